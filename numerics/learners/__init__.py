@@ -1,0 +1,1 @@
+"""The learners, one family a module. `interface` says what a learner is."""
