@@ -1,6 +1,7 @@
 """What a learner sees of a training set. The loss is always L(w) = |Xw - y|^2 / n."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import cycle
 
@@ -111,17 +112,17 @@ class Statistics(Data):
 
 
 class Stream(Data):
-    """Examples in order, again and again: each call of `gradient` uses the next one alone."""
+    """Each call of `gradient` uses one example alone: the next that `order` names, by default in passes."""
 
     _remedy = "but Online shows it only gradients; use it without Online"
 
-    def __init__(self, data: Data) -> None:
-        self.n, self.shape = data.n, data.shape
-        self._examples = cycle(zip(data.X, data.y, strict=True))
+    def __init__(self, data: Data, order: Iterator[int] | None = None) -> None:
+        self.n, self.shape, self._X, self._y = data.n, data.shape, data.X, data.y
+        self._order = order or cycle(range(data.n))
 
     def gradient(self, w: Array) -> Array:
-        x, label = next(self._examples)
-        gradient: Array = 2 * (x @ w - label) * x
+        i = next(self._order)
+        gradient: Array = 2 * (self._X[i] @ w - self._y[i]) * self._X[i]
         return gradient
 
 

@@ -73,9 +73,9 @@ def simulate_together(
     steps: int,
     seed: int | Generator = 0,
     dense: bool = False,
-    advance: Callable[[int], None] = lambda finished: None,
+    finished: Callable[[int], None] = lambda runs: None,
 ) -> list[Runs]:
-    """`simulate` for several learners on the same draws. `advance` hears of each chunk's number of runs."""
+    """`simulate` for several learners on the same draws. `finished` is told how many runs are done."""
     runs, steps = count("runs", runs), count("steps", steps)
     # Separate streams: the training sets depend neither on the learners nor on the chunks.
     entropy = np.random.default_rng(seed).integers(2**63, size=2)
@@ -92,7 +92,7 @@ def simulate_together(
             data, inputs = problem.draw_statistics(data_rng, runs=size), None
         for learner, rng, table in zip(learners, learner_rngs, tables, strict=True):
             _record(learner, data, rng, problem.target, inputs, table[start : start + size])
-        advance(size)
+        finished(start + size)
     return [_with_divergence(table, problem.target) for table in tables]
 
 

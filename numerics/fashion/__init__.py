@@ -1,0 +1,1 @@
+"""Fashion-MNIST with added noise and label features: a dense first layer against a spindly one."""
