@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 
+_MOST_GIBIBYTES = 8
+
 
 def non_negative(name: str, value: Any) -> float:
     number = _real(name, value)
@@ -53,6 +55,15 @@ def finite_array(name: str, value: ArrayLike, *, shape: str, dimensions: tuple[i
         raise ValueError(f"{name}{list(place)} is {array[place]}; drop or fill entries that are not finite")
     array.flags.writeable = False
     return array
+
+
+def refuse_oversize(what: str, rows: int, columns: int, *, remedy: str) -> None:
+    gibibytes = 8 * rows * columns / 2**30
+    if gibibytes > _MOST_GIBIBYTES:
+        raise ValueError(
+            f"{what}, {rows} x {columns}, would take {gibibytes:.1f} GiB, over the limit of "
+            f"{_MOST_GIBIBYTES} GiB; {remedy}"
+        )
 
 
 def _real(name: str, value: Any) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import logsumexp
@@ -26,15 +27,15 @@ class LogSimplex:
     log_minus: Array
     total: float
 
-    @property
+    @cached_property
     def plus(self) -> Array:
         return np.exp(self.log_plus)
 
-    @property
+    @cached_property
     def minus(self) -> Array:
         return np.exp(self.log_minus)
 
-    @property
+    @cached_property
     def weights(self) -> Array:
         return self.plus - self.minus
 
@@ -78,7 +79,9 @@ def predict(model: Model, inputs: Array) -> Array:
 
 def log_error(model: Model, target: Array) -> Array:
     """ln |w - target|^2 for each run."""
-    if isinstance(model, LogSimplex):
-        return model.log_error(target)
     gap = weights_of(model) - target
-    return np.asarray(np.log(np.einsum("...i,...i", gap, gap)))
+    error = np.einsum("...i,...i", gap, gap)
+    # The log domain is slow, and adds digits only once the gap nears the rounding of w.
+    if isinstance(model, LogSimplex) and np.any(error < 1e-12 * model.total**2):
+        return model.log_error(target)
+    return np.asarray(np.log(error))

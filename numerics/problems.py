@@ -9,10 +9,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from numerics.arguments import Array, count, finite_array, non_negative
+from numerics.arguments import Array, count, finite_array, non_negative, refuse_oversize
 from numerics.data import Examples, Statistics, apply
 
-_MOST_DENSE_BYTES = 8 * 2**30
 _FRESH_TEST_INPUTS = 256
 
 
@@ -55,13 +54,13 @@ class Problem(ABC):
 
     def draw(self, rng: Generator) -> Examples:
         """One training set, with its dense X."""
-        _refuse_oversize("a dense X", self.n, self.d)
+        refuse_oversize("a dense X", self.n, self.d, remedy="shrink it, or use sufficient statistics")
         X = self._design(self.n, rng)
         return Examples(X, X @ self.target + self.sigma * rng.standard_normal(self.n))
 
     def draw_statistics(self, rng: Generator, *, runs: int) -> Statistics:
         """The sufficient statistics of `runs` independent training sets, with the law that `draw` gives."""
-        _refuse_oversize("X^T X", self.d, self.d)
+        refuse_oversize("X^T X", self.d, self.d, remedy="lower d, or use StackedRotations")
         grams, moments = zip(*(self._statistics(rng) for _ in range(count("runs", runs))), strict=True)
         return Statistics(n=self.n, moment=np.stack(moments), gram=np.stack(grams))
 
@@ -135,11 +134,3 @@ class RandomSigns(Problem):
 
     def _design(self, n: int, rng: Generator) -> Array:
         return rng.choice([-1.0, 1.0], size=(n, self.d))
-
-
-def _refuse_oversize(what: str, rows: int, columns: int) -> None:
-    if 8 * rows * columns > _MOST_DENSE_BYTES:
-        raise ValueError(
-            f"{what} of {rows} x {columns} takes {8 * rows * columns / 2**30:.0f} GiB, over the limit of "
-            f"{_MOST_DENSE_BYTES // 2**30} GiB; shrink it, or use stacked rotations without dense=True"
-        )

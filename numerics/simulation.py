@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import logsumexp
 
-from numerics.arguments import Array, count
+from numerics.arguments import Array, count, refuse_oversize
 from numerics.data import Data
 from numerics.learners.interface import Learner, models
 from numerics.models import log_error, predict
@@ -77,6 +77,7 @@ def simulate_together(
 ) -> list[Runs]:
     """`simulate` for several learners on the same draws. `finished` is told how many runs are done."""
     runs, steps = count("runs", runs), count("steps", steps)
+    refuse_oversize("the table of errors", runs, steps, remedy="split the runs over several calls")
     # Separate streams: the training sets depend neither on the learners nor on the chunks.
     entropy = np.random.default_rng(seed).integers(2**63, size=2)
     data_rng, test_rng, *learner_rngs = np.random.default_rng(entropy).spawn(2 + len(learners))
