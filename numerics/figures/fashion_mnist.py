@@ -38,7 +38,7 @@ def fashion_mnist(
     figure = Figure(figsize=(13, 13), layout="constrained")
     figure.suptitle(f"Fashion-MNIST, {profile} profile: {chosen.examples:,} training examples")
     trained = {case: state for case, state in states.items() if state.history}
-    top, bottom = figure.subfigures(2, 1, height_ratios=(1, 1.1))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1, 1.1)).flat
     _draw_measurements(top, trained)
     shown = [case for case in CASES if case.features != "clean"]
     for panel, case in zip(bottom.subfigures(2, 2).flat, shown, strict=True):

@@ -46,7 +46,7 @@ def priming(
     weights: dict[str, Array] = {}
     losses: dict[str, Array] = {}
     for name in (*_BATCH, _ONLINE):
-        paths = []
+        paths: list[Array] = []
         for examples in draws:
             progress("priming", len(losses) * matrices + len(paths), (len(_BATCH) + 1) * matrices)
             paths.append(np.array(list(_weights_by_examples_seen(name, examples))))
