@@ -1,0 +1,45 @@
+"""Check the mathematics of a paper: prove it, refute it, or simulate it."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from proofs_check.claims.claim import Claim
+    from proofs_check.claims.hints import cases, cite, induction, lemma, substitution, use
+    from proofs_check.claims.section import Section, step
+    from proofs_check.errors import InputError, InternalError
+    from proofs_check.results import Result, Status
+
+__all__ = [
+    "Claim",
+    "InputError",
+    "InternalError",
+    "Result",
+    "Section",
+    "Status",
+    "cases",
+    "cite",
+    "induction",
+    "lemma",
+    "step",
+    "substitution",
+    "use",
+]
+
+# Loaded on first use, so that `--help` and the pytest plugin import no prover.
+_HOMES = {
+    "claims.claim": ("Claim",),
+    "claims.hints": ("cases", "cite", "induction", "lemma", "substitution", "use"),
+    "claims.section": ("Section", "step"),
+    "errors": ("InputError", "InternalError"),
+    "results": ("Result", "Status"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Claims as authors write them, and the audits that collect them."""

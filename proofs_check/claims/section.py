@@ -1,0 +1,276 @@
+"""The author's interface: a section fixes variables, hypotheses and definitions, and makes claims in them."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from proofs_check.claims.claim import Claim, Experiment, Source
+from proofs_check.claims.hints import Citation, Hint, as_text
+from proofs_check.errors import InputError
+from proofs_check.terms import build
+from proofs_check.terms.declarations import declare, define
+from proofs_check.terms.parser import parse_formula
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import RELATIONS, Term, subterms
+
+_Item = TypeVar("_Item")
+
+
+class Remarks(TypedDict, total=False):
+    title: str
+    where: str
+    note: str
+    label: str
+
+
+class Argument(Remarks, total=False):
+    assume: Sequence[object]
+    cites: Sequence[Claim | Citation | str]
+    by: Sequence[Hint]
+    hiding: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Step:
+    formula: object
+    argument: Argument
+    source: Source
+
+
+def step(formula: object, **argument: Unpack[Argument]) -> Step:
+    """One link of a chain, or one part of a claim, with citations and hints of its own."""
+    return Step(formula, argument, _caller())
+
+
+class Section:
+    """Claims that share variables, hypotheses and definitions.
+
+    >>> tuning = Section("Tuning", vars={"eta": "real", "a": "real"}, assume=["eta > 0", "a > 0"])
+    >>> tuning.claim("am-gm", "a/eta + eta >= 2*sqrt(a)")
+    <Claim am-gm: a/eta + eta >= 2*sqrt(a)>
+
+    Every method that makes a claim takes `assume` (more hypotheses), `cites`, `by` (hints), `hiding`,
+    and the remarks `title`, `where`, `note` and `label`. notes/claims.md describes them.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        *,
+        vars: Mapping[str, str] | None = None,
+        let: Mapping[str, object] | None = None,
+        assume: Sequence[object] = (),
+    ) -> None:
+        self.title = title
+        self.claims: list[Claim] = []
+        self._scope = Scope()
+        self._hypotheses: tuple[Term, ...] = ()
+        self._extend(vars, let, assume)
+
+    def given(
+        self,
+        title: str = "",
+        *,
+        vars: Mapping[str, str] | None = None,
+        let: Mapping[str, object] | None = None,
+        assume: Sequence[object] = (),
+    ) -> Section:
+        """This section with more in force. With a title it is a new section; without, it adds to this one."""
+        inner = copy.copy(self)
+        if title:
+            inner.title, inner.claims = title, []
+        inner._extend(vars, let, assume)
+        return inner
+
+    def claim(self, id: str, statement: object, **argument: Unpack[Argument]) -> Claim:
+        """A relation. An id that ends in `.repaired` makes it the repair of the claim so named."""
+        return self._add(self._made(id, statement, argument, _caller()))
+
+    def theorem(self, id: str, statement: object, **argument: Unpack[Argument]) -> Claim:
+        """A main result. If its proof has a gap, its repair must keep its statement."""
+        return self._add(replace(self._made(id, statement, argument, _caller()), theorem=True))
+
+    def assumption(self, id: str, statement: object, *, reason: str, **argument: Unpack[Argument]) -> Claim:
+        """A statement taken on trust. It is still searched for a counterexample."""
+        if not reason.strip():
+            raise InputError(f"{_caller()}: the assumption {id} needs a reason")
+        return self._add(replace(self._made(id, statement, argument, _caller()), assumed=reason))
+
+    def experiment(self, id: str, experiment: Experiment, **argument: Unpack[Argument]) -> Claim:
+        """A property of running code, at parameters that meet the hypotheses."""
+        claim = self._made(id, "True", argument, _caller())
+        with blaming(claim.source, id):
+            return self._add(replace(claim, experiment=experiment.bound_to(claim.scope)))
+
+    def chain(self, id: str, first: object, *links: object, **argument: Unpack[Argument]) -> Claim:
+        """`chain(id, "a", "== b", "<= c")`. The links become the claims ID.1, ID.2 and so on."""
+        source, left = _caller(), as_text(first)
+        steps = []
+        with blaming(source, id):
+            for link in _steps(links, source):
+                formula = parse_formula(f"({left}) {as_text(link.formula)}", self._scope)
+                if formula.op not in RELATIONS:
+                    raise InputError(
+                        f"the link `{link.formula}` must be one sign and one expression, as in '<= b'"
+                    )
+                steps.append(replace(link, formula=formula))
+                left = str(formula.args[1])
+            signs = {RELATIONS[link.formula.op][0] for link in steps if isinstance(link.formula, Term)} - {
+                "="
+            }
+            if len(signs) > 1 or ("!" in signs and len(steps) > 1):
+                raise InputError(
+                    "the links of a chain must all point one way, or nothing follows for its ends"
+                )
+        return self._whole(id, steps, argument, source, "chain")
+
+    def parts(self, id: str, *statements: object, **argument: Unpack[Argument]) -> Claim:
+        """Several statements made at once. They become the claims ID.1, ID.2 and so on."""
+        return self._whole(id, _steps(statements, _caller()), argument, _caller(), "")
+
+    def _whole(self, id: str, steps: list[Step], argument: Argument, source: Source, kind: str) -> Claim:
+        whole = self._made(id, "True", argument, source)
+        if not steps or any("assume" in part.argument for part in steps):
+            raise InputError(f"{source}: {id} needs one part or more, and its parts share its hypotheses")
+        parts = []
+        for number, part in enumerate(steps, start=1):
+            own = self._made(f"{id}.{number}", part.formula, part.argument, part.source)
+            shared = {
+                name: getattr(whole, name) + getattr(own, name) for name in ("cites", "hints", "hiding")
+            }
+            parts.append(replace(own, hypotheses=whole.hypotheses, where=own.where or whole.where, **shared))
+        statements = [part.statement for part in parts]
+        statement = build.make("and", *statements, name=kind) if parts[1:] else statements[0]
+        ids = tuple(part.id for part in parts)
+        whole = self._add(replace(whole, statement=statement, parts=ids, cites=(), hints=(), hiding=()))
+        self.claims.extend(parts)
+        return whole
+
+    def _add(self, claim: Claim) -> Claim:
+        self.claims.append(claim)
+        return claim
+
+    def _extend(
+        self, types: Mapping[str, str] | None, let: Mapping[str, object] | None, assume: Sequence[object]
+    ) -> None:
+        with blaming(_caller(), self.title):
+            self._scope = declare(self._scope, types or {})
+            for head, body in (let or {}).items():
+                self._scope = define(self._scope, head, as_text(body))
+            self._scope, self._hypotheses, _ = self._read(assume)
+
+    def _read(
+        self, assume: Sequence[object], statement: object = "True"
+    ) -> tuple[Scope, tuple[Term, ...], Term]:
+        scope, assumed = self._scope, list(_listed(assume))
+        symbolic = [
+            formula for formula in (*assumed, statement) if not isinstance(formula, str | Term | float)
+        ]
+        if symbolic:
+            from proofs_check.terms.symbolic import declarations
+
+            types, signs = declarations(symbolic)
+            scope = declare(scope, {name: kind for name, kind in types.items() if name not in scope})
+            assumed = [*signs, *assumed]
+        hypotheses = (*self._hypotheses, *(read_hypothesis(as_text(formula), scope) for formula in assumed))
+        stated = statement if isinstance(statement, Term) else parse_formula(as_text(statement), scope)
+        return scope, tuple(dict.fromkeys(hypotheses)), not_random(stated)
+
+    def _made(self, id: str, statement: object, argument: Argument, source: Source) -> Claim:
+        with blaming(source, id):
+            if not isinstance(id, str) or not id.strip() or not id.isprintable():
+                raise InputError("an id is one line of text")
+            for option in argument.keys() - Argument.__optional_keys__:
+                raise InputError(
+                    f"unknown option `{option}`; there are {', '.join(sorted(Argument.__optional_keys__))}"
+                )
+            scope, hypotheses, stated = self._read(argument.get("assume", ()), statement)
+            hints, hiding = _listed(argument.get("by", ())), _listed(argument.get("hiding", ()))
+            if not all(isinstance(hint, Hint) for hint in hints):
+                raise InputError("`by` takes hints such as cases(...) or use(...); claims go in `cites`")
+            for name in set(hiding) - scope.definitions.keys():
+                raise InputError(f"`hiding` names definitions, and `{name}` is none")
+            remarks: dict[str, Any] = {
+                name: str(argument.get(name, "")) for name in Remarks.__optional_keys__
+            }
+            return Claim(
+                id=id,
+                statement=stated,
+                hypotheses=hypotheses,
+                scope=scope,
+                cites=tuple(map(_citation, _listed(argument.get("cites", ())))),
+                hints=hints,
+                hiding=hiding,
+                source=source,
+                section=self.title,
+                **remarks,
+            )
+
+
+def read_hypothesis(text: str, scope: Scope) -> Term:
+    """A hypothesis. One on a `random` variable holds almost surely."""
+    formula = parse_formula(text, scope)
+    if not formula.random:
+        return formula
+    if not any(variable.sort.law in ("random", "measurable") for variable in formula.free):
+        raise InputError(
+            f"`{text}` constrains a variable whose law is given; write Probability({text}) instead"
+        )
+    return build.make("surely", formula)
+
+
+def not_random(statement: Term) -> Term:
+    if statement.random:
+        bare = next(
+            term
+            for term in subterms(statement)
+            if term.op == "var" and term.random and _is_bare(term, statement)
+        )
+        raise InputError(
+            f"`{bare}` is random, so in `{statement}` it must stand in an Expectation or a Probability"
+        )
+    return statement
+
+
+def _is_bare(variable: Term, term: Term) -> bool:
+    return term is variable or (term.random and any(_is_bare(variable, arg) for arg in term.args))
+
+
+@contextmanager
+def blaming(source: Source, subject: str) -> Iterator[None]:
+    """Adds the place to an InputError."""
+    try:
+        yield
+    except InputError as error:
+        place = f"{source}: " if source.file else ""
+        raise InputError(f"{place}{subject}: {error}") from None
+
+
+def _listed(items: Sequence[_Item]) -> tuple[_Item, ...]:
+    """One item where a list is expected means a list of that item."""
+    loose: Any = items
+    return tuple(items) if isinstance(items, list | tuple) else (loose,)
+
+
+def _steps(items: Sequence[object], source: Source) -> list[Step]:
+    return [item if isinstance(item, Step) else Step(item, {}, source) for item in items]
+
+
+def _citation(cited: Claim | Citation | str) -> Citation:
+    if isinstance(cited, Claim | str):
+        return Citation(cited if isinstance(cited, str) else cited.id)
+    if not isinstance(cited, Citation):
+        raise InputError("`cites` takes claims, their ids, or cite(...); hints go in `by`")
+    return cited
+
+
+def _caller() -> Source:
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "proofs_check":
+        frame = frame.f_back
+    return Source(frame.f_code.co_filename, frame.f_lineno) if frame else Source()

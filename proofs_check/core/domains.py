@@ -1,0 +1,157 @@
+"""The conditions under which a formula, as written, has a value.
+
+`and`, `or`, Implies and Piecewise are read left to right, and a part that is not reached need not be defined.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from proofs_check.terms import build
+from proofs_check.terms.binding import fresh, instance, renamed_apart, substitute
+from proofs_check.terms.build import TRUE, bind, conjunction, disjunction, eq, ge, gt, implies, le, make, ne
+from proofs_check.terms.tree import INTEGER, NAMED, Term
+
+_SMOOTH = frozenset(
+    {"add", "mul", "neg", "exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc"}
+)
+_SMOOTH |= {
+    "var",
+    "index",
+    "div",
+    "log",
+    "tan",
+    "sum",
+    "array",
+    "dot",
+    "matmul",
+    "transpose",
+    "trace",
+    "derivative",
+}
+
+
+def sufficient(term: Term) -> Term:
+    """A formula that implies that `term` is defined."""
+    return conjunction(*_conditions(term, True))
+
+
+def necessary(term: Term) -> Term:
+    """A formula that holds wherever `term` is defined. It is `sufficient`, but silent on derivatives."""
+    return conjunction(*_conditions(term, False))
+
+
+@lru_cache(maxsize=1 << 14)
+def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
+    op, args = term.op, term.args
+
+    def of(*parts: Term) -> list[Term]:
+        return [condition for part in parts for condition in _conditions(part, enough)]
+
+    if op in NAMED:
+        found = of(args[0])
+    elif op in ("and", "or", "implies") and term.name != "chain":
+        reached = [build.negation(arg) if op == "or" else arg for arg in args]
+        found = [c for k, arg in enumerate(args) for c in _when(conjunction(*reached[:k]), of(arg))]
+    elif op == "if":
+        found = [*of(args[0]), *_when(args[0], of(args[1])), *_when(build.negation(args[0]), of(args[2]))]
+    elif op == "derivative":
+        at_point = [*of(args[0]), *smooth(args[0], term.bound[0])] if enough else []
+        found = [*of(args[1]), *(substitute(condition, {term.bound[0]: args[1]}) for condition in at_point)]
+    elif op == "iterate":
+        term = renamed_apart(term, args[1:])
+        k, (step, start, low, high) = term.bound[0], term.args
+        before = make("iterate", step, start, low, build.sub(k, 1), bound=term.bound)
+        found = [
+            *of(*args[1:]),
+            *(bind("forall", k, substitute(c, {term.bound[1]: before}), low, high) for c in of(step)),
+        ]
+    elif op == "array":
+        term = renamed_apart(term, args[1:])
+        found = of(term.args[0])
+        for index, size in zip(term.bound, args[1:], strict=True):
+            found = [bind("forall", index, condition, 1, size) for condition in found]
+    elif term.bound:
+        found = [*of(*args[1:]), *(make("forall", c, *args[1:], bound=term.bound) for c in of(args[0]))]
+    elif op in ("expectation", "surely", "integrable", "gaussian"):
+        found = [make("surely", condition) if condition.random else condition for condition in of(args[0])]
+        found += [make("integrable", args[0])] if op == "expectation" else []
+    else:
+        found = [*of(*args), *_entrywise(term, strictly=False)]
+    return tuple(dict.fromkeys(condition for condition in found if condition is not TRUE))
+
+
+def smooth(term: Term, x: Term) -> list[Term]:
+    """Conditions under which `term`, where it is defined, is infinitely differentiable in x near x."""
+    if x not in term.free:
+        return []
+    if term.op in NAMED:
+        return smooth(term.args[0], x)
+    constant_test = term.op == "if" and x not in term.args[0].free
+    fixed_indices = term.op != "index" or all(x not in index.free for index in term.args[1:])
+    if term.op == "derivative":
+        # Its own definedness says that it is smooth in its variable; the conditions are jointly sufficient.
+        return [*smooth(instance(term, term.args[1]), x), *smooth(term.args[1], x)]
+    if term.bound and term.op == "sum" and all(x not in limit.free for limit in term.args[1:]):
+        term = renamed_apart(term, [x])
+        return [make("forall", c, *term.args[1:], bound=term.bound) for c in smooth(term.args[0], x)]
+    inner = [condition for arg in term.args[constant_test:] for condition in smooth(arg, x)]
+    if term.bound:
+        return (
+            [build.FALSE]
+            if inner or any(x in size.free for size in term.args[1:]) or term.op != "array"
+            else []
+        )
+    if term.op in ("sqrt", "Abs", "pow", "Min", "Max"):
+        return [*inner, *_entrywise(term, strictly=True)]
+    return inner if constant_test or (term.op in _SMOOTH and fixed_indices) else [build.FALSE]
+
+
+def _when(guard: Term, conditions: list[Term]) -> list[Term]:
+    return [implies(guard, condition) for condition in conditions]
+
+
+def _entrywise(term: Term, *, strictly: bool) -> list[Term]:
+    """The conditions of the outermost operation alone."""
+    if term.op == "index":
+        sizes = zip(term.args[1:], term.args[0].shape, strict=False)
+        return [side for index, size in sizes for side in (le(1, index), le(index, size))]
+    if term.op == "inverse":
+        return [make("invertible", term.args[0])]
+    if len(term.shape) != 1 or term.op not in ("div", "log", "sqrt", "tan", "pow", "Abs"):
+        return _own(term.op, term.args, strictly)
+    i = fresh("i", INTEGER, term)
+    entries = tuple(make("index", arg, i) if arg.shape else arg for arg in term.args)
+    return [
+        bind("forall", i, c, 1, term.shape[0]) if i in c.free else c for c in _own(term.op, entries, strictly)
+    ]
+
+
+def _own(op: str, args: tuple[Term, ...], strictly: bool) -> list[Term]:
+    if op == "div":
+        return [] if build.constant_value(args[1]) else [ne(args[1], 0)]
+    if op in ("log", "sqrt", "factorial"):
+        return [gt(args[0], 0) if op == "log" or strictly else ge(args[0], 0)]
+    if op == "tan":
+        return [ne(make("cos", args[0]), 0)]
+    if op == "pow":
+        return _power(*args, strictly)
+    if strictly and op == "Abs":
+        return [ne(args[0], 0)]
+    if strictly and op in ("Min", "Max"):
+        return [ne(left, right) for k, left in enumerate(args) for right in args[:k]]
+    return []
+
+
+def _power(base: Term, exponent: Term, strictly: bool) -> list[Term]:
+    value = build.constant_value(exponent)
+    if (build.constant_value(base) or 0) > 0 or base is build.E:
+        return []
+    if value is not None and value.denominator == 1:
+        return [] if value >= 0 else [ne(base, 0)]
+    if strictly:
+        return [gt(base, 0)]
+    if value is not None:
+        return [ge(base, 0) if value > 0 else gt(base, 0)]
+    whole = [] if exponent.is_integer else [disjunction(ge(base, 0), eq(exponent, make("floor", exponent)))]
+    return [*whole, disjunction(ne(base, 0), ge(exponent, 0))]

@@ -1,0 +1,32 @@
+"""The rule that uses a fact of the library."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from proofs_check.core.library import FACTS
+from proofs_check.core.schema import Schema
+from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.terms.binding import expand
+from proofs_check.terms.declarations import declare
+from proofs_check.terms.parser import parse_formula
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import Term
+
+
+@cache
+def schema_of(name: str) -> Schema:
+    entry = FACTS[name]
+    scope = declare(Scope(), entry.vars)
+    return Schema(
+        tuple(parse_formula(text, scope) for text in entry.assume), parse_formula(entry.claim, scope)
+    )
+
+
+@rule
+def fact(sequent: Sequent, name: str, values: tuple[tuple[str, Term], ...], *general: Term) -> list[Sequent]:
+    """From H, (side conditions -> statement) |- G, the fact being taken at these values of its variables."""
+    require(name in FACTS, f"there is no fact `{name}`")
+    schema, named = schema_of(name), dict(values)
+    require({variable.name for variable in schema.variables} == named.keys(), "every variable needs a value")
+    return [sequent.assuming(expand(schema.at({v: named[v.name] for v in schema.variables}, general)))]

@@ -1,0 +1,107 @@
+"""Using a general statement, be it a cited claim or a library fact, at particular values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from proofs_check.core.domains import necessary
+from proofs_check.errors import InputError
+from proofs_check.terms.binding import substitute, substitute_sort
+from proofs_check.terms.build import ONE, TRUE, bind, conjunction, constant_value, eq, ge, implies, make
+from proofs_check.terms.notation import notation
+from proofs_check.terms.tree import Term, variables
+
+
+@dataclass(frozen=True)
+class Schema:
+    """For all values of its variables that meet the hypotheses, the statement is defined and true."""
+
+    hypotheses: tuple[Term, ...]
+    statement: Term
+
+    @property
+    def variables(self) -> list[Term]:
+        return variables(*self.hypotheses, self.statement)
+
+    def at(self, values: Mapping[Term, Term], general: tuple[Term, ...] = (), *, plain: bool = False) -> Term:
+        """The implication at `values`, for all values of `general`. It holds surely if the values are random.
+
+        Unless `plain`, it also speaks of the domains, and of what orthogonal and sphere variables satisfy.
+        """
+        own = self.variables
+        if set(values) != set(own):
+            raise InputError("every variable needs a value")
+        hypotheses = [*size_conditions(own), *self.hypotheses]
+        premise, conclusion = conjunction(*hypotheses), self.statement
+        if not plain:
+            premise = conjunction(*with_domains([*hypotheses, *law_conditions(own)]))
+            conclusion = conjunction(*with_domains([conclusion]))
+        premise, conclusion = (substitute(formula, values) for formula in (premise, conclusion))
+        formula = implies(premise, conclusion)
+        for obligation in _law_obligations(values):
+            formula = implies(obligation, formula)
+        formula = make("surely", formula) if formula.random else formula
+        for variable in reversed(general):
+            formula = bind("forall", variable, formula)
+        return formula
+
+
+def with_domains(formulas: Iterable[Term]) -> list[Term]:
+    """A point at which a hypothesis is undefined does not meet it."""
+    both = (part for formula in formulas for part in (necessary(formula), formula))
+    return [part for part in dict.fromkeys(both) if part is not TRUE]
+
+
+def size_conditions(declared: Iterable[Term]) -> list[Term]:
+    """What the types say of their parameters: sizes are at least 1, and variances at least 0."""
+    conditions = []
+    for variable in declared:
+        sorts = [variable.sort]
+        for sort in sorts:
+            sorts.extend((*sort.arguments, sort.result) if sort.result else ())
+            conditions += [ge(size, 1) for size in sort.shape if constant_value(size) is None]
+            conditions += [ge(variance, 0) for variance in sort.parameters[1:]]
+    return list(dict.fromkeys(conditions))
+
+
+def law_conditions(declared: Iterable[Term]) -> list[Term]:
+    conditions = []
+    for variable in declared:
+        if variable.sort.law == "orthogonal":
+            identity, transposed = notation("eye", variable.shape[0]), make("transpose", variable)
+            products = (make("matmul", transposed, variable), make("matmul", variable, transposed))
+            conditions += [eq(product, identity) for product in products]
+        if variable.sort.law == "sphere":
+            conditions.append(make("surely", eq(make("dot", variable, variable), ONE)))
+    return conditions
+
+
+def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:
+    """What must hold for the values of the random variables to have the joint law that their types state."""
+    random = {variable: value for variable, value in values.items() if variable.random}
+    independent = [variable for variable in random if variable.sort.law in ("normal", "sphere")]
+    obligations = []
+    for variable, value in random.items():
+        sort = substitute_sort(variable.sort, values)
+        renamed = value.op == "var" and value.sort == sort
+        if sort.law == "measurable":
+            continue
+        if sort.law == "random":
+            if not (
+                renamed
+                or not value.random
+                or (value.op == "var" and value.sort.law == "normal" and not independent)
+            ):
+                raise InputError(f"`{value}` is not known to have all moments, as `{variable}` has")
+        elif renamed:
+            if any(other is value and key is not variable for key, other in random.items()):
+                raise InputError(f"`{value}` cannot stand for two independent variables")
+        elif sort.law != "normal" or len(random) > 1 or sort.result:
+            raise InputError(f"`{value}` does not have the law of `{variable}`")
+        elif sort.shape:
+            obligations.append(notation("IsotropicNormal", value, sort.parameters[1]))
+        else:
+            moments = (make("expectation", value), notation("Variance", value))
+            obligations.append(conjunction(make("gaussian", value), *map(eq, moments, sort.parameters)))
+    return obligations

@@ -1,0 +1,78 @@
+"""Goals, proofs, and the table of rules that connects them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+from proofs_check.terms.build import conjuncts
+from proofs_check.terms.tree import Term, variables
+
+Argument: TypeAlias = "Term | str | int | tuple[Argument, ...]"
+
+
+class Rejected(Exception):
+    """The core does not accept a step. This says nothing about the claim."""
+
+
+@dataclass(frozen=True)
+class Sequent:
+    """For all values of the free variables, the hypotheses imply the goal."""
+
+    hypotheses: tuple[Term, ...]
+    goal: Term
+
+    def assuming(self, *formulas: Term) -> Sequent:
+        """More hypotheses. Conjunctions are taken apart, and none is listed twice."""
+        added = (part for formula in formulas for part in conjuncts(formula))
+        return Sequent(tuple(dict.fromkeys((*self.hypotheses, *added))), self.goal)
+
+    def proving(self, goal: Term) -> Sequent:
+        return Sequent(self.hypotheses, goal)
+
+    def mapped(self, change: Callable[[Term], Term]) -> Sequent:
+        return Sequent((), change(self.goal)).assuming(*map(change, self.hypotheses))
+
+    @property
+    def formulas(self) -> tuple[Term, ...]:
+        return (*self.hypotheses, self.goal)
+
+    @property
+    def variables(self) -> list[Term]:
+        return variables(*self.formulas)
+
+    def __str__(self) -> str:
+        return f"{', '.join(map(str, self.hypotheses))} |- {self.goal}".strip()
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A rule applied to a goal, and a proof of each premise that the rule then asks for."""
+
+    rule: str
+    arguments: tuple[Argument, ...] = ()
+    premises: tuple[Proof, ...] = ()
+
+    def steps(self) -> Iterator[Proof]:
+        stack = [self]
+        while stack:
+            proof = stack.pop()
+            yield proof
+            stack.extend(reversed(proof.premises))
+
+
+Rule: TypeAlias = Callable[..., list[Sequent]]
+RULES: dict[str, Rule] = {}
+_Rule = TypeVar("_Rule", bound=Rule)
+
+
+def rule(function: _Rule) -> _Rule:
+    """Registers `function(sequent, *arguments)`, which returns premises that imply the sequent, or rejects."""
+    RULES[function.__name__] = function
+    return function
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Rejected(complaint)

@@ -1,0 +1,1 @@
+"""Proof search. Nothing here is trusted: a prover returns a `Proof`, and the core replays it."""

@@ -1,0 +1,1 @@
+"""Formulas as immutable, typed trees, kept as they were written."""

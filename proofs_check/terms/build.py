@@ -1,0 +1,330 @@
+"""Constructors that check types and shapes, and simplify nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+from proofs_check.errors import InputError
+from proofs_check.terms.tree import (
+    CONNECTIVES,
+    FUNCTIONS,
+    INTEGER,
+    NAMED,
+    REAL,
+    RELATIONS,
+    TRUTH,
+    UNARY_FUNCTIONS,
+    Sort,
+    Term,
+)
+
+Operand = Term | int | Fraction
+
+
+class _Mismatch(Exception):
+    pass
+
+
+def number(value: int | Fraction, *, written: str = "") -> Term:
+    if not isinstance(value, int | Fraction):
+        raise InputError(f"{value!r} is not exact: write it as text, such as '{value}', or as a Fraction")
+    exact = Fraction(value)
+    return Term("number", INTEGER if exact.denominator == 1 else REAL, name=written, value=exact)
+
+
+def var(name: str, sort: Sort = REAL) -> Term:
+    return Term("var", sort, name=name)
+
+
+def make(op: str, *operands: Operand, bound: tuple[Term, ...] = (), name: str = "") -> Term:
+    """The node `op` over these operands, or an InputError that names them."""
+    args = tuple(arg if isinstance(arg, Term) else number(arg) for arg in operands)
+    try:
+        if bound or op in _BINDERS:
+            _check_binder(op, bound, args)
+        return Term(op, _sort(op, args, bound), args, bound, name)
+    except _Mismatch as mismatch:
+        from proofs_check.terms.printer import show_sort
+
+        described = " and ".join(f"`{arg}` is {show_sort(arg.sort)}" for arg in args[:4])
+        raise InputError(f"{mismatch}: {described}") from None
+
+
+def rebuild(term: Term, args: Iterable[Term]) -> Term:
+    """The same node over other operands."""
+    new = tuple(args)
+    if new == term.args:
+        return term
+    unchained = term.op == "and" and term.name == "chain" and not is_chain(new)
+    return make(term.op, *new, bound=term.bound, name="" if unchained else term.name)
+
+
+def is_chain(links: tuple[Term, ...]) -> bool:
+    return all(link.op in RELATIONS for link in links) and all(
+        links[k].args[1] is links[k + 1].args[0] for k in range(len(links) - 1)
+    )
+
+
+def fits(term: Term, sort: Sort) -> bool:
+    """Whether `term` can stand where a value of `sort` is expected. Laws are not compared."""
+    return _within(term.sort, sort)
+
+
+def _within(actual: Sort, expected: Sort) -> bool:
+    if actual.result and expected.result:
+        same_arguments = actual.arguments == expected.arguments or (
+            not expected.arguments and all(argument == REAL for argument in actual.arguments)
+        )
+        return actual.kind == expected.kind and same_arguments and _within(actual.result, expected.result)
+    widened = (actual.kind, expected.kind) == ("integer", "real")
+    return widened or (actual.kind, actual.shape) == (expected.kind, expected.shape)
+
+
+def _require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise _Mismatch(complaint)
+
+
+def _array(shape: tuple[Term, ...]) -> Sort:
+    return Sort(("real", "vector", "matrix")[len(shape)], shape)
+
+
+def _numeric(term: Term) -> bool:
+    return term.sort.is_scalar or bool(term.shape)
+
+
+def _plain(term: Term) -> Sort:
+    return Sort(term.sort.kind, term.shape, term.sort.arguments, term.sort.result)
+
+
+_BINDERS = {
+    "sum": (1, (3,)),
+    "product": (1, (3,)),
+    "forall": (1, (1, 3)),
+    "exists": (1, (1, 3)),
+    "iterate": (2, (4,)),
+    "derivative": (1, (2,)),
+}
+_ARITY = {"neg": 1, "not": 1, "div": 2, "pow": 2, "implies": 2, "binomial": 2, "if": 3, "pi": 0, "E": 0}
+_ARITY |= dict.fromkeys((*UNARY_FUNCTIONS, "transpose", "trace", "inverse", "invertible"), 1)
+_ARITY |= dict.fromkeys(("expectation", "surely", "integrable", "gaussian"), 1)
+_ARITY |= dict.fromkeys((*RELATIONS, "dot", "matmul"), 2)
+
+
+def _check_binder(op: str, bound: tuple[Term, ...], args: tuple[Term, ...]) -> None:
+    if op not in ("lambda", "array"):
+        count, arities = _BINDERS.get(op, (0, ()))
+        _require(len(bound) == count and len(args) in arities, f"malformed {op}")
+    _require(len(set(bound)) == len(bound), "the same variable is bound twice")
+    _require(all(k.op == "var" and not k.sort.law for k in bound), "only a plain variable can be bound")
+    for free in args[0].free.difference(bound):
+        _require(
+            free.free.isdisjoint(bound), f"the type of `{free}` depends on the bound variable; rename it"
+        )
+
+
+def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
+    _require(len(args) == _ARITY.get(op, len(args)), f"{op} takes {_ARITY.get(op)} argument(s)")
+    if op in ("pi", "E"):
+        return REAL
+    if op in CONNECTIVES or op == "surely":
+        _require(all(arg.sort.kind == "truth" for arg in args), f"`{op}` joins relations, not values")
+        return TRUTH
+    _require(args, f"{op} needs an argument")
+    if op in NAMED:
+        return _plain(args[0])
+    if op in RELATIONS:
+        return _relation_sort(op, *args)
+    if op in FUNCTIONS or op in ("add", "mul", "neg", "div", "pow"):
+        return _arithmetic_sort(op, args)
+    if bound:
+        return _binder_sort(op, args, bound)
+    if op in ("index", "apply"):
+        return _lookup_sort(op, args[0], args[1:])
+    if op == "if":
+        condition, then, otherwise = args
+        _require(condition.sort.kind == "truth", "a case needs a condition")
+        _require(
+            _numeric(then) and _numeric(otherwise) and then.shape == otherwise.shape, "cases differ in type"
+        )
+        return INTEGER if then.is_integer and otherwise.is_integer else _array(then.shape)
+    if op == "expectation":
+        _require(_numeric(args[0]), "Expectation needs a value (for an event, write Probability)")
+        return _array(args[0].shape)
+    if op in ("integrable", "gaussian"):
+        _require(_numeric(args[0]), f"only a value can be {op}")
+        return TRUTH
+    return _matrix_sort(op, args)
+
+
+def _relation_sort(op: str, left: Term, right: Term) -> Sort:
+    _require(_numeric(left) and _numeric(right), f"`{RELATIONS[op]}` compares values")
+    if left.shape or right.shape:
+        _require(op in ("eq", "ne"), "vectors and matrices have no order; compare entries with ForAll")
+        _require(left.shape == right.shape or ZERO in (left, right), "the two sides differ in shape")
+    return TRUTH
+
+
+def _arithmetic_sort(op: str, args: tuple[Term, ...]) -> Sort:
+    _require(all(map(_numeric, args)), "arithmetic needs numbers, vectors or matrices")
+    _require(len(args) >= 2 or op not in ("add", "mul", "Min", "Max"), f"{op} needs two arguments or more")
+    arrays = [arg for arg in args if arg.shape]
+    if not arrays:
+        whole = all(arg.is_integer for arg in args)
+        _require(whole or op not in ("factorial", "binomial"), f"{op} needs integers; declare them so")
+        if op == "pow":
+            whole = whole and args[1].op == "number" and args[1].value >= 0
+        elif op not in ("add", "mul", "neg", "Abs", "Min", "Max", "factorial", "binomial"):
+            whole = op in ("floor", "ceiling")
+        return INTEGER if whole else REAL
+    shape = arrays[0].shape
+    if op == "add":
+        _require(all(arg.shape == shape for arg in args), "only values of one shape can be added")
+    _require(op not in ("factorial", "binomial", "Min", "Max"), f"{op} needs scalars")
+    if any(len(array.shape) == 2 for array in arrays):
+        scaled = len(arrays) == 1 and (op == "mul" or (op == "div" and args[0].shape))
+        _require(
+            op in ("add", "neg") or scaled, "for a matrix, write A @ B for a product and inverse(A) to invert"
+        )
+    _require(all(array.shape == shape for array in arrays), "the shapes differ")
+    return _array(shape)
+
+
+def _binder_sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
+    body = args[0]
+    if op == "lambda":
+        _require(len(args) == 1, "malformed Lambda")
+        indexed = len(bound) == 1 and bound[0].is_integer
+        if indexed:
+            return Sort("sequence", result=_plain(body))
+        return Sort("function", arguments=tuple(k.sort for k in bound), result=_plain(body))
+    if op == "derivative":
+        real = bound[0].sort == REAL and args[1].sort.is_scalar
+        _require(real and _numeric(body), "a derivative is of a value, by a real variable")
+        return _array(body.shape)
+    limits = args[2:] if op == "iterate" else args[1:]
+    counters = bound[:1] if op == "iterate" else bound
+    if limits:
+        _require(
+            all(term.is_integer for term in (*counters, *limits)), "an index and its limits must be integers"
+        )
+        _require(not any(limit.random for limit in limits), "the limits of an index cannot be random")
+    if op in ("forall", "exists"):
+        _require(body.sort.kind == "truth", "a quantifier needs a relation")
+        _require(bound[0].is_integer or not body.random, "an event can be quantified over integers only")
+        return TRUTH
+    if op == "array":
+        _require(body.sort.is_scalar and len(bound) == len(limits) <= 2, "an array's entries are scalars")
+        return _array(limits)
+    if op == "iterate":
+        state = bound[1].sort
+        _require(state == REAL or state.kind == "vector", "a recursion's state is a real or a vector")
+        _require(fits(body, state) and fits(args[1], state), "a recursion's start and step differ in shape")
+        return state
+    _require(body.sort.is_scalar or (op == "sum" and body.shape), f"a {op} needs values")
+    _require(all(size.free.isdisjoint(bound) for size in body.shape), "the terms differ in shape")
+    return INTEGER if body.is_integer else _array(body.shape)
+
+
+def _lookup_sort(op: str, base: Term, arguments: tuple[Term, ...]) -> Sort:
+    result = base.sort.result
+    if op == "apply":
+        _require(base.sort.kind == "function" and arguments, "only a function can be called")
+        expected = base.sort.arguments or (REAL,) * len(arguments)
+        _require(len(expected) == len(arguments), f"`{base}` takes {len(expected)} argument(s)")
+        _require(all(map(fits, arguments, expected)), "an argument has the wrong type")
+    else:
+        count = 1 if base.sort.kind == "sequence" else len(base.shape)
+        _require(count, "only a sequence, vector or matrix has entries; declare it as one")
+        _require(len(arguments) == count, f"`{base}` takes {count} index(es)")
+        _require(
+            all(index.is_integer for index in arguments),
+            "an index must be an integer: bind it with Sum or ForAll, or declare it as one",
+        )
+    return result or REAL
+
+
+def _matrix_sort(op: str, args: tuple[Term, ...]) -> Sort:
+    shape = args[0].shape
+    if op == "dot":
+        _require(len(shape) == 1 and shape == args[1].shape, "dot needs two vectors of one size")
+        return REAL
+    if op == "matmul":
+        other = args[1].shape
+        _require(shape and other and shape[-1] is other[0], "the inner sizes of `@` differ")
+        return _array(shape[:-1] + other[1:])
+    if op == "transpose":
+        _require(len(shape) == 2, "only a matrix has a transpose; for vectors write dot(u, v) or outer(u, v)")
+        return _array(shape[::-1])
+    _require(op in ("trace", "inverse", "invertible"), f"unknown operation {op}")
+    _require(len(shape) == 2 and shape[0] is shape[1], f"{op} needs a square matrix")
+    return {"trace": REAL, "inverse": _array(shape), "invertible": TRUTH}[op]
+
+
+ZERO, ONE = number(0), number(1)
+PI, E = make("pi"), make("E")
+TRUE, FALSE = make("and"), make("or")
+
+
+def _joined(op: str, unit: Term) -> Callable[..., Term]:
+    def join(*operands: Operand) -> Term:
+        if len(operands) == 1:
+            return operands[0] if isinstance(operands[0], Term) else number(operands[0])
+        return make(op, *operands) if operands else unit
+
+    return join
+
+
+def _binary(op: str) -> Callable[[Operand, Operand], Term]:
+    return lambda left, right: make(op, left, right)
+
+
+add, mul = _joined("add", ZERO), _joined("mul", ONE)
+conjunction, disjunction = _joined("and", TRUE), _joined("or", FALSE)
+div, power = _binary("div"), _binary("pow")
+lt, le, gt, ge, eq, ne = map(_binary, RELATIONS)
+
+
+def neg(operand: Operand) -> Term:
+    return make("neg", operand)
+
+
+def sub(left: Operand, right: Operand) -> Term:
+    return make("add", left, neg(right))
+
+
+def negation(formula: Term) -> Term:
+    return make("not", formula)
+
+
+def implies(premise: Term, conclusion: Term) -> Term:
+    return conclusion if premise is TRUE else make("implies", premise, conclusion)
+
+
+def between(low: Operand, middle: Term, high: Operand) -> Term:
+    return make("and", le(low, middle), le(middle, high), name="chain")
+
+
+def bind(op: str, variable: Term, body: Operand, *limits: Operand) -> Term:
+    return make(op, body, *limits, bound=(variable,))
+
+
+def conjuncts(formula: Term) -> list[Term]:
+    if formula.op != "and":
+        return [formula]
+    return [part for arg in formula.args for part in conjuncts(arg)]
+
+
+def constant_value(term: Term) -> Fraction | None:
+    """The value of a literal such as 3, -2 or 1/2."""
+    if term.op == "number":
+        return term.value
+    if term.op not in ("neg", "div"):
+        return None
+    first, last = constant_value(term.args[0]), constant_value(term.args[-1])
+    if first is None or last is None:
+        return None
+    if term.op == "neg":
+        return -first
+    return first / last if last else None

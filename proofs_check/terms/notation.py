@@ -1,0 +1,131 @@
+"""Notation that abbreviates other terms. Each node holds its meaning first, then what was written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from proofs_check.errors import InputError
+from proofs_check.terms.binding import fresh, substitute
+from proofs_check.terms.build import (
+    ZERO,
+    bind,
+    conjunction,
+    div,
+    eq,
+    gt,
+    lt,
+    make,
+    mul,
+    number,
+    power,
+    sub,
+)
+from proofs_check.terms.tree import INTEGER, REAL, Term
+
+MAX_ORDER = 12
+
+
+def _indicator(event: Term) -> Term:
+    return make("if", event, 1, 0)
+
+
+def _array(entry: Callable[..., Term], sizes: tuple[Term, ...], *mentioned: Term) -> Term:
+    indices = tuple(fresh(name, INTEGER, *sizes, *mentioned) for name in "ij"[: len(sizes)])
+    return make("array", entry(*indices), *sizes, bound=indices)
+
+
+def _size(vector: Term) -> Term:
+    if len(vector.shape) != 1:
+        raise InputError(f"`{vector}` must be a vector here")
+    return vector.shape[0]
+
+
+def _norm(value: Term) -> Term:
+    if len(value.shape) == 2:
+        raise InputError(
+            f"norm(`{value}`) is ambiguous for a matrix; for Frobenius write sqrt(trace(A.T @ A))"
+        )
+    return make("sqrt", make("dot", value, value)) if value.shape else make("Abs", value)
+
+
+def _covariance(left: Term, right: Term) -> Term:
+    if left.shape or right.shape:
+        raise InputError(
+            f"variances and covariances are of scalars, and `{left if left.shape else right}` is not"
+        )
+    centred = [sub(side, make("expectation", side)) for side in (left, right)]
+    return make("expectation", power(centred[0], 2) if left is right else mul(*centred))
+
+
+def _probability(event: Term, given: Term | None = None) -> Term:
+    if given is not None:
+        return div(_probability(conjunction(event, given)), _probability(given))
+    return make("expectation", _indicator(event))
+
+
+def _isotropic(vector: Term, variance: Term) -> Term:
+    """Jointly Gaussian entries with mean 0 and covariance `variance` times the identity."""
+    size = _size(vector)
+    covariance = make("expectation", _outer(vector, vector))
+    return conjunction(
+        make("gaussian", vector),
+        eq(make("expectation", vector), ZERO),
+        eq(covariance, mul(variance, _eye(size))),
+    )
+
+
+def _eye(size: Term) -> Term:
+    return _array(lambda i, j: _indicator(eq(i, j)), (size, size))
+
+
+def _outer(u: Term, v: Term) -> Term:
+    return _array(lambda i, j: mul(make("index", u, i), make("index", v, j)), (_size(u), _size(v)), u, v)
+
+
+def _diag(u: Term) -> Term:
+    return _array(lambda i, j: mul(_indicator(eq(i, j)), make("index", u, i)), (_size(u),) * 2, u)
+
+
+# name: (the numbers of arguments it takes, its meaning)
+NOTATIONS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
+    "norm": ((1,), _norm),
+    "eye": ((1,), _eye),
+    "ones": ((1,), lambda size: _array(lambda i: number(1), (size,))),
+    "basis": ((2,), lambda k, size: _array(lambda i: _indicator(eq(i, k)), (size,), k)),
+    "outer": ((2,), _outer),
+    "diag": ((1,), _diag),
+    "sign": ((1,), lambda x: make("if", gt(x, 0), 1, make("if", lt(x, 0), -1, 0))),
+    "log": ((2,), lambda x, base: div(make("log", x), make("log", base))),
+    "KroneckerDelta": ((2,), lambda i, j: _indicator(eq(i, j))),
+    "Indicator": ((1,), _indicator),
+    "Probability": ((1, 2), _probability),
+    "Variance": ((1,), lambda x: _covariance(x, x)),
+    "Covariance": ((2,), _covariance),
+    "Expectation": (
+        (2,),
+        lambda x, given: div(make("expectation", mul(x, _indicator(given))), _probability(given)),
+    ),
+    "IsotropicNormal": ((2,), _isotropic),
+}
+
+
+def notation(name: str, *args: Term) -> Term:
+    counts, meaning = NOTATIONS[name]
+    if len(args) not in counts:
+        raise InputError(f"{name} takes {' or '.join(map(str, counts))} argument(s), not {len(args)}")
+    return make("notation", meaning(*args), *args, name=name)
+
+
+def agreement(left: Term, right: Term, order: Term) -> Term:
+    """`left == right + O(x**n)` as x -> 0: both are smooth at 0 and share their first n Taylor terms."""
+    variable, exponent = order.args if order.op == "pow" else (order, number(1))
+    whole = exponent.op == "number" and exponent.is_integer and 1 <= exponent.value <= MAX_ORDER
+    if variable.op != "var" or variable.sort != REAL or not whole:
+        raise InputError(f"O({order}) must be O(x**n), with x a real variable and n from 1 to {MAX_ORDER}")
+    slopes = [sub(left, right)]
+    for _ in range(int(exponent.value)):
+        slopes.append(bind("derivative", variable, slopes[-1], variable))
+    *vanishing, last = (substitute(slope, {variable: ZERO}) for slope in slopes)
+    # The last equation says only that the next derivative exists, which bounds the remainder.
+    meaning = conjunction(*(eq(slope, ZERO) for slope in vanishing), eq(last, last))
+    return make("notation", meaning, left, right, order, name="O")

@@ -1,0 +1,195 @@
+"""Text to an untyped syntax tree. Nothing here evaluates anything."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import NoReturn
+
+from proofs_check.errors import InputError
+
+MAX_LENGTH = 100_000
+MAX_NESTING = 64
+
+_SPELLINGS = {
+    "^": "**",
+    "=": "==",
+    "≤": "<=",
+    "⩽": "<=",
+    "≦": "<=",
+    "≥": ">=",
+    "⩾": ">=",
+    "≧": ">=",
+    "≠": "!=",
+}
+_SPELLINGS |= {"−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/", "&": "and", "|": "or"}
+_SPELLINGS |= {"∧": "and", "∨": "or", "¬": "not", "~": "not", "and": "and", "or": "or", "not": "not"}
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_TOKEN = re.compile(
+    rf"""(?P<space>[\s\ufeff\u200b]+)
+      | (?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+      | (?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
+      | (?P<name>[^\W\d{_SUPERSCRIPTS}½⅓¼¾][^\W{_SUPERSCRIPTS}]*)
+      | (?P<sign>\*\*|<=|>=|==|!=|\.T\b|.)""",
+    re.VERBOSE | re.DOTALL,
+)
+RELATION_SIGNS = ("<", "<=", ">", ">=", "==", "!=")
+_LEVELS = {"or": 1, "and": 2} | dict.fromkeys(RELATION_SIGNS, 4) | {"+": 5, "-": 5, "*": 6, "/": 6, "@": 6}
+_ADVICE = {
+    "or": "for an absolute value write Abs(x)",
+    "√": "write sqrt(x)",
+    "\\": "formulas use SymPy's syntax, not LaTeX",
+    "{": "group with round brackets",
+    "'": "for a derivative write Derivative(f, x)",
+    "%": "write a remainder with floor",
+    ",": "a decimal has a point, and each relation is given separately",
+}
+
+
+@dataclass(frozen=True)
+class Node:
+    """`kind` is number, name, call, index, tuple, prefix, postfix, power or series.
+
+    A series is operands at one level of precedence, with `signs` between them.
+    """
+
+    kind: str
+    text: str
+    position: int
+    children: tuple[Node, ...] = ()
+    signs: tuple[str, ...] = ()
+
+
+def plain_name(name: str) -> str:
+    """Greek letters spelled out, so that η and eta are one variable."""
+    return "".join(map(_spelled, unicodedata.normalize("NFKC", name)))
+
+
+def _spelled(letter: str) -> str:
+    greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (?:FINAL )?(\w+)", unicodedata.name(letter, ""))
+    if not greek:
+        return letter
+    word = greek[2].lower().replace("lamda", "lambda")
+    return word if greek[1] == "SMALL" else word.capitalize()
+
+
+def located(text: str, position: int, complaint: str) -> InputError:
+    start = max(0, position - 40)
+    excerpt = ("..." if start else "") + " ".join(text[start : position + 40].split())
+    excerpt += "..." if position + 40 < len(text) else ""
+    return InputError(f"{complaint} (column {position + 1} of `{excerpt}`)")
+
+
+def read(text: str) -> Node:
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
+    reader = _Reader(text)
+    tree = reader.series(0)
+    if reader.token.kind != "end":
+        reader.unexpected()
+    return tree
+
+
+def _tokens(text: str) -> list[Node]:
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        kind, word = match.lastgroup or "", match[0]
+        if kind == "sign" or word in _SPELLINGS:
+            tokens.append(Node("sign", _SPELLINGS.get(word, word), match.start()))
+        elif kind != "space":
+            tokens.append(Node(kind, word if kind == "number" else plain_name(word), match.start()))
+    return [*tokens, Node("end", "", len(text))]
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.rest = _tokens(text)[::-1]
+        self.nesting = 0
+
+    @property
+    def token(self) -> Node:
+        return self.rest[-1]
+
+    def take(self, sign: str) -> bool:
+        found = self.token.kind == "sign" and self.token.text == sign
+        if found:
+            self.rest.pop()
+        return found
+
+    def unexpected(self) -> NoReturn:
+        token = self.token
+        if token.kind == "end":
+            complaint = "the formula ends too early; is a bracket or an operand missing?"
+        elif token.kind in ("name", "number") or token.text == "(":
+            complaint = f"an operator is missing before `{token.text}`; write a product with `*`, as in 2*x"
+        else:
+            advice = _ADVICE.get(token.text)
+            complaint = f"unexpected `{self.text[token.position]}`" + (f": {advice}" if advice else "")
+        raise located(self.text, token.position, complaint)
+
+    def deeper(self) -> None:
+        self.nesting += 1
+        if self.nesting > MAX_NESTING:
+            raise located(self.text, self.token.position, f"nested more than {MAX_NESTING} deep")
+
+    def series(self, above: int) -> Node:
+        """The longest formula whose operators all bind more tightly than level `above`."""
+        self.deeper()
+        left = self.operand()
+        while self.token.kind == "sign" and (level := _LEVELS.get(self.token.text, 0)) > above:
+            position, operands, signs = self.token.position, [left], []
+            while self.token.kind == "sign" and _LEVELS.get(self.token.text) == level:
+                signs.append(self.rest.pop().text)
+                operands.append(self.series(level))
+            left = Node("series", "", position, tuple(operands), tuple(signs))
+        self.nesting -= 1
+        return left
+
+    def operand(self) -> Node:
+        start = self.token
+        for sign, level in (("-", 6), ("+", 6), ("not", 3)):
+            if self.take(sign):
+                return Node("prefix", sign, start.position, (self.series(level),))
+        base = self.suffixed(self.atom())
+        position = self.token.position
+        return Node("power", "", position, (base, self.series(6))) if self.take("**") else base
+
+    def atom(self) -> Node:
+        start = self.token
+        if start.kind in ("number", "name"):
+            self.rest.pop()
+            called = start.kind == "name" and self.take("(")
+            return Node("call", start.text, start.position, self.listed(")")) if called else start
+        if not self.take("("):
+            self.unexpected()
+        items = self.listed(")")
+        return items[0] if len(items) == 1 else Node("tuple", "", start.position, items)
+
+    def suffixed(self, node: Node) -> Node:
+        outside = self.nesting
+        while True:
+            token = self.token
+            if self.take("["):
+                node = Node("index", "", token.position, (node, *self.listed("]")))
+            elif self.take(".T") or self.take("!"):
+                node = Node("postfix", token.text, token.position, (node,))
+            elif token.kind == "superscript":
+                self.rest.pop()
+                exponent = Node("number", token.text.lstrip("−"), token.position)
+                if token.text[0] == "−":
+                    exponent = Node("prefix", "-", token.position, (exponent,))
+                node = Node("power", "", token.position, (node, exponent))
+            else:
+                self.nesting = outside
+                return node
+            self.deeper()
+
+    def listed(self, closing: str) -> tuple[Node, ...]:
+        items = [self.series(0)]
+        while self.take(","):
+            items.append(self.series(0))
+        if not self.take(closing):
+            self.unexpected()
+        return tuple(items)

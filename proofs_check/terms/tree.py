@@ -1,0 +1,178 @@
+"""The term tree.
+
+Terms are interned: two terms are equal exactly when they are the same object. Build them with
+`terms.build`, which checks types. `op` is one of:
+
+| op                                   | bound  | args                     | remarks                       |
+|--------------------------------------|--------|--------------------------|-------------------------------|
+| number                               |        |                          | `value`; `name`: a decimal    |
+| var                                  |        |                          | `name`, `sort`                |
+| pi, E                                |        |                          |                               |
+| add, mul                             |        | two or more              | a - b is add(a, neg(b))       |
+| neg, div, pow                        |        |                          | entrywise on vectors          |
+| the names in FUNCTIONS               |        |                          | entrywise on vectors if unary |
+| lt, le, gt, ge, eq, ne               |        | left, right              | an array may equal a plain 0  |
+| and, or, not, implies                |        |                          | `name` "chain": a < b < c     |
+| if                                   |        | condition, then, else    |                               |
+| index                                |        | base, one or two indices | arrays count from 1           |
+| apply                                |        | function, arguments      |                               |
+| sum, product                         | k      | body, low, high          | empty when high < low         |
+| forall, exists                       | k      | body[, low, high]        |                               |
+| iterate                              | k, x   | step, start, low, high   | x <- step for k = low..high   |
+| derivative                           | x      | body, point              |                               |
+| lambda                               | any    | body                     | a value for a function        |
+| array                                | i[, j] | entry, one or two sizes  |                               |
+| dot, matmul, transpose, trace        |        |                          |                               |
+| inverse, invertible                  |        | matrix                   |                               |
+| expectation                          |        | body                     | binds all randomness          |
+| surely                               |        | formula                  | holds at every outcome        |
+| integrable                           |        | body                     | E abs(body) is finite         |
+| gaussian                             |        | body                     | affine in the normal variables|
+| notation, defined                    |        | meaning, arguments       | built in; the author's `let`  |
+
+Bound variables scope over `args[0]` alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+from weakref import WeakValueDictionary
+
+UNARY_FUNCTIONS = frozenset(
+    {"sqrt", "exp", "log", "Abs", "floor", "ceiling", "sin", "cos", "tan", "atan"}
+    | {"sinh", "cosh", "tanh", "asinh", "erf", "erfc", "factorial"}
+)
+FUNCTIONS = UNARY_FUNCTIONS | {"Min", "Max", "binomial"}
+RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+CONNECTIVES = frozenset({"and", "or", "not", "implies"})
+NAMED = frozenset({"notation", "defined"})
+# These speak of a random quantity's whole law, so they are not random themselves.
+OVER_OUTCOMES = frozenset({"expectation", "surely", "integrable", "gaussian"})
+RANDOM_LAWS = frozenset({"normal", "sphere", "random", "measurable"})
+
+
+@dataclass(frozen=True)
+class Sort:
+    """The type of a term.
+
+    `kind` is real, integer, truth, vector, matrix, sequence or function. Only a variable has a `law`:
+
+    - orthogonal;
+    - normal, with `parameters` (mean, variance): entries independent of each other and of all else;
+    - sphere: uniform on the unit sphere, independent of all else;
+    - random: finite moments of every order, independent of the normal and sphere variables only;
+    - measurable: any function of the outcome.
+
+    A sequence or function carries the law of its values itself; `result` has none.
+    """
+
+    kind: str
+    shape: tuple[Term, ...] = ()
+    arguments: tuple[Sort, ...] = ()  # of a function; none listed means any number of reals
+    result: Sort | None = None
+    law: str = ""
+    parameters: tuple[Term, ...] = ()
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.kind in ("real", "integer")
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """The sizes and parameters that this sort depends on."""
+        inner = (*self.arguments, self.result) if self.result else ()
+        return (*self.shape, *self.parameters, *(term for sort in inner for term in sort.terms))
+
+
+REAL = Sort("real")
+INTEGER = Sort("integer")
+TRUTH = Sort("truth")
+
+_INTERNED: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+
+
+class Term:
+    """One node. `free` holds its free variables, those in their sorts included."""
+
+    __slots__ = ("__weakref__", "args", "bound", "depth", "free", "name", "op", "random", "sort", "value")
+    op: str
+    args: tuple[Term, ...]
+    bound: tuple[Term, ...]
+    name: str
+    value: Fraction
+    sort: Sort
+    free: frozenset[Term]
+    random: bool
+    depth: int
+
+    def __new__(
+        cls,
+        op: str,
+        sort: Sort,
+        args: tuple[Term, ...] = (),
+        bound: tuple[Term, ...] = (),
+        name: str = "",
+        value: Fraction = Fraction(0),
+    ) -> Term:
+        # The sort of anything but a variable follows from its parts.
+        key = (op, args, bound, name, sort if op == "var" else value if op == "number" else None)
+        term = _INTERNED.get(key)
+        if term is not None:
+            return term
+        term = super().__new__(cls)
+        if op == "var":
+            free = frozenset([term]).union(*(part.free for part in sort.terms))
+            random = sort.law in RANDOM_LAWS
+        else:
+            first = args[0].free.difference(bound) if args else frozenset()
+            free = first.union(*(arg.free for arg in args[1:]))
+            meant = args[:1] if op in NAMED else args
+            random = op not in OVER_OUTCOMES and any(arg.random for arg in meant)
+        depth = 1 + max((arg.depth for arg in args), default=0)
+        fields = ("op", "sort", "args", "bound", "name", "value", "free", "random", "depth")
+        for field, content in zip(
+            fields, (op, sort, args, bound, name, value, free, random, depth), strict=True
+        ):
+            object.__setattr__(term, field, content)
+        _INTERNED[key] = term
+        return term
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("terms are immutable")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.sort, self.args, self.bound, self.name, self.value)
+
+    def __repr__(self) -> str:
+        from proofs_check.terms.printer import show
+
+        return show(self)
+
+    @property
+    def shape(self) -> tuple[Term, ...]:
+        return self.sort.shape
+
+    @property
+    def is_integer(self) -> bool:
+        return self.sort.kind == "integer"
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Every distinct node, parents first and left to right. Those under a binder may be open."""
+    seen: set[Term] = set()
+    stack = list(reversed(roots))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(term.args))
+
+
+def variables(*roots: Term) -> list[Term]:
+    """The free variables in a fixed order, each after those that its sort depends on."""
+    found = frozenset[Term]().union(*(root.free for root in roots))
+    return sorted(found, key=lambda variable: (len(variable.free), variable.name))

@@ -1,0 +1,119 @@
+"""What must be shown for a claim to be proved, refuted or a gap. This translation is trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from proofs_check.claims.claim import Claim
+from proofs_check.claims.hints import Citation
+from proofs_check.claims.section import blaming
+from proofs_check.core.domains import sufficient
+from proofs_check.core.schema import Schema, law_conditions, size_conditions, with_domains
+from proofs_check.core.sequent import Sequent
+from proofs_check.provers.advice import Advice
+from proofs_check.terms.binding import expand, fresh
+from proofs_check.terms.build import FALSE, make, rebuild
+from proofs_check.terms.tree import REAL, Sort, Term, variables
+from proofs_check.verdicts.instances import advice_of, values_for
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """`stated` and `argued` are as written, for evaluation. The others are expanded, for the provers."""
+
+    #: The claim's own hypotheses and its statement. A counterexample to this refutes it.
+    stated: Sequent
+    #: The cited lines too, with hidden definitions as free variables. A counterexample to this shows a gap.
+    argued: Sequent | None
+    vacuous: Sequent
+    defined: Sequent
+    holds: Sequent
+    advice: tuple[Advice, ...]
+    #: The hints for `defined`, in which nothing is hidden.
+    open_advice: tuple[Advice, ...]
+
+
+def obligation_of(claim: Claim, cited: Sequence[Claim]) -> Obligation:
+    """`cited` has one claim for each of `claim.cites`. Bad citations and hints raise InputError."""
+    with blaming(claim.source, claim.id):
+        pairs = [(how, other) for how, other in zip(claim.cites, cited, strict=True) if _is_formula(other)]
+        lines = [_line(claim, how, other, plain=True) for how, other in pairs]
+        lemmas = [_line(claim, how, other, plain=False) for how, other in pairs]
+        used = variables(claim.statement, *claim.hypotheses, *lemmas)
+        own = (*_relevant_sizes(claim, used), *claim.hypotheses)
+        facts = with_domains([*own, *law_conditions(used)])
+        context = Sequent((), FALSE).assuming(*facts)
+        domain = sufficient(claim.statement)
+        hide = _Hider(claim, used)
+        holds = context.assuming(*lemmas, domain).proving(claim.statement)
+        if claim.hiding:
+            holds = holds.mapped(hide)
+        stated = Sequent(tuple(dict.fromkeys(own)), claim.statement)
+        return Obligation(
+            stated=stated,
+            argued=stated.assuming(*lines).mapped(hide) if claim.hiding or (claim.fixed and lines) else None,
+            vacuous=context.mapped(expand),
+            defined=context.assuming(*lemmas).proving(domain).mapped(expand),
+            holds=holds.mapped(expand),
+            advice=advice_of(claim.hints, claim.scope, lambda term: expand(hide(term))),
+            open_advice=advice_of(claim.hints, claim.scope, expand),
+        )
+
+
+def _is_formula(claim: Claim) -> bool:
+    return not claim.experiment and not claim.unread
+
+
+def _relevant_sizes(claim: Claim, used: list[Term]) -> list[Term]:
+    """The conditions from all declared types, but for those on a size that the claim never mentions."""
+    conditions = size_conditions(
+        [*claim.scope.variables.values(), *variables(claim.statement, *claim.hypotheses)]
+    )
+    return [
+        condition for condition in conditions if not condition.free or not condition.free.isdisjoint(used)
+    ]
+
+
+def _line(claim: Claim, citation: Citation, cited: Claim, *, plain: bool) -> Term:
+    used = variables(cited.statement, *cited.hypotheses)
+    # Its proof may have leaned on any condition that its types give, so all are asked for here.
+    sizes = size_conditions(cited.scope.variables.values())
+    linked = [size for size in sizes if size.args[0].op != "var" or size.args[0] in used]
+    schema = Schema((*linked, *cited.hypotheses), cited.statement)
+    if claim.fixed:
+        return schema.at({variable: variable for variable in schema.variables}, plain=plain)
+    return schema.at(*values_for(schema, citation, claim.scope), plain=plain)
+
+
+class _Hider:
+    """Puts a new variable for each hidden definition. The claim is an instance of what results."""
+
+    def __init__(self, claim: Claim, used: list[Term]) -> None:
+        self.definitions = {name: claim.scope.definitions[name] for name in claim.hiding}
+        self.unknowns: dict[str, Term] = {}
+        for name, definition in self.definitions.items():
+            body = definition.body
+            sort = REAL if body.is_integer else Sort(body.sort.kind, body.shape)
+            if definition.parameters:
+                sort = Sort("function", arguments=tuple(p.sort for p in definition.parameters), result=sort)
+            sort = replace(sort, law="measurable" if body.random else "")
+            self.unknowns[name] = fresh(
+                name, sort, *used, *claim.scope.variables.values(), *self.unknowns.values()
+            )
+
+    def __call__(self, term: Term, bound: frozenset[Term] = frozenset()) -> Term:
+        if not self.definitions or not term.args:
+            return term
+        definition = self.definitions.get(term.name) if term.op == "defined" else None
+        arguments = term.args[1:]
+        if (
+            definition
+            and len(arguments) == len(definition.parameters)
+            and bound.isdisjoint(definition.body.free.difference(definition.parameters))
+            and term is definition.applied(*arguments)
+        ):
+            unknown = self.unknowns[term.name]
+            return make("apply", unknown, *(self(arg, bound) for arg in arguments)) if arguments else unknown
+        inside = bound.union(term.bound)
+        return rebuild(term, (self(arg, bound if k else inside) for k, arg in enumerate(term.args)))
