@@ -1,0 +1,247 @@
+"""Enclosures of a scalar term over a box.
+
+Intervals are held by their endpoints, which Arb rounds outwards. A wide ball would leak: the square of
+[-1, 1] must not reach below 0, or its root could not be taken.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import TypeAlias
+
+from flint import arb, fmpq
+
+from proofs_check.terms.tree import NAMED, RELATIONS, Term
+
+Interval: TypeAlias = tuple[arb, arb]
+
+_ZERO, _ONE, _INFINITY = arb(0), arb(1), arb.pos_inf()
+
+
+def erfc(x: arb) -> arb:
+    # Arb's own erfc has no relative accuracy far in the tail.
+    return (x * x).gamma_upper(arb(0.5)) / arb.pi().sqrt() if x > 8 else x.erfc()
+
+
+#: Each function on a narrow ball inside its domain.
+ON_BALLS: dict[str, Callable[[arb], arb]] = {
+    **{
+        name: getattr(arb, name)
+        for name in (
+            "sqrt",
+            "exp",
+            "log",
+            "sin",
+            "cos",
+            "tan",
+            "atan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "asinh",
+            "erf",
+        )
+    },
+    "erfc": erfc,
+    "floor": arb.floor,
+    "ceiling": arb.ceil,
+    "factorial": lambda n: (n + 1).gamma(),
+}
+# The least and greatest values of the functions that have one.
+_RANGES: dict[str, Interval] = {
+    **dict.fromkeys(("sqrt", "exp"), (_ZERO, _INFINITY)),
+    **dict.fromkeys(("cosh", "factorial"), (_ONE, _INFINITY)),
+    **dict.fromkeys(("sin", "cos", "tanh", "erf"), (-_ONE, _ONE)),
+    "erfc": (_ZERO, arb(2)),
+    "atan": (arb(-1.5708), arb(1.5708)),
+}
+
+
+class _NoEnclosure(Exception):
+    pass
+
+
+def enclose(term: Term, box: Mapping[Term, arb]) -> arb | None:
+    """A finite ball that holds every value of `term` on the box, if it is certainly defined on all of it."""
+    found = bounds(term, {variable: _ends(ball) for variable, ball in box.items()})
+    ball = found[0].union(found[1]) if found else None
+    return ball if ball is not None and ball.is_finite() else None
+
+
+def bounds(term: Term, box: Mapping[Term, Interval]) -> Interval | None:
+    """Like `enclose`, by endpoints. An infinite one means that there is no bound on that side."""
+    try:
+        return _Box(box).interval(term)
+    except _NoEnclosure:
+        return None
+
+
+def decide(formula: Term, box: Mapping[Term, Interval]) -> bool | None:
+    """The formula's truth value, if it is certainly defined and the same on the whole box."""
+    try:
+        return _Box(box).truth(formula)
+    except _NoEnclosure:
+        return None
+
+
+def _ends(low: arb, high: arb | None = None) -> Interval:
+    """From below `low` to above `high`. Where Arb has no answer, there is no bound."""
+    high = low if high is None else high
+    return (low.lower() if low.is_finite() else -_INFINITY, high.upper() if high.is_finite() else _INFINITY)
+
+
+def _hull(*intervals: Interval) -> Interval:
+    return min(low for low, _ in intervals), max(high for _, high in intervals)
+
+
+def _need(condition: bool) -> None:
+    if not condition:
+        raise _NoEnclosure
+
+
+def _add(a: Interval, b: Interval) -> Interval:
+    return _ends(a[0] + b[0], a[1] + b[1])
+
+
+def _negate(a: Interval) -> Interval:
+    return _ends(-a[1], -a[0])
+
+
+def _times(x: arb, y: arb) -> Interval:
+    if x == 0 or y == 0:
+        return _ZERO, _ZERO
+    product = x * y
+    if product.is_finite():
+        return product.lower(), product.upper()
+    return (_INFINITY, _INFINITY) if (x > 0) == (y > 0) else (-_INFINITY, -_INFINITY)
+
+
+def _multiply(a: Interval, b: Interval) -> Interval:
+    if a[0] >= 0 and b[0] >= 0:
+        return _times(a[0], b[0])[0], _times(a[1], b[1])[1]
+    return _hull(*(_times(x, y) for x in a for y in b))
+
+
+def _reciprocal(a: Interval) -> Interval:
+    _need(a[0] > 0 or a[1] < 0)
+    return _ends(*(1 / end if end.is_finite() else _ZERO for end in reversed(a)))
+
+
+def _magnitude(a: Interval) -> Interval:
+    return a if a[0] >= 0 else _negate(a) if a[1] <= 0 else (_ZERO, max(_negate(a)[1], a[1]))
+
+
+def _whole_power(base: Interval, n: int) -> Interval:
+    if n <= 0:
+        return _reciprocal(_whole_power(base, -n)) if n else (_ONE, _ONE)
+    low, high = base if n % 2 else _magnitude(base)
+    return _ends(low**n, high**n)
+
+
+def _power(base: Interval, exponent: Interval) -> Interval:
+    if exponent[0] == exponent[1] and exponent[0].is_integer() and abs(exponent[0]) < 2**64:
+        return _whole_power(base, int(exponent[0].unique_fmpz()))
+    _need(base[0] > 0 or (base[0] == 0 and exponent[0] > 0))
+    if base[1] == 0:
+        return _ZERO, _ZERO
+    return _function("exp", _multiply(exponent, _ends(base[0].log(), base[1].log())))
+
+
+def _wave(name: str, a: Interval) -> Interval:
+    """sin and cos are monotone between their extremes, which are a multiple of pi apart."""
+    shift = 0.5 if name == "sin" else 0
+    first, last = _ends(a[0] / arb.pi() - shift, a[1] / arb.pi() - shift)
+    if not (last - first < 2 and abs(first) < 2**50):
+        return _RANGES[name]
+    turns = range(int(first.ceil().unique_fmpz()), int(last.floor().unique_fmpz()) + 1)
+    extremes = [(arb(1 - 2 * (k % 2)),) * 2 for k in turns]
+    return _hull(*(_ends(ON_BALLS[name](end)) for end in a), *extremes)
+
+
+def _function(name: str, a: Interval) -> Interval:
+    if name == "Abs":
+        return _magnitude(a)
+    if name in ("log", "sqrt", "factorial"):
+        _need(a[0] > 0 if name == "log" else a[0] >= 0)
+    if name == "tan":
+        _reciprocal(_wave("cos", a))
+    if name == "factorial":
+        # Its argument is an integer, and on the integers it never decreases.
+        a = _ends(a[0].ceil(), a[1].ceil())
+    first, last = _magnitude(a) if name == "cosh" else a[::-1] if name == "erfc" else a
+    low, high = (
+        _wave(name, a) if name in ("sin", "cos") else _ends(ON_BALLS[name](first), ON_BALLS[name](last))
+    )
+    least, greatest = _RANGES.get(name, (low, high))
+    return max(low, least), min(high, greatest)
+
+
+class _Box:
+    def __init__(self, box: Mapping[Term, Interval]) -> None:
+        self.known = {variable: _ends(*interval) for variable, interval in box.items()}
+
+    def interval(self, term: Term) -> Interval:
+        if term not in self.known:
+            self.known[term] = self._compute(term)
+        return self.known[term]
+
+    def _compute(self, term: Term) -> Interval:
+        op, args = term.op, term.args
+        if op == "number":
+            return _ends(arb(fmpq(term.value.numerator, term.value.denominator)))
+        if op in ("pi", "E"):
+            return _ends(arb.pi() if op == "pi" else _ONE.exp())
+        if op in NAMED:
+            return self.interval(args[0])
+        if op == "if":
+            chosen = self.truth(args[0])
+            return _hull(*map(self.interval, args[1:] if chosen is None else [args[2 - chosen]]))
+        _need(term.sort.is_scalar and (op in ON_BALLS or op in _OPERATIONS or op == "Abs"))
+        if op == "mul" and len(args) == 2 and args[0] is args[1]:
+            return _whole_power(self.interval(args[0]), 2)
+        operands = map(self.interval, args)
+        return _OPERATIONS[op](*operands) if op in _OPERATIONS else _function(op, *operands)
+
+    def truth(self, formula: Term) -> bool | None:
+        """None if the formula is defined on the box, but not known to be constant."""
+        op, args = formula.op, formula.args
+        if op in NAMED:
+            return self.truth(args[0])
+        if op in RELATIONS:
+            left, right = map(self.interval, args[::-1] if op in ("gt", "ge") else args)
+            if op in ("eq", "ne"):
+                apart = left[1] < right[0] or right[1] < left[0]
+                return (
+                    op == "ne"
+                    if apart
+                    else op == "eq"
+                    if left[0] == right[1] == left[1] == right[0]
+                    else None
+                )
+            if op in ("lt", "gt"):
+                return True if left[1] < right[0] else False if left[0] >= right[1] else None
+            return True if left[1] <= right[0] else False if left[0] > right[1] else None
+        if op == "not":
+            inner = self.truth(args[0])
+            return None if inner is None else not inner
+        _need(op in ("and", "or", "implies"))
+        decisive = op != "and"
+        verdicts = []
+        for k, arg in enumerate(args):
+            verdict = self.truth(arg)
+            verdicts.append(not verdict if verdict is not None and (op, k) == ("implies", 0) else verdict)
+            if verdicts[-1] is decisive and formula.name != "chain":
+                break
+        return decisive if decisive in verdicts else None if None in verdicts else not decisive
+
+
+_OPERATIONS: dict[str, Callable[..., Interval]] = {
+    "add": lambda *terms: reduce(_add, terms),
+    "mul": lambda *factors: reduce(_multiply, factors),
+    "neg": _negate,
+    "div": lambda a, b: _multiply(a, _reciprocal(b)),
+    "pow": _power,
+    "Min": lambda *all_: (min(low for low, _ in all_), min(high for _, high in all_)),
+    "Max": lambda *all_: (max(low for low, _ in all_), max(high for _, high in all_)),
+}
