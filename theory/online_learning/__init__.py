@@ -1,0 +1,1 @@
+"""Classic results of online learning."""

@@ -1,0 +1,1 @@
+"""Noise misleads rotation invariant algorithms on sparse targets."""
