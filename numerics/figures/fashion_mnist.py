@@ -112,7 +112,7 @@ def _draw_measurements(panel: SubFigure, trained: dict[Case, Checkpoint]) -> Non
         bars.set_xlim(-0.6, len(BLOCK_WIDTHS) - 0.4)
     grid[0, 0].set_ylabel("test accuracy (dotted: the paper's)")
     grid[1, 0].set_ylabel("a feature's largest |weight|, averaged")
-    grid[1, 0].set_ylim(1e-3, 4)
+    grid[1, 0].set_ylim(1e-3, 10)
 
 
 def _draw_weights(panel: SubFigure, case: Case, state: Checkpoint) -> None:
