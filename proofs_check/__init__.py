@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from proofs_check.api import check, prove
     from proofs_check.claims.claim import Claim
     from proofs_check.claims.hints import cases, cite, induction, lemma, substitution, use
     from proofs_check.claims.section import Section, step
@@ -20,9 +21,11 @@ __all__ = [
     "Section",
     "Status",
     "cases",
+    "check",
     "cite",
     "induction",
     "lemma",
+    "prove",
     "step",
     "substitution",
     "use",
@@ -30,6 +33,7 @@ __all__ = [
 
 # Loaded on first use, so that `--help` and the pytest plugin import no prover.
 _HOMES = {
+    "api": ("check", "prove"),
     "claims.claim": ("Claim",),
     "claims.hints": ("cases", "cite", "induction", "lemma", "substitution", "use"),
     "claims.section": ("Section", "step"),

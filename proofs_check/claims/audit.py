@@ -23,7 +23,7 @@ class Audit:
         for claim in self:
             for id in (*needs(claim), *filter(None, [claim.repairs])):
                 if id not in self:
-                    raise InputError(f"{claim.source}: {claim.id}: {self._unknown(id)}")
+                    raise InputError(f"{claim.source}: {claim.id}: {self.complaint_about(id)}")
         try:
             order = list(TopologicalSorter({claim.id: needs(claim) for claim in self}).static_order())
         except CycleError as error:
@@ -45,7 +45,7 @@ class Audit:
 
     def __getitem__(self, id: str) -> Claim:
         if id not in self._claims:
-            raise InputError(self._unknown(id))
+            raise InputError(self.complaint_about(id))
         return self._claims[id]
 
     def cited_by(self, claim: Claim) -> list[Claim]:
@@ -62,7 +62,7 @@ class Audit:
                 stack.extend(needs(self[id]))
         return [claim for claim in self if claim.id in wanted]
 
-    def _unknown(self, id: str) -> str:
+    def complaint_about(self, id: str) -> str:
         close = get_close_matches(id, self._claims, n=3)
         return f"no claim has the id `{id}`" + (f"; close to it: {', '.join(close)}" if close else "")
 

@@ -1,0 +1,173 @@
+"""Claims that stand alone: the lines of a claims file, and the arguments of `prove`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from proofs_check.claims.claim import Claim, Source
+from proofs_check.claims.hints import as_text
+from proofs_check.claims.section import not_random, read_hypothesis
+from proofs_check.errors import InputError
+from proofs_check.results import Result, Status
+from proofs_check.terms.declarations import declare
+from proofs_check.terms.parser import parse_formula
+from proofs_check.terms.scope import Scope
+
+_EXAMPLE = '{"id": "square", "assume": ["x >= 1"], "claim": "x**2 >= x"}'
+
+
+@dataclass(frozen=True)
+class BadLine:
+    """A line that holds no claim, with as much of it as could be read."""
+
+    id: str
+    statement: str
+    source: Source
+    complaint: str
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.complaint}"
+
+    def result(self) -> Result:
+        return Result(
+            id=self.id,
+            status=Status.UNKNOWN,
+            statement=self.statement,
+            reason=f"bad input: {self.complaint}",
+            file=self.source.file,
+            line=self.source.line,
+        )
+
+
+def claim_of(
+    id: str,
+    statement: object,
+    *,
+    assume: Sequence[object] = (),
+    vars: Mapping[str, str] | None = None,
+    source: Source | None = None,
+) -> Claim:
+    """A claim that cites nothing. Variables not listed in `vars` are real."""
+    assumed = list(assume) if isinstance(assume, list | tuple) else [assume]
+    scope = declare(Scope(undeclared_are_real=True), vars or {})
+    symbolic = [formula for formula in (*assumed, statement) if hasattr(formula, "free_symbols")]
+    if symbolic:
+        from proofs_check.terms.symbolic import declarations
+
+        types, signs = declarations(symbolic)
+        scope = declare(scope, {name: kind for name, kind in types.items() if name not in scope})
+        assumed = [*signs, *assumed]
+    return Claim(
+        id=id,
+        statement=not_random(parse_formula(_written(statement), scope)),
+        hypotheses=tuple(dict.fromkeys(read_hypothesis(_written(formula), scope) for formula in assumed)),
+        scope=scope,
+        source=source or Source(),
+    )
+
+
+def _written(formula: object) -> str:
+    if isinstance(formula, bool):
+        raise InputError(
+            f"Python has already evaluated this formula to {formula}: write it as text, or use Eq"
+        )
+    return as_text(formula)
+
+
+def read_claims(path: Path) -> list[Claim]:
+    """The claims of a file in which every line is sound."""
+    claims = []
+    for line in read_lines(path):
+        if isinstance(line, BadLine):
+            raise InputError(str(line))
+        claims.append(line)
+    return claims
+
+
+def read_lines(path: Path) -> list[Claim | BadLine]:
+    """One item for each line that is not blank."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+    lines = list(_lines(text, str(path)))
+    if not lines:
+        raise InputError(f"{path}: it holds no claims; write one a line, as in {_EXAMPLE}")
+    return lines
+
+
+def _lines(text: str, file: str) -> Iterator[Claim | BadLine]:
+    seen: dict[str, int] = {}
+    # Not `splitlines`, which also breaks at characters that a JSON string may hold.
+    for number, line in enumerate(text.split("\n"), start=1):
+        if not line.strip():
+            continue
+        id, statement, source = f"line-{number}", "", Source(file, number)
+        try:
+            record = _record(line)
+            id = _id(record.get("id", id))
+            statement, assume, types = _fields(record)
+            if seen.setdefault(id, number) != number:
+                raise InputError(f"the id `{id}` is already used on line {seen[id]}")
+            yield claim_of(id, statement, assume=assume, vars=types, source=source)
+        except InputError as error:
+            yield BadLine(id, statement, source, str(error))
+
+
+def _record(line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line.strip().removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"not JSON ({error.msg}, column {error.colno}); each line is one object, as in {_EXAMPLE}"
+        ) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("the line is nested too deeply, or has a number too long, to be read") from None
+    if not isinstance(record, dict):
+        raise InputError(f"each line is one object, as in {_EXAMPLE}")
+    return record
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON readers keep only the last of a repeated field, which would drop a hypothesis in silence."""
+    record: dict[str, Any] = {}
+    for name, value in pairs:
+        if record.setdefault(name, value) != value:
+            raise InputError(f"`{name}` is given twice")
+    return record
+
+
+def _id(written: object) -> str:
+    id = str(written) if type(written) is int else written
+    if not isinstance(id, str) or not id.strip() or not id.isprintable():
+        raise InputError("an id is one line of text")
+    return id
+
+
+def _fields(record: dict[str, Any]) -> tuple[str, list[str], dict[str, str]]:
+    # Other fields are ignored, but a misspelt `assume` would have a true claim refuted.
+    for field, spellings in (
+        ("assume", ("assume", "assumptions", "hypotheses")),
+        ("vars", ("vars", "variables")),
+    ):
+        for name in record if field not in record else ():
+            if get_close_matches(name.strip().lower(), spellings, cutoff=0.85):
+                raise InputError(f"the field `{name}` would be ignored; name it `{field}`")
+    statement, assume, types = record.get("claim"), record.get("assume") or [], record.get("vars") or {}
+    assume = [assume] if isinstance(assume, str) else assume
+    if not isinstance(statement, str):
+        raise InputError(f"the field `claim` must hold a formula as text, as in {_EXAMPLE}")
+    if not isinstance(assume, list) or not all(isinstance(formula, str) for formula in assume):
+        raise InputError('the field `assume` must be a list of formulas as text, as in ["x > 0"]')
+    if not isinstance(types, dict):
+        raise InputError('the field `vars` must give each name a type, as in {"n": "integer"}')
+    return statement, assume, types

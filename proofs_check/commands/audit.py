@@ -1,0 +1,52 @@
+"""`proofs-check audit`."""
+
+from __future__ import annotations
+
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofs_check.commands import options
+from proofs_check.commands.options import Format, Jobs, NoCache, Style, Target, Timeout
+from proofs_check.errors import InputError
+
+if TYPE_CHECKING:
+    from proofs_check.claims.audit import Audit
+
+
+def audit(
+    target: Target = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Report only the claims whose ids match.")
+    ] = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    no_cache: NoCache = False,
+    style: Format = Style.TEXT,
+) -> None:
+    """Check every claim and report. The exit status is 0 whatever is found."""
+    from proofs_check.loading import load
+    from proofs_check.reports.json import audit_json
+    from proofs_check.reports.text import print_audit
+
+    settings = options.settings(timeout=timeout, jobs=jobs, no_cache=no_cache)
+    claims = load(target)
+    ids = _matching(claims, only) if only else None
+    found = options.run_with_progress(claims, settings, ids)
+    results = found if ids is None else {id: found[id] for id in ids}
+    if style == Style.JSON:
+        print(audit_json(results.values()))
+    else:
+        print_audit(claims, results)
+
+
+def _matching(claims: Audit, patterns: list[str]) -> list[str]:
+    """The ids that match, and those of their parts, in the author's order."""
+    wanted = set()
+    for pattern in patterns:
+        matches = [claim for claim in claims if claim.id == pattern or fnmatchcase(claim.id, pattern)]
+        if not matches:
+            raise InputError(f"--only: {claims.complaint_about(pattern)}")
+        wanted |= {id for claim in matches for id in (claim.id, *claim.parts)}
+    return [claim.id for claim in claims if claim.id in wanted]

@@ -1,0 +1,28 @@
+"""`proofs-check explain`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from proofs_check.commands import options
+from proofs_check.commands.options import Jobs, NoCache, Target, Timeout
+
+
+def explain(
+    id: Annotated[str, typer.Argument(metavar="ID", help="The claim to explain.")],
+    target: Target = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Show a claim's proof as a tree, where it breaks, and what it rests on."""
+    from proofs_check.claims.claim import REPAIRED
+    from proofs_check.loading import load
+    from proofs_check.reports.explain import print_explanation
+
+    settings = options.settings(timeout=timeout, jobs=jobs, no_cache=no_cache)
+    claims = load(target)
+    repairs = [claim.id + REPAIRED for claim in claims.closure([id]) if claim.id + REPAIRED in claims]
+    print_explanation(claims, options.run_with_progress(claims, settings, [id, *repairs]), id)

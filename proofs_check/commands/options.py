@@ -1,0 +1,80 @@
+"""The options that commands share, and the run that they configure."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from proofs_check.claims.audit import Audit
+    from proofs_check.results import Result
+    from proofs_check.running import Settings
+
+
+class Style(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+Target = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[TARGET]",
+        help="A bundled audit, a .py file, a folder, a .jsonl file or a .tex file. "
+        "By default, the target in [tool.proofs-check], or else all bundled audits.",
+    ),
+]
+Format = Annotated[Style, typer.Option("--format", help="How to print the results.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes; by default one a core.")]
+Timeout = Annotated[float | None, typer.Option(metavar="S", help="Processor seconds for each claim.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write saved results.")]
+
+
+def settings(*, timeout: float | None = None, jobs: int | None = None, no_cache: bool = False) -> Settings:
+    """Flags come first, then the project's table, then the defaults."""
+    from proofs_check.project import project
+    from proofs_check.running import Settings
+
+    here = project()
+    timeout = here.timeout if timeout is None else timeout
+    return Settings(
+        timeout=Settings.timeout if timeout is None else timeout, jobs=here.jobs if jobs is None else jobs
+    )
+
+
+def run_with_progress(
+    audit: Audit, settings: Settings, ids: Iterable[str] | None = None
+) -> dict[str, Result]:
+    from proofs_check.running.schedule import needed, run
+
+    ids = None if ids is None else list(ids)
+    with progress_bar(len(needed(audit, ids))) as advance:
+        return run(audit, settings, ids, advance)
+
+
+@contextmanager
+def progress_bar(total: int, *, wanted: bool = True) -> Iterator[Callable[[Result], None]]:
+    """On standard error, if that is a terminal."""
+    if not wanted or not sys.stderr.isatty():
+        yield lambda result: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from proofs_check.reports.terminal import console, plain
+
+    latest = TextColumn("{task.description}", markup=False)
+    with Progress(
+        *(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), latest),
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda result: bar.update(task, advance=1, description=plain(result.id)[:40])

@@ -1,0 +1,187 @@
+"""Results for a terminal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from rich.table import Table
+from rich.text import Text
+
+from proofs_check.claims.audit import Audit
+from proofs_check.claims.claim import REPAIRED, Claim
+from proofs_check.reports.json import summary
+from proofs_check.reports.terminal import console, plain
+from proofs_check.results import Result, Status
+
+__all__ = ["console", "plain", "print_audit", "print_line", "print_summary", "print_verdict"]
+
+Field = tuple[str, "str | Text"]
+_COLOURS = {
+    Status.PROVED: "green",
+    Status.CONDITIONAL: "cyan",
+    Status.TESTED: "blue",
+    Status.ASSUMED: "magenta",
+}
+_STATUS_WIDTH = max(map(len, Status))
+
+
+def words(text: str, style: str = "") -> Text:
+    return Text(plain(text), style)
+
+
+def badge(status: Status) -> Text:
+    return Text(status.value, "bold red" if status.is_defect else _COLOURS.get(status, "yellow"))
+
+
+def say(*parts: str | Text) -> None:
+    """One line, which the terminal wraps, so that a formula can be copied whole."""
+    console().print(Text.assemble(*(words(p) if isinstance(p, str) else p for p in parts)), soft_wrap=True)
+
+
+def print_fields(fields: Iterable[Field]) -> None:
+    for name, value in fields:
+        if value:
+            say(words(f"  {name:<12}", "dim"), value)
+
+
+def print_verdict(result: Result) -> None:
+    say(badge(result.status), ": ", result.statement)
+    print_fields(evidence(result))
+
+
+def print_line(result: Result) -> None:
+    remark = result.method if result.status == Status.PROVED else result.reason
+    remark += f" at {point(result.witness)}" if result.witness else ""
+    say(
+        badge(result.status),
+        " " * (_STATUS_WIDTH - len(result.status)),
+        f"  {result.id}  ",
+        words(remark, "dim"),
+    )
+
+
+def print_summary(results: Iterable[Result]) -> None:
+    counts = summary(results)
+    total = sum(counts.values())
+    parts = Text(", ").join(Text.assemble(f"{count} ", badge(status)) for status, count in counts.items())
+    say(f"\n{total} claim{'' if total == 1 else 's'}", ": " if total else "", parts)
+
+
+def print_audit(audit: Audit, results: Mapping[str, Result]) -> None:
+    """A table for each section, then each defect in full."""
+    claims = [claim for claim in audit if claim.id in results]
+    if audit.title:
+        say(words(audit.title, "bold"))
+    width = min(36, max((len(claim.id) for claim in claims), default=1))
+    for section, group in groupby(claims, lambda claim: claim.section):
+        say("\n" if section else "", words(section, "bold underline"))
+        _print_table([results[claim.id] for claim in group], width)
+    # A defect of a whole is that of a part, and is shown once, under the whole's id.
+    wholes = {part: claim for claim in claims for part in claim.parts}
+    defects = [claim for claim in claims if results[claim.id].status.is_defect and claim.id not in wholes]
+    if defects:
+        say("\n", words("Defects", "bold underline"))
+    for claim in defects:
+        print_defect(audit, results, claim)
+    print_summary(results.values())
+
+
+def _print_table(results: list[Result], id_width: int) -> None:
+    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True, collapse_padding=False)
+    table.add_column(width=id_width, overflow="fold")
+    table.add_column(width=_STATUS_WIDTH, no_wrap=True)
+    table.add_column(overflow="fold")
+    for result in results:
+        cell = words(shortened(result.statement, 200))
+        if not result.status.is_defect and result.status != Status.PROVED and result.reason:
+            cell.append_text(words("\n" + shortened(result.reason, 200), "dim"))
+        table.add_row(words(result.id), badge(result.status), cell)
+    terminal = console()
+    for line in terminal.render_lines(table, pad=False):
+        row = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        row.rstrip()
+        terminal.print(row, soft_wrap=True)
+
+
+def shortened(text: str, length: int = 160) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def print_defect(audit: Audit, results: Mapping[str, Result], claim: Claim) -> None:
+    result = results[claim.id]
+    say("\n", words(claim.id, "bold"), "  ", badge(result.status), "  ", words(place(claim), "dim"))
+    print_fields(setting(claim))
+    failing = [id for id in claim.parts if results[id].status.is_defect]
+    for id in failing:
+        part = Text.assemble(words(f"{id}  "), badge(results[id].status), words(f"  {results[id].statement}"))
+        print_fields([("part", part), *evidence(results[id]), *repair(audit, results, audit[id])])
+    print_fields([*([] if failing else evidence(result)), *repair(audit, results, claim)])
+
+
+def place(claim: Claim) -> str:
+    return "; ".join(filter(None, [claim.title, claim.where, str(claim.source)]))
+
+
+def setting(claim: Claim) -> list[Field]:
+    return [
+        ("statement", claim.text),
+        ("assuming", ", ".join(map(str, claim.hypotheses))),
+        ("note", claim.note),
+    ]
+
+
+def point(witness: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in witness.items())
+
+
+def evidence(result: Result) -> Iterator[Field]:
+    if result.status in (Status.PROVED, Status.CONDITIONAL):
+        yield "method", result.method
+    yield "reason", result.reason
+    yield "witness" if result.status.is_defect else "hint", point(result.witness or {})
+    for side, value in (result.sides or {}).items():
+        yield f"{side} side", value
+    yield "rests on", ", ".join(result.rests_on)
+    if result.mpmath and result.status in (Status.PROVED, Status.CONDITIONAL) and result.mpmath["points"]:
+        points = f"{result.mpmath['points']} point{'' if result.mpmath['points'] == 1 else 's'}"
+        yield "re-checked", f"by mpmath at {points}, to {result.mpmath['digits']} digits"
+    yield "simulation", ", ".join(f"{name} {value}" for name, value in (result.simulation or {}).items())
+    yield "suggestion", result.suggestion
+
+
+def repair(audit: Audit, results: Mapping[str, Result], claim: Claim) -> Iterator[Field]:
+    """The claim's repair, if it has one, and how it differs."""
+    id = claim.id + REPAIRED
+    if id not in audit:
+        return
+    mended = audit[id]
+    yield "repair", Text.assemble(words(id), *(("  ", badge(results[id].status)) if id in results else ()))
+    if mended.text == claim.text:
+        yield "", "the same statement"
+    else:
+        yield from (("", line) for line in difference(claim.text, mended.text))
+    changes = (
+        ("hypothesis", [str(h) for h in claim.hypotheses], [str(h) for h in mended.hypotheses]),
+        ("citation", [cited.id for cited in claim.cites], [cited.id for cited in mended.cites]),
+    )
+    for kind, old, new in changes:
+        yield from (("", words(f"- {kind} {item}", "red")) for item in dict.fromkeys(old) if item not in new)
+        yield from (
+            ("", words(f"+ {kind} {item}", "green")) for item in dict.fromkeys(new) if item not in old
+        )
+    yield "", mended.note
+
+
+def difference(old: str, new: str) -> tuple[Text, Text]:
+    """Both formulas, with the words and signs in which they differ set off."""
+    before, after = (re.findall(r"\w+|\W", plain(text)) for text in (old, new))
+    removed, added = Text("- ", "red"), Text("+ ", "green")
+    for change, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes():
+        style = "" if change == "equal" else "bold reverse"
+        removed.append("".join(before[i:j]), style)
+        added.append("".join(after[k:m]), style)
+    return removed, added

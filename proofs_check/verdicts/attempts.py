@@ -1,0 +1,90 @@
+"""Calling the search and the provers. They are not trusted, so their failures cost only the attempt."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from proofs_check.budget import Budget
+from proofs_check.core.check import Theorem, check
+from proofs_check.core.domains import sufficient
+from proofs_check.core.sequent import Proof, Rejected, Sequent
+from proofs_check.core.witness import Refutation
+from proofs_check.errors import InternalError
+from proofs_check.provers.advice import Advice
+from proofs_check.provers.portfolio import find_proof
+from proofs_check.results import Status
+from proofs_check.search import Search, find_counterexample
+from proofs_check.terms.build import FALSE, TRUE
+from proofs_check.terms.point import Point
+
+
+class Hunt:
+    """The search for a counterexample to one sequent, over several turns."""
+
+    def __init__(self, sequent: Sequent, *, where_defined: bool = False) -> None:
+        """With `where_defined`, a point at which the goal has no value is passed over."""
+        self.sequent = sequent
+        self.search: Search | None = None
+        self.faults: list[str] = []
+        self._where_defined = where_defined
+
+    @property
+    def satisfiable(self) -> bool:
+        return self.search is not None and self.search.satisfiable
+
+    @property
+    def points(self) -> tuple[Point, ...]:
+        return self.search.points if self.search else ()
+
+    def resume(self, budget: Budget) -> Refutation | None:
+        if not self.faults and not (self.search and (self.search.finished or self.search.refutation)):
+            with _contained("the search", self.faults):
+                self.search = find_counterexample(self.sequent, budget)
+        refutation = self.search.refutation if self.search else None
+        if refutation and self._where_defined and refutation.status == Status.ILL_DEFINED:
+            narrowed = self.sequent.assuming(sufficient(self.sequent.goal))
+            if narrowed == self.sequent:
+                return None
+            self.sequent, self.search = narrowed, None
+            return self.resume(budget)
+        return refutation
+
+
+class Prover:
+    """Finds proofs, and gives out only those that the core accepts."""
+
+    def __init__(self) -> None:
+        self.faults: list[str] = []
+        self._cut_short: dict[Sequent, bool] = {}
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the last attempt at some goal failed with its time used up."""
+        return any(cut for sequent, cut in self._cut_short.items() if sequent.goal is not FALSE)
+
+    def prove(self, sequent: Sequent, budget: Budget, advice: Sequence[Advice] = ()) -> Theorem | None:
+        allowed, theorem = budget.left, None
+        with _contained("the prover", self.faults):
+            proof = Proof("assumption") if sequent.goal is TRUE else find_proof(sequent, budget, advice)
+            theorem = check(sequent, proof) if proof else None
+        # Methods take fractions of what is left, so even a prover that is short of time leaves some.
+        self._cut_short[sequent] = theorem is None and budget.left <= allowed / 2
+        return theorem
+
+
+@contextmanager
+def _contained(culprit: str, faults: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InternalError:
+        raise
+    except Exception as error:
+        if os.environ.get("PROOFS_CHECK_DEBUG"):
+            traceback.print_exc()
+        if isinstance(error, Rejected):
+            faults.append(f"the core did not accept a proof ({error})"[:300])
+        else:
+            faults.append(f"{culprit} failed with {type(error).__name__}: {error}"[:300])

@@ -1,0 +1,34 @@
+"""The core's rules in words."""
+
+from __future__ import annotations
+
+from proofs_check.core.sequent import Proof
+
+# Steps that every proof has, and that say nothing of its idea.
+_BOOKKEEPING = {
+    "assumption": "it is a hypothesis or a cited line",
+    "choose": "name an instance",
+    "cut": "first prove, then use",
+    "define": "introduce a name",
+    "detach": "use an implication",
+    "example": "take an instance",
+    "exhibit": "exhibit",
+    "fix": "fix an arbitrary",
+    "generalize": "treat as unknowns",
+    "intro": "suppose the premise",
+    "keep": "drop hypotheses that are not needed",
+    "rewrite": "rewrite",
+    "specialize": "specialize",
+    "split": "prove each conjunct",
+}
+_IDEAS = {"cases": "case split", "fact": "library fact"}
+
+
+def phrase(rule: str) -> str:
+    return _BOOKKEEPING.get(rule) or _IDEAS.get(rule) or rule.replace("_", " ")
+
+
+def method_of(proof: Proof) -> str:
+    """Its first few ideas, outermost first."""
+    ideas = dict.fromkeys(phrase(step.rule) for step in proof.steps() if step.rule not in _BOOKKEEPING)
+    return ", ".join(list(ideas)[:4]) or "logic"
