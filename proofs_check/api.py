@@ -36,7 +36,7 @@ def prove(
 def check(
     *subjects: Section | Claim | str | os.PathLike[str], timeout: float = 30.0, jobs: int | None = None
 ) -> dict[str, Result]:
-    """The results, by id, of sections, claims, and targets such as `audit` takes. Give all that they cite too.
+    """The results, by id, of sections, claims, and targets such as `audit` takes. Give all that they cite.
 
     >>> squares = Section("Squares", vars={"x": "real"})
     >>> _ = squares.claim("positive", "x**2 > 0")

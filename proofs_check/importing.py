@@ -161,7 +161,7 @@ def _first_on_path(root: Path, project_root: Path) -> Iterator[None]:
     """Afterwards the folders stay last on the path, where they hide nothing that the checker imports."""
     _left_paths.extend({str(root): None, str(project_root): None}.keys() - set(sys.path))
     sys.path[:] = [str(root), *sys.path, *sorted(_left_paths)]
-    # Python trusts bytecode whose source has the same size and second, and would miss a quick edit of one digit.
+    # Python trusts bytecode if the source has the same size and second, so it can miss an edit of one digit.
     writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield

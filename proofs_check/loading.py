@@ -13,7 +13,7 @@ from types import ModuleType
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
 from proofs_check.claims.jsonl import read_claims
-from proofs_check.claims.section import Section
+from proofs_check.claims.section import Section, recording
 from proofs_check.errors import InputError
 from proofs_check.importing import import_bundled, import_path
 from proofs_check.project import Project, project
@@ -63,12 +63,11 @@ def _at(path: Path, here: Project) -> Audit:
     suffix = path.suffix.lower()
     if path.is_dir() or path.suffix == ".py":
         packages = {module.partition(".")[0] for module in bundled().values()}
-        modules = import_path(path, project_root=here.root, bundled=packages)
-        claims = _claims(modules)
+        with recording() as made:
+            modules = import_path(path, project_root=here.root, bundled=packages)
+        claims = _claims(modules, made)
         if not claims:
-            raise InputError(
-                f"{path}: it makes no claims; assign each Section to a name at the top of a file"
-            )
+            raise InputError(f"{path}: it makes no claims; make a Section, then call its `claim`")
         title = _title(modules[0]) or path.resolve().name
     elif suffix == ".jsonl":
         claims, title = read_claims(path), path.name
@@ -89,11 +88,20 @@ def _installed(name: str) -> Audit:
     return Audit(_relative_to(site, _claims(modules)), title=_title(modules[0]))
 
 
-def _claims(modules: Iterable[ModuleType]) -> list[Claim]:
-    """A section may be reached more than once: imported, listed, or narrowed by `given`."""
+def _claims(modules: Iterable[ModuleType], made: Iterable[Section] = ()) -> list[Claim]:
+    """Those of the modules' sections. One that was `made` but has no name comes just before the next made."""
     values = (value for module in modules for value in vars(module).values())
     items = (item for value in values for item in (value if type(value) in (list, tuple) else [value]))
-    return list(dict.fromkeys(claim for item in items if isinstance(item, Section) for claim in item.claims))
+    # A section and its untitled `given` children share one list.
+    named = {id(item.claims): item.claims for item in items if isinstance(item, Section)}
+    before: dict[int, list[Claim]] = {}
+    nameless: list[Claim] = []
+    for key, claims in {id(section.claims): section.claims for section in made}.items():
+        if key in named:
+            before[key], nameless = nameless, []
+        else:
+            nameless += claims
+    return [*(claim for key in named for claim in (*before.get(key, ()), *named[key])), *nameless]
 
 
 def _title(module: ModuleType) -> str:

@@ -6,6 +6,7 @@ import copy
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict, TypeVar, Unpack
 
@@ -19,6 +20,7 @@ from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import RELATIONS, Term, subterms
 
 _Item = TypeVar("_Item")
+_RECORD: ContextVar[list[Section]] = ContextVar("sections")
 
 
 class Remarks(TypedDict, total=False):
@@ -152,6 +154,7 @@ class Section:
         return whole
 
     def _add(self, claim: Claim) -> Claim:
+        _RECORD.get([]).append(self)
         self.claims.append(claim)
         return claim
 
@@ -210,6 +213,17 @@ class Section:
                 section=self.title,
                 **remarks,
             )
+
+
+@contextmanager
+def recording() -> Iterator[list[Section]]:
+    """The section of each claim made meanwhile, so that none is lost when its name is reused."""
+    sections: list[Section] = []
+    token = _RECORD.set(sections)
+    try:
+        yield sections
+    finally:
+        _RECORD.reset(token)
 
 
 def read_hypothesis(text: str, scope: Scope) -> Term:

@@ -36,15 +36,10 @@ NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor writ
 
 
 def settings(*, timeout: float | None = None, jobs: int | None = None, no_cache: bool = False) -> Settings:
-    """Flags come first, then the project's table, then the defaults."""
     from proofs_check.project import project
-    from proofs_check.running import Settings
+    from proofs_check.running.cache import settings_of
 
-    here = project()
-    timeout = here.timeout if timeout is None else timeout
-    return Settings(
-        timeout=Settings.timeout if timeout is None else timeout, jobs=here.jobs if jobs is None else jobs
-    )
+    return settings_of(project(), timeout=timeout, jobs=jobs, cached=not no_cache)
 
 
 def run_with_progress(

@@ -87,7 +87,7 @@ def _evidence(
             yield claim.id, known
     if not missing:
         return
-    # Imported here, so that a run from the cache loads no prover, and before the fork, so that workers share them.
+    # Imported late, so that a run from the cache loads no prover, but before the fork, so workers share them.
     from proofs_check.running.workers import Lost, in_workers
     from proofs_check.verdicts.examine import examine
 

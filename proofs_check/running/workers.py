@@ -42,7 +42,7 @@ class Lost:
 
 
 def processor_limit(timeout: float) -> float:
-    """Provers stop at `timeout` by themselves; this is for one stuck in a call that never looks at the clock."""
+    """Provers stop at `timeout` by themselves; this is for a call that never looks at the clock."""
     return 1.25 * timeout + 1
 
 

@@ -14,7 +14,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.core.certificate import write_proofs
 from proofs_check.core.check import Theorem
 from proofs_check.core.domains import sufficient
-from proofs_check.core.witness import Refutation
+from proofs_check.core.witness import Refutation, certify
 from proofs_check.errors import InternalError
 from proofs_check.recheck import confirm_witness, recheck_proved
 from proofs_check.results import Result, Status
@@ -102,7 +102,7 @@ class _Examination:
             return refutation
         never_false = sequent.proving(disjunction(sequent.goal, negation(sequent.goal)))
         found = Hunt(never_false).resume(self.budget.share(0.2, at_most=_GLANCE))
-        return found if found and found.status == Status.ILL_DEFINED else refutation
+        return (certify(sequent, found.point) if found else None) or refutation
 
     def _failure(self, refutation: Refutation, *, of_argument: bool) -> Result:
         claim, confirmation = self.claim, confirm_witness(refutation)

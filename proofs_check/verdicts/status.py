@@ -59,7 +59,7 @@ def _blocked(claim: Claim, own: Result, defects: tuple[str, ...], results: Mappi
 
 
 def combine(claim: Claim, results: Mapping[str, Result]) -> Result:
-    """A claim made of parts has the first defect among them in order of precedence, else the weakest status."""
+    """A claim made of parts has the gravest defect among them, else the weakest status."""
     parts = [results[id] for id in claim.parts]
     weakest = min(parts, key=lambda part: part.status.strength)
     defects = [part for part in parts if part.status.is_defect]
