@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from proofs_check.claims.section import Section, step
     from proofs_check.errors import InputError, InternalError
     from proofs_check.results import Result, Status
+    from proofs_check.simulation.constructors import (
+        mean_of,
+        never,
+        probability_of,
+        same_distribution,
+        sometimes,
+        value_of,
+    )
 
 __all__ = [
     "Claim",
@@ -25,10 +33,16 @@ __all__ = [
     "cite",
     "induction",
     "lemma",
+    "mean_of",
+    "never",
+    "probability_of",
     "prove",
+    "same_distribution",
+    "sometimes",
     "step",
     "substitution",
     "use",
+    "value_of",
 ]
 
 # Loaded on first use, so that `--help` and the pytest plugin import no prover.
@@ -39,6 +53,14 @@ _HOMES = {
     "claims.section": ("Section", "step"),
     "errors": ("InputError", "InternalError"),
     "results": ("Result", "Status"),
+    "simulation.constructors": (
+        "mean_of",
+        "never",
+        "probability_of",
+        "same_distribution",
+        "sometimes",
+        "value_of",
+    ),
 }
 
 

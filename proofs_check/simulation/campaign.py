@@ -1,0 +1,226 @@
+"""One run of an experiment: search, shrink, confirm on fresh draws, and report.
+
+Only confirmations can refute a statistical claim. Each case gets at most two, at points chosen without
+their draws, and alpha is divided among them in advance. So searching and shrinking cost no false alarms.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim
+from proofs_check.results import Result
+from proofs_check.simulation.experiment import Simulation
+from proofs_check.simulation.exploration import explore, steering
+from proofs_check.simulation.formulas import Point, Unusable, holds_at, number_at, rational_at
+from proofs_check.simulation.trial import Bench, OutOfTime, Trial
+from proofs_check.terms.tree import Term, variables
+
+_CONFIRMATIONS = 2
+# A point of the search gets this fraction of the runs, but no fewer than _LEAST_PILOT.
+_PILOT = 16
+_LEAST_PILOT = 32
+
+
+@dataclass(frozen=True)
+class _Entry:
+    parameters: Mapping[str, str]
+    stage: str
+    trial: Trial
+
+    @property
+    def place(self) -> str:
+        values = ", ".join(f"{name} = {value}" for name, value in self.parameters.items())
+        return f" at {values}" if values else ""
+
+
+class Campaign:
+    def __init__(self, simulation: Simulation, claim: Claim, budget: Budget) -> None:
+        self._simulation, self._claim, self._budget = simulation, claim, budget
+        self._effort, self._space = simulation.effort, simulation.space
+        self._cases = list(self._space.cases())
+        self._log: list[_Entry] = []
+        self._obstacle = ""
+
+    def result(self) -> Result:
+        for hypothesis in self._claim.hypotheses:
+            for variable in set(variables(hypothesis)) - self._space.variables:
+                return self._report("unknown", f"`over` must give `{variable}` a value, for `{hypothesis}`")
+        decisive: list[_Entry] = []
+        wanted = self._simulation.tested.relation == "exists"
+        try:
+            for case in self._cases:
+                entry = self._decide(case)
+                violated = entry is not None and entry.trial.outcome == "violated"
+                if entry and violated and not wanted:
+                    return self._refuted(entry)
+                if entry and violated == wanted:
+                    decisive.append(entry)
+        except OutOfTime:
+            return self._report("unknown", f"out of time after {self._runs:,} runs", timed_out=True)
+        if wanted and len(decisive) == len(self._cases):
+            return self._found(decisive[0])
+        return self._survived(decisive, wanted)
+
+    def _decide(self, case: dict[str, str]) -> _Entry | None:
+        """The trial that speaks for this case; None if no point meets the hypotheses."""
+        statistical = self._effort.alpha > 0
+        if self._space.is_one_point:
+            point = self._draw(lambda size: 0)
+            return None if point is None else self._attempt(case, point, "confirmation")
+        entries: dict[int, _Entry] = {}
+
+        def pilot(point: Point) -> Trial:
+            entry = self._attempt(case, point, "search")
+            entries[id(entry.trial)] = entry
+            return entry.trial
+
+        tried = explore(self._draw, pilot, points=self._effort.points, seed=self._effort.seed)
+        suspects = [item for item in tried if item[1].outcome == "violated"]
+        by_closeness = sorted(suspects or tried, key=lambda item: -steering(item[1]))
+        candidates = [*suspects[:1], *by_closeness[:1]]
+        if not statistical:
+            return entries[id(candidates[0][1])] if candidates else None
+        entry = None
+        for point in {tuple(point.values()): point for point, _ in candidates}.values():
+            entry = self._attempt(case, point, "confirmation")
+            if entry.trial.outcome == "violated":
+                break
+        return entry
+
+    def _draw(self, choose: Callable[[int], int]) -> Point | None:
+        try:
+            point = self._space.draw(choose)
+        except Unusable as error:
+            self._obstacle = f": {error}"
+            return None
+        met = point is not None and all(holds_at(hypothesis, point) for hypothesis in self._claim.hypotheses)
+        return point if met else None
+
+    def _attempt(self, case: dict[str, str], point: Point, stage: str) -> _Entry:
+        effort = self._effort
+        parameters = case | {variable.name: _written(value) for variable, value in point.items()}
+        runs = effort.runs
+        if effort.alpha and stage == "search":
+            runs = min(runs, max(runs // _PILOT, _LEAST_PILOT))
+        # The noise depends on the point and the stage alone, never on what was tried before.
+        stream = hashlib.sha256(repr((effort.seed, stage, parameters)).encode()).digest()
+        try:
+            numbers = {variable.name: variable for variable in point} | dict(self._simulation.defined)
+            bench = Bench(
+                point=point,
+                arguments={name: _argument(term, point) for name, term in numbers.items()}
+                | {name: options[case[name]] for name, options in self._space.labelled},
+                terms=self._simulation.terms,
+                rng=np.random.default_rng(int.from_bytes(stream)),
+                runs=runs,
+                chunk=effort.chunk,
+                alpha=effort.alpha / (_CONFIRMATIONS * len(self._cases)),
+                budget=self._budget,
+            )
+            # Overflow is judged from the values that come back.
+            with np.errstate(all="ignore"):
+                trial = self._simulation.tested.trial(bench)
+        except Unusable as error:
+            trial = Trial(outcome="unusable", remark=str(error))
+        self._log.append(_Entry(parameters, stage, trial))
+        return self._log[-1]
+
+    def _refuted(self, entry: _Entry) -> Result:
+        trial, kind = entry.trial, self._simulation.tested.kind
+        evidence: dict[str, object] = {"witness": {**entry.parameters, **trial.witness}}
+        reason = "the code found a witness"
+        if self._effort.alpha:
+            low, high = trial.interval
+            left = f"{trial.estimate:.6g}, within [{low:.6g}, {high:.6g}]"
+            evidence["sides"] = {"left": left, "right": f"{trial.bound:.6g}"}
+            subject = "Kolmogorov distance" if kind == "distribution" else kind
+            reason = (
+                f"in {trial.runs:,} fresh runs the {subject} is {left}, against {trial.bound:.6g}; "
+                f"a true claim fails so with probability at most {self._effort.alpha:g}"
+            )
+        elif kind == "value":
+            evidence["sides"] = {"left": repr(trial.estimate), "right": repr(trial.bound)}
+            reason = (
+                f"the code gives {trial.estimate:.6g} and the formula {trial.bound:.6g}, beyond the tolerance"
+            )
+        if trial.diverged:
+            reason += f"; {trial.diverged} of these runs diverged"
+        return self._report("refuted", reason, trial.resolution, **evidence)
+
+    def _found(self, entry: _Entry) -> Result:
+        witness = {**entry.parameters, **entry.trial.witness}
+        return self._report("tested", f"the code found a witness{entry.place}", witness=witness)
+
+    def _survived(self, decisive: list[_Entry], wanted: bool) -> Result:
+        tested = self._simulation.tested
+        faults = [entry for entry in self._log if entry.trial.outcome == "unusable"]
+        # A divergence that fresh draws did not repeat still happened.
+        if tested.kind != "probability":
+            faults += [entry for entry in self._log if entry.trial.diverged]
+        if faults:
+            return self._report("unknown", f"{faults[0].trial.remark or 'a run diverged'}{faults[0].place}")
+        if not self._log or (len(decisive) < len(self._cases) and not wanted):
+            return self._report("unknown", f"no point tried meets the hypotheses{self._obstacle}")
+        if wanted:
+            return self._report("unknown", f"no witness was found in {self._runs:,} runs")
+        for entry in self._log:
+            if entry.trial.outcome == "violated":
+                return self._report("unknown", f"fresh draws did not confirm a violation seen{entry.place}")
+        for entry in decisive:
+            if not entry.trial.informative:
+                return self._report("unknown", f"nothing could have been caught: {entry.trial.remark}")
+        count = len({tuple(entry.parameters.values()) for entry in self._log})
+        reason = f"no violation in {self._runs:,} runs at {count} point{'s' * (count != 1)}"
+        if tested.kind == "witness":
+            return self._report("tested", reason)
+        closest = max(decisive, key=lambda entry: steering(entry.trial))
+        trial = closest.trial
+        reason += f"; closest{closest.place}: " if count > 1 else ": "
+        reason += f"{trial.estimate:.6g} against {trial.bound:.6g}"
+        if trial.bound and tested.relation != "==" and tested.kind != "probability":
+            reason += f" (ratio {trial.estimate / trial.bound:.7g})"
+        reason += f", where a violation of {trial.resolution:.2g} would have been caught"
+        diverged = sum(entry.trial.diverged for entry in self._log)
+        return self._report(
+            "tested", reason + f"; {diverged} runs diverged" * bool(diverged), trial.resolution
+        )
+
+    @property
+    def _runs(self) -> int:
+        return sum(entry.trial.runs for entry in self._log)
+
+    def _report(self, status: str, reason: str, resolution: float = math.inf, **evidence: object) -> Result:
+        tested = self._simulation.tested
+        simulation = {
+            "kind": tested.kind,
+            "relation": tested.relation,
+            "runs": self._runs,
+            "alpha": self._effort.alpha,
+            "resolution": resolution if resolution < math.inf and tested.kind != "witness" else None,
+            "seed": self._effort.seed,
+            "points": [
+                {"parameters": dict(entry.parameters), "stage": entry.stage, **entry.trial.to_json()}
+                for entry in self._log
+            ],
+        }
+        return self._claim.result(
+            status, method=tested.method, reason=reason, simulation=simulation, **evidence
+        )
+
+
+def _argument(term: Term, point: Point) -> int | float:
+    return int(rational_at(term, point)) if term.is_integer else number_at(term, point)
+
+
+def _written(value: Fraction) -> str:
+    """The shorter of a decimal and a fraction, if the decimal is exact."""
+    decimal = f"{float(value):.12g}"
+    return min(str(value), decimal, key=len) if Fraction(decimal) == value else str(value)

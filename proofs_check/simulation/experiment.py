@@ -1,0 +1,91 @@
+"""A property of running code over a space of parameters, as a claim holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from proofs_check.budget import Budget
+from proofs_check.errors import InputError
+from proofs_check.results import Result
+from proofs_check.simulation.fingerprint import digest_of_code
+from proofs_check.simulation.parameters import Space, read_number, require_values
+from proofs_check.simulation.trial import Property
+from proofs_check.terms.binding import expand
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import Term
+
+if TYPE_CHECKING:
+    from proofs_check.claims.claim import Claim
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort:
+    """`alpha` is 0 for a property that one run can settle."""
+
+    runs: int
+    points: int
+    chunk: int
+    alpha: float
+    seed: int
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Simulation:
+    tested: Property
+    #: As written, by their role in the property.
+    formulas: Mapping[str, object]
+    over: Mapping[str, object]
+    effort: Effort
+    terms: Mapping[str, Term] = field(default_factory=dict)
+    space: Space = field(default_factory=Space)
+    #: The section's definitions that the code asks for by name.
+    defined: Mapping[str, Term] = field(default_factory=dict)
+
+    def bound_to(self, scope: Scope) -> Simulation:
+        space = Space.read(self.over, scope)
+        terms = {role: read_number(formula, scope) for role, formula in self.formulas.items()}
+        # The code itself may supply further variables of the formula that it is compared with.
+        require_values(tuple(term for role, term in terms.items() if role != "formula"), space.variables)
+        asked = [name for program in self.tested.programs for name in program.parameters]
+        defined = {name: read_number(name, scope) for name in asked if name in scope.definitions}
+        require_values(tuple(defined.values()), space.variables)
+        offered = {*self.over, *defined, "rng", *(["runs"] if self.effort.alpha else [])}
+        for program in self.tested.programs:
+            for name in program.required:
+                if name not in offered:
+                    raise InputError(f"{program.name} takes `{name}`: give it values in `over`, or define it")
+        for name, _ in space.labelled:
+            if name not in asked:
+                raise InputError(f"`over` lists cases of `{name}`, which the code does not take")
+        return replace(self, terms=terms, space=space, defined=defined)
+
+    def describe(self) -> str:
+        written = self.terms or self.formulas
+        statement = self.tested.describe(lambda role: str(written.get(role, "")))
+        return f"{statement}, for {self.space}" if str(self.space) else statement
+
+    def stated(self) -> tuple[str | Term, ...]:
+        """What is claimed, without the code or the effort spent on it. Baselines store a hash of this."""
+        items: list[str | Term] = [self.tested.kind, self.tested.relation, getattr(self.tested, "event", "")]
+        for role, term in sorted({**self.terms, **{f"let {k}": v for k, v in self.defined.items()}}.items()):
+            items += [role, term]
+        for parameter in self.space.parameters:
+            items += [parameter.variable, "between" if parameter.spans else "among", *parameter.listed]
+        for name, options in self.space.labelled:
+            items += ["cases", name, *options]
+        return tuple(items)
+
+    def fingerprint(self) -> str:
+        stated = [
+            item if isinstance(item, str) else f"{expand(item)}: {item.sort.kind}" for item in self.stated()
+        ]
+        functions = [program.function for program in self.tested.programs]
+        return f"{stated} {self.effort} {digest_of_code(functions, self.space.labelled)}"
+
+    def run(self, claim: Claim, budget: Budget) -> Result:
+        # Only a run needs Hypothesis; reading a cached result must not pay for importing it.
+        from proofs_check.simulation.campaign import Campaign
+
+        return Campaign(self, claim, budget).result()

@@ -1,0 +1,153 @@
+"""The parameter values over which a claim is tried."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+
+from proofs_check.claims.hints import as_text
+from proofs_check.errors import InputError
+from proofs_check.simulation.formulas import Point, Unusable, rational_at
+from proofs_check.terms.parser import parse
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import Term, variables
+
+_GRID = 53
+_MOST_LISTED = 256
+_RESERVED = ("rng", "runs")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A variable with the values listed or, if it `spans`, all between the two."""
+
+    variable: Term
+    listed: tuple[Term, ...]
+    spans: bool
+
+    def __str__(self) -> str:
+        values = ", ".join(map(str, self.listed))
+        if len(self.listed) == 1:
+            return f"{self.variable} = {values}"
+        return f"{self.variable} in [{values}]" if self.spans else f"{self.variable} in {{{values}}}"
+
+    def values(self, earlier: Point) -> list[Fraction]:
+        """Simplest first. A span becomes a grid of short numbers, geometric if it covers a factor of 10."""
+        values = [rational_at(term, earlier) for term in self.listed]
+        if self.spans:
+            values = self._grid(*values)
+        return [value for value in values if value.denominator == 1 or not self.variable.is_integer]
+
+    def _grid(self, low: Fraction, high: Fraction) -> list[Fraction]:
+        if self.variable.is_integer:
+            low, high = Fraction(math.ceil(low)), Fraction(math.floor(high))
+            if high - low < _GRID:
+                return [Fraction(k) for k in range(int(low), int(high) + 1)]
+        if low >= high:
+            return [low] if low == high else []
+        steps = [Fraction(k, _GRID - 1) for k in range(1, _GRID - 1)]
+        if 0 < 10 * low <= high:
+            logs = [math.log(end.numerator) - math.log(end.denominator) for end in (low, high)]
+            inner = [Fraction(f"{math.exp(logs[0] + s * (logs[1] - logs[0])):.2g}") for s in steps]
+        else:
+            digits = 2 - math.floor(math.log10(high - low))
+            inner = [round(low + step * (high - low), digits) for step in steps]
+        if self.variable.is_integer:
+            inner = [Fraction(round(value)) for value in inner]
+        return sorted({low, high, *(value for value in inner if low < value < high)})
+
+
+@dataclass(frozen=True)
+class Space:
+    """Numeric parameters, which are searched, and labelled cases, each of which is tried in full."""
+
+    parameters: tuple[Parameter, ...] = ()
+    labelled: tuple[tuple[str, Mapping[str, object]], ...] = ()
+
+    @staticmethod
+    def read(over: Mapping[str, object], scope: Scope) -> Space:
+        parameters: list[Parameter] = []
+        labelled = []
+        for name, values in over.items():
+            if name in _RESERVED:
+                raise InputError(f"`{name}` is the engine's own argument; rename the parameter")
+            if isinstance(values, Mapping | list | range) and not values:
+                raise InputError(f"`over` gives `{name}` no value")
+            if not isinstance(values, Mapping):
+                parameters.append(_parameter(name, values, scope, parameters))
+            elif name in scope:
+                raise InputError(
+                    f"`{name}` is declared in the section, so its values are numbers, not a dict"
+                )
+            else:
+                labelled.append((name, {str(label): value for label, value in values.items()}))
+        return Space(tuple(parameters), tuple(labelled))
+
+    @property
+    def variables(self) -> set[Term]:
+        return {parameter.variable for parameter in self.parameters}
+
+    @property
+    def is_one_point(self) -> bool:
+        return all(len(parameter.listed) == 1 for parameter in self.parameters)
+
+    def cases(self) -> Iterator[dict[str, str]]:
+        """Each choice of one label a name."""
+        names = [name for name, _ in self.labelled]
+        for labels in product(*(options for _, options in self.labelled)):
+            yield dict(zip(names, labels, strict=True))
+
+    def draw(self, choose: Callable[[int], int]) -> Point | None:
+        """The point that `choose(n)`, an index below n, picks; None if some range is empty there."""
+        point: Point = {}
+        for parameter in self.parameters:
+            values = parameter.values(point)
+            if not values:
+                return None
+            point[parameter.variable] = values[choose(len(values))]
+        return point
+
+    def __str__(self) -> str:
+        cases = [f"{name} in {{{', '.join(options)}}}" for name, options in self.labelled]
+        return ", ".join([*cases, *map(str, self.parameters)])
+
+
+def _parameter(name: str, values: object, scope: Scope, earlier: list[Parameter]) -> Parameter:
+    variable = scope.variables.get(name)
+    if variable is None or not variable.sort.is_scalar or variable.random:
+        raise InputError(f"`over` names `{name}`, which the section must declare as real or integer")
+    if isinstance(values, tuple) and len(values) != 2:
+        raise InputError(f"the range of `{name}` must be (low, high); to list its values, use [...]")
+    listed = values if isinstance(values, tuple | list | range) else [values]
+    if len(listed) > _MOST_LISTED:
+        raise InputError(f"at most {_MOST_LISTED} values of `{name}` can be listed; give a range (low, high)")
+    terms = tuple(read_number(value, scope) for value in listed)
+    require_values(terms, {parameter.variable for parameter in earlier}, f"before `{name}` in `over`")
+    parameter = Parameter(variable, terms, isinstance(values, tuple))
+    if not variables(*terms):
+        try:
+            count = len(parameter.values({}))
+        except Unusable as error:
+            raise InputError(f"in the values of `{name}`: {error}") from None
+        if count < (1 if parameter.spans else len(terms)):
+            raise InputError(f"`{parameter}` is empty, or gives an integer a value that is not whole")
+    return parameter
+
+
+def read_number(formula: object, scope: Scope) -> Term:
+    if not (isinstance(formula, str | int | float | Fraction) or hasattr(formula, "free_symbols")):
+        raise InputError(f"write a formula as text, such as '1/n', not {formula!r:.60}")
+    term = parse(as_text(formula), scope)
+    if not term.sort.is_scalar:
+        raise InputError(f"`{term}` must be a number")
+    return term
+
+
+def require_values(terms: tuple[Term, ...], known: set[Term], where: str = "in `over`") -> None:
+    for term in terms:
+        for variable in variables(term):
+            if variable not in known:
+                raise InputError(f"`{term}` needs a value for `{variable}`: give it one {where}")

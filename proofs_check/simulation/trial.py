@@ -1,0 +1,143 @@
+"""What is tried at one parameter point, and what comes of it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from proofs_check.budget import Budget
+from proofs_check.simulation.formulas import Point, Unusable, number_at
+from proofs_check.simulation.program import Program
+from proofs_check.terms.tree import Term
+
+
+class OutOfTime(Exception):
+    """The claim's budget of processor time is spent."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """The evidence at one point. An infinite `resolution` means that nothing could have been caught."""
+
+    outcome: Literal["violated", "holds", "consistent", "unusable"]
+    runs: int = 0
+    estimate: float = math.nan
+    interval: tuple[float, float] = (-math.inf, math.inf)
+    bound: float = math.nan
+    resolution: float = math.inf
+    #: Larger nearer to a violation. It steers the search, and decides nothing.
+    closeness: float = 0.0
+    diverged: int = 0
+    remark: str = ""
+    witness: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def informative(self) -> bool:
+        return self.resolution < math.inf
+
+    def to_json(self) -> dict[str, Any]:
+        def finite(value: float) -> float | None:
+            return float(value) if math.isfinite(value) else None
+
+        return {
+            "runs": self.runs,
+            "estimate": finite(self.estimate),
+            "interval": [*map(finite, self.interval)],
+            "bound": finite(self.bound),
+            "resolution": finite(self.resolution),
+            "outcome": self.outcome,
+            "diverged": self.diverged,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bench:
+    """One parameter point, with the noise, the number of runs and the false-alarm rate allotted to it."""
+
+    point: Point
+    #: What the code may ask for by name: parameters, cases and the section's definitions.
+    arguments: Mapping[str, object]
+    terms: Mapping[str, Term]
+    rng: np.random.Generator
+    runs: int
+    chunk: int
+    alpha: float
+    budget: Budget
+
+    def number(self, role: str, default: float = math.nan) -> float:
+        """The value here of the experiment's formula for `role`, if it has one."""
+        if role not in self.terms:
+            return default
+        value = number_at(self.terms[role], self.point)
+        if math.isinf(value):
+            raise Unusable(f"`{self.terms[role]}` is too large for floating point")
+        return value
+
+    def call(self, program: Program, **more: object) -> Any:
+        if self.budget.spent:
+            raise OutOfTime
+        return program.call({**self.arguments, "rng": self.rng, **more})
+
+    def draws(self, program: Program, runs: int) -> Iterator[np.ndarray[Any, Any]]:
+        """The outcomes of `runs` independent runs, a chunk at a time."""
+        for start in range(0, runs, self.chunk):
+            size, before = min(self.chunk, runs - start), self._noise_used()
+            if "runs" in program.parameters:
+                values = program.numbers(self.call(program, runs=size))
+            else:
+                values = program.numbers([self.call(program) for _ in range(size)])
+            if values.shape != (size,):
+                raise Unusable(
+                    f"{program.name} gave shape {values.shape} for {size} runs; it must give one number a "
+                    "run: an array of them if it takes `runs`, and otherwise one number a call"
+                )
+            if np.isnan(values).any():
+                raise Unusable(f"{program.name} gave NaN; for a run that diverges, give inf")
+            if self._noise_used() == before:
+                # A seed of its own would repeat the same runs, and the intervals need independent ones.
+                raise Unusable(f"{program.name} drew nothing from `rng`, where all its noise must come from")
+            yield values
+
+    def _noise_used(self) -> object:
+        source = self.rng.bit_generator
+        return source.state, getattr(source.seed_seq, "n_children_spawned", 0)
+
+    @property
+    def looks(self) -> list[int]:
+        """The numbers of runs between looks at the evidence. Each look doubles the total."""
+        totals = [self.runs]
+        while totals[0] >= 64:
+            totals.insert(0, totals[0] // 2)
+        return [after - before for before, after in zip([0, *totals], totals, strict=False)]
+
+
+class Property(Protocol):
+    """One kind of statement about running code."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def relation(self) -> str: ...
+
+    @property
+    def method(self) -> str: ...
+
+    @property
+    def programs(self) -> tuple[Program, ...]: ...
+
+    def describe(self, formula: Callable[[str], str]) -> str:
+        """The statement in words. `formula` gives the text for a role, or nothing."""
+
+    def trial(self, bench: Bench) -> Trial: ...
+
+
+def relative_excess(value: float, bound: float) -> float:
+    """From -1 to 1, and 0 where the two meet."""
+    if math.isinf(value):
+        return math.copysign(1, value)
+    return (value - bound) / (abs(value) + abs(bound) or 1)

@@ -1,0 +1,161 @@
+"""The theorems and closed forms, tried on the real learners."""
+
+from numerics import GradientDescent, Spindly, sphere_bayes_risk
+from proofs_check import Section, mean_of, never, probability_of, value_of
+from theory.rotation_invariance import simulators
+from theory.rotation_invariance.bounds import (
+    EG_FIRST_STEP,
+    RIDGE_RISK,
+    THEOREM_2,
+    THEOREM_5,
+    THEOREM_6,
+    THEOREM_6_RATE,
+    THEOREM_6_SAMPLE_SIZE,
+    THEOREM_6_STEPS,
+)
+from theory.rotation_invariance.signed_permutations import failure_of_theorem_1
+
+simulated = Section("The theorems on the real learners")
+
+simulated.given(vars={"d": "integer"}).experiment(
+    "theorem1.signed-permutations",
+    never(
+        failure_of_theorem_1,
+        over={
+            "learner": {
+                "gradient descent": GradientDescent(eta=1 / 4),
+                "spindly": Spindly(eta=1 / 4, beta=1 / 2),
+            },
+            "d": (2, 3),
+        },
+        runs=2,
+    ),
+    where="2.2",
+    note="The paper says that Theorem 1 extends to any group. Under this one the spindly net is invariant too.",
+)
+
+regression = simulated.given(
+    vars={"d": "integer", "m": "integer", "sigma": "real"},
+    let={"tau2": "sigma**2/(m*d)"},
+    assume=["d >= 1", "m >= 1", "sigma > 0"],
+)
+PROBLEMS = {"d": (1, 64), "m": (1, 100), "sigma": ("1/10", 3)}
+
+# These learners all give w = c (e1 + zeta) with 0 <= c <= 1, whose error is a non-central chi-square.
+shrinkage = regression.given(
+    vars={"c": "real", "T": "integer"}, let={"spread(c)": "2*d*c**4*tau2**2 + 4*c**2*(1 - c)**2*tau2"}
+)
+shrinkage.experiment(
+    "ridge.simulated",
+    mean_of(
+        simulators.ridge_error,
+        "==",
+        RIDGE_RISK,
+        within=(0, None),
+        variance="spread(m/(m + sigma**2))",
+        over=PROBLEMS,
+        runs=100_000,
+        points=20,
+    ),
+    where="2.3",
+)
+shrinkage.experiment(
+    "theorem2.simulated",
+    mean_of(
+        simulators.invariant_error,
+        ">=",
+        THEOREM_2,
+        within=(0, None),
+        variance="2*d*tau2**2 + tau2/4",
+        over={
+            "learner": {name: name for name in ("gradient descent", "ridge", "least squares")},
+            **PROBLEMS,
+            "T": (1, 20),
+        },
+        runs=16_000,
+        points=20,
+    ),
+    where="2.3",
+)
+regression.experiment(
+    "theorem2.simulated-bayes",
+    mean_of(
+        simulators.bayes_error, ">=", THEOREM_2, within=(0, 4), over=PROBLEMS | {"m": (1, 4), "sigma": (1, 3)}
+    ),
+    where="2.3",
+    note="No rotation-invariant learner has a smaller error than the Bayes predictor.",
+)
+regression.experiment(
+    "theorem2.bayes-risk",
+    value_of(
+        sphere_bayes_risk, ">=", THEOREM_2, tolerance="1e-9", over=PROBLEMS | {"d": (2, 1024)}, points=24
+    ),
+    where="2.3",
+    note="The Bayes risk is exact, by quadrature; its ratio to the bound says how tight Theorem 2 is.",
+)
+
+multiplicative = regression.given(vars={"eta": "real"}, assume=["eta > 0"])
+SMALL_PROBLEMS = {"d": (1, 16), "m": (1, 8), "sigma": ("1/10", 1)}
+
+multiplicative.given(vars={"s": "integer", "zeta": "vector(d)"}).experiment(
+    "eg.simulated",
+    value_of(
+        simulators.eg_first_weight,
+        "==",
+        EG_FIRST_STEP,
+        tolerance="1e-10",
+        over=SMALL_PROBLEMS | {"eta": ("1/10", 20), "s": [1, -1]},
+        runs=3,
+    ),
+    where="A (6)",
+)
+multiplicative.experiment(
+    "theorem5.simulated",
+    mean_of(
+        simulators.eg_error,
+        "<=",
+        THEOREM_5,
+        within=(0, 4),
+        over={
+            "d": (1, 32),
+            "sigma": ("1/10", 2),
+            "m": ("100*sigma**2/d", "1 + 1000*sigma**2/d"),
+            "eta": (1, 8),
+        },
+    ),
+    assume=[f"{THEOREM_5} < 1"],
+    where="3.1",
+)
+multiplicative.given(vars={"beta": "real", "T": "integer"}).experiment(
+    "egu.simulated",
+    value_of(
+        simulators.egu_products,
+        "==",
+        "beta**2",
+        tolerance="1e-12",
+        over=SMALL_PROBLEMS | {"eta": ("1/100", "1/8"), "beta": ("1/1000", "1/2"), "T": 100},
+    ),
+    where="B",
+)
+
+simulated.given(
+    vars={"k": "integer", "m": "integer", "sigma": "real", "delta": "real"},
+    let={
+        "d": "k**2",
+        "eta": THEOREM_6_RATE,
+        "T": THEOREM_6_STEPS,
+        "least": THEOREM_6_SAMPLE_SIZE.removeprefix("m >= "),
+    },
+    assume=["k >= 2", "m >= 1", "sigma > 0", "0 < delta < 1", THEOREM_6_SAMPLE_SIZE],
+).experiment(
+    "theorem6.simulated",
+    probability_of(
+        simulators.approximated_egu_error,
+        ">=",
+        "1 - delta",
+        event=("<=", THEOREM_6),
+        over={"k": (2, 10), "sigma": ("1/4", 4), "delta": ("1/100", "9/10"), "m": ("least", "1 + 4*least")},
+        runs=4000,
+    ),
+    where="3.2",
+)
