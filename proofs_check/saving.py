@@ -11,13 +11,14 @@ from pathlib import Path
 from proofs_check.errors import InputError
 
 
-def save(path: Path, text: str, *, durable: bool = True) -> None:
+def save(path: Path, text: str | bytes, *, durable: bool = True) -> None:
     """A link is followed, and permissions are kept. Unless `durable`, a power cut may damage the file."""
+    content = text.encode(errors="backslashreplace") if isinstance(text, str) else text
     try:
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(content)
         else:
-            _replace(path.resolve(), text.encode(errors="backslashreplace"), durable=durable)
+            _replace(path.resolve(), content, durable=durable)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,21 +26,39 @@ def audit(
     timeout: Timeout = None,
     no_cache: NoCache = False,
     style: Format = Style.TEXT,
+    latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as LaTeX.")] = None,
+    pdf: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it as a PDF, with pdflatex.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as one web page.")] = None,
+    fragments: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each derivation as a file to \\input.")
+    ] = None,
 ) -> None:
     """Check every claim and report. The exit status is 0 whatever is found."""
     from proofs_check.loading import load
+    from proofs_check.reports.files import ReportFiles
     from proofs_check.reports.json import audit_json
     from proofs_check.reports.text import print_audit
 
     settings = options.settings(timeout=timeout, jobs=jobs, no_cache=no_cache)
     claims = load(target)
     ids = _matching(claims, only) if only else None
+    files = ReportFiles(latex=latex, pdf=pdf, html=html, fragments=fragments)
+    files.check(claims)
     found = options.run_with_progress(claims, settings, ids)
     results = found if ids is None else {id: found[id] for id in ids}
     if style == Style.JSON:
         print(audit_json(results.values()))
     else:
         print_audit(claims, results)
+    files.write(claims, results, command=_command(target, only or [], timeout))
+
+
+def _command(target: str | None, patterns: list[str], timeout: float | None) -> str:
+    """The command line, with only the options that can change a result."""
+    words = [*filter(None, [target]), *(word for pattern in patterns for word in ("--only", pattern))]
+    return shlex.join(["proofs-check", "audit", *words, *(["--timeout", f"{timeout:g}"] if timeout else [])])
 
 
 def _matching(claims: Audit, patterns: list[str]) -> list[str]:

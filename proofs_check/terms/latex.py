@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from proofs_check.terms import latex_boxes as boxes
 from proofs_check.terms.binding import renamed_apart
-from proofs_check.terms.build import ONE, ZERO, is_chain, mul, number
+from proofs_check.terms.build import ONE, ZERO, is_chain, mul, number, rebuild
 from proofs_check.terms.latex_boxes import (
     ATOM,
     BREAK,
@@ -87,6 +87,10 @@ class Typesetter:
                 self._box(part, small=True)
                 self._box(part)
         return self._box(term)
+
+    def link(self, relation: Term) -> Box:
+        """A relation without its left side, as on a line of a chain."""
+        return row(f"{{}}{SIGNS[relation.op]} ", self._side(relation, 1))
 
     def membership(self, variables: list[Term]) -> Box:
         """`x, y ∈ R`, or the law, of variables that share a sort."""
@@ -358,13 +362,13 @@ class Typesetter:
             return self._product([self._as_row(vector.args[0]), self._box(vector.args[1])])
         return raised(self._base(vector), r"\top")
 
-    def _relations(self, links: tuple[Term, ...]) -> Box:
-        def side(link: Term, k: int) -> Box:
-            null = link.args[k] is ZERO and link.args[1 - k].shape
-            return row(r"\mathbf{0}") if null else self._operand(link.args[k], SUM)
+    def _side(self, relation: Term, k: int) -> Box:
+        null = relation.args[k] is ZERO and relation.args[1 - k].shape
+        return row(r"\mathbf{0}") if null else self._operand(relation.args[k], SUM)
 
-        rest = [part for link in links for part in (f" {BREAK}{SIGNS[link.op]} ", side(link, 1))]
-        return row(side(links[0], 0), *rest, strength=RELATION)
+    def _relations(self, links: tuple[Term, ...]) -> Box:
+        rest = [part for link in links for part in (f" {BREAK}{SIGNS[link.op]} ", self._side(link, 1))]
+        return row(self._side(links[0], 0), *rest, strength=RELATION)
 
     def _write_and(self, term: Term) -> Box:
         if not term.args:
@@ -458,7 +462,7 @@ class Typesetter:
 def pieces(box: Box) -> list[str]:
     """`box` cut wherever a line may break. A piece that begins with a sign keeps that sign's spacing."""
     first, *rest = (piece.strip() for piece in box.tex.split(BREAK))
-    signed = re.compile(r"[-+<>=]|\\(le|ge|ne|times|odot|oslash|mid|mapsto|implies|sim)\b")
+    signed = re.compile(r"[-+<>=:]|\\(le|ge|ne|times|odot|oslash|mid|mapsto|implies|sim)\b")
     return [first, *("{}" + piece if signed.match(piece) else piece for piece in rest if piece)]
 
 
@@ -471,7 +475,7 @@ def _sign_apart(term: Term) -> tuple[bool, Term]:
     if term.op in ("mul", "div", "matmul"):
         negative, first = _sign_apart(term.args[0])
         if negative:
-            return True, Term(term.op, term.sort, (first, *term.args[1:]))
+            return True, rebuild(term, (first, *term.args[1:]))
     return False, term
 
 

@@ -12,7 +12,8 @@ _CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 LETTERS = {name: f"\\{name}" for name in f"{_SMALL} {_OTHERS} {_CAPITAL}".split()}
 LETTERS |= {"lam": r"\lambda", "lamda": r"\lambda", "Lamda": r"\Lambda", "eps": r"\varepsilon"}
 ACCENTS = {name: f"\\{name}" for name in ("hat", "bar", "tilde", "dot", "ddot", "check", "vec")}
-ALPHABETS = {"cal": r"\mathcal", "bb": r"\mathbb"}
+ALPHABETS = {"cal": r"\mathcal", "bb": r"\mathbb", "scr": r"\mathcal", "frak": r"\mathfrak"}
+DERIVATIVES = {"grad": r"\nabla ", "hess": r"\nabla^{2} "}
 SUPERSCRIPTS = {
     "plus": "+",
     "minus": "-",
@@ -20,6 +21,7 @@ SUPERSCRIPTS = {
     "star": "*",
     "prime": r"\prime",
     "dagger": r"\dagger",
+    "circ": r"\circ",
 }
 
 
@@ -44,6 +46,9 @@ def symbol(name: str, *, bold: bool = False) -> Symbol:
     head, *parts = name.rstrip("_").split("_")
     if not head or not all(parts):
         return spelled_out(name, bold=bold)
+    if head in DERIVATIVES and parts:
+        function = symbol("_".join(parts))
+        return replace(function, letter=DERIVATIVES[head] + function.letter)
     if numbered := re.fullmatch(r"(\D+)([0-9]+)", head):
         head, parts = numbered[1], [numbered[2], *parts]
     letter, accents, above, below = _word(head), [], [], []
@@ -55,6 +60,10 @@ def symbol(name: str, *, bold: bool = False) -> Symbol:
             letter = f"{ALPHABETS[part]}{{{letter}}}"
         elif part in SUPERSCRIPTS:
             above.append(SUPERSCRIPTS[part])
+        elif part == "bf":
+            bold = True
+        elif re.fullmatch("sup[A-Za-z]+", part) and part != "supp":
+            above.append(rf"\mathrm{{{part[3:]}}}")
         elif part == "sup" and parts:
             # In brackets, since x^2 would be a square.
             above.append(f"({_script(parts.pop(0))})")

@@ -1,0 +1,143 @@
+"""What a report says under one formula: the reason, the witness, the citations, the simulation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from proofs_check.claims.claim import Claim
+from proofs_check.errors import InputError
+from proofs_check.reports.plot import Plot, plot_of
+from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
+from proofs_check.results import Result, Status
+from proofs_check.terms.latex import Typesetter
+from proofs_check.terms.latex_names import symbol
+from proofs_check.terms.parser import parse
+
+#: The characters that fit on a line of a chain. Wider formulas are written so that they can break.
+ROOM = 52
+_MOST_PLOTTED = 24
+_MOST_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """`rows` holds the cells under `COLUMNS`, for the points that matter most."""
+
+    COLUMNS = ("No.", "Parameters", "Runs", "Estimate", "Interval", "Bound", "Resolution", "Outcome")
+
+    facts: list[Run]
+    rows: list[list[list[Run]]]
+    plot: Plot | None
+
+
+def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> list[Remark]:
+    def references(ids: tuple[str, ...]) -> list[Run]:
+        return [*listed(reference(id, results) for id in ids), "."]
+
+    defect, cited = result.status.is_defect, tuple(dict.fromkeys(citation.id for citation in claim.cites))
+    remarks = []
+    if result.blocked_by:
+        remarks.append(Remark("Blocked by", references(result.blocked_by), finding=True))
+    if claim.assumed:
+        remarks.append(Remark("Taken on trust", sentence(claim.assumed)))
+    if result.reason and result.reason != claim.assumed and result.method != "citation":
+        remarks.append(Remark("Reason", sentence(result.reason), finding=defect))
+    if result.witness:
+        label = "Countermodel" if result.status == Status.GAP else "Witness" if defect else "At the point"
+        remarks.append(Remark(label, [*_assignments(result.witness, claim), "."], finding=defect))
+    if result.sides:
+        sides: list[list[Run]] = [[f"{side} ", _value(value, claim)] for side, value in result.sides.items()]
+        remarks.append(Remark("Sides there", [*listed(sides, "; "), "."], finding=defect))
+    if result.suggestion:
+        remarks.append(Remark("Suggested repair (proved)", [_value(result.suggestion, claim)]))
+    if others := tuple(id for id in cited if id not in result.blocked_by):
+        remarks.append(Remark("From", references(others)))
+    if grounds := tuple(name for name in result.rests_on if name not in cited):
+        remarks.append(Remark("Rests on", references(grounds)))
+    return remarks
+
+
+def reference(id: str, results: Mapping[str, Result]) -> Run:
+    return Reference(id) if id in results else Code(id)
+
+
+def simulation_of(claim: Claim, result: Result) -> Simulation | None:
+    record = result.simulation
+    if not record:
+        return None
+    points = list(enumerate(record.get("points", ()), start=1))
+    facts: list[list[Run]] = [[counted(record["runs"], "run") + f" at {counted(len(points), 'point')}"]]
+    facts.append([f"seed {record['seed']}"])
+    if record.get("alpha"):
+        facts.append(["false-alarm probability at most ", figure(record["alpha"])])
+    if record.get("resolution") is not None:
+        facts.append(["resolution ", figure(record["resolution"])])
+    urgent = sorted(points, key=lambda item: (item[1]["outcome"] != "violated", _slack(item[1]), item[0]))
+    if len(points) > _MOST_LISTED:
+        facts.append([f"the table lists the {_MOST_LISTED} that come closest to failing, or fail"])
+    rows = [_row(number, point, claim) for number, point in sorted(urgent[:_MOST_LISTED])]
+    return Simulation([*listed(facts, "; "), "."], rows, plot_of(sorted(urgent[:_MOST_PLOTTED])))
+
+
+def figure(value: float | str | None, missing: str = r"\text{--}") -> Formula:
+    """A measured number, to four digits."""
+    if value is None:
+        return Formula([missing])
+    digits, _, exponent = (value if isinstance(value, str) else f"{value:.4g}").partition("e")
+    if not exponent:
+        return Formula([digits])
+    return Formula([("" if digits == "1" else rf"{digits} \times ") + f"10^{{{int(exponent)}}}"])
+
+
+def _slack(point: Mapping[str, Any]) -> float:
+    estimate, bound = point.get("estimate"), point.get("bound")
+    if estimate is None or bound is None:
+        return 2.0
+    return float(abs(estimate - bound) / (max(abs(estimate), abs(bound)) or 1.0))
+
+
+def _row(number: int, point: Mapping[str, Any], claim: Claim) -> list[list[Run]]:
+    low, high = point.get("interval") or (None, None)
+    start = r"(-\infty" if low is None else "[" + figure(low).pieces[0]
+    end = r"\infty)" if high is None else figure(high).pieces[0] + "]"
+    return [
+        [str(number)],
+        _assignments(point["parameters"], claim),
+        [f"{point['runs']:,}"],
+        [figure(point.get("estimate"))],
+        [figure(None)] if low is None and high is None else [Formula([start + ","]), " ", Formula([end])],
+        [figure(point.get("bound"))],
+        [figure(point.get("resolution"))],
+        [
+            point["outcome"]
+            + (" again" if point.get("stage") == "confirmation" and point["outcome"] == "violated" else "")
+        ],
+    ]
+
+
+def _assignments(values: Mapping[str, str], claim: Claim) -> list[Run]:
+    assignments: list[list[Run]] = []
+    for name, text in values.items():
+        named = Formula([str(symbol(name))]) if name.isidentifier() else Code(name)
+        known, value = _value(name, claim), _value(str(text), claim)
+        named = known if isinstance(known, Formula) else named
+        if isinstance(named, Formula) and isinstance(value, Formula):
+            first, *rest = value.pieces
+            assignments.append([Formula([f"{' '.join(named.pieces)} = {first}", *rest])])
+        else:
+            assignments.append([named, " = ", value])
+    return listed(assignments)
+
+
+def _value(text: str, claim: Claim) -> Run:
+    """`text` typeset if it is a formula in the claim's symbols, else as it stands."""
+    if re.fullmatch(r"-?[0-9]{1,20}/[0-9]{1,20}", text):
+        return Formula([text])
+    try:
+        term = parse(text, claim.scope)
+    except InputError:
+        return text if re.search("[a-z]{2} ", text) and prose(text) == [text] else Code(text)
+    return Formula(Typesetter([term, claim.statement, *claim.hypotheses], room=ROOM).pieces(term))

@@ -1,0 +1,175 @@
+"""The citations of one section as a drawing, read from left to right."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from os.path import commonprefix
+from textwrap import wrap
+
+from fast_sugiyama import from_edges
+
+from proofs_check.claims.audit import Audit
+from proofs_check.claims.claim import Claim
+from proofs_check.results import Result, Status
+
+NODE_WIDTH, NODE_HEIGHT = 124, 34
+_COLUMN, _ROW = NODE_WIDTH + 30, NODE_HEIGHT + 8
+_LABEL = 16
+_LOOSE_COLUMNS = 7
+_Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Node:
+    claim: Claim
+    status: Status
+    label: list[str]
+    x: float
+    y: float
+    #: It is cited here, and stated in another section.
+    foreign: bool
+
+
+@dataclass(frozen=True)
+class Edge:
+    cited: str
+    citing: str
+    path: str
+    #: The cited claim is a defect, so the proof breaks here.
+    broken: bool
+
+
+@dataclass(frozen=True)
+class Graph:
+    title: str
+    #: What the labels of this section's claims leave out.
+    prefix: str
+    nodes: list[Node]
+    edges: list[Edge]
+    width: float
+    height: float
+
+
+def section_graphs(audit: Audit, results: Mapping[str, Result]) -> list[Graph]:
+    """A chain is one node. A citation that longer paths imply is left out, unless it is of a defect."""
+    claims = [claim for claim in audit if claim.id in results]
+    whole = {part: claim.id for claim in claims for part in claim.parts}
+
+    def outermost(id: str) -> str:
+        return outermost(whole[id]) if id in whole else id
+
+    cites: dict[str, dict[str, bool]] = {claim.id: {} for claim in claims if claim.id not in whole}
+    for claim in claims:
+        citing = outermost(claim.id)
+        for id in (citation.id for citation in claim.cites if citation.id in results):
+            if (cited := outermost(id)) != citing:
+                cites[citing][cited] = cites[citing].get(cited, False) or results[id].status.is_defect
+    sections: dict[str, list[str]] = {}
+    for id in cites:
+        sections.setdefault(audit[id].section, []).append(id)
+    return [
+        _drawn(title, ids, _reduced({id: cites[id] for id in ids}), audit, results)
+        for title, ids in sections.items()
+    ]
+
+
+def _reduced(cites: dict[str, dict[str, bool]]) -> dict[tuple[str, str], bool]:
+    edges = {}
+    for citing, direct in cites.items():
+        implied: set[str] = set()
+        stack = list(direct)
+        while stack:
+            further = [id for id in cites.get(stack.pop(), ()) if id not in implied and id != citing]
+            implied.update(further)
+            stack += further
+        edges |= {
+            (cited, citing): broken for cited, broken in direct.items() if broken or cited not in implied
+        }
+    return edges
+
+
+def _drawn(
+    title: str,
+    ids: list[str],
+    edges: dict[tuple[str, str], bool],
+    audit: Audit,
+    results: Mapping[str, Result],
+) -> Graph:
+    linked = list(dict.fromkeys(id for edge in edges for id in edge))
+    number = {id: k for k, id in enumerate(linked)}
+    corners, routes = _layout([(number[cited], number[citing]) for cited, citing in edges], len(linked))
+    places = {id: corners[number[id]] for id in linked}
+    points = [*places.values(), *(point for route in routes.values() for point in route)]
+    top = max((y + _ROW + 6 for _, y in points), default=0)
+    for k, id in enumerate(id for id in ids if id not in number):
+        places[id] = (k % _LOOSE_COLUMNS * _COLUMN, top + k // _LOOSE_COLUMNS * _ROW)
+    dotted = [id for id in ids if "." in id.removesuffix(".repaired")]
+    prefix = "".join(commonprefix(dotted).rpartition(".")[:2]) if len(dotted) > 2 else ""
+    nodes = [
+        Node(audit[id], results[id].status, _label(id.removeprefix(prefix) or id), *places[id], id not in ids)
+        for id in dict.fromkeys([*(id for id in linked if id not in ids), *ids])
+    ]
+    lines = [
+        Edge(
+            cited,
+            citing,
+            _path([places[cited], *routes.get((number[cited], number[citing]), ()), places[citing]]),
+            broken,
+        )
+        for (cited, citing), broken in edges.items()
+    ]
+    points += places.values()
+    width, height = max(x for x, _ in points) + NODE_WIDTH, max(y for _, y in points) + NODE_HEIGHT
+    return Graph(title or "Claims", prefix, nodes, lines, width, height)
+
+
+def _layout(
+    edges: list[tuple[int, int]], count: int
+) -> tuple[dict[int, _Point], dict[tuple[int, int], list[_Point]]]:
+    """The corner of each node, and the points through which each long edge passes."""
+    corners: dict[int, _Point] = {}
+    routes: dict[tuple[int, int], list[_Point]] = {}
+    top = 0.0
+    for positions, _, _, segments in (
+        from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True, dummy_size=0.2) if edges else ()
+    ):
+        first, last = min(across for _, (across, _) in positions), max(along for _, (_, along) in positions)
+        places = {
+            int(node): (round((last - along) / _ROW) * _COLUMN, round(top + across - first))
+            for node, (across, along) in positions
+        }
+        # Numbers from `count` on are the bends of long edges.
+        steps = [(int(start), int(end)) for start, end in segments or ()]
+        following = {start: end for start, end in steps if start >= count}
+        for start, end in steps:
+            if start < count:
+                bends: list[_Point] = []
+                while end >= count:
+                    bends.append(places[end])
+                    end = following[end]
+                routes[start, end] = bends
+        corners |= {node: place for node, place in places.items() if node < count}
+        top = max(y for _, y in places.values()) + _ROW + 6
+    return corners, routes
+
+
+def _path(corners: list[_Point]) -> str:
+    middle = NODE_HEIGHT / 2
+    curves = []
+    for (x, y), (next_x, next_y) in pairwise(corners):
+        start, half = x + NODE_WIDTH, (x + NODE_WIDTH + next_x) / 2
+        curves.append(
+            f"{start:g} {y + middle:g}C{half:g} {y + middle:g} {half:g} {next_y + middle:g} {next_x:g} {next_y + middle:g}"
+        )
+    return "M" + "L".join(curves)
+
+
+def _label(id: str) -> list[str]:
+    lines = [line.replace(". ", ".") for line in wrap(id.replace(".", ". "), _LABEL + id.count(".") // 2)]
+    return (
+        lines
+        if len(lines) <= 2
+        else [id[:_LABEL], id[_LABEL:] if len(id) <= 2 * _LABEL else "…" + id[1 - _LABEL :]]
+    )

@@ -1,0 +1,111 @@
+"""The report as a LaTeX document, and as fragments for the author's own manuscript."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from proofs_check.claims.audit import Audit
+from proofs_check.reports.evidence import figure
+from proofs_check.reports.files import SIGNATURE
+from proofs_check.reports.outline import Outline
+from proofs_check.reports.prose import Code, Formula, Reference, Run, key_of
+from proofs_check.reports.summary import summarise
+from proofs_check.reports.templating import asset, templates
+from proofs_check.reports.tex_text import escaped, portable
+from proofs_check.results import Result, Status, weakest
+
+PACKAGE = "proofs-check.sty"
+# The rows of theorems and errata that the first page holds.
+_SUMMARY_ROWS = 40
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9_.:@+*/()'=-]+( [A-Za-z0-9_.:@+*/()'=-]+)*")
+
+
+def latex_document(
+    audit: Audit, results: Mapping[str, Result], *, command: str = "proofs-check audit"
+) -> str:
+    """One file for pdflatex. `command` is the one that reproduces `results`."""
+    summary = summarise(audit, results)
+    rows = _SUMMARY_ROWS - len(summary.counts) - len(summary.title) // 25
+    theorem_rows = min(len(summary.theorems), max(rows // 2, rows - len(summary.errata)))
+    return _render(
+        "report.tex.jinja",
+        summary=summary,
+        theorem_rows=theorem_rows,
+        errata_rows=max(0, rows - theorem_rows),
+        chapters=Outline(audit, results).chapters(),
+        command=command,
+    )
+
+
+def latex_fragments(audit: Audit, results: Mapping[str, Result]) -> dict[str, str]:
+    """Files by name: one for each derivation, and the package that they and `\\claimstatus` need."""
+    entries = list(Outline(audit, results).standalone())
+    named: dict[str, list[Status]] = {}
+    for claim in audit:
+        if claim.label and claim.id in results and not claim.repairs:
+            named.setdefault(claim.label.rpartition("#")[2], []).append(results[claim.id].status)
+    statuses = {label: weakest(found) for label, found in named.items()}
+    statuses |= {name: result.status for id, result in results.items() for name in (key_of(id), id)}
+    package = _render(
+        "package.sty.jinja",
+        statuses={Markup(name): statuses[name] for name in sorted(statuses) if _PLAIN_NAME.fullmatch(name)},
+        entries=entries,
+    )
+    files = {f"{key_of(entry.claim.id)}.tex": _render("fragment.tex.jinja", entry=entry) for entry in entries}
+    return {PACKAGE: package, **files}
+
+
+def _render(template: str, **values: object) -> str:
+    return f"{SIGNATURE}\n{_environment().get_template(template).render(values)}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = templates(
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<!--",
+        comment_end_string="-->",
+        # Every value is escaped unless it is marked as LaTeX.
+        finalize=lambda value: value if isinstance(value, Markup) else escaped(str(value)),
+    )
+    environment.filters |= {"runs": _runs, "display": _display, "tex": Markup, "bookmark": _bookmark}
+    environment.filters |= {
+        "key": lambda id: Markup(key_of(id)),
+        "figure": lambda value: _runs([figure(value)]),
+    }
+    environment.globals |= {"macros": Markup(asset("macros.tex"))}
+    return environment
+
+
+def _runs(runs: Iterable[Run], style: str = "") -> Markup:
+    return Markup("".join(_run(run, style) for run in runs))
+
+
+def _display(runs: Iterable[Run]) -> Markup:
+    return _runs(runs, r"\displaystyle ")
+
+
+def _run(run: Run, style: str) -> str:
+    match run:
+        case Formula(pieces):
+            return "\\pcjoin\n".join(rf"\pcmath{{{style}{portable(piece)}}}" for piece in pieces)
+        case Code(text):
+            return rf"\texttt{{{escaped(text)}}}"
+        case Reference(id):
+            return rf"\pclink{{{key_of(id)}}}{{{escaped(id)}}}"
+        case "; ":
+            return ";\\pcgap\n"
+    return escaped(run)
+
+
+def _bookmark(text: str) -> Markup:
+    """Text for the PDF's outline and properties, as hexadecimal that TeX does not interpret."""
+    return Markup("FEFF" + text[:200].encode("utf-16-be", errors="replace").hex().upper())

@@ -1,0 +1,253 @@
+"""The body of a report, in any format: sections, their claims, and each claim's lines."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import TypeVar
+
+from proofs_check.claims.audit import Audit
+from proofs_check.claims.claim import REPAIRED, Claim
+from proofs_check.reports.changes import describe_change
+from proofs_check.reports.evidence import ROOM, Simulation, reference, remarks_on, simulation_of
+from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, listed, prose, sentence
+from proofs_check.results import Result
+from proofs_check.terms.build import is_chain
+from proofs_check.terms.latex import Typesetter, pieces
+from proofs_check.terms.latex_boxes import BREAK, row
+from proofs_check.terms.scope import Definition
+from proofs_check.terms.tree import Sort, Term, variables
+
+_Named = TypeVar("_Named", Term, Definition)
+# More hypotheses than this are not repeated from one claim to the next.
+_MOST_REPEATED = 2
+
+
+@dataclass(frozen=True)
+class Line:
+    """One checked statement. In a chain, its left side is the right side of the line above."""
+
+    claim: Claim
+    result: Result
+    statement: list[Run]
+    remarks: list[Remark]
+    simulation: Simulation | None
+    #: The repair of this line alone, if it is one of several.
+    repair: Entry | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    claim: Claim
+    result: Result
+    place: str
+    setting: list[Remark]
+    #: The first expression of a chain.
+    lead: Formula | None
+    lines: list[Line]
+    notes: list[Remark]
+    repair: Entry | None
+
+    def with_repairs(self) -> Iterator[Entry]:
+        yield self
+        for repair in (*(line.repair for line in self.lines), self.repair):
+            if repair:
+                yield from repair.with_repairs()
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A section of the audit. Its `setting` holds for every entry."""
+
+    title: str
+    setting: list[Remark]
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class _Setting:
+    variables: list[Term] = field(default_factory=list)
+    definitions: list[Definition] = field(default_factory=list)
+    hypotheses: list[Term] = field(default_factory=list)
+
+    @staticmethod
+    def of(claim: Claim) -> _Setting:
+        definitions = claim.definitions
+        used = variables(claim.statement, *claim.hypotheses)
+        order = {name: place for place, name in enumerate(claim.scope.variables)}
+        used.sort(key=lambda variable: order.get(variable.name, len(order)))
+        return _Setting(used, definitions, list(claim.hypotheses))
+
+    def without(self, known: _Setting) -> _Setting:
+        return _Setting(
+            [variable for variable in self.variables if variable not in known.variables],
+            [definition for definition in self.definitions if definition not in known.definitions],
+            [hypothesis for hypothesis in self.hypotheses if hypothesis not in known.hypotheses],
+        )
+
+    def terms(self) -> list[Term]:
+        defined = [term for d in self.definitions for term in (d.applied(*d.parameters), d.body)]
+        return [*self.variables, *defined, *self.hypotheses]
+
+    def remarks(self, typesetter: Typesetter) -> list[Remark]:
+        by_sort: dict[Sort, list[Term]] = {}
+        for variable in self.variables:
+            by_sort.setdefault(variable.sort, []).append(variable)
+        equations = [
+            row(typesetter.box(d.applied(*d.parameters)), f" {BREAK}:= ", typesetter.box(d.body))
+            for d in self.definitions
+        ]
+        groups = {
+            "Symbols": [typesetter.membership(group) for group in by_sort.values()],
+            "Let": equations,
+            "Assume": [typesetter.box(hypothesis) for hypothesis in self.hypotheses],
+        }
+        return [
+            Remark(label, [*listed((Formula(pieces(box)) for box in boxes), "; "), "."])
+            for label, boxes in groups.items()
+            if boxes
+        ]
+
+
+class Outline:
+    """Arranges the claims that have a result. Each is shown once: a part in its whole, a repair by its claim."""
+
+    def __init__(self, audit: Audit, results: Mapping[str, Result]) -> None:
+        self._audit, self._results = audit, results
+        self._claims = [claim for claim in audit if claim.id in results]
+        self._wholes = Counter(part for claim in self._claims for part in claim.parts)
+        self._previous: tuple[str, list[Term]] = ("", [])
+
+    def chapters(self) -> list[Chapter]:
+        inner = {part.id for claim in self._claims for part in self._parts(claim)}
+        sections: dict[str, list[Claim]] = {}
+        for claim in self._claims:
+            if claim.id not in inner and claim.repairs not in self._results:
+                sections.setdefault(claim.section, []).append(claim)
+        return [self._chapter(title, claims) for title, claims in sections.items()]
+
+    def standalone(self) -> Iterator[Entry]:
+        """Each claim that is not shown inside another, with all its hypotheses and no repair."""
+        inner = {part.id for claim in self._claims for part in self._parts(claim)}
+        for claim in self._claims:
+            if claim.id not in inner:
+                self._previous = ("", [])
+                yield self._entry(claim, _Setting(), _typesetter([claim]), repairs=False)
+
+    def _chapter(self, title: str, claims: list[Claim]) -> Chapter:
+        everything = [shown for claim in claims for shown in self._with_repairs(claim)]
+        # Claims under no title have nothing to do with each other.
+        shared = _shared(everything) if title and len(everything) > 1 else _Setting()
+        typesetter = _typesetter(everything if title else [])
+        self._previous = ("", [])
+        entries = [
+            self._entry(claim, shared, typesetter if title else _typesetter(self._with_repairs(claim)))
+            for claim in claims
+        ]
+        return Chapter(title or "Claims", shared.remarks(typesetter), entries)
+
+    def _parts(self, claim: Claim) -> list[Claim]:
+        """Its parts, if they can stand as its lines."""
+        parts = [self._audit[id] for id in claim.parts]
+        plain = all(
+            part.id in self._results
+            and self._wholes[part.id] == 1
+            and not (part.parts or part.repairs)
+            and part.hypotheses == claim.hypotheses
+            for part in parts
+        )
+        return parts if plain else []
+
+    def _repair(self, claim: Claim) -> Claim | None:
+        return self._audit[claim.id + REPAIRED] if claim.id + REPAIRED in self._results else None
+
+    def _with_repairs(self, claim: Claim) -> list[Claim]:
+        repairs = filter(None, map(self._repair, (*self._parts(claim), claim)))
+        return [claim, *(shown for repair in repairs for shown in self._with_repairs(repair))]
+
+    def _entry(
+        self, claim: Claim, shared: _Setting, typesetter: Typesetter, *, repairs: bool = True
+    ) -> Entry:
+        def repair_of(original: Claim) -> Entry | None:
+            repair = self._repair(original) if repairs else None
+            return self._entry(repair, shared, typesetter) if repair else None
+
+        setting = self._own_setting(claim, shared, typesetter)
+        parts = self._parts(claim)
+        links = tuple(part.statement for part in parts)
+        chained = bool(parts) and is_chain(links)
+        lines = []
+        for part in parts or [claim]:
+            result = self._results[part.id]
+            remarks = remarks_on(part, result, self._results)
+            if parts:
+                remarks += [
+                    Remark(label, sentence(text))
+                    for label, text in (("Step", part.title), ("Note", part.note))
+                    if text
+                ]
+            elif claim.parts:
+                remarks.append(Remark("Parts", listed(reference(id, self._results) for id in claim.parts)))
+            statement: list[Run] = (
+                [Formula(pieces(typesetter.link(part.statement)))]
+                if chained
+                else _statement(part, typesetter)
+            )
+            repair = repair_of(part) if parts else None
+            lines.append(Line(part, result, statement, remarks, simulation_of(part, result), repair))
+        notes = [Remark("Note", sentence(claim.note))] if claim.note else []
+        if claim.repairs and repairs:
+            notes.insert(0, Remark("Change", describe_change(self._audit[claim.repairs], claim, typesetter)))
+        lead = Formula(typesetter.pieces(links[0].args[0])) if chained else None
+        return Entry(
+            claim, self._results[claim.id], place_of(claim), setting, lead, lines, notes, repair_of(claim)
+        )
+
+    def _own_setting(self, claim: Claim, shared: _Setting, typesetter: Typesetter) -> list[Remark]:
+        own = _Setting.of(claim).without(shared)
+        earlier, repeated = self._previous
+        if len(repeated) > _MOST_REPEATED and all(formula in own.hypotheses for formula in repeated):
+            more = own.without(_Setting(hypotheses=repeated))
+            remarks = more.remarks(typesetter)
+            further = [", and ", *remarks.pop().runs] if more.hypotheses else ["."]
+            return [*remarks, Remark("Assume", ["the hypotheses of ", Reference(earlier), *further])]
+        self._previous = (claim.id, own.hypotheses)
+        return own.remarks(typesetter)
+
+
+def place_of(claim: Claim) -> str:
+    """Where the paper has it. Folders are left out, since a report is sent to others."""
+    if claim.where or not claim.fixed:
+        return claim.where
+    return f"{PurePath(claim.source.file).name}:{claim.source.line}"
+
+
+def _statement(claim: Claim, typesetter: Typesetter) -> list[Run]:
+    if claim.unread:
+        return [Code(claim.written)]
+    return prose(claim.text) if claim.experiment else [Formula(typesetter.pieces(claim.statement))]
+
+
+def _typesetter(claims: list[Claim]) -> Typesetter:
+    terms = [term for claim in claims for term in (claim.statement, *_Setting.of(claim).terms())]
+    return Typesetter(terms, room=ROOM)
+
+
+def _shared(claims: list[Claim]) -> _Setting:
+    """The hypotheses of them all, and every name that has one meaning among them."""
+    settings = [_Setting.of(claim) for claim in claims]
+    meanings: dict[str, set[Hashable]] = {}
+    for setting in settings:
+        for named in (*setting.variables, *setting.definitions):
+            meanings.setdefault(named.name, set()).add(named)  # type: ignore[attr-defined]
+
+    def unambiguous(found: Iterable[_Named]) -> list[_Named]:
+        return [named for named in dict.fromkeys(found) if len(meanings[named.name]) == 1]
+
+    return _Setting(
+        unambiguous(variable for setting in settings for variable in setting.variables),
+        unambiguous(definition for setting in settings for definition in setting.definitions),
+        [h for h in settings[0].hypotheses if all(h in setting.hypotheses for setting in settings)],
+    )
