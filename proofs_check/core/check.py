@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from proofs_check.core import logic  # noqa: F401  (importing a module registers its rules)
+from proofs_check.core import facts, logic, scalar  # noqa: F401  (importing a module registers its rules)
 from proofs_check.core.sequent import RULES, Proof, Rejected, Sequent, require
+from proofs_check.core.structure import rules  # noqa: F401
 from proofs_check.errors import InputError
+from proofs_check.terms.tree import Term
 
 
 @dataclass(frozen=True)
@@ -16,8 +18,9 @@ class Theorem:
 
     @property
     def facts(self) -> list[str]:
-        """The names of the library facts that the proof uses."""
-        return sorted({str(step.arguments[0]) for step in self.proof.steps() if step.rule == "fact"})
+        """The names of the library facts that the proof uses, and of the laws behind its normal forms."""
+        named = (step.arguments[0] for step in self.proof.steps() if step.rule in ("fact", "normalize"))
+        return sorted({str(name) for names in named for name in (names if isinstance(names, tuple) else [names])})
 
 
 def premises(sequent: Sequent, name: str, *arguments: object) -> list[Sequent]:
@@ -31,11 +34,16 @@ def premises(sequent: Sequent, name: str, *arguments: object) -> list[Sequent]:
 
 def check(sequent: Sequent, proof: Proof) -> Theorem:
     """Accept `proof` without any search, or raise `Rejected`."""
-    open_goals = [(sequent, proof)]
+    open_goals, given = [(sequent, proof)], _random_variables(sequent)
     while open_goals:
         goal, step = open_goals.pop()
         require(not any(formula.random for formula in goal.formulas), "a random variable stands free")
+        require(_random_variables(goal) <= given, "a proof cannot introduce a random variable")
         left = premises(goal, step.rule, *step.arguments)
         require(len(left) == len(step.premises), f"`{step.rule}` has {len(left)} premise(s)")
         open_goals.extend(zip(left, step.premises, strict=True))
     return Theorem(sequent, proof)
+
+
+def _random_variables(sequent: Sequent) -> set[Term]:
+    return {variable for formula in sequent.formulas for variable in formula.free if variable.random}

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from proofs_check.core.structure.entries import norm_squared
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, instance, renamed_apart, substitute
+from proofs_check.terms.binding import expand, fresh, instance, renamed_apart, substitute
 from proofs_check.terms.build import TRUE, bind, conjunction, disjunction, eq, ge, gt, implies, le, make, ne
 from proofs_check.terms.tree import INTEGER, NAMED, Term
 
@@ -87,6 +88,8 @@ def smooth(term: Term, x: Term) -> list[Term]:
         return []
     if term.op in NAMED:
         return smooth(term.args[0], x)
+    if squared := norm_squared(expand(term)):
+        return smooth(squared, x)
     constant_test = term.op == "if" and x not in term.args[0].free
     fixed_indices = term.op != "index" or all(x not in index.free for index in term.args[1:])
     if term.op == "derivative":
@@ -130,6 +133,8 @@ def _entrywise(term: Term, *, strictly: bool) -> list[Term]:
 def _own(op: str, args: tuple[Term, ...], strictly: bool) -> list[Term]:
     if op == "div":
         return [] if build.constant_value(args[1]) else [ne(args[1], 0)]
+    if op == "sqrt" and args[0].op == "dot" and args[0].args[0] is args[0].args[1] and not strictly:
+        return []
     if op in ("log", "sqrt", "factorial"):
         return [gt(args[0], 0) if op == "log" or strictly else ge(args[0], 0)]
     if op == "tan":

@@ -1,15 +1,58 @@
-"""The one entry to proof search."""
+"""The one entry to proof search: the author's hints are followed in order, and search does the rest."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from proofs_check.budget import Budget
-from proofs_check.core.sequent import Proof, Sequent
+from proofs_check.core.check import premises
+from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.provers.advice import Advice
-from proofs_check.provers.scalar import prove_scalar
+from proofs_check.provers.structured.goal import Goal
+from proofs_check.provers.structured.search import Search
+from proofs_check.terms.build import eq
+from proofs_check.terms.tree import Term
 
 
 def find_proof(sequent: Sequent, budget: Budget, advice: Sequence[Advice] = ()) -> Proof | None:
     """A proof of an expanded sequent for the core to check, if one is found in time."""
-    return prove_scalar(sequent, budget)
+    try:
+        return _advised(sequent, Search(budget), advice)
+    except Rejected:
+        return None
+
+
+def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proof | None:
+    if not advice or not sequent.goal.args:
+        return search.prove(sequent)
+    first, *rest = advice
+    goal = Goal(sequent)
+    if first.kind == "cases":
+        later = [replace(first, terms=first.terms[1:])] if first.terms[1:] else []
+        return _branches(sequent, search, "cases", first.terms[:1], [rest, [*later, *rest]])
+    if first.kind == "induction":
+        return _branches(sequent, replace(search, may_induct=False), "induction", first.terms, [[], rest, rest])
+    if first.kind == "lemma":
+        proof = _advised(sequent.proving(first.terms[0]), replace(search, budget=search.budget.share(0.7)), first.by)
+        # A lemma that fails may be meant for another case, or for the other obligation.
+        goal = goal.then("cut", first.terms[0], sides=(proof,)) if proof else goal
+    elif first.kind == "substitution":
+        variable, expression = first.terms
+        goal = goal.then("define", variable, expression)
+        same = search.prove(goal.sequent.proving(eq(expression, variable)))
+        goal = goal.then("rewrite", expression, variable, sides=(same,)) if same else goal
+    else:
+        goal = goal.then("fact", *first.arguments)
+    return goal.closed_by(_advised(goal.sequent, search, rest))
+
+
+def _branches(
+    sequent: Sequent, search: Search, rule: str, arguments: tuple[Term, ...], advice: list[list[Advice]]
+) -> Proof | None:
+    proofs = []
+    for premise, hints in zip(premises(sequent, rule, *arguments), advice, strict=True):
+        if (proof := _advised(premise, search, hints)) is None:
+            return None
+        proofs.append(proof)
+    return Proof(rule, arguments, tuple(proofs))

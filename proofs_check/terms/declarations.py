@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from proofs_check.errors import InputError
+from proofs_check.terms.binding import expand
 from proofs_check.terms.build import ZERO, constant_value, var
 from proofs_check.terms.parser import elaborate, parse
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.syntax import Node, read
-from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
+from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
 
 _PLAIN = {
     "real": REAL,
@@ -20,6 +21,7 @@ _PLAIN = {
     "sequence": Sort("sequence", result=REAL),
     "random": Sort("real", law="random"),
     "measurable": Sort("real", law="measurable"),
+    "relation": TRUTH,
     "event": Sort("truth", law="measurable"),
 }
 # name: (number of sizes, number of further parameters, law)
@@ -91,7 +93,7 @@ def sort_of(node: Node, text: str, scope: Scope) -> Sort:
     if node.kind != "call" or node.text not in _SIZED or len(node.children) != sum(_SIZED[node.text][:2]):
         raise InputError(f"`{text}` is not a type; the types are {_TYPES}")
     count, _, law = _SIZED[node.text]
-    given = tuple(elaborate(child, text, scope) for child in node.children)
+    given = tuple(expand(elaborate(child, text, scope)) for child in node.children)
     shape, parameters = given[:count], given[count:]
     _check_parameters(shape, parameters)
     if law == "orthogonal":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from proofs_check.errors import InputError
-from proofs_check.terms.binding import fresh, substitute
+from proofs_check.terms.binding import expand, fresh, substitute
 from proofs_check.terms.build import (
     ZERO,
     bind,
@@ -31,7 +31,7 @@ def _indicator(event: Term) -> Term:
 
 def _array(entry: Callable[..., Term], sizes: tuple[Term, ...], *mentioned: Term) -> Term:
     indices = tuple(fresh(name, INTEGER, *sizes, *mentioned) for name in "ij"[: len(sizes)])
-    return make("array", entry(*indices), *sizes, bound=indices)
+    return make("array", entry(*indices), *map(expand, sizes), bound=indices)
 
 
 def _size(vector: Term) -> Term:

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from proofs_check.errors import InputError
 from proofs_check.terms import build
-from proofs_check.terms.binding import substitute
+from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import bind, make, var
 from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notation
 from proofs_check.terms.printer import CALL_NAMES
@@ -206,7 +206,7 @@ class _Elaborator:
             indices = tuple(index for index, _ in ranges)
             if any(low is not build.ONE or not size.free.isdisjoint(indices) for _, (low, size) in ranges):
                 raise InputError("an Array's ranges run from 1 to a fixed size")
-            return make(op, body, *(size for _, (_, size) in ranges), bound=indices)
+            return make(op, body, *(expand(size) for _, (_, size) in ranges), bound=indices)
         for index, limits in ranges:
             body = _shallow(bind(op, index, body, *limits))
         return body

@@ -79,7 +79,8 @@ def _line(claim: Claim, citation: Citation, cited: Claim, *, plain: bool) -> Ter
     used = variables(cited.statement, *cited.hypotheses)
     # Its proof may have leaned on any condition that its types give, so all are asked for here.
     sizes = size_conditions(cited.scope.variables.values())
-    linked = [size for size in sizes if size.args[0].op != "var" or size.args[0] in used]
+    used += variables(*(size for size in sizes if size.args[0].op != "var"))
+    linked = [size for size in sizes if size.free.issubset(used)]
     schema = Schema((*linked, *cited.hypotheses), cited.statement)
     if claim.fixed:
         return schema.at({variable: variable for variable in schema.variables}, plain=plain)

@@ -1,0 +1,213 @@
+"""Expectations in normal form: linearity, independence, and the moments of the normal and sphere laws.
+
+The expectation of a term that is not integrable counts as 0. A normal vector is the start of an infinite
+independent sequence, and a sphere vector continues with zeros, so an index out of range does no harm.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from enum import IntEnum
+from fractions import Fraction
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from proofs_check.core.structure import sums
+from proofs_check.core.structure.entries import lower
+from proofs_check.core.structure.polynomial import Monomial, Polynomial
+from proofs_check.terms import build
+from proofs_check.terms.binding import replace
+from proofs_check.terms.tree import Term
+
+if TYPE_CHECKING:
+    from proofs_check.core.structure.normal import Normalizer
+
+MAX_DEGREE = 12
+
+
+class Growth(IntEnum):
+    BOUNDED = 0
+    LINEAR = 1  # at most a constant times (1 + the sum of finitely many |normal|)
+    ALL_MOMENTS = 2
+    UNKNOWN = 3
+
+
+@lru_cache(maxsize=1 << 14)
+def growth(term: Term) -> Growth:
+    op = term.op
+    if not term.random or op in ("sin", "cos", "tanh", "atan", "erf", "erfc"):
+        return Growth.BOUNDED
+    if found := coordinate(term):
+        laws = {"sphere": Growth.BOUNDED, "normal": Growth.LINEAR, "random": Growth.ALL_MOMENTS}
+        return laws.get(found[0].sort.law, Growth.UNKNOWN)
+    if op == "if":
+        return max(map(growth, term.args[1:]))
+    levels = [growth(arg) for arg in term.args]
+    worst = max(levels, default=Growth.UNKNOWN)
+    # The square root of a negative number counts as 0 here.
+    if op in ("add", "neg", "sum", "Abs", "Min", "Max", "sqrt", "floor", "ceiling", "asinh"):
+        return worst
+    if op == "div" and not term.args[1].random:
+        return worst
+    natural_power = op == "pow" and term.args[1].op == "number" and term.args[1].is_integer and term.args[1].value >= 0
+    if op in ("mul", "product") or natural_power:
+        single = op == "mul" and sum(level > Growth.BOUNDED for level in levels) == 1
+        return worst if single or worst == Growth.BOUNDED else max(worst, Growth.ALL_MOMENTS)
+    if op in ("exp", "sinh", "cosh") and worst <= Growth.LINEAR:
+        return Growth.ALL_MOMENTS if worst == Growth.LINEAR else worst
+    return Growth.UNKNOWN
+
+
+def coordinate(term: Term) -> tuple[Term, tuple[Term, ...]] | None:
+    """The variable and the fixed indices, if `term` is a random variable or an entry of one."""
+    indices: tuple[Term, ...] = ()
+    while term.op == "index":
+        term, indices = term.args[0], (*term.args[1:], *indices)
+    return (term, indices) if term.op == "var" and term.random and not any(i.random for i in indices) else None
+
+
+def is_integrable(normal: Normalizer, value: Polynomial) -> bool:
+    whole = value.primitive(signed=True).terms
+    return _splits(normal, value) or any(whole == known.primitive(signed=True).terms for known in normal.integrable)
+
+
+def _splits(normal: Normalizer, value: Polynomial) -> bool:
+    """Whether every monomial has all moments, or is a bounded multiple of one that is known to be integrable."""
+    known = [Counter(monomial) for single in normal.integrable if len(single) == 1 for monomial, _ in single]
+
+    def bounded_multiple(monomial: Monomial, base: Counter[Term]) -> bool:
+        return base <= Counter(monomial) and all(growth(a) == Growth.BOUNDED for a in Counter(monomial) - base)
+
+    return all(
+        _has_moments(monomial) or any(bounded_multiple(monomial, base) for base in known) for monomial, _ in value
+    )
+
+
+def _has_moments(monomial: Monomial) -> bool:
+    return all(growth(atom) < Growth.UNKNOWN for atom in monomial)
+
+
+def is_affine(term: Term) -> bool:
+    """Whether `term` is a constant plus a linear combination of normal variables."""
+    if not term.random:
+        return True
+    if found := coordinate(term):
+        return found[0].sort.law == "normal"
+    random = [arg for arg in term.args if arg.random]
+    scaled = len(random) == 1 and (term.op == "mul" or (term.op == "div" and not term.args[1].random))
+    return (scaled or term.op in ("add", "neg", "sum")) and all(map(is_affine, random))
+
+
+def mean(normal: Normalizer, value: Polynomial) -> Polynomial:
+    if len(value) > 1 and not _splits(normal, value):
+        whole = build.make("expectation", value.primitive(signed=True).term())
+        return Polynomial.of(whole, times=value.content(signed=True))
+    parts = []
+    for monomial, coefficient in value:
+        fixed = Polynomial.of(*(atom for atom in monomial if not atom.random), times=coefficient)
+        parts.append(fixed * _mean(normal, tuple(atom for atom in monomial if atom.random)))
+    return Polynomial.total(parts)
+
+
+def _mean(normal: Normalizer, monomial: Monomial) -> Polynomial:
+    if not monomial:
+        return Polynomial.of()
+    if _has_moments(monomial):
+        for step in (_inside_sum, _independent, _gaussian, _sphere):
+            if (result := step(normal, monomial)) is not None:
+                return result
+    body = Polynomial.of(*monomial).term()
+    # The entries of a normal vector have one law, so any one entry may as well be the first.
+    read = set(_reads(body))
+    found = coordinate(next(iter(read))) if len(read) == 1 else None
+    if found and found[0].sort.law == "normal" and next(iter(read)).sort.is_scalar:
+        first = found[0]
+        for _ in found[1]:
+            first = build.make("index", first, 1)
+        if first not in read:
+            return mean(normal, normal(replace(body, {read.pop(): first}, within_expectations=False)))
+    return Polynomial.of(build.make("expectation", body))
+
+
+@lru_cache(maxsize=1 << 14)
+def _reads(term: Term) -> tuple[Term, ...]:
+    """The entries on which `term` depends; a whole variable where the entry is not fixed."""
+    if not term.random:
+        return ()
+    if coordinate(term):
+        return (term,)
+    found = (read for arg in term.args for read in _reads(arg))
+    return tuple(dict.fromkeys(read if read.free.isdisjoint(term.bound) else _root(read) for read in found))
+
+
+def _root(entry: Term) -> Term:
+    return _root(entry.args[0]) if entry.op == "index" else entry
+
+
+def _inside_sum(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
+    """E[a Sum_k b(k)] = Sum_k E[a b(k)]."""
+    for k, atom in enumerate(monomial):
+        if atom.op == "sum":
+            span, body = normal.open(atom, *monomial)
+            inner = normal.within([span])
+            return sums.total(normal, (span,), mean(inner, inner(body) * Polynomial.of(*monomial[:k], *monomial[k + 1 :])))
+    return None
+
+
+def _independent(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
+    def dependent(left: Term, right: Term) -> bool:
+        (x, at_x), (y, at_y) = (coordinate(read) or (read, ()) for read in (left, right))
+        laws = {x.sort.law, y.sort.law}
+        if x is not y:
+            return "measurable" in laws or laws == {"random"}
+        apart = (normal.comparison("eq", i, j) is build.FALSE for i, j in zip(at_x, at_y, strict=False))
+        return laws != {"normal"} or not any(apart)
+
+    groups = sums.components(monomial, lambda a, b: any(dependent(x, y) for x in _reads(a) for y in _reads(b)))
+    return Polynomial.product(_mean(normal, tuple(group)) for group in groups) if groups[1:] else None
+
+
+def _gaussian(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
+    """For products of normal entries and exponentials of affine terms.
+
+    Stein's lemma, E[x g] = E[x] E[g] + sum_y Cov(x, y) E[dg/dy], lowers the degree, and the moment
+    generating function, E exp(L) = exp(E L + Var L / 2), ends it.
+    """
+    entries = [atom for atom in monomial if coordinate(atom) and is_affine(atom)]
+    exponentials = [atom for atom in monomial if atom.op == "exp" and is_affine(atom.args[0])]
+    if len(entries) + len(exponentials) < len(monomial) or len(entries) > MAX_DEGREE:
+        return None
+    exponent = Polynomial.total(normal(atom.args[0]) for atom in exponentials)
+    centred = exponent - mean(normal, exponent)
+    if not entries:
+        return normal(build.make("exp", (exponent - centred + mean(normal, centred * centred) * Fraction(1, 2)).term()))
+    x, *rest = entries
+    average, variance = (normal(lower(parameter)) for parameter in _root(x).sort.parameters)
+    if exponentials:
+        average += mean(normal, Polynomial.of(x) * centred)
+    parts = [average * _mean(normal, (*rest, *exponentials))] if average else []
+    for y, count in Counter(rest).items():
+        if _root(y) is _root(x):
+            fewer = (*(Counter(rest) - Counter([y])).elements(), *exponentials)
+            parts.append(variance * _same_entry(normal, x, y) * _mean(normal, fewer) * count)
+    return Polynomial.total(parts)
+
+
+def _same_entry(normal: Normalizer, x: Term, y: Term) -> Polynomial:
+    if x.op == "var":
+        return Polynomial.of()
+    same = normal.indicator(normal.formula(build.eq(x.args[1], y.args[1])))
+    return same * _same_entry(normal, x.args[0], y.args[0])
+
+
+def _sphere(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
+    """Odd moments vanish, and E[w_i w_j] = [i = j]/d."""
+    vector = _root(monomial[0])
+    if vector.sort.law != "sphere" or not all(coordinate(atom) and _root(atom) is vector for atom in monomial):
+        return None
+    if len(monomial) % 2:
+        return Polynomial()
+    if len(monomial) > 2:
+        return None
+    inside = build.make("if", build.between(1, monomial[0].args[1], vector.shape[0]), build.div(1, vector.shape[0]), 0)
+    return _same_entry(normal, *monomial) * normal(inside)

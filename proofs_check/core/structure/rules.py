@@ -1,0 +1,171 @@
+"""The rules for sums, arrays and random variables."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace as changed
+from functools import lru_cache
+
+from proofs_check.core.logic import require_new
+from proofs_check.core.sequent import Rejected, Sequent, require, rule
+from proofs_check.core.structure import moments
+from proofs_check.core.structure.entries import lower
+from proofs_check.core.structure.equations import Equation
+from proofs_check.core.structure.normal import RESERVED, Normalizer, joined
+from proofs_check.core.structure.polynomial import Polynomial
+from proofs_check.terms import build
+from proofs_check.terms.binding import fresh, instance, replace, substitute
+from proofs_check.terms.build import FALSE, TRUE, make, rebuild
+from proofs_check.terms.tree import RELATIONS, Term, subterms
+
+#: The textbook laws built into the normal form, by the operation or the law that calls for them.
+LAWS = {
+    "sum": "linearity of finite sums",
+    "expectation": "linearity of expectation",
+    "normal": "moments and independence of Gaussians",
+    "sphere": "moments of the uniform law on the sphere",
+}
+
+
+@rule
+def entrywise(sequent: Sequent) -> list[Sequent]:
+    """From H |- G with every vector and matrix written out entry by entry."""
+    return [sequent.mapped(lower)]
+
+
+@rule
+def normalize(sequent: Sequent, laws: tuple[str, ...], *equations: Term) -> list[Sequent]:
+    """From H |- G with every sum and expectation in normal form, some hypotheses serving as equations."""
+    require(set(laws) == set(laws_in(sequent)), "the laws used are not those listed")
+    require(set(equations) <= set(sequent.hypotheses), "an equation is no hypothesis")
+    require(all(RESERVED not in variable.name for variable in sequent.variables), "a name is reserved")
+    normal = normalizer(sequent, equations)
+    kept = {*equations, *filter(_informs, sequent.hypotheses)}
+    hypotheses = (h if h in kept else _simplified(normal, lower(h)) for h in sequent.hypotheses)
+    return [Sequent((), _simplified(normal, lower(sequent.goal))).assuming(*hypotheses)]
+
+
+@rule
+def outcome(sequent: Sequent, *pairs: tuple[Term, Term]) -> list[Sequent]:
+    """H |- Surely(P(X)), from H |- P(x) for a new x, where each Surely(Q(X)) in H has become Q(x)."""
+    require(sequent.goal.op == "surely", "the goal is not about every outcome")
+    require(len({value for _, value in pairs}) == len(pairs), "a value stands for two variables")
+    for variable, value in pairs:
+        require(variable.op == "var" and variable.random, "not a random variable")
+        require_new(sequent, value, changed(variable.sort, law="", parameters=()))
+
+    def at_outcome(formula: Term) -> Term:
+        op, args = formula.op, formula.args
+        if op == "surely":
+            return replace(args[0], dict(pairs), within_expectations=False)
+        if op == "and":
+            return rebuild(formula, map(at_outcome, args))
+        if op == "implies":
+            return rebuild(formula, (args[0], at_outcome(args[1])))
+        # Countably many null sets make a null set.
+        if op == "forall" and formula.bound[0].is_integer and formula.bound[0] not in dict(pairs).values():
+            return rebuild(formula, (at_outcome(args[0]), *args[1:]))
+        return formula
+
+    return [sequent.mapped(at_outcome)]
+
+
+def laws_in(sequent: Sequent) -> tuple[str, ...]:
+    present = set().union(*map(_calls_for, sequent.formulas))
+    return tuple(law for key, law in LAWS.items() if key in present)
+
+
+@lru_cache(maxsize=1 << 12)
+def _calls_for(formula: Term) -> frozenset[str]:
+    return frozenset(term.sort.law or term.op for term in subterms(lower(formula)))
+
+
+def normalizer(sequent: Sequent, equations: tuple[Term, ...] = ()) -> Normalizer:
+    """One that knows the sequent's integer inequalities, and what it says is integrable."""
+    return _normalizer(tuple(filter(_informs, sequent.hypotheses)), equations)
+
+
+def _informs(hypothesis: Term) -> bool:
+    if hypothesis.op == "not":
+        return hypothesis.args[0].op in RELATIONS and _informs(hypothesis.args[0])
+    if hypothesis.op == "integrable":
+        return not hypothesis.args[0].shape and moments.growth(lower(hypothesis.args[0])) == moments.Growth.UNKNOWN
+    return hypothesis.op in RELATIONS and all(side.is_integer and _is_arithmetic(side) for side in hypothesis.args)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_arithmetic(term: Term) -> bool:
+    return not term.bound and term.op not in ("index", "apply") and all(map(_is_arithmetic, term.args))
+
+
+@lru_cache(maxsize=64)
+def _normalizer(informing: tuple[Term, ...], equations: tuple[Term, ...]) -> Normalizer:
+    plain, bounds = Normalizer(), list[Polynomial]()
+    comparisons = [plain.formula(lower(h)) for h in informing if h.op != "integrable"]
+    for comparison in comparisons:
+        if comparison.op in ("ge", "gt", "eq"):
+            gap = plain(comparison.args[0])
+            bounds += {"ge": [gap], "gt": [gap - 1], "eq": [gap, gap * -1]}[comparison.op]
+    normal = Normalizer(tuple(bounds))
+    stated = [Equation.stated_by(normal, lower(equation)) for equation in equations]
+    normal = changed(normal, equations=tuple(equation for equation in stated if equation))
+    return changed(normal, integrable=tuple(normal(lower(h.args[0])) for h in informing if h.op == "integrable"))
+
+
+def _simplified(normal: Normalizer, term: Term) -> Term:
+    """Normalizes sums, expectations and entries, and leaves the arithmetic around them as it was written."""
+    if term not in normal.simplified:
+        normal.simplified[term] = _simplify(normal, term)
+    return normal.simplified[term]
+
+
+def _simplify(normal: Normalizer, term: Term) -> Term:
+    op = term.op
+    if op in ("sum", "product", "iterate", "expectation", "index", "apply"):
+        return normal.operand(term)
+    if op == "derivative" and not _is_arithmetic(term.args[0]):
+        value = normal(term)
+        return term if any(atom.op == "derivative" for atom in value.atoms) else value.term()
+    if op in ("forall", "exists"):
+        return _quantified(normal, term)
+    if op == "integrable":
+        value = normal(term.args[0])
+        return TRUE if moments.is_integrable(normal, value) else make(op, value.term())
+    if op == "gaussian":
+        return TRUE if moments.is_affine(normal.operand(term.args[0])) else term
+    if op == "invertible":
+        scale = normal.scalar_matrix(term.args[0])
+        return normal.canonical(term) if scale is None else build.ne(scale.term(), 0)
+    if term.bound or not term.args:
+        return term
+    args = [_simplified(normal, arg) for arg in term.args]
+    if op in RELATIONS and (all(arg.is_integer for arg in args) or not _is_arithmetic(term)):
+        with suppress(Rejected):  # too large to expand
+            if (settled := normal.comparison(op, *args)) in (TRUE, FALSE):
+                return settled
+    if op in ("and", "or"):
+        return joined(op, args)
+    if op == "if" and args[0] in (TRUE, FALSE):
+        return args[1] if args[0] is TRUE else args[2]
+    if op == "implies" and (args[0] in (TRUE, FALSE) or args[1] is TRUE):
+        return TRUE if args[0] is FALSE else args[1]
+    if op == "not" and args[0] in (TRUE, FALSE):
+        return FALSE if args[0] is TRUE else TRUE
+    return args[0] if op == "surely" and not args[0].random else rebuild(term, args)
+
+
+def _quantified(normal: Normalizer, term: Term) -> Term:
+    old = term.bound[0]
+    if len(term.args) == 3:
+        span, body = normal.open(term)
+        index, inner, limits = span.variable, normal.within([span]), (span.low.term(), span.high.term())
+        if normal.knows(span.low - span.high - 1):
+            return TRUE if term.op == "forall" else FALSE
+    else:
+        index = normal.new(old.sort, term)
+        body, inner, limits = instance(term, index), changed(normal, opened=(*normal.opened, index)), ()
+    body = _simplified(inner, lower(body))
+    if body is (TRUE if term.op == "forall" else FALSE):
+        return body
+    name = fresh(old.name, old.sort, body)
+    return make(term.op, substitute(body, {index: name}), *limits, bound=(name,))

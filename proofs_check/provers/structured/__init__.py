@@ -1,0 +1,1 @@
+"""Search for goals with sums, arrays, quantifiers or expectations: it reduces them to scalar goals."""

@@ -1,0 +1,106 @@
+"""Choosing the values at which to use a universal hypothesis."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from proofs_check.core.logic import in_range
+from proofs_check.core.structure.normal import Normalizer
+from proofs_check.provers.structured.goal import Goal, ground
+from proofs_check.terms import build
+from proofs_check.terms.tree import FUNCTIONS, Term, subterms
+
+MAX_VALUES = 6
+MAX_OPEN_QUANTIFIERS = 6
+
+#: Where a value stands: the sequence or function that takes it, and at which place.
+Slot = tuple[object, int]
+
+
+@lru_cache(maxsize=1 << 12)
+def _slots(formula: Term) -> tuple[tuple[Slot, Term], ...]:
+    found: list[tuple[Slot, Term]] = []
+    for term in subterms(formula):
+        if term.op in ("index", "apply"):
+            base, depth = term.args[0], 0
+            while base.op in ("index", "apply"):
+                base, depth = base.args[0], depth + 2
+            found += [((base, depth + place), arg) for place, arg in enumerate(term.args[1:])]
+        elif term.op in ("sum", "product", "iterate"):
+            found.append(((term.op, 0), term.args[-1]))
+        elif term.op in FUNCTIONS:
+            found += [((term.op, place), arg) for place, arg in enumerate(term.args)]
+    return tuple(found)
+
+
+def values_for(goal: Goal, quantified: Term, named: tuple[Term, ...]) -> list[Term]:
+    """Values at which the formula speaks of the goal's own terms; `named` are those the proof has fixed."""
+    sequent, normal, variable = goal.sequent, goal.normal, quantified.bound[0]
+    free = {v for formula in sequent.formulas for v in formula.free}
+    present: dict[Slot, list[Term]] = defaultdict(list)
+    for formula in reversed((*(h for h in sequent.hypotheses if h.op != "forall"), sequent.goal)):
+        bound = {v for term in subterms(formula) for v in term.bound}
+        for slot, value in _slots(formula):
+            if value.free <= free and value.free.isdisjoint(bound - formula.free) and not value.random:
+                present[slot].append(value)
+    matched = [
+        solution
+        for slot, pattern in _slots(quantified.args[0])
+        if variable in pattern.free
+        for value in present[slot]
+        for solution in _solved(normal, variable, pattern, value)
+    ]
+    fixed = [value for value in named if value in free]
+    if not matched and len(quantified.args) == 3 and not fixed:
+        fixed = [v for v in sequent.goal.free if v.is_integer and v.op == "var"]
+        fixed.sort(key=str)
+    usable = (value for value in (*fixed[::-1], *matched) if build.fits(value, variable.sort))
+    distinct = dict.fromkeys(normal.operand(value) for value in usable)
+    possible = [value for value in distinct if normal.formula(in_range(quantified, value)) is not build.FALSE]
+    return possible[:MAX_VALUES]
+
+
+def _solved(normal: Normalizer, variable: Term, pattern: Term, value: Term) -> Iterator[Term]:
+    if pattern is variable:
+        yield value
+    elif pattern.sort.is_scalar and value.sort.is_scalar and variable.sort.is_scalar:
+        slope = normal(pattern).terms.get((variable,), 0)
+        offset = normal(pattern) - normal(variable) * slope
+        if slope and offset.term().free <= value.free:
+            yield ((normal(value) - offset) * (1 / slope)).term()
+
+
+def specialized(goal: Goal, named: tuple[Term, ...], done: set[tuple[Term, Term]]) -> Goal:
+    """One round: every universal hypothesis at every value that it has not yet been used at."""
+    start = goal
+    for universal in start.sequent.hypotheses:
+        if universal.op == "forall" and not (universal in start.equations and _rewrites(start, universal)):
+            for value in values_for(start, universal, named):
+                if (universal, value) not in done:
+                    done.add((universal, value))
+                    goal = goal.then("specialize", universal, value)
+    return goal
+
+
+def _rewrites(goal: Goal, equation: Term) -> bool:
+    # Where the goal's indices are in range, the normal form has used the equation already.
+    return equation.args[0].op == "forall" and bool(goal.normal.equations)
+
+
+def with_examples(goal: Goal, named: tuple[Term, ...]) -> tuple[Goal, tuple[Term, ...]]:
+    """Links each quantified formula that may be true or false to an example, and to the other examples."""
+    sequent = goal.sequent
+    inner = [sequent.goal, *(h for h in sequent.hypotheses if h.op != "forall")]
+    found = (term for formula in inner for term in ground(formula) if term.op in ("forall", "exists"))
+    undecided = [q for q in dict.fromkeys(found) if q.op == "exists" or q not in sequent.hypotheses]
+    undecided = undecided[:MAX_OPEN_QUANTIFIERS]
+    for quantified in undecided:
+        named += (goal.new(quantified.bound[0].name, quantified.bound[0].sort),)
+        goal = goal.then("choose", quantified, named[-1])
+    start = goal
+    for quantified in undecided:
+        for value in values_for(start, quantified, named):
+            goal = goal.then("example", quantified, value)
+    return goal, named

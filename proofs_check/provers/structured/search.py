@@ -1,0 +1,268 @@
+"""The order in which the structured methods are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from proofs_check.budget import Budget
+from proofs_check.core.check import premises
+from proofs_check.core.scalar.derivative import computed
+from proofs_check.core.sequent import Proof, Rejected, Sequent
+from proofs_check.core.structure.entries import lower
+from proofs_check.errors import InputError
+from proofs_check.provers.scalar import prove_scalar
+from proofs_check.provers.structured import atoms as facts
+from proofs_check.provers.structured import quantifiers, termwise
+from proofs_check.provers.structured.atoms import Use
+from proofs_check.provers.structured.goal import ASSUMPTION, Goal, atoms, ground, is_scalar
+from proofs_check.terms import build
+from proofs_check.terms.build import conjuncts
+from proofs_check.terms.tree import Term, subterms
+
+ROUNDS = 3
+#: Seconds for one attempt that is only worth making if it is easy.
+GLANCE = 0.15
+
+
+@dataclass(frozen=True)
+class Search:
+    """`depth` is how many more times a side condition may itself be given a full search."""
+
+    budget: Budget
+    depth: int = 3
+    #: Indices and values that the proof has fixed.
+    named: tuple[Term, ...] = ()
+    #: Only cheap methods, for a goal that may well be false.
+    glancing: bool = False
+    #: Implications that an enclosing search is discharging or has given up on.
+    set_aside: frozenset[Term] = frozenset()
+    may_induct: bool = True
+    failed: set[tuple[Sequent, int, bool]] = field(default_factory=set)
+
+    def prove(self, sequent: Sequent) -> Proof | None:
+        if set(conjuncts(sequent.goal)) <= set(sequent.hypotheses):
+            return ASSUMPTION
+        key = (sequent, self.depth, self.glancing)
+        if self.budget.spent or key in self.failed:
+            return None
+        try:
+            proof = self._prove(Goal(sequent))
+        except (Rejected, InputError, RecursionError):
+            proof = None
+        if proof is None and self.glancing:
+            self.failed.add(key)
+        return proof
+
+    def each(self, sequent: Sequent, rule: str, *arguments: Term) -> Proof | None:
+        """Applies a rule and proves all its premises."""
+        proofs = []
+        for premise in premises(sequent, rule, *arguments):
+            if (proof := self.prove(premise)) is None:
+                return None
+            proofs.append(proof)
+        return Proof(rule, arguments, tuple(proofs))
+
+    def _prove(self, goal: Goal) -> Proof | None:
+        if all(map(is_scalar, goal.sequent.formulas)):
+            return self._scalar_with_lemmas(goal)
+        goal = goal.then("entrywise")
+        if _decomposes(goal.sequent.goal):
+            return goal.closed_by(self._decomposed(goal))
+        goal = self._differentiated(goal)
+        written = atoms("sum", *reversed(goal.sequent.formulas))
+        goal = goal.normalized()
+        if goal.sequent.goal is build.TRUE or goal.sequent.goal in goal.sequent.hypotheses:
+            return goal.closed_by(ASSUMPTION)
+        if _decomposes(goal.sequent.goal):
+            return goal.closed_by(self._decomposed(goal))
+        return self._atomic(goal, written)
+
+    def _differentiated(self, goal: Goal) -> Goal:
+        """Works out the derivatives of sums, whose smoothness the scalar prover could not show."""
+        for node in atoms("derivative", goal.sequent.goal):
+            if not is_scalar(node):
+                value = computed(node)
+                if proof := self.each(goal.sequent.proving(build.eq(node, value)), "derivative", node):
+                    goal = goal.then("rewrite", node, value, sides=(proof,))
+        return goal
+
+    def _decomposed(self, outer: Goal) -> Proof | None:
+        goal, formula = Goal(outer.sequent), outer.sequent.goal
+        if formula.op == "forall":
+            index = goal.new(formula.bound[0].name, formula.bound[0].sort)
+            return replace(self, named=(*self.named, index)).each(goal.sequent, "fix", index)
+        if formula.op != "surely":
+            return self.each(goal.sequent, "split" if formula.op == "and" else "intro")
+        pairs: list[tuple[Term, Term]] = []
+        for variable in (v for v in goal.sequent.variables if v.random):
+            sort = replace(variable.sort, law="", parameters=())
+            pairs.append((variable, build.var(goal.new(f"{variable.name}_value", sort).name, sort)))
+        goal = goal.then("outcome", *pairs)
+        return goal.closed_by(self.prove(goal.sequent))
+
+    def _scalar(self, goal: Goal, *, fully: bool = False, share: float = 1.0) -> Proof | None:
+        """The scalar prover, without the hypotheses that it could not use."""
+        mentioned = {t for f in goal.sequent.formulas if f.op not in ("forall", "surely") for t in ground(f)}
+        mentioned.add(goal.sequent.goal)
+        goal = goal.without({h for h in goal.sequent.hypotheses if h not in mentioned})
+        if set(conjuncts(goal.sequent.goal)) <= set(goal.sequent.hypotheses):
+            return goal.closed_by(ASSUMPTION)
+        if fully and not self.glancing:
+            return goal.closed_by(prove_scalar(goal.sequent, self.budget.share(share)))
+        return goal.closed_by(prove_scalar(goal.sequent, self.budget.share(at_most=GLANCE), effort="quick"))
+
+    def _scalar_with_lemmas(self, goal: Goal) -> Proof | None:
+        if any(h.op == "implies" for h in goal.sequent.hypotheses):
+            goal = self._discharged(goal, thoroughly=False)
+            if not self.glancing and any(h.op == "implies" for h in goal.sequent.hypotheses):
+                if proof := self._scalar(goal):
+                    return proof
+                goal = self._discharged(goal, thoroughly=True)
+        return self._scalar(goal, fully=True)
+
+    def _atomic(self, goal: Goal, written: list[Term]) -> Proof | None:
+        if proof := self._scalar(goal):
+            return proof
+        start = goal
+        goal = self._saturated(goal)
+        if goal is not start and (proof := self._scalar(goal)):
+            return proof
+        if self.depth > 0:
+            for stage in (facts.gaussian, facts.signs, facts.summed_hypotheses):
+                before, goal = goal, self._with_uses(goal, stage(goal))
+                if goal is not before:
+                    goal = self._saturated(goal)
+                    if proof := self._scalar(goal):
+                        return proof
+        linked, named = quantifiers.with_examples(goal, self.named)
+        if linked is not goal:
+            linked = replace(self, named=named)._saturated(linked.normalized())
+            if proof := self._scalar(linked):
+                return proof
+        if self.glancing:
+            return self._termwise(goal, written)
+        if (thorough := self._discharged(goal, thoroughly=True)) is not goal:
+            return thorough.closed_by(self._settled(thorough).prove(thorough.sequent))
+        before, goal = goal, self._with_uses(goal, facts.cauchy_schwarz(goal, written))
+        if goal is not before and (proof := self._scalar(goal)):
+            return proof
+        if proof := replace(self, glancing=True)._termwise(goal, written):
+            return proof
+        plain = not (atoms("sum", goal.sequent.goal) or atoms("expectation", goal.sequent.goal))
+        inductions = list(self._inductions(start))
+        final = linked if linked is not before and goal is before else goal
+        return (
+            self._scalar(final, fully=True, share=0.7 if plain and not inductions else 0.1)
+            or self._by_induction(start, inductions)
+            or self._termwise(goal, written)
+            or self._scalar(final, fully=True)
+        )
+
+    def _settled(self, goal: Goal) -> Search:
+        """A search that no longer works at the implications that are left."""
+        return replace(self, set_aside=self.set_aside.union(h for h in goal.sequent.hypotheses if h.op == "implies"))
+
+    def _saturated(self, goal: Goal) -> Goal:
+        """Uses universal hypotheses, unfolds recursions, and discharges the conditions that are easy."""
+        done: set[tuple[Term, Term]] = set()
+        unfolded: set[Use] = set()
+        goal = self._discharged(goal, thoroughly=False)
+        for _ in range(ROUNDS):
+            before = goal
+            goal = quantifiers.specialized(goal, self.named, done)
+            for step in (*facts.unfoldings(goal), *facts.inverses(goal)):
+                if step not in unfolded:
+                    unfolded.add(step)
+                    goal = goal.with_fact(step.fact, **dict(step.values))
+            if goal is before or self.budget.spent:
+                break
+            goal = self._discharged(goal.then("entrywise").normalized(), thoroughly=False)
+        return goal
+
+    def _discharged(self, goal: Goal, *, thoroughly: bool) -> Goal:
+        """Detaches every implication whose premise is known or, if `thoroughly`, can be proved."""
+        tried = set(self.set_aside) if thoroughly else set[Term]()
+        while pending := [h for h in goal.sequent.hypotheses if h.op == "implies" and h not in tried]:
+            implication = pending[0]
+            tried.add(implication)
+            if set(conjuncts(implication.args[0])) <= set(goal.sequent.hypotheses):
+                goal = goal.then("detach", implication, sides=(ASSUMPTION,))
+            elif thoroughly and self.depth > 0:
+                aside = self.set_aside.union(pending)
+                inner = replace(self, budget=self.budget.share(1 / (len(pending) + 1)), depth=self.depth - 1, set_aside=aside)
+                if proof := inner.prove(premises(goal.sequent, "detach", implication)[0]):
+                    goal = goal.then("detach", implication, sides=(proof,))
+        return goal
+
+    def _with_uses(self, goal: Goal, uses: Iterable[Use]) -> Goal:
+        """Adds those facts whose side conditions are proved at a glance."""
+        glance = replace(self, glancing=True, depth=min(self.depth, 2) - 1)
+        for step in dict.fromkeys(uses):
+            if self.depth > 0 and not self.budget.spent:
+                goal = glance._using(goal, step) or goal
+        return goal
+
+    def _using(self, goal: Goal, step: Use) -> Goal | None:
+        """The goal with a fact's statement among its hypotheses, if the side conditions can be proved."""
+        try:
+            extended = goal.with_fact(step.fact, **dict(step.values))
+            added = extended.sequent.hypotheses[-1]
+            while extended is not goal and added.op == "implies" and added not in goal.sequent.hypotheses:
+                proof = self.prove(premises(extended.sequent, "detach", added)[0])
+                if proof is None:
+                    return None
+                extended = extended.then("detach", added, sides=(proof,))
+                added = added.args[1]
+            extended = extended.then("entrywise").normalized()
+        except (Rejected, InputError):
+            return None
+        return goal if extended.sequent == goal.sequent else extended
+
+    def _termwise(self, goal: Goal, written: list[Term]) -> Proof | None:
+        if self.depth <= 0:
+            return None
+        plans = [*termwise.domination(goal), *termwise.over_outcomes(goal), *termwise.over_sums(goal, written)]
+        for place, plan in enumerate(plans):
+            share = self.budget.share(1 if self.glancing else 1 / min(3, len(plans) - place + 0.25))
+            inner, attempt = replace(self, budget=share, depth=self.depth - 1, may_induct=False), goal
+            for step in plan:
+                if (extended := inner._using(attempt, step)) is None:
+                    break
+                attempt = extended
+            else:
+                if proof := self._scalar(attempt, fully=True, share=0.2):
+                    return proof
+        return None
+
+    def _inductions(self, goal: Goal) -> Iterator[tuple[Term, Term | None]]:
+        """Each variable that ends a sum, product or recursion, with its least value if that is known."""
+        if not self.may_induct or self.depth <= 0:
+            return
+        ends = [t.args[-1] for t in subterms(lower(goal.sequent.goal)) if t.op in ("sum", "product", "iterate")]
+        steps = [h.args[-1] for h in goal.sequent.hypotheses if h.op == "forall" and len(h.args) == 3]
+        others, normal = goal.sequent.variables, goal.normal
+        for n in others:
+            counts = any(n in end.free for end in ends) or (steps and n in goal.sequent.goal.free)
+            if counts and n.is_integer and all(n not in other.free for other in others if other is not n):
+                starts = (build.number(k) for k in range(8, -2, -1) if normal.knows(normal(n) - k))
+                yield n, next(starts, None)
+
+    def _by_induction(self, goal: Goal, inductions: list[tuple[Term, Term | None]]) -> Proof | None:
+        for place, (n, start) in enumerate(inductions):
+            inner = replace(self, budget=self.budget.share(0.6 / (len(inductions) - place)), may_induct=False)
+            if start is not None:
+                proof = inner.each(goal.sequent, "induction", n, start)
+            else:
+                condition = build.ge(n, 0)
+                above, below = premises(goal.sequent, "cases", condition)
+                first = inner.each(above, "induction", n, build.ZERO)
+                second = first and inner.prove(below)
+                proof = Proof("cases", (condition,), (first, second)) if first and second else None
+            if proof:
+                return goal.closed_by(proof)
+        return None
+
+
+def _decomposes(formula: Term) -> bool:
+    return formula.op in ("forall", "surely") or (formula.op in ("and", "implies") and formula is not build.TRUE)

@@ -1,0 +1,135 @@
+"""Proving a relation between sums or means by one between their terms.
+
+The goal G(S1, S2, ...) >= 0 is replaced by its tangent at the sums S, whose terms add up to G again. For a
+linear G that is termwise comparison; for others it is the usual proof of Jensen's inequality.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from proofs_check.core.scalar.derivative import differentiate
+from proofs_check.core.structure import moments
+from proofs_check.core.structure.polynomial import Polynomial
+from proofs_check.provers.structured.atoms import Use, use
+from proofs_check.provers.structured.goal import Goal, atoms, sequence
+from proofs_check.terms import build
+from proofs_check.terms.binding import fresh, instance, replace, substitute
+from proofs_check.terms.build import ZERO, add, mul, sub
+from proofs_check.terms.tree import INTEGER, REAL, Term
+
+Limits = tuple[Term, ...]
+
+
+def _margin(goal: Goal) -> Term | None:
+    relation = goal.sequent.goal
+    if relation.op not in ("le", "lt", "ge", "gt", "eq"):
+        return None
+    return sub(*relation.args[::-1]) if relation.op in ("le", "lt") else sub(*relation.args)
+
+
+def _slopes(goal: Goal, margin: Term, parts: list[Term]) -> list[Term]:
+    names: list[Term] = []
+    for _ in parts:
+        names.append(fresh("s", REAL, *goal.sequent.formulas, *names))
+    general = replace(margin, dict(zip(parts, names, strict=True)), within_expectations=False)
+    back = dict(zip(names, parts, strict=True))
+    return [goal.normal.operand(substitute(differentiate(general, name), back)) for name in names]
+
+
+def over_sums(goal: Goal, written: list[Term]) -> Iterator[list[Use]]:
+    """Alternative ways to bound the goal's sums term by term."""
+    margin, normal = _margin(goal), goal.normal
+    if margin is None:
+        return
+    k, sums = goal.new("k", INTEGER), atoms("sum", margin)
+    name = {"eq": "sum_congruence"}.get(goal.sequent.goal.op, "sum_monotone")
+    for limits in dict.fromkeys(limits for total in sums for limits in _boxes(total)):
+        parts = [total for total in sums if limits in _boxes(total)]
+        terms = [_outermost(total, limits, k) for total in parts]
+        slopes = _slopes(goal, margin, parts)
+        varying = add(*map(mul, slopes, terms))
+        rest = normal.operand(sub(margin, add(*map(mul, slopes, parts))))
+        bodies = [(varying, span) for span in _spans(goal, limits, written)]
+        if rest is not ZERO:
+            for span in _spans(goal, limits, written):
+                outside = sub(margin, build.bind("sum", k, varying, *span))
+                count = add(sub(span[1], span[0]), 1)
+                bodies.append((add(varying, build.div(normal.operand(outside), normal.operand(count))), span))
+        constraints = list(_constraints(goal, limits, k))
+        bodies += [(add(varying, mul(rest, build.div(term, total))), limits) for term, total in constraints if rest is not ZERO]
+        bodies += [(add(varying, sub(p, q)), limits) for (p, _), (q, _) in permutations(constraints, 2)]
+        for body, (low, high) in bodies:
+            values = {"a": sequence(k, ZERO), "b": sequence(k, body), "lo": low, "hi": high}
+            if goal.sequent.goal.op in ("lt", "gt"):
+                yield [use("sum_strictly_monotone", **values)]
+            yield [use(name, **values)]
+
+
+def _boxes(total: Term) -> list[Limits]:
+    """The ranges of a sum and of the sums directly inside it that could be taken first."""
+    body = total.args[0]
+    inner = _boxes(body) if body.op == "sum" else []
+    return [total.args[1:], *(limits for limits in inner if all(total.bound[0] not in end.free for end in limits))]
+
+
+def _outermost(total: Term, limits: Limits, k: Term) -> Term:
+    if total.args[1:] == limits:
+        return instance(total, k)
+    return build.rebuild(total, (_outermost(total.args[0], limits, k), *total.args[1:]))
+
+
+def _spans(goal: Goal, limits: Limits, written: list[Term]) -> list[Limits]:
+    """The ranges as written that the normal form has moved to `limits`, then those themselves."""
+    normal = goal.normal
+    near = (
+        tuple(map(normal.operand, total.args[1:]))
+        for total in written
+        if all((normal(end) - normal(own)).is_constant for end, own in zip(total.args[1:], limits, strict=True))
+    )
+    return list(dict.fromkeys((*near, limits)))[:3]
+
+
+def _constraints(goal: Goal, limits: Limits, k: Term) -> Iterator[tuple[Term, Term]]:
+    """The terms and the value of each sum that a hypothesis fixes, as in Sum(p[i]) == 1."""
+    for hypothesis in goal.sequent.hypotheses:
+        for total, value in permutations(hypothesis.args if hypothesis.op == "eq" else (), 2):
+            if total.op == "sum" and total.args[1:] == limits and value is not ZERO:
+                yield instance(total, k), value
+
+
+def over_outcomes(goal: Goal) -> Iterator[list[Use]]:
+    """The bound on the goal's expectations that one outcome at a time gives."""
+    margin, normal = _margin(goal), goal.normal
+    means = atoms("expectation", margin) if margin else []
+    if margin is None or not means:
+        return
+    slopes = _slopes(goal, margin, means)
+    rest = normal.operand(sub(margin, add(*map(mul, slopes, means))))
+    for constant in dict.fromkeys((rest, ZERO)):
+        body, uses = constant, []
+        for slope, mean in zip(slopes, means, strict=True):
+            uses.append(use("expectation_linear", c=slope, X=mean.args[0], Y=body))
+            body = add(mul(slope, mean.args[0]), body)
+        # The normal form is linear by itself wherever it sees that every part is integrable.
+        if all(moments.is_integrable(normal, Polynomial([item])) for item in normal(body)):
+            uses = []
+        uses.append(use("expectation_monotone", X=ZERO, Y=body))
+        if goal.sequent.goal.op == "eq":
+            uses.append(use("expectation_monotone", X=body, Y=ZERO))
+        yield uses
+
+
+def domination(goal: Goal) -> Iterator[list[Use]]:
+    """For Integrable(X): one generous bound, made of all that the hypotheses offer."""
+    if goal.sequent.goal.op != "integrable":
+        return
+    hypotheses = goal.sequent.hypotheses
+    known = [h.args[0] for h in hypotheses if h.op == "integrable"]
+    relations = [part for h in hypotheses if h.op == "surely" for part in build.conjuncts(h.args[0])]
+    limits = [side for part in relations for side in part.args if side.sort.is_scalar and not side.random]
+    value = goal.sequent.goal.args[0]
+    constant = add(1, *(build.make("Abs", limit) for limit in dict.fromkeys(limits)))
+    for bound in (constant, mul(16, build.power(constant, 2)), *known):
+        yield [use("dominated", X=value, Y=bound)]
