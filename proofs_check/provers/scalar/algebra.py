@@ -1,0 +1,162 @@
+"""z3 on the atoms, with lemma instances added for as long as its models break one."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from proofs_check.budget import Budget
+from proofs_check.core.scalar import solver
+from proofs_check.core.scalar.arithmetic import denial
+from proofs_check.core.scalar.ranges import Ranges
+from proofs_check.core.scalar.rational import TooLarge
+from proofs_check.core.sequent import Proof, Sequent
+from proofs_check.provers.scalar.instances import LEVELS, Instances
+from proofs_check.provers.scalar.model import Model, NoValue, read_values
+from proofs_check.provers.scalar.problem import Problem, problem_of
+from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, with_facts
+from proofs_check.provers.scalar.reading import nodes
+from proofs_check.terms.tree import Term
+
+#: The level beyond all lemmas, at which tangents are taken near each model.
+REFINING = len(LEVELS)
+_FIRST_SLICE = 0.03
+_MAX_ANCHOR_ROUNDS = 8
+
+
+def by_algebra(
+    sequent: Sequent, budget: Budget, *, level: int = REFINING, extra: Sequence[Term] = ()
+) -> Proved | None:
+    """Uses lemmas up to `level`, also on the terms `extra`. Raises `Unprovable` at a true counterexample."""
+
+    def side(condition: Sequent) -> Proved | None:
+        depth = condition.goal.depth
+        simpler = tuple(
+            h for h in condition.hypotheses if h.depth <= depth + 2 and h.free & condition.goal.free
+        )
+        with suppress(Unprovable):
+            return _attempt(Sequent(simpler, condition.goal), budget.share(0.25, at_most=0.05), 1, None, ())
+        return None
+
+    return evident(Ranges(sequent.hypotheses), sequent.goal) or _attempt(sequent, budget, level, side, extra)
+
+
+def _attempt(sequent: Sequent, budget: Budget, level: int, side, extra: Sequence[Term]) -> Proved | None:  # type: ignore[no-untyped-def]
+    if budget.spent:
+        return None
+    try:
+        return _Refinement(problem_of(sequent, budget, side, extra), budget).run(level)
+    except TooLarge:
+        return None
+
+
+class _Refinement:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.problem, self.sequent, self.budget = problem, problem.sequent, budget
+        self.instances = Instances(problem)
+        self.strategies = ["cylindrical", "simplex", "cylindrical-brown", "cylindrical-shuffled"]
+        self.slice = _FIRST_SLICE
+        self.has_integers = any(node.is_integer and node.free for node in nodes(*self.sequent.formulas))
+
+    def run(self, top: int) -> Proved | None:
+        if self.problem.translation.text(self.sequent.goal, False) == "false":
+            return self._finish([], "field", 0.1)
+        anchor_rounds = 0
+        while not self.budget.spent:
+            outcome = self._solve()
+            if not isinstance(outcome, Model):
+                return outcome
+            if self._refine(outcome, min(top, REFINING - 1)):
+                continue
+            if self.has_integers and self.strategies[0] != "simplex" and self._is_fractional(outcome):
+                self.has_integers = False
+                self.strategies.sort(key=lambda strategy: strategy != "simplex")
+                continue
+            anchor_rounds += 1
+            if (
+                top < REFINING
+                or anchor_rounds > _MAX_ANCHOR_ROUNDS
+                or not self.instances.anchor_near(outcome)
+            ):
+                break
+        return None
+
+    def _is_fractional(self, model: Model) -> bool:
+        atoms = self.problem.field.atoms
+        return any(
+            name[0] == "v" and atoms[int(name[1:])].is_integer and value.q != 1
+            for name, value in model.values.items()
+        )
+
+    def _refine(self, model: Model, top: int) -> bool:
+        for level in range(top + 1):
+            told = self.instances.prepare(level)
+            broken = [] if told else self.instances.broken(model, level)
+            # Unknown functions must be consistent before the point can count as a counterexample.
+            if level == 0 and not any(fact.proof.rule == "congruence" for fact in broken) and not told:
+                self._stop_at_counterexample(model)
+            for fact in broken:
+                self.problem.tell(fact)
+            if told or broken:
+                return True
+        return False
+
+    def _stop_at_counterexample(self, model: Model) -> None:
+        with suppress(NoValue):
+            points = model.points(self.sequent.formulas)
+            if (
+                points
+                and points.surely(self.sequent.goal, False)[0]
+                and all(points.surely(h, lenient=True)[0] for h in self.sequent.hypotheses)
+            ):
+                raise Unprovable
+
+    def _solve(self) -> Proved | Model | None:
+        translation = self.problem.translation
+        formulas = dict.fromkeys((*self.sequent.hypotheses, *self.problem.standing))
+        told = list({translation.text(formula): formula for formula in formulas}.items())
+        named = [f"(! {text} :named h{k})" for k, (text, _) in enumerate(told) if text != "true"]
+        assertions = [translation.text(self.sequent.goal, False), *named]
+        failures = 0
+        while not self.budget.spent:
+            strategy = self.strategies[0]
+            text, names = translation.problem(assertions, integers=strategy == "simplex")
+            started = time.process_time()
+            with solver.session() as opened:
+                answer = opened.check(text + solver.STRATEGIES[strategy], min(self.slice, self.budget.left))
+                if answer == "sat":
+                    return Model(self.problem, *read_values(opened, names))
+                core = opened.ask("(get-unsat-core)") if answer == "unsat" else ""
+            if answer == "unsat":
+                allowed = 3 * (time.process_time() - started) + 0.03
+                used = [told[int(k)][1] for k in re.findall(r"h(\d+)", core)]
+                return self._finish(used, strategy, allowed) or self._finish(
+                    list(formulas), strategy, allowed
+                )
+            self.strategies.append(self.strategies.pop(0))
+            failures += 1
+            if failures % len(self.strategies) == 0:
+                self.slice *= 4
+        return None
+
+    def _finish(self, used: list[Term], strategy: str, seconds: float) -> Proved | None:
+        """The core's own problem is solved here once, so that the replay finds the answer waiting."""
+        goal = self.sequent.goal
+        needed = self.problem.support([goal, *used])
+        leaf = Sequent(tuple(formula for formula in needed if formula is not goal or goal in used), goal)
+        equations = [
+            equation for equation in dict.fromkeys(self.problem.equations) if equation in leaf.hypotheses
+        ]
+        for attempt in dict.fromkeys((strategy, *self.strategies)):
+            text = denial(leaf, attempt, equations)
+            if text is not None:
+                with solver.session() as opened:
+                    answer = "unknown" if attempt == "field" else solver.solve(opened, text, attempt, seconds)
+                if answer == "sat":
+                    return None
+            if text is None or answer == "unsat":
+                proof = Proof("arithmetic", ("field" if text is None else attempt, *equations))
+                return with_facts(self.sequent, list(self.problem.facts.values()), Proved(leaf, proof))
+        return None

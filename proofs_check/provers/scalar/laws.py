@@ -1,0 +1,274 @@
+"""Which law, if any, expresses a function value by others, so that few independent atoms are left.
+
+exp(x/2) and exp(3*x) become powers of one atom, log(a*b) the sum of log(a) and log(b) if those occur, and so on.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+from itertools import combinations
+from math import lcm
+
+from flint import fmpz
+
+from proofs_check.core.scalar.linear import linear_form, rational_value
+from proofs_check.core.scalar.rational import Field, Polynomial, Ratio
+from proofs_check.provers.scalar.lattice import Span, Vector
+from proofs_check.provers.scalar.reading import (
+    factors_of,
+    fraction,
+    polynomial_term,
+    product_of,
+    raised,
+    scaled,
+)
+from proofs_check.terms.build import ONE, PI, add, div, mul, neg, number, sub
+from proofs_check.terms.tree import Term
+
+#: The name of a lemma and the values of its variables.
+Law = tuple[str, tuple[Term, ...]]
+
+_MAX_MULTIPLE = {"exp": 36, "log": 1000, "angle": 8}
+_MAX_ROOT = 12
+_DEFINITIONS = {"sinh": "sinh_exp", "cosh": "cosh_exp", "tanh": "tanh_exp", "asinh": "asinh_log"}
+_DEFINITIONS |= {"tan": "tan_quotient", "erf": "erf_erfc"}
+_RIGHT_ANGLE = div(PI, 2)
+
+
+class FinerUnit(Exception):
+    """An argument is a fraction of an earlier one. `Laws.finer` has been updated: begin again."""
+
+
+def _primes(value: Fraction) -> dict[int, int]:
+    found: dict[int, int] = {}
+    for whole, sign in ((abs(value.numerator), 1), (value.denominator, -1)):
+        parts = fmpz(whole).factor() if whole < 10**15 else [(whole, 1)]
+        found |= {int(prime): sign * int(power) for prime, power in parts}
+    return found
+
+
+def _additive(ratio: Ratio) -> dict[Hashable, Fraction]:
+    """Coordinates in which sums of quotients add. The constant term has the key 1."""
+    whole, rest = (ratio.top, None) if ratio.bottom.is_one() else divmod(ratio.top, ratio.bottom)
+    vector: dict[Hashable, Fraction] = {
+        powers if any(powers) else 1: fraction(coefficient) for powers, coefficient in whole.terms()
+    }
+    if rest:
+        vector |= {(powers, str(ratio.bottom)): fraction(coefficient) for powers, coefficient in rest.terms()}
+    return vector
+
+
+class Laws:
+    def __init__(
+        self, field: Field, finer: dict[tuple[str, Term], int], prepare: Callable[[Term], None]
+    ) -> None:
+        self.field, self.finer, self.prepare = field, finer, prepare
+        self._spans: dict[str, Span] = defaultdict(Span)
+        self._largest: dict[tuple[str, Term], Fraction] = {}
+        self._unit_for: dict[Term, Term] = {}
+        self._radicands: dict[Term, frozenset[object]] = {}
+        self._previous: dict[str, list[Term]] = defaultdict(list)
+
+    def for_atom(self, atom: Term) -> Iterator[Law]:
+        """Laws whose left side is this atom, the best first. Their guards may fail."""
+        op, args = atom.op, atom.args
+        if op in _DEFINITIONS:
+            yield _DEFINITIONS[op], args
+        elif op == "E":
+            yield "euler", ()
+        elif op == "Abs":
+            yield from (("abs_nonnegative", args), ("abs_nonpositive", args))
+        elif op in ("sin", "cos"):
+            yield from self._wave(op, args[0])
+        elif op in ("atan", "erfc"):
+            yield from self._reflected(op, args[0])
+        elif op in ("exp", "log", "sqrt", "pow", "binomial"):
+            yield from getattr(self, f"_{op}")(*args)
+
+    def _constant(self, term: Term) -> Fraction | None:
+        ratio = self.field.of(term)
+        if ratio.top.is_constant() and ratio.bottom.is_one():
+            return fraction(ratio.top.leading_coefficient()) if ratio.top else Fraction(0)
+        return None
+
+    def _generator(self, polynomial: Polynomial) -> Term | None:
+        if len(polynomial) == 1 and polynomial.total_degree() == 1:
+            return self.field.atoms[polynomial.degrees().index(1)]
+        return None
+
+    def _whole_combination(self, kind: str, name: str, term: Term, vector: Vector) -> dict[Term, int] | None:
+        """`term` as a whole combination of units. It becomes a unit itself if it is independent of them."""
+        span = self._spans[name]
+        found = span.express(vector)
+        if found is None:
+            parts = self.finer.get((name, term), 1)
+            unit = term if parts == 1 else div(term, parts)
+            self._unit_for[unit] = term
+            span.add(unit, {key: value / parts for key, value in vector.items()})
+            found = {unit: Fraction(parts)}
+        for unit, multiple in found.items():
+            largest = max(self._largest.get((name, unit), Fraction(1)), abs(multiple))
+            if largest * multiple.denominator > _MAX_MULTIPLE[kind]:
+                return None
+            self._largest[name, unit] = largest
+        for unit, multiple in found.items():
+            if multiple.denominator > 1:
+                key = name, self._unit_for[unit]
+                self.finer[key] = self.finer.get(key, 1) * multiple.denominator
+        if any(multiple.denominator > 1 for multiple in found.values()):
+            raise FinerUnit
+        return {unit: int(multiple) for unit, multiple in found.items()}
+
+    def _exp(self, argument: Term) -> Iterator[Law]:
+        vector = _additive(self.field.of(argument))
+        if not vector:
+            yield "exp_zero", ()
+            return
+        for key, multiple in vector.items():
+            if isinstance(key, tuple) and not isinstance(key[0], tuple) and sum(key) == 1:
+                atom = self.field.atoms[key.index(1)]
+                if atom.op == "log" and multiple.denominator <= _MAX_ROOT and abs(multiple) <= 24:
+                    part = scaled(multiple, atom)
+                    alone = len(vector) == 1
+                    yield (
+                        ("exp_log", (atom.args[0], number(multiple)))
+                        if alone
+                        else ("exp_sum", (part, sub(argument, part)))
+                    )
+                    return
+        varying = {key: value for key, value in vector.items() if key != 1}
+        found = self._whole_combination("exp", "exp" if varying else "e", argument, varying or vector)
+        if found:
+            (unit, multiple), *_ = found.items()
+            part = scaled(multiple, unit)
+            self.prepare(part)
+            if self._constant(sub(argument, part)) != 0:
+                yield "exp_sum", (part, sub(argument, part))
+            elif multiple != 1:
+                yield "exp_multiple", (unit, number(multiple))
+
+    def _log(self, argument: Term) -> Iterator[Law]:
+        if not self.field.of(argument).top:
+            return
+        constant, factors = factors_of(self.field.of(argument))
+        if constant == 1 and not factors:
+            yield "log_one", ()
+            return
+        for factor, n in factors:
+            atom = self._generator(factor)
+            if atom and atom.op in ("exp", "sqrt", "pow"):
+                if constant != 1 or len(factors) > 1:
+                    yield "log_product", (raised(atom, n), mul(argument, raised(atom, -n)))
+                elif n != 1:
+                    yield "log_power", (atom, number(n))
+                else:
+                    yield {"exp": "log_exp", "sqrt": "log_sqrt", "pow": "log_power"}[atom.op], atom.args
+        vector: Vector = {str(factor): Fraction(n) for factor, n in factors} or {
+            prime: Fraction(n) for prime, n in _primes(constant).items()
+        }
+        span = self._spans["log" if factors else "primes"]
+        found = span.express(vector)
+        if not found:
+            span.add(argument, vector)
+            return
+        root = lcm(*(multiple.denominator for multiple in found.values()))
+        if max(map(abs, found.values())) * root > (24 if factors else _MAX_MULTIPLE["log"]):
+            return
+        (unit, multiple), *_ = found.items()
+        if root > 1:
+            yield "log_of_root", (argument, number(root))
+            return
+        rest = mul(argument, raised(unit, -multiple))
+        self.prepare(rest)
+        if self._constant(rest) != 1:
+            yield "log_product", (raised(unit, multiple), rest)
+        elif multiple != 1:
+            yield "log_power", (unit, number(multiple))
+
+    def _sqrt(self, radicand: Term) -> Iterator[Law]:
+        ratio = self.field.of(radicand)
+        if self._constant(radicand) == 1:
+            yield "sqrt_one", ()
+        if not ratio.top or len(ratio.top) > 60:
+            return
+        constant, factors = factors_of(ratio)
+        odd = frozenset(
+            (
+                *(str(f) for f, n in factors if n % 2),
+                *(p for p, n in _primes(constant).items() if n % 2),
+                *[-1][: constant < 0],
+            )
+        )
+        earlier = list(self._radicands.items())[:10]
+        for chosen in (group for size in range(4) for group in combinations(earlier, size)):
+            left = odd
+            for _, theirs in chosen:
+                left ^= theirs
+            if left:
+                continue
+            product = mul(*(term for term, _ in chosen))
+            constant, factors = factors_of(ratio * self.field.of(product).inverse)
+            if constant != 1 or factors:
+                root = Fraction(*(int(fmpz(side).isqrt()) for side in constant.as_integer_ratio()))
+                outside = product_of((polynomial_term(self.field, f), n // 2) for f, n in factors)
+                yield "sqrt_of_square", (scaled(root, outside), product)
+            elif len(chosen) > 1:
+                yield "sqrt_product", (chosen[0][0], mul(*(term for term, _ in chosen[1:])))
+            return
+        self._radicands[radicand] = odd
+
+    def _pow(self, base: Term, exponent: Term) -> Iterator[Law]:
+        value = rational_value(exponent)
+        if value is None or not 1 < value.denominator <= _MAX_ROOT or abs(value) > 24:
+            yield "power_exp", (base, exponent)
+        elif value.numerator != 1:
+            yield "power_multiple", (base, number(Fraction(1, value.denominator)), number(value.numerator))
+        elif value.denominator == 2:
+            yield "power_half", (base,)
+
+    def _binomial(self, n: Term, k: Term) -> Iterator[Law]:
+        value = rational_value(k)
+        if value is not None and value <= 12:
+            yield "binomial_step" if value > 0 else "binomial_outside" if value else "binomial_zero", (k, n)
+
+    def _reflected(self, op: str, argument: Term) -> Iterator[Law]:
+        value = self._constant(argument)
+        if value == 0 or (op, value) == ("atan", 1):
+            yield f"{op}_one" if value else f"{op}_zero", ()
+            return
+        for earlier in (ONE, *self._previous[op]):
+            if self._constant(add(argument, earlier)) == 0:
+                yield "atan_odd" if op == "atan" else "erfc_reflection", (earlier,)
+        self._previous[op].append(argument)
+
+    def _wave(self, op: str, angle: Term) -> Iterator[Law]:
+        vector = _additive(self.field.of(angle))
+        if not vector:
+            yield f"{op}_zero", ()
+            return
+        inner = self._generator(self.field.of(angle).top)
+        if inner and inner.op == "atan" and self._constant(sub(angle, inner)) == 0:
+            yield f"{op}_atan", inner.args
+        if inner is PI or PI in linear_form(angle)[0] or PI in self.field.atoms.values():
+            if self._constant(sub(angle, _RIGHT_ANGLE)) == 0:
+                yield f"{op}_right_angle", ()
+            self._whole_combination("angle", "angle", _RIGHT_ANGLE, _additive(self.field.of(_RIGHT_ANGLE)))
+        found = self._whole_combination("angle", "angle", angle, vector)
+        if found:
+            (unit, multiple), *others = found.items()
+            step = unit if multiple > 0 else neg(unit)
+            if others or abs(multiple) > 1:
+                yield (
+                    f"{op}_sum",
+                    (
+                        step,
+                        add(
+                            scaled(multiple - multiple // abs(multiple), unit),
+                            *(scaled(n, u) for u, n in others),
+                        ),
+                    ),
+                )
+            elif multiple < 0:
+                yield "sin_odd" if op == "sin" else "cos_even", (unit,)
