@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         sometimes,
         value_of,
     )
+    from proofs_check.testing.declarations import assert_status, claim_tests
 
 __all__ = [
     "Claim",
@@ -28,9 +29,11 @@ __all__ = [
     "Result",
     "Section",
     "Status",
+    "assert_status",
     "cases",
     "check",
     "cite",
+    "claim_tests",
     "induction",
     "lemma",
     "mean_of",
@@ -61,6 +64,7 @@ _HOMES = {
         "sometimes",
         "value_of",
     ),
+    "testing.declarations": ("assert_status", "claim_tests"),
 }
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
@@ -11,7 +12,7 @@ from proofs_check.claims.jsonl import claim_of
 from proofs_check.claims.section import Section
 from proofs_check.errors import InputError
 from proofs_check.loading import load, validated
-from proofs_check.results import Result
+from proofs_check.results import Result, Results
 from proofs_check.running import Settings, run
 
 
@@ -30,7 +31,7 @@ def prove(
     refuted
     """
     claim = claim_of("claim", statement, assume=assume, vars=vars)
-    return run(Audit([claim]), Settings(timeout=timeout))[claim.id]
+    return _results(Audit([claim]), Settings(timeout=timeout))[claim.id]
 
 
 def check(
@@ -51,7 +52,12 @@ def check(
     for claim in claims:
         if not ids.issuperset(claim.parts):
             raise InputError(f"{claim.id} is made of parts: give its section to check")
-    return run(validated(Audit(claims)), settings)
+    return _results(validated(Audit(claims)), settings)
+
+
+def _results(audit: Audit, settings: Settings) -> Results:
+    found = run(audit, settings)
+    return Results((id, replace(result, typeset=audit[id].typeset)) for id, result in found.items())
 
 
 def _claims_of(subject: object) -> list[Claim]:

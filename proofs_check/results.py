@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from proofs_check import notebook
+
 
 class Status(StrEnum):
     """Defects first, in order of precedence; then the others, from weakest to strongest."""
@@ -61,10 +63,27 @@ class Result:
     suggestion: str = ""
     #: The proof or the witness in a form that the core can check again (notes/certificates.md).
     certificate: Mapping[str, Any] | None = field(default=None, repr=False)
+    #: The statement in LaTeX, for a notebook. It is not stored.
+    typeset: str = field(default="", repr=False, compare=False)
 
     def __bool__(self) -> bool:
         raise TypeError(
             "a result is neither true nor false; compare its status, as in result.status == 'proved'"
+        )
+
+    def _repr_markdown_(self) -> str:
+        remarks = {
+            "method": self.method,
+            "reason": self.reason,
+            "witness": ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items()),
+            "rests on": ", ".join(self.rests_on),
+            "suggestion": self.suggestion,
+        }
+        return notebook.card(
+            f"{self.id}: {self.status}",
+            formula=self.typeset,
+            written=self.statement,
+            remarks=((name, notebook.text(remark)) for name, remark in remarks.items()),
         )
 
     def to_json(self, *, certificate: bool = False) -> dict[str, Any]:
@@ -75,6 +94,7 @@ class Result:
             "rests_on": [*self.rests_on],
             "blocked_by": [*self.blocked_by],
         }
+        del record["typeset"]
         if not certificate:
             del record["certificate"]
         return {name: value for name, value in record.items() if value or name not in omitted}
@@ -83,3 +103,10 @@ class Result:
     def from_json(record: Mapping[str, Any]) -> Result:
         lists = {name: tuple(record[name]) for name in ("rests_on", "blocked_by")}
         return Result(**{**record, **lists, "status": Status(record["status"])})
+
+
+class Results(dict[str, Result]):
+    """Results by id, which a notebook shows typeset."""
+
+    def _repr_markdown_(self) -> str:
+        return "\n\n".join(result._repr_markdown_() for result in self.values())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from proofs_check import notebook
 from proofs_check.budget import Budget
 from proofs_check.claims.hints import Citation, Hint
 from proofs_check.results import Result
@@ -30,6 +31,9 @@ class Experiment(Protocol):
         """The experiment with its formulas read in `scope`. Bad input raises InputError."""
 
     def describe(self) -> str: ...
+
+    def stated(self) -> tuple[str | Term, ...]:
+        """What is claimed, without the code. Baselines hold its digest, so no release may change it."""
 
     def fingerprint(self) -> str:
         """Text that changes whenever the outcome could, the code that is run included."""
@@ -90,6 +94,24 @@ class Claim:
         """A result about this claim; `evidence` holds further fields of `Result`."""
         known = {"id": self.id, "statement": self.text, "file": self.source.file, "line": self.source.line}
         return Result.from_json({"status": status, "rests_on": (), "blocked_by": (), **known, **evidence})
+
+    @property
+    def typeset(self) -> str:
+        """The statement in LaTeX, if it is a formula."""
+        from proofs_check.terms.latex import latex
+
+        return "" if self.experiment or self.unread else latex(self.statement)
+
+    def _repr_markdown_(self) -> str:
+        from proofs_check.terms.latex import latex
+
+        equations = {
+            "assuming": map(latex, self.hypotheses),
+            "where": (f"{latex(it.applied(*it.parameters))} = {latex(it.body)}" for it in self.definitions),
+        }
+        remarks = [(name, ", ".join(f"${tex}$" for tex in listed)) for name, listed in equations.items()]
+        remarks.append(("citing", notebook.text(", ".join(citation.id for citation in self.cites))))
+        return notebook.card(self.id, formula=self.typeset, written=self.text, remarks=remarks)
 
     def __repr__(self) -> str:
         return f"<Claim {self.id}: {self.text}>"

@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict, TypeVar, Unpack
 
+from proofs_check import notebook
 from proofs_check.claims.claim import Claim, Experiment, Source
 from proofs_check.claims.hints import Citation, Hint, as_text
 from proofs_check.errors import InputError
@@ -134,6 +135,9 @@ class Section:
     def parts(self, id: str, *statements: object, **argument: Unpack[Argument]) -> Claim:
         """Several statements made at once. They become the claims ID.1, ID.2 and so on."""
         return self._whole(id, _steps(statements, _caller()), argument, _caller(), "")
+
+    def _repr_markdown_(self) -> str:
+        return "\n\n".join([f"### {notebook.text(self.title)}", *(c._repr_markdown_() for c in self.claims)])
 
     def _whole(self, id: str, steps: list[Step], argument: Argument, source: Source, kind: str) -> Claim:
         whole = self._made(id, "True", argument, source)

@@ -1,0 +1,100 @@
+"""The committed record of each claim's status and fingerprint (notes/gate.md has the format)."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from proofs_check.errors import InputError
+from proofs_check.gate.entries import SPELLED, Entry
+from proofs_check.results import Status
+from proofs_check.saving import save
+
+DEFAULT_NAME = "proofs.lock"
+VERSION = 1
+MAX_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Recorded:
+    entry: Entry
+    status: Status
+
+
+Baseline: TypeAlias = Mapping[str, Recorded]
+
+
+def read_baseline(path: Path) -> Baseline | None:
+    """None if there is no such file."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise _damaged(path, f"it is larger than {MAX_BYTES // 10**6} MB")
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InputError(f"cannot read the baseline {path}: {error.strerror}") from None
+    try:
+        return _claims_in(json.loads(content, object_pairs_hook=_without_repeats), path)
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        conflicted = b"<<<<<<<" in content
+        raise _damaged(path, "it holds a merge conflict" if conflicted else str(error)) from None
+
+
+def write_baseline(path: Path, records: Iterable[Recorded]) -> None:
+    claims = {
+        record.entry.key: {
+            "status": record.status.value,
+            "fingerprint": record.entry.fingerprint,
+            **record.entry.spelled,
+        }
+        for record in sorted(records, key=lambda record: record.entry.key)
+    }
+    save(path, json.dumps({"version": VERSION, "claims": claims}, indent=2, ensure_ascii=False) + "\n")
+
+
+def _claims_in(document: Any, path: Path) -> Baseline:
+    version = document.get("version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise ValueError("it states no version")
+    if version > VERSION:
+        raise InputError(
+            f"the baseline {path} has version {version}, and this release reads up to {VERSION}: "
+            "upgrade proofs-check. The file was left as it is."
+        )
+    if not isinstance(document.get("claims"), dict):
+        raise ValueError("it has no table of claims")
+    return {key: _recorded(key, record) for key, record in document["claims"].items()}
+
+
+def _recorded(key: str, record: Any) -> Recorded:
+    if not isinstance(record, dict) or not isinstance(record.get("fingerprint"), str):
+        raise ValueError(f"`{key}` has no fingerprint")
+    if record.get("status") not in list(Status):
+        raise ValueError(f"`{key}` has no valid status")
+    spelled = {name: record[name] for name in SPELLED if name in record}
+    for name, value in spelled.items():
+        if not all(isinstance(text, str) for text in (value if isinstance(value, list) else [value])):
+            raise ValueError(f"`{name}` of `{key}` is not text")
+    return Recorded(Entry(key, record["fingerprint"], spelled), Status(record["status"]))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"`{key}` stands in it twice")
+        table[key] = value
+    return table
+
+
+def _damaged(path: Path, cause: str) -> InputError:
+    return InputError(
+        f"the baseline {path} is damaged ({cause}), and was left as it is. "
+        "Restore it from version control, or delete it and run `proofs-check gate --update`."
+    )

@@ -1,0 +1,153 @@
+"""Comparing what was found with what was recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from proofs_check.gate.baseline import Baseline, Recorded
+from proofs_check.gate.entries import SPELLED, Entry
+from proofs_check.results import Result, Status
+
+
+class Kind(StrEnum):
+    AS_RECORDED = "as-recorded"
+    ACCEPTED = "accepted"
+    ERRATUM = "known-erratum"
+    IMPROVED = "improved"
+    NEW_PROVED = "new-proved"
+    DEFECT = "defect"
+    WEAKER = "weaker"
+    ERRATUM_LOST = "erratum-lost"
+    CHANGED = "changed"
+    GONE = "gone"
+    UNRECORDED = "unrecorded"
+    UNDECIDED = "undecided"
+    UNTIED = "untied"
+    TIMED_OUT = "timed-out"
+    NOT_KERNEL_CHECKED = "not-kernel-checked"
+    NOTHING_CHECKED = "nothing-checked"
+
+
+REMINDERS = frozenset({Kind.IMPROVED, Kind.NEW_PROVED})
+PASSING = REMINDERS | {Kind.AS_RECORDED, Kind.ACCEPTED, Kind.ERRATUM}
+#: Failures that no baseline excuses.
+UNRECORDABLE = frozenset({Kind.NOTHING_CHECKED, Kind.UNTIED, Kind.NOT_KERNEL_CHECKED})
+#: Failures that a search cut short can cause.
+NEED_TIME = frozenset({Kind.WEAKER, Kind.ERRATUM_LOST, Kind.UNRECORDED, Kind.UNDECIDED})
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the gate makes of one claim. One that is gone has no result, and the baseline as its file."""
+
+    id: str
+    kind: Kind
+    message: str
+    result: Result | None = None
+    recorded: Status | None = None
+    file: str = ""
+    line: int = 0
+
+    @property
+    def fails(self) -> bool:
+        return self.kind not in PASSING
+
+
+def compare(entry: Entry, result: Result, baseline: Baseline | None) -> Finding:
+    recorded = baseline.get(entry.key) if baseline else None
+    if entry.untied:
+        kind, message = Kind.UNTIED, entry.untied
+    elif recorded:
+        kind, message = _against(recorded, entry, result)
+    else:
+        kind, message = _unrecorded(result, has_baseline=baseline is not None)
+    return Finding(result.id, kind, message, result, recorded and recorded.status, result.file, result.line)
+
+
+def of_the_whole(
+    entries: Mapping[str, Entry], baseline: Baseline | None, *, file: str, read_any: bool
+) -> list[Finding]:
+    """The failures that belong to no claim of the audit."""
+    present = {entry.key for entry in entries.values()}
+    findings = [
+        Finding(key, Kind.GONE, _gone(record), recorded=record.status, file=file)
+        for key, record in (baseline or {}).items()
+        if key not in present
+    ]
+    if not read_any:
+        why = "no formula could be read" if entries else "the target holds no claim"
+        findings.append(Finding("(audit)", Kind.NOTHING_CHECKED, f"nothing was checked: {why}"))
+    return findings
+
+
+def requiring_kernel(finding: Finding) -> Finding:
+    """The finding under the further demand that a proof assistant has accepted every proof."""
+    result = finding.result
+    if result is None or result.status != Status.PROVED or result.kernel_checked:
+        return finding
+    message = "proved, but no proof assistant has accepted the proof"
+    return replace(finding, kind=Kind.NOT_KERNEL_CHECKED, message=message)
+
+
+def evidence(result: Result) -> str:
+    """The status and its grounds, on one line."""
+    at = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
+    grounds = [at and f"at {at}", result.reason]
+    return "; ".join(filter(None, [f"{result.status}: {result.statement}", *grounds]))
+
+
+def _unrecorded(result: Result, *, has_baseline: bool) -> tuple[Kind, str]:
+    if result.status.is_defect:
+        return Kind.DEFECT, f"a new defect, {evidence(result)}"
+    if has_baseline and result.status == Status.PROVED:
+        return Kind.NEW_PROVED, "new, and proved"
+    if has_baseline:
+        return Kind.UNRECORDED, f"new, not proved and not recorded; it is {evidence(result)}"
+    if result.status in (Status.UNKNOWN, Status.UNREAD):
+        return Kind.UNDECIDED, evidence(result)
+    return Kind.ACCEPTED, result.status
+
+
+def _against(recorded: Recorded, entry: Entry, result: Result) -> tuple[Kind, str]:
+    was, now = recorded.status, result.status
+    if entry.fingerprint != recorded.entry.fingerprint:
+        return Kind.CHANGED, f"{_changes(recorded.entry, entry)}; it was {was}, and is {evidence(result)}"
+    if now == was:
+        return (
+            (Kind.ERRATUM, f"a known erratum, {evidence(result)}")
+            if now.is_defect
+            else (Kind.AS_RECORDED, now)
+        )
+    if now.is_defect:
+        return Kind.DEFECT, f"a new defect: it was {was}, and is {evidence(result)}"
+    if was.is_defect and now.strength < Status.CONDITIONAL.strength:
+        # Failing to find a defect again does not mend it.
+        return Kind.ERRATUM_LOST, f"it was {was}, and with no proof it is now {evidence(result)}"
+    if now.strength < was.strength:
+        return Kind.WEAKER, f"weaker: it was {was}, and is {evidence(result)}"
+    return Kind.IMPROVED, f"it was {was}, and is now {now}"
+
+
+def _changes(old: Entry, new: Entry) -> str:
+    changes = []
+    for field, name in SPELLED.items():
+        before, after = (_as_list(entry.spelled.get(field, [])) for entry in (old, new))
+        removed = [f"`{text}`" for text in before if text not in after]
+        added = [f"`{text}`" for text in after if text not in before]
+        if removed or added:
+            both = [
+                f"{verb} {', '.join(texts)}" for verb, texts in (("was", removed), ("now", added)) if texts
+            ]
+            changes.append(f"its {name} changed ({'; '.join(both)})")
+    return ", ".join(changes) or "its meaning changed, through a type or a definition"
+
+
+def _as_list(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _gone(record: Recorded) -> str:
+    statement = record.entry.spelled.get("statement", "")
+    return f"gone from the audit, though recorded as {record.status}: {statement}"

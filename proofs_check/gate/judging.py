@@ -1,0 +1,100 @@
+"""Running an audit and judging it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from proofs_check.claims.audit import Audit
+from proofs_check.gate.baseline import DEFAULT_NAME, Recorded, read_baseline, write_baseline
+from proofs_check.gate.entries import entries_of
+from proofs_check.gate.findings import NEED_TIME, UNRECORDABLE, Finding, Kind, compare, of_the_whole
+from proofs_check.project import Project
+from proofs_check.results import Result
+from proofs_check.running import Settings, run
+from proofs_check.running.cache import Remembering
+
+#: A claim that fails for lack of time gets this many times as long.
+RETRY_FACTOR = 4
+
+Runner = Callable[[Audit, Settings, Sequence[str] | None], Mapping[str, Result]]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    findings: Sequence[Finding]
+    #: The folder from which files are named.
+    root: Path
+    baseline: str
+    has_baseline: bool
+    updated: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return self.updated or not any(finding.fails for finding in self.findings)
+
+
+class Gate:
+    """An audit and its baseline. The baseline is read first, so that a damaged one costs no waiting."""
+
+    def __init__(
+        self,
+        audit: Audit,
+        settings: Settings,
+        here: Project,
+        *,
+        path: Path | None = None,
+        runner: Runner = run,
+    ) -> None:
+        self.audit, self._here = audit, here
+        self.path = path or here.baseline or here.root / DEFAULT_NAME
+        self.baseline = read_baseline(self.path)
+        self.entries = entries_of(audit, here.root)
+        self._settings = replace(settings, cache=Remembering(settings.cache))
+        self._runner = runner
+
+    def judge(self) -> Judgement:
+        findings = [*self.findings(), *self.of_the_whole()]
+        return Judgement(findings, self._here.root, self._here.relative(self.path), self.baseline is not None)
+
+    def of_the_whole(self) -> list[Finding]:
+        read_any = any(not claim.unread for claim in self.audit)
+        return of_the_whole(
+            self.entries, self.baseline, file=self._here.relative(self.path), read_any=read_any
+        )
+
+    def findings(self, ids: Sequence[str] | None = None) -> list[Finding]:
+        """One for each of these claims, by default all."""
+        results = dict(self._runner(self.audit, self._settings, ids))
+        wanted = list(results if ids is None else ids)
+        longer = replace(self._settings, timeout=self._settings.timeout * RETRY_FACTOR)
+        late = [id for id in wanted if self._cut_short(id, results)]
+        if late:
+            results.update(self._runner(self.audit, longer, late))
+        findings = {id: compare(self.entries[id], results[id], self.baseline) for id in wanted}
+        for id in late:
+            if slow := self._cut_short(id, results):
+                message = (
+                    f"{', '.join(slow)} ran out of time twice, the second time after {longer.timeout:g} s, "
+                    f"so this says nothing about the mathematics; raise `timeout` ({findings[id].message})"
+                )
+                findings[id] = replace(findings[id], kind=Kind.TIMED_OUT, message=message)
+        return list(findings.values())
+
+    def record(self, judgement: Judgement) -> Judgement:
+        """Makes what was found the baseline, unless no baseline could make it pass."""
+        if any(finding.kind in UNRECORDABLE for finding in judgement.findings):
+            return judgement
+        found = [finding.result for finding in judgement.findings if finding.result is not None]
+        write_baseline(self.path, (Recorded(self.entries[result.id], result.status) for result in found))
+        return replace(judgement, updated=True)
+
+    def _cut_short(self, id: str, results: Mapping[str, Result]) -> list[str]:
+        """If the claim fails, those among it and all it needs to which more time might make a difference."""
+        finding = compare(self.entries[id], results[id], self.baseline)
+        # A refutation that was not found in time can leave a recorded erratum a mere gap.
+        other_defect = finding.kind == Kind.DEFECT and finding.recorded and finding.recorded.is_defect
+        if finding.kind not in NEED_TIME and not other_defect:
+            return []
+        return [claim.id for claim in self.audit.closure([id]) if results[claim.id].timed_out]

@@ -1,0 +1,130 @@
+"""A judgement as text, JSON, GitHub annotations and JUnit XML."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+from proofs_check.gate.findings import REMINDERS, UNRECORDABLE, Finding, Kind
+from proofs_check.gate.judging import Judgement
+from proofs_check.reports.terminal import plain
+from proofs_check.results import Status
+
+
+def as_text(judgement: Judgement) -> str:
+    lines = []
+    for finding in _notable(judgement):
+        place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+        word = "recorded" if judgement.updated else "FAIL" if finding.fails else "note"
+        lines.append(_printable(f"{word} {place + ': ' if place else ''}{finding.id}: {finding.message}"))
+    return "\n".join([*lines, *_summary(judgement)])
+
+
+def as_json(judgement: Judgement) -> str:
+    findings = [
+        {
+            "id": finding.id,
+            "kind": finding.kind,
+            "fails": finding.fails and not judgement.updated,
+            "message": finding.message,
+            "status": None if finding.result is None else finding.result.status,
+            "recorded": finding.recorded,
+            "file": finding.file,
+            "line": finding.line,
+        }
+        for finding in judgement.findings
+    ]
+    document = {
+        "schema": 1,
+        "passed": judgement.passed,
+        "baseline": judgement.baseline if judgement.has_baseline or judgement.updated else None,
+        "updated": judgement.updated,
+        "findings": findings,
+        "summary": _statuses(judgement),
+    }
+    return json.dumps(document, indent=2)
+
+
+def as_annotations(judgement: Judgement) -> str:
+    """Workflow commands, which GitHub shows beside the lines of a pull request."""
+    lines = []
+    for finding in _notable(judgement):
+        properties = {
+            "file": _in_workspace(finding.file, judgement.root),
+            "line": finding.line,
+            "title": finding.id,
+        }
+        listed = ",".join(
+            f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+            for name, value in properties.items()
+            if value
+        )
+        level = "error" if finding.fails and not judgement.updated else "notice"
+        lines.append(f"::{level} {listed}::{_escaped(finding.message)}")
+    return "\n".join([*lines, *_summary(judgement)])
+
+
+def as_junit(judgement: Judgement) -> str:
+    """A test case for each finding. A known erratum is skipped, as pytest reports an expected failure."""
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(root, "testsuite", name="proofs-check")
+    for finding in judgement.findings:
+        seconds = 0.0 if finding.result is None else finding.result.seconds
+        file, message = _printable(finding.file), _printable(finding.message)
+        case = ElementTree.SubElement(suite, "testcase", name=_printable(finding.id), file=file)
+        case.attrib |= {"classname": file or "audit", "line": str(finding.line), "time": f"{seconds:.3f}"}
+        if finding.fails and not judgement.updated:
+            ElementTree.SubElement(case, "failure", type=finding.kind.value, message=message).text = message
+        elif finding.kind == Kind.ERRATUM:
+            ElementTree.SubElement(case, "skipped", message=message)
+    counted = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+    suite.attrib |= {name: str(len(suite.findall(pattern))) for name, pattern in counted.items()}
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _notable(judgement: Judgement) -> list[Finding]:
+    return [finding for finding in judgement.findings if finding.fails or finding.kind in REMINDERS]
+
+
+def _statuses(judgement: Judgement) -> dict[str, int]:
+    counts = Counter(finding.result.status for finding in judgement.findings if finding.result is not None)
+    return {status.value: counts[status] for status in reversed(Status) if counts[status]}
+
+
+def _summary(judgement: Judgement) -> list[str]:
+    statuses, baseline = _statuses(judgement), _printable(judgement.baseline)
+    total, failures = sum(statuses.values()), sum(finding.fails for finding in judgement.findings)
+    listed = ", ".join(f"{count} {status}" for status, count in statuses.items())
+    claims = f"{total} claim{'s' * (total != 1)}" + (f" ({listed})" if listed else "")
+    if judgement.updated:
+        return [f"Recorded {claims} in {baseline}."]
+    verdict = f"fails with {failures} finding{'s' * (failures != 1)}" if failures else "passes"
+    lines = [f"The gate {verdict}: {claims}."]
+    if any(finding.kind in UNRECORDABLE for finding in judgement.findings):
+        return lines
+    if not judgement.has_baseline:
+        lines.append(f"There is no baseline {baseline}; `proofs-check gate --update` writes it.")
+    elif failures:
+        lines.append(f"If a change is intended, `proofs-check gate --update` records it in {baseline}.")
+    elif _notable(judgement):
+        lines.append(f"Run `proofs-check gate --update` to record the progress in {baseline}.")
+    return lines
+
+
+def _printable(text: str) -> str:
+    """One line that neither a terminal nor an XML parser takes for anything but text."""
+    return plain(text).replace("\n", " ")
+
+
+def _escaped(text: str) -> str:
+    return _printable(text).replace("%", "%25")
+
+
+def _in_workspace(file: str, root: Path) -> str:
+    """GitHub wants paths from the repository's root, wherever the job runs."""
+    path, top = root / file, os.environ.get("GITHUB_WORKSPACE")
+    return path.relative_to(top).as_posix() if file and top and path.is_relative_to(top) else file

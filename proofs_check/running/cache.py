@@ -1,0 +1,181 @@
+"""Results kept between runs, each under a digest of all that it depends on.
+
+An entry is one file, written whole and never edited, so runs need no lock. It carries a checksum that
+includes its key: one that is damaged or misplaced is a miss.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import shutil
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields, is_dataclass, replace
+from fractions import Fraction
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from proofs_check.claims.claim import Claim
+from proofs_check.errors import InputError
+from proofs_check.project import Project
+from proofs_check.results import Result
+from proofs_check.running.schedule import Memory, Settings
+from proofs_check.saving import save
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import Term
+
+FOLDER = ".proofs-check-cache"
+VERSION = 1
+LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy", "hypothesis")
+#: The entries of another release are removed once none has been added for this long.
+KEPT_SECONDS = 14 * 24 * 3600
+
+# Fields are left out by name, so that one added to Claim later counts until someone says otherwise.
+_PRESENTATION = frozenset({"source", "section", "title", "where", "note", "label", "experiment"})
+_OWN_ARGUMENT = frozenset({"cites", "hints", "hiding", "parts"})
+
+
+def settings_of(
+    here: Project, *, timeout: float | None = None, jobs: int | None = None, cached: bool = True
+) -> Settings:
+    """What is given here comes first, then the project's table, then the defaults."""
+    timeout = next(value for value in (timeout, here.timeout, Settings.timeout) if value is not None)
+    store = Cache(here.root / FOLDER, f"timeout {float(timeout)}") if cached else None
+    return Settings(timeout=timeout, jobs=here.jobs if jobs is None else jobs, cache=store)
+
+
+class Cache:
+    """`settings` is text that differs whenever the same claim could get another result."""
+
+    def __init__(self, folder: Path, settings: str) -> None:
+        self._root, self._settings = folder, settings
+        self._contents = _Contents()
+        self._keys: dict[tuple[Claim, ...], str] = {}
+        self._prepared = False
+
+    def about(self, topic: str) -> Cache:
+        """The same store, for another question about the same claims."""
+        return Cache(self._root, f"{self._settings} {topic}")
+
+    def get(self, claim: Claim, cited: Sequence[Claim]) -> Result | None:
+        key = self._key(claim, cited)
+        try:
+            checksum, _, content = self._path(key).read_text(encoding="ascii").partition("\n")
+        except (OSError, ValueError):
+            return None
+        if checksum != _digest(key, content):
+            return None
+        return replace(Result.from_json(json.loads(content)), file=claim.source.file, line=claim.source.line)
+
+    def put(self, claim: Claim, cited: Sequence[Claim], result: Result) -> None:
+        if result.timed_out:
+            return
+        key, content = self._key(claim, cited), json.dumps(result.to_json(certificate=True))
+        # A full or read-only disk costs time later, not this run's results.
+        with suppress(InputError, OSError):
+            self._prepare()
+            save(self._path(key), f"{_digest(key, content)}\n{content}", durable=False)
+
+    def _path(self, key: str) -> Path:
+        return self._root / f"v{VERSION}-{checker_digest()[:16]}" / key
+
+    def _key(self, claim: Claim, cited: Sequence[Claim]) -> str:
+        # Taken once, before the check: an experiment may change the state that its fingerprint reads.
+        if (claim, *cited) not in self._keys:
+            self._keys[claim, *cited] = _digest(
+                checker_digest(),
+                self._settings,
+                self._contents.fields(claim, _PRESENTATION),
+                claim.experiment and claim.experiment.fingerprint(),
+                [self._contents.fields(other, _PRESENTATION | _OWN_ARGUMENT) for other in cited],
+                [bool(other.experiment) for other in cited],
+            )
+        return self._keys[claim, *cited]
+
+    def _prepare(self) -> None:
+        if self._prepared:
+            return
+        self._prepared = True
+        if not (self._root / ".gitignore").exists():
+            save(self._root / ".gitignore", "*\n", durable=False)
+        for folder in self._root.iterdir():
+            other = re.fullmatch(r"v\d+-[0-9a-f]{16}", folder.name) and folder != self._path("key").parent
+            if other and time.time() - folder.stat().st_mtime > KEPT_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+class Remembering:
+    """Keeps results in memory in front of a store, so that a second run repeats only what timed out."""
+
+    def __init__(self, behind: Memory | None) -> None:
+        self._behind = behind
+        self._results: dict[Claim, Result] = {}
+
+    def get(self, claim: Claim, cited: Sequence[Claim]) -> Result | None:
+        if claim in self._results or self._behind is None:
+            return self._results.get(claim)
+        return self._behind.get(claim, cited)
+
+    def put(self, claim: Claim, cited: Sequence[Claim], result: Result) -> None:
+        if not result.timed_out:
+            self._results[claim] = result
+        if self._behind is not None:
+            self._behind.put(claim, cited, result)
+
+
+@cache
+def checker_digest() -> str:
+    """The checker's own source, since a version number misses edits, and the versions of what it runs on."""
+    package = Path(__file__).parents[1]
+    sources = [
+        (path.relative_to(package).as_posix(), hashlib.sha256(path.read_bytes()).hexdigest())
+        for path in sorted(package.rglob("*.py"))
+    ]
+    return _digest(VERSION, sources, sys.version, [_version(name) for name in LIBRARIES])
+
+
+def _version(library: str) -> str:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:  # conda's z3 carries no metadata
+        return ""
+
+
+def _digest(*content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode("ascii")).hexdigest()
+
+
+class _Contents:
+    """Values as JSON, exactly: unlike a fingerprint, this tells apart whatever a result could show."""
+
+    def __init__(self) -> None:
+        # Keeping the object alive keeps its id from being reused.
+        self._shared: dict[int, tuple[object, str]] = {}
+
+    def fields(self, value: Any, omitted: frozenset[str] = frozenset()) -> list[object]:
+        return [self._of(getattr(value, field.name)) for field in fields(value) if field.name not in omitted]
+
+    def _of(self, value: object) -> object:
+        if isinstance(value, Term | Scope):
+            if id(value) not in self._shared:
+                self._shared[id(value)] = value, _digest(self._parts(value))
+            return self._shared[id(value)][1]
+        if isinstance(value, Fraction):
+            return f"{value.numerator:x}/{value.denominator:x}"
+        if isinstance(value, Mapping):
+            return [[key, self._of(item)] for key, item in value.items()]
+        if isinstance(value, tuple | list):
+            return [self._of(item) for item in value]
+        return self.fields(value) if is_dataclass(value) else value
+
+    def _parts(self, value: Term | Scope) -> object:
+        if isinstance(value, Scope):
+            return self.fields(value)
+        sort = value.sort if value.op == "var" else None
+        return self._of((value.op, value.name, value.value, sort, value.bound, value.args))

@@ -1,0 +1,1 @@
+"""Claims as pytest items, and assertions about one claim."""
