@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from proofs_check.commands import audit, explain, figure, gate, init, prove
+from proofs_check.commands import audit, explain, figure, gate, init, probe, prove
 from proofs_check.errors import InputError, InternalError
 from proofs_check.reports.terminal import complain
 
@@ -28,6 +28,7 @@ app.command()(figure.figure)
 # A formula may start with a minus sign.
 app.command(context_settings={"ignore_unknown_options": True})(prove.prove)
 app.command()(gate.gate)
+app.command()(probe.probe)
 app.command()(init.init)
 
 

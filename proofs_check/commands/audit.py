@@ -37,6 +37,7 @@ def audit(
 ) -> None:
     """Check every claim and report. The exit status is 0 whatever is found."""
     from proofs_check.loading import load
+    from proofs_check.probe.suggestions import with_suggestions
     from proofs_check.reports.files import ReportFiles
     from proofs_check.reports.json import audit_json
     from proofs_check.reports.text import print_audit
@@ -47,6 +48,7 @@ def audit(
     files = ReportFiles(latex=latex, pdf=pdf, html=html, fragments=fragments)
     files.check(claims)
     found = options.run_with_progress(claims, settings, ids)
+    found = with_suggestions(claims, found, settings, ids)
     results = found if ids is None else {id: found[id] for id in ids}
     if style == Style.JSON:
         print(audit_json(results.values()))

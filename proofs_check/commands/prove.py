@@ -33,6 +33,9 @@ def prove(
     timeout: Annotated[float, typer.Option(metavar="S", help="Processor seconds for each claim.")] = 10.0,
     jobs: Jobs = None,
     style: Format = Style.TEXT,
+    suggest: Annotated[
+        bool | None, typer.Option(help="Look for a repair of what fails; by default, not for a file.")
+    ] = None,
 ) -> None:
     """Prove or refute one formula, or each line of a file. Undeclared variables are real."""
     from proofs_check.claims.jsonl import BadLine, claim_of, read_lines
@@ -47,7 +50,8 @@ def prove(
         lines = [claim_of("claim", formula, assume=assume or [], vars=_types(integer or [], var or []))]
     else:
         raise InputError("give either a formula, with any --assume, --integer and --var, or --file alone")
-    results = _report(lines, settings, style, alone=file is None)
+    alone = file is None
+    results = _report(lines, settings, style, alone=alone, suggest=alone if suggest is None else suggest)
     if any(isinstance(line, BadLine) for line in lines):
         raise typer.Exit(2)
     if any(result.status != Status.PROVED for result in results):
@@ -69,12 +73,15 @@ def _types(integers: list[str], typed: list[str]) -> dict[str, str]:
     return types
 
 
-def _report(lines: list[Claim | BadLine], settings: Settings, style: Style, *, alone: bool) -> list[Result]:
+def _report(
+    lines: list[Claim | BadLine], settings: Settings, style: Style, *, alone: bool, suggest: bool
+) -> list[Result]:
     """Prints each line's result as soon as all before it are known. A bad line costs only itself."""
     from dataclasses import replace
 
     from proofs_check.claims.audit import Audit
     from proofs_check.claims.jsonl import BadLine
+    from proofs_check.probe.suggestions import with_suggestions
     from proofs_check.reports import json, text
     from proofs_check.reports.terminal import complain
     from proofs_check.running import run
@@ -107,7 +114,10 @@ def _report(lines: list[Claim | BadLine], settings: Settings, style: Style, *, a
             print_ready()
 
         print_ready()
-        run(claims, settings, progress=hear)
+        found = run(claims, settings, progress=advance if suggest else hear)
+        if suggest:
+            known.update(with_suggestions(claims, found, settings))
+            print_ready()
     if style == Style.TEXT and not alone:
         text.print_summary(results)
     return results

@@ -55,6 +55,7 @@ def print_verdict(result: Result) -> None:
 def print_line(result: Result) -> None:
     remark = result.method if result.status == Status.PROVED else result.reason
     remark += f" at {point(result.witness)}" if result.witness else ""
+    remark += f"; {result.suggestion}" if result.suggestion else ""
     say(
         badge(result.status),
         " " * (_STATUS_WIDTH - len(result.status)),

@@ -1,0 +1,59 @@
+"""Ruling out variants of a claim cheaply, so that the provers see only those that may be true."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim
+from proofs_check.core.sequent import Sequent
+from proofs_check.core.witness import certify
+from proofs_check.results import Status
+from proofs_check.terms.build import make
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import Term
+from proofs_check.verdicts.attempts import Hunt
+from proofs_check.verdicts.obligation import obligation_of
+
+GLANCE = 0.05
+_PRECISIONS = (96, 384)
+
+
+class Screen:
+    """Tries other statements under a claim's hypotheses. What broke one is tried first on the next."""
+
+    def __init__(self, claim: Claim, cited: Sequence[Claim], budget: Budget) -> None:
+        self._claim, self._cited, self._budget = claim, cited, budget
+        self._points: list[Point] = []
+        #: With hidden definitions, a point at which a statement has no value shows nothing.
+        self._argued = obligation_of(claim, cited).argued is not None
+
+    def sequents(self, statements: Sequence[Term]) -> Iterator[Sequent]:
+        """What each would have to meet. As one conjunction, they share the cost of reading the citations."""
+        if statements:
+            owed = obligation_of(
+                replace(self._claim, statement=make("and", *statements), hints=()), self._cited
+            )
+            sequent = owed.argued or owed.stated
+            yield from map(sequent.proving, sequent.goal.args)
+
+    def known_to_fail(self, sequent: Sequent) -> bool:
+        for position, point in enumerate(self._points):
+            found = certify(sequent, point, budget=self._budget, precisions=_PRECISIONS)
+            if found and (found.status == Status.REFUTED or not self._argued):
+                self._points.insert(0, self._points.pop(position))
+                return True
+        return False
+
+    def fails(self, sequent: Sequent, *, seconds: float = GLANCE) -> bool:
+        """True is certain; False only means that no such point was found."""
+        if self.known_to_fail(sequent):
+            return True
+        found = Hunt(sequent, where_defined=self._argued).resume(self._budget.share(at_most=seconds))
+        if found:
+            self.remember(found.point)
+        return found is not None
+
+    def remember(self, point: Point) -> None:
+        self._points.insert(0, point)
