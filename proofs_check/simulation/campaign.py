@@ -186,7 +186,7 @@ class Campaign:
         reason += f"; closest{closest.place}: " if count > 1 else ": "
         reason += f"{trial.estimate:.6g} against {trial.bound:.6g}"
         if trial.bound and tested.relation != "==" and tested.kind != "probability":
-            reason += f" (ratio {trial.estimate / trial.bound:.7g})"
+            reason += f" (ratio {_ratio(trial.estimate / trial.bound)})"
         reason += f", where a violation of {trial.resolution:.2g} would have been caught"
         diverged = sum(entry.trial.diverged for entry in self._log)
         return self._report(
@@ -220,7 +220,13 @@ def _argument(term: Term, point: Point) -> int | float:
     return int(rational_at(term, point)) if term.is_integer else number_at(term, point)
 
 
+def _ratio(ratio: float) -> str:
+    if 0 < abs(ratio - 1) < 0.01:
+        return f"1 {'+' if ratio > 1 else '-'} {abs(ratio - 1):.2g}"
+    return f"{ratio:.3g}"
+
+
 def _written(value: Fraction) -> str:
     """The shorter of a decimal and a fraction, if the decimal is exact."""
     decimal = f"{float(value):.12g}"
-    return min(str(value), decimal, key=len) if Fraction(decimal) == value else str(value)
+    return min(decimal, str(value), key=len) if Fraction(decimal) == value else str(value)

@@ -40,7 +40,8 @@ class Value:
         return replace(worst, runs=len(runs))
 
     def _run(self, bench: Bench) -> Trial:
-        returned, drawn = bench.call(self.function), {}
+        returned = bench.call(self.function)
+        drawn: Mapping[str, object] = {}
         if isinstance(returned, tuple) and len(returned) == 2 and isinstance(returned[1], Mapping):
             returned, drawn = returned
         values, name = self._finite(returned), self.function.name

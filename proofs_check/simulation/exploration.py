@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import hypothesis
 from hypothesis import strategies
@@ -32,9 +34,9 @@ def explore(
     points: int,
     seed: int,
 ) -> list[tuple[Point, Trial]]:
-    """Each distinct point tried. Those that look violated come first, from the simplest."""
+    """Each distinct point tried. If any looks violated, the simplest such comes first."""
     tried: dict[tuple[object, ...], tuple[Point, Trial]] = {}
-    suspects: dict[tuple[object, ...], list[bool]] = {}
+    suspects: list[tuple[object, ...]] = []
     limit = math.inf
 
     @hypothesis.seed(seed)
@@ -51,8 +53,11 @@ def explore(
     @hypothesis.given(strategies.data())
     def search(data: strategies.DataObject) -> None:
         nonlocal limit
-        digits: list[bool] = []
-        point = draw(lambda size: _index(data, size, digits))
+
+        def index(size: int) -> int:
+            return data.draw(strategies.integers(0, size - 1))
+
+        point = draw(index)
         if point is None:
             hypothesis.reject()
         key = tuple(point.values())
@@ -65,19 +70,19 @@ def explore(
                 raise _Stop from error
         trial = tried[key][1]
         if trial.outcome == "violated":
-            suspects.setdefault(key, digits)
+            suspects.append(key)
             limit = min(limit, len(tried) + _SHRINKS)
             raise _Violated
         hypothesis.target(steering(trial))
 
     try:
-        with suppress(_Violated, Unsatisfiable):
+        with _without_harvested_constants(), suppress(_Violated, Unsatisfiable):
             search()
     except _Stop as stop:
         if stop.__cause__ and not suspects:
             raise OutOfTime from None
-    order = [*sorted(suspects, key=suspects.__getitem__), *(key for key in tried if key not in suspects)]
-    return [tried[key] for key in order]
+    # Hypothesis ends by replaying the simplest.
+    return [tried[key] for key in dict.fromkeys([*suspects[-1:], *tried])]
 
 
 def steering(trial: Trial) -> float:
@@ -87,14 +92,19 @@ def steering(trial: Trial) -> float:
     return min(trial.closeness, 1e6) if trial.informative else min(trial.closeness, 1) - 3
 
 
-def _index(data: strategies.DataObject, size: int, digits: list[bool]) -> int:
-    """An index below `size`, drawn digit by digit. Spare codes go to the two ends, where bounds often fail.
+@contextmanager
+def _without_harvested_constants() -> Iterator[None]:
+    """Hypothesis parses every local module for constants to draw, and keeps them in the working directory.
 
-    For integers, Hypothesis would mix in the constants of every local module that happens to be loaded, and
-    keep them on disk. For truth values it does neither.
+    It leaves out integers below 100, which are all that we draw. So this only saves the time and the files,
+    and the points are the same under a version that lacks the hook.
     """
-    length = (size - 1).bit_length()
-    own = [data.draw(strategies.booleans()) for _ in range(length)]
-    digits.extend(own)
-    code = sum(digit << place for place, digit in enumerate(reversed(own)))
-    return min(max(code - ((1 << length) - size) // 2, 0), size - 1)
+    providers: Any = sys.modules.get("hypothesis.internal.conjecture.providers")
+    if not (hasattr(providers, "_get_local_constants") and hasattr(providers, "Constants")):
+        yield
+        return
+    harvest, providers._get_local_constants = providers._get_local_constants, providers.Constants
+    try:
+        yield
+    finally:
+        providers._get_local_constants = harvest

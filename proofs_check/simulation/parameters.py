@@ -15,8 +15,9 @@ from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term, variables
 
-_GRID = 53
-_MOST_LISTED = 256
+# At most 100 of either: Hypothesis mixes whatever constants the loaded modules hold into larger ranges.
+_GRID = 65
+_MOST_LISTED = 100
 _RESERVED = ("rng", "runs")
 
 

@@ -76,15 +76,16 @@ class _LowerEnd:
         self.catoni = Catoni(variance=variance, near=near, alpha=alpha / 2) if variance < math.inf else None
 
     def add(self, values: Array) -> None:
-        for sequence in filter(None, (self._betting, self.catoni)):
-            sequence.add(values)
+        for sequence in (self._betting, self.catoni):
+            if sequence:
+                sequence.add(values)
 
     @property
     def value(self) -> float:
         return max((end.lower for end in (self._betting, self.catoni) if end), default=-math.inf)
 
     def resolution(self, estimate: float, runs: int, planned: int) -> float:
-        """Twice the reach of the bound. A violation would have kept the trial going for all `planned` runs."""
+        """Twice the reach of the bound. A violation would have kept it going for all `planned` runs."""
         reaches = [self.catoni.reach(planned)] if self.catoni else []
         if self._betting:
             reach = max(estimate - self._betting.lower, self._betting.noiseless_reach)
@@ -191,9 +192,9 @@ class _MeanEvidence:
     def _why_blind(self) -> str:
         if self._variance == math.inf:
             if self._claimed.high < math.inf and self._floor == -math.inf:
-                return "no sample shows that a mean is too large unless a floor (`within`) or `variance` is declared"
+                return "to show that a mean is too large, declare a floor (`within`) or a `variance`"
             if self._claimed.low > -math.inf and self._ceiling == math.inf:
-                return "no sample shows that a mean is too small unless a ceiling (`within`) or `variance` is declared"
+                return "to show that a mean is too small, declare a ceiling (`within`) or a `variance`"
         return (
             "the bound lies too near the end of the declared range, or beyond it; raise `runs` or tighten it"
         )

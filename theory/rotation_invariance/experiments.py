@@ -117,5 +117,5 @@ priming.experiment(
         runs=512,
     ),
     where="slides",
-    note="Faster is read as: after the same t examples, a strictly smaller loss on all n, more often than not.",
+    note="Faster is read as: after the same t rows, a strictly smaller loss on all n, more often than not.",
 )

@@ -31,7 +31,7 @@ simulated.given(vars={"d": "integer"}).experiment(
         runs=2,
     ),
     where="2.2",
-    note="The paper says that Theorem 1 extends to any group. Under this one the spindly net is invariant too.",
+    note="The paper extends Theorem 1 to any group. Under this one the spindly net is invariant too.",
 )
 
 regression = simulated.given(
