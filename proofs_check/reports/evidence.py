@@ -12,12 +12,14 @@ from proofs_check.errors import InputError
 from proofs_check.reports.plot import Plot, plot_of
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
 from proofs_check.results import Result, Status
-from proofs_check.terms.latex import Typesetter
+from proofs_check.terms.latex import SIGNS, Typesetter
 from proofs_check.terms.latex_names import symbol
 from proofs_check.terms.parser import parse
+from proofs_check.terms.tree import RELATIONS, Term
 
 #: The characters that fit on a line of a chain. Wider formulas are written so that they can break.
 ROOM = 52
+_RATIO = "-?[0-9]{1,20}/[0-9]{1,20}"
 _MOST_PLOTTED = 24
 _MOST_LISTED = 5
 
@@ -44,7 +46,10 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
     if claim.assumed:
         remarks.append(Remark("Taken on trust", sentence(claim.assumed)))
     if result.reason and result.reason != claim.assumed and result.method != "citation":
-        remarks.append(Remark("Reason", sentence(result.reason), finding=defect))
+        reason = [
+            _value(run.text, claim) if isinstance(run, Code) else run for run in sentence(result.reason)
+        ]
+        remarks.append(Remark("Reason", reason, finding=defect))
     if result.witness:
         label = "Countermodel" if result.status == Status.GAP else "Witness" if defect else "At the point"
         remarks.append(Remark(label, [*_assignments(result.witness, claim), "."], finding=defect))
@@ -58,6 +63,23 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
     if grounds := tuple(name for name in result.rests_on if name not in cited):
         remarks.append(Remark("Rests on", references(grounds)))
     return remarks
+
+
+def stated_terms(claim: Claim) -> tuple[Term, ...]:
+    """Its statement, or the formulas of its experiment."""
+    stated = getattr(claim.experiment, "stated", tuple)()
+    return (claim.statement, *(term for term in stated if isinstance(term, Term)))
+
+
+def experiment_statement(claim: Claim, typesetter: Typesetter) -> list[Run]:
+    """The experiment in its own words, with the formulas among them typeset."""
+    formulas = {str(term): Formula(typesetter.pieces(term)) for term in stated_terms(claim)}
+    formulas |= {text: Formula([text]) for text in formulas if re.fullmatch(_RATIO, text)}
+    words = "|".join(map(re.escape, sorted(formulas, key=len, reverse=True))) or "(?!)"
+    # Only a whole formula is replaced, never a letter or a factor of a longer one.
+    parts = re.split(rf"((?<= )[<>=]=(?= )|(?<![^ \[{{])(?:{words})(?![^ ,)\]}}]))", claim.text)
+    formulas |= {text: Formula([SIGNS[op]]) for op, text in RELATIONS.items()}
+    return [run for k, part in enumerate(parts) for run in ([formulas[part]] if k % 2 else prose(part))]
 
 
 def reference(id: str, results: Mapping[str, Result]) -> Run:
@@ -134,8 +156,10 @@ def _assignments(values: Mapping[str, str], claim: Claim) -> list[Run]:
 
 def _value(text: str, claim: Claim) -> Run:
     """`text` typeset if it is a formula in the claim's symbols, else as it stands."""
-    if re.fullmatch(r"-?[0-9]{1,20}/[0-9]{1,20}", text):
+    if re.fullmatch(_RATIO, text):
         return Formula([text])
+    if re.fullmatch(r"\[[-0-9/, \[\]]+\]", text):
+        return Formula([entry + "{}" for entry in text.split()])
     try:
         term = parse(text, claim.scope)
     except InputError:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from os.path import commonprefix
 from textwrap import wrap
 
 from fast_sugiyama import from_edges
 
 from proofs_check.claims.audit import Audit
-from proofs_check.claims.claim import Claim
+from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.results import Result, Status
 
 NODE_WIDTH, NODE_HEIGHT = 124, 34
@@ -105,8 +104,8 @@ def _drawn(
     top = max((y + _ROW + 6 for _, y in points), default=0)
     for k, id in enumerate(id for id in ids if id not in number):
         places[id] = (k % _LOOSE_COLUMNS * _COLUMN, top + k // _LOOSE_COLUMNS * _ROW)
-    dotted = [id for id in ids if "." in id.removesuffix(".repaired")]
-    prefix = "".join(commonprefix(dotted).rpartition(".")[:2]) if len(dotted) > 2 else ""
+    heads = [id.partition(".")[0] + "." for id in ids if "." in id.removesuffix(REPAIRED)]
+    prefix = heads[0] if len(heads) > 2 and len(set(heads)) == 1 else ""
     nodes = [
         Node(audit[id], results[id].status, _label(id.removeprefix(prefix) or id), *places[id], id not in ids)
         for id in dict.fromkeys([*(id for id in linked if id not in ids), *ids])
@@ -156,13 +155,11 @@ def _layout(
 
 
 def _path(corners: list[_Point]) -> str:
-    middle = NODE_HEIGHT / 2
     curves = []
-    for (x, y), (next_x, next_y) in pairwise(corners):
-        start, half = x + NODE_WIDTH, (x + NODE_WIDTH + next_x) / 2
-        curves.append(
-            f"{start:g} {y + middle:g}C{half:g} {y + middle:g} {half:g} {next_y + middle:g} {next_x:g} {next_y + middle:g}"
-        )
+    for (x, y), (end, next_y) in pairwise((x, y + NODE_HEIGHT // 2) for x, y in corners):
+        start = x + NODE_WIDTH
+        half = (start + end) // 2
+        curves.append(f"{start} {y}C{half} {y} {half} {next_y} {end} {next_y}")
     return "M" + "L".join(curves)
 
 

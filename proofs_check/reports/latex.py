@@ -16,7 +16,7 @@ from proofs_check.reports.outline import Outline
 from proofs_check.reports.prose import Code, Formula, Reference, Run, key_of
 from proofs_check.reports.summary import summarise
 from proofs_check.reports.templating import asset, templates
-from proofs_check.reports.tex_text import escaped, portable
+from proofs_check.reports.tex_text import escaped, portable, typed
 from proofs_check.results import Result, Status, weakest
 
 PACKAGE = "proofs-check.sty"
@@ -38,7 +38,7 @@ def latex_document(
         theorem_rows=theorem_rows,
         errata_rows=max(0, rows - theorem_rows),
         chapters=Outline(audit, results).chapters(),
-        command=command,
+        command=Code(command),
     )
 
 
@@ -96,14 +96,25 @@ def _display(runs: Iterable[Run]) -> Markup:
 def _run(run: Run, style: str) -> str:
     match run:
         case Formula(pieces):
-            return "\\pcjoin\n".join(rf"\pcmath{{{style}{portable(piece)}}}" for piece in pieces)
+            return _formula(pieces, style)
         case Code(text):
-            return rf"\texttt{{{escaped(text)}}}"
+            return typed(text)
         case Reference(id):
             return rf"\pclink{{{key_of(id)}}}{{{escaped(id)}}}"
         case "; ":
             return ";\\pcgap\n"
     return escaped(run)
+
+
+def _formula(pieces: Iterable[str], style: str) -> str:
+    """A line breaks best before a relation, and worst deep inside brackets."""
+    source, depth = [], 0
+    for piece in pieces:
+        relation = re.match(r"\{\}([<>=:]|\\(le|ge|ne|implies)\b)", piece)
+        penalty = min(9000, (100 if relation else 300) + 400 * depth)
+        source += [f"\\pcjoin{{{penalty}}}%\n", rf"\pcmath{{{style}{portable(piece)}}}"]
+        depth += sum(1 if side == "l" else -1 for side in re.findall(r"\\[bB]igg?([lr])", piece))
+    return "".join(source[1:])
 
 
 def _bookmark(text: str) -> Markup:

@@ -10,6 +10,7 @@ from base64 import b64encode
 from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import distribution
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from fontTools.subset import Options, Subsetter
@@ -19,7 +20,9 @@ from latex2mathml.converter import convert_to_element
 _STYLES = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "monospace": "MONOSPACE", "italic": "ITALIC"}
 # Spellings that the converter draws wrongly, and ones that it draws as TeX would.
 _RESPELLED = {
-    r"\colon ": r"\mathpunct{:}\; ",
+    r"\colon": r"\,\text{:}\;",
+    ":=": r"\;\text{≔}\;",
+    r"\sim ": r"\;\text{∼}\;",
     r"\mathrm{e}": r"\text{e}",
     r"\text{--}": r"\text{–}",
 }
@@ -77,9 +80,17 @@ def _adapt(element: Element) -> None:
             element.set("mathvariant", "normal")
     for child in element:
         _adapt(child)
+    for before, sign in pairwise(element):
+        if sign.text == "−" and before.tag == "mo" and (before.text or "") not in _CLOSING + "|‖!":
+            sign.set("form", "prefix")
+    if element.tag in ("msup", "msub") and element[0].get("minsize"):
+        # A bracket stretches only within a row.
+        base = Element("mrow")
+        base.extend([Element("mi"), element[0]])
+        element[0] = base
     if element.tag == "mover" and element[-1].text in ("^", "~", "¯"):
         element.set("accent", "true")
-        element[-1].text = {"^": "\u0302", "~": "\u0303", "¯": "\u0304"}[element[-1].text]
+        element[-1].text = {"^": "ˆ", "~": "˜", "¯": "¯"}[element[-1].text]
         element[-1].set("stretchy", "false")
 
 

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import TypeVar
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.reports.changes import describe_change
-from proofs_check.reports.evidence import ROOM, Simulation, reference, remarks_on, simulation_of
-from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, listed, prose, sentence
+from proofs_check.reports.evidence import (
+    ROOM,
+    Simulation,
+    experiment_statement,
+    reference,
+    remarks_on,
+    simulation_of,
+    stated_terms,
+)
+from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, listed, sentence
 from proofs_check.results import Result
 from proofs_check.terms.build import is_chain
 from proofs_check.terms.latex import Typesetter, pieces
@@ -74,8 +82,9 @@ class _Setting:
 
     @staticmethod
     def of(claim: Claim) -> _Setting:
-        definitions = claim.definitions
-        used = variables(claim.statement, *claim.hypotheses)
+        terms = (*stated_terms(claim), *claim.hypotheses)
+        definitions = replace(claim, hypotheses=terms).definitions
+        used = variables(*terms)
         order = {name: place for place, name in enumerate(claim.scope.variables)}
         used.sort(key=lambda variable: order.get(variable.name, len(order)))
         return _Setting(used, definitions, list(claim.hypotheses))
@@ -112,7 +121,7 @@ class _Setting:
 
 
 class Outline:
-    """Arranges the claims that have a result. Each is shown once: a part in its whole, a repair by its claim."""
+    """The claims that have a result. Each stands once: a part in its whole, a repair by its claim."""
 
     def __init__(self, audit: Audit, results: Mapping[str, Result]) -> None:
         self._audit, self._results = audit, results
@@ -227,11 +236,13 @@ def place_of(claim: Claim) -> str:
 def _statement(claim: Claim, typesetter: Typesetter) -> list[Run]:
     if claim.unread:
         return [Code(claim.written)]
-    return prose(claim.text) if claim.experiment else [Formula(typesetter.pieces(claim.statement))]
+    if claim.experiment:
+        return experiment_statement(claim, typesetter)
+    return [Formula(typesetter.pieces(claim.statement))]
 
 
 def _typesetter(claims: list[Claim]) -> Typesetter:
-    terms = [term for claim in claims for term in (claim.statement, *_Setting.of(claim).terms())]
+    terms = [term for claim in claims for term in (*stated_terms(claim), *_Setting.of(claim).terms())]
     return Typesetter(terms, room=ROOM)
 
 

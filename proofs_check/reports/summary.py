@@ -100,7 +100,8 @@ def _overview(claims: int, steps: list[Result], errata: int) -> str:
         text += "No defect was found."
     if rechecked := sum(step.kernel_checked for step in proved):
         share = 100 * rechecked // len(proved)
-        text += f" A proof assistant checked {rechecked:,} of the {counted(len(proved), 'proved step')} again ({share}%)."
+        text += f" A proof assistant checked {rechecked:,} of the "
+        text += f"{counted(len(proved), 'proved step')} again ({share}%)."
     return text
 
 

@@ -20,7 +20,8 @@ _SPECIAL |= {
 }
 # In braces, these neither form ligatures nor open an optional argument.
 _SPECIAL |= {character: f"{{{character}}}" for character in "[]*"}
-_LONG_WORD = 14
+_POSITIONS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript", "<font>": r"\textbf"}
+_LONG_WORD = 15
 _LONGEST_LINE = 500
 
 
@@ -31,8 +32,9 @@ def escaped(text: str) -> str:
     for character, following in zip(text, text[1:] + " ", strict=False):
         written = _SPECIAL.get(character) or _character(character)
         unbroken = 0 if character == " " else unbroken + 1
-        if following != " " and unbroken >= (_LONG_WORD // 2 if character in "./_,*(" else 2 * _LONG_WORD):
-            written, unbroken = written + r"\pcbreak{}", 0
+        punctuation = character in "./_,*(" and not following.isdigit()
+        if following != " " and unbroken >= (_LONG_WORD // 2 if punctuation else _LONG_WORD):
+            written, unbroken = written + (r"\pcbreak{}" if punctuation else r"\pcsplit{}"), 0
         elif character in "-,'" and following == character:
             written += r"\kern0pt{}"
         line += len(written)
@@ -40,6 +42,11 @@ def escaped(text: str) -> str:
             written, line = written + "%\n", 0
         source.append(written)
     return "".join(source)
+
+
+def typed(text: str) -> str:
+    """In typewriter type and with straight quotes, so that a command can be copied."""
+    return r"\texttt{" + escaped(text).replace("'", r"\textquotesingle{}") + "}"
 
 
 def portable(formula: str) -> str:
@@ -58,6 +65,10 @@ def _character(character: str) -> str:
     )
     if command := greek(character) or (symbol and symbol[1]):
         return rf"\pcsymbol{{{command[1:]}}}{{{code}}}{{{actual}}}"
+    position, _, plain = unicodedata.decomposition(character).partition(" ")
+    if position in _POSITIONS:
+        letters = escaped("".join(chr(int(point, 16)) for point in plain.split()))
+        return rf"{_POSITIONS[position]}{{{letters}}}"
     if not character.isprintable():
         return rf"\pcmissing{{{code}}}{{{actual}}}\pcbreak{{}}"
     utf8 = "".join(f"^^{byte:02x}" for byte in character.encode())

@@ -170,6 +170,10 @@ class Typesetter:
                 box = replace(row(str(named)), raised=bool(named.above))
             elif term.op in ("div", "number") or _sign_apart(term)[0]:
                 box = self._signed(term, small)
+            elif term.op in ("add", "mul"):
+                box = (self._summands if term.op == "add" else self._factors)(term, small)
+            elif term.op in _OPERATORS and term.op != "exp":
+                box = self._call(_OPERATORS[term.op], [self._box(arg, small=small) for arg in term.args])
             else:
                 kind = term.name if term.op == "notation" else term.op
                 apart = renamed_apart(term, term.args[0].free.difference(term.bound)) if term.bound else term
@@ -233,30 +237,33 @@ class Typesetter:
     def _product(self, factors: list[Box]) -> Box:
         closed = [self._factor(box, last=k == len(factors) - 1) for k, box in enumerate(factors)]
         parts: list[Box | str] = [closed[0]]
+        unbroken, too_wide = closed[0].width, sum(box.width for box in closed) > self._room
         for before, after in pairwise(closed):
             # 2 3 would read as 23, and 2 followed by 1/3 as a mixed number.
             mixed = after.tex.startswith(r"\frac") and re.search(r"(^|[ -])[\d.]+$", before.whole)
             two_fractions = after.tex.startswith(r"\frac") and before.tex.startswith(r"\frac")
-            if re.match(r"[\d.]", after.tex) or mixed or two_fractions:
+            unbroken += after.width
+            if too_wide and unbroken > max(self._room / 2, after.width + 6):
+                parts.append(rf" {BREAK}\times ")
+                unbroken = after.width
+            elif re.match(r"[\d.]", after.tex) or mixed or two_fractions:
                 parts.append(r" \cdot ")
             else:
                 parts.append(r" \, " if _needs_space(before.tex, after.tex) else " ")
             parts.append(after)
-        if sum(box.width for box in closed) > self._room:
-            parts = [rf" {BREAK}\times " if isinstance(part, str) else part for part in parts]
         return row(*parts, strength=PRODUCT)
 
-    def _write_mul(self, term: Term) -> Box:
+    def _factors(self, term: Term, small: bool) -> Box:
         factors = [factor for factor in term.args if factor is not ONE] or [ONE]
         if len(factors) == 1:
-            return self._box(factors[0])
+            return self._box(factors[0], small=small)
         groups: list[list[Term]] = [[]]
         for factor in factors:
             if factor.shape and any(earlier.shape for earlier in groups[-1]):
                 groups.append([])
             groups[-1].append(factor)
         if len(groups) == 1:
-            return self._product([self._box(factor) for factor in factors])
+            return self._product([self._box(part, small=small and part.op in _OPERATORS) for part in factors])
         sides = [
             self._factor(self._product(list(map(self._entrywise, group))), last=False) for group in groups
         ]
@@ -265,13 +272,12 @@ class Typesetter:
     def _entrywise(self, term: Term) -> Box:
         return self._operand(term, CALL if term.shape else PRODUCT)
 
-    def _write_add(self, term: Term) -> Box:
-        parts: list[Box | str] = [self._operand(term.args[0], SUM)]
-        if term.args[0].op == "add":
-            parts = [self._brackets(self._box(term.args[0]))]
+    def _summands(self, term: Term, small: bool) -> Box:
+        first = term.args[0]
+        parts: list[Box | str] = [self._operand(first, ATOM if first.op == "add" else SUM, small=small)]
         for summand in term.args[1:]:
             negative, rest = _sign_apart(summand)
-            parts += [f" {BREAK}{'-' if negative else '+'} ", self._operand(rest, ENTRYWISE)]
+            parts += [f" {BREAK}{'-' if negative else '+'} ", self._operand(rest, ENTRYWISE, small=small)]
         return row(*parts, strength=SUM)
 
     def _write_pow(self, term: Term) -> Box:
@@ -283,7 +289,7 @@ class Typesetter:
 
     def _write_exp(self, term: Term) -> Box:
         script = self._box(term.args[0], small=True)
-        if script.height or script.width > _SHORT_EXPONENT or term.shape or "e^" in script.tex:
+        if script.width * (1 + script.height) > _SHORT_EXPONENT or term.shape or "e^" in script.tex:
             return self._write_other(term)
         return raised(row(self._euler), script)
 
@@ -308,8 +314,6 @@ class Typesetter:
         return replace(box, tex=box.tex.replace(r"\frac", r"\binom", 1), strength=ATOM)
 
     def _write_log(self, term: Term) -> Box:
-        if term.op == "log":
-            return self._write_other(term)
         return self._call(rf"\log_{{{self._script(term.args[2])}}}", [self._box(term.args[1])])
 
     def _write_other(self, term: Term) -> Box:
@@ -355,7 +359,10 @@ class Typesetter:
             return self._product([self._box(left), self._box(right)])
         product = self._product([self._as_row(left), self._box(right)])
         # Vectors are columns, so u @ A is the transpose of a row.
-        return raised(self._brackets(product), r"\top") if term.shape else product
+        if term.shape:
+            return raised(self._brackets(product), r"\top")
+        # As a factor it needs brackets, or its vectors would seem to multiply their neighbours.
+        return replace(product, strength=ENTRYWISE)
 
     def _as_row(self, vector: Term) -> Box:
         if vector.op == "matmul" and len(vector.args[0].shape) == 1:
@@ -463,7 +470,8 @@ def pieces(box: Box) -> list[str]:
     """`box` cut wherever a line may break. A piece that begins with a sign keeps that sign's spacing."""
     first, *rest = (piece.strip() for piece in box.tex.split(BREAK))
     signed = re.compile(r"[-+<>=:]|\\(le|ge|ne|times|odot|oslash|mid|mapsto|implies|sim)\b")
-    return [first, *("{}" + piece if signed.match(piece) else piece for piece in rest if piece)]
+    cut = [first, *("{}" + piece if signed.match(piece) else piece for piece in rest if piece)]
+    return [piece + "{}" if piece.endswith((",", r"\colon")) else piece for piece in cut]
 
 
 def _sign_apart(term: Term) -> tuple[bool, Term]:

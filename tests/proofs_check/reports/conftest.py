@@ -9,27 +9,35 @@ from proofs_check import Section, step
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
 from proofs_check.terms.build import TRUE
+from proofs_check.terms.parser import parse
 from proofs_check.verdicts.status import combine, settle
 
-HOSTILE = r"a_b 5% & #1 $x$ ~^ \input{/etc/hostname} \end{document} } ^^5cinput <script>alert(1)</script> é ≤ η 中 Ж"
+HOSTILE = r"a_b 5% & #1 $x$ ~^ \input{missing} \end{document} } ^^5cinput "
+HOSTILE += "<script>alert(1)</script> é ≤ η 中 Ж"
 
 
 @pytest.fixture(scope="session")
 def program():
     def find(name):
-        if path := shutil.which(name):
-            return path
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        if not shutil.which(name):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return shutil.which(name)
 
     return find
 
 
 class MeanError:
+    BOUND = "10*sigma**2*log(2*d/delta)/(m*d)"
+
     def bound_to(self, scope):
+        self.terms = ("mean", parse(self.BOUND, scope), parse("d", scope))
         return self
 
+    def stated(self):
+        return self.terms
+
     def describe(self):
-        return "the mean error of EGU± is at most `10*sigma**2*log(2*d/delta)/(m*d)`"
+        return f"E[egu_error] <= {self.BOUND}, for d in [4, 4096]"
 
 
 def _point(d, estimate, bound, outcome, stage="search"):
