@@ -68,7 +68,8 @@ def _show(term: Term) -> tuple[str, int]:
         return show(args[0], PRODUCT) + "".join(rest), SUM
     if op in ("mul", "div", "matmul"):
         sign = {"mul": "*", "div": "/", "matmul": " @ "}[op]
-        return sign.join([show(args[0], PRODUCT), *(show(arg, POWER) for arg in args[1:])]), PRODUCT
+        first = show(args[0], POWER if op == args[0].op == "mul" else PRODUCT)
+        return sign.join([first, *(show(arg, POWER) for arg in args[1:])]), PRODUCT
     if op == "neg":
         return "-" + show(args[0], POWER), SIGN
     if op == "pow":
