@@ -1,0 +1,286 @@
+"""Appendix C from (13) to (16), as printed: the coordinate with the signal, on the event E.
+
+Its target is r, with |r - 1| <= gamma; the paper writes r = 1 - zeta here. Some true steps need only
+3/4 <= r <= 5/4 and hold for any T. They are stated so, which lets the repaired proof cite them too.
+"""
+
+from proofs_check import cite, induction, step
+from theory.rotation_invariance.aegu import LOG, WHERE, with_hypotheses
+from theory.rotation_invariance.coordinate import coordinate
+
+DISTANCE = {
+    "s(t)": "r - x(t, r)",
+    "A(t)": "(1 - 2*eta*(r - s(t)))/(1 + 2*eta*s(t))",
+    "F(r, t)": "r*(2*d - 1)*(1 + 2*eta*r)**(-(t - 1))",
+}
+GAMMA = "aegu.gamma-squared"
+HIDDEN = ["x", "gamma"]
+
+signal = coordinate.given("Appendix C: the signal coordinate", let=DISTANCE)
+on_event = with_hypotheses(signal).given(let={"zeta": "1 - r"}, assume=["Abs(r - 1) <= gamma"])
+near_one = signal.given(vars={"T": "integer"}, assume=["3/4 <= r <= 5/4"])
+
+on_event.claim(
+    "aegu.signal-range",
+    "3/4 <= r <= 5/4",
+    cites=[GAMMA],
+    hiding=["gamma"],
+    title="On the event the target is near 1",
+)
+
+EXPANDED = "1/2*sqrt(1 + 2*Abs(zeta) + zeta**2 + d**(-2))"
+IN_D = "1/2*sqrt(1 + 1/sqrt(2*d) + 9/(8*d**2))"
+IN_D_REPAIRED = "1/2*sqrt(1 + 1/sqrt(2*d) + 1/(8*d) + 1/d**2)"
+on_event.chain(
+    "aegu.signal-rate-expanded",
+    "2*eta*sqrt((1 - s(t) - zeta)**2 + 4*beta**2)",
+    step(
+        "<= 2*eta*sqrt((1 - zeta)**2 + 4*beta**2)", cites=["aegu.signal-range", "aegu.between"], hiding=HIDDEN
+    ),
+    f"<= {EXPANDED}",
+    assume=["t >= 1"],
+    title="The effective learning rate, in terms of the noise",
+    where=WHERE,
+)
+on_event.claim(
+    "aegu.signal-rate-in-d",
+    f"{EXPANDED} <= {IN_D}",
+    title="The effective learning rate, in terms of d",
+    where=WHERE,
+)
+on_event.claim(
+    "aegu.signal-rate-in-d.repaired",
+    f"{EXPANDED} <= {IN_D_REPAIRED}",
+    cites=["aegu.gamma-small"],
+    hiding=["gamma"],
+    note="zeta^2 is at most 1/(8d), not 1/(8d^2). The rate stays below 1, so this slip changes nothing.",
+)
+signal.chain(
+    "aegu.signal-rate-numeric",
+    IN_D,
+    "<= 1/2*sqrt(1 + 1/8 + 9/128)",
+    "< 1",
+    title="The effective learning rate is below 1",
+    where=WHERE,
+)
+signal.chain(
+    "aegu.signal-rate-numeric.repaired",
+    IN_D_REPAIRED,
+    "<= 1/2*sqrt(3/2)",
+    "< 1",
+    note="At d = 4, 1/sqrt(2d) is 1/sqrt(8), not 1/8. The rate stays below 1, so this slip changes nothing.",
+)
+
+near_one.chain(
+    "aegu.signal-first-step",
+    "s(2)",
+    "== (1 - 1/2*d**(-1))*s(1)",
+    "== (2*d - 1)/(2*d)*r",
+    title="The first step",
+    where=WHERE,
+    note="The printed s_t is read as s_1, and 1/2d^{-1} as (1/2) d^{-1}.",
+)
+on_event.claim(
+    "aegu.signal-first-distance",
+    "(r - s(2))**2 == 1/(4*d**2)",
+    title="The weight after the first step",
+    where=WHERE,
+)
+on_event.claim(
+    "aegu.signal-first-distance.repaired",
+    "(r - s(2))**2 == r**2/(4*d**2)",
+    cites=["aegu.signal-range", "aegu.signal-first-step"],
+    hiding=HIDDEN,
+    note="The factor r^2 is lost. The remark only motivates the next step, so this slip changes nothing.",
+)
+
+later = near_one.given(assume=["t >= 2"])
+later.claim(
+    "aegu.signal-inside",
+    "0 <= s(t) < r",
+    cites=["aegu.between", "aegu.signal-first-step", cite("aegu.monotone", t="2", n="t")],
+    hiding=["x"],
+    title="After the first step, s lies below r",
+    note="The paper divides by r - s without saying so.",
+)
+near_one.claim(
+    "aegu.signal-drop-beta",
+    "s(t + 1) <= (1 - 2*eta*(r - s(t)))*s(t)",
+    assume=["t >= 1"],
+    cites=["aegu.step", "aegu.between"],
+    hiding=["x"],
+    title="Dropping 4 beta^2 from the root",
+    where="Appendix C, (15)",
+    note="The bracket that (14) does not close is read as closing before s_t.",
+)
+
+flow = on_event.given(
+    vars={"C": "real", "tau": "real"},
+    let={"S(q)": "r*q/(1 + q)"},
+    assume=["C > 0", "tau >= 0"],
+)
+SLOW, FAST = "S(C*exp(-eta*r*tau))", "S(C*exp(-2*eta*r*tau))"
+IN_ODDS = "tau is the time, and S(q) is the s for which s/(r - s) = q."
+flow.claim(
+    "aegu.ode-odds",
+    f"Derivative({SLOW}, tau) == -2*eta*(r - {SLOW})*{SLOW}",
+    title="The odds that solve the differential equation",
+    where=WHERE,
+    note=IN_ODDS,
+)
+flow.claim(
+    "aegu.ode-odds.repaired",
+    f"Derivative({FAST}, tau) == -2*eta*(r - {FAST})*{FAST}",
+    note="The exponent lacks a factor 2. The equation only gives insight, so this slip changes nothing.",
+)
+flow.claim(
+    "aegu.ode-solution",
+    f"{SLOW} == r/(1 + C*exp(2*eta*r*tau))",
+    title="The solution that those odds imply",
+    where=WHERE,
+    note=IN_ODDS,
+)
+flow.claim(
+    "aegu.ode-solution.repaired",
+    f"{FAST} == r/(1 + exp(2*eta*r*tau)/C)",
+    note="The odds need the factor 2, and the constant becomes its reciprocal. Nothing later uses either.",
+)
+
+on_event.chain(
+    "aegu.signal-distance-step",
+    "r - s(t + 1)",
+    ">= r - (1 - 2*eta*(r - s(t))*s(t))",
+    "== (1 + 2*eta*s(t))*(r - s(t))",
+    assume=["t >= 2"],
+    title="One step of r - s",
+    where=WHERE,
+)
+later.chain(
+    "aegu.signal-distance-step.repaired",
+    "r - s(t + 1)",
+    step(">= r - (1 - 2*eta*(r - s(t)))*s(t)", cites=["aegu.signal-drop-beta"]),
+    "== (1 + 2*eta*s(t))*(r - s(t))",
+    hiding=["x"],
+    note="A bracket is misplaced. The two ends are right, so this slip changes nothing.",
+)
+later.claim(
+    "aegu.odds-step",
+    "s(t + 1)/(r - s(t + 1)) <= A(t)*(s(t)/(r - s(t)))",
+    cites=["aegu.signal-inside", "aegu.signal-drop-beta", "aegu.signal-distance-step.repaired"],
+    hiding=["s"],
+    title="One step of the odds",
+    where=WHERE,
+    note="The paper has passed the first step by now, so t >= 2. At t = 1 the divisor r - s is 0.",
+)
+later.chain(
+    "aegu.odds-factor",
+    "A(t)",
+    "== (1 + 2*eta*s(t) - 2*eta*r)/(1 + 2*eta*s(t))",
+    "== 1 - 2*eta*r/(1 + 2*eta*s(t))",
+    "<= 1 - 2*eta*r/(1 + 2*eta*r)",
+    "== 1/(1 + 2*eta*r)",
+    cites=["aegu.signal-inside"],
+    hiding=["s"],
+    title="The factor by which the odds shrink",
+    where=WHERE,
+)
+later.claim(
+    "aegu.odds-shrink",
+    "s(t + 1)/(r - s(t + 1)) <= 1/(1 + 2*eta*r)*(s(t)/(r - s(t)))",
+    cites=["aegu.signal-inside", "aegu.odds-step", "aegu.odds-factor"],
+    hiding=["s", "A"],
+    title="The last two steps together",
+)
+
+finished = near_one.given(assume=["T >= 1"])
+DECAY = "(1 + 2*eta*r)**(-(T - 1))"
+INSIDE = [cite("aegu.signal-inside", t="2"), cite("aegu.signal-inside", t="T + 1")]
+finished.chain(
+    "aegu.odds-iterated",
+    "s(T + 1)/(r - s(T + 1))",
+    step(
+        f"<= {DECAY}*(s(2)/(r - s(2)))",
+        cites=[*INSIDE, cite("aegu.odds-shrink", t="n", forall="n")],
+        by=[induction("T")],
+    ),
+    step(f"== (2*d - 1)*{DECAY}", cites=["aegu.signal-first-step"]),
+    hiding=["s"],
+    title="The odds after T steps",
+    where=WHERE,
+)
+finished.chain(
+    "aegu.signal-solved",
+    "s(T + 1)",
+    step(
+        "<= r/(1 + (2*d - 1)**(-1)*(1 + 2*eta*r)**(T - 1))",
+        cites=[*INSIDE, "aegu.odds-iterated"],
+        hiding=["s"],
+    ),
+    "<= F(r, T)",
+    title="Solving for s",
+    where=WHERE,
+)
+
+on_event.given(vars={"r_0": "real"}).claim(
+    "aegu.signal-decreasing",
+    "F(r, t) <= F(r_0, t)",
+    assume=["t >= 4", "1 - gamma <= r_0 <= r"],
+    title="The bound decreases in r",
+    where=WHERE,
+    note="t stands for the printed T, of which this sentence asks only that it be at least 4.",
+)
+near_one.given(vars={"r_0": "real"}).claim(
+    "aegu.signal-decreasing.repaired",
+    "F(r, t) <= F(r_0, t)",
+    assume=["t >= 5", "3/4 <= r_0 <= r"],
+    by=[induction("t", start=5)],
+    note="After 4 steps the bound increases up to r = 1. The theorem takes 8 steps or more, so this slip changes"
+    " nothing.",
+)
+on_event.chain(
+    "aegu.rate-constant",
+    "1 + 2*eta*r",
+    step(">= 3/2 - 1/(8*sqrt(2))", cites=["aegu.gamma-small"], hiding=["gamma"]),
+    "> exp(1/3)",
+    title="The odds shrink by more than exp(1/3) a step",
+    where=WHERE,
+)
+R_0 = "1 - 1/(4*sqrt(2))"
+on_event.chain(
+    "aegu.signal-bound",
+    "s(T + 1)",
+    step(
+        "<= (2*d - 1)*exp(-(T - 1)/3)",
+        cites=[
+            "aegu.signal-range",
+            "aegu.signal-solved",
+            "aegu.rate-constant",
+            cite("aegu.signal-decreasing.repaired", t="T", r_0=R_0),
+        ],
+        hiding=["s", "gamma"],
+    ),
+    "<= exp(1/3 + log(2))*exp(-T/3 + log(d))",
+    "< 3*exp(-T/3 + log(d))",
+    "== 3*exp(-4/3*sqrt(d) + log(d))",
+    title="The distance from the target after T steps",
+    where=WHERE,
+    note="The third link is printed with <=, and the conclusion with <. The strict link gives both.",
+)
+
+SIGNAL_ERROR = ("(1 - x(T + 1, r))**2", "== (s(T + 1) + zeta)**2", "<= 2*s(T + 1)**2 + 2*zeta**2")
+BOUND = f"<= 9*exp(-8/3*sqrt(d) + 2*log(d)) + 2*sigma**2*{LOG}/(m*d)"
+KNOWN = [GAMMA, "aegu.signal-range", cite("aegu.signal-inside", t="T + 1")]
+on_event.chain(
+    "aegu.signal-error",
+    *SIGNAL_ERROR,
+    step(BOUND, cites=[*KNOWN, "aegu.signal-bound"], hiding=["s"]),
+    title="The error in the signal coordinate",
+    where="Appendix C, (16)",
+)
+on_event.chain(
+    "aegu.signal-error.repaired",
+    *SIGNAL_ERROR,
+    step(BOUND, cites=[GAMMA, "theorem6.signal-distance"], hiding=["s", "gamma"]),
+    note="The bound above gives 18 for 9, which breaks the proof of the theorem's constant. The statement holds all"
+    " the same, since that bound has a factor sqrt(2) to spare.",
+)
