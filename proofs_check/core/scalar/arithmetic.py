@@ -120,7 +120,7 @@ class Translation:
                 "or", [self._comparison("ge", above, build.add(below, 1)) for above, below in gaps]
             )
         difference = self.field.of(left) - self.field.of(right)
-        top = self._reduced(difference.top)
+        top = self.reduced(difference.top)
         # top/bottom has the sign of top, turned over once for each negative factor of bottom.
         scale, factors = difference.bottom.factor() if op not in ("eq", "ne") and top else (1, [])
         top = top if scale > 0 else -top
@@ -132,7 +132,7 @@ class Translation:
             flipped = f"(xor {flipped} {other})"
         return f"(ite {flipped} {self._sign(op, -top)} {self._sign(op, top)})"
 
-    def _reduced(self, polynomial: Polynomial) -> Polynomial:
+    def reduced(self, polynomial: Polynomial) -> Polynomial:
         """Its remainder modulo the equations in use, where that is shorter and no equation is lost by it."""
         remainder = polynomial
         for vanishing in reversed(self._vanishing):

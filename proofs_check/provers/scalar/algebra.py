@@ -15,7 +15,7 @@ from proofs_check.core.scalar.rational import TooLarge
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.provers.scalar.instances import LEVELS, Instances
 from proofs_check.provers.scalar.model import Model, NoValue, read_values
-from proofs_check.provers.scalar.problem import Problem, problem_of
+from proofs_check.provers.scalar.problem import Problem, SideProver, problem_of
 from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, with_facts
 from proofs_check.provers.scalar.reading import nodes
 from proofs_check.terms.tree import Term
@@ -26,10 +26,8 @@ _FIRST_SLICE = 0.03
 _MAX_ANCHOR_ROUNDS = 8
 
 
-def by_algebra(
-    sequent: Sequent, budget: Budget, *, level: int = REFINING, extra: Sequence[Term] = ()
-) -> Proved | None:
-    """Uses lemmas up to `level`, also on the terms `extra`. Raises `Unprovable` at a true counterexample."""
+def by_algebra(sequent: Sequent, budget: Budget, *, level: int = REFINING) -> Proved | None:
+    """Uses lemmas up to `level`. Raises `Unprovable` at a true counterexample."""
 
     def side(condition: Sequent) -> Proved | None:
         depth = condition.goal.depth
@@ -37,19 +35,32 @@ def by_algebra(
             h for h in condition.hypotheses if h.depth <= depth + 2 and h.free & condition.goal.free
         )
         with suppress(Unprovable):
-            return _attempt(Sequent(simpler, condition.goal), budget.share(0.25, at_most=0.05), 1, None, ())
+            return _attempt(Sequent(simpler, condition.goal), budget.share(0.25, at_most=0.05), 1, None)
         return None
 
-    return evident(Ranges(sequent.hypotheses), sequent.goal) or _attempt(sequent, budget, level, side, extra)
+    return evident(Ranges(sequent.hypotheses), sequent.goal) or _attempt(sequent, budget, level, side)
 
 
-def _attempt(sequent: Sequent, budget: Budget, level: int, side, extra: Sequence[Term]) -> Proved | None:  # type: ignore[no-untyped-def]
+def _attempt(sequent: Sequent, budget: Budget, level: int, side: SideProver | None) -> Proved | None:
     if budget.spent:
         return None
     try:
-        return _Refinement(problem_of(sequent, budget, side, extra), budget).run(level)
+        return _Refinement(problem_of(sequent, budget, side), budget).run(level)
     except TooLarge:
         return None
+
+
+def by_combination(facts: Sequence[Term], goal: Term) -> Proved | None:
+    """For a goal that follows from a few facts by linear reasoning alone."""
+    leaf = Sequent(tuple(dict.fromkeys(facts)), goal)
+    if found := evident(Ranges(leaf.hypotheses), goal):
+        return found
+    for strategy in ("simplex", "cylindrical"):
+        text = denial(leaf, strategy, ())
+        with solver.session() as opened:
+            if text is None or solver.solve(opened, text, strategy, 0.2) == "unsat":
+                return Proved(leaf, Proof("arithmetic", (strategy if text else "field",)))
+    return None
 
 
 class _Refinement:

@@ -70,6 +70,8 @@ class Instances:
         self._related: set[object] = set()
         self._offered: set[object] = set()
         self._anchors: set[Term] = set()
+        #: exp(log(u)), which is there only to be compared with other values of exp
+        self._mirrors: set[Term] = set()
 
     def prepare(self, level: int) -> bool:
         """Adds the function values that this level compares, and equations between them. True if it tells z3 more."""
@@ -89,12 +91,16 @@ class Instances:
                     problem.tell(problem.instance(name, *values))
         if level >= 1 and any(site.free for site in sites["exp"]):
             for site in sites["log"][:8]:
-                if problem.show(gt(site.args[0], 0)):
+                if problem.show(gt(site.args[0], 0)) and not problem.field.knows(make("exp", site)):
+                    self._mirrors.add(make("exp", site))
                     problem.admit(make("exp", site))
+        if level == 3 and len(logs := [site for site in sites["log"] if site.free]) in (2, 3):
+            for site in logs:
+                problem.admit(make("log", mul(2, site.args[0])))
         if level == 2 and ("sides", level) not in self._related:
             self._related.add(("sides", level))
             self._compare_logarithms()
-        return len(problem.standing) > told
+        return any(problem.translation.text(fact) != "true" for fact in list(problem.standing)[told:])
 
     def _compare_logarithms(self) -> None:
         """The logarithms of the goal's sides are where Jensen's inequality takes its tangent."""
@@ -205,7 +211,7 @@ class Instances:
             for (end, excluded), up in ((low, False), (high, True)):
                 if not is_finite(end):
                     continue
-                near = _simple(end, digits, up=up)
+                near = _simple(end, _DIGITS[0] if site.free else digits, up=up)
                 try:
                     gap = (near - fraction(model.value(site))) * (1 if up else -1)
                 except NoValue:
@@ -234,7 +240,14 @@ class Instances:
         pool = sites[patterns[0].op][:24]
         if len({pattern.op for pattern in patterns}) == 1:
             for chosen in permutations(pool, len(patterns)):
-                if any(site.free for site in chosen):
+                if any(site.free and site not in self._mirrors for site in chosen) or (
+                    len(chosen) > 1
+                    and any(site in self._mirrors for site in chosen)
+                    and not all(
+                        site in self._mirrors or site.args[0] is ZERO or site.args[0] is ONE
+                        for site in chosen
+                    )
+                ):
                     yield chosen
             return
         for a, b in permutations([site.args[0] for site in pool], 2):

@@ -62,8 +62,13 @@ def _additive(ratio: Ratio) -> dict[Hashable, Fraction]:
 
 class Laws:
     def __init__(
-        self, field: Field, finer: dict[tuple[str, Term], int], prepare: Callable[[Term], None]
+        self,
+        field: Field,
+        finer: dict[tuple[str, Term], int],
+        prepare: Callable[[Term], None],
+        present: list[Term],
     ) -> None:
+        self._factorials = [term.args[0] for term in present if term.op == "factorial"]
         self.field, self.finer, self.prepare = field, finer, prepare
         self._spans: dict[str, Span] = defaultdict(Span)
         self._largest: dict[tuple[str, Term], Fraction] = {}
@@ -84,7 +89,7 @@ class Laws:
             yield from self._wave(op, args[0])
         elif op in ("atan", "erfc"):
             yield from self._reflected(op, args[0])
-        elif op in ("exp", "log", "sqrt", "pow", "binomial"):
+        elif op in ("exp", "log", "sqrt", "pow", "binomial", "factorial"):
             yield from getattr(self, f"_{op}")(*args)
 
     def _constant(self, term: Term) -> Fraction | None:
@@ -227,6 +232,13 @@ class Laws:
             yield "power_multiple", (base, number(Fraction(1, value.denominator)), number(value.numerator))
         elif value.denominator == 2:
             yield "power_half", (base,)
+
+    def _factorial(self, n: Term) -> Iterator[Law]:
+        value = rational_value(n)
+        if value is not None and value <= 30:
+            yield "factorial_step" if value else "factorial_zero", (number(value),)
+        elif any(0 < (rational_value(sub(n, other)) or 0) <= 6 for other in self._factorials):
+            yield "factorial_step", (n,)
 
     def _binomial(self, n: Term, k: Term) -> Iterator[Law]:
         value = rational_value(k)

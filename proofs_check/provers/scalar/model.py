@@ -19,7 +19,7 @@ from proofs_check.provers.scalar.reading import fraction, unknowns
 from proofs_check.terms.build import PI
 from proofs_check.terms.tree import RELATIONS, Term
 
-_ENTRY = re.compile(r"\(([vp]\d+)\s+([^vp]*)")
+_ENTRY = re.compile(r"([vp]\d+)\s+([^vp]*)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 

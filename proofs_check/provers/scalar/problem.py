@@ -64,7 +64,7 @@ class Problem:
         #: What z3 must always be told, beside the sequent.
         self.standing: dict[Term, None] = {}
         self.refinable = True
-        self._laws = Laws(self.field, finer, self.admit)
+        self._laws = Laws(self.field, finer, self.admit, nodes(*sequent.formulas))
         self._admitted: set[Term] = set()
         self._site_keys: set[Hashable] = set()
         self._support: dict[Hashable, list[Term]] = defaultdict(list)
@@ -180,7 +180,9 @@ class Problem:
         base = atom.args[0] if atom.args else atom
         exponent = rational_value(atom.args[1]) if atom.op == "pow" else None
         fact = None
-        if atom.op == "sqrt":
+        if atom.op == "exp":
+            self.tell(self.instance("exp_positive", base))
+        elif atom.op == "sqrt":
             self.show(ge(base, 0), hard=True)
             self.tell(self.instance("sqrt_nonnegative", base))
             fact = self.instance("sqrt_squared", base)
@@ -210,9 +212,9 @@ class Problem:
 
 
 def problem_of(
-    sequent: Sequent, budget: Budget, side: SideProver | None = None, extra: Sequence[Term] = ()
+    sequent: Sequent, budget: Budget, side: SideProver | None = None, *, only: Sequence[Term] = ()
 ) -> Problem:
-    """Smaller terms are met first, so that they become the atoms."""
+    """Smaller terms are met first, so that they become the atoms. `only` leaves all other terms unread."""
     finer: dict[tuple[str, Term], int] = {}
     attempts = 0
     while True:
@@ -220,7 +222,9 @@ def problem_of(
         attempts += 1
         problem.refinable = attempts < 8
         try:
-            for node in sorted(nodes(sequent.goal, *sequent.hypotheses, *extra), key=lambda node: node.depth):
+            for node in sorted(
+                nodes(*(only or (sequent.goal, *sequent.hypotheses))), key=lambda node: node.depth
+            ):
                 problem.admit(node)
         except FinerUnit:
             continue

@@ -2,34 +2,138 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from proofs_check.budget import Budget
 from proofs_check.core.check import premises
-from proofs_check.core.scalar.ranges import Ranges
-from proofs_check.core.sequent import Sequent
-from proofs_check.provers.scalar.algebra import by_algebra
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.core.sequent import Rejected, Sequent
+from proofs_check.errors import InputError
+from proofs_check.provers.scalar import boxes, calculus, integers, reductions
+from proofs_check.provers.scalar.algebra import REFINING, by_algebra
+from proofs_check.provers.scalar.factoring import by_factors
 from proofs_check.provers.scalar.proved import Proved, Unprovable, by_rule, evident
+from proofs_check.provers.scalar.reading import is_algebraic, nodes, unknowns
 from proofs_check.provers.scalar.relevance import connected, separate_groups, tiers
+from proofs_check.provers.scalar.task import Method, Task
 from proofs_check.terms.build import FALSE
 
 
-def prove(sequent: Sequent, budget: Budget, depth: int) -> Proved | None:
-    if found := evident(Ranges(sequent.hypotheses), sequent.goal):
+def search(task: Task) -> Proved | None:
+    """Raises `Unprovable` if the goal is found to be false."""
+    goal = task.goal
+    if found := evident(task.ranges, goal):
         return found
-    if sequent.goal.op in ("and", "implies"):
-        name = "split" if sequent.goal.op == "and" else "intro"
-        parts = []
-        for premise in premises(sequent, name):
-            part = prove(premise, budget, depth)
-            if not part:
-                return None
-            parts.append(part)
-        return by_rule(sequent, name, (), parts)
-    selections = tiers(connected(sequent)) if sequent.goal is not FALSE else []
-    selections += [Sequent(group, sequent.goal) for group in separate_groups(sequent)]
-    for selection in selections:
+    if task.budget.spent:
+        return None
+    if goal.op in ("and", "implies"):
+        return _by_parts(task, "split" if goal.op == "and" else "intro")
+    for node in nodes(*connected(task.sequent).formulas):
+        if node.op == "derivative":
+            with suppress(Rejected, InputError):
+                if found := reductions.by_computing_derivative(replace(task, depth=task.depth + 1), node):
+                    return found
+            break
+    groups = separate_groups(task.sequent)
+    try:
+        found = _by_methods(task.on(connected(task.sequent))) if goal is not FALSE else None
+    except Unprovable:
+        found = None
+    return found or _by_contradiction(task, groups)
+
+
+def _by_parts(task: Task, name: str) -> Proved | None:
+    parts = []
+    for premise in premises(task.sequent, name):
+        part = search(task.on(premise))
+        if not part:
+            return None
+        parts.append(part)
+    return by_rule(task.sequent, name, (), parts)
+
+
+_consistent: set[tuple[object, ...]] = set()
+
+
+def _by_contradiction(task: Task, groups: list[tuple]) -> Proved | None:  # type: ignore[type-arg]
+    """Hypotheses that have nothing to do with the goal still prove it if they contradict each other."""
+    for group in groups:
+        if group in _consistent or task.budget.spent:
+            continue
+        try:
+            inner = task.on(Sequent(group, FALSE), 1.0 if task.goal is FALSE else 0.3)
+            if found := _by_methods(inner if task.goal is FALSE else replace(inner, depth=0)):
+                return found if task.goal is FALSE else task.combining(found)
+        except Unprovable:
+            if len(_consistent) > 10_000:
+                _consistent.clear()
+            _consistent.add(group)
+    return None
+
+
+def _by_lemmas(task: Task, level: int, seconds: float = float("inf")) -> Proved | None:
+    budget = task.budget.share(at_most=seconds)
+    *smaller, whole = tiers(task.sequent) if task.goal is not FALSE else [task.sequent]
+    for selection in smaller:
         with suppress(Unprovable):
-            if found := by_algebra(selection, budget.share(0.6)):
+            if found := by_algebra(selection, budget.share(0.35), level=min(level, 2)):
+                return found
+    return by_algebra(whole, budget, level=level)
+
+
+def _by_methods(task: Task) -> Proved | None:
+    if task.depth == 0:
+        return _by_lemmas(task, 2)
+    if found := _by_lemmas(task.on(task.sequent, 0.4), 1, 0.07 if task.origin else 0.13):
+        return found
+    if task.budget.spent:
+        return None
+    if not task.plausible(task.goal):
+        raise Unprovable
+    for method, share in _methods(task):
+        if task.budget.spent:
+            break
+        with suppress(Rejected, InputError):
+            part = task.on(task.sequent, share)
+            part.__dict__.update(points=task.points, ranges=task.ranges)
+            if found := method(part):
                 return found
     return None
+
+
+def _methods(task: Task) -> Iterator[tuple[Method, float]]:
+    """Each with the share of the remaining time that it may take."""
+    goal = task.goal
+    is_inequality = is_comparison(goal) and goal.op not in ("eq", "ne")
+    algebraic = is_algebraic(goal)
+    yield integers.by_enumeration, 0.6
+    if not is_inequality or not task.points.size:
+        yield partial(_by_lemmas, level=3), 0.3
+        yield integers.by_induction, 0.5
+        yield reductions.by_zero_base, 0.5
+        yield reductions.by_relation, 0.8
+        yield boxes.by_bisection, 0.4
+        yield reductions.by_contraposition, 0.7
+        yield partial(_by_lemmas, level=REFINING), 1
+        return
+    if task.origin == "derivative":
+        yield by_factors, 0.7
+    yield boxes.by_bisection, 0.3
+    yield reductions.by_abstraction, 0.5
+    if not task.origin:
+        yield partial(_by_lemmas, level=3, seconds=0.25), 0.2
+    yield integers.by_induction, 0.35
+    yield reductions.by_kink, 0.8
+    yield reductions.by_zero_base, 0.7
+    yield reductions.by_elimination, 0.6
+    if not algebraic:
+        yield calculus.by_derivative, 0.7
+        yield boxes.by_pieces, 0.7
+        yield calculus.by_concavity, 0.6
+    if task.origin not in ("derivative", "factor"):
+        yield by_factors, 0.5
+    yield reductions.by_contraposition, 0.5
+    yield partial(_by_lemmas, level=REFINING), 0.7 if any(x.is_integer for x in unknowns(goal)) else 1
+    yield integers.by_first_values, 1

@@ -1,0 +1,325 @@
+"""An inequality from its value at an anchor and the sign of a derivative on the way from there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from proofs_check.core.check import premises
+from proofs_check.core.domains import sufficient
+from proofs_check.core.scalar.derivative import differentiate, growth
+from proofs_check.core.sequent import Rejected
+from proofs_check.errors import InputError
+from proofs_check.provers.scalar.algebra import by_combination
+from proofs_check.provers.scalar.anchors import anchors_for
+from proofs_check.provers.scalar.factoring import by_product, isolations, normal_form
+from proofs_check.provers.scalar.floating import Array
+from proofs_check.provers.scalar.proved import Proved, by_rule, lemma_instance
+from proofs_check.provers.scalar.reading import is_algebraic, nodes, unknowns
+from proofs_check.provers.scalar.task import Method, Task
+from proofs_check.terms.binding import fresh, replace, substitute
+from proofs_check.terms.build import ZERO, add, conjuncts, div, eq, ge, gt, le, lt, make, mul, neg, power, sub
+from proofs_check.terms.tree import REAL, Term
+
+_SHARES = (0.02, 0.3, 0.6, 0.9)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A term as a function of one of its unknowns, `x`, written in a new real variable `t`."""
+
+    x: Term
+    t: Term
+    function: Term
+    slope: Term
+
+    def at(self, value: Term) -> Term:
+        return substitute(self.function, {self.t: value})
+
+
+def curve_of(task: Task, term: Term, x: Term) -> Curve | None:
+    t = fresh("t", REAL, term, *task.sequent.formulas)
+    with suppress(Rejected, InputError):
+        function = replace(term, {x: t})
+        curve = Curve(x, t, function, differentiate(function, t))
+        return curve if curve.at(x) is term else None
+    return None
+
+
+def rises_from(task: Task, curve: Curve, anchor: Array) -> bool:
+    """Whether, at the samples, the function is defined and never falls on the way from the anchor to x."""
+    x = task.points.value(curve.x)
+    jitter = 0.5 + 0.6 * np.random.default_rng(0).random(len(x))
+    for share in _SHARES:
+        with np.errstate(all="ignore"):
+            beyond = x + np.sign(anchor) * (1 + np.abs(x)) * share * jitter * 20
+            at = np.where(np.isinf(anchor), beyond, anchor + (x - anchor) * share * jitter)
+            points = task.points.with_values({curve.t: at})
+            slope = points.sign(curve.slope) * np.sign(x - anchor)
+            undefined = (
+                np.isnan(points.value(curve.function))
+                & (np.abs(at) < 5)
+                & np.isfinite(task.points.value(curve.at(curve.x)))
+            )
+        if np.any(slope < 0) or undefined.mean() > 0.02:
+            return False
+    return True
+
+
+def monotone(
+    task: Task, curve: Curve, anchor: Term, *, upward: bool, strict: bool = False
+) -> list[Proved | None]:
+    """Facts: the anchor lies below x (or above it), and the function is no greater there than at x."""
+    function, (low, high) = (
+        (curve.function, (anchor, curve.x)) if upward else (neg(curve.function), (curve.x, anchor))
+    )
+    op = "lt" if strict else "le"
+    order = task.prove(make(op, low, high), 0.3, quick=True)
+    if not order:
+        return [None]
+    arguments = (function, curve.t, low, high, op)
+    sequent = task.sequent.proving(growth(function, curve.t, low, high, op))
+    continuous, smooth, rising = premises(sequent, "increasing", *arguments)
+    parts = []
+    for premise in (continuous, smooth):
+        parts.append(task.prove(premise, 0.4))
+        if not parts[-1]:
+            return [None]
+    # The domain conditions let the derivative's normal form cancel.
+    inner = task.on(rising)
+    domain = task.prove(rising.proving(sufficient(rising.goal)), 0.3, quick=True)
+    parts.append(
+        inner.after([domain] if domain else [], lambda known: task.prove(known.sequent, origin="derivative"))
+    )
+    proved = [part for part in parts if part]
+    return [order, by_rule(sequent, "increasing", arguments, proved) if len(proved) == 3 else None]
+
+
+def from_anchor(task: Task, curve: Curve, anchor: Term) -> Proved | None:
+    value = curve.at(anchor)
+    strict = task.is_strict and not np.all(task.points.sign(value) != 0)
+    start = task.prove((gt if task.is_strict and not strict else ge)(value, 0), 0.6)
+
+    def side(upward: bool, inner: Task) -> Proved | None:
+        return inner.combining(start, *monotone(inner, curve, anchor, upward=upward, strict=strict))
+
+    if not start:
+        return None
+    position = task.points.sign(sub(curve.x, anchor))
+    for upward in (True, False):
+        if not np.any(position == (-1 if upward else 1)) and task.prove(
+            (le if upward else ge)(anchor, curve.x), 0.2, quick=True
+        ):
+            return side(upward, task)
+    return task.by_cases(le(anchor, curve.x), partial(side, True), partial(side, False))
+
+
+def _limit_point(end: Term | None, upward: bool, s: Term) -> Term:
+    distance = div(-1, power(s, 2)) if end is None else power(s, 2)
+    signed = distance if upward else neg(distance)
+    return signed if end is None or end is ZERO else add(end, signed)
+
+
+def from_limit(task: Task, curve: Curve, end: Term | None, upward: bool) -> Proved | None:
+    """The anchor is infinite, or outside the domain.
+
+    There f >= -C*s, at a point that s > 0 brings as near as we please. For f(x) < 0, a small s contradicts that.
+    """
+    if task.is_strict:
+        nearer = add(curve.x, -1 if upward else 1) if end is None else div(add(curve.x, end), 2)
+        step = monotone(task, curve, nearer, upward=upward, strict=True)
+        if not all(step):
+            return None
+        return task.combining(*step, from_limit_at(task, curve, end, upward, nearer))
+    return task.combining(from_limit_at(task, curve, end, upward, curve.x))
+
+
+def from_limit_at(task: Task, curve: Curve, end: Term | None, upward: bool, x: Term) -> Proved | None:
+    value = curve.at(x)
+    s = fresh("s", REAL, curve.t, *task.sequent.formulas)
+    near = _limit_point(end, upward, s)
+    small = Fraction(1, 10)
+    trial = task.points.with_values({s: np.geomspace(1e-3, 0.1, task.points.size)})
+    with np.errstate(all="ignore"):
+        worst = np.nanmax(np.where(trial.sign(curve.at(near)) < 0, -trial.value(div(curve.at(near), s)), 0))
+    if not worst < 1e3:
+        return None
+    constant = 10 * int(worst + 1)
+    room = div(1, add(make("Abs", x), 1)) if end is None else make("Abs", sub(x, end))
+    chosen = make("Min", small, room, div(neg(value), 2 * constant))
+    basics = [gt(s, 0), le(s, small), le(s, room), le(mul(2 * constant, s), neg(value))]
+
+    def contradict(inner: Task) -> Proved | None:
+        named = inner.sequent.assuming(eq(s, chosen))
+        has_room = inner.prove(gt(room, 0), 0.2, quick=True)
+        told = [eq(s, chosen), gt(room, 0), lt(value, 0)]
+        facts = [has_room, *(by_combination(told, basic) for basic in basics)]
+        # Nothing more may be known of s, or the samples would find no point at all.
+        plain = task.on(task.sequent.assuming(*basics[:3]))
+        tail = plain.prove(ge(add(curve.at(near), mul(constant, s)), 0), 0.5, origin="limit")
+        moved = Curve(x, curve.t, curve.function, curve.slope)
+        steps = monotone(plain, moved, near, upward=upward) if tail else []
+        last = inner.on(named).after(
+            facts,
+            lambda known: known.combining(*facts[1:], tail, *steps, known.prove(lt(value, 0), quick=True)),
+        )
+        return last and by_rule(inner.sequent, "define", (s, chosen), [last])
+
+    stated = task.on(task.sequent.proving(ge(value, 0)))
+    return stated.by_cases(lt(value, 0), contradict, lambda inner: inner.prove(inner.goal, quick=True))
+
+
+@dataclass(frozen=True)
+class Plan:
+    cost: float
+    method: Method
+
+
+def _difficulty(task: Task, curve: Curve) -> float:
+    """Roughly, how many transcendental functions of the variable are left in the derivative's numerator."""
+    slope = substitute(curve.slope, {curve.t: curve.x})
+    problem, ratio = normal_form(task, slope, *conjuncts(sufficient(slope)))
+    if not ratio.top:
+        return 0
+    top = ratio.top / ratio.top.term_content()
+    atoms = [atom for k, atom in problem.field.atoms.items() if top.degrees()[k] > 0]
+    hard = [
+        node for node in nodes(*atoms) if node.args and curve.x in unknowns(node) and not is_algebraic(node)
+    ]
+    return (
+        sum(2 if node.op in ("log", "atan", "erfc") else 1 for node in hard if node in atoms) + len(top) / 40
+    )
+
+
+def plans_for(task: Task, x: Term) -> Iterator[Plan]:
+    curve = curve_of(task, task.gap, x)
+    if not curve:
+        return
+    difficulty = None
+    values = task.points.value(x)
+    for anchor, is_end in anchors_for(task, x, substitute(curve.slope, {curve.t: x})):
+        where = task.points.value(anchor)
+        if not np.all(np.isfinite(where)):
+            continue
+        at_anchor = task.points.with_values({curve.t: where})
+        signs = at_anchor.sign(curve.function)
+        defined = (
+            not at_anchor.surely(sufficient(curve.function), False).any() and np.isfinite(signs).mean() > 0.6
+        )
+        if (defined and np.any(signs < 0)) or not (defined or is_end) or not rises_from(task, curve, where):
+            continue
+        difficulty = _difficulty(task, curve) if difficulty is None else difficulty
+        if defined:
+            yield Plan(
+                difficulty + 0.7 * np.any(signs > 0) + 0.1 * bool(anchor.free),
+                partial(from_anchor, curve=curve, anchor=anchor),
+            )
+        else:
+            yield Plan(
+                difficulty + 2,
+                partial(from_limit, curve=curve, end=anchor, upward=bool(np.all(values >= where))),
+            )
+    for upward, (end, _) in zip((True, False), task.ranges.of(x)[:2], strict=True):
+        if isinstance(end, float) and rises_from(task, curve, np.full(len(values), end)):
+            yield Plan(
+                _difficulty(task, curve) + 2, partial(from_limit, curve=curve, end=None, upward=upward)
+            )
+
+
+def _logarithm(term: Term) -> Term:
+    if term.op == "exp":
+        return term.args[0]
+    return make("log", term)
+
+
+def _in_logarithms(task: Task, inner: Method) -> Proved | None:
+    greater, lesser = task.goal.args[:: 1 if task.goal.op in ("ge", "gt") else -1]
+    signs = task.prove_all([gt(greater, 0), gt(lesser, 0)])
+    if not signs:
+        return None
+
+    def compare(known: Task) -> Proved | None:
+        logs = inner(known.on(known.sequent.proving(_logarithmic(task))))
+        if not logs:
+            return None
+        inverses = [lemma_instance("log_exp", side.args) for side in (greater, lesser) if side.op == "exp"]
+        return known.combining(logs, *signs, lemma_instance("log_increasing", (greater, lesser)), *inverses)
+
+    return task.after(signs, compare)
+
+
+def _logarithmic(task: Task) -> Term:
+    greater, lesser = task.goal.args[:: 1 if task.goal.op in ("ge", "gt") else -1]
+    return (gt if task.is_strict else ge)(sub(_logarithm(greater), _logarithm(lesser)), 0)
+
+
+def _by_isolation(task: Task, multiplier: Term, alone: Term, inner: Method) -> Proved | None:
+    conditions = [gt(multiplier, 0), *conjuncts(sufficient(alone)), (gt if task.is_strict else ge)(alone, 0)]
+    return by_product(task, mul(multiplier, alone), conditions, inner)
+
+
+def all_plans(task: Task) -> list[Plan]:
+    """For the goal as it stands, with a logarithm isolated, and between the logarithms of its sides."""
+    plans: list[Plan] = []
+    has_powers = any(node.op in ("exp", "pow") and not is_algebraic(node) for node in nodes(task.goal))
+    positive = has_powers and all(side is not ZERO and task.plausible(gt(side, 0)) for side in task.goal.args)
+    for x in unknowns(task.goal)[:5]:
+        if task.budget.spent:
+            break
+        plans += plans_for(task, x)
+        for multiplier, alone in isolations(task, x):
+            if not task.plausible(gt(multiplier, 0)):
+                continue
+            other = task.on(
+                task.sequent.assuming(sufficient(alone)).proving((gt if task.is_strict else ge)(alone, 0))
+            )
+            for plan in plans_for(other, x):
+                plans.append(
+                    Plan(
+                        plan.cost + 0.3,
+                        partial(_by_isolation, multiplier=multiplier, alone=alone, inner=plan.method),
+                    )
+                )
+        if positive:
+            other = task.on(
+                task.sequent.assuming(*(gt(side, 0) for side in task.goal.args)).proving(_logarithmic(task))
+            )
+            plans += [
+                Plan(plan.cost - 0.1, partial(_in_logarithms, inner=plan.method))
+                for plan in plans_for(other, x)
+            ]
+    return sorted(plans, key=lambda plan: plan.cost)
+
+
+def by_derivative(task: Task) -> Proved | None:
+    plans = all_plans(task)[:3]
+    for k, plan in enumerate(plans):
+        if found := plan.method(task.on(task.sequent, 0.7 if k < len(plans) - 1 else 1)):
+            return found
+    return None
+
+
+def by_concavity(task: Task) -> Proved | None:
+    """A function that rises and then falls is least at an end: which one, the sign of its slope tells."""
+    for x in unknowns(task.goal)[:4]:
+        curve = curve_of(task, task.gap, x)
+        if not curve or task.budget.spent:
+            continue
+        rising = ge(substitute(curve.slope, {curve.t: x}), 0)
+        if not (task.points.surely(rising).any() and task.points.surely(rising, False).any()):
+            continue
+        methods = []
+        for case in (rising, make("not", rising)):
+            branch = task.on(task.sequent.assuming(case))
+            plans = list(plans_for(branch, x)) if branch.points.size else []
+            if not plans:
+                break
+            methods.append(min(plans, key=lambda plan: plan.cost).method)
+        if len(methods) == 2 and (found := task.on(task.sequent, 0.8).by_cases(rising, *methods)):
+            return found
+    return None
