@@ -48,5 +48,9 @@ def differences(old: Term, new: Term) -> list[tuple[Term, Term]]:
         for parts in zip(old.args[written], new.args[written], strict=True)
         for pair in differences(*parts)
     ]
-    # Two changes in one product read better as one.
-    return [(old, new)] if len(pairs) > 1 and old.op in ("mul", "div", "pow") else pairs
+    # Two changes in one product read better as one, and a lone symbol is found by its neighbours.
+    product = len(pairs) > 1 and old.op in ("mul", "div", "pow")
+    lone = old.op in ("add", "mul", "div", "pow") and any(
+        before.op in ("var", "number") for before, _ in pairs
+    )
+    return [(old, new)] if product or lone else pairs

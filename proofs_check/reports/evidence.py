@@ -12,7 +12,8 @@ from proofs_check.errors import InputError
 from proofs_check.reports.plot import Plot, plot_of
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
 from proofs_check.results import Result, Status
-from proofs_check.terms.latex import SIGNS, Typesetter
+from proofs_check.terms.latex import Typesetter
+from proofs_check.terms.latex_expressions import SIGNS
 from proofs_check.terms.latex_names import symbol
 from proofs_check.terms.parser import parse
 from proofs_check.terms.tree import RELATIONS, Term
@@ -67,7 +68,7 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
 
 def stated_terms(claim: Claim) -> tuple[Term, ...]:
     """Its statement, or the formulas of its experiment."""
-    stated = getattr(claim.experiment, "stated", tuple)()
+    stated: tuple[object, ...] = getattr(claim.experiment, "stated", tuple)()
     return (claim.statement, *(term for term in stated if isinstance(term, Term)))
 
 

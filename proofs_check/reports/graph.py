@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from textwrap import wrap
+from typing import Literal
 
 from fast_sugiyama import from_edges
 
@@ -15,8 +15,9 @@ from proofs_check.results import Result, Status
 
 NODE_WIDTH, NODE_HEIGHT = 124, 34
 _COLUMN, _ROW = NODE_WIDTH + 30, NODE_HEIGHT + 8
-_LABEL = 16
+_LABEL = 17
 _LOOSE_COLUMNS = 7
+_Kind = Literal["citation", "broken", "repair"]
 _Point = tuple[float, float]
 
 
@@ -36,8 +37,8 @@ class Edge:
     cited: str
     citing: str
     path: str
-    #: The cited claim is a defect, so the proof breaks here.
-    broken: bool
+    #: A citation, a broken one (of a defect), or the tie from a claim to its repair.
+    kind: _Kind
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ def section_graphs(audit: Audit, results: Mapping[str, Result]) -> list[Graph]:
     ]
 
 
-def _reduced(cites: dict[str, dict[str, bool]]) -> dict[tuple[str, str], bool]:
-    edges = {}
+def _reduced(cites: dict[str, dict[str, bool]]) -> dict[tuple[str, str], _Kind]:
+    edges: dict[tuple[str, str], _Kind] = {}
     for citing, direct in cites.items():
         implied: set[str] = set()
         stack = list(direct)
@@ -83,16 +84,18 @@ def _reduced(cites: dict[str, dict[str, bool]]) -> dict[tuple[str, str], bool]:
             further = [id for id in cites.get(stack.pop(), ()) if id not in implied and id != citing]
             implied.update(further)
             stack += further
-        edges |= {
-            (cited, citing): broken for cited, broken in direct.items() if broken or cited not in implied
-        }
+        for cited, broken in direct.items():
+            if broken or cited not in implied:
+                edges[cited, citing] = "broken" if broken else "citation"
+        if (original := citing.removesuffix(REPAIRED)) != citing and original in cites:
+            edges.setdefault((original, citing), "repair")
     return edges
 
 
 def _drawn(
     title: str,
     ids: list[str],
-    edges: dict[tuple[str, str], bool],
+    edges: dict[tuple[str, str], _Kind],
     audit: Audit,
     results: Mapping[str, Result],
 ) -> Graph:
@@ -115,9 +118,9 @@ def _drawn(
             cited,
             citing,
             _path([places[cited], *routes.get((number[cited], number[citing]), ()), places[citing]]),
-            broken,
+            kind,
         )
-        for (cited, citing), broken in edges.items()
+        for (cited, citing), kind in edges.items()
     ]
     points += places.values()
     width, height = max(x for x, _ in points) + NODE_WIDTH, max(y for _, y in points) + NODE_HEIGHT
@@ -164,9 +167,9 @@ def _path(corners: list[_Point]) -> str:
 
 
 def _label(id: str) -> list[str]:
-    lines = [line.replace(". ", ".") for line in wrap(id.replace(".", ". "), _LABEL + id.count(".") // 2)]
-    return (
-        lines
-        if len(lines) <= 2
-        else [id[:_LABEL], id[_LABEL:] if len(id) <= 2 * _LABEL else "…" + id[1 - _LABEL :]]
-    )
+    """At most two lines, parted after punctuation where that is possible."""
+    if len(id) <= _LABEL:
+        return [id]
+    cuts = [k + 1 for k, sign in enumerate(id) if sign in ".-_:@ " and len(id) - _LABEL <= k + 1 <= _LABEL]
+    cut = max(cuts, default=_LABEL)
+    return [id[:cut], id[cut:] if len(id) - cut <= _LABEL else "…" + id[1 - _LABEL :]]

@@ -22,6 +22,7 @@ _STYLES = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "monospace": "MONOSPACE
 _RESPELLED = {
     r"\colon": r"\,\text{:}\;",
     ":=": r"\;\text{≔}\;",
+    r"\implies": r"\;\text{⟹}\;",
     r"\sim ": r"\;\text{∼}\;",
     r"\mathrm{e}": r"\text{e}",
     r"\text{--}": r"\text{–}",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import TypeVar
@@ -104,10 +104,8 @@ class _Setting:
         by_sort: dict[Sort, list[Term]] = {}
         for variable in self.variables:
             by_sort.setdefault(variable.sort, []).append(variable)
-        equations = [
-            row(typesetter.box(d.applied(*d.parameters)), f" {BREAK}:= ", typesetter.box(d.body))
-            for d in self.definitions
-        ]
+        sides = [(typesetter.box(d.applied(*d.parameters)), typesetter.box(d.body)) for d in self.definitions]
+        equations = [row(name, f" {BREAK}:= ", body) for name, body in sides if name.tex != body.tex]
         groups = {
             "Symbols": [typesetter.membership(group) for group in by_sort.values()],
             "Let": equations,
@@ -184,6 +182,13 @@ class Outline:
             return self._entry(repair, shared, typesetter) if repair else None
 
         setting = self._own_setting(claim, shared, typesetter)
+        if (
+            repairs
+            and claim.repairs
+            and setting[1:]
+            and _Setting.of(claim) == _Setting.of(self._audit[claim.repairs])
+        ):
+            setting = [Remark("Setting", ["as for ", Reference(claim.repairs), "."])]
         parts = self._parts(claim)
         links = tuple(part.statement for part in parts)
         chained = bool(parts) and is_chain(links)
@@ -247,18 +252,18 @@ def _typesetter(claims: list[Claim]) -> Typesetter:
 
 
 def _shared(claims: list[Claim]) -> _Setting:
-    """The hypotheses of them all, and every name that has one meaning among them."""
+    """The hypotheses of them all, and the most usual meaning of each name."""
     settings = [_Setting.of(claim) for claim in claims]
-    meanings: dict[str, set[Hashable]] = {}
-    for setting in settings:
-        for named in (*setting.variables, *setting.definitions):
-            meanings.setdefault(named.name, set()).add(named)  # type: ignore[attr-defined]
+    uses: Counter[Term | Definition] = Counter(
+        named for setting in settings for group in (setting.variables, setting.definitions) for named in group
+    )
+    meanings = {named.name: named for named, _ in reversed(uses.most_common())}
 
-    def unambiguous(found: Iterable[_Named]) -> list[_Named]:
-        return [named for named in dict.fromkeys(found) if len(meanings[named.name]) == 1]
+    def usual(found: Iterable[_Named]) -> list[_Named]:
+        return [named for named in dict.fromkeys(found) if meanings[named.name] == named]
 
     return _Setting(
-        unambiguous(variable for setting in settings for variable in setting.variables),
-        unambiguous(definition for setting in settings for definition in setting.definitions),
+        usual(variable for setting in settings for variable in setting.variables),
+        usual(definition for setting in settings for definition in setting.definitions),
         [h for h in settings[0].hypotheses if all(h in setting.hypotheses for setting in settings)],
     )

@@ -44,8 +44,8 @@ def resize(browser, width):
 
 
 def shown(page):
-    script = "return [...document.querySelectorAll('.chapter > .claim')].filter(c => c.offsetHeight).map(c => c.id)"
-    return page.execute_script(script)
+    claims = "[...document.querySelectorAll('.chapter > .claim')]"
+    return page.execute_script(f"return {claims}.filter(c => c.offsetHeight).map(c => c.id)")
 
 
 def test_every_link_stays_in_the_page_and_every_claim_has_one(source, sample):

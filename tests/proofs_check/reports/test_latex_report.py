@@ -39,7 +39,7 @@ def test_the_summary_comes_first_and_the_command_last(pdf, text_of):
     first, *_, last = text_of(pdf).rstrip("\f").split("\f")
     assert re.search(r"lemma3 Risk of ridge Lemma 3 .*gap .*proved 2", first)
     assert re.search(r"ridge.noise-norm §2.3 .*refuted .*proved 2", first)
-    assert "Throughout" not in first
+    assert "In this section" not in first
     assert squeezed(COMMAND) in squeezed(last)
 
 
@@ -95,7 +95,8 @@ def test_fragments_fit_a_two_column_manuscript(sample, hostile, text_of, program
     (tmp_path / "main.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage{proofs-check}\begin{document}"
         r"\begin{equation} a = b \quad \claimstatus{eg.plus-weight.3} \end{equation}"
-        rf"A \claimstatus{{eq:label_1}} B \claimstatus{{{key_of(hostile)}}} C \claimstatus{{typo}} {inputs}\end{{document}}"
+        rf"A \claimstatus{{eq:label_1}} B \claimstatus{{{key_of(hostile)}}} "
+        rf"C \claimstatus{{typo}} {inputs}\end{{document}}"
     )
     command = [program("pdflatex"), "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "main"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120, check=True).stdout

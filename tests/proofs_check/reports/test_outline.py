@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from proofs_check import Section, Status
+from proofs_check import Section, Status, step
 from proofs_check.claims.audit import Audit
 from proofs_check.reports.graph import NODE_HEIGHT, NODE_WIDTH, section_graphs
 from proofs_check.reports.outline import Outline
@@ -43,7 +43,7 @@ def test_a_false_line_has_its_witness_sides_and_repair(sample):
     assert said(line.statement) == r"\ge1-(d-1)e^{-\eta}"
     assert labelled(line.remarks)["Witness"] == r"d=1,\eta=1/2."
     assert labelled(line.remarks)["Sides there"] == "left0.622459;right1."
-    assert labelled(line.repair.notes) == {"Change": "dbecomes2d."}
+    assert labelled(line.repair.notes) == {"Change": "d-1becomes2d-1."}
 
 
 def test_an_experiment_has_its_bound_typeset(sample):
@@ -60,10 +60,10 @@ def test_each_claim_is_shown_under_exactly_its_hypotheses():
     section.claim("c.repaired", "x > 2", assume=["x > 5"])
     audit, results = all_proved(*section.claims)
     (chapter,) = Outline(audit, results).chapters()
-    assert labelled(chapter.setting) == {"Symbols": r"x\in\mathbb{R}.", "Assume": "x>0."}
+    assert labelled(chapter.setting) == {"Symbols": r"x\in\mathbb{R}.", "Let": "c:=1.", "Assume": "x>0."}
     assert [labelled(entry.setting) for entry in chapter.entries] == [
-        {"Let": "c:=1.", "Assume": "x>1;x>2;x>3."},
-        {"Let": "c:=1.", "Assume": "thehypothesesofa,andx>4."},
+        {"Assume": "x>1;x>2;x>3."},
+        {"Assume": "thehypothesesofa,andx>4."},
         {"Let": "c:=2."},
     ]
     assert labelled(chapter.entries[2].repair.notes)["Change"] == "cbecomes2;italsoassumesx>5."
@@ -97,11 +97,19 @@ def test_keys_keep_ids_apart_on_any_file_system():
 
 def test_the_graph_shows_where_a_proof_breaks(sample):
     ridge, eg, *_ = section_graphs(*sample)
-    assert [(edge.cited, edge.citing) for edge in ridge.edges if edge.broken] == [
+    assert [(edge.cited, edge.citing) for edge in ridge.edges if edge.kind == "broken"] == [
         ("ridge.noise-norm", "lemma3")
     ]
     assert ("eg.noise-small", "eg.plus-weight") in [(edge.cited, edge.citing) for edge in eg.edges]
     assert [node.claim.id for node in eg.nodes if node.foreign] == ["lemma3.repaired"]
+
+
+def test_a_graph_is_drawn_though_chains_cite_each_other():
+    section = Section("S", vars={"x": "real"})
+    section.parts("a", "x == x", step("x >= x", cites=["b.1"]))
+    section.parts("b", "x == x", step("x >= x", cites=["a.1"]))
+    (graph,) = section_graphs(*all_proved(*section.claims))
+    assert {(edge.cited, edge.citing) for edge in graph.edges} == {("a", "b"), ("b", "a")}
 
 
 def test_nodes_of_a_large_graph_do_not_overlap_and_arrows_run_rightwards(crowded):

@@ -14,7 +14,7 @@ from flint import nmod
 
 from proofs_check.errors import InputError
 from proofs_check.terms import build
-from proofs_check.terms.declarations import declare
+from proofs_check.terms.declarations import declare, define
 from proofs_check.terms.latex import Typesetter, latex
 from proofs_check.terms.latex_names import symbol
 from proofs_check.terms.notation import NOTATIONS
@@ -49,7 +49,8 @@ PRINTED = {
     "inverse(A.T @ A + eye(d)) @ u": r"(\mathbf{A}^{\top} \mathbf{A} + \mathbf{I}_{d})^{-1} \mathbf{u}",
     "u*w == 0": r"\mathbf{u} \odot \mathbf{w} = \mathbf{0}",
     "dot(ones(d), basis(n, d))": r"\langle \mathbf{1}_{d}, \mathbf{e}_{n}\rangle",
-    "trace(outer(u, w) + diag(u))": r"\operatorname{tr}(\mathbf{u} \mathbf{w}^{\top} + \operatorname{diag}(\mathbf{u}))",
+    "trace(outer(u, w))": r"\operatorname{tr}(\mathbf{u} \mathbf{w}^{\top})",
+    "diag(u)*(u @ w)": r"\operatorname{diag}(\mathbf{u}) (\mathbf{u}^{\top} \mathbf{w})",
     "Sum(a[t], (t, 1, n))*x": r"\left( \sum_{t=1}^{n} a_{t} \right) x",
     "Product(1 + a[t], (t, 1, n))": r"\prod_{t=1}^{n} (1 + a_{t})",
     "ForAll(0 < a[t] <= 1, (t, 1, n))": r"\forall t \in \{1, \dots, n\} \colon 0 < a_{t} \le 1",
@@ -65,7 +66,9 @@ PRINTED = {
     "sign(x)*KroneckerDelta(n, 1)": r"\operatorname{sign}(x) \delta_{n,1}",
     "factorial(n + 1)*binomial(n, 2)": r"(n + 1)! \, \binom{n}{2}",
     "floor(x) + ceiling(x) + Abs(x)": r"\lfloor x\rfloor + \lceil x\rceil + |x|",
-    "Piecewise((1, x > 0), (2, True))": r"\begin{cases} 1 & \text{if } x > 0 \\ 2 & \text{otherwise} \end{cases}",
+    "Piecewise((1, x > 0), (2, True))": (
+        r"\begin{cases} 1 & \text{if } x > 0 \\ 2 & \text{otherwise} \end{cases}"
+    ),
     "Derivative(f(x), x, 2)": r"\frac{\partial^{2}}{\partial x^{2}} f(x)",
     "Subs(Derivative(f(x), x), x, 0)": r"\left[ \frac{\partial}{\partial x} f(x) \right]_{x=0}",
     "Iterate(2*s, (s, 1), (k, 1, n))": r"\operatorname*{iterate}_{k=1}^{n} [s \gets 2 s \text{ from } 1]",
@@ -107,6 +110,12 @@ def test_names(name, expected):
 
 def test_a_variable_named_e_is_not_eulers_number():
     assert latex(parse("e*exp(x)", declare(SCOPE, {"e": "real"}))) == r"e \, \mathrm{e}^{x}"
+
+
+def test_a_definition_may_share_the_look_of_its_meaning():
+    scope = define(SCOPE, "e_1", "basis(1, d)")
+    assert latex(parse("e_1 - basis(1, d)", scope)) == r"\mathbf{e}_{1} - \mathbf{e}_{1}"
+    assert "mathtt" in latex(parse("e_1 - basis(1, d)", define(SCOPE, "e_1", "basis(2, d)")))
 
 
 def test_the_deepest_formula_is_printed():
@@ -177,7 +186,7 @@ def value_of(term, bound):
 
 
 class Reader:
-    """Reads loosely printed formulas in the way that misleads, so that a dropped bracket changes the value."""
+    """Reads a loose formula in the way that misleads, so that a dropped bracket changes the value."""
 
     def __init__(self, tex):
         tex = re.sub(r"\\(left|[bB]igg?l) ?\|", r" \\open ", tex)
