@@ -66,6 +66,8 @@ class Claim:
     written: str = ""
     #: Types that were supposed for undeclared symbols. Such a claim is never proved, nor a defect.
     supposed: tuple[str, ...] = ()
+    #: Why its author may not mean it for all values. Such a claim can be proved, but is never a defect.
+    caveats: tuple[str, ...] = ()
     source: Source = Source()
     section: str = ""
     title: str = ""

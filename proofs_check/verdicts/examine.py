@@ -6,7 +6,7 @@ It depends on no other result, so all claims can be examined at once, and what i
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from proofs_check.budget import Budget
@@ -66,7 +66,7 @@ class _Examination:
         if self.claim.assumed:
             found = self._search(share(0.9, at_most=_FAIR_SEARCH))
             return self.claim.result(Status.ASSUMED, reason=self.claim.assumed) if found is None else found
-        turns = (
+        turns: tuple[Callable[[], Result | None], ...] = (
             lambda: self._search(share(0.2, at_most=_GLANCE)),
             lambda: self._vacuity(share(0.1, at_most=_SECOND_LOOK)),
             lambda: self._prove(share(0.12, at_most=_FIRST_TRY)),
@@ -97,7 +97,7 @@ class _Examination:
 
     def _gravest(self, refutation: Refutation) -> Refutation:
         """A point at which the statement has no value comes before one at which it is false."""
-        sequent = self.main.sequent
+        sequent = refutation.sequent
         if refutation.status == Status.ILL_DEFINED or self.claim.supposed or sufficient(sequent.goal) is TRUE:
             return refutation
         never_false = sequent.proving(disjunction(sequent.goal, negation(sequent.goal)))
@@ -108,7 +108,9 @@ class _Examination:
         claim, confirmation = self.claim, confirm_witness(refutation)
         point = {"witness": refutation.witness, "sides": refutation.sides, "mpmath": confirmation}
         unusable = [c.id for c in self.cited if of_argument and (c.unread or c.experiment or c.supposed)]
-        if claim.supposed:
+        if claim.caveats:
+            doubt = "; ".join(claim.caveats)
+        elif claim.supposed:
             doubt = f"that supposes {', '.join(claim.supposed)}"
         elif unusable:
             doubt = f"that leaves out what {', '.join(unusable)} says"
@@ -136,6 +138,8 @@ class _Examination:
             return None
         offending = " and ".join(f"`{hypothesis}`" for hypothesis in self._offending())
         reason = f"no point meets {offending or 'the conditions that its types impose'}"
+        if self.claim.caveats:
+            return self.claim.result(Status.UNKNOWN, reason=f"{reason}; but {'; '.join(self.claim.caveats)}")
         if self.claim.supposed:
             return self.claim.result(Status.UNKNOWN, reason=f"{reason}, if {', '.join(self.claim.supposed)}")
         certificate = write_proofs({"vacuous": theorem})

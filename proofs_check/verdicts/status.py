@@ -49,7 +49,7 @@ def _blocked(claim: Claim, own: Result, defects: tuple[str, ...], results: Mappi
     named = ", ".join(f"{id} ({results[id].status})" for id in defects)
     return replace(
         own,
-        status=Status.UNKNOWN if claim.supposed else Status.GAP,
+        status=Status.UNKNOWN if claim.supposed or claim.caveats else Status.GAP,
         method="citation",
         reason=f"it cites {named}",
         blocked_by=defects,

@@ -1,0 +1,122 @@
+"""The language of `%check:` comments and side files."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from proofs_check.manuscript.formula.constructs import parser_of
+from proofs_check.manuscript.formula.elaboration import DIMENSION
+from proofs_check.manuscript.formula.names import declared_name, is_family
+from proofs_check.manuscript.formula.syntax import Node, split
+from proofs_check.manuscript.formula.usage import Roles
+from proofs_check.manuscript.tokens import Token, Unread, spelled
+from proofs_check.terms.build import number, var
+from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
+
+TYPES = ("real", "integer", "vector", "matrix", "function", "sequence", "random")
+KEYWORDS = (*TYPES, "assume", "let", "using", "trust")
+
+_SIZES = re.compile(r"\\mathbb(?:\{R\}| R)\^\{?([A-Za-z]|[1-9]\d{0,3})(?:\\times ?([A-Za-z]|[1-9]\d{0,3}))?\}?")
+_PLAIN = {"real": REAL, "sequence": REAL, "integer": INTEGER, "random": Sort("real", law="random")}
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    #: That of a family ends in `_`.
+    name: str
+    variable: Term
+    #: The letters in a family's subscripts.
+    indices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Let:
+    name: str
+    head: Node
+    body: list[Token]
+
+
+@dataclass(frozen=True, eq=False)
+class Assumption:
+    tokens: list[Token]
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """Something in force that could not be used. It concerns these names, or all if none is listed."""
+
+    reason: str
+    names: frozenset[str] = frozenset()
+    labels: frozenset[str] = frozenset()
+
+
+Fact = Declaration | Let | Assumption | Doubt
+
+
+def keyword_of(text: str, at: Token) -> tuple[str, str]:
+    keyword, rest = re.split(r"(?<![A-Za-z])(?=[^A-Za-z])|(?=[^A-Za-z])|$", text, maxsplit=1)
+    keyword = keyword.lower()
+    if keyword not in KEYWORDS:
+        close = get_close_matches(keyword, KEYWORDS, n=1)
+        advice = f"did you mean `{close[0]}`?" if close else f"the keywords are {', '.join(KEYWORDS)}"
+        raise Unread(f"`{keyword or text}` does not start an annotation; {advice}", at)
+    if not rest.strip():
+        raise Unread(f"nothing follows `{keyword}`", at)
+    return keyword, rest.strip()
+
+
+def facts_of(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:
+    parts = [part[:-1] if part[-1].text in ".," else part for part in split(tokens, ";") if part]
+    if keyword == "assume":
+        return [Assumption(part) for part in parts]
+    if keyword == "let":
+        return [_let(definition, at) for part in parts for definition in split(part, ",")]
+    return [fact for part in parts for fact in _declarations(keyword, part, at)]
+
+
+def _head(tokens: list[Token], at: Token) -> Node:
+    parser = parser_of(tokens, at, Roles({}))
+    symbol = parser.symbol()
+    if parser.peek() == "(":
+        symbol = Node("call", symbol.at, "", (symbol, *parser.values(parser.enclosed())))
+    if parser.peek():
+        raise Unread(f"`{spelled(tokens)}` is not one symbol; put commas between symbols", at)
+    return symbol
+
+
+def _let(tokens: list[Token], at: Token) -> Let:
+    sides = split(tokens, "=", ":=")
+    if len(sides) != 2:
+        raise Unread(r"write a definition as `let \beta = ...` or `let f(x) = ...`", at)
+    head = _head(sides[0], at)
+    symbol, *arguments = head.children if head.kind == "call" else (head,)
+    parameters = [*(part for part in symbol.children if part.kind != "label" and is_family(head)), *arguments]
+    if not all(part.is_lone for part in parameters) or len({part.text for part in parameters}) < len(parameters):
+        raise Unread("the parameters of a definition are distinct letters; for a recursion use `assume`", at)
+    return Let(declared_name(head), head, sides[1])
+
+
+def _declarations(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:
+    listed, *space = split(tokens, r"\in")
+    shape = (DIMENSION,) * {"vector": 1, "matrix": 2}.get(keyword, 0)
+    if space:
+        sizes = _SIZES.fullmatch(spelled(space[0]))
+        given = [size for size in sizes.groups() if size] if sizes else []
+        if len(space) > 1 or not given or len(given) != len(shape):
+            raise Unread(r"a size is given as in `vector w \in \mathbb{R}^d`; for a range use `assume`", at)
+        shape = tuple(number(int(size)) if size.isdigit() else var(size, INTEGER) for size in given)
+    facts: list[Fact] = [Declaration(s.name, s) for s in shape if s.op == "var" and s is not DIMENSION]
+    value = Sort("function", result=REAL) if keyword == "function" else _PLAIN.get(keyword, Sort(keyword, shape))
+    for part in split(listed, ","):
+        head = _head(part, at)
+        symbol = head.children[0] if head.kind == "call" else head
+        name, sort = declared_name(head), value
+        scripts = [node for node in symbol.children if node.kind != "label"] if is_family(head) else []
+        for _ in range(len(scripts) or keyword == "sequence"):
+            sort = Sort("sequence", result=REAL if sort == _PLAIN["random"] else sort, law=value.law)
+        letters = tuple(node.text for script in scripts for node in script.walk() if node.kind == "symbol")
+        name = name.removesuffix("_")
+        facts.append(Declaration(name + "_" * (sort.kind == "sequence"), var(name, sort), letters))
+    return facts

@@ -1,0 +1,134 @@
+"""A side file for the author to confirm: the symbols, their likely types and ranges, and the ambiguities."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from proofs_check.manuscript.context import Context, formula_of
+from proofs_check.manuscript.document import Document
+from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.typography import tidy
+from proofs_check.manuscript.formula.usage import Roles
+from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
+from proofs_check.manuscript.source.outline import Display, Mark
+from proofs_check.manuscript.tokens import Token, Unread, spelled
+from proofs_check.terms.tree import Term
+
+_HEADER = """\
+% Annotations for {name}. Every line below is a guess, and has no effect while it starts with `%`.
+% Remove the `% ` from those that are right. A step can be proved or refuted once all its symbols are declared,
+% so also `assume` all that the text says about them, and define with `let` what the text defines.
+"""
+_INTRODUCES = re.compile(
+    r"(?i)\b(let|suppose|assume|fix|for|where|with|given|set|choose|take|define)\b[^.]{0,30}$"
+)
+_WRAPPERS = {part: command for command, part in (FONTS | ACCENTS).items()}
+_SUPERSCRIPTS = {part: sign for sign, part in MARKS.items()}
+
+
+@dataclass
+class _Section:
+    title: str
+    place: str
+    #: By keyword, the symbols as LaTeX.
+    types: dict[str, str] = field(default_factory=dict)
+    names: set[str] = field(default_factory=set)
+    statements: list[tuple[Node, str, Token]] = field(default_factory=list)
+    ambiguities: list[str] = field(default_factory=list)
+
+
+def draft_side_file(path: str | os.PathLike[str]) -> str:
+    """The text of `main.checks` for `main.tex`. As drafted, it changes no result."""
+    document = Document(path, side_file=False)
+    folder, context = document.project.main.parent, Context(())
+
+    def place(at: Token) -> str:
+        return f"{Path(os.path.relpath(at.file, folder)).as_posix()}:{at.line}"
+
+    sections = [_Section("", "")]
+    previous = None
+    for event in document.events:
+        section = sections[-1]
+        if isinstance(event, Display):
+            steps, usage = document.steps[id(event)]
+            evidence = (usage, document.sections[len(sections) - 1], document.usage)
+            for step in steps:
+                try:
+                    reading = context.read(step, evidence, document.shapes[len(sections) - 1], set())
+                    _note_symbols(section, reading.names, list(reading.scope.variables.values()))
+                except Unread as error:
+                    if "ambiguous" in error.reason:
+                        section.ambiguities.append(f"{place(step.sign)}: {error.reason}")
+        elif event.kind in ("section", "document"):
+            sections.append(_Section(event.text, place(event.at)))
+        elif event.kind == "label" and isinstance(previous, Mark) and previous.kind == "section":
+            section.place = event.text
+        elif event.kind == "inline" and _INTRODUCES.search(event.text):
+            with suppress(Unread):
+                tokens = tidy(event.tokens)
+                section.statements.append((formula_of(tokens, Roles({})), spelled(tokens), event.at))
+        previous = event
+    lines = [_HEADER.format(name=document.project.main.name)]
+    for section in sections:
+        if section.types or section.ambiguities:
+            lines += [f"% --- {section.title}".rstrip(), *[f"at {section.place}"] * bool(section.place)]
+            lines += [f"% {line}" for line in _guesses(section)]
+            lines += [*(f"% ? {text}" for text in dict.fromkeys(section.ambiguities)), ""]
+    return "\n".join(lines)
+
+
+def _note_symbols(section: _Section, names: set[str], variables: list[Term]) -> None:
+    section.names |= names
+    for variable in variables:
+        name, sort, indices = variable.name.rstrip("_"), variable.sort, ""
+        while sort.kind == "sequence" and sort.result:
+            sort, indices = sort.result, indices + "tij"[len(indices) % 3]
+        keyword = "random" if variable.sort.law and sort.kind == "real" else sort.kind
+        returns_number = not sort.result or sort.result.is_scalar
+        if name in names and returns_number and (written := _latex(name, ",".join(indices))):
+            if section.types.get(written, "real") == "real":
+                section.types[written] = keyword
+
+
+def _latex(name: str, indices: str) -> str:
+    """A name as a symbol that reads back to it, or "" for one that cannot be declared."""
+    base, *parts = name.split("_")
+    if base in ("grad", "hess", "one", "unspecified") or "sup" in parts:
+        return ""
+    text, marks, scripts = _word(base), "", []
+    for part in parts:
+        if part in _WRAPPERS:
+            text = f"{_WRAPPERS[part]}{{{text}}}"
+        elif part in _SUPERSCRIPTS:
+            marks += _SUPERSCRIPTS[part]
+        else:
+            scripts.append(_word(part))
+    lower = ",".join(filter(None, [*scripts, indices]))
+    return text + f"^{{{marks}}}" * bool(marks) + f"_{{{lower}}}" * bool(lower)
+
+
+def _word(word: str) -> str:
+    if "\\" + word in GREEK:
+        return "\\" + word
+    return word if len(word) == 1 or word.isdigit() else rf"\mathrm{{{word}}}"
+
+
+def _guesses(section: _Section) -> list[str]:
+    lines = [
+        f"{keyword} {', '.join(sorted(symbols))}"
+        for keyword in ("real", "integer", "vector", "matrix", "random", "function")
+        if (symbols := [written for written, kind in section.types.items() if kind == keyword])
+    ]
+    stated: dict[str, str] = {}
+    for formula, written, at in section.statements:
+        kinds = {node.kind for node in formula.walk()}
+        names = {name_of(node) for node in formula.walk() if node.kind == "symbol"}
+        if names & section.names and not kinds & {"member", "space", "counted"}:
+            defines = formula.text == "eq" and formula.children[0].is_lone
+            stated.setdefault(f"{'let' if defines else 'assume'} {written}", f"line {at.line}")
+    return lines + [f"{line}  % {place}" for line, place in stated.items()]

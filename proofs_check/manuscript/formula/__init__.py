@@ -1,0 +1,1 @@
+"""From the tokens of one formula to a typed term."""

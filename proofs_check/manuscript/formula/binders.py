@@ -1,0 +1,140 @@
+"""The grammar of operators that bind a variable: sums, products, extrema, integrals and derivatives."""
+
+from __future__ import annotations
+
+from proofs_check.manuscript.formula.conditions import condition
+from proofs_check.manuscript.formula.parser import Parser
+from proofs_check.manuscript.formula.syntax import Node, ambiguous, split
+from proofs_check.manuscript.formula.vocabulary import DIFFERENTIAL, GREEK, RELATIONS, closes, opens
+from proofs_check.manuscript.tokens import Token, Unread, spelled
+
+
+def limits(parser: Parser) -> tuple[list[Token], list[Token]]:
+    found: dict[str, list[Token]] = {}
+    while parser.peek() in ("_", "^") and parser.peek() not in found:
+        sign = parser.take().text
+        found[sign] = parser.argument()
+    lower = found.get("_", [])
+    if lower and lower[0].text == r"\substack":
+        lower = lower[2:-1]
+    return lower, found.get("^", [])
+
+
+def binder(name: str, at: Token, variables: list[Node], domain: Node, body: Node) -> Node:
+    if not variables or not all(variable.kind == "symbol" for variable in variables):
+        raise Unread(f"it is not clear which variable `{at.text}` binds", at)
+    return Node("binder", at, name, (Node("variables", at, "", tuple(variables)), domain, body))
+
+
+def big_operator(parser: Parser) -> Node:
+    start, at = parser.position, parser.take()
+    name = at.text[1:]
+    lower, upper = limits(parser)
+    if not lower:
+        if name not in ("min", "max") or parser.peek() not in ("(", "[", r"\{"):
+            raise Unread(f"`{at.text}` does not say over what it ranges", at)
+        operands = parser.values(parser.enclosed())
+        if len(operands) < 2:
+            raise Unread(f"`{at.text}` does not say over what it ranges", at)
+        return Node("function", at, name.capitalize(), tuple(operands))
+    variables, domain = _domain(parser, at, lower, upper)
+    head, middle = parser.since(start), parser.position
+    body = parser.signed() if parser.peek() == "-" else parser.term()
+    last = body.children[-1] if body.kind in ("product", "cdot") else body
+    loose = last.kind == "binder" or not last.mentions({variable.text for variable in variables})
+    if name == "prod" and last is not body and loose:
+        written = parser.since(middle)
+        raise ambiguous(f"{head} {written}", f"{head} ({written})", f"its last factor outside {head}", at)
+    return binder(name, at, variables, domain, body)
+
+
+def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Node], Node]:
+    if upper:
+        index, *first = split(lower, "=")
+        if len(first) != 1:
+            raise Unread(f"`{at.text}` has an upper limit but no first value", at)
+        variables, low = parser.values(index), parser.value(first[0])
+        if spelled(upper).lstrip("+") == r"\infty":
+            return variables, Node("where", at, "", (Node("relation", at, "ge", (variables[0], low)),))
+        return variables, Node("range", at, "", (low, parser.value(upper)))
+    named, *rest = split(lower, ":")
+    if len(split(named, *RELATIONS)) == 1:
+        variables = parser.arguments(named)
+        return variables, Node("where", at, "", (condition(parser, rest[0]),)) if rest else Node("all", at)
+    formula = condition(parser, [token.saying(",") if token.text == ":" else token for token in lower])
+    if formula.kind == "counted":
+        return [formula.children[0]], Node("range", at, "", formula.children[1:])
+    links = formula.children if formula.kind == "logic" else (formula,)
+    if len(links) == 2 and links[0].text == links[1].text == "le" and links[0].children[1] == links[1].children[0]:
+        low, index_node = links[0].children
+        counts = at.text in (r"\sum", r"\prod") or index_node.text in ("i", "j", "k", "s", "t")
+        if counts and len(split(lower, r"\le")) == 3:
+            return [index_node], Node("range", at, "", (low, links[1].children[1]))
+    return _variables(parser, at, lower), Node("where", at, "", (formula,))
+
+
+def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
+    """What a condition such as `x \\in S` or `\\|x\\| \\le 1` speaks of."""
+    found: list[Node] = []
+    for part in split(lower, ",", ":", "\\\\"):
+        left, *others = split(part, *RELATIONS)
+        if not others or part[len(left)].text == r"\in":
+            found += parser.arguments(left)
+        elif not found:
+            sides = [parser.value(side) for side in (left, *others)]
+            subject = sides[1] if len(sides) == 3 else sides[0]
+            inside = [node for node in subject.walk() if node.kind == "symbol"]
+            between_indices = all(side.is_lone and side.text in "ijkl" for side in sides)
+            if len(inside) != 1 or between_indices or len(sides) > 3:
+                raise Unread(f"it is not clear which variable `{at.text}` binds", at)
+            found += inside
+    return found
+
+
+def integral(parser: Parser) -> Node:
+    at = parser.take()
+    lower, upper = limits(parser)
+    depth, start = 0, parser.position
+    for end in range(start, len(parser.tokens) - 1):
+        text, following = parser.tokens[end].text, parser.tokens[end + 1].text
+        depth += opens(text) - closes(text)
+        if text == r"\int" and not depth:
+            break
+        if not depth and text in (DIFFERENTIAL, "d") and (following.isalpha() or following in GREEK):
+            if text == "d" and "d" in parser.roles.declared:
+                raise Unread(r"`d` is declared, so write a differential as \mathrm{d}", parser.tokens[end])
+            body = parser.value(parser.tokens[start:end]) if end > start else Node("number", at, "1")
+            parser.position = end + 1
+            variable = parser.symbol()
+            if parser.starts_factor():
+                break
+            ends = tuple(_end(parser, limit) for limit in (lower, upper) if limit)
+            return binder("integral", at, [variable], Node("law", at, "", ends), body)
+    raise Unread("this integral does not end in one differential", at)
+
+
+def _end(parser: Parser, limit: list[Token]) -> Node:
+    if spelled(limit).lstrip("+-") != r"\infty":
+        return parser.value(limit)
+    return Node("symbol", limit[0], "minusInfinity" if limit[0].text == "-" else "infinity")
+
+
+def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token]) -> Node | None:
+    """What a fraction such as `d/dx` means, or None if it is a quotient."""
+    signs = ("d", DIFFERENTIAL, r"\partial")
+    if not top or len(bottom) < 2 or top[0].text not in signs or bottom[0].text not in signs:
+        return None
+    if not (bottom[1].text.isalpha() or bottom[1].text in GREEK or bottom[0].text != "d"):
+        return None
+    if top[0].text == "d" and "d" in parser.roles.declared:
+        written = rf"\frac{{{spelled(top)}}}{{{spelled(bottom)}}}"
+        raise ambiguous(written, "a derivative", "a quotient", at)
+    variable = parser.value(bottom[1:])
+    if not variable.is_lone or (len(top) > 1 and top[1].text == "^"):
+        raise Unread("only a first derivative by a plain variable is read", at)
+    body = parser.value(top[1:]) if len(top) > 1 else parser.factor()
+    if len(top) == 1 and parser.starts_factor():
+        raise Unread("it is ambiguous what is differentiated; add brackets", at)
+    if not body.mentions({variable.text}):
+        raise Unread(f"it is not written how this depends on `{spelled(bottom[1:])}`", at)
+    return binder("derivative", at, [variable], Node("law", at, "", (variable,)), body)

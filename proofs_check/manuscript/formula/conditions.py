@@ -1,0 +1,110 @@
+"""The grammar of conditions: `0 < x \\le 1`, `a, b > 0`, `x \\in [0, 1]`, `i = 1, \\dots, n`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from proofs_check.manuscript.formula.parser import Parser
+from proofs_check.manuscript.formula.syntax import Cursor, Node, joined, split
+from proofs_check.manuscript.formula.vocabulary import LOOSE_RELATIONS, ORDERS, RELATIONS, ROW, closes, opens
+from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
+
+_SIGNED_REALS = {"_{++}": "gt", "_{>0}": "gt", r"_{\ge0}": "ge", r"_{\ge 0}": "ge"}
+
+
+def relation(op: str, left: Node, right: Node) -> Node:
+    return Node("relation", left.at, op, (left, right))
+
+
+def conjunction(nodes: Sequence[Node], at: Token) -> Node:
+    return joined("logic", nodes, "and") if nodes else Node("logic", at, "and")
+
+
+def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
+    """All of `tokens` as one formula."""
+    spoken = [_connective(token) for token in tokens]
+    alternatives = split(spoken, r"\lor")
+    if len(alternatives) > 1:
+        return joined("logic", [condition(parser, part) for part in alternatives], "or")
+    parts = split(spoken, ",", ";", r"\land", ROW)
+    found: list[Node] = []
+    waiting: list[list[Token]] = []
+    while parts:
+        part = parts.pop(0)
+        if len(split(part, *RELATIONS)) == 1:
+            waiting.append(part)
+        elif any(spelled(later) == r"\dots" for later in parts[:2]) and len(split(part, "=")) == 2:
+            end = next(k for k, later in enumerate(parts) if spelled(later) == r"\dots") + 2
+            index, first = split(part, "=")
+            found.append(_counted(parser, parser.value(index), [first, *parts[:end]]))
+            del parts[:end]
+        else:
+            first = split(part, *RELATIONS)[0]
+            if waiting and found:
+                raise Unread("it is ambiguous to which relation this list belongs", part[0])
+            found += (chain(parser, [*left, *part[len(first) :]]) for left in (*waiting, first))
+            waiting = []
+    if waiting:
+        raise Unread(f"`{spelled(tokens)}` is not a relation", tokens[0] if tokens else parser.here)
+    return conjunction(found, parser.here)
+
+
+def _connective(token: Token) -> Token:
+    word = token.text[1:].strip() if token.text[0] == WORDS else ""
+    return token.saying({"and": r"\land", "or": r"\lor"}.get(word, token.text))
+
+
+def chain(parser: Parser, tokens: Sequence[Token]) -> Node:
+    sides = split(tokens, *RELATIONS)
+    links, position = [], -1
+    for left, right in pairwise(sides):
+        position += len(left) + 1
+        links.append(link(parser, left, tokens[position], right))
+    return conjunction(links, tokens[0])
+
+
+def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Node:
+    if sign.text in LOOSE_RELATIONS:
+        raise Unread(f"`{sign.text}` {LOOSE_RELATIONS[sign.text]}", sign)
+    if not left or not right:
+        raise Unread(f"`{sign.text}` has nothing on its {'right' if left else 'left'}", sign)
+    if sign.text != r"\in":
+        return Node("relation", sign, ORDERS[sign.text], (parser.value(left), parser.value(right)))
+    elements = parser.arguments(list(left))
+    if len(elements) > 1:
+        return Node("member", sign, "", (*elements, parser.value(right)))
+    return _membership(parser, elements[0], list(right))
+
+
+def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
+    written, at = spelled(tokens).replace(r"\mathbb R", r"\mathbb{R}"), tokens[0]
+    if written.startswith(r"\mathbb{R}"):
+        rest = written.removeprefix(r"\mathbb{R}")
+        if rest in _SIGNED_REALS:
+            return relation(_SIGNED_REALS[rest], element, Node("number", at, "0"))
+        if not rest or (rest[0] == "^" and "_" not in rest and "+" not in rest and r"\setminus" not in rest):
+            return Node("space", at, "matrix" if r"\times" in rest else "vector" if rest else "real", (element,))
+    enclosed = opens(at.text) and closes(tokens[-1].text) and Cursor(tokens, at).closing() == len(tokens) - 1
+    parts = split(tokens[1:-1], ",") if enclosed else []
+    if at.text == "[" and len(parts) == 1:
+        return _counted(parser, element, [[at.saying("1")], [at.saying(r"\dots")], parts[0]])
+    if at.text in ("[", "(") and len(parts) == 2:
+        low, high = (None if spelled(p).lstrip("+-") == r"\infty" else parser.value(p) for p in parts)
+        above = [relation("le" if at.text == "[" else "lt", low, element)] if low else []
+        below = [relation("le" if tokens[-1].text == "]" else "lt", element, high)] if high else []
+        return conjunction(above + below, at)
+    if at.text == r"\{" and any(spelled(part) == r"\dots" for part in parts):
+        return _counted(parser, element, parts)
+    if at.text == r"\{" and parts:
+        return joined("logic", [relation("eq", element, parser.value(part)) for part in parts], "or")
+    return Node("member", at, "", (element, parser.value(tokens)))
+
+
+def _counted(parser: Parser, index: Node, listed: list[list[Token]]) -> Node:
+    """`index` is one of `first, ..., last` or `first, first + 1, ..., last`."""
+    texts = list(map(spelled, listed))
+    by_one = len(texts) == 4 and texts[0].isdigit() and texts[1] == str(int(texts[0][:9]) + 1)
+    if texts[-2:-1] != [r"\dots"] or not (len(texts) == 3 or by_one):
+        raise Unread("an ellipsis leaves terms to be guessed", index.at)
+    return Node("counted", index.at, "", (index, parser.value(listed[0]), parser.value(listed[-1])))

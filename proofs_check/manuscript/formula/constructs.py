@@ -1,0 +1,275 @@
+"""The grammar of brackets, fractions, named functions, norms, expectations and cases."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from proofs_check.manuscript.formula import binders, symbols
+from proofs_check.manuscript.formula.conditions import condition
+from proofs_check.manuscript.formula.parser import Parser
+from proofs_check.manuscript.formula.syntax import Node, ambiguous, joined, split, without_layout
+from proofs_check.manuscript.formula.usage import Roles
+from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, FUNCTIONS, RELATIONS, ROW
+from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
+
+_GROUPS = ("(", "[", r"\{")
+_ROUNDINGS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
+_MOMENTS = {r"\Pr": "Probability", r"\Var": "Variance", r"\Cov": "Covariance"}
+_BLACKBOARD = {"E": "E", "P": "Probability", "V": "Variance", "1": "Indicator", "I": "Indicator"}
+
+
+def parser_of(tokens: Sequence[Token], at: Token, roles: Roles) -> FormulaParser:
+    return FormulaParser(without_layout(tokens), at, roles)
+
+
+class FormulaParser(Parser):
+    def construct(self) -> Node:
+        text, start, at = self.peek(), self.position, self.here
+        if moment := self.moment_name():
+            return self.moment(moment, at)
+        if text == r"\nabla" or spelled(self.tokens[start : start + 4]) == r"\mathbf{\nabla}":
+            return self.gradient()
+        if symbols.starts_symbol(text):
+            return self.used(self.symbol(), start)
+        if text in _GROUPS:
+            return self.group()
+        if text in ("|", r"\|", r"\lvert", r"\lVert"):
+            return self.barred()
+        if text in FUNCTIONS:
+            return self.function()
+        if text in BIG_OPERATORS:
+            return binders.big_operator(self)
+        if text == r"\int":
+            return binders.integral(self)
+        if text in (r"\frac", r"\binom"):
+            self.take()
+            top, bottom = self.argument(), self.argument()
+            if text == r"\frac" and (slope := binders.derivative(self, at, top, bottom)):
+                return slope
+            operands = (self.value(top), self.value(bottom))
+            return Node("div", at, "", operands) if text == r"\frac" else Node("function", at, "binomial", operands)
+        if text in (r"\sqrt", r"\surd"):
+            return self.root()
+        if text in (*_ROUNDINGS, r"\langle"):
+            operands = tuple(self.values(self.enclosed()))
+            self.check_bracket(start)
+            if len(operands) != (2 if text == r"\langle" else 1):
+                raise Unread(f"`{text}` holds {len(operands)} operand(s)", at)
+            if text == r"\langle" and self.accept("_"):
+                return Node("opaque", at, "inner", (*operands, *self.subscripts(self.argument())))
+            return Node("inner" if text == r"\langle" else "function", at, _ROUNDINGS.get(text, ""), operands)
+        if text in (r"\begin{cases}", r"\begin{dcases}"):
+            return self.cases()
+        raise self.unexpected()
+
+    def group(self) -> Node:
+        start, content = self.position, self.enclosed()
+        self.check_bracket(start)
+        if len(split(content, ",", ":", r"\mid", *RELATIONS)) > 1:
+            raise Unread("sets, tuples and lists are not read", self.tokens[start])
+        node = self.value(content)
+        # The node keeps a later term from being taken into a sum that the brackets have ended.
+        return Node("group", node.at, self.tokens[start].text, (node,))
+
+    def root(self) -> Node:
+        at = self.take()
+        if at.text == r"\surd":
+            operand = self.factor()
+            if self.starts_factor():
+                raise Unread("it is ambiguous how far this root reaches; add brackets", at)
+            return Node("function", at, "sqrt", (operand,))
+        if self.peek() != "[":
+            return Node("function", at, "sqrt", (self.value(self.argument()),))
+        degree = Node("div", at, "", (Node("number", at, "1"), self.value(self.enclosed())))
+        return Node("pow", at, "root", (self.value(self.argument()), degree))
+
+    def barred(self) -> Node:
+        at, start = self.here, self.position
+        if at.text in (r"\lvert", r"\lVert"):
+            content = self.enclosed()
+            if self.tokens[self.position - 1].text != at.text.replace("l", "r", 1):
+                raise Unread(f"`{at.text}` is closed by another bracket", at)
+            doubled = [token.text for token in content[:1] + content[-1:]] == [r"\lvert", r"\rvert"]
+            if at.text == r"\lvert" and doubled and self.inner(content).closing() == len(content) - 1:
+                return self.norm(at, self.value(content[1:-1]))
+            operand = self.value(content)
+        else:
+            if at.text == "|" == self.peek(1) and self.peek(2) != "|" and not self.is_bar_of_bars():
+                self.position = start + 2
+                return self.norm(at, self.between_bars("||"))
+            self.position = start + 1
+            operand = self.between_bars(at.text)
+        return self.norm(at, operand) if at.text in (r"\|", r"\lVert") else Node("function", at, "Abs", (operand,))
+
+    def is_bar_of_bars(self) -> bool:
+        """`||a| - b|` starts like a norm, but its next bar stands alone."""
+        texts = [token.text for token in self.tokens[self.position + 2 :]]
+        third = texts.index("|") if "|" in texts else 0
+        return texts[third + 1 : third + 2] != ["|"]
+
+    def between_bars(self, bar: str) -> Node:
+        opener = self.tokens[self.position - 1]
+        self.bars.append(bar)
+        operand = self.sum()
+        self.bars.pop()
+        if not all(self.accept(sign) for sign in (["|", "|"] if bar == "||" else [bar])):
+            raise self.unexpected() if self.peek() else Unread(f"`{bar}` is never closed", opener)
+        return operand
+
+    def norm(self, at: Token, operand: Node) -> Node:
+        lower, upper = binders.limits(self)
+        written = spelled(lower)
+        kind = {"": "2", r"\infty": "inf", "*": "dual"}.get(written, written if written in ("1", "2", "F") else "")
+        kind = kind or symbols.label_in(lower)
+        if kind:
+            node = Node("norm", at, kind if lower else "", (operand,))
+        else:
+            node = Node("norm", at, "by", (operand, *self.subscripts(lower)))
+        return self.raised(node, upper, at) if upper else node
+
+    def function(self) -> Node:
+        start, at = self.position, self.take()
+        lower, upper = binders.limits(self)
+        head, middle = self.since(start), self.position
+        if (lower and at.text != r"\log") or (upper and not spelled(upper).isdigit()):
+            raise Unread(f"`{head}` may be an inverse, an iterate or a power", at)
+        bracketed = self.peek() in _GROUPS or (self.peek() == "{" and self.peek(1) in _GROUPS)
+        if self.peek() in (*_GROUPS, "{"):
+            operand = self.group() if self.peek() != "{" else self.value(self.enclosed())
+            inside = self.since(middle)
+            if self.peek() in ("^", "!") or (not bracketed and operand.kind in ("add", "neg")):
+                sign = self.take().text if self.peek() in ("^", "!") else ""
+                power = sign + (f"{{{spelled(self.argument())}}}" if sign == "^" else "")
+                other = f"({head} {inside}){power}" if power else f"{head} of its first term"
+                raise ambiguous(f"{head} {inside}{power}", f"{head}({inside}{power})", other, at)
+        else:
+            operand = self.undelimited(head, at)
+        node = Node("function", at, FUNCTIONS[at.text], (operand, *([self.value(lower)] if lower else [])))
+        return Node("pow", at, "", (node, self.value(upper))) if upper else node
+
+    def undelimited(self, head: str, at: Token) -> Node:
+        """The argument in `\\log n`. It ends at the next function or sum."""
+        start = self.position
+        operand = self.factor()
+        stops = self.peek() in FUNCTIONS or self.peek() in BIG_OPERATORS
+        if self.peek() == "/" or (self.starts_factor() and not stops):
+            first, middle = self.since(start), self.position
+            self.accept("/")
+            self.factor()
+            rest = self.since(middle)
+            raise ambiguous(f"{head} {first} {rest}", f"{head}({first} {rest})", f"({head} {first}) {rest}", at)
+        return operand
+
+    def gradient(self) -> Node:
+        start, at = self.position, self.take()
+        if at.text != r"\nabla":
+            self.enclosed()
+        lower, upper = binders.limits(self)
+        if spelled(upper) not in ("", "2") or not (symbols.starts_symbol(self.peek()) or self.peek() == "{"):
+            raise Unread(r"only `\nabla` or `\nabla^2` of a named function is read", at)
+        function = self.symbol()
+        variable = ["wrt", *(symbols.name_of(node) for node in self.subscripts(lower))] if lower else []
+        name = "_".join(["hess" if upper else "grad", symbols.name_of(function), *variable])
+        return self.used(function._replace(text=name), start)
+
+    def moment_name(self) -> str:
+        """Takes the sign of an expectation, a probability or the like, if one is next."""
+        start, text = self.position, self.peek()
+        if text in _MOMENTS:
+            return _MOMENTS[self.take().text]
+        font = text if text in (r"\mathbb", r"\mathbf") else ""
+        self.position += bool(font)
+        if self.peek() and (font or text in ("E", "P")):
+            letter = spelled(self.argument())
+            if (letter, self.peek()) == ("P", "r") and font:
+                self.take()
+            scripts = self.position
+            if letter in _BLACKBOARD:
+                binders.limits(self)
+            bracket = self.peek() if letter in _BLACKBOARD else ""
+            holds_event = bracket in _GROUPS and len(split(self.enclosed(), *RELATIONS)) > 1
+            self.position = scripts
+            name = letter + {r"\mathbb": "_bb", r"\mathbf": "_bf", "": ""}[font]
+            certain = font == r"\mathbb" and letter in ("E", "P", "1")
+            likely = bracket == "[" if letter in ("E", "V") and (font or letter == "E") else holds_event
+            if name not in self.roles.declared and (certain or likely):
+                return _BLACKBOARD[letter]
+        self.position = start
+        return ""
+
+    def moment(self, name: str, at: Token) -> Node:
+        lower, upper = binders.limits(self)
+        if upper:
+            raise Unread("a superscript on an expectation or a probability is not read", at)
+        if name == "Indicator":
+            content = self.enclosed() if self.peek() in _GROUPS and not lower else lower
+            is_set = content[:1] and content[0].text == r"\{"
+            return Node("moment", at, name, (condition(self, content[1:-1] if is_set else content),))
+        given: list[Node] = []
+        while self.peek() == "{" and self.peek(1) in _GROUPS:
+            del self.tokens[self.closing()], self.tokens[self.position]
+        if self.peek() in _GROUPS:
+            start, content = self.position, self.enclosed()
+            self.check_bracket(start)
+            content, given = self.conditioned(content)
+            operands = [condition(self, content)] if name == "Probability" else self.values(content)
+            square = self.tokens[start].text == "["
+            if name == "E" and self.peek() == "^" and (operands[0].kind == "add" or not square):
+                inside = self.since(start)
+                self.take()
+                power = f"^{{{spelled(self.argument())}}}"
+                raise ambiguous(f"E{inside}{power}", f"E[{inside}{power}]", f"(E{inside}){power}", at)
+            if name == "E" and not square and self.peek() == "(":
+                raise Unread("it is ambiguous how far this expectation reaches; add brackets", at)
+        elif name == "E":
+            operands = [joined("product", self.factors(until=self.at_moment))]
+        else:
+            raise self.unexpected()
+        if not lower and not given:
+            return Node("moment", at, name, tuple(operands))
+        drawn, *law = split(lower, r"\sim")
+        if len(law) == 1 and len(operands) == 1 and not given:
+            return binders.binder(name, at, self.arguments(drawn), Node("law", at, "", (self.value(law[0]),)), operands[0])
+        over = self.subscripts(lower) if lower else []
+        suffix = "_over" * bool(lower) + "_given" * bool(given)
+        return Node("opaque", at, name + suffix, (*operands, *over, *given))
+
+    def at_moment(self) -> bool:
+        start = self.position
+        found = bool(self.moment_name())
+        self.position = start
+        return found
+
+    def conditioned(self, content: list[Token]) -> tuple[list[Token], list[Node]]:
+        """`X \\mid Y` as X and what it is conditioned on."""
+        parts = split(content, r"\mid")
+        if len(parts) == 1 and len(split(content, "|")) == 2:
+            parts = split(content, "|")
+        if len(parts) != 2:
+            return content, []
+        is_event = len(split(parts[1], *RELATIONS)) > 1
+        return parts[0], [condition(self, parts[1])] if is_event else self.values(parts[1])
+
+    def cases(self) -> Node:
+        at = self.here
+        rows = [split(row, "&") for row in split(self.enclosed(), ROW) if row]
+        result = None
+        for cells in reversed(rows):
+            cells = [[t for t in cell if not _is_filler(t)] for cell in cells if cell]
+            cells = [cell[:-1] if cell and cell[-1].text in ",.;" else cell for cell in cells]
+            if len(cells) != 2:
+                raise Unread("each case needs a value and a condition", at)
+            value = self.value(cells[0])
+            words = spelled(cells[1]).lower()
+            if result is None and any(word in words for word in ("otherwise", "else", "o.w", "o/w")):
+                result = value
+            else:
+                otherwise = result or Node("symbol", at, "unspecified")
+                result = Node("cases", at, "", (condition(self, cells[1]), value, otherwise))
+        if result is None:
+            raise Unread("there are no cases", at)
+        return result
+
+
+def _is_filler(token: Token) -> bool:
+    return token.text[0] == WORDS and token.text[1:].strip(" ,").lower() in ("if", "for", "when")

@@ -1,0 +1,312 @@
+"""From a resolved tree with settled shapes to a term, noting everything that had to be supposed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from proofs_check.errors import InputError
+from proofs_check.manuscript.formula.names import Symbol
+from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR, Shapes, is_zero, slot
+from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.tokens import Unread
+from proofs_check.terms import build
+from proofs_check.terms.binding import fresh
+from proofs_check.terms.build import bind, make, var
+from proofs_check.terms.notation import notation
+from proofs_check.terms.parser import MAX_DEPTH, exact_number
+from proofs_check.terms.scope import Definition
+from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
+
+#: The size of every vector and matrix whose size is not declared.
+DIMENSION = var("dim", INTEGER)
+
+_NOUNS = {SCALAR: ("real", "reals"), VECTOR: ("a vector", "vectors"), MATRIX: ("a square matrix", "matrices")}
+_LOEWNER = {"preceq": "le", "succeq": "ge", "prec": "lt", "succ": "gt"}
+
+
+class Elaborator:
+    def __init__(self, shapes: Shapes, *, exact: bool = False) -> None:
+        self.shapes, self.symbols, self.exact = shapes, shapes.symbols, exact
+        self.variables: dict[str, Term] = {}
+        self.definitions: dict[str, Definition] = {}
+        self.supposed: dict[str, None] = {}
+        #: Operators of which nothing is known but their name.
+        self.opaque: dict[str, None] = {}
+        self._terms: dict[tuple[str, Sort], Term] = {}
+        self._lets: dict[str, Definition] = {}
+        used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
+        self._reserved = {s.name for s in used if not (s.indices or s.arguments or s.bound)}
+        self._reserved |= {s.variable.name for s in used if s.variable}
+        sizes = [s.variable.shape[0] for s in used if s.variable and s.variable.shape]
+        self.size = sizes[0] if sizes else DIMENSION
+        self._random = self._only_averaged()
+
+    def _only_averaged(self) -> set[str]:
+        """The symbols that occur under an expectation and nowhere else: they are supposed random."""
+        places: dict[bool, set[str]] = {True: set(), False: set()}
+        stack = [(root, False) for root in self.shapes.formulas[:1]]
+        while stack:
+            node, inside = stack.pop()
+            inside |= node.kind == "moment" and node.text != "Indicator"
+            if node.kind == "ref":
+                places[inside].add(node.text)
+            stack += ((child, inside) for child in node.children)
+        return places[True] - places[False]
+
+    def term(self, node: Node) -> Term:
+        try:
+            read: Callable[[Node], Term] = getattr(self, f"_{node.kind}")
+            term = read(node)
+        except Unread:
+            raise
+        except InputError as error:
+            raise Unread(str(error), node.at) from None
+        if term.depth > MAX_DEPTH:
+            raise Unread(f"the formula is more than {MAX_DEPTH} operations deep", node.at)
+        return term
+
+    def _operands(self, node: Node) -> list[Term]:
+        return list(map(self.term, node.children))
+
+    def _sort(self, shape: int, *, integer: bool = False) -> Sort:
+        if shape == SCALAR:
+            return INTEGER if integer else REAL
+        return Sort("vector", (self.size,)) if shape == VECTOR else Sort("matrix", (self.size, self.size))
+
+    def _variable(self, key: str, name: str, sort: Sort, *, owns_name: bool) -> Term:
+        """Two symbols that are spelled alike, as `x` and `x_t` are, get different names."""
+        if (key, sort) not in self._terms:
+            while name in self.variables or name in self.definitions or (name in self._reserved and not owns_name):
+                name += "_"
+            self.variables[name] = self._terms[key, sort] = var(name, sort)
+        return self._terms[key, sort]
+
+    def _unknown(self, name: str, operands: Sequence[Term], result: Sort) -> Term:
+        """An operator that is read, and then treated as an arbitrary function."""
+        operands = [notation("Indicator", term) if term.sort.kind == "truth" else term for term in operands]
+        sort = Sort("function", arguments=tuple(map(_plain, operands)), result=result)
+        self.opaque[name] = None
+        self.supposed[f"`{name}` is defined wherever it is used"] = None
+        return make("apply", self._variable(name, name, sort, owns_name=False), *operands)
+
+    def _number(self, node: Node) -> Term:
+        return exact_number(node.text)
+
+    def _constant(self, node: Node) -> Term:
+        return build.E if node.text == "e" else build.PI
+
+    def _ref(self, node: Node) -> Term:
+        key, symbol, operands = node.text, self.symbols[node.text], self._operands(node)
+        if symbol.body or symbol.definition:
+            return (symbol.definition or self._let(key, symbol)).applied(*operands)
+        for position, child in enumerate(node.children[symbol.indices :], symbol.indices):
+            if is_zero(child) and self.shapes.masks[slot(key, position)] == VECTOR:
+                operands[position] = build.mul(0, notation("ones", self.size))
+        if symbol.variable and (self.exact or not symbol.arguments):
+            term = self.variables.setdefault(symbol.variable.name, symbol.variable)
+        elif symbol.name == "I" and symbol.is_undeclared and not operands and self.shapes.masks[key] == MATRIX:
+            self.supposed["I is the identity matrix"] = None
+            return notation("eye", self.size)
+        else:
+            term = self._typed(key, symbol, operands[symbol.indices :])
+        for index in operands[: symbol.indices]:
+            term = make("index", term, index)
+        return make("apply", term, *operands[symbol.indices :]) if symbol.arguments else term
+
+    def _typed(self, key: str, symbol: Symbol, arguments: Sequence[Term]) -> Term:
+        shape = self.shapes.masks[key]
+        sort = self._sort(shape, integer=symbol.integer and not symbol.variable)
+        if symbol.arguments:
+            if not arguments:
+                sorts = tuple(self._sort(self.shapes.masks[slot(key, k)]) for k in range(symbol.arguments))
+            else:
+                sorts = tuple(map(_plain, arguments))
+            sort = Sort("function", arguments=() if set(sorts) == {REAL} else sorts, result=sort)
+        if symbol.bound:
+            return self._terms.setdefault((key, sort), var(symbol.name, sort))
+        for _ in range(symbol.indices):
+            sort = Sort("sequence", result=sort)
+        random = key in self._random and not (symbol.integer or symbol.arguments or symbol.variable)
+        first = not any(other == key for other, _ in self._terms)
+        owns_name = first and (bool(symbol.variable) or not (symbol.indices or symbol.arguments))
+        term = self._variable(key, symbol.name, replace(sort, law="random" * random), owns_name=owns_name)
+        if not symbol.variable or term.name != symbol.name:
+            one, many = ("an integer", "integers") if symbol.integer else _NOUNS[shape]
+            if symbol.arguments:
+                one = "a function" if shape == SCALAR else f"a function to {many}"
+                many = one.replace("a function", "functions")
+            what = f"a sequence of {many}" if symbol.indices else one
+            self.supposed[f"{term.name} is {what}{', random with finite moments' * random}"] = None
+        return term
+
+    def _let(self, key: str, symbol: Symbol) -> Definition:
+        if key not in self._lets and symbol.body:
+            parameters = tuple(self._typed(name, self.symbols[name], ()) for name in symbol.parameters)
+            body, name = self.term(symbol.body), symbol.name
+            while name in self.definitions or name in self.variables or (parameters and name in self._reserved):
+                name += "_"
+            self._lets[key] = self.definitions[name] = Definition(name, parameters, body)
+        return self._lets[key]
+
+    def _add(self, node: Node) -> Term:
+        if node.text:
+            self.supposed["a sum or extremum reaches over every term that has its variable"] = None
+        terms = self._operands(node)
+        shaped = any(term.shape for term in terms)
+        return build.add(*(term for term in terms if not (shaped and term is build.ZERO)))
+
+    def _neg(self, node: Node) -> Term:
+        return build.neg(self.term(node.children[0]))
+
+    def _div(self, node: Node) -> Term:
+        return make("div", *self._operands(node))
+
+    def _product(self, node: Node) -> Term:
+        factors: list[Term] = []
+        shape = SCALAR
+        for child in node.children:
+            factor, other = self.term(child), self._shape(child)
+            if SCALAR in (shape, other):
+                factors.append(factor)
+                shape = max(shape, other)
+                continue
+            # Numbers stay in front; only the last array meets the new one.
+            position = max(k for k, term in enumerate(factors) if term.shape)
+            array = factors.pop(position)
+            if other == VECTOR and shape != MATRIX:
+                factor, shape = make("dot", array, factor), SCALAR
+            elif (shape, other) == (VECTOR, ROW):
+                factor, shape = notation("outer", array, factor), MATRIX
+            else:
+                factor, shape = make("matmul", array, factor), other if shape == MATRIX else shape
+            factors.append(factor)
+        return build.mul(*factors)
+
+    _cdot = _product
+
+    def _shape(self, node: Node) -> int:
+        mask = self.shapes.of(node)
+        if mask not in (SCALAR, VECTOR, ROW, MATRIX):
+            raise Unread("the shapes of the vectors and matrices do not fit together", node.at)
+        return mask
+
+    def _pow(self, node: Node) -> Term:
+        base, exponent = self._operands(node)
+        if base is build.E:
+            return make("exp", exponent)
+        if node.text == "root" and build.constant_value(exponent.args[1]) not in (2, 4, 6, 8):
+            self.supposed[f"`{base}` under an odd root is not negative"] = None
+        if len(base.shape) < 2:
+            return build.power(base, exponent)
+        value = build.constant_value(exponent)
+        if value == -1:
+            return make("inverse", base)
+        if value in (2, 3, 4):
+            return reduce(lambda left, right: make("matmul", left, right), [base] * int(value or 0))
+        return self._unknown("matrix_power", (base, exponent), _plain(base))
+
+    def _transpose(self, node: Node) -> Term:
+        base = self.term(node.children[0])
+        if node.text and not base.shape:
+            return self._pow(node)
+        return make("transpose", base) if len(base.shape) == 2 else base
+
+    def _function(self, node: Node) -> Term:
+        name, operands = node.text, self._operands(node)
+        first = operands[0]
+        if name == "det" or (first.shape and name != "trace"):
+            return self._unknown(name if name == "det" else f"matrix_{name}", operands, REAL if name == "det" else _plain(first))
+        if name == "sign" or (name, len(operands)) == ("log", 2):
+            return notation(name, *operands)
+        return first if name == "trace" and not first.shape else make(name, *operands)
+
+    def _norm(self, node: Node) -> Term:
+        operand, *scripts = self._operands(node)
+        if node.text == "F":
+            return make("sqrt", make("trace", make("matmul", make("transpose", operand), operand)))
+        if len(operand.shape) < 2 and node.text in ("", "2"):
+            return notation("norm", operand)
+        if len(operand.shape) == 1 and node.text == "1":
+            i = fresh("i", INTEGER, operand)
+            return bind("sum", i, make("Abs", make("index", operand, i)), 1, operand.shape[0])
+        return self._unknown(f"norm_{node.text or 'op'}", (operand, *scripts), REAL)
+
+    def _inner(self, node: Node) -> Term:
+        left, right = self._operands(node)
+        if len(left.shape) == 2:
+            return make("trace", make("matmul", make("transpose", left), right))
+        return make("dot" if left.shape else "mul", left, right)
+
+    def _entry(self, node: Node) -> Term:
+        return make("index", *self._operands(node))
+
+    def _binder(self, node: Node) -> Term:
+        variables, domain, inside = node.children
+        bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
+        body, limits, name = self.term(inside), self._operands(domain), node.text
+        if domain.kind == "range" and name in ("sum", "prod", "forall"):
+            for index in reversed(bound):
+                body = bind("product" if name == "prod" else name, index, body, *limits)
+            return body
+        if name == "forall":
+            return reduce(lambda inner, k: bind(name, k, inner), bound, build.implies(build.conjunction(*limits), body))
+        if name == "derivative":
+            if len(body.free) > 1:
+                self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
+            return bind(name, bound[0], body, limits[0])
+        if domain.kind == "where":
+            everywhere = limits[0] is build.TRUE
+            limits = [] if everywhere else [make("lambda", notation("Indicator", limits[0]), bound=bound)]
+        if body.sort.kind == "truth":
+            body = notation("Indicator", body)
+        result = _plain(bound[0] if name.startswith("arg") else body)
+        return self._unknown(f"{name}_over", (make("lambda", body, bound=bound), *limits), result)
+
+    def _moment(self, node: Node) -> Term:
+        operands = self._operands(node)
+        if node.text != "Indicator" and not any(operand.random for operand in operands):
+            # Which symbols are random is not known, and E[X] = X must not follow.
+            return self._opaque(node)
+        return make("expectation", *operands) if node.text == "E" else notation(node.text, *operands)
+
+    def _opaque(self, node: Node) -> Term:
+        operands = self._operands(node)
+        return self._unknown(node.text, operands, _plain(operands[0]) if node.text[0] == "E" else REAL)
+
+    def _cases(self, node: Node) -> Term:
+        return make("if", *self._operands(node))
+
+    def _relation(self, node: Node) -> Term:
+        sides = self._operands(node)
+        array = next((side for side in sides if side.shape), None)
+        if not array or node.text in ("eq", "ne"):
+            return make(node.text, *sides)
+        if node.text not in _LOEWNER:
+            self.supposed["vectors are compared entry by entry"] = None
+            i = fresh("i", INTEGER, *sides)
+            entries = (make("index", side, i) if side.shape else side for side in sides)
+            return bind("forall", i, make(node.text, *entries), 1, array.shape[0])
+        v = fresh("v", Sort("vector", array.shape[:1]), *sides)
+        forms = (make("dot", v, make("matmul", side, v)) if side.shape else side for side in sides)
+        strict = build.ne(v, 0) if node.text in ("prec", "succ") else build.TRUE
+        return bind("forall", v, build.implies(strict, make(_LOEWNER[node.text], *forms)))
+
+    def _logic(self, node: Node) -> Term:
+        return make(node.text, *self._operands(node))
+
+    def _counted(self, node: Node) -> Term:
+        index, first, last = self._operands(node)
+        within = build.between(first, index, last)
+        return within if index.is_integer else build.conjunction(within, build.eq(make("floor", index), index))
+
+    def _space(self, node: Node) -> Term:
+        return build.TRUE
+
+    def _member(self, node: Node) -> Term:
+        return self._unknown("member", self._operands(node), TRUTH)
+
+
+def _plain(term: Term) -> Sort:
+    return REAL if term.is_integer else replace(term.sort, law="", parameters=())

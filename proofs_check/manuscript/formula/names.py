@@ -1,0 +1,264 @@
+"""Decides what each symbol refers to: a bound variable, a declaration, a definition, or nothing known."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.tokens import Unread
+from proofs_check.terms.scope import Definition, Scope
+from proofs_check.terms.tree import Sort, Term
+
+MAX_DEFINITIONS = 40
+
+_INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The names that have a meaning. That of a family, such as `x_t` for all t, ends in `_`."""
+
+    variables: Mapping[str, Term] = field(default_factory=dict)
+    #: A `let`: its head and its body.
+    lets: Mapping[str, tuple[Node, Node]] = field(default_factory=dict)
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    #: The types are complete: a function's arguments are as listed, and a vector's subscript is an entry.
+    exact: bool = False
+
+    @staticmethod
+    def of(scope: Scope) -> Vocabulary:
+        variables = {name + "_" * (v.sort.kind == "sequence"): v for name, v in scope.variables.items()}
+        return Vocabulary(variables, {}, scope.definitions, exact=True)
+
+    def roles(self) -> dict[str, bool]:
+        found = {name: _result(variable.sort).kind == "function" for name, variable in self.variables.items()}
+        found |= {name: bool(definition.parameters) for name, definition in self.definitions.items()}
+        return found | {name: head.kind == "call" for name, (head, _) in self.lets.items()}
+
+
+def _result(sort: Sort) -> Sort:
+    return _result(sort.result) if sort.kind == "sequence" and sort.result else sort
+
+
+def _rank(sort: Sort) -> int:
+    return 1 + _rank(sort.result) if sort.kind == "sequence" and sort.result else 0
+
+
+@dataclass
+class Symbol:
+    name: str
+    #: How many of its children are integer subscripts. The others are arguments.
+    indices: int = 0
+    arguments: int = 0
+    variable: Term | None = None
+    definition: Definition | None = None
+    #: Of a `let`: the keys of its parameters, and its body.
+    parameters: tuple[str, ...] = ()
+    body: Node | None = None
+    bound: bool = False
+    integer: bool = False
+    #: Of an index that runs from 1: the symbol at which it stops.
+    stops_at: str = ""
+
+    @property
+    def is_undeclared(self) -> bool:
+        return not (self.variable or self.definition or self.body or self.bound)
+
+
+class Names:
+    """Turns each `symbol` and `call` into a `ref`, whose text is a key of `symbols`."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.symbols: dict[str, Symbol] = {}
+        self._defining: list[str] = []
+
+    def resolve(self, node: Node, bound: Mapping[str, str] | None = None) -> Node:
+        bound = bound or {}
+        if node.kind == "symbol":
+            return self._reference(node, (), bound)
+        if node.kind == "call":
+            return self._reference(node.children[0], node.children[1:], bound)
+        if node.kind == "binder":
+            return self._binder(node, bound)
+        if node.kind == "group":
+            return self.resolve(node.children[0], bound)
+        if node.kind == "label":
+            return self._reference(node._replace(kind="symbol"), (), bound)
+        result = node.over(*(self.resolve(child, bound) for child in node.children))
+        if node.kind in ("range", "counted") or node.text in ("binomial", "factorial"):
+            self._count(*result.children)
+        elif node.kind == "entry":
+            self._count(*result.children[1:])
+        return result
+
+    def keys_in(self, node: Node) -> set[str]:
+        """The symbols that it depends on, through definitions too."""
+        found: set[str] = set()
+        stack = [node]
+        while stack:
+            for part in stack.pop().walk():
+                if part.kind == "ref" and part.text not in found:
+                    found.add(part.text)
+                    stack += filter(None, [self.symbols[part.text].body])
+        return {key for key in found if not self.symbols[key].bound}
+
+    def _bind(self, variable: Node, bound: Mapping[str, str], *, integer: bool) -> dict[str, str]:
+        name = _flat_name(variable)
+        key = f"{name}#{len(self.symbols)}"
+        declared = self.vocabulary.variables.get(name)
+        self.symbols[key] = Symbol(name, bound=True, integer=integer or bool(declared and declared.is_integer))
+        return {**bound, name: key}
+
+    def _binder(self, node: Node, outer: Mapping[str, str]) -> Node:
+        variables, domain, body = node.children
+        bound = outer
+        for variable in variables.children:
+            if not _flat_name(variable):
+                raise Unread(f"`{node.at.text}` binds a symbol whose subscript varies", variable.at)
+            bound = self._bind(variable, bound, integer=domain.kind == "range")
+        keys = [bound[_flat_name(variable)] for variable in variables.children]
+        domain = self.resolve(domain, bound if domain.kind == "where" else outer)
+        if domain.kind == "range" and domain.children[0].text == "1" and domain.children[1].kind == "ref":
+            for key in keys:
+                self.symbols[key].stops_at = domain.children[1].text
+        refs = (Node("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True))
+        return node.over(variables.over(*refs), domain, self.resolve(body, bound))
+
+    def _reference(self, symbol: Node, arguments: tuple[Node, ...], bound: Mapping[str, str]) -> Node:
+        known, flat = self.vocabulary, _flat_name(symbol)
+        labelled = [part.text for part in symbol.children if part.kind == "label"]
+        name = "_".join([name_of(symbol), *labelled])
+        scripts = [part for part in symbol.children if part.kind != "label"]
+        is_family = name + "_" in known.variables or name + "_" in known.lets
+        varies = any(part.mentions(set(bound)) for part in scripts)
+        has_meaning = flat in known.variables or flat in known.lets or flat in known.definitions
+        if flat in bound or (has_meaning and not varies and not is_family):
+            name, scripts = flat, []
+        elif flat and not is_family and not varies and name not in known.variables and self._are_labels(scripts):
+            name, scripts = flat, []
+        resolved = [self.resolve(part, bound) for part in scripts]
+        operands = (*resolved, *(self.resolve(argument, bound) for argument in arguments))
+        if name in bound:
+            return self._bound_reference(symbol, bound[name], operands)
+        indexed = all(map(self._may_count, resolved))
+        if name in ("e", "pi") and not operands and not has_meaning:
+            return Node("constant", symbol.at, name)
+        if resolved and not is_family and (entry := self._entry(symbol, name, resolved, bool(arguments))):
+            return entry
+        indices = len(resolved) if indexed else 0
+        key = self._key(name, len(resolved), indices, len(operands) - indices, symbol)
+        meaning = self.symbols[key]
+        if not meaning.body:
+            self._count(*resolved[:indices])
+        for parameter, operand in zip(meaning.parameters, operands, strict=False):
+            self._count(*[operand] * self.symbols[parameter].integer)
+        return Node("ref", symbol.at, key, operands)
+
+    def _bound_reference(self, symbol: Node, key: str, operands: tuple[Node, ...]) -> Node:
+        meaning = self.symbols[key]
+        if operands and len(symbol.children) == len(operands) and all(map(self._may_count, operands)):
+            self._count(*operands)
+            return Node("entry", symbol.at, "", (Node("ref", symbol.at, key), *operands))
+        if operands and (meaning.integer or meaning.arguments not in (0, len(operands))):
+            raise Unread(f"the bound variable `{meaning.name}` is used in two ways", symbol.at)
+        meaning.arguments = len(operands) or meaning.arguments
+        return Node("ref", symbol.at, key, operands)
+
+    def _entry(self, symbol: Node, name: str, indices: list[Node], applied: bool) -> Node | None:
+        """`w_i` is plainly an entry of the vector w when i runs from 1 to its size; else it may be an iterate."""
+        known = self.vocabulary
+        array = known.definitions[name].body if name in known.definitions else known.variables.get(name)
+        if not array or applied or len(array.shape) != len(indices):
+            return None
+        stops = [self.symbols[index.text].stops_at if index.kind == "ref" else "" for index in indices]
+        if not known.exact and stops != [size.name for size in array.shape]:
+            return None
+        self._count(*indices)
+        return Node("entry", symbol.at, "", (Node("ref", symbol.at, self._key(name, 0, 0, 0, symbol)), *indices))
+
+    def _key(self, name: str, scripts: int, indices: int, arguments: int, at: Node) -> str:
+        key = f"{name}/{scripts}/{indices}/{arguments}" if indices or arguments else name
+        if key in self._defining or len(self._defining) > MAX_DEFINITIONS:
+            raise Unread(f"`{name}` is defined in terms of itself, or too deeply", at.at)
+        if key in self.symbols:
+            return key
+        known, listed = self.vocabulary, name + "_" * bool(scripts)
+        meaning = Symbol(name, indices, arguments)
+        variable, definition = known.variables.get(listed), known.definitions.get(name)
+        if listed in known.lets:
+            self._define(key, meaning, *known.lets[listed])
+        elif definition and len(definition.parameters) == indices + arguments:
+            meaning.definition = definition
+        elif variable and _rank(variable.sort) == scripts == indices:
+            meaning.variable = variable if (_result(variable.sort).kind == "function") == bool(arguments) else None
+        self.symbols[key] = meaning
+        return key
+
+    def _define(self, key: str, meaning: Symbol, head: Node, body: Node) -> None:
+        symbol, *arguments = head.children if head.kind == "call" else (head,)
+        scripts = [part for part in symbol.children if part.kind != "label"] if is_family(head) else []
+        if len(scripts) + len(arguments) != meaning.indices + meaning.arguments:
+            return
+        bound: Mapping[str, str] = {}
+        for parameter in (*scripts, *arguments):
+            bound = self._bind(parameter, bound, integer=parameter in scripts)
+        self._defining.append(key)
+        try:
+            meaning.parameters, meaning.body = tuple(bound.values()), self.resolve(body, bound)
+        finally:
+            self._defining.pop()
+
+    def _are_labels(self, scripts: list[Node]) -> bool:
+        """In `\\sigma_x` the letter names the symbol; in `x_t` and `x_0` it counts."""
+        declared = [self.vocabulary.variables.get(part.text) for part in scripts]
+        return all(
+            part.is_lone and part.text.split()[0] not in _INDEX_LETTERS and not (known and known.is_integer)
+            for part, known in zip(scripts, declared, strict=True)
+        )
+
+    def _may_count(self, node: Node) -> bool:
+        if node.kind == "number":
+            return node.text.isdigit()
+        if node.kind != "ref":
+            return node.kind in ("add", "neg", "product") and all(map(self._may_count, node.children))
+        meaning = self.symbols[node.text]
+        if meaning.variable or meaning.definition:
+            return (meaning.variable or meaning.definition.body).is_integer  # type: ignore[union-attr]
+        if meaning.body:
+            return self._may_count(meaning.body) or meaning.body.text in ("floor", "ceiling")
+        return not meaning.arguments and (meaning.integer or meaning.name.split("_")[0] in _INDEX_LETTERS)
+
+    def _count(self, *nodes: Node) -> None:
+        """These must be integers, and so must the undeclared symbols that they add up."""
+        for node in nodes:
+            if node.kind == "ref":
+                self.symbols[node.text].integer = True
+                self._count(*filter(None, [self.symbols[node.text].body]))
+            elif node.kind in ("add", "neg", "product", "cdot"):
+                self._count(*node.children)
+
+
+def _flat_name(symbol: Node) -> str:
+    """Its subscripts as parts of its name, or "" if one is a formula."""
+    if not all(part.kind in ("label", "number") or part.is_lone for part in symbol.children):
+        return ""
+    return "_".join([name_of(symbol), *(name_of(part).replace(".", "p") for part in symbol.children)])
+
+
+def is_family(head: Node) -> bool:
+    """Whether `\\eta_t` in a declaration speaks of every t."""
+    symbol = head.children[0] if head.kind == "call" else head
+    letters = [node for part in symbol.children for node in part.walk() if node.kind == "symbol"]
+    return bool(letters) and all(node.text in _INDEX_LETTERS - {"T", "N", "K"} for node in letters)
+
+
+def declared_name(head: Node) -> str:
+    symbol = head.children[0] if head.kind == "call" else head
+    if symbol.kind != "symbol" or not (is_family(head) or _flat_name(symbol)):
+        raise Unread("only a symbol can be declared or defined", head.at)
+    if not is_family(head):
+        return _flat_name(symbol)
+    return "_".join([name_of(symbol), *(part.text for part in symbol.children if part.kind == "label"), ""])

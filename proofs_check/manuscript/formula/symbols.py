@@ -1,0 +1,103 @@
+"""Reading a symbol with its fonts, accents and scripts. `\\hat{w}^*_{\\mathrm{RR}}` is w_hat_star_RR."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from proofs_check.manuscript.formula.syntax import Cursor, Node
+from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
+from proofs_check.manuscript.tokens import WORDS, Token, Unread
+
+_ORDER = {part: k for k, part in enumerate((*FONTS.values(), *ACCENTS.values(), *MARKS.values()))}
+_DIGITS = {"0": "zero", "1": "one"}
+_INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[it]{2}|[uv]{2}")
+_WORDS = re.compile(r"(?:log|exp|min|max|sup|inf|sin|cos|Var|Cov|OPT|opt|sgn)|[A-Za-z][a-z]{3,}|[A-Z]{5,}")
+
+
+def starts_symbol(text: str) -> bool:
+    return (len(text) == 1 and text.isalpha()) or text[:1] == WORDS or text in GREEK | {*FONTS, *ACCENTS}
+
+
+def name_of(symbol: Node) -> str:
+    return symbol.text.replace(" ", "_")
+
+
+def usage_name(symbol: Node) -> str:
+    """The name under which its role is looked up."""
+    if symbol.children and all(part.kind == "label" for part in symbol.children):
+        return "_".join([name_of(symbol), *(part.text for part in symbol.children)])
+    return name_of(symbol) + "_" * bool(symbol.children)
+
+
+def is_word(symbol: Node) -> bool:
+    base = symbol.text.split()[0]
+    return len(base) > 1 and "\\" + base not in GREEK
+
+
+def decorated(symbol: Node, part: str) -> Node:
+    base, *parts = symbol.text.split()
+    if part not in FONTS.values() or part not in parts:
+        parts.append(part)
+    return symbol._replace(text=" ".join([base, *sorted(parts, key=lambda p: _ORDER.get(p, len(_ORDER)))]))
+
+
+def word_of(token: Token) -> str:
+    word = "".join(piece[:1].upper() * bool(k) + piece[bool(k) :] for k, piece in enumerate(_pieces(token)))
+    if not word:
+        raise Unread(f"`{token.text[1:]}` cannot name a symbol", token)
+    return word
+
+
+def _pieces(token: Token) -> list[str]:
+    return re.findall("[A-Za-z0-9]+", token.text)
+
+
+def letter(token: Token, *, decorated: bool = False) -> Node:
+    text = token.text
+    if text[0] == WORDS and text[1:].strip()[:1].isalpha():
+        return Node("symbol", token, word_of(token))
+    if (len(text) == 1 and text.isalpha()) or text in GREEK:
+        return Node("symbol", token, text.lstrip("\\"))
+    if decorated and text in _DIGITS:
+        return Node("symbol", token, _DIGITS[text])
+    raise Cursor([token], token).unexpected()
+
+
+def marks_in(script: Sequence[Token]) -> list[str] | None:
+    """The decorations that a superscript such as `*` or `\\mathrm{LS}` adds, or None for an exponent."""
+    texts = [r"\prime" if token.text == "'" else token.text for token in script if token.text not in "{}"]
+    if texts and all(text in MARKS for text in texts):
+        return [MARKS[text] for text in texts]
+    if len(script) == 1 and script[0].text[0] == WORDS:
+        return ["sup_" + word_of(script[0])]
+    return None
+
+
+def label_in(script: Sequence[Token]) -> str:
+    """The word that a subscript such as `\\max` or `RR` spells, if it is no formula."""
+    texts = [token.text for token in script]
+    if len(texts) == 1 and texts[0][0] == WORDS:
+        return word_of(script[0])
+    if len(texts) == 1 and texts[0] in (r"\min", r"\max", r"\sup", r"\inf", r"\infty", r"\exp", r"\log"):
+        return texts[0][1:]
+    if len(texts) == 1 and texts[0] in MARKS:
+        return "sub" + MARKS[texts[0]]
+    run = "".join(texts)
+    is_run = len(texts) > 1 and len(run) == len(texts) and run.isalpha()
+    return run if is_run and not _INDEX_RUNS.fullmatch(run) else ""
+
+
+def italic_word(cursor: Cursor) -> str:
+    """The letters at the cursor, if they were typed together and look like a word."""
+    tokens, start = cursor.tokens, cursor.position
+    end = start + 1
+    while (
+        end < len(tokens)
+        and tokens[end].is_letters
+        and tokens[end][1:4] == (tokens[start].file, tokens[start].line, tokens[start].column + end - start)
+    ):
+        end += 1
+    run = "".join(token.text for token in tokens[start:end])
+    called = cursor.peek(end - start) in ("(", "[") and (len(run) > 2 or run in ("tr", "Tr", "KL", "Pr", "ln"))
+    return run if called or _WORDS.fullmatch(run) else ""

@@ -1,0 +1,147 @@
+"""The untyped tree of a formula, and a cursor over its tokens.
+
+| kind                    | text                        | children                                    |
+|-------------------------|-----------------------------|---------------------------------------------|
+| number                  | its digits                  |                                             |
+| symbol                  | its letter and decorations  | its subscripts                              |
+| label                   | a word in a subscript       |                                             |
+| call                    |                             | a symbol, its arguments                     |
+| add, neg, div, pow      |                             | operands                                    |
+| product, cdot           |                             | factors side by side; two with a dot between|
+| transpose               | `T` if it may be a power    | operand[, the symbol T]                     |
+| function                | an operation of `terms`     | arguments                                   |
+| norm                    | 2, 1, F or another name     | operand[, its subscript]                    |
+| inner                   |                             | two vectors                                 |
+| entry                   |                             | an array, its indices                       |
+| binder                  | sum, min, integral ...      | variables, domain, body                     |
+| range, where, all, law  |                             | a binder's domain                           |
+| moment                  | E, Variance, Covariance ... | operands                                    |
+| opaque                  | an operator's name          | operands                                    |
+| cases                   |                             | condition, then, else                       |
+| relation                | lt, eq, preceq ...          | left, right                                 |
+| member                  |                             | element, set                                |
+| logic                   | and, or, implies            | formulas                                    |
+| ref                     | a key of `Symbols`          | subscripts and arguments, once resolved     |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from proofs_check.manuscript.formula.vocabulary import GAP, ROW, closes, opens
+from proofs_check.manuscript.tokens import FAULT, Token, Unread, spelled
+
+
+class Node(NamedTuple):
+    kind: str
+    at: Token
+    text: str = ""
+    children: tuple[Node, ...] = ()
+
+    def over(self, *children: Node) -> Node:
+        return Node(self.kind, self.at, self.text, children)
+
+    def walk(self) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.children))
+
+    @property
+    def is_lone(self) -> bool:
+        return self.kind == "symbol" and not self.children
+
+    def mentions(self, names: set[str]) -> bool:
+        """Whether one of these symbols is free in it."""
+        if self.kind == "binder":
+            variables, domain, body = self.children
+            inside = names - {variable.text for variable in variables.children}
+            return body.mentions(inside) or domain.mentions(inside)
+        return (self.kind == "symbol" and self.text in names) or any(c.mentions(names) for c in self.children)
+
+
+def joined(kind: str, nodes: Sequence[Node], text: str = "") -> Node:
+    return nodes[0] if len(nodes) == 1 else Node(kind, nodes[0].at, text, tuple(nodes))
+
+
+def ambiguous(written: str, one: str, other: str, at: Token) -> Unread:
+    return Unread(f"`{written}` is ambiguous: it may mean `{one}` or `{other}`", at)
+
+
+def without_layout(tokens: Sequence[Token]) -> list[Token]:
+    """Alignment marks mean something only inside an environment such as `cases`."""
+    kept, depth = [], 0
+    for token in tokens:
+        depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
+        if token.text != GAP and (depth > 0 or token.text not in ("&", ROW)):
+            kept.append(token)
+    return kept
+
+
+def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
+    """The stretches between these signs, outside all brackets."""
+    parts: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += opens(token.text) - closes(token.text)
+        if not depth and token.text in separators:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+class Cursor:
+    def __init__(self, tokens: Sequence[Token], at: Token) -> None:
+        self.tokens, self.position = list(tokens), 0
+        self.end = (tokens[-1] if tokens else at).saying("")
+
+    def peek(self, ahead: int = 0) -> str:
+        position = self.position + ahead
+        return self.tokens[position].text if position < len(self.tokens) else ""
+
+    @property
+    def here(self) -> Token:
+        return self.tokens[self.position] if self.position < len(self.tokens) else self.end
+
+    def take(self) -> Token:
+        token = self.here
+        if not token.text or token.text[0] == FAULT:
+            raise self.unexpected()
+        self.position += 1
+        return token
+
+    def accept(self, *texts: str) -> bool:
+        found = self.peek() in texts
+        self.position += found
+        return found
+
+    def unexpected(self) -> Unread:
+        token = self.here
+        if not token.text:
+            return Unread("an operand is missing", token)
+        if token.text[0] == FAULT:
+            return Unread(token.text.lstrip(FAULT), token)
+        if token.text == r"\dots":
+            return Unread("an ellipsis leaves terms to be guessed", token)
+        return Unread(f"`{spelled([token])}` is not understood here", token)
+
+    def closing(self) -> int:
+        """The position of the partner of the bracket at the cursor."""
+        depth = 0
+        for position in range(self.position, len(self.tokens)):
+            text = self.tokens[position].text
+            depth += opens(text) - closes(text)
+            if not depth:
+                return position
+        raise Unread(f"`{self.peek()}` is never closed", self.here)
+
+    def enclosed(self) -> list[Token]:
+        start, end = self.position, self.closing()
+        self.position = end + 1
+        return self.tokens[start + 1 : end]
+
+    def since(self, start: int) -> str:
+        return spelled(self.tokens[start : self.position])

@@ -1,0 +1,277 @@
+"""Removes what only affects the look of a formula, and gives each sign one spelling."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+from proofs_check.manuscript.formula import vocabulary as known
+from proofs_check.manuscript.formula.vocabulary import GAP, ROW
+from proofs_check.manuscript.tokens import ANNOTATION, WORDS, Stream, Token, letters_of, plain, tokenize
+
+#: A token that starts with this holds the name of a label.
+LABEL = "#label "
+MAX_NESTING = 40
+
+_SILENT = {" ", "~", "\\ ", r"\,", r"\;", r"\:", r"\!", r"\>", r"\/", "$"} | {
+    "\\" + name
+    for name in (
+        "par displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits allowbreak "
+        "relax xspace qedhere qed thinspace enspace medspace thickspace negthinspace strut mathstrut protect "
+        "nobreak small footnotesize scriptsize tiny normalsize large Large displaybreak middle delimsize "
+        "big Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent"
+    ).split()
+}
+# command: how many arguments go with it
+_DROPPED = dict.fromkeys((r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"), 1)
+_DROPPED |= dict.fromkeys((r"\footnote", r"\stepcounter", r"\refstepcounter", r"\mspace", r"\index"), 1)
+_DROPPED |= {r"\addtocounter": 2, r"\setcounter": 2, r"\textcolor": 1, r"\colorbox": 1}
+_TRANSPARENT = {r"\boxed", r"\ensuremath", r"\smash", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord"}
+_TRANSPARENT |= {r"\mathclap", r"\mathllap", r"\mathrlap", r"\lefteqn", r"\shoveleft", r"\shoveright"}
+_TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner"}
+_TEXT = {r"\text", r"\textrm", r"\textup", r"\textit", r"\textbf", r"\textsc", r"\textsf", r"\texttt"}
+_TEXT |= {r"\mbox", r"\hbox", r"\textnormal", r"\emph"}
+_UPRIGHT = {r"\mathrm", r"\operatorname", r"\mathsf", r"\mathtt", r"\mathit", r"\mathbf"}
+_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\it": r"\mathit"}
+_SWITCHES |= {r"\sf": r"\mathsf", r"\boldmath": r"\mathbf"}
+_REFERENCES = {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet"}
+_LAYOUTS = re.compile(r"\\(begin|end)\{(split|aligned|gathered|alignedat|multlined|subequations)\}")
+_SIDED = re.compile(r"\\(?:(left|[bB]igg?l)|right|[bB]igg?r)")
+_LEFT = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle", r"\rVert": r"\lVert", r"\rvert": r"\lvert"}
+_RIGHT = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle", r"\lVert": r"\rVert", r"\lvert": r"\rvert"}
+_PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", ("<", "="): r"\le", (">", "="): r"\ge"}
+_PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
+_PAIRS |= {(r"\arg", r"\inf"): r"\argmin", (r"\arg", r"\sup"): r"\argmax", ("<", "<"): r"\ll"}
+_PAIRS |= {(">", ">"): r"\gg"}
+_CHARACTERS = {"−": "-", "–": "-", "⋅": r"\cdot", "′": "'", "‖": r"\|", "∥": r"\|", "⟨": r"\langle"}
+_CHARACTERS |= {"⟩": r"\rangle", "√": r"\surd", "⊤": r"\top", "≔": ":=", "∗": "*", "ϵ": r"\epsilon"}
+
+
+def tidy(tokens: Sequence[Token]) -> list[Token]:
+    """One token for each letter, digit or sign that is printed. Upright text is one token."""
+    return _Tidier(tokens, 0).result
+
+
+@cache
+def _latex_of(character: str) -> str:
+    from pylatexenc.latexencode import unicode_to_latex
+
+    if character.isspace() or unicodedata.category(character) == "Cf":
+        return " "
+    if character in _CHARACTERS:
+        return _CHARACTERS[character]
+    kind, *_ = unicodedata.decomposition(character).split() or [""]
+    parts = unicodedata.normalize("NFKC", character)
+    if kind == "<fraction>":
+        return r"\frac{{{}}}{{{}}}".format(*parts.split("⁄"))
+    if kind == "<font>" and "ITALIC" in unicodedata.name(character) and "BOLD" not in unicodedata.name(character):
+        return parts
+    return str(unicode_to_latex(character, unknown_char_warning=False, replacement_latex_protection="none"))
+
+
+def _script(text: str) -> str:
+    kind = unicodedata.decomposition(text)[:5] if len(text) == 1 else ""
+    return {"<supe": "^", "<sub>": "_"}.get(kind, "")
+
+
+class _Tidier:
+    def __init__(self, tokens: Sequence[Token], nesting: int) -> None:
+        self.stream, self.nesting = Stream(tokens), nesting
+        self.result: list[Token] = []
+        if nesting > MAX_NESTING:
+            self.result = [token.fault(f"groups may nest {MAX_NESTING} deep") for token in tokens[:1]]
+            return
+        while self.stream:
+            self.read(self.stream.pop())
+
+    def inner(self, tokens: Sequence[Token]) -> list[Token]:
+        return _Tidier(tokens, self.nesting + 1).result
+
+    def emit(self, token: Token) -> None:
+        joined = _PAIRS.get((self.result[-1].text, token.text)) if self.result else None
+        if joined:
+            token = token.saying(joined)
+            self.result.pop()
+        self.result.append(token)
+
+    def group(self, at: Token, content: list[Token]) -> None:
+        texts = [token.text for token in content]
+        for infix, command in ((r"\over", r"\frac"), (r"\choose", r"\binom")):
+            if infix in texts:
+                middle = texts.index(infix)
+                halves = (content[:middle], content[middle + 1 :])
+                content = [at.saying(command)]
+                content += (t for half in halves for t in (at.saying("{"), *half, at.saying("}")))
+                break
+        if len(content) == 1 and (texts[0] in known.RELATIONS or texts[0][0] == WORDS):
+            self.emit(content[0])
+        else:
+            self.result += [at.saying("{"), *content, at.saying("}")]
+
+    def read(self, token: Token) -> None:
+        text = known.SYNONYMS.get(token.text, token.text)
+        if text in _SILENT or text[0] == ANNOTATION:
+            return
+        if token.is_letters:
+            self.result += letters_of(token)
+        elif text == "{":
+            self.stream.push([token])
+            self.group(token, self.inner(self.stream.argument()))
+        elif len(text) == 1 and not text.isascii():
+            self.character(token)
+        elif text[0] != "\\" or not (self.layout(token, text) or self.lettering(token, text)):
+            self.emit(token.saying(text))
+
+    def character(self, token: Token) -> None:
+        if sign := _script(token.text):
+            run = token.text
+            while self.stream and _script(self.stream.rest[-1].text) == sign:
+                run += self.stream.pop().text
+            latex = f"{sign}{{{unicodedata.normalize('NFKC', run)}}}"
+        else:
+            latex = _latex_of(token.text)
+        if latex == token.text:
+            self.emit(token.fault(f"the character `{latex}` has no known meaning"))
+        else:
+            self.stream.push([token.saying(part.text) for part in tokenize(latex)])
+
+    def layout(self, token: Token, text: str) -> bool:
+        stream = self.stream
+        if text in _DROPPED or text == r"\hspace":
+            stream.accept("*")
+            for _ in range(_DROPPED.get(text, 1)):
+                stream.argument()
+            if text == r"\hspace":
+                self.emit(token.saying(GAP))
+        elif text in _TRANSPARENT:
+            if text == r"\smash":
+                stream.optional()
+            for part in self.inner(stream.argument()):
+                self.emit(part)
+        elif text == r"\label":
+            self.emit(token.saying(LABEL + plain(stream.argument())))
+        elif text in (ROW, r"\intertext", r"\shortintertext"):
+            if text != ROW:
+                stream.argument()
+            elif stream and stream.rest[-1].text in ("[", "*"):
+                stream.accept("*")
+                stream.optional()
+            self.emit(token.saying(ROW))
+        elif edge := _LAYOUTS.fullmatch(text):
+            if edge[1] == "begin" and stream and stream.rest[-1].text == "[":
+                stream.optional()
+            if text == r"\begin{alignedat}":
+                stream.argument()
+        elif side := _SIDED.fullmatch(text):
+            if not stream.accept("."):
+                sign = known.SYNONYMS.get(stream.peek(), stream.peek())
+                if replacement := (_LEFT if side[1] else _RIGHT).get(sign):
+                    stream.accept(stream.peek())
+                    self.emit(token.saying(replacement))
+        elif text in (r"\overset", r"\stackrel", r"\underset"):
+            self.stacked(token, self.inner(stream.argument()), self.inner(stream.argument()))
+        elif text in (r"\underbrace", r"\overbrace"):
+            self.braced(token)
+        else:
+            return False
+        return True
+
+    def stacked(self, token: Token, note: list[Token], base: list[Token]) -> None:
+        said = re.sub(r'[{}" .]', "", plain(note))
+        if len(base) == 1 and base[0].text in known.RELATIONS:
+            if base[0].text == "=" and said.lower() in ("def", r"\delta", r"\triangle", r"\vartriangle"):
+                base = [base[0].saying(":=")]
+            elif said in ("d", "D", "law", "?", "!", "set", r"\mathcal" + "D"):
+                self.emit(token.fault(f"`{said}` over a relation changes its meaning"))
+            self.emit(base[0])
+        elif token.text == r"\underset" and base:
+            self.result += [*base, token.saying("_")]
+            self.group(token, note)
+        else:
+            self.emit(token.fault(f"`{token.text}` makes a new sign here"))
+
+    def braced(self, token: Token) -> None:
+        content = self.inner(self.stream.argument())
+        if self.stream.accept("_") or self.stream.accept("^"):
+            label = self.stream.argument()
+            if plain(label) in _TEXT | _UPRIGHT | _TRANSPARENT:
+                self.stream.argument()
+        depth, is_sum = 0, False
+        for part in content[1:] if content and not known.opens(content[0].text) else content:
+            depth += known.opens(part.text) - known.closes(part.text)
+            is_sum |= not depth and part.text in ("+", "-")
+        loose = {"+", "&", ROW, GAP, "", ",", ".", *known.RELATIONS}
+        before = self.result[-1].text if self.result else ""
+        after = known.SYNONYMS.get(self.stream.peek(), self.stream.peek())
+        apart = (before in loose or known.opens(before)) and (
+            after in loose | {"-", r"\label", r"\nonumber", r"\tag", r"\right"} or known.closes(after)
+        )
+        if is_sum and not apart:
+            self.emit(token.fault("it is ambiguous whether this brace stands for brackets"))
+        self.result += content
+
+    def lettering(self, token: Token, text: str) -> bool:
+        stream = self.stream
+        if text in _SWITCHES:
+            rest, stream.rest = stream.rest[::-1], []
+            stream.push([token.saying(_SWITCHES[text]), token.saying("{"), *rest, token.saying("}")])
+        elif text in _REFERENCES or text == r"\because":
+            if text != r"\because":
+                stream.optional()
+                stream.argument()
+            self.emit(token.saying(WORDS + " by "))
+        elif text in _TEXT:
+            self.text(token, stream.argument())
+        elif text in _UPRIGHT:
+            stream.accept("*")
+            content = stream.argument()
+            words = "".join(" " if part.text in _SILENT else part.text for part in content)
+            if re.fullmatch(r"[A-Za-z][A-Za-z0-9 .-]+|[ (]+[A-Za-z][A-Za-z0-9 .)-]*", words) and (
+                len(words.strip()) > (2 if text in (r"\mathbf", r"\mathit") else 1)
+            ):
+                self.word(token, words)
+            elif text == r"\mathbf":
+                self.emit(token.saying(text))
+                self.group(token, self.inner(content))
+            elif text != r"\mathit" and words.strip() in known.NAMED_OPERATORS:
+                self.word(token, words.strip())
+            elif len(inner := self.inner(content)) == 1 or text == r"\operatorname":
+                self.result += inner
+            else:
+                self.group(token, inner)
+        else:
+            return False
+        return True
+
+    def word(self, token: Token, words: str) -> None:
+        name = words.strip().replace("arg ", "arg")
+        if name in known.NAMED_OPERATORS:
+            self.emit(token.saying(known.NAMED_OPERATORS[name]))
+        elif name:
+            self.emit(token.saying(WORDS + words))
+
+    def text(self, token: Token, content: list[Token]) -> None:
+        """Words, and between dollar signs mathematics again."""
+        stream, words = Stream(content), ""
+        bold = stream.accept(r"\boldmath")
+        if token.text == r"\textbf" and len(plain(content)) == 1:
+            self.stream.push([token.saying(r"\mathbf"), *content])
+            return
+        while stream:
+            part = stream.pop()
+            if part.text in ("$", r"\("):
+                self.word(token, words)
+                words, formula = "", stream.until("$" if part.text == "$" else r"\)") or []
+                if bold:
+                    formula = [token.saying(r"\bf"), *formula]
+                self.result += self.inner(formula)
+            elif part.text in _REFERENCES:
+                stream.argument()
+                words += " by "
+            elif part.text in _SILENT:
+                words += " " if part.text[-1] in " ~,;" else ""
+            elif not part.is_command and part.text.isprintable() and part.text not in "{}":
+                words += part.text
+        self.word(token, words)

@@ -1,0 +1,107 @@
+"""The commands of LaTeX that have a mathematical meaning, each under one spelling."""
+
+from __future__ import annotations
+
+
+def _commands(names: str) -> set[str]:
+    return {"\\" + name for name in names.split()}
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {other: usual for usual, others in table.items() for other in _commands(others)}
+
+
+GAP = r"\quad"
+ROW = "\\\\"
+DIFFERENTIAL = r"\dif"
+
+SYNONYMS = _spellings(
+    {
+        r"\le": "leq leqslant leqq",
+        r"\ge": "geq geqslant geqq",
+        r"\ne": "neq",
+        "<": "lt textless",
+        ">": "gt textgreater",
+        ":=": "coloneqq coloneq triangleq colonequals Coloneqq gets leftarrow",
+        "=:": "eqqcolon eqcolon",
+        r"\preceq": "preccurlyeq",
+        r"\succeq": "succcurlyeq",
+        r"\implies": "Rightarrow Longrightarrow",
+        r"\iff": "Leftrightarrow Longleftrightarrow",
+        r"\impliedby": "Leftarrow Longleftarrow",
+        r"\to": "rightarrow longrightarrow",
+        r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
+        r"\binom": "dbinom tbinom",
+        r"\cdot": "cdotp textperiodcentered",
+        r"\times": "texttimes",
+        "/": "div textdiv slash",
+        "*": "ast star",
+        r"\top": "intercal",
+        r"\dots": "ldots cdots dotsc dotsb dotsm hdots vdots textellipsis",
+        "|": "vert",
+        r"\|": "Vert",
+        r"\{": "lbrace",
+        r"\}": "rbrace",
+        "[": "lbrack",
+        "]": "rbrack",
+        ":": "colon",
+        r"\hat": "widehat",
+        r"\tilde": "widetilde",
+        r"\bar": "overline widebar",
+        r"\mathbf": "boldsymbol bm pmb mathbold symbf",
+        r"\mathbb": "mathbbm mathds Bbb",
+        r"\log": "ln",
+        r"\mu": "textmu",
+        r"\land": "wedge",
+        r"\lor": "vee",
+        GAP: "qquad hfill",
+        ROW: "cr newline",
+    }
+)
+
+ORDERS = {"=": "eq", "<": "lt", ">": "gt", r"\le": "le", r"\ge": "ge", r"\ne": "ne", ":=": "eq", "=:": "eq"}
+ORDERS |= {r"\preceq": "preceq", r"\succeq": "succeq", r"\prec": "prec", r"\succ": "succ", r"\equiv": "eq"}
+#: Relations that make a step, with the reason why it is not checked.
+LOOSE_RELATIONS = {
+    **dict.fromkeys(
+        _commands("approx simeq cong asymp lesssim gtrsim ll gg propto lessapprox gtrapprox doteq"),
+        "does not say how close or how large its sides are",
+    ),
+    **dict.fromkeys(_commands("subset subseteq supset supseteq notin ni"), "is a relation between sets"),
+    **dict.fromkeys(_commands("to mapsto xrightarrow"), "states a limit or a map"),
+    **dict.fromkeys(_commands("nleq ngeq nless ngtr perp"), "is not a relation that is checked"),
+    r"\sim": "states a distribution or an asymptotic rate",
+}
+RELATIONS = {*ORDERS, *LOOSE_RELATIONS, r"\in"}
+IMPLICATIONS = {r"\implies", r"\iff", r"\impliedby"}
+OPERATORS = {"+", "-", "/", "*", *_commands("cdot times pm mp circ otimes odot oplus cup cap setminus")}
+
+BRACKETS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor"}
+BRACKETS |= {r"\lceil": r"\rceil", r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
+CLOSERS = set(BRACKETS.values())
+
+GREEK = _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi "
+    "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
+    "Upsilon Phi Psi Omega ell"
+)
+FONTS = {r"\mathbf": "bf", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathscr": "scr", r"\mathfrak": "frak"}
+ACCENTS = {"\\" + name: name for name in ("hat", "bar", "tilde", "vec", "dot", "ddot", "check", "underline")}
+MARKS = {"*": "star", r"\prime": "prime", "+": "plus", "-": "minus", r"\dagger": "dagger", r"\circ": "circ"}
+
+FUNCTIONS = {"\\" + name: name for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")}
+FUNCTIONS |= {r"\arctan": "atan", r"\erf": "erf", r"\erfc": "erfc", r"\tr": "trace", r"\sign": "sign"}
+FUNCTIONS |= {r"\det": "det"}
+BIG_OPERATORS = _commands("sum prod min max sup inf argmin argmax")
+#: Upright words that mean a command.
+NAMED_OPERATORS = {name[1:]: name for name in (*FUNCTIONS, *BIG_OPERATORS, r"\arg", r"\Pr", r"\Var", r"\Cov")}
+NAMED_OPERATORS |= {"ln": r"\log", "Tr": r"\tr", "trace": r"\tr", "sgn": r"\sign", "Prob": r"\Pr"}
+NAMED_OPERATORS |= {"var": r"\Var", "cov": r"\Cov", "d": DIFFERENTIAL, "T": r"\top", "e": "e"}
+
+
+def opens(text: str) -> bool:
+    return text in BRACKETS or text.startswith(r"\begin{")
+
+
+def closes(text: str) -> bool:
+    return text in CLOSERS or text.startswith(r"\end{")

@@ -1,0 +1,227 @@
+"""A manuscript as an audit: one claim for each step."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+
+from proofs_check.claims.audit import Audit
+from proofs_check.claims.claim import Claim, Source
+from proofs_check.manuscript.annotations import Assumption, Doubt, Fact, Let, facts_of, keyword_of
+from proofs_check.manuscript.citations import Draft, cite
+from proofs_check.manuscript.context import Context, Reading, formula_of
+from proofs_check.manuscript.document import Document, canonical
+from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.typography import tidy
+from proofs_check.manuscript.formula.usage import Roles, Usage
+from proofs_check.manuscript.prose import role_of
+from proofs_check.manuscript.source.outline import Display, Mark
+from proofs_check.manuscript.steps import Step
+from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, spelled
+from proofs_check.terms.build import TRUE, constant_value
+from proofs_check.terms.tree import Term, subterms
+
+
+def read_manuscript(path: str | os.PathLike[str]) -> Audit:
+    """One claim for each relation in each display of a LaTeX project, read or not."""
+    document = Document(path)
+    return Audit(cite(_Reader(document).drafts), title=document.project.main.name)
+
+
+@dataclass
+class _Frame:
+    """The preamble, a section, or a theorem or proof."""
+
+    environment: str = ""
+    facts: list[Fact] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    #: For a name, the latest display that seemed to define or constrain it.
+    tied: dict[str, Doubt] = field(default_factory=dict)
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.drafts: list[Draft] = []
+        self.frames = [_Frame()] if document.has_preamble else [_Frame(), _Frame()]
+        self.section, self.section_number = "", 0
+        self.using: list[tuple[str, Token]] = []
+        self.trust = ""
+        self._context: Context | None = None
+        self._reported: set[Fact] = set()
+        self._ids: Counter[str] = Counter()
+        self._names_at: dict[str, set[str]] = {}
+        for mark in document.everywhere:
+            self.annotate(mark, self.frames[0])
+        for event in document.events:
+            if isinstance(event, Display):
+                self.display(event)
+            else:
+                self.mark(event)
+
+    def mark(self, mark: Mark) -> None:
+        if mark.kind == "annotation":
+            self.annotate(mark, self.frames[-1])
+        elif mark.kind == "lost":
+            self.unread(mark.at, r"\input", mark.text)
+        elif mark.kind == "label" and self.frames[-1].environment:
+            self.frames[-1].labels.append(mark.text)
+        elif mark.kind == "enter":
+            self.frames.append(_Frame(mark.text))
+        elif mark.kind == "leave" and self.frames[-1].environment:
+            if self.frames.pop().facts:
+                self._context = None
+        elif mark.kind in ("section", "document"):
+            self.frames[1:], self._context = [_Frame()], None
+            self.section, self.section_number = mark.text, self.section_number + 1
+
+    def annotate(self, mark: Mark, frame: _Frame) -> None:
+        try:
+            keyword, rest = keyword_of(mark.text, mark.at)
+            if keyword == "trust":
+                self.trust = rest
+            elif keyword == "using":
+                self.using += ((label, mark.at) for label in self.document.labels_in(rest))
+            else:
+                frame.facts += facts_of(keyword, self.document.formula(rest, mark.at), mark.at)
+                self._context = None
+        except Unread as error:
+            self.unread(mark.at, f"%check: {mark.text}", str(error))
+            reason = f"the annotation `{mark.text}` could not be read"
+            frame.facts.append(Doubt(reason))
+            self._context = None
+
+    @property
+    def context(self) -> Context:
+        if not self._context:
+            facts = [fact for frame in self.frames for fact in frame.facts]
+            self._context = Context(facts)
+            self._context.doubts += (fact for fact in facts if isinstance(fact, Doubt))
+            for fact, error in self._context.faults.items():
+                if fact not in self._reported and isinstance(fact, Assumption | Let):
+                    self._reported.add(fact)
+                    tokens = fact.tokens if isinstance(fact, Assumption) else fact.body
+                    at = tokens[0] if tokens else fact.head.at if isinstance(fact, Let) else Token(" ")
+                    self.unread(at, f"%check: {spelled(tokens)}", str(error))
+        return self._context
+
+    def claim(self, at: Token, content: str, label: str = "") -> Claim:
+        """Its id depends on its content alone, and on how many before it have the same."""
+        prefix = re.sub(r"[^\w:.-]", "-", label) or "step"
+        id = f"{prefix}@{sha256(content.encode(errors='replace')).hexdigest()[:6]}"
+        self._ids[id] += 1
+        id += f"-{self._ids[id]}" if self._ids[id] > 1 else ""
+        source = Source(at.file, at.line)
+        return Claim(id=id, statement=TRUE, fixed=True, source=source, section=self.section, label=label)
+
+    def unread(self, at: Token, written: str, reason: str) -> None:
+        self.drafts.append(Draft(replace(self.claim(at, written), written=written, unread=reason)))
+
+    def display(self, display: Display) -> None:
+        inside = [Mark("annotation", t, t.text[1:]) for t in display.tokens if t.text[0] == ANNOTATION]
+        steps, usage = self.document.steps[id(display)]
+        evidence = (usage, self.document.sections[self.section_number], self.document.usage)
+        likely = dict(self.document.shapes[self.section_number])
+        tied: dict[str, Doubt] = {}
+        for step in steps:
+            while inside and inside[0].at.line <= step.sign.line:
+                self.annotate(inside.pop(0), self.frames[-1])
+            self.drafts.append(self.step(step, display, evidence, likely, tied))
+        self.frames[-1].tied |= tied
+        self.using, self.trust = [], ""
+        for mark in inside:
+            self.annotate(mark, self.frames[-1])
+
+    def step(
+        self, step: Step, display: Display, evidence: tuple[Usage, ...], likely: dict[str, int], tied: dict[str, Doubt]
+    ) -> Draft:
+        context = self.context
+        labels = [*step.chain_labels, *(label for frame in self.frames[-1:] for label in frame.labels)]
+        claim = self.claim(step.sign, canonical(step.tokens), "".join(step.labels[:1]))
+        claim = replace(claim, written=step.written)
+        related = set[str]().union(*(self._names_at.get(label, ()) for label, _ in self.using))
+        try:
+            reading = context.read(step, evidence, likely, related)
+        except Unread as error:
+            return Draft(replace(claim, unread=str(error)), labels)
+        likely |= reading.shapes
+        for label in labels:
+            self._names_at.setdefault(label, set()).update(reading.names)
+        defines = step.sign.text in (":=", "=:") and not _restates(reading)
+        role = "" if self.trust else self.role(step, display, reading)
+        if defines or role:
+            reason = f"line {step.sign.line} may define or constrain its symbols (add `let`, `assume` or `using`)"
+            tied |= dict.fromkeys(reading.names, Doubt(reason, labels=frozenset(labels)))
+        caveats = [*filter(None, [role]), *reading.caveats, *self.doubts(display, reading)]
+        claim = replace(
+            claim,
+            statement=reading.statement,
+            hypotheses=reading.hypotheses,
+            scope=reading.scope,
+            supposed=tuple(reading.supposed),
+            caveats=tuple(dict.fromkeys(caveats)),
+            assumed=self.trust or "a definition" * defines,
+        )
+        return Draft(claim, labels, list(self.using))
+
+    def role(self, step: Step, display: Display, reading: Reading) -> str:
+        """Why the step seems to be a definition or a condition, or ""."""
+        if _restates(reading) or self.using:
+            return ""
+        if self.frames[-1].environment.lower().startswith(("def", "assum")):
+            return f"it stands in a `{self.frames[-1].environment}` environment"
+        if step.sign.text == r"\equiv":
+            return r"`\equiv` may be a definition or a congruence"
+        if step.first and _is_assignment(reading):
+            return "it has the form of a definition or an update"
+        return role_of(display)
+
+    def doubts(self, display: Display, reading: Reading) -> Iterator[str]:
+        if reading.supposed and not self.context.declared:
+            return
+        used = {label for label, _ in self.using}
+        for name in sorted(reading.names):
+            doubt = next((frame.tied[name] for frame in reversed(self.frames) if name in frame.tied), None)
+            if doubt and not doubt.labels & used:
+                yield doubt.reason
+        free = reading.names - reading.constrained - set(self.context.vocabulary.lets)
+        for tokens in (*display.before.formulas, *display.after.formulas):
+            with suppress(Unread):
+                condition = formula_of(inline := tidy(tokens), Roles(self.context.declared))
+                if condition.kind != "space" and any(
+                    node.kind == "symbol" and name_of(node) in free for node in condition.walk()
+                ):
+                    yield f"its sentence says `{spelled(inline)}`, which no annotation assumes"
+        if reading.statement.op == "eq" and any(map(_is_rounded, reading.statement.args)):
+            yield "the decimal may be rounded"
+
+
+def _restates(reading: Reading) -> bool:
+    """Whether the annotations already say it."""
+    statement = reading.statement
+    return statement in reading.hypotheses or (statement.op == "eq" and statement.args[0].op == "defined")
+
+
+def _is_assignment(reading: Reading) -> bool:
+    """`y = ...`, `x_{t+1} = ...` or `f(x) = ...`, where nothing else says what the left side is."""
+    if reading.statement.op != "eq":
+        return False
+    left, right = reading.statement.args
+    head = left
+    while head.op in ("index", "apply") and (head.op == "index" or all(a.op == "var" for a in head.args[1:])):
+        head = head.args[0]
+    if head.op != "var" or any(h.op == "eq" and head in h.free for h in reading.hypotheses):
+        return False
+    if left.op == "var" and right.op == "add" and right.args[0] is left:
+        return True
+    return head not in right.free if left.op == "apply" else left not in subterms(right)
+
+
+def _is_rounded(side: Term) -> bool:
+    digits = side.args[0] if side.op == "neg" else side
+    return constant_value(digits) is not None and len(digits.name.partition(".")[2]) > 1

@@ -1,0 +1,149 @@
+"""A manuscript as a list of what matters: displays, annotations, and the edges of their scopes."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from proofs_check.manuscript.source.expansion import DISPLAYS, HEADINGS, LOST_FILE
+from proofs_check.manuscript.tokens import ANNOTATION, FAULT, PARAGRAPH, Stream, Token, plain, spelled
+
+_THEOREMS = {"theorem", "lemma", "proposition", "corollary", "claim", "fact", "definition", "remark"}
+_THEOREMS |= {"example", "assumption", "conjecture", "observation", "proof", "thm", "lem", "prop", "cor"}
+_EDGE = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
+_ABBREVIATIONS = ("i.e", "e.g", "s.t", "w.p", "w.r.t", "cf", "eq", "resp", "i.i.d")
+#: Stands for an inline formula in a sentence.
+INLINE = "$"
+
+
+@dataclass
+class Sentence:
+    words: str = ""
+    formulas: list[list[Token]] = field(default_factory=list)
+
+
+@dataclass
+class Display:
+    at: Token
+    tokens: list[Token]
+    #: Whether each row has a number, and so a label, of its own.
+    numbered_rows: bool
+    #: The two parts of the sentence in which it stands.
+    before: Sentence
+    after: Sentence
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`kind` is document, section, enter, leave, label, annotation, inline or lost."""
+
+    kind: str
+    at: Token
+    text: str = ""
+    tokens: tuple[Token, ...] = ()
+
+
+Event = Display | Mark
+
+
+def outline(tokens: list[Token], theorems: set[str]) -> list[Event]:
+    return _Outliner(tokens, _THEOREMS | theorems).events
+
+
+def _closer(stream: Stream, token: Token) -> str:
+    """What ends the display that `token` opens, if it opens one."""
+    if token.text == "$":
+        return "$" if stream and stream.rest[-1].text == "$" else ""
+    edge = _EDGE.fullmatch(token.text) if token.text.startswith(r"\begin{") else None
+    if edge and edge[2] in DISPLAYS:
+        return token.text.replace("begin", "end", 1)
+    return r"\]" if token.text == r"\[" else ""
+
+
+class _Outliner:
+    def __init__(self, tokens: list[Token], theorems: set[str]) -> None:
+        self.stream, self.theorems = Stream(tokens), theorems
+        self.events: list[Event] = []
+        self.sentence = Sentence()
+        while self.stream:
+            self.read(self.stream.pop())
+
+    def read(self, token: Token) -> None:
+        text = token.text
+        if text[0] not in "\\$%\0":
+            self.prose(text)
+        elif closer := _closer(self.stream, token):
+            self.display(token, closer)
+        elif text in ("$", r"\("):
+            formula = self.stream.until("$" if text == "$" else r"\)", limit=600) or []
+            if any(part.text == PARAGRAPH or part.text in (r"\[", r"\]") for part in formula) or any(
+                part.text.startswith(r"\begin") and _closer(self.stream, part) for part in formula
+            ):
+                # A stray `$` must not swallow the displays up to the next one.
+                self.stream.push([*formula, token])
+                return
+            self.events += (_annotation(part) for part in formula if part.text[0] == ANNOTATION)
+            self.events.append(Mark("inline", token, self.sentence.words[-40:], tuple(formula)))
+            self.sentence.formulas.append(formula)
+            self.prose(INLINE)
+        elif text[0] == ANNOTATION:
+            self.events.append(_annotation(token))
+        elif text.startswith(LOST_FILE):
+            self.events.append(Mark("lost", token, text.lstrip(FAULT)))
+        elif text == r"\label":
+            self.events.append(Mark("label", token, plain(self.stream.argument())))
+        elif text in HEADINGS:
+            self.stream.accept("*")
+            self.stream.optional()
+            title = [part for part in self.stream.argument() if part.text[0] != ANNOTATION]
+            self.events.append(Mark("section", token, " ".join(spelled(title).split())))
+            self.stream.push(title[next((k for k, t in enumerate(title) if t.text == r"\label"), len(title)) :])
+            self.sentence = Sentence()
+        elif edge := _EDGE.fullmatch(text):
+            if text == r"\begin{document}":
+                self.events.append(Mark("document", token))
+            elif edge[2] in self.theorems:
+                self.events.append(Mark("enter" if edge[1] == "begin" else "leave", token, edge[2]))
+                self.sentence = Sentence()
+        elif text in (PARAGRAPH, r"\item") and not self.sentence.words.rstrip().endswith((":", ",")):
+            self.sentence = Sentence()
+
+    def prose(self, text: str) -> None:
+        words = self.sentence.words
+        spaced = not self.stream or self.stream.rest[-1].text in (" ", PARAGRAPH)
+        if text in ".?!" and spaced and not words.lower().endswith(_ABBREVIATIONS):
+            self.sentence = Sentence()
+        elif text not in "{}" and len(words) < 1_000:
+            self.sentence.words += " " if text == "~" else text
+
+    def display(self, opener: Token, closer: str) -> None:
+        stream = self.stream
+        if closer == "$":
+            stream.pop()
+        elif "alignat" in closer or "IEEE" in closer:
+            stream.argument()
+        body: list[Token] = []
+        while stream:
+            token = stream.pop()
+            if token.text == closer and (closer != "$" or _closer(stream, token)):
+                if closer == "$":
+                    stream.pop()
+                break
+            if not stream or token.text in HEADINGS or _closer(stream, token) or (
+                closer == "$" and token.text == PARAGRAPH
+            ):
+                body.append(token)
+                end = next((k for k, part in enumerate(body) if part.text == PARAGRAPH), len(body) - 1)
+                stream.push(body[end:])
+                body[end:] = [opener.fault("this display is never closed")]
+                break
+            body.append(token)
+        before, self.sentence = self.sentence, Sentence()
+        rows = any(name in closer for name in ("align", "gather", "eqnarray"))
+        self.events.append(Display(opener, body, rows, before, self.sentence))
+        if re.search(r"\.\s*(\\label\{[^}]*\}|\\nonumber|\\notag|[\s}])*$", spelled(body[-60:])):
+            self.sentence = Sentence()
+
+
+def _annotation(token: Token) -> Mark:
+    return Mark("annotation", token, token.text[1:])
