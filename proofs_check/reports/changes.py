@@ -49,7 +49,7 @@ def differences(old: Term, new: Term) -> list[tuple[Term, Term]]:
         for pair in differences(*parts)
     ]
     # Two changes in one product read better as one, and a lone symbol is found by its neighbours.
-    product = len(pairs) > 1 and old.op in ("mul", "div", "pow")
+    product = len(set(pairs)) > 1 and old.op in ("mul", "div", "pow")
     lone = old.op in ("add", "mul", "div", "pow") and any(
         before.op in ("var", "number") for before, _ in pairs
     )

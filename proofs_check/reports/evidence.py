@@ -47,10 +47,7 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
     if claim.assumed:
         remarks.append(Remark("Taken on trust", sentence(claim.assumed)))
     if result.reason and result.reason != claim.assumed and result.method != "citation":
-        reason = [
-            _value(run.text, claim) if isinstance(run, Code) else run for run in sentence(result.reason)
-        ]
-        remarks.append(Remark("Reason", reason, finding=defect))
+        remarks.append(Remark("Reason", with_formulas(sentence(result.reason), claim), finding=defect))
     if result.witness:
         label = "Countermodel" if result.status == Status.GAP else "Witness" if defect else "At the point"
         remarks.append(Remark(label, [*_assignments(result.witness, claim), "."], finding=defect))
@@ -64,6 +61,11 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
     if grounds := tuple(name for name in result.rests_on if name not in cited):
         remarks.append(Remark("Rests on", references(grounds)))
     return remarks
+
+
+def with_formulas(runs: list[Run], claim: Claim) -> list[Run]:
+    """Code that is a formula in the claim's symbols is typeset."""
+    return [_value(run.text, claim, otherwise=run) if isinstance(run, Code) else run for run in runs]
 
 
 def stated_terms(claim: Claim) -> tuple[Term, ...]:
@@ -155,7 +157,7 @@ def _assignments(values: Mapping[str, str], claim: Claim) -> list[Run]:
     return listed(assignments)
 
 
-def _value(text: str, claim: Claim) -> Run:
+def _value(text: str, claim: Claim, *, otherwise: Run | None = None) -> Run:
     """`text` typeset if it is a formula in the claim's symbols, else as it stands."""
     if re.fullmatch(_RATIO, text):
         return Formula([text])
@@ -164,5 +166,5 @@ def _value(text: str, claim: Claim) -> Run:
     try:
         term = parse(text, claim.scope)
     except InputError:
-        return text if re.search("[a-z]{2} ", text) and prose(text) == [text] else Code(text)
+        return otherwise or (text if re.search("[a-z]{2} ", text) else Code(text))
     return Formula(Typesetter([term, claim.statement, *claim.hypotheses], room=ROOM).pieces(term))

@@ -21,7 +21,7 @@ from proofs_check.results import Result, Status, weakest
 
 PACKAGE = "proofs-check.sty"
 # The rows of theorems and errata that the first page holds.
-_SUMMARY_ROWS = 40
+_SUMMARY_ROWS = 48
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.:@+*/()'=-]+( [A-Za-z0-9_.:@+*/()'=-]+)*")
 
 

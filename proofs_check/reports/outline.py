@@ -19,8 +19,9 @@ from proofs_check.reports.evidence import (
     remarks_on,
     simulation_of,
     stated_terms,
+    with_formulas,
 )
-from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, listed, sentence
+from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, listed, prose, sentence
 from proofs_check.results import Result
 from proofs_check.terms.build import is_chain
 from proofs_check.terms.latex import Typesetter, pieces
@@ -57,6 +58,10 @@ class Entry:
     lines: list[Line]
     notes: list[Remark]
     repair: Entry | None
+
+    @property
+    def title(self) -> list[Run]:
+        return with_formulas(prose(self.claim.title), self.claim)
 
     def with_repairs(self) -> Iterator[Entry]:
         yield self
@@ -198,7 +203,7 @@ class Outline:
             remarks = remarks_on(part, result, self._results)
             if parts:
                 remarks += [
-                    Remark(label, sentence(text))
+                    Remark(label, with_formulas(sentence(text), part))
                     for label, text in (("Step", part.title), ("Note", part.note))
                     if text
                 ]
@@ -211,7 +216,7 @@ class Outline:
             )
             repair = repair_of(part) if parts else None
             lines.append(Line(part, result, statement, remarks, simulation_of(part, result), repair))
-        notes = [Remark("Note", sentence(claim.note))] if claim.note else []
+        notes = [Remark("Note", with_formulas(sentence(claim.note), claim))] if claim.note else []
         if claim.repairs and repairs:
             notes.insert(0, Remark("Change", describe_change(self._audit[claim.repairs], claim, typesetter)))
         lead = Formula(typesetter.pieces(links[0].args[0])) if chained else None
