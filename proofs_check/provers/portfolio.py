@@ -11,7 +11,7 @@ from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.structured.goal import Goal
 from proofs_check.provers.structured.search import Search
-from proofs_check.terms.build import eq
+from proofs_check.terms.build import conjuncts, eq
 from proofs_check.terms.tree import Term
 
 
@@ -28,6 +28,10 @@ def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proo
         return search.prove(sequent)
     first, *rest = advice
     goal = Goal(sequent)
+    if first.kind == "without":
+        alone = goal.without({part for term in first.terms for part in conjuncts(term)})
+        brief = replace(search, budget=search.budget.share(0.5), may_induct=False)
+        return alone.closed_by(brief.prove(alone.sequent)) or _advised(sequent, search, rest)
     if first.kind == "cases":
         later = [replace(first, terms=first.terms[1:])] if first.terms[1:] else []
         return _branches(sequent, search, "cases", first.terms[:1], [rest, [*later, *rest]])

@@ -50,6 +50,8 @@ def obligation_of(claim: Claim, cited: Sequence[Claim]) -> Obligation:
         if claim.hiding:
             holds = holds.mapped(hide)
         stated = Sequent(tuple(dict.fromkeys(own)), claim.statement)
+        # Definedness seldom needs the cited lines or the hints, and they slow its proof tenfold.
+        unaided = [Advice("without", tuple(map(expand, lemmas)))] if lemmas or claim.hints else []
         return Obligation(
             stated=stated,
             argued=stated.assuming(*lines).mapped(hide) if claim.hiding or (claim.fixed and lines) else None,
@@ -57,7 +59,7 @@ def obligation_of(claim: Claim, cited: Sequence[Claim]) -> Obligation:
             defined=context.assuming(*lemmas).proving(domain).mapped(expand),
             holds=holds.mapped(expand),
             advice=advice_of(claim.hints, claim.scope, lambda term: expand(hide(term))),
-            open_advice=advice_of(claim.hints, claim.scope, expand),
+            open_advice=(*unaided, *advice_of(claim.hints, claim.scope, expand)),
         )
 
 
