@@ -1,0 +1,302 @@
+"""The value of a term, as written, at an exact point and at FLINT's current precision.
+
+There are three outcomes: a value; `Undefined`, which is certain; and `Undecided`, which shows nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
+from math import factorial
+from typing import Any, TypeVar
+
+from flint import ctx, fmpq
+
+from proofs_check.budget import Budget
+from proofs_check.core.domains import sufficient
+from proofs_check.core.evaluation.gaussian import Divergent, Region, regions
+from proofs_check.core.evaluation.numbers import ONE, ZERO, Imprecise, Number, Undecided, Undefined, sign
+from proofs_check.core.evaluation.operations import (
+    ENTRYWISE,
+    HOLDS_AT,
+    OPERATIONS,
+    entries,
+    entrywise,
+    equal,
+    integer,
+    product,
+    total,
+)
+from proofs_check.core.evaluation.series import Series
+from proofs_check.core.evaluation.variables import Lookup, Variables
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import constant_value
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import NAMED, Term
+
+MAX_STEPS = 2_000_000
+MAX_RANGE = 200_000
+PRECISIONS = (96, 384, 2048, 8192)
+_Result = TypeVar("_Result")
+
+
+def refined(attempt: Callable[[], _Result], precisions: Iterable[int] = PRECISIONS) -> _Result:
+    """The first attempt, at rising precision in bits, that is precise enough."""
+    for bits in precisions:
+        try:
+            with ctx.workprec(bits):
+                return attempt()
+        except Imprecise:
+            continue
+        except RecursionError:
+            break
+    raise Undecided
+
+
+class Frame:
+    """Values of bound variables, or one outcome; and the values of the terms that depend on them."""
+
+    __slots__ = ("bound", "known", "outcome", "parent")
+
+    def __init__(
+        self, parent: Frame | None, values: dict[Term, Any], outcome: tuple[int, Region] | None = None
+    ) -> None:
+        self.parent, self.known, self.bound, self.outcome = parent, values, frozenset(values), outcome
+
+
+class Evaluator:
+    def __init__(self, point: Point, budget: Budget | None = None) -> None:
+        self.root = Frame(None, {})
+        self.variables = Variables(point, self.value)
+        self._probabilities = [fmpq(p.numerator, p.denominator) for p in point.probabilities]
+        self._budget, self._steps, self._levels = budget, 0, count(1)
+
+    def value(self, term: Term, frame: Frame | None = None) -> Any:
+        frame = frame or self.root
+        while frame.parent and frame.bound.isdisjoint(term.free) and not (frame.outcome and term.random):
+            frame = frame.parent
+        if term in frame.known:
+            return frame.known[term]
+        self._steps += 1
+        if self._steps > MAX_STEPS or (not self._steps % 64 and self._budget and self._budget.spent):
+            self._steps = MAX_STEPS
+            raise Undecided
+        op = term.op
+        if op in NAMED:
+            found = self.value(term.args[0], frame)
+        elif term.random and (shortcut := self._without_cuts(term, frame)) is not None:
+            found = shortcut
+        elif op in ENTRYWISE:
+            operands = [self.value(arg, frame) for arg in term.args]
+            operation = ENTRYWISE[op]
+            found = (
+                entrywise(partial(operation, term), *operands) if term.shape else operation(term, *operands)
+            )
+        elif op in OPERATIONS:
+            found = OPERATIONS[op](term, *[self.value(arg, frame) for arg in term.args])
+        else:
+            found = getattr(self, f"_{op}")(term, frame)
+        frame.known[term] = found
+        return found
+
+    def _without_cuts(self, term: Term, frame: Frame) -> Any:
+        """Forms of |x| <= c and |v|^2 that do not ask for the sign of a random quantity."""
+        if term.op in ("lt", "le", "gt", "ge") and (left := expand(term.args[0])).op == "Abs":
+            x, limit = self.value(left.args[0], frame), self.value(term.args[1], frame)
+            first = sign(x - limit)
+            return (1 if first > 0 else max(first, sign(-x - limit))) in HOLDS_AT[term.op]
+        if term.op == "pow" and (exponent := constant_value(term.args[1])) and exponent % 2 == 0:
+            base = expand(term.args[0])
+            inner = base.args[0] if base.op == "sqrt" else base
+            if inner.op == "dot" and inner is not base and inner.args[0] is inner.args[1]:
+                return ENTRYWISE["pow"](term, self.value(inner, frame), fmpq(int(exponent) // 2))
+        return None
+
+    def _var(self, term: Term, frame: Frame) -> Any:
+        if not term.random:
+            return self.variables.fixed(term)
+        if frame.outcome is None:
+            raise Undecided
+        return self.variables.at(term, *frame.outcome)
+
+    def _and(self, term: Term, frame: Frame) -> bool:
+        if term.name == "chain":
+            for link in term.args:
+                for side in link.args:
+                    self.value(side, frame)
+        return all(self.value(arg, frame) for arg in term.args)
+
+    def _or(self, term: Term, frame: Frame) -> bool:
+        return any(self.value(arg, frame) for arg in term.args)
+
+    def _implies(self, term: Term, frame: Frame) -> bool:
+        return not self.value(term.args[0], frame) or self.value(term.args[1], frame)
+
+    def _if(self, term: Term, frame: Frame) -> Any:
+        return self.value(term.args[1 if self.value(term.args[0], frame) else 2], frame)
+
+    def _range(self, term: Term, frame: Frame) -> list[Number]:
+        low, high = (integer(self.value(limit, frame)) for limit in term.args[-2:])
+        if high - low > MAX_RANGE:
+            raise Undecided
+        return [fmpq(k) for k in range(low, high + 1)]
+
+    def instances(self, term: Term, frame: Frame) -> Iterator[Frame]:
+        values = self._range(term, frame) if term.args[1:] else self._cases(term, frame)
+        return (Frame(frame, {term.bound[0]: k}) for k in values)
+
+    def _sum(self, term: Term, frame: Frame) -> Any:
+        terms = [self.value(term.args[0], inner) for inner in self.instances(term, frame)]
+        zero: Any = ZERO
+        for size in reversed(term.shape):
+            zero = [zero] * integer(self.value(size, frame))
+        return entrywise(lambda *parts: total(parts), zero, *terms)
+
+    def _product(self, term: Term, frame: Frame) -> Number:
+        return product(self.value(term.args[0], inner) for inner in self.instances(term, frame))
+
+    def _forall(self, term: Term, frame: Frame) -> bool:
+        body, decisive, settled = term.args[0], term.op == "exists", False
+        doubt = None
+        for inner in self.instances(term, frame):
+            # Every instance must be defined, even when an earlier one has settled the matter.
+            try:
+                if not (settled and body.random and self._is_defined(body, inner)):
+                    settled |= self.value(body, inner) == decisive
+            except Undecided as undecided:
+                if not self._is_defined(body, inner):
+                    raise
+                doubt = undecided
+        if doubt and not settled:
+            raise doubt
+        return settled == decisive
+
+    _exists = _forall
+
+    def _is_defined(self, term: Term, frame: Frame) -> bool:
+        return bool(self.value(sufficient(term), frame))
+
+    def _cases(self, term: Term, frame: Frame) -> list[Number]:
+        """Values that stand for all numbers, if the bound variable serves only to look up finite tables."""
+        x, keys = term.bound[0], [ZERO]
+
+        def visit(node: Term) -> None:
+            if x not in node.free:
+                return
+            if node is x or x in node.bound:
+                raise Undecided
+            if node.op in ("index", "apply") and node.args[0].op == "var" and len(node.args) == 2:
+                first, *rest = node.args[1].args if node.args[1].op == "add" else node.args[1:]
+                if first is x and not any(part.free for part in rest) and node.args[0] in term.free:
+                    value = self.variables.fixed(node.args[0])
+                    shift = total(self.value(part) for part in rest)
+                    for table in value if node.args[0].random else [value]:
+                        if not isinstance(table, Lookup):
+                            raise Undecided
+                        keys.extend(key[0] - shift for key, _ in table.entries if len(key) == 1)
+                    return
+            for arg in node.args:
+                visit(arg)
+
+        visit(expand(term.args[0]))
+        if not x.sort.is_scalar or not all(isinstance(key, fmpq) for key in keys):
+            raise Undecided
+        return [key for key in keys if key.q == 1 or not x.is_integer] + [fmpq(max(keys).floor() + 1)]
+
+    def _iterate(self, term: Term, frame: Frame) -> Any:
+        state = self.value(term.args[1], frame)
+        for k in self._range(term, frame):
+            state = self.value(term.args[0], Frame(frame, dict(zip(term.bound, (k, state), strict=True))))
+        return state
+
+    def _array(self, term: Term, frame: Frame) -> Any:
+        sizes = [integer(self.value(size, frame)) for size in term.args[1:]]
+        if min(sizes) < 1 or sizes[0] * sizes[-1] ** (len(sizes) - 1) > MAX_RANGE:
+            raise Undecided
+        entry = self._lambda(term, frame)
+        rows, columns = ([fmpq(k + 1) for k in range(size)] for size in (sizes[0], sizes[-1]))
+        return [[entry(i, j) for j in columns] if sizes[1:] else entry(i) for i in rows]
+
+    def _lambda(self, term: Term, frame: Frame) -> Callable[..., Any]:
+        def function(*arguments: Any) -> Any:
+            if len(arguments) != len(term.bound):
+                raise Undecided
+            return self.value(term.args[0], Frame(frame, dict(zip(term.bound, arguments, strict=True))))
+
+        return function
+
+    def _derivative(self, term: Term, frame: Frame) -> Any:
+        x, body, order = term.bound[0], term.args[0], 1
+        while body.op == "derivative" and body.bound[0] is x and body.args[1] is x:
+            body, order = body.args[0], order + 1
+        point = self.value(term.args[1], frame)
+        self.value(body, Frame(frame, {x: point}))
+        near = Series(next(self._levels), [point, ONE] + [ZERO] * (order - 1))
+        try:
+            series = self.value(body, Frame(frame, {x: near}))
+        except Undefined:
+            raise Undecided from None
+        return entrywise(lambda entry: near.coefficients_of(entry)[order] * factorial(order), series)
+
+    def outcomes(self, body: Term, frame: Frame) -> Iterator[tuple[Number, Region, Frame]]:
+        """Parts of the space that have positive probability, on each of which `body` has been evaluated."""
+
+        def enter(outcome: int, region: Region) -> Frame:
+            inner = Frame(frame, {}, (outcome, region))
+            self.value(body, inner)
+            return inner
+
+        discrete = any(variable.sort.law in ("random", "measurable") for variable in body.free)
+        for outcome, probability in enumerate(self._probabilities if discrete else [ONE]):
+            for region, inner in regions(next(self._levels), partial(enter, outcome)):
+                yield probability, region, inner
+
+    def _expectation(self, term: Term, frame: Frame) -> Any:
+        body, mean = term.args[0], ZERO
+        for probability, region, inner in self.outcomes(body, frame):
+            try:
+                part = entrywise(region.integral, self.value(body, inner))
+            except Divergent:
+                raise Undefined(term, "it is not finite") from None
+            mean = entrywise(lambda a, b, weight: a + b * weight, mean, part, probability)
+        return mean
+
+    def _integrable(self, term: Term, frame: Frame) -> bool:
+        try:
+            self._expectation(term, frame)
+        except Undefined as undefined:
+            if undefined.term is not term:
+                raise
+            return False
+        return True
+
+    def _surely(self, term: Term, frame: Frame) -> bool:
+        parts = [
+            (region, self.value(term.args[0], inner))
+            for _, region, inner in self.outcomes(term.args[0], frame)
+        ]
+        if not all(holds for _, holds in parts):
+            return False
+        if any(region.ranges for region, _ in parts):
+            raise Undecided  # The faces between the regions have not been looked at.
+        return True
+
+    def _gaussian(self, term: Term, frame: Frame) -> bool:
+        forms = []
+        for _, region, inner in self.outcomes(term.args[0], frame):
+            if region.ranges or region.forms or region.spheres:
+                raise Undecided
+            names = list(region.numbers)
+            terms = [region.terms_of(entry) for entry in entries(self.value(term.args[0], inner))]
+            if any(exponent for entry in terms for _, exponent in entry):
+                raise Undecided
+            if any(len(monomial) > 1 and sign(c) for entry in terms for (monomial, _), c in entry.items()):
+                return False
+            pairs = ((i, monomial, c) for i, entry in enumerate(terms) for (monomial, _), c in entry.items())
+            forms.append({(i, *(names[k] for k in monomial)): c for i, monomial, c in pairs})
+        return all(
+            equal(form.get(key, ZERO), forms[0].get(key, ZERO))
+            for form in forms
+            for key in {*form, *forms[0]}
+        )

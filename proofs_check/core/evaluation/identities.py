@@ -1,0 +1,187 @@
+"""Recognising that an irrational expression is exactly 0, which no ball can show.
+
+The expression is expanded into a sum of products of powers of atoms. Every step is an identity, so a sum
+that cancels is 0. One that does not cancel may be 0 all the same.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import ceil, floor
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpz
+
+#: ("prime", p), ("pi",), ("exp", monomial), ("base", sum), ("root", coefficients, index) or (function, sum).
+Atom: TypeAlias = tuple[Any, ...]
+Monomial: TypeAlias = frozenset[tuple[Atom, Fraction]]
+Sum: TypeAlias = dict[Monomial, Fraction]
+
+MAX_WORK = 4_000
+_UNIT: Monomial = frozenset()
+_PI: Monomial = frozenset({(("pi",), Fraction(1))})
+_ODD = ("sin", "atan", "asinh", "erf")
+# The squares of the sines of multiples of pi/12.
+_SINES = {0: Fraction(0), 2: Fraction(1, 4), 3: Fraction(1, 2), 4: Fraction(3, 4), 6: Fraction(1)}
+
+
+class _TooLarge(Exception):
+    pass
+
+
+def is_zero(number: Any) -> bool:
+    """True only if the `numbers.Real` is certainly 0."""
+    try:
+        expansion = _Expansion()
+        return not expansion.cleared(expansion.of(number))
+    except (_TooLarge, RecursionError):
+        return False
+
+
+def _constant(value: Fraction | int) -> Sum:
+    return {_UNIT: Fraction(value)} if value else {}
+
+
+def _atom(*atom: Any) -> Sum:
+    return {frozenset({(atom, Fraction(1))}): Fraction(1)}
+
+
+def _plus(*sums: Sum) -> Sum:
+    total: Sum = {}
+    for terms in sums:
+        for monomial, coefficient in terms.items():
+            total[monomial] = total.get(monomial, 0) + coefficient
+    return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
+
+
+def _scaled(terms: Sum, factor: Fraction | int) -> Sum:
+    return {monomial: coefficient * factor for monomial, coefficient in terms.items() if factor}
+
+
+def _primes(value: Fraction) -> dict[Atom, Fraction]:
+    """A positive rational as a product of powers. A large factor is left whole, which is still correct."""
+    powers: dict[Atom, Fraction] = {}
+    for part, direction in ((value.numerator, 1), (value.denominator, -1)):
+        for prime, count in fmpz(part).factor() if part.bit_length() <= 80 else [(fmpz(part), 1)]:
+            powers["prime", int(prime)] = Fraction(direction * count)
+    return powers
+
+
+def _positive_factors(terms: Sum) -> dict[Atom, Fraction] | None:
+    """The sum as a product of powers of positive atoms, if it visibly is one."""
+    if len(terms) != 1:
+        return None
+    [(monomial, coefficient)] = terms.items()
+    # Only a positive number is ever given a fractional exponent.
+    if coefficient < 0 or any(atom[0] not in ("prime", "pi", "exp") and k % 1 == 0 for atom, k in monomial):
+        return None
+    powers = _primes(coefficient)
+    return powers | {atom: k + powers.get(atom, 0) for atom, k in monomial}
+
+
+class _Expansion:
+    def __init__(self) -> None:
+        self.known: dict[int, Sum] = {}
+        self.work = 0
+
+    def of(self, number: Any) -> Sum:
+        if isinstance(number, fmpq):
+            return _constant(Fraction(int(number.p), int(number.q)))
+        if id(number) not in self.known:
+            self.known[id(number)] = self._expand(number.op, number.operands)
+        return self.known[id(number)]
+
+    def _expand(self, op: str, operands: tuple[Any, ...]) -> Sum:
+        self._spend(1)
+        if op in ("pi", "root", "large"):
+            return _atom(op, *operands)
+        first, last = self.of(operands[0]), self.of(operands[-1])
+        if op in ("add", "mul"):
+            return _plus(first, last) if op == "add" else self.times(first, last)
+        if op == "pow":
+            return self.power(first, last[_UNIT])
+        return self.function(op, first)
+
+    def _spend(self, work: int) -> None:
+        self.work += work
+        if self.work > MAX_WORK:
+            raise _TooLarge
+
+    def product(self, powers: dict[Atom, Fraction]) -> Sum:
+        """Whole powers of a prime or a sum are multiplied out, and so are high powers of a root."""
+        for atom, k in powers.items():
+            if atom[0] == "prime" and floor(k):
+                self._spend(abs(floor(k)) * atom[1].bit_length() // 64)
+                return _scaled(self.product(powers | {atom: k % 1}), Fraction(atom[1]) ** floor(k))
+            if atom[0] == "base" and k >= 1:
+                return self.times(self.product(powers | {atom: k - 1}), dict(atom[1]))
+            if atom[0] == "root" and k >= len(atom[1]) - 1:
+                *lower, leading = atom[1]
+                self._spend(len(lower))
+                parts = [self.product(powers | {atom: k - len(lower) + j}) for j in range(len(lower))]
+                return _plus(
+                    *(_scaled(part, Fraction(-c, leading)) for part, c in zip(parts, lower, strict=True))
+                )
+        return {frozenset((atom, k) for atom, k in powers.items() if k): Fraction(1)}
+
+    def times(self, left: Sum, right: Sum) -> Sum:
+        self._spend(len(left) * len(right))
+        parts = []
+        for first, a in left.items():
+            powers = dict(first)
+            for second, b in right.items():
+                parts.append(
+                    _scaled(self.product(powers | {x: k + powers.get(x, 0) for x, k in second}), a * b)
+                )
+        return _plus(*parts)
+
+    def power(self, base: Sum, exponent: Fraction) -> Sum:
+        if (factors := _positive_factors(base)) is not None:
+            return self.product({atom: k * exponent for atom, k in factors.items()})
+        if len(base) == 1 and exponent == -1:
+            [(monomial, coefficient)] = base.items()
+            return _scaled(self.product({atom: -k for atom, k in monomial}), 1 / coefficient)
+        return self.product({("base", frozenset(base.items())): exponent})
+
+    def function(self, name: str, x: Sum) -> Sum:
+        if name == "exp":
+            result = _constant(1)
+            for monomial, c in x.items():
+                [(atom, k)] = monomial if len(monomial) == 1 else [(("",), Fraction(0))]
+                undone = atom[0] == "log" and k == 1
+                result = self.times(
+                    result, self.power(dict(atom[1]), c) if undone else self.product({("exp", monomial): c})
+                )
+            return result
+        if name == "log" and (factors := _positive_factors(x)) is not None:
+            return _plus(*(_scaled(self._log(atom), k) for atom, k in factors.items()))
+        if name in ("sinh", "cosh"):
+            down = _scaled(self.function("exp", _scaled(x, -1)), -1 if name == "sinh" else 1)
+            return _scaled(_plus(self.function("exp", x), down), Fraction(1, 2))
+        if name in ("tan", "tanh"):
+            above, below = (self.function(part + name[3:], x) for part in ("sin", "cos"))
+            return self.times(above, self.power(below, Fraction(-1)))
+        if name == "erfc":
+            return _plus(_constant(1), _scaled(self.function("erf", x), -1))
+        if name in ("sin", "cos") and set(x) <= {_PI}:
+            twelfths = (12 * x.get(_PI, Fraction(0)) + 6 * (name == "cos")) % 24
+            if (square := _SINES.get(min(twelfths % 12, -twelfths % 12))) is not None:  # type: ignore[call-overload]
+                root = self.power(_constant(square), Fraction(1, 2)) if square else {}
+                return _scaled(root, 1 if twelfths < 12 else -1)
+        if name in _ODD and all(c < 0 for c in x.values()):
+            return _scaled(self.function(name, _scaled(x, -1)), -1) if x else {}
+        return _atom(name, frozenset(x.items()))
+
+    def _log(self, atom: Atom) -> Sum:
+        if atom[0] == "exp":
+            return {atom[1]: Fraction(1)}
+        return _atom("log", frozenset(self.product({atom: Fraction(1)}).items()))
+
+    def cleared(self, terms: Sum) -> Sum:
+        """The sum times its denominators, none of which is 0."""
+        while below := [
+            (a, k) for monomial in terms for a, k in monomial if k < 0 and a[0] in ("base", "root")
+        ]:
+            atom, k = min(below, key=lambda item: item[1])
+            terms = self.times(terms, {frozenset({(atom, Fraction(ceil(-k)))}): Fraction(1)})
+        return terms

@@ -1,0 +1,151 @@
+"""What each variable stands for at a point, and whether that has the variable's type and law."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from flint import fmpq
+
+from proofs_check.core.evaluation.gaussian import Region
+from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, real_root, sign, whole
+from proofs_check.core.evaluation.operations import equal, identity, integer, matmul, transpose
+from proofs_check.terms.build import fits
+from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
+from proofs_check.terms.tree import Sort, Term
+
+MAX_SIZE = 100_000
+MAX_DEGREE = 64
+
+
+class Mistyped(Undecided):
+    """A value does not have its variable's type."""
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise Mistyped
+
+
+class Lookup:
+    """A `Table`, evaluated."""
+
+    def __init__(self, entries: list[tuple[list[Any], Any]], default: Any) -> None:
+        self.entries, self.default = entries, default
+        self._whole: dict[int, Any] | None = None
+        if all(len(key) == 1 and _is_whole(key[0]) for key, _ in entries):
+            self._whole = {int(key[0].p): entry for key, entry in reversed(entries)}
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._whole is not None and len(arguments) == 1 and _is_whole(arguments[0]):
+            return self._whole.get(int(arguments[0].p), self.default)
+        for key, entry in self.entries:
+            if len(key) == len(arguments) and equal(key, list(arguments)):
+                return entry
+        return self.default
+
+
+def _is_whole(x: Any) -> bool:
+    return isinstance(x, fmpq) and x.q == 1
+
+
+class Variables:
+    def __init__(self, point: Point, evaluate: Callable[[Term], Any]) -> None:
+        self.point, self._evaluate = point, evaluate
+        self._known: dict[Term, Any] = {}
+
+    def check(self, variable: Term) -> None:
+        """Raises Undecided unless the variable certainly has its type and law."""
+        sorts = [variable.sort]
+        for sort in sorts:
+            sorts += [*sort.arguments, sort.result] if sort.result else []
+            self._sizes(sort)
+        if variable.sort.law == "normal":
+            _, variance = map(self._defined, variable.sort.parameters)
+            _require(sign(variance) >= 0)
+        if variable.sort.law not in ("normal", "sphere"):
+            self.fixed(variable)
+
+    def fixed(self, variable: Term) -> Any:
+        """Its value; for a `random` or `measurable` variable, the list of its values by outcome."""
+        if variable not in self._known:
+            value = self.point.values.get(variable)
+            if value is None:
+                raise Mistyped
+            if not variable.random:
+                found = self._read(value, variable.sort, variable)
+            elif isinstance(value, Outcomes) and len(value.values) == len(self.point.probabilities):
+                found = [self._read(part, variable.sort, variable) for part in value.values]
+            else:
+                raise Mistyped
+            if variable.sort.law == "orthogonal":
+                _require(equal(matmul(transpose(found), found), identity(len(found))))
+            self._known[variable] = found
+        return self._known[variable]
+
+    def at(self, variable: Term, outcome: int, region: Region) -> Any:
+        sort = variable.sort
+        if sort.law == "sphere":
+            return region.sphere(variable, *self._sizes(sort))
+        if sort.law == "normal":
+            return self._normal(variable, sort, region, *map(self._defined, sort.parameters))
+        return self.fixed(variable)[outcome]
+
+    def _normal(self, name: Hashable, sort: Sort, region: Region, mean: Number, variance: Number) -> Any:
+        if result := sort.result:
+            return lambda k: self._normal((name, integer(k)), result, region, mean, variance)
+
+        def draw(entry: Hashable) -> Number:
+            return mean + region.normal(entry, variance) if sign(variance) else mean
+
+        return [draw((name, k)) for k in range(*self._sizes(sort))] if sort.shape else draw(name)
+
+    def _defined(self, term: Term) -> Any:
+        try:
+            return self._evaluate(term)
+        except Undefined:
+            raise Mistyped from None
+
+    def _sizes(self, sort: Sort) -> list[int]:
+        sizes = [integer(self._defined(size)) for size in sort.shape]
+        _require(all(1 <= size <= MAX_SIZE for size in sizes))
+        return sizes
+
+    def _read(self, value: Value, sort: Sort, variable: Term) -> Any:
+        if sort.result and isinstance(value, Table):
+            entries = []
+            for key, entry in value.entries:
+                sorts = sort.arguments or (Sort("real"),) * len(key)
+                _require(len(sorts) == len(key))
+                arguments = [self._read(part, kind, variable) for part, kind in zip(key, sorts, strict=True)]
+                entries.append((arguments, self._read(entry, sort.result, variable)))
+            return Lookup(entries, self._read(value.default, sort.result, variable))
+        if sort.shape:
+            size = self._sizes(sort)[0]
+            if not isinstance(value, tuple) or len(value) != size:
+                raise Mistyped
+            inner = Sort("vector", sort.shape[1:]) if sort.shape[1:] else Sort("real")
+            return [self._read(part, inner, variable) for part in value]
+        if isinstance(value, Root) and sort.kind == "real" and len(value.coefficients) <= MAX_DEGREE:
+            return real_root(value.coefficients, value.index)
+        # A value may mention only the variables that its type does, so that none depends on itself.
+        if not isinstance(value, Term) or not value.free < variable.free or variable in value.free:
+            raise Mistyped
+        _require(fits(value, sort) or (sort.is_scalar and value.sort.is_scalar))
+        found = self._defined(value)
+        _require(sort.kind != "integer" or whole(found) is not None)
+        return _total(found)
+
+
+def _total(value: Any) -> Any:
+    """Where a witness's Lambda is undefined, the fault is not the claim's."""
+    if not callable(value):
+        return value
+
+    def function(*arguments: Any) -> Any:
+        try:
+            return _total(value(*arguments))
+        except Undefined:
+            raise Undecided from None
+
+    return function

@@ -1,0 +1,184 @@
+"""The only place where a claim can be found false or ill-defined."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from flint import ctx, fmpq
+
+from proofs_check.budget import Budget
+from proofs_check.core.evaluation.evaluator import PRECISIONS, Evaluator, Frame, refined
+from proofs_check.core.evaluation.numbers import Imprecise, Real, Undecided, Undefined, ball_of
+from proofs_check.core.evaluation.operations import entries
+from proofs_check.core.sequent import Sequent
+from proofs_check.errors import InputError
+from proofs_check.results import Status
+from proofs_check.terms.binding import fresh, instance
+from proofs_check.terms.build import rebuild
+from proofs_check.terms.codec import TermTable, read_table
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import NAMED, RELATIONS, Term
+
+VERSION = 1
+_SHOWN_ENTRIES = 36
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """At `point`, every hypothesis holds and the goal is false or undefined. Only `certify` makes one."""
+
+    sequent: Sequent
+    point: Point
+    status: Status
+    #: The term that has no value, or the part of the goal that is false.
+    offending: Term
+    reason: str
+    sides: Mapping[str, str] | None = None
+
+    @property
+    def witness(self) -> dict[str, str]:
+        return self.point.texts()
+
+    @property
+    def certificate(self) -> dict[str, Any]:
+        table = TermTable()
+        *hypotheses, goal = map(table.add, self.sequent.formulas)
+        witness = self.point.to_json(table)
+        return {
+            "version": VERSION,
+            "terms": table.rows,
+            "hypotheses": hypotheses,
+            "goal": goal,
+            "witness": witness,
+        }
+
+
+def read_certificate(certificate: Mapping[str, Any]) -> tuple[Sequent, Point]:
+    """What a stored witness speaks of, to be given to `certify` again."""
+    try:
+        if certificate["version"] != VERSION:
+            raise InputError(f"this witness has version {certificate['version']}; only {VERSION} can be read")
+        terms = read_table(certificate["terms"])
+        sequent = Sequent(tuple(terms[row] for row in certificate["hypotheses"]), terms[certificate["goal"]])
+        return sequent, Point.from_json(certificate["witness"], terms)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
+        raise InputError(f"this is not a stored witness ({error!r}); check the claim again") from None
+
+
+def opened(sequent: Sequent) -> Sequent:
+    """The sequent with a new free variable for each "for all x" without a range that its goal asserts."""
+    used = list(sequent.formulas)
+
+    def visit(formula: Term) -> Term:
+        if formula.op == "forall" and len(formula.args) == 1:
+            used.append(fresh(formula.bound[0].name, formula.bound[0].sort, *used))
+            return visit(instance(formula, used[-1]))
+        if formula.op in ("implies", "and") and formula.args:
+            # Only the last part, since an earlier one decides whether the later ones must be defined.
+            return rebuild(formula, (*formula.args[:-1], visit(formula.args[-1])))
+        return formula
+
+    return sequent.proving(visit(sequent.goal))
+
+
+def admit(sequent: Sequent, point: Point, budget: Budget | None = None) -> Evaluator | None:
+    """An evaluator at the point, if it is well typed and meets the hypotheses. May raise Undecided."""
+    chances = point.probabilities
+    if (
+        sum(chances) != 1
+        or min(chances) <= 0
+        or any(f.random or f.sort.kind != "truth" for f in sequent.formulas)
+    ):
+        return None
+    evaluator = Evaluator(point, budget)
+    for variable in sequent.variables:
+        evaluator.variables.check(variable)
+    try:
+        return evaluator if all(map(evaluator.value, sequent.hypotheses)) else None
+    except Undefined:
+        return None
+
+
+def certify(
+    sequent: Sequent, point: Point, *, budget: Budget | None = None, precisions: Iterable[int] = PRECISIONS
+) -> Refutation | None:
+    """None unless the point is certainly a counterexample. It gives values to the `opened` sequent."""
+    sequent = opened(sequent)
+
+    def attempt() -> Refutation | None:
+        evaluator = admit(sequent, point, budget)
+        try:
+            if evaluator is None or evaluator.value(sequent.goal):
+                return None
+        except Undefined as undefined:
+            reason = f"`{undefined.term}` has no value at the witness: {undefined.cause}"
+            return Refutation(sequent, point, Status.ILL_DEFINED, undefined.term, reason)
+        return _explained(sequent, point, evaluator)
+
+    try:
+        return refined(attempt, precisions)
+    except Undecided:
+        return None
+
+
+def _explained(sequent: Sequent, point: Point, evaluator: Evaluator) -> Refutation:
+    part, frame, places = sequent.goal, evaluator.root, []
+
+    def fails(formula: Term, where: Frame) -> bool:
+        try:
+            return not evaluator.value(formula, where)
+        except Undecided:
+            return False
+
+    while part.op in (*NAMED, "and", "implies", "forall", "surely"):
+        if part.op == "forall":
+            frame = next(inner for inner in evaluator.instances(part, frame) if fails(part.args[0], inner))
+            places.append(f" for {part.bound[0]} = {frame.known[part.bound[0]]}")
+        if part.op == "surely":
+            frame = next(
+                inner for *_, inner in evaluator.outcomes(part.args[0], frame) if fails(part.args[0], inner)
+            )
+            places.append(" at some outcome")
+        if part.op == "and":
+            part = next(arg for arg in part.args if not evaluator.value(arg, frame))
+        else:
+            part = part.args[part.op == "implies"]
+    reason, sides = f"`{part}` is false at the witness{','.join(places)}", None
+    if part.op in RELATIONS and not any(
+        variable.sort.law in ("normal", "sphere") for variable in part.free if part.random
+    ):
+        sides = _sides(*(evaluator.value(side, frame) for side in part.args))
+    if sides:
+        reason += f": the left side is {sides['left']} and the right side is {sides['right']}"
+    return Refutation(sequent, point, Status.REFUTED, part, reason, sides)
+
+
+def _sides(left: Any, right: Any) -> dict[str, str] | None:
+    """Both values, to enough digits that they are seen to differ."""
+    values = entries([left, right])
+    if len(values) > 2 * _SHOWN_ENTRIES:
+        return None
+    if ctx.prec < PRECISIONS[1] and any(
+        isinstance(x, Real) and 0 < x.ball.rel_accuracy_bits() < 30 for x in values
+    ):
+        raise Imprecise
+    differ = isinstance(left, list) or isinstance(right, list) or not ball_of(left).overlaps(ball_of(right))
+    for digits in count(6, 3):
+        texts = {"left": _text(left, digits), "right": _text(right, digits)}
+        if texts["left"] != texts["right"] or not differ or digits > ctx.prec // 3:
+            return texts
+    return None
+
+
+def _text(value: Any, digits: int) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_text(entry, digits) for entry in value)}]"
+    if isinstance(value, fmpq) and value.height_bits() <= 7 * digits:
+        return str(value)
+    ball = ball_of(value)
+    return "0" if 0 in ball else str(ball.str(digits, radius=False))

@@ -1,0 +1,101 @@
+"""What the points tried so far have shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from flint import ctx
+
+from proofs_check.budget import Budget
+from proofs_check.core.evaluation.evaluator import Evaluator, refined
+from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined, ball_of
+from proofs_check.core.evaluation.operations import entries, entrywise
+from proofs_check.core.sequent import Sequent
+from proofs_check.core.witness import Refutation, admit, certify
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import NAMED, Term
+
+_PRECISIONS = (96, 512, 3072)
+_KEPT = 24
+# Sides that agree to this many bits are taken, for testing only, to be equal.
+_AGREEMENT = 400
+
+
+class Evidence:
+    def __init__(self, sequent: Sequent, sizes: Iterable[Term]) -> None:
+        self.sequent = sequent
+        self.points: list[Point] = []
+        self.admitted = self.informative = 0
+        self._largest = {size: 0 for size in sizes if size.is_integer}
+        self._outcomes = 0
+
+    def weigh(self, point: Point, budget: Budget) -> Refutation | None:
+        admitted = False
+
+        def attempt() -> bool | None:
+            nonlocal admitted
+            evaluator = admit(self.sequent, point, budget)
+            admitted = evaluator is not None
+            return self._holds(evaluator, self.sequent.goal) if evaluator else None
+
+        try:
+            holds = refined(attempt, _PRECISIONS)
+        except Undefined:
+            holds = False
+        except Undecided:
+            holds = None
+        if admitted and not (holds is None and budget.spent):
+            self._record(point, informative=bool(holds))
+        return certify(self.sequent, point, budget=budget) if holds is False else None
+
+    def _holds(self, evaluator: Evaluator, goal: Term) -> bool | None:
+        """None where the goal holds for a trivial reason: a false premise, an empty range, or 0 <= 0."""
+        if goal.op in NAMED:
+            return self._holds(evaluator, goal.args[0])
+        if goal.op == "implies":
+            return self._holds(evaluator, goal.args[1]) if evaluator.value(goal.args[0]) else None
+        try:
+            holds = bool(evaluator.value(goal))
+        except Imprecise:
+            if goal.op == "eq" and ctx.prec > _AGREEMENT and _agree(*map(evaluator.value, goal.args)):
+                return True
+            raise
+        empty = goal.op == "forall" and next(evaluator.instances(goal, evaluator.root), None) is None
+        zeros = goal.op in ("le", "ge") and not any(map(evaluator.value, goal.args))
+        return None if empty or zeros else holds
+
+    def _record(self, point: Point, *, informative: bool) -> None:
+        self.admitted += 1
+        if len(self.points) < _KEPT:
+            self.points.append(point)
+        elif self.admitted % 7 == 0:
+            self.points[_KEPT // 2 + self.admitted // 7 % (_KEPT // 2)] = point
+        if informative:
+            self.informative += 1
+            self._outcomes = max(self._outcomes, len(point.probabilities))
+            for size, largest in self._largest.items():
+                if isinstance(value := point.values.get(size), Term):
+                    self._largest[size] = max(largest, int(value.value))
+
+    def describe(self) -> str:
+        if not self.informative:
+            return "no point was found at which the claim could be put to the test"
+        if not self.sequent.variables:
+            return "it holds as far as it was evaluated"
+        reach = [f"{size} up to {largest}" for size, largest in self._largest.items() if largest]
+        reach += [f"up to {self._outcomes} outcomes"] if self._outcomes > 1 else []
+        count = f"{self.informative:,} exact point{'s' * (self.informative > 1)}"
+        return f"no counterexample at {count} meeting the hypotheses" + (
+            f" ({', '.join(reach)})" if reach else ""
+        )
+
+
+def _agree(left: object, right: object) -> bool:
+    sides = zip(
+        *(entries(entrywise(lambda a, _: a, x, y)) for x, y in ((left, right), (right, left))), strict=True
+    )
+    balls = [(ball_of(a), ball_of(b)) for a, b in sides]
+    scale = sum(abs(a) + abs(b) for a, b in balls) + any(
+        not a or not b for a, b in zip(*map(entries, (left, right)), strict=False)
+    )
+    return all(abs(a - b) * 2**_AGREEMENT <= scale for a, b in balls)

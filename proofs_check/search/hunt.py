@@ -1,0 +1,293 @@
+"""The order in which things are tried. It is fixed by the claim alone; the budget only says where to pause."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from typing import TypeAlias
+
+import numpy as np
+
+from proofs_check.budget import Budget
+from proofs_check.core.domains import necessary
+from proofs_check.core.evaluation.numbers import Undecided, Undefined
+from proofs_check.core.sequent import Sequent
+from proofs_check.core.witness import Refutation, opened
+from proofs_check.search.evidence import Evidence
+from proofs_check.search.exact import Assignment, Unwritable, fraction, rounded
+from proofs_check.search.folding import fold, minus
+from proofs_check.search.grounding import Grounding
+from proofs_check.search.layout import Layout, Shape, TooLarge
+from proofs_check.search.plan import Plan
+from proofs_check.search.population import FEASIBLE, Population
+from proofs_check.search.screen import TIE, as_float
+from proofs_check.search.shapes import Shapes
+from proofs_check.search.shrinking import Shrinker
+from proofs_check.search.suggestions import Suggestions
+from proofs_check.terms.build import FALSE, TRUE, conjuncts, number
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import RELATIONS, Term
+
+Work: TypeAlias = Iterator[None]
+
+ROUNDS = 6
+_SECONDS_A_POINT = 0.4
+_FEW_CELLS = 12
+
+
+@dataclass(frozen=True)
+class Search:
+    refutation: Refutation | None
+    #: A point that meets the hypotheses was certified.
+    satisfiable: bool
+    #: At how many such points the goal was seen to hold, and not trivially.
+    informative: int
+    description: str
+    #: Some of the points that meet the hypotheses.
+    points: tuple[Point, ...]
+    #: Nothing is left to try.
+    finished: bool
+
+
+def find_counterexample(sequent: Sequent, budget: Budget) -> Search:
+    """Searches until the budget is spent. A later call with the same sequent goes on from there."""
+    try:
+        return _hunt_for(sequent).resume(budget)
+    except BaseException:
+        _hunt_for.cache_clear()
+        raise
+
+
+@lru_cache(maxsize=8)
+def _hunt_for(sequent: Sequent) -> Hunt:
+    return Hunt(sequent)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Cells are wanted that meet the plan's constraints and reach its target."""
+
+    plan: Plan
+    layout: Layout
+
+
+class Hunt:
+    def __init__(self, sequent: Sequent) -> None:
+        self._sequent, self._random = opened(sequent), Random(0)
+        self._suggestions = Suggestions(sequent.formulas, self._random)
+        self._shapes = Shapes(self._sequent, self._suggestions, self._random)
+        self._evidence = Evidence(self._sequent, self._shapes.sizes)
+        self._domain = necessary(self._sequent.goal)
+        self._groundings: dict[Shape, Grounding | None] = {}
+        self._tried: set[object] = set()
+        self._refutation: Refutation | None = None
+        self._budget, self._finished, self._work = Budget(0), False, self._rounds()
+
+    def resume(self, budget: Budget) -> Search:
+        self._budget = budget
+        while not (self._finished or self._refutation or budget.spent):
+            self._finished = next(self._work, True) is True
+        evidence = self._evidence
+        return Search(
+            self._refutation,
+            evidence.admitted > 0,
+            evidence.informative,
+            evidence.describe(),
+            tuple(evidence.points),
+            self._finished or self._refutation is not None,
+        )
+
+    def _rounds(self) -> Work:
+        if all(variable.sort.law in ("normal", "sphere") for variable in self._sequent.variables):
+            yield from self._weigh(Point({}))
+            return
+        for effort in range(ROUNDS):
+            for shape in self._shapes.for_round(effort):
+                try:
+                    yield from self._attack(shape, effort)
+                except (TooLarge, RecursionError):
+                    self._groundings[shape] = None
+                yield
+            for point in self._shapes.long_points(effort):
+                yield from self._weigh(point)
+
+    def _attack(self, shape: Shape, effort: int) -> Work:
+        if shape not in self._groundings:
+            self._groundings[shape] = Grounding(self._sequent, shape)
+        grounding = self._groundings[shape]
+        if grounding is None or FALSE in grounding.hypotheses:
+            return
+        layout, goal, hypotheses = grounding.layout, self._sequent.goal, list(grounding.hypotheses)
+        outside = fold("not", grounding.formula(self._domain))
+        premises = []
+        while goal.op == "implies":
+            premises.append(grounding.formula(goal.args[0]))
+            goal = goal.args[1]
+        # Sizes share a round's effort, and so do a goal's parts.
+        parts = conjuncts(goal)
+        parts = self._random.sample(parts, min(len(parts), 4))
+        targets = [fold("not", grounding.formula(part)) for part in parts]
+        share = 1 / len(targets or [0]) / (4 if self._shapes.several else 1)
+        if not layout.cells:
+            yield from self._weigh(
+                layout.point(Assignment(Plan([], [], TRUE, self._random), {}, self._budget).close)
+            )
+            return
+        if outside is not FALSE and effort < 4:
+            plan = Plan(layout.cells, hypotheses, outside, self._random, varied=effort > 0)
+            yield from self._pursue(Problem(plan, layout), effort, share / 4)
+        for target in targets or [FALSE]:
+            plan = Plan(layout.cells, [*hypotheses, *premises], target, self._random, varied=effort > 0)
+            yield from self._pursue(Problem(plan, layout), effort, share)
+
+    def _pursue(self, problem: Problem, effort: int, share: float) -> Work:
+        plan, suggestions = problem.plan, self._suggestions
+        constants = [x for value in suggestions.constants.values() if np.isfinite(x := as_float(value))]
+        population = Population(plan, problem.layout.cells, constants, self._random.getrandbits(32))
+        weight = 1 + population.cost / 300 + 2 * population.opaque
+        count = max(1, round((8, 24, 50, 80, 120, 160)[effort] * share / weight))
+        for k in range(count):
+            draw = (
+                suggestions.any
+                if k % 3 == 2 or (effort and k % 3)
+                else suggestions.moderate
+                if k % 3
+                else suggestions.small
+            )
+            yield from self._realise(problem, {cell: draw(cell) for cell in plan.cells}, self._random)
+        if plan.target is FALSE and self._evidence.admitted:
+            return
+        yield from self._climb(problem, population, effort, share)
+        if effort in (1, 3) and len(plan.cells) <= _FEW_CELLS and share > 0.05:
+            yield from self._ask_z3(problem, 0.05 * effort)
+
+    def _climb(self, problem: Problem, population: Population, effort: int, share: float) -> Work:
+        generations = round((1000, 5000, 14000, 25000, 45000, 70000)[effort] * share / population.cost)
+        drawn, kept = (256, 64) if effort == 0 else (2048, 96)
+        if population.opaque:
+            drawn, kept, generations = 6 * (effort + 1), 4, generations // 8 // population.opaque
+        elif population.cost > 1000:
+            drawn = 256
+        population.start(drawn, kept)
+        disappointments = 0
+        for generation in range(min(generations, 500) + 1):
+            if generation:
+                population.climb()
+            if generation == generations // 3 and effort:
+                population.measure_absolutely()
+            best = int(population.scores.argmax())
+            if population.scores[best] > 10 * TIE and disappointments < 3 + 2 * effort:
+                disappointments += 1
+                yield from self._round_off(problem, population.values[:, best], (2, 15))
+            if population.scores[best] > 10 * TIE:
+                population.discard(best)
+            yield
+        # Floats cannot tell a tie from a narrow miss.
+        ranked = [k for k in np.argsort(-population.scores, kind="stable") if population.scores[k] > FEASIBLE]
+        close = [k for k in ranked if population.scores[k] > -1e-5]
+        chosen = self._random.sample(close, min(len(close), round(4 * effort * share)))
+        for column in [*ranked[:1], *chosen]:
+            yield from self._round_off(problem, population.values[:, column], (2, 4, 15) if effort else (3,))
+        for column in chosen[:3] if len(problem.plan.cells) <= 4 and effort > 1 else ():
+            yield from self._polish(problem, population.values[:, column])
+
+    def _round_off(self, problem: Problem, column: Iterator[float], precisions: tuple[int, ...]) -> Work:
+        values = list(map(float, column))
+        for digits in precisions if np.isfinite(values).all() else ():
+            floor = max(map(abs, values)) / 10 ** (digits + 2) if digits < 15 else 0
+            suggested = {
+                cell: number(
+                    round(x) if cell.is_integer else rounded(Fraction(x if abs(x) >= floor else 0), digits)
+                )
+                for cell, x in zip(problem.plan.cells, values, strict=True)
+            }
+            yield from self._realise(problem, suggested)
+
+    def _polish(self, problem: Problem, column: Iterator[float]) -> Work:
+        """Newton's method, a cell at a time and far beyond floating point, for where the sides are closest."""
+        plan = problem.plan
+        if plan.target.op not in RELATIONS:
+            return
+        gap = minus(*plan.target.args)
+        place = {cell: Fraction(float(x)) for cell, x in zip(plan.cells, column, strict=True)}
+
+        def at(changes: Mapping[Term, Fraction]) -> Fraction:
+            trial = Assignment(
+                plan, {cell: number(x) for cell, x in {**place, **changes}.items()}, self._budget
+            )
+            if not trial.feasible:
+                raise Undecided
+            return fraction(trial.number(gap))
+
+        for _ in range(4):
+            for cell in (
+                step.cell for step in plan.steps if not step.determined and not step.cell.is_integer
+            ):
+                h = (abs(place[cell]) or Fraction(1)) / 2**100
+                try:
+                    before, here, after = (at({cell: place[cell] + k * h}) for k in (-1, 0, 1))
+                    place[cell] = rounded(
+                        place[cell] - h * (after - before) / (2 * (after - 2 * here + before)), 60
+                    )
+                except (Undecided, Undefined, ZeroDivisionError):
+                    return
+                yield
+        yield from self._realise(problem, {cell: number(x) for cell, x in place.items()})
+
+    def _ask_z3(self, problem: Problem, seconds: float) -> Work:
+        from proofs_check.search.models import find_model
+
+        plan = problem.plan
+        model = find_model(plan.cells, [*plan.required, plan.target], seconds)
+        if model:
+            found = Assignment(Plan([], [], TRUE, self._random), {}, self._budget)
+            found.values.update(model)
+            yield from self._submit(problem, found)
+        yield
+
+    def _realise(self, problem: Problem, suggested: dict[Term, Term], random: Random | None = None) -> Work:
+        assignment = Assignment(problem.plan, suggested, Budget(_SECONDS_A_POINT), random)
+        if assignment.feasible:
+            yield from self._submit(problem, assignment)
+        yield
+
+    def _submit(self, problem: Problem, assignment: Assignment) -> Work:
+        try:
+            point = problem.layout.point(assignment.close)
+        except Unwritable:
+            return
+        found = yield from self._certified(point)
+        if found:
+            shrinker = Shrinker(found)
+            shrinker.simplify_cells(problem.plan, problem.layout, assignment)
+            self._conclude(shrinker)
+        yield
+
+    def _weigh(self, point: Point) -> Work:
+        if found := (yield from self._certified(point)):
+            self._conclude(Shrinker(found))
+        yield
+
+    def _conclude(self, shrinker: Shrinker) -> None:
+        shrinker.simplify_point()
+        self._refutation = shrinker.best
+
+    def _certified(self, point: Point) -> Generator[None, None, Refutation | None]:
+        used = self._sequent.variables
+        point = replace(point, values={x: point.values[x] for x in used if x in point.values})
+        key = (*point.values.values(), point.probabilities)
+        if key in self._tried:
+            return None
+        self._tried.add(key)
+        while True:
+            limit = _SECONDS_A_POINT if point.values else 10 * _SECONDS_A_POINT
+            whole = self._budget.left >= limit
+            budget = self._budget.share(at_most=limit)
+            found = self._evidence.weigh(point, budget)
+            if found or whole or not budget.spent:
+                return found
+            # The pause is the caller's, and must not cost the point its turn.
+            yield

@@ -1,0 +1,106 @@
+"""Which sizes, and which kinds of distribution and function, each round of the search tries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+from proofs_check.budget import Budget
+from proofs_check.core.sequent import Sequent
+from proofs_check.search.exact import Assignment
+from proofs_check.search.grounding import Grounding, size_variables
+from proofs_check.search.layout import Shape, TooLarge
+from proofs_check.search.plan import Plan
+from proofs_check.search.suggestions import PATTERNS, Suggestions, sequence
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import FALSE, TRUE, conjuncts, number
+from proofs_check.terms.point import Point, Value
+from proofs_check.terms.tree import REAL, Term, subterms
+
+_SIZES = (
+    (1, 2, 3, 0),
+    (2, 1, 4, -1, 3, 6),
+    (2, 3, 5, 9, 16, -2),
+    (2, 3, 4, 7, 40),
+    (2, 3, 12, 25),
+    (2, 3, 5, 100),
+)
+_OUTCOMES = ((2, 3, 1), (2, 3, 4), (2, 3, 4), (3, 2, 6), (2, 3, 4), (3, 4, 8))
+_LONG = ((), (10, 40), (24, 130), (64, 400), (1500,), (20_000,))
+
+
+class Shapes:
+    def __init__(self, sequent: Sequent, suggestions: Suggestions, random: Random) -> None:
+        self._variables, self._suggestions, self._random = sequent.variables, suggestions, random
+        self.sizes = size_variables(sequent)
+        self._discrete = any(x.sort.law in ("random", "measurable") for x in self._variables)
+        self._functions = any(x.sort.kind == "function" for x in self._variables)
+        self._smooth = any(term.op == "derivative" for term in subterms(*sequent.formulas))
+        self.several = bool(self.sizes) or self._discrete
+        self._scalars = [x for x in self._variables if x.sort.is_scalar and not x.random]
+        self._conditions = self._scalar_conditions(sequent) if self.sizes else []
+
+    def _scalar_conditions(self, sequent: Sequent) -> list[Term]:
+        """The hypotheses that can be met before anything is written out."""
+        parts = (part for formula in sequent.hypotheses for part in conjuncts(expand(formula)))
+        plain = [
+            part
+            for part in parts
+            if part.free.issubset(self._scalars) and not any(term.bound for term in subterms(part))
+        ]
+        try:
+            return Grounding(Sequent(tuple(plain), FALSE), Shape()).hypotheses
+        except TooLarge:
+            return []
+
+    def _scalar_values(self, size: int, *, uniform: bool) -> dict[Term, Value] | None:
+        """Values that meet the scalar hypotheses, with sizes near `size`."""
+        random = self._random
+        for attempt in range(8):
+            plan = Plan(self._scalars, self._conditions, TRUE, random, early=self.sizes, varied=attempt > 2)
+            suggested = {x: self._suggestions.small(x, 6 + 2 * attempt) for x in self._scalars}
+            whole = [x for x in self.sizes if x.is_integer]
+            suggested |= {
+                x: number(size if uniform else random.randint(min(size, 1), max(size, 1) + attempt // 2))
+                for x in whole
+            }
+            suggested |= {x: number(size) for x in random.sample(whole, min(len(whole), attempt < 4))}
+            assignment = Assignment(plan, suggested, Budget(0.2))
+            if assignment.feasible and all(isinstance(assignment.values[x], Term) for x in self.sizes):
+                return assignment.values
+            uniform = False
+        return None
+
+    def for_round(self, effort: int) -> Iterator[Shape]:
+        outcomes = _OUTCOMES[effort] if self._discrete else (1,)
+        seen = set()
+        for k, size in enumerate(_SIZES[effort] if self.sizes else outcomes):
+            for uniform in (True, False) if len(self.sizes) > 1 and size <= 9 else (k % 2 == 0,):
+                values = self._scalar_values(size, uniform=uniform) if self.sizes else {}
+                if values is None:
+                    continue
+                sizes = tuple((x, value) for x in self.sizes if isinstance(value := values[x], Term))
+                degree = (
+                    (1 + (effort + k) % 3) if self._functions and (self._smooth or effort in (2, 4)) else None
+                )
+                uneven = self._discrete and effort > 0 and effort != 2
+                shape = Shape(sizes, outcomes[k % len(outcomes)], uneven, degree, effort // 3)
+                if shape not in seen:
+                    seen.add(shape)
+                    yield shape
+
+    def long_points(self, effort: int) -> Iterator[Point]:
+        """Sizes too large to write out, with sequences that follow a formula."""
+        others = [
+            x for x in self._variables if x not in self._scalars and x.sort.law not in ("normal", "sphere")
+        ]
+        if not self.sizes or any(
+            x.sort.kind != "sequence" or x.sort.result != REAL or x.random for x in others
+        ):
+            return
+        for size in _LONG[effort]:
+            count = len(PATTERNS) if size < 500 else 3 if size < 5000 else 1
+            for k in range(count if others else min(count, 2)):
+                if values := self._scalar_values(size, uniform=k % 2 == 0):
+                    patterns = [PATTERNS[k], *self._random.choices(PATTERNS[: k + 2], k=len(others))]
+                    yield Point(values | {x: sequence(number(1), patterns[j]) for j, x in enumerate(others)})

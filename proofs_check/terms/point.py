@@ -1,0 +1,106 @@
+"""Exact values for the variables of a claim. A point is only data; `core.witness` decides what it shows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from proofs_check.terms.build import number
+from proofs_check.terms.codec import TermTable
+from proofs_check.terms.tree import Term
+
+#: A number, an event's truth value or a Lambda is a term. A vector is a tuple, and a matrix a tuple of rows.
+Value: TypeAlias = "Term | Root | Table | Outcomes | tuple[Value, ...]"
+
+
+@dataclass(frozen=True)
+class Root:
+    """A polynomial's real root, counted from the least, which is 0. The constant coefficient comes first."""
+
+    coefficients: tuple[int, ...]
+    index: int
+
+
+@dataclass(frozen=True)
+class Table:
+    """A sequence or function: the first entry with the right arguments gives its value, else `default`."""
+
+    entries: tuple[tuple[tuple[Value, ...], Value], ...]
+    default: Value
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """A random variable, by its value at each outcome."""
+
+    values: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Point:
+    """Normal and sphere variables have no value: their types fix them, independently of the outcomes."""
+
+    values: Mapping[Term, Value]
+    probabilities: tuple[Fraction, ...] = (Fraction(1),)
+
+    def texts(self) -> dict[str, str]:
+        ordered = sorted(self.values, key=lambda variable: (len(variable.free), variable.name))
+        texts = {variable.name: show_value(self.values[variable]) for variable in ordered}
+        if any(isinstance(value, Outcomes) for value in self.values.values()):
+            texts["P(outcome)"] = f"[{', '.join(map(str, self.probabilities))}]"
+        return texts
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} = {text}" for name, text in self.texts().items()) or "the only point"
+
+    def to_json(self, table: TermTable) -> dict[str, Any]:
+        return {
+            "values": [[table.add(name), _write(value, table)] for name, value in self.values.items()],
+            "probabilities": [table.add(number(chance)) for chance in self.probabilities],
+        }
+
+    @staticmethod
+    def from_json(record: Mapping[str, Any], terms: list[Term]) -> Point:
+        values = {terms[name]: _read(value, terms) for name, value in record["values"]}
+        return Point(values, tuple(terms[row].value for row in record["probabilities"]))
+
+
+def show_value(value: Value) -> str:
+    if isinstance(value, Term):
+        return str(value)
+    if isinstance(value, Root):
+        terms = [f"{c}*x**{k}" if k else str(c) for k, c in enumerate(value.coefficients) if c]
+        return f"CRootOf({' + '.join(reversed(terms)).replace('+ -', '- ')}, {value.index})"
+    if isinstance(value, Table):
+        rows = [
+            f"{show_value(key[0] if len(key) == 1 else key)}: {show_value(entry)}"
+            for key, entry in value.entries
+        ]
+        return "{" + ", ".join([*rows, f"{'else' if rows else 'always'}: {show_value(value.default)}"]) + "}"
+    return f"[{', '.join(map(show_value, value.values if isinstance(value, Outcomes) else value))}]"
+
+
+def _write(value: Value, table: TermTable) -> Any:
+    if isinstance(value, Term):
+        return table.add(value)
+    if isinstance(value, Root):
+        return {"root": [table.add(number(c)) for c in value.coefficients], "index": value.index}
+    if isinstance(value, Table):
+        return {"entries": _write(value.entries, table), "default": _write(value.default, table)}
+    if isinstance(value, Outcomes):
+        return {"outcomes": _write(value.values, table)}
+    return [_write(part, table) for part in value]
+
+
+def _read(record: Any, terms: list[Term]) -> Any:
+    if isinstance(record, int):
+        return terms[record]
+    if isinstance(record, list):
+        return tuple(_read(part, terms) for part in record)
+    if "root" in record:
+        return Root(tuple(int(terms[row].value) for row in record["root"]), int(record["index"]))
+    if "outcomes" in record:
+        return Outcomes(_read(record["outcomes"], terms))
+    return Table(_read(record["entries"], terms), _read(record["default"], terms))
