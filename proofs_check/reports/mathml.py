@@ -27,7 +27,7 @@ _RESPELLED = {
     r"\mathrm{e}": r"\text{e}",
     r"\text{--}": r"\text{–}",
 }
-_WORDS = re.compile(r"[a-z]{2,}")
+_WORDS = re.compile(r"[A-Za-z]{2,}")
 _OPENING, _CLOSING = "([{⌊⌈⟨", ")]}⌋⌉⟩"
 
 
@@ -84,6 +84,8 @@ def _adapt(element: Element) -> None:
     for before, sign in pairwise(element):
         if sign.text == "−" and before.tag == "mo" and (before.text or "") not in _CLOSING + "|‖!":
             sign.set("form", "prefix")
+    if element.tag == "msubsup" and element[0].text in ("∑", "∏"):
+        element.tag = "munderover"  # outside a display, the browser moves the limits to the side
     if element.tag in ("msup", "msub") and element[0].get("minsize"):
         # A bracket stretches only within a row.
         base = Element("mrow")

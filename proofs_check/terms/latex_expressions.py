@@ -223,6 +223,8 @@ class ExpressionWriter:
     def _write_pow(self, term: Term) -> Box:
         base, exponent = term.args
         script = self._box(exponent, small=True)
+        if script.width > 2 * self._room:
+            return self._call(r"\operatorname{pow}", [self._box(base), self._box(exponent)])
         if base.shape:
             script = row(r"\odot ", self._operand(exponent, PRODUCT, small=True))
         return raised(self._base(base), script)
