@@ -142,7 +142,12 @@ def point(witness: Mapping[str, str]) -> str:
 def evidence(result: Result) -> Iterator[Field]:
     if result.status in (Status.PROVED, Status.CONDITIONAL):
         yield "method", result.method
-    yield "reason", result.reason
+    sides = (
+        ": the left side is {left} and the right side is {right}".format(**result.sides)
+        if result.sides
+        else ""
+    )
+    yield "reason", result.reason.replace(sides, "")
     yield "witness" if result.status.is_defect else "hint", point(result.witness or {})
     for side, value in (result.sides or {}).items():
         yield f"{side} side", value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import faulthandler
 import multiprocessing
 import os
 import resource
@@ -77,7 +78,7 @@ def in_workers(
         for future in as_completed(futures):
             yield futures[future], _outcome(future, timeout)
     finally:
-        pool.stop()
+        pool.stop()  # type: ignore[no-untyped-call]
         pool.join()
 
 
@@ -115,6 +116,7 @@ def _start(function: Callable[[Any], Any], parent: int) -> None:
         signal.signal(number, signal.SIG_DFL)
     _die_with(parent)
     _limit_memory()
+    faulthandler.disable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
     # Standard output is for results, whatever an experiment or a dying library prints.
