@@ -25,6 +25,7 @@ _NORMAL_VECTOR = {**_RANGE, "d": "integer", "v": "real", "c": "real", "z": "norm
 _SQUARE = {"A": "matrix(d, d)", "B": "matrix(d, d)"}
 _K = "(k, lo, hi)"
 _A, _B, _C = (f"Sum({name}[k], {_K})" for name in "abc")
+_NORM = "sqrt(Sum({}**2, (k, lo, hi)))"
 _SQUARES = f"exp(c*Sum(z[k]**2, {_K}))"
 
 
@@ -56,6 +57,24 @@ FACTS: dict[str, Fact] = {
         _SEQUENCES,
         (f"ForAll(a[k] >= 0 and b[k] >= 0 and c[k]**2 <= a[k]*b[k], {_K})",),
         f"{_A} >= 0 and {_B} >= 0 and {_C}**2 <= {_A}*{_B}",
+    ),
+    "cauchy_schwarz_norms": Fact(
+        "The Cauchy-Schwarz inequality, with norms",
+        _SEQUENCES,
+        (),
+        f"Abs(Sum(a[k]*b[k], {_K})) <= {_NORM.format('a[k]')}*{_NORM.format('b[k]')}",
+    ),
+    "minkowski": Fact(
+        "The triangle inequality for Euclidean norms",
+        _SEQUENCES,
+        (),
+        f"{_NORM.format('(a[k] + b[k])')} <= {_NORM.format('a[k]')} + {_NORM.format('b[k]')}",
+    ),
+    "binomial_theorem": Fact(
+        "The binomial theorem",
+        {"n": "integer", "x": "real", "y": "real"},
+        ("n >= 0",),
+        "Sum(binomial(n, k)*x**k*y**(n - k), (k, 0, n)) == (x + y)**n",
     ),
     "product_step": Fact(
         "The last factor of a product",

@@ -31,6 +31,9 @@ class Normalizer:
     integrable: tuple[Polynomial, ...] = ()
     #: The bound variables that `nonnegative` may mention.
     opened: tuple[Term, ...] = ()
+    #: One that knows less, and the terms that gain nothing from the rest. This shares work between places.
+    outer: Normalizer | None = None
+    unaffected: Callable[[Term], bool] = bool
     simplified: dict[Term, Term] = field(default_factory=dict, init=False)
     _done: dict[Term, Polynomial] = field(default_factory=dict, init=False)
 
@@ -46,8 +49,17 @@ class Normalizer:
         inner = self
         for index, low, high in ranges:
             bounds = (Polynomial.of(index) - low, high - Polynomial.of(index))
-            inner = replace(inner, nonnegative=(*bounds, *inner.nonnegative), opened=(*inner.opened, index))
+            inner = inner.knowing(index, bounds)
         return inner
+
+    def knowing(self, index: Term, bounds: Iterable[Polynomial]) -> Normalizer:
+        return replace(
+            self,
+            nonnegative=(*bounds, *self.nonnegative),
+            opened=(*self.opened, index),
+            outer=self,
+            unaffected=lambda term: index not in term.free,
+        )
 
     def new(self, sort: Sort, *avoid: Term) -> Term:
         return fresh("t" + RESERVED, sort, *self.opened, *avoid)
@@ -58,6 +70,8 @@ class Normalizer:
         return sums.Range(index, self(binder.args[1]), self(binder.args[2])), instance(binder, index)
 
     def __call__(self, term: Term) -> Polynomial:
+        if self.outer and self.unaffected(term):
+            return self.outer(term)
         if term not in self._done:
             self._done[term] = self.reduced(self._polynomial(term))
         return self._done[term]
@@ -67,10 +81,11 @@ class Normalizer:
         for monomial, coefficient in value.terms.items():
             for atom in monomial:
                 size = atom.args[-1] if atom.op == "sqrt" or is_reciprocal(atom) else atom
-                if size is atom or size.op != "var" or not self.knows(Polynomial.of(size) - 1):
+                if size is atom or size.op != "var":
                     continue
                 pair, product = ((atom, atom), (size,)) if atom.op == "sqrt" else ((atom, size), ())
-                if Counter(pair) <= Counter(monomial):
+                present = monomial.count(atom) > 1 if product else size in monomial
+                if present and self.knows(Polynomial.of(size) - 1):
                     shorter = Polynomial.of(*(Counter(monomial) - Counter(pair)).elements(), *product)
                     return self.reduced(value + (shorter - Polynomial.of(*monomial)) * coefficient)
         return value
@@ -89,6 +104,8 @@ class Normalizer:
             return self(args[0]) * self._reciprocal(args[1])
         if (exponent := self._small_exponent(term)) is not None:
             return Polynomial.product([self(args[0]) if exponent > 0 else self._reciprocal(args[0])] * abs(exponent))
+        if op == "pow" and args[0] is build.ONE:
+            return Polynomial.of()
         if op == "if":
             chosen = self.indicator(self.formula(args[0]))
             return chosen * (self(args[1]) - self(args[2])) + self(args[2])
@@ -140,7 +157,7 @@ class Normalizer:
         return Polynomial.of(term)
 
     def without(self, equation: Equation) -> Normalizer:
-        return replace(self, equations=tuple(other for other in self.equations if other is not equation))
+        return replace(self, equations=tuple(other for other in self.equations if other is not equation), outer=None)
 
     def canonical(self, term: Term) -> Term:
         """The same operation on operands in normal form."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import gcd, lcm
 from typing import TypeAlias
 
@@ -12,7 +12,7 @@ from proofs_check.core.sequent import require
 from proofs_check.terms import build
 from proofs_check.terms.tree import Term
 
-MAX_PRODUCTS = 20_000
+MAX_PRODUCTS = 5_000
 
 #: Atoms in a fixed order, each repeated as often as its power.
 Monomial: TypeAlias = tuple[Term, ...]
@@ -36,7 +36,7 @@ class Polynomial:
     def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
         total: dict[Monomial, Fraction] = {}
         for monomial, coefficient in terms:
-            total[monomial] = total.get(monomial, 0) + coefficient
+            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
         self.terms = {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
 
     @staticmethod
@@ -56,7 +56,11 @@ class Polynomial:
 
     def __iter__(self) -> Iterator[tuple[Monomial, Fraction]]:
         """The constant comes last."""
-        return iter(sorted(self.terms.items(), key=lambda item: (not item[0], [*map(order, item[0])])))
+        return iter(self._sorted)
+
+    @cached_property
+    def _sorted(self) -> list[tuple[Monomial, Fraction]]:
+        return sorted(self.terms.items(), key=lambda item: (not item[0], [*map(order, item[0])]))
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -96,6 +100,10 @@ class Polynomial:
         return self * (1 / self.content(signed=signed))
 
     def term(self) -> Term:
+        return self._term
+
+    @cached_property
+    def _term(self) -> Term:
         parts = [(_product(monomial, abs(coefficient)), coefficient < 0) for monomial, coefficient in self]
         return build.add(*(build.neg(part) if negative else part for part, negative in parts))
 

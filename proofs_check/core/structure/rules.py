@@ -12,7 +12,6 @@ from proofs_check.core.structure import moments
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.equations import Equation
 from proofs_check.core.structure.normal import RESERVED, Normalizer, joined
-from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, replace, substitute
 from proofs_check.terms.build import FALSE, TRUE, make, rebuild
@@ -82,7 +81,9 @@ def _calls_for(formula: Term) -> frozenset[str]:
 
 def normalizer(sequent: Sequent, equations: tuple[Term, ...] = ()) -> Normalizer:
     """One that knows the sequent's integer inequalities, and what it says is integrable."""
-    return _normalizer(tuple(filter(_informs, sequent.hypotheses)), equations)
+    informing = list(filter(_informs, sequent.hypotheses))
+    bounds = dict.fromkeys(bound for hypothesis in informing for bound in _bounds(hypothesis))
+    return _normalizer(tuple(bounds), equations, tuple(h.args[0] for h in informing if h.op == "integrable"))
 
 
 def _informs(hypothesis: Term) -> bool:
@@ -98,22 +99,42 @@ def _is_arithmetic(term: Term) -> bool:
     return not term.bound and term.op not in ("index", "apply") and all(map(_is_arithmetic, term.args))
 
 
-@lru_cache(maxsize=64)
-def _normalizer(informing: tuple[Term, ...], equations: tuple[Term, ...]) -> Normalizer:
-    plain, bounds = Normalizer(), list[Polynomial]()
-    comparisons = [plain.formula(lower(h)) for h in informing if h.op != "integrable"]
-    for comparison in comparisons:
-        if comparison.op in ("ge", "gt", "eq"):
-            gap = plain(comparison.args[0])
-            bounds += {"ge": [gap], "gt": [gap - 1], "eq": [gap, gap * -1]}[comparison.op]
-    normal = Normalizer(tuple(bounds))
+@lru_cache(maxsize=1 << 12)
+def _bounds(hypothesis: Term) -> tuple[Term, ...]:
+    """The integer terms that it says are not negative."""
+    plain = Normalizer()
+    comparison = TRUE if hypothesis.op == "integrable" else plain.formula(lower(hypothesis))
+    if comparison.op not in ("ge", "gt", "eq"):
+        return ()
+    gap = plain(comparison.args[0])
+    return tuple(bound.term() for bound in {"ge": [gap], "gt": [gap - 1], "eq": [gap, gap * -1]}[comparison.op])
+
+
+@lru_cache(maxsize=128)
+def _normalizer(bounds: tuple[Term, ...], equations: tuple[Term, ...], integrable: tuple[Term, ...]) -> Normalizer:
+    if integrable:
+        outer = _normalizer(bounds, equations, ())
+        known = tuple(outer(lower(term)) for term in integrable)
+        return changed(outer, integrable=known, outer=outer, unaffected=_is_deterministic)
+    plain = Normalizer()
+    # An index that the proof has just fixed in a range matters only to the terms that mention it.
+    for index in bounds[-1].free if bounds[2:] else ():
+        if index in bounds[-2].free and all(index not in term.free for term in (*bounds[:-2], *equations)):
+            if len(bounds[-2].free) == 1 and plain(build.add(*bounds[-2:])):
+                return _normalizer(bounds[:-2], equations, ()).knowing(index, map(plain, bounds[-2:]))
+    normal = Normalizer(tuple(map(plain, bounds)))
     stated = [Equation.stated_by(normal, lower(equation)) for equation in equations]
-    normal = changed(normal, equations=tuple(equation for equation in stated if equation))
-    return changed(normal, integrable=tuple(normal(lower(h.args[0])) for h in informing if h.op == "integrable"))
+    return changed(normal, equations=tuple(equation for equation in stated if equation))
+
+
+def _is_deterministic(term: Term) -> bool:
+    return not any(variable.random for variable in term.free)
 
 
 def _simplified(normal: Normalizer, term: Term) -> Term:
     """Normalizes sums, expectations and entries, and leaves the arithmetic around them as it was written."""
+    while normal.outer and normal.unaffected(term):
+        normal = normal.outer
     if term not in normal.simplified:
         normal.simplified[term] = _simplify(normal, term)
     return normal.simplified[term]
@@ -167,5 +188,5 @@ def _quantified(normal: Normalizer, term: Term) -> Term:
     body = _simplified(inner, lower(body))
     if body is (TRUE if term.op == "forall" else FALSE):
         return body
-    name = fresh(old.name, old.sort, body)
+    name = fresh("i" if old.is_integer else old.name, old.sort, body)
     return make(term.op, substitute(body, {index: name}), *limits, bound=(name,))

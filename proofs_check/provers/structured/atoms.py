@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from typing import NamedTuple
 from proofs_check.core.structure import moments
 from proofs_check.core.structure.normal import Normalizer
 from proofs_check.core.structure.polynomial import Polynomial, is_indicator, is_reciprocal
-from proofs_check.provers.structured.goal import Goal, atoms, sequence
+from proofs_check.provers.structured.goal import Goal, atoms, ground, sequence
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, instance
+from proofs_check.terms.binding import fresh, instance, replace
 from proofs_check.terms.build import make
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import INTEGER, Term, subterms
@@ -63,6 +63,16 @@ def unfoldings(goal: Goal) -> Iterator[Use]:
             yield use(name, f=step, start=shared[1], lo=low, hi=high, **size)
 
 
+def binomial_sums(goal: Goal) -> Iterator[Use]:
+    for total in _present("sum", goal):
+        k, n = total.bound[0], total.args[2]
+        factors = goal.normal(total.args[0]).atoms
+        if make("binomial", n, k) in factors:
+            bases = {goal.normal.operand(atom.args[1]): atom.args[0] for atom in factors if atom.op == "pow"}
+            x, y = (bases.get(goal.normal.operand(exponent), build.ONE) for exponent in (k, build.sub(n, k)))
+            yield use("binomial_theorem", n=n, x=x, y=y)
+
+
 def inverses(goal: Goal) -> Iterator[Use]:
     free = set(goal.sequent.variables)
     for term in subterms(*goal.sequent.formulas):
@@ -70,40 +80,61 @@ def inverses(goal: Goal) -> Iterator[Use]:
             yield use("inverse", A=term.args[0], d=term.shape[0])
 
 
-def signs(goal: Goal) -> Iterator[Use]:
-    for atom in _present("sum", goal)[:MAX_ATOMS]:
-        yield use("sum_dominates_term", **_terms(atom))
-        yield use("sum_strictly_monotone", **_terms(atom) | {"b": _terms(atom)["a"], "a": _zero(atom)})
-    for atom in _present("product", goal)[:MAX_ATOMS]:
-        yield use("product_positive", **_terms(atom))
-        yield use("product_monotone", **_terms(atom) | {"b": _terms(atom)["a"]})
-    for atom in _present("expectation", goal)[:MAX_ATOMS]:
-        if is_indicator(atom.args[0]):
-            yield use("probability_range", A=atom.args[0].args[0])
+def signs(goal: Goal, *formulas: Term, known: Sequence[Term] = ()) -> Iterator[list[Use]]:
+    """For each sum, product and mean: that it is not negative, and then, where that could matter, not 0."""
+    parts = [term for formula in formulas for term in ground(formula) if term.op in ("div", "log", "pow")]
+    delicate = {atom for term in parts for atom in ground(term.args[-1 if term.op == "div" else 0])}
+    delicate.update(ground(formulas[0]) if goal.sequent.goal.op in ("lt", "gt", "ne") else ())
+    for atom in [total for total in atoms("sum", *formulas) if total not in known][:MAX_ATOMS]:
+        strict = use("sum_strictly_monotone", **_terms(atom) | {"b": _terms(atom)["a"], "a": _zero(atom)})
+        yield [use("sum_dominates_term", **_terms(atom)), *[strict] * (atom in delicate)]
+    for atom in atoms("product", *formulas)[:MAX_ATOMS]:
+        yield [use("product_monotone", **_terms(atom), b=_terms(atom)["a"]), use("product_positive", **_terms(atom))]
+        below_one = sequence(atom.bound[0], build.ONE)
+        yield [use("product_monotone", **_terms(atom), b=below_one)]
+    for atom in atoms("expectation", *formulas)[:MAX_ATOMS]:
+        body = atom.args[0]
+        if is_indicator(body):
+            yield [use("probability_range", A=body.args[0])]
         else:
-            yield use("expectation_monotone", X=build.ZERO, Y=atom.args[0])
-            yield use("expectation_positive", X=atom.args[0])
+            strict = use("expectation_positive", X=body)
+            yield [use("expectation_monotone", X=build.ZERO, Y=body), *[strict] * (atom in delicate)]
 
 
 def _zero(total: Term) -> Term:
     return sequence(total.bound[0], build.ZERO)
 
 
-def summed_hypotheses(goal: Goal) -> Iterator[Use]:
-    """What holds for each index holds for the sum, if that sum speaks of the goal's."""
-    present, normal = set(_present("sum", goal)), goal.normal
+def averaged_hypotheses(goal: Goal) -> Iterator[Use]:
+    """What holds at each index or outcome holds for the sum or mean, and so does a product of two such facts."""
+    normal, k = goal.normal, goal.new("k", INTEGER)
+    present = {*_present("sum", goal), *_present("expectation", goal)}
+    margins: dict[tuple[Term, ...], list[Term]] = defaultdict(list)
     for hypothesis in goal.sequent.hypotheses:
-        if hypothesis.op != "forall" or len(hypothesis.args) != 3 or hypothesis in goal.equations:
-            continue
-        (k,), (body, low, high) = hypothesis.bound, hypothesis.args
-        for relation in build.conjuncts(body):
-            if relation.op not in ("le", "lt", "ge", "gt", "eq"):
-                continue
-            small, large = relation.args[::-1] if relation.op in ("ge", "gt") else relation.args
-            summed = normal(build.bind("sum", k, build.sub(large, small), low, high))
-            if present.intersection(summed.atoms) or not any(atom.op == "sum" for atom in summed.atoms):
-                name = "sum_congruence" if relation.op == "eq" else "sum_monotone"
-                yield use(name, a=sequence(k, small), b=sequence(k, large), lo=low, hi=high)
+        if hypothesis.op == "surely" or (hypothesis.op == "forall" and len(hypothesis.args) == 3):
+            body = instance(hypothesis, k) if hypothesis.bound else hypothesis.args[0]
+            found = (margin for part in build.conjuncts(body) for margin in _margins(part))
+            margins[hypothesis.args[1:]] += () if hypothesis in goal.equations else found
+    for limits, known in margins.items():
+        products = (build.mul(*pair) for pair in combinations(known[:MAX_ATOMS], 2))
+        for margin in (*known, *products):
+            averaged = normal(build.bind("sum", k, margin, *limits) if limits else make("expectation", margin))
+            inner = {atom for atom in averaged.atoms if atom.op in ("sum", "expectation")}
+            if inner <= present or (margin in known and inner & present):
+                if limits:
+                    yield use("sum_monotone", a=sequence(k, build.ZERO), b=sequence(k, margin), lo=limits[0], hi=limits[1])
+                else:
+                    yield use("expectation_monotone", X=build.ZERO, Y=margin)
+
+
+def _margins(relation: Term) -> list[Term]:
+    """Terms that the relation says are not negative."""
+    if relation.op not in ("le", "lt", "ge", "gt", "eq"):
+        return []
+    small, large = relation.args[::-1] if relation.op in ("ge", "gt") else relation.args
+    if small.op == "Abs" and relation.op != "eq":
+        return [build.sub(large, small), build.sub(large, small.args[0]), build.add(large, small.args[0])]
+    return [build.sub(large, small), *[build.sub(small, large)] * (relation.op == "eq")]
 
 
 def gaussian(goal: Goal) -> Iterator[Use]:
@@ -131,8 +162,6 @@ def _event(normal: Normalizer, event: Term) -> Iterator[Use]:
         yield use("union_bound", A=sequence(k, build.negation(body)), lo=low, hi=high)
         entries = [t for t in subterms(body) if t.op == "index" and t.args[1:] == (k,) and t.args[0].sort.law == "normal"]
         if len(entries) == 1 and len(entries[0].args[0].shape) == 1:
-            from proofs_check.terms.binding import replace
-
             vector, x = entries[0].args[0], fresh("x", entries[0].sort, body)
             test = replace(body, {entries[0]: x})
             if not test.random and k not in test.free:
@@ -171,13 +200,15 @@ def cauchy_schwarz(goal: Goal, written: list[Term]) -> Iterator[Use]:
     """For sums and means whose terms are in geometric progression, and for the squares that were written."""
     normal, sums = goal.normal, _present("sum", goal)[:MAX_ATOMS]
     k = goal.new("k", INTEGER)
-    squares = [(total, root) for total in written if (root := _root(instance(total, k))) is not None]
-    for (first, u), (second, v) in combinations(squares[:MAX_ATOMS], 2):
-        cross = build.bind("sum", k, build.mul(u, v), *first.args[1:])
-        simple = len(normal(u)) == len(normal(v)) == 1 and not any(t.op == "sum" for t in subterms(u, v))
-        if first.args[1:] == second.args[1:] and not simple and not (set(normal(cross).atoms) - {*sums}) & _sums(normal, cross):
-            a, b, c = (sequence(k, body) for body in (build.power(u, 2), build.power(v, 2), build.mul(u, v)))
-            yield use("cauchy_schwarz", a=a, b=b, c=c, lo=first.args[1], hi=first.args[2])
+    squares = {root: total.args[1:] for total in written if (root := _root(instance(total, k))) is not None}
+    lengths = {normal(root).primitive(signed=True).term() for root in squares}
+    for u, v in combinations(list(squares)[:MAX_ATOMS], 2):
+        (low, high), cross = squares[u], build.bind("sum", k, build.mul(u, v), *squares[u])
+        if squares[u] == squares[v] and _sums(normal, cross) <= {*sums}:
+            yield use("cauchy_schwarz_norms", a=sequence(k, u), b=sequence(k, v), lo=low, hi=high)
+            for side in (v, build.neg(v)):
+                if normal(build.add(u, side)).primitive(signed=True).term() in lengths:
+                    yield use("minkowski", a=sequence(k, u), b=sequence(k, side), lo=low, hi=high)
     for low, high in dict.fromkeys(total.args[1:] for total in sums):
         bodies = [instance(total, k) for total in sums if total.args[1:] == (low, high)]
         for triple in _progressions(normal, bodies):

@@ -24,10 +24,14 @@ class Goal:
 
     sequent: Sequent
     trail: tuple[Proof, ...] = ()
+    #: The uses of facts whose statements are among the hypotheses.
+    used: frozenset[object] = frozenset()
 
     def then(self, rule: str, *arguments: Argument, sides: tuple[Proof, ...] = ()) -> Goal:
         sequent = premises(self.sequent, rule, *arguments)[-1]
-        return self if sequent == self.sequent else Goal(sequent, (*self.trail, Proof(rule, arguments, sides)))
+        if sequent == self.sequent:
+            return self
+        return Goal(sequent, (*self.trail, Proof(rule, arguments, sides)), self.used)
 
     def closed_by(self, proof: Proof | None) -> Proof | None:
         if proof is None:

@@ -35,7 +35,7 @@ def _slots(formula: Term) -> tuple[tuple[Slot, Term], ...]:
     return tuple(found)
 
 
-def values_for(goal: Goal, quantified: Term, named: tuple[Term, ...]) -> list[Term]:
+def values_for(goal: Goal, quantified: Term, named: tuple[Term, ...], *, loosely: bool) -> list[Term]:
     """Values at which the formula speaks of the goal's own terms; `named` are those the proof has fixed."""
     sequent, normal, variable = goal.sequent, goal.normal, quantified.bound[0]
     free = {v for formula in sequent.formulas for v in formula.free}
@@ -52,14 +52,18 @@ def values_for(goal: Goal, quantified: Term, named: tuple[Term, ...]) -> list[Te
         for value in present[slot]
         for solution in _solved(normal, variable, pattern, value)
     ]
-    fixed = [value for value in named if value in free]
-    if not matched and len(quantified.args) == 3 and not fixed:
-        fixed = [v for v in sequent.goal.free if v.is_integer and v.op == "var"]
-        fixed.sort(key=str)
-    usable = (value for value in (*fixed[::-1], *matched) if build.fits(value, variable.sort))
-    distinct = dict.fromkeys(normal.operand(value) for value in usable)
-    possible = [value for value in distinct if normal.formula(in_range(quantified, value)) is not build.FALSE]
-    return possible[:MAX_VALUES]
+    fixed = [value for value in named[::-1] if value in free]
+    if not matched and not fixed and len(quantified.args) == 3:
+        fixed = sorted((v for v in sequent.goal.free if v.is_integer), key=str)
+
+    def placed(values: list[Term]) -> dict[Term, Term]:
+        usable = (normal.operand(value) for value in values if build.fits(value, variable.sort))
+        return {value: normal.formula(in_range(quantified, value)) for value in usable}
+
+    # A value that nothing points to is worth trying only where it is sure to be in range.
+    chosen = [value for value, inside in placed(fixed).items() if inside is build.TRUE or loosely]
+    chosen += [value for value, inside in placed(matched).items() if inside is not build.FALSE]
+    return list(dict.fromkeys(chosen))[:MAX_VALUES]
 
 
 def _solved(normal: Normalizer, variable: Term, pattern: Term, value: Term) -> Iterator[Term]:
@@ -77,7 +81,7 @@ def specialized(goal: Goal, named: tuple[Term, ...], done: set[tuple[Term, Term]
     start = goal
     for universal in start.sequent.hypotheses:
         if universal.op == "forall" and not (universal in start.equations and _rewrites(start, universal)):
-            for value in values_for(start, universal, named):
+            for value in values_for(start, universal, named, loosely=False):
                 if (universal, value) not in done:
                     done.add((universal, value))
                     goal = goal.then("specialize", universal, value)
@@ -101,6 +105,6 @@ def with_examples(goal: Goal, named: tuple[Term, ...]) -> tuple[Goal, tuple[Term
         goal = goal.then("choose", quantified, named[-1])
     start = goal
     for quantified in undecided:
-        for value in values_for(start, quantified, named):
+        for value in values_for(start, quantified, named, loosely=True):
             goal = goal.then("example", quantified, value)
     return goal, named

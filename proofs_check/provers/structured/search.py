@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.core.structure.entries import lower
+from proofs_check.core.structure.moments import Growth, growth
 from proofs_check.errors import InputError
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.provers.structured import atoms as facts
-from proofs_check.provers.structured import quantifiers, termwise
+from proofs_check.provers.structured import closed_forms, quantifiers, termwise
 from proofs_check.provers.structured.atoms import Use
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, atoms, ground, is_scalar
 from proofs_check.terms import build
 from proofs_check.terms.build import conjuncts
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.tree import OVER_OUTCOMES, Term, subterms
 
 ROUNDS = 3
+MAX_PLANS = 10
 #: Seconds for one attempt that is only worth making if it is easy.
 GLANCE = 0.15
 
@@ -37,22 +40,29 @@ class Search:
     glancing: bool = False
     #: Implications that an enclosing search is discharging or has given up on.
     set_aside: frozenset[Term] = frozenset()
+    glanced: frozenset[Term] = frozenset()
     may_induct: bool = True
-    failed: set[tuple[Sequent, int, bool]] = field(default_factory=set)
+    failed: set[tuple[Sequent, int]] = field(default_factory=set)
+    found: dict[Term, list[tuple[Sequent, Proof]]] = field(default_factory=dict)
 
     def prove(self, sequent: Sequent) -> Proof | None:
-        if set(conjuncts(sequent.goal)) <= set(sequent.hypotheses):
+        places = {hypothesis: place for place, hypothesis in enumerate(sequent.hypotheses)}
+        if all(part in places for part in conjuncts(sequent.goal)):
             return ASSUMPTION
-        key = (sequent, self.depth, self.glancing)
-        if self.budget.spent or key in self.failed:
+        for earlier, proof in self.found.get(sequent.goal, ()):
+            if all(hypothesis in places for hypothesis in earlier.hypotheses):
+                return Proof("keep", tuple(places[h] for h in earlier.hypotheses), (proof,))
+        if self.budget.spent or (self.glancing and (sequent, self.depth) in self.failed):
             return None
         try:
-            proof = self._prove(Goal(sequent))
+            attempt = self._prove(Goal(sequent))
         except (Rejected, InputError, RecursionError):
-            proof = None
-        if proof is None and self.glancing:
-            self.failed.add(key)
-        return proof
+            attempt = None
+        if attempt:
+            self.found.setdefault(sequent.goal, []).append((sequent, attempt))
+        else:
+            self.failed.add((sequent, self.depth))
+        return attempt
 
     def each(self, sequent: Sequent, rule: str, *arguments: Term) -> Proof | None:
         """Applies a rule and proves all its premises."""
@@ -66,17 +76,34 @@ class Search:
     def _prove(self, goal: Goal) -> Proof | None:
         if all(map(is_scalar, goal.sequent.formulas)):
             return self._scalar_with_lemmas(goal)
-        goal = goal.then("entrywise")
-        if _decomposes(goal.sequent.goal):
+        goal = self._discharged(goal.then("entrywise"), thoroughly=False)
+        if _decomposes(goal.sequent.goal) and not (self._has_lemmas(goal) and goal.sequent.goal.op == "and"):
             return goal.closed_by(self._decomposed(goal))
+        # Cited lines often settle a goal as it was written, and its normal form may be large.
+        if not self.glancing and (proof := self._as_written(goal)):
+            return proof
+        if self._has_lemmas(goal):
+            goal = replace(self, glancing=True)._discharged(goal, thoroughly=True)
+            return goal.closed_by(replace(self, glanced=self.glanced.union(goal.sequent.hypotheses)).prove(goal.sequent))
         goal = self._differentiated(goal)
-        written = atoms("sum", *reversed(goal.sequent.formulas))
+        written = goal.sequent
         goal = goal.normalized()
         if goal.sequent.goal is build.TRUE or goal.sequent.goal in goal.sequent.hypotheses:
             return goal.closed_by(ASSUMPTION)
         if _decomposes(goal.sequent.goal):
             return goal.closed_by(self._decomposed(goal))
         return self._atomic(goal, written)
+
+    def _has_lemmas(self, goal: Goal) -> bool:
+        """Whether some implication has not yet had its premise looked at."""
+        waiting = (h.op == "implies" and h not in self.glanced for h in goal.sequent.hypotheses)
+        return not self.glancing and self.depth > 0 and any(waiting)
+
+    def _as_written(self, goal: Goal) -> Proof | None:
+        formula = goal.sequent.goal
+        if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN:
+            return replace(self, budget=self.budget.share(0.5))._following(goal, list(termwise.domination(goal)))
+        return self._scalar(goal) if len(goal.sequent.hypotheses) > 1 else None
 
     def _differentiated(self, goal: Goal) -> Goal:
         """Works out the derivatives of sums, whose smoothness the scalar prover could not show."""
@@ -108,6 +135,8 @@ class Search:
         goal = goal.without({h for h in goal.sequent.hypotheses if h not in mentioned})
         if set(conjuncts(goal.sequent.goal)) <= set(goal.sequent.hypotheses):
             return goal.closed_by(ASSUMPTION)
+        if not fully and _has_loose_atom(goal):
+            return None
         if fully and not self.glancing:
             return goal.closed_by(prove_scalar(goal.sequent, self.budget.share(share)))
         return goal.closed_by(prove_scalar(goal.sequent, self.budget.share(at_most=GLANCE), effort="quick"))
@@ -121,43 +150,78 @@ class Search:
                 goal = self._discharged(goal, thoroughly=True)
         return self._scalar(goal, fully=True)
 
-    def _atomic(self, goal: Goal, written: list[Term]) -> Proof | None:
+    def _atomic(self, goal: Goal, original: Sequent) -> Proof | None:
+        """Cheap methods first. Each stage keeps what the earlier ones learnt."""
+        written = atoms("sum", *reversed(original.formulas))
+        start, goal = goal, self._saturated(goal)
         if proof := self._scalar(goal):
             return proof
-        start = goal
-        goal = self._saturated(goal)
-        if goal is not start and (proof := self._scalar(goal)):
+        glance = replace(self, glancing=True)
+        for _ in range(2 if self.depth > 0 and not self.glancing else 0):
+            before, goal = goal, self._with_uses(goal, facts.gaussian(goal))
+            if goal is before:
+                break
+            if proof := self._scalar(goal):
+                return proof
+        if proof := glance._termwise(goal, written, first=True):
             return proof
-        if self.depth > 0:
-            for stage in (facts.gaussian, facts.signs, facts.summed_hypotheses):
-                before, goal = goal, self._with_uses(goal, stage(goal))
-                if goal is not before:
-                    goal = self._saturated(goal)
-                    if proof := self._scalar(goal):
-                        return proof
+        for uses in self._stages(original.goal, written):
+            before, goal = goal, self._with_uses(goal, uses(goal))
+            if goal is not before and (proof := self._scalar(goal := self._saturated(goal))):
+                return proof
         linked, named = quantifiers.with_examples(goal, self.named)
         if linked is not goal:
             linked = replace(self, named=named)._saturated(linked.normalized())
             if proof := self._scalar(linked):
                 return proof
         if self.glancing:
-            return self._termwise(goal, written)
+            return None
         if (thorough := self._discharged(goal, thoroughly=True)) is not goal:
             return thorough.closed_by(self._settled(thorough).prove(thorough.sequent))
-        before, goal = goal, self._with_uses(goal, facts.cauchy_schwarz(goal, written))
-        if goal is not before and (proof := self._scalar(goal)):
-            return proof
-        if proof := replace(self, glancing=True)._termwise(goal, written):
-            return proof
-        plain = not (atoms("sum", goal.sequent.goal) or atoms("expectation", goal.sequent.goal))
+        averages = atoms("sum", goal.sequent.goal) or atoms("expectation", goal.sequent.goal)
         inductions = list(self._inductions(start))
-        final = linked if linked is not before and goal is before else goal
         return (
-            self._scalar(final, fully=True, share=0.7 if plain and not inductions else 0.1)
+            replace(glance, budget=self.budget.share(0.3))._termwise(goal, written)
+            or self._scalar(linked, fully=True, share=0.1 if averages or inductions else 1.0)
             or self._by_induction(start, inductions)
+            or self._with_bounds(goal, written)
             or self._termwise(goal, written)
-            or self._scalar(final, fully=True)
+            or (self._scalar(linked, fully=True) if averages or inductions else None)
         )
+
+    def _stages(self, formula: Term, written: list[Term]) -> list[Callable[[Goal], Iterable[Use | list[Use]]]]:
+        if self.depth <= 0:
+            return []
+        if self.glancing:
+            return [lambda goal: facts.signs(goal, formula)]
+        return [
+            lambda goal: facts.signs(goal, formula),
+            lambda goal: (*facts.binomial_sums(goal), *facts.averaged_hypotheses(goal)),
+            lambda goal: facts.signs(goal, *reversed(goal.sequent.formulas), known=atoms("sum", formula)),
+            lambda goal: facts.cauchy_schwarz(goal, written),
+        ]
+
+    def _with_bounds(self, goal: Goal, written: list[Term]) -> Proof | None:
+        """Guesses a closed form or a bound for each sum, and proves the guess by induction."""
+        if not self.may_induct or self.depth <= 0:
+            return None
+        for steps in closed_forms.guesses(goal, written, self.budget):
+            attempt = goal
+            for guess in steps:
+                inner = replace(self, budget=self.budget.share(0.5), depth=self.depth - 1)
+                lemma = Goal(attempt.sequent.proving(guess)).normalized()
+                proof = lemma.closed_by(
+                    inner._by_induction(Goal(lemma.sequent), list(inner._inductions(lemma)))
+                    if guess is steps[-1]
+                    else replace(inner, may_induct=False).prove(lemma.sequent)
+                )
+                if proof is None:
+                    break
+                attempt = attempt.then("cut", guess, sides=(proof,))
+            else:
+                if proof := self._scalar(attempt.normalized(), fully=True, share=0.3):
+                    return proof
+        return None
 
     def _settled(self, goal: Goal) -> Search:
         """A search that no longer works at the implications that are left."""
@@ -195,12 +259,16 @@ class Search:
                     goal = goal.then("detach", implication, sides=(proof,))
         return goal
 
-    def _with_uses(self, goal: Goal, uses: Iterable[Use]) -> Goal:
-        """Adds those facts whose side conditions are proved at a glance."""
+    def _with_uses(self, goal: Goal, uses: Iterable[Use | list[Use]]) -> Goal:
+        """Adds those facts whose side conditions are proved at a glance. A list is followed until one fails."""
         glance = replace(self, glancing=True, depth=min(self.depth, 2) - 1)
-        for step in dict.fromkeys(uses):
-            if self.depth > 0 and not self.budget.spent:
-                goal = glance._using(goal, step) or goal
+        for steps in list(uses):
+            for step in steps if isinstance(steps, list) else [steps]:
+                if step in goal.used:
+                    continue
+                if self.budget.spent or (extended := glance._using(goal, step)) is None:
+                    break
+                goal = replace(extended, used=goal.used | {step}) if extended is not goal else goal
         return goal
 
     def _using(self, goal: Goal, step: Use) -> Goal | None:
@@ -214,15 +282,26 @@ class Search:
                     return None
                 extended = extended.then("detach", added, sides=(proof,))
                 added = added.args[1]
-            extended = extended.then("entrywise").normalized()
+            if goal.sequent.goal not in extended.sequent.hypotheses:
+                extended = extended.then("entrywise").normalized()
         except (Rejected, InputError):
             return None
         return goal if extended.sequent == goal.sequent else extended
 
-    def _termwise(self, goal: Goal, written: list[Term]) -> Proof | None:
-        if self.depth <= 0:
+    def _termwise(self, goal: Goal, written: list[Term], *, first: bool = False) -> Proof | None:
+        """`first` tries only the plan that is most likely to work."""
+        if self.depth <= 0 or self.budget.spent:
             return None
-        plans = [*termwise.domination(goal), *termwise.over_outcomes(goal), *termwise.over_sums(goal, written)]
+        plans = list(termwise.domination(goal))
+        for margin in termwise.margins(goal, "expectation")[: 1 if first else None]:
+            plans += termwise.over_outcomes(goal, margin)
+        for margin in termwise.margins(goal, "sum")[: 1 if first else None]:
+            plans += islice(termwise.over_sums(goal, margin, written), 2 if first else MAX_PLANS)
+        if first and goal.sequent.goal.op not in ("integrable", "lt", "gt"):
+            plans = plans[:1]
+        return self._following(goal, plans)
+
+    def _following(self, goal: Goal, plans: list[list[Use]]) -> Proof | None:
         for place, plan in enumerate(plans):
             share = self.budget.share(1 if self.glancing else 1 / min(3, len(plans) - place + 0.25))
             inner, attempt = replace(self, budget=share, depth=self.depth - 1, may_induct=False), goal
@@ -262,6 +341,25 @@ class Search:
             if proof:
                 return goal.closed_by(proof)
         return None
+
+
+def _has_loose_atom(goal: Goal) -> bool:
+    """Whether the goal moves with a sum, mean or recursion of which no hypothesis speaks."""
+    formula = goal.sequent.goal
+    spoken_of = {term for hypothesis in goal.sequent.hypotheses for term in ground(hypothesis)}
+    loose = [t for t in ground(formula) if (t.bound or t.op in OVER_OUTCOMES) and t.op != "derivative" and t not in spoken_of]
+    if formula.op not in ("le", "lt", "ge", "gt", "eq") or not loose:
+        return formula in loose
+    parts = [part for side in formula.args for part in _summands(side)]
+    return any(sum(atom in ground(part) for part in parts) == 1 and atom in parts for atom in loose)
+
+
+def _summands(term: Term) -> list[Term]:
+    """The terms of a sum, without their signs and numerical factors."""
+    if term.op in ("add", "neg"):
+        return [part for arg in term.args for part in _summands(arg)]
+    scaled = term.op == "mul" and len(term.args) == 2 and build.constant_value(term.args[0])
+    return _summands(term.args[1]) if scaled else [term]
 
 
 def _decomposes(formula: Term) -> bool:

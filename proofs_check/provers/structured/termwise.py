@@ -7,7 +7,7 @@ linear G that is termwise comparison; for others it is the usual proof of Jensen
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.structure import moments
@@ -19,14 +19,26 @@ from proofs_check.terms.binding import fresh, instance, replace, substitute
 from proofs_check.terms.build import ZERO, add, mul, sub
 from proofs_check.terms.tree import INTEGER, REAL, Term
 
+MAX_HYPOTHESES = 3
+
 Limits = tuple[Term, ...]
 
 
-def _margin(goal: Goal) -> Term | None:
-    relation = goal.sequent.goal
+def _margin(relation: Term) -> Term | None:
     if relation.op not in ("le", "lt", "ge", "gt", "eq"):
         return None
     return sub(*relation.args[::-1]) if relation.op in ("le", "lt") else sub(*relation.args)
+
+
+def margins(goal: Goal, op: str) -> list[Term]:
+    """Terms that suffice if they are not negative: the goal's margin, less those of some hypotheses."""
+    own = _margin(goal.sequent.goal)
+    if own is None or not atoms(op, own):
+        return []
+    stated = (h for h in goal.sequent.hypotheses if h.op != "eq" and not {ZERO, build.ONE}.intersection(h.args))
+    known = [margin for margin in map(_margin, stated) if margin and atoms(op, margin)][:MAX_HYPOTHESES]
+    groups = (group for size in range(len(known), 0, -1) for group in combinations(known, size))
+    return [own, *(sub(own, add(*group)) for group in groups if goal.sequent.goal.op != "eq")]
 
 
 def _slopes(goal: Goal, margin: Term, parts: list[Term]) -> list[Term]:
@@ -38,11 +50,9 @@ def _slopes(goal: Goal, margin: Term, parts: list[Term]) -> list[Term]:
     return [goal.normal.operand(substitute(differentiate(general, name), back)) for name in names]
 
 
-def over_sums(goal: Goal, written: list[Term]) -> Iterator[list[Use]]:
-    """Alternative ways to bound the goal's sums term by term."""
-    margin, normal = _margin(goal), goal.normal
-    if margin is None:
-        return
+def over_sums(goal: Goal, margin: Term, written: list[Term]) -> Iterator[list[Use]]:
+    """Alternative ways to bound the margin's sums term by term."""
+    normal = goal.normal
     k, sums = goal.new("k", INTEGER), atoms("sum", margin)
     name = {"eq": "sum_congruence"}.get(goal.sequent.goal.op, "sum_monotone")
     for limits in dict.fromkeys(limits for total in sums for limits in _boxes(total)):
@@ -99,17 +109,14 @@ def _constraints(goal: Goal, limits: Limits, k: Term) -> Iterator[tuple[Term, Te
                 yield instance(total, k), value
 
 
-def over_outcomes(goal: Goal) -> Iterator[list[Use]]:
-    """The bound on the goal's expectations that one outcome at a time gives."""
-    margin, normal = _margin(goal), goal.normal
-    means = atoms("expectation", margin) if margin else []
-    if margin is None or not means:
-        return
+def over_outcomes(goal: Goal, margin: Term) -> Iterator[list[Use]]:
+    """The bound on the margin's expectations that one outcome at a time gives."""
+    normal, means = goal.normal, atoms("expectation", margin)
     slopes = _slopes(goal, margin, means)
     rest = normal.operand(sub(margin, add(*map(mul, slopes, means))))
-    for constant in dict.fromkeys((rest, ZERO)):
+    for constant in dict.fromkeys((rest, ZERO) if rest.free else (rest,)):
         body, uses = constant, []
-        for slope, mean in zip(slopes, means, strict=True):
+        for slope, mean in (pair for pair in zip(slopes, means, strict=True) if pair[0] is not ZERO):
             uses.append(use("expectation_linear", c=slope, X=mean.args[0], Y=body))
             body = add(mul(slope, mean.args[0]), body)
         # The normal form is linear by itself wherever it sees that every part is integrable.
@@ -131,5 +138,17 @@ def domination(goal: Goal) -> Iterator[list[Use]]:
     limits = [side for part in relations for side in part.args if side.sort.is_scalar and not side.random]
     value = goal.sequent.goal.args[0]
     constant = add(1, *(build.make("Abs", limit) for limit in dict.fromkeys(limits)))
-    for bound in (constant, mul(16, build.power(constant, 2)), *known):
-        yield [use("dominated", X=value, Y=bound)]
+    for bound in dict.fromkeys((*known, constant, _majorant(value, constant), mul(16, build.power(constant, 2)))):
+        if not bound.random or bound in known:
+            yield [use("dominated", X=value, Y=bound)]
+
+
+def _majorant(term: Term, bound: Term) -> Term:
+    """A bound on the size of `term`, if each of its random parts is at most `bound` in size."""
+    if not term.random:
+        return build.make("Abs", term)
+    if term.op in ("add", "mul", "exp", "cosh"):
+        return build.rebuild(term, (_majorant(arg, bound) for arg in term.args))
+    if term.op in ("div", "pow") and not term.args[1].random:
+        return build.make(term.op, _majorant(term.args[0], bound), build.make("Abs", term.args[1]))
+    return _majorant(term.args[0], bound) if term.op == "neg" else bound
