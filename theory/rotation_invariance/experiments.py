@@ -33,15 +33,14 @@ invariance.experiment(
 figure2 = Section("Figure 2")
 CAPTION_RATE = "1/2"
 
-figure2.given(let={"eta": CAPTION_RATE}).claim(
+rates = figure2.given(let={"eta_theorem": THEOREM_6_RATE})
+rates.claim(
     "figure2.rate-per-theorem",
-    f"eta == {THEOREM_6_RATE}",
+    f"{CAPTION_RATE} == eta_theorem",
     where="4",
     note="The caption gives Approximated EGU± the rate 1/2, per Theorem 6.",
 )
-figure2.given(let={"eta": "1/4"}).claim(
-    "figure2.rate-per-theorem.repaired", f"eta == {THEOREM_6_RATE}", where="4"
-)
+rates.claim("figure2.rate-per-theorem.repaired", "1/4 == eta_theorem", where="4")
 
 plotted = figure2.given(
     vars={"d": "integer", "m": "integer", "sigma": "real", "delta": "real", "eta": "real", "T": "integer"},

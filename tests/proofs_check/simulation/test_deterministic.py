@@ -47,7 +47,7 @@ def test_a_run_supplies_the_rest_of_the_formula(run):
         (lambda: 1.0, "log(0)", "has no value"),
         (lambda: 1.0, "x", "`x` has no value"),
         (lambda: (1.0, {"n": 2, "v": [1.0]}), "norm(v)", "declared type"),
-        (list, "1", "real numbers"),
+        (lambda: np.zeros(0), "1", "real numbers"),
     ],
 )
 def test_what_cannot_be_compared_is_unknown(run, function, formula, cause):
