@@ -18,7 +18,9 @@ from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
 TYPES = ("real", "integer", "vector", "matrix", "function", "sequence", "random")
 KEYWORDS = (*TYPES, "assume", "let", "using", "trust")
 
-_SIZES = re.compile(r"\\mathbb(?:\{R\}| R)\^\{?([A-Za-z]|[1-9]\d{0,3})(?:\\times ?([A-Za-z]|[1-9]\d{0,3}))?\}?")
+_SIZES = re.compile(
+    r"\\mathbb(?:\{R\}| R)\^\{?([A-Za-z]|[1-9]\d{0,3})(?:\\times ?([A-Za-z]|[1-9]\d{0,3}))?\}?"
+)
 _PLAIN = {"real": REAL, "sequence": REAL, "integer": INTEGER, "random": Sort("real", law="random")}
 
 
@@ -69,6 +71,7 @@ def keyword_of(text: str, at: Token) -> tuple[str, str]:
 
 def facts_of(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:
     parts = [part[:-1] if part[-1].text in ".," else part for part in split(tokens, ";") if part]
+    parts = [part for part in parts if part]
     if keyword == "assume":
         return [Assumption(part) for part in parts]
     if keyword == "let":
@@ -93,7 +96,9 @@ def _let(tokens: list[Token], at: Token) -> Let:
     head = _head(sides[0], at)
     symbol, *arguments = head.children if head.kind == "call" else (head,)
     parameters = [*(part for part in symbol.children if part.kind != "label" and is_family(head)), *arguments]
-    if not all(part.is_lone for part in parameters) or len({part.text for part in parameters}) < len(parameters):
+    if not all(part.is_lone for part in parameters) or len({part.text for part in parameters}) < len(
+        parameters
+    ):
         raise Unread("the parameters of a definition are distinct letters; for a recursion use `assume`", at)
     return Let(declared_name(head), head, sides[1])
 
@@ -108,7 +113,9 @@ def _declarations(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:
             raise Unread(r"a size is given as in `vector w \in \mathbb{R}^d`; for a range use `assume`", at)
         shape = tuple(number(int(size)) if size.isdigit() else var(size, INTEGER) for size in given)
     facts: list[Fact] = [Declaration(s.name, s) for s in shape if s.op == "var" and s is not DIMENSION]
-    value = Sort("function", result=REAL) if keyword == "function" else _PLAIN.get(keyword, Sort(keyword, shape))
+    value = (
+        Sort("function", result=REAL) if keyword == "function" else _PLAIN.get(keyword, Sort(keyword, shape))
+    )
     for part in split(listed, ","):
         head = _head(part, at)
         symbol = head.children[0] if head.kind == "call" else head

@@ -32,7 +32,9 @@ def cite(drafts: list[Draft]) -> list[Claim]:
             if label not in named:
                 close = get_close_matches(label, named, n=1)
                 advice = f"; did you mean `{close[0]}`?" if close else ""
-                raise InputError(f"{at.file}:{at.line}: no displayed relation has the label `{label}`{advice}")
+                raise InputError(
+                    f"{at.file}:{at.line}: no displayed relation has the label `{label}`{advice}"
+                )
         cited[draft.claim.id] = list(dict.fromkeys(id for label, _ in draft.using for id in named[label]))
     claims = {draft.claim.id: draft.claim for draft in drafts}
     try:

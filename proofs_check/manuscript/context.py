@@ -18,7 +18,7 @@ from proofs_check.manuscript.formula.syntax import Node, split, without_layout
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.steps import Step
-from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
+from proofs_check.manuscript.tokens import FAULT, WORDS, Token, Unread, shallow, spelled
 from proofs_check.terms.build import conjuncts, var
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term
@@ -62,6 +62,8 @@ def formula_of(tokens: Sequence[Token], roles: Roles) -> Node:
 
 def statement_of(step: Step, roles: Roles) -> Node:
     parser = parser_of([], step.sign, roles)
+    if step.sign.text[0] == FAULT:
+        raise Unread(step.sign.text.lstrip(FAULT), step.sign)
     formula = conditions.link(parser, without_layout(step.left), step.sign, without_layout(step.right))
     if formula.kind in ("member", "space"):
         raise Unread("membership of a set is not checked", step.sign)
@@ -80,7 +82,9 @@ class Context:
         meanings = {fact.name: fact for fact in facts if isinstance(fact, Declaration | Let)}
         variables = {name: fact.variable for name, fact in meanings.items() if isinstance(fact, Declaration)}
         lets = {name: fact for name, fact in meanings.items() if isinstance(fact, Let)}
-        self.declared = Vocabulary(variables, {name: (let.head, let.head) for name, let in lets.items()}).roles()
+        self.declared = Vocabulary(
+            variables, {name: (let.head, let.head) for name, let in lets.items()}
+        ).roles()
         #: Letters that are known to be integers only where they are subscripts of a declared family.
         self.indices = {k for fact in facts if isinstance(fact, Declaration) for k in fact.indices}
         self.doubts: list[Doubt] = []
@@ -88,14 +92,17 @@ class Context:
         #: The facts that could not be read.
         self.faults: dict[Fact, Unread] = {}
         bodies: dict[str, tuple[Node, Node]] = {}
-        for position, fact in enumerate(facts):
+        earlier: dict[str, Declaration | Let] = {}
+        for fact in facts:
             if isinstance(fact, Assumption) or (isinstance(fact, Let) and meanings[fact.name] is fact):
                 node = self._parse(fact)
-                if node and self._is_current(node, facts[:position], meanings, fact):
+                if node and self._is_current(node, earlier, meanings, fact):
                     if isinstance(fact, Let):
                         bodies[fact.name] = fact.head, node
                     else:
                         self.assumptions.append(node)
+            if isinstance(fact, Declaration | Let):
+                earlier[fact.name] = fact
         self.vocabulary = Vocabulary(variables, bodies)
 
     def _parse(self, fact: Let | Assumption) -> Node | None:
@@ -104,34 +111,46 @@ class Context:
                 return formula_of(fact.tokens, roles)
             return parser_of([], fact.head.at, roles).value(without_layout(fact.body))
 
-        declared = dict(self.declared)
-        if isinstance(fact, Let):
-            declared |= {name_of(part): False for part in fact.head.children[1:] if fact.head.kind == "call"}
+        declared = self.declared
+        if isinstance(fact, Let) and fact.head.kind == "call":
+            declared = declared | {name_of(part): False for part in fact.head.children[1:]}
         try:
-            read(survey := Roles(declared))
-            return read(Roles(declared, (survey.seen, Usage())))
+            with shallow(fact.head.at if isinstance(fact, Let) else fact.tokens[0]):
+                read(survey := Roles(declared))
+                return read(Roles(declared, (survey.seen, Usage())))
         except Unread as error:
             self.faults[fact] = error
             if isinstance(fact, Assumption):
                 self.doubts.append(Doubt(f"`assume {spelled(fact.tokens)}` could not be read"))
             return None
 
-    def _is_current(self, node: Node, earlier: list[Fact], meanings: Mapping[str, Fact], fact: Fact) -> bool:
+    def _is_current(
+        self, node: Node, earlier: Mapping[str, Fact], meanings: Mapping[str, Fact], fact: Fact
+    ) -> bool:
         """False if a symbol in it has been given another meaning since."""
         names = _spoken_of(node)
-        then = {f.name: f for f in earlier if isinstance(f, Declaration | Let) and f.name.rstrip("_") in names}
-        for name, old in then.items():
-            new = meanings[name]
-            retyped = isinstance(old, Declaration) and isinstance(new, Declaration) and old.variable is not new.variable
+        for name in sorted(key for name in names for key in (name, name + "_") if key in earlier):
+            old, new = earlier[name], meanings[name]
+            retyped = (
+                isinstance(old, Declaration)
+                and isinstance(new, Declaration)
+                and old.variable is not new.variable
+            )
             if new is not old and new is not fact and (retyped or isinstance(old, Let)):
                 reason = f"the annotation on line {node.at.line} speaks of an earlier `{name.rstrip('_')}`"
                 self.doubts.append(Doubt(reason, names))
                 return False
         return True
 
-    def read(self, step: Step, evidence: tuple[Usage, ...], likely: Mapping[str, int], related: set[str]) -> Reading:
+    def read(
+        self, step: Step, evidence: tuple[Usage, ...], likely: Mapping[str, int], related: set[str]
+    ) -> Reading:
         """`related` has the names in the lines that the step cites."""
-        roles, caveats = Roles(self.declared, evidence), list(step.caveats)
+        with shallow(step.sign):
+            return self._read(step, Roles(self.declared, evidence), likely, related)
+
+    def _read(self, step: Step, roles: Roles, likely: Mapping[str, int], related: set[str]) -> Reading:
+        caveats = list(step.caveats)
         statement = statement_of(step, roles)
         try:
             premises = [formula_of(tokens, roles) for tokens in step.premises]
@@ -170,7 +189,9 @@ class Context:
         hypotheses = _relevant(names, given, own | related)
         shapes = Shapes(names, [goal, *hypotheses], likely)
         if not shapes.settle():
-            raise Unread("no choice of numbers, vectors and matrices for its symbols makes sense of it", goal.at)
+            raise Unread(
+                "no choice of numbers, vectors and matrices for its symbols makes sense of it", goal.at
+            )
         elaborator = Elaborator(shapes)
         term = elaborator.term(goal)
         terms = [part for node in hypotheses for part in conjuncts(elaborator.term(node))]

@@ -9,18 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from proofs_check.errors import InputError
+from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.names import declared_name
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR
 from proofs_check.manuscript.formula.syntax import split, without_layout
 from proofs_check.manuscript.formula.typography import LABEL, tidy
 from proofs_check.manuscript.formula.usage import Roles, Usage
-from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.source.expansion import Expander
 from proofs_check.manuscript.source.outline import Display, Event, Mark, outline
 from proofs_check.manuscript.source.project import Project, Unavailable
 from proofs_check.manuscript.steps import Step, rows_of, steps_of
-from proofs_check.manuscript.tokens import Token, Unread, spelled, tokenize
+from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled, tokenize
 
 SIDE_SUFFIX = ".checks"
 
@@ -74,6 +74,7 @@ class Document:
         #: The uses of symbols in the whole document and in each section, and the shapes that the prose gives.
         self.usage, self.sections = Usage(), [Usage()]
         self.shapes: list[dict[str, int]] = [{}]
+        self._labels: set[str] = set()
         if survey and side_file:
             self._place_side_file()
         if survey:
@@ -89,7 +90,7 @@ class Document:
     def labels_in(self, text: str) -> list[str]:
         """A label may hold blanks and commas, so the whole text is tried first."""
         text = re.sub(r"\\(?:eq)?ref\{([^{}]*)\}", r"\1", text.partition("%")[0]).strip()
-        if any(text in step.chain_labels for steps, _ in self.steps.values() for step in steps if " " in text):
+        if text in self._labels:
             return [text]
         return re.findall(r"[^\s,;]+", re.sub(r"\s\(.*\)$", "", text))
 
@@ -99,16 +100,19 @@ class Document:
                 steps, roles = steps_of(tidy(event.tokens), numbered_rows=event.numbered_rows), Roles({})
                 for step in steps:
                     for side in (step.left, step.right)[not step.first :]:
-                        with suppress(Unread):
+                        with suppress(Unread), shallow(step.sign):
                             parser_of(side, step.sign, roles).sum()
+                self._labels.update(label for step in steps for label in step.labels)
                 self.steps[id(event)] = steps, roles.seen
                 self.sections[-1].include(roles.seen)
                 self.usage.include(roles.seen)
             elif event.kind in ("section", "document"):
                 self.sections.append(Usage())
                 self.shapes.append({})
+            elif event.kind == "label":
+                self._labels.add(event.text)
             elif event.kind == "inline" and any(token.text == r"\in" for token in event.tokens):
-                with suppress(Unread):
+                with suppress(Unread), shallow(event.at):
                     self._note_spaces(tidy(event.tokens), event.at)
 
     def _note_spaces(self, tokens: list[Token], at: Token) -> None:
@@ -132,7 +136,9 @@ class Document:
             elif text and text[0] not in "%#":
                 marks.append(Mark("annotation", at, text))
                 if marks is self.everywhere and text.startswith(("using", "trust")):
-                    raise InputError(f"{at.file}:{number}: say which display this is for, with `at LABEL` above it")
+                    raise InputError(
+                        f"{at.file}:{number}: say which display this is for, with `at LABEL` above it"
+                    )
         self.events = [e for k, event in enumerate(self.events) for e in (*placed.get(k, ()), event)]
 
     def _position(self, place: str, at: Token) -> int:
@@ -147,8 +153,8 @@ class Document:
                     return position
                 if not by_line and rf"\label{{{place}}}" in "".join(token.text for token in event.tokens):
                     return position
-            elif by_line and Path(event.at.file) == Path(wanted) and event.at.line > int(line[:9]):
-                return position
-            elif event.kind == "label" and event.text == place:
+            elif (by_line and Path(event.at.file) == Path(wanted) and event.at.line > int(line[:9])) or (
+                event.kind == "label" and event.text == place
+            ):
                 return position
         raise InputError(f"{at.file}:{at.line}: `{place}` is neither a label nor a place such as main.tex:12")

@@ -16,7 +16,7 @@ from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
 from proofs_check.manuscript.source.outline import Display, Mark
-from proofs_check.manuscript.tokens import Token, Unread, spelled
+from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 from proofs_check.terms.tree import Term
 
 _HEADER = """\
@@ -69,7 +69,7 @@ def draft_side_file(path: str | os.PathLike[str]) -> str:
         elif event.kind == "label" and isinstance(previous, Mark) and previous.kind == "section":
             section.place = event.text
         elif event.kind == "inline" and _INTRODUCES.search(event.text):
-            with suppress(Unread):
+            with suppress(Unread), shallow(event.at):
                 tokens = tidy(event.tokens)
                 section.statements.append((formula_of(tokens, Roles({})), spelled(tokens), event.at))
         previous = event

@@ -22,7 +22,7 @@ from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.prose import role_of
 from proofs_check.manuscript.source.outline import Display, Mark
 from proofs_check.manuscript.steps import Step
-from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, spelled
+from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE, constant_value
 from proofs_check.terms.tree import Term, subterms
 
@@ -88,7 +88,8 @@ class _Reader:
             elif keyword == "using":
                 self.using += ((label, mark.at) for label in self.document.labels_in(rest))
             else:
-                frame.facts += facts_of(keyword, self.document.formula(rest, mark.at), mark.at)
+                with shallow(mark.at):
+                    frame.facts += facts_of(keyword, self.document.formula(rest, mark.at), mark.at)
                 self._context = None
         except Unread as error:
             self.unread(mark.at, f"%check: {mark.text}", str(error))
@@ -138,7 +139,12 @@ class _Reader:
             self.annotate(mark, self.frames[-1])
 
     def step(
-        self, step: Step, display: Display, evidence: tuple[Usage, ...], likely: dict[str, int], tied: dict[str, Doubt]
+        self,
+        step: Step,
+        display: Display,
+        evidence: tuple[Usage, ...],
+        likely: dict[str, int],
+        tied: dict[str, Doubt],
     ) -> Draft:
         context = self.context
         labels = [*step.chain_labels, *(label for frame in self.frames[-1:] for label in frame.labels)]
@@ -155,8 +161,12 @@ class _Reader:
         defines = step.sign.text in (":=", "=:") and not _restates(reading)
         role = "" if self.trust else self.role(step, display, reading)
         if defines or role:
-            reason = f"line {step.sign.line} may define or constrain its symbols (add `let`, `assume` or `using`)"
-            tied |= dict.fromkeys(reading.names, Doubt(reason, labels=frozenset(labels)))
+            reason = (
+                f"line {step.sign.line} may define or constrain its symbols (add `let`, `assume` or `using`)"
+            )
+            subject = _assigned(reading)
+            names = {subject.name.rstrip("_")} if subject else reading.names
+            tied |= dict.fromkeys(names, Doubt(reason, labels=frozenset(labels)))
         caveats = [*filter(None, [role]), *reading.caveats, *self.doubts(display, reading)]
         claim = replace(
             claim,
@@ -177,7 +187,7 @@ class _Reader:
             return f"it stands in a `{self.frames[-1].environment}` environment"
         if step.sign.text == r"\equiv":
             return r"`\equiv` may be a definition or a congruence"
-        if step.first and _is_assignment(reading):
+        if step.first and _assigned(reading):
             return "it has the form of a definition or an update"
         return role_of(display)
 
@@ -191,7 +201,7 @@ class _Reader:
                 yield doubt.reason
         free = reading.names - reading.constrained - set(self.context.vocabulary.lets)
         for tokens in (*display.before.formulas, *display.after.formulas):
-            with suppress(Unread):
+            with suppress(Unread), shallow(display.at):
                 condition = formula_of(inline := tidy(tokens), Roles(self.context.declared))
                 if condition.kind != "space" and any(
                     node.kind == "symbol" and name_of(node) in free for node in condition.walk()
@@ -207,19 +217,19 @@ def _restates(reading: Reading) -> bool:
     return statement in reading.hypotheses or (statement.op == "eq" and statement.args[0].op == "defined")
 
 
-def _is_assignment(reading: Reading) -> bool:
-    """`y = ...`, `x_{t+1} = ...` or `f(x) = ...`, where nothing else says what the left side is."""
+def _assigned(reading: Reading) -> Term | None:
+    """The y, x or f of `y = ...`, `x_{t+1} = ...` or `f(x) = ...`, where nothing else says what it is."""
     if reading.statement.op != "eq":
-        return False
+        return None
     left, right = reading.statement.args
     head = left
     while head.op in ("index", "apply") and (head.op == "index" or all(a.op == "var" for a in head.args[1:])):
         head = head.args[0]
     if head.op != "var" or any(h.op == "eq" and head in h.free for h in reading.hypotheses):
-        return False
-    if left.op == "var" and right.op == "add" and right.args[0] is left:
-        return True
-    return head not in right.free if left.op == "apply" else left not in subterms(right)
+        return None
+    updated = right.op == "add" and right.args[0] is left
+    is_new = head not in right.free if left.op == "apply" else left not in subterms(right)
+    return head if updated or is_new else None
 
 
 def _is_rounded(side: Term) -> bool:

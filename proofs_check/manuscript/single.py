@@ -13,7 +13,7 @@ from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.source.expansion import Expander
 from proofs_check.manuscript.source.project import Project
-from proofs_check.manuscript.tokens import Token, Unread, tokenize
+from proofs_check.manuscript.tokens import Token, Unread, shallow, tokenize
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term
 
@@ -25,6 +25,11 @@ def read_formula(latex: str, scope: Scope) -> Term:
     x**2/2 <= exp(x)
     """
     start = Token(" ", "", 1, 1)
+    with shallow(start):
+        return _read(latex, scope, start)
+
+
+def _read(latex: str, scope: Scope, start: Token) -> Term:
     written = tokenize(latex)
     if any(token.text in Expander.FILE_COMMANDS for token in written):
         raise Unread("a single formula cannot include a file", start)

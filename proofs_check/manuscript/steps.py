@@ -11,17 +11,19 @@ from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
     GAP,
     IMPLICATIONS,
+    OPERANDS,
     OPERATORS,
     RELATIONS,
     ROW,
     closes,
     opens,
 )
-from proofs_check.manuscript.tokens import WORDS, Token, spelled
+from proofs_check.manuscript.tokens import FAULT, WORDS, Token, spelled
 
 #: A token, or a bracket with all that it holds.
 Item = list[Token]
 
+_TABLES = (r"\begin{array}", r"\begin{cases}", r"\begin{dcases}")
 _CONDITION = re.compile(
     r"(for (all|any|every|each)|for|if|when|whenever|where|with|provided( that)?|given( that)?|"
     r"as long as|assuming( that)?)"
@@ -58,7 +60,8 @@ class Step:
 
     @property
     def written(self) -> str:
-        return f"{spelled(self.left)} {spelled([self.sign])} {spelled(self.right)}".strip()
+        sign = spelled([self.sign]) if self.sign.text in RELATIONS else ""
+        return f"{spelled(self.left)} {sign} {spelled(self.right)}".strip()
 
 
 @dataclass
@@ -126,14 +129,27 @@ def items_of(tokens: list[Token]) -> list[Item]:
     return items
 
 
+def _opened(items: list[Item]) -> list[Item]:
+    """The items, with those undone that only lay out relations: bare braces, or a table that stands alone."""
+    alone = not any(item[0].text in RELATIONS for item in items)
+    found: list[Item] = []
+    for item in items:
+        first = item[0].text
+        inside = items_of(item[1:-1]) if first == "{" or (alone and first in _TABLES) else []
+        is_argument = (
+            first == "{" and bool(found) and found[-1][-1].text in ("_", "^", r"\frac", r"\substack")
+        )
+        if not is_argument and any(inner[0].text in RELATIONS for inner in inside):
+            found += _opened(inside[first == r"\begin{array}" :])
+        elif not (first == r"\{" and len(item) == 1 and not found):
+            found.append(item)
+    return found
+
+
 def rows_of(tokens: list[Token], *, numbered: bool) -> list[tuple[list[Item], list[str]]]:
     """Each row with the labels that name it."""
-    if tokens[:1] and tokens[0].text == r"\begin{array}":
-        whole, *rest = items_of(tokens)
-        if whole[-1].text == r"\end{array}" and all(item[0].text[0] in "#.," for item in rest):
-            tokens = [token for item in (*items_of(whole[1:-1])[1:], *rest) for token in item]
     rows: list[tuple[list[Item], list[str]]] = [([], [])]
-    for item in items_of(tokens):
+    for item in _opened(items_of(tokens)):
         rows[-1][1].extend(token.text.removeprefix(LABEL) for token in item if token.text.startswith(LABEL))
         if item[0].text == ROW:
             rows.append(([], [] if numbered else rows[0][1]))
@@ -145,6 +161,9 @@ def rows_of(tokens: list[Token], *, numbered: bool) -> list[tuple[list[Item], li
 def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
     rows = rows_of(tokens, numbered=numbered_rows)
     cutter = _Cutter()
+    outermost = [item[0].text for item in items_of(tokens) if not item[0].text.startswith(LABEL)]
+    if outermost[:1] and outermost[0] in (r"\{", *_TABLES[1:]):
+        cutter.caveats.append("the display is a system of relations")
     for number, (items, _) in enumerate(rows):
         cutter.read_row(number, items)
     chains, conditions = _chains(cutter.clauses)
@@ -163,6 +182,8 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
                 continue
             chain.caveats.append("it is one side of an implication")
         signs = [k for k, item in enumerate(chain.items) if item[0].text in RELATIONS]
+        if not signs and (unknown := _possible_relation(chain)):
+            steps.append(Step(chain.tokens, unknown, [], first=True))
         edges = [-1, *signs, len(chain.items)]
         sides = [[token for item in chain.items[a + 1 : b] for token in item] for a, b in pairwise(edges)]
         chain_labels = [label for row in dict.fromkeys(chain.rows) for label in rows[row][1]]
@@ -180,6 +201,17 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
         kept = [] if following and following.lead == r"\iff" else premises[-8:]
         premises = [*kept, chain.tokens]
     return steps
+
+
+def _possible_relation(clause: _Clause) -> Token | None:
+    """An unknown command between two operands may be a relation, so its formula must not vanish."""
+    for position, (token, *_) in enumerate(clause.items):
+        if token.text[0] == FAULT and "ambiguous" not in token.text and "apart" not in token.text:
+            return token
+        if 0 < position < len(clause.items) - 1 and token.is_command and token.text not in OPERANDS:
+            if not opens(token.text) and clause.items[position - 1][0].text not in ("_", "^", *OPERATORS):
+                return token.fault(f"`{token.text}` is not understood here, and may be a relation")
+    return None
 
 
 def _words(item: Item) -> str | None:
@@ -360,7 +392,9 @@ def _joins(chains: list[_Clause], clause: _Clause, following: _Clause | None) ->
     if last.wants_operand:
         if first in ("+", r"\times", r"\cdot") and last.items[-1][0].text == first:
             del last.items[-1], last.rows[-1]
-        last.absorb(clause, "it is ambiguous whether this sign is repeated" * (first == last.items[-1][0].text == "-"))
+        last.absorb(
+            clause, "it is ambiguous whether this sign is repeated" * (first == last.items[-1][0].text == "-")
+        )
         return True
     starts_next = following and following.row > clause.row and following.items[0][0].text in RELATIONS
     if first in OPERATORS and not last.punctuated:
@@ -384,10 +418,14 @@ def _joins_in_row(last: _Clause, clause: _Clause) -> bool:
         return False
     if clause.items[0][0].text in RELATIONS or last.wants_operand:
         last.absorb(clause)
+    elif re.match(r"\d,\d{3}", f"{last.items[-1][0].text},{spelled(clause.tokens)}") and clause.lead == ",":
+        last.absorb(clause, "it is ambiguous whether this comma is part of a number")
     elif last.has_relation and clause.has_relation:
         texts = [item[0].text for item in clause.items]
         if "<" in (item[0].text for item in last.items) and ">" in texts and clause.lead == ",":
-            last.absorb(clause, r"it is ambiguous whether `<` and `>` are brackets; write \langle and \rangle")
+            last.absorb(
+                clause, r"it is ambiguous whether `<` and `>` are brackets; write \langle and \rangle"
+            )
             return True
         if len(clause.tokens) <= 9 and "=" not in texts:
             last.caveats.append(f"`{spelled(clause.tokens)}` may be a condition of it")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from proofs_check.errors import InputError
@@ -59,6 +60,15 @@ class Unread(InputError):
     def __init__(self, reason: str, at: Token) -> None:
         super().__init__(f"{reason} (line {at.line}, column {at.column})" if at.line else reason)
         self.reason = reason
+
+
+@contextmanager
+def shallow(at: Token) -> Iterator[None]:
+    """A formula that exhausts the stack is one more that cannot be read."""
+    try:
+        yield
+    except RecursionError:
+        raise Unread("the formula is nested too deeply", at) from None
 
 
 def tokenize(text: str, file: str = "", line: int = 1) -> list[Token]:

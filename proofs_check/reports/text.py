@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import groupby
+from pathlib import PurePath
 
 from rich.table import Table
 from rich.text import Text
@@ -13,6 +14,7 @@ from rich.text import Text
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.reports.json import summary
+from proofs_check.reports.leads import ranked_hints
 from proofs_check.reports.terminal import console, plain
 from proofs_check.results import Result, Status
 
@@ -25,6 +27,7 @@ _COLOURS = {
     Status.TESTED: "blue",
     Status.ASSUMED: "magenta",
 }
+_HINTS_SHOWN = 10
 _STATUS_WIDTH = max(map(len, Status))
 
 
@@ -79,7 +82,7 @@ def print_audit(audit: Audit, results: Mapping[str, Result]) -> None:
     width = min(36, max((len(claim.id) for claim in claims), default=1))
     for section, group in groupby(claims, lambda claim: claim.section):
         say("\n" if section else "", words(section, "bold underline"))
-        _print_table([results[claim.id] for claim in group], width)
+        _print_table([results[claim.id] for claim in group], width, placed=any(c.fixed for c in claims[:1]))
     # A defect of a whole is that of a part, and is shown once, under the whole's id.
     wholes = {part: claim for claim in claims for part in claim.parts}
     defects = [claim for claim in claims if results[claim.id].status.is_defect and claim.id not in wholes]
@@ -87,10 +90,25 @@ def print_audit(audit: Audit, results: Mapping[str, Result]) -> None:
         say("\n", words("Defects", "bold underline"))
     for claim in defects:
         print_defect(audit, results, claim)
+    _print_hints(ranked_hints(claims, results), results)
     print_summary(results.values())
 
 
-def _print_table(results: list[Result], id_width: int) -> None:
+def _print_hints(claims: list[Claim], results: Mapping[str, Result]) -> None:
+    if claims:
+        say("\n", words("Hints", "bold underline"))
+        say(f"{len(claims)} step(s) fail for some values of undeclared symbols, which the text may rule out.")
+        say("The likeliest slips come first. `proofs-check init` drafts the declarations that settle them.")
+    for rank, claim in enumerate(claims[:_HINTS_SHOWN], 1):
+        say("\n", words(f"{rank}. {claim.id}", "bold"), "  ", words(place(claim), "dim"))
+        found = [
+            ("fails at", point(results[claim.id].witness or {})),
+            ("supposing", ", ".join(claim.supposed)),
+        ]
+        print_fields([*setting(claim), *found])
+
+
+def _print_table(results: list[Result], id_width: int, *, placed: bool) -> None:
     table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True, collapse_padding=False)
     table.add_column(width=id_width, overflow="fold")
     table.add_column(width=_STATUS_WIDTH, no_wrap=True)
@@ -99,7 +117,8 @@ def _print_table(results: list[Result], id_width: int) -> None:
         cell = words(shortened(result.statement, 200))
         if not result.status.is_defect and result.status != Status.PROVED and result.reason:
             cell.append_text(words("\n" + shortened(result.reason, 200), "dim"))
-        table.add_row(words(result.id), badge(result.status), cell)
+        where = words(f"\n{PurePath(result.file).name}:{result.line}" * placed, "dim")
+        table.add_row(words(result.id) + where, badge(result.status), cell)
     terminal = console()
     for line in terminal.render_lines(table, pad=False):
         row = Text.assemble(*((segment.text, segment.style or "") for segment in line))

@@ -49,6 +49,8 @@ def big_operator(parser: Parser) -> Node:
 
 
 def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Node], Node]:
+    if at.text.startswith(r"\lim") and len(parts := split(lower, r"\to")) == 2:
+        return parser.values(parts[0]), Node("law", at, "", (_end(parser, parts[1]),))
     if upper:
         index, *first = split(lower, "=")
         if len(first) != 1:
@@ -61,11 +63,16 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
     if len(split(named, *RELATIONS)) == 1:
         variables = parser.arguments(named)
         return variables, Node("where", at, "", (condition(parser, rest[0]),)) if rest else Node("all", at)
-    formula = condition(parser, [token.saying(",") if token.text == ":" else token for token in lower])
+    clauses = [part for part in split(lower, ";", ":") if len(split(part, *RELATIONS)) > 1]
+    formula = condition(parser, [token for part in clauses for token in (at.saying(","), *part)][1:])
     if formula.kind == "counted":
         return [formula.children[0]], Node("range", at, "", formula.children[1:])
     links = formula.children if formula.kind == "logic" else (formula,)
-    if len(links) == 2 and links[0].text == links[1].text == "le" and links[0].children[1] == links[1].children[0]:
+    if (
+        len(links) == 2
+        and links[0].text == links[1].text == "le"
+        and links[0].children[1] == links[1].children[0]
+    ):
         low, index_node = links[0].children
         counts = at.text in (r"\sum", r"\prod") or index_node.text in ("i", "j", "k", "s", "t")
         if counts and len(split(lower, r"\le")) == 3:
@@ -76,11 +83,13 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
 def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
     """What a condition such as `x \\in S` or `\\|x\\| \\le 1` speaks of."""
     found: list[Node] = []
-    for part in split(lower, ",", ":", "\\\\"):
+    for part in split(lower, ",", ";", ":", "\\\\"):
         left, *others = split(part, *RELATIONS)
         if not others or part[len(left)].text == r"\in":
             found += parser.arguments(left)
-        elif not found:
+        elif found:
+            found += [side] if (side := parser.value(left)).is_lone else []
+        else:
             sides = [parser.value(side) for side in (left, *others)]
             subject = sides[1] if len(sides) == 3 else sides[0]
             inside = [node for node in subject.walk() if node.kind == "symbol"]
@@ -88,7 +97,20 @@ def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
             if len(inside) != 1 or between_indices or len(sides) > 3:
                 raise Unread(f"it is not clear which variable `{at.text}` binds", at)
             found += inside
-    return found
+    return list({(node.text, len(node.children)): node for node in found}.values())
+
+
+def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
+    element, *conditions = split(content, ":", r"\mid")
+    if not conditions:
+        return Node("opaque", at, "set", tuple(parser.values(content)))
+    if len(conditions) > 1:
+        raise Unread("this set has two signs for `such that`", at)
+    named = split(element, r"\in")[0]
+    body = parser.value(named)
+    clauses = [*element, at.saying(","), *conditions[0]] if named != element else conditions[0]
+    variables = [body] if body.kind == "symbol" else _variables(parser, at, conditions[0])
+    return binder("set", at, variables, Node("where", at, "", (condition(parser, clauses),)), body)
 
 
 def integral(parser: Parser) -> Node:
@@ -108,7 +130,7 @@ def integral(parser: Parser) -> Node:
             variable = parser.symbol()
             if parser.starts_factor():
                 break
-            ends = tuple(_end(parser, limit) for limit in (lower, upper) if limit)
+            ends = tuple(_end(parser, split(limit, "=")[-1]) for limit in (lower, upper) if limit)
             return binder("integral", at, [variable], Node("law", at, "", ends), body)
     raise Unread("this integral does not end in one differential", at)
 
@@ -130,11 +152,16 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
         written = rf"\frac{{{spelled(top)}}}{{{spelled(bottom)}}}"
         raise ambiguous(written, "a derivative", "a quotient", at)
     variable = parser.value(bottom[1:])
+    second = spelled(top[1:3]) == "^2" and variable.kind == "pow" and variable.children[1].text == "2"
+    if second:
+        variable, top = variable.children[0], top[2:]
     if not variable.is_lone or (len(top) > 1 and top[1].text == "^"):
-        raise Unread("only a first derivative by a plain variable is read", at)
+        raise Unread("only a first or second derivative by a plain variable is read", at)
     body = parser.value(top[1:]) if len(top) > 1 else parser.factor()
     if len(top) == 1 and parser.starts_factor():
         raise Unread("it is ambiguous what is differentiated; add brackets", at)
     if not body.mentions({variable.text}):
         raise Unread(f"it is not written how this depends on `{spelled(bottom[1:])}`", at)
-    return binder("derivative", at, [variable], Node("law", at, "", (variable,)), body)
+    for _ in range(1 + second):
+        body = binder("derivative", at, [variable], Node("law", at, "", (variable,)), body)
+    return body

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.syntax import Cursor, Node, joined, split
+from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, joined, split
 from proofs_check.manuscript.formula.vocabulary import LOOSE_RELATIONS, ORDERS, RELATIONS, ROW, closes, opens
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
@@ -32,7 +32,9 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     waiting: list[list[Token]] = []
     while parts:
         part = parts.pop(0)
-        if len(split(part, *RELATIONS)) == 1:
+        if _is_bracketed_relation(part):
+            found.append(condition(parser.inner(part), part[1:-1]))
+        elif len(split(part, *RELATIONS)) == 1:
             waiting.append(part)
         elif any(spelled(later) == r"\dots" for later in parts[:2]) and len(split(part, "=")) == 2:
             end = next(k for k, later in enumerate(parts) if spelled(later) == r"\dots") + 2
@@ -41,6 +43,9 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
             del parts[:end]
         else:
             first = split(part, *RELATIONS)[0]
+            if parts and _shares_bounds(part, parts[0]):
+                written = f"{spelled(part)}, {spelled(parts[0])}"
+                raise ambiguous(written, "both bounds on both symbols", "one bound on each", part[0])
             if waiting and found:
                 raise Unread("it is ambiguous to which relation this list belongs", part[0])
             found += (chain(parser, [*left, *part[len(first) :]]) for left in (*waiting, first))
@@ -48,6 +53,17 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     if waiting:
         raise Unread(f"`{spelled(tokens)}` is not a relation", tokens[0] if tokens else parser.here)
     return conjunction(found, parser.here)
+
+
+def _shares_bounds(first: list[Token], second: list[Token]) -> bool:
+    """`0 < a, b < 1`"""
+    left, right = (split(part, "<", r"\le") for part in (first, second))
+    return len(left) == len(right) == 2 and spelled(left[0]).lstrip("-")[:1].isdigit() and len(right[0]) <= 3
+
+
+def _is_bracketed_relation(tokens: list[Token]) -> bool:
+    whole = tokens and tokens[0].text == "(" and Cursor(tokens, tokens[0]).closing() == len(tokens) - 1
+    return bool(whole) and len(split(tokens[1:-1], *RELATIONS)) > 1
 
 
 def _connective(token: Token) -> Token:
@@ -84,7 +100,9 @@ def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
         if rest in _SIGNED_REALS:
             return relation(_SIGNED_REALS[rest], element, Node("number", at, "0"))
         if not rest or (rest[0] == "^" and "_" not in rest and "+" not in rest and r"\setminus" not in rest):
-            return Node("space", at, "matrix" if r"\times" in rest else "vector" if rest else "real", (element,))
+            return Node(
+                "space", at, "matrix" if r"\times" in rest else "vector" if rest else "real", (element,)
+            )
     enclosed = opens(at.text) and closes(tokens[-1].text) and Cursor(tokens, at).closing() == len(tokens) - 1
     parts = split(tokens[1:-1], ",") if enclosed else []
     if at.text == "[" and len(parts) == 1:
@@ -96,9 +114,12 @@ def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
         return conjunction(above + below, at)
     if at.text == r"\{" and any(spelled(part) == r"\dots" for part in parts):
         return _counted(parser, element, parts)
-    if at.text == r"\{" and parts:
+    if at.text == r"\{" and parts and len(split(tokens[1:-1], ":", r"\mid")) == 1:
         return joined("logic", [relation("eq", element, parser.value(part)) for part in parts], "or")
-    return Node("member", at, "", (element, parser.value(tokens)))
+    within = parser.value(tokens)
+    if within.kind == "symbol":
+        parser.roles.seen.sets.add(within.text.replace(" ", "_"))
+    return Node("member", at, "", (element, within))
 
 
 def _counted(parser: Parser, index: Node, listed: list[list[Token]]) -> Node:

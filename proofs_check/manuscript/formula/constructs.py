@@ -27,7 +27,7 @@ class FormulaParser(Parser):
         text, start, at = self.peek(), self.position, self.here
         if moment := self.moment_name():
             return self.moment(moment, at)
-        if text == r"\nabla" or spelled(self.tokens[start : start + 4]) == r"\mathbf{\nabla}":
+        if text in (r"\nabla", r"\partial") or spelled(self.tokens[start : start + 4]) == r"\mathbf{\nabla}":
             return self.gradient()
         if symbols.starts_symbol(text):
             return self.used(self.symbol(), start)
@@ -47,7 +47,11 @@ class FormulaParser(Parser):
             if text == r"\frac" and (slope := binders.derivative(self, at, top, bottom)):
                 return slope
             operands = (self.value(top), self.value(bottom))
-            return Node("div", at, "", operands) if text == r"\frac" else Node("function", at, "binomial", operands)
+            return (
+                Node("div", at, "", operands)
+                if text == r"\frac"
+                else Node("function", at, "binomial", operands)
+            )
         if text in (r"\sqrt", r"\surd"):
             return self.root()
         if text in (*_ROUNDINGS, r"\langle"):
@@ -65,8 +69,11 @@ class FormulaParser(Parser):
     def group(self) -> Node:
         start, content = self.position, self.enclosed()
         self.check_bracket(start)
+        at = self.tokens[start]
         if len(split(content, ",", ":", r"\mid", *RELATIONS)) > 1:
-            raise Unread("sets, tuples and lists are not read", self.tokens[start])
+            if at.text == r"\{":
+                return binders.set_of(self, at, content)
+            raise Unread("tuples, intervals and relations are not read as values", at)
         node = self.value(content)
         # The node keeps a later term from being taken into a sum that the brackets have ended.
         return Node("group", node.at, self.tokens[start].text, (node,))
@@ -99,7 +106,20 @@ class FormulaParser(Parser):
                 return self.norm(at, self.between_bars("||"))
             self.position = start + 1
             operand = self.between_bars(at.text)
-        return self.norm(at, operand) if at.text in (r"\|", r"\lVert") else Node("function", at, "Abs", (operand,))
+        if at.text in (r"\|", r"\lVert"):
+            return self.norm(at, operand)
+        if self.is_set(operand):
+            return Node("opaque", at, "card", (operand,))
+        if operand.kind == "call" and any(map(self.is_set, operand.children[1:])):
+            raise Unread("it is ambiguous whether these bars are an absolute value or the size of a set", at)
+        return Node("function", at, "Abs", (operand,))
+
+    def is_set(self, node: Node) -> bool:
+        if node.kind != "symbol":
+            return node.text in ("set", "cup", "cap", "setminus")
+        name = symbols.name_of(node)
+        known = "cal" in node.text.split() or any(name in usage.sets for usage in self.roles.evidence[:2])
+        return known and name not in self.roles.declared
 
     def is_bar_of_bars(self) -> bool:
         """`||a| - b|` starts like a norm, but its next bar stands alone."""
@@ -119,7 +139,9 @@ class FormulaParser(Parser):
     def norm(self, at: Token, operand: Node) -> Node:
         lower, upper = binders.limits(self)
         written = spelled(lower)
-        kind = {"": "2", r"\infty": "inf", "*": "dual"}.get(written, written if written in ("1", "2", "F") else "")
+        kind = {"": "2", r"\infty": "inf", "*": "dual"}.get(
+            written, written if written in ("1", "2", "F") else ""
+        )
         kind = kind or symbols.label_in(lower)
         if kind:
             node = Node("norm", at, kind if lower else "", (operand,))
@@ -151,23 +173,33 @@ class FormulaParser(Parser):
         """The argument in `\\log n`. It ends at the next function or sum."""
         start = self.position
         operand = self.factor()
+        if operand.kind == "number" and at.text in (r"\sin", r"\cos") and symbols.starts_symbol(self.peek()):
+            operand = joined("product", [operand, self.factor()])
         stops = self.peek() in FUNCTIONS or self.peek() in BIG_OPERATORS
         if self.peek() == "/" or (self.starts_factor() and not stops):
             first, middle = self.since(start), self.position
             self.accept("/")
             self.factor()
             rest = self.since(middle)
-            raise ambiguous(f"{head} {first} {rest}", f"{head}({first} {rest})", f"({head} {first}) {rest}", at)
+            raise ambiguous(
+                f"{head} {first} {rest}", f"{head}({first} {rest})", f"({head} {first}) {rest}", at
+            )
         return operand
 
     def gradient(self) -> Node:
         start, at = self.position, self.take()
-        if at.text != r"\nabla":
+        if at.text == r"\mathbf":
             self.enclosed()
         lower, upper = binders.limits(self)
         if spelled(upper) not in ("", "2") or not (symbols.starts_symbol(self.peek()) or self.peek() == "{"):
             raise Unread(r"only `\nabla` or `\nabla^2` of a named function is read", at)
+        if self.at_moment():
+            raise Unread("the gradient of an expectation is not read", at)
         function = self.symbol()
+        if at.text == r"\partial":
+            name = "_".join(["partial2" if upper else "partial", symbols.name_of(function)])
+            scripts = self.subscripts(lower) if lower else []
+            return self.used(function._replace(text=name, children=(*scripts, *function.children)), start)
         variable = ["wrt", *(symbols.name_of(node) for node in self.subscripts(lower))] if lower else []
         name = "_".join(["hess" if upper else "grad", symbols.name_of(function), *variable])
         return self.used(function._replace(text=name), start)
@@ -190,7 +222,7 @@ class FormulaParser(Parser):
             holds_event = bracket in _GROUPS and len(split(self.enclosed(), *RELATIONS)) > 1
             self.position = scripts
             name = letter + {r"\mathbb": "_bb", r"\mathbf": "_bf", "": ""}[font]
-            certain = font == r"\mathbb" and letter in ("E", "P", "1")
+            certain = font == r"\mathbb" and (letter in ("E", "P") or (letter == "1" and self.peek() == "_"))
             likely = bracket == "[" if letter in ("E", "V") and (font or letter == "E") else holds_event
             if name not in self.roles.declared and (certain or likely):
                 return _BLACKBOARD[letter]
@@ -212,7 +244,10 @@ class FormulaParser(Parser):
             start, content = self.position, self.enclosed()
             self.check_bracket(start)
             content, given = self.conditioned(content)
-            operands = [condition(self, content)] if name == "Probability" else self.values(content)
+            is_event = name == "Probability" and len(split(content, *RELATIONS, r"\lor", r"\land")) > 1
+            if name == "Probability" and not is_event and not lower and not given:
+                return Node("opaque", at, "Pr", (self.value(content),))
+            operands = [condition(self, content)] if is_event else self.values(content)
             square = self.tokens[start].text == "["
             if name == "E" and self.peek() == "^" and (operands[0].kind == "add" or not square):
                 inside = self.since(start)
@@ -225,13 +260,16 @@ class FormulaParser(Parser):
             operands = [joined("product", self.factors(until=self.at_moment))]
         else:
             raise self.unexpected()
+        if (name, len(operands)) == ("Covariance", 1) and not lower and not given:
+            return Node("opaque", at, "Cov", tuple(operands))
         if not lower and not given:
             return Node("moment", at, name, tuple(operands))
         drawn, *law = split(lower, r"\sim")
-        if len(law) == 1 and len(operands) == 1 and not given:
-            return binders.binder(name, at, self.arguments(drawn), Node("law", at, "", (self.value(law[0]),)), operands[0])
-        over = self.subscripts(lower) if lower else []
-        suffix = "_over" * bool(lower) + "_given" * bool(given)
+        over = self.arguments(drawn) if lower else []
+        if len(law) == 1 and len(operands) == 1 and not given and all(node.is_lone for node in over):
+            return binders.binder(name, at, over, Node("law", at, "", (self.value(law[0]),)), operands[0])
+        over += map(self.value, law)
+        suffix = ("_drawn" if law else "_over") * bool(lower) + "_given" * bool(given)
         return Node("opaque", at, name + suffix, (*operands, *over, *given))
 
     def at_moment(self) -> bool:

@@ -23,6 +23,8 @@ from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
 DIMENSION = var("dim", INTEGER)
 
 _NOUNS = {SCALAR: ("real", "reals"), VECTOR: ("a vector", "vectors"), MATRIX: ("a square matrix", "matrices")}
+_PARAMETERS = {"alpha", "beta", "gamma", "eta", "theta", "lambda", "mu", "c", "n", "s", "t"}
+_UNINTERPRETED = {"E": "E_of", "Probability": "Pr", "Variance": "Var", "Covariance": "Cov"}
 _LOEWNER = {"preceq": "le", "succeq": "ge", "prec": "lt", "succ": "gt"}
 
 
@@ -53,7 +55,8 @@ class Elaborator:
             if node.kind == "ref":
                 places[inside].add(node.text)
             stack += ((child, inside) for child in node.children)
-        return places[True] - places[False]
+        averaged = places[True] - places[False]
+        return {key for key in averaged if self.symbols[key].name not in _PARAMETERS} or averaged
 
     def term(self, node: Node) -> Term:
         try:
@@ -78,7 +81,11 @@ class Elaborator:
     def _variable(self, key: str, name: str, sort: Sort, *, owns_name: bool) -> Term:
         """Two symbols that are spelled alike, as `x` and `x_t` are, get different names."""
         if (key, sort) not in self._terms:
-            while name in self.variables or name in self.definitions or (name in self._reserved and not owns_name):
+            while (
+                name in self.variables
+                or name in self.definitions
+                or (name in self._reserved and not owns_name)
+            ):
                 name += "_"
             self.variables[name] = self._terms[key, sort] = var(name, sort)
         return self._terms[key, sort]
@@ -106,20 +113,28 @@ class Elaborator:
                 operands[position] = build.mul(0, notation("ones", self.size))
         if symbol.variable and (self.exact or not symbol.arguments):
             term = self.variables.setdefault(symbol.variable.name, symbol.variable)
-        elif symbol.name == "I" and symbol.is_undeclared and not operands and self.shapes.masks[key] == MATRIX:
+        elif symbol.name == "zero_bf" and not operands:
+            unit = {VECTOR: "ones", MATRIX: "eye"}.get(self.shapes.masks[key])
+            return build.mul(0, notation(unit, self.size)) if unit else build.ZERO
+        elif (
+            symbol.name in ("I", "I_bf")
+            and symbol.is_undeclared
+            and not operands
+            and self.shapes.masks[key] == MATRIX
+        ):
             self.supposed["I is the identity matrix"] = None
             return notation("eye", self.size)
         else:
             term = self._typed(key, symbol, operands[symbol.indices :])
         for index in operands[: symbol.indices]:
             term = make("index", term, index)
-        return make("apply", term, *operands[symbol.indices :]) if symbol.arguments else term
+        return make("apply", term, *operands[symbol.indices :]) if operands[symbol.indices :] else term
 
     def _typed(self, key: str, symbol: Symbol, arguments: Sequence[Term]) -> Term:
         shape = self.shapes.masks[key]
         sort = self._sort(shape, integer=symbol.integer and not symbol.variable)
         if symbol.arguments:
-            if not arguments:
+            if symbol.bound:
                 sorts = tuple(self._sort(self.shapes.masks[slot(key, k)]) for k in range(symbol.arguments))
             else:
                 sorts = tuple(map(_plain, arguments))
@@ -145,7 +160,9 @@ class Elaborator:
         if key not in self._lets and symbol.body:
             parameters = tuple(self._typed(name, self.symbols[name], ()) for name in symbol.parameters)
             body, name = self.term(symbol.body), symbol.name
-            while name in self.definitions or name in self.variables or (parameters and name in self._reserved):
+            while (
+                name in self.definitions or name in self.variables or (parameters and name in self._reserved)
+            ):
                 name += "_"
             self._lets[key] = self.definitions[name] = Definition(name, parameters, body)
         return self._lets[key]
@@ -186,6 +203,9 @@ class Elaborator:
 
     _cdot = _product
 
+    def _hadamard(self, node: Node) -> Term:
+        return make("pow" if node.text == "power" else "mul", *self._operands(node))
+
     def _shape(self, node: Node) -> int:
         mask = self.shapes.of(node)
         if mask not in (SCALAR, VECTOR, ROW, MATRIX):
@@ -217,7 +237,11 @@ class Elaborator:
         name, operands = node.text, self._operands(node)
         first = operands[0]
         if name == "det" or (first.shape and name != "trace"):
-            return self._unknown(name if name == "det" else f"matrix_{name}", operands, REAL if name == "det" else _plain(first))
+            return self._unknown(
+                name if name == "det" else f"matrix_{name}",
+                operands,
+                REAL if name == "det" else _plain(first),
+            )
         if name == "sign" or (name, len(operands)) == ("log", 2):
             return notation(name, *operands)
         return first if name == "trace" and not first.shape else make(name, *operands)
@@ -246,12 +270,16 @@ class Elaborator:
         variables, domain, inside = node.children
         bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
         body, limits, name = self.term(inside), self._operands(domain), node.text
+        if domain.text == "dots":
+            self.supposed["an ellipsis counts in steps of 1"] = None
         if domain.kind == "range" and name in ("sum", "prod", "forall"):
             for index in reversed(bound):
                 body = bind("product" if name == "prod" else name, index, body, *limits)
             return body
         if name == "forall":
-            return reduce(lambda inner, k: bind(name, k, inner), bound, build.implies(build.conjunction(*limits), body))
+            return reduce(
+                lambda inner, k: bind(name, k, inner), bound, build.implies(build.conjunction(*limits), body)
+            )
         if name == "derivative":
             if len(body.free) > 1:
                 self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
@@ -261,7 +289,7 @@ class Elaborator:
             limits = [] if everywhere else [make("lambda", notation("Indicator", limits[0]), bound=bound)]
         if body.sort.kind == "truth":
             body = notation("Indicator", body)
-        result = _plain(bound[0] if name.startswith("arg") else body)
+        result = REAL if name in ("list", "set") else _plain(bound[0] if name.startswith("arg") else body)
         return self._unknown(f"{name}_over", (make("lambda", body, bound=bound), *limits), result)
 
     def _moment(self, node: Node) -> Term:
@@ -273,7 +301,9 @@ class Elaborator:
 
     def _opaque(self, node: Node) -> Term:
         operands = self._operands(node)
-        return self._unknown(node.text, operands, _plain(operands[0]) if node.text[0] == "E" else REAL)
+        shape = self._shape(node)
+        result = _plain(operands[0]) if node.text[0] == "E" else self._sort(shape)
+        return self._unknown(_UNINTERPRETED.get(node.text, node.text), operands, result)
 
     def _cases(self, node: Node) -> Term:
         return make("if", *self._operands(node))
@@ -299,7 +329,9 @@ class Elaborator:
     def _counted(self, node: Node) -> Term:
         index, first, last = self._operands(node)
         within = build.between(first, index, last)
-        return within if index.is_integer else build.conjunction(within, build.eq(make("floor", index), index))
+        return (
+            within if index.is_integer else build.conjunction(within, build.eq(make("floor", index), index))
+        )
 
     def _space(self, node: Node) -> Term:
         return build.TRUE

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Node
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.tree import Sort, Term
@@ -57,10 +57,17 @@ class Symbol:
     #: Of a `let`: the keys of its parameters, and its body.
     parameters: tuple[str, ...] = ()
     body: Node | None = None
+    may_count: bool = False
     bound: bool = False
     integer: bool = False
+    continuous: bool = False
     #: Of an index that runs from 1: the symbol at which it stops.
     stops_at: str = ""
+
+    @property
+    def known(self) -> Term | None:
+        """A term of its type, if that is given."""
+        return self.definition.body if self.definition else self.variable
 
     @property
     def is_undeclared(self) -> bool:
@@ -88,11 +95,23 @@ class Names:
         if node.kind == "label":
             return self._reference(node._replace(kind="symbol"), (), bound)
         result = node.over(*(self.resolve(child, bound) for child in node.children))
+        if node.kind == "product":
+            self._refuse_lookups(node, result)
         if node.kind in ("range", "counted") or node.text in ("binomial", "factorial"):
             self._count(*result.children)
         elif node.kind == "entry":
             self._count(*result.children[1:])
         return result
+
+    def _refuse_lookups(self, written: Node, resolved: Node) -> None:
+        """For a declared vector, `w(i)` and `w[i]` are entries to some authors and products to others."""
+        for head, after in zip(resolved.children, written.children[1:], strict=False):
+            variable = self.symbols[head.text].variable if head.kind == "ref" else None
+            inside = after.children[0] if after.kind == "group" else None
+            if variable and inside and not inside.children and len(variable.shape) == 1:
+                raise Unread(
+                    f"it is ambiguous whether `{variable}{after.text}...` is an entry or a product", after.at
+                )
 
     def keys_in(self, node: Node) -> set[str]:
         """The symbols that it depends on, through definitions too."""
@@ -109,7 +128,9 @@ class Names:
         name = _flat_name(variable)
         key = f"{name}#{len(self.symbols)}"
         declared = self.vocabulary.variables.get(name)
-        self.symbols[key] = Symbol(name, bound=True, integer=integer or bool(declared and declared.is_integer))
+        self.symbols[key] = Symbol(
+            name, bound=True, integer=integer or bool(declared and declared.is_integer)
+        )
         return {**bound, name: key}
 
     def _binder(self, node: Node, outer: Mapping[str, str]) -> Node:
@@ -120,6 +141,8 @@ class Names:
                 raise Unread(f"`{node.at.text}` binds a symbol whose subscript varies", variable.at)
             bound = self._bind(variable, bound, integer=domain.kind == "range")
         keys = [bound[_flat_name(variable)] for variable in variables.children]
+        for key in keys:
+            self.symbols[key].continuous = node.text in ("integral", "derivative")
         domain = self.resolve(domain, bound if domain.kind == "where" else outer)
         if domain.kind == "range" and domain.children[0].text == "1" and domain.children[1].kind == "ref":
             for key in keys:
@@ -135,18 +158,31 @@ class Names:
         is_family = name + "_" in known.variables or name + "_" in known.lets
         varies = any(part.mentions(set(bound)) for part in scripts)
         has_meaning = flat in known.variables or flat in known.lets or flat in known.definitions
-        if flat in bound or (has_meaning and not varies and not is_family):
-            name, scripts = flat, []
-        elif flat and not is_family and not varies and name not in known.variables and self._are_labels(scripts):
+        if (
+            flat in bound
+            or (has_meaning and not varies and not is_family)
+            or (
+                flat
+                and not is_family
+                and not varies
+                and name not in known.variables
+                and self._are_labels(scripts)
+            )
+        ):
             name, scripts = flat, []
         resolved = [self.resolve(part, bound) for part in scripts]
         operands = (*resolved, *(self.resolve(argument, bound) for argument in arguments))
-        if name in bound:
+        if name in bound and self._is_own(bound[name], resolved):
             return self._bound_reference(symbol, bound[name], operands)
         indexed = all(map(self._may_count, resolved))
         if name in ("e", "pi") and not operands and not has_meaning:
             return Node("constant", symbol.at, name)
-        if resolved and not is_family and (entry := self._entry(symbol, name, resolved, bool(arguments))):
+        if (
+            resolved
+            and not is_family
+            and name not in bound
+            and (entry := self._entry(symbol, name, resolved, bool(arguments)))
+        ):
             return entry
         indices = len(resolved) if indexed else 0
         key = self._key(name, len(resolved), indices, len(operands) - indices, symbol)
@@ -156,6 +192,17 @@ class Names:
         for parameter, operand in zip(meaning.parameters, operands, strict=False):
             self._count(*[operand] * self.symbols[parameter].integer)
         return Node("ref", symbol.at, key, operands)
+
+    def _is_own(self, key: str, scripts: list[Node]) -> bool:
+        """Under `\\min_x`, `x_i` in an inner sum over i is an entry of x; `x_t` is another point."""
+        order = list(self.symbols)
+        return all(
+            part.kind == "ref"
+            and self.symbols[part.text].bound
+            and self.symbols[part.text].name in ENTRY_LETTERS
+            and order.index(part.text) > order.index(key)
+            for part in scripts
+        )
 
     def _bound_reference(self, symbol: Node, key: str, operands: tuple[Node, ...]) -> Node:
         meaning = self.symbols[key]
@@ -177,7 +224,9 @@ class Names:
         if not known.exact and stops != [size.name for size in array.shape]:
             return None
         self._count(*indices)
-        return Node("entry", symbol.at, "", (Node("ref", symbol.at, self._key(name, 0, 0, 0, symbol)), *indices))
+        return Node(
+            "entry", symbol.at, "", (Node("ref", symbol.at, self._key(name, 0, 0, 0, symbol)), *indices)
+        )
 
     def _key(self, name: str, scripts: int, indices: int, arguments: int, at: Node) -> str:
         key = f"{name}/{scripts}/{indices}/{arguments}" if indices or arguments else name
@@ -193,7 +242,9 @@ class Names:
         elif definition and len(definition.parameters) == indices + arguments:
             meaning.definition = definition
         elif variable and _rank(variable.sort) == scripts == indices:
-            meaning.variable = variable if (_result(variable.sort).kind == "function") == bool(arguments) else None
+            meaning.variable = (
+                variable if (_result(variable.sort).kind == "function") == bool(arguments) else None
+            )
         self.symbols[key] = meaning
         return key
 
@@ -208,6 +259,7 @@ class Names:
         self._defining.append(key)
         try:
             meaning.parameters, meaning.body = tuple(bound.values()), self.resolve(body, bound)
+            meaning.may_count = self._may_count(meaning.body) or meaning.body.text in ("floor", "ceiling")
         finally:
             self._defining.pop()
 
@@ -225,16 +277,18 @@ class Names:
         if node.kind != "ref":
             return node.kind in ("add", "neg", "product") and all(map(self._may_count, node.children))
         meaning = self.symbols[node.text]
-        if meaning.variable or meaning.definition:
-            return (meaning.variable or meaning.definition.body).is_integer  # type: ignore[union-attr]
+        if meaning.known:
+            return meaning.known.is_integer
         if meaning.body:
-            return self._may_count(meaning.body) or meaning.body.text in ("floor", "ceiling")
-        return not meaning.arguments and (meaning.integer or meaning.name.split("_")[0] in _INDEX_LETTERS)
+            return meaning.may_count
+        return not (meaning.arguments or meaning.continuous) and (
+            meaning.integer or meaning.name.split("_")[0] in _INDEX_LETTERS
+        )
 
     def _count(self, *nodes: Node) -> None:
         """These must be integers, and so must the undeclared symbols that they add up."""
         for node in nodes:
-            if node.kind == "ref":
+            if node.kind == "ref" and not self.symbols[node.text].integer:
                 self.symbols[node.text].integer = True
                 self._count(*filter(None, [self.symbols[node.text].body]))
             elif node.kind in ("add", "neg", "product", "cdot"):

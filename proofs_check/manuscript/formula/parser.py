@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Self, TypeVar
 
 from proofs_check.manuscript.formula import symbols
+from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, joined, split
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
     FONTS,
     IMPLICATIONS,
+    NAMED_OPERATORS,
     OPERATORS,
     RELATIONS,
     closes,
@@ -24,6 +28,7 @@ MAX_TOKENS = 3_000
 
 _Read = TypeVar("_Read")
 _ENDS = {"", ",", ";", ":", "!", "^", "_", "'", r"\mid", *RELATIONS, *OPERATORS, *IMPLICATIONS}
+_INFIXES = (r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
 _ASYMPTOTIC = {"O", "o", "O cal", "O tilde", "O cal tilde", "Omega", "Omega tilde", "Theta", "Theta tilde"}
 
 
@@ -35,7 +40,11 @@ class Parser(Cursor, ABC):
         self.roles, self.nesting = roles, nesting
         #: The bare `|` and `\|` that are open.
         self.bars: list[str] = []
-        self.in_subscript = False
+        self.in_subscript = self.is_argument = False
+        #: Looking ahead reads some parts twice, which nesting would compound.
+        self.visits = count()
+        if nesting > MAX_NESTING * 2:
+            raise Unread(f"a formula may nest {MAX_NESTING} deep", at)
         if len(tokens) > MAX_TOKENS:
             raise Unread(f"a formula may have {MAX_TOKENS:,} signs at most", at)
 
@@ -44,7 +53,9 @@ class Parser(Cursor, ABC):
 
     def inner(self, tokens: Sequence[Token]) -> Self:
         parser = type(self)(tokens, self.here, self.roles, self.nesting + 1)
-        parser.in_subscript = self.in_subscript
+        parser.in_subscript, parser.visits = self.in_subscript, self.visits
+        if next(self.visits) > MAX_TOKENS * 3:
+            raise Unread("the formula is too intricate", self.here)
         return parser
 
     def whole(self, read: Callable[[], _Read]) -> _Read:
@@ -58,14 +69,20 @@ class Parser(Cursor, ABC):
         return parser.whole(parser.sum)
 
     def values(self, tokens: Sequence[Token]) -> list[Node]:
-        return [self.value(part) for part in split(tokens, ",", ";")]
+        return filled("list", [self.listed(part) for part in split(_unbraced(tokens), ",", ";")])
+
+    def listed(self, tokens: Sequence[Token]) -> Node:
+        return Node("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
 
     def sum(self) -> Node:
         terms = [self.signed()]
         while self.peek() in ("+", "-"):
+            if (self.peek(), self.peek(1), self.peek(2)) == ("+", r"\dots", "+"):
+                terms.append(Node("dots", self.take()))
+                self.take()
             terms.append(self.signed())
             self.widen(terms)
-        return joined("add", terms)
+        return joined("add", filled("sum", terms))
 
     def widen(self, terms: list[Node]) -> None:
         """In `\\sum_i a_i + b_i` the second term has no meaning outside the sum."""
@@ -86,8 +103,14 @@ class Parser(Cursor, ABC):
     def term(self) -> Node:
         start = self.position
         result = joined("product", self.factors())
-        while self.peek() in (r"\cdot", r"\times", "*", "/"):
+        while self.peek() in (r"\cdot", r"\times", "*", "/", *_INFIXES):
             numerator, sign = self.since(start), self.take()
+            if sign.text in _INFIXES:
+                right = joined("product", self.factors())
+                result = Node(
+                    "hadamard" if sign.text == r"\odot" else "opaque", sign, sign.text[1:], (result, right)
+                )
+                continue
             if sign.text != "/":
                 negative = self.accept("-")
                 right = joined("product", self.factors())
@@ -144,13 +167,26 @@ class Parser(Cursor, ABC):
                 self.take()
             if self.since(start).count(".") > 1 or self.position - start > 100:
                 raise Unread(f"`{self.since(start)[:20]}` is not a number", self.tokens[start])
+            after = self.tokens[self.position - 1 : self.position + 3]
+            if re.match(r"\de-?\d", spelled(after)) and after[-1].column - after[0].column == len(after) - 1:
+                raise ambiguous(spelled(after), "a power of ten", "a product with Euler's number", after[0])
             return Node("number", self.tokens[start], self.since(start))
         if text == "{":
             return self.scripted_group()
         if text.isalpha() and (word := symbols.italic_word(self)):
-            if any(letter not in self.roles.declared for letter in word) or word in ("log", "exp", "ln"):
-                raise ambiguous(word, rf"\mathrm{{{word}}}", r" \cdot ".join(word), self.here)
+            self.unspell(word)
         return self.construct()
+
+    def unspell(self, word: str) -> None:
+        """Makes one token of `log` or `cost(`, typed in italics, unless the letters are declared factors."""
+        factors = all(letter in self.roles.declared for letter in word)
+        if factors and word not in NAMED_OPERATORS:
+            return
+        end = self.position + len(word)
+        called = self.peek(len(word)) in ("(", "[") and (len(word) > 3 or word == "KL")
+        if factors or not (called or word in NAMED_OPERATORS):
+            raise ambiguous(word, rf"\mathrm{{{word}}}", r" \cdot ".join(word), self.here)
+        self.tokens[self.position : end] = [self.here.saying(NAMED_OPERATORS.get(word, WORDS + word))]
 
     def scripted_group(self) -> Node:
         start, content = self.position, self.enclosed()
@@ -160,23 +196,24 @@ class Parser(Cursor, ABC):
             if not parser.peek():
                 return self.used(self.scripts(symbol), start)
         node = self.value(content)
-        if node.kind in ("add", "neg", "product", "cdot", "binder") and len(split(content, "+", "-")) + (
-            content[0].text not in ("(", "[")
-        ) + (content[-1].text not in (")", "]")) > 1:
+        if (
+            node.kind in ("add", "neg", "product", "cdot", "binder")
+            and len(split(content, "+", "-"))
+            + (content[0].text not in ("(", "["))
+            + (content[-1].text not in (")", "]"))
+            > 1
+        ):
             written = spelled(content)
-            raise ambiguous(f"{{{written}}}{self.peek()}", f"({written}){self.peek()}", written + self.peek(), node.at)
+            raise Unread(f"it is ambiguous whether the script after `{{{written}}}` is on all of it", node.at)
         return node
 
     def argument(self) -> list[Token]:
         """What TeX takes as one argument or script."""
         if self.peek() == "{":
-            content = self.enclosed()
-            while content[:1] and content[0].text == "{" and Cursor(content, self.end).closing() == len(content) - 1:
-                content = content[1:-1]
-            return content
+            return _unbraced(self.enclosed())
         start, command = self.position, self.take().text
         for _ in range(2 if command == r"\frac" else command in FONTS or command in (*ACCENTS, r"\sqrt")):
-            if self.nesting + self.position - start < MAX_NESTING * 2 and self.peek() not in (*FONTS, *ACCENTS):
+            if self.peek() not in (*FONTS, *ACCENTS):
                 self.argument()
         return self.tokens[start : self.position]
 
@@ -188,6 +225,14 @@ class Parser(Cursor, ABC):
             return self.scripts(parser.whole(parser.symbol))
         token = self.take()
         part = FONTS.get(token.text) or ACCENTS.get(token.text)
+        if (
+            token.text == r"\Delta"
+            and "Delta" not in self.roles.declared
+            and symbols.starts_symbol(self.peek())
+        ):
+            self.nesting += 1
+            increment = self.symbol()
+            return increment._replace(text="Delta_" + increment.text)
         if not part:
             return self.scripts(symbols.letter(token))
         if self.peek() in (*FONTS, *ACCENTS):
@@ -217,6 +262,8 @@ class Parser(Cursor, ABC):
                 break
             else:
                 exponent = self.tokens[start : self.position]
+                del self.tokens[start : self.position]
+                self.position = start
         self.tokens[self.position : self.position] = exponent
         return symbol
 
@@ -229,9 +276,13 @@ class Parser(Cursor, ABC):
             plain_power = self.roles.declared.get(name) is False and len(script) > 3
             return [] if plain_power else self.subscripts(script[1:-1])
         advances = len(texts) == 3 and texts[0].isalpha() and texts[1:] == ["+", "1"]
-        if texts == ["0"] or (advances and not self.peek() and self.nesting <= 1 and self.position <= 8):
-            self.roles.seen.iterated.add(name)
         counts = texts in (["0"], ["1"]) or (texts[0].isalpha() and texts[1:2] in ([], ["+"], ["-"]))
+        alone = not self.peek() and (
+            self.is_argument or (advances and self.nesting <= 1 and self.position <= 3)
+        )
+        is_vector = "bf" in symbol.text.split() and symbol.text[0].islower()
+        if texts == ["0"] or (counts and texts[0] in "kst" and (alone or is_vector)):
+            self.roles.seen.iterated.add(name)
         return self.subscripts(script) if counts and self.roles.is_iterated(name) else []
 
     def subscripts(self, script: list[Token]) -> list[Node]:
@@ -239,7 +290,9 @@ class Parser(Cursor, ABC):
         for part in split(script, ","):
             parser = self.inner(part)
             parser.in_subscript = True
-            if label := symbols.label_in(part):
+            if spelled(part) == r"\dots":
+                found.append(Node("dots", part[0]))
+            elif label := symbols.label_in(part):
                 found.append(Node("label", part[0], label))
             elif len(part) > 1 and all(token.text.isalpha() for token in part):
                 found += map(symbols.letter, part)
@@ -247,14 +300,14 @@ class Parser(Cursor, ABC):
                 found += [symbols.letter(part[0]), Node("number", part[1], part[1].text)]
             else:
                 found.append(parser.whole(parser.sum))
-        return found
+        return filled("list", found)
 
     def used(self, symbol: Node, start: int) -> Node:
         """The symbol as a value, or applied to what follows it."""
         name, roles = symbols.usage_name(symbol), self.roles
-        if symbol.text == "zero bf" and not symbol.children:
+        if symbol.text == "zero bf" and not symbol.children and not start and not self.peek():
             return Node("number", symbol.at, "0")
-        if self.peek() == "{" and self.peek(1) == "(":
+        if self.peek() == "{" and self.peek(1) in ("(", "["):
             del self.tokens[self.closing()], self.tokens[self.position]
         if self.peek() == "^" and (symbols.is_word(symbol) or name in roles.declared or roles.evidence):
             power = self.power_of_function(symbol, start)
@@ -268,8 +321,9 @@ class Parser(Cursor, ABC):
             raise Unread("asymptotic notation hides constants, so its relations are not checked", symbol.at)
         head, bracket = self.since(start), self.position
         content = self.enclosed()
-        listed = len(split(content, ",", ";")) > 1
-        lone = self.is_one_operand(content) and self.tokens[bracket].text == "("
+        listed = len(split(_unbraced(content), ",", ";", r"\mid")) > 1
+        lone = self.is_one_operand(content)
+        roles.seen.bracketed[name] += 1
         if listed or lone:
             roles.seen.applied.add(name)
         is_function = roles.is_function(name)
@@ -277,11 +331,15 @@ class Parser(Cursor, ABC):
             is_function = True
         if is_function is None:
             written = self.since(bracket)
-            raise ambiguous(head + written, f"{head} applied to {written}", rf"{head} \cdot {written}", symbol.at)
+            raise ambiguous(
+                head + written, f"{head} applied to {written}", rf"{head} \cdot {written}", symbol.at
+            )
         if not is_function:
             self.position = bracket
             return symbol
         self.check_bracket(bracket)
+        if len(split(content, r"\mid")) > 1:
+            symbol = symbols.decorated(symbol, "given")
         return Node("call", symbol.at, "", (symbol, *self.arguments(content)))
 
     def power_of_function(self, symbol: Node, start: int) -> Node | None:
@@ -293,9 +351,22 @@ class Parser(Cursor, ABC):
         applied = self.peek() == "(" and (
             known or (name not in self.roles.declared and self.is_one_operand(self.enclosed()))
         )
+        if (
+            applied
+            and len(script) == 1
+            and symbols.starts_symbol(script[0].text)
+            and name not in self.roles.declared
+        ):
+            self.position = position
+            self.take()
+            counter = self.subscripts(self.argument())
+            if script[0].text != "T":
+                return self.used(symbols.decorated(symbol, "sup").over(*counter, *symbol.children), start)
         if applied and spelled(script) not in (r"\top", "T"):
             written = spelled(self.tokens[start:position])
-            raise Unread(f"`{written}^{{{spelled(script)}}}(...)` may be a power, an iterate or an inverse", symbol.at)
+            raise Unread(
+                f"`{written}^{{{spelled(script)}}}(...)` may be a power, an iterate or an inverse", symbol.at
+            )
         self.position = position
         return None
 
@@ -305,19 +376,22 @@ class Parser(Cursor, ABC):
         parser = self.inner(content)
         if not symbols.starts_symbol(parser.peek()) and parser.peek() != "{":
             return all(token.text.isdigit() for token in content)
+        parser.is_argument = self.peek() != "^"
         try:
             parser.symbol()
         except Unread:
             return False
-        return not parser.peek()
+        # The brackets in `\eta (x^*)^2` are there for the square.
+        scripted = any(token.text in ("^", "'") for token in content)
+        return not parser.peek() and not (scripted and self.peek() == "^")
 
     def arguments(self, content: list[Token]) -> list[Node]:
         """A pair among them, as in `\\ell((x, y), h)`, counts as two."""
         found = []
-        for part in split(content, ",", ";"):
+        for part in split(_unbraced(content), ",", ";", r"\mid"):
             is_list = part[:1] and part[0].text == "(" and Cursor(part, self.end).closing() == len(part) - 1
-            found += self.values(part[1:-1]) if is_list else [self.value(part)]
-        return found
+            found += self.values(part[1:-1]) if is_list else [self.listed(part)]
+        return filled("list", found)
 
     def check_bracket(self, start: int) -> None:
         pair = self.tokens[start].text + self.tokens[self.position - 1].text
@@ -343,6 +417,8 @@ class Parser(Cursor, ABC):
         if spelled(script) == "+":
             return Node("function", sign, "Max", (node, Node("number", sign, "0")))
         indices = self.subscripts(script)
+        if len(script) == 2 and all(token.text.isalpha() for token in script):
+            indices = list(map(symbols.letter, script))
         if node.kind in ("pow", "number") or any(index.kind == "label" for index in indices):
             raise Unread(f"the subscript `{spelled(script)}` is not understood here", sign)
         return Node("entry", sign, "", (node, *indices))
@@ -351,6 +427,8 @@ class Parser(Cursor, ABC):
         written = spelled(script)
         if written == r"\top":
             return Node("transpose", sign, "", (node,))
+        if script[:1] and script[0].text == r"\odot":
+            return Node("hadamard", sign, "power", (node, self.value(script[1:])))
         if written == "T":
             return Node("transpose", sign, "T", (node, self.value(script)))
         if written in (r"-\top", "-T") and node.kind == "symbol" and written != "-T":
@@ -361,6 +439,13 @@ class Parser(Cursor, ABC):
         return Node("pow", sign, "", (node, self.value(script)))
 
 
+def _unbraced(tokens: Sequence[Token]) -> list[Token]:
+    content = list(tokens)
+    while content and content[0].text == "{" and Cursor(content, content[0]).closing() == len(content) - 1:
+        content = content[1:-1]
+    return content
+
+
 def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:
     """`term` with the `later` terms inside the binder that ends it, if the last of them needs that."""
     if term.kind == "binder":
@@ -369,9 +454,13 @@ def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:
         if inner:
             return term.over(variables, domain, inner)
         names = {variable.text for variable in variables.children}
-        if term.text in ("integral", "derivative") or not later[-1].mentions(names):
+        if (
+            term.text in ("integral", "derivative", "list", "set")
+            or domain.text == "dots"
+            or not later[-1].mentions(names)
+        ):
             return None
-        if len(later) > 1 or not names.isdisjoint(roles.declared):
+        if (len(later) > 1 and term.text in ("sum", "prod")) or not names.isdisjoint(roles.declared):
             raise Unread(f"it is ambiguous where the `{term.text}` ends; add brackets", term.at)
         terms = body.children if body.kind == "add" and body.text else (body,)
         return term._replace(children=(variables, domain, Node("add", body.at, "widened", (*terms, *later))))

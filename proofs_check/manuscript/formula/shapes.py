@@ -22,7 +22,6 @@ _PRODUCTS |= {(MATRIX, MATRIX): MATRIX}
 _PRODUCTS |= {pair: s for s in (SCALAR, VECTOR, ROW, MATRIX) for pair in ((SCALAR, s), (s, SCALAR))}
 _POINTS = {"x", "y", "z", "w", "u", "v", "g", "theta", "Delta", "xi", "e"}
 _COUNTS = {"L", "T", "N", "K", "R", "G", "D", "C"}
-_MATRICES = {"Sigma", "Phi", "Lambda", "Pi", "Psi"}
 
 
 def shape_of(sort: Sort) -> int:
@@ -58,6 +57,7 @@ class Shapes:
         self.masks: dict[str, int] = {}
         #: Allows the norm of a number, and an order between vectors.
         self.lenient = False
+        self._has_bold, self._trials = False, 0
 
     def settle(self) -> bool:
         choices = dict(self._choices())
@@ -95,6 +95,10 @@ class Shapes:
         spatial = any(map(self._is_spatial, self.nodes))
         operators = {key for node in self.nodes for key in self._acting(node)} if spatial else set()
         ranked = {key: self._prior(s, spatial, key in operators) for key, s in refs.items()}
+        for key in (key for node in self.nodes for key in self._between_vectors(node)):
+            if refs[key].is_undeclared and refs[key].name[0].isupper():
+                ranked[key] = 2, (MATRIX, SCALAR, VECTOR)
+        self._has_bold = any("_bf" in symbol.name for symbol in refs.values())
         for key in sorted(ranked, key=lambda key: ranked[key][0]):
             yield key, ranked[key][1]
         for key, symbol in refs.items():
@@ -104,12 +108,18 @@ class Shapes:
     def _is_spatial(self, node: Node) -> bool:
         if node.kind == "ref":
             symbol = self.symbols[node.text]
-            known = shape_of(symbol.variable.sort) if symbol.variable else self.likely.get(symbol.name, SCALAR)
+            known = (
+                shape_of(symbol.variable.sort) if symbol.variable else self.likely.get(symbol.name, SCALAR)
+            )
             return known != SCALAR or symbol.name.startswith(("grad_", "hess_")) or "_bf" in symbol.name
         if node.kind == "product":
             return any(self._may_be_row(factor) for factor in node.children[:-1])
         is_transpose = node.kind == "transpose" and not node.text
-        return is_transpose or node.kind in ("norm", "inner") or node.text in ("trace", "preceq", "succeq")
+        return (
+            is_transpose
+            or node.kind in ("norm", "inner", "hadamard")
+            or node.text in ("trace", "preceq", "succeq")
+        )
 
     def _may_be_row(self, factor: Node) -> bool:
         """Whether `x^T`, before another factor, is more likely a transpose than a power."""
@@ -131,27 +141,39 @@ class Shapes:
             found = node.children[:1]
         return [part.text for part in found if part.kind == "ref"]
 
+    def _between_vectors(self, node: Node) -> list[str]:
+        """The symbols that stand like the A in a quadratic form."""
+        factors = node.children if node.kind == "product" else ()
+        triples = zip(factors, factors[1:], factors[2:], strict=False)
+        return [
+            b.text for a, b, _ in triples if a.kind == "transpose" and b.kind == "ref" and self._may_be_row(a)
+        ]
+
     def _prior(self, symbol: Symbol, spatial: bool, acts: bool) -> tuple[int, tuple[int, ...]]:
-        known = symbol.variable or (symbol.definition and symbol.definition.body)
-        if known:
-            return 0, (shape_of(known.sort),)
+        if symbol.known:
+            return 0, (shape_of(symbol.known.sort),)
         if symbol.integer:
             return 0, (SCALAR,)
         if symbol.body:
             return 9, (SCALAR, VECTOR, MATRIX)
-        base, *parts = symbol.name.split("_")
-        capital = (len(base) == 1 and base.isupper()) or base in _MATRICES
+        base, *parts = symbol.name.removeprefix("Delta_").split("_")
+        capital = base[0].isupper()
         orders = {SCALAR: (SCALAR, VECTOR, MATRIX), VECTOR: (VECTOR, SCALAR, MATRIX)}
         orders[MATRIX] = (MATRIX, VECTOR, SCALAR)
+        if not capital and not symbol.arguments and base != "zero":
+            orders |= {SCALAR: (SCALAR, VECTOR), VECTOR: (VECTOR, SCALAR)}
         if base in ("grad", "hess"):
             return 1, orders[VECTOR if base == "grad" else MATRIX]
         if symbol.arguments and not (acts and capital and "bf" in parts):
             return 3, (SCALAR, MATRIX, VECTOR) if capital and acts else orders[SCALAR]
         if "bf" in parts or "vec" in parts:
-            return 1, orders[MATRIX if capital else VECTOR]
+            # With a subscript it may be an entry.
+            return 1, orders[MATRIX if capital else VECTOR][
+                : 3 if symbol.indices or base in ("zero", "one") else 1 + capital
+            ]
         if symbol.name + "_" * bool(symbol.indices) in self.likely:
             return 2, orders[self.likely[symbol.name + "_" * bool(symbol.indices)]]
-        if capital and spatial and base not in _COUNTS and (acts or base == "I"):
+        if capital and spatial and base not in _COUNTS | _POINTS and (acts or base == "I"):
             return 6, orders[MATRIX]
         if base in _POINTS and spatial:
             return 5, orders[VECTOR]
@@ -172,6 +194,8 @@ class Shapes:
         if kind == "cdot":
             dotted = node.text == r"\cdot" and masks[0] & masks[1] & VECTOR
             return _times(*masks) | (SCALAR if dotted else 0)
+        if kind == "hadamard":
+            return masks[0] & (SCALAR | VECTOR) & (masks[1] if node.text != "power" else ~0)
         if kind == "div":
             return masks[0] if masks[1] & SCALAR else 0
         if kind == "pow":
@@ -211,10 +235,12 @@ class Shapes:
             return self.of(node.children[0].children[0]) if masks[2] & SCALAR else 0
         if node.text == "derivative" and not masks[1] & self.of(node.children[0].children[0]) & SCALAR:
             return 0
-        return masks[2] if node.text in ("sum", "E", "integral", "derivative") else masks[2] & SCALAR
+        if node.text in ("list", "set"):
+            return SCALAR
+        return masks[2] if node.text in ("sum", "E", "integral", "derivative", "lim") else masks[2] & SCALAR
 
     def _operator(self, node: Node, masks: list[int]) -> int:
-        kind, loose = node.kind, SCALAR * self.lenient
+        kind, loose = node.kind, SCALAR * (self.lenient and not self._has_bold)
         if kind == "norm":
             allowed = MATRIX if node.text in ("F", "op") else VECTOR | ROW | MATRIX | loose
             return SCALAR if masks[0] & allowed else 0
@@ -226,6 +252,8 @@ class Shapes:
             return SCALAR if masks[0] & {"real": SCALAR, "vector": VECTOR, "matrix": MATRIX}[node.text] else 0
         if kind in ("moment", "opaque") and node.text.split("_")[0] == "E":
             return masks[0]
+        if (kind, node.text) == ("opaque", "Cov"):
+            return MATRIX
         if node.text in ("trace", "det") and kind == "function":
             return SCALAR if masks[0] & (MATRIX | loose) else 0
         if node.text in ("exp", "log", "sqrt") and kind == "function" and self.lenient:

@@ -99,5 +99,7 @@ def italic_word(cursor: Cursor) -> str:
     ):
         end += 1
     run = "".join(token.text for token in tokens[start:end])
-    called = cursor.peek(end - start) in ("(", "[") and (len(run) > 2 or run in ("tr", "Tr", "KL", "Pr", "ln"))
+    called = cursor.peek(end - start) in ("(", "[") and (
+        len(run) > 2 or run in ("tr", "Tr", "KL", "Pr", "ln")
+    )
     return run if called or _WORDS.fullmatch(run) else ""

@@ -32,6 +32,8 @@ from typing import NamedTuple
 from proofs_check.manuscript.formula.vocabulary import GAP, ROW, closes, opens
 from proofs_check.manuscript.tokens import FAULT, Token, Unread, spelled
 
+ENTRY_LETTERS = ("i", "j", "k", "l")
+
 
 class Node(NamedTuple):
     kind: str
@@ -59,7 +61,13 @@ class Node(NamedTuple):
             variables, domain, body = self.children
             inside = names - {variable.text for variable in variables.children}
             return body.mentions(inside) or domain.mentions(inside)
-        return (self.kind == "symbol" and self.text in names) or any(c.mentions(names) for c in self.children)
+        # `x_i` is an entry of x, while `x_t` is another point.
+        itself = (
+            self.kind == "symbol"
+            and self.text in names
+            and all(c.text in ENTRY_LETTERS for c in self.children)
+        )
+        return itself or any(c.mentions(names) for c in self.children)
 
 
 def joined(kind: str, nodes: Sequence[Node], text: str = "") -> Node:

@@ -17,12 +17,54 @@ MAX_NESTING = 40
 
 _SILENT = {" ", "~", "\\ ", r"\,", r"\;", r"\:", r"\!", r"\>", r"\/", "$"} | {
     "\\" + name
-    for name in (
-        "par displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits allowbreak "
-        "relax xspace qedhere qed thinspace enspace medspace thickspace negthinspace strut mathstrut protect "
-        "nobreak small footnotesize scriptsize tiny normalsize large Large displaybreak middle delimsize "
-        "big Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent"
-    ).split()
+    for name in [
+        "par",
+        "displaystyle",
+        "textstyle",
+        "scriptstyle",
+        "scriptscriptstyle",
+        "nonumber",
+        "notag",
+        "limits",
+        "nolimits",
+        "allowbreak",
+        "relax",
+        "xspace",
+        "qedhere",
+        "qed",
+        "thinspace",
+        "enspace",
+        "medspace",
+        "thickspace",
+        "negthinspace",
+        "strut",
+        "mathstrut",
+        "protect",
+        "nobreak",
+        "small",
+        "footnotesize",
+        "scriptsize",
+        "tiny",
+        "normalsize",
+        "large",
+        "Large",
+        "displaybreak",
+        "middle",
+        "delimsize",
+        "big",
+        "Big",
+        "bigg",
+        "Bigg",
+        "bigm",
+        "Bigm",
+        "biggm",
+        "Biggm",
+        "normalfont",
+        "IEEEnonumber",
+        "IEEEyesnumber",
+        "hline",
+        "noindent",
+    ]
 }
 # command: how many arguments go with it
 _DROPPED = dict.fromkeys((r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"), 1)
@@ -66,7 +108,11 @@ def _latex_of(character: str) -> str:
     parts = unicodedata.normalize("NFKC", character)
     if kind == "<fraction>":
         return r"\frac{{{}}}{{{}}}".format(*parts.split("⁄"))
-    if kind == "<font>" and "ITALIC" in unicodedata.name(character) and "BOLD" not in unicodedata.name(character):
+    if (
+        kind == "<font>"
+        and "ITALIC" in unicodedata.name(character)
+        and "BOLD" not in unicodedata.name(character)
+    ):
         return parts
     return str(unicode_to_latex(character, unknown_char_warning=False, replacement_latex_protection="none"))
 
@@ -105,16 +151,21 @@ class _Tidier:
                 content = [at.saying(command)]
                 content += (t for half in halves for t in (at.saying("{"), *half, at.saying("}")))
                 break
-        if len(content) == 1 and (texts[0] in known.RELATIONS or texts[0][0] == WORDS):
+        if len(content) == 1 and (texts[0] in known.RELATIONS | known.OPERATORS or texts[0][0] == WORDS):
             self.emit(content[0])
-        else:
+        elif content or (self.result and self.result[-1].text in ("^", "_", "}", *known.FONTS, r"\frac")):
             self.result += [at.saying("{"), *content, at.saying("}")]
 
     def read(self, token: Token) -> None:
         text = known.SYNONYMS.get(token.text, token.text)
         if text in _SILENT or text[0] == ANNOTATION:
             return
-        if token.is_letters:
+        if token.is_letters and (abbreviation := self.abbreviation(token)):
+            self.emit(token.saying(f"{WORDS} {abbreviation} "))
+        elif text == "." and [part.text for part in self.stream.rest[-2:]] == [".", "."]:
+            del self.stream.rest[-2:]
+            self.emit(token.saying(r"\dots"))
+        elif token.is_letters:
             self.result += letters_of(token)
         elif text == "{":
             self.stream.push([token])
@@ -123,6 +174,15 @@ class _Tidier:
             self.character(token)
         elif text[0] != "\\" or not (self.layout(token, text) or self.lettering(token, text)):
             self.emit(token.saying(text))
+
+    def abbreviation(self, token: Token) -> str:
+        """`s.t.` typed without `\\text`."""
+        if self.stream.peek() == ".":
+            for words in ("s.t.", "w.h.p.", "w.p.", "a.s.", "i.e."):
+                if token.text + plain(self.stream.rest[: -len(words) : -1]) == words:
+                    del self.stream.rest[1 - len(words) :]
+                    return words
+        return ""
 
     def character(self, token: Token) -> None:
         if sign := _script(token.text):
@@ -196,7 +256,7 @@ class _Tidier:
         content = self.inner(self.stream.argument())
         if self.stream.accept("_") or self.stream.accept("^"):
             label = self.stream.argument()
-            if plain(label) in _TEXT | _UPRIGHT | _TRANSPARENT:
+            if plain(label) in _TEXT | _UPRIGHT | _TRANSPARENT | {r"\substack"}:
                 self.stream.argument()
         depth, is_sum = 0, False
         for part in content[1:] if content and not known.opens(content[0].text) else content:
@@ -205,8 +265,9 @@ class _Tidier:
         loose = {"+", "&", ROW, GAP, "", ",", ".", *known.RELATIONS}
         before = self.result[-1].text if self.result else ""
         after = known.SYNONYMS.get(self.stream.peek(), self.stream.peek())
-        apart = (before in loose or known.opens(before)) and (
-            after in loose | {"-", r"\label", r"\nonumber", r"\tag", r"\right"} or known.closes(after)
+        apart = (before in loose or known.opens(before) or before in ("|", r"\|")) and (
+            after in loose | {"-", "|", r"\|", r"\label", r"\nonumber", r"\tag", r"\right"}
+            or known.closes(after)
         )
         if is_sum and not apart:
             self.emit(token.fault("it is ambiguous whether this brace stands for brackets"))
@@ -222,6 +283,8 @@ class _Tidier:
                 stream.optional()
                 stream.argument()
             self.emit(token.saying(WORDS + " by "))
+        elif text in (r"\deg", r"\dim", r"\ker", r"\gcd"):
+            self.word(token, text[1:])
         elif text in _TEXT:
             self.text(token, stream.argument())
         elif text in _UPRIGHT:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -14,13 +15,19 @@ class Usage:
 
     #: Letters before `(x)` or `(x, y)`: nobody writes a product so.
     applied: set[str] = field(default_factory=set)
+    #: How often each letter stands before any bracket.
+    bracketed: Counter[str] = field(default_factory=Counter)
     #: Letters used as values.
     bare: set[str] = field(default_factory=set)
     #: Letters whose superscript counts iterates, as in `x^0` or `x^{k+1} = ...`.
     iterated: set[str] = field(default_factory=set)
+    #: Letters after `\in`, whose `|S|` is a number of elements.
+    sets: set[str] = field(default_factory=set)
 
     def include(self, other: Usage) -> None:
         self.applied |= other.applied
+        self.sets |= other.sets
+        self.bracketed.update(other.bracketed)
         self.bare |= other.bare
         self.iterated |= other.iterated
 
@@ -38,15 +45,17 @@ class Roles:
     def is_function(self, name: str) -> bool | None:
         if name in self.declared:
             return self.declared[name]
-        if not self.evidence:
+        if not self.evidence or name.startswith(("grad_", "hess_", "partial")):
             return True
         for distance, usage in enumerate(self.evidence):
             if name in usage.applied and (not distance or name not in usage.bare):
                 return True
             if name.split("_")[0] in _FUNCTION_LETTERS and (distance or name not in usage.bare):
                 return True
-            if name in usage.bare:
+            if name in usage.bare and (not distance or not name.endswith(("_prime", "_min", "_max"))):
                 return None if name in usage.applied else False
+            if distance and usage.bracketed[name] > 3 and name not in usage.bare:
+                return True
         return None
 
     def is_iterated(self, name: str) -> bool:

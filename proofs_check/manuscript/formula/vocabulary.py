@@ -46,14 +46,16 @@ SYNONYMS = _spellings(
         "]": "rbrack",
         ":": "colon",
         r"\hat": "widehat",
+        r"\vec": "Vec",
         r"\tilde": "widetilde",
         r"\bar": "overline widebar",
         r"\mathbf": "boldsymbol bm pmb mathbold symbf",
         r"\mathbb": "mathbbm mathds Bbb",
         r"\log": "ln",
         r"\mu": "textmu",
-        r"\land": "wedge",
-        r"\lor": "vee",
+        r"\land": "wedge bigwedge",
+        r"\lor": "vee bigvee",
+        r"\setminus": "backslash",
         GAP: "qquad hfill",
         ROW: "cr newline",
     }
@@ -88,15 +90,20 @@ GREEK = _commands(
 FONTS = {r"\mathbf": "bf", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathscr": "scr", r"\mathfrak": "frak"}
 ACCENTS = {"\\" + name: name for name in ("hat", "bar", "tilde", "vec", "dot", "ddot", "check", "underline")}
 MARKS = {"*": "star", r"\prime": "prime", "+": "plus", "-": "minus", r"\dagger": "dagger", r"\circ": "circ"}
+MARKS |= {r"\perp": "perp", r"\infty": "infty"}
 
 FUNCTIONS = {"\\" + name: name for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")}
 FUNCTIONS |= {r"\arctan": "atan", r"\erf": "erf", r"\erfc": "erfc", r"\tr": "trace", r"\sign": "sign"}
 FUNCTIONS |= {r"\det": "det"}
-BIG_OPERATORS = _commands("sum prod min max sup inf argmin argmax")
+BIG_OPERATORS = _commands("sum prod min max sup inf argmin argmax lim limsup liminf")
 #: Upright words that mean a command.
 NAMED_OPERATORS = {name[1:]: name for name in (*FUNCTIONS, *BIG_OPERATORS, r"\arg", r"\Pr", r"\Var", r"\Cov")}
 NAMED_OPERATORS |= {"ln": r"\log", "Tr": r"\tr", "trace": r"\tr", "sgn": r"\sign", "Prob": r"\Pr"}
 NAMED_OPERATORS |= {"var": r"\Var", "cov": r"\Cov", "d": DIFFERENTIAL, "T": r"\top", "e": "e"}
+
+#: The commands that can make up an expression with no relation in it.
+OPERANDS = {*GREEK, *FONTS, *ACCENTS, *MARKS, *NAMED_OPERATORS.values(), *OPERATORS, *BRACKETS, *CLOSERS}
+OPERANDS |= _commands("frac binom sqrt int nabla partial dots | mid")
 
 
 def opens(text: str) -> bool:

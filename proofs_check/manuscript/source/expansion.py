@@ -117,6 +117,8 @@ class Expander:
             stream.accept("*")
             stream.optional()
             self.theorems.add(plain(stream.argument()))
+        elif name in (r"\ifthenelse", r"\ifstrempty", r"\ifblank") and not self._in_package:
+            self._choose(token)
         elif name == r"\endinput":
             while stream and stream.rest[-1].text != _END_OF_FILE:
                 stream.pop()
@@ -260,7 +262,25 @@ class Expander:
             return False
         return True
 
+    def _choose(self, token: Token) -> None:
+        """A choice between two arguments, as macros make it on an empty optional one."""
+        test, yes, no = (self._stream.argument() for _ in range(3))
+        inner = Stream(test)
+        if token.text != r"\ifthenelse" or inner.accept(r"\isempty"):
+            outcome = not plain(test if token.text != r"\ifthenelse" else inner.argument())
+        elif inner.accept(r"\equal"):
+            sides = (inner.argument(), inner.argument())
+            left, right = (plain(m.body if (m := self.macros.get(plain(side))) else side) for side in sides)
+            outcome = left == right
+        else:
+            self._decided.append(False)
+            self._stream.push([token.saying(r"\ifundecided"), *yes, *no, token.saying(r"\fi")])
+            return
+        self._stream.push(yes if outcome else no)
+
     def _outcome(self, name: str) -> bool | None:
+        if name == r"\ifx":
+            return self._same(*(plain(self._stream.argument()) for _ in range(2)))
         if name == r"\ifdefined":
             return plain(self._stream.argument()) in self.macros
         if name != r"\ifnum":
@@ -272,6 +292,15 @@ class Expander:
         self._stream.argument()
         right = self._integer()
         return None if right is None else bool(comparison(left, right))
+
+    def _same(self, *names: str) -> bool | None:
+        left, right = (self.macros.get(name, Macro() if name == r"\empty" else None) for name in names)
+        if left and right:
+            return left.meaning == right.meaning
+        # Whether a command of some package is defined is not known.
+        if names[0] != names[1] and not (left or right) and all(name[1:].isalpha() for name in names):
+            return None
+        return names[0] == names[1]
 
     def _integer(self) -> int | None:
         self._stream.skip_spaces()

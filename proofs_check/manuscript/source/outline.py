@@ -97,7 +97,9 @@ class _Outliner:
             self.stream.optional()
             title = [part for part in self.stream.argument() if part.text[0] != ANNOTATION]
             self.events.append(Mark("section", token, " ".join(spelled(title).split())))
-            self.stream.push(title[next((k for k, t in enumerate(title) if t.text == r"\label"), len(title)) :])
+            self.stream.push(
+                title[next((k for k, t in enumerate(title) if t.text == r"\label"), len(title)) :]
+            )
             self.sentence = Sentence()
         elif edge := _EDGE.fullmatch(text):
             if text == r"\begin{document}":
@@ -129,8 +131,11 @@ class _Outliner:
                 if closer == "$":
                     stream.pop()
                 break
-            if not stream or token.text in HEADINGS or _closer(stream, token) or (
-                closer == "$" and token.text == PARAGRAPH
+            if (
+                not stream
+                or token.text in HEADINGS
+                or _closer(stream, token)
+                or (closer == "$" and token.text == PARAGRAPH)
             ):
                 body.append(token)
                 end = next((k for k, part in enumerate(body) if part.text == PARAGRAPH), len(body) - 1)

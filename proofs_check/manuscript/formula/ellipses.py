@@ -1,0 +1,73 @@
+"""`a_1 + \\dots + a_n` and `x_1, \\dots, x_n`, where the first and last terms differ only in a counter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.tokens import Unread
+
+
+def filled(operator: str, terms: Sequence[Node]) -> list[Node]:
+    """`terms` with a binder in place of each ellipsis and the terms around it."""
+    found = list(terms)
+    while (gap := next((k for k, term in enumerate(found) if term.kind == "dots"), None)) is not None:
+        if not 0 < gap < len(found) - 1:
+            raise _guess(found[gap])
+        before, last = found[gap - 1], found[gap + 1]
+        ends = set(_differences(before, last))
+        if len(ends) != 1:
+            raise _guess(found[gap])
+        low, high = _pairs(before, last)[0]
+        taken = {node.text for node in last.walk()}
+        index = Node("symbol", before.at, next((k for k in "ijklmst" if k not in taken), "tau"))
+        pattern, start = _generalised(before, last, index), gap - 1
+        if operator == "list" and low.kind != "number" and high.kind != "number":
+            found[start : gap + 2] = [_binder(operator, index, low, high, pattern)]
+            continue
+        if low.kind != "number" or not low.text.isdigit() or high.kind == "number" or before.kind == "dots":
+            raise _guess(found[gap])
+        while start and set(_differences(found[start - 1], last)) == {(str(int(low.text) - 1), _shape(high))}:
+            start, low = start - 1, low._replace(text=str(int(low.text) - 1))
+        # `1 + 3 + ... + n` and `x_2 + ... + x_n` after an unrelated term leave the step in doubt.
+        if int(low.text) > 1:
+            raise _guess(found[gap])
+        found[start : gap + 2] = [_binder(operator, index, low, high, pattern)]
+    return found
+
+
+def _binder(operator: str, index: Node, low: Node, high: Node, pattern: Node) -> Node:
+    parts = (Node("variables", index.at, "", (index,)), Node("range", index.at, "dots", (low, high)), pattern)
+    return Node("binder", index.at, operator, parts)
+
+
+def _guess(dots: Node) -> Unread:
+    return Unread("an ellipsis leaves terms to be guessed", dots.at)
+
+
+def _shape(node: Node) -> str:
+    return (
+        node.text if not node.children else f"{node.kind}:{node.text}({','.join(map(_shape, node.children))})"
+    )
+
+
+def _alike(first: Node, last: Node) -> bool:
+    return (first.kind, first.text, len(first.children)) == (last.kind, last.text, len(last.children))
+
+
+def _pairs(first: Node, last: Node) -> list[tuple[Node, Node]]:
+    if not _alike(first, last):
+        return [(first, last)]
+    return [pair for a, b in zip(first.children, last.children, strict=True) for pair in _pairs(a, b)]
+
+
+def _differences(first: Node, last: Node) -> list[tuple[str, str]]:
+    return [(_shape(a), _shape(b)) for a, b in _pairs(first, last)]
+
+
+def _generalised(first: Node, last: Node, index: Node) -> Node:
+    if not _alike(first, last):
+        return index
+    return first.over(
+        *(_generalised(a, b, index) for a, b in zip(first.children, last.children, strict=True))
+    )
