@@ -63,7 +63,8 @@ def compare(entry: Entry, result: Result, baseline: Baseline | None) -> Finding:
         kind, message = _against(recorded, entry, result)
     else:
         kind, message = _unrecorded(result, has_baseline=baseline is not None)
-    return Finding(result.id, kind, message, result, recorded and recorded.status, result.file, result.line)
+    was = recorded.status if recorded else None
+    return Finding(result.id, kind, message, result, was, result.file, result.line)
 
 
 def of_the_whole(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
@@ -100,7 +100,7 @@ def _constants(site: Site, values: Iterable[Fraction], verb: str = "should be") 
     return _edits(site, ((f"{site.term} {verb} {value}", literal(value)) for value in values))
 
 
-def _relations(site: Site, table: dict[str, tuple[str, ...]], verb: str = "should be") -> Family:
+def _relations(site: Site, table: Mapping[str, tuple[str, ...]], verb: str = "should be") -> Family:
     term = site.term
     others = [
         op for op in table.get(term.op, ()) if op in ("eq", "ne") or not any(a.shape for a in term.args)

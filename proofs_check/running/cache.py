@@ -24,7 +24,7 @@ from typing import Any
 from proofs_check.claims.claim import Claim
 from proofs_check.errors import InputError
 from proofs_check.project import Project
-from proofs_check.results import Result
+from proofs_check.results import Result, Status
 from proofs_check.running.schedule import Memory, Settings
 from proofs_check.saving import save
 from proofs_check.terms.scope import Scope
@@ -74,7 +74,7 @@ class Cache:
         return replace(Result.from_json(json.loads(content)), file=claim.source.file, line=claim.source.line)
 
     def put(self, claim: Claim, cited: Sequence[Claim], result: Result) -> None:
-        if result.timed_out:
+        if result.timed_out or _may_be_an_accident(claim, result):
             return
         key, content = self._key(claim, cited), json.dumps(result.to_json(certificate=True))
         # A full or read-only disk costs time later, not this run's results.
@@ -127,6 +127,13 @@ class Remembering:
             self._results[claim] = result
         if self._behind is not None:
             self._behind.put(claim, cited, result)
+
+
+def _may_be_an_accident(claim: Claim, result: Result) -> bool:
+    """Code that raised, for want of memory or of a file, say, may well run the next time."""
+    if claim.experiment:
+        return result.status == Status.UNKNOWN
+    return result.status in (Status.UNKNOWN, Status.TESTED) and " failed with " in result.reason
 
 
 @cache
