@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from proofs_check.core.logic import in_range
+from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.core.structure.normal import Normalizer
 from proofs_check.provers.structured.goal import Goal, ground
 from proofs_check.terms import build
 from proofs_check.terms.tree import FUNCTIONS, Term, subterms
 
 MAX_VALUES = 6
+MAX_PLAIN_DEPTH = 2
 MAX_OPEN_QUANTIFIERS = 6
 
 #: Where a value stands: the sequence or function that takes it, and at which place.
@@ -40,7 +42,8 @@ def values_for(goal: Goal, quantified: Term, named: tuple[Term, ...], *, loosely
     sequent, normal, variable = goal.sequent, goal.normal, quantified.bound[0]
     free = {v for formula in sequent.formulas for v in formula.free}
     present: dict[Slot, list[Term]] = defaultdict(list)
-    for formula in reversed((*(h for h in sequent.hypotheses if h.op != "forall"), sequent.goal)):
+    passed_over = ("forall",) if loosely else ("forall", "implies")
+    for formula in reversed((*(h for h in sequent.hypotheses if h.op not in passed_over), sequent.goal)):
         bound = {v for term in subterms(formula) for v in term.bound}
         for slot, value in _slots(formula):
             if value.free <= free and value.free.isdisjoint(bound - formula.free) and not value.random:
@@ -74,6 +77,21 @@ def _solved(normal: Normalizer, variable: Term, pattern: Term, value: Term) -> I
         offset = normal(pattern) - normal(variable) * slope
         if slope and offset.term().free <= value.free:
             yield ((normal(value) - offset) * (1 / slope)).term()
+
+
+def without_truisms(goal: Goal) -> Goal:
+    """Forgets each universal hypothesis that is evident anyway, as most conditions of definedness are."""
+    hypotheses = goal.sequent.hypotheses
+    known = tuple(h for h in hypotheses if is_comparison(h) and h.depth <= MAX_PLAIN_DEPTH)
+    truisms = {h for h in hypotheses if h.op in ("forall", "surely") and _is_evident(h, known)}
+    return goal.without(truisms) if truisms else goal
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_evident(formula: Term, known: tuple[Term, ...]) -> bool:
+    while formula.op in ("forall", "surely"):
+        formula, known = formula.args[0], tuple(h for h in known if h.free.isdisjoint(formula.bound))
+    return is_comparison(formula) and Ranges(known).shows(formula) is not None
 
 
 def specialized(goal: Goal, named: tuple[Term, ...], done: set[tuple[Term, Term]]) -> Goal:

@@ -96,14 +96,14 @@ class Search:
 
     def _has_lemmas(self, goal: Goal) -> bool:
         """Whether some implication has not yet had its premise looked at."""
-        waiting = (h.op == "implies" and h not in self.glanced for h in goal.sequent.hypotheses)
+        waiting = (h.op == "implies" and h not in self.glanced and not _is_range_guard(h) for h in goal.sequent.hypotheses)
         return not self.glancing and self.depth > 0 and any(waiting)
 
     def _as_written(self, goal: Goal) -> Proof | None:
         formula = goal.sequent.goal
         if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN:
             return replace(self, budget=self.budget.share(0.5))._following(goal, list(termwise.domination(goal)))
-        return self._scalar(goal) if len(goal.sequent.hypotheses) > 1 else None
+        return None if _loose_atoms(goal) or is_scalar(formula) else self._scalar(goal)
 
     def _differentiated(self, goal: Goal) -> Goal:
         """Works out the derivatives of sums, whose smoothness the scalar prover could not show."""
@@ -252,12 +252,12 @@ class Search:
             tried.add(implication)
             if set(conjuncts(implication.args[0])) <= set(goal.sequent.hypotheses):
                 goal = goal.then("detach", implication, sides=(ASSUMPTION,))
-            elif thoroughly and self.depth > 0:
+            elif thoroughly and self.depth > 0 and not _is_range_guard(implication):
                 aside = self.set_aside.union(pending)
                 inner = replace(self, budget=self.budget.share(1 / (len(pending) + 1)), depth=self.depth - 1, set_aside=aside)
                 if proof := inner.prove(premises(goal.sequent, "detach", implication)[0]):
                     goal = goal.then("detach", implication, sides=(proof,))
-        return goal
+        return quantifiers.without_truisms(goal)
 
     def _with_uses(self, goal: Goal, uses: Iterable[Use | list[Use]]) -> Goal:
         """Adds those facts whose side conditions are proved at a glance. A list is followed until one fails."""
@@ -293,9 +293,10 @@ class Search:
         if self.depth <= 0 or self.budget.spent:
             return None
         plans = list(termwise.domination(goal))
-        for margin in termwise.margins(goal, "expectation")[: 1 if first else None]:
+        linear_only = first or not self.may_induct
+        for margin in termwise.margins(goal, "expectation", linear_only)[: 1 if first else None]:
             plans += termwise.over_outcomes(goal, margin)
-        for margin in termwise.margins(goal, "sum")[: 1 if first else None]:
+        for margin in termwise.margins(goal, "sum", linear_only)[: 1 if first else None]:
             plans += islice(termwise.over_sums(goal, margin, written), 2 if first else MAX_PLANS)
         if first and goal.sequent.goal.op not in ("integrable", "lt", "gt"):
             plans = plans[:1]
@@ -343,11 +344,23 @@ class Search:
         return None
 
 
-def _has_loose_atom(goal: Goal) -> bool:
-    """Whether the goal moves with a sum, mean or recursion of which no hypothesis speaks."""
-    formula = goal.sequent.goal
+def _is_range_guard(implication: Term) -> bool:
+    """Whether it only says that an index must be in range, which the scalar prover handles by itself."""
+    premise, conclusion = implication.args
+    bounds = (part.op in ("le", "lt") and all(side.is_integer for side in part.args) for part in conjuncts(premise))
+    return all(bounds) and not any(part.op in ("forall", "surely", "implies") for part in conjuncts(conclusion))
+
+
+def _loose_atoms(goal: Goal) -> list[Term]:
+    """The goal's sums, means and recursions of which no hypothesis speaks."""
     spoken_of = {term for hypothesis in goal.sequent.hypotheses for term in ground(hypothesis)}
-    loose = [t for t in ground(formula) if (t.bound or t.op in OVER_OUTCOMES) and t.op != "derivative" and t not in spoken_of]
+    opaque = (t for t in ground(goal.sequent.goal) if (t.bound or t.op in OVER_OUTCOMES) and t.op != "derivative")
+    return [term for term in opaque if term not in spoken_of]
+
+
+def _has_loose_atom(goal: Goal) -> bool:
+    """Whether the goal moves with a loose atom, and so cannot follow."""
+    formula, loose = goal.sequent.goal, _loose_atoms(goal)
     if formula.op not in ("le", "lt", "ge", "gt", "eq") or not loose:
         return formula in loose
     parts = [part for side in formula.args for part in _summands(side)]
