@@ -1,6 +1,6 @@
 """Appendix C up to (12), as printed: the update in terms of the noise, and the event E."""
 
-from proofs_check import Section, cite, induction
+from proofs_check import Section, cite, induction, lemma, step, substitution, use
 from theory.rotation_invariance import gradient
 from theory.rotation_invariance.bounds import THEOREM_6_SAMPLE_SIZE
 from theory.rotation_invariance.coordinate import coordinate
@@ -8,20 +8,27 @@ from theory.rotation_invariance.coordinate import coordinate
 WHERE = "Appendix C"
 LOG = "log(2*d/delta)"
 NOISE = "normal_vector(d, sigma**2/(m*d))"
-#: The event E, and the error after T steps coordinate by coordinate.
+#: The printed event, the two events of the repaired proof, and the error after T steps coordinate by coordinate.
 OF_NOISE = {
     "E_cal": "ForAll(Abs(zeta[i]) <= gamma, (i, 1, d))",
+    "E_each": "ForAll(Abs(zeta[i]) <= sqrt(2)*gamma, (i, 1, d))",
+    "E_mean": "Sum(zeta[i]**2, (i, 2, d)) <= d*gamma**2",
     "e_signal": "(1 - x(T + 1, 1 + zeta[1]))**2",
     "e_null": "Sum(x(T + 1, zeta[i])**2, (i, 2, d))",
 }
 
 
+def with_steps(section: Section) -> Section:
+    """k is the square root of d, which Theorem 6 asks to be an integer."""
+    return section.given(vars={"k": "integer"}, let={"T": "4*k"}, assume=["k >= 2", "d == k**2"])
+
+
 def with_hypotheses(section: Section) -> Section:
-    """Those of Theorem 6, which are in force throughout Appendix C. k is the square root of d."""
-    return section.given(
-        vars={"k": "integer", "delta": "real", "i": "integer"},
-        let={"T": "4*k", "gamma": f"sigma*sqrt({LOG}/(m*d))", "e_1": "basis(1, d)"},
-        assume=["k >= 2", "d == k**2", "0 < delta < 1", THEOREM_6_SAMPLE_SIZE],
+    """Those of Theorem 6, which are in force throughout Appendix C."""
+    return with_steps(section).given(
+        vars={"delta": "real", "i": "integer"},
+        let={"gamma": f"sigma*sqrt({LOG}/(m*d))", "e_1": "basis(1, d)"},
+        assume=["0 < delta < 1", THEOREM_6_SAMPLE_SIZE],
     )
 
 
@@ -42,7 +49,8 @@ def with_data(section: Section, xi: str) -> Section:
     )
 
 
-aegu = with_hypotheses(coordinate.given("Appendix C: the update and the event E"))
+opening = coordinate.given("Appendix C: the update and the event E")
+aegu = with_hypotheses(opening)
 on_data = with_data(aegu, "vector(d)")
 on_data.claim(
     "aegu.gradient",
@@ -70,35 +78,49 @@ on_data.claim(
     "aegu.coordinatewise",
     "w_hat(t)[i] == x(t, e_1[i] + zeta[i])",
     assume=["t >= 1", "1 <= i <= d"],
-    cites=["aegu.initial-weights", cite("aegu.update", t="n", forall="n")],
-    hiding=["w_hat", "zeta"],
+    cites=[
+        "aegu.initial-weights",
+        cite("aegu.update", t="n", forall="n"),
+        cite("aegu.start", r="e_1[i] + zeta[i]"),
+        cite("aegu.step", r="e_1[i] + zeta[i]", t="n", forall="n"),
+    ],
+    hiding=["w_hat", "x", "zeta"],
     by=[induction("t")],
     title="Each weight evolves by itself",
 )
 
-deviation = aegu.given(vars={"tau": "real", "c": "real", "z": "normal(0, tau**2)"}, assume=["c > 0"])
-FOR_GAMMA = "c stands for the printed gamma, which is still free here."
-deviation.claim(
+deviation = opening.given(vars={"gamma": "real"}, assume=["gamma > 0"])  # gamma is not yet chosen
+one_variable = deviation.given(vars={"tau": "real", "z": "normal(0, tau**2)"}, assume=["tau > 0"])
+one_variable.claim(
     "aegu.tail-one-sided",
-    "Probability(z >= -c) <= exp(-c**2/(2*tau**2))",
-    assume=["tau > 0"],
+    "Probability(z >= -gamma) <= exp(-gamma**2/(2*tau**2))",
     title="The Gaussian deviation bound",
     where=WHERE,
-    note=FOR_GAMMA,
 )
-deviation.claim(
+one_variable.claim(
     "aegu.tail-one-sided.repaired",
-    "Probability(z >= c) <= exp(-c**2/(2*tau**2))",
-    assume=["tau > 0"],
+    "Probability(z >= gamma) <= exp(-gamma**2/(2*tau**2))",
     note="The minus sign is a slip that changes nothing.",
 )
-with_noise(deviation, NOISE).parts(
+all_coordinates = deviation.given(vars={"zeta": NOISE})
+all_coordinates.parts(
+    "aegu.tail-sharp",
+    "Probability(Abs(zeta[1]) >= gamma) <= exp(-m*d*gamma**2/(2*sigma**2))",
+    step(
+        "Probability(Exists(Abs(zeta[i]) >= gamma, (i, 1, d))) <= d*exp(-m*d*gamma**2/(2*sigma**2))",
+        cites=["aegu.tail-sharp.1"],
+        by=[use("union_bound", A="Lambda(i, Abs(zeta[i]) >= gamma)", lo=1, hi="d")],
+    ),
+    title="The sharp two-sided tail and its union bound",
+)
+all_coordinates.parts(
     "aegu.tail-weak",
-    "ForAll(Probability(Abs(zeta[i]) >= c) <= 2*exp(-m*d*c**2/(8*sigma**2)), (i, 1, d))",
-    "Probability(Exists(Abs(zeta[i]) >= c, (i, 1, d))) <= 2*d*exp(-m*d*c**2/(8*sigma**2))",
+    "ForAll(Probability(Abs(zeta[i]) >= gamma) <= 2*exp(-m*d*gamma**2/(8*sigma**2)), (i, 1, d))",
+    "Probability(Exists(Abs(zeta[i]) >= gamma, (i, 1, d))) <= 2*d*exp(-m*d*gamma**2/(8*sigma**2))",
+    cites=["aegu.tail-sharp"],
     title="The two-sided tail and its union bound",
     where=WHERE,
-    note=f"{FOR_GAMMA} The deviation bound gives 2 for 8, so these are true but weak.",
+    note="The deviation bound gives 2 where 8 is printed, so these are true but weak.",
 )
 
 aegu.claim(
@@ -111,6 +133,7 @@ aegu.claim(
 aegu.claim(
     "aegu.solve-gamma.repaired",
     "2*d*exp(-m*d*(sqrt(2)*gamma)**2/(2*sigma**2)) == delta",
+    by=[substitution("z", "-m*d*(sqrt(2)*gamma)**2/(2*sigma**2)"), lemma(f"z == -{LOG}")],
     note="The printed bound gives sqrt(8) gamma, and the sharp one sqrt(2) gamma. Neither gives gamma, which"
     " breaks the proof at the next step.",
 )
@@ -119,15 +142,16 @@ random = with_noise(aegu, NOISE)
 random.claim(
     "aegu.event-probability",
     "Probability(E_cal) >= 1 - delta",
-    cites=[cite("aegu.tail-weak.2", c="gamma"), "aegu.solve-gamma"],
+    cites=["aegu.tail-weak.2", "aegu.solve-gamma"],
     title="The event E has probability 1 - delta",
     where=WHERE,
 )
 random.claim(
     "aegu.event-probability.repaired",
-    "Probability(ForAll(Abs(zeta[i]) <= sqrt(2)*gamma, (i, 1, d))) >= 1 - delta/2",
-    cites=["aegu.solve-gamma.repaired"],
+    "Probability(E_each) >= 1 - delta/2",
+    cites=["aegu.gamma-squared", "aegu.solve-gamma.repaired", cite("aegu.tail-sharp.2", gamma="sqrt(2)*gamma")],
     hiding=["gamma"],
+    by=[lemma("Probability(E_each) >= 1 - Probability(Exists(Abs(zeta[i]) >= sqrt(2)*gamma, (i, 1, d)))")],
     note="This breaks the proof: with sqrt(2) gamma for gamma, the denominator that aegu.denominator bounds by 1/2"
     " can be 0. The half of delta that is spared pays for a second event in the repaired proof.",
 )

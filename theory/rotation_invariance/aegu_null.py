@@ -1,9 +1,10 @@
 """Appendix C from (12) to (13), as printed: the coordinates with no signal, on the event E.
 
-zeta is the noise in one such coordinate. Like the paper, most steps take it to be negative.
+zeta is the noise in one such coordinate. Like the paper, most steps take it to be negative. The true
+ones hold at 0 as well, a case that the paper leaves out and the total needs.
 """
 
-from proofs_check import cases, cite, induction, step
+from proofs_check import cases, cite, induction, lemma, step, use
 from theory.rotation_invariance.aegu import LOG, WHERE, aegu, with_noise
 
 null = aegu.given("Appendix C: the zero-signal coordinates")
@@ -16,7 +17,7 @@ either_sign = null.given(
     },
     assume=["Abs(zeta) <= gamma"],
 )
-negative = either_sign.given(assume=["zeta < 0"])
+negative = either_sign.given(assume=["zeta <= 0"])
 running = negative.given(assume=["1 <= t <= T"])
 GAMMA = "aegu.gamma-squared"
 HIDDEN = ["x", "gamma"]
@@ -106,6 +107,7 @@ negative.parts(
 negative.claim(
     "aegu.null-substituted",
     f"{SOLVED} == {IN_GAMMA}",
+    assume=["zeta < 0"],
     title="The bound with beta written out",
     where=WHERE,
 )
@@ -144,7 +146,7 @@ either_sign.chain(
             cite("aegu.null-increasing", zeta="-zeta"),
             cite("aegu.odd", r="zeta", t="T + 1"),
         ],
-        by=[cases("zeta < 0", "zeta > 0")],
+        by=[cases("zeta <= 0")],
     ),
     step(f"<= 1/d**2*(8*d*sigma**2*{LOG}/(m*d))", cites=["aegu.denominator"]),
     f"== 8*sigma**2*{LOG}/(m*d**2)",
@@ -153,12 +155,17 @@ either_sign.chain(
     title="The error in one zero-signal coordinate, for noise of either sign",
     where=WHERE,
 )
+EACH = f"8*sigma**2*{LOG}/(m*d**2)"
 with_noise(null, "vector(d)").claim(
     "aegu.null-total",
     f"e_null <= 8*sigma**2*{LOG}/(m*d)",
     assume=["E_cal"],
-    cites=[GAMMA, cite("aegu.null-weight", zeta="zeta[i]", forall="i")],
+    cites=[cite("aegu.null-weight", zeta="zeta[i]", forall="i")],
     hiding=HIDDEN,
+    by=[
+        lemma(f"ForAll(x(T + 1, zeta[i])**2 <= {EACH}, (i, 2, d))"),
+        use("sum_monotone", a="Lambda(i, x(T + 1, zeta[i])**2)", b=f"Lambda(i, {EACH})", lo=2, hi="d"),
+    ],
     title="The error in all zero-signal coordinates",
     where="Appendix C, (13)",
 )

@@ -246,6 +246,11 @@ on_event.chain(
     where=WHERE,
 )
 R_0 = "1 - 1/(4*sqrt(2))"
+finished.claim(
+    "aegu.signal-least-target",
+    f"F({R_0}, T) <= (2*d - 1)*exp(-(T - 1)/3)",
+    title="The bound at the least target",
+)
 on_event.chain(
     "aegu.signal-bound",
     "s(T + 1)",
@@ -256,8 +261,9 @@ on_event.chain(
             "aegu.signal-solved",
             "aegu.rate-constant",
             cite("aegu.signal-decreasing.repaired", t="T", r_0=R_0),
+            "aegu.signal-least-target",
         ],
-        hiding=["s", "gamma"],
+        hiding=["s", "F", "gamma"],
     ),
     "<= exp(1/3 + log(2))*exp(-T/3 + log(d))",
     "< 3*exp(-T/3 + log(d))",

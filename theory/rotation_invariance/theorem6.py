@@ -4,8 +4,8 @@ The printed event, that all |zeta_i| <= gamma, is not likely enough. The repair 
 coordinate and for gamma^2 on average, and bounds the zero-signal weights without a denominator.
 """
 
-from proofs_check import cases, cite, induction, lemma, use
-from theory.rotation_invariance.aegu import LOG, NOISE, with_data, with_hypotheses, with_noise
+from proofs_check import cases, cite, induction, lemma, step, use
+from theory.rotation_invariance.aegu import LOG, NOISE, with_data, with_hypotheses, with_noise, with_steps
 from theory.rotation_invariance.aegu_signal import DISTANCE, GAMMA
 from theory.rotation_invariance.bounds import THEOREM_6
 from theory.rotation_invariance.coordinate import coordinate
@@ -43,7 +43,7 @@ on_data.theorem(
     "theorem6",
     STATEMENT,
     cites=["eg.noise-law.2", "theorem6.error-split", "aegu.event-probability", "aegu.total"],
-    hiding=[*ERRORS, "E_cal"],
+    hiding=[*ERRORS, "zeta", "E_cal"],
     title="The error of Approximated EGU± after 4 sqrt(d) steps",
     where="Section 3.2",
 )
@@ -52,6 +52,7 @@ on_data.theorem(
     STATEMENT,
     cites=["theorem6.sharp"],
     hiding=["e_final"],
+    by=[lemma(f"Probability(e_final <= {THEOREM_6}) >= Probability(e_final <= {SHARP})")],
     note="The statement stands. Its proof needs a likelier event, a bound on the zero-signal weights that survives"
     " it, and a finer bound on the signal coordinate.",
 )
@@ -59,66 +60,51 @@ on_data.theorem(
     "theorem6.sharp",
     f"Probability(e_final <= {SHARP}) >= 1 - delta",
     cites=["eg.noise-law.2", "theorem6.error-split", "theorem6.in-zeta"],
-    hiding=ERRORS,
+    hiding=[*ERRORS, "zeta"],
     title="Theorem 6 with 9.53 for 10",
 )
 
-# The two events.
-EACH_SMALL = "ForAll(Abs(zeta[i]) <= sqrt(2)*gamma, (i, 1, d))"
-SQUARES = "Sum(zeta[i]**2, (i, 2, d))"
-MEAN_SMALL = f"{SQUARES} <= d*gamma**2"
-CHERNOFF = f"2**((d - 1)/2)*exp(-d*{LOG}/4)"
-theorem6.claim(
-    "theorem6.chernoff-constant",
-    f"{CHERNOFF} <= delta/2",
-    title="The Chernoff bound is at most delta/2",
-)
-random.claim(
-    "theorem6.mean-square",
-    f"Probability({SQUARES} > d*gamma**2) <= {CHERNOFF}",
-    cites=[GAMMA],
-    hiding=["gamma"],
-    by=[
-        use("chi_square_mgf", z="zeta", c="m*d/(4*sigma**2)", lo=2, hi="d"),
-        use("chernoff", X=SQUARES, c="m*d/(4*sigma**2)", t="d*gamma**2"),
-    ],
-    title="The squared noise seldom passes gamma^2 on average",
-)
-
 # The zero-signal coordinates.
-section.given(vars={"a": "real", "y": "real"}).claim(
+hyperbolic = section.given(vars={"a": "real", "y": "real"}, assume=["a >= 0", "y >= 0"])
+hyperbolic.chain(
     "theorem6.sinh-step",
-    "u + a*sqrt(1 + u**2) <= sinh(y + a)",
-    assume=["0 <= u <= sinh(y)", "a >= 0", "y >= 0"],
-    by=[lemma("sqrt(1 + u**2) <= cosh(y)"), lemma("sinh(y) + a*cosh(y) <= sinh(y + a)")],
+    "u + a*sqrt(1 + u**2)",
+    "<= sinh(y) + a*cosh(y)",
+    "<= sinh(y + a)",
+    assume=["0 <= u <= sinh(y)"],
     title="One step grows no faster than sinh",
 )
+section.claim("theorem6.sinh-chord", "sinh(u) <= u*sinh(1)", assume=["0 <= u <= 1"], title="sinh is below its chord")
 rising = section.given(assume=["t >= 1", "0 <= r <= 5/4"])
 rising.claim(
     "theorem6.scaled-step",
-    "0 <= d*x(t, r) and d*x(t + 1, r) <= d*x(t, r) + r/2*sqrt(1 + (d*x(t, r))**2)",
+    "d*x(t + 1, r) <= d*x(t, r) + r/2*sqrt(1 + (d*x(t, r))**2)",
     cites=["aegu.step", "aegu.between"],
     hiding=["x"],
     title="One step, in units of 1/d",
 )
 rising.claim(
+    "theorem6.sinh-invariant",
+    "d*x(t + 1, r) <= sinh(t*r/2)",
+    assume=["d*x(t, r) <= sinh((t - 1)*r/2)"],
+    cites=[
+        "aegu.between",
+        "theorem6.scaled-step",
+        cite("theorem6.sinh-step", u="d*x(t, r)", a="r/2", y="(t - 1)*r/2"),
+    ],
+    hiding=["x"],
+    title="A step keeps the weight below sinh",
+)
+rising.claim(
     "theorem6.sinh-growth",
     "d*x(t, r) <= sinh((t - 1)*r/2)",
-    cites=[
-        "aegu.start",
-        cite("theorem6.scaled-step", t="t - 1"),
-    ],
+    cites=["aegu.start", cite("theorem6.sinh-invariant", t="n", forall="n")],
     hiding=["x"],
     by=[induction("t")],
     title="A weight grows no faster than sinh",
 )
-section.claim(
-    "theorem6.sinh-chord",
-    "sinh(u) <= u*sinh(1)",
-    assume=["0 <= u <= 1"],
-    title="sinh lies below its chord",
-)
-theorem6.claim(
+finished = with_steps(section)
+finished.claim(
     "theorem6.null-rising",
     "0 <= x(T + 1, r) <= 2*sinh(1)*r/k",
     assume=["0 <= r <= 1/(2*k)"],
@@ -130,7 +116,7 @@ theorem6.claim(
     hiding=["x"],
     title="A zero-signal weight after T steps",
 )
-theorem6.claim(
+finished.claim(
     "theorem6.null-weight",
     "x(T + 1, r)**2 <= 4*sinh(1)**2/d*r**2",
     assume=["Abs(r) <= 1/(2*k)"],
@@ -139,25 +125,9 @@ theorem6.claim(
     by=[cases("r >= 0")],
     title="The error in one zero-signal coordinate",
 )
-theorem6.claim(
-    "theorem6.radius",
-    "gamma < sqrt(2)*gamma <= 1/(2*k)",
-    cites=[GAMMA],
-    hiding=["gamma"],
-    title="Even sqrt(2) gamma is small",
-)
-fixed.claim(
-    "theorem6.null-total",
-    "e_null <= 4*sinh(1)**2*gamma**2",
-    assume=[EACH_SMALL, MEAN_SMALL],
-    cites=["theorem6.radius", cite("theorem6.null-weight", r="zeta[i]", forall="i")],
-    hiding=["x", "gamma"],
-    by=[lemma(f"e_null <= 4*sinh(1)**2/d*{SQUARES}")],
-    title="The error in all zero-signal coordinates",
-)
 
 # The signal coordinate.
-signal = theorem6.given(let=DISTANCE)
+signal = finished.given(let=DISTANCE)
 DISTANCE_BOUND = "3/sqrt(2)*d*exp(-4*k/3)"
 signal.parts(
     "theorem6.signal-constant",
@@ -180,33 +150,66 @@ signal.claim(
     by=[lemma(f"0 <= s(T + 1) <= {DISTANCE_BOUND}")],
     title="The distance from the target after T steps",
 )
-fixed.claim(
+
+# The error on the two events, for any small gamma.
+SQUARES = "Sum(zeta[i]**2, (i, 2, d))"
+small = finished.given(vars={"gamma": "real"}, assume=["gamma > 0", "8*d*gamma**2 <= 1"])
+small.claim("theorem6.radius", "sqrt(2)*gamma <= 1/(2*k)", title="Even sqrt(2) gamma is small")
+on_events = with_noise(small, "vector(d)").given(assume=["E_each", "E_mean"])
+on_events.chain(
+    "theorem6.null-total",
+    "e_null",
+    step(
+        f"<= 4*sinh(1)**2/d*{SQUARES}",
+        cites=["theorem6.radius", cite("theorem6.null-weight", r="zeta[i]", forall="i")],
+        hiding=["x"],
+    ),
+    "<= 4*sinh(1)**2*gamma**2",
+    "<= 5.53*gamma**2",
+    title="The error in all zero-signal coordinates",
+)
+on_events.claim(
     "theorem6.signal-total",
     f"e_signal <= {TRANSIENT} + 4*gamma**2",
-    assume=[EACH_SMALL],
     cites=["theorem6.radius", cite("theorem6.signal-distance", r="1 + zeta[1]")],
-    hiding=["x", "gamma"],
+    hiding=["x"],
     title="The error in the signal coordinate",
 )
-
-# The final probability.
-fixed.claim(
+on_events.claim(
     "theorem6.on-events",
-    f"e_signal + e_null <= {SHARP}",
-    assume=[EACH_SMALL, MEAN_SMALL],
-    cites=[GAMMA, "theorem6.null-total", "theorem6.signal-total"],
-    hiding=["e_signal", "e_null", "gamma"],
+    f"e_signal + e_null <= 9.53*gamma**2 + {TRANSIENT}",
+    cites=["theorem6.null-total", "theorem6.signal-total"],
+    hiding=["e_signal", "e_null"],
     title="The error when both events happen",
+)
+
+# The probability of the two events.
+with_noise(small, NOISE).claim(
+    "theorem6.chernoff",
+    "Probability(not E_mean) <= 2**((d - 1)/2)*exp(-m*d**2*gamma**2/(4*sigma**2))",
+    by=[
+        use("chi_square_mgf", z="zeta", v="sigma**2/(m*d)", c="m*d/(4*sigma**2)", lo=2, hi="d"),
+        use("chernoff", X=SQUARES, c="m*d/(4*sigma**2)", t="d*gamma**2"),
+    ],
+    title="The Chernoff bound on the squared noise",
+)
+section.given(vars={"delta": "real"}, assume=["0 < delta < 1"]).claim(
+    "theorem6.chernoff-constant",
+    f"2**((d - 1)/2)*exp(-d*{LOG}/4) <= delta/2",
+    title="At the printed gamma that bound is at most delta/2",
+)
+random.claim(
+    "theorem6.mean-square",
+    "Probability(not E_mean) <= delta/2",
+    cites=[GAMMA, "theorem6.chernoff", "theorem6.chernoff-constant"],
+    hiding=["gamma"],
+    title="The squared noise seldom passes gamma^2 on average",
 )
 random.claim(
     "theorem6.in-zeta",
     f"Probability(e_signal + e_null <= {SHARP}) >= 1 - delta",
-    cites=[
-        "aegu.event-probability.repaired",
-        "theorem6.mean-square",
-        "theorem6.chernoff-constant",
-        "theorem6.on-events",
-    ],
-    hiding=["e_signal", "e_null", "gamma"],
+    cites=[GAMMA, "aegu.event-probability.repaired", "theorem6.mean-square", "theorem6.on-events"],
+    hiding=["e_signal", "e_null", "E_each", "E_mean", "gamma"],
+    by=[lemma(f"Probability(e_signal + e_null <= {SHARP}) >= Probability(E_each) - Probability(not E_mean)")],
     title="The theorem, in terms of the noise in the gradient",
 )
