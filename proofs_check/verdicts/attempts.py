@@ -39,8 +39,18 @@ class Hunt:
     def points(self) -> tuple[Point, ...]:
         return self.search.points if self.search else ()
 
+    @property
+    def over(self) -> bool:
+        return bool(self.faults) or (self.search is not None and self.search.finished)
+
+    def gather(self, count: int, budget: Budget) -> Refutation | None:
+        """Search only until so many points are known that meet the hypotheses."""
+        while len(self.points) < count and not self.over and not budget.spent:
+            self.resume(budget.share(at_most=0.002))
+        return self.search.refutation if self.search else None
+
     def resume(self, budget: Budget) -> Refutation | None:
-        if not self.faults and not (self.search and (self.search.finished or self.search.refutation)):
+        if not self.over:
             with _contained("the search", self.faults):
                 self.search = find_counterexample(self.sequent, budget)
         refutation = self.search.refutation if self.search else None

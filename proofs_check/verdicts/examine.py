@@ -31,6 +31,8 @@ _SECOND_LOOK = 0.25
 _FAIR_SEARCH = 1.0
 _LAST_SEARCH = 3.0
 
+_RECHECKED_POINTS = 8
+
 
 def examine(claim: Claim, cited: Sequence[Claim], budget: Budget) -> Result:
     """`cited` has one claim for each of `claim.cites`. `status.settle` makes the result final."""
@@ -172,10 +174,10 @@ class _Examination:
         if "holds" not in theorems or ("defined" not in theorems and not self.claim.supposed):
             return None
         # A proof shows nothing against a contradiction in the hypotheses, nor against a false cited line.
-        if self.cited or not self.main.points:
-            refutation = self.main.resume(self.budget.share(0.3, at_most=_SECOND_LOOK))
-            if refutation:
-                return self._disputed(refutation.reason)
+        look = self.budget.share(0.3, at_most=_SECOND_LOOK)
+        refutation = self.main.resume(look) if self.cited else self.main.gather(_RECHECKED_POINTS, look)
+        if refutation:
+            return self._disputed(refutation.reason)
         vacuous = self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH))
         return self._proved() if vacuous is None else vacuous
 
@@ -203,9 +205,12 @@ class _Examination:
 
     def _disputed(self, complaint: str) -> Result:
         """It follows from the cited lines and yet fails at a point, so look hard for an exact witness."""
+        if self.argument_only:
+            # The cited lines hold at that point, so none of them can be to blame.
+            raise InternalError(f"it has a proof, and yet {complaint}")
         refutation = self.main.resume(self.budget.share(0.9, at_most=_LAST_SEARCH))
         if refutation:
-            return replace(self._failure(refutation, of_argument=self.argument_only), method=DISPUTED)
+            return replace(self._failure(refutation, of_argument=False), method=DISPUTED)
         return self.claim.result(Status.UNKNOWN, method=DISPUTED, reason=complaint)
 
     def _undecided(self) -> Result:

@@ -21,7 +21,19 @@ _BOOKKEEPING = {
     "specialize": "specialize",
     "split": "prove each conjunct",
 }
-_IDEAS = {"cases": "case split", "fact": "library fact"}
+_IDEAS = {
+    "arithmetic": "real arithmetic",
+    "bisection": "interval bisection",
+    "bounds": "signs and bounds",
+    "cases": "case split",
+    "derivative": "differentiation",
+    "entrywise": "entry by entry",
+    "fact": "library fact",
+    "increasing": "sign of a derivative",
+    "lemma": "standard lemma",
+    "normalize": "normal form",
+    "outcome": "outcome by outcome",
+}
 
 
 def phrase(rule: str) -> str:

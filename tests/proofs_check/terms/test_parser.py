@@ -40,7 +40,9 @@ def test_formulas_as_people_type_them(typed, clean):
     assert read(typed) is read(clean)
 
 
-@pytest.mark.parametrize("text", ["x/x", "sqrt(x)**2", "exp(log(x))", "y + x - x", "0.10*x", "(x*y)*z", "x != 0"])
+@pytest.mark.parametrize(
+    "text", ["x/x", "sqrt(x)**2", "exp(log(x))", "y + x - x", "0.10*x", "(x*y)*z", "x != 0"]
+)
 def test_a_formula_is_kept_as_written(text):
     assert str(read(text)) == text
 
