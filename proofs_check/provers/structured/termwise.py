@@ -30,10 +30,12 @@ def _margin(relation: Term) -> Term | None:
     return sub(*relation.args[::-1]) if relation.op in ("le", "lt") else sub(*relation.args)
 
 
-def margins(goal: Goal, op: str) -> list[Term]:
+def margins(goal: Goal, op: str, linear_only: bool) -> list[Term]:
     """Terms that suffice if they are not negative: the goal's margin, less those of some hypotheses."""
     own = _margin(goal.sequent.goal)
     if own is None or not atoms(op, own):
+        return []
+    if linear_only and any(atoms(op, slope) for slope in _slopes(goal, own, atoms(op, own))):
         return []
     stated = (h for h in goal.sequent.hypotheses if h.op != "eq" and not {ZERO, build.ONE}.intersection(h.args))
     known = [margin for margin in map(_margin, stated) if margin and atoms(op, margin)][:MAX_HYPOTHESES]

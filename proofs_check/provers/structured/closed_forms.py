@@ -1,0 +1,81 @@
+"""Guesses from SymPy at the value of a sum. They can be wrong, so each is then proved by induction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from proofs_check.budget import Budget
+from proofs_check.provers.structured.goal import Goal, atoms
+from proofs_check.terms import build
+from proofs_check.terms.binding import instance, replace, substitute
+from proofs_check.terms.build import add, le, sub
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import INTEGER, Term, subterms
+
+MAX_SUMS = 3
+
+
+def guesses(goal: Goal, written: list[Term], budget: Budget) -> Iterator[list[Term]]:
+    """Lemmas to prove in order: the last by induction, and any before it term by term."""
+    k = goal.new("k", INTEGER)
+    own = atoms("sum", goal.sequent.goal)
+    wanted = [total for total in written if set(goal.normal(total).atoms).intersection(own)]
+    for total in wanted[:MAX_SUMS]:
+        body, limits = instance(total, k), total.args[1:]
+        for simpler in _explicit(goal, body, k):
+            bound = build.bind("sum", k, simpler, *limits)
+            for guess in _values(goal, simpler, k, bound, budget):
+                yield [guess] if simpler is body else [le(total, bound), guess]
+
+
+def _explicit(goal: Goal, body: Term, k: Term) -> Iterator[Term]:
+    """The term itself if it reads no sequence; else the term with a bound in place of what it reads."""
+
+    def reads(term: Term) -> bool:
+        return any(part.op in ("index", "apply") or part.bound for part in subterms(term) if k in part.free)
+
+    if not reads(body):
+        yield body
+        return
+    for hypothesis in goal.sequent.hypotheses:
+        parts = build.conjuncts(instance(hypothesis, k)) if hypothesis.op == "forall" and hypothesis.args[1:] else []
+        for small, large in (part.args[:: 1 if part.op[0] == "l" else -1] for part in parts if part.op in ("le", "lt", "ge", "gt")):
+            simpler = replace(body, {small: large, small.args[0] if small.op == "Abs" else small: large})
+            if not reads(simpler):
+                yield simpler
+
+
+def _values(goal: Goal, body: Term, k: Term, total: Term, budget: Budget) -> Iterator[Term]:
+    """A closed form; then the bounds that comparison with an integral gives for a monotone term."""
+    import sympy
+
+    from proofs_check.terms.symbolic import from_sympy, to_sympy
+
+    low, high = total.args[1:]
+    scope = Scope().with_variables(k, *goal.sequent.variables)
+
+    def read(expression: sympy.Expr) -> Term:
+        generic = expression.replace(sympy.Piecewise, lambda *pieces: _general_piece(pieces))
+        return from_sympy(generic, scope)
+
+    # SymPy fails in many ways, and a failed guess is only a guess less.
+    with suppress(Exception):
+        closed = sympy.summation(to_sympy(body), tuple(map(to_sympy, (k, low, high))))
+        if not closed.has(sympy.Sum) and not budget.spent:
+            yield build.eq(total, read(closed))
+            return
+    with suppress(Exception):
+        x = sympy.Dummy("x", positive=True)
+        primitive = read(sympy.integrate(to_sympy(body).subs(to_sympy(k), x), x, risch=None, meijerg=False).subs(x, to_sympy(k)))
+
+        def area(start: Term, end: Term) -> Term:
+            return sub(substitute(primitive, {k: end}), substitute(primitive, {k: start}))
+
+        for estimate in (add(substitute(body, {k: low}), area(low, high)), area(low, add(high, 1))):
+            yield from ([le(total, estimate), le(estimate, total)] if not budget.spent else [])
+
+
+def _general_piece(pieces: tuple[tuple[object, object], ...]) -> object:
+    """The case that is no special value of a parameter."""
+    return next(value for value, condition in pieces if type(condition).__name__ not in ("Equality", "Or"))
