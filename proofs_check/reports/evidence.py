@@ -46,7 +46,8 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
         remarks.append(Remark("Blocked by", references(result.blocked_by), finding=True))
     if claim.assumed:
         remarks.append(Remark("Taken on trust", sentence(claim.assumed)))
-    if result.reason and result.reason != claim.assumed and result.method != "citation":
+    said_below = result.sides and result.reason.startswith(f"`{claim.text}` is false at the witness")
+    if result.reason not in ("", claim.assumed) and result.method != "citation" and not said_below:
         remarks.append(Remark("Reason", with_formulas(sentence(result.reason), claim), finding=defect))
     if result.witness:
         label = "Countermodel" if result.status == Status.GAP else "Witness" if defect else "At the point"
@@ -55,7 +56,8 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
         sides: list[list[Run]] = [[f"{side} ", _value(value, claim)] for side, value in result.sides.items()]
         remarks.append(Remark("Sides there", [*listed(sides, "; "), "."], finding=defect))
     if result.suggestion:
-        remarks.append(Remark("Suggested repair (proved)", [_value(result.suggestion, claim)]))
+        advice, colon, formula = result.suggestion.rpartition(": ")
+        remarks.append(Remark("Suggested repair (proved)", [*prose(advice + colon), _value(formula, claim)]))
     if others := tuple(id for id in cited if id not in result.blocked_by):
         remarks.append(Remark("From", references(others)))
     if grounds := tuple(name for name in result.rests_on if name not in cited):
@@ -86,7 +88,7 @@ def experiment_statement(claim: Claim, typesetter: Typesetter) -> list[Run]:
 
 
 def reference(id: str, results: Mapping[str, Result]) -> Run:
-    return Reference(id) if id in results else Code(id)
+    return Reference(id) if id in results else id
 
 
 def simulation_of(claim: Claim, result: Result) -> Simulation | None:
@@ -94,7 +96,8 @@ def simulation_of(claim: Claim, result: Result) -> Simulation | None:
     if not record:
         return None
     points = list(enumerate(record.get("points", ()), start=1))
-    facts: list[list[Run]] = [[counted(record["runs"], "run") + f" at {counted(len(points), 'point')}"]]
+    distinct = {tuple(point["parameters"].items()) for _, point in points}
+    facts: list[list[Run]] = [[counted(record["runs"], "run") + f" at {counted(len(distinct), 'point')}"]]
     facts.append([f"seed {record['seed']}"])
     if record.get("alpha"):
         facts.append(["false-alarm probability at most ", figure(record["alpha"])])

@@ -159,7 +159,7 @@ def sample_audit():
             **refuted,
             "witness": {"d": "1", "eta": "1/2"},
             "sides": {"left": "0.622459", "right": "1"},
-            "suggestion": "1/(1 + (2*d - 1)*exp(-eta)) >= 1 - 2*d*exp(-eta)",
+            "suggestion": "a factor 2 is missing: 1/(1 + (2*d - 1)*exp(-eta)) >= 1 - 2*d*exp(-eta)",
         },
         "eg.long": {"status": "tested", "method": "search", "reason": "no counterexample at 2,000 points"},
         "eg.hard": {"status": "unknown", "method": "", "reason": "out of time"},

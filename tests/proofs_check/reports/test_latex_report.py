@@ -46,7 +46,7 @@ def test_the_summary_comes_first_and_the_command_last(pdf, text_of):
 def test_a_simulation_is_reported_in_full(pdf, text_of):
     text = squeezed(text_of(pdf))
     for fact in (
-        "32,000runsat8points",
+        "32,000runsat6points",
         "seed271828",
         "resolution0.00069",
         "d=1024,m=100",

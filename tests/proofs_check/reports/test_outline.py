@@ -43,6 +43,7 @@ def test_a_false_line_has_its_witness_sides_and_repair(sample):
     assert said(line.statement) == r"\ge1-(d-1)e^{-\eta}"
     assert labelled(line.remarks)["Witness"] == r"d=1,\eta=1/2."
     assert labelled(line.remarks)["Sides there"] == "left0.622459;right1."
+    assert labelled(line.remarks)["Suggested repair (proved)"].startswith(r"afactor2ismissing:\frac{1}")
     assert labelled(line.repair.notes) == {"Change": "d-1becomes2d-1."}
 
 
