@@ -11,7 +11,7 @@ _OTHERS = "phi chi psi omega varepsilon vartheta varpi varrho varsigma varphi el
 _CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 LETTERS = {name: f"\\{name}" for name in f"{_SMALL} {_OTHERS} {_CAPITAL}".split()}
 LETTERS |= {"lam": r"\lambda", "lamda": r"\lambda", "Lamda": r"\Lambda", "eps": r"\varepsilon"}
-ACCENTS = {name: f"\\{name}" for name in ("hat", "bar", "tilde", "dot", "ddot", "check", "vec")}
+ACCENTS = {name: f"\\{name}" for name in ("hat", "bar", "tilde", "dot", "ddot", "check", "vec", "underline")}
 ALPHABETS = {"cal": r"\mathcal", "bb": r"\mathbb", "scr": r"\mathcal", "frak": r"\mathfrak"}
 DERIVATIVES = {"grad": r"\nabla ", "hess": r"\nabla^{2} "}
 SUPERSCRIPTS = {
@@ -23,6 +23,8 @@ SUPERSCRIPTS = {
     "dagger": r"\dagger",
     "circ": r"\circ",
 }
+# A name that ends in `sup` takes its index above.
+_OPEN_SUPERSCRIPT = r"(\cdot)"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Symbol:
     below: tuple[str, ...] = ()
 
     def indexed(self, *indices: str) -> Symbol:
+        if self.above[-1:] == (_OPEN_SUPERSCRIPT,):
+            return replace(self, above=(*self.above[:-1], f"({','.join(indices)})"))
         return replace(self, below=(*self.below, *indices))
 
     def __str__(self) -> str:
@@ -64,9 +68,9 @@ def symbol(name: str, *, bold: bool = False) -> Symbol:
             bold = True
         elif re.fullmatch("sup[A-Za-z]+", part) and part != "supp":
             above.append(rf"\mathrm{{{part[3:]}}}")
-        elif part == "sup" and parts:
+        elif part == "sup":
             # In brackets, since x^2 would be a square.
-            above.append(f"({_script(parts.pop(0))})")
+            above.append(f"({_script(parts.pop(0))})" if parts else _OPEN_SUPERSCRIPT)
         else:
             below.append(_script(part))
     if bold:

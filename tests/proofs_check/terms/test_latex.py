@@ -29,7 +29,7 @@ TYPES = {
     "A": "matrix(d, d)",
     "B": "matrix(d, d)",
 }
-TYPES |= {"n": "integer", "a": "sequence", "f": "function", "W": "sequence(vector(d))"}
+TYPES |= {"n": "integer", "a": "sequence", "x_sup": "sequence", "f": "function", "W": "sequence(vector(d))"}
 TYPES |= {"Z": "normal(0, 1)", "zeta": "normal_vector(d, 1)"}
 SCOPE = declare(Scope(undeclared_are_real=True), TYPES)
 
@@ -75,6 +75,7 @@ PRINTED = {
     "Array(i*j, (i, 1, d), (j, 1, n))": r"(i j)_{i \le d, j \le n}",
     "Lambda(x, x + 1)": r"x \mapsto x + 1",
     "exp(x) == 1 + x + O(x**2)": "e^{x} = 1 + x + O(x^{2})",
+    "x_sup[n]**2": "(x^{(n)})^{2}",
     "x1 + x_1 + a_1 + a[1]": r"x_{1} + \mathtt{x\_1} + \mathtt{a\_1} + a_{1}",
 }
 
@@ -95,6 +96,7 @@ def test_the_examples_cover_every_notation():
         "xi_bar": r"\bar{\xi}",
         "lambda_max": r"\lambda_{\mathrm{max}}",
         "η0": r"\eta_{0}",
+        "x_underline": r"\underline{x}",
         "w_tp1": "w_{t+1}",
         "E_cal": r"\mathcal{E}",
         "w_bf_hat": r"\hat{\mathbf{w}}",
