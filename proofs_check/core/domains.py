@@ -71,9 +71,10 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
         term = renamed_apart(term, args[1:])
         found = of(term.args[0])
         for index, size in zip(term.bound, args[1:], strict=True):
-            found = [bind("forall", index, condition, 1, size) for condition in found]
+            found = _throughout(index, found, build.ONE, size)
+        found = [*of(*args[1:]), *(ge(size, 1) for size in args[1:]), *found]
     elif term.bound:
-        found = [*of(*args[1:]), *(make("forall", c, *args[1:], bound=term.bound) for c in of(args[0]))]
+        found = [*of(*args[1:]), *_throughout(term.bound[0], of(args[0]), *args[1:])]
     elif op in ("expectation", "surely", "integrable", "gaussian"):
         found = [make("surely", condition) if condition.random else condition for condition in of(args[0])]
         found += [make("integrable", args[0])] if op == "expectation" else []
@@ -110,6 +111,25 @@ def smooth(term: Term, x: Term) -> list[Term]:
     return inner if constant_test or (term.op in _SMOOTH and fixed_indices) else [build.FALSE]
 
 
+def _throughout(index: Term, conditions: list[Term], *limits: Term) -> list[Term]:
+    """The conditions at every index, but for those that its range states already."""
+    stated = [le(limits[0], index), le(index, limits[1])] if limits else []
+    if limits and (build.constant_value(limits[0]) or 0) >= 1:
+        stated.append(le(1, index))
+    return [bind("forall", index, condition, *limits) for condition in conditions if condition not in stated]
+
+
+def _is_square(term: Term) -> bool:
+    """Whether `term` is made of squares and non-negative constants, and so is never negative."""
+    if term.op in NAMED:
+        return _is_square(term.args[0])
+    if term.op in ("add", "mul", "div", "sum", "array"):
+        return all(map(_is_square, term.args[:1] if term.bound else term.args))
+    if term.op == "pow":
+        return term.args[1].op == "number" and term.args[1].value % 2 == 0
+    return term.args[0] is term.args[1] if term.op == "dot" else term.op == "number" and term.value >= 0
+
+
 def _when(guard: Term, conditions: list[Term]) -> list[Term]:
     return [implies(guard, condition) for condition in conditions]
 
@@ -118,7 +138,10 @@ def _entrywise(term: Term, *, strictly: bool) -> list[Term]:
     """The conditions of the outermost operation alone."""
     if term.op == "index":
         sizes = zip(term.args[1:], term.args[0].shape, strict=False)
-        return [side for index, size in sizes for side in (le(1, index), le(index, size))]
+        bounds = [(le(1, index), le(index, size)) for index, size in sizes if index is not build.ONE]
+        return [bound for pair in bounds for bound in pair]
+    if term.op == "sqrt" and not strictly and _is_square(term.args[0]):
+        return []
     if term.op == "inverse":
         return [make("invertible", term.args[0])]
     if len(term.shape) != 1 or term.op not in ("div", "log", "sqrt", "tan", "pow", "Abs"):
@@ -133,8 +156,6 @@ def _entrywise(term: Term, *, strictly: bool) -> list[Term]:
 def _own(op: str, args: tuple[Term, ...], strictly: bool) -> list[Term]:
     if op == "div":
         return [] if build.constant_value(args[1]) else [ne(args[1], 0)]
-    if op == "sqrt" and args[0].op == "dot" and args[0].args[0] is args[0].args[1] and not strictly:
-        return []
     if op in ("log", "sqrt", "factorial"):
         return [gt(args[0], 0) if op == "log" or strictly else ge(args[0], 0)]
     if op == "tan":

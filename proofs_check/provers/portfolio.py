@@ -8,8 +8,10 @@ from dataclasses import replace
 from proofs_check.budget import Budget
 from proofs_check.core.check import premises
 from proofs_check.core.sequent import Proof, Rejected, Sequent
+from proofs_check.core.structure.entries import lower
+from proofs_check.core.structure.moments import Growth, growth
 from proofs_check.provers.advice import Advice
-from proofs_check.provers.structured.goal import Goal
+from proofs_check.provers.structured.goal import Goal, atoms
 from proofs_check.provers.structured.search import Search
 from proofs_check.terms.build import conjuncts, eq
 from proofs_check.terms.tree import Term
@@ -29,6 +31,9 @@ def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proo
     first, *rest = advice
     goal = Goal(sequent)
     if first.kind == "without":
+        # Only a cited bound can show that a term of unknown growth has a mean.
+        if any(growth(lower(term.args[0])) == Growth.UNKNOWN for term in atoms("integrable", lower(sequent.goal))):
+            return _advised(sequent, search, rest)
         alone = goal.without({part for term in first.terms for part in conjuncts(term)})
         brief = replace(search, budget=search.budget.share(0.5), may_induct=False)
         return alone.closed_by(brief.prove(alone.sequent)) or _advised(sequent, search, rest)

@@ -67,6 +67,10 @@ def coordinate(term: Term) -> tuple[Term, tuple[Term, ...]] | None:
 
 
 def is_integrable(normal: Normalizer, value: Polynomial) -> bool:
+    if len(value) == 1 and [atom.op for atom in value.atoms] == ["Abs"] and len(next(iter(value))[0]) == 1:
+        inner = normal(value.atoms[0].args[0])
+        if is_integrable(normal, inner):
+            return True
     whole = value.primitive(signed=True).terms
     return _splits(normal, value) or any(whole == known.primitive(signed=True).terms for known in normal.integrable)
 

@@ -80,7 +80,7 @@ class Search:
         if _decomposes(goal.sequent.goal) and not (self._has_lemmas(goal) and goal.sequent.goal.op == "and"):
             return goal.closed_by(self._decomposed(goal))
         # Cited lines often settle a goal as it was written, and its normal form may be large.
-        if not self.glancing and (proof := self._as_written(goal)):
+        if proof := self._as_written(goal):
             return proof
         if self._has_lemmas(goal):
             goal = replace(self, glancing=True)._discharged(goal, thoroughly=True)
@@ -101,9 +101,9 @@ class Search:
 
     def _as_written(self, goal: Goal) -> Proof | None:
         formula = goal.sequent.goal
-        if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN:
-            return replace(self, budget=self.budget.share(0.5))._following(goal, list(termwise.domination(goal)))
-        return None if _loose_atoms(goal) or is_scalar(formula) else self._scalar(goal)
+        if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN and not self.glancing:
+            return replace(self, glancing=True)._following(goal, list(termwise.domination(goal)))
+        return None if _loose_atoms(goal) or is_scalar(formula) or _decomposes(formula) else self._scalar(goal)
 
     def _differentiated(self, goal: Goal) -> Goal:
         """Works out the derivatives of sums, whose smoothness the scalar prover could not show."""

@@ -135,14 +135,21 @@ def domination(goal: Goal) -> Iterator[list[Use]]:
     if goal.sequent.goal.op != "integrable":
         return
     hypotheses = goal.sequent.hypotheses
-    known = [h.args[0] for h in hypotheses if h.op == "integrable"]
-    relations = [part for h in hypotheses if h.op == "surely" for part in build.conjuncts(h.args[0])]
-    limits = [side for part in relations for side in part.args if side.sort.is_scalar and not side.random]
     value = goal.sequent.goal.args[0]
-    constant = add(1, *(build.make("Abs", limit) for limit in dict.fromkeys(limits)))
-    for bound in dict.fromkeys((*known, constant, _majorant(value, constant), mul(16, build.power(constant, 2)))):
-        if not bound.random or bound in known:
-            yield [use("dominated", X=value, Y=bound)]
+    known = [h.args[0] for h in hypotheses if h.op == "integrable" and moments.growth(h.args[0]) == moments.Growth.UNKNOWN]
+    relations = [part for h in hypotheses if h.op == "surely" for part in _conclusions(h.args[0]) if part.random]
+    limits = [side for part in relations for side in part.args if side.sort.is_scalar and not side.random]
+    literal = max((abs(build.constant_value(limit) or 0) for limit in limits), default=0)
+    constant = add(max(literal, 1), *(build.make("Abs", limit) for limit in dict.fromkeys(limits) if limit.free))
+    larger = (_majorant(value, constant), mul(16, build.power(constant, 2))) if limits else ()
+    for bound in dict.fromkeys((constant, *(build.make("Abs", term) for term in known), *larger)):
+        yield [use("dominated", X=value, Y=bound)]
+
+
+def _conclusions(formula: Term) -> list[Term]:
+    if formula.op in ("and", "implies"):
+        return [part for arg in formula.args[formula.op == "implies" :] for part in _conclusions(arg)]
+    return [formula]
 
 
 def _majorant(term: Term, bound: Term) -> Term:

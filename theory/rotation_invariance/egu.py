@@ -1,0 +1,75 @@
+"""Appendix B: Approximated EGU± as the first-order expansion of EGU±.
+
+Every operation there is entrywise, so the claims follow one coordinate. g[t] is that coordinate of the
+gradient at step t, and may be any number.
+"""
+
+from proofs_check import Section, induction
+
+egu = Section(
+    "Approximated EGU±",
+    vars={"eta": "real", "beta": "real", "t": "integer", "g": "sequence"},
+    let={
+        "v_plus(t)": "Iterate(v*exp(-eta*g[j]), (v, beta), (j, 1, t - 1))",
+        "v_minus(t)": "Iterate(v*exp(eta*g[j]), (v, beta), (j, 1, t - 1))",
+        "w(t)": "v_plus(t) - v_minus(t)",
+    },
+    assume=["eta > 0", "beta > 0", "t >= 1"],
+)
+ROOT = "sqrt(w(t)**2 + 4*beta**2)"
+
+egu.parts(
+    "egu.closed-form",
+    "v_plus(t + 1) == beta*exp(-eta*Sum(g[j], (j, 1, t)))",
+    "v_minus(t + 1) == beta*exp(eta*Sum(g[j], (j, 1, t)))",
+    by=[induction("t")],
+    title="The weights as exponentials of summed gradients",
+    where="Appendix B, (9)",
+)
+egu.claim(
+    "egu.product",
+    "v_plus(t)*v_minus(t) == beta**2",
+    by=[induction("t")],
+    title="The product of the two weights never changes",
+    where="Appendix B",
+)
+egu.claim(
+    "egu.positive",
+    "v_plus(t) > 0 and v_minus(t) > 0",
+    by=[induction("t")],
+    title="The weights stay positive",
+    note="The paper uses this without saying so, to choose the root in (10).",
+)
+egu.parts(
+    "egu.weights-from-w",
+    f"v_plus(t) == (w(t) + {ROOT})/2",
+    f"v_minus(t) == (-w(t) + {ROOT})/2",
+    cites=["egu.product", "egu.positive"],
+    title="Both weights from their difference",
+    where="Appendix B, (10)",
+)
+
+one_step = egu.given(vars={"u_plus": "real", "u_minus": "real"})
+NOTE = "The weights at step t are held fixed, as u_plus and u_minus, while eta tends to 0."
+one_step.parts(
+    "egu.first-order",
+    "u_plus*exp(-eta*g[t]) == u_plus*(1 - eta*g[t]) + O(eta**2)",
+    "u_minus*exp(eta*g[t]) == u_minus*(1 + eta*g[t]) + O(eta**2)",
+    title="One step to first order",
+    where="Appendix B",
+    note=NOTE,
+)
+egu.claim(
+    "egu.sum",
+    f"v_plus(t) + v_minus(t) == {ROOT}",
+    cites=["egu.weights-from-w"],
+    title="The sum of the two weights",
+    where="Appendix B",
+)
+egu.claim(
+    "egu.approximated-update",
+    f"v_plus(t)*(1 - eta*g[t]) - v_minus(t)*(1 + eta*g[t]) == w(t) - eta*{ROOT}*g[t]",
+    cites=["egu.sum"],
+    title="The linearised step is update (4)",
+    where="Appendix B, (4)",
+)
