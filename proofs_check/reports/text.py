@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import PurePath
+from typing import Any
 
 from rich.table import Table
 from rich.text import Text
@@ -67,11 +68,14 @@ def print_line(result: Result) -> None:
     )
 
 
-def print_summary(results: Iterable[Result]) -> None:
+def print_summary(results: Collection[Result]) -> None:
     counts = summary(results)
     total = sum(counts.values())
     parts = Text(", ").join(Text.assemble(f"{count} ", badge(status)) for status, count in counts.items())
     say(f"\n{total} claim{'' if total == 1 else 's'}", ": " if total else "", parts)
+    alpha = sum(result.simulation["alpha"] for result in results if result.simulation)
+    if alpha:
+        say(f"The chance that any simulation raised a false alarm is at most {alpha:.2g}.")
 
 
 def print_audit(audit: Audit, results: Mapping[str, Result]) -> None:
@@ -174,8 +178,14 @@ def evidence(result: Result) -> Iterator[Field]:
     if result.mpmath and result.status in (Status.PROVED, Status.CONDITIONAL) and result.mpmath["points"]:
         points = f"{result.mpmath['points']} point{'' if result.mpmath['points'] == 1 else 's'}"
         yield "re-checked", f"by mpmath at {points}, to {result.mpmath['digits']} digits"
-    yield "simulation", ", ".join(f"{name} {value}" for name, value in (result.simulation or {}).items())
+    yield "simulation", _simulation(result.simulation) if result.simulation else ""
     yield "suggestion", result.suggestion
+
+
+def _simulation(record: Mapping[str, Any]) -> str:
+    chance = f"false-alarm chance {record['alpha']:.2g}" if record["alpha"] else ""
+    resolution = "" if record["resolution"] is None else f"resolution {record['resolution']:.2g}"
+    return ", ".join(filter(None, [f"{record['runs']:,} runs", chance, resolution, f"seed {record['seed']}"]))
 
 
 def repair(audit: Audit, results: Mapping[str, Result], claim: Claim) -> Iterator[Field]:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from proofs_check import InternalError
+from proofs_check import InternalError, Result, Status
 from proofs_check.cli import exit_status
+from proofs_check.reports import text
 from proofs_check.verdicts import examine
 
 PAPER = r'''"""A note [/on] squares."""
@@ -158,3 +159,13 @@ def test_a_closed_pipe_ends_it_quietly():
     done = launched("prove", "x > 0", stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (-signal.SIGPIPE, "")
+
+
+def test_a_simulation_is_summarised_and_its_false_alarms_are_totalled(capsys):
+    record = {"runs": 2000, "alpha": 1e-9, "resolution": 0.01234, "seed": 7, "points": [{"stage": "search"}]}
+    result = Result(id="a", status=Status.TESTED, statement="s", simulation=record)
+    text.print_verdict(result)
+    text.print_summary([result, result])
+    out = capsys.readouterr().out
+    assert "2,000 runs, false-alarm chance 1e-09, resolution 0.012, seed 7\n" in out
+    assert "at most 2e-09" in out
