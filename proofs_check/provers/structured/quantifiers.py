@@ -81,14 +81,18 @@ def _solved(normal: Normalizer, variable: Term, pattern: Term, value: Term) -> I
 
 def without_truisms(goal: Goal) -> Goal:
     """Forgets each universal hypothesis that is evident anyway, as most conditions of definedness are."""
-    hypotheses = goal.sequent.hypotheses
-    known = tuple(h for h in hypotheses if is_comparison(h) and h.depth <= MAX_PLAIN_DEPTH)
-    truisms = {h for h in hypotheses if h.op in ("forall", "surely") and _is_evident(h, known)}
+    known = plain_bounds(goal)
+    truisms = {h for h in goal.sequent.hypotheses if h.op in ("forall", "surely") and is_evident(h, known)}
     return goal.without(truisms) if truisms else goal
 
 
+def plain_bounds(goal: Goal) -> tuple[Term, ...]:
+    return tuple(h for h in goal.sequent.hypotheses if is_comparison(h) and h.depth <= MAX_PLAIN_DEPTH)
+
+
 @lru_cache(maxsize=1 << 12)
-def _is_evident(formula: Term, known: tuple[Term, ...]) -> bool:
+def is_evident(formula: Term, known: tuple[Term, ...]) -> bool:
+    """Whether the ranges of its parts show it, whatever is quantified."""
     while formula.op in ("forall", "surely"):
         formula, known = formula.args[0], tuple(h for h in known if h.free.isdisjoint(formula.bound))
     return is_comparison(formula) and Ranges(known).shows(formula) is not None

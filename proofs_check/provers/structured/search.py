@@ -20,7 +20,7 @@ from proofs_check.provers.structured.atoms import Use
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, atoms, ground, is_scalar
 from proofs_check.terms import build
 from proofs_check.terms.build import conjuncts
-from proofs_check.terms.tree import OVER_OUTCOMES, Term, subterms
+from proofs_check.terms.tree import OVER_OUTCOMES, RELATIONS, Term, subterms
 
 ROUNDS = 3
 MAX_PLANS = 10
@@ -250,14 +250,31 @@ class Search:
         while pending := [h for h in goal.sequent.hypotheses if h.op == "implies" and h not in tried]:
             implication = pending[0]
             tried.add(implication)
-            if set(conjuncts(implication.args[0])) <= set(goal.sequent.hypotheses):
-                goal = goal.then("detach", implication, sides=(ASSUMPTION,))
+            if proof := self._evident(goal, implication):
+                goal = goal.then("detach", implication, sides=(proof,))
             elif thoroughly and self.depth > 0 and not _is_range_guard(implication):
                 aside = self.set_aside.union(pending)
                 inner = replace(self, budget=self.budget.share(1 / (len(pending) + 1)), depth=self.depth - 1, set_aside=aside)
                 if proof := inner.prove(premises(goal.sequent, "detach", implication)[0]):
                     goal = goal.then("detach", implication, sides=(proof,))
         return quantifiers.without_truisms(goal)
+
+    def _evident(self, goal: Goal, implication: Term) -> Proof | None:
+        """A proof of its premise, if each part of that is a hypothesis or follows from plain bounds."""
+        parts, hypotheses = conjuncts(implication.args[0]), set(goal.sequent.hypotheses)
+        if hypotheses.issuperset(parts):
+            return ASSUMPTION
+        known = quantifiers.plain_bounds(goal)
+        if not all(part in hypotheses or quantifiers.is_evident(part, known) for part in parts):
+            return None
+        premise = Goal(premises(goal.sequent, "detach", implication)[0])
+        for part in dict.fromkeys(part for part in parts if part not in hypotheses):
+            alone = Goal(premise.sequent.proving(part))
+            alone = alone.without(set(alone.sequent.hypotheses).difference(known))
+            if (proof := alone.closed_by(replace(self, glancing=True).prove(alone.sequent))) is None:
+                return None
+            premise = premise.then("cut", part, sides=(proof,))
+        return premise.closed_by(ASSUMPTION)
 
     def _with_uses(self, goal: Goal, uses: Iterable[Use | list[Use]]) -> Goal:
         """Adds those facts whose side conditions are proved at a glance. A list is followed until one fails."""
@@ -353,7 +370,8 @@ def _is_range_guard(implication: Term) -> bool:
 
 def _loose_atoms(goal: Goal) -> list[Term]:
     """The goal's sums, means and recursions of which no hypothesis speaks."""
-    spoken_of = {term for hypothesis in goal.sequent.hypotheses for term in ground(hypothesis)}
+    told = (h.args[1] if h.op == "implies" and goal.sequent.goal in conjuncts(h.args[0]) else h for h in goal.sequent.hypotheses)
+    spoken_of = {term for hypothesis in told for term in ground(hypothesis)}
     opaque = (t for t in ground(goal.sequent.goal) if (t.bound or t.op in OVER_OUTCOMES) and t.op != "derivative")
     return [term for term in opaque if term not in spoken_of]
 
@@ -361,16 +379,18 @@ def _loose_atoms(goal: Goal) -> list[Term]:
 def _has_loose_atom(goal: Goal) -> bool:
     """Whether the goal moves with a loose atom, and so cannot follow."""
     formula, loose = goal.sequent.goal, _loose_atoms(goal)
-    if formula.op not in ("le", "lt", "ge", "gt", "eq") or not loose:
+    if formula.op not in RELATIONS or not loose:
         return formula in loose
     parts = [part for side in formula.args for part in _summands(side)]
     return any(sum(atom in ground(part) for part in parts) == 1 and atom in parts for atom in loose)
 
 
 def _summands(term: Term) -> list[Term]:
-    """The terms of a sum, without their signs and numerical factors."""
+    """The terms of a sum, without their signs, numerical factors and scalar divisors."""
     if term.op in ("add", "neg"):
         return [part for arg in term.args for part in _summands(arg)]
+    if term.op == "div" and is_scalar(term.args[1]):
+        return _summands(term.args[0])
     scaled = term.op == "mul" and len(term.args) == 2 and build.constant_value(term.args[0])
     return _summands(term.args[1]) if scaled else [term]
 
