@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 from flint import ctx, fmpq
 
 from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import PRECISIONS, Evaluator, Frame, refined
-from proofs_check.core.evaluation.numbers import Imprecise, Real, Undecided, Undefined, ball_of
+from proofs_check.core.evaluation.numbers import Imprecise, Real, Undecided, Undefined, ball_of, sign
 from proofs_check.core.evaluation.operations import entries
 from proofs_check.core.sequent import Sequent
 from proofs_check.errors import InputError
@@ -167,18 +166,20 @@ def _sides(left: Any, right: Any) -> dict[str, str] | None:
         isinstance(x, Real) and 0 < x.ball.rel_accuracy_bits() < 30 for x in values
     ):
         raise Imprecise
-    differ = isinstance(left, list) or isinstance(right, list) or not ball_of(left).overlaps(ball_of(right))
-    for digits in count(6, 3):
-        texts = {"left": _text(left, digits), "right": _text(right, digits)}
-        if texts["left"] != texts["right"] or not differ or digits > ctx.prec // 3:
-            return texts
-    return None
+    if isinstance(left, list) or isinstance(right, list):
+        return {"left": _text(left, 6), "right": _text(right, 6)}
+    balls, digits = (ball_of(left), ball_of(right)), 6
+    if not sign(left - right):
+        return dict.fromkeys(("left", "right"), min(_text(left, digits), _text(right, digits), key=len))
+    while digits < ctx.prec // 3 and len({ball.str(digits - 1, radius=False) for ball in balls}) == 1:
+        digits += 3
+    return {"left": _text(left, digits), "right": _text(right, digits)}
 
 
 def _text(value: Any, digits: int) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_text(entry, digits) for entry in value)}]"
-    if isinstance(value, fmpq) and value.height_bits() <= 7 * digits:
+    if isinstance(value, fmpq) and value.height_bits() <= (50 if value.q == 1 else 14):
         return str(value)
     ball = ball_of(value)
     return "0" if 0 in ball else str(ball.str(digits, radius=False))

@@ -29,10 +29,10 @@ from proofs_check.recheck.arithmetic import (
     power,
     smooth,
 )
-from proofs_check.recheck.moments import Cell, Expansion, cells
+from proofs_check.recheck.moments import Cell, Expansion, Infinite, by_quadrature, cells
 from proofs_check.terms.binding import expand
 from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import RELATIONS, UNARY_FUNCTIONS, Sort, Term
+from proofs_check.terms.tree import RELATIONS, UNARY_FUNCTIONS, Sort, Term, subterms
 
 _MAX_TERMS = 300_000
 _MAX_FACTORIAL = 2_000
@@ -136,7 +136,15 @@ class Interpreter:
             return Inexact(+mp.pi if op == "pi" else +mp.e)
         if term.bound:
             return self._binder(term, context)
-        if op in ("expectation", "surely", "integrable", "gaussian"):
+        if op in ("expectation", "integrable"):
+            try:
+                mean = self._expectation(args[0], context)
+            except Infinite:
+                if op == "expectation":
+                    raise NoValue from None
+                return False
+            return op == "integrable" or mean
+        if op in ("surely", "gaussian"):
             return self._over_outcomes(op, args[0], context)
         if op in ("and", "or"):
             truths = [value(arg) for arg in args] if term.name == "chain" else map(value, args)
@@ -361,6 +369,28 @@ class Interpreter:
             centre = self._value(term.args[1], _Context(context.bound, context.outcome, context.cell))
             return _broadcast(estimate, quotient(Fraction(1, 2**bits)), quotient(Fraction(2, 2**bits)))
 
+    def _expectation(self, body: Term, context: _Context) -> Any:
+        try:
+            return self._over_outcomes("expectation", body, context)
+        except CannotTell as doubt:
+            if isinstance(doubt, Unclear) or any(x.random and x in self._point.values for x in body.free):
+                raise
+        self.guessed = True
+        for source in reversed([part for part in subterms(body) if part.random and part.sort.is_scalar]):
+
+            def through(x: Inexact, source: Term = source) -> Any:
+                # With no cell, a random variable that is reached by another way cannot be evaluated.
+                return self._value(body, _Context(context.bound, seen={source: x}))
+
+            try:
+                cell, value = next(
+                    cells(lambda cell, source=source: self._value(source, _Context(context.bound, 0, cell)))
+                )  # type: ignore[misc]
+                return by_quadrature(value, cell, through)
+            except (CannotTell, NoValue):
+                continue
+        raise CannotTell
+
     def _over_outcomes(self, op: str, body: Term, context: _Context) -> Any:
         if any(isinstance(x, Expansion) for name in body.free for x in _leaves(context.bound.get(name))):
             raise CannotTell
@@ -381,7 +411,7 @@ class Interpreter:
             _broadcast(operator.mul, _broadcast(cell.integrate, value), chance)
             for chance, cell, value in parts
         ]
-        return op == "integrable" or _accumulated(operator.add, means)
+        return _accumulated(operator.add, means)
 
 
 def _counting(low: Any, high: Any) -> list[Fraction]:

@@ -10,11 +10,26 @@ from typing import Any
 
 from mpmath import mp
 
-from proofs_check.recheck.arithmetic import Arithmetic, CannotTell, Inexact, clear_sign, power, smooth
+from proofs_check.recheck.arithmetic import (
+    Arithmetic,
+    CannotTell,
+    Inexact,
+    NoValue,
+    clear_sign,
+    inexact,
+    power,
+    smooth,
+)
 
 _HALF = Fraction(1, 2)
 _MAX_TERMS = 20_000
 _MAX_CELLS = 400
+_REACH = 16
+_TOLERANCE = 1e-9
+
+
+class Infinite(NoValue):
+    """The expectation is not finite."""
 
 
 class _Divide(Exception):
@@ -76,7 +91,7 @@ class Cell:
             weights |= {k: weights.get(k, 0) - along * u for k, u in normal.items()}
         return Expansion({((k,), ()): c for k, c in weights.items()})
 
-    def _sphere(self, k: int) -> Any:
+    def sphere_of(self, k: int) -> Any:
         name = self.names[k]
         return name[1:3] if isinstance(name, tuple) and name[0] == "sphere" else None
 
@@ -89,7 +104,7 @@ class Cell:
             return constant
         k, degree = used[0], max(map(len, coefficients))
         if (
-            any(map(self._sphere, used))
+            any(map(self.sphere_of, used))
             or degree > 2
             or (used[1:] and (degree > 1 or self.limits.keys() & used))
         ):
@@ -123,16 +138,19 @@ class Cell:
         for (coordinates, exponents), c in Expansion.of(x).terms.items():
             rates, powers = sum(exponents, Expansion({})).polynomial(), Counter(coordinates)
             c *= smooth(mp.exp, rates.pop((), Fraction(0)))
-            if any(len(key) > 2 or key[0] != key[-1] or self._sphere(key[0]) for key in rates):
+            if any(len(key) > 2 or key[0] != key[-1] or self.sphere_of(key[0]) for key in rates):
                 raise CannotTell
             for k in {*powers, *self.limits, *(key[0] for key in rates)}:
-                if not self._sphere(k):
+                alone = len(Expansion.of(x).terms) == 1 and k not in self.limits
+                if alone and clear_sign(c) and clear_sign(1 - 2 * rates.get((k, k), 0)) in (0, -1):
+                    raise Infinite
+                if not self.sphere_of(k):
                     c *= _normal_integral(
                         powers[k], rates.get((k, k), 0), rates.get((k,), 0), self.limits.get(k)
                     )
-            for sphere in set(map(self._sphere, powers)) - {None}:
+            for sphere in set(map(self.sphere_of, powers)) - {None}:
                 # A normal vector is a point on the sphere times an independent length.
-                own = [n for k, n in powers.items() if self._sphere(k) == sphere]
+                own = [n for k, n in powers.items() if self.sphere_of(k) == sphere]
                 c *= Fraction(
                     prod(map(_whole_moment, own)), prod(sphere[1] + 2 * j for j in range(sum(own) // 2))
                 )
@@ -151,6 +169,48 @@ def cells(evaluate: Callable[[Cell], Any]) -> Iterator[tuple[Cell, Any]]:
             waiting += division.args
         else:
             yield cell, value
+
+
+def by_quadrature(source: Any, cell: Cell, function: Callable[[Inexact], Any]) -> Inexact:
+    """E function(source), for a normal or a scaled chi-square source, by adaptive Simpson's rule.
+
+    It can miss a narrow feature, so its error is only a guess.
+    """
+    coefficients = {key: inexact(c).value for key, c in Expansion.of(source).polynomial().items()}
+    offset, scales = coefficients.pop((), 0), list(coefficients.values())
+    if cell.limits or not scales or any(cell.sphere_of(key[0]) for key in coefficients):
+        raise CannotTell
+    normal = all(len(key) == 1 for key in coefficients)
+    squares = all(key == (key[0],) * 2 and mp.almosteq(c, scales[0]) for key, c in coefficients.items())
+    if not (normal or squares):
+        raise CannotTell
+    half, deviation = mp.mpf(len(scales)) / 2, mp.norm(scales)
+    chi = 2 ** (1 - half) / mp.gamma(half)
+
+    def weighted(g: Any) -> Any:
+        density = mp.npdf(g) if normal else chi * g ** (len(scales) - 1) * mp.exp(-g * g / 2)
+        return (
+            density
+            * inexact(function(Inexact(offset + (deviation * g if normal else scales[0] * g * g)))).value
+        )
+
+    def area(a: Any, b: Any, ends: tuple[Any, Any, Any]) -> Any:
+        left, right = weighted((3 * a + b) / 4), weighted((a + 3 * b) / 4)
+        coarse = (ends[0] + 4 * ends[1] + ends[2]) * (b - a) / 6
+        fine = (ends[0] + 4 * left + 2 * ends[1] + 4 * right + ends[2]) * (b - a) / 12
+        if abs(fine - coarse) < _TOLERANCE:
+            return fine + (fine - coarse) / 15
+        return area(a, (a + b) / 2, (ends[0], left, ends[1])) + area(
+            (a + b) / 2, b, (ends[1], right, ends[2])
+        )
+
+    starts = map(mp.mpf, range(-_REACH if normal else 0, _REACH))
+    if max(abs(weighted(mp.mpf(g))) for g in (-_REACH, _REACH)) > _TOLERANCE:
+        raise CannotTell
+    return Inexact(
+        sum(area(a, a + 1, (weighted(a), weighted(a + 0.5), weighted(a + 1))) for a in starts),
+        10 * _TOLERANCE,
+    )
 
 
 def _whole_moment(n: int) -> int:

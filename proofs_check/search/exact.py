@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
+from math import prod
 from random import Random
 from typing import Any
 
@@ -12,6 +13,7 @@ from flint import arb, ctx, fmpq, fmpq_poly
 
 from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import Evaluator, Frame
+from proofs_check.core.evaluation.identities import expanded
 from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, ball_of, real_root
 from proofs_check.search.folding import filled, fold, in_order
 from proofs_check.search.plan import Plan, Step
@@ -65,6 +67,19 @@ def rounded(x: Fraction, digits: int) -> Fraction:
     return simplest(x - abs(x) / 10**digits, x + abs(x) / 10**digits)
 
 
+def _as_surds(x: Number) -> Term | None:
+    """A short sum of rational multiples of square roots, if `x` is one."""
+    terms = expanded(x)
+    if terms is None or len(terms) > 40:
+        return None
+    if any(atom[0] != "prime" or k != Fraction(1, 2) for monomial in terms for atom, k in monomial):
+        return None
+    surds = sorted((prod(atom[1] for atom, _ in monomial), c) for monomial, c in terms.items())
+    return fold(
+        "add", *(fold("div", fold("mul", c.numerator, fold("sqrt", n)), c.denominator) for n, c in surds)
+    )
+
+
 class Assignment:
     """Exact values for a plan's cells: those suggested where they will do, else the nearest that are found.
 
@@ -100,6 +115,8 @@ class Assignment:
             return TRUE if found else FALSE
         if isinstance(found, fmpq):
             return number(fraction(found))
+        if (plain := _as_surds(found)) is not None:
+            return plain
         closed = filled(term, {cell: x for cell in term.free if isinstance(x := self.values.get(cell), Term)})
         lengths: dict[Term, int] = {}
         for node in in_order([closed]):
@@ -161,6 +178,8 @@ class Assignment:
                 )
             )
         yield from (value for _, value in found if value)
+        if step.determined:
+            yield suggested  # Where the solution is 0/0, any value may do.
 
     def _around(self, edges: list[Fraction], start: Fraction, cell: Term) -> list[Fraction]:
         """Simple numbers on each side of each edge."""

@@ -54,6 +54,8 @@ def fold(op: str, *operands: Operand) -> Term:
         return args[0]
     if op in RELATIONS and args[0] is args[1]:
         return TRUE if op in ("le", "ge", "eq") else FALSE
+    if op == "div" and args[0].op == "neg":
+        return fold("neg", fold("div", args[0].args[0], args[1]))
     if op == "pow" and args[1].op == "number":
         if args[1] in (ZERO, ONE):
             return args[0] if args[1] is ONE else ONE
@@ -78,6 +80,8 @@ def _combined(op: str, args: list[Term]) -> Term:
             rest.append(arg)
     if not rest or (op == "mul" and not constant):
         return number(constant)
+    if op == "mul" and constant < 0:
+        return fold("neg", _combined(op, [number(-constant), *rest]))
     if constant != unit:
         rest.insert(0, number(constant))
     return rest[0] if len(rest) == 1 else make(op, *rest)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,10 +11,12 @@ from random import Random
 from typing import TypeAlias
 
 import numpy as np
+from flint import arb
 
 from proofs_check.budget import Budget
 from proofs_check.core.domains import necessary
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
+from proofs_check.core.evaluation.scalars import bounds, decide
 from proofs_check.core.sequent import Sequent
 from proofs_check.core.witness import Refutation, opened
 from proofs_check.search.evidence import Evidence
@@ -22,7 +25,7 @@ from proofs_check.search.folding import fold, minus
 from proofs_check.search.grounding import Grounding
 from proofs_check.search.layout import Layout, Shape, TooLarge
 from proofs_check.search.plan import Plan
-from proofs_check.search.population import FEASIBLE, Population
+from proofs_check.search.population import Population
 from proofs_check.search.screen import TIE, as_float
 from proofs_check.search.shapes import Shapes
 from proofs_check.search.shrinking import Shrinker
@@ -74,6 +77,28 @@ class Problem:
     layout: Layout
 
 
+def _beside(limit: arb, strict: bool) -> arb:
+    """Just above a strict lower limit."""
+    if not strict or not limit.is_finite():
+        return limit
+    return (limit + (abs(limit) * 2.0**-50 if limit != 0 else arb(2) ** -100_000)).mid()
+
+
+def _doubtful(domain: Term, hypotheses: list[Term]) -> list[Term]:
+    """The conditions that do not plainly follow from the hypotheses' bounds on single cells."""
+    box = dict.fromkeys(domain.free, (arb.neg_inf(), arb.pos_inf()))
+    for formula in hypotheses:
+        if formula.op not in ("lt", "le", "gt", "ge"):
+            continue
+        below, above = formula.args if formula.op in ("lt", "le") else formula.args[::-1]
+        strict = formula.op in ("lt", "gt")
+        if above in box and (limit := bounds(below, box)):
+            box[above] = max(box[above][0], _beside(limit[0], strict)), box[above][1]
+        if below in box and (limit := bounds(above, box)):
+            box[below] = box[below][0], min(box[below][1], -_beside(-limit[1], strict))
+    return [part for part in conjuncts(domain) if part not in hypotheses and not decide(part, box)]
+
+
 class Hunt:
     def __init__(self, sequent: Sequent) -> None:
         self._sequent, self._random = opened(sequent), Random(0)
@@ -82,6 +107,7 @@ class Hunt:
         self._evidence = Evidence(self._sequent, self._shapes.sizes)
         self._domain = necessary(self._sequent.goal)
         self._groundings: dict[Shape, Grounding | None] = {}
+        self._turns = itertools.count()
         self._tried: set[object] = set()
         self._refutation: Refutation | None = None
         self._budget, self._finished, self._work = Budget(0), False, self._rounds()
@@ -105,14 +131,14 @@ class Hunt:
             yield from self._weigh(Point({}))
             return
         for effort in range(ROUNDS):
+            for point in self._shapes.long_points(effort):
+                yield from self._weigh(point)
             for shape in self._shapes.for_round(effort):
                 try:
                     yield from self._attack(shape, effort)
                 except (TooLarge, RecursionError):
                     self._groundings[shape] = None
                 yield
-            for point in self._shapes.long_points(effort):
-                yield from self._weigh(point)
 
     def _attack(self, shape: Shape, effort: int) -> Work:
         if shape not in self._groundings:
@@ -121,7 +147,7 @@ class Hunt:
         if grounding is None or FALSE in grounding.hypotheses:
             return
         layout, goal, hypotheses = grounding.layout, self._sequent.goal, list(grounding.hypotheses)
-        outside = fold("not", grounding.formula(self._domain))
+        outside = fold("not", fold("and", *_doubtful(grounding.formula(self._domain), hypotheses)))
         premises = []
         while goal.op == "implies":
             premises.append(grounding.formula(goal.args[0]))
@@ -142,6 +168,14 @@ class Hunt:
         for target in targets or [FALSE]:
             plan = Plan(layout.cells, [*hypotheses, *premises], target, self._random, varied=effort > 0)
             yield from self._pursue(Problem(plan, layout), effort, share)
+            if effort < 2 and sum(formula.op == "eq" for formula in plan.required) > 1:
+                # Equations that overlap are often met by 0 and 1, where solving them divides by 0.
+                plan = Plan(layout.cells, plan.required, target, self._random, solving=False)
+                population = Population(plan, layout.cells, [], effort)
+                if not population.opaque:
+                    population.start(4096, 8, small=True)
+                    for column in population.nearest(2):
+                        yield from self._round_off(Problem(plan, layout), population.values[:, column], (2,))
 
     def _pursue(self, problem: Problem, effort: int, share: float) -> Work:
         plan, suggestions = problem.plan, self._suggestions
@@ -149,15 +183,10 @@ class Hunt:
         population = Population(plan, problem.layout.cells, constants, self._random.getrandbits(32))
         weight = 1 + population.cost / 300 + 2 * population.opaque
         count = max(1, round((8, 24, 50, 80, 120, 160)[effort] * share / weight))
-        for k in range(count):
-            draw = (
-                suggestions.any
-                if k % 3 == 2 or (effort and k % 3)
-                else suggestions.moderate
-                if k % 3
-                else suggestions.small
+        for _ in range(count):
+            yield from self._realise(
+                problem, suggestions.for_cells(plan.cells, next(self._turns)), self._random
             )
-            yield from self._realise(problem, {cell: draw(cell) for cell in plan.cells}, self._random)
         if plan.target is FALSE and self._evidence.admitted:
             return
         yield from self._climb(problem, population, effort, share)
@@ -185,13 +214,10 @@ class Hunt:
             if population.scores[best] > 10 * TIE:
                 population.discard(best)
             yield
-        # Floats cannot tell a tie from a narrow miss.
-        ranked = [k for k in np.argsort(-population.scores, kind="stable") if population.scores[k] > FEASIBLE]
-        close = [k for k in ranked if population.scores[k] > -1e-5]
-        chosen = self._random.sample(close, min(len(close), round(4 * effort * share)))
-        for column in [*ranked[:1], *chosen]:
+        chosen = population.nearest(round(4 * effort * share))
+        for column in chosen:
             yield from self._round_off(problem, population.values[:, column], (2, 4, 15) if effort else (3,))
-        for column in chosen[:3] if len(problem.plan.cells) <= 4 and effort > 1 else ():
+        for column in chosen[1:4] if len(problem.plan.cells) <= 4 and effort > 1 else ():
             yield from self._polish(problem, population.values[:, column])
 
     def _round_off(self, problem: Problem, column: Iterator[float], precisions: tuple[int, ...]) -> Work:

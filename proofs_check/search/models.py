@@ -19,7 +19,7 @@ from proofs_check.terms.tree import RELATIONS, Term
 _MAX_DEGREE = 10
 _MAX_BITS = 400
 _MAX_NODES = 400
-_RESOURCES = 400_000
+_RESOURCES = 150_000
 
 
 def find_model(cells: Sequence[Term], formulas: Sequence[Term], seconds: float) -> dict[Term, Value] | None:
@@ -30,7 +30,7 @@ def find_model(cells: Sequence[Term], formulas: Sequence[Term], seconds: float) 
     for node in nodes:
         translation.add(node)
     solver = z3.Solver(ctx=translation.context)
-    solver.set(rlimit=_RESOURCES, timeout=max(20, int(2000 * seconds)))
+    solver.set(rlimit=_RESOURCES, timeout=int(2000 * seconds))
     solver.add(*translation.conditions, *(translation.known[formula] for formula in formulas))
     if solver.check() != z3.sat:
         return None

@@ -72,6 +72,7 @@ class Plan:
         *,
         early: Collection[Term] = (),
         varied: bool = False,
+        solving: bool = True,
     ) -> None:
         self.target, self._random, self._varied, self._early = target, random, varied, early
         self._open = list(dict.fromkeys(part for formula in hypotheses for part in self._decided(formula)))
@@ -79,6 +80,8 @@ class Plan:
         self._wanted = [part for part in (target.args if target.op == "or" else [target])]
         self.required = list(self._open)
         self.steps: list[Step] = []
+        if not solving:
+            self.steps, self._left = [Step(cell, TRUE, None, ()) for cell in reversed(self._left)], []
         while self._left:
             self._take(self._by_equation() or self._by_inequalities())
         self.steps.reverse()

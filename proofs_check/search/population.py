@@ -15,6 +15,7 @@ from proofs_check.terms.tree import RELATIONS, Term
 #: Scores below this belong to candidates that miss a hypothesis.
 FEASIBLE = -2.0
 _UNDEFINED = -1.5
+_CLOSE = -1e-5
 _SIMPLE = np.array([0, 0, 1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 3, -3, 0.25, 4, 0.1, 10, 1.5, 5, -10, 0.75, 100])
 
 
@@ -42,14 +43,17 @@ class Population:
         self.opaque = sum(map(is_opaque, nodes))
         self.values = self.scores = self._steps = self._absolute = np.empty(0)
 
-    def start(self, drawn: int, kept: int) -> None:
+    def start(self, drawn: int, kept: int, *, small: bool = False) -> None:
+        """With `small`, every value is one of a few small integers."""
         with np.errstate(all="ignore"):
             self._absolute = np.zeros(drawn, dtype=bool)
-            values = self._draw(drawn)
+            shape = len(self.plan.cells), drawn
+            values = self._random.choice([0.0, 0, 0, 1, 1, -1, 2], shape) if small else self._draw(drawn)
             scores = self._score(values)
             # The best may all sit where the claim is merely tight, so others are kept too.
             feasible_first = np.argsort(scores < _UNDEFINED + 0.1, kind="stable")
-            chosen = np.concatenate([np.argsort(-scores, kind="stable")[: kept // 3], feasible_first])
+            best_first = np.lexsort((np.abs(values).max(axis=0), -np.minimum(scores, 0)))
+            chosen = np.concatenate([best_first[: kept // 3], feasible_first])
             chosen = chosen[np.sort(np.unique(chosen, return_index=True)[1])][:kept]
             self.values, self.scores = values[:, chosen], scores[chosen]
         self._steps = np.full(len(chosen), 0.5)
@@ -78,6 +82,16 @@ class Population:
             self._steps = np.clip(self._steps * np.where(better, 1.6, 0.87), 1e-13, 3)
             self.values[:, better], self.scores[better] = trial[:, better], scores[better]
 
+    def nearest(self, count: int) -> list[int]:
+        """The best candidate; then those that floats cannot tell from a hit, the least extreme first."""
+        with np.errstate(all="ignore"):
+            extremity = np.abs(np.log(np.where(self.values == 0, 1, np.abs(self.values)))).sum(axis=0)
+        close = np.flatnonzero(self.scores > _CLOSE)
+        close = close[np.argsort((extremity + 1000 * (self.scores <= 0))[close], kind="stable")]
+        others = self._random.permutation(close[count // 2 + 1 :])
+        best = [self.scores.argmax()] if self.scores.max() > FEASIBLE else []
+        return list(dict.fromkeys(map(int, [*best, *close[: count // 2 + 1], *others[: count // 2]])))
+
     def discard(self, column: int) -> None:
         self.scores[column], self._steps[column] = -np.inf, 1.0
 
@@ -96,12 +110,13 @@ class Population:
                 values[rows] = np.where(patterned, scale * self._patterns(places, count), values[rows])
         if len(cells) > 1:
             # Inequalities are often tight, and so easily broken, near the diagonal.
-            nudge = 1 + random.normal(size=values.shape) * random.choice([0, 1e-3, 0.1], count)
-            copied = (random.random(count) < 0.15) & (random.random(values.shape) < 0.8)
-            values = np.where(copied, values[0] * nudge, values)
+            nudge = 1 + random.normal(size=values.shape) * random.choice([0, 1e-4, 1e-3, 0.01, 0.1], count)
+            copied = (random.random(count) < 0.25) & (random.random(values.shape) < 0.85)
+            centre = np.where(random.random(count) < 0.5, values[0], random.choice(_SIMPLE, count))
+            values = np.where(copied, centre * nudge, values)
         if self._whole.any():
             counted = np.arange(count) % 2 == 0
-            row = random.choice(np.flatnonzero(self._whole))
+            row = np.flatnonzero(self._whole)[0]
             values[row] = np.where(
                 counted, np.arange(count) // 2 // (1 if len(cells) == 1 else 4), values[row]
             )

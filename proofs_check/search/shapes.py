@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from random import Random
 
 from proofs_check.budget import Budget
 from proofs_check.core.sequent import Sequent
 from proofs_check.search.exact import Assignment
+from proofs_check.search.folding import filled, fold
 from proofs_check.search.grounding import Grounding, size_variables
 from proofs_check.search.layout import Shape, TooLarge
 from proofs_check.search.plan import Plan
@@ -26,7 +28,8 @@ _SIZES = (
     (2, 3, 5, 100),
 )
 _OUTCOMES = ((2, 3, 1), (2, 3, 4), (2, 3, 4), (3, 2, 6), (2, 3, 4), (3, 4, 8))
-_LONG = ((), (10, 40), (24, 130), (64, 400), (1500,), (20_000,))
+_LONGEST_VECTOR = 1500
+_LONG = ((), (12, 40), (130,), (24, 64, 400), (1500, 5000), (20_000,))
 
 
 class Shapes:
@@ -60,6 +63,7 @@ class Shapes:
             plan = Plan(self._scalars, self._conditions, TRUE, random, early=self.sizes, varied=attempt > 2)
             suggested = {x: self._suggestions.small(x, 6 + 2 * attempt) for x in self._scalars}
             whole = [x for x in self.sizes if x.is_integer]
+            suggested |= {x: self._suggestions.any(x) for x in self.sizes if size > 2 or not uniform}
             suggested |= {
                 x: number(size if uniform else random.randint(min(size, 1), max(size, 1) + attempt // 2))
                 for x in whole
@@ -90,17 +94,36 @@ class Shapes:
                     yield shape
 
     def long_points(self, effort: int) -> Iterator[Point]:
-        """Sizes too large to write out, with sequences that follow a formula."""
+        """Sizes too large to write out, with sequences and vectors that follow a formula."""
         others = [
             x for x in self._variables if x not in self._scalars and x.sort.law not in ("normal", "sphere")
         ]
-        if not self.sizes or any(
-            x.sort.kind != "sequence" or x.sort.result != REAL or x.random for x in others
-        ):
+        if not self.sizes or not all(self._can_follow_a_formula(x) for x in others):
             return
         for size in _LONG[effort]:
-            count = len(PATTERNS) if size < 500 else 3 if size < 5000 else 1
-            for k in range(count if others else min(count, 2)):
+            count = len(PATTERNS) if size < 100 else 4 if size < 1000 else 2
+            for k in range(count if others else 1 + (len(self._scalars) > 1)):
                 if values := self._scalar_values(size, uniform=k % 2 == 0):
                     patterns = [PATTERNS[k], *self._random.choices(PATTERNS[: k + 2], k=len(others))]
-                    yield Point(values | {x: sequence(number(1), patterns[j]) for j, x in enumerate(others)})
+                    # Equal entries are also scaled to have sum 1, and norm 1.
+                    for scale in (1, Fraction(1, size), fold("div", 1, fold("sqrt", size)))[
+                        : 3 if others and not k else 1
+                    ]:
+                        formulas = [sequence(fold("mul", scale), pattern) for pattern in patterns]
+                        yield Point(
+                            values
+                            | {x: _following(x, f, values) for x, f in zip(others, formulas, strict=False)}
+                        )
+
+    def _can_follow_a_formula(self, x: Term) -> bool:
+        if x.sort.kind == "vector":
+            return not x.random and x.shape[0] in self.sizes
+        return not x.random and x.sort.kind == "sequence" and x.sort.result == REAL
+
+
+def _following(variable: Term, formula: Term, values: dict[Term, Value]) -> Value:
+    size = values[variable.shape[0]] if variable.shape else None
+    if not isinstance(size, Term):
+        return formula
+    places = range(1, min(int(size.value), _LONGEST_VECTOR) + 1)
+    return tuple(filled(formula.args[0], {formula.bound[0]: number(k)}) for k in places)

@@ -19,6 +19,8 @@ from proofs_check.terms.tree import Term
 
 _SECONDS = 0.5
 _MAX_TRIALS = 160
+# A simpler value for one variable may lengthen a little those that follow from it.
+_SLACK = 1
 _PRECISIONS = (96, 384, 2048)
 
 
@@ -30,9 +32,9 @@ class Shrinker:
     def _done(self) -> bool:
         return self._budget.spent or len(self._tried) > _MAX_TRIALS
 
-    def _accepts(self, point: Point, *, slack: int = 0) -> bool:
+    def _accepts(self, point: Point) -> bool:
         text = str(point)
-        if self._done or text in self._tried or len(text) > len(str(self.best.point)) + slack:
+        if self._done or text in self._tried or len(text) > len(str(self.best.point)) + _SLACK:
             return False
         self._tried.add(text)
         found = certify(self.best.sequent, point, budget=self._budget, precisions=_PRECISIONS)
@@ -99,13 +101,15 @@ class Shrinker:
             self._accepts(self._with(variable, _tidied(value)))
 
     def _lower(self, high: int, point_at: Callable[[int], Point]) -> None:
+        """Bisection, which among large numbers keeps to round ones."""
         low = 0
-        while high - low > max(1, high // 10**4) and not self._done:
+        while high - low > max(1, high // 8 if high > 10**4 else 0) and not self._done:
             middle = (
                 (low + high) // 2
                 if high < 8 * (low + 8)
                 else 1 << (low.bit_length() + high.bit_length()) // 2
             )
+            middle = int(rounded(Fraction(middle), 2)) if middle > 10**4 else middle
             low, high = (low, middle) if self._accepts(point_at(middle)) else (middle, high)
 
     def _with(self, variable: Term, value: Value) -> Point:

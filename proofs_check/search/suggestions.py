@@ -22,6 +22,7 @@ _SMALL = [
     Fraction(text) for text in ("0", "1", "1", "-1", "2", "1/2", "-1/2", "-2", "3", "1/3", "1/4", "4", "3/2")
 ]
 _SMALL += [Fraction(text) for text in ("1/10", "3/4", "5", "10", "-3", "9/10", "-10")]
+_CENTRES = (Fraction(0), Fraction(1), Fraction(1, 2))
 _EXPONENTS = (2, 3, 4, 6, 9, 12, 16, 20, 30, 45, 70, 120, 400)
 _T = var("t", INTEGER)
 #: Sequences that are extreme for many inequalities, as terms in t.
@@ -60,6 +61,21 @@ class Suggestions:
                 continue
             if value and bits(value) < 8_000:
                 self.constants[number(value) if isinstance(found, fmpq) else node] = value
+
+    def for_cells(self, cells: Iterable[Term], turn: int) -> dict[Term, Term]:
+        """Successive turns go through the manners of drawing."""
+        manner = (self.small, self.moderate, self.any, None, self.any, self.small, self.any)[turn % 7]
+        if manner:
+            return {cell: manner(cell) for cell in cells}
+        # A wrong constant shows just beside the point at which the right one is tight.
+        random = self._random
+        centre, step = random.choice(_CENTRES), Fraction(1, 10 ** random.choice([2, 4, 6, 12, 30]))
+        return {
+            cell: self.small(cell)
+            if cell.is_integer or random.random() < 0.15
+            else number(centre + step * random.choice([0, 1, -1, 2]))
+            for cell in cells
+        }
 
     def small(self, cell: Term, reach: int = len(_SMALL)) -> Term:
         return self._fitted(cell, self._random.choice(_SMALL[:reach]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -69,10 +70,12 @@ class Point:
 
 def show_value(value: Value) -> str:
     if isinstance(value, Term):
-        return str(value)
+        return _show_number(value.value) if value.op == "number" else str(value)
     if isinstance(value, Root):
-        terms = [f"{c}*x**{k}" if k else str(c) for k, c in enumerate(value.coefficients) if c]
-        return f"CRootOf({' + '.join(reversed(terms)).replace('+ -', '- ')}, {value.index})"
+        powers = ["", "*x", *(f"*x**{k}" for k in range(2, len(value.coefficients)))]
+        terms = [f" + {c}{power}" for c, power in zip(value.coefficients, powers, strict=False) if c]
+        polynomial = "".join(reversed(terms)).replace("+ -", "- ").replace(" 1*", " ").removeprefix(" +")
+        return f"CRootOf({polynomial.strip()}, {value.index})"
     if isinstance(value, Table):
         rows = [
             f"{show_value(key[0] if len(key) == 1 else key)}: {show_value(entry)}"
@@ -80,6 +83,20 @@ def show_value(value: Value) -> str:
         ]
         return "{" + ", ".join([*rows, f"{'else' if rows else 'always'}: {show_value(value.default)}"]) + "}"
     return f"[{', '.join(map(show_value, value.values if isinstance(value, Outcomes) else value))}]"
+
+
+def _show_number(value: Fraction) -> str:
+    """A long run of zeros is written as a power of ten."""
+    parts = []
+    for whole in (abs(value.numerator), value.denominator):
+        digits = format(Decimal(whole), "f")  # `str` refuses very long integers.
+        lead = digits.rstrip("0")
+        zeros = len(digits) - len(lead)
+        parts.append(digits if zeros < 7 else f"10**{zeros}" if lead == "1" else f"{lead}*10**{zeros}")
+    above, below = parts
+    return (
+        "-" * (value < 0) + above + ("" if below == "1" else f"/({below})" if "*10" in below else f"/{below}")
+    )
 
 
 def _write(value: Value, table: TermTable) -> Any:

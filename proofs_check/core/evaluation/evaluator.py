@@ -15,8 +15,18 @@ from flint import ctx, fmpq
 
 from proofs_check.budget import Budget
 from proofs_check.core.domains import sufficient
+from proofs_check.core.evaluation import quadrature
 from proofs_check.core.evaluation.gaussian import Divergent, Region, regions
-from proofs_check.core.evaluation.numbers import ONE, ZERO, Imprecise, Number, Undecided, Undefined, sign
+from proofs_check.core.evaluation.numbers import (
+    ONE,
+    ZERO,
+    Imprecise,
+    Number,
+    Undecided,
+    Undefined,
+    ball_of,
+    sign,
+)
 from proofs_check.core.evaluation.operations import (
     ENTRYWISE,
     HOLDS_AT,
@@ -33,7 +43,7 @@ from proofs_check.core.evaluation.variables import Lookup, Variables
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import constant_value
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import NAMED, Term
+from proofs_check.terms.tree import NAMED, Term, subterms
 
 MAX_STEPS = 2_000_000
 MAX_RANGE = 200_000
@@ -52,6 +62,24 @@ def refined(attempt: Callable[[], _Result], precisions: Iterable[int] = PRECISIO
         except RecursionError:
             break
     raise Undecided
+
+
+def _constants_beside(body: Term, source: Term) -> set[Term] | None:
+    """The largest parts of `body` that are not random, if all its randomness is in `source`."""
+    constants, seen, stack = set(), {source}, [body]
+    while stack:
+        if (part := stack.pop()) in seen:
+            continue
+        seen.add(part)
+        if part.bound and part.random or part.shape or part.sort.result or (part.op == "var" and part.random):
+            return None
+        if part.random or part.op in (*HOLDS_AT, "and", "or", "not"):
+            stack += part.args
+        elif part.sort.is_scalar:
+            constants.add(part)
+        else:
+            return None
+    return constants
 
 
 class Frame:
@@ -253,6 +281,28 @@ class Evaluator:
                 yield probability, region, inner
 
     def _expectation(self, term: Term, frame: Frame) -> Any:
+        try:
+            return self._by_moments(term, frame)
+        except Undecided as undecided:
+            if isinstance(undecided, Imprecise) or term.shape:
+                raise
+        return self._by_quadrature(expand(term.args[0]), frame)
+
+    def _by_quadrature(self, body: Term, frame: Frame) -> Number:
+        """For a body that is random only through one of its parts."""
+        for source in reversed([part for part in subterms(body) if part.random and part.sort.is_scalar]):
+            if (constants := _constants_beside(body, source)) is None:
+                continue
+            (_, region, inner), *others = self.outcomes(source, frame)
+            if not others and (law := quadrature.Law.of(self.value(source, inner), region)):
+                try:
+                    balls = {part: ball_of(self.value(part, frame)) for part in constants}
+                except Undefined:
+                    break  # It may stand in a case that is never reached.
+                return quadrature.expectation(body, source, law, balls)
+        raise Undecided
+
+    def _by_moments(self, term: Term, frame: Frame) -> Any:
         body, mean = term.args[0], ZERO
         for probability, region, inner in self.outcomes(body, frame):
             try:

@@ -157,20 +157,22 @@ class Region:
 
 def regions(level: int, evaluate: Callable[[Region], _Result]) -> Iterator[tuple[Region, _Result]]:
     """A partition of the space, up to probability 0, with what `evaluate` gives on each part."""
-    pending = [Region(level)]
-    for _ in range(MAX_REGIONS):
-        region = pending.pop()
+    pending, doubt = [Region(level)], None
+    for count, region in enumerate(pending):
+        if count > MAX_REGIONS:
+            raise Undecided
         try:
             result = evaluate(region)
         except _Cut as cut:
             if cut.whole is not region:
                 raise
             pending += cut.parts
-            continue
-        yield region, result
-        if not pending:
-            return
-    raise Undecided
+        except Undecided as undecided:
+            doubt = undecided  # Another part may yet show that the whole is undefined.
+        else:
+            yield region, result
+    if doubt:
+        raise doubt
 
 
 def _moment(order: int, mean: Number, variance: Number, limits: Range) -> Number:

@@ -38,6 +38,13 @@ def is_zero(number: Any) -> bool:
         return False
 
 
+def expanded(number: Any) -> Sum | None:
+    try:
+        return _Expansion().of(number)
+    except (_TooLarge, RecursionError):
+        return None
+
+
 def _constant(value: Fraction | int) -> Sum:
     return {_UNIT: Fraction(value)} if value else {}
 
@@ -93,7 +100,7 @@ class _Expansion:
 
     def _expand(self, op: str, operands: tuple[Any, ...]) -> Sum:
         self._spend(1)
-        if op in ("pi", "root", "large"):
+        if op in ("pi", "root", "opaque"):
             return _atom(op, *operands)
         first, last = self.of(operands[0]), self.of(operands[-1])
         if op in ("add", "mul"):

@@ -131,7 +131,7 @@ def ball_of(x: Number) -> arb:
 
 
 def bounded(x: Number) -> Number:
-    return Real(arb(x), "large", x) if isinstance(x, fmpq) and x.height_bits() > MAX_BITS else x
+    return Real(arb(x), "opaque", x) if isinstance(x, fmpq) and x.height_bits() > MAX_BITS else x
 
 
 def pi() -> Number:

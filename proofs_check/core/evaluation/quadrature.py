@@ -1,0 +1,173 @@
+"""Rigorous expectations of a function of one normal or chi-square quantity, where there is no closed form.
+
+Arb integrates up to a radius. Beyond it, the integrand is bounded by an exponential.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from math import prod
+
+from flint import acb, arb, ctx
+
+from proofs_check.core.evaluation.gaussian import Region
+from proofs_check.core.evaluation.numbers import ZERO, Number, Real, Undecided, ball_of, sign
+from proofs_check.core.evaluation.scalars import bounds
+from proofs_check.terms.tree import RELATIONS, Term
+
+MAX_EVALUATIONS = 4_000
+MAX_RADIUS = 400
+_TOLERANCE_BITS = 40
+_NAN = acb(arb.nan(), arb.nan())
+# These have no branch cuts, and Arb returns no finite ball at a pole.
+_MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc")
+
+
+@dataclass(frozen=True)
+class Law:
+    """offset + scale * g for a standard normal g; or offset + scale * r^2, r being the length of `freedom` such."""
+
+    offset: arb
+    scale: arb
+    freedom: int = 0
+
+    @staticmethod
+    def of(x: Number, region: Region) -> Law | None:
+        terms = region.terms_of(x)
+        if region.ranges or region.spheres or any(exponent for _, exponent in terms):
+            return None
+        parts = {monomial: c for (monomial, _), c in terms.items()}
+        offset = ball_of(parts.pop((), ZERO))
+        if all(len(monomial) == 1 for monomial in parts):
+            variance = sum((c * c * region.variances[k] for (k,), c in parts.items()), ZERO)
+            return Law(offset, ball_of(variance).sqrt())
+        if any(len(monomial) != 2 or monomial[0] != monomial[1] for monomial in parts):
+            return None
+        first, *others = (c * region.variances[k] for (k, _), c in parts.items())
+        return (
+            None if any(sign(other - first) for other in others) else Law(offset, ball_of(first), len(parts))
+        )
+
+    def at(self, g: acb) -> acb:
+        return self.offset + self.scale * (g * g if self.freedom else g)
+
+    @property
+    def normaliser(self) -> arb:
+        half = arb(self.freedom) / 2
+        return 2 ** (half - 1) * half.gamma() if self.freedom else (2 * arb.pi()).sqrt()
+
+
+def expectation(body: Term, source: Term, law: Law, constants: Mapping[Term, arb]) -> Number:
+    """`body` is a function of `source`, which has this law, and of the constants."""
+    ends = {term: (ball, ball) for term, ball in constants.items()}
+    positive = bool(law.freedom) and law.scale > 0
+    whole_line = ends | {source: (law.offset if positive else arb.neg_inf(), arb.pos_inf())}
+
+    def largest(term: Term, least: bool = False) -> arb:
+        if (found := bounds(term, whole_line)) is None:
+            raise Undecided
+        low, high = found
+        return (low if low > 0 else -high if high < 0 else arb(0)) if least else max(abs(low), abs(high))
+
+    size, degree, rate = _growth(body, source, law, largest)
+    weight = max(law.freedom - 1, 0)
+    # As 1 + |g| <= exp |g|, the integrand is at most size * exp(rate |g| - g^2 / 2) / normaliser.
+    rate += degree + weight
+    if not (size.is_finite() and 2 * rate + 12 < MAX_RADIUS):
+        raise Undecided
+    radius = (2 * rate + 12).upper().ceil().mid()
+    tails = size * (rate * rate / 2).exp() * (2 * arb.pi()).sqrt() * ((radius - rate) / arb(2).sqrt()).erfc()
+
+    def integrand(g: acb, analytic: bool) -> acb:
+        density = (-g * g / 2).exp() * prod([g] * weight) / law.normaliser
+        if analytic or not g.imag.is_zero():
+            known = {term: acb(ball) for term, ball in constants.items()}
+            return _continued(body, known | {source: law.at(g)}) * density
+        x = law.at(g).real
+        low = max(x.lower(), law.offset.lower()) if positive else x.lower()
+        found = bounds(body, ends | {source: (low, x.upper())})
+        return found[0].union(found[1]) * density if found else _NAN
+
+    tolerance = arb(2) ** -_TOLERANCE_BITS
+    with ctx.workprec(2 * _TOLERANCE_BITS):
+        start = 0 if law.freedom else -radius
+        inner = acb.integral(integrand, start, radius, tolerance, tolerance, eval_limit=MAX_EVALUATIONS)
+    return Real(inner.real + arb(0, (tails / law.normaliser).upper()), "opaque", object())
+
+
+def _growth(term: Term, source: Term, law: Law, largest: Callable[..., arb]) -> tuple[arb, arb, arb]:
+    """C, k and c such that |term| <= C (1 + |g|)^k exp(c |g|). The term is defined everywhere."""
+    op, none = term.op, arb(0)
+    if term is source:
+        return abs(law.offset) + abs(law.scale), arb(2 if law.freedom else 1), none
+    if (bound := largest(term)).is_finite():
+        return bound, none, none
+    parts = [_growth(arg, source, law, largest) for arg in term.args[op == "if" :]]
+    sizes, degrees, rates = ([x.upper() for x in column] for column in zip(*parts, strict=True))
+    if op in ("add", "neg", "Abs", "Min", "Max", "if", "asinh", "floor", "ceiling"):
+        return sum(sizes, arb(op in ("floor", "ceiling"))), max(degrees), max(rates)
+    if op == "mul":
+        return prod(sizes, start=arb(1)), sum(degrees, none), sum(rates, none)
+    if op == "div":
+        return sizes[0] / largest(term.args[1], least=True), degrees[0], rates[0]
+    if op == "log":
+        return sizes[0] + abs(largest(term.args[0], least=True).log()), degrees[0], rates[0]
+    if op == "sqrt" or (op == "pow" and term.args[1].op == "number" and term.args[1].value > 0):
+        exponent = arb(0.5) if op == "sqrt" else largest(term.args[1])
+        return (sizes[0] + 1) ** exponent, degrees[0] * exponent, rates[0] * exponent
+    if op in ("exp", "sinh", "cosh") and degrees[0] <= 1 and rates[0] == 0:
+        return sizes[0].exp(), none, sizes[0]
+    raise Undecided
+
+
+def _continued(term: Term, known: dict[Term, acb]) -> acb:
+    """The analytic continuation over a complex ball that meets the real line, or no finite ball."""
+    if term not in known:
+        known[term] = _continuation(term, known)
+    return known[term]
+
+
+def _continuation(term: Term, known: dict[Term, acb]) -> acb:
+    op = term.op
+    if op == "if":
+        chosen = _constant_truth(term.args[0], known)
+        return _NAN if chosen is None else _continued(term.args[1 if chosen else 2], known)
+    args = [_continued(arg, known) for arg in term.args]
+    x, y = args[0], args[-1]
+    if not all(arg.is_finite() for arg in args):
+        return _NAN
+    if op in ("add", "mul", "neg", "div"):
+        return (
+            sum(args[1:], x)
+            if op == "add"
+            else prod(args[1:], start=x)
+            if op == "mul"
+            else -x
+            if op == "neg"
+            else x / y
+        )
+    if op in _MEROMORPHIC or (op in ("atan", "asinh") and abs(x.imag) < 1):
+        return acb(getattr(x, op)())
+    if op in ("sqrt", "log", "pow"):
+        return x.pow(y, analytic=True) if op == "pow" else acb(getattr(x, op)(analytic=True))
+    if op in ("Abs", "Max", "Min"):
+
+        def chosen_of(a: acb, b: acb) -> acb:
+            gap = (b - a if op == "Min" else a - b).real
+            return a if gap > 0 else b if gap < 0 else _NAN
+
+        return reduce(chosen_of, [x, -x] if op == "Abs" else args)
+    return _NAN
+
+
+def _constant_truth(formula: Term, known: dict[Term, acb]) -> bool | None:
+    if formula.op in RELATIONS:
+        left, right = (_continued(side, known).real for side in formula.args)
+        holds = ("lt", "le", "ne") if left < right else ("gt", "ge", "ne")
+        return formula.op in holds if left < right or left > right else None
+    truths = [_constant_truth(part, known) for part in formula.args]
+    if None in truths or formula.op not in ("and", "or", "not"):
+        return None
+    return all(truths) if formula.op == "and" else any(truths) == (formula.op == "or")
