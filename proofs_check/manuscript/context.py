@@ -129,7 +129,7 @@ class Context:
     ) -> bool:
         """False if a symbol in it has been given another meaning since."""
         names = _spoken_of(node)
-        for name in sorted(key for name in names for key in (name, name + "_") if key in earlier):
+        for name in sorted(key for base in names for key in (base, base + "_") if key in earlier):
             old, new = earlier[name], meanings[name]
             retyped = (
                 isinstance(old, Declaration)

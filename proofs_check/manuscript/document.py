@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from proofs_check.errors import InputError
+from proofs_check.manuscript.clauses import rows_of
 from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.names import declared_name
@@ -19,7 +20,7 @@ from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.source.expansion import Expander
 from proofs_check.manuscript.source.outline import Display, Event, Mark, outline
 from proofs_check.manuscript.source.project import Project, Unavailable
-from proofs_check.manuscript.steps import Step, rows_of, steps_of
+from proofs_check.manuscript.steps import Step, steps_of
 from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled, tokenize
 
 SIDE_SUFFIX = ".checks"

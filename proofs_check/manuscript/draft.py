@@ -21,7 +21,7 @@ from proofs_check.terms.tree import Term
 
 _HEADER = """\
 % Annotations for {name}. Every line below is a guess, and has no effect while it starts with `%`.
-% Remove the `% ` from those that are right. A step can be proved or refuted once all its symbols are declared,
+% Remove the `% ` from those that are right. A step can be refuted once all its symbols are declared,
 % so also `assume` all that the text says about them, and define with `let` what the text defines.
 """
 _INTRODUCES = re.compile(
@@ -90,9 +90,9 @@ def _note_symbols(section: _Section, names: set[str], variables: list[Term]) -> 
             sort, indices = sort.result, indices + "tij"[len(indices) % 3]
         keyword = "random" if variable.sort.law and sort.kind == "real" else sort.kind
         returns_number = not sort.result or sort.result.is_scalar
-        if name in names and returns_number and (written := _latex(name, ",".join(indices))):
-            if section.types.get(written, "real") == "real":
-                section.types[written] = keyword
+        written = _latex(name, ",".join(indices)) if name in names and returns_number else ""
+        if written and section.types.get(written, "real") == "real":
+            section.types[written] = keyword
 
 
 def _latex(name: str, indices: str) -> str:

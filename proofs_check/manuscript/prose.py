@@ -14,15 +14,16 @@ _INTRODUCES = re.compile(
     r"whether|fails?|not (?:true|hold|have)|with (?:high )?probability|for some|there (?:is|are|exists?))\b"
 )
 _CONCLUDES = re.compile(
-    r"\b(then|hence|thus|therefore|so|we (?:\w+ )?(?:have|get|obtain|find|see|conclude|deduce)|gives?|yields?|"
-    r"follows|implies|shows?|becomes)\b(?! (?:that )?(?:long|the (?:update|constraint|condition|equation)))"
+    r"\b(then|hence|thus|therefore|so|we (?:\w+ )?(?:have|get|obtain|find|see|conclude|deduce)|"
+    r"gives?|yields?|follows|implies|shows?|becomes)\b"
+    r"(?! (?:that )?(?:long|the (?:update|constraint|condition|equation)))"
 )
 # These hold of the whole sentence, whatever follows them.
 _PERVASIVE = ("with probability", "with high probability", "for some", "there ", "contradiction", "event")
 _FOLLOWS = re.compile(
-    r"^\W*(?:\w+ ){0,4}?(contradict\w*|with (?:high )?probability|for some|if and only if|only (?:if|when|for)|"
-    r"is (?:false|wrong|impossible|absurd)|does not hold|fails|has (?:\w+ ){1,3}?(?:solutions?|roots?)|"
-    r"for (?:all )?(?:sufficiently )?(?:large|small))\b"
+    r"^\W*(?:\w+ ){0,4}?(contradict\w*|with (?:high )?probability|for some|if and only if|"
+    r"only (?:if|when|for)|is (?:false|wrong|impossible|absurd)|does not hold|fails|"
+    r"has (?:\w+ ){1,3}?(?:solutions?|roots?)|for (?:all )?(?:sufficiently )?(?:large|small))\b"
 )
 
 

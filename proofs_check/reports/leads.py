@@ -24,7 +24,7 @@ def ranked_hints(claims: Iterable[Claim], results: Mapping[str, Result]) -> list
 
 
 def _reliance_on_context(claim: Claim) -> tuple[float, bool, int]:
-    """A step whose sides are made of the same unknowns is plain algebra; any other uses a fact from the text."""
+    """Sides made of the same unknowns suggest plain algebra; others, a fact from the text."""
     left, right = (
         {term for term in subterms(side) if term.op in ("var", "apply", "index") and term.free <= side.free}
         for side in claim.statement.args

@@ -116,13 +116,15 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
 def integral(parser: Parser) -> Node:
     at = parser.take()
     lower, upper = limits(parser)
-    depth, start = 0, parser.position
+    depth, inner, start = 0, 0, parser.position
     for end in range(start, len(parser.tokens) - 1):
         text, following = parser.tokens[end].text, parser.tokens[end + 1].text
         depth += opens(text) - closes(text)
-        if text == r"\int" and not depth:
-            break
+        inner += text == r"\int" and not depth
         if not depth and text in (DIFFERENTIAL, "d") and (following.isalpha() or following in GREEK):
+            if inner:
+                inner -= 1
+                continue
             if text == "d" and "d" in parser.roles.declared:
                 raise Unread(r"`d` is declared, so write a differential as \mathrm{d}", parser.tokens[end])
             body = parser.value(parser.tokens[start:end]) if end > start else Node("number", at, "1")

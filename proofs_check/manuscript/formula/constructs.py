@@ -46,7 +46,7 @@ class FormulaParser(Parser):
             top, bottom = self.argument(), self.argument()
             if text == r"\frac" and (slope := binders.derivative(self, at, top, bottom)):
                 return slope
-            operands = (self.value(top), self.value(bottom))
+            operands: tuple[Node, ...] = (self.value(top), self.value(bottom))
             return (
                 Node("div", at, "", operands)
                 if text == r"\frac"

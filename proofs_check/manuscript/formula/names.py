@@ -170,7 +170,7 @@ class Names:
             )
         ):
             name, scripts = flat, []
-        resolved = [self.resolve(part, bound) for part in scripts]
+        resolved = [self._script(part, bound) for part in scripts]
         operands = (*resolved, *(self.resolve(argument, bound) for argument in arguments))
         if name in bound and self._is_own(bound[name], resolved):
             return self._bound_reference(symbol, bound[name], operands)
@@ -192,6 +192,13 @@ class Names:
         for parameter, operand in zip(meaning.parameters, operands, strict=False):
             self._count(*[operand] * self.symbols[parameter].integer)
         return Node("ref", symbol.at, key, operands)
+
+    def _script(self, part: Node, bound: Mapping[str, str]) -> Node:
+        """As a subscript, e is an edge or a label, and never Euler's number."""
+        found = self.resolve(part, bound)
+        return (
+            Node("ref", part.at, self._key(found.text, 0, 0, 0, part)) if found.kind == "constant" else found
+        )
 
     def _is_own(self, key: str, scripts: list[Node]) -> bool:
         """Under `\\min_x`, `x_i` in an inner sum over i is an entry of x; `x_t` is another point."""
@@ -215,7 +222,7 @@ class Names:
         return Node("ref", symbol.at, key, operands)
 
     def _entry(self, symbol: Node, name: str, indices: list[Node], applied: bool) -> Node | None:
-        """`w_i` is plainly an entry of the vector w when i runs from 1 to its size; else it may be an iterate."""
+        """`w_i` is plainly an entry when i runs from 1 to the size of w; else it may be an iterate."""
         known = self.vocabulary
         array = known.definitions[name].body if name in known.definitions else known.variables.get(name)
         if not array or applied or len(array.shape) != len(indices):
@@ -281,8 +288,9 @@ class Names:
             return meaning.known.is_integer
         if meaning.body:
             return meaning.may_count
+        is_index = meaning.name.removesuffix("_prime").removesuffix("_star") in _INDEX_LETTERS
         return not (meaning.arguments or meaning.continuous) and (
-            meaning.integer or meaning.name.split("_")[0] in _INDEX_LETTERS
+            meaning.integer or is_index or meaning.name[:2] in ("i_", "j_", "t_", "k_")
         )
 
     def _count(self, *nodes: Node) -> None:

@@ -20,6 +20,12 @@ MAX_TRIALS = 150
 _PRODUCTS = {(VECTOR, ROW): MATRIX, (ROW, VECTOR): SCALAR, (ROW, MATRIX): ROW, (MATRIX, VECTOR): VECTOR}
 _PRODUCTS |= {(MATRIX, MATRIX): MATRIX}
 _PRODUCTS |= {pair: s for s in (SCALAR, VECTOR, ROW, MATRIX) for pair in ((SCALAR, s), (s, SCALAR))}
+#: For each likeliest shape, all shapes from the likeliest.
+_ORDERS: dict[int, tuple[int, ...]] = {
+    SCALAR: (SCALAR, VECTOR, MATRIX),
+    VECTOR: (VECTOR, SCALAR, MATRIX),
+    MATRIX: (MATRIX, VECTOR, SCALAR),
+}
 _POINTS = {"x", "y", "z", "w", "u", "v", "g", "theta", "Delta", "xi", "e"}
 _COUNTS = {"L", "T", "N", "K", "R", "G", "D", "C"}
 
@@ -158,8 +164,7 @@ class Shapes:
             return 9, (SCALAR, VECTOR, MATRIX)
         base, *parts = symbol.name.removeprefix("Delta_").split("_")
         capital = base[0].isupper()
-        orders = {SCALAR: (SCALAR, VECTOR, MATRIX), VECTOR: (VECTOR, SCALAR, MATRIX)}
-        orders[MATRIX] = (MATRIX, VECTOR, SCALAR)
+        orders = dict(_ORDERS)
         if not capital and not symbol.arguments and base != "zero":
             orders |= {SCALAR: (SCALAR, VECTOR), VECTOR: (VECTOR, SCALAR)}
         if base in ("grad", "hess"):
@@ -168,12 +173,15 @@ class Shapes:
             return 3, (SCALAR, MATRIX, VECTOR) if capital and acts else orders[SCALAR]
         if "bf" in parts or "vec" in parts:
             # With a subscript it may be an entry.
+            scripted = symbol.indices or any(len(part) == 1 for part in parts)
             return 1, orders[MATRIX if capital else VECTOR][
-                : 3 if symbol.indices or base in ("zero", "one") else 1 + capital
+                : 3 if scripted or base in ("zero", "one") else 1 + capital
             ]
         if symbol.name + "_" * bool(symbol.indices) in self.likely:
             return 2, orders[self.likely[symbol.name + "_" * bool(symbol.indices)]]
-        if capital and spatial and base not in _COUNTS | _POINTS and (acts or base == "I"):
+        if symbol.name == "I" and spatial and not symbol.indices:
+            return 1, (MATRIX,)
+        if capital and spatial and base not in _COUNTS | _POINTS and acts:
             return 6, orders[MATRIX]
         if base in _POINTS and spatial:
             return 5, orders[VECTOR]

@@ -12,6 +12,7 @@ from proofs_check.manuscript.tokens import WORDS, Token, Unread
 _ORDER = {part: k for k, part in enumerate((*FONTS.values(), *ACCENTS.values(), *MARKS.values()))}
 _DIGITS = {"0": "zero", "1": "one"}
 _INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[it]{2}|[uv]{2}")
+_PROSE = re.compile(r"\b(for|if|and|or|by|is|are|we|such|that|where|with|then|exists|s\.t|w\.p)\b")
 _WORDS = re.compile(r"(?:log|exp|min|max|sup|inf|sin|cos|Var|Cov|OPT|opt|sgn)|[A-Za-z][a-z]{3,}|[A-Z]{5,}")
 
 
@@ -55,6 +56,8 @@ def _pieces(token: Token) -> list[str]:
 
 def letter(token: Token, *, decorated: bool = False) -> Node:
     text = token.text
+    if text[0] == WORDS and _PROSE.search(text):
+        raise Unread(f"the words `{text[1:].strip()}` are no symbol", token)
     if text[0] == WORDS and text[1:].strip()[:1].isalpha():
         return Node("symbol", token, word_of(token))
     if (len(text) == 1 and text.isalpha()) or text in GREEK:

@@ -72,7 +72,7 @@ _DROPPED |= dict.fromkeys((r"\footnote", r"\stepcounter", r"\refstepcounter", r"
 _DROPPED |= {r"\addtocounter": 2, r"\setcounter": 2, r"\textcolor": 1, r"\colorbox": 1}
 _TRANSPARENT = {r"\boxed", r"\ensuremath", r"\smash", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord"}
 _TRANSPARENT |= {r"\mathclap", r"\mathllap", r"\mathrlap", r"\lefteqn", r"\shoveleft", r"\shoveright"}
-_TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner"}
+_TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner", r"\hiderel"}
 _TEXT = {r"\text", r"\textrm", r"\textup", r"\textit", r"\textbf", r"\textsc", r"\textsf", r"\texttt"}
 _TEXT |= {r"\mbox", r"\hbox", r"\textnormal", r"\emph"}
 _UPRIGHT = {r"\mathrm", r"\operatorname", r"\mathsf", r"\mathtt", r"\mathit", r"\mathbf"}
@@ -205,6 +205,17 @@ class _Tidier:
                 stream.argument()
             if text == r"\hspace":
                 self.emit(token.saying(GAP))
+        elif text in (r"\mkern", r"\kern", r"\mskip", r"\hskip"):
+            while re.fullmatch(r"[-+.0-9]", stream.peek()):
+                stream.accept(stream.peek())
+            for _ in "pt":  # every unit has two letters
+                stream.argument()
+        elif text == r"\condition":
+            self.emit(token.saying(WORDS + " for "))
+            if stream.accept("*"):
+                self.result += self.inner(stream.argument())
+            else:
+                self.text(token, stream.argument())
         elif text in _TRANSPARENT:
             if text == r"\smash":
                 stream.optional()

@@ -1,0 +1,146 @@
+"""Annotations, side files, and the statuses that follow from them."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from proofs_check.errors import InputError
+from proofs_check.manuscript import draft_side_file, read_manuscript
+from proofs_check.reports.leads import ranked_hints
+
+CASE = Path(__file__).parents[2] / "cases" / "manuscript.tex"
+
+
+def test_every_expected_status_of_the_reference_manuscript(write, judge):
+    lines = CASE.read_text().splitlines()
+    expected = {
+        k: m[1].split("|") for k, line in enumerate(lines, 1) if (m := re.search(r"% expect: (.*)", line))
+    }
+    blind = "\n".join(line.partition("% expect")[0] for line in lines)
+    found = {result.line: result.status for result in judge(read_manuscript(write(blind))).values()}
+    assert found.keys() == expected.keys()
+    assert {line: status for line, status in found.items() if status not in expected[line]} == {}
+
+
+def test_where_an_annotation_holds(read):
+    claims = read(
+        r"""\newtheorem{result}{Result}
+        %check: real x
+        \begin{document} \section{One}
+        \[ x < 1 \]
+        %check: assume x > 0
+        \begin{result}
+        %check: assume x < 2
+        \[ x < 2 \] \end{result}
+        \subsection{Still one} \[ x < 3 \]
+        \section{Two} \[ x < 4 \] \end{document}"""
+    )
+    assert [list(map(str, claim.hypotheses)) for claim in claims] == [[], ["x > 0", "x < 2"], ["x > 0"], []]
+    assert not any(claim.supposed for claim in claims)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Suppose that \[ x \le y. \] Then \[ x - y \le 0. \]",
+        r"If \[ x^2 \le 1, \] we are done.",
+        r"We solve \[ x^2 = 2 \]",
+        r"\[ y := 2x \] Hence \[ y^2 = 4x^2 \]",
+        r"\[ y = 2x \]",
+        r"\[ f(x) = x^2 \]",
+        r"\[ x = x - a \]",
+        r"\[ \min_x x^2 \quad \text{s.t.} \quad a x \le b \]",
+        r"\[ x^2 \le x, \quad 0 \le x \le 1 \]",
+        r"\[ x \le 1 \text{ or } x \ge 0 \]",
+        r"\[ x \le a \text{ with probability } 1/2 \]",
+        r"\[ |x| \le x \text{ if } x > 0, \quad |x| \le -x \text{ if } x < 0 \]",
+        r"For $x \in [0, 1]$ we have \[ x^2 \le x. \]",
+        r"\[ \log x \le x \] whenever $x > 0$.",
+        r"So \[ 1 \le 0, \] a contradiction.",
+        r"\begin{definition} \[ |x| \le 1 \] \end{definition}",
+        r"\[ e^{-1} = 0.37 \]",
+        "%check: real z_t\n%check: assume z_t > 0\n\\[ \\sum_{t=1}^T z_t \\ge 0 \\]",
+        "%check: assume x > K\n\\[ x \\ge 0 \\]",
+        "%check: assme x > 0\n\\[ x \\ge 0 \\]",
+        "%check: assume 0 < x, y < 1\n\\[ xy < 1 \\]",
+        "%check: let z = 1\n%check: assume x > z\n%check: let z = -1\n\\[ x > 0 \\]",
+        r"\[ \mathbb{E}[x^2] = \mathbb{E}[x]^2 \]",
+        r"\[ \sum_{i, j} \sqrt{d_i d_j} \le 1 \]",
+        r"\[ \|u\|_\infty \ge \|u\| \]",
+    ],
+)
+def test_what_is_no_claim_about_all_values_is_neither_a_defect_nor_proved(statuses, text):
+    found = statuses(text)
+    assert found and not any(status.is_defect or status == "proved" for status in found)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Let $x$ be real. If it is, we have \[ x^2 \ge 1. \]", ["refuted"]),
+        (r"Suppose that \[ x^2 \ge 0. \]", ["proved"]),
+        ("%check: assume x > 0\nFor $x > 0$ we have \\[ x \\ge 1. \\]", ["refuted"]),
+        ("%check: assume x > 1; x < 0\n\\[ x \\ge 5 \\]", ["vacuous"]),
+        (r"\[ y = 2x \] Also \[ x^2 \ge 1 \]", ["unknown", "refuted"]),
+        ("%check: let y = 2x\nLet \\[ y = 2x. \\] Then \\[ y^2 = 4x^2 \\]", ["proved", "proved"]),
+        ("%check: let g(x) = x^2; \\eta_t = 2t\n\\[ g(\\eta_n) = 4n^2 \\]", ["proved"]),
+        ("%check: random X\n\\[ \\mathbb{E}[X + a] = \\mathbb{E}[X] + a \\]", ["proved"]),
+        (r"\[ y := 2x \label{y} \]" + "\n%check: using y\n" + r"\[ y - x = x \]", ["assumed", "conditional"]),
+    ],
+)
+def test_statuses(statuses, text, expected):
+    assert statuses(text) == expected
+
+
+def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write, judge):
+    audit = read_manuscript(
+        write(r"\[ \log(pq) = \log p + \log q \] \[ 2r \le s + v \] \[ (p + q)^2 = p^2 + q^2 \] \[ r = 2s \]")
+    )
+    results = judge(audit)
+    holds, context, slip, _ = audit
+    assert results[holds.id].status == "conditional"
+    assert {"p is real", "p > 0"} <= set(results[holds.id].rests_on)
+    assert ranked_hints(audit, results) == [slip, context]
+
+
+def test_using_cites_the_whole_chain_and_inherits_what_it_supposed(declared):
+    *chain, user = declared(
+        "\\begin{align} a &< z \\\\ &< b \\label{eq:1} \\end{align}\n%check: using eq:1\n\\[ a < b \\]"
+    )
+    assert [citation.id for citation in user.cites] == [claim.id for claim in chain]
+    assert user.supposed == ("z is real",)
+
+
+@pytest.mark.parametrize(("label", "complaint"), [("eq:on", r"main.tex:5.*`eq:one`"), ("eq:one", "circle")])
+def test_a_bad_using(declared, label, complaint):
+    with pytest.raises(InputError, match=complaint):
+        declared(f"%check: using {label}\n\\[ a < b \\label{{eq:one}} \\]")
+
+
+def test_a_side_file(read):
+    side = "% mine\n%check: real \\step\nat sec:two\nassume \\step > 0\nat main.tex:4\ntrust Jensen\n"
+    text = "\\def\\step{\\eta} \\[ \\step < 1 \\]\n\\section{Two}\\label{sec:two}\n"
+    text += "\\[ \\step < 2 \\]\n\\[ \\step < 3 \\]"
+    claims = read(text, {"main.checks": side})
+    assert [(len(c.hypotheses), c.assumed, c.supposed) for c in claims] == [
+        (0, "", ()),
+        (1, "", ()),
+        (1, "Jensen", ()),
+    ]
+    for bad, complaint in (("at nowhere", "neither a label"), ("trust me", "which display")):
+        with pytest.raises(InputError, match=f"main.checks:1: .*{complaint}"):
+            read(text, {"main.checks": bad})
+
+
+def test_a_draft_changes_nothing_until_it_is_confirmed(write, judge):
+    text = r"""\section{Steps} Let $\eta > 0$ and $\hat{w} \in \mathbb{R}^d$. Some algebra.
+        \[ \eta \|\hat{w}\|^2 + \sum_{t=1}^T g_t^2 \ge 0 \] \[ \eta/2L \le 1 \]"""
+    draft = draft_side_file(write(text))
+    assert r"% ? main.tex:2: `\eta/2L` is ambiguous" in draft
+    confirmed = re.sub(r"(?m)^% (?=real|integer|vector|assume)", "", draft)
+    found = [
+        next(iter(judge(read_manuscript(write(text, {"main.checks": s}))).values()))
+        for s in (draft, confirmed)
+    ]
+    assert found[0].status != "proved" and found[1].status == "proved"

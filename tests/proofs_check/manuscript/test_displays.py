@@ -1,0 +1,98 @@
+"""How a display is cut into steps."""
+
+import pytest
+
+from proofs_check.manuscript import labelled_formulas
+
+
+def texts(claims):
+    return ["unread" if claim.unread else claim.text for claim in claims]
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        r"\[ @ \]",
+        "$$ @ $$",
+        r"\begin{equation*} @ \end{equation*}",
+        r"\begin{gather} @ \end{gather}",
+        r"\begin{multline} @ \end{multline}",
+        r"\begin{alignat}{2} @ \end{alignat}",
+        r"\begin{equation}\begin{split} @ \end{split}\end{equation}",
+        r"\[\begin{array}{rl} @ \end{array}\]",
+        r"\[ {\color{red} @} \]",
+        r"\[ \boxed{@} \tag{$*$} \]",
+        r"$a$$b$ and a stray $ sign \[ @ \] $c$",
+    ],
+)
+def test_every_kind_of_display(declared, wrapper):
+    assert texts(declared(wrapper.replace("@", r"a < b \leqslant c\,."))) == ["a < b", "b <= c"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (r"a &<& b \\[2pt] &<& c", ["a < b", "b < c"]),
+        (r"& a \\ &\quad < b \\ &\qquad - c", ["a < b - c"]),
+        (r"a &< b + \\ & + c", ["a < b + c"]),
+        (r"a &< \left( b \right. \\ & \left. + c \right) x", ["a < (b + c)*x"]),
+        (r"a &< b \\ -x &< y", ["a < b", "-x < y"]),
+        (r"a &< b & x &< y", ["a < b", "x < y"]),
+        (r"a &< b \intertext{and so} &< c", ["a < b", "b < c"]),
+        (r"a &\overset{(i)}{<} b && \text{(by $x = y$)} \\ &< c \quad \text{Jensen}", ["a < b", "b < c"]),
+        (r"a &< b \text{ and } x < y", ["a < b", "x < y"]),
+        (r"a &\approx b \\ &< c", ["unread", "b < c"]),
+        (r"a &< (b + 1) \\ & (c + 1)", ["unread"]),
+        (r"a &< b & x &< y \\ &< c", ["a < b", "unread", "unread"]),
+        (r"a &\undefinedsign b", ["unread"]),
+        (r"x > 1 &\implies x^2 > 1", ["Implies(x > 1, x**2 > 1)"]),
+        (r"\begin{cases} a < b \\ x < y \end{cases}", ["a < b", "x < y"]),
+        (r"a &< \frac{1}{2 \\ &< b \\ &< c", ["unread", "unread", "b < c"]),
+    ],
+)
+def test_rows(declared, rows, expected):
+    assert texts(declared(rf"\begin{{align}} {rows} \end{{align}}")) == expected
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"x^2 \le x \quad \text{for all } x \in [0, 1]",
+        r"x^2 \le x \qquad (0 \le x \le 1)",
+        r"\forall x \in [0, 1]: x^2 \le x",
+        r"x^2 \le x \text{ if $x \ge 0$ and $x \le 1$}",
+    ],
+)
+def test_a_condition_in_the_display_is_a_hypothesis(statuses, display):
+    assert statuses(rf"\[ {display} \]") == ["proved"]
+
+
+def test_a_step_stands_on_the_line_of_its_sign(declared):
+    claims = declared("\\newcommand{\\al}[1]{\\begin{align}#1\\end{align}}\n\\al{a\n&< b \\\\\n+ 1\n&< c}")
+    assert [claim.source.line for claim in claims] == [7, 9]
+
+
+def test_a_display_left_open_costs_only_itself(declared):
+    assert texts(declared("\\[ a < b\n\ntext \\[ b < c \\]")) == ["unread", "b < c"]
+
+
+def test_ids_follow_content(declared):
+    one, two = r"\[ a < b \]", r"\begin{equation}\label{eq:two} x \le y \end{equation}"
+    before = [claim.id for claim in declared(one + two)]
+    moved = [claim.id for claim in declared(two.replace(r"\le", "\n\\leq \\,") + "\n\nMore text.\n" + one)]
+    edited = [claim.id for claim in declared(one + two.replace("y", "2y") + one)]
+    assert moved == before[::-1] and before[1].startswith("eq:two@")
+    assert edited[0] == before[0] and edited[1] != before[1] and edited[2] == before[0] + "-2"
+
+
+def test_the_text_that_ties_a_claim_to_a_label_never_changes(write):
+    path = write(
+        r"""\newcommand{\half}{\tfrac{1}{2}}
+        \begin{lemma}\label{lem} \[ \left( x \right) \approx 1. \] \end{lemma}
+        \begin{align} a &\leq \half b \label{first} \\ &= c, \label{second} \end{align}"""
+    )
+    assert labelled_formulas(path) == {
+        "lem": r"( x ) \approx 1",
+        "first": r"a \le \frac { 1 } { 2 } b",
+        "second": r"\frac { 1 } { 2 } b = c",
+    }

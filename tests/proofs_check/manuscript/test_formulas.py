@@ -1,0 +1,147 @@
+"""What one formula is read as."""
+
+import pytest
+
+from proofs_check.errors import InputError
+from proofs_check.manuscript import read_formula
+from proofs_check.terms.declarations import declare
+from proofs_check.terms.parser import parse
+from proofs_check.terms.scope import Scope
+
+DECLARED_READINGS = {
+    r"2(3)": "2*3",
+    r"a(1 + x)": "a*(1 + x)",
+    r"f(1 + x)^2": "f(1 + x)**2",
+    r"\frac12 x^23": "1/2*x**2*3",
+    r"-x^2": "-x**2",
+    r"ab/c": "a*b/c",
+    r"\log x^2 + \ln a \log b": "log(x**2) + log(a)*log(b)",
+    r"\log_2 n + \log^2 x": "log(n, 2) + log(x)**2",
+    r"\sin 2x + \cos^2 x": "sin(2*x) + cos(x)**2",
+    r"log(x) + exp(y)": "log(x) + exp(y)",
+    r"e^{-x} \pi": "exp(-x)*pi",
+    r"|x||y| + ||x| - |y||": "Abs(x)*Abs(y) + Abs(Abs(x) - Abs(y))",
+    r"||u||^2 + \left|\left|w\right|\right| + \lVert u \rVert_2": "norm(u)**2 + norm(w) + norm(u)",
+    r"u^T w + u \cdot w + \left< u, w \right>": "dot(u, w) + dot(u, w) + dot(u, w)",
+    r"(1 - x)^T a": "(1 - x)**T*a",
+    r"\|u \odot w\|": "norm(u*w)",
+    r"\sum_{t=1}^T t + 1": "Sum(t, (t, 1, T)) + 1",
+    r"\sum_{i \in [n]} i \sum_{1 \le j \le i} j": "Sum(i*Sum(j, (j, 1, i)), (i, 1, n))",
+    r"\max\{a, b\} + \lceil x \rceil": "Max(a, b) + ceiling(x)",
+    r"{n \choose 2} + n!": "binomial(n, 2) + factorial(n)",
+    r"[x]_+": "Max(x, 0)",
+    r"a{b + c}": "a*b + c",
+    r"\underbrace{a + b}_{\ge 0} + \mkern-2mu c": "a + b + c",
+    r"\frac{\mathrm{d}}{\mathrm{d}x} x^2": "Derivative(x**2, x)",
+    r"\begin{cases} x & \text{if } x > 0 \\ 0 & \text{else}\end{cases}": "Piecewise((x, x > 0), (0, True))",
+    "x² − ½ × √a": "x**2 - (1/2)*sqrt(a)",
+}
+
+
+@pytest.mark.parametrize(("latex", "meaning"), DECLARED_READINGS.items())
+def test_with_every_symbol_declared(declared, latex, meaning):
+    (claim,) = declared(rf"\[ {latex} \le 1 \]")
+    assert not claim.unread and not claim.supposed
+    assert claim.statement.args[0] is parse(meaning, claim.scope)
+
+
+UNDECLARED_READINGS = {
+    r"\gamma N n": "gamma*N*n",
+    r"\hat{w}_{\mathrm{RR}} + x^* + x'' + v^+": "w_hat_RR + x_star + x_prime_prime + v_plus",
+    r"z_{t+1} + z_0 + z": "z_[t + 1] + z_[0] + z",
+    r"\eta (1 + z) + \eta": "eta*(1 + z) + eta",
+    r"L(z + 1) + L(z)": "L(z + 1) + L(z)",
+    r"\eta (z^*)^2 + \eta": "eta*z_star**2 + eta",
+    r"z[i]": "z(i)",
+    r"\|\Delta z\|": "norm(Delta_z)",
+    r"\|\theta^{k} - \theta^0\|": "norm(theta_sup[k] - theta_sup[0])",
+    r"g(v^{t-1})": "g(v_sup[t - 1])",
+    r"z^\top A z": "dot(z @ A, z)",
+    r"\nabla g(z)^\top (v - z)": "dot(grad_g(z), v - z)",
+    r"\mathbf{z}^\top \mathbf{0}": "dot(z_bf, 0*ones(dim))",
+    r"p_1 + p_2 + \dots + p_m": "Sum(p[i], (i, 1, m))",
+    r"\sum_{i=1}^m p_i + q_i": "Sum(p[i] + q[i], (i, 1, m))",
+    r"\mathbb{E}[X^2] - {\mathbf{E}}[X]^2": "Expectation(X**2) - Expectation(X)**2",
+    r"\log |\mathcal{H}|": "log(card(H_cal))",
+    r"\min_v g(v) - g(v_t)": "min_over(Lambda(v, g(v))) - g(v[t])",
+    r"\int_0^1 g(v_t) \, dt": "integral_over(Lambda(t, g(v(t))), 0, 1)",
+    r"\sup_{p; q \ge 0} pq": "sup_over(Lambda((p, q), p*q), Lambda((p, q), Indicator(q >= 0)))",
+    r"\int \int pq \, dq \, dp": "integral_over(Lambda(p, integral_over(Lambda(q, p*q))))",
+    r"K^j_e(z)": "K_sup(j, e, z)",
+}
+
+
+@pytest.mark.parametrize(("latex", "meaning"), UNDECLARED_READINGS.items())
+def test_with_nothing_declared(read, latex, meaning):
+    (claim,) = read(rf"\[ {latex} \le 1 \]")
+    assert claim.text == f"{meaning} <= 1"
+    assert claim.supposed
+
+
+REFUSALS = {
+    r"a/bc": "`(a/b)c` or `a/(b c)`",
+    r"e^{-3/2x}": "ambiguous",
+    r"a/b/c": "ambiguous",
+    r"\log 2x": r"`\log(2 x)` or `(\log 2) x`",
+    r"\log 1/x": "ambiguous",
+    r"\log(1 + x)^2": "ambiguous",
+    r"\sin^{-1} x": "inverse",
+    r"f^2(x)": "iterate",
+    r"2\frac{1}{2}": "ambiguous",
+    r"1e-3": "power of ten",
+    r"1,000": "comma",
+    r"{a + b}^2": "ambiguous",
+    r"-\underbrace{a + b}_{1}": "ambiguous",
+    r"\prod_{i=1}^n i x": "ambiguous",
+    r"\mu(x + y)": r"\mu applied to",
+    r"(Wg)(z)": "a function applied to",
+    r"\|w[n]\|": "an entry or a product",
+    r"\mathbb{E}(X - x)^2": "ambiguous",
+    r"\nabla \mathbb{E}[X]": "gradient",
+    r"Regret": "ambiguous",
+    r"O(x)": "asymptotic",
+    r"1 + 3 + \dots + n": "ellipsis",
+    r"x \pm y": r"\pm",
+    r"x \unknown y": r"\unknown",
+    r"(x + y": "never closed",
+    r"(x + y]": "do not match",
+    r"u + x": "no choice",
+    r"\sum_{k=1}^x k": "integers",
+    "(" * 200 + "x" + ")" * 200: "nest",
+    r"x \cdot " * 1_200 + "x": "deep",
+    "x + " * 2_000 + "x": "at most",
+}
+
+
+@pytest.mark.parametrize(("latex", "reason"), REFUSALS.items(), ids=[key[:20] for key in REFUSALS])
+def test_what_needs_a_guess_is_unread_with_its_place(declared, latex, reason):
+    (claim,) = declared(rf"\[ 0 \le {latex} \]")
+    assert reason in claim.unread
+    assert "(line 5, column" in claim.unread
+    assert claim.written.startswith(r"0 \le")
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\hat{x}", "x'", "x^*", "x_0", "x_T", r"\|w_T\|", "f'(x)", r"\mathbf{1}^\top u"]
+)
+def test_a_decoration_makes_a_new_undeclared_symbol(declared, latex):
+    (claim,) = declared(rf"\[ {latex} \le x \]")
+    assert not claim.unread and claim.supposed
+
+
+def test_an_entry_needs_the_size_of_its_vector(read):
+    display = r"\[ \sum_{i=1}^d v_i^2 = \|v\|^2 \]"
+    (sized,) = read("%check: vector v \\in \\mathbb{R}^d\n" + display)
+    (unsized,) = read("%check: vector v\n%check: integer d\n" + display)
+    assert (sized.text, sized.supposed) == ("Sum(v[i]**2, (i, 1, d)) == norm(v)**2", ())
+    assert unsized.supposed
+
+
+def test_one_formula_in_a_scope():
+    scope = declare(Scope(), {"A": "matrix(n, d)", "v": "vector(d)", "a": "sequence", "k": "integer"})
+    assert read_formula(r"\|A v\|^2 \ge v_k a_{k+1}", scope) is parse(
+        "norm(A @ v)**2 >= v[k]*a[k + 1]", scope
+    )
+    for latex, reason in ((r"z + 1", "not declared"), (r"\input{secret}", "file")):
+        with pytest.raises(InputError, match=reason):
+            read_formula(latex, scope)

@@ -1,0 +1,116 @@
+"""Files, macros, encodings and limits."""
+
+import pytest
+
+from proofs_check.errors import InputError
+from proofs_check.manuscript import read_manuscript
+from proofs_check.manuscript.source import expansion, project
+
+
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        (r"\newcommand{\sq}[2][2]{#2^{#1}}", r"\sq{x}"),
+        (r"\newcommand*\sq[2][3]{#2^{#1}}", r"\sq[2]x"),
+        (r"\def\sq(#1,#2){#1^#2}", r"\sq(x,2)"),
+        (r"\def\sq{x^2}\let\old\sq\renewcommand{\sq}{y}", r"\old"),
+        (r"\def\sq{x^2}\providecommand{\sq}{y}", r"\sq"),
+        (r"\def\sq{x^2}{\def\sq{y}}", r"\sq"),
+        (r"\DeclarePairedDelimiter{\br}{(}{)}", r"\br*{x}^{\br[\big]{2}}"),
+        (r"\NewDocumentCommand{\sq}{m}{#1^2}", r"\sq{x}"),
+        (r"\newif\iflong\longtrue\iflong\def\sq{x^2}\else\def\sq{y}\fi", r"\sq"),
+        (r"\def\mode{0}\ifnum\mode=1 \def\sq{y}\else\def\sq{x^2}\fi", r"\sq"),
+        (r"\newcommand{\sq}[1][]{\ifthenelse{\equal{#1}{}}{x^2}{y}}", r"\sq"),
+        (r"\let\less\le\renewcommand{\le}{\less}", "x^2"),
+    ],
+)
+def test_macros(declared, definition, use):
+    (claim,) = declared(rf"{definition} \[ {use} \le 1 \]")
+    assert claim.text == "x**2 <= 1"
+
+
+def test_operators_and_environments_of_the_author(declared):
+    claims = declared(
+        r"""\DeclareMathOperator*{\Exp}{exp} \def\be{\begin{equation}} \def\ee{\end{equation}}
+        \newenvironment{eq}{\[}{\]} \be \Exp(x) > 0 \ee \begin{eq} x < y \end{eq}"""
+    )
+    assert [claim.text for claim in claims] == ["exp(x) > 0", "x < y"]
+
+
+def test_a_macro_that_only_tex_can_settle_is_not_guessed(declared):
+    (claim,) = declared(r"\ifpdf\def\k{1}\else\def\k{2}\fi \[ \k < x \]")
+    assert "two ways" in claim.unread
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "% \\[ a < b \\]\n",
+        r"\iffalse \[ a < b \] \fi",
+        r"\begin{verbatim} \[ a < b \] { \end{verbatim}",
+        r"\verb|$$|",
+    ],
+)
+def test_what_is_not_typeset_is_not_read(declared, hidden):
+    assert [claim.text for claim in declared(hidden + r"50\% \[ x < y \] \end{document} \[ a < b \]")] == [
+        "x < y"
+    ]
+
+
+def test_files_and_styles(declared):
+    files = {"mine.sty": r"\def\two{2} \[ a < b \]", "parts/one.tex": "\n\\[ x < \\two \\]\\input{parts/two}"}
+    files["parts/two.tex"] = r"\[ y < \two \]"
+    claims = declared(r"\usepackage{amsmath,mine}\include{parts/one}", files)
+    assert [(c.text, c.source.file[-7:], c.source.line) for c in claims] == [
+        ("x < 2", "one.tex", 2),
+        ("y < 2", "two.tex", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("absent", "not found"), ("main", "includes itself"), ("../private", "outside"), ("link", "outside")],
+)
+def test_a_file_that_cannot_be_included_is_one_unread_line(write, tmp_path, name, reason):
+    (tmp_path / "private.tex").write_text(r"\[ 1 < 2 \]")
+    path = write(rf"\input{{{name}}} \[ x < y \]")
+    path.with_name("link.tex").symlink_to(tmp_path / "private.tex")
+    lost, step = read_manuscript(path)
+    assert reason in lost.unread and step.text == "x < y"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode("latin-1"),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace(r"\le ", "≤\u00a0").replace(r"\eta", "η").encode(),
+    ],
+)
+def test_however_it_is_saved(read, saved):
+    text = "%check: real \\eta\nRényi\n\\[ 2 × \\eta² \\le 1 \\]\n"
+    (claim,) = read(saved(text))
+    assert (claim.text, claim.source.line, claim.supposed) == ("2*eta**2 <= 1", 3, ())
+
+
+def test_utf16_and_a_missing_file_are_named(write):
+    with pytest.raises(InputError, match="UTF-8"):
+        read_manuscript(write("x".encode("utf-16")))
+    with pytest.raises(InputError, match="No such file"):
+        read_manuscript(write("").with_name("other.tex"))
+
+
+@pytest.mark.parametrize("definition", [r"\def\k{\k}", r"\def\k{\k\k}", r"\def\j#1{#1#1}\def\k{\j\j}"])
+def test_a_recursive_macro_costs_only_its_steps(declared, definition):
+    looping, sound = declared(rf"{definition} \[ \k < 1 \] \[ x < 1 \]")
+    assert "recursive" in looping.unread and sound.text == "x < 1"
+
+
+def test_limits(read, monkeypatch):
+    monkeypatch.setattr(expansion, "MAX_EXPANDED_TOKENS", 10_000)
+    with pytest.raises(InputError, match="10,000 tokens"):
+        read(r"\def\k#1{\k{#1#1}} \k{x}")
+    with pytest.raises(InputError, match="5,000,000 bytes"):
+        read(" " * (project.MAX_BYTES + 1))
