@@ -74,7 +74,10 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
             found = _throughout(index, found, build.ONE, size)
         found = [*of(*args[1:]), *(ge(size, 1) for size in args[1:]), *found]
     elif term.bound:
-        found = [*of(*args[1:]), *_throughout(term.bound[0], of(args[0]), *args[1:])]
+        found = of(args[0])
+        for variable in reversed(term.bound):
+            found = _throughout(variable, found, *args[1:])
+        found = [*of(*args[1:]), *found]
     elif op in ("expectation", "surely", "integrable", "gaussian"):
         found = [make("surely", condition) if condition.random else condition for condition in of(args[0])]
         found += [make("integrable", args[0])] if op == "expectation" else []
