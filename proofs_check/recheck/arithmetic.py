@@ -107,7 +107,7 @@ def clear_sign(x: Any) -> int | None:
 
 
 def smooth(function: Callable[[Any], Any], argument: Any, *, relative: bool = False) -> Any:
-    """The error is found by moving the argument. It must be small: absolutely, or else beside the argument."""
+    """The error is found by moving the argument, whose own error must be small, absolutely or relatively."""
     x = inexact(argument)
     if not relative and mp.mag(x.value) > _MAX_MAGNITUDE:
         raise CannotTell

@@ -251,7 +251,7 @@ class Interpreter:
         for k in size:
             adjugate = [[power_[i][j] + (coefficient if i == j else 0) for j in size] for i in size]
             power_ = _contract(matrix, adjugate)
-            coefficient = -sum(power_[i][i] for i in size) / (k + 1)
+            coefficient = sum(power_[i][i] for i in size) * Fraction(-1, k + 1)
         if test:
             return bool(self._sign(coefficient, context))
         return _broadcast(operator.mul, adjugate, -self._power(coefficient, Fraction(-1), context))
@@ -377,19 +377,19 @@ class Interpreter:
                 raise
         self.guessed = True
         for source in reversed([part for part in subterms(body) if part.random and part.sort.is_scalar]):
-
-            def through(x: Inexact, source: Term = source) -> Any:
-                # With no cell, a random variable that is reached by another way cannot be evaluated.
-                return self._value(body, _Context(context.bound, seen={source: x}))
-
             try:
-                cell, value = next(
-                    cells(lambda cell, source=source: self._value(source, _Context(context.bound, 0, cell)))
-                )  # type: ignore[misc]
-                return by_quadrature(value, cell, through)
+                cell, value = next(cells(partial(self._in_cell, source, context, 0)))
+                return by_quadrature(value, cell, partial(self._through, source, body, context))
             except (CannotTell, NoValue):
                 continue
         raise CannotTell
+
+    def _through(self, source: Term, body: Term, context: _Context, x: Inexact) -> Any:
+        # With no cell, a random variable that is reached by another way cannot be evaluated.
+        return self._value(body, _Context(context.bound, seen={source: x}))
+
+    def _in_cell(self, body: Term, context: _Context, outcome: int, cell: Cell) -> Any:
+        return self._value(body, _Context(context.bound, outcome, cell))
 
     def _over_outcomes(self, op: str, body: Term, context: _Context) -> Any:
         if any(isinstance(x, Expansion) for name in body.free for x in _leaves(context.bound.get(name))):
@@ -398,7 +398,7 @@ class Interpreter:
         parts = [
             (chance, cell, value)
             for k, chance in enumerate(self._point.probabilities if discrete else [Fraction(1)])
-            for cell, value in cells(lambda cell, k=k: self._value(body, _Context(context.bound, k, cell)))  # type: ignore[misc]
+            for cell, value in cells(partial(self._in_cell, body, context, k))
         ]
         if op == "surely":
             return all(value for _, _, value in parts)

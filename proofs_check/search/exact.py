@@ -14,7 +14,7 @@ from flint import arb, ctx, fmpq, fmpq_poly
 from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import Evaluator, Frame
 from proofs_check.core.evaluation.identities import expanded
-from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, ball_of, real_root
+from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, ball_of, real_root, real_roots
 from proofs_check.search.folding import filled, fold, in_order
 from proofs_check.search.plan import Plan, Step
 from proofs_check.terms.build import FALSE, TRUE, number
@@ -114,6 +114,8 @@ class Assignment:
         if isinstance(found, bool):
             return TRUE if found else FALSE
         if isinstance(found, fmpq):
+            if found.height_bits() > _MAX_EXPONENT:
+                raise Unwritable
             return number(fraction(found))
         if (plain := _as_surds(found)) is not None:
             return plain
@@ -208,7 +210,7 @@ class Assignment:
             return
         for factor, _ in fmpq_poly(coefficients).numer().factor()[1] if any(coefficients) else ():
             whole = tuple(map(int, factor.coeffs()))
-            count = sum(root.imag.is_zero() for root, _ in factor.complex_roots())
+            count = len(real_roots(whole))
             for index in range(count):
                 value = algebraic(whole, index)
                 yield fraction(real_root(whole, index)) if whole[0] else Fraction(0), value

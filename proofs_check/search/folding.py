@@ -1,4 +1,4 @@
-"""Building scalar terms with their constants worked out. A folded term may be defined where its source is not."""
+"""Scalar terms with their constants worked out. A folded term may be defined where its source is not."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ def _of_numbers(op: str, values: list[Fraction]) -> Term | None:
 
 
 def in_order(roots: Iterable[Term], known: Container[Term] = ()) -> list[Term]:
-    """The nodes, operands first. Binders and expectations are leaves. No recursion: a term may be very deep."""
+    """The nodes, operands first; opaque ones are leaves. No recursion, as a term may be very deep."""
     done: dict[Term, None] = {}
     stack = [(root, False) for root in roots]
     while stack:

@@ -23,7 +23,7 @@ _MAX_INVERSE = 5
 
 def size_variables(sequent: Sequent) -> list[Term]:
     """The scalar variables that must have values before the claim can be written out."""
-    deciding = []
+    deciding: list[Term] = []
     sorts = [variable.sort for variable in sequent.variables]
     for sort in sorts:
         sorts += [*sort.arguments, sort.result] if sort.result else []
@@ -204,7 +204,7 @@ class Grounding:
         return entrywise(partial(fold, "add" if op == "sum" else "mul"), zero, *parts)
 
     def _samples(self, quantifier: Term) -> list[Term]:
-        """Stand-ins for all numbers: those at which tables have been read, their neighbours, and a remote one."""
+        """Stand-ins for all numbers: where tables have been read, next to there, and far away."""
         x = quantifier.bound[0]
         if not x.sort.is_scalar:
             raise TooLarge

@@ -1,4 +1,4 @@
-"""The order in which things are tried. It is fixed by the claim alone; the budget only says where to pause."""
+"""The order in which things are tried. The claim alone fixes it; the budget says where to pause."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from proofs_check.search.grounding import Grounding
 from proofs_check.search.layout import Layout, Shape, TooLarge
 from proofs_check.search.plan import Plan
 from proofs_check.search.population import Population
-from proofs_check.search.screen import TIE, as_float
+from proofs_check.search.screen import TIE, Floats, as_float
 from proofs_check.search.shapes import Shapes
 from proofs_check.search.shrinking import Shrinker
 from proofs_check.search.suggestions import Suggestions
@@ -181,7 +181,7 @@ class Hunt:
         plan, suggestions = problem.plan, self._suggestions
         constants = [x for value in suggestions.constants.values() if np.isfinite(x := as_float(value))]
         population = Population(plan, problem.layout.cells, constants, self._random.getrandbits(32))
-        weight = 1 + population.cost / 300 + 2 * population.opaque
+        weight = 1 + population.cost / 300 + population.opaque / 10
         count = max(1, round((8, 24, 50, 80, 120, 160)[effort] * share / weight))
         for _ in range(count):
             yield from self._realise(
@@ -189,7 +189,8 @@ class Hunt:
             )
         if plan.target is FALSE and self._evidence.admitted:
             return
-        yield from self._climb(problem, population, effort, share)
+        if population.opaque <= 30 * effort:
+            yield from self._climb(problem, population, effort, share)
         if effort in (1, 3) and len(plan.cells) <= _FEW_CELLS and share > 0.05:
             yield from self._ask_z3(problem, 0.05 * effort)
 
@@ -197,7 +198,7 @@ class Hunt:
         generations = round((1000, 5000, 14000, 25000, 45000, 70000)[effort] * share / population.cost)
         drawn, kept = (256, 64) if effort == 0 else (2048, 96)
         if population.opaque:
-            drawn, kept, generations = 6 * (effort + 1), 4, generations // 8 // population.opaque
+            drawn, kept, generations = 6 * (effort + 1), 4, generations // population.opaque
         elif population.cost > 1000:
             drawn = 256
         population.start(drawn, kept)
@@ -220,7 +221,7 @@ class Hunt:
         for column in chosen[1:4] if len(problem.plan.cells) <= 4 and effort > 1 else ():
             yield from self._polish(problem, population.values[:, column])
 
-    def _round_off(self, problem: Problem, column: Iterator[float], precisions: tuple[int, ...]) -> Work:
+    def _round_off(self, problem: Problem, column: Floats, precisions: tuple[int, ...]) -> Work:
         values = list(map(float, column))
         for digits in precisions if np.isfinite(values).all() else ():
             floor = max(map(abs, values)) / 10 ** (digits + 2) if digits < 15 else 0
@@ -232,8 +233,8 @@ class Hunt:
             }
             yield from self._realise(problem, suggested)
 
-    def _polish(self, problem: Problem, column: Iterator[float]) -> Work:
-        """Newton's method, a cell at a time and far beyond floating point, for where the sides are closest."""
+    def _polish(self, problem: Problem, column: Floats) -> Work:
+        """Newton's method, a cell at a time and at high precision, for where the sides are closest."""
         plan = problem.plan
         if plan.target.op not in RELATIONS:
             return

@@ -1,4 +1,4 @@
-"""Asking z3 for a point. What it cannot express is left to it as a free number, so a model may be spurious."""
+"""Asking z3 for a point. What it cannot express becomes a free number, so a model may be spurious."""
 
 from __future__ import annotations
 

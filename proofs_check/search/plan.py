@@ -77,7 +77,7 @@ class Plan:
         self.target, self._random, self._varied, self._early = target, random, varied, early
         self._open = list(dict.fromkeys(part for formula in hypotheses for part in self._decided(formula)))
         self._left = list(cells)
-        self._wanted = [part for part in (target.args if target.op == "or" else [target])]
+        self._wanted = list(target.args) if target.op == "or" else [target]
         self.required = list(self._open)
         self.steps: list[Step] = []
         if not solving:
@@ -88,7 +88,7 @@ class Plan:
         self.cells = [step.cell for step in self.steps]
 
     def _decided(self, formula: Term) -> list[Term]:
-        """Of alternatives, the last is usually an implication's conclusion. An equation must be committed to."""
+        """Commits to one of any alternatives that hold an equation; most often the last, a conclusion."""
         if formula.op == "and":
             return [part for arg in formula.args for part in self._decided(arg)]
         if formula.op == "or" and any(part.op == "eq" for arg in formula.args for part in conjuncts(arg)):

@@ -10,7 +10,7 @@ from proofs_check.search.folding import in_order, is_opaque
 from proofs_check.search.plan import Plan, Step
 from proofs_check.search.screen import Floats, evaluate, excess
 from proofs_check.terms.build import TRUE
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import RELATIONS, Term, subterms
 
 #: Scores below this belong to candidates that miss a hypothesis.
 FEASIBLE = -2.0
@@ -40,8 +40,9 @@ class Population:
         nodes = [*self._last, *(node for before, after in self._tapes for node in (*before, *after))]
         #: Roughly the array operations in one generation, and how many nodes need the exact evaluator.
         self.cost = len(nodes) + 30 * sum(bool(step.boundaries) for step in plan.steps) + 60
-        self.opaque = sum(map(is_opaque, nodes))
-        self.values = self.scores = self._steps = self._absolute = np.empty(0)
+        self.opaque = sum(1 for _ in subterms(*filter(is_opaque, nodes)))
+        self.values: Floats = np.empty((0, 0))
+        self.scores = self._steps = self._absolute = np.empty(0)
 
     def start(self, drawn: int, kept: int, *, small: bool = False) -> None:
         """With `small`, every value is one of a few small integers."""

@@ -24,7 +24,7 @@ from proofs_check.terms.tree import RELATIONS, Term
 Floats: TypeAlias = Any
 #: Sides that agree this closely count as equal.
 TIE = 1e-11
-_SECONDS_A_POINT = 0.1
+_OPAQUE_SECONDS = 0.1
 
 
 def as_float(value: Fraction) -> float:
@@ -46,7 +46,7 @@ def _lifted(function: Callable[..., float]) -> Callable[..., Floats]:
 
 def _binomial(n: float, k: float) -> float:
     if n < 0 <= k:
-        return float((-1) ** (k % 2)) * _binomial(k - n - 1, k)
+        return (-1 if k % 2 else 1) * _binomial(k - n - 1, k)
     if n < 1000 and not 0 <= k <= n:
         return 0.0
     return float(round(math.exp(math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1))))
@@ -118,13 +118,19 @@ def _margin(relation: Term, known: dict[Term, Floats]) -> Floats:
 
 def _by_the_core(node: Term, known: dict[Term, Floats]) -> Floats:
     cells = [variable for variable in node.free if not variable.random]
+    columns = np.stack(np.broadcast_arrays(0.0, *(known[cell] for cell in cells)), axis=-1)[..., 1:]
+    budget = Budget(_OPAQUE_SECONDS)
 
-    def at(*values: float) -> float:
+    def at(values: Floats) -> float:
+        if budget.spent or not np.isfinite(values).all():
+            return math.nan
         point = Point({cell: number(Fraction(x)) for cell, x in zip(cells, values, strict=True)})
         try:
-            found = refined(lambda: Evaluator(point, Budget(_SECONDS_A_POINT)).value(node), (128,))
+            found = refined(lambda: Evaluator(point, budget).value(node), (128,))
             return (1.0 if found else -1.0) if isinstance(found, bool) else float(ball_of(found))
         except (Undecided, Undefined):
             return math.nan
 
-    return _lifted(at)(*(known[cell] for cell in cells)) if cells else np.float64(at())
+    return np.array([at(columns[index]) for index in np.ndindex(columns.shape[:-1])]).reshape(
+        columns.shape[:-1]
+    )

@@ -100,7 +100,9 @@ class Shapes:
         ]
         if not self.sizes or not all(self._can_follow_a_formula(x) for x in others):
             return
-        for size in _LONG[effort]:
+        # Exact moments cost far more than sums do, so they come to each size two rounds later.
+        delay = 2 * any(x.random for x in self._variables)
+        for size in _LONG[max(0, effort - delay)]:
             count = len(PATTERNS) if size < 100 else 4 if size < 1000 else 2
             for k in range(count if others else 1 + (len(self._scalars) > 1)):
                 if values := self._scalar_values(size, uniform=k % 2 == 0):

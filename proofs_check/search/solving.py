@@ -158,7 +158,7 @@ def _inverses(op: str, y: Term) -> list[Term]:
     if op == "tanh":
         return [fold("div", fold("log", fold("div", fold("add", 1, y), minus(1, y))), 2)]
     if op in ("sin", "cos") and y.op == "number" and 2 * y.value in range(-2, 3):
-        angle = {0: 0, 1: Fraction(1, 6), 2: Fraction(1, 2)}[abs(int(2 * y.value))] * (
+        angle = (Fraction(0), Fraction(1, 6), Fraction(1, 2))[abs(int(2 * y.value))] * (
             1 if y.value > 0 else -1
         )
         turns = [angle, 1 - angle, angle + 2, -1 - angle]

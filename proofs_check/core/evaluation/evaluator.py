@@ -71,7 +71,12 @@ def _constants_beside(body: Term, source: Term) -> set[Term] | None:
         if (part := stack.pop()) in seen:
             continue
         seen.add(part)
-        if part.bound and part.random or part.shape or part.sort.result or (part.op == "var" and part.random):
+        if (
+            (part.bound and part.random)
+            or part.shape
+            or part.sort.result
+            or (part.op == "var" and part.random)
+        ):
             return None
         if part.random or part.op in (*HOLDS_AT, "and", "or", "not"):
             stack += part.args
@@ -164,7 +169,7 @@ class Evaluator:
     def _if(self, term: Term, frame: Frame) -> Any:
         return self.value(term.args[1 if self.value(term.args[0], frame) else 2], frame)
 
-    def _range(self, term: Term, frame: Frame) -> list[Number]:
+    def _range(self, term: Term, frame: Frame) -> list[fmpq]:
         low, high = (integer(self.value(limit, frame)) for limit in term.args[-2:])
         if high - low > MAX_RANGE:
             raise Undecided
@@ -205,9 +210,10 @@ class Evaluator:
     def _is_defined(self, term: Term, frame: Frame) -> bool:
         return bool(self.value(sufficient(term), frame))
 
-    def _cases(self, term: Term, frame: Frame) -> list[Number]:
+    def _cases(self, term: Term, frame: Frame) -> list[fmpq]:
         """Values that stand for all numbers, if the bound variable serves only to look up finite tables."""
-        x, keys = term.bound[0], [ZERO]
+        x = term.bound[0]
+        keys: list[Any] = [ZERO]
 
         def visit(node: Term) -> None:
             if x not in node.free:

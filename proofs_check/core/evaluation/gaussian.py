@@ -132,7 +132,8 @@ class Region:
 
     def integral(self, x: Number) -> Number:
         """The expectation of `x` times the indicator of this region."""
-        terms, total = self.terms_of(x), ZERO
+        terms = self.terms_of(x)
+        total: Number = ZERO
         for (monomial, exponent), c in terms.items():
             rates = dict(exponent)
             if not c:
@@ -186,7 +187,8 @@ def _moment(order: int, mean: Number, variance: Number, limits: Range) -> Number
         edges = [(end, side * apply("exp", -u * u) / (width * apply("sqrt", pi()))) for end, u, side in ends]
         tails = [apply("erfc", u if low is not None else -u) / 2 for _, u, _ in ends]
         mass = tails[0] - tails[1] if len(tails) == 2 else tails[0]
-    before, moment = ZERO, mass
+    before: Number = ZERO
+    moment = mass
     for k in range(order):
         boundary = sum((power(end, fmpq(k)) * density for end, density in edges), ZERO)
         before, moment = moment, mean * moment + variance * (k * before + boundary)

@@ -88,15 +88,15 @@ def _positive_factors(terms: Sum) -> dict[Atom, Fraction] | None:
 
 class _Expansion:
     def __init__(self) -> None:
-        self.known: dict[int, Sum] = {}
         self.work = 0
 
     def of(self, number: Any) -> Sum:
         if isinstance(number, fmpq):
             return _constant(Fraction(int(number.p), int(number.q)))
-        if id(number) not in self.known:
-            self.known[id(number)] = self._expand(number.op, number.operands)
-        return self.known[id(number)]
+        if number.expansion is None:
+            number.expansion = self._expand(number.op, number.operands)
+        found: Sum = number.expansion
+        return found
 
     def _expand(self, op: str, operands: tuple[Any, ...]) -> Sum:
         self._spend(1)

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq, fmpz, fmpz_poly
 
-from proofs_check.core.evaluation.identities import is_zero
-from proofs_check.core.evaluation.scalars import ON_BALLS
+from proofs_check.core.evaluation.identities import Sum, is_zero
+from proofs_check.core.evaluation.scalars import ON_BALLS, integer_in
 from proofs_check.terms.tree import Term
 
 #: Larger rationals become balls. FLINT ends the process when a power does not fit in memory.
@@ -77,16 +77,16 @@ class Quantity(ABC):
     def __neg__(self) -> Number:
         return self.times(-ONE)
 
-    def __sub__(self, other: Any) -> Number:
+    def __sub__(self, other: Number | int) -> Number:
         return ZERO if other is self else self + -other
 
-    def __rsub__(self, other: Any) -> Number:
+    def __rsub__(self, other: Number | int) -> Number:
         return -self + other
 
     def __truediv__(self, other: Any) -> Number:
         return self * apply("reciprocal", other if isinstance(other, Quantity) else fmpq(other))
 
-    def __rtruediv__(self, other: Any) -> Number:
+    def __rtruediv__(self, other: Number | int) -> Number:
         return self.apply("reciprocal") * other
 
 
@@ -95,6 +95,7 @@ class Real(Quantity):
 
     def __init__(self, ball: arb, op: str, *operands: Any) -> None:
         self.ball, self.op, self.operands = ball, op, operands
+        self.expansion: Sum | None = None
 
     def plus(self, other: Number) -> Number:
         return Real(self.ball + ball_of(other), "add", self, other)
@@ -115,7 +116,7 @@ class Real(Quantity):
         if name == "floor":
             if not (self.ball.rad() < 0.25 and abs(self.ball) < arb(2) ** MAX_BITS):
                 raise Imprecise
-            nearest = fmpq((self.ball.mid() + 0.5).mid().floor().mid().unique_fmpz())
+            nearest = fmpq(integer_in((self.ball + 0.5).mid().floor().mid()))
             if not abs(self.ball - nearest) < 1:
                 raise Imprecise
             return nearest - (sign(self - nearest) < 0)
@@ -138,16 +139,18 @@ def pi() -> Number:
     return Real(arb.pi(), "pi")
 
 
+def real_roots(coefficients: tuple[int, ...]) -> list[arb]:
+    """Disjoint balls in increasing order, for a polynomial without repeated roots."""
+    roots: Any = fmpz_poly(list(coefficients)).complex_roots()
+    if len(roots) != len(coefficients) - 1:
+        raise Undecided
+    return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=arb.mid)
+
+
 def real_root(coefficients: tuple[int, ...], index: int) -> Number:
-    if len(coefficients) < 2 or not coefficients[-1]:
+    if len(coefficients) < 2 or not coefficients[0] or not 0 <= index < len(real := real_roots(coefficients)):
         raise Undecided
-    # FLINT lists the real roots first, in increasing order within each square-free factor.
-    polynomial = fmpz_poly(list(coefficients))
-    roots = polynomial.complex_roots()
-    real = [root.real for root, _ in roots if root.imag.is_zero()]
-    if len(roots) < polynomial.degree() or not 0 <= index < len(real) or not coefficients[0]:
-        raise Undecided
-    return Real(sorted(real, key=arb.mid)[index], "root", coefficients, index)
+    return Real(real[index], "root", coefficients, index)
 
 
 def sign(x: Number) -> int:
@@ -212,7 +215,7 @@ def _whole_power(base: Number, n: int) -> Number:
 
 def factorial(n: Number) -> Number:
     if isinstance(n, fmpq) and n <= MAX_FACTORIAL:
-        return fmpq(fmpz.fac_ui(int(n.p)))
+        return fmpq(fmpz.fac_ui(n.p))
     return Real(ON_BALLS["factorial"](ball_of(n)), "factorial", n)
 
 
@@ -224,5 +227,5 @@ def binomial(n: int, k: int) -> Number:
         return binomial(k - n - 1, k) * (-1 if k % 2 else 1)
     k = min(k, n - k)
     if k * n.bit_length() <= MAX_BITS:
-        return fmpq(fmpz(n - k + 1).rising(k), fmpz.fac_ui(k))
+        return fmpq(fmpz(n - k + 1).rising(k), fmpz.fac_ui(fmpz(k)))
     return factorial(fmpq(n)) / (factorial(fmpq(k)) * factorial(fmpq(n - k)))

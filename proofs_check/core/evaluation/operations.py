@@ -28,7 +28,7 @@ from proofs_check.terms.tree import UNARY_FUNCTIONS, Term
 HOLDS_AT = {"lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1), "eq": (0,), "ne": (-1, 1)}
 
 
-def entrywise(operation: Callable[..., Number], *operands: Any) -> Any:
+def entrywise(operation: Callable[..., Any], *operands: Any) -> Any:
     for operand in operands:
         if isinstance(operand, list):
             rows = (x if isinstance(x, list) else [x] * len(operand) for x in operands)

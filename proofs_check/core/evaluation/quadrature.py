@@ -27,10 +27,11 @@ _MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc
 
 @dataclass(frozen=True)
 class Law:
-    """offset + scale * g for a standard normal g; or offset + scale * r^2, r being the length of `freedom` such."""
+    """offset + scale * g, with g standard normal; or offset + scale * g^2, with g chi-distributed."""
 
     offset: arb
     scale: arb
+    #: The degrees of freedom of g, or 0 if it is normal.
     freedom: int = 0
 
     @staticmethod

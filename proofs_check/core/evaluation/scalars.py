@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from proofs_check.terms.tree import NAMED, RELATIONS, Term
 
@@ -85,6 +85,12 @@ def decide(formula: Term, box: Mapping[Term, Interval]) -> bool | None:
         return None
 
 
+def integer_in(exact: arb) -> int:
+    """The value of a ball that is exactly an integer."""
+    mantissa, exponent = exact.man_exp()
+    return int(mantissa) << int(exponent)
+
+
 def _ends(low: arb, high: arb | None = None) -> Interval:
     """From below `low` to above `high`. Where Arb has no answer, there is no bound."""
     high = low if high is None else high
@@ -100,8 +106,12 @@ def _need(condition: bool) -> None:
         raise _NoEnclosure
 
 
-def _add(a: Interval, b: Interval) -> Interval:
-    return _ends(a[0] + b[0], a[1] + b[1])
+def _sum(*terms: Interval) -> Interval:
+    return _ends(sum((low for low, _ in terms), _ZERO), sum((high for _, high in terms), _ZERO))
+
+
+def _product(*factors: Interval) -> Interval:
+    return reduce(_multiply, factors)
 
 
 def _negate(a: Interval) -> Interval:
@@ -141,7 +151,7 @@ def _whole_power(base: Interval, n: int) -> Interval:
 
 def _power(base: Interval, exponent: Interval) -> Interval:
     if exponent[0] == exponent[1] and exponent[0].is_integer() and abs(exponent[0]) < 2**64:
-        return _whole_power(base, int(exponent[0].unique_fmpz()))
+        return _whole_power(base, integer_in(exponent[0]))
     _need(base[0] > 0 or (base[0] == 0 and exponent[0] > 0))
     if base[1] == 0:
         return _ZERO, _ZERO
@@ -152,9 +162,9 @@ def _wave(name: str, a: Interval) -> Interval:
     """sin and cos are monotone between their extremes, which are a multiple of pi apart."""
     shift = 0.5 if name == "sin" else 0
     first, last = _ends(a[0] / arb.pi() - shift, a[1] / arb.pi() - shift)
-    if not (last - first < 2 and abs(first) < 2**50):
+    if not (last - first < 2 and abs(first) < arb(2) ** (ctx.prec - 4)):
         return _RANGES[name]
-    turns = range(int(first.ceil().unique_fmpz()), int(last.floor().unique_fmpz()) + 1)
+    turns = range(integer_in(first.ceil()), integer_in(last.floor()) + 1)
     extremes = [(arb(1 - 2 * (k % 2)),) * 2 for k in turns]
     return _hull(*(_ends(ON_BALLS[name](end)) for end in a), *extremes)
 
@@ -237,8 +247,8 @@ class _Box:
 
 
 _OPERATIONS: dict[str, Callable[..., Interval]] = {
-    "add": lambda *terms: reduce(_add, terms),
-    "mul": lambda *factors: reduce(_multiply, factors),
+    "add": _sum,
+    "mul": _product,
     "neg": _negate,
     "div": lambda a, b: _multiply(a, _reciprocal(b)),
     "pow": _power,
