@@ -8,7 +8,8 @@ from theory.rotation_invariance.coordinate import coordinate
 WHERE = "Appendix C"
 LOG = "log(2*d/delta)"
 NOISE = "normal_vector(d, sigma**2/(m*d))"
-#: The printed event, the two events of the repaired proof, and the error after T steps coordinate by coordinate.
+ROOT = "sqrt(w**2 + 4*beta**2*ones(d))"
+#: The printed event, the two events of the repaired proof, and the two shares of the error after T steps.
 OF_NOISE = {
     "E_cal": "ForAll(Abs(zeta[i]) <= gamma, (i, 1, d))",
     "E_each": "ForAll(Abs(zeta[i]) <= sqrt(2)*gamma, (i, 1, d))",
@@ -41,7 +42,7 @@ def with_data(section: Section, xi: str) -> Section:
     declared = section.given(vars={"V": "orthogonal(d)", "w": "vector(d)", "s": "real"})
     return gradient.with_noise(declared, xi).given(
         let={
-            "w_hat(t)": "Iterate(w - eta*sqrt(w**2 + 4*beta**2*ones(d))*grad_L(w), (w, 0*e_1), (j, 1, t - 1))",
+            "w_hat(t)": f"Iterate(w - eta*{ROOT}*grad_L(w), (w, 0*e_1), (j, 1, t - 1))",
             "e(w)": "norm(w - e_1)**2",
             "e_final": "e(w_hat(T + 1))",
             **OF_NOISE,
@@ -63,7 +64,7 @@ on_data.claim(
     "aegu.gradient.repaired",
     "grad_L(w) == 2*(w - e_1 - zeta)",
     cites=["eg.gradient"],
-    note="(5) has the other sign. This slip changes nothing, since zeta and -zeta have one law.",
+    note="(5) has the other sign. This slip changes nothing, since `zeta` and `-zeta` have one law.",
 )
 on_data.claim(
     "aegu.update",
@@ -126,60 +127,62 @@ all_coordinates.parts(
 aegu.claim(
     "aegu.solve-gamma",
     "2*d*exp(-m*d*gamma**2/(8*sigma**2)) == delta",
-    title="The printed gamma makes the union bound delta",
+    title="The printed `gamma` makes the union bound `delta`",
     where=WHERE,
-    note="The text calls the left side of the union bound delta; only its right side can be solved for gamma.",
+    note="The text gives the name `delta` to the union bound's left side, but only the right can be solved.",
 )
 aegu.claim(
     "aegu.solve-gamma.repaired",
     "2*d*exp(-m*d*(sqrt(2)*gamma)**2/(2*sigma**2)) == delta",
     by=[substitution("z", "-m*d*(sqrt(2)*gamma)**2/(2*sigma**2)"), lemma(f"z == -{LOG}")],
-    note="The printed bound gives sqrt(8) gamma, and the sharp one sqrt(2) gamma. Neither gives gamma, which"
-    " breaks the proof at the next step.",
+    note="The printed bound gives `sqrt(8)*gamma` and the sharp one `sqrt(2)*gamma`. Neither gives `gamma`,"
+    " which breaks the proof at the next step.",
 )
 
 random = with_noise(aegu, NOISE)
 random.claim(
     "aegu.event-probability",
     "Probability(E_cal) >= 1 - delta",
-    cites=["aegu.tail-weak.2", "aegu.solve-gamma"],
-    title="The event E has probability 1 - delta",
+    title="The event E has probability `1 - delta`",
     where=WHERE,
 )
 random.claim(
     "aegu.event-probability.repaired",
     "Probability(E_each) >= 1 - delta/2",
-    cites=["aegu.gamma-squared", "aegu.solve-gamma.repaired", cite("aegu.tail-sharp.2", gamma="sqrt(2)*gamma")],
+    cites=[
+        "aegu.gamma-squared",
+        "aegu.solve-gamma.repaired",
+        cite("aegu.tail-sharp.2", gamma="sqrt(2)*gamma"),
+    ],
     hiding=["gamma"],
     by=[lemma("Probability(E_each) >= 1 - Probability(Exists(Abs(zeta[i]) >= sqrt(2)*gamma, (i, 1, d)))")],
-    note="This breaks the proof: with sqrt(2) gamma for gamma, the denominator that aegu.denominator bounds by 1/2"
-    " can be 0. The half of delta that is spared pays for a second event in the repaired proof.",
+    note="This breaks the proof: with `sqrt(2)*gamma` for `gamma`, the denominator in the bound on the"
+    " zero-signal weights can be 0. The `delta/2` that is spared pays for a second event in the repair.",
 )
 aegu.claim(
     "aegu.gamma-small",
     "0 < gamma <= 1/sqrt(8*d)",
-    title="The sample size makes gamma small",
+    title="The sample size makes `gamma` small",
     where=WHERE,
 )
 aegu.claim(
     "aegu.gamma-squared",
     f"gamma > 0 and gamma**2 == sigma**2*{LOG}/(m*d) and 8*d*gamma**2 <= 1 and gamma <= 1/5",
-    title="What the later steps need of gamma",
+    title="What the later steps need of `gamma`",
 )
 
 one_step = with_noise(aegu, "vector(d)").given(vars={"w": "vector(d)"}, let={"s": "w - e_1 - zeta"})
-ROOT = "2*eta*sqrt(w**2 + 4*beta**2*ones(d))"
 IN_S = "(ones(d) - 2*eta*sqrt((s + e_1 + zeta)**2 + 4*beta**2*ones(d)))*s"
 one_step.claim(
     "aegu.change-of-variable",
-    f"w - {ROOT}*(w - e_1 + zeta) - e_1 - zeta == {IN_S}",
+    f"w - 2*eta*{ROOT}*(w - e_1 + zeta) - e_1 - zeta == {IN_S}",
     assume=["E_cal"],
-    title="Update (11) in terms of s",
+    title="Update (11) in terms of `s`",
     where="Appendix C, (12)",
-    note="w and s are the vectors at step t. The left side is s at step t + 1, by (11) as printed.",
+    note="`w` and `s` are the vectors at one step. The left side is `s` at the next, by (11) as printed.",
 )
 one_step.claim(
     "aegu.change-of-variable.repaired",
-    f"w - {ROOT}*(w - e_1 - zeta) - e_1 - zeta == {IN_S}",
+    f"w - 2*eta*{ROOT}*(w - e_1 - zeta) - e_1 - zeta == {IN_S}",
     note="(12) follows from (11) with the sign of (5), so this slip undoes the one in (11).",
 )

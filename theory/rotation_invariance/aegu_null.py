@@ -35,7 +35,7 @@ negative.claim(
         cite("aegu.monotone", r="-zeta", n="T + 1"),
     ],
     hiding=HIDDEN,
-    title="s stays non-negative and decreases",
+    title="The distance from the target stays non-negative and decreases",
 )
 running.parts(
     "aegu.null-rate",
@@ -45,7 +45,7 @@ running.parts(
     hiding=HIDDEN,
     title="The contraction factor stays positive",
     where=WHERE,
-    note="The printed 4c^2 is read as 4 beta^2.",
+    note="The printed 4c² is read as `4*beta**2`.",
 )
 FACTOR = "(1 - 2*eta*root(T + 1))"
 running.claim(
@@ -87,7 +87,7 @@ negative.parts(
     hiding=HIDDEN,
     title="Iterating, and Bernoulli's inequality",
     where=WHERE,
-    note="The display ends in the factor zeta_i, which is read as s_1 = -zeta_i.",
+    note="The display ends in the factor `zeta`, which is read as `s(1)`, that is, `-zeta`.",
 )
 
 SOLVED = "16*beta**2*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2)"
@@ -108,7 +108,7 @@ negative.claim(
     "aegu.null-substituted",
     f"{SOLVED} == {IN_GAMMA}",
     assume=["zeta < 0"],
-    title="The bound with beta written out",
+    title="The bound with `beta` written out",
     where=WHERE,
 )
 negative.claim(
@@ -116,7 +116,7 @@ negative.claim(
     f"{SOLVED} == {IN_ZETA}",
     cites=[GAMMA],
     hiding=["gamma"],
-    note="gamma is put for zeta one line too early, a slip that changes nothing.",
+    note="`gamma` is put for `zeta` one line too early, a slip that changes nothing.",
 )
 negative.chain(
     "aegu.null-increasing",

@@ -17,7 +17,9 @@ GAMMA = "aegu.gamma-squared"
 HIDDEN = ["x", "gamma"]
 
 signal = coordinate.given("Appendix C: the signal coordinate", let=DISTANCE)
-on_event = with_hypotheses(signal).given(let={"zeta": "1 - r"}, assume=["Abs(r - 1) <= gamma"])
+on_event = with_hypotheses(signal).given(
+    let={"zeta": "1 - r", "s_final": "s(T + 1)"}, assume=["Abs(r - 1) <= gamma"]
+)
 near_one = signal.given(vars={"T": "integer"}, assume=["3/4 <= r <= 5/4"])
 
 on_event.claim(
@@ -53,7 +55,7 @@ on_event.claim(
     f"{EXPANDED} <= {IN_D_REPAIRED}",
     cites=["aegu.gamma-small"],
     hiding=["gamma"],
-    note="zeta^2 is at most 1/(8d), not 1/(8d^2). The rate stays below 1, so this slip changes nothing.",
+    note="`zeta**2` can reach `1/(8*d)`, not just `1/(8*d**2)`. A harmless slip: the rate stays below 1.",
 )
 signal.chain(
     "aegu.signal-rate-numeric",
@@ -68,7 +70,7 @@ signal.chain(
     IN_D_REPAIRED,
     "<= 1/2*sqrt(3/2)",
     "< 1",
-    note="At d = 4, 1/sqrt(2d) is 1/sqrt(8), not 1/8. The rate stays below 1, so this slip changes nothing.",
+    note="At `d == 4` the second term is `1/sqrt(8)`, not `1/8`. A harmless slip: the rate stays below 1.",
 )
 
 near_one.chain(
@@ -78,7 +80,7 @@ near_one.chain(
     "== (2*d - 1)/(2*d)*r",
     title="The first step",
     where=WHERE,
-    note="The printed s_t is read as s_1, and 1/2d^{-1} as (1/2) d^{-1}.",
+    note="The printed `s(t)` is read as `s(1)`, and 1/2d⁻¹ as half of `d**(-1)`.",
 )
 on_event.claim(
     "aegu.signal-first-distance",
@@ -91,7 +93,7 @@ on_event.claim(
     "(r - s(2))**2 == r**2/(4*d**2)",
     cites=["aegu.signal-range", "aegu.signal-first-step"],
     hiding=HIDDEN,
-    note="The factor r^2 is lost. The remark only motivates the next step, so this slip changes nothing.",
+    note="The factor `r**2` is lost. The remark only motivates the next step, so this slip changes nothing.",
 )
 
 later = near_one.given(assume=["t >= 2"])
@@ -100,8 +102,8 @@ later.claim(
     "0 <= s(t) < r",
     cites=["aegu.between", "aegu.signal-first-step", cite("aegu.monotone", t="2", n="t")],
     hiding=["x"],
-    title="After the first step, s lies below r",
-    note="The paper divides by r - s without saying so.",
+    title="After the first step, the weight is positive",
+    note="The paper divides by `r - s(t)` without saying so.",
 )
 near_one.claim(
     "aegu.signal-drop-beta",
@@ -109,9 +111,9 @@ near_one.claim(
     assume=["t >= 1"],
     cites=["aegu.step", "aegu.between"],
     hiding=["x"],
-    title="Dropping 4 beta^2 from the root",
+    title="Dropping `4*beta**2` from the root",
     where="Appendix C, (15)",
-    note="The bracket that (14) does not close is read as closing before s_t.",
+    note="The bracket that (14) does not close is read as closing before the last `s(t)`.",
 )
 
 flow = on_event.given(
@@ -120,7 +122,7 @@ flow = on_event.given(
     assume=["C > 0", "tau >= 0"],
 )
 SLOW, FAST = "S(C*exp(-eta*r*tau))", "S(C*exp(-2*eta*r*tau))"
-IN_ODDS = "tau is the time, and S(q) is the s for which s/(r - s) = q."
+IN_ODDS = "`tau` is the time. S maps the odds s/(r - s) back to s."
 flow.claim(
     "aegu.ode-odds",
     f"Derivative({SLOW}, tau) == -2*eta*(r - {SLOW})*{SLOW}",
@@ -143,7 +145,7 @@ flow.claim(
 flow.claim(
     "aegu.ode-solution.repaired",
     f"{FAST} == r/(1 + exp(2*eta*r*tau)/C)",
-    note="The odds need the factor 2, and the constant becomes its reciprocal. Nothing later uses either.",
+    note="The odds need the factor 2, and `C` becomes its reciprocal. Neither slip affects the proof.",
 )
 
 on_event.chain(
@@ -152,7 +154,7 @@ on_event.chain(
     ">= r - (1 - 2*eta*(r - s(t))*s(t))",
     "== (1 + 2*eta*s(t))*(r - s(t))",
     assume=["t >= 2"],
-    title="One step of r - s",
+    title="One step of `r - s(t)`",
     where=WHERE,
 )
 later.chain(
@@ -170,7 +172,7 @@ later.claim(
     hiding=["s"],
     title="One step of the odds",
     where=WHERE,
-    note="The paper has passed the first step by now, so t >= 2. At t = 1 the divisor r - s is 0.",
+    note="The paper has passed the first step by now, so `t >= 2`. The divisor `r - s(1)` would be 0.",
 )
 later.chain(
     "aegu.odds-factor",
@@ -217,7 +219,7 @@ finished.chain(
         hiding=["s"],
     ),
     "<= F(r, T)",
-    title="Solving for s",
+    title="Solving for the distance",
     where=WHERE,
 )
 
@@ -225,24 +227,24 @@ on_event.given(vars={"r_0": "real"}).claim(
     "aegu.signal-decreasing",
     "F(r, t) <= F(r_0, t)",
     assume=["t >= 4", "1 - gamma <= r_0 <= r"],
-    title="The bound decreases in r",
+    title="The bound decreases in `r`",
     where=WHERE,
-    note="t stands for the printed T, of which this sentence asks only that it be at least 4.",
+    note="`t` stands for the printed T, of which this sentence asks only that it be at least 4.",
 )
 near_one.given(vars={"r_0": "real"}).claim(
     "aegu.signal-decreasing.repaired",
     "F(r, t) <= F(r_0, t)",
     assume=["t >= 5", "3/4 <= r_0 <= r"],
     by=[induction("t", start=5)],
-    note="After 4 steps the bound increases up to r = 1. The theorem takes 8 steps or more, so this slip changes"
-    " nothing.",
+    note="For `t == 4` the bound increases up to `r == 1`. The theorem takes 8 steps or more, so this slip"
+    " changes nothing.",
 )
 on_event.chain(
     "aegu.rate-constant",
     "1 + 2*eta*r",
     step(">= 3/2 - 1/(8*sqrt(2))", cites=["aegu.gamma-small"], hiding=["gamma"]),
     "> exp(1/3)",
-    title="The odds shrink by more than exp(1/3) a step",
+    title="The odds shrink by more than `exp(1/3)` a step",
     where=WHERE,
 )
 R_0 = "1 - 1/(4*sqrt(2))"
@@ -253,7 +255,7 @@ finished.claim(
 )
 on_event.chain(
     "aegu.signal-bound",
-    "s(T + 1)",
+    "s_final",
     step(
         "<= (2*d - 1)*exp(-(T - 1)/3)",
         cites=[
@@ -270,16 +272,22 @@ on_event.chain(
     "== 3*exp(-4/3*sqrt(d) + log(d))",
     title="The distance from the target after T steps",
     where=WHERE,
-    note="The third link is printed with <=, and the conclusion with <. The strict link gives both.",
+    note="The third link is printed with ≤ and the conclusion with <. The strict link gives both.",
 )
 
-SIGNAL_ERROR = ("(1 - x(T + 1, r))**2", "== (s(T + 1) + zeta)**2", "<= 2*s(T + 1)**2 + 2*zeta**2")
+on_event.claim(
+    "aegu.signal-nonnegative",
+    "s_final >= 0",
+    cites=["aegu.signal-range", cite("aegu.between", t="T + 1")],
+    hiding=HIDDEN,
+    title="The weight never passes its target",
+)
+SIGNAL_ERROR = ("(1 - x(T + 1, r))**2", "== (s_final + zeta)**2", "<= 2*s_final**2 + 2*zeta**2")
 BOUND = f"<= 9*exp(-8/3*sqrt(d) + 2*log(d)) + 2*sigma**2*{LOG}/(m*d)"
-KNOWN = [GAMMA, "aegu.signal-range", cite("aegu.signal-inside", t="T + 1")]
 on_event.chain(
     "aegu.signal-error",
     *SIGNAL_ERROR,
-    step(BOUND, cites=[*KNOWN, "aegu.signal-bound"], hiding=["s"]),
+    step(BOUND, cites=["aegu.signal-nonnegative", "aegu.signal-bound"], hiding=["s_final"]),
     title="The error in the signal coordinate",
     where="Appendix C, (16)",
 )
@@ -287,6 +295,6 @@ on_event.chain(
     "aegu.signal-error.repaired",
     *SIGNAL_ERROR,
     step(BOUND, cites=[GAMMA, "theorem6.signal-distance"], hiding=["s", "gamma"]),
-    note="The bound above gives 18 for 9, which breaks the proof of the theorem's constant. The statement holds all"
-    " the same, since that bound has a factor sqrt(2) to spare.",
+    note="The bound above gives 18 where 9 is printed, which breaks the proof of that constant. The statement"
+    " holds all the same, since that bound has a factor `sqrt(2)` to spare.",
 )

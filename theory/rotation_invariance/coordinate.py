@@ -20,12 +20,6 @@ coordinate = setting.given(
     assume=["d >= 4"],
 )
 coordinate.claim("aegu.start", "x(1, r) == 0", title="The weight starts at 0")
-coordinate.claim(
-    "aegu.rate-range",
-    "0 < rate(u) < 1",
-    assume=["Abs(u) <= 5/4"],
-    title="The effective learning rate lies between 0 and 1",
-)
 
 running = coordinate.given(assume=["t >= 1"])
 running.claim(

@@ -25,6 +25,7 @@ with_data(theorem6, "vector(d)").claim(
     "e_final == e_signal + e_null",
     cites=[cite("aegu.coordinatewise", t="T + 1", i="j", forall="j")],
     hiding=["w_hat", "x", "zeta"],
+    by=[lemma("Sum(w_hat(T + 1)[i]**2, (i, 2, d)) == e_null")],
     title="The error, coordinate by coordinate",
 )
 fixed.chain(
@@ -37,14 +38,22 @@ fixed.chain(
     hiding=["x", "gamma", "e_null"],
     title="The error on the event E",
     where="Appendix C",
+    note="The left side is the printed squared distance from `e_1`, coordinate by coordinate.",
 )
 STATEMENT = f"Probability(e_final <= {THEOREM_6}) >= 1 - delta"
 on_data.theorem(
     "theorem6",
     STATEMENT,
-    cites=["eg.noise-law.2", "theorem6.error-split", "aegu.event-probability", "aegu.total"],
+    cites=[
+        "eg.noise-law.2",
+        "aegu.event-probability",
+        cite("aegu.signal-error", r="1 + zeta[1]"),
+        "aegu.total",
+        "theorem6.error-split",
+    ],
     hiding=[*ERRORS, "zeta", "E_cal"],
-    title="The error of Approximated EGU± after 4 sqrt(d) steps",
+    by=[lemma(f"Probability(e_final <= {THEOREM_6}) >= Probability(E_cal)")],
+    title="The error of Approximated EGU± after `4*sqrt(d)` steps",
     where="Section 3.2",
 )
 on_data.theorem(
@@ -53,14 +62,15 @@ on_data.theorem(
     cites=["theorem6.sharp"],
     hiding=["e_final"],
     by=[lemma(f"Probability(e_final <= {THEOREM_6}) >= Probability(e_final <= {SHARP})")],
-    note="The statement stands. Its proof needs a likelier event, a bound on the zero-signal weights that survives"
-    " it, and a finer bound on the signal coordinate.",
+    note="The statement stands. Its proof needs a likelier event, a bound on the zero-signal weights that"
+    " survives that change, and a finer bound on the signal coordinate.",
 )
 on_data.theorem(
     "theorem6.sharp",
     f"Probability(e_final <= {SHARP}) >= 1 - delta",
     cites=["eg.noise-law.2", "theorem6.error-split", "theorem6.in-zeta"],
     hiding=[*ERRORS, "zeta"],
+    by=[lemma(f"Probability(e_final <= {SHARP}) >= Probability(e_signal + e_null <= {SHARP})")],
     title="Theorem 6 with 9.53 for 10",
 )
 
@@ -74,14 +84,16 @@ hyperbolic.chain(
     assume=["0 <= u <= sinh(y)"],
     title="One step grows no faster than sinh",
 )
-section.claim("theorem6.sinh-chord", "sinh(u) <= u*sinh(1)", assume=["0 <= u <= 1"], title="sinh is below its chord")
+section.claim(
+    "theorem6.sinh-chord", "sinh(u) <= u*sinh(1)", assume=["0 <= u <= 1"], title="sinh is below its chord"
+)
 rising = section.given(assume=["t >= 1", "0 <= r <= 5/4"])
 rising.claim(
     "theorem6.scaled-step",
     "d*x(t + 1, r) <= d*x(t, r) + r/2*sqrt(1 + (d*x(t, r))**2)",
     cites=["aegu.step", "aegu.between"],
     hiding=["x"],
-    title="One step, in units of 1/d",
+    title="One step, in units of `1/d`",
 )
 rising.claim(
     "theorem6.sinh-invariant",
@@ -135,26 +147,39 @@ signal.parts(
     f"Implies(k >= 3, F(5/6, T) <= {DISTANCE_BOUND})",
     title="The bound on the distance, at the least target",
 )
-signal.claim(
+near_one = signal.given(assume=["Abs(r - 1) <= 1/(2*k)"])
+near_one.claim(
+    "theorem6.signal-range", "3/4 <= r <= 5/4 and Implies(k >= 3, 5/6 <= r)", title="The least target"
+)
+near_one.chain(
+    "theorem6.signal-bound",
+    "s(T + 1)",
+    step("<= F(r, T)", cites=["aegu.signal-solved"]),
+    step(
+        f"<= {DISTANCE_BOUND}",
+        cites=[
+            cite("aegu.signal-decreasing.repaired", t="T", r_0="3/4"),
+            cite("aegu.signal-decreasing.repaired", t="T", r_0="5/6"),
+            "theorem6.signal-constant",
+        ],
+        by=[cases("k == 2")],
+    ),
+    cites=["theorem6.signal-range"],
+    hiding=["s", "F"],
+    title="The distance from the target after T steps",
+)
+near_one.claim(
     "theorem6.signal-distance",
     f"2*s(T + 1)**2 <= {TRANSIENT}",
-    assume=["Abs(r - 1) <= 1/(2*k)"],
-    cites=[
-        cite("aegu.signal-inside", t="T + 1"),
-        "aegu.signal-solved",
-        cite("aegu.signal-decreasing.repaired", t="T", r_0="3/4"),
-        cite("aegu.signal-decreasing.repaired", t="T", r_0="5/6"),
-        "theorem6.signal-constant",
-    ],
-    hiding=["s", "F"],
-    by=[lemma(f"0 <= s(T + 1) <= {DISTANCE_BOUND}")],
-    title="The distance from the target after T steps",
+    cites=["theorem6.signal-range", "theorem6.signal-bound", cite("aegu.between", t="T + 1")],
+    hiding=["x", "F"],
+    title="That distance's share of the error",
 )
 
 # The error on the two events, for any small gamma.
 SQUARES = "Sum(zeta[i]**2, (i, 2, d))"
 small = finished.given(vars={"gamma": "real"}, assume=["gamma > 0", "8*d*gamma**2 <= 1"])
-small.claim("theorem6.radius", "sqrt(2)*gamma <= 1/(2*k)", title="Even sqrt(2) gamma is small")
+small.claim("theorem6.radius", "sqrt(2)*gamma <= 1/(2*k)", title="Even `sqrt(2)*gamma` is small")
 on_events = with_noise(small, "vector(d)").given(assume=["E_each", "E_mean"])
 on_events.chain(
     "theorem6.null-total",
@@ -196,14 +221,14 @@ with_noise(small, NOISE).claim(
 section.given(vars={"delta": "real"}, assume=["0 < delta < 1"]).claim(
     "theorem6.chernoff-constant",
     f"2**((d - 1)/2)*exp(-d*{LOG}/4) <= delta/2",
-    title="At the printed gamma that bound is at most delta/2",
+    title="At the chosen radius that bound is at most `delta/2`",
 )
 random.claim(
     "theorem6.mean-square",
     "Probability(not E_mean) <= delta/2",
     cites=[GAMMA, "theorem6.chernoff", "theorem6.chernoff-constant"],
     hiding=["gamma"],
-    title="The squared noise seldom passes gamma^2 on average",
+    title="The squared noise seldom passes `gamma**2` on average",
 )
 random.claim(
     "theorem6.in-zeta",
