@@ -20,7 +20,9 @@ class Theorem:
     def facts(self) -> list[str]:
         """The names of the library facts that the proof uses, and of the laws behind its normal forms."""
         named = (step.arguments[0] for step in self.proof.steps() if step.rule in ("fact", "normalize"))
-        return sorted({str(name) for names in named for name in (names if isinstance(names, tuple) else [names])})
+        return sorted(
+            {str(name) for names in named for name in (names if isinstance(names, tuple) else [names])}
+        )
 
 
 def premises(sequent: Sequent, name: str, *arguments: object) -> list[Sequent]:

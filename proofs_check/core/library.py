@@ -40,18 +40,27 @@ def _recursion(title: str, state: str) -> Fact:
 
 
 FACTS: dict[str, Fact] = {
-    "sum_monotone": Fact("Termwise comparison of sums", _SEQUENCES, (f"ForAll(a[k] <= b[k], {_K})",), f"{_A} <= {_B}"),
-    "sum_strictly_monotone": Fact(
-        "Strict termwise comparison of sums", _SEQUENCES, ("lo <= hi", f"ForAll(a[k] < b[k], {_K})"), f"{_A} < {_B}"
+    "sum_monotone": Fact(
+        "Termwise comparison of sums", _SEQUENCES, (f"ForAll(a[k] <= b[k], {_K})",), f"{_A} <= {_B}"
     ),
-    "sum_congruence": Fact("Sums of equal terms", _SEQUENCES, (f"ForAll(a[k] == b[k], {_K})",), f"{_A} == {_B}"),
+    "sum_strictly_monotone": Fact(
+        "Strict termwise comparison of sums",
+        _SEQUENCES,
+        ("lo <= hi", f"ForAll(a[k] < b[k], {_K})"),
+        f"{_A} < {_B}",
+    ),
+    "sum_congruence": Fact(
+        "Sums of equal terms", _SEQUENCES, (f"ForAll(a[k] == b[k], {_K})",), f"{_A} == {_B}"
+    ),
     "sum_dominates_term": Fact(
         "A sum of non-negative terms is at least each of them",
         _SEQUENCES,
         (f"ForAll(a[k] >= 0, {_K})",),
         f"{_A} >= 0 and ForAll(a[j] <= {_A}, (j, lo, hi))",
     ),
-    "sum_triangle": Fact("The triangle inequality for sums", _SEQUENCES, (), f"Abs({_A}) <= Sum(Abs(a[k]), {_K})"),
+    "sum_triangle": Fact(
+        "The triangle inequality for sums", _SEQUENCES, (), f"Abs({_A}) <= Sum(Abs(a[k]), {_K})"
+    ),
     "cauchy_schwarz": Fact(
         "The Cauchy-Schwarz inequality for sums",
         _SEQUENCES,
@@ -121,7 +130,10 @@ FACTS: dict[str, Fact] = {
         "Expectation(X) <= Expectation(Y)",
     ),
     "expectation_positive": Fact(
-        "A positive variable has a positive mean", _RANDOM, ("Integrable(X)", "Surely(X > 0)"), "Expectation(X) > 0"
+        "A positive variable has a positive mean",
+        _RANDOM,
+        ("Integrable(X)", "Surely(X > 0)"),
+        "Expectation(X) > 0",
     ),
     "expectation_cauchy_schwarz": Fact(
         "The Cauchy-Schwarz inequality for expectations",
@@ -129,7 +141,9 @@ FACTS: dict[str, Fact] = {
         ("Integrable(X)", "Integrable(Y)", "Surely(X >= 0 and Y >= 0 and W**2 <= X*Y)"),
         "Expectation(X) >= 0 and Expectation(Y) >= 0 and Expectation(W)**2 <= Expectation(X)*Expectation(Y)",
     ),
-    "probability_range": Fact("A probability lies between 0 and 1", {"A": "event"}, (), "0 <= Probability(A) <= 1"),
+    "probability_range": Fact(
+        "A probability lies between 0 and 1", {"A": "event"}, (), "0 <= Probability(A) <= 1"
+    ),
     "markov": Fact(
         "Markov's inequality",
         _RANDOM,

@@ -31,19 +31,18 @@ def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proo
     first, *rest = advice
     goal = Goal(sequent)
     if first.kind == "without":
-        # Only a cited bound can show that a term of unknown growth has a mean.
-        if any(growth(lower(term.args[0])) == Growth.UNKNOWN for term in atoms("integrable", lower(sequent.goal))):
-            return _advised(sequent, search, rest)
-        alone = goal.without({part for term in first.terms for part in conjuncts(term)})
-        brief = replace(search, budget=search.budget.share(0.5), may_induct=False)
-        return alone.closed_by(brief.prove(alone.sequent)) or _advised(sequent, search, rest)
+        return _defined(goal, search, first.terms, rest)
     if first.kind == "cases":
         later = [replace(first, terms=first.terms[1:])] if first.terms[1:] else []
         return _branches(sequent, search, "cases", first.terms[:1], [rest, [*later, *rest]])
     if first.kind == "induction":
-        return _branches(sequent, replace(search, may_induct=False), "induction", first.terms, [[], rest, rest])
+        return _branches(
+            sequent, replace(search, may_induct=False), "induction", first.terms, [[], rest, rest]
+        )
     if first.kind == "lemma":
-        proof = _advised(sequent.proving(first.terms[0]), replace(search, budget=search.budget.share(0.7)), first.by)
+        proof = _advised(
+            sequent.proving(first.terms[0]), replace(search, budget=search.budget.share(0.7)), first.by
+        )
         # A lemma that fails may be meant for another case, or for the other obligation.
         goal = goal.then("cut", first.terms[0], sides=(proof,)) if proof else goal
     elif first.kind == "substitution":
@@ -54,6 +53,15 @@ def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proo
     else:
         goal = goal.then("fact", *first.arguments)
     return goal.closed_by(_advised(goal.sequent, search, rest))
+
+
+def _defined(goal: Goal, search: Search, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
+    """Definedness seldom needs the cited lines or the hints, which are meant for the statement."""
+    means = atoms("integrable", lower(goal.sequent.goal))
+    needs_bound = any(growth(mean.args[0]) == Growth.UNKNOWN for mean in means)
+    alone = goal if needs_bound else goal.without({part for term in cited for part in conjuncts(term)})
+    brief = replace(search, budget=search.budget.share(0.5), may_induct=False)
+    return alone.closed_by(brief.prove(alone.sequent)) or _advised(goal.sequent, search, advice)
 
 
 def _branches(

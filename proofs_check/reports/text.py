@@ -84,11 +84,13 @@ def print_audit(audit: Audit, results: Mapping[str, Result]) -> None:
     if audit.title:
         say(words(audit.title, "bold"))
     width = min(36, max((len(claim.id) for claim in claims), default=1))
-    for section, group in groupby(claims, lambda claim: claim.section):
-        say("\n" if section else "", words(section, "bold underline"))
-        _print_table([results[claim.id] for claim in group], width, placed=any(c.fixed for c in claims[:1]))
-    # A defect of a whole is that of a part, and is shown once, under the whole's id.
     wholes = {part: claim for claim in claims for part in claim.parts}
+    # A proved part adds nothing to the row of its whole.
+    rows = [claim for claim in claims if claim.id not in wholes or results[claim.id].status != Status.PROVED]
+    for section, group in groupby(rows, lambda claim: claim.section):
+        say("\n" if section else "", words(section, "bold underline"))
+        _print_table(audit, [results[claim.id] for claim in group], width)
+    # A defect of a whole is that of a part, and is shown once, under the whole's id.
     defects = [claim for claim in claims if results[claim.id].status.is_defect and claim.id not in wholes]
     if defects:
         say("\n", words("Defects", "bold underline"))
@@ -112,16 +114,19 @@ def _print_hints(claims: list[Claim], results: Mapping[str, Result]) -> None:
         print_fields([*setting(claim), *found])
 
 
-def _print_table(results: list[Result], id_width: int, *, placed: bool) -> None:
+def _print_table(audit: Audit, results: list[Result], id_width: int) -> None:
     table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True, collapse_padding=False)
     table.add_column(width=id_width, overflow="fold")
     table.add_column(width=_STATUS_WIDTH, no_wrap=True)
     table.add_column(overflow="fold")
     for result in results:
-        cell = words(shortened(result.statement, 200))
-        if not result.status.is_defect and result.status != Status.PROVED and result.reason:
+        claim = audit[result.id]
+        repaired = f"The repair of {claim.repairs}" if claim.repairs else ""
+        cell = words(shortened(claim.title or repaired or result.statement, 200))
+        expected = result.status == Status.PROVED or (claim.experiment and result.status == Status.TESTED)
+        if not result.status.is_defect and not expected and result.reason:
             cell.append_text(words("\n" + shortened(result.reason, 200), "dim"))
-        where = words(f"\n{PurePath(result.file).name}:{result.line}" * placed, "dim")
+        where = words(f"\n{PurePath(result.file).name}:{result.line}" * claim.fixed, "dim")
         table.add_row(words(result.id) + where, badge(result.status), cell)
     terminal = console()
     for line in terminal.render_lines(table, pad=False):
@@ -138,8 +143,8 @@ def shortened(text: str, length: int = 160) -> str:
 def print_defect(audit: Audit, results: Mapping[str, Result], claim: Claim) -> None:
     result = results[claim.id]
     say("\n", words(claim.id, "bold"), "  ", badge(result.status), "  ", words(place(claim), "dim"))
-    print_fields(setting(claim))
     failing = [id for id in claim.parts if results[id].status.is_defect]
+    print_fields(field for field in setting(claim) if not (failing and field[0] == "statement"))
     for id in failing:
         part = Text.assemble(words(f"{id}  "), badge(results[id].status), words(f"  {results[id].statement}"))
         print_fields([("part", part), *evidence(results[id]), *repair(audit, results, audit[id])])
@@ -170,7 +175,9 @@ def evidence(result: Result) -> Iterator[Field]:
         if result.sides
         else ""
     )
-    yield "reason", result.reason.replace(sides, "")
+    # The witness and the two sides say this already.
+    evident = f"`{result.statement}` is false at the witness"
+    yield "reason", result.reason.replace(sides, "").removesuffix(evident).removesuffix(": ")
     yield "witness" if result.status.is_defect else "hint", point(result.witness or {})
     for side, value in (result.sides or {}).items():
         yield f"{side} side", value
@@ -198,7 +205,12 @@ def repair(audit: Audit, results: Mapping[str, Result], claim: Claim) -> Iterato
     if mended.text == claim.text:
         yield "", "the same statement"
     else:
-        yield from (("", line) for line in difference(claim.text, mended.text))
+        pairs = [(claim, mended)]
+        if len(claim.parts) == len(mended.parts) > 0:
+            pairs = [(audit[old], audit[new]) for old, new in zip(claim.parts, mended.parts, strict=True)]
+        for before, after in pairs:
+            if before.text != after.text:
+                yield from (("", line) for line in difference(before.text, after.text))
     changes = (
         ("hypothesis", [str(h) for h in claim.hypotheses], [str(h) for h in mended.hypotheses]),
         ("citation", [cited.id for cited in claim.cites], [cited.id for cited in mended.cites]),

@@ -149,7 +149,9 @@ on_event.chain(
 on_event.chain(
     "eg.plus-weight-bound",
     "1 - v_plus",
-    step("<= (2*d - 1)*exp(-eta)/(1 + (2*d - 1)*exp(-eta))", cites=["eg.plus-weight-chain"], hiding=["v_plus"]),
+    step(
+        "<= (2*d - 1)*exp(-eta)/(1 + (2*d - 1)*exp(-eta))", cites=["eg.plus-weight-chain"], hiding=["v_plus"]
+    ),
     "== 1/(1 + exp(eta)/(2*d - 1))",
     "<= (2*d - 1)*exp(-eta)",
     title="Its distance from 1",

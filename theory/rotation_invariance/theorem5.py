@@ -106,14 +106,17 @@ mirrored.claim(
 )
 mirrored.claim(
     "theorem5.mirror-errors",
-    "0 <= e_R <= 4 - e_2 and Implies(E_cal, e_R <= 2*d*exp(-eta))",
-    cites=[
-        "theorem5.mirror-weights",
-        "eg.first-weights",
-        *(cite(id, zeta="R @ zeta") for id in ("eg.first-weights", "eg.error-at-most-four", "theorem5.on-event")),
-    ],
+    "0 <= e_R <= 4 - e_2",
+    cites=["theorem5.mirror-weights", "eg.first-weights", cite("eg.first-weights", zeta="R @ zeta")],
     hiding=["v_2_plus", "v_2_minus"],
     title="The two errors add up to 4 at most",
+)
+mirrored.claim(
+    "theorem5.mirror-on-event",
+    "Implies(E_cal, e_R <= 2*d*exp(-eta))",
+    cites=[cite("theorem5.on-event", zeta="R @ zeta")],
+    hiding=["e"],
+    title="The mirror image of noise in the event is in the event",
 )
 random.given(let=MIRROR, vars={"z": "vector(d)"}).claim(
     "theorem5.mirror-mean",
@@ -126,7 +129,14 @@ SHARP = "2*d*exp(-eta) + 4*d*exp(-m*d/(32*sigma**2))"
 random.given(let=MIRROR).claim(
     "theorem5.sharp-in-zeta",
     f"Expectation(e_2) <= {SHARP}",
-    cites=["theorem5.on-event", "theorem5.mirror-errors", "theorem5.mirror-mean", "eg.error-at-most-four", "eg.tail.2"],
+    cites=[
+        "theorem5.on-event",
+        "theorem5.mirror-errors",
+        "theorem5.mirror-on-event",
+        "theorem5.mirror-mean",
+        "eg.error-at-most-four",
+        "eg.tail.2",
+    ],
     hiding=["e_2", "e_R", "E_cal"],
     by=[lemma("Expectation(e_2) + Expectation(e_R) <= 4*d*exp(-eta) + 4*Probability(not E_cal)")],
     title="The sharper bound, in terms of the noise in the gradient",

@@ -62,12 +62,16 @@ class Equation:
         index = build.var("s'", span.variable.sort)
         wanted = _factors(instance(self.pattern, index))
         for given in permutations(substitute(factor, {span.variable: index}) for factor in factors):
-            value = self._value(normal, [*self.pattern.args[1:], *wanted], [span.low.term(), span.high.term(), *given])
+            value = self._value(
+                normal, [*self.pattern.args[1:], *wanted], [span.low.term(), span.high.term(), *given]
+            )
             if value is not None and index not in value.term().free:
                 return value
         return None
 
-    def _value(self, normal: Normalizer, patterns: Sequence[Term], terms: Sequence[Term]) -> Polynomial | None:
+    def _value(
+        self, normal: Normalizer, patterns: Sequence[Term], terms: Sequence[Term]
+    ) -> Polynomial | None:
         values = self._matched(patterns, terms)
         if values is None:
             return None

@@ -49,7 +49,9 @@ def growth(term: Term) -> Growth:
         return worst
     if op == "div" and not term.args[1].random:
         return worst
-    natural_power = op == "pow" and term.args[1].op == "number" and term.args[1].is_integer and term.args[1].value >= 0
+    natural_power = (
+        op == "pow" and term.args[1].op == "number" and term.args[1].is_integer and term.args[1].value >= 0
+    )
     if op in ("mul", "product") or natural_power:
         single = op == "mul" and sum(level > Growth.BOUNDED for level in levels) == 1
         return worst if single or worst == Growth.BOUNDED else max(worst, Growth.ALL_MOMENTS)
@@ -63,7 +65,9 @@ def coordinate(term: Term) -> tuple[Term, tuple[Term, ...]] | None:
     indices: tuple[Term, ...] = ()
     while term.op == "index":
         term, indices = term.args[0], (*term.args[1:], *indices)
-    return (term, indices) if term.op == "var" and term.random and not any(i.random for i in indices) else None
+    return (
+        (term, indices) if term.op == "var" and term.random and not any(i.random for i in indices) else None
+    )
 
 
 def is_integrable(normal: Normalizer, value: Polynomial) -> bool:
@@ -72,7 +76,9 @@ def is_integrable(normal: Normalizer, value: Polynomial) -> bool:
         if is_integrable(normal, inner):
             return True
     whole = value.primitive(signed=True).terms
-    return _splits(normal, value) or any(whole == known.primitive(signed=True).terms for known in normal.integrable)
+    return _splits(normal, value) or any(
+        whole == known.primitive(signed=True).terms for known in normal.integrable
+    )
 
 
 def _splits(normal: Normalizer, value: Polynomial) -> bool:
@@ -80,10 +86,13 @@ def _splits(normal: Normalizer, value: Polynomial) -> bool:
     known = [Counter(monomial) for single in normal.integrable if len(single) == 1 for monomial, _ in single]
 
     def bounded_multiple(monomial: Monomial, base: Counter[Term]) -> bool:
-        return base <= Counter(monomial) and all(growth(a) == Growth.BOUNDED for a in Counter(monomial) - base)
+        return base <= Counter(monomial) and all(
+            growth(a) == Growth.BOUNDED for a in Counter(monomial) - base
+        )
 
     return all(
-        _has_moments(monomial) or any(bounded_multiple(monomial, base) for base in known) for monomial, _ in value
+        _has_moments(monomial) or any(bounded_multiple(monomial, base) for base in known)
+        for monomial, _ in value
     )
 
 
@@ -154,7 +163,9 @@ def _inside_sum(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
         if atom.op == "sum":
             span, body = normal.open(atom, *monomial)
             inner = normal.within([span])
-            return sums.total(normal, (span,), mean(inner, inner(body) * Polynomial.of(*monomial[:k], *monomial[k + 1 :])))
+            return sums.total(
+                normal, (span,), mean(inner, inner(body) * Polynomial.of(*monomial[:k], *monomial[k + 1 :]))
+            )
     return None
 
 
@@ -167,7 +178,9 @@ def _independent(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
         apart = (normal.comparison("eq", i, j) is build.FALSE for i, j in zip(at_x, at_y, strict=False))
         return laws != {"normal"} or not any(apart)
 
-    groups = sums.components(monomial, lambda a, b: any(dependent(x, y) for x in _reads(a) for y in _reads(b)))
+    groups = sums.components(
+        monomial, lambda a, b: any(dependent(x, y) for x in _reads(a) for y in _reads(b))
+    )
     return Polynomial.product(_mean(normal, tuple(group)) for group in groups) if groups[1:] else None
 
 
@@ -184,7 +197,9 @@ def _gaussian(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
     exponent = Polynomial.total(normal(atom.args[0]) for atom in exponentials)
     centred = exponent - mean(normal, exponent)
     if not entries:
-        return normal(build.make("exp", (exponent - centred + mean(normal, centred * centred) * Fraction(1, 2)).term()))
+        return normal(
+            build.make("exp", (exponent - centred + mean(normal, centred * centred) * Fraction(1, 2)).term())
+        )
     x, *rest = entries
     average, variance = (normal(lower(parameter)) for parameter in _root(x).sort.parameters)
     if exponentials:
@@ -207,11 +222,15 @@ def _same_entry(normal: Normalizer, x: Term, y: Term) -> Polynomial:
 def _sphere(normal: Normalizer, monomial: Monomial) -> Polynomial | None:
     """Odd moments vanish, and E[w_i w_j] = [i = j]/d."""
     vector = _root(monomial[0])
-    if vector.sort.law != "sphere" or not all(coordinate(atom) and _root(atom) is vector for atom in monomial):
+    if vector.sort.law != "sphere" or not all(
+        coordinate(atom) and _root(atom) is vector for atom in monomial
+    ):
         return None
     if len(monomial) % 2:
         return Polynomial()
     if len(monomial) > 2:
         return None
-    inside = build.make("if", build.between(1, monomial[0].args[1], vector.shape[0]), build.div(1, vector.shape[0]), 0)
+    inside = build.make(
+        "if", build.between(1, monomial[0].args[1], vector.shape[0]), build.div(1, vector.shape[0]), 0
+    )
     return _same_entry(normal, *monomial) * normal(inside)

@@ -42,8 +42,14 @@ class Normalizer:
         if goal.is_constant:
             return goal.constant >= 0
         leading, coefficient = next(iter(goal))
-        ratios = ((known, coefficient / known.terms[leading]) for known in self.nonnegative if leading in known.terms)
-        return depth > 0 and any(ratio > 0 and self.knows(goal - known * ratio, depth - 1) for known, ratio in ratios)
+        ratios = (
+            (known, coefficient / known.terms[leading])
+            for known in self.nonnegative
+            if leading in known.terms
+        )
+        return depth > 0 and any(
+            ratio > 0 and self.knows(goal - known * ratio, depth - 1) for known, ratio in ratios
+        )
 
     def within(self, ranges: Iterable[sums.Range]) -> Normalizer:
         inner = self
@@ -103,7 +109,9 @@ class Normalizer:
         if op == "div":
             return self(args[0]) * self._reciprocal(args[1])
         if (exponent := self._small_exponent(term)) is not None:
-            return Polynomial.product([self(args[0]) if exponent > 0 else self._reciprocal(args[0])] * abs(exponent))
+            return Polynomial.product(
+                [self(args[0]) if exponent > 0 else self._reciprocal(args[0])] * abs(exponent)
+            )
         if op == "pow" and args[0] is build.ONE:
             return Polynomial.of()
         if op == "if":
@@ -114,8 +122,14 @@ class Normalizer:
             return sums.total(self, (span,), self.within([span])(body))
         if op == "expectation":
             return moments.mean(self, self(args[0]))
-        if op == "index" and args[0].op == "inverse" and (scale := self.scalar_matrix(args[0].args[0])) is not None:
-            inside = (self.knows(self(i) - 1) and self.knows(self(args[0].shape[0]) - self(i)) for i in args[1:])
+        if (
+            op == "index"
+            and args[0].op == "inverse"
+            and (scale := self.scalar_matrix(args[0].args[0])) is not None
+        ):
+            inside = (
+                self.knows(self(i) - 1) and self.knows(self(args[0].shape[0]) - self(i)) for i in args[1:]
+            )
             if all(inside):
                 return self(make("if", build.eq(*args[1:]), build.div(1, scale.term()), 0))
         if op == "derivative" and _entire(args[0], term.bound[0]):
@@ -143,9 +157,13 @@ class Normalizer:
             return self(term) * self._reciprocal(term.args[0])
         divisor = self(term)
         if len(divisor) > 1:
-            return Polynomial.of(build.div(1, divisor.primitive(signed=True).term()), times=1 / divisor.content(signed=True))
+            return Polynomial.of(
+                build.div(1, divisor.primitive(signed=True).term()), times=1 / divisor.content(signed=True)
+            )
         for monomial, coefficient in divisor:
-            factors = (self(a.args[1]) if is_reciprocal(a) else Polynomial.of(build.div(1, a)) for a in monomial)
+            factors = (
+                self(a.args[1]) if is_reciprocal(a) else Polynomial.of(build.div(1, a)) for a in monomial
+            )
             return Polynomial.product(factors) * (1 / coefficient)
         return divisor
 
@@ -157,7 +175,9 @@ class Normalizer:
         return Polynomial.of(term)
 
     def without(self, equation: Equation) -> Normalizer:
-        return replace(self, equations=tuple(other for other in self.equations if other is not equation), outer=None)
+        return replace(
+            self, equations=tuple(other for other in self.equations if other is not equation), outer=None
+        )
 
     def canonical(self, term: Term) -> Term:
         """The same operation on operands in normal form."""
@@ -213,7 +233,9 @@ class Normalizer:
         if op in RELATIONS:
             return self.comparison(op if holds else _OPPOSITE[op], *args)
         if op == "exists":
-            return self.formula(make("forall", build.negation(args[0]), *args[1:], bound=term.bound), not holds)
+            return self.formula(
+                make("forall", build.negation(args[0]), *args[1:], bound=term.bound), not holds
+            )
         atom = self.canonical(term)
         if atom.op == "forall" and atom.args[0] is TRUE:
             return TRUE if holds else FALSE

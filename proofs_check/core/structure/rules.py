@@ -90,8 +90,13 @@ def _informs(hypothesis: Term) -> bool:
     if hypothesis.op == "not":
         return hypothesis.args[0].op in RELATIONS and _informs(hypothesis.args[0])
     if hypothesis.op == "integrable":
-        return not hypothesis.args[0].shape and moments.growth(lower(hypothesis.args[0])) == moments.Growth.UNKNOWN
-    return hypothesis.op in RELATIONS and all(side.is_integer and _is_arithmetic(side) for side in hypothesis.args)
+        return (
+            not hypothesis.args[0].shape
+            and moments.growth(lower(hypothesis.args[0])) == moments.Growth.UNKNOWN
+        )
+    return hypothesis.op in RELATIONS and all(
+        side.is_integer and _is_arithmetic(side) for side in hypothesis.args
+    )
 
 
 @lru_cache(maxsize=1 << 14)
@@ -107,11 +112,15 @@ def _bounds(hypothesis: Term) -> tuple[Term, ...]:
     if comparison.op not in ("ge", "gt", "eq"):
         return ()
     gap = plain(comparison.args[0])
-    return tuple(bound.term() for bound in {"ge": [gap], "gt": [gap - 1], "eq": [gap, gap * -1]}[comparison.op])
+    return tuple(
+        bound.term() for bound in {"ge": [gap], "gt": [gap - 1], "eq": [gap, gap * -1]}[comparison.op]
+    )
 
 
 @lru_cache(maxsize=128)
-def _normalizer(bounds: tuple[Term, ...], equations: tuple[Term, ...], integrable: tuple[Term, ...]) -> Normalizer:
+def _normalizer(
+    bounds: tuple[Term, ...], equations: tuple[Term, ...], integrable: tuple[Term, ...]
+) -> Normalizer:
     if integrable:
         outer = _normalizer(bounds, equations, ())
         known = tuple(outer(lower(term)) for term in integrable)

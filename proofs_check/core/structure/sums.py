@@ -103,7 +103,12 @@ def _without_delta(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Po
     bound_inside = {variable for term in subterms(body) for variable in term.bound}
     for delta in filter(is_indicator, subterms(body)):
         test = delta.args[0]
-        if test.op != "eq" or not test.args[0].is_integer or test.random or not test.free.isdisjoint(bound_inside):
+        if (
+            test.op != "eq"
+            or not test.args[0].is_integer
+            or test.random
+            or not test.free.isdisjoint(bound_inside)
+        ):
             continue
         for span in ranges:
             k, gap = span.variable, normal.within(ranges)(build.sub(*test.args))
@@ -135,7 +140,11 @@ def _shifted(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomi
     positions = [index for term in subterms(*monomial) if term.op == "index" for index in term.args[1:]]
     for span in ranges:
         k = span.variable
-        gaps = [normal.within(ranges)(position) - Polynomial.of(k) for position in positions if position.free == {k}]
+        gaps = [
+            normal.within(ranges)(position) - Polynomial.of(k)
+            for position in positions
+            if position.free == {k}
+        ]
         shift = int(min((gap.constant for gap in gaps if gap.is_constant), default=0))
         if shift:
             moved = Range(k, span.low + shift, span.high + shift)

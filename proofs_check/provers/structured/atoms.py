@@ -49,7 +49,9 @@ def unfoldings(goal: Goal) -> Iterator[Use]:
         if not atom.free <= free or atom.random:
             continue
         *shared, low, high = atom.args
-        earlier = [other.args[-1] for other in everything if other.args[:-1] == atom.args[:-1] and other is not atom]
+        earlier = [
+            other.args[-1] for other in everything if other.args[:-1] == atom.args[:-1] and other is not atom
+        ]
         distances = (normal(high) - normal(end) for end in earlier)
         count = normal(high) - normal(low) + 1
         near = any(gap.is_constant and 0 < gap.constant <= MAX_UNFOLDED for gap in distances)
@@ -59,7 +61,9 @@ def unfoldings(goal: Goal) -> Iterator[Use]:
             yield use("product_step", **_terms(atom))
         else:
             step = make("lambda", shared[0], bound=atom.bound)
-            name, size = ("vector_recursion_step", {"d": atom.shape[0]}) if atom.shape else ("recursion_step", {})
+            name, size = (
+                ("vector_recursion_step", {"d": atom.shape[0]}) if atom.shape else ("recursion_step", {})
+            )
             yield use(name, f=step, start=shared[1], lo=low, hi=high, **size)
 
 
@@ -89,7 +93,10 @@ def signs(goal: Goal, *formulas: Term, known: Sequence[Term] = ()) -> Iterator[l
         strict = use("sum_strictly_monotone", **_terms(atom) | {"b": _terms(atom)["a"], "a": _zero(atom)})
         yield [use("sum_dominates_term", **_terms(atom)), *[strict] * (atom in delicate)]
     for atom in atoms("product", *formulas)[:MAX_ATOMS]:
-        yield [use("product_monotone", **_terms(atom), b=_terms(atom)["a"]), use("product_positive", **_terms(atom))]
+        yield [
+            use("product_monotone", **_terms(atom), b=_terms(atom)["a"]),
+            use("product_positive", **_terms(atom)),
+        ]
         below_one = sequence(atom.bound[0], build.ONE)
         yield [use("product_monotone", **_terms(atom), b=below_one)]
     for atom in atoms("expectation", *formulas)[:MAX_ATOMS]:
@@ -118,11 +125,19 @@ def averaged_hypotheses(goal: Goal) -> Iterator[Use]:
     for limits, known in margins.items():
         products = (build.mul(*pair) for pair in combinations(known[:MAX_ATOMS], 2))
         for margin in (*known, *products):
-            averaged = normal(build.bind("sum", k, margin, *limits) if limits else make("expectation", margin))
+            averaged = normal(
+                build.bind("sum", k, margin, *limits) if limits else make("expectation", margin)
+            )
             inner = {atom for atom in averaged.atoms if atom.op in ("sum", "expectation")}
             if inner <= present or (margin in known and inner & present):
                 if limits:
-                    yield use("sum_monotone", a=sequence(k, build.ZERO), b=sequence(k, margin), lo=limits[0], hi=limits[1])
+                    yield use(
+                        "sum_monotone",
+                        a=sequence(k, build.ZERO),
+                        b=sequence(k, margin),
+                        lo=limits[0],
+                        hi=limits[1],
+                    )
                 else:
                     yield use("expectation_monotone", X=build.ZERO, Y=margin)
 
@@ -160,7 +175,11 @@ def _event(normal: Normalizer, event: Term) -> Iterator[Use]:
     if event.op == "forall" and len(event.args) == 3:
         (k,), (body, low, high) = event.bound, event.args
         yield use("union_bound", A=sequence(k, build.negation(body)), lo=low, hi=high)
-        entries = [t for t in subterms(body) if t.op == "index" and t.args[1:] == (k,) and t.args[0].sort.law == "normal"]
+        entries = [
+            t
+            for t in subterms(body)
+            if t.op == "index" and t.args[1:] == (k,) and t.args[0].sort.law == "normal"
+        ]
         if len(entries) == 1 and len(entries[0].args[0].shape) == 1:
             vector, x = entries[0].args[0], fresh("x", entries[0].sort, body)
             test = replace(body, {entries[0]: x})
@@ -214,7 +233,9 @@ def cauchy_schwarz(goal: Goal, written: list[Term]) -> Iterator[Use]:
         for triple in _progressions(normal, bodies):
             a, b, c = (sequence(k, body) for body in triple)
             yield use("cauchy_schwarz", a=a, b=b, c=c, lo=low, hi=high)
-    for x, y, w in _progressions(normal, [atom.args[0] for atom in _present("expectation", goal)[:MAX_ATOMS]]):
+    for x, y, w in _progressions(
+        normal, [atom.args[0] for atom in _present("expectation", goal)[:MAX_ATOMS]]
+    ):
         yield use("expectation_cauchy_schwarz", X=x, Y=y, W=w)
     for absolute in _present("Abs", goal):
         if absolute.args[0].op == "sum":

@@ -39,8 +39,16 @@ def _explicit(goal: Goal, body: Term, k: Term) -> Iterator[Term]:
         yield body
         return
     for hypothesis in goal.sequent.hypotheses:
-        parts = build.conjuncts(instance(hypothesis, k)) if hypothesis.op == "forall" and hypothesis.args[1:] else []
-        for small, large in (part.args[:: 1 if part.op[0] == "l" else -1] for part in parts if part.op in ("le", "lt", "ge", "gt")):
+        parts = (
+            build.conjuncts(instance(hypothesis, k))
+            if hypothesis.op == "forall" and hypothesis.args[1:]
+            else []
+        )
+        for small, large in (
+            part.args[:: 1 if part.op[0] == "l" else -1]
+            for part in parts
+            if part.op in ("le", "lt", "ge", "gt")
+        ):
             simpler = replace(body, {small: large, small.args[0] if small.op == "Abs" else small: large})
             if not reads(simpler):
                 yield simpler
@@ -67,7 +75,11 @@ def _values(goal: Goal, body: Term, k: Term, total: Term, budget: Budget) -> Ite
             return
     with suppress(Exception):
         x = sympy.Dummy("x", positive=True)
-        primitive = read(sympy.integrate(to_sympy(body).subs(to_sympy(k), x), x, risch=None, meijerg=False).subs(x, to_sympy(k)))
+        primitive = read(
+            sympy.integrate(to_sympy(body).subs(to_sympy(k), x), x, risch=None, meijerg=False).subs(
+                x, to_sympy(k)
+            )
+        )
 
         def area(start: Term, end: Term) -> Term:
             return sub(substitute(primitive, {k: end}), substitute(primitive, {k: start}))

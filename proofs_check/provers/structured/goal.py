@@ -15,7 +15,9 @@ from proofs_check.terms.build import make
 from proofs_check.terms.tree import OVER_OUTCOMES, Sort, Term
 
 ASSUMPTION = Proof("assumption")
-_SCALAR_LIMITS = frozenset({"sum", "product", "iterate", "forall", "exists", "array", "invertible"}) | OVER_OUTCOMES
+_SCALAR_LIMITS = (
+    frozenset({"sum", "product", "iterate", "forall", "exists", "array", "invertible"}) | OVER_OUTCOMES
+)
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,16 @@ def _is_array_equation(hypothesis: Term) -> bool:
     positions, base = list[Term](), side
     while base.op == "index":
         positions, base = [*positions, *base.args[1:]], base.args[0]
-    direct = all(p in indices or p.free.isdisjoint(indices) for p in positions) and set(indices) <= set(positions)
+    direct = all(p in indices or p.free.isdisjoint(indices) for p in positions) and set(indices) <= set(
+        positions
+    )
     # A recurrence would rewrite without end, so it is instantiated instead.
     recurs = side.args[0].sort.kind == "sequence" and base in (right if side is left else left).free
-    return direct and not recurs and (side.args[0].op != "index" or len(indices) < len(positions) or _once(body, base))
+    return (
+        direct
+        and not recurs
+        and (side.args[0].op != "index" or len(indices) < len(positions) or _once(body, base))
+    )
 
 
 def _once(equation: Term, base: Term) -> bool:

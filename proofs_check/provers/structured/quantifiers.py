@@ -111,8 +111,15 @@ def specialized(goal: Goal, named: tuple[Term, ...], done: set[tuple[Term, Term]
 
 
 def _rewrites(goal: Goal, equation: Term) -> bool:
-    # Where the goal's indices are in range, the normal form has used the equation already.
-    return equation.args[0].op == "forall" and bool(goal.normal.equations)
+    # Where the goal's indices are in range, the normal form has used the equation already,
+    # unless it multiplies three matrices: no pattern matches a sum of sums.
+    nested = any(
+        inner.op == "sum"
+        for outer in subterms(equation)
+        if outer.op == "sum"
+        for inner in subterms(outer.args[0])
+    )
+    return equation.args[0].op == "forall" and bool(goal.normal.equations) and not nested
 
 
 def with_examples(goal: Goal, named: tuple[Term, ...]) -> tuple[Goal, tuple[Term, ...]]:

@@ -84,7 +84,9 @@ class Search:
             return proof
         if self._has_lemmas(goal):
             goal = replace(self, glancing=True)._discharged(goal, thoroughly=True)
-            return goal.closed_by(replace(self, glanced=self.glanced.union(goal.sequent.hypotheses)).prove(goal.sequent))
+            return goal.closed_by(
+                replace(self, glanced=self.glanced.union(goal.sequent.hypotheses)).prove(goal.sequent)
+            )
         goal = self._differentiated(goal)
         written = goal.sequent
         goal = goal.normalized()
@@ -96,14 +98,19 @@ class Search:
 
     def _has_lemmas(self, goal: Goal) -> bool:
         """Whether some implication has not yet had its premise looked at."""
-        waiting = (h.op == "implies" and h not in self.glanced and not _is_range_guard(h) for h in goal.sequent.hypotheses)
+        waiting = (
+            h.op == "implies" and h not in self.glanced and not _is_range_guard(h)
+            for h in goal.sequent.hypotheses
+        )
         return not self.glancing and self.depth > 0 and any(waiting)
 
     def _as_written(self, goal: Goal) -> Proof | None:
         formula = goal.sequent.goal
         if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN and not self.glancing:
             return replace(self, glancing=True)._following(goal, list(termwise.domination(goal)))
-        return None if _loose_atoms(goal) or is_scalar(formula) or _decomposes(formula) else self._scalar(goal)
+        return (
+            None if _loose_atoms(goal) or is_scalar(formula) or _decomposes(formula) else self._scalar(goal)
+        )
 
     def _differentiated(self, goal: Goal) -> Goal:
         """Works out the derivatives of sums, whose smoothness the scalar prover could not show."""
@@ -180,16 +187,22 @@ class Search:
             return thorough.closed_by(self._settled(thorough).prove(thorough.sequent))
         averages = atoms("sum", goal.sequent.goal) or atoms("expectation", goal.sequent.goal)
         inductions = list(self._inductions(start))
+        # A bound that is the same for every length is seldom inductive as it stands.
+        uniform = not any(_outside_limits(n, start.sequent.goal) for n, _ in inductions)
+        if uniform and inductions and (proof := self._with_bounds(goal, written)):
+            return proof
         return (
             replace(glance, budget=self.budget.share(0.3))._termwise(goal, written)
             or self._scalar(linked, fully=True, share=0.1 if averages or inductions else 1.0)
             or self._by_induction(start, inductions)
-            or self._with_bounds(goal, written)
+            or (None if uniform else self._with_bounds(goal, written))
             or self._termwise(goal, written)
             or (self._scalar(linked, fully=True) if averages or inductions else None)
         )
 
-    def _stages(self, formula: Term, written: list[Term]) -> list[Callable[[Goal], Iterable[Use | list[Use]]]]:
+    def _stages(
+        self, formula: Term, written: list[Term]
+    ) -> list[Callable[[Goal], Iterable[Use | list[Use]]]]:
         if self.depth <= 0:
             return []
         if self.glancing:
@@ -225,7 +238,9 @@ class Search:
 
     def _settled(self, goal: Goal) -> Search:
         """A search that no longer works at the implications that are left."""
-        return replace(self, set_aside=self.set_aside.union(h for h in goal.sequent.hypotheses if h.op == "implies"))
+        return replace(
+            self, set_aside=self.set_aside.union(h for h in goal.sequent.hypotheses if h.op == "implies")
+        )
 
     def _saturated(self, goal: Goal) -> Goal:
         """Uses universal hypotheses, unfolds recursions, and discharges the conditions that are easy."""
@@ -254,7 +269,12 @@ class Search:
                 goal = goal.then("detach", implication, sides=(proof,))
             elif thoroughly and self.depth > 0 and not _is_range_guard(implication):
                 aside = self.set_aside.union(pending)
-                inner = replace(self, budget=self.budget.share(1 / (len(pending) + 1)), depth=self.depth - 1, set_aside=aside)
+                inner = replace(
+                    self,
+                    budget=self.budget.share(1 / (len(pending) + 1)),
+                    depth=self.depth - 1,
+                    set_aside=aside,
+                )
                 if proof := inner.prove(premises(goal.sequent, "detach", implication)[0]):
                     goal = goal.then("detach", implication, sides=(proof,))
         return quantifiers.without_truisms(goal)
@@ -336,7 +356,9 @@ class Search:
         """Each variable that ends a sum, product or recursion, with its least value if that is known."""
         if not self.may_induct or self.depth <= 0:
             return
-        ends = [t.args[-1] for t in subterms(lower(goal.sequent.goal)) if t.op in ("sum", "product", "iterate")]
+        ends = [
+            t.args[-1] for t in subterms(lower(goal.sequent.goal)) if t.op in ("sum", "product", "iterate")
+        ]
         steps = [h.args[-1] for h in goal.sequent.hypotheses if h.op == "forall" and len(h.args) == 3]
         others, normal = goal.sequent.variables, goal.normal
         for n in others:
@@ -364,15 +386,24 @@ class Search:
 def _is_range_guard(implication: Term) -> bool:
     """Whether it only says that an index must be in range, which the scalar prover handles by itself."""
     premise, conclusion = implication.args
-    bounds = (part.op in ("le", "lt") and all(side.is_integer for side in part.args) for part in conjuncts(premise))
-    return all(bounds) and not any(part.op in ("forall", "surely", "implies") for part in conjuncts(conclusion))
+    bounds = (
+        part.op in ("le", "lt") and all(side.is_integer for side in part.args) for part in conjuncts(premise)
+    )
+    return all(bounds) and not any(
+        part.op in ("forall", "surely", "implies") for part in conjuncts(conclusion)
+    )
 
 
 def _loose_atoms(goal: Goal) -> list[Term]:
     """The goal's sums, means and recursions of which no hypothesis speaks."""
-    told = (h.args[1] if h.op == "implies" and goal.sequent.goal in conjuncts(h.args[0]) else h for h in goal.sequent.hypotheses)
+    told = (
+        h.args[1] if h.op == "implies" and goal.sequent.goal in conjuncts(h.args[0]) else h
+        for h in goal.sequent.hypotheses
+    )
     spoken_of = {term for hypothesis in told for term in ground(hypothesis)}
-    opaque = (t for t in ground(goal.sequent.goal) if (t.bound or t.op in OVER_OUTCOMES) and t.op != "derivative")
+    opaque = (
+        t for t in ground(goal.sequent.goal) if (t.bound or t.op in OVER_OUTCOMES) and t.op != "derivative"
+    )
     return [term for term in opaque if term not in spoken_of]
 
 
@@ -395,5 +426,11 @@ def _summands(term: Term) -> list[Term]:
     return _summands(term.args[1]) if scaled else [term]
 
 
+def _outside_limits(n: Term, term: Term) -> bool:
+    return term is n or any(_outside_limits(n, arg) for arg in (term.args[:1] if term.bound else term.args))
+
+
 def _decomposes(formula: Term) -> bool:
-    return formula.op in ("forall", "surely") or (formula.op in ("and", "implies") and formula is not build.TRUE)
+    return formula.op in ("forall", "surely") or (
+        formula.op in ("and", "implies") and formula is not build.TRUE
+    )

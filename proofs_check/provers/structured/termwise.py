@@ -37,7 +37,9 @@ def margins(goal: Goal, op: str, linear_only: bool) -> list[Term]:
         return []
     if linear_only and any(atoms(op, slope) for slope in _slopes(goal, own, atoms(op, own))):
         return []
-    stated = (h for h in goal.sequent.hypotheses if h.op != "eq" and not {ZERO, build.ONE}.intersection(h.args))
+    stated = (
+        h for h in goal.sequent.hypotheses if h.op != "eq" and not {ZERO, build.ONE}.intersection(h.args)
+    )
     known = [margin for margin in map(_margin, stated) if margin and atoms(op, margin)][:MAX_HYPOTHESES]
     groups = (group for size in range(len(known), 0, -1) for group in combinations(known, size))
     return [own, *(sub(own, add(*group)) for group in groups if goal.sequent.goal.op != "eq")]
@@ -70,7 +72,11 @@ def over_sums(goal: Goal, margin: Term, written: list[Term]) -> Iterator[list[Us
                 count = add(sub(span[1], span[0]), 1)
                 bodies.append((add(varying, build.div(normal.operand(outside), normal.operand(count))), span))
         constraints = list(_constraints(goal, limits, k))
-        bodies += [(add(varying, mul(rest, build.div(term, total))), limits) for term, total in constraints if rest is not ZERO]
+        bodies += [
+            (add(varying, mul(rest, build.div(term, total))), limits)
+            for term, total in constraints
+            if rest is not ZERO
+        ]
         bodies += [(add(varying, sub(p, q)), limits) for (p, _), (q, _) in permutations(constraints, 2)]
         for body, (low, high) in bodies:
             values = {"a": sequence(k, ZERO), "b": sequence(k, body), "lo": low, "hi": high}
@@ -83,7 +89,10 @@ def _boxes(total: Term) -> list[Limits]:
     """The ranges of a sum and of the sums directly inside it that could be taken first."""
     body = total.args[0]
     inner = _boxes(body) if body.op == "sum" else []
-    return [total.args[1:], *(limits for limits in inner if all(total.bound[0] not in end.free for end in limits))]
+    return [
+        total.args[1:],
+        *(limits for limits in inner if all(total.bound[0] not in end.free for end in limits)),
+    ]
 
 
 def _outermost(total: Term, limits: Limits, k: Term) -> Term:
@@ -98,7 +107,9 @@ def _spans(goal: Goal, limits: Limits, written: list[Term]) -> list[Limits]:
     near = (
         tuple(map(normal.operand, total.args[1:]))
         for total in written
-        if all((normal(end) - normal(own)).is_constant for end, own in zip(total.args[1:], limits, strict=True))
+        if all(
+            (normal(end) - normal(own)).is_constant for end, own in zip(total.args[1:], limits, strict=True)
+        )
     )
     return list(dict.fromkeys((*near, limits)))[:3]
 
@@ -136,11 +147,19 @@ def domination(goal: Goal) -> Iterator[list[Use]]:
         return
     hypotheses = goal.sequent.hypotheses
     value = goal.sequent.goal.args[0]
-    known = [h.args[0] for h in hypotheses if h.op == "integrable" and moments.growth(h.args[0]) == moments.Growth.UNKNOWN]
-    relations = [part for h in hypotheses if h.op == "surely" for part in _conclusions(h.args[0]) if part.random]
+    known = [
+        h.args[0]
+        for h in hypotheses
+        if h.op == "integrable" and moments.growth(h.args[0]) == moments.Growth.UNKNOWN
+    ]
+    relations = [
+        part for h in hypotheses if h.op == "surely" for part in _conclusions(h.args[0]) if part.random
+    ]
     limits = [side for part in relations for side in part.args if side.sort.is_scalar and not side.random]
     literal = max((abs(build.constant_value(limit) or 0) for limit in limits), default=0)
-    constant = add(max(literal, 1), *(build.make("Abs", limit) for limit in dict.fromkeys(limits) if limit.free))
+    constant = add(
+        max(literal, 1), *(build.make("Abs", limit) for limit in dict.fromkeys(limits) if limit.free)
+    )
     larger = (_majorant(value, constant), mul(16, build.power(constant, 2))) if limits else ()
     for bound in dict.fromkeys((constant, *(build.make("Abs", term) for term in known), *larger)):
         yield [use("dominated", X=value, Y=bound)]
