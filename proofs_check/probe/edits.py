@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import permutations
+from itertools import chain, permutations
+from math import floor, log10
 
 from proofs_check.claims.claim import Claim
-from proofs_check.core.domains import sufficient
 from proofs_check.probe.sites import Site, constant_at, literal, sites
 from proofs_check.terms import build
 from proofs_check.terms.build import TRUE, conjuncts, make
@@ -26,8 +26,12 @@ _MAX_VARIABLES = 8
 class Edit:
     description: str
     statement: Term
+    #: The site that it changes, or the variables that it bounds.
+    place: object
     #: A further hypothesis.
     bound: Term = TRUE
+    #: It is to be preferred to later edits only if the inequality then holds with equality somewhere.
+    if_tight: bool = False
 
     def applied_to(self, claim: Claim) -> Claim:
         hypotheses = (*claim.hypotheses, *conjuncts(self.bound))
@@ -38,22 +42,30 @@ class Edit:
 Family = list[Edit]
 
 
-def repairs(claim: Claim) -> Iterator[Family]:
-    """Likelier slips first: in what is concluded before in what is given, and outer terms before inner."""
+def repairs(claim: Claim, domain: Term = TRUE) -> Iterator[Family]:
+    """Likelier slips first. `domain` is what the statement needs in order to be defined, and lacks."""
     places = list(sites(claim.statement, claim.scope))
     concluded = [site for site in places if not site.is_given]
     given = [site for site in places if site.is_given]
-    yield from (_relations(site, _WEAKER) for site in places)
-    # Such as x > 0 for log(x). It is first because no other edit makes the statement defined.
-    yield [_bounded(claim, domain) for domain in [sufficient(claim.statement)] if domain is not TRUE]
     factors = _factors(claim)
-    for side in (concluded, given):
-        yield from (_constants(site, nearby(site)) for site in side if not site.is_exponent)
-        yield from (_signs(site) for site in side)
+
+    def of_size(side: list[Site]) -> Iterator[Family]:
+        for site in side:
+            yield from () if site.is_exponent else _other_constants(site, claim.statement)
+        yield from (_signs(site) for site in side if not site.is_exponent)
         yield from (_times(site, factors) for site in side if _takes_factor(site))
-        yield from (_constants(site, nearby(site)) for site in side if site.is_exponent)
+
+    def of_form(side: list[Site]) -> Iterator[Family]:
+        yield from (_constants(site, nearby(site)) + _signs(site) for site in side if site.is_exponent)
         yield from (_without_factors(site) for site in side)
-    yield from _bounds(claim)
+
+    yield from (_relations(site, _WEAKER) for site in places)
+    yield [] if domain is TRUE else [_bounded(claim, domain)]
+    yield from of_size(concluded)
+    # A drastic edit makes almost any inequality true, but an equation only if it is the right one.
+    drastic = [of_form(concluded), of_size(given), of_form(given)]
+    rest = [*drastic, _bounds(claim)] if claim.statement.op == "eq" else [_bounds(claim), *drastic]
+    yield from chain.from_iterable(rest)
     yield from (_relations(site, _TURNED) for site in places)
 
 
@@ -84,6 +96,10 @@ def nearby(site: Site) -> list[Fraction]:
     sizes |= {
         size * ratio**sign for ratio in ([Fraction(2)] if site.is_exponent else _RATIOS) for sign in (1, -1)
     }
+    if not _is_round(size):
+        # The second significant digit, for a constant such as 0.5467.
+        unit = Fraction(10) ** (floor(log10(size.numerator) - log10(size.denominator)) - 1)
+        sizes |= {(size // unit + sign * step) * unit for step in (0, *steps) for sign in (1, -1)}
     sizes |= set(_SIMPLE if size <= 4 and not site.is_exponent else ())
     ordered = sorted(
         sizes - {size}, key=lambda other: (max(other / size, size / other) if other > 0 else 0, other)
@@ -91,13 +107,34 @@ def nearby(site: Site) -> list[Fraction]:
     return [other * value / size for other in ordered if other > 0]
 
 
+def _other_constants(site: Site, statement: Term) -> Iterator[Family]:
+    """A wrong constant most often stands for the sharp one, or else has lost a small factor."""
+    value, near = constant_at(site), _constants(site, nearby(site))
+    if value and statement.op != "eq" and _is_round(value):
+        if statement.op in ("le", "ge"):
+            yield [replace(edit, if_tight=True) for edit in near]
+        yield _constants(site, (value * Fraction(k) ** sign for k in (2, 3, 4) for sign in (1, -1)))
+    yield near
+
+
+def _is_round(value: Fraction) -> bool:
+    return abs(value.numerator) * value.denominator < 100
+
+
 def _edits(site: Site, changes: Iterable[tuple[str, Term]]) -> Family:
     wholes = ((description, site.holding(new)) for description, new in changes if new is not site.term)
-    return [Edit(description, whole) for description, whole in wholes if whole is not None]
+    return [Edit(description, whole, site) for description, whole in wholes if whole is not None]
 
 
 def _constants(site: Site, values: Iterable[Fraction], verb: str = "should be") -> Family:
-    return _edits(site, ((f"{site.term} {verb} {value}", literal(value)) for value in values))
+    found = []
+    for value in values:
+        place, new = site, literal(value)
+        if value == 1 and site.parent and site.context.op == "mul":
+            factors = site.context.args
+            place, new = site.parent, build.mul(*factors[: site.position], *factors[site.position + 1 :])
+        found += [replace(edit, place=site) for edit in _edits(place, [(f"{site.term} {verb} {value}", new)])]
+    return found
 
 
 def _relations(site: Site, table: Mapping[str, tuple[str, ...]], verb: str = "should be") -> Family:
@@ -183,7 +220,7 @@ def _without_factors(site: Site, verb: str = "does not belong in") -> Family:
 
 
 def _bounds(claim: Claim) -> Iterator[Family]:
-    numbers = [variable for variable in _numbers(claim) if variable in claim.statement.free]
+    numbers = sorted(_numbers(claim), key=lambda variable: variable not in claim.statement.free)
     floors = [Fraction(value) for value in (-1, 0, "1/2", 1, 2, 3, 4, 5, 6, 8, 10)]
     ceilings = [Fraction(value) for value in (2, 1, "1/2", "1/4", 0)]
     for ops, limits in ((("ge", "gt"), floors), (("le", "lt"), ceilings)):
@@ -198,4 +235,4 @@ def _bounds(claim: Claim) -> Iterator[Family]:
 
 
 def _bounded(claim: Claim, bound: Term) -> Edit:
-    return Edit(f"the hypothesis {bound} is missing", claim.statement, bound)
+    return Edit(f"the hypothesis {bound} is missing", claim.statement, bound.free, bound)

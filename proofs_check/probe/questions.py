@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from proofs_check.budget import Budget
@@ -28,6 +29,7 @@ SECONDS = 3.0
 MAX_MUTANTS = 40
 MAX_CONSTANTS = 12
 _REPAIRS = 3
+_REPAIR_SECONDS = 10.0
 _CLAIMED_ROLES = ("at least", "at most", "formula", "threshold")
 
 
@@ -66,7 +68,7 @@ def probe(audit: Audit, results: Mapping[str, Result], id: str, settings: Settin
 def _probe(audit: Audit, results: Mapping[str, Result], claim: Claim, settings: Settings) -> Probe:
     result, cited = results[claim.id], audit.cited_by(claim)
     if result.status.is_defect:
-        found = suggestions(audit, results, settings, [claim.id], most=_REPAIRS, seconds=4 * SECONDS)
+        found = suggestions(audit, results, settings, [claim.id], most=_REPAIRS, seconds=_REPAIR_SECONDS)
         if claim.id not in found and result.blocked_by:
             return Probe(result, remarks=[f"probe what it cites: {', '.join(result.blocked_by)}"])
         return Probe(
@@ -134,6 +136,8 @@ def _mutants(claim: Claim) -> Iterator[tuple[str, Claim]]:
     if not isinstance(simulation, Simulation):
         yield from ((edit.description, edit.applied_to(claim)) for edit in mutants(claim.statement, claim))
         return
+    # Before the fork, so that each worker need not import Hypothesis again.
+    import_module("proofs_check.simulation.campaign")
     claimed = {role: term for role, term in simulation.terms.items() if role in _CLAIMED_ROLES}
     for formula in dict.fromkeys(claimed.values()):
         changes = {edit.statement: edit.description for edit in mutants(formula, claim)}

@@ -8,8 +8,8 @@ from dataclasses import replace
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
 from proofs_check.core.sequent import Sequent
-from proofs_check.core.witness import certify
-from proofs_check.results import Status
+from proofs_check.core.witness import certify, read_certificate
+from proofs_check.results import Result, Status
 from proofs_check.terms.build import make
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term
@@ -52,8 +52,9 @@ class Screen:
             return True
         found = Hunt(sequent, where_defined=self._argued).resume(self._budget.share(at_most=seconds))
         if found:
-            self.remember(found.point)
+            self._points.insert(0, found.point)
         return found is not None
 
-    def remember(self, point: Point) -> None:
-        self._points.insert(0, point)
+    def learn_from(self, result: Result) -> None:
+        if result.certificate and "witness" in result.certificate:
+            self._points.insert(0, read_certificate(result.certificate)[1])

@@ -16,7 +16,7 @@ from proofs_check.terms.tree import NAMED, RELATIONS, Term
 MAX_SITES = 400
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Site:
     """One occurrence of a term. Definitions are left alone, since other claims share them."""
 

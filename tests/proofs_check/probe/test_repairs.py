@@ -26,7 +26,10 @@ def suggested(claims, id, *, seconds=20):
         ("x**2 + y**2 > 2*x*y", [], "> should be >="),
         ("sin(x**2) == cosh(x)", [], "== should be <="),
         ("x**3 >= x", ["x >= 0"], "the hypothesis x >= 1 is missing"),
-        ("log(x) <= x - 1", [], "the hypothesis x > 0 is missing"),
+        ("log(x)/y <= (x - 1)/y", ["y > 0"], "the hypothesis x > 0 is missing"),
+        ("x/x == 1", [], "the hypothesis x != 0 is missing"),
+        ("x == 1", ["x*y == y"], "the hypothesis y != 0 is missing"),
+        ("x/2 + x/2 <= 1/2*x", ["x > 0"], "1/2 should be 1"),
     ],
 )
 def test_each_kind_of_slip_is_mended(statement, assume, repair):
@@ -73,7 +76,7 @@ def test_a_false_line_proves_no_repair_and_an_assumed_one_is_named():
     s.assumption("trusted", "g >= 0", reason="a square")
     s.claim("on-false", "g < -1", cites=["false"], hiding=["g"])
     s.claim("on-trusted", "g > 0", cites=["trusted"], hiding=["g"])
-    assert suggested(s.claims, "on-false", seconds=1) == ("refuted", "")
+    assert suggested(s.claims, "on-false", seconds=0.5) == ("refuted", "")
     assert (
         suggested(s.claims, "on-trusted")[1]
         == "> should be >=: g >= 0 (proved from trusted, which is assumed)"

@@ -35,7 +35,7 @@ def test_it_adds_to_a_project_and_overwrites_nothing():
 def test_it_drafts_a_side_file_once():
     Path("main.tex").write_text("Let $\\eta > 0$. \\[ \\eta \\le 2\\eta \\]\n")
     assert exit_status(["init", "main.tex"]) == 0
-    assert "\\eta > 0" in Path("main.checks").read_text()
+    assert "assume \\eta" in Path("main.checks").read_text()
     Path("main.checks").write_text("mine")
     assert exit_status(["init", "main.tex"]) == 0
     assert Path("main.checks").read_text() == "mine"

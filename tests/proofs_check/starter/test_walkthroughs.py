@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import proofs_check.simulation.campaign  # noqa: F401  (once here, and not again in every worker)
 from proofs_check.cli import exit_status
 
 NOTES = Path(__file__).parents[3] / "notes"
@@ -28,6 +29,7 @@ def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
         return subprocess.run([*start, *arguments], capture_output=True, text=True, check=True).stdout
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:xdist")
     blocks = BLOCK.findall((NOTES / page).read_text(encoding="utf-8"))
     assert blocks
     for mode, file, content in blocks:

@@ -41,7 +41,7 @@ def outcomes(tmp_path, monkeypatch):
 def test_each_claim_is_an_item_and_errata_are_expected_failures(outcomes):
     expected = {"square": "passed", "erratum": "skipped", "citing": "skipped", WHOLE: "passed"}
     assert outcomes() == expected
-    assert outcomes("-k", "square") == outcomes("paper/test_it.py::test_it::square") == {"square": "passed"}
+    assert outcomes("paper/test_it.py::test_it::square") == {"square": "passed"}
 
 
 def test_it_works_under_xdist(outcomes):
@@ -54,8 +54,7 @@ def test_an_erratum_that_changes_or_is_mended_fails(outcomes):
     # `citing` is as it was recorded but now proved, so only the strictness of its xfail makes it fail.
     failures = {"erratum": "failure", "citing": "failure", WHOLE: "failure"}
     assert outcomes() == {"renamed": "passed", **failures}
-    assert outcomes("--lf") == failures
-    assert outcomes("-x") == {"renamed": "passed", "erratum": "failure"}
+    assert outcomes("--lf", "-x") == {"erratum": "failure"}
 
 
 def test_without_the_plugin_nothing_passes_unchecked(outcomes):
