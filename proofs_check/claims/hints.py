@@ -1,4 +1,4 @@
-"""Citations, and advice to the prover. Advice is checked like any other step: it can only help find a proof."""
+"""Citations, and hints to the prover. What a hint leads to is checked like any other step."""
 
 from __future__ import annotations
 

@@ -164,7 +164,7 @@ def _own(op: str, args: tuple[Term, ...], strictly: bool) -> list[Term]:
     if op == "tan":
         return [ne(make("cos", args[0]), 0)]
     if op == "pow":
-        return _power(*args, strictly)
+        return _power(args[0], args[1], strictly)
     if strictly and op == "Abs":
         return [ne(args[0], 0)]
     if strictly and op in ("Min", "Max"):

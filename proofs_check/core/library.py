@@ -166,7 +166,8 @@ FACTS: dict[str, Fact] = {
         "The distribution function of a Gaussian",
         _NORMAL,
         ("v > 0",),
-        "Probability(Z > t) == Probability(Z >= t) == erfc((t - mu)/sqrt(2*v))/2 and Probability(Z == t) == 0",
+        "Probability(Z > t) == Probability(Z >= t) == erfc((t - mu)/sqrt(2*v))/2"
+        " and Probability(Z == t) == 0",
     ),
     "normal_two_sided": Fact(
         "The distribution function of a Gaussian's absolute value",
@@ -179,7 +180,8 @@ FACTS: dict[str, Fact] = {
         "The Gaussian tail bound",
         _NORMAL,
         ("v > 0", "t >= 0"),
-        "Probability(Z - mu >= t) <= exp(-t**2/(2*v))/2 and Probability(Abs(Z - mu) >= t) <= exp(-t**2/(2*v))",
+        "Probability(Z - mu >= t) <= exp(-t**2/(2*v))/2"
+        " and Probability(Abs(Z - mu) >= t) <= exp(-t**2/(2*v))",
     ),
     "normal_absolute_mean": Fact(
         "The mean deviation of a Gaussian", _NORMAL, (), "Expectation(Abs(Z - mu)) == sqrt(2*v/pi)"

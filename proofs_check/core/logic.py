@@ -85,7 +85,7 @@ def exhibit(sequent: Sequent, value: Term) -> list[Sequent]:
 
 @rule
 def choose(sequent: Sequent, quantified: Term, variable: Term) -> list[Sequent]:
-    """Name an example of an existential formula, if it holds, or an exception to a universal one, if it fails."""
+    """Name an example of an existential formula that holds, or an exception to a universal one that fails."""
     require(_formula(quantified).op in ("forall", "exists"), "the formula has no quantifier")
     require_new(sequent.assuming(quantified), variable, quantified.bound[0].sort)
     inside, body = in_range(quantified, variable), instance(quantified, variable)

@@ -68,7 +68,7 @@ _Rule = TypeVar("_Rule", bound=Rule)
 
 
 def rule(function: _Rule) -> _Rule:
-    """Registers `function(sequent, *arguments)`, which returns premises that imply the sequent, or rejects."""
+    """Registers `function(sequent, *arguments)`, which gives premises that imply the sequent, or rejects."""
     RULES[function.__name__] = function
     return function
 

@@ -32,8 +32,8 @@ def with_noise(section: Section, zeta: str) -> Section:
             "v_plus": "v_2_plus(g_1)[1]",
             "v_minus": "v_2_minus(g_1)[1]",
             "e_2": "e(w_2(g_1))",
-            "Z": "Sum(exp(2*eta*(KroneckerDelta(1, j) + zeta[j])) + exp(-2*eta*(KroneckerDelta(1, j) + zeta[j])),"
-            " (j, 1, d))",
+            "Z": "Sum(exp(2*eta*(KroneckerDelta(1, j) + zeta[j]))"
+            " + exp(-2*eta*(KroneckerDelta(1, j) + zeta[j])), (j, 1, d))",
             "E_cal": "ForAll(Abs(zeta[j]) < 1/4, (j, 1, d))",
             "delta": "2*d*exp(-m*d/(32*sigma**2))",
         },
@@ -110,7 +110,7 @@ random.parts(
     "Probability(not E_cal) <= delta",
     title="The noise is small with probability 1 - delta",
     where=WHERE,
-    note="Both exponents are printed with a factor gamma^2, left over from the general bound; it is read as 1.",
+    note="Both exponents are printed with a stray factor gamma^2, which is read as 1.",
 )
 
 fixed.parts(
@@ -181,8 +181,8 @@ on_event.claim(
     ERROR_ON_EVENT,
     cites=["theorem5.first-weight", cite("theorem5.in-q", q="exp(-eta)")],
     hiding=["v_plus", "v_minus"],
-    note="The two bounds give twice as much, which breaks the proof. The statement holds all the same, by a bound"
-    " on the difference of the two weights.",
+    note="The two bounds give twice as much, which breaks the proof. The statement holds all the same,"
+    " by a bound on the difference of the two weights.",
 )
 eg.claim(
     "eg.error-simplified",
@@ -231,8 +231,8 @@ random.claim(
     cites=BOUNDED,
     hiding=["e_2", "E_cal"],
     by=[lemma("Expectation(e_2*Indicator(not E_cal)) <= 4*Probability(not E_cal)")],
-    note="The bound 4 gives 4 delta, which is what the theorem has. The printed 2 delta is true as well, by the"
-    " symmetry that theorem5.sharp uses.",
+    note="The bound 4 gives 4 delta, which is what the theorem has. The printed 2 delta is true as well,"
+    " by the symmetry that theorem5.sharp uses.",
 )
 random.claim(
     "eg.delta-substituted",

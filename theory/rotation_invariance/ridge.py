@@ -44,7 +44,8 @@ unit.chain(
 unit.claim("ridge.deviation", f"e == {DEVIATION}", title="Its distance from the target", where=WHERE)
 unit.claim(
     "ridge.square-expanded",
-    f"{DEVIATION} == norm(X.T @ xi)**2/{N}**2 - m*d*dot(w, X.T @ xi)/{N}**2 + sigma**4*d**2*norm(w)**2/{N}**2",
+    f"{DEVIATION} == norm(X.T @ xi)**2/{N}**2 - m*d*dot(w, X.T @ xi)/{N}**2"
+    f" + sigma**4*d**2*norm(w)**2/{N}**2",
     title="The square expanded",
     where=WHERE,
 )
@@ -117,6 +118,6 @@ fixed.given(
     "F(u) == F(w_hat_RR) + (m*d/sigma**2 + d)*norm(u - w_hat_RR)**2",
     title="Under a Gaussian prior the posterior is centred on the ridge estimator",
     where=WHERE,
-    note="With the prior N(0, I/d), the posterior density is proportional to exp(-F/2). The identity shows it to be"
-    " a Gaussian whose mean is the ridge estimator.",
+    note="With the prior N(0, I/d), the posterior density is proportional to exp(-F/2). The identity"
+    " shows it to be a Gaussian whose mean is the ridge estimator.",
 )

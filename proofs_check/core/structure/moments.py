@@ -82,7 +82,7 @@ def is_integrable(normal: Normalizer, value: Polynomial) -> bool:
 
 
 def _splits(normal: Normalizer, value: Polynomial) -> bool:
-    """Whether every monomial has all moments, or is a bounded multiple of one that is known to be integrable."""
+    """Whether every monomial has all moments, or is a bounded multiple of one known to be integrable."""
     known = [Counter(monomial) for single in normal.integrable if len(single) == 1 for monomial, _ in single]
 
     def bounded_multiple(monomial: Monomial, base: Counter[Term]) -> bool:

@@ -127,10 +127,11 @@ def _normalizer(
         return changed(outer, integrable=known, outer=outer, unaffected=_is_deterministic)
     plain = Normalizer()
     # An index that the proof has just fixed in a range matters only to the terms that mention it.
-    for index in bounds[-1].free if bounds[2:] else ():
-        if index in bounds[-2].free and all(index not in term.free for term in (*bounds[:-2], *equations)):
-            if len(bounds[-2].free) == 1 and plain(build.add(*bounds[-2:])):
-                return _normalizer(bounds[:-2], equations, ()).knowing(index, map(plain, bounds[-2:]))
+    if len(bounds) > 2 and len(bounds[-2].free) == 1 and bounds[-2].free <= bounds[-1].free:
+        (index,) = bounds[-2].free
+        is_new = all(index not in term.free for term in (*bounds[:-2], *equations))
+        if is_new and plain(build.add(*bounds[-2:])):
+            return _normalizer(bounds[:-2], equations, ()).knowing(index, map(plain, bounds[-2:]))
     normal = Normalizer(tuple(map(plain, bounds)))
     stated = [Equation.stated_by(normal, lower(equation)) for equation in equations]
     return changed(normal, equations=tuple(equation for equation in stated if equation))
@@ -186,6 +187,7 @@ def _simplify(normal: Normalizer, term: Term) -> Term:
 
 def _quantified(normal: Normalizer, term: Term) -> Term:
     old = term.bound[0]
+    limits: tuple[Term, ...]
     if len(term.args) == 3:
         span, body = normal.open(term)
         index, inner, limits = span.variable, normal.within([span]), (span.low.term(), span.high.term())

@@ -113,7 +113,7 @@ def _zero(total: Term) -> Term:
 
 
 def averaged_hypotheses(goal: Goal) -> Iterator[Use]:
-    """What holds at each index or outcome holds for the sum or mean, and so does a product of two such facts."""
+    """What holds at each index or outcome holds for the sum or mean, as does a product of two such bounds."""
     normal, k = goal.normal, goal.new("k", INTEGER)
     present = {*_present("sum", goal), *_present("expectation", goal)}
     margins: dict[tuple[Term, ...], list[Term]] = defaultdict(list)

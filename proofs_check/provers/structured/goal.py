@@ -66,7 +66,7 @@ class Goal:
 @lru_cache(maxsize=1 << 12)
 def _is_array_equation(hypothesis: Term) -> bool:
     """Whether it gives every entry of an array, as `y == X @ w` and `V.T @ V == eye(d)` do."""
-    body, indices = hypothesis, []
+    body, indices = hypothesis, list[Term]()
     while body.op == "surely" or (body.op == "forall" and len(body.args) == 3):
         indices += body.bound
         body = body.args[0]

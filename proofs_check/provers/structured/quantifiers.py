@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 
 from proofs_check.core.logic import in_range
@@ -73,7 +74,7 @@ def _solved(normal: Normalizer, variable: Term, pattern: Term, value: Term) -> I
     if pattern is variable:
         yield value
     elif pattern.sort.is_scalar and value.sort.is_scalar and variable.sort.is_scalar:
-        slope = normal(pattern).terms.get((variable,), 0)
+        slope = normal(pattern).terms.get((variable,), Fraction(0))
         offset = normal(pattern) - normal(variable) * slope
         if slope and offset.term().free <= value.free:
             yield ((normal(value) - offset) * (1 / slope)).term()

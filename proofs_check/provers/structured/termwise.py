@@ -7,6 +7,7 @@ linear G that is termwise comparison; for others it is the usual proof of Jensen
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations, permutations
 
 from proofs_check.core.scalar.derivative import differentiate
@@ -156,10 +157,8 @@ def domination(goal: Goal) -> Iterator[list[Use]]:
         part for h in hypotheses if h.op == "surely" for part in _conclusions(h.args[0]) if part.random
     ]
     limits = [side for part in relations for side in part.args if side.sort.is_scalar and not side.random]
-    literal = max((abs(build.constant_value(limit) or 0) for limit in limits), default=0)
-    constant = add(
-        max(literal, 1), *(build.make("Abs", limit) for limit in dict.fromkeys(limits) if limit.free)
-    )
+    literal = max([Fraction(1), *(abs(build.constant_value(limit) or Fraction(0)) for limit in limits)])
+    constant = add(literal, *(build.make("Abs", limit) for limit in dict.fromkeys(limits) if limit.free))
     larger = (_majorant(value, constant), mul(16, build.power(constant, 2))) if limits else ()
     for bound in dict.fromkeys((constant, *(build.make("Abs", term) for term in known), *larger)):
         yield [use("dominated", X=value, Y=bound)]
