@@ -21,7 +21,8 @@ from pathlib import Path
 
 # Ten claims to a section, as a paper has them: algebra, analysis, a chain, a citation and one slip.
 SECTION = """
-s{k} = Section("Lemma {k}", vars={{"x": "real", "y": "real", "n": "integer"}}, assume=["x > 0", "y > 0", "n >= 1"])
+types = {{"x": "real", "y": "real", "n": "integer"}}
+s{k} = Section("Lemma {k}", vars=types, assume=["x > 0", "y > 0", "n >= 1"])
 s{k}.claim("{k}.square", "(x + {k}*y)**2 <= 2*x**2 + 2*({k}*y)**2")
 s{k}.claim("{k}.tuning", "{k}/x + x >= 2*sqrt({k})")
 s{k}.claim("{k}.tangent", "1 - {k}*x <= exp(-{k}*x)")

@@ -80,6 +80,8 @@ def _leaves_room(bound: Term, screen: Screen) -> bool:
 
 def _repeats_itself(statement: Term) -> bool:
     """Such as x**2 >= x*x, which is true and says nothing."""
+    if statement.op == "eq":
+        return statement.args[0] is statement.args[1]
     return statement.op in _STRICT and not any(_exponents(*statement.args).values())
 
 

@@ -1,4 +1,4 @@
-"""Follows the pages that build a project, as a reader would: their files are written and their commands run."""
+"""Follows the pages that build a project as a reader would, writing their files and running their commands."""
 
 import doctest
 import re
