@@ -105,9 +105,7 @@ def _opened(items: list[Item]) -> list[Item]:
     for item in items:
         first = item[0].text
         inside = items_of(item[1:-1]) if first == "{" or (alone and first in TABLES) else []
-        is_argument = (
-            first == "{" and bool(found) and found[-1][-1].text in ("_", "^", r"\frac", r"\substack")
-        )
+        is_argument = first == "{" and bool(found) and found[-1][-1].text in ("_", "^", r"\frac")
         if not is_argument and any(inner[0].text in RELATIONS for inner in inside):
             found += _opened(inside[first == r"\begin{array}" :])
         elif not (first == r"\{" and len(item) == 1 and not found):
@@ -167,6 +165,14 @@ class Cutter:
                     self.start("gap" if text == GAP else "&", is_condition=clause.is_condition)
                 elif after == "-" and clause.has_relation and last_relation > position:
                     clause.add([item[0].fault("it is ambiguous whether a new formula starts here")], row)
+            elif (
+                text == "."
+                and "".join(texts[position + 1 : position + 2]) == after
+                and _starts_operand(after)
+            ):
+                clause.add(
+                    [item[0].fault("it is ambiguous whether this `.` ends a formula or multiplies")], row
+                )
             elif text in (",", ";", ":") or (text == "." and not after.isdigit()):
                 clause.punctuated = True
                 self.start(",", is_condition=clause.is_condition and text == ",")
@@ -229,6 +235,15 @@ class Cutter:
             self.caveats.append(f"the display says `{words.strip()}`")
         self.start("words")
         return not has_relation
+
+
+def _starts_operand(text: str) -> bool:
+    return (
+        bool(text)
+        and not text.isdigit()
+        and text[0] != WORDS
+        and text not in (*RELATIONS, *IMPLICATIONS, r"\forall")
+    )
 
 
 def _is_condition(item: Item) -> bool:

@@ -179,6 +179,9 @@ class _Examination:
         if refutation:
             return self._disputed(refutation.reason)
         vacuous = self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH))
+        if vacuous is None and "defined" not in theorems and not self.main.satisfiable:
+            # Whatever is defined nowhere holds wherever it is defined.
+            return self.claim.result(Status.UNKNOWN, reason="no point was found at which it is defined")
         return self._proved() if vacuous is None else vacuous
 
     def _proved(self) -> Result:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofs_check.manuscript.formula.conditions import condition
+from proofs_check.manuscript.formula.conditions import as_set, condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.syntax import Node, ambiguous, split
 from proofs_check.manuscript.formula.vocabulary import DIFFERENTIAL, GREEK, RELATIONS, closes, opens
@@ -14,10 +14,7 @@ def limits(parser: Parser) -> tuple[list[Token], list[Token]]:
     while parser.peek() in ("_", "^") and parser.peek() not in found:
         sign = parser.take().text
         found[sign] = parser.argument()
-    lower = found.get("_", [])
-    if lower and lower[0].text == r"\substack":
-        lower = lower[2:-1]
-    return lower, found.get("^", [])
+    return found.get("_", []), found.get("^", [])
 
 
 def binder(name: str, at: Token, variables: list[Node], domain: Node, body: Node) -> Node:
@@ -31,6 +28,8 @@ def big_operator(parser: Parser) -> Node:
     name = at.text[1:]
     lower, upper = limits(parser)
     if not lower:
+        if (parser.peek(), parser.peek(1)) in (("{", "("), ("{", r"\{")):
+            parser.drop_braces()
         if name not in ("min", "max") or parser.peek() not in ("(", "[", r"\{"):
             raise Unread(f"`{at.text}` does not say over what it ranges", at)
         operands = parser.values(parser.enclosed())
@@ -51,6 +50,13 @@ def big_operator(parser: Parser) -> Node:
 def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Node], Node]:
     if at.text.startswith(r"\lim") and len(parts := split(lower, r"\to")) == 2:
         return parser.values(parts[0]), Node("law", at, "", (_end(parser, parts[1]),))
+    if upper and len(clauses := split(lower, ",")) > 1 and len(split(clauses[-1], r"\ne")) == 2:
+        variables, span = _domain(parser, at, lower[: -len(clauses[-1]) - 1], upper)
+        within = [Node("counted", at, "", (index, *span.children)) for index in variables]
+        if span.kind == "range":
+            return variables, Node(
+                "where", at, "", (conjunction([*within, condition(parser, clauses[-1])], at),)
+            )
     if upper:
         index, *first = split(lower, "=")
         if len(first) != 1:
@@ -64,6 +70,10 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
         variables = parser.arguments(named)
         return variables, Node("where", at, "", (condition(parser, rest[0]),)) if rest else Node("all", at)
     clauses = [part for part in split(lower, ";", ":") if len(split(part, *RELATIONS)) > 1]
+    last = split(clauses[-1], ",")
+    if len(split(last[0], *RELATIONS)) == 1 and any(t.text in "_(" for t in split(last[-1], *RELATIONS)[0]):
+        # In `i, \lambda_i \ne 0` the first item is only named.
+        clauses[-1] = clauses[-1][len(last[0]) + 1 :]
     formula = condition(parser, [token for part in clauses for token in (at.saying(","), *part)][1:])
     if formula.kind == "counted":
         return [formula.children[0]], Node("range", at, "", formula.children[1:])
@@ -83,7 +93,7 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
 def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
     """What a condition such as `x \\in S` or `\\|x\\| \\le 1` speaks of."""
     found: list[Node] = []
-    for part in split(lower, ",", ";", ":", "\\\\"):
+    for part in split(lower, ",", ";", ":"):
         left, *others = split(part, *RELATIONS)
         if not others or part[len(left)].text == r"\in":
             found += parser.arguments(left)
@@ -133,6 +143,7 @@ def integral(parser: Parser) -> Node:
             if parser.starts_factor():
                 break
             ends = tuple(_end(parser, split(limit, "=")[-1]) for limit in (lower, upper) if limit)
+            ends = tuple(map(as_set, ends)) if not upper else ends
             return binder("integral", at, [variable], Node("law", at, "", ends), body)
     raise Unread("this integral does not end in one differential", at)
 

@@ -24,6 +24,8 @@ def conjunction(nodes: Sequence[Node], at: Token) -> Node:
 def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     """All of `tokens` as one formula."""
     spoken = [_connective(token) for token in tokens]
+    if spoken and spoken[0].text in (r"\exists", r"\forall") and len(split(spoken, ":")) > 1:
+        return _quantified(parser, spoken)
     alternatives = split(spoken, r"\lor")
     if len(alternatives) > 1:
         return joined("logic", [condition(parser, part) for part in alternatives], "or")
@@ -55,6 +57,18 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     return conjunction(found, parser.here)
 
 
+def _quantified(parser: Parser, tokens: list[Token]) -> Node:
+    """`\\exists x \\in S: ...`"""
+    at, head = tokens[0], split(tokens[1:], ":")[0]
+    named, *bounds = split(head, *RELATIONS)
+    variable = parser.value(named)
+    if not variable.is_lone or len(bounds) > 1:
+        raise Unread(f"it is not clear which variable `{at.text}` binds", at)
+    domain = Node("where", at, "", (chain(parser, head),)) if bounds else Node("all", at)
+    body = condition(parser.inner(()), tokens[len(head) + 2 :])
+    return Node("binder", at, at.text[1:], (Node("variables", at, "", (variable,)), domain, body))
+
+
 def _shares_bounds(first: list[Token], second: list[Token]) -> bool:
     """`0 < a, b < 1`"""
     left, right = (split(part, "<", r"\le") for part in (first, second))
@@ -68,7 +82,7 @@ def _is_bracketed_relation(tokens: list[Token]) -> bool:
 
 def _connective(token: Token) -> Token:
     word = token.text[1:].strip() if token.text[0] == WORDS else ""
-    return token.saying({"and": r"\land", "or": r"\lor"}.get(word, token.text))
+    return token.saying({"and": r"\land", "or": r"\lor", "s.t.": ":", "such that": ":"}.get(word, token.text))
 
 
 def chain(parser: Parser, tokens: Sequence[Token]) -> Node:
@@ -119,7 +133,16 @@ def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
     within = parser.value(tokens)
     if within.kind == "symbol":
         parser.roles.seen.sets.add(within.text.replace(" ", "_"))
-    return Node("member", at, "", (element, within))
+    return Node("member", at, "", (element, as_set(within)))
+
+
+def as_set(node: Node) -> Node:
+    """Among sets, `S^{d-1}` is no power and `S \\times T` no product of numbers."""
+    if node.kind == "pow":
+        return Node("opaque", node.at, "set_sup", (as_set(node.children[0]), node.children[1]))
+    if node.kind == "cdot":
+        return Node("opaque", node.at, "times", tuple(map(as_set, node.children)))
+    return node.over(*map(as_set, node.children)) if node.kind in ("group", "opaque") else node
 
 
 def _counted(parser: Parser, index: Node, listed: list[list[Token]]) -> Node:

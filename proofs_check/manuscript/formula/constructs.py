@@ -13,6 +13,7 @@ from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, FUNCTIONS,
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
 _GROUPS = ("(", "[", r"\{")
+_SET_LETTERS = set("ABCDEFGHIJKMNPQSTUV")
 _ROUNDINGS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
 _MOMENTS = {r"\Pr": "Probability", r"\Var": "Variance", r"\Cov": "Covariance"}
 _BLACKBOARD = {"E": "E", "P": "Probability", "V": "Variance", "1": "Indicator", "I": "Indicator"}
@@ -110,6 +111,8 @@ class FormulaParser(Parser):
             return self.norm(at, operand)
         if self.is_set(operand):
             return Node("opaque", at, "card", (operand,))
+        if operand.is_lone and operand.text in _SET_LETTERS and operand.text not in self.roles.declared:
+            return Node("opaque", at, "abs_or_card", (operand,))
         if operand.kind == "call" and any(map(self.is_set, operand.children[1:])):
             raise Unread("it is ambiguous whether these bars are an absolute value or the size of a set", at)
         return Node("function", at, "Abs", (operand,))
@@ -200,7 +203,11 @@ class FormulaParser(Parser):
             name = "_".join(["partial2" if upper else "partial", symbols.name_of(function)])
             scripts = self.subscripts(lower) if lower else []
             return self.used(function._replace(text=name, children=(*scripts, *function.children)), start)
-        variable = ["wrt", *(symbols.name_of(node) for node in self.subscripts(lower))] if lower else []
+        variables = self.subscripts(lower) if lower else []
+        if any(node.kind not in ("symbol", "label") for node in variables):
+            raise Unread("a gradient is by a variable", at)
+        function = function.over(*(part for node in variables for part in node.children), *function.children)
+        variable = ["wrt", *map(symbols.name_of, variables)] if lower else []
         name = "_".join(["hess" if upper else "grad", symbols.name_of(function), *variable])
         return self.used(function._replace(text=name), start)
 
@@ -239,7 +246,7 @@ class FormulaParser(Parser):
             return Node("moment", at, name, (condition(self, content[1:-1] if is_set else content),))
         given: list[Node] = []
         while self.peek() == "{" and self.peek(1) in _GROUPS:
-            del self.tokens[self.closing()], self.tokens[self.position]
+            self.drop_braces()
         if self.peek() in _GROUPS:
             start, content = self.position, self.enclosed()
             self.check_bracket(start)

@@ -52,6 +52,9 @@ class Elaborator:
         while stack:
             node, inside = stack.pop()
             inside |= node.kind == "moment" and node.text != "Indicator"
+            if node.kind == "binder" and node.text in ("forall", "exists"):
+                # An event cannot be quantified over reals, so its probability stays uninterpreted.
+                inside = False
             if node.kind == "ref":
                 places[inside].add(node.text)
             stack += ((child, inside) for child in node.children)
@@ -280,6 +283,8 @@ class Elaborator:
             return reduce(
                 lambda inner, k: bind(name, k, inner), bound, build.implies(build.conjunction(*limits), body)
             )
+        if name == "exists":
+            return bind(name, bound[0], build.conjunction(*limits, body))
         if name == "derivative":
             if len(body.free) > 1:
                 self.supposed[f"the other symbols do not depend on {bound[0]}"] = None

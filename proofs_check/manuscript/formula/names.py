@@ -171,7 +171,8 @@ class Names:
         ):
             name, scripts = flat, []
         resolved = [self._script(part, bound) for part in scripts]
-        operands = (*resolved, *(self.resolve(argument, bound) for argument in arguments))
+        read = self.resolve if has_meaning or is_family else self._script
+        operands = (*resolved, *(read(argument, bound) for argument in arguments))
         if name in bound and self._is_own(bound[name], resolved):
             return self._bound_reference(symbol, bound[name], operands)
         indexed = all(map(self._may_count, resolved))
@@ -194,7 +195,7 @@ class Names:
         return Node("ref", symbol.at, key, operands)
 
     def _script(self, part: Node, bound: Mapping[str, str]) -> Node:
-        """As a subscript, e is an edge or a label, and never Euler's number."""
+        """As a subscript, or all that an unknown function takes, e is an edge and not Euler's number."""
         found = self.resolve(part, bound)
         return (
             Node("ref", part.at, self._key(found.text, 0, 0, 0, part)) if found.kind == "constant" else found

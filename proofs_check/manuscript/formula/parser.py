@@ -115,8 +115,7 @@ class Parser(SymbolParser):
             if self.nesting > MAX_NESTING * 2:
                 raise Unread(f"a formula may nest {MAX_NESTING} deep", self.here)
             while self.peek() == "{" and not self.is_scripted_group():
-                # Braces print nothing, so they group nothing.
-                del self.tokens[self.closing()], self.tokens[self.position]
+                self.drop_braces()
             start = self.position
             return self.postfix(self.primary(), start)
         finally:
@@ -142,6 +141,9 @@ class Parser(SymbolParser):
             return Node("number", self.tokens[start], self.since(start))
         if text == "{":
             return self.scripted_group()
+        leads = not start or not self.tokens[start - 1].is_letters
+        if leads and text + self.peek(1) in ("dt", "ds", "dx") and "d" not in self.roles.declared:
+            raise ambiguous("d" + self.peek(1), "a differential", "a product", self.here)
         if text.isalpha() and (word := symbols.italic_word(self)):
             self.unspell(word)
         return self.construct()

@@ -164,7 +164,7 @@ class SymbolParser(Cursor, ABC):
         if symbol.text == "zero bf" and not symbol.children and not start and not self.peek():
             return Node("number", symbol.at, "0")
         if self.peek() == "{" and self.peek(1) in ("(", "["):
-            del self.tokens[self.closing()], self.tokens[self.position]
+            self.drop_braces()
         if self.peek() == "^" and (symbols.is_word(symbol) or name in roles.declared or roles.evidence):
             power = self.power_of_function(symbol, start)
             if power:

@@ -167,7 +167,7 @@ class Shapes:
         orders = dict(_ORDERS)
         if not capital and not symbol.arguments and base != "zero":
             orders |= {SCALAR: (SCALAR, VECTOR), VECTOR: (VECTOR, SCALAR)}
-        if base in ("grad", "hess"):
+        if base in ("grad", "hess", "diag"):
             return 1, orders[VECTOR if base == "grad" else MATRIX]
         if symbol.arguments and not (acts and capital and "bf" in parts):
             return 3, (SCALAR, MATRIX, VECTOR) if capital and acts else orders[SCALAR]

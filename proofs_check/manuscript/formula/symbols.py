@@ -87,6 +87,8 @@ def label_in(script: Sequence[Token]) -> str:
     if len(texts) == 1 and texts[0] in MARKS:
         return "sub" + MARKS[texts[0]]
     run = "".join(texts)
+    if re.fullmatch("[0-9][-/][0-9]", run):
+        return run[0] + run[2]
     is_run = len(texts) > 1 and len(run) == len(texts) and run.isalpha()
     return run if is_run and not _INDEX_RUNS.fullmatch(run) else ""
 

@@ -146,6 +146,10 @@ class Cursor:
                 return position
         raise Unread(f"`{self.peek()}` is never closed", self.here)
 
+    def drop_braces(self) -> None:
+        """Braces print nothing, so they group nothing."""
+        del self.tokens[self.closing()], self.tokens[self.position]
+
     def enclosed(self) -> list[Token]:
         start, end = self.position, self.closing()
         self.position = end + 1

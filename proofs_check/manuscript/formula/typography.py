@@ -210,6 +210,12 @@ class _Tidier:
                 stream.accept(stream.peek())
             for _ in "pt":  # every unit has two letters
                 stream.argument()
+        elif text == r"\substack":
+            rows: list[Token] = []
+            for part in self.inner(stream.argument()):
+                if part.text != ROW or (rows and rows[-1].text not in (",", ":", ";")):
+                    rows.append(part.saying(",") if part.text == ROW else part)
+            self.group(token, rows)
         elif text == r"\condition":
             self.emit(token.saying(WORDS + " for "))
             if stream.accept("*"):

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 _FUNCTION_LETTERS = {"f", "g", "h", "F", "ell", "phi", "varphi", "psi"}
+#: Papers use these as numbers in one formula and as functions in the next.
+_EITHER_LETTERS = {"delta", "sigma", "Gamma"}
 
 
 @dataclass
@@ -52,7 +54,8 @@ class Roles:
                 return True
             if name.split("_")[0] in _FUNCTION_LETTERS and (distance or name not in usage.bare):
                 return True
-            if name in usage.bare and (not distance or not name.endswith(("_prime", "_min", "_max"))):
+            either = name in _EITHER_LETTERS or name.endswith(("_prime", "_min", "_max"))
+            if name in usage.bare and not (distance and either):
                 return None if name in usage.applied else False
             if distance and usage.bracketed[name] > 3 and name not in usage.bare:
                 return True

@@ -104,6 +104,10 @@ def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write
     assert ranked_hints(audit, results) == [slip, context]
 
 
+def test_what_is_defined_nowhere_is_not_conditional(statuses):
+    assert statuses(r"\[ \log(-z^2 - 1) = 7 \]") == ["unknown"]
+
+
 def test_using_cites_the_whole_chain_and_inherits_what_it_supposed(declared):
     *chain, user = declared(
         "\\begin{align} a &< z \\\\ &< b \\label{eq:1} \\end{align}\n%check: using eq:1\n\\[ a < b \\]"

@@ -67,6 +67,17 @@ UNDECLARED_READINGS = {
     r"\int_0^1 g(v_t) \, dt": "integral_over(Lambda(t, g(v(t))), 0, 1)",
     r"\sup_{p; q \ge 0} pq": "sup_over(Lambda((p, q), p*q), Lambda((p, q), Indicator(q >= 0)))",
     r"\int \int pq \, dq \, dp": "integral_over(Lambda(p, integral_over(Lambda(q, p*q))))",
+    r"\log |C| + \ell_{0-1}": "log(abs_or_card(C)) + ell_01",
+    r"\sum_{\substack{k > a \\ b > 0}} k": (
+        "sum_over(Lambda((k, b), k), Lambda((k, b), Indicator(k > a and b > 0)))"
+    ),
+    r"\Pr(\exists z > 0: g(z) > 1) + \min{\{p, q\}}": (
+        "Pr(Indicator(Exists(z > 0 and g(z) > 1, (z, real)))) + Min(p, q)"
+    ),
+    r"\sum_{j=1, j \ne i}^m j": "sum_over(Lambda(j, j), Lambda(j, Indicator(1 <= j <= m and j != i)))",
+    r"g(e) + \|\nabla_{z_j} h\|": "g(e) + norm(grad_h_wrt_z[j])",
+    r"\sum_{i, p_i \ne 0} i": "sum_over(Lambda(i, i), Lambda(i, Indicator(p[i] != 0)))",
+    r"\max_{z \in S \times U} z": "max_over(Lambda(z, z), Lambda(z, Indicator(member(z, times(S, U)))))",
     r"K^j_e(z)": "K_sup(j, e, z)",
 }
 
@@ -98,6 +109,7 @@ REFUSALS = {
     r"\|w[n]\|": "an entry or a product",
     r"\mathbb{E}(X - x)^2": "ambiguous",
     r"\nabla \mathbb{E}[X]": "gradient",
+    r"t + dt": "a differential",
     r"Regret": "ambiguous",
     r"O(x)": "asymptotic",
     r"1 + 3 + \dots + n": "ellipsis",
