@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from proofs_check.core.scalar.ranges import OPPOSITE, is_comparison
-from proofs_check.core.scalar.rational import Field, Polynomial, Ratio, operands
-from proofs_check.core.scalar.solver import STRATEGIES, is_unsatisfiable
+from proofs_check.core.scalar.ranges import MIRRORED, OPPOSITE, is_comparison
+from proofs_check.core.scalar.rational import Field, Polynomial, operands, whole_exponent
+from proofs_check.core.scalar.solver import STRATEGIES, WITH_INTEGERS, is_unsatisfiable
 from proofs_check.core.sequent import Sequent, require, rule
 from proofs_check.terms import build
 from proofs_check.terms.build import ZERO, conjunction, disjunction, eq, ge, le, lt, make, negation
@@ -78,22 +78,19 @@ class Translation:
     def __init__(self, capacity: int) -> None:
         self.field = Field(capacity)
         self.propositions: dict[Term, str] = {}
-        self._vanishing: list[Polynomial] = []
         self._texts: dict[tuple[Term, bool], str] = {}
 
     def use(self, equation: Term) -> None:
-        """Replace the left side by the right if it is an atom, or else reduce polynomials modulo the equation."""
+        """From now on, put the right side for the left, which is an atom or a power of one."""
         left, right = equation.args
-        if left.op in ("add", "mul", "neg", "div", "number") or (
-            left.op == "pow" and left.args[1].op == "number"
-        ):
-            vanishing = self.difference(equation).top
-            self._vanishing += [vanishing] if not vanishing.is_constant() else []
-        else:
+        n = whole_exponent(left)
+        if n is None:
             self.field.unfold(left, right)
-
-    def difference(self, relation: Term) -> Ratio:
-        return self.field.of(relation.args[0]) - self.field.of(relation.args[1])
+        elif n > 1:
+            self.field.unfold_power(left.args[0], n, right)
+            # The equation itself must not be reduced to 0 = 0.
+            difference = self.field.of(left) - self.field.of(right)
+            self._texts[equation, True] = self._sign("eq", difference.top)
 
     def text(self, formula: Term, truth: bool = True) -> str:
         """That the formula has this truth value."""
@@ -119,8 +116,12 @@ class Translation:
             return _connected(
                 "or", [self._comparison("ge", above, build.add(below, 1)) for above, below in gaps]
             )
+        if op in ("lt", "le"):
+            return self._comparison(MIRRORED[op], right, left)
         difference = self.field.of(left) - self.field.of(right)
-        top = self.reduced(difference.top)
+        simpler = self.field.simplified(difference)
+        difference = simpler if len(simpler.top) <= len(difference.top) else difference
+        top = difference.top
         # top/bottom has the sign of top, turned over once for each negative factor of bottom.
         scale, factors = difference.bottom.factor() if op not in ("eq", "ne") and top else (1, [])
         top = top if scale > 0 else -top
@@ -131,15 +132,6 @@ class Translation:
         for other in negative[1:]:
             flipped = f"(xor {flipped} {other})"
         return f"(ite {flipped} {self._sign(op, -top)} {self._sign(op, top)})"
-
-    def reduced(self, polynomial: Polynomial) -> Polynomial:
-        """Its remainder modulo the equations in use, where that is shorter and no equation is lost by it."""
-        remainder = polynomial
-        for vanishing in reversed(self._vanishing):
-            if polynomial in (vanishing, -vanishing):
-                return polynomial
-            remainder %= vanishing
-        return remainder if len(remainder) <= len(polynomial) else polynomial
 
     @staticmethod
     def _sign(op: str, polynomial: Polynomial) -> str:
@@ -187,8 +179,12 @@ def denial(sequent: Sequent, strategy: str, equations: Iterable[Term]) -> str | 
     assertions = [translation.text(sequent.goal, False)]
     if assertions != ["false"]:
         assertions += map(translation.text, sequent.hypotheses)
+        if translation.text(sequent.goal) in assertions[1:]:
+            return None
     return (
-        None if "false" in assertions else translation.problem(assertions, integers=strategy == "simplex")[0]
+        None
+        if "false" in assertions
+        else translation.problem(assertions, integers=strategy in WITH_INTEGERS)[0]
     )
 
 

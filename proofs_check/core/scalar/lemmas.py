@@ -44,6 +44,7 @@ LEMMAS = {
     "sqrt_squared": "a >= 0 => sqrt(a)**2 == a",
     "sqrt_of_square": "b >= 0 => sqrt(a**2*b) == Abs(a)*sqrt(b)",
     "sqrt_product": "a >= 0 and b >= 0 => sqrt(a*b) == sqrt(a)*sqrt(b)",
+    "square_comparison": "a >= 0 => Implies(a**2 >= b**2, a + b >= 0) and Implies(a**2 > b**2, a + b > 0)",
     "sqrt_one": "sqrt(1) == 1",
     "power_half": "a >= 0 => a**(1/2) == sqrt(a)",
     "root_raised": "a >= 0 and n > 0 => (a**(1/n))**n == a",
@@ -126,6 +127,9 @@ LEMMAS = {
     "binomial_inside": "0 <= k <= n => binomial(n, k) >= 1",
     "binomial_step": "k >= 1 => binomial(n, k) == binomial(n, k - 1)*(n - k + 1)/k",
     "binomial_pascal": "binomial(n, k) == binomial(n - 1, k - 1) + binomial(n - 1, k)",
+    "binomial_falling": "0 <= k <= n => binomial(n, k)*factorial(k) <= n**k",
+    "binomial_term": "a >= 0 and 0 <= k <= n => binomial(n, k)*a**k <= (1 + a)**n",
+    "exp_term": "a >= 0 and n >= 0 => a**n <= factorial(n)*exp(a)",
     "binomial_factorials": "0 <= k <= n => binomial(n, k) == factorial(n)/(factorial(k)*factorial(n - k))",
 }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
-from math import prod
+from math import comb, factorial, prod
 
 from proofs_check.terms.build import mul
 from proofs_check.terms.tree import Term
@@ -43,7 +43,9 @@ def linear_form(term: Term) -> LinearForm:
         return {}, term.value
     if op in ("add", "neg"):
         return combination(*((1 if op == "add" else -1, linear_form(arg)) for arg in args))
-    values = [rational_value(arg) for arg in args] if op in ("mul", "div", "pow") else []
+    values = (
+        [rational_value(arg) for arg in args] if op in ("mul", "div", "pow", "factorial", "binomial") else []
+    )
     known = [value for value in values if value is not None]
     if known and sum(map(bits, known)) <= MAX_BITS:
         if op == "mul":
@@ -51,6 +53,8 @@ def linear_form(term: Term) -> LinearForm:
             return combination((prod(known), linear_form(rest)))
         if op == "div" and values[1]:
             return combination((1 / values[1], linear_form(args[0])))
+        if op in ("factorial", "binomial") and known == values and 0 <= min(known) <= max(known) <= 1000:
+            return {}, Fraction(factorial(int(known[0])) if op == "factorial" else comb(*map(int, known)))
         if op == "pow" and len(known) == 2:
             base, exponent = known
             if (

@@ -20,7 +20,7 @@ from proofs_check.core.scalar.linear import (
     rational_value,
 )
 from proofs_check.core.sequent import Sequent, require, rule
-from proofs_check.terms.build import ZERO, conjuncts, make, number, sub
+from proofs_check.terms.build import ZERO, conjuncts, make, neg, number, sub
 from proofs_check.terms.tree import RELATIONS, Term
 
 OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
@@ -201,7 +201,16 @@ class Ranges:
             return
         self._known.clear()
         op, uses = relation.op if relation is hypothesis else OPPOSITE[relation.op], frozenset([hypothesis])
-        left, right = relation.args
+        self._note(op, *relation.args, uses=uses)
+        self._note_magnitude(op, *relation.args, uses=uses)
+        self._note_magnitude(MIRRORED[op], *reversed(relation.args), uses=uses)
+
+    def _note_magnitude(self, op: str, left: Term, right: Term, *, uses: Uses) -> None:
+        if left.op == "Abs" and op in ("lt", "le"):
+            self._note(op, left.args[0], right, uses=uses)
+            self._note(MIRRORED[op], left.args[0], neg(right), uses=uses)
+
+    def _note(self, op: str, left: Term, right: Term, *, uses: Uses) -> None:
         key, scale, shift = _normalised(left, right)
         if op == "ne":
             self._avoided[key, -shift / scale] = uses

@@ -112,6 +112,7 @@ class Field:
         self.nonzero: set[Term] = set()
         #: The atom for each variable of the ring. Later atoms lead in the order of monomials.
         self.atoms: dict[int, Term] = {}
+        self._powers: list[tuple[Polynomial, Ratio]] = []
         self._by_key: dict[Hashable, Ratio] = {}
         self._by_term: dict[Term, Ratio] = {}
 
@@ -124,6 +125,31 @@ class Field:
         """Use the equation atom = value from now on, unless the atom has been met before."""
         self._by_key.setdefault(self.key(atom), self.of(value))
 
+    def unfold_power(self, atom: Term, n: int, value: Term) -> None:
+        """Let `simplified` use the equation atom**n = value."""
+        base = self.of(atom)
+        if base.bottom.is_one() and base.top in self.ring.gens():
+            self._powers.append((base.top**n, self.of(value)))
+
+    def simplified(self, ratio: Ratio) -> Ratio:
+        """With roots raised to their order replaced by their radicands, and the like."""
+
+        def lowered(polynomial: Polynomial, power: Polynomial, value: Ratio) -> Ratio:
+            quotient, rest = divmod(polynomial, power)
+            return (
+                Ratio(rest, self.one) + lowered(quotient, power, value) * value
+                if quotient
+                else Ratio(rest, self.one)
+            )
+
+        for power, value in reversed(self._powers):
+            top, bottom = (lowered(side, power, value) for side in (ratio.top, ratio.bottom))
+            ratio = top * bottom.inverse if bottom.top else ratio
+        return ratio
+
+    def normal(self, term: Term) -> Ratio:
+        return self.simplified(self.of(term))
+
     def knows(self, atom: Term) -> bool:
         return self.key(atom) in self._by_key
 
@@ -131,7 +157,7 @@ class Field:
         if not operands(atom):
             return atom
         head = atom.args[0] if atom.op in ("apply", "index") else None
-        return atom.op, head, *(self.of(arg).key if arg.sort.is_scalar else arg for arg in operands(atom))
+        return atom.op, head, *(self.normal(arg).key if arg.sort.is_scalar else arg for arg in operands(atom))
 
     def _compute(self, term: Term) -> Ratio:
         op, args = term.op, term.args

@@ -12,10 +12,13 @@ _PREPARE = "simplify propagate-values solve-eqs simplify tseitin-cnf"
 #: Simplex with branching and cuts for products; and cylindrical decomposition in several variable orders.
 STRATEGIES = {
     "simplex": "(check-sat)",
+    "projection": "(check-sat-using (then simplify (with fm :fm_real_only true) smt))",
     "cylindrical": f"(check-sat-using (then {_PREPARE} nlsat))",
     "cylindrical-brown": f"(check-sat-using (then {_PREPARE} (with nlsat :variable_ordering_strategy 1)))",
     "cylindrical-shuffled": f"(check-sat-using (then {_PREPARE} (with nlsat :shuffle_vars true :seed 7)))",
 }
+#: The others take integers for reals.
+WITH_INTEGERS = ("simplex", "projection")
 
 _contexts: list[Any] = []
 # z3's running time varies from call to call, so what it has once refuted is remembered.

@@ -81,9 +81,13 @@ class _Refinement:
                 return outcome
             if self._refine(outcome, min(top, REFINING - 1)):
                 continue
-            if self.has_integers and self.strategies[0] != "simplex" and self._is_fractional(outcome):
+            if (
+                self.has_integers
+                and self.strategies[0] not in solver.WITH_INTEGERS
+                and self._is_fractional(outcome)
+            ):
                 self.has_integers = False
-                self.strategies.sort(key=lambda strategy: strategy != "simplex")
+                self.strategies = list(solver.WITH_INTEGERS)
                 continue
             anchor_rounds += 1
             if (
@@ -133,7 +137,7 @@ class _Refinement:
         failures = 0
         while not self.budget.spent:
             strategy = self.strategies[0]
-            text, names = translation.problem(assertions, integers=strategy == "simplex")
+            text, names = translation.problem(assertions, integers=strategy in solver.WITH_INTEGERS)
             started = time.process_time()
             with solver.session() as opened:
                 answer = opened.check(text + solver.STRATEGIES[strategy], min(self.slice, self.budget.left))
@@ -156,7 +160,14 @@ class _Refinement:
         """The core's own problem is solved here once, so that the replay finds the answer waiting."""
         goal = self.sequent.goal
         needed = self.problem.support([goal, *used])
-        leaf = Sequent(tuple(formula for formula in needed if formula is not goal or goal in used), goal)
+        leaf = Sequent(
+            tuple(
+                formula
+                for formula in needed
+                if formula is not goal or goal in self.problem.facts or goal in used
+            ),
+            goal,
+        )
         equations = [
             equation for equation in dict.fromkeys(self.problem.equations) if equation in leaf.hypotheses
         ]

@@ -8,33 +8,50 @@ from fractions import Fraction
 import numpy as np
 
 from proofs_check.core.domains import sufficient
+from proofs_check.core.scalar.arithmetic import atom_count
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.scalar.rational import Field, Polynomial, Ratio
 from proofs_check.provers.scalar.factoring import normal_form
-from proofs_check.provers.scalar.reading import gap_of, linear_term, polynomial_term, unknowns
-from proofs_check.provers.scalar.samples import comparison_of, degree_in
+from proofs_check.provers.scalar.reading import (
+    gap_of,
+    is_algebraic,
+    linear_term,
+    nodes,
+    polynomial_term,
+    quotient_term,
+    unknowns,
+)
+from proofs_check.provers.scalar.samples import comparisons_in, degree_in
 from proofs_check.provers.scalar.task import Task
 from proofs_check.terms.binding import replace
 from proofs_check.terms.build import ONE, PI, ZERO, E, conjuncts, div, make, mul, neg, number, sub
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import FUNCTIONS, Term
 
-_LANDMARKS = (ZERO, ONE, number(-1), number(Fraction(1, 2)), number(2), E, div(PI, 2), div(PI, 4), PI)
-
-
-def quotient_term(field: Field, ratio: Ratio) -> Term:
-    top = polynomial_term(field, ratio.top)
-    return top if ratio.bottom.is_one() else div(top, polynomial_term(field, ratio.bottom))
+_LANDMARKS = (
+    ZERO,
+    ONE,
+    number(-1),
+    number(Fraction(1, 2)),
+    number(2),
+    E,
+    div(PI, 2),
+    div(PI, 4),
+    PI,
+    div(PI, -2),
+    neg(PI),
+)
 
 
 def root_of(term: Term, x: Term) -> Term | None:
-    """Where a term of degree 1 in x vanishes."""
+    """Where a term vanishes, if its numerator has degree 1 in x."""
     form = linear_form(term)
     if x in form[0] and all(part is x or x not in unknowns(part) for part in form[0]):
         return linear_term(combination((-1 / form[0][x], form), (1, linear_form(x))))
-    if degree_in(term, x) != 1:
+    if any(x in unknowns(node) for node in nodes(term) if node.op in FUNCTIONS or not is_algebraic(node)):
         return None
-    field = Field(4 * len(unknowns(term)) + 16)
+    field = Field(atom_count(term) + 1)
+    field.nonzero.update(node.args[node.op == "div"] for node in nodes(term) if node.op in ("div", "pow"))
     top = field.of(term).top
     index = next((k for k, atom in field.atoms.items() if atom is x), None)
     if index is None or top.degrees()[index] != 1:
@@ -94,7 +111,7 @@ def _order(field: Field, monomial: tuple[int, ...], power: Term, x: Term) -> Ter
 
 
 def ends_of(task: Task, x: Term) -> list[Term]:
-    relations = [relation for relation in map(comparison_of, task.sequent.hypotheses) if relation]
+    relations = comparisons_in(task.sequent.hypotheses)
     stated = [root_of(gap_of(relation), x) for relation in relations if x in unknowns(relation)]
     implied = [number(end) for end, _ in task.ranges.of(x)[:2] if is_finite(end) and end.denominator < 10**6]
     return list(dict.fromkeys((*filter(None, stated), *implied)))

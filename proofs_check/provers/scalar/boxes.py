@@ -19,7 +19,7 @@ from proofs_check.provers.scalar.reading import nodes, unknowns
 from proofs_check.provers.scalar.samples import comparison_of
 from proofs_check.provers.scalar.task import Task
 from proofs_check.terms.binding import fresh, substitute
-from proofs_check.terms.build import FALSE, le, number
+from proofs_check.terms.build import FALSE, gt, le, number
 from proofs_check.terms.tree import REAL, Term
 
 _MAX_HALVINGS = 44
@@ -138,6 +138,11 @@ def by_pieces(task: Task) -> Proved | None:
         other = high if end <= low + 1e-9 else low
         if not isfinite(end) and not isfinite(other):
             return task.by("cases", le(x, 0), origin="piece")
+        for far in () if isfinite(end) else (4, 30):
+            cut = Fraction(int(np.sign(end)) * far)
+            beyond = task.sequent.assuming((gt if end > 0 else le)(x, cut))
+            if low < cut < high and task.on(beyond, 0.06).prove(beyond, quick=True):
+                return task.by("cases", le(x, cut), origin="piece")
         if isfinite(end):
             path = end + np.sign(other - end) * np.geomspace(1e-9, 0.9, 200) * min(abs(other - end), 8)
         else:

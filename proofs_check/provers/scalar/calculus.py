@@ -20,10 +20,26 @@ from proofs_check.provers.scalar.anchors import anchors_for
 from proofs_check.provers.scalar.factoring import by_product, isolations, normal_form
 from proofs_check.provers.scalar.floating import Array
 from proofs_check.provers.scalar.proved import Proved, by_rule, lemma_instance
-from proofs_check.provers.scalar.reading import is_algebraic, nodes, unknowns
+from proofs_check.provers.scalar.reading import is_algebraic, nodes, sides_of, unknowns
 from proofs_check.provers.scalar.task import Method, Task
 from proofs_check.terms.binding import fresh, replace, substitute
-from proofs_check.terms.build import ZERO, add, conjuncts, div, eq, ge, gt, le, lt, make, mul, neg, power, sub
+from proofs_check.terms.build import (
+    ONE,
+    ZERO,
+    add,
+    conjuncts,
+    div,
+    eq,
+    ge,
+    gt,
+    le,
+    lt,
+    make,
+    mul,
+    neg,
+    power,
+    sub,
+)
 from proofs_check.terms.tree import REAL, Term
 
 _SHARES = (0.02, 0.3, 0.6, 0.9)
@@ -93,8 +109,12 @@ def monotone(
     # The domain conditions let the derivative's normal form cancel.
     inner = task.on(rising)
     domain = task.prove(rising.proving(sufficient(rising.goal)), 0.3, quick=True)
+    noted = task.noting(
+        *(c for c in conjuncts(sufficient(rising.goal)) if c not in rising.hypotheses),
+        *(c for c in conjuncts(sufficient(task.goal)) if not is_algebraic(c)),
+    )
     parts.append(
-        inner.after([domain] if domain else [], lambda known: task.prove(known.sequent, origin="derivative"))
+        inner.after([domain] if domain else [], lambda known: noted.prove(known.sequent, origin="derivative"))
     )
     proved = [part for part in parts if part]
     return [order, by_rule(sequent, "increasing", arguments, proved) if len(proved) == 3 else None]
@@ -130,6 +150,8 @@ def from_limit(task: Task, curve: Curve, end: Term | None, upward: bool) -> Prov
 
     There f >= -C*s, at a point that s > 0 brings as near as we please. For f(x) < 0, a small s contradicts that.
     """
+    if task.origin == "limit":
+        return None
     if task.is_strict:
         nearer = add(curve.x, -1 if upward else 1) if end is None else div(add(curve.x, end), 2)
         step = monotone(task, curve, nearer, upward=upward, strict=True)
@@ -231,31 +253,58 @@ def plans_for(task: Task, x: Term) -> Iterator[Plan]:
             )
 
 
-def _logarithm(term: Term) -> Term:
-    if term.op == "exp":
-        return term.args[0]
+def _logarithm(task: Task, term: Term) -> Term:
+    """Taken apart as far as the factors are evidently positive."""
+    op, args = term.op, term.args
+    if op in ("exp", "E"):
+        return args[0] if args else ONE
+    if op in ("mul", "div", "pow", "sqrt") and all(
+        task.ranges.shows(gt(arg, 0)) is not None for arg in args[: 1 if op == "pow" else None]
+    ):
+        logs = [_logarithm(task, arg) for arg in args[: 1 if op == "pow" else None]]
+        return (
+            add(*logs)
+            if op == "mul"
+            else sub(*logs)
+            if op == "div"
+            else mul(args[1], logs[0])
+            if op == "pow"
+            else div(logs[0], 2)
+        )
     return make("log", term)
 
 
-def _in_logarithms(task: Task, inner: Method) -> Proved | None:
-    greater, lesser = task.goal.args[:: 1 if task.goal.op in ("ge", "gt") else -1]
-    signs = task.prove_all([gt(greater, 0), gt(lesser, 0)])
-    if not signs:
-        return None
+def _logarithmic(task: Task) -> Term:
+    return (gt if task.is_strict else ge)(sub(*(_logarithm(task, side) for side in sides_of(task.goal))), 0)
+
+
+def _in_logarithms(task: Task, goal: Term, inner: Method) -> Proved | None:
+    sides = sides_of(task.goal)
+    signs = task.prove_all([gt(side, 0) for side in sides])
 
     def compare(known: Task) -> Proved | None:
-        logs = inner(known.on(known.sequent.proving(_logarithmic(task))))
-        if not logs:
-            return None
-        inverses = [lemma_instance("log_exp", side.args) for side in (greater, lesser) if side.op == "exp"]
-        return known.combining(logs, *signs, lemma_instance("log_increasing", (greater, lesser)), *inverses)
+        expansions = [
+            known.prove(eq(make("log", side), taken), 0.2, quick=True)
+            for side, taken in zip(sides, (goal.args[0].args[0], goal.args[0].args[1].args[0]), strict=True)
+        ]
+        logs = (
+            inner(
+                known.noting(*(gt(side, 0) for side in sides if not is_algebraic(side))).on(
+                    known.sequent.proving(goal)
+                )
+            )
+            if all(expansions)
+            else None
+        )
+        return logs and known.combining(
+            logs, *(signs or ()), lemma_instance("log_increasing", sides), *expansions
+        )
 
-    return task.after(signs, compare)
+    return task.after(signs, compare) if signs else None
 
 
-def _logarithmic(task: Task) -> Term:
-    greater, lesser = task.goal.args[:: 1 if task.goal.op in ("ge", "gt") else -1]
-    return (gt if task.is_strict else ge)(sub(_logarithm(greater), _logarithm(lesser)), 0)
+def _anew(task: Task) -> Proved | None:
+    return task.prove(task.sequent, origin="logarithm")
 
 
 def _by_isolation(task: Task, multiplier: Term, alone: Term, inner: Method) -> Proved | None:
@@ -267,7 +316,9 @@ def all_plans(task: Task) -> list[Plan]:
     """For the goal as it stands, with a logarithm isolated, and between the logarithms of its sides."""
     plans: list[Plan] = []
     has_powers = any(node.op in ("exp", "pow") and not is_algebraic(node) for node in nodes(task.goal))
-    positive = has_powers and all(side is not ZERO and task.plausible(gt(side, 0)) for side in task.goal.args)
+    positive = has_powers and all(
+        side is not ZERO and task.plausible(gt(side, 0)) for side in sides_of(task.goal)
+    )
     for x in unknowns(task.goal)[:5]:
         if task.budget.spent:
             break
@@ -276,7 +327,8 @@ def all_plans(task: Task) -> list[Plan]:
             if not task.plausible(gt(multiplier, 0)):
                 continue
             other = task.on(
-                task.sequent.assuming(sufficient(alone)).proving((gt if task.is_strict else ge)(alone, 0))
+                task.sequent.assuming(sufficient(alone)).proving((gt if task.is_strict else ge)(alone, 0)),
+                points=task.points,
             )
             for plan in plans_for(other, x):
                 plans.append(
@@ -286,11 +338,16 @@ def all_plans(task: Task) -> list[Plan]:
                     )
                 )
         if positive:
-            other = task.on(
-                task.sequent.assuming(*(gt(side, 0) for side in task.goal.args)).proving(_logarithmic(task))
-            )
+            other = task.on(task.sequent.proving(_logarithmic(task)), points=task.points)
+            if other.goal.args[0].args[0].op != "log" or other.goal.args[0].args[1].args[0].op != "log":
+                plans += [
+                    Plan(
+                        1.5 * len(nodes(other.goal)) / len(nodes(task.goal)) + 1,
+                        partial(_in_logarithms, goal=other.goal, inner=_anew),
+                    )
+                ] * (x is unknowns(task.goal)[0] and task.origin != "logarithm")
             plans += [
-                Plan(plan.cost - 0.1, partial(_in_logarithms, inner=plan.method))
+                Plan(plan.cost - 0.1, partial(_in_logarithms, goal=other.goal, inner=plan.method))
                 for plan in plans_for(other, x)
             ]
     return sorted(plans, key=lambda plan: plan.cost)
@@ -299,7 +356,7 @@ def all_plans(task: Task) -> list[Plan]:
 def by_derivative(task: Task) -> Proved | None:
     plans = all_plans(task)[:3]
     for k, plan in enumerate(plans):
-        if found := plan.method(task.on(task.sequent, 0.7 if k < len(plans) - 1 else 1)):
+        if found := plan.method(task.on(task.sequent, 0.85 if k < len(plans) - 1 else 1)):
             return found
     return None
 

@@ -71,7 +71,7 @@ class Points:
 
     def __init__(self, values: Mapping[Term, Array], size: int, *, noise: float = 0.0) -> None:
         self.values, self.size = dict(values), size
-        self._known = {term: (array, noise * np.abs(array)) for term, array in values.items()}
+        self._known = {term: (array, noise and noise * np.abs(array)) for term, array in values.items()}
 
     def with_values(self, changed: Mapping[Term, Array]) -> Points:
         return Points({**self.values, **changed}, self.size)

@@ -17,7 +17,7 @@ from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.provers.scalar.model import Model, NoValue
 from proofs_check.provers.scalar.problem import Problem
 from proofs_check.provers.scalar.proved import Proved
-from proofs_check.provers.scalar.reading import fraction, is_unknown, linear_term, nodes
+from proofs_check.provers.scalar.reading import fraction, is_unknown, linear_term, nodes, sides_of
 from proofs_check.terms.build import ONE, PI, ZERO, E, div, gt, make, mul, number, power, sub
 from proofs_check.terms.tree import FUNCTIONS, Term
 
@@ -94,23 +94,31 @@ class Instances:
                 if problem.show(gt(site.args[0], 0)) and not problem.field.knows(make("exp", site)):
                     self._mirrors.add(make("exp", site))
                     problem.admit(make("exp", site))
-        if level == 3 and len(logs := [site for site in sites["log"] if site.free]) in (2, 3):
-            for site in logs:
-                problem.admit(make("log", mul(2, site.args[0])))
-        if level == 2 and ("sides", level) not in self._related:
-            self._related.add(("sides", level))
-            self._compare_logarithms()
+        if ("logs", level) not in self._related:
+            self._related.add(("logs", level))
+            self._compare_logarithms(level)
         return any(problem.translation.text(fact) != "true" for fact in list(problem.standing)[told:])
 
-    def _compare_logarithms(self) -> None:
-        """The logarithms of the goal's sides are where Jensen's inequality takes its tangent."""
+    def _compare_logarithms(self, level: int) -> None:
+        """Where a monotonicity or Jensen's tangent would be used: at the goal's sides, and at quotients."""
         problem, goal = self.problem, self.problem.sequent.goal
-        if any(site.free for site in problem.sites["log"]):
+        logs = [
+            site.args[0] for site in problem.sites["log"] if site.free and problem.show(gt(site.args[0], 0))
+        ]
+        sides = sides_of(goal) if goal.op in ("le", "lt", "ge", "gt") and logs else ()
+        if level == 1 and any(part.op == "log" for side in sides for part in linear_form(side)[0]):
+            for side in sides if problem.sites["exp"] or len(problem.sites["log"]) > 2 else ():
+                problem.admit(make("exp", side))
+        if level == 2 and logs:
             problem.admit(make("log", E))
-        if goal.op in ("le", "lt", "ge", "gt") and problem.sites["exp"] and problem.sites["log"]:
-            for side in goal.args:
+            for side in sides if any(site.free for site in problem.sites["exp"]) else ():
                 if side.free and problem.show(gt(side, 0)):
                     problem.admit(make("exp", make("log", side)))
+            if len(logs) == 2:
+                problem.admit(make("log", div(*logs)))
+        if level == 3 and len(logs) in (2, 3):
+            for argument in logs:
+                problem.admit(make("log", mul(2, argument)))
 
     def _relatives(self, site: Term, level: int) -> Iterator[tuple]:  # type: ignore[type-arg]
         problem, op, first = self.problem, site.op, site.args[0]
@@ -133,6 +141,12 @@ class Instances:
                 yield "binomial_pascal", k, first
             if level == 0 and (0, 1) in shifts:
                 yield "binomial_step", k, first
+            if level == 1 and problem.sites["pow"]:
+                yield from (
+                    ("binomial_falling", k, first),
+                    ("binomial_term", ONE, k, first),
+                    ("exp_term", k, k),
+                )
             if level == 1:
                 yield "binomial_factorials", k, first
                 for argument in (first, k, sub(first, k)):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.ranges import is_finite
+from proofs_check.provers.scalar.factoring import normal_form
 from proofs_check.provers.scalar.proved import Proved, by_whole_rule, narrowed
-from proofs_check.provers.scalar.reading import is_algebraic, nodes, unknowns
+from proofs_check.provers.scalar.reading import is_algebraic, nodes, quotient_term, unknowns
 from proofs_check.provers.scalar.task import Method, Task
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import add, div, ge, gt, le, number, sub
@@ -49,14 +50,21 @@ def by_first_values(task: Task) -> Proved | None:
     return None
 
 
-def _comparisons(goal: Term, n: Term) -> list[Term]:
+def _simplified(task: Task, term: Term) -> Term:
+    """Its normal form, if every factorial and power cancels there."""
+    problem, ratio = normal_form(task, term)
+    simpler = quotient_term(problem.field, ratio)
+    return simpler if is_algebraic(simpler) else term
+
+
+def _comparisons(task: Task, goal: Term, n: Term) -> list[Term]:
     """Statements that would carry the goal from n to n + 1: its gap grows, or the ratio of its sides does."""
     if goal.op not in ("le", "lt", "ge", "gt"):
         return []
     greater, lesser = goal.args[:: 1 if goal.op in ("ge", "gt") else -1]
     next_greater, next_lesser = (substitute(side, {n: add(n, 1)}) for side in (greater, lesser))
     return [
-        ge(div(next_greater, greater), div(next_lesser, lesser)),
+        ge(*(_simplified(task, div(*pair)) for pair in ((next_greater, greater), (next_lesser, lesser)))),
         ge(sub(next_greater, greater), sub(next_lesser, lesser)),
     ]
 
@@ -65,15 +73,19 @@ def _by_step(task: Task, step: Task, n: Term) -> Proved | None:
     if found := step.prove(step.sequent, 0.4, quick=True):
         return found
     plain = step.on(narrowed(step.sequent, (h for h in step.sequent.hypotheses if h.op != "implies")))
-    for comparison in _comparisons(task.goal, n):
-        signs = [gt(side, 0) for side in task.goal.args] if comparison.args[0].op == "div" else []
+    for k, comparison in enumerate(_comparisons(plain, task.goal, n)):
+        signs = [gt(side, 0) for side in task.goal.args] if k == 0 else []
         if all(map(plain.plausible, (*signs, comparison))):
             facts = [plain.prove(sign, 0.2) for sign in signs]
-            grows = plain.on(plain.sequent.proving(comparison), 0.8).after(
-                facts, lambda inner: inner.prove(inner.sequent, origin="derivative")
-            )
+            grows = plain.after(
+                facts, lambda inner, goal=comparison: inner.prove(goal, 0.85, origin="induction")
+            )  # type: ignore[misc]
             before = grows and step.prove(task.goal, 0.3, quick=True)
-            if before and (found := step.combining(*facts, grows, before)):
+            if before and (
+                found := step.after(
+                    [*facts, grows, before], lambda inner: inner.prove(inner.sequent, quick=True)
+                )
+            ):
                 return found
     return None
 
@@ -100,6 +112,13 @@ def by_induction(task: Task) -> Proved | None:
             continue
         if found := _induct(task.on(task.sequent, 0.6), n, int(low)):
             return found
+        if any(
+            x is not n and n in h.free
+            for h in task.sequent.hypotheses
+            if is_algebraic(h) and h.op != "or"
+            for x in h.free
+        ):
+            continue
         later = int(low) + 3
         rest: Method = lambda inner, n=n, later=later: _induct(inner, n, later)  # type: ignore[misc] # noqa: E731
         if found := _peeled(task.on(task.sequent, 0.6), n, range(int(low), later), rest):

@@ -13,7 +13,7 @@ from math import lcm
 
 from flint import fmpz
 
-from proofs_check.core.scalar.linear import linear_form, rational_value
+from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.rational import Field, Polynomial, Ratio
 from proofs_check.provers.scalar.lattice import Span, Vector
 from proofs_check.provers.scalar.reading import (
@@ -24,7 +24,7 @@ from proofs_check.provers.scalar.reading import (
     raised,
     scaled,
 )
-from proofs_check.terms.build import ONE, PI, add, div, mul, neg, number, sub
+from proofs_check.terms.build import ONE, PI, add, div, lt, mul, neg, number, sub
 from proofs_check.terms.tree import Term
 
 #: The name of a lemma and the values of its variables.
@@ -66,10 +66,11 @@ class Laws:
         field: Field,
         finer: dict[tuple[str, Term], int],
         prepare: Callable[[Term], None],
+        shows: Callable[[Term], object],
         present: list[Term],
     ) -> None:
         self._factorials = [term.args[0] for term in present if term.op == "factorial"]
-        self.field, self.finer, self.prepare = field, finer, prepare
+        self.field, self.finer, self.prepare, self.shows = field, finer, prepare, shows
         self._spans: dict[str, Span] = defaultdict(Span)
         self._largest: dict[tuple[str, Term], Fraction] = {}
         self._unit_for: dict[Term, Term] = {}
@@ -93,10 +94,22 @@ class Laws:
             yield from getattr(self, f"_{op}")(*args)
 
     def _constant(self, term: Term) -> Fraction | None:
-        ratio = self.field.of(term)
+        ratio = self.field.normal(term)
         if ratio.top.is_constant() and ratio.bottom.is_one():
             return fraction(ratio.top.leading_coefficient()) if ratio.top else Fraction(0)
         return None
+
+    def _less(self, term: Term, part: Term) -> Term:
+        rest = self.field.normal(sub(term, part))
+        return polynomial_term(self.field, rest.top) if rest.bottom.is_one() else sub(term, part)
+
+    def _lone_atoms(self, vector: Vector, op: str) -> Iterator[tuple[Term, Fraction]]:
+        """The summands that are a multiple of one value of this function."""
+        for key, multiple in vector.items():
+            if isinstance(key, tuple) and not isinstance(key[0], tuple) and sum(key) == 1:
+                atom = self.field.atoms[key.index(1)]
+                if atom.op == op:
+                    yield atom, multiple
 
     def _generator(self, polynomial: Polynomial) -> Term | None:
         if len(polynomial) == 1 and polynomial.total_degree() == 1:
@@ -127,22 +140,17 @@ class Laws:
         return {unit: int(multiple) for unit, multiple in found.items()}
 
     def _exp(self, argument: Term) -> Iterator[Law]:
-        vector = _additive(self.field.of(argument))
+        vector = _additive(self.field.normal(argument))
         if not vector:
             yield "exp_zero", ()
             return
-        for key, multiple in vector.items():
-            if isinstance(key, tuple) and not isinstance(key[0], tuple) and sum(key) == 1:
-                atom = self.field.atoms[key.index(1)]
-                if atom.op == "log" and multiple.denominator <= _MAX_ROOT and abs(multiple) <= 24:
-                    part = scaled(multiple, atom)
-                    alone = len(vector) == 1
-                    yield (
-                        ("exp_log", (atom.args[0], number(multiple)))
-                        if alone
-                        else ("exp_sum", (part, sub(argument, part)))
-                    )
-                    return
+        for atom, times in self._lone_atoms(vector, "log"):
+            if times.denominator <= _MAX_ROOT and abs(times) <= 24:
+                if len(vector) == 1:
+                    yield "exp_log", (atom.args[0], number(times))
+                else:
+                    yield "exp_sum", (scaled(times, atom), self._less(argument, scaled(times, atom)))
+                return
         varying = {key: value for key, value in vector.items() if key != 1}
         found = self._whole_combination("exp", "exp" if varying else "e", argument, varying or vector)
         if found:
@@ -150,14 +158,14 @@ class Laws:
             part = scaled(multiple, unit)
             self.prepare(part)
             if self._constant(sub(argument, part)) != 0:
-                yield "exp_sum", (part, sub(argument, part))
+                yield "exp_sum", (part, self._less(argument, part))
             elif multiple != 1:
                 yield "exp_multiple", (unit, number(multiple))
 
     def _log(self, argument: Term) -> Iterator[Law]:
-        if not self.field.of(argument).top:
+        if not self.field.normal(argument).top:
             return
-        constant, factors = factors_of(self.field.of(argument))
+        constant, factors = factors_of(self.field.normal(argument))
         if constant == 1 and not factors:
             yield "log_one", ()
             return
@@ -193,7 +201,7 @@ class Laws:
             yield "log_power", (unit, number(multiple))
 
     def _sqrt(self, radicand: Term) -> Iterator[Law]:
-        ratio = self.field.of(radicand)
+        ratio = self.field.normal(radicand)
         if self._constant(radicand) == 1:
             yield "sqrt_one", ()
         if not ratio.top or len(ratio.top) > 60:
@@ -214,7 +222,7 @@ class Laws:
             if left:
                 continue
             product = mul(*(term for term, _ in chosen))
-            constant, factors = factors_of(ratio * self.field.of(product).inverse)
+            constant, factors = factors_of(ratio * self.field.normal(product).inverse)
             if constant != 1 or factors:
                 root = Fraction(*(int(fmpz(side).isqrt()) for side in constant.as_integer_ratio()))
                 outside = product_of((polynomial_term(self.field, f), n // 2) for f, n in factors)
@@ -234,10 +242,7 @@ class Laws:
             yield "power_half", (base,)
 
     def _factorial(self, n: Term) -> Iterator[Law]:
-        value = rational_value(n)
-        if value is not None and value <= 30:
-            yield "factorial_step" if value else "factorial_zero", (number(value),)
-        elif any(0 < (rational_value(sub(n, other)) or 0) <= 6 for other in self._factorials):
+        if any(0 < (rational_value(sub(n, other)) or 0) <= 6 for other in self._factorials):
             yield "factorial_step", (n,)
 
     def _binomial(self, n: Term, k: Term) -> Iterator[Law]:
@@ -250,23 +255,29 @@ class Laws:
         if value == 0 or (op, value) == ("atan", 1):
             yield f"{op}_one" if value else f"{op}_zero", ()
             return
+        if self.shows(lt(argument, 0)):
+            yield "atan_odd" if op == "atan" else "erfc_reflection", (neg(argument),)
         for earlier in (ONE, *self._previous[op]):
             if self._constant(add(argument, earlier)) == 0:
                 yield "atan_odd" if op == "atan" else "erfc_reflection", (earlier,)
         self._previous[op].append(argument)
 
     def _wave(self, op: str, angle: Term) -> Iterator[Law]:
-        vector = _additive(self.field.of(angle))
+        vector = _additive(self.field.normal(angle))
         if not vector:
             yield f"{op}_zero", ()
             return
-        inner = self._generator(self.field.of(angle).top)
-        if inner and inner.op == "atan" and self._constant(sub(angle, inner)) == 0:
-            yield f"{op}_atan", inner.args
-        if inner is PI or PI in linear_form(angle)[0] or PI in self.field.atoms.values():
-            if self._constant(sub(angle, _RIGHT_ANGLE)) == 0:
+        for atom, times in self._lone_atoms(vector, "atan"):
+            if len(vector) == 1 and times == 1:
+                yield f"{op}_atan", atom.args
+            elif times.denominator == 1 and abs(times) <= _MAX_MULTIPLE["angle"]:
+                self._whole_combination("angle", "angle", atom, _additive(self.field.normal(atom)))
+        if PI in self.field.atoms.values():
+            if self._constant(sub(angle, _RIGHT_ANGLE)) == 0 and ("angle", _RIGHT_ANGLE) not in self.finer:
                 yield f"{op}_right_angle", ()
-            self._whole_combination("angle", "angle", _RIGHT_ANGLE, _additive(self.field.of(_RIGHT_ANGLE)))
+            self._whole_combination(
+                "angle", "angle", _RIGHT_ANGLE, _additive(self.field.normal(_RIGHT_ANGLE))
+            )
         found = self._whole_combination("angle", "angle", angle, vector)
         if found:
             (unit, multiple), *others = found.items()

@@ -64,7 +64,7 @@ class Problem:
         #: What z3 must always be told, beside the sequent.
         self.standing: dict[Term, None] = {}
         self.refinable = True
-        self._laws = Laws(self.field, finer, self.admit, nodes(*sequent.formulas))
+        self._laws = Laws(self.field, finer, self.admit, self.show, nodes(*sequent.formulas))
         self._admitted: set[Term] = set()
         self._site_keys: set[Hashable] = set()
         self._support: dict[Hashable, list[Term]] = defaultdict(list)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from proofs_check.core.scalar.linear import LinearForm, rational_value
+from proofs_check.core.scalar.linear import LinearForm, linear_form, rational_value
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.scalar.rational import Field, Polynomial, Ratio, operands
 from proofs_check.terms.build import ONE, ZERO, add, div, mul, neg, number, power, sub
@@ -44,6 +44,7 @@ def is_algebraic(*terms: Term) -> bool:
     plain = {"add", "mul", "neg", "div", "number", "sqrt", "Abs", "Min", "Max", "if"}
     return all(
         node.op in plain
+        or not node.free
         or is_unknown(node)
         or node.sort.kind == "truth"
         or (node.op == "pow" and rational_value(node.args[1]) is not None)
@@ -94,6 +95,26 @@ def polynomial_term(field: Field, polynomial: Polynomial) -> Term:
             for powers, coefficient in polynomial.terms()
         )
     )
+
+
+def quotient_term(field: Field, ratio: Ratio) -> Term:
+    top = polynomial_term(field, ratio.top)
+    return top if ratio.bottom.is_one() else div(top, polynomial_term(field, ratio.bottom))
+
+
+def sides_of(relation: Term) -> tuple[Term, Term]:
+    """The greater and the lesser, with the negative summands moved across if one side is 0."""
+    if ZERO not in relation.args:
+        greater, lesser = relation.args[:: -1 if relation.op in ("lt", "le") else 1]
+        return greater, lesser
+    parts, constant = linear_form(gap_of(relation))
+    greater, lesser = (
+        linear_term(
+            ({part: sign * c for part, c in parts.items() if sign * c > 0}, max(sign * constant, Fraction(0)))
+        )
+        for sign in (1, -1)
+    )
+    return greater, lesser
 
 
 def factors_of(ratio: Ratio) -> tuple[Fraction, list[tuple[Polynomial, int]]]:

@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 from collections import Counter
+from fractions import Fraction
 
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.derivative import computed
-from proofs_check.core.scalar.linear import rational_value
+from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.core.scalar.ranges import OPPOSITE, is_comparison, is_finite
 from proofs_check.core.sequent import Sequent
 from proofs_check.provers.scalar.anchors import root_of
 from proofs_check.provers.scalar.factoring import constant_sign
-from proofs_check.provers.scalar.proved import Proved, by_rule, by_whole_rule, evident, narrowed
+from proofs_check.provers.scalar.proved import (
+    Proved,
+    by_rule,
+    by_whole_rule,
+    evident,
+    lemma_instance,
+    narrowed,
+)
 from proofs_check.provers.scalar.reading import children, gap_of, is_algebraic, is_unknown, nodes, unknowns
 from proofs_check.provers.scalar.samples import comparison_of
 from proofs_check.provers.scalar.task import Task
 from proofs_check.terms.binding import fresh, replace
 from proofs_check.terms.build import (
     FALSE,
+    PI,
+    div,
+    mul,
     ZERO,
     conjunction,
     eq,
@@ -29,6 +40,7 @@ from proofs_check.terms.build import (
     neg,
     negation,
     number,
+    power,
     sub,
 )
 from proofs_check.terms.tree import REAL, Term
@@ -41,7 +53,17 @@ def by_rewriting(
     if not equal:
         return None
     rewritten = premises(task.sequent, "rewrite", old, new)[1]
-    last = task.prove(narrowed(rewritten, set(rewritten.hypotheses) - {equal.goal}), origin=origin)
+    last = task.prove(
+        narrowed(
+            rewritten,
+            (
+                h
+                for h in rewritten.hypotheses
+                if h is not equal.goal and not (h.op == "eq" and h.args[0] is h.args[1])
+            ),
+        ),
+        origin=origin,
+    )
     return last and by_whole_rule(task.sequent, "rewrite", (old, new), [equal, last])
 
 
@@ -115,19 +137,20 @@ def by_kink(task: Task) -> Proved | None:
 
 def by_zero_base(task: Task) -> Proved | None:
     """A power with a positive base is an exponential, so the other bases are taken separately."""
-    for node in nodes(task.goal):
+    for node in sorted(nodes(task.goal), key=lambda node: node.args[0].depth if node.args else 0):
         if node.op == "pow" and rational_value(node.args[1]) is None:
             base = node.args[0]
             if task.ranges.shows(gt(base, 0)) is None and task.ranges.shows(le(base, 0)) is None:
 
                 def otherwise(inner: Task, base: Term = base) -> Proved | None:
-                    found = inner.prove(inner.sequent, 0.3, quick=True)
-                    vanishes = None if found else inner.prove(eq(base, 0), 0.3, quick=True)
-                    if vanishes and base.op == "var":
-                        return by_rewriting(inner, base, ZERO, vanishes)
-                    return found or inner.prove(inner.sequent)
+                    vanishes = inner.prove(eq(base, 0), 0.3, quick=True)
+                    if vanishes and is_unknown(base):
+                        return by_rewriting(inner, base, ZERO, vanishes, origin="case")
+                    return inner.prove(inner.sequent, origin="case")
 
-                return task.by_cases(gt(base, 0), lambda inner: inner.prove(inner.sequent), otherwise)
+                return task.by_cases(
+                    gt(base, 0), lambda inner: inner.prove(inner.sequent, origin="case"), otherwise
+                )
     return None
 
 
@@ -143,8 +166,61 @@ def by_elimination(task: Task) -> Proved | None:
                     and (value.is_integer or not x.is_integer)
                     and (equal := task.prove(eq(x, value), 0.1, quick=True))
                 ):
-                    return by_rewriting(task, x, value, equal)
+                    return by_rewriting(task, x, value, equal, origin="case")
     return None
+
+
+def by_partial_products(task: Task) -> Proved | None:
+    """Where a*b*c is fixed, the products a*b and b are better coordinates than a and b: a = x/y, b = y/z, c = z/x."""
+    for equation in task.sequent.hypotheses:
+        parts = linear_form(gap_of(equation))[0] if equation.op == "eq" and is_comparison(equation) else {}
+        factors = next(iter(parts)).args if len(parts) == 1 and next(iter(parts)).op == "mul" else ()
+        if len(set(factors)) >= 3 and all(x.op == "var" and not x.is_integer for x in factors):
+            a, b = factors[:2]
+            u = fresh("u", REAL, *task.sequent.formulas)
+            named = task.on(task.sequent.assuming(eq(u, mul(a, b))))
+            restated = eq(mul(u, *factors[2:]), mul(*factors))
+            facts = [
+                named.prove(formula, 0.1, quick=True)
+                for formula in (gt(u, 0), replace(equation, {restated.args[1]: restated.args[0]}))
+            ]
+
+            def moved(
+                inner: Task, a: Term = a, value: Term = div(u, b), equation: Term = equation
+            ) -> Proved | None:
+                equal = inner.prove(eq(a, value), 0.1, quick=True)
+                spent = {equation, eq(value.args[0], mul(a, value.args[1]))}
+                rest = inner.on(narrowed(inner.sequent, set(inner.sequent.hypotheses) - spent))
+                return inner.after(
+                    [equal],
+                    lambda known: by_rewriting(
+                        rest.on(rest.sequent.assuming(eq(a, value))),
+                        a,
+                        value,
+                        evident(known.ranges, eq(a, value)),
+                        origin="case",
+                    ),
+                )
+
+            last = named.after(facts, moved)
+            return last and by_rule(task.sequent, "define", (u, mul(a, b)), [last])
+    return None
+
+
+def by_sine(task: Task) -> Proved | None:
+    """Two angles agree if their difference has sine 0 and is less than a half turn."""
+    goal = task.goal
+    if (
+        goal.op != "eq"
+        or not is_comparison(goal)
+        or not any(part.op == "atan" for part in linear_form(gap_of(goal))[0])
+    ):
+        return None
+    gap = gap_of(goal)
+    facts = [
+        task.prove(fact, 0.5, quick=True) for fact in (eq(make("sin", gap), 0), lt(gap, PI), gt(gap, neg(PI)))
+    ]
+    return task.combining(*facts, lemma_instance("sin_sign", (gap,)))
 
 
 def by_abstraction(task: Task) -> Proved | None:
@@ -175,6 +251,38 @@ def by_abstraction(task: Task) -> Proved | None:
             return inner.on(sequent).by("generalize", (part, u))
 
         return task.after([fact for fact in facts if fact], generalized)
+    return None
+
+
+def by_naming_roots(task: Task) -> Proved | None:
+    """The root of an unknown becomes the variable, and the unknown its power."""
+    for root in nodes(task.goal):
+        exponent = (
+            Fraction(1, 2)
+            if root.op == "sqrt"
+            else rational_value(root.args[1])
+            if root.op == "pow"
+            else None
+        )
+        if exponent and exponent.numerator == 1 < exponent.denominator <= 6 and is_unknown(root.args[0]):
+            x, u = root.args[0], fresh("u", REAL, *task.sequent.formulas)
+            sign = task.ranges.shows(gt(x, 0)) is not None
+            stated = ((gt if sign else ge)(root, 0), eq(x, power(root, exponent.denominator)))
+
+            def named(
+                inner: Task, root: Term = root, u: Term = u, equation: Term = stated[1]
+            ) -> Proved | None:
+                (general,) = premises(inner.sequent, "generalize", (root, u))
+                equation = replace(equation, {root: u})
+                later = inner.on(general)
+                last = by_rewriting(later, *equation.args, evident(later.ranges, equation))
+                return last and by_whole_rule(inner.sequent, "generalize", ((root, u),), [last])
+
+            return (
+                None
+                if x.is_integer
+                else task.after([task.prove(fact, 0.2, quick=True) for fact in stated], named)
+            )
     return None
 
 

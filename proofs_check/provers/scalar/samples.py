@@ -24,6 +24,18 @@ def comparison_of(formula: Term) -> Term | None:
     return formula if is_comparison(formula) else None
 
 
+def comparisons_in(hypotheses: tuple[Term, ...]) -> list[Term]:
+    """Their equations and inequalities, a bound on Abs(u) being read as two on u."""
+    found = []
+    for relation in filter(None, map(comparison_of, hypotheses)):
+        greater, lesser = relation.args[:: -1 if relation.op in ("lt", "le") else 1]
+        if lesser.op == "Abs" and relation.op not in ("eq", "ne"):
+            found += [make("le", lesser.args[0], greater), make("ge", lesser.args[0], make("neg", greater))]
+        else:
+            found.append(relation)
+    return found
+
+
 @lru_cache(maxsize=1 << 14)
 def degree_in(term: Term, x: Term) -> float:
     """As written. It is infinite if the term is no polynomial in x."""
@@ -57,20 +69,19 @@ def _drawn(rng: np.random.Generator, low: Array, high: Array, scale: Array) -> A
     return np.where(evenly, low + (high - low) * rng.random(size), inward)
 
 
-def _solved(points: Points, x: Term, gap: Term, start: Array) -> Array:
+def newton_root(points: Points, x: Term, gap: Term, start: Array) -> Array:
     """Newton's method, for an equation that is not linear in x."""
     for _ in range(25):
         step = 1e-7 * np.abs(start) + 1e-12
         here, there = (points.with_values({x: at}).value(gap) for at in (start, start + step))
-        start = start - here * step / (there - here)
+        with np.errstate(all="ignore"):
+            start = start - here * step / (there - here)
     return start
 
 
 def _draw(sequent: Sequent, size: int) -> Points:
     rng, ranges = np.random.default_rng(size), Ranges(sequent.hypotheses)
-    waiting = [
-        relation for relation in map(comparison_of, sequent.hypotheses) if relation and relation.op != "ne"
-    ]
+    waiting = [relation for relation in comparisons_in(sequent.hypotheses) if relation.op != "ne"]
     points, scale = Points({}, size), rng.normal(-0.1, 0.5, size)
     order = list(dict.fromkeys(x for formula in sequent.formulas for x in unknowns(formula)))
     named = {side for relation in waiting if relation.op == "eq" for side in relation.args}
@@ -92,7 +103,7 @@ def _draw(sequent: Sequent, size: int) -> Points:
         values = _drawn(rng, low, high, scale)
         for relation in ready:
             if relation.op == "eq" and degree_in(gap_of(relation), x) > 1:
-                values = _solved(points, x, gap_of(relation), values)
+                values = newton_root(points, x, gap_of(relation), values)
         points = points.with_values(
             {x: np.clip(np.round(values), np.ceil(low), np.floor(high)) if x.is_integer else values}
         )

@@ -13,12 +13,19 @@ from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.errors import InputError
 from proofs_check.provers.scalar import boxes, calculus, integers, reductions
 from proofs_check.provers.scalar.algebra import REFINING, by_algebra
-from proofs_check.provers.scalar.factoring import by_factors
+from proofs_check.provers.scalar.cones import by_cones
+from proofs_check.provers.scalar.factoring import by_factors, by_squaring
+from proofs_check.provers.scalar.polynomials import homogenised, polynomial_goal
+from proofs_check.provers.scalar.squares import by_squares
+from proofs_check.provers.scalar.tangents import by_tangents
 from proofs_check.provers.scalar.proved import Proved, Unprovable, by_rule, evident
 from proofs_check.provers.scalar.reading import is_algebraic, nodes, unknowns
 from proofs_check.provers.scalar.relevance import connected, separate_groups, tiers
 from proofs_check.provers.scalar.task import Method, Task
 from proofs_check.terms.build import FALSE
+
+#: Seconds for z3 and the simplest lemmas before any other method, by the method that set the goal.
+_FIRST_ATTEMPT = {"": 0.1, "derivative": 0.015, "factor": 0.03}
 
 
 def search(task: Task) -> Proved | None:
@@ -86,7 +93,7 @@ def _by_lemmas(task: Task, level: int, seconds: float = float("inf")) -> Proved 
 def _by_methods(task: Task) -> Proved | None:
     if task.depth == 0:
         return _by_lemmas(task, 2)
-    if found := _by_lemmas(task.on(task.sequent, 0.4), 1, 0.07 if task.origin else 0.13):
+    if found := _by_lemmas(task.on(task.sequent, 0.4), 1, _FIRST_ATTEMPT.get(task.origin, 0.04)):
         return found
     if task.budget.spent:
         return None
@@ -96,11 +103,33 @@ def _by_methods(task: Task) -> Proved | None:
         if task.budget.spent:
             break
         with suppress(Rejected, InputError):
-            part = task.on(task.sequent, share)
-            part.__dict__.update(points=task.points, ranges=task.ranges)
-            if found := method(part):
+            if found := method(task.on(task.sequent, share)):
                 return found
     return None
+
+
+def _by_polynomial(task: Task) -> Proved | None:
+    goal = polynomial_goal(task)
+    if not goal:
+        return None
+    even = homogenised(goal) or goal
+    cones = by_cones(task.on(task.sequent, 0.4), even) if not even.equations else None
+    return cones or by_squares(task, even if not even.equations else goal)
+
+
+def _algebraic_methods(task: Task) -> Iterator[tuple[Method, float]]:
+    if any(node.op in ("Abs", "Min", "Max", "if") for node in nodes(task.goal)):
+        yield partial(_by_lemmas, level=1), 0.2
+        yield reductions.by_kink, 0.8
+    yield _by_polynomial, 0.4
+    if task.origin != "factor":
+        yield by_tangents, 0.3
+        yield by_factors, 0.8
+    yield reductions.by_naming_roots, 0.7
+    yield by_squaring, 0.6
+    yield reductions.by_partial_products, 0.7
+    yield reductions.by_elimination, 0.6
+    yield partial(_by_lemmas, level=1), 0.6
 
 
 def _methods(task: Task) -> Iterator[tuple[Method, float]]:
@@ -111,6 +140,7 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
     yield integers.by_enumeration, 0.6
     if not is_inequality or not task.points.size:
         yield partial(_by_lemmas, level=3), 0.3
+        yield reductions.by_sine, 0.5
         yield integers.by_induction, 0.5
         yield reductions.by_zero_base, 0.5
         yield reductions.by_relation, 0.8
@@ -118,21 +148,28 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
         yield reductions.by_contraposition, 0.7
         yield partial(_by_lemmas, level=REFINING), 1
         return
+    if algebraic and len(unknowns(goal)) > 1:
+        yield from _algebraic_methods(task)
+    if task.origin == "limit":
+        yield partial(_by_lemmas, level=3), 0.4
     if task.origin == "derivative":
-        yield by_factors, 0.7
+        yield by_factors, 0.85
     yield boxes.by_bisection, 0.3
     yield reductions.by_abstraction, 0.5
-    if not task.origin:
-        yield partial(_by_lemmas, level=3, seconds=0.25), 0.2
-    yield integers.by_induction, 0.35
+    if task.origin in ("", "logarithm"):
+        yield partial(_by_lemmas, level=3, seconds=0.12), 0.2
+    if task.origin != "case":
+        yield integers.by_induction, 0.5
     yield reductions.by_kink, 0.8
-    yield reductions.by_zero_base, 0.7
-    yield reductions.by_elimination, 0.6
+    yield reductions.by_zero_base, 0.9
     if not algebraic:
-        yield calculus.by_derivative, 0.7
-        yield boxes.by_pieces, 0.7
+        yield by_tangents, 0.5
+        yield reductions.by_elimination, 0.7
+        yield calculus.by_derivative, 0.85 if task.origin else 0.7
+        if task.origin != "limit":
+            yield boxes.by_pieces, 0.85
         yield calculus.by_concavity, 0.6
-    if task.origin not in ("derivative", "factor"):
+    if task.origin not in ("derivative", "factor") and not algebraic:
         yield by_factors, 0.5
     yield reductions.by_contraposition, 0.5
     yield partial(_by_lemmas, level=REFINING), 0.7 if any(x.is_integer for x in unknowns(goal)) else 1

@@ -13,8 +13,15 @@ from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.sequent import Argument, Sequent
 from proofs_check.provers.scalar.algebra import by_combination
 from proofs_check.provers.scalar.floating import Points
-from proofs_check.provers.scalar.proved import Proved, Unprovable, by_rule, by_whole_rule, with_facts
-from proofs_check.provers.scalar.reading import gap_of
+from proofs_check.provers.scalar.proved import (
+    Proved,
+    Unprovable,
+    by_rule,
+    by_whole_rule,
+    narrowed,
+    with_facts,
+)
+from proofs_check.provers.scalar.reading import gap_of, nodes
 from proofs_check.provers.scalar.samples import sample
 from proofs_check.terms.build import conjuncts, negation
 from proofs_check.terms.tree import Term
@@ -31,6 +38,8 @@ class Task:
     search: Method = field(repr=False)
     #: The name of the method that set this goal.
     origin: str = ""
+    #: Hypotheses that only say that some term is defined. They are dropped once that term is gone.
+    domains: frozenset[Term] = frozenset()
 
     @property
     def goal(self) -> Term:
@@ -55,24 +64,32 @@ class Task:
     def plausible(self, formula: Term) -> bool:
         return not self.points.surely(formula, False).any()
 
-    def on(self, sequent: Sequent, share: float = 1.0) -> Task:
-        return replace(self, sequent=sequent, budget=self.budget.share(share))
+    def on(self, sequent: Sequent, share: float = 1.0, *, points: Points | None = None) -> Task:
+        moved = replace(self, sequent=sequent, budget=self.budget.share(share))
+        if sequent.hypotheses == self.sequent.hypotheses:
+            moved.__dict__["ranges"] = self.ranges
+        if sequent == self.sequent or points:
+            moved.__dict__.update(
+                {"points": points} if points else {k: v for k, v in self.__dict__.items() if k == "points"}
+            )
+        return moved
+
+    def noting(self, *conditions: Term) -> Task:
+        """The same task, with these among its `domains`."""
+        return replace(self, domains=self.domains.union(conditions))
 
     def prove(
         self, goal: Sequent | Term, share: float = 1.0, *, origin: str = "", quick: bool = False
     ) -> Proved | None:
         """Searches for a subgoal. A formula is proved from this task's hypotheses."""
         sequent = goal if isinstance(goal, Sequent) else self.sequent.proving(goal)
+        if origin in ("derivative", "factor"):
+            present = set(nodes(sequent.goal))
+            stale = {h for h in self.domains if h.args and h.args[0] not in present}
+            sequent = narrowed(sequent, set(sequent.hypotheses) - stale)
+        depth = 0 if quick else max(self.depth - 1, 0)
         with suppress(Unprovable):
-            return self.search(
-                Task(
-                    sequent,
-                    self.budget.share(share),
-                    0 if quick else max(self.depth - 1, 0),
-                    self.search,
-                    origin,
-                )
-            )
+            return self.search(replace(self.on(sequent, share), depth=depth, origin=origin))
         return None
 
     def prove_all(self, goals: Sequence[Sequent | Term], *, origin: str = "") -> list[Proved] | None:
@@ -94,7 +111,7 @@ class Task:
         return by_whole_rule(self.sequent, name, arguments, parts)
 
     def by_cases(self, condition: Term, then: Method, otherwise: Method) -> Proved | None:
-        first = then(self.on(self.sequent.assuming(condition), 0.8))
+        first = then(self.on(self.sequent.assuming(condition), 0.9))
         second = first and otherwise(self.on(self.sequent.assuming(negation(condition))))
         return by_rule(self.sequent, "cases", (condition,), [first, second]) if first and second else None
 
