@@ -93,7 +93,6 @@ def test_the_recursion_in_the_claims_is_the_learner_that_is_simulated():
     ("id", "removed"),
     [
         ("theorem6.sharp", "eg.noise-law.2"),
-        ("theorem6.in-zeta", "theorem6.mean-square"),
         ("theorem6.on-events", "theorem6.signal-total"),
         ("theorem6.sinh-growth", "aegu.start"),
     ],

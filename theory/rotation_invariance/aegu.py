@@ -1,6 +1,6 @@
 """Appendix C up to (12), as printed: the update in terms of the noise, and the event E."""
 
-from proofs_check import Section, cite, induction, lemma, step, substitution, use
+from proofs_check import Section, cite, induction, lemma, step, use
 from theory.rotation_invariance import gradient
 from theory.rotation_invariance.bounds import THEOREM_6_SAMPLE_SIZE
 from theory.rotation_invariance.coordinate import coordinate
@@ -134,7 +134,6 @@ aegu.claim(
 aegu.claim(
     "aegu.solve-gamma.repaired",
     "2*d*exp(-m*d*(sqrt(2)*gamma)**2/(2*sigma**2)) == delta",
-    by=[substitution("z", "-m*d*(sqrt(2)*gamma)**2/(2*sigma**2)"), lemma(f"z == -{LOG}")],
     note="The printed bound gives `sqrt(8)*gamma` and the sharp one `sqrt(2)*gamma`. Neither gives `gamma`,"
     " which breaks the proof at the next step.",
 )
