@@ -10,7 +10,7 @@ from flint import ctx, fmpq
 
 from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import PRECISIONS, Evaluator, Frame, refined
-from proofs_check.core.evaluation.numbers import Imprecise, Real, Undecided, Undefined, ball_of, sign
+from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined, ball_of, sign
 from proofs_check.core.evaluation.operations import entries
 from proofs_check.core.sequent import Sequent
 from proofs_check.errors import InputError
@@ -162,10 +162,6 @@ def _sides(left: Any, right: Any) -> dict[str, str] | None:
     values = entries([left, right])
     if len(values) > 2 * _SHOWN_ENTRIES:
         return None
-    if ctx.prec < PRECISIONS[1] and any(
-        isinstance(x, Real) and 0 < x.ball.rel_accuracy_bits() < 30 for x in values
-    ):
-        raise Imprecise
     if isinstance(left, list) or isinstance(right, list):
         return {"left": _text(left, 6), "right": _text(right, 6)}
     balls, digits = (ball_of(left), ball_of(right)), 6
@@ -173,6 +169,9 @@ def _sides(left: Any, right: Any) -> dict[str, str] | None:
         return dict.fromkeys(("left", "right"), min(_text(left, digits), _text(right, digits), key=len))
     while digits < ctx.prec // 3 and len({ball.str(digits - 1, radius=False) for ball in balls}) == 1:
         digits += 3
+    accurate = all(ball.is_exact() or 0 in ball or ball.rel_accuracy_bits() > 4 * digits for ball in balls)
+    if not accurate and ctx.prec < PRECISIONS[2]:
+        raise Imprecise
     return {"left": _text(left, digits), "right": _text(right, digits)}
 
 

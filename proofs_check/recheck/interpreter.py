@@ -151,6 +151,11 @@ class Interpreter:
             return all(truths) if op == "and" else any(truths)
         if op in ("implies", "if"):
             return value(args[1]) if value(args[0]) else op == "implies" or value(args[2])
+        if op in ("le", "lt", "ge", "gt") and term.random and args[0].op == "Abs":
+            # Dividing the space at 0 as well would double the cells with every coordinate.
+            x, limit = value(args[0].args[0]), value(args[1])
+            sides = (self._operation(op, [side, limit], context) for side in (x, -x))
+            return all(sides) if op in ("le", "lt") else any(sides)
         if op == "pow" and term.random and args[0].op == "sqrt" and args[0].args[0].op == "dot":
             square, exponent = args[0].args[0], value(args[1])
             if square.args[0] is square.args[1] and _whole(exponent) % 2 == 0:

@@ -17,7 +17,7 @@ from proofs_check.terms.tree import Term, variables
 
 DIGITS = (50, 150, 500, 2500)
 _MAX_POINTS = 12
-_WITNESS_SECONDS = 5.0
+_WITNESS_SECONDS = 3.0
 _TRUE, _FALSE, _UNDEFINED, _OUTSIDE = "true", "false", "undefined", "outside the hypotheses"
 
 

@@ -9,12 +9,17 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from flint import fmpq
+
+from proofs_check.core.evaluation.evaluator import Evaluator, refined
+from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.evaluation.operations import entrywise, transpose
 from proofs_check.core.sequent import Sequent
 from proofs_check.search.folding import UNDEFINED, fold
 from proofs_check.search.layout import FAR, CellTable, Layout, Shape, TooLarge, flattened
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, conjuncts, make, number, var
+from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
 MAX_STEPS = 25_000
@@ -132,7 +137,7 @@ class Grounding:
         if op in ("inverse", "invertible"):
             return _inverse(args[0]) if op == "inverse" else fold("ne", _determinant(args[0]), 0)
         if not term.shape:
-            return fold(op, *args)
+            return _counted(fold(op, *args))
         self._spend(len(flattened(args)))
         return entrywise(partial(fold, op), *args)
 
@@ -213,6 +218,17 @@ class Grounding:
         keys = [key for key in keys if isinstance(key, Term) and (key.is_integer or not x.is_integer)]
         near = [fold("add", key, step) for key in keys for step in (-1, 1)] if x.is_integer else []
         return list(dict.fromkeys([*keys, *near, number(FAR)]))[-40:]
+
+
+def _counted(term: Term) -> Term:
+    """A closed integer, such as ceiling(log(9)), may be a size or a limit, and must then be a plain number."""
+    if term.free or not term.args or not term.is_integer:
+        return term
+    try:
+        value = refined(lambda: Evaluator(Point({})).value(term))
+    except (Undecided, Undefined):
+        return term
+    return number(int(value.p)) if isinstance(value, fmpq) and value.height_bits() < 64 else term
 
 
 def _entry(array: Any, indices: list[Term]) -> Any:

@@ -162,6 +162,13 @@ class Hunt:
                 layout.point(Assignment(Plan([], [], TRUE, self._random), {}, self._budget).close)
             )
             return
+        for attempt in range(3 + effort):
+            if not self._evidence.admitted:
+                plain = Problem(
+                    Plan(layout.cells, hypotheses, FALSE, self._random, varied=attempt + effort > 0), layout
+                )
+                for turn in (0, 1) if len(layout.cells) <= 4 * _FEW_CELLS else ():
+                    yield from self._realise(plain, self._suggestions.for_cells(layout.cells, turn))
         if outside is not FALSE and effort < 4:
             plan = Plan(layout.cells, hypotheses, outside, self._random, varied=effort > 0)
             yield from self._pursue(Problem(plan, layout), effort, share / 4)
@@ -181,7 +188,7 @@ class Hunt:
         plan, suggestions = problem.plan, self._suggestions
         constants = [x for value in suggestions.constants.values() if np.isfinite(x := as_float(value))]
         population = Population(plan, problem.layout.cells, constants, self._random.getrandbits(32))
-        weight = 1 + population.cost / 300 + population.opaque / 10
+        weight = 1 + population.cost / 300 + population.opaque / 40
         count = max(1, round((8, 24, 50, 80, 120, 160)[effort] * share / weight))
         for _ in range(count):
             yield from self._realise(

@@ -9,7 +9,7 @@ from random import Random
 
 from proofs_check.search.folding import filled, fold, in_order, is_opaque, minus
 from proofs_check.search.solving import Coefficients, as_polynomial, roots
-from proofs_check.terms.build import TRUE, conjuncts
+from proofs_check.terms.build import TRUE, conjuncts, fits
 from proofs_check.terms.tree import RELATIONS, Term
 
 _FEW_CELLS = 16
@@ -119,7 +119,7 @@ class Plan:
         solutions = _boundaries(equation, cell)
         if solutions and (len(solutions) == 1 or uses[cell] > 1):
             value = solutions[0] if len(solutions) == 1 else self._random.choice(solutions)
-            if value.depth < _SHALLOW and len(self._left) <= 4 * _FEW_CELLS and not cell.is_integer:
+            if value.depth < _SHALLOW and len(self._left) <= 4 * _FEW_CELLS and fits(value, cell.sort):
                 # The other constraints on this cell become constraints on those that determine it.
                 for formulas in (self._open, self._wanted):
                     formulas[:] = [
@@ -139,7 +139,15 @@ class Plan:
             eases = [_ease(formula, cell) for formula in self._open if cell in formula.free]
             reaches = any(_boundaries(part, cell) for part in self._wanted[:4] if cell in part.free)
             shared = sum(cell in formula.args and len(formula.free) > 1 for formula in self._open)
-            return -4 * eases.count(0) + reaches + min(shared, 1) - 9 * (cell in self._early) + self._jitter()
+            # A real number can meet narrow bounds that no integer lies between.
+            return (
+                -4 * eases.count(0)
+                - 1.5 * cell.is_integer
+                + reaches
+                + min(shared, 1)
+                - 9 * (cell in self._early)
+                + self._jitter()
+            )
 
         return max(reversed(self._left), key=score)
 

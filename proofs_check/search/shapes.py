@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from random import Random
 
 from proofs_check.budget import Budget
@@ -15,7 +15,7 @@ from proofs_check.search.layout import Shape, TooLarge
 from proofs_check.search.plan import Plan
 from proofs_check.search.suggestions import PATTERNS, Suggestions, sequence
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import FALSE, TRUE, conjuncts, number
+from proofs_check.terms.build import FALSE, ONE, TRUE, conjuncts, number
 from proofs_check.terms.point import Point, Value
 from proofs_check.terms.tree import REAL, Term, subterms
 
@@ -56,38 +56,47 @@ class Shapes:
         except TooLarge:
             return []
 
-    def _scalar_values(self, size: int, *, uniform: bool) -> dict[Term, Value] | None:
-        """Values that meet the scalar hypotheses, with sizes near `size`."""
-        random = self._random
+    def _scalar_values(self, wished: Mapping[Term, int]) -> dict[Term, Value] | None:
+        """Values that meet the scalar hypotheses, with sizes near those wished for."""
+        random, suggestions = self._random, self._suggestions
         for attempt in range(8):
-            plan = Plan(self._scalars, self._conditions, TRUE, random, early=self.sizes, varied=attempt > 2)
-            suggested = {x: self._suggestions.small(x, 6 + 2 * attempt) for x in self._scalars}
-            whole = [x for x in self.sizes if x.is_integer]
-            suggested |= {x: self._suggestions.any(x) for x in self.sizes if size > 2 or not uniform}
-            suggested |= {
-                x: number(size if uniform else random.randint(min(size, 1), max(size, 1) + attempt // 2))
-                for x in whole
-            }
-            suggested |= {x: number(size) for x in random.sample(whole, min(len(whole), attempt < 4))}
+            plan = self._plan if attempt < 3 else self._new_plan(varied=True)
+            suggested = {x: suggestions.small(x, 6 + 2 * attempt) for x in self._scalars}
+            suggested |= {x: suggestions.any(x) for x in self.sizes if random.random() < 0.7}
+            suggested |= {x: number(size + random.randint(0, attempt // 2)) for x, size in wished.items()}
             assignment = Assignment(plan, suggested, Budget(0.2))
             if assignment.feasible and all(isinstance(assignment.values[x], Term) for x in self.sizes):
                 return assignment.values
-            uniform = False
         return None
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return self._new_plan(varied=False)
+
+    def _new_plan(self, *, varied: bool) -> Plan:
+        return Plan(self._scalars, self._conditions, TRUE, self._random, early=self.sizes, varied=varied)
+
+    def _wishes(self, size: int, effort: int) -> Iterator[dict[Term, int]]:
+        """All sizes equal; then one at a time above the others."""
+        whole = [x for x in self.sizes if x.is_integer]
+        if size <= 9 or len(whole) < 2:
+            yield dict.fromkeys(whole, size)
+        if len(whole) > 1 and size != 1:
+            count = 3 if size == 2 + effort else 1
+            for chosen in self._random.sample(whole, min(count, len(whole))):
+                yield {x: size if x is chosen else self._random.randint(1, min(1 + effort, 3)) for x in whole}
 
     def for_round(self, effort: int) -> Iterator[Shape]:
         outcomes = _OUTCOMES[effort] if self._discrete else (1,)
+        uneven = self._discrete and effort not in (0, 2)
+        polynomials = self._functions and (self._smooth or effort in (2, 4))
         seen = set()
         for k, size in enumerate(_SIZES[effort] if self.sizes else outcomes):
-            for uniform in (True, False) if len(self.sizes) > 1 and size <= 9 else (k % 2 == 0,):
-                values = self._scalar_values(size, uniform=uniform) if self.sizes else {}
-                if values is None:
+            for wished in self._wishes(size, effort):
+                if (values := self._scalar_values(wished) if self.sizes else {}) is None:
                     continue
                 sizes = tuple((x, value) for x in self.sizes if isinstance(value := values[x], Term))
-                degree = (
-                    (1 + (effort + k) % 3) if self._functions and (self._smooth or effort in (2, 4)) else None
-                )
-                uneven = self._discrete and effort > 0 and effort != 2
+                degree = 1 + (effort + k) % 3 if polynomials else None
                 shape = Shape(sizes, outcomes[k % len(outcomes)], uneven, degree, effort // 3)
                 if shape not in seen:
                     seen.add(shape)
@@ -104,18 +113,15 @@ class Shapes:
         delay = 2 * any(x.random for x in self._variables)
         for size in _LONG[max(0, effort - delay)]:
             count = len(PATTERNS) if size < 100 else 4 if size < 1000 else 2
-            for k in range(count if others else 1 + (len(self._scalars) > 1)):
-                if values := self._scalar_values(size, uniform=k % 2 == 0):
+            # Equal entries are also scaled to have sum 1, and norm 1.
+            choices = [(ONE, k) for k in range(count)] + [
+                (fold("div", 1, n), 0) for n in (size, fold("sqrt", size))
+            ]
+            for scale, k in choices if others else choices[: len(self._scalars)]:
+                if values := self._scalar_values(next(self._wishes(size, effort))):
                     patterns = [PATTERNS[k], *self._random.choices(PATTERNS[: k + 2], k=len(others))]
-                    # Equal entries are also scaled to have sum 1, and norm 1.
-                    for scale in (1, Fraction(1, size), fold("div", 1, fold("sqrt", size)))[
-                        : 3 if others and not k else 1
-                    ]:
-                        formulas = [sequence(fold("mul", scale), pattern) for pattern in patterns]
-                        yield Point(
-                            values
-                            | {x: _following(x, f, values) for x, f in zip(others, formulas, strict=False)}
-                        )
+                    pairs = zip(others, patterns, strict=False)
+                    yield Point(values | {x: _following(x, sequence(scale, f), values) for x, f in pairs})
 
     def _can_follow_a_formula(self, x: Term) -> bool:
         if x.sort.kind == "vector":
