@@ -9,7 +9,7 @@ from collections.abc import Callable
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.scripts import MAX_NESTING, SymbolParser
-from proofs_check.manuscript.formula.syntax import Node, ambiguous, joined, split
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Node, ambiguous, joined, split
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     IMPLICATIONS,
@@ -100,6 +100,7 @@ class Parser(SymbolParser):
         while self.starts_factor() and not until():
             whole, middle = self.since(start) if found[-1].kind == "number" else "", self.position
             found.append(self.factor())
+            _refuse_letter_as_operator(*found[-2:])
             inside = found[-1].children[0] if found[-1].kind == found[-2].kind == "group" else None
             if inside and inside.kind == "symbol" and symbols.usage_name(inside) not in self.roles.declared:
                 part = self.since(middle)
@@ -217,6 +218,13 @@ class Parser(SymbolParser):
         if (is_label and written[0] not in self.roles.declared) or written[:1] == WORDS:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
         return Node("pow", sign, "", (node, self.value(script)))
+
+
+def _refuse_letter_as_operator(head: Node, factor: Node) -> None:
+    indices = {part.text for part in head.children if part.is_lone and part.text in ENTRY_LETTERS}
+    if head.kind == "symbol" and head.text in ("Pi", "Sigma") and factor.mentions(indices):
+        operator = r"\prod" if head.text == "Pi" else r"\sum"
+        raise ambiguous(head.at.text, operator, "a symbol", head.at)
 
 
 def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:

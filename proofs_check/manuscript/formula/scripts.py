@@ -129,6 +129,7 @@ class SymbolParser(Cursor, ABC):
         if name == "e" or not texts or texts[-1] in (r"\top", "T"):
             return []
         if texts[0] == "(" and Cursor(script, self.end).closing() == len(script) - 1:
+            self.roles.seen.iterated.add(name)
             plain_power = self.roles.declared.get(name) is False and len(script) > 3
             return [] if plain_power else self.subscripts(script[1:-1])
         advances = len(texts) == 3 and texts[0].isalpha() and texts[1:] == ["+", "1"]
@@ -169,6 +170,10 @@ class SymbolParser(Cursor, ABC):
             power = self.power_of_function(symbol, start)
             if power:
                 return power
+        if self.peek() == r"\{" and symbols.is_word(symbol):
+            bracket = self.position
+            self.enclosed()
+            return Node("call", symbol.at, "", (symbol, self.value(self.tokens[bracket : self.position])))
         if self.peek() not in ("(", "["):
             if not self.in_subscript:
                 roles.seen.bare.add(name)

@@ -104,6 +104,11 @@ class Shapes:
         for key in (key for node in self.nodes for key in self._between_vectors(node)):
             if refs[key].is_undeclared and refs[key].name[0].isupper():
                 ranked[key] = 2, (MATRIX, SCALAR, VECTOR)
+        for node in (f for whole in self.nodes if whole.kind == "product" for f in whole.children[:-1]):
+            base = node.children[0] if self._may_be_row(node) else node
+            if base is not node and base.kind == "ref" and refs[base.text].is_undeclared:
+                rank, shapes = ranked[base.text]
+                ranked[base.text] = min(rank, 2), tuple(sorted(shapes, key=lambda shape: shape == SCALAR))
         self._has_bold = any("_bf" in symbol.name for symbol in refs.values())
         for key in sorted(ranked, key=lambda key: ranked[key][0]):
             yield key, ranked[key][1]
@@ -133,7 +138,7 @@ class Shapes:
             return False
         uses = sum(node.kind == "ref" and node.text == "T" for node in self.nodes)
         powers = sum(node.kind == "transpose" and node.text == "T" for node in self.nodes)
-        return uses == powers or factor.children[0].kind == "ref"
+        return not factor.text or uses == powers
 
     def _acting(self, node: Node) -> list[str]:
         """The symbols that stand where a matrix would."""

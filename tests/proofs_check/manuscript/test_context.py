@@ -8,6 +8,7 @@ import pytest
 from proofs_check.errors import InputError
 from proofs_check.manuscript import draft_side_file, read_manuscript
 from proofs_check.reports.leads import ranked_hints
+from proofs_check.reports.text import print_audit
 
 CASE = Path(__file__).parents[2] / "cases" / "manuscript.tex"
 
@@ -93,7 +94,7 @@ def test_statuses(statuses, text, expected):
     assert statuses(text) == expected
 
 
-def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write, judge):
+def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write, judge, capsys):
     audit = read_manuscript(
         write(r"\[ \log(pq) = \log p + \log q \] \[ 2r \le s + v \] \[ (p + q)^2 = p^2 + q^2 \] \[ r = 2s \]")
     )
@@ -102,6 +103,10 @@ def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write
     assert results[holds.id].status == "conditional"
     assert {"p is real", "p > 0"} <= set(results[holds.id].rests_on)
     assert ranked_hints(audit, results) == [slip, context]
+    print_audit(audit, results)
+    report = capsys.readouterr().out
+    assert report.index(f"1. {slip.id}") < report.index(f"2. {context.id}")
+    assert "Defects" not in report
 
 
 def test_what_is_defined_nowhere_is_not_conditional(statuses):

@@ -78,6 +78,9 @@ UNDECLARED_READINGS = {
     r"g(e) + \|\nabla_{z_j} h\|": "g(e) + norm(grad_h_wrt_z[j])",
     r"\sum_{i, p_i \ne 0} i": "sum_over(Lambda(i, i), Lambda(i, Indicator(p[i] != 0)))",
     r"\max_{z \in S \times U} z": "max_over(Lambda(z, z), Lambda(z, Indicator(member(z, times(S, U)))))",
+    r"\lambda^T (Az - p)": "dot(lambda, A @ z - p)",
+    r"P^t - P^{(t+1)}": "P_sup[t] - P_sup[t + 1]",
+    r"\mathrm{cone}\{p, q\}": "cone(set(p, q))",
     r"K^j_e(z)": "K_sup(j, e, z)",
 }
 
@@ -110,6 +113,7 @@ REFUSALS = {
     r"\mathbb{E}(X - x)^2": "ambiguous",
     r"\nabla \mathbb{E}[X]": "gradient",
     r"t + dt": "a differential",
+    r"\Pi_i p_i": r"`\prod` or `a symbol`",
     r"Regret": "ambiguous",
     r"O(x)": "asymptotic",
     r"1 + 3 + \dots + n": "ellipsis",
