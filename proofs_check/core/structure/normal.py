@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import lru_cache
 
 from proofs_check.core.scalar.derivative import computed
@@ -114,6 +115,13 @@ class Normalizer:
             )
         if op == "pow" and args[0] is build.ONE:
             return Polynomial.of()
+        # These have moments through exp and Abs.
+        if term.random and op in ("sinh", "cosh"):
+            rising, falling = (self(make("exp", arg)) for arg in (args[0], build.neg(args[0])))
+            return (rising + falling * (1 if op == "cosh" else -1)) * Fraction(1, 2)
+        if term.random and op in ("Min", "Max") and len(args) == 2:
+            spread = self(make("Abs", build.sub(*args))) * (1 if op == "Max" else -1)
+            return (self(build.add(*args)) + spread) * Fraction(1, 2)
         if op == "if":
             chosen = self.indicator(self.formula(args[0]))
             return chosen * (self(args[1]) - self(args[2])) + self(args[2])

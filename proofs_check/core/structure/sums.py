@@ -36,7 +36,7 @@ def total(normal: Normalizer, ranges: Ranges, body: Polynomial) -> Polynomial:
 
 
 def _summed(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial:
-    for step in (_merged, _factored, _without_delta, _contracted, _shifted, _standard_range):
+    for step in (_merged, _factored, _without_delta, _contracted, _reversed, _shifted, _standard_range):
         if (result := step(normal, ranges, monomial)) is not None:
             return result
     body = build.mul(*monomial)
@@ -150,6 +150,18 @@ def _shifted(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomi
             moved = Range(k, span.low + shift, span.high + shift)
             body = substitute(build.mul(*monomial), {k: build.sub(k, shift)})
             return _total_of(normal, (*_others(ranges, span), moved), body)
+    return None
+
+
+def _reversed(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+    """Sum_k a[c - k] is taken in the other order."""
+    positions = [index for term in subterms(*monomial) if term.op == "index" for index in term.args[1:]]
+    for span in ranges:
+        k, low, high = span
+        slopes = {normal(position).terms.get((k,)) for position in positions if k in position.free}
+        if slopes == {-1}:
+            body = substitute(build.mul(*monomial), {k: (low + high - Polynomial.of(k)).term()})
+            return _total_of(normal, ranges, body)
     return None
 
 

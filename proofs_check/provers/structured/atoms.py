@@ -1,21 +1,17 @@
-"""Library facts that the sums, recursions and probabilities in a goal call for."""
+"""Library facts that the sums, recursions and means in a goal call for."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
-from proofs_check.core.structure import moments
-from proofs_check.core.structure.normal import Normalizer
-from proofs_check.core.structure.polynomial import Polynomial, is_indicator, is_reciprocal
+from proofs_check.core.structure.polynomial import is_indicator
 from proofs_check.provers.structured.goal import Goal, atoms, ground, sequence
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, instance, replace
+from proofs_check.terms.binding import instance, replace
 from proofs_check.terms.build import make
-from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
 MAX_UNFOLDED = 4
@@ -31,12 +27,12 @@ def use(fact: str, **values: Term) -> Use:
     return Use(fact, tuple(values.items()))
 
 
-def _present(op: str, goal: Goal) -> list[Term]:
+def present(op: str, goal: Goal) -> list[Term]:
     """The goal's own first."""
     return atoms(op, *reversed(goal.sequent.formulas))
 
 
-def _terms(total: Term) -> dict[str, Term]:
+def terms_of(total: Term) -> dict[str, Term]:
     return {"a": sequence(total.bound[0], total.args[0]), "lo": total.args[1], "hi": total.args[2]}
 
 
@@ -58,7 +54,7 @@ def unfoldings(goal: Goal) -> Iterator[Use]:
         if not (near or normal.knows(count * -1 + MAX_UNFOLDED)):
             continue
         if atom.op == "product":
-            yield use("product_step", **_terms(atom))
+            yield use("product_step", **terms_of(atom))
         else:
             step = make("lambda", shared[0], bound=atom.bound)
             name, size = (
@@ -68,7 +64,7 @@ def unfoldings(goal: Goal) -> Iterator[Use]:
 
 
 def binomial_sums(goal: Goal) -> Iterator[Use]:
-    for total in _present("sum", goal):
+    for total in present("sum", goal):
         k, n = total.bound[0], total.args[2]
         factors = goal.normal(total.args[0]).atoms
         if make("binomial", n, k) in factors:
@@ -90,15 +86,22 @@ def signs(goal: Goal, *formulas: Term, known: Sequence[Term] = ()) -> Iterator[l
     delicate = {atom for term in parts for atom in ground(term.args[-1 if term.op == "div" else 0])}
     delicate.update(ground(formulas[0]) if goal.sequent.goal.op in ("lt", "gt", "ne") else ())
     for atom in [total for total in atoms("sum", *formulas) if total not in known][:MAX_ATOMS]:
-        strict = use("sum_strictly_monotone", **_terms(atom) | {"b": _terms(atom)["a"], "a": _zero(atom)})
-        yield [use("sum_dominates_term", **_terms(atom)), *[strict] * (atom in delicate)]
+        strict = use("sum_strictly_monotone", **terms_of(atom) | {"b": terms_of(atom)["a"], "a": _zero(atom)})
+        # That each term is below the sum is of use only where single entries are mentioned.
+        sign = Use("sum_monotone", strict.values)
+        read = {base for term in subterms(atom.args[0]) if term.op == "index" for base in term.free}
+        single = any(not read.isdisjoint(entry.args[0].free) for entry in present("index", goal))
+        yield [
+            use("sum_dominates_term", **terms_of(atom)) if single else sign,
+            *[strict] * (atom in delicate),
+        ]
     for atom in atoms("product", *formulas)[:MAX_ATOMS]:
         yield [
-            use("product_monotone", **_terms(atom), b=_terms(atom)["a"]),
-            use("product_positive", **_terms(atom)),
+            use("product_monotone", **terms_of(atom), b=terms_of(atom)["a"]),
+            use("product_positive", **terms_of(atom)),
         ]
         below_one = sequence(atom.bound[0], build.ONE)
-        yield [use("product_monotone", **_terms(atom), b=below_one)]
+        yield [use("product_monotone", **terms_of(atom), b=below_one)]
     for atom in atoms("expectation", *formulas)[:MAX_ATOMS]:
         body = atom.args[0]
         if is_indicator(body):
@@ -115,13 +118,14 @@ def _zero(total: Term) -> Term:
 def averaged_hypotheses(goal: Goal) -> Iterator[Use]:
     """What holds at each index or outcome holds for the sum or mean, as does a product of two such bounds."""
     normal, k = goal.normal, goal.new("k", INTEGER)
-    present = {*_present("sum", goal), *_present("expectation", goal)}
+    mentioned = {*present("sum", goal), *present("expectation", goal)}
     margins: dict[tuple[Term, ...], list[Term]] = defaultdict(list)
     for hypothesis in goal.sequent.hypotheses:
         if hypothesis.op == "surely" or (hypothesis.op == "forall" and len(hypothesis.args) == 3):
             body = instance(hypothesis, k) if hypothesis.bound else hypothesis.args[0]
             found = (margin for part in build.conjuncts(body) for margin in _margins(part))
-            margins[hypothesis.args[1:]] += () if hypothesis in goal.equations else found
+            plain = (margin for margin in found if all(k in total.free for total in atoms("sum", margin)))
+            margins[hypothesis.args[1:]] += () if hypothesis in goal.equations else plain
     for limits, known in margins.items():
         products = (build.mul(*pair) for pair in combinations(known[:MAX_ATOMS], 2))
         for margin in (*known, *products):
@@ -129,7 +133,7 @@ def averaged_hypotheses(goal: Goal) -> Iterator[Use]:
                 build.bind("sum", k, margin, *limits) if limits else make("expectation", margin)
             )
             inner = {atom for atom in averaged.atoms if atom.op in ("sum", "expectation")}
-            if inner <= present or (margin in known and inner & present):
+            if inner <= mentioned or (margin in known and inner & mentioned):
                 if limits:
                     yield use(
                         "sum_monotone",
@@ -142,6 +146,31 @@ def averaged_hypotheses(goal: Goal) -> Iterator[Use]:
                     yield use("expectation_monotone", X=build.ZERO, Y=margin)
 
 
+def bounded_terms(goal: Goal) -> Iterator[Use]:
+    """Each of the goal's sums against the sum with a hypothesis's bound in place of what it bounds."""
+    k = goal.new("k", INTEGER)
+    for total in atoms("sum", goal.sequent.goal)[:MAX_ATOMS]:
+        body, (low, high) = instance(total, k), total.args[1:]
+        for bound in with_bounds_for_entries(goal, body, k):
+            for small, large in ((body, bound), (bound, body)):
+                yield use("sum_monotone", a=sequence(k, small), b=sequence(k, large), lo=low, hi=high)
+
+
+def with_bounds_for_entries(goal: Goal, body: Term, k: Term) -> Iterator[Term]:
+    """`body` with an entry, or its absolute value, replaced by an explicit bound from a hypothesis."""
+    for hypothesis in goal.sequent.hypotheses:
+        ranged = hypothesis.op == "forall" and len(hypothesis.args) == 3
+        for part in build.conjuncts(instance(hypothesis, k)) if ranged else ():
+            for old, new in permutations(part.args if part.op in ("le", "lt", "ge", "gt") else (), 2):
+                if reads_entry(old, k) and not reads_entry(new, k) and new is not build.ZERO:
+                    simpler = replace(body, {old: new, old.args[0] if old.op == "Abs" else old: new})
+                    yield from [simpler] if simpler is not body else []
+
+
+def reads_entry(term: Term, k: Term) -> bool:
+    return any(part.op in ("index", "apply") or part.bound for part in subterms(term) if k in part.free)
+
+
 def _margins(relation: Term) -> list[Term]:
     """Terms that the relation says are not negative."""
     if relation.op not in ("le", "lt", "ge", "gt", "eq"):
@@ -150,126 +179,3 @@ def _margins(relation: Term) -> list[Term]:
     if small.op == "Abs" and relation.op != "eq":
         return [build.sub(large, small), build.sub(large, small.args[0]), build.add(large, small.args[0])]
     return [build.sub(large, small), *[build.sub(small, large)] * (relation.op == "eq")]
-
-
-def gaussian(goal: Goal) -> Iterator[Use]:
-    normal = goal.normal
-    for atom in _present("expectation", goal):
-        body = atom.args[0]
-        if is_indicator(body):
-            yield from _event(normal, body.args[0])
-        elif body.op == "Abs" and moments.is_affine(body.args[0]):
-            yield use("normal_absolute_mean", **_law(normal, body.args[0]))
-        elif body.op == "exp":
-            yield from _square_exponent(normal, normal(body.args[0]))
-
-
-def _law(normal: Normalizer, variable: Term) -> dict[str, Term]:
-    if variable.op == "var":
-        return {"Z": variable, "mu": variable.sort.parameters[0], "v": variable.sort.parameters[1]}
-    mean, variance = make("expectation", variable), notation("Variance", variable).args[0]
-    return {"Z": variable, "mu": normal.operand(mean), "v": normal.operand(variance)}
-
-
-def _event(normal: Normalizer, event: Term) -> Iterator[Use]:
-    if event.op == "forall" and len(event.args) == 3:
-        (k,), (body, low, high) = event.bound, event.args
-        yield use("union_bound", A=sequence(k, build.negation(body)), lo=low, hi=high)
-        entries = [
-            t
-            for t in subterms(body)
-            if t.op == "index" and t.args[1:] == (k,) and t.args[0].sort.law == "normal"
-        ]
-        if len(entries) == 1 and len(entries[0].args[0].shape) == 1:
-            vector, x = entries[0].args[0], fresh("x", entries[0].sort, body)
-            test = replace(body, {entries[0]: x})
-            if not test.random and k not in test.free:
-                sizes = {"d": vector.shape[0], "v": vector.sort.parameters[1], "lo": low, "hi": high}
-                yield use("independent_coordinates", P=make("lambda", test, bound=(x,)), z=vector, **sizes)
-    if event.op not in ("ge", "eq"):
-        return
-    gap = normal(event.args[0])
-    random = Polynomial(item for item in gap if any(atom.random for atom in item[0]))
-    sign = 1 if random.content(signed=True) > 0 else -1
-    scale = random.content(signed=True)
-    threshold = ((random - gap) * (1 / scale)).term()
-    variable = random.primitive(signed=True).term()
-    if moments.is_affine(variable):
-        law = _law(normal, variable)
-        yield use("normal_distribution", t=threshold, **law)
-        deviation = build.sub(threshold, law["mu"])
-        yield use("normal_tail", t=deviation, **law)
-        if sign < 0:
-            yield use("normal_tail", t=build.neg(deviation), **_law(normal, build.neg(variable)))
-    elif variable.op == "Abs" and moments.is_affine(variable.args[0]):
-        law = _law(normal, variable.args[0])
-        yield use("normal_two_sided", t=threshold, **law)
-        yield use("normal_tail", t=threshold, **law)
-
-
-def _square_exponent(normal: Normalizer, exponent: Polynomial) -> Iterator[Use]:
-    for monomial, coefficient in exponent if len(exponent) == 1 else ():
-        random = [atom for atom in monomial if atom.random]
-        if len(random) == 2 and random[0] is random[1] and moments.is_affine(random[0]):
-            factor = Polynomial.of(*(atom for atom in monomial if not atom.random), times=coefficient)
-            yield use("normal_square_mgf", t=factor.term(), **_law(normal, random[0]))
-
-
-def cauchy_schwarz(goal: Goal, written: list[Term]) -> Iterator[Use]:
-    """For sums and means whose terms are in geometric progression, and for the squares that were written."""
-    normal, sums = goal.normal, _present("sum", goal)[:MAX_ATOMS]
-    k = goal.new("k", INTEGER)
-    squares = {root: total.args[1:] for total in written if (root := _root(instance(total, k))) is not None}
-    lengths = {normal(root).primitive(signed=True).term() for root in squares}
-    for u, v in combinations(list(squares)[:MAX_ATOMS], 2):
-        (low, high), cross = squares[u], build.bind("sum", k, build.mul(u, v), *squares[u])
-        if squares[u] == squares[v] and _sums(normal, cross) <= {*sums}:
-            yield use("cauchy_schwarz_norms", a=sequence(k, u), b=sequence(k, v), lo=low, hi=high)
-            for side in (v, build.neg(v)):
-                if normal(build.add(u, side)).primitive(signed=True).term() in lengths:
-                    yield use("minkowski", a=sequence(k, u), b=sequence(k, side), lo=low, hi=high)
-    for low, high in dict.fromkeys(total.args[1:] for total in sums):
-        bodies = [instance(total, k) for total in sums if total.args[1:] == (low, high)]
-        for triple in _progressions(normal, bodies):
-            a, b, c = (sequence(k, body) for body in triple)
-            yield use("cauchy_schwarz", a=a, b=b, c=c, lo=low, hi=high)
-    for x, y, w in _progressions(
-        normal, [atom.args[0] for atom in _present("expectation", goal)[:MAX_ATOMS]]
-    ):
-        yield use("expectation_cauchy_schwarz", X=x, Y=y, W=w)
-    for absolute in _present("Abs", goal):
-        if absolute.args[0].op == "sum":
-            yield use("sum_triangle", **_terms(absolute.args[0]))
-
-
-def _sums(normal: Normalizer, term: Term) -> set[Term]:
-    return {atom for atom in normal(term).atoms if atom.op == "sum"}
-
-
-def _root(square: Term) -> Term | None:
-    if square.op == "mul" and len(square.args) == 2 and square.args[0] is square.args[1]:
-        return square.args[0]
-    return square.args[0] if square.op == "pow" and square.args[1] is build.number(2) else None
-
-
-def _progressions(normal: Normalizer, bodies: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
-    """(a, b, c) with c**2 = a b, up to signs."""
-    powers = {body: _powers(normal, body) for body in (*bodies, build.ONE)}
-    for a, b in combinations(powers, 2):
-        mean = {atom: (powers[a][atom] + powers[b][atom]) / 2 for atom in (*powers[a], *powers[b])}
-        for c in powers:
-            if c not in (a, b) and all(powers[c][atom] == mean.get(atom, 0) for atom in (*mean, *powers[c])):
-                yield a, b, c
-
-
-def _powers(normal: Normalizer, body: Term) -> dict[Term, Fraction]:
-    total: dict[Term, Fraction] = Counter()  # type: ignore[assignment]
-    for monomial, _ in normal(body) if len(normal(body)) == 1 else [((body,), 1)]:
-        for atom in monomial:
-            if is_reciprocal(atom) or atom.op in ("sqrt", "Abs"):
-                scale = {"div": Fraction(-1), "sqrt": Fraction(1, 2), "Abs": Fraction(1)}[atom.op]
-                for inner, power in _powers(normal, atom.args[-1]).items():
-                    total[inner] += scale * power
-            else:
-                total[atom] += Fraction(1)
-    return total

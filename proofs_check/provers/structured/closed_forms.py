@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs_check.budget import Budget
+from proofs_check.provers.structured.atoms import reads_entry, with_bounds_for_entries
 from proofs_check.provers.structured.goal import Goal, atoms
 from proofs_check.terms import build
-from proofs_check.terms.binding import instance, replace, substitute
+from proofs_check.terms.binding import instance, substitute
 from proofs_check.terms.build import add, le, sub
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.tree import INTEGER, Term
 
 MAX_SUMS = 3
 
@@ -23,35 +24,11 @@ def guesses(goal: Goal, written: list[Term], budget: Budget) -> Iterator[list[Te
     wanted = [total for total in written if set(goal.normal(total).atoms).intersection(own)]
     for total in wanted[:MAX_SUMS]:
         body, limits = instance(total, k), total.args[1:]
-        for simpler in _explicit(goal, body, k):
+        candidates = with_bounds_for_entries(goal, body, k) if reads_entry(body, k) else [body]
+        for simpler in (candidate for candidate in candidates if not reads_entry(candidate, k)):
             bound = build.bind("sum", k, simpler, *limits)
             for guess in _values(goal, simpler, k, bound, budget):
                 yield [guess] if simpler is body else [le(total, bound), guess]
-
-
-def _explicit(goal: Goal, body: Term, k: Term) -> Iterator[Term]:
-    """The term itself if it reads no sequence; else the term with a bound in place of what it reads."""
-
-    def reads(term: Term) -> bool:
-        return any(part.op in ("index", "apply") or part.bound for part in subterms(term) if k in part.free)
-
-    if not reads(body):
-        yield body
-        return
-    for hypothesis in goal.sequent.hypotheses:
-        parts = (
-            build.conjuncts(instance(hypothesis, k))
-            if hypothesis.op == "forall" and hypothesis.args[1:]
-            else []
-        )
-        for small, large in (
-            part.args[:: 1 if part.op[0] == "l" else -1]
-            for part in parts
-            if part.op in ("le", "lt", "ge", "gt")
-        ):
-            simpler = replace(body, {small: large, small.args[0] if small.op == "Abs" else small: large})
-            if not reads(simpler):
-                yield simpler
 
 
 def _values(goal: Goal, body: Term, k: Term, total: Term, budget: Budget) -> Iterator[Term]:

@@ -66,7 +66,8 @@ def with_bounds(search: Search, goal: Goal, written: list[Term]) -> Proof | None
                 break
             attempt = attempt.then("cut", guess, sides=(proof,))
         else:
-            if proof := search.scalar(attempt.normalized(), fully=True, share=0.3):
+            goal = attempt.normalized()
+            if proof := search.scalar(goal, fully=True, share=0.3):
                 return proof
     return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,8 +12,9 @@ from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.moments import Growth, growth
 from proofs_check.provers.structured import atoms as facts
-from proofs_check.provers.structured import quantifiers, termwise
+from proofs_check.provers.structured import quantifiers, tails, termwise
 from proofs_check.provers.structured.atoms import Use
+from proofs_check.provers.structured.cauchy_schwarz import cauchy_schwarz
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, atoms, is_scalar
 from proofs_check.provers.structured.induction import by_induction, candidates, outside_limits, with_bounds
 from proofs_check.provers.structured.lemmas import discharged, following, is_range_guard, saturated, with_uses
@@ -109,14 +111,14 @@ def _atomic(search: Search, goal: Goal, original: Sequent) -> Proof | None:
         return proof
     glance = replace(search, glancing=True)
     for _ in range(2 if search.depth > 0 and not search.glancing else 0):
-        before, goal = goal, with_uses(search, goal, facts.gaussian(goal))
+        before, goal = goal, with_uses(search, goal, tails.gaussian(goal))
         if goal is before:
             break
         if proof := search.scalar(goal):
             return proof
     if proof := _termwise(glance, goal, written, first=True):
         return proof
-    for uses in _stages(search, original.goal, written):
+    for uses in _stages(search, original):
         before, goal = goal, with_uses(search, goal, uses(goal))
         if goal is not before and (proof := search.scalar(goal := saturated(search, goal))):
             return proof
@@ -133,30 +135,31 @@ def _atomic(search: Search, goal: Goal, original: Sequent) -> Proof | None:
     inductions = list(candidates(search, start))
     # A bound that is the same for every length is seldom inductive as it stands.
     uniform = not any(outside_limits(n, start.sequent.goal) for n, _ in inductions)
-    if uniform and inductions and (proof := with_bounds(search, goal, written)):
+    if uniform and inductions and (proof := with_bounds(search, start, written)):
         return proof
     return (
         _termwise(replace(glance, budget=search.budget.share(0.3)), goal, written)
         or search.scalar(linked, fully=True, share=0.1 if averages or inductions else 1.0)
         or by_induction(search, start, inductions)
-        or (None if uniform else with_bounds(search, goal, written))
+        or (None if uniform else with_bounds(search, start, written))
         or _termwise(search, goal, written)
         or (search.scalar(linked, fully=True) if averages or inductions else None)
     )
 
 
-def _stages(
-    search: Search, formula: Term, written: list[Term]
-) -> list[Callable[[Goal], Iterable[Use | list[Use]]]]:
+def _stages(search: Search, original: Sequent) -> list[Callable[[Goal], Iterable[Use | list[Use]]]]:
+    formula = original.goal
     if search.depth <= 0:
         return []
     if search.glancing:
-        return [lambda goal: facts.signs(goal, formula)]
+        inner = [partial(cauchy_schwarz, original=original)] if len(atoms("sum", formula)) > 2 else []
+        return [lambda goal: facts.signs(goal, formula), *inner]
     return [
         lambda goal: facts.signs(goal, formula),
         lambda goal: (*facts.binomial_sums(goal), *facts.averaged_hypotheses(goal)),
         lambda goal: facts.signs(goal, *reversed(goal.sequent.formulas), known=atoms("sum", formula)),
-        lambda goal: facts.cauchy_schwarz(goal, written),
+        lambda goal: cauchy_schwarz(goal, original),
+        lambda goal: (*facts.bounded_terms(goal), *tails.tail_moments(goal)),
     ]
 
 

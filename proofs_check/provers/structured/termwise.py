@@ -72,13 +72,13 @@ def over_sums(goal: Goal, margin: Term, written: list[Term]) -> Iterator[list[Us
                 outside = sub(margin, build.bind("sum", k, varying, *span))
                 count = add(sub(span[1], span[0]), 1)
                 bodies.append((add(varying, build.div(normal.operand(outside), normal.operand(count))), span))
-        constraints = list(_constraints(goal, limits, k))
-        bodies += [
-            (add(varying, mul(rest, build.div(term, total))), limits)
-            for term, total in constraints
-            if rest is not ZERO
-        ]
-        bodies += [(add(varying, sub(p, q)), limits) for (p, _), (q, _) in permutations(constraints, 2)]
+        weights = [build.div(term, total) for term, total in _constraints(goal, limits, k)]
+        if weights:
+            # The rest is shared out by a distribution, and the difference of two adds up to 0.
+            bodies += [(add(varying, mul(rest, weight)), limits) for weight in weights if rest is not ZERO]
+            uniform = build.div(1, normal.operand(add(sub(limits[1], limits[0]), 1)))
+            pairs = permutations([*weights, uniform] if len(weights) == 1 else weights, 2)
+            bodies += [(add(varying, mul(rest, weights[0]), sub(p, q)), limits) for p, q in pairs]
         for body, (low, high) in bodies:
             values = {"a": sequence(k, ZERO), "b": sequence(k, body), "lo": low, "hi": high}
             if goal.sequent.goal.op in ("lt", "gt"):
