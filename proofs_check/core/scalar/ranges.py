@@ -59,8 +59,14 @@ def is_finite(value: object) -> bool:
     return not isinstance(value, float)
 
 
+def _end(value: Fraction | int, excluded: bool) -> End:
+    # Python's integers are far quicker than its fractions.
+    return value.numerator if value.denominator == 1 else value, excluded
+
+
 def _point(value: Fraction | int) -> Range:
-    return Range((Fraction(value), False), (Fraction(value), False))
+    end = _end(value, False)
+    return Range(end, end)
 
 
 def _standing(op: str, other: Range) -> Range:
@@ -75,6 +81,8 @@ def _from_above(end: End) -> tuple[Any, bool]:
 
 
 def _meet(a: Range, b: Range) -> Range:
+    if a is _ALL or b is _ALL:
+        return b if a is _ALL else a
     low, high = max(a.low, b.low), min(a.high, b.high, key=_from_above)
     for one in (a, b):
         if (low, high) == one[:2]:
@@ -99,13 +107,15 @@ def _negate(a: Range) -> Range:
 
 def _times(x: End, y: End) -> End:
     if not x[0] or not y[0]:
-        return Fraction(0), (x[1] or bool(x[0])) and (y[1] or bool(y[0]))
+        return 0, (x[1] or bool(x[0])) and (y[1] or bool(y[0]))
     if is_finite(x[0]) and is_finite(y[0]):
         return x[0] * y[0], x[1] or y[1]
     return inf if (x[0] > 0) == (y[0] > 0) else -inf, True
 
 
 def _multiply(a: Range, b: Range) -> Range:
+    if a.low[0] >= 0 and b.low[0] >= 0:
+        return Range(_times(a.low, b.low), _times(a.high, b.high), a.uses | b.uses)
     return _hull([_times(x, y) for x in a[:2] for y in b[:2]], a.uses | b.uses)
 
 
@@ -115,7 +125,7 @@ def _reciprocal(a: Range) -> Range:
     if not a.is_("gt"):  # 1/0 is 0
         return _standing("ge", _point(0)).using(a.uses)
     low, high = (
-        (1 / x if x and is_finite(x) else Fraction(0) if x else inf, out) for x, out in (a.high, a.low)
+        (Fraction(1, x) if x and is_finite(x) else 0 if x else inf, out) for x, out in (a.high, a.low)
     )
     return Range(low, high, a.uses) if is_finite(low[0]) else _ALL
 
@@ -144,10 +154,10 @@ def _open(low: Fraction | float, high: Fraction | float) -> Range:
 
 # The strictly increasing functions and what they take. On [0, oo), cosh is one too.
 _INCREASING = dict.fromkeys(("log", "sinh", "asinh"), _ALL)
-_INCREASING |= dict.fromkeys(("tanh", "erf"), _open(Fraction(-1), Fraction(1)))
-_INCREASING |= {"exp": _open(Fraction(0), inf), "atan": _open(Fraction(-11, 7), Fraction(11, 7))}
+_INCREASING |= dict.fromkeys(("tanh", "erf"), _open(-1, 1))
+_INCREASING |= {"exp": _open(0, inf), "atan": _open(Fraction(-11, 7), Fraction(11, 7))}
 _INCREASING |= {"sqrt": _standing("ge", _point(0)), "cosh": _standing("ge", _point(1))}
-_INCREASING["erfc"] = _open(Fraction(0), Fraction(2))  # of minus the argument
+_INCREASING["erfc"] = _open(0, 2)  # of minus the argument
 
 
 @lru_cache(maxsize=1 << 12)
@@ -156,7 +166,7 @@ def _enclosed(closed: Term) -> Range:
         if not end.is_finite():
             return otherwise
         mantissa, exponent = map(int, end.man_exp())
-        return (mantissa * Fraction(2) ** exponent, False) if abs(exponent) < MAX_BITS else otherwise
+        return _end(mantissa * Fraction(2) ** exponent, False) if abs(exponent) < MAX_BITS else otherwise
 
     with ctx.workprec(192):
         ends = enclosure(closed, {})
@@ -192,14 +202,12 @@ class Ranges:
         self._compared: dict[Term, list[tuple[str, Term, Uses]]] = {}
         self._known: dict[Term, Range] = {}
         for hypothesis in self.hypotheses:
-            self.assume(hypothesis)
+            self._assume(hypothesis)
 
-    def assume(self, hypothesis: Term) -> None:
-        self.hypotheses[hypothesis] = None
+    def _assume(self, hypothesis: Term) -> None:
         relation = hypothesis.args[0] if hypothesis.op == "not" else hypothesis
         if not is_comparison(relation):
             return
-        self._known.clear()
         op, uses = relation.op if relation is hypothesis else OPPOSITE[relation.op], frozenset([hypothesis])
         self._note(op, *relation.args, uses=uses)
         self._note_magnitude(op, *relation.args, uses=uses)
@@ -225,7 +233,7 @@ class Ranges:
         if term not in self._known:
             value = rational_value(term)
             if value is not None:
-                return _point(value)
+                return self._known.setdefault(term, _point(value))
             # The first estimate is stored before it is improved, since comparisons go round in circles.
             self._known[term] = found = self._stated(term)
             self._known[term] = found = _meet(found, self._from_parts(term))
@@ -242,16 +250,14 @@ class Ranges:
     def _sharpened(self, term: Term, found: Range) -> Range:
         if any(is_finite(end) and bits(end) > 2 * MAX_BITS for end, _ in found[:2]):
             return _ALL
-        if (Fraction(0), False) in found[:2] and (uses := self._avoids_zero(term)) is not None:
+        if (0, False) in found[:2] and (uses := self._avoids_zero(term)) is not None:
             found = _meet(found, _standing("gt" if found.is_("ge") else "lt", _point(0))).using(
                 uses, found.uses
             )
         if term.is_integer:
             (low, above), (high, below) = found[:2]
-            least = (Fraction(floor(low) + 1 if above else ceil(low)), False) if is_finite(low) else found.low
-            most = (
-                (Fraction(ceil(high) - 1 if below else floor(high)), False) if is_finite(high) else found.high
-            )
+            least = (floor(low) + 1 if above else ceil(low), False) if is_finite(low) else found.low
+            most = (ceil(high) - 1 if below else floor(high), False) if is_finite(high) else found.high
             return Range(least, most, found.uses)
         return found
 
@@ -275,7 +281,7 @@ class Ranges:
         found = self._power(term, *parts) if op == "pow" else _BY_PARTS[op](*parts)
         if op == "mul" and len(parts) == 2 and term.args[0] is term.args[1]:
             found = _whole_power(parts[0], 2)
-        if op in ("add", "mul") and term not in linear_form(term)[0]:
+        if op == "add" and len(linear_form(term)[0]) != sum(len(linear_form(arg)[0]) for arg in term.args):
             found = _meet(found, self._combined(linear_form(term)))
         return found if term.free else _meet(found, _enclosed(term))
 
@@ -286,8 +292,8 @@ class Ranges:
         if base.is_("gt"):
             return _increasing("exp", _multiply(exponent, _increasing("log", base))).using(base.uses)
         if base.is_("ge") and exponent.is_("ge"):
-            top = (Fraction(1), False) if base.is_("le", 1) else _ALL.high
-            return Range((Fraction(0), False), top, base.uses | exponent.uses)
+            top = (1, False) if base.is_("le", 1) else _ALL.high
+            return Range((0, False), top, base.uses | exponent.uses)
         return _ALL
 
     def _relation(self, op: str, difference: Term) -> Uses | None:
@@ -330,7 +336,7 @@ def is_comparison(formula: Term) -> bool:
 
 _BY_PARTS: dict[str, Any] = {
     **{name: lambda a, name=name: _increasing(name, a) for name in _INCREASING},
-    **dict.fromkeys(("sin", "cos"), lambda a: Range((Fraction(-1), False), (Fraction(1), False))),
+    **dict.fromkeys(("sin", "cos"), lambda a: Range((-1, False), (1, False))),
     "cosh": lambda a: _increasing("cosh", _magnitude(a)),
     "erfc": lambda a: _increasing("erfc", _negate(a)),
     "add": lambda *terms: reduce(_add, terms),
@@ -342,8 +348,8 @@ _BY_PARTS: dict[str, Any] = {
     "Max": lambda *all_: reduce(_maximum, all_),
     "Min": lambda *all_: _negate(reduce(_maximum, map(_negate, all_))),
     "if": lambda a, b: _hull([*a[:2], *b[:2]], a.uses | b.uses),
-    "floor": lambda a: _add(a, Range((Fraction(-1), True), (Fraction(0), False))),
-    "ceiling": lambda a: _add(a, Range((Fraction(0), False), (Fraction(1), True))),
+    "floor": lambda a: _add(a, Range((-1, True), (0, False))),
+    "ceiling": lambda a: _add(a, Range((0, False), (1, True))),
     "factorial": lambda a: _standing("ge", _point(1)).using(a.uses) if a.is_("ge") else _ALL,
 }
 

@@ -16,7 +16,7 @@ from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.provers.scalar.instances import LEVELS, Instances
 from proofs_check.provers.scalar.model import Model, NoValue, read_values
 from proofs_check.provers.scalar.problem import Problem, SideProver, problem_of
-from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, with_facts
+from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, ranges_of, with_facts
 from proofs_check.provers.scalar.reading import nodes
 from proofs_check.terms.tree import Term
 
@@ -38,7 +38,7 @@ def by_algebra(sequent: Sequent, budget: Budget, *, level: int = REFINING) -> Pr
             return _attempt(Sequent(simpler, condition.goal), budget.share(0.25, at_most=0.05), 1, None)
         return None
 
-    return evident(Ranges(sequent.hypotheses), sequent.goal) or _attempt(sequent, budget, level, side)
+    return evident(ranges_of(sequent.hypotheses), sequent.goal) or _attempt(sequent, budget, level, side)
 
 
 def _attempt(sequent: Sequent, budget: Budget, level: int, side: SideProver | None) -> Proved | None:

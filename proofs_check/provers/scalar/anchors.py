@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
-import numpy as np
-
-from proofs_check.core.domains import sufficient
 from proofs_check.core.scalar.arithmetic import atom_count
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.core.scalar.ranges import is_finite
@@ -25,7 +22,7 @@ from proofs_check.provers.scalar.reading import (
 from proofs_check.provers.scalar.samples import comparisons_in, degree_in
 from proofs_check.provers.scalar.task import Task
 from proofs_check.terms.binding import replace
-from proofs_check.terms.build import ONE, PI, ZERO, E, conjuncts, div, make, mul, neg, number, sub
+from proofs_check.terms.build import ONE, PI, ZERO, E, div, make, mul, neg, number, sub
 from proofs_check.terms.tree import FUNCTIONS, Term
 
 _LANDMARKS = (
@@ -121,14 +118,12 @@ def anchors_for(task: Task, x: Term, slope: Term) -> Iterator[tuple[Term, bool]]
     """Distinct candidates, each with whether it is an end of the domain."""
     ends = ends_of(task, x)
     others = [y for y in unknowns(task.goal) if y is not x and y.sort.is_scalar][:3]
-    problem, ratio = normal_form(task, slope, *conjuncts(sufficient(slope)))
+    problem, ratio = normal_form(task, slope)
     factors = ratio.top.factor()[1] if 0 < len(ratio.top) < 200 else []
     critical = [zero for factor, _ in factors for zero in _zeros(problem.field, factor, x)]
-    seen: list[object] = []
+    seen = set()
     for anchor in (*ends, *_LANDMARKS[:2], *others, *critical, *_LANDMARKS[2:], *map(neg, others)):
-        values = task.points.value(anchor)[:8]
-        if x not in unknowns(anchor) and not any(
-            np.allclose(values, old, rtol=1e-12, atol=0) for old in seen
-        ):  # type: ignore[arg-type]
-            seen.append(values)
+        values = tuple(f"{value:.11g}" for value in task.points.value(anchor)[:6] + 0.0)
+        if x not in unknowns(anchor) and values not in seen:
+            seen.add(values)
             yield anchor, anchor in ends

@@ -18,7 +18,7 @@ from proofs_check.provers.scalar.proved import Proved, by_whole_rule, evident, n
 from proofs_check.provers.scalar.reading import nodes, unknowns
 from proofs_check.provers.scalar.samples import comparison_of
 from proofs_check.provers.scalar.task import Task
-from proofs_check.terms.binding import fresh, substitute
+from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import FALSE, gt, le, number
 from proofs_check.terms.tree import REAL, Term
 
@@ -128,7 +128,7 @@ def by_pieces(task: Task) -> Proved | None:
         return Points({curve.t: np.asarray(at, float)}, len(at)).sign(term)  # type: ignore[arg-type]
 
     trouble = [end for end in (low, high) if not isfinite(end)]
-    for anchor, _ in anchors_for(task, x, substitute(curve.slope, {curve.t: x})):
+    for anchor, _ in anchors_for(task, x, curve.slope_at_x):
         at = float(task.points.value(anchor)[0])
         if not anchor.free and low - 1e-9 <= at <= high + 1e-9 and not signs(curve.function, [at])[0] > 0:
             if low + 1e-9 < at < high - 1e-9:
@@ -154,6 +154,6 @@ def by_pieces(task: Task) -> Proved | None:
             continue
         stop = turns[0] if len(turns) else len(path) - 1
         cut = _simplest_between(*sorted((path[max(stop - 8, 0)], path[max(stop - 3, 0)])))
-        if low < cut < high:
+        if low < cut < high and (abs(cut) < 1e50 or abs(other) > 1e20):
             return task.by("cases", le(x, cut), origin="piece")
     return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from proofs_check.provers.scalar.anchors import anchors_for
 from proofs_check.provers.scalar.factoring import by_product, isolations, normal_form
 from proofs_check.provers.scalar.floating import Array
 from proofs_check.provers.scalar.proved import Proved, by_rule, lemma_instance
-from proofs_check.provers.scalar.reading import is_algebraic, nodes, sides_of, unknowns
+from proofs_check.provers.scalar.reading import is_algebraic, is_unknown, nodes, sides_of, unknowns
 from proofs_check.provers.scalar.task import Method, Task
 from proofs_check.terms.binding import fresh, replace, substitute
 from proofs_check.terms.build import (
@@ -54,6 +54,10 @@ class Curve:
     function: Term
     slope: Term
 
+    @cached_property
+    def slope_at_x(self) -> Term:
+        return substitute(self.slope, {self.t: self.x})
+
     def at(self, value: Term) -> Term:
         return substitute(self.function, {self.t: value})
 
@@ -70,21 +74,19 @@ def curve_of(task: Task, term: Term, x: Term) -> Curve | None:
 def rises_from(task: Task, curve: Curve, anchor: Array) -> bool:
     """Whether, at the samples, the function is defined and never falls on the way from the anchor to x."""
     x = task.points.value(curve.x)
-    jitter = 0.5 + 0.6 * np.random.default_rng(0).random(len(x))
-    for share in _SHARES:
-        with np.errstate(all="ignore"):
-            beyond = x + np.sign(anchor) * (1 + np.abs(x)) * share * jitter * 20
-            at = np.where(np.isinf(anchor), beyond, anchor + (x - anchor) * share * jitter)
-            points = task.points.with_values({curve.t: at})
-            slope = points.sign(curve.slope) * np.sign(x - anchor)
-            undefined = (
-                np.isnan(points.value(curve.function))
-                & (np.abs(at) < 5)
-                & np.isfinite(task.points.value(curve.at(curve.x)))
-            )
-        if np.any(slope < 0) or undefined.mean() > 0.02:
+    with np.errstate(all="ignore"):
+        direction = np.sign(x - anchor)
+        if np.any(task.points.sign(curve.slope_at_x) * direction < 0):
             return False
-    return True
+        chosen = np.arange(max(len(x), 300) * 2) % len(x)
+        x, anchor, direction = x[chosen], anchor[chosen], direction[chosen]
+        share = np.random.default_rng(0).random(len(x)) ** 2
+        at = np.where(
+            np.isinf(anchor), x - direction * (1 + np.abs(x)) * share * 20, anchor + (x - anchor) * share
+        )
+        points = task.points.where(chosen).with_values({curve.t: at})
+        undefined = np.isnan(points.value(curve.slope)) & (np.abs(at) < 5) & (np.abs(x) < 5)
+        return not np.any(points.sign(curve.slope) * direction < 0) and undefined.mean() < 0.08
 
 
 def monotone(
@@ -123,6 +125,11 @@ def monotone(
 def from_anchor(task: Task, curve: Curve, anchor: Term) -> Proved | None:
     value = curve.at(anchor)
     strict = task.is_strict and not np.all(task.points.sign(value) != 0)
+    if strict and not anchor.free and any(node.op in ("sin", "cos") for node in nodes(task.goal)):
+        # A periodic slope may vanish further on. There it is enough that it is not negative.
+        for step in (1, -1):
+            if np.any(step * task.points.value(sub(curve.x, anchor)) > 3):
+                return task.by("cases", le(curve.x, add(anchor, step)), origin="piece")
     start = task.prove((gt if task.is_strict and not strict else ge)(value, 0), 0.6)
 
     def side(upward: bool, inner: Task) -> Proved | None:
@@ -140,9 +147,10 @@ def from_anchor(task: Task, curve: Curve, anchor: Term) -> Proved | None:
 
 
 def _limit_point(end: Term | None, upward: bool, s: Term) -> Term:
-    distance = div(-1, power(s, 2)) if end is None else power(s, 2)
-    signed = distance if upward else neg(distance)
-    return signed if end is None or end is ZERO else add(end, signed)
+    if end is None:
+        return div(-1 if upward else 1, power(s, 2))
+    signed = power(s, 2) if upward else neg(power(s, 2))
+    return signed if end is ZERO else add(end, signed)
 
 
 def from_limit(task: Task, curve: Curve, end: Term | None, upward: bool) -> Proved | None:
@@ -183,7 +191,11 @@ def from_limit_at(task: Task, curve: Curve, end: Term | None, upward: bool, x: T
         facts = [has_room, *(by_combination(told, basic) for basic in basics)]
         # Nothing more may be known of s, or the samples would find no point at all.
         plain = task.on(task.sequent.assuming(*basics[:3]))
-        tail = plain.prove(ge(add(curve.at(near), mul(constant, s)), 0), 0.5, origin="limit")
+        tail = task.prove(
+            task.sequent.assuming(*basics[:2]).proving(ge(add(curve.at(near), mul(constant, s)), 0)),
+            0.5,
+            origin="limit",
+        )
         moved = Curve(x, curve.t, curve.function, curve.slope)
         steps = monotone(plain, moved, near, upward=upward) if tail else []
         last = inner.on(named).after(
@@ -203,19 +215,20 @@ class Plan:
 
 
 def _difficulty(task: Task, curve: Curve) -> float:
-    """Roughly, how many transcendental functions of the variable are left in the derivative's numerator."""
-    slope = substitute(curve.slope, {curve.t: curve.x})
-    problem, ratio = normal_form(task, slope, *conjuncts(sufficient(slope)))
+    """Roughly, how far the derivative's numerator is from a polynomial in one function of x, which z3 decides."""
+    problem, ratio = normal_form(task, curve.slope_at_x)
     if not ratio.top:
         return 0
     top = ratio.top / ratio.top.term_content()
-    atoms = [atom for k, atom in problem.field.atoms.items() if top.degrees()[k] > 0]
-    hard = [
-        node for node in nodes(*atoms) if node.args and curve.x in unknowns(node) and not is_algebraic(node)
+    atoms = [
+        atom for k, atom in problem.field.atoms.items() if top.degrees()[k] > 0 and curve.x in unknowns(atom)
     ]
-    return (
-        sum(2 if node.op in ("log", "atan", "erfc") else 1 for node in hard if node in atoms) + len(top) / 40
-    )
+    kinds = {
+        None if is_algebraic(atom) else atom.args if atom.op in ("sin", "cos") else atom for atom in atoms
+    }
+    inverse = sum(atom.op in ("log", "atan", "erfc") for atom in atoms)
+    nested = sum(not is_algebraic(*atom.args) for atom in atoms if not is_unknown(atom))
+    return 1.2 * max(len(kinds) - 1, 0) + 0.5 * inverse + nested + len(top) / 60
 
 
 def plans_for(task: Task, x: Term) -> Iterator[Plan]:
@@ -224,16 +237,16 @@ def plans_for(task: Task, x: Term) -> Iterator[Plan]:
         return
     difficulty = None
     values = task.points.value(x)
-    for anchor, is_end in anchors_for(task, x, substitute(curve.slope, {curve.t: x})):
+    for anchor, is_end in anchors_for(task, x, curve.slope_at_x):
         where = task.points.value(anchor)
-        if not np.all(np.isfinite(where)):
+        if not np.all(np.isfinite(where)) or not rises_from(task, curve, where):
             continue
         at_anchor = task.points.with_values({curve.t: where})
         signs = at_anchor.sign(curve.function)
         defined = (
             not at_anchor.surely(sufficient(curve.function), False).any() and np.isfinite(signs).mean() > 0.6
         )
-        if (defined and np.any(signs < 0)) or not (defined or is_end) or not rises_from(task, curve, where):
+        if (defined and np.any(signs < 0)) or not (defined or is_end):
             continue
         difficulty = _difficulty(task, curve) if difficulty is None else difficulty
         if defined:
@@ -328,7 +341,7 @@ def all_plans(task: Task) -> list[Plan]:
                 continue
             other = task.on(
                 task.sequent.assuming(sufficient(alone)).proving((gt if task.is_strict else ge)(alone, 0)),
-                points=task.points,
+                samples=task.points,
             )
             for plan in plans_for(other, x):
                 plans.append(
@@ -338,7 +351,7 @@ def all_plans(task: Task) -> list[Plan]:
                     )
                 )
         if positive:
-            other = task.on(task.sequent.proving(_logarithmic(task)), points=task.points)
+            other = task.on(task.sequent.proving(_logarithmic(task)), samples=task.points)
             if other.goal.args[0].args[0].op != "log" or other.goal.args[0].args[1].args[0].op != "log":
                 plans += [
                     Plan(
@@ -367,7 +380,7 @@ def by_concavity(task: Task) -> Proved | None:
         curve = curve_of(task, task.gap, x)
         if not curve or task.budget.spent:
             continue
-        rising = ge(substitute(curve.slope, {curve.t: x}), 0)
+        rising = ge(curve.slope_at_x, 0)
         if not (task.points.surely(rising).any() and task.points.surely(rising, False).any()):
             continue
         methods = []

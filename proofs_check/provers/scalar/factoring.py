@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from proofs_check.budget import Budget
+from proofs_check.core.domains import necessary
 from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.scalar.rational import Polynomial, Ratio
-
+from proofs_check.core.sequent import Sequent
 from proofs_check.provers.scalar.algebra import by_combination
 from proofs_check.provers.scalar.problem import Problem, problem_of
 from proofs_check.provers.scalar.proved import Proved, evident, lemma_instance
@@ -27,9 +30,15 @@ from proofs_check.terms.tree import Term
 _MAX_TERMS = 400
 
 
-def normal_form(task: Task, term: Term, *assumed: Term) -> tuple[Problem, Ratio]:
-    """For guidance: no law's guard is proved by more than bounds, and hypotheses bring no atoms of their own."""
-    problem = problem_of(task.sequent.assuming(*assumed).proving(ge(term, 0)), task.budget, only=[term])
+def normal_form(task: Task, term: Term) -> tuple[Problem, Ratio]:
+    """For guidance: the term is taken to be defined, and hypotheses bring no atoms of their own."""
+    return _normal_form(task.sequent.hypotheses, term)
+
+
+@lru_cache(maxsize=32)
+def _normal_form(hypotheses: tuple[Term, ...], term: Term) -> tuple[Problem, Ratio]:
+    sequent = Sequent(hypotheses, ge(term, 0)).assuming(necessary(term))
+    problem = problem_of(sequent, Budget(0.5), only=[term])
     return problem, problem.field.normal(term)
 
 

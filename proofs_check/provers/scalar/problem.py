@@ -10,11 +10,11 @@ from proofs_check.budget import Budget
 from proofs_check.core.scalar.arithmetic import Translation, atom_count, nonzero_term
 from proofs_check.core.scalar.lemmas import lemma_at
 from proofs_check.core.scalar.linear import combination, linear_form, rational_value
-from proofs_check.core.scalar.ranges import Ranges, is_comparison
+from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.scalar.rational import TooLarge, operands, whole_exponent
 from proofs_check.core.sequent import Sequent
 from proofs_check.provers.scalar.laws import FinerUnit, Laws
-from proofs_check.provers.scalar.proved import Proved, evident, lemma_instance
+from proofs_check.provers.scalar.proved import Proved, evident, lemma_instance, ranges_of
 from proofs_check.provers.scalar.reading import children, is_unknown, linear_term, nodes
 from proofs_check.terms.build import TRUE, conjuncts, eq, ge, gt, lt, make, ne, number
 from proofs_check.terms.tree import Term
@@ -55,7 +55,7 @@ class Problem:
         self, sequent: Sequent, budget: Budget, side: SideProver | None, finer: dict[tuple[str, Term], int]
     ) -> None:
         self.sequent, self.budget, self._side = sequent, budget, side
-        self.ranges = Ranges(sequent.hypotheses)
+        self.ranges = ranges_of(sequent.hypotheses)
         self.translation = Translation(min(atom_count(*sequent.formulas), 200) + 24)
         self.field = self.translation.field
         self.facts: dict[Term, Proved] = {}
@@ -88,8 +88,7 @@ class Problem:
             self._failed.add(formula)
             return None
         self.record(found)
-        for part in conjuncts(formula):
-            self.ranges.assume(part)
+        self.ranges = ranges_of((*self.ranges.hypotheses, *conjuncts(formula)))
         return evident(self.ranges, formula)
 
     def instance(self, name: str, *values: Term, hard: bool = False) -> Proved | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.lemmas import lemma_at
@@ -76,6 +77,11 @@ def with_facts(sequent: Sequent, facts: Sequence[Proved], last: Proved) -> Prove
     return Proved(stages[0], proof)
 
 
+@lru_cache(maxsize=256)
+def ranges_of(hypotheses: tuple[Term, ...]) -> Ranges:
+    return Ranges(hypotheses)
+
+
 def evident(ranges: Ranges, formula: Term) -> Proved | None:
     if formula in ranges.hypotheses and formula.op != "and":
         return Proved(Sequent((formula,), formula), Proof("assumption"))
@@ -84,7 +90,11 @@ def evident(ranges: Ranges, formula: Term) -> Proved | None:
         return None
     needs = tuple(h for h in ranges.hypotheses if h in uses)
     # Where variables bound each other, what is found depends on the order of the questions.
-    if sum(len(h.free) > 1 for h in needs) > 1 and Ranges(needs).shows(formula) is None:
+    if (
+        any(len(h.free) > 1 or h.depth > 2 for h in needs)
+        and len(needs) > 1
+        and Ranges(needs).shows(formula) is None
+    ):
         return None
     return Proved(Sequent(needs, formula), Proof("bounds"))
 

@@ -27,16 +27,16 @@ from proofs_check.terms.binding import fresh, replace
 from proofs_check.terms.build import (
     FALSE,
     PI,
-    div,
-    mul,
     ZERO,
     conjunction,
+    div,
     eq,
     ge,
     gt,
     le,
     lt,
     make,
+    mul,
     neg,
     negation,
     number,
@@ -120,7 +120,7 @@ def by_kink(task: Task) -> Proved | None:
     condition, then, otherwise = _branches(node)
 
     def resolved(inner: Task, value: Term) -> Proved | None:
-        return by_rewriting(inner, node, value, inner.prove(eq(node, value), 0.3, quick=True))
+        return by_rewriting(inner, node, value, inner.prove(eq(node, value), 0.3, quick=True), origin="case")
 
     for stated, value in ((condition, then), (comparison_of(negation(condition)), otherwise)):
         weak = (
@@ -275,7 +275,7 @@ def by_naming_roots(task: Task) -> Proved | None:
                 (general,) = premises(inner.sequent, "generalize", (root, u))
                 equation = replace(equation, {root: u})
                 later = inner.on(general)
-                last = by_rewriting(later, *equation.args, evident(later.ranges, equation))
+                last = by_rewriting(later, *equation.args, evident(later.ranges, equation), origin="case")
                 return last and by_whole_rule(inner.sequent, "generalize", ((root, u),), [last])
 
             return (

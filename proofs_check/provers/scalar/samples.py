@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from proofs_check.core.scalar.ranges import OPPOSITE, Ranges, is_comparison
+from proofs_check.core.scalar.ranges import OPPOSITE, is_comparison
 from proofs_check.core.scalar.rational import whole_exponent
-from proofs_check.core.sequent import Sequent
 from proofs_check.provers.scalar.floating import Array, Points, as_float
+from proofs_check.provers.scalar.proved import ranges_of
 from proofs_check.provers.scalar.reading import gap_of, unknowns
 from proofs_check.terms.build import make
 from proofs_check.terms.tree import Term
@@ -79,11 +79,11 @@ def newton_root(points: Points, x: Term, gap: Term, start: Array) -> Array:
     return start
 
 
-def _draw(sequent: Sequent, size: int) -> Points:
-    rng, ranges = np.random.default_rng(size), Ranges(sequent.hypotheses)
-    waiting = [relation for relation in comparisons_in(sequent.hypotheses) if relation.op != "ne"]
+def _draw(hypotheses: tuple[Term, ...], also: tuple[Term, ...], size: int) -> Points:
+    rng, ranges = np.random.default_rng(size), ranges_of(hypotheses)
+    waiting = [relation for relation in comparisons_in(hypotheses) if relation.op != "ne"]
     points, scale = Points({}, size), rng.normal(-0.1, 0.5, size)
-    order = list(dict.fromkeys(x for formula in sequent.formulas for x in unknowns(formula)))
+    order = list(dict.fromkeys(x for formula in (*hypotheses, *also) for x in unknowns(formula)))
     named = {side for relation in waiting if relation.op == "eq" for side in relation.args}
     for x in sorted(order, key=lambda x: (not x.is_integer, x in named)):
         if not x.sort.is_scalar:
@@ -108,12 +108,14 @@ def _draw(sequent: Sequent, size: int) -> Points:
             {x: np.clip(np.round(values), np.ceil(low), np.floor(high)) if x.is_integer else values}
         )
     meets = np.full(size, True)
-    for hypothesis in sequent.hypotheses:
+    for hypothesis in hypotheses:
         meets &= points.surely(hypothesis, lenient=True)
     return points.where(np.flatnonzero(meets)[:_WANTED])
 
 
-def sample(sequent: Sequent) -> Points:
+@lru_cache(maxsize=32)
+def sample(hypotheses: tuple[Term, ...], also: tuple[Term, ...]) -> Points:
+    """Values for the unknowns of the hypotheses, and for those in `also`."""
     with np.errstate(all="ignore"):
-        points = _draw(sequent, _WANTED + 100)
-        return points if points.size > 60 else _draw(sequent, 12 * _WANTED)
+        points = _draw(hypotheses, also, _WANTED + 100)
+        return points if points.size > 60 else _draw(hypotheses, also, 12 * _WANTED)

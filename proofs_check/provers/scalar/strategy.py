@@ -16,11 +16,11 @@ from proofs_check.provers.scalar.algebra import REFINING, by_algebra
 from proofs_check.provers.scalar.cones import by_cones
 from proofs_check.provers.scalar.factoring import by_factors, by_squaring
 from proofs_check.provers.scalar.polynomials import homogenised, polynomial_goal
-from proofs_check.provers.scalar.squares import by_squares
-from proofs_check.provers.scalar.tangents import by_tangents
 from proofs_check.provers.scalar.proved import Proved, Unprovable, by_rule, evident
 from proofs_check.provers.scalar.reading import is_algebraic, nodes, unknowns
 from proofs_check.provers.scalar.relevance import connected, separate_groups, tiers
+from proofs_check.provers.scalar.squares import by_squares
+from proofs_check.provers.scalar.tangents import by_tangents
 from proofs_check.provers.scalar.task import Method, Task
 from proofs_check.terms.build import FALSE
 
@@ -121,11 +121,11 @@ def _algebraic_methods(task: Task) -> Iterator[tuple[Method, float]]:
     if any(node.op in ("Abs", "Min", "Max", "if") for node in nodes(task.goal)):
         yield partial(_by_lemmas, level=1), 0.2
         yield reductions.by_kink, 0.8
+    yield reductions.by_naming_roots, 0.7
     yield _by_polynomial, 0.4
     if task.origin != "factor":
         yield by_tangents, 0.3
         yield by_factors, 0.8
-    yield reductions.by_naming_roots, 0.7
     yield by_squaring, 0.6
     yield reductions.by_partial_products, 0.7
     yield reductions.by_elimination, 0.6

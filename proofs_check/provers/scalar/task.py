@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import premises
@@ -19,9 +18,10 @@ from proofs_check.provers.scalar.proved import (
     by_rule,
     by_whole_rule,
     narrowed,
+    ranges_of,
     with_facts,
 )
-from proofs_check.provers.scalar.reading import gap_of, nodes
+from proofs_check.provers.scalar.reading import gap_of, nodes, unknowns
 from proofs_check.provers.scalar.samples import sample
 from proofs_check.terms.build import conjuncts, negation
 from proofs_check.terms.tree import Term
@@ -40,6 +40,8 @@ class Task:
     origin: str = ""
     #: Hypotheses that only say that some term is defined. They are dropped once that term is gone.
     domains: frozenset[Term] = frozenset()
+    #: Points that are known to meet the hypotheses, so that none need be drawn.
+    samples: Points | None = None
 
     @property
     def goal(self) -> Term:
@@ -53,26 +55,19 @@ class Task:
     def is_strict(self) -> bool:
         return self.goal.op in ("lt", "gt")
 
-    @cached_property
+    @property
     def ranges(self) -> Ranges:
-        return Ranges(self.sequent.hypotheses)
+        return ranges_of(self.sequent.hypotheses)
 
-    @cached_property
+    @property
     def points(self) -> Points:
-        return sample(self.sequent)
+        return self.samples or sample(self.sequent.hypotheses, unknowns(self.goal))
 
     def plausible(self, formula: Term) -> bool:
         return not self.points.surely(formula, False).any()
 
-    def on(self, sequent: Sequent, share: float = 1.0, *, points: Points | None = None) -> Task:
-        moved = replace(self, sequent=sequent, budget=self.budget.share(share))
-        if sequent.hypotheses == self.sequent.hypotheses:
-            moved.__dict__["ranges"] = self.ranges
-        if sequent == self.sequent or points:
-            moved.__dict__.update(
-                {"points": points} if points else {k: v for k, v in self.__dict__.items() if k == "points"}
-            )
-        return moved
+    def on(self, sequent: Sequent, share: float = 1.0, *, samples: Points | None = None) -> Task:
+        return replace(self, sequent=sequent, budget=self.budget.share(share), samples=samples)
 
     def noting(self, *conditions: Term) -> Task:
         """The same task, with these among its `domains`."""
