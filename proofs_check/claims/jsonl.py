@@ -11,7 +11,7 @@ from typing import Any
 
 from proofs_check.claims.claim import Claim, Source
 from proofs_check.claims.hints import as_text
-from proofs_check.claims.section import not_random, read_hypothesis
+from proofs_check.claims.section import not_random, read_hypothesis, with_symbols
 from proofs_check.errors import InputError
 from proofs_check.results import Result, Status
 from proofs_check.terms.declarations import declare
@@ -54,14 +54,8 @@ def claim_of(
 ) -> Claim:
     """A claim that cites nothing. Variables not listed in `vars` are real."""
     assumed = list(assume) if isinstance(assume, list | tuple) else [assume]
-    scope = declare(Scope(undeclared_are_real=True), vars or {})
-    symbolic = [formula for formula in (*assumed, statement) if hasattr(formula, "free_symbols")]
-    if symbolic:
-        from proofs_check.terms.symbolic import declarations
-
-        types, signs = declarations(symbolic)
-        scope = declare(scope, {name: kind for name, kind in types.items() if name not in scope})
-        assumed = [*signs, *assumed]
+    scope, signs = with_symbols(declare(Scope(undeclared_are_real=True), vars or {}), [*assumed, statement])
+    assumed = [*signs, *assumed]
     return Claim(
         id=id,
         statement=not_random(parse_formula(_written(statement), scope)),

@@ -16,7 +16,7 @@ from proofs_check.claims.hints import Citation, Hint, as_text
 from proofs_check.errors import InputError
 from proofs_check.terms import build
 from proofs_check.terms.declarations import declare, define
-from proofs_check.terms.parser import parse_formula
+from proofs_check.terms.parser import parse, parse_formula
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import RELATIONS, Term, subterms
 
@@ -112,17 +112,18 @@ class Section:
 
     def chain(self, id: str, first: object, *links: object, **argument: Unpack[Argument]) -> Claim:
         """`chain(id, "a", "== b", "<= c")`. The links become the claims ID.1, ID.2 and so on."""
-        source, left = _caller(), as_text(first)
-        steps = []
+        source, steps = _caller(), []
         with blaming(source, id):
+            inner, text = self._with_symbols([first]), as_text(first)
+            left = parse(text, inner._scope)
             for link in _steps(links, source):
-                formula = parse_formula(f"({left}) {as_text(link.formula)}", self._scope)
-                if formula.op not in RELATIONS:
+                formula = parse_formula(f"({text}) {as_text(link.formula)}", inner._scope)
+                if formula.op not in RELATIONS or formula.args[0] is not parse(text, inner._scope):
                     raise InputError(
                         f"the link `{link.formula}` must be one sign and one expression, as in '<= b'"
                     )
-                steps.append(replace(link, formula=formula))
-                left = str(formula.args[1])
+                steps.append(replace(link, formula=build.rebuild(formula, (left, formula.args[1]))))
+                left, text = formula.args[1], str(formula.args[1])
             signs = {RELATIONS[link.formula.op][0] for link in steps if isinstance(link.formula, Term)} - {
                 "="
             }
@@ -130,11 +131,15 @@ class Section:
                 raise InputError(
                     "the links of a chain must all point one way, or nothing follows for its ends"
                 )
-        return self._whole(id, steps, argument, source, "chain")
+        return inner._whole(id, steps, argument, source, "chain")
 
     def parts(self, id: str, *statements: object, **argument: Unpack[Argument]) -> Claim:
         """Several statements made at once. They become the claims ID.1, ID.2 and so on."""
-        return self._whole(id, _steps(statements, _caller()), argument, _caller(), "")
+        source = _caller()
+        steps = _steps(statements, source)
+        with blaming(source, id):
+            inner = self._with_symbols([part.formula for part in steps])
+        return inner._whole(id, steps, argument, source, "")
 
     def _repr_markdown_(self) -> str:
         return "\n\n".join([f"### {notebook.text(self.title)}", *(c._repr_markdown_() for c in self.claims)])
@@ -157,6 +162,13 @@ class Section:
         self.claims.extend(parts)
         return whole
 
+    def _with_symbols(self, formulas: Sequence[object]) -> Section:
+        """This section, with what SymPy's symbols in these formulas assume."""
+        inner = copy.copy(self)
+        inner._scope, signs = with_symbols(self._scope, formulas)
+        inner._scope, inner._hypotheses, _ = inner._read(signs)
+        return inner
+
     def _add(self, claim: Claim) -> Claim:
         _RECORD.get([]).append(self)
         self.claims.append(claim)
@@ -169,21 +181,16 @@ class Section:
             self._scope = declare(self._scope, types or {})
             for head, body in (let or {}).items():
                 self._scope = define(self._scope, head, as_text(body))
+                # What a symbol assumes is in force, unless it is only the definition's parameter.
+                signs = with_symbols(self._scope, [body])[1]
+                assume = [*(sign for sign in signs if sign.split()[0] in self._scope), *_listed(assume)]
             self._scope, self._hypotheses, _ = self._read(assume)
 
     def _read(
         self, assume: Sequence[object], statement: object = "True"
     ) -> tuple[Scope, tuple[Term, ...], Term]:
-        scope, assumed = self._scope, list(_listed(assume))
-        symbolic = [
-            formula for formula in (*assumed, statement) if not isinstance(formula, str | Term | float)
-        ]
-        if symbolic:
-            from proofs_check.terms.symbolic import declarations
-
-            types, signs = declarations(symbolic)
-            scope = declare(scope, {name: kind for name, kind in types.items() if name not in scope})
-            assumed = [*signs, *assumed]
+        scope, signs = with_symbols(self._scope, [*_listed(assume), statement])
+        assumed = [*signs, *_listed(assume)]
         hypotheses = (*self._hypotheses, *(read_hypothesis(as_text(formula), scope) for formula in assumed))
         stated = statement if isinstance(statement, Term) else parse_formula(as_text(statement), scope)
         return scope, tuple(dict.fromkeys(hypotheses)), not_random(stated)
@@ -228,6 +235,20 @@ def recording() -> Iterator[list[Section]]:
         yield sections
     finally:
         _RECORD.reset(token)
+
+
+def with_symbols(scope: Scope, formulas: Sequence[object]) -> tuple[Scope, list[str]]:
+    """`scope` with the symbols of the SymPy objects among `formulas`, and what they assume."""
+    symbolic = [formula for formula in formulas if hasattr(formula, "free_symbols")]
+    if not symbolic:
+        return scope, []
+    from proofs_check.terms.symbolic import declarations
+
+    types, signs = declarations(symbolic)
+    for name, variable in scope.variables.items():
+        if types.get(name) == "integer" and not variable.is_integer:
+            raise InputError(f"the symbol `{name}` is an integer, but `vars` gives it another type")
+    return declare(scope, {name: kind for name, kind in types.items() if name not in scope}), signs
 
 
 def read_hypothesis(text: str, scope: Scope) -> Term:

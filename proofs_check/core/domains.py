@@ -42,6 +42,17 @@ def necessary(term: Term) -> Term:
     return conjunction(*_conditions(term, False))
 
 
+def within_sizes(term: Term) -> list[Term]:
+    """Those conditions of `sufficient` which say that each entry read lies within its array."""
+
+    def on_an_index(condition: Term) -> bool:
+        if condition.op in ("forall", "surely", "implies"):
+            return on_an_index(condition.args[condition.op == "implies"])
+        return condition.op == "le"
+
+    return list(filter(on_an_index, _conditions(term, True)))
+
+
 @lru_cache(maxsize=1 << 14)
 def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
     op, args = term.op, term.args
@@ -116,7 +127,8 @@ def smooth(term: Term, x: Term) -> list[Term]:
 
 def _throughout(index: Term, conditions: list[Term], *limits: Term) -> list[Term]:
     """The conditions at every index, but for those that its range states already."""
-    stated = [le(limits[0], index), le(index, limits[1])] if limits else []
+    apart = limits and all(index not in limit.free for limit in limits)
+    stated = [le(limits[0], index), le(index, limits[1])] if apart else []
     if limits and (build.constant_value(limits[0]) or 0) >= 1:
         stated.append(le(1, index))
     return [bind("forall", index, condition, *limits) for condition in conditions if condition not in stated]

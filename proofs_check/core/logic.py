@@ -136,7 +136,8 @@ def define(sequent: Sequent, variable: Term, value: Term) -> list[Sequent]:
 def rewrite(sequent: Sequent, old: Term, new: Term) -> list[Sequent]:
     """From H |- s = t, and H |- G with t for s throughout, the equation s = t being kept."""
     equation = _formula(eq(old, new))
-    require(old.shape == new.shape, "the shapes differ")
+    # Equal arrays may differ outside their sizes, where a formula can still read them.
+    require(old.sort.is_scalar and new.sort.is_scalar, "only a number can be rewritten")
     return [sequent.proving(equation), sequent.mapped(lambda f: replace(f, {old: new})).assuming(equation)]
 
 

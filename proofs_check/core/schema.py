@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from proofs_check.core.domains import necessary
+from proofs_check.core.domains import necessary, within_sizes
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import substitute, substitute_sort
 from proofs_check.terms.build import ONE, TRUE, bind, conjunction, constant_value, eq, ge, implies, make
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term, variables
+from proofs_check.terms.tree import Term, subterms, variables
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ class Schema:
             conclusion = conjunction(*with_domains([conclusion]))
         premise, conclusion = (substitute(formula, values) for formula in (premise, conclusion))
         formula = implies(premise, conclusion)
+        if not plain and any(map(_reads_entries, values.values())):
+            # A function of a vector depends on its entries alone, and Lambda(u, u[0]) is no such function.
+            formula = implies(conjunction(*within_sizes(formula)), formula)
         for obligation in _law_obligations(values):
             formula = implies(obligation, formula)
         formula = make("surely", formula) if formula.random else formula
@@ -75,6 +78,11 @@ def law_conditions(declared: Iterable[Term]) -> list[Term]:
         if variable.sort.law == "sphere":
             conditions.append(make("surely", eq(make("dot", variable, variable), ONE)))
     return conditions
+
+
+def _reads_entries(value: Term) -> bool:
+    functions = (f for f in subterms(value) if f.op == "lambda" and any(x.shape for x in f.bound))
+    return any(part.op == "index" and part.args[0].shape for part in subterms(*functions))
 
 
 def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:

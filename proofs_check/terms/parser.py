@@ -16,7 +16,7 @@ from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notatio
 from proofs_check.terms.printer import CALL_NAMES
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.syntax import RELATION_SIGNS, Node, located, read
-from proofs_check.terms.tree import FUNCTIONS, INTEGER, REAL, RELATIONS, Sort, Term
+from proofs_check.terms.tree import FUNCTIONS, INTEGER, REAL, RELATIONS, Sort, Term, subterms
 
 MAX_DIGITS = 2_000
 MAX_DEPTH = 160
@@ -226,6 +226,8 @@ class _Elaborator:
         body, *orders = [self.term(part) for k, child in enumerate(children) for part in _items(child, k > 0)]
         if not orders or orders[0].op != "var":
             raise InputError("a derivative is written Derivative(f, x) or Derivative(f, x, 2)")
+        if any(child.kind == "tuple" and child.children[-1].kind != "number" for child in children[1:]):
+            raise InputError(f"the order of a derivative is a number, from 1 to {MAX_ORDER}")
         variable = orders[0]
         for order in orders:
             if order.op == "var":
@@ -240,7 +242,16 @@ class _Elaborator:
         if len(children) != 3 or children[1].kind != "name":
             raise InputError("a value at a point is written Subs(expression, x, point)")
         variable = self.scope.variables.get(children[1].text, var(children[1].text))
-        return substitute(self.under(variable).term(children[0]), {variable: self.term(children[2])})
+        body = self.under(variable).term(children[0])
+        for other in body.free - {variable}:
+            if variable in other.free:
+                raise InputError(f"the type of `{other}` depends on `{variable}`, so Subs cannot change that")
+        result = substitute(body, {variable: self.term(children[2])})
+        # A definition that mentions the variable now has another value, so it must lose its name.
+        changed = {part.name for part in set(subterms(result)) - set(subterms(body)) if part.op == "defined"}
+        definitions = (it for name, it in self.scope.definitions.items() if name in changed)
+        stale = any(variable in it.body.free.difference(it.parameters) for it in definitions)
+        return expand(result) if stale else result
 
     def piecewise(self, children: tuple[Node, ...]) -> Term:
         pieces = [list(map(self.term, _items(child, True))) for child in children]

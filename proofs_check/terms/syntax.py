@@ -95,6 +95,10 @@ def _tokens(text: str) -> list[Node]:
     tokens = []
     for match in _TOKEN.finditer(text):
         kind, word = match.lastgroup or "", match[0]
+        if kind == "name" and any(unicodedata.decomposition(c).startswith(("<super", "<frac")) for c in word):
+            raise located(
+                text, match.start(), f"`{word}` is no name: write powers with ** and fractions with /"
+            )
         if kind == "sign" or word in _SPELLINGS:
             tokens.append(Node("sign", _SPELLINGS.get(word, word), match.start()))
         elif kind != "space":

@@ -11,6 +11,7 @@ from proofs_check.claims.section import blaming
 from proofs_check.core.domains import sufficient
 from proofs_check.core.schema import Schema, law_conditions, size_conditions, with_domains
 from proofs_check.core.sequent import Sequent
+from proofs_check.errors import InputError
 from proofs_check.provers.advice import Advice
 from proofs_check.terms.binding import expand, fresh
 from proofs_check.terms.build import FALSE, make, rebuild
@@ -72,9 +73,10 @@ def _relevant_sizes(claim: Claim, used: list[Term]) -> list[Term]:
     conditions = size_conditions(
         [*claim.scope.variables.values(), *variables(claim.statement, *claim.hypotheses)]
     )
-    return [
-        condition for condition in conditions if not condition.free or not condition.free.isdisjoint(used)
-    ]
+    linked = set(used)
+    for _ in conditions:  # With vector(n - m) and vector(m), the condition on m bears on n.
+        linked.update(*(condition.free for condition in conditions if not condition.free.isdisjoint(linked)))
+    return [condition for condition in conditions if condition.free <= linked]
 
 
 def _line(claim: Claim, citation: Citation, cited: Claim, *, plain: bool) -> Term:
@@ -97,6 +99,8 @@ class _Hider:
         self.unknowns: dict[str, Term] = {}
         for name, definition in self.definitions.items():
             body = definition.body
+            if any(not size.free.isdisjoint(definition.parameters) for size in body.shape):
+                raise InputError(f"`{name}` cannot be hidden, since its size depends on a parameter")
             sort = REAL if body.is_integer else Sort(body.sort.kind, body.shape)
             if definition.parameters:
                 sort = Sort("function", arguments=tuple(p.sort for p in definition.parameters), result=sort)

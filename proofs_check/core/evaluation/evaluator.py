@@ -116,7 +116,9 @@ class Evaluator:
             self._steps = MAX_STEPS
             raise Undecided
         op = term.op
-        if op in NAMED:
+        if (op, term.name) == ("notation", "O"):
+            found = self._agreement(term, frame)
+        elif op in NAMED:
             found = self.value(term.args[0], frame)
         elif term.random and (shortcut := self._without_cuts(term, frame)) is not None:
             found = shortcut
@@ -132,6 +134,12 @@ class Evaluator:
             found = getattr(self, f"_{op}")(term, frame)
         frame.known[term] = found
         return found
+
+    def _agreement(self, term: Term, frame: Frame) -> bool:
+        try:
+            return bool(self.value(term.args[0], frame))
+        except Undefined:
+            raise Undecided from None  # sin(x)/x == 1 + O(x**2) says nothing of x = 0 itself.
 
     def _without_cuts(self, term: Term, frame: Frame) -> Any:
         """Forms of |x| <= c and |v|^2 that do not ask for the sign of a random quantity."""

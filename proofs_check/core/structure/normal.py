@@ -30,7 +30,7 @@ class Normalizer:
     nonnegative: tuple[Polynomial, ...] = ()
     equations: tuple[Equation, ...] = ()
     integrable: tuple[Polynomial, ...] = ()
-    #: The bound variables that `nonnegative` may mention.
+    #: Terms whose variables no new index may be named after: all that `nonnegative` mentions.
     opened: tuple[Term, ...] = ()
     #: One that knows less, and the terms that gain nothing from the rest. This shares work between places.
     outer: Normalizer | None = None
@@ -60,10 +60,11 @@ class Normalizer:
         return inner
 
     def knowing(self, index: Term, bounds: Iterable[Polynomial]) -> Normalizer:
+        known = tuple(bounds)
         return replace(
             self,
-            nonnegative=(*bounds, *self.nonnegative),
-            opened=(*self.opened, index),
+            nonnegative=(*known, *self.nonnegative),
+            opened=(*self.opened, index, *(atom for bound in known for atom in bound.atoms)),
             outer=self,
             unaffected=lambda term: index not in term.free,
         )
@@ -274,7 +275,7 @@ class Normalizer:
     def closed_sum(self, spans: Sequence[sums.Range], body: Term) -> Polynomial:
         """The sum of a monomial over these ranges, the first innermost, as a multiple of one atom."""
         indices = [span.variable for span in spans]
-        names = canonical_names(indices, body)
+        names = canonical_names(indices, body, *sums.limits_of(spans))
         tidy = _tidied(substitute(body, dict(zip(indices, names, strict=True))))
         nested = tidy.primitive(signed=True).term()
         for name, span in zip(names, spans, strict=True):
@@ -309,8 +310,8 @@ def closed(
     return make(op, (tidy or _tidy)(renamed), *rest, bound=names)
 
 
-def canonical_names(bound: Sequence[Term], body: Term) -> tuple[Term, ...]:
-    others, names = body.free.difference(bound), list[Term]()
+def canonical_names(bound: Sequence[Term], body: Term, *avoid: Term) -> tuple[Term, ...]:
+    others, names = (*body.free.difference(bound), *avoid), list[Term]()
     for level, old in enumerate(bound, start=_height(body) + 1):
         names.append(fresh(f"k{RESERVED}{level}", old.sort, *others, *names))
     return tuple(names)

@@ -28,6 +28,10 @@ class Range(NamedTuple):
 Ranges = tuple[Range, ...]
 
 
+def limits_of(ranges: Iterable[Range]) -> list[Term]:
+    return [limit.term() for span in ranges for limit in (span.low, span.high)]
+
+
 def total(normal: Normalizer, ranges: Ranges, body: Polynomial) -> Polynomial:
     """The sum of `body` over a box: no limit depends on an index. `normal` knows nothing of the indices."""
     if not ranges:
@@ -60,7 +64,7 @@ def _merged(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomia
     for k, atom in enumerate(monomial):
         inner_sum = atom.op == "sum" and not atom.free.isdisjoint(indices)
         if inner_sum and all(limit.free.isdisjoint(indices) for limit in atom.args[1:]):
-            span, body = normal.open(atom, *indices, *monomial)
+            span, body = normal.open(atom, *indices, *monomial, *limits_of(ranges))
             rest = Polynomial.of(*monomial[:k], *monomial[k + 1 :])
             return total(normal, (*ranges, span), rest * normal.within((*ranges, span))(body))
     return None

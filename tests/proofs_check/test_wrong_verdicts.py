@@ -1,0 +1,133 @@
+"""Inputs that invite a wrong verdict. Provers are called directly, so no counterexample hides a bad proof."""
+
+import pytest
+import sympy
+
+from proofs_check import Section, cite, use
+from proofs_check.budget import Budget
+from proofs_check.claims.jsonl import claim_of
+from proofs_check.core.check import premises
+from proofs_check.core.domains import sufficient
+from proofs_check.core.evaluation.evaluator import Evaluator
+from proofs_check.core.sequent import Rejected, Sequent
+from proofs_check.core.structure.normal import Normalizer
+from proofs_check.errors import InputError
+from proofs_check.provers.portfolio import find_proof
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import FALSE
+from proofs_check.terms.declarations import declare
+from proofs_check.terms.parser import parse
+from proofs_check.terms.point import Point
+from proofs_check.terms.scope import Scope
+from proofs_check.verdicts.examine import examine
+from proofs_check.verdicts.obligation import obligation_of
+
+SCOPE = declare(Scope(), {"a": "sequence", "n": "integer", "k": "integer", "x": "real"})
+POSITIVE = sympy.Symbol("x", positive=True)
+
+
+def has_proof(claim, *cited, seconds=0.3):
+    owed = obligation_of(claim, cited)
+    return find_proof(owed.holds, Budget(seconds), owed.advice) is not None
+
+
+def status(claim, seconds=5):
+    return examine(claim, (), Budget(seconds)).status
+
+
+def value(term, **values):
+    point = {
+        SCOPE.variables[name]: parse(text, SCOPE, expected=SCOPE.variables[name].sort)
+        for name, text in values.items()
+    }
+    return Evaluator(Point(point)).value(term)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sum(Sum(Sum(Sum(Indicator(j >= k)*a[j], (j, 1, 2*k)), (k, i, t)), (i, 1, n))**2, (t, 1, n))",
+        "Sum(Abs(Sum(Sum(Sum(Indicator(j >= k)*a[j], (j, 1, 2*k)), (k, i, t)), (i, 1, n))), (t, 1, n))",
+    ],
+)
+def test_what_is_known_of_an_outer_index_is_not_believed_of_an_inner_one(text):
+    term, at = expand(parse(text, SCOPE)), {"a": "Lambda(t, t)", "n": "3"}
+    assert value(Normalizer()(term).term(), **at) == value(term, **at)
+
+
+def test_a_fact_is_not_used_for_a_function_that_reads_outside_its_vector():
+    section = Section("", vars={"z": "normal_vector(d, 1)"})
+    hint = use("normal_rotation", z="z", f="Lambda(u, u[d + 1]**2)", V="eye(d)")
+    assert not has_proof(section.claim("c", "Expectation(z[1]**2) == 0", by=[hint]))
+
+
+def test_a_fact_is_used_for_a_function_that_reads_inside_its_vector():
+    section = Section("", vars={"z": "normal_vector(d, 1)", "V": "orthogonal(d)"}, assume=["d >= 2"])
+    hint = use("normal_rotation", z="z", f="Lambda(u, sin(u[2]))", V="V")
+    claim = section.claim("c", "Expectation(sin((V @ z)[2])) == Expectation(sin(z[2]))", by=[hint])
+    assert has_proof(claim, seconds=10)
+
+
+def test_equal_arrays_are_not_exchanged_where_they_are_read_out_of_range():
+    old, new = (expand(parse(text, SCOPE)) for text in ("ones(2)", "Array(Indicator(i > 0), (i, 1, 2))"))
+    with pytest.raises(Rejected):
+        premises(Sequent((), FALSE), "rewrite", old, new)
+
+
+def test_a_definition_whose_size_varies_cannot_be_hidden():
+    section = Section("", vars={"n": "integer"}, let={"g(n)": "ones(n)"}, assume=["n == 1"])
+    with pytest.raises(InputError, match="cannot be hidden"):
+        has_proof(section.claim("c", "dot(g(2), g(2)) == g(2)[1]**2", hiding=["g"]))
+
+
+def test_a_citation_cannot_make_a_gaussian_of_negative_variance():
+    section = Section("", vars={"x": "real", "v": "real", "X": "measurable", "Z": "normal(0, v)"})
+    square = section.claim("square", "Expectation(X**2) >= 0", assume=["Integrable(X**2)"])
+    with pytest.raises(InputError, match="the type of `Z` depends on `v`"):
+        has_proof(section.claim("c", "x > 0", cites=[cite("square", X="Subs(Z, v, -1)")]), square)
+
+
+def test_a_limit_that_has_the_name_of_the_index_says_nothing_of_the_domain():
+    term = parse("Sum(ones(2*k - 3)[k], (k, 2, 2*k - 3))", SCOPE)
+    assert not value(sufficient(term), k="3")
+
+
+def test_sizes_that_are_linked_through_another_size_are_in_force():
+    assert status(claim_of("c", "n >= 2", vars={"u": "vector(n - m)", "v": "vector(m)"})) == "proved"
+
+
+def test_an_order_of_magnitude_does_not_need_a_value_at_zero():
+    assert not status(claim_of("c", "sin(x)/x == 1 + O(x**2)", assume=["x > 0"]), 0.3).is_defect
+
+
+def test_a_definition_loses_its_name_where_subs_changes_its_value():
+    section = Section("", vars={"x": "real"}, let={"a": "x**2"})
+    section.chain("c", "4", "== Subs(a, x, 2)", "== x**2")
+    assert [part.text for part in section.claims[1:]] == ["4 == 2**2", "2**2 == x**2"]
+
+
+def test_a_link_cannot_change_its_left_side():
+    with pytest.raises(InputError, match="one sign and one expression"):
+        Section("").chain("c", "4", "== 4", "- 1 < 4")
+
+
+def test_what_a_symbol_assumes_holds_in_parts_chains_and_definitions():
+    section = Section("", vars={"x": "real"})
+    section.parts("parts", sympy.log(POSITIVE) <= POSITIVE - 1)
+    section.chain("chain", sympy.log(POSITIVE), "<= x - 1")
+    section.given(let={"a": sympy.log(POSITIVE)}).claim("definition", "a <= x - 1")
+    assert [list(map(str, claim.hypotheses)) for claim in section.claims] == [["x > 0"]] * 5
+
+
+def test_an_integer_symbol_is_not_taken_for_a_real():
+    n = sympy.Symbol("n", integer=True)
+    with pytest.raises(InputError, match="is an integer"):
+        claim_of("c", n**2 >= n, vars={"n": "real"})
+
+
+@pytest.mark.parametrize(
+    "text", ["eˣ >= 1 + x", "xⁿ == x**n", "x½ == x/2", "Derivative(exp(x), (x, n)) == 0"]
+)
+def test_text_that_would_be_misread_is_refused(text):
+    with pytest.raises(InputError):
+        claim_of("c", text)
