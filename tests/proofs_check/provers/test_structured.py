@@ -31,7 +31,7 @@ def examined(claim):
 
 
 @pytest.mark.parametrize(
-    "case", map(json.loads, SHARED.read_text().splitlines()), ids=lambda case: case["id"]
+    "case", [*map(json.loads, SHARED.read_text().splitlines())], ids=lambda case: case["id"]
 )
 def test_a_textbook_claim_or_its_near_miss(case):
     result = examined(claim_of(case["id"], case["claim"], assume=case["assume"], vars=case["vars"]))

@@ -1,0 +1,94 @@
+"""The bundled audits, run once from end to end."""
+
+import csv
+import runpy
+from pathlib import Path
+
+import pytest
+
+from proofs_check import check
+from proofs_check.loading import load
+
+ROOT = Path(__file__).parents[2]
+with open(ROOT / "tests" / "cases" / "steps.tsv", encoding="utf-8") as table:
+    STEPS = [row["id"] for row in csv.DictReader(table, delimiter="\t")]
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return load("rotation-invariance")
+
+
+@pytest.fixture(scope="module")
+def results():
+    return check("rotation-invariance")
+
+
+def test_every_printed_step_is_a_claim(audit):
+    assert len(STEPS) == 92
+    assert [id for id in STEPS if id not in audit] == []
+
+
+@pytest.mark.parametrize(
+    ("id", "status"),
+    [
+        ("ridge.noise-norm", "refuted"),
+        ("ridge.risk-sum", "refuted"),
+        ("ridge.risk", "proved"),
+        ("eg.error-on-event", "gap"),
+        ("eg.two-delta", "gap"),
+        ("eg.delta-substituted", "refuted"),
+        ("eg.plus-weight-chain", "proved"),
+        ("egu.approximated-update", "proved"),
+        ("aegu.tail-weak", "proved"),
+        ("aegu.solve-gamma", "refuted"),
+        ("aegu.event-probability", "refuted"),
+        ("aegu.signal-rate-numeric", "refuted"),
+        ("aegu.signal-error", "gap"),
+        ("figure2.egu-beats-bound", "refuted"),
+        ("slides.flow-equivalence", "refuted"),
+        ("theorem5", "gap"),
+        ("theorem5.repaired", "proved"),
+        ("theorem5.sharp", "proved"),
+        ("theorem6", "gap"),
+        ("theorem6.repaired", "proved"),
+        ("theorem6.sharp", "proved"),
+    ],
+)
+def test_a_known_finding(results, id, status):
+    assert results[id].status == status
+
+
+def test_the_lower_bound_holds_given_named_results(audit, results):
+    for id in ("theorem1", "lemma3", "theorem2"):
+        assert results[id].status in ("proved", "conditional")
+        open_claims = {results[other].status for other in results[id].rests_on if other in audit}
+        assert open_claims <= {"assumed", "conditional"}
+
+
+def test_each_defect_has_evidence_and_a_repair_that_holds(audit, results):
+    for id in (id for id in STEPS if results[id].status.is_defect):
+        assert results[id].witness is not None or results[id].blocked_by, id
+        assert results[f"{id}.repaired"].status == ("tested" if audit[id].experiment else "proved"), id
+
+
+def test_only_experiments_are_left_without_a_proof(audit, results):
+    def is_experiment(claim):
+        return claim.experiment or any(audit[part].experiment for part in claim.parts)
+
+    assert [id for id, result in results.items() if result.status == "unknown"] == []
+    assert [
+        claim.id for claim in audit if results[claim.id].status == "tested" and not is_experiment(claim)
+    ] == []
+    assert sum(results[id].status == "proved" for id in STEPS) >= 50
+
+
+def test_the_errata_are_current(audit, results):
+    pages = runpy.run_path(str(ROOT / "benchmarks" / "pages.py"))
+
+    def stable(page):
+        return [pages["WITNESS"] if line.startswith(pages["WITNESS"]) else line for line in page.splitlines()]
+
+    assert stable((ROOT / "notes" / "errata.md").read_text("utf-8")) == stable(
+        pages["errata_page"](audit, results)
+    )
