@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 from typing import Protocol
 
@@ -13,7 +13,7 @@ from proofs_check.claims.audit import Audit, needs
 from proofs_check.claims.claim import Claim
 from proofs_check.errors import InputError, InternalError
 from proofs_check.results import Result, Status
-from proofs_check.verdicts.status import combine, require_faithful, restates, settle
+from proofs_check.verdicts.status import BLOCKED, combine, require_faithful, restates, settle
 
 MAX_TIMEOUT = 1_000_000
 
@@ -61,11 +61,14 @@ def run(
     If two methods disagree on a claim, the others are still finished before InternalError is raised.
     """
     claims = needed(audit, ids)
+    settings = settings or Settings()
     ledger = _Ledger(audit, claims, progress)
-    with closing(
-        _evidence(audit, [claim for claim in claims if not claim.parts], settings or Settings())
-    ) as found:
+    with closing(_evidence(audit, [claim for claim in claims if not claim.parts], settings)) as found:
         for id, own in found:
+            ledger.enter(id, own)
+    if overturned := _false_among_blocked(claims, ledger.results, settings):
+        evidence, ledger = ledger.evidence | overturned, _Ledger(audit, claims, None)
+        for id, own in evidence.items():
             ledger.enter(id, own)
     if ledger.faults:
         raise InternalError("; ".join(sorted(ledger.faults)))
@@ -73,6 +76,21 @@ def run(
         if claim.repairs in ledger.results:
             require_faithful(claim, audit[claim.repairs], ledger.results[claim.repairs])
     return {claim.id: ledger.results[claim.id] for claim in claims}
+
+
+def _false_among_blocked(
+    claims: list[Claim], results: Mapping[str, Result], settings: Settings
+) -> dict[str, Result]:
+    """A false line proves anything, so what cites one is searched again by itself, as an assumption is."""
+    alone = [
+        replace(claim, id=f"{claim.id} alone", cites=(), hints=(), hiding=(), assumed="it cites a defect")
+        for claim in claims
+        if results[claim.id].method == BLOCKED and not (claim.fixed or claim.experiment)
+    ]
+    with closing(_evidence(Audit(alone), alone, settings)) as found:
+        false = [own for _, own in found if isinstance(own, Result) and own.status.is_defect]
+    renamed = (replace(own, id=own.id.removesuffix(" alone")) for own in false)
+    return {own.id: own for own in renamed}
 
 
 def _evidence(
@@ -114,13 +132,13 @@ class _Ledger:
         self.results: dict[str, Result] = {}
         self.faults: list[str] = []
         self._audit, self._progress = audit, progress
-        self._evidence: dict[str, Result | InternalError] = {}
+        self.evidence: dict[str, Result | InternalError] = {}
         self._order = TopologicalSorter({claim.id: needs(claim) for claim in claims})
         self._order.prepare()
         self._unblocked = set(self._order.get_ready())
 
     def enter(self, id: str, own: Result | InternalError) -> None:
-        self._evidence[id] = own
+        self.evidence[id] = own
         ready = [id] if id in self._unblocked else []
         while ready:
             result = self._settled(self._audit[ready.pop()])
@@ -130,12 +148,12 @@ class _Ledger:
             self._order.done(result.id)
             unblocked = self._order.get_ready()
             self._unblocked.update(unblocked)
-            ready += [other for other in unblocked if other in self._evidence or self._audit[other].parts]
+            ready += [other for other in unblocked if other in self.evidence or self._audit[other].parts]
 
     def _settled(self, claim: Claim) -> Result:
         if claim.parts:
             return combine(claim, self.results)
-        own = self._evidence[claim.id]
+        own = self.evidence[claim.id]
         try:
             if isinstance(own, InternalError):
                 raise InternalError(f"{claim.id}: {own}")

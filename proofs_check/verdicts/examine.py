@@ -173,9 +173,9 @@ class _Examination:
                 theorems |= {name: theorem} if theorem else {}
         if "holds" not in theorems or ("defined" not in theorems and not self.claim.supposed):
             return None
-        # A proof shows nothing against a contradiction in the hypotheses, nor against a false cited line.
+        # A proof shows nothing against a contradiction in the hypotheses, and mpmath needs points.
         look = self.budget.share(0.3, at_most=_SECOND_LOOK)
-        refutation = self.main.resume(look) if self.cited else self.main.gather(_RECHECKED_POINTS, look)
+        refutation = self.main.gather(_RECHECKED_POINTS, look)
         if refutation:
             return self._disputed(refutation.reason)
         vacuous = self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH))

@@ -11,6 +11,8 @@ from proofs_check.results import Result, Status
 
 #: The `method` of a claim's own evidence when a proof from the cited lines stands against an evaluation.
 DISPUTED = "disputed"
+#: The `method` of a claim that cites a defect.
+BLOCKED = "citation"
 _FALSE = (Status.VACUOUS, Status.ILL_DEFINED, Status.REFUTED)
 
 
@@ -50,7 +52,7 @@ def _blocked(claim: Claim, own: Result, defects: tuple[str, ...], results: Mappi
     return replace(
         own,
         status=Status.UNKNOWN if claim.supposed or claim.caveats else Status.GAP,
-        method="citation",
+        method=BLOCKED,
         reason=f"it cites {named}",
         blocked_by=defects,
         rests_on=(),

@@ -70,3 +70,13 @@ def test_an_internal_error_is_raised_after_the_other_claims_are_done(audit, monk
 def test_bad_settings_are_refused(option):
     with pytest.raises(InputError, match=next(iter(option))):
         Settings(**option)
+
+
+def test_a_false_claim_that_follows_from_a_false_line_is_refuted_not_a_gap():
+    section = Section("Spike", vars={"x": "real"})
+    spike = "2*exp(-10**10*(x - 271/113)**2)"
+    line = section.claim("line", f"{spike} <= 1")
+    section.claim("follows", f"{spike} <= 3/2", cites=[line])
+    section.claim("true", f"{spike} <= 3", cites=[line])
+    results = run(Audit(section.claims))
+    assert [result.status for result in results.values()] == ["refuted", "refuted", "gap"]
