@@ -206,7 +206,7 @@ class Cutter:
             return True
         if after in RELATIONS:
             return False
-        spaced = " " in words.strip() or words[0] in " (["
+        spaced = " " in words or words[0] in "(["
         return spaced or (not clause.items and bool(clause.lead) and not after)
 
     def prose(self, words: str, rest: list[Item], after: str) -> bool:
@@ -229,7 +229,7 @@ class Cutter:
             return False
         has_relation = any(item[0].text in RELATIONS for item in rest)
         started = any(other.items and other.row == clause.row for other in self.clauses[-3:])
-        if started and (is_reason or words.lstrip()[0] in "([" or not has_relation):
+        if started and (is_reason or bare == "as" or words.lstrip()[0] in "([" or not has_relation):
             return True
         if started:
             self.caveats.append(f"the display says `{words.strip()}`")

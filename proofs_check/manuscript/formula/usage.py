@@ -59,7 +59,7 @@ class Roles:
                 return None if name in usage.applied else False
             if distance and usage.bracketed[name] > 3 and name not in usage.bare:
                 return True
-        return None
+        return False if name in ("e", "pi") else None
 
     def is_iterated(self, name: str) -> bool:
         return name not in self.declared and any(name in usage.iterated for usage in self.evidence[:2])

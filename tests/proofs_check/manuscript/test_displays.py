@@ -45,6 +45,7 @@ def test_every_kind_of_display(declared, wrapper):
         (r"a &< (b + 1) \\ & (c + 1)", ["unread"]),
         (r"a &< b & x &< y \\ &< c", ["a < b", "unread", "unread"]),
         (r"x &< a.b < c", ["unread", "unread"]),
+        (r"a &< b \quad \text{as } x < y", ["a < b"]),
         (r"a &\undefinedsign b", ["unread"]),
         (r"x > 1 &\implies x^2 > 1", ["Implies(x > 1, x**2 > 1)"]),
         (r"\begin{cases} a < b \\ x < y \end{cases}", ["a < b", "x < y"]),

@@ -10,6 +10,7 @@ from proofs_check.terms.scope import Scope
 
 DECLARED_READINGS = {
     r"2(3)": "2*3",
+    r"\pi(1 + x)": "pi*(1 + x)",
     r"a(1 + x)": "a*(1 + x)",
     r"f(1 + x)^2": "f(1 + x)**2",
     r"\frac12 x^23": "1/2*x**2*3",
