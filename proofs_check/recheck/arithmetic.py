@@ -9,8 +9,11 @@ from typing import Any
 
 from mpmath import mp
 
+from proofs_check.terms.point import Root
+
 #: A difference is believed only if it is this many times its estimated error.
 SAFETY = 1000
+MAX_FACTORIAL = 2_000
 _MAX_BITS = 20_000
 # mpmath needs as many extra bits for exp(x) or sin(x) as x has before its point.
 _MAX_MAGNITUDE = 4_000
@@ -152,3 +155,28 @@ def power(base: Any, exponent: Any) -> Any:
     if SAFETY * abs(exponent) * x.error > abs(x.value):
         raise Unclear
     return smooth(lambda value: value**exponent, x, relative=True)
+
+
+def whole(x: Any) -> int:
+    if not isinstance(x, Fraction | int) or x.denominator != 1:
+        raise CannotTell
+    return int(x)
+
+
+def binomial(n: int, k: int) -> Any:
+    if k < 0 or 0 <= n < k:
+        return Fraction(0)
+    k = min(k, n - k) if n >= 0 else k
+    if k > MAX_FACTORIAL:
+        top = n if n >= 0 else k - n - 1
+        above, *below = (smooth(mp.factorial, x) for x in (top, k, top - k))
+        return above / math.prod(below) * (-1 if n < 0 and k % 2 else 1)
+    return manageable(Fraction(math.prod(range(n - k + 1, n + 1)) // math.factorial(k)))
+
+
+def real_root(root: Root) -> Inexact:
+    try:
+        found, error = mp.polyroots(root.coefficients[::-1], maxsteps=400, extraprec=mp.prec, error=True)
+        return Inexact(sorted(x for x in found if not mp.im(x))[root.index], error)
+    except (mp.NoConvergence, IndexError):
+        raise CannotTell from None

@@ -1,13 +1,13 @@
 """A second reading of terms, in fractions and mpmath.
 
-Arrays are nested lists. A tie that rounding leaves open is read as an equality, and noted.
+A tie that rounding leaves open is read as an equality, and noted.
 """
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial, reduce
@@ -17,25 +17,28 @@ from mpmath import mp
 
 from proofs_check.budget import Budget
 from proofs_check.recheck.arithmetic import (
+    MAX_FACTORIAL,
     CannotTell,
     Inexact,
     NoValue,
     Unclear,
+    binomial,
     clear_sign,
     height,
     inexact,
     logarithm,
-    manageable,
     power,
+    real_root,
     smooth,
+    whole,
 )
+from proofs_check.recheck.arrays import accumulated, broadcast, contract, entry_at, leaves
 from proofs_check.recheck.moments import Cell, Expansion, Infinite, by_quadrature, cells
 from proofs_check.terms.binding import expand
 from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
 from proofs_check.terms.tree import RELATIONS, UNARY_FUNCTIONS, Sort, Term, subterms
 
 _MAX_TERMS = 300_000
-_MAX_FACTORIAL = 2_000
 _HALF = Fraction(1, 2)
 
 
@@ -50,40 +53,6 @@ class _Context:
         if len(names) != len(values):
             raise CannotTell
         return _Context(self.bound | dict(zip(names, values, strict=True)), self.outcome, self.cell)
-
-
-def _broadcast(function: Callable[..., Any], *values: Any) -> Any:
-    size = next((len(value) for value in values if isinstance(value, list)), None)
-    if size is None:
-        return function(*values)
-    return [_broadcast(function, *(v[k] if isinstance(v, list) else v for v in values)) for k in range(size)]
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, list):
-        for part in value:
-            yield from _leaves(part)
-    else:
-        yield value
-
-
-def _accumulated(function: Callable[[Any, Any], Any], values: list[Any]) -> Any:
-    return reduce(lambda a, b: _broadcast(lambda x, y: manageable(function(x, y)), a, b), values)
-
-
-def _contract(left: Any, right: Any) -> Any:
-    """left @ right, as a combination of the rows of `right`."""
-    if isinstance(left[0], list):
-        return [_contract(row, right) for row in left]
-    return _accumulated(
-        operator.add, [_broadcast(operator.mul, *pair) for pair in zip(left, right, strict=True)]
-    )
-
-
-def _whole(x: Any) -> int:
-    if not isinstance(x, Fraction | int) or x.denominator != 1:
-        raise CannotTell
-    return int(x)
 
 
 class Interpreter:
@@ -111,7 +80,7 @@ class Interpreter:
                 return False
             part = part[0]
         if sort.law == "orthogonal":
-            return all(self._same(_contract(u, v), int(u is v)) for u in value for v in value)
+            return all(self._same(contract(u, v), int(u is v)) for u in value for v in value)
         return sort.kind != "integer" or self._same(value, self._floor(value))
 
     def _value(self, term: Term, context: _Context) -> Any:
@@ -158,34 +127,34 @@ class Interpreter:
             return all(sides) if op in ("le", "lt") else any(sides)
         if op == "pow" and term.random and args[0].op == "sqrt" and args[0].args[0].op == "dot":
             square, exponent = args[0].args[0], value(args[1])
-            if square.args[0] is square.args[1] and _whole(exponent) % 2 == 0:
+            if square.args[0] is square.args[1] and whole(exponent) % 2 == 0:
                 return self._power(value(square), exponent / 2, context)
         return self._operation(op, [value(arg) for arg in args], context)
 
     def _operation(self, op: str, values: list[Any], context: _Context) -> Any:
         first, last = values[0], values[-1]
         if op in ("add", "mul"):
-            return _accumulated(getattr(operator, op), values)
+            return accumulated(getattr(operator, op), values)
         if op in ("eq", "ne"):
             return self._same(first, last, context) == (op == "eq")
         if op in RELATIONS:
             return getattr(operator, op)(self._sign(first - last, context), 0)
         if op in UNARY_FUNCTIONS:
-            return _broadcast(partial(self._function, op, context=context), first)
+            return broadcast(partial(self._function, op, context=context), first)
         if op in ("Min", "Max"):
             return reduce(lambda a, b: a if (self._sign(a - b, context) < 0) == (op == "Min") else b, values)
         if op in ("index", "apply"):
-            return first(*values[1:]) if callable(first) else reduce(_entry, values)
+            return first(*values[1:]) if callable(first) else reduce(entry_at, values)
         if op in ("inverse", "invertible"):
             return self._inverse(first, context, test=op == "invertible")
         plain: dict[str, Callable[[], Any]] = {
             "not": lambda: not first,
-            "neg": lambda: _broadcast(operator.neg, first),
-            "div": lambda: _broadcast(lambda a, b: a * self._power(b, Fraction(-1), context), first, last),
-            "pow": lambda: _broadcast(partial(self._power, context=context), first, last),
-            "binomial": lambda: _binomial(_whole(first), _whole(last)),
-            "dot": lambda: _contract(first, last),
-            "matmul": lambda: _contract(first, last),
+            "neg": lambda: broadcast(operator.neg, first),
+            "div": lambda: broadcast(lambda a, b: a * self._power(b, Fraction(-1), context), first, last),
+            "pow": lambda: broadcast(partial(self._power, context=context), first, last),
+            "binomial": lambda: binomial(whole(first), whole(last)),
+            "dot": lambda: contract(first, last),
+            "matmul": lambda: contract(first, last),
             "transpose": lambda: [[row[j] for row in first] for j in range(len(first[0]))],
             "trace": lambda: sum(first[k][k] for k in range(len(first))),
         }
@@ -193,13 +162,13 @@ class Interpreter:
 
     def _sign(self, x: Any, context: _Context | None = None) -> int:
         if isinstance(x, Expansion) and context and context.cell:
-            x = context.cell.resolve(x)
+            x = context.cell.resolve(Expansion.of(context.cell.settled(x)))
         found = clear_sign(x)
         self.guessed |= found is None
         return found or 0
 
     def _same(self, left: Any, right: Any, context: _Context | None = None) -> bool:
-        differences = list(_leaves(_broadcast(operator.sub, left, right)))
+        differences = list(leaves(broadcast(operator.sub, left, right)))
         if any(clear_sign(x) for x in differences if not isinstance(x, Expansion)):
             return False
         return not any(self._sign(x, context) for x in differences)
@@ -215,6 +184,8 @@ class Interpreter:
     def _power(self, base: Any, exponent: Any, context: _Context) -> Any:
         if isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0:
             return power(base, exponent)
+        if isinstance(base, Expansion) and context.cell:
+            base = context.cell.settled(base)
         side = self._sign(base, context)
         if side > 0:
             return (
@@ -240,7 +211,7 @@ class Interpreter:
         if name == "tan" and not self._sign(smooth(mp.cos, x)):
             raise NoValue
         if name == "factorial":
-            return Fraction(math.factorial(int(x))) if _whole(x) < _MAX_FACTORIAL else smooth(mp.factorial, x)
+            return Fraction(math.factorial(int(x))) if whole(x) < MAX_FACTORIAL else smooth(mp.factorial, x)
         if isinstance(x, Expansion) and name in ("exp", "cosh", "sinh"):
             return x.exp() if name == "exp" else (x.exp() + (-x).exp() * (1 if name == "cosh" else -1)) / 2
         return (
@@ -255,16 +226,16 @@ class Interpreter:
         power_, coefficient = [[Fraction(0) for _ in size] for _ in size], Fraction(1)
         for k in size:
             adjugate = [[power_[i][j] + (coefficient if i == j else 0) for j in size] for i in size]
-            power_ = _contract(matrix, adjugate)
+            power_ = contract(matrix, adjugate)
             coefficient = sum(power_[i][i] for i in size) * Fraction(-1, k + 1)
         if test:
             return bool(self._sign(coefficient, context))
-        return _broadcast(operator.mul, adjugate, -self._power(coefficient, Fraction(-1), context))
+        return broadcast(operator.mul, adjugate, -self._power(coefficient, Fraction(-1), context))
 
     def _variable(self, variable: Term, context: _Context) -> Any:
         sort, cell = variable.sort, context.cell
         if cell and sort.law == "sphere":
-            size = _whole(self.evaluate(sort.shape[0]))
+            size = whole(self.evaluate(sort.shape[0]))
             return [cell.coordinate(("sphere", variable, size, k)) for k in range(size)]
         if cell and sort.law == "normal":
             mean, variance = map(self.evaluate, sort.parameters)
@@ -278,7 +249,7 @@ class Interpreter:
         if inner := sort.result:
             return lambda k: self._normal((*name, k), inner, cell, mean, deviation)
         if sort.shape:
-            size = _whole(self.evaluate(sort.shape[0]))
+            size = whole(self.evaluate(sort.shape[0]))
             return [self._normal((*name, k), Sort("real"), cell, mean, deviation) for k in range(size)]
         return mean if deviation == 0 else cell.coordinate(name) * deviation + mean
 
@@ -286,7 +257,7 @@ class Interpreter:
         if isinstance(value, Term):
             return self.evaluate(value)
         if isinstance(value, Root):
-            return _root(value)
+            return real_root(value)
         if isinstance(value, Table):
             rows = [(self._datum(key), self._datum(entry)) for key, entry in value.entries]
             default = self._datum(value.default)
@@ -331,8 +302,8 @@ class Interpreter:
             return found
         empty: Any = Fraction(op == "product")
         for size in reversed(term.shape):
-            empty = [empty] * _whole(self._value(size, context))
-        return _accumulated(operator.add if op == "sum" else operator.mul, [empty, *map(body, indices)])
+            empty = [empty] * whole(self._value(size, context))
+        return accumulated(operator.add if op == "sum" else operator.mul, [empty, *map(body, indices)])
 
     def _probes(self, quantifier: Term) -> list[Any]:
         """A few values for a variable that has no range."""
@@ -361,9 +332,9 @@ class Interpreter:
         def quotient(h: Fraction) -> Any:
             weights = [(-1) ** k * math.comb(order, k) / (2 * h) ** order for k in range(order + 1)]
             terms = [
-                _broadcast(operator.mul, at(centre + (order - 2 * k) * h), w) for k, w in enumerate(weights)
+                broadcast(operator.mul, at(centre + (order - 2 * k) * h), w) for k, w in enumerate(weights)
             ]
-            return _accumulated(operator.add, terms)
+            return accumulated(operator.add, terms)
 
         def estimate(fine: Any, coarse: Any) -> Any:
             change = inexact(fine - coarse)
@@ -372,7 +343,7 @@ class Interpreter:
         at(point)
         with mp.workprec(mp.prec + bits * order):
             centre = self._value(term.args[1], _Context(context.bound, context.outcome, context.cell))
-            return _broadcast(estimate, quotient(Fraction(1, 2**bits)), quotient(Fraction(2, 2**bits)))
+            return broadcast(estimate, quotient(Fraction(1, 2**bits)), quotient(Fraction(2, 2**bits)))
 
     def _expectation(self, body: Term, context: _Context) -> Any:
         try:
@@ -397,7 +368,7 @@ class Interpreter:
         return self._value(body, _Context(context.bound, outcome, cell))
 
     def _over_outcomes(self, op: str, body: Term, context: _Context) -> Any:
-        if any(isinstance(x, Expansion) for name in body.free for x in _leaves(context.bound.get(name))):
+        if any(isinstance(x, Expansion) for name in body.free for x in leaves(context.bound.get(name))):
             raise CannotTell
         discrete = any(isinstance(self._point.values.get(variable), Outcomes) for variable in body.free)
         parts = [
@@ -408,41 +379,22 @@ class Interpreter:
         if op == "surely":
             return all(value for _, _, value in parts)
         if op == "gaussian":
-            entries = [Expansion.of(x).polynomial() for x in _leaves(parts[0][2])]
-            if len(parts) > 1 or any(variable.sort.law == "sphere" for variable in body.free):
+            if any(
+                cell.limits or cell.mirrors or any(map(cell.sphere_of, range(len(cell.names))))
+                for _, cell, _ in parts
+            ):
                 raise CannotTell
-            return all(len(key) <= 1 for entry in entries for key in entry)
+            forms = [cell.linear_form(list(leaves(value))) for _, cell, value in parts]
+            keys = {key for form in forms for key in form or ()}
+            rows = [[form.get(key, 0) for key in keys] for form in forms if form is not None]
+            return len(rows) == len(forms) and all(self._same(row, rows[0]) for row in rows)
         means = [
-            _broadcast(operator.mul, _broadcast(cell.integrate, value), chance)
-            for chance, cell, value in parts
+            broadcast(operator.mul, broadcast(cell.integrate, value), chance) for chance, cell, value in parts
         ]
-        return _accumulated(operator.add, means)
+        return accumulated(operator.add, means)
 
 
 def _counting(low: Any, high: Any) -> list[Fraction]:
-    if _whole(high) - _whole(low) > _MAX_TERMS:
+    if whole(high) - whole(low) > _MAX_TERMS:
         raise CannotTell
     return list(map(Fraction, range(int(low), int(high) + 1)))
-
-
-def _entry(array: list[Any], index: Any) -> Any:
-    if not 1 <= _whole(index) <= len(array):
-        raise NoValue
-    return array[int(index) - 1]
-
-
-def _binomial(n: int, k: int) -> Any:
-    if k < 0 or 0 <= n < k:
-        return Fraction(0)
-    k = min(k, n - k) if n >= 0 else k
-    if k > 5 * _MAX_FACTORIAL:
-        raise CannotTell
-    return manageable(Fraction(math.prod(range(n - k + 1, n + 1)) // math.factorial(k)))
-
-
-def _root(root: Root) -> Inexact:
-    try:
-        found, error = mp.polyroots(root.coefficients[::-1], maxsteps=400, extraprec=mp.prec, error=True)
-        return Inexact(sorted(x for x in found if not mp.im(x))[root.index], error)
-    except (mp.NoConvergence, IndexError):
-        raise CannotTell from None

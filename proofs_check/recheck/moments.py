@@ -95,6 +95,27 @@ class Cell:
         name = self.names[k]
         return name[1:3] if isinstance(name, tuple) and name[0] == "sphere" else None
 
+    def linear_form(self, entries: list[Any]) -> dict[Hashable, Any] | None:
+        """The entries' coefficients by the names of the coordinates, if none has a higher degree."""
+        terms = [
+            (i, key, c) for i, x in enumerate(entries) for key, c in Expansion.of(x).polynomial().items()
+        ]
+        if any(len(key) > 1 for _, key, _ in terms):
+            return None
+        return {(i, *(self.names[k] for k in key)): c for i, key, c in terms}
+
+    def settled(self, x: Expansion) -> Any:
+        """The constant that a function on spheres is, if it has no variance; else `x` itself."""
+        coordinates = {k for key, _ in x.terms for k in key}
+        if (
+            self.limits
+            or any(exponents for _, exponents in x.terms)
+            or not all(map(self.sphere_of, coordinates))
+        ):
+            return x
+        mean = self.integrate(x)
+        return x if clear_sign(self.integrate((x - mean) * (x - mean))) else mean
+
     def resolve(self, x: Expansion) -> Any:
         """A plain number with the sign that `x` has all over this cell, which is divided if need be."""
         coefficients = x.polynomial()

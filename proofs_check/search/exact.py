@@ -166,19 +166,12 @@ class Assignment:
             yield suggested
         edges = [*self._located(step.boundaries), *self._algebraic(step)]
         start = next((place for place, _ in self._located((suggested,))), Fraction(0))
-        rational = (
-            [] if step.determined else self._around(sorted({place for place, _ in edges}), start, step.cell)
-        )
-        found = [*edges, *((x, number(x)) for x in dict.fromkeys(rational))]
+        beside = [] if step.determined else self._around(sorted(dict(edges)), start, step.cell)
+        found = [*edges, *((x, number(x)) for x in dict.fromkeys(beside))]
         if random:
             random.shuffle(found)
         else:
-            found.sort(
-                key=lambda item: (
-                    not (isinstance(item[1], Term) and item[1].op == "number"),
-                    abs(item[0] - start),
-                )
-            )
+            found.sort(key=lambda item: (item[1] is not number(item[0]), abs(item[0] - start)))
         yield from (value for _, value in found if value)
         if step.determined:
             yield suggested  # Where the solution is 0/0, any value may do.
@@ -190,14 +183,13 @@ class Assignment:
             return [Fraction(edge // 1 + k) for edge in edges for k in (-1, 0, 1, extra // 1, -extra // 1)]
         found = [simplest((3 * a + b) / 4, (a + 3 * b) / 4) for a, b in pairwise(edges)]
         for edge in edges:
-            if self._random:
-                gap = (
-                    abs(start) or Fraction(1)
-                    if self._random.random() < 0.7
-                    else (abs(edge) or 1) / Fraction(10) ** self._random.choice([1, 3, 9, 40])
-                )
+            scale = abs(edge) or Fraction(1)
+            if not self._random:
+                gap = min(abs(start - edge), scale / 4) or scale / 8
+            elif self._random.random() < 0.7:
+                gap = abs(start) or Fraction(1)
             else:
-                gap = min(abs(start - edge), abs(edge) / 4 or Fraction(1)) or abs(edge) / 8 or Fraction(1)
+                gap = scale / 10 ** self._random.choice([1, 3, 9, 40])
             found += [simplest(edge - 2 * gap, edge - gap / 2), simplest(edge + gap / 2, edge + 2 * gap)]
         return found
 

@@ -221,7 +221,7 @@ class Grounding:
 
 
 def _counted(term: Term) -> Term:
-    """A closed integer, such as ceiling(log(9)), may be a size or a limit, and must then be a plain number."""
+    """A closed integer such as ceiling(log(9)) as a plain number, since it may be a size or a limit."""
     if term.free or not term.args or not term.is_integer:
         return term
     try:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from flint import arb
@@ -36,9 +36,29 @@ from proofs_check.terms.tree import RELATIONS, Term
 
 Work: TypeAlias = Iterator[None]
 
-ROUNDS = 6
 _SECONDS_A_POINT = 0.4
 _FEW_CELLS = 12
+_MAX_GENERATIONS = 500
+_MAX_FLOATS = 1_500_000
+
+
+class _Effort(NamedTuple):
+    """What one round spends on a claim that has no sizes."""
+
+    exact_points: int
+    float_points: int
+    array_operations: int
+    z3_seconds: float = 0
+
+
+_EFFORTS = (
+    _Effort(8, 256, 1_000),
+    _Effort(24, 2_048, 5_000, 0.1),
+    _Effort(50, 8_192, 14_000),
+    _Effort(80, 2_048, 25_000, 0.3),
+    _Effort(120, 32_768, 45_000),
+    _Effort(160, 2_048, 70_000),
+)
 
 
 @dataclass(frozen=True)
@@ -130,102 +150,105 @@ class Hunt:
         if all(variable.sort.law in ("normal", "sphere") for variable in self._sequent.variables):
             yield from self._weigh(Point({}))
             return
-        for effort in range(ROUNDS):
-            for point in self._shapes.long_points(effort):
-                yield from self._weigh(point)
-            for shape in self._shapes.for_round(effort):
+        for level in range(len(_EFFORTS)):
+            if self._shapes.sizes or None in self._groundings.values():
+                for point in self._shapes.long_points(level):
+                    yield from self._weigh(point)
+            for shape in self._shapes.for_round(level):
                 try:
-                    yield from self._attack(shape, effort)
-                except (TooLarge, RecursionError):
+                    yield from self._attack(shape, level)
+                except (TooLarge, Unwritable, RecursionError):
                     self._groundings[shape] = None
                 yield
 
-    def _attack(self, shape: Shape, effort: int) -> Work:
+    def _attack(self, shape: Shape, level: int) -> Work:
         if shape not in self._groundings:
             self._groundings[shape] = Grounding(self._sequent, shape)
         grounding = self._groundings[shape]
         if grounding is None or FALSE in grounding.hypotheses:
             return
-        layout, goal, hypotheses = grounding.layout, self._sequent.goal, list(grounding.hypotheses)
+        layout, goal, hypotheses = grounding.layout, self._sequent.goal, grounding.hypotheses
         outside = fold("not", fold("and", *_doubtful(grounding.formula(self._domain), hypotheses)))
         premises = []
         while goal.op == "implies":
             premises.append(grounding.formula(goal.args[0]))
             goal = goal.args[1]
-        # Sizes share a round's effort, and so do a goal's parts.
-        parts = conjuncts(goal)
+        parts = conjuncts(goal) or [goal]
         parts = self._random.sample(parts, min(len(parts), 4))
         targets = [fold("not", grounding.formula(part)) for part in parts]
-        share = 1 / len(targets or [0]) / (4 if self._shapes.several else 1)
-        if not layout.cells:
-            yield from self._weigh(
-                layout.point(Assignment(Plan([], [], TRUE, self._random), {}, self._budget).close)
-            )
-            return
-        for attempt in range(3 + effort):
-            if not self._evidence.admitted:
-                plain = Problem(
-                    Plan(layout.cells, hypotheses, FALSE, self._random, varied=attempt + effort > 0), layout
-                )
-                for turn in (0, 1) if len(layout.cells) <= 4 * _FEW_CELLS else ():
-                    yield from self._realise(plain, self._suggestions.for_cells(layout.cells, turn))
-        if outside is not FALSE and effort < 4:
-            plan = Plan(layout.cells, hypotheses, outside, self._random, varied=effort > 0)
-            yield from self._pursue(Problem(plan, layout), effort, share / 4)
-        for target in targets or [FALSE]:
-            plan = Plan(layout.cells, [*hypotheses, *premises], target, self._random, varied=effort > 0)
-            yield from self._pursue(Problem(plan, layout), effort, share)
-            if effort < 2 and sum(formula.op == "eq" for formula in plan.required) > 1:
-                # Equations that overlap are often met by 0 and 1, where solving them divides by 0.
-                plan = Plan(layout.cells, plan.required, target, self._random, solving=False)
-                population = Population(plan, layout.cells, [], effort)
-                if not population.opaque:
-                    population.start(4096, 8, small=True)
-                    for column in population.nearest(2):
-                        yield from self._round_off(Problem(plan, layout), population.values[:, column], (2,))
+        # Sizes share a round's effort, and so do a goal's parts.
+        share = 1 / len(targets) / (4 if self._shapes.several else 1)
 
-    def _pursue(self, problem: Problem, effort: int, share: float) -> Work:
-        plan, suggestions = problem.plan, self._suggestions
-        constants = [x for value in suggestions.constants.values() if np.isfinite(x := as_float(value))]
+        def problem(required: list[Term], target: Term, *, varied: bool = level > 0) -> Problem:
+            return Problem(Plan(layout.cells, required, target, self._random, varied=varied), layout)
+
+        if not layout.cells:
+            yield from self._realise(problem([], FALSE), {})
+            return
+        for attempt in range(3 + level if len(layout.cells) <= 4 * _FEW_CELLS else 0):
+            if not self._evidence.admitted:
+                plain = problem(hypotheses, FALSE, varied=attempt + level > 0)
+                for turn in (0, 1):
+                    yield from self._realise(plain, self._suggestions.for_cells(layout.cells, turn))
+        if outside is not FALSE and level < 4:
+            yield from self._pursue(problem(hypotheses, outside), level, share / 4)
+        for target in targets:
+            current = problem([*hypotheses, *premises], target)
+            yield from self._pursue(current, level, share)
+            if level < 2 and sum(formula.op == "eq" for formula in current.plan.required) > 1:
+                yield from self._guess(current, level)
+
+    def _pursue(self, problem: Problem, level: int, share: float) -> Work:
+        plan, effort = problem.plan, _EFFORTS[level]
+        constants = [x for value in self._suggestions.constants.values() if np.isfinite(x := as_float(value))]
         population = Population(plan, problem.layout.cells, constants, self._random.getrandbits(32))
         weight = 1 + population.cost / 300 + population.opaque / 40
-        count = max(1, round((8, 24, 50, 80, 120, 160)[effort] * share / weight))
-        for _ in range(count):
-            yield from self._realise(
-                problem, suggestions.for_cells(plan.cells, next(self._turns)), self._random
-            )
+        for _ in range(max(1, round(effort.exact_points * share / weight))):
+            suggested = self._suggestions.for_cells(plan.cells, next(self._turns))
+            yield from self._realise(problem, suggested, self._random)
         if plan.target is FALSE and self._evidence.admitted:
             return
-        if population.opaque <= 30 * effort:
-            yield from self._climb(problem, population, effort, share)
-        if effort in (1, 3) and len(plan.cells) <= _FEW_CELLS and share > 0.05:
-            yield from self._ask_z3(problem, 0.05 * effort)
+        if population.opaque <= 30 * level:
+            yield from self._climb(problem, population, level, share)
+        if effort.z3_seconds and len(plan.cells) <= _FEW_CELLS and share > 0.05:
+            yield from self._ask_z3(problem, effort.z3_seconds)
 
-    def _climb(self, problem: Problem, population: Population, effort: int, share: float) -> Work:
-        generations = round((1000, 5000, 14000, 25000, 45000, 70000)[effort] * share / population.cost)
-        drawn, kept = (256, 64) if effort == 0 else (2048, 96)
+    def _guess(self, problem: Problem, level: int) -> Work:
+        """Equations that overlap are often met by 0 and 1, just where solving them divides by 0."""
+        layout = problem.layout
+        plan = Plan(layout.cells, problem.plan.required, problem.plan.target, self._random, solving=False)
+        population = Population(plan, layout.cells, [], level)
+        if not population.opaque:
+            population.start(4096, 8, small=True)
+            for column in population.nearest(2):
+                yield from self._round_off(Problem(plan, layout), population.values[:, column], (2,))
+
+    def _climb(self, problem: Problem, population: Population, level: int, share: float) -> Work:
+        effort = _EFFORTS[level]
+        generations = min(round(effort.array_operations * share / population.cost), _MAX_GENERATIONS)
         if population.opaque:
-            drawn, kept, generations = 6 * (effort + 1), 4, generations // population.opaque
-        elif population.cost > 1000:
-            drawn = 256
-        population.start(drawn, kept)
+            generations //= population.opaque
+            population.start(6 * (level + 1), 4)
+        else:
+            affordable = max(256, _MAX_FLOATS // population.cost)
+            population.start(min(effort.float_points, affordable), 96 if level else 64)
         disappointments = 0
-        for generation in range(min(generations, 500) + 1):
+        for generation in range(generations + 1):
             if generation:
                 population.climb()
-            if generation == generations // 3 and effort:
+            if generation == generations // 3 and level:
                 population.measure_absolutely()
             best = int(population.scores.argmax())
-            if population.scores[best] > 10 * TIE and disappointments < 3 + 2 * effort:
-                disappointments += 1
-                yield from self._round_off(problem, population.values[:, best], (2, 15))
             if population.scores[best] > 10 * TIE:
+                disappointments += 1
+                if disappointments <= 3 + 2 * level:
+                    yield from self._round_off(problem, population.values[:, best], (2, 15))
                 population.discard(best)
             yield
-        chosen = population.nearest(round(4 * effort * share))
+        chosen = population.nearest(round(4 * level * share))
         for column in chosen:
-            yield from self._round_off(problem, population.values[:, column], (2, 4, 15) if effort else (3,))
-        for column in chosen[1:4] if len(problem.plan.cells) <= 4 and effort > 1 else ():
+            yield from self._round_off(problem, population.values[:, column], (2, 4, 15) if level else (3,))
+        for column in chosen[1:4] if len(problem.plan.cells) <= 4 and level > 1 else ():
             yield from self._polish(problem, population.values[:, column])
 
     def _round_off(self, problem: Problem, column: Floats, precisions: tuple[int, ...]) -> Work:
@@ -248,27 +271,24 @@ class Hunt:
         gap = minus(*plan.target.args)
         place = {cell: Fraction(float(x)) for cell, x in zip(plan.cells, column, strict=True)}
 
-        def at(changes: Mapping[Term, Fraction]) -> Fraction:
-            trial = Assignment(
-                plan, {cell: number(x) for cell, x in {**place, **changes}.items()}, self._budget
-            )
+        free = [step.cell for step in plan.steps if not step.determined and not step.cell.is_integer]
+
+        def at(changes: dict[Term, Fraction]) -> Fraction:
+            suggested = {cell: number(x) for cell, x in (place | changes).items()}
+            trial = Assignment(plan, suggested, Budget(_SECONDS_A_POINT))
             if not trial.feasible:
                 raise Undecided
             return fraction(trial.number(gap))
 
-        for _ in range(4):
-            for cell in (
-                step.cell for step in plan.steps if not step.determined and not step.cell.is_integer
-            ):
-                h = (abs(place[cell]) or Fraction(1)) / 2**100
-                try:
-                    before, here, after = (at({cell: place[cell] + k * h}) for k in (-1, 0, 1))
-                    place[cell] = rounded(
-                        place[cell] - h * (after - before) / (2 * (after - 2 * here + before)), 60
-                    )
-                except (Undecided, Undefined, ZeroDivisionError):
-                    return
-                yield
+        for cell in free * 4:
+            h = (abs(place[cell]) or Fraction(1)) / 2**100
+            try:
+                before, here, after = (at({cell: place[cell] + k * h}) for k in (-1, 0, 1))
+                step = h * (after - before) / (2 * (after - 2 * here + before))
+            except (Undecided, Undefined, ZeroDivisionError):
+                return
+            place[cell] = rounded(place[cell] - step, 60)
+            yield
         yield from self._realise(problem, {cell: number(x) for cell, x in place.items()})
 
     def _ask_z3(self, problem: Problem, seconds: float) -> Work:

@@ -30,7 +30,7 @@ def find_model(cells: Sequence[Term], formulas: Sequence[Term], seconds: float) 
     for node in nodes:
         translation.add(node)
     solver = z3.Solver(ctx=translation.context)
-    solver.set(rlimit=_RESOURCES, timeout=int(2000 * seconds))
+    solver.set(rlimit=_RESOURCES, timeout=int(1000 * seconds))
     solver.add(*translation.conditions, *(translation.known[formula] for formula in formulas))
     if solver.check() != z3.sat:
         return None

@@ -119,7 +119,7 @@ class Population:
             counted = np.arange(count) % 2 == 0
             row = np.flatnonzero(self._whole)[0]
             values[row] = np.where(
-                counted, np.arange(count) // 2 // (1 if len(cells) == 1 else 4), values[row]
+                counted, np.arange(count) // 2 // (1 if self._whole.all() else 4), values[row]
             )
         return values
 

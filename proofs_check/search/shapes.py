@@ -41,11 +41,12 @@ class Shapes:
         self._smooth = any(term.op == "derivative" for term in subterms(*sequent.formulas))
         self.several = bool(self.sizes) or self._discrete
         self._scalars = [x for x in self._variables if x.sort.is_scalar and not x.random]
-        self._conditions = self._scalar_conditions(sequent) if self.sizes else []
+        self._hypotheses = sequent.hypotheses
 
-    def _scalar_conditions(self, sequent: Sequent) -> list[Term]:
+    @cached_property
+    def _conditions(self) -> list[Term]:
         """The hypotheses that can be met before anything is written out."""
-        parts = (part for formula in sequent.hypotheses for part in conjuncts(expand(formula)))
+        parts = (part for formula in self._hypotheses for part in conjuncts(expand(formula)))
         plain = [
             part
             for part in parts
@@ -76,49 +77,49 @@ class Shapes:
     def _new_plan(self, *, varied: bool) -> Plan:
         return Plan(self._scalars, self._conditions, TRUE, self._random, early=self.sizes, varied=varied)
 
-    def _wishes(self, size: int, effort: int) -> Iterator[dict[Term, int]]:
+    def _wishes(self, size: int, level: int) -> Iterator[dict[Term, int]]:
         """All sizes equal; then one at a time above the others."""
         whole = [x for x in self.sizes if x.is_integer]
         if size <= 9 or len(whole) < 2:
             yield dict.fromkeys(whole, size)
         if len(whole) > 1 and size != 1:
-            count = 3 if size == 2 + effort else 1
+            count = 3 if size == 2 + level else 1
             for chosen in self._random.sample(whole, min(count, len(whole))):
-                yield {x: size if x is chosen else self._random.randint(1, min(1 + effort, 3)) for x in whole}
+                yield {x: size if x is chosen else self._random.randint(1, min(1 + level, 3)) for x in whole}
 
-    def for_round(self, effort: int) -> Iterator[Shape]:
-        outcomes = _OUTCOMES[effort] if self._discrete else (1,)
-        uneven = self._discrete and effort not in (0, 2)
-        polynomials = self._functions and (self._smooth or effort in (2, 4))
+    def for_round(self, level: int) -> Iterator[Shape]:
+        outcomes = _OUTCOMES[level] if self._discrete else (1,)
+        uneven = self._discrete and level not in (0, 2)
+        polynomials = self._functions and (self._smooth or level in (2, 4))
         seen = set()
-        for k, size in enumerate(_SIZES[effort] if self.sizes else outcomes):
-            for wished in self._wishes(size, effort):
+        for k, size in enumerate(_SIZES[level] if self.sizes else outcomes):
+            for wished in self._wishes(size, level):
                 if (values := self._scalar_values(wished) if self.sizes else {}) is None:
                     continue
                 sizes = tuple((x, value) for x in self.sizes if isinstance(value := values[x], Term))
-                degree = 1 + (effort + k) % 3 if polynomials else None
-                shape = Shape(sizes, outcomes[k % len(outcomes)], uneven, degree, effort // 3)
+                degree = 1 + (level + k) % 3 if polynomials else None
+                shape = Shape(sizes, outcomes[k % len(outcomes)], uneven, degree, level // 3)
                 if shape not in seen:
                     seen.add(shape)
                     yield shape
 
-    def long_points(self, effort: int) -> Iterator[Point]:
+    def long_points(self, level: int) -> Iterator[Point]:
         """Sizes too large to write out, with sequences and vectors that follow a formula."""
         others = [
             x for x in self._variables if x not in self._scalars and x.sort.law not in ("normal", "sphere")
         ]
-        if not self.sizes or not all(self._can_follow_a_formula(x) for x in others):
+        if not all(self._can_follow_a_formula(x) for x in others):
             return
         # Exact moments cost far more than sums do, so they come to each size two rounds later.
         delay = 2 * any(x.random for x in self._variables)
-        for size in _LONG[max(0, effort - delay)]:
+        for size in _LONG[max(0, level - delay)]:
             count = len(PATTERNS) if size < 100 else 4 if size < 1000 else 2
             # Equal entries are also scaled to have sum 1, and norm 1.
             choices = [(ONE, k) for k in range(count)] + [
                 (fold("div", 1, n), 0) for n in (size, fold("sqrt", size))
             ]
             for scale, k in choices if others else choices[: len(self._scalars)]:
-                if values := self._scalar_values(next(self._wishes(size, effort))):
+                if values := self._scalar_values(next(self._wishes(size, level))):
                     patterns = [PATTERNS[k], *self._random.choices(PATTERNS[: k + 2], k=len(others))]
                     pairs = zip(others, patterns, strict=False)
                     yield Point(values | {x: _following(x, sequence(scale, f), values) for x, f in pairs})

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
-from math import factorial
+from math import factorial, prod
 from typing import Any, TypeVar
 
 from flint import ctx, fmpq
@@ -116,6 +116,7 @@ class Evaluator:
             self._steps = MAX_STEPS
             raise Undecided
         op = term.op
+        found: Any
         if (op, term.name) == ("notation", "O"):
             found = self._agreement(term, frame)
         elif op in NAMED:
@@ -183,6 +184,11 @@ class Evaluator:
             raise Undecided
         return [fmpq(k) for k in range(low, high + 1)]
 
+    def _size(self, term: Term, frame: Frame) -> int:
+        if not 1 <= (size := integer(self.value(term, frame))) <= MAX_RANGE:
+            raise Undecided
+        return size
+
     def instances(self, term: Term, frame: Frame) -> Iterator[Frame]:
         values = self._range(term, frame) if term.args[1:] else self._cases(term, frame)
         return (Frame(frame, {term.bound[0]: k}) for k in values)
@@ -191,7 +197,7 @@ class Evaluator:
         terms = [self.value(term.args[0], inner) for inner in self.instances(term, frame)]
         zero: Any = ZERO
         for size in reversed(term.shape):
-            zero = [zero] * integer(self.value(size, frame))
+            zero = [zero] * self._size(size, frame)
         return entrywise(lambda *parts: total(parts), zero, *terms)
 
     def _product(self, term: Term, frame: Frame) -> Number:
@@ -253,8 +259,8 @@ class Evaluator:
         return state
 
     def _array(self, term: Term, frame: Frame) -> Any:
-        sizes = [integer(self.value(size, frame)) for size in term.args[1:]]
-        if min(sizes) < 1 or sizes[0] * sizes[-1] ** (len(sizes) - 1) > MAX_RANGE:
+        sizes = [self._size(size, frame) for size in term.args[1:]]
+        if prod(sizes) > MAX_RANGE:
             raise Undecided
         entry = self._lambda(term, frame)
         rows, columns = ([fmpq(k + 1) for k in range(size)] for size in (sizes[0], sizes[-1]))

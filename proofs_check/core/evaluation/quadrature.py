@@ -139,16 +139,10 @@ def _continuation(term: Term, known: dict[Term, acb]) -> acb:
     x, y = args[0], args[-1]
     if not all(arg.is_finite() for arg in args):
         return _NAN
-    if op in ("add", "mul", "neg", "div"):
-        return (
-            sum(args[1:], x)
-            if op == "add"
-            else prod(args[1:], start=x)
-            if op == "mul"
-            else -x
-            if op == "neg"
-            else x / y
-        )
+    if op in ("add", "mul"):
+        return sum(args[1:], x) if op == "add" else prod(args[1:], start=x)
+    if op in ("neg", "div"):
+        return -x if op == "neg" else x / y
     if op in _MEROMORPHIC or (op in ("atan", "asinh") and abs(x.imag) < 1):
         return acb(getattr(x, op)())
     if op in ("sqrt", "log", "pow"):

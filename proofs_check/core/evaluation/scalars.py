@@ -20,8 +20,11 @@ _ZERO, _ONE, _INFINITY = arb(0), arb(1), arb.pos_inf()
 
 
 def erfc(x: arb) -> arb:
-    # Arb's own erfc has no relative accuracy far in the tail.
-    return (x * x).gamma_upper(arb(0.5)) / arb.pi().sqrt() if x > 8 else x.erfc()
+    direct = x.erfc()
+    if direct.rel_accuracy_bits() > ctx.prec // 2 or not x > 8:
+        return direct
+    # Far in the tail, Arb's own erfc can lose all relative accuracy.
+    return (x * x).gamma_upper(arb(0.5)) / arb.pi().sqrt()
 
 
 #: Each function on a narrow ball inside its domain.

@@ -12,7 +12,8 @@ from proofs_check.results import Status
 from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Point
 
-TYPES = {"n": "integer", "Z": "normal(0, 1)", "far": "normal(1000, 1/100)", "z": "normal_vector(3, 1)"}
+TYPES = {"w": "sphere(3)"}
+TYPES |= {"n": "integer", "Z": "normal(0, 1)", "far": "normal(1000, 1/100)", "z": "normal_vector(3, 1)"}
 
 
 def at(statement, assume=(), **values):
@@ -32,6 +33,7 @@ def rechecked(statement, assume=(), **values):
 
 
 def test_precision_rises_until_the_difference_shows():
+    assert confirmed("binomial(2*n, n) > 4**n/sqrt(pi*n)", n=10**6) == {"digits": 50, "points": 1}
     assert confirmed("exp(x) <= 1 + x", x=1) == {"digits": 50, "points": 1}
     assert confirmed("exp(x) <= 1 + x", x="1e-100") == {"digits": 500, "points": 1}
 
@@ -100,6 +102,9 @@ def test_rounding_raises_no_false_alarm(statement, assume, values):
     [
         "Probability(Abs(far - 1000) < 1) > 0.999 and Expectation(far**2) == 1000000.01",
         "Expectation(exp(2*Z)) == E**2",
+        "Surely(norm(w) == 1) and Expectation(w[1]**4) == 1/5",
+        "IsotropicNormal(2*z, 4) and Not(Gaussian(Z**2))",
+        "Probability(exp(2*Z) >= 1) < 0.51",
         "Expectation(cos(Z)) == exp(-1/2)",
         "Expectation(norm(z)) == sqrt(8/pi)",
     ],

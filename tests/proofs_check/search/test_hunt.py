@@ -155,5 +155,5 @@ def test_pauses_do_not_change_the_witness():
 
 
 def test_the_recheck_shares_no_code_with_the_core():
-    script = "import sys, proofs_check.recheck; print([m for m in sys.modules if 'check.core' in m or m == 'flint'])"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    script = "import sys, proofs_check.recheck; print({'proofs_check.core', 'flint'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
