@@ -68,6 +68,9 @@ def is_chain(links: tuple[Term, ...]) -> bool:
 
 def fits(term: Term, sort: Sort) -> bool:
     """Whether `term` can stand where a value of `sort` is expected. Laws are not compared."""
+    if term.op == "lambda" and sort.kind == "function" and sort.arguments == (INTEGER,):
+        # A Lambda of one integer has the sort of a sequence, and is a function of that integer all the same.
+        sort = Sort("sequence", result=sort.result)
     return _within(term.sort, sort)
 
 

@@ -64,8 +64,8 @@ isotropic.claim(
 isotropic.claim(
     "lemma3.inverse.repaired",
     "inverse(X.T @ X + d*sigma**2*eye(d)) == (n + d*sigma**2)**-1*eye(d)",
-    note="A slip that changes nothing: the left side has lost the factor `d*sigma**2`, which Theorem 4 and the"
-    " right side both have.",
+    note="A slip that changes nothing: the left side has lost the factor `d*sigma**2`, which Theorem 4"
+    " and the right side both have.",
 )
 isotropic.chain(
     "lemma3.gap",

@@ -1,6 +1,6 @@
 """Section 2.3, before Theorem 2: the regression problem and its excess risk."""
 
-from proofs_check import Section, step
+from proofs_check import step
 from theory.rotation_invariance.setting import setting
 
 WHERE = "Section 2.3"
@@ -20,8 +20,8 @@ regression.given(
     "== 1/d*norm(y_hat - H @ e_1)**2 + sigma**2",
     title="The expected test loss",
     where=WHERE,
-    note="The noise under the second brace is read as squared. It enters the third expression with the opposite"
-    " sign to the second, which is no error: its law is symmetric.",
+    note="The noise under the second brace is read as squared. It enters the third expression with the"
+    " opposite sign to the second, which is no error: its law is symmetric.",
 )
 regression.given(vars={"w_hat": "vector(d)"}).chain(
     "setup.error-of-weights",

@@ -18,7 +18,11 @@ entropy.given(
     "slides.entropy-tangent",
     "f(u) >= f(v) + log(c)*(u - v)",
     assume=["u > 0", "w > 0"],
-    by=[lemma("log(v/w) == log(c) - eta*g"), lemma("u*log(u/v) >= u - v"), lemma("log(u/w) == log(u/v) + log(v/w)")],
+    by=[
+        lemma("log(v/w) == log(c) - eta*g"),
+        lemma("u*log(u/v) >= u - v"),
+        lemma("log(u/w) == log(u/v) + log(v/w)"),
+    ],
     title="Relative entropy lies above its tangent",
 )
 F_EG = "Sum(u[i]*log(u[i]/w[i]) - u[i] + w[i] + eta*g[i]*u[i], (i, 1, d))"
@@ -75,7 +79,8 @@ spindly.claim(
 spindly.claim(
     "slides.spindly-step.repaired",
     f"{EGU_STEP} == (u[i] - eta/2*g(u*u)[i]*u[i])**2 + O(eta**2)",
-    note="Squaring doubles the step, so the spindly net needs half the rate. A slip: no conclusion depends on it.",
+    note="Squaring doubles the step, so the spindly net needs half the rate. A slip: no conclusion"
+    " depends on it.",
 )
 
 LOG_SLOPE = "Subs(Derivative(log((u[i] + s*({}))**2), s), s, 0)"
@@ -91,7 +96,8 @@ spindly.claim(
     "slides.flow-equivalence.repaired",
     f"{LOG_SLOPE.format('-eta/2*g(u*u)[i]*u[i]')} == -eta*g(u*u)[i]",
     assume=["u[i] != 0"],
-    note="The spindly flow lacks the factor `eta/2`. A slip: the printed flows trace one path at different speeds.",
+    note="The spindly flow lacks the factor `eta/2`. A slip: the printed flows trace one path at"
+    " different speeds.",
 )
 
 
@@ -129,15 +135,17 @@ batch = slides.given(
     vars={"X": "matrix(n, d)", "y": "vector(n)", "w": "vector(d)", "X_dagger": "matrix(d, n)"},
     let={"L(w)": "norm(X @ w - y)**2"},
 )
+slides.given(vars={"a": "vector(n)", "b": "vector(n)"}).claim(
+    "slides.norm-tangent",
+    "norm(b)**2 >= norm(a)**2 + 2*dot(a, b - a)",
+    title="The squared norm lies above its tangent",
+)
 batch.given(vars={"v": "vector(d)"}).claim(
     "slides.normal-equations",
     "L(v) <= L(w)",
     assume=["X.T @ (X @ v - y) == 0"],
-    by=[
-        lemma("dot(w - v, X.T @ (X @ v - y)) == 0"),
-        lemma("L(w) == L(v) + norm(X @ (w - v))**2"),
-        lemma("norm(X @ (w - v))**2 >= 0"),
-    ],
+    cites=[cite("slides.norm-tangent", a="X @ v - y", b="X @ w - y")],
+    by=[lemma("dot(w - v, X.T @ (X @ v - y)) == 0")],
     title="A solution of the normal equations minimises the square loss",
 )
 batch.claim(
@@ -147,6 +155,7 @@ batch.claim(
     cites=[cite("slides.zero-on-vector", A="X.T @ X @ X_dagger - X.T", v="y")],
     title="The pseudo-inverse gives such a solution",
 )
+batch.claim("slides.gram-symmetric", "(X.T @ X).T - X.T @ X == 0", title="The Gram matrix is symmetric")
 gram = batch.given(vars=dict.fromkeys(("S", "S_dagger"), "matrix(d, d)") | {"N": "matrix(n, n)"})
 gram.claim(
     "slides.in-the-range",
@@ -195,6 +204,7 @@ batch.given(
         cites=[
             cite("slides.projection", A="X", B="X_dagger"),
             cite("slides.row-space", A="X", B="X_dagger"),
+            "slides.gram-symmetric",
             "slides.gram-fixed",
             cite("slides.in-the-range", N="X_dagger.T @ X_dagger"),
             cite("slides.gram", M="X_dagger @ (X_dagger.T @ X_dagger)"),
@@ -214,8 +224,8 @@ slides.given(
     "norm(x*r - y)**2 == norm(x*p - y)**2 + (r - p)**2*norm(x)**2",
     title="The prime factor of one feature",
     where="Slides, priming",
-    note="x is a column of X. The identity shows that p, and nothing else, minimises the loss. Of the slide's two"
-    " copies one has a dagger in the numerator, read as the other's transpose.",
+    note="x is a column of X. The identity shows that p, and nothing else, minimises the loss. Of the"
+    " slide's two copies one has a dagger in the numerator, read as the other's transpose.",
 )
 
 slides.given(
@@ -232,5 +242,6 @@ slides.given(
     "(norm(u_star)**2 + norm(v_star)**2)/2 == l_1",
     title="Hoff's lemma",
     where="Slides, Hoff's lemma",
-    note="The extraction has only the lemma's name. This is its usual form: a lower bound, and a pair that attains it.",
+    note="The extraction has only the lemma's name. This is its usual form: a lower bound, and a pair"
+    " that attains it.",
 )

@@ -9,15 +9,16 @@ from proofs_check import Section, cite, lemma, step
 
 WHERE = "Section 2.2"
 FINITE = (
-    "Checked for every dimension, loss, observation model and randomised algorithm, when the inputs, labels,"
-    " predictions and rotations take finitely many values: so for every finite group of rotations. The passage"
-    " from these sums to integrals against Haar measure is not checked."
+    "Checked for every dimension, loss, observation model and randomised algorithm, when the inputs,"
+    " labels, predictions and rotations take finitely many values: so for every finite group of"
+    " rotations. The passage from these sums to integrals against Haar measure is not checked."
 )
 
 theorem1 = Section("Theorem 1", vars={"N": "integer", "a": "integer"}, assume=["N >= 1"])
 
 theorem1.given(
-    vars={"f": "sequence", "s": "sequence(integer)", "b": "integer"}, let={"P(a, b)": "KroneckerDelta(b, s[a])"}
+    vars={"f": "sequence", "s": "sequence(integer)", "b": "integer"},
+    let={"P(a, b)": "KroneckerDelta(b, s[a])"},
 ).chain(
     "theorem1.reordering",
     "Sum(f[s[a]], (a, 1, N))",
@@ -79,7 +80,8 @@ problem.chain(
     assume=SYMMETRY,
     title="The loss is the same on every rotated problem",
     where=WHERE,
-    note=f"{FINITE} The rotation U[g] takes input number a to number s[g][a]; that it is orthogonal is not needed.",
+    note=f"{FINITE} The rotation U[g] takes input number a to number s[g][a]; that it is orthogonal is not"
+    " needed.",
 )
 
 mixture = problem.given(
@@ -116,8 +118,22 @@ mixture.theorem(
     "theorem1",
     "L_q >= L_B",
     assume=["Sum(h[g], (g, 1, G)) == 1", f"ForAll({' and '.join(SYMMETRY)}, (g, 1, G))"],
-    cites=[cite("theorem1.rotated-loss", g="g", forall="g"), "theorem1.bayes-optimal"],
-    hiding=["invariant", "moves", "permutes", "preserves", "L_q", "L_U", "L_B", "R", "R_A", "P", "P_U", "ell_U", "L"],
+    cites=[cite("theorem1.rotated-loss", forall="g"), "theorem1.bayes-optimal"],
+    hiding=[
+        "invariant",
+        "moves",
+        "permutes",
+        "preserves",
+        "L_q",
+        "L_U",
+        "L_B",
+        "R",
+        "R_A",
+        "P",
+        "P_U",
+        "ell_U",
+        "L",
+    ],
     by=[lemma("Sum(h[g]*L_U(g), (g, 1, G)) == Sum(h[g]*L_q, (g, 1, G))")],
     title="The lower bound for invariant algorithms",
     where=WHERE,

@@ -64,7 +64,8 @@ with_rotation(algorithm.given(vars={"V": "matrix(d, d)", "w": "vector(d)", "xi":
 
 random = with_rotation(
     algorithm.given(
-        vars={"v": "sequence(measurable_vector(d))", **RANDOM}, let={"V": "Array(v[i][j], (i, 1, d), (j, 1, d))"}
+        vars={"v": "sequence(measurable_vector(d))", **RANDOM},
+        let={"V": "Array(v[i][j], (i, 1, d), (j, 1, d))"},
     )
 )
 DESIGN = "X_0.T @ X_0 == m*d*eye(d)"
@@ -87,8 +88,9 @@ random.theorem(
     hiding=["e", "e_sphere"],
     title="The lower bound for rotation-invariant algorithms",
     where="Section 2.3",
-    note="V is any random orthogonal matrix whose first column w is uniform on the sphere and independent of the"
-    " noise, as under Haar measure. The algorithm y_hat is any deterministic one of finite risk, linear or not."
-    " A randomised one does no better than its mean prediction, which is invariant too; that last remark is not"
-    " checked. The appeal to Theorem 1 is replaced by its argument, made for this problem.",
+    note="V is any random orthogonal matrix whose first column w is uniform on the sphere and independent"
+    " of the noise, as under Haar measure. The algorithm y_hat is any deterministic one of finite"
+    " risk, linear or not. A randomised one does no better than its mean prediction, which is"
+    " invariant too; that last remark is not checked. The appeal to Theorem 1 is replaced by its"
+    " argument, made for this problem.",
 )

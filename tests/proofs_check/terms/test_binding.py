@@ -65,3 +65,10 @@ def test_terms_are_immutable_and_stay_interned_across_processes():
     assert pickle.loads(pickle.dumps(term)) is term
     with pytest.raises(AttributeError):
         term.op = "product"
+
+
+def test_a_lambda_stands_for_a_function_of_one_integer():
+    scope = declare(SCOPE, {"f": "function(integer, real)"})
+    f = scope.variables["f"]
+    square = parse("Lambda(k, k**2)", scope, expected=f.sort)
+    assert substitute(parse("f(n)", scope), {f: square}) is parse("n**2", scope)

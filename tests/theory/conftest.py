@@ -1,0 +1,28 @@
+from dataclasses import replace
+
+import pytest
+
+from proofs_check.budget import Budget
+from proofs_check.terms.parser import parse_formula
+from proofs_check.verdicts.examine import examine
+
+
+@pytest.fixture
+def altered(audit):
+    """The status of one claim of the module's audit, after an edit or without a hypothesis or a citation."""
+
+    def status(id, *, edit=None, without=None, seconds=4):
+        claim = original = audit[id]
+        if edit:
+            text = edit[1].join(claim.text.rsplit(edit[0], 1))
+            claim = replace(claim, statement=parse_formula(text, claim.scope))
+        if without:
+            hypotheses = tuple(h for h in claim.hypotheses if without not in str(h))
+            claim = replace(
+                claim, hypotheses=hypotheses, cites=tuple(c for c in claim.cites if c.id != without)
+            )
+        parts = [(c.statement, c.hypotheses, c.cites) for c in (claim, original)]
+        assert parts[0] != parts[1], "nothing was altered"
+        return examine(claim, audit.cited_by(claim), Budget(seconds)).status
+
+    return status

@@ -1,0 +1,68 @@
+"""The proofs of Theorems 1 and 2, Lemma 3 and the slides need their hypotheses and constants."""
+
+import numpy as np
+import pytest
+
+from proofs_check.loading import load
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return load("rotation-invariance")
+
+
+@pytest.mark.parametrize(
+    ("id", "old", "new"),
+    [
+        ("setup.test-loss.4", "sigma**2", "sigma**2/d"),
+        ("lemma3.gap.2", "1/d", "1/(2*d)"),
+        ("slides.spindly-step.repaired", "eta/2", "eta/4"),
+        ("slides.hoff.1", "/2", "/3"),
+    ],
+)
+def test_a_wrong_constant_is_refuted(altered, id, old, new):
+    assert altered(id, edit=(old, new)) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("id", "hypothesis"),
+    [
+        ("theorem1.reordering.2", "== 1"),
+        ("theorem1.rotated-loss.1", "invariant"),
+        ("theorem2.rotated-error", "y_hat"),
+    ],
+)
+def test_invariance_and_symmetry_are_needed(altered, id, hypothesis):
+    assert altered(id, without=hypothesis).is_defect
+
+
+@pytest.mark.parametrize(
+    ("id", "change"),
+    [
+        ("lemma3", {"without": "theorem4"}),
+        ("theorem2.on-the-sphere", {"edit": ("(d - 1)/d", "(d - 1/2)/d")}),
+    ],
+)
+def test_the_bound_is_no_stronger_than_the_cited_theorem_allows(altered, id, change):
+    assert altered(id, seconds=1, **change) != "proved"
+
+
+@pytest.mark.parametrize("sigma", [0.5, 1, 4])
+@pytest.mark.parametrize("s", [(1, 1), (1, 0.9), (2, 0.5)])
+def test_the_assumed_theorem_holds_on_the_circle(s, sigma):
+    """Theorem 4 for n = d = 2, by quadrature: the search cannot evaluate a posterior mean."""
+    precision = 2 * np.array(s) / sigma**2
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    w = np.column_stack([np.cos(angles), np.sin(angles)])
+    nodes, weights = np.polynomial.hermite_e.hermegauss(24)
+    noise = np.stack(np.meshgrid(nodes, nodes), axis=-1).reshape(-1, 2) / np.sqrt(precision)
+    z = w[:, None] + noise
+    likelihood = np.exp((z * precision) @ w.T - w**2 @ precision / 2)
+    posterior_mean = likelihood @ w / likelihood.sum(axis=-1, keepdims=True)
+
+    def risk(estimate):
+        squares = ((estimate - w[:, None]) ** 2).sum(axis=-1).mean(axis=0)
+        return squares @ np.outer(weights, weights).ravel() / (2 * np.pi)
+
+    gap = risk(z * precision / (precision + 2)) - risk(posterior_mean)
+    assert 0 < gap <= s[0] / s[1] / 2 * np.sum(1 / (precision + 2))
