@@ -10,6 +10,7 @@ from contextlib import suppress
 from proofs_check.budget import Budget
 from proofs_check.core.scalar import solver
 from proofs_check.core.scalar.arithmetic import denial
+from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.scalar.rational import TooLarge
 from proofs_check.core.sequent import Proof, Sequent
@@ -38,14 +39,22 @@ def by_algebra(sequent: Sequent, budget: Budget, *, level: int = REFINING) -> Pr
             return _attempt(Sequent(simpler, condition.goal), budget.share(0.25, at_most=0.05), 1, None)
         return None
 
-    return evident(ranges_of(sequent.hypotheses), sequent.goal) or _attempt(sequent, budget, level, side)
+    found = evident(ranges_of(sequent.hypotheses), sequent.goal)
+    powers = [
+        node for node in nodes(sequent.goal) if node.op == "pow" and rational_value(node.args[1]) is None
+    ]
+    if not found and level >= 2 and len(powers) > 1:
+        found = _attempt(sequent, budget.share(0.4, at_most=0.15), 2, side, keep_powers=True)
+    return found or _attempt(sequent, budget, level, side)
 
 
-def _attempt(sequent: Sequent, budget: Budget, level: int, side: SideProver | None) -> Proved | None:
+def _attempt(
+    sequent: Sequent, budget: Budget, level: int, side: SideProver | None, *, keep_powers: bool = False
+) -> Proved | None:
     if budget.spent:
         return None
     try:
-        return _Refinement(problem_of(sequent, budget, side), budget).run(level)
+        return _Refinement(problem_of(sequent, budget, side, keep_powers=keep_powers), budget).run(level)
     except TooLarge:
         return None
 

@@ -239,7 +239,7 @@ def plans_for(task: Task, x: Term) -> Iterator[Plan]:
     values = task.points.value(x)
     for anchor, is_end in anchors_for(task, x, curve.slope_at_x):
         where = task.points.value(anchor)
-        if not np.all(np.isfinite(where)) or not rises_from(task, curve, where):
+        if np.isfinite(where).mean() < 0.7 or not rises_from(task, curve, where):
             continue
         at_anchor = task.points.with_values({curve.t: where})
         signs = at_anchor.sign(curve.function)
@@ -325,44 +325,45 @@ def _by_isolation(task: Task, multiplier: Term, alone: Term, inner: Method) -> P
     return by_product(task, mul(multiplier, alone), conditions, inner)
 
 
+def _has_powers(term: Term) -> bool:
+    return any(node.op in ("exp", "pow") and not is_algebraic(node) for node in nodes(term))
+
+
+def _isolating_plans(task: Task, x: Term) -> Iterator[Plan]:
+    for multiplier, alone in isolations(task, x):
+        if task.plausible(gt(multiplier, 0)):
+            goal = (gt if task.is_strict else ge)(alone, 0)
+            other = task.on(task.sequent.assuming(sufficient(alone)).proving(goal), samples=task.points)
+            for plan in plans_for(other, x):
+                yield Plan(
+                    plan.cost
+                    + (
+                        0.3
+                        if is_algebraic(multiplier) or task.ranges.shows(gt(multiplier, 0)) is not None
+                        else 1.2
+                    ),
+                    partial(_by_isolation, multiplier=multiplier, alone=alone, inner=plan.method),
+                )
+
+
+def _logarithmic_plans(task: Task) -> Iterator[Plan]:
+    if task.origin == "logarithm" or not _has_powers(task.goal):
+        return
+    if any(side is ZERO or not task.plausible(gt(side, 0)) for side in sides_of(task.goal)):
+        return
+    other = task.on(task.sequent.proving(_logarithmic(task)), samples=task.points)
+    yield Plan(4.5 if _has_powers(other.goal) else 1.1, partial(_in_logarithms, goal=other.goal, inner=_anew))
+    for x in unknowns(task.goal)[:4] if _has_powers(other.goal) else ():
+        for plan in plans_for(other, x):
+            yield Plan(plan.cost + 0.4, partial(_in_logarithms, goal=other.goal, inner=plan.method))
+
+
 def all_plans(task: Task) -> list[Plan]:
     """For the goal as it stands, with a logarithm isolated, and between the logarithms of its sides."""
-    plans: list[Plan] = []
-    has_powers = any(node.op in ("exp", "pow") and not is_algebraic(node) for node in nodes(task.goal))
-    positive = has_powers and all(
-        side is not ZERO and task.plausible(gt(side, 0)) for side in sides_of(task.goal)
-    )
+    plans = list(_logarithmic_plans(task))
     for x in unknowns(task.goal)[:5]:
-        if task.budget.spent:
-            break
-        plans += plans_for(task, x)
-        for multiplier, alone in isolations(task, x):
-            if not task.plausible(gt(multiplier, 0)):
-                continue
-            other = task.on(
-                task.sequent.assuming(sufficient(alone)).proving((gt if task.is_strict else ge)(alone, 0)),
-                samples=task.points,
-            )
-            for plan in plans_for(other, x):
-                plans.append(
-                    Plan(
-                        plan.cost + 0.3,
-                        partial(_by_isolation, multiplier=multiplier, alone=alone, inner=plan.method),
-                    )
-                )
-        if positive:
-            other = task.on(task.sequent.proving(_logarithmic(task)), samples=task.points)
-            if other.goal.args[0].args[0].op != "log" or other.goal.args[0].args[1].args[0].op != "log":
-                plans += [
-                    Plan(
-                        1.5 * len(nodes(other.goal)) / len(nodes(task.goal)) + 1,
-                        partial(_in_logarithms, goal=other.goal, inner=_anew),
-                    )
-                ] * (x is unknowns(task.goal)[0] and task.origin != "logarithm")
-            plans += [
-                Plan(plan.cost - 0.1, partial(_in_logarithms, goal=other.goal, inner=plan.method))
-                for plan in plans_for(other, x)
-            ]
+        if not task.budget.spent:
+            plans += [*plans_for(task, x), *_isolating_plans(task, x)]
     return sorted(plans, key=lambda plan: plan.cost)
 
 

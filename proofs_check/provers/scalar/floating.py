@@ -41,10 +41,23 @@ def _binomial(n: float, k: float) -> float:
 
 _FUNCTIONS: dict[str, Callable[..., Array]] = {
     **{name: getattr(np, name) for name in ("sqrt", "exp", "log", "floor", "sin", "cos", "tan")},
-    **{"sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "atan": np.arctan, "asinh": np.arcsinh},
-    **{"Abs": np.abs, "ceiling": np.ceil, "neg": np.negative, "div": np.divide, "pow": np.power},
-    **{"add": np.add, "mul": np.multiply, "Min": np.minimum, "Max": np.maximum},
-    **{"erf": _pointwise(math.erf), "erfc": _pointwise(math.erfc), "binomial": _pointwise(_binomial)},
+    "sinh": np.sinh,
+    "cosh": np.cosh,
+    "tanh": np.tanh,
+    "atan": np.arctan,
+    "asinh": np.arcsinh,
+    "Abs": np.abs,
+    "ceiling": np.ceil,
+    "neg": np.negative,
+    "div": np.divide,
+    "pow": np.power,
+    "add": np.add,
+    "mul": np.multiply,
+    "Min": np.minimum,
+    "Max": np.maximum,
+    "erf": _pointwise(math.erf),
+    "erfc": _pointwise(math.erfc),
+    "binomial": _pointwise(_binomial),
     "factorial": _pointwise(lambda n: math.gamma(n + 1)),
 }
 

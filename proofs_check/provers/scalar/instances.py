@@ -53,14 +53,14 @@ def _patterns(name: str) -> tuple[Term, ...]:
     )
 
 
-def _simple(value: Fraction, digits: int, *, up: bool) -> Fraction:
-    """A short number on that side of the value."""
+def _simple(value: Fraction, digits: int, *, up: bool) -> Fraction | None:
+    """A short number on that side of the value, if there is one. Long ones can stall z3 beyond any time limit."""
     if max(abs(value.numerator), value.denominator) < 10**digits:
-        return value
+        return Fraction(value)
     size = (abs(value.numerator).bit_length() - value.denominator.bit_length()) * 3 // 10
-    if abs(size) > 10 * digits:
-        return Fraction(0) if (value > 0) != up else value
-    step = Fraction(10) ** (size - digits)
+    if size > 10 * digits:
+        return None if (value > 0) == up else Fraction(10 ** (10 * digits - 2) * (1 if value > 0 else -1))
+    step = Fraction(10) ** (max(size, -3 * digits) - digits)
     return (ceil if up else floor)(value / step) * step
 
 
@@ -126,8 +126,12 @@ class Instances:
         if op == "pow" and site.free and rational_value(site.args[1]) is None:
             if level == 1:
                 problem.admit(power(ONE, site.args[1]))
-            if level == 0 and not problem.show(gt(first, 0)):
+            if level == 0 and (problem.keeps_powers or not problem.show(gt(first, 0))):
                 yield from self._power_relatives(site, others)
+        if op == "factorial" and level == 1 and problem.sites["exp"]:
+            yield from (
+                ("exp_term", other.args[0], first) for other in problem.sites["pow"] if other.args[1] is first
+            )
         if op == "factorial" and level == 0:
             gaps = [rational_value(sub(first, other.args[0])) for other in others]
             for k in range(int(min((gap for gap in gaps if gap and 0 < gap <= 6), default=0))):
@@ -226,6 +230,8 @@ class Instances:
                 if not is_finite(end):
                     continue
                 near = _simple(end, _DIGITS[0] if site.free else digits, up=up)
+                if near is None:
+                    continue
                 try:
                     gap = (near - fraction(model.value(site))) * (1 if up else -1)
                 except NoValue:
@@ -314,7 +320,7 @@ class Instances:
                 if abs(value) > (10**30 if op == "log" else 60) or (op == "log" and value <= 0):
                     continue
                 for digits in (0, 1, 2, 4):
-                    near = value.limit_denominator(10**digits) or _simple(value, digits + 1, up=True)
+                    near = value.limit_denominator(10**digits) or _simple(value, digits + 1, up=True) or 1
                     anchor = make(op, near)
                     if anchor not in self._anchors and not self.problem.field.knows(anchor):
                         self._anchors.add(anchor)

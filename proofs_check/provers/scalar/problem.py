@@ -64,6 +64,8 @@ class Problem:
         #: What z3 must always be told, beside the sequent.
         self.standing: dict[Term, None] = {}
         self.refinable = True
+        #: Whether b**e stays an atom, to be related to other powers, rather than becoming exp(e*log(b)).
+        self.keeps_powers = False
         self._laws = Laws(self.field, finer, self.admit, self.show, nodes(*sequent.formulas))
         self._admitted: set[Term] = set()
         self._site_keys: set[Hashable] = set()
@@ -152,6 +154,8 @@ class Problem:
     def _apply_a_law(self, atom: Term, key: Hashable) -> None:
         try:
             for name, values in self._laws.for_atom(atom):
+                if name == "power_exp" and self.keeps_powers:
+                    continue
                 fact = self.instance(name, *values, hard=name in _WORTH_PROVING)
                 if fact and fact.goal.op == "eq":
                     for operand in operands(fact.goal.args[0]):
@@ -211,7 +215,12 @@ class Problem:
 
 
 def problem_of(
-    sequent: Sequent, budget: Budget, side: SideProver | None = None, *, only: Sequence[Term] = ()
+    sequent: Sequent,
+    budget: Budget,
+    side: SideProver | None = None,
+    *,
+    only: Sequence[Term] = (),
+    keep_powers: bool = False,
 ) -> Problem:
     """Smaller terms are met first, so that they become the atoms. `only` leaves all other terms unread."""
     finer: dict[tuple[str, Term], int] = {}
@@ -219,7 +228,7 @@ def problem_of(
     while True:
         problem = Problem(sequent, budget, side, finer)
         attempts += 1
-        problem.refinable = attempts < 8
+        problem.refinable, problem.keeps_powers = attempts < 8, keep_powers
         try:
             for node in sorted(
                 nodes(*(only or (sequent.goal, *sequent.hypotheses))), key=lambda node: node.depth

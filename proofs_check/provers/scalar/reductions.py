@@ -157,7 +157,11 @@ def by_zero_base(task: Task) -> Proved | None:
 def by_elimination(task: Task) -> Proved | None:
     """Solves an equation among the hypotheses for one of the goal's unknowns."""
     for equation in task.sequent.hypotheses:
-        if equation.op == "eq" and is_comparison(equation):
+        if (
+            equation.op == "eq"
+            and is_comparison(equation)
+            and (len(unknowns(task.goal)) > 1 or len(unknowns(equation)) <= 2)
+        ):
             candidates = sorted(reversed(unknowns(equation)), key=lambda x: x not in equation.args)
             for x in candidates:
                 value = root_of(gap_of(equation), x) if x in unknowns(task.goal) else None

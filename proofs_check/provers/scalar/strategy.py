@@ -150,6 +150,8 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
         return
     if algebraic and len(unknowns(goal)) > 1:
         yield from _algebraic_methods(task)
+    if task.origin == "case" and any(node.op == "pow" and not is_algebraic(node) for node in nodes(goal)):
+        yield partial(_by_lemmas, level=2, seconds=0.15), 0.15
     if task.origin == "limit":
         yield partial(_by_lemmas, level=3), 0.4
     if task.origin == "derivative":

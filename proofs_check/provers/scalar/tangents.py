@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from math import pi
 
 import numpy as np
@@ -18,7 +19,7 @@ from proofs_check.provers.scalar.reading import gap_of, scaled, unknowns
 from proofs_check.provers.scalar.samples import degree_in, newton_root
 from proofs_check.provers.scalar.task import Task
 from proofs_check.terms.binding import substitute
-from proofs_check.terms.build import ONE, PI, add, div, ge, make, mul, number, sub
+from proofs_check.terms.build import ONE, PI, add, div, ge, lt, make, mul, number, sub
 from proofs_check.terms.tree import REAL, Term
 
 
@@ -57,9 +58,18 @@ def _scales(over: tuple[Term, ...], equations: list[Term]) -> Iterator[dict[Term
     yield {x: x for x in over}
 
 
+def _summed(task: Task, goals: list[Term]) -> Proved | None:
+    facts = task.prove_all(goals, origin="tangent")
+    return task.combining(*facts) if facts else None
+
+
 def by_tangents(task: Task) -> Proved | None:
     over = unknowns(task.goal)
-    if len(over) < 2 or task.origin == "tangent" or any(x.op != "var" or x.sort != REAL for x in over):
+    if (
+        len(over) < 2
+        or task.origin in ("tangent", "logarithm")
+        or any(x.op != "var" or x.sort != REAL for x in over)
+    ):
         return None
     equations = [
         gap_of(h)
@@ -95,10 +105,13 @@ def by_tangents(task: Task) -> Proved | None:
             bounds += [ge(summand, tangent)] if usable else []
             lower.append(tangent if usable else summand)
         rest = make("gt" if task.is_strict else "ge", add(*lower, constant), 0)
-        if (
-            len(bounds) > 1
-            and task.plausible(rest)
-            and (facts := task.prove_all([rest, *bounds], origin="tangent"))
-        ):
-            return task.combining(*facts)
+        if len(bounds) > 1 and task.plausible(rest):
+            # A summand has one variable, so it needs to be told what the equation implies for that one.
+            limits = [lt(x, mul(len(over), centre)) for x in over if equations]
+            known = [
+                fact
+                for limit in limits
+                if task.plausible(limit) and (fact := task.prove(limit, 0.05, quick=True))
+            ]
+            return task.after(known, partial(_summed, goals=[rest, *bounds]))
     return None

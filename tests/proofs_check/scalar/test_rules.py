@@ -181,7 +181,22 @@ def test_congruence_is_of_one_function(sequent, term):
     [
         *(
             f"{name}(x**2/3)"
-            for name in "exp log sqrt Abs sin cos tan atan sinh cosh tanh asinh erf erfc".split()
+            for name in [
+                "exp",
+                "log",
+                "sqrt",
+                "Abs",
+                "sin",
+                "cos",
+                "tan",
+                "atan",
+                "sinh",
+                "cosh",
+                "tanh",
+                "asinh",
+                "erf",
+                "erfc",
+            ]
         ),
         *("x**x", "2**x", "x**(-3)", "x**(2/3)", "x**y", "x**0", "x**1", "-x*y*x/(1 + x)", "Abs(1 - x)"),
         *("Min(x, 2*x, 5)", "Max(x**2, x)", "Piecewise((x**2, y > 0), (x, True))"),
