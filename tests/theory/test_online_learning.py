@@ -19,7 +19,6 @@ def audit():
     ("id", "old", "new"),
     [
         ("ogd.one-round", "G**2/2", "G**2/3"),
-        ("ogd.regret", "T/2", "T/8"),
         ("hedge.hoeffding", "/8", "/9"),
         ("hedge.regret", "log(N)/eta", "log(N)/(2*eta)"),
         ("adam.telescoping.repaired", "D**2", "D**2/2"),

@@ -131,6 +131,13 @@ pair.claim(
     cites=[cite("slides.zero-times", A="(B @ A).T - B @ A", B="B")],
     title="Its columns lie in the row space",
 )
+pair.claim(
+    "slides.coprojection",
+    "B @ A @ A.T - A.T == 0",
+    assume=penrose("A", "B")[::3],
+    cites=[cite("slides.zero-times", A="(B @ A).T - B @ A", B="A.T")],
+    title="The pseudo-inverse inverts a matrix on its row space",
+)
 batch = slides.given(
     vars={"X": "matrix(n, d)", "y": "vector(n)", "w": "vector(d)", "X_dagger": "matrix(d, n)"},
     let={"L(w)": "norm(X @ w - y)**2"},
@@ -156,7 +163,7 @@ batch.claim(
     title="The pseudo-inverse gives such a solution",
 )
 batch.claim("slides.gram-symmetric", "(X.T @ X).T - X.T @ X == 0", title="The Gram matrix is symmetric")
-gram = batch.given(vars=dict.fromkeys(("S", "S_dagger"), "matrix(d, d)") | {"N": "matrix(n, n)"})
+gram = batch.given(vars=dict.fromkeys(("S", "S_dagger", "Q"), "matrix(d, d)") | {"N": "matrix(n, n)"})
 gram.claim(
     "slides.in-the-range",
     "S @ (X_dagger @ N) - X_dagger == 0",
@@ -166,24 +173,27 @@ gram.claim(
 )
 gram.claim(
     "slides.gram-fixed",
-    "S_dagger @ S @ S - S == 0",
-    assume=["S.T - S == 0", *penrose("S", "S_dagger")[::3]],
-    cites=[
-        cite("slides.zero-times", A="(S_dagger @ S).T - S_dagger @ S", B="S.T"),
-        cite("slides.times-zero", B="S_dagger @ S", A="S.T - S"),
-    ],
-    title="The pseudo-inverse of S inverts it on its range",
+    "Q @ S - S == 0",
+    assume=["Q @ S.T - S.T == 0", "S.T - S == 0"],
+    cites=[cite("slides.times-zero", B="Q", A="S.T - S")],
+    title="The row space of S is its range",
 )
 gram.given(vars={"M": "matrix(d, n)"}).claim(
+    "slides.range-fixed",
+    "Q @ X_dagger - X_dagger == 0",
+    assume=["Q @ S - S == 0", "S @ M - X_dagger == 0"],
+    cites=[
+        cite("slides.times-zero", B="Q", A="S @ M - X_dagger"),
+        cite("slides.zero-times", A="Q @ S - S", B="M"),
+    ],
+    title="What fixes S fixes all of its range",
+)
+gram.claim(
     "slides.gram",
     "X_dagger == S_dagger @ X.T",
-    assume=["S @ X_dagger - X.T == 0", "S @ M - X_dagger == 0", "S_dagger @ S @ S - S == 0"],
-    cites=[
-        cite("slides.times-zero", B="S_dagger", A="S @ X_dagger - X.T"),
-        cite("slides.times-zero", B="S_dagger @ S", A="S @ M - X_dagger"),
-        cite("slides.zero-times", A="S_dagger @ S @ S - S", B="M"),
-    ],
-    title="On that range S can be inverted",
+    assume=["S @ X_dagger - X.T == 0", "S_dagger @ S @ X_dagger - X_dagger == 0"],
+    cites=[cite("slides.times-zero", B="S_dagger", A="S @ X_dagger - X.T")],
+    title="Solving the normal equations on that range",
 )
 batch.given(
     vars={"S_dagger": "matrix(d, d)"},
@@ -205,9 +215,11 @@ batch.given(
             cite("slides.projection", A="X", B="X_dagger"),
             cite("slides.row-space", A="X", B="X_dagger"),
             "slides.gram-symmetric",
-            "slides.gram-fixed",
+            cite("slides.coprojection", A="S", B="S_dagger"),
+            cite("slides.gram-fixed", Q="S_dagger @ S"),
             cite("slides.in-the-range", N="X_dagger.T @ X_dagger"),
-            cite("slides.gram", M="X_dagger @ (X_dagger.T @ X_dagger)"),
+            cite("slides.range-fixed", Q="S_dagger @ S", M="X_dagger @ (X_dagger.T @ X_dagger)"),
+            "slides.gram",
         ],
     ),
     title="Least squares by the pseudo-inverse",
