@@ -68,6 +68,8 @@ class Claim:
     supposed: tuple[str, ...] = ()
     #: Why its author may not mean it for all values. Such a claim can be proved, but is never a defect.
     caveats: tuple[str, ...] = ()
+    #: Further hypotheses that its author may mean, each with why. A defect must stand under these too.
+    provisos: tuple[tuple[str, Term], ...] = ()
     source: Source = Source()
     section: str = ""
     title: str = ""

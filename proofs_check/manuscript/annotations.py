@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import DIMENSION
 from proofs_check.manuscript.formula.names import declared_name, is_family
+from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Node, split
-from proofs_check.manuscript.formula.usage import Roles
+from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 from proofs_check.terms.build import number, var
 from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
@@ -52,6 +53,8 @@ class Doubt:
     reason: str
     names: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()
+    #: All that it may say, if that is known.
+    formula: Node | None = None
 
 
 Fact = Declaration | Let | Assumption | Doubt
@@ -82,6 +85,10 @@ def facts_of(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:
 def _head(tokens: list[Token], at: Token) -> Node:
     parser = parser_of(tokens, at, Roles({}))
     symbol = parser.symbol()
+    if parser.peek() == "^":
+        # No power can be declared, so this superscript counts iterates.
+        parser = parser_of(tokens, at, Roles({}, (Usage(iterated={name_of(symbol)}),)))
+        symbol = parser.symbol()
     if parser.peek() == "(":
         symbol = Node("call", symbol.at, "", (symbol, *parser.values(parser.enclosed())))
     if parser.peek():

@@ -19,9 +19,9 @@ from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.steps import Step
 from proofs_check.manuscript.tokens import FAULT, WORDS, Token, Unread, shallow, spelled
-from proofs_check.terms.build import conjuncts, var
+from proofs_check.terms.build import TRUE, conjuncts, var
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import INTEGER, Term
+from proofs_check.terms.tree import INTEGER, Term, subterms
 
 _FOR_ALL = re.compile(WORDS + r"\s*for( all| every| each| any)?\s*")
 
@@ -38,6 +38,9 @@ class Reading:
     constrained: set[str]
     #: The shape of each undeclared name.
     shapes: dict[str, int] = field(default_factory=dict)
+    provisos: list[tuple[str, Term]] = field(default_factory=list)
+    #: The statement and the display's own conditions, before their symbols were looked up.
+    formulas: tuple[Node, ...] = ()
 
 
 def formula_of(tokens: Sequence[Token], roles: Roles) -> Node:
@@ -70,7 +73,7 @@ def statement_of(step: Step, roles: Roles) -> Node:
     return formula
 
 
-def _spoken_of(node: Node) -> frozenset[str]:
+def spoken_of(node: Node) -> frozenset[str]:
     return frozenset(name_of(part) for part in node.walk() if part.kind == "symbol")
 
 
@@ -128,7 +131,7 @@ class Context:
         self, node: Node, earlier: Mapping[str, Fact], meanings: Mapping[str, Fact], fact: Fact
     ) -> bool:
         """False if a symbol in it has been given another meaning since."""
-        names = _spoken_of(node)
+        names = spoken_of(node)
         for name in sorted(key for base in names for key in (base, base + "_") if key in earlier):
             old, new = earlier[name], meanings[name]
             retyped = (
@@ -175,16 +178,36 @@ class Context:
                 raise
             reading = self._elaborate(statement, None, likely, related)
             caveats.append(f"its hypotheses could not be used: {error.reason}")
+        reading.formulas = (statement, *stated)
         reading.caveats += caveats
         reading.caveats += (d.reason for d in self.doubts if not d.names or d.names & reading.names)
         return reading
+
+    def weigh(self, reading: Reading, doubts: list[Doubt], related: set[str]) -> list[tuple[str, Term]]:
+        """What `doubts` would add to the hypotheses. Empty if one that bears on it is no plain formula."""
+        statement, *stated = reading.formulas
+        formulas = [doubt.formula for doubt in doubts if doubt.formula]
+        try:
+            with shallow(statement.at):
+                wider = self._elaborate(statement, [*stated, *formulas], {}, related)
+        except Unread:
+            return []
+        added = [term for term in wider.hypotheses if term not in reading.hypotheses]
+        linked = [doubt for doubt in doubts if doubt.names & (wider.names | wider.constrained)]
+        # What is said of `x_t` or `f(x)` may be meant for every t or x.
+        general = any(term.op in ("index", "apply") for term in subterms(*added))
+        unclear = wider.supposed or wider.caveats or not all(doubt.formula for doubt in linked)
+        if general or unclear or wider.statement is not reading.statement:
+            return []
+        reason = "; ".join(dict.fromkeys(doubt.reason for doubt in linked))
+        return [*((reason, term) for term in added or [TRUE]), *wider.provisos]
 
     def _elaborate(
         self, statement: Node, stated: list[Node] | None, likely: Mapping[str, int], related: set[str]
     ) -> Reading:
         names = Names(self.vocabulary)
         goal = names.resolve(statement)
-        own = {names.symbols[key].name for key in names.keys_in(goal)}
+        own = names.names_in(goal)
         given = [] if stated is None else [*_links(self.assumptions), *_links(stated)]
         hypotheses = _relevant(names, given, own | related)
         shapes = Shapes(names, [goal, *hypotheses], likely)
@@ -197,18 +220,19 @@ class Context:
         terms = [part for node in hypotheses for part in conjuncts(elaborator.term(node))]
         supposed = [text for text in elaborator.supposed if not self._only_counts(text, shapes)]
         caveats = [f"`{name}` is read but not interpreted" for name in elaborator.opaque]
-        caveats += _partial(shapes, goal, hypotheses)
+        caveats += [*elaborator.caveats, *_partial(shapes, goal, hypotheses)]
         scope = Scope(elaborator.variables, elaborator.definitions)
         if any(variable.shape or variable.sort.terms for variable in scope.variables.values()):
             sizes = (part for v in scope.variables.values() for part in v.free if part.sort == INTEGER)
             scope = scope.with_variables(*(var(size.name, INTEGER) for size in sizes))
-        constrained = {names.symbols[key].name for node in hypotheses for key in names.keys_in(node)}
+        constrained = set[str]().union(*map(names.names_in, hypotheses))
         found = {
             symbol.name + "_" * bool(symbol.indices): shapes.masks[key]
             for key, symbol in names.symbols.items()
             if key in shapes.masks and symbol.is_undeclared and not symbol.arguments
         }
-        return Reading(term, tuple(dict.fromkeys(terms)), scope, supposed, caveats, own, constrained, found)
+        given_terms, provisos = tuple(dict.fromkeys(terms)), list(elaborator.provisos)
+        return Reading(term, given_terms, scope, supposed, caveats, own, constrained, found, provisos)
 
     def _only_counts(self, supposition: str, shapes: Shapes) -> bool:
         """`real x_t` has declared t an integer, so long as t is no more than a subscript."""
@@ -230,7 +254,7 @@ def _links(formulas: Sequence[Node]) -> list[Node]:
 def _relevant(names: Names, given: list[Node], wanted: set[str]) -> list[Node]:
     """Those that share a symbol with the step or with each other. The rest cannot bear on it."""
     resolved = [names.resolve(node) for node in given]
-    spoken = [{names.symbols[key].name for key in names.keys_in(node)} for node in resolved]
+    spoken = list(map(names.names_in, resolved))
     sizes = (s.variable.free for s in names.symbols.values() if s.variable and s.name in wanted)
     wanted = wanted | {size.name for free in sizes for size in free}
     while more := set[str]().union(*(group for group in spoken if group & wanted)) - wanted:
@@ -246,9 +270,10 @@ def _partial(shapes: Shapes, goal: Node, hypotheses: list[Node]) -> list[str]:
         return {(ref.text, tuple(part.text or part.kind for part in ref.walk())[1:]) for ref in refs}
 
     assumed = uses([node for node in hypotheses if node.kind != "binder"])
-    general = {key for key, parts in assumed if any(part in shapes.symbols for part in parts)}
-    other = {key for key, _ in uses([goal]) - assumed if key in general and not shapes.symbols[key].body}
+    symbols = shapes.symbols
+    general = {symbols[key].subject for key, parts in assumed if any(part in symbols for part in parts)}
+    other = {symbols[key].subject for key, _ in uses([goal]) - assumed if not symbols[key].body}
     return [
-        rf"what is assumed of `{shapes.symbols[key].name}` may be meant for all its values (add \forall)"
-        for key in sorted(other)
+        rf"what is assumed of `{name}` may be meant for all its values (add \forall)"
+        for name in sorted(other & general)
     ]

@@ -14,7 +14,8 @@ _INTRODUCES = re.compile(
     r"whether|fails?|not (?:true|hold|have)|with (?:high )?probability|for some|there (?:is|are|exists?))\b"
 )
 _CONCLUDES = re.compile(
-    r"\b(then|hence|thus|therefore|so|we (?:\w+ )?(?:have|get|obtain|find|see|conclude|deduce)|"
+    r"\b(then|hence|thus|therefore|so|we (?:\w+ )?(?:have|find|see|bound|compute)|"
+    r"get|obtain|conclude|deduce|arrive at|leads? to|results? in|"
     r"gives?|yields?|follows|implies|shows?|becomes)\b"
     r"(?! (?:that )?(?:long|the (?:update|constraint|condition|equation)))"
 )
@@ -25,17 +26,32 @@ _FOLLOWS = re.compile(
     r"only (?:if|when|for)|is (?:false|wrong|impossible|absurd)|does not hold|fails|"
     r"has (?:\w+ ){1,3}?(?:solutions?|roots?)|for (?:all )?(?:sufficiently )?(?:large|small))\b"
 )
+_DENIES = re.compile(r"\b(not|no|never|cannot|unless|except\w*|otherwise|outside|fails?|false|violat\w+)\b")
+# These only sound like cues.
+_IDIOMS = re.compile(
+    r"\blet(?: us|'s| me)\b|\bput(?= \w* ?together)|\b(?:by|from|using|in view of) (?:the |our |this )?"
+    r"(?:\w+ )?(?:definitions?|conditions?|updates?|recursion|recurrence|hypothesis|constraints?)\b"
+)
+# The clause of one of these ends at a comma, and the display is then the main clause.
+_SUBORDINATE = re.compile(r"(?:if|when|whenever|provided|(?:as|so) long as|\w+ing) [^,]*,$")
+# So does this, where the condition is the inline formula.
+_SETTLED = re.compile(r"\w+(?: that)? (?:\w+ ){0,2}\$(?:,? (?:and )?\$)*[,:]$")
+# In "suppose that for all $x$, [display]" the clause goes on.
+_QUANTIFIES = re.compile(r"(?:\w+ that|\w+),? for\b")
 
 
-def role_of(display: Display) -> str:
-    """Why the sentence around it makes it no claim, or ""."""
-    before = " ".join(display.before.words.lower().split())
-    cues = list(_INTRODUCES.finditer(before))
-    for cue in reversed(cues):
-        if cue[0].startswith(_PERVASIVE) or not _CONCLUDES.search(before, cue.end()):
-            # In "if $x > 0$, [display]" the condition is the inline formula.
-            settled = re.match(r"(?: that)? (?:\w+ ){0,2}\$(?:,? (?:and )?\$)*[,:]$", before[cue.end() :])
-            if not settled or cue[0].startswith(_PERVASIVE):
-                return f"the text introduces it with `{cue[0]}`"
+def role_of(display: Display, *, derived: bool) -> str:
+    """Why the sentence around it makes it no claim, or "". No definition or condition is `derived`."""
+    before = _IDIOMS.sub("", " ".join(display.before.words.lower().split()))
+    for cue in reversed(list(_INTRODUCES.finditer(before))):
+        clause = before[cue.start() :]
+        ended = (_SUBORDINATE.match(clause) or _SETTLED.match(clause)) and not _QUANTIFIES.match(clause)
+        if cue[0].startswith(_PERVASIVE) or not (derived or ended or _CONCLUDES.search(before, cue.end())):
+            return f"the text introduces it with `{cue[0]}`"
     following = _FOLLOWS.match(" ".join(display.after.words.lower().split()))
     return f"the text goes on with `{following[1]}`" if following else ""
+
+
+def denies(display: Display) -> bool:
+    """Whether its sentence may be saying that a formula in it does not hold."""
+    return bool(_DENIES.search(f"{display.before.words} {display.after.words}".lower()))

@@ -14,17 +14,19 @@ from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
 from proofs_check.manuscript.annotations import Assumption, Doubt, Fact, Let, facts_of, keyword_of
 from proofs_check.manuscript.citations import Draft, cite
-from proofs_check.manuscript.context import Context, Reading, formula_of
+from proofs_check.manuscript.context import Context, Reading, formula_of, spoken_of
 from proofs_check.manuscript.document import Document, canonical
-from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles, Usage
-from proofs_check.manuscript.prose import role_of
+from proofs_check.manuscript.prose import denies, role_of
 from proofs_check.manuscript.source.outline import Display, Mark
 from proofs_check.manuscript.steps import Step
 from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE, constant_value
 from proofs_check.terms.tree import Term, subterms
+
+#: With more such displays in scope, a step that shares a symbol with one is never a defect.
+MAX_PROVISOS = 20
 
 
 def read_manuscript(path: str | os.PathLike[str]) -> Audit:
@@ -40,8 +42,8 @@ class _Frame:
     environment: str = ""
     facts: list[Fact] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
-    #: For a name, the latest display that seemed to define or constrain it.
-    tied: dict[str, Doubt] = field(default_factory=dict)
+    #: The displays that seemed to define or constrain some names.
+    tied: list[Doubt] = field(default_factory=list)
 
 
 class _Reader:
@@ -128,12 +130,12 @@ class _Reader:
         steps, usage = self.document.steps[id(display)]
         evidence = (usage, self.document.sections[self.section_number], self.document.usage)
         likely = dict(self.document.shapes[self.section_number])
-        tied: dict[str, Doubt] = {}
+        tied: list[Doubt] = []
         for step in steps:
             while inside and inside[0].at.line <= step.sign.line:
                 self.annotate(inside.pop(0), self.frames[-1])
             self.drafts.append(self.step(step, display, evidence, likely, tied))
-        self.frames[-1].tied |= tied
+        self.frames[-1].tied += tied
         self.using, self.trust = [], ""
         for mark in inside:
             self.annotate(mark, self.frames[-1])
@@ -144,7 +146,7 @@ class _Reader:
         display: Display,
         evidence: tuple[Usage, ...],
         likely: dict[str, int],
-        tied: dict[str, Doubt],
+        tied: list[Doubt],
     ) -> Draft:
         context = self.context
         labels = [*step.chain_labels, *(label for frame in self.frames[-1:] for label in frame.labels)]
@@ -166,15 +168,19 @@ class _Reader:
             )
             subject = _assigned(reading)
             names = {subject.name.rstrip("_")} if subject else reading.names
-            tied |= dict.fromkeys(names, Doubt(reason, labels=frozenset(labels)))
-        caveats = [*filter(None, [role]), *reading.caveats, *self.doubts(display, reading)]
+            is_plain = len(reading.formulas) == 1 and not (reading.caveats or denies(display))
+            formula = reading.formulas[0] if is_plain else None
+            tied.append(Doubt(reason, frozenset(names), frozenset(labels), formula))
+        reading.caveats[:0] = filter(None, [role])
+        self.weigh(display, reading, related)
         claim = replace(
             claim,
             statement=reading.statement,
             hypotheses=reading.hypotheses,
             scope=reading.scope,
             supposed=tuple(reading.supposed),
-            caveats=tuple(dict.fromkeys(caveats)),
+            caveats=tuple(dict.fromkeys(reading.caveats)),
+            provisos=tuple(dict.fromkeys(reading.provisos)),
             assumed=self.trust or "a definition" * defines,
         )
         return Draft(claim, labels, list(self.using))
@@ -189,26 +195,36 @@ class _Reader:
             return r"`\equiv` may be a definition or a congruence"
         if step.first and _assigned(reading):
             return "it has the form of a definition or an update"
-        return role_of(display)
+        return role_of(display, derived=step.derived)
 
-    def doubts(self, display: Display, reading: Reading) -> Iterator[str]:
+    def weigh(self, display: Display, reading: Reading, related: set[str]) -> None:
+        """Adds what the text may say of the step's symbols: as provisos if it can be, else as caveats."""
         if reading.supposed and not self.context.declared:
             return
         used = {label for label, _ in self.using}
-        for name in sorted(reading.names):
-            doubt = next((frame.tied[name] for frame in reversed(self.frames) if name in frame.tied), None)
-            if doubt and not doubt.labels & used:
-                yield doubt.reason
+        earlier = [d for frame in self.frames for d in frame.tied if not d.labels & used]
+        nearby = list(self.sentence_doubts(display))
         free = reading.names - reading.constrained - set(self.context.vocabulary.lets)
+        bearing = [doubt for doubt in earlier if doubt.names & reading.names][-3:]
+        bearing += (doubt for doubt in nearby if doubt.names & free)
+        worthwhile = bearing and not (reading.supposed or reading.caveats) and len(earlier) <= MAX_PROVISOS
+        if worthwhile and (provisos := self.context.weigh(reading, earlier + nearby, related)):
+            reading.provisos += provisos
+        else:
+            reading.caveats += (doubt.reason for doubt in bearing)
+        if reading.statement.op == "eq" and any(map(_is_rounded, reading.statement.args)):
+            reading.caveats.append("the decimal may be rounded")
+
+    def sentence_doubts(self, display: Display) -> Iterator[Doubt]:
         for tokens in (*display.before.formulas, *display.after.formulas):
             with suppress(Unread), shallow(display.at):
                 condition = formula_of(inline := tidy(tokens), Roles(self.context.declared))
-                if condition.kind != "space" and any(
-                    node.kind == "symbol" and name_of(node) in free for node in condition.walk()
-                ):
-                    yield f"its sentence says `{spelled(inline)}`, which no annotation assumes"
-        if reading.statement.op == "eq" and any(map(_is_rounded, reading.statement.args)):
-            yield "the decimal may be rounded"
+                if condition.kind != "space":
+                    yield Doubt(
+                        f"its sentence says `{spelled(inline)}`, which no annotation assumes",
+                        spoken_of(condition),
+                        formula=None if denies(display) else condition,
+                    )
 
 
 def _restates(reading: Reading) -> bool:

@@ -26,6 +26,8 @@ class Step:
     right: list[Token]
     #: Whether it is the first link of its chain.
     first: bool
+    #: Whether it is a later link on a row of its own, as in a derivation.
+    derived: bool = False
     conditions: list[list[Token]] = field(default_factory=list)
     #: What is said to imply it, and whether it is said to imply that in turn.
     premises: list[list[Token]] = field(default_factory=list)
@@ -78,6 +80,7 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
         for link, sign in enumerate(signs):
             spanned = dict.fromkeys(chain.rows[sign if link else 0 : edges[link + 2]])
             step = Step(sides[link], chain.items[sign][0], sides[link + 1], first=not link)
+            step.derived = bool(link) and chain.rows[sign] != chain.rows[signs[link - 1]]
             step.conditions = [found for row, found in conditions if row in spanned]
             own = [f"the display also says `{spelled(found)}`" for found in step.conditions]
             step.caveats = [caveat for caveat in (*shared, *chain.caveats) if caveat not in own]

@@ -26,7 +26,7 @@ from proofs_check.verdicts.status import DISPUTED
 
 # Processor seconds. Most false claims fail within a glance, and most true ones are proved at the first try.
 _GLANCE = 0.02
-_FIRST_TRY = 0.5
+_FIRST_TRY = 2.0
 _SECOND_LOOK = 0.25
 _FAIR_SEARCH = 1.0
 _LAST_SEARCH = 3.0
@@ -45,7 +45,25 @@ def examine(claim: Claim, cited: Sequence[Claim], budget: Budget) -> Result:
         result = claim.result(Status.ASSUMED, reason=claim.assumed)
     else:
         result = _Examination(claim, cited, budget).result()
+        if claim.provisos and result.status.is_defect and result.status != Status.VACUOUS:
+            result = _under_provisos(claim, cited, budget, result)
     return replace(result, seconds=round(time.process_time() - start, 3))
+
+
+def _under_provisos(claim: Claim, cited: Sequence[Claim], budget: Budget, failure: Result) -> Result:
+    """A failure is a defect only at a point that also meets all that the author may have meant."""
+    reasons, formulas = zip(*claim.provisos, strict=True)
+    narrower = replace(claim, hypotheses=(*claim.hypotheses, *formulas))
+    result = _Examination(narrower, cited, budget).result()
+    if result.status.is_defect and result.status != Status.VACUOUS:
+        return result
+    return claim.result(
+        Status.UNKNOWN,
+        reason=f"{failure.reason.rstrip('.')}; but {'; '.join(dict.fromkeys(reasons))}",
+        witness=failure.witness,
+        sides=failure.sides,
+        timed_out=result.timed_out,
+    )
 
 
 class _Examination:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, join
 from proofs_check.manuscript.formula.vocabulary import LOOSE_RELATIONS, ORDERS, RELATIONS, ROW, closes, opens
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
-_SIGNED_REALS = {"_{++}": "gt", "_{>0}": "gt", r"_{\ge0}": "ge", r"_{\ge 0}": "ge"}
+_NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
 
 
 def relation(op: str, left: Node, right: Node) -> Node:
@@ -109,10 +110,11 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
 
 def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
     written, at = spelled(tokens).replace(r"\mathbb R", r"\mathbb{R}"), tokens[0]
+    numbers = _NUMBERS.fullmatch(re.sub("[{} ]", "", written))
+    if numbers and (parts_of_it := _number_set(element, numbers[1], numbers[2] or "", written)):
+        return conjunction(parts_of_it, at)
     if written.startswith(r"\mathbb{R}"):
         rest = written.removeprefix(r"\mathbb{R}")
-        if rest in _SIGNED_REALS:
-            return relation(_SIGNED_REALS[rest], element, Node("number", at, "0"))
         if not rest or (rest[0] == "^" and "_" not in rest and "+" not in rest and r"\setminus" not in rest):
             return Node(
                 "space", at, "matrix" if r"\times" in rest else "vector" if rest else "real", (element,)
@@ -134,6 +136,19 @@ def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
     if within.kind == "symbol":
         parser.roles.seen.sets.add(within.text.replace(" ", "_"))
     return Node("member", at, "", (element, as_set(within)))
+
+
+def _number_set(element: Node, letter: str, script: str, written: str) -> list[Node]:
+    """What `\\mathbb{Z}_{>0}` and the like say. Authors differ on whether 0 is in N and in R_+."""
+    if script in ("0", "*") and letter != "N":
+        return []
+    found = [Node("whole", element.at, written, (element,))] * (letter != "R")
+    if (letter, script) in (("N", ""), ("R", "+"), ("Z", "+")):
+        return [*found, Node("unsigned", element.at, written, (element,))]
+    if script:
+        bound = Node("number", element.at, "1" if script[-1] == "1" else "0")
+        found.append(relation("ge" if script[0] in "\\0" else "gt", element, bound))
+    return found
 
 
 def as_set(node: Node) -> Node:

@@ -36,6 +36,9 @@ class Elaborator:
         self.supposed: dict[str, None] = {}
         #: Operators of which nothing is known but their name.
         self.opaque: dict[str, None] = {}
+        #: Where another reading is possible: a reason, with the condition under which both agree if known.
+        self.caveats: dict[str, None] = {}
+        self.provisos: dict[tuple[str, Term], None] = {}
         self._terms: dict[tuple[str, Sort], Term] = {}
         self._lets: dict[str, Definition] = {}
         used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
@@ -75,6 +78,12 @@ class Elaborator:
 
     def _operands(self, node: Node) -> list[Term]:
         return list(map(self.term, node.children))
+
+    def _proviso(self, reason: str, formula: Term, node: Node) -> None:
+        if any(part.kind == "ref" and self.symbols[part.text].bound for part in node.walk()):
+            self.caveats[reason] = None
+        else:
+            self.provisos[reason, formula] = None
 
     def _sort(self, shape: int, *, integer: bool = False) -> Sort:
         if shape == SCALAR:
@@ -150,7 +159,7 @@ class Elaborator:
         first = not any(other == key for other, _ in self._terms)
         owns_name = first and (bool(symbol.variable) or not (symbol.indices or symbol.arguments))
         term = self._variable(key, symbol.name, replace(sort, law="random" * random), owns_name=owns_name)
-        if not symbol.variable or term.name != symbol.name:
+        if not (symbol.variable or self._is_free_slope(symbol)) or term.name != symbol.name:
             one, many = ("an integer", "integers") if symbol.integer else _NOUNS[shape]
             if symbol.arguments:
                 one = "a function" if shape == SCALAR else f"a function to {many}"
@@ -158,6 +167,11 @@ class Elaborator:
             what = f"a sequence of {many}" if symbol.indices else one
             self.supposed[f"{term.name} is {what}{', random with finite moments' * random}"] = None
         return term
+
+    def _is_free_slope(self, symbol: Symbol) -> bool:
+        """At finitely many points, the values of an unknown function say nothing of its derivatives."""
+        binders = {node.text for node in self.shapes.nodes if node.kind == "binder"}
+        return bool(symbol.slope_of) and binders <= {"sum", "prod"}
 
     def _let(self, key: str, symbol: Symbol) -> Definition:
         if key not in self._lets and symbol.body:
@@ -172,7 +186,7 @@ class Elaborator:
 
     def _add(self, node: Node) -> Term:
         if node.text:
-            self.supposed["a sum or extremum reaches over every term that has its variable"] = None
+            self.caveats["a sum or extremum was taken over every term that has its variable"] = None
         terms = self._operands(node)
         shaped = any(term.shape for term in terms)
         return build.add(*(term for term in terms if not (shaped and term is build.ZERO)))
@@ -220,7 +234,7 @@ class Elaborator:
         if base is build.E:
             return make("exp", exponent)
         if node.text == "root" and build.constant_value(exponent.args[1]) not in (2, 4, 6, 8):
-            self.supposed[f"`{base}` under an odd root is not negative"] = None
+            self._odd_root(base, node)
         if len(base.shape) < 2:
             return build.power(base, exponent)
         value = build.constant_value(exponent)
@@ -229,6 +243,13 @@ class Elaborator:
         if value in (2, 3, 4):
             return reduce(lambda left, right: make("matmul", left, right), [base] * int(value or 0))
         return self._unknown("matrix_power", (base, exponent), _plain(base))
+
+    def _odd_root(self, base: Term, node: Node) -> None:
+        """Print allows a negative number under it, and a power does not."""
+        if base.shape or any(part is node for root in self.shapes.formulas[1:] for part in root.walk()):
+            self.supposed[f"`{base}` under an odd root is not negative"] = None
+        else:
+            self._proviso(f"an odd root of `{base}` may be meant to be real", build.ge(base, 0), node)
 
     def _transpose(self, node: Node) -> Term:
         base = self.term(node.children[0])
@@ -274,7 +295,7 @@ class Elaborator:
         bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
         body, limits, name = self.term(inside), self._operands(domain), node.text
         if domain.text == "dots":
-            self.supposed["an ellipsis counts in steps of 1"] = None
+            self.caveats["an ellipsis was counted in steps of 1"] = None
         if domain.kind == "range" and name in ("sum", "prod", "forall"):
             for index in reversed(bound):
                 body = bind("product" if name == "prod" else name, index, body, *limits)
@@ -334,15 +355,25 @@ class Elaborator:
     def _counted(self, node: Node) -> Term:
         index, first, last = self._operands(node)
         within = build.between(first, index, last)
-        return (
-            within if index.is_integer else build.conjunction(within, build.eq(make("floor", index), index))
-        )
+        return within if index.is_integer else build.conjunction(within, _whole(index))
+
+    def _whole(self, node: Node) -> Term:
+        return _whole(self.term(node.children[0]))
+
+    def _unsigned(self, node: Node) -> Term:
+        element = self.term(node.children[0])
+        self._proviso(f"`{node.text}` may be meant without 0", build.gt(element, 0), node)
+        return build.ge(element, 0)
 
     def _space(self, node: Node) -> Term:
         return build.TRUE
 
     def _member(self, node: Node) -> Term:
         return self._unknown("member", self._operands(node), TRUTH)
+
+
+def _whole(term: Term) -> Term:
+    return build.TRUE if term.is_integer else build.eq(make("floor", term), term)
 
 
 def _plain(term: Term) -> Sort:

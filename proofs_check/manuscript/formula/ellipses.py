@@ -30,7 +30,8 @@ def filled(operator: str, terms: Sequence[Node]) -> list[Node]:
         while start and set(_differences(found[start - 1], last)) == {(str(int(low.text) - 1), _shape(high))}:
             start, low = start - 1, low._replace(text=str(int(low.text) - 1))
         # `1 + 3 + ... + n` and `x_2 + ... + x_n` after an unrelated term leave the step in doubt.
-        if int(low.text) > 1:
+        # So does `1 + 2 + ... + 2^n`.
+        if int(low.text) > 1 or any(node.kind in ("pow", "function") for node in high.walk()):
             raise _guess(found[gap])
         found[start : gap + 2] = [_binder(operator, index, low, high, pattern)]
     return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from proofs_check.terms.tree import Sort, Term
 MAX_DEFINITIONS = 40
 
 _INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
+_SLOPE = re.compile(r"grad_(\w+)|(\w+?)(?:_prime)+")
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,18 @@ class Symbol:
     continuous: bool = False
     #: Of an index that runs from 1: the symbol at which it stops.
     stops_at: str = ""
+    #: The declared function of which it is the gradient or a derivative.
+    slope_of: str = ""
 
     @property
     def known(self) -> Term | None:
         """A term of its type, if that is given."""
         return self.definition.body if self.definition else self.variable
+
+    @property
+    def subject(self) -> str:
+        """What is said of a function bears on its derivatives, so they count as one name."""
+        return self.slope_of or self.name
 
     @property
     def is_undeclared(self) -> bool:
@@ -97,7 +106,7 @@ class Names:
         result = node.over(*(self.resolve(child, bound) for child in node.children))
         if node.kind == "product":
             self._refuse_lookups(node, result)
-        if node.kind in ("range", "counted") or node.text in ("binomial", "factorial"):
+        if node.kind in ("range", "counted", "whole") or node.text in ("binomial", "factorial"):
             self._count(*result.children)
         elif node.kind == "entry":
             self._count(*result.children[1:])
@@ -123,6 +132,9 @@ class Names:
                     found.add(part.text)
                     stack += filter(None, [self.symbols[part.text].body])
         return {key for key in found if not self.symbols[key].bound}
+
+    def names_in(self, node: Node) -> set[str]:
+        return {self.symbols[key].subject for key in self.keys_in(node)}
 
     def _bind(self, variable: Node, bound: Mapping[str, str], *, integer: bool) -> dict[str, str]:
         name = _flat_name(variable)
@@ -253,6 +265,10 @@ class Names:
             meaning.variable = (
                 variable if (_result(variable.sort).kind == "function") == bool(arguments) else None
             )
+        elif arguments == 1 and (slope := _SLOPE.fullmatch(name)):
+            function = known.variables.get((slope[1] or slope[2]) + "_" * bool(scripts))
+            if function and _result(function.sort).kind == "function" and _rank(function.sort) == indices:
+                meaning.slope_of = function.name
         self.symbols[key] = meaning
         return key
 

@@ -111,6 +111,11 @@ class SymbolParser(Cursor, ABC):
             elif marks := symbols.marks_in(script):
                 for mark in marks:
                     symbol = symbols.decorated(symbol, mark)
+            elif not exponent and (marks := symbols.marks_before_power(script)):
+                # `x^{*2}` is the square of `x^*`.
+                for mark in marks:
+                    symbol = symbols.decorated(symbol, mark)
+                exponent = [self.tokens[start], script[-1]]
             elif counter := self.counter(symbol, script):
                 symbol = symbols.decorated(symbol, "sup").over(*counter, *symbol.children)
             elif exponent:
@@ -131,7 +136,7 @@ class SymbolParser(Cursor, ABC):
         if texts[0] == "(" and Cursor(script, self.end).closing() == len(script) - 1:
             self.roles.seen.iterated.add(name)
             plain_power = self.roles.declared.get(name) is False and len(script) > 3
-            return [] if plain_power else self.subscripts(script[1:-1])
+            return [] if plain_power and not self.roles.is_iterated(name) else self.subscripts(script[1:-1])
         advances = len(texts) == 3 and texts[0].isalpha() and texts[1:] == ["+", "1"]
         counts = texts in (["0"], ["1"]) or (texts[0].isalpha() and texts[1:2] in ([], ["+"], ["-"]))
         alone = not self.peek() and (

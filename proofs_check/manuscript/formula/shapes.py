@@ -271,6 +271,7 @@ class Shapes:
             return SCALAR if masks[0] & (MATRIX | loose) else 0
         if node.text in ("exp", "log", "sqrt") and kind == "function" and self.lenient:
             return masks[0] & (SCALAR | MATRIX)
-        if kind in ("function", "moment", "range", "counted") and not all(mask & SCALAR for mask in masks):
+        numeric = kind in ("function", "moment", "range", "counted", "whole", "unsigned")
+        if numeric and not all(mask & SCALAR for mask in masks):
             return 0
         return SCALAR

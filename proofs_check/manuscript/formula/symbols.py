@@ -77,6 +77,11 @@ def marks_in(script: Sequence[Token]) -> list[str] | None:
     return None
 
 
+def marks_before_power(script: Sequence[Token]) -> list[str] | None:
+    is_power = len(script) > 1 and script[-1].text.isdigit()
+    return marks_in(script[:-1]) if is_power and script[-2].text in ("*", "'", r"\prime") else None
+
+
 def label_in(script: Sequence[Token]) -> str:
     """The word that a subscript such as `\\max` or `RR` spells, if it is no formula."""
     texts = [token.text for token in script]

@@ -20,6 +20,7 @@
 | cases                   |                             | condition, then, else                       |
 | relation                | lt, eq, preceq ...          | left, right                                 |
 | member                  |                             | element, set                                |
+| whole, unsigned         | the set as written          | a number said to be an integer; or >= 0     |
 | logic                   | and, or, implies            | formulas                                    |
 | ref                     | a key of `Symbols`          | subscripts and arguments, once resolved     |
 """

@@ -158,6 +158,8 @@ class _Tidier:
 
     def read(self, token: Token) -> None:
         text = known.SYNONYMS.get(token.text, token.text)
+        if text in (r"\,", r"\;", r"\:", "\\ ", "~") and self.parts_numbers() and not self.starts_thousands():
+            self.emit(token.fault("it is ambiguous whether these digits are one number or a product"))
         if text in _SILENT or text[0] == ANNOTATION:
             return
         if token.is_letters and (abbreviation := self.abbreviation(token)):
@@ -169,11 +171,22 @@ class _Tidier:
             self.result += letters_of(token)
         elif text == "{":
             self.stream.push([token])
-            self.group(token, self.inner(self.stream.argument()))
+            content = self.stream.argument()
+            if not (plain(content) == "," and self.parts_numbers() and self.starts_thousands()):
+                self.group(token, self.inner(content))
         elif len(text) == 1 and not text.isascii():
             self.character(token)
         elif text[0] != "\\" or not (self.layout(token, text) or self.lettering(token, text)):
             self.emit(token.saying(text))
+
+    def parts_numbers(self) -> bool:
+        """Whether there is a digit on each side, the first being no script or argument."""
+        before = [token.text for token in self.result[-3:]]
+        is_argument = r"\frac" in before or before[-2:-1] in (["^"], ["_"], [r"\sqrt"])
+        return bool(before) and before[-1].isdigit() and self.stream.peek().isdigit() and not is_argument
+
+    def starts_thousands(self) -> bool:
+        return bool(re.match(r" ?\d{3}(?![\d^])", "".join(part.text for part in self.stream.rest[:-6:-1])))
 
     def abbreviation(self, token: Token) -> str:
         """`s.t.` typed without `\\text`."""
@@ -210,6 +223,8 @@ class _Tidier:
                 stream.accept(stream.peek())
             for _ in "pt":  # every unit has two letters
                 stream.argument()
+        elif text in (r"\eqno", r"\leqno"):
+            stream.rest[:] = []
         elif text == r"\substack":
             rows: list[Token] = []
             for part in self.inner(stream.argument()):

@@ -62,4 +62,5 @@ class Roles:
         return False if name in ("e", "pi") else None
 
     def is_iterated(self, name: str) -> bool:
-        return name not in self.declared and any(name in usage.iterated for usage in self.evidence[:2])
+        seen = name not in self.declared and any(name in usage.iterated for usage in self.evidence[:2])
+        return seen or f"{name}_sup_" in self.declared

@@ -153,3 +153,43 @@ def test_a_draft_changes_nothing_until_it_is_confirmed(write, judge):
         for s in (draft, confirmed)
     ]
     assert found[0].status != "proved" and found[1].status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        # Words that do not make a display a condition.
+        (r"Let us expand: \[ (x - 1)^2 = x^2 - 1 \]", ["refuted"]),
+        (r"We choose the best constant and obtain \[ x^2 \ge 1 \]", ["refuted"]),
+        (r"By the definition of the loss, \[ x^2 \ge 1 \]", ["refuted"]),
+        (r"Solving the quadratic, \[ x^2 \ge 1 \]", ["refuted"]),
+        (r"It satisfies \begin{align} x^2 &\ge 0 \\ &\ge x \end{align}", ["proved", "refuted"]),
+        (r"Suppose that for all $x$, \[ x^2 \ge a \]", ["unknown"]),
+        (r"It is tame if for every $x$, \[ x^2 \ge a \]", ["unknown"]),
+        # A step is a defect if it also fails under what the text may mean.
+        (r"Since $1 + x \le e^x$, we have \[ e^x \ge 1 + 2x \]", ["refuted"]),
+        (r"For $x > 1$ we have \[ x^2 \ge x \ge 2 \]", ["unknown", "refuted"]),
+        (r"Unless $x = 0$ we have \[ x^2 > 0 \]", ["unknown"]),
+        (r"Let \[ y = 2x. \] Then \[ y^2 = 2x^2 \]", ["unknown", "refuted"]),
+        (r"Suppose \[ x > 1. \] Let \[ y = 2x. \] Then \[ y \cdot 1 > 2 \]", ["unknown"] * 3),
+        (r"Let \[ f(x) = x^2. \] Then \[ f(a) \ge 0 \]", ["unknown"] * 2),
+        (
+            r"\[ \sqrt[3]{x^6} \ge 0 \] \[ \sqrt[3]{x^3} = x \] \[ \sqrt[3]{x} \le x \]",
+            ["proved", "unknown", "refuted"],
+        ),
+        (
+            "%check: assume n \\in \\mathbb{N}\n\\[ 1/n \\le 1 \\] \\[ 0 \\le n \\le 1 \\]",
+            ["unknown", "proved", "refuted"],
+        ),
+        ("%check: assume n \\in \\mathbb{Z}_{>0}\n\\[ 1/n \\le 1 \\]", ["proved"]),
+        # A declared function has derivatives, which only a statement about all points ties to it.
+        (r"\[ \|\nabla f(u)\|^2 \ge 0 \] \[ f'(x) \ge 0 \]", ["proved", "refuted"]),
+        ("%check: assume f(x) \\ge f(0) \\forall x\n\\[ f'(0)^2 \\le 0 \\]", ["unknown"]),
+        ("%check: let g(x) = x\n\\[ g'(x) \\ge 0 \\]", ["unknown"]),
+        ("%check: vector v^k, z^{(k)}\n\\[ \\|v^{k+1} - z^{(k+1)}\\| \\le \\|v^k\\| \\]", ["refuted"]),
+        ("%check: real z_t\n\\[ \\sum_{t=1}^T z_t + z_t = 2(z_1 + \\dots + z_T) \\]", ["proved"]),
+        ("%check: real x^*, x'\n\\[ x^{*2} + x^{\\prime 2} \\ge 2 x^* x' \\]", ["proved"]),
+    ],
+)
+def test_a_doubt_reaches_no_further_than_it_must(statuses, text, expected):
+    assert statuses(text) == expected

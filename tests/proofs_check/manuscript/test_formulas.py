@@ -10,6 +10,7 @@ from proofs_check.terms.scope import Scope
 
 DECLARED_READINGS = {
     r"2(3)": "2*3",
+    r"1{,}000 + 2\,500 + x^2\,3": "1000 + 2500 + x**2*3",
     r"\pi(1 + x)": "pi*(1 + x)",
     r"a(1 + x)": "a*(1 + x)",
     r"f(1 + x)^2": "f(1 + x)**2",
@@ -105,6 +106,8 @@ REFUSALS = {
     r"2\frac{1}{2}": "ambiguous",
     r"1e-3": "power of ten",
     r"1,000": "comma",
+    r"4\,2^n": "one number or a product",
+    r"1 + 2 + \dots + 2^n": "ellipsis",
     r"{a + b}^2": "ambiguous",
     r"-\underbrace{a + b}_{1}": "ambiguous",
     r"\prod_{i=1}^n i x": "ambiguous",
@@ -139,7 +142,7 @@ def test_what_needs_a_guess_is_unread_with_its_place(declared, latex, reason):
 
 
 @pytest.mark.parametrize(
-    "latex", [r"\hat{x}", "x'", "x^*", "x_0", "x_T", r"\|w_T\|", "f'(x)", r"\mathbf{1}^\top u"]
+    "latex", [r"\hat{x}", "x'", "x^*", "x_0", "x_T", r"\|w_T\|", r"\hat{f}(x)", r"\mathbf{1}^\top u"]
 )
 def test_a_decoration_makes_a_new_undeclared_symbol(declared, latex):
     (claim,) = declared(rf"\[ {latex} \le x \]")
