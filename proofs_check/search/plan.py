@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 
 from proofs_check.search.folding import filled, fold, in_order, is_opaque, minus
@@ -14,7 +15,8 @@ from proofs_check.terms.tree import RELATIONS, Term
 
 _FEW_CELLS = 16
 _MAX_BOUNDARIES = 10
-_SHALLOW = 30
+# In nodes: a formula always worth solving, a value worth substituting, and all that one plan may solve.
+_SMALL, _SUBSTITUTED, _ALLOWANCE = 25, 80, 6_000
 
 
 @dataclass(frozen=True)
@@ -39,25 +41,9 @@ def _difference(relation: Term) -> Term:
     return minus(*relation.args)
 
 
-def _boundaries(formula: Term, cell: Term) -> list[Term]:
-    if formula.op in RELATIONS:
-        return list(roots(_difference(formula), cell))
-    parts = formula.args if formula.op in ("and", "or") else ()
-    return [root for part in parts[:_MAX_BOUNDARIES] for root in _boundaries(part, cell)]
-
-
-def _polynomial(formula: Term, cell: Term) -> Coefficients | None:
-    found = as_polynomial(_difference(formula), cell) if formula.op in RELATIONS else None
-    return found[1] if found and found[0] is cell and len(found[1]) > 3 else None
-
-
-def _ease(formula: Term, cell: Term) -> int:
-    """How well the formula can be solved for the cell; 0 if not at all."""
-    found = _boundaries(formula, cell)
-    if not found:
-        return int(formula.op == "eq" and _polynomial(formula, cell) is not None)
-    plain = cell in formula.args or not any(node.op in ("sqrt", "pow", "log") for node in in_order(found))
-    return 2 + (len(found) == 1) + plain + (cell in formula.args)
+@lru_cache(maxsize=1 << 12)
+def _size(formula: Term) -> int:
+    return len(in_order([formula]))
 
 
 class Plan:
@@ -76,7 +62,7 @@ class Plan:
     ) -> None:
         self.target, self._random, self._varied, self._early = target, random, varied, early
         self._open = list(dict.fromkeys(part for formula in hypotheses for part in self._decided(formula)))
-        self._left = list(cells)
+        self._left, self._allowance = list(cells), _ALLOWANCE
         self._wanted = list(target.args) if target.op == "or" else [target]
         self.required = list(self._open)
         self.steps: list[Step] = []
@@ -96,6 +82,34 @@ class Plan:
             return self._decided(formula.args[-1] if keep_last else self._random.choice(formula.args))
         return [formula]
 
+    def _affordable(self, relation: Term) -> bool:
+        """Large systems are solved only in part; the rest is left to the search."""
+        size = _size(relation)
+        self._allowance -= size
+        return size <= _SMALL or self._allowance > 0
+
+    def _boundaries(self, formula: Term, cell: Term) -> list[Term]:
+        if formula.op in RELATIONS:
+            defines = cell in formula.args and any(cell not in side.free for side in formula.args)
+            return list(roots(_difference(formula), cell)) if defines or self._affordable(formula) else []
+        parts = formula.args if formula.op in ("and", "or") else ()
+        mentioning = [part for part in parts if cell in part.free][:_MAX_BOUNDARIES]
+        return [root for part in mentioning for root in self._boundaries(part, cell)]
+
+    def _polynomial(self, formula: Term, cell: Term) -> Coefficients | None:
+        if formula.op not in RELATIONS or not self._affordable(formula):
+            return None
+        found = as_polynomial(_difference(formula), cell)
+        return found[1] if found and found[0] is cell and len(found[1]) > 3 else None
+
+    def _ease(self, formula: Term, cell: Term) -> int:
+        """How well the formula can be solved for the cell; 0 if not at all."""
+        found = self._boundaries(formula, cell)
+        if not found:
+            return int(formula.op == "eq" and self._polynomial(formula, cell) is not None)
+        plain = cell in formula.args or not any(node.op in ("sqrt", "pow", "log") for node in in_order(found))
+        return 2 + (len(found) == 1) + plain + (cell in formula.args)
+
     def _jitter(self) -> float:
         return self._random.random() * 2.5 if self._varied else 0.0
 
@@ -109,17 +123,18 @@ class Plan:
             options += [
                 (ease - 4 * cell.is_integer - 3 * (uses[cell] > 1) + self._jitter(), equation, cell)
                 for cell in cells
-                if (ease := _ease(equation, cell))
+                if (ease := self._ease(equation, cell))
             ]
             if len(options) > 12 or any(score >= 5 for score, _, _ in options):
                 break
         if not options:
             return None
         _, equation, cell = max(options, key=lambda option: option[0])
-        solutions = _boundaries(equation, cell)
+        solutions = self._boundaries(equation, cell)
         if solutions and (len(solutions) == 1 or uses[cell] > 1):
             value = solutions[0] if len(solutions) == 1 else self._random.choice(solutions)
-            if value.depth < _SHALLOW and len(self._left) <= 4 * _FEW_CELLS and fits(value, cell.sort):
+            small = _size(value) <= _SUBSTITUTED and self._allowance > 0
+            if small and len(self._left) <= 4 * _FEW_CELLS and fits(value, cell.sort):
                 # The other constraints on this cell become constraints on those that determine it.
                 for formulas in (self._open, self._wanted):
                     formulas[:] = [
@@ -136,8 +151,8 @@ class Plan:
             return self._left[-1]
 
         def score(cell: Term) -> float:
-            eases = [_ease(formula, cell) for formula in self._open if cell in formula.free]
-            reaches = any(_boundaries(part, cell) for part in self._wanted[:4] if cell in part.free)
+            eases = [self._ease(formula, cell) for formula in self._open if cell in formula.free]
+            reaches = any(self._boundaries(part, cell) for part in self._wanted[:4] if cell in part.free)
             shared = sum(cell in formula.args and len(formula.free) > 1 for formula in self._open)
             # A real number can meet narrow bounds that no integer lies between.
             return (
@@ -157,7 +172,7 @@ class Plan:
         wanted = [formula for formula in self._wanted if cell in formula.free]
         self._open = [formula for formula in self._open if cell not in formula.free]
         self._wanted = [formula for formula in self._wanted if cell not in formula.free]
-        solved = {formula: found for formula in mine if (found := _boundaries(formula, cell))}
+        solved = {formula: found for formula in mine if (found := self._boundaries(formula, cell))}
         equations = [formula for formula in mine if formula.op == "eq"]
         determined = next((solved[formula] for formula in equations if formula in solved), None)
         if determined:
@@ -165,12 +180,12 @@ class Plan:
             self.steps.append(Step(cell, required, None, tuple(determined), determined=True))
             return
         self._random.shuffle(wanted)
-        reachable = {formula: found for formula in wanted[:4] if (found := _boundaries(formula, cell))}
+        reachable = {formula: found for formula in wanted[:4] if (found := self._boundaries(formula, cell))}
         boundaries = dict.fromkeys(
             root for found in (*solved.values(), *reachable.values()) for root in found
         )
         unsolved = [*equations, *(f for f in wanted[:4] if f not in reachable and f.op in ("eq", "le", "ge"))]
-        polynomial = next((p for formula in unsolved if (p := _polynomial(formula, cell))), None)
+        polynomial = next((p for formula in unsolved if (p := self._polynomial(formula, cell))), None)
         checked = [f for f in mine if f in solved or not any(map(is_opaque, in_order([f])))]
         self.steps.append(
             Step(
@@ -187,5 +202,5 @@ class Plan:
         if not self._varied or len(self._left) > _FEW_CELLS:
             return ()
         sums = [node for node in in_order(wanted[:2]) if node.op == "add" and cell in node.free]
-        chosen = self._random.sample(sums, min(3, len(sums)))
+        chosen = filter(self._affordable, self._random.sample(sums, min(3, len(sums))))
         return tuple(root for node in chosen for root in roots(node, cell))[:4]

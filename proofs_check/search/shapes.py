@@ -20,8 +20,8 @@ from proofs_check.terms.point import Point, Value
 from proofs_check.terms.tree import REAL, Term, subterms
 
 _SIZES = (
-    (1, 2, 3, 0),
-    (2, 1, 4, -1, 3, 6),
+    (1, 2, 0, -1, 3),
+    (2, 1, 4, 3, 6),
     (2, 3, 5, 9, 16, -2),
     (2, 3, 4, 7, 40),
     (2, 3, 12, 25),

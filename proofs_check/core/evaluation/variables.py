@@ -88,7 +88,9 @@ class Variables:
         if sort.law == "sphere":
             return region.sphere(variable, *self._sizes(sort))
         if sort.law == "normal":
-            return self._normal(variable, sort, region, *map(self._defined, sort.parameters))
+            mean, variance = map(self._defined, sort.parameters)
+            _require(sign(variance) >= 0)
+            return self._normal(variable, sort, region, mean, variance)
         return self.fixed(variable)[outcome]
 
     def _normal(self, name: Hashable, sort: Sort, region: Region, mean: Number, variance: Number) -> Any:

@@ -65,6 +65,14 @@ def test_no_point_meets_contradictory_hypotheses(case):
     assert not (search.refutation or search.satisfiable or search.informative or search.points)
 
 
+def test_a_function_of_a_normal_vector_can_be_constant():
+    error = "norm(f(w + z) - w)**2"
+    types = {"f": "function(vector(d), vector(d))", "w": "sphere(d)", "z": "normal_vector(d, 1)"}
+    sequent = stated(f"Expectation({error}) > 1", [f"Integrable({error})"], **types)
+    found = find_counterexample(sequent, Budget(60)).refutation
+    assert found.witness["f"].startswith("{always: [0") and confirm_witness(found)
+
+
 def test_an_undecided_hypothesis_is_not_met():
     search = find_counterexample(stated("x < 0", ["sin(1)**2 + cos(1)**2 > 1"]), Budget(0.2))
     assert not search.refutation and not search.satisfiable
