@@ -94,8 +94,8 @@ def text_of(value: object) -> str:
 
 
 def _assumed(symbol: Any, name: str) -> list[str]:
-    beyond = ("prime", "composite", "irrational", "transcendental", "imaginary", "infinite", "noninteger")
-    beyond += () if symbol.is_integer else ("rational", "algebraic")
+    beyond = ["prime", "composite", "irrational", "transcendental", "imaginary", "infinite", "noninteger"]
+    beyond += [] if symbol.is_integer else ["rational", "algebraic"]
     for assumption in beyond:
         if getattr(symbol, f"is_{assumption}"):
             raise InputError(

@@ -167,7 +167,9 @@ def atom_count(*formulas: Term) -> int:
 
 
 def denial(sequent: Sequent, strategy: str, equations: Iterable[Term]) -> str | None:
-    """The problem of meeting the hypotheses and not the goal, or None if normal forms show that it has no solution."""
+    """The problem of meeting the hypotheses and not the goal, or None if normal forms show that it has no
+    solution.
+    """
     translation = Translation(atom_count(*sequent.formulas) + 1)
     translation.field.nonzero.update(filter(None, map(nonzero_term, sequent.hypotheses)))
     for equation in equations:

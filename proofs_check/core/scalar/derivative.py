@@ -67,7 +67,10 @@ def _product(*factors: Term) -> Term:
 
 @lru_cache(maxsize=1 << 14)
 def differentiate(term: Term, x: Term) -> Term:
-    """The derivative of a scalar term, right wherever it is defined and `domains.smooth`. Raises `Rejected`."""
+    """The derivative of a scalar term, right wherever it is defined and `domains.smooth`.
+
+    Raises `Rejected`.
+    """
     op, args = term.op, term.args
     require(term.sort.is_scalar, f"`{term.op}` is not a scalar")
     if term is x or x not in term.free:
@@ -110,7 +113,9 @@ def computed(node: Term) -> Term:
 
 @rule
 def derivative(sequent: Sequent, node: Term) -> list[Sequent]:
-    """H |- the derivative is what the rules of calculus give; from H |- the function is smooth at the point."""
+    """H |- the derivative is what the rules of calculus give; from H |- the function is smooth at the
+    point.
+    """
     require(
         node.op == "derivative" and sequent.goal is eq(node, computed(node)), "that is not the derivative"
     )
@@ -118,7 +123,9 @@ def derivative(sequent: Sequent, node: Term) -> list[Sequent]:
 
 
 def _continuous_at_ends(function: Term, x: Term) -> list[Term]:
-    """With these, a function that is smooth inside an interval and defined at its ends is continuous there."""
+    """With these, a function that is smooth inside an interval and defined at its ends is continuous
+    there.
+    """
     varying = [term for term in subterms(function) if x in term.free]
     require(not any(term.bound for term in varying), "the function has a binder")
     powers = [term.args for term in varying if term.op == "pow" and constant_value(term.args[1]) is None]
@@ -135,7 +142,10 @@ def growth(function: Term, x: Term, low: Term, high: Term, op: str) -> Term:
 
 @rule
 def increasing(sequent: Sequent, function: Term, x: Term, low: Term, high: Term, op: str) -> list[Sequent]:
-    """H |- a <= b -> f(a) <= f(b), where f is continuous on [a, b], and f' >= 0 on (a, b). Likewise with <."""
+    """H |- a <= b -> f(a) <= f(b), where f is continuous on [a, b], and f' >= 0 on (a, b).
+
+    Likewise with <.
+    """
     require(op in ("le", "lt") and sequent.goal is growth(function, x, low, high, op), "that is not the goal")
     require_new(sequent.assuming(eq(low, high)), x, REAL)
     closed = sequent.assuming(lt(low, high), le(low, x), le(x, high))

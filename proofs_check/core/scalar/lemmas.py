@@ -1,4 +1,7 @@
-"""What the core knows of the elementary functions. Each line holds for all reals a, b, c and integers n, k."""
+"""What the core knows of the elementary functions.
+
+Each line holds for all reals a, b, c and integers n, k.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +60,8 @@ LEMMAS = {
     "power_whole_of_product": "n >= 0 or a*b != 0 => (a*b)**n == a**n*b**n",
     "power_magnitude": "n >= 0 or a != 0 => Abs(a**n) == Abs(a)**n",
     "power_special": (
-        "Implies(b == 0 or a == 1, a**b == 1) and Implies(b == 1, a**b == a) and Implies(a == 0 and b > 0, a**b == 0)"
+        "Implies(b == 0 or a == 1, a**b == 1) and Implies(b == 1, a**b == a)"
+        " and Implies(a == 0 and b > 0, a**b == 0)"
     ),
     "power_sign": "Implies(a > 0, a**b > 0) and Implies(a >= 0 and b >= 0, a**b >= 0)",
     "power_nonzero": "a != 0 => a**n != 0",
@@ -88,8 +92,13 @@ LEMMAS = {
     "sin_half_turns": "sin(n*pi) == 0",
     "cos_half_turns": "cos(n*pi) == (-1)**n",
     "pythagoras": "cos(a)**2 == 1 - sin(a)**2",
-    "sin_sign": "Implies(0 < a < pi or -2*pi < a < -pi, sin(a) > 0) and Implies(-pi < a < 0 or pi < a < 2*pi, sin(a) < 0)",
-    "cos_sign": "Implies(-pi < 2*a < pi, cos(a) > 0) and Implies(pi < 2*a < 3*pi or -3*pi < 2*a < -pi, cos(a) < 0)",
+    "sin_sign": (
+        "Implies(0 < a < pi or -2*pi < a < -pi, sin(a) > 0)"
+        " and Implies(-pi < a < 0 or pi < a < 2*pi, sin(a) < 0)"
+    ),
+    "cos_sign": (
+        "Implies(-pi < 2*a < pi, cos(a) > 0) and Implies(pi < 2*a < 3*pi or -3*pi < 2*a < -pi, cos(a) < 0)"
+    ),
     "sin_increasing": "-pi <= 2*a and a < b and 2*b <= pi => sin(a) < sin(b)",
     "cos_decreasing": "0 <= a < b <= pi => cos(a) > cos(b)",
     "sin_lipschitz": "a <= b => a - b <= sin(a) - sin(b) <= b - a",
@@ -110,7 +119,9 @@ LEMMAS = {
     "atan_reciprocal": "a > 0 and a*b == 1 => atan(a) + atan(b) == pi/2",
     "sin_atan": "sin(atan(a)) == a/sqrt(1 + a**2)",
     "cos_atan": "cos(atan(a)) == 1/sqrt(1 + a**2)",
-    "atan_increasing": "Implies(a < b, 0 < atan(b) - atan(a) < b - a) and Implies(a == b, atan(a) == atan(b))",
+    "atan_increasing": (
+        "Implies(a < b, 0 < atan(b) - atan(a) < b - a) and Implies(a == b, atan(a) == atan(b))"
+    ),
     "atan_tail": "Implies(a > 0, a*(pi/2 - atan(a)) < 1) and Implies(a < 0, -a*(pi/2 + atan(a)) < 1)",
     # erfc
     "erfc_zero": "erfc(0) == 1",

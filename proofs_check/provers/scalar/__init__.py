@@ -18,7 +18,10 @@ _FIRST_ROUND = 3.0
 def prove_scalar(
     sequent: Sequent, budget: Budget, *, effort: Literal["quick", "full"] = "full"
 ) -> Proof | None:
-    """A proof of an expanded sequent, if one is found in time. A quick search uses only bounds, laws and lemmas."""
+    """A proof of an expanded sequent, if one is found in time.
+
+    A quick search uses only bounds, laws and lemmas.
+    """
     depth = 0 if effort == "quick" else _MAX_NESTING
     # Methods take shares of the time, so under a long limit one that fails would hold up one that succeeds.
     first = budget.share(at_most=_FIRST_ROUND) if budget.left > 2 * _FIRST_ROUND else budget

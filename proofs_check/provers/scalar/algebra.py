@@ -116,7 +116,7 @@ class _Refinement:
 
     def _refine(self, model: Model, top: int) -> bool:
         for level in range(top + 1):
-            told = self.instances.prepare(level)
+            told = self.instances.relatives.add(level)
             broken = [] if told else self.instances.broken(model, level)
             # Unknown functions must be consistent before the point can count as a counterexample.
             if level == 0 and not any(fact.proof.rule == "congruence" for fact in broken) and not told:

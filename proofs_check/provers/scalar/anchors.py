@@ -1,4 +1,6 @@
-"""Points from which a function might be followed: ends of the domain, and where it or its slope may vanish."""
+"""Points from which a function might be followed: ends of the domain, and where it or its slope may
+vanish.
+"""
 
 from __future__ import annotations
 

@@ -12,8 +12,8 @@ from proofs_check.core.scalar.bisection import Box, box_of, halves, settles
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.provers.scalar.anchors import anchors_for
-from proofs_check.provers.scalar.calculus import curve_of
-from proofs_check.provers.scalar.floating import Points, as_float
+from proofs_check.provers.scalar.floating import Array, Points, as_float
+from proofs_check.provers.scalar.monotonicity import curve_of
 from proofs_check.provers.scalar.proved import Proved, by_whole_rule, evident, narrowed
 from proofs_check.provers.scalar.reading import nodes, unknowns
 from proofs_check.provers.scalar.samples import comparison_of
@@ -115,7 +115,10 @@ def _simplest_between(low: float, high: float) -> Fraction:
 
 
 def by_pieces(task: Task) -> Proved | None:
-    """For one unknown. The gap is followed by its derivative near a zero, a pole or infinity, and enclosed elsewhere."""
+    """For one unknown.
+
+    The gap is followed by its derivative near a zero, a pole or infinity, and enclosed elsewhere.
+    """
     if len(unknowns(task.goal)) != 1:
         return None
     (x,) = unknowns(task.goal)
@@ -124,8 +127,8 @@ def by_pieces(task: Task) -> Proved | None:
     if not curve:
         return None
 
-    def signs(term: Term, at: object) -> object:
-        return Points({curve.t: np.asarray(at, float)}, len(at)).sign(term)  # type: ignore[arg-type]
+    def signs(term: Term, at: Array) -> Array:
+        return Points({curve.t: np.asarray(at, float)}, len(at)).sign(term)
 
     trouble = [end for end in (low, high) if not isfinite(end)]
     for anchor, _ in anchors_for(task, x, curve.slope_at_x):

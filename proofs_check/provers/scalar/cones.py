@@ -1,7 +1,8 @@
 """Polynomial inequalities by successive difference substitution.
 
-The domain is covered by cones, each spanned by linear forms that are non-negative on it. A cone is settled when
-the polynomial, written in those forms, has no negative coefficient. Otherwise it is cut in two where two forms agree.
+The domain is covered by cones, each spanned by linear forms that are non-negative on it. A cone is settled
+when the polynomial, written in those forms, has no negative coefficient. Otherwise it is cut in two where
+two forms agree.
 """
 
 from __future__ import annotations
@@ -169,9 +170,9 @@ def _bounding_forms(task: Task, goal: PolynomialGoal) -> list[tuple[Term, bool]]
     for polynomial, strict in goal.constraints:
         if polynomial.total_degree() == 1 and sum(map(bool, polynomial.degrees())) > 1:
             found[goal.term(polynomial)] = strict
-    for side, sign in ((0, 1), (1, -1)):
+    for sign in (1, -1):
         for x in goal.atoms:
-            end, excluded = task.ranges.of(x)[side]  # type: ignore[misc]
+            end, excluded = task.ranges.of(x).low if sign > 0 else task.ranges.of(x).high
             if is_finite(end) and end.denominator < 10**6:
                 found[linear_term(combination((sign, ({x: Fraction(1)}, -end))))] = excluded
     return [*found.items(), (ONE, True)]

@@ -136,7 +136,8 @@ def by_squaring(task: Task) -> Proved | None:
 
 
 def isolations(task: Task, x: Term) -> Iterator[tuple[Term, Term]]:
-    """(p, h) with gap = p*h and p positive, where h has a constant coefficient on x, or on a log, atan or erfc of x.
+    """(p, h) with gap = p*h and p positive, where h has a constant coefficient on x, or on a log, atan or
+    erfc of x.
 
     The derivative of h is then rid of that term.
     """

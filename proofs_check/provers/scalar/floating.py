@@ -131,13 +131,18 @@ class Points:
         return _applied(term.op, *operands)
 
     def sign(self, term: Term) -> Array:
-        """1 or -1 where the sign is clear, 0 where the value is within its error of 0, nan where there is none."""
+        """1 or -1 where the sign is clear, 0 where the value is within its error of 0, nan where there is
+        none.
+        """
         value, error = self.estimate(term)
         with np.errstate(all="ignore"):
             return np.where(np.isfinite(value + error), np.sign(value) * (np.abs(value) > 8 * error), np.nan)
 
     def surely(self, formula: Term, truth: bool = True, *, lenient: bool = False) -> Array:
-        """Where the formula clearly has this truth value. If `lenient`, sides that nearly agree count as equal."""
+        """Where the formula clearly has this truth value.
+
+        If `lenient`, sides that nearly agree count as equal.
+        """
         op, args = formula.op, formula.args
         if is_comparison(formula):
             (left, slack), (right, more) = map(self.estimate, args)

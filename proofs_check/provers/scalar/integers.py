@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.provers.scalar.factoring import normal_form
@@ -77,9 +79,8 @@ def _by_step(task: Task, step: Task, n: Term) -> Proved | None:
         signs = [gt(side, 0) for side in task.goal.args] if k == 0 else []
         if all(map(plain.plausible, (*signs, comparison))):
             facts = [plain.prove(sign, 0.2) for sign in signs]
-            grows = plain.after(
-                facts, lambda inner, goal=comparison: inner.prove(goal, 0.85, origin="induction")
-            )  # type: ignore[misc]
+            search = partial(Task.prove, goal=comparison, share=0.85, origin="induction")
+            grows = plain.after(facts, search)
             before = grows and step.prove(task.goal, 0.3, quick=True)
             if before and (
                 found := step.after(
@@ -120,7 +121,7 @@ def by_induction(task: Task) -> Proved | None:
         ):
             continue
         later = int(low) + 3
-        rest: Method = lambda inner, n=n, later=later: _induct(inner, n, later)  # type: ignore[misc] # noqa: E731
+        rest = partial(_induct, n=n, start=later)
         if found := _peeled(task.on(task.sequent, 0.6), n, range(int(low), later), rest):
             return found
     return None

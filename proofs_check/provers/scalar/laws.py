@@ -1,6 +1,7 @@
 """Which law, if any, expresses a function value by others, so that few independent atoms are left.
 
-exp(x/2) and exp(3*x) become powers of one atom, log(a*b) the sum of log(a) and log(b) if those occur, and so on.
+exp(x/2) and exp(3*x) become powers of one atom, log(a*b) the sum of log(a) and log(b) if those occur, and
+so on.
 """
 
 from __future__ import annotations
@@ -252,7 +253,7 @@ class Laws:
 
     def _reflected(self, op: str, argument: Term) -> Iterator[Law]:
         value = self._constant(argument)
-        if value == 0 or (op, value) == ("atan", 1):
+        if value == 0 or (op == "atan" and value == 1):
             yield f"{op}_one" if value else f"{op}_zero", ()
             return
         if self.shows(lt(argument, 0)):

@@ -1,4 +1,6 @@
-"""A model from z3: values of the atoms that meet the constraints, though perhaps not the functions' graphs."""
+"""A model from z3: values of the atoms that meet the constraints, though perhaps not the functions'
+graphs.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,6 @@
-"""A goal as one polynomial that must be non-negative where some others are, and proofs by an identity for it."""
+"""A goal as one polynomial that must be non-negative where some others are, and proofs by an identity for
+it.
+"""
 
 from __future__ import annotations
 
@@ -87,7 +89,9 @@ def polynomial_goal(task: Task) -> PolynomialGoal | None:
 
 
 def homogenised(goal: PolynomialGoal) -> PolynomialGoal | None:
-    """With g = 1 for a homogeneous g, each part of the goal is multiplied by the power of g that evens the degrees."""
+    """With g = 1 for a homogeneous g, each part of the goal is multiplied by the power of g that evens
+    the degrees.
+    """
     ring = goal.polynomial.context()
     for equation in goal.equations:
         constant = equation(*[0] * ring.nvars())
@@ -114,7 +118,9 @@ def homogenised(goal: PolynomialGoal) -> PolynomialGoal | None:
 def by_certificate(
     task: Task, goal: PolynomialGoal, certificate: Term, signs: Sequence[Term]
 ) -> Proved | None:
-    """The gap is `certificate` plus multiples of the equations, and the certificate's sign follows from `signs`."""
+    """The gap is `certificate` plus multiples of the equations, and the certificate's sign follows from
+    `signs`.
+    """
     multiples = goal.multiples
     vanishing = [eq(goal.term(equation), ZERO) for _, equation in multiples]
     facts = [task.prove(formula, quick=True) for formula in (*signs, *vanishing)]

@@ -49,7 +49,10 @@ def solved_for(equation: Term, taken: Iterable[Term] = ()) -> tuple[Term, Term] 
 
 
 class Problem:
-    """`facts` are proved from the hypotheses, each perhaps by earlier ones. `sites` are the function values met."""
+    """`facts` are proved from the hypotheses, each perhaps by earlier ones.
+
+    `sites` are the function values met.
+    """
 
     def __init__(
         self, sequent: Sequent, budget: Budget, side: SideProver | None, finer: dict[tuple[str, Term], int]
@@ -94,7 +97,9 @@ class Problem:
         return evident(self.ranges, formula)
 
     def instance(self, name: str, *values: Term, hard: bool = False) -> Proved | None:
-        """The lemma's statement if its guard can be shown, else the implication, unless the guard is false."""
+        """The lemma's statement if its guard can be shown, else the implication, unless the guard is
+        false.
+        """
         guard = lemma_at(name, *values)[0]
         shown = None if guard is TRUE else self.show(guard, hard=hard)
         if guard is not TRUE and not shown and self.ranges.shows(guard, False) is not None:

@@ -21,7 +21,8 @@ def _longest_step(blocks: list[Array], moves: list[Array]) -> float:
 
 
 def central_solution(constraints: list[Array], target: Array, budget: Budget) -> list[Array] | None:
-    """Positive semidefinite X_b with sum_b <constraints[b][i], X_b> = target[i], of the greatest possible rank.
+    """Positive semidefinite X_b with sum_b <constraints[b][i], X_b> = target[i], of the greatest possible
+    rank.
 
     This follows the central path with the HKM direction, from an infeasible start.
     """
@@ -88,12 +89,16 @@ def exact_solution(system: list[list[fmpq]], guess: list[float], denominator: in
         pivot = next(k for k, entry in enumerate(row) if entry)
         if pivot == len(values):
             return None
-        values[pivot] = row[-1] - sum(row[k] * values[k] for k in range(pivot + 1, len(values)) if row[k])
+        values[pivot] = row[-1] - sum(
+            (row[k] * values[k] for k in range(pivot + 1, len(values)) if row[k]), fmpq(0)
+        )
     return values
 
 
 def squares_of(gram: list[list[fmpq]]) -> list[tuple[fmpq, list[fmpq]]] | None:
-    """Weights and vectors with gram = sum w v v^T and w > 0, by elimination; None if it is not semidefinite."""
+    """Weights and vectors with gram = sum w v v^T and w > 0, by elimination; None if it is not
+    semidefinite.
+    """
     found = []
     for k in range(len(gram)):
         weight = gram[k][k]

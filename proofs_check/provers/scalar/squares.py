@@ -94,7 +94,10 @@ def _remainder(goal: PolynomialGoal, polynomial: Polynomial) -> Polynomial:
 def _decompose(
     goal: PolynomialGoal, blocks: list[Block], budget: Budget
 ) -> list[tuple[fmpq, tuple[Polynomial, ...], Polynomial]] | None:
-    """Weights, constraints and roots of the squares. While the solution is singular, the bases shrink to its range."""
+    """Weights, constraints and roots of the squares.
+
+    While the solution is singular, the bases shrink to its range.
+    """
     scale = max(map(abs, goal.polynomial.coeffs()))
     for _ in range(4):
         entries = [

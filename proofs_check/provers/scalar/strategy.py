@@ -11,7 +11,7 @@ from proofs_check.core.check import premises
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.errors import InputError
-from proofs_check.provers.scalar import boxes, calculus, integers, reductions
+from proofs_check.provers.scalar import boxes, calculus, integers, reductions, substitutions
 from proofs_check.provers.scalar.algebra import REFINING, by_algebra
 from proofs_check.provers.scalar.cones import by_cones
 from proofs_check.provers.scalar.factoring import by_factors, by_squaring
@@ -23,6 +23,7 @@ from proofs_check.provers.scalar.squares import by_squares
 from proofs_check.provers.scalar.tangents import by_tangents
 from proofs_check.provers.scalar.task import Method, Task
 from proofs_check.terms.build import FALSE
+from proofs_check.terms.tree import Term
 
 #: Seconds for z3 and the simplest lemmas before any other method, by the method that set the goal.
 _FIRST_ATTEMPT = {"": 0.1, "derivative": 0.015, "factor": 0.03}
@@ -64,7 +65,7 @@ def _by_parts(task: Task, name: str) -> Proved | None:
 _consistent: set[tuple[object, ...]] = set()
 
 
-def _by_contradiction(task: Task, groups: list[tuple]) -> Proved | None:  # type: ignore[type-arg]
+def _by_contradiction(task: Task, groups: list[tuple[Term, ...]]) -> Proved | None:
     """Hypotheses that have nothing to do with the goal still prove it if they contradict each other."""
     for group in groups:
         if group in _consistent or task.budget.spent:
@@ -121,14 +122,14 @@ def _algebraic_methods(task: Task) -> Iterator[tuple[Method, float]]:
     if any(node.op in ("Abs", "Min", "Max", "if") for node in nodes(task.goal)):
         yield partial(_by_lemmas, level=1), 0.2
         yield reductions.by_kink, 0.8
-    yield reductions.by_naming_roots, 0.7
+    yield substitutions.by_naming_roots, 0.7
     yield _by_polynomial, 0.4
     if task.origin != "factor":
         yield by_tangents, 0.3
         yield by_factors, 0.8
     yield by_squaring, 0.6
-    yield reductions.by_partial_products, 0.7
-    yield reductions.by_elimination, 0.6
+    yield substitutions.by_partial_products, 0.7
+    yield substitutions.by_elimination, 0.6
     yield partial(_by_lemmas, level=1), 0.6
 
 
@@ -157,7 +158,7 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
     if task.origin == "derivative":
         yield by_factors, 0.85
     yield boxes.by_bisection, 0.3
-    yield reductions.by_abstraction, 0.5
+    yield substitutions.by_abstraction, 0.5
     if task.origin in ("", "logarithm"):
         yield partial(_by_lemmas, level=3, seconds=0.12), 0.2
     if task.origin != "case":
@@ -166,7 +167,7 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
     yield reductions.by_zero_base, 0.9
     if not algebraic:
         yield by_tangents, 0.5
-        yield reductions.by_elimination, 0.7
+        yield substitutions.by_elimination, 0.7
         yield calculus.by_derivative, 0.85 if task.origin else 0.7
         if task.origin != "limit":
             yield boxes.by_pieces, 0.85

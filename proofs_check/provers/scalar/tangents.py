@@ -30,7 +30,7 @@ def _recognised(value: float) -> Term | None:
         (value**2, lambda q: make("sqrt", q)),
     ):
         if abs(image) < 1e6 and abs((near := Fraction(image).limit_denominator(60)) - image) < 1e-9:
-            return written(near)  # type: ignore[no-any-return]
+            return written(near)
     return None
 
 

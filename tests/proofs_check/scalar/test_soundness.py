@@ -66,11 +66,14 @@ def random_term(rng, depth):
 
 def random_claim(rng, depth):
     left, right = random_term(rng, depth), rng.choice(["0", "1", random_term(rng, depth - 1)])
-    return f"{'; '.join(rng.sample(BOUNDS, rng.randint(0, 3)))} |- {left} {rng.choice(list(RELATIONS.values()))} {right}"
+    hypotheses, sign = rng.sample(BOUNDS, rng.randint(0, 3)), rng.choice(list(RELATIONS.values()))
+    return f"{'; '.join(hypotheses)} |- {left} {sign} {right}"
 
 
 def mutant(rng, claim):
-    """The claim with a hypothesis dropped or relaxed, or a relation, a function or a number changed a little."""
+    """The claim with a hypothesis dropped or relaxed, or a relation, a function or a number changed a
+    little.
+    """
     node = rng.choice([node for node in subterms(*claim.formulas) if node.op not in ("and", "or", "implies")])
     if claim.hypotheses and rng.random() < 0.25:
         dropped = rng.choice(claim.hypotheses)
