@@ -92,3 +92,12 @@ def test_the_errata_are_current(audit, results):
     assert stable((ROOT / "notes" / "errata.md").read_text("utf-8")) == stable(
         pages["errata_page"](audit, results)
     )
+
+
+def test_the_second_audit_proves_its_bounds_and_finds_the_faulty_step():
+    audit, results = load("online-learning"), check("online-learning")
+    assert {results[claim.id].status for claim in audit if claim.theorem} == {"proved"}
+    assert results["adam.telescoping"].status == "refuted"
+    assert results["adam.telescoping.repaired"].status == "proved"
+    undecided = [claim for claim in audit if results[claim.id].status not in ("proved", "refuted")]
+    assert undecided and all(claim.experiment and results[claim.id].status == "tested" for claim in undecided)

@@ -3,7 +3,7 @@
 The first part fixes the noise zeta, and the second lets it be Gaussian.
 """
 
-from proofs_check import Section, cite, lemma, step
+from proofs_check import Section, cite, lemma, step, use
 from theory.rotation_invariance.bounds import THEOREM_5
 from theory.rotation_invariance.setting import setting
 
@@ -40,6 +40,7 @@ def with_noise(section: Section, zeta: str) -> Section:
     )
 
 
+PAIRS = "Lambda(j, u_plus[j] + u_minus[j])"
 simplex = eg.given(
     vars={"u_plus": "vector(d)", "u_minus": "vector(d)"},
     let={"u": "u_plus - u_minus"},
@@ -48,21 +49,29 @@ simplex = eg.given(
         "Sum(u_plus[j] + u_minus[j], (j, 1, d)) == 1",
     ],
 )
+simplex.claim(
+    "eg.pairs",
+    "ForAll(u_plus[j] + u_minus[j] <= 1, (j, 1, d))",
+    by=[use("sum_dominates_term", a=PAIRS, lo=1, hi="d")],
+    title="The two weights of a feature add up to 1 at most",
+)
+simplex.claim(
+    "eg.norm-at-most-one",
+    "norm(u)**2 <= 1",
+    cites=["eg.pairs"],
+    by=[use("sum_monotone", a="Lambda(j, u[j]**2)", b=PAIRS, lo=1, hi="d")],
+    title="The weight vector has norm 1 at most",
+)
 simplex.chain(
     "eg.error-by-first-weight",
     "e(u)",
     "== norm(u)**2 - 2*dot(u, e_1) + norm(e_1)**2",
-    step("<= 2 - 2*dot(u, e_1)", by=[lemma("norm(u)**2 <= Sum(u_plus[j] + u_minus[j], (j, 1, d))")]),
+    step("<= 2 - 2*dot(u, e_1)", cites=["eg.norm-at-most-one"]),
     "== 2*(1 - u[1])",
     "== 2*(1 - u_plus[1] + u_minus[1])",
     title="The error in terms of the first weights",
     where=WHERE,
     note="u_plus and u_minus are the weights at any step: non-negative, with sum 1.",
-)
-simplex.claim(
-    "eg.first-pair",
-    "u_plus[1] + u_minus[1] <= 1",
-    title="The first two weights add up to 1 at most",
 )
 
 fixed = with_noise(eg, "vector(d)")
@@ -86,18 +95,18 @@ fixed.claim(
 )
 fixed.parts(
     "eg.on-simplex",
-    "ForAll(v_2_plus(g)[j] > 0 and v_2_minus(g)[j] > 0, (j, 1, d))",
+    "ForAll(v_2_plus(g)[j] >= 0 and v_2_minus(g)[j] >= 0, (j, 1, d))",
     "Sum(v_2_plus(g)[j] + v_2_minus(g)[j], (j, 1, d)) == 1",
-    title="The new weights are positive, with sum 1",
+    title="The new weights are non-negative, with sum 1",
     note="The paper uses this without saying so.",
 )
 fixed.claim(
     "eg.first-weights",
-    "v_plus > 0 and v_minus > 0 and v_plus + v_minus <= 1 and e_2 <= 2*(1 - v_plus + v_minus)",
+    "v_plus >= 0 and v_minus >= 0 and v_plus + v_minus <= 1 and e_2 <= 2*(1 - v_plus + v_minus)",
     cites=[
         cite("eg.on-simplex", g="g_1"),
         cite("eg.error-by-first-weight", u_plus="v_2_plus(g_1)", u_minus="v_2_minus(g_1)"),
-        cite("eg.first-pair", u_plus="v_2_plus(g_1)", u_minus="v_2_minus(g_1)"),
+        cite("eg.pairs", u_plus="v_2_plus(g_1)", u_minus="v_2_minus(g_1)"),
     ],
     hiding=["v_2_plus", "v_2_minus"],
     title="The bound on the error, at the weights after one step",
@@ -126,7 +135,16 @@ on_event.claim(
     "eg.normaliser",
     f"0 < Z <= exp({A}) + exp(-{A}) + {OTHERS}",
     cites=[cite("eg.worst-noise.2", s="zeta[j]", forall="j")],
-    by=[lemma(f"Sum(exp(2*eta*zeta[j]) + exp(-2*eta*zeta[j]), (j, 2, d)) <= {OTHERS}")],
+    by=[
+        lemma("Z > 0"),
+        use(
+            "sum_monotone",
+            a="Lambda(j, exp(2*eta*zeta[j]) + exp(-2*eta*zeta[j]))",
+            b="Lambda(j, exp(eta/2) + exp(-eta/2))",
+            lo=2,
+            hi="d",
+        ),
+    ],
     title="The normaliser at the worst noise",
 )
 on_event.chain(

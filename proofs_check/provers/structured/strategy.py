@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from proofs_check.provers.structured.search import Search
 
 MAX_PLANS = 10
+#: Seconds for a goal before its normal form is known.
+AS_WRITTEN = 0.05
 
 
 def attempt(search: Search, goal: Goal) -> Proof | None:
@@ -65,7 +67,9 @@ def _as_written(search: Search, goal: Goal) -> Proof | None:
     formula = goal.sequent.goal
     if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN and not search.glancing:
         return following(replace(search, glancing=True), goal, list(termwise.domination(goal)))
-    return None if loose_atoms(goal) or is_scalar(formula) or _decomposes(formula) else search.scalar(goal)
+    if loose_atoms(goal) or is_scalar(formula) or _decomposes(formula):
+        return None
+    return replace(search, budget=search.budget.share(at_most=AS_WRITTEN)).scalar(goal)
 
 
 def _differentiated(search: Search, goal: Goal) -> Goal:
