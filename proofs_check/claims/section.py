@@ -18,6 +18,7 @@ from proofs_check.terms import build
 from proofs_check.terms.declarations import declare, define
 from proofs_check.terms.parser import parse, parse_formula
 from proofs_check.terms.scope import Scope
+from proofs_check.terms.syntax import plain_name
 from proofs_check.terms.tree import RELATIONS, Term, subterms
 
 _Item = TypeVar("_Item")
@@ -183,7 +184,7 @@ class Section:
                 self._scope = define(self._scope, head, as_text(body))
                 # What a symbol assumes is in force, unless it is only the definition's parameter.
                 signs = with_symbols(self._scope, [body])[1]
-                assume = [*(sign for sign in signs if sign.split()[0] in self._scope), *_listed(assume)]
+                assume = [*(s for s in signs if plain_name(s.split()[0]) in self._scope), *_listed(assume)]
             self._scope, self._hypotheses, _ = self._read(assume)
 
     def _read(
@@ -245,10 +246,11 @@ def with_symbols(scope: Scope, formulas: Sequence[object]) -> tuple[Scope, list[
     from proofs_check.terms.symbolic import declarations
 
     types, signs = declarations(symbolic)
-    for name, variable in scope.variables.items():
-        if types.get(name) == "integer" and not variable.is_integer:
+    for name, kind in types.items():
+        declared = scope.variables.get(plain_name(name))
+        if kind == "integer" and declared and not declared.is_integer:
             raise InputError(f"the symbol `{name}` is an integer, but `vars` gives it another type")
-    return declare(scope, {name: kind for name, kind in types.items() if name not in scope}), signs
+    return declare(scope, {name: types[name] for name in types if plain_name(name) not in scope}), signs
 
 
 def read_hypothesis(text: str, scope: Scope) -> Term:

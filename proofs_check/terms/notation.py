@@ -59,8 +59,14 @@ def _covariance(left: Term, right: Term) -> Term:
 
 def _probability(event: Term, given: Term | None = None) -> Term:
     if given is not None:
-        return div(_probability(conjunction(event, given)), _probability(given))
+        return div(_probability(conjunction(given, event)), _probability(given))
     return make("expectation", _indicator(event))
+
+
+def _conditional_mean(value: Term, given: Term) -> Term:
+    """The value need not be defined where the condition fails."""
+    zero = _array(lambda *_: ZERO, value.shape) if value.shape else ZERO
+    return div(make("expectation", make("if", given, value, zero)), _probability(given))
 
 
 def _isotropic(vector: Term, variance: Term) -> Term:
@@ -101,10 +107,7 @@ NOTATIONS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
     "Probability": ((1, 2), _probability),
     "Variance": ((1,), lambda x: _covariance(x, x)),
     "Covariance": ((2,), _covariance),
-    "Expectation": (
-        (2,),
-        lambda x, given: div(make("expectation", mul(x, _indicator(given))), _probability(given)),
-    ),
+    "Expectation": ((2,), _conditional_mean),
     "IsotropicNormal": ((2,), _isotropic),
 }
 

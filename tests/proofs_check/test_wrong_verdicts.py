@@ -131,3 +131,22 @@ def test_an_integer_symbol_is_not_taken_for_a_real():
 def test_text_that_would_be_misread_is_refused(text):
     with pytest.raises(InputError):
         claim_of("c", text)
+
+
+def test_a_symbol_with_a_greek_name_keeps_its_assumption():
+    eta = sympy.Symbol("η", positive=True)
+    section = Section("", vars={"eta": "real"}, let={"a": sympy.log(eta)})
+    assert list(map(str, section.claim("c", "a <= eta - 1").hypotheses)) == ["eta > 0"]
+
+
+@pytest.mark.parametrize("text", ["Expectation(sqrt(X), X > 0) >= 0", "Probability(log(X) > 0, X > 0) <= 1"])
+def test_what_is_conditioned_need_not_be_defined_where_the_condition_fails(text):
+    claim = claim_of("c", text, assume=["Probability(X > 0) > 0"], vars={"X": "random"})
+    assert not status(claim, 0.5).is_defect
+
+
+def test_a_claim_is_not_cited_for_a_function_that_reads_outside_its_vector():
+    section = Section("", vars={"u": "vector(d)", "f": "function(vector(d), real)"})
+    same = section.claim("same", "f(u) == f(Array(Indicator(i <= d)*u[i], (i, 1, d)))")
+    citation = cite("same", u="ones(d)", f="Lambda(w, w[d + 1])")
+    assert not has_proof(section.claim("c", "d == 0", cites=[citation]), same)
