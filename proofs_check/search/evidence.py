@@ -26,15 +26,14 @@ class Evidence:
         self.admitted = self.informative = 0
         self._largest = {size: 0 for size in sizes if size.is_integer}
         self._outcomes = 0
+        self._latest: Point | None = None
 
     def weigh(self, point: Point, budget: Budget) -> Refutation | None:
-        admitted = False
-
         def attempt() -> bool | None:
-            nonlocal admitted
-            evaluator = admit(self.sequent, point, budget)
-            admitted = evaluator is not None
-            return self._holds(evaluator, self.sequent.goal) if evaluator else None
+            if (evaluator := admit(self.sequent, point, budget)) is None:
+                return None
+            self._admit(point)
+            return self._holds(evaluator, self.sequent.goal)
 
         try:
             holds = refined(attempt, _PRECISIONS)
@@ -42,8 +41,8 @@ class Evidence:
             holds = False
         except Undecided:
             holds = None
-        if admitted and not (holds is None and budget.spent):
-            self._record(point, informative=bool(holds))
+        if holds:
+            self._count(point)
         return certify(self.sequent, point, budget=budget) if holds is False else None
 
     def _holds(self, evaluator: Evaluator, goal: Term) -> bool | None:
@@ -62,18 +61,22 @@ class Evidence:
         zeros = goal.op in ("le", "ge") and not any(map(evaluator.value, goal.args))
         return None if empty or zeros else holds
 
-    def _record(self, point: Point, *, informative: bool) -> None:
+    def _admit(self, point: Point) -> None:
+        if point is self._latest:
+            return
+        self._latest = point
         self.admitted += 1
         if len(self.points) < _KEPT:
             self.points.append(point)
         elif self.admitted % 7 == 0:
             self.points[_KEPT // 2 + self.admitted // 7 % (_KEPT // 2)] = point
-        if informative:
-            self.informative += 1
-            self._outcomes = max(self._outcomes, len(point.probabilities))
-            for size, largest in self._largest.items():
-                if isinstance(value := point.values.get(size), Term):
-                    self._largest[size] = max(largest, int(value.value))
+
+    def _count(self, point: Point) -> None:
+        self.informative += 1
+        self._outcomes = max(self._outcomes, len(point.probabilities))
+        for size, largest in self._largest.items():
+            if isinstance(value := point.values.get(size), Term):
+                self._largest[size] = max(largest, int(value.value))
 
     def describe(self) -> str:
         if not self.informative:

@@ -163,7 +163,11 @@ class Hunt:
 
     def _attack(self, shape: Shape, level: int) -> Work:
         if shape not in self._groundings:
-            self._groundings[shape] = Grounding(self._sequent, shape)
+            try:
+                self._groundings[shape] = Grounding(self._sequent, shape)
+            except TooLarge:
+                yield from self._sample(shape, level)
+                raise
         grounding = self._groundings[shape]
         if grounding is None or FALSE in grounding.hypotheses:
             return
@@ -197,6 +201,17 @@ class Hunt:
             yield from self._pursue(current, level, share)
             if level < 2 and sum(formula.op == "eq" for formula in current.plan.required) > 1:
                 yield from self._guess(current, level)
+
+    def _sample(self, shape: Shape, level: int) -> Work:
+        """A goal that cannot be written out can still be evaluated where the hypotheses hold."""
+        grounding = Grounding(self._sequent.proving(FALSE), shape)
+        layout = grounding.layout
+        for variable in self._sequent.variables:
+            layout.value(variable)
+        for attempt in range(2 + level if FALSE not in grounding.hypotheses else 0):
+            plan = Plan(layout.cells, grounding.hypotheses, FALSE, self._random, varied=attempt > 0)
+            suggested = self._suggestions.for_cells(layout.cells, attempt)
+            yield from self._realise(Problem(plan, layout), suggested)
 
     def _pursue(self, problem: Problem, level: int, share: float) -> Work:
         plan, effort = problem.plan, _EFFORTS[level]
@@ -336,12 +351,11 @@ class Hunt:
         if key in self._tried:
             return None
         self._tried.add(key)
-        while True:
-            limit = _SECONDS_A_POINT if point.values else 10 * _SECONDS_A_POINT
-            whole = self._budget.left >= limit
-            budget = self._budget.share(at_most=limit)
-            found = self._evidence.weigh(point, budget)
-            if found or whole or not budget.spent:
-                return found
-            # The pause is the caller's, and must not cost the point its turn.
-            yield
+        limit = _SECONDS_A_POINT if point.values else 5 * _SECONDS_A_POINT
+        whole, budget = self._budget.left >= limit, self._budget.share(at_most=limit)
+        found = self._evidence.weigh(point, budget)
+        if found or whole or not budget.spent:
+            return found
+        # The pause is the caller's, and must not cost the point its turn.
+        yield
+        return self._evidence.weigh(point, Budget(limit))

@@ -165,3 +165,8 @@ def test_pauses_do_not_change_the_witness():
 def test_the_recheck_shares_no_code_with_the_core():
     script = "import sys, proofs_check.recheck; print({'proofs_check.core', 'flint'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_goal_too_large_to_write_out_is_still_tried():
+    sequent = stated("trace(inverse(A)) > 1000", ["A[1, 1] == 7"], A="matrix(6, 6)")
+    assert find_counterexample(sequent, Budget(60)).refutation.witness["A"].startswith("[[7, ")
