@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from proofs_check.commands import options
-from proofs_check.commands.options import Format, Jobs, NoCache, Style, Target, Timeout
+from proofs_check.commands.options import Coq, Format, Jobs, NoCache, Style, Target, Timeout
 from proofs_check.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def audit(
     fragments: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each derivation as a file to \\input.")
     ] = None,
+    coq: Coq = None,
 ) -> None:
     """Check every claim and report. The exit status is 0 whatever is found."""
     from proofs_check.loading import load
@@ -47,9 +48,11 @@ def audit(
     ids = _matching(claims, only) if only else None
     files = ReportFiles(latex=latex, pdf=pdf, html=html, fragments=fragments)
     files.check(claims)
+    assistant = options.coq_project(coq)
     found = options.run_with_progress(claims, settings, ids)
     found = with_suggestions(claims, found, settings, ids)
     results = found if ids is None else {id: found[id] for id in ids}
+    results = assistant.mark(claims, results, jobs=settings.jobs) if assistant else results
     if style == Style.JSON:
         print(audit_json(results.values()))
     else:

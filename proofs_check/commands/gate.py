@@ -30,6 +30,10 @@ def gate(
     jobs: Jobs = None,
     timeout: Timeout = None,
     no_cache: NoCache = False,
+    coq: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also require that Coq accepts every proof, written there."),
+    ] = None,
 ) -> None:
     """Fail if the mathematics is worse than the baseline records, or says something else."""
     from proofs_check.gate import outputs
@@ -41,7 +45,12 @@ def gate(
     keeper = Gate(load(target), settings, project(), path=baseline, runner=options.run_with_progress)
     if junit and junit.resolve() == keeper.path.resolve():
         raise InputError(f"--junit would overwrite the baseline {junit}; name another file")
+    assistant = options.coq_project(coq)
     judgement = keeper.judge()
+    if assistant:
+        judgement = judgement.requiring_kernel(
+            assistant.mark(keeper.audit, judgement.results, jobs=settings.jobs)
+        )
     if update:
         judgement = keeper.record(judgement)
     writers = {Style.TEXT: outputs.as_text, Style.JSON: outputs.as_json, Style.GITHUB: outputs.as_annotations}

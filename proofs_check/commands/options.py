@@ -6,12 +6,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
     from proofs_check.claims.audit import Audit
+    from proofs_check.coq.export import CoqProject
     from proofs_check.results import Result
     from proofs_check.running import Settings
 
@@ -33,6 +35,9 @@ Format = Annotated[Style, typer.Option("--format", help="How to print the result
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes; by default one a core.")]
 Timeout = Annotated[float | None, typer.Option(metavar="S", help="Processor seconds for each claim.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write saved results.")]
+Coq = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write a Coq project there, and have Coq check it.")
+]
 
 
 def settings(*, timeout: float | None = None, jobs: int | None = None, no_cache: bool = False) -> Settings:
@@ -40,6 +45,14 @@ def settings(*, timeout: float | None = None, jobs: int | None = None, no_cache:
     from proofs_check.running.cache import settings_of
 
     return settings_of(project(), timeout=timeout, jobs=jobs, cached=not no_cache)
+
+
+def coq_project(folder: Path | None) -> CoqProject | None:
+    if folder is None:
+        return None
+    from proofs_check.coq.export import CoqProject
+
+    return CoqProject(folder)
 
 
 def run_with_progress(

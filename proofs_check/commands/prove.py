@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from proofs_check.commands import options
-from proofs_check.commands.options import Format, Jobs, Style
+from proofs_check.commands.options import Coq, Format, Jobs, Style
 from proofs_check.errors import InputError
 from proofs_check.results import Result, Status
 
 if TYPE_CHECKING:
     from proofs_check.claims.claim import Claim
     from proofs_check.claims.jsonl import BadLine
+    from proofs_check.coq.export import CoqProject
     from proofs_check.running import Settings
 
 
@@ -36,6 +37,7 @@ def prove(
     suggest: Annotated[
         bool | None, typer.Option(help="Look for a repair of what fails; by default, not for a file.")
     ] = None,
+    coq: Coq = None,
 ) -> None:
     """Prove or refute one formula, or each line of a file. Undeclared variables are real."""
     from proofs_check.claims.jsonl import BadLine, claim_of, read_lines
@@ -51,7 +53,8 @@ def prove(
     else:
         raise InputError("give either a formula, with any --assume, --integer and --var, or --file alone")
     alone = file is None
-    results = _report(lines, settings, style, alone=alone, suggest=alone if suggest is None else suggest)
+    suggest = alone if suggest is None else suggest
+    results = _report(lines, settings, style, options.coq_project(coq), alone=alone, suggest=suggest)
     if any(isinstance(line, BadLine) for line in lines):
         raise typer.Exit(2)
     if any(result.status != Status.PROVED for result in results):
@@ -74,7 +77,13 @@ def _types(integers: list[str], typed: list[str]) -> dict[str, str]:
 
 
 def _report(
-    lines: list[Claim | BadLine], settings: Settings, style: Style, *, alone: bool, suggest: bool
+    lines: list[Claim | BadLine],
+    settings: Settings,
+    style: Style,
+    assistant: CoqProject | None,
+    *,
+    alone: bool,
+    suggest: bool,
 ) -> list[Result]:
     """Prints each line's result as soon as all before it are known. A bad line costs only itself."""
     from dataclasses import replace
@@ -114,10 +123,10 @@ def _report(
             print_ready()
 
         print_ready()
-        found = run(claims, settings, progress=advance if suggest else hear)
-        if suggest:
-            known.update(with_suggestions(claims, found, settings))
-            print_ready()
+        found = run(claims, settings, progress=advance if suggest or assistant else hear)
+        found = with_suggestions(claims, found, settings) if suggest else found
+        known.update(assistant.mark(claims, found, jobs=settings.jobs) if assistant else found)
+        print_ready()
     if style == Style.TEXT and not alone:
         text.print_summary(results)
     return results

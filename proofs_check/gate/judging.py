@@ -9,7 +9,15 @@ from pathlib import Path
 from proofs_check.claims.audit import Audit
 from proofs_check.gate.baseline import DEFAULT_NAME, Recorded, read_baseline, write_baseline
 from proofs_check.gate.entries import entries_of
-from proofs_check.gate.findings import NEED_TIME, UNRECORDABLE, Finding, Kind, compare, of_the_whole
+from proofs_check.gate.findings import (
+    NEED_TIME,
+    UNRECORDABLE,
+    Finding,
+    Kind,
+    compare,
+    of_the_whole,
+    requiring_kernel,
+)
 from proofs_check.project import Project
 from proofs_check.results import Result
 from proofs_check.running import Settings, run
@@ -33,6 +41,15 @@ class Judgement:
     @property
     def passed(self) -> bool:
         return self.updated or not any(finding.fails for finding in self.findings)
+
+    @property
+    def results(self) -> dict[str, Result]:
+        return {finding.id: finding.result for finding in self.findings if finding.result is not None}
+
+    def requiring_kernel(self, marked: Mapping[str, Result]) -> Judgement:
+        """The judgement of these results, whose proofs a proof assistant must have accepted."""
+        findings = [replace(finding, result=marked.get(finding.id)) for finding in self.findings]
+        return replace(self, findings=list(map(requiring_kernel, findings)))
 
 
 class Gate:

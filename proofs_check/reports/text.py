@@ -59,6 +59,7 @@ def print_verdict(result: Result) -> None:
 def print_line(result: Result) -> None:
     remark = result.method if result.status == Status.PROVED else result.reason
     remark += f" at {point(result.witness)}" if result.witness else ""
+    remark += "; checked by Coq" if result.kernel_checked else ""
     remark += f"; {result.suggestion}" if result.suggestion else ""
     say(
         badge(result.status),
@@ -123,6 +124,7 @@ def _print_table(audit: Audit, results: list[Result], id_width: int) -> None:
         claim = audit[result.id]
         repaired = f"The repair of {claim.repairs}" if claim.repairs else ""
         cell = words(shortened(claim.title or repaired or result.statement, 200))
+        cell.append_text(words(" (checked by Coq)" * result.kernel_checked, "dim"))
         expected = result.status == Status.PROVED or (claim.experiment and result.status == Status.TESTED)
         if not result.status.is_defect and not expected and result.reason:
             cell.append_text(words("\n" + shortened(result.reason, 200), "dim"))
@@ -185,6 +187,7 @@ def evidence(result: Result) -> Iterator[Field]:
     if result.mpmath and result.status in (Status.PROVED, Status.CONDITIONAL) and result.mpmath["points"]:
         points = f"{result.mpmath['points']} point{'' if result.mpmath['points'] == 1 else 's'}"
         yield "re-checked", f"by mpmath at {points}, to {result.mpmath['digits']} digits"
+    yield "Coq", "its kernel has checked this" if result.kernel_checked else ""
     yield "simulation", _simulation(result.simulation) if result.simulation else ""
     yield "suggestion", result.suggestion
 

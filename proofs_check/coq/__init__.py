@@ -1,0 +1,1 @@
+"""Claims as Coq lemmas, with proofs that Coq's kernel checks (notes/coq.md)."""

@@ -1,0 +1,198 @@
+"""Writing the Coq project, having Coq check it, and marking the results that it accepted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+
+from proofs_check.budget import Budget
+from proofs_check.claims.audit import Audit
+from proofs_check.coq import kernel
+from proofs_check.coq.lemmas import EXPORTED, Lemma, lemma_of
+from proofs_check.coq.translation import Unsupported, identifier
+from proofs_check.errors import InputError
+from proofs_check.reports.terminal import complain
+from proofs_check.results import Result, Status
+from proofs_check.running.workers import Lost, available_cores, in_workers
+from proofs_check.saving import save
+
+#: Each needs only those before it.
+LIBRARY = ("Definitions", "Arithmetic", "Evaluation", "Calculus", "Laws")
+#: Processor seconds for finding a lemma's script, and as many for checking it.
+TIMEOUT = 20.0
+_HEADER = "# Written by proofs-check, project format 1.\n"
+_LEMMAS_A_FILE = 60
+
+
+@dataclass
+class Outcome:
+    """What became of each result that a lemma could stand for, by id."""
+
+    whole: list[str] = field(default_factory=list)
+    in_part: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    #: Why Coq did not run, if it did not.
+    unavailable: str = ""
+
+    def marked(self, audit: Audit, results: Mapping[str, Result]) -> dict[str, Result]:
+        """A chain or a claim in parts has no lemma of its own: its parts settle it."""
+        whole = set(self.whole)
+
+        def is_checked(id: str) -> bool:
+            parts, status = audit[id].parts, results[id].status
+            if not parts:
+                return id in whole
+            alike = [is_checked(part) for part in parts if part in results and results[part].status == status]
+            return len(alike) == len(parts) and all(alike) if status == Status.PROVED else any(alike)
+
+        return {id: replace(result, kernel_checked=is_checked(id)) for id, result in results.items()}
+
+    def summary(self, folder: Path) -> str:
+        if self.unavailable:
+            return f"The Coq project is in {folder}, but nothing is marked as checked: {self.unavailable}."
+        total = len(self.whole) + len(self.in_part) + len(self.left_out)
+        return (
+            f"Coq checked {len(self.whole)} of {total} proofs and refutations in full and {len(self.in_part)} "
+            f"in part; {len(self.left_out)} left out. {folder / 'contents.txt'} gives the reasons."
+        )
+
+
+class CoqProject:
+    """A folder for the project. It is looked at first, so that a wrong one costs no waiting."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._library = folder, folder / "library"
+        listing = folder / "_CoqProject"
+        try:
+            ours = listing.is_file() and listing.read_bytes().startswith(_HEADER.partition(",")[0].encode())
+            if not ours and folder.exists() and any(folder.iterdir()):
+                raise InputError(f"--coq: {folder} holds other files; name a new or empty folder")
+        except OSError as error:
+            raise InputError(f"--coq: cannot use {folder}: {error.strerror}") from None
+        if not ours:
+            save(listing, _HEADER)
+
+    def export(
+        self,
+        audit: Audit,
+        results: Mapping[str, Result],
+        *,
+        jobs: int | None = None,
+        timeout: float = TIMEOUT,
+    ) -> Outcome:
+        claims = [audit[id] for id in results if not (audit[id].parts or audit[id].experiment)]
+        ids = [claim.id for claim in claims if results[claim.id].status in EXPORTED]
+        found = _lemmas(audit, results, ids, jobs, timeout)
+        lemmas = {id: lemma for id in ids if isinstance(lemma := found[id], Lemma)}
+        names = _names(lemmas)
+        sources = {names[id]: lemma.source(names[id], results[id]) for id, lemma in lemmas.items()}
+        listed = list(sources.items())
+        batches = [dict(listed[k : k + _LEMMAS_A_FILE]) for k in range(0, len(listed), _LEMMAS_A_FILE)]
+        outcome, verdicts = Outcome(), dict[str, str]()
+        try:
+            verdicts = self._check(batches, jobs, timeout)
+        except kernel.Unavailable as obstacle:
+            outcome.unavailable = str(obstacle)
+        contents = []
+        for id in ids:
+            if id not in lemmas or verdicts.get(names[id]):
+                outcome.left_out[id] = verdicts[names[id]] if id in lemmas else str(found[id])
+                contents.append(f"left out  {id}: {outcome.left_out[id]}")
+            elif outcome.unavailable:
+                contents.append(f"unchecked {id}: {names[id]}")
+            elif lemmas[id].caveats:
+                outcome.in_part[id] = "; ".join(lemmas[id].caveats)
+                contents.append(f"in part   {id}: {names[id]}; {outcome.in_part[id]}")
+            else:
+                outcome.whole.append(id)
+                contents.append(f"checked   {id}: {names[id]}")
+        self._write([[text for name, text in batch.items() if not verdicts.get(name)] for batch in batches])
+        save(self.folder / "contents.txt", "".join(f"{' '.join(line.splitlines())}\n" for line in contents))
+        return outcome
+
+    def mark(
+        self, audit: Audit, results: Mapping[str, Result], *, jobs: int | None = None
+    ) -> dict[str, Result]:
+        """The results after `export`, which is summed up on standard error."""
+        outcome = self.export(audit, results, jobs=jobs)
+        complain(outcome.summary(self.folder))
+        return outcome.marked(audit, results)
+
+    def _check(self, batches: list[dict[str, str]], jobs: int | None, timeout: float) -> dict[str, str]:
+        def verdicts() -> dict[str, str]:
+            with ThreadPoolExecutor(jobs or available_cores()) as pool:
+                found = pool.map(lambda batch: kernel.check(self._library, batch, timeout=timeout), batches)
+                return {name: verdict for batch in found for name, verdict in batch.items()}
+
+        stale = self._copy_library()
+        kernel.require_coq()
+        try:
+            self._compile(stale if batches else ())
+            return verdicts()
+        except kernel.Unavailable:
+            if stale == LIBRARY:
+                raise
+        # What is there may have been compiled by another release of Coq.
+        self._compile(LIBRARY)
+        return verdicts()
+
+    def _compile(self, modules: Iterable[str]) -> None:
+        for module in modules:
+            kernel.compile_library(self._library, module)
+
+    def _copy_library(self) -> tuple[str, ...]:
+        """The modules that need compiling."""
+        stale: list[str] = []
+        for module in LIBRARY:
+            source = (files("proofs_check.coq") / "library" / f"{module}.v").read_bytes()
+            copy = self._library / f"{module}.v"
+            if stale or not (
+                copy.is_file() and copy.read_bytes() == source and copy.with_suffix(".vo").is_file()
+            ):
+                stale.append(module)
+                copy.with_suffix(".vo").unlink(missing_ok=True)
+                save(copy, source)
+        return tuple(stale)
+
+    def _write(self, batches: list[list[str]]) -> None:
+        for old in (self.folder / "claims").glob("Claims[0-9]*.*"):
+            old.unlink()
+        written = [f"library/{module}.v" for module in LIBRARY]
+        for k, sources in enumerate(filter(None, batches), 1):
+            written.append(f"claims/Claims{k}.v")
+            save(self.folder / written[-1], "\n".join([kernel.PREAMBLE, *sources]))
+        paths = ["-Q library ProofsCheck", *["-Q claims Claims"] * any(batches)]
+        save(self.folder / "_CoqProject", _HEADER + "".join(f"{line}\n" for line in (*paths, *written)))
+
+
+def _lemmas(
+    audit: Audit, results: Mapping[str, Result], ids: list[str], jobs: int | None, timeout: float
+) -> dict[str, Lemma | str]:
+    """Each claim's lemma, or why it has none."""
+
+    def find(id: str) -> Lemma | str:
+        claim = audit[id]
+        try:
+            return lemma_of(
+                claim, [audit[citation.id] for citation in claim.cites], results[id], Budget(timeout)
+            )
+        except Unsupported as obstacle:
+            return str(obstacle)
+
+    return {
+        id: found if isinstance(found, Lemma) else found.reason if isinstance(found, Lost) else str(found)
+        for id, found in in_workers(find, ids, timeout=timeout, jobs=jobs)
+    }
+
+
+def _names(ids: Iterable[str]) -> dict[str, str]:
+    """The prefix keeps an id such as `exp` from changing what later lemmas say."""
+    taken: dict[str, str] = {}
+    for id in ids:
+        candidates = (f"claim_{identifier(id)}{f'_{k + 1}' if k else ''}" for k in count())
+        taken[next(name for name in candidates if name not in taken)] = id
+    return {id: name for name, id in taken.items()}

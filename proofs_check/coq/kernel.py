@@ -1,0 +1,171 @@
+"""Running Coq: one process for many lemmas, each under a limit on processor time."""
+
+from __future__ import annotations
+
+import os
+import re
+import resource
+import select
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from proofs_check.running.workers import MEMORY, waiting_limit
+
+INSTALL = "install Coq 8.16 or later with Interval and Coquelicot (on Debian: apt install coq libcoq-interval libcoq-coquelicot coinor-csdp)"
+PREAMBLE = """From ProofsCheck Require Import Laws Evaluation.
+Open Scope R_scope.
+Unset Lia Cache.
+Unset Nra Cache.
+"""
+# Processor seconds for what is no lemma's fault: compiling or loading the library, listing what was proved.
+_CHORE = 300.0
+_GRACE = 10.0
+
+
+class Unavailable(Exception):
+    """Coq cannot be run, or cannot use the library."""
+
+
+class _Died(Exception):
+    pass
+
+
+def require_coq() -> None:
+    if not (shutil.which("coqc") and shutil.which("coqtop")):
+        raise Unavailable(f"Coq was not found; {INSTALL}")
+
+
+def compile_library(folder: Path, module: str) -> None:
+    command = ["coqc", "-q", "-noglob", "-Q", ".", "ProofsCheck", f"{module}.v"]
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=waiting_limit(_CHORE),
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Unavailable(f"coqc failed: {error}") from None
+    if done.returncode:
+        raise Unavailable(f"Coq could not compile {module}.v ({_complaint(done.stderr)}); {INSTALL}")
+
+
+def _complaint(output: str) -> str:
+    return " ".join(output.partition("Error:")[2].partition("Coq <")[0].split())[:200] or "no message"
+
+
+def check(library: Path, sources: Mapping[str, str], *, timeout: float) -> dict[str, str]:
+    """For each lemma, by its name: "" if Coq accepted it with no new axiom, or else why not."""
+    verdicts: dict[str, str] = {}
+    while waiting := [name for name in sources if not verdicts.get(name)]:
+        with tempfile.TemporaryDirectory() as scratch, _Session(library, Path(scratch)) as session:
+            try:
+                for name in waiting:
+                    verdicts[name] = session.load(sources[name], timeout)
+            except _Died:
+                # What that process accepted is lost with it, so the others are checked again.
+                verdicts[name] = "Coq crashed on it, or ran out of time or memory"
+                continue
+            return verdicts | session.unproved([name for name in waiting if not verdicts[name]])
+    return verdicts
+
+
+class _Session:
+    def __init__(self, library: Path, scratch: Path) -> None:
+        self._scratch, self._marks = scratch, count()
+        self._process = subprocess.Popen(
+            ["coqtop", "-q", "-quiet", "-w", "-all", "-Q", str(library.resolve()), "ProofsCheck"],
+            cwd=scratch,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+            start_new_session=True,
+        )
+        with suppress(AttributeError, OSError, ValueError):
+            resource.prlimit(self._process.pid, resource.RLIMIT_DATA, (MEMORY, MEMORY))
+
+    def __enter__(self) -> _Session:
+        try:
+            output = self._chore(PREAMBLE + "Set Printing Width 100000.")
+            if "Error:" in output:
+                raise Unavailable(f"Coq could not load the library ({_complaint(output)})")
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with self._process:
+            self._signal(signal.SIGKILL)
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, number)
+
+    def load(self, source: str, seconds: float) -> str:
+        """A file that fails to load leaves no trace."""
+        (self._scratch / "lemma.v").write_text(source, encoding="utf-8", errors="replace")
+        output = self._ask('Load "./lemma.v".', seconds)
+        if "User interrupt" in output:
+            return f"Coq needed more than {seconds:g} s"
+        return f"Coq rejected the script: {_complaint(output)}" if "Error:" in output else ""
+
+    def unproved(self, names: list[str]) -> dict[str, str]:
+        """A complaint for each lemma that is not there, or for all if anything was assumed.
+
+        `Print Assumptions` would say the same, but it takes minutes to walk through Interval.
+        """
+        declared = re.findall(r"^([\w'.]+):", self._chore("Print Namespace Top."), re.MULTILINE)
+        assumed = re.findall(r"\*\*\* \[\s*(\S+)", self._chore(f"Inspect {len(declared) + 1}."))
+        # Interval's tactic proves a part apart, whose body `Inspect` does not show.
+        if any(re.sub(r"_subproof\d*$", "", name) not in set(names) - {name} for name in assumed):
+            return dict.fromkeys(names, "something was admitted or assumed beside it")
+        return {name: "Coq does not have it" for name in names if name not in declared}
+
+    def _chore(self, commands: str) -> str:
+        try:
+            return self._ask(commands, _CHORE)
+        except _Died:
+            raise Unavailable("Coq stopped before it had finished") from None
+
+    def _processor_time(self) -> float:
+        """Where the system does not tell it, the time that has passed."""
+        try:
+            fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        except OSError:
+            return time.monotonic()
+        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+    def _ask(self, commands: str, seconds: float) -> str:
+        """Coq's answer. When the time is up it is interrupted, and if that does not help, given up."""
+        stdin, stdout = self._process.stdin, self._process.stdout
+        assert stdin and stdout
+        mark, output = f"mark'{next(self._marks)}'", b""
+        start, deadline, interrupted = (
+            self._processor_time(),
+            time.monotonic() + waiting_limit(seconds),
+            False,
+        )
+        with suppress(BrokenPipeError):
+            stdin.write(f"{commands}\nLocate {mark}.\n".encode())
+        while mark.encode() not in output:
+            if select.select([stdout], [], [], 0.1)[0]:
+                if not (more := os.read(stdout.fileno(), 1 << 16)):
+                    raise _Died
+                output += more
+            elif self._processor_time() > start + seconds or time.monotonic() > deadline:
+                if interrupted:
+                    raise _Died
+                self._signal(signal.SIGINT)
+                seconds, deadline, interrupted = seconds + _GRACE, deadline + waiting_limit(_GRACE), True
+        return output.decode(errors="replace")
