@@ -256,6 +256,10 @@ def with_symbols(scope: Scope, formulas: Sequence[object]) -> tuple[Scope, list[
 def read_hypothesis(text: str, scope: Scope) -> Term:
     """A hypothesis. One on a `random` variable holds almost surely."""
     formula = parse_formula(text, scope)
+    if any((term.op, term.name) == ("notation", "O") for term in subterms(formula)):
+        raise InputError(
+            f"`{text}`: O(...) can be proved but not assumed; assume a bound with a constant instead"
+        )
     if not formula.random:
         return formula
     if not any(variable.sort.law in ("random", "measurable") for variable in formula.free):

@@ -20,7 +20,7 @@ from proofs_check.terms.notation import notation
 from proofs_check.terms.parser import parse, parse_formula
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.syntax import plain_name
-from proofs_check.terms.tree import INTEGER, Term
+from proofs_check.terms.tree import INTEGER, Sort, Term
 
 
 def values_for(
@@ -40,7 +40,7 @@ def values_for(
     values: dict[Term, Term] = {}
     for name, variable in own.items():
         if name in given:
-            values[variable] = parse(given[name], scope, expected=substitute_sort(variable.sort, values))
+            values[variable] = _value(given[name], scope, substitute_sort(variable.sort, values))
     for variable, value in list(values.items()):
         for parameter, implied in _implied(variable, value):
             if parameter.op == "var":
@@ -56,6 +56,14 @@ def values_for(
         else:
             raise InputError(f"`{citation.id}` needs a value for `{name}`")
     return values, tuple(general)
+
+
+def _value(text: str, scope: Scope, expected: Sort) -> Term:
+    """A definition with parameters, given by its name alone, stands for the function that it defines."""
+    definition = scope.definitions.get(text.strip())
+    if definition and definition.parameters:
+        return make("lambda", definition.applied(*definition.parameters), bound=definition.parameters)
+    return parse(text, scope, expected=expected)
 
 
 def _implied(variable: Term, value: Term) -> list[tuple[Term, Term]]:

@@ -3,8 +3,14 @@ from dataclasses import replace
 import pytest
 
 from proofs_check.budget import Budget
+from proofs_check.loading import load
 from proofs_check.terms.parser import parse_formula
 from proofs_check.verdicts.examine import examine
+
+
+@pytest.fixture(scope="session")
+def audit():
+    return load("rotation-invariance")
 
 
 @pytest.fixture

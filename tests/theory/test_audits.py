@@ -15,11 +15,6 @@ with open(ROOT / "tests" / "cases" / "steps.tsv", encoding="utf-8") as table:
 
 
 @pytest.fixture(scope="module")
-def audit():
-    return load("rotation-invariance")
-
-
-@pytest.fixture(scope="module")
 def results():
     return check("rotation-invariance")
 

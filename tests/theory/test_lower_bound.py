@@ -3,13 +3,6 @@
 import numpy as np
 import pytest
 
-from proofs_check.loading import load
-
-
-@pytest.fixture(scope="module")
-def audit():
-    return load("rotation-invariance")
-
 
 @pytest.mark.parametrize(
     ("id", "old", "new"),

@@ -55,6 +55,11 @@ class Equation:
         swaps = len(value.atoms) == 1 and self._matched([self.pattern], value.atoms) is not None
         return (value + Polynomial.of(atom)) * Fraction(1, 2) if swaps else value
 
+    def equals(self, normal: Normalizer, atom: Term) -> list[Term]:
+        """The one other atom that this equation says `atom` is, as A[j, i] is A[i, j] under A.T == A."""
+        value = self._value(normal, [self.pattern], [atom])
+        return [other for other in (value.atoms if value else ()) if value and value.term() is other]
+
     def contracted(self, normal: Normalizer, span: Range, factors: Sequence[Term]) -> Polynomial | None:
         """The sum of the product of `factors` over `span`, if this equation gives it."""
         if self.pattern.op != "sum" or len(factors) > MAX_FACTORS:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from proofs_check.core.structure.polynomial import Monomial, Polynomial, is_indicator, order
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MAX_UNROLLED = 64
 MAX_LABELLINGS = 120
+MAX_FORMS = 8
 _Item = TypeVar("_Item")
 
 
@@ -129,11 +130,16 @@ def _without_delta(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Po
 
 def _contracted(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
     """An equation in force, such as X.T @ X == n*eye(d), gives the sum over one index."""
-    for equation in normal.equations:
-        for span in ranges:
-            others = _others(ranges, span)
-            moving = [atom for atom in monomial if span.variable in atom.free]
-            value = equation.contracted(normal.within(others), span, moving)
+    inside = normal.within(ranges)
+    for span in ranges if normal.equations else ():
+        others = _others(ranges, span)
+        moving = [atom for atom in monomial if span.variable in atom.free]
+        forms = [
+            [atom, *(same for known in normal.equations for same in known.equals(inside, atom))]
+            for atom in moving
+        ]
+        for equation, factors in product(normal.equations, islice(product(*forms), MAX_FORMS)):
+            value = equation.contracted(normal.within(others), span, factors)
             if value is not None:
                 return total(normal, others, value * Polynomial.of(*(a for a in monomial if a not in moving)))
     return None

@@ -33,7 +33,16 @@ TYPES = {
     "w": "sphere(d)",
 }
 # No lower bound on T is among the choices, so sums may be empty.
-HYPOTHESES = [[], ["T >= 0"], ["T >= 1"], ["1 <= n <= T"], ["A.T == A"], ["v == A @ u"], ["T >= 2", "d >= 2"]]
+HYPOTHESES = [
+    [],
+    ["T >= 0"],
+    ["T >= 1"],
+    ["1 <= n <= T"],
+    ["A.T == A"],
+    ["A.T == A", "A @ A == A"],
+    ["v == A @ u"],
+    ["T >= 2", "d >= 2"],
+]
 
 
 class Writer:

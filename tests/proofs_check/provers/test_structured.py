@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from proofs_check import Section, cases, induction, lemma, substitution, use
+from proofs_check import InputError, Section, cases, cite, induction, lemma, substitution, use
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.verdicts.examine import examine
+from proofs_check.verdicts.obligation import obligation_of
 
 SHARED = Path(__file__).parents[2] / "cases" / "structured.jsonl"
 TYPES = {
@@ -48,6 +49,7 @@ def test_a_textbook_claim_or_its_near_miss(case):
         ("Product(1 + 1/t, (t, 1, T)) == T + 1", ["T >= 1"], "product_step"),
         ("dot(u, Q @ v) <= norm(u)*norm(v)", [], "cauchy_schwarz_norms"),
         ("dot(u, A @ v) == dot(A @ u, v)", ["A.T == A"], None),
+        ("norm(A @ u) <= norm(u)", ["A.T == A", "A @ A == A"], "cauchy_schwarz_norms"),
         ("Probability(X >= c) <= Expectation(X)/c", ["X >= 0", "c > 0"], "expectation_monotone"),
         ("Covariance(X, Y)**2 <= Variance(X)*Variance(Y)", [], "expectation_cauchy_schwarz"),
         ("Variance(norm(z)**2) == 8*d", [], "moments and independence of Gaussians"),
@@ -85,3 +87,15 @@ def test_a_hint_is_followed(statement, hint, rule):
 def test_a_false_lemma_proves_nothing():
     section = Section("Hints", vars={"x": "real"})
     assert examined(section.claim("hinted", "x > 0", by=[lemma("x > 1")])).status == "refuted"
+
+
+def test_a_definition_is_cited_by_its_name():
+    section = Section("Names", vars={"T": "integer", "t": "integer", "a": "sequence"}, let={"r(t)": "exp(t)"})
+    general = section.claim("general", "Sum(a[t]**2, (t, 1, T)) >= 0")
+    special = section.claim("special", "Sum(r(t)**2, (t, 1, T)) >= 0", cites=[cite("general", a="r")])
+    assert str(obligation_of(special, [general]).holds.hypotheses[-1]) == "Sum(exp(t)**2, (t, 1, T)) >= 0"
+
+
+def test_a_remainder_cannot_be_assumed():
+    with pytest.raises(InputError, match="not assumed"):
+        claim_of("claim", "x > 0", assume=["sin(x)/x == 1 + O(x**2)"])
