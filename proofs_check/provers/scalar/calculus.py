@@ -76,7 +76,9 @@ def plans_for(task: Task, x: Term) -> Iterator[Plan]:
         difficulty = _difficulty(task, curve) if difficulty is None else difficulty
         if defined:
             yield Plan(
-                difficulty + 0.7 * np.any(signs > 0) + 0.1 * bool(anchor.free),
+                difficulty
+                + np.any(signs > 0) * (0.7 if anchor.free <= task.goal.free else 2.2)
+                + 0.1 * bool(anchor.free),
                 partial(from_anchor, curve=curve, anchor=anchor),
             )
         else:
@@ -171,7 +173,10 @@ def _logarithmic_plans(task: Task) -> Iterator[Plan]:
     if any(side is ZERO or not task.plausible(gt(side, 0)) for side in sides_of(task.goal)):
         return
     other = task.on(task.sequent.proving(_logarithmic(task)), samples=task.points)
-    yield Plan(4.5 if _has_powers(other.goal) else 1.1, partial(_in_logarithms, goal=other.goal, inner=_anew))
+    clean = not _has_powers(other.goal) and all(
+        is_algebraic(*n.args) for n in nodes(other.goal) if n.op == "log"
+    )
+    yield Plan(1.1 if clean else 4.5, partial(_in_logarithms, goal=other.goal, inner=_anew))
     for x in unknowns(task.goal)[:4] if _has_powers(other.goal) else ():
         for plan in plans_for(other, x):
             yield Plan(plan.cost + 0.4, partial(_in_logarithms, goal=other.goal, inner=plan.method))

@@ -72,7 +72,7 @@ def _comparisons(task: Task, goal: Term, n: Term) -> list[Term]:
 
 
 def _by_step(task: Task, step: Task, n: Term) -> Proved | None:
-    if found := step.prove(step.sequent, 0.4, quick=True):
+    if found := step.prove(step.sequent, 0.25, quick=True):
         return found
     plain = step.on(narrowed(step.sequent, (h for h in step.sequent.hypotheses if h.op != "implies")))
     for k, comparison in enumerate(_comparisons(plain, task.goal, n)):
@@ -94,7 +94,7 @@ def _by_step(task: Task, step: Task, n: Term) -> Proved | None:
 def _induct(task: Task, n: Term, start: int) -> Proved | None:
     arguments = (n, number(start))
     bounded, base, step = premises(task.sequent, "induction", *arguments)
-    last = _by_step(task, task.on(step, 0.8), n)
+    last = _by_step(task, task.on(step, 0.9), n)
     first = last and task.prove_all([bounded, base], origin="induction")
     return by_whole_rule(task.sequent, "induction", arguments, [*first, last]) if first and last else None
 
@@ -111,7 +111,7 @@ def by_induction(task: Task) -> Proved | None:
         low = task.ranges.of(n).low[0]
         if not is_finite(low) or not any(n in arg.free for arg in counted) or task.origin == "induction":
             continue
-        if found := _induct(task.on(task.sequent, 0.6), n, int(low)):
+        if found := _induct(task.on(task.sequent, 0.75), n, int(low)):
             return found
         if any(
             x is not n and n in h.free

@@ -33,7 +33,9 @@ class Proved:
 
     def under(self, sequent: Sequent) -> Proof:
         """The proof for a sequent with the same goal and at least these hypotheses."""
-        if sequent.hypotheses == self.needs or (not self.needs and not self.proof.premises):
+        if sequent.hypotheses == self.needs or (
+            self.proof.rule in ("lemma", "congruence") and not self.proof.premises
+        ):
             return self.proof
         return Proof("keep", tuple(map(sequent.hypotheses.index, self.needs)), (self.proof,))
 

@@ -151,8 +151,6 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
         return
     if algebraic and len(unknowns(goal)) > 1:
         yield from _algebraic_methods(task)
-    if task.origin == "case" and any(node.op == "pow" and not is_algebraic(node) for node in nodes(goal)):
-        yield partial(_by_lemmas, level=2, seconds=0.15), 0.15
     if task.origin == "limit":
         yield partial(_by_lemmas, level=3), 0.4
     if task.origin == "derivative":
@@ -165,9 +163,11 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
         yield integers.by_induction, 0.5
     yield reductions.by_kink, 0.8
     yield reductions.by_zero_base, 0.9
+    if task.origin == "case" and any(node.op == "pow" and not is_algebraic(node) for node in nodes(goal)):
+        yield partial(_by_lemmas, level=2, seconds=0.12), 0.15
     if not algebraic:
         yield by_tangents, 0.5
-        yield substitutions.by_elimination, 0.7
+        yield substitutions.by_elimination, 0.85
         yield calculus.by_derivative, 0.85 if task.origin else 0.7
         if task.origin != "limit":
             yield boxes.by_pieces, 0.85

@@ -28,6 +28,9 @@ from proofs_check.terms.tree import Term
 
 Method = Callable[["Task"], "Proved | None"]
 
+#: Seconds. A subgoal that is given less would fail however easy it is.
+_LEAST_USEFUL = 0.04
+
 
 @dataclass(frozen=True)
 class Task:
@@ -83,6 +86,7 @@ class Task:
             stale = {h for h in self.domains if h.args and h.args[0] not in present}
             sequent = narrowed(sequent, set(sequent.hypotheses) - stale)
         depth = 0 if quick else max(self.depth - 1, 0)
+        share = min(1.0, max(share, _LEAST_USEFUL / (self.budget.left or 1)))
         with suppress(Unprovable):
             return self.search(replace(self.on(sequent, share), depth=depth, origin=origin))
         return None

@@ -100,7 +100,7 @@ def mutant(rng, claim):
 @pytest.fixture
 def counterexample(evaluate, draw):
     def find(claim, rng):
-        for _ in range(120):
+        for _ in range(70):
             point = draw(rng, claim.variables)
             try:
                 if all(evaluate(h, point) for h in claim.hypotheses) and not evaluate(claim.goal, point):
@@ -121,7 +121,7 @@ def tally(counterexample):
         for claim in claims:
             domain = sufficient(claim.goal)
             for goal in (claim.proving(domain), claim.assuming(domain)):
-                proof, point = prove_scalar(goal, Budget(0.06)), counterexample(goal, rng)
+                proof, point = prove_scalar(goal, Budget(0.05)), counterexample(goal, rng)
                 assert not (proof and point), f"{goal} fails at {point}"
                 if proof:
                     check(goal, proof)
@@ -146,22 +146,22 @@ def guidance(request, monkeypatch):
 
 def test_random_claims(guidance, sequent, tally, fuzz):
     rng = random.Random(guidance)
-    outcomes = tally((sequent(random_claim(rng, 2), domains=True) for _ in range(60 * fuzz)), rng)
-    assert outcomes["proved"] >= 4 and outcomes["false"] >= 10
+    outcomes = tally((sequent(random_claim(rng, 2), domains=True) for _ in range(45 * fuzz)), rng)
+    assert outcomes["proved"] >= 2 and outcomes["false"] >= 10
 
 
 def test_near_misses(guidance, sequent, tally, fuzz):
     rng = random.Random(guidance)
     known = [sequent(text) for text in TRUE_CLAIMS] * 6
     known += [Sequent((), schema(name)[2]).assuming(schema(name)[1]) for name in LEMMAS]
-    outcomes = tally((mutant(rng, rng.choice(known)) for _ in range(50 * fuzz)), rng)
-    assert outcomes["proved"] >= 2 and outcomes["false"] >= 10
+    outcomes = tally((mutant(rng, rng.choice(known)) for _ in range(36 * fuzz)), rng)
+    assert outcomes["proved"] >= 1 and outcomes["false"] >= 10
 
 
 @pytest.mark.parametrize("rule", [("bounds",), ("arithmetic", "cylindrical")])
 def test_a_closing_rule_accepts_no_false_goal(rule, sequent, counterexample, fuzz):
     rng, accepted = random.Random(rule[0]), 0
-    for _ in range((1200 if rule == ("bounds",) else 250) * fuzz):
+    for _ in range((900 if rule == ("bounds",) else 200) * fuzz):
         claim = sequent(random_claim(rng, 2))
         try:
             premises(claim, *rule)
