@@ -1,8 +1,5 @@
 """Classic results of online learning."""
 
-from theory.online_learning.adam import adam
-from theory.online_learning.exponential_weights import experts
-from theory.online_learning.gradient_descent import descent
-from theory.online_learning.telescoping import potential
+from theory.online_learning import adam, exponential_weights, gradient_descent, telescoping
 
-SECTIONS = [potential, descent, experts, adam]
+SECTIONS = [telescoping.potential, gradient_descent.descent, exponential_weights.experts, adam.adam]

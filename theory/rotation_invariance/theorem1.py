@@ -78,7 +78,7 @@ problem.chain(
         hiding=["L", "invariant", "moves", "preserves"],
     ),
     assume=SYMMETRY,
-    title="The loss is the same on every rotated problem",
+    title="The loss is the same on every rotated problem, for finite groups",
     where=WHERE,
     note=f"{FINITE} The rotation U[g] takes input number a to number s[g][a]; that it is orthogonal is not"
     " needed.",
@@ -135,7 +135,7 @@ mixture.theorem(
         "L",
     ],
     by=[lemma("Sum(h[g]*L_U(g), (g, 1, G)) == Sum(h[g]*L_q, (g, 1, G))")],
-    title="The lower bound for invariant algorithms",
+    title="The lower bound for invariant algorithms, for finite groups",
     where=WHERE,
     note=f"{FINITE} Rotation U[g] has probability h[g], and y_star minimises the posterior loss.",
 )
