@@ -70,6 +70,8 @@ class Claim:
     caveats: tuple[str, ...] = ()
     #: Further hypotheses that its author may mean, each with why. A defect must stand under these too.
     provisos: tuple[tuple[str, Term], ...] = ()
+    #: Operators that stand in it as unknown functions. A point at which it then fails means nothing.
+    uninterpreted: tuple[str, ...] = ()
     source: Source = Source()
     section: str = ""
     title: str = ""

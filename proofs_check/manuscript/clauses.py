@@ -184,7 +184,7 @@ class Cutter:
                 self.start("for all", is_condition=True)
                 if text == r"\exists":
                     self.caveats.append("the display speaks of some values only")
-            elif not scripted and (words := _words(item)) is not None and self.is_prose(words, after):
+            elif not scripted and (words := _words(item)) is not None and self.is_prose(words, item, after):
                 if self.prose(words, items[position:], after):
                     return
             elif text == "(" and not clause.items and clause.lead and _is_condition(item):
@@ -195,7 +195,7 @@ class Cutter:
             else:
                 clause.add(item, row)
 
-    def is_prose(self, words: str, after: str) -> bool:
+    def is_prose(self, words: str, item: Item, after: str) -> bool:
         bare = words.strip(" ([)],:").lower()
         if any(pattern.fullmatch(bare) for pattern in (_CONDITION, _CONSTRAINT, _LINK)) or bare in ("", "or"):
             return True
@@ -204,7 +204,7 @@ class Cutter:
             return False
         if words.rstrip().endswith(":") or _REASON.match(bare + " "):
             return True
-        if after in RELATIONS:
+        if after in RELATIONS or (item[0].text in ("(", "[") and _is_operand(item, bool(clause.items))):
             return False
         spaced = " " in words or words[0] in "(["
         return spaced or (not clause.items and bool(clause.lead) and not after)
@@ -227,6 +227,8 @@ class Cutter:
         if after in OPERATORS and clause.items and not is_reason:
             clause.add([rest[0][0].fault("there are words in the middle of this formula")], clause.row)
             return False
+        if clause.items and not (is_reason or words[0] in " (["):
+            clause.caveats.append(f"`{words.strip()}` was taken for a remark, and may be a factor")
         has_relation = any(item[0].text in RELATIONS for item in rest)
         started = any(other.items and other.row == clause.row for other in self.clauses[-3:])
         if started and (is_reason or bare == "as" or words.lstrip()[0] in "([" or not has_relation):
@@ -235,6 +237,13 @@ class Cutter:
             self.caveats.append(f"the display says `{words.strip()}`")
         self.start("words")
         return not has_relation
+
+
+def _is_operand(bracket: Item, attached: bool) -> bool:
+    """`2(\\text{OPT} + 1)` and `P(\\text{error})` start with a word, and are no remarks."""
+    following = bracket[2].text if len(bracket) > 3 else ""
+    computes = following in ("_", "^", *OPERATORS) or opens(following)
+    return attached or (computes and " " not in bracket[1].text)
 
 
 def _starts_operand(text: str) -> bool:

@@ -39,6 +39,7 @@ class Reading:
     #: The shape of each undeclared name.
     shapes: dict[str, int] = field(default_factory=dict)
     provisos: list[tuple[str, Term]] = field(default_factory=list)
+    uninterpreted: tuple[str, ...] = ()
     #: The statement and the display's own conditions, before their symbols were looked up.
     formulas: tuple[Node, ...] = ()
 
@@ -217,6 +218,7 @@ class Context:
             )
         elaborator = Elaborator(shapes)
         term = elaborator.term(goal)
+        unknown = tuple(elaborator.opaque)
         terms = [part for node in hypotheses for part in conjuncts(elaborator.term(node))]
         supposed = [text for text in elaborator.supposed if not self._only_counts(text, shapes)]
         caveats = [f"`{name}` is read but not interpreted" for name in elaborator.opaque]
@@ -232,7 +234,9 @@ class Context:
             if key in shapes.masks and symbol.is_undeclared and not symbol.arguments
         }
         given_terms, provisos = tuple(dict.fromkeys(terms)), list(elaborator.provisos)
-        return Reading(term, given_terms, scope, supposed, caveats, own, constrained, found, provisos)
+        return Reading(
+            term, given_terms, scope, supposed, caveats, own, constrained, found, provisos, unknown
+        )
 
     def _only_counts(self, supposition: str, shapes: Shapes) -> bool:
         """`real x_t` has declared t an integer, so long as t is no more than a subscript."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,7 +69,7 @@ def draft_side_file(path: str | os.PathLike[str]) -> str:
             sections.append(_Section(event.text, place(event.at)))
         elif event.kind == "label" and isinstance(previous, Mark) and previous.kind == "section":
             section.place = event.text
-        elif event.kind == "inline" and _INTRODUCES.search(event.text):
+        elif event.kind == "inline" and (_INTRODUCES.search(event.text) or _gives_range(event.tokens)):
             with suppress(Unread), shallow(event.at):
                 tokens = tidy(event.tokens)
                 section.statements.append((formula_of(tokens, Roles({})), spelled(tokens), event.at))
@@ -80,6 +81,10 @@ def draft_side_file(path: str | os.PathLike[str]) -> str:
             lines += [f"% {line}" for line in _guesses(section)]
             lines += [*(f"% ? {text}" for text in dict.fromkeys(section.ambiguities)), ""]
     return "\n".join(lines)
+
+
+def _gives_range(tokens: Sequence[Token]) -> bool:
+    return any(token.text == r"\in" for token in tokens)
 
 
 def _note_symbols(section: _Section, names: set[str], variables: list[Term]) -> None:
@@ -119,6 +124,10 @@ def _word(word: str) -> str:
 
 
 def _guesses(section: _Section) -> list[str]:
+    for node in (node for formula, *_ in section.statements for node in formula.walk()):
+        if node.kind == "whole" and node.children[0].is_lone:
+            written = _latex(name_of(node.children[0]), "")
+            section.types |= {written: "integer"} if written in section.types else {}
     lines = [
         f"{keyword} {', '.join(sorted(symbols))}"
         for keyword in ("real", "integer", "vector", "matrix", "random", "function")

@@ -181,6 +181,7 @@ class _Reader:
             supposed=tuple(reading.supposed),
             caveats=tuple(dict.fromkeys(reading.caveats)),
             provisos=tuple(dict.fromkeys(reading.provisos)),
+            uninterpreted=reading.uninterpreted,
             assumed=self.trust or "a definition" * defines,
         )
         return Draft(claim, labels, list(self.using))

@@ -47,8 +47,8 @@ class CellTable:
     def __call__(self, *arguments: Any) -> Any:
         key = _frozen(list(arguments))
         known = all(isinstance(part, Term) and part.op == "number" for part in key)
-        # A table cannot be read at a normal variable, unless it is constant.
-        if any(part.random for part in flattened(key)) or (
+        # A table cannot be read at a normal variable or at a function, unless it is constant.
+        if any(callable(part) or part.random for part in flattened(key)) or (
             known and any(abs(2 * x.value) > FAR for x in key)
         ):
             self.default = self.default or self._make_entry(0)

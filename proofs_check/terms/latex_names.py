@@ -13,6 +13,7 @@ LETTERS = {name: f"\\{name}" for name in f"{_SMALL} {_OTHERS} {_CAPITAL}".split(
 LETTERS |= {"lam": r"\lambda", "lamda": r"\lambda", "Lamda": r"\Lambda", "eps": r"\varepsilon"}
 ACCENTS = {name: f"\\{name}" for name in ("hat", "bar", "tilde", "dot", "ddot", "check", "vec", "underline")}
 ALPHABETS = {"cal": r"\mathcal", "bb": r"\mathbb", "scr": r"\mathcal", "frak": r"\mathfrak"}
+ALPHABETS |= {"sf": r"\mathsf", "tt": r"\mathtt"}
 DERIVATIVES = {"grad": r"\nabla ", "hess": r"\nabla^{2} "}
 SUPERSCRIPTS = {
     "plus": "+",

@@ -125,6 +125,10 @@ class _Examination:
         return (certify(sequent, found.point) if found else None) or refutation
 
     def _failure(self, refutation: Refutation, *, of_argument: bool) -> Result:
+        if self.claim.uninterpreted:
+            names = ", ".join(f"`{name}`" for name in self.claim.uninterpreted)
+            reason = f"it depends on the meaning of {names}, which is read but not interpreted"
+            return self.claim.result(Status.UNKNOWN, reason=reason)
         claim, confirmation = self.claim, confirm_witness(refutation)
         point = {"witness": refutation.witness, "sides": refutation.sides, "mpmath": confirmation}
         unusable = [c.id for c in self.cited if of_argument and (c.unread or c.experiment or c.supposed)]

@@ -86,7 +86,7 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
         low, index_node = links[0].children
         counts = at.text in (r"\sum", r"\prod") or index_node.text in ("i", "j", "k", "s", "t")
         if counts and len(split(lower, r"\le")) == 3:
-            return [index_node], Node("range", at, "", (low, links[1].children[1]))
+            return [index_node], Node("range", at, "between", (low, links[1].children[1]))
     return _variables(parser, at, lower), Node("where", at, "", (formula,))
 
 

@@ -12,12 +12,12 @@ from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR, 
 from proofs_check.manuscript.formula.syntax import Node
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh
+from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import bind, make, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.parser import MAX_DEPTH, exact_number
 from proofs_check.terms.scope import Definition
-from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
+from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term, subterms
 
 #: The size of every vector and matrix whose size is not declared.
 DIMENSION = var("dim", INTEGER)
@@ -300,6 +300,13 @@ class Elaborator:
             for index in reversed(bound):
                 body = bind("product" if name == "prod" else name, index, body, *limits)
             return body
+        if domain.kind == "range" and name in ("min", "max") and _is_discrete(domain, bound, body, limits):
+            for index in reversed(bound):
+                best = fresh(f"{name}_so_far", REAL, body, *limits)
+                step, first = make(name.capitalize(), best, body), substitute(body, {index: limits[0]})
+                body = make("iterate", step, first, *limits, bound=(index, best))
+            self._proviso(f"`{name}` may be meant over one term at least", build.le(*limits), domain)
+            return body
         if name == "forall":
             return reduce(
                 lambda inner, k: bind(name, k, inner), bound, build.implies(build.conjunction(*limits), body)
@@ -370,6 +377,13 @@ class Elaborator:
 
     def _member(self, node: Node) -> Term:
         return self._unknown("member", self._operands(node), TRUTH)
+
+
+def _is_discrete(domain: Node, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:
+    """Under `\\max_{0 \\le t \\le 1}`, only its use as a subscript shows that t is an integer."""
+    scripts = (script for term in subterms(body) if term.op == "index" for script in term.args[1:])
+    counts = domain.text != "between" or any(bound[0] in script.free for script in scripts)
+    return counts and not body.random and all(limit.is_integer for limit in limits)
 
 
 def _whole(term: Term) -> Term:

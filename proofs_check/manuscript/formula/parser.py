@@ -208,6 +208,12 @@ class Parser(SymbolParser):
         written = spelled(script)
         if written == r"\top":
             return Node("transpose", sign, "", (node,))
+        if written == "+":
+            if any(
+                n.kind == "symbol" and symbols.usage_name(n) not in self.roles.declared for n in node.walk()
+            ):
+                raise ambiguous("(...)^+", "a positive part", "a pseudo-inverse", sign)
+            return self.lowered(node, script, sign)
         if script[:1] and script[0].text == r"\odot":
             return Node("hadamard", sign, "power", (node, self.value(script[1:])))
         if written == "T":

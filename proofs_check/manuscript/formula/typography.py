@@ -15,7 +15,8 @@ from proofs_check.manuscript.tokens import ANNOTATION, WORDS, Stream, Token, let
 LABEL = "#label "
 MAX_NESTING = 40
 
-_SILENT = {" ", "~", "\\ ", r"\,", r"\;", r"\:", r"\!", r"\>", r"\/", "$"} | {
+_BLANKS = {"~", "\\ ", r"\,", r"\;", r"\:", r"\>"}
+_SILENT = {" ", *_BLANKS, r"\!", r"\/", "$"} | {
     "\\" + name
     for name in [
         "par",
@@ -126,6 +127,8 @@ class _Tidier:
     def __init__(self, tokens: Sequence[Token], nesting: int) -> None:
         self.stream, self.nesting = Stream(tokens), nesting
         self.result: list[Token] = []
+        #: How many tokens came before the latest blank that is printed.
+        self.blank = -1
         if nesting > MAX_NESTING:
             self.result = [token.fault(f"groups may nest {MAX_NESTING} deep") for token in tokens[:1]]
             return
@@ -141,6 +144,10 @@ class _Tidier:
             token = token.saying(joined)
             self.result.pop()
         self.result.append(token)
+        last = [part.text for part in self.result[self.blank :]] if self.blank == len(self.result) - 3 else []
+        if self.blank > 0 and last and last[0] + last[2] in ("()", "[]") and last[1][0] == WORDS:
+            # Words in brackets that are set off from the formula are a remark.
+            self.result.insert(self.blank, token.saying(GAP))
 
     def group(self, at: Token, content: list[Token]) -> None:
         texts = [token.text for token in content]
@@ -158,8 +165,10 @@ class _Tidier:
 
     def read(self, token: Token) -> None:
         text = known.SYNONYMS.get(token.text, token.text)
-        if text in (r"\,", r"\;", r"\:", "\\ ", "~") and self.parts_numbers() and not self.starts_thousands():
+        if text in _BLANKS and self.parts_numbers() and not self.starts_thousands():
             self.emit(token.fault("it is ambiguous whether these digits are one number or a product"))
+        if text in _BLANKS:
+            self.blank = len(self.result)
         if text in _SILENT or text[0] == ANNOTATION:
             return
         if token.is_letters and (abbreviation := self.abbreviation(token)):
@@ -327,7 +336,7 @@ class _Tidier:
                 len(words.strip()) > (2 if text in (r"\mathbf", r"\mathit") else 1)
             ):
                 self.word(token, words)
-            elif text == r"\mathbf":
+            elif text == r"\mathbf" or (text in known.FONTS and re.fullmatch("[^EPTde]", words)):
                 self.emit(token.saying(text))
                 self.group(token, self.inner(content))
             elif text != r"\mathit" and words.strip() in known.NAMED_OPERATORS:

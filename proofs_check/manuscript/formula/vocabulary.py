@@ -88,6 +88,7 @@ GREEK = _commands(
     "Upsilon Phi Psi Omega ell"
 )
 FONTS = {r"\mathbf": "bf", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathscr": "scr", r"\mathfrak": "frak"}
+FONTS |= {r"\mathsf": "sf", r"\mathtt": "tt"}
 ACCENTS = {"\\" + name: name for name in ("hat", "bar", "tilde", "vec", "dot", "ddot", "check", "underline")}
 MARKS = {"*": "star", r"\prime": "prime", "+": "plus", "-": "minus", r"\dagger": "dagger", r"\circ": "circ"}
 MARKS |= {r"\perp": "perp", r"\infty": "infty"}

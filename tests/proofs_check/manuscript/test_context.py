@@ -68,6 +68,7 @@ def test_where_an_annotation_holds(read):
         "%check: let z = 1\n%check: assume x > z\n%check: let z = -1\n\\[ x > 0 \\]",
         r"\[ \mathbb{E}[x^2] = \mathbb{E}[x]^2 \]",
         r"\[ \sum_{i, j} \sqrt{d_i d_j} \le 1 \]",
+        r"\[ \max_{0 \le t \le 1} t(1 - t) \le 0 \]",
         r"\[ \|u\|_\infty \ge \|u\| \]",
     ],
 )
@@ -107,6 +108,12 @@ def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write
     report = capsys.readouterr().out
     assert report.index(f"1. {slip.id}") < report.index(f"2. {context.id}")
     assert "Defects" not in report
+
+
+def test_an_uninterpreted_operator_gives_no_witness(write, judge):
+    (result,) = judge(read_manuscript(write(r"\[ \int_0^1 x \, dx = 1/2 \]"))).values()
+    assert result.status == "unknown" and not result.witness
+    assert "`integral_over`, which is read but not interpreted" in result.reason
 
 
 def test_what_is_defined_nowhere_is_not_conditional(statuses):
@@ -155,6 +162,12 @@ def test_a_draft_changes_nothing_until_it_is_confirmed(write, judge):
     assert found[0].status != "proved" and found[1].status == "proved"
 
 
+def test_a_draft_has_the_ranges_late_in_a_sentence(write):
+    text = r"The horizon $T \in \mathbb{N}$ is known, as is the level $p \in (0, 1)$. \[ pT < T \]"
+    draft = draft_side_file(write(text))
+    assert "% integer T\n" in draft and r"% assume p\in(0,1)" in draft
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -162,8 +175,14 @@ def test_a_draft_changes_nothing_until_it_is_confirmed(write, judge):
         (r"Let us expand: \[ (x - 1)^2 = x^2 - 1 \]", ["refuted"]),
         (r"We choose the best constant and obtain \[ x^2 \ge 1 \]", ["refuted"]),
         (r"By the definition of the loss, \[ x^2 \ge 1 \]", ["refuted"]),
+        (r"Taking square roots and unrolling the recursion, \[ x^2 \ge 1 \]", ["refuted"]),
+        (r"The error satisfies \[ x^2 \ge 1 \]", ["refuted"]),
+        (r"Take an $x$ that satisfies \[ x^2 \ge 1 \]", ["unknown"]),
+        (r"\[ 3 \le 2 \text{total loss} \]", ["unknown"]),
+        ("%check: real z_t\n\\[ \\max_{1 \\le t \\le T} z_t \\le z_1 \\]", ["refuted"]),
+        ("%check: real z_t\n\\[ \\min_{t \\in [T]} z_t \\le z_1 \\]", ["proved"]),
         (r"Solving the quadratic, \[ x^2 \ge 1 \]", ["refuted"]),
-        (r"It satisfies \begin{align} x^2 &\ge 0 \\ &\ge x \end{align}", ["proved", "refuted"]),
+        (r"It must satisfy \begin{align} x^2 &\ge 0 \\ &\ge x \end{align}", ["proved", "refuted"]),
         (r"Suppose that for all $x$, \[ x^2 \ge a \]", ["unknown"]),
         (r"It is tame if for every $x$, \[ x^2 \ge a \]", ["unknown"]),
         # A step is a defect if it also fails under what the text may mean.
