@@ -80,6 +80,11 @@ LEMMAS = {
     "asinh_log": "asinh(a) == log(a + sqrt(a**2 + 1))",
     "tan_quotient": "cos(a) != 0 => tan(a) == sin(a)/cos(a)",
     "erf_erfc": "erf(a) == 1 - erfc(a)",
+    # hyperbolic functions
+    "sinh_taylor_1": "a != 0 => a*(sinh(a) - a) > 0",
+    "cosh_taylor_2": "a != 0 => cosh(a) > 1 + a**2/2",
+    "tanh_taylor_1": "a != 0 => a*(a - tanh(a)) > 0",
+    "asinh_taylor_1": "a != 0 => a*(a - asinh(a)) > 0",
     # sin and cos
     "sin_zero": "sin(0) == 0",
     "cos_zero": "cos(0) == 1",

@@ -30,6 +30,7 @@ LEVELS = (
     ),
     (
         *("exp_tangent", "log_tangent", "sin_sign", "cos_sign", "sin_taylor_1", "cos_taylor_2"),
+        *("sinh_taylor_1", "cosh_taylor_2", "tanh_taylor_1", "asinh_taylor_1"),
         *("sin_lipschitz", "cos_lipschitz", "sin_increasing", "cos_decreasing", "factorial_increasing"),
     ),
     (

@@ -142,7 +142,7 @@ def test_irrelevant_hypotheses_are_dropped(sequent):
 
 
 def test_a_saved_proof_replays_without_the_search(sequent, monkeypatch):
-    goal = sequent("x >= 0 |- tanh(x) <= x")
+    goal = sequent("x >= 0 |- tanh(x) >= x - x**3/3")
     certificate = write_proofs({"holds": check(goal, prove_scalar(goal, Budget(GENEROUS)))})
     monkeypatch.setattr(solver, "_refuted", {})
     assert check(*read_proofs(certificate)["holds"]).sequent == goal
