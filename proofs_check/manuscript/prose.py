@@ -9,7 +9,7 @@ from proofs_check.manuscript.source.outline import Display
 _INTRODUCES = re.compile(
     r"\b(if|iff|suppose|supposing|assume|assumes|assuming|provided|whenever|when|unless|such that|so long as|"
     r"as long as|subject to|let|letting|defin\w+|denote\w*|set|setting|put|choose|choosing|pick|where|"
-    r"(?:that|which|must|should|to|it) satisf\w+|satisfying|"
+    r"(?:that|which|must|should|to) satisf\w+|satisfying|"
     r"solv\w+|solutions?|(?<!square )roots?|requir\w+|constraints?|conditions?|updates?|recursion|recurrence|"
     r"given by|suffices|need|want|ensure|is equivalent to|contradiction|event|hypothesis|false|wrong\w*|"
     r"whether|fails?|not (?:true|hold|have)|with (?:high )?probability|for some|there (?:is|are|exists?))\b"
@@ -30,9 +30,10 @@ _FOLLOWS = re.compile(
 _DENIES = re.compile(r"\b(not|no|never|cannot|unless|except\w*|otherwise|outside|fails?|false|violat\w+)\b")
 # These only sound like cues.
 _IDIOMS = re.compile(
-    r"\blet(?: us|'s| me)\b|\bput(?= \w* ?together)|\bneed the following(?: \w+)? (?:bound|inequality|"
+    r"\blet(?: us|'s| me)\b(?! (?:\w+ )?(?:take|fix|consider|introduce|impose|restrict))|"
+    r"\bput(?= \w* ?together)|\bneed the following(?: \w+)? (?:bound|inequality|"
     r"identity|lemma|fact|estimate)|\b(?:by|from|in view of|(?!follow|satisfy)\w+ing) (?:the |our |this )?"
-    r"(?:\w+ )?(?:definitions?|conditions?|updates?|recursion|recurrence|hypothesis|constraints?)\b"
+    r"(?:\w+ )?(?:definitions?|conditions?|updates?|recursion|recurrence|hypothesis|constraints?)\b(?=[^,]*,)"
 )
 # The clause of one of these ends at a comma, and the display is then the main clause.
 _SUBORDINATE = re.compile(r"(?:if|when|whenever|provided|(?:as|so) long as|\w+ing) [^,]*,$")

@@ -46,6 +46,8 @@ def test_where_an_annotation_holds(read):
     [
         r"Suppose that \[ x \le y. \] Then \[ x - y \le 0. \]",
         r"If \[ x^2 \le 1, \] we are done.",
+        r"Let us impose \[ x + y = 1 \]",
+        r"We go on by adding the constraint \[ x + y \le 1 \]",
         r"We solve \[ x^2 = 2 \]",
         r"\[ y := 2x \] Hence \[ y^2 = 4x^2 \]",
         r"\[ y = 2x \]",
