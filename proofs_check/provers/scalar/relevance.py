@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from proofs_check.core.sequent import Sequent
-from proofs_check.provers.scalar.proved import narrowed
-from proofs_check.provers.scalar.reading import unknowns
+from proofs_check.provers.scalar.proved import evident, narrowed, ranges_of
+from proofs_check.provers.scalar.reading import is_algebraic, unknowns
+from proofs_check.terms.build import ZERO
 from proofs_check.terms.tree import Term
 
 
@@ -31,6 +32,17 @@ def _linked(hypotheses: Iterable[Term], subjects: frozenset[Term]) -> list[Term]
 def connected(sequent: Sequent) -> Sequent:
     """Without the hypotheses that share no unknown with the goal, even through others."""
     return narrowed(sequent, _linked(sequent.hypotheses, _subjects(sequent.goal)))
+
+
+def without_evident(sequent: Sequent) -> Sequent:
+    """Without the domain conditions that plain bounds imply. They would only bring atoms into the problem."""
+    conditions = {
+        h for h in sequent.hypotheses if h.op == "or" or (h.args[1:] == (ZERO,) and not is_algebraic(h))
+    }
+    if not conditions:
+        return sequent
+    ranges = ranges_of(tuple(h for h in sequent.hypotheses if h not in conditions))
+    return narrowed(sequent, (h for h in sequent.hypotheses if h not in conditions or not evident(ranges, h)))
 
 
 def separate_groups(sequent: Sequent) -> list[tuple[Term, ...]]:

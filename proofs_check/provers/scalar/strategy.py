@@ -18,7 +18,7 @@ from proofs_check.provers.scalar.factoring import by_factors, by_squaring
 from proofs_check.provers.scalar.polynomials import homogenised, polynomial_goal
 from proofs_check.provers.scalar.proved import Proved, Unprovable, by_rule, evident
 from proofs_check.provers.scalar.reading import is_algebraic, nodes, unknowns
-from proofs_check.provers.scalar.relevance import connected, separate_groups, tiers
+from proofs_check.provers.scalar.relevance import connected, separate_groups, tiers, without_evident
 from proofs_check.provers.scalar.squares import by_squares
 from proofs_check.provers.scalar.tangents import by_tangents
 from proofs_check.provers.scalar.task import Method, Task
@@ -46,7 +46,7 @@ def search(task: Task) -> Proved | None:
             break
     groups = separate_groups(task.sequent)
     try:
-        found = _by_methods(task.on(connected(task.sequent))) if goal is not FALSE else None
+        found = _by_methods(task.on(without_evident(connected(task.sequent)))) if goal is not FALSE else None
     except Unprovable:
         found = None
     return found or _by_contradiction(task, groups)
@@ -158,7 +158,7 @@ def _methods(task: Task) -> Iterator[tuple[Method, float]]:
     yield boxes.by_bisection, 0.3
     yield substitutions.by_abstraction, 0.5
     if task.origin in ("", "logarithm"):
-        yield partial(_by_lemmas, level=3, seconds=0.12), 0.2
+        yield partial(_by_lemmas, level=3, seconds=0.12), 0.4
     if task.origin != "case":
         yield integers.by_induction, 0.5
     yield reductions.by_kink, 0.8
