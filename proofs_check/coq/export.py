@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from itertools import count
@@ -12,6 +13,7 @@ from pathlib import Path
 from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
 from proofs_check.coq import kernel
+from proofs_check.coq.citations import Named, discharged
 from proofs_check.coq.lemmas import EXPORTED, Lemma, lemma_of
 from proofs_check.coq.translation import Unsupported, identifier
 from proofs_check.errors import InputError
@@ -53,11 +55,11 @@ class Outcome:
 
     def summary(self, folder: Path) -> str:
         if self.unavailable:
-            return f"The Coq project is in {folder}, but nothing is marked as checked: {self.unavailable}."
+            return f"The Coq project is in {folder}, but nothing is marked: {self.unavailable}."
         total = len(self.whole) + len(self.in_part) + len(self.left_out)
         return (
-            f"Coq checked {len(self.whole)} of {total} proofs and refutations in full and {len(self.in_part)} "
-            f"in part; {len(self.left_out)} left out. {folder / 'contents.txt'} gives the reasons."
+            f"Of {total} proofs and refutations, Coq checked {len(self.whole)} in full and "
+            f"{len(self.in_part)} in part. {folder / 'contents.txt'} lists each, and why any is left out."
         )
 
 
@@ -87,11 +89,11 @@ class CoqProject:
         claims = [audit[id] for id in results if not (audit[id].parts or audit[id].experiment)]
         ids = [claim.id for claim in claims if results[claim.id].status in EXPORTED]
         found = _lemmas(audit, results, ids, jobs, timeout)
-        lemmas = {id: lemma for id in ids if isinstance(lemma := found[id], Lemma)}
-        names = _names(lemmas)
-        sources = {names[id]: lemma.source(names[id], results[id]) for id, lemma in lemmas.items()}
-        listed = list(sources.items())
-        batches = [dict(listed[k : k + _LEMMAS_A_FILE]) for k in range(0, len(listed), _LEMMAS_A_FILE)]
+        plan = _Plan(audit, {id: lemma for id in ids if isinstance(lemma := found[id], Lemma)})
+        batches = [
+            {name: plan.lemmas[name].source(name, results[id]) for name, id in batch}
+            for batch in plan.batches()
+        ]
         outcome, verdicts = Outcome(), dict[str, str]()
         try:
             verdicts = self._check(batches, jobs, timeout)
@@ -99,17 +101,19 @@ class CoqProject:
             outcome.unavailable = str(obstacle)
         contents = []
         for id in ids:
-            if id not in lemmas or verdicts.get(names[id]):
-                outcome.left_out[id] = verdicts[names[id]] if id in lemmas else str(found[id])
+            names = plan.names.get(id, [])
+            name = next((name for name in reversed(names) if not verdicts.get(name)), None)
+            if name is None:
+                outcome.left_out[id] = verdicts[names[0]] if names else str(found[id])
                 contents.append(f"left out  {id}: {outcome.left_out[id]}")
             elif outcome.unavailable:
-                contents.append(f"unchecked {id}: {names[id]}")
-            elif lemmas[id].caveats:
-                outcome.in_part[id] = "; ".join(lemmas[id].caveats)
-                contents.append(f"in part   {id}: {names[id]}; {outcome.in_part[id]}")
+                contents.append(f"unchecked {id}: {name}")
+            elif caveats := "; ".join(plan.lemmas[name].caveats):
+                outcome.in_part[id] = caveats
+                contents.append(f"in part   {id}: {name}; {caveats}")
             else:
                 outcome.whole.append(id)
-                contents.append(f"checked   {id}: {names[id]}")
+                contents.append(f"checked   {id}: {name}")
         self._write([[text for name, text in batch.items() if not verdicts.get(name)] for batch in batches])
         save(self.folder / "contents.txt", "".join(f"{' '.join(line.splitlines())}\n" for line in contents))
         return outcome
@@ -189,10 +193,51 @@ def _lemmas(
     }
 
 
-def _names(ids: Iterable[str]) -> dict[str, str]:
-    """The prefix keeps an id such as `exp` from changing what later lemmas say."""
-    taken: dict[str, str] = {}
-    for id in ids:
-        candidates = (f"claim_{identifier(id)}{f'_{k + 1}' if k else ''}" for k in count())
-        taken[next(name for name in candidates if name not in taken)] = id
-    return {id: name for name, id in taken.items()}
+class _Plan:
+    """The lemmas by name. A claim that cites others may have two: with them as premises, and without."""
+
+    def __init__(self, audit: Audit, found: Mapping[str, Lemma]) -> None:
+        self.audit = audit
+        self.lemmas: dict[str, Lemma] = {}
+        self.names: dict[str, list[str]] = {}
+        self._linked: set[str] = set()
+        for id in found:
+            self._visit(id, found)
+
+    def _visit(self, id: str, found: Mapping[str, Lemma]) -> None:
+        if id in self.names or id not in found:
+            return
+        claim, lemma = self.audit[id], found[id]
+        cited = [self.audit[citation.id] for citation in claim.cites] if lemma.caveats else []
+        needed = [part for other in cited for part in other.parts or [other.id]]
+        for part in needed:
+            self._visit(part, found)
+        name = self._add(id, lemma, "step" if lemma.caveats else "claim")
+        if needed and all(part in self.names and not self._last(part)[1].caveats for part in needed):
+            with suppress(Unsupported, InputError):
+                lemmas = [
+                    (other, [self._last(part) for part in other.parts or [other.id]]) for other in cited
+                ]
+                self._add(id, discharged(claim, (name, lemma), lemmas), "claim")
+                self._linked |= {id, *needed}
+
+    def _last(self, id: str) -> Named:
+        return self.names[id][-1], self.lemmas[self.names[id][-1]]
+
+    def _add(self, id: str, lemma: Lemma, prefix: str) -> str:
+        # The prefix also keeps an id such as `exp` from changing what later lemmas say.
+        candidates = (f"{prefix}_{identifier(id)}{f'_{k + 1}' if k else ''}" for k in count())
+        name = next(name for name in candidates if name not in self.lemmas)
+        self.lemmas[name] = lemma
+        self.names.setdefault(id, []).append(name)
+        return name
+
+    def batches(self) -> list[list[tuple[str, str]]]:
+        """The name and id of each lemma of each file. Those that use one another share the first."""
+        listed = [(name, id) for id, names in self.names.items() for name in names]
+        linked, alone = (
+            [pair for pair in listed if (pair[1] in self._linked) == side] for side in (True, False)
+        )
+        room = max(_LEMMAS_A_FILE - len(linked), 0)
+        rest = [alone[k : k + _LEMMAS_A_FILE] for k in range(room, len(alone), _LEMMAS_A_FILE)]
+        return list(filter(None, [[*linked, *alone[:room]], *rest]))

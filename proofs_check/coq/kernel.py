@@ -18,7 +18,10 @@ from pathlib import Path
 
 from proofs_check.running.workers import MEMORY, waiting_limit
 
-INSTALL = "install Coq 8.16 or later with Interval and Coquelicot (on Debian: apt install coq libcoq-interval libcoq-coquelicot coinor-csdp)"
+INSTALL = (
+    "install Coq with Interval and Coquelicot"
+    " (on Debian: apt install coq libcoq-interval libcoq-coquelicot coinor-csdp)"
+)
 PREAMBLE = """From ProofsCheck Require Import Laws Evaluation.
 Open Scope R_scope.
 Unset Lia Cache.

@@ -37,6 +37,8 @@ class Lemma:
     script: str
     #: The ways in which it says less than the claim's result. Only a lemma with none earns the mark.
     caveats: tuple[str, ...] = ()
+    #: What it is universal over, in order.
+    variables: tuple[Term, ...] = ()
 
     def source(self, name: str, result: Result) -> str:
         remarks = [f"{result.id} is {result.status}: {result.statement}"]
@@ -62,7 +64,7 @@ def lemma_of(claim: Claim, cited: Sequence[Claim], result: Result, budget: Budge
     return theorem.lemma(proofs.get("holds"), proofs.get("defined"))
 
 
-def _declared(terms: Iterable[Term], names: Names) -> tuple[Names, dict[Term, str]]:
+def declared(terms: Iterable[Term], names: Names) -> tuple[Names, dict[Term, str]]:
     """Names for those of the terms that have a type in Coq, and each one's binder."""
     binders = {}
     for term in terms:
@@ -75,7 +77,7 @@ def _declared(terms: Iterable[Term], names: Names) -> tuple[Names, dict[Term, st
 
 def is_scalar(formula: Term) -> bool:
     """Whether Coq can state the formula in full."""
-    return _declared(variables(formula), Names())[0].can_state(expand(formula))
+    return declared(variables(formula), Names())[0].can_state(expand(formula))
 
 
 def _refutation(stated: Sequent, result: Result) -> Lemma:
@@ -93,7 +95,7 @@ def _refutation(stated: Sequent, result: Result) -> Lemma:
     formula = expand(conjunction(*kept, *failure))
     if any(term.op == "derivative" for term in subterms(formula)):
         raise Unsupported("Coq cannot evaluate a derivative")
-    names, binders = _declared(variables(formula), Names())
+    names, binders = declared(variables(formula), Names())
     quantifier = f"exists {' '.join(binders.values())},\n  " if binders else ""
     script = exhibiting(list(binders), formula, read_certificate(result.certificate or {})[1])
     partial = len(kept) < len(hypotheses.hypotheses)
@@ -115,9 +117,9 @@ class _Theorem:
 
     def __init__(self, obligation: Obligation, sequent: Sequent, domain: list[Term], budget: Budget) -> None:
         self.obligation, self.sequent, self.domain, self.labels = obligation, sequent, domain, Labels(budget)
-        self.plain, self.binders = _declared(sequent.variables, Names())
+        self.plain, self.binders = declared(sequent.variables, Names())
         opaque = dict.fromkeys(part for f in sequent.formulas for part in _opaque_parts(f, self.plain))
-        self.names, more = _declared(opaque, self.plain)
+        self.names, more = declared(opaque, self.plain)
         self.binders |= more
         if not self.names.can_state(sequent.goal):
             raise Unsupported("it is not scalar")
@@ -135,7 +137,7 @@ class _Theorem:
         goal, owed = self.sequent.goal, conjunction(*self.owed)
         context = Context(self.names, self.labels, self.given)
         # Coq's derivative is total too.
-        slopes = [differentiability(self.names, node) for node in _derivatives(goal)]
+        slopes = [differentiability(self.names, node) for node in derivatives(goal)]
 
         def holds(inner: Context) -> str:
             existence = (line for _, script in slopes for line in ("split.", block(script)))
@@ -162,7 +164,8 @@ class _Theorem:
             if proof is None:
                 raise Stuck("it is not scalar")
             return replay(context, sequent, proof)
-        except (Unsupported, Rejected) as obstacle:
+        except (Unsupported, Rejected, LookupError, ValueError) as obstacle:
+            # The last two come from a certificate that does not fit the claim.
             scalar = Sequent(tuple(context.known), sequent.goal)
             second = prove_scalar(scalar, self.labels.budget.share(0.5, at_most=_SECOND_PROOF))
             if second is not None:
@@ -185,24 +188,24 @@ class _Theorem:
             if term.op != "var"
         ]
         caveats += [f"the definition of {term} is left out" for term in binders if term in self.hidden]
-        if any(h not in own and h not in self.domain for h in listed):
+        granted = [condition for condition in self.domain if condition not in self.owed]
+        if any(h not in own and h not in granted for h in listed):
             caveats.append("lines that it cites are premises")
-        if len(self.owed) < len(self.domain):
+        if granted:
             caveats.append("only its scalar parts are shown to be defined")
-        if not caveats and any(h not in own for h in listed):
-            caveats.append("lines that it cites are premises")
         return Lemma(
             (f"forall {' '.join(binders.values())},\n  " if binders else "") + body,
             lines(f"intros {' '.join(introduced)}." if introduced else "", script),
             tuple(caveats),
+            tuple(binders),
         )
 
 
-def _derivatives(term: Term) -> list[Term]:
+def derivatives(term: Term) -> list[Term]:
     """The outermost ones."""
     if term.op == "derivative":
-        return [term, *_derivatives(term.args[1])]
-    found = [node for arg in term.args for node in _derivatives(arg)]
+        return [term, *derivatives(term.args[1])]
+    found = [node for arg in term.args for node in derivatives(arg)]
     if found and term.bound:
         raise Unsupported("it has a derivative under a quantifier")
     return list(dict.fromkeys(found))

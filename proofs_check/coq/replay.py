@@ -112,21 +112,27 @@ class _Step:
         return lines("" if formula is build.TRUE else f"intros {pattern}.", self._premise(k, inner))
 
     def restated(self, rule: str) -> str:
-        """Any other rule is replayed if arithmetic alone leads back from its premise."""
-        premise, context = self.premises[0][0], self.context
-        try:
-            for new in premise.hypotheses:
-                old = next((old for old in context.known if _alike(old, new)), None)
-                context = (
-                    replace(context, known={**context.known, new: context.known[old]}) if old else context
+        """Any other rule is replayed if arithmetic alone leads to its premise's hypotheses, and back."""
+        premise = self.premises[0][0]
+
+        def onward(context: Context, hypotheses: Sequence[Term]) -> str:
+            if hypotheses:
+                new, *later = hypotheses
+                if old := next((old for old in context.known if _alike(old, new)), None):
+                    return onward(replace(context, known={**context.known, new: context.known[old]}), later)
+                return context.using(
+                    new, lambda: self.context.leaf.by_arithmetic(new), lambda inner: onward(inner, later)
                 )
             if premise.goal is self.sequent.goal:
                 return self._last(context)
             return context.having(
                 premise.goal, self._last(context), lambda inner: inner.leaf.by_arithmetic(self.sequent.goal)
             )
+
+        try:
+            return onward(self.context, premise.hypotheses)
         except Unsupported as obstacle:
-            raise Stuck(f"its proof uses the rule `{rule}`, which has no replay in Coq") from obstacle
+            raise Stuck(f"no replay was found of its proof, which uses the rule `{rule}`") from obstacle
 
     def by_assumption(self) -> str:
         return from_parts(self.sequent.goal, self.context.known)
@@ -283,7 +289,7 @@ class _Step:
         )
 
     def by_increasing(self, function: Term, x: Term, low: Term, high: Term, op: str) -> str:
-        (closed, _), (inside, _), (sloped, _) = self.premises
+        (closed, _), (inside, _), _ = self.premises
         context, name = self.context.declaring(x)
         f, a, b = self.names.function(x, function), self.names.argument(low), self.names.argument(high)
         # Both cases need the function to be defined, which is proved once.
@@ -330,7 +336,8 @@ class _Step:
 
 def differentiability(names: Names, node: Term) -> tuple[str, str]:
     """That a derivative exists, and a script for it."""
-    statement = f"exists d', derivable_pt_lim {names.function(*node.bound, node.args[0])} {names.argument(node.args[1])} d'"
+    f, point = names.function(node.bound[0], node.args[0]), names.argument(node.args[1])
+    statement = f"exists d', derivable_pt_lim {f} {point} d'"
     return statement, lines(*_unnested(names, node), "eexists; find_slope.")
 
 

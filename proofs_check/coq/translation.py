@@ -21,8 +21,13 @@ MAX_LITERAL_EXPONENT = 200
 FUNCTIONS = {
     **{name: name for name in ("sqrt", "exp", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")},
     **{name: name for name in ("floor", "ceiling", "erf", "erfc", "factorial", "binomial")},
-    "log": "ln", "asinh": "arcsinh", "Abs": "Rabs", "Min": "Rmin", "Max": "Rmax",
-    "pow": "power", "if": "piecewise",
+    "log": "ln",
+    "asinh": "arcsinh",
+    "Abs": "Rabs",
+    "Min": "Rmin",
+    "Max": "Rmax",
+    "pow": "power",
+    "if": "piecewise",
 }
 _SIGNS = RELATIONS | {"eq": "=", "ne": "<>"}
 

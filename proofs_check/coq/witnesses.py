@@ -26,7 +26,8 @@ def exhibiting(variables: Sequence[Term], formula: Term, point: Point) -> str:
     values = [evaluation.assign(variable, point.values[variable]) for variable in variables]
     with ctx.workprec(PRECISIONS[1]):
         evaluation.simplify(formula)
-    return lines(f"exists {', '.join(values)}." if values else "", *evaluation.sentences, "settle.")
+    witness = f"exists {', '.join(values)}." if values else ""
+    return lines(*evaluation.functions, witness, *evaluation.sentences, "settle.")
 
 
 class _Evaluation:
@@ -34,6 +35,7 @@ class _Evaluation:
 
     def __init__(self, point: Point) -> None:
         self.evaluator, self.names = Evaluator(point), Names()
+        self.functions: list[str] = []
         self.sentences: list[str] = []
         self._seen: set[Term] = set()
 
@@ -46,8 +48,8 @@ class _Evaluation:
             self.names = self.names.meaning({variable: text})
             return text
         self.names, name = self.names.declaring(variable)
-        self.sentences.append(f"set ({name} := {text}).")
-        return text
+        self.functions.append(f"pose ({name} := {text}).")
+        return name
 
     def simplify(self, term: Term) -> None:
         term = binary(term)
@@ -59,7 +61,8 @@ class _Evaluation:
         if term.sort.is_scalar and term.args and not is_arithmetic(term):
             for arg in term.args:
                 self._make_exact(arg, "first [lra | field; lra]")
-            if not self._make_exact(term, self._tactic(term)) and term.op == "pow":
+            large = term.op == "pow" and abs(self._exact(term.args[1]) or 0) > MAX_LITERAL_EXPONENT
+            if (large or not self._make_exact(term, self._tactic(term))) and term.op == "pow":
                 self._raise(term)
 
     def _tactic(self, term: Term) -> str:
@@ -91,7 +94,7 @@ class _Evaluation:
         if (
             value is not None
             and value.denominator == 1
-            and (abs(value) <= MAX_LITERAL_EXPONENT or (size or 1) < 0)
+            and (abs(value) <= MAX_LITERAL_EXPONENT or (size is not None and size <= 0))
         ):
             law, text = f"power_integer {base} ({value})", f"(powerRZ {base} ({value}))"
         else:

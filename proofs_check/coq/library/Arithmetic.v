@@ -82,6 +82,19 @@ Qed.
 Lemma at_whole {P : R -> Prop} x : (forall n : Z, P (IZR n)) -> whole x -> P x.
 Proof. now intros all [n ->]. Qed.
 
+(* Instantiates the goal's first premise, which is universal. *)
+Ltac put value :=
+  let all := fresh in
+  intro all;
+  lazymatch type of all with
+  | forall _ : Z, _ =>
+      let n := fresh in
+      let is_value := fresh in
+      assert (whole value) as [n is_value] by whole;
+      generalize (all n); try rewrite <- is_value; clear all is_value n
+  | _ => generalize (all value); clear all
+  end.
+
 Lemma some_whole (P : R -> Prop) x : whole x -> P x -> exists n : Z, P (IZR n).
 Proof. intros [n ->]; now exists n. Qed.
 Lemma name_whole x : whole x -> exists n : Z, IZR n = x.

@@ -3,6 +3,8 @@ From Interval Require Export Tactic.
 From ProofsCheck Require Export Arithmetic.
 Open Scope R_scope.
 
+Canonical Hierarchy.R_CompleteNormedModule.
+
 Ltac enclose_with bits :=
   repeat match goal with
   | |- context [@RInt.RInt ?V ?f ?a ?b] =>
@@ -26,7 +28,16 @@ Ltac enclose :=
   end;
   first [enclose_with 60%positive | enclose_with 250%positive | enclose_with 1500%positive].
 
-Ltac compare := first [lra | enclose].
+(* Where the two sides are equal, no enclosure decides; the equations of the square roots may. *)
+Ltac by_algebra :=
+  rewrite ?cos_PI2, ?sin_PI2, ?cos_PI, ?sin_PI, ?ln_exp;
+  repeat match goal with
+  | |- context [exp (ln ?a)] => rewrite (exp_ln a) by lra
+  | |- context [sqrt ?a] => generalize (sqrt_sqrt a ltac:(lra)) (sqrt_pos a); generalize (sqrt a)
+  end;
+  intros; nra.
+
+Ltac compare := first [lra | enclose | by_algebra].
 
 Ltac settle :=
   lazymatch goal with
@@ -44,7 +55,7 @@ Ltac settle :=
   | |- ~ _ <= _ => apply Rlt_not_le; compare
   | |- ~ _ >= _ => apply Rlt_not_ge; compare
   | |- _ <> _ => first [lra | apply Rlt_not_eq; enclose | apply Rgt_not_eq; enclose]
-  | |- _ = _ => first [lra | field; settle]
+  | |- _ = _ => first [lra | field; settle | by_algebra]
   | _ => compare
   end.
 
