@@ -20,6 +20,9 @@ from proofs_check.manuscript.tokens import WORDS, Token
 #: A token, or a bracket with all that it holds.
 Item = list[Token]
 TABLES = (r"\begin{array}", r"\begin{cases}", r"\begin{dcases}")
+#: How the lead of a condition starts, if the condition may come before what it speaks of.
+OPENING = ("for", "if", "when")
+_SEPARATORS = {*RELATIONS, *IMPLICATIONS, GAP, ROW, r"\{"}
 _CONDITION = re.compile(
     r"(for (all|any|every|each)|for|if|when|whenever|where|with|provided( that)?|given( that)?|"
     r"as long as|assuming( that)?)"
@@ -47,6 +50,8 @@ class Clause:
     #: It has a left side of its own before the alignment mark.
     aligned: bool = False
     punctuated: bool = False
+    #: It is followed by `s.t.`
+    constrained: bool = False
     caveats: list[str] = field(default_factory=list)
 
     @property
@@ -72,6 +77,7 @@ class Clause:
         self.rows += other.rows
         self.caveats += other.caveats
         self.punctuated = other.punctuated
+        self.constrained |= other.constrained
 
 
 def items_of(tokens: list[Token]) -> list[Item]:
@@ -102,10 +108,13 @@ def _opened(items: list[Item]) -> list[Item]:
     """The items, with those undone that only lay out relations: bare braces, or a table that stands alone."""
     alone = not any(item[0].text in RELATIONS for item in items)
     found: list[Item] = []
+    takes_argument = False
     for item in items:
         first = item[0].text
         inside = items_of(item[1:-1]) if first == "{" or (alone and first in TABLES) else []
-        is_argument = first == "{" and bool(found) and found[-1][-1].text in ("_", "^", r"\frac")
+        is_argument = first == "{" and takes_argument
+        is_operator = len(item) == 1 and item[0].is_command and not first.startswith(LABEL)
+        takes_argument = is_argument or first in ("_", "^") or (is_operator and first not in _SEPARATORS)
         if not is_argument and any(inner[0].text in RELATIONS for inner in inside):
             found += _opened(inside[first == r"\begin{array}" :])
         elif not (first == r"\{" and len(item) == 1 and not found):
@@ -150,7 +159,10 @@ class Cutter:
 
     def read_row(self, row: int, items: list[Item]) -> None:
         pending = self.clauses[-1].lead if self.clauses and not self.clauses[-1].items else ""
-        self.clauses.append(Clause(row, pending if pending in IMPLICATIONS else ""))
+        conditional = pending.startswith(OPENING)
+        self.clauses.append(
+            Clause(row, pending if conditional or pending in IMPLICATIONS else "", conditional)
+        )
         texts = [item[0].text for item in items]
         last_relation = max((k for k, text in enumerate(texts) if text in RELATIONS), default=-1)
         for position, item in enumerate(items):
@@ -187,7 +199,12 @@ class Cutter:
             elif not scripted and (words := _words(item)) is not None and self.is_prose(words, item, after):
                 if self.prose(words, items[position:], after):
                     return
-            elif text == "(" and not clause.items and clause.lead and _is_condition(item):
+            elif (
+                text == "("
+                and not clause.items
+                and (clause.lead or (row and not after))
+                and _is_condition(item)
+            ):
                 self.start("if", is_condition=True)
                 for inner in items_of(item[1:-1]):
                     if inner[0].text != r"\forall":
@@ -222,6 +239,8 @@ class Cutter:
         is_reason = bool(_REASON.match(bare + " ")) and not bare.startswith("as")
         if _CONSTRAINT.match(bare):
             self.caveats.append("the display states a constraint")
+            if bare.startswith("s"):
+                next((c for c in reversed(self.clauses) if c.items), clause).constrained = True
         elif _RESTRICTION.search(bare) and not is_reason:
             self.caveats.append(f"the display says `{words.strip()}`")
         if after in OPERATORS and clause.items and not is_reason:

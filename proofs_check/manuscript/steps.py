@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise, takewhile
 
-from proofs_check.manuscript.clauses import TABLES, Clause, Cutter, items_of, rows_of
+from proofs_check.manuscript.clauses import OPENING, TABLES, Clause, Cutter, items_of, rows_of
+from proofs_check.manuscript.formula.syntax import split
 from proofs_check.manuscript.formula.typography import LABEL
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
+    GREEK,
     IMPLICATIONS,
     OPERANDS,
     OPERATORS,
@@ -17,6 +19,10 @@ from proofs_check.manuscript.formula.vocabulary import (
     opens,
 )
 from proofs_check.manuscript.tokens import FAULT, Token, spelled
+
+_OPTIMA = BIG_OPERATORS - {r"\sum", r"\prod", r"\lim", r"\limsup", r"\liminf"}
+_BOUNDS = {"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\succ", r"\succeq"}
+_SYMBOL = re.compile(rf"([A-Za-z]|{'|'.join(map(re.escape, sorted(GREEK)))})(_(\\?\w+|\{{[^{{}}]*\}}))?")
 
 
 @dataclass
@@ -57,6 +63,8 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
     for number, (items, _) in enumerate(rows):
         cutter.read_row(number, items)
     chains, conditions = _chains(cutter.clauses)
+    if not cutter.caveats:  # in a system or a program, a bound is one relation among the others
+        _doubt_bounds(chains)
     shared = cutter.caveats + [f"the display also says `{spelled(found)}`" for _, found in conditions]
     steps: list[Step] = []
     premises: list[list[Token]] = []
@@ -76,6 +84,9 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
             steps.append(Step(chain.tokens, unknown, [], first=True))
         edges = [-1, *signs, len(chain.items)]
         sides = [[token for item in chain.items[a + 1 : b] for token in item] for a, b in pairwise(edges)]
+        optima = [side for side in sides if chain.constrained and any(t.text in _OPTIMA for t in side)]
+        for side in optima[-1:]:
+            side.append(side[-1].fault("the constraints of this optimum stand apart; write them under it"))
         chain_labels = [label for row in dict.fromkeys(chain.rows) for label in rows[row][1]]
         for link, sign in enumerate(signs):
             spanned = dict.fromkeys(chain.rows[sign if link else 0 : edges[link + 2]])
@@ -108,14 +119,65 @@ def _possible_relation(clause: Clause) -> Token | None:
 
 def _is_range(clauses: list[Clause]) -> bool:
     """`i = 1, ..., n`"""
-    texts = [[item[0].text for item in clause.items] for clause in clauses[:4]]
-    return texts[0][1:2] == ["="] and [r"\dots"] in texts[1:]
+    listed = takewhile(lambda clause: not clause.has_relation, clauses[1:4])
+    has_dots = any(spelled(clause.tokens) == r"\dots" for clause in listed)
+    return has_dots and [item[0].text for item in clauses[0].items[1:2]] == ["="]
+
+
+def _bounded_symbol(clause: Clause) -> list[Token]:
+    """The x of `x > 0`, `0 < x \\le 1/L` or `x \\in S`, if the clause says no more."""
+    signs = {item[0].text for item in clause.items} & RELATIONS
+    if not signs or not signs <= _BOUNDS or len(clause.tokens) > 12:
+        return []
+    sides = split(clause.tokens, ",", *signs)
+    if r"\in" not in signs and not any(re.fullmatch(r"-?[\d. ]+", spelled(side)) for side in sides):
+        return []
+    return next((side for side in sides if _SYMBOL.fullmatch(spelled(side))), [])
+
+
+def _with_shared_bounds(clauses: list[Clause]) -> list[Clause]:
+    """Makes one clause of a row that says `x, y > 0`."""
+    found: list[Clause] = []
+    for row, group in groupby(clauses, key=lambda clause: clause.row):
+        first, *rest = parts = list(group)
+        listed = all(_SYMBOL.fullmatch(spelled(part.tokens)) for part in parts[:-1])
+        complete = found and not found[-1].wants_operand
+        if complete and listed and all(part.lead == "," for part in rest) and _bounded_symbol(parts[-1]):
+            for part in rest:
+                first.add([part.items[0][0].saying(",")], row)
+                first.absorb(part)
+            parts = [first]
+        found += parts
+    return found
+
+
+def _doubt_bounds(chains: list[Clause]) -> None:
+    """A row that only bounds a symbol of the formula above may be its condition, or its conclusion."""
+    above: list[Clause] = []
+    for position, chain in enumerate(chains):
+        apart = above and chain.row > above[-1].rows[-1]
+        implied = any(other.lead in IMPLICATIONS for other in chains[position : position + 2])
+        symbol = _bounded_symbol(chain) if apart and not implied and chain.lead != "words" else []
+        users = [
+            other for other in above[-20:] if symbol and symbol[0].text in (t.text for t in other.tokens)
+        ]
+        if not users:
+            above += [] if _bounded_symbol(chain) else [chain]
+            continue
+        for other in users:
+            other.caveats.append(f"`{spelled(chain.tokens)}` may be a condition of it")
+        doubt = symbol[0].fault(
+            r"it is ambiguous whether this row is a claim or a condition of those above; "
+            r"write \text{for} or \implies before it"
+        )
+        next(item for item in chain.items if item[0] is symbol[0]).insert(1, doubt)
 
 
 def _chains(clauses: list[Clause]) -> tuple[list[Clause], list[tuple[int, list[Token]]]]:
     """The chains of relations, and the conditions with the row that each speaks of."""
-    clauses = [clause for clause in clauses if clause.items]
+    clauses = _with_shared_bounds([clause for clause in clauses if clause.items])
     _settle_conditions(clauses)
+    claiming = {clause.row for clause in clauses if clause.has_relation and not clause.is_condition}
     chains: list[Clause] = []
     conditions: list[tuple[int, list[Token]]] = []
     for position, clause in enumerate(clauses):
@@ -127,14 +189,16 @@ def _chains(clauses: list[Clause]) -> tuple[list[Clause], list[tuple[int, list[T
         elif previous and previous.is_condition and clause.lead == "," and conditions:
             conditions[-1][1].extend([clause.items[0][0].saying(","), *clause.tokens])
         else:
-            conditions.append((chains[-1].rows[-1] if chains else clause.row, clause.tokens))
+            above = chains[-1].rows[-1] if chains else clause.row
+            opens_row = clause.lead.startswith(OPENING) and clause.row in claiming
+            conditions.append((clause.row if opens_row else above, clause.tokens))
     return chains, conditions
 
 
 def _settle_conditions(clauses: list[Clause]) -> None:
     """Decides which clauses after `for` or `if` are conditions, and which are claims again."""
     for position, clause in enumerate(clauses):
-        if position and clause.lead and _is_range(clauses[position : position + 4]):
+        if position and _is_range(clauses[position : position + 4]):
             for part in clauses[position : position + 5]:
                 if part is not clause and (part.has_relation or part.lead != ","):
                     break

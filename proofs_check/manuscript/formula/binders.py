@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import permutations
+
 from proofs_check.manuscript.formula.conditions import as_set, condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.syntax import Node, ambiguous, split
@@ -37,6 +39,7 @@ def big_operator(parser: Parser) -> Node:
             raise Unread(f"`{at.text}` does not say over what it ranges", at)
         return Node("function", at, name.capitalize(), tuple(operands))
     variables, domain = _domain(parser, at, lower, upper)
+    _refuse_named_bounds(variables, domain)
     head, middle = parser.since(start), parser.position
     body = parser.signed() if parser.peek() == "-" else parser.term()
     last = body.children[-1] if body.kind in ("product", "cdot") else body
@@ -45,6 +48,25 @@ def big_operator(parser: Parser) -> Node:
         written = parser.since(middle)
         raise ambiguous(f"{head} {written}", f"{head} ({written})", f"its last factor outside {head}", at)
     return binder(name, at, variables, domain, body)
+
+
+def _refuse_named_bounds(variables: list[Node], domain: Node) -> None:
+    """In `\\|u\\| \\le B_u` the subscript may only name the bound."""
+    names = {variable.text for variable in variables}
+    for relation in (node for node in domain.walk() if node.kind == "relation"):
+        for side, other in permutations(relation.children):
+            for bound in (node for node in side.walk() if node.kind == "symbol"):
+                for script in bound.children:
+                    if script.is_lone and script.text in names and _has_value(other, script.text):
+                        reason = "it is ambiguous whether this subscript is the bound variable or a label"
+                        raise Unread(reason, script.at)
+
+
+def _has_value(node: Node, name: str) -> bool:
+    """Whether the symbol occurs outside all subscripts."""
+    if node.kind == "symbol":
+        return node.is_lone and node.text == name
+    return any(_has_value(child, name) for child in node.children)
 
 
 def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Node], Node]:

@@ -104,6 +104,8 @@ class Names:
         if node.kind == "label":
             return self._reference(node._replace(kind="symbol"), (), bound)
         result = node.over(*(self.resolve(child, bound) for child in node.children))
+        if node.kind in ("norm", "inner") or (node.kind == "transpose" and not node.text):
+            _refuse_constants(*result.children)
         if node.kind == "product":
             self._refuse_lookups(node, result)
         if node.kind in ("range", "counted", "whole") or node.text in ("binomial", "factorial"):
@@ -318,6 +320,15 @@ class Names:
                 self._count(*filter(None, [self.symbols[node.text].body]))
             elif node.kind in ("add", "neg", "product", "cdot"):
                 self._count(*node.children)
+
+
+def _refuse_constants(*vectors: Node) -> None:
+    """Where a vector is due, e is likelier an error and pi a policy than the number."""
+    for node in vectors:
+        if node.kind == "constant":
+            raise Unread(f"it is ambiguous whether `{node.at.text}` is the number here; declare it", node.at)
+        if node.kind in ("add", "neg", "product"):
+            _refuse_constants(*node.children[-1 if node.kind == "product" else 0 :])
 
 
 def _flat_name(symbol: Node) -> str:

@@ -103,6 +103,7 @@ class SymbolParser(Cursor, ABC):
     def scripts(self, symbol: Node) -> Node:
         """Takes the scripts that belong to the name, and leaves an exponent for `postfix`."""
         exponent: list[Token] = []
+        power = ""
         while self.peek() in ("_", "^", "'"):
             start, sign = self.position, self.take().text
             script = self.argument() if sign != "'" else [self.tokens[start]]
@@ -123,8 +124,12 @@ class SymbolParser(Cursor, ABC):
                 break
             else:
                 exponent = self.tokens[start : self.position]
+                power = spelled(script)
                 del self.tokens[start : self.position]
                 self.position = start
+        is_declared = symbols.usage_name(symbol) in self.roles.declared
+        if self.in_subscript and symbol.children and power.isalpha() and power != "T" and not is_declared:
+            raise Unread(f"it is ambiguous whether `^{power}` is a power or a second index", exponent[0])
         self.tokens[self.position : self.position] = exponent
         return symbol
 

@@ -235,11 +235,7 @@ class _Tidier:
         elif text in (r"\eqno", r"\leqno"):
             stream.rest[:] = []
         elif text == r"\substack":
-            rows: list[Token] = []
-            for part in self.inner(stream.argument()):
-                if part.text != ROW or (rows and rows[-1].text not in (",", ":", ";")):
-                    rows.append(part.saying(",") if part.text == ROW else part)
-            self.group(token, rows)
+            self.group(token, _in_one_row(self.inner(stream.argument())))
         elif text == r"\condition":
             self.emit(token.saying(WORDS + " for "))
             if stream.accept("*"):
@@ -379,3 +375,17 @@ class _Tidier:
             elif not part.is_command and part.text.isprintable() and part.text not in "{}":
                 words += part.text
         self.word(token, words)
+
+
+def _in_one_row(stacked: list[Token]) -> list[Token]:
+    """Rows that only name variables end in `:`, or the relation below would be said of them all."""
+    row: list[Token] = []
+    related = [k for k, token in enumerate(stacked) if token.text in (*known.RELATIONS, ":")]
+    ends = [k for k, token in enumerate(stacked) if token.text == ROW and related and k < related[0]]
+    named = ends[-1:] if all(token.text != ":" for token in stacked) else []
+    for position, token in enumerate(stacked):
+        if token.text != ROW:
+            row.append(token)
+        elif row and row[-1].text not in (",", ":", ";"):
+            row.append(token.saying(":" if position in named else ","))
+    return row

@@ -50,6 +50,10 @@ def test_every_kind_of_display(declared, wrapper):
         (r"x &< a.b < c", ["unread", "unread"]),
         (r"a &< b \quad \text{as } x < y", ["a < b"]),
         (r"a &\undefinedsign b", ["unread"]),
+        (r"\chance{x > a} &< b \\ &< c", ["unread", "b < c"]),
+        (r"\collect{x}{x > a} &< b", ["unread"]),
+        (r"a &< b = \min_z z^2 \quad \text{s.t.} \quad z > c", ["a < b", "unread", "z > c"]),
+        (r"a &= \max_z z \\ \text{subject to } & z < c", ["unread", "z < c"]),
         (r"x > 1 &\implies x^2 > 1", ["Implies(x > 1, x**2 > 1)"]),
         (r"\begin{cases} a < b \\ x < y \end{cases}", ["a < b", "x < y"]),
         (r"a &< \frac{1}{2 \\ &< b \\ &< c", ["unread", "unread", "b < c"]),
@@ -70,6 +74,39 @@ def test_rows(declared, rows, expected):
 )
 def test_a_condition_in_the_display_is_a_hypothesis(statuses, display):
     assert statuses(rf"\[ {display} \]") == ["proved"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [r"\\ & n = 1, \dots, T", r", \\ n &= 1, 2, \ldots, T.", r"\\ & (n \ge 1)", r"\text{ for } \\ & n \ge 1"],
+)
+def test_a_condition_on_a_row_of_its_own_is_a_hypothesis_and_no_step(statuses, row):
+    assert statuses(rf"\begin{{align}} n^3 &\ge 1 {row} \end{{align}}") == ["proved"]
+
+
+def test_a_condition_that_opens_a_row_belongs_to_that_row(declared):
+    claims = declared(r"\begin{align} \forall x > 1: & x^2 > x \\ \forall x < 0: & x^3 < 0 \end{align}")
+    assert [list(map(str, claim.hypotheses)) for claim in claims] == [["x > 1"], ["x < 0"]]
+
+
+def test_an_equation_before_a_range_is_still_a_step(declared):
+    claims = declared(r"\begin{align} a &< b \\ y &= n x \\ n &= 1, \dots, T \end{align}")
+    assert texts(claims) == ["a < b", "y == n*x"]
+
+
+@pytest.mark.parametrize(
+    "row", ["x > 0", "a, x > 0", r"0 < x \le 1", r"x \in (0, 1]", r"x > 0, \quad a \ne 0"]
+)
+def test_a_bare_bound_on_a_row_of_its_own_is_neither_claimed_nor_assumed(declared, statuses, row):
+    display = rf"\begin{{gather}} a^2 x^3 > 0 \\ {row} \end{{gather}}"
+    first, *bounds = declared(display)
+    assert not first.hypotheses and statuses(display)[0] == "unknown"
+    assert bounds and all("a claim or a condition" in claim.unread for claim in bounds)
+
+
+@pytest.mark.parametrize("rows", [r"a > b \\ x > 0", r"x > 1 \\ \implies x > 0", r"x > y \\ x^2 > 0"])
+def test_other_short_rows_are_still_steps(declared, rows):
+    assert [claim.unread for claim in declared(rf"\begin{{gather}} {rows} \end{{gather}}")] == ["", ""]
 
 
 def test_a_step_stands_on_the_line_of_its_sign(declared):

@@ -122,6 +122,11 @@ REFUSALS = {
     r"Regret": "ambiguous",
     r"(Z^\top Z)^+": "pseudo-inverse",
     r"O(x)": "asymptotic",
+    r"\|e\|": "the number here",
+    r"\langle u, \pi - w \rangle": "the number here",
+    r"\|M e\|": "the number here",
+    r"\max_{|z| \le 2 R_z} z": "bound variable or a label",
+    r"q_{m_i^j}": "a power or a second index",
     r"1 + 3 + \dots + n": "ellipsis",
     r"x \pm y": r"\pm",
     r"x \unknown y": r"\unknown",
@@ -149,6 +154,19 @@ def test_what_needs_a_guess_is_unread_with_its_place(declared, latex, reason):
 def test_a_decoration_makes_a_new_undeclared_symbol(declared, latex):
     (claim,) = declared(rf"\[ {latex} \le x \]")
     assert not claim.unread and claim.supposed
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\|2 \pi u\| + \|e^x w\|", r"\sum_{i: p_i \le q_i} p_i", r"q_{2^n} + q_{m_i^2}"]
+)
+def test_what_only_resembles_an_ambiguity_is_read(declared, latex):
+    (claim,) = declared(rf"\[ 0 \le {latex} \]")
+    assert not claim.unread
+
+
+def test_a_stacked_condition_is_not_said_of_the_variables_above_it(declared):
+    (claim,) = declared(r"\[ 0 \le \sup_{\substack{p, q \\ q > 1}} p q \]")
+    assert claim.text == "0 <= sup_over(Lambda((p, q), p*q), Lambda((p, q), Indicator(q > 1)))"
 
 
 def test_an_entry_needs_the_size_of_its_vector(read):
