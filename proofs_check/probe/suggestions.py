@@ -16,7 +16,7 @@ from proofs_check.running import Settings
 from proofs_check.running.cache import Cache
 
 #: Processor seconds for each failed claim.
-SECONDS = 4.0
+SECONDS = 3.0
 _ANOTHER = "\n"
 
 

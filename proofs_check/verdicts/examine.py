@@ -88,6 +88,7 @@ class _Examination:
             return self.claim.result(Status.ASSUMED, reason=self.claim.assumed) if found is None else found
         turns: tuple[Callable[[], Result | None], ...] = (
             lambda: self._search(share(0.2, at_most=_GLANCE)),
+            lambda: self._gather(share(0.08, at_most=_SECOND_LOOK)),
             lambda: self._vacuity(share(0.1, at_most=_SECOND_LOOK)),
             lambda: self._prove(share(0.12, at_most=_FIRST_TRY)),
             lambda: self._search(share(0.1, at_most=_FAIR_SEARCH)),
@@ -114,6 +115,10 @@ class _Examination:
             return self._failure(self._gravest(refutation), of_argument=False)
         vacuous = self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH))
         return self._failure(countermodel, of_argument=True) if vacuous is None else vacuous
+
+    def _gather(self, budget: Budget) -> Result | None:
+        """mpmath will need points, and finding them first may show that the claim is false."""
+        return self._search(budget) if self.main.gather(_RECHECKED_POINTS, budget) else None
 
     def _gravest(self, refutation: Refutation) -> Refutation:
         """A point at which the statement has no value comes before one at which it is false."""
@@ -197,7 +202,7 @@ class _Examination:
             return None
         # A proof shows nothing against a contradiction in the hypotheses, and mpmath needs points.
         look = self.budget.share(0.3, at_most=_SECOND_LOOK)
-        refutation = self.main.gather(_RECHECKED_POINTS, look)
+        refutation = self.main.gather(1, look)
         if refutation:
             return self._disputed(refutation.reason)
         vacuous = self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH))

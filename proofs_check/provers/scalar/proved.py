@@ -70,7 +70,7 @@ def with_facts(sequent: Sequent, facts: Sequence[Proved], last: Proved) -> Prove
         if supplied:
             needed = (needed - supplied).union(fact.needs)
             chain.append(fact)
-    stages = [narrowed(sequent, needed)]
+    stages = [narrowed(sequent.proving(last.goal), needed)]
     for fact in reversed(chain):
         stages.append(stages[-1].assuming(fact.goal))
     proof = last.under(stages[-1])
