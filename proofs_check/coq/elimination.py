@@ -36,7 +36,8 @@ class Elimination:
                 return f"{linearly([sign.proof])}."
         if proofs := contradiction(self.ring, signs, 0):
             return f"{linearly(proofs)}."
-        core = self.guide.least(self.guide.solve(signs)[0] or list(signs))
+        found, _ = self.guide.solve(signs)
+        core = self.guide.least(found) if found else list(signs)
         used = {k for sign in core for k, degree in enumerate(sign.polynomial.degrees()) if degree > 0}
         core += [
             sign

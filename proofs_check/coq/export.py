@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
+from threading import Event
 
 from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
@@ -128,9 +130,15 @@ class CoqProject:
 
     def _check(self, batches: list[dict[str, str]], jobs: int | None, timeout: float) -> dict[str, str]:
         def verdicts() -> dict[str, str]:
+            stop = Event()
             with ThreadPoolExecutor(jobs or available_cores()) as pool:
-                found = pool.map(lambda batch: kernel.check(self._library, batch, timeout=timeout), batches)
-                return {name: verdict for batch in found for name, verdict in batch.items()}
+                try:
+                    found = pool.map(
+                        partial(kernel.check, self._library, timeout=timeout, stop=stop), batches
+                    )
+                    return {name: verdict for batch in found for name, verdict in batch.items()}
+                finally:
+                    stop.set()  # or Ctrl-C would wait for every lemma
 
         stale = self._copy_library()
         kernel.require_coq()

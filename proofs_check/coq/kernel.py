@@ -15,6 +15,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from threading import Event
 
 from proofs_check.running.workers import MEMORY, waiting_limit
 
@@ -27,7 +28,7 @@ Open Scope R_scope.
 Unset Lia Cache.
 Unset Nra Cache.
 """
-# Processor seconds for what is no lemma's fault: compiling or loading the library, listing what was proved.
+# Processor seconds for what is no lemma's fault: compiling or loading the library.
 _CHORE = 300.0
 _GRACE = 10.0
 
@@ -66,25 +67,37 @@ def _complaint(output: str) -> str:
     return " ".join(output.partition("Error:")[2].partition("Coq <")[0].split())[:200] or "no message"
 
 
-def check(library: Path, sources: Mapping[str, str], *, timeout: float) -> dict[str, str]:
-    """For each lemma, by its name: "" if Coq accepted it with no new axiom, or else why not."""
+def check(
+    library: Path, sources: Mapping[str, str], *, timeout: float, stop: Event | None = None
+) -> dict[str, str]:
+    """For each lemma, by its name: "" if Coq accepted it or else why not."""
     verdicts: dict[str, str] = {}
-    while waiting := [name for name in sources if not verdicts.get(name)]:
-        with tempfile.TemporaryDirectory() as scratch, _Session(library, Path(scratch)) as session:
+    while waiting := [name for name in sources if name not in verdicts]:
+        # After a crash, a new process needs the accepted lemmas that later ones use.
+        for name in reversed([name for name, complaint in verdicts.items() if not complaint]):
+            if any(re.search(rf"\b{name}\b", sources[later]) for later in waiting):
+                waiting.insert(0, name)
+        with tempfile.TemporaryDirectory() as scratch, _Session(library, Path(scratch), stop) as session:
             try:
                 for name in waiting:
-                    verdicts[name] = session.load(sources[name], timeout)
+                    verdicts[name] = session.prove(name, sources[name], timeout)
             except _Died:
-                # What that process accepted is lost with it, so the others are checked again.
                 verdicts[name] = "Coq crashed on it, or ran out of time or memory"
-                continue
-            return verdicts | session.unproved([name for name in waiting if not verdicts[name]])
     return verdicts
 
 
+def _processor_time(pid: int | str) -> float:
+    """Of a process and those below it, such as CSDP. Raises OSError where the system does not tell."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    with suppress(OSError):
+        seconds += sum(map(_processor_time, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+    return seconds
+
+
 class _Session:
-    def __init__(self, library: Path, scratch: Path) -> None:
-        self._scratch, self._marks = scratch, count()
+    def __init__(self, library: Path, scratch: Path, stop: Event | None) -> None:
+        self._scratch, self._marks, self._stop = scratch, count(), stop
         self._process = subprocess.Popen(
             ["coqtop", "-q", "-quiet", "-w", "-all", "-Q", str(library.resolve()), "ProofsCheck"],
             cwd=scratch,
@@ -98,8 +111,10 @@ class _Session:
             resource.prlimit(self._process.pid, resource.RLIMIT_DATA, (MEMORY, MEMORY))
 
     def __enter__(self) -> _Session:
+        output = "Error: it crashed"
         try:
-            output = self._chore(PREAMBLE + "Set Printing Width 100000.")
+            with suppress(_Died):
+                output = self._ask(PREAMBLE + "Set Printing Width 100000.", _CHORE)
             if "Error:" in output:
                 raise Unavailable(f"Coq could not load the library ({_complaint(output)})")
         except BaseException:
@@ -115,39 +130,23 @@ class _Session:
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, number)
 
-    def load(self, source: str, seconds: float) -> str:
+    def prove(self, name: str, source: str, seconds: float) -> str:
         """A file that fails to load leaves no trace."""
         (self._scratch / "lemma.v").write_text(source, encoding="utf-8", errors="replace")
         output = self._ask('Load "./lemma.v".', seconds)
         if "User interrupt" in output:
             return f"Coq needed more than {seconds:g} s"
-        return f"Coq rejected the script: {_complaint(output)}" if "Error:" in output else ""
+        if "Error:" in output:
+            return f"Coq rejected the script: {_complaint(output)}"
+        # `Inspect` puts stars before what has no proof. `Print Assumptions` takes minutes on Interval.
+        newest = self._ask("Inspect 1.", _CHORE)
+        return "" if f"{name} :" in newest and "*** [" not in newest else "it is admitted, or missing"
 
-    def unproved(self, names: list[str]) -> dict[str, str]:
-        """A complaint for each lemma that is not there, or for all if anything was assumed.
-
-        `Print Assumptions` would say the same, but it takes minutes to walk through Interval.
-        """
-        declared = re.findall(r"^([\w'.]+):", self._chore("Print Namespace Top."), re.MULTILINE)
-        assumed = re.findall(r"\*\*\* \[\s*(\S+)", self._chore(f"Inspect {len(declared) + 1}."))
-        # Interval's tactic proves a part apart, whose body `Inspect` does not show.
-        if any(re.sub(r"_subproof\d*$", "", name) not in set(names) - {name} for name in assumed):
-            return dict.fromkeys(names, "something was admitted or assumed beside it")
-        return {name: "Coq does not have it" for name in names if name not in declared}
-
-    def _chore(self, commands: str) -> str:
+    def _clock(self) -> float:
         try:
-            return self._ask(commands, _CHORE)
-        except _Died:
-            raise Unavailable("Coq stopped before it had finished") from None
-
-    def _processor_time(self) -> float:
-        """Where the system does not tell it, the time that has passed."""
-        try:
-            fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+            return _processor_time(self._process.pid)
         except OSError:
             return time.monotonic()
-        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
     def _ask(self, commands: str, seconds: float) -> str:
         """Coq's answer. When the time is up it is interrupted, and if that does not help, given up."""
@@ -155,18 +154,20 @@ class _Session:
         assert stdin and stdout
         mark, output = f"mark'{next(self._marks)}'", b""
         start, deadline, interrupted = (
-            self._processor_time(),
+            self._clock(),
             time.monotonic() + waiting_limit(seconds),
             False,
         )
         with suppress(BrokenPipeError):
             stdin.write(f"{commands}\nLocate {mark}.\n".encode())
         while mark.encode() not in output:
+            if self._stop and self._stop.is_set():
+                raise Unavailable("the run was stopped")
             if select.select([stdout], [], [], 0.1)[0]:
                 if not (more := os.read(stdout.fileno(), 1 << 16)):
                     raise _Died
                 output += more
-            elif self._processor_time() > start + seconds or time.monotonic() > deadline:
+            elif self._clock() > start + seconds or time.monotonic() > deadline:
                 if interrupted:
                     raise _Died
                 self._signal(signal.SIGINT)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.coq.atoms import from_parts
 from proofs_check.coq.replay import Context, differentiability, replay
 from proofs_check.coq.script import Labels, Stuck, block, lines, mentioned
 from proofs_check.coq.translation import Names, Unsupported, comment, coq_type
@@ -141,7 +142,7 @@ class _Theorem:
 
         def holds(inner: Context) -> str:
             existence = (line for _, script in slopes for line in ("split.", block(script)))
-            defined = [] if owed is TRUE else ["split; [tauto |]."]
+            defined = [] if owed is TRUE else ["split.", block(from_parts(owed, inner.known))]
             return lines(*defined, *existence, self._script(inner, self.sequent, proof))
 
         if owed is TRUE:

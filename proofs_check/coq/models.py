@@ -15,7 +15,7 @@ from proofs_check.core.scalar.rational import Polynomial
 # In z3's own steps, so that a script does not depend on how busy the machine is.
 _EFFORT = 2_000_000
 # Milliseconds, for the loops of z3 that count no steps.
-_PATIENCE = 10_000
+_PATIENCE = 3000
 _MAX_MINIMISED = 12
 
 

@@ -344,7 +344,7 @@ def differentiability(names: Names, node: Term) -> tuple[str, str]:
 def _unnested(names: Names, node: Term) -> list[str]:
     """Rewrites the derivatives within a derivative, which works if they exist on the whole line."""
     inner = [term for term in subterms(node.args[0]) if term.op == "derivative"]
-    sentences = []
+    sentences: list[str] = []
     for term in sorted(inner, key=lambda term: term.depth):
         x, body = term.bound[0], term.args[0]
         f, slope = names.function(x, body), names.function(x, differentiate(body, x))

@@ -61,7 +61,7 @@ class _Evaluation:
         if term.sort.is_scalar and term.args and not is_arithmetic(term):
             for arg in term.args:
                 self._make_exact(arg, "first [lra | field; lra]")
-            large = term.op == "pow" and abs(self._exact(term.args[1]) or 0) > MAX_LITERAL_EXPONENT
+            large = term.op == "pow" and abs(self._exact(term.args[1]) or Fraction(0)) > MAX_LITERAL_EXPONENT
             if (large or not self._make_exact(term, self._tactic(term))) and term.op == "pow":
                 self._raise(term)
 

@@ -5,7 +5,7 @@ Open Scope R_scope.
 
 (* Linear arithmetic on the goal alone, products of atoms counting as atoms. *)
 Ltac linear := clear; lra.
-Ltac nonlinear := clear; unfold Rdiv; intros; first [nra | psatz R 2 | psatz R 4 | psatz R 6].
+Ltac nonlinear := clear; unfold Rdiv; intros; first [nra | psatz R 2 | psatz R 4].
 Ltac quotients := clear; intros; field; repeat split; first [lra | nra].
 
 Lemma restating {A B : Prop} : (A -> B) -> A -> B.

@@ -37,7 +37,11 @@ Ltac by_algebra :=
   end;
   intros; nra.
 
-Ltac compare := first [lra | enclose | by_algebra].
+Lemma below_exp y t : 0 < y -> ln y < t -> y < exp t.
+Proof. intros; rewrite <- (exp_ln y) by easy; now apply exp_increasing. Qed.
+
+(* Logarithms are compared where they can be, since exp (10 ^ 20) is too large to enclose. *)
+Ltac compare := first [lra | simple apply below_exp; enclose | enclose | by_algebra].
 
 Ltac settle :=
   lazymatch goal with

@@ -428,3 +428,31 @@ Proof.
   - lra.
   - lra.
 Qed.
+Lemma cosh_above_one a : a <> 0 -> cosh a > 1.
+Proof. intro; pose proof (exp_ineq1 a); pose proof (exp_ineq1 (- a)); unfold cosh; lra. Qed.
+Local Ltac rooted f f' a c :=
+  destruct (sign_from_slope f f' ltac:(intro; differentiate)
+    ltac:(cbv beta; unfold tanh; rewrite ?sinh_0, ?cosh_0, ?arcsinh_0; lra) a) as [[? ?]|(c & ? & ?)]; [easy|].
+Lemma law_sinh_taylor_1 a : a <> 0 -> a * (sinh a - a) > 0.
+Proof.
+  intro; rooted (fun x => sinh x - x) (fun x => cosh x - 1) a c.
+  eapply times_square; eauto; pose proof (cosh_above_one c); lra.
+Qed.
+Lemma law_cosh_taylor_2 a : a <> 0 -> cosh a > 1 + a ^ 2 / 2.
+Proof.
+  intro; rooted (fun x => cosh x - 1 - x ^ 2 / 2) (fun x => sinh x - x) a c.
+  pose proof (same_side a c _ ltac:(easy) (law_sinh_taylor_1 c ltac:(lra))); lra.
+Qed.
+Lemma law_tanh_taylor_1 a : a <> 0 -> a * (a - tanh a) > 0.
+Proof.
+  intro; rooted (fun x => x - tanh x) (fun x => tanh x ^ 2) a c.
+  eapply times_square; eauto; assert (apart : c <> 0) by lra.
+  pose proof (cosh_above_one c apart); pose proof (law_sinh_taylor_1 c apart).
+  assert (tanh c <> 0); [|nra]; apply Rmult_integral_contrapositive; split; [nra | apply Rinv_neq_0_compat; lra].
+Qed.
+Lemma law_asinh_taylor_1 a : a <> 0 -> a * (a - arcsinh a) > 0.
+Proof.
+  intro; assert (apart : arcsinh a <> 0)
+    by (intro zero; pose proof (sinh_arcsinh a) as S; rewrite zero, sinh_0 in S; lra).
+  pose proof (law_sinh_taylor_1 _ apart) as T; rewrite sinh_arcsinh in T; pose proof (pow2_ge_0 (a - arcsinh a)); lra.
+Qed.
