@@ -8,13 +8,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from proofs_check import Claim, Result, Status, check
+from proofs_check import Claim, Result, Status
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED
 from proofs_check.core.facts import schema_of
 from proofs_check.core.library import FACTS
 from proofs_check.core.structure.rules import LAWS
-from proofs_check.loading import load
+from proofs_check.loading import load, project
+from proofs_check.running import run
+from proofs_check.running.cache import settings_of
 from proofs_check.terms.printer import show_sort
 
 NOTES = Path(__file__).parents[1] / "notes"
@@ -68,7 +70,7 @@ def errata_page(audit: Audit, results: Mapping[str, Result]) -> str:
     ]
     for claim in theorems:
         repair = results.get(claim.id + REPAIRED)
-        lines.append(f"| `{claim.id}` | {results[claim.id].status} | {repair.status if repair else ''} |")
+        lines.append(f"| `{claim.id}` | {results[claim.id].status} | {'' if repair is None else repair.status} |")
     groups: dict[str, list[str]] = {
         "Errors that a printed proof rests on": [],
         "Slips that no theorem rests on": [],
@@ -114,5 +116,6 @@ def _entry(audit: Audit, results: Mapping[str, Result], claim: Claim, affected: 
 
 if __name__ == "__main__":
     (NOTES / "facts.md").write_text(facts_page(), encoding="utf-8")
-    page = errata_page(load("rotation-invariance"), check("rotation-invariance"))
+    paper = load("rotation-invariance")
+    page = errata_page(paper, run(paper, settings_of(project())))
     (NOTES / "errata.md").write_text(page, encoding="utf-8")
