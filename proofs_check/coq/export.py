@@ -60,7 +60,7 @@ class Outcome:
             return f"The Coq project is in {folder}, but nothing is marked: {self.unavailable}."
         total = len(self.whole) + len(self.in_part) + len(self.left_out)
         return (
-            f"Of {total} proofs and refutations, Coq checked {len(self.whole)} in full and "
+            f"Coq checked {len(self.whole)} of the proofs and refutations ({total}) in full and "
             f"{len(self.in_part)} in part. {folder / 'contents.txt'} lists each, and why any is left out."
         )
 

@@ -129,7 +129,16 @@ class _Theorem:
         )
         self.owed = [condition for condition in domain if self._is_exact(condition)]
         given = [h for h in sequent.hypotheses if h not in self.owed or h in obligation.defined.hypotheses]
-        self.given = {h: self.labels.new() for h in given if self.names.can_state(h)}
+        stated = dict.fromkeys(part for h in given for part in self._stateable(h))
+        self.given = {h: self.labels.new() for h in stated}
+
+    def _stateable(self, hypothesis: Term) -> list[Term]:
+        """Those that Coq can state of: the hypothesis, and what a cited line says if its conditions hold."""
+        found = [hypothesis] if self.names.can_state(hypothesis) else []
+        is_line = hypothesis.op == "implies" and hypothesis not in self.obligation.vacuous.hypotheses
+        if is_line and set(conjuncts(hypothesis.args[0])) <= set(self.sequent.hypotheses):
+            found += [part for line in conjuncts(hypothesis.args[1]) for part in self._stateable(line)]
+        return found
 
     def _is_exact(self, formula: Term) -> bool:
         return self.plain.can_state(formula) and self.hidden.isdisjoint(formula.free)
