@@ -46,6 +46,7 @@ on_data.theorem(
     STATEMENT,
     cites=[
         "eg.noise-law.2",
+        "aegu.solve-gamma",
         "aegu.event-probability",
         cite("aegu.signal-error", r="1 + zeta[1]"),
         "aegu.total",
