@@ -70,7 +70,9 @@ def errata_page(audit: Audit, results: Mapping[str, Result]) -> str:
     ]
     for claim in theorems:
         repair = results.get(claim.id + REPAIRED)
-        lines.append(f"| `{claim.id}` | {results[claim.id].status} | {'' if repair is None else repair.status} |")
+        lines.append(
+            f"| `{claim.id}` | {results[claim.id].status} | {'' if repair is None else repair.status} |"
+        )
     groups: dict[str, list[str]] = {
         "Errors that a printed proof rests on": [],
         "Slips that no theorem rests on": [],

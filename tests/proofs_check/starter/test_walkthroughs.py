@@ -1,4 +1,4 @@
-"""Follows the pages that build a project as a reader would, writing their files and running their commands."""
+"""Follows the pages that build a project as a reader would: writes their files and runs their commands."""
 
 import doctest
 import re
@@ -16,7 +16,7 @@ NOTES = Path(__file__).parents[3] / "notes"
 BLOCK = re.compile(r"^```(?:python (write|append)=(\S+)|console)\n(.*?)^```", re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "gate.md", "probe.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "gate.md", "probe.md", "command-line.md", "../README.md"])
 def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     def output_of(program, *arguments):
         if program == "cd":
