@@ -4,7 +4,7 @@ Every operation there is entrywise, so the claims follow one coordinate. g[t] is
 gradient at step t, and may be any number.
 """
 
-from proofs_check import Section, induction
+from proofs_check import Section, cite, induction
 
 egu = Section(
     "Approximated EGU±",
@@ -40,16 +40,25 @@ egu.claim(
     title="The weights stay positive",
     note="The paper uses this without saying so, to choose the root in (10).",
 )
+one_step = egu.given(vars={"u_plus": "real", "u_minus": "real"})
+one_step.given(let={"u": "u_plus - u_minus"}).parts(
+    "egu.pair",
+    "u_plus == (u + sqrt(u**2 + 4*beta**2))/2",
+    "u_minus == (-u + sqrt(u**2 + 4*beta**2))/2",
+    "u_plus + u_minus == sqrt(u**2 + 4*beta**2)",
+    "u_plus*(1 - eta*g[t]) - u_minus*(1 + eta*g[t]) == u - eta*sqrt(u**2 + 4*beta**2)*g[t]",
+    assume=["u_plus > 0", "u_minus > 0", "u_plus*u_minus == beta**2"],
+    title="The algebra of this appendix, for any two positive numbers with that product",
+)
 egu.parts(
     "egu.weights-from-w",
     f"v_plus(t) == (w(t) + {ROOT})/2",
     f"v_minus(t) == (-w(t) + {ROOT})/2",
-    cites=["egu.product", "egu.positive"],
+    cites=["egu.product", "egu.positive", cite("egu.pair", u_plus="v_plus(t)", u_minus="v_minus(t)")],
     title="Both weights from their difference",
     where="Appendix B, (10)",
 )
 
-one_step = egu.given(vars={"u_plus": "real", "u_minus": "real"})
 NOTE = "The weights at step t are held fixed, as u_plus and u_minus, while eta tends to 0."
 one_step.parts(
     "egu.first-order",

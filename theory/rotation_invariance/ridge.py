@@ -91,6 +91,7 @@ random.chain(
     "Expectation(e)",
     f"== m*d**2/{N}**2 + sigma**4*d**2/{N}**2",
     f"== sigma**2*d*{N}/{N}**2",
+    f"== {RIDGE_RISK}",
     title="The two terms added",
     where=WHERE,
 )
@@ -99,6 +100,7 @@ random.chain(
     "Expectation(e)",
     f"== sigma**2*m*d**2/{N}**2 + sigma**4*d**2/{N}**2",
     f"== sigma**2*d*{N}/{N}**2",
+    f"== {RIDGE_RISK}",
     cites=["ridge.noise-norm.repaired"],
     note="The lost factor comes back on the next line, so the final risk is right.",
 )
