@@ -18,7 +18,8 @@ invariance.experiment(
         runs=3000,
         points=6,
     ),
-    where="2.1",
+    title="Gradient descent with a dense first layer is rotation invariant",
+    where="Section 2.1",
 )
 invariance.experiment(
     "invariance.spindly-not",
@@ -26,7 +27,8 @@ invariance.experiment(
         simulators.rotation_that_matters,
         over={"learner": {"spindly": Spindly(eta=0.1)}, "d": 2, "n": 1, "T": 2},
     ),
-    where="2.1",
+    title="The spindly net is not",
+    where="Section 2.1",
     note="The paper gives no start for this net; it is u = 1/sqrt(d), v = 0.",
 )
 
@@ -37,10 +39,11 @@ rates = figure2.given(let={"eta_theorem": THEOREM_6_RATE})
 rates.claim(
     "figure2.rate-per-theorem",
     f"{CAPTION_RATE} == eta_theorem",
-    where="4",
+    title="The caption's learning rate is Theorem 6's",
+    where="Section 4",
     note="The caption gives Approximated EGU± the rate 1/2, per Theorem 6.",
 )
-rates.claim("figure2.rate-per-theorem.repaired", "1/4 == eta_theorem", where="4")
+rates.claim("figure2.rate-per-theorem.repaired", "1/4 == eta_theorem", where="Section 4")
 
 plotted = figure2.given(
     vars={"d": "integer", "m": "integer", "sigma": "real", "delta": "real", "eta": "real", "T": "integer"},
@@ -64,7 +67,8 @@ plotted.experiment(
         },
         runs=6000,
     ),
-    where="4",
+    title="Gradient descent and ridge come within 1% of the lower bound",
+    where="Section 4",
 )
 
 for id, name, learner, eta in (
@@ -83,7 +87,8 @@ for id, name, learner, eta in (
             over={"learner": {name: learner}, "eta": eta, **SETTING, "delta": "0.001"},
             runs=1000,
         ),
-        where="4",
+        title=f"The error of {name} at the rate {eta} beats Theorem 6's bound",
+        where="Section 4",
         note="The error is taken at the best of the T steps, which is chosen on separate draws.",
     )
 
@@ -97,7 +102,8 @@ plotted.given(vars={"unit": "real"}).experiment(
         over=PROBLEM | {"eta": 200, "unit": "1e-300"},
         runs=1000,
     ),
-    where="4",
+    title="EG± gets below 1e-300",
+    where="Section 4",
 )
 
 priming = Section("The slides' experiment", vars={"n": "integer", "t": "integer"})
@@ -115,6 +121,7 @@ priming.experiment(
         },
         runs=512,
     ),
-    where="slides",
+    title="Priming learns the sparse target faster than least squares",
+    where="Slides",
     note="Faster is read as: after the same t rows, a strictly smaller loss on all n, more often than not.",
 )

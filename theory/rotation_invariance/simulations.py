@@ -30,7 +30,8 @@ simulated.given(vars={"d": "integer"}).experiment(
         },
         runs=2,
     ),
-    where="2.2",
+    title="Theorem 1, exactly, on signed permutations",
+    where="Section 2.2",
     note="The paper extends Theorem 1 to any group. Under this one the spindly net is invariant too.",
 )
 
@@ -57,7 +58,8 @@ shrinkage.experiment(
         runs=100_000,
         points=20,
     ),
-    where="2.3",
+    title="Ridge regression's mean error is the closed form",
+    where="Section 2.3",
 )
 shrinkage.experiment(
     "theorem2.simulated",
@@ -75,14 +77,16 @@ shrinkage.experiment(
         runs=16_000,
         points=20,
     ),
-    where="2.3",
+    title="Invariant learners obey Theorem 2",
+    where="Section 2.3",
 )
 regression.experiment(
     "theorem2.simulated-bayes",
     mean_of(
         simulators.bayes_error, ">=", THEOREM_2, within=(0, 4), over=PROBLEMS | {"m": (1, 4), "sigma": (1, 3)}
     ),
-    where="2.3",
+    title="The Bayes predictor obeys Theorem 2",
+    where="Section 2.3",
     note="No rotation-invariant learner has a smaller error than the Bayes predictor.",
 )
 regression.experiment(
@@ -90,7 +94,8 @@ regression.experiment(
     value_of(
         sphere_bayes_risk, ">=", THEOREM_2, tolerance="1e-9", over=PROBLEMS | {"d": (2, 1024)}, points=24
     ),
-    where="2.3",
+    title="Theorem 2 against the exact Bayes risk",
+    where="Section 2.3",
     note="The Bayes risk is exact, by quadrature; its ratio to the bound says how tight Theorem 2 is.",
 )
 
@@ -107,7 +112,8 @@ multiplicative.given(vars={"s": "integer", "zeta": "vector(d)"}).experiment(
         over=SMALL_PROBLEMS | {"eta": ("1/10", 20), "s": [1, -1]},
         runs=3,
     ),
-    where="A (6)",
+    title="Each run of EG± agrees with (6)",
+    where="Appendix A, (6)",
 )
 multiplicative.experiment(
     "theorem5.simulated",
@@ -124,7 +130,8 @@ multiplicative.experiment(
         },
     ),
     assume=[f"{THEOREM_5} < 1"],
-    where="3.1",
+    title="EG± obeys Theorem 5",
+    where="Section 3.1",
 )
 multiplicative.given(vars={"beta": "real", "T": "integer"}).experiment(
     "egu.simulated",
@@ -135,7 +142,8 @@ multiplicative.given(vars={"beta": "real", "T": "integer"}).experiment(
         tolerance="1e-12",
         over=SMALL_PROBLEMS | {"eta": ("1/100", "1/8"), "beta": ("1/1000", "1/2"), "T": 100},
     ),
-    where="B",
+    title="The product of EGU±'s weights stays fixed",
+    where="Appendix B",
 )
 
 simulated.given(
@@ -157,5 +165,6 @@ simulated.given(
         over={"k": (2, 10), "sigma": ("1/4", 4), "delta": ("1/100", "9/10"), "m": ("least", "1 + 4*least")},
         runs=4000,
     ),
-    where="3.2",
+    title="Approximated EGU± obeys Theorem 6",
+    where="Section 3.2",
 )

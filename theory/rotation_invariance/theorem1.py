@@ -135,7 +135,7 @@ mixture.theorem(
         "L",
     ],
     by=[lemma("Sum(h[g]*L_U(g), (g, 1, G)) == Sum(h[g]*L_q, (g, 1, G))")],
-    title="The lower bound for invariant algorithms, for finite groups",
+    title="For finite groups: the lower bound for invariant algorithms",
     where=WHERE,
     note=f"{FINITE} Rotation U[g] has probability h[g], and y_star minimises the posterior loss.",
 )

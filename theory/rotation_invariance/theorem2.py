@@ -86,7 +86,7 @@ random.theorem(
     assume=[DESIGN, "Integrable(e)"],
     cites=["theorem2.reduction"],
     hiding=["e", "e_sphere"],
-    title="The lower bound for deterministic rotation-invariant algorithms",
+    title="For deterministic invariant algorithms: the lower bound",
     where="Section 2.3",
     note="V is any random orthogonal matrix whose first column w is uniform on the sphere and independent"
     " of the noise, as under Haar measure. The algorithm y_hat is any deterministic one of finite"
