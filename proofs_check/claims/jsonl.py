@@ -18,6 +18,8 @@ from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse_formula
 from proofs_check.terms.scope import Scope
 
+#: The version of the format. A line that names none has the first.
+SCHEMA = 1
 _EXAMPLE = '{"id": "square", "assume": ["x >= 1"], "claim": "x**2 >= x"}'
 
 
@@ -128,6 +130,8 @@ def _record(line: str) -> dict[str, Any]:
         raise InputError("the line is nested too deeply, or has a number too long, to be read") from None
     if not isinstance(record, dict):
         raise InputError(f"each line is one object, as in {_EXAMPLE}")
+    if record.get("schema", SCHEMA) != SCHEMA:
+        raise InputError(f"this release reads claims of schema {SCHEMA} only; upgrade proofs-check")
     return record
 
 

@@ -23,6 +23,7 @@ def test_files_as_people_save_them(tmp_path, layout):
     [
         ("{'claim': 'x > 0'}", "not JSON"),
         ("[1]", "one object"),
+        ('{"schema": 2, "claim": "x > 0"}', "schema 1 only"),
         ("[" * 100_000, "nested too deeply"),
         ('{"id": "b"}', "`claim` must hold"),
         ('{"id": "a", "claim": "x > 0"}', "already used on line 1"),
