@@ -34,7 +34,7 @@ def test_files_as_people_save_them(tmp_path, layout):
         ('{"claim": "x > 0", "assume": ["x > 1"], "assume": []}', "given twice"),
         ('{"claim": "2x > 0"}', "operator is missing"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_line_is_named_and_spoils_no_other(tmp_path, line, cause):
     path = tmp_path / "claims.jsonl"
