@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import hashlib
 import math
-from collections.abc import Callable, Mapping
+import random
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -124,9 +126,10 @@ class Campaign:
                 chunk=effort.chunk,
                 alpha=effort.alpha / (_CONFIRMATIONS * len(self._cases)),
                 budget=self._budget,
+                confirming=stage == "confirmation",
             )
             # Overflow is judged from the values that come back.
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), _global_generators_seeded(stream):
                 trial = self._simulation.tested.trial(bench)
         except Unusable as error:
             trial = Trial(outcome="unusable", remark=str(error))
@@ -135,6 +138,10 @@ class Campaign:
 
     def _refuted(self, entry: _Entry) -> Result:
         trial, kind = entry.trial, self._simulation.tested.kind
+        # A declaration that fails at one point is not trusted at another.
+        for other in self._log:
+            if trial.trusts and other.trial.contradicts == trial.trusts:
+                return self._report("unknown", f"{other.trial.remark}{other.place}")
         evidence: dict[str, object] = {"witness": {**entry.parameters, **trial.witness}}
         reason = "the code found a witness"
         if self._effort.alpha:
@@ -214,6 +221,19 @@ class Campaign:
         return self._claim.result(
             status, method=tested.method, reason=reason, simulation=simulation, **evidence
         )
+
+
+@contextmanager
+def _global_generators_seeded(stream: bytes) -> Iterator[None]:
+    """Libraries draw from these unasked, which must not tie a result to what its process ran before."""
+    python, legacy = random.getstate(), np.random.get_state()
+    random.seed(stream)
+    np.random.seed(list(stream))
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(legacy)
 
 
 def _argument(term: Term, point: Point) -> int | float:

@@ -12,8 +12,9 @@ from typing import TypedDict, Unpack
 from proofs_check.errors import InputError
 from proofs_check.simulation.deterministic import Value, Witness
 from proofs_check.simulation.experiment import Effort, Simulation
+from proofs_check.simulation.means import Mean
 from proofs_check.simulation.program import Program
-from proofs_check.simulation.statistical import COMPARISONS, Mean, Probability, SameDistribution
+from proofs_check.simulation.statistical import COMPARISONS, Probability, SameDistribution
 from proofs_check.simulation.trial import Property
 
 Code = Callable[..., object]

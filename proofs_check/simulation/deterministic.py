@@ -51,6 +51,15 @@ class Value:
                 if variable.name not in drawn:
                     raise Unusable(f"`{variable}` has no value: put it in `over`, or have {name} return it")
                 point[variable] = self._finite(drawn[variable.name]).tolist()
+        trial = self._compared(bench, values, point)
+        # The code was given 0.1, not 1/10, and is not to blame for what the formula makes of the difference.
+        if trial.outcome == "violated":
+            given = {x: number_at(x, bench.point) for x in bench.point if not x.is_integer}
+            lenient = self._compared(bench, values, point | given)
+            trial = trial if lenient.outcome == "violated" else lenient
+        return replace(trial, witness=_written(drawn))
+
+    def _compared(self, bench: Bench, values: Array, point: Mapping[Term, object]) -> Trial:
         formula = number_at(bench.terms["formula"], point)
         if math.isinf(formula):
             raise Unusable(f"`{bench.terms['formula']}` is too large for floating point")
@@ -69,7 +78,6 @@ class Value:
             resolution=math.inf if underflow else allowed,
             closeness=math.copysign(relative_excess(value, formula), excess),
             remark="both sides are too small for floating point" if underflow else "",
-            witness=_written(drawn),
         )
 
     def _finite(self, returned: object) -> Array:

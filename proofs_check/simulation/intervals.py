@@ -46,6 +46,10 @@ class Betting:
         """How far a constant must lie above `near` for the bound to pass `near`."""
         return self._scale * math.expm1(min(self._evidence / self._runs, 700))
 
+    def reach(self, deviation: float, runs: int) -> float:
+        """About how far the bound lags behind the mean of values with this standard deviation."""
+        return deviation * math.sqrt(2 * self._evidence / runs)
+
 
 class Catoni:
     """A lower confidence sequence for the mean mu of variables whose variance is at most `variance`.
@@ -95,11 +99,12 @@ def kolmogorov_radius(runs: int, alpha: float) -> float:
     return math.sqrt(2 * (math.log(4) - math.log(alpha)) / runs)
 
 
-def kolmogorov_distance(first: Array, second: Array, *, slack: float) -> float:
-    """The largest F(t) - G(t + slack), either way round. The slack keeps rounding from splitting an atom."""
+def kolmogorov_distance(first: Array, second: Array, *, slack: float, relative: float = 0.0) -> float:
+    """The largest F(t) - G(t + slack + relative |t|), either way round: rounding must not split an atom."""
     first, second = np.sort(first), np.sort(second)
     ranks = np.arange(1, len(first) + 1)
     ahead = [
-        ranks - np.searchsorted(b, a + slack, side="right") for a, b in ((first, second), (second, first))
+        ranks - np.searchsorted(b, a * (1 + relative * np.sign(a)) + slack, side="right")
+        for a, b in ((first, second), (second, first))
     ]
     return float(np.max(ahead, initial=0)) / len(first)

@@ -30,6 +30,7 @@ class Program:
         # What functools.partial has fixed stays as the author fixed it.
         self.parameters = [p.name for p in plain if p.name not in getattr(function, "keywords", ())]
         self.required = [p.name for p in plain if p.default is p.empty]
+        self.is_batched = "runs" in self.parameters
 
     def call(self, arguments: Mapping[str, object]) -> Any:
         try:

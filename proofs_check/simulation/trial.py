@@ -19,6 +19,20 @@ class OutOfTime(Exception):
     """The claim's budget of processor time is spent."""
 
 
+@dataclass
+class Rounding:
+    """The relative difference that is put down to floating point, in the coarsest type seen so far."""
+
+    relative: float = 1e-12
+
+    def allow_for(self, dtype: np.dtype[Any]) -> None:
+        if dtype.kind == "f":
+            self.relative = max(self.relative, 16 * float(np.finfo(dtype).eps))
+
+    def slack(self, value: float) -> float:
+        return self.relative * abs(value) + 1e-300 if math.isfinite(value) else 0.0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trial:
     """The evidence at one point. An infinite `resolution` means that nothing could have been caught."""
@@ -34,6 +48,9 @@ class Trial:
     diverged: int = 0
     remark: str = ""
     witness: Mapping[str, str] = field(default_factory=dict)
+    #: The declaration, "within" or "variance", that a violation rests on; and one that the runs break.
+    trusts: str = ""
+    contradicts: str = ""
 
     @property
     def informative(self) -> bool:
@@ -67,6 +84,9 @@ class Bench:
     chunk: int
     alpha: float
     budget: Budget
+    #: Whether a violation here refutes the claim.
+    confirming: bool
+    rounding: Rounding = field(default_factory=Rounding)
 
     def number(self, role: str, default: float = math.nan) -> float:
         """The value here of the experiment's formula for `role`, if it has one."""
@@ -86,10 +106,12 @@ class Bench:
         """The outcomes of `runs` independent runs, a chunk at a time."""
         for start in range(0, runs, self.chunk):
             size, before = min(self.chunk, runs - start), self._noise_used()
-            if "runs" in program.parameters:
-                values = program.numbers(self.call(program, runs=size))
+            if program.is_batched:
+                returned = self.call(program, runs=size)
             else:
-                values = program.numbers([self.call(program) for _ in range(size)])
+                returned = [self.call(program) for _ in range(size)]
+            values = program.numbers(returned)
+            self.rounding.allow_for(np.asarray(returned).dtype)
             if values.shape != (size,):
                 raise Unusable(
                     f"{program.name} gave shape {values.shape} for {size} runs; it must give one number a "

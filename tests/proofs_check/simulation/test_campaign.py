@@ -1,10 +1,12 @@
 import json
 import os
+import random
 import subprocess
 import sys
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
 import pytest
 
 from proofs_check import InputError, Result, mean_of, never, probability_of, same_distribution, value_of
@@ -161,3 +163,17 @@ def test_what_partial_fixed_stays_fixed(run):
 def test_bad_input_names_its_cause(claim_of, make, message):
     with pytest.raises(InputError, match=message):
         claim_of(make())
+
+
+def test_noise_from_the_global_generators_is_fixed_by_the_seed_too(run):
+    def careless(rng):
+        return rng.random() * random.random() * np.random.rand()
+
+    def simulation():
+        careless(np.random.default_rng(0))
+        before = random.getstate()
+        result = run(mean_of(careless, "==", "1/8", within=(0, 1), runs=500))
+        assert random.getstate() == before
+        return result.simulation
+
+    assert simulation() == simulation()

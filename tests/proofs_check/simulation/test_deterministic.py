@@ -71,3 +71,9 @@ def test_a_witness_refutes_never_and_shows_sometimes(run):
 @pytest.mark.parametrize("answer", [True, False, {}])
 def test_a_truth_value_is_no_witness(run, answer):
     assert run(never(lambda: answer)).status == "unknown"
+
+
+def test_the_rounding_of_a_parameter_is_not_held_against_the_code(run):
+    options = {"tolerance": 1e-12, "over": {"x": "1.000001"}}
+    assert run(value_of(lambda x: x - 1, "==", "x - 1", **options)).status == "tested"
+    assert run(value_of(lambda x: x - 1 + 1e-15, "==", "x - 1", **options)).status == "refuted"

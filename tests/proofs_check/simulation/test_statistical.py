@@ -1,6 +1,7 @@
 import json
 import math
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -161,3 +162,115 @@ def test_numbers_are_no_event(run):
 def test_equal_means_and_variances_are_not_equal_laws(run):
     assert run(same_distribution(exponential, lambda rng, runs: rng.normal(1, 1, runs))).status == "refuted"
     assert run(same_distribution(exponential, lambda rng, runs: -np.log(rng.random(runs)))).status == "tested"
+
+
+def shared_scale(rng, runs):
+    """Each run has the law of a product of two normals, but one factor is drawn once a call."""
+    return rng.normal() * rng.normal(size=runs)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        partial(mean_of, lambda rng, runs: shared_scale(rng, runs) ** 2, "<=", 1, within=(0, None)),
+        partial(mean_of, lambda rng, runs: rng.normal() + rng.normal(0, 3, runs), "==", 0, variance=10),
+        partial(probability_of, lambda rng, runs: rng.random(runs) < rng.random(), "==", "1/2"),
+        partial(same_distribution, shared_scale, shared_scale),
+    ],
+)
+def test_runs_that_share_a_draw_refute_nothing(run, claim):
+    results = [run(claim(seed=seed)) for seed in range(10)]
+    assert "refuted" not in [result.status for result in results]
+    assert any("not independent" in result.reason for result in results)
+
+
+@pytest.mark.parametrize("declared", [{"within": (0, None)}, {"variance": "1/4"}])
+def test_an_early_stop_does_not_outrun_the_check_of_a_declaration(run, declared):
+    def rare_losses(rng, runs):
+        return 1 - 100.0 * (rng.random(runs) < 0.01)
+
+    for seed in range(10):
+        result = run(mean_of(rare_losses, "<=", "1/10", seed=seed, **declared))
+        assert result.status == "unknown"
+        assert "declared" in result.reason
+
+
+def test_a_declaration_broken_at_one_point_is_not_trusted_at_another(run):
+    def rarer_losses(rng, runs, k):
+        return 1 - 1.0 * k * (rng.random(runs) < 1 / k)
+
+    claim = mean_of(rarer_losses, "<=", "1/2", within=(0, None), over={"k": {"often": 2, "seldom": 10**9}})
+    assert "outside its declared range" in run(claim).reason
+
+
+def test_a_mean_plainly_beyond_its_bound_is_not_tested(run):
+    for unit in (1, 1e-200):
+        far = mean_of(
+            lambda rng, runs, u=unit: u * rng.normal(10, 1, runs), "<=", 0, within=(f"-10**6*{unit}", None)
+        )
+        assert run(far).status == "unknown"
+        level = mean_of(
+            lambda rng, runs, u=unit: u * rng.normal(0, 1, runs), "<=", 0, within=(f"-10*{unit}", None)
+        )
+        assert run(level).status == "tested"
+
+
+@pytest.mark.parametrize(
+    ("draw", "mean", "bound", "ceiling"),
+    [
+        (lambda rng, runs, mean: rng.exponential(mean, runs), 1, 1000, None),
+        (lambda rng, runs, mean: rng.random(runs) < mean, 0.01, 0.5, 1),
+        (lambda rng, runs, mean: rng.random(runs) < mean, 0, 0.5, 1),
+    ],
+)
+def test_the_resolution_of_a_loose_bound_allows_for_the_spread_at_the_bound(run, draw, mean, bound, ceiling):
+    def result(mean, seed):
+        return run(mean_of(partial(draw, mean=mean), "<=", str(bound), within=(0, ceiling), seed=seed))
+
+    violating = bound + result(mean, 0).simulation["resolution"]
+    assert {result(violating, seed).status for seed in range(10)} == {"refuted"}
+
+
+def test_a_side_that_cannot_fail_does_not_blind_the_other(run):
+    assert run(mean_of(exponential, "in", (0, 1), within=(0, None))).status == "tested"
+    assert run(probability_of(uniform, "==", 1, event=("<=", 1))).status == "tested"
+
+
+def test_one_failure_refutes_a_probability_of_1(run):
+    failures = [True]
+
+    def fails_once(rng):
+        return rng.random() > 1e-3 or not (failures and failures.pop())
+
+    assert run(probability_of(fails_once, ">=", 1)).status == "refuted"
+
+
+def test_rounding_decides_no_event(run):
+    def tenths(rng, runs):
+        return 0.1 * rng.integers(1, 4, runs)
+
+    result = run(probability_of(tenths, ">=", "0.99", event=("<=", "0.3")))
+    assert result.status == "unknown"
+    assert "rounding" in result.reason
+    assert run(probability_of(tenths, ">=", "0.99", event=("<=", "0.2"))).status == "refuted"
+    assert run(probability_of(tenths, "==", "1/3", event=("<", "0.2"))).status == "tested"
+
+
+def test_single_precision_refutes_nothing(run):
+    def tenths(rng, runs, top, dtype):
+        return (rng.integers(1, 3, runs).clip(max=top) / 10).astype(dtype)
+
+    single, double = (partial(tenths, top=2, dtype=dtype) for dtype in (np.float32, np.float64))
+    assert run(same_distribution(single, double)).status == "tested"
+    assert run(probability_of(single, ">=", "0.9", event=("<=", "0.2"))).status == "unknown"
+    constant = partial(tenths, top=1, dtype=np.float32)
+    assert run(mean_of(constant, "==", "0.1", variance=0)).status == "tested"
+
+
+def test_laws_that_differ_only_among_tiny_values_are_not_tested(run):
+    def errors(rng, runs, small):
+        return np.where(rng.random(runs) < 0.2, 1, small)
+
+    result = run(same_distribution(partial(errors, small=1e-20), partial(errors, small=1e-40)))
+    assert result.status == "unknown"
+    assert "logarithms" in result.reason
