@@ -57,6 +57,11 @@ def finite_array(name: str, value: ArrayLike, *, shape: str, dimensions: tuple[i
     return array
 
 
+def require_instance(name: str, value: object, kind: type, *, remedy: str) -> None:
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} must be {remedy}; got {type(value).__name__}")
+
+
 def refuse_oversize(what: str, rows: int, columns: int, *, remedy: str) -> None:
     gibibytes = 8 * rows * columns / 2**30
     if gibibytes > _MOST_GIBIBYTES:

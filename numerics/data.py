@@ -96,6 +96,8 @@ class Statistics(Data):
             self._gram = finite_array("gram", gram, shape="(d, d) or (runs, d, d)", dimensions=(2, 3))
             if self._gram.shape not in ((self.d, self.d), (*self.shape, self.d)):
                 raise ValueError(f"gram has shape {self._gram.shape}, but moment has shape {self.shape}")
+            if abs(self._gram - self._gram.swapaxes(-1, -2)).max() > 1e-5 * abs(self._gram).max():
+                raise ValueError("gram is not symmetric, so it is not X^T X / n")
 
     @property
     def gram(self) -> Array | None:

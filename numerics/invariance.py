@@ -9,10 +9,12 @@ from numpy.random import Generator
 
 from numerics.arguments import Array, count, positive
 from numerics.learners.interface import Learner
-from numerics.problems import GaussianDesign, Problem, haar_rotation
+from numerics.problems import GaussianDesign, Problem, haar_rotation, require_problem
 from numerics.training import fit
 
 _TEST_INPUTS = 4
+# Relative to the labels: predictions this small may be all that rounding left of a cancellation.
+_RESIDUE = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,7 @@ def check_rotation_invariance(
 
     The default problem has 5 Gaussian examples of 8 features. A learner whose predictions vary from run
     to run is run `samples` times each way, and is wrongly failed with probability at most `alpha`.
-    Differences below `tolerance`, relative to the predictions and labels, count as rounding.
+    Differences below `tolerance`, relative to the predictions, count as rounding.
 
     >>> from numerics import EGUPlusMinus, GradientDescent
     >>> [check_rotation_invariance(L(eta=0.1)).passed for L in (GradientDescent, EGUPlusMinus)]
@@ -81,7 +83,8 @@ def check_rotation_invariance(
     if critical >= 1:
         least = math.floor(critical**2 * samples) + 1
         raise ValueError(f"{samples} samples can show no violation at alpha = {alpha}; use at least {least}")
-    problem = problem or GaussianDesign(d=8, n=5, sigma=0.1)
+    problem = GaussianDesign(d=8, n=5, sigma=0.1) if problem is None else problem
+    require_problem(problem)
     rng = np.random.default_rng(seed)
 
     results = []
@@ -91,7 +94,7 @@ def check_rotation_invariance(
         original = _sampler(learner, X, y, inputs, steps, rng)
         rotated = _sampler(learner, X @ U.T, y, inputs @ U.T, steps, rng)
         before, after = original(3), rotated(3)
-        scale = float(max(np.abs(before).max(), np.abs(after).max(), np.abs(y).max())) or 1.0
+        scale = float(max(np.abs(before).max(), np.abs(after).max())) or 1.0
         randomised = False
         gaps = np.abs(before[0] - after[0]) / scale
         # A few equal runs do not show that a learner is deterministic, so a violation is sampled in full.
@@ -106,6 +109,11 @@ def check_rotation_invariance(
                 gaps = np.abs(before[0] - after[0]) / scale
         threshold, i = critical if randomised else tolerance, int(gaps.argmax())
         if gaps[i] > threshold:
+            if np.ptp([before[:, i], after[:, i]]) < _RESIDUE * np.abs(y).max():
+                raise ValueError(
+                    f"the predictions, of size {scale:.1g}, are too small to tell a violation from rounding; "
+                    "raise `steps`, or the learner's rate or starting scale"
+                )
             witness = RotationWitness(X, y, U, inputs[i], before[:, i], after[:, i])
             return Invariance(float(gaps[i]), threshold, randomised, witness)
         results.append(Invariance(float(gaps[i]), threshold, randomised, None))
@@ -115,9 +123,15 @@ def check_rotation_invariance(
 def _sampler(
     learner: Learner, X: Array, y: Array, inputs: Array, steps: int, rng: Generator
 ) -> Callable[[int], Array]:
-    return lambda runs: np.array(
-        [fit(learner, X, y, steps=steps, seed=rng).predict(inputs) for _ in range(runs)]
-    )
+    def predictions(runs: int) -> Array:
+        sample = np.array([fit(learner, X, y, steps=steps, seed=rng).predict(inputs) for _ in range(runs)])
+        if not np.isfinite(sample).all():
+            raise ValueError(
+                "the learner's prediction at a new input is not finite, so it cannot be compared"
+            )
+        return sample
+
+    return predictions
 
 
 def _varies(*samples: Array) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 
 from numerics.arguments import Array
@@ -65,10 +66,17 @@ def weights_of(model: Model) -> Array:
     return model
 
 
+def real_output(output: ArrayLike) -> Array:
+    """A cast alone would drop an imaginary part, and read what a mask hides."""
+    if np.iscomplexobj(output) or np.ma.is_masked(output):
+        raise ValueError("the learner gave complex or masked numbers; it must give real ones")
+    return np.asarray(output, dtype=np.float64)
+
+
 def predict(model: Model, inputs: Array) -> Array:
     if not callable(model):
         return inputs @ weights_of(model)
-    predictions = np.asarray(model(inputs), dtype=np.float64)
+    predictions = real_output(model(inputs))
     if predictions.shape != (len(inputs),):
         raise ValueError(
             f"the learner's predictor returned shape {predictions.shape} for {len(inputs)} inputs; "

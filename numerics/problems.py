@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from numerics.arguments import Array, count, finite_array, non_negative, refuse_oversize
+from numerics.arguments import Array, count, finite_array, non_negative, refuse_oversize, require_instance
 from numerics.data import Examples, Statistics, apply
 
 _FRESH_TEST_INPUTS = 256
@@ -74,6 +74,11 @@ class Problem(ABC):
 
     @abstractmethod
     def _design(self, n: int, rng: Generator) -> Array: ...
+
+
+def require_problem(problem: object) -> None:
+    remedy = "a distribution such as GaussianDesign(d=8, n=5, sigma=0.1) (for your own X and y, use fit)"
+    require_instance("problem", problem, Problem, remedy=remedy)
 
 
 class StackedRotations(Problem):

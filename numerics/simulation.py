@@ -11,7 +11,7 @@ from numerics.arguments import Array, count, refuse_oversize
 from numerics.data import Data
 from numerics.learners.interface import Learner, models
 from numerics.models import log_error, predict
-from numerics.problems import Problem
+from numerics.problems import Problem, require_problem
 from numerics.training import BLOW_UP
 
 # Floats a chunk of runs. At 96 KiB an array, a step works within the cache and malloc reuses its blocks.
@@ -76,6 +76,7 @@ def simulate_together(
     finished: Callable[[int], None] = lambda runs: None,
 ) -> list[Runs]:
     """`simulate` for several learners on the same draws. `finished` is told how many runs are done."""
+    require_problem(problem)
     runs, steps = count("runs", runs), count("steps", steps)
     refuse_oversize("the table of errors", runs, steps, remedy="split the runs over several calls")
     # Separate streams: the training sets depend neither on the learners nor on the chunks.

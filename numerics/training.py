@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from numerics.arguments import Array, count, finite_array
+from numerics.arguments import Array, count, finite_array, require_instance
 from numerics.data import Data, Examples
 from numerics.learners.interface import Learner, models
 from numerics.models import Model, predict, weights_of
@@ -50,11 +50,19 @@ def fit(learner: Learner, X: ArrayLike, y: ArrayLike, *, steps: int = 1, seed: i
     def loss(model: Model) -> float:
         return float(np.mean((predict(model, data.X) - data.y) ** 2))
 
+    def overflows(model: Model) -> bool:
+        # The loss costs n times as much as the weights' length, so it is computed only on suspicion.
+        suspect = not callable(model) and not np.square(weights_of(model)).sum() < 1e200
+        return suspect and not np.isfinite(loss(model))
+
     with np.errstate(all="ignore"):
         path = models(learner, data, np.random.default_rng(seed), count("steps", steps))
         last = next(path)
         limit = BLOW_UP * max(loss(last), float(np.mean(data.y**2)))
-        for model in path:
+        # Multiplicative updates can come back from an overflow, to weights that are stuck at 0.
+        for t, model in enumerate(path, start=1):
+            if overflows(last):
+                raise Diverged(f"{learner!r} diverged: its loss overflows at step {t}; lower its rate")
             last = model
         final = loss(last)
     if not np.isfinite(final) or final > limit:
@@ -67,6 +75,7 @@ def trajectory(learner: Learner, data: Data, *, steps: int, seed: int | Generato
 
     A learner that stops early keeps its last weights. Raises Diverged at the first that are not finite.
     """
+    require_instance("data", data, Data, remedy="Examples(X, y) or Statistics(...)")
     path = np.empty((count("steps", steps), *data.shape))
     with np.errstate(all="ignore"):
         taken: Iterator[Model] = models(learner, data, np.random.default_rng(seed), steps)

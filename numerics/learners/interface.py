@@ -22,7 +22,7 @@ from numpy.random import Generator
 
 from numerics.arguments import count, non_negative, positive
 from numerics.data import Data, Stream
-from numerics.models import LogSimplex, Model, TwoSided
+from numerics.models import LogSimplex, Model, TwoSided, real_output
 
 Learner = Callable[[Data, Generator], Iterator[Model] | Model]
 
@@ -56,14 +56,21 @@ class Online:
 
     learner: Learner
 
+    def __post_init__(self) -> None:
+        _require_learner(self.learner)
+
     def __call__(self, data: Data, rng: Generator) -> Iterator[Model] | Model:
         return self.learner(Stream(data), rng)
 
 
-def models(learner: Learner, data: Data, rng: Generator, steps: int) -> Iterator[Model]:
-    """The learner's first `steps` models: at least one, each of the right shape."""
+def _require_learner(learner: object) -> None:
     if isinstance(learner, type) or not callable(learner):
         raise ValueError(f"a learner is a callable such as GradientDescent(eta=0.1), got {learner!r}")
+
+
+def models(learner: Learner, data: Data, rng: Generator, steps: int) -> Iterator[Model]:
+    """The learner's first `steps` models: at least one, each of the right shape."""
+    _require_learner(learner)
     result = learner(data, rng)
     model = None
     for model in islice(result, steps) if isinstance(result, Iterator) else [result]:
@@ -71,7 +78,7 @@ def models(learner: Learner, data: Data, rng: Generator, steps: int) -> Iterator
             if not isinstance(model, np.ndarray) or model.shape != data.shape:
                 found = f"shape {model.shape}" if isinstance(model, np.ndarray) else type(model).__name__
                 raise ValueError(f"the learner must yield an array of data.shape = {data.shape}, got {found}")
-            model = model.astype(np.float64, copy=False)
+            model = real_output(model)
         yield model
     if model is None:
         raise ValueError("the learner yielded no model; yield the weights after each step")

@@ -15,14 +15,21 @@ def _least_squares(X: Array, y: Array) -> Array:
 
 
 def _one_dimensional(X: Array, y: Array) -> Array:
-    return _ratio(y @ X, (X * X).sum(axis=0))
+    X, units = _rescaled(X)
+    return _ratio(y @ X, (X * X).sum(axis=0)) / units
 
 
 def _pearson(X: Array, y: Array) -> Array:
     # Shifting by the first example makes a constant column exactly 0, which its rounded mean would not.
-    X, y = X - X[0], y - y[0]
+    X, y = _rescaled(X - X[0])[0], _rescaled(y - y[0])[0]
     X, y = X - X.mean(axis=0), y - y.mean()
     return _ratio(y @ X, np.linalg.norm(X, axis=0) * np.linalg.norm(y))
+
+
+def _rescaled(columns: Array) -> tuple[Array, Array]:
+    """Each column over a power of 2 near its size, so that its squares neither overflow nor vanish."""
+    units = np.ldexp(0.5, np.frexp(np.abs(columns).max(axis=0))[1])
+    return columns / units, units
 
 
 def _ratio(numerator: Array, denominator: Array) -> Array:

@@ -38,6 +38,12 @@ REFUSED = {
     "yielded no model": lambda: nm.fit(lambda data, rng: iter([]), EYE, [1, 2]),
     "one number an input": lambda: nm.fit(lambda data, rng: np.copy, EYE, [1, 2]),
     "can show no violation": lambda: nm.check_rotation_invariance(GD, samples=10),
+    "problem must be a distribution": lambda: nm.simulate(GD, (EYE, [1, 2]), runs=1),
+    "own X and y": lambda: nm.check_rotation_invariance(GD, nm.Examples(EYE, [1, 2])),
+    "data must be Examples": lambda: nm.trajectory(GD, EYE, steps=1),
+    "callable such as": lambda: nm.Online(nm.EG),
+    "not symmetric": lambda: nm.Statistics(n=1, moment=[1, 1], gram=[[1, 5], [0, 1]]),
+    "must give real ones": lambda: nm.fit(lambda data, rng: np.ones(2) * 1j, EYE, [1, 2]),
 }
 
 

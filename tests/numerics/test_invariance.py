@@ -86,3 +86,18 @@ def test_natural_gradient_is_invariant_only_as_a_flow():
     )
     assert coarse > 1e-4
     assert fine == pytest.approx(coarse / 10, rel=0.3)
+
+
+def test_a_small_start_does_not_hide_a_violation():
+    assert not nm.check_rotation_invariance(nm.Spindly(eta=0.1, beta=1e-12), samples=60)
+    assert nm.check_rotation_invariance(nm.GradientDescent(eta=1e-20))
+    with pytest.raises(ValueError, match="too small"):
+        nm.check_rotation_invariance(nm.Spindly(eta=0.1, beta=1e-30), samples=60)
+
+
+def test_predictions_that_are_not_numbers_do_not_pass():
+    def lookup(data, rng):
+        return lambda inputs: np.where(np.isin(inputs[:, 0], data.X[:, 0]), 0, np.nan)
+
+    with pytest.raises(ValueError, match="not finite"):
+        nm.check_rotation_invariance(lookup)

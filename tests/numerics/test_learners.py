@@ -151,3 +151,16 @@ def test_pearson_priming_gives_no_weight_where_the_correlation_is_undefined():
     pearson = nm.Priming(factors="pearson")
     assert nm.fit(pearson, np.c_[np.full(9, 0.1), X], Y + 5).weights[0] == 0
     assert not nm.fit(pearson, X, np.full(9, 0.1)).weights.any()
+
+
+@pytest.mark.parametrize("factors", ["one-dimensional", "pearson", "least-squares"])
+@pytest.mark.parametrize("unit", [1e-170, 1e170])
+def test_priming_does_not_depend_on_the_unit(factors, unit):
+    X, y = np.array([[1, 0, 2, 1], [1, 0, 3, -1], [1, 0, 7, 2]]), [1, 2, 4]
+    weights, rescaled = (nm.fit(nm.Priming(factors=factors), X * scale, y).weights for scale in (1, unit))
+    np.testing.assert_allclose(rescaled * unit, weights, atol=1e-12)
+
+
+def test_a_run_that_comes_back_from_an_overflow_has_diverged():
+    with pytest.raises(nm.Diverged, match="step 1"):
+        nm.fit(nm.EGU(eta=200), np.eye(2) * 2**0.5, [2, 2], steps=3)
