@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from flint import ctx
+from flint import ctx, fmpq
 
 from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
-from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined, ball_of
+from proofs_check.core.evaluation.numbers import Imprecise, Real, Undecided, Undefined, ball_of
 from proofs_check.core.evaluation.operations import entries, entrywise
 from proofs_check.core.sequent import Sequent
 from proofs_check.core.witness import Refutation, admit, certify
@@ -17,6 +17,8 @@ from proofs_check.terms.tree import NAMED, Term
 
 _PRECISIONS = (96, 512, 3072)
 _KEPT = 24
+# A tie must be close enough to have shown this power of the smallest number that went into it.
+_ORDERS = 3
 
 
 class Evidence:
@@ -92,9 +94,33 @@ class Evidence:
 
 
 def _agree(left: object, right: object) -> bool:
-    """To 400 bits; or, when no more precision is to be had, to the 30 that quadrature gives."""
-    bits = 30 if ctx.prec == _PRECISIONS[-1] else 400
+    """To 400 bits; or, when no more precision is to be had, to the 30 that quadrature gives.
+
+    That is no evidence if the sides were made from numbers so unlike that one could vanish beside another.
+    """
+    bits = max(30 if ctx.prec == _PRECISIONS[-1] else 400, _ORDERS * _spread(entries([left, right])))
+    if bits > _PRECISIONS[-1]:
+        return False
     differences = entries(entrywise(lambda a, b: a - b, left, right))
     sizes = [abs(ball_of(x)) for x in entries([left, right])]
     scale = sum(sizes) + any(size.is_zero() for size in sizes)
     return all(abs(ball_of(difference)) * 2**bits <= scale for difference in differences)
+
+
+def _spread(values: Iterable[object]) -> int:
+    """How many binary orders from 1 the most extreme of these numbers lies, or of those that made them.
+
+    A fraction counts by its length, since 1 + 1/10**900 holds a small number too.
+    """
+    widest, seen, stack = 0, set(), list(values)
+    while stack:
+        if not isinstance(value := stack.pop(), fmpq | Real) or id(value) in seen:
+            continue
+        seen.add(id(value))
+        stack += value.operands if isinstance(value, Real) else ()
+        if isinstance(value, fmpq):
+            widest = max(widest, value.height_bits())
+        elif 0 not in (ball := value.ball):
+            mantissa, exponent = ball.mid().man_exp()
+            widest = max(widest, abs(int(exponent) + mantissa.bit_length()))
+    return widest

@@ -170,3 +170,21 @@ def test_the_recheck_shares_no_code_with_the_core():
 def test_a_goal_too_large_to_write_out_is_still_tried():
     sequent = stated("trace(inverse(A)) > 1000", ["A[1, 1] == 7"], A="matrix(6, 6)")
     assert find_counterexample(sequent, Budget(60)).refutation.witness["A"].startswith("[[7, ")
+
+
+def test_a_near_tie_is_pursued():
+    assert find_counterexample(stated("log(1 + 1/10**900) == 0"), Budget(60)).refutation
+
+
+@pytest.mark.parametrize(
+    ("claim", "informative"),
+    [
+        ("log(1 + 1/10**9000) == 0", 0),
+        ("1 + erfc(100) == 1", 0),
+        ("atan(1/2) + atan(1/3) == pi/4 + exp(-9999)", 0),
+        ("atan(1/2) + atan(1/3) == pi/4", 1),
+    ],
+)
+def test_a_tie_is_no_evidence_where_a_term_could_vanish_in_it(claim, informative):
+    search = find_counterexample(stated(claim), Budget(60))
+    assert (search.refutation, search.informative) == (None, informative)
