@@ -19,6 +19,10 @@ LENGTH = 24
 def fingerprint(claim: Claim, *, cited: Iterable[str] = (), tied: str = "") -> str:
     """`cited` names the claims that it needs, and `tied` is the manuscript's formula that it stands for."""
     forms = _Forms()
+    if claim.supposed and claim.written:
+        # The types supposed of a step depend on the text around it, which may change freely.
+        written = "".join(claim.written.split())
+        return _digest("step", written, sorted(set(map(str, claim.hypotheses))), sorted(set(cited)))[:LENGTH]
     stated = _stated(claim)
     terms = [item for item in stated if isinstance(item, Term)]
     used = set(variables(*terms, *claim.hypotheses))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from proofs_check.manuscript.formula.constructs import parser_of
@@ -80,6 +80,26 @@ def facts_of(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:
     if keyword == "let":
         return [_let(definition, at) for part in parts for definition in split(part, ",")]
     return [fact for part in parts for fact in _declarations(keyword, part, at)]
+
+
+def reconciled(fact: Fact, in_force: list[Fact], adjacent: list[Fact]) -> list[Fact]:
+    """What a declaration adds to those in force. No display parts it from the `adjacent` ones."""
+    if not isinstance(fact, Declaration):
+        return [fact]
+    old = next(
+        (f for f in reversed(in_force) if isinstance(f, Declaration | Let) and f.name == fact.name), None
+    )
+    if isinstance(old, Let):
+        return [] if old in adjacent else [fact]
+    if old is None or not (fact.variable.random or (old.variable.random and old in adjacent)):
+        return [fact]
+    # `random` says nothing of the shape.
+    typed = old.variable if fact.variable.random else fact.variable
+    value = typed.sort.result if typed.sort.result else typed.sort
+    if value.kind == "integer":
+        reason = f"that the random `{typed.name}` is an integer is not used"
+        return [fact if fact.variable.random else old, Doubt(reason, frozenset({typed.name}))]
+    return [replace(fact, variable=var(typed.name, replace(typed.sort, law="random")))]
 
 
 def _head(tokens: list[Token], at: Token) -> Node:

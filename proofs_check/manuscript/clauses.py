@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from proofs_check.manuscript.formula.typography import LABEL
 from proofs_check.manuscript.formula.vocabulary import (
@@ -50,6 +51,8 @@ class Clause:
     #: It has a left side of its own before the alignment mark.
     aligned: bool = False
     punctuated: bool = False
+    #: It is followed by a colon.
+    introduces: bool = False
     #: It is followed by `s.t.`
     constrained: bool = False
     caveats: list[str] = field(default_factory=list)
@@ -148,6 +151,8 @@ class Cutter:
     def __init__(self) -> None:
         self.clauses: list[Clause] = []
         self.caveats: list[str] = []
+        #: The formulas in the reasons and remarks.
+        self.remarks: list[list[Token]] = []
 
     def start(self, lead: str, *, is_condition: bool = False) -> None:
         last = self.clauses[-1]
@@ -165,7 +170,10 @@ class Cutter:
         )
         texts = [item[0].text for item in items]
         last_relation = max((k for k, text in enumerate(texts) if text in RELATIONS), default=-1)
+        resume = 0
         for position, item in enumerate(items):
+            if position < resume:
+                continue
             clause, text = self.clauses[-1], texts[position]
             after = next((t for t in texts[position + 1 : position + 9] if t not in ("&", GAP)), "")
             scripted = position > 0 and texts[position - 1] in ("_", "^")
@@ -186,7 +194,7 @@ class Cutter:
                     [item[0].fault("it is ambiguous whether this `.` ends a formula or multiplies")], row
                 )
             elif text in (",", ";", ":") or (text == "." and not after.isdigit()):
-                clause.punctuated = True
+                clause.punctuated, clause.introduces = True, text == ":"
                 self.start(",", is_condition=clause.is_condition and text == ",")
                 if text == ":" and not clause.is_condition:
                     self.caveats.append("the display has a `:`, which may introduce a constraint")
@@ -198,7 +206,7 @@ class Cutter:
                     self.caveats.append("the display speaks of some values only")
             elif not scripted and (words := _words(item)) is not None and self.is_prose(words, item, after):
                 if self.prose(words, items[position:], after):
-                    return
+                    resume = position + self.remark(items[position:])
             elif (
                 text == "("
                 and not clause.items
@@ -227,14 +235,16 @@ class Cutter:
         return spaced or (not clause.items and bool(clause.lead) and not after)
 
     def prose(self, words: str, rest: list[Item], after: str) -> bool:
-        """Takes in the words that start `rest`. True if they take up the rest of the row."""
+        """Takes in the words that start `rest`. True if they begin a remark."""
         bare, clause = " ".join(words.strip(" ([)],:.").lower().split()), self.clauses[-1]
         bracketed = rest[0][0].text in ("(", "[")
         if _CONDITION.fullmatch(bare) and not bracketed:
             self.start(bare, is_condition=True)
             return False
         if _LINK.fullmatch(bare) or not bare:
-            self.start("and", is_condition=clause.is_condition and bare == "and")
+            self.start(
+                "then" if bare == "then" else "and", is_condition=clause.is_condition and bare == "and"
+            )
             return False
         is_reason = bool(_REASON.match(bare + " ")) and not bare.startswith("as")
         if _CONSTRAINT.match(bare):
@@ -256,6 +266,32 @@ class Cutter:
             self.caveats.append(f"the display says `{words.strip()}`")
         self.start("words")
         return not has_relation
+
+    def remark(self, rest: list[Item]) -> int:
+        """Takes in the remark that starts `rest`, and gives its length. Another formula may follow it."""
+        end = _end_of_remark(rest)
+        if any(item[0].text in RELATIONS for item in rest[end:]):
+            self.start("words")
+        else:
+            end = len(rest)
+        inside = [item[1:-1] if _words(item) and len(item) > 1 else item for item in rest[:end]]
+        tokens = [token for item in inside if item and item[0].text not in ")]." for token in item]
+        for is_words, run in groupby(tokens, key=lambda token: token.text[0] == WORDS):
+            formula = list(run)
+            self.remarks += [] if is_words else [formula]
+        return end
+
+
+def _end_of_remark(rest: list[Item]) -> int:
+    """Where its bracket closes, or else a comma and a gap or a column come."""
+    depth, bracketed = 0, (_words(rest[0]) or "").lstrip()[:1] in ("(", "[")
+    for end, (first, *others) in enumerate(rest, 1):
+        if not others and (first.text[0] == WORDS or first.text in ")]"):
+            depth += sum(map(first.text.count, "([")) - sum(map(first.text.count, ")]"))
+        following = rest[end][0].text if end < len(rest) else ""
+        if depth <= 0 and (bracketed or (first.text in (",", ";") and following in (GAP, "&"))):
+            return end
+    return len(rest)
 
 
 def _is_operand(bracket: Item, attached: bool) -> bool:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field, replace
 
 from proofs_check.manuscript.annotations import Assumption, Declaration, Doubt, Fact, Let
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
-from proofs_check.manuscript.formula.names import Names, Vocabulary
+from proofs_check.manuscript.formula.names import Names, Vocabulary, family_name
 from proofs_check.manuscript.formula.shapes import Shapes
+from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Node, split, without_layout
+from proofs_check.manuscript.formula.syntax import Node, has_value, outline_of, split, without_layout
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.steps import Step
@@ -36,8 +39,6 @@ class Reading:
     #: The names that the statement depends on, and those that the hypotheses speak of.
     names: set[str]
     constrained: set[str]
-    #: The shape of each undeclared name.
-    shapes: dict[str, int] = field(default_factory=dict)
     provisos: list[tuple[str, Term]] = field(default_factory=list)
     uninterpreted: tuple[str, ...] = ()
     #: The statement and the display's own conditions, before their symbols were looked up.
@@ -107,7 +108,42 @@ class Context:
                         self.assumptions.append(node)
             if isinstance(fact, Declaration | Let):
                 earlier[fact.name] = fact
+        for name in list(bodies):
+            self._join_family(name, bodies, variables)
         self.vocabulary = Vocabulary(variables, bodies)
+
+    def _join_family(self, name: str, bodies: dict[str, tuple[Node, Node]], declared: Container[str]) -> None:
+        """With all `w_t` declared or defined, `let w_1 = 0` speaks of one of them."""
+        head, value = bodies[name]
+        family = family_name(head)
+        if head.kind != "symbol" or family == name or not any(part.kind != "label" for part in head.children):
+            return
+        if family in bodies:
+            general, otherwise = bodies[family]
+            pairs = zip(general.children, head.children, strict=False)
+            here = [conditions.relation("eq", *pair) for pair in pairs if pair[0].kind != "label"]
+            cases = (conditions.conjunction(here, head.at), value, otherwise)
+            bodies[family] = general, Node("cases", head.at, "", cases)
+        elif family in declared:
+            self.assumptions.append(conditions.relation("eq", head, value))
+        else:
+            return
+        del bodies[name]
+
+    def _rebinding(self, step: Step, stated: list[Node]) -> Context:
+        """A display's own `for all x > 0` sets aside what the annotations say of x."""
+        names = {name for c in step.conditions if c.universal for name in _quantified(c.tokens)}
+        repeated = set(map(outline_of, _links(stated)))
+        given = _links(self.assumptions)
+        kept = [
+            n for n in given if outline_of(n) in repeated or not any(has_value(n, name) for name in names)
+        ]
+        if len(kept) == len(given) and names.isdisjoint(self.vocabulary.lets):
+            return self
+        narrow = copy(self)
+        lets = {name: let for name, let in self.vocabulary.lets.items() if name not in names}
+        narrow.assumptions, narrow.vocabulary = kept, replace(self.vocabulary, lets=lets)
+        return narrow
 
     def _parse(self, fact: Let | Assumption) -> Node | None:
         def read(roles: Roles) -> Node:
@@ -146,38 +182,45 @@ class Context:
                 return False
         return True
 
-    def read(
-        self, step: Step, evidence: tuple[Usage, ...], likely: Mapping[str, int], related: set[str]
-    ) -> Reading:
+    def read(self, step: Step, evidence: tuple[Usage, ...], related: set[str]) -> Reading:
         """`related` has the names in the lines that the step cites."""
         with shallow(step.sign):
-            return self._read(step, Roles(self.declared, evidence), likely, related)
+            return self._read(step, Roles(self.declared, evidence), related)
 
-    def _read(self, step: Step, roles: Roles, likely: Mapping[str, int], related: set[str]) -> Reading:
+    def _read(self, step: Step, roles: Roles, related: set[str]) -> Reading:
         caveats = list(step.caveats)
         statement = statement_of(step, roles)
         try:
             premises = [formula_of(tokens, roles) for tokens in step.premises]
         except Unread as error:
+            if step.converse:
+                raise
             premises = []
             caveats.append(f"its premise could not be read: {error.reason}")
         if premises:
-            premise, conclusion = conditions.conjunction(premises, step.sign), statement
-            statement = Node("logic", step.sign, "implies", (premise, conclusion))
-            if step.equivalent:
-                statement = Node("logic", step.sign, "and", (statement, statement.over(conclusion, premise)))
+            premise = conditions.conjunction(premises, step.sign)
+            statement = Node("logic", step.sign, "implies", (premise, statement))
+            if step.converse:
+                converse = statement.over(formula_of(step.converse, roles), premise)
+                statement = Node("logic", step.sign, "and", (statement, converse))
         stated = []
-        for tokens in step.conditions:
+        for tokens in (condition.tokens for condition in step.conditions):
             try:
                 stated += [formula_of(tokens, roles)] if len(split(tokens, *RELATIONS)) > 1 else []
             except Unread:
                 caveats.append(f"the display also says `{spelled(tokens)}`")
         try:
-            reading = self._elaborate(statement, stated, likely, related)
+            narrow = self._rebinding(step, stated)
+            reading = narrow._elaborate(statement, stated, roles.evidence, related)
+            if narrow is not self:
+                wide = self._elaborate(statement, stated, roles.evidence, related)
+                reason = "`for all` may be meant within what the annotations assume"
+                reading.provisos += ((reason, h) for h in wide.hypotheses if h not in reading.hypotheses)
+                caveats += [reason] * (wide.statement is not reading.statement)
         except Unread as error:
             if not stated and not self.assumptions:
                 raise
-            reading = self._elaborate(statement, None, likely, related)
+            reading = self._elaborate(statement, None, roles.evidence, related)
             caveats.append(f"its hypotheses could not be used: {error.reason}")
         reading.formulas = (statement, *stated)
         reading.caveats += caveats
@@ -190,7 +233,7 @@ class Context:
         formulas = [doubt.formula for doubt in doubts if doubt.formula]
         try:
             with shallow(statement.at):
-                wider = self._elaborate(statement, [*stated, *formulas], {}, related)
+                wider = self._elaborate(statement, [*stated, *formulas], (), related)
         except Unread:
             return []
         added = [term for term in wider.hypotheses if term not in reading.hypotheses]
@@ -204,15 +247,15 @@ class Context:
         return [*((reason, term) for term in added or [TRUE]), *wider.provisos]
 
     def _elaborate(
-        self, statement: Node, stated: list[Node] | None, likely: Mapping[str, int], related: set[str]
+        self, statement: Node, stated: list[Node] | None, evidence: tuple[Usage, ...], related: set[str]
     ) -> Reading:
         names = Names(self.vocabulary)
         goal = names.resolve(statement)
         own = names.names_in(goal)
         given = [] if stated is None else [*_links(self.assumptions), *_links(stated)]
         hypotheses = _relevant(names, given, own | related)
-        shapes = Shapes(names, [goal, *hypotheses], likely)
-        if not shapes.settle():
+        shapes = Shapes(names, [goal, *hypotheses])
+        if not suppose(shapes, evidence):
             raise Unread(
                 "no choice of numbers, vectors and matrices for its symbols makes sense of it", goal.at
             )
@@ -228,15 +271,8 @@ class Context:
             sizes = (part for v in scope.variables.values() for part in v.free if part.sort == INTEGER)
             scope = scope.with_variables(*(var(size.name, INTEGER) for size in sizes))
         constrained = set[str]().union(*map(names.names_in, hypotheses))
-        found = {
-            symbol.name + "_" * bool(symbol.indices): shapes.masks[key]
-            for key, symbol in names.symbols.items()
-            if key in shapes.masks and symbol.is_undeclared and not symbol.arguments
-        }
         given_terms, provisos = tuple(dict.fromkeys(terms)), list(elaborator.provisos)
-        return Reading(
-            term, given_terms, scope, supposed, caveats, own, constrained, found, provisos, unknown
-        )
+        return Reading(term, given_terms, scope, supposed, caveats, own, constrained, provisos, unknown)
 
     def _only_counts(self, supposition: str, shapes: Shapes) -> bool:
         """`real x_t` has declared t an integer, so long as t is no more than a subscript."""
@@ -246,6 +282,16 @@ class Context:
         families = [node for node in shapes.nodes if node.kind == "ref" and shapes.symbols[node.text].indices]
         scripts = [part for node in families for child in node.children for part in child.walk()]
         return all(node in scripts for node in shapes.nodes if node.kind == "ref" and node.text == name)
+
+
+def _quantified(tokens: list[Token]) -> Iterator[str]:
+    """The symbols to which a condition gives a range."""
+    if len(split(tokens, *RELATIONS)) > 1:
+        for part in split(tokens, ","):
+            sides = split(part, *RELATIONS)
+            with suppress(Unread):
+                subject = parser_of([], tokens[0], Roles({})).value(sides[len(sides) == 3])
+                yield from [name_of(subject)] * subject.is_lone
 
 
 def _links(formulas: Sequence[Node]) -> list[Node]:
@@ -273,10 +319,15 @@ def _partial(shapes: Shapes, goal: Node, hypotheses: list[Node]) -> list[str]:
         refs = (node for root in roots for node in root.walk() if node.kind == "ref" and node.children)
         return {(ref.text, tuple(part.text or part.kind for part in ref.walk())[1:]) for ref in refs}
 
+    def is_free(key: str) -> bool:
+        return key in shapes.symbols and not shapes.symbols[key].bound
+
     assumed = uses([node for node in hypotheses if node.kind != "binder"])
     symbols = shapes.symbols
-    general = {symbols[key].subject for key, parts in assumed if any(part in symbols for part in parts)}
-    other = {symbols[key].subject for key, _ in uses([goal]) - assumed if not symbols[key].body}
+    general = {symbols[key].subject for key, parts in assumed if any(map(is_free, parts))}
+    running = {use for use in assumed if any(part in symbols and symbols[part].bound for part in use[1])}
+    used = (uses([goal, *shapes.lets.values()]) - assumed) | running
+    other = {symbols[key].subject for key, _ in used if not symbols[key].body}
     return [
         rf"what is assumed of `{name}` may be meant for all its values (add \forall)"
         for name in sorted(other & general)

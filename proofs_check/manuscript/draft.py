@@ -11,12 +11,15 @@ from pathlib import Path
 
 from proofs_check.manuscript.context import Context, formula_of
 from proofs_check.manuscript.document import Document
+from proofs_check.manuscript.formula.elaboration import DIMENSION
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Node
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
+from proofs_check.manuscript.places import START, sections_of
 from proofs_check.manuscript.source.outline import Display, Mark
+from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 from proofs_check.terms.tree import Term
 
@@ -38,6 +41,8 @@ class _Section:
     place: str
     #: By keyword, the symbols as LaTeX.
     types: dict[str, str] = field(default_factory=dict)
+    #: The sizes to which sums over the entries of its vectors run.
+    sizes: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
     statements: list[tuple[Node, str, Token]] = field(default_factory=list)
     ambiguities: list[str] = field(default_factory=list)
@@ -46,27 +51,25 @@ class _Section:
 def draft_side_file(path: str | os.PathLike[str]) -> str:
     """The text of `main.checks` for `main.tex`. As drafted, it changes no result."""
     document = Document(path, side_file=False)
-    folder, context = document.project.main.parent, Context(())
+    folder, survey, context = document.project.main.parent, Survey(document.events), Context(())
 
     def place(at: Token) -> str:
         return f"{Path(os.path.relpath(at.file, folder)).as_posix()}:{at.line}"
 
-    sections = [_Section("", "")]
-    previous = None
-    for event in document.events:
+    sections = [_Section("", START)]
+    titled, previous = dict(sections_of(document.events)), None
+    for position, event in enumerate(document.events):
         section = sections[-1]
         if isinstance(event, Display):
-            steps, usage = document.steps[id(event)]
-            evidence = (usage, document.sections[len(sections) - 1], document.usage)
-            for step in steps:
+            for step in survey.steps[id(event)]:
                 try:
-                    reading = context.read(step, evidence, document.shapes[len(sections) - 1], set())
+                    reading = context.read(step, survey.evidence[id(event)], set())
                     _note_symbols(section, reading.names, list(reading.scope.variables.values()))
                 except Unread as error:
                     if "ambiguous" in error.reason:
                         section.ambiguities.append(f"{place(step.sign)}: {error.reason}")
-        elif event.kind in ("section", "document"):
-            sections.append(_Section(event.text, place(event.at)))
+        elif position in titled:
+            sections.append(_Section(event.text, titled[position]))
         elif event.kind == "label" and isinstance(previous, Mark) and previous.kind == "section":
             section.place = event.text
         elif event.kind == "inline" and (_INTRODUCES.search(event.text) or _gives_range(event.tokens)):
@@ -77,7 +80,7 @@ def draft_side_file(path: str | os.PathLike[str]) -> str:
     lines = [_HEADER.format(name=document.project.main.name)]
     for section in sections:
         if section.types or section.ambiguities:
-            lines += [f"% --- {section.title}".rstrip(), *[f"at {section.place}"] * bool(section.place)]
+            lines += [f"% --- {section.title}".rstrip(), f"at {section.place}"]
             lines += [f"% {line}" for line in _guesses(section)]
             lines += [*(f"% ? {text}" for text in dict.fromkeys(section.ambiguities)), ""]
     return "\n".join(lines)
@@ -94,6 +97,7 @@ def _note_symbols(section: _Section, names: set[str], variables: list[Term]) -> 
         while sort.kind == "sequence" and sort.result:
             sort, indices = sort.result, indices + "tij"[len(indices) % 3]
         keyword = "random" if variable.sort.law and sort.kind == "real" else sort.kind
+        section.sizes.update(_latex(size.name, "") for size in sort.shape if size is not DIMENSION)
         returns_number = not sort.result or sort.result.is_scalar
         written = _latex(name, ",".join(indices)) if name in names and returns_number else ""
         if written and section.types.get(written, "real") == "real":
@@ -128,8 +132,13 @@ def _guesses(section: _Section) -> list[str]:
         if node.kind == "whole" and node.children[0].is_lone:
             written = _latex(name_of(node.children[0]), "")
             section.types |= {written: "integer"} if written in section.types else {}
+    size = min(section.sizes) if len(section.sizes) == 1 else ""
+    spaces = {
+        "vector": rf" \in \mathbb{{R}}^{size}",
+        "matrix": rf" \in \mathbb{{R}}^{{{size} \times {size}}}",
+    }
     lines = [
-        f"{keyword} {', '.join(sorted(symbols))}"
+        f"{keyword} {', '.join(sorted(symbols))}{spaces.get(keyword, '') * (len(size) == 1)}"
         for keyword in ("real", "integer", "vector", "matrix", "random", "function")
         if (symbols := [written for written, kind in section.types.items() if kind == keyword])
     ]

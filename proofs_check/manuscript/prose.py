@@ -12,7 +12,9 @@ _INTRODUCES = re.compile(
     r"(?:that|which|must|should|to) satisf\w+|satisfying|"
     r"solv\w+|solutions?|(?<!square )roots?|requir\w+|constraints?|conditions?|updates?|recursion|recurrence|"
     r"given by|suffices|need|want|ensure|is equivalent to|contradiction|event|hypothesis|false|wrong\w*|"
-    r"whether|fails?|not (?:true|hold|have)|with (?:high )?probability|for some|there (?:is|are|exists?))\b"
+    r"whether|fails?|not (?:true|hold|have)|with (?:high )?probability|for some|there (?:is|are|exists?)|"
+    r"(?:equal |derivative |gradient |it |this )to (?:zero|0)|"
+    r"(?:attained|achieved|m(?:in|ax)imi[sz]ed) (?:at|by|for))\b"
 )
 _CONCLUDES = re.compile(
     r"\b(then|hence|thus|therefore|so|we (?:\w+ )?(?:have|find|see|bound|compute)|"
@@ -22,6 +24,7 @@ _CONCLUDES = re.compile(
 )
 # These hold of the whole sentence, whatever follows them.
 _PERVASIVE = ("with probability", "with high probability", "for some", "there ", "contradiction", "event")
+_VANISHES = (" to zero", " to 0")
 _FOLLOWS = re.compile(
     r"^\W*(?:\w+ ){0,4}?(contradict\w*|with (?:high )?probability|for some|if and only if|"
     r"only (?:if|when|for)|is (?:false|wrong|impossible|absurd)|does not hold|fails|"
@@ -49,7 +52,8 @@ def role_of(display: Display, *, derived: bool) -> str:
     for cue in reversed(list(_INTRODUCES.finditer(before))):
         clause = before[cue.start() :]
         ended = (_SUBORDINATE.match(clause) or _SETTLED.match(clause)) and not _QUANTIFIES.match(clause)
-        if cue[0].startswith(_PERVASIVE) or not (derived or ended or _CONCLUDES.search(before, cue.end())):
+        pervades = cue[0].startswith(_PERVASIVE) or cue[0].endswith(_VANISHES)
+        if pervades or not (derived or ended or _CONCLUDES.search(before, cue.end())):
             return f"the text introduces it with `{cue[0]}`"
     following = _FOLLOWS.match(" ".join(display.after.words.lower().split()))
     return f"the text goes on with `{following[1]}`" if following else ""

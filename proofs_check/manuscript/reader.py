@@ -8,19 +8,20 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
-from proofs_check.manuscript.annotations import Assumption, Doubt, Fact, Let, facts_of, keyword_of
+from proofs_check.manuscript.annotations import Assumption, Doubt, Fact, Let, facts_of, keyword_of, reconciled
 from proofs_check.manuscript.citations import Draft, cite
 from proofs_check.manuscript.context import Context, Reading, formula_of, spoken_of
-from proofs_check.manuscript.document import Document, canonical
+from proofs_check.manuscript.document import Document
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.prose import denies, role_of
+from proofs_check.manuscript.remarks import remarks_in
 from proofs_check.manuscript.source.outline import Display, Mark
-from proofs_check.manuscript.steps import Step
+from proofs_check.manuscript.steps import Step, digest
+from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE, constant_value
 from proofs_check.terms.tree import Term, subterms
@@ -41,6 +42,8 @@ class _Frame:
 
     environment: str = ""
     facts: list[Fact] = field(default_factory=list)
+    #: How many of the facts came before its latest display.
+    settled: int = 0
     labels: list[str] = field(default_factory=list)
     #: The displays that seemed to define or constrain some names.
     tied: list[Doubt] = field(default_factory=list)
@@ -48,10 +51,10 @@ class _Frame:
 
 class _Reader:
     def __init__(self, document: Document) -> None:
-        self.document = document
+        self.document, self.survey = document, Survey(document.events)
         self.drafts: list[Draft] = []
         self.frames = [_Frame()] if document.has_preamble else [_Frame(), _Frame()]
-        self.section, self.section_number = "", 0
+        self.section = ""
         self.using: list[tuple[str, Token]] = []
         self.trust = ""
         self._context: Context | None = None
@@ -80,7 +83,7 @@ class _Reader:
                 self._context = None
         elif mark.kind in ("section", "document"):
             self.frames[1:], self._context = [_Frame()], None
-            self.section, self.section_number = mark.text, self.section_number + 1
+            self.section = mark.text
 
     def annotate(self, mark: Mark, frame: _Frame) -> None:
         try:
@@ -88,10 +91,13 @@ class _Reader:
             if keyword == "trust":
                 self.trust = rest
             elif keyword == "using":
-                self.using += ((label, mark.at) for label in self.document.labels_in(rest))
+                self.using += ((label, mark.at) for label in self.survey.labels_in(rest))
             else:
                 with shallow(mark.at):
-                    frame.facts += facts_of(keyword, self.document.formula(rest, mark.at), mark.at)
+                    facts = facts_of(keyword, self.document.formula(rest, mark.at), mark.at)
+                for fact in facts:
+                    in_force = [earlier for outer in self.frames for earlier in outer.facts]
+                    frame.facts += reconciled(fact, in_force, frame.facts[frame.settled :])
                 self._context = None
         except Unread as error:
             self.unread(mark.at, f"%check: {mark.text}", str(error))
@@ -116,7 +122,7 @@ class _Reader:
     def claim(self, at: Token, content: str, label: str = "") -> Claim:
         """Its id depends on its content alone, and on how many before it have the same."""
         prefix = re.sub(r"[^\w:.-]", "-", label) or "step"
-        id = f"{prefix}@{sha256(content.encode(errors='replace')).hexdigest()[:6]}"
+        id = f"{prefix}@{digest(content)}"
         self._ids[id] += 1
         id += f"-{self._ids[id]}" if self._ids[id] > 1 else ""
         source = Source(at.file, at.line)
@@ -127,15 +133,15 @@ class _Reader:
 
     def display(self, display: Display) -> None:
         inside = [Mark("annotation", t, t.text[1:]) for t in display.tokens if t.text[0] == ANNOTATION]
-        steps, usage = self.document.steps[id(display)]
-        evidence = (usage, self.document.sections[self.section_number], self.document.usage)
-        likely = dict(self.document.shapes[self.section_number])
+        steps, evidence = self.survey.steps[id(display)], self.survey.evidence[id(display)]
         tied: list[Doubt] = []
         for step in steps:
             while inside and inside[0].at.line <= step.sign.line:
                 self.annotate(inside.pop(0), self.frames[-1])
-            self.drafts.append(self.step(step, display, evidence, likely, tied))
+            self.drafts.append(self.step(step, display, evidence, tied))
         self.frames[-1].tied += tied
+        for frame in self.frames:
+            frame.settled = len(frame.facts)
         self.using, self.trust = [], ""
         for mark in inside:
             self.annotate(mark, self.frames[-1])
@@ -145,19 +151,17 @@ class _Reader:
         step: Step,
         display: Display,
         evidence: tuple[Usage, ...],
-        likely: dict[str, int],
         tied: list[Doubt],
     ) -> Draft:
         context = self.context
         labels = [*step.chain_labels, *(label for frame in self.frames[-1:] for label in frame.labels)]
-        claim = self.claim(step.sign, canonical(step.tokens), "".join(step.labels[:1]))
+        claim = self.claim(step.sign, step.content, "".join(step.labels[:1]))
         claim = replace(claim, written=step.written)
         related = set[str]().union(*(self._names_at.get(label, ()) for label, _ in self.using))
         try:
-            reading = context.read(step, evidence, likely, related)
+            reading = context.read(step, evidence, related)
         except Unread as error:
             return Draft(replace(claim, unread=str(error)), labels)
-        likely |= reading.shapes
         for label in labels:
             self._names_at.setdefault(label, set()).update(reading.names)
         defines = step.sign.text in (":=", "=:") and not _restates(reading)
@@ -172,7 +176,7 @@ class _Reader:
             formula = reading.formulas[0] if is_plain else None
             tied.append(Doubt(reason, frozenset(names), frozenset(labels), formula))
         reading.caveats[:0] = filter(None, [role])
-        self.weigh(display, reading, related)
+        self.weigh(step, display, reading, related)
         claim = replace(
             claim,
             statement=reading.statement,
@@ -198,13 +202,13 @@ class _Reader:
             return "it has the form of a definition or an update"
         return role_of(display, derived=step.derived)
 
-    def weigh(self, display: Display, reading: Reading, related: set[str]) -> None:
+    def weigh(self, step: Step, display: Display, reading: Reading, related: set[str]) -> None:
         """Adds what the text may say of the step's symbols: as provisos if it can be, else as caveats."""
         if reading.supposed and not self.context.declared:
             return
         used = {label for label, _ in self.using}
         earlier = [d for frame in self.frames for d in frame.tied if not d.labels & used]
-        nearby = list(self.sentence_doubts(display))
+        nearby = list(self.sentence_doubts(step, display))
         free = reading.names - reading.constrained - set(self.context.vocabulary.lets)
         bearing = [doubt for doubt in earlier if doubt.names & reading.names][-3:]
         bearing += (doubt for doubt in nearby if doubt.names & free)
@@ -216,10 +220,11 @@ class _Reader:
         if reading.statement.op == "eq" and any(map(_is_rounded, reading.statement.args)):
             reading.caveats.append("the decimal may be rounded")
 
-    def sentence_doubts(self, display: Display) -> Iterator[Doubt]:
-        for tokens in (*display.before.formulas, *display.after.formulas):
+    def sentence_doubts(self, step: Step, display: Display) -> Iterator[Doubt]:
+        around = map(tidy, (*display.before.formulas, *display.after.formulas))
+        for inline in (*around, *step.remarks, *remarks_in(display.tokens)):
             with suppress(Unread), shallow(display.at):
-                condition = formula_of(inline := tidy(tokens), Roles(self.context.declared))
+                condition = formula_of(inline, Roles(self.context.declared))
                 if condition.kind != "space":
                     yield Doubt(
                         f"its sentence says `{spelled(inline)}`, which no annotation assumes",
@@ -242,7 +247,7 @@ def _assigned(reading: Reading) -> Term | None:
     head = left
     while head.op in ("index", "apply") and (head.op == "index" or all(a.op == "var" for a in head.args[1:])):
         head = head.args[0]
-    if head.op != "var" or any(h.op == "eq" and head in h.free for h in reading.hypotheses):
+    if head.op != "var" or any(h.op == "eq" and left in subterms(h) for h in reading.hypotheses):
         return None
     updated = right.op == "add" and right.args[0] is left
     is_new = head not in right.free if left.op == "apply" else left not in subterms(right)

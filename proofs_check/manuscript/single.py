@@ -7,6 +7,7 @@ from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
 from proofs_check.manuscript.formula.names import Names, Vocabulary
 from proofs_check.manuscript.formula.shapes import Shapes
+from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.syntax import split
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles, Usage
@@ -45,8 +46,8 @@ def _read(latex: str, scope: Scope, start: Token) -> Term:
         tree = parser.whole(parser.sum)
     names = Names(vocabulary)
     resolved = names.resolve(tree)
-    shapes = Shapes(names, [resolved], {})
-    if not shapes.settle():
+    shapes = Shapes(names, [resolved])
+    if not suppose(shapes):
         raise Unread("the shapes of the vectors and matrices do not fit together", start)
     elaborator = Elaborator(shapes, exact=True)
     term = elaborator.term(resolved)

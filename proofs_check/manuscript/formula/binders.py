@@ -6,9 +6,11 @@ from itertools import permutations
 
 from proofs_check.manuscript.formula.conditions import as_set, condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.syntax import Node, ambiguous, split
+from proofs_check.manuscript.formula.syntax import Node, ambiguous, bars_of, has_value, split
 from proofs_check.manuscript.formula.vocabulary import DIFFERENTIAL, GREEK, RELATIONS, closes, opens
 from proofs_check.manuscript.tokens import Token, Unread, spelled
+
+_EXTREMA = ("min", "max", "sup", "inf")
 
 
 def limits(parser: Parser) -> tuple[list[Token], list[Token]]:
@@ -32,6 +34,8 @@ def big_operator(parser: Parser) -> Node:
     if not lower:
         if (parser.peek(), parser.peek(1)) in (("{", "("), ("{", r"\{")):
             parser.drop_braces()
+        if name == "sum" and not upper:
+            return _sum_over_subscript(parser, at)
         if name not in ("min", "max") or parser.peek() not in ("(", "[", r"\{"):
             raise Unread(f"`{at.text}` does not say over what it ranges", at)
         operands = parser.values(parser.enclosed())
@@ -42,12 +46,37 @@ def big_operator(parser: Parser) -> Node:
     _refuse_named_bounds(variables, domain)
     head, middle = parser.since(start), parser.position
     body = parser.signed() if parser.peek() == "-" else parser.term()
-    last = body.children[-1] if body.kind in ("product", "cdot") else body
-    loose = last.kind == "binder" or not last.mentions({variable.text for variable in variables})
-    if name == "prod" and last is not body and loose:
+    if _may_end_early(name, {variable.text for variable in variables}, body):
         written = parser.since(middle)
         raise ambiguous(f"{head} {written}", f"{head} ({written})", f"its last factor outside {head}", at)
     return binder(name, at, variables, domain, body)
+
+
+def _may_end_early(name: str, variables: set[str], body: Node) -> bool:
+    """Whether the last factor or divisor may stand outside the operator, to another effect."""
+    if body.kind not in ("product", "cdot") and (body.kind, body.at.text) != ("div", "/"):
+        return False
+    last = body.children[-1]
+    if name == "prod":
+        return last.kind == "binder" or not last.mentions(variables)
+    unsigned = last.kind in ("number", "norm") or last.text in ("sqrt", "Abs", "exp")
+    apart = body.kind != "product" or (last.kind == "binder" and last.text in _EXTREMA)
+    loose = body.mentions(variables) and not (unsigned or last.mentions(variables))
+    return name in _EXTREMA and apart and loose
+
+
+def _sum_over_subscript(parser: Parser, at: Token) -> Node:
+    """`\\sum a_i b_i`, where one letter is all that it can be over."""
+    body = parser.term()
+    scripts = (part for node in body.walk() if node.kind == "symbol" for part in node.children)
+    letters = {node.text: node for script in scripts for node in script.walk() if node.kind == "symbol"}
+    if (
+        len(letters) != 1
+        or not letters.keys() <= set("ijk")
+        or not letters.keys().isdisjoint(parser.roles.declared)
+    ):
+        raise Unread(f"`{at.text}` does not say over what it ranges", at)
+    return binder("sum", at, list(letters.values()), Node("all", at), body)
 
 
 def _refuse_named_bounds(variables: list[Node], domain: Node) -> None:
@@ -57,16 +86,9 @@ def _refuse_named_bounds(variables: list[Node], domain: Node) -> None:
         for side, other in permutations(relation.children):
             for bound in (node for node in side.walk() if node.kind == "symbol"):
                 for script in bound.children:
-                    if script.is_lone and script.text in names and _has_value(other, script.text):
+                    if script.is_lone and script.text in names and has_value(other, script.text):
                         reason = "it is ambiguous whether this subscript is the bound variable or a label"
                         raise Unread(reason, script.at)
-
-
-def _has_value(node: Node, name: str) -> bool:
-    """Whether the symbol occurs outside all subscripts."""
-    if node.kind == "symbol":
-        return node.is_lone and node.text == name
-    return any(_has_value(child, name) for child in node.children)
 
 
 def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Node], Node]:
@@ -93,6 +115,11 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
         return variables, Node("where", at, "", (condition(parser, rest[0]),)) if rest else Node("all", at)
     clauses = [part for part in split(lower, ";", ":") if len(split(part, *RELATIONS)) > 1]
     last = split(clauses[-1], ",")
+    if len(last) == 2 and len(split(last[1], *RELATIONS)) == 1 and len(split(last[0], "=", r"\in")) == 1:
+        # In `\lambda \ge 0, \nu` the second is free.
+        variables, domain = _domain(parser, at, lower[: -len(last[1]) - 1], upper)
+        if domain.kind == "where":
+            return [*variables, parser.value(last[1])], domain
     if len(split(last[0], *RELATIONS)) == 1 and any(t.text in "_(" for t in split(last[-1], *RELATIONS)[0]):
         # In `i, \lambda_i \ne 0` the first item is only named.
         clauses[-1] = clauses[-1][len(last[0]) + 1 :]
@@ -134,6 +161,9 @@ def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
 
 def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
     element, *conditions = split(content, ":", r"\mid")
+    bars = [position for position in bars_of(content) if content[position].text == "|"]
+    if not conditions and len(bars) == 1:
+        element, conditions = content[: bars[0]], [content[bars[0] + 1 :]]
     if not conditions:
         return Node("opaque", at, "set", tuple(parser.values(content)))
     if len(conditions) > 1:
@@ -141,8 +171,25 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
     named = split(element, r"\in")[0]
     body = parser.value(named)
     clauses = [*element, at.saying(","), *conditions[0]] if named != element else conditions[0]
-    variables = [body] if body.kind == "symbol" else _variables(parser, at, conditions[0])
-    return binder("set", at, variables, Node("where", at, "", (condition(parser, clauses),)), body)
+    formula = condition(parser, clauses)
+    # `\{h_\theta : \theta \in S\}` is a set over theta, and `\{f_\theta : C(\theta) \le 1\}` too.
+    is_variable = body.is_lone or (body.kind == "symbol" and formula.mentions({body.text}))
+    scripts = [part for part in body.children if part.is_lone and formula.mentions({part.text})]
+    if is_variable or (body.kind == "symbol" and scripts):
+        variables = [body] if is_variable else scripts
+    else:
+        variables = _variables(parser, at, conditions[0])
+    return binder("set", at, variables, Node("where", at, "", (formula,)), body)
+
+
+def gradient(parser: Parser, at: Token, lower: list[Token]) -> Node:
+    """`\\nabla_w` of a formula in w."""
+    variable, body = parser.value(lower), parser.factor()
+    if parser.starts_factor():
+        raise Unread("it is ambiguous what is differentiated; add brackets", at)
+    if not variable.is_lone or not body.mentions({variable.text}):
+        raise Unread(f"it is not written how this depends on `{spelled(lower)}`", at)
+    return binder("gradient", at, [variable], Node("law", at, "", (variable,)), body)
 
 
 def integral(parser: Parser) -> Node:
@@ -171,6 +218,9 @@ def integral(parser: Parser) -> Node:
 
 
 def _end(parser: Parser, limit: list[Token]) -> Node:
+    side = {"^+": "from_above", "^{+}": "from_above", "^-": "from_below", "^{-}": "from_below"}
+    if len(parts := split(limit, "^")) == 2 and (name := side.get(spelled(limit[len(parts[0]) :]))):
+        return Node("opaque", limit[0], name, (parser.value(parts[0]),))
     if spelled(limit).lstrip("+-") != r"\infty":
         return parser.value(limit)
     return Node("symbol", limit[0], "minusInfinity" if limit[0].text == "-" else "infinity")

@@ -8,7 +8,15 @@ from itertools import pairwise
 
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, joined, split
-from proofs_check.manuscript.formula.vocabulary import LOOSE_RELATIONS, ORDERS, RELATIONS, ROW, closes, opens
+from proofs_check.manuscript.formula.vocabulary import (
+    LOOSE_RELATIONS,
+    ORDERS,
+    PREDICATES,
+    RELATIONS,
+    ROW,
+    closes,
+    opens,
+)
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
 _NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
@@ -25,12 +33,12 @@ def conjunction(nodes: Sequence[Node], at: Token) -> Node:
 def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     """All of `tokens` as one formula."""
     spoken = [_connective(token) for token in tokens]
-    if spoken and spoken[0].text in (r"\exists", r"\forall") and len(split(spoken, ":")) > 1:
+    if spoken and spoken[0].text in (r"\exists", r"\forall") and len(split(spoken, ":", ",")) > 1:
         return _quantified(parser, spoken)
-    alternatives = split(spoken, r"\lor")
+    alternatives = _connected(spoken, r"\lor")
     if len(alternatives) > 1:
         return joined("logic", [condition(parser, part) for part in alternatives], "or")
-    parts = split(spoken, ",", ";", r"\land", ROW)
+    parts = [part for listed in split(spoken, ",", ";", ROW) for part in _connected(listed, r"\land")]
     found: list[Node] = []
     waiting: list[list[Token]] = []
     while parts:
@@ -58,9 +66,21 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     return conjunction(found, parser.here)
 
 
+def _connected(tokens: list[Token], sign: str) -> list[list[Token]]:
+    """The formulas that `sign` joins. Between values it is a minimum or a maximum instead."""
+    parts = split(tokens, sign)
+    formulas = sum(len(split(part, *RELATIONS)) > 1 or _is_bracketed_relation(part) for part in parts)
+    if 1 < formulas < len(parts):
+        raise Unread(f"it is ambiguous whether `{sign}` joins formulas or values", tokens[0])
+    return parts if formulas == len(parts) else [tokens]
+
+
 def _quantified(parser: Parser, tokens: list[Token]) -> Node:
     """`\\exists x \\in S: ...`"""
-    at, head = tokens[0], split(tokens[1:], ":")[0]
+    at = tokens[0]
+    head, *rest = split(tokens[1:], ":" if len(split(tokens, ":")) > 1 else ",")
+    if tokens[len(head) + 1].text == "," and (len(rest) > 1 or len(split(head, *RELATIONS)) == 1):
+        raise Unread(f"it is not clear where the range of `{at.text}` ends; write `:`", at)
     named, *bounds = split(head, *RELATIONS)
     variable = parser.value(named)
     if not variable.is_lone or len(bounds) > 1:
@@ -73,7 +93,7 @@ def _quantified(parser: Parser, tokens: list[Token]) -> Node:
 def _shares_bounds(first: list[Token], second: list[Token]) -> bool:
     """`0 < a, b < 1`"""
     left, right = (split(part, "<", r"\le") for part in (first, second))
-    return len(left) == len(right) == 2 and spelled(left[0]).lstrip("-")[:1].isdigit() and len(right[0]) <= 3
+    return len(left) == len(right) == 2 and bool(re.match(r"[-\d]", spelled(left[0]))) and len(right[0]) <= 3
 
 
 def _is_bracketed_relation(tokens: list[Token]) -> bool:
@@ -83,7 +103,7 @@ def _is_bracketed_relation(tokens: list[Token]) -> bool:
 
 def _connective(token: Token) -> Token:
     word = token.text[1:].strip() if token.text[0] == WORDS else ""
-    return token.saying({"and": r"\land", "or": r"\lor", "s.t.": ":", "such that": ":"}.get(word, token.text))
+    return token.saying({"and": ",", "or": r"\lor", "s.t.": ":", "such that": ":"}.get(word, token.text))
 
 
 def chain(parser: Parser, tokens: Sequence[Token]) -> Node:
@@ -91,7 +111,12 @@ def chain(parser: Parser, tokens: Sequence[Token]) -> Node:
     links, position = [], -1
     for left, right in pairwise(sides):
         position += len(left) + 1
-        links.append(link(parser, left, tokens[position], right))
+        sign = tokens[position]
+        if sign.text in PREDICATES and left and right:
+            operands = (parser.value(left), as_set(parser.value(right)))
+            links.append(Node("member", sign, sign.text[1:], operands))
+        else:
+            links.append(link(parser, left, sign, right))
     return conjunction(links, tokens[0])
 
 

@@ -111,7 +111,8 @@ class FormulaParser(Parser):
             return self.norm(at, operand)
         if self.is_set(operand):
             return Node("opaque", at, "card", (operand,))
-        if operand.is_lone and operand.text in _SET_LETTERS and operand.text not in self.roles.declared:
+        may_be_set = operand.is_lone and operand.text.split()[0] in _SET_LETTERS
+        if may_be_set and symbols.name_of(operand) not in self.roles.declared:
             return Node("opaque", at, "abs_or_card", (operand,))
         if operand.kind == "call" and any(map(self.is_set, operand.children[1:])):
             raise Unread("it is ambiguous whether these bars are an absolute value or the size of a set", at)
@@ -150,6 +151,8 @@ class FormulaParser(Parser):
             node = Node("norm", at, kind if lower else "", (operand,))
         else:
             node = Node("norm", at, "by", (operand, *self.subscripts(lower)))
+        if upper and upper[0].text == "*":
+            node, upper = Node("norm", at, f"dual_{node.text}".rstrip("_"), node.children), upper[1:]
         return self.raised(node, upper, at) if upper else node
 
     def function(self) -> Node:
@@ -167,6 +170,8 @@ class FormulaParser(Parser):
                 power = sign + (f"{{{spelled(self.argument())}}}" if sign == "^" else "")
                 other = f"({head} {inside}){power}" if power else f"{head} of its first term"
                 raise ambiguous(f"{head} {inside}{power}", f"{head}({inside}{power})", other, at)
+            if not bracketed:
+                self.refuse_longer_argument(head, middle, at)
         else:
             operand = self.undelimited(head, at)
         node = Node("function", at, FUNCTIONS[at.text], (operand, *([self.value(lower)] if lower else [])))
@@ -178,6 +183,10 @@ class FormulaParser(Parser):
         operand = self.factor()
         if operand.kind == "number" and at.text in (r"\sin", r"\cos") and symbols.starts_symbol(self.peek()):
             operand = joined("product", [operand, self.factor()])
+        self.refuse_longer_argument(head, start, at)
+        return operand
+
+    def refuse_longer_argument(self, head: str, start: int, at: Token) -> None:
         stops = self.peek() in FUNCTIONS or self.peek() in BIG_OPERATORS
         if self.peek() == "/" or (self.starts_factor() and not stops):
             first, middle = self.since(start), self.position
@@ -187,13 +196,14 @@ class FormulaParser(Parser):
             raise ambiguous(
                 f"{head} {first} {rest}", f"{head}({first} {rest})", f"({head} {first}) {rest}", at
             )
-        return operand
 
     def gradient(self) -> Node:
         start, at = self.position, self.take()
         if at.text == r"\mathbf":
             self.enclosed()
         lower, upper = binders.limits(self)
+        if lower and not upper and at.text != r"\partial" and self.peek() in (*_GROUPS, *FUNCTIONS):
+            return binders.gradient(self, at, lower)
         if spelled(upper) not in ("", "2") or not (symbols.starts_symbol(self.peek()) or self.peek() == "{"):
             raise Unread(r"only `\nabla` or `\nabla^2` of a named function is read", at)
         if self.at_moment():

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 
 from proofs_check.errors import InputError
-from proofs_check.manuscript.formula.names import Symbol
+from proofs_check.manuscript.formula import entries
+from proofs_check.manuscript.formula.names import UNSTATED, Symbol
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR, Shapes, is_zero, slot
 from proofs_check.manuscript.formula.syntax import Node
 from proofs_check.manuscript.tokens import Unread
@@ -23,7 +25,11 @@ from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term, subterms
 DIMENSION = var("dim", INTEGER)
 
 _NOUNS = {SCALAR: ("real", "reals"), VECTOR: ("a vector", "vectors"), MATRIX: ("a square matrix", "matrices")}
-_PARAMETERS = {"alpha", "beta", "gamma", "eta", "theta", "lambda", "mu", "c", "n", "s", "t"}
+#: Parameters, optima and sets, which are seldom random.
+_FIXED = re.compile(r"alpha|beta|gamma|eta|theta|lambda|mu|[cnst]|\w+_(sub)?star|\w+_cal")
+#: On the right of an event, these are thresholds.
+_LEVELS = ("epsilon", "varepsilon", "delta")
+_CONSTANT_ARRAYS = {"I", "I_bf", "one_bf", "one_vec", "zero_bf"}
 _UNINTERPRETED = {"E": "E_of", "Probability": "Pr", "Variance": "Var", "Covariance": "Cov"}
 _LOEWNER = {"preceq": "le", "succeq": "ge", "prec": "lt", "succ": "gt"}
 
@@ -41,12 +47,30 @@ class Elaborator:
         self.provisos: dict[tuple[str, Term], None] = {}
         self._terms: dict[tuple[str, Sort], Term] = {}
         self._lets: dict[str, Definition] = {}
+        self._entries: dict[str, Node] = {}
         used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
         self._reserved = {s.name for s in used if not (s.indices or s.arguments or s.bound)}
         self._reserved |= {s.variable.name for s in used if s.variable}
         sizes = [s.variable.shape[0] for s in used if s.variable and s.variable.shape]
         self.size = sizes[0] if sizes else DIMENSION
         self._random = self._only_averaged()
+        #: The families that are taken for the entries of a vector.
+        self._entries = {} if exact else self._suppose_entries(set(sizes) <= {DIMENSION})
+
+    def _suppose_entries(self, unsized: bool) -> dict[str, Node]:
+        families = entries.namesakes(self.shapes)
+        undeclared = {key: vector for key, vector in families.items() if self.symbols[key].is_undeclared}
+        end = entries.common_end(self.shapes, undeclared) if undeclared and unsized else ""
+        if end and end != UNSTATED:
+            self.size = self.term(Node("ref", self.shapes.formulas[0].at, end))
+        for key, vector in families.items():
+            if end and key in undeclared:
+                self.supposed[f"{vector.text}[i] is an entry of {vector.text}, whose size is {self.size}"] = (
+                    None
+                )
+            else:
+                self.caveats[f"`{vector.text}_i` may be an entry of `{vector.text}`"] = None
+        return undeclared if end else {}
 
     def _only_averaged(self) -> set[str]:
         """The symbols that occur under an expectation and nowhere else: they are supposed random."""
@@ -58,11 +82,14 @@ class Elaborator:
             if node.kind == "binder" and node.text in ("forall", "exists"):
                 # An event cannot be quantified over reals, so its probability stays uninterpreted.
                 inside = False
+            if node.kind == "relation":
+                levels = (part.text for part in node.children[1].walk() if part.kind == "ref")
+                places[False].update(key for key in levels if self.symbols[key].name in _LEVELS)
             if node.kind == "ref":
                 places[inside].add(node.text)
             stack += ((child, inside) for child in node.children)
         averaged = places[True] - places[False]
-        return {key for key in averaged if self.symbols[key].name not in _PARAMETERS} or averaged
+        return {key for key in averaged if not _FIXED.fullmatch(self.symbols[key].name)} or averaged
 
     def term(self, node: Node) -> Term:
         try:
@@ -118,13 +145,18 @@ class Elaborator:
 
     def _ref(self, node: Node) -> Term:
         key, symbol, operands = node.text, self.symbols[node.text], self._operands(node)
+        if key in self._entries:
+            return make("index", self.term(self._entries[key]), *operands)
         if symbol.body or symbol.definition:
             return (symbol.definition or self._let(key, symbol)).applied(*operands)
         for position, child in enumerate(node.children[symbol.indices :], symbol.indices):
             if is_zero(child) and self.shapes.masks[slot(key, position)] == VECTOR:
                 operands[position] = build.mul(0, notation("ones", self.size))
         if symbol.variable and (self.exact or not symbol.arguments):
-            term = self.variables.setdefault(symbol.variable.name, symbol.variable)
+            term = substitute(symbol.variable, {DIMENSION: self.size} if self._entries else {})
+            self.variables.setdefault(term.name, term)
+            if term.shape and term.name in _CONSTANT_ARRAYS and not self.exact:
+                self.caveats[f"`{term}` is declared as any array, and may be the usual constant one"] = None
         elif symbol.name == "zero_bf" and not operands:
             unit = {VECTOR: "ones", MATRIX: "eye"}.get(self.shapes.masks[key])
             return build.mul(0, notation(unit, self.size)) if unit else build.ZERO
@@ -300,6 +332,8 @@ class Elaborator:
             for index in reversed(bound):
                 body = bind("product" if name == "prod" else name, index, body, *limits)
             return body
+        if (domain.kind, name) == ("all", "sum") and all(index.is_integer for index in bound):
+            return self._sum_over_all(bound, body)
         if domain.kind == "range" and name in ("min", "max") and _is_discrete(domain, bound, body, limits):
             for index in reversed(bound):
                 best = fresh(f"{name}_so_far", REAL, body, *limits)
@@ -322,8 +356,22 @@ class Elaborator:
             limits = [] if everywhere else [make("lambda", notation("Indicator", limits[0]), bound=bound)]
         if body.sort.kind == "truth":
             body = notation("Indicator", body)
-        result = REAL if name in ("list", "set") else _plain(bound[0] if name.startswith("arg") else body)
+        result = (
+            REAL
+            if name in ("list", "set")
+            else _plain(bound[0] if name.startswith(("arg", "grad")) else body)
+        )
         return self._unknown(f"{name}_over", (make("lambda", body, bound=bound), *limits), result)
+
+    def _sum_over_all(self, indices: Sequence[Term], body: Term) -> Term:
+        self.caveats["a sum does not say over what it ranges"] = None
+        for index in reversed(indices):
+            last = self.size
+            if not self._entries:
+                last = self._variable(UNSTATED, "last", INTEGER, owns_name=False)
+            self.supposed[f"a sum over `{index}` alone runs from 1 to {last}"] = None
+            body = bind("sum", index, body, 1, last)
+        return body
 
     def _moment(self, node: Node) -> Term:
         operands = self._operands(node)
@@ -376,7 +424,7 @@ class Elaborator:
         return build.TRUE
 
     def _member(self, node: Node) -> Term:
-        return self._unknown("member", self._operands(node), TRUTH)
+        return self._unknown(node.text or "member", self._operands(node), TRUTH)
 
 
 def _is_discrete(domain: Node, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:

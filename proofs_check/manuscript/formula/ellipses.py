@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.syntax import Node, outline_of
 from proofs_check.manuscript.tokens import Unread
 
 
@@ -27,7 +27,9 @@ def filled(operator: str, terms: Sequence[Node]) -> list[Node]:
             continue
         if low.kind != "number" or not low.text.isdigit() or high.kind == "number" or before.kind == "dots":
             raise _guess(found[gap])
-        while start and set(_differences(found[start - 1], last)) == {(str(int(low.text) - 1), _shape(high))}:
+        while start and set(_differences(found[start - 1], last)) == {
+            (str(int(low.text) - 1), outline_of(high))
+        }:
             start, low = start - 1, low._replace(text=str(int(low.text) - 1))
         # `1 + 3 + ... + n` and `x_2 + ... + x_n` after an unrelated term leave the step in doubt.
         # So does `1 + 2 + ... + 2^n`.
@@ -46,12 +48,6 @@ def _guess(dots: Node) -> Unread:
     return Unread("an ellipsis leaves terms to be guessed", dots.at)
 
 
-def _shape(node: Node) -> str:
-    return (
-        node.text if not node.children else f"{node.kind}:{node.text}({','.join(map(_shape, node.children))})"
-    )
-
-
 def _alike(first: Node, last: Node) -> bool:
     return (first.kind, first.text, len(first.children)) == (last.kind, last.text, len(last.children))
 
@@ -63,7 +59,7 @@ def _pairs(first: Node, last: Node) -> list[tuple[Node, Node]]:
 
 
 def _differences(first: Node, last: Node) -> list[tuple[str, str]]:
-    return [(_shape(a), _shape(b)) for a, b in _pairs(first, last)]
+    return [(outline_of(a), outline_of(b)) for a, b in _pairs(first, last)]
 
 
 def _generalised(first: Node, last: Node, index: Node) -> Node:

@@ -13,6 +13,8 @@ from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.tree import Sort, Term
 
 MAX_DEFINITIONS = 40
+#: Where an index stops, if its sum does not say.
+UNSTATED = "?"
 
 _INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
 _SLOPE = re.compile(r"grad_(\w+)|(\w+?)(?:_prime)+")
@@ -161,6 +163,8 @@ class Names:
         if domain.kind == "range" and domain.children[0].text == "1" and domain.children[1].kind == "ref":
             for key in keys:
                 self.symbols[key].stops_at = domain.children[1].text
+        for key in keys if (node.text, domain.kind) == ("sum", "all") else ():
+            self.symbols[key].stops_at = UNSTATED
         refs = (Node("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True))
         return node.over(variables.over(*refs), domain, self.resolve(body, bound))
 
@@ -349,6 +353,8 @@ def declared_name(head: Node) -> str:
     symbol = head.children[0] if head.kind == "call" else head
     if symbol.kind != "symbol" or not (is_family(head) or _flat_name(symbol)):
         raise Unread("only a symbol can be declared or defined", head.at)
-    if not is_family(head):
-        return _flat_name(symbol)
+    return family_name(symbol) if is_family(head) else _flat_name(symbol)
+
+
+def family_name(symbol: Node) -> str:
     return "_".join([name_of(symbol), *(part.text for part in symbol.children if part.kind == "label"), ""])

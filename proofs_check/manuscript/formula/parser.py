@@ -20,7 +20,9 @@ from proofs_check.manuscript.formula.vocabulary import (
 )
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
-_ENDS = {"", ",", ";", ":", "!", "^", "_", "'", r"\mid", *RELATIONS, *OPERATORS, *IMPLICATIONS}
+_EXTREMA = {r"\land": "Min", r"\lor": "Max"}
+_ENDS = {"", ",", ";", ":", "!", "^", "_", "'", r"\mid", *RELATIONS, *OPERATORS, *IMPLICATIONS, *_EXTREMA}
+_OF_SETS = ("cup", "cap", "setminus")
 _INFIXES = (r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
 _MOMENT_SIGNS = {r"\Pr", r"\Var", *(font + letter for font in (r"\mathbb", r"\mathbf") for letter in "EP")}
 
@@ -32,14 +34,27 @@ class Parser(SymbolParser):
     def construct(self) -> Node: ...
 
     def sum(self) -> Node:
-        terms = [self.signed()]
+        start, terms = self.position, [self.signed()]
+        if self.peek() in _EXTREMA:
+            return self.extremum(terms, start)
         while self.peek() in ("+", "-"):
             if (self.peek(), self.peek(1), self.peek(2)) == ("+", r"\dots", "+"):
                 terms.append(Node("dots", self.take()))
                 self.take()
             terms.append(self.signed())
             self.widen(terms)
+        if len(terms) > 1 and any(map(_ends_in_optimizer, terms[:-1])):
+            raise Unread("it is ambiguous where the `argmin` or `argmax` ends; add brackets", terms[-1].at)
         return joined("add", filled("sum", terms))
+
+    def extremum(self, operands: list[Node], start: int) -> Node:
+        """`a \\wedge b`. No precedence is agreed, so each operand is one term with no sign."""
+        sign = self.here
+        while self.accept(sign.text):
+            operands.append(self.term())
+        if self.peek() in ("+", "-", *_EXTREMA) or any(node.kind in ("neg", "binder") for node in operands):
+            raise Unread(f"it is ambiguous how far `{sign.text}` reaches; add brackets", self.tokens[start])
+        return Node("function", sign, _EXTREMA[sign.text], tuple(operands))
 
     def widen(self, terms: list[Node]) -> None:
         """In `\\sum_i a_i + b_i` the second term has no meaning outside the sum."""
@@ -62,6 +77,13 @@ class Parser(SymbolParser):
         result = joined("product", self.factors())
         while self.peek() in (r"\cdot", r"\times", "*", "/", *_INFIXES):
             sign = self.take()
+            of_sets = sign.text[1:] in _OF_SETS
+            if (
+                of_sets
+                and result.text != sign.text[1:]
+                and (result.kind == "cdot" or result.text in _OF_SETS)
+            ):
+                raise Unread("it is ambiguous which of these operations on sets comes first", sign)
             if sign.text in _INFIXES:
                 right = joined("product", self.factors())
                 result = Node(
@@ -101,7 +123,8 @@ class Parser(SymbolParser):
             whole, middle = self.since(start) if found[-1].kind == "number" else "", self.position
             found.append(self.factor())
             _refuse_letter_as_operator(*found[-2:])
-            inside = found[-1].children[0] if found[-1].kind == found[-2].kind == "group" else None
+            may_apply = found[-1].kind == "group" and found[-2].kind in ("group", "call", "pow", "entry")
+            inside = found[-1].children[0] if may_apply else None
             if inside and inside.kind == "symbol" and symbols.usage_name(inside) not in self.roles.declared:
                 part = self.since(middle)
                 raise ambiguous(self.since(start), f"a function applied to {part}", "a product", inside.at)
@@ -112,6 +135,7 @@ class Parser(SymbolParser):
 
     def factor(self) -> Node:
         self.nesting += 1
+        self.factors_begun += 1
         try:
             if self.nesting > MAX_NESTING * 2:
                 raise Unread(f"a formula may nest {MAX_NESTING} deep", self.here)
@@ -209,6 +233,8 @@ class Parser(SymbolParser):
         if written == r"\top":
             return Node("transpose", sign, "", (node,))
         if written == "+":
+            if node.kind == "number":
+                raise Unread("a limit from one side is not read", sign)
             if any(
                 n.kind == "symbol" and symbols.usage_name(n) not in self.roles.declared for n in node.walk()
             ):
@@ -221,9 +247,16 @@ class Parser(SymbolParser):
         if written in (r"-\top", "-T") and node.kind == "symbol" and written != "-T":
             return Node("transpose", sign, "", (self.raised(node, [script[0], sign.saying("1")], sign),))
         is_label = len(written) > 1 and written.isalpha() and written.isupper() and node.text != "e"
-        if (is_label and written[0] not in self.roles.declared) or written[:1] == WORDS:
+        is_marked = written[:1] == "+" and node.text != "e"
+        if (is_label and written[0] not in self.roles.declared) or is_marked or written[:1] == WORDS:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
         return Node("pow", sign, "", (node, self.value(script)))
+
+
+def _ends_in_optimizer(term: Node) -> bool:
+    while term.kind in ("product", "cdot", "neg"):
+        term = term.children[-1]
+    return term.kind == "binder" and term.text in ("argmin", "argmax")
 
 
 def _refuse_letter_as_operator(head: Node, factor: Node) -> None:
@@ -242,7 +275,7 @@ def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:
             return term.over(variables, domain, inner)
         names = {variable.text for variable in variables.children}
         if (
-            term.text in ("integral", "derivative", "list", "set")
+            term.text in ("integral", "derivative", "gradient", "list", "set")
             or domain.text == "dots"
             or not later[-1].mentions(names)
         ):

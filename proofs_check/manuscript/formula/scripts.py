@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Self, TypeVar
 
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
-from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, split
+from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, bars_of, split
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
     FONTS,
+    RATES,
 )
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 
 MAX_NESTING = 30
 MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
+_STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
+_SPECTRAL = re.compile(r"(sigma|lambda)_(min|max)")
 _ASYMPTOTIC = {"O", "o", "O cal", "O tilde", "O cal tilde", "Omega", "Omega tilde", "Theta", "Theta tilde"}
 
 
@@ -33,6 +37,7 @@ class SymbolParser(Cursor, ABC):
         #: The bare `|` and `\|` that are open.
         self.bars: list[str] = []
         self.in_subscript = self.is_argument = False
+        self.factors_begun = 0
         #: Looking ahead reads some parts twice, which nesting would compound.
         self.visits = count()
         if nesting > MAX_NESTING * 2:
@@ -58,7 +63,7 @@ class SymbolParser(Cursor, ABC):
         return parser.whole(parser.sum)
 
     def values(self, tokens: Sequence[Token]) -> list[Node]:
-        return filled("list", [self.listed(part) for part in split(_unbraced(tokens), ",", ";")])
+        return filled("list", [self.listed(part) for part in _items(_unbraced(tokens), ",", ";")])
 
     def listed(self, tokens: Sequence[Token]) -> Node:
         return Node("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
@@ -87,7 +92,9 @@ class SymbolParser(Cursor, ABC):
             and symbols.starts_symbol(self.peek())
         ):
             self.nesting += 1
-            increment = self.symbol()
+            start, increment = self.position, self.symbol()
+            if any("Delta" in usage.bare for usage in self.roles.evidence[: 1 + increment.text[0].isupper()]):
+                raise ambiguous(rf"\Delta {self.since(start)}", "an increment", "a product", token)
             return increment._replace(text="Delta_" + increment.text)
         if not part:
             return self.scripts(symbols.letter(token))
@@ -108,7 +115,7 @@ class SymbolParser(Cursor, ABC):
             start, sign = self.position, self.take().text
             script = self.argument() if sign != "'" else [self.tokens[start]]
             if sign == "_":
-                symbol = symbol.over(*symbol.children, *self.subscripts(script))
+                symbol = self.subscripted(symbol, script)
             elif marks := symbols.marks_in(script):
                 for mark in marks:
                     symbol = symbols.decorated(symbol, mark)
@@ -128,10 +135,29 @@ class SymbolParser(Cursor, ABC):
                 del self.tokens[start : self.position]
                 self.position = start
         is_declared = symbols.usage_name(symbol) in self.roles.declared
-        if self.in_subscript and symbol.children and power.isalpha() and power != "T" and not is_declared:
-            raise Unread(f"it is ambiguous whether `^{power}` is a power or a second index", exponent[0])
+        second = self.in_subscript and symbol.children and power.isalpha() and power != "T"
+        if not is_declared and (second or self.may_be_iterate(symbol, power)):
+            raise Unread(f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0])
         self.tokens[self.position : self.position] = exponent
         return symbol
+
+    def subscripted(self, symbol: Node, script: list[Token]) -> Node:
+        """`g_{1:t}` and `x_{<t}` name a stretch of a sequence, and are symbols of their own."""
+        ends = split(script, ":")
+        if len(ends) == 2:
+            return symbols.decorated(symbol, "slice").over(*symbol.children, *map(self.value, ends))
+        if script and script[0].text in _STRETCHES:
+            symbol, script = symbols.decorated(symbol, _STRETCHES[script[0].text]), script[1:]
+        return symbol.over(*symbol.children, *self.subscripts(script))
+
+    def may_be_iterate(self, symbol: Node, power: str) -> bool:
+        """Whether `b^t` stands where other letters, or this one elsewhere, count iterates in that way."""
+        if not self.roles.evidence or not re.fullmatch(r"[kst]([-+]1)?", power):
+            return False
+        _, section, document = self.roles.evidence
+        name = symbols.name_of(symbol)
+        is_number = name in (*RATES, "e", "lambda") and not symbol.children
+        return not is_number and (power[0] in section.counters or name in document.stepped)
 
     def counter(self, symbol: Node, script: list[Token]) -> list[Node]:
         """The superscript of an iterate, such as `x^{(k)}`."""
@@ -144,12 +170,13 @@ class SymbolParser(Cursor, ABC):
             return [] if plain_power and not self.roles.is_iterated(name) else self.subscripts(script[1:-1])
         advances = len(texts) == 3 and texts[0].isalpha() and texts[1:] == ["+", "1"]
         counts = texts in (["0"], ["1"]) or (texts[0].isalpha() and texts[1:2] in ([], ["+"], ["-"]))
-        alone = not self.peek() and (
-            self.is_argument or (advances and self.nesting <= 1 and self.position <= 3)
-        )
+        is_side = self.nesting <= 1 and self.factors_begun == 1 and name not in RATES
+        alone = not self.peek() and (self.is_argument or (advances and is_side))
         is_vector = "bf" in symbol.text.split() and symbol.text[0].islower()
         if texts == ["0"] or (counts and texts[0] in "kst" and (alone or is_vector)):
             self.roles.seen.iterated.add(name)
+            self.roles.seen.stepped.add(name)
+            self.roles.seen.counters.add(texts[0])
         return self.subscripts(script) if counts and self.roles.is_iterated(name) else []
 
     def subscripts(self, script: list[Token]) -> list[Node]:
@@ -185,21 +212,26 @@ class SymbolParser(Cursor, ABC):
             self.enclosed()
             return Node("call", symbol.at, "", (symbol, self.value(self.tokens[bracket : self.position])))
         if self.peek() not in ("(", "["):
-            if not self.in_subscript:
+            composed = r"\circ" in (self.peek(), self.tokens[start - 1].text)
+            if not (self.in_subscript or composed):
                 roles.seen.bare.add(name)
             return symbol
         if symbol.text in _ASYMPTOTIC and name not in roles.declared and not symbol.children:
             raise Unread("asymptotic notation hides constants, so its relations are not checked", symbol.at)
         head, bracket = self.since(start), self.position
         content = self.enclosed()
+        content = _with_plain_bars(content, divergence=symbols.is_word(symbol) or symbol.text[0] == "D")
         listed = len(split(_unbraced(content), ",", ";", r"\mid")) > 1
         lone = self.is_one_operand(content)
         roles.seen.bracketed[name] += 1
         if listed or lone:
             roles.seen.applied.add(name)
         is_function = roles.is_function(name)
-        if name not in roles.declared and (listed or lone or symbols.is_word(symbol)):
+        spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
+        if name not in roles.declared and (listed or lone or spectral or symbols.is_word(symbol)):
             is_function = True
+        if is_function is False and name not in roles.declared and self.needs_no_brackets(symbol, content):
+            is_function = None
         if is_function is None:
             written = self.since(bracket)
             raise ambiguous(
@@ -212,6 +244,11 @@ class SymbolParser(Cursor, ABC):
         if len(split(content, r"\mid")) > 1:
             symbol = symbols.decorated(symbol, "given")
         return Node("call", symbol.at, "", (symbol, *self.arguments(content)))
+
+    def needs_no_brackets(self, symbol: Node, content: list[Token]) -> bool:
+        """As a product, `c(g(x))` would be written without its outer brackets."""
+        is_number = symbol.text.split()[0] in (*RATES, "e", "pi", "lambda")
+        return not is_number and self.peek() != "^" and len(split(content, "+", "-", "/", r"\pm")) == 1
 
     def power_of_function(self, symbol: Node, start: int) -> Node | None:
         """`f^2(x)`, which is the square of f(x) or f applied twice."""
@@ -259,7 +296,7 @@ class SymbolParser(Cursor, ABC):
     def arguments(self, content: list[Token]) -> list[Node]:
         """A pair among them, as in `\\ell((x, y), h)`, counts as two."""
         found = []
-        for part in split(_unbraced(content), ",", ";", r"\mid"):
+        for part in _items(_unbraced(content), ",", ";", r"\mid"):
             is_list = part[:1] and part[0].text == "(" and Cursor(part, self.end).closing() == len(part) - 1
             found += self.values(part[1:-1]) if is_list else [self.listed(part)]
         return filled("list", found)
@@ -268,6 +305,38 @@ class SymbolParser(Cursor, ABC):
         pair = self.tokens[start].text + self.tokens[self.position - 1].text
         if pair not in ("()", "[]", r"\{\}", r"\langle\rangle", r"\lfloor\rfloor", r"\lceil\rceil", "{}"):
             raise Unread(f"the brackets `{pair}` do not match", self.tokens[start])
+
+
+def _items(tokens: list[Token], *separators: str) -> Iterator[list[Token]]:
+    """In a list, one of the commas around an ellipsis is often left out."""
+    parts = split(tokens, *separators)
+    for part in parts:
+        if len(parts) > 1 and len(part) > 1 and part[0].text == r"\dots":
+            yield from (part[:1], part[1:])
+        elif len(parts) > 1 and len(part) > 1 and part[-1].text == r"\dots":
+            yield from (part[:-1], part[-1:])
+        else:
+            yield part
+
+
+def _may_be_matrix(token: Token) -> bool:
+    return token.text.lstrip("\\")[0].isupper() or token.text in (r"\nabla", r"\top")
+
+
+def _with_plain_bars(content: list[Token], *, divergence: bool) -> list[Token]:
+    """The bar in `p(y | x)` is `\\mid`, and the two in `KL(p || q)` are a comma."""
+    bars = bars_of(content)
+    texts = [content[position].text for position in bars]
+    if not bars or bars[0] == 0 or bars[-1] == len(content) - 1:
+        return content
+    doubled = texts == [r"\|"] or (texts == ["|", "|"] and bars[1] == bars[0] + 1)
+    if not (doubled and divergence) and texts != ["|"]:
+        return content
+    return [
+        *content[: bars[0]],
+        content[bars[0]].saying("," if doubled else r"\mid"),
+        *content[bars[-1] + 1 :],
+    ]
 
 
 def _unbraced(tokens: Sequence[Token]) -> list[Token]:

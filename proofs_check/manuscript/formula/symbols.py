@@ -12,7 +12,7 @@ from proofs_check.manuscript.tokens import WORDS, Token, Unread
 _ORDER = {part: k for k, part in enumerate((*FONTS.values(), *ACCENTS.values(), *MARKS.values()))}
 _DIGITS = {"0": "zero", "1": "one"}
 _INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[it]{2}|[uv]{2}")
-_PROSE = re.compile(r"\b(for|if|and|or|by|is|are|we|such|that|where|with|then|exists|s\.t|w\.p)\b")
+_PROSE = re.compile(r"\b(for|if|and|or|by|is|are|we|such|that|where|with|then|exists|terms?|s\.t|w\.p)\b")
 _WORDS = re.compile(r"(?:log|exp|min|max|sup|inf|sin|cos|Var|Cov|OPT|opt|sgn)|[A-Za-z][a-z]{3,}|[A-Z]{5,}")
 
 
@@ -72,6 +72,8 @@ def marks_in(script: Sequence[Token]) -> list[str] | None:
     texts = [r"\prime" if token.text == "'" else token.text for token in script if token.text not in "{}"]
     if texts and all(text in MARKS for text in texts):
         return [MARKS[text] for text in texts]
+    if texts[1:] == ["/", "2"] and texts[0] in ("+", r"\dagger"):
+        return [MARKS[texts[0]] + "Half"]  # the root of a pseudo-inverse
     if len(script) == 1 and script[0].text[0] == WORDS:
         return ["sup_" + word_of(script[0])]
     return None

@@ -28,6 +28,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from proofs_check.manuscript.formula.vocabulary import GAP, ROW, closes, opens
@@ -71,6 +72,22 @@ class Node(NamedTuple):
         return itself or any(c.mentions(names) for c in self.children)
 
 
+def has_value(node: Node, name: str) -> bool:
+    """Whether the symbol occurs outside all subscripts."""
+    if node.kind == "symbol":
+        return node.is_lone and node.text.replace(" ", "_") == name
+    return any(has_value(child, name) for child in node.children)
+
+
+def outline_of(node: Node) -> str:
+    """Text that is the same for equal formulas in different places."""
+    return (
+        node.text
+        if not node.children
+        else f"{node.kind}:{node.text}({','.join(map(outline_of, node.children))})"
+    )
+
+
 def joined(kind: str, nodes: Sequence[Node], text: str = "") -> Node:
     return nodes[0] if len(nodes) == 1 else Node(kind, nodes[0].at, text, tuple(nodes))
 
@@ -100,6 +117,12 @@ def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
         else:
             parts[-1].append(token)
     return parts
+
+
+def bars_of(tokens: Sequence[Token]) -> list[int]:
+    """The positions of the bare bars outside all brackets."""
+    depths = accumulate(opens(token.text) - closes(token.text) for token in tokens)
+    return [k for k, depth in enumerate(depths) if not depth and tokens[k].text in ("|", r"\|")]
 
 
 class Cursor:

@@ -88,6 +88,8 @@ _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", ("<", "=")
 _PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
 _PAIRS |= {(r"\arg", r"\inf"): r"\argmin", (r"\arg", r"\sup"): r"\argmax", ("<", "<"): r"\ll"}
 _PAIRS |= {(">", ">"): r"\gg"}
+#: Typed without `\text`, these are still no products.
+_BARE_WORDS = {"if", "for", "and", "when", "where", "else", "otherwise"}
 _CHARACTERS = {"−": "-", "–": "-", "⋅": r"\cdot", "′": "'", "‖": r"\|", "∥": r"\|", "⟨": r"\langle"}
 _CHARACTERS |= {"⟩": r"\rangle", "√": r"\surd", "⊤": r"\top", "≔": ":=", "∗": "*", "ϵ": r"\epsilon"}
 
@@ -176,6 +178,8 @@ class _Tidier:
         elif text == "." and [part.text for part in self.stream.rest[-2:]] == [".", "."]:
             del self.stream.rest[-2:]
             self.emit(token.saying(r"\dots"))
+        elif text in _BARE_WORDS and not (self.result and self.result[-1].text in ("^", "_")):
+            self.emit(token.saying(f"{WORDS} {text} "))
         elif token.is_letters:
             self.result += letters_of(token)
         elif text == "{":

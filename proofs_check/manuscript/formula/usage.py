@@ -23,8 +23,27 @@ class Usage:
     bare: set[str] = field(default_factory=set)
     #: Letters whose superscript counts iterates, as in `x^0` or `x^{k+1} = ...`.
     iterated: set[str] = field(default_factory=set)
+    #: Those of them that have it without brackets, and the letters that do the counting.
+    stepped: set[str] = field(default_factory=set)
+    counters: set[str] = field(default_factory=set)
     #: Letters after `\in`, whose `|S|` is a number of elements.
     sets: set[str] = field(default_factory=set)
+    #: Letters of which the prose gives a range or a space, as in `$\mu > 0$`.
+    ranged: set[str] = field(default_factory=set)
+    #: How often each use of a symbol could have one shape only.
+    shapes: dict[str, Counter[int]] = field(default_factory=dict)
+
+    def count_shape(self, habit: str, shape: int, times: int = 1) -> None:
+        self.shapes.setdefault(habit, Counter())[shape] += times
+
+    def usual_shape(self, habit: str, *, far: bool = False) -> int:
+        """The shape that it nearly always has, or 0. Evidence from `far` must be plainer."""
+        counts = self.shapes.get(habit)
+        if not counts:
+            return 0
+        ((shape, count),) = counts.most_common(1)
+        others = counts.total() - count
+        return shape if (count >= 3 and count >= 5 * others if far else count >= 2 * others) else 0
 
     def include(self, other: Usage) -> None:
         self.applied |= other.applied
@@ -32,6 +51,8 @@ class Usage:
         self.bracketed.update(other.bracketed)
         self.bare |= other.bare
         self.iterated |= other.iterated
+        self.stepped |= other.stepped
+        self.counters |= other.counters
 
 
 @dataclass(frozen=True)
@@ -59,7 +80,8 @@ class Roles:
                 return None if name in usage.applied else False
             if distance and usage.bracketed[name] > 3 and name not in usage.bare:
                 return True
-        return False if name in ("e", "pi") else None
+        ranged = any(name in usage.ranged and name not in usage.applied for usage in self.evidence[1:2])
+        return False if ranged or name in ("e", "pi") else None
 
     def is_iterated(self, name: str) -> bool:
         seen = name not in self.declared and any(name in usage.iterated for usage in self.evidence[:2])

@@ -39,7 +39,6 @@ SYNONYMS = _spellings(
         r"\top": "intercal",
         r"\dots": "ldots cdots dotsc dotsb dotsm hdots vdots textellipsis",
         "|": "vert",
-        r"\|": "Vert",
         r"\{": "lbrace",
         r"\}": "rbrace",
         "[": "lbrack",
@@ -53,8 +52,9 @@ SYNONYMS = _spellings(
         r"\mathbb": "mathbbm mathds Bbb",
         r"\log": "ln",
         r"\mu": "textmu",
-        r"\land": "wedge bigwedge",
-        r"\lor": "vee bigvee",
+        r"\land": "wedge",
+        r"\lor": "vee",
+        r"\|": "Vert parallel",
         r"\setminus": "backslash",
         GAP: "qquad hfill",
         ROW: "cr newline",
@@ -74,6 +74,8 @@ LOOSE_RELATIONS = {
     **dict.fromkeys(_commands("nleq ngeq nless ngtr perp"), "is not a relation that is checked"),
     r"\sim": "states a distribution or an asymptotic rate",
 }
+#: Of these, a condition may use some as unknown predicates.
+PREDICATES = _commands("subset subseteq supset supseteq notin perp")
 RELATIONS = {*ORDERS, *LOOSE_RELATIONS, r"\in"}
 IMPLICATIONS = {r"\implies", r"\iff", r"\impliedby"}
 OPERATORS = {"+", "-", "/", "*", *_commands("cdot times pm mp circ otimes odot oplus cup cap setminus")}
@@ -87,6 +89,8 @@ GREEK = _commands(
     "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
     "Upsilon Phi Psi Omega ell"
 )
+#: Letters that nearly always stand for numbers.
+RATES = {"alpha", "beta", "gamma", "eta", "epsilon", "varepsilon", "kappa", "rho", "tau", "n", "m"}
 FONTS = {r"\mathbf": "bf", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathscr": "scr", r"\mathfrak": "frak"}
 FONTS |= {r"\mathsf": "sf", r"\mathtt": "tt"}
 ACCENTS = {"\\" + name: name for name in ("hat", "bar", "tilde", "vec", "dot", "ddot", "check", "underline")}
@@ -104,7 +108,7 @@ NAMED_OPERATORS |= {"var": r"\Var", "cov": r"\Cov", "d": DIFFERENTIAL, "T": r"\t
 
 #: The commands that can make up an expression with no relation in it.
 OPERANDS = {*GREEK, *FONTS, *ACCENTS, *MARKS, *NAMED_OPERATORS.values(), *OPERATORS, *BRACKETS, *CLOSERS}
-OPERANDS |= _commands("frac binom sqrt int nabla partial dots | mid")
+OPERANDS |= _commands("land lor frac binom sqrt int nabla partial dots | mid")
 
 
 def opens(text: str) -> bool:

@@ -16,7 +16,7 @@ MAX_MACRO_DEPTH = 60
 MAX_EXPANDED_TOKENS = 1_000_000
 
 DISPLAYS = {"equation", "align", "gather", "multline", "eqnarray", "flalign", "alignat", "displaymath"}
-DISPLAYS |= {"dmath", "IEEEeqnarray"}
+DISPLAYS |= {"dmath", "IEEEeqnarray", "xalignat", "empheq", "numcases", "subnumcases"}
 HEADINGS = {r"\part", r"\chapter", r"\section"}
 #: Stands for a file that could not be included; the reason follows.
 LOST_FILE = FAULT + FAULT
@@ -281,6 +281,8 @@ class Expander:
     def _outcome(self, name: str) -> bool | None:
         if name == r"\ifx":
             return self._same(*(plain(self._stream.argument()) for _ in range(2)))
+        if name == r"\if":
+            return self._same_character()
         if name == r"\ifdefined":
             return plain(self._stream.argument()) in self.macros
         if name != r"\ifnum":
@@ -301,6 +303,17 @@ class Expander:
         if names[0] != names[1] and not (left or right) and all(name[1:].isalpha() for name in names):
             return None
         return names[0] == names[1]
+
+    def _same_character(self) -> bool | None:
+        """`\\if0` comments out what follows, and `\\if1\\blind` tests a macro that holds one digit."""
+        self._stream.skip_spaces()
+        pair = [token.text for token in self._stream.rest[:-3:-1]]
+        meant = [plain(self.macros[text].body) if text in self.macros else text for text in pair]
+        if len(pair) < 2 or not any(text.isdigit() and len(text) == 1 for text in meant):
+            return None
+        if meant[0] == meant[1]:
+            del self._stream.rest[-2:]
+        return meant[0] == meant[1]
 
     def _integer(self) -> int | None:
         self._stream.skip_spaces()

@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from proofs_check.manuscript.formula.vocabulary import RELATIONS, ROW, SYNONYMS
 from proofs_check.manuscript.source.expansion import DISPLAYS, HEADINGS, LOST_FILE
 from proofs_check.manuscript.tokens import ANNOTATION, FAULT, PARAGRAPH, Stream, Token, plain, spelled
 
-_THEOREMS = {"theorem", "lemma", "proposition", "corollary", "claim", "fact", "definition", "remark"}
-_THEOREMS |= {"example", "assumption", "conjecture", "observation", "proof", "thm", "lem", "prop", "cor"}
+#: Classes and packages define such environments under many names: `IEEEproof`, `proofof`, `mylemma` ...
+_THEOREM = re.compile(
+    r"(?i).*(theorem|lemma|proposition|corollary|claim|definition|remark|example|assumption|conjecture|"
+    r"observation|proof|sketch|thm|restatable).*|fact|lem|prop|cor|coro|defn?|pf|exercise|problem|solution"
+)
 _EDGE = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
 _ABBREVIATIONS = ("i.e", "e.g", "s.t", "w.p", "w.r.t", "cf", "eq", "resp", "i.i.d")
 #: Stands for an inline formula in a sentence.
@@ -47,7 +51,7 @@ Event = Display | Mark
 
 
 def outline(tokens: list[Token], theorems: set[str]) -> list[Event]:
-    return _Outliner(tokens, _THEOREMS | theorems).events
+    return _Outliner(tokens, theorems).events
 
 
 def _closer(stream: Stream, token: Token) -> str:
@@ -104,7 +108,7 @@ class _Outliner:
         elif edge := _EDGE.fullmatch(text):
             if text == r"\begin{document}":
                 self.events.append(Mark("document", token))
-            elif edge[2] in self.theorems:
+            elif edge[2] in self.theorems or _THEOREM.fullmatch(edge[2]):
                 self.events.append(Mark("enter" if edge[1] == "begin" else "leave", token, edge[2]))
                 self.sentence = Sentence()
         elif text in (PARAGRAPH, r"\item") and not self.sentence.words.rstrip().endswith((":", ",")):
@@ -122,8 +126,9 @@ class _Outliner:
         stream = self.stream
         if closer == "$":
             stream.pop()
-        elif "alignat" in closer or "IEEE" in closer:
-            stream.argument()
+        elif "empheq" in closer:
+            stream.optional()
+        opening = stream.argument() if re.search("alignat|IEEE|empheq|numcases", closer) else []
         body: list[Token] = []
         while stream:
             token = stream.pop()
@@ -143,11 +148,30 @@ class _Outliner:
                 body[end:] = [opener.fault("this display is never closed")]
                 break
             body.append(token)
+        if "numcases" in closer:
+            body = [*opening, opener.saying(r"\begin{cases}"), *body, opener.saying(r"\end{cases}")]
         before, self.sentence = self.sentence, Sentence()
-        rows = any(name in closer for name in ("align", "gather", "eqnarray"))
-        self.events.append(Display(opener, body, rows, before, self.sentence))
+        rows = bool(re.search("align|gather|eqnarray", plain(opening) if "empheq" in closer else closer))
+        above = self.events[-1] if self.events else None
+        if (
+            isinstance(above, Display)
+            and above.after is before
+            and not before.words.strip()
+            and _continues(body)
+        ):
+            above.numbered_rows |= all(token.text != ROW for token in above.tokens)
+            above.tokens += [opener.saying(ROW), *body]
+            above.after = self.sentence
+        else:
+            self.events.append(Display(opener, body, rows, before, self.sentence))
         if re.search(r"\.\s*(\\label\{[^}]*\}|\\nonumber|\\notag|[\s}])*$", spelled(body[-60:])):
             self.sentence = Sentence()
+
+
+def _continues(body: list[Token]) -> bool:
+    """Whether the display starts with a relation sign, and so is a further row of the one before it."""
+    first = next((token.text for token in body if token.text not in (" ", "&", r"\quad", r"\qquad")), "")
+    return SYNONYMS.get(first, first) in RELATIONS
 
 
 def _annotation(token: Token) -> Mark:

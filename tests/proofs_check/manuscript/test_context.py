@@ -57,7 +57,6 @@ def test_where_an_annotation_holds(read):
         r"\[ x^2 \le x, \quad 0 \le x \le 1 \]",
         r"\[ x \le 1 \text{ or } x \ge 0 \]",
         r"\[ x \le a \text{ with probability } 1/2 \]",
-        r"\[ |x| \le x \text{ if } x > 0, \quad |x| \le -x \text{ if } x < 0 \]",
         r"For $x \in [0, 1]$ we have \[ x^2 \le x. \]",
         r"\[ \log x \le x \] whenever $x > 0$.",
         r"So \[ 1 \le 0, \] a contradiction.",

@@ -1,0 +1,32 @@
+"""Where a formula has both a vector x and numbers x_i, these are likely its entries."""
+
+from __future__ import annotations
+
+from proofs_check.manuscript.formula.names import UNSTATED
+from proofs_check.manuscript.formula.shapes import SCALAR, VECTOR, Shapes
+from proofs_check.manuscript.formula.syntax import Node
+
+
+def namesakes(shapes: Shapes) -> dict[str, Node]:
+    """For the key of each such family, the vector."""
+    uses = {node.text: node for node in shapes.nodes if node.kind == "ref"}
+    found = {}
+    for key in uses:
+        family = shapes.symbols[key]
+        is_plain = (family.indices, family.arguments) == (1, 0) and shapes.masks[key] == SCALAR
+        if is_plain and family.name in uses and shapes.masks[family.name] == VECTOR:
+            found[key] = uses[family.name]
+    return found
+
+
+def common_end(shapes: Shapes, families: dict[str, Node]) -> str:
+    """The key of the n to which all their subscripts run from 1, or UNSTATED, or "" if there is none."""
+    scripts = [node.children[0] for node in shapes.nodes if node.kind == "ref" and node.text in families]
+    ends = {shapes.symbols[script.text].stops_at if script.kind == "ref" else "" for script in scripts}
+    end, *others = ends - {UNSTATED} or {UNSTATED}
+    symbol = shapes.symbols.get(end)
+    return (
+        ""
+        if others or (symbol and (symbol.bound or symbol.body or symbol.indices or symbol.arguments))
+        else end
+    )

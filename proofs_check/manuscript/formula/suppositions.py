@@ -1,0 +1,269 @@
+"""Chooses, for each undeclared symbol, a shape under which the formula makes sense: number, vector or matrix.
+
+Choices are made one at a time, the surest first, each the likeliest that leaves the formula possible.
+They are listed with the result, so they are stated suppositions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
+from itertools import pairwise
+
+from proofs_check.manuscript.formula import shapes as rules
+from proofs_check.manuscript.formula.names import Symbol
+from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, Shapes
+from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.usage import Usage
+from proofs_check.manuscript.formula.vocabulary import ACCENTS, RATES
+
+MAX_TRIALS = 300
+
+_POINTS = {"x", "y", "z", "w", "u", "v", "g", "theta", "Delta", "xi", "e"}
+_COUNTS = {"L", "T", "N", "K", "R", "G", "D", "C"}
+_LOSSES = {"f", "F", "L", "ell"}
+#: A point with one of these marks is in the same space as the point without.
+_MARKS = {*ACCENTS.values(), "star", "substar", "prime", "sup", "plus"}
+
+
+class _Rank(IntEnum):
+    """The order in which choices are made."""
+
+    GIVEN = auto()
+    NORM_OF_NUMBER = auto()
+    TYPEFACE = auto()
+    MIXED_ARGUMENTS = auto()
+    TRANSPOSED = auto()
+    LONE_ORDER = auto()
+    DISPLAY = auto()
+    SECTION = auto()
+    RELATIVES = auto()
+    LIBERTY = auto()
+    DOCUMENT = auto()
+    USUAL_NUMBER = auto()
+    POINT = auto()
+    OPERATOR = auto()
+    FUNCTION = auto()
+    REST = auto()
+    DERIVED = auto()
+
+
+Choice = tuple[_Rank, tuple[int, ...]]
+
+
+def suppose(shapes: Shapes, evidence: Sequence[Usage] = ()) -> bool:
+    """Sets every mask of `shapes` to one value. False if no choice makes sense of the formulas."""
+    choices = sorted(_Conventions(shapes, evidence).choices(), key=lambda item: item[1][0])
+    shapes.masks = {key: order[0] for key, (_, order) in choices}
+    if shapes.is_possible():
+        return True
+    shapes.masks = {key: sum(order) for key, (_, order) in choices}
+    open_choices = [(key, order) for key, (_, order) in choices if len(order) > 1]
+    return shapes.is_possible() and _search(shapes, open_choices, iter(range(MAX_TRIALS)))
+
+
+def _search(shapes: Shapes, choices: list[tuple[str, tuple[int, ...]]], trials: Iterator[int]) -> bool:
+    if not choices:
+        return True
+    key, order = choices[0]
+    for shape, _ in zip(order, trials, strict=False):
+        shapes.masks[key] = shape
+        if shapes.is_possible() and _search(shapes, choices[1:], trials):
+            return True
+    shapes.masks[key] = sum(order)
+    return False
+
+
+def forced(shapes: Shapes) -> Iterator[tuple[str, int]]:
+    """The habits of these formulas: each use of a symbol that, as people write, can have one shape only."""
+    conventions = _Conventions(shapes, ())
+    choices = dict(conventions.choices())
+    masks = shapes.masks = {key: sum(order) for key, (_, order) in choices.items()}
+    masks |= dict.fromkeys(rules.LIBERTIES, FORGONE) | {rules.VECTOR_ORDER: TAKEN}
+    if not shapes.is_possible():
+        return
+    for key, (rank, order) in choices.items():
+        if key in conventions.uses:
+            usual = order[0] if rank == _Rank.TRANSPOSED else masks[key]
+            # A capital is seldom a vector.
+            narrowed = usual & ~VECTOR if _is_capital(shapes.symbols[key]) and usual & MATRIX else usual
+            before, masks[key] = masks[key], narrowed
+            if narrowed != before and not shapes.is_possible():
+                masks[key] = before
+    for key, use in conventions.uses.items():
+        symbol = shapes.symbols[key]
+        fitting = [] if symbol.integer else _fitting(shapes, key)
+        # A misread neighbour can make a number of any matrix that multiplies it.
+        doubtful = fitting == [SCALAR] and _is_capital(symbol) and key in conventions.leading
+        if len(fitting) == 1 and not doubtful:
+            yield from ((habit, fitting[0]) for habit in _habits(use, shapes.symbols))
+
+
+def _fitting(shapes: Shapes, key: str) -> list[int]:
+    allowed, found = shapes.masks[key], []
+    for shape in (SCALAR, VECTOR, MATRIX):
+        shapes.masks[key] = shape
+        if shape == allowed or (shape & allowed and shapes.is_possible()):
+            found.append(shape)
+    shapes.masks[key] = allowed
+    return found
+
+
+def _habits(use: Node, symbols: dict[str, Symbol]) -> list[str]:
+    """The names under which its shape is counted: its own, then that of its relatives `x_t`, `x^*` ..."""
+    symbol = symbols[use.text]
+    if symbol.arguments:
+        return [f"{symbol.name}()"]
+    parts = symbol.name.removeprefix("Delta_").split("_")
+    scripts = use.children["sup" in parts :]
+    if any(node.kind == "ref" and symbols[node.text].name in "ij" for s in scripts for node in s.walk()):
+        return [f"{symbol.name}[i]"]  # it may be an entry
+    return [symbol.name + "[t]" * bool(use.children), "~" + "_".join(p for p in parts if p not in _MARKS)]
+
+
+def _is_capital(symbol: Symbol) -> bool:
+    return symbol.name.removeprefix("Delta_")[0].isupper()
+
+
+def _first(shape: int, order: tuple[int, ...]) -> tuple[int, ...]:
+    """An array that is not the one expected is still likelier than a number."""
+    return tuple(sorted(order, key=lambda other: (other != shape, other == SCALAR)))
+
+
+class _Conventions:
+    """What is likely of each symbol, from its letter, its place, and its shape elsewhere."""
+
+    def __init__(self, shapes: Shapes, evidence: Sequence[Usage]) -> None:
+        self.symbols, self.nodes, self.lets = shapes.symbols, shapes.nodes, shapes.lets
+        self.uses = {node.text: node for node in self.nodes if node.kind == "ref"}
+        self.seen = {key: found for key in self.uses if (found := self._elsewhere(key, evidence))}
+        nearby = any(rank < _Rank.DOCUMENT and shape != SCALAR for rank, shape in self.seen.values())
+        self.spatial = nearby or any(map(self._is_spatial, self.nodes))
+        self.leading = {key for node in self.nodes for key in _leading(node)}
+        self.acting = self.leading | {key for node in self.nodes for key in _operands_of_algebra(node)}
+        self.transposed = {key for node in self.nodes for key in self._transposed(node)}
+
+    def choices(self) -> Iterator[tuple[str, Choice]]:
+        keys = [*self.uses, *(key for name in self.lets for key in self.symbols[name].parameters)]
+        chosen = {key: self._choice(key) for key in keys}
+        yield from chosen.items()
+        for key in keys:
+            symbol = self.symbols[key]
+            for position in range(symbol.indices, symbol.indices + symbol.arguments):
+                yield rules.slot(key, position), (_Rank.DERIVED, (SCALAR, VECTOR, MATRIX))
+        rather_not = (FORGONE, TAKEN)
+        declared = any(self.symbols[key].known or self.symbols[key].body for key in keys)
+        bold = any("_bf" in self.symbols[key].name for key in keys)
+        yield rules.NORM_OF_NUMBER, (_Rank.NORM_OF_NUMBER, rather_not[: 1 + (declared and not bold)])
+        yield rules.MIXED_ARGUMENTS, (_Rank.MIXED_ARGUMENTS, rather_not)
+        # `Ax <= b` is usual, and `ax <= b` is one of numbers whatever x is elsewhere.
+        has_matrix = any(order[0] == MATRIX for _, order in chosen.values())
+        yield rules.VECTOR_ORDER, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
+        yield rules.MATRIX_FUNCTION, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
+        yield rules.TRAILING_NUMBER, (_Rank.LIBERTY, rather_not)
+
+    def _elsewhere(self, key: str, evidence: Sequence[Usage]) -> tuple[_Rank, int] | None:
+        if not evidence or self.symbols[key].known:
+            return None
+        display, section, document = evidence
+        own, *relatives = _habits(self.uses[key], self.symbols)
+        found = [(_Rank.DISPLAY, display.usual_shape(own)), (_Rank.SECTION, section.usual_shape(own))]
+        found += ((_Rank.RELATIVES, section.usual_shape(habit)) for habit in relatives)
+        found += ((_Rank.DOCUMENT, document.usual_shape(habit, far=True)) for habit in (own, *relatives))
+        return next(((rank, shape) for rank, shape in found if shape), None)
+
+    def _choice(self, key: str) -> Choice:
+        symbol = self.symbols[key]
+        if symbol.known:
+            return _Rank.GIVEN, (rules.shape_of(symbol.known.sort),)
+        if symbol.integer:
+            return _Rank.GIVEN, (SCALAR,)
+        if symbol.body:
+            return _Rank.DERIVED, (SCALAR, VECTOR, MATRIX)
+        rank, order = self._by_letter(key)
+        if key in self.seen and (rank > _Rank.TYPEFACE or "_bf" in symbol.name):
+            place, shape = self.seen[key]
+            rank, order = min(rank, place), _first(shape, order) if shape in order else order
+        if key in self.transposed:
+            return min(rank, _Rank.TRANSPOSED), tuple(sorted(order, key=lambda shape: shape == SCALAR))
+        return rank, order
+
+    def _by_letter(self, key: str) -> Choice:
+        symbol, acts = self.symbols[key], self.spatial and key in self.acting
+        base, *parts = symbol.name.removeprefix("Delta_").split("_")
+        capital, bold = base[0].isupper(), "bf" in parts or "vec" in parts
+        if base in ("grad", "hess", "diag"):
+            return _Rank.TYPEFACE, (VECTOR, SCALAR, MATRIX) if base == "grad" else (MATRIX, VECTOR, SCALAR)
+        if symbol.arguments and capital and bold and acts:
+            return _Rank.TYPEFACE, (MATRIX, VECTOR, SCALAR)
+        if symbol.arguments and capital and acts and key in self.leading and base not in _LOSSES:
+            return _Rank.FUNCTION, (MATRIX, SCALAR, VECTOR)
+        if symbol.arguments:
+            order = (SCALAR, VECTOR) if bold and not capital else (SCALAR, VECTOR, MATRIX)
+            return _Rank.USUAL_NUMBER if base in _LOSSES else _Rank.FUNCTION, order
+        if base in ("zero", "one"):
+            return _Rank.TYPEFACE, (VECTOR, SCALAR, MATRIX)
+        if bold:
+            # With a subscript it may be an entry.
+            scripted = symbol.indices or any(len(part) == 1 for part in parts)
+            return _Rank.TYPEFACE, ((MATRIX, VECTOR) if capital else (VECTOR,)) + (SCALAR,) * bool(scripted)
+        if symbol.name == "I" and self.spatial and not symbol.indices:
+            return _Rank.TYPEFACE, (MATRIX,)
+        if base in _POINTS and self.spatial:
+            return _Rank.POINT, (VECTOR, SCALAR, MATRIX)[: 2 + capital]
+        if not capital:
+            return _Rank.USUAL_NUMBER if base in RATES else _Rank.REST, (SCALAR, VECTOR)
+        if acts and base not in _COUNTS:
+            return _Rank.OPERATOR, (MATRIX, VECTOR, SCALAR)
+        return _Rank.REST, (SCALAR, MATRIX, VECTOR)
+
+    def _is_spatial(self, node: Node) -> bool:
+        if node.kind == "ref":
+            symbol = self.symbols[node.text]
+            is_array = symbol.variable and rules.shape_of(symbol.variable.sort) != SCALAR
+            marked = symbol.name.startswith(("grad_", "hess_")) or {"bf", "vec"} & {*symbol.name.split("_")}
+            return bool(is_array or marked)
+        if node.kind == "product":
+            return any(self._may_be_row(factor) for factor in node.children[:-1])
+        if node.kind == "add":
+            return any(term.kind == "ref" and term.text == "I" for term in node.children)
+        return (
+            (node.kind == "transpose" and not node.text)
+            or node.kind in ("norm", "inner", "hadamard")
+            or node.text in ("trace", "preceq", "succeq")
+        )
+
+    def _may_be_row(self, factor: Node) -> bool:
+        """Whether `x^T`, before another factor, is more likely a transpose than a power."""
+        if factor.kind != "transpose":
+            return False
+        uses = sum(node.kind == "ref" and node.text == "T" for node in self.nodes)
+        powers = sum(node.kind == "transpose" and node.text == "T" for node in self.nodes)
+        return not factor.text or uses == powers
+
+    def _transposed(self, node: Node) -> Iterator[str]:
+        """The x of `x^T y`, and the A of `x^T A y`."""
+        factors = node.children if node.kind == "product" else ()
+        for position, factor in enumerate(factors[:-1]):
+            if self._may_be_row(factor):
+                inner = (f for f in factors[position + 1 : position + 2] if position + 2 < len(factors))
+                yield from (f.text for f in inner if f.kind == "ref" and _is_capital(self.symbols[f.text]))
+                yield from (f.text for f in factor.children[:1] if f.kind == "ref")
+
+
+def _leading(node: Node) -> Iterator[str]:
+    """The symbols that multiply from the left what may be an array."""
+    if node.kind == "product":
+        for factor, following in pairwise(node.children):
+            base = factor.children[0] if factor.kind in ("pow", "transpose") else factor
+            if base.kind == "ref" and following.kind in ("ref", "add", "transpose", "pow"):
+                yield base.text
+
+
+def _operands_of_algebra(node: Node) -> Iterator[str]:
+    """The symbols in a transpose, a norm, a trace, an inverse or the like."""
+    is_inverse = node.kind == "pow" and node.children[1].kind == "neg"
+    if is_inverse or node.kind in ("transpose", "norm") or node.text in ("trace", "det", "preceq", "succeq"):
+        for operand in node.children if node.kind == "relation" else node.children[:1]:
+            parts = [operand] if operand.kind == "ref" or is_inverse else operand.children
+            yield from (part.text for part in parts if part.kind == "ref")

@@ -1,0 +1,96 @@
+"""A first pass over a manuscript: its steps, and how each symbol is used near each of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from proofs_check.manuscript.context import formula_of, statement_of
+from proofs_check.manuscript.formula.constructs import parser_of
+from proofs_check.manuscript.formula.names import Names, Vocabulary
+from proofs_check.manuscript.formula.shapes import Shapes
+from proofs_check.manuscript.formula.suppositions import forced
+from proofs_check.manuscript.formula.symbols import usage_name
+from proofs_check.manuscript.formula.syntax import Node, split
+from proofs_check.manuscript.formula.typography import tidy
+from proofs_check.manuscript.formula.usage import Roles, Usage
+from proofs_check.manuscript.formula.vocabulary import RELATIONS
+from proofs_check.manuscript.source.outline import Display, Event, Mark
+from proofs_check.manuscript.steps import Step, steps_of
+from proofs_check.manuscript.tokens import Unread, shallow
+
+#: One statement of the prose, such as `$x \in \mathbb{R}^d$`, counts as much as this many uses.
+PROSE_WEIGHT = 3
+
+_NOUN = re.compile(r"(?i)\b(?:(?P<matrix>matri(?:x|ces))|(?P<vector>(?:eigen)?vectors?))\s*$")
+
+
+class Survey:
+    def __init__(self, events: Sequence[Event]) -> None:
+        #: By the `id` of each display.
+        self.steps: dict[int, list[Step]] = {}
+        #: By the same, the uses of symbols in the display, in its section and in the whole document.
+        self.evidence: dict[int, tuple[Usage, ...]] = {}
+        self._labels: set[str] = set()
+        section, document = Usage(), Usage()
+        for event in events:
+            if isinstance(event, Display):
+                self._display(event, section, document)
+            elif event.kind in ("section", "document"):
+                section = Usage()
+            elif event.kind == "label":
+                self._labels.add(event.text)
+            elif event.kind == "inline":
+                with suppress(Unread), shallow(event.at):
+                    _inline(event, section, document)
+        # Shapes can be worked out only once it is known which letters are functions.
+        for display, steps in self.steps.items():
+            evidence = self.evidence[display]
+            for step in steps:
+                with suppress(Unread), shallow(step.sign):
+                    _count_shapes(statement_of(step, Roles({}, evidence)), evidence)
+
+    def labels_in(self, text: str) -> list[str]:
+        """A label may hold blanks and commas, so the whole text is tried first."""
+        text = re.sub(r"\\(?:eq)?ref\{([^{}]*)\}", r"\1", text.partition("%")[0]).strip()
+        if text in self._labels:
+            return [text]
+        return re.findall(r"[^\s,;]+", re.sub(r"\s\(.*\)$", "", text))
+
+    def _display(self, display: Display, section: Usage, document: Usage) -> None:
+        steps, roles = steps_of(tidy(display.tokens), numbered_rows=display.numbered_rows), Roles({})
+        for step in steps:
+            for side in (step.left, step.right)[not step.first :]:
+                with suppress(Unread), shallow(step.sign):
+                    parser_of(side, step.sign, roles).sum()
+        self._labels.update(label for step in steps for label in step.labels)
+        self.steps[id(display)], self.evidence[id(display)] = steps, (roles.seen, section, document)
+        section.include(roles.seen)
+        document.include(roles.seen)
+
+
+def _inline(mark: Mark, section: Usage, document: Usage) -> None:
+    """Takes in `$x \\in \\mathbb{R}^d$`, `$\\eta > 0$` and `the matrix $A$`."""
+    noun = _NOUN.search(mark.text)
+    if not noun and not any(token.text in (r"\in", "<", ">") for token in mark.tokens):
+        return
+    tokens = tidy(mark.tokens)
+    if noun and all(token.text != r"\in" for token in tokens):
+        named = parser_of([], mark.at, Roles({})).values(split(tokens, *RELATIONS)[0])
+        spaces = [Node("space", mark.at, noun.lastgroup or "", (node,)) for node in named]
+        formula = Node("logic", mark.at, "and", tuple(spaces))
+    else:
+        formula = formula_of(tokens, Roles({}))
+    for node in formula.walk():
+        is_bound = node.kind == "relation" and any(side.kind == "number" for side in node.children)
+        if is_bound or node.kind == "space":
+            section.ranged.update(usage_name(part) for part in node.children if part.kind == "symbol")
+    _count_shapes(formula, (section, document), PROSE_WEIGHT)
+
+
+def _count_shapes(formula: Node, usages: Sequence[Usage], times: int = 1) -> None:
+    names = Names(Vocabulary())
+    for habit, shape in forced(Shapes(names, [names.resolve(formula)])):
+        for usage in usages:
+            usage.count_shape(habit, shape, times)
