@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 from proofs_check.manuscript.clauses import OPENING, Clause
 from proofs_check.manuscript.formula.syntax import split
@@ -18,8 +18,9 @@ from proofs_check.manuscript.formula.vocabulary import (
 from proofs_check.manuscript.tokens import Token, spelled
 
 _BOUNDS = {"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\succ", r"\succeq"}
-_SYMBOL = re.compile(rf"([A-Za-z]|{'|'.join(map(re.escape, sorted(GREEK)))})(_(\\?\w+|\{{[^{{}}]*\}}))?")
-_NUMBER = re.compile(r"-?[\d. ]+")
+_LETTER = f"([A-Za-z]|{'|'.join(map(re.escape, sorted(GREEK)))})"
+_SYMBOL = re.compile(rf"({_LETTER}|\\mathbf\{{{_LETTER}\}})(_(\\?\w+|\{{[^{{}}]*\}}))?")
+_NUMBER = re.compile(r"-?[\d. ]+|\\mathbf\{[01]\}")
 _UNIVERSAL = re.compile("for (all|any|every|each)")
 _CONTINUING = (",", "gap", "&", "and")
 
@@ -47,7 +48,7 @@ def _is_range(clauses: list[Clause]) -> bool:
 def _bounded_symbol(clause: Clause) -> list[Token]:
     """The x of `x > 0`, `0 < x \\le 1/L` or `x \\in S`, if the clause says no more."""
     signs = {item[0].text for item in clause.items} & RELATIONS
-    if not signs or not signs <= _BOUNDS or len(clause.tokens) > 12:
+    if not signs or not signs <= _BOUNDS or len(clause.tokens) > 20:
         return []
     sides = split(clause.tokens, ",", *signs)
     if r"\in" not in signs and not any(_NUMBER.fullmatch(spelled(side)) for side in sides):
@@ -56,19 +57,25 @@ def _bounded_symbol(clause: Clause) -> list[Token]:
 
 
 def _with_shared_bounds(clauses: list[Clause]) -> list[Clause]:
-    """Makes one clause of a row that says `x, y > 0`."""
+    """Makes one clause of `x, y > 0`."""
     found: list[Clause] = []
-    for row, group in groupby(clauses, key=lambda clause: clause.row):
-        first, *rest = parts = list(group)
-        listed = all(_SYMBOL.fullmatch(spelled(part.tokens)) for part in parts[:-1])
-        complete = found and not found[-1].wants_operand
-        if complete and listed and all(part.lead == "," for part in rest) and _bounded_symbol(parts[-1]):
-            for part in rest:
-                first.add([part.items[0][0].saying(",")], row)
-                first.absorb(part)
-            parts = [first]
-        found += parts
+    for clause in clauses:
+        while found and clause.lead == "," and _bounded_symbol(clause) and _is_listed(found, clause):
+            listed = found.pop()
+            listed.add([clause.items[0][0].saying(",")], clause.row)
+            listed.absorb(clause)
+            clause = listed
+        found.append(clause)
     return found
+
+
+def _is_listed(before: list[Clause], bound: Clause) -> bool:
+    *earlier, last = before[-2:]
+    is_operand = any(clause.wants_operand for clause in earlier)
+    alone = last.row == bound.row and not last.is_condition and not is_operand
+    return alone and all(
+        _SYMBOL.fullmatch(spelled(side)) for side in (last.tokens, split(bound.tokens, ",", *RELATIONS)[0])
+    )
 
 
 def doubt_bounds(chains: list[Clause]) -> None:
@@ -174,7 +181,8 @@ def _may_be_claim(clauses: list[Clause], position: int, *, after_claim: bool) ->
     following = clauses[position + 1 : position + 2]
     if after_claim and any(c.row == clause.row and c.lead.startswith(OPENING) for c in following):
         return True
-    if len(clause.tokens) > 12 or clause.lead == "and":
+    close = after_claim and clause.lead == "," and not clause.spaced and len(clause.tokens) <= 9
+    if len(clause.tokens) > 12 or clause.lead == "and" or close:
         return len(clause.tokens) > 12
     symbols = [bool(_SYMBOL.fullmatch(spelled(side))) for side in split(clause.tokens, *RELATIONS)]
     return not (_bounded_symbol(clause) or all(symbols) or (after_claim and any(symbols)))

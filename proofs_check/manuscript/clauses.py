@@ -34,6 +34,9 @@ _RESTRICTION = re.compile(
 )
 _CONSTRAINT = re.compile(r"s\. ?t\.?|subject to|such that|(min|max)imi[sz]e|find|solve")
 _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!long))\b")
+_IFF = re.compile(r"\b(if and only if|iff)\b")
+_SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
+_SOME_VALUES = "a claim about some values only is not checked"
 _LINK = re.compile(r"(and|then|so|hence|thus|therefore|i\.e\.?)( (so|hence|thus|therefore))?")
 
 
@@ -55,6 +58,8 @@ class Clause:
     introduces: bool = False
     #: It is followed by `s.t.`
     constrained: bool = False
+    #: A wide space comes before it.
+    spaced: bool = False
     caveats: list[str] = field(default_factory=list)
 
     @property
@@ -153,6 +158,10 @@ class Cutter:
         self.caveats: list[str] = []
         #: The formulas in the reasons and remarks.
         self.remarks: list[list[Token]] = []
+        #: For each row whose words change its meaning, why it is not read.
+        self.refusals: dict[int, str] = {}
+        #: The rows that have a remark.
+        self.remarked: set[int] = set()
 
     def start(self, lead: str, *, is_condition: bool = False) -> None:
         last = self.clauses[-1]
@@ -179,6 +188,7 @@ class Cutter:
             scripted = position > 0 and texts[position - 1] in ("_", "^")
             if text in ("&", GAP):
                 clause.aligned |= text == "&" and bool(clause.items) and "&" not in texts[:position]
+                clause.spaced |= not clause.items
                 if clause.wants_operand or after in RELATIONS or not after:
                     continue
                 if after not in OPERATORS:
@@ -203,7 +213,8 @@ class Cutter:
             elif text in (r"\forall", r"\exists"):
                 self.start("for all", is_condition=True)
                 if text == r"\exists":
-                    self.caveats.append("the display speaks of some values only")
+                    self.caveats.append(_SOME_VALUES)
+                    self.refusals[row] = _SOME_VALUES
             elif not scripted and (words := _words(item)) is not None and self.is_prose(words, item, after):
                 if self.prose(words, items[position:], after):
                     resume = position + self.remark(items[position:])
@@ -221,8 +232,10 @@ class Cutter:
                 clause.add(item, row)
 
     def is_prose(self, words: str, item: Item, after: str) -> bool:
-        bare = words.strip(" ([)],:").lower()
-        if any(pattern.fullmatch(bare) for pattern in (_CONDITION, _CONSTRAINT, _LINK)) or bare in ("", "or"):
+        bare = words.strip(" ([)],:;.").lower()
+        if any(
+            pattern.fullmatch(bare) for pattern in (_CONDITION, _CONSTRAINT, _LINK, _IFF, _SOME)
+        ) or bare in ("", "or"):
             return True
         clause = self.clauses[-1]
         if clause.items and clause.wants_operand:
@@ -236,11 +249,22 @@ class Cutter:
 
     def prose(self, words: str, rest: list[Item], after: str) -> bool:
         """Takes in the words that start `rest`. True if they begin a remark."""
-        bare, clause = " ".join(words.strip(" ([)],:.").lower().split()), self.clauses[-1]
+        bare, clause = " ".join(words.strip(" ([)],:;.").lower().split()), self.clauses[-1]
         bracketed = rest[0][0].text in ("(", "[")
         if _CONDITION.fullmatch(bare) and not bracketed:
             self.start(bare, is_condition=True)
             return False
+        if _IFF.fullmatch(bare):
+            self.start(r"\iff")
+            return False
+        if _IFF.search(bare) or (_SOME.search(bare) and not _REASON.match(bare + " ") and not bracketed):
+            self.caveats.append(f"the display says `{words.strip()}`")
+            self.refusals[clause.row] = f"the reach of `{bare}` is not clear"
+            if _SOME.fullmatch(bare):
+                self.start("for some", is_condition=True)
+                return False
+        if not bare and words.strip() in ("(", "[") and any(c.items for c in self.clauses[-2:]):
+            return True
         if _LINK.fullmatch(bare) or not bare:
             self.start(
                 "then" if bare == "then" else "and", is_condition=clause.is_condition and bare == "and"
@@ -256,6 +280,14 @@ class Cutter:
         if after in OPERATORS and clause.items and not is_reason:
             clause.add([rest[0][0].fault("there are words in the middle of this formula")], clause.row)
             return False
+        attached = clause.items and not (is_reason or words.lstrip()[0] in "([")
+        if (
+            attached
+            and " " not in bare
+            and after in (r"\{", "(", "_", r"\mathbf")
+            and after == rest[1][0].text
+        ):
+            self.refusals[clause.row] = f"it is ambiguous whether `{bare}` is a remark or an operator"
         if clause.items and not (is_reason or words[0] in " (["):
             clause.caveats.append(f"`{words.strip()}` was taken for a remark, and may be a factor")
         has_relation = any(item[0].text in RELATIONS for item in rest)
@@ -270,6 +302,7 @@ class Cutter:
     def remark(self, rest: list[Item]) -> int:
         """Takes in the remark that starts `rest`, and gives its length. Another formula may follow it."""
         end = _end_of_remark(rest)
+        self.remarked.add(self.clauses[-1].row)
         if any(item[0].text in RELATIONS for item in rest[end:]):
             self.start("words")
         else:

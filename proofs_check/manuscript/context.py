@@ -13,6 +13,7 @@ from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
+from proofs_check.manuscript.formula.lookalikes import refuse_non_equation
 from proofs_check.manuscript.formula.names import Names, Vocabulary, family_name
 from proofs_check.manuscript.formula.shapes import Shapes
 from proofs_check.manuscript.formula.suppositions import suppose
@@ -69,10 +70,17 @@ def statement_of(step: Step, roles: Roles) -> Node:
     parser = parser_of([], step.sign, roles)
     if step.sign.text[0] == FAULT:
         raise Unread(step.sign.text.lstrip(FAULT), step.sign)
-    formula = conditions.link(parser, without_layout(step.left), step.sign, without_layout(step.right))
-    if formula.kind in ("member", "space"):
+    if step.refusal:
+        raise Unread(step.refusal, step.sign)
+    right = without_layout(step.right)
+    links = [
+        conditions.link(parser, left, step.sign, right) for left in split(without_layout(step.left), ",")
+    ]
+    if any(link.kind in ("member", "space") for link in links):
         raise Unread("membership of a set is not checked", step.sign)
-    return formula
+    for link in links:
+        refuse_non_equation(link)
+    return conditions.conjunction(links, step.sign)
 
 
 def spoken_of(node: Node) -> frozenset[str]:
@@ -190,25 +198,20 @@ class Context:
     def _read(self, step: Step, roles: Roles, related: set[str]) -> Reading:
         caveats = list(step.caveats)
         statement = statement_of(step, roles)
-        try:
-            premises = [formula_of(tokens, roles) for tokens in step.premises]
-        except Unread as error:
-            if step.converse:
-                raise
-            premises = []
-            caveats.append(f"its premise could not be read: {error.reason}")
+        premises = []
+        for tokens in step.premises[:-1]:
+            try:
+                premises.append(formula_of(tokens, roles))
+            except Unread as error:
+                caveats.append(f"an earlier premise could not be read: {error.reason}")
+        premises += (formula_of(tokens, roles) for tokens in step.premises[-1:])
         if premises:
             premise = conditions.conjunction(premises, step.sign)
             statement = Node("logic", step.sign, "implies", (premise, statement))
             if step.converse:
                 converse = statement.over(formula_of(step.converse, roles), premise)
                 statement = Node("logic", step.sign, "and", (statement, converse))
-        stated = []
-        for tokens in (condition.tokens for condition in step.conditions):
-            try:
-                stated += [formula_of(tokens, roles)] if len(split(tokens, *RELATIONS)) > 1 else []
-            except Unread:
-                caveats.append(f"the display also says `{spelled(tokens)}`")
+        stated = [formula_of(c.tokens, roles) for c in step.conditions if not _only_names(c.tokens, roles)]
         try:
             narrow = self._rebinding(step, stated)
             reading = narrow._elaborate(statement, stated, roles.evidence, related)
@@ -282,6 +285,16 @@ class Context:
         families = [node for node in shapes.nodes if node.kind == "ref" and shapes.symbols[node.text].indices]
         scripts = [part for node in families for child in node.children for part in child.walk()]
         return all(node in scripts for node in shapes.nodes if node.kind == "ref" and node.text == name)
+
+
+def _only_names(tokens: list[Token], roles: Roles) -> bool:
+    """Whether the condition is a bare `for all x, y`."""
+    if len(split(tokens, *RELATIONS)) > 1:
+        return False
+    named = parser_of([], tokens[0], roles).arguments(tokens)
+    if not all(node.kind in ("symbol", "binder") for node in named):
+        raise Unread(f"the condition `{spelled(tokens)}` is not understood", tokens[0])
+    return True
 
 
 def _quantified(tokens: list[Token]) -> Iterator[str]:

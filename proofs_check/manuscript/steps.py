@@ -13,6 +13,7 @@ from proofs_check.manuscript.formula.syntax import split, without_layout
 from proofs_check.manuscript.formula.typography import LABEL
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
+    GREEK,
     IMPLICATIONS,
     OPERANDS,
     OPERATORS,
@@ -41,6 +42,8 @@ class Step:
     converse: list[Token] = field(default_factory=list)
     #: The formulas in the reasons that the display gives.
     remarks: list[list[Token]] = field(default_factory=list)
+    #: Why it is not read, if the display alone shows that.
+    refusal: str = ""
     #: Why it may not be meant to hold for all values.
     caveats: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
@@ -76,22 +79,49 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
     rows = rows_of(tokens, numbered=numbered_rows)
     cutter = Cutter()
     outermost = [item[0].text for item in items_of(tokens) if not item[0].text.startswith(LABEL)]
-    if outermost[:1] and outermost[0] in (r"\{", *TABLES[1:]):
+    is_system = any(text in (r"\{", *TABLES[1:]) for text in outermost[:1])
+    if is_system:
         cutter.caveats.append("the display is a system of relations")
     for number, (items, _) in enumerate(rows):
         cutter.read_row(number, items)
     chains, conditions = chains_of(cutter.clauses)
+    if is_system:
+        cutter.refusals |= dict.fromkeys(cutter.remarked, "a case with words beside it may be no claim")
     if not cutter.caveats:  # in a system or a program, a bound is one relation among the others
         doubt_bounds(chains)
     steps: list[Step] = []
+    labels = [row[1] for row in rows]
     for side, premises in _implications(chains):
-        links = [step for chain in side for step in _links(chain, conditions, [row[1] for row in rows])]
+        links = [step for chain in side for step in _links(chain, conditions, labels, cutter.refusals)]
         for step in links:
             step.caveats[:0], step.premises, step.remarks = cutter.caveats, list(premises), cutter.remarks
+            if premises:
+                step.refusal = step.refusal or _unclear_reach(side, premises, chains, conditions)
         if links and premises and side[0].lead == r"\iff":
             links[0].converse = _conjunction(side)
         steps += links
     return steps
+
+
+def _unclear_reach(
+    side: list[Clause], premises: list[list[Token]], chains: list[Clause], conditions: list[Condition]
+) -> str:
+    """Why it is not clear what the two sides of an implication are, or ""."""
+    row, claimed = side[0].row, _conjunction(side)
+    if any(chain.row == row and chain.lead == "," and not chain.spaced for chain in chains):
+        return "it is ambiguous whether a formula after a comma is a part of this implication"
+    for condition in conditions:
+        if not (condition.universal and any(chain.row == row for chain in condition.chains)):
+            continue
+        letters = (token.text for token in condition.tokens if token.is_letters or token.text in GREEK)
+        letter = next(letters, "")
+        before, after = (any(token.text == letter for token in part) for part in (premises[-1], claimed))
+        is_whole = (
+            condition.governs(side[-1], side[-1].rows) and after and (before or side[0].lead != r"\iff")
+        )
+        if not is_whole:
+            return "it is ambiguous whether `for all` speaks of one side of this implication or of both"
+    return ""
 
 
 def _implications(chains: list[Clause]) -> Iterator[tuple[list[Clause], list[list[Token]]]]:
@@ -139,8 +169,10 @@ def _conjunction(chains: list[Clause]) -> list[Token]:
     return [token for chain in chains for token in (chain.tokens[0].saying(r"\land"), *chain.tokens)][1:]
 
 
-def _links(chain: Clause, conditions: list[Condition], labels: list[list[str]]) -> Iterator[Step]:
-    """`labels` has those of each row."""
+def _links(
+    chain: Clause, conditions: list[Condition], labels: list[list[str]], refusals: dict[int, str]
+) -> Iterator[Step]:
+    """`labels` and `refusals` have those of each row."""
     signs = [k for k, item in enumerate(chain.items) if item[0].text in RELATIONS]
     if not signs and (unknown := _possible_relation(chain)):
         yield Step(chain.tokens, unknown, [], first=True)
@@ -162,6 +194,7 @@ def _links(chain: Clause, conditions: list[Condition], labels: list[list[str]]) 
             else:
                 step.caveats.append(f"the display also says `{spelled(condition.tokens)}`")
         step.caveats += chain.caveats
+        step.refusal = next((refusals[row] for row in spanned if row in refusals), "")
         step.labels = list(dict.fromkeys(label for row in spanned for label in labels[row]))
         step.chain_labels = chain_labels
         yield step

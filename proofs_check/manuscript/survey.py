@@ -18,11 +18,12 @@ from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.source.outline import Display, Event, Mark
 from proofs_check.manuscript.steps import Step, steps_of
-from proofs_check.manuscript.tokens import Unread, shallow
+from proofs_check.manuscript.tokens import Unread, shallow, spelled
 
 #: One statement of the prose, such as `$x \in \mathbb{R}^d$`, counts as much as this many uses.
 PROSE_WEIGHT = 3
 
+_NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 _NOUN = re.compile(r"(?i)\b(?:(?P<matrix>matri(?:x|ces))|(?P<vector>(?:eigen)?vectors?))\s*$")
 
 
@@ -72,6 +73,8 @@ class Survey:
 
 def _inline(mark: Mark, section: Usage, document: Usage) -> None:
     """Takes in `$x \\in \\mathbb{R}^d$`, `$\\eta > 0$` and `the matrix $A$`."""
+    if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
+        section.named.add((found[1], found[2]))
     noun = _NOUN.search(mark.text)
     if not noun and not any(token.text in (r"\in", "<", ">") for token in mark.tokens):
         return

@@ -6,6 +6,7 @@ from itertools import permutations
 
 from proofs_check.manuscript.formula.conditions import as_set, condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
+from proofs_check.manuscript.formula.symbols import name_of, starts_symbol
 from proofs_check.manuscript.formula.syntax import Node, ambiguous, bars_of, has_value, split
 from proofs_check.manuscript.formula.vocabulary import DIFFERENTIAL, GREEK, RELATIONS, closes, opens
 from proofs_check.manuscript.tokens import Token, Unread, spelled
@@ -42,14 +43,27 @@ def big_operator(parser: Parser) -> Node:
         if len(operands) < 2:
             raise Unread(f"`{at.text}` does not say over what it ranges", at)
         return Node("function", at, name.capitalize(), tuple(operands))
-    variables, domain = _domain(parser, at, lower, upper)
-    _refuse_named_bounds(variables, domain)
     head, middle = parser.since(start), parser.position
     body = parser.signed() if parser.peek() == "-" else parser.term()
+    compared = None if upper else _compared_index(parser, at, lower, body)
+    variables, domain = compared or _domain(parser, at, lower, upper)
+    _refuse_named_bounds(variables, domain)
     if _may_end_early(name, {variable.text for variable in variables}, body):
         written = parser.since(middle)
         raise ambiguous(f"{head} {written}", f"{head} ({written})", f"its last factor outside {head}", at)
     return binder(name, at, variables, domain, body)
+
+
+def _compared_index(
+    parser: Parser, at: Token, lower: list[Token], body: Node
+) -> tuple[list[Node], Node] | None:
+    """`\\sum_{j < i} a_j` is over j. With i in its body too, it may be over both."""
+    if len(lower) != 3 or lower[1].text not in RELATIONS or not (lower[0].is_letters and lower[2].is_letters):
+        return None
+    index = parser.value(lower[:1])
+    if lower[1].text in ("=", r"\sim") or body.mentions({lower[2].text}) or not body.mentions({index.text}):
+        return None
+    return [index], Node("where", at, "", (condition(parser, lower),))
 
 
 def _may_end_early(name: str, variables: set[str], body: Node) -> bool:
@@ -82,7 +96,7 @@ def _sum_over_subscript(parser: Parser, at: Token) -> Node:
 def _refuse_named_bounds(variables: list[Node], domain: Node) -> None:
     """In `\\|u\\| \\le B_u` the subscript may only name the bound."""
     names = {variable.text for variable in variables}
-    for relation in (node for node in domain.walk() if node.kind == "relation"):
+    for relation in (n for n in domain.walk() if n.kind in ("relation", "member") and len(n.children) == 2):
         for side, other in permutations(relation.children):
             for bound in (node for node in side.walk() if node.kind == "symbol"):
                 for script in bound.children:
@@ -112,7 +126,9 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
     named, *rest = split(lower, ":")
     if len(split(named, *RELATIONS)) == 1:
         variables = parser.arguments(named)
-        return variables, Node("where", at, "", (condition(parser, rest[0]),)) if rest else Node("all", at)
+        if rest:
+            return variables, Node("where", at, "", (condition(parser, rest[0]),))
+        return variables, Node("all", at, "tuple" * (named[0].text == "("))
     clauses = [part for part in split(lower, ";", ":") if len(split(part, *RELATIONS)) > 1]
     last = split(clauses[-1], ",")
     if len(last) == 2 and len(split(last[1], *RELATIONS)) == 1 and len(split(last[0], "=", r"\in")) == 1:
@@ -152,7 +168,8 @@ def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
             sides = [parser.value(side) for side in (left, *others)]
             subject = sides[1] if len(sides) == 3 else sides[0]
             inside = [node for node in subject.walk() if node.kind == "symbol"]
-            between_indices = all(side.is_lone and side.text in "ijkl" for side in sides)
+            symmetric = part[len(left)].text in (r"\sim", r"\ne") and at.text in (r"\sum", r"\prod")
+            between_indices = all(side.is_lone and (symmetric or side.text in "ijkl") for side in sides)
             if len(inside) != 1 or between_indices or len(sides) > 3:
                 raise Unread(f"it is not clear which variable `{at.text}` binds", at)
             found += inside
@@ -173,6 +190,9 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
     clauses = [*element, at.saying(","), *conditions[0]] if named != element else conditions[0]
     formula = condition(parser, clauses)
     # `\{h_\theta : \theta \in S\}` is a set over theta, and `\{f_\theta : C(\theta) \le 1\}` too.
+    entries = (node for node in formula.walk() if node.kind == "symbol" and node.children)
+    if body.is_lone and any(node.text == body.text for node in entries):
+        raise Unread("it is ambiguous whether a subscript here picks an entry of the element", at)
     is_variable = body.is_lone or (body.kind == "symbol" and formula.mentions({body.text}))
     scripts = [part for part in body.children if part.is_lone and formula.mentions({part.text})]
     if is_variable or (body.kind == "symbol" and scripts):
@@ -226,6 +246,19 @@ def _end(parser: Parser, limit: list[Token]) -> Node:
     return Node("symbol", limit[0], "minusInfinity" if limit[0].text == "-" else "infinity")
 
 
+def _named_derivative(parser: Parser, top: list[Token], variable: Node) -> Node | None:
+    """`dy/dx`, where y is not written as a formula in x, is a symbol of its own."""
+    if not top or not starts_symbol(top[0].text) or variable.kind != "symbol":
+        return None
+    function = parser.value(top)
+    head = function.children[0] if function.kind == "call" else function
+    if head.kind != "symbol" or (variable.is_lone and function.mentions({variable.text})):
+        return None
+    name = f"partial_{name_of(head)}_wrt_{name_of(variable)}"
+    named = Node("symbol", head.at, name, (*head.children, *variable.children))
+    return function.over(named, *function.children[1:]) if function.kind == "call" else named
+
+
 def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token]) -> Node | None:
     """What a fraction such as `d/dx` means, or None if it is a quotient."""
     signs = ("d", DIFFERENTIAL, r"\partial")
@@ -240,6 +273,8 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
     second = spelled(top[1:3]) == "^2" and variable.kind == "pow" and variable.children[1].text == "2"
     if second:
         variable, top = variable.children[0], top[2:]
+    if not second and (named := _named_derivative(parser, top[1:], variable)):
+        return named
     if not variable.is_lone or (len(top) > 1 and top[1].text == "^"):
         raise Unread("only a first or second derivative by a plain variable is read", at)
     body = parser.value(top[1:]) if len(top) > 1 else parser.factor()

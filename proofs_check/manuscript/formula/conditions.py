@@ -47,7 +47,7 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
             found.append(condition(parser.inner(part), part[1:-1]))
         elif len(split(part, *RELATIONS)) == 1:
             waiting.append(part)
-        elif any(spelled(later) == r"\dots" for later in parts[:2]) and len(split(part, "=")) == 2:
+        elif any(spelled(later) == r"\dots" for later in parts[:3]) and len(split(part, "=")) == 2:
             end = next(k for k, later in enumerate(parts) if spelled(later) == r"\dots") + 2
             index, first = split(part, "=")
             found.append(_counted(parser, parser.value(index), [first, *parts[:end]]))
@@ -61,7 +61,10 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
                 raise Unread("it is ambiguous to which relation this list belongs", part[0])
             found += (chain(parser, [*left, *part[len(first) :]]) for left in (*waiting, first))
             waiting = []
-    if waiting:
+    if waiting and found and (found[-1].kind, found[-1].text) == ("relation", "ne"):
+        # `k \ne i, j`
+        found += [relation("ne", found[-1].children[0], parser.value(part)) for part in waiting]
+    elif waiting:
         raise Unread(f"`{spelled(tokens)}` is not a relation", tokens[0] if tokens else parser.here)
     return conjunction(found, parser.here)
 
@@ -129,7 +132,7 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
         return Node("relation", sign, ORDERS[sign.text], (parser.value(left), parser.value(right)))
     elements = parser.arguments(list(left))
     if len(elements) > 1:
-        return Node("member", sign, "", (*elements, parser.value(right)))
+        return Node("member", sign, "", (*elements, as_set(parser.value(right))))
     return _membership(parser, elements[0], list(right))
 
 
@@ -180,6 +183,8 @@ def as_set(node: Node) -> Node:
     """Among sets, `S^{d-1}` is no power and `S \\times T` no product of numbers."""
     if node.kind == "pow":
         return Node("opaque", node.at, "set_sup", (as_set(node.children[0]), node.children[1]))
+    if node.kind == "group" and node.text != "(" and node.children[0].kind in ("symbol", "number"):
+        return Node("opaque", node.at, "upto" if node.text == "[" else "set", node.children)
     if node.kind == "cdot":
         return Node("opaque", node.at, "times", tuple(map(as_set, node.children)))
     return node.over(*map(as_set, node.children)) if node.kind in ("group", "opaque") else node
@@ -189,6 +194,10 @@ def _counted(parser: Parser, index: Node, listed: list[list[Token]]) -> Node:
     """`index` is one of `first, ..., last` or `first, first + 1, ..., last`."""
     texts = list(map(spelled, listed))
     by_one = len(texts) == 4 and texts[0].isdigit() and texts[1] == str(int(texts[0][:9]) + 1)
+    endless = texts[-1] == r"\dots" and all(text.isdigit() for text in texts[:-1])
+    if endless and len(texts) > 2 and all(int(b[:9]) - int(a[:9]) == 1 for a, b in pairwise(texts[:-1])):
+        bounds = (Node("whole", index.at, "", (index,)), relation("ge", index, parser.value(listed[0])))
+        return conjunction(bounds, index.at)
     if texts[-2:-1] != [r"\dots"] or not (len(texts) == 3 or by_one):
         raise Unread("an ellipsis leaves terms to be guessed", index.at)
     return Node("counted", index.at, "", (index, parser.value(listed[0]), parser.value(listed[-1])))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from proofs_check.manuscript.formula import binders, symbols
 from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.syntax import Node, ambiguous, joined, split, without_layout
+from proofs_check.manuscript.formula.syntax import Node, ambiguous, has_value, joined, split, without_layout
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, FUNCTIONS, RELATIONS, ROW
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
@@ -74,8 +74,13 @@ class FormulaParser(Parser):
         if len(split(content, ",", ":", r"\mid", *RELATIONS)) > 1:
             if at.text == r"\{":
                 return binders.set_of(self, at, content)
-            raise Unread("tuples, intervals and relations are not read as values", at)
+            is_whole = at.text == "(" and not start and not self.peek()
+            if is_whole and len(split(content, ":", r"\mid", *RELATIONS)) == 1:
+                return Node("opaque", at, "tuple", tuple(self.values(content)))
+            raise Unread("tuples, intervals and relations are not read as operands", at)
         node = self.value(content)
+        if at.text == r"\{" and (node.kind, node.text) == ("opaque", "tuple"):
+            return Node("opaque", at, "set", (node,))
         # The node keeps a later term from being taken into a sum that the brackets have ended.
         return Node("group", node.at, self.tokens[start].text, (node,))
 
@@ -219,7 +224,11 @@ class FormulaParser(Parser):
         function = function.over(*(part for node in variables for part in node.children), *function.children)
         variable = ["wrt", *map(symbols.name_of, variables)] if lower else []
         name = "_".join(["hess" if upper else "grad", symbols.name_of(function), *variable])
-        return self.used(function._replace(text=name), start)
+        slope = self.used(function._replace(text=name), start)
+        arguments = slope.children[1:] if slope.kind == "call" else ()
+        if any(_is_composed(argument, node.text) for argument in arguments for node in variables):
+            raise ambiguous(self.since(start), "the gradient of the whole", "that of the outer function", at)
+        return slope
 
     def moment_name(self) -> str:
         """Takes the sign of an expectation, a probability or the like, if one is next."""
@@ -324,6 +333,12 @@ class FormulaParser(Parser):
         if result is None:
             raise Unread("there are no cases", at)
         return result
+
+
+def _is_composed(argument: Node, variable: str) -> bool:
+    """Whether it depends on the variable other than by a shift."""
+    terms = argument.children if argument.kind == "add" else (argument,)
+    return any(not term.is_lone and has_value(term, variable) for term in terms)
 
 
 def _is_filler(token: Token) -> bool:

@@ -11,7 +11,7 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript.formula import entries
 from proofs_check.manuscript.formula.names import UNSTATED, Symbol
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR, Shapes, is_zero, slot
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.syntax import Node, ambiguous
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
@@ -141,6 +141,8 @@ class Elaborator:
         return exact_number(node.text)
 
     def _constant(self, node: Node) -> Term:
+        if node.text in self._reserved:
+            raise ambiguous(node.at.text, "the number", "the symbol that this step also has", node.at)
         return build.E if node.text == "e" else build.PI
 
     def _ref(self, node: Node) -> Term:
@@ -262,9 +264,9 @@ class Elaborator:
         return mask
 
     def _pow(self, node: Node) -> Term:
+        if (node.children[0].kind, node.children[0].text) == ("constant", "e"):
+            return make("exp", self.term(node.children[1]))
         base, exponent = self._operands(node)
-        if base is build.E:
-            return make("exp", exponent)
         if node.text == "root" and build.constant_value(exponent.args[1]) not in (2, 4, 6, 8):
             self._odd_root(base, node)
         if len(base.shape) < 2:
@@ -286,6 +288,9 @@ class Elaborator:
     def _transpose(self, node: Node) -> Term:
         base = self.term(node.children[0])
         if node.text and not base.shape:
+            others = (other.children[0] for other in self.shapes.nodes if other.kind == "transpose")
+            if node.children[0].kind == "ref" and any(self.shapes.of(other) != SCALAR for other in others):
+                raise ambiguous("^T", "a transpose", "a power", node.at)
             return self._pow(node)
         return make("transpose", base) if len(base.shape) == 2 else base
 
@@ -326,13 +331,19 @@ class Elaborator:
         variables, domain, inside = node.children
         bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
         body, limits, name = self.term(inside), self._operands(domain), node.text
+        named = {part for name in self._reserved for part in name.split("_")}
+        fixed = [index for index in bound if index.name in named]
+        if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed:
+            raise Unread(f"it is ambiguous whether this sum is over `{fixed[0]}`, or holds it fixed", node.at)
         if domain.text == "dots":
             self.caveats["an ellipsis was counted in steps of 1"] = None
         if domain.kind == "range" and name in ("sum", "prod", "forall"):
             for index in reversed(bound):
                 body = bind("product" if name == "prod" else name, index, body, *limits)
             return body
-        if (domain.kind, name) == ("all", "sum") and all(index.is_integer for index in bound):
+        if (name, domain.kind, domain.text) == ("sum", "all", "") and all(
+            index.is_integer for index in bound
+        ):
             return self._sum_over_all(bound, body)
         if domain.kind == "range" and name in ("min", "max") and _is_discrete(domain, bound, body, limits):
             for index in reversed(bound):

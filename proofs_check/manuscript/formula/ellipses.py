@@ -19,6 +19,8 @@ def filled(operator: str, terms: Sequence[Node]) -> list[Node]:
         if len(ends) != 1:
             raise _guess(found[gap])
         low, high = _pairs(before, last)[0]
+        if any(node.kind == "binder" or (node is before and node.children) for node in (low, high)):
+            raise _guess(found[gap])
         taken = {node.text for node in last.walk()}
         index = Node("symbol", before.at, next((k for k in "ijklmst" if k not in taken), "tau"))
         pattern, start = _generalised(before, last, index), gap - 1

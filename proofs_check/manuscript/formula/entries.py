@@ -23,6 +23,9 @@ def common_end(shapes: Shapes, families: dict[str, Node]) -> str:
     """The key of the n to which all their subscripts run from 1, or UNSTATED, or "" if there is none."""
     scripts = [node.children[0] for node in shapes.nodes if node.kind == "ref" and node.text in families]
     ends = {shapes.symbols[script.text].stops_at if script.kind == "ref" else "" for script in scripts}
+    vectors = {key for key in shapes.symbols if shapes.masks.get(key) == VECTOR}
+    if not vectors <= {vector.text for vector in families.values()}:
+        return ""  # the others may be of another size
     end, *others = ends - {UNSTATED} or {UNSTATED}
     symbol = shapes.symbols.get(end)
     return (

@@ -105,7 +105,10 @@ class Names:
             return self.resolve(node.children[0], bound)
         if node.kind == "label":
             return self._reference(node._replace(kind="symbol"), (), bound)
-        result = node.over(*(self.resolve(child, bound) for child in node.children))
+        if node.text == r"\times" and any("bb" in part.text.split() for part in node.children):
+            raise Unread("a product of sets is not read as a value", node.at)
+        read = self._script if node.kind == "member" else self.resolve
+        result = node.over(*(read(child, bound) for child in node.children))
         if node.kind in ("norm", "inner") or (node.kind == "transpose" and not node.text):
             _refuse_constants(*result.children)
         if node.kind == "product":
@@ -163,7 +166,7 @@ class Names:
         if domain.kind == "range" and domain.children[0].text == "1" and domain.children[1].kind == "ref":
             for key in keys:
                 self.symbols[key].stops_at = domain.children[1].text
-        for key in keys if (node.text, domain.kind) == ("sum", "all") else ():
+        for key in keys if (node.text, domain.kind, domain.text) == ("sum", "all", "") else ():
             self.symbols[key].stops_at = UNSTATED
         refs = (Node("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True))
         return node.over(variables.over(*refs), domain, self.resolve(body, bound))
@@ -171,6 +174,10 @@ class Names:
     def _reference(self, symbol: Node, arguments: tuple[Node, ...], bound: Mapping[str, str]) -> Node:
         known, flat = self.vocabulary, _flat_name(symbol)
         labelled = [part.text for part in symbol.children if part.kind == "label"]
+        for part in symbol.children:
+            is_pair = part.kind == "label" and len(part.text) == 2 and part.at.is_letters
+            if is_pair and not bound.keys().isdisjoint(part.text):
+                raise Unread(f"it is ambiguous whether `{part.text}` is a label or two indices", part.at)
         name = "_".join([name_of(symbol), *labelled])
         scripts = [part for part in symbol.children if part.kind != "label"]
         is_family = name + "_" in known.variables or name + "_" in known.lets

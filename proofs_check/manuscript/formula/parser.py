@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections.abc import Callable
+from itertools import pairwise
 
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
+from proofs_check.manuscript.formula.lookalikes import refuse_non_product, refuse_open_end
 from proofs_check.manuscript.formula.scripts import MAX_NESTING, SymbolParser
-from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Node, ambiguous, joined, split
+from proofs_check.manuscript.formula.syntax import Node, ambiguous, joined, split
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     IMPLICATIONS,
@@ -43,8 +45,8 @@ class Parser(SymbolParser):
                 self.take()
             terms.append(self.signed())
             self.widen(terms)
-        if len(terms) > 1 and any(map(_ends_in_optimizer, terms[:-1])):
-            raise Unread("it is ambiguous where the `argmin` or `argmax` ends; add brackets", terms[-1].at)
+        for term, following in pairwise(terms):
+            refuse_open_end(term, following)
         return joined("add", filled("sum", terms))
 
     def extremum(self, operands: list[Node], start: int) -> Node:
@@ -122,7 +124,7 @@ class Parser(SymbolParser):
         while self.starts_factor() and not until():
             whole, middle = self.since(start) if found[-1].kind == "number" else "", self.position
             found.append(self.factor())
-            _refuse_letter_as_operator(*found[-2:])
+            refuse_non_product(found[-2], found[-1], self.roles.declared)
             may_apply = found[-1].kind == "group" and found[-2].kind in ("group", "call", "pow", "entry")
             inside = found[-1].children[0] if may_apply else None
             if inside and inside.kind == "symbol" and symbols.usage_name(inside) not in self.roles.declared:
@@ -136,6 +138,7 @@ class Parser(SymbolParser):
     def factor(self) -> Node:
         self.nesting += 1
         self.factors_begun += 1
+        self.leads_term = not self.position or self.tokens[self.position - 1].text in ("+", "-", r"\|")
         try:
             if self.nesting > MAX_NESTING * 2:
                 raise Unread(f"a formula may nest {MAX_NESTING} deep", self.here)
@@ -219,12 +222,14 @@ class Parser(SymbolParser):
         raise Unread(f"`{self.since(start)}` has too many scripts", node.at)
 
     def lowered(self, node: Node, script: list[Token], sign: Token) -> Node:
-        if spelled(script) == "+":
+        if spelled(script) == "+" and node.text != "floor":
             return Node("function", sign, "Max", (node, Node("number", sign, "0")))
         indices = self.subscripts(script)
         if len(script) == 2 and all(token.text.isalpha() for token in script):
             indices = list(map(symbols.letter, script))
-        if node.kind in ("pow", "number") or any(index.kind == "label" for index in indices):
+        if node.kind in ("pow", "number", "function", "div") or any(
+            index.kind == "label" for index in indices
+        ):
             raise Unread(f"the subscript `{spelled(script)}` is not understood here", sign)
         return Node("entry", sign, "", (node, *indices))
 
@@ -247,23 +252,11 @@ class Parser(SymbolParser):
         if written in (r"-\top", "-T") and node.kind == "symbol" and written != "-T":
             return Node("transpose", sign, "", (self.raised(node, [script[0], sign.saying("1")], sign),))
         is_label = len(written) > 1 and written.isalpha() and written.isupper() and node.text != "e"
-        is_marked = written[:1] == "+" and node.text != "e"
+        is_size = node.kind == "symbol" and re.fullmatch(r"\w\\times ?\w", written)
+        is_marked = (written[:1] == "+" or is_size) and node.text != "e"
         if (is_label and written[0] not in self.roles.declared) or is_marked or written[:1] == WORDS:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
         return Node("pow", sign, "", (node, self.value(script)))
-
-
-def _ends_in_optimizer(term: Node) -> bool:
-    while term.kind in ("product", "cdot", "neg"):
-        term = term.children[-1]
-    return term.kind == "binder" and term.text in ("argmin", "argmax")
-
-
-def _refuse_letter_as_operator(head: Node, factor: Node) -> None:
-    indices = {part.text for part in head.children if part.is_lone and part.text in ENTRY_LETTERS}
-    if head.kind == "symbol" and head.text in ("Pi", "Sigma") and factor.mentions(indices):
-        operator = r"\prod" if head.text == "Pi" else r"\sum"
-        raise ambiguous(head.at.text, operator, "a symbol", head.at)
 
 
 def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:

@@ -10,10 +10,11 @@ from typing import Self, TypeVar
 
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
-from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, bars_of, split
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Cursor, Node, ambiguous, bars_of, split
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
+    BIG_OPERATORS,
     FONTS,
     RATES,
 )
@@ -23,6 +24,7 @@ MAX_NESTING = 30
 MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
+_EXPONENTS = set("dmnpqr")
 _SPECTRAL = re.compile(r"(sigma|lambda)_(min|max)")
 _ASYMPTOTIC = {"O", "o", "O cal", "O tilde", "O cal tilde", "Omega", "Omega tilde", "Theta", "Theta tilde"}
 
@@ -37,7 +39,7 @@ class SymbolParser(Cursor, ABC):
         #: The bare `|` and `\|` that are open.
         self.bars: list[str] = []
         self.in_subscript = self.is_argument = False
-        self.factors_begun = 0
+        self.factors_begun, self.leads_term = 0, True
         #: Looking ahead reads some parts twice, which nesting would compound.
         self.visits = count()
         if nesting > MAX_NESTING * 2:
@@ -135,8 +137,11 @@ class SymbolParser(Cursor, ABC):
                 del self.tokens[start : self.position]
                 self.position = start
         is_declared = symbols.usage_name(symbol) in self.roles.declared
-        second = self.in_subscript and symbol.children and power.isalpha() and power != "T"
-        if not is_declared and (second or self.may_be_iterate(symbol, power)):
+        is_number = symbols.name_of(symbol) in (*RATES, "lambda", "sigma") or power in _EXPONENTS
+        is_call = self.peek() == "("
+        second = symbol.children and power.isalpha() and power != "T" and (self.in_subscript or not is_number)
+        named = symbol.children and any((symbol.text, power) in usage.named for usage in self.roles.evidence)
+        if not is_declared and ((second and not is_call) or named or self.may_be_iterate(symbol, power)):
             raise Unread(f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0])
         self.tokens[self.position : self.position] = exponent
         return symbol
@@ -159,9 +164,17 @@ class SymbolParser(Cursor, ABC):
         is_number = name in (*RATES, "e", "lambda") and not symbol.children
         return not is_number and (power[0] in section.counters or name in document.stepped)
 
+    def is_whole_term(self) -> bool:
+        ends = self.peek() in ("+", "-", r"\|") or (
+            not self.peek() and (self.in_subscript or self.is_argument)
+        )
+        return self.leads_term and ends
+
     def counter(self, symbol: Node, script: list[Token]) -> list[Node]:
         """The superscript of an iterate, such as `x^{(k)}`."""
         name, texts = symbols.name_of(symbol), [token.text for token in script]
+        if texts == ["T"] and self.roles.is_iterated(name) and self.is_whole_term():
+            return self.subscripts(script)  # the last iterate: a transpose would have a factor after it
         if name == "e" or not texts or texts[-1] in (r"\top", "T"):
             return []
         if texts[0] == "(" and Cursor(script, self.end).closing() == len(script) - 1:
@@ -208,6 +221,8 @@ class SymbolParser(Cursor, ABC):
             if power:
                 return power
         if self.peek() == r"\{" and symbols.is_word(symbol):
+            if any(part.is_lone and part.text in ENTRY_LETTERS for part in symbol.children):
+                raise Unread("it is ambiguous whether this operator binds its subscript", symbol.at)
             bracket = self.position
             self.enclosed()
             return Node("call", symbol.at, "", (symbol, self.value(self.tokens[bracket : self.position])))
@@ -222,7 +237,7 @@ class SymbolParser(Cursor, ABC):
         content = self.enclosed()
         content = _with_plain_bars(content, divergence=symbols.is_word(symbol) or symbol.text[0] == "D")
         listed = len(split(_unbraced(content), ",", ";", r"\mid")) > 1
-        lone = self.is_one_operand(content)
+        lone = self.is_one_operand(content, is_function_letter=symbol.text == "f")
         roles.seen.bracketed[name] += 1
         if listed or lone:
             roles.seen.applied.add(name)
@@ -247,8 +262,14 @@ class SymbolParser(Cursor, ABC):
 
     def needs_no_brackets(self, symbol: Node, content: list[Token]) -> bool:
         """As a product, `c(g(x))` would be written without its outer brackets."""
-        is_number = symbol.text.split()[0] in (*RATES, "e", "pi", "lambda")
-        return not is_number and self.peek() != "^" and len(split(content, "+", "-", "/", r"\pm")) == 1
+        base, *parts = symbol.text.split()
+        is_factor = base in (*RATES, "e", "pi", "lambda") or (base.isupper() and "bf" in parts)
+        ends_operator = any(token.text in BIG_OPERATORS for token in content[:1])
+        return (
+            not (is_factor or ends_operator)
+            and self.peek() != "^"
+            and len(split(content, "+", "-", "/", r"\pm")) == 1
+        )
 
     def power_of_function(self, symbol: Node, start: int) -> Node | None:
         """`f^2(x)`, which is the square of f(x) or f applied twice."""
@@ -278,7 +299,7 @@ class SymbolParser(Cursor, ABC):
         self.position = position
         return None
 
-    def is_one_operand(self, content: list[Token]) -> bool:
+    def is_one_operand(self, content: list[Token], *, is_function_letter: bool = False) -> bool:
         if not content or content[0].text == "-":
             return False
         parser = self.inner(content)
@@ -291,7 +312,7 @@ class SymbolParser(Cursor, ABC):
             return False
         # The brackets in `\eta (x^*)^2` are there for the square.
         scripted = any(token.text in ("^", "'") for token in content)
-        return not parser.peek() and not (scripted and self.peek() == "^")
+        return not parser.peek() and (is_function_letter or not (scripted and self.peek() == "^"))
 
     def arguments(self, content: list[Token]) -> list[Node]:
         """A pair among them, as in `\\ell((x, y), h)`, counts as two."""

@@ -6,6 +6,7 @@ They are listed with the result, so they are stated suppositions.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from itertools import pairwise
@@ -36,11 +37,12 @@ class _Rank(IntEnum):
     TRANSPOSED = auto()
     LONE_ORDER = auto()
     DISPLAY = auto()
+    RATE = auto()
     SECTION = auto()
     RELATIVES = auto()
     LIBERTY = auto()
     DOCUMENT = auto()
-    USUAL_NUMBER = auto()
+    LOSS = auto()
     POINT = auto()
     OPERATOR = auto()
     FUNCTION = auto()
@@ -86,7 +88,8 @@ def forced(shapes: Shapes) -> Iterator[tuple[str, int]]:
         if key in conventions.uses:
             usual = order[0] if rank == _Rank.TRANSPOSED else masks[key]
             # A capital is seldom a vector.
-            narrowed = usual & ~VECTOR if _is_capital(shapes.symbols[key]) and usual & MATRIX else usual
+            symbol = shapes.symbols[key]
+            narrowed = usual & ~VECTOR if _is_capital(symbol) and not symbol.arguments else usual
             before, masks[key] = masks[key], narrowed
             if narrowed != before and not shapes.is_possible():
                 masks[key] = before
@@ -94,9 +97,14 @@ def forced(shapes: Shapes) -> Iterator[tuple[str, int]]:
         symbol = shapes.symbols[key]
         fitting = [] if symbol.integer else _fitting(shapes, key)
         # A misread neighbour can make a number of any matrix that multiplies it.
-        doubtful = fitting == [SCALAR] and _is_capital(symbol) and key in conventions.leading
+        doubtful = (
+            fitting == [SCALAR]
+            and _is_capital(symbol)
+            and (conventions.spatial or key in conventions.leading)
+        )
         if len(fitting) == 1 and not doubtful:
-            yield from ((habit, fitting[0]) for habit in _habits(use, shapes.symbols))
+            habits = _habits(use, shapes.symbols, is_array=fitting != [SCALAR])
+            yield from ((habit, fitting[0]) for habit in habits)
 
 
 def _fitting(shapes: Shapes, key: str) -> list[int]:
@@ -109,20 +117,26 @@ def _fitting(shapes: Shapes, key: str) -> list[int]:
     return found
 
 
-def _habits(use: Node, symbols: dict[str, Symbol]) -> list[str]:
+def _habits(use: Node, symbols: dict[str, Symbol], *, is_array: bool = False) -> list[str]:
     """The names under which its shape is counted: its own, then that of its relatives `x_t`, `x^*` ..."""
     symbol = symbols[use.text]
     if symbol.arguments:
         return [f"{symbol.name}()"]
     parts = symbol.name.removeprefix("Delta_").split("_")
+    family = "~" + "_".join(part for part in parts if part not in _MARKS)
     scripts = use.children["sup" in parts :]
     if any(node.kind == "ref" and symbols[node.text].name in "ij" for s in scripts for node in s.walk()):
-        return [f"{symbol.name}[i]"]  # it may be an entry
-    return [symbol.name + "[t]" * bool(use.children), "~" + "_".join(p for p in parts if p not in _MARKS)]
+        return [f"{symbol.name}[i]", *[family] * is_array]  # it may be an entry
+    return [symbol.name + "[t]" * bool(use.children), family]
 
 
 def _is_capital(symbol: Symbol) -> bool:
-    return symbol.name.removeprefix("Delta_")[0].isupper()
+    return _parts(symbol)[0][:1].isupper()
+
+
+def _parts(symbol: Symbol) -> list[str]:
+    """Its letter and decorations. An increment or a derivative is shaped like its subject."""
+    return re.sub("^(Delta|partial)_(?=.)", "", symbol.name).split("_")
 
 
 def _first(shape: int, order: tuple[int, ...]) -> tuple[int, ...]:
@@ -136,11 +150,14 @@ class _Conventions:
     def __init__(self, shapes: Shapes, evidence: Sequence[Usage]) -> None:
         self.symbols, self.nodes, self.lets = shapes.symbols, shapes.nodes, shapes.lets
         self.uses = {node.text: node for node in self.nodes if node.kind == "ref"}
+        self.leading = {key for node in self.nodes for key in _leading(node)}
         self.seen = {key: found for key in self.uses if (found := self._elsewhere(key, evidence))}
         nearby = any(rank < _Rank.DOCUMENT and shape != SCALAR for rank, shape in self.seen.values())
         self.spatial = nearby or any(map(self._is_spatial, self.nodes))
-        self.leading = {key for node in self.nodes for key in _leading(node)}
+        self.has_bold = any("_bf" in self.symbols[key].name for key in self.uses)
         self.acting = self.leading | {key for node in self.nodes for key in _operands_of_algebra(node)}
+        #: A capital that is also transposed may be a vector, as in `Z Z^\top`.
+        self.paired = {node.children[0].text for node in self.nodes if node.kind == "transpose"}
         self.transposed = {key for node in self.nodes for key in self._transposed(node)}
 
     def choices(self) -> Iterator[tuple[str, Choice]]:
@@ -153,8 +170,7 @@ class _Conventions:
                 yield rules.slot(key, position), (_Rank.DERIVED, (SCALAR, VECTOR, MATRIX))
         rather_not = (FORGONE, TAKEN)
         declared = any(self.symbols[key].known or self.symbols[key].body for key in keys)
-        bold = any("_bf" in self.symbols[key].name for key in keys)
-        yield rules.NORM_OF_NUMBER, (_Rank.NORM_OF_NUMBER, rather_not[: 1 + (declared and not bold)])
+        yield rules.NORM_OF_NUMBER, (_Rank.NORM_OF_NUMBER, rather_not[: 1 + (declared and not self.has_bold)])
         yield rules.MIXED_ARGUMENTS, (_Rank.MIXED_ARGUMENTS, rather_not)
         # `Ax <= b` is usual, and `ax <= b` is one of numbers whatever x is elsewhere.
         has_matrix = any(order[0] == MATRIX for _, order in chosen.values())
@@ -170,6 +186,8 @@ class _Conventions:
         found = [(_Rank.DISPLAY, display.usual_shape(own)), (_Rank.SECTION, section.usual_shape(own))]
         found += ((_Rank.RELATIVES, section.usual_shape(habit)) for habit in relatives)
         found += ((_Rank.DOCUMENT, document.usual_shape(habit, far=True)) for habit in (own, *relatives))
+        if key in self.leading and _is_capital(self.symbols[key]):
+            found = [item for item in found if item != (_Rank.DOCUMENT, SCALAR)]
         return next(((rank, shape) for rank, shape in found if shape), None)
 
     def _choice(self, key: str) -> Choice:
@@ -181,17 +199,21 @@ class _Conventions:
         if symbol.body:
             return _Rank.DERIVED, (SCALAR, VECTOR, MATRIX)
         rank, order = self._by_letter(key)
-        if key in self.seen and (rank > _Rank.TYPEFACE or "_bf" in symbol.name):
+        if key in self.leading and _is_capital(symbol) and key not in self.paired:
+            order = tuple(shape for shape in order if shape != VECTOR)
+        may_be_entry = "_bf" in symbol.name and key in self.seen and self.seen[key][1] == SCALAR
+        if key in self.seen and (rank > _Rank.TYPEFACE or may_be_entry):
             place, shape = self.seen[key]
-            rank, order = min(rank, place), _first(shape, order) if shape in order else order
+            rank = place if rank == _Rank.RATE and shape != SCALAR else min(rank, place)
+            order = _first(shape, order) if shape in order else order
         if key in self.transposed:
             return min(rank, _Rank.TRANSPOSED), tuple(sorted(order, key=lambda shape: shape == SCALAR))
         return rank, order
 
     def _by_letter(self, key: str) -> Choice:
         symbol, acts = self.symbols[key], self.spatial and key in self.acting
-        base, *parts = symbol.name.removeprefix("Delta_").split("_")
-        capital, bold = base[0].isupper(), "bf" in parts or "vec" in parts
+        base, *parts = _parts(symbol)
+        capital, bold = _is_capital(symbol), "bf" in parts or "vec" in parts
         if base in ("grad", "hess", "diag"):
             return _Rank.TYPEFACE, (VECTOR, SCALAR, MATRIX) if base == "grad" else (MATRIX, VECTOR, SCALAR)
         if symbol.arguments and capital and bold and acts:
@@ -200,7 +222,7 @@ class _Conventions:
             return _Rank.FUNCTION, (MATRIX, SCALAR, VECTOR)
         if symbol.arguments:
             order = (SCALAR, VECTOR) if bold and not capital else (SCALAR, VECTOR, MATRIX)
-            return _Rank.USUAL_NUMBER if base in _LOSSES else _Rank.FUNCTION, order
+            return _Rank.LOSS if base in _LOSSES else _Rank.FUNCTION, order
         if base in ("zero", "one"):
             return _Rank.TYPEFACE, (VECTOR, SCALAR, MATRIX)
         if bold:
@@ -212,8 +234,9 @@ class _Conventions:
         if base in _POINTS and self.spatial:
             return _Rank.POINT, (VECTOR, SCALAR, MATRIX)[: 2 + capital]
         if not capital:
-            return _Rank.USUAL_NUMBER if base in RATES else _Rank.REST, (SCALAR, VECTOR)
-        if acts and base not in _COUNTS:
+            return _Rank.RATE if base in RATES else _Rank.REST, (SCALAR, VECTOR)
+        # An author who sets vectors in bold sets matrices so too.
+        if acts and base not in _COUNTS and (base == "Pi" or not self.has_bold):
             return _Rank.OPERATOR, (MATRIX, VECTOR, SCALAR)
         return _Rank.REST, (SCALAR, MATRIX, VECTOR)
 

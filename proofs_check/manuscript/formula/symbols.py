@@ -11,7 +11,7 @@ from proofs_check.manuscript.tokens import WORDS, Token, Unread
 
 _ORDER = {part: k for k, part in enumerate((*FONTS.values(), *ACCENTS.values(), *MARKS.values()))}
 _DIGITS = {"0": "zero", "1": "one"}
-_INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[it]{2}|[uv]{2}")
+_INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[uv]{2}|(?!id)[ijk][a-z]|[a-z][ijk]")
 _PROSE = re.compile(r"\b(for|if|and|or|by|is|are|we|such|that|where|with|then|exists|terms?|s\.t|w\.p)\b")
 _WORDS = re.compile(r"(?:log|exp|min|max|sup|inf|sin|cos|Var|Cov|OPT|opt|sgn)|[A-Za-z][a-z]{3,}|[A-Z]{5,}")
 
@@ -94,6 +94,8 @@ def label_in(script: Sequence[Token]) -> str:
     if len(texts) == 1 and texts[0] in MARKS:
         return "sub" + MARKS[texts[0]]
     run = "".join(texts)
+    if len(texts) == 3 and texts[1] == r"\times" and (texts[0] + texts[2]).isalnum():
+        return f"{texts[0]}by{texts[2]}"
     if re.fullmatch("[0-9][-/][0-9]", run):
         return run[0] + run[2]
     is_run = len(texts) > 1 and len(run) == len(texts) and run.isalpha()

@@ -96,7 +96,23 @@ _CHARACTERS |= {"⟩": r"\rangle", "√": r"\surd", "⊤": r"\top", "≔": ":=",
 
 def tidy(tokens: Sequence[Token]) -> list[Token]:
     """One token for each letter, digit or sign that is printed. Upright text is one token."""
-    return _Tidier(tokens, 0).result
+    return _with_stray_bars_bare(_Tidier(tokens, 0).result)
+
+
+def _with_stray_bars_bare(tokens: list[Token]) -> list[Token]:
+    """In `E[X \\rvert Y]` the bar is no bracket, though its command says so."""
+    opened: list[int] = []
+    for position, token in enumerate(tokens):
+        if known.opens(token.text):
+            opened.append(position)
+        elif token.text == r"\rvert" and opened and tokens[opened[-1]].text in ("(", "["):
+            tokens[position] = token.saying("|")
+        elif known.closes(token.text) and opened:
+            if token.text in (")", "]") and tokens[opened[-1]].text == r"\lvert" and len(opened) > 1:
+                stray = opened.pop()
+                tokens[stray] = tokens[stray].saying("|")
+            opened.pop()
+    return tokens
 
 
 @cache
@@ -175,6 +191,8 @@ class _Tidier:
             return
         if token.is_letters and (abbreviation := self.abbreviation(token)):
             self.emit(token.saying(f"{WORDS} {abbreviation} "))
+        elif token.text in (r"\star", r"\ast") and self.is_between_operands():
+            self.emit(token.fault(f"`{token.text}` may be a convolution or another operation"))
         elif text == "." and [part.text for part in self.stream.rest[-2:]] == [".", "."]:
             del self.stream.rest[-2:]
             self.emit(token.saying(r"\dots"))
@@ -191,6 +209,10 @@ class _Tidier:
             self.character(token)
         elif text[0] != "\\" or not (self.layout(token, text) or self.lettering(token, text)):
             self.emit(token.saying(text))
+
+    def is_between_operands(self) -> bool:
+        before = self.result[-1].text if self.result else "^"
+        return before not in ("^", "_", ",") and self.stream.peek() not in ("", ",")
 
     def parts_numbers(self) -> bool:
         """Whether there is a digit on each side, the first being no script or argument."""
@@ -317,6 +339,7 @@ class _Tidier:
     def lettering(self, token: Token, text: str) -> bool:
         stream = self.stream
         if text in _SWITCHES:
+            stream.skip_spaces()
             rest, stream.rest = stream.rest[::-1], []
             stream.push([token.saying(_SWITCHES[text]), token.saying("{"), *rest, token.saying("}")])
         elif text in _REFERENCES or text == r"\because":

@@ -30,6 +30,8 @@ class Usage:
     sets: set[str] = field(default_factory=set)
     #: Letters of which the prose gives a range or a space, as in `$\mu > 0$`.
     ranged: set[str] = field(default_factory=set)
+    #: A letter with a superscript that the prose names by itself, as in "the distribution `$p^\gamma$`".
+    named: set[tuple[str, str]] = field(default_factory=set)
     #: How often each use of a symbol could have one shape only.
     shapes: dict[str, Counter[int]] = field(default_factory=dict)
 
@@ -77,7 +79,8 @@ class Roles:
                 return True
             either = name in _EITHER_LETTERS or name.endswith(("_prime", "_min", "_max"))
             if name in usage.bare and not (distance and either):
-                return None if name in usage.applied else False
+                called = self.evidence if name in _FUNCTION_LETTERS else [usage]
+                return None if any(name in other.applied for other in called) else False
             if distance and usage.bracketed[name] > 3 and name not in usage.bare:
                 return True
         ranged = any(name in usage.ranged and name not in usage.applied for usage in self.evidence[1:2])

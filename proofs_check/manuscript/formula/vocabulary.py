@@ -75,7 +75,7 @@ LOOSE_RELATIONS = {
     r"\sim": "states a distribution or an asymptotic rate",
 }
 #: Of these, a condition may use some as unknown predicates.
-PREDICATES = _commands("subset subseteq supset supseteq notin perp")
+PREDICATES = _commands("subset subseteq supset supseteq notin perp sim")
 RELATIONS = {*ORDERS, *LOOSE_RELATIONS, r"\in"}
 IMPLICATIONS = {r"\implies", r"\iff", r"\impliedby"}
 OPERATORS = {"+", "-", "/", "*", *_commands("cdot times pm mp circ otimes odot oplus cup cap setminus")}

@@ -37,10 +37,12 @@ _STRUCTURE |= {
 _CONDITIONALS = {r"\if", r"\ifx", r"\ifnum", r"\ifdim", r"\ifcase", r"\ifodd", r"\ifcat", r"\ifdefined"}
 _CONDITIONALS |= {r"\iftrue", r"\iffalse", r"\ifmmode", r"\ifvmode", r"\ifhmode", r"\ifcsname", r"\ifpdf"}
 _COMPARISONS = {"=": operator.eq, "<": operator.lt, ">": operator.gt}
-_PACKAGE_MACROS = dict.fromkeys(
-    ("physics", "commath"),
-    r"\DeclarePairedDelimiter\abs\lvert\rvert\DeclarePairedDelimiter\norm\lVert\rVert",
-)
+_BARS = r"\DeclarePairedDelimiter\abs\lvert\rvert\DeclarePairedDelimiter\norm\lVert\rVert"
+_PACKAGE_MACROS = {
+    "physics": _BARS + r"\def\Tr{\operatorname{tr}}\def\dd{\mathrm{d}}",
+    "commath": _BARS
+    + r"\DeclarePairedDelimiter\del()\DeclarePairedDelimiter\sbr[]\DeclarePairedDelimiter\cbr\{\}",
+}
 
 
 class Expander:

@@ -37,6 +37,13 @@ def test_moving_text_passes_and_editing_a_formula_fails(failures):
     assert failures(SQUARE + SHIFT.replace("1", "2"), "main.tex") == ["gone"]
 
 
+def test_a_paragraph_that_changes_what_is_supposed_passes(failures):
+    step = "\\[ p + q = q + p \\]\n"
+    assert failures(step, "main.tex", "--update") == []
+    assert failures("Both $p, q \\in \\mathbb{R}^d$.\n" + step, "main.tex") == []
+    assert failures(step.replace("= q", "= 2q"), "main.tex") == ["unrecorded", "gone"]
+
+
 def test_a_tied_claim_fails_when_its_formula_changes(failures):
     Path("claims").mkdir()
     Path("claims/tied.py").write_text(TIED % "../main.tex#eq:square")

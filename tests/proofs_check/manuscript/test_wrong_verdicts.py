@@ -46,7 +46,7 @@ IMPLICATIONS = {
     r"|x| \le 1 \iff -1 \le x \le 1": "proved proved",
     r"a \le b \text{ and } b \le c \implies a \le c": "proved",
     r"a \le b \text{ and } b \le c \iff a \le c": "refuted",
-    r"a \le b, \; b \le c \implies a \le c": "unknown unknown",
+    r"a \le b, \; b \le c \implies a \le c": "unknown unread",
     r"|x| \le 1 \implies x^2 \le 1 \text{ and } x^4 \le x^2": "proved proved",
 }
 OPERATORS = {

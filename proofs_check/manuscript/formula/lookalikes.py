@@ -1,0 +1,63 @@
+"""Notation that parses as one thing and is often meant as another. All of it is refused."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from proofs_check.manuscript.formula.symbols import usage_name
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Node, ambiguous, has_value, outline_of
+from proofs_check.manuscript.tokens import WORDS, Unread
+
+_OPTIMA = ("min", "max", "inf", "sup", "argmin", "argmax")
+
+
+def refuse_non_product(head: Node, factor: Node, declared: Container[str]) -> None:
+    """Of two factors side by side, the first may be an operator, and either may be prose."""
+    for node in (head, factor):
+        word = node.children[0] if node.kind == "call" else node
+        if word.kind == "symbol" and word.at.text[0] == WORDS and len(word.at.text[1:].split()) > 2:
+            raise Unread(f"the words `{word.at.text[1:].strip()}` are no factor", word.at)
+    if head.kind != "symbol":
+        return
+    indices = {part.text for part in head.children if part.is_lone and part.text in ENTRY_LETTERS}
+    if head.text in ("Pi", "Sigma") and factor.mentions(indices):
+        raise ambiguous(head.at.text, r"\prod" if head.text == "Pi" else r"\sum", "a symbol", head.at)
+    acts_on_function = factor.kind == "call" and factor.children[0].text.split()[0] in ("f", "g", "h", "F")
+    letter, *marks = head.text.split()
+    if letter in ("d", "D") and "bf" not in marks and acts_on_function and usage_name(head) not in declared:
+        raise ambiguous(head.at.text, "a derivative", "a factor", head.at)
+
+
+def refuse_open_end(term: Node, following: Node) -> None:
+    """An operator that ends `term` may be meant to reach over the next one, to another effect."""
+    last = term
+    while last.kind in ("product", "cdot", "neg"):
+        last = last.children[-1]
+    if last.kind != "binder":
+        return
+    # In `\sum_t f(x_t) - f(u)`, u is usually compared in every round.
+    subtracted = following.children[0] if following.kind == "neg" else following
+    calls = [outline_of(node.children[0]) for node in (last.children[2], subtracted) if node.kind == "call"]
+    is_regret = (
+        term is last and last.text == "sum" and following.kind == "neg" and calls[1:] == calls[:1] != []
+    )
+    if is_regret or last.text in ("argmin", "argmax"):
+        raise Unread(f"it is ambiguous where the `{last.text}` ends; add brackets", last.at)
+
+
+def _uses(node: Node, symbol: Node) -> bool:
+    operands = node.children[node.kind == "call" :]
+    return outline_of(node) == outline_of(symbol) or any(_uses(operand, symbol) for operand in operands)
+
+
+def refuse_non_equation(relation: Node) -> None:
+    """`x \\gets x + 1` changes x, and `\\min_x f(x) = x^2` says what f is."""
+    if (relation.kind, relation.text) != ("relation", "eq"):
+        return
+    left, right = relation.children
+    if relation.at.text == ":=" and left.kind == "symbol" and _uses(right, left):
+        raise Unread("an assignment that uses the old value is no equation", relation.at)
+    if left.kind == "binder" and left.text in _OPTIMA and left.children[2].kind == "call":
+        names = {node.text for node in left.children[0].children if has_value(right, node.text)}
+        if right.mentions(names):
+            raise ambiguous("=", "the value of the optimum", "the definition of its objective", relation.at)
