@@ -119,7 +119,7 @@ def chains_of(clauses: list[Clause]) -> tuple[list[Clause], list[Condition]]:
         elif previous and previous.is_condition and clause.lead == ",":
             conditions[-1].tokens += [clause.items[0][0].saying(","), *clause.tokens]
         else:
-            continues = previous and previous.is_condition and clause.lead in _CONTINUING
+            continues = previous and previous.is_condition and clause.lead in (*_CONTINUING, "such that")
             universal = conditions[-1].universal if continues else bool(_UNIVERSAL.fullmatch(clause.lead))
             opens = conditions[-1].row is None if continues else _opens(clauses, position, bool(waiting))
             conditions.append(Condition(clause.tokens, universal, None))

@@ -36,6 +36,7 @@ _CONSTRAINT = re.compile(r"s\. ?t\.?|subject to|such that|(min|max)imi[sz]e|find
 _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!long))\b")
 _IFF = re.compile(r"\b(if and only if|iff)\b")
 _SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
+_NOUN_PHRASE = re.compile(r"(?!by|since|because|in )\w+( \w+)? of( \w+)?")
 _SOME_VALUES = "a claim about some values only is not checked"
 _LINK = re.compile(r"(and|then|so|hence|thus|therefore|i\.e\.?)( (so|hence|thus|therefore))?")
 
@@ -72,7 +73,9 @@ class Clause:
 
     @property
     def wants_operand(self) -> bool:
-        return not self.items or self.items[-1][0].text in RELATIONS | OPERATORS
+        *before, last = [item[0].text for item in self.items[-2:]] or ["="]
+        # The sign in `x^+` or `x^*` is a script.
+        return last in RELATIONS | OPERATORS and before not in (["^"], ["_"])
 
     def add(self, item: Item, row: int) -> None:
         self.items.append(item)
@@ -265,6 +268,14 @@ class Cutter:
                 return False
         if not bare and words.strip() in ("(", "[") and any(c.items for c in self.clauses[-2:]):
             return True
+        if bare in ("such that", "s.t") and any(
+            c.is_condition for c in self.clauses[-2:] if c.row == clause.row
+        ):
+            self.start("such that", is_condition=True)
+            return False
+        started = any(other.items and other.row == clause.row for other in self.clauses[-3:])
+        if bare == "or" or (not started and _NOUN_PHRASE.fullmatch(bare)):
+            self.refusals[clause.row] = f"the words `{bare}` are a part of this formula"
         if _LINK.fullmatch(bare) or not bare:
             self.start(
                 "then" if bare == "then" else "and", is_condition=clause.is_condition and bare == "and"
@@ -285,13 +296,12 @@ class Cutter:
             attached
             and " " not in bare
             and after in (r"\{", "(", "_", r"\mathbf")
-            and after == rest[1][0].text
+            and rest[1][0].text == after
         ):
             self.refusals[clause.row] = f"it is ambiguous whether `{bare}` is a remark or an operator"
         if clause.items and not (is_reason or words[0] in " (["):
             clause.caveats.append(f"`{words.strip()}` was taken for a remark, and may be a factor")
         has_relation = any(item[0].text in RELATIONS for item in rest)
-        started = any(other.items and other.row == clause.row for other in self.clauses[-3:])
         if started and (is_reason or bare == "as" or words.lstrip()[0] in "([" or not has_relation):
             return True
         if started:

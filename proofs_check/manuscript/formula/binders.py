@@ -4,13 +4,29 @@ from __future__ import annotations
 
 from itertools import permutations
 
-from proofs_check.manuscript.formula.conditions import as_set, condition, conjunction
+from proofs_check.manuscript.formula.conditions import condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.symbols import name_of, starts_symbol
-from proofs_check.manuscript.formula.syntax import Node, ambiguous, bars_of, has_value, split
-from proofs_check.manuscript.formula.vocabulary import DIFFERENTIAL, GREEK, RELATIONS, closes, opens
+from proofs_check.manuscript.formula.syntax import (
+    Node,
+    ambiguous,
+    as_set,
+    bars_of,
+    has_value,
+    outline_of,
+    split,
+)
+from proofs_check.manuscript.formula.vocabulary import (
+    DIFFERENTIAL,
+    FUNCTIONS,
+    GREEK,
+    RELATIONS,
+    closes,
+    opens,
+)
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 
+_MEASURES = ("mu", "nu", "pi", "rho", "P", "Q", "P bb")
 _EXTREMA = ("min", "max", "sup", "inf")
 
 
@@ -25,6 +41,9 @@ def limits(parser: Parser) -> tuple[list[Token], list[Token]]:
 def binder(name: str, at: Token, variables: list[Node], domain: Node, body: Node) -> Node:
     if not variables or not all(variable.kind == "symbol" for variable in variables):
         raise Unread(f"it is not clear which variable `{at.text}` binds", at)
+    counters = {v.text for node in body.walk() if node.kind == "variables" for v in node.children}
+    if any(script.mentions(counters) for variable in variables for script in variable.children):
+        raise Unread(f"it is ambiguous whether `{at.text}` binds one member of a family or all", at)
     return Node("binder", at, name, (Node("variables", at, "", tuple(variables)), domain, body))
 
 
@@ -158,7 +177,15 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
 def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
     """What a condition such as `x \\in S` or `\\|x\\| \\le 1` speaks of."""
     found: list[Node] = []
-    for part in split(lower, ",", ";", ":"):
+    parts = split(lower, ",", ";", ":")
+    # In `Ax = b, x \ge 0` the second says what is bound.
+    first = split(parts[0], *RELATIONS)
+    if len(parts) == 2 and len(first) == 2 and len(first[0]) > 1 and parts[0][len(first[0])].text == "=":
+        subject = parser.value(split(parts[1], *RELATIONS)[0])
+        terms = parser.value(first[0])
+        if subject.is_lone and terms.kind == "product" and outline_of(terms.children[-1]) == subject.text:
+            return [subject]
+    for part in parts:
         left, *others = split(part, *RELATIONS)
         if not others or part[len(left)].text == r"\in":
             found += parser.arguments(left)
@@ -199,6 +226,10 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
         variables = [body] if is_variable else scripts
     else:
         variables = _variables(parser, at, conditions[0])
+        listed = body.children if (body.kind, body.text) == ("opaque", "tuple") else ()
+        variables += (
+            part for part in listed if part.is_lone and not any(part.text == v.text for v in variables)
+        )
     return binder("set", at, variables, Node("where", at, "", (formula,)), body)
 
 
@@ -228,11 +259,19 @@ def integral(parser: Parser) -> Node:
                 raise Unread(r"`d` is declared, so write a differential as \mathrm{d}", parser.tokens[end])
             body = parser.value(parser.tokens[start:end]) if end > start else Node("number", at, "1")
             parser.position = end + 1
-            variable = parser.symbol()
+            variable, measure = parser.symbol(), []
+            if parser.peek() == "(":
+                # `dP(x)`
+                measure, variable = [variable], parser.value(parser.enclosed())
             if parser.starts_factor():
                 break
+            if variable.text in _MEASURES and not body.mentions({variable.text}):
+                raise ambiguous(f"d{variable.at.text}", "a measure", "a variable", variable.at)
+            if lower and not upper and len(named := split(lower, r"\in")) == 2:
+                lower = named[1] if outline_of(parser.value(named[0])) == outline_of(variable) else lower
             ends = tuple(_end(parser, split(limit, "=")[-1]) for limit in (lower, upper) if limit)
             ends = tuple(map(as_set, ends)) if not upper else ends
+            ends += tuple(Node("opaque", at, "measure", (node,)) for node in measure)
             return binder("integral", at, [variable], Node("law", at, "", ends), body)
     raise Unread("this integral does not end in one differential", at)
 
@@ -244,6 +283,13 @@ def _end(parser: Parser, limit: list[Token]) -> Node:
     if spelled(limit).lstrip("+-") != r"\infty":
         return parser.value(limit)
     return Node("symbol", limit[0], "minusInfinity" if limit[0].text == "-" else "infinity")
+
+
+def _at_point(parser: Parser) -> bool:
+    """Whether a bracket follows that holds arguments, and no sum."""
+    if parser.peek() != "(":
+        return False
+    return len(split(parser.tokens[parser.position + 1 : parser.closing()], "+", "-", r"\frac")) == 1
 
 
 def _named_derivative(parser: Parser, top: list[Token], variable: Node) -> Node | None:
@@ -264,6 +310,8 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
     signs = ("d", DIFFERENTIAL, r"\partial")
     if not top or len(bottom) < 2 or top[0].text not in signs or bottom[0].text not in signs:
         return None
+    if bottom[1].text in FUNCTIONS and "d" not in parser.roles.declared:
+        raise Unread("only a first or second derivative by a plain variable is read", at)
     if not (bottom[1].text.isalpha() or bottom[1].text in GREEK or bottom[0].text != "d"):
         return None
     if top[0].text == "d" and "d" in parser.roles.declared:
@@ -274,7 +322,7 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
     if second:
         variable, top = variable.children[0], top[2:]
     if not second and (named := _named_derivative(parser, top[1:], variable)):
-        return named
+        return parser.used(named, parser.position) if named.kind == "symbol" and _at_point(parser) else named
     if not variable.is_lone or (len(top) > 1 and top[1].text == "^"):
         raise Unread("only a first or second derivative by a plain variable is read", at)
     body = parser.value(top[1:]) if len(top) > 1 else parser.factor()

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, joined, split
+from proofs_check.manuscript.formula.scripts import items
+from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, as_set, joined, split
 from proofs_check.manuscript.formula.vocabulary import (
     LOOSE_RELATIONS,
     ORDERS,
@@ -38,7 +39,7 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     alternatives = _connected(spoken, r"\lor")
     if len(alternatives) > 1:
         return joined("logic", [condition(parser, part) for part in alternatives], "or")
-    parts = [part for listed in split(spoken, ",", ";", ROW) for part in _connected(listed, r"\land")]
+    parts = [part for listed in items(spoken, ",", ";", ROW) for part in _connected(listed, r"\land")]
     found: list[Node] = []
     waiting: list[list[Token]] = []
     while parts:
@@ -115,7 +116,9 @@ def chain(parser: Parser, tokens: Sequence[Token]) -> Node:
     for left, right in pairwise(sides):
         position += len(left) + 1
         sign = tokens[position]
-        if sign.text in PREDICATES and left and right:
+        if (sign.text, spelled(right).lstrip("+")) == ("<", r"\infty") and len(sides) == 2 and left:
+            links.append(Node("member", sign, "finite", (parser.value(left),)))
+        elif sign.text in PREDICATES and left and right:
             operands = (parser.value(left), as_set(parser.value(right)))
             links.append(Node("member", sign, sign.text[1:], operands))
         else:
@@ -148,7 +151,7 @@ def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
                 "space", at, "matrix" if r"\times" in rest else "vector" if rest else "real", (element,)
             )
     enclosed = opens(at.text) and closes(tokens[-1].text) and Cursor(tokens, at).closing() == len(tokens) - 1
-    parts = split(tokens[1:-1], ",") if enclosed else []
+    parts = list(items(tokens[1:-1], ",")) if enclosed else []
     if at.text == "[" and len(parts) == 1:
         return _counted(parser, element, [[at.saying("1")], [at.saying(r"\dots")], parts[0]])
     if at.text in ("[", "(") and len(parts) == 2:
@@ -177,17 +180,6 @@ def _number_set(element: Node, letter: str, script: str, written: str) -> list[N
         bound = Node("number", element.at, "1" if script[-1] == "1" else "0")
         found.append(relation("ge" if script[0] in "\\0" else "gt", element, bound))
     return found
-
-
-def as_set(node: Node) -> Node:
-    """Among sets, `S^{d-1}` is no power and `S \\times T` no product of numbers."""
-    if node.kind == "pow":
-        return Node("opaque", node.at, "set_sup", (as_set(node.children[0]), node.children[1]))
-    if node.kind == "group" and node.text != "(" and node.children[0].kind in ("symbol", "number"):
-        return Node("opaque", node.at, "upto" if node.text == "[" else "set", node.children)
-    if node.kind == "cdot":
-        return Node("opaque", node.at, "times", tuple(map(as_set, node.children)))
-    return node.over(*map(as_set, node.children)) if node.kind in ("group", "opaque") else node
 
 
 def _counted(parser: Parser, index: Node, listed: list[list[Token]]) -> Node:

@@ -7,13 +7,29 @@ from collections.abc import Sequence
 from proofs_check.manuscript.formula import binders, symbols
 from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.syntax import Node, ambiguous, has_value, joined, split, without_layout
+from proofs_check.manuscript.formula.syntax import (
+    Node,
+    ambiguous,
+    as_set,
+    has_value,
+    joined,
+    split,
+    without_layout,
+)
 from proofs_check.manuscript.formula.usage import Roles
-from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, FUNCTIONS, RELATIONS, ROW
+from proofs_check.manuscript.formula.vocabulary import (
+    BIG_OPERATORS,
+    CLOSERS,
+    FUNCTIONS,
+    OPERATORS,
+    RELATIONS,
+    ROW,
+)
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
 _GROUPS = ("(", "[", r"\{")
 _SET_LETTERS = set("ABCDEFGHIJKMNPQSTUV")
+_AFTER_OPERAND = {"", ",", r"\|", "|", *OPERATORS, *CLOSERS}
 _ROUNDINGS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
 _MOMENTS = {r"\Pr": "Probability", r"\Var": "Variance", r"\Cov": "Covariance"}
 _BLACKBOARD = {"E": "E", "P": "Probability", "V": "Variance", "1": "Indicator", "I": "Indicator"}
@@ -113,6 +129,8 @@ class FormulaParser(Parser):
             self.position = start + 1
             operand = self.between_bars(at.text)
         if at.text in (r"\|", r"\lVert"):
+            return self.norm(at, operand)
+        if (operand.children[0] if operand.kind == "call" else operand).text.startswith("grad_"):
             return self.norm(at, operand)
         if self.is_set(operand):
             return Node("opaque", at, "card", (operand,))
@@ -235,6 +253,9 @@ class FormulaParser(Parser):
         start, text = self.position, self.peek()
         if text in _MOMENTS:
             return _MOMENTS[self.take().text]
+        if (text, self.peek(1), self.peek(2)) == ("1", "_", "{") and self.holds_event(2):
+            self.take()
+            return "Indicator"
         font = text if text in (r"\mathbb", r"\mathbf") else ""
         self.position += bool(font)
         if self.peek() and (font or text in ("E", "P")):
@@ -249,11 +270,22 @@ class FormulaParser(Parser):
             self.position = scripts
             name = letter + {r"\mathbb": "_bb", r"\mathbf": "_bf", "": ""}[font]
             certain = font == r"\mathbb" and (letter in ("E", "P") or (letter == "1" and self.peek() == "_"))
+            certain |= letter == "1" and (self.peek(), self.peek(1)) == ("_", "{") and self.holds_event(1)
             likely = bracket == "[" if letter in ("E", "V") and (font or letter == "E") else holds_event
+            # A bold E is a matrix only if it is ever the last factor.
+            is_matrix = any(name in usage.bare for usage in self.roles.evidence)
+            opens_bars = bracket in ("|", r"\|") and (not self.bars or self.bars[-1][0] != bracket[0])
+            likely |= name == "E_bf" and (opens_bars or bracket not in _AFTER_OPERAND) and not is_matrix
             if name not in self.roles.declared and (certain or likely):
                 return _BLACKBOARD[letter]
         self.position = start
         return ""
+
+    def holds_event(self, ahead: int) -> bool:
+        start = self.position
+        self.position += ahead
+        content, self.position = self.enclosed(), start
+        return any(token.text in RELATIONS for token in content)
 
     def moment(self, name: str, at: Token) -> Node:
         lower, upper = binders.limits(self)
@@ -261,7 +293,7 @@ class FormulaParser(Parser):
             raise Unread("a superscript on an expectation or a probability is not read", at)
         if name == "Indicator":
             content = self.enclosed() if self.peek() in _GROUPS and not lower else lower
-            is_set = content[:1] and content[0].text == r"\{"
+            is_set = content[:1] and content[0].text in (r"\{", "[") and len(split(content, *RELATIONS)) == 1
             return Node("moment", at, name, (condition(self, content[1:-1] if is_set else content),))
         given: list[Node] = []
         while self.peek() == "{" and self.peek(1) in _GROUPS:
@@ -284,23 +316,27 @@ class FormulaParser(Parser):
                 raise Unread("it is ambiguous how far this expectation reaches; add brackets", at)
         elif name == "E":
             operands = [joined("product", self.factors(until=self.at_moment))]
+            if self.peek() in (r"\cdot", r"\times", "*"):
+                raise Unread("it is ambiguous how far this expectation reaches; add brackets", at)
         else:
             raise self.unexpected()
         if (name, len(operands)) == ("Covariance", 1) and not lower and not given:
             return Node("opaque", at, "Cov", tuple(operands))
         if not lower and not given:
             return Node("moment", at, name, tuple(operands))
-        drawn, *law = split(lower, r"\sim")
+        drawn, *law = split(lower, r"\sim", r"\in")
         over = self.arguments(drawn) if lower else []
         if len(law) == 1 and len(operands) == 1 and not given and all(node.is_lone for node in over):
-            return binders.binder(name, at, over, Node("law", at, "", (self.value(law[0]),)), operands[0])
-        over += map(self.value, law)
+            return binders.binder(
+                name, at, over, Node("law", at, "", (as_set(self.value(law[0])),)), operands[0]
+            )
+        over += (as_set(self.value(part)) for part in law)
         suffix = ("_drawn" if law else "_over") * bool(lower) + "_given" * bool(given)
         return Node("opaque", at, name + suffix, (*operands, *over, *given))
 
     def at_moment(self) -> bool:
         start = self.position
-        found = bool(self.moment_name())
+        found = self.moment_name() not in ("", "Indicator")
         self.position = start
         return found
 

@@ -17,19 +17,38 @@ def refuse_non_product(head: Node, factor: Node, declared: Container[str]) -> No
         word = node.children[0] if node.kind == "call" else node
         if word.kind == "symbol" and word.at.text[0] == WORDS and len(word.at.text[1:].split()) > 2:
             raise Unread(f"the words `{word.at.text[1:].strip()}` are no factor", word.at)
+        if _is_set(node):
+            raise Unread("it is ambiguous whether this set is a factor or an argument", node.at)
+    if (factor.kind, factor.text) == ("number", "1"):
+        raise ambiguous("1", "a number", "a vector of ones", factor.at)
+    head, factor = (node.children[0] if node.kind == "pow" else node for node in (head, factor))
     if head.kind != "symbol":
         return
+    is_operator = head.at.text[0] == WORDS and head.text[0].islower() and not head.children
+    if is_operator and factor.kind in ("symbol", "call") and usage_name(head) not in declared:
+        raise ambiguous(head.text, "an operator", "a factor", head.at)
     indices = {part.text for part in head.children if part.is_lone and part.text in ENTRY_LETTERS}
     if head.text in ("Pi", "Sigma") and factor.mentions(indices):
         raise ambiguous(head.at.text, r"\prod" if head.text == "Pi" else r"\sum", "a symbol", head.at)
-    acts_on_function = factor.kind == "call" and factor.children[0].text.split()[0] in ("f", "g", "h", "F")
+    function = factor.children[0].text.split()[0] if factor.kind == "call" else ""
+    acts_on_function = function in ("f", "g", "h", "F") or (head.text == "D" and function)
+    if head.text == "E" and usage_name(head) not in declared and factor.kind not in ("number", "div"):
+        raise ambiguous("E", "an expectation", "a factor", head.at)
     letter, *marks = head.text.split()
     if letter in ("d", "D") and "bf" not in marks and acts_on_function and usage_name(head) not in declared:
         raise ambiguous(head.at.text, "a derivative", "a factor", head.at)
 
 
+def _is_set(node: Node) -> bool:
+    while node.kind == "group":
+        node = node.children[0]
+    return node.kind in ("binder", "opaque") and node.text in ("set", "cup", "cap", "setminus")
+
+
 def refuse_open_end(term: Node, following: Node) -> None:
     """An operator that ends `term` may be meant to reach over the next one, to another effect."""
+    if any(node.kind == "opaque" and node.text in ("cup", "cap", "setminus") for node in (term, following)):
+        raise Unread("it is ambiguous which of these operations on sets comes first", following.at)
     last = term
     while last.kind in ("product", "cdot", "neg"):
         last = last.children[-1]

@@ -22,6 +22,9 @@ from proofs_check.manuscript.formula.vocabulary import (
 )
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
+_DIFFERENTIAL = re.compile(r"d([tsx]|[A-Z]_\{?[ts])")
+#: `x^{+i}`, `B^{m \times n}`, `A^{\mathcal{T}}`, `e^{(k)}`
+_MARK = re.compile(r"\+.*|\w\\times ?\w|\\math\w+[ {]T\}?|\([a-z]\)")
 _EXTREMA = {r"\land": "Min", r"\lor": "Max"}
 _ENDS = {"", ",", ";", ":", "!", "^", "_", "'", r"\mid", *RELATIONS, *OPERATORS, *IMPLICATIONS, *_EXTREMA}
 _OF_SETS = ("cup", "cap", "setminus")
@@ -125,7 +128,13 @@ class Parser(SymbolParser):
             whole, middle = self.since(start) if found[-1].kind == "number" else "", self.position
             found.append(self.factor())
             refuse_non_product(found[-2], found[-1], self.roles.declared)
-            may_apply = found[-1].kind == "group" and found[-2].kind in ("group", "call", "pow", "entry")
+            may_apply = found[-1].kind == "group" and found[-2].kind in (
+                "group",
+                "call",
+                "pow",
+                "entry",
+                "moment",
+            )
             inside = found[-1].children[0] if may_apply else None
             if inside and inside.kind == "symbol" and symbols.usage_name(inside) not in self.roles.declared:
                 part = self.since(middle)
@@ -158,6 +167,8 @@ class Parser(SymbolParser):
 
     def primary(self) -> Node:
         text, start = self.peek(), self.position
+        if (text, self.peek(1)) == ("1", "_"):
+            return self.construct()
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
             while self.peek().isdigit() or (self.peek() == "." and self.peek(1).isdigit()):
                 self.take()
@@ -170,7 +181,12 @@ class Parser(SymbolParser):
         if text == "{":
             return self.scripted_group()
         leads = not start or not self.tokens[start - 1].is_letters
-        if leads and text + self.peek(1) in ("dt", "ds", "dx") and "d" not in self.roles.declared:
+        if (
+            leads
+            and text == "d"
+            and _DIFFERENTIAL.match(spelled(self.tokens[start : start + 6]))
+            and "d" not in self.roles.declared
+        ):
             raise ambiguous("d" + self.peek(1), "a differential", "a product", self.here)
         if text.isalpha() and (word := symbols.italic_word(self)):
             self.unspell(word)
@@ -227,8 +243,11 @@ class Parser(SymbolParser):
         indices = self.subscripts(script)
         if len(script) == 2 and all(token.text.isalpha() for token in script):
             indices = list(map(symbols.letter, script))
-        if node.kind in ("pow", "number", "function", "div") or any(
-            index.kind == "label" for index in indices
+        is_process = node.kind == "group" and node.children[0].is_lone and spelled(script) in ("s", "t")
+        if (
+            is_process
+            or node.kind in ("pow", "number", "function", "div")
+            or any(index.kind == "label" for index in indices)
         ):
             raise Unread(f"the subscript `{spelled(script)}` is not understood here", sign)
         return Node("entry", sign, "", (node, *indices))
@@ -252,8 +271,9 @@ class Parser(SymbolParser):
         if written in (r"-\top", "-T") and node.kind == "symbol" and written != "-T":
             return Node("transpose", sign, "", (self.raised(node, [script[0], sign.saying("1")], sign),))
         is_label = len(written) > 1 and written.isalpha() and written.isupper() and node.text != "e"
-        is_size = node.kind == "symbol" and re.fullmatch(r"\w\\times ?\w", written)
-        is_marked = (written[:1] == "+" or is_size) and node.text != "e"
+        is_marked = (
+            node.kind == "symbol" and _MARK.fullmatch(written) and (node.text, written[0]) != ("e", "+")
+        )
         if (is_label and written[0] not in self.roles.declared) or is_marked or written[:1] == WORDS:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
         return Node("pow", sign, "", (node, self.value(script)))
@@ -263,9 +283,10 @@ def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:
     """`term` with the `later` terms inside the binder that ends it, if the last of them needs that."""
     if term.kind == "binder":
         variables, domain, body = term.children
-        inner = _extended(body, later, roles)
-        if inner:
-            return term.over(variables, domain, inner)
+        terms = body.children if body.kind == "add" and body.text else (body,)
+        for position in reversed(range(len(terms))):
+            if inner := _extended(terms[position], [*terms[position + 1 :], *later], roles):
+                return term.over(variables, domain, joined("add", [*terms[:position], inner], "widened"))
         names = {variable.text for variable in variables.children}
         if (
             term.text in ("integral", "derivative", "gradient", "list", "set")
@@ -275,7 +296,6 @@ def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:
             return None
         if (len(later) > 1 and term.text in ("sum", "prod")) or not names.isdisjoint(roles.declared):
             raise Unread(f"it is ambiguous where the `{term.text}` ends; add brackets", term.at)
-        terms = body.children if body.kind == "add" and body.text else (body,)
         return term._replace(children=(variables, domain, Node("add", body.at, "widened", (*terms, *later))))
     if term.kind in ("product", "cdot", "neg") and (inner := _extended(term.children[-1], later, roles)):
         if term.kind == "neg":

@@ -10,12 +10,22 @@ from typing import Self, TypeVar
 
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
-from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Cursor, Node, ambiguous, bars_of, split
+from proofs_check.manuscript.formula.syntax import (
+    ENTRY_LETTERS,
+    Cursor,
+    Node,
+    ambiguous,
+    as_set,
+    bars_of,
+    outline_of,
+    split,
+)
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
     BIG_OPERATORS,
     FONTS,
+    GREEK,
     RATES,
 )
 from proofs_check.manuscript.tokens import Token, Unread, spelled
@@ -25,6 +35,7 @@ MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
 _EXPONENTS = set("dmnpqr")
+_SHIFT = re.compile("[ijkst][-+]1")
 _SPECTRAL = re.compile(r"(sigma|lambda)_(min|max)")
 _ASYMPTOTIC = {"O", "o", "O cal", "O tilde", "O cal tilde", "Omega", "Omega tilde", "Theta", "Theta tilde"}
 
@@ -65,7 +76,7 @@ class SymbolParser(Cursor, ABC):
         return parser.whole(parser.sum)
 
     def values(self, tokens: Sequence[Token]) -> list[Node]:
-        return filled("list", [self.listed(part) for part in _items(_unbraced(tokens), ",", ";")])
+        return filled("list", [self.listed(part) for part in items(_unbraced(tokens), ",", ";")])
 
     def listed(self, tokens: Sequence[Token]) -> Node:
         return Node("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
@@ -126,6 +137,12 @@ class SymbolParser(Cursor, ABC):
                 for mark in marks:
                     symbol = symbols.decorated(symbol, mark)
                 exponent = [self.tokens[start], script[-1]]
+            elif not exponent and spelled(script).endswith((r")\top", ")T")) and script[0].text == "(":
+                # `x^{(k)\top}`
+                symbol = symbols.decorated(symbol, "sup").over(
+                    *self.subscripts(script[1:-2]), *symbol.children
+                )
+                exponent = [self.tokens[start], script[-1].saying(r"\top")]
             elif counter := self.counter(symbol, script):
                 symbol = symbols.decorated(symbol, "sup").over(*counter, *symbol.children)
             elif exponent:
@@ -141,6 +158,9 @@ class SymbolParser(Cursor, ABC):
         is_call = self.peek() == "("
         second = symbol.children and power.isalpha() and power != "T" and (self.in_subscript or not is_number)
         named = symbol.children and any((symbol.text, power) in usage.named for usage in self.roles.evidence)
+        # Beside `x^+` and `x^-`, `x^\theta` is a third label.
+        sibling = f"{symbols.name_of(symbol)}_minus"
+        named = named or (power in GREEK and any(sibling in usage.bare for usage in self.roles.evidence[:2]))
         if not is_declared and ((second and not is_call) or named or self.may_be_iterate(symbol, power)):
             raise Unread(f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0])
         self.tokens[self.position : self.position] = exponent
@@ -178,6 +198,8 @@ class SymbolParser(Cursor, ABC):
         if name == "e" or not texts or texts[-1] in (r"\top", "T"):
             return []
         if texts[0] == "(" and Cursor(script, self.end).closing() == len(script) - 1:
+            if len(texts) == 4 and all(map(str.isalpha, texts[1:3])):
+                raise ambiguous(spelled(script), "a product", "two indices", script[0])
             self.roles.seen.iterated.add(name)
             plain_power = self.roles.declared.get(name) is False and len(script) > 3
             return [] if plain_power and not self.roles.is_iterated(name) else self.subscripts(script[1:-1])
@@ -216,6 +238,12 @@ class SymbolParser(Cursor, ABC):
             return Node("number", symbol.at, "0")
         if self.peek() == "{" and self.peek(1) in ("(", "["):
             self.drop_braces()
+        if (
+            symbol.text == "chi"
+            and self.since(start) + spelled(self.tokens[self.position :][:3]) == r"\chi^2("
+        ):
+            self.position += 2
+            symbol = symbols.decorated(symbol, "squared")
         if self.peek() == "^" and (symbols.is_word(symbol) or name in roles.declared or roles.evidence):
             power = self.power_of_function(symbol, start)
             if power:
@@ -235,15 +263,18 @@ class SymbolParser(Cursor, ABC):
             raise Unread("asymptotic notation hides constants, so its relations are not checked", symbol.at)
         head, bracket = self.since(start), self.position
         content = self.enclosed()
-        content = _with_plain_bars(content, divergence=symbols.is_word(symbol) or symbol.text[0] == "D")
+        content = _with_plain_bars(
+            content, divergence=symbols.is_word(symbol) or symbol.text.startswith(("D", "chi"))
+        )
         listed = len(split(_unbraced(content), ",", ";", r"\mid")) > 1
         lone = self.is_one_operand(content, is_function_letter=symbol.text == "f")
         roles.seen.bracketed[name] += 1
         if listed or lone:
             roles.seen.applied.add(name)
         is_function = roles.is_function(name)
+        shifted = _SHIFT.fullmatch(spelled(content)) and any(name in u.applied for u in roles.evidence[:1])
         spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
-        if name not in roles.declared and (listed or lone or spectral or symbols.is_word(symbol)):
+        if name not in roles.declared and (listed or lone or shifted or spectral or symbols.is_word(symbol)):
             is_function = True
         if is_function is False and name not in roles.declared and self.needs_no_brackets(symbol, content):
             is_function = None
@@ -258,7 +289,13 @@ class SymbolParser(Cursor, ABC):
         self.check_bracket(bracket)
         if len(split(content, r"\mid")) > 1:
             symbol = symbols.decorated(symbol, "given")
-        return Node("call", symbol.at, "", (symbol, *self.arguments(content)))
+        arguments = self.arguments(content)
+        if self.peek() == "^" and list(map(outline_of, arguments)) == [outline_of(symbol)]:
+            self.position = bracket  # `x (x)^\top`
+            return symbol
+        if symbol.text.lower() == "vol":
+            arguments = list(map(as_set, arguments))
+        return Node("call", symbol.at, "", (symbol, *arguments))
 
     def needs_no_brackets(self, symbol: Node, content: list[Token]) -> bool:
         """As a product, `c(g(x))` would be written without its outer brackets."""
@@ -317,7 +354,7 @@ class SymbolParser(Cursor, ABC):
     def arguments(self, content: list[Token]) -> list[Node]:
         """A pair among them, as in `\\ell((x, y), h)`, counts as two."""
         found = []
-        for part in _items(_unbraced(content), ",", ";", r"\mid"):
+        for part in items(_unbraced(content), ",", ";", r"\mid"):
             is_list = part[:1] and part[0].text == "(" and Cursor(part, self.end).closing() == len(part) - 1
             found += self.values(part[1:-1]) if is_list else [self.listed(part)]
         return filled("list", found)
@@ -328,7 +365,7 @@ class SymbolParser(Cursor, ABC):
             raise Unread(f"the brackets `{pair}` do not match", self.tokens[start])
 
 
-def _items(tokens: list[Token], *separators: str) -> Iterator[list[Token]]:
+def items(tokens: list[Token], *separators: str) -> Iterator[list[Token]]:
     """In a list, one of the commas around an ellipsis is often left out."""
     parts = split(tokens, *separators)
     for part in parts:

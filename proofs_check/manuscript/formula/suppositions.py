@@ -14,7 +14,7 @@ from itertools import pairwise
 from proofs_check.manuscript.formula import shapes as rules
 from proofs_check.manuscript.formula.names import Symbol
 from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, Shapes
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.syntax import Node, ambiguous
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, RATES
 
@@ -55,13 +55,27 @@ Choice = tuple[_Rank, tuple[int, ...]]
 
 def suppose(shapes: Shapes, evidence: Sequence[Usage] = ()) -> bool:
     """Sets every mask of `shapes` to one value. False if no choice makes sense of the formulas."""
-    choices = sorted(_Conventions(shapes, evidence).choices(), key=lambda item: item[1][0])
+    conventions = _Conventions(shapes, evidence)
+    choices = sorted(conventions.choices(), key=lambda item: item[1][0])
     shapes.masks = {key: order[0] for key, (_, order) in choices}
     if shapes.is_possible():
         return True
     shapes.masks = {key: sum(order) for key, (_, order) in choices}
     open_choices = [(key, order) for key, (_, order) in choices if len(order) > 1]
-    return shapes.is_possible() and _search(shapes, open_choices, iter(range(MAX_TRIALS)))
+    if not (shapes.is_possible() and _search(shapes, open_choices, iter(range(MAX_TRIALS)))):
+        return False
+    _refuse_entrywise(shapes, conventions)
+    return True
+
+
+def _refuse_entrywise(shapes: Shapes, conventions: _Conventions) -> None:
+    """In `\\|x s\\|`, where both are vectors nearby, neither should be made a number."""
+    for node in shapes.nodes:
+        if node.kind in ("product", "div") and shapes.of(node) == VECTOR:
+            for key in (part.text for part in node.children if part.kind == "ref"):
+                rank, shape = conventions.seen.get(key, (_Rank.REST, SCALAR))
+                if rank <= _Rank.SECTION and (shape, shapes.masks[key]) == (VECTOR, SCALAR):
+                    raise ambiguous(shapes.symbols[key].name, "a number", "a vector, entry by entry", node.at)
 
 
 def _search(shapes: Shapes, choices: list[tuple[str, tuple[int, ...]]], trials: Iterator[int]) -> bool:
@@ -96,12 +110,7 @@ def forced(shapes: Shapes) -> Iterator[tuple[str, int]]:
     for key, use in conventions.uses.items():
         symbol = shapes.symbols[key]
         fitting = [] if symbol.integer else _fitting(shapes, key)
-        # A misread neighbour can make a number of any matrix that multiplies it.
-        doubtful = (
-            fitting == [SCALAR]
-            and _is_capital(symbol)
-            and (conventions.spatial or key in conventions.leading)
-        )
+        doubtful = fitting == [SCALAR] and conventions.may_be_unusual(key)
         if len(fitting) == 1 and not doubtful:
             habits = _habits(use, shapes.symbols, is_array=fitting != [SCALAR])
             yield from ((habit, fitting[0]) for habit in habits)
@@ -177,6 +186,13 @@ class _Conventions:
         yield rules.VECTOR_ORDER, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.MATRIX_FUNCTION, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.TRAILING_NUMBER, (_Rank.LIBERTY, rather_not)
+
+    def may_be_unusual(self, key: str) -> bool:
+        """Whether it can only be a number here, yet may be an array that is added or multiplied loosely."""
+        symbol = self.symbols[key]
+        if _is_capital(symbol):
+            return self.spatial or key in self.leading
+        return self.spatial and key in self.leading and _parts(symbol)[0] not in RATES
 
     def _elsewhere(self, key: str, evidence: Sequence[Usage]) -> tuple[_Rank, int] | None:
         if not evidence or self.symbols[key].known:

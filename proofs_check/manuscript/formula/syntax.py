@@ -88,6 +88,17 @@ def outline_of(node: Node) -> str:
     )
 
 
+def as_set(node: Node) -> Node:
+    """Among sets, `S^{d-1}` is no power and `S \\times T` no product of numbers."""
+    if node.kind == "pow":
+        return Node("opaque", node.at, "set_sup", (as_set(node.children[0]), node.children[1]))
+    if node.kind == "group" and node.text != "(" and node.children[0].kind in ("symbol", "number"):
+        return Node("opaque", node.at, "upto" if node.text == "[" else "set", node.children)
+    if node.kind == "cdot":
+        return Node("opaque", node.at, "times", tuple(map(as_set, node.children)))
+    return node.over(*map(as_set, node.children)) if node.kind in ("group", "opaque") else node
+
+
 def joined(kind: str, nodes: Sequence[Node], text: str = "") -> Node:
     return nodes[0] if len(nodes) == 1 else Node(kind, nodes[0].at, text, tuple(nodes))
 

@@ -193,6 +193,8 @@ class _Tidier:
             self.emit(token.saying(f"{WORDS} {abbreviation} "))
         elif token.text in (r"\star", r"\ast") and self.is_between_operands():
             self.emit(token.fault(f"`{token.text}` may be a convolution or another operation"))
+        elif text == r"\}" and [part.text for part in self.result[-3:]] == [r"\{", r"\pm", "1"]:
+            self.result[-2:] = map(token.saying, ("-", "1", ",", "1", text))
         elif text == "." and [part.text for part in self.stream.rest[-2:]] == [".", "."]:
             del self.stream.rest[-2:]
             self.emit(token.saying(r"\dots"))
@@ -359,6 +361,8 @@ class _Tidier:
                 len(words.strip()) > (2 if text in (r"\mathbf", r"\mathit") else 1)
             ):
                 self.word(token, words)
+            elif words.strip() == "E" and text in (r"\mathrm", r"\operatorname", r"\mathsf"):
+                self.result += map(token.saying, (r"\mathbb", "E"))
             elif text == r"\mathbf" or (text in known.FONTS and re.fullmatch("[^EPTde]", words)):
                 self.emit(token.saying(text))
                 self.group(token, self.inner(content))

@@ -73,7 +73,8 @@ class Roles:
         if not self.evidence or name.startswith(("grad_", "hess_", "partial")):
             return True
         for distance, usage in enumerate(self.evidence):
-            if name in usage.applied and (not distance or name not in usage.bare):
+            is_named = not distance and name.split("_")[0] in _FUNCTION_LETTERS
+            if name in usage.applied and (is_named or name not in usage.bare):
                 return True
             if name.split("_")[0] in _FUNCTION_LETTERS and (distance or name not in usage.bare):
                 return True

@@ -37,6 +37,11 @@ def test_a_range_in_the_prose_makes_a_factor_of_a_letter(read):
     assert read(r"Let $\mu \in [0, 1]$." + step)[0].text == "q <= mu*(z - v)"
 
 
+def test_a_product_of_two_vectors_is_not_read_as_a_scaling(read):
+    _, product = read(r"\[ p^\top q \le 1 \] \[ \|p q\| \le 1 \]")
+    assert "entry by entry" in product.unread
+
+
 def test_a_threshold_is_not_supposed_random(read):
     (claim,) = read(r"\[ \Pr(X - z^* \ge \epsilon) \le 1 \]")
     assert [text.split()[0] for text in claim.supposed if "random" in text] == ["X"]
