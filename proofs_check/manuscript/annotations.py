@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from proofs_check.manuscript.formula.constructs import parser_of
-from proofs_check.manuscript.formula.elaboration import DIMENSION
 from proofs_check.manuscript.formula.names import declared_name, is_family
+from proofs_check.manuscript.formula.references import DIMENSION
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Node, split
 from proofs_check.manuscript.formula.usage import Roles, Usage

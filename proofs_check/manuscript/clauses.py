@@ -1,4 +1,4 @@
-"""Cuts a display into rows, and rows into clauses, reading the prose between them."""
+"""Cuts the rows of a display into clauses, reading the prose between them."""
 
 from __future__ import annotations
 
@@ -6,24 +6,19 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from proofs_check.manuscript.formula.typography import LABEL
 from proofs_check.manuscript.formula.vocabulary import (
+    BIG_OPERATORS,
     GAP,
     IMPLICATIONS,
     OPERATORS,
     RELATIONS,
-    ROW,
-    closes,
     opens,
 )
+from proofs_check.manuscript.rows import Item, items_of
 from proofs_check.manuscript.tokens import WORDS, Token
 
-#: A token, or a bracket with all that it holds.
-Item = list[Token]
-TABLES = (r"\begin{array}", r"\begin{cases}", r"\begin{dcases}")
 #: How the lead of a condition starts, if the condition may come before what it speaks of.
 OPENING = ("for", "if", "when")
-_SEPARATORS = {*RELATIONS, *IMPLICATIONS, GAP, ROW, r"\{"}
 _CONDITION = re.compile(
     r"(for (all|any|every|each)|for|if|when|whenever|where|with|provided( that)?|given( that)?|"
     r"as long as|assuming( that)?)"
@@ -37,8 +32,10 @@ _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!
 _IFF = re.compile(r"\b(if and only if|iff)\b")
 _SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
 _NOUN_PHRASE = re.compile(r"(?!by|since|because|in )\w+( \w+)? of( \w+)?")
+_ALTERNATIVE = re.compile(r"\b(case|otherwise|else)$")
 _SOME_VALUES = "a claim about some values only is not checked"
 _LINK = re.compile(r"(and|then|so|hence|thus|therefore|i\.e\.?)( (so|hence|thus|therefore))?")
+_CONNECTIVES = (_CONDITION, _CONSTRAINT, _LINK, _IFF, _SOME)
 
 
 @dataclass
@@ -73,9 +70,11 @@ class Clause:
 
     @property
     def wants_operand(self) -> bool:
-        *before, last = [item[0].text for item in self.items[-2:]] or ["="]
-        # The sign in `x^+` or `x^*` is a script.
-        return last in RELATIONS | OPERATORS and before not in (["^"], ["_"])
+        texts = ["=", *(item[0].text for item in self.items[-5:])]
+        if texts[-2:-1] not in (["^"], ["_"]):
+            return texts[-1] in RELATIONS | OPERATORS
+        # The sign in `x^+` is a script, and `\sup_x` has yet to get its operand.
+        return texts[-5 if texts[-4:-3] in (["^"], ["_"]) and len(texts) > 4 else -3] in BIG_OPERATORS
 
     def add(self, item: Item, row: int) -> None:
         self.items.append(item)
@@ -89,60 +88,6 @@ class Clause:
         self.caveats += other.caveats
         self.punctuated = other.punctuated
         self.constrained |= other.constrained
-
-
-def items_of(tokens: list[Token]) -> list[Item]:
-    """A bracket without a partner is an item of its own, and so spoils only its side."""
-    partner: dict[int, int] = {}
-    opened: list[int] = []
-    for position, token in enumerate(tokens):
-        if opens(token.text):
-            opened.append(position)
-        elif token.text == "}":
-            while opened and tokens[opened[-1]].text != "{":
-                opened.pop()
-            partner |= {opened.pop(): position} if opened else {}
-        elif closes(token.text) and opened and tokens[opened[-1]].text != "{":
-            partner[opened.pop()] = position
-        elif token.text in RELATIONS and position and tokens[position - 1].text == "&":
-            while opened and not tokens[opened[-1]].text.startswith((r"\begin", "{", r"\{")):
-                opened.pop()
-    items, position = [], 0
-    while position < len(tokens):
-        end = partner.get(position, position) + 1
-        items.append(tokens[position:end])
-        position = end
-    return items
-
-
-def _opened(items: list[Item]) -> list[Item]:
-    """The items, with those undone that only lay out relations: bare braces, or a table that stands alone."""
-    alone = not any(item[0].text in RELATIONS for item in items)
-    found: list[Item] = []
-    takes_argument = False
-    for item in items:
-        first = item[0].text
-        inside = items_of(item[1:-1]) if first == "{" or (alone and first in TABLES) else []
-        is_argument = first == "{" and takes_argument
-        is_operator = len(item) == 1 and item[0].is_command and not first.startswith(LABEL)
-        takes_argument = is_argument or first in ("_", "^") or (is_operator and first not in _SEPARATORS)
-        if not is_argument and any(inner[0].text in RELATIONS for inner in inside):
-            found += _opened(inside[first == r"\begin{array}" :])
-        elif not (first == r"\{" and len(item) == 1 and not found):
-            found.append(item)
-    return found
-
-
-def rows_of(tokens: list[Token], *, numbered: bool) -> list[tuple[list[Item], list[str]]]:
-    """Each row with the labels that name it."""
-    rows: list[tuple[list[Item], list[str]]] = [([], [])]
-    for item in _opened(items_of(tokens)):
-        rows[-1][1].extend(token.text.removeprefix(LABEL) for token in item if token.text.startswith(LABEL))
-        if item[0].text == ROW:
-            rows.append(([], [] if numbered else rows[0][1]))
-        elif not item[0].text.startswith(LABEL):
-            rows[-1][0].append([token for token in item if not token.text.startswith(LABEL)])
-    return rows
 
 
 def _words(item: Item) -> str | None:
@@ -235,51 +180,66 @@ class Cutter:
                 clause.add(item, row)
 
     def is_prose(self, words: str, item: Item, after: str) -> bool:
-        bare = words.strip(" ([)],:;.").lower()
-        if any(
-            pattern.fullmatch(bare) for pattern in (_CONDITION, _CONSTRAINT, _LINK, _IFF, _SOME)
-        ) or bare in ("", "or"):
+        bare, clause = _bare(words), self.clauses[-1]
+        if bare in ("", "or") or any(pattern.fullmatch(bare) for pattern in _CONNECTIVES):
             return True
-        clause = self.clauses[-1]
         if clause.items and clause.wants_operand:
             return False
         if words.rstrip().endswith(":") or _REASON.match(bare + " "):
+            return True
+        if item[0].text == "(" and len(item) == 3 and " " in bare and not clause.items:
             return True
         if after in RELATIONS or (item[0].text in ("(", "[") and _is_operand(item, bool(clause.items))):
             return False
         spaced = " " in words or words[0] in "(["
         return spaced or (not clause.items and bool(clause.lead) and not after)
 
+    @property
+    def opening(self) -> str:
+        """The first sign of what is near in this row, or "" at its start."""
+        row = self.clauses[-1].row
+        return next((c.items[0][0].text for c in self.clauses[-3:] if c.items and c.row == row), "")
+
+    def connective(self, words: str, *, bracketed: bool) -> bool:
+        """Takes in words such as `for` and `hence`, which start a clause. False if these are others."""
+        bare, clause = _bare(words), self.clauses[-1]
+        in_condition = any(other.is_condition for other in self.clauses[-2:] if other.row == clause.row)
+        if (_CONDITION.fullmatch(bare) or _SOME.fullmatch(bare)) and not bracketed:
+            self.start(bare, is_condition=True)
+        elif bare in ("such that", "s.t") and in_condition:
+            self.start("such that", is_condition=True)
+        elif _IFF.fullmatch(bare):
+            self.start(r"\iff")
+        elif _LINK.fullmatch(bare) or not (bare or (words.strip() in ("(", "[") and self.opening)):
+            lead = "then" if bare == "then" else "and"
+            self.start(lead, is_condition=clause.is_condition and bare == "and")
+        else:
+            return False
+        return True
+
+    def objection(self, words: str, rest: list[Item]) -> str:
+        """Why these words make their row another formula than it seems, or ""."""
+        bare = _bare(words)
+        is_aside = _REASON.match(bare + " ") or words.lstrip()[:1] in ("(", "[")
+        if (_IFF.search(bare) and not _IFF.fullmatch(bare)) or (_SOME.search(bare) and not is_aside):
+            return f"the reach of `{bare}` is not clear"
+        if self.opening == "=" and _ALTERNATIVE.search(bare):
+            return "this row may be another case, and no further link of the chain"
+        if bare == "or" or (not self.opening and _NOUN_PHRASE.fullmatch(bare)):
+            return f"the words `{bare}` are a part of this formula"
+        has_operand = any(item[0].text in (r"\{", "(", "_", r"\mathbf") for item in rest[1:2])
+        is_word = bare.isalpha() and not any(pattern.fullmatch(bare) for pattern in _CONNECTIVES)
+        if self.clauses[-1].items and is_word and has_operand and not is_aside:
+            return f"it is ambiguous whether `{bare}` is a remark or an operator"
+        return ""
+
     def prose(self, words: str, rest: list[Item], after: str) -> bool:
         """Takes in the words that start `rest`. True if they begin a remark."""
-        bare, clause = " ".join(words.strip(" ([)],:;.").lower().split()), self.clauses[-1]
-        bracketed = rest[0][0].text in ("(", "[")
-        if _CONDITION.fullmatch(bare) and not bracketed:
-            self.start(bare, is_condition=True)
-            return False
-        if _IFF.fullmatch(bare):
-            self.start(r"\iff")
-            return False
-        if _IFF.search(bare) or (_SOME.search(bare) and not _REASON.match(bare + " ") and not bracketed):
+        bare, clause, started = _bare(words), self.clauses[-1], bool(self.opening)
+        if objection := self.objection(words, rest):
+            self.refusals[clause.row] = objection
             self.caveats.append(f"the display says `{words.strip()}`")
-            self.refusals[clause.row] = f"the reach of `{bare}` is not clear"
-            if _SOME.fullmatch(bare):
-                self.start("for some", is_condition=True)
-                return False
-        if not bare and words.strip() in ("(", "[") and any(c.items for c in self.clauses[-2:]):
-            return True
-        if bare in ("such that", "s.t") and any(
-            c.is_condition for c in self.clauses[-2:] if c.row == clause.row
-        ):
-            self.start("such that", is_condition=True)
-            return False
-        started = any(other.items and other.row == clause.row for other in self.clauses[-3:])
-        if bare == "or" or (not started and _NOUN_PHRASE.fullmatch(bare)):
-            self.refusals[clause.row] = f"the words `{bare}` are a part of this formula"
-        if _LINK.fullmatch(bare) or not bare:
-            self.start(
-                "then" if bare == "then" else "and", is_condition=clause.is_condition and bare == "and"
-            )
+        if self.connective(words, bracketed=rest[0][0].text in ("(", "[")):
             return False
         is_reason = bool(_REASON.match(bare + " ")) and not bare.startswith("as")
         if _CONSTRAINT.match(bare):
@@ -288,17 +248,9 @@ class Cutter:
                 next((c for c in reversed(self.clauses) if c.items), clause).constrained = True
         elif _RESTRICTION.search(bare) and not is_reason:
             self.caveats.append(f"the display says `{words.strip()}`")
-        if after in OPERATORS and clause.items and not is_reason:
+        if after in OPERATORS and clause.items and bare and not is_reason:
             clause.add([rest[0][0].fault("there are words in the middle of this formula")], clause.row)
             return False
-        attached = clause.items and not (is_reason or words.lstrip()[0] in "([")
-        if (
-            attached
-            and " " not in bare
-            and after in (r"\{", "(", "_", r"\mathbf")
-            and rest[1][0].text == after
-        ):
-            self.refusals[clause.row] = f"it is ambiguous whether `{bare}` is a remark or an operator"
         if clause.items and not (is_reason or words[0] in " (["):
             clause.caveats.append(f"`{words.strip()}` was taken for a remark, and may be a factor")
         has_relation = any(item[0].text in RELATIONS for item in rest)
@@ -320,9 +272,12 @@ class Cutter:
         inside = [item[1:-1] if _words(item) and len(item) > 1 else item for item in rest[:end]]
         tokens = [token for item in inside if item and item[0].text not in ")]." for token in item]
         for is_words, run in groupby(tokens, key=lambda token: token.text[0] == WORDS):
-            formula = list(run)
-            self.remarks += [] if is_words else [formula]
+            self.remarks += [] if is_words else [list(run)]
         return end
+
+
+def _bare(words: str) -> str:
+    return " ".join(words.strip(" ([)],:;.").lower().split())
 
 
 def _end_of_remark(rest: list[Item]) -> int:

@@ -256,7 +256,10 @@ class Context:
         goal = names.resolve(statement)
         own = names.names_in(goal)
         given = [] if stated is None else [*_links(self.assumptions), *_links(stated)]
-        hypotheses = _relevant(names, given, own | related)
+        # A condition on the `\lambda` of `\gamma_\lambda` bears on the step, though that is only in a name.
+        labels = {part for name in own for part in name.split("_")[1:]}
+        labels &= set[str]().union(*map(spoken_of, stated or ()))
+        hypotheses = _relevant(names, given, own | related | labels)
         shapes = Shapes(names, [goal, *hypotheses])
         if not suppose(shapes, evidence):
             raise Unread(

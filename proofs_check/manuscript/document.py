@@ -6,9 +6,9 @@ import os
 import re
 
 from proofs_check.errors import InputError
-from proofs_check.manuscript.clauses import rows_of
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.places import position_of
+from proofs_check.manuscript.rows import rows_of
 from proofs_check.manuscript.source.expansion import Expander
 from proofs_check.manuscript.source.outline import Display, Event, Mark, outline
 from proofs_check.manuscript.source.project import Project, Unavailable

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from proofs_check.manuscript.context import Context, formula_of
 from proofs_check.manuscript.document import Document
-from proofs_check.manuscript.formula.elaboration import DIMENSION
+from proofs_check.manuscript.formula.references import DIMENSION
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Node
 from proofs_check.manuscript.formula.typography import tidy

@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import groupby, pairwise
 
 from proofs_check.manuscript.chains import Condition, chains_of, doubt_bounds
-from proofs_check.manuscript.clauses import TABLES, Clause, Cutter, items_of, rows_of
+from proofs_check.manuscript.clauses import Clause, Cutter
 from proofs_check.manuscript.formula.syntax import split, without_layout
 from proofs_check.manuscript.formula.typography import LABEL
 from proofs_check.manuscript.formula.vocabulary import (
@@ -20,6 +20,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     RELATIONS,
     opens,
 )
+from proofs_check.manuscript.rows import TABLES, items_of, rows_of
 from proofs_check.manuscript.tokens import FAULT, Token, spelled
 
 _OPTIMA = BIG_OPERATORS - {r"\sum", r"\prod", r"\lim", r"\limsup", r"\liminf"}

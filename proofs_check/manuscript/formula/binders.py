@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import permutations
 
 from proofs_check.manuscript.formula.conditions import condition, conjunction
@@ -67,6 +68,10 @@ def big_operator(parser: Parser) -> Node:
     compared = None if upper else _compared_index(parser, at, lower, body)
     variables, domain = compared or _domain(parser, at, lower, upper)
     _refuse_named_bounds(variables, domain)
+    if (name, domain.kind) == ("prod", "all") and not body.mentions(
+        {variable.text for variable in variables}
+    ):
+        raise ambiguous(head, "a product", "a projection", at)
     if _may_end_early(name, {variable.text for variable in variables}, body):
         written = parser.since(middle)
         raise ambiguous(f"{head} {written}", f"{head} ({written})", f"its last factor outside {head}", at)
@@ -142,6 +147,8 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
         if spelled(upper).lstrip("+") == r"\infty":
             return variables, Node("where", at, "", (Node("relation", at, "ge", (variables[0], low)),))
         return variables, Node("range", at, "", (low, parser.value(upper)))
+    if at.text in (r"\sum", r"\prod") and re.fullmatch(r"[a-z]=\d", spelled(lower)):
+        raise Unread(f"`{at.text}` has a first value but no upper limit", at)
     named, *rest = split(lower, ":")
     if len(split(named, *RELATIONS)) == 1:
         variables = parser.arguments(named)

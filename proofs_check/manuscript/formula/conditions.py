@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.scripts import items
-from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, as_set, joined, split
+from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, as_set, items, joined, split
 from proofs_check.manuscript.formula.vocabulary import (
     LOOSE_RELATIONS,
     ORDERS,
@@ -20,6 +19,7 @@ from proofs_check.manuscript.formula.vocabulary import (
 )
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
+_TAG = re.compile(r"\((\d\d?|[A-Za-z]|[ivx]+|[IVX]+)\)")
 _NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
 
 
@@ -131,6 +131,8 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
         raise Unread(f"`{sign.text}` {LOOSE_RELATIONS[sign.text]}", sign)
     if not left or not right:
         raise Unread(f"`{sign.text}` has nothing on its {'right' if left else 'left'}", sign)
+    for side in (side for side in (left, right) if _TAG.fullmatch(spelled(side))):
+        raise ambiguous(spelled(side), "the name of a formula", "a value", side[0])
     if sign.text != r"\in":
         return Node("relation", sign, ORDERS[sign.text], (parser.value(left), parser.value(right)))
     elements = parser.arguments(list(left))

@@ -1,4 +1,4 @@
-"""The grammar of brackets, fractions, named functions, norms, expectations and cases."""
+"""The grammar of brackets, fractions, named functions, norms, gradients and cases."""
 
 from __future__ import annotations
 
@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from proofs_check.manuscript.formula import binders, symbols
 from proofs_check.manuscript.formula.conditions import condition
-from proofs_check.manuscript.formula.parser import Parser
+from proofs_check.manuscript.formula.moments import MomentParser
 from proofs_check.manuscript.formula.syntax import (
     Node,
     ambiguous,
-    as_set,
     has_value,
     joined,
     split,
@@ -19,27 +18,23 @@ from proofs_check.manuscript.formula.syntax import (
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
-    CLOSERS,
     FUNCTIONS,
-    OPERATORS,
+    GROUPS,
     RELATIONS,
     ROW,
 )
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
 
-_GROUPS = ("(", "[", r"\{")
 _SET_LETTERS = set("ABCDEFGHIJKMNPQSTUV")
-_AFTER_OPERAND = {"", ",", r"\|", "|", *OPERATORS, *CLOSERS}
+
 _ROUNDINGS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
-_MOMENTS = {r"\Pr": "Probability", r"\Var": "Variance", r"\Cov": "Covariance"}
-_BLACKBOARD = {"E": "E", "P": "Probability", "V": "Variance", "1": "Indicator", "I": "Indicator"}
 
 
 def parser_of(tokens: Sequence[Token], at: Token, roles: Roles) -> FormulaParser:
     return FormulaParser(without_layout(tokens), at, roles)
 
 
-class FormulaParser(Parser):
+class FormulaParser(MomentParser):
     def construct(self) -> Node:
         text, start, at = self.peek(), self.position, self.here
         if moment := self.moment_name():
@@ -48,7 +43,7 @@ class FormulaParser(Parser):
             return self.gradient()
         if symbols.starts_symbol(text):
             return self.used(self.symbol(), start)
-        if text in _GROUPS:
+        if text in GROUPS:
             return self.group()
         if text in ("|", r"\|", r"\lvert", r"\lVert"):
             return self.barred()
@@ -184,8 +179,8 @@ class FormulaParser(Parser):
         head, middle = self.since(start), self.position
         if (lower and at.text != r"\log") or (upper and not spelled(upper).isdigit()):
             raise Unread(f"`{head}` may be an inverse, an iterate or a power", at)
-        bracketed = self.peek() in _GROUPS or (self.peek() == "{" and self.peek(1) in _GROUPS)
-        if self.peek() in (*_GROUPS, "{"):
+        bracketed = self.peek() in GROUPS or (self.peek() == "{" and self.peek(1) in GROUPS)
+        if self.peek() in (*GROUPS, "{"):
             operand = self.group() if self.peek() != "{" else self.value(self.enclosed())
             inside = self.since(middle)
             if self.peek() in ("^", "!") or (not bracketed and operand.kind in ("add", "neg")):
@@ -225,7 +220,7 @@ class FormulaParser(Parser):
         if at.text == r"\mathbf":
             self.enclosed()
         lower, upper = binders.limits(self)
-        if lower and not upper and at.text != r"\partial" and self.peek() in (*_GROUPS, *FUNCTIONS):
+        if lower and not upper and at.text != r"\partial" and self.peek() in (*GROUPS, *FUNCTIONS):
             return binders.gradient(self, at, lower)
         if spelled(upper) not in ("", "2") or not (symbols.starts_symbol(self.peek()) or self.peek() == "{"):
             raise Unread(r"only `\nabla` or `\nabla^2` of a named function is read", at)
@@ -247,108 +242,6 @@ class FormulaParser(Parser):
         if any(_is_composed(argument, node.text) for argument in arguments for node in variables):
             raise ambiguous(self.since(start), "the gradient of the whole", "that of the outer function", at)
         return slope
-
-    def moment_name(self) -> str:
-        """Takes the sign of an expectation, a probability or the like, if one is next."""
-        start, text = self.position, self.peek()
-        if text in _MOMENTS:
-            return _MOMENTS[self.take().text]
-        if (text, self.peek(1), self.peek(2)) == ("1", "_", "{") and self.holds_event(2):
-            self.take()
-            return "Indicator"
-        font = text if text in (r"\mathbb", r"\mathbf") else ""
-        self.position += bool(font)
-        if self.peek() and (font or text in ("E", "P")):
-            letter = spelled(self.argument())
-            if (letter, self.peek()) == ("P", "r") and font:
-                self.take()
-            scripts = self.position
-            if letter in _BLACKBOARD:
-                binders.limits(self)
-            bracket = self.peek() if letter in _BLACKBOARD else ""
-            holds_event = bracket in _GROUPS and len(split(self.enclosed(), *RELATIONS)) > 1
-            self.position = scripts
-            name = letter + {r"\mathbb": "_bb", r"\mathbf": "_bf", "": ""}[font]
-            certain = font == r"\mathbb" and (letter in ("E", "P") or (letter == "1" and self.peek() == "_"))
-            certain |= letter == "1" and (self.peek(), self.peek(1)) == ("_", "{") and self.holds_event(1)
-            likely = bracket == "[" if letter in ("E", "V") and (font or letter == "E") else holds_event
-            # A bold E is a matrix only if it is ever the last factor.
-            is_matrix = any(name in usage.bare for usage in self.roles.evidence)
-            opens_bars = bracket in ("|", r"\|") and (not self.bars or self.bars[-1][0] != bracket[0])
-            likely |= name == "E_bf" and (opens_bars or bracket not in _AFTER_OPERAND) and not is_matrix
-            if name not in self.roles.declared and (certain or likely):
-                return _BLACKBOARD[letter]
-        self.position = start
-        return ""
-
-    def holds_event(self, ahead: int) -> bool:
-        start = self.position
-        self.position += ahead
-        content, self.position = self.enclosed(), start
-        return any(token.text in RELATIONS for token in content)
-
-    def moment(self, name: str, at: Token) -> Node:
-        lower, upper = binders.limits(self)
-        if upper:
-            raise Unread("a superscript on an expectation or a probability is not read", at)
-        if name == "Indicator":
-            content = self.enclosed() if self.peek() in _GROUPS and not lower else lower
-            is_set = content[:1] and content[0].text in (r"\{", "[") and len(split(content, *RELATIONS)) == 1
-            return Node("moment", at, name, (condition(self, content[1:-1] if is_set else content),))
-        given: list[Node] = []
-        while self.peek() == "{" and self.peek(1) in _GROUPS:
-            self.drop_braces()
-        if self.peek() in _GROUPS:
-            start, content = self.position, self.enclosed()
-            self.check_bracket(start)
-            content, given = self.conditioned(content)
-            is_event = name == "Probability" and len(split(content, *RELATIONS, r"\lor", r"\land")) > 1
-            if name == "Probability" and not is_event and not lower and not given:
-                return Node("opaque", at, "Pr", (self.value(content),))
-            operands = [condition(self, content)] if is_event else self.values(content)
-            square = self.tokens[start].text == "["
-            if name == "E" and self.peek() == "^" and (operands[0].kind == "add" or not square):
-                inside = self.since(start)
-                self.take()
-                power = f"^{{{spelled(self.argument())}}}"
-                raise ambiguous(f"E{inside}{power}", f"E[{inside}{power}]", f"(E{inside}){power}", at)
-            if name == "E" and not square and self.peek() == "(":
-                raise Unread("it is ambiguous how far this expectation reaches; add brackets", at)
-        elif name == "E":
-            operands = [joined("product", self.factors(until=self.at_moment))]
-            if self.peek() in (r"\cdot", r"\times", "*"):
-                raise Unread("it is ambiguous how far this expectation reaches; add brackets", at)
-        else:
-            raise self.unexpected()
-        if (name, len(operands)) == ("Covariance", 1) and not lower and not given:
-            return Node("opaque", at, "Cov", tuple(operands))
-        if not lower and not given:
-            return Node("moment", at, name, tuple(operands))
-        drawn, *law = split(lower, r"\sim", r"\in")
-        over = self.arguments(drawn) if lower else []
-        if len(law) == 1 and len(operands) == 1 and not given and all(node.is_lone for node in over):
-            return binders.binder(
-                name, at, over, Node("law", at, "", (as_set(self.value(law[0])),)), operands[0]
-            )
-        over += (as_set(self.value(part)) for part in law)
-        suffix = ("_drawn" if law else "_over") * bool(lower) + "_given" * bool(given)
-        return Node("opaque", at, name + suffix, (*operands, *over, *given))
-
-    def at_moment(self) -> bool:
-        start = self.position
-        found = self.moment_name() not in ("", "Indicator")
-        self.position = start
-        return found
-
-    def conditioned(self, content: list[Token]) -> tuple[list[Token], list[Node]]:
-        """`X \\mid Y` as X and what it is conditioned on."""
-        parts = split(content, r"\mid")
-        if len(parts) == 1 and len(split(content, "|")) == 2:
-            parts = split(content, "|")
-        if len(parts) != 2:
-            return content, []
-        is_event = len(split(parts[1], *RELATIONS)) > 1
-        return parts[0], [condition(self, parts[1])] if is_event else self.values(parts[1])
 
     def cases(self) -> Node:
         at = self.here

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from proofs_check.manuscript.formula import symbols
+from proofs_check.manuscript.formula.calls import CallParser
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.lookalikes import refuse_non_product, refuse_open_end
-from proofs_check.manuscript.formula.scripts import MAX_NESTING, SymbolParser
-from proofs_check.manuscript.formula.syntax import Node, ambiguous, joined, split
+from proofs_check.manuscript.formula.scripts import MAX_NESTING
+from proofs_check.manuscript.formula.syntax import Node, ambiguous, as_set, joined, split
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     IMPLICATIONS,
@@ -32,7 +33,7 @@ _INFIXES = (r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
 _MOMENT_SIGNS = {r"\Pr", r"\Var", *(font + letter for font in (r"\mathbb", r"\mathbf") for letter in "EP")}
 
 
-class Parser(SymbolParser):
+class Parser(CallParser):
     """Sums, products and powers. `constructs.FormulaParser` adds all that starts with a command."""
 
     @abstractmethod
@@ -91,8 +92,9 @@ class Parser(SymbolParser):
                 raise Unread("it is ambiguous which of these operations on sets comes first", sign)
             if sign.text in _INFIXES:
                 right = joined("product", self.factors())
+                operands = (as_set(result), as_set(right)) if of_sets else (result, right)
                 result = Node(
-                    "hadamard" if sign.text == r"\odot" else "opaque", sign, sign.text[1:], (result, right)
+                    "hadamard" if sign.text == r"\odot" else "opaque", sign, sign.text[1:], operands
                 )
                 continue
             if sign.text != "/":
@@ -198,7 +200,7 @@ class Parser(SymbolParser):
         if factors and word not in NAMED_OPERATORS:
             return
         end = self.position + len(word)
-        called = self.peek(len(word)) in ("(", "[") and (len(word) > 3 or word == "KL")
+        called = word in symbols.ABBREVIATIONS or (self.peek(len(word)) in ("(", "[") and len(word) > 3)
         if factors or not (called or word in NAMED_OPERATORS):
             raise ambiguous(word, rf"\mathrm{{{word}}}", r" \cdot ".join(word), self.here)
         self.tokens[self.position : end] = [self.here.saying(NAMED_OPERATORS.get(word, WORDS + word))]

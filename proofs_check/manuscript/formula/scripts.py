@@ -1,29 +1,26 @@
-"""The grammar of a symbol with its scripts and its arguments."""
+"""The grammar of a symbol with its scripts."""
 
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Self, TypeVar
 
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.syntax import (
-    ENTRY_LETTERS,
     Cursor,
     Node,
     ambiguous,
-    as_set,
-    bars_of,
-    outline_of,
+    items,
     split,
+    unbraced,
 )
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
-    BIG_OPERATORS,
     FONTS,
     GREEK,
     RATES,
@@ -35,9 +32,6 @@ MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
 _EXPONENTS = set("dmnpqr")
-_SHIFT = re.compile("[ijkst][-+]1")
-_SPECTRAL = re.compile(r"(sigma|lambda)_(min|max)")
-_ASYMPTOTIC = {"O", "o", "O cal", "O tilde", "O cal tilde", "Omega", "Omega tilde", "Theta", "Theta tilde"}
 
 
 class SymbolParser(Cursor, ABC):
@@ -76,7 +70,7 @@ class SymbolParser(Cursor, ABC):
         return parser.whole(parser.sum)
 
     def values(self, tokens: Sequence[Token]) -> list[Node]:
-        return filled("list", [self.listed(part) for part in items(_unbraced(tokens), ",", ";")])
+        return filled("list", [self.listed(part) for part in items(unbraced(tokens), ",", ";")])
 
     def listed(self, tokens: Sequence[Token]) -> Node:
         return Node("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
@@ -84,7 +78,7 @@ class SymbolParser(Cursor, ABC):
     def argument(self) -> list[Token]:
         """What TeX takes as one argument or script."""
         if self.peek() == "{":
-            return _unbraced(self.enclosed())
+            return unbraced(self.enclosed())
         start, command = self.position, self.take().text
         for _ in range(2 if command == r"\frac" else command in FONTS or command in (*ACCENTS, r"\sqrt")):
             if self.peek() not in (*FONTS, *ACCENTS):
@@ -139,9 +133,8 @@ class SymbolParser(Cursor, ABC):
                 exponent = [self.tokens[start], script[-1]]
             elif not exponent and spelled(script).endswith((r")\top", ")T")) and script[0].text == "(":
                 # `x^{(k)\top}`
-                symbol = symbols.decorated(symbol, "sup").over(
-                    *self.subscripts(script[1:-2]), *symbol.children
-                )
+                counter = self.subscripts(script[1:-2])
+                symbol = symbols.decorated(symbol, "sup").over(*counter, *symbol.children)
                 exponent = [self.tokens[start], script[-1].saying(r"\top")]
             elif counter := self.counter(symbol, script):
                 symbol = symbols.decorated(symbol, "sup").over(*counter, *symbol.children)
@@ -153,15 +146,7 @@ class SymbolParser(Cursor, ABC):
                 power = spelled(script)
                 del self.tokens[start : self.position]
                 self.position = start
-        is_declared = symbols.usage_name(symbol) in self.roles.declared
-        is_number = symbols.name_of(symbol) in (*RATES, "lambda", "sigma") or power in _EXPONENTS
-        is_call = self.peek() == "("
-        second = symbol.children and power.isalpha() and power != "T" and (self.in_subscript or not is_number)
-        named = symbol.children and any((symbol.text, power) in usage.named for usage in self.roles.evidence)
-        # Beside `x^+` and `x^-`, `x^\theta` is a third label.
-        sibling = f"{symbols.name_of(symbol)}_minus"
-        named = named or (power in GREEK and any(sibling in usage.bare for usage in self.roles.evidence[:2]))
-        if not is_declared and ((second and not is_call) or named or self.may_be_iterate(symbol, power)):
+        if power and self.may_be_label(symbol, power):
             raise Unread(f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0])
         self.tokens[self.position : self.position] = exponent
         return symbol
@@ -175,6 +160,25 @@ class SymbolParser(Cursor, ABC):
             symbol, script = symbols.decorated(symbol, _STRETCHES[script[0].text]), script[1:]
         return symbol.over(*symbol.children, *self.subscripts(script))
 
+    def may_be_label(self, symbol: Node, power: str) -> bool:
+        name, evidence = symbols.name_of(symbol), self.roles.evidence
+        if symbols.usage_name(symbol) in self.roles.declared:
+            return False
+        if symbol.children and power.isalpha() and power != "T" and self.peek() != "(":
+            is_number = name in (*RATES, "lambda", "sigma") or power in _EXPONENTS
+            if self.in_subscript or not is_number:
+                return True
+        is_named = any((symbol.text, power) in usage.named for usage in evidence)
+        # Beside `x^+` and `x^-`, `x^\theta` is a third label.
+        has_siblings = power in GREEK and any(f"{name}_minus" in usage.bare for usage in evidence[:2])
+        counts_samples = name in ("P_hat", "Q_hat") and power in ("m", "n")
+        return (
+            (is_named and bool(symbol.children))
+            or has_siblings
+            or counts_samples
+            or self.may_be_iterate(symbol, power)
+        )
+
     def may_be_iterate(self, symbol: Node, power: str) -> bool:
         """Whether `b^t` stands where other letters, or this one elsewhere, count iterates in that way."""
         if not self.roles.evidence or not re.fullmatch(r"[kst]([-+]1)?", power):
@@ -185,10 +189,8 @@ class SymbolParser(Cursor, ABC):
         return not is_number and (power[0] in section.counters or name in document.stepped)
 
     def is_whole_term(self) -> bool:
-        ends = self.peek() in ("+", "-", r"\|") or (
-            not self.peek() and (self.in_subscript or self.is_argument)
-        )
-        return self.leads_term and ends
+        is_inside = self.in_subscript or self.is_argument
+        return self.leads_term and self.peek() in ("+", "-", r"\|", *[""] * is_inside)
 
     def counter(self, symbol: Node, script: list[Token]) -> list[Node]:
         """The superscript of an iterate, such as `x^{(k)}`."""
@@ -230,175 +232,3 @@ class SymbolParser(Cursor, ABC):
             else:
                 found.append(parser.whole(parser.sum))
         return filled("list", found)
-
-    def used(self, symbol: Node, start: int) -> Node:
-        """The symbol as a value, or applied to what follows it."""
-        name, roles = symbols.usage_name(symbol), self.roles
-        if symbol.text == "zero bf" and not symbol.children and not start and not self.peek():
-            return Node("number", symbol.at, "0")
-        if self.peek() == "{" and self.peek(1) in ("(", "["):
-            self.drop_braces()
-        if (
-            symbol.text == "chi"
-            and self.since(start) + spelled(self.tokens[self.position :][:3]) == r"\chi^2("
-        ):
-            self.position += 2
-            symbol = symbols.decorated(symbol, "squared")
-        if self.peek() == "^" and (symbols.is_word(symbol) or name in roles.declared or roles.evidence):
-            power = self.power_of_function(symbol, start)
-            if power:
-                return power
-        if self.peek() == r"\{" and symbols.is_word(symbol):
-            if any(part.is_lone and part.text in ENTRY_LETTERS for part in symbol.children):
-                raise Unread("it is ambiguous whether this operator binds its subscript", symbol.at)
-            bracket = self.position
-            self.enclosed()
-            return Node("call", symbol.at, "", (symbol, self.value(self.tokens[bracket : self.position])))
-        if self.peek() not in ("(", "["):
-            composed = r"\circ" in (self.peek(), self.tokens[start - 1].text)
-            if not (self.in_subscript or composed):
-                roles.seen.bare.add(name)
-            return symbol
-        if symbol.text in _ASYMPTOTIC and name not in roles.declared and not symbol.children:
-            raise Unread("asymptotic notation hides constants, so its relations are not checked", symbol.at)
-        head, bracket = self.since(start), self.position
-        content = self.enclosed()
-        content = _with_plain_bars(
-            content, divergence=symbols.is_word(symbol) or symbol.text.startswith(("D", "chi"))
-        )
-        listed = len(split(_unbraced(content), ",", ";", r"\mid")) > 1
-        lone = self.is_one_operand(content, is_function_letter=symbol.text == "f")
-        roles.seen.bracketed[name] += 1
-        if listed or lone:
-            roles.seen.applied.add(name)
-        is_function = roles.is_function(name)
-        shifted = _SHIFT.fullmatch(spelled(content)) and any(name in u.applied for u in roles.evidence[:1])
-        spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
-        if name not in roles.declared and (listed or lone or shifted or spectral or symbols.is_word(symbol)):
-            is_function = True
-        if is_function is False and name not in roles.declared and self.needs_no_brackets(symbol, content):
-            is_function = None
-        if is_function is None:
-            written = self.since(bracket)
-            raise ambiguous(
-                head + written, f"{head} applied to {written}", rf"{head} \cdot {written}", symbol.at
-            )
-        if not is_function:
-            self.position = bracket
-            return symbol
-        self.check_bracket(bracket)
-        if len(split(content, r"\mid")) > 1:
-            symbol = symbols.decorated(symbol, "given")
-        arguments = self.arguments(content)
-        if self.peek() == "^" and list(map(outline_of, arguments)) == [outline_of(symbol)]:
-            self.position = bracket  # `x (x)^\top`
-            return symbol
-        if symbol.text.lower() == "vol":
-            arguments = list(map(as_set, arguments))
-        return Node("call", symbol.at, "", (symbol, *arguments))
-
-    def needs_no_brackets(self, symbol: Node, content: list[Token]) -> bool:
-        """As a product, `c(g(x))` would be written without its outer brackets."""
-        base, *parts = symbol.text.split()
-        is_factor = base in (*RATES, "e", "pi", "lambda") or (base.isupper() and "bf" in parts)
-        ends_operator = any(token.text in BIG_OPERATORS for token in content[:1])
-        return (
-            not (is_factor or ends_operator)
-            and self.peek() != "^"
-            and len(split(content, "+", "-", "/", r"\pm")) == 1
-        )
-
-    def power_of_function(self, symbol: Node, start: int) -> Node | None:
-        """`f^2(x)`, which is the square of f(x) or f applied twice."""
-        position, name = self.position, symbols.usage_name(symbol)
-        self.take()
-        script = self.argument()
-        known = self.roles.declared.get(name, any(name in usage.applied for usage in self.roles.evidence[:1]))
-        applied = self.peek() == "(" and (
-            known or (name not in self.roles.declared and self.is_one_operand(self.enclosed()))
-        )
-        if (
-            applied
-            and len(script) == 1
-            and symbols.starts_symbol(script[0].text)
-            and name not in self.roles.declared
-        ):
-            self.position = position
-            self.take()
-            counter = self.subscripts(self.argument())
-            if script[0].text != "T":
-                return self.used(symbols.decorated(symbol, "sup").over(*counter, *symbol.children), start)
-        if applied and spelled(script) not in (r"\top", "T"):
-            written = spelled(self.tokens[start:position])
-            raise Unread(
-                f"`{written}^{{{spelled(script)}}}(...)` may be a power, an iterate or an inverse", symbol.at
-            )
-        self.position = position
-        return None
-
-    def is_one_operand(self, content: list[Token], *, is_function_letter: bool = False) -> bool:
-        if not content or content[0].text == "-":
-            return False
-        parser = self.inner(content)
-        if not symbols.starts_symbol(parser.peek()) and parser.peek() != "{":
-            return all(token.text.isdigit() for token in content)
-        parser.is_argument = self.peek() != "^"
-        try:
-            parser.symbol()
-        except Unread:
-            return False
-        # The brackets in `\eta (x^*)^2` are there for the square.
-        scripted = any(token.text in ("^", "'") for token in content)
-        return not parser.peek() and (is_function_letter or not (scripted and self.peek() == "^"))
-
-    def arguments(self, content: list[Token]) -> list[Node]:
-        """A pair among them, as in `\\ell((x, y), h)`, counts as two."""
-        found = []
-        for part in items(_unbraced(content), ",", ";", r"\mid"):
-            is_list = part[:1] and part[0].text == "(" and Cursor(part, self.end).closing() == len(part) - 1
-            found += self.values(part[1:-1]) if is_list else [self.listed(part)]
-        return filled("list", found)
-
-    def check_bracket(self, start: int) -> None:
-        pair = self.tokens[start].text + self.tokens[self.position - 1].text
-        if pair not in ("()", "[]", r"\{\}", r"\langle\rangle", r"\lfloor\rfloor", r"\lceil\rceil", "{}"):
-            raise Unread(f"the brackets `{pair}` do not match", self.tokens[start])
-
-
-def items(tokens: list[Token], *separators: str) -> Iterator[list[Token]]:
-    """In a list, one of the commas around an ellipsis is often left out."""
-    parts = split(tokens, *separators)
-    for part in parts:
-        if len(parts) > 1 and len(part) > 1 and part[0].text == r"\dots":
-            yield from (part[:1], part[1:])
-        elif len(parts) > 1 and len(part) > 1 and part[-1].text == r"\dots":
-            yield from (part[:-1], part[-1:])
-        else:
-            yield part
-
-
-def _may_be_matrix(token: Token) -> bool:
-    return token.text.lstrip("\\")[0].isupper() or token.text in (r"\nabla", r"\top")
-
-
-def _with_plain_bars(content: list[Token], *, divergence: bool) -> list[Token]:
-    """The bar in `p(y | x)` is `\\mid`, and the two in `KL(p || q)` are a comma."""
-    bars = bars_of(content)
-    texts = [content[position].text for position in bars]
-    if not bars or bars[0] == 0 or bars[-1] == len(content) - 1:
-        return content
-    doubled = texts == [r"\|"] or (texts == ["|", "|"] and bars[1] == bars[0] + 1)
-    if not (doubled and divergence) and texts != ["|"]:
-        return content
-    return [
-        *content[: bars[0]],
-        content[bars[0]].saying("," if doubled else r"\mid"),
-        *content[bars[-1] + 1 :],
-    ]
-
-
-def _unbraced(tokens: Sequence[Token]) -> list[Token]:
-    content = list(tokens)
-    while content and content[0].text == "{" and Cursor(content, content[0]).closing() == len(content) - 1:
-        content = content[1:-1]
-    return content

@@ -12,6 +12,8 @@ from proofs_check.manuscript.tokens import WORDS, Token, Unread
 _ORDER = {part: k for k, part in enumerate((*FONTS.values(), *ACCENTS.values(), *MARKS.values()))}
 _DIGITS = {"0": "zero", "1": "one"}
 _INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[uv]{2}|(?!id)[ijk][a-z]|[a-z][ijk]")
+#: Typed in italics, these are names all the same.
+ABBREVIATIONS = ("KL", "TV", "UCB", "LCB")
 _PROSE = re.compile(r"\b(for|if|and|or|by|is|are|we|such|that|where|with|then|exists|terms?|s\.t|w\.p)\b")
 _WORDS = re.compile(r"(?:log|exp|min|max|sup|inf|sin|cos|Var|Cov|OPT|opt|sgn)|[A-Za-z][a-z]{3,}|[A-Z]{5,}")
 
@@ -80,7 +82,7 @@ def marks_in(script: Sequence[Token]) -> list[str] | None:
 
 
 def marks_before_power(script: Sequence[Token]) -> list[str] | None:
-    is_power = len(script) > 1 and script[-1].text.isdigit()
+    is_power = len(script) > 1 and (script[-1].text.isdigit() or script[-1].text in (r"\top", "T"))
     return marks_in(script[:-1]) if is_power and script[-2].text in ("*", "'", r"\prime") else None
 
 
@@ -113,7 +115,7 @@ def italic_word(cursor: Cursor) -> str:
     ):
         end += 1
     run = "".join(token.text for token in tokens[start:end])
-    called = cursor.peek(end - start) in ("(", "[") and (
-        len(run) > 2 or run in ("tr", "Tr", "KL", "Pr", "ln")
-    )
-    return run if called or _WORDS.fullmatch(run) else ""
+    after = [cursor.peek(end - start + ahead) for ahead in range(3)]
+    called = after[0] in ("(", "[") and (len(run) > 2 or run in ("tr", "Tr", "Pr", "ln", *ABBREVIATIONS))
+    indexed = after[0] == "_" and len(run) > 2 and run.isupper()
+    return run if called or indexed or _WORDS.fullmatch(run) else ""

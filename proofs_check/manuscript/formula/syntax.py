@@ -130,6 +130,25 @@ def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
     return parts
 
 
+def items(tokens: list[Token], *separators: str) -> Iterator[list[Token]]:
+    """In a list, one of the commas around an ellipsis is often left out."""
+    parts = split(tokens, *separators)
+    for part in parts:
+        if len(parts) > 1 and len(part) > 1 and part[0].text == r"\dots":
+            yield from (part[:1], part[1:])
+        elif len(parts) > 1 and len(part) > 1 and part[-1].text == r"\dots":
+            yield from (part[:-1], part[-1:])
+        else:
+            yield part
+
+
+def unbraced(tokens: Sequence[Token]) -> list[Token]:
+    content = list(tokens)
+    while content and content[0].text == "{" and Cursor(content, content[0]).closing() == len(content) - 1:
+        content = content[1:-1]
+    return content
+
+
 def bars_of(tokens: Sequence[Token]) -> list[int]:
     """The positions of the bare bars outside all brackets."""
     depths = accumulate(opens(token.text) - closes(token.text) for token in tokens)

@@ -16,64 +16,19 @@ LABEL = "#label "
 MAX_NESTING = 40
 
 _BLANKS = {"~", "\\ ", r"\,", r"\;", r"\:", r"\>"}
-_SILENT = {" ", *_BLANKS, r"\!", r"\/", "$"} | {
-    "\\" + name
-    for name in [
-        "par",
-        "displaystyle",
-        "textstyle",
-        "scriptstyle",
-        "scriptscriptstyle",
-        "nonumber",
-        "notag",
-        "limits",
-        "nolimits",
-        "allowbreak",
-        "relax",
-        "xspace",
-        "qedhere",
-        "qed",
-        "thinspace",
-        "enspace",
-        "medspace",
-        "thickspace",
-        "negthinspace",
-        "strut",
-        "mathstrut",
-        "protect",
-        "nobreak",
-        "small",
-        "footnotesize",
-        "scriptsize",
-        "tiny",
-        "normalsize",
-        "large",
-        "Large",
-        "displaybreak",
-        "middle",
-        "delimsize",
-        "big",
-        "Big",
-        "bigg",
-        "Bigg",
-        "bigm",
-        "Bigm",
-        "biggm",
-        "Biggm",
-        "normalfont",
-        "IEEEnonumber",
-        "IEEEyesnumber",
-        "hline",
-        "noindent",
-    ]
-}
+_SILENT = {" ", *_BLANKS, r"\!", r"\/", "$"} | known.commands(
+    "par displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits allowbreak "
+    "relax xspace qedhere qed thinspace enspace medspace thickspace negthinspace strut mathstrut protect "
+    "nobreak small footnotesize scriptsize tiny normalsize large Large displaybreak middle delimsize big "
+    "Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent "
+)
 # command: how many arguments go with it
 _DROPPED = dict.fromkeys((r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"), 1)
 _DROPPED |= dict.fromkeys((r"\footnote", r"\stepcounter", r"\refstepcounter", r"\mspace", r"\index"), 1)
 _DROPPED |= {r"\addtocounter": 2, r"\setcounter": 2, r"\textcolor": 1, r"\colorbox": 1}
 _TRANSPARENT = {r"\boxed", r"\ensuremath", r"\smash", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord"}
 _TRANSPARENT |= {r"\mathclap", r"\mathllap", r"\mathrlap", r"\lefteqn", r"\shoveleft", r"\shoveright"}
-_TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner", r"\hiderel"}
+_TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner", r"\hiderel", r"\cancel"}
 _TEXT = {r"\text", r"\textrm", r"\textup", r"\textit", r"\textbf", r"\textsc", r"\textsf", r"\texttt"}
 _TEXT |= {r"\mbox", r"\hbox", r"\textnormal", r"\emph"}
 _UPRIGHT = {r"\mathrm", r"\operatorname", r"\mathsf", r"\mathtt", r"\mathit", r"\mathbf"}
@@ -262,6 +217,8 @@ class _Tidier:
                 stream.argument()
         elif text in (r"\eqno", r"\leqno"):
             stream.rest[:] = []
+        elif text == r"\qty" and stream.peek() in ("(", "[", "|"):
+            pass
         elif text == r"\substack":
             self.group(token, _in_one_row(self.inner(stream.argument())))
         elif text == r"\condition":
@@ -390,6 +347,9 @@ class _Tidier:
         if token.text == r"\textbf" and len(plain(content)) == 1:
             self.stream.push([token.saying(r"\mathbf"), *content])
             return
+        in_column = [part.text for part in self.result[-2:]] == ["&", "&"]
+        if in_column and stream.peek() == "$":
+            self.emit(token.saying(WORDS + " by "))  # a reason that is all formula
         while stream:
             part = stream.pop()
             if part.text in ("$", r"\("):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 
-def _commands(names: str) -> set[str]:
+def commands(names: str) -> set[str]:
     return {"\\" + name for name in names.split()}
 
 
 def _spellings(table: dict[str, str]) -> dict[str, str]:
-    return {other: usual for usual, others in table.items() for other in _commands(others)}
+    return {other: usual for usual, others in table.items() for other in commands(others)}
 
 
 GAP = r"\quad"
@@ -30,6 +30,7 @@ SYNONYMS = _spellings(
         r"\iff": "Leftrightarrow Longleftrightarrow",
         r"\impliedby": "Leftarrow Longleftarrow",
         r"\to": "rightarrow longrightarrow",
+        r"\mapsto": "longmapsto",
         r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
         r"\binom": "dbinom tbinom",
         r"\cdot": "cdotp textperiodcentered",
@@ -66,25 +67,27 @@ ORDERS |= {r"\preceq": "preceq", r"\succeq": "succeq", r"\prec": "prec", r"\succ
 #: Relations that make a step, with the reason why it is not checked.
 LOOSE_RELATIONS = {
     **dict.fromkeys(
-        _commands("approx simeq cong asymp lesssim gtrsim ll gg propto lessapprox gtrapprox doteq"),
+        commands("approx simeq cong asymp lesssim gtrsim ll gg propto lessapprox gtrapprox doteq"),
         "does not say how close or how large its sides are",
     ),
-    **dict.fromkeys(_commands("subset subseteq supset supseteq notin ni"), "is a relation between sets"),
-    **dict.fromkeys(_commands("to mapsto xrightarrow"), "states a limit or a map"),
-    **dict.fromkeys(_commands("nleq ngeq nless ngtr perp"), "is not a relation that is checked"),
+    **dict.fromkeys(commands("subset subseteq supset supseteq notin ni"), "is a relation between sets"),
+    **dict.fromkeys(commands("to mapsto xrightarrow"), "states a limit or a map"),
+    **dict.fromkeys(commands("nleq ngeq nless ngtr perp"), "is not a relation that is checked"),
     r"\sim": "states a distribution or an asymptotic rate",
 }
 #: Of these, a condition may use some as unknown predicates.
-PREDICATES = _commands("subset subseteq supset supseteq notin perp sim")
+PREDICATES = commands("subset subseteq supset supseteq notin perp sim")
 RELATIONS = {*ORDERS, *LOOSE_RELATIONS, r"\in"}
 IMPLICATIONS = {r"\implies", r"\iff", r"\impliedby"}
-OPERATORS = {"+", "-", "/", "*", *_commands("cdot times pm mp circ otimes odot oplus cup cap setminus")}
+OPERATORS = {"+", "-", "/", "*", *commands("cdot times pm mp circ otimes odot oplus cup cap setminus")}
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor"}
 BRACKETS |= {r"\lceil": r"\rceil", r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
+#: The brackets that only group.
+GROUPS = ("(", "[", r"\{")
 CLOSERS = set(BRACKETS.values())
 
-GREEK = _commands(
+GREEK = commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi "
     "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
     "Upsilon Phi Psi Omega ell"
@@ -100,15 +103,16 @@ MARKS |= {r"\perp": "perp", r"\infty": "infty"}
 FUNCTIONS = {"\\" + name: name for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")}
 FUNCTIONS |= {r"\arctan": "atan", r"\erf": "erf", r"\erfc": "erfc", r"\tr": "trace", r"\sign": "sign"}
 FUNCTIONS |= {r"\det": "det"}
-BIG_OPERATORS = _commands("sum prod min max sup inf argmin argmax lim limsup liminf")
+BIG_OPERATORS = commands("sum prod min max sup inf argmin argmax lim limsup liminf")
 #: Upright words that mean a command.
 NAMED_OPERATORS = {name[1:]: name for name in (*FUNCTIONS, *BIG_OPERATORS, r"\arg", r"\Pr", r"\Var", r"\Cov")}
 NAMED_OPERATORS |= {"ln": r"\log", "Tr": r"\tr", "trace": r"\tr", "sgn": r"\sign", "Prob": r"\Pr"}
 NAMED_OPERATORS |= {"var": r"\Var", "cov": r"\Cov", "d": DIFFERENTIAL, "T": r"\top", "e": "e"}
+NAMED_OPERATORS |= {"argsup": r"\argmax", "arginf": r"\argmin"}
 
 #: The commands that can make up an expression with no relation in it.
 OPERANDS = {*GREEK, *FONTS, *ACCENTS, *MARKS, *NAMED_OPERATORS.values(), *OPERATORS, *BRACKETS, *CLOSERS}
-OPERANDS |= _commands("land lor frac binom sqrt int nabla partial dots | mid")
+OPERANDS |= commands("land lor frac binom sqrt int nabla partial dots | mid")
 
 
 def opens(text: str) -> bool:

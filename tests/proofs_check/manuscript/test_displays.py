@@ -58,6 +58,9 @@ def test_every_kind_of_display(declared, wrapper):
         (r"a &< x^*, \\ -b &< x^{+}, \\ c &< y", ["a < x_star", "-b < x_plus", "c < y"]),
         (r"a < b \text{ or } b < a", ["unread", "unread"]),
         (r"\text{cost of finding } x = a", ["unread"]),
+        (r"a &= b \quad \text{if } x > 0 \\ &= c \quad \text{otherwise}", ["a == b", "unread"]),
+        (r"& a \\ (\text{triangle inequality}) &< b", ["a < b"]),
+        (r"a &< b && \text{$x \in [0, 1]$} \\ &< c", ["a < b", "b < c"]),
         (r"a &\approx b \\ &< c", ["unread", "b < c"]),
         (r"a &< (b + 1) \\ & (c + 1)", ["unread"]),
         (r"a &< b & x &< y \\ &< c", ["a < b", "unread", "unread"]),
@@ -101,6 +104,11 @@ def test_a_condition_in_the_display_is_a_hypothesis(statuses, display):
 )
 def test_a_condition_on_a_row_of_its_own_is_a_hypothesis_and_no_step(statuses, row):
     assert statuses(rf"\begin{{align}} n^3 &\ge 1 {row} \end{{align}}") == ["proved"]
+
+
+def test_a_condition_on_a_subscript_is_kept(read):
+    (claim,) = read(r"\[ \forall \lambda > 0: \gamma_\lambda \le 1 \]")
+    assert list(map(str, claim.hypotheses)) == ["lambda > 0"]
 
 
 def test_a_condition_that_opens_a_row_belongs_to_that_row(declared):
