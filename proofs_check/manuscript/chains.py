@@ -32,6 +32,8 @@ class Condition:
     universal: bool
     #: The row that it closes, or None if it comes first and so speaks of every row of its chains.
     row: int | None
+    #: The parts of it that may be claims or reasons instead.
+    unsure: list[str] = field(default_factory=list)
     chains: list[Clause] = field(default_factory=list)
 
     def governs(self, chain: Clause, rows: list[int]) -> bool:
@@ -127,6 +129,8 @@ def chains_of(clauses: list[Clause]) -> tuple[list[Clause], list[Condition]]:
                 waiting = [*(condition for condition in waiting if not condition.chains), conditions[-1]]
             else:
                 conditions[-1].row, conditions[-1].chains = chains[-1].rows[-1], chains[-1:]
+        if clause.is_condition and clause.unsure and not _limits_symbol(clause):
+            conditions[-1].unsure.append(spelled(clause.tokens))
     return chains, conditions
 
 
@@ -141,6 +145,19 @@ def _opens(clauses: list[Clause], position: int, after_another: bool) -> bool:
     earlier = takewhile(lambda other: other.row == condition.row, reversed(clauses[:position]))
     is_first = all(other.is_condition for other in earlier)
     return clauses[following].row == condition.row and (is_first or after_another)
+
+
+def _limits_symbol(clause: Clause) -> bool:
+    """`0 < x` and `\\eta \\le 1/L` do, while `x \\le e^x` and `x^3 \\ge x` look like claims."""
+    sides = split(clause.tokens, *RELATIONS)
+    subject = sides[len(sides) == 3]
+    is_bounded = _SYMBOL.fullmatch(spelled(subject)) and _occurs_once(subject, clause.tokens)
+    return bool(is_bounded or _bounded_symbol(clause))
+
+
+def _occurs_once(part: list[Token], tokens: list[Token]) -> bool:
+    wanted, texts = [token.text for token in part], [token.text for token in tokens]
+    return sum(texts[k : k + len(wanted)] == wanted for k in range(len(texts))) == 1
 
 
 def _has_plain_side(clause: Clause) -> bool:
@@ -160,11 +177,15 @@ def _settle_conditions(clauses: list[Clause]) -> None:
     if clauses and all(clause.is_condition for clause in clauses):
         clauses[-1].is_condition = False
     claimed: set[int] = set()
+    head = ""
     for position, clause in enumerate(clauses):
+        head = head if clause.lead in _CONTINUING else clause.lead
         if position and clause.is_condition and clause.has_relation and clause.lead in _CONTINUING:
             if not clauses[position - 1].is_condition:
                 clause.is_condition = False
-            elif _may_be_claim(clauses, position, after_claim=clause.row in claimed):
+            elif not _may_be_claim(clauses, position, after_claim=clause.row in claimed):
+                clause.unsure = clause.lead != "and" or head.startswith("for")
+            else:
                 clause.is_condition = False
                 clause.caveats.append("it may be a condition of the formula before it")
                 for other in clauses:
@@ -181,11 +202,10 @@ def _may_be_claim(clauses: list[Clause], position: int, *, after_claim: bool) ->
     following = clauses[position + 1 : position + 2]
     if after_claim and any(c.row == clause.row and c.lead.startswith(OPENING) for c in following):
         return True
-    close = after_claim and clause.lead == "," and not clause.spaced and len(clause.tokens) <= 9
-    if len(clause.tokens) > 12 or clause.lead == "and" or close:
+    close = clause.lead == "and" or (after_claim and clause.lead == "," and len(clause.tokens) <= 9)
+    if len(clause.tokens) > 12 or (close and not clause.spaced):
         return len(clause.tokens) > 12
-    symbols = [bool(_SYMBOL.fullmatch(spelled(side))) for side in split(clause.tokens, *RELATIONS)]
-    return not (_bounded_symbol(clause) or all(symbols) or (after_claim and any(symbols)))
+    return not _limits_symbol(clause)
 
 
 def _joins(chains: list[Clause], clause: Clause, following: Clause | None) -> bool:
@@ -195,7 +215,9 @@ def _joins(chains: list[Clause], clause: Clause, following: Clause | None) -> bo
         return False
     if clause.row == last.rows[-1]:
         return _joins_in_row(last, clause)
-    columns = len(chains) > 1 and chains[-2].rows[-1] == last.row and last.lead == "&"
+    columns = (
+        len(chains) > 1 and chains[-2].rows[-1] == last.row == last.rows[-1] and last.lead not in IMPLICATIONS
+    )
     if first in RELATIONS:
         ends_alike = last.items[-1][0].text == first
         if ends_alike:
@@ -216,7 +238,9 @@ def _joins(chains: list[Clause], clause: Clause, following: Clause | None) -> bo
         return True
     starts_next = following and following.row > clause.row and following.items[0][0].text in RELATIONS
     if first in OPERATORS and not last.punctuated:
-        if first != "-" or not clause.has_relation or not last.has_relation:
+        if first == "-" and starts_next and last.has_relation and not clause.spaced:
+            last.absorb(clause, "it is ambiguous whether this row continues the one above")
+        elif first != "-" or not clause.has_relation or not last.has_relation:
             last.absorb(clause)
         elif clause.aligned:
             return False

@@ -27,14 +27,19 @@ _RESTRICTION = re.compile(
     r"\b(for|if|iff|when|whenever|where|with|provided|given|as|assum\w+|unless|otherwise|or|w\.? ?p|w\.h\.p|"
     r"a\.s|almost|eventually|only|on|at|mod)\b"
 )
+#: `Young's inequality with p = 2` and `Jensen on the first term` restrict nothing.
+_NAMED_STEP = re.compile(r"(?<=inequality) (with|for)\b|(?<=\w) on the \w+ (term|sum|factor)")
 _CONSTRAINT = re.compile(r"s\. ?t\.?|subject to|such that|(min|max)imi[sz]e|find|solve")
 _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!long))\b")
 _IFF = re.compile(r"\b(if and only if|iff)\b")
 _SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
 _NOUN_PHRASE = re.compile(r"(?!by|since|because|in )\w+( \w+)? of( \w+)?")
 _ALTERNATIVE = re.compile(r"\b(case|otherwise|else)$")
+_QUALIFIED = re.compile(r"for (all|any|every|each) \w")
 _SOME_VALUES = "a claim about some values only is not checked"
 _LINK = re.compile(r"(and|then|so|hence|thus|therefore|i\.e\.?)( (so|hence|thus|therefore))?")
+_ENDS_REMARK = re.compile(r"([,;]|\b(and|so|hence|thus))\s*$")
+_SIGNS = RELATIONS | IMPLICATIONS
 _CONNECTIVES = (_CONDITION, _CONSTRAINT, _LINK, _IFF, _SOME)
 
 
@@ -52,6 +57,8 @@ class Clause:
     #: It has a left side of its own before the alignment mark.
     aligned: bool = False
     punctuated: bool = False
+    #: It is taken for a condition, and may be a claim or a reason.
+    unsure: bool = False
     #: It is followed by a colon.
     introduces: bool = False
     #: It is followed by `s.t.`
@@ -170,9 +177,11 @@ class Cutter:
                 text == "("
                 and not clause.items
                 and (clause.lead or (row and not after))
+                and clause.lead not in IMPLICATIONS
                 and _is_condition(item)
             ):
-                self.start("if", is_condition=True)
+                self.start("for all" if item[1].text == r"\forall" else "if", is_condition=True)
+                self.clauses[-1].unsure = item[1].text != r"\forall"
                 for inner in items_of(item[1:-1]):
                     if inner[0].text != r"\forall":
                         self.clauses[-1].add(inner, row)
@@ -223,6 +232,8 @@ class Cutter:
         is_aside = _REASON.match(bare + " ") or words.lstrip()[:1] in ("(", "[")
         if (_IFF.search(bare) and not _IFF.fullmatch(bare)) or (_SOME.search(bare) and not is_aside):
             return f"the reach of `{bare}` is not clear"
+        if _QUALIFIED.match(bare):
+            return f"the condition in `{bare}` is in words"
         if self.opening == "=" and _ALTERNATIVE.search(bare):
             return "this row may be another case, and no further link of the chain"
         if bare == "or" or (not self.opening and _NOUN_PHRASE.fullmatch(bare)):
@@ -246,7 +257,7 @@ class Cutter:
             self.caveats.append("the display states a constraint")
             if bare.startswith("s"):
                 next((c for c in reversed(self.clauses) if c.items), clause).constrained = True
-        elif _RESTRICTION.search(bare) and not is_reason:
+        elif _RESTRICTION.search(_NAMED_STEP.sub("", bare)) and not is_reason:
             self.caveats.append(f"the display says `{words.strip()}`")
         if after in OPERATORS and clause.items and bare and not is_reason:
             clause.add([rest[0][0].fault("there are words in the middle of this formula")], clause.row)
@@ -265,8 +276,9 @@ class Cutter:
         """Takes in the remark that starts `rest`, and gives its length. Another formula may follow it."""
         end = _end_of_remark(rest)
         self.remarked.add(self.clauses[-1].row)
-        if any(item[0].text in RELATIONS for item in rest[end:]):
-            self.start("words")
+        later = [item[0].text for item in rest[end:] if item[0].text not in (GAP, "&")]
+        if any(text in RELATIONS for text in later):
+            self.start("gap" if later[0] in RELATIONS else "words")
         else:
             end = len(rest)
         inside = [item[1:-1] if _words(item) and len(item) > 1 else item for item in rest[:end]]
@@ -281,13 +293,15 @@ def _bare(words: str) -> str:
 
 
 def _end_of_remark(rest: list[Item]) -> int:
-    """Where its bracket closes, or else a comma and a gap or a column come."""
+    """Where its bracket closes, or else at a gap that parts it from more of the formula."""
     depth, bracketed = 0, (_words(rest[0]) or "").lstrip()[:1] in ("(", "[")
     for end, (first, *others) in enumerate(rest, 1):
         if not others and (first.text[0] == WORDS or first.text in ")]"):
             depth += sum(map(first.text.count, "([")) - sum(map(first.text.count, ")]"))
-        following = rest[end][0].text if end < len(rest) else ""
-        if depth <= 0 and (bracketed or (first.text in (",", ";") and following in (GAP, "&"))):
+        following = [item[0].text for item in rest[end : end + 2]]
+        is_apart = following[:1] in ([GAP], ["&"])
+        closes = bool(_ENDS_REMARK.search(first.text)) or (following[-1:] != [] and following[-1] in _SIGNS)
+        if depth <= 0 and (bracketed or (is_apart and closes)):
             return end
     return len(rest)
 

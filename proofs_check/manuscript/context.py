@@ -27,6 +27,8 @@ from proofs_check.terms.build import TRUE, conjuncts, var
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
+#: No integer is meant to range over these.
+_REALS = re.compile(r"\\in ?(\\mathbb[ {]R|[\[(]-?[01],1[\])])")
 _FOR_ALL = re.compile(WORDS + r"\s*for( all| every| each| any)?\s*")
 
 
@@ -140,18 +142,29 @@ class Context:
 
     def _rebinding(self, step: Step, stated: list[Node]) -> Context:
         """A display's own `for all x > 0` sets aside what the annotations say of x."""
-        names = {name for c in step.conditions if c.universal for name in _quantified(c.tokens)}
-        repeated = set(map(outline_of, _links(stated)))
-        given = _links(self.assumptions)
-        kept = [
-            n for n in given if outline_of(n) in repeated or not any(has_value(n, name) for name in names)
-        ]
-        if len(kept) == len(given) and names.isdisjoint(self.vocabulary.lets):
+        ranges = [condition.tokens for condition in step.conditions if condition.universal]
+        names = {name for tokens in ranges for name in _quantified(tokens)}
+        reals = {name for tokens in ranges if _REALS.search(spelled(tokens)) for name in _quantified(tokens)}
+        lets = {name: let for name, let in self.vocabulary.lets.items() if name not in names}
+        variables = {n: v for n, v in self.vocabulary.variables.items() if not (v.is_integer and n in reals)}
+        while names and (more := {n for n, (_, body) in lets.items() if _speaks_of(body, names)} - names):
+            names |= more
+        repeated, given = set(map(outline_of, _links(stated))), _links(self.assumptions)
+        kept = [node for node in given if outline_of(node) in repeated or not _speaks_of(node, names)]
+        vocabulary = replace(self.vocabulary, variables=variables, lets=lets)
+        if len(kept) == len(given) and vocabulary == self.vocabulary:
             return self
         narrow = copy(self)
-        lets = {name: let for name, let in self.vocabulary.lets.items() if name not in names}
-        narrow.assumptions, narrow.vocabulary = kept, replace(self.vocabulary, lets=lets)
+        narrow.assumptions, narrow.vocabulary = kept, vocabulary
         return narrow
+
+    def assumes(self, formula: Node) -> bool:
+        """Whether an annotation says just this, of these values or of all."""
+        given = _links(self.assumptions)
+        given += _links(
+            [node.children[2] for node in given if (node.kind, node.text) == ("binder", "forall")]
+        )
+        return set(map(outline_of, _links([formula]))) <= set(map(outline_of, given))
 
     def _parse(self, fact: Let | Assumption) -> Node | None:
         def read(roles: Roles) -> Node:
@@ -226,6 +239,7 @@ class Context:
             reading = self._elaborate(statement, None, roles.evidence, related)
             caveats.append(f"its hypotheses could not be used: {error.reason}")
         reading.formulas = (statement, *stated)
+        reading.supposed += (f"`{text}` is a condition" for c in step.conditions for text in c.unsure)
         reading.caveats += caveats
         reading.caveats += (d.reason for d in self.doubts if not d.names or d.names & reading.names)
         return reading
@@ -307,7 +321,12 @@ def _quantified(tokens: list[Token]) -> Iterator[str]:
             sides = split(part, *RELATIONS)
             with suppress(Unread):
                 subject = parser_of([], tokens[0], Roles({})).value(sides[len(sides) == 3])
-                yield from [name_of(subject)] * subject.is_lone
+                inside = subject.children[0] if subject.kind == "norm" or subject.text == "Abs" else subject
+                yield from [name_of(inside)] * inside.is_lone
+
+
+def _speaks_of(formula: Node, names: set[str]) -> bool:
+    return any(has_value(formula, name) for name in names)
 
 
 def _links(formulas: Sequence[Node]) -> list[Node]:
@@ -328,6 +347,10 @@ def _relevant(names: Names, given: list[Node], wanted: set[str]) -> list[Node]:
     return [node for node, group in zip(resolved, spoken, strict=True) if not group or group & wanted]
 
 
+def _defines_symbol(formula: Node) -> bool:
+    return formula.text == "eq" and formula.children[0].kind == "ref" and not formula.children[0].children
+
+
 def _partial(shapes: Shapes, goal: Node, hypotheses: list[Node]) -> list[str]:
     """`assume a_t > 0` speaks of one t, and its author may have meant all."""
 
@@ -340,7 +363,9 @@ def _partial(shapes: Shapes, goal: Node, hypotheses: list[Node]) -> list[str]:
 
     assumed = uses([node for node in hypotheses if node.kind != "binder"])
     symbols = shapes.symbols
-    general = {symbols[key].subject for key, parts in assumed if any(map(is_free, parts))}
+    # `y = x - f(x)` defines y, and cannot hold for all x.
+    laws = [node for node in hypotheses if node.kind != "binder" and not _defines_symbol(node)]
+    general = {symbols[key].subject for key, parts in uses(laws) if any(map(is_free, parts))}
     running = {use for use in assumed if any(part in symbols and symbols[part].bound for part in use[1])}
     used = (uses([goal, *shapes.lets.values()]) - assumed) | running
     other = {symbols[key].subject for key, _ in used if not symbols[key].body}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from proofs_check.manuscript.remarks import words_between_rows
 from proofs_check.manuscript.source.outline import Display
 
 _INTRODUCES = re.compile(
@@ -11,6 +12,7 @@ _INTRODUCES = re.compile(
     r"as long as|subject to|let|letting|defin\w+|denote\w*|set|setting|put|choose|choosing|pick|where|"
     r"(?:that|which|must|should|to) satisf\w+|satisfying|"
     r"solv\w+|solutions?|(?<!square )roots?|requir\w+|constraints?|conditions?|updates?|recursion|recurrence|"
+    r"(?:take|consider)(?= an?y? |\W*$)|"
     r"given by|suffices|need|want|ensure|is equivalent to|contradiction|event|hypothesis|false|wrong\w*|"
     r"whether|fails?|not (?:true|hold|have)|with (?:high )?probability|for some|there (?:is|are|exists?)|"
     r"(?:equal |derivative |gradient |it |this )to (?:zero|0)|"
@@ -21,6 +23,16 @@ _CONCLUDES = re.compile(
     r"get|obtain|conclude|deduce|arrive at|leads? to|results? in|"
     r"gives?|yields?|follows|implies|shows?|becomes)\b"
     r"(?! (?:that )?(?:long|the (?:update|constraint|condition|equation)))"
+)
+# In "assume that for all $x$ we have" and "we need to show", nothing is concluded yet.
+_STILL_POSITED = re.compile(
+    r"^((?:\w+ that|\w+ for (?:all|any|every|each) \$,?)(?: for (?:all|any|every|each) \$,?)?|"
+    r"(?:suffices|need|want) to) (?:we have|show)"
+)
+# The claim is about some values or some constant only.
+_ASYMPTOTIC = re.compile(
+    r"\b(sufficiently (?:large|small)|(?:large|small) enough|for (?:all )?(?:even|odd)|"
+    r"(?:universal|absolute|numerical|some) constants?)\b"
 )
 # These hold of the whole sentence, whatever follows them.
 _PERVASIVE = ("with probability", "with high probability", "for some", "there ", "contradiction", "event")
@@ -48,15 +60,25 @@ _QUANTIFIES = re.compile(r"(?:\w+ that|\w+),? for\b")
 
 def role_of(display: Display, *, derived: bool) -> str:
     """Why the sentence around it makes it no claim, or "". No definition or condition is `derived`."""
-    before = _IDIOMS.sub("", " ".join(display.before.words.lower().split()))
+    for words in (display.before.words, *words_between_rows(display.tokens)):
+        if cue := _cue_in(" ".join(words.lower().split()), derived=derived):
+            return f"the text introduces it with `{cue}`"
+    after = " ".join(display.after.words.lower().split())
+    following = _FOLLOWS.match(after) or _ASYMPTOTIC.search(after[:60])
+    return f"the text goes on with `{following[1]}`" if following else ""
+
+
+def _cue_in(words: str, *, derived: bool) -> str:
+    if limited := _ASYMPTOTIC.search(words):
+        return limited[1]
+    before = _IDIOMS.sub("", words)
     for cue in reversed(list(_INTRODUCES.finditer(before))):
-        clause = before[cue.start() :]
+        clause = _STILL_POSITED.sub(r"\1", before[cue.start() :])
         ended = (_SUBORDINATE.match(clause) or _SETTLED.match(clause)) and not _QUANTIFIES.match(clause)
         pervades = cue[0].startswith(_PERVASIVE) or cue[0].endswith(_VANISHES)
-        if pervades or not (derived or ended or _CONCLUDES.search(before, cue.end())):
-            return f"the text introduces it with `{cue[0]}`"
-    following = _FOLLOWS.match(" ".join(display.after.words.lower().split()))
-    return f"the text goes on with `{following[1]}`" if following else ""
+        if pervades or not (derived or ended or _CONCLUDES.search(clause, len(cue[0]))):
+            return cue[0]
+    return ""
 
 
 def denies(display: Display) -> bool:

@@ -194,7 +194,7 @@ class _Reader:
         """Why the step seems to be a definition or a condition, or ""."""
         if _restates(reading) or self.using:
             return ""
-        if self.frames[-1].environment.lower().startswith(("def", "assum")):
+        if self.frames[-1].environment.lower().startswith(("def", "assum", "condition", "hypothes")):
             return f"it stands in a `{self.frames[-1].environment}` environment"
         if step.sign.text == r"\equiv":
             return r"`\equiv` may be a definition or a congruence"
@@ -209,9 +209,8 @@ class _Reader:
         used = {label for label, _ in self.using}
         earlier = [d for frame in self.frames for d in frame.tied if not d.labels & used]
         nearby = list(self.sentence_doubts(step, display))
-        free = reading.names - reading.constrained - set(self.context.vocabulary.lets)
         bearing = [doubt for doubt in earlier if doubt.names & reading.names][-3:]
-        bearing += (doubt for doubt in nearby if doubt.names & free)
+        bearing += (doubt for doubt in nearby if doubt.names & reading.names)
         worthwhile = bearing and not (reading.supposed or reading.caveats) and len(earlier) <= MAX_PROVISOS
         if worthwhile and (provisos := self.context.weigh(reading, earlier + nearby, related)):
             reading.provisos += provisos
@@ -225,7 +224,7 @@ class _Reader:
         for inline in (*around, *step.remarks, *remarks_in(display.tokens)):
             with suppress(Unread), shallow(display.at):
                 condition = formula_of(inline, Roles(self.context.declared))
-                if condition.kind != "space":
+                if condition.kind != "space" and not self.context.assumes(condition):
                     yield Doubt(
                         f"its sentence says `{spelled(inline)}`, which no annotation assumes",
                         spoken_of(condition),

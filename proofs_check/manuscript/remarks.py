@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.tokens import Stream, Token
+from proofs_check.manuscript.tokens import Stream, Token, plain
 
 _IN_TEXT = {r"\tag", r"\intertext", r"\shortintertext", r"\footnote"}
 _OVER_SIGNS = {r"\overset", r"\stackrel", r"\underset"}
@@ -29,6 +30,14 @@ def remarks_in(tokens: list[Token]) -> Iterator[list[Token]]:
         elif stream.accept("_") or stream.accept("^"):
             label = tidy(stream.argument())
             yield tidy(argument) + label if label and label[0].text in RELATIONS else label
+
+
+def words_between_rows(tokens: list[Token]) -> Iterator[str]:
+    for position, token in enumerate(tokens):
+        if token.text.endswith("intertext"):
+            yield re.sub(
+                r"\$[^$]*\$", "$", plain(Stream(tokens[position + 1 : position + _REACH]).argument())
+            )
 
 
 def _between_dollars(tokens: list[Token]) -> Iterator[list[Token]]:

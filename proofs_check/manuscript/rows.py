@@ -15,7 +15,7 @@ from proofs_check.manuscript.tokens import Token
 
 #: A token, or a bracket with all that it holds.
 Item = list[Token]
-TABLES = (r"\begin{array}", r"\begin{cases}", r"\begin{dcases}")
+TABLES = (r"\begin{array}", r"\begin{cases}", r"\begin{dcases}", r"\begin{matrix}")
 _SEPARATORS = {*RELATIONS, *IMPLICATIONS, GAP, ROW, r"\{"}
 
 

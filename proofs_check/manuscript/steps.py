@@ -203,7 +203,10 @@ def _links(
 
 def _possible_relation(clause: Clause) -> Token | None:
     """An unknown command between two operands may be a relation, so its formula must not vanish."""
-    for position, (token, *_) in enumerate(clause.items):
+    for position, (token, *enclosed) in enumerate(clause.items):
+        is_alone = len(clause.items) == 1 and token.text in ("(", "[")
+        if is_alone and len(split(enclosed[:-1], *RELATIONS)) > 1:
+            return token.fault("a relation that stands in brackets is not read")
         if token.text[0] == FAULT and "ambiguous" not in token.text and "apart" not in token.text:
             return token
         unknown = token.is_command and token.text not in OPERANDS and not opens(token.text)

@@ -19,6 +19,7 @@ from proofs_check.errors import InternalError
 from proofs_check.recheck import confirm_witness, recheck_proved
 from proofs_check.results import Result, Status
 from proofs_check.terms.build import TRUE, conjuncts, disjunction, negation
+from proofs_check.terms.tree import Term
 from proofs_check.verdicts.attempts import Hunt, Prover
 from proofs_check.verdicts.methods import method_of
 from proofs_check.verdicts.obligation import obligation_of
@@ -167,8 +168,11 @@ class _Examination:
             return None
         offending = " and ".join(f"`{hypothesis}`" for hypothesis in self._offending())
         reason = f"no point meets {offending or 'the conditions that its types impose'}"
-        if self.claim.caveats:
-            return self.claim.result(Status.UNKNOWN, reason=f"{reason}; but {'; '.join(self.claim.caveats)}")
+        caveats = list(self.claim.caveats)
+        if self.claim.fixed and any(map(_is_about_all_integers, self.claim.hypotheses)):
+            caveats.append("what is assumed of all integers may be meant from some first one")
+        if caveats:
+            return self.claim.result(Status.UNKNOWN, reason=f"{reason}; but {'; '.join(caveats)}")
         if self.claim.supposed:
             return self.claim.result(Status.UNKNOWN, reason=f"{reason}, if {', '.join(self.claim.supposed)}")
         certificate = write_proofs({"vacuous": theorem})
@@ -262,3 +266,8 @@ class _Examination:
         )
         timed_out = timed_out or (search is not None and not search.finished)
         return self.claim.result(Status.UNKNOWN, reason="; ".join(remarks), timed_out=timed_out)
+
+
+def _is_about_all_integers(hypothesis: Term) -> bool:
+    is_unbounded = hypothesis.op == "forall" and len(hypothesis.args) == 1
+    return is_unbounded and hypothesis.bound[0].is_integer and hypothesis.args[0].op != "implies"

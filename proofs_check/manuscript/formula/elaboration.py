@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
-from proofs_check.manuscript.formula.names import UNSTATED
+from proofs_check.core.domains import sufficient
+from proofs_check.manuscript.formula.names import UNSTATED, Symbol
 from proofs_check.manuscript.formula.references import References, plain_sort
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR
 from proofs_check.manuscript.formula.syntax import Node, ambiguous
@@ -164,6 +165,8 @@ class Elaborator(References):
                 body = make("iterate", step, first, *limits, bound=(index, best))
             self._proviso(f"`{name}` may be meant over one term at least", build.le(*limits), domain)
             return body
+        if (name, domain.kind) == ("forall", "all"):
+            limits = self._natural_range(bound, inside, body)
         if name == "forall":
             return reduce(
                 lambda inner, k: bind(name, k, inner), bound, build.implies(build.conjunction(*limits), body)
@@ -185,6 +188,15 @@ class Elaborator(References):
             else plain_sort(bound[0] if name.startswith(("arg", "grad")) else body)
         )
         return self._unknown(f"{name}_over", (make("lambda", body, bound=bound), *limits), result)
+
+    def _natural_range(self, bound: Sequence[Term], written: Node, body: Term) -> list[Term]:
+        """A bare `\\forall t` is meant where the formula has a value, and a schedule starts at 0 or 1."""
+        values = {self.symbols[key].name for key in _as_values(written, self.symbols)}
+        counters = [index for index in bound if index.is_integer and index.name in values]
+        limits = [*(build.ge(index, 1) for index in counters), *build.conjuncts(sufficient(body))]
+        if limits:
+            self.caveats[rf"`\forall {bound[0]}` does not say from where it holds"] = None
+        return limits
 
     def _sum_over_all(self, indices: Sequence[Term], body: Term) -> Term:
         self.caveats["a sum does not say over what it ranges"] = None
@@ -248,6 +260,14 @@ class Elaborator(References):
 
     def _member(self, node: Node) -> Term:
         return self._unknown(node.text or "member", self._operands(node), TRUTH)
+
+
+def _as_values(node: Node, symbols: dict[str, Symbol]) -> Iterator[str]:
+    """The keys of the symbols that occur outside all subscripts."""
+    yield from [node.text] * (node.kind == "ref")
+    first = symbols[node.text].indices if node.kind == "ref" else 0
+    for child in node.children[:1] if node.kind == "entry" else node.children[first:]:
+        yield from _as_values(child, symbols)
 
 
 def _is_discrete(domain: Node, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:

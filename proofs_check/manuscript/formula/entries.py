@@ -19,6 +19,15 @@ def namesakes(shapes: Shapes) -> dict[str, Node]:
     return found
 
 
+def numbered(shapes: Shapes) -> list[str]:
+    """The numbers such as `x_1` that are declared beside a vector x."""
+    keys = {node.text for node in shapes.nodes if node.kind == "ref"}
+    parts = {key: key.rpartition("_") for key in keys if shapes.masks[key] == SCALAR}
+    return sorted(
+        k for k, (x, _, i) in parts.items() if i.isdigit() and x in keys and shapes.masks[x] == VECTOR
+    )
+
+
 def common_end(shapes: Shapes, families: dict[str, Node]) -> str:
     """The key of the n to which all their subscripts run from 1, or UNSTATED, or "" if there is none."""
     scripts = [node.children[0] for node in shapes.nodes if node.kind == "ref" and node.text in families]

@@ -56,7 +56,8 @@ def refuse_open_end(term: Node, following: Node) -> None:
         return
     # In `\sum_t f(x_t) - f(u)`, u is usually compared in every round.
     subtracted = following.children[0] if following.kind == "neg" else following
-    calls = [outline_of(node.children[0]) for node in (last.children[2], subtracted) if node.kind == "call"]
+    heads = [node.children[0] if node.kind == "call" else node for node in (last.children[2], subtracted)]
+    calls = [outline_of(head).removesuffix(" star") for head in heads if last.children[2].kind == "call"]
     is_regret = (
         term is last and last.text == "sum" and following.kind == "neg" and calls[1:] == calls[:1] != []
     )

@@ -213,6 +213,9 @@ class Names:
         indices = len(resolved) if indexed else 0
         key = self._key(name, len(resolved), indices, len(operands) - indices, symbol)
         meaning = self.symbols[key]
+        captured = sorted(self.names_in(meaning.body) & bound.keys()) if meaning.body and bound else []
+        if captured:
+            raise Unread(f"it is ambiguous whether `{name}` changes with `{captured[0]}` here", symbol.at)
         if not meaning.body:
             self._count(*resolved[:indices])
         for parameter, operand in zip(meaning.parameters, operands, strict=False):

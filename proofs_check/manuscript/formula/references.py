@@ -57,6 +57,8 @@ class References:
         self._entries = {} if exact else self._suppose_entries(set(sizes) <= {DIMENSION})
 
     def _suppose_entries(self, unsized: bool) -> dict[str, Node]:
+        for name in entries.numbered(self.shapes):
+            self.caveats[f"`{name}` may be an entry of a vector"] = None
         families = entries.namesakes(self.shapes)
         undeclared = {key: vector for key, vector in families.items() if self.symbols[key].is_undeclared}
         end = entries.common_end(self.shapes, undeclared) if undeclared and unsized else ""

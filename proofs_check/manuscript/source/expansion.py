@@ -54,7 +54,8 @@ class Expander:
         #: The macros in force at each annotation.
         self.macros_at: dict[Token, dict[str, Macro]] = {}
         self.macros_at_end: dict[str, Macro] = {}
-        self.theorems: set[str] = set()
+        #: The printed title of each environment that `\newtheorem` made.
+        self.theorems: dict[str, str] = {}
         self._stream = Stream()
         self._output: list[Token] = []
         self._files: list[Path] = []
@@ -118,7 +119,10 @@ class Expander:
         elif name in (r"\newtheorem", r"\declaretheorem", r"\spnewtheorem"):
             stream.accept("*")
             stream.optional()
-            self.theorems.add(plain(stream.argument()))
+            environment = plain(stream.argument())
+            stream.optional()
+            has_title = name != r"\declaretheorem" and stream.peek() == "{"
+            self.theorems[environment] = plain(stream.argument()) if has_title else ""
         elif name in (r"\ifthenelse", r"\ifstrempty", r"\ifblank") and not self._in_package:
             self._choose(token)
         elif name == r"\endinput":

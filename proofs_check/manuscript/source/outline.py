@@ -16,6 +16,8 @@ _THEOREM = re.compile(
 )
 _EDGE = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
 _ABBREVIATIONS = ("i.e", "e.g", "s.t", "w.p", "w.r.t", "cf", "eq", "resp", "i.i.d")
+#: How many formulas a sentence keeps from before its latest display.
+MAX_CARRIED = 10
 #: Stands for an inline formula in a sentence.
 INLINE = "$"
 
@@ -50,7 +52,7 @@ class Mark:
 Event = Display | Mark
 
 
-def outline(tokens: list[Token], theorems: set[str]) -> list[Event]:
+def outline(tokens: list[Token], theorems: dict[str, str]) -> list[Event]:
     return _Outliner(tokens, theorems).events
 
 
@@ -65,10 +67,11 @@ def _closer(stream: Stream, token: Token) -> str:
 
 
 class _Outliner:
-    def __init__(self, tokens: list[Token], theorems: set[str]) -> None:
+    def __init__(self, tokens: list[Token], theorems: dict[str, str]) -> None:
         self.stream, self.theorems = Stream(tokens), theorems
         self.events: list[Event] = []
         self.sentence = Sentence()
+        self.latest: Display | None = None
         while self.stream:
             self.read(self.stream.pop())
 
@@ -109,7 +112,8 @@ class _Outliner:
             if text == r"\begin{document}":
                 self.events.append(Mark("document", token))
             elif edge[2] in self.theorems or _THEOREM.fullmatch(edge[2]):
-                self.events.append(Mark("enter" if edge[1] == "begin" else "leave", token, edge[2]))
+                name = self.theorems.get(edge[2]) or edge[2]
+                self.events.append(Mark("enter" if edge[1] == "begin" else "leave", token, name))
                 self.sentence = Sentence()
         elif text in (PARAGRAPH, r"\item") and not self.sentence.words.rstrip().endswith((":", ",")):
             self.sentence = Sentence()
@@ -121,6 +125,15 @@ class _Outliner:
             self.sentence = Sentence()
         elif text not in "{}" and len(words) < 1_000:
             self.sentence.words += " " if text == "~" else text
+
+    def whole(self, part: Sentence) -> Sentence:
+        """With what came before the latest display, if this is still the same sentence."""
+        between = part.words.strip(" ,")
+        if not self.latest or self.latest.after is not part or between[:1].isupper():
+            return part
+        earlier = self.latest.before
+        words = earlier.words if between in ("and", "as well as", "and also") else part.words
+        return Sentence(words, [*earlier.formulas[-MAX_CARRIED:], *part.formulas])
 
     def display(self, opener: Token, closer: str) -> None:
         stream = self.stream
@@ -163,15 +176,16 @@ class _Outliner:
             above.tokens += [opener.saying(ROW), *body]
             above.after = self.sentence
         else:
-            self.events.append(Display(opener, body, rows, before, self.sentence))
+            self.latest = Display(opener, body, rows, self.whole(before), self.sentence)
+            self.events.append(self.latest)
         if re.search(r"\.\s*(\\label\{[^}]*\}|\\nonumber|\\notag|[\s}])*$", spelled(body[-60:])):
             self.sentence = Sentence()
 
 
 def _continues(body: list[Token]) -> bool:
-    """Whether the display starts with a relation sign, and so is a further row of the one before it."""
+    """Whether the display starts with a sign, and so is a further row of the one before it."""
     first = next((token.text for token in body if token.text not in (" ", "&", r"\quad", r"\qquad")), "")
-    return SYNONYMS.get(first, first) in RELATIONS
+    return SYNONYMS.get(first, first) in (*RELATIONS, "+", r"\cdot", r"\times")
 
 
 def _annotation(token: Token) -> Mark:

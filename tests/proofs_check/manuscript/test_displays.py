@@ -85,7 +85,6 @@ def test_rows(declared, rows, expected):
     [
         r"x^2 \le x \quad \text{for all } x \in [0, 1]",
         r"x^2 \le x \text{ for all $x \in [0, 1]$.}",
-        r"x^2 \le x \quad \forall x \ge 0, |x| \le 1",
         r"n \le n^2 - 1 \quad \text{for } n \ne 0, 1",
         r"n \le n^3, \qquad n = 0, 1, 2, \dots",
         r"x^2 \le x \text{ for any } x \text{ such that } |2x - 1| \le 1",

@@ -17,14 +17,17 @@ MATHEMATICS = r"""
     \\ \quad \frac \sqrt \sum \sum_{i=1}^n \min_x \int dx \log \hat \mathbf \mathbb{E} \Pr \nabla \Delta
     \cdot \dots \langle \rangle \left \right \text{if} \text{a} \forall \implies \mid \sim \underbrace
     \overset \odot \begin{cases} \end{cases} \label{a} \over \bf \mathbb{R} \partial \lim \to \infty
-    \preceq é ² ≤
+    \preceq é ² ≤ \wedge \iff \exists \text{(} \text{)} \text{.} \text{or} \mathbf{E} \rvert \cup \star 1_ ^*
+    ^{(k)} _{1:t} \tag \ne \times dP(x) \chi^2
 """
 STRUCTURE = r"""
     $ $$ \[ \] % # #1 " \def \def\k \k \let \newcommand \input \iffalse \else \fi \ifx \ifnum \begin
     \end \begin{align} \end{align} \begin{proof} \end{proof} \section \verb \usepackage \newenvironment
-    \ifthenelse
+    \ifthenelse \if \begin{empheq} \begin{numcases} \end{numcases} \intertext
 """
-ANNOTATIONS = [f"\n%check: {word} " for word in ("real", "vector", "function", "assume", "let", "using", "")]
+ANNOTATIONS = [
+    f"\n%check: {word} " for word in ("real", "vector", "function", "assume", "let", "using", "random", "")
+]
 
 
 def survives(path):

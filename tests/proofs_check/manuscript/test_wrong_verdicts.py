@@ -28,8 +28,20 @@ CONDITIONS = {
     r"x^2 \ge x \quad if \quad x \ge 1": "proved",
     r"a - b a^2 \ge 0, \qquad 0 \le a \le \frac{1}{b}": "unknown unknown unknown",
     r"x^2 + y^2 \ge \frac12, \qquad x + y = 1": "unknown unknown",
+    r"x^2 \le x \quad \forall x \ge 0, |x| \le 1": "conditional",
+    r"x^2 \ge x \quad \forall x \ge 0 \quad \text{and} \quad x^3 \ge x": "unknown unknown",
+    r"x^2 \ge x \quad \forall x \ge 0 \text{ and } x^3 \ge x": "conditional",
+    r"n^2 \ge n \quad \forall n \in [0, 1]": "unknown",
+    r"n^2 \le n \quad \forall n \in (0, 1)": "conditional",
+    r"x^2 \ge x \quad \text{for all large } x": "unread",
 }
 REMARKS = {
+    r"x^2 \le 1 \qquad (x^4 \le 1)": "conditional",
+    r"x^2 \ge 0 \quad \text{by Young} \quad \ge 1": "proved refuted",
+    r"x^2 \ge 0 \quad \text{by convexity, and} \quad x^2 + x \ge 0": "proved refuted",
+    r"2ab \le a^2 \quad \text{(Young's inequality with p=2)}": "refuted",
+    r"\fbox{$x^2 \le -1$}": "refuted",
+    r"(x \le 1) \iff (x^2 \le 1)": "unread unread",
     r"2ab \le a^2 + b^2 \quad\text{(Young)}, \qquad (a + b)^2 \le a^2 + b^2 \quad\text{(Jensen)}": (
         "proved refuted"
     ),
@@ -95,6 +107,39 @@ TEXTS = {
     r"The minimum is attained at \[ x^2 = a^2 \]": "unknown",
     r"@matrix A, I@ \[ (A + a I) u = A u + a u \]": "unknown",
     r"@real u_i@ \[ \|u\|^2 = \sum_{i=1}^n u_i^2 \]": "unknown",
+    r"@assume a > 0; b > 0@ Choosing $a = 1/b$ gives \[ a - \frac{b a^2}{2} = \frac{1}{2b} \]": "unknown",
+    r"@assume a > 0; b > 0@ Choosing $a = 1/b$ gives \[ a - \frac{b a^2}{2} = \frac{1}{b} \]": "refuted",
+    r"For $x \ge 1$ we have \[ x^2 \ge x \] and \[ x^3 \ge x. \] So \[ x^5 \ge x \]": (
+        "unknown unknown refuted"
+    ),
+    r"Suppose \[ x \le 1 \] and \[ y \le 1 \]": "unknown unknown",
+    r"Assume that for all $x$ we have \[ |f(x)| \le a \]": "unknown",
+    r"It suffices to show that \[ x^2 \le a \]": "unknown",
+    r"\newtheorem{asm}{Assumption} \begin{asm} \[ x^2 \le a \] \end{asm}": "unknown",
+    r"Take \[ 2x \le a. \] For sufficiently large $n$, \[ n^2 \ge 9 \]": "unknown unknown",
+    r"\begin{align} x^2 &\ge 0 \intertext{and with probability one half} x^2 &\ge a \end{align}": (
+        "proved unknown"
+    ),
+    r"@real v_1@ @vector v@ \[ \|v\|^2 \ge v_1^2 \]": "unknown",
+    r"@real f^*, z_t@ \[ \sum_{t=1}^T f(z_t) - f^* = \sum_{t=1}^T (f(z_t) - f^*) \]": "unread",
+    r"@assume y = x - f(x)@ \[ f(y) \le f(x) \]": "refuted",
+    # The reach of `for all` and of a definition
+    r"@real z_t@ @assume T \ge 1; z_t = 1/\sqrt{t} \forall t@ \[ \sum_{t=1}^T z_t \le -1 \]": "unknown",
+    r"@real z_t@ @assume T \ge 1; z_t = 1/t \forall t; z_0 = 1@ \[ z_T \le 1 \]": "proved",
+    r"@real z_t@ @assume z_0 = 0; z_t \ge z_{t-1} + 1 \forall t; z_t \ge 0 \forall t@ \[ z_1 \le 0 \]": (
+        "unknown"
+    ),
+    r"@assume f(x) \ge \log x \forall x@ \[ f(1) \ge 1 \]": "unknown",
+    r"@assume x \ge 1@ \[ x^2 \ge x \quad (\forall x > 0) \]": "unknown",
+    r"@assume x \ge 1@ \[ x^2 \le 1 \quad \forall |x| \le 1/2 \]": "proved",
+    r"@let z = x^2@ @assume z \le 1@ \[ x \le 1 \quad \forall x > 0 \]": "unknown",
+    r"@real z_t@ @integer t@ @let q = z_t@ \[ \sum_{t=1}^T (z_t - q)^2 = 0 \]": "unread",
+    # Rows
+    r"\begin{align} x &\le x + 1 && \text{Young: } 2xy \le x^2 + y^2 \\ &= x^2 + y^2 \end{align}": (
+        "proved unread unread"
+    ),
+    r"\begin{align} x &= x \\ -(-y) \\ &= y \end{align}": "unread unread",
+    r"\[ (x + y)^2 = x^2 + y^2 \] \[ + 2xy \]": "proved",
     # Rarer displays
     r"\begin{empheq}[box=\fbox]{align} x^2 &\ge 0 \\ &\ge x \end{empheq}": "proved refuted",
     r"\begin{numcases}{|x| \ge} x & if $x > 0$ \\ -x & otherwise \end{numcases}": "proved",
