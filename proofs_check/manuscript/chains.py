@@ -25,7 +25,7 @@ _UNIVERSAL = re.compile("for (all|any|every|each)")
 _CONTINUING = (",", "gap", "&", "and")
 
 
-@dataclass
+@dataclass(eq=False)
 class Condition:
     tokens: list[Token]
     #: It says `for all`.
@@ -35,9 +35,6 @@ class Condition:
     #: The parts of it that may be claims or reasons instead.
     unsure: list[str] = field(default_factory=list)
     chains: list[Clause] = field(default_factory=list)
-
-    def governs(self, chain: Clause, rows: list[int]) -> bool:
-        return any(chain is own for own in self.chains) and self.row in (None, *rows)
 
 
 def _is_range(clauses: list[Clause]) -> bool:

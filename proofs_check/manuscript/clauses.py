@@ -43,7 +43,7 @@ _SIGNS = RELATIONS | IMPLICATIONS
 _CONNECTIVES = (_CONDITION, _CONSTRAINT, _LINK, _IFF, _SOME)
 
 
-@dataclass
+@dataclass(eq=False)
 class Clause:
     """A stretch of one row, and later of several, with no punctuation or prose in it."""
 

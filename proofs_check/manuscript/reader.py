@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -26,7 +25,7 @@ from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, s
 from proofs_check.terms.build import TRUE, constant_value
 from proofs_check.terms.tree import Term, subterms
 
-#: With more such displays in scope, a step that shares a symbol with one is never a defect.
+#: With more such formulas in scope, a step that shares a symbol with one is never a defect.
 MAX_PROVISOS = 20
 
 
@@ -57,8 +56,12 @@ class _Reader:
         self.section = ""
         self.using: list[tuple[str, Token]] = []
         self.trust = ""
+        #: What the prose makes of the current display's steps, by whether they are derived.
+        self.prose_roles: dict[bool, str] = {}
         self._context: Context | None = None
         self._reported: set[Fact] = set()
+        self._doubted: tuple[Context, int] | None = None
+        self._doubts: list[Doubt] = []
         self._ids: Counter[str] = Counter()
         self._names_at: dict[str, set[str]] = {}
         for mark in document.everywhere:
@@ -135,6 +138,7 @@ class _Reader:
         inside = [Mark("annotation", t, t.text[1:]) for t in display.tokens if t.text[0] == ANNOTATION]
         steps, evidence = self.survey.steps[id(display)], self.survey.evidence[id(display)]
         tied: list[Doubt] = []
+        self.prose_roles = {derived: role_of(display, derived=derived) for derived in (False, True)}
         for step in steps:
             while inside and inside[0].at.line <= step.sign.line:
                 self.annotate(inside.pop(0), self.frames[-1])
@@ -165,7 +169,7 @@ class _Reader:
         for label in labels:
             self._names_at.setdefault(label, set()).update(reading.names)
         defines = step.sign.text in (":=", "=:") and not _restates(reading)
-        role = "" if self.trust else self.role(step, display, reading)
+        role = "" if self.trust else self.role(step, reading)
         if defines or role:
             reason = (
                 f"line {step.sign.line} may define or constrain its symbols (add `let`, `assume` or `using`)"
@@ -190,7 +194,7 @@ class _Reader:
         )
         return Draft(claim, labels, list(self.using))
 
-    def role(self, step: Step, display: Display, reading: Reading) -> str:
+    def role(self, step: Step, reading: Reading) -> str:
         """Why the step seems to be a definition or a condition, or ""."""
         if _restates(reading) or self.using:
             return ""
@@ -200,7 +204,7 @@ class _Reader:
             return r"`\equiv` may be a definition or a congruence"
         if step.first and _assigned(reading):
             return "it has the form of a definition or an update"
-        return role_of(display, derived=step.derived)
+        return self.prose_roles[step.derived]
 
     def weigh(self, step: Step, display: Display, reading: Reading, related: set[str]) -> None:
         """Adds what the text may say of the step's symbols: as provisos if it can be, else as caveats."""
@@ -208,7 +212,7 @@ class _Reader:
             return
         used = {label for label, _ in self.using}
         earlier = [d for frame in self.frames for d in frame.tied if not d.labels & used]
-        nearby = list(self.sentence_doubts(step, display))
+        nearby = self.sentence_doubts(step, display)
         bearing = [doubt for doubt in earlier if doubt.names & reading.names][-3:]
         bearing += (doubt for doubt in nearby if doubt.names & reading.names)
         worthwhile = bearing and not (reading.supposed or reading.caveats) and len(earlier) <= MAX_PROVISOS
@@ -219,17 +223,25 @@ class _Reader:
         if reading.statement.op == "eq" and any(map(_is_rounded, reading.statement.args)):
             reading.caveats.append("the decimal may be rounded")
 
-    def sentence_doubts(self, step: Step, display: Display) -> Iterator[Doubt]:
-        around = map(tidy, (*display.before.formulas, *display.after.formulas))
-        for inline in (*around, *step.remarks, *remarks_in(display.tokens)):
-            with suppress(Unread), shallow(display.at):
-                condition = formula_of(inline, Roles(self.context.declared))
-                if condition.kind != "space" and not self.context.assumes(condition):
-                    yield Doubt(
-                        f"its sentence says `{spelled(inline)}`, which no annotation assumes",
-                        spoken_of(condition),
-                        formula=None if denies(display) else condition,
-                    )
+    def sentence_doubts(self, step: Step, display: Display) -> list[Doubt]:
+        """They are the same for each step of a display, until an annotation comes."""
+        if self._doubted != (self.context, id(display)):
+            around = map(tidy, (*display.before.formulas, *display.after.formulas))
+            formulas = (*around, *step.remarks, *remarks_in(display.tokens))
+            self._doubted = self.context, id(display)
+            self._doubts = list(filter(None, (self.doubt(formula, display) for formula in formulas)))
+            if len(self._doubts) > MAX_PROVISOS:
+                names = frozenset[str]().union(*(doubt.names for doubt in self._doubts))
+                self._doubts = [Doubt("its sentence has many formulas, which no annotation assumes", names)]
+        return self._doubts
+
+    def doubt(self, inline: list[Token], display: Display) -> Doubt | None:
+        with suppress(Unread), shallow(display.at):
+            condition = formula_of(inline, Roles(self.context.declared))
+            if condition.kind != "space" and not self.context.assumes(condition):
+                reason = f"its sentence says `{spelled(inline)}`, which no annotation assumes"
+                return Doubt(reason, spoken_of(condition), formula=None if denies(display) else condition)
+        return None
 
 
 def _restates(reading: Reading) -> bool:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from proofs_check.manuscript.chains import Condition, chains_of, doubt_bounds
 from proofs_check.manuscript.clauses import Clause, Cutter
@@ -22,6 +23,9 @@ from proofs_check.manuscript.formula.vocabulary import (
 )
 from proofs_check.manuscript.rows import TABLES, items_of, rows_of
 from proofs_check.manuscript.tokens import FAULT, Token, spelled
+
+#: One doubt of a kind is enough to matter, and a long display can have one on each row.
+MAX_CAVEATS = 3
 
 _OPTIMA = BIG_OPERATORS - {r"\sum", r"\prod", r"\lim", r"\limsup", r"\liminf"}
 _ONE_SIDE = "it is one side of an implication"
@@ -92,12 +96,24 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
         doubt_bounds(chains)
     steps: list[Step] = []
     labels = [row[1] for row in rows]
+    governing, in_row = defaultdict[Clause, list[Condition]](list), defaultdict[int, list[Clause]](list)
+    for condition in conditions:
+        for chain in condition.chains:
+            governing[chain].append(condition)
+    for chain in chains:
+        in_row[chain.row].append(chain)
     for side, premises in _implications(chains):
-        links = [step for chain in side for step in _links(chain, conditions, labels, cutter.refusals)]
+        links = [step for chain in side for step in _links(chain, governing[chain], labels, cutter.refusals)]
         for step in links:
-            step.caveats[:0], step.premises, step.remarks = cutter.caveats, list(premises), cutter.remarks
-            if premises:
-                step.refusal = step.refusal or _unclear_reach(side, premises, chains, conditions)
+            step.caveats[:0], step.premises, step.remarks = (
+                cutter.caveats[:MAX_CAVEATS],
+                premises,
+                cutter.remarks,
+            )
+            others = islice((c for c in conditions if c not in step.conditions), MAX_CAVEATS)
+            step.caveats += (f"the display also says `{spelled(other.tokens)}`" for other in others)
+            if premises and not step.refusal:
+                step.refusal = _unclear_reach(side, premises[-1], in_row[side[0].row], governing)
         if links and premises and side[0].lead == r"\iff":
             links[0].converse = _conjunction(side)
         steps += links
@@ -105,22 +121,15 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
 
 
 def _unclear_reach(
-    side: list[Clause], premises: list[list[Token]], chains: list[Clause], conditions: list[Condition]
+    side: list[Clause], premise: list[Token], row: list[Clause], governing: dict[Clause, list[Condition]]
 ) -> str:
-    """Why it is not clear what the two sides of an implication are, or ""."""
-    row, claimed = side[0].row, _conjunction(side)
-    if any(chain.row == row and chain.lead == "," and not chain.spaced for chain in chains):
+    """Why it is not clear what the two sides of the implication in this row are, or ""."""
+    if any(chain.lead == "," and not chain.spaced for chain in row):
         return "it is ambiguous whether a formula after a comma is a part of this implication"
-    for condition in conditions:
-        if not (condition.universal and any(chain.row == row for chain in condition.chains)):
-            continue
-        letters = (token.text for token in condition.tokens if token.is_letters or token.text in GREEK)
-        letter = next(letters, "")
-        before, after = (any(token.text == letter for token in part) for part in (premises[-1], claimed))
-        is_whole = (
-            condition.governs(side[-1], side[-1].rows) and after and (before or side[0].lead != r"\iff")
-        )
-        if not is_whole:
+    for condition in (condition for chain in row for condition in governing[chain] if condition.universal):
+        letter = next((t.text for t in condition.tokens if t.is_letters or t.text in GREEK), "")
+        before, after = (any(t.text == letter for t in part) for part in (premise, _conjunction(side)))
+        if not (side[-1] in condition.chains and after and (before or side[0].lead != r"\iff")):
             return "it is ambiguous whether `for all` speaks of one side of this implication or of both"
     return ""
 
@@ -189,12 +198,8 @@ def _links(
         spanned = list(dict.fromkeys(chain.rows[sign if link else 0 : edges[link + 2]]))
         step = Step(sides[link], chain.items[sign][0], sides[link + 1], first=not link)
         step.derived = bool(link) and chain.rows[sign] != chain.rows[signs[link - 1]]
-        for condition in conditions:
-            if condition.governs(chain, spanned):
-                step.conditions.append(condition)
-            else:
-                step.caveats.append(f"the display also says `{spelled(condition.tokens)}`")
-        step.caveats += chain.caveats
+        step.conditions = [condition for condition in conditions if condition.row in (None, *spanned)]
+        step.caveats += chain.caveats[:MAX_CAVEATS]
         step.refusal = next((refusals[row] for row in spanned if row in refusals), "")
         step.labels = list(dict.fromkeys(label for row in spanned for label in labels[row]))
         step.chain_labels = chain_labels

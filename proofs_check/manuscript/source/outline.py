@@ -172,7 +172,7 @@ class _Outliner:
             and not before.words.strip()
             and _continues(body)
         ):
-            above.numbered_rows |= all(token.text != ROW for token in above.tokens)
+            above.numbered_rows = above.numbered_rows or all(token.text != ROW for token in above.tokens)
             above.tokens += [opener.saying(ROW), *body]
             above.after = self.sentence
         else:
