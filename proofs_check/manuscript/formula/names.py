@@ -17,6 +17,7 @@ MAX_DEFINITIONS = 40
 UNSTATED = "?"
 
 _INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
+IDENTITY = re.compile(r"I(?:_bf)?(?:_([dmnp]))?")
 _SLOPE = re.compile(r"grad_(\w+)|(\w+?)(?:_prime)+")
 
 
@@ -191,7 +192,7 @@ class Names:
                 and not is_family
                 and not varies
                 and name not in known.variables
-                and self._are_labels(scripts)
+                and (self._are_labels(scripts) or IDENTITY.fullmatch(flat))
             )
         ):
             name, scripts = flat, []

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript.formula import entries
-from proofs_check.manuscript.formula.names import UNSTATED, Symbol
+from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED, Symbol
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, Shapes, is_zero, slot
 from proofs_check.manuscript.formula.syntax import Node
 from proofs_check.manuscript.tokens import Unread
@@ -50,11 +50,11 @@ class References:
         used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
         self._reserved = {s.name for s in used if not (s.indices or s.arguments or s.bound)}
         self._reserved |= {s.variable.name for s in used if s.variable}
-        sizes = [s.variable.shape[0] for s in used if s.variable and s.variable.shape]
-        self.size = sizes[0] if sizes else DIMENSION
+        self._sizes = [size for s in used if s.variable for size in s.variable.shape]
+        self.size = self._sizes[0] if self._sizes else DIMENSION
         self._random = self._only_averaged()
         #: The families that are taken for the entries of a vector.
-        self._entries = {} if exact else self._suppose_entries(set(sizes) <= {DIMENSION})
+        self._entries = {} if exact else self._suppose_entries(set(self._sizes) <= {DIMENSION})
 
     def _suppose_entries(self, unsized: bool) -> dict[str, Node]:
         for name in entries.numbered(self.shapes):
@@ -155,19 +155,23 @@ class References:
         elif symbol.name == "zero_bf" and not operands:
             unit = {VECTOR: "ones", MATRIX: "eye"}.get(self.shapes.masks[key])
             return build.mul(0, notation(unit, self.size)) if unit else build.ZERO
-        elif (
-            symbol.name in ("I", "I_bf")
-            and symbol.is_undeclared
-            and not operands
-            and self.shapes.masks[key] == MATRIX
-        ):
-            self.supposed["I is the identity matrix"] = None
-            return notation("eye", self.size)
+        elif not operands and self._is_identity(key):
+            self.supposed[f"{symbol.name} is the identity matrix"] = None
+            named = (size for size in self._sizes if symbol.name.endswith(f"_{size}"))
+            return notation("eye", next(named, self.size))
         else:
             term = self._typed(key, symbol, operands[symbol.indices :])
         for index in operands[: symbol.indices]:
             term = make("index", term, index)
         return make("apply", term, *operands[symbol.indices :]) if operands[symbol.indices :] else term
+
+    def _is_identity(self, key: str) -> bool:
+        symbol = self.symbols[key]
+        return (
+            bool(IDENTITY.fullmatch(symbol.name))
+            and symbol.is_undeclared
+            and self.shapes.masks[key] == MATRIX
+        )
 
     def _typed(self, key: str, symbol: Symbol, arguments: Sequence[Term]) -> Term:
         shape = self.shapes.masks[key]

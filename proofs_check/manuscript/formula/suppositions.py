@@ -12,7 +12,7 @@ from enum import IntEnum, auto
 from itertools import pairwise
 
 from proofs_check.manuscript.formula import shapes as rules
-from proofs_check.manuscript.formula.names import Symbol
+from proofs_check.manuscript.formula.names import IDENTITY, Symbol
 from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, Shapes
 from proofs_check.manuscript.formula.syntax import Node, ambiguous
 from proofs_check.manuscript.formula.usage import Usage
@@ -245,8 +245,8 @@ class _Conventions:
             # With a subscript it may be an entry.
             scripted = symbol.indices or any(len(part) == 1 for part in parts)
             return _Rank.TYPEFACE, ((MATRIX, VECTOR) if capital else (VECTOR,)) + (SCALAR,) * bool(scripted)
-        if symbol.name == "I" and self.spatial and not symbol.indices:
-            return _Rank.TYPEFACE, (MATRIX,)
+        if IDENTITY.fullmatch(symbol.name) and self.spatial and not symbol.indices:
+            return _Rank.TYPEFACE, (MATRIX, SCALAR)[: 1 + len(parts)]
         if base in _POINTS and self.spatial:
             return _Rank.POINT, (VECTOR, SCALAR, MATRIX)[: 2 + capital]
         if not capital:
@@ -265,7 +265,7 @@ class _Conventions:
         if node.kind == "product":
             return any(self._may_be_row(factor) for factor in node.children[:-1])
         if node.kind == "add":
-            return any(term.kind == "ref" and term.text == "I" for term in node.children)
+            return any(term.kind == "ref" and IDENTITY.fullmatch(term.text) for term in node.children)
         return (
             (node.kind == "transpose" and not node.text)
             or node.kind in ("norm", "inner", "hadamard")

@@ -42,6 +42,11 @@ def test_a_product_of_two_vectors_is_not_read_as_a_scaling(read):
     assert "entry by entry" in product.unread
 
 
+def test_the_identity_matrix_has_the_size_of_its_subscript(read):
+    (claim,) = read("%check: matrix X \\in \\mathbb{R}^{n \\times d}\n" + r"\[ X^\top X + I_d \succeq I_d \]")
+    assert "X.T @ X + eye(d)" in claim.text and "I_d is the identity matrix" in claim.supposed
+
+
 def test_a_threshold_is_not_supposed_random(read):
     (claim,) = read(r"\[ \Pr(X - z^* \ge \epsilon) \le 1 \]")
     assert [text.split()[0] for text in claim.supposed if "random" in text] == ["X"]
