@@ -8,21 +8,21 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from proofs_check.claims.claim import Claim
 from proofs_check.terms.tree import Sort, Term, variables
 
 LENGTH = 24
+_LAYOUT = re.compile(r"\s|&|\\\\|\\quad")
 
 
 def fingerprint(claim: Claim, *, cited: Iterable[str] = (), tied: str = "") -> str:
     """`cited` names the claims that it needs, and `tied` is the manuscript's formula that it stands for."""
-    forms = _Forms()
     if claim.supposed and claim.written:
-        # The types supposed of a step depend on the text around it, which may change freely.
-        written = "".join(claim.written.split())
-        return _digest("step", written, sorted(set(map(str, claim.hypotheses))), sorted(set(cited)))[:LENGTH]
+        return _of_written(claim, cited)
+    forms = _Forms()
     stated = _stated(claim)
     terms = [item for item in stated if isinstance(item, Term)]
     used = set(variables(*terms, *claim.hypotheses))
@@ -37,6 +37,13 @@ def fingerprint(claim: Claim, *, cited: Iterable[str] = (), tied: str = "") -> s
         # The wording of what was supposed may change; that anything was supposed may not.
         bool(claim.supposed),
     )[:LENGTH]
+
+
+def _of_written(step: Claim, cited: Iterable[str]) -> str:
+    """The types supposed of a step depend on the text around it, which may change freely."""
+    given = [*step.hypotheses, *(definition.body for definition in step.scope.definitions.values())]
+    untyped = sorted(set(map(_Forms(typed=False).of, given)))
+    return _digest("step", _LAYOUT.sub("", step.written), untyped, sorted(set(cited)))[:LENGTH]
 
 
 def _stated(claim: Claim) -> tuple[str | Term, ...]:
@@ -61,7 +68,8 @@ def _digest(*content: object) -> str:
 class _Forms:
     """Digests of terms, each shared part computed once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, typed: bool = True) -> None:
+        self._typed = typed
         self._known: dict[tuple[Term, tuple[Term, ...]], str] = {}
 
     def of(self, term: Term, binders: tuple[Term, ...] = ()) -> str:
@@ -92,6 +100,8 @@ class _Forms:
         )
 
     def _sort(self, sort: Sort, binders: tuple[Term, ...]) -> list[object]:
+        if not self._typed:
+            return []
         return [
             sort.kind,
             sort.law,

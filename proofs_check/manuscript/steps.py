@@ -66,7 +66,9 @@ class Step:
     @property
     def written(self) -> str:
         sign = spelled([self.sign]) if self.sign.text in RELATIONS else ""
-        return f"{spelled(self.left)} {sign} {spelled(self.right)}".strip()
+        arrow = r"\iff" if self.converse else r"\implies"
+        premise = f"{spelled(self.premises[-1])} {arrow} " if self.premises else ""
+        return premise + f"{spelled(self.left)} {sign} {spelled(self.right)}".strip()
 
 
 def canonical(tokens: Sequence[Token]) -> str:

@@ -8,6 +8,7 @@ from proofs_check.claims.claim import Claim, Source
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.gate.entries import entries_of
 from proofs_check.gate.fingerprints import fingerprint
+from proofs_check.manuscript import read_manuscript
 from proofs_check.terms.build import TRUE
 
 TYPES = {"x": "real", "y": "real", "n": "integer", "a": "sequence"}
@@ -125,3 +126,9 @@ def test_steps_of_a_manuscript_are_keyed_on_content(tmp_path):
     assert len(before) == 4
     assert keys("a  ?b", "y<=y", "x < x+1", "y <= y") == before
     assert len(keys("x < x + 2", "y <= y", "y <= y", "a ? c") - before) == 2
+
+
+def test_that_of_a_step_with_undeclared_symbols_is_the_same_in_every_release(tmp_path):
+    path = tmp_path / "main.tex"
+    path.write_text("%check: let k = 2\n%check: assume p > 0\n\\[ p > 1 \\implies k p > 1 \\]")
+    assert [fingerprint(step) for step in read_manuscript(path)] == ["6722f606c33ff9d21f02b29c"]

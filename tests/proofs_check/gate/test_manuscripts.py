@@ -44,6 +44,14 @@ def test_a_paragraph_that_changes_what_is_supposed_passes(failures):
     assert failures(step.replace("= q", "= 2q"), "main.tex") == ["unrecorded", "gone"]
 
 
+@pytest.mark.parametrize(("old", "new"), [("p > 1", "p > 2"), ("k = 2", "k = 3")])
+def test_editing_the_premise_or_a_definition_of_an_undeclared_step_fails(failures, old, new):
+    step = "%check: let k = 2\n\\[ p > 1 \\implies k p > 1 + 0 \\]\n"
+    assert failures(step, "main.tex", "--update") == []
+    assert failures(step.replace("1 + 0", "1 \\\\ & + 0"), "main.tex") == []
+    assert "gone" in failures(step.replace(old, new, 1), "main.tex")
+
+
 def test_a_tied_claim_fails_when_its_formula_changes(failures):
     Path("claims").mkdir()
     Path("claims/tied.py").write_text(TIED % "../main.tex#eq:square")
