@@ -121,6 +121,10 @@ class Context:
         for name in list(bodies):
             self._join_family(name, bodies, variables)
         self.vocabulary = Vocabulary(variables, bodies)
+        #: The names of which an `assume` or a `let` says something.
+        self.described = frozenset(name.rstrip("_") for name in bodies).union(
+            *map(spoken_of, self.assumptions)
+        )
 
     def _join_family(self, name: str, bodies: dict[str, tuple[Node, Node]], declared: Container[str]) -> None:
         """With all `w_t` declared or defined, `let w_1 = 0` speaks of one of them."""

@@ -8,11 +8,11 @@ from proofs_check.manuscript.remarks import words_between_rows
 from proofs_check.manuscript.source.outline import Display
 
 _INTRODUCES = re.compile(
-    r"\b(if|iff|suppose|supposing|assume|assumes|assuming|provided|whenever|when|unless|such that|so long as|"
-    r"as long as|subject to|let|letting|defin\w+|denote\w*|set|setting|put|choose|choosing|pick|where|"
-    r"(?:that|which|must|should|to) satisf\w+|satisfying|"
+    r"\b(if|iff|either|suppose|supposing|assume|assumes|assuming|provided|whenever|when|unless|such that|"
+    r"so long as|as long as|subject to|let|letting|defin\w+|denote\w*|set|setting|put|choose|choosing|"
+    r"pick|where|(?:that|which|must|should|to) satisf\w+|satisfying|"
     r"solv\w+|solutions?|(?<!square )roots?|requir\w+|constraints?|conditions?|updates?|recursion|recurrence|"
-    r"(?:take|consider)(?= an?y? |\W*$)|"
+    r"(?:take|consider)(?= an?y? |\W*$| the (?:\w+ )?(?:equation|inequality|system))|"
     r"given by|suffices|need|want|ensure|is equivalent to|contradiction|event|hypothesis|false|wrong\w*|"
     r"whether|fails?|not (?:true|hold|have)|with (?:high )?probability|for some|there (?:is|are|exists?)|"
     r"(?:equal |derivative |gradient |it |this )to (?:zero|0)|"
@@ -29,16 +29,18 @@ _STILL_POSITED = re.compile(
     r"^((?:\w+ that|\w+ for (?:all|any|every|each) \$,?)(?: for (?:all|any|every|each) \$,?)?|"
     r"(?:suffices|need|want) to) (?:we have|show)"
 )
-# The claim is about some values or some constant only.
+# The claim is about some values or some constant only, or is not meant exactly.
 _ASYMPTOTIC = re.compile(
     r"\b(sufficiently (?:large|small)|(?:large|small) enough|for (?:all )?(?:even|odd)|"
-    r"(?:universal|absolute|numerical|some) constants?)\b"
+    r"(?:universal|absolute|numerical|some) constants?|up to (?:[\w-]+ ){0,3}(?:constants?|factors?|terms?)|"
+    r"(?:ignor|neglect|omitt)ing|to (?:first|leading) order|heuristically|roughly|mod(?:ulo)?(?= \d| \$))\b"
 )
 # These hold of the whole sentence, whatever follows them.
 _PERVASIVE = ("with probability", "with high probability", "for some", "there ", "contradiction", "event")
 _VANISHES = (" to zero", " to 0")
 _FOLLOWS = re.compile(
     r"^\W*(?:\w+ ){0,4}?(contradict\w*|with (?:high )?probability|for some|if and only if|"
+    r"is equivalent to|holds? (?:exactly|precisely) when|"
     r"only (?:if|when|for)|is (?:false|wrong|impossible|absurd)|does not hold|fails|"
     r"has (?:\w+ ){1,3}?(?:solutions?|roots?)|for (?:all )?(?:sufficiently )?(?:large|small))\b"
 )
@@ -64,6 +66,8 @@ def role_of(display: Display, *, derived: bool) -> str:
         if cue := _cue_in(" ".join(words.lower().split()), derived=derived):
             return f"the text introduces it with `{cue}`"
     after = " ".join(display.after.words.lower().split())
+    if "or" in (after.strip(" ,"), display.before.words.strip(" ,")):
+        return "it may be one of two alternatives"
     following = _FOLLOWS.match(after) or _ASYMPTOTIC.search(after[:60])
     return f"the text goes on with `{following[1]}`" if following else ""
 

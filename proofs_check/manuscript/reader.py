@@ -5,28 +5,24 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
 from proofs_check.manuscript.annotations import Assumption, Doubt, Fact, Let, facts_of, keyword_of, reconciled
 from proofs_check.manuscript.citations import Draft, cite
-from proofs_check.manuscript.context import Context, Reading, formula_of, spoken_of
+from proofs_check.manuscript.context import Context, Reading
+from proofs_check.manuscript.conventions import Conventions
 from proofs_check.manuscript.document import Document
-from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.formula.usage import Roles, Usage
+from proofs_check.manuscript.doubts import MAX_PROVISOS, doubts_around
+from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.prose import denies, role_of
-from proofs_check.manuscript.remarks import remarks_in
 from proofs_check.manuscript.source.outline import Display, Mark
 from proofs_check.manuscript.steps import Step, digest
 from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE, constant_value
 from proofs_check.terms.tree import Term, subterms
-
-#: With more such formulas in scope, a step that shares a symbol with one is never a defect.
-MAX_PROVISOS = 20
 
 
 def read_manuscript(path: str | os.PathLike[str]) -> Audit:
@@ -51,6 +47,7 @@ class _Frame:
 class _Reader:
     def __init__(self, document: Document) -> None:
         self.document, self.survey = document, Survey(document.events)
+        self.conventions = Conventions(document.events)
         self.drafts: list[Draft] = []
         self.frames = [_Frame()] if document.has_preamble else [_Frame(), _Frame()]
         self.section = ""
@@ -181,6 +178,7 @@ class _Reader:
             tied.append(Doubt(reason, frozenset(names), frozenset(labels), formula))
         reading.caveats[:0] = filter(None, [role])
         self.weigh(step, display, reading, related)
+        reading.supposed += self.conventions.supposed(display, reading.statement)
         claim = replace(
             claim,
             statement=reading.statement,
@@ -226,22 +224,9 @@ class _Reader:
     def sentence_doubts(self, step: Step, display: Display) -> list[Doubt]:
         """They are the same for each step of a display, until an annotation comes."""
         if self._doubted != (self.context, id(display)):
-            around = map(tidy, (*display.before.formulas, *display.after.formulas))
-            formulas = (*around, *step.remarks, *remarks_in(display.tokens))
             self._doubted = self.context, id(display)
-            self._doubts = list(filter(None, (self.doubt(formula, display) for formula in formulas)))
-            if len(self._doubts) > MAX_PROVISOS:
-                names = frozenset[str]().union(*(doubt.names for doubt in self._doubts))
-                self._doubts = [Doubt("its sentence has many formulas, which no annotation assumes", names)]
+            self._doubts = doubts_around(display, step.remarks, self.context, cites=bool(self.using))
         return self._doubts
-
-    def doubt(self, inline: list[Token], display: Display) -> Doubt | None:
-        with suppress(Unread), shallow(display.at):
-            condition = formula_of(inline, Roles(self.context.declared))
-            if condition.kind != "space" and not self.context.assumes(condition):
-                reason = f"its sentence says `{spelled(inline)}`, which no annotation assumes"
-                return Doubt(reason, spoken_of(condition), formula=None if denies(display) else condition)
-        return None
 
 
 def _restates(reading: Reading) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from proofs_check.manuscript.formula.vocabulary import RELATIONS, ROW, SYNONYMS
 from proofs_check.manuscript.source.expansion import DISPLAYS, HEADINGS, LOST_FILE
@@ -27,6 +28,12 @@ class Sentence:
     words: str = ""
     formulas: list[list[Token]] = field(default_factory=list)
 
+    @property
+    def text(self) -> str:
+        """Its words, with each formula spelled in its place."""
+        pieces = zip_longest(self.words.split(INLINE), map(spelled, self.formulas), fillvalue="")
+        return " ".join("".join(piece for pair in pieces for piece in pair).split())
+
 
 @dataclass
 class Display:
@@ -41,7 +48,10 @@ class Display:
 
 @dataclass(frozen=True)
 class Mark:
-    """`kind` is document, section, enter, leave, label, annotation, inline or lost."""
+    """`kind` is document, section, enter, leave, label, annotation, inline, lost or sentence.
+
+    Only a sentence that may name the base of logarithms is marked.
+    """
 
     kind: str
     at: Token
@@ -73,7 +83,10 @@ class _Outliner:
         self.sentence = Sentence()
         self.latest: Display | None = None
         while self.stream:
-            self.read(self.stream.pop())
+            token, sentence = self.stream.pop(), self.sentence
+            self.read(token)
+            if self.sentence is not sentence and re.search(r"\b(bases?|binary)\b", sentence.words):
+                self.events.append(Mark("sentence", token, sentence.text))
 
     def read(self, token: Token) -> None:
         text = token.text
