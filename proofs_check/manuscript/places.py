@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from proofs_check.manuscript.formula.typography import tidy
@@ -32,9 +33,9 @@ def position_of(place: str, events: Sequence[Event], folder: Path) -> int | None
     file, _, line = place.rpartition(":")
     if line.isascii() and line.isdigit() and file.endswith(".tex"):
         return next((k for k, e in enumerate(events) if _reaches(e, folder / file, int(line[:9]))), None)
-    found = [k for k, event in enumerate(events) if _is_named(event, place)]
-    found += (k + 1 for k, name in sections_of(events) if name == " ".join(place.split()))
-    return found[0] if found else 0 if place == START else None
+    named = (k for k, event in enumerate(events) if _is_named(event, place))
+    titled = (k + 1 for k, name in sections_of(events) if name == " ".join(place.split()))
+    return next(chain(named, titled), 0 if place == START else None)
 
 
 def _reaches(event: Event, file: Path, line: int) -> bool:

@@ -12,13 +12,14 @@ from proofs_check.manuscript.tokens import Stream, Token, plain
 _IN_TEXT = {r"\tag", r"\intertext", r"\shortintertext", r"\footnote"}
 _OVER_SIGNS = {r"\overset", r"\stackrel", r"\underset"}
 _BRACES = {r"\underbrace", r"\overbrace"}
+_CARRIERS = _IN_TEXT | _OVER_SIGNS | _BRACES
 #: Enough for any remark; a longer look ahead would be slow on a display made of them.
 _REACH = 600
 
 
 def remarks_in(tokens: list[Token]) -> Iterator[list[Token]]:
     for position, token in enumerate(tokens):
-        if token.text not in _IN_TEXT | _OVER_SIGNS | _BRACES:
+        if token.text not in _CARRIERS:
             continue
         stream = Stream(tokens[position + 1 : position + _REACH])
         stream.accept("*")

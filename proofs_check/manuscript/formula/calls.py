@@ -128,7 +128,7 @@ class CallParser(SymbolParser):
             self.take()
             counter = self.subscripts(self.argument())
             if script[0].text != "T":
-                return self.used(symbols.decorated(symbol, "sup").over(*counter, *symbol.children), start)
+                return self.used(symbols.iterate(symbol, counter), start)
         if applied and spelled(script) not in (r"\top", "T"):
             written = spelled(self.tokens[start:position])
             raise Unread(

@@ -6,6 +6,7 @@ from collections.abc import Container
 
 from proofs_check.manuscript.formula.symbols import usage_name
 from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Node, ambiguous, has_value, outline_of
+from proofs_check.manuscript.formula.vocabulary import SET_OPERATIONS
 from proofs_check.manuscript.tokens import WORDS, Unread
 
 _OPTIMA = ("min", "max", "inf", "sup", "argmin", "argmax")
@@ -42,12 +43,12 @@ def refuse_non_product(head: Node, factor: Node, declared: Container[str]) -> No
 def _is_set(node: Node) -> bool:
     while node.kind == "group":
         node = node.children[0]
-    return node.kind in ("binder", "opaque") and node.text in ("set", "cup", "cap", "setminus")
+    return node.kind in ("binder", "opaque") and node.text in ("set", *SET_OPERATIONS)
 
 
 def refuse_open_end(term: Node, following: Node) -> None:
     """An operator that ends `term` may be meant to reach over the next one, to another effect."""
-    if any(node.kind == "opaque" and node.text in ("cup", "cap", "setminus") for node in (term, following)):
+    if any(node.kind == "opaque" and node.text in SET_OPERATIONS for node in (term, following)):
         raise Unread("it is ambiguous which of these operations on sets comes first", following.at)
     last = term
     while last.kind in ("product", "cdot", "neg"):

@@ -19,6 +19,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     NAMED_OPERATORS,
     OPERATORS,
     RELATIONS,
+    SET_OPERATIONS,
     closes,
 )
 from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
@@ -28,7 +29,6 @@ _DIFFERENTIAL = re.compile(r"d([tsx]|[A-Z]_\{?[ts])")
 _MARK = re.compile(r"\+.*|\w\\times ?\w|\\math\w+[ {]T\}?|\([a-z]\)")
 _EXTREMA = {r"\land": "Min", r"\lor": "Max"}
 _ENDS = {"", ",", ";", ":", "!", "^", "_", "'", r"\mid", *RELATIONS, *OPERATORS, *IMPLICATIONS, *_EXTREMA}
-_OF_SETS = ("cup", "cap", "setminus")
 _INFIXES = (r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
 _MOMENT_SIGNS = {r"\Pr", r"\Var", *(font + letter for font in (r"\mathbb", r"\mathbf") for letter in "EP")}
 
@@ -83,11 +83,11 @@ class Parser(CallParser):
         result = joined("product", self.factors())
         while self.peek() in (r"\cdot", r"\times", "*", "/", *_INFIXES):
             sign = self.take()
-            of_sets = sign.text[1:] in _OF_SETS
+            of_sets = sign.text[1:] in SET_OPERATIONS
             if (
                 of_sets
                 and result.text != sign.text[1:]
-                and (result.kind == "cdot" or result.text in _OF_SETS)
+                and (result.kind == "cdot" or result.text in SET_OPERATIONS)
             ):
                 raise Unread("it is ambiguous which of these operations on sets comes first", sign)
             if sign.text in _INFIXES:

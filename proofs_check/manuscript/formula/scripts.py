@@ -134,10 +134,10 @@ class SymbolParser(Cursor, ABC):
             elif not exponent and spelled(script).endswith((r")\top", ")T")) and script[0].text == "(":
                 # `x^{(k)\top}`
                 counter = self.subscripts(script[1:-2])
-                symbol = symbols.decorated(symbol, "sup").over(*counter, *symbol.children)
+                symbol = symbols.iterate(symbol, counter)
                 exponent = [self.tokens[start], script[-1].saying(r"\top")]
             elif counter := self.counter(symbol, script):
-                symbol = symbols.decorated(symbol, "sup").over(*counter, *symbol.children)
+                symbol = symbols.iterate(symbol, counter)
             elif exponent:
                 self.position = start
                 break

@@ -45,6 +45,11 @@ def decorated(symbol: Node, part: str) -> Node:
     return symbol._replace(text=" ".join([base, *sorted(parts, key=lambda p: _ORDER.get(p, len(_ORDER)))]))
 
 
+def iterate(symbol: Node, counter: Sequence[Node]) -> Node:
+    """The symbol with a superscript that counts, as in `x^{(k)}`."""
+    return decorated(symbol, "sup").over(*counter, *symbol.children)
+
+
 def word_of(token: Token) -> str:
     word = "".join(piece[:1].upper() * bool(k) + piece[bool(k) :] for k, piece in enumerate(_pieces(token)))
     if not word:

@@ -80,6 +80,7 @@ PREDICATES = commands("subset subseteq supset supseteq notin perp sim")
 RELATIONS = {*ORDERS, *LOOSE_RELATIONS, r"\in"}
 IMPLICATIONS = {r"\implies", r"\iff", r"\impliedby"}
 OPERATORS = {"+", "-", "/", "*", *commands("cdot times pm mp circ otimes odot oplus cup cap setminus")}
+SET_OPERATIONS = ("cup", "cap", "setminus")
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor"}
 BRACKETS |= {r"\lceil": r"\rceil", r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
