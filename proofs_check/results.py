@@ -58,6 +58,8 @@ class Result:
     simulation: Mapping[str, Any] | None = None
     #: The search ended for lack of time, so more time might give a better status.
     timed_out: bool = False
+    #: It has a proof, but no point was found to meet its hypotheses, or those of one of its parts.
+    possibly_vacuous: bool = False
     kernel_checked: bool = False
     #: A proved variant of a claim that failed.
     suggestion: str = ""

@@ -226,7 +226,8 @@ class _Examination:
         domain = () if "defined" in theorems else conjuncts(sufficient(claim.statement))
         supposed = [*claim.supposed, *map(str, domain)]
         remarks = [f"it supposes {', '.join(supposed)}"] if supposed else []
-        if not self.main.satisfiable and self.main.sequent.hypotheses:
+        possibly_vacuous = not self.main.satisfiable and bool(self.main.sequent.hypotheses)
+        if possibly_vacuous:
             remarks.append("no point that meets the hypotheses was found")
         return claim.result(
             Status.CONDITIONAL if supposed else Status.PROVED,
@@ -234,6 +235,7 @@ class _Examination:
             reason="; ".join(remarks),
             rests_on=[*supposed, *facts],
             mpmath=mpmath,
+            possibly_vacuous=possibly_vacuous,
             certificate=write_proofs(theorems),
         )
 

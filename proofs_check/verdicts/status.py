@@ -57,6 +57,7 @@ def _blocked(claim: Claim, own: Result, defects: tuple[str, ...], results: Mappi
         blocked_by=defects,
         rests_on=(),
         timed_out=False,
+        possibly_vacuous=False,
     )
 
 
@@ -74,6 +75,7 @@ def combine(claim: Claim, results: Mapping[str, Result]) -> Result:
         rests_on=() if defects else _distinct(part.rests_on for part in parts),
         blocked_by=_distinct(part.blocked_by for part in defects),
         timed_out=not defects and any(part.timed_out for part in parts),
+        possibly_vacuous=not defects and any(part.possibly_vacuous for part in parts),
         seconds=round(sum(part.seconds for part in parts), 3),
     )
 
