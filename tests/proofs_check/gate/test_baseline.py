@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from pathlib import Path
@@ -11,10 +12,18 @@ from proofs_check.gate.baseline import read_baseline
 SAMPLE = Path(__file__).with_name("version1")
 
 
-def test_a_baseline_of_version_1_opens_and_passes_in_every_release(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(SAMPLE, tmp_path / "copy"))
-    assert read_baseline(Path("proofs.lock"))["slip"].status == "refuted"
-    assert exit_status(["gate", "claims.py"]) == 0
+@pytest.mark.parametrize(
+    "target", ["claims.py", "python/claims.py", "file/claims.jsonl", "manuscript/main.tex"]
+)
+def test_a_baseline_that_the_first_release_wrote_passes_in_every_release(
+    target, tmp_path, monkeypatch, capsys
+):
+    path = shutil.copytree(SAMPLE, tmp_path / "copy") / target
+    monkeypatch.chdir(path.parent)
+    code = exit_status(["gate", path.name, "--format", "json", "--no-cache"])
+    findings = json.loads(capsys.readouterr().out)["findings"]
+    assert [f for f in findings if f["fails"] or not f["recorded"]] == []
+    assert (code, len(findings)) == (0, len(read_baseline(Path("proofs.lock"))))
 
 
 def test_it_is_sorted_and_does_not_depend_on_the_order_of_claims(record):
