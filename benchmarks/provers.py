@@ -32,7 +32,7 @@ from proofs_check.claims.jsonl import read_claims
 from proofs_check.running.workers import Lost, in_workers, processor_limit
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import conjunction, constant_value
-from proofs_check.terms.symbolic import to_sympy
+from proofs_check.terms.to_sympy import to_sympy
 from proofs_check.terms.tree import RELATIONS, Term, variables
 from proofs_check.verdicts.examine import examine
 

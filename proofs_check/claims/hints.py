@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
-from proofs_check.errors import InputError
+from proofs_check.claims.formulas import written
+from proofs_check.terms.syntax import Written
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Citation:
     """A claim or a library fact, with formulas for some of its variables."""
 
     id: str
-    bindings: tuple[tuple[str, str], ...] = ()
+    bindings: tuple[tuple[str, str | Written], ...] = ()
     forall: tuple[str, ...] = ()
 
 
@@ -23,20 +23,14 @@ class Hint:
     """`kind` is use, cases, induction, lemma or substitution."""
 
     kind: str
-    formulas: tuple[str, ...] = ()
+    formulas: tuple[str | Written, ...] = ()
     fact: Citation | None = None
     by: tuple[Hint, ...] = ()
 
 
-def as_text(formula: object) -> str:
-    """A formula given as text, an exact number or a SymPy object."""
-    if isinstance(formula, str | int | Fraction):
-        return str(formula)
-    if isinstance(formula, float):
-        raise InputError(f"the float {formula!r} is not exact: write it as text, '{formula!r}'")
-    from proofs_check.terms.symbolic import text_of
-
-    return text_of(formula)
+def _kept(formula: object) -> str | Written:
+    """Text is read with its claim, whose place an error can then name."""
+    return formula if isinstance(formula, str) else written(formula)
 
 
 def cite(id: str, /, *, forall: str = "", **bindings: object) -> Citation:
@@ -45,8 +39,8 @@ def cite(id: str, /, *, forall: str = "", **bindings: object) -> Citation:
     A variable that is not given here keeps its name. `forall` names integer indices, as in
     `cite("tangent", x="a[t]", forall="t")`.
     """
-    written = tuple((name, as_text(value)) for name, value in bindings.items())
-    return Citation(id, written, tuple(forall.replace(",", " ").split()))
+    values = tuple((name, _kept(value)) for name, value in bindings.items())
+    return Citation(id, values, tuple(forall.replace(",", " ").split()))
 
 
 def use(fact: str, /, *, forall: str = "", **bindings: object) -> Hint:
@@ -56,19 +50,19 @@ def use(fact: str, /, *, forall: str = "", **bindings: object) -> Hint:
 
 def cases(*conditions: str) -> Hint:
     """Split on each condition in turn; the last case is that none holds."""
-    return Hint("cases", tuple(map(as_text, conditions)))
+    return Hint("cases", tuple(map(_kept, conditions)))
 
 
 def induction(variable: str, *, start: object = 1) -> Hint:
     """Induct on an integer variable. The hypotheses that mention it are part of the invariant."""
-    return Hint("induction", (as_text(variable), as_text(start)))
+    return Hint("induction", (_kept(variable), _kept(start)))
 
 
 def lemma(formula: object, *, by: Sequence[Hint] = ()) -> Hint:
     """Prove `formula` first, then use it."""
-    return Hint("lemma", (as_text(formula),), by=tuple(by))
+    return Hint("lemma", (_kept(formula),), by=tuple(by))
 
 
 def substitution(name: str, expression: object) -> Hint:
     """Treat every occurrence of `expression` as one new variable: `substitution("q", "exp(-eta)")`."""
-    return Hint("substitution", (name, as_text(expression)))
+    return Hint("substitution", (name, _kept(expression)))

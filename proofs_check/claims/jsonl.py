@@ -4,22 +4,35 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from proofs_check.claims.claim import Claim, Source
-from proofs_check.claims.hints import as_text
-from proofs_check.claims.section import not_random, read_hypothesis, with_symbols
+from proofs_check.claims.formulas import caveats_of, read_claim
 from proofs_check.errors import InputError
 from proofs_check.results import Result, Status
-from proofs_check.terms.declarations import declare
-from proofs_check.terms.parser import parse_formula
+from proofs_check.terms.declarations import declare, define
 from proofs_check.terms.scope import Scope
+from proofs_check.terms.spelling import plain_name
+from proofs_check.terms.tree import variables
 
 #: The version of the format. A line that names none has the first.
 SCHEMA = 1
+_FIELDS = ("schema", "id", "claim", "assume", "vars", "let")
+# An answer key may name the variables and is no hypothesis.
+_ANSWERS = ("witness", "counterexample", "sides")
+_MEANT_FOR = {
+    name: field
+    for field, names in {
+        "assume": "assume assuming assumptions hypotheses given premises conditions constraints suppose if",
+        "vars": "vars variables types",
+        "let": "let define definitions defs",
+    }.items()
+    for name in names.split()
+}
 _EXAMPLE = '{"id": "square", "assume": ["x >= 1"], "claim": "x**2 >= x"}'
 
 
@@ -52,27 +65,23 @@ def claim_of(
     *,
     assume: Sequence[object] = (),
     vars: Mapping[str, str] | None = None,
+    let: Mapping[str, str] | None = None,
     source: Source | None = None,
 ) -> Claim:
     """A claim that cites nothing. Variables not listed in `vars` are real."""
-    assumed = list(assume) if isinstance(assume, list | tuple) else [assume]
-    scope, signs = with_symbols(declare(Scope(undeclared_are_real=True), vars or {}), [*assumed, statement])
-    assumed = [*signs, *assumed]
+    scope = declare(Scope(undeclared_are_real=True), vars or {})
+    for head, body in (let or {}).items():
+        scope = define(scope, head, body)
+    assumed = assume if isinstance(assume, list | tuple) else [assume]
+    scope, hypotheses, stated = read_claim(scope, (), assumed, statement)
     return Claim(
         id=id,
-        statement=not_random(parse_formula(_written(statement), scope)),
-        hypotheses=tuple(dict.fromkeys(read_hypothesis(_written(formula), scope) for formula in assumed)),
+        statement=stated,
+        hypotheses=hypotheses,
         scope=scope,
+        caveats=caveats_of(statement, hypotheses),
         source=source or Source(),
     )
-
-
-def _written(formula: object) -> str:
-    if isinstance(formula, bool):
-        raise InputError(
-            f"Python has already evaluated this formula to {formula}: write it as text, or use Eq"
-        )
-    return as_text(formula)
 
 
 def read_claims(path: Path) -> list[Claim]:
@@ -109,10 +118,10 @@ def _lines(text: str, file: str) -> Iterator[Claim | BadLine]:
         try:
             record = _record(line)
             id = _id(record.get("id", id))
-            statement, assume, types = _fields(record)
+            statement, context = _fields(record)
             if seen.setdefault(id, number) != number:
                 raise InputError(f"the id `{id}` is already used on line {seen[id]}")
-            yield claim_of(id, statement, assume=assume, vars=types, source=source)
+            yield _doubted(claim_of(id, statement, **context, source=source), record)
         except InputError as error:
             yield BadLine(id, statement, source, str(error))
 
@@ -151,16 +160,13 @@ def _id(written: object) -> str:
     return id
 
 
-def _fields(record: dict[str, Any]) -> tuple[str, list[str], dict[str, str]]:
-    # Other fields are ignored, but a misspelt `assume` would have a true claim refuted.
-    for field, spellings in (
-        ("assume", ("assume", "assumptions", "hypotheses")),
-        ("vars", ("vars", "variables")),
-    ):
-        for name in record if field not in record else ():
-            if get_close_matches(name.strip().lower(), spellings, cutoff=0.85):
-                raise InputError(f"the field `{name}` would be ignored; name it `{field}`")
-    statement, assume, types = record.get("claim"), record.get("assume") or [], record.get("vars") or {}
+def _fields(record: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The statement, and the further arguments of `claim_of`."""
+    for name in (name for name, value in record.items() if value and name not in _FIELDS):
+        for close in get_close_matches(name.strip().lower(), _MEANT_FOR, n=1, cutoff=0.85):
+            raise InputError(f"the field `{name}` would be ignored; name it `{_MEANT_FOR[close]}`")
+    statement, assume = record.get("claim"), record.get("assume") or []
+    types, let = record.get("vars") or {}, record.get("let") or {}
     assume = [assume] if isinstance(assume, str) else assume
     if not isinstance(statement, str):
         raise InputError(f"the field `claim` must hold a formula as text, as in {_EXAMPLE}")
@@ -168,4 +174,23 @@ def _fields(record: dict[str, Any]) -> tuple[str, list[str], dict[str, str]]:
         raise InputError('the field `assume` must be a list of formulas as text, as in ["x > 0"]')
     if not isinstance(types, dict):
         raise InputError('the field `vars` must give each name a type, as in {"n": "integer"}')
-    return statement, assume, types
+    if not isinstance(let, dict) or not all(isinstance(body, str) for body in let.values()):
+        raise InputError('the field `let` must give each name a formula as text, as in {"g": "x**2"}')
+    return statement, {"assume": assume, "vars": types, "let": let}
+
+
+def _doubted(claim: Claim, record: dict[str, Any]) -> Claim:
+    """Any other field is a remark. One that speaks of the claim's variables may be a hypothesis, though."""
+    unknowns = set(variables(claim.statement, *claim.hypotheses))
+    names = {variable.name for variable in unknowns}
+    caveats, provisos = list(claim.caveats), []
+    for field in (field for field in record if field not in (*_FIELDS, *_ANSWERS)):
+        reason = f"the field `{field}` is ignored; hypotheses go in `assume`, and types in `vars`"
+        items = record[field] if isinstance(record[field], list | dict) else [record[field]]
+        texts = [*items, *items.values()] if isinstance(items, dict) else items
+        for text in (text for text in texts if isinstance(text, str)):
+            caveats += [reason] * (plain_name(text) in names and texts != [record[field]])
+            with suppress(InputError):
+                hypotheses = read_claim(claim.scope, (), [text])[1]
+                provisos += [(reason, it) for it in hypotheses if not unknowns.isdisjoint(it.free)]
+    return replace(claim, caveats=tuple(dict.fromkeys(caveats)), provisos=tuple(provisos))

@@ -8,18 +8,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from proofs_check import notebook
 from proofs_check.claims.claim import Claim, Experiment, Source
-from proofs_check.claims.hints import Citation, Hint, as_text
+from proofs_check.claims.formulas import caveats_of, read_claim, require_plain, with_symbols, written
+from proofs_check.claims.hints import Citation, Hint
 from proofs_check.errors import InputError
 from proofs_check.terms import build
 from proofs_check.terms.declarations import declare, define
-from proofs_check.terms.parser import parse, parse_formula
+from proofs_check.terms.parser import RELATION_OPS, parse
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.syntax import plain_name
-from proofs_check.terms.tree import RELATIONS, Term, subterms
+from proofs_check.terms.spelling import plain_name
+from proofs_check.terms.syntax import read_link
+from proofs_check.terms.tree import Term
 
 _Item = TypeVar("_Item")
 _RECORD: ContextVar[list[Section]] = ContextVar("sections")
@@ -107,7 +110,7 @@ class Section:
 
     def experiment(self, id: str, experiment: Experiment, **argument: Unpack[Argument]) -> Claim:
         """A property of running code, at parameters that meet the hypotheses."""
-        claim = self._made(id, "True", argument, _caller())
+        claim = self._made(id, build.TRUE, argument, _caller())
         with blaming(claim.source, id):
             return self._add(replace(claim, experiment=experiment.bound_to(claim.scope)))
 
@@ -115,19 +118,19 @@ class Section:
         """`chain(id, "a", "== b", "<= c")`. The links become the claims ID.1, ID.2 and so on."""
         source, steps = _caller(), []
         with blaming(source, id):
-            inner, text = self._with_symbols([first]), as_text(first)
-            left = parse(text, inner._scope)
-            for link in _steps(links, source):
-                formula = parse_formula(f"({text}) {as_text(link.formula)}", inner._scope)
-                if formula.op not in RELATIONS or formula.args[0] is not parse(text, inner._scope):
-                    raise InputError(
-                        f"the link `{link.formula}` must be one sign and one expression, as in '<= b'"
-                    )
-                steps.append(replace(link, formula=build.rebuild(formula, (left, formula.args[1]))))
-                left, text = formula.args[1], str(formula.args[1])
-            signs = {RELATIONS[link.formula.op][0] for link in steps if isinstance(link.formula, Term)} - {
-                "="
-            }
+            inner = self._with_symbols([first])
+            parts = _steps(links, source)
+            if not all(isinstance(part.formula, str) for part in parts):
+                raise InputError("a link must be one sign and one expression, as text such as '<= b'")
+            signed = [read_link(str(part.formula)) for part in parts]
+            sides = [written(first), *(side for _, side in signed)]
+            inner._scope = inner._scope.with_spellings(name for side in sides for name in side.names)
+            moved: list[Term] = []
+            values = [parse(side, inner._scope, moved=moved) for side in sides]
+            require_plain(moved, inner._hypotheses)
+            for part, (sign, _), pair in zip(parts, signed, pairwise(values), strict=True):
+                steps.append(replace(part, formula=build.make(RELATION_OPS[sign], *pair)))
+            signs = {sign[0] for sign, _ in signed} - {"="}
             if len(signs) > 1 or ("!" in signs and len(steps) > 1):
                 raise InputError(
                     "the links of a chain must all point one way, or nothing follows for its ends"
@@ -146,16 +149,17 @@ class Section:
         return "\n\n".join([f"### {notebook.text(self.title)}", *(c._repr_markdown_() for c in self.claims)])
 
     def _whole(self, id: str, steps: list[Step], argument: Argument, source: Source, kind: str) -> Claim:
-        whole = self._made(id, "True", argument, source)
+        whole = self._made(id, build.TRUE, argument, source)
         if not steps or any("assume" in part.argument for part in steps):
             raise InputError(f"{source}: {id} needs one part or more, and its parts share its hypotheses")
-        parts = []
+        parts, inner = [], copy.copy(self)
+        inner._scope, inner._hypotheses = whole.scope, whole.hypotheses
         for number, part in enumerate(steps, start=1):
-            own = self._made(f"{id}.{number}", part.formula, part.argument, part.source)
+            own = inner._made(f"{id}.{number}", part.formula, part.argument, part.source)
             shared = {
                 name: getattr(whole, name) + getattr(own, name) for name in ("cites", "hints", "hiding")
             }
-            parts.append(replace(own, hypotheses=whole.hypotheses, where=own.where or whole.where, **shared))
+            parts.append(replace(own, where=own.where or whole.where, **shared))
         statements = [part.statement for part in parts]
         statement = build.make("and", *statements, name=kind) if parts[1:] else statements[0]
         ids = tuple(part.id for part in parts)
@@ -167,7 +171,7 @@ class Section:
         """This section, with what SymPy's symbols in these formulas assume."""
         inner = copy.copy(self)
         inner._scope, signs = with_symbols(self._scope, formulas)
-        inner._scope, inner._hypotheses, _ = inner._read(signs)
+        inner._scope, inner._hypotheses, _ = read_claim(inner._scope, self._hypotheses, signs)
         return inner
 
     def _add(self, claim: Claim) -> Claim:
@@ -181,20 +185,11 @@ class Section:
         with blaming(_caller(), self.title):
             self._scope = declare(self._scope, types or {})
             for head, body in (let or {}).items():
-                self._scope = define(self._scope, head, as_text(body))
+                self._scope = define(self._scope, head, written(body))
                 # What a symbol assumes is in force, unless it is only the definition's parameter.
                 signs = with_symbols(self._scope, [body])[1]
-                assume = [*(s for s in signs if plain_name(s.split()[0]) in self._scope), *_listed(assume)]
-            self._scope, self._hypotheses, _ = self._read(assume)
-
-    def _read(
-        self, assume: Sequence[object], statement: object = "True"
-    ) -> tuple[Scope, tuple[Term, ...], Term]:
-        scope, signs = with_symbols(self._scope, [*_listed(assume), statement])
-        assumed = [*signs, *_listed(assume)]
-        hypotheses = (*self._hypotheses, *(read_hypothesis(as_text(formula), scope) for formula in assumed))
-        stated = statement if isinstance(statement, Term) else parse_formula(as_text(statement), scope)
-        return scope, tuple(dict.fromkeys(hypotheses)), not_random(stated)
+                assume = [*(s for s in signs if plain_name(s.names[0]) in self._scope), *_listed(assume)]
+            self._scope, self._hypotheses, _ = read_claim(self._scope, self._hypotheses, _listed(assume))
 
     def _made(self, id: str, statement: object, argument: Argument, source: Source) -> Claim:
         with blaming(source, id):
@@ -204,7 +199,9 @@ class Section:
                 raise InputError(
                     f"unknown option `{option}`; there are {', '.join(sorted(Argument.__optional_keys__))}"
                 )
-            scope, hypotheses, stated = self._read(argument.get("assume", ()), statement)
+            scope, hypotheses, stated = read_claim(
+                self._scope, self._hypotheses, _listed(argument.get("assume", ())), statement
+            )
             hints, hiding = _listed(argument.get("by", ())), _listed(argument.get("hiding", ()))
             if not all(isinstance(hint, Hint) for hint in hints):
                 raise InputError("`by` takes hints such as cases(...) or use(...); claims go in `cites`")
@@ -221,6 +218,7 @@ class Section:
                 cites=tuple(map(_citation, _listed(argument.get("cites", ())))),
                 hints=hints,
                 hiding=hiding,
+                caveats=caveats_of(statement, hypotheses),
                 source=source,
                 section=self.title,
                 **remarks,
@@ -236,54 +234,6 @@ def recording() -> Iterator[list[Section]]:
         yield sections
     finally:
         _RECORD.reset(token)
-
-
-def with_symbols(scope: Scope, formulas: Sequence[object]) -> tuple[Scope, list[str]]:
-    """`scope` with the symbols of the SymPy objects among `formulas`, and what they assume."""
-    symbolic = [formula for formula in formulas if hasattr(formula, "free_symbols")]
-    if not symbolic:
-        return scope, []
-    from proofs_check.terms.symbolic import declarations
-
-    types, signs = declarations(symbolic)
-    for name, kind in types.items():
-        declared = scope.variables.get(plain_name(name))
-        if kind == "integer" and declared and not declared.is_integer:
-            raise InputError(f"the symbol `{name}` is an integer, but `vars` gives it another type")
-    return declare(scope, {name: types[name] for name in types if plain_name(name) not in scope}), signs
-
-
-def read_hypothesis(text: str, scope: Scope) -> Term:
-    """A hypothesis. One on a `random` variable holds almost surely."""
-    formula = parse_formula(text, scope)
-    if any((term.op, term.name) == ("notation", "O") for term in subterms(formula)):
-        raise InputError(
-            f"`{text}`: O(...) can be proved but not assumed; assume a bound with a constant instead"
-        )
-    if not formula.random:
-        return formula
-    if not any(variable.sort.law in ("random", "measurable") for variable in formula.free):
-        raise InputError(
-            f"`{text}` constrains a variable whose law is given; write Probability({text}) instead"
-        )
-    return build.make("surely", formula)
-
-
-def not_random(statement: Term) -> Term:
-    if statement.random:
-        bare = next(
-            term
-            for term in subterms(statement)
-            if term.op == "var" and term.random and _is_bare(term, statement)
-        )
-        raise InputError(
-            f"`{bare}` is random, so in `{statement}` it must stand in an Expectation or a Probability"
-        )
-    return statement
-
-
-def _is_bare(variable: Term, term: Term) -> bool:
-    return term is variable or (term.random and any(_is_bare(variable, arg) for arg in term.args))
 
 
 @contextmanager

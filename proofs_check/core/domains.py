@@ -8,10 +8,11 @@ from __future__ import annotations
 from functools import lru_cache
 
 from proofs_check.core.structure.entries import norm_squared
+from proofs_check.errors import InputError
 from proofs_check.terms import build
 from proofs_check.terms.binding import expand, fresh, instance, renamed_apart, substitute
 from proofs_check.terms.build import TRUE, bind, conjunction, disjunction, eq, ge, gt, implies, le, make, ne
-from proofs_check.terms.tree import INTEGER, NAMED, Term
+from proofs_check.terms.tree import INTEGER, NAMED, RELATIONS, Term
 
 _SMOOTH = frozenset(
     {"add", "mul", "neg", "exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc"}
@@ -30,6 +31,8 @@ _SMOOTH |= {
     "trace",
     "derivative",
 }
+_DEFINED_EVERYWHERE = (_SMOOTH - {"div", "log", "tan"}) | {*RELATIONS, "and", "not", "number", "pi", "E"}
+_DEFINED_EVERYWHERE |= {"Abs", "Min", "Max", "floor", "ceiling", "binomial", "apply", "invertible"}
 
 
 def sufficient(term: Term) -> Term:
@@ -181,6 +184,8 @@ def _own(op: str, args: tuple[Term, ...], strictly: bool) -> list[Term]:
         return [ne(args[0], 0)]
     if strictly and op in ("Min", "Max"):
         return [ne(left, right) for k, left in enumerate(args) for right in args[:k]]
+    if op not in _DEFINED_EVERYWHERE:
+        raise InputError(f"`{op}` has no stated domain, so nothing can be said of it")
     return []
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
-from proofs_check.claims.hints import as_text
+from proofs_check.claims.formulas import written
 from proofs_check.errors import InputError
 from proofs_check.simulation.formulas import Point, Unusable, rational_at
 from proofs_check.terms.parser import parse
@@ -141,7 +141,7 @@ def _parameter(name: str, values: object, scope: Scope, earlier: list[Parameter]
 def read_number(formula: object, scope: Scope) -> Term:
     if not (isinstance(formula, str | int | float | Fraction) or hasattr(formula, "free_symbols")):
         raise InputError(f"write a formula as text, such as '1/n', not {formula!r:.60}")
-    term = parse(as_text(formula), scope)
+    term = parse(written(formula), scope)
     if not term.sort.is_scalar:
         raise InputError(f"`{term}` must be a number")
     return term

@@ -8,9 +8,9 @@ from dataclasses import replace
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import ZERO, constant_value, var
-from proofs_check.terms.parser import elaborate, parse
+from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Definition, Scope
-from proofs_check.terms.syntax import Node, read
+from proofs_check.terms.syntax import Node, Written, read
 from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
 
 _PLAIN = {
@@ -48,10 +48,11 @@ def declare(scope: Scope, types: Mapping[str, str]) -> Scope:
     for written, text in types.items():
         if not isinstance(text, str):
             raise InputError(f"the type of `{written}` must be text, such as 'real'")
-        name = _new_name(written, scope)
+        name, kind = _new_name(written, scope), read(text)
+        scope = scope.with_spellings([written.strip(), *kind.names])
         if name in trees:
             raise InputError(f"`{name}` is declared twice")
-        trees[name] = read(text), text
+        trees[name] = kind.tree, text
     sizes = [name for tree, _ in trees.values() for name in _size_names(tree)]
     scope = scope.with_variables(
         *(var(name, INTEGER) for name in sizes if name not in trees and name not in scope)
@@ -69,16 +70,17 @@ def declare(scope: Scope, types: Mapping[str, str]) -> Scope:
     return scope
 
 
-def define(scope: Scope, head: str, body: str) -> Scope:
+def define(scope: Scope, head: str, body: str | Written) -> Scope:
     """`scope` with the definition `head = body`. A parameter has its declared type, or else is real."""
-    tree = read(head)
+    left, right = read(head), read(body) if isinstance(body, str) else body
+    scope, tree = scope.with_spellings([*left.names, *right.names]), left.tree
     if tree.kind not in ("name", "call") or any(child.kind != "name" for child in tree.children):
         raise InputError(f"`{head}` cannot be defined: write a name, or a name with parameters such as f(x)")
     name = _new_name(tree.text, scope)
     parameters = tuple(scope.variables.get(child.text, var(child.text)) for child in tree.children)
     if len(set(parameters)) < len(parameters) or any(parameter.sort.law for parameter in parameters):
         raise InputError(f"the parameters of `{head}` must be distinct, and neither random nor orthogonal")
-    meaning = parse(body, scope.with_variables(*parameters))
+    meaning = parse(right, scope.with_variables(*parameters))
     for other in meaning.free.difference(parameters):
         if not other.free.isdisjoint(parameters):
             raise InputError(f"in `{head}`, the type of `{other}` depends on a parameter")
@@ -93,7 +95,7 @@ def sort_of(node: Node, text: str, scope: Scope) -> Sort:
     if node.kind != "call" or node.text not in _SIZED or len(node.children) != sum(_SIZED[node.text][:2]):
         raise InputError(f"`{text}` is not a type; the types are {_TYPES}")
     count, _, law = _SIZED[node.text]
-    given = tuple(expand(elaborate(child, text, scope)) for child in node.children)
+    given = tuple(expand(parse(Written(text, child), scope)) for child in node.children)
     shape, parameters = given[:count], given[count:]
     _check_parameters(shape, parameters)
     if law == "orthogonal":
@@ -137,7 +139,7 @@ def _names(node: Node) -> list[str]:
 
 def _new_name(written: str, scope: Scope) -> str:
     try:
-        node = read(written)
+        node = read(written).tree
     except InputError:
         node = None
     if node is None or node.kind != "name" or node.text in ("pi", "True", "False"):

@@ -170,7 +170,8 @@ class Typesetter(ExpressionWriter):
         _, left, right, order = term.args
         known: list[Box | str] = [] if right is ZERO else [self._operand(right, SUM), f" {BREAK}+ "]
         remainder = self._call("O", [self._box(order)])
-        return row(self._operand(left, SUM), f" {BREAK}= ", *known, remainder, strength=RELATION)
+        limit = row(rf" \quad {BREAK}(", *map(self._box, order.free), r" \to 0)")
+        return row(self._operand(left, SUM), f" {BREAK}= ", *known, remainder, limit, strength=RELATION)
 
     def _write_isotropicnormal(self, term: Term) -> Box:
         _, vector, variance = term.args

@@ -124,7 +124,10 @@ def agreement(left: Term, right: Term, order: Term) -> Term:
     variable, exponent = order.args if order.op == "pow" else (order, number(1))
     whole = exponent.op == "number" and exponent.is_integer and 1 <= exponent.value <= MAX_ORDER
     if variable.op != "var" or variable.sort != REAL or not whole:
-        raise InputError(f"O({order}) must be O(x**n), with x a real variable and n from 1 to {MAX_ORDER}")
+        raise InputError(
+            f"O({order}) must be O(x**n) as a real x tends to 0, with n from 1 to {MAX_ORDER}; "
+            "for growth, state a bound with a constant, as in f <= 3*T"
+        )
     slopes = [sub(left, right)]
     for _ in range(int(exponent.value)):
         slopes.append(bind("derivative", variable, slopes[-1], variable))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
@@ -15,7 +16,8 @@ from proofs_check.terms.build import bind, make, var
 from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notation
 from proofs_check.terms.printer import CALL_NAMES
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.syntax import RELATION_SIGNS, Node, located, read
+from proofs_check.terms.spelling import is_styled, subscripts
+from proofs_check.terms.syntax import RELATION_SIGNS, Node, Origin, Written, located, read
 from proofs_check.terms.tree import FUNCTIONS, INTEGER, REAL, RELATIONS, Sort, Term, subterms
 
 MAX_DIGITS = 2_000
@@ -27,33 +29,39 @@ _ALIASES |= {"sum": "Sum", "Inverse": "inverse", "Identity": "eye"}
 _OPERATIONS = {name: name for name in (*FUNCTIONS, "dot", "trace", "transpose", "inverse")}
 _OPERATIONS |= {name: op for op, name in CALL_NAMES.items()} | {"And": "and", "Or": "or", "Rational": "div"}
 _OPERATIONS |= {op.capitalize(): op for op in RELATIONS}
-_RELATION_OPS = {sign: op for op, sign in RELATIONS.items()}
+RELATION_OPS = {sign: op for op, sign in RELATIONS.items()}
 _CONSTANTS = {"pi": build.PI, "E": build.E, "True": build.TRUE, "False": build.FALSE}
 _NOT_VARIABLES = dict.fromkeys(("oo", "inf", "infinity", "nan", "zoo"), "infinity is not a real number")
 _NOT_VARIABLES["e"] = "`e` is ambiguous: write exp(x) or E for Euler's number, or declare e as a variable"
+_ORDER = (
+    "O is for a variable that tends to 0, as in f == g + O(x**2, (x, 0)); "
+    "for growth, state a bound with a constant, as in f <= 3*T"
+)
+_OF_INTEGERS = ("factorial", "binomial", "basis", "ones", "eye")
+_COUNTERS = re.compile(r"[i-n](_?\d+|_.*)?")
 
 
 class _Located(InputError):
     pass
 
 
-def parse(text: str, scope: Scope, *, expected: Sort | None = None) -> Term:
-    """The term that `text` spells. `expected` gives a Lambda's variables their sorts."""
-    return elaborate(read(text), text, scope, expected=expected)
-
-
-def parse_formula(text: str, scope: Scope) -> Term:
-    formula = parse(text, scope)
-    if formula.sort.kind != "truth":
-        raise InputError(f"`{text[:80]}` states nothing: it needs a relation such as <= or ==")
-    return formula
-
-
-def elaborate(node: Node, text: str, scope: Scope, *, expected: Sort | None = None) -> Term:
+def parse(
+    formula: str | Written, scope: Scope, *, expected: Sort | None = None, moved: list[Term] | None = None
+) -> Term:
+    """`expected` gives a Lambda's variables their sorts. `moved` gets a Lambda for each Subs carried out."""
+    written = read(formula) if isinstance(formula, str) else formula
+    reader = _Elaborator(written.text, scope.with_spellings(written.names), [] if moved is None else moved)
     try:
-        return _Elaborator(text, scope).term(node, expected)
+        return reader.term(written.tree, expected)
     except _Located as error:
         raise InputError(str(error)) from None
+
+
+def parse_formula(formula: str | Written, scope: Scope, *, moved: list[Term] | None = None) -> Term:
+    term = parse(formula, scope, moved=moved)
+    if term.sort.kind != "truth":
+        raise InputError(f"`{str(formula)[:80]}` states nothing: it needs a relation such as <= or ==")
+    return term
 
 
 def exact_number(text: str) -> Term:
@@ -63,16 +71,23 @@ def exact_number(text: str) -> Term:
     return build.number(Fraction(Decimal(text)), written="" if text.isdigit() else text)
 
 
+@dataclass(frozen=True)
 class _Elaborator:
-    def __init__(self, text: str, scope: Scope) -> None:
-        self.text, self.scope = text, scope
+    text: str
+    scope: Scope
+    moved: list[Term]
+    indices: tuple[str, ...] = ()
 
     def under(self, *bound: Term) -> _Elaborator:
-        return _Elaborator(self.text, self.scope.with_variables(*bound))
+        indices = (*self.indices, *(variable.name for variable in bound if variable.is_integer))
+        return replace(self, scope=self.scope.with_variables(*bound), indices=indices)
+
+    def is_declared(self, node: Node) -> bool:
+        return node.origin is not Origin.LANGUAGE and node.text in self.scope
 
     def term(self, node: Node, expected: Sort | None = None) -> Term:
         try:
-            if (node.kind, node.text) == ("call", "Lambda") and "Lambda" not in self.scope:
+            if (node.kind, node.text) == ("call", "Lambda") and not self.is_declared(node):
                 return self.function(node, expected)
             reader: Callable[[Node], Term] = getattr(self, f"read_{node.kind}")
             return _shallow(reader(node))
@@ -89,19 +104,26 @@ class _Elaborator:
 
     def read_name(self, node: Node) -> Term:
         name = node.text
-        if name in self.scope.variables:
-            return self.scope.variables[name]
-        if name in self.scope.definitions:
-            return self.scope.definitions[name].applied()
-        if name in _CONSTANTS:
-            return _CONSTANTS[name]
-        if name in _NOT_VARIABLES:
-            raise InputError(_NOT_VARIABLES[name])
-        if _ALIASES.get(name, name) in FUNCTIONS:
-            raise InputError(f"`{name}` is a function: write {name}(x), or declare it as a variable")
+        if self.is_declared(node):
+            definitions = self.scope.definitions
+            return self.scope.variables.get(name) or definitions[name].applied()
+        if node.origin is not Origin.AUTHOR:
+            if name in _CONSTANTS:
+                if is_styled(node.typed):
+                    raise InputError(f"`{node.typed}` would be read as the constant {name}; rename it")
+                return _CONSTANTS[name]
+            if name in _NOT_VARIABLES:
+                raise InputError(_NOT_VARIABLES[name])
+            if _ALIASES.get(name, name) in FUNCTIONS:
+                raise InputError(f"`{name}` is a function: write {name}(x), or declare it as a variable")
         if not self.scope.undeclared_are_real:
             known = [*self.scope.variables, *self.scope.definitions]
             raise InputError(f"`{name}` is not declared{_suggestion(name, known)}")
+        for index in set(self.indices).intersection(subscripts(node.typed)):
+            raise InputError(
+                f"`{node.typed}` is one number, whatever `{index}` is: for a sequence `a` write a[{index}], "
+                "and for a constant declare it"
+            )
         return var(name)
 
     def read_prefix(self, node: Node) -> Term:
@@ -148,24 +170,34 @@ class _Elaborator:
     def relations(self, node: Node) -> Term:
         last = node.children[-1]
         tail = last.children[-1] if last.signs[-1:] == ("+",) else last
-        if node.signs == ("==",) and (tail.kind, tail.text, len(tail.children)) == ("call", "O", 1):
+        if node.signs == ("==",) and (tail.kind, tail.text) == ("call", "O") and not self.is_declared(tail):
             kept = replace(last, children=last.children[:-1], signs=last.signs[:-1])
             right = build.ZERO if tail is last else self.term(kept if kept.signs else kept.children[0])
-            if "O" not in self.scope:
-                return agreement(self.term(node.children[0]), right, self.term(tail.children[0]))
+            return agreement(self.term(node.children[0]), right, self.order(*tail.children))
         sides = list(map(self.term, node.children))
-        links = [make(_RELATION_OPS[sign], *sides[k : k + 2]) for k, sign in enumerate(node.signs)]
+        links = [make(RELATION_OPS[sign], *sides[k : k + 2]) for k, sign in enumerate(node.signs)]
         return links[0] if len(links) == 1 else make("and", *links, name="chain")
+
+    def order(self, power: Node, *limits: Node) -> Term:
+        order = self.term(power)
+        named = [[part.text for part in _items(limit, True)] for limit in limits]
+        if named and named != [[variable.name, "0"] for variable in order.free]:
+            raise InputError(_ORDER)
+        return order
 
     def read_call(self, node: Node) -> Term:
         name, children = node.text, node.children
-        if name in self.scope.variables:
+        if self.is_declared(node) and name in self.scope.variables:
             function = self.scope.variables[name]
             if function.sort.kind != "function":
                 raise InputError(f"`{name}` is not a function; for a product write {name}*(...)")
             return make("apply", function, *map(self.term, children))
-        if name in self.scope.definitions:
+        if self.is_declared(node):
             return self.scope.definitions[name].applied(*map(self.term, children))
+        if node.origin is Origin.AUTHOR or is_styled(node.typed):
+            raise InputError(f"the function `{node.typed}` is not declared")
+        if name == "O":
+            raise InputError(_ORDER)
         name = _ALIASES.get(name, name)
         special = {"Derivative": self.derivative, "Subs": self.subs, "Piecewise": self.piecewise}
         special["Iterate"] = self.iterate
@@ -180,25 +212,21 @@ class _Elaborator:
         guess = _suggestion(name, [*_OPERATIONS, *NOTATIONS, *special, *self.scope.definitions])
         raise InputError(f"unknown function `{name}`{guess}; declare it as a function, or write {name}*(...)")
 
-    def index_range(self, node: Node, *, unbounded: bool = False) -> tuple[Term, tuple[Term, ...]]:
-        name, *rest = node.children if node.kind == "tuple" else (node,)
-        if name.kind == "name" and len(rest) == 2:
-            return var(name.text, INTEGER), tuple(map(self.term, rest))
-        if name.kind == "name" and unbounded and len(rest) <= 1:
-            if rest:
-                from proofs_check.terms.declarations import sort_of
-
-                return var(name.text, sort_of(rest[0], self.text, self.scope)), ()
-            return self.scope.variables.get(name.text, var(name.text)), ()
-        raise InputError("a range is written (index, first, last)")
+    def index_range(self, node: Node) -> tuple[Term, tuple[Term, ...]]:
+        name, *limits = _items(node, True)
+        if name.kind != "name" or len(limits) != 2:
+            raise InputError("a range is written (index, first, last)")
+        return var(name.text, INTEGER), tuple(map(self.term, limits))
 
     def binder(self, name: str, children: tuple[Node, ...]) -> Term:
         if len(children) < 2:
             raise InputError(f"{name} needs a range, as in {name}(a[t], (t, 1, T))")
         op, inner, ranges = _OPERATIONS[name], self, []
+        if op in ("forall", "exists"):
+            return self.quantifier(op, *children)
         # As in SymPy, the first range is the innermost.
         for child in reversed(children[1:]):
-            ranges.append(inner.index_range(child, unbounded=op in ("forall", "exists")))
+            ranges.append(inner.index_range(child))
             inner = inner.under(ranges[-1][0])
         ranges.reverse()
         body = inner.term(children[0])
@@ -210,6 +238,43 @@ class _Elaborator:
         for index, limits in ranges:
             body = _shallow(bind(op, index, body, *limits))
         return body
+
+    def quantifier(self, op: str, body: Node, *ranges: Node) -> Term:
+        if not ranges:
+            return self.term(body)
+        name, *rest = _items(ranges[-1], True)
+        limits: tuple[Term, ...] = ()
+        if name.kind == "name" and len(rest) == 1:
+            from proofs_check.terms.declarations import sort_of
+
+            x = var(name.text, sort_of(rest[0], self.text, self.scope))
+        elif name.kind == "name" and not rest:
+            x = self.scope.variables.get(name.text, var(name.text))
+        else:
+            x, limits = self.index_range(ranges[-1])
+            x = x if self.counts(x.name, limits, body, *ranges[:-1]) else var(x.name)
+        formula = self.under(x).quantifier(op, body, *ranges[:-1])
+        if x.is_integer or not limits:
+            return _shallow(bind(op, x, formula, *limits))
+        if any(x in limit.free for limit in limits):
+            raise InputError(f"`{x}` stands in its own range; give the one that is bound another name")
+        inside = build.between(limits[0], x, limits[1])
+        return _shallow(bind(op, x, make("implies" if op == "forall" else "and", inside, formula)))
+
+    def counts(self, name: str, limits: tuple[Term, ...], *inside: Node) -> bool:
+        """Whether a quantifier's `(name, first, last)` is a range of integers, and not an interval."""
+        declared = self.scope.variables.get(name)
+        if declared and declared.is_integer:
+            return True
+        if any(_needs_an_integer(node, name, self.scope) for part in inside for node in part.walk()):
+            return True
+        if declared and declared.sort == REAL:
+            return False
+        if _COUNTERS.fullmatch(name):
+            return True
+        if name[0] not in "xyz" and any(limit.is_integer and limit.free for limit in limits):
+            return True
+        raise InputError(f"`{name}` may range over integers or over reals here: declare it as one of them")
 
     def iterate(self, children: tuple[Node, ...]) -> Term:
         state = children[1].children if len(children) == 3 and children[1].kind == "tuple" else ()
@@ -246,6 +311,7 @@ class _Elaborator:
         for other in body.free - {variable}:
             if variable in other.free:
                 raise InputError(f"the type of `{other}` depends on `{variable}`, so Subs cannot change that")
+        self.moved.append(make("lambda", body, bound=(variable,)))
         result = substitute(body, {variable: self.term(children[2])})
         # A definition that mentions the variable now has another value, so it must lose its name.
         changed = {part.name for part in set(subterms(result)) - set(subterms(body)) if part.op == "defined"}
@@ -279,6 +345,28 @@ class _Elaborator:
 
 def _items(node: Node, may_be_tuple: bool) -> tuple[Node, ...]:
     return node.children if may_be_tuple and node.kind == "tuple" else (node,)
+
+
+def _needs_an_integer(node: Node, name: str, scope: Scope) -> bool:
+    """Whether `name` stands where this node takes only integers."""
+    places: Sequence[Node] = ()
+    if node.kind == "index" or (node.kind == "tuple" and len(node.children) == 3):
+        places = node.children[1:]
+    if node.kind == "postfix" or (node.kind == "call" and node.text in _OF_INTEGERS):
+        places = node.children if node.text != ".T" else ()
+    if node.kind == "call" and node.text in scope:
+        function = scope.variables.get(node.text)
+        sorts = (
+            function.sort.arguments if function else [p.sort for p in scope.definitions[node.text].parameters]
+        )
+        places = [child for child, sort in zip(node.children, sorts, strict=False) if sort == INTEGER]
+
+    def stands_in(part: Node) -> bool:
+        if part.kind == "name":
+            return part.text == name
+        return part.kind in ("series", "prefix", "power") and any(map(stands_in, part.children))
+
+    return any(map(stands_in, places))
 
 
 def _shallow(term: Term) -> Term:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from proofs_check.terms.binding import renamed_apart
+from proofs_check.terms.build import ZERO
 from proofs_check.terms.tree import NAMED, RELATIONS, Sort, Term
 
 OR, AND, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(8)
@@ -80,7 +81,8 @@ def _show(term: Term) -> tuple[str, int]:
         return _show_connective(term)
     if op in NAMED:
         if (op, term.name) == ("notation", "O"):
-            return f"{show(args[1], SUM)} == {show(args[2], SUM)} + O({show(args[3])})", RELATION
+            (x,), known = args[3].free, "" if args[2] is ZERO else f"{show(args[2], SUM)} + "
+            return f"{show(args[1], SUM)} == {known}O({show(args[3])}, ({x}, 0))", RELATION
         return (_call(term.name, args[1:]) if args[1:] else term.name), ATOM
     if op == "index":
         return f"{show(args[0], ATOM)}[{', '.join(map(show, args[1:]))}]", ATOM

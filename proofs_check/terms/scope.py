@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import make
+from proofs_check.terms.spelling import distinctly_spelled
 from proofs_check.terms.tree import Term
 
 
@@ -33,12 +34,18 @@ class Scope:
     variables: Mapping[str, Term] = field(default_factory=dict)
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     undeclared_are_real: bool = False
+    #: The names that its formulas have used, as they were typed.
+    spellings: tuple[str, ...] = ()
 
     def __contains__(self, name: str) -> bool:
         return name in self.variables or name in self.definitions
 
     def with_variables(self, *added: Term) -> Scope:
         return replace(self, variables={**self.variables, **{variable.name: variable for variable in added}})
+
+    def with_spellings(self, names: Iterable[str]) -> Scope:
+        spellings = distinctly_spelled((*self.spellings, *names))
+        return self if spellings == self.spellings else replace(self, spellings=spellings)
 
     def with_definition(self, added: Definition) -> Scope:
         return replace(self, definitions={**self.definitions, added.name: added})

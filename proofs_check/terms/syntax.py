@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import NoReturn
 
 from proofs_check.errors import InputError
+from proofs_check.terms.spelling import plain_name
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 64
@@ -47,6 +50,14 @@ _ADVICE = {
 }
 
 
+class Origin(StrEnum):
+    """Whose a name is. Text leaves that to the declarations, and SymPy's objects say it."""
+
+    EITHER = auto()
+    AUTHOR = auto()
+    LANGUAGE = auto()
+
+
 @dataclass(frozen=True)
 class Node:
     """`kind` is number, name, call, index, tuple, prefix, postfix, power or series.
@@ -56,39 +67,63 @@ class Node:
 
     kind: str
     text: str
-    position: int
+    #: None if it was not read from text.
+    position: int | None = None
     children: tuple[Node, ...] = ()
     signs: tuple[str, ...] = ()
+    #: A name as its author spelled it.
+    typed: str = ""
+    origin: Origin = Origin.EITHER
+
+    def walk(self) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack += reversed(node.children)
 
 
-def plain_name(name: str) -> str:
-    """Greek letters spelled out, so that η and eta are one variable."""
-    return "".join(map(_spelled, unicodedata.normalize("NFKC", name)))
+@dataclass(frozen=True)
+class Written:
+    """A formula as its author gave it. The tree is what counts; the text is for messages."""
+
+    text: str
+    tree: Node
+
+    @property
+    def names(self) -> list[str]:
+        return [node.typed for node in self.tree.walk() if node.typed]
+
+    def __str__(self) -> str:
+        return self.text
 
 
-def _spelled(letter: str) -> str:
-    greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (?:FINAL )?(\w+)", unicodedata.name(letter, ""))
-    if not greek:
-        return letter
-    word = greek[2].lower().replace("lamda", "lambda")
-    return word if greek[1] == "SMALL" else word.capitalize()
-
-
-def located(text: str, position: int, complaint: str) -> InputError:
+def located(text: str, position: int | None, complaint: str) -> InputError:
+    if position is None:
+        return InputError(f"{complaint} (in `{text[:80]}{'...' * (len(text) > 80)}`)")
     start = max(0, position - 40)
     excerpt = ("..." if start else "") + " ".join(text[start : position + 40].split())
     excerpt += "..." if position + 40 < len(text) else ""
     return InputError(f"{complaint} (column {position + 1} of `{excerpt}`)")
 
 
-def read(text: str) -> Node:
-    if len(text) > MAX_LENGTH:
-        raise InputError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
+def read(text: str) -> Written:
     reader = _Reader(text)
     tree = reader.series(0)
     if reader.token.kind != "end":
         reader.unexpected()
-    return tree
+    return Written(text, tree)
+
+
+def read_link(text: str) -> tuple[str, Written]:
+    """The sign and the right side of a chain's link, such as `<= b`."""
+    reader = _Reader(text)
+    sign = next(filter(reader.take, RELATION_SIGNS), None)
+    tree = sign and reader.series(_LEVELS[sign])
+    if not sign or not tree or reader.token.text in _LEVELS:
+        raise InputError(f"the link `{text}` must be one sign and one expression, as in '<= b'")
+    if reader.token.kind != "end":
+        reader.unexpected()
+    return sign, Written(text, tree)
 
 
 def _tokens(text: str) -> list[Node]:
@@ -102,12 +137,15 @@ def _tokens(text: str) -> list[Node]:
         if kind == "sign" or word in _SPELLINGS:
             tokens.append(Node("sign", _SPELLINGS.get(word, word), match.start()))
         elif kind != "space":
-            tokens.append(Node(kind, word if kind == "number" else plain_name(word), match.start()))
+            plain = word if word.isascii() else plain_name(word)
+            tokens.append(Node(kind, plain, match.start(), typed=word if kind == "name" else ""))
     return [*tokens, Node("end", "", len(text))]
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
+        if len(text) > MAX_LENGTH:
+            raise InputError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
         self.text = text
         self.rest = _tokens(text)[::-1]
         self.nesting = 0
@@ -130,7 +168,7 @@ class _Reader:
             complaint = f"an operator is missing before `{token.text}`; write a product with `*`, as in 2*x"
         else:
             advice = _ADVICE.get(token.text)
-            complaint = f"unexpected `{self.text[token.position]}`" + (f": {advice}" if advice else "")
+            complaint = f"unexpected `{self.text[token.position or 0]}`" + (f": {advice}" if advice else "")
         raise located(self.text, token.position, complaint)
 
     def deeper(self) -> None:
@@ -165,7 +203,7 @@ class _Reader:
         if start.kind in ("number", "name"):
             self.rest.pop()
             called = start.kind == "name" and self.take("(")
-            return Node("call", start.text, start.position, self.listed(")")) if called else start
+            return replace(start, kind="call", children=self.listed(")")) if called else start
         if not self.take("("):
             self.unexpected()
         items = self.listed(")")

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.claims.dependence import hidden_dependence, wider_readings
 from proofs_check.core.certificate import write_proofs
 from proofs_check.core.check import Theorem
 from proofs_check.core.domains import sufficient
@@ -22,7 +23,7 @@ from proofs_check.terms.build import TRUE, conjuncts, disjunction, negation
 from proofs_check.terms.tree import Term
 from proofs_check.verdicts.attempts import Hunt, Prover
 from proofs_check.verdicts.methods import method_of
-from proofs_check.verdicts.obligation import obligation_of
+from proofs_check.verdicts.obligation import limits_of, obligation_of
 from proofs_check.verdicts.status import DISPUTED
 
 # Processor seconds. Most false claims fail within a glance, and most true ones are proved at the first try.
@@ -45,10 +46,29 @@ def examine(claim: Claim, cited: Sequence[Claim], budget: Budget) -> Result:
     elif claim.assumed and claim.fixed:
         result = claim.result(Status.ASSUMED, reason=claim.assumed)
     else:
-        result = _Examination(claim, cited, budget).result()
-        if claim.provisos and result.status.is_defect and result.status != Status.VACUOUS:
-            result = _under_provisos(claim, cited, budget, result)
+        result = _of_formula(claim, cited, budget)
     return replace(result, seconds=round(time.process_time() - start, 3))
+
+
+def _of_formula(claim: Claim, cited: Sequence[Claim], budget: Budget) -> Result:
+    # A claim made in Python is refused for this; a manuscript's other steps must still be checked.
+    if claim.fixed and (complaint := hidden_dependence([claim.statement], claim.hypotheses)):
+        return claim.result(Status.UNKNOWN, reason=complaint)
+    limits, prover = limits_of(claim), Prover()
+    for sequent, x in limits.items():
+        if not prover.prove(sequent, budget.share(0.3, at_most=_FAIR_SEARCH)):
+            reason = (
+                f"O(...) means that {x} tends to 0, and the hypotheses were not shown to allow that; "
+                "for growth, state a bound with a constant, as in f <= 3*T"
+            )
+            return claim.result(Status.UNKNOWN, reason=reason, timed_out=prover.timed_out)
+    result = _Examination(claim, cited, budget).result()
+    if result.status.is_defect and result.status != Status.VACUOUS:
+        wider = () if claim.fixed else wider_readings(claim.statement, claim.hypotheses)
+        if provisos := (*claim.provisos, *wider):
+            result = _under_provisos(replace(claim, provisos=provisos), cited, budget, result)
+    tending = [f"O(...) is as {x} tends to 0, the other variables being fixed" for x in limits.values()]
+    return replace(result, reason="; ".join(filter(None, dict.fromkeys([result.reason, *tending]))))
 
 
 def _under_provisos(claim: Claim, cited: Sequence[Claim], budget: Budget, failure: Result) -> Result:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
+from proofs_check.claims.formulas import not_random
 from proofs_check.claims.hints import Citation, Hint
-from proofs_check.claims.section import not_random
 from proofs_check.core.facts import schema_of
 from proofs_check.core.library import FACTS
 from proofs_check.core.schema import Schema
@@ -19,7 +19,8 @@ from proofs_check.terms.declarations import declare
 from proofs_check.terms.notation import notation
 from proofs_check.terms.parser import parse, parse_formula
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.syntax import plain_name
+from proofs_check.terms.spelling import plain_name
+from proofs_check.terms.syntax import Written
 from proofs_check.terms.tree import INTEGER, Sort, Term
 
 
@@ -58,12 +59,12 @@ def values_for(
     return values, tuple(general)
 
 
-def _value(text: str, scope: Scope, expected: Sort) -> Term:
+def _value(formula: str | Written, scope: Scope, expected: Sort) -> Term:
     """A definition with parameters, given by its name alone, stands for the function that it defines."""
-    definition = scope.definitions.get(text.strip())
+    definition = scope.definitions.get(plain_name(str(formula).strip()))
     if definition and definition.parameters:
         return make("lambda", definition.applied(*definition.parameters), bound=definition.parameters)
-    return parse(text, scope, expected=expected)
+    return parse(formula, scope, expected=expected)
 
 
 def _implied(variable: Term, value: Term) -> list[tuple[Term, Term]]:
@@ -87,7 +88,7 @@ def advice_of(hints: Sequence[Hint], scope: Scope, prepare: Callable[[Term], Ter
         if hint.fact:
             advice.append(_use(hint.fact, scope, prepare))
         elif hint.kind == "substitution":
-            name, expression = hint.formulas[0], parse(hint.formulas[1], scope)
+            name, expression = str(hint.formulas[0]), parse(hint.formulas[1], scope)
             scope = declare(scope, {name: "real"})
             advice.append(replace(read, terms=(parse(name, scope), prepare(expression))))
         elif hint.kind == "induction":

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from proofs_check.claims.claim import Claim
+from proofs_check.claims.dependence import guarded_parts
 from proofs_check.claims.hints import Citation
 from proofs_check.claims.section import blaming
 from proofs_check.core.domains import sufficient
@@ -13,8 +14,8 @@ from proofs_check.core.schema import Schema, law_conditions, size_conditions, wi
 from proofs_check.core.sequent import Sequent
 from proofs_check.errors import InputError
 from proofs_check.provers.advice import Advice
-from proofs_check.terms.binding import expand, fresh
-from proofs_check.terms.build import FALSE, make, rebuild
+from proofs_check.terms.binding import expand, fresh, substitute
+from proofs_check.terms.build import FALSE, conjunction, gt, lt, make, mul, ne, rebuild
 from proofs_check.terms.tree import REAL, Sort, Term, variables
 from proofs_check.verdicts.instances import advice_of, values_for
 
@@ -64,6 +65,19 @@ def obligation_of(claim: Claim, cited: Sequence[Claim]) -> Obligation:
         )
 
 
+def limits_of(claim: Claim) -> dict[Sequent, Term]:
+    """For each O(...), a goal that says that the hypotheses let its variable come closer to 0."""
+    goals = {}
+    for term, guards in guarded_parts([claim.statement]):
+        if (term.op, term.name) == ("notation", "O"):
+            (x,) = term.args[3].free
+            given = Sequent((), FALSE).assuming(*with_domains([*claim.hypotheses, *guards])).mapped(expand)
+            share = fresh("s", REAL, x, *given.hypotheses)
+            closer = (substitute(it, {x: mul(share, x)}) for it in given.hypotheses if x in it.free)
+            goals[given.assuming(ne(x, 0), gt(share, 0), lt(share, 1)).proving(conjunction(*closer))] = x
+    return goals
+
+
 def _is_formula(claim: Claim) -> bool:
     return not claim.experiment and not claim.unread
 
@@ -101,7 +115,7 @@ class _Hider:
             body = definition.body
             if any(not size.free.isdisjoint(definition.parameters) for size in body.shape):
                 raise InputError(f"`{name}` cannot be hidden, since its size depends on a parameter")
-            sort = REAL if body.is_integer else Sort(body.sort.kind, body.shape)
+            sort = Sort(body.sort.kind, body.shape)
             if definition.parameters:
                 sort = Sort("function", arguments=tuple(p.sort for p in definition.parameters), result=sort)
             sort = replace(sort, law="measurable" if body.random else "")

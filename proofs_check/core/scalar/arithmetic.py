@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from proofs_check.core.scalar.ranges import MIRRORED, OPPOSITE, is_comparison
 from proofs_check.core.scalar.rational import Field, Polynomial, operands, whole_exponent
-from proofs_check.core.scalar.solver import STRATEGIES, WITH_INTEGERS, is_unsatisfiable
+from proofs_check.core.scalar.solver import is_unsatisfiable
 from proofs_check.core.sequent import Sequent, require, rule
 from proofs_check.terms import build
 from proofs_check.terms.build import ZERO, conjunction, disjunction, eq, ge, le, lt, make, negation
@@ -166,6 +166,11 @@ def atom_count(*formulas: Term) -> int:
     )
 
 
+def reads_integers(strategy: str) -> bool:
+    """Cylindrical decomposition takes them for reals."""
+    return not strategy.startswith("cylindrical")
+
+
 def denial(sequent: Sequent, strategy: str, equations: Iterable[Term]) -> str | None:
     """The problem of meeting the hypotheses and not the goal, or None if normal forms show that it has no
     solution.
@@ -186,7 +191,7 @@ def denial(sequent: Sequent, strategy: str, equations: Iterable[Term]) -> str | 
     return (
         None
         if "false" in assertions
-        else translation.problem(assertions, integers=strategy in WITH_INTEGERS)[0]
+        else translation.problem(assertions, integers=reads_integers(strategy))[0]
     )
 
 
@@ -194,9 +199,8 @@ def denial(sequent: Sequent, strategy: str, equations: Iterable[Term]) -> str | 
 def arithmetic(sequent: Sequent, strategy: str, *equations: Term) -> list[Sequent]:
     """H |- G, where that holds for all values of the atoms. `equations`, from H, are applied first, in order.
 
-    The strategy "field" needs normal forms alone; the others are z3's.
+    The strategy "field" needs normal forms alone; any other only tells z3 what to try first.
     """
-    require(strategy == "field" or strategy in STRATEGIES, f"there is no strategy `{strategy}`")
     problem = denial(sequent, strategy, equations)
     require(
         problem is None or (strategy != "field" and is_unsatisfiable(problem, strategy)), "it does not follow"

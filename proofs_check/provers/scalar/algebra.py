@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from proofs_check.budget import Budget
 from proofs_check.core.scalar import solver
-from proofs_check.core.scalar.arithmetic import denial
+from proofs_check.core.scalar.arithmetic import denial, reads_integers
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.scalar.rational import TooLarge
@@ -23,6 +23,10 @@ from proofs_check.terms.tree import Term
 
 #: The level beyond all lemmas, at which tangents are taken near each model.
 REFINING = len(LEVELS)
+# The search may believe `fm`, since `_finish` has the core's own check made.
+_COMMANDS = solver.STRATEGIES | {
+    solver.PROJECTION: "(check-sat-using (then simplify (with fm :fm_real_only true) smt))"
+}
 _FIRST_SLICE = 0.03
 _MAX_ANCHOR_ROUNDS = 8
 
@@ -76,7 +80,7 @@ class _Refinement:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.sequent, self.budget = problem, problem.sequent, budget
         self.instances = Instances(problem)
-        self.strategies = ["cylindrical", "simplex", "cylindrical-brown", "cylindrical-shuffled"]
+        self.strategies = ["cylindrical", "simplex", "cylindrical-brown"]
         self.slice = _FIRST_SLICE
         self.has_integers = any(node.is_integer and node.free for node in nodes(*self.sequent.formulas))
 
@@ -90,13 +94,9 @@ class _Refinement:
                 return outcome
             if self._refine(outcome, min(top, REFINING - 1)):
                 continue
-            if (
-                self.has_integers
-                and self.strategies[0] not in solver.WITH_INTEGERS
-                and self._is_fractional(outcome)
-            ):
+            if self.has_integers and not reads_integers(self.strategies[0]) and self._is_fractional(outcome):
                 self.has_integers = False
-                self.strategies = list(solver.WITH_INTEGERS)
+                self.strategies = ["simplex", solver.PROJECTION]
                 continue
             anchor_rounds += 1
             if (
@@ -146,10 +146,10 @@ class _Refinement:
         failures = 0
         while not self.budget.spent:
             strategy = self.strategies[0]
-            text, names = translation.problem(assertions, integers=strategy in solver.WITH_INTEGERS)
+            text, names = translation.problem(assertions, integers=reads_integers(strategy))
             started = time.process_time()
             with solver.session() as opened:
-                answer = opened.check(text + solver.STRATEGIES[strategy], min(self.slice, self.budget.left))
+                answer = opened.check(text + _COMMANDS[strategy], min(self.slice, self.budget.left))
                 if answer == "sat":
                     return Model(self.problem, *read_values(opened, names))
                 core = opened.ask("(get-unsat-core)") if answer == "unsat" else ""

@@ -11,6 +11,7 @@ from proofs_check.provers.structured.goal import Goal, atoms
 from proofs_check.terms import build
 from proofs_check.terms.binding import instance, substitute
 from proofs_check.terms.build import add, le, sub
+from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term
 
@@ -35,14 +36,15 @@ def _values(goal: Goal, body: Term, k: Term, total: Term, budget: Budget) -> Ite
     """A closed form; then the bounds that comparison with an integral gives for a monotone term."""
     import sympy
 
-    from proofs_check.terms.symbolic import from_sympy, to_sympy
+    from proofs_check.terms.from_sympy import from_sympy
+    from proofs_check.terms.to_sympy import to_sympy
 
     low, high = total.args[1:]
     scope = Scope().with_variables(k, *goal.sequent.variables)
 
     def read(expression: sympy.Expr) -> Term:
         generic = expression.replace(sympy.Piecewise, lambda *pieces: _general_piece(pieces))
-        return from_sympy(generic, scope)
+        return parse(from_sympy(generic), scope)
 
     # SymPy fails in many ways, and a failed guess is only a guess less.
     with suppress(Exception):

@@ -1,5 +1,6 @@
 """Each rule accepts what it is for, and rejects forged uses."""
 
+import re
 import subprocess
 import sys
 import time
@@ -77,7 +78,7 @@ def test_arithmetic_accepts(text, sequent):
     assert premises(sequent(text), "arithmetic", "cylindrical") == []
 
 
-@pytest.mark.parametrize("strategy", ["field", *solver.STRATEGIES])
+@pytest.mark.parametrize("strategy", ["field", *solver.STRATEGIES, solver.PROJECTION, "cylindrical-shuffled"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -109,7 +110,7 @@ def test_arithmetic_uses_only_equations_among_the_hypotheses(sequent, term):
     ]:
         with pytest.raises(Rejected):
             premises(sequent(text), "arithmetic", "cylindrical", term(equation))
-    with pytest.raises(Rejected, match="no strategy"):
+    with pytest.raises(Rejected, match="does not follow"):
         premises(sequent("|- x > 0"), "arithmetic", "(assert false)")
 
 
@@ -132,8 +133,34 @@ def test_z3_is_stopped_by_processor_time():
     assert solver.is_unsatisfiable("(declare-const x Real)(assert (< (* x x) 0.0))", "cylindrical")
 
 
-def test_a_problem_that_z3_cannot_read_is_not_refuted():
-    assert not solver.is_unsatisfiable("(assert undeclared)(assert false)", "simplex")
+def test_a_problem_that_z3_cannot_read_is_an_error():
+    with pytest.raises(RuntimeError, match="rejected a command"):
+        solver.is_unsatisfiable("(assert undeclared)(assert false)", "simplex")
+
+
+@pytest.mark.parametrize("strategy", [*solver.STRATEGIES, solver.PROJECTION])
+def test_this_z3_takes_every_strategy(strategy, monkeypatch):
+    monkeypatch.setattr(solver, "_refuted", {})
+    with solver.session() as opened:
+        assert solver.solve(opened, "(declare-const x Real)(assert (< (* x x) 0.0))", strategy, 20) == "unsat"
+
+
+@pytest.mark.parametrize("strategy", [solver.PROJECTION, "cylindrical-shuffled"])
+def test_a_setting_that_answers_wrongly_is_not_believed(strategy, monkeypatch):
+    import z3
+
+    def always_false(*_, ctx):
+        return lambda formula: z3.Tactic("simplify", ctx)(z3.BoolVal(False, ctx))
+
+    ask = solver.Session.ask
+    monkeypatch.setattr(z3, "Then", always_false)
+    monkeypatch.setattr(
+        solver.Session,
+        "ask",
+        lambda self, text: "unsat" if re.search("fm|shuffle", text) else ask(self, text),
+    )
+    assert not solver.is_unsatisfiable("(declare-const x Real)(assert (< x 0.0))", strategy)
+    assert solver.is_unsatisfiable("(declare-const x Real)(assert (< x x))", strategy)
 
 
 def test_the_core_loads_neither_sympy_nor_z3():

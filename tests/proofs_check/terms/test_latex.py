@@ -74,7 +74,7 @@ PRINTED = {
     "Iterate(2*s, (s, 1), (k, 1, n))": r"\operatorname*{iterate}_{k=1}^{n} [s \gets 2 s \text{ from } 1]",
     "Array(i*j, (i, 1, d), (j, 1, n))": r"(i j)_{i \le d, j \le n}",
     "Lambda(x, x + 1)": r"x \mapsto x + 1",
-    "exp(x) == 1 + x + O(x**2)": "e^{x} = 1 + x + O(x^{2})",
+    "exp(x) == 1 + x + O(x**2)": r"e^{x} = 1 + x + O(x^{2}) \quad (x \to 0)",
     "x_sup[n]**2": "(x^{(n)})^{2}",
     "x1 + x_1 + a_1 + a[1]": r"x_{1} + \mathtt{x\_1} + \mathtt{a\_1} + a_{1}",
 }

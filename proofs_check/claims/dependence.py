@@ -1,0 +1,143 @@
+"""Hypotheses that speak of a variable which a sum, a derivative or another binder then moves.
+
+In logic the bound `x` and the hypothesis's `x` are two variables. An author may mean one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import ONE, bind, conjuncts, negation
+from proofs_check.terms.tree import Term, subterms, variables
+
+_Guards = tuple[Term, ...]
+
+
+def hidden_dependence(statements: Sequence[Term], hypotheses: Sequence[Term]) -> str:
+    """What to write instead, if a quantity that depends on a bound variable would be a constant; else ""."""
+    assumed = (part for part in guarded_parts(hypotheses) if part[0].op not in ("forall", "exists"))
+    for binder, guards in (*guarded_parts(statements), *assumed):
+        for x in binder.bound:
+            inside = binder.args[0].free.difference(binder.bound)
+            if _namesake(x, inside):
+                return (
+                    f"in `{binder}` the `{x}` that varies is not the `{x}` that a definition uses, which has "
+                    f"another type: declare `{x}` an integer, or give one of them another name"
+                )
+            for y, equation in _dependents(x, binder, _equations((*hypotheses, *guards))):
+                if y in inside:
+                    return (
+                        f"`{equation}` ties `{y}` to `{x}`, yet `{y}` would stay constant while `{x}` "
+                        f"varies: define `{y}` with `let`, or make it a function or a sequence; if it is a "
+                        f"constant, give the `{x}` that varies another name"
+                    )
+    return ""
+
+
+def wider_readings(statement: Term, hypotheses: Sequence[Term]) -> tuple[tuple[str, Term], ...]:
+    """`a[t] >= 0` speaks of one t. Beside a sum over t it may be meant for all: why, and that reading."""
+    readings, fixed = {}, set(variables(statement, *hypotheses))
+    for binder, _ in guarded_parts([statement]):
+        for position, x in enumerate(binder.bound):
+            for hypothesis in (part for formula in hypotheses for part in conjuncts(formula)):
+                own = _namesake(x, hypothesis.free)
+                if own and _is_about_what_varies(hypothesis, own, binder):
+                    limits = _limits(binder, position)
+                    usable = own is x and all(limit.free <= fixed for limit in limits)
+                    wider = bind("forall", own, hypothesis, *(limits if usable else ()))
+                    readings[wider] = f"`{hypothesis}` speaks of one `{x}`; for all of them, assume `{wider}`"
+    return tuple((reason, formula) for formula, reason in readings.items())
+
+
+def guarded_parts(roots: Iterable[Term]) -> Iterator[tuple[Term, _Guards]]:
+    """Each part that the author wrote, with the conditions under which it is reached."""
+    stack: list[tuple[Term, _Guards]] = [(root, ()) for root in roots]
+    seen = set()
+    while stack:
+        term, guards = stack.pop()
+        if (term, guards) in seen:
+            continue
+        seen.add((term, guards))
+        yield term, guards
+        for k, arg in enumerate(term.args):
+            if k or term.op != "notation":
+                stack.append((arg, (*guards, *_conditions_before(term, k))))
+
+
+def _conditions_before(term: Term, k: int) -> Sequence[Term]:
+    if term.op == "if" and k:
+        return [term.args[0] if k == 1 else negation(term.args[0])]
+    if term.op == "or":
+        return list(map(negation, term.args[:k]))
+    return term.args[:k] if term.op in ("and", "implies") and term.name != "chain" else ()
+
+
+def _equations(formulas: Iterable[Term]) -> list[Term]:
+    found = []
+    for formula in formulas:
+        if formula.op in ("and", "or", "implies", "surely", "defined"):
+            found += _equations(formula.args[:1] if formula.op == "defined" else formula.args)
+        elif formula.op == "eq" or (formula.op == "not" and formula.args[0].op == "ne"):
+            found.append(formula if formula.op == "eq" else formula.args[0])
+    return found
+
+
+def _dependents(x: Term, binder: Term, equations: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """The variables that these equations make functions of x, directly or not, each with its equation."""
+    moving, absent = {x.name}, x not in binder.args[0].free
+    while equation := next((it for it in equations if any(v.name in moving for v in it.free)), None):
+        equations.remove(equation)
+        left, right = equation.args
+        others = [v for v in variables(equation) if v.name not in moving and not v.sort.result]
+        if left in others and left not in right.free:
+            tied = [left]
+        elif _read_at(moving, equation):
+            # As in f(x) == c, it speaks of a function.
+            tied = others if absent and binder.op == "derivative" else []
+        elif right in others and right not in left.free:
+            tied = [right]
+        elif left.op == "var" and left.name == x.name:
+            # As in x == a/2, it names the point at which a function of x is taken.
+            tied = others if absent else []
+        else:
+            tied = others
+        moving.update(y.name for y in tied)
+        yield from ((y, equation) for y in tied)
+
+
+def _is_about_what_varies(hypothesis: Term, x: Term, binder: Term) -> bool:
+    shared = binder.args[0].free & hypothesis.free - {x}
+    if any(x in other.free for other in hypothesis.free - {x}):
+        return False
+    if x.is_integer and any(other.sort.kind == "real" for other in shared):
+        return True
+    # What is assumed of a derivative at a point is all that a derivative of that order needs.
+    settled = binder.op == "derivative" and _order(expand(hypothesis)) >= _order(expand(binder))
+    return not settled and not shared.isdisjoint(_read_at({x.name}, hypothesis))
+
+
+def _read_at(names: set[str], formula: Term) -> set[Term]:
+    """The functions, sequences and arrays that `formula` reads at a place that depends on these names."""
+    lookups = (part for part in subterms(formula) if part.op in ("apply", "index"))
+    return {
+        variable
+        for lookup in lookups
+        if any(place.name in names for argument in lookup.args[1:] for place in argument.free)
+        for variable in lookup.args[0].free
+        if not variable.sort.is_scalar
+    }
+
+
+def _order(term: Term) -> int:
+    return (term.op == "derivative") + max(map(_order, term.args), default=0)
+
+
+def _namesake(x: Term, others: Iterable[Term]) -> Term | None:
+    return next((other for other in others if other.name == x.name), None)
+
+
+def _limits(binder: Term, position: int) -> tuple[Term, ...]:
+    if binder.op == "array":
+        return ONE, binder.args[1 + position]
+    return binder.args[-2:] if len(binder.args) > 2 and not position else ()

@@ -1,0 +1,114 @@
+"""Reading a claim's statement and hypotheses, given as text or as SymPy objects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from proofs_check.claims.dependence import hidden_dependence
+from proofs_check.errors import InputError
+from proofs_check.terms import build
+from proofs_check.terms.declarations import declare
+from proofs_check.terms.parser import parse_formula
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.spelling import plain_name
+from proofs_check.terms.syntax import Written, read
+from proofs_check.terms.tree import Term, subterms
+
+_EVALUATED = "{} has already evaluated this formula to {}: write it as text, or {}"
+
+
+def written(formula: object) -> Written:
+    """A formula given as text, an exact number or a SymPy object."""
+    if isinstance(formula, Written):
+        return formula
+    if isinstance(formula, bool):
+        raise InputError(_EVALUATED.format("Python", formula, "use Eq and Ne"))
+    if isinstance(formula, str | int | Fraction):
+        return read(str(formula))
+    if isinstance(formula, float):
+        raise InputError(f"the float {formula!r} is not exact: write it as text, '{formula!r}'")
+    from proofs_check.terms.from_sympy import from_sympy
+
+    return from_sympy(formula)
+
+
+def is_symbolic(formula: object) -> bool:
+    return hasattr(formula, "free_symbols")
+
+
+def with_symbols(scope: Scope, formulas: Sequence[object]) -> tuple[Scope, list[Written]]:
+    """`scope` with the symbols of the SymPy objects among `formulas`, and what they assume."""
+    symbolic = list(filter(is_symbolic, formulas))
+    if not symbolic:
+        return scope, []
+    from proofs_check.terms.from_sympy import declarations
+
+    types, signs = declarations(symbolic)
+    for name, kind in types.items():
+        declared = scope.variables.get(plain_name(name))
+        if kind == "integer" and declared and not declared.is_integer:
+            raise InputError(f"the symbol `{name}` is an integer, but `vars` gives it another type")
+    return declare(scope, {name: types[name] for name in types if plain_name(name) not in scope}), signs
+
+
+def read_claim(
+    scope: Scope, given: Sequence[Term], assume: Sequence[object], statement: object = build.TRUE
+) -> tuple[Scope, tuple[Term, ...], Term]:
+    """The scope with these formulas' symbols, the hypotheses `given` and assumed, and the statement."""
+    scope, signs = with_symbols(scope, [*assume, statement])
+    assumed = [*signs, *map(written, assume)]
+    stated = statement if isinstance(statement, Term) else written(statement)
+    for formula in (*assumed, stated):
+        scope = scope.with_spellings(formula.names if isinstance(formula, Written) else ())
+    hypotheses = tuple(dict.fromkeys((*given, *(_hypothesis(formula, scope) for formula in assumed))))
+    moved: list[Term] = []
+    term = stated if isinstance(stated, Term) else parse_formula(stated, scope, moved=moved)
+    if is_symbolic(statement) and term in (build.TRUE, build.FALSE):
+        raise InputError(_EVALUATED.format("SymPy", term, "build it with evaluate=False"))
+    require_plain([term, *moved], hypotheses)
+    return scope, hypotheses, not_random(term)
+
+
+def require_plain(statements: Sequence[Term], hypotheses: Sequence[Term]) -> None:
+    if complaint := hidden_dependence(statements, hypotheses):
+        raise InputError(complaint)
+
+
+def caveats_of(statement: object, hypotheses: Sequence[Term]) -> tuple[str, ...]:
+    """SymPy turns `x > 0` into True for a positive x, and a statement in text knows nothing of that x."""
+    lost = build.TRUE in hypotheses and not is_symbolic(statement)
+    return ("a hypothesis is only `True`; if SymPy evaluated it, write it as text",) * lost
+
+
+def _hypothesis(source: Written, scope: Scope) -> Term:
+    """One on a `random` variable holds almost surely."""
+    formula = parse_formula(source, scope)
+    if any((term.op, term.name) == ("notation", "O") for term in subterms(formula)):
+        raise InputError(
+            f"`{source}`: O(...) can be proved but not assumed; assume a bound with a constant instead"
+        )
+    if not formula.random:
+        return formula
+    if not any(variable.sort.law in ("random", "measurable") for variable in formula.free):
+        raise InputError(
+            f"`{source}` constrains a variable whose law is given; write Probability({source}) instead"
+        )
+    return build.make("surely", formula)
+
+
+def not_random(statement: Term) -> Term:
+    if statement.random:
+        bare = next(
+            term
+            for term in subterms(statement)
+            if term.op == "var" and term.random and _is_bare(term, statement)
+        )
+        raise InputError(
+            f"`{bare}` is random, so in `{statement}` it must stand in an Expectation or a Probability"
+        )
+    return statement
+
+
+def _is_bare(variable: Term, term: Term) -> bool:
+    return term is variable or (term.random and any(_is_bare(variable, arg) for arg in term.args))
