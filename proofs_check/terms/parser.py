@@ -350,7 +350,8 @@ def _items(node: Node, may_be_tuple: bool) -> tuple[Node, ...]:
 def _needs_an_integer(node: Node, name: str, scope: Scope) -> bool:
     """Whether `name` stands where this node takes only integers."""
     places: Sequence[Node] = ()
-    if node.kind == "index" or (node.kind == "tuple" and len(node.children) == 3):
+    is_range = node.kind == "tuple" and len(node.children) == 3
+    if node.kind == "index" or (is_range and var(node.children[0].text) not in scope.variables.values()):
         places = node.children[1:]
     if node.kind == "postfix" or (node.kind == "call" and node.text in _OF_INTEGERS):
         places = node.children if node.text != ".T" else ()

@@ -58,6 +58,7 @@ def test_what_is_known_of_an_outer_index_is_not_believed_of_an_inner_one(text):
 def test_a_fact_is_not_used_for_a_function_that_reads_outside_its_vector():
     section = Section("", vars={"z": "normal_vector(d, 1)"})
     hint = use("normal_rotation", z="z", f="Lambda(u, u[d + 1]**2)", V="eye(d)")
+    assert has_proof(section.claim("control", "Expectation(z[1]**2) == 1", by=[hint]))
     assert not has_proof(section.claim("c", "Expectation(z[1]**2) == 0", by=[hint]))
 
 
@@ -97,7 +98,8 @@ def test_sizes_that_are_linked_through_another_size_are_in_force():
 
 
 def test_an_order_of_magnitude_does_not_need_a_value_at_zero():
-    assert not status(claim_of("c", "sin(x)/x == 1 + O(x**2)", assume=["x > 0"]), 0.3).is_defect
+    assert status(claim_of("c", "sin(x) == 1 + O(x**2)", assume=["x > 0"]), 0.5).is_defect
+    assert not status(claim_of("c", "sin(x)/x == 1 + O(x**2)", assume=["x > 0"]), 0.5).is_defect
 
 
 def test_a_definition_loses_its_name_where_subs_changes_its_value():
@@ -142,11 +144,15 @@ def test_a_symbol_with_a_greek_name_keeps_its_assumption():
 @pytest.mark.parametrize("text", ["Expectation(sqrt(X), X > 0) >= 0", "Probability(log(X) > 0, X > 0) <= 1"])
 def test_what_is_conditioned_need_not_be_defined_where_the_condition_fails(text):
     claim = claim_of("c", text, assume=["Probability(X > 0) > 0"], vars={"X": "random"})
-    assert not status(claim, 0.5).is_defect
+    control = claim_of(
+        "c", text.replace(", X > 0", ""), assume=["Probability(X > 0) > 0"], vars={"X": "random"}
+    )
+    assert [status(it, 0.5).is_defect for it in (control, claim)] == [True, False]
 
 
 def test_a_claim_is_not_cited_for_a_function_that_reads_outside_its_vector():
     section = Section("", vars={"u": "vector(d)", "f": "function(vector(d), real)"})
     same = section.claim("same", "f(u) == f(Array(Indicator(i <= d)*u[i], (i, 1, d)))")
     citation = cite("same", u="ones(d)", f="Lambda(w, w[d + 1])")
+    assert has_proof(section.claim("control", "d >= 1", cites=[citation]), same)
     assert not has_proof(section.claim("c", "d == 0", cites=[citation]), same)

@@ -13,9 +13,25 @@ def audit():
     return load("rotation-invariance")
 
 
+@pytest.fixture(scope="session")
+def enough_for():
+    """A time limit within which the claim has just been proved."""
+
+    def seconds(claim, cited):
+        limits = (
+            limit for limit in (1, 2, 4, 8, 16) if examine(claim, cited, Budget(limit)).status == "proved"
+        )
+        return next(limits)
+
+    return seconds
+
+
 @pytest.fixture
-def altered(audit):
-    """The status of one claim of the module's audit, after an edit or without a hypothesis or a citation."""
+def altered(audit, enough_for):
+    """The status of one claim of the module's audit, after an edit or without a hypothesis or a citation.
+
+    With `seconds=None` it gets as long as the unaltered claim needs, so that it does not fail for time alone.
+    """
 
     def status(id, *, edit=None, without=None, seconds=4):
         claim = original = audit[id]
@@ -29,6 +45,7 @@ def altered(audit):
             )
         parts = [(c.statement, c.hypotheses, c.cites) for c in (claim, original)]
         assert parts[0] != parts[1], "nothing was altered"
+        seconds = seconds or enough_for(original, audit.cited_by(original))
         return examine(claim, audit.cited_by(claim), Budget(seconds)).status
 
     return status

@@ -37,7 +37,7 @@ def test_invariance_and_symmetry_are_needed(altered, id, hypothesis):
     ],
 )
 def test_the_bound_is_no_stronger_than_the_cited_theorem_allows(altered, id, change):
-    assert altered(id, seconds=1, **change) != "proved"
+    assert altered(id, seconds=None, **change) != "proved"
 
 
 @pytest.mark.parametrize("sigma", [0.5, 1, 4])

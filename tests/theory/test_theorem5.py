@@ -32,8 +32,10 @@ def test_a_dropped_hypothesis_is_caught(altered, id, dropped):
     ],
 )
 def test_the_proof_fails_without_a_step(altered, id, dropped):
-    assert altered(id, without=dropped, seconds=2) != "proved"
+    assert altered(id, without=dropped, seconds=None) != "proved"
 
 
 def test_the_proof_does_not_reach_a_smaller_constant(altered):
-    assert altered("theorem5.sharp-in-zeta", edit=("2*d*exp(-eta)", "d*exp(-2*eta)"), seconds=2) != "proved"
+    assert (
+        altered("theorem5.sharp-in-zeta", edit=("2*d*exp(-eta)", "d*exp(-2*eta)"), seconds=None) != "proved"
+    )

@@ -18,7 +18,7 @@ from theory.rotation_invariance.bounds import THEOREM_6, THEOREM_6_SAMPLE_SIZE, 
 
 AUDIT = Audit(claim for section in SECTIONS for claim in section.claims)
 THEOREM = "theorem6.repaired"
-AMPLE, BRIEF = 30, 0.7  # processor seconds: to reach a verdict, and to look for a proof that cannot exist
+AMPLE = 30  # processor seconds
 
 
 def own_evidence(claim, seconds=AMPLE):
@@ -97,11 +97,14 @@ def test_the_recursion_in_the_claims_is_the_learner_that_is_simulated():
         ("theorem6.sinh-growth", "aegu.start"),
     ],
 )
-def test_the_theorem_is_lost_without_a_needed_step(id, removed):
+def test_the_theorem_is_lost_without_a_needed_step(id, removed, enough_for):
     claim = AUDIT[id]
     assert theorem_status(claim, own_evidence(claim)) == Status.PROVED
     weakened = replace(claim, cites=tuple(citation for citation in claim.cites if citation.id != removed))
-    assert theorem_status(weakened, own_evidence(weakened, BRIEF)) != Status.PROVED
+    assert (
+        theorem_status(weakened, own_evidence(weakened, enough_for(claim, AUDIT.cited_by(claim))))
+        != Status.PROVED
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,9 +122,8 @@ def test_a_constant_tightened_past_the_truth_is_refuted_and_opens_a_gap(id, cons
     assert theorem_status(tightened, evidence) == Status.GAP
 
 
-def test_the_proof_does_not_give_a_smaller_constant_in_the_theorem():
+def test_the_proof_does_not_give_a_smaller_constant_in_the_theorem(enough_for):
     claim = AUDIT[THEOREM]
     hints = tuple(replace(h, formulas=(h.formulas[0].replace("10*", "9.5*"),)) for h in claim.hints)
     tightened = replace(stating(claim, claim.text.replace("10*", "9.5*")), hints=hints)
-    assert own_evidence(claim).status == Status.PROVED
-    assert own_evidence(tightened, BRIEF).status != Status.PROVED
+    assert own_evidence(tightened, enough_for(claim, AUDIT.cited_by(claim))).status != Status.PROVED

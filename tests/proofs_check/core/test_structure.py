@@ -167,18 +167,19 @@ def test_a_near_miss_is_proved_only_if_it_holds(kind):
 
 
 @pytest.mark.parametrize(
-    ("statement", "hypotheses"),
+    ("statement", "hypotheses", "missing"),
     [
-        ("Sum(1, (t, 1, T)) == T", []),
-        ("Sum(a[t] - a[t + 1], (t, 1, T)) == a[1] - a[T + 1]", []),
-        ("Sum(KroneckerDelta(t, n)*a[t], (t, 1, T)) == a[n]", ["T >= 1"]),
-        ("Sum(Sum(a[n], (n, 1, T)), (t, 1, n)) == T*n*a[n]", ["T >= 1", "n >= 1"]),
-        ("Expectation(z[1]*z[d]) == 0", []),
-        ("Expectation(X*Y) == Expectation(X)*Expectation(Y)", []),
-        ("Expectation(w[1]**2*w[d]**2) == 1/d**2", ["d >= 2"]),
-        ("Sum(exp(a[t]), (t, 1, T)) > 0", ["T >= 0"]),
-        ("A @ V == V @ A", []),
+        ("Sum(1, (t, 1, T)) == T", [], "T >= 0"),
+        ("Sum(a[t] - a[t + 1], (t, 1, T)) == a[1] - a[T + 1]", [], "T >= 0"),
+        ("Sum(KroneckerDelta(t, n)*a[t], (t, 1, T)) == a[n]", ["T >= 1"], "1 <= n <= T"),
+        ("Sum(Sum(a[n], (n, 1, T)), (t, 1, n)) == T*n*a[n]", ["T >= 1", "n >= 1"], "T <= 1 and n <= 1"),
+        ("Expectation(z[1]*z[d]) == 0", [], "d >= 2"),
+        ("Expectation(X*Y) == Expectation(X)*Expectation(Y)", [], "Covariance(X, Y) == 0"),
+        ("Expectation(w[1]**2*w[d]**2) == 1/d**2", ["d >= 2"], "Covariance(w[1]**2, w[d]**2) == 0"),
+        ("Sum(exp(a[t]), (t, 1, T)) > 0", ["T >= 0"], "T >= 1"),
+        ("A @ V == V @ A", [], "A == eye(d)"),
     ],
 )
-def test_a_false_claim_is_not_proved_with_the_search_off(statement, hypotheses):
+def test_a_false_claim_is_not_proved_with_the_search_off(statement, hypotheses, missing):
+    assert find_proof(obligation(statement, [*hypotheses, missing]).holds, Budget(0.4))
     assert find_proof(obligation(statement, hypotheses).holds, Budget(0.4)) is None

@@ -64,7 +64,8 @@ def test_each_method_proves_a_claim_and_names_its_facts(statement, hypotheses, f
 
 def test_a_mean_that_may_not_exist_is_not_proved_equal_to_itself():
     claim = claim_of("claim", "Expectation(exp(X)) == Expectation(exp(X))", vars=TYPES)
-    assert examine(claim, (), Budget(1)).status != "proved"
+    control = claim_of("claim", "Expectation(sin(X)) == Expectation(sin(X))", vars=TYPES)
+    assert [examine(c, (), Budget(1)).status == "proved" for c in (claim, control)] == [False, True]
 
 
 @pytest.mark.parametrize(

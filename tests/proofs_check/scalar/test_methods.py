@@ -103,24 +103,28 @@ def test_polynomial_certificates_are_exact(method, text, sequent):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "control"),
     [
-        "7 <= x <= 13 |- sin(x) >= 0",
-        "|- x/x == 1",
-        "|- sqrt(x)**2 == x",
-        "|- exp(log(x)) == x",
-        "0 <= t <= 1 |- Min(t*x + (1 - t)*y, 1/2) <= t*Min(x, 1/2) + (1 - t)*Min(y, 1/2)",
-        "y == 0 |- x/y == 7",
-        "n >= 2 |- 1/n == 0",
-        "x == 1/3; 3*x == 1 |- False",
-        "x**20000 == 2; x > 0 |- False",
-        "|- (x + y + z + 1)**200 > 0",
-        "|- 9**9**9 < 0",
-        "|- exp(exp(exp(100))) < 2",
-        "|- 1 + x + 1/10**30 <= exp(x)",
+        ("7 <= x <= 13 |- sin(x) >= 0", "7 <= x <= 9 |- sin(x) >= 0"),
+        ("|- x/x == 1", "x != 0 |- x/x == 1"),
+        ("|- sqrt(x)**2 == x", "x >= 0 |- sqrt(x)**2 == x"),
+        ("|- exp(log(x)) == x", "x > 0 |- exp(log(x)) == x"),
+        (
+            "0 <= t <= 1 |- Min(t*x + (1 - t)*y, 1/2) <= t*Min(x, 1/2) + (1 - t)*Min(y, 1/2)",
+            "0 <= t <= 1 |- Min(t*x + (1 - t)*y, 1/2) >= t*Min(x, 1/2) + (1 - t)*Min(y, 1/2)",
+        ),
+        ("y == 0 |- x/y == 7", "y == 1; x == 7 |- x/y == 7"),
+        ("n >= 2 |- 1/n == 0", "n >= 2 |- floor(1/n) == 0"),
+        ("x == 1/3; 3*x == 1 |- False", "x == 0.333; 3*x == 1 |- False"),
+        ("x**20000 == 2; x > 0 |- False", "x**20000 == -2; x > 0 |- False"),
+        ("|- (x + y + z + 1)**200 > 0", "|- (x + y + z + 1)**200 >= 0"),
+        ("|- 9**9**9 < 0", "|- 9**9**9 > 0"),
+        ("|- exp(exp(exp(100))) < 2", "|- exp(exp(exp(100))) > 0"),
+        ("|- 1 + x + 1/10**30 <= exp(x)", "|- 1 + x - 1/10**30 <= exp(x)"),
     ],
 )
-def test_traps_are_not_proved(text, sequent):
+def test_traps_are_not_proved(text, control, sequent):
+    assert any(prove_scalar(sequent(control), Budget(0.25)) for _ in range(3))  # the first loads z3
     assert prove_scalar(sequent(text), Budget(0.25)) is None
 
 
