@@ -1,8 +1,10 @@
 import csv
 
 import pytest
+from matplotlib.figure import Figure
 
 from numerics.figures.figure2 import figure2
+from numerics.figures.files import write_picture, write_table
 from numerics.figures.priming import priming
 
 
@@ -31,6 +33,22 @@ def test_figure2_separates_the_learners_on_both_designs(tmp_path):
     for design in ("stacked rotations", "Gaussian"):
         assert best[design, "GD, η = 0.1"] == pytest.approx(0.0025, rel=0.2)
         assert best[design, "EGU±, η = 1/2"] < 0.0003
+
+
+def test_only_the_output_of_an_earlier_run_is_replaced(tmp_path):
+    def written(value):
+        figure = Figure(figsize=(2, 1))
+        figure.suptitle(value)
+        paths = [*write_picture(figure, tmp_path, "f"), write_table([{"step": value}], tmp_path, "f")]
+        return [path.name for path in paths]
+
+    assert written("1") == written("2") == ["f.png", "f.pdf", "f.csv"]
+    Figure(figsize=(2, 1)).savefig(tmp_path / "f.png")
+    Figure(figsize=(2, 1)).savefig(tmp_path / "f.pdf")
+    (tmp_path / "f.csv").write_text("my,measurements\n")
+    mine = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert written("3") == written("4") == ["f-1.png", "f-1.pdf", "f-1.csv"]
+    assert {path: path.read_bytes() for path in mine} == mine
 
 
 def test_priming_and_egu_learn_the_sparse_target_before_least_squares(tmp_path):
