@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from importlib import import_module, invalidate_caches
 from importlib.util import module_from_spec, spec_from_file_location
@@ -14,10 +13,9 @@ from pathlib import Path
 from types import ModuleType
 
 from proofs_check.errors import InputError
+from proofs_check.folders import files_under, import_root
 
-_NOT_AUDITS = re.compile(r"\..*|__pycache__|node_modules|build|tests?|(test_.*|conftest|__main__)\.py")
-
-# What the last call of `import_path` left in `sys.modules` and `sys.path`, for its experiments to use.
+# What the last call of `import_files` left in `sys.modules` and `sys.path`, for its experiments to use.
 _left_modules: list[str] = []
 _left_paths: list[str] = []
 
@@ -32,7 +30,7 @@ def import_bundled(name: str) -> list[ModuleType]:
 
     _forget_last()
     path, loaded = sys.path[:], getattr(sys.modules.get(top), "__file__", None)
-    foreign = loaded and shadows(_import_root(Path(loaded)))
+    foreign = loaded and shadows(import_root(Path(loaded)))
     sys.path[:] = [entry for entry in path if not shadows(Path(entry))]
     try:
         with _set_aside([top] if foreign else []):
@@ -40,49 +38,31 @@ def import_bundled(name: str) -> list[ModuleType]:
             file = Path(module.__file__ or "")
             if file.name != "__init__.py":
                 return [module]
-            return [import_module(_dotted(other, _import_root(file))) for other in _files(file.parent)]
+            root = import_root(file)
+            return [import_module(_dotted(other, root)) for other in files_under(file.parent, ".py")]
     finally:
         sys.path[:] = path
 
 
-def import_path(path: Path, *, project_root: Path, bundled: Collection[str]) -> list[ModuleType]:
-    """A file, or the files of a folder, and then the user's other modules that those import.
+def import_files(
+    files: Sequence[Path], *, target: Path, roots: Sequence[Path], bundled: Collection[str]
+) -> list[ModuleType]:
+    """The target's files, and then the user's other modules that those import from `roots`.
 
-    They are run afresh each time. `bundled` names the packages whose names the user's files may take.
+    They are run afresh each time, from the first root. `bundled` names the packages whose names the user's
+    files may take.
     """
-    path = Path(os.path.abspath(path))
-    files = _files(path) if path.is_dir() else [path]
-    root = _import_root(path / "__init__.py" if path.is_dir() and _is_package(path) else path)
     _forget_last()
-    taken = [name for name in bundled if _provides(root, name)]
-    with _set_aside(taken), _first_on_path(root, project_root), _running(path, [root, project_root]):
+    taken = [name for name in bundled if _provides(roots[0], name)]
+    with _set_aside(taken), _first_on_path(roots), _running(target, roots):
         before = set(sys.modules)
         try:
-            modules = [_import_file(file, root) for file in files]
+            modules = [_import_file(file, roots[0]) for file in files]
         finally:
             added = {name: module for name, module in sys.modules.items() if name not in before}
-            own = {
-                name: module for name, module in added.items() if _belongs(name, module, [root, project_root])
-            }
+            own = {name: module for name, module in added.items() if _belongs(name, module, roots)}
             _left_modules.extend(own)
     return [*modules, *own.values()]
-
-
-def _files(folder: Path) -> list[Path]:
-    """`__init__.py` first, then in the order of their names, with theorem2 before theorem10."""
-
-    def order(entry: Path) -> tuple[bool, str]:
-        return entry.name != "__init__.py", re.sub(r"\d+", lambda digits: digits[0].zfill(12), entry.name)
-
-    files = []
-    for entry in sorted(folder.iterdir(), key=order):
-        if _NOT_AUDITS.fullmatch(entry.name) or (entry / "pyvenv.cfg").exists():
-            continue
-        if entry.is_dir() and not entry.is_symlink():
-            files += _files(entry)
-        elif entry.suffix == ".py":
-            files.append(entry)
-    return files
 
 
 def _import_file(file: Path, root: Path) -> ModuleType:
@@ -105,23 +85,11 @@ def _dotted(file: Path, root: Path) -> str:
     return ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
 
 
-def _is_package(folder: Path) -> bool:
-    return (folder / "__init__.py").is_file()
-
-
-def _import_root(path: Path) -> Path:
-    """The folder from which `path` is imported."""
-    folder = path if path.is_dir() else path.parent
-    while _is_package(folder) and folder != folder.parent:
-        folder = folder.parent
-    return folder
-
-
 def _provides(folder: Path, name: str) -> bool:
     return (folder / f"{name}.py").is_file() or (folder / name).is_dir()
 
 
-def _belongs(name: str, module: ModuleType, roots: list[Path]) -> bool:
+def _belongs(name: str, module: ModuleType, roots: Sequence[Path]) -> bool:
     """Whether it was found in one of these folders, and not in an environment that lies under one."""
     attributes = getattr(module, "__dict__", {})
     place = attributes.get("__file__") or next(iter(attributes.get("__path__", ())), None)
@@ -157,21 +125,21 @@ def _set_aside(tops: Collection[str]) -> Iterator[None]:
 
 
 @contextmanager
-def _first_on_path(root: Path, project_root: Path) -> Iterator[None]:
+def _first_on_path(roots: Sequence[Path]) -> Iterator[None]:
     """Afterwards the folders stay last on the path, where they hide nothing that the checker imports."""
-    _left_paths.extend({str(root): None, str(project_root): None}.keys() - set(sys.path))
-    sys.path[:] = [str(root), *sys.path, *sorted(_left_paths)]
+    _left_paths.extend(entry for entry in dict.fromkeys(map(str, roots)) if entry not in sys.path)
+    sys.path[:] = [str(roots[0]), *sys.path, *_left_paths]
     # Python trusts bytecode if the source has the same size and second, so it can miss an edit of one digit.
     writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield
     finally:
         sys.dont_write_bytecode = writes
-        sys.path.remove(str(root))
+        sys.path.remove(str(roots[0]))
 
 
 @contextmanager
-def _running(target: Path, roots: list[Path]) -> Iterator[None]:
+def _running(target: Path, roots: Sequence[Path]) -> Iterator[None]:
     """Sends what the user's code prints to standard error, and turns what it raises into one message."""
     try:
         with redirect_stdout(sys.stderr):

@@ -36,18 +36,21 @@ def audit(
     ] = None,
     coq: Coq = None,
 ) -> None:
-    """Check every claim and report. The exit status is 0 whatever is found."""
-    from proofs_check.loading import load
+    """Check every claim and report. The exit status is 0 whatever is found.
+
+    Outside a project, and without a target, it checks the bundled audits.
+    """
+    from proofs_check.destinations import check_all
     from proofs_check.probe.suggestions import with_suggestions
     from proofs_check.reports.files import ReportFiles
     from proofs_check.reports.json import audit_json
     from proofs_check.reports.text import print_audit
 
-    settings = options.settings(timeout=timeout, jobs=jobs, no_cache=no_cache)
-    claims = load(target)
+    claims, settings, here = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
     ids = _matching(claims, only) if only else None
     files = ReportFiles(latex=latex, pdf=pdf, html=html, fragments=fragments)
-    files.check(claims)
+    destinations = files.destinations(ids or (claim.id for claim in claims))
+    check_all(destinations, read=options.sources(claims, here), coq=coq)
     assistant = options.coq_project(coq)
     found = options.run_with_progress(claims, settings, ids)
     found = with_suggestions(claims, found, settings, ids)

@@ -19,10 +19,8 @@ def explain(
 ) -> None:
     """Show a claim's proof as a tree, where it breaks, and what it rests on."""
     from proofs_check.claims.claim import REPAIRED
-    from proofs_check.loading import load
     from proofs_check.reports.explain import print_explanation
 
-    settings = options.settings(timeout=timeout, jobs=jobs, no_cache=no_cache)
-    claims = load(target)
+    claims, settings, _ = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
     repairs = [claim.id + REPAIRED for claim in claims.closure([id]) if claim.id + REPAIRED in claims]
     print_explanation(claims, options.run_with_progress(claims, settings, [id, *repairs]), id)

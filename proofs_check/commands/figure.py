@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import csv
 import inspect
-import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ from typing import Annotated
 
 import typer
 
+from proofs_check.destinations import require_folder
 from proofs_check.errors import InputError
 from proofs_check.reports.terminal import console, plain
 
@@ -53,9 +54,7 @@ def figure(
             raise InputError(f"the figure `{name}` does not take {_FLAGS[option]}")
     out = out.expanduser()
     # Found out now, not after the experiment.
-    nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"--out: {nearest} is not a folder that can be written to")
+    require_folder("--out", out)
     out.mkdir(parents=True, exist_ok=True)
     try:
         with _progress_by_task() as progress:
@@ -63,7 +62,7 @@ def figure(
     except (ValueError, ModuleNotFoundError) as error:
         raise InputError(str(error)) from error
     for path in paths:
-        if path.name.endswith("-summary.csv"):
+        if re.search(r"-summary(-\d+)?\.csv$", path.name):
             _print_table(path)
     for path in paths:
         print(plain(f"wrote {path}"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,6 @@ import typer
 
 from proofs_check.commands import options
 from proofs_check.commands.options import Jobs, NoCache, Target, Timeout
-from proofs_check.errors import InputError
 
 
 class Style(StrEnum):
@@ -36,26 +36,33 @@ def gate(
     ] = None,
 ) -> None:
     """Fail if the mathematics is worse than the baseline records, or says something else."""
+    from proofs_check.destinations import BASELINE, JUNIT, Destination, check_all
     from proofs_check.gate import outputs
-    from proofs_check.gate.judging import Gate
-    from proofs_check.loading import load, project
-    from proofs_check.saving import save
+    from proofs_check.gate.opening import open_gate
+    from proofs_check.running.cache import settings_of
 
-    settings = options.settings(timeout=timeout, jobs=jobs, no_cache=no_cache)
-    keeper = Gate(load(target), settings, project(), path=baseline, runner=options.run_with_progress)
-    if junit and junit.resolve() == keeper.path.resolve():
-        raise InputError(f"--junit would overwrite the baseline {junit}; name another file")
+    keeper = open_gate(
+        target,
+        baseline=baseline,
+        updating=update,
+        settings=partial(settings_of, timeout=timeout, jobs=jobs, cached=not no_cache),
+        runner=options.run_with_progress,
+    )
+    report = Destination("--junit", junit, JUNIT) if junit else None
+    record = Destination("--baseline", keeper.path, BASELINE) if update else None
+    read = [*options.sources(keeper.audit, keeper.here), *([] if update else [keeper.path])]
+    check_all(filter(None, [record, report]), read=read, coq=coq)
     assistant = options.coq_project(coq)
     judgement = keeper.judge()
     if assistant:
         judgement = judgement.requiring_kernel(
-            assistant.mark(keeper.audit, judgement.results, jobs=settings.jobs)
+            assistant.mark(keeper.audit, judgement.results, jobs=keeper.settings.jobs)
         )
     if update:
         judgement = keeper.record(judgement)
     writers = {Style.TEXT: outputs.as_text, Style.JSON: outputs.as_json, Style.GITHUB: outputs.as_annotations}
     print(writers[style](judgement))
-    if junit:
-        save(junit, outputs.as_junit(judgement))
+    if report:
+        report.write(outputs.as_junit(judgement))
     if not judgement.passed:
         raise typer.Exit(1)

@@ -14,6 +14,7 @@ import typer
 if TYPE_CHECKING:
     from proofs_check.claims.audit import Audit
     from proofs_check.coq.export import CoqProject
+    from proofs_check.project import Project
     from proofs_check.results import Result
     from proofs_check.running import Settings
 
@@ -28,7 +29,7 @@ Target = Annotated[
     typer.Argument(
         metavar="[TARGET]",
         help="A bundled audit, a .py file, a folder, a .jsonl file or a .tex file. "
-        "By default, the target in [tool.proofs-check], or else all bundled audits.",
+        "By default, the target in [tool.proofs-check].",
     ),
 ]
 Format = Annotated[Style, typer.Option("--format", help="How to print the results.")]
@@ -40,11 +41,20 @@ Coq = Annotated[
 ]
 
 
-def settings(*, timeout: float | None = None, jobs: int | None = None, no_cache: bool = False) -> Settings:
-    from proofs_check.project import project
+def opened(
+    target: str | None, *, timeout: float | None, jobs: int | None, no_cache: bool
+) -> tuple[Audit, Settings, Project]:
+    """The target's claims, and how its project and these flags say to check them."""
+    from proofs_check.loading import load, project
     from proofs_check.running.cache import settings_of
 
-    return settings_of(project(), timeout=timeout, jobs=jobs, cached=not no_cache)
+    here = project(target)
+    settings = settings_of(here, timeout=timeout, jobs=jobs, cached=not no_cache)
+    return load(target, here=here), settings, here
+
+
+def sources(audit: Audit, here: Project) -> set[Path]:
+    return {here.root / claim.source.file for claim in audit if claim.source.file}
 
 
 def coq_project(folder: Path | None) -> CoqProject | None:

@@ -19,10 +19,8 @@ def probe(
     style: Format = Style.TEXT,
 ) -> None:
     """Find needless hypotheses, slack constants and uncaught mutants; or, for a defect, a proved repair."""
-    from proofs_check.loading import load
     from proofs_check.probe import outputs, questions
 
-    settings = options.settings(timeout=timeout, jobs=jobs, no_cache=no_cache)
-    claims = load(target)
+    claims, settings, _ = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
     probes = questions.probe(claims, options.run_with_progress(claims, settings, [id]), id, settings)
     print((outputs.as_json if style == Style.JSON else outputs.as_text)(probes))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from proofs_check.coq import kernel
 from proofs_check.coq.citations import Named, discharged
 from proofs_check.coq.lemmas import EXPORTED, Lemma, lemma_of
 from proofs_check.coq.translation import Unsupported, identifier
+from proofs_check.destinations import COQ_ENTRIES, opens_with
 from proofs_check.errors import InputError
 from proofs_check.reports.terminal import complain
 from proofs_check.results import Result, Status
@@ -30,6 +32,9 @@ LIBRARY = ("Definitions", "Arithmetic", "Evaluation", "Calculus", "Laws")
 TIMEOUT = 20.0
 _HEADER = "# Written by proofs-check, project format 1.\n"
 _LEMMAS_A_FILE = 60
+_CLAIMS_FILE = re.compile(r"Claims\d+\.(v|vo|vok|vos|glob)")
+_is_contents = opens_with(r"(left out |unchecked|in part  |checked  ) |\Z")
+_is_lemmas = opens_with("From ProofsCheck Require Import Laws Evaluation")
 
 
 @dataclass
@@ -75,10 +80,29 @@ class CoqProject:
             ours = listing.is_file() and listing.read_bytes().startswith(_HEADER.partition(",")[0].encode())
             if not ours and folder.exists() and any(folder.iterdir()):
                 raise InputError(f"--coq: {folder} holds other files; name a new or empty folder")
+            self._require_no_strangers()
         except OSError as error:
             raise InputError(f"--coq: cannot use {folder}: {error.strerror}") from None
         if not ours:
             save(listing, _HEADER)
+
+    def _require_no_strangers(self) -> None:
+        for path in self._strangers():
+            raise InputError(
+                f"--coq: {path} would be overwritten, and proofs-check did not write it; move it"
+            )
+
+    def _strangers(self) -> Iterator[Path]:
+        """What stands under one of the project's names and is not its own. Coq too writes through links."""
+        written = [*(self.folder / name for name in COQ_ENTRIES), *self._claims_files()]
+        written += (path for module in LIBRARY for path in self._library.glob(f"*{module}.*"))
+        yield from filter(Path.is_symlink, written)
+        if (contents := self.folder / "contents.txt").exists() and not _is_contents(contents):
+            yield contents
+        yield from (path for path in self._claims_files() if path.suffix == ".v" and not _is_lemmas(path))
+
+    def _claims_files(self) -> list[Path]:
+        return [path for path in (self.folder / "claims").glob("*") if _CLAIMS_FILE.fullmatch(path.name)]
 
     def export(
         self,
@@ -141,7 +165,7 @@ class CoqProject:
                     stop.set()  # or Ctrl-C would wait for every lemma
 
         stale = self._copy_library()
-        kernel.require_coq()
+        kernel.programs()
         try:
             self._compile(stale if batches else ())
             return verdicts()
@@ -171,7 +195,8 @@ class CoqProject:
         return tuple(stale)
 
     def _write(self, batches: list[list[str]]) -> None:
-        for old in (self.folder / "claims").glob("Claims[0-9]*.*"):
+        self._require_no_strangers()
+        for old in self._claims_files():
             old.unlink()
         written = [f"library/{module}.v" for module in LIBRARY]
         for k, sources in enumerate(filter(None, batches), 1):

@@ -16,6 +16,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 from proofs_check.running.workers import MEMORY, waiting_limit
 
@@ -41,13 +42,21 @@ class _Died(Exception):
     pass
 
 
-def require_coq() -> None:
-    if not (shutil.which("coqc") and shutil.which("coqtop")):
-        raise Unavailable(f"Coq was not found; {INSTALL}")
+class Programs(NamedTuple):
+    compiler: tuple[str, ...]
+    shell: tuple[str, ...]
+
+
+def programs() -> Programs:
+    """Coq is called Rocq from version 9 on, and its old commands are then optional."""
+    for found in (Programs(("coqc",), ("coqtop",)), Programs(("rocq", "compile"), ("rocq", "repl"))):
+        if all(shutil.which(command[0]) for command in found):
+            return found
+    raise Unavailable(f"neither coqc nor rocq was found; {INSTALL}")
 
 
 def compile_library(folder: Path, module: str) -> None:
-    command = ["coqc", "-q", "-noglob", "-Q", ".", "ProofsCheck", f"{module}.v"]
+    command = [*programs().compiler, "-q", "-noglob", "-Q", ".", "ProofsCheck", f"{module}.v"]
     try:
         done = subprocess.run(
             command,
@@ -58,13 +67,15 @@ def compile_library(folder: Path, module: str) -> None:
             timeout=waiting_limit(_CHORE),
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise Unavailable(f"coqc failed: {error}") from None
+        raise Unavailable(f"{command[0]} failed: {error}") from None
     if done.returncode:
         raise Unavailable(f"Coq could not compile {module}.v ({_complaint(done.stderr)}); {INSTALL}")
 
 
 def _complaint(output: str) -> str:
-    return " ".join(output.partition("Error:")[2].partition("Coq <")[0].split())[:200] or "no message"
+    return (
+        " ".join(re.split("(?:Coq|Rocq) <", output.partition("Error:")[2])[0].split())[:200] or "no message"
+    )
 
 
 def check(
@@ -99,7 +110,7 @@ class _Session:
     def __init__(self, library: Path, scratch: Path, stop: Event | None) -> None:
         self._scratch, self._marks, self._stop = scratch, count(), stop
         self._process = subprocess.Popen(
-            ["coqtop", "-q", "-quiet", "-w", "-all", "-Q", str(library.resolve()), "ProofsCheck"],
+            [*programs().shell, "-q", "-quiet", "-w", "-all", "-Q", str(library.resolve()), "ProofsCheck"],
             cwd=scratch,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from proofs_check.errors import InputError
-from proofs_check.gate.entries import SPELLED, Entry
+from proofs_check.gate.entries import EFFORT, SPELLED, Entry
+from proofs_check.project import BASELINE_NAME, Project
 from proofs_check.results import Status
 from proofs_check.saving import save
 
-DEFAULT_NAME = "proofs.lock"
 VERSION = 1
 MAX_BYTES = 100_000_000
 
@@ -25,6 +25,10 @@ class Recorded:
 
 
 Baseline: TypeAlias = Mapping[str, Recorded]
+
+
+def usual_place(here: Project) -> Path:
+    return here.baseline or here.root / BASELINE_NAME
 
 
 def read_baseline(path: Path) -> Baseline | None:
@@ -51,6 +55,7 @@ def write_baseline(path: Path, records: Iterable[Recorded]) -> None:
         record.entry.key: {
             "status": record.status.value,
             "fingerprint": record.entry.fingerprint,
+            **({"effort": record.entry.effort} if record.entry.effort else {}),
             **record.entry.spelled,
         }
         for record in sorted(records, key=lambda record: record.entry.key)
@@ -81,7 +86,12 @@ def _recorded(key: str, record: Any) -> Recorded:
     for name, value in spelled.items():
         if not all(isinstance(text, str) for text in (value if isinstance(value, list) else [value])):
             raise ValueError(f"`{name}` of `{key}` is not text")
-    return Recorded(Entry(key, record["fingerprint"], spelled), Status(record["status"]))
+    effort = record.get("effort", {})
+    if effort != {} and not (
+        isinstance(effort, dict) and all(type(effort.get(name)) in (int, float) for name in EFFORT)
+    ):
+        raise ValueError(f"`effort` of `{key}` lacks a number for one of {', '.join(EFFORT)}")
+    return Recorded(Entry(key, record["fingerprint"], spelled, effort=effort), Status(record["status"]))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -95,6 +105,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _damaged(path: Path, cause: str) -> InputError:
     return InputError(
-        f"the baseline {path} is damaged ({cause}), and was left as it is. "
-        "Restore it from version control, or delete it and run `proofs-check gate --update`."
+        f"{path} is damaged, or is no baseline ({cause}), and was left as it is. If it is the baseline, "
+        "restore it from version control, or delete it and run the gate with `--update`."
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofs_check.claims.audit import Audit, needs
@@ -23,22 +23,26 @@ SPELLED = {
     "cites": "citations",
     "formula": "formula in the manuscript",
 }
+#: The options of a simulation of which a smaller value lets more false claims through.
+EFFORT = ("runs", "points", "alpha")
+STEP = "step:"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`key` is a claim's id or, for a step of a manuscript, its content. Only `fingerprint` is compared."""
+    """`key` is a claim's id or, for a step of a manuscript, its content. `spelled` is never compared."""
 
     key: str
     fingerprint: str
     spelled: Mapping[str, str | list[str]]
     #: Why the formula that it is tied to could not be found.
     untied: str = ""
+    effort: Mapping[str, float] = field(default_factory=dict)
 
 
 def entries_of(audit: Audit, root: Path) -> dict[str, Entry]:
     """An entry for each id. The claims name their files from `root`."""
-    names = {claim.id: f"step:{fingerprint(claim)[:12]}" if claim.fixed else claim.id for claim in audit}
+    names = {claim.id: STEP + fingerprint(claim)[:12] if claim.fixed else claim.id for claim in audit}
     ties, repeats = _Ties(root), Counter[str]()
     entries = {}
     for claim in audit:
@@ -51,8 +55,13 @@ def entries_of(audit: Audit, root: Path) -> dict[str, Entry]:
             key = names[claim.id] + (f"/{digest[:8]}" if cited else "")
             repeats[key] += 1
             key += f"-{repeats[key]}" if repeats[key] > 1 else ""
-        entries[claim.id] = Entry(key, digest, _spelled(claim, cited, tied), untied)
+        entries[claim.id] = Entry(key, digest, _spelled(claim, cited, tied), untied, _effort(claim))
     return entries
+
+
+def _effort(claim: Claim) -> dict[str, float]:
+    effort = getattr(claim.experiment, "effort", None)
+    return {name: getattr(effort, name) for name in EFFORT} if effort else {}
 
 
 def _spelled(claim: Claim, cited: list[str], tied: str) -> dict[str, str | list[str]]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from proofs_check.gate.baseline import Baseline, Recorded
-from proofs_check.gate.entries import SPELLED, Entry
+from proofs_check.gate.entries import EFFORT, SPELLED, Entry
+from proofs_check.reports.terminal import POSSIBLY_VACUOUS
 from proofs_check.results import Result, Status
 
 
@@ -19,6 +20,7 @@ class Kind(StrEnum):
     NEW_PROVED = "new-proved"
     DEFECT = "defect"
     WEAKER = "weaker"
+    LESS_EFFORT = "less-effort"
     ERRATUM_LOST = "erratum-lost"
     CHANGED = "changed"
     GONE = "gone"
@@ -54,15 +56,21 @@ class Finding:
     def fails(self) -> bool:
         return self.kind not in PASSING
 
+    @property
+    def possibly_vacuous(self) -> bool:
+        return self.result is not None and self.result.possibly_vacuous
+
 
 def compare(entry: Entry, result: Result, baseline: Baseline | None) -> Finding:
     recorded = baseline.get(entry.key) if baseline else None
     if entry.untied:
         kind, message = Kind.UNTIED, entry.untied
     elif recorded:
-        kind, message = _against(recorded, entry, result)
+        kind, message = _with_effort(recorded.entry, entry, *_against(recorded, entry, result))
     else:
         kind, message = _unrecorded(result, has_baseline=baseline is not None)
+    if result.possibly_vacuous and kind in PASSING:
+        message += f"; {POSSIBLY_VACUOUS}"
     was = recorded.status if recorded else None
     return Finding(result.id, kind, message, result, was, result.file, result.line)
 
@@ -129,6 +137,22 @@ def _against(recorded: Recorded, entry: Entry, result: Result) -> tuple[Kind, st
     if now.strength < was.strength:
         return Kind.WEAKER, f"weaker: it was {was}, and is {evidence(result)}"
     return Kind.IMPROVED, f"it was {was}, and is now {now}"
+
+
+def _with_effort(old: Entry, new: Entry, kind: Kind, message: str) -> tuple[Kind, str]:
+    """What passes on its status still fails if its simulation could catch less than the recorded one."""
+    if kind not in PASSING or not (old.effort and new.effort):
+        return kind, message
+    changes = {
+        name: f"`{name}` was {old.effort[name]}, and is {new.effort[name]}"
+        for name in EFFORT
+        if new.effort[name] != old.effort[name]
+    }
+    if cuts := [change for name, change in changes.items() if new.effort[name] < old.effort[name]]:
+        return Kind.LESS_EFFORT, f"its simulation can catch less: {'; '.join(cuts)}"
+    if changes and kind == Kind.AS_RECORDED:
+        return Kind.IMPROVED, f"its simulation can catch more: {'; '.join(changes.values())}"
+    return kind, message
 
 
 def _changes(old: Entry, new: Entry) -> str:

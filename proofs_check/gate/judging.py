@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from proofs_check.claims.audit import Audit
-from proofs_check.gate.baseline import DEFAULT_NAME, Recorded, read_baseline, write_baseline
+from proofs_check.gate.baseline import Recorded, read_baseline, usual_place, write_baseline
 from proofs_check.gate.entries import entries_of
 from proofs_check.gate.findings import (
     NEED_TIME,
@@ -22,6 +22,7 @@ from proofs_check.project import Project
 from proofs_check.results import Result
 from proofs_check.running import Settings, run
 from proofs_check.running.cache import Remembering
+from proofs_check.saving import is_stream
 
 #: A claim that fails for lack of time gets this many times as long.
 RETRY_FACTOR = 4
@@ -36,6 +37,10 @@ class Judgement:
     root: Path
     baseline: str
     has_baseline: bool
+    #: What the user would type to record this judgement.
+    update_command: str
+    #: How many simulations the baseline records without their effort.
+    unguarded: int = 0
     updated: bool = False
 
     @property
@@ -63,29 +68,39 @@ class Gate:
         *,
         path: Path | None = None,
         runner: Runner = run,
+        updating: bool = False,
+        update_command: str = "proofs-check gate --update",
     ) -> None:
-        self.audit, self._here = audit, here
-        self.path = path or here.baseline or here.root / DEFAULT_NAME
-        self.baseline = read_baseline(self.path)
+        self.audit, self.here, self.update_command = audit, here, update_command
+        self.path = path or usual_place(here)
+        # An empty file, as mktemp makes, has nothing to lose.
+        is_empty = updating and self.path.exists() and (is_stream(self.path) or not self.path.stat().st_size)
+        self.baseline = None if is_empty else read_baseline(self.path)
         self.entries = entries_of(audit, here.root)
-        self._settings = replace(settings, cache=Remembering(settings.cache))
+        self.settings = replace(settings, cache=Remembering(settings.cache))
         self._runner = runner
 
     def judge(self) -> Judgement:
         findings = [*self.findings(), *self.of_the_whole()]
-        return Judgement(findings, self._here.root, self._here.relative(self.path), self.baseline is not None)
+        recorded = self.baseline or {}
+        unguarded = sum(
+            bool(entry.effort) and entry.key in recorded and not recorded[entry.key].entry.effort
+            for entry in self.entries.values()
+        )
+        baseline, exists = self.here.relative(self.path), self.baseline is not None
+        return Judgement(findings, self.here.root, baseline, exists, self.update_command, unguarded)
 
     def of_the_whole(self) -> list[Finding]:
         read_any = any(not claim.unread for claim in self.audit)
         return of_the_whole(
-            self.entries, self.baseline, file=self._here.relative(self.path), read_any=read_any
+            self.entries, self.baseline, file=self.here.relative(self.path), read_any=read_any
         )
 
     def findings(self, ids: Sequence[str] | None = None) -> list[Finding]:
         """One for each of these claims, by default all."""
-        results = dict(self._runner(self.audit, self._settings, ids))
+        results = dict(self._runner(self.audit, self.settings, ids))
         wanted = list(results if ids is None else ids)
-        longer = replace(self._settings, timeout=self._settings.timeout * RETRY_FACTOR)
+        longer = replace(self.settings, timeout=self.settings.timeout * RETRY_FACTOR)
         late = [id for id in wanted if self._cut_short(id, results)]
         if late:
             results.update(self._runner(self.audit, longer, late))

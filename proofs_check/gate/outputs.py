@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 from proofs_check.gate.findings import REMINDERS, UNRECORDABLE, Finding, Kind
 from proofs_check.gate.judging import Judgement
+from proofs_check.project import Project
 from proofs_check.reports.terminal import plain
 from proofs_check.results import Status
 
@@ -18,7 +19,8 @@ def as_text(judgement: Judgement) -> str:
     lines = []
     for finding in _notable(judgement):
         place = f"{finding.file}:{finding.line}" if finding.line else finding.file
-        word = "recorded" if judgement.updated else "FAIL" if finding.fails else "note"
+        word = "FAIL" if finding.fails else "note"
+        word = "recorded" if judgement.updated and _is_change(finding) else word
         lines.append(_printable(f"{word} {place + ': ' if place else ''}{finding.id}: {finding.message}"))
     return "\n".join([*lines, *_summary(judgement)])
 
@@ -32,6 +34,7 @@ def as_json(judgement: Judgement) -> str:
             "message": finding.message,
             "status": None if finding.result is None else finding.result.status,
             "recorded": finding.recorded,
+            "possibly_vacuous": finding.possibly_vacuous,
             "file": finding.file,
             "line": finding.line,
         }
@@ -62,7 +65,8 @@ def as_annotations(judgement: Judgement) -> str:
             for name, value in properties.items()
             if value
         )
-        level = "error" if finding.fails and not judgement.updated else "notice"
+        level = "warning" if finding.possibly_vacuous else "notice"
+        level = "error" if finding.fails and not judgement.updated else level
         lines.append(f"::{level} {listed}::{_escaped(finding.message)}")
     return "\n".join([*lines, *_summary(judgement)])
 
@@ -80,14 +84,20 @@ def as_junit(judgement: Judgement) -> str:
             ElementTree.SubElement(case, "failure", type=finding.kind.value, message=message).text = message
         elif finding.kind == Kind.ERRATUM:
             ElementTree.SubElement(case, "skipped", message=message)
+        elif finding.possibly_vacuous:
+            ElementTree.SubElement(case, "system-out").text = message
     counted = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
     suite.attrib |= {name: str(len(suite.findall(pattern))) for name, pattern in counted.items()}
     ElementTree.indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
+def _is_change(finding: Finding) -> bool:
+    return finding.fails or finding.kind in REMINDERS
+
+
 def _notable(judgement: Judgement) -> list[Finding]:
-    return [finding for finding in judgement.findings if finding.fails or finding.kind in REMINDERS]
+    return [finding for finding in judgement.findings if _is_change(finding) or finding.possibly_vacuous]
 
 
 def _statuses(judgement: Judgement) -> dict[str, int]:
@@ -96,9 +106,12 @@ def _statuses(judgement: Judgement) -> dict[str, int]:
 
 
 def _summary(judgement: Judgement) -> list[str]:
-    statuses, baseline = _statuses(judgement), _printable(judgement.baseline)
+    statuses, update = _statuses(judgement), f"`{_printable(judgement.update_command)}`"
+    baseline = _printable(Project(root=Path.cwd()).relative(judgement.root / judgement.baseline))
     total, failures = sum(statuses.values()), sum(finding.fails for finding in judgement.findings)
     listed = ", ".join(f"{count} {status}" for status, count in statuses.items())
+    if doubtful := sum(finding.possibly_vacuous for finding in judgement.findings):
+        listed += f"; {doubtful} possibly vacuous"
     claims = f"{total} claim{'s' * (total != 1)}" + (f" ({listed})" if listed else "")
     if judgement.updated:
         return [f"Recorded {claims} in {baseline}."]
@@ -107,11 +120,13 @@ def _summary(judgement: Judgement) -> list[str]:
     if any(finding.kind in UNRECORDABLE for finding in judgement.findings):
         return lines
     if not judgement.has_baseline:
-        lines.append(f"There is no baseline {baseline}; `proofs-check gate --update` writes it.")
+        lines.append(f"There is no baseline {baseline}; {update} writes it.")
     elif failures:
-        lines.append(f"If a change is intended, `proofs-check gate --update` records it in {baseline}.")
-    elif _notable(judgement):
-        lines.append(f"Run `proofs-check gate --update` to record the progress in {baseline}.")
+        lines.append(f"If a change is intended, {update} records it in {baseline}.")
+    elif any(map(_is_change, judgement.findings)):
+        lines.append(f"Run {update} to record the progress in {baseline}.")
+    elif judgement.unguarded:
+        lines.append(f"Run {update} to record the effort of each simulation, so that a cut in it fails.")
     return lines
 
 

@@ -49,6 +49,8 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
     said_below = result.sides and result.reason.startswith(f"`{claim.text}` is false at the witness")
     if result.reason not in ("", claim.assumed) and result.method != "citation" and not said_below:
         remarks.append(Remark("Reason", with_formulas(sentence(result.reason), claim), finding=defect))
+    if result.possibly_vacuous:
+        remarks.append(Remark("Warning", ["Possibly vacuous."]))
     if result.witness:
         label = "Countermodel" if result.status == Status.GAP else "Witness" if defect else "At the point"
         remarks.append(Remark(label, [*_assignments(result.witness, claim), "."], finding=defect))

@@ -75,7 +75,7 @@ def _print_tree(audit: Audit, results: Mapping[str, Result], root: str) -> None:
     while stack:
         id, lead, indent = stack.pop()
         remark = "(see above)" if id in seen else shortened(results[id].statement, 100)
-        say(lead, id, "  ", badge(results[id].status), "  ", words(remark, "dim"))
+        say(lead, id, "  ", text.verdict(results[id]), "  ", words(remark, "dim"))
         children = () if id in seen else needs(audit[id])
         seen.add(id)
         stack += [

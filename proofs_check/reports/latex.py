@@ -10,16 +10,16 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from proofs_check.claims.audit import Audit
+from proofs_check.destinations import SIGNATURE
 from proofs_check.reports.evidence import figure
-from proofs_check.reports.files import SIGNATURE
+from proofs_check.reports.files import PACKAGE, fragment_name
 from proofs_check.reports.outline import Outline
 from proofs_check.reports.prose import Code, Formula, Reference, Run, key_of
 from proofs_check.reports.summary import summarise
 from proofs_check.reports.templating import asset, templates
 from proofs_check.reports.tex_text import escaped, portable, typed
-from proofs_check.results import Result, Status, weakest
+from proofs_check.results import Result, weakest
 
-PACKAGE = "proofs-check.sty"
 # The rows of theorems and errata that the first page holds.
 _SUMMARY_ROWS = 48
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.:@+*/()'=-]+( [A-Za-z0-9_.:@+*/()'=-]+)*")
@@ -45,18 +45,19 @@ def latex_document(
 def latex_fragments(audit: Audit, results: Mapping[str, Result]) -> dict[str, str]:
     """Files by name: one for each derivation, and the package that they and `\\claimstatus` need."""
     entries = list(Outline(audit, results).standalone())
-    named: dict[str, list[Status]] = {}
+    named: dict[str, list[Result]] = {}
     for claim in audit:
         if claim.label and claim.id in results and not claim.repairs:
-            named.setdefault(claim.label.rpartition("#")[2], []).append(results[claim.id].status)
-    statuses = {label: weakest(found) for label, found in named.items()}
-    statuses |= {name: result.status for id, result in results.items() for name in (key_of(id), id)}
+            named.setdefault(claim.label.rpartition("#")[2], []).append(results[claim.id])
+    named |= {name: [result] for id, result in results.items() for name in (key_of(id), id)}
+    statuses = {name: weakest(result.status for result in found) for name, found in named.items()}
     package = _render(
         "package.sty.jinja",
         statuses={Markup(name): statuses[name] for name in sorted(statuses) if _PLAIN_NAME.fullmatch(name)},
+        doubtful={name for name, found in named.items() if any(it.possibly_vacuous for it in found)},
         entries=entries,
     )
-    files = {f"{key_of(entry.claim.id)}.tex": _render("fragment.tex.jinja", entry=entry) for entry in entries}
+    files = {fragment_name(entry.claim.id): _render("fragment.tex.jinja", entry=entry) for entry in entries}
     return {PACKAGE: package, **files}
 
 

@@ -38,6 +38,7 @@ class Finding:
     place: str
     status: Status
     repair: Result | None
+    possibly_vacuous: bool
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Summary:
     #: Steps by status. A step is a claim without parts.
     counts: dict[Status, int]
     kernel_checked: int
+    possibly_vacuous: int
     theorems: list[Finding]
     errata: list[Finding]
     trusted: list[Remark]
@@ -66,7 +68,8 @@ def summarise(audit: Audit, results: Mapping[str, Result]) -> Summary:
         # Repairs of its links repair a chain only if no faulty link is left without one.
         if repair is None and repairs and all(id + REPAIRED in results for id in faulty):
             repair = min(repairs, key=lambda result: result.status.strength)
-        return Finding(claim, place_of(claim), results[claim.id].status, repair)
+        result = results[claim.id]
+        return Finding(claim, place_of(claim), result.status, repair, result.possibly_vacuous)
 
     def is_erratum(claim: Claim) -> bool:
         """A defect of its own, rather than one inherited from a cited line."""
@@ -81,6 +84,7 @@ def summarise(audit: Audit, results: Mapping[str, Result]) -> Summary:
         _overview(len(outer), steps, len(errata)),
         {status: found[status] for status in MEANINGS if found[status] or status in _ALWAYS_COUNTED},
         sum(step.kernel_checked for step in steps),
+        sum(step.possibly_vacuous for step in steps),
         [finding(claim) for claim in claims if claim.theorem and claim.repairs not in results],
         errata,
         _trusted(claims, results),

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from proofs_check.reports.summary import MEANINGS
+from proofs_check.reports.terminal import POSSIBLY_VACUOUS
 
 
 def templates(**syntax: Any) -> Environment:
@@ -19,7 +20,7 @@ def templates(**syntax: Any) -> Environment:
         undefined=StrictUndefined,
         **syntax,
     )
-    environment.globals["meanings"] = MEANINGS
+    environment.globals |= {"meanings": MEANINGS, "vacuity": POSSIBLY_VACUOUS}
     return environment
 
 

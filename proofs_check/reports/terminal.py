@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console
 
+#: What is said of a result that is `possibly_vacuous`, where its reason is not shown.
+POSSIBLY_VACUOUS = "possibly vacuous: no point that meets the hypotheses was found"
+
 
 def plain(text: str) -> str:
     """The text with every control character but the line break spelled out."""

@@ -16,7 +16,7 @@ from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.reports.json import summary
 from proofs_check.reports.leads import ranked_hints
-from proofs_check.reports.terminal import console, plain
+from proofs_check.reports.terminal import POSSIBLY_VACUOUS, console, plain
 from proofs_check.results import Result, Status
 
 __all__ = ["console", "plain", "print_audit", "print_line", "print_summary", "print_verdict"]
@@ -40,6 +40,10 @@ def badge(status: Status) -> Text:
     return Text(status.value, "bold red" if status.is_defect else _COLOURS.get(status, "yellow"))
 
 
+def verdict(result: Result) -> Text:
+    return Text.assemble(badge(result.status), (" (possibly vacuous)" * result.possibly_vacuous, "yellow"))
+
+
 def say(*parts: str | Text) -> None:
     """One line, which the terminal wraps, so that a formula can be copied whole."""
     console().print(Text.assemble(*(words(p) if isinstance(p, str) else p for p in parts)), soft_wrap=True)
@@ -59,6 +63,7 @@ def print_verdict(result: Result) -> None:
 def print_line(result: Result) -> None:
     remark = result.method if result.status == Status.PROVED else result.reason
     remark += f" at {point(result.witness)}" if result.witness else ""
+    remark += "; possibly vacuous" if result.possibly_vacuous else ""
     remark += "; checked by Coq" if result.kernel_checked else ""
     remark += f"; {result.suggestion}" if result.suggestion else ""
     say(
@@ -73,6 +78,8 @@ def print_summary(results: Collection[Result]) -> None:
     counts = summary(results)
     total = sum(counts.values())
     parts = Text(", ").join(Text.assemble(f"{count} ", badge(status)) for status, count in counts.items())
+    if doubtful := sum(result.possibly_vacuous for result in results):
+        parts.append(f"; {doubtful} possibly vacuous", "yellow")
     say(f"\n{total} claim{'' if total == 1 else 's'}", ": " if total else "", parts)
     alpha = sum(result.simulation["alpha"] for result in results if result.simulation)
     if alpha:
@@ -128,6 +135,7 @@ def _print_table(audit: Audit, results: list[Result], id_width: int) -> None:
         expected = result.status == Status.PROVED or (claim.experiment and result.status == Status.TESTED)
         if not result.status.is_defect and not expected and result.reason:
             cell.append_text(words("\n" + shortened(result.reason, 200), "dim"))
+        cell.append_text(words(f"\n{POSSIBLY_VACUOUS}" * result.possibly_vacuous, "yellow"))
         where = words(f"\n{PurePath(result.file).name}:{result.line}" * claim.fixed, "dim")
         table.add_row(words(result.id) + where, badge(result.status), cell)
     terminal = console()
@@ -180,6 +188,7 @@ def evidence(result: Result) -> Iterator[Field]:
     # The witness and the two sides say this already.
     evident = f"`{result.statement}` is false at the witness"
     yield "reason", result.reason.replace(sides, "").removesuffix(evident).removesuffix(": ")
+    yield "warning", words("possibly vacuous" * result.possibly_vacuous, "yellow")
     yield "witness" if result.status.is_defect else "hint", point(result.witness or {})
     for side, value in (result.sides or {}).items():
         yield f"{side} side", value

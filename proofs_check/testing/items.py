@@ -12,8 +12,9 @@ import pytest
 from proofs_check.errors import InputError
 from proofs_check.gate.findings import REMINDERS, Kind
 from proofs_check.gate.judging import Gate
-from proofs_check.loading import load, project
-from proofs_check.running.cache import settings_of
+from proofs_check.gate.opening import open_gate
+from proofs_check.pytest_plugin import REMARK
+from proofs_check.reports.terminal import plain
 from proofs_check.testing.declarations import Request
 
 if TYPE_CHECKING:
@@ -35,13 +36,11 @@ class Claims(pytest.Collector):
         target, baseline = self._request.target, self._request.baseline
         try:
             with chdir(self.path.parent):
-                here = project()
-                path = Path(baseline).absolute() if baseline else None
-                gate = Gate(load(target), settings_of(here), here, path=path)
+                gate = open_gate(target, baseline=Path(baseline).absolute() if baseline else None)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         for claim in gate.audit:
-            yield ClaimItem.from_parent(self, name=claim.id, gate=gate, root=here.root)
+            yield ClaimItem.from_parent(self, name=claim.id, gate=gate, root=gate.here.root)
         yield Completeness.from_parent(self, name="(no claim is gone)", gate=gate)
 
 
@@ -78,6 +77,8 @@ class ClaimItem(_GateItem):
             raise KnownErratum(message)
         if finding.fails:
             raise AssertionError(message)
+        if finding.possibly_vacuous:
+            self.user_properties.append((REMARK, plain(message)))
         if finding.kind in REMINDERS:
             self.add_report_section("call", "proofs-check", f"{message}; {_UPDATE}")
 

@@ -1,8 +1,10 @@
 import sys
+from pathlib import Path
 
 import pytest
 
 from proofs_check import InputError, loading
+from proofs_check.destinations import SIGNATURE
 from proofs_check.loading import load, project
 
 HEAD = "from proofs_check import Section\n"
@@ -138,3 +140,103 @@ def test_a_bad_setting_is_named(write, line, message):
     write("pyproject.toml", f"[tool.proofs-check]\n{line}\n")
     with pytest.raises(InputError, match=f"pyproject.toml: .*{message}"):
         project()
+
+
+def test_a_fault_in_the_settings_of_other_tools_is_no_obstacle(write):
+    write("pyproject.toml", "name = {{ template }}")
+    assert not project().has_table
+
+
+SCRIPT = "open('ran', 'w')\n"
+SETTING = HEAD + "s = Section('S', vars={'x': 'real'})\nBOUND = 'x + 1'\n"
+DOCUMENT = "\\documentclass{article}\n\\begin{document}\\[ %s \\]\\end{document}"
+
+
+def test_only_the_python_that_makes_claims_is_run(write, capsys):
+    write("paper/claims.py", SETTING + "s.claim('a', 'x == x')")
+    write("paper/setup.py", SCRIPT + "from setuptools import setup\nsetup(install_requires=['proofs_check'])")
+    write("paper/train.py", SCRIPT + "import itertools\nitertools.chain('ab', 'cd')\nrun.experiment(name)")
+    write("paper/plot.py", SCRIPT + "from claims import BOUND\nfrom proofs_check import prove")
+    write("paper/models/__init__.py", SCRIPT)
+    write("paper/python2.py", "print 'old'")
+    assert ids("paper") == ["a"]
+    assert not Path("ran").exists()
+    left = "paper/models/__init__.py, paper/plot.py, paper/python2.py, paper/setup.py, paper/train.py"
+    assert left in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("shared", "claims"),
+    [
+        ("", "from shared import s, BOUND\ns.claim(chr(97), 'x < ' + BOUND)"),
+        ("", "import shared\nshared.s.theorem(id='a', statement='x == x')"),
+        ("", "from shared import *\nt = Section('T')\ngetattr(t, 'claim')('a', '1 < 2')"),
+        ("def add(id):\n    s.claim(id, 'x == x')", "from shared import add\nadd('a')"),
+        ("state = s.claim", "from shared import state\nstate('a', 'x == x')"),
+        ("", "import importlib\nimportlib.import_module('shared').s.claim('a', 'x == x')"),
+    ],
+)
+@pytest.mark.parametrize("home", ["proofs/shared.py", "shared.py"])
+def test_claims_are_found_however_their_section_is_reached(write, home, shared, claims):
+    write(home, SETTING + shared)
+    write("proofs/lemma.py", claims)
+    assert ids("proofs") == ["a"]
+
+
+def test_claims_outside_a_folder_belong_to_it_if_it_imports_them(write):
+    write("shared.py", claims_file("a"))
+    write("proofs/all.py", "import shared")
+    assert ids("proofs") == ["a"]
+
+
+def test_a_slip_in_a_file_of_claims_is_not_passed_over(write):
+    write("proofs/good.py", claims_file("a"))
+    write("proofs/slip.py", "from good import s\ns.claim('b', 'x == x'")
+    with pytest.raises(InputError, match=r"slip\.py:2: SyntaxError"):
+        load("proofs")
+
+
+def test_a_bundled_audit_has_the_same_claims_as_its_folder():
+    folder = Path(__file__).parents[2] / "theory" / "online_learning"
+    assert ids(folder) == ids("online-learning")
+
+
+def test_a_folder_with_a_manuscript_is_that_manuscript(write, capsys):
+    write("sub/tex/paper.tex", "\\input{preamble}\n\\begin{document}\\[ 1 < 2 \\]\\end{document}")
+    write("sub/tex/preamble.tex", "\\documentclass{article}")
+    write("sub/tex/section.tex", "% \\documentclass{article}")
+    write("sub/figure.tex", (DOCUMENT % "3 < 4").replace("{article}", "[tikz]{standalone}"))
+    write("sub/report.tex", SIGNATURE + "\n" + DOCUMENT % "5 < 6")
+    Path("sub/broken.py").symlink_to("nowhere")
+    write("sub/__init__.py", SCRIPT)
+    write("sub/claims.py", SCRIPT + claims_file("a"))
+    write("sub/pyproject.toml", '[tool.proofs-check]\ntarget = "claims.py"')
+    assert [(claim.text, claim.source.file) for claim in load("sub")] == [("1 < 2", "tex/paper.tex")]
+    assert "sub/claims.py" in capsys.readouterr().err
+    write("sub/rebuttal.tex", DOCUMENT % "7 < 8")
+    with pytest.raises(InputError, match=r"name one: sub/rebuttal\.tex, sub/tex/paper\.tex"):
+        load("sub")
+    write("sub/pyproject.toml", '[tool.proofs-check]\ntarget = "rebuttal.tex"')
+    assert [claim.text for claim in load("sub")] == ["7 < 8"]
+    assert not Path("ran").exists()
+
+
+def test_latex_without_a_preamble_is_a_manuscript_only_where_there_are_no_claims(write):
+    write("sub/notes.tex", "\\[ 1 < 2 \\]")
+    assert [claim.text for claim in load("sub")] == ["1 < 2"]
+    write("sub/claims.py", claims_file("a"))
+    assert ids("sub") == ["a"]
+
+
+def test_the_folder_that_ones_own_project_names_gives_its_claims(write):
+    write("pyproject.toml", '[tool.proofs-check]\ntarget = "."')
+    write("main.tex", DOCUMENT % "1 < 2")
+    write("claims.py", claims_file("a"))
+    assert ids() == ["a"]
+
+
+def test_a_folder_with_neither_runs_nothing(write):
+    write("sub/__init__.py", SCRIPT)
+    with pytest.raises(InputError, match="no manuscript, and no Python file that makes claims"):
+        load("sub")
+    assert not Path("ran").exists()

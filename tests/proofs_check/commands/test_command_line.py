@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -7,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from proofs_check import InternalError, Result, Status
+from proofs_check import InternalError, Result, Section, Status
+from proofs_check.claims.audit import Audit
 from proofs_check.cli import exit_status
 from proofs_check.reports import text
+from proofs_check.reports.explain import print_explanation
 from proofs_check.verdicts import examine
 
 PAPER = r'''"""A note [/on] squares."""
@@ -134,6 +137,21 @@ def test_a_disagreement_exits_3(command, monkeypatch):
     assert err.startswith("internal error: claim: mpmath finds it true")
 
 
+def test_a_proof_that_may_be_vacuous_says_so(capsys):
+    section = Section("S", vars={"x": "real"})
+    claim = section.claim("c", "x**2 >= 0")
+    for possibly_vacuous in (False, True):
+        result = claim.result("proved", possibly_vacuous=possibly_vacuous)
+        for show in (
+            lambda it: text.print_verdict(it),
+            lambda it: text.print_line(it),
+            lambda it: text.print_audit(Audit([claim]), {"c": it}),
+            lambda it: print_explanation(Audit([claim]), {"c": it}, "c"),
+        ):
+            show(result)
+            assert ("possibly vacuous" in capsys.readouterr().out) == possibly_vacuous
+
+
 def launched(*arguments, flags=(), **options):
     command = [sys.executable, *flags, "-m", "proofs_check", *arguments]
     return subprocess.run(
@@ -145,6 +163,22 @@ def test_help_loads_no_mathematics():
     imported = {line.split()[-1] for line in launched("--help", flags=["-Ximporttime"]).stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"sympy", "z3", "numpy", "flint", "mpmath"}
+
+
+def test_modules_in_the_working_directory_do_not_stand_in_for_ours():
+    for name in ("typer", "random", "sympy", "tomllib", "gmpy2"):
+        Path(f"{name}.py").write_text("open('ran', 'w')")
+    Path("main.tex").write_text(r"\documentclass{article}\begin{document}\[ 1 < 2 \]\end{document}")
+    done = launched("audit", ".", "--format", "json")
+    assert json.loads(done.stdout)["summary"] == {"proved": 1}
+    assert not Path("ran").exists()
+
+
+def test_standard_output_is_added_to_even_if_it_is_a_file():
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        launched("gate", "paper.py", "--junit", "/dev/stdout", stdout=log)
+    assert re.fullmatch(r"(?s)earlier\n.*The gate fails.*</testsuites>\n", Path("log").read_text())
 
 
 def test_an_ascii_terminal_gets_escapes():

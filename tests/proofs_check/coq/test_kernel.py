@@ -184,6 +184,23 @@ def test_without_coq_the_files_are_written_and_nothing_is_marked(command, tmp_pa
     assert "Lemma claim_square" in (tmp_path / "out" / "claims" / "Claims1.v").read_text()
 
 
+def test_coq_is_found_under_its_new_name(compiled, tmp_path, monkeypatch):
+    """`rocq` stands in for version 9 by calling the old commands, which are then off the path."""
+    script = tmp_path / "rocq"
+    script.write_text(
+        f"#!/bin/sh\nverb=$1; shift; PATH='{os.environ['PATH']}'\n"
+        'case $verb in compile) exec coqc "$@";; repl) exec coqtop "$@";; esac; exit 1\n'
+    )
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / "Small.v").write_text("Definition one := 1.")
+    kernel.compile_library(tmp_path, "Small")
+    assert (tmp_path / "Small.vo").exists()
+    lemmas = {"right": "Lemma right : 1 < 2. lra. Qed.", "wrong": "Lemma wrong : 2 < 1. lra. Qed."}
+    verdicts = kernel.check(compiled / "library", lemmas, timeout=5)
+    assert (verdicts["right"], verdicts["wrong"][:12]) == ("", "Coq rejected")
+
+
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "_CoqProject").write_text("mine")
     for place in (tmp_path, tmp_path / "_CoqProject"):

@@ -55,6 +55,7 @@ def test_it_reads_the_same_as_windows_saves_it(record, encoding):
         (lambda text: text.replace(b"proved", b"prooved"), "`a` has no valid status"),
         (lambda text: text.replace(b"fingerprint", b"print"), "`a` has no fingerprint"),
         (lambda text: text.replace(b'"x > 0"', b"3"), "`statement` of `a` is not text"),
+        (lambda text: text.replace(b'"status"', b'"effort": {"runs": "9"}, "status"'), "`effort` of `a`"),
         (lambda text: text.replace(b'"version": 1', b'"version": 2'), "upgrade proofs-check"),
     ],
 )

@@ -40,6 +40,18 @@ def test_annotations_are_escaped_and_placed_from_the_root_of_the_repository(judg
     assert gone.startswith(f"::error file={tmp_path.name}/proofs.lock,title=lost::")
 
 
+def test_a_proof_that_may_be_vacuous_passes_and_is_shown_in_every_form(gate_of, record):
+    record({"c": "proved"})
+    judgement = gate_of({"c": "proved"}, possibly_vacuous=True).judge()
+    assert judgement.passed
+    note, summary = outputs.as_text(judgement).splitlines()
+    assert note.startswith("note paper.py:7: c: proved; possibly vacuous")
+    assert summary == "The gate passes: 1 claim (1 proved; 1 possibly vacuous)."
+    assert json.loads(outputs.as_json(judgement))["findings"][0]["possibly_vacuous"]
+    assert outputs.as_annotations(judgement).startswith("::warning ")
+    assert "possibly vacuous" in ElementTree.fromstring(outputs.as_junit(judgement)).findtext(".//system-out")
+
+
 def test_junit(judgement):
     [suite] = ElementTree.fromstring(outputs.as_junit(judgement))
     assert [suite.get(name) for name in ("tests", "failures", "skipped")] == ["5", "2", "1"]

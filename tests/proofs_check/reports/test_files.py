@@ -60,23 +60,12 @@ def test_without_tex_the_source_is_kept_and_the_manuscript_too(sample, tmp_path,
     assert (tmp_path / "main-1.tex").read_text() == latex_document(*sample)
 
 
-def test_a_fragment_never_replaces_the_authors_file(sample, tmp_path):
-    (tmp_path / "lemma3.tex").write_text("my proof")
-    with pytest.raises(InputError, match=r"did not write .*lemma3\.tex"):
-        ReportFiles(fragments=tmp_path).write(*sample, command="")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["my proof"]
-
-
-@pytest.mark.parametrize(
-    ("names", "complaint"),
-    [
-        ({"latex": "main.tex"}, "would be overwritten"),
-        ({"html": "."}, "is a folder"),
-        ({"fragments": "main.tex"}, "is a file"),
-        ({"latex": "out", "pdf": "out"}, "both name"),
-    ],
-)
-def test_a_bad_destination_is_refused(sample, tmp_path, names, complaint):
-    (tmp_path / "main.tex").write_text(MANUSCRIPT)
-    with pytest.raises(InputError, match=complaint):
-        ReportFiles(**{flag: tmp_path / name for flag, name in names.items()}).check(sample[0])
+@pytest.mark.parametrize("write", [latex_document, html_page])
+def test_a_proof_that_may_be_vacuous_is_marked(sample, write):
+    audit, results = sample
+    assert "ossibly vacuous" not in write(audit, results)
+    report = write(
+        audit, {id: replace(it, possibly_vacuous=it.status == "proved") for id, it in results.items()}
+    )
+    assert "Possibly vacuous." in report
+    assert "no point that meets the hypotheses was found" in report

@@ -61,6 +61,15 @@ def test_without_the_plugin_nothing_passes_unchecked(outcomes):
     assert outcomes(plugin="no:none") == {"test_it": "failure"}
 
 
+def test_the_items_find_the_targets_baseline_and_need_one_that_is_named(outcomes):
+    Path("claims.py").write_text(CLAIMS.replace("x**2 >= 0", "x**2 >= -1"))
+    head = "from proofs_check import claim_tests\n"
+    Path("../test_above.py").write_text(head + 'test_it = claim_tests("paper/claims.py")')
+    Path("../test_typo.py").write_text(head + 'test_it = claim_tests("paper/claims.py", baseline="no.lock")')
+    found = outcomes("test_above.py", "test_typo.py", "--continue-on-collection-errors", "-k", "square")
+    assert found == {"square": "failure", "test_it": "error"}
+
+
 def test_the_plugin_is_installed_and_imports_nothing():
     script = """import sys, pytest, importlib.metadata as m
 [entry] = m.entry_points(group="pytest11", name="proofs_check")
