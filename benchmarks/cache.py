@@ -3,7 +3,7 @@
     python benchmarks/cache.py [--claims 100] [--target rotation-invariance]
 
 It times a generated paper, one with ten times the claims, and any targets given. Each time is that of the
-whole command, start-up included; the warm one is the median of five runs.
+whole command, start-up included; the warm one is the median of five runs. Simulations are never cached.
 """
 
 from __future__ import annotations

@@ -1,19 +1,15 @@
 """Results kept between runs, each under a digest of all that it depends on.
 
-An entry is one file, written whole and never edited, so runs need no lock. It carries a checksum that
-includes its key: one that is damaged or misplaced is a miss.
+A simulation's result is never kept. Its code may read any file, variable, clock or other program, from C too,
+so nothing short of running it shows that the result still stands.
 """
 
 from __future__ import annotations
 
 import hashlib
 import json
-import re
-import shutil
 import sys
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from fractions import Fraction
 from functools import cache
@@ -22,19 +18,15 @@ from pathlib import Path
 from typing import Any
 
 from proofs_check.claims.claim import Claim
-from proofs_check.errors import InputError
 from proofs_check.project import Project
 from proofs_check.results import Result, Status
 from proofs_check.running.schedule import Memory, Settings
-from proofs_check.saving import save
+from proofs_check.running.store import Store
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term
 
 FOLDER = ".proofs-check-cache"
-VERSION = 1
-LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy", "hypothesis")
-#: The entries of another release are removed once none has been added for this long.
-KEPT_SECONDS = 14 * 24 * 3600
+LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy")
 
 # Fields are left out by name, so that one added to Claim later counts until someone says otherwise.
 _PRESENTATION = frozenset({"source", "section", "title", "where", "note", "label", "experiment"})
@@ -56,58 +48,29 @@ class Cache:
     def __init__(self, folder: Path, settings: str) -> None:
         self._root, self._settings = folder, settings
         self._contents = _Contents()
-        self._keys: dict[tuple[Claim, ...], str] = {}
-        self._prepared = False
+        self._store = Store(folder, checker_digest())
 
     def about(self, topic: str) -> Cache:
         """The same store, for another question about the same claims."""
         return Cache(self._root, f"{self._settings} {topic}")
 
     def get(self, claim: Claim, cited: Sequence[Claim]) -> Result | None:
-        key = self._key(claim, cited)
-        try:
-            checksum, _, content = self._path(key).read_text(encoding="ascii").partition("\n")
-        except (OSError, ValueError):
-            return None
-        if checksum != _digest(key, content):
+        content = None if claim.experiment else self._store.read(self._key(claim, cited))
+        if content is None:
             return None
         return replace(Result.from_json(json.loads(content)), file=claim.source.file, line=claim.source.line)
 
     def put(self, claim: Claim, cited: Sequence[Claim], result: Result) -> None:
-        if result.timed_out or _may_be_an_accident(claim, result):
-            return
-        key, content = self._key(claim, cited), json.dumps(result.to_json(certificate=True))
-        # A full or read-only disk costs time later, not this run's results.
-        with suppress(InputError, OSError):
-            self._prepare()
-            save(self._path(key), f"{_digest(key, content)}\n{content}", durable=False)
-
-    def _path(self, key: str) -> Path:
-        return self._root / f"v{VERSION}-{checker_digest()[:16]}" / key
+        if not (claim.experiment or result.timed_out or _may_be_an_accident(result)):
+            self._store.write(self._key(claim, cited), json.dumps(result.to_json(certificate=True)).encode())
 
     def _key(self, claim: Claim, cited: Sequence[Claim]) -> str:
-        # Taken once, before the check: an experiment may change the state that its fingerprint reads.
-        if (claim, *cited) not in self._keys:
-            self._keys[claim, *cited] = _digest(
-                checker_digest(),
-                self._settings,
-                self._contents.fields(claim, _PRESENTATION),
-                claim.experiment and claim.experiment.fingerprint(),
-                [self._contents.fields(other, _PRESENTATION | _OWN_ARGUMENT) for other in cited],
-                [bool(other.experiment) for other in cited],
-            )
-        return self._keys[claim, *cited]
-
-    def _prepare(self) -> None:
-        if self._prepared:
-            return
-        self._prepared = True
-        if not (self._root / ".gitignore").exists():
-            save(self._root / ".gitignore", "*\n", durable=False)
-        for folder in self._root.iterdir():
-            other = re.fullmatch(r"v\d+-[0-9a-f]{16}", folder.name) and folder != self._path("key").parent
-            if other and time.time() - folder.stat().st_mtime > KEPT_SECONDS:
-                shutil.rmtree(folder, ignore_errors=True)
+        return _digest(
+            self._settings,
+            self._contents.fields(claim, _PRESENTATION),
+            [self._contents.fields(other, _PRESENTATION | _OWN_ARGUMENT) for other in cited],
+            [bool(other.experiment) for other in cited],
+        )
 
 
 class Remembering:
@@ -129,10 +92,8 @@ class Remembering:
             self._behind.put(claim, cited, result)
 
 
-def _may_be_an_accident(claim: Claim, result: Result) -> bool:
-    """Code that raised, for want of memory or of a file, say, may well run the next time."""
-    if claim.experiment:
-        return result.status == Status.UNKNOWN
+def _may_be_an_accident(result: Result) -> bool:
+    """A prover that raised, for want of memory, say, may well run the next time."""
     return result.status in (Status.UNKNOWN, Status.TESTED) and " failed with " in result.reason
 
 
@@ -144,7 +105,7 @@ def checker_digest() -> str:
         (path.relative_to(package).as_posix(), hashlib.sha256(path.read_bytes()).hexdigest())
         for path in sorted(package.rglob("*.py"))
     ]
-    return _digest(VERSION, sources, sys.version, [_version(name) for name in LIBRARIES])
+    return _digest(sources, sys.version, [_version(name) for name in LIBRARIES])
 
 
 def _version(library: str) -> str:

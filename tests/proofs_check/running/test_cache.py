@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -35,6 +36,17 @@ def entries(folder):
     return sorted(folder.glob("v*/*"))
 
 
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "project" / caching.FOLDER
+
+
+@pytest.fixture
+def secret(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    return tmp_path / "state" / "proofs-check" / "cache-secret"
+
+
 ALL = ["lemma", "citing", "indirect"]
 
 
@@ -51,16 +63,16 @@ ALL = ["lemma", "citing", "indirect"]
         ({"kind": "integer"}, ALL),
     ],
 )
-def test_an_edit_costs_only_what_depends_on_it(tmp_path, edit, checked_again):
-    fill(Cache(tmp_path, ""), paper())
-    assert misses(Cache(tmp_path, ""), paper(**edit)) == checked_again
+def test_an_edit_costs_only_what_depends_on_it(folder, edit, checked_again):
+    fill(Cache(folder, ""), paper())
+    assert misses(Cache(folder, ""), paper(**edit)) == checked_again
 
 
-def test_other_settings_or_another_checker_miss(tmp_path, monkeypatch):
-    fill(Cache(tmp_path, "timeout 1"), paper())
-    assert misses(Cache(tmp_path, "timeout 2"), paper()) == ALL
+def test_other_settings_or_another_checker_miss(folder, monkeypatch):
+    fill(Cache(folder, "timeout 1"), paper())
+    assert misses(Cache(folder, "timeout 2"), paper()) == ALL
     monkeypatch.setattr(caching, "checker_digest", lambda: "0" * 64)
-    assert misses(Cache(tmp_path, "timeout 1"), paper()) == ALL
+    assert misses(Cache(folder, "timeout 1"), paper()) == ALL
 
 
 def test_the_checker_is_known_by_its_source_and_its_libraries(tmp_path, monkeypatch):
@@ -74,28 +86,24 @@ def test_the_checker_is_known_by_its_source_and_its_libraries(tmp_path, monkeypa
     assert len(digests) == 3
 
 
-def test_editing_the_code_of_a_simulation_misses(tmp_path):
-    def simulated(code):
-        return Audit([Section("S").experiment("e", mean_of(code, "<=", 1, within=(0, 2)))])
-
-    fill(Cache(tmp_path, ""), simulated(lambda rng: 0.5))
-    assert misses(Cache(tmp_path, ""), simulated(lambda rng: 0.5)) == []
-    assert misses(Cache(tmp_path, ""), simulated(lambda rng: 1.5)) == ["e"]
+@pytest.mark.parametrize("status", ["tested", "refuted", "unknown"])
+def test_a_simulation_is_never_kept(folder, status):
+    experiment = Section("S").experiment("e", mean_of(lambda rng: 1, "<=", 1, within=(0, 2)))
+    Cache(folder, "").put(experiment, [], experiment.result(status))
+    assert (Cache(folder, "").get(experiment, []), entries(folder)) == (None, [])
 
 
-def test_a_moved_claim_has_its_new_place_and_its_certificate(tmp_path):
-    fill(Cache(tmp_path, ""), paper())
-    found = Cache(tmp_path, "").get(replace(paper()["lemma"], source=Source("moved.py", 99)), [])
+def test_a_moved_claim_has_its_new_place_and_its_certificate(folder):
+    fill(Cache(folder, ""), paper())
+    found = Cache(folder, "").get(replace(paper()["lemma"], source=Source("moved.py", 99)), [])
     assert (found.file, found.line, found.certificate) == ("moved.py", 99, {"version": 1})
 
 
-def test_time_outs_and_crashes_are_not_kept(tmp_path):
-    cache, claim = Cache(tmp_path, ""), paper()["lemma"]
+def test_time_outs_and_crashes_are_not_kept(folder):
+    cache, claim = Cache(folder, ""), paper()["lemma"]
     cache.put(claim, [], claim.result("tested", timed_out=True))
     cache.put(claim, [], claim.result("tested", reason="the prover failed with MemoryError: "))
-    experiment = Section("S").experiment("e", mean_of(lambda rng: 1, "<=", 1, within=(0, 2)))
-    cache.put(experiment, [], experiment.result("unknown", reason="the code raised FileNotFoundError"))
-    assert entries(tmp_path) == []
+    assert entries(folder) == []
 
 
 @pytest.mark.parametrize(
@@ -106,42 +114,114 @@ def test_time_outs_and_crashes_are_not_kept(tmp_path):
         lambda own, other: b"\xff" + own,
         lambda own, other: own.replace(b"proved", b"tested"),
         lambda own, other: other,
+        lambda own, other: b"\n" + b"[" * 10**5,
     ],
 )
-def test_a_damaged_entry_is_a_miss_and_is_mended(tmp_path, damage):
-    fill(Cache(tmp_path, ""), paper())
-    first, second, _ = entries(tmp_path)
+def test_a_damaged_entry_is_a_miss_and_is_mended(folder, damage):
+    fill(Cache(folder, ""), paper())
+    first, second, _ = entries(folder)
     first.write_bytes(damage(first.read_bytes(), second.read_bytes()))
-    assert len(misses(Cache(tmp_path, ""), paper())) == 1
-    fill(Cache(tmp_path, ""), paper())
-    assert misses(Cache(tmp_path, ""), paper()) == []
+    assert len(misses(Cache(folder, ""), paper())) == 1
+    fill(Cache(folder, ""), paper())
+    assert misses(Cache(folder, ""), paper()) == []
 
 
-def test_a_folder_that_cannot_be_written_costs_only_time(tmp_path):
-    (tmp_path / "file").touch()
-    fill(cache := Cache(tmp_path / "file", ""), paper())
+def test_a_folder_that_cannot_be_written_costs_only_time(folder):
+    folder.parent.mkdir()
+    folder.touch()
+    fill(cache := Cache(folder, ""), paper())
     assert misses(cache, paper()) == ALL
 
 
-def test_runs_at_once_lose_nothing(tmp_path):
+def test_the_cache_of_another_user_is_not_believed(folder, secret):
+    fill(Cache(folder, ""), paper())
+    [theirs] = folder.glob("v*")
+    secret.unlink()
+    assert misses(Cache(folder, ""), paper()) == ALL
+    fill(Cache(folder, ""), paper())
+    [ours] = set(folder.glob("v*")) - {theirs}
+    assert misses(Cache(folder, ""), paper()) == []
+    shutil.copytree(theirs, ours, dirs_exist_ok=True)
+    assert misses(Cache(folder, ""), paper()) == ALL
+
+
+@pytest.mark.parametrize("spoil", [lambda file: file.chmod(0o644), lambda file: file.write_bytes(b"")])
+def test_a_secret_that_others_may_know_is_replaced(folder, secret, spoil):
+    fill(Cache(folder, ""), paper())
+    spoil(secret)
+    assert misses(Cache(folder, ""), paper()) == ALL
+    assert (secret.stat().st_mode & 0o777, secret.stat().st_size) == (0o600, 32)
+
+
+@pytest.mark.parametrize("place", ["project/state", "link/state", "file/state"])
+def test_with_no_place_for_a_secret_outside_the_project_nothing_is_kept(folder, tmp_path, monkeypatch, place):
+    folder.parent.mkdir()
+    (tmp_path / "link").symlink_to(folder.parent)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / place))
+    fill(Cache(folder, ""), paper())
+    assert (misses(Cache(folder, ""), paper()), list(folder.parent.iterdir())) == (ALL, [])
+
+
+@pytest.mark.parametrize("target", [".", "thesis.tex", "new"])
+@pytest.mark.parametrize("linked", ["cache", "release", "entry", ".gitignore", "old release", "old entry"])
+def test_no_link_is_followed(folder, tmp_path, linked, target):
+    fill(Cache(folder, ""), paper())
+    entry, old, outside = entries(folder)[0], folder / f"v1-{'0' * 16}", tmp_path / "outside"
+    for made in (old, outside):
+        made.mkdir()
+    (outside / "thesis.tex").write_text("mine")
+    places = {
+        "cache": folder,
+        "release": entry.parent,
+        "entry": entry,
+        "old release": old,
+        "old entry": old / "e",
+    }
+    link = places.get(linked, folder / linked)
+    if link.exists():
+        link.rename(tmp_path / "moved")
+    link.symlink_to(outside / target)
+    for aged in (outside, *[old] * old.exists()):
+        os.utime(aged, (0, 0))
+    misses(Cache(folder, ""), paper())
+    fill(Cache(folder, ""), paper())
+    assert {file.name: file.read_text() for file in outside.iterdir()} == {"thesis.tex": "mine"}
+    assert misses(Cache(folder, ""), paper()) == (ALL if linked in ("cache", "release") else [])
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir])
+def test_an_entry_that_is_no_file_is_a_miss(folder, make):
+    fill(Cache(folder, ""), paper())
+    for path in (entries(folder)[0], folder / ".gitignore"):
+        path.unlink()
+        make(path)
+    assert len(misses(Cache(folder, ""), paper())) == 1
+    fill(Cache(folder, ""), paper())
+    assert len(entries(folder)) == 3
+
+
+def test_runs_at_once_lose_nothing(folder):
     audit = paper()
+    Cache(folder, "")  # makes the secret
 
     def one_run(_):
-        fill(Cache(tmp_path, ""), audit)
-        return misses(Cache(tmp_path, ""), audit)
+        fill(Cache(folder, ""), audit)
+        return misses(Cache(folder, ""), audit)
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(one_run, range(20))) == [[]] * 20
-    assert len(entries(tmp_path)) == 3
+    assert len(entries(folder)) == 3
 
 
-def test_only_old_entries_of_other_releases_are_removed(tmp_path):
-    old, recent, foreign = (tmp_path / name for name in ("v1-" + "0" * 16, "v1-" + "1" * 16, "mine"))
-    for folder in (old, recent, foreign):
-        folder.mkdir()
-        os.utime(folder, None if folder is recent else (0, 0))
-    fill(Cache(tmp_path, ""), paper())
-    assert [folder.exists() for folder in (old, recent, foreign)] == [False, True, True]
+def test_only_old_entries_of_other_releases_are_removed(folder):
+    old, recent, foreign = (folder / name for name in ("v1-" + "0" * 16, "v1-" + "1" * 16, "mine"))
+    for made in (old, recent, foreign):
+        made.mkdir(parents=True)
+        (made / "entry").touch()
+        os.utime(made, None if made is recent else (0, 0))
+    fill(Cache(folder, ""), paper())
+    assert [made.exists() for made in (old, recent, foreign)] == [False, True, True]
 
 
 AUDIT = """import sys
@@ -150,10 +230,9 @@ exit_status(["audit", "claims.py", "--format", "json"])
 heavy = {"z3", "sympy", "hypothesis", "pebble", "mpmath"}
 print(sorted(heavy & set(sys.modules)), file=sys.stderr)
 """
-CLAIMS = """from proofs_check import Section, mean_of
+CLAIMS = """from proofs_check import Section
 s = Section("S", vars={"x": "real"})
 s.claim("slip", "x**2 > 0")
-s.experiment("coin", mean_of(lambda rng, runs: rng.random(runs), "<=", "1/2", within=(0, 1)))
 """
 
 
