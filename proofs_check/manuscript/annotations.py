@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
+from proofs_check.manuscript.comments import KEYWORDS, close_keyword
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.names import declared_name, is_family
 from proofs_check.manuscript.formula.references import DIMENSION
@@ -15,9 +16,6 @@ from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 from proofs_check.terms.build import number, var
 from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
-
-TYPES = ("real", "integer", "vector", "matrix", "function", "sequence", "random")
-KEYWORDS = (*TYPES, "assume", "let", "using", "trust")
 
 _SIZES = re.compile(
     r"\\mathbb(?:\{R\}| R)\^\{?([A-Za-z]|[1-9]\d{0,3})(?:\\times ?([A-Za-z]|[1-9]\d{0,3}))?\}?"
@@ -55,12 +53,16 @@ class Doubt:
     labels: frozenset[str] = frozenset()
     #: All that it may say, if that is known.
     formula: Node | None = None
+    #: The names to which it may give another meaning than the one in force.
+    redefined: frozenset[str] = frozenset()
 
 
 Fact = Declaration | Let | Assumption | Doubt
 
 
 def keyword_of(text: str, at: Token) -> tuple[str, str]:
+    if at.doubt:
+        raise Unread(f"this annotation was not used: {at.doubt}", at)
     keyword, rest = re.split(r"(?<![A-Za-z])(?=[^A-Za-z])|(?=[^A-Za-z])|$", text, maxsplit=1)
     keyword = keyword.lower()
     if keyword not in KEYWORDS:
@@ -70,6 +72,17 @@ def keyword_of(text: str, at: Token) -> tuple[str, str]:
     if not rest.strip():
         raise Unread(f"nothing follows `{keyword}`", at)
     return keyword, rest.strip()
+
+
+def doubt_of(text: str, in_force: list[Fact]) -> Doubt:
+    """For an annotation that could not be used. A hypothesis that is left out proves nothing false."""
+    first, _, rest = text.strip().partition(" ")
+    only_adds = close_keyword(first) in ("assume", "using", "trust")
+    heads = "" if only_adds else re.sub(r"=[^;,]*", "", rest)
+    words = {word.lstrip("\\") for word in re.findall(r"\\[A-Za-z]+|[A-Za-z]", heads)}
+    names = {fact.name.rstrip("_") for fact in in_force if isinstance(fact, Declaration | Let)}
+    redefined = frozenset(name for name in names if name.partition("_")[0] in words)
+    return Doubt(f"the annotation `{text}` could not be read", redefined=redefined)
 
 
 def facts_of(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 
-from proofs_check.errors import InputError
 from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.places import position_of
 from proofs_check.manuscript.rows import rows_of
-from proofs_check.manuscript.source.expansion import Expander
+from proofs_check.manuscript.side_file import with_side_file
 from proofs_check.manuscript.source.outline import Display, Event, Mark, outline
-from proofs_check.manuscript.source.project import Project, Unavailable
+from proofs_check.manuscript.source.project import Project
+from proofs_check.manuscript.source.typesetting import typeset, typeset_formula
 from proofs_check.manuscript.steps import canonical, steps_of
 from proofs_check.manuscript.tokens import Token, tokenize
-
-SIDE_SUFFIX = ".checks"
 
 
 def labelled_formulas(path: str | os.PathLike[str]) -> dict[str, str]:
@@ -52,45 +48,16 @@ def labelled_formulas(path: str | os.PathLike[str]) -> dict[str, str]:
 class Document:
     def __init__(self, path: str | os.PathLike[str], *, side_file: bool = True) -> None:
         self.project = Project(path)
-        self._expander = Expander(self.project)
-        self.events: list[Event] = outline(self._expander.document(), self._expander.theorems)
-        self._macros = self._expander.macros_at_end
+        tokens, self._meanings = typeset(self.project)
+        self.events: list[Event] = outline(tokens)
         self.has_preamble = any(isinstance(e, Mark) and e.kind == "document" for e in self.events)
         #: The lines of the side file that hold in the whole document.
         self.everywhere: list[Mark] = []
         if side_file:
-            self._place_side_file()
+            self.everywhere, self.events = with_side_file(self.project, self.events, self._meanings.moment)
 
     def formula(self, text: str, at: Token) -> list[Token]:
         """An annotation's text, read with the macros in force where it stands."""
-        macros = self._expander.macros_at.get(at, self._macros)
         shift = at.column + len(at.text) - len(text) + len("check: ") - 1
         tokens = [token._replace(column=token.column + shift) for token in tokenize(text, at.file, at.line)]
-        return tidy(self._expander.fragment(tokens, macros))
-
-    def _place_side_file(self) -> None:
-        try:
-            path = self.project.find(self.project.main.stem + SIDE_SUFFIX, "")
-        except Unavailable:
-            return
-        placed: dict[int, list[Mark]] = {}
-        marks = self.everywhere
-        for number, line in enumerate(self.project.text(path).split("\n"), 1):
-            text = re.sub(r"(?i)^\s*%+\s*check\s*:", "", line).strip()
-            at = Token("%" + text, path.as_posix(), number, -len("check: ") + 1)
-            if text.startswith("at "):
-                place = text[3:].partition("%")[0].strip()
-                position = position_of(place, self.events, self.project.main.parent)
-                if position is None:
-                    raise InputError(
-                        f"{at.file}:{number}: `{place}` is neither a label, a step's id, "
-                        "`section TITLE`, nor a place such as main.tex:12"
-                    )
-                marks = placed.setdefault(position, [])
-            elif text and text[0] not in "%#":
-                marks.append(Mark("annotation", at, text))
-                if marks is self.everywhere and text.startswith(("using", "trust")):
-                    raise InputError(
-                        f"{at.file}:{number}: say which display this is for, with `at LABEL` above it"
-                    )
-        self.events = [e for k, event in enumerate(self.events) for e in (*placed.get(k, ()), event)]
+        return tidy(typeset_formula(tokens, self._meanings.at(at.moment)))

@@ -9,7 +9,17 @@ from dataclasses import dataclass, field, replace
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
-from proofs_check.manuscript.annotations import Assumption, Doubt, Fact, Let, facts_of, keyword_of, reconciled
+from proofs_check.manuscript.annotations import (
+    Assumption,
+    Declaration,
+    Doubt,
+    Fact,
+    Let,
+    doubt_of,
+    facts_of,
+    keyword_of,
+    reconciled,
+)
 from proofs_check.manuscript.citations import Draft, cite
 from proofs_check.manuscript.context import Context, Reading
 from proofs_check.manuscript.conventions import Conventions
@@ -42,6 +52,8 @@ class _Frame:
     labels: list[str] = field(default_factory=list)
     #: The displays that seemed to define or constrain some names.
     tied: list[Doubt] = field(default_factory=list)
+    #: It is an environment that may be a theorem, or only layout.
+    is_box: bool = False
 
 
 class _Reader:
@@ -81,9 +93,27 @@ class _Reader:
         elif mark.kind == "leave" and self.frames[-1].environment:
             if self.frames.pop().facts:
                 self._context = None
+        elif mark.kind == "open":
+            self.frames.append(
+                _Frame(self.frames[-1].environment, labels=self.frames[-1].labels, is_box=True)
+            )
+        elif mark.kind == "close" and self.frames[-1].is_box:
+            self.close_box(mark.at)
         elif mark.kind in ("section", "document"):
-            self.frames[1:], self._context = [_Frame()], None
+            may_go_on = mark.at.doubt and any(frame.facts for frame in self.frames[1:])
+            doubts: list[Fact] = [Doubt(f"the section of line {mark.at.line} may not be printed")]
+            self.frames[1:], self._context = [_Frame(facts=doubts if may_go_on else [])], None
             self.section = mark.text
+
+    def close_box(self, at: Token) -> None:
+        """Its annotations may or may not be meant to outlast it, so they give neither proofs nor defects."""
+        box = self.frames.pop()
+        self.frames[-1].tied += box.tied
+        if box.facts:
+            reason = f"the annotations in the environment of line {at.line} may be meant to hold after it"
+            names = frozenset(f.name.rstrip("_") for f in box.facts if isinstance(f, Declaration | Let))
+            self.frames[-1].facts.append(Doubt(reason, redefined=names))
+            self._context = None
 
     def annotate(self, mark: Mark, frame: _Frame) -> None:
         try:
@@ -96,19 +126,21 @@ class _Reader:
                 with shallow(mark.at):
                     facts = facts_of(keyword, self.document.formula(rest, mark.at), mark.at)
                 for fact in facts:
-                    in_force = [earlier for outer in self.frames for earlier in outer.facts]
-                    frame.facts += reconciled(fact, in_force, frame.facts[frame.settled :])
+                    frame.facts += reconciled(fact, self.facts, frame.facts[frame.settled :])
                 self._context = None
         except Unread as error:
             self.unread(mark.at, f"%check: {mark.text}", str(error))
-            reason = f"the annotation `{mark.text}` could not be read"
-            frame.facts.append(Doubt(reason))
+            frame.facts.append(doubt_of(mark.text, self.facts))
             self._context = None
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [fact for frame in self.frames for fact in frame.facts]
 
     @property
     def context(self) -> Context:
         if not self._context:
-            facts = [fact for frame in self.frames for fact in frame.facts]
+            facts = self.facts
             self._context = Context(facts)
             self._context.doubts += (fact for fact in facts if isinstance(fact, Doubt))
             for fact, error in self._context.faults.items():
@@ -178,6 +210,10 @@ class _Reader:
             tied.append(Doubt(reason, frozenset(names), frozenset(labels), formula))
         reading.caveats[:0] = filter(None, [role])
         self.weigh(step, display, reading, related)
+        for doubt in context.doubts:
+            reading.supposed += (
+                f"{name} keeps its meaning" for name in sorted(doubt.redefined & reading.names)
+            )
         reading.supposed += self.conventions.supposed(display, reading.statement)
         claim = replace(
             claim,

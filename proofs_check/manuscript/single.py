@@ -12,8 +12,7 @@ from proofs_check.manuscript.formula.syntax import split
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.source.expansion import Expander
-from proofs_check.manuscript.source.project import Project
+from proofs_check.manuscript.source.typesetting import typeset_formula
 from proofs_check.manuscript.tokens import Token, Unread, shallow, tokenize
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term
@@ -31,10 +30,7 @@ def read_formula(latex: str, scope: Scope) -> Term:
 
 
 def _read(latex: str, scope: Scope, start: Token) -> Term:
-    written = tokenize(latex)
-    if any(token.text in Expander.FILE_COMMANDS for token in written):
-        raise Unread("a single formula cannot include a file", start)
-    tokens = tidy(Expander(Project(".")).fragment(written, {}))
+    tokens = tidy(typeset_formula(tokenize(latex)))
     vocabulary = Vocabulary.of(scope)
     declared = vocabulary.roles()
     declared |= {name + "_": False for name, is_function in declared.items() if not is_function}

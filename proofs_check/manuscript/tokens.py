@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
+from string import ascii_letters
 from typing import NamedTuple
 
 from proofs_check.errors import InputError
+from proofs_check.manuscript.comments import annotation_in
 
 # The first character of a token that is not TeX's own says what it is.
 FAULT = "\0"  # something that cannot be read; the reason follows
@@ -15,18 +18,13 @@ ANNOTATION = "%"  # what follows `%check:`
 WORDS = '"'  # upright text inside a formula
 
 PARAGRAPH = r"\par"
+#: A blank after a command. TeX does not see it, but it parts the words of the prose.
+SKIPPED = "  "
 
-_TOKEN = re.compile(
-    r"""(?P<verbatim>\\begin[ ]*\{(?P<kind>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
-                     (?s:.*?)(?:\\end[ ]*\{(?P=kind)\}|\Z)
-                   | \\verb\*?(?P<fence>[^a-zA-Z\s*]).{0,500}?(?P=fence)
-                   | \\(?:url|href)\{[^{}\n]*\})
-      | %+[ \t]*(?i:check)[ \t]*:(?P<annotation>.*)
-      | (?P<comment>%.*(?:\n[ \t]*(?![ \t\n]))?)
-      | (?P<space>\s+)
-      | \\[a-zA-Z@]+ | \\(?s:.) | [a-zA-Z]+ | .""",
-    re.VERBOSE,
-)
+_ORDINARY = re.compile(r"[-\w ,.;:!?()\[\]+*/^'|]+(?<! )", re.ASCII)
+_PIECE = re.compile(r" +|([a-zA-Z]+|.)")
+_BLANK_LINE_REST = re.compile(r"\n[ \t]*(?![ \t\n])")
+_FURTHER_ANNOTATION = re.compile(r"(?i)(?<=[^%\\])(?=%\s*check\s*:)")
 
 
 class Token(NamedTuple):
@@ -38,9 +36,13 @@ class Token(NamedTuple):
     column: int = 0
     #: How many macros were expanded to reach it.
     depth: int = 0
+    #: Why it is not certain that it is printed, or that the annotation is meant.
+    doubt: str = ""
+    #: How many changes of meaning came before it was printed.
+    moment: int = 0
 
     def saying(self, text: str) -> Token:
-        return Token(text, self.file, self.line, self.column, self.depth)
+        return Token(text, *self[1:])
 
     def fault(self, reason: str) -> Token:
         return self.saying(FAULT + reason)
@@ -71,42 +73,102 @@ def shallow(at: Token) -> Iterator[None]:
         raise Unread("the formula is nested too deeply", at) from None
 
 
-def tokenize(text: str, file: str = "", line: int = 1) -> list[Token]:
-    """Comments and verbatim text are left out. A brace without a partner becomes a fault."""
-    tokens: list[Token] = []
-    opened: list[int] = []
-    line_start = 0
-    for match in _TOKEN.finditer(text):
-        found, kind = match[0], match.lastgroup
-        said = found
-        if kind == "space":
-            said = PARAGRAPH if found.count("\n") > 1 else " "
-        elif kind == "annotation":
-            said = ANNOTATION + match[kind].strip()
-        elif found in ("\\\n", "\\\t"):
-            said = "\\ "
-        if kind not in ("comment", "verbatim"):
-            token = Token(said, file, line, match.start() - line_start + 1)
-            if found == "{":
-                opened.append(len(tokens))
-            elif found == "}" and opened:
-                opened.pop()
-            elif found == "}":
-                token = token.fault("this `}` closes nothing")
+@cache
+def _pattern(letters: str) -> re.Pattern[str]:
+    return re.compile(rf"%.*|\s+|\\[a-zA-Z{re.escape(letters)}]+|\\(?s:.)|[a-zA-Z]+|.")
+
+
+class Lexer:
+    """Cuts a text into tokens one at a time, since commands can change how the rest is cut."""
+
+    def __init__(self, text: str, file: str = "", line: int = 1) -> None:
+        self.text, self.file, self.line = text, file, line
+        self.position = self._line_start = 0
+        self._skips_blanks = False
+
+    def next(self, letters: str = "", changed: Mapping[str, str] | None = None) -> Token | None:
+        """`letters` may stand in a command's name. A `changed` character acts as another, or as none."""
+        while match := _pattern(letters).match(self.text, self.position):
+            found, line, column = match[0], self.line, self.position - self._line_start + 1
+            said, doubt = found, ""
+            if changed and found[0] in changed:
+                found, said = found[0], changed[found[0]]
+            elif found[0].isspace():
+                said = PARAGRAPH if found.count("\n") > 1 else SKIPPED if self._skips_blanks else " "
+            elif found[0] == "%":
+                first = _FURTHER_ANNOTATION.split(found)[0]
+                if annotation := annotation_in(first):
+                    found, said, doubt = first, ANNOTATION + annotation[0], annotation[1]
+                else:
+                    self._skip_comment()
+                    continue
+            elif found in ("\\\n", "\\\t"):
+                said = "\\ "
             elif found == WORDS:
-                token = token.saying(r"\textquotedbl")
-            tokens.append(token)
-        if "\n" in found:
-            line += found.count("\n")
-            line_start = match.start() + found.rindex("\n") + 1
+                said = r"\textquotedbl"
+            if said == "%" != found[0]:
+                self._skip_comment()
+                continue
+            self.advance(self.position + len(found))
+            self._skips_blanks = found[0] == "%" or (
+                found[0] == "\\" and found[-1] in ascii_letters + letters
+            )
+            if said:
+                return Token(said, self.file, line, column, 0, doubt)
+        return None
+
+    def ordinary(self) -> list[Token]:
+        """The words, digits and punctuation that come next in this line. Taking them at once is faster."""
+        run = None if self._skips_blanks else _ORDINARY.match(self.text, self.position)
+        if not run:
+            return []
+        file, line, start = self.file, self.line, self._line_start - 1
+        pieces = _PIECE.finditer(self.text, self.position, run.end())
+        self.position = run.end()
+        return [Token(piece[1] or " ", file, line, piece.start() - start) for piece in pieces]
+
+    def advance(self, position: int) -> None:
+        if lines := self.text.count("\n", self.position, position):
+            self.line += lines
+            self._line_start = self.text.rindex("\n", 0, position) + 1
+        self.position, self._skips_blanks = position, False
+
+    @property
+    def end_of_line(self) -> int:
+        end = self.text.find("\n", self.position)
+        return len(self.text) if end < 0 else end
+
+    def _skip_comment(self) -> None:
+        end, skips_blanks = self.end_of_line, self._skips_blanks
+        rest = _BLANK_LINE_REST.match(self.text, end)
+        self.advance(rest.end() if rest else end)
+        self._skips_blanks = skips_blanks
+
+
+def tokenize(text: str, file: str = "", line: int = 1) -> list[Token]:
+    """Comments are left out."""
+    tokens = iter(Lexer(text, file, line).next, None)
+    return [token.saying(" ") if token.text == SKIPPED else token for token in tokens]
+
+
+def balanced(tokens: list[Token]) -> list[Token]:
+    """A brace without a partner becomes a fault."""
+    opened: list[int] = []
+    for position, token in enumerate(tokens):
+        if token.text == "{":
+            opened.append(position)
+        elif token.text == "}" and opened:
+            opened.pop()
+        elif token.text == "}":
+            tokens[position] = token.fault("this `}` closes nothing")
     for position in opened:
         tokens[position] = tokens[position].fault("this `{` is never closed")
     return tokens
 
 
 def letters_of(token: Token) -> list[Token]:
-    text, file, line, column, depth = token
-    return [Token(letter, file, line, column + k, depth) for k, letter in enumerate(text)]
+    text, file, line, column, *_ = token
+    return [Token(letter, file, line, column + k, *token[4:]) for k, letter in enumerate(text)]
 
 
 def plain(tokens: Iterable[Token]) -> str:
@@ -161,7 +223,7 @@ class Stream:
     def argument(self) -> list[Token]:
         """A group without its braces, or else one character or command."""
         self.skip_spaces()
-        if not self.rest or self.rest[-1].text in ("}", PARAGRAPH, ANNOTATION):
+        if not self.rest or self.rest[-1].text in ("}", PARAGRAPH):
             return []
         first = self.rest.pop()
         if first.text == "{":

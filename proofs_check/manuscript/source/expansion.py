@@ -1,340 +1,361 @@
-"""One stream of tokens for a whole project: files included, macros expanded, conditionals decided."""
+"""The loop that reads a manuscript as TeX would: it expands macros, runs commands, and keeps what is printed.
+
+Where only TeX could tell which way the source goes, every way is tried under a doubt. What is printed there
+carries the doubt, and what is defined there keeps all its possible meanings.
+"""
 
 from __future__ import annotations
 
-import operator
-import re
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from proofs_check.errors import InputError
-from proofs_check.manuscript.source.macros import DEFINERS, Macro
-from proofs_check.manuscript.source.project import Project, Unavailable
-from proofs_check.manuscript.tokens import ANNOTATION, FAULT, Stream, Token, plain, tokenize
+from proofs_check.manuscript.source import macros
+from proofs_check.manuscript.source.marks import LOST, is_display_edge
+from proofs_check.manuscript.source.meanings import Doubt, Group, Macro, Meaning, Original, Unsettled
+from proofs_check.manuscript.source.project import Project
+from proofs_check.manuscript.source.reading import BARRIER, END, Input, OpenFile, is_barrier
+from proofs_check.manuscript.source.state import State
+from proofs_check.manuscript.tokens import ANNOTATION, SKIPPED, Lexer, Token, balanced
 
-MAX_MACRO_DEPTH = 60
+MAX_MACRO_DEPTH = 200
+MAX_DOUBTS = 20
 MAX_EXPANDED_TOKENS = 1_000_000
 
-DISPLAYS = {"equation", "align", "gather", "multline", "eqnarray", "flalign", "alignat", "displaymath"}
-DISPLAYS |= {"dmath", "IEEEeqnarray", "xalignat", "empheq", "numcases", "subnumcases"}
-HEADINGS = {r"\part", r"\chapter", r"\section"}
-#: Stands for a file that could not be included; the reason follows.
-LOST_FILE = FAULT + FAULT
+_FIRST_WAY, _NEXT_WAY, _NO_MORE_WAYS = (BARRIER + name for name in ("first", "next", "last"))
+_PRINT = "\\print "
+#: Besides the edges of a display, what shows that a macro may print one.
+_PRINTERS = {"$$", r"\[", r"\input", r"\include", r"\@import"}
 
-# No comment or annotation yields this token: an empty annotation is dropped on reading.
-_END_OF_FILE = ANNOTATION
-_INPUTS = {r"\input", r"\include", r"\subfile", r"\import", r"\subimport"}
-_PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
-# Styles redefine how these look, never what they mean.
-_STRUCTURE = {r"\begin", r"\end", r"\label", r"\tag", r"\item", r"\[", r"\]", "\\\\", r"\par", r"\ref"}
-_STRUCTURE |= {r"\eqref", r"\left", r"\right", r"\title", *HEADINGS, *_INPUTS, *_PACKAGES, *DEFINERS}
-_STRUCTURE |= {
-    rf"\{edge}{{{name}{star}}}"
-    for edge in ("begin", "end")
-    for name in (*DISPLAYS, "document")
-    for star in ("", "*")
-}
-_CONDITIONALS = {r"\if", r"\ifx", r"\ifnum", r"\ifdim", r"\ifcase", r"\ifodd", r"\ifcat", r"\ifdefined"}
-_CONDITIONALS |= {r"\iftrue", r"\iffalse", r"\ifmmode", r"\ifvmode", r"\ifhmode", r"\ifcsname", r"\ifpdf"}
-_COMPARISONS = {"=": operator.eq, "<": operator.lt, ">": operator.gt}
-_BARS = r"\DeclarePairedDelimiter\abs\lvert\rvert\DeclarePairedDelimiter\norm\lVert\rVert"
-_PACKAGE_MACROS = {
-    "physics": _BARS + r"\def\Tr{\operatorname{tr}}\def\dd{\mathrm{d}}",
-    "commath": _BARS
-    + r"\DeclarePairedDelimiter\del()\DeclarePairedDelimiter\sbr[]\DeclarePairedDelimiter\cbr\{\}",
-}
+Handler = Callable[["Expander", Token], None]
 
 
-class Expander:
-    FILE_COMMANDS = frozenset({*_INPUTS, *_PACKAGES})
+@dataclass(frozen=True)
+class Primitives:
+    """The commands that are carried out in Python, by their names."""
 
-    def __init__(self, project: Project) -> None:
-        self.project = project
-        self.macros: dict[str, Macro] = {}
-        #: The macros in force at each annotation.
-        self.macros_at: dict[Token, dict[str, Macro]] = {}
-        self.macros_at_end: dict[str, Macro] = {}
-        #: The printed title of each environment that `\newtheorem` made.
-        self.theorems: dict[str, str] = {}
-        self._stream = Stream()
-        self._output: list[Token] = []
-        self._files: list[Path] = []
-        self._packages: set[Path] = set()
-        self._switches: dict[str, bool] = {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": True}
-        #: For each open conditional, whether its outcome is known.
-        self._decided: list[bool] = []
-        #: For each open group or environment, its name and the meanings to restore at its end.
-        self._groups: list[tuple[str, dict[str, Macro | None]]] = []
-        self._produced = 0
+    expandable: Mapping[str, Handler]
+    executed: Mapping[str, Handler]
+    #: For a command that is in neither table, nor a macro.
+    foreign: Handler
+    #: For a foreign command that is a conditional. It says whether it was one.
+    foreign_conditional: Callable[[Expander, Token], bool]
 
-    def document(self) -> list[Token]:
-        self._open(self.project.main)
-        tokens = self._run()
-        self._files.clear()
-        self.macros_at_end = self.macros
-        return tokens
 
-    def fragment(self, tokens: list[Token], macros: dict[str, Macro]) -> list[Token]:
-        """Text from outside the document, read with these macros."""
-        self.macros, self._stream, self._groups = dict(macros), Stream(tokens), []
-        return self._run()
+@dataclass(eq=False)
+class Conditional:
+    is_testing: bool = False
+    has_cases: bool = False
+    #: Set if it is unknown where its branches end.
+    doubt: Doubt | None = None
 
-    def _run(self) -> list[Token]:
-        self._output = output = []
-        rest = self._stream.rest
-        while rest:
-            token = rest.pop()
+
+@dataclass
+class _Fork:
+    doubt: Doubt
+    groups: int
+    conditionals: int
+    #: One of its ways left a conditional open, or wanted an argument from the text that follows.
+    leaves_open: bool = False
+    wants_arguments: bool = False
+
+
+@dataclass
+class Hook:
+    """Code that is kept for later, with the doubt under which it was given."""
+
+    code: list[Token] = field(default_factory=list)
+    doubt: str = ""
+
+
+class Expander(State):
+    def __init__(
+        self, primitives: Primitives, standard: Mapping[str, Meaning], project: Project | None
+    ) -> None:
+        super().__init__(standard)
+        self.primitives, self.project = primitives, project
+        self.input = Input()
+        self.output: list[Token] = []
+        self.conditionals: list[Conditional] = []
+        self.hooks: dict[str, list[Hook]] = {}
+        #: The prefixes, such as `\global`, of the next assignment.
+        self.prefixes: set[str] = set()
+        #: What the preamble gave to unknown commands to define, perhaps later, each with that reason.
+        self.deferred: dict[str, str] = {}
+        #: The latest unknown command of this paragraph, which may have begun a formula.
+        self.stranger: Token | None = None
+        self._forks: list[_Fork] = []
+        self._runaways: set[Macro] = set()
+        #: The moment of the latest command that stood in a file, and not in a macro.
+        self._latest_command = 0
+        self._lost: set[tuple[str, int, str]] = set()
+
+    def run(self, lexer: Lexer, first: Sequence[Token] = ()) -> list[Token]:
+        source, executed = self.input, self.primitives.executed
+        source.open(OpenFile(lexer))
+        source.push(first)
+        while source.files:
+            if not (source.pending or source.changed or self.meanings.doubts or source.files[-1].package):
+                self.output += source.files[-1].lexer.ordinary()
+            token = source.pop()
             text = token.text
-            if text[0] == "\\":
+            if text[0] == "\\" or text in self.meanings.values:
                 self._command(token)
-            elif text == _END_OF_FILE:
-                del self._files[-1:]
+            elif text in executed:
+                executed[text](self, token)
+            elif text.startswith(BARRIER):
+                self._barrier(token)
             else:
-                if text == "{":
-                    self._groups.append(("{", {}))
-                elif text == "}" and self._groups and self._groups[-1][0] == "{":
-                    self._close_group()
-                elif text[0] == ANNOTATION:
-                    self.macros_at[token] = dict(self.macros)
-                if text[0] == ANNOTATION or not self._in_package:
-                    output.append(token)
-        return output
+                self.emit(token.saying(" ") if text == SKIPPED else token)
+        return balanced(self.output)
 
     @property
-    def _in_package(self) -> bool:
-        return bool(self._files) and self._files[-1] in self._packages
+    def package(self) -> str:
+        return self.input.files[-1].package
+
+    @property
+    def doubt(self) -> str:
+        return self.meanings.doubts[-1].reason if self.meanings.doubts else ""
+
+    def is_modelled(self, name: str) -> bool:
+        return name in self.standard or name in self.primitives.executed or name in self.primitives.expandable
+
+    def is_followed(self, name: str) -> bool:
+        """Whether it is known what the command does."""
+        return self.is_modelled(name) or self.meanings[name] != Original(name)
+
+    def emit(self, token: Token) -> None:
+        first = token.text[0]
+        if first == ANNOTATION or not self.input.files[-1].package:
+            if self.meanings.doubts or first in "\\$%":
+                token = Token(*token[:5], token.doubt or self.doubt, self.meanings.moment)
+            self.output.append(token)
+
+    def report(self, at: Token, reason: str) -> None:
+        """Formulas may be missing here."""
+        if (at.file, at.line, reason) not in self._lost:
+            self._lost.add((at.file, at.line, reason))
+            self.emit(at.saying(LOST + reason))
 
     def _command(self, token: Token) -> None:
-        name, stream = token.text, self._stream
-        if name in DEFINERS:
-            for defined, macro in DEFINERS[name](stream):
-                if name != r"\providecommand" or defined not in self.macros:
-                    self._define(defined, macro, everywhere=name in (r"\gdef", r"\xdef"))
-        elif name == r"\let":
-            self._let()
-        elif name in _INPUTS:
-            self._input(token)
-        elif name in _PACKAGES:
-            self._package(token)
-        elif name in (r"\newtheorem", r"\declaretheorem", r"\spnewtheorem"):
-            stream.accept("*")
-            stream.optional()
-            environment = plain(stream.argument())
-            stream.optional()
-            has_title = name != r"\declaretheorem" and stream.peek() == "{"
-            self.theorems[environment] = plain(stream.argument()) if has_title else ""
-        elif name in (r"\ifthenelse", r"\ifstrempty", r"\ifblank") and not self._in_package:
-            self._choose(token)
-        elif name == r"\endinput":
-            while stream and stream.rest[-1].text != _END_OF_FILE:
-                stream.pop()
-        elif self._conditional(token) or self._in_package:
-            pass
-        elif name in (r"\begin", r"\end"):
-            self._environment(token)
-        elif name in self.macros and not name.endswith("}"):
-            self._expand(token, self.macros[name])
-        else:
-            self._output.append(token)
-
-    def _define(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
-        internal = any("@" in token.text and token.is_command for token in macro.body)
-        if name in _STRUCTURE or name[:1] != "\\" or (internal and self._in_package):
-            return
-        old = self.macros.get(name)
-        if not all(self._decided) and old and old.meaning != macro.meaning:
-            macro = Macro(broken="is defined in two ways, under a condition that only TeX can decide")
-        if self._groups and not everywhere and not self._in_package:
-            self._groups[-1][1].setdefault(name, old)
-        self.macros[name] = macro
-
-    def _let(self) -> None:
-        name = plain(self._stream.argument())
-        self._stream.accept("=")
-        value = self._stream.argument()
-        if plain(value) in (r"\relax", r"\undefined", r"\@undefined"):
-            self.macros.pop(name, None)
-        else:
-            self._define(name, self.macros.get(plain(value)) or Macro(tuple(value), primitive=True))
-
-    def _close_group(self) -> None:
-        for name, macro in self._groups.pop()[1].items():
-            if macro:
-                self.macros[name] = macro
-            else:
-                self.macros.pop(name, None)
-
-    def _environment(self, token: Token) -> None:
-        name = plain(self._stream.argument())
-        edge = token.saying(f"{token.text}{{{name}}}")
-        macro = self.macros.get(edge.text)
-        if name == "document":
-            # A file included with \subfile has a document environment of its own.
-            if len(self._files) > 1 and any(seen.text == r"\begin{document}" for seen in self._output):
-                return
-            if token.text == r"\end":
-                self._stream.rest.clear()
-        elif token.text == r"\begin":
-            self._groups.append((name, {}))
-        elif any(opened == name for opened, _ in self._groups[-20:]):
-            while self._groups[-1][0] != name:
-                self._close_group()
-            self._close_group()
-        # The edges of the author's own environment stay outside the displays that it may open.
-        if macro and token.text == r"\end":
-            self._stream.push([edge])
-            self._expand(edge, macro)
-        else:
-            self._output.append(edge)
-            if macro:
-                self._expand(edge, macro)
-
-    def _expand(self, call: Token, macro: Macro) -> None:
-        if call.depth >= MAX_MACRO_DEPTH and not macro.broken:
-            macro = replace(macro, broken=f"is recursive: macros may nest {MAX_MACRO_DEPTH} deep")
-            self.macros[call.text] = macro
-        arguments = None if macro.broken else macro.arguments(self._stream)
-        if arguments is None:
-            self._output.append(call.fault(f"the macro `{call.text}` {macro.broken or 'lacks an argument'}"))
-            return
-        expansion = macro.expansion(call, arguments)
-        self._produced += len(expansion) + 1
-        if self._produced > MAX_EXPANDED_TOKENS + self.project.bytes_read:
-            raise InputError(
-                f"{call.file}:{call.line}: macros have added more than {MAX_EXPANDED_TOKENS:,} tokens, "
-                f"which is the limit; is `{call.text}` recursive?"
-            )
-        if macro.primitive and plain(expansion) not in (r"\begin", r"\end", *DEFINERS, *_INPUTS):
-            self._output += expansion
-        else:
-            self._stream.push(expansion)
-
-    def _open(self, path: Path) -> None:
-        tokens = [token for token in self.project.tokens(path) if token.text != _END_OF_FILE]
-        self._files.append(path.resolve())
-        self._stream.push([*tokens, Token(_END_OF_FILE)])
-
-    def _input(self, token: Token) -> None:
-        stream = self._stream
-        stream.skip_spaces()
-        written = stream.argument() if stream.peek() == "{" else stream.until(" ", limit=40) or []
-        if token.text.endswith("import"):
-            written += [token.saying("/"), *stream.argument()]
-        name = "".join(plain(self.macros[t.text].body) if t.text in self.macros else t.text for t in written)
-        name = name.replace(r"\textquotedbl", "").strip()
+        if not token.depth:
+            self._runaways.clear()
+            self._latest_command = self.meanings.moment
+        meaning = self.usable(token.text)
         try:
-            path = self.project.find(name, ".tex", token.file)
-            if path.resolve() in self._files:
-                raise Unavailable(f"the file `{name}` includes itself, and was read once")
-            if self._in_package:
-                self._packages.add(path.resolve())
-            self._open(path)
-        except Unavailable as error:
-            if not self._in_package:
-                self._output.append(token.saying(f"{LOST_FILE}{error}"))
+            if isinstance(meaning, Unsettled):
+                self._try_meanings(token, meaning)
+            elif not self._expand(token, meaning) and isinstance(meaning, Original):
+                self._execute(token.saying(meaning.name))
+        except RecursionError:
+            self.report(token, f"`{token.text}` is recursive, and what it prints is not known")
+        if self.input.spent > MAX_EXPANDED_TOKENS:
+            self._check_size(token)
 
-    def _package(self, token: Token) -> None:
-        self._stream.optional()
-        for name in reversed(plain(self._stream.argument()).replace(" ", "").split(",")):
-            try:
-                path = self.project.find(name + _PACKAGES[token.text], "")
-            except Unavailable:
-                self._stream.push(tokenize(_PACKAGE_MACROS.get(name, "")))
-                continue
-            if path.resolve() not in self._packages:
-                self._packages.add(path.resolve())
-                self._open(path)
-
-    def _conditional(self, token: Token) -> bool:
-        """Whether `token` belongs to a conditional. Both branches of an undecided one are read."""
-        name = token.text
-        setting = re.fullmatch(r"\\(.+)(true|false)", name)
-        if name == r"\newif":
-            self._switches[plain(self._stream.argument())] = False
-        elif setting and rf"\if{setting[1]}" in self._switches:
-            self._switches[rf"\if{setting[1]}"] = setting[2] == "true"
-        elif name in _CONDITIONALS or name in self._switches:
-            outcome = self._outcome(name)
-            if outcome is None:
-                self._output.append(token)
-            if outcome is not False or self._skip_branch() == r"\else":
-                self._decided.append(outcome is not None)
-        elif name == r"\else" and self._decided and self._decided[-1]:
-            self._skip_branch()
-            self._decided.pop()
-        elif name == r"\fi" and self._decided:
-            self._decided.pop()
+    def _execute(self, token: Token) -> None:
+        prefixes = self.prefixes
+        if handler := self.primitives.executed.get(token.text):
+            handler(self, token)
+        elif token.text.startswith(_PRINT):
+            self.emit(token.saying(token.text.removeprefix(_PRINT)))
+        elif token.is_command:
+            self.primitives.foreign(self, token)
         else:
-            return False
+            self.emit(token)
+        if prefixes and self.prefixes is prefixes:
+            self.prefixes = set()
+
+    def _check_size(self, at: Token) -> None:
+        if self.input.spent > MAX_EXPANDED_TOKENS + (self.project.bytes_read if self.project else 0):
+            raise InputError(
+                f"{at.file}:{at.line}: macros have added more than {MAX_EXPANDED_TOKENS:,} tokens, "
+                f"which is the limit; is `{at.text}` recursive, or does its argument never end?"
+            )
+
+    def expand(self, token: Token) -> bool:
+        """Replaces the token by its expansion, if it has one."""
+        return token.is_command and self._expand(token, self.usable(token.text))
+
+    def _expand(self, token: Token, meaning: Meaning) -> bool:
+        if isinstance(meaning, Macro):
+            self._call(token, meaning)
+        elif isinstance(meaning, Unsettled):
+            self._try_meanings(token, meaning, in_place=True)
+        elif handler := self.primitives.expandable.get(meaning.name):
+            handler(self, token.saying(meaning.name))
+        else:
+            is_foreign = meaning.name.startswith(r"\if") and meaning.name not in self.primitives.executed
+            return is_foreign and self.primitives.foreign_conditional(self, token.saying(meaning.name))
         return True
 
-    def _choose(self, token: Token) -> None:
-        """A choice between two arguments, as macros make it on an empty optional one."""
-        test, yes, no = (self._stream.argument() for _ in range(3))
-        inner = Stream(test)
-        if token.text != r"\ifthenelse" or inner.accept(r"\isempty"):
-            outcome = not plain(test if token.text != r"\ifthenelse" else inner.argument())
-        elif inner.accept(r"\equal"):
-            sides = (inner.argument(), inner.argument())
-            left, right = (plain(m.body if (m := self.macros.get(plain(side))) else side) for side in sides)
-            outcome = left == right
+    def next_unexpandable(self, *, skip_blanks: bool = False) -> Token:
+        while self.expand(token := self.input.next(skip_blanks=skip_blanks)):
+            pass
+        return token
+
+    def expanded(self, tokens: Sequence[Token], *, robust_too: bool = False) -> list[Token]:
+        """The tokens as `\\edef` would store them."""
+        result: list[Token] = []
+        doubts, conditionals = len(self.meanings.doubts), len(self.conditionals)
+        with self.input.only(tokens):
+            while (token := self.input.pop()).text != END:
+                meaning = self.usable(token.text) if token.is_command else None
+                kept = [token]
+                if is_barrier(token):
+                    self._barrier(token)
+                    continue
+                if meaning == Original(r"\noexpand") or (meaning == Original(r"\protect") and not robust_too):
+                    kept = self.input.required()
+                elif meaning == Original(r"\unexpanded"):
+                    self.input.put_back(self.next_unexpandable(skip_blanks=True))
+                    kept = self.input.required()
+                elif isinstance(meaning, Macro) and meaning.robust and not robust_too:
+                    pass
+                elif meaning and self._expand(token, meaning):
+                    continue
+                is_doubted = len(self.meanings.doubts) > doubts
+                result += (part._replace(doubt=self.doubt) for part in kept) if is_doubted else kept
+        self.drop_conditionals(conditionals)
+        return result
+
+    def _call(self, call: Token, macro: Macro) -> None:
+        is_deep = call.depth >= MAX_MACRO_DEPTH or (call.depth and len(self._forks) > MAX_DOUBTS)
+        if is_deep or macro in self._runaways:
+            if not self._runaways:
+                self.meanings.unsettle_since(self._latest_command, f"a loop in line {call.line} is too long")
+            self._runaways.add(macro)
+            self._fail(call, macro, f"is recursive: macros may nest {MAX_MACRO_DEPTH} deep")
+        elif macro.broken:
+            self._fail(call, macro, macro.broken)
+        elif (arguments := macros.arguments(macro, self.input, self.environment.opener)) is None:
+            if self._forks and is_barrier(self.input.peek()):
+                self._forks[-1].wants_arguments = True
+            self._fail(call, macro, "lacks an argument")
         else:
-            self._decided.append(False)
-            self._stream.push([token.saying(r"\ifundecided"), *yes, *no, token.saying(r"\fi")])
-            return
-        self._stream.push(yes if outcome else no)
+            expansion = macros.expansion(macro, call, arguments)
+            self.input.push(expansion)
+            self.input.spent += len(expansion) + 1
+            if self.input.spent > MAX_EXPANDED_TOKENS:
+                self._check_size(call)
 
-    def _outcome(self, name: str) -> bool | None:
-        if name == r"\ifx":
-            return self._same(*(plain(self._stream.argument()) for _ in range(2)))
-        if name == r"\if":
-            return self._same_character()
-        if name == r"\ifdefined":
-            return plain(self._stream.argument()) in self.macros
-        if name != r"\ifnum":
-            return self._switches.get(name)
-        left = self._integer()
-        comparison = _COMPARISONS.get(self._stream.peek())
-        if left is None or not comparison:
-            return None
-        self._stream.argument()
-        right = self._integer()
-        return None if right is None else bool(comparison(left, right))
+    def _fail(self, call: Token, meaning: Meaning, complaint: str) -> None:
+        name = call.text.partition(" ")[0]
+        reason = f"the macro `{name}` {complaint}"
+        if not self.group.in_formula:
+            if self.may_print_display(meaning):
+                self.report(call, reason)
+            if self.environment.opener == name[1:]:
+                self.doubt_environment(reason)
+            self.doubt_arguments(call, reason)
+        self.input.push([call.fault(reason)])
 
-    def _same(self, *names: str) -> bool | None:
-        left, right = (self.macros.get(name, Macro() if name == r"\empty" else None) for name in names)
-        if left and right:
-            return left.meaning == right.meaning
-        # Whether a command of some package is defined is not known.
-        if names[0] != names[1] and not (left or right) and all(name[1:].isalpha() for name in names):
-            return None
-        return names[0] == names[1]
+    def may_print_display(self, meaning: Meaning) -> bool:
+        return any(text in _PRINTERS or is_display_edge(text) for text in self.reach(meaning))
 
-    def _same_character(self) -> bool | None:
-        """`\\if0` comments out what follows, and `\\if1\\blind` tests a macro that holds one digit."""
-        self._stream.skip_spaces()
-        pair = [token.text for token in self._stream.rest[:-3:-1]]
-        meant = [plain(self.macros[text].body) if text in self.macros else text for text in pair]
-        if len(pair) < 2 or not any(text.isdigit() and len(text) == 1 for text in meant):
-            return None
-        if meant[0] == meant[1]:
-            del self._stream.rest[-2:]
-        return meant[0] == meant[1]
+    def _try_meanings(self, call: Token, meaning: Unsettled, *, in_place: bool = False) -> None:
+        options = [self.resolved(option) for option in meaning.options]
+        reason = f"is defined in two ways, since {meaning.reason}"
+        if any(isinstance(option, Original) and option.name.startswith(r"\if") for option in options):
+            self.primitives.expandable[r"\ifunsettled"](self, call._replace(doubt=meaning.reason))
+        elif in_place or (self.group.in_formula and not self.may_print_display(meaning)):
+            self._fail(call, meaning, reason)
+        else:
+            wanted = max(len(option.parameters) if isinstance(option, Macro) else 0 for option in options)
+            arguments = [token for argument in self.following_arguments(wanted) for token in argument]
+            ways = [[self.bound(call, option), *arguments] for option in options]
+            self.either(call, ways, f"the macro `{call.text}` {reason}")
 
-    def _integer(self) -> int | None:
-        self._stream.skip_spaces()
-        rest, digits = self._stream.rest, ""
-        if rest and rest[-1].text in self.macros:
-            digits = plain(self.macros[rest.pop().text].body)
-        while rest and rest[-1].text.isdigit():
-            digits += rest.pop().text
-        return int(digits) if re.fullmatch("[0-9]{1,10}", digits) else None
+    def either(self, at: Token, ways: Sequence[Sequence[Token]], reason: str) -> None:
+        """TeX reads one of these, and which one is not known."""
+        tokens = [token for way in ways for token in (at.saying(_NEXT_WAY), *way)]
+        self.input.give_back(
+            [at._replace(text=_FIRST_WAY, doubt=reason), *tokens[1:], at.saying(_NO_MORE_WAYS)]
+        )
 
-    def _skip_branch(self) -> str:
-        depth = 0
-        while self._stream and self._stream.rest[-1].text != _END_OF_FILE:
-            text = self._stream.pop().text
-            if text in (r"\else", r"\fi") and not depth:
-                return text
-            depth += (text in _CONDITIONALS or text in self._switches) - (text == r"\fi")
-        return ""
+    def maybe(self, at: Token, code: Sequence[Token], reason: str) -> None:
+        """Reads the code, under a doubt if there is a reason for one."""
+        if reason:
+            self.either(at, [code, []], reason)
+        else:
+            self.input.give_back(code)
+
+    def use_hook(self, at: Token, name: str) -> None:
+        for hook in reversed(self.hooks.get(name, ())):
+            self.maybe(at, hook.code, hook.doubt)
+
+    def following_arguments(self, most: int = 9) -> list[list[Token]]:
+        """The groups in braces or brackets that come next, each with its edges."""
+        found: list[list[Token]] = []
+        closers = {"{": "}", "[": "]"} | ({"<": ">"} if self.is_installed("beamer.cls") else {})
+        while len(found) < most and (closer := closers.get((edge := self.input.peek()).text)):
+            inside = self.input.argument() if closer == "}" else self.input.optional(edge.text, closer)
+            if inside is None:
+                break
+            found.append([edge, *inside, edge.saying(closer)])
+        return found
+
+    def doubt_arguments(self, at: Token, reason: str, arguments: list[list[Token]] | None = None) -> None:
+        """Each argument that follows may be run, and not in a group, or may be dropped."""
+        for first, *inside, last in reversed(self.following_arguments() if arguments is None else arguments):
+            self.input.push([self.printed(last)])
+            is_plain = not any(token.text[0] in "\\$%" for token in inside)
+            self.maybe(at, inside, "" if is_plain else reason)
+            self.input.push([self.printed(first)])
+
+    def printed(self, token: Token) -> Token:
+        """A token that prints this one, and does nothing else."""
+        return self.bound(token.saying(r"\print"), Original(_PRINT + token.text))
+
+    def doubt_environment(self, reason: str) -> None:
+        self.environment.doubts.append(self.meanings.may_skip(reason, beneath=0))
+
+    def _barrier(self, token: Token) -> None:
+        if token.text == END:
+            self._close_file()
+        elif token.text == _FIRST_WAY:
+            self.meanings.doubts.append(doubt := Doubt(token.doubt))
+            self._forks.append(_Fork(doubt, len(self.meanings.groups), len(self.conditionals)))
+        else:
+            fork = self._forks[-1]
+            fork.leaves_open |= len(self.conditionals) > fork.conditionals
+            self.drop_conditionals(fork.conditionals)
+            if token.text == _NEXT_WAY:
+                self.close_groups(fork.groups)
+                self.meanings.try_another_way(fork.doubt)
+                return
+            self.meanings.close(self._forks.pop().doubt)
+            if fork.leaves_open:
+                self.conditionals.append(Conditional(doubt=self.meanings.may_skip(fork.doubt.reason)))
+            if fork.wants_arguments:
+                self.doubt_arguments(token, fork.doubt.reason)
+
+    def _close_file(self) -> None:
+        file = self.input.close()
+        # TeX skips nothing past the end of a file.
+        if any(conditional.doubt for conditional in self.conditionals[file.conditionals_before :]):
+            self.drop_conditionals(file.conditionals_before)
+        for doubt in file.doubts:
+            self.meanings.close(doubt)
+
+    def drop_conditionals(self, kept: int) -> None:
+        while len(self.conditionals) > kept:
+            if doubt := self.conditionals.pop().doubt:
+                self.meanings.close(doubt)
+
+    def open_group(self, opener: str, *, math: bool | None = None, is_environment: bool = False) -> Group:
+        outer = self.group
+        math = outer.math if math is None else math
+        self.meanings.groups.append(Group(opener, is_environment, math, math or outer.in_formula))
+        return self.group
+
+    def close_groups(self, kept: int) -> None:
+        while len(self.meanings.groups) > max(kept, 1):
+            self.meanings.restore(self.group)
+            group = self.meanings.groups.pop()
+            if group.syntax:
+                self.input.letters, self.input.changed = group.syntax
+            for doubt in group.doubts:
+                self.meanings.close(doubt)
+            for token in reversed(group.closing):
+                self.emit(token)
+            self.input.push(group.after)

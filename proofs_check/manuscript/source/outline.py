@@ -7,14 +7,9 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from proofs_check.manuscript.formula.vocabulary import RELATIONS, ROW, SYNONYMS
-from proofs_check.manuscript.source.expansion import DISPLAYS, HEADINGS, LOST_FILE
+from proofs_check.manuscript.source.marks import CLOSE, DISPLAYS, ENTER, HEADINGS, LEAVE, LOST, OPEN
 from proofs_check.manuscript.tokens import ANNOTATION, FAULT, PARAGRAPH, Stream, Token, plain, spelled
 
-#: Classes and packages define such environments under many names: `IEEEproof`, `proofof`, `mylemma` ...
-_THEOREM = re.compile(
-    r"(?i).*(theorem|lemma|proposition|corollary|claim|definition|remark|example|assumption|conjecture|"
-    r"observation|proof|sketch|thm|restatable).*|fact|lem|prop|cor|coro|defn?|pf|exercise|problem|solution"
-)
 _EDGE = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
 _ABBREVIATIONS = ("i.e", "e.g", "s.t", "w.p", "w.r.t", "cf", "eq", "resp", "i.i.d")
 #: How many formulas a sentence keeps from before its latest display.
@@ -45,10 +40,16 @@ class Display:
     before: Sentence
     after: Sentence
 
+    @property
+    def doubt(self) -> str:
+        """Why it is not certain that it is printed so, or ""."""
+        printed = (token for token in self.tokens if token.text[0] not in (" ", ANNOTATION))
+        return next((token.doubt for token in (self.at, *printed) if token.doubt), "")
+
 
 @dataclass(frozen=True)
 class Mark:
-    """`kind` is document, section, enter, leave, label, annotation, inline, lost or sentence.
+    """`kind` is document, section, enter, leave, open, close, label, annotation, inline, lost or sentence.
 
     Only a sentence that may name the base of logarithms is marked.
     """
@@ -62,8 +63,8 @@ class Mark:
 Event = Display | Mark
 
 
-def outline(tokens: list[Token], theorems: dict[str, str]) -> list[Event]:
-    return _Outliner(tokens, theorems).events
+def outline(tokens: list[Token]) -> list[Event]:
+    return _Outliner(tokens).events
 
 
 def _closer(stream: Stream, token: Token) -> str:
@@ -77,8 +78,8 @@ def _closer(stream: Stream, token: Token) -> str:
 
 
 class _Outliner:
-    def __init__(self, tokens: list[Token], theorems: dict[str, str]) -> None:
-        self.stream, self.theorems = Stream(tokens), theorems
+    def __init__(self, tokens: list[Token]) -> None:
+        self.stream = Stream(tokens)
         self.events: list[Event] = []
         self.sentence = Sentence()
         self.latest: Display | None = None
@@ -108,7 +109,7 @@ class _Outliner:
             self.prose(INLINE)
         elif text[0] == ANNOTATION:
             self.events.append(_annotation(token))
-        elif text.startswith(LOST_FILE):
+        elif text.startswith(LOST):
             self.events.append(Mark("lost", token, text.lstrip(FAULT)))
         elif text == r"\label":
             self.events.append(Mark("label", token, plain(self.stream.argument())))
@@ -121,13 +122,13 @@ class _Outliner:
                 title[next((k for k, t in enumerate(title) if t.text == r"\label"), len(title)) :]
             )
             self.sentence = Sentence()
-        elif edge := _EDGE.fullmatch(text):
-            if text == r"\begin{document}":
-                self.events.append(Mark("document", token))
-            elif edge[2] in self.theorems or _THEOREM.fullmatch(edge[2]):
-                name = self.theorems.get(edge[2]) or edge[2]
-                self.events.append(Mark("enter" if edge[1] == "begin" else "leave", token, name))
-                self.sentence = Sentence()
+        elif text == r"\begin{document}":
+            self.events.append(Mark("document", token))
+        elif text.startswith((ENTER, LEAVE)):
+            self.events.append(Mark("leave" if text == LEAVE else "enter", token, text.removeprefix(ENTER)))
+            self.sentence = Sentence()
+        elif text in (OPEN, CLOSE):
+            self.events.append(Mark("open" if text == OPEN else "close", token))
         elif text in (PARAGRAPH, r"\item") and not self.sentence.words.rstrip().endswith((":", ",")):
             self.sentence = Sentence()
 

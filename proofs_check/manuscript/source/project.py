@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from proofs_check.errors import InputError
-from proofs_check.manuscript.tokens import Token, tokenize
+from proofs_check.manuscript.tokens import Lexer
 
 MAX_BYTES = 5_000_000
 MAX_FILES = 1_000
 
-# A byte that is not UTF-8 is its Latin-1 character.
-_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
-
 
 class Unavailable(Exception):
-    """A file that the manuscript names is missing or out of bounds."""
+    """A file that the manuscript names cannot be read."""
 
 
 class Project:
@@ -24,36 +25,48 @@ class Project:
         self.main = Path(main)
         self.folder = self.main.parent.resolve()
         self.bytes_read = self.files_read = 0
+        #: The files that `filecontents` writes: their text, and the file and line where that stands.
+        self.written: dict[Path, tuple[str, str, int]] = {}
 
-    def find(self, name: str, suffix: str, beside: str = "") -> Path:
-        """The file that TeX would open, as a path that starts like the main file's."""
-        for folder in (self.main.parent, Path(beside or self.main).parent):
-            for path in (folder / (name + suffix), folder / name):
+    def find(self, name: str, suffix: str = "", folders: Iterable[str] = ("",)) -> Path | None:
+        """The first such file in these folders, as a path that starts like the main file's."""
+        for folder in folders:
+            for path in (self.main.parent / folder / (name + suffix), self.main.parent / folder / name):
                 try:
                     if not path.resolve().is_relative_to(self.folder):
                         raise Unavailable(f"`{name}` is outside the manuscript's folder, and was not opened")
-                    if path.is_file():
-                        return Path(os.path.normpath(path)) if ".." not in path.parts else path
+                    if path.is_file() or path in self.written:
+                        return path
                 except (OSError, RuntimeError, ValueError):
                     continue
-        raise Unavailable(f"the file `{name}` was not found")
+        return None
 
     def text(self, path: Path) -> str:
         try:
-            with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-                self.bytes_read += os.fstat(file.fileno()).st_size
-                self.files_read += 1
-                if self.bytes_read > MAX_BYTES or self.files_read > MAX_FILES:
-                    raise InputError(
-                        f"{path}: a manuscript may have {MAX_BYTES:,} bytes in {MAX_FILES:,} files at most; "
-                        "check its chapters one at a time"
-                    )
-                text = file.read(MAX_BYTES)
+            with path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
-        if "\0" in text:
-            raise InputError(f"{path}: this is UTF-16 or not text at all; save it as UTF-8")
-        return text if text.isascii() else text.translate(_LATIN_1)
+        self._count(path, len(data))
+        # The encodings are tried in this order, and the last takes any bytes. No bytes at all log a warning.
+        text = UnicodeDammit(
+            data or b"\n", user_encodings=["utf-8", "windows-1252", "latin-1"]
+        ).unicode_markup
+        if text is None or "\0" in text:
+            raise InputError(f"{path}: this has NUL characters, and so is no text; save it as UTF-8")
+        return re.sub(r"\r\n?", "\n", text)
 
-    def tokens(self, path: Path) -> list[Token]:
-        return tokenize(self.text(path), path.as_posix())
+    def lexer(self, path: Path) -> Lexer:
+        if path not in self.written:
+            return Lexer(self.text(path), path.as_posix())
+        self._count(path, len(self.written[path][0]))
+        return Lexer(*self.written[path])
+
+    def _count(self, path: Path, size: int) -> None:
+        self.bytes_read += size
+        self.files_read += 1
+        if self.bytes_read > MAX_BYTES or self.files_read > MAX_FILES:
+            raise InputError(
+                f"{path}: a manuscript may have {MAX_BYTES:,} bytes in {MAX_FILES:,} files at most; "
+                "check its chapters one at a time"
+            )

@@ -42,6 +42,36 @@ def test_a_macro_that_only_tex_can_settle_is_not_guessed(declared):
     assert "two ways" in claim.unread
 
 
+@pytest.mark.parametrize("name", ["log", "exp", "Pr"])
+def test_what_latex_defines_is_not_provided_again(declared, name):
+    step = rf"\[ \{name}(x) < 1 \]"
+    plain, provided, renewed = (
+        declared(start + step)[0].written
+        for start in ("", rf"\providecommand{{\{name}}}{{2}}", rf"\renewcommand{{\{name}}}{{2}}")
+    )
+    assert plain == provided != renewed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\providecommand\half{2} \[ \half < 1 \]",
+        r"\ifdefined\full \[ 2 < 1 \] \fi",
+        r"\iffull \[ 2 < 1 \] \fi",
+        r"\aside{\[ 2 < 1 \]}",
+        r"\begin{aside} \[ 2 < 1 \] \end{aside}",
+        r"\fetch{part}",
+        r"\def\half{2}\assign{\half}{0} \[ \half < 1 \]",
+        r"\beq 2 \le 1 \eeq",
+        r"\begin{formula} 2 = 1 \end{formula}",
+    ],
+)
+def test_what_an_unknown_package_may_do_is_unread(read, text):
+    start = r"\documentclass{article}\usepackage{elsewhere}\begin{document}"
+    doubted, certain = read(start + text + r"\par \[ 1 < 2 \]", {"part.tex": r"\[ 2 < 1 \]"})
+    assert doubted.unread and certain.text == "1 < 2"
+
+
 @pytest.mark.parametrize(
     "hidden",
     [
@@ -95,9 +125,26 @@ def test_however_it_is_saved(read, saved):
     assert (claim.text, claim.source.line, claim.supposed) == ("2*eta**2 <= 1", 3, ())
 
 
-def test_utf16_and_a_missing_file_are_named(write):
+@pytest.mark.parametrize("encoding", ["latin-1", "cp1252", "utf-8", "utf-16"])
+def test_signs_in_a_manuscript_and_its_side_file(read, encoding):
+    side = "% Rényi\r\nreal µ\r\nassume µ² > 2×µ\r\n".encode(encoding)
+    (claim,) = read("\\[ 3×µ² > ½ \\]".encode(encoding), {"main.checks": side})
+    assert (claim.text, *map(str, claim.hypotheses)) == ("3*mu**2 > 1/2", "mu**2 > 2*mu")
+
+
+@pytest.mark.parametrize("formula", ["η ≤ 1", "2×η < 1", "η² < 1", "µ < 1", "1 − x < 2"])
+def test_utf8_with_a_stray_byte_is_not_read_as_another_formula(read, formula):
+    (claim,) = read(b"% R\xe9nyi\n" + f"\\[ {formula} \\]".encode())
+    assert claim.unread
+
+
+def test_an_empty_file_is_read_in_silence(read, caplog):
+    assert read(r"\input{empty}", {"empty.tex": "", "main.checks": ""}) == [] and not caplog.records
+
+
+def test_a_binary_and_a_missing_file_are_named(write):
     with pytest.raises(InputError, match="UTF-8"):
-        read_manuscript(write("x".encode("utf-16")))
+        read_manuscript(write("x".encode("utf-16-le")))
     with pytest.raises(InputError, match="No such file"):
         read_manuscript(write("").with_name("other.tex"))
 

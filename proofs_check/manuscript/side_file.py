@@ -1,0 +1,74 @@
+"""The annotations of `main.checks`, each put where its `at` says."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from proofs_check.errors import InputError
+from proofs_check.manuscript.comments import KEYWORDS, annotation_in, close_keyword
+from proofs_check.manuscript.places import position_of
+from proofs_check.manuscript.source.outline import Event, Mark
+from proofs_check.manuscript.source.project import Project, Unavailable
+from proofs_check.manuscript.tokens import ANNOTATION, Token
+
+SIDE_SUFFIX = ".checks"
+
+_AT = re.compile(r"(?i)at(?:[\s:]+([^%]*).*)?")
+_AT_AFTER = re.compile(r"(?i)[^%]*?\sat\s+([^%]+).*")
+
+
+def with_side_file(project: Project, events: list[Event], last_moment: int) -> tuple[list[Mark], list[Event]]:
+    """The annotations that hold in the whole document, and the events with all others among them."""
+    path = None
+    with suppress(Unavailable):
+        path = project.find(project.main.stem + SIDE_SUFFIX)
+    if not path:
+        return [], events
+    everywhere: list[Mark] = []
+    placed: dict[int, list[Mark]] = {}
+    marks, moment, misplaced = everywhere, last_moment, ""
+    for number, line in enumerate(project.text(path).split("\n"), 1):
+        text, doubt = _said(line)
+        where = f"{path}:{number}"
+        if not text:
+            continue
+        if (heading := _AT.fullmatch(text)) and not doubt:
+            position = _position((heading[1] or "").strip(), events, project, where)
+            marks, misplaced = placed.setdefault(position, []), ""
+            moment = events[position].at.moment if position < len(events) else last_moment
+            continue
+        keyword = close_keyword(re.split("[^A-Za-z]", text)[0])
+        # A line that starts no annotation may be meant as an `at`, and then those below it belong elsewhere.
+        if not keyword:
+            doubt = f"a line starts with `at` or with one of {', '.join(KEYWORDS)}"
+        elif marks is everywhere and keyword in ("using", "trust") and not (misplaced or doubt):
+            raise InputError(f"{where}: say which display this is for, with `at LABEL` above it")
+        elif keyword != "trust" and (after := _AT_AFTER.fullmatch(text)):
+            if position_of(after[1].strip(), events, project.main.parent) is not None:
+                raise InputError(f"{where}: put `at {after[1].strip()}` on a line of its own, above this one")
+        at = Token(
+            ANNOTATION + text, path.as_posix(), number, 1 - len("check: "), 0, doubt or misplaced, moment
+        )
+        if not keyword:
+            marks, misplaced = everywhere, f"line {number} is not understood, and may name its place"
+        marks.append(Mark("annotation", at, text))
+    placed_events = [e for k, event in enumerate(events) for e in (*placed.get(k, ()), event)]
+    return everywhere, placed_events + placed.get(len(events), [])
+
+
+def _said(line: str) -> tuple[str, str]:
+    """The text of a line without its `%check:`, and why that is in doubt if it is."""
+    text = re.sub(r"(?i)^check\s*:", "", line.strip()).strip()
+    if text.startswith("%"):
+        return annotation_in(text, (*KEYWORDS, "at")) or ("", "")
+    return "" if text.startswith("#") else text, ""
+
+
+def _position(place: str, events: list[Event], project: Project, where: str) -> int:
+    position = position_of(place, events, project.main.parent) if place else None
+    if position is None:
+        raise InputError(
+            f"{where}: `{place}` is neither a label, a step's id, `section TITLE`, nor a place such as main.tex:12"
+        )
+    return position
