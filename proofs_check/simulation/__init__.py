@@ -1,1 +1,1 @@
-"""Claims about running code: Hypothesis chooses the parameters, and a seeded generator draws the noise."""
+"""Claims about running code. The seed alone fixes the parameter points and the noise."""

@@ -8,27 +8,42 @@ from __future__ import annotations
 
 import hashlib
 import math
-import random
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from proofs_check.budget import Budget
-from proofs_check.claims.claim import Claim
 from proofs_check.results import Result
-from proofs_check.simulation.experiment import Simulation
-from proofs_check.simulation.exploration import explore, steering
-from proofs_check.simulation.formulas import Point, Unusable, holds_at, number_at, rational_at
-from proofs_check.simulation.trial import Bench, OutOfTime, Trial
+from proofs_check.simulation.claimed import SUSPICIOUS
+from proofs_check.simulation.exploration import MOST_CORNERS, Exploration, Region, steering
+from proofs_check.simulation.formulas import (
+    OutOfTime,
+    Point,
+    Unusable,
+    holds_at,
+    is_rounded,
+    number_at,
+    rational_at,
+)
+from proofs_check.simulation.noise import seeded
+from proofs_check.simulation.scrutiny import Scrutiny
+from proofs_check.simulation.trial import Bench, Trial, relative_excess
 from proofs_check.terms.tree import Term, variables
+
+if TYPE_CHECKING:
+    from proofs_check.claims.claim import Claim
+    from proofs_check.simulation.experiment import Simulation
 
 _CONFIRMATIONS = 2
 # A point of the search gets this fraction of the runs, but no fewer than _LEAST_PILOT.
 _PILOT = 16
 _LEAST_PILOT = 32
+# As a relative excess: half as much again as the bound.
+_FAR = 0.2
 
 
 @dataclass(frozen=True)
@@ -36,6 +51,7 @@ class _Entry:
     parameters: Mapping[str, str]
     stage: str
     trial: Trial
+    scrutinised: bool = False
 
     @property
     def place(self) -> str:
@@ -48,7 +64,7 @@ class Campaign:
         self._simulation, self._claim, self._budget = simulation, claim, budget
         self._effort, self._space = simulation.effort, simulation.space
         self._cases = list(self._space.cases())
-        self._log: list[_Entry] = []
+        self._entries: dict[tuple[str, ...], _Entry] = {}
         self._obstacle = ""
 
     def result(self) -> Result:
@@ -66,38 +82,38 @@ class Campaign:
                 if entry and violated == wanted:
                     decisive.append(entry)
         except OutOfTime:
-            return self._report("unknown", f"out of time after {self._runs:,} runs", timed_out=True)
+            faults = [f"{it.trial.remark}{it.place}" for it in self._log if it.trial.outcome == "unusable"]
+            reason = "; ".join([f"out of time after {self._runs:,} runs", *faults[:1]])
+            return self._report("unknown", reason, timed_out=True)
         if wanted and len(decisive) == len(self._cases):
             return self._found(decisive[0])
         return self._survived(decisive, wanted)
 
     def _decide(self, case: dict[str, str]) -> _Entry | None:
         """The trial that speaks for this case; None if no point meets the hypotheses."""
-        statistical = self._effort.alpha > 0
-        if self._space.is_one_point:
+        if not any(self._space.ranging):
             point = self._draw(lambda size: 0)
             return None if point is None else self._attempt(case, point, "confirmation")
-        entries: dict[int, _Entry] = {}
-
-        def pilot(point: Point) -> Trial:
-            entry = self._attempt(case, point, "search")
-            entries[id(entry.trial)] = entry
-            return entry.trial
-
-        tried = explore(self._draw, pilot, points=self._effort.points, seed=self._effort.seed)
-        suspects = [item for item in tried if item[1].outcome == "violated"]
-        by_closeness = sorted(suspects or tried, key=lambda item: -steering(item[1]))
-        candidates = [*suspects[:1], *by_closeness[:1]]
-        if not statistical:
-            return entries[id(candidates[0][1])] if candidates else None
-        entry = None
-        for point in {tuple(point.values()): point for point, _ in candidates}.values():
-            entry = self._attempt(case, point, "confirmation")
-            if entry.trial.outcome == "violated":
+        ranked = Exploration(
+            self._region, lambda point, scrutinised: self._attempt(case, point, "search", scrutinised).trial
+        ).ranked()
+        stage = "confirmation" if self._effort.alpha else "search"
+        entries: list[_Entry] = []
+        for point, pilot in ranked[:_CONFIRMATIONS]:
+            if entries and entries[0].trial.outcome != "unusable" and not _looks_wrong(pilot):
                 break
-        return entry
+            entries.append(self._attempt(case, point, stage))
+            if entries[-1].trial.outcome == "violated":
+                return entries[-1]
+        return min(entries, key=lambda entry: entry.trial.informative, default=None)
+
+    @cached_property
+    def _region(self) -> Region:
+        return Region(self._draw, self._space.ranging, points=self._effort.points, seed=self._effort.seed)
 
     def _draw(self, choose: Callable[[int], int]) -> Point | None:
+        if self._budget.spent:
+            raise OutOfTime
         try:
             point = self._space.draw(choose)
         except Unusable as error:
@@ -106,35 +122,62 @@ class Campaign:
         met = point is not None and all(holds_at(hypothesis, point) for hypothesis in self._claim.hypotheses)
         return point if met else None
 
-    def _attempt(self, case: dict[str, str], point: Point, stage: str) -> _Entry:
-        effort = self._effort
+    def _attempt(self, case: dict[str, str], point: Point, stage: str, scrutinised: bool = True) -> _Entry:
+        """A violation is kept only if it survives scrutiny. No point is run twice at one stage."""
         parameters = case | {variable.name: _written(value) for variable, value in point.items()}
-        runs = effort.runs
+        key = (stage, *parameters.values())
+        entry = self._entries.get(key) or _Entry(parameters, stage, self._trial(parameters, point, stage))
+        wanted = self._simulation.tested.relation == "exists"
+        if scrutinised and entry.trial.outcome == "violated" and not (entry.scrutinised or wanted):
+            entry = _Entry(parameters, stage, self._scrutinised(entry, point), scrutinised=True)
+        self._entries[key] = entry
+        return entry
+
+    def _scrutinised(self, entry: _Entry, point: Point) -> Trial:
+        inexact = [
+            name
+            for name, term in self._numbers(point).items()
+            if not term.is_integer and is_rounded(term, point)
+        ]
+        scrutiny = Scrutiny(inexact, self._budget)
+        trial = self._trial(entry.parameters, point, entry.stage, scrutiny)
+        # One with no runs was cut short by a fault of its own.
+        if trial.outcome == "violated" or not trial.runs:
+            return trial
+        remark = f"a violation was seen, but floating point may have caused it: {scrutiny.cause}"
+        if trial.contradicts:
+            remark = trial.remark
+        return replace(entry.trial, outcome="unusable", remark=remark, contradicts=trial.contradicts)
+
+    def _trial(
+        self, parameters: Mapping[str, str], point: Point, stage: str, scrutiny: Scrutiny | None = None
+    ) -> Trial:
+        effort, runs = self._effort, self._effort.runs
         if effort.alpha and stage == "search":
             runs = min(runs, max(runs // _PILOT, _LEAST_PILOT))
         # The noise depends on the point and the stage alone, never on what was tried before.
         stream = hashlib.sha256(repr((effort.seed, stage, parameters)).encode()).digest()
         try:
-            numbers = {variable.name: variable for variable in point} | dict(self._simulation.defined)
-            bench = Bench(
-                point=point,
-                arguments={name: _argument(term, point) for name, term in numbers.items()}
-                | {name: options[case[name]] for name, options in self._space.labelled},
-                terms=self._simulation.terms,
-                rng=np.random.default_rng(int.from_bytes(stream)),
-                runs=runs,
-                chunk=effort.chunk,
-                alpha=effort.alpha / (_CONFIRMATIONS * len(self._cases)),
-                budget=self._budget,
-                confirming=stage == "confirmation",
-            )
-            # Overflow is judged from the values that come back.
-            with np.errstate(all="ignore"), _global_generators_seeded(stream):
-                trial = self._simulation.tested.trial(bench)
+            with np.errstate(all="ignore"), seeded(stream) as rng:
+                bench = Bench(
+                    point=point,
+                    arguments={name: _argument(term, point) for name, term in self._numbers(point).items()}
+                    | {name: options[parameters[name]] for name, options in self._space.labelled},
+                    terms=self._simulation.terms,
+                    rng=rng,
+                    runs=runs,
+                    chunk=effort.chunk,
+                    alpha=effort.alpha / (_CONFIRMATIONS * len(self._cases)),
+                    budget=self._budget,
+                    confirming=stage == "confirmation",
+                    scrutiny=scrutiny,
+                )
+                return self._simulation.tested.trial(bench)
         except Unusable as error:
-            trial = Trial(outcome="unusable", remark=str(error))
-        self._log.append(_Entry(parameters, stage, trial))
-        return self._log[-1]
+            return Trial(outcome="unusable", remark=str(error))
+
+    def _numbers(self, point: Point) -> dict[str, Term]:
+        return {variable.name: variable for variable in point} | dict(self._simulation.defined)
 
     def _refuted(self, entry: _Entry) -> Result:
         trial, kind = entry.trial, self._simulation.tested.kind
@@ -159,7 +202,7 @@ class Campaign:
                 f"the code gives {trial.estimate:.6g} and the formula {trial.bound:.6g}, beyond the tolerance"
             )
         if trial.diverged:
-            reason += f"; {trial.diverged} of these runs diverged"
+            reason += f"; {trial.diverged} of these runs diverged, and were not counted against it"
         return self._report("refuted", reason, trial.resolution, **evidence)
 
     def _found(self, entry: _Entry) -> Result:
@@ -186,6 +229,8 @@ class Campaign:
                 return self._report("unknown", f"nothing could have been caught: {entry.trial.remark}")
         count = len({tuple(entry.parameters.values()) for entry in self._log})
         reason = f"no violation in {self._runs:,} runs at {count} point{'s' * (count != 1)}"
+        if (corners := 2 ** sum(self._space.ranging)) > MOST_CORNERS:
+            reason += f", with only some of the {corners:,} corners"
         if tested.kind == "witness":
             return self._report("tested", reason)
         closest = max(decisive, key=lambda entry: steering(entry.trial))
@@ -199,6 +244,10 @@ class Campaign:
         return self._report(
             "tested", reason + f"; {diverged} runs diverged" * bool(diverged), trial.resolution
         )
+
+    @property
+    def _log(self) -> list[_Entry]:
+        return list(self._entries.values())
 
     @property
     def _runs(self) -> int:
@@ -223,17 +272,9 @@ class Campaign:
         )
 
 
-@contextmanager
-def _global_generators_seeded(stream: bytes) -> Iterator[None]:
-    """Libraries draw from these unasked, which must not tie a result to what its process ran before."""
-    python, legacy = random.getstate(), np.random.get_state()
-    random.seed(stream)
-    np.random.seed(list(stream))
-    try:
-        yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(legacy)
+def _looks_wrong(pilot: Trial) -> bool:
+    far = steering(pilot) > 0 and abs(relative_excess(pilot.estimate, pilot.bound)) > _FAR
+    return pilot.outcome == "violated" or steering(pilot) > SUSPICIOUS or (far and pilot.bound != 0)
 
 
 def _argument(term: Term, point: Point) -> int | float:

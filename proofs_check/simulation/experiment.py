@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from proofs_check.budget import Budget
 from proofs_check.errors import InputError
 from proofs_check.results import Result
-from proofs_check.simulation.fingerprint import digest_of_code
+from proofs_check.simulation.campaign import Campaign
 from proofs_check.simulation.parameters import Space, read_number, require_values
 from proofs_check.simulation.trial import Property
-from proofs_check.terms.binding import expand
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term
 
@@ -78,14 +78,8 @@ class Simulation:
         return tuple(items)
 
     def fingerprint(self) -> str:
-        stated = [
-            item if isinstance(item, str) else f"{expand(item)}: {item.sort.kind}" for item in self.stated()
-        ]
-        functions = [program.function for program in self.tested.programs]
-        return f"{stated} {self.effort} {digest_of_code(functions, self.space.labelled)}"
+        """Never the same twice, since the code may read anything."""
+        return uuid4().hex
 
     def run(self, claim: Claim, budget: Budget) -> Result:
-        # Only a run needs Hypothesis; reading a cached result must not pay for importing it.
-        from proofs_check.simulation.campaign import Campaign
-
         return Campaign(self, claim, budget).result()

@@ -12,7 +12,7 @@ from flint import fmpq
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
 from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined, ball_of, sign
 from proofs_check.terms import point as exact
-from proofs_check.terms.build import number
+from proofs_check.terms.build import number, sub
 from proofs_check.terms.tree import Term
 
 Point: TypeAlias = dict[Term, Fraction]
@@ -23,9 +23,22 @@ class Unusable(Exception):
     """Nothing can be concluded at this point. The message says why."""
 
 
+class OutOfTime(Exception):
+    """The claim's budget of processor time is spent."""
+
+
 def number_at(term: Term, point: Mapping[Term, Any]) -> float:
     """The nearest float, but 0 only for 0 itself. A value in `point` may be a nested list of numbers."""
     return _evaluated(term, point, _float)
+
+
+def is_rounded(term: Term, point: Point) -> bool:
+    """Whether the value certainly differs from the nearest float."""
+    nearest = number_at(term, point)
+    try:
+        return math.isfinite(nearest) and number_at(sub(term, number(Fraction(nearest))), point) != 0
+    except Unusable:  # No enclosure tells them apart, as with sqrt(2)**2 and 2.
+        return False
 
 
 def rational_at(term: Term, point: Point) -> Fraction:

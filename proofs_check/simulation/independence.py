@@ -6,6 +6,8 @@ test can only withhold a refutation, so it may rest on an approximation.
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from proofs_check.simulation.formulas import Unusable
@@ -21,7 +23,8 @@ _DOUBT = 1e-6
 def further_runs(bench: Bench, program: Program, used: int) -> Array:
     """About as many runs again as were `used`, a row a call. Raises Unusable if the calls differ."""
     size = min(max(min(max(used, _LEAST_RUNS), bench.runs) // _CALLS, 4), bench.chunk)
-    calls = np.array([next(bench.draws(program, size)) for _ in range(_CALLS)])
+    plain = replace(bench, scrutiny=None)
+    calls = np.array([next(plain.draws(program, size))[0] for _ in range(_CALLS)])
     if program.is_batched and _rows_differ(calls):
         raise Unusable(
             f"the runs of one call of {program.name} are not independent; draw everything anew for each "

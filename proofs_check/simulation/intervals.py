@@ -12,6 +12,8 @@ Array = NDArray[np.float64]
 
 #: The probability with which a violation of the stated resolution is to be caught.
 POWER = 0.99
+#: Withholding `tested` refutes nothing, so it takes less evidence than a refutation.
+DOUBT = 1e-4
 _STAKES = 2.0 ** np.arange(-12, 13)
 _SLOPES = 2.0 ** np.arange(-14, 3, 0.5)
 
@@ -25,26 +27,26 @@ class Betting:
     """
 
     def __init__(self, *, floor: float, near: float, alpha: float) -> None:
-        self._floor, self._scale = floor, max(abs(near - floor), 1e-300)
+        self._floor, self.scale = floor, max(abs(near - floor), 1e-300)
         self._evidence = math.log(len(_STAKES)) - math.log(alpha)
         self._log_products = np.zeros(len(_STAKES))
         self._runs = 0
 
     def add(self, values: Array) -> None:
         # Truncating from above only lowers the mean, and lets a diverged run count.
-        scaled = np.clip((values - self._floor) / self._scale, 0, 1e250)
+        scaled = np.clip((values - self._floor) / self.scale, 0, 1e250)
         self._log_products += np.log1p(_STAKES[:, None] * scaled).sum(axis=1)
         self._runs += len(values)
 
     @property
     def lower(self) -> float:
         ends = np.expm1((self._log_products - self._evidence) / max(self._runs, 1)) / _STAKES
-        return self._floor + self._scale * max(float(ends.max()), 0.0)
+        return self._floor + self.scale * max(float(ends.max()), 0.0)
 
     @property
     def noiseless_reach(self) -> float:
         """How far a constant must lie above `near` for the bound to pass `near`."""
-        return self._scale * math.expm1(min(self._evidence / self._runs, 700))
+        return self.scale * math.expm1(min(self._evidence / self._runs, 700))
 
     def reach(self, deviation: float, runs: int) -> float:
         """About how far the bound lags behind the mean of values with this standard deviation."""
@@ -59,13 +61,13 @@ class Catoni:
     """
 
     def __init__(self, *, variance: float, near: float, alpha: float) -> None:
-        self._near, self._deviation = near, max(math.sqrt(variance), 1e-12 * abs(near), 1e-300)
+        self._near, self.scale = near, max(math.sqrt(variance), 1e-12 * abs(near), 1e-300)
         self._evidence = math.log(len(_SLOPES)) - math.log(alpha)
         self._log_products = np.zeros(len(_SLOPES))
         self._runs = 0
 
     def add(self, values: Array) -> None:
-        y = _SLOPES[:, None] * np.clip((values - self._near) / self._deviation, -1e100, 1e100)
+        y = _SLOPES[:, None] * np.clip((values - self._near) / self.scale, -1e100, 1e100)
         self._log_products += (np.sign(y) * np.log1p(np.abs(y) + y * y / 2)).sum(axis=1)
         self._runs += len(values)
 
@@ -73,12 +75,12 @@ class Catoni:
     def lower(self) -> float:
         squares = 2 * np.exp((self._log_products - self._evidence) / self._runs) - 1 - _SLOPES**2
         ends = (np.sqrt(squares[squares > 0]) - 1) / _SLOPES[squares > 0]
-        return self._near + self._deviation * float(ends.max(initial=-np.inf))
+        return self._near + self.scale * float(ends.max(initial=-np.inf))
 
     def reach(self, runs: int) -> float:
         """How far the mean of noiseless data must lie above `near` for the bound to pass `near`."""
         needed = np.expm1(min(self._evidence / runs, 600) + np.log1p(_SLOPES**2 / 2))
-        return self._deviation * float(((np.sqrt(1 + 2 * needed) - 1) / _SLOPES).min())
+        return self.scale * float(((np.sqrt(1 + 2 * needed) - 1) / _SLOPES).min())
 
 
 def binomial_lower(successes: int, runs: int, alpha: float) -> float:
@@ -99,12 +101,7 @@ def kolmogorov_radius(runs: int, alpha: float) -> float:
     return math.sqrt(2 * (math.log(4) - math.log(alpha)) / runs)
 
 
-def kolmogorov_distance(first: Array, second: Array, *, slack: float, relative: float = 0.0) -> float:
-    """The largest F(t) - G(t + slack + relative |t|), either way round: rounding must not split an atom."""
-    first, second = np.sort(first), np.sort(second)
-    ranks = np.arange(1, len(first) + 1)
-    ahead = [
-        ranks - np.searchsorted(b, a * (1 + relative * np.sign(a)) + slack, side="right")
-        for a, b in ((first, second), (second, first))
-    ]
-    return float(np.max(ahead, initial=0)) / len(first)
+def kolmogorov_lead(first: Array, second: Array) -> float:
+    """The largest F(t) - G(t), for two samples of one size."""
+    behind = np.searchsorted(np.sort(second), np.sort(first), side="right")
+    return float(np.max(np.arange(1, len(first) + 1) - behind, initial=0)) / len(first)

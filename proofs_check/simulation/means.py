@@ -11,12 +11,10 @@ import numpy as np
 from proofs_check.simulation.claimed import Claimed, statement_of
 from proofs_check.simulation.formulas import Unusable
 from proofs_check.simulation.independence import further_runs
-from proofs_check.simulation.intervals import Array, Betting, Catoni
+from proofs_check.simulation.intervals import DOUBT, Array, Betting, Catoni
 from proofs_check.simulation.program import Program
-from proofs_check.simulation.trial import Bench, Trial
+from proofs_check.simulation.trial import Bench, Trial, lowered
 
-# Doubting a declared variance refutes nothing, so it takes less evidence than a refutation.
-_VARIANCE_DOUBT = 1e-4
 # In standard errors. A mean this far beyond the bound is not `tested`, even if no interval can refute it.
 _PLAINLY = 6
 
@@ -51,6 +49,20 @@ class _LowerEnd:
             reaches.append(max(reach * math.sqrt(runs / planned), stretched))
         resolution = 2 * min(reaches, default=math.inf)
         return resolution if self._near + resolution <= self._ceiling else math.inf
+
+    def is_far_exceeded_by(self, estimate: float) -> bool:
+        return estimate - self._near > self._gross
+
+    def is_coarse(self, runs: int) -> bool:
+        """Whether a gross violation would go unseen even if there were no noise."""
+        reaches = [self.catoni.reach(runs)] if self.catoni else []
+        reaches += [self._betting.noiseless_reach] if self._betting else []
+        return min(reaches, default=math.inf) > self._gross
+
+    @property
+    def _gross(self) -> float:
+        """The bound's distance from the floor, or the declared deviation if that is less."""
+        return min((end.scale for end in (self._betting, self.catoni) if end), default=0)
 
     def _deviation_gained(self, estimate: float, deviation: float) -> float:
         """By values that are stretched away from the floor until they meet the bound, as errors grow."""
@@ -89,26 +101,26 @@ class Mean:
     def _trial(self, bench: Bench) -> Trial:
         evidence = _MeanEvidence(bench, self.simulator.name)
         for size in bench.looks:
-            for values in bench.draws(self.simulator, size):
-                evidence.add(values)
+            for values, errors in bench.draws(self.simulator, size):
+                evidence.add(values, errors)
             trial = evidence.trial()
             if trial.outcome in ("violated", "holds"):
                 break
-        if bench.confirming and trial.outcome == "violated":
+        if bench.is_last_word and trial.outcome == "violated":
             # An early stop may have come before the first value that breaks a declaration.
             evidence.check_declarations(further_runs(bench, self.simulator, trial.runs).ravel())
             return evidence.trial()
-        if (
-            bench.confirming
-            and trial.outcome == "consistent"
-            and trial.informative
-            and evidence.is_plainly_off
-        ):
+        if not (bench.confirming and trial.outcome == "consistent" and trial.informative):
+            return trial
+        if evidence.is_plainly_off or evidence.is_grossly_off:
             remark = (
                 f"the runs average {trial.estimate:.6g} against {trial.bound:.6g}, but no valid interval "
                 "shows a violation; raise `runs`, or tighten `within` or `variance`"
             )
             return replace(trial, outcome="unusable", remark=remark)
+        if evidence.is_coarse:
+            remark = f"{bench.runs} runs would miss even a gross violation; raise `runs`"
+            return replace(trial, resolution=math.inf, remark=remark)
         return trial
 
 
@@ -121,6 +133,7 @@ class _MeanEvidence:
 
     def __init__(self, bench: Bench, name: str) -> None:
         self._name, self._planned, self._claimed = name, bench.runs, Claimed.at(bench)
+        self._residues = bench.residues
         self._floor, self._ceiling = bench.number("floor", -math.inf), bench.number("ceiling", math.inf)
         self._variance, self._slack = bench.number("variance", math.inf), bench.rounding.slack
         if self._variance < 0:
@@ -131,19 +144,22 @@ class _MeanEvidence:
         shared = {"variance": self._variance, "alpha": bench.alpha / 2}
         self._below = _LowerEnd(floor=floor, ceiling=ceiling, near=high, **shared)
         self._above = _LowerEnd(floor=-ceiling, ceiling=-floor, near=-low, **shared)
-        self._spread = Betting(floor=0, near=self._variance, alpha=_VARIANCE_DOUBT)
+        self._spread = Betting(floor=0, near=self._variance, alpha=DOUBT)
         self._runs = self._diverged = 0
         # The second is the root of the sum of squared deviations, whose squares could underflow.
         self._mean = self._scatter = 0.0
-        self._doubt = ""
+        self._total_error, self._doubt = 0.0, ""
 
     @property
     def _range(self) -> tuple[float, float]:
         return self._floor - self._slack(self._floor), self._ceiling + self._slack(self._ceiling)
 
-    def add(self, values: Array) -> None:
-        self._below.add(values)
-        self._above.add(-values)
+    def add(self, values: Array, errors: Array) -> None:
+        self._total_error += float(errors[np.isfinite(errors)].sum())
+        if 0 in (self._claimed.low, self._claimed.high):
+            errors = np.maximum(errors, self._residues(values))
+        self._below.add(lowered(values, errors))
+        self._above.add(lowered(-values, errors))
         self._diverged += int(np.isinf(values).sum())
         self._runs += len(values)
         self._mean = self._mean * (1 - len(values) / self._runs) + float((values / self._runs).sum())
@@ -171,18 +187,32 @@ class _MeanEvidence:
         margin = _PLAINLY * self._scatter / self._runs
         return self._claimed.outcome(self._mean - margin, self._mean + margin) == "violated"
 
+    @property
+    def is_grossly_off(self) -> bool:
+        off = self._claimed.outcome(self._mean, self._mean) == "violated"
+        return off and any(end.is_far_exceeded_by(centre) for end, centre in self._sides)
+
+    @property
+    def is_coarse(self) -> bool:
+        return any(end.is_coarse(self._runs) for end, _ in self._sides)
+
+    @property
+    def _sides(self) -> list[tuple[_LowerEnd, float]]:
+        """A side that the declared range already grants needs no test."""
+        sides = [(self._below, self._mean)] * (self._claimed.high < self._ceiling)
+        return sides + [(self._above, -self._mean)] * (self._claimed.low > self._floor)
+
     def trial(self) -> Trial:
         claimed, mean, deviation = self._claimed, self._mean, self._scatter / math.sqrt(self._runs)
         interval = self._below.value, -self._above.value
         outcome = claimed.outcome(*interval)
         by_range = claimed.outcome(self._below.by_range, -self._above.by_range) == "violated"
-        if outcome == "violated" and not by_range and claimed.outcome(mean, mean) != "violated":
-            # Catoni's interval has discounted some runs as too far out for the declared variance.
+        # The mean itself must be off. Catoni's interval discounts runs that are far out for the declared
+        # variance, and a run whose error did not show may have one like the others.
+        error = self._total_error / self._runs
+        if outcome == "violated" and claimed.outcome(mean - error, mean + error) != "violated":
             outcome = "consistent"
-        # A side that the declared range already grants needs no test.
-        sides = [(self._below, mean)] * (claimed.high < self._ceiling)
-        sides += [(self._above, -mean)] * (claimed.low > self._floor)
-        resolutions = (end.resolution(centre, deviation, self._runs, self._planned) for end, centre in sides)
+        resolutions = [end.resolution(at, deviation, self._runs, self._planned) for end, at in self._sides]
         trial = Trial(
             outcome=outcome,
             runs=self._runs,

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 
 from proofs_check.claims.formulas import written
@@ -15,7 +16,6 @@ from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term, variables
 
-# At most 100 of either: Hypothesis mixes whatever constants the loaded modules hold into larger ranges.
 _GRID = 65
 _MOST_LISTED = 100
 _RESERVED = ("rng", "runs")
@@ -36,29 +36,33 @@ class Parameter:
         return f"{self.variable} in [{values}]" if self.spans else f"{self.variable} in {{{values}}}"
 
     def values(self, earlier: Point) -> list[Fraction]:
-        """Simplest first. A span becomes a grid of short numbers, geometric if it covers a factor of 10."""
+        """Smallest first."""
         values = [rational_at(term, earlier) for term in self.listed]
+        whole = self.variable.is_integer
         if self.spans:
-            values = self._grid(*values)
-        return [value for value in values if value.denominator == 1 or not self.variable.is_integer]
+            return _grid(*values, whole=whole)
+        return sorted(value for value in values if value.denominator == 1 or not whole)
 
-    def _grid(self, low: Fraction, high: Fraction) -> list[Fraction]:
-        if self.variable.is_integer:
-            low, high = Fraction(math.ceil(low)), Fraction(math.floor(high))
-            if high - low < _GRID:
-                return [Fraction(k) for k in range(int(low), int(high) + 1)]
-        if low >= high:
-            return [low] if low == high else []
-        steps = [Fraction(k, _GRID - 1) for k in range(1, _GRID - 1)]
-        if 0 < 10 * low <= high:
-            logs = [math.log(end.numerator) - math.log(end.denominator) for end in (low, high)]
-            inner = [Fraction(f"{math.exp(logs[0] + s * (logs[1] - logs[0])):.2g}") for s in steps]
-        else:
-            digits = 2 - math.floor(math.log10(high - low))
-            inner = [round(low + step * (high - low), digits) for step in steps]
-        if self.variable.is_integer:
-            inner = [Fraction(round(value)) for value in inner]
-        return sorted({low, high, *(value for value in inner if low < value < high)})
+
+@lru_cache(maxsize=1024)
+def _grid(low: Fraction, high: Fraction, *, whole: bool) -> list[Fraction]:
+    """Short numbers from end to end, geometric if the span covers a factor of 10."""
+    if whole:
+        low, high = Fraction(math.ceil(low)), Fraction(math.floor(high))
+        if high - low < _GRID:
+            return [Fraction(k) for k in range(int(low), int(high) + 1)]
+    if low >= high:
+        return [low] if low == high else []
+    steps = [Fraction(k, _GRID - 1) for k in range(1, _GRID - 1)]
+    if 0 < 10 * low <= high:
+        logs = [math.log(end.numerator) - math.log(end.denominator) for end in (low, high)]
+        inner = [Fraction(f"{math.exp(logs[0] + s * (logs[1] - logs[0])):.2g}") for s in steps]
+    else:
+        digits = 2 - math.floor(math.log10(high - low))
+        inner = [round(low + step * (high - low), digits) for step in steps]
+    if whole:
+        inner = [Fraction(round(value)) for value in inner]
+    return sorted({low, high, *(value for value in inner if low < value < high)})
 
 
 @dataclass(frozen=True)
@@ -92,8 +96,8 @@ class Space:
         return {parameter.variable for parameter in self.parameters}
 
     @property
-    def is_one_point(self) -> bool:
-        return all(len(parameter.listed) == 1 for parameter in self.parameters)
+    def ranging(self) -> list[bool]:
+        return [len(parameter.listed) > 1 for parameter in self.parameters]
 
     def cases(self) -> Iterator[dict[str, str]]:
         """Each choice of one label a name."""

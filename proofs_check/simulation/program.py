@@ -32,6 +32,10 @@ class Program:
         self.required = [p.name for p in plain if p.default is p.empty]
         self.is_batched = "runs" in self.parameters
 
+    @property
+    def namespace(self) -> dict[str, Any]:
+        return getattr(getattr(self.function, "func", self.function), "__globals__", {})
+
     def call(self, arguments: Mapping[str, object]) -> Any:
         try:
             return self.function(**{name: arguments[name] for name in self.parameters if name in arguments})

@@ -5,32 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from proofs_check.budget import Budget
-from proofs_check.simulation.formulas import Point, Unusable, number_at
+from proofs_check.simulation.formulas import OutOfTime, Point, Unusable, number_at
+from proofs_check.simulation.intervals import Array
+from proofs_check.simulation.noise import position
 from proofs_check.simulation.program import Program
+from proofs_check.simulation.rounding import Rounding
+from proofs_check.simulation.scrutiny import Scrutiny
 from proofs_check.terms.tree import Term
 
-
-class OutOfTime(Exception):
-    """The claim's budget of processor time is spent."""
-
-
-@dataclass
-class Rounding:
-    """The relative difference that is put down to floating point, in the coarsest type seen so far."""
-
-    relative: float = 1e-12
-
-    def allow_for(self, dtype: np.dtype[Any]) -> None:
-        if dtype.kind == "f":
-            self.relative = max(self.relative, 16 * float(np.finfo(dtype).eps))
-
-    def slack(self, value: float) -> float:
-        return self.relative * abs(value) + 1e-300 if math.isfinite(value) else 0.0
+#: Given how to read numbers from a call's result, how far each may be off.
+Errors = Callable[[Callable[[Any], Array]], Array]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +76,8 @@ class Bench:
     budget: Budget
     #: Whether a violation here refutes the claim.
     confirming: bool
+    #: Present on a second pass over the same draws, once the first has seen a violation.
+    scrutiny: Scrutiny | None = None
     rounding: Rounding = field(default_factory=Rounding)
 
     def number(self, role: str, default: float = math.nan) -> float:
@@ -97,19 +89,29 @@ class Bench:
             raise Unusable(f"`{self.terms[role]}` is too large for floating point")
         return value
 
-    def call(self, program: Program, **more: object) -> Any:
+    def call(self, program: Program, **more: object) -> tuple[Any, Errors | None]:
+        """What the program gives and, under scrutiny, the means to measure its errors."""
         if self.budget.spent:
             raise OutOfTime
-        return program.call({**self.arguments, "rng": self.rng, **more})
+        if not self.scrutiny:
+            return program.call({**self.arguments, "rng": self.rng, **more}), None
+        call = self.scrutiny.call(program, {**self.arguments, **more}, self.rng)
+        return call.returned, partial(self.scrutiny.errors, call)
 
-    def draws(self, program: Program, runs: int) -> Iterator[np.ndarray[Any, Any]]:
-        """The outcomes of `runs` independent runs, a chunk at a time."""
+    def _measured(self, program: Program, **more: object) -> tuple[Any, Array | float]:
+        returned, errors = self.call(program, **more)
+        return returned, errors(program.numbers) if errors else 0.0
+
+    def draws(self, program: Program, runs: int) -> Iterator[tuple[Array, Array]]:
+        """The outcomes of `runs` independent runs, a chunk at a time, and how far each may be off."""
+        errors: Any
         for start in range(0, runs, self.chunk):
-            size, before = min(self.chunk, runs - start), self._noise_used()
+            size, before = min(self.chunk, runs - start), position(self.rng)
             if program.is_batched:
-                returned = self.call(program, runs=size)
+                returned, errors = self._measured(program, runs=size)
             else:
-                returned = [self.call(program) for _ in range(size)]
+                calls = [self._measured(program) for _ in range(size)]
+                returned, errors = [given for given, _ in calls], [error for _, error in calls]
             values = program.numbers(returned)
             self.rounding.allow_for(np.asarray(returned).dtype)
             if values.shape != (size,):
@@ -119,14 +121,29 @@ class Bench:
                 )
             if np.isnan(values).any():
                 raise Unusable(f"{program.name} gave NaN; for a run that diverges, give inf")
-            if self._noise_used() == before:
+            if position(self.rng) == before:
                 # A seed of its own would repeat the same runs, and the intervals need independent ones.
                 raise Unusable(f"{program.name} drew nothing from `rng`, where all its noise must come from")
-            yield values
+            yield values, np.broadcast_to(errors, size)
 
-    def _noise_used(self) -> object:
-        source = self.rng.bit_generator
-        return source.state, getattr(source.seed_seq, "n_children_spawned", 0)
+    def residues(self, values: Array) -> Array:
+        """Under scrutiny, the size of each value that may be a rounded 0; for a claim that compares with 0.
+
+        Repeating a call misses an error made before it, as at import, and 0 sets no scale to judge one by.
+        """
+        sizes = np.where(np.abs(values) <= self.rounding.relative, np.abs(values), 0.0)
+        if not self.scrutiny:
+            return np.zeros_like(sizes)
+        self.scrutiny.note(
+            float(sizes.max()),
+            f"a value as small as {sizes.max():.2g} may be a rounded 0 (compare with a number at the scale "
+            "that matters, or rescale)",
+        )
+        return sizes
+
+    @property
+    def is_last_word(self) -> bool:
+        return self.confirming and self.scrutiny is not None
 
     @property
     def looks(self) -> list[int]:
@@ -156,6 +173,11 @@ class Property(Protocol):
         """The statement in words. `formula` gives the text for a role, or nothing."""
 
     def trial(self, bench: Bench) -> Trial: ...
+
+
+def lowered(values: Array, errors: Array) -> Array:
+    """The least that each value may really be."""
+    return np.where(np.isinf(errors), -math.inf, values - errors)
 
 
 def relative_excess(value: float, bound: float) -> float:

@@ -31,13 +31,15 @@ def test_a_violation_is_shrunk_and_confirmed_on_fresh_draws(run):
 
 
 def test_a_violation_that_fresh_draws_do_not_repeat_is_no_refutation(run):
-    calls = []
+    first = []
 
     def once(rng, runs):
-        calls.append(runs)
-        return rng.random(runs) + 100 * (len(calls) == 1)
+        first.append(rng.bit_generator.seed_seq.entropy)
+        return rng.random(runs) + 100 * (first[-1] == first[0])
 
-    assert run(mean_of(once, "<=", 1, within=(0, None), over={"n": [1, 2]})).status == "unknown"
+    result = run(mean_of(once, "<=", 1, within=(0, None), over={"n": [1, 2]}))
+    assert result.status == "unknown"
+    assert "fresh draws did not confirm" in result.reason
 
 
 def test_the_search_climbs_to_a_narrow_violation(run):
@@ -112,8 +114,8 @@ def error(rng, runs, x):
     return numerics.simulate(numerics.LeastSquares(), problem, runs=runs, seed=rng).errors[:, 0]
 experiment = mean_of(error, "<=", "x**2", within=(0, None), over={"x": (1, 900)}, runs=500)
 claim = Section("", vars={"x": "real"}).experiment("claim", experiment)
-print(claim.experiment.fingerprint(), {"hypothesis", "sympy", "z3"} & set(sys.modules))
 print(claim.experiment.run(claim, Budget(60)).simulation)
+print({"hypothesis", "sympy", "z3"} & set(sys.modules))
 """
     first, second = (
         subprocess.check_output(

@@ -61,4 +61,6 @@ def test_the_binomial_resolution_has_the_stated_power():
 def test_the_kolmogorov_distance_is_scipys():
     first, second = np.random.default_rng(0).integers(5, size=(2, 200)).astype(float)
     expected = stats.ks_2samp(first, second).statistic
-    assert intervals.kolmogorov_distance(first, second, slack=0) == pytest.approx(expected)
+    assert max(
+        intervals.kolmogorov_lead(first, second), intervals.kolmogorov_lead(second, first)
+    ) == pytest.approx(expected)

@@ -55,8 +55,10 @@ def test_calibration_on_skewed_and_heavy_tailed_data(run, draw, relation, mean, 
         options = {"runs": 500, "alpha": 0.05, **declared}
         return [run(mean_of(simulator, relation, repr(mean), seed=seed, **options)) for seed in range(60)]
 
-    tested = [result.simulation["resolution"] for result in results(0) if result.status == "tested"]
-    assert len(tested) >= 57
+    true = results(0)
+    tested = [result.simulation["resolution"] for result in true if result.status == "tested"]
+    assert sum(result.status == "refuted" for result in true) <= 3
+    assert len(tested) >= 54
     assert sum(result.status == "refuted" for result in results(np.median(tested))) >= 57
 
 
@@ -97,6 +99,40 @@ def test_a_run_that_could_catch_nothing_is_unknown(run, experiment):
     assert "nothing could have been caught" in result.reason
 
 
+@pytest.mark.parametrize("runs", [2, 10, 30])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        partial(mean_of, exponential, "<=", 1, within=(0, None)),
+        partial(mean_of, exponential, "<=", 100, within=(0, None)),
+        partial(mean_of, exponential, "<=", 1, within=(0, None), over={"x": (1, 9)}, points=1),
+        partial(mean_of, exponential, "==", 1, variance=1),
+        partial(probability_of, uniform, "<=", "0.05", event=("<=", "0.05")),
+        partial(same_distribution, uniform, uniform),
+    ],
+)
+def test_too_few_runs_test_nothing(run, claim, runs):
+    result = run(claim(runs=runs))
+    assert (result.status, result.simulation["resolution"]) == ("unknown", None)
+    assert "runs" in result.reason
+    assert run(claim(runs=500)).status == "tested"
+
+
+@pytest.mark.parametrize("alpha", [1e-9, 1e-100])
+@pytest.mark.parametrize("runs", [40, 100, 400, 2000])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        partial(mean_of, exponential, "<=", "1/3", within=(0, None)),
+        partial(probability_of, uniform, "<=", "0.1", event=("<=", "0.4")),
+        partial(same_distribution, uniform, lambda rng, runs: rng.random(runs) + 0.5),
+    ],
+)
+def test_no_effort_lets_a_gross_violation_pass(run, claim, runs, alpha):
+    result = run(claim(runs=runs, alpha=alpha))
+    assert result.status == "refuted" or (result.status == "unknown" and "runs" in result.reason)
+
+
 @pytest.mark.parametrize(
     ("simulator", "cause"),
     [
@@ -129,13 +165,14 @@ def test_a_diverged_run_is_never_averaged_away(run):
     def unstable(rng, runs):
         return np.where(rng.random(runs) < 0.01, np.inf, rng.random(runs))
 
-    result = run(mean_of(unstable, "<=", 1000, within=(0, None)))
+    assert run(mean_of(unstable, "<=", 1000, within=(0, None))).status == "unknown"
+    result = run(mean_of(unstable, "<=", "1/4", within=(0, None)))
     assert result.status == "refuted"
     assert "diverged" in result.reason
     json.dumps(result.to_json(), allow_nan=False)
     assert run(mean_of(unstable, ">=", "1/4", variance=1)).status == "unknown"
     assert run(same_distribution(unstable, unstable)).status == "unknown"
-    assert run(probability_of(unstable, ">=", "0.999", event=("<=", 1))).status == "refuted"
+    assert run(probability_of(unstable, ">=", "0.999", event=("<=", 1))).status == "unknown"
     assert "diverged" in run(probability_of(unstable, ">=", "0.98", event=("<=", 1))).reason
 
 
@@ -237,12 +274,12 @@ def test_a_side_that_cannot_fail_does_not_blind_the_other(run):
 
 
 def test_one_failure_refutes_a_probability_of_1(run):
-    failures = [True]
+    def fails_once(rng, runs):
+        draws = rng.random(runs)
+        return (draws > draws.min()) | (runs != 625)
 
-    def fails_once(rng):
-        return rng.random() > 1e-3 or not (failures and failures.pop())
-
-    assert run(probability_of(fails_once, ">=", 1)).status == "refuted"
+    result = run(probability_of(fails_once, ">=", 1))
+    assert (result.status, result.simulation["points"][0]["estimate"]) == ("refuted", 1249 / 1250)
 
 
 def test_rounding_decides_no_event(run):

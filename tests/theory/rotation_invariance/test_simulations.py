@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import numerics
 from proofs_check.budget import Budget
@@ -16,10 +20,18 @@ def status(id):
 
 @pytest.mark.parametrize("id", CLAIMS)
 def test_only_egu_at_the_captions_rate_fails(id):
-    experiment = CLAIMS[id].experiment
-    before = experiment.fingerprint()
     assert status(id) == ("refuted" if id == "figure2.egu-beats-bound" else "tested")
-    assert experiment.fingerprint() == before
+
+
+@settings(max_examples=15, deadline=None, derandomize=True, database=None)
+@given(d=st.integers(1, 64), m=st.integers(1, 100), sigma=st.fractions("1/10", 3), seed=st.integers(0))
+@pytest.mark.parametrize("id", ["ridge.simulated", "theorem2.simulated-bayes"])
+def test_the_runs_obey_their_bounds_off_the_grid_and_under_any_seed(id, d, m, sigma, seed):
+    claim = CLAIMS[id]
+    effort = replace(claim.experiment.effort, runs=2000, seed=seed)
+    experiment = replace(claim.experiment, over={"d": d, "m": m, "sigma": sigma}, effort=effort)
+    result = experiment.bound_to(claim.scope).run(claim, Budget(120))
+    assert result.simulation["points"][0]["outcome"] in ("holds", "consistent")
 
 
 def test_a_dropped_factor_2_in_the_gradient_is_caught(monkeypatch):
