@@ -109,10 +109,14 @@ def _evidence(
     from proofs_check.running.workers import Lost, in_workers
     from proofs_check.verdicts.examine import examine
 
-    def job(id: str) -> Result:
-        return examine(audit[id], audit.cited_by(audit[id]), Budget(settings.timeout))
+    timeout = settings.timeout
 
-    with closing(in_workers(job, missing, timeout=settings.timeout, jobs=settings.jobs)) as outcomes:
+    def job(id: str) -> Result:
+        return examine(audit[id], audit.cited_by(audit[id]), Budget(timeout))
+
+    with closing(
+        in_workers(job, missing, timeout=timeout, jobs=settings.jobs, failed=_never_ran)
+    ) as outcomes:
         for id, outcome in outcomes:
             claim = audit[id]
             if isinstance(outcome, InputError):
@@ -123,6 +127,12 @@ def _evidence(
             if cache is not None and isinstance(outcome, Result):
                 cache.put(claim, audit.cited_by(claim), outcome)
             yield id, outcome
+
+
+def _never_ran(result: Result) -> bool:
+    """The simulator was of no use at any point that was tried."""
+    points = (result.simulation or {}).get("points", ())
+    return bool(points) and all(point["outcome"] == "unusable" for point in points)
 
 
 class _Ledger:

@@ -1,55 +1,33 @@
-"""Reused worker processes, under limits on processor time, waiting time and memory."""
+"""Reused worker processes, under limits on processor time, waiting time and memory.
+
+A worker is a fork, which is quick and holds all that the caller does, but none of the caller's other threads.
+A job that fails for want of them, as one that uses JAX does, begins again in a new interpreter.
+"""
 
 from __future__ import annotations
 
-import ctypes
-import faulthandler
-import multiprocessing
 import os
-import resource
 import signal
-import sys
-import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, as_completed
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
-import pebble
-
 from proofs_check.errors import InputError, InternalError
+from proofs_check.running.limits import MEMORY, Lost, Unmoved, outcome_of, processor_limit, waiting_limit
+from proofs_check.running.process import Worker
 
-#: Bytes that a worker may map beyond what it inherits.
-MEMORY = 4 << 30
-_PR_SET_PDEATHSIG = 1
+__all__ = ["MEMORY", "Lost", "available_cores", "in_workers", "processor_limit", "waiting_limit"]
+
+#: Seconds between looks at a silent worker. Its socket cannot tell of its death, since others hold it open.
+_TICK = 0.05
+#: Seconds without any work, after which a fork that lacks threads is taken to wait for one.
+_STALL = 1.0
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
-
-# Pebble's threads poll at this interval, which would otherwise add 0.1 s to every run.
-pebble.CONSTS.sleep_unit = 0.01
-
-_job: Callable[[Any], Any]
-
-
-@dataclass(frozen=True)
-class Lost:
-    """A job that gave no answer."""
-
-    reason: str
-    timed_out: bool = False
-
-
-def processor_limit(timeout: float) -> float:
-    """Provers stop at `timeout` by themselves; this is for a call that never looks at the clock."""
-    return 1.25 * timeout + 1
-
-
-def waiting_limit(timeout: float) -> float:
-    """For code that sleeps or deadlocks. It is wide, so that a busy machine does not reach it."""
-    return 10 * processor_limit(timeout) + 10
 
 
 def available_cores() -> int:
@@ -57,91 +35,148 @@ def available_cores() -> int:
 
 
 def in_workers(
-    function: Callable[[_Key], _Value], keys: Sequence[_Key], *, timeout: float, jobs: int | None = None
+    function: Callable[[_Key], _Value],
+    keys: Sequence[_Key],
+    *,
+    timeout: float,
+    jobs: int | None = None,
+    failed: Callable[[_Value], bool] = lambda value: False,
 ) -> Generator[tuple[_Key, _Value | Lost | InputError | InternalError], None, None]:
     """Each key with its outcome, as they finish. Closing the generator kills the workers.
 
-    Workers are forked, so only keys and values are pickled: `function` may hold anything.
+    Values are pickled, but `function` and the keys may hold anything. `failed` tells a value which says that
+    the code could not run, as some libraries refuse to in a fork.
     """
-    if not keys:
-        return
-    pool = pebble.ProcessPool(
-        max_workers=min(jobs or available_cores(), len(keys)),
-        initializer=_start,
-        initargs=(function, os.getpid()),
-        context=multiprocessing.get_context("fork"),  # type: ignore[arg-type, unused-ignore]
-    )
+    pool = _Pool(lambda number: function(keys[number]), len(keys), timeout, jobs or available_cores(), failed)
     try:
-        futures: dict[Future[Any], _Key] = {
-            pool.schedule(_work, (key, timeout), timeout=waiting_limit(timeout)): key for key in keys
-        }
-        for future in as_completed(futures):
-            yield futures[future], _outcome(future, timeout)
+        while pool.waiting or pool.busy:
+            for number, outcome in pool.advance():
+                yield keys[number], outcome
     finally:
-        pool.stop()  # type: ignore[no-untyped-call]
-        pool.join()
+        pool.close()
 
 
-def _outcome(future: Future[Any], timeout: float) -> Any:
-    try:
-        return future.result()
-    except TimeoutError:
-        return Lost(f"it was stopped after waiting {waiting_limit(timeout):g} s", timed_out=True)
-    except pebble.ProcessExpired as error:
-        if error.exitcode == -signal.SIGPROF:
-            return Lost(f"it ran past the time limit of {timeout:g} s and was stopped", timed_out=True)
-        cause = signal.strsignal(-error.exitcode) if error.exitcode < 0 else f"exit status {error.exitcode}"
-        return Lost(f"its worker died ({cause}), perhaps for lack of memory")
+@dataclass
+class _Job:
+    number: int
+    #: It is to run in a new interpreter, and there is only one such try.
+    moved: bool = False
+    movable: bool = True
+    #: What came of it in a fork, if that was more than a stall.
+    first: list[object] = field(default_factory=list)
+    #: Why it could not be moved.
+    obstacle: str = ""
+    #: Its worker was started for it.
+    founder: bool = False
+    deadline: float = 0.0
+    next_look: float = 0.0
 
 
-def _work(key: object, timeout: float) -> object:
-    # The default action of SIGPROF ends the process, even in the middle of a C call.
-    signal.setitimer(signal.ITIMER_PROF, processor_limit(timeout))
-    try:
-        return _job(key)
-    except (InputError, InternalError) as error:
-        return error
-    except MemoryError:
-        return Lost(f"it needs more than {MEMORY >> 30} GiB of memory")
-    except (Exception, SystemExit) as error:
-        return Lost(f"the check failed with {type(error).__name__}: {error}"[:400])
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+class _Pool:
+    def __init__(
+        self,
+        job: Callable[[int], object],
+        count: int,
+        timeout: float,
+        size: int,
+        failed: Callable[[Any], bool],
+    ) -> None:
+        self.waiting = deque(map(_Job, range(count)))
+        self.busy: dict[Worker, _Job] = {}
+        self._idle: list[Worker] = []
+        self._in_fork = partial(outcome_of, job, processor_limit(timeout))
+        self._timeout, self._size, self._failed = timeout, size, failed
+        self._finished: list[tuple[int, Any]] = []
 
+    @cached_property
+    def _in_interpreter(self) -> Callable[[int], object]:
+        # Few runs come this far, and the others need not load cloudpickle.
+        from proofs_check.running.interpreter import Interpreter
 
-def _start(function: Callable[[Any], Any], parent: int) -> None:
-    global _job
-    _job = function
-    for number in (signal.SIGPROF, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)
-    _die_with(parent)
-    _limit_memory()
-    faulthandler.disable()
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
-    # Standard output is for results, whatever an experiment or a dying library prints.
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
+        return Interpreter(self._in_fork)
 
+    def advance(self) -> list[tuple[int, Any]]:
+        """Waits briefly, and gives the outcomes that have become known."""
+        self._assign()
+        wait([worker.fileno() for worker in self.busy], _TICK)
+        for worker, job in list(self.busy.items()):
+            self._look_at(worker, job)
+        self._assign()
+        finished, self._finished = self._finished, []
+        return finished
 
-def _die_with(parent: int) -> None:
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
+    def close(self) -> None:
+        for worker in [*self.busy, *self._idle]:
+            worker.close()
 
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
-            os._exit(1)
-    else:
-        threading.Thread(target=watch, daemon=True).start()
+    def _assign(self) -> None:
+        while self.waiting and len(self.busy) < self._size:
+            job = self.waiting.popleft()
+            answer = self._in_interpreter if job.moved else self._in_fork
+            worker = next((worker for worker in self._idle if worker.answer is answer), None)
+            job.founder = worker is None
+            if worker:
+                self._idle.remove(worker)
+            self.busy[worker := worker or Worker(answer)] = job
+            worker.give(job.number)
+            job.deadline = time.monotonic() + waiting_limit(self._timeout)
+            job.next_look = time.monotonic() + _TICK
 
+    def _look_at(self, worker: Worker, job: _Job) -> None:
+        # In this order, so that all that a dead worker sent has been read.
+        status, heard, now = worker.exit_status(), worker.listen(), time.monotonic()
+        suspect = worker.lacks_threads and job.movable
+        if worker.has_answered():
+            del self.busy[worker]
+            self._idle.append(worker)
+            self._answered(job, worker.take_answer(), suspect)
+        elif status is not None:
+            # A worker that died between jobs costs none. One that dies as it starts does, or none might end.
+            blameless = not (job.founder or worker.has_taken())
+            self._dismiss(worker)
+            if blameless:
+                self.waiting.appendleft(job)
+            else:
+                self._died(job, status, suspect)
+        elif now > job.deadline and not heard:
+            self._dismiss(worker)
+            reason = f"it was stopped after waiting {waiting_limit(self._timeout):g} s"
+            if job.obstacle:
+                reason += f"; a fork lacks the caller's threads, and a new interpreter met {job.obstacle}"
+            self._finished.append((job.number, Lost(reason, timed_out=True)))
+        elif suspect and now > job.next_look:
+            job.next_look = now + _STALL
+            if worker.is_stalled() and not heard:
+                self._dismiss(worker)
+                self._move(job)
 
-def _limit_memory() -> None:
-    # Only Linux has this file, and only Linux enforces the limit. A lower limit already in force stays.
-    with suppress(OSError):
-        wanted = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MEMORY
-        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-        if soft == resource.RLIM_INFINITY or soft > wanted:
-            resource.setrlimit(resource.RLIMIT_AS, (wanted, hard))
+    def _answered(self, job: _Job, outcome: object, suspect: bool) -> None:
+        if isinstance(outcome, Unmoved) and job.first:
+            self._finished.append((job.number, job.first[0]))
+        elif isinstance(outcome, Unmoved):
+            # It may only have been slow, so a fork gets the whole time.
+            job.moved, job.obstacle = False, outcome.reason
+            self.waiting.append(job)
+        elif suspect and not isinstance(outcome, Lost | InputError | InternalError) and self._failed(outcome):
+            self._move(job, outcome)
+        else:
+            self._finished.append((job.number, outcome))
+
+    def _died(self, job: _Job, status: int, suspect: bool) -> None:
+        if status == -signal.SIGPROF:
+            lost = Lost(f"it ran past the time limit of {self._timeout:g} s and was stopped", timed_out=True)
+        else:
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            lost = Lost(f"its worker died ({cause}), perhaps for lack of memory")
+        # Numba and macOS's frameworks end a fork with a signal.
+        if suspect and status < 0 and -status not in (signal.SIGPROF, signal.SIGKILL):
+            self._move(job, lost)
+        else:
+            self._finished.append((job.number, lost))
+
+    def _move(self, job: _Job, *first: object) -> None:
+        self.waiting.append(_Job(job.number, moved=True, movable=False, first=[*first]))
+
+    def _dismiss(self, worker: Worker) -> None:
+        worker.close()
+        del self.busy[worker]
