@@ -4,9 +4,6 @@ BIN := $(VENV)/bin
 # CI passes PIP_FLAGS="-c .ci/constraints.txt".
 PIP_FLAGS ?=
 
-# JAX starts threads, and the checker forks, so these tests get a process of their own.
-WITH_JAX := tests/numerics/test_fashion.py tests/proofs_check/commands/test_figure.py
-
 .PHONY: audit gate test lint fuzz clean
 
 audit: $(VENV)/.installed
@@ -16,8 +13,7 @@ gate: $(VENV)/.installed
 	$(BIN)/proofs-check gate
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest $(WITH_JAX)
-	$(BIN)/pytest -n 2 --dist loadfile $(WITH_JAX:%=--ignore=%)
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

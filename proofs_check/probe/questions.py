@@ -136,7 +136,7 @@ def _mutants(claim: Claim) -> Iterator[tuple[str, Claim]]:
     if not isinstance(simulation, Simulation):
         yield from ((edit.description, edit.applied_to(claim)) for edit in mutants(claim.statement, claim))
         return
-    # Before the fork, so that each worker need not import Hypothesis again.
+    # Before the fork, so that each worker need not import SciPy again.
     import_module("proofs_check.simulation.campaign")
     claimed = {role: term for role, term in simulation.terms.items() if role in _CLAIMED_ROLES}
     for formula in dict.fromkeys(claimed.values()):

@@ -21,7 +21,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped, unused-ignore]
+import cloudpickle
 
 from proofs_check.running import libraries, stand_ins
 
@@ -72,7 +72,7 @@ def unpack(parcel: bytes) -> Any:
     return function
 
 
-class _Packer(cloudpickle.Pickler):  # type: ignore[misc, no-any-unimported, unused-ignore]
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream, _PROTOCOL)
         self.kept: list[object] = []

@@ -18,7 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
 from proofs_check.running.forking import fork
 from proofs_check.running.limits import die_with, limit_memory, lost_to

@@ -227,7 +227,7 @@ def test_only_old_entries_of_other_releases_are_removed(folder):
 AUDIT = """import sys
 from proofs_check.cli import exit_status
 exit_status(["audit", "claims.py", "--format", "json"])
-heavy = {"z3", "sympy", "hypothesis", "pebble", "mpmath"}
+heavy = {"z3", "sympy", "psutil", "mpmath"}
 print(sorted(heavy & set(sys.modules)), file=sys.stderr)
 """
 CLAIMS = """from proofs_check import Section
@@ -246,5 +246,5 @@ def test_a_warm_audit_says_the_same_and_loads_no_prover(tmp_path):
     )
     assert warm.stdout == cold.stdout
     assert json.loads(warm.stdout)["claims"][0]["suggestion"] == "> should be >=: x**2 >= 0"
-    assert "pebble" in cold.stderr
+    assert "psutil" in cold.stderr
     assert warm.stderr == "[]\n"
