@@ -15,12 +15,12 @@ from pathlib import Path
 
 from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
-from proofs_check.coq import kernel
-from proofs_check.coq.export import CoqProject
-from proofs_check.coq.lemmas import Lemma, is_scalar, lemma_of
-from proofs_check.loading import load
+from proofs_check.crosscheck.coq import kernel
+from proofs_check.crosscheck.coq.export import CoqProject
+from proofs_check.crosscheck.coq.lemmas import Lemma, is_scalar, lemma_of
 from proofs_check.results import Result, Status
-from proofs_check.running import Settings, run
+from proofs_check.running.schedule import Settings, run
+from proofs_check.running.targets.loading import load
 
 BUNDLED = "bundled"
 CLAIMS = Path(__file__).parents[1] / "tests" / "cases" / "claims.jsonl"

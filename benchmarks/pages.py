@@ -14,9 +14,9 @@ from proofs_check.claims.claim import REPAIRED
 from proofs_check.core.facts import schema_of
 from proofs_check.core.library import FACTS
 from proofs_check.core.structure.rules import LAWS
-from proofs_check.loading import load, project
-from proofs_check.running import run
 from proofs_check.running.cache import settings_of
+from proofs_check.running.schedule import run
+from proofs_check.running.targets.loading import load, project
 from proofs_check.terms.printer import show_sort
 
 NOTES = Path(__file__).parents[1] / "notes"

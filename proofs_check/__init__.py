@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from proofs_check.claims.hints import cases, cite, induction, lemma, substitution, use
     from proofs_check.claims.section import Section, step
     from proofs_check.errors import InputError, InternalError
+    from proofs_check.pytest_plugin.declarations import assert_status, claim_tests
     from proofs_check.results import Result, Status
     from proofs_check.simulation.constructors import (
         mean_of,
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
         sometimes,
         value_of,
     )
-    from proofs_check.testing.declarations import assert_status, claim_tests
 
 __all__ = [
     "Claim",
@@ -64,7 +64,7 @@ _HOMES = {
         "sometimes",
         "value_of",
     ),
-    "testing.declarations": ("assert_status", "claim_tests"),
+    "pytest_plugin.declarations": ("assert_status", "claim_tests"),
 }
 
 

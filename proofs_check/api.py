@@ -11,9 +11,9 @@ from proofs_check.claims.claim import Claim
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.claims.section import Section
 from proofs_check.errors import InputError
-from proofs_check.loading import load, validated
 from proofs_check.results import Result, Results
-from proofs_check.running import Settings, run
+from proofs_check.running.schedule import Settings, run
+from proofs_check.running.targets.loading import load, validated
 
 
 def prove(

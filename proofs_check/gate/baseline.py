@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 from proofs_check.errors import InputError
 from proofs_check.gate.entries import EFFORT, SPELLED, Entry
-from proofs_check.project import BASELINE_NAME, Project
 from proofs_check.results import Status
+from proofs_check.running.project import BASELINE_NAME, Project
 from proofs_check.saving import save
 
 VERSION = 1

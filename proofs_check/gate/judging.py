@@ -18,10 +18,10 @@ from proofs_check.gate.findings import (
     of_the_whole,
     requiring_kernel,
 )
-from proofs_check.project import Project
 from proofs_check.results import Result
-from proofs_check.running import Settings, run
 from proofs_check.running.cache import Remembering
+from proofs_check.running.project import Project
+from proofs_check.running.schedule import Settings, run
 from proofs_check.saving import is_stream
 
 #: A claim that fails for lack of time gets this many times as long.

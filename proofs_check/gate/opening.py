@@ -11,14 +11,21 @@ from pathlib import Path
 
 from proofs_check.claims.audit import Audit
 from proofs_check.errors import InputError
-from proofs_check.folders import files_under
 from proofs_check.gate.baseline import read_baseline, usual_place
 from proofs_check.gate.entries import STEP, entries_of
 from proofs_check.gate.judging import Gate, Runner
-from proofs_check.loading import load, named
-from proofs_check.project import BASELINE_NAME, Project, folders_around, is_repository, project, project_in
-from proofs_check.running import Settings, run
 from proofs_check.running.cache import settings_of
+from proofs_check.running.project import (
+    BASELINE_NAME,
+    Project,
+    folders_around,
+    is_repository,
+    project,
+    project_in,
+)
+from proofs_check.running.schedule import Settings, run
+from proofs_check.running.targets.folders import files_under
+from proofs_check.running.targets.loading import load, named
 
 
 def open_gate(

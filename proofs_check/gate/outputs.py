@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 from proofs_check.gate.findings import REMINDERS, UNRECORDABLE, Finding, Kind
 from proofs_check.gate.judging import Judgement
-from proofs_check.project import Project
 from proofs_check.reports.terminal import plain
 from proofs_check.results import Status
+from proofs_check.running.project import Project
 
 
 def as_text(judgement: Judgement) -> str:

@@ -44,9 +44,12 @@ def with_side_file(project: Project, events: list[Event], last_moment: int) -> t
             doubt = f"a line starts with `at` or with one of {', '.join(KEYWORDS)}"
         elif marks is everywhere and keyword in ("using", "trust") and not (misplaced or doubt):
             raise InputError(f"{where}: say which display this is for, with `at LABEL` above it")
-        elif keyword != "trust" and (after := _AT_AFTER.fullmatch(text)):
-            if position_of(after[1].strip(), events, project.main.parent) is not None:
-                raise InputError(f"{where}: put `at {after[1].strip()}` on a line of its own, above this one")
+        elif (
+            keyword != "trust"
+            and (after := _AT_AFTER.fullmatch(text))
+            and position_of(after[1].strip(), events, project.main.parent) is not None
+        ):
+            raise InputError(f"{where}: put `at {after[1].strip()}` on a line of its own, above this one")
         at = Token(
             ANNOTATION + text, path.as_posix(), number, 1 - len("check: "), 0, doubt or misplaced, moment
         )
@@ -69,6 +72,7 @@ def _position(place: str, events: list[Event], project: Project, where: str) -> 
     position = position_of(place, events, project.main.parent) if place else None
     if position is None:
         raise InputError(
-            f"{where}: `{place}` is neither a label, a step's id, `section TITLE`, nor a place such as main.tex:12"
+            f"{where}: `{place}` is neither a label, a step's id, `section TITLE`, "
+            "nor a place such as main.tex:12"
         )
     return position

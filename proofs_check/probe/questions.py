@@ -18,8 +18,8 @@ from proofs_check.probe.sharpness import Reach, reach
 from proofs_check.probe.sites import constant_at, sites
 from proofs_check.probe.suggestions import suggestions
 from proofs_check.results import Result, Status
-from proofs_check.running import Settings
-from proofs_check.running.workers import in_workers
+from proofs_check.running.schedule import Settings
+from proofs_check.running.workers.pool import in_workers
 from proofs_check.simulation.experiment import Simulation
 from proofs_check.terms import build
 from proofs_check.verdicts.examine import examine

@@ -12,8 +12,8 @@ from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
 from proofs_check.errors import InternalError
 from proofs_check.results import Result, Status
-from proofs_check.running import Settings
 from proofs_check.running.cache import Cache
+from proofs_check.running.schedule import Settings
 
 #: Processor seconds for each failed claim.
 SECONDS = 3.0
@@ -57,7 +57,7 @@ def suggestions(
     if missing := [id for id in claims if id not in found]:
         # Imported here, so that a run from the cache loads no prover.
         from proofs_check.probe.repair import proved_repairs
-        from proofs_check.running.workers import Lost, in_workers
+        from proofs_check.running.workers.pool import Lost, in_workers
 
         def job(id: str) -> str:
             edits = proved_repairs(claims[id], audit.cited_by(claims[id]), results[id], Budget(seconds))

@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from proofs_check.claims.claim import Claim
-from proofs_check.project import Project
 from proofs_check.results import Result, Status
+from proofs_check.running.project import Project
 from proofs_check.running.schedule import Memory, Settings
 from proofs_check.running.store import Store
 from proofs_check.terms.scope import Scope

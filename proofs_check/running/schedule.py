@@ -106,7 +106,7 @@ def _evidence(
     if not missing:
         return
     # Imported late, so that a run from the cache loads no prover, but before the fork, so workers share them.
-    from proofs_check.running.workers import Lost, in_workers
+    from proofs_check.running.workers.pool import Lost, in_workers
     from proofs_check.verdicts.examine import examine
 
     timeout = settings.timeout

@@ -12,11 +12,11 @@ from proofs_check.core.check import Theorem, check
 from proofs_check.core.domains import sufficient
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.core.witness import Refutation
+from proofs_check.counterexamples import Search, find_counterexample
 from proofs_check.errors import InternalError
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.results import Status
-from proofs_check.search import Search, find_counterexample
 from proofs_check.terms.build import FALSE, TRUE
 from proofs_check.terms.point import Point
 

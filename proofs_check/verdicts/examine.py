@@ -16,8 +16,8 @@ from proofs_check.core.certificate import write_proofs
 from proofs_check.core.check import Theorem
 from proofs_check.core.domains import sufficient
 from proofs_check.core.witness import Refutation, certify
+from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InternalError
-from proofs_check.recheck import confirm_witness, recheck_proved
 from proofs_check.results import Result, Status
 from proofs_check.terms.build import TRUE, conjuncts, disjunction, negation
 from proofs_check.terms.tree import Term

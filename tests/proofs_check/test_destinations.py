@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs_check.cli import exit_status
-from proofs_check.commands import options
+from proofs_check.cli import exit_status, options
 from proofs_check.destinations import PDF
 from proofs_check.errors import InputError
 from proofs_check.reports.files import ReportFiles

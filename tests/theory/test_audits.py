@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from proofs_check import check
-from proofs_check.loading import load
+from proofs_check.running.targets.loading import load
 
 ROOT = Path(__file__).parents[2]
 with open(ROOT / "tests" / "cases" / "steps.tsv", encoding="utf-8") as table:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import proofs_check
-from proofs_check.loading import load
+from proofs_check.running.targets.loading import load
 from theory import online_learning
 
 

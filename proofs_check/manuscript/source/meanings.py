@@ -45,7 +45,7 @@ class Macro:
 
 @dataclass(frozen=True)
 class Original:
-    """What `name` means where the manuscript has not defined it: a command of LaTeX, a character, or nothing."""
+    """What `name` means where the manuscript has not defined it: a LaTeX command, a sign, or nothing."""
 
     name: str
     #: The manuscript has made it by other means, or reckons that something else may have.

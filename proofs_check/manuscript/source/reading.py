@@ -180,7 +180,7 @@ class Input:
     def _until(
         self, is_closed: Callable[[list[Token]], int], *, by_letter: bool = False
     ) -> list[Token] | None:
-        """What comes, outside all braces, before a closer of the length that `is_closed` returns; -1 gives up."""
+        """What comes, outside braces, before a closer whose length `is_closed` returns; -1 gives up."""
         found: list[Token] = []
         depth = 0
         while not is_barrier(token := self.pop()) and (depth or token.text != "}"):

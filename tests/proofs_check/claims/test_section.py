@@ -4,7 +4,7 @@ import pytest
 
 from proofs_check import InputError, Section, cases, cite, induction, step, use
 from proofs_check.claims.audit import Audit
-from proofs_check.loading import validated
+from proofs_check.running.targets.loading import validated
 
 
 @pytest.fixture

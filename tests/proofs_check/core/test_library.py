@@ -7,7 +7,7 @@ from proofs_check.core.facts import schema_of
 from proofs_check.core.library import FACTS
 from proofs_check.core.schema import size_conditions
 from proofs_check.core.sequent import Sequent
-from proofs_check.search import find_counterexample
+from proofs_check.counterexamples import find_counterexample
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope

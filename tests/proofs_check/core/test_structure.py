@@ -8,10 +8,10 @@ import pytest
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.check import check
+from proofs_check.counterexamples import find_counterexample
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.provers.structured.goal import Goal
 from proofs_check.results import Status
-from proofs_check.search import find_counterexample
 from proofs_check.terms.build import eq
 from proofs_check.verdicts.obligation import obligation_of
 

@@ -7,8 +7,8 @@ from proofs_check.claims.claim import Source
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.cli import exit_status
 from proofs_check.gate.judging import Gate
-from proofs_check.project import Project
-from proofs_check.running import Settings
+from proofs_check.running.project import Project
+from proofs_check.running.schedule import Settings
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from proofs_check import Section
 from proofs_check.claims.audit import Audit
 from proofs_check.gate.findings import requiring_kernel
 from proofs_check.gate.judging import Gate
-from proofs_check.project import Project
-from proofs_check.running import Settings
+from proofs_check.running.project import Project
+from proofs_check.running.schedule import Settings
 
 STATUSES = "vacuous ill-defined refuted gap unread unknown assumed tested conditional proved".split()  # noqa: SIM905
 # A row for what was recorded and a column for what is found: + passes.

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from proofs_check import InputError, loading
+from proofs_check import InputError
 from proofs_check.gate.opening import open_gate
+from proofs_check.running.targets import loading
 
 TABLE = '[tool.proofs-check]\ntarget = "claims.py"\n'
 NAMING = TABLE + 'baseline = "proofs.lock"\n'

@@ -10,7 +10,7 @@ from proofs_check.probe import outputs
 from proofs_check.probe.edits import mutants, repairs
 from proofs_check.probe.questions import probe
 from proofs_check.probe.sharpness import simplest_between
-from proofs_check.running import Settings, run
+from proofs_check.running.schedule import Settings, run
 from proofs_check.terms.binding import expand
 from proofs_check.terms.parser import parse_formula
 

@@ -4,7 +4,7 @@ from proofs_check import Section, prove
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.probe.suggestions import suggestions, with_suggestions
-from proofs_check.running import Settings, run
+from proofs_check.running.schedule import Settings, run
 
 
 def suggested(claims, id, *, seconds=20):

@@ -5,7 +5,7 @@ import pytest
 
 from proofs_check import InputError, InternalError, Section
 from proofs_check.claims.audit import Audit
-from proofs_check.running import Settings, run
+from proofs_check.running.schedule import Settings, run
 from proofs_check.verdicts import examine
 
 

@@ -1,0 +1,83 @@
+"""The command line: its commands, and the exit status of each way a run can end."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from proofs_check.cli import audit, explain, figure, gate, init, probe, prove
+from proofs_check.errors import InputError, InternalError
+from proofs_check.reports.terminal import complain
+
+app = typer.Typer(
+    help="Check the mathematics of a paper: prove it, refute it, or simulate it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(audit.audit)
+app.command()(explain.explain)
+app.command()(figure.figure)
+# A formula may start with a minus sign.
+app.command(context_settings={"ignore_unknown_options": True})(prove.prove)
+app.command()(gate.gate)
+app.command()(probe.probe)
+app.command()(init.init)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"proofs-check {version('proofs-check')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def exit_status(arguments: Sequence[str]) -> int:
+    """Run one command: 0 fine, 1 a finding, 2 bad usage or input, 3 an internal error, 130 interrupted."""
+    try:
+        app(list(arguments), prog_name="proofs-check")
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except KeyboardInterrupt:
+        return 130
+    except InputError as error:
+        complain(f"error: {error}")
+        return 2
+    except OSError as error:
+        complain(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        return 2
+    except Exception as error:
+        if os.environ.get("PROOFS_CHECK_DEBUG"):
+            raise
+        cause = str(error) if isinstance(error, InternalError) else f"{type(error).__name__}: {error}"
+        complain(f"internal error: {cause}\nThis is a fault of proofs-check, not a verdict.")
+        return 3
+    return 0
+
+
+def main() -> None:
+    # Claims run side by side already, and idle BLAS threads would be charged to their budgets.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    # Like any filter, end quietly when the reader has gone.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(exit_status(sys.argv[1:]))

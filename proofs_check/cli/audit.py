@@ -1,0 +1,80 @@
+"""`proofs-check audit`."""
+
+from __future__ import annotations
+
+import shlex
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofs_check.cli import options
+from proofs_check.cli.options import Coq, Format, Jobs, NoCache, Style, Target, Timeout
+from proofs_check.errors import InputError
+
+if TYPE_CHECKING:
+    from proofs_check.claims.audit import Audit
+
+
+def audit(
+    target: Target = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Report only the claims whose ids match.")
+    ] = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    no_cache: NoCache = False,
+    style: Format = Style.TEXT,
+    latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as LaTeX.")] = None,
+    pdf: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it as a PDF, with pdflatex.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as one web page.")] = None,
+    fragments: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each derivation as a file to \\input.")
+    ] = None,
+    coq: Coq = None,
+) -> None:
+    """Check every claim and report. The exit status is 0 whatever is found.
+
+    Outside a project, and without a target, it checks the bundled audits.
+    """
+    from proofs_check.destinations import check_all
+    from proofs_check.probe.suggestions import with_suggestions
+    from proofs_check.reports.files import ReportFiles
+    from proofs_check.reports.json import audit_json
+    from proofs_check.reports.text import print_audit
+
+    claims, settings, here = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
+    ids = _matching(claims, only) if only else None
+    files = ReportFiles(latex=latex, pdf=pdf, html=html, fragments=fragments)
+    destinations = files.destinations(ids or (claim.id for claim in claims))
+    check_all(destinations, read=options.sources(claims, here), coq=coq)
+    assistant = options.coq_project(coq)
+    found = options.run_with_progress(claims, settings, ids)
+    found = with_suggestions(claims, found, settings, ids)
+    results = found if ids is None else {id: found[id] for id in ids}
+    results = assistant.mark(claims, results, jobs=settings.jobs) if assistant else results
+    if style == Style.JSON:
+        print(audit_json(results.values()))
+    else:
+        print_audit(claims, results)
+    files.write(claims, results, command=_command(target, only or [], timeout))
+
+
+def _command(target: str | None, patterns: list[str], timeout: float | None) -> str:
+    """The command line, with only the options that can change a result."""
+    words = [*filter(None, [target]), *(word for pattern in patterns for word in ("--only", pattern))]
+    return shlex.join(["proofs-check", "audit", *words, *(["--timeout", f"{timeout:g}"] if timeout else [])])
+
+
+def _matching(claims: Audit, patterns: list[str]) -> list[str]:
+    """The ids that match, and those of their parts, in the author's order."""
+    wanted = set()
+    for pattern in patterns:
+        matches = [claim for claim in claims if claim.id == pattern or fnmatchcase(claim.id, pattern)]
+        if not matches:
+            raise InputError(f"--only: {claims.complaint_about(pattern)}")
+        wanted |= {id for claim in matches for id in (claim.id, *claim.parts)}
+    return [claim.id for claim in claims if claim.id in wanted]

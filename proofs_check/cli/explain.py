@@ -1,0 +1,26 @@
+"""`proofs-check explain`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from proofs_check.cli import options
+from proofs_check.cli.options import Jobs, NoCache, Target, Timeout
+
+
+def explain(
+    id: Annotated[str, typer.Argument(metavar="ID", help="The claim to explain.")],
+    target: Target = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Show a claim's proof as a tree, where it breaks, and what it rests on."""
+    from proofs_check.claims.claim import REPAIRED
+    from proofs_check.reports.explain import print_explanation
+
+    claims, settings, _ = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
+    repairs = [claim.id + REPAIRED for claim in claims.closure([id]) if claim.id + REPAIRED in claims]
+    print_explanation(claims, options.run_with_progress(claims, settings, [id, *repairs]), id)

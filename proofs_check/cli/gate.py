@@ -1,0 +1,68 @@
+"""`proofs-check gate`."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from proofs_check.cli import options
+from proofs_check.cli.options import Jobs, NoCache, Target, Timeout
+
+
+class Style(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
+
+
+def gate(
+    target: Target = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default that of the project, or proofs.lock.")
+    ] = None,
+    update: Annotated[bool, typer.Option("--update", help="Record what is found as the baseline.")] = False,
+    style: Annotated[Style, typer.Option("--format", help="How to print the findings.")] = Style.TEXT,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    no_cache: NoCache = False,
+    coq: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also require that Coq accepts every proof, written there."),
+    ] = None,
+) -> None:
+    """Fail if the mathematics is worse than the baseline records, or says something else."""
+    from proofs_check.destinations import BASELINE, JUNIT, Destination, check_all
+    from proofs_check.gate import outputs
+    from proofs_check.gate.opening import open_gate
+    from proofs_check.running.cache import settings_of
+
+    keeper = open_gate(
+        target,
+        baseline=baseline,
+        updating=update,
+        settings=partial(settings_of, timeout=timeout, jobs=jobs, cached=not no_cache),
+        runner=options.run_with_progress,
+    )
+    report = Destination("--junit", junit, JUNIT) if junit else None
+    record = Destination("--baseline", keeper.path, BASELINE) if update else None
+    read = [*options.sources(keeper.audit, keeper.here), *([] if update else [keeper.path])]
+    check_all(filter(None, [record, report]), read=read, coq=coq)
+    assistant = options.coq_project(coq)
+    judgement = keeper.judge()
+    if assistant:
+        judgement = judgement.requiring_kernel(
+            assistant.mark(keeper.audit, judgement.results, jobs=keeper.settings.jobs)
+        )
+    if update:
+        judgement = keeper.record(judgement)
+    writers = {Style.TEXT: outputs.as_text, Style.JSON: outputs.as_json, Style.GITHUB: outputs.as_annotations}
+    print(writers[style](judgement))
+    if report:
+        report.write(outputs.as_junit(judgement))
+    if not judgement.passed:
+        raise typer.Exit(1)

@@ -1,0 +1,98 @@
+"""The options that commands share, and the run that they configure."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from proofs_check.claims.audit import Audit
+    from proofs_check.crosscheck.coq.export import CoqProject
+    from proofs_check.results import Result
+    from proofs_check.running.project import Project
+    from proofs_check.running.schedule import Settings
+
+
+class Style(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+Target = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[TARGET]",
+        help="A bundled audit, a .py file, a folder, a .jsonl file or a .tex file. "
+        "By default, the target in [tool.proofs-check].",
+    ),
+]
+Format = Annotated[Style, typer.Option("--format", help="How to print the results.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes; by default one a core.")]
+Timeout = Annotated[float | None, typer.Option(metavar="S", help="Processor seconds for each claim.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write saved results.")]
+Coq = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write a Coq project there, and have Coq check it.")
+]
+
+
+def opened(
+    target: str | None, *, timeout: float | None, jobs: int | None, no_cache: bool
+) -> tuple[Audit, Settings, Project]:
+    """The target's claims, and how its project and these flags say to check them."""
+    from proofs_check.running.cache import settings_of
+    from proofs_check.running.targets.loading import load, project
+
+    here = project(target)
+    settings = settings_of(here, timeout=timeout, jobs=jobs, cached=not no_cache)
+    return load(target, here=here), settings, here
+
+
+def sources(audit: Audit, here: Project) -> set[Path]:
+    return {here.root / claim.source.file for claim in audit if claim.source.file}
+
+
+def coq_project(folder: Path | None) -> CoqProject | None:
+    if folder is None:
+        return None
+    from proofs_check.crosscheck.coq.export import CoqProject
+
+    return CoqProject(folder)
+
+
+def run_with_progress(
+    audit: Audit, settings: Settings, ids: Iterable[str] | None = None
+) -> dict[str, Result]:
+    from proofs_check.running.schedule import needed, run
+
+    ids = None if ids is None else list(ids)
+    with progress_bar(len(needed(audit, ids))) as advance:
+        return run(audit, settings, ids, advance)
+
+
+@contextmanager
+def progress_bar(total: int, *, wanted: bool = True) -> Iterator[Callable[[Result], None]]:
+    """On standard error, if that is a terminal."""
+    if not wanted or not sys.stderr.isatty():
+        yield lambda result: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from proofs_check.reports.terminal import console, plain
+
+    latest = TextColumn("{task.description}", markup=False)
+    with Progress(
+        *(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), latest),
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda result: bar.update(task, advance=1, description=plain(result.id)[:40])

@@ -1,0 +1,132 @@
+"""`proofs-check prove`."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from proofs_check.cli import options
+from proofs_check.cli.options import Coq, Format, Jobs, Style
+from proofs_check.errors import InputError
+from proofs_check.results import Result, Status
+
+if TYPE_CHECKING:
+    from proofs_check.claims.claim import Claim
+    from proofs_check.claims.jsonl import BadLine
+    from proofs_check.crosscheck.coq.export import CoqProject
+    from proofs_check.running.schedule import Settings
+
+
+def prove(
+    formula: Annotated[
+        str | None, typer.Argument(metavar="[FORMULA]", help='Such as "1 + x <= exp(x)".')
+    ] = None,
+    assume: Annotated[list[str] | None, typer.Option(metavar="FORMULA", help="A hypothesis.")] = None,
+    integer: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An integer variable.")] = None,
+    var: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=TYPE", help='A typed variable, such as "u=vector(d)".')
+    ] = None,
+    file: Annotated[Path | None, typer.Option(metavar="CLAIMS.jsonl", help="Claims, one a line.")] = None,
+    timeout: Annotated[float, typer.Option(metavar="S", help="Processor seconds for each claim.")] = 10.0,
+    jobs: Jobs = None,
+    style: Format = Style.TEXT,
+    suggest: Annotated[
+        bool | None, typer.Option(help="Look for a repair of what fails; by default, not for a file.")
+    ] = None,
+    coq: Coq = None,
+) -> None:
+    """Prove or refute one formula, or each line of a file. Undeclared variables are real."""
+    from proofs_check.claims.jsonl import BadLine, claim_of, read_lines
+    from proofs_check.running.schedule import Settings
+
+    settings = Settings(timeout=timeout, jobs=jobs)
+    if formula is not None and formula.startswith("--") and formula[2:].partition("=")[0].isidentifier():
+        raise InputError(f"prove has no option {formula}; see `proofs-check prove --help`")
+    if file is not None and formula is None and not (assume or integer or var):
+        lines = read_lines(file)
+    elif file is None and formula is not None:
+        lines = [claim_of("claim", formula, assume=assume or [], vars=_types(integer or [], var or []))]
+    else:
+        raise InputError("give either a formula, with any --assume, --integer and --var, or --file alone")
+    alone = file is None
+    suggest = alone if suggest is None else suggest
+    results = _report(lines, settings, style, options.coq_project(coq), alone=alone, suggest=suggest)
+    if any(isinstance(line, BadLine) for line in lines):
+        raise typer.Exit(2)
+    if any(result.status != Status.PROVED for result in results):
+        raise typer.Exit(1)
+
+
+def _types(integers: list[str], typed: list[str]) -> dict[str, str]:
+    declared = [(names, "integer") for names in integers]
+    for text in typed:
+        names, sign, kind = text.partition("=")
+        if not sign:
+            raise InputError(f'--var takes NAME=TYPE, as in --var "u=vector(d)", not `{text}`')
+        declared.append((names, kind.strip()))
+    types: dict[str, str] = {}
+    for names, kind in declared:
+        for name in names.replace(",", " ").split():
+            if types.setdefault(name, kind) != kind:
+                raise InputError(f"`{name}` is declared both {types[name]} and {kind}")
+    return types
+
+
+def _report(
+    lines: list[Claim | BadLine],
+    settings: Settings,
+    style: Style,
+    assistant: CoqProject | None,
+    *,
+    alone: bool,
+    suggest: bool,
+) -> list[Result]:
+    """Prints each line's result as soon as all before it are known. A bad line costs only itself."""
+    from dataclasses import replace
+
+    from proofs_check.claims.audit import Audit
+    from proofs_check.claims.jsonl import BadLine
+    from proofs_check.probe.suggestions import with_suggestions
+    from proofs_check.reports import json, text
+    from proofs_check.reports.terminal import complain
+    from proofs_check.running.schedule import run
+
+    # Lines stand alone, so an id that ends in `.repaired` must not be tied to another line.
+    keyed = [
+        (f"{line.id}#{line.source.line}" if line.id.endswith(".repaired") else line.id, line)
+        for line in lines
+    ]
+    claims = Audit(replace(line, id=key) for key, line in keyed if not isinstance(line, BadLine))
+    waiting, known = deque(keyed), dict[str, Result]()
+    results: list[Result] = []
+
+    def print_ready() -> None:
+        while waiting and (isinstance(waiting[0][1], BadLine) or waiting[0][0] in known):
+            key, line = waiting.popleft()
+            if isinstance(line, BadLine):
+                complain(f"error: {line}")
+            results.append(line.result() if isinstance(line, BadLine) else replace(known[key], id=line.id))
+            if style == Style.JSON:
+                print(json.result_json(results[-1]), flush=True)
+            else:
+                (text.print_verdict if alone else text.print_line)(results[-1])
+
+    with options.progress_bar(len(claims), wanted=not alone and not sys.stdout.isatty()) as advance:
+
+        def hear(result: Result) -> None:
+            known[result.id] = result
+            advance(result)
+            print_ready()
+
+        print_ready()
+        found = run(claims, settings, progress=advance if suggest or assistant else hear)
+        found = with_suggestions(claims, found, settings) if suggest else found
+        known.update(assistant.mark(claims, found, jobs=settings.jobs) if assistant else found)
+        print_ready()
+    if style == Style.TEXT and not alone:
+        text.print_summary(results)
+    return results

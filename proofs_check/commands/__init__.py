@@ -1,1 +1,0 @@
-"""One module for each command. Each imports what is slow to load only when it runs."""

@@ -1,0 +1,220 @@
+"""Turning suggested values into exact ones that meet a plan's constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import pairwise
+from math import prod
+from random import Random
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpq_poly
+
+from proofs_check.budget import Budget
+from proofs_check.core.evaluation.evaluator import Evaluator, Frame
+from proofs_check.core.evaluation.identities import expanded
+from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, ball_of, real_root, real_roots
+from proofs_check.counterexamples.folding import filled, fold, in_order
+from proofs_check.counterexamples.plan import Plan, Step
+from proofs_check.terms.build import FALSE, TRUE, number
+from proofs_check.terms.point import Point, Root, Value
+from proofs_check.terms.tree import Term
+
+BITS = 320
+_MAX_WRITTEN = 400
+_MAX_EXPONENT = 6_000
+_NO_VALUE = (Undecided, Undefined, RecursionError)
+
+
+class Unwritable(Exception):
+    """A value has no short closed form."""
+
+
+def fraction(x: Number | arb) -> Fraction:
+    """The number itself if it is rational, else the midpoint of its ball."""
+    if isinstance(x, fmpq):
+        return Fraction(int(x.p), int(x.q))
+    ball = x if isinstance(x, arb) else ball_of(x)
+    if not ball.is_finite():
+        raise Undecided
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    if abs(exponent) > _MAX_EXPONENT:
+        raise Undecided
+    return Fraction(mantissa) * Fraction(2) ** exponent
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """A number that is short to write, in a closed range."""
+    if low <= 0 <= high or low == high:
+        return Fraction(0) if low <= 0 <= high else low
+    if high < 0:
+        return -simplest(-high, -low)
+    middle = (low + high) / 2
+    for limit in (1, 4, 12) if high < 100 else ():
+        if low <= (near := middle.limit_denominator(limit)) <= high:
+            return near
+    width = high - low
+    unit = Fraction(10) ** (
+        2 + (width.numerator.bit_length() - width.denominator.bit_length()) * 30103 // 100000
+    )
+    while not low <= (near := round(middle / unit) * unit) <= high:
+        unit /= 10
+    return near
+
+
+def rounded(x: Fraction, digits: int) -> Fraction:
+    return simplest(x - abs(x) / 10**digits, x + abs(x) / 10**digits)
+
+
+def _as_surds(x: Number) -> Term | None:
+    """A short sum of rational multiples of square roots, if `x` is one."""
+    terms = expanded(x)
+    if terms is None or len(terms) > 40:
+        return None
+    if any(atom[0] != "prime" or k != Fraction(1, 2) for monomial in terms for atom, k in monomial):
+        return None
+    surds = sorted((prod(atom[1] for atom, _ in monomial), c) for monomial, c in terms.items())
+    return fold(
+        "add", *(fold("div", fold("mul", c.numerator, fold("sqrt", n)), c.denominator) for n, c in surds)
+    )
+
+
+class Assignment:
+    """Exact values for a plan's cells: those suggested where they will do, else the nearest that are found.
+
+    With `random`, a value that will not do is replaced by any that is found.
+    """
+
+    def __init__(
+        self, plan: Plan, suggested: Mapping[Term, Term], budget: Budget, random: Random | None = None
+    ) -> None:
+        self.values: dict[Term, Value] = {}
+        self.feasible = True
+        self._evaluator, self._random = Evaluator(Point(self.values), budget), random
+        with ctx.workprec(BITS):
+            for step in plan.steps:
+                self.values[step.cell] = self._choose(step, suggested[step.cell])
+                if not self.feasible:
+                    break
+
+    def number(self, term: Term) -> Any:
+        """Raises Undecided or Undefined."""
+        with ctx.workprec(BITS):
+            return self._evaluator.value(term)
+
+    def close(self, term: Term) -> Value:
+        """The exact value of a term in the cells."""
+        if term in self.values or term.op == "number":
+            return self.values.get(term, term)
+        try:
+            found = self.number(term)
+        except _NO_VALUE:
+            raise Unwritable from None
+        if isinstance(found, bool):
+            return TRUE if found else FALSE
+        if isinstance(found, fmpq):
+            if found.height_bits() > _MAX_EXPONENT:
+                raise Unwritable
+            return number(fraction(found))
+        if (plain := _as_surds(found)) is not None:
+            return plain
+        closed = filled(term, {cell: x for cell in term.free if isinstance(x := self.values.get(cell), Term)})
+        lengths: dict[Term, int] = {}
+        for node in in_order([closed]):
+            lengths[node] = 1 + sum(lengths.get(arg, 1) for arg in node.args)
+        if closed.free or lengths[closed] > _MAX_WRITTEN or closed.depth > 100:
+            raise Unwritable
+        return closed
+
+    def _holds(self, formula: Term, cell: Term, value: Value) -> bool:
+        try:
+            x = real_root(value.coefficients, value.index) if isinstance(value, Root) else self.number(value)  # type: ignore[arg-type]
+            if cell.is_integer and not (isinstance(x, fmpq) and x.q == 1):
+                return False
+            return bool(self._evaluator.value(formula, Frame(self._evaluator.root, {cell: x})))
+        except _NO_VALUE:
+            return False
+
+    def _choose(self, step: Step, suggested: Term) -> Value:
+        if step.required is TRUE and not step.wanted and not step.landmarks:
+            return suggested
+        fallback = None
+        for value in self._candidates(step, suggested):
+            if self._holds(step.required, step.cell, value):
+                if step.wanted is None or self._holds(step.wanted, step.cell, value):
+                    return value
+                fallback = fallback or value
+        self.feasible = fallback is not None
+        return fallback or suggested
+
+    def _located(self, terms: tuple[Term, ...]) -> Iterator[tuple[Fraction, Value | None]]:
+        for term in terms:
+            try:
+                place = fraction(self.number(term))
+                yield place, self.close(term)
+            except Unwritable:
+                yield place, None
+            except _NO_VALUE:
+                continue
+
+    def _candidates(self, step: Step, suggested: Term) -> Iterator[Value]:
+        random = self._random
+        if random and step.landmarks and random.random() < 0.5:
+            yield from (value for _, value in self._located((random.choice(step.landmarks),)) if value)
+        if not step.determined:
+            yield suggested
+        edges = [*self._located(step.boundaries), *self._algebraic(step)]
+        start = next((place for place, _ in self._located((suggested,))), Fraction(0))
+        beside = [] if step.determined else self._around(sorted(dict(edges)), start, step.cell)
+        found = [*edges, *((x, number(x)) for x in dict.fromkeys(beside))]
+        if random:
+            random.shuffle(found)
+        else:
+            found.sort(key=lambda item: (item[1] is not number(item[0]), abs(item[0] - start)))
+        yield from (value for _, value in found if value)
+        if step.determined:
+            yield suggested  # Where the solution is 0/0, any value may do.
+
+    def _around(self, edges: list[Fraction], start: Fraction, cell: Term) -> list[Fraction]:
+        """Simple numbers on each side of each edge."""
+        if cell.is_integer:
+            extra = abs(start) if self._random else 0
+            return [Fraction(edge // 1 + k) for edge in edges for k in (-1, 0, 1, extra // 1, -extra // 1)]
+        found = [simplest((3 * a + b) / 4, (a + 3 * b) / 4) for a, b in pairwise(edges)]
+        for edge in edges:
+            scale = abs(edge) or Fraction(1)
+            if not self._random:
+                gap = min(abs(start - edge), scale / 4) or scale / 8
+            elif self._random.random() < 0.7:
+                gap = abs(start) or Fraction(1)
+            else:
+                gap = scale / 10 ** self._random.choice([1, 3, 9, 40])
+            found += [simplest(edge - 2 * gap, edge - gap / 2), simplest(edge + gap / 2, edge + 2 * gap)]
+        return found
+
+    def _algebraic(self, step: Step) -> Iterator[tuple[Fraction, Value | None]]:
+        try:
+            coefficients = [self.number(c) for c in step.polynomial or ()]
+        except _NO_VALUE:
+            return
+        if not all(isinstance(c, fmpq) and c.height_bits() < 400 for c in coefficients):
+            return
+        for factor, _ in fmpq_poly(coefficients).numer().factor()[1] if any(coefficients) else ():
+            whole = tuple(map(int, factor.coeffs()))
+            count = len(real_roots(whole))
+            for index in range(count):
+                value = algebraic(whole, index)
+                yield fraction(real_root(whole, index)) if whole[0] else Fraction(0), value
+
+
+def algebraic(coefficients: tuple[int, ...], index: int) -> Value:
+    """A real root of an irreducible polynomial, with radicals where that is easy."""
+    if len(coefficients) == 2:
+        return number(Fraction(-coefficients[0], coefficients[1]))
+    if len(coefficients) > 3:
+        return Root(coefficients, index)
+    constant, middle, leading = coefficients
+    centre = Fraction(-middle, 2 * leading)
+    radius = fold("sqrt", centre**2 - Fraction(constant, leading))
+    return fold("add", centre, radius if index else fold("neg", radius))

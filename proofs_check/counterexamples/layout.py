@@ -1,0 +1,221 @@
+"""Each variable at fixed sizes, as scalar unknowns called cells."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from proofs_check.counterexamples.folding import filled, fold, minus
+from proofs_check.terms.build import ONE, ZERO, make, number, var
+from proofs_check.terms.point import Outcomes, Point, Table, Value
+from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
+
+MAX_CELLS = 1_500
+#: An argument so remote that a table's default value is meant.
+FAR = 10**6
+_FREE_ANGLES = 6
+
+
+class TooLarge(Exception):
+    """The claim cannot be written out at these sizes."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What is fixed before a claim becomes one about scalars."""
+
+    #: Values for the variables in sizes, limits and indices.
+    sizes: tuple[tuple[Term, Term], ...] = ()
+    outcomes: int = 1
+    uneven: bool = False
+    #: Unknown functions are polynomials of this degree; with None, they are tables.
+    degree: int | None = None
+    seed: int = 0
+
+
+class CellTable:
+    """A sequence or function whose entries are made when they are first asked for."""
+
+    def __init__(self, make_entry: Callable[[int], Any]) -> None:
+        self.entries: dict[tuple[Any, ...], Any] = {}
+        self.default: Any = None
+        self._make_entry = make_entry
+
+    def __call__(self, *arguments: Any) -> Any:
+        key = _frozen(list(arguments))
+        known = all(isinstance(part, Term) and part.op == "number" for part in key)
+        # A table cannot be read at a normal variable or at a function, unless it is constant.
+        if any(callable(part) or part.random for part in flattened(key)) or (
+            known and any(abs(2 * x.value) > FAR for x in key)
+        ):
+            self.default = self.default or self._make_entry(0)
+            return self.default
+        if key not in self.entries:
+            self.entries[key] = self._make_entry(int(key[0].value) if known else len(self.entries) + 1)
+        value = self.entries[key]
+        if isinstance(value, Term) and value.sort.is_scalar and len(self.entries) <= 12:
+            # Equal arguments give equal values, the earliest entry's.
+            for other in reversed(list(self.entries)[: list(self.entries).index(key)]):
+                pairs = zip(flattened(key), flattened(other), strict=False)
+                value = fold(
+                    "if", fold("and", *(fold("eq", *pair) for pair in pairs)), self.entries[other], value
+                )
+        return value
+
+
+@dataclass
+class Polynomial:
+    """A function of real arguments: a sum of polynomials in each, and a multiple of their product."""
+
+    make_cell: Callable[[int], Term]
+    degree: int
+    formula: Term | None = None
+
+    def __call__(self, *arguments: Term) -> Term:
+        if self.formula is None:
+            names = tuple(var(name) for name in ["x", *(f"x{k}" for k in range(2, len(arguments) + 1))])
+            powers = [fold("pow", x, k) for x in names for k in range(1, self.degree + 1)]
+            powers = [ONE, *powers, *([fold("mul", *names)] if names[1:] and self.degree else [])]
+            body = fold("add", *(fold("mul", self.make_cell(k), power) for k, power in enumerate(powers)))
+            self.formula = make("lambda", body, bound=names)
+        return filled(self.formula.args[0], dict(zip(self.formula.bound, arguments, strict=False)))
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def flattened(value: Any) -> list[Term]:
+    return [x for part in value for x in flattened(part)] if isinstance(value, list | tuple) else [value]
+
+
+class Layout:
+    def __init__(self, shape: Shape, ground: Callable[[Term], Any]) -> None:
+        self.shape, self._ground, self._random = shape, ground, Random(shape.seed)
+        #: Each cell's family (the entries of one variable) and its place in that family.
+        self.cells: dict[Term, tuple[str, int]] = {}
+        self.values: dict[Term, Any] = dict(shape.sizes)
+        self.probabilities = [number(Fraction(1, shape.outcomes))] * shape.outcomes
+        if shape.uneven:
+            odds = [ONE, *(self.cell("odds", k) for k in range(1, shape.outcomes))]
+            self.probabilities = [fold("div", part, fold("add", *odds)) for part in odds]
+        self.conditions = [fold("gt", cell, 0) for cell in self.cells]
+
+    def cell(self, family: str, place: int, sort: Sort = REAL) -> Term:
+        if len(self.cells) > MAX_CELLS:
+            raise TooLarge
+        cell = var(f"{family}#{len(self.cells)}", sort)
+        self.cells[cell] = family, place
+        return cell
+
+    def size(self, term: Term) -> int:
+        found = self._ground(term)
+        if found.op != "number" or not 1 <= found.value <= MAX_CELLS:
+            raise TooLarge
+        return int(found.value)
+
+    def value(self, variable: Term) -> Any:
+        """For a `random` or `measurable` variable, the list of its values by outcome."""
+        if variable not in self.values:
+            sort = variable.sort
+            if sort.law in ("normal", "sphere"):
+                found = self._entries(var(variable.name, self._ground_sort(sort)))
+            elif variable.random:
+                found = [self._unknown(sort, variable.name, k + 1) for k in range(self.shape.outcomes)]
+            elif sort.law == "orthogonal":
+                found = self.orthonormal(variable.name, *map(self.size, sort.shape))
+            elif sort.is_scalar:
+                found = variable
+                self.cells[variable] = variable.name, 0
+            else:
+                found = self._unknown(sort, variable.name, 0)
+            self.values[variable] = found
+        return self.values[variable]
+
+    def _ground_sort(self, sort: Sort) -> Sort:
+        return replace(
+            sort,
+            shape=tuple(number(self.size(size)) for size in sort.shape),
+            parameters=tuple(map(self._ground, sort.parameters)),
+            result=sort.result and self._ground_sort(sort.result),
+        )
+
+    def _entries(self, term: Term) -> Any:
+        if term.sort.result:
+            return lambda k: self._entries(make("index", term, k))
+        return [make("index", term, k + 1) for k in range(int(term.shape[0].value))] if term.shape else term
+
+    def _unknown(self, sort: Sort, family: str, place: int) -> Any:
+        if result := sort.result:
+            of_reals = sort.kind == "function" and all(part == REAL for part in (*sort.arguments, result))
+            if of_reals and self.shape.degree is not None:
+                return Polynomial(lambda k: self.cell(family, k), self.shape.degree)
+            return CellTable(lambda k: self._unknown(result, f"{family}.{place}" if place else family, k))
+        if sort.shape:
+            inner = Sort("vector", sort.shape[1:]) if sort.shape[1:] else REAL
+            family = f"{family}.{place}" if place else family
+            return [self._unknown(inner, family, k + 1) for k in range(self.size(sort.shape[0]))]
+        cell = self.cell(family, place, INTEGER if sort.kind == "integer" else REAL)
+        return fold("gt", cell, 0) if sort.kind == "truth" else cell
+
+    def orthonormal(self, family: str, rows: int, columns: int) -> list[list[Term]]:
+        """Orthonormal columns: signs, then plane rotations, each the Cayley transform of one number."""
+        if rows * columns > MAX_CELLS or rows < columns:
+            raise TooLarge
+        signs = [fold("if", fold("lt", self.cell(family, 0), 0), -1, 1) for _ in range(min(columns, 2))]
+        matrix = [
+            [(signs[j] if j < 2 else ONE) if i == j else ZERO for j in range(columns)] for i in range(rows)
+        ]
+        planes = [(i, j) for i in range(columns) for j in range(i + 1, rows)]
+        if len(planes) > _FREE_ANGLES:
+            planes = sorted(self._random.sample(planes, min(len(planes), 2 * rows)))
+        for count, (i, j) in enumerate(reversed(planes)):
+            fixed = number(self._random.choice([Fraction(1), Fraction(-1), Fraction(1, 2)]))
+            t = self.cell(f"{family}.turn", count) if count < _FREE_ANGLES else fixed
+            length = fold("add", 1, fold("pow", t, 2))
+            cos, sin = (
+                fold("div", minus(1, fold("pow", t, 2)), length),
+                fold("div", fold("mul", 2, t), length),
+            )
+            pairs = list(zip(matrix[i], matrix[j], strict=True))
+            matrix[i] = [minus(fold("mul", cos, a), fold("mul", sin, b)) for a, b in pairs]
+            matrix[j] = [fold("add", fold("mul", sin, a), fold("mul", cos, b)) for a, b in pairs]
+        return matrix
+
+    def point(self, close: Callable[[Term], Value]) -> Point:
+        """The point, given the exact value of any term in the cells."""
+        values: dict[Term, Value] = {}
+        for variable, value in self.values.items():
+            if variable.sort.law in ("random", "measurable"):
+                values[variable] = Outcomes(tuple(self._closed(part, variable.sort, close) for part in value))
+            elif not variable.random:
+                values[variable] = self._closed(value, variable.sort, close)
+        chances = map(close, self.probabilities)
+        return Point(values, tuple(p.value if isinstance(p, Term) else Fraction(0) for p in chances))
+
+    def _closed(self, value: Any, sort: Sort, close: Callable[[Term], Value]) -> Value:
+        if isinstance(value, list | tuple):
+            return tuple(self._closed(part, REAL, close) for part in value)
+        if isinstance(value, Term):
+            return close(value)
+        if isinstance(value, Polynomial) and value.formula:
+            return _closed_formula(value.formula, close)
+        if isinstance(value, CellTable) and sort.result:
+            rows: dict[Any, Value] = {}
+            for key, entry in value.entries.items():
+                rows.setdefault(self._closed(key, REAL, close), self._closed(entry, sort.result, close))
+            return Table(tuple(rows.items()), self._closed(value.default, sort.result, close))
+        if sort.result:
+            return Table((), self._closed(None, sort.result, close))
+        zero: Value = fold("or") if sort.kind == "truth" else ZERO
+        for size in reversed(sort.shape):
+            zero = (zero,) * self.size(size)
+        return zero
+
+
+def _closed_formula(formula: Term, close: Callable[[Term], Value]) -> Term:
+    values: Mapping[Term, Term] = {cell: x for cell in formula.free if isinstance(x := close(cell), Term)}
+    return make("lambda", filled(formula.args[0], values), bound=formula.bound)

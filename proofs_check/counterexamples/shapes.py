@@ -1,0 +1,138 @@
+"""Which sizes, and which kinds of distribution and function, each round of the search tries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from random import Random
+
+from proofs_check.budget import Budget
+from proofs_check.core.sequent import Sequent
+from proofs_check.counterexamples.exact import Assignment
+from proofs_check.counterexamples.folding import filled, fold
+from proofs_check.counterexamples.grounding import Grounding, size_variables
+from proofs_check.counterexamples.layout import Shape, TooLarge
+from proofs_check.counterexamples.plan import Plan
+from proofs_check.counterexamples.suggestions import PATTERNS, Suggestions, sequence
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import FALSE, ONE, TRUE, conjuncts, number
+from proofs_check.terms.point import Point, Value
+from proofs_check.terms.tree import REAL, Term, subterms
+
+_SIZES = (
+    (1, 2, 0, -1, 3),
+    (2, 1, 4, 3, 6),
+    (2, 3, 5, 9, 16, -2),
+    (2, 3, 4, 7, 40),
+    (2, 3, 12, 25),
+    (2, 3, 5, 100),
+)
+_OUTCOMES = ((2, 3, 1), (2, 3, 4), (2, 3, 4), (3, 2, 6), (2, 3, 4), (3, 4, 8))
+_LONGEST_VECTOR = 1500
+_LONG = ((), (12, 40), (130,), (24, 64, 400), (1500, 5000), (20_000,))
+
+
+class Shapes:
+    def __init__(self, sequent: Sequent, suggestions: Suggestions, random: Random) -> None:
+        self._variables, self._suggestions, self._random = sequent.variables, suggestions, random
+        self.sizes = size_variables(sequent)
+        self._discrete = any(x.sort.law in ("random", "measurable") for x in self._variables)
+        self._functions = any(x.sort.kind == "function" for x in self._variables)
+        self._smooth = any(term.op == "derivative" for term in subterms(*sequent.formulas))
+        self.several = bool(self.sizes) or self._discrete
+        self._scalars = [x for x in self._variables if x.sort.is_scalar and not x.random]
+        self._hypotheses = sequent.hypotheses
+
+    @cached_property
+    def _conditions(self) -> list[Term]:
+        """The hypotheses that can be met before anything is written out."""
+        parts = (part for formula in self._hypotheses for part in conjuncts(expand(formula)))
+        plain = [
+            part
+            for part in parts
+            if part.free.issubset(self._scalars) and not any(term.bound for term in subterms(part))
+        ]
+        try:
+            return Grounding(Sequent(tuple(plain), FALSE), Shape()).hypotheses
+        except TooLarge:
+            return []
+
+    def _scalar_values(self, wished: Mapping[Term, int]) -> dict[Term, Value] | None:
+        """Values that meet the scalar hypotheses, with sizes near those wished for."""
+        random, suggestions = self._random, self._suggestions
+        for attempt in range(8):
+            plan = self._plan if attempt < 3 else self._new_plan(varied=True)
+            suggested = {x: suggestions.small(x, 6 + 2 * attempt) for x in self._scalars}
+            suggested |= {x: suggestions.any(x) for x in self.sizes if random.random() < 0.7}
+            suggested |= {x: number(size + random.randint(0, attempt // 2)) for x, size in wished.items()}
+            assignment = Assignment(plan, suggested, Budget(0.2))
+            if assignment.feasible and all(isinstance(assignment.values[x], Term) for x in self.sizes):
+                return assignment.values
+        return None
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return self._new_plan(varied=False)
+
+    def _new_plan(self, *, varied: bool) -> Plan:
+        return Plan(self._scalars, self._conditions, TRUE, self._random, early=self.sizes, varied=varied)
+
+    def _wishes(self, size: int, level: int) -> Iterator[dict[Term, int]]:
+        """All sizes equal; then one at a time above the others."""
+        whole = [x for x in self.sizes if x.is_integer]
+        if size <= 9 or len(whole) < 2:
+            yield dict.fromkeys(whole, size)
+        if len(whole) > 1 and size != 1:
+            count = 3 if size == 2 + level else 1
+            for chosen in self._random.sample(whole, min(count, len(whole))):
+                yield {x: size if x is chosen else self._random.randint(1, min(1 + level, 3)) for x in whole}
+
+    def for_round(self, level: int) -> Iterator[Shape]:
+        outcomes = _OUTCOMES[level] if self._discrete else (1,)
+        uneven = self._discrete and level not in (0, 2)
+        polynomials = self._functions and (self._smooth or level in (2, 4))
+        seen = set()
+        for k, size in enumerate(_SIZES[level] if self.sizes else outcomes):
+            for wished in self._wishes(size, level):
+                if (values := self._scalar_values(wished) if self.sizes else {}) is None:
+                    continue
+                sizes = tuple((x, value) for x in self.sizes if isinstance(value := values[x], Term))
+                degree = 1 + (level + k) % 3 if polynomials else None
+                shape = Shape(sizes, outcomes[k % len(outcomes)], uneven, degree, level // 3)
+                if shape not in seen:
+                    seen.add(shape)
+                    yield shape
+
+    def long_points(self, level: int) -> Iterator[Point]:
+        """Sizes too large to write out, with sequences and vectors that follow a formula."""
+        others = [
+            x for x in self._variables if x not in self._scalars and x.sort.law not in ("normal", "sphere")
+        ]
+        if not all(self._can_follow_a_formula(x) for x in others):
+            return
+        # Exact moments cost far more than sums do, so they come to each size two rounds later.
+        delay = 2 * any(x.random for x in self._variables)
+        for size in _LONG[max(0, level - delay)]:
+            count = len(PATTERNS) if size < 100 else 4 if size < 1000 else 2
+            # Equal entries are also scaled to have sum 1, and norm 1.
+            choices = [(ONE, k) for k in range(count)] + [
+                (fold("div", 1, n), 0) for n in (size, fold("sqrt", size))
+            ]
+            for scale, k in choices if others else choices[: len(self._scalars)]:
+                if values := self._scalar_values(next(self._wishes(size, level))):
+                    patterns = [PATTERNS[k], *self._random.choices(PATTERNS[: k + 2], k=len(others))]
+                    pairs = zip(others, patterns, strict=False)
+                    yield Point(values | {x: _following(x, sequence(scale, f), values) for x, f in pairs})
+
+    def _can_follow_a_formula(self, x: Term) -> bool:
+        if x.sort.kind == "vector":
+            return not x.random and x.shape[0] in self.sizes
+        return not x.random and x.sort.kind == "sequence" and x.sort.result == REAL
+
+
+def _following(variable: Term, formula: Term, values: dict[Term, Value]) -> Value:
+    size = values[variable.shape[0]] if variable.shape else None
+    if not isinstance(size, Term):
+        return formula
+    places = range(1, min(int(size.value), _LONGEST_VECTOR) + 1)
+    return tuple(filled(formula.args[0], {formula.bound[0]: number(k)}) for k in places)

@@ -1,0 +1,400 @@
+"""A second reading of terms, in fractions and mpmath.
+
+A tie that rounding leaves open is read as an equality, and noted.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial, reduce
+from typing import Any
+
+from mpmath import mp
+
+from proofs_check.budget import Budget
+from proofs_check.crosscheck.mpmath.arithmetic import (
+    MAX_FACTORIAL,
+    CannotTell,
+    Inexact,
+    NoValue,
+    Unclear,
+    binomial,
+    clear_sign,
+    height,
+    inexact,
+    logarithm,
+    power,
+    real_root,
+    smooth,
+    whole,
+)
+from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, leaves
+from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, by_quadrature, cells
+from proofs_check.terms.binding import expand
+from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
+from proofs_check.terms.tree import RELATIONS, UNARY_FUNCTIONS, Sort, Term, subterms
+
+_MAX_TERMS = 300_000
+_HALF = Fraction(1, 2)
+
+
+@dataclass
+class _Context:
+    bound: dict[Term, Any] = field(default_factory=dict)
+    outcome: int = 0
+    cell: Cell | None = None
+    seen: dict[Term, Any] = field(default_factory=dict)
+
+    def binding(self, names: tuple[Term, ...], *values: Any) -> _Context:
+        if len(names) != len(values):
+            raise CannotTell
+        return _Context(self.bound | dict(zip(names, values, strict=True)), self.outcome, self.cell)
+
+
+class Interpreter:
+    """With `thorough`, every instance of a quantified event is evaluated, in case one is undefined."""
+
+    def __init__(self, point: Point, budget: Budget, *, thorough: bool = False) -> None:
+        self._point, self._budget, self._thorough = point, budget, thorough
+        self._constants: dict[tuple[Term, int], Any] = {}
+        self._visits = 0
+        #: Some step could not be told from a tie, so the result must not be held against anyone.
+        self.guessed = False
+
+    def evaluate(self, term: Term) -> Any:
+        return self._value(expand(term), _Context())
+
+    def is_well_typed(self, variable: Term) -> bool:
+        sort = variable.sort
+        if sort.law == "normal":
+            return self._sign(self.evaluate(sort.parameters[1])) >= 0
+        if variable.random or sort.result:
+            return True
+        value = part = self.evaluate(variable)
+        for size in sort.shape:
+            if not isinstance(part, list) or len(part) != self.evaluate(size):
+                return False
+            part = part[0]
+        if sort.law == "orthogonal":
+            return all(self._same(contract(u, v), int(u is v)) for u in value for v in value)
+        return sort.kind != "integer" or self._same(value, self._floor(value))
+
+    def _value(self, term: Term, context: _Context) -> Any:
+        if term in context.bound:
+            return context.bound[term]
+        constant = not term.random and term.free.isdisjoint(context.bound)
+        store, key = (self._constants, (term, mp.prec)) if constant else (context.seen, term)
+        if key not in store:
+            self._visits += 1
+            if self._visits % 32 == 0 and self._budget.spent:
+                raise CannotTell
+            store[key] = self._compute(term, context)  # type: ignore[index]
+        return store[key]  # type: ignore[index]
+
+    def _compute(self, term: Term, context: _Context) -> Any:
+        op, args, value = term.op, term.args, partial(self._value, context=context)
+        if op == "number":
+            return term.value
+        if op == "var":
+            return self._variable(term, context)
+        if op in ("pi", "E"):
+            return Inexact(+mp.pi if op == "pi" else +mp.e)
+        if term.bound:
+            return self._binder(term, context)
+        if op in ("expectation", "integrable"):
+            try:
+                mean = self._expectation(args[0], context)
+            except Infinite:
+                if op == "expectation":
+                    raise NoValue from None
+                return False
+            return op == "integrable" or mean
+        if op in ("surely", "gaussian"):
+            return self._over_outcomes(op, args[0], context)
+        if op in ("and", "or"):
+            truths = [value(arg) for arg in args] if term.name == "chain" else map(value, args)
+            return all(truths) if op == "and" else any(truths)
+        if op in ("implies", "if"):
+            return value(args[1]) if value(args[0]) else op == "implies" or value(args[2])
+        if op in ("le", "lt", "ge", "gt") and term.random and args[0].op == "Abs":
+            # Dividing the space at 0 as well would double the cells with every coordinate.
+            x, limit = value(args[0].args[0]), value(args[1])
+            sides = (self._operation(op, [side, limit], context) for side in (x, -x))
+            return all(sides) if op in ("le", "lt") else any(sides)
+        if op == "pow" and term.random and args[0].op == "sqrt" and args[0].args[0].op == "dot":
+            square, exponent = args[0].args[0], value(args[1])
+            if square.args[0] is square.args[1] and whole(exponent) % 2 == 0:
+                return self._power(value(square), exponent / 2, context)
+        return self._operation(op, [value(arg) for arg in args], context)
+
+    def _operation(self, op: str, values: list[Any], context: _Context) -> Any:
+        first, last = values[0], values[-1]
+        if op in ("add", "mul"):
+            return accumulated(getattr(operator, op), values)
+        if op in ("eq", "ne"):
+            return self._same(first, last, context) == (op == "eq")
+        if op in RELATIONS:
+            return getattr(operator, op)(self._sign(first - last, context), 0)
+        if op in UNARY_FUNCTIONS:
+            return broadcast(partial(self._function, op, context=context), first)
+        if op in ("Min", "Max"):
+            return reduce(lambda a, b: a if (self._sign(a - b, context) < 0) == (op == "Min") else b, values)
+        if op in ("index", "apply"):
+            return first(*values[1:]) if callable(first) else reduce(entry_at, values)
+        if op in ("inverse", "invertible"):
+            return self._inverse(first, context, test=op == "invertible")
+        plain: dict[str, Callable[[], Any]] = {
+            "not": lambda: not first,
+            "neg": lambda: broadcast(operator.neg, first),
+            "div": lambda: broadcast(lambda a, b: a * self._power(b, Fraction(-1), context), first, last),
+            "pow": lambda: broadcast(partial(self._power, context=context), first, last),
+            "binomial": lambda: binomial(whole(first), whole(last)),
+            "dot": lambda: contract(first, last),
+            "matmul": lambda: contract(first, last),
+            "transpose": lambda: [[row[j] for row in first] for j in range(len(first[0]))],
+            "trace": lambda: sum(first[k][k] for k in range(len(first))),
+        }
+        return plain[op]()
+
+    def _sign(self, x: Any, context: _Context | None = None) -> int:
+        if isinstance(x, Expansion) and context and context.cell:
+            x = context.cell.resolve(Expansion.of(context.cell.settled(x)))
+        found = clear_sign(x)
+        self.guessed |= found is None
+        return found or 0
+
+    def _same(self, left: Any, right: Any, context: _Context | None = None) -> bool:
+        differences = list(leaves(broadcast(operator.sub, left, right)))
+        if any(clear_sign(x) for x in differences if not isinstance(x, Expansion)):
+            return False
+        return not any(self._sign(x, context) for x in differences)
+
+    def _floor(self, x: Any) -> Fraction:
+        if isinstance(x, Fraction | int):
+            return Fraction(math.floor(x))
+        if inexact(x).error > 1e-9:
+            raise Unclear
+        nearest = Fraction(int(mp.nint(x.value)))
+        return nearest - (self._sign(x - nearest) < 0)
+
+    def _power(self, base: Any, exponent: Any, context: _Context) -> Any:
+        if isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0:
+            return power(base, exponent)
+        if isinstance(base, Expansion) and context.cell:
+            base = context.cell.settled(base)
+        side = self._sign(base, context)
+        if side > 0:
+            return (
+                (exponent * logarithm(base)).exp()
+                if isinstance(exponent, Expansion)
+                else power(base, exponent)
+            )
+        if side == 0 and (direction := self._sign(exponent, context)) >= 0:
+            return Fraction(1 - direction)
+        if side == 0 or not self._same(exponent, self._floor(exponent)):
+            raise NoValue
+        return power(base, self._floor(exponent))
+
+    def _function(self, name: str, x: Any, context: _Context) -> Any:
+        if name == "Abs":
+            return -x if self._sign(x, context) < 0 else x
+        if name == "sqrt":
+            return self._power(x, _HALF, context)
+        if name in ("floor", "ceiling"):
+            return self._floor(x) if name == "floor" else -self._floor(-x)
+        if name in ("log", "factorial") and self._sign(x, context) < (name == "log"):
+            raise NoValue
+        if name == "tan" and not self._sign(smooth(mp.cos, x)):
+            raise NoValue
+        if name == "factorial":
+            return Fraction(math.factorial(int(x))) if whole(x) < MAX_FACTORIAL else smooth(mp.factorial, x)
+        if isinstance(x, Expansion) and name in ("exp", "cosh", "sinh"):
+            return x.exp() if name == "exp" else (x.exp() + (-x).exp() * (1 if name == "cosh" else -1)) / 2
+        return (
+            logarithm(x)
+            if name == "log"
+            else smooth(getattr(mp, name), x, relative=name in ("atan", "asinh") and bool(clear_sign(x)))
+        )
+
+    def _inverse(self, matrix: Any, context: _Context, *, test: bool) -> Any:
+        """By the Faddeev-LeVerrier recursion, which divides only by the determinant."""
+        size = range(len(matrix))
+        power_, coefficient = [[Fraction(0) for _ in size] for _ in size], Fraction(1)
+        for k in size:
+            adjugate = [[power_[i][j] + (coefficient if i == j else 0) for j in size] for i in size]
+            power_ = contract(matrix, adjugate)
+            coefficient = sum(power_[i][i] for i in size) * Fraction(-1, k + 1)
+        if test:
+            return bool(self._sign(coefficient, context))
+        return broadcast(operator.mul, adjugate, -self._power(coefficient, Fraction(-1), context))
+
+    def _variable(self, variable: Term, context: _Context) -> Any:
+        sort, cell = variable.sort, context.cell
+        if cell and sort.law == "sphere":
+            size = whole(self.evaluate(sort.shape[0]))
+            return [cell.coordinate(("sphere", variable, size, k)) for k in range(size)]
+        if cell and sort.law == "normal":
+            mean, variance = map(self.evaluate, sort.parameters)
+            return self._normal((variable,), sort, cell, mean, self._power(variance, _HALF, context))
+        value = self._point.values.get(variable)
+        if value is None:
+            raise CannotTell
+        return self._datum(value.values[context.outcome] if isinstance(value, Outcomes) else value)
+
+    def _normal(self, name: tuple[Any, ...], sort: Sort, cell: Cell, mean: Any, deviation: Any) -> Any:
+        if inner := sort.result:
+            return lambda k: self._normal((*name, k), inner, cell, mean, deviation)
+        if sort.shape:
+            size = whole(self.evaluate(sort.shape[0]))
+            return [self._normal((*name, k), Sort("real"), cell, mean, deviation) for k in range(size)]
+        return mean if deviation == 0 else cell.coordinate(name) * deviation + mean
+
+    def _datum(self, value: Value) -> Any:
+        if isinstance(value, Term):
+            return self.evaluate(value)
+        if isinstance(value, Root):
+            return real_root(value)
+        if isinstance(value, Table):
+            rows = [(self._datum(key), self._datum(entry)) for key, entry in value.entries]
+            default = self._datum(value.default)
+            exact = {
+                key[0]: entry
+                for key, entry in reversed(rows)
+                if len(key) == 1 and isinstance(key[0], Fraction)
+            }
+
+            def look_up(*arguments: Any) -> Any:
+                if len(exact) == len(rows) and len(arguments) == 1 and isinstance(arguments[0], Fraction):
+                    return exact.get(arguments[0], default)
+                matching = (
+                    x for key, x in rows if len(key) == len(arguments) and self._same(key, list(arguments))
+                )
+                return next(matching, default)
+
+            return look_up
+        if isinstance(value, Outcomes):
+            raise CannotTell
+        return list(map(self._datum, value))
+
+    def _binder(self, term: Term, context: _Context) -> Any:
+        op, rest = term.op, [self._value(arg, context) for arg in term.args[1:]]
+
+        def body(*values: Any) -> Any:
+            return self._value(term.args[0], context.binding(term.bound, *values))
+
+        if op in ("lambda", "derivative"):
+            return body if op == "lambda" else self._derivative(term, rest[0], context)
+        if op == "array":
+            rows, columns = (_counting(1, size) for size in (rest[0], rest[-1]))
+            return [[body(i, j) for j in columns] if len(rest) == 2 else body(i) for i in rows]
+        if op == "iterate":
+            return reduce(lambda state, k: body(k, state), _counting(*rest[1:]), rest[0])
+        indices = _counting(*rest) if rest else self._probes(term)
+        if op in ("forall", "exists"):
+            lazy = term.random and not self._thorough
+            truths = map(body, indices) if lazy else [body(k) for k in indices]
+            found = all(truths) if op == "forall" else any(truths)
+            self.guessed |= not rest and found == (op == "forall")
+            return found
+        empty: Any = Fraction(op == "product")
+        for size in reversed(term.shape):
+            empty = [empty] * whole(self._value(size, context))
+        return accumulated(operator.add if op == "sum" else operator.mul, [empty, *map(body, indices)])
+
+    def _probes(self, quantifier: Term) -> list[Any]:
+        """A few values for a variable that has no range."""
+        if not quantifier.bound[0].sort.is_scalar:
+            raise CannotTell
+        tables = [
+            x for variable in quantifier.free if isinstance(x := self._point.values.get(variable), Table)
+        ]
+        keys = [key[0].value for table in tables for key, _ in table.entries if isinstance(key[0], Term)]
+        probes = {key + step for key in (Fraction(0), *keys) for step in range(-2, 3)}
+        return sorted(x for x in probes if x.denominator == 1 or not quantifier.bound[0].is_integer)
+
+    def _derivative(self, term: Term, point: Any, context: _Context) -> Any:
+        """By central differences, with a step far below every scale that the point has."""
+        inner, order = term.args[0], 1
+        while inner.op == "derivative" and inner.bound == inner.args[1:] == term.bound:
+            inner, order = inner.args[0], order + 1
+        scales = [height(x) for x in (point, *self._constants.values()) if isinstance(x, Fraction)]
+        bits = mp.prec // 2 + 2 * max(scales, default=0)
+        if bits * order > 40_000:
+            raise CannotTell
+
+        def at(x: Any) -> Any:
+            return self._value(inner, context.binding(term.bound, x))
+
+        def quotient(h: Fraction) -> Any:
+            weights = [(-1) ** k * math.comb(order, k) / (2 * h) ** order for k in range(order + 1)]
+            terms = [
+                broadcast(operator.mul, at(centre + (order - 2 * k) * h), w) for k, w in enumerate(weights)
+            ]
+            return accumulated(operator.add, terms)
+
+        def estimate(fine: Any, coarse: Any) -> Any:
+            change = inexact(fine - coarse)
+            return fine if fine == coarse else Inexact(inexact(fine).value, abs(change.value) + change.error)
+
+        at(point)
+        with mp.workprec(mp.prec + bits * order):
+            centre = self._value(term.args[1], _Context(context.bound, context.outcome, context.cell))
+            return broadcast(estimate, quotient(Fraction(1, 2**bits)), quotient(Fraction(2, 2**bits)))
+
+    def _expectation(self, body: Term, context: _Context) -> Any:
+        try:
+            return self._over_outcomes("expectation", body, context)
+        except CannotTell as doubt:
+            if isinstance(doubt, Unclear) or any(x.random and x in self._point.values for x in body.free):
+                raise
+        self.guessed = True
+        for source in reversed([part for part in subterms(body) if part.random and part.sort.is_scalar]):
+            try:
+                cell, value = next(cells(partial(self._in_cell, source, context, 0)))
+                return by_quadrature(value, cell, partial(self._through, source, body, context))
+            except (CannotTell, NoValue):
+                continue
+        raise CannotTell
+
+    def _through(self, source: Term, body: Term, context: _Context, x: Inexact) -> Any:
+        # With no cell, a random variable that is reached by another way cannot be evaluated.
+        return self._value(body, _Context(context.bound, seen={source: x}))
+
+    def _in_cell(self, body: Term, context: _Context, outcome: int, cell: Cell) -> Any:
+        return self._value(body, _Context(context.bound, outcome, cell))
+
+    def _over_outcomes(self, op: str, body: Term, context: _Context) -> Any:
+        if any(isinstance(x, Expansion) for name in body.free for x in leaves(context.bound.get(name))):
+            raise CannotTell
+        discrete = any(isinstance(self._point.values.get(variable), Outcomes) for variable in body.free)
+        parts = [
+            (chance, cell, value)
+            for k, chance in enumerate(self._point.probabilities if discrete else [Fraction(1)])
+            for cell, value in cells(partial(self._in_cell, body, context, k))
+        ]
+        if op == "surely":
+            return all(value for _, _, value in parts)
+        if op == "gaussian":
+            if any(
+                cell.limits or cell.mirrors or any(map(cell.sphere_of, range(len(cell.names))))
+                for _, cell, _ in parts
+            ):
+                raise CannotTell
+            forms = [cell.linear_form(list(leaves(value))) for _, cell, value in parts]
+            keys = {key for form in forms for key in form or ()}
+            rows = [[form.get(key, 0) for key in keys] for form in forms if form is not None]
+            return len(rows) == len(forms) and all(self._same(row, rows[0]) for row in rows)
+        means = [
+            broadcast(operator.mul, broadcast(cell.integrate, value), chance) for chance, cell, value in parts
+        ]
+        return accumulated(operator.add, means)
+
+
+def _counting(low: Any, high: Any) -> list[Fraction]:
+    if whole(high) - whole(low) > _MAX_TERMS:
+        raise CannotTell
+    return list(map(Fraction, range(int(low), int(high) + 1)))

@@ -1,0 +1,265 @@
+"""Expectations from the moments of standard normal variables and of points on spheres."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+from math import comb, prod
+from typing import Any
+
+from mpmath import mp
+
+from proofs_check.crosscheck.mpmath.arithmetic import (
+    Arithmetic,
+    CannotTell,
+    Inexact,
+    NoValue,
+    clear_sign,
+    inexact,
+    power,
+    smooth,
+)
+
+_HALF = Fraction(1, 2)
+_MAX_TERMS = 20_000
+_MAX_CELLS = 400
+_REACH = 16
+_TOLERANCE = 1e-9
+
+
+class Infinite(NoValue):
+    """The expectation is not finite."""
+
+
+class _Divide(Exception):
+    pass
+
+
+class Expansion(Arithmetic):
+    """A sum of terms. Each key is a product of coordinates, and the expansions whose exponentials join it."""
+
+    def __init__(self, terms: dict[tuple[tuple[int, ...], tuple[Expansion, ...]], Any]) -> None:
+        self.terms = {key: c for key, c in terms.items() if c != 0}
+
+    @staticmethod
+    def of(x: Any) -> Expansion:
+        return x if isinstance(x, Expansion) else Expansion({((), ()): x})
+
+    def __add__(self, other: Any) -> Any:
+        added = Expansion.of(other).terms
+        return Expansion(self.terms | {key: self.terms.get(key, 0) + c for key, c in added.items()})
+
+    def __mul__(self, other: Any) -> Any:
+        terms: dict[Any, Any] = {}
+        factors = Expansion.of(other).terms
+        if len(self.terms) * len(factors) > _MAX_TERMS:
+            raise CannotTell
+        for (coordinates, exponents), a in self.terms.items():
+            for (more, further), b in factors.items():
+                key = tuple(sorted(coordinates + more)), exponents + further
+                terms[key] = terms.get(key, 0) + a * b
+        return Expansion(terms)
+
+    def exp(self) -> Expansion:
+        return Expansion({((), (self,)): Fraction(1)})
+
+    def polynomial(self) -> dict[tuple[int, ...], Any]:
+        """Its coefficients, less those that are 0 but for rounding."""
+        if any(exponents for _, exponents in self.terms):
+            raise CannotTell
+        return {key: c for (key, _), c in self.terms.items() if not key or clear_sign(c)}
+
+
+class Cell:
+    """A box in standard normal coordinates, after some reflections of the space."""
+
+    def __init__(self, names: list[Hashable], limits: dict[int, Any], mirrors: list[dict[int, Any]]) -> None:
+        self.names, self.limits, self.mirrors = names, limits, mirrors
+
+    def coordinate(self, name: Hashable) -> Expansion:
+        """An entry of a point on a sphere is named ("sphere", variable, size, position)."""
+        if name not in self.names:
+            self.names.append(name)
+        weights: dict[int, Any] = {self.names.index(name): Fraction(1)}
+        for normal in self.mirrors:
+            along = (
+                2
+                * sum(weights.get(k, 0) * u for k, u in normal.items())
+                / sum(u * u for u in normal.values())
+            )
+            weights |= {k: weights.get(k, 0) - along * u for k, u in normal.items()}
+        return Expansion({((k,), ()): c for k, c in weights.items()})
+
+    def sphere_of(self, k: int) -> Any:
+        name = self.names[k]
+        return name[1:3] if isinstance(name, tuple) and name[0] == "sphere" else None
+
+    def linear_form(self, entries: list[Any]) -> dict[Hashable, Any] | None:
+        """The entries' coefficients by the names of the coordinates, if none has a higher degree."""
+        terms = [
+            (i, key, c) for i, x in enumerate(entries) for key, c in Expansion.of(x).polynomial().items()
+        ]
+        if any(len(key) > 1 for _, key, _ in terms):
+            return None
+        return {(i, *(self.names[k] for k in key)): c for i, key, c in terms}
+
+    def settled(self, x: Expansion) -> Any:
+        """The constant that a function on spheres is, if it has no variance; else `x` itself."""
+        coordinates = {k for key, _ in x.terms for k in key}
+        if (
+            self.limits
+            or any(exponents for _, exponents in x.terms)
+            or not all(map(self.sphere_of, coordinates))
+        ):
+            return x
+        mean = self.integrate(x)
+        return x if clear_sign(self.integrate((x - mean) * (x - mean))) else mean
+
+    def resolve(self, x: Expansion) -> Any:
+        """A plain number with the sign that `x` has all over this cell, which is divided if need be."""
+        coefficients = x.polynomial()
+        constant = coefficients.pop((), Fraction(0))
+        used = sorted({k for key in coefficients for k in key})
+        if not used:
+            return constant
+        k, degree = used[0], max(map(len, coefficients))
+        if (
+            any(map(self.sphere_of, used))
+            or degree > 2
+            or (used[1:] and (degree > 1 or self.limits.keys() & used))
+        ):
+            raise CannotTell
+        leading = coefficients[(k,) * degree]
+        if used[1:]:
+            normal = {j: coefficients[j,] for j in used}
+            normal[k] += power(sum(a * a for a in normal.values()), _HALF) * clear_sign(leading)
+            raise _Divide(Cell(self.names, self.limits, [*self.mirrors, normal]))
+        if degree == 1:
+            return leading * self._side(k, -constant / leading)
+        slope = coefficients.get((k,), Fraction(0))
+        discriminant = slope * slope - 4 * leading * constant
+        if clear_sign(discriminant) != 1:
+            return leading
+        roots = ((way * power(discriminant, _HALF) - slope) / (2 * leading) for way in (1, -1))
+        return leading * prod(self._side(k, root) for root in roots)
+
+    def _side(self, k: int, cut: Any) -> int:
+        low, high = self.limits.get(k, (None, None))
+        if low is not None and clear_sign(cut - low) != 1:
+            return 1
+        if high is not None and clear_sign(high - cut) != 1:
+            return -1
+        raise _Divide(
+            *(Cell(self.names, self.limits | {k: part}, self.mirrors) for part in ((low, cut), (cut, high)))
+        )
+
+    def integrate(self, x: Any) -> Any:
+        total: Any = Fraction(0)
+        for (coordinates, exponents), c in Expansion.of(x).terms.items():
+            rates, powers = sum(exponents, Expansion({})).polynomial(), Counter(coordinates)
+            c *= smooth(mp.exp, rates.pop((), Fraction(0)))
+            if any(len(key) > 2 or key[0] != key[-1] or self.sphere_of(key[0]) for key in rates):
+                raise CannotTell
+            for k in {*powers, *self.limits, *(key[0] for key in rates)}:
+                alone = len(Expansion.of(x).terms) == 1 and k not in self.limits
+                if alone and clear_sign(c) and clear_sign(1 - 2 * rates.get((k, k), 0)) in (0, -1):
+                    raise Infinite
+                if not self.sphere_of(k):
+                    c *= _normal_integral(
+                        powers[k], rates.get((k, k), 0), rates.get((k,), 0), self.limits.get(k)
+                    )
+            for sphere in set(map(self.sphere_of, powers)) - {None}:
+                # A normal vector is a point on the sphere times an independent length.
+                own = [n for k, n in powers.items() if self.sphere_of(k) == sphere]
+                c *= Fraction(
+                    prod(map(_whole_moment, own)), prod(sphere[1] + 2 * j for j in range(sum(own) // 2))
+                )
+            total += c
+        return total
+
+
+def cells(evaluate: Callable[[Cell], Any]) -> Iterator[tuple[Cell, Any]]:
+    waiting = [Cell([], {}, [])]
+    for count, cell in enumerate(waiting):
+        if count > _MAX_CELLS:
+            raise CannotTell
+        try:
+            value = evaluate(cell)
+        except _Divide as division:
+            waiting += division.args
+        else:
+            yield cell, value
+
+
+def by_quadrature(source: Any, cell: Cell, function: Callable[[Inexact], Any]) -> Inexact:
+    """E function(source), for a normal or a scaled chi-square source, by adaptive Simpson's rule.
+
+    It can miss a narrow feature, so its error is only a guess.
+    """
+    coefficients = {key: inexact(c).value for key, c in Expansion.of(source).polynomial().items()}
+    offset, scales = coefficients.pop((), 0), list(coefficients.values())
+    if cell.limits or not scales or any(cell.sphere_of(key[0]) for key in coefficients):
+        raise CannotTell
+    normal = all(len(key) == 1 for key in coefficients)
+    squares = all(key == (key[0],) * 2 and mp.almosteq(c, scales[0]) for key, c in coefficients.items())
+    if not (normal or squares):
+        raise CannotTell
+    half, deviation = mp.mpf(len(scales)) / 2, mp.norm(scales)
+    chi = 2 ** (1 - half) / mp.gamma(half)
+
+    def weighted(g: Any) -> Any:
+        density = mp.npdf(g) if normal else chi * g ** (len(scales) - 1) * mp.exp(-g * g / 2)
+        return (
+            density
+            * inexact(function(Inexact(offset + (deviation * g if normal else scales[0] * g * g)))).value
+        )
+
+    def area(a: Any, b: Any, ends: tuple[Any, Any, Any]) -> Any:
+        left, right = weighted((3 * a + b) / 4), weighted((a + 3 * b) / 4)
+        coarse = (ends[0] + 4 * ends[1] + ends[2]) * (b - a) / 6
+        fine = (ends[0] + 4 * left + 2 * ends[1] + 4 * right + ends[2]) * (b - a) / 12
+        if abs(fine - coarse) < _TOLERANCE:
+            return fine + (fine - coarse) / 15
+        return area(a, (a + b) / 2, (ends[0], left, ends[1])) + area(
+            (a + b) / 2, b, (ends[1], right, ends[2])
+        )
+
+    starts = map(mp.mpf, range(-_REACH if normal else 0, _REACH))
+    if max(abs(weighted(mp.mpf(g))) for g in (-_REACH, _REACH)) > _TOLERANCE:
+        raise CannotTell
+    return Inexact(
+        sum(area(a, a + 1, (weighted(a), weighted(a + 0.5), weighted(a + 1))) for a in starts),
+        10 * _TOLERANCE,
+    )
+
+
+def _whole_moment(n: int) -> int:
+    return 0 if n % 2 else prod(range(n - 1, 0, -2))
+
+
+def _tail_moment(n: int, start: Any) -> Any:
+    """E[g^n; g > start] for a standard normal g."""
+    if clear_sign(start) == -1:
+        return _whole_moment(n) - (-1) ** n * _tail_moment(n, -start)
+    scale = Inexact(mp.sqrt(2**n / mp.pi) / 2)
+    if n == 0:
+        return smooth(lambda x: mp.erfc(x / mp.sqrt(2)), start) / 2
+    return scale * smooth(lambda x: mp.gammainc(mp.mpf(n + 1) / 2, x * x / 2), start)
+
+
+def _normal_integral(n: int, a: Any, b: Any, limits: Any) -> Any:
+    """E[g^n exp(a g^2 + b g); g within the limits], by completing the square."""
+    if clear_sign(1 - 2 * a) != 1:
+        raise CannotTell
+    width = power(Fraction(1) - 2 * a, -_HALF)
+    centre = b * width * width
+    low, high = (None if end is None else (end - centre) / width for end in limits or (None, None))
+
+    def part(j: int) -> Any:
+        if low is None:
+            return _whole_moment(j) if high is None else (-1) ** j * _tail_moment(j, -high)
+        return _tail_moment(j, low) - (0 if high is None else _tail_moment(j, high))
+
+    moment = sum(comb(n, j) * power(centre, n - j) * power(width, j) * part(j) for j in range(n + 1))
+    return width * smooth(mp.exp, b * centre / 2) * moment

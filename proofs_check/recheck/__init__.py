@@ -1,5 +1,0 @@
-"""A second opinion from mpmath. It shares no evaluation code with the core, and can only object."""
-
-from proofs_check.recheck.opinions import confirm_witness, recheck_proved
-
-__all__ = ["confirm_witness", "recheck_proved"]

@@ -1,0 +1,1 @@
+"""Processes that can be killed, under limits on time and memory."""

@@ -1,5 +1,0 @@
-"""The search for counterexamples. It only proposes points; `core.witness` accepts them."""
-
-from proofs_check.search.hunt import Search, find_counterexample
-
-__all__ = ["Search", "find_counterexample"]

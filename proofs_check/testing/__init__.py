@@ -1,1 +1,0 @@
-"""Claims as pytest items, and assertions about one claim."""
