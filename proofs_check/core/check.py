@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from proofs_check.core import facts, logic, scalar  # noqa: F401  (importing a module registers its rules)
-from proofs_check.core.sequent import RULES, Proof, Rejected, Sequent, require
-from proofs_check.core.structure import rules  # noqa: F401
+from proofs_check.core.rules import RULES
+from proofs_check.core.sequent import Proof, Rejected, Sequent, require
 from proofs_check.errors import InputError
 from proofs_check.terms.tree import Term
 

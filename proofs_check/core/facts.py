@@ -6,7 +6,7 @@ from functools import cache
 
 from proofs_check.core.library import FACTS
 from proofs_check.core.schema import Schema
-from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms.binding import expand
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse_formula
@@ -23,7 +23,6 @@ def schema_of(name: str) -> Schema:
     )
 
 
-@rule
 def fact(sequent: Sequent, name: str, values: tuple[tuple[str, Term], ...], *general: Term) -> list[Sequent]:
     """From H, (side conditions -> statement) |- G, the fact being taken at these values of its variables."""
     require(name in FACTS, f"there is no fact `{name}`")

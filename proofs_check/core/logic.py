@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
-from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms import build
 from proofs_check.terms.binding import instance, replace, substitute
 from proofs_check.terms.build import conjunction, eq, ge, implies, le, negation
 from proofs_check.terms.tree import Sort, Term
 
 
-@rule
 def assumption(sequent: Sequent) -> list[Sequent]:
     """H, G |- G."""
     require(set(build.conjuncts(sequent.goal)) <= set(sequent.hypotheses), "the goal is no hypothesis")
     return []
 
 
-@rule
 def cut(sequent: Sequent, lemma: Term) -> list[Sequent]:
     """From H |- L and H, L |- G."""
     return [sequent.proving(_formula(lemma)), sequent.assuming(lemma)]
 
 
-@rule
 def cases(sequent: Sequent, condition: Term) -> list[Sequent]:
     """From H, C |- G and H, not C |- G."""
     return [sequent.assuming(_formula(condition)), sequent.assuming(negation(condition))]
 
 
-@rule
 def split(sequent: Sequent) -> list[Sequent]:
     """H |- A and B, from H |- A and H, A |- B."""
     require(sequent.goal.op == "and", "the goal is no conjunction")
@@ -36,7 +32,6 @@ def split(sequent: Sequent) -> list[Sequent]:
     return [sequent.assuming(*parts[:k]).proving(part) for k, part in enumerate(parts)]
 
 
-@rule
 def intro(sequent: Sequent) -> list[Sequent]:
     """H |- A -> B, from H, A |- B."""
     require(sequent.goal.op == "implies", "the goal is no implication")
@@ -44,7 +39,6 @@ def intro(sequent: Sequent) -> list[Sequent]:
     return [sequent.assuming(premise).proving(conclusion)]
 
 
-@rule
 def detach(sequent: Sequent, implication: Term) -> list[Sequent]:
     """With A -> B in H: from H |- A and H, B |- G, the implication being used up."""
     require(implication in sequent.hypotheses and implication.op == "implies", "no such implication")
@@ -52,13 +46,11 @@ def detach(sequent: Sequent, implication: Term) -> list[Sequent]:
     return [rest.proving(implication.args[0]), rest.assuming(implication.args[1])]
 
 
-@rule
 def keep(sequent: Sequent, *kept: int) -> list[Sequent]:
     """From some of H |- G."""
     return [Sequent(tuple(sequent.hypotheses[k] for k in kept), sequent.goal)]
 
 
-@rule
 def fix(sequent: Sequent, variable: Term) -> list[Sequent]:
     """H |- for all k in a range, P(k); from H, x in the range |- P(x), with x new."""
     goal = sequent.goal
@@ -67,7 +59,6 @@ def fix(sequent: Sequent, variable: Term) -> list[Sequent]:
     return [sequent.assuming(in_range(goal, variable)).proving(instance(goal, variable))]
 
 
-@rule
 def specialize(sequent: Sequent, universal: Term, value: Term) -> list[Sequent]:
     """With "for all k in a range, P(k)" in H: from H, (t in the range -> P(t)) |- G."""
     require(universal in sequent.hypotheses and universal.op == "forall", "no such universal hypothesis")
@@ -75,7 +66,6 @@ def specialize(sequent: Sequent, universal: Term, value: Term) -> list[Sequent]:
     return [sequent.assuming(implies(in_range(universal, value), instance(universal, value)))]
 
 
-@rule
 def exhibit(sequent: Sequent, value: Term) -> list[Sequent]:
     """H |- there is k in a range with P(k); from H |- t in the range and P(t)."""
     goal = sequent.goal
@@ -83,7 +73,6 @@ def exhibit(sequent: Sequent, value: Term) -> list[Sequent]:
     return [sequent.proving(conjunction(in_range(goal, value), instance(goal, value)))]
 
 
-@rule
 def choose(sequent: Sequent, quantified: Term, variable: Term) -> list[Sequent]:
     """Name an example of an existential formula that holds, or an exception to a universal one that fails."""
     require(_formula(quantified).op in ("forall", "exists"), "the formula has no quantifier")
@@ -94,7 +83,6 @@ def choose(sequent: Sequent, quantified: Term, variable: Term) -> list[Sequent]:
     return [sequent.assuming(build.disjunction(quantified, conjunction(inside, negation(body))))]
 
 
-@rule
 def example(sequent: Sequent, quantified: Term, value: Term) -> list[Sequent]:
     """Add what one value says of a quantified formula that may be true or false."""
     require(
@@ -106,7 +94,6 @@ def example(sequent: Sequent, quantified: Term, value: Term) -> list[Sequent]:
     return [sequent.assuming(implies(conjunction(quantified, inside), body))]
 
 
-@rule
 def induction(sequent: Sequent, n: Term, start: Term) -> list[Sequent]:
     """With M(n) for "the hypotheses on n imply G": from H |- n >= start, M(start), and M(n) -> M(n + 1)."""
     require(n.op == "var" and n.is_integer and start.is_integer, "induction is over an integer")
@@ -122,7 +109,6 @@ def induction(sequent: Sequent, n: Term, start: Term) -> list[Sequent]:
     return [sequent.proving(ge(n, start)), at(start), step]
 
 
-@rule
 def define(sequent: Sequent, variable: Term, value: Term) -> list[Sequent]:
     """From H, x = t |- G, with x new."""
     require(value.sort.is_scalar and not value.random, "only a fixed number can be named")
@@ -132,7 +118,6 @@ def define(sequent: Sequent, variable: Term, value: Term) -> list[Sequent]:
     return [sequent.assuming(eq(variable, value))]
 
 
-@rule
 def rewrite(sequent: Sequent, old: Term, new: Term) -> list[Sequent]:
     """From H |- s = t, and H |- G with t for s throughout, the equation s = t being kept."""
     equation = _formula(eq(old, new))
@@ -141,7 +126,6 @@ def rewrite(sequent: Sequent, old: Term, new: Term) -> list[Sequent]:
     return [sequent.proving(equation), sequent.mapped(lambda f: replace(f, {old: new})).assuming(equation)]
 
 
-@rule
 def generalize(sequent: Sequent, *pairs: tuple[Term, Term]) -> list[Sequent]:
     """From H |- G with a new variable for each of some terms, of which nothing is then known."""
     for term, variable in pairs:

@@ -1,10 +1,10 @@
-"""Goals, proofs, and the table of rules that connects them."""
+"""Goals and proofs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from proofs_check.terms.build import conjuncts
 from proofs_check.terms.tree import Term, variables
@@ -60,17 +60,6 @@ class Proof:
             proof = stack.pop()
             yield proof
             stack.extend(reversed(proof.premises))
-
-
-Rule: TypeAlias = Callable[..., list[Sequent]]
-RULES: dict[str, Rule] = {}
-_Rule = TypeVar("_Rule", bound=Rule)
-
-
-def rule(function: _Rule) -> _Rule:
-    """Registers `function(sequent, *arguments)`, which gives premises that imply the sequent, or rejects."""
-    RULES[function.__name__] = function
-    return function
 
 
 def require(condition: object, complaint: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from proofs_check.core.scalar.ranges import MIRRORED, OPPOSITE, is_comparison
 from proofs_check.core.scalar.rational import Field, Polynomial, operands, whole_exponent
 from proofs_check.core.scalar.solver import is_unsatisfiable
-from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms import build
 from proofs_check.terms.build import ZERO, conjunction, disjunction, eq, ge, le, lt, make, negation
 from proofs_check.terms.tree import CONNECTIVES, Term, subterms
@@ -195,7 +195,6 @@ def denial(sequent: Sequent, strategy: str, equations: Iterable[Term]) -> str | 
     )
 
 
-@rule
 def arithmetic(sequent: Sequent, strategy: str, *equations: Term) -> list[Sequent]:
     """H |- G, where that holds for all values of the atoms. `equations`, from H, are applied first, in order.
 
@@ -208,7 +207,6 @@ def arithmetic(sequent: Sequent, strategy: str, *equations: Term) -> list[Sequen
     return []
 
 
-@rule
 def congruence(sequent: Sequent, *pair: Term) -> list[Sequent]:
     """H |- s = t -> f(s) = f(t), for any function or sequence f."""
     require(len(pair) == 2 and sequent.goal is congruent(*pair), "the goal is no congruence")

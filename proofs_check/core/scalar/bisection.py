@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq
 from proofs_check.core.domains import smooth
 from proofs_check.core.evaluation.scalars import bounds, decide
 from proofs_check.core.scalar.derivative import differentiate
-from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms.build import conjunction, le, sub
 from proofs_check.terms.tree import REAL, Term
 
@@ -73,7 +73,6 @@ def settles(sequent: Sequent, box: Box, order: int) -> bool:
         return usable and bool(_taylor(gap, box, order) > 0)
 
 
-@rule
 def bisection(sequent: Sequent, sides: tuple[tuple[Term, Term, Term], ...], tree: str) -> list[Sequent]:
     """H |- G, from H |- the point is in the box, which `tree` cuts into pieces that are each settled.
 

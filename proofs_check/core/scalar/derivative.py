@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from proofs_check.core.domains import smooth, sufficient
 from proofs_check.core.logic import require_new
-from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms.binding import renamed_apart, substitute
 from proofs_check.terms.build import (
     ONE,
@@ -111,7 +111,6 @@ def computed(node: Term) -> Term:
     return substitute(differentiate(node.args[0], node.bound[0]), {node.bound[0]: node.args[1]})
 
 
-@rule
 def derivative(sequent: Sequent, node: Term) -> list[Sequent]:
     """H |- the derivative is what the rules of calculus give; from H |- the function is smooth at the
     point.
@@ -140,7 +139,6 @@ def growth(function: Term, x: Term, low: Term, high: Term, op: str) -> Term:
     )
 
 
-@rule
 def increasing(sequent: Sequent, function: Term, x: Term, low: Term, high: Term, op: str) -> list[Sequent]:
     """H |- a <= b -> f(a) <= f(b), where f is continuous on [a, b], and f' >= 0 on (a, b).
 

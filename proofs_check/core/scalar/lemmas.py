@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from functools import cache, lru_cache
 
-from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import TRUE, implies, var
 from proofs_check.terms.parser import parse_formula
@@ -170,7 +170,6 @@ def lemma_at(name: str, *values: Term) -> tuple[Term, Term]:
     return substitute(guard, given), substitute(statement, given)
 
 
-@rule
 def lemma(sequent: Sequent, name: str, *values: Term) -> list[Sequent]:
     """H |- guard -> statement; or H |- statement, from H |- guard."""
     guard, statement = lemma_at(name, *values)

@@ -19,7 +19,7 @@ from proofs_check.core.scalar.linear import (
     linear_form,
     rational_value,
 )
-from proofs_check.core.sequent import Sequent, require, rule
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms.build import ZERO, conjuncts, make, neg, number, sub
 from proofs_check.terms.tree import RELATIONS, Term
 
@@ -354,7 +354,6 @@ _BY_PARTS: dict[str, Any] = {
 }
 
 
-@rule
 def bounds(sequent: Sequent) -> list[Sequent]:
     """H |- G, where interval arithmetic shows G from the bounds in H."""
     require(Ranges(sequent.hypotheses).shows(sequent.goal) is not None, "the bounds do not show the goal")

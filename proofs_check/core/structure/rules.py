@@ -7,7 +7,7 @@ from dataclasses import replace as changed
 from functools import lru_cache
 
 from proofs_check.core.logic import require_new
-from proofs_check.core.sequent import Rejected, Sequent, require, rule
+from proofs_check.core.sequent import Rejected, Sequent, require
 from proofs_check.core.structure import moments
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.equations import Equation
@@ -26,13 +26,11 @@ LAWS = {
 }
 
 
-@rule
 def entrywise(sequent: Sequent) -> list[Sequent]:
     """From H |- G with every vector and matrix written out entry by entry."""
     return [sequent.mapped(lower)]
 
 
-@rule
 def normalize(sequent: Sequent, laws: tuple[str, ...], *equations: Term) -> list[Sequent]:
     """From H |- G with every sum and expectation in normal form, some hypotheses serving as equations."""
     require(set(laws) == set(laws_in(sequent)), "the laws used are not those listed")
@@ -44,7 +42,6 @@ def normalize(sequent: Sequent, laws: tuple[str, ...], *equations: Term) -> list
     return [Sequent((), _simplified(normal, lower(sequent.goal))).assuming(*hypotheses)]
 
 
-@rule
 def outcome(sequent: Sequent, *pairs: tuple[Term, Term]) -> list[Sequent]:
     """H |- Surely(P(X)), from H |- P(x) for a new x, where each Surely(Q(X)) in H has become Q(x)."""
     require(sequent.goal.op == "surely", "the goal is not about every outcome")

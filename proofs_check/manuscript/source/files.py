@@ -281,7 +281,7 @@ def _process_options(tex: Expander, at: Token) -> None:
         if not tex.input.accept("*"):
             options = {option: options[option] for option in declared if option in options} | options
     for option, doubt in reversed(options.items()):
-        for hook in tex.hooks.get(prefix + option) or tex.hooks.get(prefix + "*", ()):
+        for hook in tex.hooks.get(prefix + option) or tex.hooks.get(prefix + "*") or []:
             current = [at.saying(r"\def"), at.saying(r"\CurrentOption"), *braced(at, tokenize(option))]
             tex.maybe(at, [*current, *hook.code], doubt)
 

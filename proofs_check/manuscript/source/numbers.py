@@ -15,7 +15,13 @@ from proofs_check.manuscript.tokens import Token, tokenize
 
 #: The table holds the value of `\@register{NAME}` under this and the name.
 VALUE = "\\value "
-_POINTS = {"pt": 1, "pc": 12, "in": Fraction("72.27"), "cm": Fraction(7227, 254), "mm": Fraction(7227, 2540)}
+_POINTS: dict[str, Fraction | int] = {
+    "pt": 1,
+    "pc": 12,
+    "in": Fraction("72.27"),
+    "cm": Fraction(7227, 254),
+    "mm": Fraction(7227, 2540),
+}
 _LARGEST = 2**31 - 1
 
 

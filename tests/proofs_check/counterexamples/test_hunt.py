@@ -164,8 +164,7 @@ def test_pauses_do_not_change_the_witness():
 
 def test_the_recheck_shares_no_code_with_the_core():
     script = (
-        "import sys, proofs_check.crosscheck.mpmath\n"
-    script += "print({'proofs_check.core', 'flint'} & set(sys.modules))"
+        "import sys, proofs_check.crosscheck.mpmath\nprint({'proofs_check.core', 'flint'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
