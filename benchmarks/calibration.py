@@ -17,6 +17,7 @@ from scipy.special import ndtri
 
 from proofs_check import Section, mean_of, probability_of, same_distribution
 from proofs_check.budget import Budget
+from proofs_check.verdicts.examine import examine
 
 RUNS, ALPHA = 1000, 0.01
 
@@ -36,7 +37,7 @@ LAWS = {
 
 def outcome(experiment):
     claim = Section("Calibration", vars={"k": "real"}).experiment("claim", experiment)
-    return claim.experiment.run(claim, Budget(60))
+    return examine(claim, (), Budget(60))
 
 
 def mean_claim(name, violation, **options):

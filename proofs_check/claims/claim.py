@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from proofs_check import notebook
 from proofs_check.budget import Budget
 from proofs_check.claims.hints import Citation, Hint
+from proofs_check.core.evidence import Observation
 from proofs_check.results import Result
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.tree import Term, subterms
@@ -24,6 +26,19 @@ class Source:
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """What an experiment observed, and its account of that: fields of the same names in `Result`."""
+
+    observed: Observation
+    method: str
+    reason: str
+    simulation: Mapping[str, Any]
+    witness: Mapping[str, str] | None = None
+    sides: Mapping[str, str] | None = None
+    timed_out: bool = False
+
+
 class Experiment(Protocol):
     """A property of running code, which stands in for a claim's statement."""
 
@@ -38,7 +53,7 @@ class Experiment(Protocol):
     def fingerprint(self) -> str:
         """Text that changes whenever the outcome could, the code that is run included."""
 
-    def run(self, claim: Claim, budget: Budget) -> Result: ...
+    def run(self, claim: Claim, budget: Budget) -> Outcome: ...
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

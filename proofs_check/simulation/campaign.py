@@ -12,12 +12,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from proofs_check.budget import Budget
-from proofs_check.results import Result
+from proofs_check.claims.claim import Claim, Outcome
+from proofs_check.core.evidence import Observation
 from proofs_check.simulation.claimed import SUSPICIOUS
 from proofs_check.simulation.exploration import MOST_CORNERS, Exploration, Region, steering
 from proofs_check.simulation.formulas import (
@@ -35,7 +36,6 @@ from proofs_check.simulation.trial import Bench, Trial, relative_excess
 from proofs_check.terms.tree import Term, variables
 
 if TYPE_CHECKING:
-    from proofs_check.claims.claim import Claim
     from proofs_check.simulation.experiment import Simulation
 
 _CONFIRMATIONS = 2
@@ -67,10 +67,12 @@ class Campaign:
         self._entries: dict[tuple[str, ...], _Entry] = {}
         self._obstacle = ""
 
-    def result(self) -> Result:
+    def outcome(self) -> Outcome:
         for hypothesis in self._claim.hypotheses:
             for variable in set(variables(hypothesis)) - self._space.variables:
-                return self._report("unknown", f"`over` must give `{variable}` a value, for `{hypothesis}`")
+                return self._report(
+                    Observation.NOTHING, f"`over` must give `{variable}` a value, for `{hypothesis}`"
+                )
         decisive: list[_Entry] = []
         wanted = self._simulation.tested.relation == "exists"
         try:
@@ -84,7 +86,7 @@ class Campaign:
         except OutOfTime:
             faults = [f"{it.trial.remark}{it.place}" for it in self._log if it.trial.outcome == "unusable"]
             reason = "; ".join([f"out of time after {self._runs:,} runs", *faults[:1]])
-            return self._report("unknown", reason, timed_out=True)
+            return self._report(Observation.NOTHING, reason, timed_out=True)
         if wanted and len(decisive) == len(self._cases):
             return self._found(decisive[0])
         return self._survived(decisive, wanted)
@@ -179,12 +181,12 @@ class Campaign:
     def _numbers(self, point: Point) -> dict[str, Term]:
         return {variable.name: variable for variable in point} | dict(self._simulation.defined)
 
-    def _refuted(self, entry: _Entry) -> Result:
+    def _refuted(self, entry: _Entry) -> Outcome:
         trial, kind = entry.trial, self._simulation.tested.kind
         # A declaration that fails at one point is not trusted at another.
         for other in self._log:
             if trial.trusts and other.trial.contradicts == trial.trusts:
-                return self._report("unknown", f"{other.trial.remark}{other.place}")
+                return self._report(Observation.NOTHING, f"{other.trial.remark}{other.place}")
         evidence: dict[str, object] = {"witness": {**entry.parameters, **trial.witness}}
         reason = "the code found a witness"
         if self._effort.alpha:
@@ -203,36 +205,42 @@ class Campaign:
             )
         if trial.diverged:
             reason += f"; {trial.diverged} of these runs diverged, and were not counted against it"
-        return self._report("refuted", reason, trial.resolution, **evidence)
+        return self._report(Observation.VIOLATION, reason, trial.resolution, **evidence)
 
-    def _found(self, entry: _Entry) -> Result:
+    def _found(self, entry: _Entry) -> Outcome:
         witness = {**entry.parameters, **entry.trial.witness}
-        return self._report("tested", f"the code found a witness{entry.place}", witness=witness)
+        return self._report(Observation.SUPPORT, f"the code found a witness{entry.place}", witness=witness)
 
-    def _survived(self, decisive: list[_Entry], wanted: bool) -> Result:
+    def _survived(self, decisive: list[_Entry], wanted: bool) -> Outcome:
         tested = self._simulation.tested
         faults = [entry for entry in self._log if entry.trial.outcome == "unusable"]
         # A divergence that fresh draws did not repeat still happened.
         if tested.kind != "probability":
             faults += [entry for entry in self._log if entry.trial.diverged]
         if faults:
-            return self._report("unknown", f"{faults[0].trial.remark or 'a run diverged'}{faults[0].place}")
+            return self._report(
+                Observation.NOTHING, f"{faults[0].trial.remark or 'a run diverged'}{faults[0].place}"
+            )
         if not self._log or (len(decisive) < len(self._cases) and not wanted):
-            return self._report("unknown", f"no point tried meets the hypotheses{self._obstacle}")
+            return self._report(Observation.NOTHING, f"no point tried meets the hypotheses{self._obstacle}")
         if wanted:
-            return self._report("unknown", f"no witness was found in {self._runs:,} runs")
+            return self._report(Observation.NOTHING, f"no witness was found in {self._runs:,} runs")
         for entry in self._log:
             if entry.trial.outcome == "violated":
-                return self._report("unknown", f"fresh draws did not confirm a violation seen{entry.place}")
+                return self._report(
+                    Observation.NOTHING, f"fresh draws did not confirm a violation seen{entry.place}"
+                )
         for entry in decisive:
             if not entry.trial.informative:
-                return self._report("unknown", f"nothing could have been caught: {entry.trial.remark}")
+                return self._report(
+                    Observation.NOTHING, f"nothing could have been caught: {entry.trial.remark}"
+                )
         count = len({tuple(entry.parameters.values()) for entry in self._log})
         reason = f"no violation in {self._runs:,} runs at {count} point{'s' * (count != 1)}"
         if (corners := 2 ** sum(self._space.ranging)) > MOST_CORNERS:
             reason += f", with only some of the {corners:,} corners"
         if tested.kind == "witness":
-            return self._report("tested", reason)
+            return self._report(Observation.SUPPORT, reason)
         closest = max(decisive, key=lambda entry: steering(entry.trial))
         trial = closest.trial
         reason += f"; closest{closest.place}: " if count > 1 else ": "
@@ -242,7 +250,7 @@ class Campaign:
         reason += f", where a violation of {trial.resolution:.2g} would have been caught"
         diverged = sum(entry.trial.diverged for entry in self._log)
         return self._report(
-            "tested", reason + f"; {diverged} runs diverged" * bool(diverged), trial.resolution
+            Observation.SUPPORT, reason + f"; {diverged} runs diverged" * bool(diverged), trial.resolution
         )
 
     @property
@@ -253,7 +261,9 @@ class Campaign:
     def _runs(self) -> int:
         return sum(entry.trial.runs for entry in self._log)
 
-    def _report(self, status: str, reason: str, resolution: float = math.inf, **evidence: object) -> Result:
+    def _report(
+        self, observed: Observation, reason: str, resolution: float = math.inf, **evidence: Any
+    ) -> Outcome:
         tested = self._simulation.tested
         simulation = {
             "kind": tested.kind,
@@ -267,9 +277,7 @@ class Campaign:
                 for entry in self._log
             ],
         }
-        return self._claim.result(
-            status, method=tested.method, reason=reason, simulation=simulation, **evidence
-        )
+        return Outcome(observed, tested.method, reason, simulation, **evidence)
 
 
 def _looks_wrong(pilot: Trial) -> bool:

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim, Outcome
 from proofs_check.errors import InputError
-from proofs_check.results import Result
 from proofs_check.simulation.campaign import Campaign
 from proofs_check.simulation.parameters import Space, read_number, require_values
 from proofs_check.simulation.trial import Property
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term
-
-if TYPE_CHECKING:
-    from proofs_check.claims.claim import Claim
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,5 +77,5 @@ class Simulation:
         """Never the same twice, since the code may read anything."""
         return uuid4().hex
 
-    def run(self, claim: Claim, budget: Budget) -> Result:
-        return Campaign(self, claim, budget).result()
+    def run(self, claim: Claim, budget: Budget) -> Outcome:
+        return Campaign(self, claim, budget).outcome()

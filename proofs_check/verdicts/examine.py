@@ -15,6 +15,7 @@ from proofs_check.claims.dependence import hidden_dependence, wider_readings
 from proofs_check.core.certificate import write_proofs
 from proofs_check.core.check import Theorem
 from proofs_check.core.domains import sufficient
+from proofs_check.core.evidence import Observation
 from proofs_check.core.witness import Refutation, certify
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InternalError
@@ -42,7 +43,9 @@ def examine(claim: Claim, cited: Sequence[Claim], budget: Budget) -> Result:
     if claim.unread:
         result = claim.result(Status.UNREAD, reason=claim.unread)
     elif claim.experiment:
-        result = claim.experiment.run(claim, budget)
+        account = dict(vars(claim.experiment.run(claim, budget)))
+        statuses = {Observation.VIOLATION: Status.REFUTED, Observation.SUPPORT: Status.TESTED}
+        result = claim.result(statuses.get(account.pop("observed"), Status.UNKNOWN), **account)
     elif claim.assumed and claim.fixed:
         result = claim.result(Status.ASSUMED, reason=claim.assumed)
     else:

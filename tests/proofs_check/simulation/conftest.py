@@ -2,6 +2,7 @@ import pytest
 
 from proofs_check import Section
 from proofs_check.budget import Budget
+from proofs_check.verdicts.examine import examine
 
 
 @pytest.fixture
@@ -17,6 +18,6 @@ def claim_of():
 def run(claim_of):
     def result(experiment, *, seconds=60, **context):
         claim = claim_of(experiment, **context)
-        return claim.experiment.run(claim, Budget(seconds))
+        return examine(claim, (), Budget(seconds))
 
     return result

@@ -6,6 +6,7 @@ import pytest
 
 from proofs_check import Section, mean_of, never, probability_of, value_of
 from proofs_check.budget import Budget
+from proofs_check.verdicts.examine import examine
 
 
 def tried(run, over, **context):
@@ -64,7 +65,7 @@ def test_among_too_many_corners_the_worst_is_found():
             alternating, "<=", bound, tolerance=0, over=dict.fromkeys(names, (1, 2)), points=1
         )
         claim = Section("S", vars=dict.fromkeys(names, "real")).experiment("e", experiment)
-        return claim.experiment.run(claim, Budget(60))
+        return examine(claim, (), Budget(60))
 
     assert result(31).status == "refuted"
     assert "only some of the 512 corners" in result(32).reason

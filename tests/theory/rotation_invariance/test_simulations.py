@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import numerics
 from proofs_check.budget import Budget
+from proofs_check.verdicts.examine import examine
 from theory.rotation_invariance import experiments, simulations
 from theory.rotation_invariance.signed_permutations import failure_of_theorem_1
 
@@ -15,7 +16,7 @@ CLAIMS = {claim.id: claim for section in SECTIONS for claim in section.claims if
 
 
 def status(id):
-    return CLAIMS[id].experiment.run(CLAIMS[id], Budget(120)).status
+    return examine(CLAIMS[id], (), Budget(120)).status
 
 
 @pytest.mark.parametrize("id", CLAIMS)
