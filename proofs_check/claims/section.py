@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any, TypedDict, TypeVar, Unpack
 
@@ -35,11 +36,14 @@ class Remarks(TypedDict, total=False):
     label: str
 
 
-class Argument(Remarks, total=False):
-    assume: Sequence[object]
+class Grounds(TypedDict, total=False):
     cites: Sequence[Claim | Citation | str]
     by: Sequence[Hint]
     hiding: Sequence[str]
+
+
+class Argument(Remarks, Grounds, total=False):
+    assume: Sequence[object]
 
 
 @dataclass(frozen=True)
@@ -145,6 +149,24 @@ class Section:
             inner = self._with_symbols([part.formula for part in steps])
         return inner._whole(id, steps, argument, source, "")
 
+    def proof(self, id: str, **grounds: Unpack[Grounds]) -> None:
+        """Adds `cites`, `hiding` and `by` to a claim made above, so that its statement can stand alone.
+
+        What is given for a chain, or for a claim with parts, goes to each link or part.
+        """
+        made = {claim.id: claim for claim in self.claims}
+        with blaming(_caller(), id):
+            if id not in made:
+                close = ", ".join(get_close_matches(str(id), made, n=3))
+                advice = f"close to it: {close}" if close else "make the claim first, in this section"
+                raise InputError(f"the section `{self.title}` has no claim with this id; {advice}")
+            _require_known(grounds, Grounds.__optional_keys__)
+            added = _fields(grounds, made[id].scope)
+        for part in made[id].parts or [id]:
+            for name, more in added.items():
+                # In place, since the author may hold the claim, and must not get a verdict on half of it.
+                object.__setattr__(made[part], name, getattr(made[part], name) + more)
+
     def _repr_markdown_(self) -> str:
         return "\n\n".join([f"### {notebook.text(self.title)}", *(c._repr_markdown_() for c in self.claims)])
 
@@ -195,18 +217,10 @@ class Section:
         with blaming(source, id):
             if not isinstance(id, str) or not id.strip() or not id.isprintable():
                 raise InputError("an id is one line of text")
-            for option in argument.keys() - Argument.__optional_keys__:
-                raise InputError(
-                    f"unknown option `{option}`; there are {', '.join(sorted(Argument.__optional_keys__))}"
-                )
+            _require_known(argument, Argument.__optional_keys__)
             scope, hypotheses, stated = read_claim(
                 self._scope, self._hypotheses, _listed(argument.get("assume", ())), statement
             )
-            hints, hiding = _listed(argument.get("by", ())), _listed(argument.get("hiding", ()))
-            if not all(isinstance(hint, Hint) for hint in hints):
-                raise InputError("`by` takes hints such as cases(...) or use(...); claims go in `cites`")
-            for name in set(hiding) - scope.definitions.keys():
-                raise InputError(f"`hiding` names definitions, and `{name}` is none")
             remarks: dict[str, Any] = {
                 name: str(argument.get(name, "")) for name in Remarks.__optional_keys__
             }
@@ -215,12 +229,10 @@ class Section:
                 statement=stated,
                 hypotheses=hypotheses,
                 scope=scope,
-                cites=tuple(map(_citation, _listed(argument.get("cites", ())))),
-                hints=hints,
-                hiding=hiding,
                 caveats=caveats_of(statement, hypotheses),
                 source=source,
                 section=self.title,
+                **_fields(argument, scope),
                 **remarks,
             )
 
@@ -250,6 +262,22 @@ def _listed(items: Sequence[_Item]) -> tuple[_Item, ...]:
     """One item where a list is expected means a list of that item."""
     loose: Any = items
     return tuple(items) if isinstance(items, list | tuple) else (loose,)
+
+
+def _require_known(options: Mapping[str, object], known: frozenset[str]) -> None:
+    for option in options.keys() - known:
+        raise InputError(f"unknown option `{option}`; there are {', '.join(sorted(known))}")
+
+
+def _fields(grounds: Grounds, scope: Scope) -> dict[str, Any]:
+    """These options as fields of a claim."""
+    hints, hiding = _listed(grounds.get("by", ())), _listed(grounds.get("hiding", ()))
+    if not all(isinstance(hint, Hint) for hint in hints):
+        raise InputError("`by` takes hints such as cases(...) or use(...); claims go in `cites`")
+    for name in set(hiding) - scope.definitions.keys():
+        raise InputError(f"`hiding` names definitions, and `{name}` is none")
+    cites = tuple(map(_citation, _listed(grounds.get("cites", ()))))
+    return {"cites": cites, "hints": hints, "hiding": hiding}
 
 
 def _steps(items: Sequence[object], source: Source) -> list[Step]:

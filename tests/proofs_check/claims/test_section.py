@@ -54,6 +54,11 @@ def test_a_chain_is_its_links(section):
         (lambda s: s.claim("a", "x > 0", by=[use("markof")]), "no fact `markof`"),
         (lambda s: s.claim("a", "x > 0", by=[induction("x")]), "integer variable"),
         (lambda s: s.claim("a", "x > 0", by=[cases("x +")]), "ends too early"),
+        (lambda s: s.proof("basis", cites=["a"]), "basis: the section `S` has no claim.*close to it: base"),
+        (lambda s: s.given("T").proof("base", cites=["a"]), "section `T` has no claim.*make the claim first"),
+        (lambda s: s.proof("base", assume=["x > 1"]), "unknown option `assume`; there are by, cites, hiding"),
+        (lambda s: s.proof("base", by=["b"]), "claims go in `cites`"),
+        (lambda s: s.proof("base", hiding=["x"]), "`x` is none"),
     ],
 )
 def test_bad_input_gets_its_cause_and_place(section, make, cause):
@@ -69,3 +74,27 @@ def test_the_closure_has_what_is_needed_and_no_more(section):
     section.claim("other", "x > 0")
     section.claim("base", "x > 0")
     assert [claim.id for claim in Audit(section.claims).closure(["top"])] == ["top", "top.1", "top.2", "base"]
+
+
+def test_a_proof_given_apart_is_the_one_given_with_the_claim(section):
+    together, apart = section.given("A", let={"y": "2*x"}), section.given("B", let={"y": "2*x"})
+    last = step("< y + 1", cites=["own"], by=[cases("x > 1")])
+    together.chain("c", "x", "< y", last, cites=["first", "second"], hiding=["y"])
+    apart.chain("c", "x", "< y", "< y + 1", cites=["first"])
+    apart.proof("c", cites=["second"], hiding=["y"])
+    apart.proof("c.2", cites=["own"], by=[cases("x > 1")])
+    found = [[(c.id, c.cites, c.hints, c.hiding) for c in made.claims] for made in (together, apart)]
+    assert found[0] == found[1]
+
+
+def test_a_claim_that_the_author_holds_gets_its_proof(section):
+    held = section.given(let={"y": "2*x"}).claim("a", "y > 0")
+    section.proof("a", hiding=["y"])
+    assert (section.claims, held.hiding) == ([held], ("y",))
+
+
+def test_a_proof_with_an_error_adds_nothing(section):
+    claim = section.claim("a", "x >= 0")
+    with pytest.raises(InputError):
+        section.proof("a", cites=["b"], hiding=["x"])
+    assert claim.cites == ()
