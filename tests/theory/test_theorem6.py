@@ -14,10 +14,11 @@ from proofs_check.terms.parser import parse_formula
 from proofs_check.verdicts.examine import examine
 from proofs_check.verdicts.status import combine, restates, settle
 from theory.rotation_invariance import SECTIONS
-from theory.rotation_invariance.bounds import THEOREM_6, THEOREM_6_SAMPLE_SIZE, THEOREM_6_STEPS
 
 AUDIT = Audit(claim for section in SECTIONS for claim in section.claims)
 THEOREM = "theorem6.repaired"
+BOUND = "10*sigma**2*log(2*d/delta)/(m*d) + 9*exp(-8/3*sqrt(d) + 2*log(d))"
+SAMPLE_SIZE = "m >= 8*sigma**2*log(2*d/delta)"
 AMPLE = 30  # processor seconds
 
 
@@ -61,19 +62,19 @@ def test_every_repair_says_whether_the_error_matters():
 
 def test_the_repaired_theorem_is_the_printed_one():
     theorem = AUDIT[THEOREM]
-    hypotheses = (
-        f"d >= 1; m >= 1; sigma > 0; d >= 4; k >= 2; d == k**2; 0 < delta < 1; {THEOREM_6_SAMPLE_SIZE}"
-    )
+    hypotheses = f"d >= 1; m >= 1; sigma > 0; d >= 4; k >= 2; d == k**2; 0 < delta < 1; {SAMPLE_SIZE}"
     assert not restates(theorem, AUDIT["theorem6"])
-    assert (
-        theorem.statement is stating(theorem, f"Probability(e_final <= {THEOREM_6}) >= 1 - delta").statement
-    )
+    assert theorem.statement is stating(theorem, f"Probability(e_final <= {BOUND}) >= 1 - delta").statement
     assert set(theorem.hypotheses) == {parse_formula(text, theorem.scope) for text in hypotheses.split(";")}
 
 
-def test_the_number_of_steps_is_the_one_that_is_simulated():
-    claim = stating(AUDIT["theorem6.radius"], f"T == {THEOREM_6_STEPS}")
+def test_the_rate_the_steps_and_the_sample_size_are_those_that_are_simulated():
+    simulated = AUDIT["theorem6.simulated"]
+    eta, T = (simulated.scope.definitions[name].body for name in ("eta", "T"))
+    claim = stating(AUDIT["theorem6.radius"], f"eta == {eta} and T == {T}")
     assert own_evidence(claim).status == Status.PROVED
+    assert SAMPLE_SIZE in map(str, simulated.hypotheses)
+    assert str(AUDIT["figure2.rate-per-theorem"].scope.definitions["eta_theorem"].body) == str(eta)
 
 
 def test_the_repaired_proof_assumes_nothing_and_cites_no_corrected_step():

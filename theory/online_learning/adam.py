@@ -13,19 +13,10 @@ iterates = adam.given(
     vars={"x": "sequence", "x_star": "real"}, assume=["ForAll((x[t] - x_star)**2 <= D**2, (t, 1, T))"]
 )
 
-
-def telescoping(r: str) -> str:
-    """The step, for the inverse step sizes r(t)."""
-    return (
-        f"(x[1] - x_star)**2*{r}(1) + Sum((x[t] - x_star)**2*({r}(t) - {r}(t - 1)), (t, 2, T)) <= D**2*{r}(T)"
-    )
-
-
 iterates.given(vars={"r": "function(integer, real)"}).claim(
     "adam.monotone-weights",
-    telescoping("r"),
+    "(x[1] - x_star)**2*r(1) + Sum((x[t] - x_star)**2*(r(t) - r(t - 1)), (t, 2, T)) <= D**2*r(T)",
     assume=["r(1) >= 0", "ForAll(r(t) >= r(t - 1), (t, 2, T))"],
-    by=[induction("T")],
     title="The step holds for weights that never decrease",
 )
 
@@ -42,7 +33,8 @@ moments = iterates.given(
 )
 moments.claim(
     "adam.telescoping",
-    telescoping("r_Adam"),
+    "(x[1] - x_star)**2*r_Adam(1) + Sum((x[t] - x_star)**2*(r_Adam(t) - r_Adam(t - 1)), (t, 2, T))"
+    " <= D**2*r_Adam(T)",
     title="The telescoping step with Adam's second moment",
     where="Kingma and Ba (2015), proof of Theorem 10.5",
     note="The step knows of the iterates x only that they stay within D of the comparator. The factor"
@@ -52,26 +44,18 @@ moments.claim(
     "adam.running-maximum",
     "v_max(t) >= 0",
     assume=["t >= 0"],
-    hiding=["v"],
     title="AMSGrad's second moment is not negative",
 )
 moments.claim(
     "adam.amsgrad-monotone",
     "r_AMS(t) >= r_AMS(t - 1)",
     assume=["t >= 2"],
-    cites=["adam.running-maximum", cite("adam.running-maximum", t="t - 1")],
-    hiding=["v"],
     title="AMSGrad's step sizes never grow",
 )
 moments.claim(
     "adam.telescoping.repaired",
-    telescoping("r_AMS"),
-    cites=[
-        cite("adam.monotone-weights", r="Lambda(t, r_AMS(t))"),
-        cite("adam.amsgrad-monotone", forall="t"),
-        cite("adam.running-maximum", forall="t"),
-    ],
-    hiding=["v_max"],
+    "(x[1] - x_star)**2*r_AMS(1) + Sum((x[t] - x_star)**2*(r_AMS(t) - r_AMS(t - 1)), (t, 2, T))"
+    " <= D**2*r_AMS(T)",
     note="The error breaks the proof, and the repair changes the algorithm: AMSGrad divides by the largest"
     " second moment so far, and has no bias correction.",
 )
@@ -87,4 +71,22 @@ trajectories.experiment(
     "adam.simulated-amsgrad",
     never(simulators.failure_of_telescoping, over={"running_maximum": {"AMSGrad": True}, **RUNS}, runs=4),
     title="It holds on those of AMSGrad",
+)
+
+# Proofs: what each claim follows from, and hints to the prover.
+adam.proof("adam.monotone-weights", by=[induction("T")])
+adam.proof("adam.running-maximum", hiding=["v"])
+adam.proof(
+    "adam.amsgrad-monotone",
+    cites=["adam.running-maximum", cite("adam.running-maximum", t="t - 1")],
+    hiding=["v"],
+)
+adam.proof(
+    "adam.telescoping.repaired",
+    cites=[
+        cite("adam.monotone-weights", r="Lambda(t, r_AMS(t))"),
+        cite("adam.amsgrad-monotone", forall="t"),
+        cite("adam.running-maximum", forall="t"),
+    ],
+    hiding=["v_max"],
 )

@@ -5,11 +5,8 @@ exp(-eta L), where L is an expert's loss so far. The proof follows the logarithm
 Cesa-Bianchi and Lugosi (2006), Theorem 2.2.
 """
 
-from proofs_check import Section, cite, lemma, step, use, value_of
+from proofs_check import Section, cite, lemma, use, value_of
 from theory.online_learning import simulators
-
-BOUND = "log(N)/eta + eta*T/8"
-TUNED_RATE, TUNED_BOUND = "sqrt(8*log(N)/T)", "sqrt(T*log(N)/2)"
 
 experts = Section("Exponential weights", vars={"eta": "real"}, assume=["eta > 0"])
 
@@ -28,13 +25,8 @@ experts.given(
 ).parts(
     "hedge.reweighting",
     "W > 0 and W_next > 0 and 0 <= S <= W",
-    step("W_next <= W - S + S*exp(-eta)", cites=[cite("hedge.chord", x="x[i]", forall="i")]),
-    step(
-        "log(W_next) <= log(W) - eta*S/W + eta**2/8",
-        cites=["hedge.reweighting.1", "hedge.reweighting.2", cite("hedge.hoeffding", x="S/W")],
-        hiding=["W", "W_next", "S"],
-        by=[lemma("log(W_next) <= log(W) + log(1 - S/W + S/W*exp(-eta))")],
-    ),
+    "W_next <= W - S + S*exp(-eta)",
+    "log(W_next) <= log(W) - eta*S/W + eta**2/8",
     title="The total weight falls with the weighted mean of the losses",
 )
 
@@ -59,7 +51,6 @@ game.claim(
     "hedge.one-round",
     "log(W(t + 1)) <= log(W(t)) - eta*loss(t) + eta**2/8",
     assume=["t >= 1", "bounded(t)"],
-    cites=["hedge.update", cite("hedge.reweighting.3", w="w(t)", x="ell[t]")],
     title="The potential in one round",
 )
 
@@ -67,33 +58,19 @@ played = game.given(assume=["T >= 1", "ForAll(bounded(t), (t, 1, T))", "1 <= k <
 played.parts(
     "hedge.potential",
     "W(1) == N",
-    step(
-        "log(W(T + 1)) <= log(W(1)) - eta*Sum(loss(t), (t, 1, T)) + eta**2*T/8",
-        cites=[
-            cite("hedge.one-round", forall="t"),
-            cite("telescoping", a="Lambda(t, eta*loss(t))", Phi="Lambda(t, log(W(t)))", c="eta**2/8"),
-        ],
-        hiding=["W", "loss", "bounded"],
-    ),
-    step(
-        "W(T + 1) >= exp(-eta*L(T, k))",
-        by=[use("sum_dominates_term", a="Lambda(i, exp(-eta*L(T, i)))", lo=1, hi="N")],
-    ),
+    "log(W(T + 1)) <= log(W(1)) - eta*Sum(loss(t), (t, 1, T)) + eta**2*T/8",
+    "W(T + 1) >= exp(-eta*L(T, k))",
     title="The total weight at the start, and bounds on it at the end",
 )
 played.theorem(
     "hedge.regret",
-    f"regret <= {BOUND}",
-    cites=["hedge.potential"],
-    hiding=["W", "L", "loss", "bounded"],
+    "regret <= log(N)/eta + eta*T/8",
     title="The regret against any expert k, at any learning rate",
 )
 played.theorem(
     "hedge.tuned",
-    f"regret <= {TUNED_BOUND}",
-    assume=[f"eta == {TUNED_RATE}"],
-    cites=["hedge.regret"],
-    hiding=["regret", "bounded"],
+    "regret <= sqrt(T*log(N)/2)",
+    assume=["eta == sqrt(8*log(N)/T)"],
     title="The regret at the best learning rate",
 )
 
@@ -102,15 +79,38 @@ experts.given(vars={"N": "integer", "T": "integer"}).experiment(
     value_of(
         simulators.exponential_weights_regret,
         "<=",
-        BOUND,
+        "log(N)/eta + eta*T/8",
         tolerance="1e-12",
         over={
             "adversary": simulators.LOSSES,
             "N": (2, 64),
             "T": (1, 100),
-            "eta": (f"{TUNED_RATE}/4", f"4*{TUNED_RATE}"),
+            "eta": ("sqrt(8*log(N)/T)/4", "4*sqrt(8*log(N)/T)"),
         },
         points=15,
     ),
     title="The bound against random and adaptive losses",
 )
+
+# Proofs: what each claim follows from, and hints to the prover.
+experts.proof("hedge.reweighting.2", cites=[cite("hedge.chord", x="x[i]", forall="i")])
+experts.proof(
+    "hedge.reweighting.3",
+    cites=["hedge.reweighting.1", "hedge.reweighting.2", cite("hedge.hoeffding", x="S/W")],
+    hiding=["W", "W_next", "S"],
+    by=[lemma("log(W_next) <= log(W) + log(1 - S/W + S/W*exp(-eta))")],
+)
+experts.proof("hedge.one-round", cites=["hedge.update", cite("hedge.reweighting.3", w="w(t)", x="ell[t]")])
+experts.proof(
+    "hedge.potential.2",
+    cites=[
+        cite("hedge.one-round", forall="t"),
+        cite("telescoping", a="Lambda(t, eta*loss(t))", Phi="Lambda(t, log(W(t)))", c="eta**2/8"),
+    ],
+    hiding=["W", "loss", "bounded"],
+)
+experts.proof(
+    "hedge.potential.3", by=[use("sum_dominates_term", a="Lambda(i, exp(-eta*L(T, i)))", lo=1, hi="N")]
+)
+experts.proof("hedge.regret", cites=["hedge.potential"], hiding=["W", "L", "loss", "bounded"])
+experts.proof("hedge.tuned", cites=["hedge.regret"], hiding=["regret", "bounded"])

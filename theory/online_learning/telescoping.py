@@ -9,6 +9,7 @@ potential.claim(
     "telescoping",
     "Sum(a[t], (t, 1, T)) <= Phi[1] - Phi[T + 1] + c*T",
     assume=["ForAll(a[t] <= Phi[t] - Phi[t + 1] + c, (t, 1, T))"],
-    by=[induction("T")],
     title="Costs that a potential pays for add up to its fall",
 )
+
+potential.proof("telescoping", by=[induction("T")])

@@ -1,4 +1,9 @@
-"""The downside of rotation invariance in neural net training, and the slides on priming."""
+"""The downside of rotation invariance in neural net training, and the slides on priming.
+
+A file declares all that its claims use, states them in the paper's order, and ends with their proofs.
+A comment says whose each formula is: `printed` (the paper's, errors included, read as its note says),
+`our repair` (of the printed one of that id), or `ours` (a step that the paper skips, or a further result).
+"""
 
 from theory.rotation_invariance import (
     aegu,
@@ -36,7 +41,7 @@ SECTIONS = [
     aegu_null.null,
     aegu_signal.signal,
     coordinate.coordinate,
-    theorem6.section,
+    theorem6.theorem6,
     simulations.simulated,
     experiments.figure2,
     slides.slides,

@@ -1,13 +1,34 @@
-"""Appendix C from (12) to (13), as printed: the coordinates with no signal, on the event E.
+"""Appendix C from (12) to (13): the coordinates with no signal, on the event E.
 
 zeta is the noise in one such coordinate. Like the paper, most steps take it to be negative. The true
 ones hold at 0 as well, a case that the paper leaves out and the total needs.
 """
 
-from proofs_check import cases, cite, induction, lemma, step, use
-from theory.rotation_invariance.aegu import LOG, WHERE, aegu, with_noise
+from proofs_check import Section, cases, cite, induction, lemma, use
 
-null = aegu.given("Appendix C: the zero-signal coordinates")
+WHERE = "Appendix C"
+null = Section(
+    "Appendix C: the zero-signal coordinates",
+    vars={"d": "integer", "m": "integer", "sigma": "real", "t": "integer", "k": "integer", "delta": "real"},
+    let={
+        "eta": "1/4",
+        "beta": "1/(2*d)",
+        "rate(u)": "2*eta*sqrt(u**2 + 4*beta**2)",
+        "x(t, r)": "Iterate(u - rate(u)*(u - r), (u, 0), (j, 1, t - 1))",
+        "T": "4*k",  # k is the square root of d
+        "gamma": "sigma*sqrt(log(2*d/delta)/(m*d))",
+    },
+    assume=[
+        "d >= 1",
+        "m >= 1",
+        "sigma > 0",
+        "d >= 4",
+        "k >= 2",
+        "d == k**2",
+        "0 < delta < 1",
+        "m >= 8*sigma**2*log(2*d/delta)",
+    ],
+)
 either_sign = null.given(
     vars={"zeta": "real"},
     let={
@@ -19,153 +40,173 @@ either_sign = null.given(
 )
 negative = either_sign.given(assume=["zeta <= 0"])
 running = negative.given(assume=["1 <= t <= T"])
-GAMMA = "aegu.gamma-squared"
-HIDDEN = ["x", "gamma"]
 
-negative.claim(
+negative.claim(  # ours
     "aegu.null-order",
     "zeta <= w(T + 1) <= w(t) <= 0",
     assume=["1 <= t <= T + 1"],
+    title="The distance from the target stays non-negative and decreases",
+)
+running.parts(  # printed
+    "aegu.null-rate",
+    "(s(t) + zeta)**2 + 4*beta**2 <= zeta**2 + d**(-2) <= gamma**2 + 1/4 <= 1/2",
+    "2*eta*root(t) < 1",
+    title="The contraction factor stays positive",
+    where=WHERE,
+    note="The printed 4c² is read as `4*beta**2`.",
+)
+running.claim(  # printed
+    "aegu.null-monotone",
+    "s(t + 1) >= (1 - 2*eta*root(T + 1))*s(t)",
+    title="Each step contracts by no more than the last factor",
+    where=WHERE,
+)
+negative.claim(  # ours
+    "aegu.null-last-factor",
+    "0 < 1 - 2*eta*root(T + 1) < 1",
+    title="The last factor is positive too",
+)
+running.claim(  # ours
+    "aegu.null-iterated",
+    "s(t + 1) >= (1 - 2*eta*root(T + 1))**t*s(1)",
+    title="The contraction over t steps",
+)
+negative.parts(  # printed
+    "aegu.null-bernoulli",
+    "s(T + 1) >= (1 - 2*eta*root(T + 1))**T*s(1)",
+    "(1 - 2*eta*root(T + 1))**T*s(1) >= (1 - 2*eta*T*root(T + 1))*(-zeta)",
+    "w(T + 1) >= 2*eta*T*zeta*sqrt(w(T + 1)**2 + 4*beta**2)",
+    title="Iterating, and Bernoulli's inequality",
+    where=WHERE,
+    note="The display ends in the factor `zeta`, which is read as `s(1)`, that is, `-zeta`.",
+)
+
+negative.parts(  # printed
+    "aegu.null-solved",
+    "w(T + 1)**2 <= 4*eta**2*T**2*zeta**2*(w(T + 1)**2 + 4*beta**2)",
+    "w(T + 1)**2 <= 16*beta**2*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2)",
+    title="Squaring, and solving for the weight",
+    where=WHERE,
+)
+negative.claim(  # printed
+    "aegu.null-substituted",
+    "16*beta**2*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2)"
+    " == 1/d**2*(4*eta**2*T**2*gamma**2/(1 - 4*eta**2*T**2*gamma**2))",
+    assume=["zeta < 0"],
+    title="The bound with `beta` written out",
+    where=WHERE,
+)
+negative.claim(  # our repair
+    "aegu.null-substituted.repaired",
+    "16*beta**2*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2)"
+    " == 1/d**2*(4*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2))",
+    note="`gamma` is put for `zeta` one line too early, a slip that changes nothing.",
+)
+negative.chain(  # printed
+    "aegu.null-increasing",
+    "w(T + 1)**2",
+    "<= 1/d**2*(4*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2))",
+    "<= 1/d**2*(4*eta**2*T**2*gamma**2/(1 - 4*eta**2*T**2*gamma**2))",
+    title="The bound increases with the noise",
+    where=WHERE,
+)
+null.chain(  # printed
+    "aegu.denominator",
+    "1 - 4*eta**2*T**2*gamma**2",
+    ">= 1 - 1/2",
+    ">= 1/2",
+    title="The denominator is at least 1/2",
+    where=WHERE,
+)
+either_sign.chain(  # ours: the printed display, for either sign
+    "aegu.null-weight",
+    "w(T + 1)**2",
+    "<= 1/d**2*(4*eta**2*T**2*gamma**2/(1 - 4*eta**2*T**2*gamma**2))",
+    "<= 1/d**2*(8*d*sigma**2*log(2*d/delta)/(m*d))",
+    "== 8*sigma**2*log(2*d/delta)/(m*d**2)",
+    title="The error in one zero-signal coordinate, for noise of either sign",
+    where=WHERE,
+)
+
+all_null = null.given(
+    vars={"zeta": "vector(d)", "i": "integer"},
+    let={
+        "E_cal": "ForAll(Abs(zeta[i]) <= gamma, (i, 1, d))",
+        "e_null": "Sum(x(T + 1, zeta[i])**2, (i, 2, d))",
+    },
+)
+all_null.claim(  # printed
+    "aegu.null-total",
+    "e_null <= 8*sigma**2*log(2*d/delta)/(m*d)",
+    assume=["E_cal"],
+    title="The error in all zero-signal coordinates",
+    where="Appendix C, (13)",
+)
+
+# Proofs: what each claim follows from, and hints to the prover.
+null.proof(
+    "aegu.null-order",
     cites=[
-        GAMMA,
+        "aegu.gamma-squared",
         cite("aegu.odd", r="zeta"),
         cite("aegu.odd", r="zeta", t="T + 1"),
         cite("aegu.between", r="-zeta"),
         cite("aegu.between", r="-zeta", t="T + 1"),
         cite("aegu.monotone", r="-zeta", n="T + 1"),
     ],
-    hiding=HIDDEN,
-    title="The distance from the target stays non-negative and decreases",
+    hiding=["x", "gamma"],
 )
-running.parts(
-    "aegu.null-rate",
-    "(s(t) + zeta)**2 + 4*beta**2 <= zeta**2 + d**(-2) <= gamma**2 + 1/4 <= 1/2",
-    "2*eta*root(t) < 1",
-    cites=[GAMMA, "aegu.null-order"],
-    hiding=HIDDEN,
-    title="The contraction factor stays positive",
-    where=WHERE,
-    note="The printed 4c² is read as `4*beta**2`.",
+null.proof("aegu.null-rate", cites=["aegu.gamma-squared", "aegu.null-order"], hiding=["x", "gamma"])
+null.proof(
+    "aegu.null-monotone", cites=[cite("aegu.step", r="zeta"), "aegu.null-order"], hiding=["x", "gamma"]
 )
-FACTOR = "(1 - 2*eta*root(T + 1))"
-running.claim(
-    "aegu.null-monotone",
-    f"s(t + 1) >= {FACTOR}*s(t)",
-    cites=[cite("aegu.step", r="zeta"), "aegu.null-order"],
-    hiding=HIDDEN,
-    title="Each step contracts by no more than the last factor",
-    where=WHERE,
-)
-negative.claim(
+null.proof(
     "aegu.null-last-factor",
-    f"0 < {FACTOR} < 1",
-    cites=[GAMMA, cite("aegu.null-order", t="1")],
-    hiding=HIDDEN,
-    title="The last factor is positive too",
+    cites=["aegu.gamma-squared", cite("aegu.null-order", t="1")],
+    hiding=["x", "gamma"],
 )
-running.claim(
+null.proof(
     "aegu.null-iterated",
-    f"s(t + 1) >= {FACTOR}**t*s(1)",
     cites=["aegu.null-last-factor", cite("aegu.null-monotone", t="n", forall="n")],
     hiding=["s", "root", "gamma"],
     by=[induction("t")],
-    title="The contraction over t steps",
 )
-START = cite("aegu.start", r="zeta")
-negative.parts(
-    "aegu.null-bernoulli",
-    step(f"s(T + 1) >= {FACTOR}**T*s(1)", cites=[cite("aegu.null-iterated", t="T")]),
-    step(
-        f"{FACTOR}**T*s(1) >= (1 - 2*eta*T*root(T + 1))*(-zeta)",
-        cites=[START, "aegu.null-last-factor"],
-        hiding=["root"],
-    ),
-    step(
-        "w(T + 1) >= 2*eta*T*zeta*sqrt(w(T + 1)**2 + 4*beta**2)",
-        cites=["aegu.null-bernoulli.1", "aegu.null-bernoulli.2"],
-    ),
-    hiding=HIDDEN,
-    title="Iterating, and Bernoulli's inequality",
-    where=WHERE,
-    note="The display ends in the factor `zeta`, which is read as `s(1)`, that is, `-zeta`.",
+null.proof("aegu.null-bernoulli", hiding=["x", "gamma"])
+null.proof("aegu.null-bernoulli.1", cites=[cite("aegu.null-iterated", t="T")])
+null.proof(
+    "aegu.null-bernoulli.2", cites=[cite("aegu.start", r="zeta"), "aegu.null-last-factor"], hiding=["root"]
 )
-
-SOLVED = "16*beta**2*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2)"
-IN_ZETA = "1/d**2*(4*eta**2*T**2*zeta**2/(1 - 4*eta**2*T**2*zeta**2))"
-IN_GAMMA = "1/d**2*(4*eta**2*T**2*gamma**2/(1 - 4*eta**2*T**2*gamma**2))"
-negative.parts(
-    "aegu.null-solved",
-    step(
-        "w(T + 1)**2 <= 4*eta**2*T**2*zeta**2*(w(T + 1)**2 + 4*beta**2)",
-        cites=["aegu.null-bernoulli.3", cite("aegu.null-order", t="1")],
-    ),
-    step(f"w(T + 1)**2 <= {SOLVED}", cites=["aegu.null-solved.1", GAMMA]),
-    hiding=HIDDEN,
-    title="Squaring, and solving for the weight",
-    where=WHERE,
-)
-negative.claim(
-    "aegu.null-substituted",
-    f"{SOLVED} == {IN_GAMMA}",
-    assume=["zeta < 0"],
-    title="The bound with `beta` written out",
-    where=WHERE,
-)
-negative.claim(
-    "aegu.null-substituted.repaired",
-    f"{SOLVED} == {IN_ZETA}",
-    cites=[GAMMA],
-    hiding=["gamma"],
-    note="`gamma` is put for `zeta` one line too early, a slip that changes nothing.",
-)
-negative.chain(
-    "aegu.null-increasing",
-    "w(T + 1)**2",
-    step(f"<= {IN_ZETA}", cites=["aegu.null-solved.2", "aegu.null-substituted.repaired"]),
-    f"<= {IN_GAMMA}",
-    cites=[GAMMA],
-    hiding=HIDDEN,
-    title="The bound increases with the noise",
-    where=WHERE,
-)
-null.chain(
-    "aegu.denominator",
-    "1 - 4*eta**2*T**2*gamma**2",
-    step(">= 1 - 1/2", cites=[GAMMA], hiding=["gamma"]),
-    ">= 1/2",
-    title="The denominator is at least 1/2",
-    where=WHERE,
-)
-either_sign.chain(
-    "aegu.null-weight",
-    "w(T + 1)**2",
-    step(
-        f"<= {IN_GAMMA}",
-        cites=[
-            "aegu.null-increasing",
-            cite("aegu.null-increasing", zeta="-zeta"),
-            cite("aegu.odd", r="zeta", t="T + 1"),
-        ],
-        by=[cases("zeta <= 0")],
-    ),
-    step(f"<= 1/d**2*(8*d*sigma**2*{LOG}/(m*d))", cites=["aegu.denominator"]),
-    f"== 8*sigma**2*{LOG}/(m*d**2)",
-    cites=[GAMMA],
-    hiding=HIDDEN,
-    title="The error in one zero-signal coordinate, for noise of either sign",
-    where=WHERE,
-)
-EACH = f"8*sigma**2*{LOG}/(m*d**2)"
-with_noise(null, "vector(d)").claim(
-    "aegu.null-total",
-    f"e_null <= 8*sigma**2*{LOG}/(m*d)",
-    assume=["E_cal"],
-    cites=[cite("aegu.null-weight", zeta="zeta[i]", forall="i")],
-    hiding=HIDDEN,
-    by=[
-        lemma(f"ForAll(x(T + 1, zeta[i])**2 <= {EACH}, (i, 2, d))"),
-        use("sum_monotone", a="Lambda(i, x(T + 1, zeta[i])**2)", b=f"Lambda(i, {EACH})", lo=2, hi="d"),
+null.proof("aegu.null-bernoulli.3", cites=["aegu.null-bernoulli.1", "aegu.null-bernoulli.2"])
+null.proof("aegu.null-solved", hiding=["x", "gamma"])
+null.proof("aegu.null-solved.1", cites=["aegu.null-bernoulli.3", cite("aegu.null-order", t="1")])
+null.proof("aegu.null-solved.2", cites=["aegu.null-solved.1", "aegu.gamma-squared"])
+null.proof("aegu.null-substituted.repaired", cites=["aegu.gamma-squared"], hiding=["gamma"])
+null.proof("aegu.null-increasing", cites=["aegu.gamma-squared"], hiding=["x", "gamma"])
+null.proof("aegu.null-increasing.1", cites=["aegu.null-solved.2", "aegu.null-substituted.repaired"])
+null.proof("aegu.denominator.1", cites=["aegu.gamma-squared"], hiding=["gamma"])
+null.proof("aegu.null-weight", cites=["aegu.gamma-squared"], hiding=["x", "gamma"])
+null.proof(
+    "aegu.null-weight.1",
+    cites=[
+        "aegu.null-increasing",
+        cite("aegu.null-increasing", zeta="-zeta"),
+        cite("aegu.odd", r="zeta", t="T + 1"),
     ],
-    title="The error in all zero-signal coordinates",
-    where="Appendix C, (13)",
+    by=[cases("zeta <= 0")],
+)
+null.proof("aegu.null-weight.2", cites=["aegu.denominator"])
+null.proof(
+    "aegu.null-total",
+    cites=[cite("aegu.null-weight", zeta="zeta[i]", forall="i")],
+    hiding=["x", "gamma"],
+    by=[
+        lemma("ForAll(x(T + 1, zeta[i])**2 <= 8*sigma**2*log(2*d/delta)/(m*d**2), (i, 2, d))"),
+        use(
+            "sum_monotone",
+            a="Lambda(i, x(T + 1, zeta[i])**2)",
+            b="Lambda(i, 8*sigma**2*log(2*d/delta)/(m*d**2))",
+            lo=2,
+            hi="d",
+        ),
+    ],
 )

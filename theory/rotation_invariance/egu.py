@@ -16,32 +16,28 @@ egu = Section(
     },
     assume=["eta > 0", "beta > 0", "t >= 1"],
 )
-ROOT = "sqrt(w(t)**2 + 4*beta**2)"
 
-egu.parts(
+egu.parts(  # printed
     "egu.closed-form",
     "v_plus(t + 1) == beta*exp(-eta*Sum(g[j], (j, 1, t)))",
     "v_minus(t + 1) == beta*exp(eta*Sum(g[j], (j, 1, t)))",
-    by=[induction("t")],
     title="The weights as exponentials of summed gradients",
     where="Appendix B, (9)",
 )
-egu.claim(
+egu.claim(  # printed
     "egu.product",
     "v_plus(t)*v_minus(t) == beta**2",
-    by=[induction("t")],
     title="The product of the two weights never changes",
     where="Appendix B",
 )
-egu.claim(
+egu.claim(  # ours
     "egu.positive",
     "v_plus(t) > 0 and v_minus(t) > 0",
-    by=[induction("t")],
     title="The weights stay positive",
     note="The paper uses this without saying so, to choose the root in (10).",
 )
 one_step = egu.given(vars={"u_plus": "real", "u_minus": "real"})
-one_step.given(let={"u": "u_plus - u_minus"}).parts(
+one_step.given(let={"u": "u_plus - u_minus"}).parts(  # ours
     "egu.pair",
     "u_plus == (u + sqrt(u**2 + 4*beta**2))/2",
     "u_minus == (-u + sqrt(u**2 + 4*beta**2))/2",
@@ -50,17 +46,16 @@ one_step.given(let={"u": "u_plus - u_minus"}).parts(
     assume=["u_plus > 0", "u_minus > 0", "u_plus*u_minus == beta**2"],
     title="The algebra of this appendix, for any two positive numbers with that product",
 )
-egu.parts(
+egu.parts(  # printed
     "egu.weights-from-w",
-    f"v_plus(t) == (w(t) + {ROOT})/2",
-    f"v_minus(t) == (-w(t) + {ROOT})/2",
-    cites=["egu.product", "egu.positive", cite("egu.pair", u_plus="v_plus(t)", u_minus="v_minus(t)")],
+    "v_plus(t) == (w(t) + sqrt(w(t)**2 + 4*beta**2))/2",
+    "v_minus(t) == (-w(t) + sqrt(w(t)**2 + 4*beta**2))/2",
     title="Both weights from their difference",
     where="Appendix B, (10)",
 )
 
 NOTE = "The weights at step t are held fixed, as u_plus and u_minus, while eta tends to 0."
-one_step.parts(
+one_step.parts(  # printed
     "egu.first-order",
     "u_plus*exp(-eta*g[t]) == u_plus*(1 - eta*g[t]) + O(eta**2)",
     "u_minus*exp(eta*g[t]) == u_minus*(1 + eta*g[t]) + O(eta**2)",
@@ -68,17 +63,26 @@ one_step.parts(
     where="Appendix B",
     note=NOTE,
 )
-egu.claim(
+egu.claim(  # printed
     "egu.sum",
-    f"v_plus(t) + v_minus(t) == {ROOT}",
-    cites=["egu.weights-from-w"],
+    "v_plus(t) + v_minus(t) == sqrt(w(t)**2 + 4*beta**2)",
     title="The sum of the two weights",
     where="Appendix B",
 )
-egu.claim(
+egu.claim(  # printed
     "egu.approximated-update",
-    f"v_plus(t)*(1 - eta*g[t]) - v_minus(t)*(1 + eta*g[t]) == w(t) - eta*{ROOT}*g[t]",
-    cites=["egu.sum"],
+    "v_plus(t)*(1 - eta*g[t]) - v_minus(t)*(1 + eta*g[t]) == w(t) - eta*sqrt(w(t)**2 + 4*beta**2)*g[t]",
     title="The linearised step is update (4)",
     where="Appendix B, (4)",
 )
+
+# Proofs: what each claim follows from, and hints to the prover.
+egu.proof("egu.closed-form", by=[induction("t")])
+egu.proof("egu.product", by=[induction("t")])
+egu.proof("egu.positive", by=[induction("t")])
+egu.proof(
+    "egu.weights-from-w",
+    cites=["egu.product", "egu.positive", cite("egu.pair", u_plus="v_plus(t)", u_minus="v_minus(t)")],
+)
+egu.proof("egu.sum", cites=["egu.weights-from-w"])
+egu.proof("egu.approximated-update", cites=["egu.sum"])

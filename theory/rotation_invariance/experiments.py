@@ -3,7 +3,6 @@
 from numerics import ApproximatedEGUPlusMinus, DenseNet, EGUPlusMinus, GradientDescent, RidgePath, Spindly
 from proofs_check import Section, mean_of, probability_of, same_distribution, sometimes
 from theory.rotation_invariance import simulators
-from theory.rotation_invariance.bounds import THEOREM_2, THEOREM_6, THEOREM_6_RATE
 
 invariance = Section(
     "Which learners are rotation invariant", vars={"d": "integer", "n": "integer", "T": "integer"}
@@ -33,21 +32,20 @@ invariance.experiment(
 )
 
 figure2 = Section("Figure 2")
-CAPTION_RATE = "1/2"
 
-rates = figure2.given(let={"eta_theorem": THEOREM_6_RATE})
-rates.claim(
+rates = figure2.given(let={"eta_theorem": "1/4"})
+rates.claim(  # printed
     "figure2.rate-per-theorem",
-    f"{CAPTION_RATE} == eta_theorem",
+    "1/2 == eta_theorem",
     title="The caption's learning rate is Theorem 6's",
     where="Section 4",
     note="The caption gives Approximated EGU± the rate 1/2, per Theorem 6.",
 )
-rates.claim("figure2.rate-per-theorem.repaired", "1/4 == eta_theorem", where="Section 4")
+rates.claim("figure2.rate-per-theorem.repaired", "1/4 == eta_theorem", where="Section 4")  # our repair
 
 plotted = figure2.given(
     vars={"d": "integer", "m": "integer", "sigma": "real", "delta": "real", "eta": "real", "T": "integer"},
-    let={"lower": THEOREM_2, "tau2": "sigma**2/(m*d)"},
+    let={"lower": "(d - 1)/d*sigma**2/(sigma**2 + m)", "tau2": "sigma**2/(m*d)"},
 )
 PROBLEM = {"d": 1024, "m": 100, "sigma": "1/2"}
 SETTING = PROBLEM | {"T": 400}
@@ -72,7 +70,7 @@ plotted.experiment(
 )
 
 for id, name, learner, eta in (
-    ("figure2.aegu-beats-bound", "Approximated EGU±", ApproximatedEGUPlusMinus, CAPTION_RATE),
+    ("figure2.aegu-beats-bound", "Approximated EGU±", ApproximatedEGUPlusMinus, "1/2"),
     ("figure2.spindly-beats-bound", "spindly", Spindly, "1/4"),
     ("figure2.egu-beats-bound", "EGU±", EGUPlusMinus, "1"),
     ("figure2.egu-beats-bound.repaired", "EGU±", EGUPlusMinus, "1/2"),
@@ -82,7 +80,7 @@ for id, name, learner, eta in (
         mean_of(
             simulators.tuned_error,
             "<=",
-            THEOREM_6,
+            "10*sigma**2*log(2*d/delta)/(m*d) + 9*exp(-8/3*sqrt(d) + 2*log(d))",
             within=(0, None),
             over={"learner": {name: learner}, "eta": eta, **SETTING, "delta": "0.001"},
             runs=1000,

@@ -10,8 +10,9 @@ from proofs_check.core.evaluation.scalars import enclose
 from proofs_check.errors import InternalError
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
-from theory.rotation_invariance.bounds import THEOREM_2, THEOREM_6
 
+THEOREM_2 = "(d - 1)/d*sigma**2/(sigma**2 + m)"
+THEOREM_6 = "10*sigma**2*log(2*d/delta)/(m*d) + 9*exp(-8/3*sqrt(d) + 2*log(d))"
 _CAPTION = {"d": experiment.D, "m": experiment.M, "sigma": experiment.SIGMA, "delta": experiment.DELTA}
 
 

@@ -1,18 +1,8 @@
-"""The theorems and closed forms, tried on the real learners."""
+"""Our own experiments: the theorems and closed forms, tried on the real learners."""
 
 from numerics import GradientDescent, Spindly, sphere_bayes_risk
 from proofs_check import Section, mean_of, never, probability_of, value_of
 from theory.rotation_invariance import simulators
-from theory.rotation_invariance.bounds import (
-    EG_FIRST_STEP,
-    RIDGE_RISK,
-    THEOREM_2,
-    THEOREM_5,
-    THEOREM_6,
-    THEOREM_6_RATE,
-    THEOREM_6_SAMPLE_SIZE,
-    THEOREM_6_STEPS,
-)
 from theory.rotation_invariance.signed_permutations import failure_of_theorem_1
 
 simulated = Section("The theorems on the real learners")
@@ -51,7 +41,7 @@ shrinkage.experiment(
     mean_of(
         simulators.ridge_error,
         "==",
-        RIDGE_RISK,
+        "sigma**2/(m + sigma**2)",
         within=(0, None),
         variance="spread(m/(m + sigma**2))",
         over=PROBLEMS,
@@ -66,7 +56,7 @@ shrinkage.experiment(
     mean_of(
         simulators.invariant_error,
         ">=",
-        THEOREM_2,
+        "(d - 1)/d*sigma**2/(sigma**2 + m)",
         within=(0, None),
         variance="2*d*tau2**2 + tau2/4",
         over={
@@ -83,7 +73,11 @@ shrinkage.experiment(
 regression.experiment(
     "theorem2.simulated-bayes",
     mean_of(
-        simulators.bayes_error, ">=", THEOREM_2, within=(0, 4), over=PROBLEMS | {"m": (1, 4), "sigma": (1, 3)}
+        simulators.bayes_error,
+        ">=",
+        "(d - 1)/d*sigma**2/(sigma**2 + m)",
+        within=(0, 4),
+        over=PROBLEMS | {"m": (1, 4), "sigma": (1, 3)},
     ),
     title="The Bayes predictor obeys Theorem 2",
     where="Section 2.3",
@@ -92,7 +86,12 @@ regression.experiment(
 regression.experiment(
     "theorem2.bayes-risk",
     value_of(
-        sphere_bayes_risk, ">=", THEOREM_2, tolerance="1e-9", over=PROBLEMS | {"d": (2, 1024)}, points=24
+        sphere_bayes_risk,
+        ">=",
+        "(d - 1)/d*sigma**2/(sigma**2 + m)",
+        tolerance="1e-9",
+        over=PROBLEMS | {"d": (2, 1024)},
+        points=24,
     ),
     title="Theorem 2 against the exact Bayes risk",
     where="Section 2.3",
@@ -102,12 +101,14 @@ regression.experiment(
 multiplicative = regression.given(vars={"eta": "real"}, assume=["eta > 0"])
 SMALL_PROBLEMS = {"d": (1, 16), "m": (1, 8), "sigma": ("1/10", 1)}
 
+# The weights on the first feature after one step: v+ for s = 1, and v- for s = -1.
 multiplicative.given(vars={"s": "integer", "zeta": "vector(d)"}).experiment(
     "eg.simulated",
     value_of(
         simulators.eg_first_weight,
         "==",
-        EG_FIRST_STEP,
+        "exp(2*s*eta*(1 + zeta[1]))/(exp(2*eta*(1 + zeta[1])) + exp(-2*eta*(1 + zeta[1]))"
+        " + Sum(exp(2*eta*zeta[i]) + exp(-2*eta*zeta[i]), (i, 2, d)))",
         tolerance="1e-10",
         over=SMALL_PROBLEMS | {"eta": ("1/10", 20), "s": [1, -1]},
         runs=3,
@@ -120,7 +121,7 @@ multiplicative.experiment(
     mean_of(
         simulators.eg_error,
         "<=",
-        THEOREM_5,
+        "2*d*exp(-eta) + 8*d*exp(-m*d/(32*sigma**2))",
         within=(0, 4),
         over={
             "d": (1, 32),
@@ -129,7 +130,7 @@ multiplicative.experiment(
             "eta": (1, 8),
         },
     ),
-    assume=[f"{THEOREM_5} < 1"],
+    assume=["2*d*exp(-eta) + 8*d*exp(-m*d/(32*sigma**2)) < 1"],
     title="EG± obeys Theorem 5",
     where="Section 3.1",
 )
@@ -150,18 +151,18 @@ simulated.given(
     vars={"k": "integer", "m": "integer", "sigma": "real", "delta": "real"},
     let={
         "d": "k**2",
-        "eta": THEOREM_6_RATE,
-        "T": THEOREM_6_STEPS,
-        "least": THEOREM_6_SAMPLE_SIZE.removeprefix("m >= "),
+        "eta": "1/4",
+        "T": "4*sqrt(d)",
+        "least": "8*sigma**2*log(2*d/delta)",
     },
-    assume=["k >= 2", "m >= 1", "sigma > 0", "0 < delta < 1", THEOREM_6_SAMPLE_SIZE],
+    assume=["k >= 2", "m >= 1", "sigma > 0", "0 < delta < 1", "m >= 8*sigma**2*log(2*d/delta)"],
 ).experiment(
     "theorem6.simulated",
     probability_of(
         simulators.approximated_egu_error,
         ">=",
         "1 - delta",
-        event=("<=", THEOREM_6),
+        event=("<=", "10*sigma**2*log(2*d/delta)/(m*d) + 9*exp(-8/3*sqrt(d) + 2*log(d))"),
         over={"k": (2, 10), "sigma": ("1/4", 4), "delta": ("1/100", "9/10"), "m": ("least", "1 + 4*least")},
         runs=4000,
     ),

@@ -5,7 +5,7 @@ Given them, the labels are (y[j], y_te[k]) with probability q(j, k, X, x_te), an
 with probability A(z, x_te, X, y). So (1), an equality of laws, is an equality between values of A.
 """
 
-from proofs_check import Section, cite, lemma, step
+from proofs_check import Section, cite, lemma
 
 WHERE = "Section 2.2"
 FINITE = (
@@ -19,11 +19,11 @@ theorem1 = Section("Theorem 1", vars={"N": "integer", "a": "integer"}, assume=["
 theorem1.given(
     vars={"f": "sequence", "s": "sequence(integer)", "b": "integer"},
     let={"P(a, b)": "KroneckerDelta(b, s[a])"},
-).chain(
+).chain(  # ours
     "theorem1.reordering",
     "Sum(f[s[a]], (a, 1, N))",
     "== Sum(P(a, b)*f[b], (b, 1, N), (a, 1, N))",
-    step("== Sum(f[b], (b, 1, N))", hiding=["P"]),
+    "== Sum(f[b], (b, 1, N))",
     assume=["ForAll(1 <= s[a] <= N, (a, 1, N))", "ForAll(Sum(P(a, b), (a, 1, N)) == 1, (b, 1, N))"],
     title="A sum does not depend on the order of its terms",
 )
@@ -62,22 +62,14 @@ problem = theorem1.given(
         "preserves(g)": "ForAll(p[s[g][a]] == p[a], (a, 1, N))",
     },
 )
-SYMMETRY = ["invariant(g)", "moves(g)", "permutes(g)", "preserves(g)"]
-problem.chain(
+problem.chain(  # printed
     "theorem1.rotated-loss",
     "L_U(g)",
-    step(
-        "== Sum(p[a]*P_U(g, a, j, z)*ell_U(g, a, j, c[z]), (z, 1, Z), (j, 1, J), (a, 1, N))",
-        hiding=["P", "P_U", "ell_U", "moves", "permutes", "preserves"],
-    ),
-    step("== Sum(p[a]*L(s[g][a]), (a, 1, N))", hiding=["invariant", "permutes", "preserves"]),
-    step("== Sum(p[s[g][a]]*L(s[g][a]), (a, 1, N))", hiding=["L", "invariant", "moves", "permutes"]),
-    step(
-        "== L_q",
-        cites=[cite("theorem1.reordering", f="Lambda(a, p[a]*L(a))", s="s[g]")],
-        hiding=["L", "invariant", "moves", "preserves"],
-    ),
-    assume=SYMMETRY,
+    "== Sum(p[a]*P_U(g, a, j, z)*ell_U(g, a, j, c[z]), (z, 1, Z), (j, 1, J), (a, 1, N))",
+    "== Sum(p[a]*L(s[g][a]), (a, 1, N))",
+    "== Sum(p[s[g][a]]*L(s[g][a]), (a, 1, N))",
+    "== L_q",
+    assume=["invariant(g)", "moves(g)", "permutes(g)", "preserves(g)"],
     title="The loss is the same on every rotated problem, for finite groups",
     where=WHERE,
     note=f"{FINITE} The rotation U[g] takes input number a to number s[g][a]; that it is orthogonal is not"
@@ -99,25 +91,47 @@ mixture = problem.given(
         "ForAll(R(a, j, y_star(a, j)) <= R(a, j, c[z]), (z, 1, Z), (j, 1, J), (a, 1, N))",
     ],
 )
-mixture.claim(
+mixture.claim(  # ours
     "theorem1.posterior-loss",
     "ForAll(R_A(a, j) >= R(a, j, y_star(a, j)), (j, 1, J), (a, 1, N))",
-    hiding=["P", "R"],
     title="Whatever it sees, the algorithm has at least the least posterior loss",
     where=WHERE,
 )
-mixture.chain(
+mixture.chain(  # ours
     "theorem1.bayes-optimal",
     "Sum(h[g]*L_U(g), (g, 1, G))",
-    step("== Sum(p[a]*R_A(a, j), (j, 1, J), (a, 1, N))", hiding=["P", "ell_U"]),
-    step(">= L_B", cites=["theorem1.posterior-loss"], hiding=["P", "R", "R_A"]),
+    "== Sum(p[a]*R_A(a, j), (j, 1, J), (a, 1, N))",
+    ">= L_B",
     title="No algorithm beats the Bayes predictor on the symmetrised problem",
     where=WHERE,
 )
-mixture.theorem(
+mixture.theorem(  # printed
     "theorem1",
     "L_q >= L_B",
-    assume=["Sum(h[g], (g, 1, G)) == 1", f"ForAll({' and '.join(SYMMETRY)}, (g, 1, G))"],
+    assume=[
+        "Sum(h[g], (g, 1, G)) == 1",
+        "ForAll(invariant(g) and moves(g) and permutes(g) and preserves(g), (g, 1, G))",
+    ],
+    title="For finite groups: the lower bound for invariant algorithms",
+    where=WHERE,
+    note=f"{FINITE} Rotation U[g] has probability h[g], and y_star minimises the posterior loss.",
+)
+
+# Proofs: what each claim follows from, and hints to the prover.
+theorem1.proof("theorem1.reordering.2", hiding=["P"])
+theorem1.proof("theorem1.rotated-loss.1", hiding=["P", "P_U", "ell_U", "moves", "permutes", "preserves"])
+theorem1.proof("theorem1.rotated-loss.2", hiding=["invariant", "permutes", "preserves"])
+theorem1.proof("theorem1.rotated-loss.3", hiding=["L", "invariant", "moves", "permutes"])
+theorem1.proof(
+    "theorem1.rotated-loss.4",
+    cites=[cite("theorem1.reordering", f="Lambda(a, p[a]*L(a))", s="s[g]")],
+    hiding=["L", "invariant", "moves", "preserves"],
+)
+theorem1.proof("theorem1.posterior-loss", hiding=["P", "R"])
+theorem1.proof("theorem1.bayes-optimal.1", hiding=["P", "ell_U"])
+theorem1.proof("theorem1.bayes-optimal.2", cites=["theorem1.posterior-loss"], hiding=["P", "R", "R_A"])
+theorem1.proof(
+    "theorem1",
     cites=[cite("theorem1.rotated-loss", forall="g"), "theorem1.bayes-optimal"],
     hiding=[
         "invariant",
@@ -135,7 +149,4 @@ mixture.theorem(
         "L",
     ],
     by=[lemma("Sum(h[g]*L_U(g), (g, 1, G)) == Sum(h[g]*L_q, (g, 1, G))")],
-    title="For finite groups: the lower bound for invariant algorithms",
-    where=WHERE,
-    note=f"{FINITE} Rotation U[g] has probability h[g], and y_star minimises the posterior loss.",
 )

@@ -4,26 +4,35 @@ The design is X = X_0 V, where X_0 is the design for V = I. By invariance the al
 X_0, and then it faces the target w = V e_1, which is uniform on the sphere.
 """
 
-from proofs_check import Section, cite, step
-from theory.rotation_invariance.bounds import THEOREM_2
-from theory.rotation_invariance.lemma3 import ANY_ESTIMATOR, ISOTROPIC, RIDGE
-from theory.rotation_invariance.setting import setting
+from proofs_check import Section, cite
 
 WHERE = "Section 2.3, proof of Theorem 2"
-theorem2 = setting.given("Theorem 2")
-RANDOM = {"w": "sphere(d)", "xi": "normal_vector(m*d, sigma**2)"}
+theorem2 = Section(
+    "Theorem 2",
+    vars={"d": "integer", "m": "integer", "sigma": "real"},
+    assume=["d >= 1", "m >= 1", "sigma > 0"],
+)
 
 theorem2.given(
-    vars={"X": "matrix(m*d, d)", **RANDOM, "w_hat": "function(vector(m*d), vector(d))"},
-    let={**RIDGE, "e": "norm(w_hat(y) - w)**2"},
-).claim(
+    vars={
+        "X": "matrix(m*d, d)",
+        "w": "sphere(d)",
+        "xi": "normal_vector(m*d, sigma**2)",
+        "w_hat": "function(vector(m*d), vector(d))",
+    },
+    let={
+        "y": "X @ w + xi",
+        "w_hat_RR": "inverse(X.T @ X + sigma**2*d*eye(d)) @ X.T @ y",
+        "e": "norm(w_hat(y) - w)**2",
+    },
+).claim(  # ours: the printed display, for any estimator
     "theorem2.on-the-sphere",
-    f"Expectation(e) >= {THEOREM_2}",
-    assume=[ISOTROPIC, "Integrable(e)"],
-    cites=["lemma3", "ridge.risk"],
+    "Expectation(e) >= (d - 1)/d*sigma**2/(sigma**2 + m)",
+    assume=["X.T @ X == m*d*eye(d)", "Integrable(e)"],
     title="The risk of the Bayes predictor",
     where=WHERE,
-    note=ANY_ESTIMATOR,
+    note="The function w_hat is any estimator of finite risk. The posterior mean is the best of these, so the"
+    " statement is equivalent to the printed one.",
 )
 
 algorithm = theorem2.given(
@@ -35,57 +44,52 @@ algorithm = theorem2.given(
     },
     let={"e_1": "basis(1, d)", "w_hat(u)": "Array(y_hat(sqrt(d)*basis(k, d), X_0, u)/sqrt(d), (k, 1, d))"},
 )
+# The test inputs h(k) are the rows of sqrt(d) V.
+ROTATED = {
+    "X": "X_0 @ V",
+    "h(k)": "sqrt(d)*V.T @ basis(k, d)",
+    "y": "X @ e_1 + xi",
+    "e": "1/d*Sum((y_hat(h(k), X, y) - dot(h(k), e_1))**2, (k, 1, d))",
+    "e_sphere": "norm(w_hat(X_0 @ w + xi) - w)**2",
+}
 
-
-def with_rotation(section: Section) -> Section:
-    """The test inputs h(k) are the rows of sqrt(d) V. The algorithm meets (1) at U = V."""
-    return section.given(
-        let={
-            "X": "X_0 @ V",
-            "h(k)": "sqrt(d)*V.T @ basis(k, d)",
-            "y": "X @ e_1 + xi",
-            "e": "1/d*Sum((y_hat(h(k), X, y) - dot(h(k), e_1))**2, (k, 1, d))",
-            "e_sphere": "norm(w_hat(X_0 @ w + xi) - w)**2",
-        },
-        assume=[
-            "V @ V.T == eye(d)",
-            "V @ e_1 == w",
-            "ForAll(y_hat(V @ h(k), X @ V.T, y) == y_hat(h(k), X, y), (k, 1, d))",
-        ],
-    )
-
-
-with_rotation(algorithm.given(vars={"V": "matrix(d, d)", "w": "vector(d)", "xi": "vector(m*d)"})).claim(
+fixed = algorithm.given(
+    vars={"V": "matrix(d, d)", "w": "vector(d)", "xi": "vector(m*d)"},
+    let=ROTATED,
+    assume=[
+        "V @ V.T == eye(d)",
+        "V @ e_1 == w",
+        "ForAll(y_hat(V @ h(k), X @ V.T, y) == y_hat(h(k), X, y), (k, 1, d))",  # (1) at U = V
+    ],
+)
+fixed.claim(  # ours
     "theorem2.rotated-error",
     "e == e_sphere",
     title="Rotating the inputs is rotating the target",
     where=WHERE,
 )
 
-random = with_rotation(
-    algorithm.given(
-        vars={"v": "sequence(measurable_vector(d))", **RANDOM},
-        let={"V": "Array(v[i][j], (i, 1, d), (j, 1, d))"},
-    )
+random = algorithm.given(
+    vars={"v": "sequence(measurable_vector(d))", "w": "sphere(d)", "xi": "normal_vector(m*d, sigma**2)"},
+    let={"V": "Array(v[i][j], (i, 1, d), (j, 1, d))"} | ROTATED,
+    assume=[
+        "V @ V.T == eye(d)",
+        "V @ e_1 == w",
+        "ForAll(y_hat(V @ h(k), X @ V.T, y) == y_hat(h(k), X, y), (k, 1, d))",
+    ],
 )
-DESIGN = "X_0.T @ X_0 == m*d*eye(d)"
-random.parts(
+random.parts(  # ours
     "theorem2.reduction",
-    step("Surely(e == e_sphere and e_sphere >= 0)", cites=["theorem2.rotated-error"]),
-    step(
-        f"Implies(Integrable(e_sphere), Expectation(e_sphere) >= {THEOREM_2})",
-        cites=[cite("theorem2.on-the-sphere", X="X_0", w_hat="Lambda(u, w_hat(u))")],
-    ),
-    assume=[DESIGN],
+    "Surely(e == e_sphere and e_sphere >= 0)",
+    "Implies(Integrable(e_sphere), Expectation(e_sphere) >= (d - 1)/d*sigma**2/(sigma**2 + m))",
+    assume=["X_0.T @ X_0 == m*d*eye(d)"],
     title="The algorithm is an estimator of a target on the sphere",
     where=WHERE,
 )
-random.theorem(
+random.theorem(  # printed
     "theorem2",
-    f"Expectation(e) >= {THEOREM_2}",
-    assume=[DESIGN, "Integrable(e)"],
-    cites=["theorem2.reduction"],
-    hiding=["e", "e_sphere"],
+    "Expectation(e) >= (d - 1)/d*sigma**2/(sigma**2 + m)",
+    assume=["X_0.T @ X_0 == m*d*eye(d)", "Integrable(e)"],
     title="For deterministic invariant algorithms: the lower bound",
     where="Section 2.3",
     note="V is any random orthogonal matrix whose first column w is uniform on the sphere and independent"
@@ -94,3 +98,11 @@ random.theorem(
     " invariant too; that last remark is not checked. The appeal to Theorem 1 is replaced by its"
     " argument, made for this problem.",
 )
+
+# Proofs: what each claim follows from, and hints to the prover.
+theorem2.proof("theorem2.on-the-sphere", cites=["lemma3", "ridge.risk"])
+theorem2.proof("theorem2.reduction.1", cites=["theorem2.rotated-error"])
+theorem2.proof(
+    "theorem2.reduction.2", cites=[cite("theorem2.on-the-sphere", X="X_0", w_hat="Lambda(u, w_hat(u))")]
+)
+theorem2.proof("theorem2", cites=["theorem2.reduction"], hiding=["e", "e_sphere"])
