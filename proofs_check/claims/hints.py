@@ -44,7 +44,7 @@ def cite(id: str, /, *, forall: str = "", **bindings: object) -> Citation:
 
 
 def use(fact: str, /, *, forall: str = "", **bindings: object) -> Hint:
-    """Use a fact of the library (notes/facts.md), given like a citation."""
+    """Use an axiom or a theorem of the library (notes/facts.md), given like a citation."""
     return Hint("use", fact=cite(fact, forall=forall, **bindings))
 
 
@@ -54,7 +54,10 @@ def cases(*conditions: str) -> Hint:
 
 
 def induction(variable: str, *, start: object = 1) -> Hint:
-    """Induct on an integer variable. The hypotheses that mention it are part of the invariant."""
+    """Induct on an integer variable. The hypotheses that mention it are part of the invariant.
+
+    Values below `start`, if the hypotheses allow any, are a case of their own.
+    """
     return Hint("induction", (_kept(variable), _kept(start)))
 
 

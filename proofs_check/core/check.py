@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from proofs_check.core.rules import RULES
 from proofs_check.core.sequent import Proof, Rejected, Sequent, require
 from proofs_check.errors import InputError
+from proofs_check.library.saved import with_axioms
 from proofs_check.terms.tree import Term
 
 
@@ -17,10 +18,10 @@ class Theorem:
 
     @property
     def facts(self) -> list[str]:
-        """The names of the library facts that the proof uses, and of the laws behind its normal forms."""
+        """The facts that the proof uses, the laws behind its normal forms, and the axioms under both."""
         named = (step.arguments[0] for step in self.proof.steps() if step.rule in ("fact", "normalize"))
         return sorted(
-            {str(name) for names in named for name in (names if isinstance(names, tuple) else [names])}
+            with_axioms(str(name) for it in named for name in (it if isinstance(it, tuple) else [it]))
         )
 
 

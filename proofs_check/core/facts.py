@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import cache
 
-from proofs_check.core.library import FACTS
 from proofs_check.core.schema import Schema
 from proofs_check.core.sequent import Sequent, require
+from proofs_check.library import FACTS
+from proofs_check.library.saved import is_established
 from proofs_check.terms.binding import expand
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse_formula
@@ -25,7 +26,7 @@ def schema_of(name: str) -> Schema:
 
 def fact(sequent: Sequent, name: str, values: tuple[tuple[str, Term], ...], *general: Term) -> list[Sequent]:
     """From H, (side conditions -> statement) |- G, the fact being taken at these values of its variables."""
-    require(name in FACTS, f"there is no fact `{name}`")
+    require(is_established(name), f"`{name}` is no axiom, and no theorem with a certificate")
     schema, named = schema_of(name), dict(values)
     require({variable.name for variable in schema.variables} == named.keys(), "every variable needs a value")
     return [sequent.assuming(expand(schema.at({v: named[v.name] for v in schema.variables}, general)))]

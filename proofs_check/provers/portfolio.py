@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from proofs_check.budget import Budget
@@ -10,22 +10,26 @@ from proofs_check.core.check import premises
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.moments import Growth, growth
+from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.structured.goal import Goal, atoms
-from proofs_check.provers.structured.search import Search
-from proofs_check.terms.build import conjuncts, eq
+from proofs_check.provers.structured.search import ProofSearch
+from proofs_check.provers.structured.strategy import attempt
+from proofs_check.terms.build import conjuncts, eq, ge
 from proofs_check.terms.tree import Term
 
 
-def find_proof(sequent: Sequent, budget: Budget, advice: Sequence[Advice] = ()) -> Proof | None:
+def find_proof(
+    sequent: Sequent, budget: Budget, advice: Sequence[Advice] = (), facts: Collection[str] = FACTS
+) -> Proof | None:
     """A proof of an expanded sequent for the core to check, if one is found in time."""
     try:
-        return _advised(sequent, Search(budget), advice)
+        return _advised(sequent, ProofSearch(budget, attempt, facts), advice)
     except Rejected:
         return None
 
 
-def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proof | None:
+def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) -> Proof | None:
     if not advice or not sequent.goal.args:
         return search.prove(sequent)
     first, *rest = advice
@@ -36,9 +40,7 @@ def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proo
         later = [replace(first, terms=first.terms[1:])] if first.terms[1:] else []
         return _branches(sequent, search, "cases", first.terms[:1], [rest, [*later, *rest]])
     if first.kind == "induction":
-        return _branches(
-            sequent, replace(search, may_induct=False), "induction", first.terms, [[], rest, rest]
-        )
+        return _inductive(sequent, replace(search, may_induct=False), first, rest)
     if first.kind == "lemma":
         proof = _advised(
             sequent.proving(first.terms[0]), replace(search, budget=search.budget.share(0.7)), first.by
@@ -55,7 +57,7 @@ def _advised(sequent: Sequent, search: Search, advice: Sequence[Advice]) -> Proo
     return goal.closed_by(_advised(goal.sequent, search, rest))
 
 
-def _defined(goal: Goal, search: Search, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
+def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
     """Definedness seldom needs the cited lines or the hints, which are meant for the statement."""
     means = atoms("integrable", lower(goal.sequent.goal))
     needs_bound = any(growth(mean.args[0]) == Growth.UNKNOWN for mean in means)
@@ -64,8 +66,16 @@ def _defined(goal: Goal, search: Search, cited: tuple[Term, ...], advice: list[A
     return alone.closed_by(brief.prove(alone.sequent)) or _advised(goal.sequent, search, advice)
 
 
+def _inductive(sequent: Sequent, search: ProofSearch, hint: Advice, rest: list[Advice]) -> Proof | None:
+    """Where the variable may lie below the start, that is a case of its own."""
+    reached = ge(*hint.terms)
+    if reached in sequent.hypotheses or search.prove(sequent.proving(reached)):
+        return _branches(sequent, search, "induction", hint.terms, [[], rest, rest])
+    return _branches(sequent, search, "cases", (reached,), [[hint, *rest], rest])
+
+
 def _branches(
-    sequent: Sequent, search: Search, rule: str, arguments: tuple[Term, ...], advice: list[list[Advice]]
+    sequent: Sequent, search: ProofSearch, rule: str, arguments: tuple[Term, ...], advice: list[list[Advice]]
 ) -> Proof | None:
     proofs = []
     for premise, hints in zip(premises(sequent, rule, *arguments), advice, strict=True):

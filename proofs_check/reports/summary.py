@@ -10,7 +10,8 @@ from importlib.metadata import version
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.core.facts import schema_of
-from proofs_check.core.library import FACTS
+from proofs_check.library import FACTS
+from proofs_check.library.axioms import AXIOMS
 from proofs_check.reports.evidence import ROOM, figure
 from proofs_check.reports.outline import place_of
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
@@ -133,7 +134,9 @@ def _trusted(claims: list[Claim], results: Mapping[str, Result]) -> list[Remark]
         remarks.append(Remark("Simulations", [chance, figure(alpha), "."]))
     grounds = dict.fromkeys(name for claim in claims for name in results[claim.id].rests_on)
     remarks += [
-        Remark("Library fact", _fact(name)) for name in grounds if name in FACTS and name not in results
+        Remark("Axiom" if name in AXIOMS else "Library theorem", _fact(name))
+        for name in grounds
+        if name in FACTS and name not in results
     ]
     remarks += [
         Remark("Assumption", [Reference(claim.id), ": ", *sentence(claim.assumed)])

@@ -9,9 +9,9 @@ from difflib import get_close_matches
 from proofs_check.claims.formulas import not_random
 from proofs_check.claims.hints import Citation, Hint
 from proofs_check.core.facts import schema_of
-from proofs_check.core.library import FACTS
 from proofs_check.core.schema import Schema
 from proofs_check.errors import InputError
+from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
 from proofs_check.terms.binding import fresh, substitute_sort
 from proofs_check.terms.build import make, var

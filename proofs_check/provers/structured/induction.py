@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from proofs_check.core.check import premises
 from proofs_check.core.sequent import Proof
 from proofs_check.core.structure.entries import lower
 from proofs_check.provers.structured import closed_forms
 from proofs_check.provers.structured.goal import Goal
+from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.terms import build
 from proofs_check.terms.tree import Term, subterms
 
-if TYPE_CHECKING:
-    from proofs_check.provers.structured.search import Search
 
-
-def candidates(search: Search, goal: Goal) -> Iterator[tuple[Term, Term | None]]:
+def candidates(search: ProofSearch, goal: Goal) -> Iterator[tuple[Term, Term | None]]:
     """Each variable that ends a sum, product or recursion, with its least value if that is known."""
     if not search.may_induct or search.depth <= 0:
         return
@@ -32,7 +29,7 @@ def candidates(search: Search, goal: Goal) -> Iterator[tuple[Term, Term | None]]
             yield n, next(starts, None)
 
 
-def by_induction(search: Search, goal: Goal, inductions: list[tuple[Term, Term | None]]) -> Proof | None:
+def by_induction(search: ProofSearch, goal: Goal, inductions: list[tuple[Term, Term | None]]) -> Proof | None:
     for place, (n, start) in enumerate(inductions):
         inner = replace(search, budget=search.budget.share(0.6 / (len(inductions) - place)), may_induct=False)
         if start is not None:
@@ -48,7 +45,7 @@ def by_induction(search: Search, goal: Goal, inductions: list[tuple[Term, Term |
     return None
 
 
-def with_bounds(search: Search, goal: Goal, written: list[Term]) -> Proof | None:
+def with_bounds(search: ProofSearch, goal: Goal, written: list[Term]) -> Proof | None:
     """Guesses a closed form or a bound for each sum, and proves the guess by induction."""
     if not search.may_induct or search.depth <= 0:
         return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from proofs_check.core.check import premises
 from proofs_check.core.sequent import Proof, Rejected
@@ -13,16 +12,14 @@ from proofs_check.provers.structured import atoms as facts
 from proofs_check.provers.structured import quantifiers
 from proofs_check.provers.structured.atoms import Use
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal
+from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.terms.build import conjuncts
 from proofs_check.terms.tree import Term
-
-if TYPE_CHECKING:
-    from proofs_check.provers.structured.search import Search
 
 ROUNDS = 3
 
 
-def saturated(search: Search, goal: Goal) -> Goal:
+def saturated(search: ProofSearch, goal: Goal) -> Goal:
     """Uses universal hypotheses, unfolds recursions, and discharges the conditions that are easy."""
     done: set[tuple[Term, Term]] = set()
     unfolded: set[Use] = set()
@@ -40,7 +37,7 @@ def saturated(search: Search, goal: Goal) -> Goal:
     return goal
 
 
-def discharged(search: Search, goal: Goal, *, thoroughly: bool) -> Goal:
+def discharged(search: ProofSearch, goal: Goal, *, thoroughly: bool) -> Goal:
     """Detaches every implication whose premise is known or, if `thoroughly`, can be proved."""
     tried = set(search.set_aside) if thoroughly else set[Term]()
     while pending := [h for h in goal.sequent.hypotheses if h.op == "implies" and h not in tried]:
@@ -61,7 +58,7 @@ def discharged(search: Search, goal: Goal, *, thoroughly: bool) -> Goal:
     return quantifiers.without_truisms(goal)
 
 
-def _evident(search: Search, goal: Goal, implication: Term) -> Proof | None:
+def _evident(search: ProofSearch, goal: Goal, implication: Term) -> Proof | None:
     """A proof of its premise, if each part of that is a hypothesis or follows from plain bounds."""
     parts, hypotheses = conjuncts(implication.args[0]), set(goal.sequent.hypotheses)
     if hypotheses.issuperset(parts):
@@ -79,7 +76,7 @@ def _evident(search: Search, goal: Goal, implication: Term) -> Proof | None:
     return premise.closed_by(ASSUMPTION)
 
 
-def with_uses(search: Search, goal: Goal, uses: Iterable[Use | list[Use]]) -> Goal:
+def with_uses(search: ProofSearch, goal: Goal, uses: Iterable[Use | list[Use]]) -> Goal:
     """Adds the facts whose side conditions are proved at a glance. A list is followed until one fails."""
     glance = replace(search, glancing=True, depth=min(search.depth, 2) - 1)
     for steps in list(uses):
@@ -92,8 +89,10 @@ def with_uses(search: Search, goal: Goal, uses: Iterable[Use | list[Use]]) -> Go
     return goal
 
 
-def _using(search: Search, goal: Goal, step: Use) -> Goal | None:
+def _using(search: ProofSearch, goal: Goal, step: Use) -> Goal | None:
     """The goal with a fact's statement among its hypotheses, if the side conditions can be proved."""
+    if step.fact not in search.facts:
+        return None
     try:
         extended = goal.with_fact(step.fact, **dict(step.values))
         added = extended.sequent.hypotheses[-1]
@@ -110,7 +109,7 @@ def _using(search: Search, goal: Goal, step: Use) -> Goal | None:
     return goal if extended.sequent == goal.sequent else extended
 
 
-def following(search: Search, goal: Goal, plans: list[list[Use]]) -> Proof | None:
+def following(search: ProofSearch, goal: Goal, plans: list[list[Use]]) -> Proof | None:
     for place, plan in enumerate(plans):
         share = search.budget.share(1 if search.glancing else 1 / min(3, len(plans) - place + 0.25))
         inner, attempt = replace(search, budget=share, depth=search.depth - 1, may_induct=False), goal

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from proofs_check.budget import Budget
@@ -11,7 +12,6 @@ from proofs_check.errors import InputError
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, ground
 from proofs_check.provers.structured.relevance import has_loose_atom
-from proofs_check.provers.structured.strategy import attempt
 from proofs_check.terms.build import conjuncts
 from proofs_check.terms.tree import Term
 
@@ -20,10 +20,13 @@ GLANCE = 0.15
 
 
 @dataclass(frozen=True)
-class Search:
+class ProofSearch:
     """`depth` is how many more times a side condition may itself be given a full search."""
 
     budget: Budget
+    strategy: Callable[[ProofSearch, Goal], Proof | None]
+    #: The axioms and theorems that it may use.
+    facts: Collection[str]
     depth: int = 3
     #: Indices and values that the proof has fixed.
     named: tuple[Term, ...] = ()
@@ -47,7 +50,7 @@ class Search:
         if self.budget.spent or (self.glancing and (sequent, self.depth) in self.failed):
             return None
         try:
-            result = attempt(self, Goal(sequent))
+            result = self.strategy(self, Goal(sequent))
         except (Rejected, InputError, RecursionError):
             result = None
         if result:

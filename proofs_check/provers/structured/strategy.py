@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.sequent import Proof, Sequent
@@ -19,18 +18,16 @@ from proofs_check.provers.structured.goal import ASSUMPTION, Goal, atoms, is_sca
 from proofs_check.provers.structured.induction import by_induction, candidates, outside_limits, with_bounds
 from proofs_check.provers.structured.lemmas import discharged, following, is_range_guard, saturated, with_uses
 from proofs_check.provers.structured.relevance import loose_atoms
+from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.terms import build
 from proofs_check.terms.tree import Term
-
-if TYPE_CHECKING:
-    from proofs_check.provers.structured.search import Search
 
 MAX_PLANS = 10
 #: Seconds for a goal before its normal form is known.
 AS_WRITTEN = 0.05
 
 
-def attempt(search: Search, goal: Goal) -> Proof | None:
+def attempt(search: ProofSearch, goal: Goal) -> Proof | None:
     if all(map(is_scalar, goal.sequent.formulas)):
         return _scalar_with_lemmas(search, goal)
     goal = discharged(search, goal.then("entrywise"), thoroughly=False)
@@ -54,7 +51,7 @@ def attempt(search: Search, goal: Goal) -> Proof | None:
     return _atomic(search, goal, written)
 
 
-def _has_lemmas(search: Search, goal: Goal) -> bool:
+def _has_lemmas(search: ProofSearch, goal: Goal) -> bool:
     """Whether some implication has not yet had its premise looked at."""
     waiting = (
         h.op == "implies" and h not in search.glanced and not is_range_guard(h)
@@ -63,7 +60,7 @@ def _has_lemmas(search: Search, goal: Goal) -> bool:
     return not search.glancing and search.depth > 0 and any(waiting)
 
 
-def _as_written(search: Search, goal: Goal) -> Proof | None:
+def _as_written(search: ProofSearch, goal: Goal) -> Proof | None:
     formula = goal.sequent.goal
     if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN and not search.glancing:
         return following(replace(search, glancing=True), goal, list(termwise.domination(goal)))
@@ -72,7 +69,7 @@ def _as_written(search: Search, goal: Goal) -> Proof | None:
     return replace(search, budget=search.budget.share(at_most=AS_WRITTEN)).scalar(goal)
 
 
-def _differentiated(search: Search, goal: Goal) -> Goal:
+def _differentiated(search: ProofSearch, goal: Goal) -> Goal:
     """Works out the derivatives of sums, whose smoothness the scalar prover could not show."""
     for node in atoms("derivative", goal.sequent.goal):
         if not is_scalar(node):
@@ -82,7 +79,7 @@ def _differentiated(search: Search, goal: Goal) -> Goal:
     return goal
 
 
-def _decomposed(search: Search, outer: Goal) -> Proof | None:
+def _decomposed(search: ProofSearch, outer: Goal) -> Proof | None:
     goal, formula = Goal(outer.sequent), outer.sequent.goal
     if formula.op == "forall":
         index = goal.new(formula.bound[0].name, formula.bound[0].sort)
@@ -97,7 +94,7 @@ def _decomposed(search: Search, outer: Goal) -> Proof | None:
     return goal.closed_by(search.prove(goal.sequent))
 
 
-def _scalar_with_lemmas(search: Search, goal: Goal) -> Proof | None:
+def _scalar_with_lemmas(search: ProofSearch, goal: Goal) -> Proof | None:
     if any(h.op == "implies" for h in goal.sequent.hypotheses):
         goal = discharged(search, goal, thoroughly=False)
         if not search.glancing and any(h.op == "implies" for h in goal.sequent.hypotheses):
@@ -107,7 +104,7 @@ def _scalar_with_lemmas(search: Search, goal: Goal) -> Proof | None:
     return search.scalar(goal, fully=True)
 
 
-def _atomic(search: Search, goal: Goal, original: Sequent) -> Proof | None:
+def _atomic(search: ProofSearch, goal: Goal, original: Sequent) -> Proof | None:
     """Cheap methods first. Each stage keeps what the earlier ones learnt."""
     written = atoms("sum", *reversed(original.formulas))
     start, goal = goal, saturated(search, goal)
@@ -151,7 +148,7 @@ def _atomic(search: Search, goal: Goal, original: Sequent) -> Proof | None:
     )
 
 
-def _stages(search: Search, original: Sequent) -> list[Callable[[Goal], Iterable[Use | list[Use]]]]:
+def _stages(search: ProofSearch, original: Sequent) -> list[Callable[[Goal], Iterable[Use | list[Use]]]]:
     formula = original.goal
     if search.depth <= 0:
         return []
@@ -167,14 +164,14 @@ def _stages(search: Search, original: Sequent) -> list[Callable[[Goal], Iterable
     ]
 
 
-def _settled(search: Search, goal: Goal) -> Search:
+def _settled(search: ProofSearch, goal: Goal) -> ProofSearch:
     """A search that no longer works at the implications that are left."""
     return replace(
         search, set_aside=search.set_aside.union(h for h in goal.sequent.hypotheses if h.op == "implies")
     )
 
 
-def _termwise(search: Search, goal: Goal, written: list[Term], *, first: bool = False) -> Proof | None:
+def _termwise(search: ProofSearch, goal: Goal, written: list[Term], *, first: bool = False) -> Proof | None:
     """`first` tries only the plan that is most likely to work."""
     if search.depth <= 0 or search.budget.spent:
         return None
