@@ -11,7 +11,7 @@ from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.names import declared_name, is_family
 from proofs_check.manuscript.formula.references import DIMENSION
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Node, split
+from proofs_check.manuscript.formula.syntax import Phrase, split
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 from proofs_check.terms.build import number, var
@@ -35,7 +35,7 @@ class Declaration:
 @dataclass(frozen=True, eq=False)
 class Let:
     name: str
-    head: Node
+    head: Phrase
     body: list[Token]
 
 
@@ -52,7 +52,7 @@ class Doubt:
     names: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()
     #: All that it may say, if that is known.
-    formula: Node | None = None
+    formula: Phrase | None = None
     #: The names to which it may give another meaning than the one in force.
     redefined: frozenset[str] = frozenset()
 
@@ -115,7 +115,7 @@ def reconciled(fact: Fact, in_force: list[Fact], adjacent: list[Fact]) -> list[F
     return [replace(fact, variable=var(typed.name, replace(typed.sort, law="random")))]
 
 
-def _head(tokens: list[Token], at: Token) -> Node:
+def _head(tokens: list[Token], at: Token) -> Phrase:
     parser = parser_of(tokens, at, Roles({}))
     symbol = parser.symbol()
     if parser.peek() == "^":
@@ -123,7 +123,7 @@ def _head(tokens: list[Token], at: Token) -> Node:
         parser = parser_of(tokens, at, Roles({}, (Usage(iterated={name_of(symbol)}),)))
         symbol = parser.symbol()
     if parser.peek() == "(":
-        symbol = Node("call", symbol.at, "", (symbol, *parser.values(parser.enclosed())))
+        symbol = Phrase("call", symbol.at, "", (symbol, *parser.values(parser.enclosed())))
     if parser.peek():
         raise Unread(f"`{spelled(tokens)}` is not one symbol; put commas between symbols", at)
     return symbol

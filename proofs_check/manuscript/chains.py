@@ -92,7 +92,7 @@ def doubt_bounds(chains: list[Clause]) -> None:
             continue
         for other in users:
             other.caveats.append(f"`{spelled(chain.tokens)}` may be a condition of it")
-        doubt = symbol[0].fault(
+        doubt = symbol[0].ambiguity(
             r"it is ambiguous whether this row is a claim or a condition of those above; "
             r"write \text{for} or \implies before it"
         )
@@ -222,7 +222,7 @@ def _joins(chains: list[Clause], clause: Clause, following: Clause | None) -> bo
         last.absorb(clause)
         if columns:
             sign = len(last.items) - len(clause.items)
-            doubt = clause.items[0][0].fault("it is ambiguous which column this row continues")
+            doubt = clause.items[0][0].ambiguity("it is ambiguous which column this row continues")
             last.items[sign - 1] = [*last.items[sign - 1], doubt]
             last.add([doubt], clause.row)
         return True

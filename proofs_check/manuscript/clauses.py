@@ -89,7 +89,7 @@ class Clause:
 
     def absorb(self, other: Clause, doubt: str = "") -> None:
         if doubt:
-            self.add([other.items[0][0].fault(doubt)], other.row)
+            self.add([other.items[0][0].ambiguity(doubt)], other.row)
         self.items += other.items
         self.rows += other.rows
         self.caveats += other.caveats
@@ -149,14 +149,14 @@ class Cutter:
                 if after not in OPERATORS:
                     self.start("gap" if text == GAP else "&", is_condition=clause.is_condition)
                 elif after == "-" and clause.has_relation and last_relation > position:
-                    clause.add([item[0].fault("it is ambiguous whether a new formula starts here")], row)
+                    clause.add([item[0].ambiguity("it is ambiguous whether a new formula starts here")], row)
             elif (
                 text == "."
                 and "".join(texts[position + 1 : position + 2]) == after
                 and _starts_operand(after)
             ):
                 clause.add(
-                    [item[0].fault("it is ambiguous whether this `.` ends a formula or multiplies")], row
+                    [item[0].ambiguity("it is ambiguous whether this `.` ends a formula or multiplies")], row
                 )
             elif text in (",", ";", ":") or (text == "." and not after.isdigit()):
                 clause.punctuated, clause.introduces = True, text == ":"

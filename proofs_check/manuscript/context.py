@@ -14,15 +14,15 @@ from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
 from proofs_check.manuscript.formula.lookalikes import refuse_non_equation
-from proofs_check.manuscript.formula.names import Names, Vocabulary, family_name
-from proofs_check.manuscript.formula.shapes import Shapes
+from proofs_check.manuscript.formula.names import Lexicon, Vocabulary, family_name
+from proofs_check.manuscript.formula.shapes import ShapeOptions
 from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Node, has_value, outline_of, split, without_layout
+from proofs_check.manuscript.formula.syntax import Phrase, has_value, outline_of, split, without_layout
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.steps import Step
-from proofs_check.manuscript.tokens import FAULT, WORDS, Token, Unread, shallow, spelled
+from proofs_check.manuscript.steps import DisplayStep
+from proofs_check.manuscript.tokens import FAULT, WORDS, Ambiguous, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE, conjuncts, var
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term, subterms
@@ -45,10 +45,10 @@ class Reading:
     provisos: list[tuple[str, Term]] = field(default_factory=list)
     uninterpreted: tuple[str, ...] = ()
     #: The statement and the display's own conditions, before their symbols were looked up.
-    formulas: tuple[Node, ...] = ()
+    formulas: tuple[Phrase, ...] = ()
 
 
-def formula_of(tokens: Sequence[Token], roles: Roles) -> Node:
+def formula_of(tokens: Sequence[Token], roles: Roles) -> Phrase:
     """A condition, which may end in `\\forall t` or `for all t \\ge 1`."""
     tokens = [t.saying(r"\forall") if _FOR_ALL.fullmatch(t.text) else t for t in without_layout(tokens)]
     body, *ranges = split(tokens, r"\forall")
@@ -56,24 +56,24 @@ def formula_of(tokens: Sequence[Token], roles: Roles) -> Node:
     formula = conditions.condition(parser, body[:-1] if body and body[-1].text == "," else body)
     for written in reversed(ranges):
         if len(split(written, *RELATIONS)) == 1:
-            formula = binder("forall", formula.at, parser.values(written), Node("all", formula.at), formula)
+            formula = binder("forall", formula.at, parser.values(written), Phrase("all", formula.at), formula)
             continue
         domain = conditions.condition(parser, written)
         if domain.kind == "counted":
-            index, where = domain.children[0], Node("range", domain.at, "", domain.children[1:])
+            index, where = domain.children[0], Phrase("range", domain.at, "", domain.children[1:])
         else:
             sides = split(written, *RELATIONS)
-            index, where = parser.value(sides[len(sides) == 3]), Node("where", domain.at, "", (domain,))
+            index, where = parser.value(sides[len(sides) == 3]), Phrase("where", domain.at, "", (domain,))
         formula = binder("forall", formula.at, [index], where, formula)
     return formula
 
 
-def statement_of(step: Step, roles: Roles) -> Node:
+def statement_of(step: DisplayStep, roles: Roles) -> Phrase:
     parser = parser_of([], step.sign, roles)
     if step.sign.text[0] == FAULT:
-        raise Unread(step.sign.text.lstrip(FAULT), step.sign)
+        raise step.sign.error
     if step.refusal:
-        raise Unread(step.refusal, step.sign)
+        raise Ambiguous(step.refusal, step.sign)
     right = without_layout(step.right)
     links = [
         conditions.link(parser, left, step.sign, right) for left in split(without_layout(step.left), ",")
@@ -85,11 +85,11 @@ def statement_of(step: Step, roles: Roles) -> Node:
     return conditions.conjunction(links, step.sign)
 
 
-def spoken_of(node: Node) -> frozenset[str]:
+def spoken_of(node: Phrase) -> frozenset[str]:
     return frozenset(name_of(part) for part in node.walk() if part.kind == "symbol")
 
 
-class Context:
+class StepContext:
     """The facts in force at one place. A later one replaces an earlier one about the same name."""
 
     def __init__(self, facts: Iterable[Fact]) -> None:
@@ -103,10 +103,10 @@ class Context:
         #: Letters that are known to be integers only where they are subscripts of a declared family.
         self.indices = {k for fact in facts if isinstance(fact, Declaration) for k in fact.indices}
         self.doubts: list[Doubt] = []
-        self.assumptions: list[Node] = []
+        self.assumptions: list[Phrase] = []
         #: The facts that could not be read.
         self.faults: dict[Fact, Unread] = {}
-        bodies: dict[str, tuple[Node, Node]] = {}
+        bodies: dict[str, tuple[Phrase, Phrase]] = {}
         earlier: dict[str, Declaration | Let] = {}
         for fact in facts:
             if isinstance(fact, Assumption) or (isinstance(fact, Let) and meanings[fact.name] is fact):
@@ -126,7 +126,9 @@ class Context:
             *map(spoken_of, self.assumptions)
         )
 
-    def _join_family(self, name: str, bodies: dict[str, tuple[Node, Node]], declared: Container[str]) -> None:
+    def _join_family(
+        self, name: str, bodies: dict[str, tuple[Phrase, Phrase]], declared: Container[str]
+    ) -> None:
         """With all `w_t` declared or defined, `let w_1 = 0` speaks of one of them."""
         head, value = bodies[name]
         family = family_name(head)
@@ -137,14 +139,14 @@ class Context:
             pairs = zip(general.children, head.children, strict=False)
             here = [conditions.relation("eq", *pair) for pair in pairs if pair[0].kind != "label"]
             cases = (conditions.conjunction(here, head.at), value, otherwise)
-            bodies[family] = general, Node("cases", head.at, "", cases)
+            bodies[family] = general, Phrase("cases", head.at, "", cases)
         elif family in declared:
             self.assumptions.append(conditions.relation("eq", head, value))
         else:
             return
         del bodies[name]
 
-    def _rebinding(self, step: Step, stated: list[Node]) -> Context:
+    def _rebinding(self, step: DisplayStep, stated: list[Phrase]) -> StepContext:
         """A display's own `for all x > 0` sets aside what the annotations say of x."""
         ranges = [condition.tokens for condition in step.conditions if condition.universal]
         names = {name for tokens in ranges for name in _quantified(tokens)}
@@ -162,7 +164,7 @@ class Context:
         narrow.assumptions, narrow.vocabulary = kept, vocabulary
         return narrow
 
-    def assumes(self, formula: Node) -> bool:
+    def assumes(self, formula: Phrase) -> bool:
         """Whether an annotation says just this, of these values or of all."""
         given = _links(self.assumptions)
         given += _links(
@@ -170,8 +172,8 @@ class Context:
         )
         return set(map(outline_of, _links([formula]))) <= set(map(outline_of, given))
 
-    def _parse(self, fact: Let | Assumption) -> Node | None:
-        def read(roles: Roles) -> Node:
+    def _parse(self, fact: Let | Assumption) -> Phrase | None:
+        def read(roles: Roles) -> Phrase:
             if isinstance(fact, Assumption):
                 return formula_of(fact.tokens, roles)
             return parser_of([], fact.head.at, roles).value(without_layout(fact.body))
@@ -190,7 +192,7 @@ class Context:
             return None
 
     def _is_current(
-        self, node: Node, earlier: Mapping[str, Fact], meanings: Mapping[str, Fact], fact: Fact
+        self, node: Phrase, earlier: Mapping[str, Fact], meanings: Mapping[str, Fact], fact: Fact
     ) -> bool:
         """False if a symbol in it has been given another meaning since."""
         names = spoken_of(node)
@@ -207,12 +209,12 @@ class Context:
                 return False
         return True
 
-    def read(self, step: Step, evidence: tuple[Usage, ...], related: set[str]) -> Reading:
+    def read(self, step: DisplayStep, evidence: tuple[Usage, ...], related: set[str]) -> Reading:
         """`related` has the names in the lines that the step cites."""
         with shallow(step.sign):
             return self._read(step, Roles(self.declared, evidence), related)
 
-    def _read(self, step: Step, roles: Roles, related: set[str]) -> Reading:
+    def _read(self, step: DisplayStep, roles: Roles, related: set[str]) -> Reading:
         caveats = list(step.caveats)
         statement = statement_of(step, roles)
         premises = []
@@ -224,10 +226,10 @@ class Context:
         premises += (formula_of(tokens, roles) for tokens in step.premises[-1:])
         if premises:
             premise = conditions.conjunction(premises, step.sign)
-            statement = Node("logic", step.sign, "implies", (premise, statement))
+            statement = Phrase("logic", step.sign, "implies", (premise, statement))
             if step.converse:
                 converse = statement.over(formula_of(step.converse, roles), premise)
-                statement = Node("logic", step.sign, "and", (statement, converse))
+                statement = Phrase("logic", step.sign, "and", (statement, converse))
         stated = [formula_of(c.tokens, roles) for c in step.conditions if not _only_names(c.tokens, roles)]
         try:
             narrow = self._rebinding(step, stated)
@@ -268,9 +270,9 @@ class Context:
         return [*((reason, term) for term in added or [TRUE]), *wider.provisos]
 
     def _elaborate(
-        self, statement: Node, stated: list[Node] | None, evidence: tuple[Usage, ...], related: set[str]
+        self, statement: Phrase, stated: list[Phrase] | None, evidence: tuple[Usage, ...], related: set[str]
     ) -> Reading:
-        names = Names(self.vocabulary)
+        names = Lexicon(self.vocabulary)
         goal = names.resolve(statement)
         own = names.names_in(goal)
         given = [] if stated is None else [*_links(self.assumptions), *_links(stated)]
@@ -278,7 +280,7 @@ class Context:
         labels = {part for name in own for part in name.split("_")[1:]}
         labels &= set[str]().union(*map(spoken_of, stated or ()))
         hypotheses = _relevant(names, given, own | related | labels)
-        shapes = Shapes(names, [goal, *hypotheses])
+        shapes = ShapeOptions(names, [goal, *hypotheses])
         if not suppose(shapes, evidence):
             raise Unread(
                 "no choice of numbers, vectors and matrices for its symbols makes sense of it", goal.at
@@ -298,7 +300,7 @@ class Context:
         given_terms, provisos = tuple(dict.fromkeys(terms)), list(elaborator.provisos)
         return Reading(term, given_terms, scope, supposed, caveats, own, constrained, provisos, unknown)
 
-    def _only_counts(self, supposition: str, shapes: Shapes) -> bool:
+    def _only_counts(self, supposition: str, shapes: ShapeOptions) -> bool:
         """`real x_t` has declared t an integer, so long as t is no more than a subscript."""
         name = supposition.removesuffix(" is an integer")
         if name not in self.indices:
@@ -329,18 +331,18 @@ def _quantified(tokens: list[Token]) -> Iterator[str]:
                 yield from [name_of(inside)] * inside.is_lone
 
 
-def _speaks_of(formula: Node, names: set[str]) -> bool:
+def _speaks_of(formula: Phrase, names: set[str]) -> bool:
     return any(has_value(formula, name) for name in names)
 
 
-def _links(formulas: Sequence[Node]) -> list[Node]:
-    found: list[Node] = []
+def _links(formulas: Sequence[Phrase]) -> list[Phrase]:
+    found: list[Phrase] = []
     for formula in formulas:
         found += _links(formula.children) if (formula.kind, formula.text) == ("logic", "and") else [formula]
     return found
 
 
-def _relevant(names: Names, given: list[Node], wanted: set[str]) -> list[Node]:
+def _relevant(names: Lexicon, given: list[Phrase], wanted: set[str]) -> list[Phrase]:
     """Those that share a symbol with the step or with each other. The rest cannot bear on it."""
     resolved = [names.resolve(node) for node in given]
     spoken = list(map(names.names_in, resolved))
@@ -351,14 +353,14 @@ def _relevant(names: Names, given: list[Node], wanted: set[str]) -> list[Node]:
     return [node for node, group in zip(resolved, spoken, strict=True) if not group or group & wanted]
 
 
-def _defines_symbol(formula: Node) -> bool:
+def _defines_symbol(formula: Phrase) -> bool:
     return formula.text == "eq" and formula.children[0].kind == "ref" and not formula.children[0].children
 
 
-def _partial(shapes: Shapes, goal: Node, hypotheses: list[Node]) -> list[str]:
+def _partial(shapes: ShapeOptions, goal: Phrase, hypotheses: list[Phrase]) -> list[str]:
     """`assume a_t > 0` speaks of one t, and its author may have meant all."""
 
-    def uses(roots: list[Node]) -> set[tuple[str, tuple[str, ...]]]:
+    def uses(roots: list[Phrase]) -> set[tuple[str, tuple[str, ...]]]:
         refs = (node for root in roots for node in root.walk() if node.kind == "ref" and node.children)
         return {(ref.text, tuple(part.text or part.kind for part in ref.walk())[1:]) for ref in refs}
 

@@ -7,8 +7,8 @@ import os
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.rows import rows_of
 from proofs_check.manuscript.side_file import with_side_file
-from proofs_check.manuscript.source.outline import Display, Event, Mark, outline
-from proofs_check.manuscript.source.project import Project
+from proofs_check.manuscript.source.outline import Display, Event, Marker, outline
+from proofs_check.manuscript.source.project import SourceTree
 from proofs_check.manuscript.source.typesetting import typeset, typeset_formula
 from proofs_check.manuscript.steps import canonical, steps_of
 from proofs_check.manuscript.tokens import Token, tokenize
@@ -47,12 +47,12 @@ def labelled_formulas(path: str | os.PathLike[str]) -> dict[str, str]:
 
 class Document:
     def __init__(self, path: str | os.PathLike[str], *, side_file: bool = True) -> None:
-        self.project = Project(path)
+        self.project = SourceTree(path)
         tokens, self._meanings = typeset(self.project)
         self.events: list[Event] = outline(tokens)
-        self.has_preamble = any(isinstance(e, Mark) and e.kind == "document" for e in self.events)
+        self.has_preamble = any(isinstance(e, Marker) and e.kind == "document" for e in self.events)
         #: The lines of the side file that hold in the whole document.
-        self.everywhere: list[Mark] = []
+        self.everywhere: list[Marker] = []
         if side_file:
             self.everywhere, self.events = with_side_file(self.project, self.events, self._meanings.moment)
 

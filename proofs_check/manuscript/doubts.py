@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from proofs_check.manuscript.annotations import Doubt
 from proofs_check.manuscript.attributes import Attribute, attributes_in
-from proofs_check.manuscript.context import Context, formula_of, spoken_of
+from proofs_check.manuscript.context import StepContext, formula_of, spoken_of
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.syntax import split
 from proofs_check.manuscript.formula.typography import tidy
@@ -26,7 +26,7 @@ _OF_FUNCTIONS = re.compile(r"(?i)\b(convexity|concavity|smoothness|linearity|mon
 
 
 def doubts_around(
-    display: Display, remarks: list[list[Token]], context: Context, *, cites: bool
+    display: Display, remarks: list[list[Token]], context: StepContext, *, cites: bool
 ) -> list[Doubt]:
     """If it `cites` a line, that is taken to be what its words mean."""
     around = map(tidy, (*display.before.formulas, *display.after.formulas))
@@ -44,7 +44,7 @@ def doubts_around(
     return [Doubt("its sentence has many formulas, which no annotation assumes", names)]
 
 
-def _stated(inline: list[Token], display: Display, context: Context) -> Doubt | None:
+def _stated(inline: list[Token], display: Display, context: StepContext) -> Doubt | None:
     with suppress(Unread), shallow(display.at):
         condition = formula_of(inline, Roles(context.declared))
         if condition.kind != "space" and not context.assumes(condition):
@@ -53,7 +53,7 @@ def _stated(inline: list[Token], display: Display, context: Context) -> Doubt | 
     return None
 
 
-def _attributed(attribute: Attribute, display: Display, context: Context) -> Doubt | None:
+def _attributed(attribute: Attribute, display: Display, context: StepContext) -> Doubt | None:
     """A sign is a formula like any other. Another word is taken to mean what the author assumes."""
     at = display.at
     with suppress(Unread), shallow(at):
@@ -70,7 +70,7 @@ def _attributed(attribute: Attribute, display: Display, context: Context) -> Dou
     return None
 
 
-def _appeals(display: Display, context: Context) -> Iterator[Doubt]:
+def _appeals(display: Display, context: StepContext) -> Iterator[Doubt]:
     """A reason such as "by convexity" may speak of any unknown function."""
     functions = {name.rstrip("_") for name, is_function in context.declared.items() if is_function}
     if functions := functions - context.described:

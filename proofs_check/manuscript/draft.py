@@ -9,18 +9,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from proofs_check.manuscript.context import Context, formula_of
+from proofs_check.manuscript.context import StepContext, formula_of
 from proofs_check.manuscript.document import Document
 from proofs_check.manuscript.formula.references import DIMENSION
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
 from proofs_check.manuscript.places import START, sections_of
-from proofs_check.manuscript.source.outline import Display, Mark
+from proofs_check.manuscript.source.outline import Display, Marker
 from proofs_check.manuscript.survey import Survey
-from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
+from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, shallow, spelled
 from proofs_check.terms.tree import Term
 
 _HEADER = """\
@@ -44,14 +44,14 @@ class _Section:
     #: The sizes to which sums over the entries of its vectors run.
     sizes: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
-    statements: list[tuple[Node, str, Token]] = field(default_factory=list)
+    statements: list[tuple[Phrase, str, Token]] = field(default_factory=list)
     ambiguities: list[str] = field(default_factory=list)
 
 
 def draft_side_file(path: str | os.PathLike[str]) -> str:
     """The text of `main.checks` for `main.tex`. As drafted, it changes no result."""
     document = Document(path, side_file=False)
-    folder, survey, context = document.project.main.parent, Survey(document.events), Context(())
+    folder, survey, context = document.project.main.parent, Survey(document.events), StepContext(())
 
     def place(at: Token) -> str:
         return f"{Path(os.path.relpath(at.file, folder)).as_posix()}:{at.line}"
@@ -65,12 +65,13 @@ def draft_side_file(path: str | os.PathLike[str]) -> str:
                 try:
                     reading = context.read(step, survey.evidence[id(event)], set())
                     _note_symbols(section, reading.names, list(reading.scope.variables.values()))
-                except Unread as error:
-                    if "ambiguous" in error.reason:
-                        section.ambiguities.append(f"{place(step.sign)}: {error.reason}")
+                except Ambiguous as error:
+                    section.ambiguities.append(f"{place(step.sign)}: {error.reason}")
+                except Unread:
+                    continue
         elif position in titled:
             sections.append(_Section(event.text, titled[position]))
-        elif event.kind == "label" and isinstance(previous, Mark) and previous.kind == "section":
+        elif event.kind == "label" and isinstance(previous, Marker) and previous.kind == "section":
             section.place = event.text
         elif event.kind == "inline" and (_INTRODUCES.search(event.text) or _gives_range(event.tokens)):
             with suppress(Unread), shallow(event.at):

@@ -21,14 +21,14 @@ from proofs_check.manuscript.annotations import (
     reconciled,
 )
 from proofs_check.manuscript.citations import Draft, cite
-from proofs_check.manuscript.context import Context, Reading
+from proofs_check.manuscript.context import Reading, StepContext
 from proofs_check.manuscript.conventions import Conventions
 from proofs_check.manuscript.document import Document
 from proofs_check.manuscript.doubts import MAX_PROVISOS, doubts_around
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.prose import denies, role_of
-from proofs_check.manuscript.source.outline import Display, Mark
-from proofs_check.manuscript.steps import Step, digest
+from proofs_check.manuscript.source.outline import Display, Marker
+from proofs_check.manuscript.steps import DisplayStep, digest
 from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE, constant_value
@@ -38,7 +38,7 @@ from proofs_check.terms.tree import Term, subterms
 def read_manuscript(path: str | os.PathLike[str]) -> Audit:
     """One claim for each relation in each display of a LaTeX project, read or not."""
     document = Document(path)
-    return Audit(cite(_Reader(document).drafts), title=document.project.main.name)
+    return Audit(cite(_Drafter(document).drafts), title=document.project.main.name)
 
 
 @dataclass
@@ -56,7 +56,7 @@ class _Frame:
     is_box: bool = False
 
 
-class _Reader:
+class _Drafter:
     def __init__(self, document: Document) -> None:
         self.document, self.survey = document, Survey(document.events)
         self.conventions = Conventions(document.events)
@@ -67,9 +67,9 @@ class _Reader:
         self.trust = ""
         #: What the prose makes of the current display's steps, by whether they are derived.
         self.prose_roles: dict[bool, str] = {}
-        self._context: Context | None = None
+        self._context: StepContext | None = None
         self._reported: set[Fact] = set()
-        self._doubted: tuple[Context, int] | None = None
+        self._doubted: tuple[StepContext, int] | None = None
         self._doubts: list[Doubt] = []
         self._ids: Counter[str] = Counter()
         self._names_at: dict[str, set[str]] = {}
@@ -81,7 +81,7 @@ class _Reader:
             else:
                 self.mark(event)
 
-    def mark(self, mark: Mark) -> None:
+    def mark(self, mark: Marker) -> None:
         if mark.kind == "annotation":
             self.annotate(mark, self.frames[-1])
         elif mark.kind == "lost":
@@ -115,7 +115,7 @@ class _Reader:
             self.frames[-1].facts.append(Doubt(reason, redefined=names))
             self._context = None
 
-    def annotate(self, mark: Mark, frame: _Frame) -> None:
+    def annotate(self, mark: Marker, frame: _Frame) -> None:
         try:
             keyword, rest = keyword_of(mark.text, mark.at)
             if keyword == "trust":
@@ -138,10 +138,10 @@ class _Reader:
         return [fact for frame in self.frames for fact in frame.facts]
 
     @property
-    def context(self) -> Context:
+    def context(self) -> StepContext:
         if not self._context:
             facts = self.facts
-            self._context = Context(facts)
+            self._context = StepContext(facts)
             self._context.doubts += (fact for fact in facts if isinstance(fact, Doubt))
             for fact, error in self._context.faults.items():
                 if fact not in self._reported and isinstance(fact, Assumption | Let):
@@ -164,7 +164,7 @@ class _Reader:
         self.drafts.append(Draft(replace(self.claim(at, written), written=written, unread=reason)))
 
     def display(self, display: Display) -> None:
-        inside = [Mark("annotation", t, t.text[1:]) for t in display.tokens if t.text[0] == ANNOTATION]
+        inside = [Marker("annotation", t, t.text[1:]) for t in display.tokens if t.text[0] == ANNOTATION]
         steps, evidence = self.survey.steps[id(display)], self.survey.evidence[id(display)]
         tied: list[Doubt] = []
         self.prose_roles = {derived: role_of(display, derived=derived) for derived in (False, True)}
@@ -181,7 +181,7 @@ class _Reader:
 
     def step(
         self,
-        step: Step,
+        step: DisplayStep,
         display: Display,
         evidence: tuple[Usage, ...],
         tied: list[Doubt],
@@ -228,7 +228,7 @@ class _Reader:
         )
         return Draft(claim, labels, list(self.using))
 
-    def role(self, step: Step, reading: Reading) -> str:
+    def role(self, step: DisplayStep, reading: Reading) -> str:
         """Why the step seems to be a definition or a condition, or ""."""
         if _restates(reading) or self.using:
             return ""
@@ -240,7 +240,7 @@ class _Reader:
             return "it has the form of a definition or an update"
         return self.prose_roles[step.derived]
 
-    def weigh(self, step: Step, display: Display, reading: Reading, related: set[str]) -> None:
+    def weigh(self, step: DisplayStep, display: Display, reading: Reading, related: set[str]) -> None:
         """Adds what the text may say of the step's symbols: as provisos if it can be, else as caveats."""
         if reading.supposed and not self.context.declared:
             return
@@ -257,7 +257,7 @@ class _Reader:
         if reading.statement.op == "eq" and any(map(_is_rounded, reading.statement.args)):
             reading.caveats.append("the decimal may be rounded")
 
-    def sentence_doubts(self, step: Step, display: Display) -> list[Doubt]:
+    def sentence_doubts(self, step: DisplayStep, display: Display) -> list[Doubt]:
         """They are the same for each step of a display, until an annotation comes."""
         if self._doubted != (self.context, id(display)):
             self._doubted = self.context, id(display)

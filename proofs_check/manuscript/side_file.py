@@ -8,8 +8,8 @@ from contextlib import suppress
 from proofs_check.errors import InputError
 from proofs_check.manuscript.comments import KEYWORDS, annotation_in, close_keyword
 from proofs_check.manuscript.places import position_of
-from proofs_check.manuscript.source.outline import Event, Mark
-from proofs_check.manuscript.source.project import Project, Unavailable
+from proofs_check.manuscript.source.outline import Event, Marker
+from proofs_check.manuscript.source.project import NotOpened, SourceTree
 from proofs_check.manuscript.tokens import ANNOTATION, Token
 
 SIDE_SUFFIX = ".checks"
@@ -18,15 +18,17 @@ _AT = re.compile(r"(?i)at(?:[\s:]+([^%]*).*)?")
 _AT_AFTER = re.compile(r"(?i)[^%]*?\sat\s+([^%]+).*")
 
 
-def with_side_file(project: Project, events: list[Event], last_moment: int) -> tuple[list[Mark], list[Event]]:
+def with_side_file(
+    project: SourceTree, events: list[Event], last_moment: int
+) -> tuple[list[Marker], list[Event]]:
     """The annotations that hold in the whole document, and the events with all others among them."""
     path = None
-    with suppress(Unavailable):
+    with suppress(NotOpened):
         path = project.find(project.main.stem + SIDE_SUFFIX)
     if not path:
         return [], events
-    everywhere: list[Mark] = []
-    placed: dict[int, list[Mark]] = {}
+    everywhere: list[Marker] = []
+    placed: dict[int, list[Marker]] = {}
     marks, moment, misplaced = everywhere, last_moment, ""
     for number, line in enumerate(project.text(path).split("\n"), 1):
         text, doubt = _said(line)
@@ -55,7 +57,7 @@ def with_side_file(project: Project, events: list[Event], last_moment: int) -> t
         )
         if not keyword:
             marks, misplaced = everywhere, f"line {number} is not understood, and may name its place"
-        marks.append(Mark("annotation", at, text))
+        marks.append(Marker("annotation", at, text))
     placed_events = [e for k, event in enumerate(events) for e in (*placed.get(k, ()), event)]
     return everywhere, placed_events + placed.get(len(events), [])
 
@@ -68,7 +70,7 @@ def _said(line: str) -> tuple[str, str]:
     return "" if text.startswith("#") else text, ""
 
 
-def _position(place: str, events: list[Event], project: Project, where: str) -> int:
+def _position(place: str, events: list[Event], project: SourceTree, where: str) -> int:
     position = position_of(place, events, project.main.parent) if place else None
     if position is None:
         raise InputError(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from proofs_check.manuscript.context import formula_of
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
-from proofs_check.manuscript.formula.names import Names, Vocabulary
-from proofs_check.manuscript.formula.shapes import Shapes
+from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
+from proofs_check.manuscript.formula.shapes import ShapeOptions
 from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.syntax import split
 from proofs_check.manuscript.formula.typography import tidy
@@ -40,9 +40,9 @@ def _read(latex: str, scope: Scope, start: Token) -> Term:
     else:
         parser = parser_of(tokens, start, roles)
         tree = parser.whole(parser.sum)
-    names = Names(vocabulary)
+    names = Lexicon(vocabulary)
     resolved = names.resolve(tree)
-    shapes = Shapes(names, [resolved])
+    shapes = ShapeOptions(names, [resolved])
     if not suppose(shapes):
         raise Unread("the shapes of the vectors and matrices do not fit together", start)
     elaborator = Elaborator(shapes, exact=True)

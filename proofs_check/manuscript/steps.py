@@ -22,7 +22,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     opens,
 )
 from proofs_check.manuscript.rows import TABLES, items_of, rows_of
-from proofs_check.manuscript.tokens import FAULT, Token, spelled
+from proofs_check.manuscript.tokens import AMBIGUITY, FAULT, Token, spelled
 
 #: One doubt of a kind is enough to matter, and a long display can have one on each row.
 MAX_CAVEATS = 3
@@ -32,7 +32,7 @@ _ONE_SIDE = "it is one side of an implication"
 
 
 @dataclass
-class Step:
+class DisplayStep:
     left: list[Token]
     sign: Token
     right: list[Token]
@@ -82,7 +82,7 @@ def digest(content: str) -> str:
     return sha256(content.encode(errors="replace")).hexdigest()[:6]
 
 
-def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
+def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[DisplayStep]:
     rows = rows_of(tokens, numbered=numbered_rows)
     cutter = Cutter()
     outermost = [item[0].text for item in items_of(tokens) if not item[0].text.startswith(LABEL)]
@@ -96,7 +96,7 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Step]:
         cutter.refusals |= dict.fromkeys(cutter.remarked, "a case with words beside it may be no claim")
     if not cutter.caveats:  # in a system or a program, a bound is one relation among the others
         doubt_bounds(chains)
-    steps: list[Step] = []
+    steps: list[DisplayStep] = []
     labels = [row[1] for row in rows]
     governing, in_row = defaultdict[Clause, list[Condition]](list), defaultdict[int, list[Clause]](list)
     for condition in conditions:
@@ -183,22 +183,24 @@ def _conjunction(chains: list[Clause]) -> list[Token]:
 
 def _links(
     chain: Clause, conditions: list[Condition], labels: list[list[str]], refusals: dict[int, str]
-) -> Iterator[Step]:
+) -> Iterator[DisplayStep]:
     """`labels` and `refusals` have those of each row."""
     signs = [k for k, item in enumerate(chain.items) if item[0].text in RELATIONS]
     if not signs and (unknown := _possible_relation(chain)):
-        yield Step(chain.tokens, unknown, [], first=True)
+        yield DisplayStep(chain.tokens, unknown, [], first=True)
     edges = [-1, *signs, len(chain.items)]
     sides = [[token for item in chain.items[a + 1 : b] for token in item] for a, b in pairwise(edges)]
     optima = [side for side in sides if chain.constrained and any(t.text in _OPTIMA for t in side)]
     for side in optima[-1:]:
         side.append(side[-1].fault("the constraints of this optimum stand apart; write them under it"))
     for side in (side for side in sides[1:-1] if len(split(side, r"\land", r"\lor")) > 1):
-        side.insert(0, side[0].fault(r"it is ambiguous whether `\land` or `\lor` joins formulas or values"))
+        side.insert(
+            0, side[0].ambiguity(r"it is ambiguous whether `\land` or `\lor` joins formulas or values")
+        )
     chain_labels = [label for row in dict.fromkeys(chain.rows) for label in labels[row]]
     for link, sign in enumerate(signs):
         spanned = list(dict.fromkeys(chain.rows[sign if link else 0 : edges[link + 2]]))
-        step = Step(sides[link], chain.items[sign][0], sides[link + 1], first=not link)
+        step = DisplayStep(sides[link], chain.items[sign][0], sides[link + 1], first=not link)
         step.derived = bool(link) and chain.rows[sign] != chain.rows[signs[link - 1]]
         step.conditions = [condition for condition in conditions if condition.row in (None, *spanned)]
         step.caveats += chain.caveats[:MAX_CAVEATS]
@@ -214,7 +216,7 @@ def _possible_relation(clause: Clause) -> Token | None:
         is_alone = len(clause.items) == 1 and token.text in ("(", "[")
         if is_alone and len(split(enclosed[:-1], *RELATIONS)) > 1:
             return token.fault("a relation that stands in brackets is not read")
-        if token.text[0] == FAULT and "ambiguous" not in token.text and "apart" not in token.text:
+        if token.text[0] == FAULT and not token.text.startswith(AMBIGUITY):
             return token
         unknown = token.is_command and token.text not in OPERANDS and not opens(token.text)
         inside = 0 < position < len(clause.items) - 1

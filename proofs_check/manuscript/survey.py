@@ -8,16 +8,16 @@ from contextlib import suppress
 
 from proofs_check.manuscript.context import formula_of, statement_of
 from proofs_check.manuscript.formula.constructs import parser_of
-from proofs_check.manuscript.formula.names import Names, Vocabulary
-from proofs_check.manuscript.formula.shapes import Shapes
+from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
+from proofs_check.manuscript.formula.shapes import ShapeOptions
 from proofs_check.manuscript.formula.suppositions import forced
 from proofs_check.manuscript.formula.symbols import usage_name
-from proofs_check.manuscript.formula.syntax import Node, split
+from proofs_check.manuscript.formula.syntax import Phrase, split
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.source.outline import Display, Event, Mark
-from proofs_check.manuscript.steps import Step, steps_of
+from proofs_check.manuscript.source.outline import Display, Event, Marker
+from proofs_check.manuscript.steps import DisplayStep, steps_of
 from proofs_check.manuscript.tokens import Unread, shallow, spelled
 
 #: One statement of the prose, such as `$x \in \mathbb{R}^d$`, counts as much as this many uses.
@@ -30,7 +30,7 @@ _NOUN = re.compile(r"(?i)\b(?:(?P<matrix>matri(?:x|ces))|(?P<vector>(?:eigen)?ve
 class Survey:
     def __init__(self, events: Sequence[Event]) -> None:
         #: By the `id` of each display.
-        self.steps: dict[int, list[Step]] = {}
+        self.steps: dict[int, list[DisplayStep]] = {}
         #: By the same, the uses of symbols in the display, in its section and in the whole document.
         self.evidence: dict[int, tuple[Usage, ...]] = {}
         self._labels: set[str] = set()
@@ -73,7 +73,7 @@ class Survey:
         document.include(roles.seen)
 
 
-def _inline(mark: Mark, section: Usage, document: Usage) -> None:
+def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     """Takes in `$x \\in \\mathbb{R}^d$`, `$\\eta > 0$` and `the matrix $A$`."""
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
@@ -83,8 +83,8 @@ def _inline(mark: Mark, section: Usage, document: Usage) -> None:
     tokens = tidy(mark.tokens)
     if noun and all(token.text != r"\in" for token in tokens):
         named = parser_of([], mark.at, Roles({})).values(split(tokens, *RELATIONS)[0])
-        spaces = [Node("space", mark.at, noun.lastgroup or "", (node,)) for node in named]
-        formula = Node("logic", mark.at, "and", tuple(spaces))
+        spaces = [Phrase("space", mark.at, noun.lastgroup or "", (node,)) for node in named]
+        formula = Phrase("logic", mark.at, "and", tuple(spaces))
     else:
         formula = formula_of(tokens, Roles({}))
     for node in formula.walk():
@@ -94,8 +94,8 @@ def _inline(mark: Mark, section: Usage, document: Usage) -> None:
     _count_shapes(formula, (section, document), PROSE_WEIGHT)
 
 
-def _count_shapes(formula: Node, usages: Sequence[Usage], times: int = 1) -> None:
-    names = Names(Vocabulary())
-    for habit, shape in forced(Shapes(names, [names.resolve(formula)])):
+def _count_shapes(formula: Phrase, usages: Sequence[Usage], times: int = 1) -> None:
+    names = Lexicon(Vocabulary())
+    for habit, shape in forced(ShapeOptions(names, [names.resolve(formula)])):
         for usage in usages:
             usage.count_shape(habit, shape, times)

@@ -14,6 +14,7 @@ from proofs_check.manuscript.comments import annotation_in
 
 # The first character of a token that is not TeX's own says what it is.
 FAULT = "\0"  # something that cannot be read; the reason follows
+AMBIGUITY = FAULT + "\2"  # something that can be read in two ways
 ANNOTATION = "%"  # what follows `%check:`
 WORDS = '"'  # upright text inside a formula
 
@@ -47,6 +48,14 @@ class Token(NamedTuple):
     def fault(self, reason: str) -> Token:
         return self.saying(FAULT + reason)
 
+    def ambiguity(self, reason: str) -> Token:
+        return self.saying(AMBIGUITY + reason)
+
+    @property
+    def error(self) -> Unread:
+        """Of a fault."""
+        return (Ambiguous if self.text.startswith(AMBIGUITY) else Unread)(self.text.lstrip(AMBIGUITY), self)
+
     @property
     def is_command(self) -> bool:
         return self.text[0] == "\\"
@@ -62,6 +71,10 @@ class Unread(InputError):
     def __init__(self, reason: str, at: Token) -> None:
         super().__init__(f"{reason} (line {at.line}, column {at.column})" if at.line else reason)
         self.reason = reason
+
+
+class Ambiguous(Unread):
+    """Print allows two readings, and the author can settle which."""
 
 
 @contextmanager

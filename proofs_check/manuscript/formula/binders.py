@@ -9,7 +9,7 @@ from proofs_check.manuscript.formula.conditions import condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.symbols import name_of, starts_symbol
 from proofs_check.manuscript.formula.syntax import (
-    Node,
+    Phrase,
     ambiguous,
     as_set,
     bars_of,
@@ -25,7 +25,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     closes,
     opens,
 )
-from proofs_check.manuscript.tokens import Token, Unread, spelled
+from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 _MEASURES = ("mu", "nu", "pi", "rho", "P", "Q", "P bb")
 _EXTREMA = ("min", "max", "sup", "inf")
@@ -39,16 +39,16 @@ def limits(parser: Parser) -> tuple[list[Token], list[Token]]:
     return found.get("_", []), found.get("^", [])
 
 
-def binder(name: str, at: Token, variables: list[Node], domain: Node, body: Node) -> Node:
+def binder(name: str, at: Token, variables: list[Phrase], domain: Phrase, body: Phrase) -> Phrase:
     if not variables or not all(variable.kind == "symbol" for variable in variables):
         raise Unread(f"it is not clear which variable `{at.text}` binds", at)
     counters = {v.text for node in body.walk() if node.kind == "variables" for v in node.children}
     if any(script.mentions(counters) for variable in variables for script in variable.children):
-        raise Unread(f"it is ambiguous whether `{at.text}` binds one member of a family or all", at)
-    return Node("binder", at, name, (Node("variables", at, "", tuple(variables)), domain, body))
+        raise Ambiguous(f"it is ambiguous whether `{at.text}` binds one member of a family or all", at)
+    return Phrase("binder", at, name, (Phrase("variables", at, "", tuple(variables)), domain, body))
 
 
-def big_operator(parser: Parser) -> Node:
+def big_operator(parser: Parser) -> Phrase:
     start, at = parser.position, parser.take()
     name = at.text[1:]
     lower, upper = limits(parser)
@@ -62,7 +62,7 @@ def big_operator(parser: Parser) -> Node:
         operands = parser.values(parser.enclosed())
         if len(operands) < 2:
             raise Unread(f"`{at.text}` does not say over what it ranges", at)
-        return Node("function", at, name.capitalize(), tuple(operands))
+        return Phrase("function", at, name.capitalize(), tuple(operands))
     head, middle = parser.since(start), parser.position
     body = parser.signed() if parser.peek() == "-" else parser.term()
     compared = None if upper else _compared_index(parser, at, lower, body)
@@ -79,18 +79,18 @@ def big_operator(parser: Parser) -> Node:
 
 
 def _compared_index(
-    parser: Parser, at: Token, lower: list[Token], body: Node
-) -> tuple[list[Node], Node] | None:
+    parser: Parser, at: Token, lower: list[Token], body: Phrase
+) -> tuple[list[Phrase], Phrase] | None:
     """`\\sum_{j < i} a_j` is over j. With i in its body too, it may be over both."""
     if len(lower) != 3 or lower[1].text not in RELATIONS or not (lower[0].is_letters and lower[2].is_letters):
         return None
     index = parser.value(lower[:1])
     if lower[1].text in ("=", r"\sim") or body.mentions({lower[2].text}) or not body.mentions({index.text}):
         return None
-    return [index], Node("where", at, "", (condition(parser, lower),))
+    return [index], Phrase("where", at, "", (condition(parser, lower),))
 
 
-def _may_end_early(name: str, variables: set[str], body: Node) -> bool:
+def _may_end_early(name: str, variables: set[str], body: Phrase) -> bool:
     """Whether the last factor or divisor may stand outside the operator, to another effect."""
     if body.kind not in ("product", "cdot") and (body.kind, body.at.text) != ("div", "/"):
         return False
@@ -103,7 +103,7 @@ def _may_end_early(name: str, variables: set[str], body: Node) -> bool:
     return name in _EXTREMA and apart and loose
 
 
-def _sum_over_subscript(parser: Parser, at: Token) -> Node:
+def _sum_over_subscript(parser: Parser, at: Token) -> Phrase:
     """`\\sum a_i b_i`, where one letter is all that it can be over."""
     body = parser.term()
     scripts = (part for node in body.walk() if node.kind == "symbol" for part in node.children)
@@ -114,10 +114,10 @@ def _sum_over_subscript(parser: Parser, at: Token) -> Node:
         or not letters.keys().isdisjoint(parser.roles.declared)
     ):
         raise Unread(f"`{at.text}` does not say over what it ranges", at)
-    return binder("sum", at, list(letters.values()), Node("all", at), body)
+    return binder("sum", at, list(letters.values()), Phrase("all", at), body)
 
 
-def _refuse_named_bounds(variables: list[Node], domain: Node) -> None:
+def _refuse_named_bounds(variables: list[Phrase], domain: Phrase) -> None:
     """In `\\|u\\| \\le B_u` the subscript may only name the bound."""
     names = {variable.text for variable in variables}
     for relation in (n for n in domain.walk() if n.kind in ("relation", "member") and len(n.children) == 2):
@@ -126,17 +126,17 @@ def _refuse_named_bounds(variables: list[Node], domain: Node) -> None:
                 for script in bound.children:
                     if script.is_lone and script.text in names and has_value(other, script.text):
                         reason = "it is ambiguous whether this subscript is the bound variable or a label"
-                        raise Unread(reason, script.at)
+                        raise Ambiguous(reason, script.at)
 
 
-def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Node], Node]:
+def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Phrase], Phrase]:
     if at.text.startswith(r"\lim") and len(parts := split(lower, r"\to")) == 2:
-        return parser.values(parts[0]), Node("law", at, "", (_end(parser, parts[1]),))
+        return parser.values(parts[0]), Phrase("law", at, "", (_end(parser, parts[1]),))
     if upper and len(clauses := split(lower, ",")) > 1 and len(split(clauses[-1], r"\ne")) == 2:
         variables, span = _domain(parser, at, lower[: -len(clauses[-1]) - 1], upper)
-        within = [Node("counted", at, "", (index, *span.children)) for index in variables]
+        within = [Phrase("counted", at, "", (index, *span.children)) for index in variables]
         if span.kind == "range":
-            return variables, Node(
+            return variables, Phrase(
                 "where", at, "", (conjunction([*within, condition(parser, clauses[-1])], at),)
             )
     if upper:
@@ -145,16 +145,16 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
             raise Unread(f"`{at.text}` has an upper limit but no first value", at)
         variables, low = parser.values(index), parser.value(first[0])
         if spelled(upper).lstrip("+") == r"\infty":
-            return variables, Node("where", at, "", (Node("relation", at, "ge", (variables[0], low)),))
-        return variables, Node("range", at, "", (low, parser.value(upper)))
+            return variables, Phrase("where", at, "", (Phrase("relation", at, "ge", (variables[0], low)),))
+        return variables, Phrase("range", at, "", (low, parser.value(upper)))
     if at.text in (r"\sum", r"\prod") and re.fullmatch(r"[a-z]=\d", spelled(lower)):
         raise Unread(f"`{at.text}` has a first value but no upper limit", at)
     named, *rest = split(lower, ":")
     if len(split(named, *RELATIONS)) == 1:
         variables = parser.arguments(named)
         if rest:
-            return variables, Node("where", at, "", (condition(parser, rest[0]),))
-        return variables, Node("all", at, "tuple" * (named[0].text == "("))
+            return variables, Phrase("where", at, "", (condition(parser, rest[0]),))
+        return variables, Phrase("all", at, "tuple" * (named[0].text == "("))
     clauses = [part for part in split(lower, ";", ":") if len(split(part, *RELATIONS)) > 1]
     last = split(clauses[-1], ",")
     if len(last) == 2 and len(split(last[1], *RELATIONS)) == 1 and len(split(last[0], "=", r"\in")) == 1:
@@ -167,7 +167,7 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
         clauses[-1] = clauses[-1][len(last[0]) + 1 :]
     formula = condition(parser, [token for part in clauses for token in (at.saying(","), *part)][1:])
     if formula.kind == "counted":
-        return [formula.children[0]], Node("range", at, "", formula.children[1:])
+        return [formula.children[0]], Phrase("range", at, "", formula.children[1:])
     links = formula.children if formula.kind == "logic" else (formula,)
     if (
         len(links) == 2
@@ -177,13 +177,13 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
         low, index_node = links[0].children
         counts = at.text in (r"\sum", r"\prod") or index_node.text in ("i", "j", "k", "s", "t")
         if counts and len(split(lower, r"\le")) == 3:
-            return [index_node], Node("range", at, "between", (low, links[1].children[1]))
-    return _variables(parser, at, lower), Node("where", at, "", (formula,))
+            return [index_node], Phrase("range", at, "between", (low, links[1].children[1]))
+    return _variables(parser, at, lower), Phrase("where", at, "", (formula,))
 
 
-def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
+def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Phrase]:
     """What a condition such as `x \\in S` or `\\|x\\| \\le 1` speaks of."""
-    found: list[Node] = []
+    found: list[Phrase] = []
     parts = split(lower, ",", ";", ":")
     # In `Ax = b, x \ge 0` the second says what is bound.
     first = split(parts[0], *RELATIONS)
@@ -210,13 +210,13 @@ def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Node]:
     return list({(node.text, len(node.children)): node for node in found}.values())
 
 
-def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
+def set_of(parser: Parser, at: Token, content: list[Token]) -> Phrase:
     element, *conditions = split(content, ":", r"\mid")
     bars = [position for position in bars_of(content) if content[position].text == "|"]
     if not conditions and len(bars) == 1:
         element, conditions = content[: bars[0]], [content[bars[0] + 1 :]]
     if not conditions:
-        return Node("opaque", at, "set", tuple(parser.values(content)))
+        return Phrase("opaque", at, "set", tuple(parser.values(content)))
     if len(conditions) > 1:
         raise Unread("this set has two signs for `such that`", at)
     named = split(element, r"\in")[0]
@@ -226,7 +226,7 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
     # `\{h_\theta : \theta \in S\}` is a set over theta, and `\{f_\theta : C(\theta) \le 1\}` too.
     entries = (node for node in formula.walk() if node.kind == "symbol" and node.children)
     if body.is_lone and any(node.text == body.text for node in entries):
-        raise Unread("it is ambiguous whether a subscript here picks an entry of the element", at)
+        raise Ambiguous("it is ambiguous whether a subscript here picks an entry of the element", at)
     is_variable = body.is_lone or (body.kind == "symbol" and formula.mentions({body.text}))
     scripts = [part for part in body.children if part.is_lone and formula.mentions({part.text})]
     if is_variable or (body.kind == "symbol" and scripts):
@@ -237,20 +237,20 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Node:
         variables += (
             part for part in listed if part.is_lone and not any(part.text == v.text for v in variables)
         )
-    return binder("set", at, variables, Node("where", at, "", (formula,)), body)
+    return binder("set", at, variables, Phrase("where", at, "", (formula,)), body)
 
 
-def gradient(parser: Parser, at: Token, lower: list[Token]) -> Node:
+def gradient(parser: Parser, at: Token, lower: list[Token]) -> Phrase:
     """`\\nabla_w` of a formula in w."""
     variable, body = parser.value(lower), parser.factor()
     if parser.starts_factor():
-        raise Unread("it is ambiguous what is differentiated; add brackets", at)
+        raise Ambiguous("it is ambiguous what is differentiated; add brackets", at)
     if not variable.is_lone or not body.mentions({variable.text}):
         raise Unread(f"it is not written how this depends on `{spelled(lower)}`", at)
-    return binder("gradient", at, [variable], Node("law", at, "", (variable,)), body)
+    return binder("gradient", at, [variable], Phrase("law", at, "", (variable,)), body)
 
 
-def integral(parser: Parser) -> Node:
+def integral(parser: Parser) -> Phrase:
     at = parser.take()
     lower, upper = limits(parser)
     depth, inner, start = 0, 0, parser.position
@@ -264,7 +264,7 @@ def integral(parser: Parser) -> Node:
                 continue
             if text == "d" and "d" in parser.roles.declared:
                 raise Unread(r"`d` is declared, so write a differential as \mathrm{d}", parser.tokens[end])
-            body = parser.value(parser.tokens[start:end]) if end > start else Node("number", at, "1")
+            body = parser.value(parser.tokens[start:end]) if end > start else Phrase("number", at, "1")
             parser.position = end + 1
             variable, measure = parser.symbol(), []
             if parser.peek() == "(":
@@ -278,18 +278,18 @@ def integral(parser: Parser) -> Node:
                 lower = named[1] if outline_of(parser.value(named[0])) == outline_of(variable) else lower
             ends = tuple(_end(parser, split(limit, "=")[-1]) for limit in (lower, upper) if limit)
             ends = tuple(map(as_set, ends)) if not upper else ends
-            ends += tuple(Node("opaque", at, "measure", (node,)) for node in measure)
-            return binder("integral", at, [variable], Node("law", at, "", ends), body)
+            ends += tuple(Phrase("opaque", at, "measure", (node,)) for node in measure)
+            return binder("integral", at, [variable], Phrase("law", at, "", ends), body)
     raise Unread("this integral does not end in one differential", at)
 
 
-def _end(parser: Parser, limit: list[Token]) -> Node:
+def _end(parser: Parser, limit: list[Token]) -> Phrase:
     side = {"^+": "from_above", "^{+}": "from_above", "^-": "from_below", "^{-}": "from_below"}
     if len(parts := split(limit, "^")) == 2 and (name := side.get(spelled(limit[len(parts[0]) :]))):
-        return Node("opaque", limit[0], name, (parser.value(parts[0]),))
+        return Phrase("opaque", limit[0], name, (parser.value(parts[0]),))
     if spelled(limit).lstrip("+-") != r"\infty":
         return parser.value(limit)
-    return Node("symbol", limit[0], "minusInfinity" if limit[0].text == "-" else "infinity")
+    return Phrase("symbol", limit[0], "minusInfinity" if limit[0].text == "-" else "infinity")
 
 
 def _at_point(parser: Parser) -> bool:
@@ -299,7 +299,7 @@ def _at_point(parser: Parser) -> bool:
     return len(split(parser.tokens[parser.position + 1 : parser.closing()], "+", "-", r"\frac")) == 1
 
 
-def _named_derivative(parser: Parser, top: list[Token], variable: Node) -> Node | None:
+def _named_derivative(parser: Parser, top: list[Token], variable: Phrase) -> Phrase | None:
     """`dy/dx`, where y is not written as a formula in x, is a symbol of its own."""
     if not top or not starts_symbol(top[0].text) or variable.kind != "symbol":
         return None
@@ -308,11 +308,11 @@ def _named_derivative(parser: Parser, top: list[Token], variable: Node) -> Node 
     if head.kind != "symbol" or (variable.is_lone and function.mentions({variable.text})):
         return None
     name = f"partial_{name_of(head)}_wrt_{name_of(variable)}"
-    named = Node("symbol", head.at, name, (*head.children, *variable.children))
+    named = Phrase("symbol", head.at, name, (*head.children, *variable.children))
     return function.over(named, *function.children[1:]) if function.kind == "call" else named
 
 
-def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token]) -> Node | None:
+def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token]) -> Phrase | None:
     """What a fraction such as `d/dx` means, or None if it is a quotient."""
     signs = ("d", DIFFERENTIAL, r"\partial")
     if not top or len(bottom) < 2 or top[0].text not in signs or bottom[0].text not in signs:
@@ -334,9 +334,9 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
         raise Unread("only a first or second derivative by a plain variable is read", at)
     body = parser.value(top[1:]) if len(top) > 1 else parser.factor()
     if len(top) == 1 and parser.starts_factor():
-        raise Unread("it is ambiguous what is differentiated; add brackets", at)
+        raise Ambiguous("it is ambiguous what is differentiated; add brackets", at)
     if not body.mentions({variable.text}):
         raise Unread(f"it is not written how this depends on `{spelled(bottom[1:])}`", at)
     for _ in range(1 + second):
-        body = binder("derivative", at, [variable], Node("law", at, "", (variable,)), body)
+        body = binder("derivative", at, [variable], Phrase("law", at, "", (variable,)), body)
     return body

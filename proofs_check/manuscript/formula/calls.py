@@ -10,7 +10,7 @@ from proofs_check.manuscript.formula.scripts import SymbolParser
 from proofs_check.manuscript.formula.syntax import (
     ENTRY_LETTERS,
     Cursor,
-    Node,
+    Phrase,
     ambiguous,
     as_set,
     bars_of,
@@ -23,7 +23,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
     RATES,
 )
-from proofs_check.manuscript.tokens import Token, Unread, spelled
+from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 _SHIFT = re.compile("[ijkst][-+]1")
 _SPECTRAL = re.compile(r"(sigma|lambda)_(min|max)")
@@ -33,11 +33,11 @@ _LISTING = (",", ";", r"\mid", r"\cup", r"\cap", r"\setminus")
 
 
 class CallParser(SymbolParser):
-    def used(self, symbol: Node, start: int) -> Node:
+    def used(self, symbol: Phrase, start: int) -> Phrase:
         """The symbol as a value, or applied to what follows it."""
         name, roles = symbols.usage_name(symbol), self.roles
         if symbol.text == "zero bf" and not symbol.children and not start and not self.peek():
-            return Node("number", symbol.at, "0")
+            return Phrase("number", symbol.at, "0")
         if self.peek() == "{" and self.peek(1) in ("(", "["):
             self.drop_braces()
         if symbol.text == "chi" and (self.peek(), self.peek(1), self.peek(2)) == ("^", "2", "("):
@@ -48,17 +48,17 @@ class CallParser(SymbolParser):
             return power
         if self.peek() == r"\{" and symbols.is_word(symbol):
             if any(part.is_lone and part.text in ENTRY_LETTERS for part in symbol.children):
-                raise Unread("it is ambiguous whether this operator binds its subscript", symbol.at)
+                raise Ambiguous("it is ambiguous whether this operator binds its subscript", symbol.at)
             bracket = self.position
             self.enclosed()
-            return Node("call", symbol.at, "", (symbol, self.value(self.tokens[bracket : self.position])))
+            return Phrase("call", symbol.at, "", (symbol, self.value(self.tokens[bracket : self.position])))
         if self.peek() in ("(", "["):
             return self.before_bracket(symbol, start)
         if not (self.in_subscript or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
             roles.seen.bare.add(name)
         return symbol
 
-    def before_bracket(self, symbol: Node, start: int) -> Node:
+    def before_bracket(self, symbol: Phrase, start: int) -> Phrase:
         if (
             symbol.text in _ASYMPTOTIC
             and symbols.usage_name(symbol) not in self.roles.declared
@@ -81,11 +81,11 @@ class CallParser(SymbolParser):
             if self.peek() != "^" or list(map(outline_of, arguments)) != [outline_of(symbol)]:
                 name = symbols.decorated(symbol, "given") if len(split(content, r"\mid")) > 1 else symbol
                 operands = map(as_set, arguments) if symbol.text.lower() == "vol" else arguments
-                return Node("call", symbol.at, "", (name, *operands))
+                return Phrase("call", symbol.at, "", (name, *operands))
         self.position = bracket
         return symbol
 
-    def is_applied(self, symbol: Node, content: list[Token]) -> bool | None:
+    def is_applied(self, symbol: Phrase, content: list[Token]) -> bool | None:
         """Whether the symbol is a function of `content`, or None if that cannot be told."""
         name, roles = symbols.usage_name(symbol), self.roles
         listed = len(split(unbraced(content), *_LISTING)) > 1
@@ -102,14 +102,14 @@ class CallParser(SymbolParser):
         is_function = roles.is_function(name)
         return None if is_function is False and self.needs_no_brackets(symbol, content) else is_function
 
-    def needs_no_brackets(self, symbol: Node, content: list[Token]) -> bool:
+    def needs_no_brackets(self, symbol: Phrase, content: list[Token]) -> bool:
         """As a product, `c(g(x))` would be written without its outer brackets."""
         base, *parts = symbol.text.split()
         is_factor = base in (*RATES, "e", "pi", "lambda") or (base.isupper() and "bf" in parts)
         has_purpose = self.peek() == "^" or any(token.text in BIG_OPERATORS for token in content[:1])
         return not (is_factor or has_purpose) and len(split(content, "+", "-", "/", r"\pm")) == 1
 
-    def power_of_function(self, symbol: Node, start: int) -> Node | None:
+    def power_of_function(self, symbol: Phrase, start: int) -> Phrase | None:
         """`f^2(x)`, which is the square of f(x) or f applied twice."""
         position, name = self.position, symbols.usage_name(symbol)
         self.take()
@@ -152,7 +152,7 @@ class CallParser(SymbolParser):
         scripted = any(token.text in ("^", "'") for token in content)
         return not parser.peek() and (is_function_letter or not (scripted and self.peek() == "^"))
 
-    def arguments(self, content: list[Token]) -> list[Node]:
+    def arguments(self, content: list[Token]) -> list[Phrase]:
         """A pair among them, as in `\\ell((x, y), h)`, counts as two."""
         found = []
         for part in items(unbraced(content), ",", ";", r"\mid"):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.syntax import Cursor, Node, ambiguous, as_set, items, joined, split
+from proofs_check.manuscript.formula.syntax import Cursor, Phrase, ambiguous, as_set, items, joined, split
 from proofs_check.manuscript.formula.vocabulary import (
     LOOSE_RELATIONS,
     ORDERS,
@@ -17,21 +17,21 @@ from proofs_check.manuscript.formula.vocabulary import (
     closes,
     opens,
 )
-from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
+from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
 _TAG = re.compile(r"\((\d\d?|[A-Za-z]|[ivx]+|[IVX]+)\)")
 _NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
 
 
-def relation(op: str, left: Node, right: Node) -> Node:
-    return Node("relation", left.at, op, (left, right))
+def relation(op: str, left: Phrase, right: Phrase) -> Phrase:
+    return Phrase("relation", left.at, op, (left, right))
 
 
-def conjunction(nodes: Sequence[Node], at: Token) -> Node:
-    return joined("logic", nodes, "and") if nodes else Node("logic", at, "and")
+def conjunction(nodes: Sequence[Phrase], at: Token) -> Phrase:
+    return joined("logic", nodes, "and") if nodes else Phrase("logic", at, "and")
 
 
-def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
+def condition(parser: Parser, tokens: Sequence[Token]) -> Phrase:
     """All of `tokens` as one formula."""
     spoken = [_connective(token) for token in tokens]
     if spoken and spoken[0].text in (r"\exists", r"\forall") and len(split(spoken, ":", ",")) > 1:
@@ -40,7 +40,7 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
     if len(alternatives) > 1:
         return joined("logic", [condition(parser, part) for part in alternatives], "or")
     parts = [part for listed in items(spoken, ",", ";", ROW) for part in _connected(listed, r"\land")]
-    found: list[Node] = []
+    found: list[Phrase] = []
     waiting: list[list[Token]] = []
     while parts:
         part = parts.pop(0)
@@ -59,7 +59,7 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Node:
                 written = f"{spelled(part)}, {spelled(parts[0])}"
                 raise ambiguous(written, "both bounds on both symbols", "one bound on each", part[0])
             if waiting and found:
-                raise Unread("it is ambiguous to which relation this list belongs", part[0])
+                raise Ambiguous("it is ambiguous to which relation this list belongs", part[0])
             found += (chain(parser, [*left, *part[len(first) :]]) for left in (*waiting, first))
             waiting = []
     if waiting and found and (found[-1].kind, found[-1].text) == ("relation", "ne"):
@@ -75,11 +75,11 @@ def _connected(tokens: list[Token], sign: str) -> list[list[Token]]:
     parts = split(tokens, sign)
     formulas = sum(len(split(part, *RELATIONS)) > 1 or _is_bracketed_relation(part) for part in parts)
     if 1 < formulas < len(parts):
-        raise Unread(f"it is ambiguous whether `{sign}` joins formulas or values", tokens[0])
+        raise Ambiguous(f"it is ambiguous whether `{sign}` joins formulas or values", tokens[0])
     return parts if formulas == len(parts) else [tokens]
 
 
-def _quantified(parser: Parser, tokens: list[Token]) -> Node:
+def _quantified(parser: Parser, tokens: list[Token]) -> Phrase:
     """`\\exists x \\in S: ...`"""
     at = tokens[0]
     head, *rest = split(tokens[1:], ":" if len(split(tokens, ":")) > 1 else ",")
@@ -89,9 +89,9 @@ def _quantified(parser: Parser, tokens: list[Token]) -> Node:
     variable = parser.value(named)
     if not variable.is_lone or len(bounds) > 1:
         raise Unread(f"it is not clear which variable `{at.text}` binds", at)
-    domain = Node("where", at, "", (chain(parser, head),)) if bounds else Node("all", at)
+    domain = Phrase("where", at, "", (chain(parser, head),)) if bounds else Phrase("all", at)
     body = condition(parser.inner(()), tokens[len(head) + 2 :])
-    return Node("binder", at, at.text[1:], (Node("variables", at, "", (variable,)), domain, body))
+    return Phrase("binder", at, at.text[1:], (Phrase("variables", at, "", (variable,)), domain, body))
 
 
 def _shares_bounds(first: list[Token], second: list[Token]) -> bool:
@@ -110,23 +110,23 @@ def _connective(token: Token) -> Token:
     return token.saying({"and": ",", "or": r"\lor", "s.t.": ":", "such that": ":"}.get(word, token.text))
 
 
-def chain(parser: Parser, tokens: Sequence[Token]) -> Node:
+def chain(parser: Parser, tokens: Sequence[Token]) -> Phrase:
     sides = split(tokens, *RELATIONS)
     links, position = [], -1
     for left, right in pairwise(sides):
         position += len(left) + 1
         sign = tokens[position]
         if (sign.text, spelled(right).lstrip("+")) == ("<", r"\infty") and len(sides) == 2 and left:
-            links.append(Node("member", sign, "finite", (parser.value(left),)))
+            links.append(Phrase("member", sign, "finite", (parser.value(left),)))
         elif sign.text in PREDICATES and left and right:
             operands = (parser.value(left), as_set(parser.value(right)))
-            links.append(Node("member", sign, sign.text[1:], operands))
+            links.append(Phrase("member", sign, sign.text[1:], operands))
         else:
             links.append(link(parser, left, sign, right))
     return conjunction(links, tokens[0])
 
 
-def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Node:
+def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Phrase:
     if sign.text in LOOSE_RELATIONS:
         raise Unread(f"`{sign.text}` {LOOSE_RELATIONS[sign.text]}", sign)
     if not left or not right:
@@ -134,14 +134,14 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
     for side in (side for side in (left, right) if _TAG.fullmatch(spelled(side))):
         raise ambiguous(spelled(side), "the name of a formula", "a value", side[0])
     if sign.text != r"\in":
-        return Node("relation", sign, ORDERS[sign.text], (parser.value(left), parser.value(right)))
+        return Phrase("relation", sign, ORDERS[sign.text], (parser.value(left), parser.value(right)))
     elements = parser.arguments(list(left))
     if len(elements) > 1:
-        return Node("member", sign, "", (*elements, as_set(parser.value(right))))
+        return Phrase("member", sign, "", (*elements, as_set(parser.value(right))))
     return _membership(parser, elements[0], list(right))
 
 
-def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
+def _membership(parser: Parser, element: Phrase, tokens: list[Token]) -> Phrase:
     written, at = spelled(tokens).replace(r"\mathbb R", r"\mathbb{R}"), tokens[0]
     numbers = _NUMBERS.fullmatch(re.sub("[{} ]", "", written))
     if numbers and (parts_of_it := _number_set(element, numbers[1], numbers[2] or "", written)):
@@ -149,7 +149,7 @@ def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
     if written.startswith(r"\mathbb{R}"):
         rest = written.removeprefix(r"\mathbb{R}")
         if not rest or (rest[0] == "^" and "_" not in rest and "+" not in rest and r"\setminus" not in rest):
-            return Node(
+            return Phrase(
                 "space", at, "matrix" if r"\times" in rest else "vector" if rest else "real", (element,)
             )
     enclosed = opens(at.text) and closes(tokens[-1].text) and Cursor(tokens, at).closing() == len(tokens) - 1
@@ -168,30 +168,30 @@ def _membership(parser: Parser, element: Node, tokens: list[Token]) -> Node:
     within = parser.value(tokens)
     if within.kind == "symbol":
         parser.roles.seen.sets.add(within.text.replace(" ", "_"))
-    return Node("member", at, "", (element, as_set(within)))
+    return Phrase("member", at, "", (element, as_set(within)))
 
 
-def _number_set(element: Node, letter: str, script: str, written: str) -> list[Node]:
+def _number_set(element: Phrase, letter: str, script: str, written: str) -> list[Phrase]:
     """What `\\mathbb{Z}_{>0}` and the like say. Authors differ on whether 0 is in N and in R_+."""
     if script in ("0", "*") and letter != "N":
         return []
-    found = [Node("whole", element.at, written, (element,))] * (letter != "R")
+    found = [Phrase("whole", element.at, written, (element,))] * (letter != "R")
     if (letter, script) in (("N", ""), ("R", "+"), ("Z", "+")):
-        return [*found, Node("unsigned", element.at, written, (element,))]
+        return [*found, Phrase("unsigned", element.at, written, (element,))]
     if script:
-        bound = Node("number", element.at, "1" if script[-1] == "1" else "0")
+        bound = Phrase("number", element.at, "1" if script[-1] == "1" else "0")
         found.append(relation("ge" if script[0] in "\\0" else "gt", element, bound))
     return found
 
 
-def _counted(parser: Parser, index: Node, listed: list[list[Token]]) -> Node:
+def _counted(parser: Parser, index: Phrase, listed: list[list[Token]]) -> Phrase:
     """`index` is one of `first, ..., last` or `first, first + 1, ..., last`."""
     texts = list(map(spelled, listed))
     by_one = len(texts) == 4 and texts[0].isdigit() and texts[1] == str(int(texts[0][:9]) + 1)
     endless = texts[-1] == r"\dots" and all(text.isdigit() for text in texts[:-1])
     if endless and len(texts) > 2 and all(int(b[:9]) - int(a[:9]) == 1 for a, b in pairwise(texts[:-1])):
-        bounds = (Node("whole", index.at, "", (index,)), relation("ge", index, parser.value(listed[0])))
+        bounds = (Phrase("whole", index.at, "", (index,)), relation("ge", index, parser.value(listed[0])))
         return conjunction(bounds, index.at)
     if texts[-2:-1] != [r"\dots"] or not (len(texts) == 3 or by_one):
         raise Unread("an ellipsis leaves terms to be guessed", index.at)
-    return Node("counted", index.at, "", (index, parser.value(listed[0]), parser.value(listed[-1])))
+    return Phrase("counted", index.at, "", (index, parser.value(listed[0]), parser.value(listed[-1])))

@@ -8,7 +8,7 @@ from proofs_check.manuscript.formula import binders, symbols
 from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.formula.moments import MomentParser
 from proofs_check.manuscript.formula.syntax import (
-    Node,
+    Phrase,
     ambiguous,
     has_value,
     joined,
@@ -23,7 +23,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     RELATIONS,
     ROW,
 )
-from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
+from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
 _SET_LETTERS = set("ABCDEFGHIJKMNPQSTUV")
 
@@ -35,7 +35,7 @@ def parser_of(tokens: Sequence[Token], at: Token, roles: Roles) -> FormulaParser
 
 
 class FormulaParser(MomentParser):
-    def construct(self) -> Node:
+    def construct(self) -> Phrase:
         text, start, at = self.peek(), self.position, self.here
         if moment := self.moment_name():
             return self.moment(moment, at)
@@ -58,11 +58,11 @@ class FormulaParser(MomentParser):
             top, bottom = self.argument(), self.argument()
             if text == r"\frac" and (slope := binders.derivative(self, at, top, bottom)):
                 return slope
-            operands: tuple[Node, ...] = (self.value(top), self.value(bottom))
+            operands: tuple[Phrase, ...] = (self.value(top), self.value(bottom))
             return (
-                Node("div", at, "", operands)
+                Phrase("div", at, "", operands)
                 if text == r"\frac"
-                else Node("function", at, "binomial", operands)
+                else Phrase("function", at, "binomial", operands)
             )
         if text in (r"\sqrt", r"\surd"):
             return self.root()
@@ -72,13 +72,15 @@ class FormulaParser(MomentParser):
             if len(operands) != (2 if text == r"\langle" else 1):
                 raise Unread(f"`{text}` holds {len(operands)} operand(s)", at)
             if text == r"\langle" and self.accept("_"):
-                return Node("opaque", at, "inner", (*operands, *self.subscripts(self.argument())))
-            return Node("inner" if text == r"\langle" else "function", at, _ROUNDINGS.get(text, ""), operands)
+                return Phrase("opaque", at, "inner", (*operands, *self.subscripts(self.argument())))
+            return Phrase(
+                "inner" if text == r"\langle" else "function", at, _ROUNDINGS.get(text, ""), operands
+            )
         if text in (r"\begin{cases}", r"\begin{dcases}"):
             return self.cases()
         raise self.unexpected()
 
-    def group(self) -> Node:
+    def group(self) -> Phrase:
         start, content = self.position, self.enclosed()
         self.check_bracket(start)
         at = self.tokens[start]
@@ -87,27 +89,27 @@ class FormulaParser(MomentParser):
                 return binders.set_of(self, at, content)
             is_whole = at.text == "(" and not start and not self.peek()
             if is_whole and len(split(content, ":", r"\mid", *RELATIONS)) == 1:
-                return Node("opaque", at, "tuple", tuple(self.values(content)))
+                return Phrase("opaque", at, "tuple", tuple(self.values(content)))
             raise Unread("tuples, intervals and relations are not read as operands", at)
         node = self.value(content)
         if at.text == r"\{" and (node.kind, node.text) == ("opaque", "tuple"):
-            return Node("opaque", at, "set", (node,))
+            return Phrase("opaque", at, "set", (node,))
         # The node keeps a later term from being taken into a sum that the brackets have ended.
-        return Node("group", node.at, self.tokens[start].text, (node,))
+        return Phrase("group", node.at, self.tokens[start].text, (node,))
 
-    def root(self) -> Node:
+    def root(self) -> Phrase:
         at = self.take()
         if at.text == r"\surd":
             operand = self.factor()
             if self.starts_factor():
-                raise Unread("it is ambiguous how far this root reaches; add brackets", at)
-            return Node("function", at, "sqrt", (operand,))
+                raise Ambiguous("it is ambiguous how far this root reaches; add brackets", at)
+            return Phrase("function", at, "sqrt", (operand,))
         if self.peek() != "[":
-            return Node("function", at, "sqrt", (self.value(self.argument()),))
-        degree = Node("div", at, "", (Node("number", at, "1"), self.value(self.enclosed())))
-        return Node("pow", at, "root", (self.value(self.argument()), degree))
+            return Phrase("function", at, "sqrt", (self.value(self.argument()),))
+        degree = Phrase("div", at, "", (Phrase("number", at, "1"), self.value(self.enclosed())))
+        return Phrase("pow", at, "root", (self.value(self.argument()), degree))
 
-    def barred(self) -> Node:
+    def barred(self) -> Phrase:
         at, start = self.here, self.position
         if at.text in (r"\lvert", r"\lVert"):
             content = self.enclosed()
@@ -128,15 +130,17 @@ class FormulaParser(MomentParser):
         if (operand.children[0] if operand.kind == "call" else operand).text.startswith("grad_"):
             return self.norm(at, operand)
         if self.is_set(operand):
-            return Node("opaque", at, "card", (operand,))
+            return Phrase("opaque", at, "card", (operand,))
         may_be_set = operand.is_lone and operand.text.split()[0] in _SET_LETTERS
         if may_be_set and symbols.name_of(operand) not in self.roles.declared:
-            return Node("opaque", at, "abs_or_card", (operand,))
+            return Phrase("opaque", at, "abs_or_card", (operand,))
         if operand.kind == "call" and any(map(self.is_set, operand.children[1:])):
-            raise Unread("it is ambiguous whether these bars are an absolute value or the size of a set", at)
-        return Node("function", at, "Abs", (operand,))
+            raise Ambiguous(
+                "it is ambiguous whether these bars are an absolute value or the size of a set", at
+            )
+        return Phrase("function", at, "Abs", (operand,))
 
-    def is_set(self, node: Node) -> bool:
+    def is_set(self, node: Phrase) -> bool:
         if node.kind != "symbol":
             return node.text in ("set", "cup", "cap", "setminus")
         name = symbols.name_of(node)
@@ -149,7 +153,7 @@ class FormulaParser(MomentParser):
         third = texts.index("|") if "|" in texts else 0
         return texts[third + 1 : third + 2] != ["|"]
 
-    def between_bars(self, bar: str) -> Node:
+    def between_bars(self, bar: str) -> Phrase:
         opener = self.tokens[self.position - 1]
         self.bars.append(bar)
         operand = self.sum()
@@ -158,7 +162,7 @@ class FormulaParser(MomentParser):
             raise self.unexpected() if self.peek() else Unread(f"`{bar}` is never closed", opener)
         return operand
 
-    def norm(self, at: Token, operand: Node) -> Node:
+    def norm(self, at: Token, operand: Phrase) -> Phrase:
         lower, upper = binders.limits(self)
         written = spelled(lower)
         kind = {"": "2", r"\infty": "inf", "*": "dual"}.get(
@@ -166,14 +170,14 @@ class FormulaParser(MomentParser):
         )
         kind = kind or symbols.label_in(lower)
         if kind:
-            node = Node("norm", at, kind if lower else "", (operand,))
+            node = Phrase("norm", at, kind if lower else "", (operand,))
         else:
-            node = Node("norm", at, "by", (operand, *self.subscripts(lower)))
+            node = Phrase("norm", at, "by", (operand, *self.subscripts(lower)))
         if upper and upper[0].text == "*":
-            node, upper = Node("norm", at, f"dual_{node.text}".rstrip("_"), node.children), upper[1:]
+            node, upper = Phrase("norm", at, f"dual_{node.text}".rstrip("_"), node.children), upper[1:]
         return self.raised(node, upper, at) if upper else node
 
-    def function(self) -> Node:
+    def function(self) -> Phrase:
         start, at = self.position, self.take()
         lower, upper = binders.limits(self)
         head, middle = self.since(start), self.position
@@ -192,10 +196,10 @@ class FormulaParser(MomentParser):
                 self.refuse_longer_argument(head, middle, at)
         else:
             operand = self.undelimited(head, at)
-        node = Node("function", at, FUNCTIONS[at.text], (operand, *([self.value(lower)] if lower else [])))
-        return Node("pow", at, "", (node, self.value(upper))) if upper else node
+        node = Phrase("function", at, FUNCTIONS[at.text], (operand, *([self.value(lower)] if lower else [])))
+        return Phrase("pow", at, "", (node, self.value(upper))) if upper else node
 
-    def undelimited(self, head: str, at: Token) -> Node:
+    def undelimited(self, head: str, at: Token) -> Phrase:
         """The argument in `\\log n`. It ends at the next function or sum."""
         start = self.position
         operand = self.factor()
@@ -215,7 +219,7 @@ class FormulaParser(MomentParser):
                 f"{head} {first} {rest}", f"{head}({first} {rest})", f"({head} {first}) {rest}", at
             )
 
-    def gradient(self) -> Node:
+    def gradient(self) -> Phrase:
         start, at = self.position, self.take()
         if at.text == r"\mathbf":
             self.enclosed()
@@ -243,7 +247,7 @@ class FormulaParser(MomentParser):
             raise ambiguous(self.since(start), "the gradient of the whole", "that of the outer function", at)
         return slope
 
-    def cases(self) -> Node:
+    def cases(self) -> Phrase:
         at = self.here
         rows = [split(row, "&") for row in split(self.enclosed(), ROW) if row]
         result = None
@@ -257,14 +261,14 @@ class FormulaParser(MomentParser):
             if result is None and any(word in words for word in ("otherwise", "else", "o.w", "o/w")):
                 result = value
             else:
-                otherwise = result or Node("symbol", at, "unspecified")
-                result = Node("cases", at, "", (condition(self, cells[1]), value, otherwise))
+                otherwise = result or Phrase("symbol", at, "unspecified")
+                result = Phrase("cases", at, "", (condition(self, cells[1]), value, otherwise))
         if result is None:
             raise Unread("there are no cases", at)
         return result
 
 
-def _is_composed(argument: Node, variable: str) -> bool:
+def _is_composed(argument: Phrase, variable: str) -> bool:
     """Whether it depends on the variable other than by a shift."""
     terms = argument.children if argument.kind == "add" else (argument,)
     return any(not term.is_lone and has_value(term, variable) for term in terms)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from proofs_check.core.domains import sufficient
-from proofs_check.manuscript.formula.names import UNSTATED, Symbol
+from proofs_check.manuscript.formula.names import UNSTATED, Referent
 from proofs_check.manuscript.formula.references import References, plain_sort
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR
-from proofs_check.manuscript.formula.syntax import Node, ambiguous
-from proofs_check.manuscript.tokens import Unread
+from proofs_check.manuscript.formula.syntax import Phrase, ambiguous
+from proofs_check.manuscript.tokens import Ambiguous, Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import bind, make
@@ -23,28 +23,28 @@ _LOEWNER = {"preceq": "le", "succeq": "ge", "prec": "lt", "succ": "gt"}
 
 
 class Elaborator(References):
-    def _number(self, node: Node) -> Term:
+    def _number(self, node: Phrase) -> Term:
         return exact_number(node.text)
 
-    def _constant(self, node: Node) -> Term:
+    def _constant(self, node: Phrase) -> Term:
         if node.text in self._reserved:
             raise ambiguous(node.at.text, "the number", "the symbol that this step also has", node.at)
         return build.E if node.text == "e" else build.PI
 
-    def _add(self, node: Node) -> Term:
+    def _add(self, node: Phrase) -> Term:
         if node.text:
             self.caveats["a sum or extremum was taken over every term that has its variable"] = None
         terms = self._operands(node)
         shaped = any(term.shape for term in terms)
         return build.add(*(term for term in terms if not (shaped and term is build.ZERO)))
 
-    def _neg(self, node: Node) -> Term:
+    def _neg(self, node: Phrase) -> Term:
         return build.neg(self.term(node.children[0]))
 
-    def _div(self, node: Node) -> Term:
+    def _div(self, node: Phrase) -> Term:
         return make("div", *self._operands(node))
 
-    def _product(self, node: Node) -> Term:
+    def _product(self, node: Phrase) -> Term:
         factors: list[Term] = []
         shape = SCALAR
         for child in node.children:
@@ -67,16 +67,16 @@ class Elaborator(References):
 
     _cdot = _product
 
-    def _hadamard(self, node: Node) -> Term:
+    def _hadamard(self, node: Phrase) -> Term:
         return make("pow" if node.text == "power" else "mul", *self._operands(node))
 
-    def _shape(self, node: Node) -> int:
+    def _shape(self, node: Phrase) -> int:
         mask = self.shapes.of(node)
         if mask not in (SCALAR, VECTOR, ROW, MATRIX):
             raise Unread("the shapes of the vectors and matrices do not fit together", node.at)
         return mask
 
-    def _pow(self, node: Node) -> Term:
+    def _pow(self, node: Phrase) -> Term:
         if (node.children[0].kind, node.children[0].text) == ("constant", "e"):
             return make("exp", self.term(node.children[1]))
         base, exponent = self._operands(node)
@@ -91,14 +91,14 @@ class Elaborator(References):
             return reduce(lambda left, right: make("matmul", left, right), [base] * int(value or 0))
         return self._unknown("matrix_power", (base, exponent), plain_sort(base))
 
-    def _odd_root(self, base: Term, node: Node) -> None:
+    def _odd_root(self, base: Term, node: Phrase) -> None:
         """Print allows a negative number under it, and a power does not."""
         if base.shape or any(part is node for root in self.shapes.formulas[1:] for part in root.walk()):
             self.supposed[f"`{base}` under an odd root is not negative"] = None
         else:
             self._proviso(f"an odd root of `{base}` may be meant to be real", build.ge(base, 0), node)
 
-    def _transpose(self, node: Node) -> Term:
+    def _transpose(self, node: Phrase) -> Term:
         base = self.term(node.children[0])
         if node.text and not base.shape:
             others = (other.children[0] for other in self.shapes.nodes if other.kind == "transpose")
@@ -107,7 +107,7 @@ class Elaborator(References):
             return self._pow(node)
         return make("transpose", base) if len(base.shape) == 2 else base
 
-    def _function(self, node: Node) -> Term:
+    def _function(self, node: Phrase) -> Term:
         name, operands = node.text, self._operands(node)
         first = operands[0]
         if name == "det" or (first.shape and name != "trace"):
@@ -120,7 +120,7 @@ class Elaborator(References):
             return notation(name, *operands)
         return first if name == "trace" and not first.shape else make(name, *operands)
 
-    def _norm(self, node: Node) -> Term:
+    def _norm(self, node: Phrase) -> Term:
         operand, *scripts = self._operands(node)
         if node.text == "F":
             return make("sqrt", make("trace", make("matmul", make("transpose", operand), operand)))
@@ -131,23 +131,25 @@ class Elaborator(References):
             return bind("sum", i, make("Abs", make("index", operand, i)), 1, operand.shape[0])
         return self._unknown(f"norm_{node.text or 'op'}", (operand, *scripts), REAL)
 
-    def _inner(self, node: Node) -> Term:
+    def _inner(self, node: Phrase) -> Term:
         left, right = self._operands(node)
         if len(left.shape) == 2:
             return make("trace", make("matmul", make("transpose", left), right))
         return make("dot" if left.shape else "mul", left, right)
 
-    def _entry(self, node: Node) -> Term:
+    def _entry(self, node: Phrase) -> Term:
         return make("index", *self._operands(node))
 
-    def _binder(self, node: Node) -> Term:
+    def _binder(self, node: Phrase) -> Term:
         variables, domain, inside = node.children
         bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
         body, limits, name = self.term(inside), self._operands(domain), node.text
         named = {part for name in self._reserved for part in name.split("_")}
         fixed = [index for index in bound if index.name in named]
         if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed:
-            raise Unread(f"it is ambiguous whether this sum is over `{fixed[0]}`, or holds it fixed", node.at)
+            raise Ambiguous(
+                f"it is ambiguous whether this sum is over `{fixed[0]}`, or holds it fixed", node.at
+            )
         if domain.text == "dots":
             self.caveats["an ellipsis was counted in steps of 1"] = None
         if domain.kind == "range" and name in ("sum", "prod", "forall"):
@@ -189,7 +191,7 @@ class Elaborator(References):
         )
         return self._unknown(f"{name}_over", (make("lambda", body, bound=bound), *limits), result)
 
-    def _natural_range(self, bound: Sequence[Term], written: Node, body: Term) -> list[Term]:
+    def _natural_range(self, bound: Sequence[Term], written: Phrase, body: Term) -> list[Term]:
         """A bare `\\forall t` is meant where the formula has a value, and a schedule starts at 0 or 1."""
         values = {self.symbols[key].name for key in _as_values(written, self.symbols)}
         counters = [index for index in bound if index.is_integer and index.name in values]
@@ -208,23 +210,23 @@ class Elaborator(References):
             body = bind("sum", index, body, 1, last)
         return body
 
-    def _moment(self, node: Node) -> Term:
+    def _moment(self, node: Phrase) -> Term:
         operands = self._operands(node)
         if node.text != "Indicator" and not any(operand.random for operand in operands):
             # Which symbols are random is not known, and E[X] = X must not follow.
             return self._opaque(node)
         return make("expectation", *operands) if node.text == "E" else notation(node.text, *operands)
 
-    def _opaque(self, node: Node) -> Term:
+    def _opaque(self, node: Phrase) -> Term:
         operands = self._operands(node)
         shape = self._shape(node)
         result = plain_sort(operands[0]) if node.text[0] == "E" else self._sort(shape)
         return self._unknown(_UNINTERPRETED.get(node.text, node.text), operands, result)
 
-    def _cases(self, node: Node) -> Term:
+    def _cases(self, node: Phrase) -> Term:
         return make("if", *self._operands(node))
 
-    def _relation(self, node: Node) -> Term:
+    def _relation(self, node: Phrase) -> Term:
         sides = self._operands(node)
         array = next((side for side in sides if side.shape), None)
         if not array or node.text in ("eq", "ne"):
@@ -239,30 +241,30 @@ class Elaborator(References):
         strict = build.ne(v, 0) if node.text in ("prec", "succ") else build.TRUE
         return bind("forall", v, build.implies(strict, make(_LOEWNER[node.text], *forms)))
 
-    def _logic(self, node: Node) -> Term:
+    def _logic(self, node: Phrase) -> Term:
         return make(node.text, *self._operands(node))
 
-    def _counted(self, node: Node) -> Term:
+    def _counted(self, node: Phrase) -> Term:
         index, first, last = self._operands(node)
         within = build.between(first, index, last)
         return within if index.is_integer else build.conjunction(within, _whole(index))
 
-    def _whole(self, node: Node) -> Term:
+    def _whole(self, node: Phrase) -> Term:
         return _whole(self.term(node.children[0]))
 
-    def _unsigned(self, node: Node) -> Term:
+    def _unsigned(self, node: Phrase) -> Term:
         element = self.term(node.children[0])
         self._proviso(f"`{node.text}` may be meant without 0", build.gt(element, 0), node)
         return build.ge(element, 0)
 
-    def _space(self, node: Node) -> Term:
+    def _space(self, node: Phrase) -> Term:
         return build.TRUE
 
-    def _member(self, node: Node) -> Term:
+    def _member(self, node: Phrase) -> Term:
         return self._unknown(node.text or "member", self._operands(node), TRUTH)
 
 
-def _as_values(node: Node, symbols: dict[str, Symbol]) -> Iterator[str]:
+def _as_values(node: Phrase, symbols: dict[str, Referent]) -> Iterator[str]:
     """The keys of the symbols that occur outside all subscripts."""
     yield from [node.text] * (node.kind == "ref")
     first = symbols[node.text].indices if node.kind == "ref" else 0
@@ -270,7 +272,7 @@ def _as_values(node: Node, symbols: dict[str, Symbol]) -> Iterator[str]:
         yield from _as_values(child, symbols)
 
 
-def _is_discrete(domain: Node, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:
+def _is_discrete(domain: Phrase, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:
     """Under `\\max_{0 \\le t \\le 1}`, only its use as a subscript shows that t is an integer."""
     scripts = (script for term in subterms(body) if term.op == "index" for script in term.args[1:])
     counts = domain.text != "between" or any(bound[0] in script.free for script in scripts)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from proofs_check.manuscript.formula.syntax import Node, outline_of
+from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.tokens import Unread
 
 
-def filled(operator: str, terms: Sequence[Node]) -> list[Node]:
+def filled(operator: str, terms: Sequence[Phrase]) -> list[Phrase]:
     """`terms` with a binder in place of each ellipsis and the terms around it."""
     found = list(terms)
     while (gap := next((k for k, term in enumerate(found) if term.kind == "dots"), None)) is not None:
@@ -22,7 +22,7 @@ def filled(operator: str, terms: Sequence[Node]) -> list[Node]:
         if any(node.kind == "binder" or (node is before and node.children) for node in (low, high)):
             raise _guess(found[gap])
         taken = {node.text for node in last.walk()}
-        index = Node("symbol", before.at, next((k for k in "ijklmst" if k not in taken), "tau"))
+        index = Phrase("symbol", before.at, next((k for k in "ijklmst" if k not in taken), "tau"))
         pattern, start = _generalised(before, last, index), gap - 1
         if operator == "list" and low.kind != "number" and high.kind != "number":
             found[start : gap + 2] = [_binder(operator, index, low, high, pattern)]
@@ -41,30 +41,34 @@ def filled(operator: str, terms: Sequence[Node]) -> list[Node]:
     return found
 
 
-def _binder(operator: str, index: Node, low: Node, high: Node, pattern: Node) -> Node:
-    parts = (Node("variables", index.at, "", (index,)), Node("range", index.at, "dots", (low, high)), pattern)
-    return Node("binder", index.at, operator, parts)
+def _binder(operator: str, index: Phrase, low: Phrase, high: Phrase, pattern: Phrase) -> Phrase:
+    parts = (
+        Phrase("variables", index.at, "", (index,)),
+        Phrase("range", index.at, "dots", (low, high)),
+        pattern,
+    )
+    return Phrase("binder", index.at, operator, parts)
 
 
-def _guess(dots: Node) -> Unread:
+def _guess(dots: Phrase) -> Unread:
     return Unread("an ellipsis leaves terms to be guessed", dots.at)
 
 
-def _alike(first: Node, last: Node) -> bool:
+def _alike(first: Phrase, last: Phrase) -> bool:
     return (first.kind, first.text, len(first.children)) == (last.kind, last.text, len(last.children))
 
 
-def _pairs(first: Node, last: Node) -> list[tuple[Node, Node]]:
+def _pairs(first: Phrase, last: Phrase) -> list[tuple[Phrase, Phrase]]:
     if not _alike(first, last):
         return [(first, last)]
     return [pair for a, b in zip(first.children, last.children, strict=True) for pair in _pairs(a, b)]
 
 
-def _differences(first: Node, last: Node) -> list[tuple[str, str]]:
+def _differences(first: Phrase, last: Phrase) -> list[tuple[str, str]]:
     return [(outline_of(a), outline_of(b)) for a, b in _pairs(first, last)]
 
 
-def _generalised(first: Node, last: Node, index: Node) -> Node:
+def _generalised(first: Phrase, last: Phrase, index: Phrase) -> Phrase:
     if not _alike(first, last):
         return index
     return first.over(

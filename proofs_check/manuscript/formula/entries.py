@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from proofs_check.manuscript.formula.names import UNSTATED
-from proofs_check.manuscript.formula.shapes import SCALAR, VECTOR, Shapes
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.shapes import SCALAR, VECTOR, ShapeOptions
+from proofs_check.manuscript.formula.syntax import Phrase
 
 
-def namesakes(shapes: Shapes) -> dict[str, Node]:
+def namesakes(shapes: ShapeOptions) -> dict[str, Phrase]:
     """For the key of each such family, the vector."""
     uses = {node.text: node for node in shapes.nodes if node.kind == "ref"}
     found = {}
@@ -19,7 +19,7 @@ def namesakes(shapes: Shapes) -> dict[str, Node]:
     return found
 
 
-def numbered(shapes: Shapes) -> list[str]:
+def numbered(shapes: ShapeOptions) -> list[str]:
     """The numbers such as `x_1` that are declared beside a vector x."""
     keys = {node.text for node in shapes.nodes if node.kind == "ref"}
     parts = {key: key.rpartition("_") for key in keys if shapes.masks[key] == SCALAR}
@@ -28,7 +28,7 @@ def numbered(shapes: Shapes) -> list[str]:
     )
 
 
-def common_end(shapes: Shapes, families: dict[str, Node]) -> str:
+def common_end(shapes: ShapeOptions, families: dict[str, Phrase]) -> str:
     """The key of the n to which all their subscripts run from 1, or UNSTATED, or "" if there is none."""
     scripts = [node.children[0] for node in shapes.nodes if node.kind == "ref" and node.text in families]
     ends = {shapes.symbols[script.text].stops_at if script.kind == "ref" else "" for script in scripts}

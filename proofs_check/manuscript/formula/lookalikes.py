@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Container
 
 from proofs_check.manuscript.formula.symbols import usage_name
-from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Node, ambiguous, has_value, outline_of
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase, ambiguous, has_value, outline_of
 from proofs_check.manuscript.formula.vocabulary import SET_OPERATIONS
-from proofs_check.manuscript.tokens import WORDS, Unread
+from proofs_check.manuscript.tokens import WORDS, Ambiguous, Unread
 
 _OPTIMA = ("min", "max", "inf", "sup", "argmin", "argmax")
 
 
-def refuse_non_product(head: Node, factor: Node, declared: Container[str]) -> None:
+def refuse_non_product(head: Phrase, factor: Phrase, declared: Container[str]) -> None:
     """Of two factors side by side, the first may be an operator, and either may be prose."""
     for node in (head, factor):
         word = node.children[0] if node.kind == "call" else node
         if word.kind == "symbol" and word.at.text[0] == WORDS and len(word.at.text[1:].split()) > 2:
             raise Unread(f"the words `{word.at.text[1:].strip()}` are no factor", word.at)
         if _is_set(node):
-            raise Unread("it is ambiguous whether this set is a factor or an argument", node.at)
+            raise Ambiguous("it is ambiguous whether this set is a factor or an argument", node.at)
     if (factor.kind, factor.text) == ("number", "1"):
         raise ambiguous("1", "a number", "a vector of ones", factor.at)
     head, factor = (node.children[0] if node.kind == "pow" else node for node in (head, factor))
@@ -40,16 +40,16 @@ def refuse_non_product(head: Node, factor: Node, declared: Container[str]) -> No
         raise ambiguous(head.at.text, "a derivative", "a factor", head.at)
 
 
-def _is_set(node: Node) -> bool:
+def _is_set(node: Phrase) -> bool:
     while node.kind == "group":
         node = node.children[0]
     return node.kind in ("binder", "opaque") and node.text in ("set", *SET_OPERATIONS)
 
 
-def refuse_open_end(term: Node, following: Node) -> None:
+def refuse_open_end(term: Phrase, following: Phrase) -> None:
     """An operator that ends `term` may be meant to reach over the next one, to another effect."""
     if any(node.kind == "opaque" and node.text in SET_OPERATIONS for node in (term, following)):
-        raise Unread("it is ambiguous which of these operations on sets comes first", following.at)
+        raise Ambiguous("it is ambiguous which of these operations on sets comes first", following.at)
     last = term
     while last.kind in ("product", "cdot", "neg"):
         last = last.children[-1]
@@ -63,15 +63,15 @@ def refuse_open_end(term: Node, following: Node) -> None:
         term is last and last.text == "sum" and following.kind == "neg" and calls[1:] == calls[:1] != []
     )
     if is_regret or last.text in ("argmin", "argmax"):
-        raise Unread(f"it is ambiguous where the `{last.text}` ends; add brackets", last.at)
+        raise Ambiguous(f"it is ambiguous where the `{last.text}` ends; add brackets", last.at)
 
 
-def _uses(node: Node, symbol: Node) -> bool:
+def _uses(node: Phrase, symbol: Phrase) -> bool:
     operands = node.children[node.kind == "call" :]
     return outline_of(node) == outline_of(symbol) or any(_uses(operand, symbol) for operand in operands)
 
 
-def refuse_non_equation(relation: Node) -> None:
+def refuse_non_equation(relation: Phrase) -> None:
     """`x \\gets x + 1` changes x, and `\\min_x f(x) = x^2` says what f is."""
     if (relation.kind, relation.text) != ("relation", "eq"):
         return

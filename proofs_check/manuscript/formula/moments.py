@@ -6,7 +6,7 @@ from proofs_check.manuscript.formula import binders
 from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.syntax import (
-    Node,
+    Phrase,
     ambiguous,
     as_set,
     joined,
@@ -19,7 +19,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     OPERATORS,
     RELATIONS,
 )
-from proofs_check.manuscript.tokens import Token, Unread, spelled
+from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 _AFTER_OPERAND = {"", ",", r"\|", "|", *OPERATORS, *CLOSERS}
 _MOMENTS = {r"\Pr": "Probability", r"\Var": "Variance", r"\Cov": "Covariance"}
@@ -66,15 +66,15 @@ class MomentParser(Parser):
         content, self.position = self.enclosed(), start
         return any(token.text in RELATIONS for token in content)
 
-    def moment(self, name: str, at: Token) -> Node:
+    def moment(self, name: str, at: Token) -> Phrase:
         lower, upper = binders.limits(self)
         if upper:
             raise Unread("a superscript on an expectation or a probability is not read", at)
         if name == "Indicator":
             content = self.enclosed() if self.peek() in GROUPS and not lower else lower
             is_set = content[:1] and content[0].text in (r"\{", "[") and len(split(content, *RELATIONS)) == 1
-            return Node("moment", at, name, (condition(self, content[1:-1] if is_set else content),))
-        given: list[Node] = []
+            return Phrase("moment", at, name, (condition(self, content[1:-1] if is_set else content),))
+        given: list[Phrase] = []
         while self.peek() == "{" and self.peek(1) in GROUPS:
             self.drop_braces()
         if self.peek() in GROUPS:
@@ -83,7 +83,7 @@ class MomentParser(Parser):
             content, given = self.conditioned(unbraced(content))
             is_event = name == "Probability" and len(split(content, *RELATIONS, r"\lor", r"\land")) > 1
             if name == "Probability" and not is_event and not lower and not given:
-                return Node("opaque", at, "Pr", (self.value(content),))
+                return Phrase("opaque", at, "Pr", (self.value(content),))
             operands = [condition(self, content)] if is_event else self.values(content)
             square = self.tokens[start].text == "["
             if name == "E" and self.peek() == "^" and (operands[0].kind == "add" or not square):
@@ -92,26 +92,26 @@ class MomentParser(Parser):
                 power = f"^{{{spelled(self.argument())}}}"
                 raise ambiguous(f"E{inside}{power}", f"E[{inside}{power}]", f"(E{inside}){power}", at)
             if name == "E" and not square and self.peek() == "(":
-                raise Unread("it is ambiguous how far this expectation reaches; add brackets", at)
+                raise Ambiguous("it is ambiguous how far this expectation reaches; add brackets", at)
         elif name == "E":
             operands = [joined("product", self.factors(until=self.at_moment))]
             if self.peek() in (r"\cdot", r"\times", "*"):
-                raise Unread("it is ambiguous how far this expectation reaches; add brackets", at)
+                raise Ambiguous("it is ambiguous how far this expectation reaches; add brackets", at)
         else:
             raise self.unexpected()
         if (name, len(operands)) == ("Covariance", 1) and not lower and not given:
-            return Node("opaque", at, "Cov", tuple(operands))
+            return Phrase("opaque", at, "Cov", tuple(operands))
         if not lower and not given:
-            return Node("moment", at, name, tuple(operands))
+            return Phrase("moment", at, name, tuple(operands))
         drawn, *law = split(lower, r"\sim", r"\in")
         over = self.arguments(drawn) if lower else []
         if len(law) == 1 and len(operands) == 1 and not given and all(node.is_lone for node in over):
             return binders.binder(
-                name, at, over, Node("law", at, "", (as_set(self.value(law[0])),)), operands[0]
+                name, at, over, Phrase("law", at, "", (as_set(self.value(law[0])),)), operands[0]
             )
         over += (as_set(self.value(part)) for part in law)
         suffix = ("_drawn" if law else "_over") * bool(lower) + "_given" * bool(given)
-        return Node("opaque", at, name + suffix, (*operands, *over, *given))
+        return Phrase("opaque", at, name + suffix, (*operands, *over, *given))
 
     def at_moment(self) -> bool:
         start = self.position
@@ -119,7 +119,7 @@ class MomentParser(Parser):
         self.position = start
         return found
 
-    def conditioned(self, content: list[Token]) -> tuple[list[Token], list[Node]]:
+    def conditioned(self, content: list[Token]) -> tuple[list[Token], list[Phrase]]:
         """`X \\mid Y` as X and what it is conditioned on."""
         parts = split(content, r"\mid")
         if len(parts) == 1 and len(split(content, "|")) == 2:

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Node
-from proofs_check.manuscript.tokens import Unread
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase
+from proofs_check.manuscript.tokens import Ambiguous, Unread
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.tree import Sort, Term
 
@@ -27,7 +27,7 @@ class Vocabulary:
 
     variables: Mapping[str, Term] = field(default_factory=dict)
     #: A `let`: its head and its body.
-    lets: Mapping[str, tuple[Node, Node]] = field(default_factory=dict)
+    lets: Mapping[str, tuple[Phrase, Phrase]] = field(default_factory=dict)
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     #: The types are complete: a function's arguments are as listed, and a vector's subscript is an entry.
     exact: bool = False
@@ -52,7 +52,7 @@ def _rank(sort: Sort) -> int:
 
 
 @dataclass
-class Symbol:
+class Referent:
     name: str
     #: How many of its children are integer subscripts. The others are arguments.
     indices: int = 0
@@ -61,7 +61,7 @@ class Symbol:
     definition: Definition | None = None
     #: Of a `let`: the keys of its parameters, and its body.
     parameters: tuple[str, ...] = ()
-    body: Node | None = None
+    body: Phrase | None = None
     may_count: bool = False
     bound: bool = False
     integer: bool = False
@@ -86,15 +86,15 @@ class Symbol:
         return not (self.variable or self.definition or self.body or self.bound)
 
 
-class Names:
+class Lexicon:
     """Turns each `symbol` and `call` into a `ref`, whose text is a key of `symbols`."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.symbols: dict[str, Symbol] = {}
+        self.symbols: dict[str, Referent] = {}
         self._defining: list[str] = []
 
-    def resolve(self, node: Node, bound: Mapping[str, str] | None = None) -> Node:
+    def resolve(self, node: Phrase, bound: Mapping[str, str] | None = None) -> Phrase:
         bound = bound or {}
         if node.kind == "symbol":
             return self._reference(node, (), bound)
@@ -120,17 +120,17 @@ class Names:
             self._count(*result.children[1:])
         return result
 
-    def _refuse_lookups(self, written: Node, resolved: Node) -> None:
+    def _refuse_lookups(self, written: Phrase, resolved: Phrase) -> None:
         """For a declared vector, `w(i)` and `w[i]` are entries to some authors and products to others."""
         for head, after in zip(resolved.children, written.children[1:], strict=False):
             variable = self.symbols[head.text].variable if head.kind == "ref" else None
             inside = after.children[0] if after.kind == "group" else None
             if variable and inside and not inside.children and len(variable.shape) == 1:
-                raise Unread(
+                raise Ambiguous(
                     f"it is ambiguous whether `{variable}{after.text}...` is an entry or a product", after.at
                 )
 
-    def keys_in(self, node: Node) -> set[str]:
+    def keys_in(self, node: Phrase) -> set[str]:
         """The symbols that it depends on, through definitions too."""
         found: set[str] = set()
         stack = [node]
@@ -141,19 +141,19 @@ class Names:
                     stack += filter(None, [self.symbols[part.text].body])
         return {key for key in found if not self.symbols[key].bound}
 
-    def names_in(self, node: Node) -> set[str]:
+    def names_in(self, node: Phrase) -> set[str]:
         return {self.symbols[key].subject for key in self.keys_in(node)}
 
-    def _bind(self, variable: Node, bound: Mapping[str, str], *, integer: bool) -> dict[str, str]:
+    def _bind(self, variable: Phrase, bound: Mapping[str, str], *, integer: bool) -> dict[str, str]:
         name = _flat_name(variable)
         key = f"{name}#{len(self.symbols)}"
         declared = self.vocabulary.variables.get(name)
-        self.symbols[key] = Symbol(
+        self.symbols[key] = Referent(
             name, bound=True, integer=integer or bool(declared and declared.is_integer)
         )
         return {**bound, name: key}
 
-    def _binder(self, node: Node, outer: Mapping[str, str]) -> Node:
+    def _binder(self, node: Phrase, outer: Mapping[str, str]) -> Phrase:
         variables, domain, body = node.children
         bound = outer
         for variable in variables.children:
@@ -169,16 +169,18 @@ class Names:
                 self.symbols[key].stops_at = domain.children[1].text
         for key in keys if (node.text, domain.kind, domain.text) == ("sum", "all", "") else ():
             self.symbols[key].stops_at = UNSTATED
-        refs = (Node("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True))
+        refs = (
+            Phrase("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True)
+        )
         return node.over(variables.over(*refs), domain, self.resolve(body, bound))
 
-    def _reference(self, symbol: Node, arguments: tuple[Node, ...], bound: Mapping[str, str]) -> Node:
+    def _reference(self, symbol: Phrase, arguments: tuple[Phrase, ...], bound: Mapping[str, str]) -> Phrase:
         known, flat = self.vocabulary, _flat_name(symbol)
         labelled = [part.text for part in symbol.children if part.kind == "label"]
         for part in symbol.children:
             is_pair = part.kind == "label" and len(part.text) == 2 and part.at.is_letters
             if is_pair and not bound.keys().isdisjoint(part.text):
-                raise Unread(f"it is ambiguous whether `{part.text}` is a label or two indices", part.at)
+                raise Ambiguous(f"it is ambiguous whether `{part.text}` is a label or two indices", part.at)
         name = "_".join([name_of(symbol), *labelled])
         scripts = [part for part in symbol.children if part.kind != "label"]
         is_family = name + "_" in known.variables or name + "_" in known.lets
@@ -203,7 +205,7 @@ class Names:
             return self._bound_reference(symbol, bound[name], operands)
         indexed = all(map(self._may_count, resolved))
         if name in ("e", "pi") and not operands and not has_meaning:
-            return Node("constant", symbol.at, name)
+            return Phrase("constant", symbol.at, name)
         if (
             resolved
             and not is_family
@@ -216,21 +218,23 @@ class Names:
         meaning = self.symbols[key]
         captured = sorted(self.names_in(meaning.body) & bound.keys()) if meaning.body and bound else []
         if captured:
-            raise Unread(f"it is ambiguous whether `{name}` changes with `{captured[0]}` here", symbol.at)
+            raise Ambiguous(f"it is ambiguous whether `{name}` changes with `{captured[0]}` here", symbol.at)
         if not meaning.body:
             self._count(*resolved[:indices])
         for parameter, operand in zip(meaning.parameters, operands, strict=False):
             self._count(*[operand] * self.symbols[parameter].integer)
-        return Node("ref", symbol.at, key, operands)
+        return Phrase("ref", symbol.at, key, operands)
 
-    def _script(self, part: Node, bound: Mapping[str, str]) -> Node:
+    def _script(self, part: Phrase, bound: Mapping[str, str]) -> Phrase:
         """As a subscript, or all that an unknown function takes, e is an edge and not Euler's number."""
         found = self.resolve(part, bound)
         return (
-            Node("ref", part.at, self._key(found.text, 0, 0, 0, part)) if found.kind == "constant" else found
+            Phrase("ref", part.at, self._key(found.text, 0, 0, 0, part))
+            if found.kind == "constant"
+            else found
         )
 
-    def _is_own(self, key: str, scripts: list[Node]) -> bool:
+    def _is_own(self, key: str, scripts: list[Phrase]) -> bool:
         """Under `\\min_x`, `x_i` in an inner sum over i is an entry of x; `x_t` is another point."""
         order = list(self.symbols)
         return all(
@@ -241,17 +245,17 @@ class Names:
             for part in scripts
         )
 
-    def _bound_reference(self, symbol: Node, key: str, operands: tuple[Node, ...]) -> Node:
+    def _bound_reference(self, symbol: Phrase, key: str, operands: tuple[Phrase, ...]) -> Phrase:
         meaning = self.symbols[key]
         if operands and len(symbol.children) == len(operands) and all(map(self._may_count, operands)):
             self._count(*operands)
-            return Node("entry", symbol.at, "", (Node("ref", symbol.at, key), *operands))
+            return Phrase("entry", symbol.at, "", (Phrase("ref", symbol.at, key), *operands))
         if operands and (meaning.integer or meaning.arguments not in (0, len(operands))):
             raise Unread(f"the bound variable `{meaning.name}` is used in two ways", symbol.at)
         meaning.arguments = len(operands) or meaning.arguments
-        return Node("ref", symbol.at, key, operands)
+        return Phrase("ref", symbol.at, key, operands)
 
-    def _entry(self, symbol: Node, name: str, indices: list[Node], applied: bool) -> Node | None:
+    def _entry(self, symbol: Phrase, name: str, indices: list[Phrase], applied: bool) -> Phrase | None:
         """`w_i` is plainly an entry when i runs from 1 to the size of w; else it may be an iterate."""
         known = self.vocabulary
         array = known.definitions[name].body if name in known.definitions else known.variables.get(name)
@@ -261,18 +265,18 @@ class Names:
         if not known.exact and stops != [size.name for size in array.shape]:
             return None
         self._count(*indices)
-        return Node(
-            "entry", symbol.at, "", (Node("ref", symbol.at, self._key(name, 0, 0, 0, symbol)), *indices)
+        return Phrase(
+            "entry", symbol.at, "", (Phrase("ref", symbol.at, self._key(name, 0, 0, 0, symbol)), *indices)
         )
 
-    def _key(self, name: str, scripts: int, indices: int, arguments: int, at: Node) -> str:
+    def _key(self, name: str, scripts: int, indices: int, arguments: int, at: Phrase) -> str:
         key = f"{name}/{scripts}/{indices}/{arguments}" if indices or arguments else name
         if key in self._defining or len(self._defining) > MAX_DEFINITIONS:
             raise Unread(f"`{name}` is defined in terms of itself, or too deeply", at.at)
         if key in self.symbols:
             return key
         known, listed = self.vocabulary, name + "_" * bool(scripts)
-        meaning = Symbol(name, indices, arguments)
+        meaning = Referent(name, indices, arguments)
         variable, definition = known.variables.get(listed), known.definitions.get(name)
         if listed in known.lets:
             self._define(key, meaning, *known.lets[listed])
@@ -289,7 +293,7 @@ class Names:
         self.symbols[key] = meaning
         return key
 
-    def _define(self, key: str, meaning: Symbol, head: Node, body: Node) -> None:
+    def _define(self, key: str, meaning: Referent, head: Phrase, body: Phrase) -> None:
         symbol, *arguments = head.children if head.kind == "call" else (head,)
         scripts = [part for part in symbol.children if part.kind != "label"] if is_family(head) else []
         if len(scripts) + len(arguments) != meaning.indices + meaning.arguments:
@@ -304,7 +308,7 @@ class Names:
         finally:
             self._defining.pop()
 
-    def _are_labels(self, scripts: list[Node]) -> bool:
+    def _are_labels(self, scripts: list[Phrase]) -> bool:
         """In `\\sigma_x` the letter names the symbol; in `x_t` and `x_0` it counts."""
         declared = [self.vocabulary.variables.get(part.text) for part in scripts]
         return all(
@@ -312,7 +316,7 @@ class Names:
             for part, known in zip(scripts, declared, strict=True)
         )
 
-    def _may_count(self, node: Node) -> bool:
+    def _may_count(self, node: Phrase) -> bool:
         if node.kind == "number":
             return node.text.isdigit()
         if node.kind != "ref":
@@ -327,7 +331,7 @@ class Names:
             meaning.integer or is_index or meaning.name[:2] in ("i_", "j_", "t_", "k_")
         )
 
-    def _count(self, *nodes: Node) -> None:
+    def _count(self, *nodes: Phrase) -> None:
         """These must be integers, and so must the undeclared symbols that they add up."""
         for node in nodes:
             if node.kind == "ref" and not self.symbols[node.text].integer:
@@ -337,35 +341,37 @@ class Names:
                 self._count(*node.children)
 
 
-def _refuse_constants(*vectors: Node) -> None:
+def _refuse_constants(*vectors: Phrase) -> None:
     """Where a vector is due, e is likelier an error and pi a policy than the number."""
     for node in vectors:
         if node.kind == "constant":
-            raise Unread(f"it is ambiguous whether `{node.at.text}` is the number here; declare it", node.at)
+            raise Ambiguous(
+                f"it is ambiguous whether `{node.at.text}` is the number here; declare it", node.at
+            )
         if node.kind in ("add", "neg", "product"):
             _refuse_constants(*node.children[-1 if node.kind == "product" else 0 :])
 
 
-def _flat_name(symbol: Node) -> str:
+def _flat_name(symbol: Phrase) -> str:
     """Its subscripts as parts of its name, or "" if one is a formula."""
     if not all(part.kind in ("label", "number") or part.is_lone for part in symbol.children):
         return ""
     return "_".join([name_of(symbol), *(name_of(part).replace(".", "p") for part in symbol.children)])
 
 
-def is_family(head: Node) -> bool:
+def is_family(head: Phrase) -> bool:
     """Whether `\\eta_t` in a declaration speaks of every t."""
     symbol = head.children[0] if head.kind == "call" else head
     letters = [node for part in symbol.children for node in part.walk() if node.kind == "symbol"]
     return bool(letters) and all(node.text in _INDEX_LETTERS - {"T", "N", "K"} for node in letters)
 
 
-def declared_name(head: Node) -> str:
+def declared_name(head: Phrase) -> str:
     symbol = head.children[0] if head.kind == "call" else head
     if symbol.kind != "symbol" or not (is_family(head) or _flat_name(symbol)):
         raise Unread("only a symbol can be declared or defined", head.at)
     return family_name(symbol) if is_family(head) else _flat_name(symbol)
 
 
-def family_name(symbol: Node) -> str:
+def family_name(symbol: Phrase) -> str:
     return "_".join([name_of(symbol), *(part.text for part in symbol.children if part.kind == "label"), ""])

@@ -12,7 +12,7 @@ from proofs_check.manuscript.formula.calls import CallParser
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.lookalikes import refuse_non_product, refuse_open_end
 from proofs_check.manuscript.formula.scripts import MAX_NESTING
-from proofs_check.manuscript.formula.syntax import Node, ambiguous, as_set, joined, split
+from proofs_check.manuscript.formula.syntax import Phrase, ambiguous, as_set, joined, split
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     IMPLICATIONS,
@@ -22,7 +22,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     SET_OPERATIONS,
     closes,
 )
-from proofs_check.manuscript.tokens import WORDS, Token, Unread, spelled
+from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
 _DIFFERENTIAL = re.compile(r"d([tsx]|[A-Z]_\{?[ts])")
 #: `x^{+i}`, `B^{m \times n}`, `A^{\mathcal{T}}`, `e^{(k)}`
@@ -37,15 +37,15 @@ class Parser(CallParser):
     """Sums, products and powers. `constructs.FormulaParser` adds all that starts with a command."""
 
     @abstractmethod
-    def construct(self) -> Node: ...
+    def construct(self) -> Phrase: ...
 
-    def sum(self) -> Node:
+    def sum(self) -> Phrase:
         start, terms = self.position, [self.signed()]
         if self.peek() in _EXTREMA:
             return self.extremum(terms, start)
         while self.peek() in ("+", "-"):
             if (self.peek(), self.peek(1), self.peek(2)) == ("+", r"\dots", "+"):
-                terms.append(Node("dots", self.take()))
+                terms.append(Phrase("dots", self.take()))
                 self.take()
             terms.append(self.signed())
             self.widen(terms)
@@ -53,16 +53,18 @@ class Parser(CallParser):
             refuse_open_end(term, following)
         return joined("add", filled("sum", terms))
 
-    def extremum(self, operands: list[Node], start: int) -> Node:
+    def extremum(self, operands: list[Phrase], start: int) -> Phrase:
         """`a \\wedge b`. No precedence is agreed, so each operand is one term with no sign."""
         sign = self.here
         while self.accept(sign.text):
             operands.append(self.term())
         if self.peek() in ("+", "-", *_EXTREMA) or any(node.kind in ("neg", "binder") for node in operands):
-            raise Unread(f"it is ambiguous how far `{sign.text}` reaches; add brackets", self.tokens[start])
-        return Node("function", sign, _EXTREMA[sign.text], tuple(operands))
+            raise Ambiguous(
+                f"it is ambiguous how far `{sign.text}` reaches; add brackets", self.tokens[start]
+            )
+        return Phrase("function", sign, _EXTREMA[sign.text], tuple(operands))
 
-    def widen(self, terms: list[Node]) -> None:
+    def widen(self, terms: list[Phrase]) -> None:
         """In `\\sum_i a_i + b_i` the second term has no meaning outside the sum."""
         for position in range(len(terms) - 2, -1, -1):
             wider = _extended(terms[position], terms[position + 1 :], self.roles)
@@ -70,15 +72,15 @@ class Parser(CallParser):
                 terms[position:] = [wider]
                 return
 
-    def signed(self) -> Node:
+    def signed(self) -> Phrase:
         sign = self.here
         if not self.accept("+", "-"):
             return self.term()
         negative = sign.text == "-"
-        operand = Node("neg", sign, "", (self.term(),)) if self.accept("-") else self.term()
-        return Node("neg", sign, "", (operand,)) if negative else operand
+        operand = Phrase("neg", sign, "", (self.term(),)) if self.accept("-") else self.term()
+        return Phrase("neg", sign, "", (operand,)) if negative else operand
 
-    def term(self) -> Node:
+    def term(self) -> Phrase:
         start = self.position
         result = joined("product", self.factors())
         while self.peek() in (r"\cdot", r"\times", "*", "/", *_INFIXES):
@@ -89,19 +91,19 @@ class Parser(CallParser):
                 and result.text != sign.text[1:]
                 and (result.kind == "cdot" or result.text in SET_OPERATIONS)
             ):
-                raise Unread("it is ambiguous which of these operations on sets comes first", sign)
+                raise Ambiguous("it is ambiguous which of these operations on sets comes first", sign)
             if sign.text in _INFIXES:
                 right = joined("product", self.factors())
                 operands = (as_set(result), as_set(right)) if of_sets else (result, right)
-                result = Node(
+                result = Phrase(
                     "hadamard" if sign.text == r"\odot" else "opaque", sign, sign.text[1:], operands
                 )
                 continue
             if sign.text != "/":
                 negative = self.accept("-")
                 right = joined("product", self.factors())
-                right = Node("neg", sign, "", (right,)) if negative else right
-                result = Node("cdot", sign, sign.text, (result, right))
+                right = Phrase("neg", sign, "", (right,)) if negative else right
+                result = Phrase("cdot", sign, sign.text, (result, right))
                 continue
             middle = self.position
             divisor = self.factor()
@@ -114,7 +116,7 @@ class Parser(CallParser):
                 raise ambiguous(
                     self.since(start), f"({numerator}/{first}){last}", f"{numerator}/({first} {last})", sign
                 )
-            result = Node("div", sign, "", (result, divisor))
+            result = Phrase("div", sign, "", (result, divisor))
         return result
 
     def starts_factor(self) -> bool:
@@ -123,7 +125,7 @@ class Parser(CallParser):
             return not self.bars or self.bars[-1][0] != text[0]
         return text not in _ENDS and not closes(text)
 
-    def factors(self, until: Callable[[], bool] = lambda: False) -> list[Node]:
+    def factors(self, until: Callable[[], bool] = lambda: False) -> list[Phrase]:
         start = self.position
         found = [self.factor()]
         while self.starts_factor() and not until():
@@ -146,7 +148,7 @@ class Parser(CallParser):
                 raise ambiguous(whole + part, f"{whole} + {part}", rf"{whole} \cdot {part}", found[-2].at)
         return found
 
-    def factor(self) -> Node:
+    def factor(self) -> Phrase:
         self.nesting += 1
         self.factors_begun += 1
         self.leads_term = not self.position or self.tokens[self.position - 1].text in ("+", "-", r"\|")
@@ -167,7 +169,7 @@ class Parser(CallParser):
         )
         return self.peek(end - self.position + 1) in ("^", "_", "'") and not is_sign
 
-    def primary(self) -> Node:
+    def primary(self) -> Phrase:
         text, start = self.peek(), self.position
         if (text, self.peek(1)) == ("1", "_"):
             return self.construct()
@@ -179,7 +181,7 @@ class Parser(CallParser):
             after = self.tokens[self.position - 1 : self.position + 3]
             if re.match(r"\de-?\d", spelled(after)) and after[-1].column - after[0].column == len(after) - 1:
                 raise ambiguous(spelled(after), "a power of ten", "a product with Euler's number", after[0])
-            return Node("number", self.tokens[start], self.since(start))
+            return Phrase("number", self.tokens[start], self.since(start))
         if text == "{":
             return self.scripted_group()
         leads = not start or not self.tokens[start - 1].is_letters
@@ -205,7 +207,7 @@ class Parser(CallParser):
             raise ambiguous(word, rf"\mathrm{{{word}}}", r" \cdot ".join(word), self.here)
         self.tokens[self.position : end] = [self.here.saying(NAMED_OPERATORS.get(word, WORDS + word))]
 
-    def scripted_group(self) -> Node:
+    def scripted_group(self) -> Phrase:
         start, content = self.position, self.enclosed()
         parser = self.inner(content)
         if symbols.starts_symbol(parser.peek()):
@@ -221,10 +223,12 @@ class Parser(CallParser):
             > 1
         ):
             written = spelled(content)
-            raise Unread(f"it is ambiguous whether the script after `{{{written}}}` is on all of it", node.at)
+            raise Ambiguous(
+                f"it is ambiguous whether the script after `{{{written}}}` is on all of it", node.at
+            )
         return node
 
-    def postfix(self, node: Node, start: int) -> Node:
+    def postfix(self, node: Phrase, start: int) -> Phrase:
         for _ in range(6):
             if self.peek() not in ("^", "_", "!"):
                 return node
@@ -232,16 +236,16 @@ class Parser(CallParser):
             if sign.text == "!":
                 if self.peek() == "!":
                     raise self.unexpected()
-                node = Node("function", sign, "factorial", (node,))
+                node = Phrase("function", sign, "factorial", (node,))
             elif sign.text == "_":
                 node = self.lowered(node, self.argument(), sign)
             else:
                 node = self.raised(node, self.argument(), sign)
         raise Unread(f"`{self.since(start)}` has too many scripts", node.at)
 
-    def lowered(self, node: Node, script: list[Token], sign: Token) -> Node:
+    def lowered(self, node: Phrase, script: list[Token], sign: Token) -> Phrase:
         if spelled(script) == "+" and node.text != "floor":
-            return Node("function", sign, "Max", (node, Node("number", sign, "0")))
+            return Phrase("function", sign, "Max", (node, Phrase("number", sign, "0")))
         indices = self.subscripts(script)
         if len(script) == 2 and all(token.text.isalpha() for token in script):
             indices = list(map(symbols.letter, script))
@@ -252,12 +256,12 @@ class Parser(CallParser):
             or any(index.kind == "label" for index in indices)
         ):
             raise Unread(f"the subscript `{spelled(script)}` is not understood here", sign)
-        return Node("entry", sign, "", (node, *indices))
+        return Phrase("entry", sign, "", (node, *indices))
 
-    def raised(self, node: Node, script: list[Token], sign: Token) -> Node:
+    def raised(self, node: Phrase, script: list[Token], sign: Token) -> Phrase:
         written = spelled(script)
         if written == r"\top":
-            return Node("transpose", sign, "", (node,))
+            return Phrase("transpose", sign, "", (node,))
         if written == "+":
             if node.kind == "number":
                 raise Unread("a limit from one side is not read", sign)
@@ -267,21 +271,21 @@ class Parser(CallParser):
                 raise ambiguous("(...)^+", "a positive part", "a pseudo-inverse", sign)
             return self.lowered(node, script, sign)
         if script[:1] and script[0].text == r"\odot":
-            return Node("hadamard", sign, "power", (node, self.value(script[1:])))
+            return Phrase("hadamard", sign, "power", (node, self.value(script[1:])))
         if written == "T":
-            return Node("transpose", sign, "T", (node, self.value(script)))
+            return Phrase("transpose", sign, "T", (node, self.value(script)))
         if written in (r"-\top", "-T") and node.kind == "symbol" and written != "-T":
-            return Node("transpose", sign, "", (self.raised(node, [script[0], sign.saying("1")], sign),))
+            return Phrase("transpose", sign, "", (self.raised(node, [script[0], sign.saying("1")], sign),))
         is_label = len(written) > 1 and written.isalpha() and written.isupper() and node.text != "e"
         is_marked = (
             node.kind == "symbol" and _MARK.fullmatch(written) and (node.text, written[0]) != ("e", "+")
         )
         if (is_label and written[0] not in self.roles.declared) or is_marked or written[:1] == WORDS:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
-        return Node("pow", sign, "", (node, self.value(script)))
+        return Phrase("pow", sign, "", (node, self.value(script)))
 
 
-def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:
+def _extended(term: Phrase, later: list[Phrase], roles: Roles) -> Phrase | None:
     """`term` with the `later` terms inside the binder that ends it, if the last of them needs that."""
     if term.kind == "binder":
         variables, domain, body = term.children
@@ -297,10 +301,12 @@ def _extended(term: Node, later: list[Node], roles: Roles) -> Node | None:
         ):
             return None
         if (len(later) > 1 and term.text in ("sum", "prod")) or not names.isdisjoint(roles.declared):
-            raise Unread(f"it is ambiguous where the `{term.text}` ends; add brackets", term.at)
-        return term._replace(children=(variables, domain, Node("add", body.at, "widened", (*terms, *later))))
+            raise Ambiguous(f"it is ambiguous where the `{term.text}` ends; add brackets", term.at)
+        return term._replace(
+            children=(variables, domain, Phrase("add", body.at, "widened", (*terms, *later)))
+        )
     if term.kind in ("product", "cdot", "neg") and (inner := _extended(term.children[-1], later, roles)):
         if term.kind == "neg":
-            raise Unread("it is ambiguous where this negated operator ends; add brackets", term.at)
+            raise Ambiguous("it is ambiguous where this negated operator ends; add brackets", term.at)
         return term.over(*term.children[:-1], inner)
     return None

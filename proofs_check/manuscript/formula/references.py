@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript.formula import entries
-from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED, Symbol
-from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, Shapes, is_zero, slot
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED, Referent
+from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero, slot
+from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import substitute
@@ -34,7 +34,7 @@ _CONSTANT_ARRAYS = {"I", "I_bf", "one_bf", "one_vec", "zero_bf"}
 class References:
     """`Elaborator` adds a method for each other kind of node."""
 
-    def __init__(self, shapes: Shapes, *, exact: bool = False) -> None:
+    def __init__(self, shapes: ShapeOptions, *, exact: bool = False) -> None:
         self.shapes, self.symbols, self.exact = shapes, shapes.symbols, exact
         self.variables: dict[str, Term] = {}
         self.definitions: dict[str, Definition] = {}
@@ -46,7 +46,7 @@ class References:
         self.provisos: dict[tuple[str, Term], None] = {}
         self._terms: dict[tuple[str, Sort], Term] = {}
         self._lets: dict[str, Definition] = {}
-        self._entries: dict[str, Node] = {}
+        self._entries: dict[str, Phrase] = {}
         used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
         self._reserved = {s.name for s in used if not (s.indices or s.arguments or s.bound)}
         self._reserved |= {s.variable.name for s in used if s.variable}
@@ -56,14 +56,14 @@ class References:
         #: The families that are taken for the entries of a vector.
         self._entries = {} if exact else self._suppose_entries(set(self._sizes) <= {DIMENSION})
 
-    def _suppose_entries(self, unsized: bool) -> dict[str, Node]:
+    def _suppose_entries(self, unsized: bool) -> dict[str, Phrase]:
         for name in entries.numbered(self.shapes):
             self.caveats[f"`{name}` may be an entry of a vector"] = None
         families = entries.namesakes(self.shapes)
         undeclared = {key: vector for key, vector in families.items() if self.symbols[key].is_undeclared}
         end = entries.common_end(self.shapes, undeclared) if undeclared and unsized else ""
         if end and end != UNSTATED:
-            self.size = self.term(Node("ref", self.shapes.formulas[0].at, end))
+            self.size = self.term(Phrase("ref", self.shapes.formulas[0].at, end))
         for key, vector in families.items():
             if end and key in undeclared:
                 self.supposed[f"{vector.text}[i] is an entry of {vector.text}, whose size is {self.size}"] = (
@@ -92,9 +92,9 @@ class References:
         averaged = places[True] - places[False]
         return {key for key in averaged if not _FIXED.fullmatch(self.symbols[key].name)} or averaged
 
-    def term(self, node: Node) -> Term:
+    def term(self, node: Phrase) -> Term:
         try:
-            read: Callable[[Node], Term] = getattr(self, f"_{node.kind}")
+            read: Callable[[Phrase], Term] = getattr(self, f"_{node.kind}")
             term = read(node)
         except Unread:
             raise
@@ -104,10 +104,10 @@ class References:
             raise Unread(f"the formula is more than {MAX_DEPTH} operations deep", node.at)
         return term
 
-    def _operands(self, node: Node) -> list[Term]:
+    def _operands(self, node: Phrase) -> list[Term]:
         return list(map(self.term, node.children))
 
-    def _proviso(self, reason: str, formula: Term, node: Node) -> None:
+    def _proviso(self, reason: str, formula: Term, node: Phrase) -> None:
         if any(part.kind == "ref" and self.symbols[part.text].bound for part in node.walk()):
             self.caveats[reason] = None
         else:
@@ -138,7 +138,7 @@ class References:
         self.supposed[f"`{name}` is defined wherever it is used"] = None
         return make("apply", self._variable(name, name, sort, owns_name=False), *operands)
 
-    def _ref(self, node: Node) -> Term:
+    def _ref(self, node: Phrase) -> Term:
         key, symbol, operands = node.text, self.symbols[node.text], self._operands(node)
         if key in self._entries:
             return make("index", self.term(self._entries[key]), *operands)
@@ -173,7 +173,7 @@ class References:
             and self.shapes.masks[key] == MATRIX
         )
 
-    def _typed(self, key: str, symbol: Symbol, arguments: Sequence[Term]) -> Term:
+    def _typed(self, key: str, symbol: Referent, arguments: Sequence[Term]) -> Term:
         shape = self.shapes.masks[key]
         sort = self._sort(shape, integer=symbol.integer and not symbol.variable)
         if symbol.arguments:
@@ -199,12 +199,12 @@ class References:
             self.supposed[f"{term.name} is {what}{', random with finite moments' * random}"] = None
         return term
 
-    def _is_free_slope(self, symbol: Symbol) -> bool:
+    def _is_free_slope(self, symbol: Referent) -> bool:
         """At finitely many points, the values of an unknown function say nothing of its derivatives."""
         binders = {node.text for node in self.shapes.nodes if node.kind == "binder"}
         return bool(symbol.slope_of) and binders <= {"sum", "prod"}
 
-    def _let(self, key: str, symbol: Symbol) -> Definition:
+    def _let(self, key: str, symbol: Referent) -> Definition:
         if key not in self._lets and symbol.body:
             parameters = tuple(self._typed(name, self.symbols[name], ()) for name in symbol.parameters)
             body, name = self.term(symbol.body), symbol.name

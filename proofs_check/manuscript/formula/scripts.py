@@ -12,7 +12,7 @@ from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.syntax import (
     Cursor,
-    Node,
+    Phrase,
     ambiguous,
     items,
     split,
@@ -25,7 +25,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     GREEK,
     RATES,
 )
-from proofs_check.manuscript.tokens import Token, Unread, spelled
+from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 MAX_NESTING = 30
 MAX_TOKENS = 3_000
@@ -36,7 +36,7 @@ _EXPONENTS = set("dmnpqr")
 
 class SymbolParser(Cursor, ABC):
     @abstractmethod
-    def sum(self) -> Node: ...
+    def sum(self) -> Phrase: ...
 
     def __init__(self, tokens: Sequence[Token], at: Token, roles: Roles, nesting: int = 0) -> None:
         super().__init__(tokens, at)
@@ -65,15 +65,15 @@ class SymbolParser(Cursor, ABC):
             raise self.unexpected()
         return result
 
-    def value(self, tokens: Sequence[Token]) -> Node:
+    def value(self, tokens: Sequence[Token]) -> Phrase:
         parser = self.inner(tokens)
         return parser.whole(parser.sum)
 
-    def values(self, tokens: Sequence[Token]) -> list[Node]:
+    def values(self, tokens: Sequence[Token]) -> list[Phrase]:
         return filled("list", [self.listed(part) for part in items(unbraced(tokens), ",", ";")])
 
-    def listed(self, tokens: Sequence[Token]) -> Node:
-        return Node("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
+    def listed(self, tokens: Sequence[Token]) -> Phrase:
+        return Phrase("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
 
     def argument(self) -> list[Token]:
         """What TeX takes as one argument or script."""
@@ -85,7 +85,7 @@ class SymbolParser(Cursor, ABC):
                 self.argument()
         return self.tokens[start : self.position]
 
-    def symbol(self) -> Node:
+    def symbol(self) -> Phrase:
         if self.nesting > MAX_NESTING * 2:
             raise Unread(f"a formula may nest {MAX_NESTING} deep", self.here)
         if self.peek() == "{":
@@ -114,7 +114,7 @@ class SymbolParser(Cursor, ABC):
         base = symbols.letter(content[0], decorated=True) if is_digit else parser.whole(parser.symbol)
         return self.scripts(symbols.decorated(base, part))
 
-    def scripts(self, symbol: Node) -> Node:
+    def scripts(self, symbol: Phrase) -> Phrase:
         """Takes the scripts that belong to the name, and leaves an exponent for `postfix`."""
         exponent: list[Token] = []
         power = ""
@@ -147,11 +147,13 @@ class SymbolParser(Cursor, ABC):
                 del self.tokens[start : self.position]
                 self.position = start
         if power and self.may_be_label(symbol, power):
-            raise Unread(f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0])
+            raise Ambiguous(
+                f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0]
+            )
         self.tokens[self.position : self.position] = exponent
         return symbol
 
-    def subscripted(self, symbol: Node, script: list[Token]) -> Node:
+    def subscripted(self, symbol: Phrase, script: list[Token]) -> Phrase:
         """`g_{1:t}` and `x_{<t}` name a stretch of a sequence, and are symbols of their own."""
         ends = split(script, ":")
         if len(ends) == 2:
@@ -160,7 +162,7 @@ class SymbolParser(Cursor, ABC):
             symbol, script = symbols.decorated(symbol, _STRETCHES[script[0].text]), script[1:]
         return symbol.over(*symbol.children, *self.subscripts(script))
 
-    def may_be_label(self, symbol: Node, power: str) -> bool:
+    def may_be_label(self, symbol: Phrase, power: str) -> bool:
         name, evidence = symbols.name_of(symbol), self.roles.evidence
         if symbols.usage_name(symbol) in self.roles.declared:
             return False
@@ -179,7 +181,7 @@ class SymbolParser(Cursor, ABC):
             or self.may_be_iterate(symbol, power)
         )
 
-    def may_be_iterate(self, symbol: Node, power: str) -> bool:
+    def may_be_iterate(self, symbol: Phrase, power: str) -> bool:
         """Whether `b^t` stands where other letters, or this one elsewhere, count iterates in that way."""
         if not self.roles.evidence or not re.fullmatch(r"[kst]([-+]1)?", power):
             return False
@@ -192,7 +194,7 @@ class SymbolParser(Cursor, ABC):
         is_inside = self.in_subscript or self.is_argument
         return self.leads_term and self.peek() in ("+", "-", r"\|", *[""] * is_inside)
 
-    def counter(self, symbol: Node, script: list[Token]) -> list[Node]:
+    def counter(self, symbol: Phrase, script: list[Token]) -> list[Phrase]:
         """The superscript of an iterate, such as `x^{(k)}`."""
         name, texts = symbols.name_of(symbol), [token.text for token in script]
         if texts == ["T"] and self.roles.is_iterated(name) and self.is_whole_term():
@@ -216,19 +218,19 @@ class SymbolParser(Cursor, ABC):
             self.roles.seen.counters.add(texts[0])
         return self.subscripts(script) if counts and self.roles.is_iterated(name) else []
 
-    def subscripts(self, script: list[Token]) -> list[Node]:
-        found: list[Node] = []
+    def subscripts(self, script: list[Token]) -> list[Phrase]:
+        found: list[Phrase] = []
         for part in split(script, ","):
             parser = self.inner(part)
             parser.in_subscript = True
             if spelled(part) == r"\dots":
-                found.append(Node("dots", part[0]))
+                found.append(Phrase("dots", part[0]))
             elif label := symbols.label_in(part):
-                found.append(Node("label", part[0], label))
+                found.append(Phrase("label", part[0], label))
             elif len(part) > 1 and all(token.text.isalpha() for token in part):
                 found += map(symbols.letter, part)
             elif len(part) == 2 and part[0].text.isalpha() and part[1].text.isdigit():
-                found += [symbols.letter(part[0]), Node("number", part[1], part[1].text)]
+                found += [symbols.letter(part[0]), Phrase("number", part[1], part[1].text)]
             else:
                 found.append(parser.whole(parser.sum))
         return filled("list", found)

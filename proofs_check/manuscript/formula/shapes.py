@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache, reduce
 
-from proofs_check.manuscript.formula.names import Names
-from proofs_check.manuscript.formula.syntax import Node
+from proofs_check.manuscript.formula.names import Lexicon
+from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.terms.tree import Sort
 
 SCALAR, VECTOR, ROW, MATRIX = 1, 2, 4, 8
@@ -44,7 +44,7 @@ def _transposed(mask: int) -> int:
     return (mask & (SCALAR | MATRIX)) | (ROW if mask & VECTOR else 0) | (VECTOR if mask & ROW else 0)
 
 
-def is_zero(node: Node) -> bool:
+def is_zero(node: Phrase) -> bool:
     return node.kind == "number" and node.text == "0"
 
 
@@ -53,8 +53,8 @@ def slot(key: str, position: int) -> str:
     return f"{key}@{position}"
 
 
-class Shapes:
-    def __init__(self, names: Names, formulas: Sequence[Node]) -> None:
+class ShapeOptions:
+    def __init__(self, names: Lexicon, formulas: Sequence[Phrase]) -> None:
         self.symbols = names.symbols
         keys = set[str]().union(*map(names.keys_in, formulas))
         self.lets = {key: s.body for key, s in self.symbols.items() if s.body and key in keys}
@@ -71,7 +71,7 @@ class Shapes:
     def _may(self, liberty: str) -> bool:
         return bool(self.masks[liberty] & TAKEN)
 
-    def of(self, node: Node) -> int:
+    def of(self, node: Phrase) -> int:
         """The shapes that `node` can have. A formula counts as a scalar."""
         kind = node.kind
         if kind == "ref":
@@ -102,11 +102,11 @@ class Shapes:
             return self._binder(node, masks)
         return self._operator(node, masks)
 
-    def _common(self, nodes: Sequence[Node], masks: list[int]) -> int:
+    def _common(self, nodes: Sequence[Phrase], masks: list[int]) -> int:
         shaped = [mask for node, mask in zip(nodes, masks, strict=True) if not is_zero(node)]
         return reduce(int.__and__, shaped) if shaped else SCALAR
 
-    def _reference(self, node: Node) -> int:
+    def _reference(self, node: Phrase) -> int:
         symbol, result = self.symbols[node.text], self.masks[node.text]
         for position, child in enumerate(node.children):
             if symbol.parameters:
@@ -122,7 +122,7 @@ class Shapes:
                 result &= given
         return result
 
-    def _binder(self, node: Node, masks: list[int]) -> int:
+    def _binder(self, node: Phrase, masks: list[int]) -> int:
         variable = self.of(node.children[0].children[0])
         if node.text in ("argmin", "argmax", "gradient"):
             return variable if masks[2] & SCALAR else 0
@@ -132,7 +132,7 @@ class Shapes:
             return SCALAR
         return masks[2] if node.text in ("sum", "E", "integral", "derivative", "lim") else masks[2] & SCALAR
 
-    def _operator(self, node: Node, masks: list[int]) -> int:
+    def _operator(self, node: Phrase, masks: list[int]) -> int:
         kind, number = node.kind, SCALAR * self._may(NORM_OF_NUMBER)
         if kind == "norm":
             allowed = MATRIX if node.text in ("F", "op") else VECTOR | ROW | MATRIX | number

@@ -12,9 +12,9 @@ from enum import IntEnum, auto
 from itertools import pairwise
 
 from proofs_check.manuscript.formula import shapes as rules
-from proofs_check.manuscript.formula.names import IDENTITY, Symbol
-from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, Shapes
-from proofs_check.manuscript.formula.syntax import Node, ambiguous
+from proofs_check.manuscript.formula.names import IDENTITY, Referent
+from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, ShapeOptions
+from proofs_check.manuscript.formula.syntax import Phrase, ambiguous
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, RATES
 
@@ -53,7 +53,7 @@ class _Rank(IntEnum):
 Choice = tuple[_Rank, tuple[int, ...]]
 
 
-def suppose(shapes: Shapes, evidence: Sequence[Usage] = ()) -> bool:
+def suppose(shapes: ShapeOptions, evidence: Sequence[Usage] = ()) -> bool:
     """Sets every mask of `shapes` to one value. False if no choice makes sense of the formulas."""
     conventions = _Conventions(shapes, evidence)
     choices = sorted(conventions.choices(), key=lambda item: item[1][0])
@@ -68,7 +68,7 @@ def suppose(shapes: Shapes, evidence: Sequence[Usage] = ()) -> bool:
     return True
 
 
-def _refuse_entrywise(shapes: Shapes, conventions: _Conventions) -> None:
+def _refuse_entrywise(shapes: ShapeOptions, conventions: _Conventions) -> None:
     """In `\\|x s\\|`, where both are vectors nearby, neither should be made a number."""
     for node in shapes.nodes:
         if node.kind in ("product", "div") and shapes.of(node) == VECTOR:
@@ -78,7 +78,7 @@ def _refuse_entrywise(shapes: Shapes, conventions: _Conventions) -> None:
                     raise ambiguous(shapes.symbols[key].name, "a number", "a vector, entry by entry", node.at)
 
 
-def _search(shapes: Shapes, choices: list[tuple[str, tuple[int, ...]]], trials: Iterator[int]) -> bool:
+def _search(shapes: ShapeOptions, choices: list[tuple[str, tuple[int, ...]]], trials: Iterator[int]) -> bool:
     if not choices:
         return True
     key, order = choices[0]
@@ -90,7 +90,7 @@ def _search(shapes: Shapes, choices: list[tuple[str, tuple[int, ...]]], trials: 
     return False
 
 
-def forced(shapes: Shapes) -> Iterator[tuple[str, int]]:
+def forced(shapes: ShapeOptions) -> Iterator[tuple[str, int]]:
     """The habits of these formulas: each use of a symbol that, as people write, can have one shape only."""
     conventions = _Conventions(shapes, ())
     choices = dict(conventions.choices())
@@ -116,7 +116,7 @@ def forced(shapes: Shapes) -> Iterator[tuple[str, int]]:
             yield from ((habit, fitting[0]) for habit in habits)
 
 
-def _fitting(shapes: Shapes, key: str) -> list[int]:
+def _fitting(shapes: ShapeOptions, key: str) -> list[int]:
     allowed, found = shapes.masks[key], []
     for shape in (SCALAR, VECTOR, MATRIX):
         shapes.masks[key] = shape
@@ -126,7 +126,7 @@ def _fitting(shapes: Shapes, key: str) -> list[int]:
     return found
 
 
-def _habits(use: Node, symbols: dict[str, Symbol], *, is_array: bool = False) -> list[str]:
+def _habits(use: Phrase, symbols: dict[str, Referent], *, is_array: bool = False) -> list[str]:
     """The names under which its shape is counted: its own, then that of its relatives `x_t`, `x^*` ..."""
     symbol = symbols[use.text]
     if symbol.arguments:
@@ -139,11 +139,11 @@ def _habits(use: Node, symbols: dict[str, Symbol], *, is_array: bool = False) ->
     return [symbol.name + "[t]" * bool(use.children), family]
 
 
-def _is_capital(symbol: Symbol) -> bool:
+def _is_capital(symbol: Referent) -> bool:
     return _parts(symbol)[0][:1].isupper()
 
 
-def _parts(symbol: Symbol) -> list[str]:
+def _parts(symbol: Referent) -> list[str]:
     """Its letter and decorations. An increment or a derivative is shaped like its subject."""
     return re.sub("^(Delta|partial)_(?=.)", "", symbol.name).split("_")
 
@@ -156,7 +156,7 @@ def _first(shape: int, order: tuple[int, ...]) -> tuple[int, ...]:
 class _Conventions:
     """What is likely of each symbol, from its letter, its place, and its shape elsewhere."""
 
-    def __init__(self, shapes: Shapes, evidence: Sequence[Usage]) -> None:
+    def __init__(self, shapes: ShapeOptions, evidence: Sequence[Usage]) -> None:
         self.symbols, self.nodes, self.lets = shapes.symbols, shapes.nodes, shapes.lets
         self.uses = {node.text: node for node in self.nodes if node.kind == "ref"}
         self.leading = {key for node in self.nodes for key in _leading(node)}
@@ -256,7 +256,7 @@ class _Conventions:
             return _Rank.OPERATOR, (MATRIX, VECTOR, SCALAR)
         return _Rank.REST, (SCALAR, MATRIX, VECTOR)
 
-    def _is_spatial(self, node: Node) -> bool:
+    def _is_spatial(self, node: Phrase) -> bool:
         if node.kind == "ref":
             symbol = self.symbols[node.text]
             is_array = symbol.variable and rules.shape_of(symbol.variable.sort) != SCALAR
@@ -272,7 +272,7 @@ class _Conventions:
             or node.text in ("trace", "preceq", "succeq")
         )
 
-    def _may_be_row(self, factor: Node) -> bool:
+    def _may_be_row(self, factor: Phrase) -> bool:
         """Whether `x^T`, before another factor, is more likely a transpose than a power."""
         if factor.kind != "transpose":
             return False
@@ -280,7 +280,7 @@ class _Conventions:
         powers = sum(node.kind == "transpose" and node.text == "T" for node in self.nodes)
         return not factor.text or uses == powers
 
-    def _transposed(self, node: Node) -> Iterator[str]:
+    def _transposed(self, node: Phrase) -> Iterator[str]:
         """The x of `x^T y`, and the A of `x^T A y`."""
         factors = node.children if node.kind == "product" else ()
         for position, factor in enumerate(factors[:-1]):
@@ -290,7 +290,7 @@ class _Conventions:
                 yield from (f.text for f in factor.children[:1] if f.kind == "ref")
 
 
-def _leading(node: Node) -> Iterator[str]:
+def _leading(node: Phrase) -> Iterator[str]:
     """The symbols that multiply from the left what may be an array."""
     if node.kind == "product":
         for factor, following in pairwise(node.children):
@@ -299,7 +299,7 @@ def _leading(node: Node) -> Iterator[str]:
                 yield base.text
 
 
-def _operands_of_algebra(node: Node) -> Iterator[str]:
+def _operands_of_algebra(node: Phrase) -> Iterator[str]:
     """The symbols in a transpose, a norm, a trace, an inverse or the like."""
     is_inverse = node.kind == "pow" and node.children[1].kind == "neg"
     if is_inverse or node.kind in ("transpose", "norm") or node.text in ("trace", "det", "preceq", "succeq"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from proofs_check.manuscript.formula.syntax import Cursor, Node
+from proofs_check.manuscript.formula.syntax import Cursor, Phrase
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
 from proofs_check.manuscript.tokens import WORDS, Token, Unread
 
@@ -22,30 +22,30 @@ def starts_symbol(text: str) -> bool:
     return (len(text) == 1 and text.isalpha()) or text[:1] == WORDS or text in GREEK | {*FONTS, *ACCENTS}
 
 
-def name_of(symbol: Node) -> str:
+def name_of(symbol: Phrase) -> str:
     return symbol.text.replace(" ", "_")
 
 
-def usage_name(symbol: Node) -> str:
+def usage_name(symbol: Phrase) -> str:
     """The name under which its role is looked up."""
     if symbol.children and all(part.kind == "label" for part in symbol.children):
         return "_".join([name_of(symbol), *(part.text for part in symbol.children)])
     return name_of(symbol) + "_" * bool(symbol.children)
 
 
-def is_word(symbol: Node) -> bool:
+def is_word(symbol: Phrase) -> bool:
     base = symbol.text.split()[0]
     return len(base) > 1 and "\\" + base not in GREEK
 
 
-def decorated(symbol: Node, part: str) -> Node:
+def decorated(symbol: Phrase, part: str) -> Phrase:
     base, *parts = symbol.text.split()
     if part not in FONTS.values() or part not in parts:
         parts.append(part)
     return symbol._replace(text=" ".join([base, *sorted(parts, key=lambda p: _ORDER.get(p, len(_ORDER)))]))
 
 
-def iterate(symbol: Node, counter: Sequence[Node]) -> Node:
+def iterate(symbol: Phrase, counter: Sequence[Phrase]) -> Phrase:
     """The symbol with a superscript that counts, as in `x^{(k)}`."""
     return decorated(symbol, "sup").over(*counter, *symbol.children)
 
@@ -61,16 +61,16 @@ def _pieces(token: Token) -> list[str]:
     return re.findall("[A-Za-z0-9]+", token.text)
 
 
-def letter(token: Token, *, decorated: bool = False) -> Node:
+def letter(token: Token, *, decorated: bool = False) -> Phrase:
     text = token.text
     if text[0] == WORDS and _PROSE.search(text):
         raise Unread(f"the words `{text[1:].strip()}` are no symbol", token)
     if text[0] == WORDS and text[1:].strip()[:1].isalpha():
-        return Node("symbol", token, word_of(token))
+        return Phrase("symbol", token, word_of(token))
     if (len(text) == 1 and text.isalpha()) or text in GREEK:
-        return Node("symbol", token, text.lstrip("\\"))
+        return Phrase("symbol", token, text.lstrip("\\"))
     if decorated and text in _DIGITS:
-        return Node("symbol", token, _DIGITS[text])
+        return Phrase("symbol", token, _DIGITS[text])
     raise Cursor([token], token).unexpected()
 
 

@@ -32,21 +32,21 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from proofs_check.manuscript.formula.vocabulary import GAP, ROW, closes, opens
-from proofs_check.manuscript.tokens import FAULT, Token, Unread, spelled
+from proofs_check.manuscript.tokens import FAULT, Ambiguous, Token, Unread, spelled
 
 ENTRY_LETTERS = ("i", "j", "k", "l")
 
 
-class Node(NamedTuple):
+class Phrase(NamedTuple):
     kind: str
     at: Token
     text: str = ""
-    children: tuple[Node, ...] = ()
+    children: tuple[Phrase, ...] = ()
 
-    def over(self, *children: Node) -> Node:
-        return Node(self.kind, self.at, self.text, children)
+    def over(self, *children: Phrase) -> Phrase:
+        return Phrase(self.kind, self.at, self.text, children)
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[Phrase]:
         stack = [self]
         while stack:
             node = stack.pop()
@@ -72,14 +72,14 @@ class Node(NamedTuple):
         return itself or any(c.mentions(names) for c in self.children)
 
 
-def has_value(node: Node, name: str) -> bool:
+def has_value(node: Phrase, name: str) -> bool:
     """Whether the symbol occurs outside all subscripts."""
     if node.kind == "symbol":
         return node.is_lone and node.text.replace(" ", "_") == name
     return any(has_value(child, name) for child in node.children)
 
 
-def outline_of(node: Node) -> str:
+def outline_of(node: Phrase) -> str:
     """Text that is the same for equal formulas in different places."""
     return (
         node.text
@@ -88,23 +88,23 @@ def outline_of(node: Node) -> str:
     )
 
 
-def as_set(node: Node) -> Node:
+def as_set(node: Phrase) -> Phrase:
     """Among sets, `S^{d-1}` is no power and `S \\times T` no product of numbers."""
     if node.kind == "pow":
-        return Node("opaque", node.at, "set_sup", (as_set(node.children[0]), node.children[1]))
+        return Phrase("opaque", node.at, "set_sup", (as_set(node.children[0]), node.children[1]))
     if node.kind == "group" and node.text != "(" and node.children[0].kind in ("symbol", "number"):
-        return Node("opaque", node.at, "upto" if node.text == "[" else "set", node.children)
+        return Phrase("opaque", node.at, "upto" if node.text == "[" else "set", node.children)
     if node.kind == "cdot":
-        return Node("opaque", node.at, "times", tuple(map(as_set, node.children)))
+        return Phrase("opaque", node.at, "times", tuple(map(as_set, node.children)))
     return node.over(*map(as_set, node.children)) if node.kind in ("group", "opaque") else node
 
 
-def joined(kind: str, nodes: Sequence[Node], text: str = "") -> Node:
-    return nodes[0] if len(nodes) == 1 else Node(kind, nodes[0].at, text, tuple(nodes))
+def joined(kind: str, nodes: Sequence[Phrase], text: str = "") -> Phrase:
+    return nodes[0] if len(nodes) == 1 else Phrase(kind, nodes[0].at, text, tuple(nodes))
 
 
 def ambiguous(written: str, one: str, other: str, at: Token) -> Unread:
-    return Unread(f"`{written}` is ambiguous: it may mean `{one}` or `{other}`", at)
+    return Ambiguous(f"`{written}` is ambiguous: it may mean `{one}` or `{other}`", at)
 
 
 def without_layout(tokens: Sequence[Token]) -> list[Token]:
@@ -185,7 +185,7 @@ class Cursor:
         if not token.text:
             return Unread("an operand is missing", token)
         if token.text[0] == FAULT:
-            return Unread(token.text.lstrip(FAULT), token)
+            return token.error
         if token.text == r"\dots":
             return Unread("an ellipsis leaves terms to be guessed", token)
         return Unread(f"`{spelled([token])}` is not understood here", token)

@@ -139,7 +139,7 @@ class _Tidier:
     def read(self, token: Token) -> None:
         text = known.SYNONYMS.get(token.text, token.text)
         if text in _BLANKS and self.parts_numbers() and not self.starts_thousands():
-            self.emit(token.fault("it is ambiguous whether these digits are one number or a product"))
+            self.emit(token.ambiguity("it is ambiguous whether these digits are one number or a product"))
         if text in _BLANKS:
             self.blank = len(self.result)
         if text in _SILENT or text[0] == ANNOTATION:
@@ -292,7 +292,7 @@ class _Tidier:
             or known.closes(after)
         )
         if is_sum and not apart:
-            self.emit(token.fault("it is ambiguous whether this brace stands for brackets"))
+            self.emit(token.ambiguity("it is ambiguous whether this brace stands for brackets"))
         self.result += content
 
     def lettering(self, token: Token, text: str) -> bool:

@@ -13,7 +13,7 @@ from proofs_check.manuscript.source.meanings import (
     Macro,
     Meaning,
     Original,
-    Parameter,
+    Slot,
     merged,
     spelling,
     unknown,
@@ -73,38 +73,36 @@ def _command_name(tex: Expander) -> str:
     return next((text for text in spelling(tex.input.required()) if text != " "), "?")
 
 
-def _macro(tex: Expander, parameters: tuple[Parameter, ...] | None) -> Macro:
+def _macro(tex: Expander, parameters: tuple[Slot, ...] | None) -> Macro:
     body = tex.input.argument()
     broken = _UNFINISHED if body is None else _UNSUPPORTED if parameters is None else ""
     robust = any(parameter.kind != "plain" for parameter in parameters or ())
     return Macro(tuple(body or ()), parameters or (), long=True, robust=robust, broken=broken)
 
 
-def _counted(tex: Expander) -> tuple[Parameter, ...]:
+def _counted(tex: Expander) -> tuple[Slot, ...]:
     """`[2][default]`"""
     count, default = name_in(tex, tex.input.optional() or []), tex.input.optional()
-    parameters = (Parameter(),) * (int(count) if re.fullmatch("[1-9]", count) else 0)
+    parameters = (Slot(),) * (int(count) if re.fullmatch("[1-9]", count) else 0)
     if default is None or not parameters:
         return parameters
-    return Parameter("optional", "[", ("]",), tuple(default)), *parameters[1:]
+    return Slot("optional", "[", ("]",), tuple(default)), *parameters[1:]
 
 
-def _specified(tex: Expander) -> tuple[Parameter, ...] | None:
+def _specified(tex: Expander) -> tuple[Slot, ...] | None:
     """`{s O{1} m}`"""
 
-    def parameters() -> Iterator[Parameter | None]:
+    def parameters() -> Iterator[Slot | None]:
         while (kind := plain(source.required())) or not is_barrier(source.peek()):
             if kind in ("m", "b"):
-                yield Parameter("plain" if kind == "m" else "body")
+                yield Slot("plain" if kind == "m" else "body")
             elif kind in ("s", "t"):
-                yield Parameter("flag", "*" if kind == "s" else plain(source.required()))
+                yield Slot("flag", "*" if kind == "s" else plain(source.required()))
             elif kind in ("o", "O", "d", "D", "r", "R", "g", "G"):
                 edges = {"o": "[]", "g": "{}"}.get(kind.lower()) or [plain(source.required()) for _ in "12"]
                 default = tuple(source.required()) if kind.isupper() else _NO_VALUE
                 refers_to_another = any(token.text == "#" for token in default)
-                yield (
-                    None if refers_to_another else Parameter("optional", edges[0], (edges[1],), default, True)
-                )
+                yield (None if refers_to_another else Slot("optional", edges[0], (edges[1],), default, True))
             elif kind not in ("+", "!"):
                 yield None
                 return
@@ -115,9 +113,7 @@ def _specified(tex: Expander) -> tuple[Parameter, ...] | None:
     return None if None in found else tuple(filter(None, found))
 
 
-def _command(
-    signature: Callable[[Expander], tuple[Parameter, ...] | None], *, robust: bool = False
-) -> Handler:
+def _command(signature: Callable[[Expander], tuple[Slot, ...] | None], *, robust: bool = False) -> Handler:
     def run(tex: Expander, at: Token) -> None:
         starred, name = tex.input.accept("*"), _command_name(tex)
         macro = _macro(tex, signature(tex))
@@ -127,7 +123,7 @@ def _command(
 
 
 def _environment(
-    signature: Callable[[Expander], tuple[Parameter, ...] | None], *, shares: bool = False
+    signature: Callable[[Expander], tuple[Slot, ...] | None], *, shares: bool = False
 ) -> Handler:
     """If it `shares` its arguments, the code at its end sees them too."""
 
@@ -146,7 +142,7 @@ def _environment(
 def _environ(tex: Expander, at: Token) -> None:
     """`\\NewEnviron`, whose code finds the environment's text in `\\BODY`."""
     name = name_in(tex, tex.input.required())
-    macro = _macro(tex, (*_counted(tex), Parameter("body")))
+    macro = _macro(tex, (*_counted(tex), Slot("body")))
     body = (*tokenize(rf"\def\BODY{{#{len(macro.parameters)}}}"), *macro.body, *(tex.input.optional() or ()))
     declare(tex, at, "\\" + name, replace(macro, body=body), (r"\end" + name, Macro()))
 
@@ -169,7 +165,7 @@ def _def(tex: Expander, at: Token) -> None:
     prefix, *closers = map(tuple, between)
     macro = Macro(
         tuple(tex.expanded(body or ()) if at.text in (r"\edef", r"\xdef") else body or ()),
-        tuple(Parameter("delimited" if closer else "plain", closer=closer) for closer in closers),
+        tuple(Slot("delimited" if closer else "plain", closer=closer) for closer in closers),
         prefix,
         long=r"\long" in tex.prefixes,
         robust=r"\protected" in tex.prefixes,

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from proofs_check.errors import InputError
 from proofs_check.manuscript.source import macros
 from proofs_check.manuscript.source.marks import LOST, is_display_edge
-from proofs_check.manuscript.source.meanings import Doubt, Group, Macro, Meaning, Original, Unsettled
-from proofs_check.manuscript.source.project import Project
+from proofs_check.manuscript.source.meanings import Group, Macro, Meaning, Original, Uncertainty, Unsettled
+from proofs_check.manuscript.source.project import SourceTree
 from proofs_check.manuscript.source.reading import BARRIER, END, Input, OpenFile, is_barrier
 from proofs_check.manuscript.source.state import State
 from proofs_check.manuscript.tokens import ANNOTATION, SKIPPED, Lexer, Token, balanced
@@ -47,12 +47,12 @@ class Conditional:
     is_testing: bool = False
     has_cases: bool = False
     #: Set if it is unknown where its branches end.
-    doubt: Doubt | None = None
+    doubt: Uncertainty | None = None
 
 
 @dataclass
 class _Fork:
-    doubt: Doubt
+    doubt: Uncertainty
     groups: int
     conditionals: int
     #: One of its ways left a conditional open, or wanted an argument from the text that follows.
@@ -70,7 +70,7 @@ class Hook:
 
 class Expander(State):
     def __init__(
-        self, primitives: Primitives, standard: Mapping[str, Meaning], project: Project | None
+        self, primitives: Primitives, standard: Mapping[str, Meaning], project: SourceTree | None
     ) -> None:
         super().__init__(standard)
         self.primitives, self.project = primitives, project
@@ -313,7 +313,7 @@ class Expander(State):
         if token.text == END:
             self._close_file()
         elif token.text == _FIRST_WAY:
-            self.meanings.doubts.append(doubt := Doubt(token.doubt))
+            self.meanings.doubts.append(doubt := Uncertainty(token.doubt))
             self._forks.append(_Fork(doubt, len(self.meanings.groups), len(self.conditionals)))
         else:
             fork = self._forks[-1]

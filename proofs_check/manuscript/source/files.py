@@ -13,7 +13,7 @@ from proofs_check.manuscript.source.definitions import name_in
 from proofs_check.manuscript.source.expansion import Expander, Handler, Hook
 from proofs_check.manuscript.source.familiar import MODELLED_PACKAGES
 from proofs_check.manuscript.source.meanings import RELAX, UNDEFINED, Macro, Original, merged, spelling
-from proofs_check.manuscript.source.project import Unavailable
+from proofs_check.manuscript.source.project import NotOpened
 from proofs_check.manuscript.source.reading import END, OpenFile, braced, is_barrier
 from proofs_check.manuscript.source.state import INSTALLED, LOCAL, UNKNOWN_FILE, is_settled
 from proofs_check.manuscript.source.strings import items_in
@@ -66,7 +66,7 @@ def _input(tex: Expander, at: Token) -> None:
     name = _file_name(tex, written)
     try:
         path = _input_path(tex, at, name, is_braced=is_braced)
-    except Unavailable as error:
+    except NotOpened as error:
         tex.report(at, str(error))
         if name != "glyphtounicode":
             _note_unknown(tex, at, name)
@@ -76,18 +76,18 @@ def _input(tex: Expander, at: Token) -> None:
 
 def _input_path(tex: Expander, at: Token, name: str, *, is_braced: bool) -> Path:
     if not tex.project:
-        raise Unavailable("a formula cannot include a file")
+        raise NotOpened("a formula cannot include a file")
     if not name:
-        raise Unavailable("only TeX knows the name of this file")
+        raise NotOpened("only TeX knows the name of this file")
     path = (None if is_braced else tex.project.find(name, ".tex")) or find(tex, name)
     # TeX would look no further, but the file beside the one that names it is the only one that can be meant.
     path = path or tex.project.find(
         name, ".tex", [posixpath.relpath(Path(at.file).parent, tex.project.main.parent)]
     )
     if not path:
-        raise Unavailable(f"the file `{name}` was not found")
+        raise NotOpened(f"the file `{name}` was not found")
     if any(Path(file.lexer.file).resolve() == path.resolve() for file in tex.input.files):
-        raise Unavailable(f"the file `{name}` includes itself, and was read once")
+        raise NotOpened(f"the file `{name}` includes itself, and was read once")
     return path
 
 
@@ -105,7 +105,7 @@ def _is_listed(tex: Expander, at: Token) -> None:
 
 def _if_file_exists(tex: Expander, at: Token) -> None:
     name, outcome = _file_name(tex, tex.input.required()), None
-    with suppress(Unavailable):
+    with suppress(NotOpened):
         # Other kinds of file may belong to TeX's installation, or be written while it runs.
         is_own_kind = name and Path(name).suffix in ("", ".tex", ".cfg")
         outcome = True if find(tex, name) else False if is_own_kind else None
@@ -188,7 +188,7 @@ def _load(tex: Expander, at: Token) -> None:
 
 def _load_file(tex: Expander, at: Token, file: str) -> None:
     path = None
-    with suppress(Unavailable):
+    with suppress(NotOpened):
         path = None if file.removesuffix(".sty") in MODELLED_PACKAGES else find(tex, file, "")
     if path:
         tex.meanings.assign(LOCAL + file, Macro(), everywhere=True)
@@ -217,7 +217,7 @@ def _load_file(tex: Expander, at: Token, file: str) -> None:
 def _load_main_preamble(tex: Expander, at: Token, name: list[Token]) -> None:
     try:
         path = _input_path(tex, at, _file_name(tex, name), is_braced=True)
-    except Unavailable:
+    except NotOpened:
         _note_unknown(tex, at, _file_name(tex, name))
     else:
         _open(tex, path, "")

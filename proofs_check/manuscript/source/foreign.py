@@ -12,7 +12,7 @@ from proofs_check.manuscript.source.expansion import Expander, Handler
 from proofs_check.manuscript.source.familiar import OVERLAYS, PLAIN, STRUCTURE
 from proofs_check.manuscript.source.files import find
 from proofs_check.manuscript.source.meanings import Original, merged, spelling, unknown
-from proofs_check.manuscript.source.project import Unavailable
+from proofs_check.manuscript.source.project import NotOpened
 from proofs_check.manuscript.source.reading import braced
 from proofs_check.manuscript.tokens import Token, plain
 
@@ -97,7 +97,7 @@ def _may_define(tex: Expander, at: Token, name: str) -> None:
 
 
 def _may_read(tex: Expander, at: Token, argument: list[Token]) -> None:
-    with suppress(Unavailable):
+    with suppress(NotOpened):
         if len(argument) < 50 and (path := find(tex, plain(argument[1:-1]))) and path.suffix == ".tex":
             argument[1:-1] = [at.saying(r"\input"), *braced(at, argument[1:-1])]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofs_check.manuscript.source.meanings import Macro, Parameter
+from proofs_check.manuscript.source.meanings import Macro, Slot
 from proofs_check.manuscript.source.reading import Input, braced
 from proofs_check.manuscript.tokens import Token
 
@@ -22,7 +22,7 @@ def arguments(macro: Macro, source: Input, environment: str) -> list[list[Token]
     return found
 
 
-def _argument(parameter: Parameter, source: Input, environment: str) -> list[Token] | None:
+def _argument(parameter: Slot, source: Input, environment: str) -> list[Token] | None:
     at = source.peek() if parameter.kind != "delimited" else Token(" ")
     match parameter.kind:
         case "plain":

@@ -14,7 +14,7 @@ MAX_OPTIONS = 8
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Slot:
     """A `flag` is a token that may come, such as a star. A `body` is the rest of the environment."""
 
     kind: Literal["plain", "delimited", "optional", "flag", "body"] = "plain"
@@ -28,7 +28,7 @@ class Parameter:
 @dataclass(frozen=True, eq=False)
 class Macro:
     body: tuple[Token, ...] = ()
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[Slot, ...] = ()
     #: What must come between the name and the first argument.
     prefix: tuple[str, ...] = ()
     long: bool = False
@@ -91,7 +91,7 @@ def merged(meanings: list[Meaning], reason: str) -> Meaning:
 
 
 @dataclass(eq=False)
-class Doubt:
+class Uncertainty:
     """A stretch of the source that TeX may not run, or runs in one of several ways."""
 
     reason: str
@@ -115,7 +115,7 @@ class Group:
     syntax: tuple[str, dict[str, str]] | None = None
     #: The marks to print at its end, and the doubts that last as long as it does.
     closing: list[Token] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[Uncertainty] = field(default_factory=list)
     #: What is read when it has ended.
     after: list[Token] = field(default_factory=list)
 
@@ -130,7 +130,7 @@ class Meanings:
     def __init__(self) -> None:
         self.values: dict[str, Meaning] = {}
         self.groups = [Group("")]
-        self.doubts: list[Doubt] = []
+        self.doubts: list[Uncertainty] = []
         self.moment = 0
         self._history: dict[str, list[tuple[int, Meaning]]] = {}
 
@@ -165,18 +165,18 @@ class Meanings:
         for name in [name for name, changes in self._history.items() if changes[-1][0] > moment]:
             self._write(name, merged([self[name], unknown(reason)], reason))
 
-    def may_skip(self, reason: str, *, beneath: int | None = None) -> Doubt:
+    def may_skip(self, reason: str, *, beneath: int | None = None) -> Uncertainty:
         """What follows may not be run at all, until the doubt is closed."""
-        doubt = Doubt(reason, [{}])
+        doubt = Uncertainty(reason, [{}])
         self.doubts.insert(len(self.doubts) if beneath is None else beneath, doubt)
         return doubt
 
-    def try_another_way(self, doubt: Doubt) -> None:
+    def try_another_way(self, doubt: Uncertainty) -> None:
         doubt.outcomes.append({name: self._levels(name) for name in doubt.before})
         for name, levels in doubt.before.items():
             self._merge(name, [levels], "")
 
-    def close(self, doubt: Doubt) -> None:
+    def close(self, doubt: Uncertainty) -> None:
         self.doubts.remove(doubt)
         for name, old in doubt.before.items():
             ways = [*(outcome.get(name, old) for outcome in doubt.outcomes), self._levels(name)]

@@ -48,7 +48,7 @@ class Display:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Marker:
     """`kind` is document, section, enter, leave, open, close, label, annotation, inline, lost or sentence.
 
     Only a sentence that may name the base of logarithms is marked.
@@ -60,7 +60,7 @@ class Mark:
     tokens: tuple[Token, ...] = ()
 
 
-Event = Display | Mark
+Event = Display | Marker
 
 
 def outline(tokens: list[Token]) -> list[Event]:
@@ -87,7 +87,7 @@ class _Outliner:
             token, sentence = self.stream.pop(), self.sentence
             self.read(token)
             if self.sentence is not sentence and re.search(r"\b(bases?|binary)\b", sentence.words):
-                self.events.append(Mark("sentence", token, sentence.text))
+                self.events.append(Marker("sentence", token, sentence.text))
 
     def read(self, token: Token) -> None:
         text = token.text
@@ -104,31 +104,31 @@ class _Outliner:
                 self.stream.push([*formula, token])
                 return
             self.events += (_annotation(part) for part in formula if part.text[0] == ANNOTATION)
-            self.events.append(Mark("inline", token, self.sentence.words[-40:], tuple(formula)))
+            self.events.append(Marker("inline", token, self.sentence.words[-40:], tuple(formula)))
             self.sentence.formulas.append(formula)
             self.prose(INLINE)
         elif text[0] == ANNOTATION:
             self.events.append(_annotation(token))
         elif text.startswith(LOST):
-            self.events.append(Mark("lost", token, text.lstrip(FAULT)))
+            self.events.append(Marker("lost", token, text.lstrip(FAULT)))
         elif text == r"\label":
-            self.events.append(Mark("label", token, plain(self.stream.argument())))
+            self.events.append(Marker("label", token, plain(self.stream.argument())))
         elif text in HEADINGS:
             self.stream.accept("*")
             self.stream.optional()
             title = [part for part in self.stream.argument() if part.text[0] != ANNOTATION]
-            self.events.append(Mark("section", token, " ".join(spelled(title).split())))
+            self.events.append(Marker("section", token, " ".join(spelled(title).split())))
             self.stream.push(
                 title[next((k for k, t in enumerate(title) if t.text == r"\label"), len(title)) :]
             )
             self.sentence = Sentence()
         elif text == r"\begin{document}":
-            self.events.append(Mark("document", token))
+            self.events.append(Marker("document", token))
         elif text.startswith((ENTER, LEAVE)):
-            self.events.append(Mark("leave" if text == LEAVE else "enter", token, text.removeprefix(ENTER)))
+            self.events.append(Marker("leave" if text == LEAVE else "enter", token, text.removeprefix(ENTER)))
             self.sentence = Sentence()
         elif text in (OPEN, CLOSE):
-            self.events.append(Mark("open" if text == OPEN else "close", token))
+            self.events.append(Marker("open" if text == OPEN else "close", token))
         elif text in (PARAGRAPH, r"\item") and not self.sentence.words.rstrip().endswith((":", ",")):
             self.sentence = Sentence()
 
@@ -202,5 +202,5 @@ def _continues(body: list[Token]) -> bool:
     return SYNONYMS.get(first, first) in (*RELATIONS, "+", r"\cdot", r"\times")
 
 
-def _annotation(token: Token) -> Mark:
-    return Mark("annotation", token, token.text[1:])
+def _annotation(token: Token) -> Marker:
+    return Marker("annotation", token, token.text[1:])

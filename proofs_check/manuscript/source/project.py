@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,13 +13,14 @@ from proofs_check.manuscript.tokens import Lexer
 
 MAX_BYTES = 5_000_000
 MAX_FILES = 1_000
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
-class Unavailable(Exception):
+class NotOpened(Exception):
     """A file that the manuscript names cannot be read."""
 
 
-class Project:
+class SourceTree:
     def __init__(self, main: str | os.PathLike[str]) -> None:
         self.main = Path(main)
         self.folder = self.main.parent.resolve()
@@ -34,7 +34,7 @@ class Project:
             for path in (self.main.parent / folder / (name + suffix), self.main.parent / folder / name):
                 try:
                     if not path.resolve().is_relative_to(self.folder):
-                        raise Unavailable(f"`{name}` is outside the manuscript's folder, and was not opened")
+                        raise NotOpened(f"`{name}` is outside the manuscript's folder, and was not opened")
                     if path.is_file() or path in self.written:
                         return path
                 except (OSError, RuntimeError, ValueError):
@@ -48,13 +48,11 @@ class Project:
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
         self._count(path, len(data))
-        # The encodings are tried in this order, and the last takes any bytes. No bytes at all log a warning.
-        text = UnicodeDammit(
-            data or b"\n", user_encodings=["utf-8", "windows-1252", "latin-1"]
-        ).unicode_markup
-        if text is None or "\0" in text:
+        if b"\0" in data:
             raise InputError(f"{path}: this has NUL characters, and so is no text; save it as UTF-8")
-        return re.sub(r"\r\n?", "\n", text)
+        # By line, since authors paste Latin-1 names into UTF-8 files. The last encoding takes any bytes.
+        lines = (UnicodeDammit(line + b"\n", user_encodings=_ENCODINGS) for line in data.splitlines())
+        return "".join(line.unicode_markup or "" for line in lines)
 
     def lexer(self, path: Path) -> Lexer:
         if path not in self.written:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from proofs_check.manuscript.source.meanings import Doubt, spelling
+from proofs_check.manuscript.source.meanings import Uncertainty, spelling
 from proofs_check.manuscript.tokens import ANNOTATION, PARAGRAPH, SKIPPED, Lexer, Token, balanced, letters_of
 
 #: No argument reaches past a token that starts with this.
@@ -26,7 +26,7 @@ class OpenFile:
     doubts_before: int = 0
     conditionals_before: int = 0
     #: Those that last until it ends.
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[Uncertainty] = field(default_factory=list)
     #: It has a `document` environment of its own, inside that of the main file.
     is_part: bool = False
 

@@ -17,7 +17,7 @@ from proofs_check.manuscript.source import (
 )
 from proofs_check.manuscript.source.expansion import Expander, Primitives
 from proofs_check.manuscript.source.meanings import Meaning, Meanings
-from proofs_check.manuscript.source.project import Project
+from proofs_check.manuscript.source.project import SourceTree
 from proofs_check.manuscript.tokens import Lexer, Token
 
 _PRIMITIVES = Primitives(
@@ -40,7 +40,7 @@ def _standard() -> dict[str, Meaning]:
     return tex.meanings.values
 
 
-def typeset(project: Project) -> tuple[list[Token], Meanings]:
+def typeset(project: SourceTree) -> tuple[list[Token], Meanings]:
     tex = Expander(_PRIMITIVES, _standard(), project)
     return tex.run(project.lexer(project.main)), tex.meanings
 

@@ -125,7 +125,7 @@ def test_however_it_is_saved(read, saved):
     assert (claim.text, claim.source.line, claim.supposed) == ("2*eta**2 <= 1", 3, ())
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "cp1252", "utf-8", "utf-16"])
+@pytest.mark.parametrize("encoding", ["latin-1", "cp1252", "utf-8", "utf-8-sig"])
 def test_signs_in_a_manuscript_and_its_side_file(read, encoding):
     side = "% Rényi\r\nreal µ\r\nassume µ² > 2×µ\r\n".encode(encoding)
     (claim,) = read("\\[ 3×µ² > ½ \\]".encode(encoding), {"main.checks": side})
@@ -134,8 +134,10 @@ def test_signs_in_a_manuscript_and_its_side_file(read, encoding):
 
 @pytest.mark.parametrize("formula", ["η ≤ 1", "2×η < 1", "η² < 1", "µ < 1", "1 − x < 2"])
 def test_utf8_with_a_stray_byte_is_not_read_as_another_formula(read, formula):
-    (claim,) = read(b"% R\xe9nyi\n" + f"\\[ {formula} \\]".encode())
-    assert claim.unread
+    display, stray = f"\\[ {formula} \\]".encode(), b"% R\xe9nyi\n"
+    (clean,), (below,), (beside,) = map(read, (display, stray + display, display + stray))
+    assert (below.text, below.unread) == (clean.text, "")
+    assert beside.unread
 
 
 def test_an_empty_file_is_read_in_silence(read, caplog):
