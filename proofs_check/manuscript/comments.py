@@ -12,7 +12,21 @@ _MARKED = re.compile(r"(?i)%\s*check\s*[:：](.*)")
 _NEARLY = re.compile(r"(?i)%([^\w%]*)(?:proofs?[-_ ]?)?([a-z]{4,7})([^\w%\\]+)([a-z]+)(?![a-z'])([^%]*)")
 _NO_PROSE = re.compile(r"\\(?:text|math|operatorname)[a-z]*\{[^{}]*\}|\\[a-zA-Z]+|_\{[^{}]*\}")
 _RELATION = re.compile(r"[=<>≤≥≠∈]|\\(?:[lgn]eq?|in|succ|prec)")
+_BELOW_A_LIST = re.compile(r"\n[ \t]*%([^%\n]*\w[^%\n]*)")
 _LABEL = re.compile(r"\s*(?:\w+[:_-]\S+|\\\w*ref\{.*)\s*")
+
+
+def _is_formula(text: str) -> bool:
+    return bool(text.strip()) and not re.search(r"[A-Za-z]{3}|\?", _NO_PROSE.sub("", text))
+
+
+def runs_on(text: str, end: int) -> str:
+    """Why the annotation that ends there seems to go on in a plain comment below it, or ""."""
+    below = (
+        _BELOW_A_LIST.match(text, end) if text[max(end - 9, 0) : end].rstrip()[-1:] in (",", ";") else None
+    )
+    is_continued = below and _is_formula(below[1])
+    return "it seems to go on in the next line; start each line with `%check:`" if is_continued else ""
 
 
 def close_keyword(word: str, keywords: tuple[str, ...] = KEYWORDS) -> str:
@@ -34,7 +48,7 @@ def annotation_in(comment: str, keywords: tuple[str, ...] = KEYWORDS) -> tuple[s
         return None
     lead, mark, separator, word, rest = nearly.groups()
     keyword = close_keyword(word, keywords)
-    is_formula = bool(rest.strip()) and not re.search(r"[A-Za-z]{3}|\?", _NO_PROSE.sub("", rest))
+    is_formula = _is_formula(rest)
     is_relation = is_formula and bool(_RELATION.search(rest))
     is_exact = mark.lower() == "check" and word.lower() == keyword
     if is_exact and (

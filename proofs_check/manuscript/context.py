@@ -72,6 +72,8 @@ def statement_of(step: DisplayStep, roles: Roles) -> Phrase:
     parser = parser_of([], step.sign, roles)
     if step.sign.text[0] == FAULT:
         raise step.sign.error
+    if step.doubt:
+        raise Unread(f"it is not certain that this is printed: {step.doubt}", step.sign)
     if step.refusal:
         raise Ambiguous(step.refusal, step.sign)
     right = without_layout(step.right)

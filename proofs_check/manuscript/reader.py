@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from proofs_check.claims.audit import Audit
@@ -28,7 +26,7 @@ from proofs_check.manuscript.doubts import MAX_PROVISOS, doubts_around
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.prose import denies, role_of
 from proofs_check.manuscript.source.outline import Display, Marker
-from proofs_check.manuscript.steps import DisplayStep, digest
+from proofs_check.manuscript.steps import DisplayStep, StepIds
 from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE, constant_value
@@ -41,7 +39,7 @@ def read_manuscript(path: str | os.PathLike[str]) -> Audit:
     return Audit(cite(_Drafter(document).drafts), title=document.project.main.name)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Frame:
     """The preamble, a section, or a theorem or proof."""
 
@@ -65,13 +63,15 @@ class _Drafter:
         self.section = ""
         self.using: list[tuple[str, Token]] = []
         self.trust = ""
+        #: The annotations that gave those two, each with the frame in which it stands.
+        self.waiting: list[tuple[Marker, _Frame]] = []
         #: What the prose makes of the current display's steps, by whether they are derived.
         self.prose_roles: dict[bool, str] = {}
         self._context: StepContext | None = None
         self._reported: set[Fact] = set()
         self._doubted: tuple[StepContext, int] | None = None
         self._doubts: list[Doubt] = []
-        self._ids: Counter[str] = Counter()
+        self._ids = StepIds()
         self._names_at: dict[str, set[str]] = {}
         for mark in document.everywhere:
             self.annotate(mark, self.frames[0])
@@ -104,13 +104,25 @@ class _Drafter:
             doubts: list[Fact] = [Doubt(f"the section of line {mark.at.line} may not be printed")]
             self.frames[1:], self._context = [_Frame(facts=doubts if may_go_on else [])], None
             self.section = mark.text
+        self.expire()
+
+    def expire(self) -> None:
+        """A `trust` or `using` whose scope has ended was not meant for the display that comes next."""
+        waiting = self.waiting
+        if any(frame not in self.frames and not frame.is_box for _, frame in waiting):
+            self.using, self.trust, self.waiting = [], "", []
+            for mark, frame in waiting:
+                if frame in self.frames:
+                    self.annotate(mark, frame)
+                else:
+                    self.unread(mark.at, f"%check: {mark.text}", "no display follows it in its scope")
 
     def close_box(self, at: Token) -> None:
         """Its annotations may or may not be meant to outlast it, so they give neither proofs nor defects."""
         box = self.frames.pop()
         self.frames[-1].tied += box.tied
         if box.facts:
-            reason = f"the annotations in the environment of line {at.line} may be meant to hold after it"
+            reason = f"the annotations of an environment may be meant to hold after its end in line {at.line}"
             names = frozenset(f.name.rstrip("_") for f in box.facts if isinstance(f, Declaration | Let))
             self.frames[-1].facts.append(Doubt(reason, redefined=names))
             self._context = None
@@ -118,6 +130,8 @@ class _Drafter:
     def annotate(self, mark: Marker, frame: _Frame) -> None:
         try:
             keyword, rest = keyword_of(mark.text, mark.at)
+            if keyword in ("trust", "using"):
+                self.waiting.append((mark, frame))
             if keyword == "trust":
                 self.trust = rest
             elif keyword == "using":
@@ -152,12 +166,7 @@ class _Drafter:
         return self._context
 
     def claim(self, at: Token, content: str, label: str = "") -> Claim:
-        """Its id depends on its content alone, and on how many before it have the same."""
-        prefix = re.sub(r"[^\w:.-]", "-", label) or "step"
-        id = f"{prefix}@{digest(content)}"
-        self._ids[id] += 1
-        id += f"-{self._ids[id]}" if self._ids[id] > 1 else ""
-        source = Source(at.file, at.line)
+        id, source = self._ids.next(content, label), Source(at.file, at.line)
         return Claim(id=id, statement=TRUE, fixed=True, source=source, section=self.section, label=label)
 
     def unread(self, at: Token, written: str, reason: str) -> None:
@@ -175,7 +184,7 @@ class _Drafter:
         self.frames[-1].tied += tied
         for frame in self.frames:
             frame.settled = len(frame.facts)
-        self.using, self.trust = [], ""
+        self.using, self.trust, self.waiting = [], "", []
         for mark in inside:
             self.annotate(mark, self.frames[-1])
 
@@ -188,7 +197,7 @@ class _Drafter:
     ) -> Draft:
         context = self.context
         labels = [*step.chain_labels, *(label for frame in self.frames[-1:] for label in frame.labels)]
-        claim = self.claim(step.sign, step.content, "".join(step.labels[:1]))
+        claim = self.claim(step.sign, step.content, step.label)
         claim = replace(claim, written=step.written)
         related = set[str]().union(*(self._names_at.get(label, ()) for label, _ in self.using))
         try:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from pathlib import Path
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript.comments import KEYWORDS, annotation_in, close_keyword
-from proofs_check.manuscript.places import position_of
+from proofs_check.manuscript.places import positions_of
 from proofs_check.manuscript.source.outline import Event, Marker
 from proofs_check.manuscript.source.project import NotOpened, SourceTree
 from proofs_check.manuscript.tokens import ANNOTATION, Token
@@ -49,7 +50,7 @@ def with_side_file(
         elif (
             keyword != "trust"
             and (after := _AT_AFTER.fullmatch(text))
-            and position_of(after[1].strip(), events, project.main.parent) is not None
+            and positions_of(after[1].strip(), events, project.main.parent)
         ):
             raise InputError(f"{where}: put `at {after[1].strip()}` on a line of its own, above this one")
         at = Token(
@@ -71,10 +72,13 @@ def _said(line: str) -> tuple[str, str]:
 
 
 def _position(place: str, events: list[Event], project: SourceTree, where: str) -> int:
-    position = position_of(place, events, project.main.parent) if place else None
-    if position is None:
+    positions = positions_of(place, events, project.main.parent) if place else []
+    if len(positions) > 1:
+        lines = " and ".join(f"{Path(events[k].at.file).name}:{events[k].at.line}" for k in positions[:2])
+        raise InputError(f"{where}: `{place}` stands at both {lines}; name a line or a step's id")
+    if not positions:
         raise InputError(
             f"{where}: `{place}` is neither a label, a step's id, `section TITLE`, "
             "nor a place such as main.tex:12"
         )
-    return position
+    return positions[0]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -47,7 +48,9 @@ class DisplayStep:
     converse: list[Token] = field(default_factory=list)
     #: The formulas in the reasons that the display gives.
     remarks: list[list[Token]] = field(default_factory=list)
-    #: Why it is not read, if the display alone shows that.
+    #: Why TeX may not print it so.
+    doubt: str = ""
+    #: Why it is ambiguous, if the display alone shows that.
     refusal: str = ""
     #: Why it may not be meant to hold for all values.
     caveats: list[str] = field(default_factory=list)
@@ -58,6 +61,10 @@ class DisplayStep:
     @property
     def tokens(self) -> list[Token]:
         return [*self.left, self.sign, *self.right]
+
+    @property
+    def label(self) -> str:
+        return "".join(self.labels[:1])
 
     @property
     def content(self) -> str:
@@ -80,6 +87,19 @@ def canonical(tokens: Sequence[Token]) -> str:
 def digest(content: str) -> str:
     """The end of a step's id."""
     return sha256(content.encode(errors="replace")).hexdigest()[:6]
+
+
+class StepIds:
+    """An id depends on the label and the content alone, and on how many before it have the same."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def next(self, content: str, label: str) -> str:
+        prefix = re.sub(r"[^\w:.-]", "-", label) or "step"
+        id = f"{prefix}@{digest(content)}"
+        self._counts[id] += 1
+        return f"{id}-{self._counts[id]}" if self._counts[id] > 1 else id
 
 
 def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[DisplayStep]:
@@ -216,6 +236,10 @@ def _possible_relation(clause: Clause) -> Token | None:
         is_alone = len(clause.items) == 1 and token.text in ("(", "[")
         if is_alone and len(split(enclosed[:-1], *RELATIONS)) > 1:
             return token.fault("a relation that stands in brackets is not read")
+        is_script = position and clause.items[position - 1][0].text in ("_", "^")
+        is_group = token.text.startswith(("{", r"\begin{")) and not is_script
+        if is_group and len(split(enclosed[:-1], *RELATIONS)) > 1:
+            return token.fault("a relation in the argument of this command, or in this table, is not read")
         if token.text[0] == FAULT and not token.text.startswith(AMBIGUITY):
             return token
         unknown = token.is_command and token.text not in OPERANDS and not opens(token.text)

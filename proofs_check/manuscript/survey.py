@@ -63,7 +63,7 @@ class Survey:
         steps, roles = steps_of(tidy(display.tokens), numbered_rows=display.numbered_rows), Roles({})
         doubt = display.doubt
         for step in steps:
-            step.refusal = f"it is not certain that this is printed: {doubt}" if doubt else step.refusal
+            step.doubt = doubt
             for side in (step.left, step.right)[not step.first :]:
                 with suppress(Unread), shallow(step.sign):
                     parser_of(side, step.sign, roles).sum()

@@ -10,7 +10,7 @@ from string import ascii_letters
 from typing import NamedTuple
 
 from proofs_check.errors import InputError
-from proofs_check.manuscript.comments import annotation_in
+from proofs_check.manuscript.comments import annotation_in, runs_on
 
 # The first character of a token that is not TeX's own says what it is.
 FAULT = "\0"  # something that cannot be read; the reason follows
@@ -111,7 +111,8 @@ class Lexer:
             elif found[0] == "%":
                 first = _FURTHER_ANNOTATION.split(found)[0]
                 if annotation := annotation_in(first):
-                    found, said, doubt = first, ANNOTATION + annotation[0], annotation[1]
+                    found, said = first, ANNOTATION + annotation[0]
+                    doubt = annotation[1] or runs_on(self.text, self.position + len(first))
                 else:
                     self._skip_comment()
                     continue

@@ -206,6 +206,8 @@ class _Tidier:
         stream = self.stream
         if text in _DROPPED or text == r"\hspace":
             stream.accept("*")
+            if "color" in text:
+                stream.optional()
             for _ in range(_DROPPED.get(text, 1)):
                 stream.argument()
             if text == r"\hspace":

@@ -7,7 +7,7 @@ import re
 from proofs_check.manuscript.source import numbers
 from proofs_check.manuscript.source.definitions import declare, name_in
 from proofs_check.manuscript.source.expansion import Expander, Handler
-from proofs_check.manuscript.source.familiar import LAYOUTS, PICTURES, TEXT_BOXES, THEOREM
+from proofs_check.manuscript.source.familiar import LAYOUTS, PICTURES, PLAIN, STRUCTURE, TEXT_BOXES, THEOREM
 from proofs_check.manuscript.source.files import begin_document, end_document
 from proofs_check.manuscript.source.marks import CLOSE, DISPLAYS, ENTER, LEAVE, OPEN
 from proofs_check.manuscript.source.meanings import Macro, Meaning, Original, options_of
@@ -112,7 +112,7 @@ def _paragraph(tex: Expander, at: Token) -> None:
 def _mark(tex: Expander, at: Token, opening: str, closing: str) -> None:
     if not tex.group.in_formula:
         tex.emit(at.saying(opening))
-        tex.group.closing.append(at.saying(closing))
+        tex.group.closing.append(closing)
 
 
 def _begin(tex: Expander, at: Token) -> None:
@@ -137,10 +137,13 @@ def _enter(tex: Expander, at: Token) -> None:
     elif isinstance(meaning, Original) and foreign:
         _enter_foreign(tex, at, meaning.name[1:])
     elif not tex.may_print_display(meaning):
-        has_heading = any(map(_HEADING.fullmatch, tex.reach(meaning)))
+        code = set(tex.reach(meaning)) - STRUCTURE
+        has_heading = any(map(_HEADING.fullmatch, code))
         _mark(tex, at, *((ENTER + _title(meaning, base), LEAVE) if has_heading else (OPEN, CLOSE)))
         if foreign and base not in LAYOUTS:
             tex.doubt_environment(f"the environment `{name}` is defined in two ways")
+        if any(text[0] == "\\" and text not in PLAIN and not tex.is_followed(text) for text in code):
+            tex.stranger = at.saying(rf"\begin{{{name}}}")
     if not _is_foreign(tex, meaning) and not _title(meaning, ""):
         tex.input.push([at.saying("\\" + name)])
     tex.use_hook(at, f"env/{name}/begin")
@@ -162,11 +165,25 @@ def _enter_foreign(tex: Expander, at: Token, name: str) -> None:
         tex.group.in_formula, tex.group.math = True, base == "math"
     elif base in ("frame", "onlyenv", "uncoverenv") and (reason := hidden_slide(tex)):
         tex.doubt_environment(reason)
+    elif base == "tcolorbox":
+        _box_options(tex, at, [])
     elif base not in LAYOUTS and not tex.group.in_formula:
         tex.doubt_environment(f"it is not known whether the environment `{name}` prints its text")
         _mark(tex, at, OPEN, CLOSE)
         tex.stranger = at.saying(rf"\begin{{{name}}}")
     tex.emit(at.saying(rf"\begin{{{name}}}"))
+
+
+def _box_options(tex: Expander, at: Token, declared: list[Token]) -> None:
+    """Those of tcolorbox can hide the text, or make a formula of it."""
+    given = [token for argument in tex.following_arguments(1) for token in argument]
+    tex.input.push(given)
+    options = f",{plain(declared)},{plain(given)}"
+    defaults = " ".join(tex.reach(tex.meanings[r"\@boxdefaults"]))
+    if re.search(r"\b(void|ignored|invisible)\b", f"{defaults} {options}"):
+        tex.doubt_environment("the options of its box may hide it")
+    if re.search(r"[,\[]\s*(ams|math)\b", options):
+        tex.report(at, "a display that the options of a box make is not read")
 
 
 def hidden_slide(tex: Expander) -> str:
@@ -195,8 +212,8 @@ def _theorem(tex: Expander, at: Token) -> None:
 
 
 def _end_theorem(tex: Expander, at: Token) -> None:
-    if tex.group.closing and tex.group.closing[-1].text == LEAVE:
-        tex.emit(tex.group.closing.pop())
+    if tex.group.closing[-1:] == [LEAVE]:
+        tex.emit(at.saying(tex.group.closing.pop()))
 
 
 def new_theorem(tex: Expander, at: Token) -> None:
@@ -255,6 +272,7 @@ EXECUTED: dict[str, Handler] = {
     r"\@theorem": _theorem,
     r"\@endtheorem": _end_theorem,
     r"\@transparent": _transparent,
+    r"\@boxoptions": lambda tex, at: _box_options(tex, at, tex.input.required()),
     r"\setbox": _box,
     r"\aftergroup": _after_group,
 }

@@ -84,6 +84,7 @@ class Expander(State):
         self.deferred: dict[str, str] = {}
         #: The latest unknown command of this paragraph, which may have begun a formula.
         self.stranger: Token | None = None
+        self._running = Token(" ")
         self._forks: list[_Fork] = []
         self._runaways: set[Macro] = set()
         #: The moment of the latest command that stood in a file, and not in a macro.
@@ -138,6 +139,7 @@ class Expander(State):
             self.emit(at.saying(LOST + reason))
 
     def _command(self, token: Token) -> None:
+        self._running = token
         if not token.depth:
             self._runaways.clear()
             self._latest_command = self.meanings.moment
@@ -356,6 +358,6 @@ class Expander(State):
                 self.input.letters, self.input.changed = group.syntax
             for doubt in group.doubts:
                 self.meanings.close(doubt)
-            for token in reversed(group.closing):
-                self.emit(token)
+            for mark in reversed(group.closing):
+                self.emit(self._running.saying(mark))
             self.input.push(group.after)

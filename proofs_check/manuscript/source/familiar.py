@@ -36,7 +36,7 @@ PLAIN = (
         "texorpdfstring newblock tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge "
         "rm sf tt bf it sl sc em cal rmfamily sffamily ttfamily bfseries mdseries itshape slshape scshape "
         "upshape normalfont selectfont fontsize boldmath unboldmath color textcolor colorbox fcolorbox "
-        "normalcolor underline uline hl makebox framebox parbox raisebox resizebox scalebox rotatebox "
+        "normalcolor underline uline hl makebox framebox parbox raisebox rotatebox "
         "adjustbox shadowbox ovalbox doublebox vbox vtop vcenter centerline leftline rightline rlap llap "
         "smash multicolumn multirow makecell subfloat subfigure enquote alert structure pause noindent "
         "indent centering raggedright raggedleft newline linebreak nolinebreak newpage clearpage "
@@ -71,9 +71,9 @@ LAYOUTS = _words(
     "singlespace onehalfspace doublespace adjustwidth addmargin adjustbox linenomath fleqn ceqn tiny "
     "scriptsize footnotesize small normalsize large Large LARGE huge Huge em it bf sf sl sc rm bfseries "
     "itshape centering raggedright allowdisplaybreaks otherlanguage CJK refsection framed shaded leftbar "
-    "snugshade oframed mdframed tcolorbox boxedminipage displayquote quoting algorithm algorithmic "
+    "snugshade oframed mdframed tcolorbox fcolorbox boxedminipage displayquote quoting algorithm algorithmic "
     "procedure frame columns column block alertblock overprint overlayarea onlyenv uncoverenv questions "
-    "parts subparts"
+    "parts subparts color"
 )
 
 #: They have a language of their own, which displays nothing.

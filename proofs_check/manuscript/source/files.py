@@ -12,12 +12,13 @@ from proofs_check.manuscript.source.conditionals import choose
 from proofs_check.manuscript.source.definitions import name_in
 from proofs_check.manuscript.source.expansion import Expander, Handler, Hook
 from proofs_check.manuscript.source.familiar import MODELLED_PACKAGES
+from proofs_check.manuscript.source.marks import INPUT
 from proofs_check.manuscript.source.meanings import RELAX, UNDEFINED, Macro, Original, merged, spelling
 from proofs_check.manuscript.source.project import NotOpened
 from proofs_check.manuscript.source.reading import END, OpenFile, braced, is_barrier
 from proofs_check.manuscript.source.state import INSTALLED, LOCAL, UNKNOWN_FILE, is_settled
 from proofs_check.manuscript.source.strings import items_in
-from proofs_check.manuscript.tokens import Token, tokenize
+from proofs_check.manuscript.tokens import ANNOTATION, Token, tokenize
 
 _LOADERS = {
     r"\usepackage": ".sty",
@@ -71,6 +72,8 @@ def _input(tex: Expander, at: Token) -> None:
         if name != "glyphtounicode":
             _note_unknown(tex, at, name)
     else:
+        if not tex.group.in_formula:
+            tex.emit(at.saying(INPUT))
         _open(tex, path, tex.package)
 
 
@@ -225,8 +228,11 @@ def _load_main_preamble(tex: Expander, at: Token, name: list[Token]) -> None:
 
 
 def _skip_preamble(tex: Expander) -> None:
-    """Of a file that can also be typeset alone."""
-    while tex.input.delimited((r"\begin",)) is not None:
+    """Of a file that can also be typeset alone. Only its annotations are kept."""
+    while (skipped := tex.input.delimited((r"\begin",))) is not None:
+        for token in skipped:
+            if token.text[0] == ANNOTATION:
+                tex.emit(token)
         if spelling(tex.input.required()) == tuple("document"):
             tex.input.files[-1].is_part = True
             return

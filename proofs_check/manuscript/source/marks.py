@@ -14,6 +14,8 @@ LOST = FAULT + FAULT
 ENTER, LEAVE = "\\enter ", "\\leave "
 #: The edges of an environment that may be a theorem, or only layout.
 OPEN, CLOSE = "\\open ", "\\close "
+#: Comes before the text of another file.
+INPUT = "\\input "
 
 
 def is_display_edge(command: str) -> bool:

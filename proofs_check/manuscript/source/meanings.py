@@ -114,7 +114,7 @@ class Group:
     #: How characters were read before it changed that.
     syntax: tuple[str, dict[str, str]] | None = None
     #: The marks to print at its end, and the doubts that last as long as it does.
-    closing: list[Token] = field(default_factory=list)
+    closing: list[str] = field(default_factory=list)
     doubts: list[Uncertainty] = field(default_factory=list)
     #: What is read when it has ended.
     after: list[Token] = field(default_factory=list)

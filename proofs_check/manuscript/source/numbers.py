@@ -32,6 +32,8 @@ def _run_of(tex: Expander, characters: str, most: int) -> str | None:
         if token.doubt:
             break
         found += token.text
+        if tex.input.is_at_annotation():
+            return found
     if token.text != " ":
         tex.input.put_back(token)
     may_go_on = not is_settled([token]) and not (is_barrier(token) and (token.text == END or not token.doubt))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from proofs_check.manuscript.formula.vocabulary import RELATIONS, ROW, SYNONYMS
-from proofs_check.manuscript.source.marks import CLOSE, DISPLAYS, ENTER, HEADINGS, LEAVE, LOST, OPEN
+from proofs_check.manuscript.source.marks import CLOSE, DISPLAYS, ENTER, HEADINGS, INPUT, LEAVE, LOST, OPEN
 from proofs_check.manuscript.tokens import ANNOTATION, FAULT, PARAGRAPH, Stream, Token, plain, spelled
 
 _EDGE = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
@@ -49,7 +49,8 @@ class Display:
 
 @dataclass(frozen=True)
 class Marker:
-    """`kind` is document, section, enter, leave, open, close, label, annotation, inline, lost or sentence.
+    """`kind` is document, section, enter, leave, open, close, input, label, annotation, inline, lost
+    or sentence.
 
     Only a sentence that may name the base of logarithms is marked.
     """
@@ -116,8 +117,10 @@ class _Outliner:
         elif text in HEADINGS:
             self.stream.accept("*")
             self.stream.optional()
-            title = [part for part in self.stream.argument() if part.text[0] != ANNOTATION]
+            written = self.stream.argument()
+            title = [part for part in written if part.text[0] != ANNOTATION and part.text != INPUT]
             self.events.append(Marker("section", token, " ".join(spelled(title).split())))
+            self.events += (_annotation(part) for part in written if part.text[0] == ANNOTATION)
             self.stream.push(
                 title[next((k for k, t in enumerate(title) if t.text == r"\label"), len(title)) :]
             )
@@ -127,8 +130,8 @@ class _Outliner:
         elif text.startswith((ENTER, LEAVE)):
             self.events.append(Marker("leave" if text == LEAVE else "enter", token, text.removeprefix(ENTER)))
             self.sentence = Sentence()
-        elif text in (OPEN, CLOSE):
-            self.events.append(Marker("open" if text == OPEN else "close", token))
+        elif text in (OPEN, CLOSE, INPUT):
+            self.events.append(Marker(text[1:].strip(), token))
         elif text in (PARAGRAPH, r"\item") and not self.sentence.words.rstrip().endswith((":", ",")):
             self.sentence = Sentence()
 
@@ -159,7 +162,9 @@ class _Outliner:
         body: list[Token] = []
         while stream:
             token = stream.pop()
-            if token.text == closer and (closer != "$" or _closer(stream, token)):
+            if token.text.replace("*", "") == closer.replace("*", "") and (
+                closer != "$" or _closer(stream, token)
+            ):
                 if closer == "$":
                     stream.pop()
                 break
@@ -179,7 +184,7 @@ class _Outliner:
             body = [*opening, opener.saying(r"\begin{cases}"), *body, opener.saying(r"\end{cases}")]
         before, self.sentence = self.sentence, Sentence()
         rows = bool(re.search("align|gather|eqnarray", plain(opening) if "empheq" in closer else closer))
-        above = self.events[-1] if self.events else None
+        above = next((e for e in reversed(self.events) if isinstance(e, Display) or e.kind != "input"), None)
         if (
             isinstance(above, Display)
             and above.after is before

@@ -107,6 +107,13 @@ class Input:
         self.push(passed)
         return passed[-1]
 
+    def is_at_annotation(self) -> bool:
+        """To look beyond one would move it out of its branch or environment."""
+        while (token := self.pop()).text == SKIPPED:
+            pass
+        self.pending.append(token)
+        return token.text[0] == ANNOTATION
+
     def accept(self, text: str) -> bool:
         following = self.peek()
         if (following.text[0] if following.is_letters else following.text) != text:

@@ -20,6 +20,8 @@ TWO_SECTIONS = rf"\section{{One}}{STEP}\section{{Two}}\label{{two}}{STEP}"
         "%proofs-check: assume x > 0",
         "%check; assume x > 0",
         "%check: real y %check: assume x > 0",
+        "%check: assume x > 0;\n% as the lemma says",
+        "\\section{One %check: real x %check: assume x > 0\n}",
     ],
 )
 def test_an_annotation_is_read_as_it_was_meant(statuses, comment):
@@ -36,6 +38,7 @@ def test_an_annotation_is_read_as_it_was_meant(statuses, comment):
         "%check trust Jensen",
         "% check using eq:one",
         "%check:\n% assume x > 0",
+        "%check: assume x < 1,\n%  x > 0",
         "\\ifdim\\textwidth>1pt\n%check: assume x > 0\n\\fi",
     ],
 )
@@ -59,6 +62,7 @@ def test_what_may_be_an_annotation_gives_neither_a_proof_nor_a_defect(statuses, 
         "%% check assume x > 0",
         "% old text %check: assume x > 0",
         "\\iffalse\n%check: assume x > 0\n\\fi",
+        "\\ifnum1=0%check: assume x > 0\n\\fi",
         "\\begin{verbatim}\n%check: assume x > 0\n\\end{verbatim}",
     ],
 )
@@ -139,3 +143,43 @@ def test_after_what_may_be_a_theorem_its_annotations_are_in_doubt(statuses, decl
 @pytest.mark.parametrize("name", ["itemize", "subequations", "center"])
 def test_an_annotation_outlasts_layout(statuses, name):
     assert statuses(scoped("").replace("finding", name)) == ["proved", "proved"]
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [("", ["assumed"]), (r"\begin{lemma}", ["assumed"]), (r"\section{Two}", ["unread", "refuted"])],
+)
+def test_trust_does_not_reach_a_display_outside_its_scope(statuses, after, expected):
+    assert statuses(f"\\begin{{document}}\n%check: trust Jensen\n{after}{STEP}") == expected
+
+
+def test_an_annotation_in_the_preamble_of_a_part_is_kept(statuses):
+    part = (
+        f"\\documentclass[main]{{subfiles}}\n%check: assume x > 0\n\\begin{{document}}{STEP}\\end{{document}}"
+    )
+    assert statuses(r"\begin{document}\subfile{part}\end{document}", {"part.tex": part}) == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("\\begin{lemma}\nwords\n\\end{lemma}" + STEP, [0]),
+        ("\\begin{lemma}\nwords" + STEP + "\\end{lemma}" + STEP, [1, 0]),
+        ("words\nwords\n\\input{two}" + STEP, [1, 0, 0]),
+    ],
+)
+def test_lines_placed_at_a_line_act_as_if_written_there(read, text, counts):
+    files = {"main.checks": "real x\nat main.tex:2\nassume x > 0", "two.tex": STEP + r"\section{Two}" + STEP}
+    assert [len(claim.hypotheses) for claim in read(text, files)] == counts
+
+
+@pytest.mark.parametrize("chosen", range(3))
+def test_an_id_names_one_of_several_steps_with_the_same_formula(read, chosen):
+    text = TWO_SECTIONS + r"\section{Three}\[ |x| = x \label{three} \]"
+    side = f"real x\nat {read(text)[chosen].id}\nassume x > 0"
+    assert [len(c.hypotheses) for c in read(text, {"main.checks": side})] == [k == chosen for k in range(3)]
+
+
+def test_a_label_that_stands_twice_is_no_place(read):
+    with pytest.raises(InputError, match=r"main\.tex:3 and main\.tex:7"):
+        read(f"{TWO_SECTIONS}\n\n\\label{{two}}", {"main.checks": "at two\nassume x > 0"})

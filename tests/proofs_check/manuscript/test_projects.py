@@ -163,3 +163,8 @@ def test_limits(read, monkeypatch):
         read(r"\def\k#1{\k{#1#1}} \k{x}")
     with pytest.raises(InputError, match="5,000,000 bytes"):
         read(" " * (project.MAX_BYTES + 1))
+
+
+def test_a_mirrored_sign_is_not_read_as_it_was_typed(read):
+    plain, mirrored = read(r"\[ 1 \scalebox{.8}{$<$} 2 \] and \[ 2 \scalebox{-1}[1]{$<$} 1 \]")
+    assert plain.text == "1 < 2" and mirrored.unread
