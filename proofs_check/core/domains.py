@@ -8,31 +8,24 @@ from __future__ import annotations
 from functools import lru_cache
 
 from proofs_check.core.structure.entries import norm_squared
-from proofs_check.errors import InputError
+from proofs_check.operators import BINDERS, OPERATORS
+from proofs_check.operators.records import EVERYWHERE, NOWHERE, Over
 from proofs_check.terms import build
 from proofs_check.terms.binding import expand, fresh, instance, renamed_apart, substitute
-from proofs_check.terms.build import TRUE, bind, conjunction, disjunction, eq, ge, gt, implies, le, make, ne
-from proofs_check.terms.tree import INTEGER, NAMED, RELATIONS, Term
-
-_SMOOTH = frozenset(
-    {"add", "mul", "neg", "exp", "sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc"}
+from proofs_check.terms.build import (
+    TRUE,
+    bind,
+    conjunction,
+    conjuncts,
+    ge,
+    gt,
+    implies,
+    le,
+    make,
+    ne,
 )
-_SMOOTH |= {
-    "var",
-    "index",
-    "div",
-    "log",
-    "tan",
-    "sum",
-    "array",
-    "dot",
-    "matmul",
-    "transpose",
-    "trace",
-    "derivative",
-}
-_DEFINED_EVERYWHERE = (_SMOOTH - {"div", "log", "tan"}) | {*RELATIONS, "and", "not", "number", "pi", "E"}
-_DEFINED_EVERYWHERE |= {"Abs", "Min", "Max", "floor", "ceiling", "binomial", "apply", "invertible"}
+from proofs_check.terms.templates import filled
+from proofs_check.terms.tree import INTEGER, NAMED, OVER_OUTCOMES, Term
 
 
 def sufficient(term: Term) -> Term:
@@ -59,6 +52,7 @@ def within_sizes(term: Term) -> list[Term]:
 @lru_cache(maxsize=1 << 14)
 def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
     op, args = term.op, term.args
+    over = BINDERS[op].over if term.bound else None
 
     def of(*parts: Term) -> list[Term]:
         return [condition for part in parts for condition in _conditions(part, enough)]
@@ -70,7 +64,7 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
         found = [c for k, arg in enumerate(args) for c in _when(conjunction(*reached[:k]), of(arg))]
     elif op == "if":
         found = [*of(args[0]), *_when(args[0], of(args[1])), *_when(build.negation(args[0]), of(args[2]))]
-    elif op == "derivative":
+    elif over is Over.POINT:
         at_point = [*of(args[0]), *smooth(args[0], term.bound[0])] if enough else []
         found = [*of(args[1]), *(substitute(condition, {term.bound[0]: args[1]}) for condition in at_point)]
     elif op == "iterate":
@@ -81,22 +75,22 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
             *of(*args[1:]),
             *(bind("forall", k, substitute(c, {term.bound[1]: before}), low, high) for c in of(step)),
         ]
-    elif op == "array":
+    elif over is Over.ENTRIES:
         term = renamed_apart(term, args[1:])
         found = of(term.args[0])
         for index, size in zip(term.bound, args[1:], strict=True):
             found = _throughout(index, found, build.ONE, size)
-        found = [*of(*args[1:]), *(ge(size, 1) for size in args[1:]), *found]
-    elif term.bound:
+        found = [*of(*args[1:]), *(filled(OPERATORS[op].domain, args[0], size) for size in args[1:]), *found]
+    elif over:
         found = of(args[0])
         for variable in reversed(term.bound):
             found = _throughout(variable, found, *args[1:])
         found = [*of(*args[1:]), *found]
-    elif op in ("expectation", "surely", "integrable", "gaussian"):
+    elif op in OVER_OUTCOMES:
         found = [make("surely", condition) if condition.random else condition for condition in of(args[0])]
-        found += [make("integrable", args[0])] if op == "expectation" else []
+        found += _own(term, strictly=False)
     else:
-        found = [*of(*args), *_entrywise(term, strictly=False)]
+        found = [*of(*args), *_own(term, strictly=False)]
     return tuple(dict.fromkeys(condition for condition in found if condition is not TRUE))
 
 
@@ -123,9 +117,11 @@ def smooth(term: Term, x: Term) -> list[Term]:
             if inner or any(x in size.free for size in term.args[1:]) or term.op != "array"
             else []
         )
-    if term.op in ("sqrt", "Abs", "pow", "Min", "Max"):
-        return [*inner, *_entrywise(term, strictly=True)]
-    return inner if constant_test or (term.op in _SMOOTH and fixed_indices) else [build.FALSE]
+    if constant_test:
+        return inner
+    if OPERATORS[term.op].smooth == NOWHERE or not fixed_indices:
+        return [build.FALSE]
+    return [*inner, *_own(term, strictly=True)]
 
 
 def _throughout(index: Term, conditions: list[Term], *limits: Term) -> list[Term]:
@@ -152,52 +148,43 @@ def _when(guard: Term, conditions: list[Term]) -> list[Term]:
     return [implies(guard, condition) for condition in conditions]
 
 
-def _entrywise(term: Term, *, strictly: bool) -> list[Term]:
-    """The conditions of the outermost operation alone."""
-    if term.op == "index":
-        sizes = zip(term.args[1:], term.args[0].shape, strict=False)
-        bounds = [(le(1, index), le(index, size)) for index, size in sizes if index is not build.ONE]
-        return [bound for pair in bounds for bound in pair]
-    if term.op == "sqrt" and not strictly and _is_square(term.args[0]):
+def _own(term: Term, *, strictly: bool) -> list[Term]:
+    """What its record asks of the outermost operation: to be defined, or if `strictly`, to be smooth."""
+    op, args = term.op, term.args
+    text = OPERATORS[op].smooth if strictly else OPERATORS[op].domain
+    if text == EVERYWHERE or (op == "sqrt" and not strictly and _is_square(args[0])):
         return []
-    if term.op == "inverse":
-        return [make("invertible", term.args[0])]
-    if len(term.shape) != 1 or term.op not in ("div", "log", "sqrt", "tan", "pow", "Abs"):
-        return _own(term.op, term.args, strictly)
+    if op == "index":
+        sizes = zip(args[1:], args[0].shape, strict=False)
+        return [c for k, size in sizes if k is not build.ONE for c in conjuncts(filled(text, k, size))]
+    if len(term.shape) != 1 or op in OVER_OUTCOMES:
+        return _at(op, text, args, strictly)
     i = fresh("i", INTEGER, term)
-    entries = tuple(make("index", arg, i) if arg.shape else arg for arg in term.args)
+    entries = tuple(make("index", arg, i) if arg.shape else arg for arg in args)
     return [
-        bind("forall", i, c, 1, term.shape[0]) if i in c.free else c for c in _own(term.op, entries, strictly)
+        bind("forall", i, c, 1, term.shape[0]) if i in c.free else c for c in _at(op, text, entries, strictly)
     ]
 
 
-def _own(op: str, args: tuple[Term, ...], strictly: bool) -> list[Term]:
-    if op == "div":
-        return [] if build.constant_value(args[1]) else [ne(args[1], 0)]
-    if op in ("log", "sqrt", "factorial"):
-        return [gt(args[0], 0) if op == "log" or strictly else ge(args[0], 0)]
-    if op == "tan":
-        return [ne(make("cos", args[0]), 0)]
+def _at(op: str, text: str, args: tuple[Term, ...], strictly: bool) -> list[Term]:
     if op == "pow":
         return _power(args[0], args[1], strictly)
-    if strictly and op == "Abs":
-        return [ne(args[0], 0)]
-    if strictly and op in ("Min", "Max"):
-        return [ne(left, right) for k, left in enumerate(args) for right in args[:k]]
-    if op not in _DEFINED_EVERYWHERE:
-        raise InputError(f"`{op}` has no stated domain, so nothing can be said of it")
-    return []
+    if op == "div" and build.constant_value(args[1]):
+        return []
+    if OPERATORS[op].arity is None:
+        return [filled(text, left, right) for k, left in enumerate(args) for right in args[:k]]
+    return [filled(text, *args)]
 
 
 def _power(base: Term, exponent: Term, strictly: bool) -> list[Term]:
+    """The record's conditions, less what a literal base or exponent settles."""
     value = build.constant_value(exponent)
     if (build.constant_value(base) or 0) > 0 or base is build.E:
         return []
     if value is not None and value.denominator == 1:
         return [] if value >= 0 else [ne(base, 0)]
     if strictly:
-        return [gt(base, 0)]
+        return [filled(OPERATORS["pow"].smooth, base)]
     if value is not None:
         return [ge(base, 0) if value > 0 else gt(base, 0)]
-    whole = [] if exponent.is_integer else [disjunction(ge(base, 0), eq(exponent, make("floor", exponent)))]
-    return [*whole, disjunction(ne(base, 0), ge(exponent, 0))]
+    return conjuncts(filled(OPERATORS["pow"].domain, base, exponent))[exponent.is_integer :]

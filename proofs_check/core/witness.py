@@ -14,12 +14,13 @@ from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined
 from proofs_check.core.evaluation.operations import entries
 from proofs_check.core.sequent import Sequent
 from proofs_check.errors import InputError
+from proofs_check.operators import RELATIONS
 from proofs_check.results import Status
 from proofs_check.terms.binding import fresh, instance
 from proofs_check.terms.build import rebuild
 from proofs_check.terms.codec import TermTable, read_table
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import NAMED, RELATIONS, Term
+from proofs_check.terms.tree import NAMED, Term
 
 VERSION = 1
 _SHOWN_ENTRIES = 36

@@ -7,8 +7,9 @@ import operator
 from collections.abc import Callable, Container, Iterable, Mapping
 from fractions import Fraction
 
+from proofs_check.operators import OPPOSITE, RELATIONS
 from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, Operand, make, number, rebuild
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 UNDEFINED = make("div", 1, 0)
 _MAX_BITS = 4_000
@@ -19,7 +20,6 @@ _OF_NUMBERS: dict[str, Callable[..., Fraction | int]] = {
     "floor": math.floor,
     "ceiling": math.ceil,
 }
-_OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 
 
 def bits(value: Fraction) -> int:
@@ -89,7 +89,7 @@ def _combined(op: str, args: list[Term]) -> Term:
 
 def _negated(formula: Term) -> Term:
     if formula.op in RELATIONS:
-        return make(_OPPOSITES[formula.op], *formula.args)
+        return make(OPPOSITE[formula.op], *formula.args)
     if formula.op in ("and", "or"):
         return fold("or" if formula.op == "and" else "and", *map(_negated, formula.args))
     return formula.args[0] if formula.op == "not" else make("not", formula)

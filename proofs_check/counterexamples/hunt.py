@@ -26,13 +26,15 @@ from proofs_check.counterexamples.grounding import Grounding
 from proofs_check.counterexamples.layout import Layout, Shape, TooLarge
 from proofs_check.counterexamples.plan import Plan
 from proofs_check.counterexamples.population import Population
-from proofs_check.counterexamples.screen import TIE, Floats, as_float
+from proofs_check.counterexamples.screen import TIE
 from proofs_check.counterexamples.shapes import Shapes
 from proofs_check.counterexamples.shrinking import Shrinker
 from proofs_check.counterexamples.suggestions import Suggestions
+from proofs_check.floating import Floats, as_float
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.build import FALSE, TRUE, conjuncts, number
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 Work: TypeAlias = Iterator[None]
 

@@ -11,9 +11,11 @@ import z3
 
 from proofs_check.counterexamples.exact import algebraic
 from proofs_check.counterexamples.folding import bits, in_order
+from proofs_check.operators import FUNCTIONS, RELATIONS
+from proofs_check.operators.records import Image
 from proofs_check.terms.build import number
 from proofs_check.terms.point import Value
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 # z3 ignores its limits on high degrees and long numbers.
 _MAX_DEGREE = 10
@@ -68,7 +70,8 @@ class _Translation:
         if node.sort.kind == "truth":
             return z3.Bool(name, self.context)
         x = z3.ToReal(z3.Int(name, self.context)) if node.is_integer else z3.Real(name, self.context)
-        if node.op in ("exp", "cosh", "erfc", "factorial", "pi", "E"):
+        image = FUNCTIONS[node.op].image if node.op in FUNCTIONS else Image()
+        if node.op in ("pi", "E") or image.low > 0 or (image.low == 0 and not image.closed):
             self.conditions.append(x > 0)
         return x
 

@@ -10,8 +10,9 @@ from random import Random
 
 from proofs_check.counterexamples.folding import filled, fold, in_order, is_opaque, minus
 from proofs_check.counterexamples.solving import Coefficients, as_polynomial, roots
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.build import TRUE, conjuncts, fits
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 _FEW_CELLS = 16
 _MAX_BOUNDARIES = 10

@@ -8,9 +8,11 @@ import numpy as np
 
 from proofs_check.counterexamples.folding import in_order, is_opaque
 from proofs_check.counterexamples.plan import Plan, Step
-from proofs_check.counterexamples.screen import Floats, evaluate, excess
+from proofs_check.counterexamples.screen import evaluate, excess
+from proofs_check.floating import Floats
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.build import TRUE
-from proofs_check.terms.tree import RELATIONS, Term, subterms
+from proofs_check.terms.tree import Term, subterms
 
 #: Scores below this belong to candidates that miss a hypothesis.
 FEASIBLE = -2.0

@@ -9,7 +9,6 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
-from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,68 +16,22 @@ from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
 from proofs_check.core.evaluation.numbers import Undecided, Undefined, ball_of
 from proofs_check.counterexamples.folding import is_opaque
+from proofs_check.floating import CONSTANTS, OPERATIONS, Floats, as_float, operation
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.build import number
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
-Floats: TypeAlias = Any
 #: Sides that agree this closely count as equal.
 TIE = 1e-11
 _OPAQUE_SECONDS = 0.1
-
-
-def as_float(value: Fraction) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
-
-
-def _lifted(function: Callable[..., float]) -> Callable[..., Floats]:
-    def total(*arguments: float) -> float:
-        try:
-            return function(*arguments)
-        except (ValueError, OverflowError):
-            return math.nan
-
-    return np.vectorize(total, otypes=[float])
-
-
-def _binomial(n: float, k: float) -> float:
-    if n < 0 <= k:
-        return (-1 if k % 2 else 1) * _binomial(k - n - 1, k)
-    if n < 1000 and not 0 <= k <= n:
-        return 0.0
-    return float(round(math.exp(math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1))))
 
 
 def _both(a: Floats, b: Floats) -> Floats:
     return np.where(a <= 0, np.fmin(a, b), np.minimum(a, b))
 
 
-_OPERATIONS: dict[str, Callable[..., Floats]] = {
-    **{
-        name: getattr(np, name)
-        for name in ("sqrt", "exp", "floor", "sin", "cos", "tan", "sinh", "cosh", "tanh")
-    },
-    "pi": lambda: np.float64(math.pi),
-    "E": lambda: np.float64(math.e),
-    "add": lambda *terms: reduce(np.add, terms),
-    "mul": lambda *factors: reduce(np.multiply, factors),
-    "Min": lambda *values: reduce(np.minimum, values),
-    "Max": lambda *values: reduce(np.maximum, values),
-    "neg": np.negative,
-    "div": lambda a, b: a / np.where(b == 0, np.nan, b),
-    "pow": lambda b, e: np.where((b == 0) & (e < 0), np.nan, np.power(b, e)),
-    "log": lambda x: np.log(np.where(x == 0, np.nan, x)),
-    "Abs": np.abs,
-    "ceiling": np.ceil,
-    "atan": np.arctan,
-    "asinh": np.arcsinh,
-    "erf": _lifted(math.erf),
-    "erfc": _lifted(math.erfc),
-    "factorial": _lifted(lambda n: math.gamma(n + 1)),
-    "binomial": _lifted(_binomial),
+_LOGIC: dict[str, Callable[..., Floats]] = {
     "if": lambda test, then, otherwise: np.where(test > 0, then, otherwise + 0 * test),
     "not": np.negative,
     "and": lambda *parts: reduce(_both, parts, np.float64(1)),
@@ -94,8 +47,10 @@ def evaluate(nodes: list[Term], known: dict[Term, Floats]) -> None:
             known[node] = np.float64(as_float(node.value))
         elif op in RELATIONS:
             known[node] = _margin(node, known)
-        elif op in _OPERATIONS:
-            known[node] = _OPERATIONS[op](*[known[arg] for arg in node.args])
+        elif op in OPERATIONS or op in _LOGIC:
+            known[node] = (_LOGIC.get(op) or operation(op))(*[known[arg] for arg in node.args])
+        elif op in CONSTANTS:
+            known[node] = CONSTANTS[op]
         elif is_opaque(node):
             known[node] = _by_the_core(node, known)
 

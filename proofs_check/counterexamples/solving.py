@@ -7,7 +7,9 @@ from functools import lru_cache, reduce
 from typing import TypeAlias
 
 from proofs_check.counterexamples.folding import fold, minus
+from proofs_check.operators import FUNCTIONS
 from proofs_check.terms.build import ONE, PI, ZERO
+from proofs_check.terms.templates import X, template
 from proofs_check.terms.tree import Term
 
 #: Coefficients, the constant one first.
@@ -150,17 +152,16 @@ def _preimages(kernel: Term, value: Term, x: Term) -> list[Term]:
 
 
 def _inverses(op: str, y: Term) -> list[Term]:
-    if op in ("exp", "log", "sinh", "asinh", "atan", "tan"):
-        inverse = {"exp": "log", "log": "exp", "sinh": "asinh", "asinh": "sinh", "atan": "tan", "tan": "atan"}
-        return [fold(inverse[op], y)]
-    if op in ("sqrt", "Abs", "floor", "ceiling"):
-        return [fold("pow", y, 2)] if op == "sqrt" else [y, fold("neg", y)] if op == "Abs" else [y]
-    if op == "tanh":
-        return [fold("div", fold("log", fold("div", fold("add", 1, y), minus(1, y))), 2)]
-    if op in ("sin", "cos") and y.op == "number" and 2 * y.value in range(-2, 3):
-        angle = (Fraction(0), Fraction(1, 6), Fraction(1, 2))[abs(int(2 * y.value))] * (
-            1 if y.value > 0 else -1
-        )
+    function = FUNCTIONS.get(op)
+    if function and function.crest is not None and y.op == "number" and 2 * y.value in range(-2, 3):
+        angle = (Fraction(0), Fraction(1, 6), Fraction(1, 2))[abs(int(2 * y.value))]
+        angle *= 1 if y.value > 0 else -1
         turns = [angle, 1 - angle, angle + 2, -1 - angle]
-        return [fold("mul", turn - (Fraction(1, 2) if op == "cos" else 0), PI) for turn in turns]
-    return []
+        return [fold("mul", turn + Fraction(function.crest - 0.5), PI) for turn in turns]
+    return [_folded(template(inverse), y) for inverse in function.inverses] if function else []
+
+
+def _folded(formula: Term, x: Term) -> Term:
+    if not formula.args:
+        return x if formula is X else formula
+    return fold(formula.op, *(_folded(arg, x) for arg in formula.args))

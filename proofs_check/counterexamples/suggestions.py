@@ -13,6 +13,7 @@ from proofs_check.core.evaluation.evaluator import Evaluator
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.counterexamples.exact import fraction, rounded
 from proofs_check.counterexamples.folding import bits, fold
+from proofs_check.operators import trigonometric
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import PI, make, number, var
 from proofs_check.terms.point import Point
@@ -24,6 +25,7 @@ _SMALL = [
 _SMALL += [Fraction(text) for text in ("1/10", "3/4", "5", "10", "-3", "9/10", "-10")]
 _CENTRES = (Fraction(0), Fraction(1), Fraction(1, 2))
 _EXPONENTS = (2, 3, 4, 6, 9, 12, 16, 20, 30, 45, 70, 120, 400)
+_OF_ANGLES = {it.name for it in trigonometric.OPERATORS}
 _T = var("t", INTEGER)
 #: Sequences that are extreme for many inequalities, as terms in t.
 PATTERNS = (
@@ -48,7 +50,7 @@ class Suggestions:
         self._random = random
         nodes = list(subterms(*map(expand, formulas)))
         closed = [node for node in nodes if not node.free and node.sort.is_scalar and node.depth < 8][:40]
-        if any(node.op in ("sin", "cos", "tan") for node in nodes):
+        if any(node.op in _OF_ANGLES for node in nodes):
             closed += [fold("mul", Fraction(k, 4), PI) for k in (1, 2, 4, 6, 8)]
         self.constants: dict[Term, Fraction] = {}
         evaluator = Evaluator(Point({}), Budget(0.1))

@@ -9,10 +9,11 @@ from itertools import chain, permutations
 from math import floor, log10
 
 from proofs_check.claims.claim import Claim
+from proofs_check.operators import RELATIONS
 from proofs_check.probe.sites import Site, constant_at, literal, sites
 from proofs_check.terms import build
 from proofs_check.terms.build import TRUE, conjuncts, make
-from proofs_check.terms.tree import RELATIONS, Term, variables
+from proofs_check.terms.tree import Term, variables
 
 _RATIOS = [Fraction(ratio) for ratio in ("4/3", "3/2", 2, 3, 4, 6, 8, 9, 10, 16)]
 _SIMPLE = [Fraction(value) for value in ("1/8", "1/6", "1/4", "1/3", "1/2", "2/3", "3/4", 1, "3/2", 2, 3, 4)]
@@ -143,7 +144,8 @@ def _relations(site: Site, table: Mapping[str, tuple[str, ...]], verb: str = "sh
         op for op in table.get(term.op, ()) if op in ("eq", "ne") or not any(a.shape for a in term.args)
     ]
     return _edits(
-        site, ((f"{RELATIONS[term.op]} {verb} {RELATIONS[op]}", make(op, *term.args)) for op in others)
+        site,
+        ((f"{RELATIONS[term.op].sign} {verb} {RELATIONS[op].sign}", make(op, *term.args)) for op in others),
     )
 
 

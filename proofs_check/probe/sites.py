@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from proofs_check.errors import InputError
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.build import constant_value, div, neg, number, rebuild
 from proofs_check.terms.notation import agreement, notation
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import NAMED, RELATIONS, Term
+from proofs_check.terms.tree import NAMED, Term
 
 MAX_SITES = 400
 

@@ -9,7 +9,7 @@ from proofs_check.budget import Budget
 from proofs_check.core.check import premises
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.core.structure.entries import lower
-from proofs_check.core.structure.moments import Growth, growth
+from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.structured.goal import Goal, atoms
@@ -60,7 +60,7 @@ def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) ->
 def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
     """Definedness seldom needs the cited lines or the hints, which are meant for the statement."""
     means = atoms("integrable", lower(goal.sequent.goal))
-    needs_bound = any(growth(mean.args[0]) == Growth.UNKNOWN for mean in means)
+    needs_bound = any(growth(mean.args[0]) == Tails.UNKNOWN for mean in means)
     alone = goal if needs_bound else goal.without({part for term in cited for part in conjuncts(term)})
     brief = replace(search, budget=search.budget.share(0.5), may_induct=False)
     return alone.closed_by(brief.prove(alone.sequent)) or _advised(goal.sequent, search, advice)

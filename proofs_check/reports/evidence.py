@@ -9,6 +9,7 @@ from typing import Any
 
 from proofs_check.claims.claim import Claim
 from proofs_check.errors import InputError
+from proofs_check.operators import RELATIONS
 from proofs_check.reports.plot import Plot, plot_of
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
 from proofs_check.results import Result, Status
@@ -16,7 +17,7 @@ from proofs_check.terms.latex import Typesetter
 from proofs_check.terms.latex_expressions import SIGNS
 from proofs_check.terms.latex_names import symbol
 from proofs_check.terms.parser import parse
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 #: The characters that fit on a line of a chain. Wider formulas are written so that they can break.
 ROOM = 52
@@ -85,7 +86,7 @@ def experiment_statement(claim: Claim, typesetter: Typesetter) -> list[Run]:
     words = "|".join(map(re.escape, sorted(formulas, key=len, reverse=True))) or "(?!)"
     # Only a whole formula is replaced, never a letter or a factor of a longer one.
     parts = re.split(rf"((?<= )[<>=]=(?= )|(?<![^ \[{{])(?:{words})(?![^ ,)\]}}]))", claim.text)
-    formulas |= {text: Formula([SIGNS[op]]) for op, text in RELATIONS.items()}
+    formulas |= {relation.sign: Formula([SIGNS[op]]) for op, relation in RELATIONS.items()}
     return [run for k, part in enumerate(parts) for run in ([formulas[part]] if k % 2 else prose(part))]
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from proofs_check.claims.claim import Claim
+from proofs_check.operators import RELATIONS
 from proofs_check.results import Result, Status
-from proofs_check.terms.tree import RELATIONS, subterms
+from proofs_check.terms.tree import subterms
 
 
 def ranked_hints(claims: Iterable[Claim], results: Mapping[str, Result]) -> list[Claim]:

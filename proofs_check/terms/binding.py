@@ -9,6 +9,7 @@ from itertools import count
 
 from proofs_check.errors import InputError
 from proofs_check.terms.build import fits, make, rebuild, var
+from proofs_check.terms.printer import show_sort
 from proofs_check.terms.tree import NAMED, OVER_OUTCOMES, Sort, Term
 
 
@@ -23,8 +24,6 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Put `values` for free variables, all at once. A Lambda put for a function is applied."""
     for variable, value in values.items():
         if not fits(value, substitute_sort(variable.sort, values)):
-            from proofs_check.terms.printer import show_sort
-
             raise InputError(f"`{value}` cannot stand for `{variable}`, which is {show_sort(variable.sort)}")
     return _substitute(term, values, {})
 

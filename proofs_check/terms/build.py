@@ -6,18 +6,9 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from proofs_check.errors import InputError
-from proofs_check.terms.tree import (
-    CONNECTIVES,
-    FUNCTIONS,
-    INTEGER,
-    NAMED,
-    REAL,
-    RELATIONS,
-    TRUTH,
-    UNARY_FUNCTIONS,
-    Sort,
-    Term,
-)
+from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
+from proofs_check.terms.printer import show_sort
+from proofs_check.terms.tree import CONNECTIVES, INTEGER, NAMED, REAL, TRUTH, Sort, Term
 
 Operand = Term | int | Fraction
 
@@ -41,12 +32,12 @@ def make(op: str, *operands: Operand, bound: tuple[Term, ...] = (), name: str = 
     """The node `op` over these operands, or an InputError that names them."""
     args = tuple(arg if isinstance(arg, Term) else number(arg) for arg in operands)
     try:
-        if bound or op in _BINDERS:
+        if op not in OPERATORS:
+            raise _Mismatch(f"`{op}` has no record, so no stated domain, and nothing can be said of it")
+        if bound or op in BINDERS:
             _check_binder(op, bound, args)
         return Term(op, _sort(op, args, bound), args, bound, name)
     except _Mismatch as mismatch:
-        from proofs_check.terms.printer import show_sort
-
         described = " and ".join(f"`{arg}` is {show_sort(arg.sort)}" for arg in args[:4])
         raise InputError(f"{mismatch}: {described}") from None
 
@@ -101,24 +92,12 @@ def _plain(term: Term) -> Sort:
     return Sort(term.sort.kind, term.shape, term.sort.arguments, term.sort.result)
 
 
-_BINDERS = {
-    "sum": (1, (3,)),
-    "product": (1, (3,)),
-    "forall": (1, (1, 3)),
-    "exists": (1, (1, 3)),
-    "iterate": (2, (4,)),
-    "derivative": (1, (2,)),
-}
-_ARITY = {"neg": 1, "not": 1, "div": 2, "pow": 2, "implies": 2, "binomial": 2, "if": 3, "pi": 0, "E": 0}
-_ARITY |= dict.fromkeys((*UNARY_FUNCTIONS, "transpose", "trace", "inverse", "invertible"), 1)
-_ARITY |= dict.fromkeys(("expectation", "surely", "integrable", "gaussian"), 1)
-_ARITY |= dict.fromkeys((*RELATIONS, "dot", "matmul"), 2)
-
-
 def _check_binder(op: str, bound: tuple[Term, ...], args: tuple[Term, ...]) -> None:
-    if op not in ("lambda", "array"):
-        count, arities = _BINDERS.get(op, (0, ()))
-        _require(len(bound) == count and len(args) in arities, f"malformed {op}")
+    binder = BINDERS.get(op)
+    _require(
+        binder and bound and len(bound) == (binder.binds or len(bound)) and len(args) in (binder.arity or ()),
+        f"malformed {op}",
+    )
     _require(len(set(bound)) == len(bound), "the same variable is bound twice")
     _require(all(k.op == "var" and not k.sort.law for k in bound), "only a plain variable can be bound")
     for free in args[0].free.difference(bound):
@@ -128,7 +107,8 @@ def _check_binder(op: str, bound: tuple[Term, ...], args: tuple[Term, ...]) -> N
 
 
 def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
-    _require(len(args) == _ARITY.get(op, len(args)), f"{op} takes {_ARITY.get(op)} argument(s)")
+    if (arity := OPERATORS[op].arity) and len(args) not in arity:
+        raise _Mismatch(f"{op} takes {' or '.join(map(str, arity))} argument(s)")
     if op in ("pi", "E"):
         return REAL
     if op in CONNECTIVES or op == "surely":
@@ -162,7 +142,7 @@ def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
 
 
 def _relation_sort(op: str, left: Term, right: Term) -> Sort:
-    _require(_numeric(left) and _numeric(right), f"`{RELATIONS[op]}` compares values")
+    _require(_numeric(left) and _numeric(right), f"`{RELATIONS[op].sign}` compares values")
     if left.shape or right.shape:
         _require(op in ("eq", "ne"), "vectors and matrices have no order; compare entries with ForAll")
         _require(left.shape == right.shape or ZERO in (left, right), "the two sides differ in shape")
@@ -171,20 +151,20 @@ def _relation_sort(op: str, left: Term, right: Term) -> Sort:
 
 def _arithmetic_sort(op: str, args: tuple[Term, ...]) -> Sort:
     _require(all(map(_numeric, args)), "arithmetic needs numbers, vectors or matrices")
-    _require(len(args) >= 2 or op not in ("add", "mul", "Min", "Max"), f"{op} needs two arguments or more")
-    arrays = [arg for arg in args if arg.shape]
+    _require(len(args) >= 2 or OPERATORS[op].arity, f"{op} needs two arguments or more")
+    arrays, function = [arg for arg in args if arg.shape], FUNCTIONS.get(op)
     if not arrays:
         whole = all(arg.is_integer for arg in args)
-        _require(whole or op not in ("factorial", "binomial"), f"{op} needs integers; declare them so")
-        if op == "pow":
-            whole = whole and args[1].op == "number" and args[1].value >= 0
-        elif op not in ("add", "mul", "neg", "Abs", "Min", "Max", "factorial", "binomial"):
-            whole = op in ("floor", "ceiling")
+        if function:
+            _require(whole or not function.of_integers, f"{op} needs integers; declare them so")
+            whole = function.rounds or (whole and function.keeps_integers)
+        elif op in ("div", "pow"):
+            whole = whole and op == "pow" and args[1].op == "number" and args[1].value >= 0
         return INTEGER if whole else REAL
     shape = arrays[0].shape
     if op == "add":
         _require(all(arg.shape == shape for arg in args), "only values of one shape can be added")
-    _require(op not in ("factorial", "binomial", "Min", "Max"), f"{op} needs scalars")
+    _require(not function or (len(args) == 1 and not function.of_integers), f"{op} needs scalars")
     if any(len(array.shape) == 2 for array in arrays):
         scaled = len(arrays) == 1 and (op == "mul" or (op == "div" and args[0].shape))
         _require(
@@ -197,7 +177,6 @@ def _arithmetic_sort(op: str, args: tuple[Term, ...]) -> Sort:
 def _binder_sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
     body = args[0]
     if op == "lambda":
-        _require(len(args) == 1, "malformed Lambda")
         indexed = len(bound) == 1 and bound[0].is_integer
         if indexed:
             return Sort("sequence", result=_plain(body))
@@ -286,7 +265,7 @@ def _binary(op: str) -> Callable[[Operand, Operand], Term]:
 add, mul = _joined("add", ZERO), _joined("mul", ONE)
 conjunction, disjunction = _joined("and", TRUE), _joined("or", FALSE)
 div, power = _binary("div"), _binary("pow")
-lt, le, gt, ge, eq, ne = map(_binary, RELATIONS)
+lt, le, gt, ge, eq, ne = map(_binary, ("lt", "le", "gt", "ge", "eq", "ne"))
 
 
 def neg(operand: Operand) -> Term:

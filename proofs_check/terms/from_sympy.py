@@ -21,15 +21,18 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from proofs_check.errors import InputError
+from proofs_check.operators import FUNCTIONS
 from proofs_check.terms.spelling import plain_name
 from proofs_check.terms.syntax import Node, Origin, Written
-from proofs_check.terms.tree import FUNCTIONS
 
-_CALLS = {
-    getattr(sympy, name): name
-    for name in (*FUNCTIONS, "sign", "KroneckerDelta", "And", "Or", "Not", "Implies", "Piecewise")
-    if name != "sqrt"
-} | {sympy.Sum: "Sum", sympy.Product: "Product", sympy.Derivative: "Derivative", sympy.Lambda: "Lambda"}
+_CALLS = (
+    {getattr(sympy, it.sympy): it.calls[0] for op, it in FUNCTIONS.items() if op != "sqrt"}
+    | {
+        getattr(sympy, name): name
+        for name in ("sign", "KroneckerDelta", "And", "Or", "Not", "Implies", "Piecewise")
+    }
+    | {sympy.Sum: "Sum", sympy.Product: "Product", sympy.Derivative: "Derivative", sympy.Lambda: "Lambda"}
+)
 _SIGNS = {"positive": ">", "negative": "<", "zero": "==", "nonnegative": ">=", "nonpositive": "<="}
 _SIGNS["nonzero"] = "!="
 _ZERO, _ONE, _TWO = (Node("number", digit) for digit in "012")

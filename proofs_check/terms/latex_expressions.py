@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from proofs_check.operators import FUNCTIONS, OPERATORS, RELATIONS
 from proofs_check.terms import latex_boxes as boxes
 from proofs_check.terms.binding import renamed_apart
 from proofs_check.terms.build import ONE, ZERO, mul, number, rebuild
@@ -30,12 +31,11 @@ from proofs_check.terms.latex_boxes import (
 from proofs_check.terms.latex_names import Symbol, spelled_out, symbol
 from proofs_check.terms.tree import NAMED, Sort, Term
 
-SIGNS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
-_OPERATORS = {name: f"\\{name}" for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")}
-_OPERATORS |= {"log": r"\ln", "atan": r"\arctan", "Min": r"\min", "Max": r"\max"}
-_WORDS = {"asinh": "arsinh", "trace": "tr", "Variance": "Var", "Covariance": "Cov"}
-_FENCES = {"Abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
-_FENCES |= {"norm": (r"\|", r"\|"), "dot": (r"\langle", r"\rangle")}
+SIGNS = {op: str(relation.latex) for op, relation in RELATIONS.items()}
+_COMMANDS = {op: it.latex for op, it in FUNCTIONS.items() if it.latex and isinstance(it.latex, str)}
+_WORDS = {"trace": "tr", "Variance": "Var", "Covariance": "Cov"}
+_FENCES = {op: it.latex for op, it in OPERATORS.items() if isinstance(it.latex, tuple)}
+_FENCES["norm"] = (r"\|", r"\|")
 _AVERAGES = {"expectation": r"\mathbb{E}", "Expectation": r"\mathbb{E}", "Probability": r"\mathbb{P}"}
 _AVERAGES |= {"Indicator": r"\mathbf{1}"}
 _PREDICATES = {"invertible": "is invertible", "integrable": "is integrable", "gaussian": "is Gaussian"}
@@ -111,8 +111,8 @@ class ExpressionWriter:
                 box = self._signed(term, small)
             elif term.op in ("add", "mul"):
                 box = (self._summands if term.op == "add" else self._factors)(term, small)
-            elif term.op in _OPERATORS and term.op != "exp":
-                box = self._call(_OPERATORS[term.op], [self._box(arg, small=small) for arg in term.args])
+            elif term.op in _COMMANDS and term.op != "exp":
+                box = self._call(_COMMANDS[term.op], [self._box(arg, small=small) for arg in term.args])
             else:
                 kind = term.name if term.op == "notation" else term.op
                 apart = renamed_apart(term, term.args[0].free.difference(term.bound)) if term.bound else term
@@ -203,7 +203,7 @@ class ExpressionWriter:
                 groups.append([])
             groups[-1].append(factor)
         if len(groups) == 1:
-            return self._product([self._box(part, small=small and part.op in _OPERATORS) for part in factors])
+            return self._product([self._box(part, small=small and part.op in _COMMANDS) for part in factors])
         sides = [
             self._factor(self._product(list(map(self._entrywise, group))), last=False) for group in groups
         ]
@@ -272,7 +272,7 @@ class ExpressionWriter:
         if name in _PREDICATES:
             subject = self._operand(args[0], RELATION)
             return row(subject, rf" {BREAK}\text{{ {_PREDICATES[name]}}}", strength=RELATION)
-        return self._call(_OPERATORS.get(name, rf"\operatorname{{{_WORDS.get(name, name)}}}"), inside)
+        return self._call(_COMMANDS.get(name, rf"\operatorname{{{_WORDS.get(name, name)}}}"), inside)
 
     def _write_defined(self, term: Term) -> Box:
         name = str(self._name(term.name, _is_array(term.sort)))

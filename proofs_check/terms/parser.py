@@ -10,26 +10,22 @@ from difflib import get_close_matches
 from fractions import Fraction
 
 from proofs_check.errors import InputError
+from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
 from proofs_check.terms import build
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import bind, make, var
 from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notation
-from proofs_check.terms.printer import CALL_NAMES
 from proofs_check.terms.scope import Scope
+from proofs_check.terms.sorts import sort_of
 from proofs_check.terms.spelling import is_styled, subscripts
 from proofs_check.terms.syntax import RELATION_SIGNS, Node, Origin, Written, located, read
-from proofs_check.terms.tree import FUNCTIONS, INTEGER, REAL, RELATIONS, Sort, Term, subterms
+from proofs_check.terms.tree import INTEGER, REAL, Sort, Term, subterms
 
 MAX_DIGITS = 2_000
 MAX_DEPTH = 160
 
-_ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling", "arctan": "atan"}
-_ALIASES |= {"arcsinh": "asinh", "arsinh": "asinh", "diff": "Derivative", "Trace": "trace", "inv": "inverse"}
-_ALIASES |= {"sum": "Sum", "Inverse": "inverse", "Identity": "eye"}
-_OPERATIONS = {name: name for name in (*FUNCTIONS, "dot", "trace", "transpose", "inverse")}
-_OPERATIONS |= {name: op for op, name in CALL_NAMES.items()} | {"And": "and", "Or": "or", "Rational": "div"}
-_OPERATIONS |= {op.capitalize(): op for op in RELATIONS}
-RELATION_OPS = {sign: op for op, sign in RELATIONS.items()}
+_OPERATIONS = {call: op for op, record in OPERATORS.items() for call in record.calls}
+RELATION_OPS = {relation.sign: op for op, relation in RELATIONS.items()}
 _CONSTANTS = {"pi": build.PI, "E": build.E, "True": build.TRUE, "False": build.FALSE}
 _NOT_VARIABLES = dict.fromkeys(("oo", "inf", "infinity", "nan", "zoo"), "infinity is not a real number")
 _NOT_VARIABLES["e"] = "`e` is ambiguous: write exp(x) or E for Euler's number, or declare e as a variable"
@@ -37,7 +33,7 @@ _ORDER = (
     "O is for a variable that tends to 0, as in f == g + O(x**2, (x, 0)); "
     "for growth, state a bound with a constant, as in f <= 3*T"
 )
-_OF_INTEGERS = ("factorial", "binomial", "basis", "ones", "eye")
+_OF_INTEGERS = (*(name for name, it in FUNCTIONS.items() if it.of_integers), "basis", "ones", "eye")
 _COUNTERS = re.compile(r"[i-n](_?\d+|_.*)?")
 
 
@@ -114,7 +110,7 @@ class _Elaborator:
                 return _CONSTANTS[name]
             if name in _NOT_VARIABLES:
                 raise InputError(_NOT_VARIABLES[name])
-            if _ALIASES.get(name, name) in FUNCTIONS:
+            if (function := FUNCTIONS.get(_OPERATIONS.get(name, ""))) and not function.is_letter:
                 raise InputError(f"`{name}` is a function: write {name}(x), or declare it as a variable")
         if not self.scope.undeclared_are_real:
             known = [*self.scope.variables, *self.scope.definitions]
@@ -198,18 +194,18 @@ class _Elaborator:
             raise InputError(f"the function `{node.typed}` is not declared")
         if name == "O":
             raise InputError(_ORDER)
-        name = _ALIASES.get(name, name)
-        special = {"Derivative": self.derivative, "Subs": self.subs, "Piecewise": self.piecewise}
-        special["Iterate"] = self.iterate
-        if name in special:
-            return special[name](children)
-        if name in ("Sum", "Product", "ForAll", "Exists", "Array"):
-            return self.binder(name, children)
-        if name in NOTATIONS and (name not in _OPERATIONS or len(children) == 2):
+        op = _OPERATIONS.get(name, "")
+        special = {"derivative": self.derivative, "iterate": self.iterate}.get(op)
+        if special := special or {"Subs": self.subs, "Piecewise": self.piecewise}.get(name):
+            return special(children)
+        if op in BINDERS:
+            return self.binder(OPERATORS[op].calls[0], children)
+        name = OPERATORS[op].calls[0] if op else {"Identity": "eye"}.get(name, name)
+        if name in NOTATIONS and (not op or len(children) == 2):
             return notation(name, *map(self.term, children))
-        if name in _OPERATIONS:
-            return make(_OPERATIONS[name], *map(self.term, children))
-        guess = _suggestion(name, [*_OPERATIONS, *NOTATIONS, *special, *self.scope.definitions])
+        if op:
+            return make(op, *map(self.term, children))
+        guess = _suggestion(name, [*_OPERATIONS, *NOTATIONS, "Subs", "Piecewise", *self.scope.definitions])
         raise InputError(f"unknown function `{name}`{guess}; declare it as a function, or write {name}*(...)")
 
     def index_range(self, node: Node) -> tuple[Term, tuple[Term, ...]]:
@@ -245,9 +241,7 @@ class _Elaborator:
         name, *rest = _items(ranges[-1], True)
         limits: tuple[Term, ...] = ()
         if name.kind == "name" and len(rest) == 1:
-            from proofs_check.terms.declarations import sort_of
-
-            x = var(name.text, sort_of(rest[0], self.text, self.scope))
+            x = var(name.text, sort_of(rest[0], self.text, self.term))
         elif name.kind == "name" and not rest:
             x = self.scope.variables.get(name.text, var(name.text))
         else:

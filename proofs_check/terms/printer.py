@@ -1,129 +1,146 @@
-"""Terms as text that the parser reads back."""
+"""Terms as text that the parser reads back. The tree prints itself with this, so this cannot import it."""
 
 from __future__ import annotations
 
-from proofs_check.terms.binding import renamed_apart
-from proofs_check.terms.build import ZERO
-from proofs_check.terms.tree import NAMED, RELATIONS, Sort, Term
+from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from fractions import Fraction
+from itertools import count
+from typing import Any, Protocol
+
+from proofs_check.operators import OPERATORS, RELATIONS
 
 OR, AND, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(8)
-CALL_NAMES = {
-    "sum": "Sum",
-    "product": "Product",
-    "forall": "ForAll",
-    "exists": "Exists",
-    "array": "Array",
-    "not": "Not",
-    "implies": "Implies",
-    "expectation": "Expectation",
-    "surely": "Surely",
-    "integrable": "Integrable",
-    "gaussian": "Gaussian",
-    "invertible": "Invertible",
-}
 
 
-def show(term: Term, at_least: int = OR) -> str:
+class Printable(Protocol):
+    op: str
+    name: str
+    value: Fraction
+    sort: Any
+
+    @property
+    def args(self) -> Sequence[Printable]: ...
+    @property
+    def bound(self) -> Sequence[Printable]: ...
+    @property
+    def free(self) -> AbstractSet[Printable]: ...
+
+
+def show(term: Printable, at_least: int = OR) -> str:
     """`term` as text, in brackets if it binds less tightly than `at_least`."""
-    text, strength = _show(term)
-    return f"({text})" if strength < at_least else text
+    return _Printer({}).show(term, at_least)
 
 
-def show_sort(sort: Sort) -> str:
-    if sort.result:
-        result = show_sort(
-            Sort(sort.result.kind, sort.result.shape, (), sort.result.result, sort.law, sort.parameters)
-        )
-        parts = [*map(show_sort, sort.arguments), result]
-        return sort.kind if parts == ["real"] else f"{sort.kind}({', '.join(parts)})"
-    if sort.law == "normal":
-        return (
-            _call("normal_vector", (*sort.shape, sort.parameters[1]))
-            if sort.shape
-            else _call("normal", sort.parameters)
-        )
-    if sort.law in ("orthogonal", "sphere"):
-        return _call(sort.law, sort.shape[:1])
-    if sort.kind == "truth":
-        return "event" if sort.law else "a relation"
-    if sort.law:
-        return _call(f"{sort.law}_{sort.kind}", sort.shape) if sort.shape else sort.law
-    return _call(sort.kind, sort.shape) if sort.shape else sort.kind
+def show_sort(sort: Any) -> str:
+    return _Printer({}).sort(sort, sort)
 
 
-def _call(name: str, args: tuple[Term, ...]) -> str:
-    return f"{name}({', '.join(map(show, args))})"
+class _Printer:
+    def __init__(self, renamed: Mapping[Printable, str]) -> None:
+        self.renamed = renamed
 
+    def show(self, term: Printable, at_least: int = OR) -> str:
+        text, strength = self._term(term)
+        return f"({text})" if strength < at_least else text
 
-def _show(term: Term) -> tuple[str, int]:
-    op, args = term.op, term.args
-    if op == "number":
-        return _show_number(term)
-    if op in ("var", "pi", "E"):
-        return term.name or op, ATOM
-    if op == "add":
-        rest = (
-            f" - {show(arg.args[0], PRODUCT)}" if arg.op == "neg" else f" + {show(arg, PRODUCT)}"
-            for arg in args[1:]
-        )
-        return show(args[0], PRODUCT) + "".join(rest), SUM
-    if op in ("mul", "div", "matmul"):
-        sign = {"mul": "*", "div": "/", "matmul": " @ "}[op]
-        first = show(args[0], POWER if op == args[0].op == "mul" else PRODUCT)
-        return sign.join([first, *(show(arg, POWER) for arg in args[1:])]), PRODUCT
-    if op == "neg":
-        return "-" + show(args[0], POWER), SIGN
-    if op == "pow":
-        return f"{show(args[0], ATOM)}**{show(args[1], ATOM)}", POWER
-    if op in RELATIONS:
-        return f"{show(args[0], SUM)} {RELATIONS[op]} {show(args[1], SUM)}", RELATION
-    if op in ("and", "or"):
-        return _show_connective(term)
-    if op in NAMED:
+    def sort(self, sort: Any, whole: Any) -> str:
+        """`whole` is the sequence or function that carries the law of these values."""
+        law, parameters = whole.law, whole.parameters
+        if sort.result:
+            parts = [
+                *(self.sort(argument, argument) for argument in sort.arguments),
+                self.sort(sort.result, whole),
+            ]
+            return str(sort.kind) if parts == ["real"] else f"{sort.kind}({', '.join(parts)})"
+        if law == "normal":
+            return self._call(
+                "normal_vector" if sort.shape else law, (*sort.shape, *parameters[len(sort.shape) :])
+            )
+        if law in ("orthogonal", "sphere"):
+            return self._call(law, sort.shape[:1])
+        if sort.kind == "truth":
+            return "event" if law else "a relation"
+        if sort.shape:
+            return self._call(f"{law}_{sort.kind}" if law else sort.kind, sort.shape)
+        return str(law or sort.kind)
+
+    def _call(self, name: str, args: Iterable[Printable]) -> str:
+        return f"{name}({', '.join(map(self.show, args))})"
+
+    def _term(self, term: Printable) -> tuple[str, int]:
+        op, args, show = term.op, term.args, self.show
+        if op == "number":
+            strength = PRODUCT if term.value.denominator > 1 else SIGN if term.value < 0 else ATOM
+            return (term.name, ATOM) if term.name else (str(term.value), strength)
+        if op in ("var", "pi", "E"):
+            return self.renamed.get(term, term.name) or op, ATOM
+        if op == "add":
+            rest = (
+                f" - {show(arg.args[0], PRODUCT)}" if arg.op == "neg" else f" + {show(arg, PRODUCT)}"
+                for arg in args[1:]
+            )
+            return show(args[0], PRODUCT) + "".join(rest), SUM
+        if op in ("mul", "div", "matmul"):
+            sign = {"mul": "*", "div": "/", "matmul": " @ "}[op]
+            first = show(args[0], POWER if op == args[0].op == "mul" else PRODUCT)
+            return sign.join([first, *(show(arg, POWER) for arg in args[1:])]), PRODUCT
+        if op == "neg":
+            return "-" + show(args[0], POWER), SIGN
+        if op == "pow":
+            return f"{show(args[0], ATOM)}**{show(args[1], ATOM)}", POWER
+        if op in RELATIONS or (op, term.name) == ("and", "chain"):
+            links = args if op == "and" else [term]
+            rest = (f" {RELATIONS[link.op].sign} {show(link.args[1], SUM)}" for link in links)
+            return show(links[0].args[0], SUM) + "".join(rest), RELATION
+        if op in ("and", "or"):
+            joined = f" {op} ".join(show(arg, RELATION) for arg in args)
+            return (joined, AND if op == "and" else OR) if args else (str(op == "and"), ATOM)
         if (op, term.name) == ("notation", "O"):
-            (x,), known = args[3].free, "" if args[2] is ZERO else f"{show(args[2], SUM)} + "
-            return f"{show(args[1], SUM)} == {known}O({show(args[3])}, ({x}, 0))", RELATION
-        return (_call(term.name, args[1:]) if args[1:] else term.name), ATOM
-    if op == "index":
-        return f"{show(args[0], ATOM)}[{', '.join(map(show, args[1:]))}]", ATOM
-    if op == "apply":
-        return _call(show(args[0], ATOM), args[1:]), ATOM
-    if op == "transpose":
-        return show(args[0], ATOM) + ".T", ATOM
-    if op == "if":
-        return f"Piecewise(({show(args[1])}, {show(args[0])}), ({show(args[2])}, True))", ATOM
-    return (_show_binder(term) if term.bound else _call(CALL_NAMES.get(op, op), args)), ATOM
+            (x,), known = args[3].free, show(args[2], SUM)
+            known = "" if known == "0" else f"{known} + "
+            return f"{show(args[1], SUM)} == {known}O({show(args[3])}, ({show(x)}, 0))", RELATION
+        return self._atom(term), ATOM
 
+    def _atom(self, term: Printable) -> str:
+        op, args, show = term.op, term.args, self.show
+        if op in ("notation", "defined"):
+            return self._call(term.name, args[1:]) if args[1:] else term.name
+        if op == "index":
+            return f"{show(args[0], ATOM)}[{', '.join(map(show, args[1:]))}]"
+        if op == "apply":
+            return self._call(show(args[0], ATOM), args[1:])
+        if op == "transpose":
+            return show(args[0], ATOM) + ".T"
+        if op == "if":
+            return f"Piecewise(({show(args[1])}, {show(args[0])}), ({show(args[2])}, True))"
+        return self._binder(term) if term.bound else self._call(OPERATORS[op].calls[0], args)
 
-def _show_number(term: Term) -> tuple[str, int]:
-    if term.name:
-        return term.name, ATOM
-    return str(term.value), PRODUCT if term.value.denominator > 1 else SIGN if term.value < 0 else ATOM
+    def _bound_names(self, binder: Printable) -> list[str]:
+        """A free variable may share a bound one's name if their sorts differ, but not in print."""
+        names = [variable.name for variable in binder.bound]
+        taken = {self.renamed.get(x, x.name) for x in binder.args[0].free if x not in binder.bound}
+        if not taken.isdisjoint(names):
+            taken.update(names)
+            for k, name in enumerate(names):
+                names[k] = next(f"{name}{n}" for n in count(1) if f"{name}{n}" not in taken)
+                taken.add(names[k])
+        return names
 
-
-def _show_connective(term: Term) -> tuple[str, int]:
-    if not term.args:
-        return ("True" if term.op == "and" else "False"), ATOM
-    if term.name == "chain":
-        rest = (f" {RELATIONS[link.op]} {show(link.args[1], SUM)}" for link in term.args)
-        return show(term.args[0].args[0], SUM) + "".join(rest), RELATION
-    return f" {term.op} ".join(show(arg, RELATION) for arg in term.args), AND if term.op == "and" else OR
-
-
-def _show_binder(term: Term) -> str:
-    # A free variable may share a bound one's name if their sorts differ.
-    term = renamed_apart(term, term.args[0].free.difference(term.bound))
-    body, *rest = map(show, term.args)
-    names = [variable.name for variable in term.bound]
-    if term.op == "lambda":
-        return f"Lambda({names[0] if len(names) == 1 else '(' + ', '.join(names) + ')'}, {body})"
-    if term.op == "derivative":
-        plain = f"Derivative({body}, {names[0]})"
-        return plain if term.args[1] is term.bound[0] else f"Subs({plain}, {names[0]}, {rest[0]})"
-    if term.op == "iterate":
-        return f"Iterate({body}, ({names[1]}, {rest[0]}), ({names[0]}, {rest[1]}, {rest[2]}))"
-    if term.op == "array":
-        ranges = [f"({name}, 1, {size})" for name, size in zip(names, rest, strict=True)]
-    else:
-        ranges = [f"({names[0]}, {', '.join(rest) or show_sort(term.bound[0].sort)})"]
-    return f"{CALL_NAMES[term.op]}({body}, {', '.join(ranges)})"
+    def _binder(self, term: Printable) -> str:
+        names, rest = self._bound_names(term), list(map(self.show, term.args[1:]))
+        body = _Printer({**self.renamed, **dict(zip(term.bound, names, strict=True))}).show(term.args[0])
+        if term.op == "lambda":
+            return f"Lambda({names[0] if len(names) == 1 else '(' + ', '.join(names) + ')'}, {body})"
+        if term.op == "derivative":
+            plain = f"Derivative({body}, {names[0]})"
+            in_place = term.args[1] is term.bound[0] and rest[0] == names[0]
+            return plain if in_place else f"Subs({plain}, {names[0]}, {rest[0]})"
+        if term.op == "iterate":
+            return f"Iterate({body}, ({names[1]}, {rest[0]}), ({names[0]}, {rest[1]}, {rest[2]}))"
+        if term.op == "array":
+            ranges = [f"({name}, 1, {size})" for name, size in zip(names, rest, strict=True)]
+        else:
+            sort = term.bound[0].sort
+            ranges = [f"({names[0]}, {', '.join(rest) or self.sort(sort, sort)})"]
+        return f"{OPERATORS[term.op].calls[0]}({body}, {', '.join(ranges)})"

@@ -7,15 +7,12 @@ from typing import Any
 import sympy
 
 from proofs_check.errors import InputError
+from proofs_check.operators import OPERATORS
 from proofs_check.terms.binding import expand
-from proofs_check.terms.tree import FUNCTIONS, RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 _OPERATIONS = {
-    **{name: getattr(sympy, name) for name in FUNCTIONS},
-    **{
-        op: getattr(sympy, op.capitalize())
-        for op in (*RELATIONS, "add", "mul", "pow", "and", "or", "not", "implies")
-    },
+    **{op: getattr(sympy, record.sympy) for op, record in OPERATORS.items() if record.sympy},
     "neg": lambda a: -a,
     "div": lambda a, b: a / b,
     "pi": lambda: sympy.pi,

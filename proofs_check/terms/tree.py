@@ -1,35 +1,8 @@
 """The term tree.
 
 Terms are interned: two terms are equal exactly when they are the same object. Build them with
-`terms.build`, which checks types. `op` is one of:
-
-| op                                   | bound  | args                     | remarks                       |
-|--------------------------------------|--------|--------------------------|-------------------------------|
-| number                               |        |                          | `value`; `name`: a decimal    |
-| var                                  |        |                          | `name`, `sort`                |
-| pi, E                                |        |                          |                               |
-| add, mul                             |        | two or more              | a - b is add(a, neg(b))       |
-| neg, div, pow                        |        |                          | entrywise on vectors          |
-| the names in FUNCTIONS               |        |                          | entrywise on vectors if unary |
-| lt, le, gt, ge, eq, ne               |        | left, right              | an array may equal a plain 0  |
-| and, or, not, implies                |        |                          | `name` "chain": a < b < c     |
-| if                                   |        | condition, then, else    |                               |
-| index                                |        | base, one or two indices | arrays count from 1           |
-| apply                                |        | function, arguments      |                               |
-| sum, product                         | k      | body, low, high          | empty when high < low         |
-| forall, exists                       | k      | body[, low, high]        |                               |
-| iterate                              | k, x   | step, start, low, high   | x <- step for k = low..high   |
-| derivative                           | x      | body, point              |                               |
-| lambda                               | any    | body                     | a value for a function        |
-| array                                | i[, j] | entry, one or two sizes  |                               |
-| dot, matmul, transpose, trace        |        |                          |                               |
-| inverse, invertible                  |        | matrix                   |                               |
-| expectation                          |        | body                     | binds all randomness          |
-| surely                               |        | formula                  | holds at every outcome        |
-| integrable                           |        | body                     | E abs(body) is finite         |
-| gaussian                             |        | body                     | affine in the normal variables|
-| notation, defined                    |        | meaning, arguments       | built in; the author's `let`  |
-
+`terms.build`, which checks types. `op` names a record of `operators`, which says what its operands are.
+A number has a `value`, and as `name` the decimal that was written. An `and` named "chain" is a < b < c.
 Bound variables scope over `args[0]` alone.
 """
 
@@ -41,12 +14,8 @@ from fractions import Fraction
 from typing import Any
 from weakref import WeakValueDictionary
 
-UNARY_FUNCTIONS = frozenset(
-    {"sqrt", "exp", "log", "Abs", "floor", "ceiling", "sin", "cos", "tan", "atan"}
-    | {"sinh", "cosh", "tanh", "asinh", "erf", "erfc", "factorial"}
-)
-FUNCTIONS = UNARY_FUNCTIONS | {"Min", "Max", "binomial"}
-RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+from proofs_check.terms.printer import show
+
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 NAMED = frozenset({"notation", "defined"})
 # These speak of a random quantity's whole law, so they are not random themselves.
@@ -147,8 +116,6 @@ class Term:
         return Term, (self.op, self.sort, self.args, self.bound, self.name, self.value)
 
     def __repr__(self) -> str:
-        from proofs_check.terms.printer import show
-
         return show(self)
 
     @property

@@ -29,7 +29,6 @@ from proofs_check.core.evaluation.numbers import (
 )
 from proofs_check.core.evaluation.operations import (
     ENTRYWISE,
-    HOLDS_AT,
     OPERATIONS,
     entries,
     entrywise,
@@ -40,6 +39,7 @@ from proofs_check.core.evaluation.operations import (
 )
 from proofs_check.core.evaluation.series import Series
 from proofs_check.core.evaluation.variables import Lookup, Variables
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import constant_value
 from proofs_check.terms.point import Point
@@ -78,7 +78,7 @@ def _constants_beside(body: Term, source: Term) -> set[Term] | None:
             or (part.op == "var" and part.random)
         ):
             return None
-        if part.random or part.op in (*HOLDS_AT, "and", "or", "not"):
+        if part.random or part.op in (*RELATIONS, "and", "or", "not"):
             stack += part.args
         elif part.sort.is_scalar:
             constants.add(part)
@@ -147,7 +147,7 @@ class Evaluator:
         if term.op in ("lt", "le", "gt", "ge") and (left := expand(term.args[0])).op == "Abs":
             x, limit = self.value(left.args[0], frame), self.value(term.args[1], frame)
             first = sign(x - limit)
-            return (1 if first > 0 else max(first, sign(-x - limit))) in HOLDS_AT[term.op]
+            return (1 if first > 0 else max(first, sign(-x - limit))) in RELATIONS[term.op].holds_at
         if term.op == "pow" and (exponent := constant_value(term.args[1])) and exponent % 2 == 0:
             base = expand(term.args[0])
             inner = base.args[0] if base.op == "sqrt" else base

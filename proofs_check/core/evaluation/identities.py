@@ -12,6 +12,8 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
+from proofs_check.operators import FUNCTIONS
+
 #: ("prime", p), ("pi",), ("exp", monomial), ("base", sum), ("root", coefficients, index) or (function, sum).
 Atom: TypeAlias = tuple[Any, ...]
 Monomial: TypeAlias = frozenset[tuple[Atom, Fraction]]
@@ -20,7 +22,6 @@ Sum: TypeAlias = dict[Monomial, Fraction]
 MAX_WORK = 4_000
 _UNIT: Monomial = frozenset()
 _PI: Monomial = frozenset({(("pi",), Fraction(1))})
-_ODD = ("sin", "atan", "asinh", "erf")
 # The squares of the sines of multiples of pi/12.
 _SINES = {0: Fraction(0), 2: Fraction(1, 4), 3: Fraction(1, 2), 4: Fraction(3, 4), 6: Fraction(1)}
 
@@ -175,7 +176,7 @@ class _Expansion:
             if (square := _SINES.get(min(twelfths % 12, -twelfths % 12))) is not None:  # type: ignore[call-overload]
                 root = self.power(_constant(square), Fraction(1, 2)) if square else {}
                 return _scaled(root, 1 if twelfths < 12 else -1)
-        if name in _ODD and all(c < 0 for c in x.values()):
+        if FUNCTIONS[name].odd and all(c < 0 for c in x.values()):
             return _scaled(self.function(name, _scaled(x, -1)), -1) if x else {}
         return _atom(name, frozenset(x.items()))
 

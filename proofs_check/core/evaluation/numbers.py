@@ -5,27 +5,25 @@ A function here expects an argument inside its domain; the evaluator checks that
 
 from __future__ import annotations
 
+import operator
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from math import prod
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq, fmpz, fmpz_poly
 
 from proofs_check.core.evaluation.identities import Sum, is_zero
-from proofs_check.core.evaluation.scalars import ON_BALLS, integer_in
+from proofs_check.core.evaluation.scalars import integer_in
+from proofs_check.operators import FUNCTIONS
+from proofs_check.terms.templates import template
 from proofs_check.terms.tree import Term
 
 #: Larger rationals become balls. FLINT ends the process when a power does not fit in memory.
 MAX_BITS = 40_000
-MAX_FACTORIAL = 3_000
 
 Number: TypeAlias = "fmpq | Quantity"
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
-
-_EXACT_VALUES = {
-    **dict.fromkeys(("sin", "tan", "atan", "sinh", "tanh", "asinh", "erf"), (0, ZERO)),
-    **dict.fromkeys(("exp", "cos", "cosh", "erfc"), (0, ONE)),
-    "log": (1, ZERO),
-}
 
 
 class Undefined(Exception):
@@ -120,7 +118,7 @@ class Real(Quantity):
             if not abs(self.ball - nearest) < 1:
                 raise Imprecise
             return nearest - (sign(self - nearest) < 0)
-        return Real(ON_BALLS[name](self.ball), name, self)
+        return Real(FUNCTIONS[name].ball(self.ball), name, self)
 
 
 def ball_of(x: Number) -> arb:
@@ -164,8 +162,18 @@ def apply(name: str, x: Number) -> Number:
         return x.apply(name)
     if name in ("reciprocal", "floor"):
         return 1 / x if name == "reciprocal" else fmpq(x.floor())
-    argument, value = _EXACT_VALUES[name]
-    return value if x == argument else Real(ON_BALLS[name](arb(x)), name, x)
+    exact = FUNCTIONS[name].exact(int(x.p)) if x.q == 1 else None
+    if exact is None:
+        return Real(FUNCTIONS[name].ball(arb(x)), name, x)
+    return value_at(template(exact), x) if isinstance(exact, str) else fmpq(exact)
+
+
+def value_at(formula: Term, x: Number) -> Number:
+    """Of an expression from a record, which is defined there."""
+    op, args = formula.op, [value_at(arg, x) for arg in formula.args]
+    if op in ("var", "pi", "number"):
+        return x if op == "var" else pi() if op == "pi" else fmpq(*formula.value.as_integer_ratio())
+    return _ARITHMETIC[op](*args) if op in _ARITHMETIC else apply(op, *args)
 
 
 def whole(x: Number) -> int | None:
@@ -213,12 +221,6 @@ def _whole_power(base: Number, n: int) -> Number:
     return half * half * (base if n % 2 else ONE)
 
 
-def factorial(n: Number) -> Number:
-    if isinstance(n, fmpq) and n <= MAX_FACTORIAL:
-        return fmpq(fmpz.fac_ui(n.p))
-    return Real(ON_BALLS["factorial"](ball_of(n)), "factorial", n)
-
-
 def binomial(n: int, k: int) -> Number:
     """n (n - 1) ... (n - k + 1) / k!, and 0 if k < 0."""
     if k < 0 or 0 <= n < k:
@@ -228,4 +230,14 @@ def binomial(n: int, k: int) -> Number:
     k = min(k, n - k)
     if k * n.bit_length() <= MAX_BITS:
         return fmpq(fmpz(n - k + 1).rising(k), fmpz.fac_ui(fmpz(k)))
-    return factorial(fmpq(n)) / (factorial(fmpq(k)) * factorial(fmpq(n - k)))
+    above, *below = (apply("factorial", fmpq(m)) for m in (n, k, n - k))
+    return above / prod(below)
+
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "add": lambda *terms: sum(terms, ZERO),
+    "mul": lambda *factors: prod(factors),
+    "neg": lambda x: -x,
+    "div": operator.truediv,
+    "pow": power,
+}

@@ -6,6 +6,8 @@ A vector is a list of numbers, and a matrix a list of rows.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from flint import fmpq
@@ -20,12 +22,14 @@ from proofs_check.core.evaluation.numbers import (
     apply,
     bounded,
     sign,
+    value_at,
     whole,
 )
-from proofs_check.terms.tree import UNARY_FUNCTIONS, Term
-
-#: The signs of left - right at which each relation holds.
-HOLDS_AT = {"lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1), "eq": (0,), "ne": (-1, 1)}
+from proofs_check.operators import RELATIONS, UNARY_FUNCTIONS
+from proofs_check.operators.records import EVERYWHERE
+from proofs_check.terms.build import disjunction, var
+from proofs_check.terms.templates import X, filled, template
+from proofs_check.terms.tree import Term
 
 
 def entrywise(operation: Callable[..., Any], *operands: Any) -> Any:
@@ -136,14 +140,24 @@ def _function(term: Term, x: Number) -> Number:
         return x * sign(x)
     if name == "ceiling":
         return -apply("floor", -x)
-    if name == "tan":
-        _require(sign(apply("cos", x)), term, "the cosine of its argument is 0")
-    if name in ("log", "sqrt", "factorial"):
-        side = sign(x)
-        _require(side >= 0, term, "its argument is negative")
-        _require(side or name != "log", term, "its argument is 0")
-        x = x if side else ZERO
-    return numbers.factorial(x) if name == "factorial" else apply(name, x)
+    domain = UNARY_FUNCTIONS[name].domain
+    return apply(name, x if domain == EVERYWHERE else _inside(term, template(domain), x))
+
+
+def _inside(term: Term, condition: Term, x: Number) -> Number:
+    """`x`, if it meets the condition; at an end of the domain, that end exactly."""
+    if condition.op == "and":
+        return reduce(lambda found, part: _inside(term, part, found), condition.args, x)
+    if condition.op == "or":
+        with suppress(Undefined):
+            return _inside(term, condition.args[0], x)
+        return _inside(term, disjunction(*condition.args[1:]), x)
+    left, right = (value_at(side, x) for side in condition.args)
+    side = sign(left - right)
+    if side not in RELATIONS[condition.op].holds_at:
+        entry = var("each entry") if term.shape else term.args[0]
+        raise Undefined(term, f"it needs {filled(UNARY_FUNCTIONS[term.op].domain, entry)}")
+    return x if side or X not in condition.args else right if condition.args[0] is X else left
 
 
 def _extreme(term: Term, best: Number, *others: Number) -> Number:
@@ -171,7 +185,7 @@ def _index(term: Term, base: Any, *indices: Number) -> Any:
 def _relate(term: Term, left: Any, right: Any) -> bool:
     if term.op in ("eq", "ne"):
         return equal(left, right) == (term.op == "eq")
-    return sign(left - right) in HOLDS_AT[term.op]
+    return sign(left - right) in RELATIONS[term.op].holds_at
 
 
 #: Called with the term and its operands. Those in ENTRYWISE are given one entry of each array at a time.
@@ -184,7 +198,7 @@ ENTRYWISE: dict[str, Callable[..., Number]] = {
     "pow": _power,
 }
 OPERATIONS: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(HOLDS_AT, _relate),
+    **dict.fromkeys(RELATIONS, _relate),
     **dict.fromkeys(("Min", "Max"), _extreme),
     **dict.fromkeys(("index", "apply"), _index),
     **dict.fromkeys(("dot", "matmul"), lambda _, left, right: matmul(left, right)),

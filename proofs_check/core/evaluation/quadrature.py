@@ -15,14 +15,14 @@ from flint import acb, arb, ctx
 from proofs_check.core.evaluation.gaussian import Region
 from proofs_check.core.evaluation.numbers import ZERO, Number, Real, Undecided, ball_of, sign
 from proofs_check.core.evaluation.scalars import bounds
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.operators import FUNCTIONS, RELATIONS
+from proofs_check.operators.records import Growth
+from proofs_check.terms.tree import Term
 
 MAX_EVALUATIONS = 4_000
 MAX_RADIUS = 400
 _TOLERANCE_BITS = 40
 _NAN = acb(arb.nan(), arb.nan())
-# These have no branch cuts, and Arb returns no finite ball at a pole.
-_MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc")
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,6 @@ def _growth(term: Term, source: Term, law: Law, largest: Callable[..., arb]) -> 
         return bound, none, none
     parts = [_growth(arg, source, law, largest) for arg in term.args[op == "if" :]]
     sizes, degrees, rates = ([x.upper() for x in column] for column in zip(*parts, strict=True))
-    if op in ("add", "neg", "Abs", "Min", "Max", "if", "asinh", "floor", "ceiling"):
-        return sum(sizes, arb(op in ("floor", "ceiling"))), max(degrees), max(rates)
     if op == "mul":
         return prod(sizes, start=arb(1)), sum(degrees, none), sum(rates, none)
     if op == "div":
@@ -118,7 +116,10 @@ def _growth(term: Term, source: Term, law: Law, largest: Callable[..., arb]) -> 
     if op == "sqrt" or (op == "pow" and term.args[1].op == "number" and term.args[1].value > 0):
         exponent = arb(0.5) if op == "sqrt" else largest(term.args[1])
         return (sizes[0] + 1) ** exponent, degrees[0] * exponent, rates[0] * exponent
-    if op in ("exp", "sinh", "cosh") and degrees[0] <= 1 and rates[0] == 0:
+    growth = FUNCTIONS[op].growth if op in FUNCTIONS else None
+    if op in ("add", "neg", "if") or growth is Growth.LINEAR:
+        return sum(sizes, arb(growth is Growth.LINEAR)), max(degrees), max(rates)
+    if growth is Growth.EXPONENTIAL and degrees[0] <= 1 and rates[0] == 0:
         return sizes[0].exp(), none, sizes[0]
     raise Undecided
 
@@ -143,10 +144,8 @@ def _continuation(term: Term, known: dict[Term, acb]) -> acb:
         return sum(args[1:], x) if op == "add" else prod(args[1:], start=x)
     if op in ("neg", "div"):
         return -x if op == "neg" else x / y
-    if op in _MEROMORPHIC or (op in ("atan", "asinh") and abs(x.imag) < 1):
-        return acb(getattr(x, op)())
-    if op in ("sqrt", "log", "pow"):
-        return x.pow(y, analytic=True) if op == "pow" else acb(getattr(x, op)(analytic=True))
+    if op == "pow":
+        return x.pow(y, analytic=True)
     if op in ("Abs", "Max", "Min"):
 
         def chosen_of(a: acb, b: acb) -> acb:
@@ -154,14 +153,15 @@ def _continuation(term: Term, known: dict[Term, acb]) -> acb:
             return a if gap > 0 else b if gap < 0 else _NAN
 
         return reduce(chosen_of, [x, -x] if op == "Abs" else args)
-    return _NAN
+    found = FUNCTIONS[op].continued(x) if op in FUNCTIONS else None
+    return _NAN if found is None else acb(found)
 
 
 def _constant_truth(formula: Term, known: dict[Term, acb]) -> bool | None:
     if formula.op in RELATIONS:
         left, right = (_continued(side, known).real for side in formula.args)
-        holds = ("lt", "le", "ne") if left < right else ("gt", "ge", "ne")
-        return formula.op in holds if left < right or left > right else None
+        side = (left > right) - (left < right)
+        return side in RELATIONS[formula.op].holds_at if side else None
     truths = [_constant_truth(part, known) for part in formula.args]
     if None in truths or formula.op not in ("and", "or", "not"):
         return None

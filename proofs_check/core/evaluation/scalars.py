@@ -7,58 +7,19 @@ Intervals are held by their endpoints, which Arb rounds outwards. A wide ball wo
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from proofs_check.terms.tree import NAMED, RELATIONS, Term
+from proofs_check.operators import RELATIONS, UNARY_FUNCTIONS
+from proofs_check.operators.records import EVERYWHERE, Course, Function
+from proofs_check.terms.templates import X, template
+from proofs_check.terms.tree import NAMED, Term
 
 Interval: TypeAlias = tuple[arb, arb]
 
 _ZERO, _ONE, _INFINITY = arb(0), arb(1), arb.pos_inf()
-
-
-def erfc(x: arb) -> arb:
-    direct = x.erfc()
-    if direct.rel_accuracy_bits() > ctx.prec // 2 or not x > 8:
-        return direct
-    # Far in the tail, Arb's own erfc can lose all relative accuracy.
-    return (x * x).gamma_upper(arb(0.5)) / arb.pi().sqrt()
-
-
-#: Each function on a narrow ball inside its domain.
-ON_BALLS: dict[str, Callable[[arb], arb]] = {
-    **{
-        name: getattr(arb, name)
-        for name in (
-            "sqrt",
-            "exp",
-            "log",
-            "sin",
-            "cos",
-            "tan",
-            "atan",
-            "sinh",
-            "cosh",
-            "tanh",
-            "asinh",
-            "erf",
-        )
-    },
-    "erfc": erfc,
-    "floor": arb.floor,
-    "ceiling": arb.ceil,
-    "factorial": lambda n: (n + 1).gamma(),
-}
-# The least and greatest values of the functions that have one.
-_RANGES: dict[str, Interval] = {
-    **dict.fromkeys(("sqrt", "exp"), (_ZERO, _INFINITY)),
-    **dict.fromkeys(("cosh", "factorial"), (_ONE, _INFINITY)),
-    **dict.fromkeys(("sin", "cos", "tanh", "erf"), (-_ONE, _ONE)),
-    "erfc": (_ZERO, arb(2)),
-    "atan": (arb(-1.5708), arb(1.5708)),
-}
 
 
 class _NoEnclosure(Exception):
@@ -158,35 +119,38 @@ def _power(base: Interval, exponent: Interval) -> Interval:
     _need(base[0] > 0 or (base[0] == 0 and exponent[0] > 0))
     if base[1] == 0:
         return _ZERO, _ZERO
-    return _function("exp", _multiply(exponent, _ends(base[0].log(), base[1].log())))
+    return _function(UNARY_FUNCTIONS["exp"], _multiply(exponent, _ends(base[0].log(), base[1].log())))
 
 
-def _wave(name: str, a: Interval) -> Interval:
-    """sin and cos are monotone between their extremes, which are a multiple of pi apart."""
-    shift = 0.5 if name == "sin" else 0
-    first, last = _ends(a[0] / arb.pi() - shift, a[1] / arb.pi() - shift)
+@cache
+def _image(name: str) -> Interval:
+    ends = UNARY_FUNCTIONS[name].image[:2]
+    return _ends(*(arb(end if isinstance(end, float) else fmpq(*end.as_integer_ratio())) for end in ends))
+
+
+def _wave(function: Function, crest: float, a: Interval) -> Interval:
+    """It is monotone between its extremes, which are a multiple of pi apart."""
+    first, last = _ends(a[0] / arb.pi() - crest, a[1] / arb.pi() - crest)
     if not (last - first < 2 and abs(first) < arb(2) ** (ctx.prec - 4)):
-        return _RANGES[name]
+        return _image(function.name)
     turns = range(integer_in(first.ceil()), integer_in(last.floor()) + 1)
-    extremes = [(arb(1 - 2 * (k % 2)),) * 2 for k in turns]
-    return _hull(*(_ends(ON_BALLS[name](end)) for end in a), *extremes)
+    extremes = [(_image(function.name)[k % 2 == 0],) * 2 for k in turns]
+    return _hull(*(_ends(function.ball(end)) for end in a), *extremes)
 
 
-def _function(name: str, a: Interval) -> Interval:
-    if name == "Abs":
-        return _magnitude(a)
-    if name in ("log", "sqrt", "factorial"):
-        _need(a[0] > 0 if name == "log" else a[0] >= 0)
-    if name == "tan":
-        _reciprocal(_wave("cos", a))
-    if name == "factorial":
-        # Its argument is an integer, and on the integers it never decreases.
+def _function(function: Function, a: Interval) -> Interval:
+    if function.domain != EVERYWHERE:
+        _need(_Box({X: a}).truth(template(function.domain)) is True)
+    if function.of_integers:
         a = _ends(a[0].ceil(), a[1].ceil())
-    first, last = _magnitude(a) if name == "cosh" else a[::-1] if name == "erfc" else a
-    low, high = (
-        _wave(name, a) if name in ("sin", "cos") else _ends(ON_BALLS[name](first), ON_BALLS[name](last))
-    )
-    least, greatest = _RANGES.get(name, (low, high))
+    if function.crest is not None:
+        low, high = _wave(function, function.crest, a)
+    elif function.course is None:
+        low, high = _ends(function.ball(a[0].union(a[1])))
+    else:
+        a = _magnitude(a) if function.course is Course.VALLEY else a
+        low, high = _ends(*map(function.ball, a[::-1] if function.course is Course.FALLING else a))
+    least, greatest = _image(function.name)
     return max(low, least), min(high, greatest)
 
 
@@ -210,11 +174,11 @@ class _Box:
         if op == "if":
             chosen = self.truth(args[0])
             return _hull(*map(self.interval, args[1:] if chosen is None else [args[2 - chosen]]))
-        _need(term.sort.is_scalar and (op in ON_BALLS or op in _OPERATIONS or op == "Abs"))
+        _need(term.sort.is_scalar and (op in UNARY_FUNCTIONS or op in _OPERATIONS))
         if op == "mul" and len(args) == 2 and args[0] is args[1]:
             return _whole_power(self.interval(args[0]), 2)
         operands = map(self.interval, args)
-        return _OPERATIONS[op](*operands) if op in _OPERATIONS else _function(op, *operands)
+        return _OPERATIONS[op](*operands) if op in _OPERATIONS else _function(UNARY_FUNCTIONS[op], *operands)
 
     def truth(self, formula: Term) -> bool | None:
         """None if the formula is defined on the box, but not known to be constant."""
@@ -222,19 +186,12 @@ class _Box:
         if op in NAMED:
             return self.truth(args[0])
         if op in RELATIONS:
-            left, right = map(self.interval, args[::-1] if op in ("gt", "ge") else args)
-            if op in ("eq", "ne"):
-                apart = left[1] < right[0] or right[1] < left[0]
-                return (
-                    op == "ne"
-                    if apart
-                    else op == "eq"
-                    if left[0] == right[1] == left[1] == right[0]
-                    else None
-                )
-            if op in ("lt", "gt"):
-                return True if left[1] < right[0] else False if left[0] >= right[1] else None
-            return True if left[1] <= right[0] else False if left[0] > right[1] else None
+            left, right = map(self.interval, args)
+            below, above = left[0] < right[1], left[1] > right[0]
+            meet = left[0] <= right[1] and right[0] <= left[1]
+            signs = (sign for sign, possible in ((-1, below), (0, meet), (1, above)) if possible)
+            truths = {sign in RELATIONS[op].holds_at for sign in signs}
+            return truths.pop() if len(truths) == 1 else None
         if op == "not":
             inner = self.truth(args[0])
             return None if inner is None else not inner
@@ -255,6 +212,7 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
     "neg": _negate,
     "div": lambda a, b: _multiply(a, _reciprocal(b)),
     "pow": _power,
+    "Abs": _magnitude,
     "Min": lambda *all_: (min(low for low, _ in all_), min(high for _, high in all_)),
     "Max": lambda *all_: (max(low for low, _ in all_), max(high for _, high in all_)),
 }

@@ -2,29 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from proofs_check.core.evaluation.numbers import ZERO, Number, Quantity, Undecided, apply, pi, sign
-
-_DERIVATIVES: dict[str, Callable[[Number], Number]] = {
-    "exp": lambda x: apply("exp", x),
-    "log": lambda x: 1 / x,
-    "sin": lambda x: apply("cos", x),
-    "cos": lambda x: -apply("sin", x),
-    "tan": lambda x: 1 + _square(apply("tan", x)),
-    "atan": lambda x: 1 / (1 + x * x),
-    "sinh": lambda x: apply("cosh", x),
-    "cosh": lambda x: apply("sinh", x),
-    "tanh": lambda x: 1 / _square(apply("cosh", x)),
-    "asinh": lambda x: 1 / apply("sqrt", 1 + x * x),
-    "erf": lambda x: 2 * apply("exp", -x * x) / apply("sqrt", pi()),
-    "erfc": lambda x: -_DERIVATIVES["erf"](x),
-    "reciprocal": lambda x: -_square(1 / x),
-}
-
-
-def _square(x: Number) -> Number:
-    return x * x
+from proofs_check.core.evaluation.numbers import ZERO, Number, Quantity, Undecided, apply, sign, value_at
+from proofs_check.operators import FUNCTIONS
+from proofs_check.terms.templates import template
 
 
 class Series(Quantity):
@@ -58,9 +38,12 @@ class Series(Quantity):
         if name == "floor":
             sign(self - value)  # Undecided at a jump.
             return value
+        derivative = "-(1/x)**2" if name == "reciprocal" else FUNCTIONS[name].derivative
+        if not derivative:
+            raise Undecided
         if not lower:
             return Series(self.level, [value])
         # f(s)' = f'(s) s'
         inner = Series(self.level, [k * c for k, c in enumerate(self.coefficients) if k])
-        slope = inner.coefficients_of(_DERIVATIVES[name](Series(self.level, lower)) * inner)
+        slope = inner.coefficients_of(value_at(template(derivative), Series(self.level, lower)) * inner)
         return Series(self.level, [value, *(c / k for k, c in enumerate(slope, 1))])

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from proofs_check.core.scalar.ranges import MIRRORED, OPPOSITE, is_comparison
+from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.scalar.rational import Field, Polynomial, operands, whole_exponent
 from proofs_check.core.scalar.solver import is_unsatisfiable
 from proofs_check.core.sequent import Sequent, require
+from proofs_check.operators import MIRRORED, OPPOSITE
 from proofs_check.terms import build
 from proofs_check.terms.build import ZERO, conjunction, disjunction, eq, ge, le, lt, make, negation
 from proofs_check.terms.tree import CONNECTIVES, Term, subterms

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
 
 from proofs_check.core.domains import smooth, sufficient
 from proofs_check.core.logic import require_new
 from proofs_check.core.sequent import Sequent, require
+from proofs_check.operators import FUNCTIONS
 from proofs_check.terms.binding import renamed_apart, substitute
 from proofs_check.terms.build import (
     ONE,
-    PI,
     ZERO,
     add,
     conjunction,
@@ -31,30 +30,8 @@ from proofs_check.terms.build import (
     power,
     sub,
 )
+from proofs_check.terms.templates import filled
 from proofs_check.terms.tree import REAL, Term, subterms
-
-
-def _bell(u: Term) -> Term:
-    return div(mul(2, make("exp", neg(power(u, 2)))), make("sqrt", PI))
-
-
-_SLOPES: dict[str, Callable[[Term], Term]] = {
-    "exp": lambda u: make("exp", u),
-    "log": lambda u: div(1, u),
-    "sqrt": lambda u: div(1, mul(2, make("sqrt", u))),
-    "Abs": lambda u: div(u, make("Abs", u)),
-    "sin": lambda u: make("cos", u),
-    "cos": lambda u: neg(make("sin", u)),
-    "tan": lambda u: add(1, power(make("tan", u), 2)),
-    "atan": lambda u: div(1, add(1, power(u, 2))),
-    "sinh": lambda u: make("cosh", u),
-    "cosh": lambda u: make("sinh", u),
-    "tanh": lambda u: sub(1, power(make("tanh", u), 2)),
-    "asinh": lambda u: div(1, make("sqrt", add(power(u, 2), 1))),
-    "erf": _bell,
-    "erfc": lambda u: neg(_bell(u)),
-    "neg": lambda u: number(-1),
-}
 
 
 def _sum(*terms: Term) -> Term:
@@ -82,10 +59,13 @@ def differentiate(term: Term, x: Term) -> Term:
         return make("sum", differentiate(term.args[0], x), *args[1:], bound=term.bound)
     if op == "if" and x not in args[0].free:
         return make("if", args[0], *(differentiate(arg, x) for arg in args[1:]))
-    require(op in _SLOPES or op in ("add", "mul", "div", "pow", "Min", "Max"), f"`{op}` has no derivative")
+    known = op in FUNCTIONS and FUNCTIONS[op].derivative
+    require(known or op in ("add", "neg", "mul", "div", "pow", "Min", "Max"), f"`{op}` has no derivative")
     slopes = [differentiate(arg, x) for arg in args]
-    if op in _SLOPES:
-        return _product(_SLOPES[op](args[0]), slopes[0])
+    if known:
+        return _product(filled(known, args[0]), slopes[0])
+    if op == "neg":
+        return _product(number(-1), slopes[0])
     if op == "add":
         return _sum(*slopes)
     if op == "mul":

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from math import ceil, floor, inf
 from typing import Any, NamedTuple
 
@@ -20,11 +20,11 @@ from proofs_check.core.scalar.linear import (
     rational_value,
 )
 from proofs_check.core.sequent import Sequent, require
+from proofs_check.operators import MIRRORED, OPPOSITE, RELATIONS, UNARY_FUNCTIONS
+from proofs_check.operators.records import EVERYWHERE, Course, Function
 from proofs_check.terms.build import ZERO, conjuncts, make, neg, number, sub
-from proofs_check.terms.tree import RELATIONS, Term
-
-OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
-MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
+from proofs_check.terms.templates import X, template
+from proofs_check.terms.tree import Term
 
 #: A rational or an infinity, and whether it is excluded.
 End = tuple[Any, bool]
@@ -148,18 +148,6 @@ def _whole_power(a: Range, n: int) -> Range:
     return Range(low, high, a.uses)
 
 
-def _open(low: Fraction | float, high: Fraction | float) -> Range:
-    return Range((low, True), (high, True))
-
-
-# The strictly increasing functions and what they take. On [0, oo), cosh is one too.
-_INCREASING = dict.fromkeys(("log", "sinh", "asinh"), _ALL)
-_INCREASING |= dict.fromkeys(("tanh", "erf"), _open(-1, 1))
-_INCREASING |= {"exp": _open(0, inf), "atan": _open(Fraction(-11, 7), Fraction(11, 7))}
-_INCREASING |= {"sqrt": _standing("ge", _point(0)), "cosh": _standing("ge", _point(1))}
-_INCREASING["erfc"] = _open(0, 2)  # of minus the argument
-
-
 @lru_cache(maxsize=1 << 12)
 def _enclosed(closed: Term) -> Range:
     def exact(end: arb, otherwise: End) -> End:
@@ -173,13 +161,30 @@ def _enclosed(closed: Term) -> Range:
     return Range(exact(ends[0], _ALL.low), exact(ends[1], _ALL.high)) if ends else _ALL
 
 
-def _increasing(name: str, a: Range) -> Range:
-    if name in ("log", "sqrt") and not a.is_("gt" if name == "log" else "ge"):
-        return _ALL
-    image = _INCREASING[name].using(a.uses if name in ("log", "sqrt") else _NOTHING)
-    for (end, excluded), ops in ((a.low, ("ge", "gt")), (a.high, ("le", "lt"))):
+@lru_cache(maxsize=1 << 12)
+def _meets(domain: str, low: End, high: End) -> bool:
+    """Whether every number between these ends does."""
+    ranges = Ranges(())
+    ranges._known[X] = Range(low, high)
+    return ranges.shows(template(domain)) is not None
+
+
+def _through(function: Function, a: Range) -> Range:
+    least, greatest, closed = function.image
+    image = Range(
+        (least, not (closed and is_finite(least))), (greatest, not (closed and is_finite(greatest)))
+    )
+    if function.domain != EVERYWHERE:
+        if not _meets(function.domain, a.low, a.high):
+            return _ALL
+        image = image.using(a.uses)
+    if function.course not in (Course.RISING, Course.FALLING, Course.VALLEY):
+        return image
+    a = _magnitude(a) if function.course is Course.VALLEY else a
+    ends = (a.high, a.low) if function.course is Course.FALLING else (a.low, a.high)
+    for (end, excluded), ops in zip(ends, (("ge", "gt"), ("le", "lt")), strict=True):
         if is_finite(end):
-            value = _enclosed(make(name, number(-end if name == "erfc" else end)))
+            value = _enclosed(make(function.name, number(end)))
             image = _meet(image, _standing(ops[excluded], value).using(a.uses))
     return image
 
@@ -265,7 +270,7 @@ class Ranges:
         key, scale, shift = _normalised(term, ZERO)
         stated = self._avoided.get((key, -shift / scale))
         whole = term.op == "pow" and term.args[1].is_integer
-        if stated is None and (whole or term.op in ("mul", "div", "neg", "Abs", "sinh", "tanh", "atan")):
+        if stated is None and (whole or term.op in _ZERO_AT_ZERO):
             return _all_of(self._relation("ne", arg) for arg in (term.args[:1] if whole else term.args))
         return stated
 
@@ -275,7 +280,7 @@ class Ranges:
 
     def _from_parts(self, term: Term) -> Range:
         op = term.op
-        if op not in _BY_PARTS:
+        if op not in _BY_PARTS and op != "pow":
             return _ALL if term.free else _enclosed(term)
         parts = [self.of(arg) for arg in term.args[op == "if" :]]
         found = self._power(term, *parts) if op == "pow" else _BY_PARTS[op](*parts)
@@ -290,7 +295,7 @@ class Ranges:
         if value is not None and value.denominator == 1:
             return _whole_power(base, value.numerator)
         if base.is_("gt"):
-            return _increasing("exp", _multiply(exponent, _increasing("log", base))).using(base.uses)
+            return _BY_PARTS["exp"](_multiply(exponent, _BY_PARTS["log"](base))).using(base.uses)
         if base.is_("ge") and exponent.is_("ge"):
             top = (1, False) if base.is_("le", 1) else _ALL.high
             return Range((0, False), top, base.uses | exponent.uses)
@@ -334,23 +339,23 @@ def is_comparison(formula: Term) -> bool:
     return formula.op in RELATIONS and formula.args[0].sort.is_scalar and formula.args[1].sort.is_scalar
 
 
-_BY_PARTS: dict[str, Any] = {
-    **{name: lambda a, name=name: _increasing(name, a) for name in _INCREASING},
-    **dict.fromkeys(("sin", "cos"), lambda a: Range((-1, False), (1, False))),
-    "cosh": lambda a: _increasing("cosh", _magnitude(a)),
-    "erfc": lambda a: _increasing("erfc", _negate(a)),
+_ZERO_AT_ZERO = {"mul", "div", "neg", "Abs"} | {
+    name
+    for name, function in UNARY_FUNCTIONS.items()
+    if function.odd and function.course is Course.RISING and function.domain == EVERYWHERE
+}
+_BY_PARTS: dict[str, Callable[..., Range]] = {
+    **{name: partial(_through, function) for name, function in UNARY_FUNCTIONS.items()},
     "add": lambda *terms: reduce(_add, terms),
     "mul": lambda *factors: reduce(_multiply, factors),
     "div": lambda a, b: _multiply(a, _reciprocal(b)),
     "neg": _negate,
-    "pow": None,
     "Abs": _magnitude,
     "Max": lambda *all_: reduce(_maximum, all_),
     "Min": lambda *all_: _negate(reduce(_maximum, map(_negate, all_))),
     "if": lambda a, b: _hull([*a[:2], *b[:2]], a.uses | b.uses),
     "floor": lambda a: _add(a, Range((-1, True), (0, False))),
     "ceiling": lambda a: _add(a, Range((0, False), (1, True))),
-    "factorial": lambda a: _standing("ge", _point(1)).using(a.uses) if a.is_("ge") else _ALL,
 }
 
 

@@ -16,8 +16,9 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from proofs_check.core.scalar.linear import MAX_BITS, bits, rational_value
 from proofs_check.core.sequent import Rejected
+from proofs_check.operators import FUNCTIONS
 from proofs_check.terms.build import div
-from proofs_check.terms.tree import FUNCTIONS, Term
+from proofs_check.terms.tree import Term
 
 Polynomial = Any  # flint.fmpq_mpoly, whose stubs lack much of its interface
 

@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING
 from proofs_check.core.structure import sums
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.polynomial import Monomial, Polynomial
+from proofs_check.operators import FUNCTIONS
+from proofs_check.operators.records import Growth
 from proofs_check.terms import build
 from proofs_check.terms.binding import replace
 from proofs_check.terms.tree import Term
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 MAX_DEGREE = 12
 
 
-class Growth(IntEnum):
+class Tails(IntEnum):
     BOUNDED = 0
     LINEAR = 1  # at most a constant times (1 + the sum of finitely many |normal|)
     ALL_MOMENTS = 2
@@ -33,19 +35,19 @@ class Growth(IntEnum):
 
 
 @lru_cache(maxsize=1 << 14)
-def growth(term: Term) -> Growth:
+def growth(term: Term) -> Tails:
     op = term.op
-    if not term.random or op in ("sin", "cos", "tanh", "atan", "erf", "erfc"):
-        return Growth.BOUNDED
+    own = FUNCTIONS[op].growth if op in FUNCTIONS else None
+    if not term.random or own is Growth.BOUNDED:
+        return Tails.BOUNDED
     if found := coordinate(term):
-        laws = {"sphere": Growth.BOUNDED, "normal": Growth.LINEAR, "random": Growth.ALL_MOMENTS}
-        return laws.get(found[0].sort.law, Growth.UNKNOWN)
+        laws = {"sphere": Tails.BOUNDED, "normal": Tails.LINEAR, "random": Tails.ALL_MOMENTS}
+        return laws.get(found[0].sort.law, Tails.UNKNOWN)
     if op == "if":
         return max(map(growth, term.args[1:]))
     levels = [growth(arg) for arg in term.args]
-    worst = max(levels, default=Growth.UNKNOWN)
-    # The square root of a negative number counts as 0 here.
-    if op in ("add", "neg", "sum", "Abs", "Min", "Max", "sqrt", "floor", "ceiling", "asinh"):
+    worst = max(levels, default=Tails.UNKNOWN)
+    if op in ("add", "neg", "sum") or own is Growth.LINEAR:
         return worst
     if op == "div" and not term.args[1].random:
         return worst
@@ -53,11 +55,11 @@ def growth(term: Term) -> Growth:
         op == "pow" and term.args[1].op == "number" and term.args[1].is_integer and term.args[1].value >= 0
     )
     if op in ("mul", "product") or natural_power:
-        single = op == "mul" and sum(level > Growth.BOUNDED for level in levels) == 1
-        return worst if single or worst == Growth.BOUNDED else max(worst, Growth.ALL_MOMENTS)
-    if op in ("exp", "sinh", "cosh") and worst <= Growth.LINEAR:
-        return Growth.ALL_MOMENTS if worst == Growth.LINEAR else worst
-    return Growth.UNKNOWN
+        single = op == "mul" and sum(level > Tails.BOUNDED for level in levels) == 1
+        return worst if single or worst == Tails.BOUNDED else max(worst, Tails.ALL_MOMENTS)
+    if own is Growth.EXPONENTIAL and worst <= Tails.LINEAR:
+        return Tails.ALL_MOMENTS if worst == Tails.LINEAR else worst
+    return Tails.UNKNOWN
 
 
 def coordinate(term: Term) -> tuple[Term, tuple[Term, ...]] | None:
@@ -86,9 +88,7 @@ def _splits(normal: Normalizer, value: Polynomial) -> bool:
     known = [Counter(monomial) for single in normal.integrable if len(single) == 1 for monomial, _ in single]
 
     def bounded_multiple(monomial: Monomial, base: Counter[Term]) -> bool:
-        return base <= Counter(monomial) and all(
-            growth(a) == Growth.BOUNDED for a in Counter(monomial) - base
-        )
+        return base <= Counter(monomial) and all(growth(a) == Tails.BOUNDED for a in Counter(monomial) - base)
 
     return all(
         _has_moments(monomial) or any(bounded_multiple(monomial, base) for base in known)
@@ -97,7 +97,7 @@ def _splits(normal: Normalizer, value: Polynomial) -> bool:
 
 
 def _has_moments(monomial: Monomial) -> bool:
-    return all(growth(atom) < Growth.UNKNOWN for atom in monomial)
+    return all(growth(atom) < Tails.UNKNOWN for atom in monomial)
 
 
 def is_affine(term: Term) -> bool:

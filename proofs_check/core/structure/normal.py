@@ -12,15 +12,15 @@ from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.structure import moments, sums
 from proofs_check.core.structure.equations import Equation
 from proofs_check.core.structure.polynomial import Polynomial, is_reciprocal, order
+from proofs_check.operators import OPPOSITE, RELATIONS
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, substitute
 from proofs_check.terms.build import FALSE, TRUE, make, rebuild
-from proofs_check.terms.tree import RELATIONS, Sort, Term
+from proofs_check.terms.tree import Sort, Term
 
 MAX_POWER = 12
 #: No author can write this sign in a name, so the variables made here meet none of theirs.
 RESERVED = "'"
-_OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -240,7 +240,7 @@ class Normalizer:
             parts = sorted({self.formula(arg, holds) for arg in args}, key=order)
             return joined("and" if (op == "and") == holds else "or", parts)
         if op in RELATIONS:
-            return self.comparison(op if holds else _OPPOSITE[op], *args)
+            return self.comparison(op if holds else OPPOSITE[op], *args)
         if op == "exists":
             return self.formula(
                 make("forall", build.negation(args[0]), *args[1:], bound=term.bound), not holds

@@ -12,10 +12,11 @@ from proofs_check.core.structure import moments
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.equations import Equation
 from proofs_check.core.structure.normal import RESERVED, Normalizer, joined
+from proofs_check.operators import RELATIONS
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, replace, substitute
 from proofs_check.terms.build import FALSE, TRUE, make, rebuild
-from proofs_check.terms.tree import RELATIONS, Term, subterms
+from proofs_check.terms.tree import Term, subterms
 
 #: The textbook laws built into the normal form, by the operation or the law that calls for them.
 LAWS = {
@@ -89,7 +90,7 @@ def _informs(hypothesis: Term) -> bool:
     if hypothesis.op == "integrable":
         return (
             not hypothesis.args[0].shape
-            and moments.growth(lower(hypothesis.args[0])) == moments.Growth.UNKNOWN
+            and moments.growth(lower(hypothesis.args[0])) == moments.Tails.UNKNOWN
         )
     return hypothesis.op in RELATIONS and all(
         side.is_integer and _is_arithmetic(side) for side in hypothesis.args

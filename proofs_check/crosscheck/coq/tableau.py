@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from proofs_check.core.scalar.ranges import OPPOSITE, is_comparison
+from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.scalar.rational import Polynomial
 from proofs_check.crosscheck.coq.elimination import Elimination
 from proofs_check.crosscheck.coq.polynomials import Ring, Sign, divisors
@@ -22,6 +22,7 @@ from proofs_check.crosscheck.coq.script import (
     mentioned,
 )
 from proofs_check.crosscheck.coq.translation import Names
+from proofs_check.operators import OPPOSITE
 from proofs_check.terms import build
 from proofs_check.terms.tree import CONNECTIVES, Term, subterms
 

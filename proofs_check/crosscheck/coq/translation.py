@@ -12,24 +12,15 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from proofs_check.core.logic import in_range
+from proofs_check.operators import OPERATORS, RELATIONS
 from proofs_check.terms.build import TRUE, constant_value, implies, make
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 #: Up to here a literal exponent is a Coq natural number, which is unary. `literal_powers` has the same limit.
 MAX_LITERAL_EXPONENT = 200
 
-FUNCTIONS = {
-    **{name: name for name in ("sqrt", "exp", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")},
-    **{name: name for name in ("floor", "ceiling", "erf", "erfc", "factorial", "binomial")},
-    "log": "ln",
-    "asinh": "arcsinh",
-    "Abs": "Rabs",
-    "Min": "Rmin",
-    "Max": "Rmax",
-    "pow": "power",
-    "if": "piecewise",
-}
-_SIGNS = RELATIONS | {"eq": "=", "ne": "<>"}
+FUNCTIONS = {op: it.coq for op, it in OPERATORS.items() if it.coq and op not in RELATIONS}
+_SIGNS = {op: relation.coq for op, relation in RELATIONS.items()}
 
 # Coq's levels: the higher, the looser.
 _ATOM, _CALL, _POWER, _NEGATIVE, _PRODUCT, _SUM, _RELATION, _NOT = 0, 10, 30, 35, 40, 50, 70, 75

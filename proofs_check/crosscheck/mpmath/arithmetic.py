@@ -120,7 +120,9 @@ def smooth(function: Callable[[Any], Any], argument: Any, *, relative: bool = Fa
         value = function(x.value)
         if not x.error and mp.isint(value):
             return Fraction(int(value))
-        return Inexact(value, max(abs(function(x.value + step) - value) for step in (x.error, -x.error)))
+        error = max(abs(function(x.value + step) - value) for step in (x.error, -x.error))
+        # Rounding can take an argument just past the end of a domain, where the value is complex.
+        return Inexact(mp.re(value), error + abs(mp.im(value)))
     except (OverflowError, ValueError, ZeroDivisionError):
         raise CannotTell from None
 

@@ -33,10 +33,12 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
     whole,
 )
 from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, leaves
+from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
 from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, by_quadrature, cells
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import RELATIONS, UNARY_FUNCTIONS, Sort, Term, subterms
+from proofs_check.terms.tree import Sort, Term, subterms
 
 _MAX_TERMS = 300_000
 _HALF = Fraction(1, 2)
@@ -139,7 +141,7 @@ class Interpreter:
             return self._same(first, last, context) == (op == "eq")
         if op in RELATIONS:
             return getattr(operator, op)(self._sign(first - last, context), 0)
-        if op in UNARY_FUNCTIONS:
+        if op in ANALYTIC or op in EXACT:
             return broadcast(partial(self._function, op, context=context), first)
         if op in ("Min", "Max"):
             return reduce(lambda a, b: a if (self._sign(a - b, context) < 0) == (op == "Min") else b, values)
@@ -206,19 +208,18 @@ class Interpreter:
             return self._power(x, _HALF, context)
         if name in ("floor", "ceiling"):
             return self._floor(x) if name == "floor" else -self._floor(-x)
-        if name in ("log", "factorial") and self._sign(x, context) < (name == "log"):
-            raise NoValue
-        if name == "tan" and not self._sign(smooth(mp.cos, x)):
-            raise NoValue
         if name == "factorial":
+            if self._sign(x, context) < 0:
+                raise NoValue
             return Fraction(math.factorial(int(x))) if whole(x) < MAX_FACTORIAL else smooth(mp.factorial, x)
+        function = ANALYTIC[name]
+        if not function.defined(x, partial(self._sign, context=context), self._floor):
+            raise NoValue
         if isinstance(x, Expansion) and name in ("exp", "cosh", "sinh"):
             return x.exp() if name == "exp" else (x.exp() + (-x).exp() * (1 if name == "cosh" else -1)) / 2
-        return (
-            logarithm(x)
-            if name == "log"
-            else smooth(getattr(mp, name), x, relative=name in ("atan", "asinh") and bool(clear_sign(x)))
-        )
+        if name == "log":
+            return logarithm(x)
+        return smooth(function.value, x, relative=function.slow and bool(clear_sign(x)))
 
     def _inverse(self, matrix: Any, context: _Context, *, test: bool) -> Any:
         """By the Faddeev-LeVerrier recursion, which divides only by the determinant."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from proofs_check.operators import UNARY_FUNCTIONS
+from proofs_check.operators.records import NOWHERE
+
 
 def commands(names: str) -> set[str]:
     return {"\\" + name for name in names.split()}
@@ -101,9 +104,14 @@ ACCENTS = {"\\" + name: name for name in ("hat", "bar", "tilde", "vec", "dot", "
 MARKS = {"*": "star", r"\prime": "prime", "+": "plus", "-": "minus", r"\dagger": "dagger", r"\circ": "circ"}
 MARKS |= {r"\perp": "perp", r"\infty": "infty"}
 
-FUNCTIONS = {"\\" + name: name for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")}
-FUNCTIONS |= {r"\arctan": "atan", r"\erf": "erf", r"\erfc": "erfc", r"\tr": "trace", r"\sign": "sign"}
-FUNCTIONS |= {r"\det": "det"}
+#: A root and a modulus have signs of their own, and a letter such as Gamma may be any function.
+FUNCTIONS = {
+    "\\" + call: name
+    for name, function in UNARY_FUNCTIONS.items()
+    if function.smooth != NOWHERE and not function.is_letter and name not in ("sqrt", "Abs")
+    for call in function.calls
+}
+FUNCTIONS |= {r"\tr": "trace", r"\sign": "sign", r"\det": "det"}
 BIG_OPERATORS = commands("sum prod min max sup inf argmin argmax lim limsup liminf")
 #: Upright words that mean a command.
 NAMED_OPERATORS = {name[1:]: name for name in (*FUNCTIONS, *BIG_OPERATORS, r"\arg", r"\Pr", r"\Var", r"\Cov")}

@@ -14,7 +14,8 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.scalar.rational import TooLarge
 from proofs_check.core.sequent import Proof, Sequent
-from proofs_check.provers.scalar.instances import LEVELS, Instances
+from proofs_check.provers.scalar.families import LEVELS
+from proofs_check.provers.scalar.instances import Instances
 from proofs_check.provers.scalar.model import Model, NoValue, read_values
 from proofs_check.provers.scalar.problem import Problem, SideProver, problem_of
 from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, ranges_of, with_facts

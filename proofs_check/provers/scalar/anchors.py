@@ -11,6 +11,7 @@ from proofs_check.core.scalar.arithmetic import atom_count
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.scalar.rational import Field, Polynomial, Ratio
+from proofs_check.operators import FUNCTIONS
 from proofs_check.provers.scalar.factoring import normal_form
 from proofs_check.provers.scalar.reading import (
     gap_of,
@@ -25,7 +26,7 @@ from proofs_check.provers.scalar.samples import comparisons_in, degree_in
 from proofs_check.provers.scalar.task import Task
 from proofs_check.terms.binding import replace
 from proofs_check.terms.build import ONE, PI, ZERO, E, div, make, mul, neg, number, sub
-from proofs_check.terms.tree import FUNCTIONS, Term
+from proofs_check.terms.tree import Term
 
 _LANDMARKS = (
     ZERO,

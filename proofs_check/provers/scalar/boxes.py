@@ -11,8 +11,9 @@ from proofs_check.core.check import premises
 from proofs_check.core.scalar.bisection import Box, box_of, halves, settles
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.sequent import Proof, Rejected, Sequent
+from proofs_check.floating import Floats, as_float
 from proofs_check.provers.scalar.anchors import anchors_for
-from proofs_check.provers.scalar.floating import Array, Points, as_float
+from proofs_check.provers.scalar.estimates import Points
 from proofs_check.provers.scalar.monotonicity import curve_of
 from proofs_check.provers.scalar.proved import Proved, by_whole_rule, evident, narrowed
 from proofs_check.provers.scalar.reading import nodes, unknowns
@@ -127,7 +128,7 @@ def by_pieces(task: Task) -> Proved | None:
     if not curve:
         return None
 
-    def signs(term: Term, at: Array) -> Array:
+    def signs(term: Term, at: Floats) -> Floats:
         return Points({curve.t: np.asarray(at, float)}, len(at)).sign(term)
 
     trouble = [end for end in (low, high) if not isfinite(end)]

@@ -9,8 +9,10 @@ from functools import partial
 import numpy as np
 
 from proofs_check.core.domains import sufficient
+from proofs_check.operators import FUNCTIONS
 from proofs_check.provers.scalar.anchors import anchors_for
 from proofs_check.provers.scalar.factoring import by_product, isolations, normal_form
+from proofs_check.provers.scalar.families import TRANSIENT, WAVES
 from proofs_check.provers.scalar.monotonicity import Curve, curve_of, from_anchor, from_limit, rises_from
 from proofs_check.provers.scalar.proved import Proved, lemma_instance
 from proofs_check.provers.scalar.reading import is_algebraic, is_unknown, nodes, sides_of, unknowns
@@ -28,7 +30,7 @@ from proofs_check.terms.build import (
     mul,
     sub,
 )
-from proofs_check.terms.tree import FUNCTIONS, Term
+from proofs_check.terms.tree import Term
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,8 @@ def _difficulty(task: Task, curve: Curve) -> float:
     atoms = [
         atom for k, atom in problem.field.atoms.items() if top.degrees()[k] > 0 and curve.x in unknowns(atom)
     ]
-    kinds = {
-        None if is_algebraic(atom) else atom.args if atom.op in ("sin", "cos") else atom for atom in atoms
-    }
-    inverse = sum(atom.op in ("log", "atan", "erfc") for atom in atoms)
+    kinds = {None if is_algebraic(atom) else atom.args if atom.op in WAVES else atom for atom in atoms}
+    inverse = sum(atom.op in TRANSIENT for atom in atoms)
     nested = sum(not is_algebraic(*atom.args) for atom in atoms if not is_unknown(atom))
     return 1.2 * max(len(kinds) - 1, 0) + 0.5 * inverse + nested + len(top) / 60
 

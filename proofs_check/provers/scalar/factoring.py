@@ -13,6 +13,7 @@ from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.scalar.rational import Polynomial, Ratio
 from proofs_check.core.sequent import Sequent
 from proofs_check.provers.scalar.algebra import by_combination
+from proofs_check.provers.scalar.families import TRANSIENT
 from proofs_check.provers.scalar.problem import Problem, problem_of
 from proofs_check.provers.scalar.proved import Proved, evident, lemma_instance
 from proofs_check.provers.scalar.reading import (
@@ -147,7 +148,7 @@ def isolations(task: Task, x: Term) -> Iterator[tuple[Term, Term]]:
         return
     for index, atom in list(field.atoms.items()):
         degree = top.degrees()[index]
-        if not (atom is x or atom.op in ("log", "atan", "erfc")) or x not in unknowns(atom) or degree != 1:
+        if not (atom is x or atom.op in TRANSIENT) or x not in unknowns(atom) or degree != 1:
             continue
         coefficient: Polynomial = top.derivative(index)
         factor = Ratio.reduced(coefficient, ratio.bottom)

@@ -13,33 +13,16 @@ from proofs_check.core.scalar.lemmas import schema
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.scalar.rational import operands
 from proofs_check.core.sequent import Proof, Sequent
+from proofs_check.operators import FUNCTIONS
+from proofs_check.provers.scalar.families import COMPARED, LEVELS, UNORDERED, WAVES
 from proofs_check.provers.scalar.model import Model, NoValue
 from proofs_check.provers.scalar.problem import Problem
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import fraction, is_unknown, nodes
 from proofs_check.provers.scalar.relatives import Relatives
 from proofs_check.terms.build import ZERO, make
-from proofs_check.terms.tree import FUNCTIONS, Term
+from proofs_check.terms.tree import Term
 
-#: Lemmas that are tried at every choice of function values, level by level.
-LEVELS = (
-    (
-        *("exp_increasing", "log_increasing", "erfc_decreasing", "atan_increasing", "atan_range"),
-        *("power_sign", "power_special", "power_nonzero", "power_base_increasing", "power_exponent_monotone"),
-        *("factorial_zero", "factorial_large", "binomial_zero", "binomial_outside", "binomial_inside"),
-    ),
-    (
-        *("exp_tangent", "log_tangent", "sin_sign", "cos_sign", "sin_taylor_1", "cos_taylor_2"),
-        *("sinh_taylor_1", "cosh_taylor_2", "tanh_taylor_1", "asinh_taylor_1"),
-        *("sin_lipschitz", "cos_lipschitz", "sin_increasing", "cos_decreasing", "factorial_increasing"),
-    ),
-    (
-        *("exp_taylor_2", "exp_pade_1", "log_pade_1", "log_trapezoid", "power_convex", "power_concave"),
-        *("sin_taylor_3", "cos_taylor_4", "sin_concave", "cos_concave", "atan_tail", "atan_reciprocal"),
-    ),
-    ("exp_taylor_3", "exp_pade_2", "log_pade_2", "sin_taylor_5"),
-    ("exp_taylor_5",),
-)
 #: How exact the bounds on a constant are, at each level.
 _DIGITS = (4, 4, 12, 12, 45)
 
@@ -102,7 +85,7 @@ class Instances:
                         yield fact
 
     def _congruences(self, model: Model) -> Iterator[Proved]:
-        for op in ("apply", "index", "pow", "factorial", "binomial", "sin", "cos"):
+        for op in ("apply", "index", *UNORDERED):
             alike: dict[object, Term] = {}
             for site in self.problem.sites[op]:
                 try:
@@ -167,7 +150,7 @@ class Instances:
     def anchor_near(self, model: Model) -> bool:
         """Adds known points of the graphs near the model, for tangents to be taken there."""
         before = len(self._anchors)
-        for op in ("exp", "log", "erfc", "atan", "sin", "cos"):
+        for op in (*COMPARED, *WAVES):
             for site in [site for site in self.problem.sites[op] if site.free][:4]:
                 try:
                     value = fraction(model.value(site.args[0]))

@@ -7,6 +7,7 @@ from functools import partial
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.provers.scalar.factoring import normal_form
+from proofs_check.provers.scalar.families import UNORDERED
 from proofs_check.provers.scalar.proved import Proved, by_whole_rule, narrowed
 from proofs_check.provers.scalar.reading import is_algebraic, nodes, quotient_term, unknowns
 from proofs_check.provers.scalar.task import Method, Task
@@ -104,7 +105,7 @@ def by_induction(task: Task) -> Proved | None:
     counted = [
         arg
         for node in nodes(task.goal)
-        if node.op in ("pow", "factorial", "binomial", "sin", "cos") and not is_algebraic(node)
+        if node.op in UNORDERED and not is_algebraic(node)
         for arg in node.args[node.op == "pow" :]
     ]
     for n in _integer_variables(task):

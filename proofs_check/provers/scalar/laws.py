@@ -9,13 +9,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from math import lcm
 
 from flint import fmpz
 
+from proofs_check.core.scalar.lemmas import schema
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.rational import Field, Polynomial, Ratio
+from proofs_check.operators.records import Use
+from proofs_check.provers.scalar.families import WAVES, lemmas_of
 from proofs_check.provers.scalar.lattice import Span, Vector
 from proofs_check.provers.scalar.reading import (
     factors_of,
@@ -33,8 +37,6 @@ Law = tuple[str, tuple[Term, ...]]
 
 _MAX_MULTIPLE = {"exp": 36, "log": 1000, "angle": 8}
 _MAX_ROOT = 12
-_DEFINITIONS = {"sinh": "sinh_exp", "cosh": "cosh_exp", "tanh": "tanh_exp", "asinh": "asinh_log"}
-_DEFINITIONS |= {"tan": "tan_quotient", "erf": "erf_erfc"}
 _RIGHT_ANGLE = div(PI, 2)
 
 
@@ -81,18 +83,29 @@ class Laws:
     def for_atom(self, atom: Term) -> Iterator[Law]:
         """Laws whose left side is this atom, the best first. Their guards may fail."""
         op, args = atom.op, atom.args
-        if op in _DEFINITIONS:
-            yield _DEFINITIONS[op], args
-        elif op == "E":
-            yield "euler", ()
-        elif op == "Abs":
-            yield from (("abs_nonnegative", args), ("abs_nonpositive", args))
-        elif op in ("sin", "cos"):
+        for name in lemmas_of(op, Use.DEFINITION):
+            own, _, equation = schema(name)
+            values: dict[Term, Term] = {}
+            if all(map(partial(self._matches, values), equation.args[0].args, args)):
+                yield name, tuple(map(values.__getitem__, own))
+        for name in lemmas_of(op, Use.REFLECTION):
+            yield from self._reflected(name, *args)
+        if op in WAVES:
             yield from self._wave(op, args[0])
-        elif op in ("atan", "erfc"):
-            yield from self._reflected(op, args[0])
         elif op in ("exp", "log", "sqrt", "pow", "binomial", "factorial"):
             yield from getattr(self, f"_{op}")(*args)
+
+    def _matches(self, values: dict[Term, Term], pattern: Term, term: Term) -> bool:
+        """The pattern is a variable, a constant, or a function of a pattern."""
+        if pattern.op == "var":
+            values[pattern] = term
+            return term.is_integer or not pattern.is_integer
+        if not pattern.free:
+            return self._constant(term) == rational_value(pattern)
+        vector = _additive(self.field.normal(term))
+        alone = [atom for atom, times in self._lone_atoms(vector, pattern.op) if len(vector) == times == 1]
+        inner = term if term.op == pattern.op else alone[0] if alone else None
+        return inner is not None and self._matches(values, pattern.args[0], inner.args[0])
 
     def _constant(self, term: Term) -> Fraction | None:
         ratio = self.field.normal(term)
@@ -251,27 +264,22 @@ class Laws:
         if value is not None and value <= 12:
             yield "binomial_step" if value > 0 else "binomial_outside" if value else "binomial_zero", (k, n)
 
-    def _reflected(self, op: str, argument: Term) -> Iterator[Law]:
-        value = self._constant(argument)
-        if value == 0 or (op == "atan" and value == 1):
-            yield f"{op}_one" if value else f"{op}_zero", ()
-            return
+    def _reflected(self, name: str, argument: Term) -> Iterator[Law]:
         if self.shows(lt(argument, 0)):
-            yield "atan_odd" if op == "atan" else "erfc_reflection", (neg(argument),)
-        for earlier in (ONE, *self._previous[op]):
+            yield name, (neg(argument),)
+        for earlier in (ONE, *self._previous[name]):
             if self._constant(add(argument, earlier)) == 0:
-                yield "atan_odd" if op == "atan" else "erfc_reflection", (earlier,)
-        self._previous[op].append(argument)
+                yield name, (earlier,)
+        self._previous[name].append(argument)
 
     def _wave(self, op: str, angle: Term) -> Iterator[Law]:
         vector = _additive(self.field.normal(angle))
         if not vector:
             yield f"{op}_zero", ()
             return
-        for atom, times in self._lone_atoms(vector, "atan"):
-            if len(vector) == 1 and times == 1:
-                yield f"{op}_atan", atom.args
-            elif times.denominator == 1 and abs(times) <= _MAX_MULTIPLE["angle"]:
+        inverses = [schema(name)[2].args[0].args[0].op for name in lemmas_of(op, Use.DEFINITION)]
+        for atom, times in (found for inverse in inverses for found in self._lone_atoms(vector, inverse)):
+            if times.denominator == 1 and abs(times) <= _MAX_MULTIPLE["angle"]:
                 self._whole_combination("angle", "angle", atom, _additive(self.field.normal(atom)))
         if PI in self.field.atoms.values():
             if self._constant(sub(angle, _RIGHT_ANGLE)) == 0 and ("angle", _RIGHT_ANGLE) not in self.finer:

@@ -15,11 +15,13 @@ import numpy as np
 from flint import fmpq
 
 from proofs_check.core.scalar.solver import Session
-from proofs_check.provers.scalar.floating import Points, as_float
+from proofs_check.floating import as_float
+from proofs_check.operators import RELATIONS
+from proofs_check.provers.scalar.estimates import Points
 from proofs_check.provers.scalar.problem import Problem
 from proofs_check.provers.scalar.reading import fraction, unknowns
 from proofs_check.terms.build import PI
-from proofs_check.terms.tree import RELATIONS, Term
+from proofs_check.terms.tree import Term
 
 _ENTRY = re.compile(r"([vp]\d+)\s+([^vp]*)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")

@@ -14,8 +14,9 @@ from proofs_check.core.domains import sufficient
 from proofs_check.core.scalar.derivative import differentiate, growth
 from proofs_check.core.sequent import Rejected
 from proofs_check.errors import InputError
+from proofs_check.floating import Floats
 from proofs_check.provers.scalar.algebra import by_combination
-from proofs_check.provers.scalar.floating import Array
+from proofs_check.provers.scalar.families import WAVES
 from proofs_check.provers.scalar.proved import Proved, by_rule
 from proofs_check.provers.scalar.reading import is_algebraic, nodes
 from proofs_check.provers.scalar.task import Task
@@ -65,7 +66,7 @@ def curve_of(task: Task, term: Term, x: Term) -> Curve | None:
     return None
 
 
-def rises_from(task: Task, curve: Curve, anchor: Array) -> bool:
+def rises_from(task: Task, curve: Curve, anchor: Floats) -> bool:
     """Whether, at the samples, the function is defined and never falls on the way from the anchor to x."""
     x = task.points.value(curve.x)
     with np.errstate(all="ignore"):
@@ -119,7 +120,7 @@ def monotone(
 def from_anchor(task: Task, curve: Curve, anchor: Term) -> Proved | None:
     value = curve.at(anchor)
     strict = task.is_strict and not np.all(task.points.sign(value) != 0)
-    if strict and not anchor.free and any(node.op in ("sin", "cos") for node in nodes(task.goal)):
+    if strict and not anchor.free and any(node.op in WAVES for node in nodes(task.goal)):
         # A periodic slope may vanish further on. There it is enough that it is not negative.
         for step in (1, -1):
             if np.any(step * task.points.value(sub(curve.x, anchor)) > 3):

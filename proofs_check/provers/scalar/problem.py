@@ -13,10 +13,13 @@ from proofs_check.core.scalar.linear import combination, linear_form, rational_v
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.scalar.rational import TooLarge, operands, whole_exponent
 from proofs_check.core.sequent import Sequent
+from proofs_check.operators import FUNCTIONS
+from proofs_check.operators.records import EVERYWHERE
 from proofs_check.provers.scalar.laws import FinerUnit, Laws
 from proofs_check.provers.scalar.proved import Proved, evident, lemma_instance, ranges_of
 from proofs_check.provers.scalar.reading import children, is_unknown, linear_term, nodes
 from proofs_check.terms.build import TRUE, conjuncts, eq, ge, gt, lt, make, ne, number
+from proofs_check.terms.templates import filled
 from proofs_check.terms.tree import Term
 
 SideProver = Callable[[Sequent], "Proved | None"]
@@ -148,13 +151,18 @@ class Problem:
         self.sites[atom.op].append(atom)
         if atom in self._definitions:
             self._unfold(key, self.show(eq(atom, self._definitions[atom])))
-        elif (
-            laws and not is_unknown(atom) and (atom.op != "log" or self.show(gt(atom.args[0], 0), hard=True))
-        ):
+        elif laws and not is_unknown(atom) and self._is_defined(atom):
             self._apply_a_law(atom, key)
         if not self.field.knows(atom):
             self.field.of(atom)
             self._characterise(atom, key)
+
+    def _is_defined(self, atom: Term) -> bool:
+        """The laws of a function with a domain need that. A root's is looked into once it is an atom."""
+        function = FUNCTIONS.get(atom.op)
+        if not function or function.domain == EVERYWHERE or function.of_integers or atom.op == "sqrt":
+            return True
+        return bool(self.show(filled(function.domain, *atom.args), hard=True))
 
     def _apply_a_law(self, atom: Term, key: Hashable) -> None:
         try:

@@ -7,8 +7,9 @@ from functools import partial
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.scalar.linear import linear_form, rational_value
-from proofs_check.core.scalar.ranges import MIRRORED, OPPOSITE, is_comparison
+from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.sequent import Sequent
+from proofs_check.operators import MIRRORED, OPPOSITE
 from proofs_check.provers.scalar.factoring import constant_sign
 from proofs_check.provers.scalar.proved import (
     Proved,

@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
+from proofs_check.operators import FUNCTIONS
+from proofs_check.operators.records import Use
+from proofs_check.provers.scalar.families import COMPARED, WAVES, lemmas_of
 from proofs_check.provers.scalar.laws import Law
 from proofs_check.provers.scalar.problem import Problem
 from proofs_check.provers.scalar.reading import linear_term, nodes, sides_of
 from proofs_check.terms.build import ONE, PI, ZERO, E, div, gt, make, mul, number, power, sub
 from proofs_check.terms.tree import Term
 
-_KNOWN_POINTS = {"exp": ZERO, "log": ONE, "atan": ZERO, "erfc": ZERO}
+_KNOWN_POINTS = {name: ONE if FUNCTIONS[name].exact(0) is None else ZERO for name in COMPARED}
 _MAX_VISITS = 80
 
 
@@ -33,12 +36,14 @@ class Relatives:
             if sites[op]:
                 problem.admit(make(op, point))
         finders = {"pow": self._power, "factorial": self._factorial, "binomial": self._binomial}
-        finders |= {"sin": self._wave, "cos": self._wave, "erfc": self._erfc, "atan": self._atan}
+        finders |= dict.fromkeys(WAVES, self._wave) | {"atan": self._atan}
         for site in [site for op in finders for site in sites[op]]:
             if self._is_new(site, level):
                 others = [other for other in sites[site.op] if other is not site]
                 for name, values in finders[site.op](site, others, level):
                     problem.tell(problem.instance(name, *values))
+        if level >= 1 and self._is_new(None, -level):
+            self._from_records()
         if level >= 1 and any(site.free for site in sites["exp"]):
             for site in sites["log"][:8]:
                 if problem.show(gt(site.args[0], 0)) and not problem.field.knows(make("exp", site)):
@@ -48,6 +53,14 @@ class Relatives:
             for term in self._for_logarithms(level):
                 problem.admit(term)
         return any(problem.translation.text(fact) != "true" for fact in list(problem.standing)[told:])
+
+    def _from_records(self) -> None:
+        """One more generation: the values that these lemmas bring in wait for the next level."""
+        for op in FUNCTIONS:
+            names = lemmas_of(op, Use.RELATIVE)
+            for site in [site for site in self.sites[op] if names and self._is_new(site, -1)]:
+                for name in names:
+                    self.problem.tell(self.problem.instance(name, *site.args))
 
     def _is_new(self, site: Term | None, level: int) -> bool:
         if (site, level) in self._visited or len(self._visited) > _MAX_VISITS:
@@ -114,10 +127,6 @@ class Relatives:
                 turns = mul(coefficient, *(arg for arg in part.args if arg is not PI))
                 if turns.is_integer:
                     yield from (("sin_half_turns", (turns,)), ("cos_half_turns", (turns,)))
-
-    def _erfc(self, site: Term, others: list[Term], level: int) -> Iterator[Law]:
-        if level == 1:
-            yield "erfc_tail", site.args
 
     def _atan(self, site: Term, others: list[Term], level: int) -> Iterator[Law]:
         if level == 3 and len(others) < 5 and site.args[0] is not ZERO:

@@ -6,9 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from proofs_check.core.scalar.ranges import OPPOSITE, is_comparison
+from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.scalar.rational import whole_exponent
-from proofs_check.provers.scalar.floating import Array, Points, as_float
+from proofs_check.floating import Floats, as_float
+from proofs_check.operators import OPPOSITE
+from proofs_check.provers.scalar.estimates import Points
 from proofs_check.provers.scalar.proved import ranges_of
 from proofs_check.provers.scalar.reading import gap_of, unknowns
 from proofs_check.terms.build import make
@@ -50,7 +52,7 @@ def degree_in(term: Term, x: Term) -> float:
     return n * degree_in(term.args[0], x) if n and n > 0 else np.inf
 
 
-def _drawn(rng: np.random.Generator, low: Array, high: Array, scale: Array) -> Array:
+def _drawn(rng: np.random.Generator, low: Floats, high: Floats, scale: Floats) -> Floats:
     size = len(low)
     kind = rng.random(size)
     exponent = np.select(
@@ -69,7 +71,7 @@ def _drawn(rng: np.random.Generator, low: Array, high: Array, scale: Array) -> A
     return np.where(evenly, low + (high - low) * rng.random(size), inward)
 
 
-def newton_root(points: Points, x: Term, gap: Term, start: Array) -> Array:
+def newton_root(points: Points, x: Term, gap: Term, start: Floats) -> Floats:
     """Newton's method, for an equation that is not linear in x."""
     for _ in range(25):
         step = 1e-7 * np.abs(start) + 1e-12

@@ -9,10 +9,10 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from proofs_check.budget import Budget
-from proofs_check.provers.scalar.floating import Array
+from proofs_check.floating import Floats
 
 
-def _longest_step(blocks: list[Array], moves: list[Array]) -> float:
+def _longest_step(blocks: list[Floats], moves: list[Floats]) -> float:
     least = 0.0
     for block, move in zip(blocks, moves, strict=True):
         root = np.linalg.inv(np.linalg.cholesky(block))
@@ -20,7 +20,7 @@ def _longest_step(blocks: list[Array], moves: list[Array]) -> float:
     return min(1.0, -0.9 / least) if least < 0 else 1.0
 
 
-def central_solution(constraints: list[Array], target: Array, budget: Budget) -> list[Array] | None:
+def central_solution(constraints: list[Floats], target: Floats, budget: Budget) -> list[Floats] | None:
     """Positive semidefinite X_b with sum_b <constraints[b][i], X_b> = target[i], of the greatest possible
     rank.
 
@@ -32,7 +32,7 @@ def central_solution(constraints: list[Array], target: Array, budget: Budget) ->
     multipliers = np.zeros(len(target))
     size, best, best_miss = sum(map(len, primal)), None, 1e-6
 
-    def applied(blocks: list[Array]) -> Array:
+    def applied(blocks: list[Floats]) -> Floats:
         return sum(a @ x.ravel() for a, x in zip(flat, blocks, strict=True))
 
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
@@ -61,7 +61,7 @@ def central_solution(constraints: list[Array], target: Array, budget: Budget) ->
     return best
 
 
-def rational_range(block: Array) -> list[list[Fraction]] | None:
+def rational_range(block: Floats) -> list[list[Fraction]] | None:
     """Rows of simple fractions that span the range of a singular block; None if it is regular."""
     values, vectors = np.linalg.eigh(block)
     rows = vectors[:, values > 2e-4].T.copy()

@@ -13,7 +13,7 @@ import numpy as np
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.scalar.linear import linear_form
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.provers.scalar.floating import Points
+from proofs_check.provers.scalar.estimates import Points
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import gap_of, scaled, unknowns
 from proofs_check.provers.scalar.samples import degree_in, newton_root

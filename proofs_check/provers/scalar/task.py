@@ -11,7 +11,7 @@ from proofs_check.core.check import premises
 from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.sequent import Argument, Sequent
 from proofs_check.provers.scalar.algebra import by_combination
-from proofs_check.provers.scalar.floating import Points
+from proofs_check.provers.scalar.estimates import Points
 from proofs_check.provers.scalar.proved import (
     Proved,
     Unprovable,

@@ -10,9 +10,10 @@ from functools import lru_cache
 from proofs_check.core.logic import in_range
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.core.structure.normal import Normalizer
+from proofs_check.operators import FUNCTIONS
 from proofs_check.provers.structured.goal import Goal, ground
 from proofs_check.terms import build
-from proofs_check.terms.tree import FUNCTIONS, Term, subterms
+from proofs_check.terms.tree import Term, subterms
 
 MAX_VALUES = 6
 MAX_PLAIN_DEPTH = 2

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from proofs_check.operators import RELATIONS
 from proofs_check.provers.structured.goal import Goal, ground, is_scalar
 from proofs_check.terms import build
 from proofs_check.terms.build import conjuncts
-from proofs_check.terms.tree import OVER_OUTCOMES, RELATIONS, Term
+from proofs_check.terms.tree import OVER_OUTCOMES, Term
 
 
 def loose_atoms(goal: Goal) -> list[Term]:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.sequent import Proof, Sequent
-from proofs_check.core.structure.moments import Growth, growth
+from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.provers.structured import atoms as facts
 from proofs_check.provers.structured import quantifiers, tails, termwise
 from proofs_check.provers.structured.atoms import Use
@@ -62,7 +62,7 @@ def _has_lemmas(search: ProofSearch, goal: Goal) -> bool:
 
 def _as_written(search: ProofSearch, goal: Goal) -> Proof | None:
     formula = goal.sequent.goal
-    if formula.op == "integrable" and growth(formula.args[0]) == Growth.UNKNOWN and not search.glancing:
+    if formula.op == "integrable" and growth(formula.args[0]) == Tails.UNKNOWN and not search.glancing:
         return following(replace(search, glancing=True), goal, list(termwise.domination(goal)))
     if loose_atoms(goal) or is_scalar(formula) or _decomposes(formula):
         return None

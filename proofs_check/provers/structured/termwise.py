@@ -151,7 +151,7 @@ def domination(goal: Goal) -> Iterator[list[Use]]:
     known = [
         h.args[0]
         for h in hypotheses
-        if h.op == "integrable" and moments.growth(h.args[0]) == moments.Growth.UNKNOWN
+        if h.op == "integrable" and moments.growth(h.args[0]) == moments.Tails.UNKNOWN
     ]
     relations = [
         part for h in hypotheses if h.op == "surely" for part in _conclusions(h.args[0]) if part.random

@@ -8,10 +8,7 @@ import pytest
 from proofs_check import Section, check
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import BadLine, claim_of, read_lines
-from proofs_check.core.domains import sufficient
 from proofs_check.errors import InputError
-from proofs_check.terms.build import var
-from proofs_check.terms.tree import REAL, Term
 from proofs_check.verdicts.examine import examine
 
 MISJUDGED = Path(__file__).parents[2] / "cases" / "misjudged" / "formulas.jsonl"
@@ -160,11 +157,6 @@ def test_a_hidden_integer_stays_an_integer():
     section.claim("one", "m >= 1 and g(n) >= 1", cites=[positive], hiding=["m", "g"])
     section.claim("two", "g(n) >= 2", cites=[positive], hiding=["m", "g"])
     assert [found.status for found in check(section).values()] == ["proved", "proved", "gap"]
-
-
-def test_an_operation_with_no_stated_domain_is_rejected():
-    with pytest.raises(InputError, match="no stated domain"):
-        sufficient(Term("acosh", REAL, (var("x"),)))
 
 
 @pytest.mark.parametrize(

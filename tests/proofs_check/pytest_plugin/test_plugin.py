@@ -77,7 +77,9 @@ before = set(sys.modules)
 entry.load()
 print(sorted(set(sys.modules) - before))"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert done.stdout == "['proofs_check', 'proofs_check.pytest_plugin']\n"
+    assert (
+        done.stdout == "['proofs_check', 'proofs_check.pytest_plugin', 'proofs_check.pytest_plugin.marks']\n"
+    )
 
 
 def test_an_assertion_checks_one_claim_and_what_it_cites():

@@ -13,6 +13,7 @@ import pytest
 from flint import nmod
 
 from proofs_check.errors import InputError
+from proofs_check.operators import FUNCTIONS
 from proofs_check.terms import build
 from proofs_check.terms.declarations import declare, define
 from proofs_check.terms.latex import Typesetter, latex
@@ -20,7 +21,7 @@ from proofs_check.terms.latex_names import symbol
 from proofs_check.terms.notation import NOTATIONS
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import FUNCTIONS, subterms
+from proofs_check.terms.tree import subterms
 
 TYPES = {
     "u": "vector(d)",
@@ -309,7 +310,7 @@ def random_term(rng, depth):
         "dot",
         "transpose",
     ] * 2
-    ops += rng.sample(sorted(FUNCTIONS - {"factorial", "binomial"}), 2)
+    ops += rng.sample(sorted(FUNCTIONS.keys() - {"factorial", "binomial"}), 2)
     operands, index = [random_term(rng, depth - 1) for _ in range(3)], build.var("k", build.ONE.sort)
     while True:
         op = rng.choice(ops)

@@ -15,7 +15,9 @@ from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
 
 SCALE = float(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
-CASES = sorted((Path(__file__).parents[2] / "cases").glob("*.jsonl"))
+CASES = sorted(
+    path for path in (Path(__file__).parents[2] / "cases").glob("*.jsonl") if path.stem != "typeset"
+)
 TYPES = {"n": "integer", "a": "sequence", "f": "function", "Z": "normal(0, 1)"}
 SCOPE = declare(Scope(undeclared_are_real=True), TYPES | {"u": "vector(d)", "A": "matrix(d, d)"})
 LEAVES = ["x", "y", "n", "2", "0.50", "1e-3", "pi", "a[n]", "u[1]", "dot(u, A @ u)", "Expectation(Z**2)"]

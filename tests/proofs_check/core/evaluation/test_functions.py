@@ -10,12 +10,12 @@ from mpmath import mp
 from proofs_check.core.evaluation.evaluator import Evaluator
 from proofs_check.core.evaluation.numbers import Undefined, ball_of
 from proofs_check.core.evaluation.scalars import bounds, decide, enclose
+from proofs_check.operators import FUNCTIONS
 from proofs_check.terms.build import number
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Point
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import FUNCTIONS
 
 SCOPE = declare(Scope(), {"x": "real", "n": "integer"})
 X, N = SCOPE.variables["x"], SCOPE.variables["n"]
@@ -35,6 +35,13 @@ CASES = {
     "cosh(x)": (lambda x, n: mp.cosh(x), "sqrt(1 + sinh(x)**2)"),
     "tanh(x)": (lambda x, n: mp.tanh(x), "1 - 2/(1 + exp(2*x))"),
     "asinh(x)": (lambda x, n: mp.asinh(x), "log(x + sqrt(1 + x**2))"),
+    "asin(x/(1 + Abs(x)))": (lambda x, n: mp.asin(x / (1 + abs(x))), "atan(x/sqrt(1 + 2*Abs(x)))"),
+    "acos(x/(1 + Abs(x)))": (lambda x, n: mp.acos(x / (1 + abs(x))), "pi/2 - atan(x/sqrt(1 + 2*Abs(x)))"),
+    "atanh(x/(1 + Abs(x)))": (
+        lambda x, n: mp.atanh(x / (1 + abs(x))),
+        "log((1 + Abs(x) + x)/(1 + Abs(x) - x))/2",
+    ),
+    "Gamma(x + E)": (lambda x, n: mp.gamma(x + mp.e), "pi/(sin(pi*(x + E))*Gamma(1 - x - E))"),
     "erf(x)": (lambda x, n: mp.erf(x), "1 - erfc(x)"),
     "erfc(x)": (lambda x, n: mp.erfc(x), "2 - erfc(-x)"),
     "Min(x, n)": (min, "(x + n - Abs(x - n))/2"),
@@ -57,7 +64,7 @@ def ball(text, x, n, bits):
 
 
 def test_every_function_has_a_case():
-    assert {text.partition("(")[0] for text in CASES} >= FUNCTIONS
+    assert {text.partition("(")[0] for text in CASES} >= FUNCTIONS.keys()
 
 
 @pytest.mark.parametrize("text", CASES)

@@ -8,10 +8,11 @@ import pytest
 from proofs_check import Section
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
-from proofs_check.core.scalar.lemmas import LEMMAS, schema
+from proofs_check.core.scalar.lemmas import schema
 from proofs_check.crosscheck.coq.export import LIBRARY
 from proofs_check.crosscheck.coq.lemmas import lemma_of
 from proofs_check.crosscheck.coq.translation import Names, Unsupported, comment
+from proofs_check.operators import LEMMAS
 from proofs_check.terms.build import implies, var
 from proofs_check.terms.tree import INTEGER
 from proofs_check.verdicts.examine import examine

@@ -49,11 +49,12 @@ def power(base, exponent):
 def function(name, x):
     x = snapped(x)
     outside = {"log": x <= 0, "sqrt": x < 0, "factorial": x < 0, "tan": abs(MP.cos(x)) < TIE}
-    if outside.get(name) or (abs(x) > 60 and name in ("exp", "sinh", "cosh", "tanh", "erf", "erfc")):
+    outside |= {"asin": abs(x) > 1, "acos": abs(x) > 1, "atanh": abs(x) >= 1, "Gamma": x <= 0 and x == int(x)}
+    if outside.get(name) or (abs(x) > 60 and name in ("Gamma", "exp", "sinh", "cosh", "tanh", "erf", "erfc")):
         raise ArithmeticError
     if abs(x) > 11 and name in ("erf", "erfc"):
         raise ArithmeticError
-    return getattr(MP, {"Abs": "fabs", "ceiling": "ceil"}.get(name, name))(x)
+    return getattr(MP, {"Abs": "fabs", "ceiling": "ceil", "Gamma": "gamma"}.get(name, name))(x)
 
 
 OPERATIONS = {

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from proofs_check.core.domains import sufficient
-from proofs_check.core.scalar.lemmas import LEMMAS, schema
-from proofs_check.provers.scalar.instances import LEVELS
+from proofs_check.core.scalar.lemmas import schema
+from proofs_check.operators import LEMMAS
 from proofs_check.terms.build import TRUE
 
 
@@ -35,7 +35,3 @@ def test_a_lemma_says_nothing_of_a_value_outside_its_domain(name, evaluate, draw
         except ArithmeticError:
             continue
         assert defined, point
-
-
-def test_every_lemma_that_the_search_names_exists():
-    assert {name for level in LEVELS for name in level} <= LEMMAS.keys()

@@ -12,15 +12,16 @@ import pytest
 from proofs_check.budget import Budget
 from proofs_check.core.check import check, premises
 from proofs_check.core.domains import sufficient
-from proofs_check.core.scalar.lemmas import LEMMAS, schema
+from proofs_check.core.scalar.lemmas import schema
 from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.errors import InputError
-from proofs_check.provers.scalar import floating, prove_scalar
+from proofs_check.operators import LEMMAS, RELATIONS, UNARY_FUNCTIONS
+from proofs_check.provers.scalar import estimates, prove_scalar
 from proofs_check.terms import build
 from proofs_check.terms.binding import replace
-from proofs_check.terms.tree import RELATIONS, UNARY_FUNCTIONS, subterms
+from proofs_check.terms.tree import subterms
 
-UNARY = sorted(UNARY_FUNCTIONS - {"factorial"})
+UNARY = sorted(UNARY_FUNCTIONS.keys() - {"factorial"})
 BOUNDS = [
     "x > 0",
     "x >= 0",
@@ -66,7 +67,10 @@ def random_term(rng, depth):
 
 def random_claim(rng, depth):
     left, right = random_term(rng, depth), rng.choice(["0", "1", random_term(rng, depth - 1)])
-    hypotheses, sign = rng.sample(BOUNDS, rng.randint(0, 3)), rng.choice(list(RELATIONS.values()))
+    hypotheses, sign = (
+        rng.sample(BOUNDS, rng.randint(0, 3)),
+        rng.choice([it.sign for it in RELATIONS.values()]),
+    )
     return f"{'; '.join(hypotheses)} |- {left} {sign} {right}"
 
 
@@ -135,9 +139,9 @@ def tally(counterexample):
 def guidance(request, monkeypatch):
     """Blind, the search never notices that a goal is false, so the rules alone must stop it."""
     if request.param == "blind":
-        surely = floating.Points.surely
+        surely = estimates.Points.surely
         monkeypatch.setattr(
-            floating.Points,
+            estimates.Points,
             "surely",
             lambda self, formula, truth=True, **options: surely(self, formula, truth, **options) & truth,
         )

@@ -2,68 +2,23 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.core.scalar.ranges import OPPOSITE, is_comparison
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.floating import CONSTANTS, OPERATIONS, Floats, as_float, operation
+from proofs_check.operators import FUNCTIONS, OPPOSITE
 from proofs_check.terms.tree import Term
 
-Array = Any
 _EPSILON = 4e-16
 _UNDERFLOW = 1e-300
 
 
-def as_float(value: Any) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
-
-
-def _pointwise(function: Callable[..., float]) -> Callable[..., Array]:
-    def guarded(*values: float) -> float:
-        try:
-            return float(function(*values))
-        except (ValueError, OverflowError):
-            return math.nan
-
-    return np.vectorize(guarded, otypes=[float])
-
-
-def _binomial(n: float, k: float) -> float:
-    return math.prod((n - j) / (j + 1) for j in range(int(k))) * (k >= 0) if k < 200 else math.nan
-
-
-_FUNCTIONS: dict[str, Callable[..., Array]] = {
-    **{name: getattr(np, name) for name in ("sqrt", "exp", "log", "floor", "sin", "cos", "tan")},
-    "sinh": np.sinh,
-    "cosh": np.cosh,
-    "tanh": np.tanh,
-    "atan": np.arctan,
-    "asinh": np.arcsinh,
-    "Abs": np.abs,
-    "ceiling": np.ceil,
-    "neg": np.negative,
-    "div": np.divide,
-    "pow": np.power,
-    "add": np.add,
-    "mul": np.multiply,
-    "Min": np.minimum,
-    "Max": np.maximum,
-    "erf": _pointwise(math.erf),
-    "erfc": _pointwise(math.erfc),
-    "binomial": _pointwise(_binomial),
-    "factorial": _pointwise(lambda n: math.gamma(n + 1)),
-}
-
-
-def _applied(op: str, *operands: tuple[Array, Array]) -> tuple[Array, Array]:
-    function, values = _FUNCTIONS[op], [value for value, _ in operands]
+def _applied(op: str, *operands: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+    function, values = operation(op), [value for value, _ in operands]
     result = function(*values)
     error = _EPSILON * np.abs(result)
     if op in ("add", "neg", "Abs", "Min", "Max"):
@@ -71,10 +26,11 @@ def _applied(op: str, *operands: tuple[Array, Array]) -> tuple[Array, Array]:
     if op == "mul":
         (a, da), (b, db) = operands
         return result, error + np.abs(a) * db + np.abs(b) * da + da * db + _UNDERFLOW * ((a != 0) & (b != 0))
+    record = FUNCTIONS.get(op)
     for k, (value, slack) in enumerate(operands):
-        if op in ("factorial", "binomial") or not np.any(slack):
+        if (record and record.of_integers) or not np.any(slack):
             continue
-        for moved in (value + slack, value - slack)[: 1 + (op in ("floor", "ceiling"))]:
+        for moved in (value + slack, value - slack)[: 1 + bool(record and record.rounds)]:
             error = error + np.abs(function(*values[:k], moved, *values[k + 1 :]) - result)
     return result, error + _UNDERFLOW * (values[0] != 0)
 
@@ -82,55 +38,51 @@ def _applied(op: str, *operands: tuple[Array, Array]) -> tuple[Array, Array]:
 class Points:
     """Values of the unknowns, an array for each. Whatever cannot be computed is nan."""
 
-    def __init__(self, values: Mapping[Term, Array], size: int, *, noise: float = 0.0) -> None:
+    def __init__(self, values: Mapping[Term, Floats], size: int, *, noise: float = 0.0) -> None:
         self.values, self.size = dict(values), size
         self._known = {term: (array, noise and noise * np.abs(array)) for term, array in values.items()}
 
-    def with_values(self, changed: Mapping[Term, Array]) -> Points:
+    def with_values(self, changed: Mapping[Term, Floats]) -> Points:
         return Points({**self.values, **changed}, self.size)
 
-    def where(self, chosen: Array) -> Points:
+    def where(self, chosen: Floats) -> Points:
         """The points picked by a mask or by their positions."""
         return Points(
             {term: array[chosen] for term, array in self.values.items()}, len(np.arange(self.size)[chosen])
         )
 
-    def value(self, term: Term) -> Array:
+    def value(self, term: Term) -> Floats:
         return self.estimate(term)[0]
 
-    def estimate(self, term: Term) -> tuple[Array, Array]:
+    def estimate(self, term: Term) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
             value, error = self._estimate(term)
         return np.broadcast_to(value, self.size), np.broadcast_to(error, self.size)
 
-    def _estimate(self, term: Term) -> tuple[Array, Array]:
+    def _estimate(self, term: Term) -> tuple[Floats, Floats]:
         if term not in self._known:
             self._known[term] = self._compute(term)
         return self._known[term]
 
-    def _compute(self, term: Term) -> tuple[Array, Array]:
+    def _compute(self, term: Term) -> tuple[Floats, Floats]:
         exact = rational_value(term)
-        if exact is not None or term.op in ("pi", "E"):
-            value = np.float64(
-                as_float(exact) if exact is not None else math.pi if term.op == "pi" else math.e
-            )
-            return value, 0.0 if exact is not None and exact == float(value) else _EPSILON * abs(
-                value
-            ) + _UNDERFLOW
+        if exact is not None or term.op in CONSTANTS:
+            value = CONSTANTS[term.op] if exact is None else np.float64(as_float(exact))
+            return value, 0.0 if exact == float(value) else _EPSILON * abs(value) + _UNDERFLOW
         if term.op == "if":
             true, false = self.surely(term.args[0]), self.surely(term.args[0], False)
             then, otherwise = map(self._estimate, term.args[1:])
             return np.where(true, then[0], np.where(false, otherwise[0], np.nan)), np.where(
                 true, then[1], otherwise[1]
             )
-        if term.op not in _FUNCTIONS:
+        if term.op not in OPERATIONS:
             return np.float64("nan"), 0.0
         operands = map(self._estimate, term.args)
         if len(term.args) > 2:
             return reduce(lambda a, b: _applied(term.op, a, b), operands)
         return _applied(term.op, *operands)
 
-    def sign(self, term: Term) -> Array:
+    def sign(self, term: Term) -> Floats:
         """1 or -1 where the sign is clear, 0 where the value is within its error of 0, nan where there is
         none.
         """
@@ -138,7 +90,7 @@ class Points:
         with np.errstate(all="ignore"):
             return np.where(np.isfinite(value + error), np.sign(value) * (np.abs(value) > 8 * error), np.nan)
 
-    def surely(self, formula: Term, truth: bool = True, *, lenient: bool = False) -> Array:
+    def surely(self, formula: Term, truth: bool = True, *, lenient: bool = False) -> Floats:
         """Where the formula clearly has this truth value.
 
         If `lenient`, sides that nearly agree count as equal.

@@ -1,0 +1,23 @@
+"""Every operator of the language, as a record. To add a function, see notes/operators.md."""
+
+from __future__ import annotations
+
+from types import MappingProxyType
+
+from proofs_check.operators import arithmetic, exponential, logic, special, structures, trigonometric
+from proofs_check.operators.records import Binder, Function, Operator, Relation
+
+_ALL: list[Operator] = [
+    record
+    for family in (arithmetic, exponential, trigonometric, special, logic, structures)
+    for record in family.OPERATORS
+]
+
+OPERATORS = MappingProxyType({it.name: it for it in _ALL})
+FUNCTIONS = MappingProxyType({it.name: it for it in _ALL if isinstance(it, Function)})
+UNARY_FUNCTIONS = MappingProxyType({name: it for name, it in FUNCTIONS.items() if it.arity == (1,)})
+RELATIONS = MappingProxyType({it.name: it for it in _ALL if isinstance(it, Relation)})
+BINDERS = MappingProxyType({it.name: it for it in _ALL if isinstance(it, Binder)})
+LEMMAS = MappingProxyType({lemma.name: lemma for it in _ALL for lemma in it.lemmas})
+OPPOSITE = MappingProxyType({name: it.opposite for name, it in RELATIONS.items()})
+MIRRORED = MappingProxyType({name: it.mirrored for name, it in RELATIONS.items()})

@@ -1,0 +1,90 @@
+"""The types, as they are written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from proofs_check.errors import InputError
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import ZERO, constant_value
+from proofs_check.terms.syntax import Node
+from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
+
+_PLAIN = {
+    "real": REAL,
+    "integer": INTEGER,
+    "int": INTEGER,
+    "function": Sort("function", result=REAL),
+    "sequence": Sort("sequence", result=REAL),
+    "random": Sort("real", law="random"),
+    "measurable": Sort("real", law="measurable"),
+    "relation": TRUTH,
+    "event": Sort("truth", law="measurable"),
+}
+# name: (number of sizes, number of further parameters, law)
+_SIZED = {
+    "vector": (1, 0, ""),
+    "matrix": (2, 0, ""),
+    "orthogonal": (1, 0, "orthogonal"),
+    "normal": (0, 2, "normal"),
+    "normal_vector": (1, 1, "normal"),
+    "sphere": (1, 0, "sphere"),
+    "random_vector": (1, 0, "random"),
+    "measurable_vector": (1, 0, "measurable"),
+}
+_TYPES = (
+    "real, integer, function, sequence, vector(d), matrix(n, d), orthogonal(d), normal(mean, variance), "
+    "normal_vector(d, variance), sphere(d), random, random_vector(d), event, sequence(TYPE) "
+    "and function(TYPE, ..., RESULT)"
+)
+
+
+def sort_of(node: Node, text: str, term_of: Callable[[Node], Term]) -> Sort:
+    if node.kind == "name" and node.text in _PLAIN:
+        return _PLAIN[node.text]
+    if node.kind == "call" and node.text in ("sequence", "function"):
+        return _mapping_sort(node.text, [sort_of(child, text, term_of) for child in node.children])
+    if node.kind != "call" or node.text not in _SIZED or len(node.children) != sum(_SIZED[node.text][:2]):
+        raise InputError(f"`{text}` is not a type; the types are {_TYPES}")
+    count, _, law = _SIZED[node.text]
+    given = tuple(expand(term_of(child)) for child in node.children)
+    shape, parameters = given[:count], given[count:]
+    _check_parameters(shape, parameters)
+    if law == "orthogonal":
+        shape *= 2
+    if node.text == "normal_vector":
+        parameters = (ZERO, *parameters)
+    return Sort(("real", "vector", "matrix")[len(shape)], shape, law=law, parameters=parameters)
+
+
+def _check_parameters(shape: tuple[Term, ...], parameters: tuple[Term, ...]) -> None:
+    for size in shape:
+        value = constant_value(size)
+        if not size.is_integer or (value is not None and value < 1):
+            raise InputError(f"the size `{size}` must be an integer, at least 1")
+    for parameter in (*shape, *parameters):
+        if parameter.random or not parameter.sort.is_scalar:
+            raise InputError(f"the parameter `{parameter}` must be a number that is not random")
+
+
+def _mapping_sort(kind: str, sorts: list[Sort]) -> Sort:
+    *arguments, result = sorts
+    if (kind == "sequence") == bool(arguments) or any(argument.law for argument in arguments):
+        raise InputError(
+            "write sequence(TYPE), or function(TYPE, ..., RESULT) with arguments that are not random"
+        )
+    if result.law and (kind == "function" or result.law in ("orthogonal", "sphere")):
+        raise InputError(f"a {kind} cannot have {result.law} values")
+    plain = replace(result, law="", parameters=())
+    return Sort(kind, (), tuple(arguments), plain, result.law, result.parameters)
+
+
+def size_names(node: Node) -> list[str]:
+    if node.kind == "call" and node.text in _SIZED:
+        return [name for size in node.children[: _SIZED[node.text][0]] for name in _names(size)]
+    return [name for child in node.children for name in size_names(child)]
+
+
+def _names(node: Node) -> list[str]:
+    return [node.text] if node.kind == "name" else [name for child in node.children for name in _names(child)]
