@@ -11,6 +11,7 @@ from functools import lru_cache
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.structure import moments, sums
 from proofs_check.core.structure.equations import Equation
+from proofs_check.core.structure.place import IndexRange
 from proofs_check.core.structure.polynomial import Polynomial, is_reciprocal, order
 from proofs_check.operators import OPPOSITE, RELATIONS
 from proofs_check.terms import build
@@ -52,7 +53,7 @@ class Normalizer:
             ratio > 0 and self.knows(goal - known * ratio, depth - 1) for known, ratio in ratios
         )
 
-    def within(self, ranges: Iterable[sums.Range]) -> Normalizer:
+    def within(self, ranges: Iterable[IndexRange]) -> Normalizer:
         inner = self
         for index, low, high in ranges:
             bounds = (Polynomial.of(index) - low, high - Polynomial.of(index))
@@ -72,10 +73,10 @@ class Normalizer:
     def new(self, sort: Sort, *avoid: Term) -> Term:
         return fresh("t" + RESERVED, sort, *self.opened, *avoid)
 
-    def open(self, binder: Term, *avoid: Term) -> tuple[sums.Range, Term]:
+    def open(self, binder: Term, *avoid: Term) -> tuple[IndexRange, Term]:
         """The range of a bounded binder and its body, over a new index."""
         index = self.new(binder.bound[0].sort, binder, *avoid)
-        return sums.Range(index, self(binder.args[1]), self(binder.args[2])), instance(binder, index)
+        return IndexRange(index, self(binder.args[1]), self(binder.args[2])), instance(binder, index)
 
     def __call__(self, term: Term) -> Polynomial:
         if self.outer and self.unaffected(term):
@@ -202,10 +203,10 @@ class Normalizer:
         rest = list(map(self.operand, term.args[1:]))
         if term.op == "array":
             # A function of a vector, and an inverse, depend on the entries within the sizes alone.
-            spans = [sums.Range(i, Polynomial.of(), self(size)) for i, size in zip(bound, rest, strict=True)]
+            spans = [IndexRange(i, Polynomial.of(), self(size)) for i, size in zip(bound, rest, strict=True)]
             rest = list(term.shape)
         else:
-            spans = [sums.Range(bound[0], self(rest[-2]), self(rest[-1]))] if len(rest) > 1 else []
+            spans = [IndexRange(bound[0], self(rest[-2]), self(rest[-1]))] if len(rest) > 1 else []
         inner = replace(self.within(spans), opened=(*self.opened, *bound))
         body = inner.operand(instance(term, *bound))
         whole = body.args[0] if body.op == "index" and [*body.args[1:]] == bound else body
@@ -224,7 +225,7 @@ class Normalizer:
             return None
         i = self.new(matrix.bound[0].sort, matrix)
         j = self.new(i.sort, matrix, i)
-        inner = self.within(sums.Range(k, Polynomial.of(), self(matrix.shape[0])) for k in (i, j))
+        inner = self.within(IndexRange(k, Polynomial.of(), self(matrix.shape[0])) for k in (i, j))
         diagonal = inner(instance(matrix, i, i))
         rest = inner(instance(matrix, i, j)) - diagonal * inner.indicator(inner.formula(build.eq(i, j)))
         return None if rest or i in diagonal.term().free else diagonal
@@ -272,7 +273,7 @@ class Normalizer:
             return one - self.indicator(self.formula(formula, holds=False))
         return Polynomial.of(make("if", formula, 1, 0))
 
-    def closed_sum(self, spans: Sequence[sums.Range], body: Term) -> Polynomial:
+    def closed_sum(self, spans: Sequence[IndexRange], body: Term) -> Polynomial:
         """The sum of a monomial over these ranges, the first innermost, as a multiple of one atom."""
         indices = [span.variable for span in spans]
         names = canonical_names(indices, body, *sums.limits_of(spans))

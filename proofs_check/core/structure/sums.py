@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import islice, permutations, product
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TypeVar
 
+from proofs_check.core.structure.place import IndexRange, IndexRanges, Place
 from proofs_check.core.structure.polynomial import Monomial, Polynomial, is_indicator, order
 from proofs_check.terms import build
 from proofs_check.terms.binding import replace, substitute
 from proofs_check.terms.tree import Term, subterms
-
-if TYPE_CHECKING:
-    from proofs_check.core.structure.normal import Normalizer
 
 MAX_UNROLLED = 64
 MAX_LABELLINGS = 120
@@ -20,27 +18,18 @@ MAX_FORMS = 8
 _Item = TypeVar("_Item")
 
 
-class Range(NamedTuple):
-    variable: Term
-    low: Polynomial
-    high: Polynomial
-
-
-Ranges = tuple[Range, ...]
-
-
-def limits_of(ranges: Iterable[Range]) -> list[Term]:
+def limits_of(ranges: Iterable[IndexRange]) -> list[Term]:
     return [limit.term() for span in ranges for limit in (span.low, span.high)]
 
 
-def total(normal: Normalizer, ranges: Ranges, body: Polynomial) -> Polynomial:
+def total(normal: Place, ranges: IndexRanges, body: Polynomial) -> Polynomial:
     """The sum of `body` over a box: no limit depends on an index. `normal` knows nothing of the indices."""
     if not ranges:
         return body
     return Polynomial.total(_summed(normal, ranges, monomial) * coefficient for monomial, coefficient in body)
 
 
-def _summed(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial:
+def _summed(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial:
     for step in (_merged, _factored, _without_delta, _contracted, _reversed, _shifted, _standard_range):
         if (result := step(normal, ranges, monomial)) is not None:
             return result
@@ -50,16 +39,16 @@ def _summed(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomia
     return normal.atom(best.atoms[0]) * best.content(signed=True)
 
 
-def _total_of(normal: Normalizer, ranges: Iterable[Range], body: Term) -> Polynomial:
+def _total_of(normal: Place, ranges: Iterable[IndexRange], body: Term) -> Polynomial:
     spans = tuple(ranges)
     return total(normal, spans, normal.within(spans)(body))
 
 
-def _others(ranges: Ranges, span: Range) -> Ranges:
+def _others(ranges: IndexRanges, span: IndexRange) -> IndexRanges:
     return tuple(other for other in ranges if other is not span)
 
 
-def _merged(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+def _merged(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_i a(i) Sum_j b(i, j) = Sum_i,j a(i) b(i, j)."""
     indices = [span.variable for span in ranges]
     for k, atom in enumerate(monomial):
@@ -71,7 +60,7 @@ def _merged(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomia
     return None
 
 
-def _factored(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+def _factored(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_i,j c a(i) b(j) = c (Sum_i a(i)) (Sum_j b(j)), and a sum of ones is its number of terms."""
     if not monomial and len(ranges) == 1:
         count = ranges[0].high - ranges[0].low + 1
@@ -102,7 +91,7 @@ def components(items: Iterable[_Item], linked: Callable[[_Item, _Item], bool]) -
     return groups
 
 
-def _without_delta(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+def _without_delta(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_k f(k, [k = c]) = Sum_k f(k, 0) + [c in range] (f(c, 1) - f(c, 0))."""
     body = build.mul(*monomial)
     bound_inside = {variable for term in subterms(body) for variable in term.bound}
@@ -128,7 +117,7 @@ def _without_delta(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Po
     return None
 
 
-def _contracted(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+def _contracted(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """An equation in force, such as X.T @ X == n*eye(d), gives the sum over one index."""
     inside = normal.within(ranges)
     for span in ranges if normal.equations else ():
@@ -145,7 +134,7 @@ def _contracted(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polyn
     return None
 
 
-def _shifted(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+def _shifted(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Shifts an index so that the lowest entry read is a[k], not a[k + c]. Sums then telescope."""
     positions = [index for term in subterms(*monomial) if term.op == "index" for index in term.args[1:]]
     for span in ranges:
@@ -157,13 +146,13 @@ def _shifted(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomi
         ]
         shift = int(min((gap.constant for gap in gaps if gap.is_constant), default=0))
         if shift:
-            moved = Range(k, span.low + shift, span.high + shift)
+            moved = IndexRange(k, span.low + shift, span.high + shift)
             body = substitute(build.mul(*monomial), {k: build.sub(k, shift)})
             return _total_of(normal, (*_others(ranges, span), moved), body)
     return None
 
 
-def _reversed(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+def _reversed(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_k a[c - k] is taken in the other order."""
     positions = [index for term in subterms(*monomial) if term.op == "index" for index in term.args[1:]]
     for span in ranges:
@@ -175,17 +164,17 @@ def _reversed(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynom
     return None
 
 
-def _standard_range(normal: Normalizer, ranges: Ranges, monomial: Monomial) -> Polynomial | None:
+def _standard_range(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Writes out a short sum; else takes terms off or puts them on, until it runs from 1 to T, not T + c."""
     for span in ranges:
         k, low, high = span
         others, count = _others(ranges, span), high - low + 1
 
-        def at(value: Polynomial, k: Term = k, others: Ranges = others) -> Polynomial:
+        def at(value: Polynomial, k: Term = k, others: IndexRanges = others) -> Polynomial:
             return _total_of(normal, others, substitute(build.mul(*monomial), {k: value.term()}))
 
-        def over(low: Polynomial, high: Polynomial, k: Term = k, others: Ranges = others) -> Polynomial:
-            return _summed(normal, (*others, Range(k, low, high)), monomial)
+        def over(low: Polynomial, high: Polynomial, k: Term = k, others: IndexRanges = others) -> Polynomial:
+            return _summed(normal, (*others, IndexRange(k, low, high)), monomial)
 
         if normal.knows(count * -1):
             return Polynomial()

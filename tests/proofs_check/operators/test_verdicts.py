@@ -22,43 +22,41 @@ proved      | 0 <= x <= 1/2 | asin(x) <= x + x**3/4
 proved      | -1 <= x < y <= 1 | acos(x) > acos(y)
 proved      | 0 <= x <= pi | acos(cos(x)) == x
 proved      | -1 < x < 1 | Derivative(acos(x), x) == -1/sqrt(1 - x**2)
-proved      | True | acos(1/2) == pi/3 and asin(-1) == -pi/2
+proved      | | acos(1/2) == pi/3 and asin(-1) == -pi/2
 proved      | -1 < x < 1 | tanh(atanh(x)) == x
 proved      | -1 < x < 1 | atanh(x) == log((1 + x)/(1 - x))/2
-proved      | True | atanh(tanh(x)) == x
+proved      | | atanh(tanh(x)) == x
 proved      | 0 <= x < 1 | x <= atanh(x) <= x/(1 - x**2)
 proved      | x > 0 | Gamma(x + 1) == x*Gamma(x)
 proved      | x > 0 | Gamma(x + 2) == x*(x + 1)*Gamma(x)
 proved      | x > 0 | Gamma(x) > 0
-proved      | x > 0 | Gamma(x + 1/2)**2 <= x*Gamma(x)**2 or Gamma(x + 1) < 0
+proved      | x > 0 | Gamma(x + 1/2)**2 <= Gamma(x)*Gamma(x + 1)
 proved      | n >= 0 | Gamma(n + 1) == factorial(n)
-proved      | True | Gamma(5/2) == 3*sqrt(pi)/4 and Gamma(5) == 24
+proved      | | Gamma(5/2) == 3*sqrt(pi)/4 and Gamma(5) == 24
 proved      | 1 <= x <= 2 | Gamma(x) < 11/10
 refuted     | -1 <= x <= 1 | asin(x) >= x
 refuted     | -1 <= x <= 1 | asin(x) < pi/2
 refuted     | -1 <= x <= 1 | acos(x) > 0
-refuted     | True | asin(sin(x)) == x
+refuted     | | asin(sin(x)) == x
 refuted     | -1 < x < 1 | atanh(x) <= 5
 refuted     | x > 0 | Gamma(x) >= 1
 refuted     | x > 0 | Gamma(x + 1) == (x + 1)*Gamma(x)
 refuted     | -1 < x < 0 | Gamma(x) > 0
-ill-defined | True | sin(asin(x)) == x
+ill-defined | | sin(asin(x)) == x
 ill-defined | x >= 0 | acos(x) <= pi
 ill-defined | 0 <= x <= 1 | atanh(x) >= 0
 ill-defined | x >= 0 | Gamma(x + 1) == x*Gamma(x)
-ill-defined | True | Gamma(n) != 0
+ill-defined | | Gamma(n) != 0
 """
+ROWS = [[part.strip() for part in line.split("|")] for line in CASES.strip().splitlines()]
 
 
 @pytest.fixture(scope="module")
 def results():
     section = Section("Functions", vars={"x": "real", "y": "real", "n": "integer"})
     for k, (_, hypothesis, statement) in enumerate(ROWS):
-        section.claim(f"case{k}", statement, assume=[hypothesis])
+        section.claim(f"case{k}", statement, assume=[hypothesis] if hypothesis else [])
     return list(check(section).values())
-
-
-ROWS = [[part.strip() for part in line.split("|")] for line in CASES.strip().splitlines()]
 
 
 @pytest.mark.parametrize("k", range(len(ROWS)), ids=[f"{row[1]}: {row[2]}" for row in ROWS])

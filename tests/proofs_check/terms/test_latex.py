@@ -131,6 +131,7 @@ LEAVES = [parse(text, SCOPE) for text in (*"xyzxyuwuAB123", "0.5")]
 BINARY = {"div", "pow", "matmul", "dot", "Min", "Max"}
 PRIME = 2**61 - 1
 WORDS = {r"\ln": "log", r"\arctan": "atan", r"\min": "Min", r"\max": "Max", "arsinh": "asinh", "tr": "trace"}
+WORDS |= {r"\arcsin": "asin", r"\arccos": "acos", "artanh": "atanh"}
 SIGNS = {"<": "lt", r"\le": "le", "=": "eq"}
 CONNECTIVES = {r"\text{ and }": "and", r"\text{ or }": "or", r"\implies": "implies"}
 FENCES = {"(": ("", ")"), r"\lfloor": ("floor", r"\rfloor"), r"\lceil": ("ceiling", r"\rceil")}

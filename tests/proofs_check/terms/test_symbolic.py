@@ -88,7 +88,8 @@ def test_a_name_of_the_author_and_one_of_sympy_stay_apart():
     with pytest.raises(InputError, match="`E` is not declared"):
         Section("", let={"a": sympy.Symbol("E") + 1})
     with pytest.raises(InputError, match="no meaning"):
-        claim_of("c", sympy.gamma(x) > 0, vars={"gamma": "function"})
+        claim_of("c", sympy.zeta(x) > 0, vars={"zeta": "function"})
+    assert claim_of("c", sympy.gamma(x) > 0, vars={"Gamma": "function"}).statement.args[0].op == "Gamma"
 
 
 @pytest.mark.parametrize("value", [(x + 1) ** 2 == x**2 + 2 * x + 1, sympy.Eq(x / x, 1)], ids=str)

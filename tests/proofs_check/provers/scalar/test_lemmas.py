@@ -12,7 +12,9 @@ from proofs_check.terms.build import TRUE
 def test_a_lemma_is_true_wherever_its_guard_holds(name, evaluate, draw, fuzz):
     variables, guard, statement = schema(name)
     rng, checked = random.Random(name), 0
-    for _ in range(250 * fuzz if variables else 1):
+    for tried in range(3000 * fuzz if variables else 1):
+        if tried >= 250 * fuzz and checked >= 25:
+            break
         point = draw(rng, variables)
         try:
             holds = evaluate(statement, point) if evaluate(guard, point) else None
@@ -20,7 +22,7 @@ def test_a_lemma_is_true_wherever_its_guard_holds(name, evaluate, draw, fuzz):
             continue
         assert holds is not False, point
         checked += holds is True
-    assert checked >= (5 if variables else 1)
+    assert checked >= (25 if variables else 1)
 
 
 @pytest.mark.parametrize("name", LEMMAS)
