@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from math import prod
 from typing import Any, TypeAlias
 
@@ -173,7 +172,8 @@ def value_at(formula: Term, x: Number) -> Number:
     op, args = formula.op, [value_at(arg, x) for arg in formula.args]
     if op in ("var", "pi", "number"):
         return x if op == "var" else pi() if op == "pi" else fmpq(*formula.value.as_integer_ratio())
-    return _ARITHMETIC[op](*args) if op in _ARITHMETIC else apply(op, *args)
+    value: Number = _ARITHMETIC[op](*args) if op in _ARITHMETIC else apply(op, *args)
+    return value
 
 
 def whole(x: Number) -> int | None:
@@ -234,10 +234,10 @@ def binomial(n: int, k: int) -> Number:
     return above / prod(below)
 
 
-_ARITHMETIC: dict[str, Callable[..., Any]] = {
+_ARITHMETIC: dict[str, Any] = {
     "add": lambda *terms: sum(terms, ZERO),
     "mul": lambda *factors: prod(factors),
-    "neg": lambda x: -x,
+    "neg": operator.neg,
     "div": operator.truediv,
     "pow": power,
 }
