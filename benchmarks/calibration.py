@@ -17,7 +17,7 @@ from scipy.special import ndtri
 
 from proofs_check import Section, mean_of, probability_of, same_distribution
 from proofs_check.budget import Budget
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 
 RUNS, ALPHA = 1000, 0.01
 

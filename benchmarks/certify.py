@@ -21,9 +21,9 @@ from proofs_check.core.sequent import Rejected, Sequent, require
 from proofs_check.library import FACTS, saved
 from proofs_check.library.theorems import THEOREMS
 from proofs_check.provers.portfolio import find_proof
+from proofs_check.running.hints import advice_of
 from proofs_check.terms.binding import expand
 from proofs_check.terms.scope import Scope
-from proofs_check.verdicts.instances import advice_of
 
 SECONDS = 20
 _RANGE = {"lo": "lo", "hi": "hi"}

@@ -30,12 +30,12 @@ from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
 from proofs_check.claims.jsonl import read_claims
 from proofs_check.operators import RELATIONS
+from proofs_check.running.examine import examine
 from proofs_check.running.workers.pool import Lost, in_workers, processor_limit
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import conjunction, constant_value
 from proofs_check.terms.to_sympy import to_sympy
 from proofs_check.terms.tree import Term, variables
-from proofs_check.verdicts.examine import examine
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 TRUTHS = {"proved": "true", "refuted": "false", "vacuous": "vacuous", "ill-defined": "ill-defined"}

@@ -4,53 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from proofs_check import notebook
+from proofs_check.verdict import Ground, Status, Verdict
 
+__all__ = ["Repair", "Result", "Results", "Status", "weakest"]
 
-class Status(StrEnum):
-    """Defects first, in order of precedence; then the others, from weakest to strongest."""
-
-    VACUOUS = "vacuous"
-    ILL_DEFINED = "ill-defined"
-    REFUTED = "refuted"
-    GAP = "gap"
-    UNREAD = "unread"
-    UNKNOWN = "unknown"
-    ASSUMED = "assumed"
-    TESTED = "tested"
-    CONDITIONAL = "conditional"
-    PROVED = "proved"
-
-    @property
-    def is_defect(self) -> bool:
-        return self.strength <= Status.GAP.strength
-
-    @property
-    def strength(self) -> int:
-        return list(Status).index(self)
+_JSON = (
+    "id status statement method reason witness sides rests_on blocked_by file line seconds mpmath simulation "
+    "timed_out possibly_vacuous kernel_checked suggestion"
+)
 
 
 def weakest(statuses: Iterable[Status]) -> Status:
     return min(statuses, key=lambda status: status.strength)
 
 
+class Repair(NamedTuple):
+    """A proved variant of a claim that failed."""
+
+    change: str
+    statement: str
+    #: The unproved lines that its proof leans on, in words.
+    proviso: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.change}: {self.statement}{self.proviso}"
+
+
 @dataclass(frozen=True, kw_only=True)
-class Result:
-    """A status and its evidence. Every field holds plain data, so a result can be stored as JSON."""
+class Result(Verdict):
+    """A verdict, in words and with its evidence. Every field holds plain data."""
 
     id: str
-    status: Status
     statement: str
     method: str = ""
     reason: str = ""
+    #: The reason without what `witness` and `sides` say, where it says that too.
+    brief: str | None = field(default=None, repr=False)
     witness: Mapping[str, str] | None = None
     #: At the witness: each side of the relation that fails, as "left" and "right".
     sides: Mapping[str, str] | None = None
-    rests_on: tuple[str, ...] = ()
-    blocked_by: tuple[str, ...] = ()
     file: str = ""
     line: int = 0
     seconds: float = 0.0
@@ -61,12 +56,16 @@ class Result:
     #: It has a proof, but no point was found to meet its hypotheses, or those of one of its parts.
     possibly_vacuous: bool = False
     kernel_checked: bool = False
-    #: A proved variant of a claim that failed.
-    suggestion: str = ""
+    #: One for the claim, or one for each of its parts that failed.
+    repairs: tuple[Repair, ...] = ()
     #: The proof or the witness in a form that the core can check again (notes/certificates.md).
     certificate: Mapping[str, Any] | None = field(default=None, repr=False)
     #: The statement in LaTeX, for a notebook. It is not stored.
     typeset: str = field(default="", repr=False, compare=False)
+
+    @property
+    def suggestion(self) -> str:
+        return "; ".join(map(str, self.repairs))
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -90,21 +89,22 @@ class Result:
 
     def to_json(self, *, certificate: bool = False) -> dict[str, Any]:
         omitted = {"mpmath", "simulation", "sides", "suggestion"}
-        record = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        record = {name: getattr(self, name) for name in [*_JSON.split(), *["certificate"] * certificate]}
         record |= {
             "status": self.status.value,
             "rests_on": [*self.rests_on],
             "blocked_by": [*self.blocked_by],
         }
-        del record["typeset"]
-        if not certificate:
-            del record["certificate"]
         return {name: value for name, value in record.items() if value or name not in omitted}
 
     @staticmethod
     def from_json(record: Mapping[str, Any]) -> Result:
-        lists = {name: tuple(record[name]) for name in ("rests_on", "blocked_by")}
-        return Result(**{**record, **lists, "status": Status(record["status"])})
+        """From its fields, as plain data."""
+        lists = {
+            name: tuple(record.get(name, ())) for name in ("causes", "rests_on", "blocked_by", "repairs")
+        }
+        enums = {"status": Status(record["status"]), "grounds": Ground(record.get("grounds", 0))}
+        return Result(**{**record, **lists, **enums})
 
 
 class Results(dict[str, Result]):

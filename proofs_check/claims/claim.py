@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from proofs_check import notebook
 from proofs_check.budget import Budget
-from proofs_check.claims.hints import Citation, Hint
+from proofs_check.claims.hints import Hint
+from proofs_check.core.assertion import Assertion
 from proofs_check.core.evidence import Observation
 from proofs_check.results import Result
 from proofs_check.terms.scope import Definition, Scope
@@ -57,36 +58,14 @@ class Experiment(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Claim:
+class Claim(Assertion):
     """One step of a paper. Make claims with a `Section`."""
 
-    id: str
-    statement: Term
-    hypotheses: tuple[Term, ...] = ()
-    scope: Scope = field(default_factory=Scope)
-    cites: tuple[Citation, ...] = ()
     hints: tuple[Hint, ...] = ()
-    #: Definitions of which the argument may know only what the cited lines say.
-    hiding: tuple[str, ...] = ()
-    #: The ids of its links or parts, whose conjunction is the statement.
-    parts: tuple[str, ...] = ()
-    #: Why it is taken on trust, if it is.
-    assumed: str = ""
     experiment: Experiment | None = None
     theorem: bool = False
-    #: Its symbols are those of a manuscript: cited lines constrain them, and nothing is instantiated.
-    fixed: bool = False
-    #: Why the formula could not be read, if it could not; `written` is then all there is of it.
-    unread: str = ""
+    #: All there is of a formula that is `unread`.
     written: str = ""
-    #: Types that were supposed for undeclared symbols. Such a claim is never proved, nor a defect.
-    supposed: tuple[str, ...] = ()
-    #: Why its author may not mean it for all values. Such a claim can be proved, but is never a defect.
-    caveats: tuple[str, ...] = ()
-    #: Further hypotheses that its author may mean, each with why. A defect must stand under these too.
-    provisos: tuple[tuple[str, Term], ...] = ()
-    #: Operators that stand in it as unknown functions. A point at which it then fails means nothing.
-    uninterpreted: tuple[str, ...] = ()
     source: Source = Source()
     section: str = ""
     title: str = ""
@@ -112,9 +91,9 @@ class Claim:
         return [definition for name, definition in self.scope.definitions.items() if name in used]
 
     def result(self, status: str, **evidence: object) -> Result:
-        """A result about this claim; `evidence` holds further fields of `Result`."""
+        """A result about this claim, with the status that `core.status.decide` gave and further fields."""
         known = {"id": self.id, "statement": self.text, "file": self.source.file, "line": self.source.line}
-        return Result.from_json({"status": status, "rests_on": (), "blocked_by": (), **known, **evidence})
+        return Result.from_json({"status": status, **known, **evidence})
 
     @property
     def typeset(self) -> str:

@@ -6,12 +6,24 @@ In logic the bound `x` and the hypothesis's `x` are two variables. An author may
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
+from proofs_check.core.assertion import Assertion
+from proofs_check.core.guards import guarded_parts
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import ONE, bind, conjuncts, negation
+from proofs_check.terms.build import ONE, bind, conjuncts
 from proofs_check.terms.tree import Term, subterms, variables
 
-_Guards = tuple[Term, ...]
+_Claim = TypeVar("_Claim", bound=Assertion)
+
+
+def with_doubts(claim: _Claim) -> _Claim:
+    """A claim made in Python is refused for a hidden dependence; a manuscript's other steps still count."""
+    if claim.fixed:
+        ambiguous = claim.ambiguous or hidden_dependence([claim.statement], claim.hypotheses)
+        return replace(claim, ambiguous=ambiguous)
+    return replace(claim, provisos=(*claim.provisos, *wider_readings(claim.statement, claim.hypotheses)))
 
 
 def hidden_dependence(statements: Sequence[Term], hypotheses: Sequence[Term]) -> str:
@@ -48,29 +60,6 @@ def wider_readings(statement: Term, hypotheses: Sequence[Term]) -> tuple[tuple[s
                     wider = bind("forall", own, hypothesis, *(limits if usable else ()))
                     readings[wider] = f"`{hypothesis}` speaks of one `{x}`; for all of them, assume `{wider}`"
     return tuple((reason, formula) for formula, reason in readings.items())
-
-
-def guarded_parts(roots: Iterable[Term]) -> Iterator[tuple[Term, _Guards]]:
-    """Each part that the author wrote, with the conditions under which it is reached."""
-    stack: list[tuple[Term, _Guards]] = [(root, ()) for root in roots]
-    seen = set()
-    while stack:
-        term, guards = stack.pop()
-        if (term, guards) in seen:
-            continue
-        seen.add((term, guards))
-        yield term, guards
-        for k, arg in enumerate(term.args):
-            if k or term.op != "notation":
-                stack.append((arg, (*guards, *_conditions_before(term, k))))
-
-
-def _conditions_before(term: Term, k: int) -> Sequence[Term]:
-    if term.op == "if" and k:
-        return [term.args[0] if k == 1 else negation(term.args[0])]
-    if term.op == "or":
-        return list(map(negation, term.args[:k]))
-    return term.args[:k] if term.op in ("and", "implies") and term.name != "chain" else ()
 
 
 def _equations(formulas: Iterable[Term]) -> list[Term]:

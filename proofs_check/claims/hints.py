@@ -6,16 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from proofs_check.claims.formulas import written
+from proofs_check.core.assertion import Citation
 from proofs_check.terms.syntax import Written
-
-
-@dataclass(frozen=True)
-class Citation:
-    """A claim or a library fact, with formulas for some of its variables."""
-
-    id: str
-    bindings: tuple[tuple[str, str | Written], ...] = ()
-    forall: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import Any
 from proofs_check.claims.claim import Claim, Source
 from proofs_check.claims.formulas import caveats_of, read_claim
 from proofs_check.errors import InputError
-from proofs_check.results import Result, Status
+from proofs_check.terms.build import TRUE
 from proofs_check.terms.declarations import declare, define
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.spelling import plain_name
@@ -48,14 +48,10 @@ class BadLine:
     def __str__(self) -> str:
         return f"{self.source}: {self.complaint}"
 
-    def result(self) -> Result:
-        return Result(
-            id=self.id,
-            status=Status.UNKNOWN,
-            statement=self.statement,
-            reason=f"bad input: {self.complaint}",
-            file=self.source.file,
-            line=self.source.line,
+    @property
+    def claim(self) -> Claim:
+        return Claim(
+            id=self.id, statement=TRUE, unread=self.complaint, written=self.statement, source=self.source
         )
 
 

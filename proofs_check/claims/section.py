@@ -15,7 +15,8 @@ from typing import Any, TypedDict, TypeVar, Unpack
 from proofs_check import notebook
 from proofs_check.claims.claim import Claim, Experiment, Source
 from proofs_check.claims.formulas import caveats_of, read_claim, require_plain, with_symbols, written
-from proofs_check.claims.hints import Citation, Hint
+from proofs_check.claims.hints import Hint
+from proofs_check.core.assertion import Citation
 from proofs_check.errors import InputError
 from proofs_check.terms import build
 from proofs_check.terms.declarations import declare, define

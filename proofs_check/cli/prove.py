@@ -94,6 +94,7 @@ def _report(
     from proofs_check.reports import json, text
     from proofs_check.reports.terminal import complain
     from proofs_check.running.schedule import run
+    from proofs_check.running.wording import unanswered
 
     # Lines stand alone, so an id that ends in `.repaired` must not be tied to another line.
     keyed = [
@@ -109,7 +110,9 @@ def _report(
             key, line = waiting.popleft()
             if isinstance(line, BadLine):
                 complain(f"error: {line}")
-            results.append(line.result() if isinstance(line, BadLine) else replace(known[key], id=line.id))
+                results.append(unanswered(line.claim, f"bad input: {line.complaint}"))
+            else:
+                results.append(replace(known[key], id=line.id))
             if style == Style.JSON:
                 print(json.result_json(results[-1]), flush=True)
             else:

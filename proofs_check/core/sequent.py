@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from proofs_check.terms.build import conjuncts
+from proofs_check.terms.binding import fresh, instance
+from proofs_check.terms.build import conjuncts, rebuild
 from proofs_check.terms.tree import Term, variables
 
 Argument: TypeAlias = "Term | str | int | tuple[Argument, ...]"
@@ -65,3 +66,19 @@ class Proof:
 def require(condition: object, complaint: str) -> None:
     if not condition:
         raise Rejected(complaint)
+
+
+def opened(sequent: Sequent) -> Sequent:
+    """The sequent with a new free variable for each "for all x" without a range that its goal asserts."""
+    used = list(sequent.formulas)
+
+    def visit(formula: Term) -> Term:
+        if formula.op == "forall" and len(formula.args) == 1:
+            used.append(fresh(formula.bound[0].name, formula.bound[0].sort, *used))
+            return visit(instance(formula, used[-1]))
+        if formula.op in ("implies", "and") and formula.args:
+            # Only the last part, since an earlier one decides whether the later ones must be defined.
+            return rebuild(formula, (*formula.args[:-1], visit(formula.args[-1])))
+        return formula
+
+    return sequent.proving(visit(sequent.goal))

@@ -1,4 +1,4 @@
-"""The only place where a claim can be found false or ill-defined."""
+"""Certifying a witness. This is the only place where a `Refutation` is made."""
 
 from __future__ import annotations
 
@@ -12,12 +12,9 @@ from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import PRECISIONS, Evaluator, Frame, refined
 from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined, ball_of, sign
 from proofs_check.core.evaluation.operations import entries
-from proofs_check.core.sequent import Sequent
+from proofs_check.core.sequent import Sequent, opened
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
-from proofs_check.results import Status
-from proofs_check.terms.binding import fresh, instance
-from proofs_check.terms.build import rebuild
 from proofs_check.terms.codec import TermTable, read_table
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import NAMED, Term
@@ -32,11 +29,17 @@ class Refutation:
 
     sequent: Sequent
     point: Point
-    status: Status
+    undefined: bool
     #: The term that has no value, or the part of the goal that is false.
     offending: Term
-    reason: str
+    #: That, in words.
+    failure: str
     sides: Mapping[str, str] | None = None
+
+    @property
+    def reason(self) -> str:
+        values = self.sides and ": the left side is {left} and the right side is {right}".format(**self.sides)
+        return self.failure + (values or "")
 
     @property
     def witness(self) -> dict[str, str]:
@@ -70,22 +73,6 @@ def read_certificate(certificate: Mapping[str, Any]) -> tuple[Sequent, Point]:
         raise InputError(f"this is not a stored witness ({error!r}); check the claim again") from None
 
 
-def opened(sequent: Sequent) -> Sequent:
-    """The sequent with a new free variable for each "for all x" without a range that its goal asserts."""
-    used = list(sequent.formulas)
-
-    def visit(formula: Term) -> Term:
-        if formula.op == "forall" and len(formula.args) == 1:
-            used.append(fresh(formula.bound[0].name, formula.bound[0].sort, *used))
-            return visit(instance(formula, used[-1]))
-        if formula.op in ("implies", "and") and formula.args:
-            # Only the last part, since an earlier one decides whether the later ones must be defined.
-            return rebuild(formula, (*formula.args[:-1], visit(formula.args[-1])))
-        return formula
-
-    return sequent.proving(visit(sequent.goal))
-
-
 def admit(sequent: Sequent, point: Point, budget: Budget | None = None) -> Evaluator | None:
     """An evaluator at the point, if it is well typed and meets the hypotheses. May raise Undecided."""
     chances = point.probabilities
@@ -116,8 +103,8 @@ def certify(
             if evaluator is None or evaluator.value(sequent.goal):
                 return None
         except Undefined as undefined:
-            reason = f"`{undefined.term}` has no value at the witness: {undefined.cause}"
-            return Refutation(sequent, point, Status.ILL_DEFINED, undefined.term, reason)
+            failure = f"`{undefined.term}` has no value at the witness: {undefined.cause}"
+            return Refutation(sequent, point, True, undefined.term, failure)
         return _explained(sequent, point, evaluator)
 
     try:
@@ -148,14 +135,12 @@ def _explained(sequent: Sequent, point: Point, evaluator: Evaluator) -> Refutati
             part = next(arg for arg in part.args if not evaluator.value(arg, frame))
         else:
             part = part.args[part.op == "implies"]
-    reason, sides = f"`{part}` is false at the witness{','.join(places)}", None
+    failure, sides = f"`{part}` is false at the witness{','.join(places)}", None
     if part.op in RELATIONS and not any(
         variable.sort.law in ("normal", "sphere") for variable in part.free if part.random
     ):
         sides = _sides(*(evaluator.value(side, frame) for side in part.args))
-    if sides:
-        reason += f": the left side is {sides['left']} and the right side is {sides['right']}"
-    return Refutation(sequent, point, Status.REFUTED, part, reason, sides)
+    return Refutation(sequent, point, False, part, failure, sides)
 
 
 def _sides(left: Any, right: Any) -> dict[str, str] | None:

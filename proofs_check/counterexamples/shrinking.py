@@ -39,7 +39,7 @@ class Shrinker:
         self._tried.add(text)
         found = certify(self.best.sequent, point, budget=self._budget, precisions=_PRECISIONS)
         # A point at which the claim is undefined is the graver finding.
-        if found is None or found.status.strength > self.best.status.strength:
+        if found is None or (self.best.undefined and not found.undefined):
             return False
         self.best = found
         return True

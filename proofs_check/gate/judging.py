@@ -77,7 +77,7 @@ class Gate:
         is_empty = updating and self.path.exists() and (is_stream(self.path) or not self.path.stat().st_size)
         self.baseline = None if is_empty else read_baseline(self.path)
         self.entries = entries_of(audit, here.root)
-        self.settings = replace(settings, cache=Remembering(settings.cache))
+        self.settings = replace(settings, cache=Remembering(settings.cache), replay=True)
         self._runner = runner
 
     def judge(self) -> Judgement:

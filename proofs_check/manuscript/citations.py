@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from proofs_check.claims.claim import Claim
-from proofs_check.claims.hints import Citation
+from proofs_check.core.assertion import Citation
 from proofs_check.errors import InputError
 from proofs_check.manuscript.tokens import Token
 

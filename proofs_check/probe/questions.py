@@ -18,11 +18,12 @@ from proofs_check.probe.sharpness import Reach, reach
 from proofs_check.probe.sites import constant_at, sites
 from proofs_check.probe.suggestions import suggestions
 from proofs_check.results import Result, Status
+from proofs_check.running.examine import examine
 from proofs_check.running.schedule import Settings
+from proofs_check.running.wording import unanswered
 from proofs_check.running.workers.pool import in_workers
 from proofs_check.simulation.experiment import Simulation
 from proofs_check.terms import build
-from proofs_check.verdicts.examine import examine
 
 #: Processor seconds for each variant of a formula. That of a simulation gets the full time of a claim.
 SECONDS = 3.0
@@ -73,7 +74,7 @@ def _probe(audit: Audit, results: Mapping[str, Result], claim: Claim, settings: 
             return Probe(result, remarks=[f"probe what it cites: {', '.join(result.blocked_by)}"])
         return Probe(
             result,
-            found.get(claim.id, ()),
+            list(map(str, found.get(claim.id, ()))),
             remarks=[] if found.get(claim.id) else ["no small repair was proved"],
         )
     if claim.unread or claim.supposed:
@@ -96,14 +97,10 @@ def _probe(audit: Audit, results: Mapping[str, Result], claim: Claim, settings: 
     jobs: list[Callable[[Budget], Any]] = [partial(examine, variant, cited) for _, variant in variants]
     jobs += [partial(reach, claim, cited, site, direction) for site in numbers for direction in (-1, 1)]
     answers = _answers(jobs, seconds, settings)
-    judged = [
-        Variant(
-            change,
-            variant.text,
-            *((it.status, it.witness) if isinstance(it, Result) else (Status.UNKNOWN, None)),
-        )
-        for (change, variant), it in zip(variants, answers, strict=False)
-    ]
+    judged = []
+    for (change, variant), answer in zip(variants, answers, strict=False):
+        own = answer if isinstance(answer, Result) else unanswered(variant, "its worker gave no answer")
+        judged.append(Variant(change, variant.text, own.status, own.witness))
     reaches = [it if isinstance(it, Reach) else Reach(None, None) for it in answers[len(variants) :]]
     constants = [
         Constant(str(site.term), str(site.context), *reaches[2 * k : 2 * k + 2])

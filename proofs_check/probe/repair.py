@@ -12,9 +12,9 @@ from proofs_check.core.domains import sufficient
 from proofs_check.probe.edits import Edit, Family, repairs
 from proofs_check.probe.screening import Screen
 from proofs_check.results import Result, Status
+from proofs_check.running.examine import examine
 from proofs_check.terms import build
 from proofs_check.terms.tree import Term
-from proofs_check.verdicts.examine import examine
 
 _STRICT = {"le": "lt", "ge": "gt"}
 _LONGER_LOOK = 0.15

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.core.obligation import obligation_of
 from proofs_check.core.sequent import Sequent
 from proofs_check.core.witness import certify, read_certificate
-from proofs_check.results import Result, Status
+from proofs_check.results import Result
+from proofs_check.running.attempts import Seeker
 from proofs_check.terms.build import make
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term
-from proofs_check.verdicts.attempts import Hunt
-from proofs_check.verdicts.obligation import obligation_of
 
 GLANCE = 0.05
 _PRECISIONS = (96, 384)
@@ -32,16 +32,14 @@ class Screen:
     def sequents(self, statements: Sequence[Term]) -> Iterator[Sequent]:
         """What each would have to meet. As one conjunction, they share the cost of reading the citations."""
         if statements:
-            owed = obligation_of(
-                replace(self._claim, statement=make("and", *statements), hints=()), self._cited
-            )
+            owed = obligation_of(replace(self._claim, statement=make("and", *statements)), self._cited)
             sequent = owed.argued or owed.stated
             yield from map(sequent.proving, sequent.goal.args)
 
     def known_to_fail(self, sequent: Sequent) -> bool:
         for position, point in enumerate(self._points):
             found = certify(sequent, point, budget=self._budget, precisions=_PRECISIONS)
-            if found and (found.status == Status.REFUTED or not self._argued):
+            if found and not (found.undefined and self._argued):
                 self._points.insert(0, self._points.pop(position))
                 return True
         return False
@@ -50,7 +48,7 @@ class Screen:
         """True is certain; False only means that no such point was found."""
         if self.known_to_fail(sequent):
             return True
-        found = Hunt(sequent, where_defined=self._argued).resume(self._budget.share(at_most=seconds))
+        found = Seeker(sequent, where_defined=self._argued).resume(self._budget.share(at_most=seconds))
         if found:
             self._points.insert(0, found.point)
         return found is not None

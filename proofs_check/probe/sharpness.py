@@ -13,7 +13,7 @@ from proofs_check.probe.edits import nearby
 from proofs_check.probe.screening import Screen
 from proofs_check.probe.sites import Site, constant_at, literal
 from proofs_check.results import Status
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 
 _REFINEMENTS = 6
 _PROOFS = 4

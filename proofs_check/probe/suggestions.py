@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -11,13 +12,13 @@ from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
 from proofs_check.errors import InternalError
-from proofs_check.results import Result, Status
+from proofs_check.results import Repair, Result, Status
 from proofs_check.running.cache import Cache
 from proofs_check.running.schedule import Settings
+from proofs_check.verdict import Ground
 
 #: Processor seconds for each failed claim.
 SECONDS = 3.0
-_ANOTHER = "\n"
 
 
 def with_suggestions(
@@ -25,11 +26,15 @@ def with_suggestions(
 ) -> dict[str, Result]:
     """`results` is what `run` gave. Only the claims in `ids`, by default all, get a suggestion."""
     found = suggestions(audit, results, settings, results if ids is None else ids)
-    first = {id: texts[0] for id, texts in found.items() if texts}
+    first = {id: tuple(repairs[:1]) for id, repairs in found.items()}
     for claim in audit:
         if claim.id in results and claim.parts:
-            first[claim.id] = "; ".join(f"in {part}, {first[part]}" for part in claim.parts if part in first)
-    return {id: replace(result, suggestion=first.get(id, "")) for id, result in results.items()}
+            first[claim.id] = tuple(
+                repair._replace(change=f"in {part}, {repair.change}")
+                for part in claim.parts
+                for repair in first.get(part, ())
+            )
+    return {id: replace(result, repairs=first.get(id, ())) for id, result in results.items()}
 
 
 def suggestions(
@@ -40,47 +45,44 @@ def suggestions(
     *,
     most: int = 1,
     seconds: float = SECONDS,
-) -> dict[str, list[str]]:
-    """Up to `most` repairs, in words, for each of these claims that fails at a point of its own."""
+) -> dict[str, list[Repair]]:
+    """Up to `most` repairs for each of these claims that fails at a point of its own."""
     claims = {
         id: _on_sound_lines(audit[id], results) for id in ids if _fails_by_itself(audit[id], results[id])
     }
     seconds = min(seconds, settings.timeout)
-    cache = (
-        settings.cache.about(f"{most} repairs in {seconds} s") if isinstance(settings.cache, Cache) else None
-    )
-    found: dict[str, str] = {}
+    cache = settings.cache if isinstance(settings.cache, Cache) else None
+    topic = f"{most} repairs in {seconds} s"
+    found: dict[str, list[tuple[str, str]]] = {}
     for id, claim in claims.items():
-        known = cache.get(claim, audit.cited_by(claim)) if cache else None
-        if known is not None:
-            found[id] = known.suggestion
+        if cache and (known := cache.read(topic, claim, audit.cited_by(claim))):
+            found[id] = json.loads(known)
     if missing := [id for id in claims if id not in found]:
         # Imported here, so that a run from the cache loads no prover.
         from proofs_check.probe.repair import proved_repairs
         from proofs_check.running.workers.pool import Lost, in_workers
 
-        def job(id: str) -> str:
+        def job(id: str) -> list[tuple[str, str]]:
             edits = proved_repairs(claims[id], audit.cited_by(claims[id]), results[id], Budget(seconds))
-            return _ANOTHER.join(f"{edit.description}: {edit.statement}" for edit in islice(edits, most))
+            return [(edit.description, str(edit.statement)) for edit in islice(edits, most)]
 
         with closing(in_workers(job, missing, timeout=seconds, jobs=settings.jobs)) as outcomes:
             for id, outcome in outcomes:
                 if isinstance(outcome, InternalError):
                     raise InternalError(f"a variant of {id}: {outcome}")
-                found[id] = outcome if isinstance(outcome, str) else ""
+                found[id] = outcome if isinstance(outcome, list) else []
                 # Finding none in the time allowed is no verdict, so it can be kept.
-                if cache and (isinstance(outcome, str) or (isinstance(outcome, Lost) and outcome.timed_out)):
-                    kept = claims[id].result(Status.UNKNOWN, suggestion=found[id])
-                    cache.put(claims[id], audit.cited_by(claims[id]), kept)
+                if cache and (isinstance(outcome, list) or (isinstance(outcome, Lost) and outcome.timed_out)):
+                    cache.write(topic, claims[id], audit.cited_by(claims[id]), json.dumps(found[id]))
     return {
-        id: [text + _proviso(claim, results) for text in found[id].split(_ANOTHER) if text]
+        id: [Repair(change, statement, _proviso(claim, results)) for change, statement in found[id]]
         for id, claim in claims.items()
     }
 
 
 def _fails_by_itself(claim: Claim, result: Result) -> bool:
     failed = result.status in (Status.REFUTED, Status.ILL_DEFINED, Status.GAP) and result.witness is not None
-    return failed and result.method != "citation" and not claim.parts and not claim.experiment
+    return failed and Ground.CITED_DEFECT not in result.grounds and not claim.parts and not claim.experiment
 
 
 def _on_sound_lines(claim: Claim, results: Mapping[str, Result]) -> Claim:

@@ -18,6 +18,7 @@ from proofs_check.terms.latex_expressions import SIGNS
 from proofs_check.terms.latex_names import symbol
 from proofs_check.terms.parser import parse
 from proofs_check.terms.tree import Term
+from proofs_check.verdict import Ground
 
 #: The characters that fit on a line of a chain. Wider formulas are written so that they can break.
 ROOM = 52
@@ -47,8 +48,8 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
         remarks.append(Remark("Blocked by", references(result.blocked_by), finding=True))
     if claim.assumed:
         remarks.append(Remark("Taken on trust", sentence(claim.assumed)))
-    said_below = result.sides and result.reason.startswith(f"`{claim.text}` is false at the witness")
-    if result.reason not in ("", claim.assumed) and result.method != "citation" and not said_below:
+    said_elsewhere = Ground.CITED_DEFECT in result.grounds or (result.sides and result.brief == "")
+    if result.reason not in ("", claim.assumed) and not said_elsewhere:
         remarks.append(Remark("Reason", with_formulas(sentence(result.reason), claim), finding=defect))
     if result.possibly_vacuous:
         remarks.append(Remark("Warning", ["Possibly vacuous."]))
@@ -58,9 +59,12 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> l
     if result.sides:
         sides: list[list[Run]] = [[f"{side} ", _value(value, claim)] for side, value in result.sides.items()]
         remarks.append(Remark("Sides there", [*listed(sides, "; "), "."], finding=defect))
-    if result.suggestion:
-        advice, colon, formula = result.suggestion.rpartition(": ")
-        remarks.append(Remark("Suggested repair (proved)", [*prose(advice + colon), _value(formula, claim)]))
+    if result.repairs:
+        repairs = [
+            [*prose(f"{it.change}: "), _value(it.statement, claim), *prose(it.proviso)]
+            for it in result.repairs
+        ]
+        remarks.append(Remark("Suggested repair (proved)", listed(repairs, "; ")))
     if others := tuple(id for id in cited if id not in result.blocked_by):
         remarks.append(Remark("From", references(others)))
     if grounds := tuple(name for name in result.rests_on if name not in cited):

@@ -13,8 +13,8 @@ from proofs_check.core.sequent import Argument, Proof
 from proofs_check.reports import text
 from proofs_check.reports.text import badge, print_fields, say, shortened, words
 from proofs_check.results import Result, Status
+from proofs_check.running.methods import phrase
 from proofs_check.terms.build import TRUE
-from proofs_check.verdicts.methods import phrase
 
 _OBLIGATIONS = {
     "defined": "Every term has a value",

@@ -180,14 +180,7 @@ def point(witness: Mapping[str, str]) -> str:
 def evidence(result: Result) -> Iterator[Field]:
     if result.status in (Status.PROVED, Status.CONDITIONAL):
         yield "method", result.method
-    sides = (
-        ": the left side is {left} and the right side is {right}".format(**result.sides)
-        if result.sides
-        else ""
-    )
-    # The witness and the two sides say this already.
-    evident = f"`{result.statement}` is false at the witness"
-    yield "reason", result.reason.replace(sides, "").removesuffix(evident).removesuffix(": ")
+    yield "reason", result.reason if result.brief is None else result.brief
     yield "warning", words("possibly vacuous" * result.possibly_vacuous, "yellow")
     yield "witness" if result.status.is_defect else "hint", point(result.witness or {})
     for side, value in (result.sides or {}).items():

@@ -1,4 +1,4 @@
-"""Results kept between runs, each under a digest of all that it depends on.
+"""Evidence kept between runs, with the result that it gave, each under a digest of all that it depends on.
 
 A simulation's result is never kept. Its code may read any file, variable, clock or other program, from C too,
 so nothing short of running it shows that the result still stands.
@@ -10,7 +10,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import cache
 from importlib import metadata
@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from proofs_check.claims.claim import Claim
-from proofs_check.results import Result, Status
+from proofs_check.results import Result
 from proofs_check.running.project import Project
-from proofs_check.running.schedule import Memory, Settings
+from proofs_check.running.schedule import Examined, Memory, Settings
 from proofs_check.running.store import Store
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term
@@ -46,27 +46,38 @@ class Cache:
     """`settings` is text that differs whenever the same claim could get another result."""
 
     def __init__(self, folder: Path, settings: str) -> None:
-        self._root, self._settings = folder, settings
+        self._settings = settings
         self._contents = _Contents()
         self._store = Store(folder, checker_digest())
 
-    def about(self, topic: str) -> Cache:
-        """The same store, for another question about the same claims."""
-        return Cache(self._root, f"{self._settings} {topic}")
-
-    def get(self, claim: Claim, cited: Sequence[Claim]) -> Result | None:
-        content = None if claim.experiment else self._store.read(self._key(claim, cited))
+    def get(self, claim: Claim, cited: Sequence[Claim]) -> Examined | None:
+        content = self.read("", claim, cited)
         if content is None:
             return None
-        return replace(Result.from_json(json.loads(content)), file=claim.source.file, line=claim.source.line)
+        # The evidence has a line of its own, so that a run which does not replay it need not parse it.
+        record, _, evidence = content.partition("\n")
+        place = {"file": claim.source.file, "line": claim.source.line}
+        return Examined(Result.from_json(json.loads(record) | place), evidence, stored=True)
 
-    def put(self, claim: Claim, cited: Sequence[Claim], result: Result) -> None:
-        if not (claim.experiment or result.timed_out or _may_be_an_accident(result)):
-            self._store.write(self._key(claim, cited), json.dumps(result.to_json(certificate=True)).encode())
+    def put(self, claim: Claim, cited: Sequence[Claim], examined: Examined) -> None:
+        result = examined.result
+        if not (result.timed_out or examined.faulty):
+            record = json.dumps(vars(result) | {"grounds": result.grounds.value})
+            self.write("", claim, cited, f"{record}\n{examined.evidence}")
 
-    def _key(self, claim: Claim, cited: Sequence[Claim]) -> str:
+    def read(self, topic: str, claim: Claim, cited: Sequence[Claim]) -> str | None:
+        """`topic` tells apart the questions that are asked about one claim."""
+        content = None if claim.experiment else self._store.read(self._key(topic, claim, cited))
+        return None if content is None else content.decode()
+
+    def write(self, topic: str, claim: Claim, cited: Sequence[Claim], content: str) -> None:
+        if not claim.experiment and self.read(topic, claim, cited) != content:
+            self._store.write(self._key(topic, claim, cited), content.encode())
+
+    def _key(self, topic: str, claim: Claim, cited: Sequence[Claim]) -> str:
         return _digest(
             self._settings,
+            topic,
             self._contents.fields(claim, _PRESENTATION),
             [self._contents.fields(other, _PRESENTATION | _OWN_ARGUMENT) for other in cited],
             [bool(other.experiment) for other in cited],
@@ -78,23 +89,18 @@ class Remembering:
 
     def __init__(self, behind: Memory | None) -> None:
         self._behind = behind
-        self._results: dict[Claim, Result] = {}
+        self._results: dict[Claim, Examined] = {}
 
-    def get(self, claim: Claim, cited: Sequence[Claim]) -> Result | None:
+    def get(self, claim: Claim, cited: Sequence[Claim]) -> Examined | None:
         if claim in self._results or self._behind is None:
             return self._results.get(claim)
         return self._behind.get(claim, cited)
 
-    def put(self, claim: Claim, cited: Sequence[Claim], result: Result) -> None:
-        if not result.timed_out:
-            self._results[claim] = result
+    def put(self, claim: Claim, cited: Sequence[Claim], examined: Examined) -> None:
+        if not examined.result.timed_out:
+            self._results[claim] = examined
         if self._behind is not None:
-            self._behind.put(claim, cited, result)
-
-
-def _may_be_an_accident(result: Result) -> bool:
-    """A prover that raised, for want of memory, say, may well run the next time."""
-    return result.status in (Status.UNKNOWN, Status.TESTED) and " failed with " in result.reason
+            self._behind.put(claim, cited, examined)
 
 
 @cache

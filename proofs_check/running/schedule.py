@@ -11,19 +11,35 @@ from typing import Protocol
 from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit, needs
 from proofs_check.claims.claim import Claim
+from proofs_check.claims.repairs import require_faithful, restates
 from proofs_check.errors import InputError, InternalError
 from proofs_check.results import Result, Status
-from proofs_check.verdicts.status import BLOCKED, combine, require_faithful, restates, settle
+from proofs_check.running.wording import combined, settled, unanswered
+from proofs_check.verdict import Ground
 
 MAX_TIMEOUT = 1_000_000
 
+#: By id, each claim with those that it cites.
+_Questions = Mapping[str, tuple[Claim, Sequence[Claim]]]
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A claim's own result, which depends on the cited claims' statements but not on their statuses."""
+
+    result: Result
+    #: The proofs and witnesses that its status rests on, as `replay.written` gives them.
+    evidence: str = ""
+    #: A prover raised, for want of memory, say, and may well run the next time.
+    faulty: bool = False
+    #: It was read from a file, and the core has not seen its evidence in this run.
+    stored: bool = False
+
 
 class Memory(Protocol):
-    """Keeps what `examine` found, which depends on the cited claims' statements but not on their statuses."""
+    def get(self, claim: Claim, cited: Sequence[Claim]) -> Examined | None: ...
 
-    def get(self, claim: Claim, cited: Sequence[Claim]) -> Result | None: ...
-
-    def put(self, claim: Claim, cited: Sequence[Claim], result: Result) -> None: ...
+    def put(self, claim: Claim, cited: Sequence[Claim], examined: Examined) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +49,8 @@ class Settings:
     #: Worker processes; by default, one for each core.
     jobs: int | None = None
     cache: Memory | None = None
+    #: Whether a stored proof or witness must pass the core again before it is believed.
+    replay: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.timeout, int | float) or not 0 < self.timeout <= MAX_TIMEOUT:
@@ -63,7 +81,8 @@ def run(
     claims = needed(audit, ids)
     settings = settings or Settings()
     ledger = _Ledger(audit, claims, progress)
-    with closing(_evidence(audit, [claim for claim in claims if not claim.parts], settings)) as found:
+    questions = {claim.id: (claim, audit.cited_by(claim)) for claim in claims if not claim.parts}
+    with closing(_own_results(questions, settings)) as found:
         for id, own in found:
             ledger.enter(id, own)
     if overturned := _false_among_blocked(claims, ledger.results, settings):
@@ -82,56 +101,94 @@ def _false_among_blocked(
     claims: list[Claim], results: Mapping[str, Result], settings: Settings
 ) -> dict[str, Result]:
     """A false line proves anything, so what cites one is searched again by itself, as an assumption is."""
-    alone = [
-        replace(claim, id=f"{claim.id} alone", cites=(), hints=(), hiding=(), assumed="it cites a defect")
+    alone = {
+        claim.id: (replace(claim, cites=(), hints=(), hiding=(), assumed="it cites a defect"), ())
         for claim in claims
-        if results[claim.id].method == BLOCKED and not (claim.fixed or claim.experiment)
-    ]
-    with closing(_evidence(Audit(alone), alone, settings)) as found:
-        false = [own for _, own in found if isinstance(own, Result) and own.status.is_defect]
-    renamed = (replace(own, id=own.id.removesuffix(" alone")) for own in false)
-    return {own.id: own for own in renamed}
+        if Ground.CITED_DEFECT in results[claim.id].grounds and not (claim.fixed or claim.experiment)
+    }
+    with closing(_own_results(alone, settings)) as found:
+        return {id: own for id, own in found if isinstance(own, Result) and own.status.is_defect}
 
 
-def _evidence(
-    audit: Audit, claims: list[Claim], settings: Settings
+def _own_results(
+    questions: _Questions, settings: Settings
 ) -> Generator[tuple[str, Result | InternalError], None, None]:
-    cache, missing = settings.cache, []
-    for claim in claims:
-        known = None if cache is None else cache.get(claim, audit.cited_by(claim))
-        if known is None:
-            missing.append(claim.id)
-        else:
-            yield claim.id, known
-    if not missing:
-        return
-    # Imported late, so that a run from the cache loads no prover, but before the fork, so workers share them.
-    from proofs_check.running.workers.pool import Lost, in_workers
-    from proofs_check.verdicts.examine import examine
+    """From the cache what may be believed, then what can be replayed; the rest is examined."""
+    missing, doubted = dict(questions), {}
+    for id, question in questions.items():
+        known = settings.cache.get(*question) if settings.cache else None
+        if known and known.stored and settings.replay and _rests_on_a_certificate(known.result.status):
+            doubted[id] = known
+        elif known:
+            del missing[id]
+            yield id, known.result
+    if doubted:
+        with closing(_replays(questions, doubted, settings)) as replays:
+            for id, result in replays:
+                del missing[id]
+                yield id, result
+    if missing:
+        yield from _examinations(missing, settings)
+
+
+def _rests_on_a_certificate(status: Status) -> bool:
+    return status.is_defect or status in (Status.PROVED, Status.CONDITIONAL)
+
+
+def _replays(
+    questions: _Questions, doubted: Mapping[str, Examined], settings: Settings
+) -> Generator[tuple[str, Result], None, None]:
+    """Those whose evidence gives the stored status again. Nothing else of the stored result is used."""
+    from proofs_check.running.replay import replayed
+    from proofs_check.running.workers.pool import in_workers
 
     timeout = settings.timeout
 
     def job(id: str) -> Result:
-        return examine(audit[id], audit.cited_by(audit[id]), Budget(timeout))
+        return replayed(*questions[id], doubted[id].evidence, Budget(timeout))
 
-    with closing(
-        in_workers(job, missing, timeout=timeout, jobs=settings.jobs, failed=_never_ran)
-    ) as outcomes:
+    with closing(in_workers(job, list(doubted), timeout=timeout, jobs=settings.jobs)) as outcomes:
         for id, outcome in outcomes:
-            claim = audit[id]
+            known = doubted[id]
+            if isinstance(outcome, Result) and outcome.status == known.result.status and settings.cache:
+                result = replace(outcome, seconds=known.result.seconds)
+                settings.cache.put(*questions[id], Examined(result, known.evidence))
+                yield id, result
+
+
+def _examinations(
+    questions: _Questions, settings: Settings
+) -> Generator[tuple[str, Result | InternalError], None, None]:
+    # Imported late, so that a run from the cache loads no prover, but before the fork, so workers share them.
+    from proofs_check.running.examine import examine_with_evidence
+    from proofs_check.running.replay import written
+    from proofs_check.running.workers.pool import Lost, in_workers
+
+    timeout, is_kept = settings.timeout, settings.cache is not None
+
+    def job(id: str) -> Examined:
+        result, found = examine_with_evidence(*questions[id], Budget(timeout))
+        replayable = is_kept and _rests_on_a_certificate(result.status)
+        return Examined(result, written(found) if replayable else "", faulty=bool(found.faults))
+
+    running = in_workers(job, list(questions), timeout=timeout, jobs=settings.jobs, failed=_never_ran)
+    with closing(running) as outcomes:
+        for id, outcome in outcomes:
             if isinstance(outcome, InputError):
                 raise outcome
             if isinstance(outcome, Lost):
-                yield id, claim.result(Status.UNKNOWN, reason=outcome.reason, timed_out=outcome.timed_out)
-                continue
-            if cache is not None and isinstance(outcome, Result):
-                cache.put(claim, audit.cited_by(claim), outcome)
-            yield id, outcome
+                yield id, unanswered(questions[id][0], outcome.reason, timed_out=outcome.timed_out)
+            elif isinstance(outcome, InternalError):
+                yield id, outcome
+            else:
+                if settings.cache:
+                    settings.cache.put(*questions[id], outcome)
+                yield id, outcome.result
 
 
-def _never_ran(result: Result) -> bool:
+def _never_ran(examined: Examined) -> bool:
     """The simulator was of no use at any point that was tried."""
-    points = (result.simulation or {}).get("points", ())
+    points = (examined.result.simulation or {}).get("points", ())
     return bool(points) and all(point["outcome"] == "unusable" for point in points)
 
 
@@ -162,12 +219,12 @@ class _Ledger:
 
     def _settled(self, claim: Claim) -> Result:
         if claim.parts:
-            return combine(claim, self.results)
+            return combined(claim, self.results)
         own = self.evidence[claim.id]
         try:
             if isinstance(own, InternalError):
                 raise InternalError(f"{claim.id}: {own}")
-            return settle(claim, own, self.results)
+            return settled(claim, own, self.results)
         except InternalError as error:
             self.faults.append(str(error))
-            return claim.result(Status.UNKNOWN, reason=f"internal error: {error}")
+            return unanswered(claim, f"internal error: {error}")

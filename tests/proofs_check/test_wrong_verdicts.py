@@ -9,18 +9,19 @@ from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.check import premises
 from proofs_check.core.domains import sufficient
 from proofs_check.core.evaluation.evaluator import Evaluator
+from proofs_check.core.obligation import obligation_of
 from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.core.structure.normal import Normalizer
 from proofs_check.errors import InputError
 from proofs_check.provers.portfolio import find_proof
+from proofs_check.running.examine import examine
+from proofs_check.running.hints import advice_for
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import FALSE
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Point
 from proofs_check.terms.scope import Scope
-from proofs_check.verdicts.examine import examine
-from proofs_check.verdicts.obligation import obligation_of
 
 SCOPE = declare(Scope(), {"a": "sequence", "n": "integer", "k": "integer", "x": "real"})
 POSITIVE = sympy.Symbol("x", positive=True)
@@ -28,7 +29,7 @@ POSITIVE = sympy.Symbol("x", positive=True)
 
 def has_proof(claim, *cited, seconds=0.3):
     owed = obligation_of(claim, cited)
-    return find_proof(owed.holds, Budget(seconds), owed.advice) is not None
+    return find_proof(owed.holds, Budget(seconds), advice_for(claim, cited)["holds"]) is not None
 
 
 def status(claim, seconds=5):

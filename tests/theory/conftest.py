@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from proofs_check.budget import Budget
+from proofs_check.running.examine import examine
 from proofs_check.running.targets.loading import load
 from proofs_check.terms.parser import parse_formula
-from proofs_check.verdicts.examine import examine
 
 
 @pytest.fixture(scope="session")

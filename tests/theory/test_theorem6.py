@@ -9,10 +9,11 @@ import pytest
 from numerics import ApproximatedEGUPlusMinus, Statistics, trajectory
 from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
+from proofs_check.claims.repairs import restates
 from proofs_check.results import Status
+from proofs_check.running.examine import examine
+from proofs_check.running.wording import combined, settled
 from proofs_check.terms.parser import parse_formula
-from proofs_check.verdicts.examine import examine
-from proofs_check.verdicts.status import combine, restates, settle
 from theory.rotation_invariance import SECTIONS
 
 AUDIT = Audit(claim for section in SECTIONS for claim in section.claims)
@@ -31,7 +32,7 @@ def theorem_status(changed, evidence):
     results = {}
     for claim in (changed if claim.id == changed.id else claim for claim in AUDIT.ordered):
         own = evidence if claim is changed else claim.result(Status.PROVED)
-        results[claim.id] = combine(claim, results) if claim.parts else settle(claim, own, results)
+        results[claim.id] = combined(claim, results) if claim.parts else settled(claim, own, results)
     return results[THEOREM].status
 
 

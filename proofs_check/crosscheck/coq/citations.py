@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from proofs_check.claims.claim import Claim
+from proofs_check.core.citations import values_for
 from proofs_check.core.domains import sufficient
+from proofs_check.core.obligation import obligation_of
 from proofs_check.core.schema import Schema
 from proofs_check.crosscheck.coq.lemmas import Lemma, declared, derivatives
 from proofs_check.crosscheck.coq.script import lines
@@ -14,8 +16,6 @@ from proofs_check.crosscheck.coq.translation import Names, Unsupported
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, make
 from proofs_check.terms.tree import Term, variables
-from proofs_check.verdicts.instances import values_for
-from proofs_check.verdicts.obligation import obligation_of
 
 #: A lemma and its name in Coq.
 Named = tuple[str, Lemma]
@@ -32,7 +32,7 @@ def discharged(claim: Claim, step: Named, cited: Sequence[tuple[Claim, Sequence[
         values = {} if claim.fixed else values_for(schema, citation, claim.scope)[0]
         uses += [(named, {old.name: expand(new) for old, new in values.items()}) for named in lemmas]
     instances = [(name, [values.get(v.name, v) for v in lemma.variables]) for (name, lemma), values in uses]
-    own = obligation_of(replace(claim, cites=(), hints=(), hiding=()), ()).vacuous.hypotheses
+    own = obligation_of(replace(claim, cites=(), hiding=()), ()).vacuous.hypotheses
     names, binders = declared(variables(goal, *own, *(v for _, values in instances for v in values)), Names())
     hypotheses = "".join(f"{names.premise(h)} ->\n  " for h in own if names.can_state(h))
     conclusion = names.text(goal if domain is TRUE else make("and", domain, goal))

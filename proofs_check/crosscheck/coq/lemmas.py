@@ -11,9 +11,10 @@ from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
 from proofs_check.core.certificate import read_proofs
 from proofs_check.core.domains import necessary, sufficient
+from proofs_check.core.obligation import Obligation, obligation_of
 from proofs_check.core.schema import law_conditions, with_domains
-from proofs_check.core.sequent import Proof, Rejected, Sequent
-from proofs_check.core.witness import opened, read_certificate
+from proofs_check.core.sequent import Proof, Rejected, Sequent, opened
+from proofs_check.core.witness import read_certificate
 from proofs_check.crosscheck.coq.atoms import from_parts
 from proofs_check.crosscheck.coq.replay import Context, differentiability, replay
 from proofs_check.crosscheck.coq.script import Labels, Stuck, block, lines, mentioned
@@ -24,7 +25,6 @@ from proofs_check.results import Result, Status
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, conjunction, conjuncts, negation
 from proofs_check.terms.tree import Term, subterms, variables
-from proofs_check.verdicts.obligation import Obligation, obligation_of
 
 EXPORTED = (Status.PROVED, Status.VACUOUS, Status.REFUTED, Status.ILL_DEFINED)
 _NOT_SCALAR = frozenset({"sum", "product", "iterate", "expectation", "dot", "trace", "index", "apply"})

@@ -11,7 +11,6 @@ from proofs_check.budget import Budget
 from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, NoValue, Unclear
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
 from proofs_check.errors import InternalError
-from proofs_check.results import Status
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, variables
 
@@ -37,12 +36,12 @@ class Witnessed(Protocol):
     def point(self) -> Point: ...
 
     @property
-    def status(self) -> Status: ...
+    def undefined(self) -> bool: ...
 
 
 def confirm_witness(refutation: Witnessed) -> dict[str, int] | None:
     """The precision at which mpmath agrees, or None if it cannot tell. InternalError if it disagrees."""
-    expected = _UNDEFINED if refutation.status == Status.ILL_DEFINED else _FALSE
+    expected = _UNDEFINED if refutation.undefined else _FALSE
     digits = _agreement(refutation.sequent, refutation.point, {expected}, Budget(_WITNESS_SECONDS), DIGITS)
     return {"digits": digits[0], "points": 1} if digits else None
 

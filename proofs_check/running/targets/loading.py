@@ -16,11 +16,11 @@ from proofs_check.claims.claim import Claim, Source
 from proofs_check.claims.jsonl import read_claims
 from proofs_check.claims.section import Section, recording
 from proofs_check.errors import InputError
+from proofs_check.running.hints import advice_for
 from proofs_check.running.project import Project, project
 from proofs_check.running.targets.claim_modules import claim_modules
 from proofs_check.running.targets.folders import files_under, import_root, manuscripts_in
 from proofs_check.running.targets.importing import import_bundled, import_files
-from proofs_check.verdicts.obligation import obligation_of
 
 __all__ = ["Project", "bundled", "load", "named", "project", "validated"]
 
@@ -57,8 +57,8 @@ def load(
 def validated(audit: Audit) -> Audit:
     """Reads every citation and hint now, so that a bad one is reported before any time is spent."""
     for claim in audit:
-        if (claim.cites or claim.hints) and not claim.experiment and not claim.unread:
-            obligation_of(claim, audit.cited_by(claim))
+        if (claim.cites or claim.hints) and claim.is_formula:
+            advice_for(claim, audit.cited_by(claim))
     return audit
 
 

@@ -9,7 +9,7 @@ from proofs_check import Section, check
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import BadLine, claim_of, read_lines
 from proofs_check.errors import InputError
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 
 MISJUDGED = Path(__file__).parents[2] / "cases" / "misjudged" / "formulas.jsonl"
 TYPES = {"a": "sequence", "f": "function", "T": "integer", "n": "integer", "u": "vector(d)"}

@@ -13,7 +13,7 @@ from proofs_check.claims.audit import Audit
 from proofs_check.cli import exit_status
 from proofs_check.reports import text
 from proofs_check.reports.explain import print_explanation
-from proofs_check.verdicts import examine
+from proofs_check.running import examine
 
 PAPER = r'''"""A note [/on] squares."""
 from proofs_check import Section

@@ -8,12 +8,11 @@ import pytest
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.check import check
+from proofs_check.core.obligation import obligation_of
 from proofs_check.counterexamples import find_counterexample
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.provers.structured.goal import Goal
-from proofs_check.results import Status
 from proofs_check.terms.build import eq
-from proofs_check.verdicts.obligation import obligation_of
 
 SCALE = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 TYPES = {
@@ -123,7 +122,7 @@ def obligation(statement, hypotheses):
 
 def assert_never_false(sequent):
     search = find_counterexample(sequent, Budget(0.05))
-    assert not search.refutation or search.refutation.status != Status.REFUTED, (
+    assert not search.refutation or search.refutation.undefined, (
         sequent,
         search.refutation.witness,
     )

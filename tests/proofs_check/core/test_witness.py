@@ -34,7 +34,7 @@ def attempt(statement, assume=(), *, chances=(Fraction(1),), **values):
 
 def test_a_refutation_shows_the_link_that_fails_and_its_sides():
     found = attempt("0 <= x**2 <= x", x="3/2")
-    assert (found.status, str(found.offending)) == ("refuted", "x**2 <= x")
+    assert (found.undefined, str(found.offending)) == (False, "x**2 <= x")
     assert (found.witness, found.sides) == ({"x": "3/2"}, {"left": "9/4", "right": "3/2"})
 
 
@@ -49,7 +49,7 @@ def test_a_failing_instance_is_named():
 
 def test_an_undefined_goal_is_ill_defined():
     found = attempt("x/x == 1", x=0)
-    assert (found.status, str(found.offending), found.sides) == ("ill-defined", "x/x", None)
+    assert (found.undefined, str(found.offending), found.sides) == (True, "x/x", None)
 
 
 def test_witnesses_read_as_formulas():
@@ -88,7 +88,7 @@ def test_witnesses_read_as_formulas():
     ],
 )
 def test_forgeries_are_rejected(statement, assume, genuine, forged):
-    assert attempt(statement, assume, **genuine).status == "refuted"
+    assert not attempt(statement, assume, **genuine).undefined
     assert attempt(statement, assume, **genuine | forged) is None
 
 

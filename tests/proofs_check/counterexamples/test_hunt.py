@@ -10,11 +10,11 @@ import pytest
 
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
+from proofs_check.core.obligation import obligation_of
 from proofs_check.core.witness import certify, read_certificate
 from proofs_check.counterexamples import find_counterexample
 from proofs_check.counterexamples.hunt import Hunt
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
-from proofs_check.verdicts.obligation import obligation_of
 
 FUZZ = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 CASES = [
@@ -22,7 +22,7 @@ CASES = [
     for name in ("claims", "scalar", "structured", "structured_more", "counterexamples")
     for line in (Path(__file__).parents[2] / "cases" / f"{name}.jsonl").read_text().splitlines()
 ]
-STATUSES = {"false": "refuted", "ill-defined": "ill-defined"}
+UNDEFINED = {"false": False, "ill-defined": True}
 
 
 def stated(claim, assume=(), **types):
@@ -43,11 +43,11 @@ def until(condition, sequent):
     return search
 
 
-@pytest.mark.parametrize("case", having(*STATUSES))
+@pytest.mark.parametrize("case", having(*UNDEFINED))
 def test_a_faulty_claim_gets_a_witness_that_both_evaluators_accept(case):
     found = find_counterexample(sequent_of(case), Budget(60)).refutation
-    assert found.status == STATUSES[case["truth"]]
-    assert certify(*read_certificate(json.loads(json.dumps(found.certificate)))).status == found.status
+    assert found.undefined == UNDEFINED[case["truth"]]
+    assert certify(*read_certificate(json.loads(json.dumps(found.certificate)))).undefined == found.undefined
     assert confirm_witness(found)
 
 

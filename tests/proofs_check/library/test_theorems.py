@@ -20,7 +20,7 @@ from proofs_check.core.structure.rules import LAWS
 from proofs_check.library import FACTS, saved
 from proofs_check.library.axioms import AXIOMS
 from proofs_check.library.theorems import THEOREMS
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 
 RELEASED = Path(__file__).with_name("version1")
 CERTIFY = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "certify.py"))
@@ -125,7 +125,7 @@ def test_an_unknown_name_gets_the_nearest_ones():
 def test_a_claim_about_numbers_parses_no_fact():
     program = (
         "from proofs_check.budget import Budget; from proofs_check.claims.jsonl import claim_of;"
-        "from proofs_check.verdicts.examine import examine; from proofs_check.core.facts import schema_of;"
+        "from proofs_check.running.examine import examine; from proofs_check.core.facts import schema_of;"
         "result = examine(claim_of('c', 'x**2 >= 0'), (), Budget(30));"
         "print(result.status, schema_of.cache_info().currsize)"
     )

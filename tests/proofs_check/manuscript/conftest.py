@@ -2,8 +2,8 @@ import pytest
 
 from proofs_check.budget import Budget
 from proofs_check.manuscript import read_manuscript
-from proofs_check.verdicts.examine import examine
-from proofs_check.verdicts.status import settle
+from proofs_check.running.examine import examine
+from proofs_check.running.wording import settled
 
 DECLARED = "%check: real a, b, c, x, y\n%check: integer n, T\n%check: vector u, w\n%check: function f\n"
 
@@ -38,7 +38,7 @@ def judge():
     def judge(audit):
         results = {}
         for claim in audit.ordered:
-            results[claim.id] = settle(claim, examine(claim, audit.cited_by(claim), Budget(10)), results)
+            results[claim.id] = settled(claim, examine(claim, audit.cited_by(claim), Budget(10)), results)
         return {claim.id: results[claim.id] for claim in audit}
 
     return judge

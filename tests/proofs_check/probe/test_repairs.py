@@ -11,7 +11,7 @@ def suggested(claims, id, *, seconds=20):
     audit = Audit(claims)
     results = run(audit)
     [*found] = suggestions(audit, results, Settings(), [id], seconds=seconds).get(id, [])
-    return results[id].status, found[0] if found else ""
+    return results[id].status, str(found[0]) if found else ""
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_sigma_squared_is_missing():
 
 
 def test_a_repair_that_is_true_but_not_proved_is_not_shown(monkeypatch):
-    monkeypatch.setattr("proofs_check.verdicts.attempts.find_proof", lambda *arguments: None)
+    monkeypatch.setattr("proofs_check.running.attempts.find_proof", lambda *arguments: None)
     assert suggested([claim_of("c", "x**2 > 0")], "c", seconds=0.5) == ("refuted", "")
 
 

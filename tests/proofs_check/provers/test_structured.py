@@ -8,8 +8,8 @@ import pytest
 from proofs_check import InputError, Section, cases, cite, induction, lemma, substitution, use
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
-from proofs_check.verdicts.examine import examine
-from proofs_check.verdicts.obligation import obligation_of
+from proofs_check.core.obligation import obligation_of
+from proofs_check.running.examine import examine
 
 SHARED = Path(__file__).parents[2] / "cases" / "structured.jsonl"
 TYPES = {

@@ -8,9 +8,10 @@ import pytest
 from proofs_check import Section, step
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
+from proofs_check.results import Repair
+from proofs_check.running.wording import combined, settled
 from proofs_check.terms.build import TRUE
 from proofs_check.terms.parser import parse
-from proofs_check.verdicts.status import combine, settle
 
 HOSTILE = r"a_b 5% & #1 $x$ ~^ \input{missing} \end{document} } ^^5cinput "
 HOSTILE += "<script>alert(1)</script> é ≤ η 中 Ж"
@@ -58,7 +59,7 @@ def _settled(audit, evidence):
     for claim in audit.ordered:
         found = {"status": "proved", "method": "polynomial arithmetic", **evidence.get(claim.id, {})}
         own = claim.result(**found)
-        results[claim.id] = combine(claim, results) if claim.parts else settle(claim, own, results)
+        results[claim.id] = combined(claim, results) if claim.parts else settled(claim, own, results)
     return audit, results
 
 
@@ -159,7 +160,7 @@ def sample_audit():
             **refuted,
             "witness": {"d": "1", "eta": "1/2"},
             "sides": {"left": "0.622459", "right": "1"},
-            "suggestion": "a factor 2 is missing: 1/(1 + (2*d - 1)*exp(-eta)) >= 1 - 2*d*exp(-eta)",
+            "repairs": [Repair("a factor 2 is missing", "1/(1 + (2*d - 1)*exp(-eta)) >= 1 - 2*d*exp(-eta)")],
         },
         "eg.long": {"status": "tested", "method": "search", "reason": "no counterexample at 2,000 points"},
         "eg.hard": {"status": "unknown", "method": "", "reason": "out of time"},

@@ -13,6 +13,7 @@ from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Source
 from proofs_check.running import cache as caching
 from proofs_check.running.cache import Cache
+from proofs_check.running.schedule import Examined
 
 
 def paper(*, kind="real", g="x**2", lemma="g >= 0", assume=(), lemma_by=(), by=(), how="lemma", title=""):
@@ -25,7 +26,7 @@ def paper(*, kind="real", g="x**2", lemma="g >= 0", assume=(), lemma_by=(), by=(
 
 def fill(cache, audit):
     for claim in audit:
-        cache.put(claim, audit.cited_by(claim), claim.result("proved", certificate={"version": 1}))
+        cache.put(claim, audit.cited_by(claim), Examined(claim.result("proved", certificate={"version": 1})))
 
 
 def misses(cache, audit):
@@ -89,20 +90,20 @@ def test_the_checker_is_known_by_its_source_and_its_libraries(tmp_path, monkeypa
 @pytest.mark.parametrize("status", ["tested", "refuted", "unknown"])
 def test_a_simulation_is_never_kept(folder, status):
     experiment = Section("S").experiment("e", mean_of(lambda rng: 1, "<=", 1, within=(0, 2)))
-    Cache(folder, "").put(experiment, [], experiment.result(status))
+    Cache(folder, "").put(experiment, [], Examined(experiment.result(status)))
     assert (Cache(folder, "").get(experiment, []), entries(folder)) == (None, [])
 
 
 def test_a_moved_claim_has_its_new_place_and_its_certificate(folder):
     fill(Cache(folder, ""), paper())
-    found = Cache(folder, "").get(replace(paper()["lemma"], source=Source("moved.py", 99)), [])
+    found = Cache(folder, "").get(replace(paper()["lemma"], source=Source("moved.py", 99)), []).result
     assert (found.file, found.line, found.certificate) == ("moved.py", 99, {"version": 1})
 
 
 def test_time_outs_and_crashes_are_not_kept(folder):
     cache, claim = Cache(folder, ""), paper()["lemma"]
-    cache.put(claim, [], claim.result("tested", timed_out=True))
-    cache.put(claim, [], claim.result("tested", reason="the prover failed with MemoryError: "))
+    cache.put(claim, [], Examined(claim.result("tested", timed_out=True)))
+    cache.put(claim, [], Examined(claim.result("tested"), faulty=True))
     assert entries(folder) == []
 
 

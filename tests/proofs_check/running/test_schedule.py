@@ -5,8 +5,9 @@ import pytest
 
 from proofs_check import InputError, InternalError, Section
 from proofs_check.claims.audit import Audit
+from proofs_check.running import examine
+from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.schedule import Settings, run
-from proofs_check.verdicts import examine
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_a_claim_in_the_cache_is_not_examined_again(audit, monkeypatch):
 
     first = run(audit, Settings(cache=Cache()))
     del saved["square"]
-    monkeypatch.setattr(examine, "examine", lambda *arguments: os._exit(1))
+    monkeypatch.setattr(examine, "examine_with_evidence", lambda *arguments: os._exit(1))
     second = run(audit, Settings(cache=Cache()))
     assert second["chain"] == first["chain"]
     assert (second["square"].status, second["last"].status) == ("unknown", "conditional")
@@ -57,10 +58,10 @@ def test_an_internal_error_is_raised_after_the_other_claims_are_done(audit, monk
     def faulty(claim, cited, budget):
         if claim.id == "chain.1":
             raise InternalError("two methods disagree")
-        return claim.result("proved")
+        return claim.result("proved"), AnnotatedDossier()
 
     heard = []
-    monkeypatch.setattr(examine, "examine", faulty)
+    monkeypatch.setattr(examine, "examine_with_evidence", faulty)
     with pytest.raises(InternalError, match=r"chain\.1: two methods disagree"):
         run(audit, progress=heard.append)
     assert {result.id for result in heard if result.status == "proved"} == {"last", "chain.2", "square"}

@@ -2,7 +2,7 @@ import pytest
 
 from proofs_check import Section
 from proofs_check.budget import Budget
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from proofs_check import Section, mean_of, never, probability_of, value_of
 from proofs_check.budget import Budget
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 
 
 def tried(run, over, **context):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import numerics
 from proofs_check.budget import Budget
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 from theory.rotation_invariance import experiments, simulations
 from theory.rotation_invariance.signed_permutations import failure_of_theorem_1
 

@@ -20,8 +20,8 @@ from proofs_check.crosscheck.coq.export import CoqProject
 from proofs_check.crosscheck.coq.lemmas import Lemma
 from proofs_check.errors import InputError
 from proofs_check.results import Status
+from proofs_check.running.examine import examine
 from proofs_check.running.schedule import Settings, run
-from proofs_check.verdicts.examine import examine
 
 AWKWARD_ID = 'a *) Axiom no : False. (* "η'
 N = {"n": "integer"}

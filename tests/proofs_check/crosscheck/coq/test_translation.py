@@ -13,9 +13,9 @@ from proofs_check.crosscheck.coq.export import LIBRARY
 from proofs_check.crosscheck.coq.lemmas import lemma_of
 from proofs_check.crosscheck.coq.translation import Names, Unsupported, comment
 from proofs_check.operators import LEMMAS
+from proofs_check.running.examine import examine
 from proofs_check.terms.build import implies, var
 from proofs_check.terms.tree import INTEGER
-from proofs_check.verdicts.examine import examine
 
 
 def library(module):

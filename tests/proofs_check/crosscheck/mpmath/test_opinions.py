@@ -8,7 +8,6 @@ from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.sequent import Sequent
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InternalError
-from proofs_check.results import Status
 from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Point
 
@@ -22,9 +21,9 @@ def at(statement, assume=(), **values):
     return Sequent(claim.hypotheses, claim.statement), point
 
 
-def confirmed(statement, assume=(), status=Status.REFUTED, **values):
+def confirmed(statement, assume=(), undefined=False, **values):
     sequent, point = at(statement, assume, **values)
-    return confirm_witness(SimpleNamespace(sequent=sequent, point=point, status=status))
+    return confirm_witness(SimpleNamespace(sequent=sequent, point=point, undefined=undefined))
 
 
 def rechecked(statement, assume=(), **values):
@@ -39,19 +38,19 @@ def test_precision_rises_until_the_difference_shows():
 
 
 @pytest.mark.parametrize(
-    ("statement", "assume", "status", "values"),
+    ("statement", "assume", "undefined", "values"),
     [
-        ("sin(x) <= 1/2", [], Status.REFUTED, {"x": 0}),
-        ("1 + x <= exp(x)", [], Status.REFUTED, {"x": 0}),
-        ("x < 0", ["x > 2"], Status.REFUTED, {"x": 1}),
-        ("n < 0", [], Status.REFUTED, {"n": Fraction(1, 2)}),
-        ("1/x < 0", [], Status.REFUTED, {"x": 0}),
-        ("1/x < 0", [], Status.ILL_DEFINED, {"x": 1}),
+        ("sin(x) <= 1/2", [], False, {"x": 0}),
+        ("1 + x <= exp(x)", [], False, {"x": 0}),
+        ("x < 0", ["x > 2"], False, {"x": 1}),
+        ("n < 0", [], False, {"n": Fraction(1, 2)}),
+        ("1/x < 0", [], False, {"x": 0}),
+        ("1/x < 0", [], True, {"x": 1}),
     ],
 )
-def test_a_false_witness_is_an_internal_error(statement, assume, status, values):
+def test_a_false_witness_is_an_internal_error(statement, assume, undefined, values):
     with pytest.raises(InternalError, match="mpmath contradicts"):
-        confirmed(statement, assume, status, **values)
+        confirmed(statement, assume, undefined, **values)
 
 
 def test_what_mpmath_cannot_evaluate_is_neither_confirmed_nor_disputed():

@@ -1,23 +1,14 @@
-"""Reading the formulas in citations and hints."""
+"""The values at which a citation uses a claim or a fact."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from difflib import get_close_matches
-
-from proofs_check.claims.formulas import not_random
-from proofs_check.claims.hints import Citation, Hint
-from proofs_check.core.facts import schema_of
+from proofs_check.core.assertion import Citation
 from proofs_check.core.schema import Schema
 from proofs_check.errors import InputError
-from proofs_check.library import FACTS
-from proofs_check.provers.advice import Advice
 from proofs_check.terms.binding import fresh, substitute_sort
 from proofs_check.terms.build import make, var
-from proofs_check.terms.declarations import declare
 from proofs_check.terms.notation import notation
-from proofs_check.terms.parser import parse, parse_formula
+from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.spelling import plain_name
 from proofs_check.terms.syntax import Written
@@ -78,36 +69,3 @@ def _implied(variable: Term, value: Term) -> list[tuple[Term, Term]]:
         return sizes
     moments = (make("expectation", value), notation("Variance", value))
     return list(zip(variable.sort.parameters, moments, strict=True))
-
-
-def advice_of(hints: Sequence[Hint], scope: Scope, prepare: Callable[[Term], Term]) -> tuple[Advice, ...]:
-    """`prepare` does to each formula what was done to the goal."""
-    advice = []
-    for hint in hints:
-        read = Advice(hint.kind, by=advice_of(hint.by, scope, prepare))
-        if hint.fact:
-            advice.append(_use(hint.fact, scope, prepare))
-        elif hint.kind == "substitution":
-            name, expression = str(hint.formulas[0]), parse(hint.formulas[1], scope)
-            scope = declare(scope, {name: "real"})
-            advice.append(replace(read, terms=(parse(name, scope), prepare(expression))))
-        elif hint.kind == "induction":
-            variable, start = (parse(text, scope) for text in hint.formulas)
-            if variable.op != "var" or not (variable.is_integer and start.is_integer):
-                raise InputError("induction needs an integer variable and an integer start")
-            advice.append(replace(read, terms=(variable, prepare(start))))
-        else:
-            formulas = (not_random(parse_formula(text, scope)) for text in hint.formulas)
-            advice.append(replace(read, terms=tuple(map(prepare, formulas))))
-    return tuple(advice)
-
-
-def _use(citation: Citation, scope: Scope, prepare: Callable[[Term], Term]) -> Advice:
-    if citation.id not in FACTS:
-        close = get_close_matches(citation.id, FACTS, n=3) or ["see notes/facts.md"]
-        raise InputError(f"the library has no fact `{citation.id}` ({', '.join(close)})")
-    schema = schema_of(citation.id)
-    values, general = values_for(schema, citation, scope, by_name=False)
-    schema.at(values, general)  # a value of the wrong type or law is an error in the claim
-    named = tuple((variable.name, prepare(value)) for variable, value in values.items())
-    return Advice("use", arguments=(citation.id, named, *general))

@@ -6,7 +6,7 @@ from proofs_check import InputError, InternalError, Section, check, cite, prove
 from proofs_check.core.certificate import read_proofs
 from proofs_check.core.check import check as replay
 from proofs_check.core.sequent import Proof
-from proofs_check.verdicts import attempts, examine
+from proofs_check.running import attempts, examine
 
 
 @pytest.fixture

@@ -16,12 +16,11 @@ from proofs_check.counterexamples import Search, find_counterexample
 from proofs_check.errors import InternalError
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.portfolio import find_proof
-from proofs_check.results import Status
 from proofs_check.terms.build import FALSE, TRUE
 from proofs_check.terms.point import Point
 
 
-class Hunt:
+class Seeker:
     """The search for a counterexample to one sequent, over several turns."""
 
     def __init__(self, sequent: Sequent, *, where_defined: bool = False) -> None:
@@ -54,7 +53,7 @@ class Hunt:
             with _contained("the search", self.faults):
                 self.search = find_counterexample(self.sequent, budget)
         refutation = self.search.refutation if self.search else None
-        if refutation and self._where_defined and refutation.status == Status.ILL_DEFINED:
+        if refutation and self._where_defined and refutation.undefined:
             narrowed = self.sequent.assuming(sufficient(self.sequent.goal))
             if narrowed == self.sequent:
                 return None

@@ -1,23 +1,24 @@
-"""What must be shown for a claim to be proved, refuted or a gap. This translation is trusted."""
+"""What must be shown for a claim to be proved, refuted or a gap."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TypeVar
 
-from proofs_check.claims.claim import Claim
-from proofs_check.claims.dependence import guarded_parts
-from proofs_check.claims.hints import Citation
-from proofs_check.claims.section import blaming
+from proofs_check.core.assertion import Assertion, Citation
+from proofs_check.core.citations import values_for
 from proofs_check.core.domains import sufficient
+from proofs_check.core.guards import guarded_parts
 from proofs_check.core.schema import Schema, law_conditions, size_conditions, with_domains
-from proofs_check.core.sequent import Sequent
+from proofs_check.core.sequent import Sequent, require
 from proofs_check.errors import InputError
-from proofs_check.provers.advice import Advice
 from proofs_check.terms.binding import expand, fresh, substitute
 from proofs_check.terms.build import FALSE, conjunction, gt, lt, make, mul, ne, rebuild
 from proofs_check.terms.tree import REAL, Sort, Term, variables
-from proofs_check.verdicts.instances import advice_of, values_for
+
+_Claim = TypeVar("_Claim", bound=Assertion)
 
 
 @dataclass(frozen=True)
@@ -31,41 +32,54 @@ class Obligation:
     vacuous: Sequent
     defined: Sequent
     holds: Sequent
-    advice: tuple[Advice, ...]
-    #: The hints for `defined`, in which nothing is hidden.
-    open_advice: tuple[Advice, ...]
+    #: In a manuscript the cited lines are all that is known of the symbols, so only the argument can fail.
+    argument_only: bool
+    #: Where to look for a counterexample first.
+    searched: Sequent
+    #: The cited lines, and what `holds` does to hidden definitions; hints need both.
+    lemmas: tuple[Term, ...]
+    hide: Callable[[Term], Term]
 
 
-def obligation_of(claim: Claim, cited: Sequence[Claim]) -> Obligation:
-    """`cited` has one claim for each of `claim.cites`. Bad citations and hints raise InputError."""
-    with blaming(claim.source, claim.id):
-        pairs = [(how, other) for how, other in zip(claim.cites, cited, strict=True) if _is_formula(other)]
-        lines = [_line(claim, how, other, plain=True) for how, other in pairs]
-        lemmas = [_line(claim, how, other, plain=False) for how, other in pairs]
-        used = variables(claim.statement, *claim.hypotheses, *lemmas)
-        own = (*_relevant_sizes(claim, used), *claim.hypotheses)
-        facts = with_domains([*own, *law_conditions(used)])
-        context = Sequent((), FALSE).assuming(*facts)
-        domain = sufficient(claim.statement)
-        hide = _Hider(claim, used)
-        holds = context.assuming(*lemmas, domain).proving(claim.statement)
-        if claim.hiding:
-            holds = holds.mapped(hide)
-        stated = Sequent(tuple(dict.fromkeys(own)), claim.statement)
-        # Definedness seldom needs the cited lines or the hints, and they slow its proof tenfold.
-        unaided = [Advice("without", tuple(map(expand, lemmas)))] if lemmas or claim.hints else []
-        return Obligation(
-            stated=stated,
-            argued=stated.assuming(*lines).mapped(hide) if claim.hiding or (claim.fixed and lines) else None,
-            vacuous=context.mapped(expand),
-            defined=context.assuming(*lemmas).proving(domain).mapped(expand),
-            holds=holds.mapped(expand),
-            advice=advice_of(claim.hints, claim.scope, lambda term: expand(hide(term))),
-            open_advice=(*unaided, *advice_of(claim.hints, claim.scope, expand)),
-        )
+def obligation_of(claim: Assertion, cited: Sequence[Assertion]) -> Obligation:
+    """`cited` has one claim for each of `claim.cites`. Bad citations raise InputError."""
+    require([how.id for how in claim.cites] == [other.id for other in cited], "other claims are cited")
+    return _obligation(claim, tuple(cited))
 
 
-def limits_of(claim: Claim) -> dict[Sequent, Term]:
+@lru_cache(maxsize=4)
+def _obligation(claim: Assertion, cited: tuple[Assertion, ...]) -> Obligation:
+    pairs = [(how, other) for how, other in zip(claim.cites, cited, strict=True) if other.is_formula]
+    lines = [_line(claim, how, other, plain=True) for how, other in pairs]
+    lemmas = tuple(_line(claim, how, other, plain=False) for how, other in pairs)
+    used = variables(claim.statement, *claim.hypotheses, *lemmas)
+    own = (*_relevant_sizes(claim, used), *claim.hypotheses)
+    context = Sequent((), FALSE).assuming(*with_domains([*own, *law_conditions(used)]))
+    domain, hide = sufficient(claim.statement), _Hider(claim, used)
+    holds = context.assuming(*lemmas, domain).proving(claim.statement)
+    stated = Sequent(tuple(dict.fromkeys(own)), claim.statement)
+    argued = stated.assuming(*lines).mapped(hide) if claim.hiding or (claim.fixed and lines) else None
+    argument_only = claim.fixed and bool(cited)
+    searched = argued if argued and argument_only else stated
+    return Obligation(
+        stated=stated,
+        argued=argued,
+        vacuous=context.mapped(expand),
+        defined=context.assuming(*lemmas).proving(domain).mapped(expand),
+        holds=(holds.mapped(hide) if claim.hiding else holds).mapped(expand),
+        argument_only=argument_only,
+        searched=searched.assuming(sufficient(searched.goal)) if claim.supposed else searched,
+        lemmas=lemmas,
+        hide=hide,
+    )
+
+
+def under_provisos(claim: _Claim) -> _Claim:
+    formulas = (formula for _, formula in claim.provisos)
+    return replace(claim, hypotheses=(*claim.hypotheses, *formulas), provisos=())
+
+
+def limits_of(claim: Assertion) -> dict[Sequent, Term]:
     """For each O(...), a goal that says that the hypotheses let its variable come closer to 0."""
     goals = {}
     for term, guards in guarded_parts([claim.statement]):
@@ -78,11 +92,7 @@ def limits_of(claim: Claim) -> dict[Sequent, Term]:
     return goals
 
 
-def _is_formula(claim: Claim) -> bool:
-    return not claim.experiment and not claim.unread
-
-
-def _relevant_sizes(claim: Claim, used: list[Term]) -> list[Term]:
+def _relevant_sizes(claim: Assertion, used: list[Term]) -> list[Term]:
     """The conditions from all declared types, but for those on a size that the claim never mentions."""
     conditions = size_conditions(
         [*claim.scope.variables.values(), *variables(claim.statement, *claim.hypotheses)]
@@ -93,7 +103,7 @@ def _relevant_sizes(claim: Claim, used: list[Term]) -> list[Term]:
     return [condition for condition in conditions if condition.free <= linked]
 
 
-def _line(claim: Claim, citation: Citation, cited: Claim, *, plain: bool) -> Term:
+def _line(claim: Assertion, citation: Citation, cited: Assertion, *, plain: bool) -> Term:
     used = variables(cited.statement, *cited.hypotheses)
     # Its proof may have leaned on any condition that its types give, so all are asked for here.
     sizes = size_conditions(cited.scope.variables.values())
@@ -108,7 +118,7 @@ def _line(claim: Claim, citation: Citation, cited: Claim, *, plain: bool) -> Ter
 class _Hider:
     """Puts a new variable for each hidden definition. The claim is an instance of what results."""
 
-    def __init__(self, claim: Claim, used: list[Term]) -> None:
+    def __init__(self, claim: Assertion, used: list[Term]) -> None:
         self.definitions = {name: claim.scope.definitions[name] for name in claim.hiding}
         self.unknowns: dict[str, Term] = {}
         for name, definition in self.definitions.items():

@@ -1,0 +1,69 @@
+"""Reading an author's hints, for the provers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+from proofs_check.claims.claim import Claim
+from proofs_check.claims.formulas import not_random
+from proofs_check.claims.hints import Hint
+from proofs_check.claims.section import blaming
+from proofs_check.core.assertion import Citation
+from proofs_check.core.citations import values_for
+from proofs_check.core.facts import schema_of
+from proofs_check.core.obligation import obligation_of
+from proofs_check.errors import InputError
+from proofs_check.library import FACTS
+from proofs_check.provers.advice import Advice
+from proofs_check.terms.binding import expand
+from proofs_check.terms.declarations import declare
+from proofs_check.terms.parser import parse, parse_formula
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import Term
+
+
+def advice_for(claim: Claim, cited: Sequence[Claim]) -> dict[str, tuple[Advice, ...]]:
+    """For the goals "holds" and "defined". Bad citations and hints raise InputError, with their place."""
+    with blaming(claim.source, claim.id):
+        owed = obligation_of(claim, cited)
+        # Definedness seldom needs the cited lines or the hints, and they slow its proof tenfold.
+        unaided = [Advice("without", tuple(map(expand, owed.lemmas)))] if owed.lemmas or claim.hints else []
+        return {
+            "holds": advice_of(claim.hints, claim.scope, lambda term: expand(owed.hide(term))),
+            "defined": (*unaided, *advice_of(claim.hints, claim.scope, expand)),
+        }
+
+
+def advice_of(hints: Sequence[Hint], scope: Scope, prepare: Callable[[Term], Term]) -> tuple[Advice, ...]:
+    """`prepare` does to each formula what was done to the goal."""
+    advice = []
+    for hint in hints:
+        read = Advice(hint.kind, by=advice_of(hint.by, scope, prepare))
+        if hint.fact:
+            advice.append(_use(hint.fact, scope, prepare))
+        elif hint.kind == "substitution":
+            name, expression = str(hint.formulas[0]), parse(hint.formulas[1], scope)
+            scope = declare(scope, {name: "real"})
+            advice.append(replace(read, terms=(parse(name, scope), prepare(expression))))
+        elif hint.kind == "induction":
+            variable, start = (parse(text, scope) for text in hint.formulas)
+            if variable.op != "var" or not (variable.is_integer and start.is_integer):
+                raise InputError("induction needs an integer variable and an integer start")
+            advice.append(replace(read, terms=(variable, prepare(start))))
+        else:
+            formulas = (not_random(parse_formula(text, scope)) for text in hint.formulas)
+            advice.append(replace(read, terms=tuple(map(prepare, formulas))))
+    return tuple(advice)
+
+
+def _use(citation: Citation, scope: Scope, prepare: Callable[[Term], Term]) -> Advice:
+    if citation.id not in FACTS:
+        close = get_close_matches(citation.id, FACTS, n=3) or ["see notes/facts.md"]
+        raise InputError(f"the library has no fact `{citation.id}` ({', '.join(close)})")
+    schema = schema_of(citation.id)
+    values, general = values_for(schema, citation, scope, by_name=False)
+    schema.at(values, general)  # a value of the wrong type or law is an error in the claim
+    named = tuple((variable.name, prepare(value)) for variable, value in values.items())
+    return Advice("use", arguments=(citation.id, named, *general))

@@ -1,1 +1,0 @@
-"""From a claim to its status: what must be shown, the attempts to show it, and what its citations add."""
