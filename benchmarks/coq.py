@@ -17,7 +17,7 @@ from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
 from proofs_check.crosscheck.coq import kernel
 from proofs_check.crosscheck.coq.export import CoqProject
-from proofs_check.crosscheck.coq.lemmas import Lemma, is_scalar, lemma_of
+from proofs_check.crosscheck.coq.lemmas import CoqLemma, is_scalar, lemma_of
 from proofs_check.results import Result, Status
 from proofs_check.running.schedule import Settings, run
 from proofs_check.running.targets.loading import load
@@ -33,7 +33,7 @@ def by_generic_tactics(audit: Audit, results: dict[str, Result], ids: list[str],
     for k, id in enumerate(ids):
         cited = [audit[citation.id] for citation in audit[id].cites]
         statement = lemma_of(audit[id], cited, results[id], Budget(60)).statement
-        sources[f"generic_{k}"] = Lemma(statement, GENERIC).source(f"generic_{k}", results[id])
+        sources[f"generic_{k}"] = CoqLemma(statement, GENERIC).source(f"generic_{k}", results[id])
     return list(kernel.check(folder / "library", sources, timeout=3).values()).count("")
 
 

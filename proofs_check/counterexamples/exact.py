@@ -16,7 +16,7 @@ from proofs_check.core.evaluation.evaluator import Evaluator, Frame
 from proofs_check.core.evaluation.identities import expanded
 from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, ball_of, real_root, real_roots
 from proofs_check.counterexamples.folding import filled, fold, in_order
-from proofs_check.counterexamples.plan import Plan, Step
+from proofs_check.counterexamples.plan import CellChoice, CellPlan
 from proofs_check.terms.build import FALSE, TRUE, number
 from proofs_check.terms.point import Point, Root, Value
 from proofs_check.terms.tree import Term
@@ -87,7 +87,7 @@ class Assignment:
     """
 
     def __init__(
-        self, plan: Plan, suggested: Mapping[Term, Term], budget: Budget, random: Random | None = None
+        self, plan: CellPlan, suggested: Mapping[Term, Term], budget: Budget, random: Random | None = None
     ) -> None:
         self.values: dict[Term, Value] = {}
         self.feasible = True
@@ -136,7 +136,7 @@ class Assignment:
         except _NO_VALUE:
             return False
 
-    def _choose(self, step: Step, suggested: Term) -> Value:
+    def _choose(self, step: CellChoice, suggested: Term) -> Value:
         if step.required is TRUE and not step.wanted and not step.landmarks:
             return suggested
         fallback = None
@@ -158,7 +158,7 @@ class Assignment:
             except _NO_VALUE:
                 continue
 
-    def _candidates(self, step: Step, suggested: Term) -> Iterator[Value]:
+    def _candidates(self, step: CellChoice, suggested: Term) -> Iterator[Value]:
         random = self._random
         if random and step.landmarks and random.random() < 0.5:
             yield from (value for _, value in self._located((random.choice(step.landmarks),)) if value)
@@ -193,7 +193,7 @@ class Assignment:
             found += [simplest(edge - 2 * gap, edge - gap / 2), simplest(edge + gap / 2, edge + 2 * gap)]
         return found
 
-    def _algebraic(self, step: Step) -> Iterator[tuple[Fraction, Value | None]]:
+    def _algebraic(self, step: CellChoice) -> Iterator[tuple[Fraction, Value | None]]:
         try:
             coefficients = [self.number(c) for c in step.polynomial or ()]
         except _NO_VALUE:

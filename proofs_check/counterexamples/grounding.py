@@ -16,7 +16,7 @@ from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.evaluation.operations import entrywise, transpose
 from proofs_check.core.sequent import Sequent
 from proofs_check.counterexamples.folding import UNDEFINED, fold
-from proofs_check.counterexamples.layout import FAR, CellTable, Layout, Shape, TooLarge, flattened
+from proofs_check.counterexamples.layout import FAR, CellTable, Layout, Shape, TooManyCells, flattened
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, conjuncts, make, number, var
 from proofs_check.terms.point import Point
@@ -107,7 +107,7 @@ class Grounding:
     def _spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > MAX_STEPS:
-            raise TooLarge
+            raise TooManyCells
 
     def _compute(self, term: Term, bound: dict[Term, Any], outcome: int) -> Any:
         op = term.op
@@ -173,7 +173,7 @@ class Grounding:
 
     def _range(self, low: Term, high: Term) -> Iterator[Term]:
         if low.op != "number" or high.op != "number":
-            raise TooLarge
+            raise TooManyCells
         self._spend(max(0, int(high.value - low.value)))
         return map(number, range(int(low.value), int(high.value) + 1))
 
@@ -193,7 +193,7 @@ class Grounding:
         if op == "array":
             rows, columns = (list(self._range(number(1), size)) for size in (rest[0], rest[-1]))
             if not rows or not columns:
-                raise TooLarge
+                raise TooManyCells
             return [[body(i, j) for j in columns] if rest[1:] else body(i) for i in rows]
         if op == "iterate":
             state = rest[0]
@@ -212,7 +212,7 @@ class Grounding:
         """Stand-ins for all numbers: where tables have been read, next to there, and far away."""
         x = quantifier.bound[0]
         if not x.sort.is_scalar:
-            raise TooLarge
+            raise TooManyCells
         tables = [t for name in variables(quantifier) for t in flattened(self.layout.values.get(name))]
         keys = [key[0] for table in tables if isinstance(table, CellTable) for key in table.entries]
         keys = [key for key in keys if isinstance(key, Term) and (key.is_integer or not x.is_integer)]
@@ -234,7 +234,7 @@ def _counted(term: Term) -> Term:
 def _entry(array: Any, indices: list[Term]) -> Any:
     for index in indices:
         if index.op != "number":
-            raise TooLarge
+            raise TooManyCells
         if not 1 <= index.value <= len(array):
             return UNDEFINED
         array = array[int(index.value) - 1]
@@ -248,7 +248,7 @@ def _cofactor(matrix: list[list[Term]], i: int, j: int) -> Term:
 
 def _determinant(matrix: list[list[Term]]) -> Term:
     if len(matrix) > _MAX_INVERSE:
-        raise TooLarge
+        raise TooManyCells
     terms = (fold("mul", row[0], _cofactor(matrix, i, 0)) for i, row in enumerate(matrix))
     return fold("add", *terms) if matrix else number(1)
 

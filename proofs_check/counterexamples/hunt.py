@@ -23,11 +23,11 @@ from proofs_check.counterexamples.evidence import Evidence
 from proofs_check.counterexamples.exact import Assignment, Unwritable, fraction, rounded
 from proofs_check.counterexamples.folding import fold, minus
 from proofs_check.counterexamples.grounding import Grounding
-from proofs_check.counterexamples.layout import Layout, Shape, TooLarge
-from proofs_check.counterexamples.plan import Plan
+from proofs_check.counterexamples.layout import Layout, Shape, TooManyCells
+from proofs_check.counterexamples.plan import CellPlan
 from proofs_check.counterexamples.population import Population
 from proofs_check.counterexamples.screen import TIE
-from proofs_check.counterexamples.shapes import Shapes
+from proofs_check.counterexamples.shapes import SizeChoices
 from proofs_check.counterexamples.shrinking import Shrinker
 from proofs_check.counterexamples.suggestions import Suggestions
 from proofs_check.floating import Floats, as_float
@@ -44,7 +44,7 @@ _MAX_GENERATIONS = 500
 _MAX_FLOATS = 1_500_000
 
 
-class _Effort(NamedTuple):
+class _RoundSize(NamedTuple):
     """What one round spends on a claim that has no sizes."""
 
     exact_points: int
@@ -54,17 +54,17 @@ class _Effort(NamedTuple):
 
 
 _EFFORTS = (
-    _Effort(8, 256, 1_000),
-    _Effort(24, 2_048, 5_000, 0.1),
-    _Effort(50, 8_192, 14_000),
-    _Effort(80, 2_048, 25_000, 0.3),
-    _Effort(120, 32_768, 45_000),
-    _Effort(160, 2_048, 70_000),
+    _RoundSize(8, 256, 1_000),
+    _RoundSize(24, 2_048, 5_000, 0.1),
+    _RoundSize(50, 8_192, 14_000),
+    _RoundSize(80, 2_048, 25_000, 0.3),
+    _RoundSize(120, 32_768, 45_000),
+    _RoundSize(160, 2_048, 70_000),
 )
 
 
 @dataclass(frozen=True)
-class Search:
+class HuntState:
     refutation: Refutation | None
     #: A point that meets the hypotheses was certified.
     satisfiable: bool
@@ -77,7 +77,7 @@ class Search:
     finished: bool
 
 
-def find_counterexample(sequent: Sequent, budget: Budget) -> Search:
+def find_counterexample(sequent: Sequent, budget: Budget) -> HuntState:
     """Searches until the budget is spent. A later call with the same sequent goes on from there."""
     try:
         return _hunt_for(sequent).resume(budget)
@@ -92,10 +92,10 @@ def _hunt_for(sequent: Sequent) -> Hunt:
 
 
 @dataclass(frozen=True)
-class Problem:
+class CellProblem:
     """Cells are wanted that meet the plan's constraints and reach its target."""
 
-    plan: Plan
+    plan: CellPlan
     layout: Layout
 
 
@@ -125,7 +125,7 @@ class Hunt:
     def __init__(self, sequent: Sequent) -> None:
         self._sequent, self._random = opened(sequent), Random(0)
         self._suggestions = Suggestions(sequent.formulas, self._random)
-        self._shapes = Shapes(self._sequent, self._suggestions, self._random)
+        self._shapes = SizeChoices(self._sequent, self._suggestions, self._random)
         self._evidence = Evidence(self._sequent, self._shapes.sizes)
         self._domain = necessary(self._sequent.goal)
         self._groundings: dict[Shape, Grounding | None] = {}
@@ -134,12 +134,12 @@ class Hunt:
         self._refutation: Refutation | None = None
         self._budget, self._finished, self._work = Budget(0), False, self._rounds()
 
-    def resume(self, budget: Budget) -> Search:
+    def resume(self, budget: Budget) -> HuntState:
         self._budget = budget
         while not (self._finished or self._refutation or budget.spent):
             self._finished = next(self._work, True) is True
         evidence = self._evidence
-        return Search(
+        return HuntState(
             self._refutation,
             evidence.admitted > 0,
             evidence.informative,
@@ -159,7 +159,7 @@ class Hunt:
             for shape in self._shapes.for_round(level):
                 try:
                     yield from self._attack(shape, level)
-                except (TooLarge, Unwritable, RecursionError):
+                except (TooManyCells, Unwritable, RecursionError):
                     self._groundings[shape] = None
                 yield
 
@@ -167,7 +167,7 @@ class Hunt:
         if shape not in self._groundings:
             try:
                 self._groundings[shape] = Grounding(self._sequent, shape)
-            except TooLarge:
+            except TooManyCells:
                 yield from self._sample(shape, level)
                 raise
         grounding = self._groundings[shape]
@@ -185,8 +185,8 @@ class Hunt:
         # Sizes share a round's effort, and so do a goal's parts.
         share = 1 / len(targets) / (4 if self._shapes.several else 1)
 
-        def problem(required: list[Term], target: Term, *, varied: bool = level > 0) -> Problem:
-            return Problem(Plan(layout.cells, required, target, self._random, varied=varied), layout)
+        def problem(required: list[Term], target: Term, *, varied: bool = level > 0) -> CellProblem:
+            return CellProblem(CellPlan(layout.cells, required, target, self._random, varied=varied), layout)
 
         if not layout.cells:
             yield from self._realise(problem([], FALSE), {})
@@ -211,11 +211,11 @@ class Hunt:
         for variable in self._sequent.variables:
             layout.value(variable)
         for attempt in range(2 + level if FALSE not in grounding.hypotheses else 0):
-            plan = Plan(layout.cells, grounding.hypotheses, FALSE, self._random, varied=attempt > 0)
+            plan = CellPlan(layout.cells, grounding.hypotheses, FALSE, self._random, varied=attempt > 0)
             suggested = self._suggestions.for_cells(layout.cells, attempt)
-            yield from self._realise(Problem(plan, layout), suggested)
+            yield from self._realise(CellProblem(plan, layout), suggested)
 
-    def _pursue(self, problem: Problem, level: int, share: float) -> Work:
+    def _pursue(self, problem: CellProblem, level: int, share: float) -> Work:
         plan, effort = problem.plan, _EFFORTS[level]
         constants = [x for value in self._suggestions.constants.values() if np.isfinite(x := as_float(value))]
         population = Population(plan, problem.layout.cells, constants, self._random.getrandbits(32))
@@ -230,17 +230,17 @@ class Hunt:
         if effort.z3_seconds and len(plan.cells) <= _FEW_CELLS and share > 0.05:
             yield from self._ask_z3(problem, effort.z3_seconds)
 
-    def _guess(self, problem: Problem, level: int) -> Work:
+    def _guess(self, problem: CellProblem, level: int) -> Work:
         """Equations that overlap are often met by 0 and 1, just where solving them divides by 0."""
         layout = problem.layout
-        plan = Plan(layout.cells, problem.plan.required, problem.plan.target, self._random, solving=False)
+        plan = CellPlan(layout.cells, problem.plan.required, problem.plan.target, self._random, solving=False)
         population = Population(plan, layout.cells, [], level)
         if not population.opaque:
             population.start(4096, 8, small=True)
             for column in population.nearest(2):
-                yield from self._round_off(Problem(plan, layout), population.values[:, column], (2,))
+                yield from self._round_off(CellProblem(plan, layout), population.values[:, column], (2,))
 
-    def _climb(self, problem: Problem, population: Population, level: int, share: float) -> Work:
+    def _climb(self, problem: CellProblem, population: Population, level: int, share: float) -> Work:
         effort = _EFFORTS[level]
         generations = min(round(effort.array_operations * share / population.cost), _MAX_GENERATIONS)
         if population.opaque:
@@ -268,7 +268,7 @@ class Hunt:
         for column in chosen[1:4] if len(problem.plan.cells) <= 4 and level > 1 else ():
             yield from self._polish(problem, population.values[:, column])
 
-    def _round_off(self, problem: Problem, column: Floats, precisions: tuple[int, ...]) -> Work:
+    def _round_off(self, problem: CellProblem, column: Floats, precisions: tuple[int, ...]) -> Work:
         values = list(map(float, column))
         for digits in precisions if np.isfinite(values).all() else ():
             floor = max(map(abs, values)) / 10 ** (digits + 2) if digits < 15 else 0
@@ -280,7 +280,7 @@ class Hunt:
             }
             yield from self._realise(problem, suggested)
 
-    def _polish(self, problem: Problem, column: Floats) -> Work:
+    def _polish(self, problem: CellProblem, column: Floats) -> Work:
         """Newton's method, a cell at a time and at high precision, for where the sides are closest."""
         plan = problem.plan
         if plan.target.op not in RELATIONS:
@@ -308,24 +308,26 @@ class Hunt:
             yield
         yield from self._realise(problem, {cell: number(x) for cell, x in place.items()})
 
-    def _ask_z3(self, problem: Problem, seconds: float) -> Work:
+    def _ask_z3(self, problem: CellProblem, seconds: float) -> Work:
         from proofs_check.counterexamples.models import find_model
 
         plan = problem.plan
         model = find_model(plan.cells, [*plan.required, plan.target], seconds)
         if model:
-            found = Assignment(Plan([], [], TRUE, self._random), {}, self._budget)
+            found = Assignment(CellPlan([], [], TRUE, self._random), {}, self._budget)
             found.values.update(model)
             yield from self._submit(problem, found)
         yield
 
-    def _realise(self, problem: Problem, suggested: dict[Term, Term], random: Random | None = None) -> Work:
+    def _realise(
+        self, problem: CellProblem, suggested: dict[Term, Term], random: Random | None = None
+    ) -> Work:
         assignment = Assignment(problem.plan, suggested, Budget(_SECONDS_A_POINT), random)
         if assignment.feasible:
             yield from self._submit(problem, assignment)
         yield
 
-    def _submit(self, problem: Problem, assignment: Assignment) -> Work:
+    def _submit(self, problem: CellProblem, assignment: Assignment) -> Work:
         try:
             point = problem.layout.point(assignment.close)
         except Unwritable:

@@ -19,7 +19,7 @@ FAR = 10**6
 _FREE_ANGLES = 6
 
 
-class TooLarge(Exception):
+class TooManyCells(Exception):
     """The claim cannot be written out at these sizes."""
 
 
@@ -67,7 +67,7 @@ class CellTable:
 
 
 @dataclass
-class Polynomial:
+class PolynomialModel:
     """A function of real arguments: a sum of polynomials in each, and a multiple of their product."""
 
     make_cell: Callable[[int], Term]
@@ -106,7 +106,7 @@ class Layout:
 
     def cell(self, family: str, place: int, sort: Sort = REAL) -> Term:
         if len(self.cells) > MAX_CELLS:
-            raise TooLarge
+            raise TooManyCells
         cell = var(f"{family}#{len(self.cells)}", sort)
         self.cells[cell] = family, place
         return cell
@@ -114,7 +114,7 @@ class Layout:
     def size(self, term: Term) -> int:
         found = self._ground(term)
         if found.op != "number" or not 1 <= found.value <= MAX_CELLS:
-            raise TooLarge
+            raise TooManyCells
         return int(found.value)
 
     def value(self, variable: Term) -> Any:
@@ -152,7 +152,7 @@ class Layout:
         if result := sort.result:
             of_reals = sort.kind == "function" and all(part == REAL for part in (*sort.arguments, result))
             if of_reals and self.shape.degree is not None:
-                return Polynomial(lambda k: self.cell(family, k), self.shape.degree)
+                return PolynomialModel(lambda k: self.cell(family, k), self.shape.degree)
             return CellTable(lambda k: self._unknown(result, f"{family}.{place}" if place else family, k))
         if sort.shape:
             inner = Sort("vector", sort.shape[1:]) if sort.shape[1:] else REAL
@@ -164,7 +164,7 @@ class Layout:
     def orthonormal(self, family: str, rows: int, columns: int) -> list[list[Term]]:
         """Orthonormal columns: signs, then plane rotations, each the Cayley transform of one number."""
         if rows * columns > MAX_CELLS or rows < columns:
-            raise TooLarge
+            raise TooManyCells
         signs = [fold("if", fold("lt", self.cell(family, 0), 0), -1, 1) for _ in range(min(columns, 2))]
         matrix = [
             [(signs[j] if j < 2 else ONE) if i == j else ZERO for j in range(columns)] for i in range(rows)
@@ -201,7 +201,7 @@ class Layout:
             return tuple(self._closed(part, REAL, close) for part in value)
         if isinstance(value, Term):
             return close(value)
-        if isinstance(value, Polynomial) and value.formula:
+        if isinstance(value, PolynomialModel) and value.formula:
             return _closed_formula(value.formula, close)
         if isinstance(value, CellTable) and sort.result:
             rows: dict[Any, Value] = {}

@@ -28,7 +28,7 @@ def find_model(cells: Sequence[Term], formulas: Sequence[Term], seconds: float) 
     nodes = in_order(formulas)
     if len(nodes) > _MAX_NODES or any(node.op == "number" and bits(node.value) > _MAX_BITS for node in nodes):
         return None
-    translation = _Translation()
+    translation = _Relaxation()
     for node in nodes:
         translation.add(node)
     solver = z3.Solver(ctx=translation.context)
@@ -49,7 +49,7 @@ def _value(found: Any) -> Value:
     return algebraic(tuple(int(c.as_string()) for c in found.poly()), found.index() - 1)
 
 
-class _Translation:
+class _Relaxation:
     def __init__(self) -> None:
         self.context = z3.Context()
         self.known: dict[Term, Any] = {}

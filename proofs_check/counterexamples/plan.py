@@ -21,7 +21,7 @@ _SMALL, _SUBSTITUTED, _ALLOWANCE = 25, 80, 6_000
 
 
 @dataclass(frozen=True)
-class Step:
+class CellChoice:
     """How to choose a cell, once the earlier ones have values."""
 
     cell: Term
@@ -47,7 +47,7 @@ def _size(formula: Term) -> int:
     return len(in_order([formula]))
 
 
-class Plan:
+class CellPlan:
     """`required` is what the hypotheses ask, with some choices between alternatives already made."""
 
     def __init__(
@@ -66,9 +66,9 @@ class Plan:
         self._left, self._allowance = list(cells), _ALLOWANCE
         self._wanted = list(target.args) if target.op == "or" else [target]
         self.required = list(self._open)
-        self.steps: list[Step] = []
+        self.steps: list[CellChoice] = []
         if not solving:
-            self.steps, self._left = [Step(cell, TRUE, None, ()) for cell in reversed(self._left)], []
+            self.steps, self._left = [CellChoice(cell, TRUE, None, ()) for cell in reversed(self._left)], []
         while self._left:
             self._take(self._by_equation() or self._by_inequalities())
         self.steps.reverse()
@@ -178,7 +178,7 @@ class Plan:
         determined = next((solved[formula] for formula in equations if formula in solved), None)
         if determined:
             required = fold("and", *(f for f in mine if f in solved))
-            self.steps.append(Step(cell, required, None, tuple(determined), determined=True))
+            self.steps.append(CellChoice(cell, required, None, tuple(determined), determined=True))
             return
         self._random.shuffle(wanted)
         reachable = {formula: found for formula in wanted[:4] if (found := self._boundaries(formula, cell))}
@@ -189,7 +189,7 @@ class Plan:
         polynomial = next((p for formula in unsolved if (p := self._polynomial(formula, cell))), None)
         checked = [f for f in mine if f in solved or not any(map(is_opaque, in_order([f])))]
         self.steps.append(
-            Step(
+            CellChoice(
                 cell,
                 fold("and", *checked) if boundaries or polynomial else TRUE,
                 fold("or", *reachable) if reachable else unsolved[-1] if polynomial else None,

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from proofs_check.counterexamples.folding import in_order, is_opaque
-from proofs_check.counterexamples.plan import Plan, Step
+from proofs_check.counterexamples.plan import CellChoice, CellPlan
 from proofs_check.counterexamples.screen import evaluate, excess
 from proofs_check.floating import Floats
 from proofs_check.operators import RELATIONS
@@ -25,7 +25,7 @@ class Population:
     """A row of `values` is a cell, and a column is a candidate."""
 
     def __init__(
-        self, plan: Plan, places: Mapping[Term, tuple[str, int]], constants: list[float], seed: int
+        self, plan: CellPlan, places: Mapping[Term, tuple[str, int]], constants: list[float], seed: int
     ) -> None:
         self.plan, self._places, self._constants = plan, places, np.array([*constants, 1.0])
         self._random = np.random.default_rng(seed)
@@ -175,7 +175,9 @@ class Population:
             missed = missed + np.fmax(np.minimum(known[formula], 0), -1.1)
         return np.where(missed < 0, FEASIBLE - 1e-9 + missed, np.where(np.isnan(score), _UNDEFINED, score))
 
-    def _repaired(self, step: Step, current: Floats, after: list[Term], known: dict[Term, Floats]) -> Floats:
+    def _repaired(
+        self, step: CellChoice, current: Floats, after: list[Term], known: dict[Term, Floats]
+    ) -> Floats:
         random, count = self._random, len(current)
         edges = np.array([known[term] + 0 * current for term in (*step.boundaries, *step.landmarks)])
         options = edges

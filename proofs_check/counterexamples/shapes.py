@@ -11,8 +11,8 @@ from proofs_check.core.sequent import Sequent
 from proofs_check.counterexamples.exact import Assignment
 from proofs_check.counterexamples.folding import filled, fold
 from proofs_check.counterexamples.grounding import Grounding, size_variables
-from proofs_check.counterexamples.layout import Shape, TooLarge
-from proofs_check.counterexamples.plan import Plan
+from proofs_check.counterexamples.layout import Shape, TooManyCells
+from proofs_check.counterexamples.plan import CellPlan
 from proofs_check.counterexamples.suggestions import PATTERNS, Suggestions, sequence
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import FALSE, ONE, TRUE, conjuncts, number
@@ -32,7 +32,7 @@ _LONGEST_VECTOR = 1500
 _LONG = ((), (12, 40), (130,), (24, 64, 400), (1500, 5000), (20_000,))
 
 
-class Shapes:
+class SizeChoices:
     def __init__(self, sequent: Sequent, suggestions: Suggestions, random: Random) -> None:
         self._variables, self._suggestions, self._random = sequent.variables, suggestions, random
         self.sizes = size_variables(sequent)
@@ -54,7 +54,7 @@ class Shapes:
         ]
         try:
             return Grounding(Sequent(tuple(plain), FALSE), Shape()).hypotheses
-        except TooLarge:
+        except TooManyCells:
             return []
 
     def _scalar_values(self, wished: Mapping[Term, int]) -> dict[Term, Value] | None:
@@ -71,11 +71,11 @@ class Shapes:
         return None
 
     @cached_property
-    def _plan(self) -> Plan:
+    def _plan(self) -> CellPlan:
         return self._new_plan(varied=False)
 
-    def _new_plan(self, *, varied: bool) -> Plan:
-        return Plan(self._scalars, self._conditions, TRUE, self._random, early=self.sizes, varied=varied)
+    def _new_plan(self, *, varied: bool) -> CellPlan:
+        return CellPlan(self._scalars, self._conditions, TRUE, self._random, early=self.sizes, varied=varied)
 
     def _wishes(self, size: int, level: int) -> Iterator[dict[Term, int]]:
         """All sizes equal; then one at a time above the others."""

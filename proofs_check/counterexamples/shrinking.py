@@ -11,7 +11,7 @@ from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.witness import Refutation, certify
 from proofs_check.counterexamples.exact import Assignment, Unwritable, fraction, rounded
 from proofs_check.counterexamples.layout import Layout
-from proofs_check.counterexamples.plan import Plan
+from proofs_check.counterexamples.plan import CellPlan
 from proofs_check.counterexamples.suggestions import PATTERNS, sequence
 from proofs_check.terms.build import number
 from proofs_check.terms.point import Outcomes, Point, Table, Value
@@ -44,7 +44,7 @@ class Shrinker:
         self.best = found
         return True
 
-    def simplify_cells(self, plan: Plan, layout: Layout, assignment: Assignment) -> None:
+    def simplify_cells(self, plan: CellPlan, layout: Layout, assignment: Assignment) -> None:
         """Cells are changed through the plan, so that those that an equation determines follow."""
         try:
             places = {cell: fraction(assignment.number(cell)) for cell in plan.cells}

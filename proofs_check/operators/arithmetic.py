@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from operator import methodcaller
 
-from proofs_check.operators.records import EVERYWHERE, Course, Function, Growth, Image, Lemma, Operator, Use
+from proofs_check.operators.records import (
+    EVERYWHERE,
+    Course,
+    Function,
+    Growth,
+    Image,
+    Lemma,
+    Operator,
+    Tactic,
+)
 
 OPERATORS = (
     Operator(name="number", domain=EVERYWHERE, arity=(0,)),
@@ -14,7 +23,7 @@ OPERATORS = (
         name="E",
         domain=EVERYWHERE,
         arity=(0,),
-        lemmas=(Lemma("euler", "E == exp(1)", Use.DEFINITION),),
+        lemmas=(Lemma("euler", "E == exp(1)", Tactic.DEFINITION),),
     ),
     # a - b is add(a, neg(b)).
     Operator(name="add", domain=EVERYWHERE, smooth=EVERYWHERE, arity=None, sympy="Add", numpy="add"),
@@ -79,8 +88,8 @@ OPERATORS = (
         coq="Rabs",
         latex=("|", "|"),
         lemmas=(
-            Lemma("abs_nonnegative", "a >= 0 => Abs(a) == a", Use.DEFINITION),
-            Lemma("abs_nonpositive", "a <= 0 => Abs(a) == -a", Use.DEFINITION),
+            Lemma("abs_nonnegative", "a >= 0 => Abs(a) == a", Tactic.DEFINITION),
+            Lemma("abs_nonpositive", "a <= 0 => Abs(a) == -a", Tactic.DEFINITION),
         ),
     ),
     Function(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from operator import methodcaller
 
-from proofs_check.operators.records import EVERYWHERE, Course, Function, Growth, Image, Lemma, Use
+from proofs_check.operators.records import EVERYWHERE, Course, Function, Growth, Image, Lemma, Tactic
 
 OPERATORS = (
     Function(
@@ -123,7 +123,7 @@ OPERATORS = (
         coq="sinh",
         latex=r"\sinh",
         lemmas=(
-            Lemma("sinh_exp", "sinh(a) == (exp(a) - 1/exp(a))/2", Use.DEFINITION),
+            Lemma("sinh_exp", "sinh(a) == (exp(a) - 1/exp(a))/2", Tactic.DEFINITION),
             Lemma("sinh_taylor_1", "a != 0 => a*(sinh(a) - a) > 0", 1),
         ),
     ),
@@ -144,7 +144,7 @@ OPERATORS = (
         coq="cosh",
         latex=r"\cosh",
         lemmas=(
-            Lemma("cosh_exp", "cosh(a) == (exp(a) + 1/exp(a))/2", Use.DEFINITION),
+            Lemma("cosh_exp", "cosh(a) == (exp(a) + 1/exp(a))/2", Tactic.DEFINITION),
             Lemma("cosh_taylor_2", "a != 0 => cosh(a) > 1 + a**2/2", 1),
         ),
     ),
@@ -167,7 +167,7 @@ OPERATORS = (
         coq="tanh",
         latex=r"\tanh",
         lemmas=(
-            Lemma("tanh_exp", "tanh(a) == (exp(2*a) - 1)/(exp(2*a) + 1)", Use.DEFINITION),
+            Lemma("tanh_exp", "tanh(a) == (exp(2*a) - 1)/(exp(2*a) + 1)", Tactic.DEFINITION),
             Lemma("tanh_taylor_1", "a != 0 => a*(a - tanh(a)) > 0", 1),
         ),
     ),
@@ -189,7 +189,7 @@ OPERATORS = (
         coq="arcsinh",
         latex=r"\operatorname{arsinh}",
         lemmas=(
-            Lemma("asinh_log", "asinh(a) == log(a + sqrt(a**2 + 1))", Use.DEFINITION),
+            Lemma("asinh_log", "asinh(a) == log(a + sqrt(a**2 + 1))", Tactic.DEFINITION),
             Lemma("asinh_taylor_1", "a != 0 => a*(a - asinh(a)) > 0", 1),
         ),
     ),
@@ -209,8 +209,8 @@ OPERATORS = (
         numpy="arctanh",
         latex=r"\operatorname{artanh}",
         lemmas=(
-            Lemma("atanh_tanh", "atanh(tanh(a)) == a", Use.DEFINITION),
-            Lemma("atanh_log", "-1 < a < 1 => atanh(a) == (log(1 + a) - log(1 - a))/2", Use.DEFINITION),
+            Lemma("atanh_tanh", "atanh(tanh(a)) == a", Tactic.DEFINITION),
+            Lemma("atanh_log", "-1 < a < 1 => atanh(a) == (log(1 + a) - log(1 - a))/2", Tactic.DEFINITION),
             Lemma("atanh_taylor_1", "-1 < a < 1 and a != 0 => a*(atanh(a) - a) > 0", 1),
         ),
     ),

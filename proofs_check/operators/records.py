@@ -125,7 +125,7 @@ class Binder(Operator):
     binds: int | None = 1
 
 
-class Use(Enum):
+class Tactic(Enum):
     """When the prover turns to a lemma. This bears on no verdict."""
 
     #: An equation whose left side is rewritten wherever it matches.
@@ -145,4 +145,4 @@ class Lemma(NamedTuple):
 
     name: str
     text: str
-    use: Use | int | None = None
+    use: Tactic | int | None = None

@@ -6,7 +6,7 @@ import math
 from operator import methodcaller
 from typing import Any
 
-from proofs_check.operators.records import EVERYWHERE, Course, Function, Growth, Image, Lemma, Use
+from proofs_check.operators.records import EVERYWHERE, Course, Function, Growth, Image, Lemma, Tactic
 
 _MAX_FACTORIAL = 3_000
 
@@ -42,7 +42,7 @@ OPERATORS = (
         sympy="erf",
         numpy="special.erf",
         coq="erf",
-        lemmas=(Lemma("erf_erfc", "erf(a) == 1 - erfc(a)", Use.DEFINITION),),
+        lemmas=(Lemma("erf_erfc", "erf(a) == 1 - erfc(a)", Tactic.DEFINITION),),
     ),
     Function(
         name="erfc",
@@ -60,8 +60,8 @@ OPERATORS = (
         numpy="special.erfc",
         coq="erfc",
         lemmas=(
-            Lemma("erfc_zero", "erfc(0) == 1", Use.DEFINITION),
-            Lemma("erfc_reflection", "erfc(-a) == 2 - erfc(a)", Use.REFLECTION),
+            Lemma("erfc_zero", "erfc(0) == 1", Tactic.DEFINITION),
+            Lemma("erfc_reflection", "erfc(-a) == 2 - erfc(a)", Tactic.REFLECTION),
             Lemma(
                 "erfc_decreasing",
                 "Implies(a < b, erfc(a) > erfc(b)) and Implies(a == b, erfc(a) == erfc(b))",
@@ -70,7 +70,7 @@ OPERATORS = (
             Lemma(
                 "erfc_tail",
                 "a >= 0 => erfc(a) <= exp(-a**2) and sqrt(pi)*a*erfc(a) <= exp(-a**2)",
-                Use.RELATIVE,
+                Tactic.RELATIVE,
             ),
         ),
     ),
@@ -132,9 +132,9 @@ OPERATORS = (
         numpy="special.gamma",
         latex=r"\Gamma",
         lemmas=(
-            Lemma("gamma_factorial", "n >= 1 => Gamma(n) == factorial(n - 1)", Use.DEFINITION),
-            Lemma("gamma_half", "Gamma(1/2) == sqrt(pi)", Use.DEFINITION),
-            Lemma("gamma_step", "a > 1 => Gamma(a) == (a - 1)*Gamma(a - 1)", Use.RELATIVE),
+            Lemma("gamma_factorial", "n >= 1 => Gamma(n) == factorial(n - 1)", Tactic.DEFINITION),
+            Lemma("gamma_half", "Gamma(1/2) == sqrt(pi)", Tactic.DEFINITION),
+            Lemma("gamma_step", "a > 1 => Gamma(a) == (a - 1)*Gamma(a - 1)", Tactic.RELATIVE),
             Lemma("gamma_least", "a > 0 => Gamma(a) > 22/25 and a*Gamma(a) > 22/25", 0),
             Lemma(
                 "gamma_monotone",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from operator import methodcaller
 
-from proofs_check.operators.records import EVERYWHERE, Course, Function, Growth, Image, Lemma, Use
+from proofs_check.operators.records import EVERYWHERE, Course, Function, Growth, Image, Lemma, Tactic
 
 _OVER_A_RIGHT_ANGLE = Fraction(11, 7)
 
@@ -45,8 +45,8 @@ OPERATORS = (
             Lemma("sin_taylor_1", "a != 0 => a*(a - sin(a)) > 0", 1),
             Lemma("sin_taylor_3", "a != 0 => a*(sin(a) - a + a**3/6) > 0", 2),
             Lemma("sin_taylor_5", "a*(a - a**3/6 + a**5/120 - sin(a)) >= 0", 3),
-            Lemma("sin_atan", "sin(atan(a)) == a/sqrt(1 + a**2)", Use.DEFINITION),
-            Lemma("sin_asin", "-1 <= a <= 1 => sin(asin(a)) == a", Use.DEFINITION),
+            Lemma("sin_atan", "sin(atan(a)) == a/sqrt(1 + a**2)", Tactic.DEFINITION),
+            Lemma("sin_asin", "-1 <= a <= 1 => sin(asin(a)) == a", Tactic.DEFINITION),
         ),
     ),
     Function(
@@ -85,8 +85,8 @@ OPERATORS = (
             ),
             Lemma("cos_taylor_2", "a != 0 => cos(a) > 1 - a**2/2", 1),
             Lemma("cos_taylor_4", "cos(a) <= 1 - a**2/2 + a**4/24", 2),
-            Lemma("cos_atan", "cos(atan(a)) == 1/sqrt(1 + a**2)", Use.DEFINITION),
-            Lemma("cos_asin", "-1 <= a <= 1 => cos(asin(a)) == sqrt(1 - a**2)", Use.DEFINITION),
+            Lemma("cos_atan", "cos(atan(a)) == 1/sqrt(1 + a**2)", Tactic.DEFINITION),
+            Lemma("cos_asin", "-1 <= a <= 1 => cos(asin(a)) == sqrt(1 - a**2)", Tactic.DEFINITION),
         ),
     ),
     Function(
@@ -105,7 +105,7 @@ OPERATORS = (
         numpy="tan",
         coq="tan",
         latex=r"\tan",
-        lemmas=(Lemma("tan_quotient", "cos(a) != 0 => tan(a) == sin(a)/cos(a)", Use.DEFINITION),),
+        lemmas=(Lemma("tan_quotient", "cos(a) != 0 => tan(a) == sin(a)/cos(a)", Tactic.DEFINITION),),
     ),
     Function(
         name="atan",
@@ -126,9 +126,9 @@ OPERATORS = (
         coq="atan",
         latex=r"\arctan",
         lemmas=(
-            Lemma("atan_zero", "atan(0) == 0", Use.DEFINITION),
-            Lemma("atan_one", "atan(1) == pi/4", Use.DEFINITION),
-            Lemma("atan_odd", "atan(-a) == -atan(a)", Use.REFLECTION),
+            Lemma("atan_zero", "atan(0) == 0", Tactic.DEFINITION),
+            Lemma("atan_one", "atan(1) == pi/4", Tactic.DEFINITION),
+            Lemma("atan_odd", "atan(-a) == -atan(a)", Tactic.REFLECTION),
             Lemma("atan_range", "-pi < 2*atan(a) < pi", 0),
             Lemma("atan_sum", "a*b < 1 => atan(a) + atan(b) == atan((a + b)/(1 - a*b))"),
             Lemma("atan_reciprocal", "a > 0 and a*b == 1 => atan(a) + atan(b) == pi/2", 2),
@@ -162,12 +162,12 @@ OPERATORS = (
         numpy="arcsin",
         latex=r"\arcsin",
         lemmas=(
-            Lemma("asin_zero", "asin(0) == 0", Use.DEFINITION),
-            Lemma("asin_half", "asin(1/2) == pi/6", Use.DEFINITION),
-            Lemma("asin_one", "asin(1) == pi/2", Use.DEFINITION),
-            Lemma("asin_sin", "-pi <= 2*a <= pi => asin(sin(a)) == a", Use.DEFINITION),
-            Lemma("asin_cos", "0 <= a <= pi => asin(cos(a)) == pi/2 - a", Use.DEFINITION),
-            Lemma("asin_odd", "-1 <= a <= 1 => asin(-a) == -asin(a)", Use.REFLECTION),
+            Lemma("asin_zero", "asin(0) == 0", Tactic.DEFINITION),
+            Lemma("asin_half", "asin(1/2) == pi/6", Tactic.DEFINITION),
+            Lemma("asin_one", "asin(1) == pi/2", Tactic.DEFINITION),
+            Lemma("asin_sin", "-pi <= 2*a <= pi => asin(sin(a)) == a", Tactic.DEFINITION),
+            Lemma("asin_cos", "0 <= a <= pi => asin(cos(a)) == pi/2 - a", Tactic.DEFINITION),
+            Lemma("asin_odd", "-1 <= a <= 1 => asin(-a) == -asin(a)", Tactic.REFLECTION),
             Lemma("asin_range", "-1 <= a <= 1 => -pi <= 2*asin(a) <= pi", 0),
             Lemma(
                 "asin_increasing",
@@ -176,7 +176,7 @@ OPERATORS = (
                 0,
             ),
             Lemma("asin_chord", "-1 <= a <= 1 => a*(pi*a - 2*asin(a)) >= 0", 1),
-            Lemma("asin_atan", "-1 < a < 1 => asin(a) == atan(a/sqrt(1 - a**2))", Use.RELATIVE),
+            Lemma("asin_atan", "-1 < a < 1 => asin(a) == atan(a/sqrt(1 - a**2))", Tactic.RELATIVE),
         ),
     ),
     Function(
@@ -195,6 +195,6 @@ OPERATORS = (
         sympy="acos",
         numpy="arccos",
         latex=r"\arccos",
-        lemmas=(Lemma("acos_asin", "-1 <= a <= 1 => acos(a) == pi/2 - asin(a)", Use.DEFINITION),),
+        lemmas=(Lemma("acos_asin", "-1 <= a <= 1 => acos(a) == pi/2 - asin(a)", Tactic.DEFINITION),),
     ),
 )

@@ -12,7 +12,7 @@ from proofs_check.core.check import Theorem, check
 from proofs_check.core.domains import sufficient
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.core.witness import Refutation
-from proofs_check.counterexamples import Search, find_counterexample
+from proofs_check.counterexamples import HuntState, find_counterexample
 from proofs_check.errors import InternalError
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.portfolio import find_proof
@@ -26,7 +26,7 @@ class Seeker:
     def __init__(self, sequent: Sequent, *, where_defined: bool = False) -> None:
         """With `where_defined`, a point at which the goal has no value is passed over."""
         self.sequent = sequent
-        self.search: Search | None = None
+        self.search: HuntState | None = None
         self.faults: list[str] = []
         self._where_defined = where_defined
 

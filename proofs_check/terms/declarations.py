@@ -10,13 +10,13 @@ from proofs_check.terms.build import var
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.sorts import size_names, sort_of
-from proofs_check.terms.syntax import Node, Written, read
+from proofs_check.terms.syntax import Syntax, Written, read
 from proofs_check.terms.tree import INTEGER, Term
 
 
 def declare(scope: Scope, types: Mapping[str, str]) -> Scope:
     """`scope` with these variables, in any order. A size that is not declared is an integer."""
-    trees: dict[str, tuple[Node, str]] = {}
+    trees: dict[str, tuple[Syntax, str]] = {}
     for written, text in types.items():
         if not isinstance(text, str):
             raise InputError(f"the type of `{written}` must be text, such as 'real'")
@@ -59,7 +59,7 @@ def define(scope: Scope, head: str, body: str | Written) -> Scope:
     return scope.with_definition(Definition(name, parameters, meaning))
 
 
-def _part(text: str, scope: Scope, node: Node) -> Term:
+def _part(text: str, scope: Scope, node: Syntax) -> Term:
     return parse(Written(text, node), scope)
 
 

@@ -23,7 +23,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 from proofs_check.errors import InputError
 from proofs_check.operators import FUNCTIONS
 from proofs_check.terms.spelling import plain_name
-from proofs_check.terms.syntax import Node, Origin, Written
+from proofs_check.terms.syntax import Origin, Syntax, Written
 
 _CALLS = (
     {getattr(sympy, it.sympy): it.calls[0] for op, it in FUNCTIONS.items() if op != "sqrt"}
@@ -35,7 +35,7 @@ _CALLS = (
 )
 _SIGNS = {"positive": ">", "negative": "<", "zero": "==", "nonnegative": ">=", "nonpositive": "<="}
 _SIGNS["nonzero"] = "!="
-_ZERO, _ONE, _TWO = (Node("number", digit) for digit in "012")
+_ZERO, _ONE, _TWO = (Syntax("number", digit) for digit in "012")
 
 
 def from_sympy(value: object) -> Written:
@@ -46,7 +46,7 @@ def from_sympy(value: object) -> Written:
 
 def declarations(values: Iterable[object]) -> tuple[dict[str, str], list[Written]]:
     """The type of each name in these SymPy objects, and what their symbols assume."""
-    found: dict[str, tuple[str, str, list[Node]]] = {}
+    found: dict[str, tuple[str, str, list[Syntax]]] = {}
     for value in values:
         for name, kind, assumed in _unknowns(value) if isinstance(value, sympy.Basic) else ():
             if found.setdefault(plain_name(name), (name, kind, assumed)) != (name, kind, assumed):
@@ -57,7 +57,7 @@ def declarations(values: Iterable[object]) -> tuple[dict[str, str], list[Written
     return {name: kind for name, kind, _ in found.values()}, hypotheses
 
 
-def _unknowns(value: Any) -> Iterator[tuple[str, str, list[Node]]]:
+def _unknowns(value: Any) -> Iterator[tuple[str, str, list[Syntax]]]:
     entries = value.atoms(sympy.Indexed)
     for whole in sorted((*value.atoms(AppliedUndef), *entries), key=str):
         if isinstance(whole, AppliedUndef):
@@ -79,7 +79,7 @@ def _unknowns(value: Any) -> Iterator[tuple[str, str, list[Node]]]:
                 yield from _unknowns(end)
 
 
-def _assumed(name: str, assumptions: dict[str, bool]) -> tuple[str, list[Node]]:
+def _assumed(name: str, assumptions: dict[str, bool]) -> tuple[str, list[Syntax]]:
     """A type and hypotheses that say all that the assumptions say of a real number."""
     is_complex = assumptions.get("complex") and not assumptions.get("real")
     try:
@@ -111,29 +111,29 @@ def _name(symbol: Any) -> str:
     return f"{symbol.name}_{symbol.dummy_index}" if isinstance(symbol, sympy.Dummy) else str(symbol.name)
 
 
-def _authors(name: str, *arguments: Node) -> Node:
+def _authors(name: str, *arguments: Syntax) -> Syntax:
     if not name.isidentifier() or plain_name(name) in ("pi", "True", "False"):
         raise InputError(f"`{name}` cannot name a symbol: use letters, digits and _")
     kind = "call" if arguments else "name"
-    return Node(kind, plain_name(name), children=arguments, typed=name, origin=Origin.AUTHOR)
+    return Syntax(kind, plain_name(name), children=arguments, typed=name, origin=Origin.AUTHOR)
 
 
-def _call(name: str, *arguments: Node) -> Node:
-    return Node("call" if arguments else "name", name, children=arguments, origin=Origin.LANGUAGE)
+def _call(name: str, *arguments: Syntax) -> Syntax:
+    return Syntax("call" if arguments else "name", name, children=arguments, origin=Origin.LANGUAGE)
 
 
-def _series(operands: Sequence[Node], *signs: str) -> Node:
+def _series(operands: Sequence[Syntax], *signs: str) -> Syntax:
     """One sign stands between all the operands."""
     between = signs * (len(operands) - 1) if len(signs) == 1 else signs
-    return Node("series", "", children=tuple(operands), signs=between) if between else operands[0]
+    return Syntax("series", "", children=tuple(operands), signs=between) if between else operands[0]
 
 
-def _negative(node: Node) -> Node:
-    return Node("prefix", "-", children=(node,))
+def _negative(node: Syntax) -> Syntax:
+    return Syntax("prefix", "-", children=(node,))
 
 
 @singledispatch
-def _node(value: Any) -> Node:
+def _node(value: Any) -> Syntax:
     if type(value) in _CALLS:
         return _call(_CALLS[type(value)], *map(_node, value.args))
     if value is sympy.pi or isinstance(value, BooleanAtom):
@@ -144,62 +144,62 @@ def _node(value: Any) -> Node:
 
 
 @_node.register(sympy.Float)
-def _float(value: Any) -> Node:
+def _float(value: Any) -> Syntax:
     digits = repr(float(value))
     raise InputError(f"the Float {digits} is not exact: write Rational('{digits}'), or the formula as text")
 
 
 @_node.register(sympy.Rational)
-def _rational(value: Any) -> Node:
-    top, bottom = (Node("number", str(abs(part))) for part in (value.p, value.q))
+def _rational(value: Any) -> Syntax:
+    top, bottom = (Syntax("number", str(abs(part))) for part in (value.p, value.q))
     return _series([_negative(top) if value < 0 else top, *[bottom] * (value.q > 1)], "/")
 
 
 @_node.register(sympy.Symbol)
 @_node.register(sympy.Idx)
 @_node.register(sympy.IndexedBase)
-def _symbol(value: Any) -> Node:
+def _symbol(value: Any) -> Syntax:
     return _node(value.label) if isinstance(value, sympy.Idx) else _authors(_name(value))
 
 
 @_node.register(AppliedUndef)
-def _applied(value: Any) -> Node:
+def _applied(value: Any) -> Syntax:
     return _authors(value.name, *map(_node, value.args))
 
 
 @_node.register(sympy.Indexed)
 @_node.register(sympy.Tuple)
-def _listed(value: Any) -> Node:
-    return Node(
+def _listed(value: Any) -> Syntax:
+    return Syntax(
         "tuple" if isinstance(value, sympy.Tuple) else "index", "", children=(*map(_node, value.args),)
     )
 
 
 @_node.register(sympy.Min)
 @_node.register(sympy.Max)
-def _extreme(value: Any) -> Node:
+def _extreme(value: Any) -> Syntax:
     return _call(type(value).__name__, *map(_node, sorted(value.args, key=sympy.default_sort_key)))
 
 
 @_node.register(sympy.UnevaluatedExpr)
-def _held(value: Any) -> Node:
+def _held(value: Any) -> Syntax:
     return _node(value.args[0])
 
 
 @_node.register(sympy.Subs)
-def _at_a_point(value: Any) -> Node:
+def _at_a_point(value: Any) -> Syntax:
     return _call("Subs", *(_node(item) for item in (value.expr, *value.variables, *value.point)))
 
 
 @_node.register(sympy.Order)
-def _order(value: Any) -> Node:
+def _order(value: Any) -> Syntax:
     if any(point is not sympy.S.Zero for point in value.point):
         raise InputError(f"`{value}` is not about a variable that tends to 0, the only limit that O can have")
     return _call("O", *map(_node, value.args))
 
 
 @_node.register(Relational)
-def _relation(value: Any) -> Node:
+def _relation(value: Any) -> Syntax:
     # A Symbol is a Boolean too.
     if value.rel_op not in ("==", "!=") or not any(
         isinstance(side, Boolean) and not isinstance(side, sympy.Expr) for side in value.args
@@ -209,20 +209,20 @@ def _relation(value: Any) -> Node:
 
 
 @_node.register(sympy.Equivalent)
-def _equivalence(value: Any) -> Node:
+def _equivalence(value: Any) -> Syntax:
     sides = list(map(_node, value.args))
     return _call("And", *(_call("Implies", sides[k - 1], side) for k, side in enumerate(sides)))
 
 
 @_node.register(sympy.Add)
-def _sum(value: Any) -> Node:
+def _sum(value: Any) -> Syntax:
     first, *rest = map(_node, value.as_ordered_terms())
     unsigned = [_without_minus(term) for term in rest]
     operands = [plain or term for plain, term in zip(unsigned, rest, strict=True)]
     return _series([first, *operands], *("-" if plain else "+" for plain in unsigned))
 
 
-def _without_minus(term: Node) -> Node | None:
+def _without_minus(term: Syntax) -> Syntax | None:
     """Its negative, if it starts with a minus sign."""
     if term.kind == "prefix":
         return term.children[0]
@@ -231,7 +231,7 @@ def _without_minus(term: Node) -> Node | None:
 
 
 @_node.register(sympy.Mul)
-def _product(value: Any) -> Node:
+def _product(value: Any) -> Syntax:
     unevaluated = value.args[0] is sympy.S.One or any(
         factor.is_Number or (factor.is_Pow and factor.base.is_Integer and factor.exp.is_Integer)
         for factor in value.args[1:]
@@ -263,10 +263,10 @@ def _negated(exponent: Any) -> Any:
 
 
 @_node.register(sympy.Pow)
-def _power(value: Any) -> Node:
+def _power(value: Any) -> Syntax:
     base = _node(value.base)
     if value.exp is sympy.S.Half:
         return _call("sqrt", base)
     if value.is_commutative and value.exp.is_Rational and value.exp in (-1, -sympy.S.Half):
         return _series([_ONE, base if value.exp == -1 else _call("sqrt", base)], "/")
-    return Node("power", "", children=(base, _node(value.exp)))
+    return Syntax("power", "", children=(base, _node(value.exp)))

@@ -28,7 +28,7 @@ from proofs_check.terms.latex_boxes import (
     raised,
     row,
 )
-from proofs_check.terms.latex_names import Symbol, spelled_out, symbol
+from proofs_check.terms.latex_names import TypesetName, spelled_out, symbol
 from proofs_check.terms.tree import NAMED, Sort, Term
 
 SIGNS = {op: str(relation.latex) for op, relation in RELATIONS.items()}
@@ -84,18 +84,18 @@ class ExpressionWriter:
             name for names in alike for name in names if "" in names or name != min(names, key=_plainness)
         }
 
-    def _symbol(self, term: Term, *, bold: bool | None = None) -> Symbol | None:
+    def _symbol(self, term: Term, *, bold: bool | None = None) -> TypesetName | None:
         """`term` as a letter with scripts, if it is one. An entry of a vector is light."""
         bold = _is_array(term.sort) if bold is None else bold
         if term.op == "var" or (term.op == "defined" and not term.args[1:]):
             return self._name(term.name, bold)
         if term.op == "notation" and term.name in _CONSTANTS and (bold or not term.shape):
             letter, count = _CONSTANTS[term.name]
-            return Symbol(letter).indexed(*map(self._script, term.args[1 : 1 + count]))
+            return TypesetName(letter).indexed(*map(self._script, term.args[1 : 1 + count]))
         base = self._symbol(term.args[0], bold=bold) if term.op == "index" else None
         return base and base.indexed(*map(self._script, term.args[1:]))
 
-    def _name(self, name: str, bold: bool) -> Symbol:
+    def _name(self, name: str, bold: bool) -> TypesetName:
         return (spelled_out if name in self._spelled_out else symbol)(name, bold=bold)
 
     def _script(self, term: Term) -> str:

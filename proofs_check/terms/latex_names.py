@@ -29,14 +29,14 @@ _OPEN_SUPERSCRIPT = r"(\cdot)"
 
 
 @dataclass(frozen=True)
-class Symbol:
+class TypesetName:
     """A letter with its scripts kept apart, so that an index can join the subscript."""
 
     letter: str
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
 
-    def indexed(self, *indices: str) -> Symbol:
+    def indexed(self, *indices: str) -> TypesetName:
         if self.above[-1:] == (_OPEN_SUPERSCRIPT,):
             return replace(self, above=(*self.above[:-1], f"({','.join(indices)})"))
         return replace(self, below=(*self.below, *indices))
@@ -47,7 +47,7 @@ class Symbol:
         return self.letter + above + below
 
 
-def symbol(name: str, *, bold: bool = False) -> Symbol:
+def symbol(name: str, *, bold: bool = False) -> TypesetName:
     head, *parts = name.rstrip("_").split("_")
     if not head or not all(parts):
         return spelled_out(name, bold=bold)
@@ -78,13 +78,13 @@ def symbol(name: str, *, bold: bool = False) -> Symbol:
         letter = _bold(letter)
     for accent in accents:
         letter = f"{accent}{{{letter}}}"
-    return Symbol(letter, tuple(above), tuple(below))
+    return TypesetName(letter, tuple(above), tuple(below))
 
 
-def spelled_out(name: str, *, bold: bool = False) -> Symbol:
+def spelled_out(name: str, *, bold: bool = False) -> TypesetName:
     """The name as it was typed, for one that the convention would confuse with another."""
     typed = rf"\mathtt{{{_characters(name)}}}"
-    return Symbol(rf"\boldsymbol{{{typed}}}" if bold else typed)
+    return TypesetName(rf"\boldsymbol{{{typed}}}" if bold else typed)
 
 
 def greek(character: str) -> str | None:

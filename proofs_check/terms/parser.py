@@ -18,7 +18,7 @@ from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notatio
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.sorts import sort_of
 from proofs_check.terms.spelling import is_styled, subscripts
-from proofs_check.terms.syntax import RELATION_SIGNS, Node, Origin, Written, located, read
+from proofs_check.terms.syntax import RELATION_SIGNS, Origin, Syntax, Written, located, read
 from proofs_check.terms.tree import INTEGER, REAL, Sort, Term, subterms
 
 MAX_DIGITS = 2_000
@@ -46,7 +46,7 @@ def parse(
 ) -> Term:
     """`expected` gives a Lambda's variables their sorts. `moved` gets a Lambda for each Subs carried out."""
     written = read(formula) if isinstance(formula, str) else formula
-    reader = _Elaborator(written.text, scope.with_spellings(written.names), [] if moved is None else moved)
+    reader = _TermBuilder(written.text, scope.with_spellings(written.names), [] if moved is None else moved)
     try:
         return reader.term(written.tree, expected)
     except _Located as error:
@@ -68,37 +68,37 @@ def exact_number(text: str) -> Term:
 
 
 @dataclass(frozen=True)
-class _Elaborator:
+class _TermBuilder:
     text: str
     scope: Scope
     moved: list[Term]
     indices: tuple[str, ...] = ()
 
-    def under(self, *bound: Term) -> _Elaborator:
+    def under(self, *bound: Term) -> _TermBuilder:
         indices = (*self.indices, *(variable.name for variable in bound if variable.is_integer))
         return replace(self, scope=self.scope.with_variables(*bound), indices=indices)
 
-    def is_declared(self, node: Node) -> bool:
+    def is_declared(self, node: Syntax) -> bool:
         return node.origin is not Origin.LANGUAGE and node.text in self.scope
 
-    def term(self, node: Node, expected: Sort | None = None) -> Term:
+    def term(self, node: Syntax, expected: Sort | None = None) -> Term:
         try:
             if (node.kind, node.text) == ("call", "Lambda") and not self.is_declared(node):
                 return self.function(node, expected)
-            reader: Callable[[Node], Term] = getattr(self, f"read_{node.kind}")
+            reader: Callable[[Syntax], Term] = getattr(self, f"read_{node.kind}")
             return _shallow(reader(node))
         except _Located:
             raise
         except InputError as error:
             raise _Located(str(located(self.text, node.position, str(error)))) from None
 
-    def read_number(self, node: Node) -> Term:
+    def read_number(self, node: Syntax) -> Term:
         return exact_number(node.text)
 
-    def read_tuple(self, node: Node) -> Term:
+    def read_tuple(self, node: Syntax) -> Term:
         raise InputError("a bracketed list cannot stand here; a decimal has a point")
 
-    def read_name(self, node: Node) -> Term:
+    def read_name(self, node: Syntax) -> Term:
         name = node.text
         if self.is_declared(node):
             definitions = self.scope.definitions
@@ -122,28 +122,28 @@ class _Elaborator:
             )
         return var(name)
 
-    def read_prefix(self, node: Node) -> Term:
+    def read_prefix(self, node: Syntax) -> Term:
         operand = self.term(node.children[0])
         return operand if node.text == "+" else make("neg" if node.text == "-" else "not", operand)
 
-    def read_postfix(self, node: Node) -> Term:
+    def read_postfix(self, node: Syntax) -> Term:
         if node.text == "!" and (node.children[0].kind, node.children[0].text) == ("postfix", "!"):
             raise InputError("`!!` is ambiguous; write it with factorial")
         return make("factorial" if node.text == "!" else "transpose", self.term(node.children[0]))
 
-    def read_power(self, node: Node) -> Term:
+    def read_power(self, node: Syntax) -> Term:
         base, exponent = map(self.term, node.children)
         if len(base.shape) == 2 and build.constant_value(exponent) == -1:
             return make("inverse", base)
         return make("pow", base, exponent)
 
-    def read_index(self, node: Node) -> Term:
+    def read_index(self, node: Syntax) -> Term:
         base, *indices = map(self.term, node.children)
         while base.sort.kind == "sequence" and len(indices) > 1:
             base = make("index", base, indices.pop(0))
         return make("index", base, *indices)
 
-    def read_series(self, node: Node) -> Term:
+    def read_series(self, node: Syntax) -> Term:
         first = node.signs[0]
         if first in RELATION_SIGNS:
             return self.relations(node)
@@ -163,7 +163,7 @@ class _Elaborator:
                 factors = [_shallow(make("div" if sign == "/" else "matmul", build.mul(*factors), term))]
         return build.mul(*factors)
 
-    def relations(self, node: Node) -> Term:
+    def relations(self, node: Syntax) -> Term:
         last = node.children[-1]
         tail = last.children[-1] if last.signs[-1:] == ("+",) else last
         if node.signs == ("==",) and (tail.kind, tail.text) == ("call", "O") and not self.is_declared(tail):
@@ -174,14 +174,14 @@ class _Elaborator:
         links = [make(RELATION_OPS[sign], *sides[k : k + 2]) for k, sign in enumerate(node.signs)]
         return links[0] if len(links) == 1 else make("and", *links, name="chain")
 
-    def order(self, power: Node, *limits: Node) -> Term:
+    def order(self, power: Syntax, *limits: Syntax) -> Term:
         order = self.term(power)
         named = [[part.text for part in _items(limit, True)] for limit in limits]
         if named and named != [[variable.name, "0"] for variable in order.free]:
             raise InputError(_ORDER)
         return order
 
-    def read_call(self, node: Node) -> Term:
+    def read_call(self, node: Syntax) -> Term:
         name, children = node.text, node.children
         if self.is_declared(node) and name in self.scope.variables:
             function = self.scope.variables[name]
@@ -208,13 +208,13 @@ class _Elaborator:
         guess = _suggestion(name, [*_OPERATIONS, *NOTATIONS, "Subs", "Piecewise", *self.scope.definitions])
         raise InputError(f"unknown function `{name}`{guess}; declare it as a function, or write {name}*(...)")
 
-    def index_range(self, node: Node) -> tuple[Term, tuple[Term, ...]]:
+    def index_range(self, node: Syntax) -> tuple[Term, tuple[Term, ...]]:
         name, *limits = _items(node, True)
         if name.kind != "name" or len(limits) != 2:
             raise InputError("a range is written (index, first, last)")
         return var(name.text, INTEGER), tuple(map(self.term, limits))
 
-    def binder(self, name: str, children: tuple[Node, ...]) -> Term:
+    def binder(self, name: str, children: tuple[Syntax, ...]) -> Term:
         if len(children) < 2:
             raise InputError(f"{name} needs a range, as in {name}(a[t], (t, 1, T))")
         op, inner, ranges = _OPERATIONS[name], self, []
@@ -235,7 +235,7 @@ class _Elaborator:
             body = _shallow(bind(op, index, body, *limits))
         return body
 
-    def quantifier(self, op: str, body: Node, *ranges: Node) -> Term:
+    def quantifier(self, op: str, body: Syntax, *ranges: Syntax) -> Term:
         if not ranges:
             return self.term(body)
         name, *rest = _items(ranges[-1], True)
@@ -255,7 +255,7 @@ class _Elaborator:
         inside = build.between(limits[0], x, limits[1])
         return _shallow(bind(op, x, make("implies" if op == "forall" else "and", inside, formula)))
 
-    def counts(self, name: str, limits: tuple[Term, ...], *inside: Node) -> bool:
+    def counts(self, name: str, limits: tuple[Term, ...], *inside: Syntax) -> bool:
         """Whether a quantifier's `(name, first, last)` is a range of integers, and not an interval."""
         declared = self.scope.variables.get(name)
         if declared and declared.is_integer:
@@ -270,7 +270,7 @@ class _Elaborator:
             return True
         raise InputError(f"`{name}` may range over integers or over reals here: declare it as one of them")
 
-    def iterate(self, children: tuple[Node, ...]) -> Term:
+    def iterate(self, children: tuple[Syntax, ...]) -> Term:
         state = children[1].children if len(children) == 3 and children[1].kind == "tuple" else ()
         if len(state) != 2 or state[0].kind != "name":
             raise InputError("a recursion is written Iterate(step, (state, start), (index, first, last))")
@@ -281,7 +281,7 @@ class _Elaborator:
             "iterate", self.under(index, current).term(children[0]), start, *limits, bound=(index, current)
         )
 
-    def derivative(self, children: tuple[Node, ...]) -> Term:
+    def derivative(self, children: tuple[Syntax, ...]) -> Term:
         body, *orders = [self.term(part) for k, child in enumerate(children) for part in _items(child, k > 0)]
         if not orders or orders[0].op != "var":
             raise InputError("a derivative is written Derivative(f, x) or Derivative(f, x, 2)")
@@ -297,7 +297,7 @@ class _Elaborator:
                 body = _shallow(bind("derivative", variable, body, variable))
         return body
 
-    def subs(self, children: tuple[Node, ...]) -> Term:
+    def subs(self, children: tuple[Syntax, ...]) -> Term:
         if len(children) != 3 or children[1].kind != "name":
             raise InputError("a value at a point is written Subs(expression, x, point)")
         variable = self.scope.variables.get(children[1].text, var(children[1].text))
@@ -313,7 +313,7 @@ class _Elaborator:
         stale = any(variable in it.body.free.difference(it.parameters) for it in definitions)
         return expand(result) if stale else result
 
-    def piecewise(self, children: tuple[Node, ...]) -> Term:
+    def piecewise(self, children: tuple[Syntax, ...]) -> Term:
         pieces = [list(map(self.term, _items(child, True))) for child in children]
         if any(len(piece) != 2 for piece in pieces) or pieces[-1][1] is not build.TRUE:
             raise InputError("cases are written Piecewise((value, condition), ..., (value, True))")
@@ -322,7 +322,7 @@ class _Elaborator:
             result = _shallow(make("if", condition, value, result))
         return result
 
-    def function(self, node: Node, expected: Sort | None) -> Term:
+    def function(self, node: Syntax, expected: Sort | None) -> Term:
         names = _items(node.children[0], True)
         if len(node.children) != 2 or any(name.kind != "name" for name in names):
             raise InputError("a function is written Lambda(x, value)")
@@ -337,13 +337,13 @@ class _Elaborator:
         )
 
 
-def _items(node: Node, may_be_tuple: bool) -> tuple[Node, ...]:
+def _items(node: Syntax, may_be_tuple: bool) -> tuple[Syntax, ...]:
     return node.children if may_be_tuple and node.kind == "tuple" else (node,)
 
 
-def _needs_an_integer(node: Node, name: str, scope: Scope) -> bool:
+def _needs_an_integer(node: Syntax, name: str, scope: Scope) -> bool:
     """Whether `name` stands where this node takes only integers."""
-    places: Sequence[Node] = ()
+    places: Sequence[Syntax] = ()
     is_range = node.kind == "tuple" and len(node.children) == 3
     if node.kind == "index" or (is_range and var(node.children[0].text) not in scope.variables.values()):
         places = node.children[1:]
@@ -356,7 +356,7 @@ def _needs_an_integer(node: Node, name: str, scope: Scope) -> bool:
         )
         places = [child for child, sort in zip(node.children, sorts, strict=False) if sort == INTEGER]
 
-    def stands_in(part: Node) -> bool:
+    def stands_in(part: Syntax) -> bool:
         if part.kind == "name":
             return part.text == name
         return part.kind in ("series", "prefix", "power") and any(map(stands_in, part.children))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import ZERO, constant_value
-from proofs_check.terms.syntax import Node
+from proofs_check.terms.syntax import Syntax
 from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
 
 _PLAIN = {
@@ -40,7 +40,7 @@ _TYPES = (
 )
 
 
-def sort_of(node: Node, text: str, term_of: Callable[[Node], Term]) -> Sort:
+def sort_of(node: Syntax, text: str, term_of: Callable[[Syntax], Term]) -> Sort:
     if node.kind == "name" and node.text in _PLAIN:
         return _PLAIN[node.text]
     if node.kind == "call" and node.text in ("sequence", "function"):
@@ -80,11 +80,11 @@ def _mapping_sort(kind: str, sorts: list[Sort]) -> Sort:
     return Sort(kind, (), tuple(arguments), plain, result.law, result.parameters)
 
 
-def size_names(node: Node) -> list[str]:
+def size_names(node: Syntax) -> list[str]:
     if node.kind == "call" and node.text in _SIZED:
         return [name for size in node.children[: _SIZED[node.text][0]] for name in _names(size)]
     return [name for child in node.children for name in size_names(child)]
 
 
-def _names(node: Node) -> list[str]:
+def _names(node: Syntax) -> list[str]:
     return [node.text] if node.kind == "name" else [name for child in node.children for name in _names(child)]

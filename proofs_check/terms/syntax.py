@@ -59,7 +59,7 @@ class Origin(StrEnum):
 
 
 @dataclass(frozen=True)
-class Node:
+class Syntax:
     """`kind` is number, name, call, index, tuple, prefix, postfix, power or series.
 
     A series is operands at one level of precedence, with `signs` between them.
@@ -69,13 +69,13 @@ class Node:
     text: str
     #: None if it was not read from text.
     position: int | None = None
-    children: tuple[Node, ...] = ()
+    children: tuple[Syntax, ...] = ()
     signs: tuple[str, ...] = ()
     #: A name as its author spelled it.
     typed: str = ""
     origin: Origin = Origin.EITHER
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[Syntax]:
         stack = [self]
         while stack:
             yield (node := stack.pop())
@@ -87,7 +87,7 @@ class Written:
     """A formula as its author gave it. The tree is what counts; the text is for messages."""
 
     text: str
-    tree: Node
+    tree: Syntax
 
     @property
     def names(self) -> list[str]:
@@ -107,7 +107,7 @@ def located(text: str, position: int | None, complaint: str) -> InputError:
 
 
 def read(text: str) -> Written:
-    reader = _Reader(text)
+    reader = _SyntaxReader(text)
     tree = reader.series(0)
     if reader.token.kind != "end":
         reader.unexpected()
@@ -116,7 +116,7 @@ def read(text: str) -> Written:
 
 def read_link(text: str) -> tuple[str, Written]:
     """The sign and the right side of a chain's link, such as `<= b`."""
-    reader = _Reader(text)
+    reader = _SyntaxReader(text)
     sign = next(filter(reader.take, RELATION_SIGNS), None)
     tree = sign and reader.series(_LEVELS[sign])
     if not sign or not tree or reader.token.text in _LEVELS:
@@ -126,7 +126,7 @@ def read_link(text: str) -> tuple[str, Written]:
     return sign, Written(text, tree)
 
 
-def _tokens(text: str) -> list[Node]:
+def _tokens(text: str) -> list[Syntax]:
     tokens = []
     for match in _TOKEN.finditer(text):
         kind, word = match.lastgroup or "", match[0]
@@ -135,14 +135,14 @@ def _tokens(text: str) -> list[Node]:
                 text, match.start(), f"`{word}` is no name: write powers with ** and fractions with /"
             )
         if kind == "sign" or word in _SPELLINGS:
-            tokens.append(Node("sign", _SPELLINGS.get(word, word), match.start()))
+            tokens.append(Syntax("sign", _SPELLINGS.get(word, word), match.start()))
         elif kind != "space":
             plain = word if word.isascii() else plain_name(word)
-            tokens.append(Node(kind, plain, match.start(), typed=word if kind == "name" else ""))
-    return [*tokens, Node("end", "", len(text))]
+            tokens.append(Syntax(kind, plain, match.start(), typed=word if kind == "name" else ""))
+    return [*tokens, Syntax("end", "", len(text))]
 
 
-class _Reader:
+class _SyntaxReader:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:
             raise InputError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
@@ -151,7 +151,7 @@ class _Reader:
         self.nesting = 0
 
     @property
-    def token(self) -> Node:
+    def token(self) -> Syntax:
         return self.rest[-1]
 
     def take(self, sign: str) -> bool:
@@ -176,7 +176,7 @@ class _Reader:
         if self.nesting > MAX_NESTING:
             raise located(self.text, self.token.position, f"nested more than {MAX_NESTING} deep")
 
-    def series(self, above: int) -> Node:
+    def series(self, above: int) -> Syntax:
         """The longest formula whose operators all bind more tightly than level `above`."""
         self.deeper()
         left = self.operand()
@@ -185,20 +185,20 @@ class _Reader:
             while self.token.kind == "sign" and _LEVELS.get(self.token.text) == level:
                 signs.append(self.rest.pop().text)
                 operands.append(self.series(level))
-            left = Node("series", "", position, tuple(operands), tuple(signs))
+            left = Syntax("series", "", position, tuple(operands), tuple(signs))
         self.nesting -= 1
         return left
 
-    def operand(self) -> Node:
+    def operand(self) -> Syntax:
         start = self.token
         for sign, level in (("-", 6), ("+", 6), ("not", 3)):
             if self.take(sign):
-                return Node("prefix", sign, start.position, (self.series(level),))
+                return Syntax("prefix", sign, start.position, (self.series(level),))
         base = self.suffixed(self.atom())
         position = self.token.position
-        return Node("power", "", position, (base, self.series(6))) if self.take("**") else base
+        return Syntax("power", "", position, (base, self.series(6))) if self.take("**") else base
 
-    def atom(self) -> Node:
+    def atom(self) -> Syntax:
         start = self.token
         if start.kind in ("number", "name"):
             self.rest.pop()
@@ -207,28 +207,28 @@ class _Reader:
         if not self.take("("):
             self.unexpected()
         items = self.listed(")")
-        return items[0] if len(items) == 1 else Node("tuple", "", start.position, items)
+        return items[0] if len(items) == 1 else Syntax("tuple", "", start.position, items)
 
-    def suffixed(self, node: Node) -> Node:
+    def suffixed(self, node: Syntax) -> Syntax:
         outside = self.nesting
         while True:
             token = self.token
             if self.take("["):
-                node = Node("index", "", token.position, (node, *self.listed("]")))
+                node = Syntax("index", "", token.position, (node, *self.listed("]")))
             elif self.take(".T") or self.take("!"):
-                node = Node("postfix", token.text, token.position, (node,))
+                node = Syntax("postfix", token.text, token.position, (node,))
             elif token.kind == "superscript":
                 self.rest.pop()
-                exponent = Node("number", token.text.lstrip("−"), token.position)
+                exponent = Syntax("number", token.text.lstrip("−"), token.position)
                 if token.text[0] == "−":
-                    exponent = Node("prefix", "-", token.position, (exponent,))
-                node = Node("power", "", token.position, (node, exponent))
+                    exponent = Syntax("prefix", "-", token.position, (exponent,))
+                node = Syntax("power", "", token.position, (node, exponent))
             else:
                 self.nesting = outside
                 return node
             self.deeper()
 
-    def listed(self, closing: str) -> tuple[Node, ...]:
+    def listed(self, closing: str) -> tuple[Syntax, ...]:
         items = [self.series(0)]
         while self.take(","):
             items.append(self.series(0))

@@ -16,7 +16,7 @@ from flint import ctx, fmpq
 from proofs_check.budget import Budget
 from proofs_check.core.domains import sufficient
 from proofs_check.core.evaluation import quadrature
-from proofs_check.core.evaluation.gaussian import Divergent, Region, regions
+from proofs_check.core.evaluation.gaussian import Divergent, GaussianBox, regions
 from proofs_check.core.evaluation.numbers import (
     ONE,
     ZERO,
@@ -93,7 +93,7 @@ class Frame:
     __slots__ = ("bound", "known", "outcome", "parent")
 
     def __init__(
-        self, parent: Frame | None, values: dict[Term, Any], outcome: tuple[int, Region] | None = None
+        self, parent: Frame | None, values: dict[Term, Any], outcome: tuple[int, GaussianBox] | None = None
     ) -> None:
         self.parent, self.known, self.bound, self.outcome = parent, values, frozenset(values), outcome
 
@@ -287,10 +287,10 @@ class Evaluator:
             raise Undecided from None
         return entrywise(lambda entry: near.coefficients_of(entry)[order] * factorial(order), series)
 
-    def outcomes(self, body: Term, frame: Frame) -> Iterator[tuple[Number, Region, Frame]]:
+    def outcomes(self, body: Term, frame: Frame) -> Iterator[tuple[Number, GaussianBox, Frame]]:
         """Parts of the space that have positive probability, on each of which `body` has been evaluated."""
 
-        def enter(outcome: int, region: Region) -> Frame:
+        def enter(outcome: int, region: GaussianBox) -> Frame:
             inner = Frame(frame, {}, (outcome, region))
             self.value(body, inner)
             return inner
@@ -314,7 +314,7 @@ class Evaluator:
             if (constants := _constants_beside(body, source)) is None:
                 continue
             (_, region, inner), *others = self.outcomes(source, frame)
-            if not others and (law := quadrature.Law.of(self.value(source, inner), region)):
+            if not others and (law := quadrature.GaussianLaw.of(self.value(source, inner), region)):
                 try:
                     balls = {part: ball_of(self.value(part, frame)) for part in constants}
                 except Undefined:

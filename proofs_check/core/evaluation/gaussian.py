@@ -28,10 +28,10 @@ from proofs_check.core.evaluation.numbers import (
 )
 
 #: A coordinate's number, repeated as often as its power, in increasing order.
-Monomial: TypeAlias = tuple[int, ...]
-Exponent: TypeAlias = frozenset[tuple[Monomial, Number]]
-Terms: TypeAlias = dict[tuple[Monomial, Exponent], Number]
-Range: TypeAlias = "tuple[Number | None, Number | None]"
+Coordinates: TypeAlias = tuple[int, ...]
+Exponent: TypeAlias = frozenset[tuple[Coordinates, Number]]
+Terms: TypeAlias = dict[tuple[Coordinates, Exponent], Number]
+Side: TypeAlias = "tuple[Number | None, Number | None]"
 _Result = TypeVar("_Result")
 
 MAX_TERMS = 60_000
@@ -43,21 +43,21 @@ class Divergent(Undecided):
     """The absolute value certainly has no finite expectation."""
 
 
-class _Cut(Exception):
-    def __init__(self, whole: Region, *parts: Region) -> None:
+class _RegionSplit(Exception):
+    def __init__(self, whole: GaussianBox, *parts: GaussianBox) -> None:
         self.whole, self.parts = whole, parts
 
 
 @dataclass(frozen=True)
-class Region:
+class GaussianBox:
     """A box in the coordinates. Its faces have probability 0 and are left out."""
 
     level: int
     numbers: dict[Hashable, int] = field(default_factory=dict)
     variances: dict[int, Number] = field(default_factory=dict)
     #: For an entry of a point on a sphere, all the entries of that point.
-    spheres: dict[int, Monomial] = field(default_factory=dict)
-    ranges: dict[int, Range] = field(default_factory=dict)
+    spheres: dict[int, Coordinates] = field(default_factory=dict)
+    ranges: dict[int, Side] = field(default_factory=dict)
     #: Linear forms that have been made coordinates of their own, in order.
     forms: tuple[tuple[int, dict[int, Number]], ...] = ()
 
@@ -83,7 +83,7 @@ class Region:
         self.spheres.update(dict.fromkeys(entries, entries))
         return [self.linear({k: ONE}) for k in entries]
 
-    def collect(self, pairs: Iterator[tuple[tuple[Monomial, Exponent], Number]]) -> Number:
+    def collect(self, pairs: Iterator[tuple[tuple[Coordinates, Exponent], Number]]) -> Number:
         terms: Terms = {}
         stack = list(pairs)
         while stack:
@@ -104,9 +104,11 @@ class Region:
             if len(stack) + len(terms) > MAX_TERMS:
                 raise Undecided
         terms = {key: c for key, c in terms.items() if c}
-        return terms.get(((), _FLAT), ZERO) if set(terms) <= {((), _FLAT)} else Polynomial(self, terms)
+        return (
+            terms.get(((), _FLAT), ZERO) if set(terms) <= {((), _FLAT)} else GaussianPolynomial(self, terms)
+        )
 
-    def _is_last_squared(self, k: int, monomial: Monomial) -> bool:
+    def _is_last_squared(self, k: int, monomial: Coordinates) -> bool:
         return k in self.spheres and self.spheres[k][-1] == k and monomial.count(k) > 1
 
     def side(self, k: int, threshold: Number) -> int:
@@ -117,18 +119,18 @@ class Region:
         if high is not None and sign(high - threshold) <= 0:
             return -1
         halves = ((low, threshold), (threshold, high))
-        raise _Cut(self, *(replace(self, ranges=self.ranges | {k: half}) for half in halves))
+        raise _RegionSplit(self, *(replace(self, ranges=self.ranges | {k: half}) for half in halves))
 
-    def straighten(self, weights: dict[int, Number]) -> _Cut | Undecided:
+    def straighten(self, weights: dict[int, Number]) -> _RegionSplit | Undecided:
         """Start again, with this linear form as a coordinate."""
         if not self.ranges.keys().isdisjoint(weights) or len(self.forms) > 64:
             return Undecided()
         y = self._number(object())
         self.variances[y] = sum((w * w * self.variances[k] for k, w in weights.items()), ZERO)
-        return _Cut(self, replace(self, forms=(*self.forms, (y, weights))))
+        return _RegionSplit(self, replace(self, forms=(*self.forms, (y, weights))))
 
     def terms_of(self, x: Number) -> Terms:
-        return x.terms if isinstance(x, Polynomial) and x.level == self.level else {((), _FLAT): x}
+        return x.terms if isinstance(x, GaussianPolynomial) and x.level == self.level else {((), _FLAT): x}
 
     def integral(self, x: Number) -> Number:
         """The expectation of `x` times the indicator of this region."""
@@ -156,15 +158,15 @@ class Region:
         return total
 
 
-def regions(level: int, evaluate: Callable[[Region], _Result]) -> Iterator[tuple[Region, _Result]]:
+def regions(level: int, evaluate: Callable[[GaussianBox], _Result]) -> Iterator[tuple[GaussianBox, _Result]]:
     """A partition of the space, up to probability 0, with what `evaluate` gives on each part."""
-    pending, doubt = [Region(level)], None
+    pending, doubt = [GaussianBox(level)], None
     for count, region in enumerate(pending):
         if count > MAX_REGIONS:
             raise Undecided
         try:
             result = evaluate(region)
-        except _Cut as cut:
+        except _RegionSplit as cut:
             if cut.whole is not region:
                 raise
             pending += cut.parts
@@ -176,7 +178,7 @@ def regions(level: int, evaluate: Callable[[Region], _Result]) -> Iterator[tuple
         raise doubt
 
 
-def _moment(order: int, mean: Number, variance: Number, limits: Range) -> Number:
+def _moment(order: int, mean: Number, variance: Number, limits: Side) -> Number:
     """The integral of z^order against a normal density p between the limits, by parts."""
     low, high = limits
     edges: list[tuple[Number, Number]] = []
@@ -202,8 +204,8 @@ def _sphere_moment(powers: list[int]) -> Number:
     return fmpq(odd, prod(range(len(powers), len(powers) + sum(powers), 2)))
 
 
-class Polynomial(Quantity):
-    def __init__(self, region: Region, terms: Terms) -> None:
+class GaussianPolynomial(Quantity):
+    def __init__(self, region: GaussianBox, terms: Terms) -> None:
         self.region, self.level, self.terms = region, region.level, terms
 
     def plus(self, other: Number) -> Number:
@@ -212,7 +214,11 @@ class Polynomial(Quantity):
             terms[key] = terms[key] + c if key in terms else c
             if not terms[key]:
                 del terms[key]
-        return Polynomial(self.region, terms) if len(terms) > 1 else self.region.collect(iter(terms.items()))
+        return (
+            GaussianPolynomial(self.region, terms)
+            if len(terms) > 1
+            else self.region.collect(iter(terms.items()))
+        )
 
     def times(self, other: Number) -> Number:
         factors = self.region.terms_of(other)
@@ -230,19 +236,23 @@ class Polynomial(Quantity):
             return (up - down if name == "sinh" else up + down) * HALF
         if name == "exp" and not any(exponent for _, exponent in self.terms):
             exponent = frozenset((monomial, c) for (monomial, _), c in self.terms.items() if monomial)
-            return Polynomial(self.region, {((), exponent): apply("exp", self.terms.get(((), _FLAT), ZERO))})
+            return GaussianPolynomial(
+                self.region, {((), exponent): apply("exp", self.terms.get(((), _FLAT), ZERO))}
+            )
         (monomial, exponent), c = next(iter(self.terms.items()))
         if len(self.terms) == 1 and not monomial and name == "log":
             return apply("log", c) + self.region.collect(((m, _FLAT), rate) for m, rate in exponent)
         if len(self.terms) == 1 and not monomial and name == "reciprocal":
-            return Polynomial(self.region, {((), frozenset((m, -rate) for m, rate in exponent)): 1 / c})
+            return GaussianPolynomial(
+                self.region, {((), frozenset((m, -rate) for m, rate in exponent)): 1 / c}
+            )
         raise Undecided
 
     def sign(self) -> int:
         region = self.region
         terms = {key: c for key, c in self.terms.items() if sign(c)}
         if not any(monomial for monomial, _ in terms):
-            signs = {sign(c): Polynomial(region, {key: c}) for key, c in terms.items()}
+            signs = {sign(c): GaussianPolynomial(region, {key: c}) for key, c in terms.items()}
             if len(signs) < 2:
                 return sum(signs)
             if len(terms) == 2:

@@ -16,33 +16,33 @@ from proofs_check.operators import FUNCTIONS
 
 #: ("prime", p), ("pi",), ("exp", monomial), ("base", sum), ("root", coefficients, index) or (function, sum).
 Atom: TypeAlias = tuple[Any, ...]
-Monomial: TypeAlias = frozenset[tuple[Atom, Fraction]]
-Sum: TypeAlias = dict[Monomial, Fraction]
+Powers: TypeAlias = frozenset[tuple[Atom, Fraction]]
+Sum: TypeAlias = dict[Powers, Fraction]
 
 MAX_WORK = 4_000
-_UNIT: Monomial = frozenset()
-_PI: Monomial = frozenset({(("pi",), Fraction(1))})
+_UNIT: Powers = frozenset()
+_PI: Powers = frozenset({(("pi",), Fraction(1))})
 # The squares of the sines of multiples of pi/12.
 _SINES = {0: Fraction(0), 2: Fraction(1, 4), 3: Fraction(1, 2), 4: Fraction(3, 4), 6: Fraction(1)}
 
 
-class _TooLarge(Exception):
+class _TooMuchWork(Exception):
     pass
 
 
 def is_zero(number: Any) -> bool:
     """True only if the `numbers.Real` is certainly 0."""
     try:
-        expansion = _Expansion()
+        expansion = _Multiplier()
         return not expansion.cleared(expansion.of(number))
-    except (_TooLarge, RecursionError):
+    except (_TooMuchWork, RecursionError):
         return False
 
 
 def expanded(number: Any) -> Sum | None:
     try:
-        return _Expansion().of(number)
-    except (_TooLarge, RecursionError):
+        return _Multiplier().of(number)
+    except (_TooMuchWork, RecursionError):
         return None
 
 
@@ -87,7 +87,7 @@ def _positive_factors(terms: Sum) -> dict[Atom, Fraction] | None:
     return powers | {atom: k + powers.get(atom, 0) for atom, k in monomial}
 
 
-class _Expansion:
+class _Multiplier:
     def __init__(self) -> None:
         self.work = 0
 
@@ -113,7 +113,7 @@ class _Expansion:
     def _spend(self, work: int) -> None:
         self.work += work
         if self.work > MAX_WORK:
-            raise _TooLarge
+            raise _TooMuchWork
 
     def product(self, powers: dict[Atom, Fraction]) -> Sum:
         """Whole powers of a prime or a sum are multiplied out, and so are high powers of a root."""

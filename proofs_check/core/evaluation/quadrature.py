@@ -12,7 +12,7 @@ from math import prod
 
 from flint import acb, arb, ctx
 
-from proofs_check.core.evaluation.gaussian import Region
+from proofs_check.core.evaluation.gaussian import GaussianBox
 from proofs_check.core.evaluation.numbers import ZERO, Number, Real, Undecided, ball_of, sign
 from proofs_check.core.evaluation.scalars import bounds
 from proofs_check.operators import FUNCTIONS, RELATIONS
@@ -26,7 +26,7 @@ _NAN = acb(arb.nan(), arb.nan())
 
 
 @dataclass(frozen=True)
-class Law:
+class GaussianLaw:
     """offset + scale * g, with g standard normal; or offset + scale * g^2, with g chi-distributed."""
 
     offset: arb
@@ -35,7 +35,7 @@ class Law:
     freedom: int = 0
 
     @staticmethod
-    def of(x: Number, region: Region) -> Law | None:
+    def of(x: Number, region: GaussianBox) -> GaussianLaw | None:
         terms = region.terms_of(x)
         if region.ranges or region.spheres or any(exponent for _, exponent in terms):
             return None
@@ -43,12 +43,14 @@ class Law:
         offset = ball_of(parts.pop((), ZERO))
         if all(len(monomial) == 1 for monomial in parts):
             variance = sum((c * c * region.variances[k] for (k,), c in parts.items()), ZERO)
-            return Law(offset, ball_of(variance).sqrt())
+            return GaussianLaw(offset, ball_of(variance).sqrt())
         if any(len(monomial) != 2 or monomial[0] != monomial[1] for monomial in parts):
             return None
         first, *others = (c * region.variances[k] for (k, _), c in parts.items())
         return (
-            None if any(sign(other - first) for other in others) else Law(offset, ball_of(first), len(parts))
+            None
+            if any(sign(other - first) for other in others)
+            else GaussianLaw(offset, ball_of(first), len(parts))
         )
 
     def at(self, g: acb) -> acb:
@@ -60,7 +62,7 @@ class Law:
         return 2 ** (half - 1) * half.gamma() if self.freedom else (2 * arb.pi()).sqrt()
 
 
-def expectation(body: Term, source: Term, law: Law, constants: Mapping[Term, arb]) -> Number:
+def expectation(body: Term, source: Term, law: GaussianLaw, constants: Mapping[Term, arb]) -> Number:
     """`body` is a function of `source`, which has this law, and of the constants."""
     ends = {term: (ball, ball) for term, ball in constants.items()}
     positive = bool(law.freedom) and law.scale > 0
@@ -98,7 +100,7 @@ def expectation(body: Term, source: Term, law: Law, constants: Mapping[Term, arb
     return Real(inner.real + arb(0, (tails / law.normaliser).upper()), "opaque", object())
 
 
-def _growth(term: Term, source: Term, law: Law, largest: Callable[..., arb]) -> tuple[arb, arb, arb]:
+def _growth(term: Term, source: Term, law: GaussianLaw, largest: Callable[..., arb]) -> tuple[arb, arb, arb]:
     """C, k and c such that |term| <= C (1 + |g|)^k exp(c |g|). The term is defined everywhere."""
     op, none = term.op, arb(0)
     if term is source:

@@ -36,7 +36,7 @@ def enclose(term: Term, box: Mapping[Term, arb]) -> arb | None:
 def bounds(term: Term, box: Mapping[Term, Interval]) -> Interval | None:
     """Like `enclose`, by endpoints. An infinite one means that there is no bound on that side."""
     try:
-        return _Box(box).interval(term)
+        return _Enclosures(box).interval(term)
     except _NoEnclosure:
         return None
 
@@ -44,7 +44,7 @@ def bounds(term: Term, box: Mapping[Term, Interval]) -> Interval | None:
 def decide(formula: Term, box: Mapping[Term, Interval]) -> bool | None:
     """The formula's truth value, if it is certainly defined and the same on the whole box."""
     try:
-        return _Box(box).truth(formula)
+        return _Enclosures(box).truth(formula)
     except _NoEnclosure:
         return None
 
@@ -140,7 +140,7 @@ def _wave(function: Function, crest: float, a: Interval) -> Interval:
 
 def _function(function: Function, a: Interval) -> Interval:
     if function.domain != EVERYWHERE:
-        _need(_Box({X: a}).truth(template(function.domain)) is True)
+        _need(_Enclosures({X: a}).truth(template(function.domain)) is True)
     if function.of_integers:
         a = _ends(a[0].ceil(), a[1].ceil())
     if function.crest is not None:
@@ -154,7 +154,7 @@ def _function(function: Function, a: Interval) -> Interval:
     return max(low, least), min(high, greatest)
 
 
-class _Box:
+class _Enclosures:
     def __init__(self, box: Mapping[Term, Interval]) -> None:
         self.known = {variable: _ends(*interval) for variable, interval in box.items()}
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from proofs_check.core.evaluation.gaussian import Region
+from proofs_check.core.evaluation.gaussian import GaussianBox
 from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, real_root, sign, whole
 from proofs_check.core.evaluation.operations import equal, identity, integer, matmul, transpose
 from proofs_check.terms.build import fits
@@ -83,7 +83,7 @@ class Variables:
             self._known[variable] = found
         return self._known[variable]
 
-    def at(self, variable: Term, outcome: int, region: Region) -> Any:
+    def at(self, variable: Term, outcome: int, region: GaussianBox) -> Any:
         sort = variable.sort
         if sort.law == "sphere":
             return region.sphere(variable, *self._sizes(sort))
@@ -93,7 +93,7 @@ class Variables:
             return self._normal(variable, sort, region, mean, variance)
         return self.fixed(variable)[outcome]
 
-    def _normal(self, name: Hashable, sort: Sort, region: Region, mean: Number, variance: Number) -> Any:
+    def _normal(self, name: Hashable, sort: Sort, region: GaussianBox, mean: Number, variance: Number) -> Any:
         if result := sort.result:
             return lambda k: self._normal((name, integer(k)), result, region, mean, variance)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.core.scalar.rational import Field, Polynomial, operands, whole_exponent
+from proofs_check.core.scalar.rational import Field, FlintPolynomial, operands, whole_exponent
 from proofs_check.core.scalar.solver import is_unsatisfiable
 from proofs_check.core.sequent import Sequent, require
 from proofs_check.operators import MIRRORED, OPPOSITE
@@ -47,7 +47,7 @@ def nonzero_term(hypothesis: Term) -> Term | None:
     return hypothesis.args[0] if stated else None
 
 
-def _polynomial_text(polynomial: Polynomial) -> str:
+def _polynomial_text(polynomial: FlintPolynomial) -> str:
     # FLINT prints "-3/2*v0^2*v1 + v2 - 1", far faster than its terms can be listed.
     monomials = []
     for monomial in str(polynomial).replace(" - ", " + -").split(" + "):
@@ -135,7 +135,7 @@ class Translation:
         return f"(ite {flipped} {self._sign(op, -top)} {self._sign(op, top)})"
 
     @staticmethod
-    def _sign(op: str, polynomial: Polynomial) -> str:
+    def _sign(op: str, polynomial: FlintPolynomial) -> str:
         if not polynomial.is_constant():
             return f"({_SIGNS[op]} {_polynomial_text(polynomial)} 0.0)"
         value = polynomial.leading_coefficient() if polynomial else 0

@@ -15,10 +15,10 @@ from proofs_check.terms.build import conjunction, le, sub
 from proofs_check.terms.tree import REAL, Term
 
 PRECISION = 96
-Box = Mapping[Term, tuple[fmpq, fmpq]]
+RationalBox = Mapping[Term, tuple[fmpq, fmpq]]
 
 
-def box_of(sides: tuple[tuple[Term, Term, Term], ...]) -> Box:
+def box_of(sides: tuple[tuple[Term, Term, Term], ...]) -> RationalBox:
     for x, low, high in sides:
         require(x.op == "var" and x.sort == REAL, "a box is of real variables")
         require(low.op == high.op == "number" and low.value <= high.value, "a box has rational corners")
@@ -28,7 +28,7 @@ def box_of(sides: tuple[tuple[Term, Term, Term], ...]) -> Box:
     }
 
 
-def halves(box: Box, x: Term) -> list[Box]:
+def halves(box: RationalBox, x: Term) -> list[RationalBox]:
     low, high = box[x]
     return [{**box, x: (low, (low + high) / 2)}, {**box, x: ((low + high) / 2, high)}]
 
@@ -38,14 +38,14 @@ def _smoothness(function: Term, over: tuple[Term, ...]) -> Term:
     return conjunction(*(condition for x in over for condition in smooth(function, x)))
 
 
-def _ball(function: Term, box: Box, *, centre: bool = False) -> arb:
+def _ball(function: Term, box: RationalBox, *, centre: bool = False) -> arb:
     ends = bounds(
         function, {x: (arb((a + b) / 2),) * 2 if centre else (arb(a), arb(b)) for x, (a, b) in box.items()}
     )
     return ends[0].union(ends[1]) if ends else arb.nan()
 
 
-def _taylor(function: Term, box: Box, order: int, depth: int = 1) -> arb:
+def _taylor(function: Term, box: RationalBox, order: int, depth: int = 1) -> arb:
     """Taylor's polynomial at the centre, with Lagrange's remainder of that order, in Horner's form."""
     if order == 0:
         return _ball(function, box)
@@ -59,7 +59,7 @@ def _taylor(function: Term, box: Box, order: int, depth: int = 1) -> arb:
     return total
 
 
-def settles(sequent: Sequent, box: Box, order: int) -> bool:
+def settles(sequent: Sequent, box: RationalBox, order: int) -> bool:
     """Whether the goal holds on the whole box, or (at order 0) a hypothesis fails on all of it."""
     goal = sequent.goal
     with ctx.workprec(PRECISION):

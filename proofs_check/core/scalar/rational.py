@@ -20,7 +20,7 @@ from proofs_check.operators import FUNCTIONS
 from proofs_check.terms.build import div
 from proofs_check.terms.tree import Term
 
-Polynomial = Any  # flint.fmpq_mpoly, whose stubs lack much of its interface
+FlintPolynomial = Any  # flint.fmpq_mpoly, whose stubs lack much of its interface
 
 MAX_DEGREE = 200
 MAX_TERMS = 20_000
@@ -35,7 +35,7 @@ def _limit(terms: int, degree: int) -> None:
         raise TooLarge("the polynomials are too large")
 
 
-def _product(a: Polynomial, b: Polynomial) -> Polynomial:
+def _product(a: FlintPolynomial, b: FlintPolynomial) -> FlintPolynomial:
     _limit(len(a) * len(b) // 50, a.total_degree() + b.total_degree())
     product = a * b
     _limit(len(product), 0)
@@ -48,11 +48,11 @@ def _product(a: Polynomial, b: Polynomial) -> Polynomial:
 class Ratio:
     """In lowest terms, with a monic denominator that the hypotheses keep from 0."""
 
-    top: Polynomial
-    bottom: Polynomial
+    top: FlintPolynomial
+    bottom: FlintPolynomial
 
     @staticmethod
-    def reduced(top: Polynomial, bottom: Polynomial) -> Ratio:
+    def reduced(top: FlintPolynomial, bottom: FlintPolynomial) -> Ratio:
         if bottom.is_one():
             return Ratio(top, bottom)
         shared = top.gcd(bottom) * bottom.leading_coefficient()
@@ -113,7 +113,7 @@ class Field:
         self.nonzero: set[Term] = set()
         #: The atom for each variable of the ring. Later atoms lead in the order of monomials.
         self.atoms: dict[int, Term] = {}
-        self._powers: list[tuple[Polynomial, Ratio]] = []
+        self._powers: list[tuple[FlintPolynomial, Ratio]] = []
         self._by_key: dict[Hashable, Ratio] = {}
         self._by_term: dict[Term, Ratio] = {}
 
@@ -135,7 +135,7 @@ class Field:
     def simplified(self, ratio: Ratio) -> Ratio:
         """With roots raised to their order replaced by their radicands, and the like."""
 
-        def lowered(polynomial: Polynomial, power: Polynomial, value: Ratio) -> Ratio:
+        def lowered(polynomial: FlintPolynomial, power: FlintPolynomial, value: Ratio) -> Ratio:
             quotient, rest = divmod(polynomial, power)
             return (
                 Ratio(rest, self.one) + lowered(quotient, power, value) * value

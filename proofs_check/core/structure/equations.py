@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
 
-from proofs_check.core.structure.place import IndexRange, Place
+from proofs_check.core.structure.place import IndexRange, NormalForms
 from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.terms import build
 from proofs_check.terms.binding import instance, substitute
@@ -25,7 +25,7 @@ class Equation:
     value: Term
 
     @staticmethod
-    def stated_by(normal: Place, hypothesis: Term) -> Equation | None:
+    def stated_by(normal: NormalForms, hypothesis: Term) -> Equation | None:
         """The equation in a lowered hypothesis, if one side is a multiple of an entry or of a sum."""
         ranges: list[IndexRange] = []
         while hypothesis.op == "surely" or (hypothesis.op == "forall" and len(hypothesis.args) == 3):
@@ -43,7 +43,7 @@ class Equation:
                     return Equation(tuple(ranges), pattern, build.mul(1 / coefficient, other))
         return None
 
-    def rewritten(self, normal: Place, atom: Term) -> Polynomial | None:
+    def rewritten(self, normal: NormalForms, atom: Term) -> Polynomial | None:
         value = self._value(normal, [self.pattern], [atom])
         if value is None:
             return None
@@ -51,12 +51,12 @@ class Equation:
         swaps = len(value.atoms) == 1 and self._matched([self.pattern], value.atoms) is not None
         return (value + Polynomial.of(atom)) * Fraction(1, 2) if swaps else value
 
-    def equals(self, normal: Place, atom: Term) -> list[Term]:
+    def equals(self, normal: NormalForms, atom: Term) -> list[Term]:
         """The one other atom that this equation says `atom` is, as A[j, i] is A[i, j] under A.T == A."""
         value = self._value(normal, [self.pattern], [atom])
         return [other for other in (value.atoms if value else ()) if value and value.term() is other]
 
-    def contracted(self, normal: Place, span: IndexRange, factors: Sequence[Term]) -> Polynomial | None:
+    def contracted(self, normal: NormalForms, span: IndexRange, factors: Sequence[Term]) -> Polynomial | None:
         """The sum of the product of `factors` over `span`, if this equation gives it."""
         if self.pattern.op != "sum" or len(factors) > MAX_FACTORS:
             return None
@@ -70,7 +70,9 @@ class Equation:
                 return value
         return None
 
-    def _value(self, normal: Place, patterns: Sequence[Term], terms: Sequence[Term]) -> Polynomial | None:
+    def _value(
+        self, normal: NormalForms, patterns: Sequence[Term], terms: Sequence[Term]
+    ) -> Polynomial | None:
         values = self._matched(patterns, terms)
         if values is None:
             return None

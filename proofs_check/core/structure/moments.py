@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from proofs_check.core.structure import sums
 from proofs_check.core.structure.entries import lower
-from proofs_check.core.structure.place import Place
+from proofs_check.core.structure.place import NormalForms
 from proofs_check.core.structure.polynomial import Monomial, Polynomial
 from proofs_check.operators import FUNCTIONS
 from proofs_check.operators.records import Growth
@@ -69,7 +69,7 @@ def coordinate(term: Term) -> tuple[Term, tuple[Term, ...]] | None:
     )
 
 
-def is_integrable(normal: Place, value: Polynomial) -> bool:
+def is_integrable(normal: NormalForms, value: Polynomial) -> bool:
     if len(value) == 1 and [atom.op for atom in value.atoms] == ["Abs"] and len(next(iter(value))[0]) == 1:
         inner = normal(value.atoms[0].args[0])
         if is_integrable(normal, inner):
@@ -80,7 +80,7 @@ def is_integrable(normal: Place, value: Polynomial) -> bool:
     )
 
 
-def _splits(normal: Place, value: Polynomial) -> bool:
+def _splits(normal: NormalForms, value: Polynomial) -> bool:
     """Whether every monomial has all moments, or is a bounded multiple of one known to be integrable."""
     known = [Counter(monomial) for single in normal.integrable if len(single) == 1 for monomial, _ in single]
 
@@ -108,7 +108,7 @@ def is_affine(term: Term) -> bool:
     return (scaled or term.op in ("add", "neg", "sum")) and all(map(is_affine, random))
 
 
-def mean(normal: Place, value: Polynomial) -> Polynomial:
+def mean(normal: NormalForms, value: Polynomial) -> Polynomial:
     if len(value) > 1 and not _splits(normal, value):
         whole = build.make("expectation", value.primitive(signed=True).term())
         return Polynomial.of(whole, times=value.content(signed=True))
@@ -119,7 +119,7 @@ def mean(normal: Place, value: Polynomial) -> Polynomial:
     return Polynomial.total(parts)
 
 
-def _mean(normal: Place, monomial: Monomial) -> Polynomial:
+def _mean(normal: NormalForms, monomial: Monomial) -> Polynomial:
     if not monomial:
         return Polynomial.of()
     if _has_moments(monomial):
@@ -154,7 +154,7 @@ def _root(entry: Term) -> Term:
     return _root(entry.args[0]) if entry.op == "index" else entry
 
 
-def _inside_sum(normal: Place, monomial: Monomial) -> Polynomial | None:
+def _inside_sum(normal: NormalForms, monomial: Monomial) -> Polynomial | None:
     """E[a Sum_k b(k)] = Sum_k E[a b(k)]."""
     for k, atom in enumerate(monomial):
         if atom.op == "sum":
@@ -166,7 +166,7 @@ def _inside_sum(normal: Place, monomial: Monomial) -> Polynomial | None:
     return None
 
 
-def _independent(normal: Place, monomial: Monomial) -> Polynomial | None:
+def _independent(normal: NormalForms, monomial: Monomial) -> Polynomial | None:
     def dependent(left: Term, right: Term) -> bool:
         (x, at_x), (y, at_y) = (coordinate(read) or (read, ()) for read in (left, right))
         laws = {x.sort.law, y.sort.law}
@@ -181,7 +181,7 @@ def _independent(normal: Place, monomial: Monomial) -> Polynomial | None:
     return Polynomial.product(_mean(normal, tuple(group)) for group in groups) if groups[1:] else None
 
 
-def _gaussian(normal: Place, monomial: Monomial) -> Polynomial | None:
+def _gaussian(normal: NormalForms, monomial: Monomial) -> Polynomial | None:
     """For products of normal entries and exponentials of affine terms.
 
     Stein's lemma, E[x g] = E[x] E[g] + sum_y Cov(x, y) E[dg/dy], lowers the degree, and the moment
@@ -209,14 +209,14 @@ def _gaussian(normal: Place, monomial: Monomial) -> Polynomial | None:
     return Polynomial.total(parts)
 
 
-def _same_entry(normal: Place, x: Term, y: Term) -> Polynomial:
+def _same_entry(normal: NormalForms, x: Term, y: Term) -> Polynomial:
     if x.op == "var":
         return Polynomial.of()
     same = normal.indicator(normal.formula(build.eq(x.args[1], y.args[1])))
     return same * _same_entry(normal, x.args[0], y.args[0])
 
 
-def _sphere(normal: Place, monomial: Monomial) -> Polynomial | None:
+def _sphere(normal: NormalForms, monomial: Monomial) -> Polynomial | None:
     """Odd moments vanish, and E[w_i w_j] = [i = j]/d."""
     vector = _root(monomial[0])
     if vector.sort.law != "sphere" or not all(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice, permutations, product
 from typing import TypeVar
 
-from proofs_check.core.structure.place import IndexRange, IndexRanges, Place
+from proofs_check.core.structure.place import IndexRange, IndexRanges, NormalForms
 from proofs_check.core.structure.polynomial import Monomial, Polynomial, is_indicator, order
 from proofs_check.terms import build
 from proofs_check.terms.binding import replace, substitute
@@ -22,14 +22,14 @@ def limits_of(ranges: Iterable[IndexRange]) -> list[Term]:
     return [limit.term() for span in ranges for limit in (span.low, span.high)]
 
 
-def total(normal: Place, ranges: IndexRanges, body: Polynomial) -> Polynomial:
+def total(normal: NormalForms, ranges: IndexRanges, body: Polynomial) -> Polynomial:
     """The sum of `body` over a box: no limit depends on an index. `normal` knows nothing of the indices."""
     if not ranges:
         return body
     return Polynomial.total(_summed(normal, ranges, monomial) * coefficient for monomial, coefficient in body)
 
 
-def _summed(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial:
+def _summed(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial:
     for step in (_merged, _factored, _without_delta, _contracted, _reversed, _shifted, _standard_range):
         if (result := step(normal, ranges, monomial)) is not None:
             return result
@@ -39,7 +39,7 @@ def _summed(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomia
     return normal.atom(best.atoms[0]) * best.content(signed=True)
 
 
-def _total_of(normal: Place, ranges: Iterable[IndexRange], body: Term) -> Polynomial:
+def _total_of(normal: NormalForms, ranges: Iterable[IndexRange], body: Term) -> Polynomial:
     spans = tuple(ranges)
     return total(normal, spans, normal.within(spans)(body))
 
@@ -48,7 +48,7 @@ def _others(ranges: IndexRanges, span: IndexRange) -> IndexRanges:
     return tuple(other for other in ranges if other is not span)
 
 
-def _merged(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
+def _merged(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_i a(i) Sum_j b(i, j) = Sum_i,j a(i) b(i, j)."""
     indices = [span.variable for span in ranges]
     for k, atom in enumerate(monomial):
@@ -60,7 +60,7 @@ def _merged(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomia
     return None
 
 
-def _factored(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
+def _factored(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_i,j c a(i) b(j) = c (Sum_i a(i)) (Sum_j b(j)), and a sum of ones is its number of terms."""
     if not monomial and len(ranges) == 1:
         count = ranges[0].high - ranges[0].low + 1
@@ -91,7 +91,7 @@ def components(items: Iterable[_Item], linked: Callable[[_Item, _Item], bool]) -
     return groups
 
 
-def _without_delta(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
+def _without_delta(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_k f(k, [k = c]) = Sum_k f(k, 0) + [c in range] (f(c, 1) - f(c, 0))."""
     body = build.mul(*monomial)
     bound_inside = {variable for term in subterms(body) for variable in term.bound}
@@ -117,7 +117,7 @@ def _without_delta(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Po
     return None
 
 
-def _contracted(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
+def _contracted(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """An equation in force, such as X.T @ X == n*eye(d), gives the sum over one index."""
     inside = normal.within(ranges)
     for span in ranges if normal.equations else ():
@@ -134,7 +134,7 @@ def _contracted(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polyn
     return None
 
 
-def _shifted(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
+def _shifted(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Shifts an index so that the lowest entry read is a[k], not a[k + c]. Sums then telescope."""
     positions = [index for term in subterms(*monomial) if term.op == "index" for index in term.args[1:]]
     for span in ranges:
@@ -152,7 +152,7 @@ def _shifted(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomi
     return None
 
 
-def _reversed(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
+def _reversed(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Sum_k a[c - k] is taken in the other order."""
     positions = [index for term in subterms(*monomial) if term.op == "index" for index in term.args[1:]]
     for span in ranges:
@@ -164,7 +164,7 @@ def _reversed(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynom
     return None
 
 
-def _standard_range(normal: Place, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
+def _standard_range(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial | None:
     """Writes out a short sum; else takes terms off or puts them on, until it runs from 1 to T, not T + c."""
     for span in ranges:
         k, low, high = span

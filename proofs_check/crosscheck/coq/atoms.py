@@ -17,7 +17,7 @@ from proofs_check.core.scalar.rational import operands
 from proofs_check.crosscheck.coq.polynomials import arithmetic_parts, divisors, is_arithmetic
 from proofs_check.crosscheck.coq.script import Labels, Stuck, after, as_given, block, linearly, lines
 from proofs_check.crosscheck.coq.tableau import Tableau, comparisons, without_negations
-from proofs_check.crosscheck.coq.translation import FUNCTIONS, Names, Unsupported, binary, literal_exponent
+from proofs_check.crosscheck.coq.translation import FUNCTIONS, CoqNames, Unsupported, binary, literal_exponent
 from proofs_check.crosscheck.coq.witnesses import exhibiting
 from proofs_check.terms import build
 from proofs_check.terms.build import add, eq, le, number
@@ -27,7 +27,7 @@ from proofs_check.terms.tree import Term, subterms
 #: The label of each hypothesis that the script can use.
 Known = Mapping[Term, str]
 #: A formula and a tactic that proves it.
-Law = tuple[Term, str]
+CoqLaw = tuple[Term, str]
 
 _DEFINING = {
     "Abs": "abs",
@@ -59,7 +59,7 @@ def _laws_text() -> str:
     return (files("proofs_check.crosscheck.coq") / "library" / "Laws.v").read_text(encoding="utf-8")
 
 
-def law(names: Names, name: str, *values: Term) -> Law:
+def law(names: CoqNames, name: str, *values: Term) -> CoqLaw:
     """An instance of one of the core's lemma schemas."""
     if f"Lemma law_{name} " not in _laws_text():
         raise Stuck(f"the Coq library has no proof of the schema `{name}`")
@@ -69,7 +69,7 @@ def law(names: Names, name: str, *values: Term) -> Law:
 
 
 class Leaf:
-    def __init__(self, names: Names, labels: Labels, known: Known) -> None:
+    def __init__(self, names: CoqNames, labels: Labels, known: Known) -> None:
         self.names, self.labels, self.known = names, labels, dict(known)
         self._derivations: list[tuple[str, str]] = []
 
@@ -163,7 +163,7 @@ class Leaf:
         ]
         return lines(f"apply (f_equal{'2' * (len(pairs) - 1)} {head}).", *map(block, scripts))
 
-    def _range_laws(self, atom: Term, ranges: Ranges) -> Iterator[Law]:
+    def _range_laws(self, atom: Term, ranges: Ranges) -> Iterator[CoqLaw]:
         if atom in self.names.texts:
             return
         if not atom.free:
@@ -185,7 +185,7 @@ class Leaf:
                     with suppress(Stuck):
                         yield law(self.names, _INCREASING[atom.op], *pair)
 
-    def _enclosure(self, closed: Term, ranges: Ranges) -> Iterator[Law]:
+    def _enclosure(self, closed: Term, ranges: Ranges) -> Iterator[CoqLaw]:
         (low, _), (high, _), _ = ranges.of(closed)
         if not (is_finite(low) and is_finite(high)):
             return

@@ -10,18 +10,18 @@ from proofs_check.core.citations import values_for
 from proofs_check.core.domains import sufficient
 from proofs_check.core.obligation import obligation_of
 from proofs_check.core.schema import Schema
-from proofs_check.crosscheck.coq.lemmas import Lemma, declared, derivatives
+from proofs_check.crosscheck.coq.lemmas import CoqLemma, declared, derivatives
 from proofs_check.crosscheck.coq.script import lines
-from proofs_check.crosscheck.coq.translation import Names, Unsupported
+from proofs_check.crosscheck.coq.translation import CoqNames, Unsupported
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, make
 from proofs_check.terms.tree import Term, variables
 
 #: A lemma and its name in Coq.
-Named = tuple[str, Lemma]
+Named = tuple[str, CoqLemma]
 
 
-def discharged(claim: Claim, step: Named, cited: Sequence[tuple[Claim, Sequence[Named]]]) -> Lemma:
+def discharged(claim: Claim, step: Named, cited: Sequence[tuple[Claim, Sequence[Named]]]) -> CoqLemma:
     """`cited` has, for each of `claim.cites`, that claim and its lemma or those of its parts."""
     goal, domain = expand(claim.statement), expand(sufficient(claim.statement))
     if derivatives(goal):
@@ -33,7 +33,9 @@ def discharged(claim: Claim, step: Named, cited: Sequence[tuple[Claim, Sequence[
         uses += [(named, {old.name: expand(new) for old, new in values.items()}) for named in lemmas]
     instances = [(name, [values.get(v.name, v) for v in lemma.variables]) for (name, lemma), values in uses]
     own = obligation_of(replace(claim, cites=(), hiding=()), ()).vacuous.hypotheses
-    names, binders = declared(variables(goal, *own, *(v for _, values in instances for v in values)), Names())
+    names, binders = declared(
+        variables(goal, *own, *(v for _, values in instances for v in values)), CoqNames()
+    )
     hypotheses = "".join(f"{names.premise(h)} ->\n  " for h in own if names.can_state(h))
     conclusion = names.text(goal if domain is TRUE else make("and", domain, goal))
     introduced = " ".join(names.text(variable).removeprefix("IZR ") for variable in binders)
@@ -43,7 +45,7 @@ def discharged(claim: Claim, step: Named, cited: Sequence[tuple[Claim, Sequence[
         "cbv beta; literal_powers; tauto.",
     )
     quantifier = f"forall {' '.join(binders.values())},\n  " if binders else ""
-    return Lemma(quantifier + hypotheses + conclusion, script, variables=tuple(binders))
+    return CoqLemma(quantifier + hypotheses + conclusion, script, variables=tuple(binders))
 
 
 def _unhidden(claim: Claim) -> Mapping[str, Term]:
@@ -55,7 +57,7 @@ def _unhidden(claim: Claim) -> Mapping[str, Term]:
     }
 
 
-def _instance(names: Names, lemma: str, values: Sequence[Term]) -> str:
+def _instance(names: CoqNames, lemma: str, values: Sequence[Term]) -> str:
     """Adds the lemma at these values to the goal's premises, one variable at a time."""
     steps = [f"generalize {lemma}"]
     for value in values:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from proofs_check.core.scalar.rational import Polynomial
+from proofs_check.core.scalar.rational import FlintPolynomial
 from proofs_check.crosscheck.coq.models import Guide
-from proofs_check.crosscheck.coq.polynomials import Ring, Sign
+from proofs_check.crosscheck.coq.polynomials import Ring, SignProof
 from proofs_check.crosscheck.coq.products import contradiction
 from proofs_check.crosscheck.coq.script import Labels, after, block, derived, linearly, lines, mentioned
 
@@ -19,17 +19,17 @@ class Elimination:
     def __init__(self, ring: Ring, labels: Labels) -> None:
         self.ring, self.labels, self.guide = ring, labels, Guide(ring)
 
-    def by_sign(self, polynomial: Polynomial, case: Callable[[Sign], str]) -> str:
+    def by_sign(self, polynomial: FlintPolynomial, case: Callable[[SignProof], str]) -> str:
         """A script from those for the three signs. One that does not use its case serves alone."""
         label, scripts = self.labels.new(), []
         for signed, kind in ((polynomial, ">"), (polynomial, "="), (-polynomial, ">")):
-            scripts.append(case(Sign(signed, kind, label)))
+            scripts.append(case(SignProof(signed, kind, label)))
             if label not in mentioned(scripts[-1]):
                 return scripts[-1]
         split = f"destruct (by_sign {self.ring.text(polynomial)}) as [{label} | [{label} | {label}]]."
         return lines(split, *map(block, scripts))
 
-    def refute(self, signs: Sequence[Sign], depth: int = 0) -> str:
+    def refute(self, signs: Sequence[SignProof], depth: int = 0) -> str:
         """The signs are contradictory, as far as z3 knows."""
         for sign in signs:
             if sign.polynomial.is_constant() and not _is_true(sign):
@@ -54,21 +54,27 @@ class Elimination:
                 return script
         return self._by_squares(core)
 
-    def _derive(self, polynomial: Polynomial, kind: str, *proofs: str) -> tuple[Sign, tuple[str, str]]:
+    def _derive(
+        self, polynomial: FlintPolynomial, kind: str, *proofs: str
+    ) -> tuple[SignProof, tuple[str, str]]:
         label = self.labels.new()
-        return Sign(polynomial, kind, label), derived(label, self.ring.statement(polynomial, kind), *proofs)
+        return SignProof(polynomial, kind, label), derived(
+            label, self.ring.statement(polynomial, kind), *proofs
+        )
 
-    def _with_sign(self, of: Polynomial, core: list[Sign], depth: int, step: Callable[[Sign], str]) -> str:
+    def _with_sign(
+        self, of: FlintPolynomial, core: list[SignProof], depth: int, step: Callable[[SignProof], str]
+    ) -> str:
         """`step` is given a proof that the polynomial, or its opposite, is positive."""
 
-        def case(sign: Sign) -> str:
+        def case(sign: SignProof) -> str:
             sign = replace(sign, is_case=sign.kind == "=")
             settled = sign.kind == "=" or any(
                 self.guide.solve([*(s for s in core if s is not spared), sign])[0] for spared in hardest
             )
             return self.refute([*easier(sign), sign], depth) if settled else step(sign)
 
-        def easier(sign: Sign) -> list[Sign]:
+        def easier(sign: SignProof) -> list[SignProof]:
             rest = [s for s in core if s not in hardest]
             return rest if self.guide.solve([*rest, sign])[0] else core
 
@@ -82,7 +88,7 @@ class Elimination:
         hardest = [max(core, key=lambda sign: (sign.polynomial.total_degree(), len(sign.polynomial)))]
         return self.by_sign(of, case)
 
-    def _substitute(self, core: list[Sign], depth: int) -> str | None:
+    def _substitute(self, core: list[SignProof], depth: int) -> str | None:
         """Solves an equation for a variable in which it is linear."""
         choices = [
             (sign.polynomial.derivative(k), k, sign)
@@ -95,7 +101,7 @@ class Elimination:
             return None
         slope, k, equation = min(choices, key=lambda c: (c[0].total_degree(), len(c[0]), -c[1]))
 
-        def step(positive: Sign) -> str:
+        def step(positive: SignProof) -> str:
             scale, x = positive.polynomial, self.ring.context.gen(k)
             vanishing = equation.polynomial * (1 if scale == slope else -1)
             signs, derivations = [], []
@@ -115,7 +121,7 @@ class Elimination:
 
         return self._with_sign(slope, core, depth, step)
 
-    def _order(self, core: list[Sign], depth: int) -> str | None:
+    def _order(self, core: list[SignProof], depth: int) -> str | None:
         """Splits p <> 0 into its two cases."""
         apart = next((sign for sign in core if sign.kind == "<>"), None)
         if apart is None:
@@ -130,7 +136,7 @@ class Elimination:
             ),
         )
 
-    def _cancel(self, core: list[Sign], depth: int) -> str | None:
+    def _cancel(self, core: list[SignProof], depth: int) -> str | None:
         """Divides a polynomial by one of its factors."""
         choices = [
             (factor, power, sign)
@@ -144,7 +150,7 @@ class Elimination:
             return None
         factor, power, product = min(choices, key=lambda c: (c[1] % 2, len(c[0])))
 
-        def step(positive: Sign) -> str:
+        def step(positive: SignProof) -> str:
             divisor = positive
             for _ in range(power - 1):
                 divisor = divisor.times(positive)
@@ -156,11 +162,11 @@ class Elimination:
 
         return self._with_sign(factor, core, depth, step)
 
-    def _multiply(self, core: list[Sign], depth: int) -> str | None:
+    def _multiply(self, core: list[SignProof], depth: int) -> str | None:
         proofs = contradiction(self.ring, core, 2)
         return f"{linearly(proofs)}." if proofs else None
 
-    def _isolate(self, core: list[Sign], depth: int) -> str | None:
+    def _isolate(self, core: list[SignProof], depth: int) -> str | None:
         """Fourier-Motzkin: removes a variable in which every inequality is linear."""
         choices = [
             (k, [sign for sign in core if sign.polynomial.degrees()[k] > 0])
@@ -176,7 +182,7 @@ class Elimination:
             choices, key=lambda c: (len(c[1]), sum(len(s.polynomial.derivative(c[0])) for s in c[1]))
         )
 
-        def step(slopes: list[Sign]) -> str:
+        def step(slopes: list[SignProof]) -> str:
             if len(slopes) < len(bounds):
                 slope = bounds[len(slopes)].polynomial.derivative(k)
                 return self._with_sign(slope, [*core, *slopes], depth, lambda sign: step([*slopes, sign]))
@@ -196,7 +202,7 @@ class Elimination:
 
         return step([])
 
-    def _orthant(self, core: list[Sign], depth: int) -> str | None:
+    def _orthant(self, core: list[SignProof], depth: int) -> str | None:
         """With one variable left, or two, the sign of each is worth knowing."""
         used = [
             k for k in range(self.ring.context.nvars()) if any(s.polynomial.degrees()[k] > 0 for s in core)
@@ -209,17 +215,17 @@ class Elimination:
                 )
         return None
 
-    def _by_squares(self, core: list[Sign]) -> str:
+    def _by_squares(self, core: list[SignProof]) -> str:
         """Coq's own search, which calls CSDP for sums of squares."""
         return f"generalize {' '.join(sign.proof for sign in core)}; nonlinear."
 
 
-def _is_true(sign: Sign) -> bool:
+def _is_true(sign: SignProof) -> bool:
     value = sign.polynomial.leading_coefficient() if sign.polynomial else 0
     return bool({">": value > 0, ">=": value >= 0, "=": value == 0, "<>": value != 0}[sign.kind])
 
 
-def _leading(ring: Ring, polynomial: Polynomial, k: int) -> Polynomial:
+def _leading(ring: Ring, polynomial: FlintPolynomial, k: int) -> FlintPolynomial:
     """The coefficient of the highest power of the variable k."""
     n = polynomial.degrees()[k]
     return ring.context.from_dict({(*m[:k], 0, *m[k + 1 :]): c for m, c in polynomial.terms() if m[k] == n})

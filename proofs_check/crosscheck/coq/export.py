@@ -17,7 +17,7 @@ from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
 from proofs_check.crosscheck.coq import kernel
 from proofs_check.crosscheck.coq.citations import Named, discharged
-from proofs_check.crosscheck.coq.lemmas import EXPORTED, Lemma, lemma_of
+from proofs_check.crosscheck.coq.lemmas import EXPORTED, CoqLemma, lemma_of
 from proofs_check.crosscheck.coq.translation import Unsupported, identifier
 from proofs_check.destinations import COQ_ENTRIES, opens_with
 from proofs_check.errors import InputError
@@ -38,7 +38,7 @@ _is_lemmas = opens_with("From ProofsCheck Require Import Laws Evaluation")
 
 
 @dataclass
-class Outcome:
+class CoqOutcome:
     """What became of each result that a lemma could stand for, by id."""
 
     whole: list[str] = field(default_factory=list)
@@ -111,19 +111,19 @@ class CoqProject:
         *,
         jobs: int | None = None,
         timeout: float = TIMEOUT,
-    ) -> Outcome:
+    ) -> CoqOutcome:
         claims = [audit[id] for id in results if not (audit[id].parts or audit[id].experiment)]
         ids = [claim.id for claim in claims if results[claim.id].status in EXPORTED]
         found = _lemmas(audit, results, ids, jobs, timeout)
-        plan = _Plan(audit, {id: lemma for id in ids if isinstance(lemma := found[id], Lemma)})
+        plan = _LemmaPlan(audit, {id: lemma for id in ids if isinstance(lemma := found[id], CoqLemma)})
         batches = [
             {name: plan.lemmas[name].source(name, results[id]) for name, id in batch}
             for batch in plan.batches()
         ]
-        outcome, verdicts = Outcome(), dict[str, str]()
+        outcome, verdicts = CoqOutcome(), dict[str, str]()
         try:
             verdicts = self._check(batches, jobs, timeout)
-        except kernel.Unavailable as obstacle:
+        except kernel.CoqUnavailable as obstacle:
             outcome.unavailable = str(obstacle)
         contents = []
         for id in ids:
@@ -169,7 +169,7 @@ class CoqProject:
         try:
             self._compile(stale if batches else ())
             return verdicts()
-        except kernel.Unavailable:
+        except kernel.CoqUnavailable:
             if stale == LIBRARY:
                 raise
         # What is there may have been compiled by another release of Coq.
@@ -208,10 +208,10 @@ class CoqProject:
 
 def _lemmas(
     audit: Audit, results: Mapping[str, Result], ids: list[str], jobs: int | None, timeout: float
-) -> dict[str, Lemma | str]:
+) -> dict[str, CoqLemma | str]:
     """Each claim's lemma, or why it has none."""
 
-    def find(id: str) -> Lemma | str:
+    def find(id: str) -> CoqLemma | str:
         claim = audit[id]
         try:
             return lemma_of(
@@ -221,23 +221,23 @@ def _lemmas(
             return str(obstacle)
 
     return {
-        id: found if isinstance(found, Lemma) else found.reason if isinstance(found, Lost) else str(found)
+        id: found if isinstance(found, CoqLemma) else found.reason if isinstance(found, Lost) else str(found)
         for id, found in in_workers(find, ids, timeout=timeout, jobs=jobs)
     }
 
 
-class _Plan:
+class _LemmaPlan:
     """The lemmas by name. A claim that cites others may have two: with them as premises, and without."""
 
-    def __init__(self, audit: Audit, found: Mapping[str, Lemma]) -> None:
+    def __init__(self, audit: Audit, found: Mapping[str, CoqLemma]) -> None:
         self.audit = audit
-        self.lemmas: dict[str, Lemma] = {}
+        self.lemmas: dict[str, CoqLemma] = {}
         self.names: dict[str, list[str]] = {}
         self._linked: set[str] = set()
         for id in found:
             self._visit(id, found)
 
-    def _visit(self, id: str, found: Mapping[str, Lemma]) -> None:
+    def _visit(self, id: str, found: Mapping[str, CoqLemma]) -> None:
         if id in self.names or id not in found:
             return
         claim, lemma = self.audit[id], found[id]
@@ -257,7 +257,7 @@ class _Plan:
     def _last(self, id: str) -> Named:
         return self.names[id][-1], self.lemmas[self.names[id][-1]]
 
-    def _add(self, id: str, lemma: Lemma, prefix: str) -> str:
+    def _add(self, id: str, lemma: CoqLemma, prefix: str) -> str:
         # The prefix also keeps an id such as `exp` from changing what later lemmas say.
         candidates = (f"{prefix}_{identifier(id)}{f'_{k + 1}' if k else ''}" for k in count())
         name = next(name for name in candidates if name not in self.lemmas)

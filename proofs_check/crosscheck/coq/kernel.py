@@ -34,7 +34,7 @@ _CHORE = 300.0
 _GRACE = 10.0
 
 
-class Unavailable(Exception):
+class CoqUnavailable(Exception):
     """Coq cannot be run, or cannot use the library."""
 
 
@@ -52,7 +52,7 @@ def programs() -> Programs:
     for found in (Programs(("coqc",), ("coqtop",)), Programs(("rocq", "compile"), ("rocq", "repl"))):
         if all(shutil.which(command[0]) for command in found):
             return found
-    raise Unavailable(f"neither coqc nor rocq was found; {INSTALL}")
+    raise CoqUnavailable(f"neither coqc nor rocq was found; {INSTALL}")
 
 
 def compile_library(folder: Path, module: str) -> None:
@@ -67,9 +67,9 @@ def compile_library(folder: Path, module: str) -> None:
             timeout=waiting_limit(_CHORE),
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise Unavailable(f"{command[0]} failed: {error}") from None
+        raise CoqUnavailable(f"{command[0]} failed: {error}") from None
     if done.returncode:
-        raise Unavailable(f"Coq could not compile {module}.v ({_complaint(done.stderr)}); {INSTALL}")
+        raise CoqUnavailable(f"Coq could not compile {module}.v ({_complaint(done.stderr)}); {INSTALL}")
 
 
 def _complaint(output: str) -> str:
@@ -88,7 +88,7 @@ def check(
         for name in reversed([name for name, complaint in verdicts.items() if not complaint]):
             if any(re.search(rf"\b{name}\b", sources[later]) for later in waiting):
                 waiting.insert(0, name)
-        with tempfile.TemporaryDirectory() as scratch, _Session(library, Path(scratch), stop) as session:
+        with tempfile.TemporaryDirectory() as scratch, _CoqSession(library, Path(scratch), stop) as session:
             try:
                 for name in waiting:
                     verdicts[name] = session.prove(name, sources[name], timeout)
@@ -106,7 +106,7 @@ def _processor_time(pid: int | str) -> float:
     return seconds
 
 
-class _Session:
+class _CoqSession:
     def __init__(self, library: Path, scratch: Path, stop: Event | None) -> None:
         self._scratch, self._marks, self._stop = scratch, count(), stop
         self._process = subprocess.Popen(
@@ -121,13 +121,13 @@ class _Session:
         with suppress(AttributeError, OSError, ValueError):
             resource.prlimit(self._process.pid, resource.RLIMIT_DATA, (MEMORY, MEMORY))
 
-    def __enter__(self) -> _Session:
+    def __enter__(self) -> _CoqSession:
         output = "Error: it crashed"
         try:
             with suppress(_Died):
                 output = self._ask(PREAMBLE + "Set Printing Width 100000.", _CHORE)
             if "Error:" in output:
-                raise Unavailable(f"Coq could not load the library ({_complaint(output)})")
+                raise CoqUnavailable(f"Coq could not load the library ({_complaint(output)})")
         except BaseException:
             self.__exit__()
             raise
@@ -173,7 +173,7 @@ class _Session:
             stdin.write(f"{commands}\nLocate {mark}.\n".encode())
         while mark.encode() not in output:
             if self._stop and self._stop.is_set():
-                raise Unavailable("the run was stopped")
+                raise CoqUnavailable("the run was stopped")
             if select.select([stdout], [], [], 0.1)[0]:
                 if not (more := os.read(stdout.fileno(), 1 << 16)):
                     raise _Died

@@ -16,9 +16,9 @@ from proofs_check.core.schema import law_conditions, with_domains
 from proofs_check.core.sequent import Proof, Rejected, Sequent, opened
 from proofs_check.core.witness import read_certificate
 from proofs_check.crosscheck.coq.atoms import from_parts
-from proofs_check.crosscheck.coq.replay import Context, differentiability, replay
+from proofs_check.crosscheck.coq.replay import CoqScope, differentiability, replay
 from proofs_check.crosscheck.coq.script import Labels, Stuck, block, lines, mentioned
-from proofs_check.crosscheck.coq.translation import Names, Unsupported, comment, coq_type
+from proofs_check.crosscheck.coq.translation import CoqNames, Unsupported, comment, coq_type
 from proofs_check.crosscheck.coq.witnesses import exhibiting
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.results import Result, Status
@@ -33,7 +33,7 @@ _SECOND_PROOF = 1.5
 
 
 @dataclass(frozen=True)
-class Lemma:
+class CoqLemma:
     statement: str
     script: str
     #: The ways in which it says less than the claim's result. Only a lemma with none earns the mark.
@@ -50,7 +50,7 @@ class Lemma:
         )
 
 
-def lemma_of(claim: Claim, cited: Sequence[Claim], result: Result, budget: Budget) -> Lemma:
+def lemma_of(claim: Claim, cited: Sequence[Claim], result: Result, budget: Budget) -> CoqLemma:
     """The lemma that says of the claim what the result says. Raises `Unsupported`."""
     obligation = obligation_of(claim, cited)
     if not result.certificate:
@@ -59,13 +59,13 @@ def lemma_of(claim: Claim, cited: Sequence[Claim], result: Result, budget: Budge
         return _refutation(opened(obligation.stated), result)
     proofs = {name: proof for name, (_, proof) in read_proofs(result.certificate).items()}
     if result.status == Status.VACUOUS:
-        return _Theorem(obligation, obligation.vacuous, [], budget).lemma(proofs.get("vacuous"), None)
+        return _CoqStatement(obligation, obligation.vacuous, [], budget).lemma(proofs.get("vacuous"), None)
     domain = sufficient(obligation.holds.goal) if claim.hiding else expand(sufficient(claim.statement))
-    theorem = _Theorem(obligation, obligation.holds, conjuncts(domain), budget)
+    theorem = _CoqStatement(obligation, obligation.holds, conjuncts(domain), budget)
     return theorem.lemma(proofs.get("holds"), proofs.get("defined"))
 
 
-def declared(terms: Iterable[Term], names: Names) -> tuple[Names, dict[Term, str]]:
+def declared(terms: Iterable[Term], names: CoqNames) -> tuple[CoqNames, dict[Term, str]]:
     """Names for those of the terms that have a type in Coq, and each one's binder."""
     binders = {}
     for term in terms:
@@ -78,10 +78,10 @@ def declared(terms: Iterable[Term], names: Names) -> tuple[Names, dict[Term, str
 
 def is_scalar(formula: Term) -> bool:
     """Whether Coq can state the formula in full."""
-    return declared(variables(formula), Names())[0].can_state(expand(formula))
+    return declared(variables(formula), CoqNames())[0].can_state(expand(formula))
 
 
-def _refutation(stated: Sequent, result: Result) -> Lemma:
+def _refutation(stated: Sequent, result: Result) -> CoqLemma:
     goal = stated.goal
     if result.status == Status.REFUTED:
         failure = [*conjuncts(sufficient(goal)), negation(goal)]
@@ -96,15 +96,15 @@ def _refutation(stated: Sequent, result: Result) -> Lemma:
     formula = expand(conjunction(*kept, *failure))
     if any(term.op == "derivative" for term in subterms(formula)):
         raise Unsupported("Coq cannot evaluate a derivative")
-    names, binders = declared(variables(formula), Names())
+    names, binders = declared(variables(formula), CoqNames())
     quantifier = f"exists {' '.join(binders.values())},\n  " if binders else ""
     script = exhibiting(list(binders), formula, read_certificate(result.certificate or {})[1])
     partial = len(kept) < len(hypotheses.hypotheses)
     caveats = ("the witness is not shown to meet the hypotheses that are not scalar",) * partial
-    return Lemma(quantifier + names.text(formula), script, caveats)
+    return CoqLemma(quantifier + names.text(formula), script, caveats)
 
 
-def _opaque_parts(term: Term, names: Names) -> Iterator[Term]:
+def _opaque_parts(term: Term, names: CoqNames) -> Iterator[Term]:
     """The largest numbers in the term that Coq cannot state, such as a sum or a mean."""
     if term.op in _NOT_SCALAR and term.sort.is_scalar and not names.can_state(term):
         yield term
@@ -113,12 +113,12 @@ def _opaque_parts(term: Term, names: Names) -> Iterator[Term]:
         yield from (part for part in found if part.free.isdisjoint(term.bound))
 
 
-class _Theorem:
+class _CoqStatement:
     """For all values, the hypotheses imply that the goal is defined and true."""
 
     def __init__(self, obligation: Obligation, sequent: Sequent, domain: list[Term], budget: Budget) -> None:
         self.obligation, self.sequent, self.domain, self.labels = obligation, sequent, domain, Labels(budget)
-        self.plain, self.binders = declared(sequent.variables, Names())
+        self.plain, self.binders = declared(sequent.variables, CoqNames())
         opaque = dict.fromkeys(part for f in sequent.formulas for part in _opaque_parts(f, self.plain))
         self.names, more = declared(opaque, self.plain)
         self.binders |= more
@@ -143,13 +143,13 @@ class _Theorem:
     def _is_exact(self, formula: Term) -> bool:
         return self.plain.can_state(formula) and self.hidden.isdisjoint(formula.free)
 
-    def lemma(self, proof: Proof | None, definedness: Proof | None) -> Lemma:
+    def lemma(self, proof: Proof | None, definedness: Proof | None) -> CoqLemma:
         goal, owed = self.sequent.goal, conjunction(*self.owed)
-        context = Context(self.names, self.labels, self.given)
+        context = CoqScope(self.names, self.labels, self.given)
         # Coq's derivative is total too.
         slopes = [differentiability(self.names, node) for node in derivatives(goal)]
 
-        def holds(inner: Context) -> str:
+        def holds(inner: CoqScope) -> str:
             existence = (line for _, script in slopes for line in ("split.", block(script)))
             defined = [] if owed is TRUE else ["split.", block(from_parts(owed, inner.known))]
             return lines(*defined, *existence, self._script(inner, self.sequent, proof))
@@ -169,7 +169,7 @@ class _Theorem:
         conclusions.append(self.names.argument(goal) if conclusions else self.names.text(goal))
         return self._stated(" /\\\n  ".join(conclusions), script)
 
-    def _script(self, context: Context, sequent: Sequent, proof: Proof | None) -> str:
+    def _script(self, context: CoqScope, sequent: Sequent, proof: Proof | None) -> str:
         try:
             if proof is None:
                 raise Stuck("it is not scalar")
@@ -182,7 +182,7 @@ class _Theorem:
                 return replay(context, scalar, second)
             raise Stuck(str(obstacle) if self._is_exact(sequent.goal) else "it is not scalar") from None
 
-    def _stated(self, conclusion: str, script: str) -> Lemma:
+    def _stated(self, conclusion: str, script: str) -> CoqLemma:
         """All of the claim's own scalar hypotheses are listed, and of the rest those that the script uses."""
         own, used = self.obligation.vacuous.hypotheses, mentioned(script)
         listed = {
@@ -203,7 +203,7 @@ class _Theorem:
             caveats.append("lines that it cites are premises")
         if granted:
             caveats.append("only its scalar parts are shown to be defined")
-        return Lemma(
+        return CoqLemma(
             (f"forall {' '.join(binders.values())},\n  " if binders else "") + body,
             lines(f"intros {' '.join(introduced)}." if introduced else "", script),
             tuple(caveats),

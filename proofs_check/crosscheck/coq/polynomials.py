@@ -9,18 +9,18 @@ from operator import add, mul
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from proofs_check.core.scalar.rational import Polynomial, Ratio
+from proofs_check.core.scalar.rational import FlintPolynomial, Ratio
 from proofs_check.crosscheck.coq.script import Stuck
-from proofs_check.crosscheck.coq.translation import Names, literal_exponent
+from proofs_check.crosscheck.coq.translation import CoqNames, literal_exponent
 from proofs_check.terms.build import div, power
 from proofs_check.terms.tree import Term
 
 
 @dataclass(frozen=True, eq=False)
-class Sign:
+class SignProof:
     """`proof` shows that the polynomial is positive (>), not negative (>=), zero (=) or not zero (<>)."""
 
-    polynomial: Polynomial
+    polynomial: FlintPolynomial
     kind: str
     proof: str
     #: It is a case that was split off to make progress, so it is kept even if the others are contradictory.
@@ -30,11 +30,11 @@ class Sign:
     def weakly(self) -> str:
         return f"(weakly {self.proof})" if self.kind == ">" else self.proof
 
-    def times(self, other: Sign) -> Sign:
+    def times(self, other: SignProof) -> SignProof:
         product = self.polynomial * other.polynomial
         if self.kind == other.kind == ">":
-            return Sign(product, ">", f"(times_positive {self.proof} {other.proof})")
-        return Sign(product, ">=", f"(times_nonnegative {self.weakly} {other.weakly})")
+            return SignProof(product, ">", f"(times_positive {self.proof} {other.proof})")
+        return SignProof(product, ">=", f"(times_nonnegative {self.weakly} {other.weakly})")
 
 
 def is_arithmetic(term: Term) -> bool:
@@ -65,7 +65,7 @@ class Ring:
     Unless `clearing`, the reciprocal of whatever is not constant is an atom too.
     """
 
-    def __init__(self, names: Names, terms: Sequence[Term], *, clearing: bool) -> None:
+    def __init__(self, names: CoqNames, terms: Sequence[Term], *, clearing: bool) -> None:
         self.names, self.clearing = names, clearing
         atoms = {names.text(part): part for part in arithmetic_parts(*terms) if not is_arithmetic(part)}
         atoms |= {} if clearing else {f"(/ {names.argument(d)})": div(1, d) for d in divisors(*terms)}
@@ -98,7 +98,7 @@ class Ring:
             raise Stuck(f"`{divisor}` is a divisor, and zero")
         return self.ratio(divisor).inverse
 
-    def text(self, polynomial: Polynomial) -> str:
+    def text(self, polynomial: FlintPolynomial) -> str:
         """In brackets."""
         written = ""
         for exponents, coefficient in polynomial.terms():
@@ -111,6 +111,6 @@ class Ring:
             written += (" - " if coefficient < 0 else " + ") + " * ".join([*size, *factors])
         return f"({written[3:] if written.startswith(' +') else '0' + written})"
 
-    def statement(self, polynomial: Polynomial, kind: str) -> str:
+    def statement(self, polynomial: FlintPolynomial, kind: str) -> str:
         text = self.text(polynomial)
         return f"0 {kind.replace('>', '<')} {text}" if kind[0] == ">" else f"{text} {kind} 0"

@@ -11,19 +11,19 @@ from flint import fmpq_mat
 from scipy.optimize import linprog
 from scipy.sparse import csc_array
 
-from proofs_check.core.scalar.rational import Polynomial
-from proofs_check.crosscheck.coq.polynomials import Ring, Sign
+from proofs_check.core.scalar.rational import FlintPolynomial
+from proofs_check.crosscheck.coq.polynomials import Ring, SignProof
 
-Monomial = tuple[int, ...]
+Exponents = tuple[int, ...]
 _MAX_COLUMNS = 3000
 
 
-def contradiction(ring: Ring, signs: Sequence[Sign], rounds: int) -> list[str] | None:
+def contradiction(ring: Ring, signs: Sequence[SignProof], rounds: int) -> list[str] | None:
     """Proofs from which `lra` derives False. With no rounds, the signs are used as they are."""
     usable = [sign for sign in signs if sign.kind != "<>"]
     letters = _Letters(ring, usable)
-    factors = [Sign(letters.shifted(sign.polynomial), sign.kind, sign.proof) for sign in usable]
-    factors.append(Sign(ring.one, ">", "Rlt_0_1"))
+    factors = [SignProof(letters.shifted(sign.polynomial), sign.kind, sign.proof) for sign in usable]
+    factors.append(SignProof(ring.one, ">", "Rlt_0_1"))
     columns = dict.fromkeys((k, (0,) * ring.context.nvars()) for k in range(len(factors)))
     for round_ in range(rounds):
         if round_ == 1:
@@ -45,19 +45,19 @@ def contradiction(ring: Ring, signs: Sequence[Sign], rounds: int) -> list[str] |
     return None if support is None else [letters.product(*chosen[k]) for k in support]
 
 
-def _squares(ring: Ring, signs: Sequence[Sign], letters: _Letters) -> Iterator[Sign]:
+def _squares(ring: Ring, signs: Sequence[SignProof], letters: _Letters) -> Iterator[SignProof]:
     """(x - y)**2 and (x + y)**2, where each is a variable or 1."""
     used = [x for k, x in enumerate(ring.context.gens()) if any(s.polynomial.degrees()[k] > 0 for s in signs)]
     for x, y in combinations([*used, ring.one], 2):
         for base in (x - y, x + y):
-            yield Sign(letters.shifted(base) ** 2, ">=", f"(pow2_ge_0 {ring.text(base)})")
+            yield SignProof(letters.shifted(base) ** 2, ">=", f"(pow2_ge_0 {ring.text(base)})")
 
 
-def _sum(one: Monomial, other: Monomial) -> Monomial:
+def _sum(one: Exponents, other: Exponents) -> Exponents:
     return tuple(map(int.__add__, map(int, one), map(int, other)))
 
 
-def _quotients(present: set[Monomial], polynomial: Polynomial) -> Iterator[Monomial]:
+def _quotients(present: set[Exponents], polynomial: FlintPolynomial) -> Iterator[Exponents]:
     """The monomials by which the polynomial comes to share a monomial with those present."""
     for own in [tuple(-int(n) for n in monomial) for monomial in polynomial.monoms()]:
         yield from (by for monomial in sorted(present) if min(by := _sum(monomial, own)) >= 0)
@@ -66,8 +66,8 @@ def _quotients(present: set[Monomial], polynomial: Polynomial) -> Iterator[Monom
 class _Letters:
     """Coordinates in which a variable that has a bound is its distance from that bound."""
 
-    def __init__(self, ring: Ring, signs: Sequence[Sign]) -> None:
-        self.ring, self.bounds = ring, dict[int, Sign]()
+    def __init__(self, ring: Ring, signs: Sequence[SignProof]) -> None:
+        self.ring, self.bounds = ring, dict[int, SignProof]()
         self.images = list(ring.context.gens())
         # The last one is kept: lower bounds come after upper ones, and tight after loose.
         linear = [s for s in signs if s.kind != "=" and s.polynomial.total_degree() == 1]
@@ -78,14 +78,14 @@ class _Letters:
             slope = sign.polynomial.leading_coefficient()
             self.images[k] = (self.images[k] - (sign.polynomial - slope * self.images[k])) / slope
 
-    def _tightness(self, sign: Sign) -> tuple[object, ...]:
+    def _tightness(self, sign: SignProof) -> tuple[object, ...]:
         slope = sign.polynomial.leading_coefficient()
         return slope > 0, -sign.polynomial[(0,) * len(self.images)] / abs(slope), sign.kind == ">"
 
-    def shifted(self, polynomial: Polynomial) -> Polynomial:
+    def shifted(self, polynomial: FlintPolynomial) -> FlintPolynomial:
         return polynomial.compose(*self.images)
 
-    def kind(self, monomial: Monomial) -> str:
+    def kind(self, monomial: Exponents) -> str:
         """What is known of its sign, if anything."""
         kinds = {
             self.bounds[k].kind if k in self.bounds else "" if n % 2 else ">="
@@ -94,7 +94,7 @@ class _Letters:
         }
         return "" if "" in kinds else ">=" if ">=" in kinds else ">"
 
-    def product(self, factor: Sign, monomial: Monomial) -> str:
+    def product(self, factor: SignProof, monomial: Exponents) -> str:
         """A proof of the sign of their product."""
         gens, one = self.ring.context.gens(), self.ring.one
         if factor.kind == "=":
@@ -103,15 +103,17 @@ class _Letters:
             return f"(times_zero {self.ring.text(multiplier)} {factor.proof})"
         for k, n in enumerate(monomial):
             if k in self.bounds:
-                factor = reduce(Sign.times, [self.bounds[k]] * n, factor)
+                factor = reduce(SignProof.times, [self.bounds[k]] * n, factor)
             elif n:
-                factor = factor.times(Sign(one, ">=", f"(pow2_ge_0 {self.ring.text(gens[k] ** (n // 2))})"))
+                factor = factor.times(
+                    SignProof(one, ">=", f"(pow2_ge_0 {self.ring.text(gens[k] ** (n // 2))})")
+                )
         return factor.proof
 
 
-def _support(polynomials: list[Polynomial], kinds: list[str]) -> list[int] | None:
+def _support(polynomials: list[FlintPolynomial], kinds: list[str]) -> list[int] | None:
     """The members of a combination that is zero, and yet positive by the signs of its members."""
-    rows: dict[Monomial, int] = {(): 0}
+    rows: dict[Exponents, int] = {(): 0}
     entries = [(0, k, 1.0) for k, kind in enumerate(kinds) if kind == ">"]
     for k, polynomial in enumerate(polynomials):
         size = max(map(abs, polynomial.coeffs()), default=1)
@@ -129,7 +131,7 @@ def _support(polynomials: list[Polynomial], kinds: list[str]) -> list[int] | Non
     return support if exact else None
 
 
-def _is_exact(polynomials: list[Polynomial], kinds: list[str]) -> bool:
+def _is_exact(polynomials: list[FlintPolynomial], kinds: list[str]) -> bool:
     """Floating point misses a difference of 1e-30, so the weights are found again as rationals."""
     monomials = {monomial for polynomial in polynomials for monomial in polynomial.monoms()}
     system = [[*(polynomial[monomial] for polynomial in polynomials), 0] for monomial in monomials]

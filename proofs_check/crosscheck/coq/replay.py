@@ -12,7 +12,7 @@ from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.crosscheck.coq.atoms import Known, Leaf, from_parts, law
 from proofs_check.crosscheck.coq.script import Labels, Stuck, as_given, block, lines, mentioned
-from proofs_check.crosscheck.coq.translation import Names, Unsupported
+from proofs_check.crosscheck.coq.translation import CoqNames, Unsupported
 from proofs_check.terms import binding, build
 from proofs_check.terms.build import conjunction, conjuncts, eq, implies, le, lt, make, negation
 from proofs_check.terms.tree import Term, subterms
@@ -21,14 +21,14 @@ Premise = tuple[Sequent, Proof]
 
 
 @dataclass(frozen=True)
-class Context:
+class CoqScope:
     """What Coq has in scope. A hypothesis of the core that Coq cannot state or prove is just absent."""
 
-    names: Names
+    names: CoqNames
     labels: Labels
     known: Known
 
-    def assuming(self, formula: Term) -> tuple[Context, str]:
+    def assuming(self, formula: Term) -> tuple[CoqScope, str]:
         """The context with the formula's conjuncts, and the pattern that names them."""
         if formula.op != "and":
             label = self.labels.new()
@@ -39,17 +39,17 @@ class Context:
             patterns.append(pattern)
         return context, f"({' & '.join(patterns)})" if patterns else "_"
 
-    def declaring(self, variable: Term) -> tuple[Context, str]:
+    def declaring(self, variable: Term) -> tuple[CoqScope, str]:
         names, name = self.names.declaring(variable)
         known = {formula: label for formula, label in self.known.items() if variable not in formula.free}
         return replace(self, names=names, known=known), name
 
-    def having(self, formula: Term, script: str, then: Callable[[Context], str]) -> str:
+    def having(self, formula: Term, script: str, then: Callable[[CoqScope], str]) -> str:
         """Proves the formula by the script, and goes on."""
         context, pattern = self.assuming(formula)
         return lines(f"assert ({self.names.text(formula)}) as {pattern}.", block(script), then(context))
 
-    def using(self, formula: Term, script: Callable[[], str], then: Callable[[Context], str]) -> str:
+    def using(self, formula: Term, script: Callable[[], str], then: Callable[[CoqScope], str]) -> str:
         """Like `having`, but a formula that is not needed, or that has no script, is passed over."""
         try:
             statement, proof = self.names.text(formula), script()
@@ -69,12 +69,12 @@ class Context:
         return Leaf(self.names, self.labels, self.known)
 
 
-def replay(context: Context, sequent: Sequent, proof: Proof) -> str:
+def replay(context: CoqScope, sequent: Sequent, proof: Proof) -> str:
     """A script for the sequent's goal. Raises `Unsupported`, or `Rejected` if the proof does not fit."""
     known = {formula: context.known[formula] for formula in sequent.hypotheses if formula in context.known}
     context = replace(context, known=known)
     left = premises(sequent, proof.rule, *proof.arguments) if proof.premises else []
-    step = _Step(context, sequent, list(zip(left, proof.premises, strict=True)))
+    step = _RuleReplay(context, sequent, list(zip(left, proof.premises, strict=True)))
     method = getattr(step, f"by_{proof.rule}", None)
     if method:
         return str(method(*proof.arguments))
@@ -84,21 +84,21 @@ def replay(context: Context, sequent: Sequent, proof: Proof) -> str:
 
 
 @dataclass(frozen=True)
-class _Step:
+class _RuleReplay:
     """A method `by_NAME` for each rule, with that rule's arguments."""
 
-    context: Context
+    context: CoqScope
     sequent: Sequent
     premises: Sequence[Premise]
 
     @property
-    def names(self) -> Names:
+    def names(self) -> CoqNames:
         return self.context.names
 
-    def _premise(self, k: int, context: Context | None = None) -> str:
+    def _premise(self, k: int, context: CoqScope | None = None) -> str:
         return replay(context or self.context, *self.premises[k])
 
-    def _last(self, context: Context) -> str:
+    def _last(self, context: CoqScope) -> str:
         return self._premise(-1, context)
 
     def _label(self, hypothesis: Term) -> str:
@@ -106,7 +106,7 @@ class _Step:
             raise Stuck("it uses a hypothesis that is not scalar")
         return self.context.known[hypothesis]
 
-    def _under(self, context: Context, formula: Term, k: int) -> str:
+    def _under(self, context: CoqScope, formula: Term, k: int) -> str:
         """Introduces the formula, and proves a premise."""
         inner, pattern = context.assuming(formula)
         return lines("" if formula is build.TRUE else f"intros {pattern}.", self._premise(k, inner))
@@ -115,7 +115,7 @@ class _Step:
         """Any other rule is replayed if arithmetic alone leads to its premise's hypotheses, and back."""
         premise = self.premises[0][0]
 
-        def onward(context: Context, hypotheses: Sequence[Term]) -> str:
+        def onward(context: CoqScope, hypotheses: Sequence[Term]) -> str:
             if hypotheses:
                 new, *later = hypotheses
                 if old := next((old for old in context.known if _alike(old, new)), None):
@@ -143,7 +143,7 @@ class _Step:
     def by_bounds(self) -> str:
         return self._each(self.context, self.sequent.goal)
 
-    def _each(self, context: Context, goal: Term) -> str:
+    def _each(self, context: CoqScope, goal: Term) -> str:
         """Each conjunct from the few hypotheses that bound it."""
         if goal.op == "and" and goal.args:
             parts = [block(self._each(context, part)) for part in goal.args]
@@ -177,7 +177,7 @@ class _Step:
         return lines(split, block(self._premise(0, yes)), block(self._premise(1, no)))
 
     def by_split(self) -> str:
-        def from_part(k: int, context: Context) -> str:
+        def from_part(k: int, context: CoqScope) -> str:
             if k == len(self.premises):
                 return from_parts(self.sequent.goal, context.known)
             part = self.sequent.goal.args[k]
@@ -246,7 +246,7 @@ class _Step:
             family = self.names.function(hole, binding.replace(formula, {old: hole}))
             return f"transport {family} {f'(eq_sym {equation})' if back else equation}"
 
-        def rest(context: Context, equation: str, hypotheses: list[Term]) -> str:
+        def rest(context: CoqScope, equation: str, hypotheses: list[Term]) -> str:
             if not hypotheses:
                 goal = self.names.text(self.premises[1][0].goal)
                 step = f"cut ({goal}); [{as_given(moved(self.sequent.goal, equation, back=True))} |]."
@@ -267,7 +267,7 @@ class _Step:
         varying = conjunction(*(h for h in self.sequent.hypotheses if n in h.free))
         motive = make("implies", varying, self.sequent.goal)
 
-        def at(context: Context, value: Term, k: int) -> str:
+        def at(context: CoqScope, value: Term, k: int) -> str:
             instance = binding.substitute(motive, {n: value})
             inner, pattern = context.assuming(instance.args[0])
             restated = f"cut ({context.names.text(instance)}); [literal_powers; exact (fun h' => h') |]."
@@ -323,7 +323,7 @@ class _Step:
         return self.context.having(self.premises[0][0].goal, self._premise(0), lambda _: done)
 
     def by_bisection(self, sides: tuple[tuple[Term, Term, Term], ...], tree: str) -> str:
-        def script(context: Context) -> str:
+        def script(context: CoqScope) -> str:
             variables = [context.names.text(x) for x, _, _ in sides]
             labels = " ".join(context.known[part] for part in conjuncts(self.premises[0][0].goal))
             options = [f"i_bisect {x}" for x in variables] + [f"i_taylor {variables[0]}"] * (len(sides) == 1)
@@ -334,14 +334,14 @@ class _Step:
         return self.context.having(self.premises[0][0].goal, self._premise(0), script)
 
 
-def differentiability(names: Names, node: Term) -> tuple[str, str]:
+def differentiability(names: CoqNames, node: Term) -> tuple[str, str]:
     """That a derivative exists, and a script for it."""
     f, point = names.function(node.bound[0], node.args[0]), names.argument(node.args[1])
     statement = f"exists d', derivable_pt_lim {f} {point} d'"
     return statement, lines(*_unnested(names, node), "eexists; find_slope.")
 
 
-def _unnested(names: Names, node: Term) -> list[str]:
+def _unnested(names: CoqNames, node: Term) -> list[str]:
     """Rewrites the derivatives within a derivative, which works if they exist on the whole line."""
     inner = [term for term in subterms(node.args[0]) if term.op == "derivative"]
     sentences: list[str] = []

@@ -8,9 +8,9 @@ from functools import reduce
 from typing import Any
 
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.core.scalar.rational import Polynomial
+from proofs_check.core.scalar.rational import FlintPolynomial
 from proofs_check.crosscheck.coq.elimination import Elimination
-from proofs_check.crosscheck.coq.polynomials import Ring, Sign, divisors
+from proofs_check.crosscheck.coq.polynomials import Ring, SignProof, divisors
 from proofs_check.crosscheck.coq.script import (
     Labels,
     Stuck,
@@ -21,7 +21,7 @@ from proofs_check.crosscheck.coq.script import (
     lines,
     mentioned,
 )
-from proofs_check.crosscheck.coq.translation import Names
+from proofs_check.crosscheck.coq.translation import CoqNames
 from proofs_check.operators import OPPOSITE
 from proofs_check.terms import build
 from proofs_check.terms.tree import CONNECTIVES, Term, subterms
@@ -30,7 +30,7 @@ _KINDS = {"gt": ">", "ge": ">=", "lt": ">", "le": ">=", "eq": "=", "ne": "<>"}
 _MAX_INTEGER_SPLITS = 6
 
 #: A formula in negation normal form, and a proof from which `lra` can derive it.
-Fact = tuple[Term, str]
+CoqFact = tuple[Term, str]
 
 
 def without_negations(formula: Term, truth: bool = True) -> Term:
@@ -58,17 +58,17 @@ def comparisons(formula: Term) -> Iterator[Term]:
 
 @dataclass(frozen=True)
 class _Branch:
-    signs: tuple[Sign, ...] = ()
+    signs: tuple[SignProof, ...] = ()
     #: Comparisons that divide by something whose sign is not yet known.
-    waiting: tuple[Fact, ...] = ()
-    alternatives: tuple[Fact, ...] = ()
+    waiting: tuple[CoqFact, ...] = ()
+    alternatives: tuple[CoqFact, ...] = ()
     #: By the text of a divisor's irreducible factor: that it or its opposite is positive, or that it is zero.
-    factors: tuple[tuple[str, Sign], ...] = ()
+    factors: tuple[tuple[str, SignProof], ...] = ()
     integer_splits: int = 0
 
 
 class Tableau:
-    def __init__(self, names: Names, labels: Labels, facts: Sequence[Fact], *, clearing: bool) -> None:
+    def __init__(self, names: CoqNames, labels: Labels, facts: Sequence[CoqFact], *, clearing: bool) -> None:
         sides = [side for formula, _ in facts for found in comparisons(formula) for side in found.args]
         self.names, self.labels, self.facts = names, labels, list(facts)
         self.ring = Ring(names, sides, clearing=clearing)
@@ -84,7 +84,7 @@ class Tableau:
         """Derives False from the facts, or raises `Stuck`."""
         return self._close(_Branch(), self.facts)
 
-    def _close(self, branch: _Branch, facts: Sequence[Fact] = ()) -> str:
+    def _close(self, branch: _Branch, facts: Sequence[CoqFact] = ()) -> str:
         signs, waiting, alternatives = list(branch.signs), [], list(branch.alternatives)
         derivations: list[tuple[str, str]] = []
         known = dict(branch.factors)
@@ -128,8 +128,8 @@ class Tableau:
                 )
         raise Stuck("a step of arithmetic needs a law that the replay lacks")
 
-    def _by_factor(self, branch: _Branch, factor: Polynomial) -> str:
-        def case(sign: Sign) -> str:
+    def _by_factor(self, branch: _Branch, factor: FlintPolynomial) -> str:
+        def case(sign: SignProof) -> str:
             factors = (*branch.factors, (str(factor), sign))
             # An impossible case is closed before any denominator is cleared in it.
             core, _ = self.guide.solve([*branch.signs, sign])
@@ -139,7 +139,7 @@ class Tableau:
 
         return self.elimination.by_sign(factor, case)
 
-    def _by_alternative(self, branch: _Branch, fact: Fact) -> str:
+    def _by_alternative(self, branch: _Branch, fact: CoqFact) -> str:
         formula, proof = fact
         rest = replace(
             branch, alternatives=tuple(other for other in branch.alternatives if other is not fact)
@@ -153,7 +153,7 @@ class Tableau:
         split = f"assert ({self.names.text(formula)}) as {pattern} by ({linearly([proof])})."
         return lines(split, *map(block, scripts))
 
-    def _factors(self, comparison: Term) -> Iterator[Polynomial]:
+    def _factors(self, comparison: Term) -> Iterator[FlintPolynomial]:
         """The irreducible polynomials that must not vanish for it to be a comparison of quotients."""
         for divisor in divisors(*comparison.args) if self.ring.clearing else ():
             yield from (factor for factor, _ in self.ring.ratio(divisor).top.factor()[1])
@@ -170,15 +170,15 @@ class Tableau:
         return self.guide.holds(model, gap.top * gap.bottom, _KINDS[formula.op])
 
     def _sign(
-        self, comparison: Term, proof: str, known: Mapping[str, Sign], derivations: list[tuple[str, str]]
-    ) -> Sign:
+        self, comparison: Term, proof: str, known: Mapping[str, SignProof], derivations: list[tuple[str, str]]
+    ) -> SignProof:
         left, right = self._oriented(comparison)
         gap, proofs = self.ring.ratio(left) - self.ring.ratio(right), [proof]
         polynomial, kind = gap.top, _KINDS[comparison.op]
         if self.ring.clearing and divisors(left, right):
-            multiplier = Sign(self.ring.one, ">", "Rlt_0_1")
+            multiplier = SignProof(self.ring.one, ">", "Rlt_0_1")
             for factor, power in gap.bottom.factor()[1]:
-                multiplier = reduce(Sign.times, [known[str(factor)]] * power, multiplier)
+                multiplier = reduce(SignProof.times, [known[str(factor)]] * power, multiplier)
             polynomial = gap.top * (multiplier.polynomial / gap.bottom)
             apart = " ".join(dict.fromkeys(known[str(factor)].proof for factor in self._factors(comparison)))
             sides = f"{self.names.argument(left)} {self.names.argument(right)} {self.ring.text(polynomial)}"
@@ -186,4 +186,4 @@ class Tableau:
             proofs.append(f"(cleared {sides} {multiplier.proof} {identity})")
         label = self.labels.new()
         derivations.append(derived(label, self.ring.statement(polynomial, kind), *proofs))
-        return Sign(polynomial, kind, label)
+        return SignProof(polynomial, kind, label)

@@ -77,23 +77,23 @@ def coq_type(term: Term) -> str:
 
 
 @dataclass(frozen=True)
-class Names:
+class CoqNames:
     """The Coq text of each variable in scope, and of each term that a variable stands for."""
 
     texts: Mapping[Term, str] = field(default_factory=dict)
     taken: frozenset[str] = frozenset()
 
-    def declaring(self, term: Term, *, as_real: bool = False) -> tuple[Names, str]:
+    def declaring(self, term: Term, *, as_real: bool = False) -> tuple[CoqNames, str]:
         """These names and a new one for `term`, which hides nothing."""
         stem = identifier(term.name if term.op == "var" else term.op)
         if not _HARMLESS.fullmatch(stem):
             stem = (stem if stem[:1].isalpha() else f"x{stem}") + "_"
         name = next(name for k in count() if (name := f"{stem}{f'{k}_' if k else ''}") not in self.taken)
         text = f"IZR {name}" if term.is_integer and not as_real else name
-        return Names({**self.texts, term: text}, self.taken | {name}), name
+        return CoqNames({**self.texts, term: text}, self.taken | {name}), name
 
-    def meaning(self, texts: Mapping[Term, str]) -> Names:
-        return Names({**self.texts, **texts}, self.taken)
+    def meaning(self, texts: Mapping[Term, str]) -> CoqNames:
+        return CoqNames({**self.texts, **texts}, self.taken)
 
     def text(self, term: Term) -> str:
         return self._within(term, _BINDER)
@@ -117,10 +117,10 @@ class Names:
             return False
         return True
 
-    def _binding(self, variable: Term, *, as_real: bool = False) -> tuple[Names, str]:
+    def _binding(self, variable: Term, *, as_real: bool = False) -> tuple[CoqNames, str]:
         # Under the binder, a term that mentions its variable no longer means what it means outside.
         outer = {term: text for term, text in self.texts.items() if variable not in term.free}
-        return Names(outer, self.taken).declaring(variable, as_real=as_real)
+        return CoqNames(outer, self.taken).declaring(variable, as_real=as_real)
 
     def _within(self, term: Term, limit: int) -> str:
         text, level = self._written(term)

@@ -11,7 +11,7 @@ from proofs_check.core.evaluation.evaluator import PRECISIONS, Evaluator
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.crosscheck.coq.polynomials import is_arithmetic
 from proofs_check.crosscheck.coq.script import lines
-from proofs_check.crosscheck.coq.translation import MAX_LITERAL_EXPONENT, Names, Unsupported, binary
+from proofs_check.crosscheck.coq.translation import MAX_LITERAL_EXPONENT, CoqNames, Unsupported, binary
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import number
 from proofs_check.terms.point import Point, Table, Value
@@ -34,7 +34,7 @@ class _Evaluation:
     """Interval arithmetic cannot show an equality, so whatever has a rational value is replaced by it."""
 
     def __init__(self, point: Point) -> None:
-        self.evaluator, self.names = Evaluator(point), Names()
+        self.evaluator, self.names = Evaluator(point), CoqNames()
         self.functions: list[str] = []
         self.sentences: list[str] = []
         self._seen: set[Term] = set()
@@ -81,7 +81,7 @@ class _Evaluation:
         value = self._exact(term) if term.sort.is_scalar else None
         if value is None:
             return False
-        old, new = self.names.argument(term), Names().argument(number(value))
+        old, new = self.names.argument(term), CoqNames().argument(number(value))
         if old.strip("()") != new.strip("()"):
             self.sentences.append(f"try replace {old} with {new} by (symmetry; {tactic}).")
         self.names = self.names.meaning({term: new})
@@ -108,9 +108,9 @@ class _Evaluation:
 
 def _written(variable: Term, value: Value) -> str:
     if isinstance(value, Term) and value.op == "lambda" and len(value.bound) == 1:
-        return Names().function(value.bound[0], expand(value.args[0]))
+        return CoqNames().function(value.bound[0], expand(value.args[0]))
     if isinstance(value, Term) and not variable.is_integer:
-        return Names().argument(expand(value))
+        return CoqNames().argument(expand(value))
     if isinstance(value, tuple) and len(variable.shape) == 1:
         value = Table(tuple(((number(k + 1),), entry) for k, entry in enumerate(value)), number(0))
     if not isinstance(value, Table) or any(len(key) != 1 for key, _ in value.entries):

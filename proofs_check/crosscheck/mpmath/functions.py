@@ -9,13 +9,13 @@ from mpmath import mp
 
 from proofs_check.crosscheck.mpmath.arithmetic import smooth
 
-Sign = Callable[[Any], int]
+SignOf = Callable[[Any], int]
 
 
 class Analytic(NamedTuple):
     value: Callable[[Any], Any]
     #: Whether it has a value at x, given the means to tell a sign and to round down.
-    defined: Callable[[Any, Sign, Callable[[Any], Any]], object] = lambda x, sign, floor: True
+    defined: Callable[[Any, SignOf, Callable[[Any], Any]], object] = lambda x, sign, floor: True
     #: It changes so slowly that a huge argument need only be known relatively.
     slow: bool = False
 

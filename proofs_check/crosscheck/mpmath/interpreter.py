@@ -45,16 +45,16 @@ _HALF = Fraction(1, 2)
 
 
 @dataclass
-class _Context:
+class _Bindings:
     bound: dict[Term, Any] = field(default_factory=dict)
     outcome: int = 0
     cell: Cell | None = None
     seen: dict[Term, Any] = field(default_factory=dict)
 
-    def binding(self, names: tuple[Term, ...], *values: Any) -> _Context:
+    def binding(self, names: tuple[Term, ...], *values: Any) -> _Bindings:
         if len(names) != len(values):
             raise CannotTell
-        return _Context(self.bound | dict(zip(names, values, strict=True)), self.outcome, self.cell)
+        return _Bindings(self.bound | dict(zip(names, values, strict=True)), self.outcome, self.cell)
 
 
 class Interpreter:
@@ -68,7 +68,7 @@ class Interpreter:
         self.guessed = False
 
     def evaluate(self, term: Term) -> Any:
-        return self._value(expand(term), _Context())
+        return self._value(expand(term), _Bindings())
 
     def is_well_typed(self, variable: Term) -> bool:
         sort = variable.sort
@@ -85,7 +85,7 @@ class Interpreter:
             return all(self._same(contract(u, v), int(u is v)) for u in value for v in value)
         return sort.kind != "integer" or self._same(value, self._floor(value))
 
-    def _value(self, term: Term, context: _Context) -> Any:
+    def _value(self, term: Term, context: _Bindings) -> Any:
         if term in context.bound:
             return context.bound[term]
         constant = not term.random and term.free.isdisjoint(context.bound)
@@ -97,7 +97,7 @@ class Interpreter:
             store[key] = self._compute(term, context)  # type: ignore[index]
         return store[key]  # type: ignore[index]
 
-    def _compute(self, term: Term, context: _Context) -> Any:
+    def _compute(self, term: Term, context: _Bindings) -> Any:
         op, args, value = term.op, term.args, partial(self._value, context=context)
         if op == "number":
             return term.value
@@ -133,7 +133,7 @@ class Interpreter:
                 return self._power(value(square), exponent / 2, context)
         return self._operation(op, [value(arg) for arg in args], context)
 
-    def _operation(self, op: str, values: list[Any], context: _Context) -> Any:
+    def _operation(self, op: str, values: list[Any], context: _Bindings) -> Any:
         first, last = values[0], values[-1]
         if op in ("add", "mul"):
             return accumulated(getattr(operator, op), values)
@@ -162,14 +162,14 @@ class Interpreter:
         }
         return plain[op]()
 
-    def _sign(self, x: Any, context: _Context | None = None) -> int:
+    def _sign(self, x: Any, context: _Bindings | None = None) -> int:
         if isinstance(x, Expansion) and context and context.cell:
             x = context.cell.resolve(Expansion.of(context.cell.settled(x)))
         found = clear_sign(x)
         self.guessed |= found is None
         return found or 0
 
-    def _same(self, left: Any, right: Any, context: _Context | None = None) -> bool:
+    def _same(self, left: Any, right: Any, context: _Bindings | None = None) -> bool:
         differences = list(leaves(broadcast(operator.sub, left, right)))
         if any(clear_sign(x) for x in differences if not isinstance(x, Expansion)):
             return False
@@ -183,7 +183,7 @@ class Interpreter:
         nearest = Fraction(int(mp.nint(x.value)))
         return nearest - (self._sign(x - nearest) < 0)
 
-    def _power(self, base: Any, exponent: Any, context: _Context) -> Any:
+    def _power(self, base: Any, exponent: Any, context: _Bindings) -> Any:
         if isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0:
             return power(base, exponent)
         if isinstance(base, Expansion) and context.cell:
@@ -201,7 +201,7 @@ class Interpreter:
             raise NoValue
         return power(base, self._floor(exponent))
 
-    def _function(self, name: str, x: Any, context: _Context) -> Any:
+    def _function(self, name: str, x: Any, context: _Bindings) -> Any:
         if name == "Abs":
             return -x if self._sign(x, context) < 0 else x
         if name == "sqrt":
@@ -221,7 +221,7 @@ class Interpreter:
             return logarithm(x)
         return smooth(function.value, x, relative=function.slow and bool(clear_sign(x)))
 
-    def _inverse(self, matrix: Any, context: _Context, *, test: bool) -> Any:
+    def _inverse(self, matrix: Any, context: _Bindings, *, test: bool) -> Any:
         """By the Faddeev-LeVerrier recursion, which divides only by the determinant."""
         size = range(len(matrix))
         power_, coefficient = [[Fraction(0) for _ in size] for _ in size], Fraction(1)
@@ -233,7 +233,7 @@ class Interpreter:
             return bool(self._sign(coefficient, context))
         return broadcast(operator.mul, adjugate, -self._power(coefficient, Fraction(-1), context))
 
-    def _variable(self, variable: Term, context: _Context) -> Any:
+    def _variable(self, variable: Term, context: _Bindings) -> Any:
         sort, cell = variable.sort, context.cell
         if cell and sort.law == "sphere":
             size = whole(self.evaluate(sort.shape[0]))
@@ -281,7 +281,7 @@ class Interpreter:
             raise CannotTell
         return list(map(self._datum, value))
 
-    def _binder(self, term: Term, context: _Context) -> Any:
+    def _binder(self, term: Term, context: _Bindings) -> Any:
         op, rest = term.op, [self._value(arg, context) for arg in term.args[1:]]
 
         def body(*values: Any) -> Any:
@@ -317,7 +317,7 @@ class Interpreter:
         probes = {key + step for key in (Fraction(0), *keys) for step in range(-2, 3)}
         return sorted(x for x in probes if x.denominator == 1 or not quantifier.bound[0].is_integer)
 
-    def _derivative(self, term: Term, point: Any, context: _Context) -> Any:
+    def _derivative(self, term: Term, point: Any, context: _Bindings) -> Any:
         """By central differences, with a step far below every scale that the point has."""
         inner, order = term.args[0], 1
         while inner.op == "derivative" and inner.bound == inner.args[1:] == term.bound:
@@ -343,10 +343,10 @@ class Interpreter:
 
         at(point)
         with mp.workprec(mp.prec + bits * order):
-            centre = self._value(term.args[1], _Context(context.bound, context.outcome, context.cell))
+            centre = self._value(term.args[1], _Bindings(context.bound, context.outcome, context.cell))
             return broadcast(estimate, quotient(Fraction(1, 2**bits)), quotient(Fraction(2, 2**bits)))
 
-    def _expectation(self, body: Term, context: _Context) -> Any:
+    def _expectation(self, body: Term, context: _Bindings) -> Any:
         try:
             return self._over_outcomes("expectation", body, context)
         except CannotTell as doubt:
@@ -361,14 +361,14 @@ class Interpreter:
                 continue
         raise CannotTell
 
-    def _through(self, source: Term, body: Term, context: _Context, x: Inexact) -> Any:
+    def _through(self, source: Term, body: Term, context: _Bindings, x: Inexact) -> Any:
         # With no cell, a random variable that is reached by another way cannot be evaluated.
-        return self._value(body, _Context(context.bound, seen={source: x}))
+        return self._value(body, _Bindings(context.bound, seen={source: x}))
 
-    def _in_cell(self, body: Term, context: _Context, outcome: int, cell: Cell) -> Any:
-        return self._value(body, _Context(context.bound, outcome, cell))
+    def _in_cell(self, body: Term, context: _Bindings, outcome: int, cell: Cell) -> Any:
+        return self._value(body, _Bindings(context.bound, outcome, cell))
 
-    def _over_outcomes(self, op: str, body: Term, context: _Context) -> Any:
+    def _over_outcomes(self, op: str, body: Term, context: _Bindings) -> Any:
         if any(isinstance(x, Expansion) for name in body.free for x in leaves(context.bound.get(name))):
             raise CannotTell
         discrete = any(isinstance(self._point.values.get(variable), Outcomes) for variable in body.free)

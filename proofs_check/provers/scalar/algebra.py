@@ -16,7 +16,7 @@ from proofs_check.core.scalar.rational import TooLarge
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.provers.scalar.families import LEVELS
 from proofs_check.provers.scalar.instances import Instances
-from proofs_check.provers.scalar.model import Model, NoValue, read_values
+from proofs_check.provers.scalar.model import Model, ZeroDivisor, read_values
 from proofs_check.provers.scalar.problem import Problem, SideProver, problem_of
 from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, ranges_of, with_facts
 from proofs_check.provers.scalar.reading import nodes
@@ -129,7 +129,7 @@ class _Refinement:
         return False
 
     def _stop_at_counterexample(self, model: Model) -> None:
-        with suppress(NoValue):
+        with suppress(ZeroDivisor):
             points = model.points(self.sequent.formulas)
             if (
                 points

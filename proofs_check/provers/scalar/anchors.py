@@ -10,7 +10,7 @@ from fractions import Fraction
 from proofs_check.core.scalar.arithmetic import atom_count
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.core.scalar.ranges import is_finite
-from proofs_check.core.scalar.rational import Field, Polynomial, Ratio
+from proofs_check.core.scalar.rational import Field, FlintPolynomial, Ratio
 from proofs_check.operators import FUNCTIONS
 from proofs_check.provers.scalar.factoring import normal_form
 from proofs_check.provers.scalar.reading import (
@@ -84,7 +84,7 @@ def _preimage(term: Term, value: Term, x: Term) -> Term | None:
     return None
 
 
-def _zeros(field: Field, factor: Polynomial, x: Term) -> Iterator[Term]:
+def _zeros(field: Field, factor: FlintPolynomial, x: Term) -> Iterator[Term]:
     degrees = factor.degrees()
     varying = [k for k, atom in field.atoms.items() if degrees[k] > 0 and x in unknowns(atom)]
     powers = {int(monomial[varying[0]]) for monomial in factor.monoms()} if len(varying) == 1 else set()

@@ -8,7 +8,7 @@ from math import ceil, floor, isfinite
 import numpy as np
 
 from proofs_check.core.check import premises
-from proofs_check.core.scalar.bisection import Box, box_of, halves, settles
+from proofs_check.core.scalar.bisection import RationalBox, box_of, halves, settles
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.floating import Floats, as_float
@@ -30,7 +30,7 @@ def _outward(end: Fraction, *, up: bool) -> Term:
     return number(end if end.denominator < 10**12 else Fraction((ceil if up else floor)(end * 2**24), 2**24))
 
 
-def _tree(task: Task, sequent: Sequent, box: Box) -> str | None:
+def _tree(task: Task, sequent: Sequent, box: RationalBox) -> str | None:
     orders = [0, 2, 5] if len(box) == 1 else [0, 2] if len(box) == 2 else [0, 1]
     marks, waiting, names = [], [(box, 0)], list(box)
     while waiting:

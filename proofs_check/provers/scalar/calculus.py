@@ -34,7 +34,7 @@ from proofs_check.terms.tree import Term
 
 
 @dataclass(frozen=True)
-class Plan:
+class CalculusPlan:
     cost: float
     method: Method
 
@@ -56,7 +56,7 @@ def _difficulty(task: Task, curve: Curve) -> float:
     return 1.2 * max(len(kinds) - 1, 0) + 0.5 * inverse + nested + len(top) / 60
 
 
-def plans_for(task: Task, x: Term) -> Iterator[Plan]:
+def plans_for(task: Task, x: Term) -> Iterator[CalculusPlan]:
     curve = curve_of(task, task.gap, x)
     if not curve:
         return
@@ -75,20 +75,20 @@ def plans_for(task: Task, x: Term) -> Iterator[Plan]:
             continue
         difficulty = _difficulty(task, curve) if difficulty is None else difficulty
         if defined:
-            yield Plan(
+            yield CalculusPlan(
                 difficulty
                 + np.any(signs > 0) * (0.7 if anchor.free <= task.goal.free else 2.2)
                 + 0.1 * bool(anchor.free),
                 partial(from_anchor, curve=curve, anchor=anchor),
             )
         else:
-            yield Plan(
+            yield CalculusPlan(
                 difficulty + 2,
                 partial(from_limit, curve=curve, end=anchor, upward=bool(np.all(values >= where))),
             )
     for upward, (end, _) in zip((True, False), task.ranges.of(x)[:2], strict=True):
         if isinstance(end, float) and rises_from(task, curve, np.full(len(values), end)):
-            yield Plan(
+            yield CalculusPlan(
                 _difficulty(task, curve) + 2, partial(from_limit, curve=curve, end=None, upward=upward)
             )
 
@@ -156,7 +156,7 @@ def _has_powers(term: Term) -> bool:
     return any(node.op in ("exp", "pow") and not is_algebraic(node) for node in nodes(term))
 
 
-def _isolating_plans(task: Task, x: Term) -> Iterator[Plan]:
+def _isolating_plans(task: Task, x: Term) -> Iterator[CalculusPlan]:
     for multiplier, alone in isolations(task, x):
         if task.plausible(gt(multiplier, 0)):
             goal = (gt if task.is_strict else ge)(alone, 0)
@@ -164,10 +164,12 @@ def _isolating_plans(task: Task, x: Term) -> Iterator[Plan]:
             method = partial(_by_isolation, multiplier=multiplier, alone=alone)
             functions = [node for node in nodes(multiplier) if node.op in FUNCTIONS and node.free]
             for plan in plans_for(other, x):
-                yield Plan(plan.cost + 0.3 * max(len(functions), 1), partial(method, inner=plan.method))
+                yield CalculusPlan(
+                    plan.cost + 0.3 * max(len(functions), 1), partial(method, inner=plan.method)
+                )
 
 
-def _logarithmic_plans(task: Task) -> Iterator[Plan]:
+def _logarithmic_plans(task: Task) -> Iterator[CalculusPlan]:
     if task.origin == "logarithm" or not _has_powers(task.goal):
         return
     if any(side is ZERO or not task.plausible(gt(side, 0)) for side in sides_of(task.goal)):
@@ -176,13 +178,13 @@ def _logarithmic_plans(task: Task) -> Iterator[Plan]:
     clean = not _has_powers(other.goal) and all(
         is_algebraic(*n.args) for n in nodes(other.goal) if n.op == "log"
     )
-    yield Plan(1.1 if clean else 4.5, partial(_in_logarithms, goal=other.goal, inner=_anew))
+    yield CalculusPlan(1.1 if clean else 4.5, partial(_in_logarithms, goal=other.goal, inner=_anew))
     for x in unknowns(task.goal)[:4] if _has_powers(other.goal) else ():
         for plan in plans_for(other, x):
-            yield Plan(plan.cost + 0.4, partial(_in_logarithms, goal=other.goal, inner=plan.method))
+            yield CalculusPlan(plan.cost + 0.4, partial(_in_logarithms, goal=other.goal, inner=plan.method))
 
 
-def all_plans(task: Task) -> list[Plan]:
+def all_plans(task: Task) -> list[CalculusPlan]:
     """For the goal as it stands, with a logarithm isolated, and between the logarithms of its sides."""
     plans = list(_logarithmic_plans(task))
     for x in unknowns(task.goal)[:5]:

@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx
 
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.core.scalar.ranges import is_finite
-from proofs_check.core.scalar.rational import Polynomial
+from proofs_check.core.scalar.rational import FlintPolynomial
 from proofs_check.provers.scalar.polynomials import PolynomialGoal, by_certificate
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import fraction, linear_term, raised, scaled
@@ -35,7 +35,7 @@ class Cone:
     #: Which forms are known not to vanish.
     positive: tuple[bool, ...]
     #: The goal, then the constraints, each homogeneous in the forms.
-    polynomials: tuple[Polynomial, ...]
+    polynomials: tuple[FlintPolynomial, ...]
 
     def part(self, larger: int, smaller: int, *, strictly: bool) -> Cone:
         variables = list(self.polynomials[0].context().gens())
@@ -45,7 +45,7 @@ class Cone:
         positive[larger] = strictly
         return Cone(tuple(forms), tuple(positive), tuple(p.compose(*variables) for p in self.polynomials))
 
-    def has_sign(self, polynomial: Polynomial, *, strictly: bool) -> bool:
+    def has_sign(self, polynomial: FlintPolynomial, *, strictly: bool) -> bool:
         if any(coefficient < 0 for coefficient in polynomial.coeffs()):
             return False
         return not strictly or any(
@@ -53,7 +53,7 @@ class Cone:
             for powers in polynomial.monoms()
         )
 
-    def written(self, polynomial: Polynomial) -> Term:
+    def written(self, polynomial: FlintPolynomial) -> Term:
         def monomial(powers: tuple[int, ...]) -> Iterator[Term]:
             return (
                 raised(form, int(n))
@@ -152,7 +152,7 @@ def _cone(goal: PolynomialGoal, chosen: tuple[tuple[Term, bool], ...]) -> Cone |
         return None
     images = [sum((inverse[i, j] * ring.gen(j) for j in range(size)), ring.constant(0)) for i in range(size)]
 
-    def homogeneous(polynomial: Polynomial) -> Polynomial:
+    def homogeneous(polynomial: FlintPolynomial) -> FlintPolynomial:
         degree = polynomial.total_degree()
         return ring.from_dict(
             {(*powers, degree - sum(powers)): c for powers, c in polynomial.terms()}

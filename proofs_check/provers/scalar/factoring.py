@@ -10,7 +10,7 @@ import numpy as np
 from proofs_check.budget import Budget
 from proofs_check.core.domains import necessary
 from proofs_check.core.scalar.ranges import Ranges
-from proofs_check.core.scalar.rational import Polynomial, Ratio
+from proofs_check.core.scalar.rational import FlintPolynomial, Ratio
 from proofs_check.core.sequent import Sequent
 from proofs_check.provers.scalar.algebra import by_combination
 from proofs_check.provers.scalar.families import TRANSIENT
@@ -150,7 +150,7 @@ def isolations(task: Task, x: Term) -> Iterator[tuple[Term, Term]]:
         degree = top.degrees()[index]
         if not (atom is x or atom.op in TRANSIENT) or x not in unknowns(atom) or degree != 1:
             continue
-        coefficient: Polynomial = top.derivative(index)
+        coefficient: FlintPolynomial = top.derivative(index)
         factor = Ratio.reduced(coefficient, ratio.bottom)
         multiplier = quotient_term(field, factor)
         sign = constant_sign(task, multiplier)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from proofs_check.operators import FUNCTIONS, LEMMAS, OPERATORS
-from proofs_check.operators.records import Course, Use
+from proofs_check.operators.records import Course, Tactic
 
 #: Lemmas that are tried at every choice of function values, level by level.
 LEVELS = tuple(tuple(name for name, lemma in LEMMAS.items() if lemma.use == level) for level in range(5))
@@ -27,5 +27,5 @@ UNORDERED = (
 
 
 @cache
-def lemmas_of(op: str, use: Use) -> tuple[str, ...]:
+def lemmas_of(op: str, use: Tactic) -> tuple[str, ...]:
     return tuple(lemma.name for lemma in OPERATORS[op].lemmas if lemma.use is use)

@@ -15,7 +15,7 @@ from proofs_check.core.scalar.rational import operands
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.operators import FUNCTIONS
 from proofs_check.provers.scalar.families import COMPARED, LEVELS, UNORDERED, WAVES
-from proofs_check.provers.scalar.model import Model, NoValue
+from proofs_check.provers.scalar.model import Model, ZeroDivisor
 from proofs_check.provers.scalar.problem import Problem
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import fraction, is_unknown, nodes
@@ -76,7 +76,7 @@ class Instances:
                     continue
                 try:
                     gap = (near - fraction(model.value(site))) * (1 if up else -1)
-                except NoValue:
+                except ZeroDivisor:
                     break
                 strict = excluded or near != end
                 if gap < 0 or (gap == 0 and strict):
@@ -92,7 +92,7 @@ class Instances:
                     point = tuple(round(fraction(model.value(arg)), 20) for arg in operands(site))
                     first = alike.setdefault((site.args[0] if is_unknown(site) else None, point), site)
                     differ = point and model.value(first) != model.value(site)
-                except NoValue:
+                except ZeroDivisor:
                     continue
                 if differ and (formula := congruent(first, site)) not in self.problem.standing:
                     yield Proved(Sequent((), formula), Proof("congruence", (first, site)))
@@ -126,7 +126,7 @@ class Instances:
                 }
                 if not model.evaluate(guard, given) or model.evaluate(statement, given):
                     continue
-            except (NoValue, ZeroDivisionError):
+            except (ZeroDivisor, ZeroDivisionError):
                 continue
             self._offered.add((name, chosen))
             if fact := self.problem.instance(name, *(values[variable] for variable in own)):
@@ -154,7 +154,7 @@ class Instances:
             for site in [site for site in self.problem.sites[op] if site.free][:4]:
                 try:
                     value = fraction(model.value(site.args[0]))
-                except NoValue:
+                except ZeroDivisor:
                     continue
                 if abs(value) > (10**30 if op == "log" else 60) or (op == "log" and value <= 0):
                     continue

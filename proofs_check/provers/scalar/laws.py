@@ -17,8 +17,8 @@ from flint import fmpz
 
 from proofs_check.core.scalar.lemmas import schema
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.core.scalar.rational import Field, Polynomial, Ratio
-from proofs_check.operators.records import Use
+from proofs_check.core.scalar.rational import Field, FlintPolynomial, Ratio
+from proofs_check.operators.records import Tactic
 from proofs_check.provers.scalar.families import WAVES, lemmas_of
 from proofs_check.provers.scalar.lattice import Span, Vector
 from proofs_check.provers.scalar.reading import (
@@ -83,12 +83,12 @@ class Laws:
     def for_atom(self, atom: Term) -> Iterator[Law]:
         """Laws whose left side is this atom, the best first. Their guards may fail."""
         op, args = atom.op, atom.args
-        for name in lemmas_of(op, Use.DEFINITION):
+        for name in lemmas_of(op, Tactic.DEFINITION):
             own, _, equation = schema(name)
             values: dict[Term, Term] = {}
             if all(map(partial(self._matches, values), equation.args[0].args, args)):
                 yield name, tuple(map(values.__getitem__, own))
-        for name in lemmas_of(op, Use.REFLECTION):
+        for name in lemmas_of(op, Tactic.REFLECTION):
             yield from self._reflected(name, *args)
         if op in WAVES:
             yield from self._wave(op, args[0])
@@ -125,7 +125,7 @@ class Laws:
                 if atom.op == op:
                     yield atom, multiple
 
-    def _generator(self, polynomial: Polynomial) -> Term | None:
+    def _generator(self, polynomial: FlintPolynomial) -> Term | None:
         if len(polynomial) == 1 and polynomial.total_degree() == 1:
             return self.field.atoms[polynomial.degrees().index(1)]
         return None
@@ -277,7 +277,7 @@ class Laws:
         if not vector:
             yield f"{op}_zero", ()
             return
-        inverses = [schema(name)[2].args[0].args[0].op for name in lemmas_of(op, Use.DEFINITION)]
+        inverses = [schema(name)[2].args[0].args[0].op for name in lemmas_of(op, Tactic.DEFINITION)]
         for atom, times in (found for inverse in inverses for found in self._lone_atoms(vector, inverse)):
             if times.denominator == 1 and abs(times) <= _MAX_MULTIPLE["angle"]:
                 self._whole_combination("angle", "angle", atom, _additive(self.field.normal(atom)))

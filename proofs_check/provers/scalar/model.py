@@ -27,7 +27,7 @@ _ENTRY = re.compile(r"([vp]\d+)\s+([^vp]*)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
-class NoValue(Exception):
+class ZeroDivisor(Exception):
     pass
 
 
@@ -62,7 +62,7 @@ class Model:
             bottom = ratio.bottom(*self._point)
             self._known[term] = ratio.top(*self._point) / bottom if bottom else None
         if self._known[term] is None:
-            raise NoValue
+            raise ZeroDivisor
         return self._known[term]
 
     def evaluate(self, template: Term, given: Mapping[Term, Any]) -> Any:

@@ -11,7 +11,7 @@ from flint import fmpq_mpoly_ctx
 
 from proofs_check.core.scalar.arithmetic import Translation, atom_count
 from proofs_check.core.scalar.ranges import Ranges
-from proofs_check.core.scalar.rational import Polynomial
+from proofs_check.core.scalar.rational import FlintPolynomial
 from proofs_check.provers.scalar.proved import Proved, evident
 from proofs_check.provers.scalar.reading import fraction, gap_of, raised, scaled
 from proofs_check.provers.scalar.samples import comparison_of
@@ -23,15 +23,15 @@ from proofs_check.terms.tree import Term
 @dataclass(frozen=True)
 class PolynomialGoal:
     atoms: tuple[Term, ...]
-    polynomial: Polynomial
+    polynomial: FlintPolynomial
     #: Non-negative polynomials, each with whether it is positive.
-    constraints: tuple[tuple[Polynomial, bool], ...]
+    constraints: tuple[tuple[FlintPolynomial, bool], ...]
     #: Vanishing polynomials.
-    equations: tuple[Polynomial, ...]
+    equations: tuple[FlintPolynomial, ...]
     #: The gap is `polynomial` plus these multiples of the equations.
-    multiples: tuple[tuple[Polynomial, Polynomial], ...] = ()
+    multiples: tuple[tuple[FlintPolynomial, FlintPolynomial], ...] = ()
 
-    def term(self, polynomial: Polynomial) -> Term:
+    def term(self, polynomial: FlintPolynomial) -> Term:
         return add(
             *(
                 scaled(
@@ -41,7 +41,7 @@ class PolynomialGoal:
             )
         )
 
-    def less(self, multiple: Polynomial, equation: Polynomial) -> PolynomialGoal:
+    def less(self, multiple: FlintPolynomial, equation: FlintPolynomial) -> PolynomialGoal:
         return replace(
             self,
             polynomial=self.polynomial - multiple * equation,
@@ -72,7 +72,7 @@ def polynomial_goal(task: Task) -> PolynomialGoal | None:
     positions = [k for k, _ in atoms]
     ring = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
 
-    def restricted(polynomial: Polynomial) -> Polynomial:
+    def restricted(polynomial: FlintPolynomial) -> FlintPolynomial:
         return ring.from_dict({tuple(powers[k] for k in positions): c for powers, c in polynomial.terms()})
 
     known = {

@@ -9,7 +9,7 @@ from typing import Any
 
 from proofs_check.core.scalar.linear import LinearForm, linear_form, rational_value
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.core.scalar.rational import Field, Polynomial, Ratio, operands
+from proofs_check.core.scalar.rational import Field, FlintPolynomial, Ratio, operands
 from proofs_check.terms.build import ONE, ZERO, add, div, mul, neg, number, power, sub
 from proofs_check.terms.tree import CONNECTIVES, Term
 
@@ -86,7 +86,7 @@ def product_of(factors: Iterable[tuple[Term, int]]) -> Term:
     return top if bottom is ONE else div(top, bottom)
 
 
-def polynomial_term(field: Field, polynomial: Polynomial) -> Term:
+def polynomial_term(field: Field, polynomial: FlintPolynomial) -> Term:
     return add(
         *(
             scaled(
@@ -117,7 +117,7 @@ def sides_of(relation: Term) -> tuple[Term, Term]:
     return greater, lesser
 
 
-def factors_of(ratio: Ratio) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
+def factors_of(ratio: Ratio) -> tuple[Fraction, list[tuple[FlintPolynomial, int]]]:
     """The constant and the irreducible factors, those of the denominator with negative powers."""
     (above, top), (below, bottom) = ratio.top.factor(), ratio.bottom.factor()
     return fraction(above / below), [*((f, int(n)) for f, n in top), *((f, -int(n)) for f, n in bottom)]

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.operators import FUNCTIONS
-from proofs_check.operators.records import Use
+from proofs_check.operators.records import Tactic
 from proofs_check.provers.scalar.families import COMPARED, WAVES, lemmas_of
 from proofs_check.provers.scalar.laws import Law
 from proofs_check.provers.scalar.problem import Problem
@@ -57,7 +57,7 @@ class Relatives:
     def _from_records(self) -> None:
         """One more generation: the values that these lemmas bring in wait for the next level."""
         for op in FUNCTIONS:
-            names = lemmas_of(op, Use.RELATIVE)
+            names = lemmas_of(op, Tactic.RELATIVE)
             for site in [site for site in self.sites[op] if names and self._is_new(site, -1)]:
                 for name in names:
                     self.problem.tell(self.problem.instance(name, *site.args))

@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq
 
 from proofs_check.budget import Budget
-from proofs_check.core.scalar.rational import Polynomial
+from proofs_check.core.scalar.rational import FlintPolynomial
 from proofs_check.provers.scalar.polynomials import PolynomialGoal, by_certificate
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import fraction, scaled
@@ -28,14 +28,14 @@ _MAX_BASIS = 45
 _MAX_ENTRIES = 1500
 
 #: The constraints that multiply a sum of squares, and the polynomials that the squares are made of.
-Block = tuple[tuple[Polynomial, ...], list[Polynomial]]
+Block = tuple[tuple[FlintPolynomial, ...], list[FlintPolynomial]]
 
 
-def _is_homogeneous(polynomial: Polynomial) -> bool:
+def _is_homogeneous(polynomial: FlintPolynomial) -> bool:
     return len({sum(powers) for powers in polynomial.monoms()}) == 1
 
 
-def _monomials(goal: PolynomialGoal, degrees: range) -> list[Polynomial]:
+def _monomials(goal: PolynomialGoal, degrees: range) -> list[FlintPolynomial]:
     ring = goal.polynomial.context()
     return [
         reduce(times, chosen, ring.constant(1))
@@ -44,7 +44,7 @@ def _monomials(goal: PolynomialGoal, degrees: range) -> list[Polynomial]:
     ]
 
 
-def _within_newton_polytope(basis: list[Polynomial], target: Polynomial) -> list[Polynomial]:
+def _within_newton_polytope(basis: list[FlintPolynomial], target: FlintPolynomial) -> list[FlintPolynomial]:
     """Drops each monomial whose square is neither in the target nor a product of two others."""
     present = set(target.monoms())
     while True:
@@ -87,13 +87,13 @@ def _layouts(goal: PolynomialGoal) -> Iterator[list[Block]]:
             yield blocks
 
 
-def _remainder(goal: PolynomialGoal, polynomial: Polynomial) -> Polynomial:
+def _remainder(goal: PolynomialGoal, polynomial: FlintPolynomial) -> FlintPolynomial:
     return reduce(lambda rest, equation: rest % equation, goal.equations * 2, polynomial)
 
 
 def _decompose(
     goal: PolynomialGoal, blocks: list[Block], budget: Budget
-) -> list[tuple[fmpq, tuple[Polynomial, ...], Polynomial]] | None:
+) -> list[tuple[fmpq, tuple[FlintPolynomial, ...], FlintPolynomial]] | None:
     """Weights, constraints and roots of the squares.
 
     While the solution is singular, the bases shrink to its range.
@@ -154,13 +154,13 @@ def _solved(
     return central_solution(constraints, projected / values[:rank], budget)
 
 
-def _combined(coefficients: list[fmpq], basis: list[Polynomial]) -> Polynomial:
+def _combined(coefficients: list[fmpq], basis: list[FlintPolynomial]) -> FlintPolynomial:
     return sum((c * p for c, p in zip(coefficients, basis, strict=True)), basis[0] * 0)
 
 
 def _squares(
     blocks: list[Block], values: dict[tuple[int, int, int], fmpq]
-) -> list[tuple[fmpq, tuple[Polynomial, ...], Polynomial]] | None:
+) -> list[tuple[fmpq, tuple[FlintPolynomial, ...], FlintPolynomial]] | None:
     found = []
     for b, (chosen, basis) in enumerate(blocks):
         squares = squares_of(

@@ -17,7 +17,7 @@ from proofs_check.claims.jsonl import claim_of
 from proofs_check.cli import app
 from proofs_check.crosscheck.coq import kernel
 from proofs_check.crosscheck.coq.export import CoqProject
-from proofs_check.crosscheck.coq.lemmas import Lemma
+from proofs_check.crosscheck.coq.lemmas import CoqLemma
 from proofs_check.errors import InputError
 from proofs_check.results import Status
 from proofs_check.running.examine import examine
@@ -136,10 +136,10 @@ def test_a_forged_certificate_is_rejected(compiled):
 def test_a_lemma_that_fails_or_never_ends_costs_only_itself(compiled):
     result = claim_of("c", "1 == 1").result("proved")
     lemmas = {
-        "wrong": Lemma("1 = 2", "lra."),
-        "endless": Lemma("True", "do 1000000000 (do 1000000000 idtac)."),
-        "unfinished": Lemma("False", "admit."),
-        "special_powers": Lemma(
+        "wrong": CoqLemma("1 = 2", "lra."),
+        "endless": CoqLemma("True", "do 1000000000 (do 1000000000 idtac)."),
+        "unfinished": CoqLemma("False", "admit."),
+        "special_powers": CoqLemma(
             r"power 0 0 = 1 /\ power 0 (1 / 2) = 0 /\ power (-2) 3 = -8 /\ floor (-1 / 2) = -1",
             "repeat split; exact_value.",
         ),

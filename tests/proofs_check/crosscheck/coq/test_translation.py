@@ -11,7 +11,7 @@ from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.scalar.lemmas import schema
 from proofs_check.crosscheck.coq.export import LIBRARY
 from proofs_check.crosscheck.coq.lemmas import lemma_of
-from proofs_check.crosscheck.coq.translation import Names, Unsupported, comment
+from proofs_check.crosscheck.coq.translation import CoqNames, Unsupported, comment
 from proofs_check.operators import LEMMAS
 from proofs_check.running.examine import examine
 from proofs_check.terms.build import implies, var
@@ -47,7 +47,7 @@ def flat(text):
     ],
 )
 def test_a_formula_keeps_its_shape(formula, written):
-    names = Names({var("x"): "x", var("y"): "y", var("n", INTEGER): "IZR n"})
+    names = CoqNames({var("x"): "x", var("y"): "y", var("n", INTEGER): "IZR n"})
     assert names.text(claim_of("c", formula, vars={"n": "integer"}).statement) == written
 
 
@@ -88,7 +88,7 @@ def test_a_cited_line_is_a_premise_and_says_so():
 
 
 def test_no_variable_hides_another_or_a_name_of_coq():
-    names, declared = Names(), []
+    names, declared = CoqNames(), []
     for name in ["exp", "exp_", "PI", "R", "Z", "fun", "η", "θ", "x", "_"]:
         names, new = names.declaring(var(name))
         declared.append(new)
@@ -109,7 +109,7 @@ def test_the_library_states_the_schemas_of_the_core():
     for name, text in stated.items():
         variables, guard, statement = schema(name)
         wholes = "".join(f"whole {v.name} -> " for v in variables if v.is_integer)
-        formula = Names({v: v.name for v in variables}).text(implies(guard, statement))
+        formula = CoqNames({v: v.name for v in variables}).text(implies(guard, statement))
         assert flat(text) == flat(f"{' '.join(v.name for v in variables)} : {wholes}{formula}"), name
 
 
