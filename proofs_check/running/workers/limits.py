@@ -29,15 +29,8 @@ class Lost:
     timed_out: bool = False
 
 
-@dataclass(frozen=True)
-class Unmoved:
-    """A job that could not be brought into a new interpreter."""
-
-    reason: str
-
-    @staticmethod
-    def by(error: Exception) -> Unmoved:
-        return Unmoved(f"{type(error).__name__}: {error}"[:200])
+class Immovable(BaseException):
+    """A job cannot do its work in a new interpreter. It is no Exception, lest the author's code carry on."""
 
 
 def processor_limit(timeout: float) -> float:
@@ -67,6 +60,9 @@ def outcome_of(job: Callable[[int], object], seconds: float, number: int) -> obj
 def lost_to(error: BaseException) -> Lost:
     if isinstance(error, MemoryError):
         return Lost(f"it needs more than {MEMORY >> 30} GiB of memory")
+    if isinstance(error, Immovable):
+        cause = "it needs threads that a fork lacks, and cannot be moved to a new interpreter"
+        return Lost(f"{cause}: {error}"[:400])
     return Lost(f"the check failed with {type(error).__name__}: {error}"[:400])
 
 

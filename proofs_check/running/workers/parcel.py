@@ -41,8 +41,7 @@ class _Call:
         return self._reduced
 
 
-def pack(function: object) -> tuple[bytes, list[object]]:
-    """The parcel, and the objects that could not go into it."""
+def pack(function: object) -> bytes:
     stream = io.BytesIO()
     packer = _Packer(stream)
     with _packing:
@@ -59,7 +58,7 @@ def pack(function: object) -> tuple[bytes, list[object]]:
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
-    return stream.getvalue(), packer.kept
+    return stream.getvalue()
 
 
 def unpack(parcel: bytes) -> Any:
@@ -75,7 +74,6 @@ def unpack(parcel: bytes) -> Any:
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream, _PROTOCOL)
-        self.kept: list[object] = []
         self._modules = {
             name: module
             for name, module in sys.modules.copy().items()
@@ -168,8 +166,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         try:
             reduced = value.__reduce_ex__(_PROTOCOL)
         except Exception:
-            self.kept.append(value)
-            return stand_ins.remote(len(self.kept) - 1, value)
+            return stand_ins.left_behind, (type(value).__name__,)
         if not isinstance(reduced, str) or not self._is_own(getattr(value, "__module__", None)):
             return reduced
         # It asks to be looked up in its module, which will still be empty.

@@ -8,24 +8,18 @@ from __future__ import annotations
 
 import os
 import signal
+import socket
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from proofs_check.errors import InputError, InternalError
-from proofs_check.running.workers.limits import (
-    MEMORY,
-    Lost,
-    Unmoved,
-    outcome_of,
-    processor_limit,
-    waiting_limit,
-)
-from proofs_check.running.workers.process import Worker
+from proofs_check.running.workers.limits import MEMORY, Lost, outcome_of, processor_limit, waiting_limit
+from proofs_check.running.workers.process import Worker, serve
 
 __all__ = ["MEMORY", "Lost", "available_cores", "in_workers", "processor_limit", "waiting_limit"]
 
@@ -68,11 +62,8 @@ class _Job:
     number: int
     #: It is to run in a new interpreter, and there is only one such try.
     moved: bool = False
-    movable: bool = True
     #: What came of it in a fork, if that was more than a stall.
-    first: list[object] = field(default_factory=list)
-    #: Why it could not be moved.
-    obstacle: str = ""
+    first: object = None
     #: Its worker was started for it.
     founder: bool = False
     deadline: float = 0.0
@@ -91,16 +82,17 @@ class _Pool:
         self.waiting = deque(map(_Job, range(count)))
         self.busy: dict[Worker, _Job] = {}
         self._idle: list[Worker] = []
-        self._in_fork = partial(outcome_of, job, processor_limit(timeout))
+        self._answer = partial(outcome_of, job, processor_limit(timeout))
+        self._in_fork = partial(serve, self._answer)
         self._timeout, self._size, self._failed = timeout, size, failed
         self._finished: list[tuple[int, Any]] = []
 
     @cached_property
-    def _in_interpreter(self) -> Callable[[int], object]:
+    def _in_interpreter(self) -> Callable[[socket.socket], None]:
         # Few runs come this far, and the others need not load cloudpickle.
-        from proofs_check.running.workers.interpreter import Interpreter
+        from proofs_check.running.workers.interpreter import serving_afresh
 
-        return Interpreter(self._in_fork)
+        return serving_afresh(self._answer)
 
     def advance(self) -> list[tuple[int, Any]]:
         """Waits briefly, and gives the outcomes that have become known."""
@@ -119,12 +111,12 @@ class _Pool:
     def _assign(self) -> None:
         while self.waiting and len(self.busy) < self._size:
             job = self.waiting.popleft()
-            answer = self._in_interpreter if job.moved else self._in_fork
-            worker = next((worker for worker in self._idle if worker.answer is answer), None)
+            task = self._in_interpreter if job.moved else self._in_fork
+            worker = next((worker for worker in self._idle if worker.task is task), None)
             job.founder = worker is None
             if worker:
                 self._idle.remove(worker)
-            self.busy[worker := worker or Worker(answer)] = job
+            self.busy[worker := worker or Worker(task)] = job
             worker.give(job.number)
             job.deadline = time.monotonic() + waiting_limit(self._timeout)
             job.next_look = time.monotonic() + _TICK
@@ -132,7 +124,7 @@ class _Pool:
     def _look_at(self, worker: Worker, job: _Job) -> None:
         # In this order, so that all that a dead worker sent has been read.
         status, heard, now = worker.exit_status(), worker.listen(), time.monotonic()
-        suspect = worker.lacks_threads and job.movable
+        suspect = worker.lacks_threads and not job.moved
         if worker.has_answered():
             del self.busy[worker]
             self._idle.append(worker)
@@ -148,8 +140,6 @@ class _Pool:
         elif now > job.deadline and not heard:
             self._dismiss(worker)
             reason = f"it was stopped after waiting {waiting_limit(self._timeout):g} s"
-            if job.obstacle:
-                reason += f"; a fork lacks the caller's threads, and a new interpreter met {job.obstacle}"
             self._finished.append((job.number, Lost(reason, timed_out=True)))
         elif suspect and now > job.next_look:
             job.next_look = now + _STALL
@@ -158,12 +148,8 @@ class _Pool:
                 self._move(job)
 
     def _answered(self, job: _Job, outcome: object, suspect: bool) -> None:
-        if isinstance(outcome, Unmoved) and job.first:
-            self._finished.append((job.number, job.first[0]))
-        elif isinstance(outcome, Unmoved):
-            # It may only have been slow, so a fork gets the whole time.
-            job.moved, job.obstacle = False, outcome.reason
-            self.waiting.append(job)
+        if job.first is not None and isinstance(outcome, Lost) and not outcome.timed_out:
+            self._finished.append((job.number, job.first))
         elif suspect and not isinstance(outcome, Lost | InputError | InternalError) and self._failed(outcome):
             self._move(job, outcome)
         else:
@@ -181,8 +167,8 @@ class _Pool:
         else:
             self._finished.append((job.number, lost))
 
-    def _move(self, job: _Job, *first: object) -> None:
-        self.waiting.append(_Job(job.number, moved=True, movable=False, first=[*first]))
+    def _move(self, job: _Job, first: object = None) -> None:
+        self.waiting.append(_Job(job.number, moved=True, first=first))
 
     def _dismiss(self, worker: Worker) -> None:
         worker.close()

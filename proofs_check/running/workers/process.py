@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import faulthandler
 import gc
 import multiprocessing
@@ -13,6 +14,7 @@ import signal
 import socket
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -20,19 +22,19 @@ from typing import Any
 
 import psutil
 
-from proofs_check.running.workers.forking import fork
 from proofs_check.running.workers.limits import die_with, limit_memory, lost_to
 
 #: Bytes in a job's number, and in the length that precedes an answer.
 _WORD = 8
 _STOPS = (signal.SIGINT, signal.SIGTERM)
+_OMP_PAUSE_SOFT = 1
 
 
 class Worker:
-    """Answers each number that it is given with `answer(number)`. No method waits for it, but `close`."""
+    """Runs `task`, which is to `serve` the socket that it gets. No method waits for it, but `close`."""
 
-    def __init__(self, answer: Callable[[int], object]) -> None:
-        self.answer = answer
+    def __init__(self, task: Callable[[socket.socket], None]) -> None:
+        self.task = task
         # Its end stays open here too, so that writing to a dead worker raises no SIGPIPE.
         self._ours, self._theirs = socket.socketpair()
         self._ours.setblocking(False)
@@ -44,10 +46,10 @@ class Worker:
         # The copy must not run the caller's handlers, nor ever return to the caller's code.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
         try:
-            self._pid = fork()
+            self._pid = _fork()
             if not self._pid:
                 _leave(parent)
-                _serve(self._theirs, answer)
+                task(self._theirs)
         except BaseException:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             raise
@@ -131,11 +133,16 @@ class Worker:
         self._theirs.close()
 
 
-def pickled(outcome: object) -> bytes:
-    try:
-        return pickle.dumps(outcome)
-    except Exception as error:
-        return pickle.dumps(lost_to(error))
+def _fork() -> int:
+    # Python and JAX warn that the copy may deadlock. The pool sees to that.
+    warnings.filterwarnings("ignore", r".*fork\(\)", module=__name__)
+    # GNU's OpenMP, as in PyTorch, would wait for its threads in the copy. Told first, it starts new ones.
+    with suppress(OSError):
+        mapped = Path("/proc/self/maps").read_bytes().splitlines()
+        for file in {os.fsdecode(line.split(maxsplit=5)[-1]) for line in mapped if b"/libgomp" in line}:
+            with suppress(OSError, AttributeError):  # The call came with OpenMP 5.
+                ctypes.CDLL(file, os.RTLD_NOLOAD).omp_pause_resource_all(_OMP_PAUSE_SOFT)
+    return os.fork()
 
 
 def become_worker(parent: int) -> None:
@@ -169,11 +176,15 @@ def _leave(parent: int) -> None:
     become_worker(parent)
 
 
-def _serve(line: socket.socket, answer: Callable[[int], object]) -> None:
+def serve(answer: Callable[[int], object], line: socket.socket) -> None:
+    """Replies to each number with `answer(number)`."""
     me = os.getpid()
     while number := line.recv(_WORD, socket.MSG_WAITALL):
         outcome = answer(int.from_bytes(number))
         if os.getpid() != me:
             return  # The job forked, and its copy has come back here too.
-        message = pickled(outcome)
+        try:
+            message = pickle.dumps(outcome)
+        except Exception as error:
+            message = pickle.dumps(lost_to(error))
         line.sendall(len(message).to_bytes(_WORD) + message)

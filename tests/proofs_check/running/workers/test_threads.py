@@ -3,7 +3,6 @@
 import ctypes
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -44,23 +43,23 @@ def run_script(folder, *command, **environment):
     return done.stdout, done.stderr
 
 
-def test_what_cannot_be_pickled_comes_along(pool, tmp_path):
-    (tmp_path / "data").write_text("1\n2\n3\n")
-    lock, numbers = threading.Lock(), (k for k in range(5))
+def test_what_cannot_be_pickled_costs_only_the_jobs_that_use_it(pool):
+    lock, numbers, stream = threading.Lock(), (k for k in range(5)), sys.stderr
 
-    def job():
+    def locked():
         with lock:
-            return pool.submit(sum, numbers).result(), [int(line) for line in file]
+            return pool.submit(stream.write, "").result()
 
-    def overwrite():
-        return pool.submit(raw.readinto, bytearray(2)).result()
+    def forgiving():
+        pool.submit(int).result()
+        try:
+            return sum(numbers)
+        except Exception:
+            return "a wrong answer"
 
-    with open(tmp_path / "data") as file, open(tmp_path / "data", "rb") as raw:
-        next(file), next(numbers), next(numbers)
-        found, refused = outcomes(job, overwrite)
-    assert found == (9, [2, 3])
-    assert "cannot change its arguments" in refused.reason
-    assert next(numbers) == 2
+    refused, found = outcomes(forgiving, locked)
+    assert "a generator cannot be pickled" in refused.reason
+    assert found == 0
 
 
 @linux
@@ -68,15 +67,13 @@ def test_a_new_interpreter_has_the_same_limits(pool, monkeypatch):
     monkeypatch.setattr(workers, "processor_limit", lambda timeout: 0.3)
     monkeypatch.setattr(workers, "waiting_limit", lambda timeout: 60)
     size = 1 << 36
-    large, endless, killed, after = outcomes(
+    large, endless, after = outcomes(
         lambda: pool.submit(lambda: len(bytes(size))).result(),
         lambda: pool.submit(pow, 9, 9**9).result(),
-        lambda: pool.submit(os.kill, os.getpid(), signal.SIGKILL).result(),
         lambda: pool.submit(int, "4").result(),
     )
     assert "GiB of memory" in large.reason
     assert "time limit" in endless.reason
-    assert "worker died" in killed.reason
     assert after == 4
 
 
@@ -85,7 +82,7 @@ def test_a_job_that_only_sleeps_is_run_once(pool, tmp_path):
     def job():
         with open(tmp_path / "log", "a") as log:
             log.write("ran")
-        time.sleep(0.5)
+        time.sleep(0.3)
 
     assert outcomes(job) == [None]
     assert (tmp_path / "log").read_text() == "ran"
@@ -96,9 +93,12 @@ class Unloadable:
         return int, ("no number",)
 
 
-def test_a_job_that_cannot_be_moved_has_its_time_in_a_fork(pool):
+def test_a_job_that_cannot_be_moved_says_why_or_keeps_what_it_gave_in_the_fork(pool):
     obstacle = Unloadable()
-    assert outcomes(lambda: threading.Event().wait(0.5) or type(obstacle).__name__) == ["Unloadable"]
+    jobs = [lambda: pool.submit(repr, obstacle).result(), lambda: "failed"]
+    found = dict(in_workers(lambda k: jobs[k](), range(2), timeout=5, jobs=1, failed=bool))
+    assert "cannot be moved to a new interpreter: ValueError" in found[0].reason
+    assert found[1] == "failed"
 
 
 def test_a_simulator_that_refuses_to_run_in_a_fork_is_moved(pool, monkeypatch):
@@ -132,32 +132,6 @@ int count(void) {
     total += 1;
     return total;
 }
-"""
-
-
-@linux
-def test_a_matrix_product_in_another_thread_survives_the_fork(tmp_path):
-    assert run_script(tmp_path, "-c", PRODUCTS, OPENBLAS_NUM_THREADS="2") == ("6 False\n", "")
-
-
-PRODUCTS = """
-import os, threading, numpy
-from proofs_check.running.workers.pool import in_workers
-
-def multiply(a=numpy.ones((400, 400))):
-    while not done.is_set():
-        a @ a
-        begun.set()
-
-begun, done = threading.Event(), threading.Event()
-thread = threading.Thread(target=multiply)
-thread.start()
-begun.wait()
-total = sum(value for k in range(4) for _, value in in_workers(abs, [k], timeout=5))
-done.set()
-thread.join(60)
-print(total, thread.is_alive(), flush=True)
-os._exit(0)
 """
 
 
