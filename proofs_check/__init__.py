@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         sometimes,
         value_of,
     )
+    from proofs_check.strategies import points
 
 __all__ = [
     "Claim",
@@ -38,6 +39,7 @@ __all__ = [
     "lemma",
     "mean_of",
     "never",
+    "points",
     "probability_of",
     "prove",
     "same_distribution",
@@ -64,6 +66,7 @@ _HOMES = {
         "sometimes",
         "value_of",
     ),
+    "strategies": ("points",),
     "pytest_plugin.declarations": ("assert_status", "claim_tests"),
 }
 
