@@ -51,9 +51,6 @@ class Experiment(Protocol):
     def stated(self) -> tuple[str | Term, ...]:
         """What is claimed, without the code. Baselines hold its digest, so no release may change it."""
 
-    def fingerprint(self) -> str:
-        """Text that changes whenever the outcome could, the code that is run included."""
-
     def run(self, claim: Claim, budget: Budget) -> Outcome: ...
 
 

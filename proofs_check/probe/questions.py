@@ -22,7 +22,7 @@ from proofs_check.running.examine import examine
 from proofs_check.running.schedule import Settings
 from proofs_check.running.wording import unanswered
 from proofs_check.running.workers.pool import in_workers
-from proofs_check.simulation.experiment import Simulation
+from proofs_check.simulation.experiment import Study
 from proofs_check.terms import build
 
 #: Processor seconds for each variant of a formula. That of a simulation gets the full time of a claim.
@@ -130,7 +130,7 @@ def _without_each_hypothesis(claim: Claim) -> Iterator[tuple[str, Claim]]:
 
 def _mutants(claim: Claim) -> Iterator[tuple[str, Claim]]:
     simulation = claim.experiment
-    if not isinstance(simulation, Simulation):
+    if not isinstance(simulation, Study):
         yield from ((edit.description, edit.applied_to(claim)) for edit in mutants(claim.statement, claim))
         return
     # Before the fork, so that each worker need not import SciPy again.

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,8 @@ from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim, Outcome
 from proofs_check.core.evidence import Observation
 from proofs_check.simulation.claimed import SUSPICIOUS
-from proofs_check.simulation.exploration import MOST_CORNERS, Exploration, Region, steering
+from proofs_check.simulation.design import Design
+from proofs_check.simulation.exploration import MOST_CORNERS, Exploration, Terrain, steering
 from proofs_check.simulation.formulas import (
     OutOfTime,
     Point,
@@ -34,9 +35,6 @@ from proofs_check.simulation.noise import seeded
 from proofs_check.simulation.scrutiny import Scrutiny
 from proofs_check.simulation.trial import Bench, Trial, relative_excess
 from proofs_check.terms.tree import Term, variables
-
-if TYPE_CHECKING:
-    from proofs_check.simulation.experiment import Simulation
 
 _CONFIRMATIONS = 2
 # A point of the search gets this fraction of the runs, but no fewer than _LEAST_PILOT.
@@ -60,9 +58,9 @@ class _Entry:
 
 
 class Campaign:
-    def __init__(self, simulation: Simulation, claim: Claim, budget: Budget) -> None:
-        self._simulation, self._claim, self._budget = simulation, claim, budget
-        self._effort, self._space = simulation.effort, simulation.space
+    def __init__(self, design: Design, claim: Claim, budget: Budget) -> None:
+        self._design, self._claim, self._budget = design, claim, budget
+        self._effort, self._space = design.effort, design.space
         self._cases = list(self._space.cases())
         self._entries: dict[tuple[str, ...], _Entry] = {}
         self._obstacle = ""
@@ -74,7 +72,7 @@ class Campaign:
                     Observation.NOTHING, f"`over` must give `{variable}` a value, for `{hypothesis}`"
                 )
         decisive: list[_Entry] = []
-        wanted = self._simulation.tested.relation == "exists"
+        wanted = self._design.tested.relation == "exists"
         try:
             for case in self._cases:
                 entry = self._decide(case)
@@ -97,7 +95,7 @@ class Campaign:
             point = self._draw(lambda size: 0)
             return None if point is None else self._attempt(case, point, "confirmation")
         ranked = Exploration(
-            self._region, lambda point, scrutinised: self._attempt(case, point, "search", scrutinised).trial
+            self._terrain, lambda point, scrutinised: self._attempt(case, point, "search", scrutinised).trial
         ).ranked()
         stage = "confirmation" if self._effort.alpha else "search"
         entries: list[_Entry] = []
@@ -110,8 +108,8 @@ class Campaign:
         return min(entries, key=lambda entry: entry.trial.informative, default=None)
 
     @cached_property
-    def _region(self) -> Region:
-        return Region(self._draw, self._space.ranging, points=self._effort.points, seed=self._effort.seed)
+    def _terrain(self) -> Terrain:
+        return Terrain(self._draw, self._space.ranging, points=self._effort.points, seed=self._effort.seed)
 
     def _draw(self, choose: Callable[[int], int]) -> Point | None:
         if self._budget.spent:
@@ -129,7 +127,7 @@ class Campaign:
         parameters = case | {variable.name: _written(value) for variable, value in point.items()}
         key = (stage, *parameters.values())
         entry = self._entries.get(key) or _Entry(parameters, stage, self._trial(parameters, point, stage))
-        wanted = self._simulation.tested.relation == "exists"
+        wanted = self._design.tested.relation == "exists"
         if scrutinised and entry.trial.outcome == "violated" and not (entry.scrutinised or wanted):
             entry = _Entry(parameters, stage, self._scrutinised(entry, point), scrutinised=True)
         self._entries[key] = entry
@@ -165,7 +163,7 @@ class Campaign:
                     point=point,
                     arguments={name: _argument(term, point) for name, term in self._numbers(point).items()}
                     | {name: options[parameters[name]] for name, options in self._space.labelled},
-                    terms=self._simulation.terms,
+                    terms=self._design.terms,
                     rng=rng,
                     runs=runs,
                     chunk=effort.chunk,
@@ -174,15 +172,15 @@ class Campaign:
                     confirming=stage == "confirmation",
                     scrutiny=scrutiny,
                 )
-                return self._simulation.tested.trial(bench)
+                return self._design.tested.trial(bench)
         except Unusable as error:
             return Trial(outcome="unusable", remark=str(error))
 
     def _numbers(self, point: Point) -> dict[str, Term]:
-        return {variable.name: variable for variable in point} | dict(self._simulation.defined)
+        return {variable.name: variable for variable in point} | dict(self._design.defined)
 
     def _refuted(self, entry: _Entry) -> Outcome:
-        trial, kind = entry.trial, self._simulation.tested.kind
+        trial, kind = entry.trial, self._design.tested.kind
         # A declaration that fails at one point is not trusted at another.
         for other in self._log:
             if trial.trusts and other.trial.contradicts == trial.trusts:
@@ -212,7 +210,7 @@ class Campaign:
         return self._report(Observation.SUPPORT, f"the code found a witness{entry.place}", witness=witness)
 
     def _survived(self, decisive: list[_Entry], wanted: bool) -> Outcome:
-        tested = self._simulation.tested
+        tested = self._design.tested
         faults = [entry for entry in self._log if entry.trial.outcome == "unusable"]
         # A divergence that fresh draws did not repeat still happened.
         if tested.kind != "probability":
@@ -264,7 +262,7 @@ class Campaign:
     def _report(
         self, observed: Observation, reason: str, resolution: float = math.inf, **evidence: Any
     ) -> Outcome:
-        tested = self._simulation.tested
+        tested = self._design.tested
         simulation = {
             "kind": tested.kind,
             "relation": tested.relation,

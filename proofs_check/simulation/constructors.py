@@ -10,8 +10,9 @@ from collections.abc import Callable, Mapping
 from typing import TypedDict, Unpack
 
 from proofs_check.errors import InputError
+from proofs_check.simulation.design import Effort
 from proofs_check.simulation.deterministic import Value, Witness
-from proofs_check.simulation.experiment import Effort, Simulation
+from proofs_check.simulation.experiment import Study
 from proofs_check.simulation.means import Mean
 from proofs_check.simulation.program import Program
 from proofs_check.simulation.statistical import COMPARISONS, Probability, SameDistribution
@@ -23,14 +24,14 @@ Code = Callable[..., object]
 _MOST_DISTRIBUTION_RUNS = 10**6
 
 
-class Search(TypedDict, total=False):
+class Coverage(TypedDict, total=False):
     over: Mapping[str, object]
     points: int
     runs: int
     seed: int
 
 
-class Sampling(Search, total=False):
+class Sampling(Coverage, total=False):
     alpha: float
     chunk: int
 
@@ -43,7 +44,7 @@ def mean_of(
     within: tuple[object, object] = (None, None),
     variance: object = None,
     **options: Unpack[Sampling],
-) -> Simulation:
+) -> Study:
     """The simulator's expected value is `<=`, `>=` or `==` the bound, or lies `in` a pair of bounds.
 
     No sample says anything about a mean unless something is known of the values. A floor in `within` lets
@@ -71,7 +72,7 @@ def probability_of(
     *,
     event: tuple[str, object] | None = None,
     **options: Unpack[Sampling],
-) -> Simulation:
+) -> Study:
     """The probability that the simulator gives True or, with `event=("<=", "B")`, a value of at most B."""
     formulas, comparison = _bounds(relation, bound), ""
     if event is not None:
@@ -80,7 +81,7 @@ def probability_of(
     return _sampled(Probability(Program(simulator), relation, comparison), formulas, options)
 
 
-def same_distribution(first: Code, second: Code, **options: Unpack[Sampling]) -> Simulation:
+def same_distribution(first: Code, second: Code, **options: Unpack[Sampling]) -> Study:
     """Two simulators, each of which gives one number a run, have the same law."""
     simulation = _sampled(SameDistribution((Program(first), Program(second))), {}, options)
     if simulation.effort.runs > _MOST_DISTRIBUTION_RUNS:
@@ -95,8 +96,8 @@ def value_of(
     *,
     tolerance: object,
     absolute: object = None,
-    **options: Unpack[Search],
-) -> Simulation:
+    **options: Unpack[Coverage],
+) -> Study:
     """Each number that the function gives is `<=`, `>=` or `==` the formula, to a relative `tolerance`.
 
     If the formula speaks of what a run drew, return that too: `return value, {"noise": noise}`.
@@ -108,12 +109,12 @@ def value_of(
     return _run_once(tested, formulas | {"formula": formula}, options)
 
 
-def never(finder: Code, **options: Unpack[Search]) -> Simulation:
+def never(finder: Code, **options: Unpack[Coverage]) -> Study:
     """The finder always returns None. If it returns a dict instead, that witness refutes the claim."""
     return _run_once(Witness(Program(finder), wanted=False), {}, options)
 
 
-def sometimes(finder: Code, **options: Unpack[Search]) -> Simulation:
+def sometimes(finder: Code, **options: Unpack[Coverage]) -> Study:
     """The finder returns a witness, as a dict, at some point. Finding none leaves the claim unknown."""
     return _run_once(Witness(Program(finder), wanted=True), {}, options)
 
@@ -125,7 +126,7 @@ def _bounds(relation: str, bound: object) -> dict[str, object]:
     return {role: bound for role, sign in (("at least", "<="), ("at most", ">=")) if relation != sign}
 
 
-def _sampled(tested: Property, formulas: Mapping[str, object], options: Sampling) -> Simulation:
+def _sampled(tested: Property, formulas: Mapping[str, object], options: Sampling) -> Study:
     for program in tested.programs:
         if "rng" not in program.parameters:
             raise InputError(f"{program.name} must take `rng`, a NumPy generator, and draw all noise from it")
@@ -135,8 +136,8 @@ def _sampled(tested: Property, formulas: Mapping[str, object], options: Sampling
     return _simulation(tested, formulas, options, Sampling.__optional_keys__, runs=10_000, alpha=alpha)
 
 
-def _run_once(tested: Property, formulas: Mapping[str, object], options: Search) -> Simulation:
-    return _simulation(tested, formulas, options, Search.__optional_keys__, runs=1, alpha=0.0)
+def _run_once(tested: Property, formulas: Mapping[str, object], options: Coverage) -> Study:
+    return _simulation(tested, formulas, options, Coverage.__optional_keys__, runs=1, alpha=0.0)
 
 
 def _simulation(
@@ -147,7 +148,7 @@ def _simulation(
     *,
     runs: int,
     alpha: float,
-) -> Simulation:
+) -> Study:
     for name in options.keys() - known:
         raise InputError(f"unknown option `{name}`; there are {', '.join(sorted(known))}")
     over = options.get("over", {})
@@ -167,7 +168,7 @@ def _simulation(
         seed=whole("seed", 0, least=0),
         alpha=alpha,
     )
-    return Simulation(tested=tested, formulas=formulas, over=over, effort=effort)
+    return Study(tested=tested, formulas=formulas, over=over, effort=effort)
 
 
 def _one_of(sign: object, *allowed: str) -> str:

@@ -67,7 +67,7 @@ class Value:
         if isinstance(returned, tuple) and len(returned) == 2 and isinstance(returned[1], Mapping):
             returned, drawn = returned
         values, name = self._finite(returned), self.function.name
-        bench.rounding.allow_for(np.asarray(returned).dtype)
+        bench.rounding.allow_for_values(np.asarray(returned))
         point: dict[Term, object] = {**bench.point}
         for variable in variables(bench.terms["formula"]):
             if variable not in point:

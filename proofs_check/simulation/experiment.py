@@ -3,43 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from uuid import uuid4
+from dataclasses import dataclass, replace
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim, Outcome
 from proofs_check.errors import InputError
 from proofs_check.simulation.campaign import Campaign
+from proofs_check.simulation.design import Design
 from proofs_check.simulation.parameters import Space, read_number, require_values
-from proofs_check.simulation.trial import Property
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term
 
 
-@dataclass(frozen=True, kw_only=True)
-class Effort:
-    """`alpha` is 0 for a property that one run can settle."""
-
-    runs: int
-    points: int
-    chunk: int
-    alpha: float
-    seed: int
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Simulation:
-    tested: Property
-    #: As written, by their role in the property.
+class Study(Design):
+    """Its formulas are as written, until `bound_to` reads them in a section."""
+
     formulas: Mapping[str, object]
     over: Mapping[str, object]
-    effort: Effort
-    terms: Mapping[str, Term] = field(default_factory=dict)
-    space: Space = field(default_factory=Space)
-    #: The section's definitions that the code asks for by name.
-    defined: Mapping[str, Term] = field(default_factory=dict)
 
-    def bound_to(self, scope: Scope) -> Simulation:
+    def bound_to(self, scope: Scope) -> Study:
         space = Space.read(self.over, scope)
         terms = {role: read_number(formula, scope) for role, formula in self.formulas.items()}
         # The code itself may supply further variables of the formula that it is compared with.
@@ -72,10 +55,6 @@ class Simulation:
         for name, options in self.space.labelled:
             items += ["cases", name, *options]
         return tuple(items)
-
-    def fingerprint(self) -> str:
-        """Never the same twice, since the code may read anything."""
-        return uuid4().hex
 
     def run(self, claim: Claim, budget: Budget) -> Outcome:
         return Campaign(self, claim, budget).outcome()

@@ -43,7 +43,7 @@ class Place:
         return _index(self.position[axis], self.sizes[axis])
 
 
-class Region:
+class Terrain:
     """The points that meet the hypotheses. `ranging` says of each parameter whether it has several values."""
 
     def __init__(self, draw: Draw, ranging: list[bool], *, points: int, seed: int) -> None:
@@ -127,8 +127,8 @@ class Region:
 class Exploration:
     """One case's search, which ends at the first violation. `attempt` is told whether to scrutinise one."""
 
-    def __init__(self, region: Region, attempt: Callable[[Point, bool], Trial]) -> None:
-        self._region, self._attempt = region, attempt
+    def __init__(self, terrain: Terrain, attempt: Callable[[Point, bool], Trial]) -> None:
+        self._terrain, self._attempt = terrain, attempt
         self._tried: dict[tuple[object, ...], tuple[Place, Trial]] = {}
 
     def ranked(self) -> list[tuple[Point, Trial]]:
@@ -150,18 +150,18 @@ class Exploration:
         return max(self._tried.values(), key=lambda item: steering(item[1]))[0]
 
     def _itinerary(self) -> Iterator[Place]:
-        region = self._region
-        if not region.corners:
+        terrain = self._terrain
+        if not terrain.corners:
             return
-        yield from region.corners
+        yield from terrain.corners
         # Where the corners are too many to try, this reaches the worst if each parameter has a worse end.
         start = None
-        while 2 ** len(region.axes) > MOST_CORNERS and start is not self._tightest:
+        while 2 ** len(terrain.axes) > MOST_CORNERS and start is not self._tightest:
             start = self._tightest
-            for axis, end in product(region.axes, (0, 1)):
-                yield region.pushed(self._tightest, axis, end)
-        limit, half = len(self._tried) + region.points, (region.points + 1) // 2
-        for places in (region.sample[:half], self._climb(), region.sample[half:]):
+            for axis, end in product(terrain.axes, (0, 1)):
+                yield terrain.pushed(self._tightest, axis, end)
+        limit, half = len(self._tried) + terrain.points, (terrain.points + 1) // 2
+        for places in (terrain.sample[:half], self._climb(), terrain.sample[half:]):
             for place in places:
                 if len(self._tried) >= limit:
                     return
@@ -172,10 +172,10 @@ class Exploration:
         step = _FIRST_STEP
         while True:
             start = self._tightest
-            for axis, sign in product(self._region.axes, (1, -1)):
+            for axis, sign in product(self._terrain.axes, (1, -1)):
                 place = self._tightest
                 index = place.index(axis) + sign * math.ceil(step * (place.sizes[axis] - 1))
-                yield from filter(None, [self._region.moved(place, axis, index)])
+                yield from filter(None, [self._terrain.moved(place, axis, index)])
             if start is self._tightest:
                 if step * (max(start.sizes) - 1) <= 1:
                     return
@@ -186,8 +186,8 @@ class Exploration:
             return self._trial(other, scrutinised=False).outcome == "violated"
 
         with suppress(OutOfTime):
-            for axis in 2 * self._region.axes:
-                place = self._region.pushed(place, axis, 0, violated)
+            for axis in 2 * self._terrain.axes:
+                place = self._terrain.pushed(place, axis, 0, violated)
         return place
 
 

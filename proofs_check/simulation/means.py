@@ -17,6 +17,8 @@ from proofs_check.simulation.trial import Bench, Trial, lowered
 
 # In standard errors. A mean this far beyond the bound is not `tested`, even if no interval can refute it.
 _PLAINLY = 6
+# Fewer will do for a mean too far from its floor or ceiling, since a long tail then only widens the error.
+_PLAINLY_IF_BOUNDED = 4
 
 
 class _LowerEnd:
@@ -184,8 +186,11 @@ class _MeanEvidence:
 
     @property
     def is_plainly_off(self) -> bool:
-        margin = _PLAINLY * self._scatter / self._runs
-        return self._claimed.outcome(self._mean - margin, self._mean + margin) == "violated"
+        down, up = (
+            (_PLAINLY_IF_BOUNDED if math.isfinite(end) else _PLAINLY) * self._scatter / self._runs
+            for end in (self._floor, self._ceiling)
+        )
+        return self._claimed.outcome(self._mean - down, self._mean + up) == "violated"
 
     @property
     def is_grossly_off(self) -> bool:

@@ -22,7 +22,7 @@ _RESERVED = ("rng", "runs")
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Variation:
     """A variable with the values listed or, if it `spans`, all between the two."""
 
     variable: Term
@@ -46,7 +46,7 @@ class Parameter:
 
 @lru_cache(maxsize=1024)
 def _grid(low: Fraction, high: Fraction, *, whole: bool) -> list[Fraction]:
-    """Short numbers from end to end, geometric if the span covers a factor of 10."""
+    """Short numbers from end to end, geometric if the span covers a factor of 10, or counts from 0."""
     if whole:
         low, high = Fraction(math.ceil(low)), Fraction(math.floor(high))
         if high - low < _GRID:
@@ -54,14 +54,16 @@ def _grid(low: Fraction, high: Fraction, *, whole: bool) -> list[Fraction]:
     if low >= high:
         return [low] if low == high else []
     steps = [Fraction(k, _GRID - 1) for k in range(1, _GRID - 1)]
-    if 0 < 10 * low <= high:
-        logs = [math.log(end.numerator) - math.log(end.denominator) for end in (low, high)]
+    start = Fraction(1, 2) if whole and low == 0 else low
+    if 0 < 10 * start <= high:
+        logs = [math.log(end.numerator) - math.log(end.denominator) for end in (start, high)]
         inner = [Fraction(f"{math.exp(logs[0] + s * (logs[1] - logs[0])):.2g}") for s in steps]
     else:
         digits = 2 - math.floor(math.log10(high - low))
         inner = [round(low + step * (high - low), digits) for step in steps]
     if whole:
-        inner = [Fraction(round(value)) for value in inner]
+        # Round numbers are all even.
+        inner = [Fraction(round(value) | (k % 2 * (abs(value) >= 100))) for k, value in enumerate(inner)]
     return sorted({low, high, *(value for value in inner if low < value < high)})
 
 
@@ -69,12 +71,12 @@ def _grid(low: Fraction, high: Fraction, *, whole: bool) -> list[Fraction]:
 class Space:
     """Numeric parameters, which are searched, and labelled cases, each of which is tried in full."""
 
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[Variation, ...] = ()
     labelled: tuple[tuple[str, Mapping[str, object]], ...] = ()
 
     @staticmethod
     def read(over: Mapping[str, object], scope: Scope) -> Space:
-        parameters: list[Parameter] = []
+        parameters: list[Variation] = []
         labelled = []
         for name, values in over.items():
             if name in _RESERVED:
@@ -120,7 +122,7 @@ class Space:
         return ", ".join([*cases, *map(str, self.parameters)])
 
 
-def _parameter(name: str, values: object, scope: Scope, earlier: list[Parameter]) -> Parameter:
+def _parameter(name: str, values: object, scope: Scope, earlier: list[Variation]) -> Variation:
     variable = scope.variables.get(name)
     if variable is None or not variable.sort.is_scalar or variable.random:
         raise InputError(f"`over` names `{name}`, which the section must declare as real or integer")
@@ -131,7 +133,7 @@ def _parameter(name: str, values: object, scope: Scope, earlier: list[Parameter]
         raise InputError(f"at most {_MOST_LISTED} values of `{name}` can be listed; give a range (low, high)")
     terms = tuple(read_number(value, scope) for value in listed)
     require_values(terms, {parameter.variable for parameter in earlier}, f"before `{name}` in `over`")
-    parameter = Parameter(variable, terms, isinstance(values, tuple))
+    parameter = Variation(variable, terms, isinstance(values, tuple))
     if not variables(*terms):
         try:
             count = len(parameter.values({}))

@@ -37,6 +37,14 @@ class Rounding:
         if dtype.kind == "f":
             self.relative = max(self.relative, 16 * float(np.finfo(dtype).eps))
 
+    def allow_for_values(self, values: np.ndarray[Any, Any]) -> None:
+        """`float(x)` hides single precision, but not that the digits fill it and end there."""
+        self.allow_for(values.dtype)
+        if values.dtype == np.float64:
+            digits = np.frexp(values[np.isfinite(values) & (values % 1 != 0)])[0]
+            if (digits % 2.0**-24 == 0).all() and (digits % 2.0**-16).any():
+                self.allow_for(np.dtype(np.float32))
+
     def slack(self, value: float) -> float:
         return self.relative * abs(value) + 1e-300 if math.isfinite(value) else 0.0
 

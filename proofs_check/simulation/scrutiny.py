@@ -20,6 +20,7 @@ from proofs_check.simulation.formulas import OutOfTime, Unusable
 from proofs_check.simulation.intervals import Array
 from proofs_check.simulation.noise import Noise, global_generators_kept
 from proofs_check.simulation.program import Program
+from proofs_check.simulation.rewriting import Rewritten
 from proofs_check.simulation.rounding import MIXED, STEADY, rounded
 
 # An error is taken to be at most this many times the largest movement seen.
@@ -28,8 +29,8 @@ _MARGIN = 2
 # `x == 0`, the truth may lie far off on the other side.
 _UNENCLOSED = 16
 
-#: A way to round, or the name of an argument to be moved in its last digit.
-Way = int | str
+#: A way to round, the name of an argument to be moved in its last digit, or the code with operators watched.
+Way = int | str | Rewritten
 
 
 @dataclass(frozen=True)
@@ -77,17 +78,21 @@ class Scrutiny:
         is_discrete = (
             not isinstance(call.returned, tuple | Mapping) and np.asarray(call.returned).dtype.kind != "f"
         )
-        others: list[Way] = [*self._inexact, *(() if is_discrete else MIXED)]
-        ways = self._ways.get(call.program, [*STEADY, *others])
+        ways = self._ways.get(call.program) or [
+            Rewritten(call.program.function, call.arguments),
+            *STEADY,
+            *self._inexact,
+            *(() if is_discrete else MIXED),
+        ]
         with global_generators_kept():
             moves = {way: np.where(lost, 0, self._moved(call, way, read, values)) for way in ways}
-        if call.program not in self._ways:
-            best = max(ways, key=lambda way: np.abs(moves[way]).mean())
-            self._ways[call.program] = list(dict.fromkeys([*STEADY, best]))
+        best = max(reversed(ways), key=lambda way: np.abs(moves[way]).mean())
+        self._ways.setdefault(call.program, list(dict.fromkeys([ways[0], *STEADY, best])))
         moved: Array = np.abs([*moves.values()]).max(axis=0)
+        change = "near ties taken as ties and no integer overflow" if best is ways[0] else "other rounding"
         self.note(
             float(moved.max()),
-            f"repeated on the same draws from `rng` with other rounding, {name} "
+            f"repeated on the same draws from `rng` with {change}, {name} "
             + (f"moves by up to {moved.max():.2g}" if moved.max() < math.inf else "gives something else"),
         )
         down, up = (np.sign(moves[way]) for way in STEADY)
@@ -121,13 +126,9 @@ class Scrutiny:
                     return numbers
             return np.full(values.shape, math.nan)
 
-        if isinstance(way, int):
-            return np.nan_to_num(
-                again(rounded(way, call.program.namespace)) - values,
-                nan=math.inf,
-                posinf=math.inf,
-                neginf=-math.inf,
-            )
+        if not isinstance(way, str):
+            setting = rounded(way, call.program.namespace) if isinstance(way, int) else way.in_force()
+            return np.nan_to_num(again(setting) - values, nan=math.inf, posinf=math.inf, neginf=-math.inf)
         if way not in call.program.parameters:
             return np.zeros(values.shape)
         # The slope beside the argument, since code may rightly single out the value itself, as in x == 0.1.

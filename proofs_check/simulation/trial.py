@@ -113,7 +113,7 @@ class Bench:
                 calls = [self._measured(program) for _ in range(size)]
                 returned, errors = [given for given, _ in calls], [error for _, error in calls]
             values = program.numbers(returned)
-            self.rounding.allow_for(np.asarray(returned).dtype)
+            self.rounding.allow_for_values(np.asarray(returned))
             if values.shape != (size,):
                 raise Unusable(
                     f"{program.name} gave shape {values.shape} for {size} runs; it must give one number a "

@@ -1,4 +1,4 @@
-"""Turning a worker into a new interpreter, where libraries start their threads afresh. It keeps its limits."""
+"""Turning a worker into a new interpreter, where libraries start their threads afresh."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """What a new interpreter gets in place of an object that cannot be pickled.
 
-Locks and pools of threads are made anew. Any other, such as a generator or an open file, is left behind, which
-costs only the jobs that use it.
+Locks and pools of threads are made anew. Any other, such as a generator or an open file, is left behind,
+which costs only the jobs that use it.
 """
 
 from __future__ import annotations

@@ -29,6 +29,15 @@ def test_the_corners_of_what_meets_the_hypotheses_are_tried(run, over, assume, c
     assert corners <= tried(run, over, assume=assume)
 
 
+@pytest.mark.parametrize(
+    ("ends", "fails"),
+    [((100, 100_000), lambda n: n % 2), ((0, 1000), lambda n: 0 < n < 6)],
+    ids=["odd", "small"],
+)
+def test_a_wide_range_holds_odd_and_small_integers(run, ends, fails):
+    assert run(never(lambda n: {"n": n} if fails(n) else None, over={"n": ends})).status == "refuted"
+
+
 def test_a_small_space_is_tried_whole(run):
     seen = []
     run(never(lambda n, x: seen.append((n, x)), over={"n": (1, 6), "x": [1, 2, 3, 4, 5]}))

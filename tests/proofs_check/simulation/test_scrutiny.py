@@ -1,11 +1,14 @@
 import math
 import random
+import subprocess
 import sys
 from functools import partial
+from importlib.util import find_spec
 from math import cos
 
 import numpy as np
 import pytest
+from scipy.special import gamma
 
 from proofs_check import mean_of, never, probability_of, same_distribution, value_of
 
@@ -27,6 +30,18 @@ def one_walk(rng):
 
 def returns(rng, runs):
     return rng.choice([-0.1, 0.1], (runs, 40)).sum(axis=1) == 0
+
+
+class Walker:
+    def __call__(self, rng):
+        return self.is_home(sum(rng.choice([-0.1, 0.1], 100).tolist()))
+
+    def is_home(self, position, home=0):
+        return home <= position <= home
+
+
+def visits(rng, runs):
+    return (rng.choice([-0.1, 0.1], (runs, 100)).cumsum(axis=1) == 0).sum(axis=1)
 
 
 def exact_fit(rng, scale=1.0, dtype=float):
@@ -92,6 +107,20 @@ TRUE = {
         probability_of, lambda rng, runs: walk(rng, runs) <= 0, "==", AT_MOST_0, runs=10**5
     ),
     "indicator": partial(mean_of, returns, "==", "binomial(40, 20)/2**40", within=(0, 1)),
+    "compared in the code": partial(mean_of, visits, ">=", 7, within=(0, 50)),
+    "compared in a method": partial(probability_of, Walker(), ">=", "0.079", runs=500),
+    "compared for a witness": partial(
+        never, lambda n: None if np.cumsum([0.1] * n)[-1] == n / 10 else {"n": n}, over={"n": 100}
+    ),
+    "integer product": partial(
+        value_of, lambda n: np.arange(1, n + 1).prod(), ">=", "n", tolerance=0, over={"n": [21, 100]}
+    ),
+    "integer power": partial(
+        mean_of, lambda rng, runs: 2 ** rng.integers(64, 70, runs) > 0, "==", 1, variance=0
+    ),
+    "unreported overflow": partial(
+        value_of, lambda n: gamma(n) / gamma(n + 1), "==", "1/n", tolerance=1e-9, over={"n": 171}
+    ),
     "exact fit": partial(mean_of, exact_fit, "<=", 0, runs=100, **POSITIVE),
     "large fit": partial(mean_of, partial(exact_fit, scale=1e14), "<=", 0, runs=100, **POSITIVE),
     "fit, tiny bound": partial(mean_of, exact_fit, "<=", "1e-40", runs=100, **POSITIVE),
@@ -108,7 +137,7 @@ TRUE = {
         "==",
         "x - 1",
         variance=0,
-        over={"x": "1 + 1e-9"},
+        over={"x": "1 + 1e-6"},
     ),
     "cancelled constant": partial(
         mean_of,
@@ -213,6 +242,13 @@ FALSE = {
         event=("<=", 0),
         over={"x": "1/2"},
     ),
+    "exact ties in the code": partial(
+        probability_of, lambda rng, runs: walk(rng, runs, 0.5) == 0, ">=", "0.3"
+    ),
+    "no ties in the code": partial(probability_of, lambda rng: rng.normal() == 0, ">=", "1/2"),
+    "integers that fit": partial(
+        value_of, lambda n: np.arange(1, n).prod() ** 2, "<=", 9, tolerance=0, over={"n": 9}
+    ),
     "clipped": partial(
         probability_of, lambda rng, runs: np.maximum(rng.normal(size=runs), 0), "<=", "0.4", event=("<=", 0)
     ),
@@ -266,11 +302,39 @@ def test_a_false_claim_is_still_refuted(run, name):
         ("overflow", "gave inf"),
         ("overflow, capped", "NumPy reported overflow"),
         ("reordered", "moves by up to"),
+        ("compared in the code", "near ties taken as ties"),
         ("unmoved", "may be a rounded 0"),
     ],
 )
 def test_the_cause_is_named(run, name, cause):
     assert cause in run(TRUE[name]()).reason
+
+
+def test_what_jax_computes_is_scrutinised_too(tmp_path):
+    # In a process of its own, since JAX's threads would be with every later test.
+    if not find_spec("jax"):
+        pytest.skip("JAX is not installed")
+    (tmp_path / "script.py").write_text(JAX)
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert done.stdout.split() == ["unknown", "unknown", "unknown", "refuted"], done.stderr
+
+
+JAX = """
+import jax, jax.numpy as jnp
+from proofs_check import Section, value_of
+from proofs_check.budget import Budget
+from proofs_check.verdicts.examine import examine
+
+quotient = jax.jit(lambda x: (1 - jnp.cos(x)) / x**2)
+for code, relation, formula, x in [
+    (lambda x: float(jnp.exp(x)), "==", "exp(x)", 1),
+    (lambda x: float(jnp.minimum(jnp.log(1 + jnp.exp(x)), 1e4)), "<=", "x + 1", 100),
+    (lambda x: float(quotient(x)), ">=", "0.49", "1e-4"),
+    (lambda x: float(quotient(x)), ">=", "0.49", 1),
+]:
+    experiment = value_of(code, relation, formula, tolerance=1e-9, over={"x": x})
+    print(examine(Section("S", vars={"x": "real"}).experiment("e", experiment), (), Budget(60)).status)
+"""
 
 
 def test_rounding_and_tracing_are_put_back_even_if_the_code_fails(run):
@@ -281,7 +345,7 @@ def test_rounding_and_tracing_are_put_back_even_if_the_code_fails(run):
     def debugger(frame, event, argument):
         return None
 
-    before = sys.gettrace()
+    before, code = sys.gettrace(), fussy.__code__
     sys.settrace(debugger)
     try:
         reason, after = run(value_of(fussy, "<=", 1, tolerance=0)).reason, sys.gettrace()
@@ -289,5 +353,6 @@ def test_rounding_and_tracing_are_put_back_even_if_the_code_fails(run):
         sys.settrace(before)
     assert "gives something else" in reason
     assert (fussy(), after) == (2, debugger)
+    assert fussy.__code__ is code
     assert cos is math.cos
     assert isinstance(np.cos, np.ufunc)

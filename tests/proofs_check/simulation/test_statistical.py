@@ -311,3 +311,13 @@ def test_laws_that_differ_only_among_tiny_values_are_not_tested(run):
     result = run(same_distribution(partial(errors, small=1e-20), partial(errors, small=1e-40)))
     assert result.status == "unknown"
     assert "logarithms" in result.reason
+
+
+def test_a_mean_five_standard_errors_too_large_is_not_tested(run):
+    def result(mean):
+        def draws(rng, runs):
+            return mean * rng.permutation(np.resize([0.0, 2.0], runs))
+
+        return run(mean_of(draws, "<=", 1, within=(0, None), runs=256))
+
+    assert (result(1.45).status, result(1).status) == ("unknown", "tested")
