@@ -12,7 +12,6 @@ from scipy.stats import binom
 from numerics import ApproximatedEGUPlusMinus, EGPlusMinus, EGUPlusMinus, Ridge, StackedRotations, simulate
 from numerics.models import TwoSided
 from proofs_check import points
-from theory.rotation_invariance import bounds
 
 RUNS = 500
 seeds = st.integers(0, 2**32)
@@ -28,6 +27,11 @@ def errors(learner, point, seed, steps=1):
     return simulate(learner, problem(point), runs=RUNS, steps=steps, seed=seed).errors[:, -1]
 
 
+def stated(claim, role, point):
+    """One of the claim's own formulas, at the point."""
+    return point.value(str(claim.experiment.terms[role]))
+
+
 def margin(values):
     return 6 * values.std() / len(values) ** 0.5
 
@@ -37,8 +41,8 @@ def test_ridge_has_the_closed_form_risk_and_obeys_theorem_2(audit):
     @given(point=points(audit["ridge.simulated"]), seed=seeds)
     def obeys(penalty, point, seed):
         found = errors(Ridge(penalty=point.value(penalty)), point, seed)
-        assert abs(found.mean() - point.value(bounds.RIDGE_RISK)) <= margin(found)
-        assert found.mean() >= point.value(bounds.THEOREM_2) - margin(found)
+        assert abs(found.mean() - stated(audit["ridge.simulated"], "at most", point)) <= margin(found)
+        assert found.mean() >= stated(audit["theorem2.simulated"], "at least", point) - margin(found)
 
     obeys("sigma**2*d")
     with pytest.raises(AssertionError):
@@ -50,7 +54,7 @@ def test_eg_obeys_theorem_5(audit):
     @given(point=points(audit["theorem5.simulated"]), seed=seeds)
     def obeys(rate, point, seed):
         found = errors(EGPlusMinus(eta=point.value(rate)), point, seed)
-        assert found.mean() <= point.value(bounds.THEOREM_5) + margin(found)
+        assert found.mean() <= stated(audit["theorem5.simulated"], "at most", point) + margin(found)
 
     obeys("eta")
     with pytest.raises(AssertionError):
@@ -61,8 +65,8 @@ def test_approximated_egu_obeys_theorem_6(audit):
     @seeded
     @given(point=points(audit["theorem6.simulated"]), seed=seeds)
     def obeys(learner, point, seed):
-        rate, steps = point.value(bounds.THEOREM_6_RATE), round(point.value(bounds.THEOREM_6_STEPS))
-        failures = np.sum(errors(learner(eta=rate), point, seed, steps) > point.value(bounds.THEOREM_6))
+        found = errors(learner(eta=point.value("eta")), point, seed, round(point.value("T")))
+        failures = np.sum(found > stated(audit["theorem6.simulated"], "threshold", point))
         assert failures <= binom.isf(1e-9, RUNS, point.value("delta"))
 
     obeys(ApproximatedEGUPlusMinus)

@@ -323,7 +323,7 @@ JAX = """
 import jax, jax.numpy as jnp
 from proofs_check import Section, value_of
 from proofs_check.budget import Budget
-from proofs_check.verdicts.examine import examine
+from proofs_check.running.examine import examine
 
 quotient = jax.jit(lambda x: (1 - jnp.cos(x)) / x**2)
 for code, relation, formula, x in [
