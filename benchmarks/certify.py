@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from proofs_check.budget import Budget
+from proofs_check.certificate import read_proofs, write_proofs
 from proofs_check.claims.hints import Hint, cases, induction, lemma, use
-from proofs_check.core.certificate import read_proofs, write_proofs
 from proofs_check.core.check import Theorem, check
 from proofs_check.core.facts import schema_of
 from proofs_check.core.sequent import Rejected, Sequent, require

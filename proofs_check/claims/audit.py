@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from proofs_check.claims.claim import Claim
-from proofs_check.errors import InputError
+from proofs_check.errors import InputError, PlacedError
 
 
 class Audit:
@@ -19,16 +19,16 @@ class Audit:
         for claim in claims:
             first = self._claims.setdefault(claim.id, claim)
             if first is not claim:
-                raise InputError(f"{claim.source}: the id `{claim.id}` is already used at {first.source}")
+                raise PlacedError(f"{claim.source}: the id `{claim.id}` is already used at {first.source}")
         for claim in self:
             for id in (*needs(claim), *filter(None, [claim.repairs])):
                 if id not in self:
-                    raise InputError(f"{claim.source}: {claim.id}: {self.complaint_about(id)}")
+                    raise PlacedError(f"{claim.source}: {claim.id}: {self.complaint_about(id)}")
         try:
             order = list(TopologicalSorter({claim.id: needs(claim) for claim in self}).static_order())
         except CycleError as error:
             cycle = error.args[1][::-1]
-            raise InputError(
+            raise PlacedError(
                 f"{self[cycle[0]].source}: citations form a cycle: {' -> '.join(cycle)}"
             ) from None
         #: Each claim after all that it needs.

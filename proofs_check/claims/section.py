@@ -17,7 +17,7 @@ from proofs_check.claims.claim import Claim, Experiment, Source
 from proofs_check.claims.formulas import caveats_of, read_claim, require_plain, with_symbols, written
 from proofs_check.claims.hints import Hint
 from proofs_check.core.assertion import Citation
-from proofs_check.errors import InputError
+from proofs_check.errors import InputError, PlacedError
 from proofs_check.terms import build
 from proofs_check.terms.declarations import declare, define
 from proofs_check.terms.parser import RELATION_OPS, parse
@@ -174,7 +174,7 @@ class Section:
     def _whole(self, id: str, steps: list[Step], argument: Argument, source: Source, kind: str) -> Claim:
         whole = self._made(id, build.TRUE, argument, source)
         if not steps or any("assume" in part.argument for part in steps):
-            raise InputError(f"{source}: {id} needs one part or more, and its parts share its hypotheses")
+            raise PlacedError(f"{source}: {id} needs one part or more, and its parts share its hypotheses")
         parts, inner = [], copy.copy(self)
         inner._scope, inner._hypotheses = whole.scope, whole.hypotheses
         for number, part in enumerate(steps, start=1):
@@ -255,8 +255,9 @@ def blaming(source: Source, subject: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        place = f"{source}: " if source.file else ""
-        raise InputError(f"{place}{subject}: {error}") from None
+        if source.file:
+            raise PlacedError(f"{source}: {subject}: {error}") from None
+        raise InputError(f"{subject}: {error}") from None
 
 
 def _listed(items: Sequence[_Item]) -> tuple[_Item, ...]:

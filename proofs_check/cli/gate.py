@@ -13,7 +13,7 @@ from proofs_check.cli import options
 from proofs_check.cli.options import Jobs, NoCache, Target, Timeout
 
 
-class Style(StrEnum):
+class GateStyle(StrEnum):
     TEXT = "text"
     JSON = "json"
     GITHUB = "github"
@@ -25,7 +25,7 @@ def gate(
         Path | None, typer.Option(metavar="FILE", help="By default that of the project, or proofs.lock.")
     ] = None,
     update: Annotated[bool, typer.Option("--update", help="Record what is found as the baseline.")] = False,
-    style: Annotated[Style, typer.Option("--format", help="How to print the findings.")] = Style.TEXT,
+    style: Annotated[GateStyle, typer.Option("--format", help="How to print the findings.")] = GateStyle.TEXT,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     jobs: Jobs = None,
     timeout: Timeout = None,
@@ -60,7 +60,11 @@ def gate(
         )
     if update:
         judgement = keeper.record(judgement)
-    writers = {Style.TEXT: outputs.as_text, Style.JSON: outputs.as_json, Style.GITHUB: outputs.as_annotations}
+    writers = {
+        GateStyle.TEXT: outputs.as_text,
+        GateStyle.JSON: outputs.as_json,
+        GateStyle.GITHUB: outputs.as_annotations,
+    }
     print(writers[style](judgement))
     if report:
         report.write(outputs.as_junit(judgement))

@@ -12,7 +12,7 @@ from proofs_check.verdict import Verdict
 # A run from the cache loads neither z3 nor Arb.
 if TYPE_CHECKING:
     from proofs_check.core.check import Theorem
-    from proofs_check.core.witness import Refutation
+    from proofs_check.core.refutation import Refutation
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,8 @@
-"""Certifying a witness. This is the only place where a `Refutation` is made."""
+"""A refutation in words and as JSON. This is not trusted: `refutation.py` alone accepts a point."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,24 +12,24 @@ from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import PRECISIONS, Evaluator, Frame, refined
 from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined, ball_of, sign
 from proofs_check.core.evaluation.operations import entries
-from proofs_check.core.sequent import Sequent, opened
+from proofs_check.core.refutation import Refutation, admit, refute
+from proofs_check.core.sequent import Sequent
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
-from proofs_check.terms.codec import TermTable, read_table
+from proofs_check.terms.codec import TermTable, read_point, read_table, write_point
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import NAMED, Term
 
 VERSION = 1
 _SHOWN_ENTRIES = 36
+_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
-class Refutation:
-    """At `point`, every hypothesis holds and the goal is false or undefined. Only `certify` makes one."""
+class Explanation:
+    """A refutation, and where the goal fails."""
 
-    sequent: Sequent
-    point: Point
-    undefined: bool
+    refutation: Refutation
     #: The term that has no value, or the part of the goal that is false.
     offending: Term
     #: That, in words.
@@ -42,14 +42,10 @@ class Refutation:
         return self.failure + (values or "")
 
     @property
-    def witness(self) -> dict[str, str]:
-        return self.point.texts()
-
-    @property
     def certificate(self) -> dict[str, Any]:
         table = TermTable()
-        *hypotheses, goal = map(table.add, self.sequent.formulas)
-        witness = self.point.to_json(table)
+        *hypotheses, goal = map(table.add, self.refutation.sequent.formulas)
+        witness = write_point(self.refutation.point, table)
         return {
             "version": VERSION,
             "terms": table.rows,
@@ -66,55 +62,43 @@ def read_certificate(certificate: Mapping[str, Any]) -> tuple[Sequent, Point]:
             raise InputError(f"this witness has version {certificate['version']}; only {VERSION} can be read")
         terms = read_table(certificate["terms"])
         sequent = Sequent(tuple(terms[row] for row in certificate["hypotheses"]), terms[certificate["goal"]])
-        return sequent, Point.from_json(certificate["witness"], terms)
+        return sequent, read_point(certificate["witness"], terms)
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
         raise InputError(f"this is not a stored witness ({error!r}); check the claim again") from None
 
 
-def admit(sequent: Sequent, point: Point, budget: Budget | None = None) -> Evaluator | None:
-    """An evaluator at the point, if it is well typed and meets the hypotheses. May raise Undecided."""
-    chances = point.probabilities
-    if (
-        sum(chances) != 1
-        or min(chances) <= 0
-        or any(f.random or f.sort.kind != "truth" for f in sequent.formulas)
-    ):
-        return None
-    evaluator = Evaluator(point, budget)
-    for variable in sequent.variables:
-        evaluator.variables.check(variable)
-    try:
-        return evaluator if all(map(evaluator.value, sequent.hypotheses)) else None
-    except Undefined:
-        return None
+def certify(sequent: Sequent, point: Point, *, budget: Budget | None = None) -> Explanation | None:
+    """None unless the core finds that the point is certainly a counterexample."""
+    refutation = refute(sequent, point, budget=budget)
+    return explained(refutation) if refutation else None
 
 
-def certify(
-    sequent: Sequent, point: Point, *, budget: Budget | None = None, precisions: Iterable[int] = PRECISIONS
-) -> Refutation | None:
-    """None unless the point is certainly a counterexample. It gives values to the `opened` sequent."""
-    sequent = opened(sequent)
+def explained(refutation: Refutation) -> Explanation:
+    """It names the goal as a whole, if the part that fails cannot be told in time."""
+    goal, budget = refutation.sequent.goal, Budget(_SECONDS)
 
-    def attempt() -> Refutation | None:
-        evaluator = admit(sequent, point, budget)
+    def attempt() -> Explanation:
+        evaluator = admit(refutation.sequent, refutation.point, budget)
+        if evaluator is None:
+            raise Undecided
         try:
-            if evaluator is None or evaluator.value(sequent.goal):
-                return None
+            evaluator.value(goal)
         except Undefined as undefined:
             failure = f"`{undefined.term}` has no value at the witness: {undefined.cause}"
-            return Refutation(sequent, point, True, undefined.term, failure)
-        return _explained(sequent, point, evaluator)
+            return Explanation(refutation, undefined.term, failure)
+        return _false_part(refutation, evaluator)
 
     try:
-        return refined(attempt, precisions)
+        return refined(attempt)
     except Undecided:
-        return None
+        fault = "has no value" if refutation.undefined else "is false"
+        return Explanation(refutation, goal, f"`{goal}` {fault} at the witness")
 
 
-def _explained(sequent: Sequent, point: Point, evaluator: Evaluator) -> Refutation:
-    part, frame, places = sequent.goal, evaluator.root, []
+def _false_part(refutation: Refutation, evaluator: Evaluator) -> Explanation:
+    part, frame, places = refutation.sequent.goal, evaluator.root, []
 
     def fails(formula: Term, where: Frame) -> bool:
         try:
@@ -140,7 +124,7 @@ def _explained(sequent: Sequent, point: Point, evaluator: Evaluator) -> Refutati
         variable.sort.law in ("normal", "sphere") for variable in part.free if part.random
     ):
         sides = _sides(*(evaluator.value(side, frame) for side in part.args))
-    return Refutation(sequent, point, False, part, failure, sides)
+    return Explanation(refutation, part, failure, sides)
 
 
 def _sides(left: Any, right: Any) -> dict[str, str] | None:

@@ -1,4 +1,4 @@
-"""The search for counterexamples. It only proposes points; `core.witness` accepts them."""
+"""The search for counterexamples. It only proposes points; `core.refutation` accepts them."""
 
 from proofs_check.counterexamples.hunt import HuntState, find_counterexample
 

@@ -10,8 +10,8 @@ from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
 from proofs_check.core.evaluation.numbers import Imprecise, Real, Undecided, Undefined, ball_of
 from proofs_check.core.evaluation.operations import entries, entrywise
+from proofs_check.core.refutation import Refutation, admit, refute
 from proofs_check.core.sequent import Sequent
-from proofs_check.core.witness import Refutation, admit, certify
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import NAMED, Term
 
@@ -45,7 +45,7 @@ class Evidence:
             holds = None
         if holds:
             self._count(point)
-        return certify(self.sequent, point, budget=budget) if holds is False else None
+        return refute(self.sequent, point, budget=budget) if holds is False else None
 
     def _holds(self, evaluator: Evaluator, goal: Term) -> bool | None:
         """None where the goal holds for a trivial reason: a false premise, an empty range, or 0 <= 0."""

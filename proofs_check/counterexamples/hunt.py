@@ -17,8 +17,8 @@ from proofs_check.budget import Budget
 from proofs_check.core.domains import necessary
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.evaluation.scalars import bounds, decide
+from proofs_check.core.refutation import Refutation
 from proofs_check.core.sequent import Sequent, opened
-from proofs_check.core.witness import Refutation
 from proofs_check.counterexamples.evidence import Evidence
 from proofs_check.counterexamples.exact import Assignment, Unwritable, fraction, rounded
 from proofs_check.counterexamples.folding import fold, minus

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from proofs_check.budget import Budget
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
-from proofs_check.core.witness import Refutation, certify
+from proofs_check.core.refutation import Refutation, refute
 from proofs_check.counterexamples.exact import Assignment, Unwritable, fraction, rounded
 from proofs_check.counterexamples.layout import Layout
 from proofs_check.counterexamples.plan import CellPlan
@@ -37,7 +37,7 @@ class Shrinker:
         if self._done or text in self._tried or len(text) > len(str(self.best.point)) + _SLACK:
             return False
         self._tried.add(text)
-        found = certify(self.best.sequent, point, budget=self._budget, precisions=_PRECISIONS)
+        found = refute(self.best.sequent, point, budget=self._budget, precisions=_PRECISIONS)
         # A point at which the claim is undefined is the graver finding.
         if found is None or (self.best.undefined and not found.undefined):
             return False

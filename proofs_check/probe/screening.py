@@ -8,8 +8,9 @@ from dataclasses import replace
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
 from proofs_check.core.obligation import obligation_of
+from proofs_check.core.refutation import refute
 from proofs_check.core.sequent import Sequent
-from proofs_check.core.witness import certify, read_certificate
+from proofs_check.core.witness import read_certificate
 from proofs_check.results import Result
 from proofs_check.running.attempts import Seeker
 from proofs_check.terms.build import make
@@ -38,7 +39,7 @@ class Screen:
 
     def known_to_fail(self, sequent: Sequent) -> bool:
         for position, point in enumerate(self._points):
-            found = certify(sequent, point, budget=self._budget, precisions=_PRECISIONS)
+            found = refute(sequent, point, budget=self._budget, precisions=_PRECISIONS)
             if found and not (found.undefined and self._argued):
                 self._points.insert(0, self._points.pop(position))
                 return True

@@ -28,7 +28,7 @@ _MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
-class Simulation:
+class SimulationTable:
     """`rows` holds the cells under `COLUMNS`, for the points that matter most."""
 
     COLUMNS = ("No.", "Parameters", "Runs", "Estimate", "Interval", "Bound", "Resolution", "Outcome")
@@ -98,7 +98,7 @@ def reference(id: str, results: Mapping[str, Result]) -> Run:
     return Reference(id) if id in results else id
 
 
-def simulation_of(claim: Claim, result: Result) -> Simulation | None:
+def simulation_of(claim: Claim, result: Result) -> SimulationTable | None:
     record = result.simulation
     if not record:
         return None
@@ -114,7 +114,7 @@ def simulation_of(claim: Claim, result: Result) -> Simulation | None:
     if len(points) > _MOST_LISTED:
         facts.append([f"the table lists the {_MOST_LISTED} that come closest to failing, or fail"])
     rows = [_row(number, point, claim) for number, point in sorted(urgent[:_MOST_LISTED])]
-    return Simulation([*listed(facts, "; "), "."], rows, plot_of(sorted(urgent[:_MOST_PLOTTED])))
+    return SimulationTable([*listed(facts, "; "), "."], rows, plot_of(sorted(urgent[:_MOST_PLOTTED])))
 
 
 def figure(value: float | str | None, missing: str = r"\text{--}") -> Formula:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
+from proofs_check.certificate import read_proofs
 from proofs_check.claims.audit import Audit, needs
 from proofs_check.claims.claim import Claim
-from proofs_check.core.certificate import read_proofs
 from proofs_check.core.sequent import Argument, Proof
 from proofs_check.reports import text
 from proofs_check.reports.text import badge, print_fields, say, shortened, words

@@ -11,15 +11,9 @@ from pathlib import Path
 from proofs_check.claims.audit import Audit
 from proofs_check.destinations import FRAGMENT, HTML, LATEX, PDF, Destination
 from proofs_check.errors import InputError
-from proofs_check.reports.prose import key_of
+from proofs_check.reports.prose import PACKAGE, fragment_name
 from proofs_check.results import Result
 from proofs_check.saving import is_stream, save
-
-PACKAGE = "proofs-check.sty"
-
-
-def fragment_name(id: str) -> str:
-    return f"{key_of(id)}.tex"
 
 
 @dataclass(frozen=True, kw_only=True)

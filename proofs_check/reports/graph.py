@@ -22,7 +22,7 @@ _Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Node:
+class Vertex:
     claim: Claim
     status: Status
     label: list[str]
@@ -46,7 +46,7 @@ class Graph:
     title: str
     #: What the labels of this section's claims leave out.
     prefix: str
-    nodes: list[Node]
+    nodes: list[Vertex]
     edges: list[Edge]
     width: float
     height: float
@@ -110,7 +110,9 @@ def _drawn(
     heads = [id.partition(".")[0] + "." for id in ids if "." in id.removesuffix(REPAIRED)]
     prefix = heads[0] if len(heads) > 2 and len(set(heads)) == 1 else ""
     nodes = [
-        Node(audit[id], results[id].status, _label(id.removeprefix(prefix) or id), *places[id], id not in ids)
+        Vertex(
+            audit[id], results[id].status, _label(id.removeprefix(prefix) or id), *places[id], id not in ids
+        )
         for id in dict.fromkeys([*(id for id in linked if id not in ids), *ids])
     ]
     lines = [

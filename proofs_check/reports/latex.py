@@ -12,9 +12,8 @@ from markupsafe import Markup
 from proofs_check.claims.audit import Audit
 from proofs_check.destinations import SIGNATURE
 from proofs_check.reports.evidence import figure
-from proofs_check.reports.files import PACKAGE, fragment_name
 from proofs_check.reports.outline import Outline
-from proofs_check.reports.prose import Code, Formula, Reference, Run, key_of
+from proofs_check.reports.prose import PACKAGE, Code, Formula, Reference, Run, fragment_name, key_of
 from proofs_check.reports.summary import summarise
 from proofs_check.reports.templating import asset, templates
 from proofs_check.reports.tex_text import escaped, portable, typed

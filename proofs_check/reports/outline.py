@@ -13,7 +13,7 @@ from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.reports.changes import describe_change
 from proofs_check.reports.evidence import (
     ROOM,
-    Simulation,
+    SimulationTable,
     experiment_statement,
     reference,
     remarks_on,
@@ -42,13 +42,13 @@ class Line:
     result: Result
     statement: list[Run]
     remarks: list[Remark]
-    simulation: Simulation | None
+    simulation: SimulationTable | None
     #: The repair of this line alone, if it is one of several.
-    repair: Entry | None
+    repair: Derivation | None
 
 
 @dataclass(frozen=True)
-class Entry:
+class Derivation:
     claim: Claim
     result: Result
     place: str
@@ -57,13 +57,13 @@ class Entry:
     lead: Formula | None
     lines: list[Line]
     notes: list[Remark]
-    repair: Entry | None
+    repair: Derivation | None
 
     @property
     def title(self) -> list[Run]:
         return with_formulas(prose(self.claim.title), self.claim)
 
-    def with_repairs(self) -> Iterator[Entry]:
+    def with_repairs(self) -> Iterator[Derivation]:
         yield self
         for repair in (*(line.repair for line in self.lines), self.repair):
             if repair:
@@ -76,7 +76,7 @@ class Chapter:
 
     title: str
     setting: list[Remark]
-    entries: list[Entry]
+    entries: list[Derivation]
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class Outline:
                 sections.setdefault(claim.section, []).append(claim)
         return [self._chapter(title, claims) for title, claims in sections.items()]
 
-    def standalone(self) -> Iterator[Entry]:
+    def standalone(self) -> Iterator[Derivation]:
         """Each claim that is not shown inside another, with all its hypotheses and no repair."""
         inner = {part.id for claim in self._claims for part in self._parts(claim)}
         for claim in self._claims:
@@ -181,8 +181,8 @@ class Outline:
 
     def _entry(
         self, claim: Claim, shared: _Setting, typesetter: Typesetter, *, repairs: bool = True
-    ) -> Entry:
-        def repair_of(original: Claim) -> Entry | None:
+    ) -> Derivation:
+        def repair_of(original: Claim) -> Derivation | None:
             repair = self._repair(original) if repairs else None
             return self._entry(repair, shared, typesetter) if repair else None
 
@@ -220,7 +220,7 @@ class Outline:
         if claim.repairs and repairs:
             notes.insert(0, Remark("Change", describe_change(self._audit[claim.repairs], claim, typesetter)))
         lead = Formula(typesetter.pieces(links[0].args[0])) if chained else None
-        return Entry(
+        return Derivation(
             claim, self._results[claim.id], place_of(claim), setting, lead, lines, notes, repair_of(claim)
         )
 

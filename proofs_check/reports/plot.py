@@ -13,7 +13,7 @@ _HUGE = 1e300
 
 
 @dataclass(frozen=True)
-class Mark:
+class PlottedPoint:
     """An interval that is unbounded, or leaves the plot, ends at 0 or 1."""
 
     number: int
@@ -27,7 +27,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Plot:
-    marks: list[Mark]
+    marks: list[PlottedPoint]
     ticks: list[tuple[float, str]]
     logarithmic: bool
 
@@ -60,7 +60,7 @@ def plot_of(points: Sequence[tuple[int, Mapping[str, Any]]]) -> Plot | None:
         start, end = point.get("interval") or (None, None)
         bounded = start is not None or end is not None
         marks.append(
-            Mark(
+            PlottedPoint(
                 number,
                 (place + 0.5) / len(points),
                 height(point.get("estimate")),

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+#: The LaTeX package that fragments need.
+PACKAGE = "proofs-check.sty"
 _LONGEST_KEY = 80
 
 
@@ -69,3 +71,7 @@ def key_of(id: str) -> str:
     if safe == id:
         return id
     return f"{safe or 'claim'}-{hashlib.sha256(id.encode(errors='backslashreplace')).hexdigest()[:8]}"
+
+
+def fragment_name(id: str) -> str:
+    return f"{key_of(id)}.tex"

@@ -34,7 +34,7 @@ _ALWAYS_COUNTED = (Status.PROVED, Status.TESTED, Status.ASSUMED, Status.UNKNOWN)
 
 
 @dataclass(frozen=True)
-class Finding:
+class SummaryRow:
     claim: Claim
     place: str
     status: Status
@@ -50,8 +50,8 @@ class Summary:
     counts: dict[Status, int]
     kernel_checked: int
     possibly_vacuous: int
-    theorems: list[Finding]
-    errata: list[Finding]
+    theorems: list[SummaryRow]
+    errata: list[SummaryRow]
     trusted: list[Remark]
 
 
@@ -62,7 +62,7 @@ def summarise(audit: Audit, results: Mapping[str, Result]) -> Summary:
     parts = {part for claim in claims for part in claim.parts}
     outer = [claim for claim in claims if claim.id not in parts]
 
-    def finding(claim: Claim) -> Finding:
+    def finding(claim: Claim) -> SummaryRow:
         repairs = [results[id + REPAIRED] for id in (claim.id, *claim.parts) if id + REPAIRED in results]
         faulty = [id for id in claim.parts if id in results and results[id].status.is_defect]
         repair = results.get(claim.id + REPAIRED)
@@ -70,7 +70,7 @@ def summarise(audit: Audit, results: Mapping[str, Result]) -> Summary:
         if repair is None and repairs and all(id + REPAIRED in results for id in faulty):
             repair = min(repairs, key=lambda result: result.status.strength)
         result = results[claim.id]
-        return Finding(claim, place_of(claim), result.status, repair, result.possibly_vacuous)
+        return SummaryRow(claim, place_of(claim), result.status, repair, result.possibly_vacuous)
 
     def is_erratum(claim: Claim) -> bool:
         """A defect of its own, rather than one inherited from a cited line."""

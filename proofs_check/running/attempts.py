@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from proofs_check.budget import Budget
 from proofs_check.core.check import Theorem, check
 from proofs_check.core.domains import sufficient
+from proofs_check.core.refutation import Refutation
 from proofs_check.core.sequent import Proof, Rejected, Sequent
-from proofs_check.core.witness import Refutation
 from proofs_check.counterexamples import HuntState, find_counterexample
 from proofs_check.errors import InternalError
 from proofs_check.provers.advice import Advice

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from proofs_check.core.evidence import Dossier
+
+if TYPE_CHECKING:
+    from proofs_check.core.witness import Explanation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +17,8 @@ class AnnotatedDossier(Dossier):
     """What this adds goes into the wording of a result, and has no bearing on its status."""
 
     narrowed: AnnotatedDossier | None = None
+    #: The refutation, in words.
+    witness: Explanation | None = None
     #: The hypotheses that contradict each other.
     offending: tuple[str, ...] = ()
     #: How far mpmath re-checked the proved statement.

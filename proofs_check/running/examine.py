@@ -16,8 +16,9 @@ from proofs_check.claims.dependence import with_doubts
 from proofs_check.core.check import Theorem
 from proofs_check.core.domains import sufficient
 from proofs_check.core.obligation import limits_of, obligation_of, under_provisos
+from proofs_check.core.refutation import Refutation, refute
 from proofs_check.core.status import decide
-from proofs_check.core.witness import Refutation, certify
+from proofs_check.core.witness import explained
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InternalError
 from proofs_check.results import Result
@@ -137,11 +138,16 @@ class _Examination:
             return refutation
         never_false = sequent.proving(disjunction(sequent.goal, negation(sequent.goal)))
         found = Seeker(never_false).resume(self.budget.share(0.2, at_most=_GLANCE))
-        return (certify(sequent, found.point) if found else None) or refutation
+        return (refute(sequent, found.point) if found else None) or refutation
 
     def _failure(self, refutation: Refutation, *, of_argument: bool) -> AnnotatedDossier:
         confirmation = None if self.claim.uninterpreted else confirm_witness(refutation)
-        return self._found(refutation=refutation, of_argument=of_argument, confirmation=confirmation)
+        return self._found(
+            refutation=refutation,
+            witness=explained(refutation),
+            of_argument=of_argument,
+            confirmation=confirmation,
+        )
 
     def _vacuity(self, budget: Budget) -> AnnotatedDossier | None:
         if self.main.satisfiable or not self.obligation.vacuous.hypotheses:
@@ -177,7 +183,7 @@ class _Examination:
         # A proof shows nothing against a contradiction in the hypotheses, and mpmath needs points.
         refutation = self.main.gather(1, self.budget.share(0.3, at_most=_SECOND_LOOK))
         if refutation:
-            return self._disputed(refutation.reason)
+            return self._disputed(explained(refutation).reason)
         return self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH)) or self._rechecked()
 
     def _rechecked(self) -> AnnotatedDossier:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from proofs_check.budget import Budget
+from proofs_check.certificate import read_proofs, write_proofs
 from proofs_check.claims.claim import Claim
 from proofs_check.claims.dependence import with_doubts
-from proofs_check.core.certificate import read_proofs, write_proofs
 from proofs_check.core.check import Theorem, check
 from proofs_check.core.witness import certify, read_certificate
 from proofs_check.crosscheck.mpmath import confirm_witness
@@ -32,19 +32,21 @@ def _record(found: AnnotatedDossier) -> dict[str, Any]:
     return vars(found) | {
         "theorems": write_proofs(found.theorems),
         "limits": write_proofs({str(k): theorem for k, theorem in enumerate(found.limits)}),
-        "refutation": found.refutation and found.refutation.certificate,
+        "refutation": None,
+        "witness": found.witness and found.witness.certificate,
         "narrowed": found.narrowed and _record(found.narrowed),
     }
 
 
 def _dossier(record: Mapping[str, Any], budget: Budget) -> AnnotatedDossier:
-    witness = record["refutation"]
-    refutation = certify(*read_certificate(witness), budget=budget) if witness else None
+    witness = certify(*read_certificate(record["witness"]), budget=budget) if record["witness"] else None
+    refutation = witness.refutation if witness else None
     return replace(
         AnnotatedDossier(**record),
         theorems=_theorems(record["theorems"]),
         limits=tuple(_theorems(record["limits"]).values()),
         refutation=refutation,
+        witness=witness,
         confirmation=confirm_witness(refutation) if refutation else None,
         narrowed=record["narrowed"] and _dossier(record["narrowed"], budget),
     )

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from proofs_check.certificate import write_proofs
 from proofs_check.claims.claim import Claim, Outcome
-from proofs_check.core.certificate import write_proofs
 from proofs_check.core.domains import sufficient
 from proofs_check.core.evidence import Dependencies, NoAnswer
 from proofs_check.core.obligation import limits_of, obligation_of, under_provisos
@@ -40,7 +40,7 @@ def of_dossier(claim: Claim, cited: Sequence[Claim], found: AnnotatedDossier) ->
     if Ground.AMBIGUOUS in verdict.grounds:
         return _result(claim, verdict, reason=claim.ambiguous)
     if Ground.CONTRADICTION in verdict.grounds:
-        complaint = found.refutation.reason if found.refutation else found.objection
+        complaint = found.witness.reason if found.witness else found.objection
         raise InternalError(f"it has a proof, and yet {complaint}")
     limits = list(limits_of(claim).values())
     if Ground.NO_LIMIT in verdict.grounds:
@@ -60,16 +60,16 @@ def _of_failure(
     claim: Claim, cited: Sequence[Claim], found: AnnotatedDossier, verdict: Verdict, remarks: list[str]
 ) -> Result:
     found = found.narrowed if found.narrowed and verdict.status.is_defect else found
-    refutation, gap = found.refutation, Ground.COUNTERMODEL in verdict.grounds
-    assert refutation is not None
-    words: dict[str, Any] = {"witness": refutation.witness, "sides": refutation.sides}
+    witness, gap = found.witness, Ground.COUNTERMODEL in verdict.grounds
+    assert witness is not None
+    words: dict[str, Any] = {"witness": witness.refutation.point.texts(), "sides": witness.sides}
     if Ground.PROVISO in verdict.grounds:
         words["timed_out"] = _narrowed_timed_out(claim, cited, found)
     else:
         words["mpmath"] = found.confirmation
     if verdict.status.is_defect:
         words |= {"method": "countermodel" if gap else "counterexample"}
-        words |= {"certificate": refutation.certificate}
+        words |= {"certificate": witness.certificate}
     else:
         remarks = [f"but {_doubt(claim, verdict)}", *remarks]
 
@@ -78,9 +78,9 @@ def _of_failure(
         failure = failure if verdict.status.is_defect else failure.rstrip(".")
         return "; ".join([": ".join(filter(None, [lead, failure])), *remarks])
 
-    evident = not remarks and not refutation.undefined and str(refutation.offending) == claim.text
-    brief = reason("" if evident else refutation.failure)
-    return _result(claim, verdict, reason=reason(refutation.reason), brief=brief, **words)
+    evident = not remarks and not witness.refutation.undefined and str(witness.offending) == claim.text
+    brief = reason("" if evident else witness.failure)
+    return _result(claim, verdict, reason=reason(witness.reason), brief=brief, **words)
 
 
 def _narrowed_timed_out(claim: Claim, cited: Sequence[Claim], found: AnnotatedDossier) -> bool:

@@ -1,11 +1,13 @@
-"""Terms as JSON: a table in which each row refers to earlier rows, so shared parts are stored once."""
+"""Terms and points as JSON. In a table each row refers to earlier rows, so shared parts are stored once."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
 from proofs_check.terms.build import make, number, var
+from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
 from proofs_check.terms.tree import Sort, Term
 
 
@@ -60,3 +62,39 @@ def read_table(rows: list[list[Any]]) -> list[Term]:
         else:
             terms.append(make(op, *pick(content), bound=pick(bound[0]), name=name))
     return terms
+
+
+def write_point(point: Point, table: TermTable) -> dict[str, Any]:
+    return {
+        "values": [[table.add(name), _write(value, table)] for name, value in point.values.items()],
+        "probabilities": [table.add(number(chance)) for chance in point.probabilities],
+    }
+
+
+def read_point(record: Mapping[str, Any], terms: list[Term]) -> Point:
+    values = {terms[name]: _read(value, terms) for name, value in record["values"]}
+    return Point(values, tuple(terms[row].value for row in record["probabilities"]))
+
+
+def _write(value: Value, table: TermTable) -> Any:
+    if isinstance(value, Term):
+        return table.add(value)
+    if isinstance(value, Root):
+        return {"root": [table.add(number(c)) for c in value.coefficients], "index": value.index}
+    if isinstance(value, Table):
+        return {"entries": _write(value.entries, table), "default": _write(value.default, table)}
+    if isinstance(value, Outcomes):
+        return {"outcomes": _write(value.values, table)}
+    return [_write(part, table) for part in value]
+
+
+def _read(record: Any, terms: list[Term]) -> Any:
+    if isinstance(record, int):
+        return terms[record]
+    if isinstance(record, list):
+        return tuple(_read(part, terms) for part in record)
+    if "root" in record:
+        return Root(tuple(int(terms[row].value) for row in record["root"]), int(record["index"]))
+    if "outcomes" in record:
+        return Outcomes(_read(record["outcomes"], terms))
+    return Table(_read(record["entries"], terms), _read(record["default"], terms))

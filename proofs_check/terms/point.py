@@ -1,4 +1,4 @@
-"""Exact values for the variables of a claim. A point is only data; `core.witness` decides what it shows."""
+"""Exact values for the variables of a claim. A point is only data; the core decides what it shows."""
 
 from __future__ import annotations
 
@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from proofs_check.terms.build import number
-from proofs_check.terms.codec import TermTable
 from proofs_check.terms.tree import Term
 
 #: A number, an event's truth value or a Lambda is a term. A vector is a tuple, and a matrix a tuple of rows.
@@ -56,17 +54,6 @@ class Point:
     def __str__(self) -> str:
         return ", ".join(f"{name} = {text}" for name, text in self.texts().items()) or "the only point"
 
-    def to_json(self, table: TermTable) -> dict[str, Any]:
-        return {
-            "values": [[table.add(name), _write(value, table)] for name, value in self.values.items()],
-            "probabilities": [table.add(number(chance)) for chance in self.probabilities],
-        }
-
-    @staticmethod
-    def from_json(record: Mapping[str, Any], terms: list[Term]) -> Point:
-        values = {terms[name]: _read(value, terms) for name, value in record["values"]}
-        return Point(values, tuple(terms[row].value for row in record["probabilities"]))
-
 
 def show_value(value: Value) -> str:
     if isinstance(value, Term):
@@ -97,27 +84,3 @@ def _show_number(value: Fraction) -> str:
     return (
         "-" * (value < 0) + above + ("" if below == "1" else f"/({below})" if "*10" in below else f"/{below}")
     )
-
-
-def _write(value: Value, table: TermTable) -> Any:
-    if isinstance(value, Term):
-        return table.add(value)
-    if isinstance(value, Root):
-        return {"root": [table.add(number(c)) for c in value.coefficients], "index": value.index}
-    if isinstance(value, Table):
-        return {"entries": _write(value.entries, table), "default": _write(value.default, table)}
-    if isinstance(value, Outcomes):
-        return {"outcomes": _write(value.values, table)}
-    return [_write(part, table) for part in value]
-
-
-def _read(record: Any, terms: list[Term]) -> Any:
-    if isinstance(record, int):
-        return terms[record]
-    if isinstance(record, list):
-        return tuple(_read(part, terms) for part in record)
-    if "root" in record:
-        return Root(tuple(int(terms[row].value) for row in record["root"]), int(record["index"]))
-    if "outcomes" in record:
-        return Outcomes(_read(record["outcomes"], terms))
-    return Table(_read(record["entries"], terms), _read(record["default"], terms))

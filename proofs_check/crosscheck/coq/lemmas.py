@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from proofs_check.budget import Budget
+from proofs_check.certificate import read_proofs
 from proofs_check.claims.claim import Claim
-from proofs_check.core.certificate import read_proofs
 from proofs_check.core.domains import necessary, sufficient
 from proofs_check.core.obligation import Obligation, obligation_of
 from proofs_check.core.schema import law_conditions, with_domains

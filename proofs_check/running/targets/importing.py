@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 import traceback
 from collections.abc import Collection, Iterator, Sequence
@@ -12,7 +11,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from proofs_check.errors import InputError
+from proofs_check.errors import InputError, PlacedError
 from proofs_check.running.targets.folders import files_under, import_root
 
 # What the last call of `import_files` left in `sys.modules` and `sys.path`, for its experiments to use.
@@ -148,9 +147,9 @@ def _running(target: Path, roots: Sequence[Path]) -> Iterator[None]:
         raise InputError(
             f"{error.filename or target}:{error.lineno or 1}: SyntaxError: {error.msg}"
         ) from None
+    except PlacedError:
+        raise
     except (Exception, SystemExit) as error:
-        if isinstance(error, InputError) and re.match(r".*\.py:\d+: ", str(error)):
-            raise
         places = [
             f"{frame.f_code.co_filename}:{line}"
             for frame, line in traceback.walk_tb(error.__traceback__)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from proofs_check.budget import Budget
-from proofs_check.core.certificate import read_proofs, write_proofs
+from proofs_check.certificate import read_proofs, write_proofs
 from proofs_check.core.check import check, premises
 from proofs_check.core.facts import schema_of
 from proofs_check.core.schema import Schema

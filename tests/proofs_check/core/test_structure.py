@@ -124,7 +124,7 @@ def assert_never_false(sequent):
     search = find_counterexample(sequent, Budget(0.05))
     assert not search.refutation or search.refutation.undefined, (
         sequent,
-        search.refutation.witness,
+        search.refutation.point,
     )
     return search.informative
 

@@ -34,8 +34,8 @@ def attempt(statement, assume=(), *, chances=(Fraction(1),), **values):
 
 def test_a_refutation_shows_the_link_that_fails_and_its_sides():
     found = attempt("0 <= x**2 <= x", x="3/2")
-    assert (found.undefined, str(found.offending)) == (False, "x**2 <= x")
-    assert (found.witness, found.sides) == ({"x": "3/2"}, {"left": "9/4", "right": "3/2"})
+    assert (found.refutation.undefined, str(found.offending)) == (False, "x**2 <= x")
+    assert (found.refutation.point.texts(), found.sides) == ({"x": "3/2"}, {"left": "9/4", "right": "3/2"})
 
 
 def test_close_sides_are_given_to_enough_digits_to_differ():
@@ -49,12 +49,16 @@ def test_a_failing_instance_is_named():
 
 def test_an_undefined_goal_is_ill_defined():
     found = attempt("x/x == 1", x=0)
-    assert (found.undefined, str(found.offending), found.sides) == (True, "x/x", None)
+    assert (found.refutation.undefined, str(found.offending), found.sides) == (True, "x/x", None)
 
 
 def test_witnesses_read_as_formulas():
     found = attempt("x + y + r < 0", x="12e40", y="1e-30", r=Root((-1, -1, 0, 2), 0))
-    assert found.witness == {"r": "CRootOf(2*x**3 - x - 1, 0)", "x": "12*10**40", "y": "1/10**30"}
+    assert found.refutation.point.texts() == {
+        "r": "CRootOf(2*x**3 - x - 1, 0)",
+        "x": "12*10**40",
+        "y": "1/10**30",
+    }
 
 
 # Each has a genuine witness, and a forgery that differs from it in one thing.
@@ -88,7 +92,7 @@ def test_witnesses_read_as_formulas():
     ],
 )
 def test_forgeries_are_rejected(statement, assume, genuine, forged):
-    assert not attempt(statement, assume, **genuine).undefined
+    assert not attempt(statement, assume, **genuine).refutation.undefined
     assert attempt(statement, assume, **genuine | forged) is None
 
 

@@ -11,7 +11,7 @@ import pytest
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.obligation import obligation_of
-from proofs_check.core.witness import certify, read_certificate
+from proofs_check.core.witness import certify, explained, read_certificate
 from proofs_check.counterexamples import find_counterexample
 from proofs_check.counterexamples.hunt import Hunt
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
@@ -47,7 +47,9 @@ def until(condition, sequent):
 def test_a_faulty_claim_gets_a_witness_that_both_evaluators_accept(case):
     found = find_counterexample(sequent_of(case), Budget(60)).refutation
     assert found.undefined == UNDEFINED[case["truth"]]
-    assert certify(*read_certificate(json.loads(json.dumps(found.certificate)))).undefined == found.undefined
+    assert (
+        certify(*read_certificate(json.loads(json.dumps(explained(found).certificate)))).refutation == found
+    )
     assert confirm_witness(found)
 
 
@@ -70,7 +72,7 @@ def test_a_function_of_a_normal_vector_can_be_constant():
     types = {"f": "function(vector(d), vector(d))", "w": "sphere(d)", "z": "normal_vector(d, 1)"}
     sequent = stated(f"Expectation({error}) > 1", [f"Integrable({error})"], **types)
     found = find_counterexample(sequent, Budget(60)).refutation
-    assert found.witness["f"].startswith("{always: [0") and confirm_witness(found)
+    assert found.point.texts()["f"].startswith("{always: [0") and confirm_witness(found)
 
 
 def test_an_undecided_hypothesis_is_not_met():
@@ -111,7 +113,7 @@ def test_constraints_on_a_determined_integer_are_solved(claim, assume):
     ],
 )
 def test_witnesses_are_shrunk(sequent, witness):
-    assert find_counterexample(sequent, Budget(60)).refutation.witness == witness
+    assert find_counterexample(sequent, Budget(60)).refutation.point.texts() == witness
 
 
 @pytest.mark.parametrize(
@@ -159,7 +161,7 @@ def test_pauses_do_not_change_the_witness():
     paused = Hunt(sequent)
     while not (search := paused.resume(Budget(0.002))).finished:
         pass
-    assert search.refutation.witness == Hunt(sequent).resume(Budget(60)).refutation.witness
+    assert search.refutation.point.texts() == Hunt(sequent).resume(Budget(60)).refutation.point.texts()
 
 
 def test_the_recheck_shares_no_code_with_the_core():
@@ -171,7 +173,7 @@ def test_the_recheck_shares_no_code_with_the_core():
 
 def test_a_goal_too_large_to_write_out_is_still_tried():
     sequent = stated("trace(inverse(A)) > 1000", ["A[1, 1] == 7"], A="matrix(6, 6)")
-    assert find_counterexample(sequent, Budget(60)).refutation.witness["A"].startswith("[[7, ")
+    assert find_counterexample(sequent, Budget(60)).refutation.point.texts()["A"].startswith("[[7, ")
 
 
 def test_a_near_tie_is_pursued():

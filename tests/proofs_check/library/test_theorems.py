@@ -12,8 +12,8 @@ import pytest
 
 from proofs_check import InputError, Section, use
 from proofs_check.budget import Budget
+from proofs_check.certificate import read_proofs
 from proofs_check.core import facts
-from proofs_check.core.certificate import read_proofs
 from proofs_check.core.check import check, premises
 from proofs_check.core.sequent import Rejected
 from proofs_check.core.structure.rules import LAWS

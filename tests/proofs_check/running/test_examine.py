@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from proofs_check import InputError, InternalError, Section, check, cite, prove
-from proofs_check.core.certificate import read_proofs
+from proofs_check.certificate import read_proofs
 from proofs_check.core.check import check as replay
 from proofs_check.core.sequent import Proof
 from proofs_check.running import attempts, examine

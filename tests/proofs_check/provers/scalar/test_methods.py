@@ -3,7 +3,7 @@
 import pytest
 
 from proofs_check.budget import Budget
-from proofs_check.core.certificate import read_proofs, write_proofs
+from proofs_check.certificate import read_proofs, write_proofs
 from proofs_check.core.check import check
 from proofs_check.core.domains import sufficient
 from proofs_check.core.scalar import solver
