@@ -20,13 +20,13 @@ from proofs_check.claims.claim import Claim
 from proofs_check.claims.section import Section, recording
 from proofs_check.core.evaluation.evaluator import refined
 from proofs_check.core.evaluation.numbers import Undecided
+from proofs_check.core.refutation import admit
 from proofs_check.core.sequent import Sequent
-from proofs_check.core.witness import admit
 from proofs_check.counterexamples.exact import Assignment, Unwritable
 from proofs_check.counterexamples.folding import filled, fold, minus
 from proofs_check.counterexamples.grounding import Grounding, size_variables
-from proofs_check.counterexamples.layout import Shape, TooLarge
-from proofs_check.counterexamples.plan import Plan
+from proofs_check.counterexamples.layout import Shape, TooManyCells
+from proofs_check.counterexamples.plan import CellPlan
 from proofs_check.counterexamples.solving import roots
 from proofs_check.errors import InputError
 from proofs_check.simulation.design import Design
@@ -131,7 +131,7 @@ class _PointSource:
         return ", ".join(f"`{hypothesis}`" for hypothesis in self._hypotheses)
 
     def attempt(self, choose: _Choose) -> DrawnPoint | None:
-        with suppress(Unusable, Unwritable, TooLarge, Undecided):
+        with suppress(Unusable, Unwritable, TooManyCells, Undecided):
             values: _Values = {}
             for x in self._scalars:
                 values[x] = number(self._suggested(x, values, choose))
@@ -166,15 +166,17 @@ class _PointSource:
         step = (grid[k + 1] - grid[k]) * part / parts if part else 0
         return grid[k] + (math.floor(step) if x.is_integer else step)
 
-    def _new_plan(self, sizes: tuple[tuple[Term, Term], ...] | None, order: int) -> Plan:
+    def _new_plan(self, sizes: tuple[tuple[Term, Term], ...] | None, order: int) -> CellPlan:
         """For all cells at these sizes; with None, for the scalars, which decide the sizes."""
         if sizes is not None:
             grounding = self._grounding(sizes)
-            return Plan(grounding.layout.cells, grounding.hypotheses, TRUE, Random(order), varied=order > 0)
+            return CellPlan(
+                grounding.layout.cells, grounding.hypotheses, TRUE, Random(order), varied=order > 0
+            )
         parts = (part for formula in self._hypotheses for part in conjuncts(expand(formula)))
         plain = [part for part in parts if not any(term.bound or term.shape for term in subterms(part))]
         required = Grounding(Sequent(tuple(plain), TRUE), Shape()).hypotheses
-        return Plan(self._scalars, required, TRUE, Random(order), early=self._sizes, varied=order > 0)
+        return CellPlan(self._scalars, required, TRUE, Random(order), early=self._sizes, varied=order > 0)
 
 
 def _claim_of(subject: object) -> Claim:
@@ -204,7 +206,7 @@ def _small(cell: Term, choose: _Choose) -> Fraction:
     return Fraction(math.ceil(k / 2) * (1 if k % 2 else -1), denominator)
 
 
-def _assigned(plan: Plan, suggested: _Values, seed: int = 0) -> Assignment:
+def _assigned(plan: CellPlan, suggested: _Values, seed: int = 0) -> Assignment:
     """Rational values. With seed 0 they are the nearest to those suggested, which would often be the same."""
     assignment = Assignment(plan, suggested, Budget(_SECONDS), Random(seed) if seed else None)
     if not assignment.feasible or len(_terms(assignment)) < len(plan.cells):
@@ -216,7 +218,7 @@ def _terms(assignment: Assignment) -> _Values:
     return {x: it for x, it in assignment.values.items() if isinstance(it, Term) and it.op == "number"}
 
 
-def _along_chords(plan: Plan, suggested: _Values) -> _Values:
+def _along_chords(plan: CellPlan, suggested: _Values) -> _Values:
     """To solve norm(w) == 1 for one entry takes a root. But a chord from a rational point ends in another."""
     t = var("t#")
     for equation in (formula for formula in plan.required if formula.op == "eq"):
