@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from proofs_check.core.check import Theorem
 from proofs_check.core.sequent import Argument, Proof, Sequent
 from proofs_check.errors import InputError
 from proofs_check.terms.codec import TermTable, read_table
 from proofs_check.terms.tree import Term
+
+# A run from the cache loads none of the rules.
+if TYPE_CHECKING:
+    from proofs_check.core.check import Theorem
 
 VERSION = 1
 

@@ -30,7 +30,10 @@ def digest(fact: Fact) -> str:
 @cache
 def is_established(name: str) -> bool:
     """Whether it is an axiom, or a theorem that was proved as it now stands."""
-    return name in AXIOMS or (name in FACTS and index().get(name, {}).get("digest") == digest(FACTS[name]))
+    fact = FACTS.get(name)
+    return fact is not None and (
+        fact is AXIOMS.get(name) or index().get(name, {}).get("digest") == digest(fact)
+    )
 
 
 def with_axioms(names: Iterable[str]) -> set[str]:

@@ -228,7 +228,7 @@ def test_only_old_entries_of_other_releases_are_removed(folder):
 AUDIT = """import sys
 from proofs_check.cli import exit_status
 exit_status(["audit", "claims.py", "--format", "json"])
-heavy = {"z3", "sympy", "psutil", "mpmath"}
+heavy = {"z3", "sympy", "psutil", "mpmath", "proofs_check.core.rules"}
 print(sorted(heavy & set(sys.modules)), file=sys.stderr)
 """
 CLAIMS = """from proofs_check import Section
