@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from numerics.arguments import Array, count, positive
+from numerics.data import Examples
 from numerics.learners.interface import Learner
-from numerics.problems import GaussianDesign, Problem, haar_rotation, require_problem
+from numerics.problems import GaussianDesign, Problem, haar_rotation, problem_or_examples
 from numerics.training import fit
 
 _TEST_INPUTS = 4
@@ -55,7 +57,8 @@ class Invariance:
 
 def check_rotation_invariance(
     learner: Learner,
-    problem: Problem | None = None,
+    problem: Problem | Examples | ArrayLike | None = None,
+    y: ArrayLike | None = None,
     *,
     steps: int = 10,
     trials: int = 3,
@@ -66,8 +69,9 @@ def check_rotation_invariance(
 ) -> Invariance:
     """Search `trials` training sets and rotations for a violation. Passing is evidence, not proof.
 
-    The default problem has 5 Gaussian examples of 8 features. A learner whose predictions vary from run
-    to run is run `samples` times each way, and is wrongly failed with probability at most `alpha`.
+    The default problem has 5 Gaussian examples of 8 features. Given your own X and y in its place, each
+    trial rotates those. A learner whose predictions vary from run to run is run `samples` times each way,
+    and is wrongly failed with probability at most `alpha`.
     Differences below `tolerance`, relative to the predictions, count as rounding.
 
     >>> from numerics import EGUPlusMinus, GradientDescent
@@ -83,14 +87,14 @@ def check_rotation_invariance(
     if critical >= 1:
         least = math.floor(critical**2 * samples) + 1
         raise ValueError(f"{samples} samples can show no violation at alpha = {alpha}; use at least {least}")
-    problem = GaussianDesign(d=8, n=5, sigma=0.1) if problem is None else problem
-    require_problem(problem)
+    source = problem_or_examples(GaussianDesign(d=8, n=5, sigma=0.1) if problem is None else problem, y)
     rng = np.random.default_rng(seed)
 
     results = []
     for _ in range(trials):
-        examples, U = problem.draw(rng), haar_rotation(problem.d, rng)
-        X, y, inputs = examples.X, examples.y, rng.standard_normal((_TEST_INPUTS, problem.d))
+        examples = source if isinstance(source, Examples) else source.draw(rng)
+        X, y, U = examples.X, examples.y, haar_rotation(source.d, rng)
+        inputs = rng.standard_normal((_TEST_INPUTS, source.d))
         original = _sampler(learner, X, y, inputs, steps, rng)
         rotated = _sampler(learner, X @ U.T, y, inputs @ U.T, steps, rng)
         before, after = original(3), rotated(3)

@@ -4,12 +4,13 @@ Every design has E[x x^T] = I on its test inputs, so the excess risk of weights 
 """
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from numerics.arguments import Array, count, finite_array, non_negative, refuse_oversize, require_instance
+from numerics.arguments import Array, count, finite_array, non_negative, refuse_oversize
 from numerics.data import Examples, Statistics, apply
 
 _FRESH_TEST_INPUTS = 256
@@ -76,9 +77,21 @@ class Problem(ABC):
     def _design(self, n: int, rng: Generator) -> Array: ...
 
 
-def require_problem(problem: object) -> None:
-    remedy = "a distribution such as GaussianDesign(d=8, n=5, sigma=0.1) (for your own X and y, use fit)"
-    require_instance("problem", problem, Problem, remedy=remedy)
+def problem_or_examples(given: object, y: ArrayLike | None) -> Problem | Examples:
+    """A caller's own data may come as `X, y`, as `(X, y)` or as `Examples(X, y)`."""
+    X: Any = given
+    if isinstance(given, Problem | Examples):
+        if y is not None:
+            raise ValueError(
+                f"{type(given).__name__} has its own labels; pass options by name, as in steps=5"
+            )
+        return given
+    if y is None and not (isinstance(given, tuple) and len(given) == 2):
+        raise ValueError(
+            "give a problem such as GaussianDesign(d=8, n=5, sigma=0.1), or your own X and y; "
+            f"got only {type(given).__name__}"
+        )
+    return Examples(*X) if y is None else Examples(X, y)
 
 
 class StackedRotations(Problem):

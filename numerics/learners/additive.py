@@ -12,7 +12,7 @@ from numerics.data import Data, Examples, apply
 from numerics.learners.interface import Checked
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class GradientDescent(Checked):
     """w <- w - eta grad L(w), from 0."""
 
@@ -25,7 +25,7 @@ class GradientDescent(Checked):
             yield w
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Ridge(Checked):
     """w = (X^T X + penalty I)^+ X^T y."""
 
@@ -35,7 +35,7 @@ class Ridge(Checked):
         yield _ridge_solver(data)(self.penalty)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class RidgePath(Checked):
     """Ridge with `penalty / t` at step t."""
 

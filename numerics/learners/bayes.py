@@ -20,7 +20,7 @@ _NODES = 200
 _REACH = 11.0  # standard deviations: the mass beyond is below 1e-26
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class SphereBayes(Checked):
     """The posterior mean of a target uniform on the unit sphere, under label noise of deviation `sigma`."""
 

@@ -12,7 +12,7 @@ from numerics.learners.interface import Checked
 from numerics.models import LogSimplex, TwoSided
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Unnormalised(Checked):
     """The parameters of a learner whose weights start at scale `beta`, by default 1/(2d)."""
 
@@ -65,7 +65,7 @@ class ApproximatedEGUPlusMinus(Unnormalised):
             yield w
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class EG(Checked):
     """EGU with the weights rescaled to sum to `total`, from uniform weights."""
 
@@ -82,7 +82,7 @@ class EG(Checked):
             yield model
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class EGPlusMinus(Checked):
     """EGU± with all 2d weights rescaled to sum to `total`, from uniform weights.
 

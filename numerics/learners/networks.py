@@ -63,7 +63,7 @@ class SpindlyNaturalGradient(Unnormalised):
             yield u * v
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class DenseNet(Checked):
     """Gradient descent on a . tanh(W x), with `hidden` nodes and independent Gaussian starting weights."""
 

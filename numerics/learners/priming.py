@@ -43,7 +43,7 @@ _FACTORS: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Priming:
     """w = diag(p) (X diag(p))^+ y, where `factors` chooses p:
 

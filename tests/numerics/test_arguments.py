@@ -1,4 +1,6 @@
+import re
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -38,8 +40,11 @@ REFUSED = {
     "yielded no model": lambda: nm.fit(lambda data, rng: iter([]), EYE, [1, 2]),
     "one number an input": lambda: nm.fit(lambda data, rng: np.copy, EYE, [1, 2]),
     "can show no violation": lambda: nm.check_rotation_invariance(GD, samples=10),
-    "problem must be a distribution": lambda: nm.simulate(GD, (EYE, [1, 2]), runs=1),
-    "own X and y": lambda: nm.check_rotation_invariance(GD, nm.Examples(EYE, [1, 2])),
+    "or your own X and y; got only ndarray": lambda: nm.simulate(GD, EYE, runs=1),
+    "has its own labels": lambda: nm.check_rotation_invariance(GD, SMALL, [1, 2]),
+    "leaves none to train on": lambda: nm.simulate(GD, EYE, [1, 2], runs=1, holdout=0.9),
+    "holdout must be positive": lambda: nm.simulate(GD, EYE, [1, 2], runs=1, holdout=0),
+    "holdout is for your own": lambda: nm.simulate(GD, SMALL, runs=1, holdout=0.5),
     "data must be Examples": lambda: nm.trajectory(GD, EYE, steps=1),
     "callable such as": lambda: nm.Online(nm.EG),
     "not symmetric": lambda: nm.Statistics(n=1, moment=[1, 1], gram=[[1, 5], [0, 1]]),
@@ -51,6 +56,16 @@ REFUSED = {
 def test_bad_input_is_refused_with_its_cause(message):
     with pytest.raises(ValueError, match=message):
         REFUSED[message]()
+
+
+def test_every_learner_is_made_as_the_manuals_table_shows():
+    page = (Path(__file__).parents[2] / "notes" / "numerics.md").read_text("utf-8")
+    table = re.findall(r"`(\w+)\(([^)]*)\)`", page[page.index("| learner |") : page.index("`Online(")])
+    assert len(table) == 15
+    for name, listed in table:
+        names = re.findall("[a-z]+", listed)
+        values = {key: "pearson" if key == "factors" else k + 1 for k, key in enumerate(names)}
+        assert getattr(nm, name)(*values.values()) == getattr(nm, name)(**values)
 
 
 def test_exact_numbers_and_integer_arrays_are_accepted():

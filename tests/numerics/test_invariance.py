@@ -101,3 +101,10 @@ def test_predictions_that_are_not_numbers_do_not_pass():
 
     with pytest.raises(ValueError, match="not finite"):
         nm.check_rotation_invariance(lookup)
+
+
+def test_ones_own_data_is_what_is_rotated():
+    X, y = [[1, 2, 0], [0, 1, 3]], [1, -1]
+    assert nm.check_rotation_invariance(nm.Ridge(1.0), X, y).passed
+    witness = nm.check_rotation_invariance(nm.EGUPlusMinus(0.01), X, y).witness
+    assert (witness.X.tolist(), witness.y.tolist()) == (X, y)

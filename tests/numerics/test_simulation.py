@@ -211,3 +211,22 @@ def test_losses_of_the_priming_experiment(learner, reference, tolerance):
         for t in (32, 48, 64)
     ]
     assert losses == pytest.approx(reference, rel=tolerance)
+
+
+def test_on_ones_own_data_the_error_is_that_on_the_rows_held_out():
+    # Least squares learns nothing of a row of I that it has not seen, so it predicts 0 there.
+    X, y = np.eye(4), np.array([1.0, 2, 3, 4])
+    errors = nm.simulate(nm.LeastSquares(), X, y, runs=40).errors
+    assert set(errors.round(9).flat) == {1, 4, 9, 16}
+    for same in (X, y), nm.Examples(X, y):
+        assert np.array_equal(nm.simulate(nm.LeastSquares(), same, runs=40).errors, errors)
+    halves = nm.simulate(nm.LeastSquares(), X, y, runs=60, holdout=0.5).errors
+    assert set(halves.round(9).flat) == {(a * a + b * b) / 2 for a in y for b in y if a < b}
+
+
+def test_on_ones_own_data_any_learner_runs_and_divergence_is_marked():
+    own = nm.GaussianDesign(d=3, n=40, sigma=0.1).draw(np.random.default_rng(0))
+    for learner in nm.Online(nm.GradientDescent(0.05)), nm.DenseNet(0.1), nm.EGPlusMinus(1):
+        runs = nm.simulate(learner, own.X, own.y, runs=5, steps=80)
+        assert runs.mean[-1] < 0.1 and not runs.diverged.any()
+    assert nm.simulate(nm.GradientDescent(5), own.X, own.y, runs=5, steps=80).diverged.all()
