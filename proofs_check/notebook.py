@@ -1,8 +1,15 @@
-"""Markdown for Jupyter, in which formulas are typeset and all other text stays text."""
+"""Jupyter: which cell is running, and Markdown in which formulas are typeset and other text stays text."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
+
+
+def execution() -> int:
+    """A number that grows with each run of a cell. It is 0 outside IPython."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return int(shell.execution_count) if shell else 0
 
 
 def text(words: str) -> str:

@@ -27,6 +27,7 @@ from proofs_check.terms.syntax import read_link
 from proofs_check.terms.tree import Term
 
 _Item = TypeVar("_Item")
+_GROUNDS = ("cites", "hints", "hiding")
 _RECORD: ContextVar[list[Section]] = ContextVar("sections")
 
 
@@ -52,6 +53,15 @@ class Step:
     formula: object
     argument: Argument
     source: Source
+
+
+@dataclass
+class _Making:
+    """How a claim came to be as it is. In a notebook, a later run of a cell undoes an earlier one's work."""
+
+    execution: int
+    #: Its own grounds, then what `proof` added: the id given to that, the execution, and the fields.
+    grounds: list[tuple[str, int, dict[str, Any]]]
 
 
 def step(formula: object, **argument: Unpack[Argument]) -> Step:
@@ -80,6 +90,7 @@ class Section:
     ) -> None:
         self.title = title
         self.claims: list[Claim] = []
+        self._history: dict[str, _Making] = {}
         self._scope = Scope()
         self._hypotheses: tuple[Term, ...] = ()
         self._extend(vars, let, assume)
@@ -95,7 +106,7 @@ class Section:
         """This section with more in force. With a title it is a new section; without, it adds to this one."""
         inner = copy.copy(self)
         if title:
-            inner.title, inner.claims = title, []
+            inner.title, inner.claims, inner._history = title, [], {}
         inner._extend(vars, let, assume)
         return inner
 
@@ -163,10 +174,13 @@ class Section:
                 raise InputError(f"the section `{self.title}` has no claim with this id; {advice}")
             _require_known(grounds, Grounds.__optional_keys__)
             added = _fields(grounds, made[id].scope)
+        now = notebook.execution()
         for part in made[id].parts or [id]:
-            for name, more in added.items():
+            given = self._history[part].grounds
+            given[:] = [*(entry for entry in given if entry[0] != id or entry[1] == now), (id, now, added)]
+            for name in added:
                 # In place, since the author may hold the claim, and must not get a verdict on half of it.
-                object.__setattr__(made[part], name, getattr(made[part], name) + more)
+                object.__setattr__(made[part], name, tuple(x for *_, more in given for x in more[name]))
 
     def _repr_markdown_(self) -> str:
         return "\n\n".join([f"### {notebook.text(self.title)}", *(c._repr_markdown_() for c in self.claims)])
@@ -179,16 +193,14 @@ class Section:
         inner._scope, inner._hypotheses = whole.scope, whole.hypotheses
         for number, part in enumerate(steps, start=1):
             own = inner._made(f"{id}.{number}", part.formula, part.argument, part.source)
-            shared = {
-                name: getattr(whole, name) + getattr(own, name) for name in ("cites", "hints", "hiding")
-            }
+            shared = {name: getattr(whole, name) + getattr(own, name) for name in _GROUNDS}
             parts.append(replace(own, where=own.where or whole.where, **shared))
         statements = [part.statement for part in parts]
         statement = build.make("and", *statements, name=kind) if parts[1:] else statements[0]
         ids = tuple(part.id for part in parts)
-        whole = self._add(replace(whole, statement=statement, parts=ids, cites=(), hints=(), hiding=()))
-        self.claims.extend(parts)
-        return whole
+        return self._add(
+            replace(whole, statement=statement, parts=ids, cites=(), hints=(), hiding=()), *parts
+        )
 
     def _with_symbols(self, formulas: Sequence[object]) -> Section:
         """This section, with what SymPy's symbols in these formulas assume."""
@@ -197,9 +209,21 @@ class Section:
         inner._scope, inner._hypotheses, _ = read_claim(inner._scope, self._hypotheses, signs)
         return inner
 
-    def _add(self, claim: Claim) -> Claim:
+    def _add(self, claim: Claim, *parts: Claim) -> Claim:
         _RECORD.get([]).append(self)
-        self.claims.append(claim)
+        now, place = notebook.execution(), len(self.claims)
+        if claim.id in self._history and self._history[claim.id].execution != now:
+            # A part is replaced only with its whole, which would otherwise speak of another statement.
+            owned = {part for other in self.claims for part in other.parts}
+            for k, old in enumerate(self.claims):
+                if old.id == claim.id and old.id not in owned:
+                    place = k
+                    self.claims[k:] = [it for it in self.claims[k:] if it.id not in (old.id, *old.parts)]
+                    break
+        self.claims[place:place] = claim, *parts
+        for made in claim, *parts:
+            own = {name: getattr(made, name) for name in _GROUNDS}
+            self._history[made.id] = _Making(now, [("", now, own)])
         return claim
 
     def _extend(
