@@ -157,7 +157,7 @@ def _own(term: Term, *, strictly: bool) -> list[Term]:
     if op == "index":
         sizes = zip(args[1:], args[0].shape, strict=False)
         return [c for k, size in sizes if k is not build.ONE for c in conjuncts(filled(text, k, size))]
-    if len(term.shape) != 1 or op in OVER_OUTCOMES:
+    if len(term.shape) != 1 or op in (*OVER_OUTCOMES, "grad", "project"):
         return _at(op, text, args, strictly)
     i = fresh("i", INTEGER, term)
     entries = tuple(make("index", arg, i) if arg.shape else arg for arg in args)

@@ -17,6 +17,7 @@ from proofs_check.core.evaluation.operations import entrywise, transpose
 from proofs_check.core.sequent import Sequent
 from proofs_check.counterexamples.folding import UNDEFINED, fold
 from proofs_check.counterexamples.layout import FAR, CellTable, Layout, Shape, TooManyCells, flattened
+from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, conjuncts, make, number, var
 from proofs_check.terms.point import Point
@@ -114,6 +115,8 @@ class Grounding:
         if op == "var":
             value = self.layout.value(term)
             return value[outcome] if term.sort.law in ("random", "measurable") else value
+        if op in CONVEXITY_OPS:
+            raise TooManyCells
         if term.bound:
             return self._binder(term, bound, outcome)
         if op in ("expectation", "surely", "integrable", "gaussian"):

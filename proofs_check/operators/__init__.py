@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from types import MappingProxyType
 
-from proofs_check.operators import arithmetic, exponential, logic, special, structures, trigonometric
+from proofs_check.operators import (
+    arithmetic,
+    convexity,
+    exponential,
+    logic,
+    special,
+    structures,
+    trigonometric,
+)
 from proofs_check.operators.records import Binder, Function, Operator, Relation
 
 _ALL: list[Operator] = [
     record
-    for family in (arithmetic, exponential, trigonometric, special, logic, structures)
+    for family in (arithmetic, exponential, trigonometric, special, logic, structures, convexity)
     for record in family.OPERATORS
 ]
 

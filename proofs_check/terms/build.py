@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from proofs_check.errors import InputError
 from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
+from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.printer import show_sort
 from proofs_check.terms.tree import CONNECTIVES, INTEGER, NAMED, REAL, TRUTH, Sort, Term
 
@@ -123,6 +124,8 @@ def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
         return _arithmetic_sort(op, args)
     if bound:
         return _binder_sort(op, args, bound)
+    if op in CONVEXITY_OPS:
+        return _convexity_sort(op, args)
     if op in ("index", "apply"):
         return _lookup_sort(op, args[0], args[1:])
     if op == "if":
@@ -225,6 +228,30 @@ def _lookup_sort(op: str, base: Term, arguments: tuple[Term, ...]) -> Sort:
             "an index must be an integer: bind it with Sum or ForAll, or declare it as one",
         )
     return result or REAL
+
+
+def space_of(holder: Term) -> Sort:
+    """Where the points of a convex set, or the arguments of a function of one argument, lie."""
+    return (*holder.sort.arguments, REAL)[0]
+
+
+def _convexity_sort(op: str, args: tuple[Term, ...]) -> Sort:
+    holder, *rest = args[::-1] if op == "contains" else args
+    sort, space = holder.sort, space_of(holder)
+    if op in ("contains", "project"):
+        _require(sort.kind == "set", "write Contains(x, K) and project(K, x), with K a convex_set(d)")
+    else:
+        single = sort.kind == "function" and len(sort.arguments) < 2 and space.kind in ("real", "vector")
+        _require(
+            single and sort.result and sort.result.is_scalar,
+            f"{OPERATORS[op].calls[0]} is supported only for a real function of one number or one vector, "
+            "such as a function(vector(d), real) or Lambda(x, x**2)",
+        )
+    expected = REAL if op in ("strongly_convex", "smooth", "lipschitz") else space
+    _require(
+        all(fits(arg, expected) for arg in rest), f"{OPERATORS[op].calls[0]} needs {show_sort(expected)}"
+    )
+    return space if op in ("grad", "project") else TRUTH
 
 
 def _matrix_sort(op: str, args: tuple[Term, ...]) -> Sort:

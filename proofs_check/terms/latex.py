@@ -54,6 +54,10 @@ class Typesetter(ExpressionWriter):
         """`x, y ∈ R`, or the law, of variables that share a sort."""
         sort = variables[0].sort
         names = joined([self.box(variable) for variable in variables], COMMA)
+        if sort.kind == "set":
+            return row(
+                names, r" \subseteq ", self._space(sort.arguments[0]), r"\text{ closed, convex and not empty}"
+            )
         if sort.result:
             domain = [self._space(argument) for argument in sort.arguments]
             source = joined(domain, r" \times ") if domain else row(self._space(_domain(sort)))
@@ -172,6 +176,32 @@ class Typesetter(ExpressionWriter):
         remainder = self._call("O", [self._box(order)])
         limit = row(rf" \quad {BREAK}(", *map(self._box, order.free), r" \to 0)")
         return row(self._operand(left, SUM), f" {BREAK}= ", *known, remainder, limit, strength=RELATION)
+
+    def _write_grad(self, term: Term) -> Box:
+        return self._call(rf"\nabla {self._operand(term.args[0], ATOM).whole}", [self._box(term.args[1])])
+
+    def _write_project(self, term: Term) -> Box:
+        return self._call(rf"\Pi_{{{self._script(term.args[0])}}}", [self._box(term.args[1])])
+
+    def _write_contains(self, term: Term) -> Box:
+        return joined([self._operand(arg, SUM) for arg in term.args], rf" {BREAK}\in ", strength=RELATION)
+
+    def _write_subgradient(self, term: Term) -> Box:
+        function, point, slope = term.args
+        slopes = self._call(rf"\partial {self._operand(function, ATOM).whole}", [self._box(point)])
+        return row(self._operand(slope, SUM), rf" {BREAK}\in ", slopes, strength=RELATION)
+
+    def _write_convex(self, term: Term) -> Box:
+        function, *rest = term.args
+        word = "Lipschitz" if term.op == "lipschitz" else term.op.replace("_", " ")
+        said = row(rf"\text{{ is {word}}}")
+        if rest and term.op == "differentiable":
+            said = row(rf"\text{{ is {word} at }} ", self._box(rest[0]))
+        elif rest:
+            said = row(r"\text{ is } ", self._operand(rest[0], ATOM), rf"\text{{-{word}}}")
+        return row(self._operand(function, ATOM), f" {BREAK}", said, strength=RELATION)
+
+    _write_strongly_convex = _write_differentiable = _write_smooth = _write_lipschitz = _write_convex
 
     def _write_isotropicnormal(self, term: Term) -> Box:
         _, vector, variance = term.args

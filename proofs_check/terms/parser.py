@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from proofs_check.errors import InputError
 from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
+from proofs_check.operators.convexity import FUNCTION_OPS
 from proofs_check.terms import build
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import bind, make, var
@@ -143,6 +144,12 @@ class _TermBuilder:
             base = make("index", base, indices.pop(0))
         return make("index", base, *indices)
 
+    def read_applied(self, node: Syntax) -> Term:
+        function, *arguments = map(self.term, node.children)
+        if function.sort.kind != "function":
+            raise InputError("an operator is missing before `(`; write a product with `*`, as in 2*x")
+        return make("apply", function, *arguments)
+
     def read_series(self, node: Syntax) -> Term:
         first = node.signs[0]
         if first in RELATION_SIGNS:
@@ -198,6 +205,8 @@ class _TermBuilder:
         special = {"derivative": self.derivative, "iterate": self.iterate}.get(op)
         if special := special or {"Subs": self.subs, "Piecewise": self.piecewise}.get(name):
             return special(children)
+        if op in FUNCTION_OPS:
+            return self.of_function(op, *children)
         if op in BINDERS:
             return self.binder(OPERATORS[op].calls[0], children)
         name = OPERATORS[op].calls[0] if op else {"Identity": "eye"}.get(name, name)
@@ -207,6 +216,18 @@ class _TermBuilder:
             return make(op, *map(self.term, children))
         guess = _suggestion(name, [*_OPERATIONS, *NOTATIONS, "Subs", "Piecewise", *self.scope.definitions])
         raise InputError(f"unknown function `{name}`{guess}; declare it as a function, or write {name}*(...)")
+
+    def of_function(self, op: str, function: Syntax, *others: Syntax) -> Term:
+        """A Lambda's variable has the type of the point, or else its declared type, or else is real."""
+        rest = list(map(self.term, others))
+        definition = self.scope.definitions.get(function.text) if function.kind == "name" else None
+        if definition and definition.parameters:
+            body = definition.applied(*definition.parameters)
+            return make(op, make("lambda", body, bound=definition.parameters), *rest)
+        declared = self.scope.variables.get(function.children[0].text) if function.children else None
+        typed = rest[0] if rest and op in ("grad", "differentiable", "subgradient") else declared
+        space = Sort("vector", typed.shape) if typed and len(typed.shape) == 1 else REAL
+        return make(op, self.term(function, Sort("function", arguments=(space,), result=REAL)), *rest)
 
     def index_range(self, node: Syntax) -> tuple[Term, tuple[Term, ...]]:
         name, *limits = _items(node, True)
@@ -244,6 +265,8 @@ class _TermBuilder:
             x = var(name.text, sort_of(rest[0], self.text, self.term))
         elif name.kind == "name" and not rest:
             x = self.scope.variables.get(name.text, var(name.text))
+            if x.sort == REAL and self.is_index(x.name, body, *ranges[:-1]):
+                x = var(x.name, INTEGER)
         else:
             x, limits = self.index_range(ranges[-1])
             x = x if self.counts(x.name, limits, body, *ranges[:-1]) else var(x.name)
@@ -255,12 +278,15 @@ class _TermBuilder:
         inside = build.between(limits[0], x, limits[1])
         return _shallow(bind(op, x, make("implies" if op == "forall" else "and", inside, formula)))
 
+    def is_index(self, name: str, *inside: Syntax) -> bool:
+        return any(_needs_an_integer(node, name, self.scope) for part in inside for node in part.walk())
+
     def counts(self, name: str, limits: tuple[Term, ...], *inside: Syntax) -> bool:
         """Whether a quantifier's `(name, first, last)` is a range of integers, and not an interval."""
         declared = self.scope.variables.get(name)
         if declared and declared.is_integer:
             return True
-        if any(_needs_an_integer(node, name, self.scope) for part in inside for node in part.walk()):
+        if self.is_index(name, *inside):
             return True
         if declared and declared.sort == REAL:
             return False

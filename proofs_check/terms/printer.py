@@ -47,6 +47,8 @@ class _Printer:
     def sort(self, sort: Any, whole: Any) -> str:
         """`whole` is the sequence or function that carries the law of these values."""
         law, parameters = whole.law, whole.parameters
+        if sort.kind == "set":
+            return self._call("convex_set", sort.arguments[0].shape)
         if sort.result:
             parts = [
                 *(self.sort(argument, argument) for argument in sort.arguments),

@@ -29,13 +29,14 @@ _SIZED = {
     "orthogonal": (1, 0, "orthogonal"),
     "normal": (0, 2, "normal"),
     "normal_vector": (1, 1, "normal"),
+    "convex_set": (1, 0, ""),
     "sphere": (1, 0, "sphere"),
     "random_vector": (1, 0, "random"),
     "measurable_vector": (1, 0, "measurable"),
 }
 _TYPES = (
     "real, integer, function, sequence, vector(d), matrix(n, d), orthogonal(d), normal(mean, variance), "
-    "normal_vector(d, variance), sphere(d), random, random_vector(d), event, sequence(TYPE) "
+    "normal_vector(d, variance), sphere(d), random, random_vector(d), event, convex_set(d), sequence(TYPE) "
     "and function(TYPE, ..., RESULT)"
 )
 
@@ -51,6 +52,8 @@ def sort_of(node: Syntax, text: str, term_of: Callable[[Syntax], Term]) -> Sort:
     given = tuple(expand(term_of(child)) for child in node.children)
     shape, parameters = given[:count], given[count:]
     _check_parameters(shape, parameters)
+    if node.text == "convex_set":
+        return Sort("set", arguments=(Sort("vector", shape),), result=TRUTH)
     if law == "orthogonal":
         shape *= 2
     if node.text == "normal_vector":

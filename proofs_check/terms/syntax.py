@@ -60,7 +60,7 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True)
 class Syntax:
-    """`kind` is number, name, call, index, tuple, prefix, postfix, power or series.
+    """`kind` is number, name, call, index, applied, tuple, prefix, postfix, power or series.
 
     A series is operands at one level of precedence, with `signs` between them.
     """
@@ -215,6 +215,8 @@ class _SyntaxReader:
             token = self.token
             if self.take("["):
                 node = Syntax("index", "", token.position, (node, *self.listed("]")))
+            elif node.kind == "index" and self.take("("):
+                node = Syntax("applied", "", token.position, (node, *self.listed(")")))
             elif self.take(".T") or self.take("!"):
                 node = Syntax("postfix", token.text, token.position, (node,))
             elif token.kind == "superscript":

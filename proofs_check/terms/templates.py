@@ -14,14 +14,20 @@ X, Y = var("x"), var("y")
 
 
 @lru_cache(maxsize=1 << 10)
-def template(text: str, x: Term = X) -> Term:
-    return parse(text, Scope().with_variables(x, Y))
+def template(text: str, x: Term = X, y: Term = Y) -> Term:
+    return parse(text, Scope().with_variables(x, y))
 
 
 def filled(text: str, first: Term, second: Term = Y) -> Term:
     """With these operands for x and y. A template has no binder that could capture them."""
-    x = var("x", Sort(first.sort.kind, first.shape) if first.shape else REAL)
-    return _filled(template(text, x), {x: first, Y: second})
+    x, y = _stand_in("x", first.sort), _stand_in("y", second.sort)
+    return _filled(template(text, x, y), {x: first, y: second})
+
+
+def _stand_in(name: str, sort: Sort) -> Term:
+    return var(
+        name, Sort(sort.kind, sort.shape, sort.arguments, sort.result) if sort.shape or sort.result else REAL
+    )
 
 
 def _filled(term: Term, values: Mapping[Term, Term]) -> Term:

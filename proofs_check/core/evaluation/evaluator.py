@@ -40,6 +40,7 @@ from proofs_check.core.evaluation.operations import (
 from proofs_check.core.evaluation.series import Series
 from proofs_check.core.evaluation.variables import Lookup, Variables
 from proofs_check.operators import RELATIONS
+from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import constant_value
 from proofs_check.terms.point import Point
@@ -123,6 +124,8 @@ class Evaluator:
             found = self.value(term.args[0], frame)
         elif term.random and (shortcut := self._without_cuts(term, frame)) is not None:
             found = shortcut
+        elif op in CONVEXITY_OPS:
+            raise Undecided
         elif op in ENTRYWISE:
             operands = [self.value(arg, frame) for arg in term.args]
             operation = ENTRYWISE[op]

@@ -55,7 +55,7 @@ def entry(term: Term, *indices: Term) -> Term:
         return lower(term)
     if op in ("var", "iterate"):
         return make("index", term, *indices)
-    if op in ("index", "apply", "inverse"):
+    if op in ("index", "apply", "grad", "project", "inverse"):
         return make("index", rebuild(term, map(lower, args)), *indices)
     if op == "array":
         return lower(instance(term, *indices))

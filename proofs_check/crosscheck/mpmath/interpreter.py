@@ -36,6 +36,7 @@ from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contra
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
 from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, by_quadrature, cells
 from proofs_check.operators import RELATIONS
+from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
 from proofs_check.terms.tree import Sort, Term, subterms
@@ -115,6 +116,8 @@ class Interpreter:
                     raise NoValue from None
                 return False
             return op == "integrable" or mean
+        if op in CONVEXITY_OPS:
+            raise CannotTell
         if op in ("surely", "gaussian"):
             return self._over_outcomes(op, args[0], context)
         if op in ("and", "or"):

@@ -1,0 +1,28 @@
+"""Classes of real functions of one number or one vector, their gradients, and convex sets.
+
+`terms.meanings` has the definitions, and `library.convexity` what follows from them.
+"""
+
+from __future__ import annotations
+
+from proofs_check.operators.records import EVERYWHERE, Operator
+
+#: The first operand of each is the function.
+OF_FUNCTIONS = (
+    Operator(name="convex", domain=EVERYWHERE, calls=("Convex",)),
+    Operator(name="strongly_convex", domain=EVERYWHERE, arity=(2,), calls=("StronglyConvex",)),
+    # Everywhere, or at its second operand.
+    Operator(name="differentiable", domain=EVERYWHERE, arity=(1, 2), calls=("Differentiable",)),
+    Operator(name="smooth", domain=EVERYWHERE, arity=(2,), calls=("Smooth",)),
+    Operator(name="lipschitz", domain=EVERYWHERE, arity=(2,), calls=("Lipschitz",)),
+    Operator(name="grad", domain="Differentiable(x, y)", arity=(2,), calls=("grad",)),
+    # Of (f, x, s): f(u) >= f(x) + <s, u - x> - o(|u - x|). If f is convex, the last term can be left out.
+    Operator(name="subgradient", domain=EVERYWHERE, arity=(3,), calls=("Subgradient",)),
+)
+OF_SETS = (
+    Operator(name="contains", domain=EVERYWHERE, arity=(2,), calls=("Contains",)),
+    Operator(name="project", domain=EVERYWHERE, arity=(2,), calls=("project",)),
+)
+OPERATORS = (*OF_FUNCTIONS, *OF_SETS)
+FUNCTION_OPS = frozenset(it.name for it in OF_FUNCTIONS)
+CONVEXITY_OPS = frozenset(it.name for it in OPERATORS)
