@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from proofs_check.core.assertion import Assertion
 from proofs_check.core.guards import guarded_parts
+from proofs_check.operators.analysis import LIMITING
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import ONE, bind, conjuncts
 from proofs_check.terms.tree import Term, subterms, variables
@@ -127,6 +128,8 @@ def _namesake(x: Term, others: Iterable[Term]) -> Term | None:
 
 
 def _limits(binder: Term, position: int) -> tuple[Term, ...]:
+    if binder.op in LIMITING:
+        return ()
     if binder.op == "array":
         return ONE, binder.args[1 + position]
     return binder.args[-2:] if len(binder.args) > 2 and not position else ()

@@ -9,8 +9,10 @@ from functools import lru_cache
 
 from proofs_check.core.structure.entries import norm_squared
 from proofs_check.operators import BINDERS, OPERATORS
+from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.records import EVERYWHERE, NOWHERE, Over
 from proofs_check.terms import build
+from proofs_check.terms.analysis import criterion
 from proofs_check.terms.binding import expand, fresh, instance, renamed_apart, substitute
 from proofs_check.terms.build import (
     TRUE,
@@ -51,7 +53,7 @@ def within_sizes(term: Term) -> list[Term]:
 
 @lru_cache(maxsize=1 << 14)
 def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
-    op, args = term.op, term.args
+    written, op, args = term, term.op, term.args
     over = BINDERS[op].over if term.bound else None
 
     def of(*parts: Term) -> list[Term]:
@@ -64,6 +66,12 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
         found = [c for k, arg in enumerate(args) for c in _when(conjunction(*reached[:k]), of(arg))]
     elif op == "if":
         found = [*of(args[0]), *_when(args[0], of(args[1])), *_when(build.negation(args[0]), of(args[2]))]
+    elif op in LIMITING:
+        term = renamed_apart(term, args[1:]) if over is Over.TAIL else term
+        parts = term.args[0].args if term.args[0].op == "pair" else term.args[:1]
+        inside = [*of(parts[0]), *_when(parts[0], of(parts[1]))] if over is Over.SELECTION else of(*parts)
+        found = [*of(*args[1:]), *(_wherever_it_ranges(term, condition) for condition in inside)]
+        found += [criterion(written)] if LIMITING[op].criterion else []
     elif over is Over.POINT:
         at_point = [*of(args[0]), *smooth(args[0], term.bound[0])] if enough else []
         found = [*of(args[1]), *(substitute(condition, {term.bound[0]: args[1]}) for condition in at_point)]
@@ -86,6 +94,7 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
         for variable in reversed(term.bound):
             found = _throughout(variable, found, *args[1:])
         found = [*of(*args[1:]), *found]
+        found += [filled(OPERATORS[op].domain, *args[1:])] if op in FINITE_EXTREMA else []
     elif op in OVER_OUTCOMES:
         found = [make("surely", condition) if condition.random else condition for condition in of(args[0])]
         found += _own(term, strictly=False)
@@ -122,6 +131,13 @@ def smooth(term: Term, x: Term) -> list[Term]:
     if OPERATORS[term.op].smooth == NOWHERE or not fixed_indices:
         return [build.FALSE]
     return [*inner, *_own(term, strictly=True)]
+
+
+def _wherever_it_ranges(binder: Term, condition: Term) -> Term:
+    over, (x,), ends = LIMITING[binder.op].over, binder.bound, binder.args[1:]
+    if over in (Over.INTERVAL, Over.APPROACH):
+        return bind("almost" if over is Over.INTERVAL else "eventually", x, condition, *ends)
+    return bind("forall", x, implies(ge(x, ends[0]), condition) if ends else condition)
 
 
 def _throughout(index: Term, conditions: list[Term], *limits: Term) -> list[Term]:

@@ -15,7 +15,7 @@ from proofs_check.core.schema import Schema, law_conditions, size_conditions, wi
 from proofs_check.core.sequent import Sequent, require
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import expand, fresh, substitute
-from proofs_check.terms.build import FALSE, conjunction, gt, lt, make, mul, ne, rebuild
+from proofs_check.terms.build import FALSE, add, conjunction, gt, lt, make, mul, ne, rebuild
 from proofs_check.terms.tree import REAL, Sort, Term, variables
 
 _Claim = TypeVar("_Claim", bound=Assertion)
@@ -80,7 +80,7 @@ def under_provisos(claim: _Claim) -> _Claim:
 
 
 def limits_of(claim: Assertion) -> dict[Sequent, Term]:
-    """For each O(...), a goal that says that the hypotheses let its variable come closer to 0."""
+    """For each O(...), a goal that says that the hypotheses let its variable come closer to its limit."""
     goals = {}
     for term, guards in guarded_parts([claim.statement]):
         if (term.op, term.name) == ("notation", "O"):
@@ -88,7 +88,13 @@ def limits_of(claim: Assertion) -> dict[Sequent, Term]:
             given = Sequent((), FALSE).assuming(*with_domains([*claim.hypotheses, *guards])).mapped(expand)
             share = fresh("s", REAL, x, *given.hypotheses)
             closer = (substitute(it, {x: mul(share, x)}) for it in given.hypotheses if x in it.free)
-            goals[given.assuming(ne(x, 0), gt(share, 0), lt(share, 1)).proving(conjunction(*closer))] = x
+            goals[given.assuming(ne(x, 0), gt(share, 0), lt(share, 1)).proving(conjunction(*closer))] = term
+        elif term.op == "rate":
+            given = Sequent((), FALSE).assuming(*with_domains([*claim.hypotheses, *guards])).mapped(expand)
+            x = next((it for it in given.variables if it.name == term.bound[0].name), term.bound[0])
+            step = fresh("s", x.sort, x, *given.hypotheses)
+            beyond = (substitute(it, {x: add(x, step)}) for it in given.hypotheses if x in it.free)
+            goals[given.assuming(lt(mul(term.args[2], step), 0)).proving(conjunction(*beyond))] = term
     return goals
 
 

@@ -17,6 +17,7 @@ from proofs_check.core.evaluation.operations import entrywise, transpose
 from proofs_check.core.sequent import Sequent
 from proofs_check.counterexamples.folding import UNDEFINED, fold
 from proofs_check.counterexamples.layout import FAR, CellTable, Layout, Shape, TooManyCells, flattened
+from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, conjuncts, make, number, var
@@ -35,7 +36,7 @@ def size_variables(sequent: Sequent) -> list[Term]:
         sorts += [*sort.arguments, sort.result] if sort.result else []
         deciding += sort.shape
     for term in subterms(*map(expand, sequent.formulas)):
-        if term.op in ("sum", "product", "forall", "exists", "array", "index", "iterate"):
+        if term.op in ("sum", "product", "forall", "exists", "array", "index", "iterate", *FINITE_EXTREMA):
             deciding += term.args[2 if term.op == "iterate" else 1 :]
     free = set(sequent.variables)
     return [x for x in variables(*deciding) if x in free and x.sort.is_scalar and not x.random]
@@ -115,7 +116,7 @@ class Grounding:
         if op == "var":
             value = self.layout.value(term)
             return value[outcome] if term.sort.law in ("random", "measurable") else value
-        if op in CONVEXITY_OPS:
+        if op in CONVEXITY_OPS or op in LIMITING:
             raise TooManyCells
         if term.bound:
             return self._binder(term, bound, outcome)
@@ -206,6 +207,8 @@ class Grounding:
         parts = [body(k) for k in (self._range(*rest) if rest else self._samples(term))]
         if op in ("forall", "exists"):
             return fold("and" if op == "forall" else "or", *parts)
+        if op in FINITE_EXTREMA:
+            return fold("Max" if op == "maximum" else "Min", *parts, parts[0]) if parts else UNDEFINED
         zero: Any = number(int(op == "product"))
         for size in reversed(term.shape):
             zero = [zero] * self.layout.size(size)

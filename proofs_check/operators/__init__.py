@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import MappingProxyType
 
 from proofs_check.operators import (
+    analysis,
     arithmetic,
     convexity,
     exponential,
@@ -17,7 +18,7 @@ from proofs_check.operators.records import Binder, Function, Operator, Relation
 
 _ALL: list[Operator] = [
     record
-    for family in (arithmetic, exponential, trigonometric, special, logic, structures, convexity)
+    for family in (arithmetic, exponential, trigonometric, special, logic, structures, convexity, analysis)
     for record in family.OPERATORS
 ]
 

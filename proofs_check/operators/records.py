@@ -114,6 +114,14 @@ class Over(Enum):
     #: The neighbourhood of its last operand.
     POINT = auto()
     TYPES = auto()
+    #: Almost all reals between its last two operands.
+    INTERVAL = auto()
+    #: The integers from its last operand on.
+    TAIL = auto()
+    #: All that are near enough to a point, on a side of it.
+    APPROACH = auto()
+    #: All of its type that meet a condition.
+    SELECTION = auto()
 
 
 @dataclass(frozen=True, kw_only=True)

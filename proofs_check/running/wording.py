@@ -17,6 +17,7 @@ from proofs_check.results import Result
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.methods import method_of
 from proofs_check.terms.build import conjuncts
+from proofs_check.terms.tree import Term
 from proofs_check.verdict import Ground, Status, Verdict
 
 _NO_POINT = "no point that meets the hypotheses was found"
@@ -42,18 +43,24 @@ def of_dossier(claim: Claim, cited: Sequence[Claim], found: AnnotatedDossier) ->
     if Ground.CONTRADICTION in verdict.grounds:
         complaint = found.witness.reason if found.witness else found.objection
         raise InternalError(f"it has a proof, and yet {complaint}")
-    limits = list(limits_of(claim).values())
+    limits = list(map(_tending, limits_of(claim).values()))
     if Ground.NO_LIMIT in verdict.grounds:
         reason = (
-            f"O(...) means that {limits[len(found.limits)]} tends to 0, and the hypotheses were not shown to "
-            "allow that; for growth, state a bound with a constant, as in f <= 3*T"
+            f"O(...) means that {limits[len(found.limits)]}, and the hypotheses were not shown to allow "
+            "that; state a bound with a constant, as in f <= 3*T, or for growth write O(g, (T, oo))"
         )
         return _result(claim, verdict, reason=reason, timed_out=found.proof_timed_out)
-    tending = [f"O(...) is as {x} tends to 0, the other variables being fixed" for x in dict.fromkeys(limits)]
+    tending = [f"O(...) is as {x}, the other variables being fixed" for x in dict.fromkeys(limits)]
     if verdict.grounds & _FAILURE and Ground.UNINTERPRETED not in verdict.grounds:
         return _of_failure(claim, cited, found, verdict, tending)
     remarks, words = _without_a_point(claim, cited, found, verdict)
     return _result(claim, verdict, reason="; ".join([*remarks, *tending]), **words)
+
+
+def _tending(order: Term) -> str:
+    if order.op == "rate":
+        return f"{order.bound[0]} tends to {order.args[1]}"
+    return f"{next(iter(order.args[3].free))} tends to 0"
 
 
 def _of_failure(

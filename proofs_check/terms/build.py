@@ -7,7 +7,9 @@ from fractions import Fraction
 
 from proofs_check.errors import InputError
 from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
+from proofs_check.operators.analysis import ENDS, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
+from proofs_check.operators.records import Over
 from proofs_check.terms.printer import show_sort
 from proofs_check.terms.tree import CONNECTIVES, INTEGER, NAMED, REAL, TRUTH, Sort, Term
 
@@ -112,6 +114,10 @@ def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
         raise _Mismatch(f"{op} takes {' or '.join(map(str, arity))} argument(s)")
     if op in ("pi", "E"):
         return REAL
+    if op in ENDS or op == "pair":
+        return Sort("pair" if args else "end")
+    if op in LIMITING:
+        return _limiting_sort(op, args, bound[0])
     if op in CONNECTIVES or op == "surely":
         _require(all(arg.sort.kind == "truth" for arg in args), f"`{op}` joins relations, not values")
         return TRUTH
@@ -212,6 +218,25 @@ def _binder_sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> So
     return INTEGER if body.is_integer else _array(body.shape)
 
 
+def _limiting_sort(op: str, args: tuple[Term, ...], x: Term) -> Sort:
+    over, (body, *ends) = LIMITING[op].over, args
+    _require(not any(arg.random for arg in args), "a random integral, series, limit or Sup is not supported")
+    _require((body.op == "pair") == (over is Over.SELECTION or op == "rate"), f"malformed {op}")
+    parts = body.args if body.op == "pair" else (body,)
+    if over is Over.SELECTION or op in ("almost", "eventually"):
+        _require(parts[0].sort.kind == "truth", "a condition is needed")
+        parts = parts[1:]
+    _require(all(part.sort.is_scalar for part in parts), "integrals, series, limits and rates are of scalars")
+    _require(all(end.sort.is_scalar or end.op in ENDS for end in ends), "an end is a number, oo or -oo")
+    _require(over is not Over.INTERVAL or x.sort == REAL, "an integral is over a real variable")
+    _require(over is not Over.TAIL or (x.is_integer and ends[0].is_integer), "an index must be an integer")
+    if over is Over.APPROACH:
+        infinite = ENDS.get(ends[0].op)
+        _require(ends[1] in map(number, [-infinite] if infinite else [-1, 0, 1]), f"malformed {op}")
+        _require(x.sort == REAL or (x.is_integer and infinite), f"`{x}` must be real to tend to a number")
+    return TRUTH if LIMITING[op].is_relation else REAL
+
+
 def _lookup_sort(op: str, base: Term, arguments: tuple[Term, ...]) -> Sort:
     result = base.sort.result
     if op == "apply":
@@ -273,6 +298,7 @@ def _matrix_sort(op: str, args: tuple[Term, ...]) -> Sort:
 
 ZERO, ONE = number(0), number(1)
 PI, E = make("pi"), make("E")
+OO, MINUS_OO = make("oo"), make("minus_oo")
 TRUE, FALSE = make("and"), make("or")
 
 

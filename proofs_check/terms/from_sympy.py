@@ -32,6 +32,7 @@ _CALLS = (
         for name in ("sign", "KroneckerDelta", "And", "Or", "Not", "Implies", "Piecewise")
     }
     | {sympy.Sum: "Sum", sympy.Product: "Product", sympy.Derivative: "Derivative", sympy.Lambda: "Lambda"}
+    | {sympy.Integral: "Integral"}
 )
 _SIGNS = {"positive": ">", "negative": "<", "zero": "==", "nonnegative": ">=", "nonpositive": "<="}
 _SIGNS["nonzero"] = "!="
@@ -138,6 +139,8 @@ def _node(value: Any) -> Syntax:
         return _call(_CALLS[type(value)], *map(_node, value.args))
     if value is sympy.pi or isinstance(value, BooleanAtom):
         return _call(str(value))
+    if value in (sympy.oo, -sympy.oo):
+        return _call("oo") if value > 0 else _negative(_call("oo"))
     if value is sympy.E:
         return _call("exp", _ONE)
     raise InputError(f"SymPy's `{value}` has no meaning here: write the formula as text, over real numbers")
@@ -191,10 +194,19 @@ def _at_a_point(value: Any) -> Syntax:
     return _call("Subs", *(_node(item) for item in (value.expr, *value.variables, *value.point)))
 
 
+@_node.register(sympy.Limit)
+def _limit(value: Any) -> Syntax:
+    body, x, point, direction = value.args
+    # The variable is bound, so nothing else declares its type.
+    kind = _call("integer" if x.is_integer else "real")
+    typed = Syntax("tuple", "", children=(_node(x), kind))
+    return _call("Limit", _node(body), typed, _node(point), Syntax("string", str(direction)))
+
+
 @_node.register(sympy.Order)
 def _order(value: Any) -> Syntax:
-    if any(point is not sympy.S.Zero for point in value.point):
-        raise InputError(f"`{value}` is not about a variable that tends to 0, the only limit that O can have")
+    if any(point not in (0, sympy.oo) for point in value.point):
+        raise InputError(f"`{value}` is not about a variable that tends to 0 or to oo")
     return _call("O", *map(_node, value.args))
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from proofs_check.terms import latex_boxes as boxes
 from proofs_check.terms.build import ONE, ZERO, is_chain
+from proofs_check.terms.latex_analysis import AnalysisWriter
 from proofs_check.terms.latex_boxes import (
     ATOM,
     BREAK,
@@ -21,7 +22,7 @@ from proofs_check.terms.latex_boxes import (
     raised,
     row,
 )
-from proofs_check.terms.latex_expressions import COMMA, SIGNS, ExpressionWriter
+from proofs_check.terms.latex_expressions import COMMA, SIGNS
 from proofs_check.terms.tree import Sort, Term
 
 
@@ -36,7 +37,7 @@ def latex(term: Term) -> str:
     return Typesetter([term]).box(term).whole
 
 
-class Typesetter(ExpressionWriter):
+class Typesetter(AnalysisWriter):
     """Typesets formulas that are read together, so that no two of their symbols look alike.
 
     Whatever is wider than `room` characters is written in a form that can be broken into lines.

@@ -126,7 +126,7 @@ def agreement(left: Term, right: Term, order: Term) -> Term:
     if variable.op != "var" or variable.sort != REAL or not whole:
         raise InputError(
             f"O({order}) must be O(x**n) as a real x tends to 0, with n from 1 to {MAX_ORDER}; "
-            "for growth, state a bound with a constant, as in f <= 3*T"
+            "for growth, write O(g, (n, oo))"
         )
     slopes = [sub(left, right)]
     for _ in range(int(exponent.value)):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -11,11 +10,13 @@ from fractions import Fraction
 
 from proofs_check.errors import InputError
 from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
+from proofs_check.operators.analysis import ENDS
 from proofs_check.operators.convexity import FUNCTION_OPS
-from proofs_check.terms import build
+from proofs_check.terms import analysis, build
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import bind, make, var
 from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notation
+from proofs_check.terms.printer import COUNTERS
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.sorts import sort_of
 from proofs_check.terms.spelling import is_styled, subscripts
@@ -28,14 +29,16 @@ MAX_DEPTH = 160
 _OPERATIONS = {call: op for op, record in OPERATORS.items() for call in record.calls}
 RELATION_OPS = {relation.sign: op for op, relation in RELATIONS.items()}
 _CONSTANTS = {"pi": build.PI, "E": build.E, "True": build.TRUE, "False": build.FALSE}
-_NOT_VARIABLES = dict.fromkeys(("oo", "inf", "infinity", "nan", "zoo"), "infinity is not a real number")
+_NOT_VARIABLES = dict.fromkeys(
+    ("oo", "inf", "infinity", "nan", "zoo"),
+    "infinity is not a real number, and stands only as `oo` at the end of a range",
+)
 _NOT_VARIABLES["e"] = "`e` is ambiguous: write exp(x) or E for Euler's number, or declare e as a variable"
 _ORDER = (
-    "O is for a variable that tends to 0, as in f == g + O(x**2, (x, 0)); "
-    "for growth, state a bound with a constant, as in f <= 3*T"
+    "O ends a relation, for a variable that tends to 0 or to oo: "
+    "write f == g + O(x**2, (x, 0)), f == O(g, (n, oo)) or f <= O(g, (n, oo))"
 )
 _OF_INTEGERS = (*(name for name, it in FUNCTIONS.items() if it.of_integers), "basis", "ones", "eye")
-_COUNTERS = re.compile(r"[i-n](_?\d+|_.*)?")
 
 
 class _Located(InputError):
@@ -95,6 +98,9 @@ class _TermBuilder:
 
     def read_number(self, node: Syntax) -> Term:
         return exact_number(node.text)
+
+    def read_string(self, node: Syntax) -> Term:
+        raise InputError(f"'{node.text}' is an option, and cannot stand here")
 
     def read_tuple(self, node: Syntax) -> Term:
         raise InputError("a bracketed list cannot stand here; a decimal has a point")
@@ -171,6 +177,8 @@ class _TermBuilder:
         return build.mul(*factors)
 
     def relations(self, node: Syntax) -> Term:
+        if rate := analysis.read_rate(self, node):
+            return rate
         last = node.children[-1]
         tail = last.children[-1] if last.signs[-1:] == ("+",) else last
         if node.signs == ("==",) and (tail.kind, tail.text) == ("call", "O") and not self.is_declared(tail):
@@ -201,6 +209,8 @@ class _TermBuilder:
             raise InputError(f"the function `{node.typed}` is not declared")
         if name == "O":
             raise InputError(_ORDER)
+        if name in analysis.CALLS:
+            return analysis.read_call(self, name, children)
         op = _OPERATIONS.get(name, "")
         special = {"derivative": self.derivative, "iterate": self.iterate}.get(op)
         if special := special or {"Subs": self.subs, "Piecewise": self.piecewise}.get(name):
@@ -233,7 +243,7 @@ class _TermBuilder:
         name, *limits = _items(node, True)
         if name.kind != "name" or len(limits) != 2:
             raise InputError("a range is written (index, first, last)")
-        return var(name.text, INTEGER), tuple(map(self.term, limits))
+        return var(name.text, INTEGER), tuple(analysis.end(self, limit) for limit in limits)
 
     def binder(self, name: str, children: tuple[Syntax, ...]) -> Term:
         if len(children) < 2:
@@ -253,7 +263,7 @@ class _TermBuilder:
                 raise InputError("an Array's ranges run from 1 to a fixed size")
             return make(op, body, *(expand(size) for _, (_, size) in ranges), bound=indices)
         for index, limits in ranges:
-            body = _shallow(bind(op, index, body, *limits))
+            body = _shallow(analysis.over_range(op, index, body, *limits))
         return body
 
     def quantifier(self, op: str, body: Syntax, *ranges: Syntax) -> Term:
@@ -271,11 +281,9 @@ class _TermBuilder:
             x, limits = self.index_range(ranges[-1])
             x = x if self.counts(x.name, limits, body, *ranges[:-1]) else var(x.name)
         formula = self.under(x).quantifier(op, body, *ranges[:-1])
-        if x.is_integer or not limits:
+        if not limits or (x.is_integer and not any(limit.op in ENDS for limit in limits)):
             return _shallow(bind(op, x, formula, *limits))
-        if any(x in limit.free for limit in limits):
-            raise InputError(f"`{x}` stands in its own range; give the one that is bound another name")
-        inside = build.between(limits[0], x, limits[1])
+        inside = analysis.within(x, *limits)
         return _shallow(bind(op, x, make("implies" if op == "forall" else "and", inside, formula)))
 
     def is_index(self, name: str, *inside: Syntax) -> bool:
@@ -290,7 +298,7 @@ class _TermBuilder:
             return True
         if declared and declared.sort == REAL:
             return False
-        if _COUNTERS.fullmatch(name):
+        if COUNTERS.fullmatch(name):
             return True
         if name[0] not in "xyz" and any(limit.is_integer and limit.free for limit in limits):
             return True
@@ -370,9 +378,11 @@ def _items(node: Syntax, may_be_tuple: bool) -> tuple[Syntax, ...]:
 def _needs_an_integer(node: Syntax, name: str, scope: Scope) -> bool:
     """Whether `name` stands where this node takes only integers."""
     places: Sequence[Syntax] = ()
-    is_range = node.kind == "tuple" and len(node.children) == 3
-    if node.kind == "index" or (is_range and var(node.children[0].text) not in scope.variables.values()):
+    if node.kind == "index":
         places = node.children[1:]
+    if node.kind == "call" and node.text not in ("Integral", "AlmostEverywhere"):
+        ranges = (it.children for it in node.children if it.kind == "tuple" and len(it.children) == 3)
+        places = [end for x, *ends in ranges if var(x.text) not in scope.variables.values() for end in ends]
     if node.kind == "postfix" or (node.kind == "call" and node.text in _OF_INTEGERS):
         places = node.children if node.text != ".T" else ()
     if node.kind == "call" and node.text in scope:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from fractions import Fraction
@@ -9,7 +10,11 @@ from itertools import count
 from typing import Any, Protocol
 
 from proofs_check.operators import OPERATORS, RELATIONS
+from proofs_check.operators.analysis import ENDS, FINITE_EXTREMA, LIMITING, SUBJECTS
+from proofs_check.operators.records import Over
 
+#: The names that count in integers, unless they are declared.
+COUNTERS = re.compile(r"[i-n](_?\d+|_.*)?")
 OR, AND, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(8)
 
 
@@ -77,6 +82,10 @@ class _Printer:
             return (term.name, ATOM) if term.name else (str(term.value), strength)
         if op in ("var", "pi", "E"):
             return self.renamed.get(term, term.name) or op, ATOM
+        if op in ENDS:
+            return ("oo", ATOM) if op == "oo" else ("-oo", SIGN)
+        if op in LIMITING or op in FINITE_EXTREMA:
+            return self._limiting(term, op), RELATION if op == "rate" else ATOM
         if op == "add":
             rest = (
                 f" - {show(arg.args[0], PRODUCT)}" if arg.op == "neg" else f" + {show(arg, PRODUCT)}"
@@ -112,6 +121,8 @@ class _Printer:
             return f"{show(args[0], ATOM)}[{', '.join(map(show, args[1:]))}]"
         if op == "apply":
             return self._call(show(args[0], ATOM), args[1:])
+        if op == "pair":
+            return self._call("", args)
         if op == "transpose":
             return show(args[0], ATOM) + ".T"
         if op == "if":
@@ -128,6 +139,29 @@ class _Printer:
                 names[k] = next(f"{name}{n}" for n in count(1) if f"{name}{n}" not in taken)
                 taken.add(names[k])
         return names
+
+    def _limiting(self, term: Printable, op: str) -> str:
+        if op in SUBJECTS:
+            return f"Converges({self._limiting(term, SUBJECTS[op])})"
+        (name,), (x,), rest = self._bound_names(term), term.bound, list(map(self.show, term.args[1:]))
+        inner, body = _Printer({**self.renamed, x: name}), term.args[0]
+        if op == "series":
+            return f"Sum({inner.show(body)}, ({name}, {rest[0]}, oo))"
+        if op in FINITE_EXTREMA or LIMITING[op].over is Over.INTERVAL:
+            call = OPERATORS[FINITE_EXTREMA.get(op, op)].calls[0]
+            return f"{call}({inner.show(body)}, ({name}, {rest[0]}, {rest[1]}))"
+        if op == "rate":
+            excess, order = body.args
+            left, sign = (excess.args[0], "==") if excess.op == "Abs" else (excess, "<=")
+            return f"{inner.show(left, SUM)} {sign} O({inner.show(order)}, ({name}, {rest[0]}))"
+        infinite = bool(rest) and term.args[1].op in ENDS
+        if x.sort.kind != ("integer" if infinite and COUNTERS.fullmatch(name) else "real"):
+            name = f"({name}, {self.sort(x.sort, x.sort)})"
+        if rest:
+            side = "" if infinite else {"1": "", "-1": ", dir='-'", "0": ", dir='+-'"}[rest[1]]
+            return f"{OPERATORS[op].calls[0]}({inner.show(body)}, {name}, {rest[0]}{side})"
+        condition, value = map(inner.show, body.args)
+        return f"{OPERATORS[op].calls[0]}({value}, {name}{'' if condition == 'True' else ', ' + condition})"
 
     def _binder(self, term: Printable) -> str:
         names, rest = self._bound_names(term), list(map(self.show, term.args[1:]))

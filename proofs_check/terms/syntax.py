@@ -34,6 +34,7 @@ _TOKEN = re.compile(
       | (?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<superscript>⁻?[{_SUPERSCRIPTS}]+)
       | (?P<name>[^\W\d{_SUPERSCRIPTS}½⅓¼¾][^\W{_SUPERSCRIPTS}]*)
+      | (?P<string>'(?:[-+]+|[a-z]+)'|"(?:[-+]+|[a-z]+)")
       | (?P<sign>\*\*|<=|>=|==|!=|\.T\b|.)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -60,7 +61,7 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True)
 class Syntax:
-    """`kind` is number, name, call, index, applied, tuple, prefix, postfix, power or series.
+    """`kind` is number, name, string, call, index, applied, tuple, prefix, postfix, power or series.
 
     A series is operands at one level of precedence, with `signs` between them.
     """
@@ -136,6 +137,8 @@ def _tokens(text: str) -> list[Syntax]:
             )
         if kind == "sign" or word in _SPELLINGS:
             tokens.append(Syntax("sign", _SPELLINGS.get(word, word), match.start()))
+        elif kind == "string":
+            tokens.append(Syntax(kind, word[1:-1], match.start()))
         elif kind != "space":
             plain = word if word.isascii() else plain_name(word)
             tokens.append(Syntax(kind, plain, match.start(), typed=word if kind == "name" else ""))
@@ -200,7 +203,7 @@ class _SyntaxReader:
 
     def atom(self) -> Syntax:
         start = self.token
-        if start.kind in ("number", "name"):
+        if start.kind in ("number", "name", "string"):
             self.rest.pop()
             called = start.kind == "name" and self.take("(")
             return replace(start, kind="call", children=self.listed(")")) if called else start

@@ -17,6 +17,8 @@ _OPERATIONS = {
     "div": lambda a, b: a / b,
     "pi": lambda: sympy.pi,
     "E": lambda: sympy.E,
+    "oo": lambda: sympy.oo,
+    "minus_oo": lambda: -sympy.oo,
     "if": lambda condition, then, otherwise: sympy.Piecewise((then, condition), (otherwise, True)),
 }
 
@@ -57,6 +59,11 @@ def _converted(term: Term, args: list[Any], bound: list[Any]) -> Any:
         # SymPy would negate a sum whose limits are reversed; ours is empty.
         last = sympy.Max(args[2], args[1] - 1)
         return (sympy.Sum if op == "sum" else sympy.Product)(args[0], (bound[0], args[1], last))
+    if op in ("integral", "series"):
+        ends = args[1:] if op == "integral" else (args[1], sympy.oo)
+        return (sympy.Integral if op == "integral" else sympy.Sum)(args[0], (bound[0], *ends))
+    if op == "limit":
+        return sympy.Limit(args[0], bound[0], args[1], dir=("+-", "+", "-")[int(args[2])])
     if op == "derivative":
         slope = sympy.Derivative(args[0], bound[0])
         return slope if args[1] == bound[0] else sympy.Subs(slope, bound[0], args[1])

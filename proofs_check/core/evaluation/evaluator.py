@@ -6,7 +6,7 @@ There are three outcomes: a value; `Undefined`, which is certain; and `Undecided
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import count
 from math import factorial, prod
 from typing import Any, TypeVar
@@ -40,6 +40,7 @@ from proofs_check.core.evaluation.operations import (
 from proofs_check.core.evaluation.series import Series
 from proofs_check.core.evaluation.variables import Lookup, Variables
 from proofs_check.operators import RELATIONS
+from proofs_check.operators.analysis import LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import constant_value
@@ -118,6 +119,8 @@ class Evaluator:
             raise Undecided
         op = term.op
         found: Any
+        if op in LIMITING:
+            raise Undecided  # Only a proof can tell.
         if (op, term.name) == ("notation", "O"):
             found = self._agreement(term, frame)
         elif op in NAMED:
@@ -205,6 +208,15 @@ class Evaluator:
 
     def _product(self, term: Term, frame: Frame) -> Number:
         return product(self.value(term.args[0], inner) for inner in self.instances(term, frame))
+
+    def _maximum(self, term: Term, frame: Frame) -> Any:
+        values = [self.value(term.args[0], inner) for inner in self.instances(term, frame)]
+        if not values:
+            raise Undefined(term, "its range is empty")
+        better = 1 if term.op == "maximum" else -1
+        return reduce(lambda best, other: other if sign(other - best) == better else best, values)
+
+    _minimum = _maximum
 
     def _forall(self, term: Term, frame: Frame) -> bool:
         body, decisive, settled = term.args[0], term.op == "exists", False

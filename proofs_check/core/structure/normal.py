@@ -14,6 +14,7 @@ from proofs_check.core.structure.equations import Equation
 from proofs_check.core.structure.place import IndexRange
 from proofs_check.core.structure.polynomial import Polynomial, is_reciprocal, order
 from proofs_check.operators import OPPOSITE, RELATIONS
+from proofs_check.operators.analysis import LIMITING
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, substitute
 from proofs_check.terms.build import FALSE, TRUE, make, rebuild
@@ -191,6 +192,8 @@ class Normalizer:
 
     def canonical(self, term: Term) -> Term:
         """The same operation on operands in normal form."""
+        if term.op in LIMITING:
+            return term
         if term.op == "iterate" and term.shape:
             limits = map(self.operand, term.args[2:])
             return closed(term.op, term.bound, term.args[0], term.args[1], *limits, tidy=lambda body: body)

@@ -36,6 +36,7 @@ from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contra
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
 from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, by_quadrature, cells
 from proofs_check.operators import RELATIONS
+from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
@@ -106,6 +107,8 @@ class Interpreter:
             return self._variable(term, context)
         if op in ("pi", "E"):
             return Inexact(+mp.pi if op == "pi" else +mp.e)
+        if op in LIMITING:
+            raise CannotTell
         if term.bound:
             return self._binder(term, context)
         if op in ("expectation", "integrable"):
@@ -304,6 +307,10 @@ class Interpreter:
             found = all(truths) if op == "forall" else any(truths)
             self.guessed |= not rest and found == (op == "forall")
             return found
+        if op in FINITE_EXTREMA:
+            if not indices:
+                raise NoValue
+            return self._operation("Max" if op == "maximum" else "Min", list(map(body, indices)), context)
         empty: Any = Fraction(op == "product")
         for size in reversed(term.shape):
             empty = [empty] * whole(self._value(size, context))

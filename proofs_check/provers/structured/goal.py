@@ -16,7 +16,8 @@ from proofs_check.terms.tree import OVER_OUTCOMES, Sort, Term
 
 ASSUMPTION = Proof("assumption")
 _SCALAR_LIMITS = (
-    frozenset({"sum", "product", "iterate", "forall", "exists", "array", "invertible"}) | OVER_OUTCOMES
+    frozenset({"sum", "product", "iterate", "forall", "exists", "array", "invertible", "maximum", "minimum"})
+    | OVER_OUTCOMES
 )
 
 

@@ -55,7 +55,7 @@ def test_a_quantifier_ranges_over_its_variables_type(statement, types, status):
         ("Exists(t**2 == 2, (t, 0, 2))", [], "integers or over reals"),
         ("Sum(b_i, (i, 1, n)) == n*b_i", [], r"write a\[i\]"),
         ("Sum(bᵢ, (i, 1, n)) == n*bᵢ", [], r"write a\[i\]"),
-        ("T == O(T, (T, oo))", [], "tends to 0"),
+        ("T == O(T, (T, 1))", [], "tends to 0"),
         ("x**2 <= O(x)", [], "tends to 0"),
         ("Derivative(y, x) == 0", ["y == x**2"], "ties `y` to `x`"),
         ("Derivative(x*y, x) == y", ["x**2 + y**2 == 1"], "ties `y` to `x`"),

@@ -116,7 +116,7 @@ def test_the_names_that_sympy_reserves_are_variables(name):
         (x + sympy.I, "no meaning"),
         (sympy.Symbol("x + 1"), "cannot name"),
         (sympy.Symbol("pi"), "cannot name"),
-        (sympy.O(x, (x, sympy.oo)), "tends to 0"),
+        (sympy.O(x, (x, 1)), "tends to 0"),
         (sympy.Mod(n, 2), "no meaning"),
         ("__import__('os')", "not str"),
     ],
