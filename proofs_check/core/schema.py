@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from proofs_check.core.domains import necessary, within_sizes
 from proofs_check.errors import InputError
-from proofs_check.terms.binding import substitute, substitute_sort
+from proofs_check.terms.binding import fresh, substitute, substitute_sort
 from proofs_check.terms.build import ONE, TRUE, bind, conjunction, constant_value, eq, ge, implies, make
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term, subterms, variables
+from proofs_check.terms.tree import INTEGER, SYMMETRIC_LAWS, Term, subterms, variables
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Schema:
     def at(self, values: Mapping[Term, Term], general: tuple[Term, ...] = (), *, plain: bool = False) -> Term:
         """The implication at `values`, for all values of `general`. It holds surely if the values are random.
 
-        Unless `plain`, it also speaks of the domains, and of what orthogonal and sphere variables satisfy.
+        Unless `plain`, it also speaks of the domains, and of what the variables' types promise.
         """
         own = self.variables
         if set(values) != set(own):
@@ -75,9 +75,19 @@ def law_conditions(declared: Iterable[Term]) -> list[Term]:
             identity, transposed = notation("eye", variable.shape[0]), make("transpose", variable)
             products = (make("matmul", transposed, variable), make("matmul", variable, transposed))
             conditions += [eq(product, identity) for product in products]
+        if variable.sort.law in SYMMETRIC_LAWS:
+            conditions += _symmetry(variable, variable.sort.law)
         if variable.sort.law == "sphere":
             conditions.append(make("surely", eq(make("dot", variable, variable), ONE)))
     return conditions
+
+
+def _symmetry(value: Term, law: str) -> list[Term]:
+    if value.sort.result:
+        t = fresh("t", INTEGER, value)
+        return [bind("forall", t, condition) for condition in _symmetry(make("index", value, t), law)]
+    signs = {"symmetric": [], "psd": ["ge"], "pd": ["gt"]}[law]
+    return [eq(value, make("transpose", value)), *(make(sign, make("eigmin", value), 0) for sign in signs)]
 
 
 def _reads_entries(value: Term) -> bool:

@@ -17,6 +17,7 @@ from proofs_check.core.evaluation.operations import entrywise, transpose
 from proofs_check.core.sequent import Sequent
 from proofs_check.counterexamples.folding import UNDEFINED, fold
 from proofs_check.counterexamples.layout import FAR, CellTable, Layout, Shape, TooManyCells, flattened
+from proofs_check.counterexamples.spectra import OF_ARRAYS, definite
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
@@ -25,7 +26,6 @@ from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
 MAX_STEPS = 25_000
-_MAX_INVERSE = 5
 
 
 def size_variables(sequent: Sequent) -> list[Term]:
@@ -124,6 +124,8 @@ class Grounding:
             return self._over_outcomes(
                 op, [self._ground(term.args[0], bound, k) for k in self._outcomes(term)]
             )
+        if op in ("ge", "gt") and term.args[0].op == "eigmin" and term.args[1] is number(0):
+            return definite(self._ground(term.args[0].args[0], bound, outcome), op)
         args = [self._ground(arg, bound, outcome) for arg in term.args]
         if op in ("index", "apply"):
             return args[0](*args[1:]) if callable(args[0]) else _entry(args[0], args[1:])
@@ -138,8 +140,8 @@ class Grounding:
                 if op == "transpose"
                 else fold("add", *(r[k] for k, r in enumerate(args[0])))
             )
-        if op in ("inverse", "invertible"):
-            return _inverse(args[0]) if op == "inverse" else fold("ne", _determinant(args[0]), 0)
+        if op in OF_ARRAYS:
+            return OF_ARRAYS[op](*args)
         if not term.shape:
             return _counted(fold(op, *args))
         self._spend(len(flattened(args)))
@@ -245,20 +247,3 @@ def _entry(array: Any, indices: list[Term]) -> Any:
             return UNDEFINED
         array = array[int(index.value) - 1]
     return array
-
-
-def _cofactor(matrix: list[list[Term]], i: int, j: int) -> Term:
-    minor = _determinant([row[:j] + row[j + 1 :] for row in matrix[:i] + matrix[i + 1 :]])
-    return fold("neg", minor) if (i + j) % 2 else minor
-
-
-def _determinant(matrix: list[list[Term]]) -> Term:
-    if len(matrix) > _MAX_INVERSE:
-        raise TooManyCells
-    terms = (fold("mul", row[0], _cofactor(matrix, i, 0)) for i, row in enumerate(matrix))
-    return fold("add", *terms) if matrix else number(1)
-
-
-def _inverse(matrix: list[list[Term]]) -> list[list[Term]]:
-    determinant, size = _determinant(matrix), range(len(matrix))
-    return [[fold("div", _cofactor(matrix, j, i), determinant) for j in size] for i in size]

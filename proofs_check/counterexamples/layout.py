@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import Any
 
 from proofs_check.counterexamples.folding import filled, fold, minus
 from proofs_check.terms.build import ONE, ZERO, make, number, var
 from proofs_check.terms.point import Outcomes, Point, Table, Value
-from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
+from proofs_check.terms.tree import INTEGER, REAL, SYMMETRIC_LAWS, Sort, Term
 
 MAX_CELLS = 1_500
 #: An argument so remote that a table's default value is meant.
@@ -127,6 +128,10 @@ class Layout:
                 found = [self._unknown(sort, variable.name, k + 1) for k in range(self.shape.outcomes)]
             elif sort.law == "orthogonal":
                 found = self.orthonormal(variable.name, *map(self.size, sort.shape))
+            elif sort.law in SYMMETRIC_LAWS:
+                size = self.size((sort.result or sort).shape[0])
+                matrix = partial(self._symmetric, variable.name, size, sort.law)
+                found = CellTable(matrix) if sort.result else matrix(0)
             elif sort.is_scalar:
                 found = variable
                 self.cells[variable] = variable.name, 0
@@ -160,6 +165,20 @@ class Layout:
             return [self._unknown(inner, family, k + 1) for k in range(self.size(sort.shape[0]))]
         cell = self.cell(family, place, INTEGER if sort.kind == "integer" else REAL)
         return fold("gt", cell, 0) if sort.kind == "truth" else cell
+
+    def _symmetric(self, name: str, size: int, law: str, place: int) -> list[list[Term]]:
+        """Its lower triangle is free. If it is to be semidefinite, that triangle holds L and D of L D L.T."""
+        places = range(size)
+        lower = [[self.cell(f"{name}.{place}.{i}", j + 1) for j in range(i + 1)] for i in places]
+        if law != "symmetric":
+            pivots = [row.pop() for row in lower]
+            self.conditions += [fold("gt" if law == "pd" else "ge", pivot, 0) for pivot in pivots]
+            unit = [[*row, ONE] for row in lower]
+            lower = [
+                [fold("add", *map(partial(fold, "mul"), unit[i], pivots, unit[j])) for j in range(i + 1)]
+                for i in places
+            ]
+        return [[lower[max(i, j)][min(i, j)] for j in places] for i in places]
 
     def orthonormal(self, family: str, rows: int, columns: int) -> list[list[Term]]:
         """Orthonormal columns: signs, then plane rotations, each the Cayley transform of one number."""
@@ -207,7 +226,11 @@ class Layout:
             rows: dict[Any, Value] = {}
             for key, entry in value.entries.items():
                 rows.setdefault(self._closed(key, REAL, close), self._closed(entry, sort.result, close))
-            return Table(tuple(rows.items()), self._closed(value.default, sort.result, close))
+            default = self._closed(value.default, sort.result, close)
+            if sort.law == "pd" and value.default is None:
+                places = range(self.size(sort.result.shape[0]))
+                default = tuple(tuple(number(int(i == j)) for j in places) for i in places)
+            return Table(tuple(rows.items()), default)
         if sort.result:
             return Table((), self._closed(None, sort.result, close))
         zero: Value = fold("or") if sort.kind == "truth" else ZERO

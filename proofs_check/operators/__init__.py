@@ -11,6 +11,7 @@ from proofs_check.operators import (
     exponential,
     logic,
     special,
+    spectral,
     structures,
     trigonometric,
 )
@@ -18,7 +19,17 @@ from proofs_check.operators.records import Binder, Function, Operator, Relation
 
 _ALL: list[Operator] = [
     record
-    for family in (arithmetic, exponential, trigonometric, special, logic, structures, convexity, analysis)
+    for family in (
+        arithmetic,
+        exponential,
+        trigonometric,
+        special,
+        logic,
+        structures,
+        convexity,
+        analysis,
+        spectral,
+    )
     for record in family.OPERATORS
 ]
 

@@ -291,9 +291,13 @@ def _matrix_sort(op: str, args: tuple[Term, ...]) -> Sort:
     if op == "transpose":
         _require(len(shape) == 2, "only a matrix has a transpose; for vectors write dot(u, v) or outer(u, v)")
         return _array(shape[::-1])
-    _require(op in ("trace", "inverse", "invertible"), f"unknown operation {op}")
+    if op in ("norm 2", "norm oo"):
+        _require(len(shape) == 1 + (op == "norm 2"), f"`{op}` is not for this shape")
+        return REAL
+    sorts = {"trace": REAL, "det": REAL, "eigmin": REAL, "inverse": _array(shape), "invertible": TRUTH}
+    _require(op in sorts, f"unknown operation {op}")
     _require(len(shape) == 2 and shape[0] is shape[1], f"{op} needs a square matrix")
-    return {"trace": REAL, "inverse": _array(shape), "invertible": TRUTH}[op]
+    return sorts[op]
 
 
 ZERO, ONE = number(0), number(1)

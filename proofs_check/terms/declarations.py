@@ -51,7 +51,9 @@ def define(scope: Scope, head: str, body: str | Written) -> Scope:
     name = _new_name(tree.text, scope)
     parameters = tuple(scope.variables.get(child.text, var(child.text)) for child in tree.children)
     if len(set(parameters)) < len(parameters) or any(parameter.sort.law for parameter in parameters):
-        raise InputError(f"the parameters of `{head}` must be distinct, and neither random nor orthogonal")
+        raise InputError(
+            f"the parameters of `{head}` must be distinct, and of plain types such as matrix(d, d)"
+        )
     meaning = parse(right, scope.with_variables(*parameters))
     for other in meaning.free.difference(parameters):
         if not other.free.isdisjoint(parameters):

@@ -31,6 +31,7 @@ _CALLS = (
         getattr(sympy, name): name
         for name in ("sign", "KroneckerDelta", "And", "Or", "Not", "Implies", "Piecewise")
     }
+    | {sympy.Determinant: "det", sympy.Trace: "trace", sympy.Transpose: "transpose", sympy.Identity: "eye"}
     | {sympy.Sum: "Sum", sympy.Product: "Product", sympy.Derivative: "Derivative", sympy.Lambda: "Lambda"}
     | {sympy.Integral: "Integral"}
 )
@@ -71,6 +72,12 @@ def _unknowns(value: Any) -> Iterator[tuple[str, str, list[Syntax]]]:
     for symbol in sorted(value.free_symbols - {entry.base.label for entry in entries}, key=str):
         if isinstance(symbol, sympy.Symbol):
             yield _name(symbol), *_assumed(_name(symbol), symbol.assumptions0)
+        elif isinstance(symbol, sympy.MatrixSymbol):
+            if not all(size.is_Symbol or size.is_Integer for size in symbol.shape):
+                raise InputError(f"each size of `{symbol}` must be a symbol or a number")
+            yield _name(symbol), "matrix({}, {})".format(*symbol.shape), []
+            for size in (size for size in symbol.shape if size.is_Symbol):
+                yield _name(size), *_assumed(_name(size), size.assumptions0)
         elif isinstance(symbol, sympy.Idx):
             ends = {">=": symbol.lower, "<=": symbol.upper}
             ends = {sign: end for sign, end in ends.items() if end is not None and not end.is_infinite}
@@ -161,6 +168,7 @@ def _rational(value: Any) -> Syntax:
 @_node.register(sympy.Symbol)
 @_node.register(sympy.Idx)
 @_node.register(sympy.IndexedBase)
+@_node.register(sympy.MatrixSymbol)
 def _symbol(value: Any) -> Syntax:
     return _node(value.label) if isinstance(value, sympy.Idx) else _authors(_name(value))
 
@@ -176,6 +184,23 @@ def _listed(value: Any) -> Syntax:
     return Syntax(
         "tuple" if isinstance(value, sympy.Tuple) else "index", "", children=(*map(_node, value.args),)
     )
+
+
+@_node.register(sympy.MatAdd)
+def _matrix_sum(value: Any) -> Syntax:
+    return _series(list(map(_node, value.args)), "+")
+
+
+@_node.register(sympy.MatMul)
+def _matrix_product(value: Any) -> Syntax:
+    scalars = [_node(factor) for factor in value.args if not factor.is_Matrix]
+    matrices = [_node(factor) for factor in value.args if factor.is_Matrix]
+    return _series([*scalars, _series(matrices, "@")], "*")
+
+
+@_node.register(sympy.Inverse)
+def _inverse(value: Any) -> Syntax:
+    return _call("inverse", _node(value.arg))
 
 
 @_node.register(sympy.Min)

@@ -74,7 +74,8 @@ class Typesetter(AnalysisWriter):
             return row(r"\text{ uniform on the unit sphere of } ", self._space(sort))
         if sort.kind == "truth":
             return row(r"\text{ an event}")
-        return row(r"\in ", self._space(sort), rf"\text{{ ({sort.law})}}" if sort.law else "")
+        law = {"psd": "positive semidefinite", "pd": "positive definite"}.get(sort.law, sort.law)
+        return row(r"\in ", self._space(sort), rf"\text{{ ({law})}}" if law else "")
 
     def _normal(self, mean: Term, variance: Term, shape: tuple[Term, ...]) -> Box:
         spread = self._box(variance)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from proofs_check.operators import FUNCTIONS, OPERATORS, RELATIONS
+from proofs_check.operators.spectral import NORM_ORDERS
 from proofs_check.terms import latex_boxes as boxes
 from proofs_check.terms.binding import renamed_apart
 from proofs_check.terms.build import ONE, ZERO, mul, number, rebuild
@@ -34,6 +35,7 @@ from proofs_check.terms.tree import NAMED, Sort, Term
 SIGNS = {op: str(relation.latex) for op, relation in RELATIONS.items()}
 _COMMANDS = {op: it.latex for op, it in FUNCTIONS.items() if it.latex and isinstance(it.latex, str)}
 _WORDS = {"trace": "tr", "Variance": "Var", "Covariance": "Cov"}
+_SPECTRAL = {op: str(OPERATORS[op].latex) for op in ("det", "eigmin")} | {"eigmax": r"\lambda_{\max}"}
 _FENCES = {op: it.latex for op, it in OPERATORS.items() if isinstance(it.latex, tuple)}
 _FENCES["norm"] = (r"\|", r"\|")
 _AVERAGES = {"expectation": r"\mathbb{E}", "Expectation": r"\mathbb{E}", "Probability": r"\mathbb{P}"}
@@ -263,6 +265,10 @@ class ExpressionWriter:
         if name in SIGNS:
             return self._relations((term,))
         inside = [self._box(arg) for arg in args]
+        if name in NORM_ORDERS:
+            return row(self._fenced(r"\|", inside[0], r"\|"), f"_{{{NORM_ORDERS[name][1]}}}")
+        if name in _SPECTRAL:
+            return self._call(_SPECTRAL[name], inside)
         if name in _FENCES:
             return self._fenced(_FENCES[name][0], joined(inside, COMMA), _FENCES[name][1])
         if name in _AVERAGES:
@@ -291,6 +297,9 @@ class ExpressionWriter:
 
     def _write_inverse(self, term: Term) -> Box:
         return raised(self._base(term.args[0]), "-1")
+
+    def _write_psd(self, term: Term) -> Box:
+        return row(self._operand(term.args[1], SUM), rf" {BREAK}\succeq 0", strength=RELATION)
 
     def _write_outer(self, term: Term) -> Box:
         return self._product([self._box(term.args[1]), raised(self._base(term.args[2]), r"\top")])

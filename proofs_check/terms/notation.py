@@ -42,10 +42,23 @@ def _size(vector: Term) -> Term:
 
 def _norm(value: Term) -> Term:
     if len(value.shape) == 2:
-        raise InputError(
-            f"norm(`{value}`) is ambiguous for a matrix; for Frobenius write sqrt(trace(A.T @ A))"
-        )
+        raise InputError(f"norm(`{value}`) is ambiguous for a matrix; write norm(A, 2) or norm(A, 'fro')")
     return make("sqrt", make("dot", value, value)) if value.shape else make("Abs", value)
+
+
+def _norm_1(u: Term) -> Term:
+    i = fresh("i", INTEGER, u)
+    return bind("sum", i, make("Abs", make("index", u, i)), 1, _size(u))
+
+
+def _eigmax(matrix: Term) -> Term:
+    make("eigmin", matrix)  # so that a complaint is about what was written
+    return make("neg", make("eigmin", make("neg", matrix)))
+
+
+def _semidefinite(matrix: Term) -> Term:
+    nonnegative = make("ge", make("eigmin", matrix), 0)
+    return conjunction(eq(matrix, make("transpose", matrix)), nonnegative)
 
 
 def _covariance(left: Term, right: Term) -> Term:
@@ -95,6 +108,10 @@ def _diag(u: Term) -> Term:
 # name: (the numbers of arguments it takes, its meaning)
 NOTATIONS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
     "norm": ((1,), _norm),
+    "norm 1": ((1,), _norm_1),
+    "norm fro": ((1,), lambda a: make("sqrt", make("trace", make("matmul", make("transpose", a), a)))),
+    "eigmax": ((1,), _eigmax),
+    "PSD": ((1,), _semidefinite),
     "eye": ((1,), _eye),
     "ones": ((1,), lambda size: _array(lambda i: number(1), (size,))),
     "basis": ((2,), lambda k, size: _array(lambda i: _indicator(eq(i, k)), (size,), k)),

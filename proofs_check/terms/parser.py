@@ -15,6 +15,7 @@ from proofs_check.operators.convexity import FUNCTION_OPS
 from proofs_check.terms import analysis, build
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import bind, make, var
+from proofs_check.terms.matrices import LONE_ROW, norm_of_order, oriented
 from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notation
 from proofs_check.terms.printer import COUNTERS
 from proofs_check.terms.scope import Scope
@@ -136,7 +137,13 @@ class _TermBuilder:
     def read_postfix(self, node: Syntax) -> Term:
         if node.text == "!" and (node.children[0].kind, node.children[0].text) == ("postfix", "!"):
             raise InputError("`!!` is ambiguous; write it with factorial")
-        return make("factorial" if node.text == "!" else "transpose", self.term(node.children[0]))
+        return make("factorial", self.term(node.children[0])) if node.text == "!" else self.product(node)
+
+    def product(self, node: Syntax) -> Term:
+        term, is_row = oriented(node, self.term, _shallow)
+        if is_row:
+            raise InputError(LONE_ROW)
+        return term
 
     def read_power(self, node: Syntax) -> Term:
         base, exponent = map(self.term, node.children)
@@ -160,21 +167,13 @@ class _TermBuilder:
         first = node.signs[0]
         if first in RELATION_SIGNS:
             return self.relations(node)
+        if first in ("*", "/", "@"):
+            return self.product(node)
         operands = list(map(self.term, node.children))
         if first in ("and", "or"):
             return make(first, *operands)
-        signed = list(zip(node.signs, operands[1:], strict=True))
-        if first in "+-":
-            return make(
-                "add", operands[0], *(build.neg(term) if sign == "-" else term for sign, term in signed)
-            )
-        factors = operands[:1]
-        for sign, term in signed:
-            if sign == "*":
-                factors.append(term)
-            else:
-                factors = [_shallow(make("div" if sign == "/" else "matmul", build.mul(*factors), term))]
-        return build.mul(*factors)
+        signed = zip(node.signs, operands[1:], strict=True)
+        return make("add", operands[0], *(build.neg(term) if sign == "-" else term for sign, term in signed))
 
     def relations(self, node: Syntax) -> Term:
         if rate := analysis.read_rate(self, node):
@@ -211,6 +210,10 @@ class _TermBuilder:
             raise InputError(_ORDER)
         if name in analysis.CALLS:
             return analysis.read_call(self, name, children)
+        if name == "norm" and len(children) == 2:
+            if self.is_declared(children[1]):
+                raise InputError(f"the order of a norm cannot be the variable `{children[1].text}`")
+            return norm_of_order(self.term(children[0]), children[1])
         op = _OPERATIONS.get(name, "")
         special = {"derivative": self.derivative, "iterate": self.iterate}.get(op)
         if special := special or {"Subs": self.subs, "Piecewise": self.piecewise}.get(name):

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from proofs_check.operators import OPERATORS, RELATIONS
 from proofs_check.operators.analysis import ENDS, FINITE_EXTREMA, LIMITING, SUBJECTS
 from proofs_check.operators.records import Over
+from proofs_check.operators.spectral import NORM_ORDERS
 
 #: The names that count in integers, unless they are declared.
 COUNTERS = re.compile(r"[i-n](_?\d+|_.*)?")
@@ -64,7 +65,7 @@ class _Printer:
             return self._call(
                 "normal_vector" if sort.shape else law, (*sort.shape, *parameters[len(sort.shape) :])
             )
-        if law in ("orthogonal", "sphere"):
+        if law in ("orthogonal", "sphere", "symmetric", "psd", "pd"):
             return self._call(law, sort.shape[:1])
         if sort.kind == "truth":
             return "event" if law else "a relation"
@@ -115,6 +116,8 @@ class _Printer:
 
     def _atom(self, term: Printable) -> str:
         op, args, show = term.op, term.args, self.show
+        if order := NORM_ORDERS.get(term.name if op == "notation" else op):
+            return f"norm({show(args[-1])}, {order[0]})"
         if op in ("notation", "defined"):
             return self._call(term.name, args[1:]) if args[1:] else term.name
         if op == "index":

@@ -9,7 +9,7 @@ from proofs_check.errors import InputError
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import ZERO, constant_value
 from proofs_check.terms.syntax import Syntax
-from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term
+from proofs_check.terms.tree import INTEGER, REAL, SYMMETRIC_LAWS, TRUTH, Sort, Term
 
 _PLAIN = {
     "real": REAL,
@@ -27,6 +27,7 @@ _SIZED = {
     "vector": (1, 0, ""),
     "matrix": (2, 0, ""),
     "orthogonal": (1, 0, "orthogonal"),
+    **{law: (1, 0, law) for law in SYMMETRIC_LAWS},
     "normal": (0, 2, "normal"),
     "normal_vector": (1, 1, "normal"),
     "convex_set": (1, 0, ""),
@@ -35,7 +36,8 @@ _SIZED = {
     "measurable_vector": (1, 0, "measurable"),
 }
 _TYPES = (
-    "real, integer, function, sequence, vector(d), matrix(n, d), orthogonal(d), normal(mean, variance), "
+    "real, integer, function, sequence, vector(d), matrix(n, d), orthogonal(d), symmetric(d), psd(d), "
+    "pd(d), normal(mean, variance), "
     "normal_vector(d, variance), sphere(d), random, random_vector(d), event, convex_set(d), sequence(TYPE) "
     "and function(TYPE, ..., RESULT)"
 )
@@ -54,7 +56,7 @@ def sort_of(node: Syntax, text: str, term_of: Callable[[Syntax], Term]) -> Sort:
     _check_parameters(shape, parameters)
     if node.text == "convex_set":
         return Sort("set", arguments=(Sort("vector", shape),), result=TRUTH)
-    if law == "orthogonal":
+    if law == "orthogonal" or law in SYMMETRIC_LAWS:
         shape *= 2
     if node.text == "normal_vector":
         parameters = (ZERO, *parameters)

@@ -21,6 +21,7 @@ NAMED = frozenset({"notation", "defined"})
 # These speak of a random quantity's whole law, so they are not random themselves.
 OVER_OUTCOMES = frozenset({"expectation", "surely", "integrable", "gaussian"})
 RANDOM_LAWS = frozenset({"normal", "sphere", "random", "measurable"})
+SYMMETRIC_LAWS = frozenset({"symmetric", "psd", "pd"})
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Sort:
 
     `kind` is real, integer, truth, vector, matrix, sequence or function. Only a variable has a `law`:
 
-    - orthogonal;
+    - orthogonal; symmetric; psd and pd, which are symmetric with eigenvalues at least 0, and above 0;
     - normal, with `parameters` (mean, variance): entries independent of each other and of all else;
     - sphere: uniform on the unit sphere, independent of all else;
     - random: finite moments of every order, independent of the normal and sphere variables only;

@@ -25,6 +25,7 @@ from proofs_check.core.evaluation.numbers import (
     value_at,
     whole,
 )
+from proofs_check.core.evaluation.spectra import determinant, least_eigenvalue, square_root
 from proofs_check.operators import RELATIONS, UNARY_FUNCTIONS
 from proofs_check.operators.records import EVERYWHERE
 from proofs_check.terms.build import disjunction, var
@@ -173,6 +174,20 @@ def _invert(term: Term, matrix: Any) -> Any:
     return found
 
 
+def _eigmin(term: Term, matrix: Any) -> Number:
+    _require(equal(matrix, transpose(matrix)), term, "the matrix is not symmetric")
+    return least_eigenvalue(matrix)
+
+
+def _spectral_norm(_: Term, matrix: Any) -> Number:
+    wide = matrix if len(matrix) <= len(matrix[0]) else transpose(matrix)
+    return square_root(-least_eigenvalue(entrywise(lambda x: -x, matmul(wide, transpose(wide)))))
+
+
+def _max_norm(_: Term, vector: list[Number]) -> Number:
+    return reduce(lambda a, b: b if sign(b - a) > 0 else a, (x * sign(x) for x in vector))
+
+
 def _index(term: Term, base: Any, *indices: Number) -> Any:
     if callable(base):
         return base(*indices)
@@ -209,6 +224,10 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "binomial": lambda _, n, k: numbers.binomial(integer(n), integer(k)),
     "transpose": lambda _, matrix: transpose(matrix),
     "trace": lambda _, matrix: total(row[k] for k, row in enumerate(matrix)),
+    "det": lambda _, matrix: determinant(matrix),
+    "eigmin": _eigmin,
+    "norm 2": _spectral_norm,
+    "norm oo": _max_norm,
     "inverse": _invert,
     "invertible": lambda _, matrix: inverse(matrix) is not None,
 }

@@ -10,9 +10,10 @@ from flint import fmpq
 from proofs_check.core.evaluation.gaussian import GaussianBox
 from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, real_root, sign, whole
 from proofs_check.core.evaluation.operations import equal, identity, integer, matmul, transpose
+from proofs_check.core.evaluation.spectra import least_eigenvalue
 from proofs_check.terms.build import fits
 from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import Sort, Term
+from proofs_check.terms.tree import SYMMETRIC_LAWS, Sort, Term
 
 MAX_SIZE = 100_000
 MAX_DEGREE = 64
@@ -43,6 +44,15 @@ class Lookup:
             if len(key) == len(arguments) and equal(key, list(arguments)):
                 return entry
         return self.default
+
+
+def _require_symmetric(value: Any, law: str) -> None:
+    if isinstance(value, Lookup):
+        for matrix in (value.default, *(entry for _, entry in value.entries)):
+            _require_symmetric(matrix, law)
+        return
+    _require(isinstance(value, list) and equal(value, transpose(value)))
+    _require(law == "symmetric" or sign(least_eigenvalue(value)) >= (law == "pd"))
 
 
 def _is_whole(x: Any) -> bool:
@@ -80,6 +90,8 @@ class Variables:
                 raise Mistyped
             if variable.sort.law == "orthogonal":
                 _require(equal(matmul(transpose(found), found), identity(len(found))))
+            if variable.sort.law in SYMMETRIC_LAWS:
+                _require_symmetric(found, variable.sort.law)
             self._known[variable] = found
         return self._known[variable]
 

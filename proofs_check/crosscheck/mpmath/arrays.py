@@ -38,6 +38,10 @@ def contract(left: Any, right: Any) -> Any:
     )
 
 
+def flipped(matrix: list[list[Any]]) -> list[list[Any]]:
+    return [[row[j] for row in matrix] for j in range(len(matrix[0]))]
+
+
 def entry_at(array: list[Any], index: Any) -> Any:
     if not 1 <= whole(index) <= len(array):
         raise NoValue

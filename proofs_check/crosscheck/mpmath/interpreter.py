@@ -32,15 +32,16 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
     smooth,
     whole,
 )
-from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, leaves
+from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, flipped, leaves
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
 from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, by_quadrature, cells
+from proofs_check.crosscheck.mpmath.spectra import eigenvalues
 from proofs_check.operators import RELATIONS
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import Sort, Term, subterms
+from proofs_check.terms.tree import SYMMETRIC_LAWS, Sort, Term, subterms
 
 _MAX_TERMS = 300_000
 _HALF = Fraction(1, 2)
@@ -76,6 +77,10 @@ class Interpreter:
         sort = variable.sort
         if sort.law == "normal":
             return self._sign(self.evaluate(sort.parameters[1])) >= 0
+        if sort.law in SYMMETRIC_LAWS and not all(
+            self._has_law(matrix, sort.law) for matrix in self._matrices(variable)
+        ):
+            return False
         if variable.random or sort.result:
             return True
         value = part = self.evaluate(variable)
@@ -86,6 +91,19 @@ class Interpreter:
         if sort.law == "orthogonal":
             return all(self._same(contract(u, v), int(u is v)) for u in value for v in value)
         return sort.kind != "integer" or self._same(value, self._floor(value))
+
+    def _matrices(self, variable: Term) -> list[Any]:
+        table = self._point.values.get(variable)
+        if isinstance(table, Table):
+            return list(map(self._datum, (table.default, *(entry for _, entry in table.entries))))
+        if variable.sort.result:
+            raise CannotTell
+        return [self.evaluate(variable)]
+
+    def _has_law(self, matrix: Any, law: str) -> bool:
+        if not self._same(matrix, flipped(matrix)):
+            return False
+        return law == "symmetric" or self._sign(eigenvalues(matrix)[0]) >= (law == "pd")
 
     def _value(self, term: Term, context: _Bindings) -> Any:
         if term in context.bound:
@@ -153,8 +171,10 @@ class Interpreter:
             return reduce(lambda a, b: a if (self._sign(a - b, context) < 0) == (op == "Min") else b, values)
         if op in ("index", "apply"):
             return first(*values[1:]) if callable(first) else reduce(entry_at, values)
-        if op in ("inverse", "invertible"):
-            return self._inverse(first, context, test=op == "invertible")
+        if op in ("inverse", "invertible", "det"):
+            return self._by_characteristic(op, first, context)
+        if op in ("eigmin", "norm 2", "norm oo"):
+            return self._extreme(op, first, context)
         plain: dict[str, Callable[[], Any]] = {
             "not": lambda: not first,
             "neg": lambda: broadcast(operator.neg, first),
@@ -163,7 +183,7 @@ class Interpreter:
             "binomial": lambda: binomial(whole(first), whole(last)),
             "dot": lambda: contract(first, last),
             "matmul": lambda: contract(first, last),
-            "transpose": lambda: [[row[j] for row in first] for j in range(len(first[0]))],
+            "transpose": lambda: flipped(first),
             "trace": lambda: sum(first[k][k] for k in range(len(first))),
         }
         return plain[op]()
@@ -227,7 +247,16 @@ class Interpreter:
             return logarithm(x)
         return smooth(function.value, x, relative=function.slow and bool(clear_sign(x)))
 
-    def _inverse(self, matrix: Any, context: _Bindings, *, test: bool) -> Any:
+    def _extreme(self, op: str, array: Any, context: _Bindings) -> Any:
+        if op == "norm oo":
+            return self._operation("Max", [self._function("Abs", x, context) for x in array], context)
+        if op == "norm 2":
+            return self._power(eigenvalues(contract(flipped(array), array))[-1], _HALF, context)
+        if not self._same(array, flipped(array), context):
+            raise NoValue
+        return eigenvalues(array)[0]
+
+    def _by_characteristic(self, op: str, matrix: Any, context: _Bindings) -> Any:
         """By the Faddeev-LeVerrier recursion, which divides only by the determinant."""
         size = range(len(matrix))
         power_, coefficient = [[Fraction(0) for _ in size] for _ in size], Fraction(1)
@@ -235,7 +264,9 @@ class Interpreter:
             adjugate = [[power_[i][j] + (coefficient if i == j else 0) for j in size] for i in size]
             power_ = contract(matrix, adjugate)
             coefficient = sum(power_[i][i] for i in size) * Fraction(-1, k + 1)
-        if test:
+        if op == "det":
+            return coefficient * (-1) ** len(matrix)
+        if op == "invertible":
             return bool(self._sign(coefficient, context))
         return broadcast(operator.mul, adjugate, -self._power(coefficient, Fraction(-1), context))
 
