@@ -365,6 +365,10 @@ class _Tidier:
                 words += " by "
             elif part.text in _SILENT:
                 words += " " if part.text[-1] in " ~,;" else ""
+            elif part.is_command and part.text not in _TEXT and stream.peek() == "{":
+                stream.push([part.saying("{"), *(argument := stream.argument()), part.saying("}")])
+                if any(inner.text in ("$", r"\(") for inner in argument):
+                    self.emit(part.fault(f"`{part.text}` may hide or change the formula in it"))
             elif not part.is_command and part.text.isprintable() and part.text not in "{}":
                 words += part.text
         self.word(token, words)

@@ -6,14 +6,15 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
+from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, SYNONYMS
 from proofs_check.manuscript.source import numbers
 from proofs_check.manuscript.source.environments import hidden_slide, new_theorem
 from proofs_check.manuscript.source.expansion import Expander, Handler
 from proofs_check.manuscript.source.familiar import OVERLAYS, PLAIN, STRUCTURE
 from proofs_check.manuscript.source.files import find
-from proofs_check.manuscript.source.meanings import Original, merged, spelling, unknown
+from proofs_check.manuscript.source.meanings import Macro, Original, merged, spelling, unknown
 from proofs_check.manuscript.source.project import NotOpened
-from proofs_check.manuscript.source.reading import braced
+from proofs_check.manuscript.source.reading import braced, without_outer_braces
 from proofs_check.manuscript.tokens import Token, plain
 
 # What a command's name tells of it.
@@ -32,6 +33,10 @@ _KEPT_DEFINITION = re.compile(r"\\(.?def|let|renewcommand)")
 _SCRATCH = re.compile(r"te?mp|next|reserved")
 _ONLY_IN_FORMULAS = {r"\le", r"\leq", r"\ge", r"\geq", r"\ne", r"\neq", r"\frac", r"\sum", r"\sqrt"}
 
+_ARGUMENTS = dict.fromkeys((*FONTS, *ACCENTS), 1) | dict.fromkeys((r"\frac", r"\binom"), 2)
+#: TeX expands what follows these, and takes the first sign of that.
+_PRIMITIVE = {r"\overline"}
+
 
 def foreign(tex: Expander, at: Token) -> None:
     name = at.text
@@ -41,11 +46,39 @@ def foreign(tex: Expander, at: Token) -> None:
         new_theorem(tex, at)
         return
     tex.emit(at)
-    if name in OVERLAYS and (reason := hidden_slide(tex)):
+    if tex.group.math and (count := _ARGUMENTS.get(SYNONYMS.get(name, name))) and name not in _PRIMITIVE:
+        _keep_arguments_whole(tex, count)
+    elif name in OVERLAYS and (reason := hidden_slide(tex)):
         tex.doubt_arguments(at, reason)
     # In a formula, a command that is not understood makes its step unread.
     elif not (tex.group.in_formula or name in PLAIN or name in STRUCTURE or len(name) == 2):
         _doubt_effects(tex, at)
+
+
+def _keep_arguments_whole(tex: Expander, count: int) -> None:
+    """In `\\frac1\\rate` the denominator is all that the macro holds, and not only its first sign."""
+    taken: list[Token] = []
+    for _ in range(count):
+        first, argument = tex.input.peek(), tex.input.argument()
+        if argument is None:
+            break
+        meaning = tex.usable(first.text)
+        is_many = (
+            isinstance(meaning, Macro) and not meaning.parameters and not _is_one(tex.expanded(argument))
+        )
+        taken += braced(first, argument) if is_many or first.text == "{" else argument
+    tex.input.push(taken)
+
+
+def _is_one(tokens: list[Token]) -> bool:
+    """Braces around these would change nothing but the id of their step."""
+    tokens = [token for token in tokens if token.text[0] != " "]
+    first = SYNONYMS.get(tokens[0].text, tokens[0].text) if tokens else ""
+    if first == r"\ensuremath":
+        return _is_one(without_outer_braces(tokens[1:]))
+    if _ARGUMENTS.get(first) == 1:
+        return _is_one(tokens[1:])
+    return len(spelling(tokens)) == 1 or without_outer_braces(tokens) is not tokens
 
 
 def _doubt_effects(tex: Expander, at: Token) -> None:

@@ -168,3 +168,27 @@ def test_limits(read, monkeypatch):
 def test_a_mirrored_sign_is_not_read_as_it_was_typed(read):
     plain, mirrored = read(r"\[ 1 \scalebox{.8}{$<$} 2 \] and \[ 2 \scalebox{-1}[1]{$<$} 1 \]")
     assert plain.text == "1 < 2" and mirrored.unread
+
+
+@pytest.mark.parametrize(
+    ("formula", "text"),
+    [
+        (r"\frac\ten2", "10/2"),
+        (r"\dfrac1\both", "1/(a + b)"),
+        (r"\binom\both2", "binomial(a + b, 2)"),
+        (r"\sqrt\both", "sqrt(a) + b"),  # as TeX prints it
+    ],
+)
+def test_a_macro_as_a_bare_argument(read, formula, text):
+    (claim,) = read(rf"\def\ten{{10}}\def\both{{a+b}}\[ {formula} > 0 \]")
+    assert claim.text == f"{text} > 0"
+
+
+def test_a_macro_for_one_symbol_keeps_the_id_of_its_step(read):
+    typed, short = (read(rf"\def\bx{{\mathbf{{x}}}}\[ \|\hat{x}\| > 0 \]") for x in (r"\mathbf{x}", r"\bx"))
+    assert typed[0].id == short[0].id
+
+
+def test_a_formula_that_is_struck_out_is_not_read(read):
+    kept, struck = read(r"\[ a \text{\emph{$+b$}} > 0 \] and \[ a \text{\sout{$+b$}} > 0 \]")
+    assert kept.text == "a + b > 0" and struck.unread
