@@ -19,6 +19,7 @@ from proofs_check.core.obligation import limits_of, obligation_of, under_proviso
 from proofs_check.core.refutation import Refutation, refute
 from proofs_check.core.status import decide
 from proofs_check.core.witness import explained
+from proofs_check.counterexamples.signs import on_the_line
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InternalError
 from proofs_check.results import Result
@@ -35,6 +36,7 @@ _FIRST_TRY = 2.0
 _SECOND_LOOK = 0.25
 _FAIR_SEARCH = 1.0
 _LAST_SEARCH = 3.0
+_QUADRATURE = 5.0
 
 _RECHECKED_POINTS = 8
 
@@ -187,9 +189,14 @@ class _Examination:
         return self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH)) or self._rechecked()
 
     def _rechecked(self) -> AnnotatedDossier:
+        seeker = self.main
+        if not seeker.points and (instance := on_the_line(seeker.sequent)):
+            seeker = Seeker(instance)
+            seeker.gather(1, self.budget.share(0.3, at_most=_FAIR_SEARCH))
         try:
             # It has an allowance of its own, so that a proof found at the last moment is re-checked too.
-            rechecked = recheck_proved(self.main.sequent, self.main.points, Budget(_SECOND_LOOK))
+            patience = self.budget.share(0.5, at_most=_QUADRATURE)
+            rechecked = recheck_proved(seeker.sequent, seeker.points, Budget(_SECOND_LOOK), patience)
         except InternalError as error:
             return self._disputed(str(error))
         return self._found(rechecked=rechecked)

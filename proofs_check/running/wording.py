@@ -189,6 +189,8 @@ def combined(claim: Claim, results: Mapping[str, Result]) -> Result:
     """The result of a claim made of parts. `results` holds theirs."""
     verdict = decide(claim, Dependencies(results))
     parts, weakest = [results[id] for id in claim.parts], results[verdict.causes[0]]
+    looks = [part.mpmath for part in parts if part.mpmath]
+    rechecked = verdict.status in (Status.PROVED, Status.CONDITIONAL) and len(looks) == len(parts)
     return _result(
         claim,
         verdict,
@@ -197,6 +199,7 @@ def combined(claim: Claim, results: Mapping[str, Result]) -> Result:
         brief=None if weakest.brief is None else ": ".join(filter(None, [weakest.id, weakest.brief])),
         witness=weakest.witness,
         sides=weakest.sides,
+        mpmath={key: min(look[key] for look in looks) for key in looks[0]} if rechecked else None,
         timed_out=not verdict.status.is_defect and any(part.timed_out for part in parts),
         possibly_vacuous=not verdict.status.is_defect and any(part.possibly_vacuous for part in parts),
         seconds=round(sum(part.seconds for part in parts), 3),

@@ -78,6 +78,17 @@ def test_only_experiments_are_left_without_a_proof(audit, results):
     assert sum(results[id].status == "proved" for id in STEPS) >= 50
 
 
+def rough(results):
+    """The proved claims that mpmath did not confirm to 50 digits, with the digits that it reached."""
+    looks = {id: result.mpmath for id, result in results.items() if result.status == "proved"}
+    reached = {id: look["digits"] if look and look["points"] else 0 for id, look in looks.items()}
+    return {id: digits for id, digits in reached.items() if digits < 50}
+
+
+def test_mpmath_confirms_every_proved_claim(results):
+    assert rough(results) == dict.fromkeys(["theorem6.repaired", "theorem6.sharp", "theorem6.in-zeta"], 2)
+
+
 def test_the_errata_are_current(audit, results):
     pages = runpy.run_path(str(ROOT / "benchmarks" / "pages.py"))
 
@@ -92,6 +103,7 @@ def test_the_errata_are_current(audit, results):
 def test_the_second_audit_proves_its_bounds_and_finds_the_faulty_step():
     audit, results = load("online-learning"), check("online-learning")
     assert {results[claim.id].status for claim in audit if claim.theorem} == {"proved"}
+    assert rough(results) == {}
     assert results["adam.telescoping"].status == "refuted"
     assert results["adam.telescoping.repaired"].status == "proved"
     undecided = [claim for claim in audit if results[claim.id].status not in ("proved", "refuted")]

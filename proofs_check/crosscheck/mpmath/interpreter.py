@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial, reduce
@@ -34,7 +35,15 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
 )
 from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, flipped, leaves
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
-from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, by_quadrature, cells
+from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, cells
+from proofs_check.crosscheck.mpmath.quadrature import (
+    Estimate,
+    Integrand,
+    Tape,
+    along_a_line,
+    on_a_lattice,
+    reduced,
+)
 from proofs_check.crosscheck.mpmath.spectra import eigenvalues
 from proofs_check.operators import RELATIONS
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
@@ -61,10 +70,17 @@ class _Bindings:
 
 
 class Interpreter:
-    """With `thorough`, every instance of a quantified event is evaluated, in case one is undefined."""
+    """With `thorough`, every instance of a quantified event is evaluated, in case one is undefined.
 
-    def __init__(self, point: Point, budget: Budget, *, thorough: bool = False) -> None:
-        self._point, self._budget, self._thorough = point, budget, thorough
+    With `rough`, a mean over several coordinates may be estimated to a digit or two.
+    """
+
+    def __init__(self, point: Point, budget: Budget, *, thorough: bool = False, rough: bool = False) -> None:
+        self._point, self._budget, self._thorough, self._rough = point, budget, thorough, rough
+        self._tape: Tape | None = None
+        self._increments = 0
+        #: The digits that each quadrature reached.
+        self.quadratures: list[int] = []
         self._constants: dict[tuple[Term, int], Any] = {}
         self._visits = 0
         #: Some step could not be told from a tie, so the result must not be held against anyone.
@@ -151,9 +167,9 @@ class Interpreter:
             x, limit = value(args[0].args[0]), value(args[1])
             sides = (self._operation(op, [side, limit], context) for side in (x, -x))
             return all(sides) if op in ("le", "lt") else any(sides)
-        if op == "pow" and term.random and args[0].op == "sqrt" and args[0].args[0].op == "dot":
+        if op == "pow" and args[0].op == "sqrt" and args[0].args[0].op == "dot":
             square, exponent = args[0].args[0], value(args[1])
-            if square.args[0] is square.args[1] and whole(exponent) % 2 == 0:
+            if square.args[0] is square.args[1] and isinstance(exponent, Fraction) and exponent % 2 == 0:
                 return self._power(value(square), exponent / 2, context)
         return self._operation(op, [value(arg) for arg in args], context)
 
@@ -189,6 +205,8 @@ class Interpreter:
         return plain[op]()
 
     def _sign(self, x: Any, context: _Bindings | None = None) -> int:
+        if isinstance(x, Expansion) and self._tape:
+            return self._tape.sign(x)
         if isinstance(x, Expansion) and context and context.cell:
             x = context.cell.resolve(Expansion.of(context.cell.settled(x)))
         found = clear_sign(x)
@@ -204,6 +222,8 @@ class Interpreter:
     def _floor(self, x: Any) -> Fraction:
         if isinstance(x, Fraction | int):
             return Fraction(math.floor(x))
+        if isinstance(x, Expansion) and self._tape:
+            return Fraction(self._tape.floor(x))
         if inexact(x).error > 1e-9:
             raise Unclear
         nearest = Fraction(int(mp.nint(x.value)))
@@ -215,17 +235,16 @@ class Interpreter:
         if isinstance(base, Expansion) and context.cell:
             base = context.cell.settled(base)
         side = self._sign(base, context)
-        if side > 0:
-            return (
-                (exponent * logarithm(base)).exp()
-                if isinstance(exponent, Expansion)
-                else power(base, exponent)
-            )
         if side == 0 and (direction := self._sign(exponent, context)) >= 0:
             return Fraction(1 - direction)
-        if side == 0 or not self._same(exponent, self._floor(exponent)):
+        if side == 0 or (side < 0 and not self._same(exponent, self._floor(exponent))):
             raise NoValue
-        return power(base, self._floor(exponent))
+        exponent = exponent if side > 0 else self._floor(exponent)
+        if self._tape and (isinstance(base, Expansion) or isinstance(exponent, Expansion)):
+            return self._tape.apply(operator.pow, base, exponent)
+        return (
+            (exponent * logarithm(base)).exp() if isinstance(exponent, Expansion) else power(base, exponent)
+        )
 
     def _function(self, name: str, x: Any, context: _Bindings) -> Any:
         if name == "Abs":
@@ -241,6 +260,8 @@ class Interpreter:
         function = ANALYTIC[name]
         if not function.defined(x, partial(self._sign, context=context), self._floor):
             raise NoValue
+        if isinstance(x, Expansion) and self._tape:
+            return self._tape.apply(function.value, x)
         if isinstance(x, Expansion) and name in ("exp", "cosh", "sinh"):
             return x.exp() if name == "exp" else (x.exp() + (-x).exp() * (1 if name == "cosh" else -1)) / 2
         if name == "log":
@@ -271,7 +292,7 @@ class Interpreter:
         return broadcast(operator.mul, adjugate, -self._power(coefficient, Fraction(-1), context))
 
     def _variable(self, variable: Term, context: _Bindings) -> Any:
-        sort, cell = variable.sort, context.cell
+        sort, cell = variable.sort, context.cell or self._tape
         if cell and sort.law == "sphere":
             size = whole(self.evaluate(sort.shape[0]))
             return [cell.coordinate(("sphere", variable, size, k)) for k in range(size)]
@@ -283,7 +304,7 @@ class Interpreter:
             raise CannotTell
         return self._datum(value.values[context.outcome] if isinstance(value, Outcomes) else value)
 
-    def _normal(self, name: tuple[Any, ...], sort: Sort, cell: Cell, mean: Any, deviation: Any) -> Any:
+    def _normal(self, name: tuple[Any, ...], sort: Sort, cell: Cell | Tape, mean: Any, deviation: Any) -> Any:
         if inner := sort.result:
             return lambda k: self._normal((*name, k), inner, cell, mean, deviation)
         if sort.shape:
@@ -330,7 +351,8 @@ class Interpreter:
             rows, columns = (_counting(1, size) for size in (rest[0], rest[-1]))
             return [[body(i, j) for j in columns] if len(rest) == 2 else body(i) for i in rows]
         if op == "iterate":
-            return reduce(lambda state, k: body(k, state), _counting(*rest[1:]), rest[0])
+            shortened = partial(broadcast, self._tape.shortened if self._tape else lambda x: x)
+            return reduce(lambda state, k: shortened(body(k, state)), _counting(*rest[1:]), rest[0])
         indices = _counting(*rest) if rest else self._probes(term)
         if op in ("forall", "exists"):
             lazy = term.random and not self._thorough
@@ -359,10 +381,19 @@ class Interpreter:
         return sorted(x for x in probes if x.denominator == 1 or not quantifier.bound[0].is_integer)
 
     def _derivative(self, term: Term, point: Any, context: _Bindings) -> Any:
-        """By central differences, with a step far below every scale that the point has."""
+        """A polynomial's is a coefficient. Any other is by differences, with a step far below every scale."""
         inner, order = term.args[0], 1
         while inner.op == "derivative" and inner.bound == inner.args[1:] == term.bound:
             inner, order = inner.args[0], order + 1
+        if not context.cell:
+            self._increments += 1
+            increment = -self._increments
+            with suppress(CannotTell):
+                moved = Expansion({((increment,), ()): Fraction(1)}) + point
+                return broadcast(
+                    lambda x: Expansion.of(x).coefficient(increment, order) * math.factorial(order),
+                    self._value(inner, context.binding(term.bound, moved)),
+                )
         scales = [height(x) for x in (point, *self._constants.values()) if isinstance(x, Fraction)]
         bits = mp.prec // 2 + 2 * max(scales, default=0)
         if bits * order > 40_000:
@@ -388,30 +419,55 @@ class Interpreter:
             return broadcast(estimate, quotient(Fraction(1, 2**bits)), quotient(Fraction(2, 2**bits)))
 
     def _expectation(self, body: Term, context: _Bindings) -> Any:
+        _require_numbers(body, context)
         try:
             return self._over_outcomes("expectation", body, context)
         except CannotTell as doubt:
             if isinstance(doubt, Unclear) or any(x.random and x in self._point.values for x in body.free):
                 raise
-        self.guessed = True
-        for source in reversed([part for part in subterms(body) if part.random and part.sort.is_scalar]):
-            try:
-                cell, value = next(cells(partial(self._in_cell, source, context, 0)))
-                return by_quadrature(value, cell, partial(self._through, source, body, context))
-            except (CannotTell, NoValue):
-                continue
-        raise CannotTell
+        estimate = self._by_quadrature(body, context)
+        self.quadratures.append(estimate.digits)
+        return estimate.value
 
-    def _through(self, source: Term, body: Term, context: _Bindings, x: Inexact) -> Any:
-        # With no cell, a random variable that is reached by another way cannot be evaluated.
-        return self._value(body, _Bindings(context.bound, seen={source: x}))
+    def _by_quadrature(self, body: Term, context: _Bindings) -> Estimate:
+        def interpret(tape: Tape) -> Any:
+            with self._writing(tape):
+                return self._value(body, _Bindings(context.bound))
+
+        def through(source: Term, law: Callable[[Expansion], Any], tape: Tape) -> Any:
+            with self._writing(tape):
+                return self._value(
+                    body, _Bindings(context.bound, seen={source: law(tape.coordinate(source))})
+                )
+
+        whole_space = Integrand(interpret, self._budget)
+        if len(whole_space.names) == 1:
+            return along_a_line(whole_space)
+        # Several coordinates may enter only through one normal or chi-square quantity.
+        for source in reversed([part for part in subterms(body) if part.random and part.sort.is_scalar]):
+            with suppress(CannotTell, NoValue):
+                cell, value = next(cells(partial(self._in_cell, source, context, 0)))
+                law, freedom = reduced(value, cell)
+                if len((line := Integrand(partial(through, source, law), self._budget)).names) == 1:
+                    return along_a_line(line, freedom)
+        if not self._rough:
+            raise CannotTell
+        return on_a_lattice(whole_space)
+
+    @contextmanager
+    def _writing(self, tape: Tape | None) -> Iterator[None]:
+        outer, self._tape = self._tape, tape
+        try:
+            yield
+        finally:
+            self._tape = outer
 
     def _in_cell(self, body: Term, context: _Bindings, outcome: int, cell: Cell) -> Any:
-        return self._value(body, _Bindings(context.bound, outcome, cell))
+        with self._writing(None):
+            return self._value(body, _Bindings(context.bound, outcome, cell))
 
     def _over_outcomes(self, op: str, body: Term, context: _Bindings) -> Any:
-        if any(isinstance(x, Expansion) for name in body.free for x in leaves(context.bound.get(name))):
-            raise CannotTell
+        _require_numbers(body, context)
         discrete = any(isinstance(self._point.values.get(variable), Outcomes) for variable in body.free)
         parts = [
             (chance, cell, value)
@@ -434,6 +490,12 @@ class Interpreter:
             broadcast(operator.mul, broadcast(cell.integrate, value), chance) for chance, cell, value in parts
         ]
         return accumulated(operator.add, means)
+
+
+def _require_numbers(body: Term, context: _Bindings) -> None:
+    """The coordinates of an outer mean or derivative would be taken for this mean's own."""
+    if any(isinstance(x, Expansion) for name in body.free for x in leaves(context.bound.get(name))):
+        raise CannotTell
 
 
 def _counting(low: Any, high: Any) -> list[Fraction]:

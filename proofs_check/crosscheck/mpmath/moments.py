@@ -16,7 +16,6 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
     Inexact,
     NoValue,
     clear_sign,
-    inexact,
     power,
     smooth,
 )
@@ -24,8 +23,6 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
 _HALF = Fraction(1, 2)
 _MAX_TERMS = 20_000
 _MAX_CELLS = 400
-_REACH = 16
-_TOLERANCE = 1e-9
 
 
 class Infinite(NoValue):
@@ -63,6 +60,17 @@ class Expansion(Arithmetic):
 
     def exp(self) -> Expansion:
         return Expansion({((), (self,)): Fraction(1)})
+
+    def coefficient(self, coordinate: int, degree: int) -> Any:
+        """Of this power of the coordinate. It is a plain number unless other coordinates are left."""
+        if any(exponents for _, exponents in self.terms):
+            raise CannotTell
+        terms: dict[Any, Any] = {
+            (tuple(k for k in key if k != coordinate), ()): c
+            for (key, _), c in self.terms.items()
+            if key.count(coordinate) == degree
+        }
+        return Expansion(terms) if terms.keys() - {((), ())} else terms.get(((), ()), Fraction(0))
 
     def polynomial(self) -> dict[tuple[int, ...], Any]:
         """Its coefficients, less those that are 0 but for rounding."""
@@ -190,48 +198,6 @@ def cells(evaluate: Callable[[Cell], Any]) -> Iterator[tuple[Cell, Any]]:
             waiting += division.args
         else:
             yield cell, value
-
-
-def by_quadrature(source: Any, cell: Cell, function: Callable[[Inexact], Any]) -> Inexact:
-    """E function(source), for a normal or a scaled chi-square source, by adaptive Simpson's rule.
-
-    It can miss a narrow feature, so its error is only a guess.
-    """
-    coefficients = {key: inexact(c).value for key, c in Expansion.of(source).polynomial().items()}
-    offset, scales = coefficients.pop((), 0), list(coefficients.values())
-    if cell.limits or not scales or any(cell.sphere_of(key[0]) for key in coefficients):
-        raise CannotTell
-    normal = all(len(key) == 1 for key in coefficients)
-    squares = all(key == (key[0],) * 2 and mp.almosteq(c, scales[0]) for key, c in coefficients.items())
-    if not (normal or squares):
-        raise CannotTell
-    half, deviation = mp.mpf(len(scales)) / 2, mp.norm(scales)
-    chi = 2 ** (1 - half) / mp.gamma(half)
-
-    def weighted(g: Any) -> Any:
-        density = mp.npdf(g) if normal else chi * g ** (len(scales) - 1) * mp.exp(-g * g / 2)
-        return (
-            density
-            * inexact(function(Inexact(offset + (deviation * g if normal else scales[0] * g * g)))).value
-        )
-
-    def area(a: Any, b: Any, ends: tuple[Any, Any, Any]) -> Any:
-        left, right = weighted((3 * a + b) / 4), weighted((a + 3 * b) / 4)
-        coarse = (ends[0] + 4 * ends[1] + ends[2]) * (b - a) / 6
-        fine = (ends[0] + 4 * left + 2 * ends[1] + 4 * right + ends[2]) * (b - a) / 12
-        if abs(fine - coarse) < _TOLERANCE:
-            return fine + (fine - coarse) / 15
-        return area(a, (a + b) / 2, (ends[0], left, ends[1])) + area(
-            (a + b) / 2, b, (ends[1], right, ends[2])
-        )
-
-    starts = map(mp.mpf, range(-_REACH if normal else 0, _REACH))
-    if max(abs(weighted(mp.mpf(g))) for g in (-_REACH, _REACH)) > _TOLERANCE:
-        raise CannotTell
-    return Inexact(
-        sum(area(a, a + 1, (weighted(a), weighted(a + 0.5), weighted(a + 1))) for a in starts),
-        10 * _TOLERANCE,
-    )
 
 
 def _whole_moment(n: int) -> int:

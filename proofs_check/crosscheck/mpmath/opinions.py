@@ -10,6 +10,7 @@ from mpmath import mp
 from proofs_check.budget import Budget
 from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, NoValue, Unclear
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
+from proofs_check.crosscheck.mpmath.quadrature import FINE
 from proofs_check.errors import InternalError
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, variables
@@ -46,37 +47,55 @@ def confirm_witness(refutation: Witnessed) -> dict[str, int] | None:
     return {"digits": digits[0], "points": 1} if digits else None
 
 
-def recheck_proved(sequent: Statement, points: Iterable[Point], budget: Budget) -> dict[str, int]:
-    """At how many of the points the claim was seen to hold. InternalError names one at which it does not."""
-    passed = 0
+def recheck_proved(
+    sequent: Statement, points: Iterable[Point], budget: Budget, patience: Budget | None = None
+) -> dict[str, int]:
+    """At how many points the claim was seen to hold, and to how many digits at least.
+
+    Until there is one, it may also spend `patience`. InternalError names a point at which the claim fails.
+    """
+    reached: list[int] = []
     for point in points:
-        if budget.spent or passed == _MAX_POINTS:
+        allowed = budget if reached or not patience or patience.left < budget.left else patience
+        if allowed.spent or len(reached) == _MAX_POINTS:
             break
-        found = _agreement(sequent, point, {_TRUE, _OUTSIDE}, budget, DIGITS[:3])
-        passed += found is not None and found[1] == _TRUE
-    return {"digits": DIGITS[0], "points": passed}
+        found = _agreement(sequent, point, {_TRUE, _OUTSIDE}, allowed, DIGITS[:3], rough=not reached)
+        if found and found[1] == _TRUE:
+            # A rough estimate counts only until there is a better one.
+            reached = [digits for digits in reached if digits >= FINE] + [min(found[0], DIGITS[0])]
+    return {"digits": min(reached, default=DIGITS[0]), "points": len(reached)}
 
 
 def _agreement(
-    sequent: Statement, point: Point, expected: set[str], budget: Budget, precisions: tuple[int, ...]
+    sequent: Statement,
+    point: Point,
+    expected: set[str],
+    budget: Budget,
+    precisions: tuple[int, ...],
+    *,
+    rough: bool = False,
 ) -> tuple[int, str] | None:
-    """An objection must rest on no tie, and recur at the next precision."""
+    """An objection must rest on no tie and no quadrature, and recur at the next precision."""
     objection = None
     for digits in precisions:
         with mp.workdps(digits + 10):
-            interpreter = Interpreter(point, budget, thorough=_UNDEFINED in expected)
+            interpreter = Interpreter(point, budget, thorough=_UNDEFINED in expected, rough=rough)
             try:
                 verdict = _verdict(interpreter, sequent)
             except Unclear:
                 continue
             except (CannotTell, RecursionError):
                 return None
+        reached = min([digits, *interpreter.quadratures])
+        if reached < FINE and (interpreter.guessed or verdict not in expected):
+            return None
         if verdict in expected:
-            return digits, verdict
-        if verdict == objection and not interpreter.guessed:
+            return reached, verdict
+        certain = not (interpreter.guessed or interpreter.quadratures)
+        if verdict == objection and certain:
             found = "the hypotheses do not hold" if verdict == _OUTSIDE else f"`{sequent.goal}` is {verdict}"
             raise InternalError(f"mpmath contradicts the verdict: at {point}, {found} ({digits} digits)")
-        objection = None if interpreter.guessed else verdict
+        objection = verdict if certain else None
     return None
 
 

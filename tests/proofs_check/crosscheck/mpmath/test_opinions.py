@@ -2,11 +2,13 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
+from mpmath import mp
 
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.sequent import Sequent
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
+from proofs_check.crosscheck.mpmath.interpreter import Interpreter
 from proofs_check.errors import InternalError
 from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Point
@@ -104,7 +106,6 @@ def test_rounding_raises_no_false_alarm(statement, assume, values):
         "Surely(norm(w) == 1) and Expectation(w[1]**4) == 1/5",
         "IsotropicNormal(2*z, 4) and Not(Gaussian(Z**2))",
         "Probability(exp(2*Z) >= 1) < 0.51",
-        "Expectation(cos(Z)) == exp(-1/2)",
         "Expectation(norm(z)) == sqrt(8/pi)",
     ],
 )
@@ -115,3 +116,40 @@ def test_expectations_are_evaluated(statement):
 
 def test_a_point_outside_the_hypotheses_does_not_count():
     assert rechecked("x > 1", ["x > 2"], x=0)["points"] == 0
+
+
+@pytest.mark.parametrize(
+    ("mean", "exact"),
+    [
+        ("Expectation(cos(Z))", "exp(-1/2)"),
+        ("Expectation(1/(1 + Z**2))", "sqrt(pi*E/2)*erfc(1/sqrt(2))"),
+        ("Expectation(norm(z))", "sqrt(8/pi)"),
+        ("Probability(tanh(z[1] + z[2]) > 1/2)", "erfc(atanh(1/2)/2)/2"),
+        ("Expectation(Abs(Z)**(1/2))", "2**(1/4)*Gamma(3/4)/sqrt(pi)"),
+        ("Expectation(Iterate(sin(u), (u, Z), (k, 1, 3))**2 - sin(sin(sin(-Z)))**2 + cos(Z))", "exp(-1/2)"),
+    ],
+)
+def test_a_quadrature_reaches_the_digits_that_it_states(mean, exact):
+    sequent, point = at(f"{mean} == {exact}")
+    with mp.workdps(70):
+        interpreter = Interpreter(point, Budget(30))
+        found, expected = (interpreter.evaluate(side).value for side in sequent.goal.args)
+        assert interpreter.quadratures == [50] and abs(found - expected) < mp.mpf(10) ** -50
+
+
+def test_a_mean_over_several_coordinates_is_said_to_be_rough():
+    chance = "Probability(z[1] > Max(z[2], tanh(z[3])*0 + z[3]))"  # It is 1/3.
+    assert rechecked(f"1/5 < {chance} < 1/2") == {"digits": 1, "points": 1}
+    assert [rechecked(f"{chance} {relation}")["points"] for relation in (">= 1/2", "== 1/3")] == [0, 0]
+    assert confirmed(f"{chance} > 1/2") is None
+
+
+def test_a_mean_that_is_not_finite_gets_no_value():
+    assert rechecked("Expectation(1/Abs(Z)) > 0")["points"] == 0
+
+
+def test_derivatives_in_a_recursion_keep_their_digits():
+    descent = "Iterate(u - Subs(Derivative((u + s)**2/4, s), s, 0), (u, sqrt(2)), (k, 1, 20))"
+    assert rechecked(f"{descent} == sqrt(2)/2**20") == {"digits": 50, "points": 1}
+    with pytest.raises(InternalError):
+        rechecked(f"{descent} == sqrt(2)/2**20 + 1e-45")
