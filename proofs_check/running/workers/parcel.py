@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import io
+import linecache
 import os
 import pickle
 import sys
@@ -92,7 +93,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if kind is CodeType:
             strings = [constant for constant in value.co_consts if isinstance(constant, str)]
             self._words.update(word for name in (*value.co_names, *strings) for word in name.split("."))
-        elif kind is FunctionType:
+            file, (make, arguments) = value.co_filename, self.dispatch_table[kind](value)
+            return _located, (_Call(make, *arguments), file, linecache.getlines(file))
+        if kind is FunctionType:
             home = self._modules.get(value.__globals__.get("__name__"))
             if home and vars(home) is value.__globals__ and self._is_own(home.__name__):
                 self.globals_ref.setdefault(id(value.__globals__), _Call(vars, home))
@@ -202,6 +205,12 @@ def _empty_module(name: str, package: object, file: str | None, folders: list[st
     if package:
         vars(package).setdefault(name.rpartition(".")[2], module)
     return module
+
+
+def _located(code: CodeType, file: str, lines: list[str]) -> CodeType:
+    """cloudpickle drops the file's name, and a notebook's cells are in no file. Scrutiny needs the source."""
+    linecache.cache[file] = 0, None, lines, file
+    return code.replace(co_filename=file)
 
 
 def _fill(module: ModuleType | str, contents: dict[str, object]) -> None:

@@ -34,7 +34,7 @@ def returns(rng, runs):
 
 class Walker:
     def __call__(self, rng):
-        return self.is_home(sum(rng.choice([-0.1, 0.1], 100).tolist()))
+        return self.is_home(float(rng.choice([-0.1, 0.1], 100).cumsum()[-1]))
 
     def is_home(self, position, home=0):
         return home <= position <= home
