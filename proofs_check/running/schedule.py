@@ -187,9 +187,9 @@ def _examinations(
 
 
 def _never_ran(examined: Examined) -> bool:
-    """The simulator was of no use at any point that was tried."""
+    """The simulator could not be run at any point that was tried."""
     points = (examined.result.simulation or {}).get("points", ())
-    return bool(points) and all(point["outcome"] == "unusable" for point in points)
+    return bool(points) and not any(point["runs"] for point in points)
 
 
 class _Ledger:

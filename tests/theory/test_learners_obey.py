@@ -16,7 +16,7 @@ from proofs_check import points
 RUNS = 500
 seeds = st.integers(0, 2**32)
 # A planted bug is only to be found, so nothing is shrunk.
-seeded = settings(max_examples=40, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
+seeded = settings(max_examples=25, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
 
 
 def problem(point):

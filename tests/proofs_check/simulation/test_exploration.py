@@ -7,6 +7,7 @@ import pytest
 from proofs_check import Section, mean_of, never, probability_of, value_of
 from proofs_check.budget import Budget
 from proofs_check.running.examine import examine
+from proofs_check.simulation import campaign, exploration
 
 
 def tried(run, over, **context):
@@ -59,7 +60,9 @@ def test_a_bound_that_fails_only_at_a_corner_is_refuted(run, seed):
         assert (result.status, result.witness) == ("refuted", {"n": "1000", "x": "0.01"})
 
 
-def test_among_too_many_corners_the_worst_is_found():
+def test_among_too_many_corners_the_worst_is_found(monkeypatch):
+    for module in (campaign, exploration):
+        monkeypatch.setattr(module, "MOST_CORNERS", 16)
     names = [f"x{k}" for k in range(9)]
 
     def alternating(**x):

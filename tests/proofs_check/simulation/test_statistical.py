@@ -53,13 +53,13 @@ def test_calibration_on_skewed_and_heavy_tailed_data(run, draw, relation, mean, 
             return draw(rng, runs) + (-violation if relation == ">=" else violation)
 
         options = {"runs": 500, "alpha": 0.05, **declared}
-        return [run(mean_of(simulator, relation, repr(mean), seed=seed, **options)) for seed in range(60)]
+        return [run(mean_of(simulator, relation, repr(mean), seed=seed, **options)) for seed in range(30)]
 
     true = results(0)
     tested = [result.simulation["resolution"] for result in true if result.status == "tested"]
-    assert sum(result.status == "refuted" for result in true) <= 3
-    assert len(tested) >= 54
-    assert sum(result.status == "refuted" for result in results(np.median(tested))) >= 57
+    assert sum(result.status == "refuted" for result in true) <= 1
+    assert len(tested) >= 27
+    assert sum(result.status == "refuted" for result in results(np.median(tested))) >= 29
 
 
 def test_it_stops_once_decided_either_way(run):

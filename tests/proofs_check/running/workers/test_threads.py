@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 
 import pytest
 
@@ -136,7 +137,8 @@ int count(void) {
 
 
 def test_a_script_that_has_used_jax_is_checked_as_it_stands(tmp_path):
-    pytest.importorskip("jax")
+    if not find_spec("jax"):
+        pytest.skip("JAX is not installed")
     files = {"script.py": SCRIPT, "model/__init__.py": "", "model/parts.py": PARTS, "draft.v2.py": DRAFT}
     (tmp_path / "model").mkdir()
     for name, text in files.items():
