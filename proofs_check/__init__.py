@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         value_of,
     )
     from proofs_check.strategies import points
+    from proofs_check.symbolic import to_sympy
 
 __all__ = [
     "Claim",
@@ -46,6 +47,7 @@ __all__ = [
     "sometimes",
     "step",
     "substitution",
+    "to_sympy",
     "use",
     "value_of",
 ]
@@ -67,6 +69,7 @@ _HOMES = {
         "value_of",
     ),
     "strategies": ("points",),
+    "symbolic": ("to_sympy",),
     "pytest_plugin.declarations": ("assert_status", "claim_tests"),
 }
 

@@ -22,8 +22,11 @@ def prove(
     assume: Sequence[object] = (),
     vars: Mapping[str, str] | None = None,
     timeout: float = 10.0,
+    suggest: bool = False,
 ) -> Result:
     """Prove or refute one formula, given as text or as a SymPy relation. Variables not in `vars` are real.
+
+    With `suggest`, a claim that fails gets a proved repair in `repairs`, if a small one is found.
 
     >>> print(prove("x**2 >= x", assume=["x >= 1"]).status)
     proved
@@ -31,11 +34,14 @@ def prove(
     refuted
     """
     claim = claim_of("claim", statement, assume=assume, vars=vars)
-    return _results(Audit([claim]), Settings(timeout=timeout))[claim.id]
+    return _results(Audit([claim]), Settings(timeout=timeout), suggest)[claim.id]
 
 
 def check(
-    *subjects: Section | Claim | str | os.PathLike[str], timeout: float = 30.0, jobs: int | None = None
+    *subjects: Section | Claim | str | os.PathLike[str],
+    timeout: float = 30.0,
+    jobs: int | None = None,
+    suggest: bool = False,
 ) -> dict[str, Result]:
     """The results, by id, of sections, claims, and targets such as `audit` takes. Give all that they cite.
 
@@ -52,12 +58,19 @@ def check(
     for claim in claims:
         if not ids.issuperset(claim.parts):
             raise InputError(f"{claim.id} is made of parts: give its section to check")
-    return _results(validated(Audit(claims)), settings)
+    return _results(validated(Audit(claims)), settings, suggest)
 
 
-def _results(audit: Audit, settings: Settings) -> Results:
+def _results(audit: Audit, settings: Settings, suggest: bool) -> Results:
     found = run(audit, settings)
-    return Results((id, replace(result, typeset=audit[id].typeset)) for id, result in found.items())
+    if suggest:
+        from proofs_check.probe.suggestions import with_suggestions
+
+        found = with_suggestions(audit, found, settings)
+    return Results(
+        (id, replace(result, typeset=audit[id].typeset, claim=None if audit[id].experiment else audit[id]))
+        for id, result in found.items()
+    )
 
 
 def _claims_of(subject: object) -> list[Claim]:

@@ -28,6 +28,8 @@ class Repair(NamedTuple):
     statement: str
     #: The unproved lines that its proof leans on, in words.
     proviso: str = ""
+    #: The hypothesis that `change` adds, as a formula.
+    assuming: str = "True"
 
     def __str__(self) -> str:
         return f"{self.change}: {self.statement}{self.proviso}"
@@ -35,7 +37,7 @@ class Repair(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Verdict):
-    """A verdict, in words and with its evidence. Every field holds plain data."""
+    """A verdict, in words and with its evidence. Every field that is stored holds plain data."""
 
     id: str
     statement: str
@@ -62,6 +64,8 @@ class Result(Verdict):
     certificate: Mapping[str, Any] | None = field(default=None, repr=False)
     #: The statement in LaTeX, for a notebook. It is not stored.
     typeset: str = field(default="", repr=False, compare=False)
+    #: The claim itself if it is a formula, for `to_sympy`. It is not stored either.
+    claim: object = field(default=None, repr=False, compare=False)
 
     @property
     def suggestion(self) -> str:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from proofs_check.claims.dependence import hidden_dependence
 from proofs_check.errors import InputError
 from proofs_check.terms import build
 from proofs_check.terms.declarations import declare
-from proofs_check.terms.parser import parse_formula
+from proofs_check.terms.parser import parse, parse_formula
+from proofs_check.terms.printer import show_sort
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.spelling import plain_name
-from proofs_check.terms.syntax import Written, read
+from proofs_check.terms.sorts import sort_of
+from proofs_check.terms.syntax import RELATION_SIGNS, Written, read, read_link
 from proofs_check.terms.tree import Term, subterms
 
 _EVALUATED = "{} has already evaluated this formula to {}: write it as text, or {}"
@@ -37,19 +40,68 @@ def is_symbolic(formula: object) -> bool:
     return hasattr(formula, "free_symbols")
 
 
-def with_symbols(scope: Scope, formulas: Sequence[object]) -> tuple[Scope, list[Written]]:
+def with_symbols(
+    scope: Scope, formulas: Sequence[object], *, besides: Collection[str] = ()
+) -> tuple[Scope, list[Written]]:
     """`scope` with the symbols of the SymPy objects among `formulas`, and what they assume."""
     symbolic = list(filter(is_symbolic, formulas))
     if not symbolic:
         return scope, []
-    from proofs_check.terms.from_sympy import declarations
+    from proofs_check.terms.from_sympy import unknowns
 
-    types, signs = declarations(symbolic)
-    for name, kind in types.items():
-        declared = scope.variables.get(plain_name(name))
-        if kind == "integer" and declared and not declared.is_integer:
-            raise InputError(f"the symbol `{name}` is an integer, but `vars` gives it another type")
-    return declare(scope, {name: types[name] for name in types if plain_name(name) not in scope}), signs
+    found = {name: it for name, it in unknowns(symbolic).items() if name not in besides}
+    for name, unknown in found.items():
+        if not unknown.type and name not in scope:
+            raise InputError(f"the random symbol `{name}` has no law: give its type in `vars`")
+    new = {it.appearance[0]: it.type for name, it in found.items() if name not in scope}
+    symbols = {**scope.symbols, **{name: it.appearance for name, it in found.items()}}
+    wider = replace(declare(scope, new), symbols=symbols)
+    for name in filter(scope.__contains__, found):
+        _require_alike(name, found[name].type, wider)
+    return wider, [
+        Written(f"what {it.appearance[0]} assumes", tree) for it in found.values() for tree in it.assumed
+    ]
+
+
+def _require_alike(name: str, kind: str | Written, scope: Scope) -> None:
+    """What a symbol says of its type must be true of the name that it stands for."""
+    from proofs_check.terms.to_sympy import to_sympy
+
+    known = scope.variables.get(name)
+    if kind == "integer" and known and not known.is_integer:
+        raise InputError(f"the symbol `{name}` is an integer, but `vars` gives it another type")
+    if isinstance(kind, Written):
+        ours = (known or scope.definitions[name].body).sort
+        theirs = sort_of(kind.tree, kind.text, lambda node: parse(Written(kind.text, node), scope))
+        # A plain symbol may stand for a variable that has a law.
+        ours = ours if theirs.law else replace(ours, law="", parameters=())
+        pairs = zip(ours.terms, theirs.terms, strict=False)
+        alike = (ours.kind, ours.law) == (theirs.kind, theirs.law)
+        if not alike or any((to_sympy(a) - to_sympy(b)).expand() != 0 for a, b in pairs):
+            raise InputError(f"the symbol `{name}` is {kind}, but here that name is {show_sort(ours)}")
+
+
+def read_chain(first: object, links: Sequence[object]) -> tuple[list[str], list[object]]:
+    """The signs, and the sides that they stand between."""
+    signs, sides = [], [first]
+    for link in links:
+        relation: Any = link
+        if isinstance(link, str):
+            sign, side = read_link(link)
+        elif isinstance(link, tuple) and len(link) == 2 and link[0] in RELATION_SIGNS:
+            sign, side = link
+        elif hasattr(link, "rel_op") and sides[-1] in relation.args:
+            # Python turns 2 <= x into x >= 2.
+            relation = relation if relation.lhs == sides[-1] else relation.reversed
+            sign, side = relation.rel_op, relation.rhs
+        else:
+            raise InputError(
+                f"`{link}` is no link. Give a sign and an expression, as '<= b' or ('<=', b), "
+                "or a SymPy relation that starts with the side before it"
+            )
+        signs.append(sign)
+        sides.append(side)
+    return signs, sides
 
 
 def read_claim(

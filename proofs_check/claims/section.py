@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -14,7 +14,14 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from proofs_check import notebook
 from proofs_check.claims.claim import Claim, Experiment, Source
-from proofs_check.claims.formulas import caveats_of, read_claim, require_plain, with_symbols, written
+from proofs_check.claims.formulas import (
+    caveats_of,
+    read_chain,
+    read_claim,
+    require_plain,
+    with_symbols,
+    written,
+)
 from proofs_check.claims.hints import Hint
 from proofs_check.core.assertion import Citation
 from proofs_check.errors import InputError, PlacedError
@@ -22,8 +29,7 @@ from proofs_check.terms import build
 from proofs_check.terms.declarations import declare, define
 from proofs_check.terms.parser import RELATION_OPS, parse
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.spelling import plain_name
-from proofs_check.terms.syntax import read_link
+from proofs_check.terms.syntax import read
 from proofs_check.terms.tree import Term
 
 _Item = TypeVar("_Item")
@@ -85,7 +91,7 @@ class Section:
         title: str,
         *,
         vars: Mapping[str, str] | None = None,
-        let: Mapping[str, object] | None = None,
+        let: Mapping[Any, object] | None = None,
         assume: Sequence[object] = (),
     ) -> None:
         self.title = title
@@ -100,7 +106,7 @@ class Section:
         title: str = "",
         *,
         vars: Mapping[str, str] | None = None,
-        let: Mapping[str, object] | None = None,
+        let: Mapping[Any, object] | None = None,
         assume: Sequence[object] = (),
     ) -> Section:
         """This section with more in force. With a title it is a new section; without, it adds to this one."""
@@ -126,27 +132,30 @@ class Section:
 
     def experiment(self, id: str, experiment: Experiment, **argument: Unpack[Argument]) -> Claim:
         """A property of running code, at parameters that meet the hypotheses."""
-        claim = self._made(id, build.TRUE, argument, _caller())
-        with blaming(claim.source, id):
+        source = _caller()
+        with blaming(source, id):
+            bounds = list(getattr(experiment, "formulas", {}).values())
+            inner = self._with_symbols(bounds, {*self._scope.variables, *self._scope.definitions})
+        claim = inner._made(id, build.TRUE, argument, source)
+        with blaming(source, id):
             return self._add(replace(claim, experiment=experiment.bound_to(claim.scope)))
 
     def chain(self, id: str, first: object, *links: object, **argument: Unpack[Argument]) -> Claim:
         """`chain(id, "a", "== b", "<= c")`. The links become the claims ID.1, ID.2 and so on."""
         source, steps = _caller(), []
         with blaming(source, id):
-            inner = self._with_symbols([first])
+            if hasattr(first, "lhs"):  # A SymPy relation is the first link too.
+                first, links = first.lhs, (first, *links)
             parts = _steps(links, source)
-            if not all(isinstance(part.formula, str) for part in parts):
-                raise InputError("a link must be one sign and one expression, as text such as '<= b'")
-            signed = [read_link(str(part.formula)) for part in parts]
-            sides = [written(first), *(side for _, side in signed)]
+            between, formulas = read_chain(first, [part.formula for part in parts])
+            inner, sides = self._with_symbols(formulas), list(map(written, formulas))
             inner._scope = inner._scope.with_spellings(name for side in sides for name in side.names)
             moved: list[Term] = []
             values = [parse(side, inner._scope, moved=moved) for side in sides]
             require_plain(moved, inner._hypotheses)
-            for part, (sign, _), pair in zip(parts, signed, pairwise(values), strict=True):
+            for part, sign, pair in zip(parts, between, pairwise(values), strict=True):
                 steps.append(replace(part, formula=build.make(RELATION_OPS[sign], *pair)))
-            signs = {sign[0] for sign, _ in signed} - {"="}
+            signs = {sign[0] for sign in between} - {"="}
             if len(signs) > 1 or ("!" in signs and len(steps) > 1):
                 raise InputError(
                     "the links of a chain must all point one way, or nothing follows for its ends"
@@ -202,10 +211,10 @@ class Section:
             replace(whole, statement=statement, parts=ids, cites=(), hints=(), hiding=()), *parts
         )
 
-    def _with_symbols(self, formulas: Sequence[object]) -> Section:
+    def _with_symbols(self, formulas: Sequence[object], besides: Collection[str] = ()) -> Section:
         """This section, with what SymPy's symbols in these formulas assume."""
         inner = copy.copy(self)
-        inner._scope, signs = with_symbols(self._scope, formulas)
+        inner._scope, signs = with_symbols(self._scope, formulas, besides=besides)
         inner._scope, inner._hypotheses, _ = read_claim(inner._scope, self._hypotheses, signs)
         return inner
 
@@ -227,15 +236,16 @@ class Section:
         return claim
 
     def _extend(
-        self, types: Mapping[str, str] | None, let: Mapping[str, object] | None, assume: Sequence[object]
+        self, types: Mapping[str, str] | None, let: Mapping[Any, object] | None, assume: Sequence[object]
     ) -> None:
         with blaming(_caller(), self.title):
             self._scope = declare(self._scope, types or {})
             for head, body in (let or {}).items():
-                self._scope = define(self._scope, head, written(body))
                 # What a symbol assumes is in force, unless it is only the definition's parameter.
-                signs = with_symbols(self._scope, [body])[1]
-                assume = [*(s for s in signs if plain_name(s.names[0]) in self._scope), *_listed(assume)]
+                own = {node.text for node in read(str(head)).tree.walk()} - self._scope.variables.keys()
+                self._scope, signs = with_symbols(self._scope, [body], besides=own)
+                self._scope = define(self._scope, str(head), written(body))
+                assume = [*signs, *_listed(assume)]
             self._scope, self._hypotheses, _ = read_claim(self._scope, self._hypotheses, _listed(assume))
 
     def _made(self, id: str, statement: object, argument: Argument, source: Source) -> Claim:

@@ -53,7 +53,7 @@ def suggestions(
     seconds = min(seconds, settings.timeout)
     cache = settings.cache if isinstance(settings.cache, Cache) else None
     topic = f"{most} repairs in {seconds} s"
-    found: dict[str, list[tuple[str, str]]] = {}
+    found: dict[str, list[tuple[str, str, str]]] = {}
     for id, claim in claims.items():
         if cache and (known := cache.read(topic, claim, audit.cited_by(claim))):
             found[id] = json.loads(known)
@@ -62,9 +62,9 @@ def suggestions(
         from proofs_check.probe.repair import proved_repairs
         from proofs_check.running.workers.pool import Lost, in_workers
 
-        def job(id: str) -> list[tuple[str, str]]:
+        def job(id: str) -> list[tuple[str, str, str]]:
             edits = proved_repairs(claims[id], audit.cited_by(claims[id]), results[id], Budget(seconds))
-            return [(edit.description, str(edit.statement)) for edit in islice(edits, most)]
+            return [(edit.description, str(edit.statement), str(edit.bound)) for edit in islice(edits, most)]
 
         with closing(in_workers(job, missing, timeout=seconds, jobs=settings.jobs)) as outcomes:
             for id, outcome in outcomes:
@@ -75,7 +75,10 @@ def suggestions(
                 if cache and (isinstance(outcome, list) or (isinstance(outcome, Lost) and outcome.timed_out)):
                     cache.write(topic, claims[id], audit.cited_by(claims[id]), json.dumps(found[id]))
     return {
-        id: [Repair(change, statement, _proviso(claim, results)) for change, statement in found[id]]
+        id: [
+            Repair(change, statement, _proviso(claim, results), bound)
+            for change, statement, bound in found[id]
+        ]
         for id, claim in claims.items()
     }
 

@@ -14,17 +14,17 @@ from proofs_check.terms.syntax import Syntax, Written, read
 from proofs_check.terms.tree import INTEGER, Term
 
 
-def declare(scope: Scope, types: Mapping[str, str]) -> Scope:
+def declare(scope: Scope, types: Mapping[str, str | Written]) -> Scope:
     """`scope` with these variables, in any order. A size that is not declared is an integer."""
     trees: dict[str, tuple[Syntax, str]] = {}
     for written, text in types.items():
-        if not isinstance(text, str):
+        if not isinstance(text, str | Written):
             raise InputError(f"the type of `{written}` must be text, such as 'real'")
-        name, kind = _new_name(written, scope), read(text)
+        name, kind = _new_name(written, scope), read(text) if isinstance(text, str) else text
         scope = scope.with_spellings([written.strip(), *kind.names])
         if name in trees:
             raise InputError(f"`{name}` is declared twice")
-        trees[name] = kind.tree, text
+        trees[name] = kind.tree, kind.text
     sizes = [name for tree, _ in trees.values() for name in size_names(tree)]
     scope = scope.with_variables(
         *(var(name, INTEGER) for name in sizes if name not in trees and name not in scope)

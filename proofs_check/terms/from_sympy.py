@@ -4,8 +4,8 @@ A tree has the shape that SymPy shows, with its order of terms and its fractions
 
 >>> import sympy
 >>> x = sympy.Symbol("x", positive=True)
->>> declarations([sympy.log(x) <= x - 1])[0]
-{'x': 'real'}
+>>> unknowns([sympy.log(x) <= x - 1])["x"].type
+'real'
 """
 
 from __future__ import annotations
@@ -13,15 +13,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import singledispatch
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 import sympy
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from proofs_check.errors import InputError
 from proofs_check.operators import FUNCTIONS
+from proofs_check.terms.scope import Appearance
 from proofs_check.terms.spelling import plain_name
 from proofs_check.terms.syntax import Origin, Syntax, Written
 
@@ -31,60 +34,104 @@ _CALLS = (
         getattr(sympy, name): name
         for name in ("sign", "KroneckerDelta", "And", "Or", "Not", "Implies", "Piecewise")
     }
-    | {sympy.Determinant: "det", sympy.Trace: "trace", sympy.Transpose: "transpose", sympy.Identity: "eye"}
     | {sympy.Sum: "Sum", sympy.Product: "Product", sympy.Derivative: "Derivative", sympy.Lambda: "Lambda"}
     | {sympy.Integral: "Integral"}
 )
 _SIGNS = {"positive": ">", "negative": "<", "zero": "==", "nonnegative": ">=", "nonpositive": "<="}
 _SIGNS["nonzero"] = "!="
+_MAX_POWER = 16
 _ZERO, _ONE, _TWO = (Syntax("number", digit) for digit in "012")
 
 
+class Unknown(NamedTuple):
+    """A name in a SymPy object, its type, and what its symbol assumes."""
+
+    appearance: Appearance
+    type: str | Written
+    assumed: tuple[Syntax, ...] = ()
+
+
 def from_sympy(value: object) -> Written:
+    value = _immutable(value)
     if not isinstance(value, sympy.Basic):
         raise InputError(f"a formula is text or a SymPy object, not {type(value).__name__}")
     return Written(str(value), _node(value))
 
 
-def declarations(values: Iterable[object]) -> tuple[dict[str, str], list[Written]]:
-    """The type of each name in these SymPy objects, and what their symbols assume."""
-    found: dict[str, tuple[str, str, list[Syntax]]] = {}
-    for value in values:
-        for name, kind, assumed in _unknowns(value) if isinstance(value, sympy.Basic) else ():
-            if found.setdefault(plain_name(name), (name, kind, assumed)) != (name, kind, assumed):
-                raise InputError(f"two different symbols are named `{plain_name(name)}`")
-    hypotheses = [
-        Written(f"what {name} assumes", tree) for name, _, trees in found.values() for tree in trees
-    ]
-    return {name: kind for name, kind, _ in found.values()}, hypotheses
+def unknowns(values: Iterable[object]) -> dict[str, Unknown]:
+    """Those of these SymPy objects, by their plain names."""
+    found: dict[str, Unknown] = {}
+    symbolic: list[Any] = [value for value in map(_immutable, values) if isinstance(value, sympy.Basic)]
+    for unknown in (unknown for value in symbolic for unknown in _unknowns(value)):
+        name = plain_name(unknown.appearance[0])
+        first = found.setdefault(name, unknown)
+        if (first.appearance[0], *first[1:]) != (unknown.appearance[0], *unknown[1:]):
+            raise InputError(f"two different symbols are named `{name}`")
+    # SymPy does not ask that a size be made of integer symbols.
+    matrices = (matrix for value in symbolic for matrix in value.atoms(sympy.MatrixExpr))
+    sizes = {plain_name(_name(x)) for matrix in matrices for x in sympy.Tuple(*matrix.shape).free_symbols}
+    return {name: it._replace(type="integer") if name in sizes else it for name, it in found.items()}
 
 
-def _unknowns(value: Any) -> Iterator[tuple[str, str, list[Syntax]]]:
+def _immutable(value: object) -> object:
+    return sympy.ImmutableMatrix(value) if isinstance(value, sympy.MatrixBase) else value
+
+
+def _unknowns(value: Any) -> Iterator[Unknown]:
     entries = value.atoms(sympy.Indexed)
     for whole in sorted((*value.atoms(AppliedUndef), *entries), key=str):
         if isinstance(whole, AppliedUndef):
-            name, kind, assumptions = whole.name, "function", whole.func.default_assumptions
+            name, kind, assumptions = whole.name, "function", dict(whole.func.default_assumptions)
         else:
-            name, kind, assumptions = whole.base.name, "sequence", whole.assumptions0
-        if _assumed(name, dict(assumptions)) != ("real", []):
+            name, kind, assumptions = whole.base.name, "sequence", dict(whole.assumptions0)
+        if _assumed(name, assumptions) != ("real", []):
             raise InputError(f"state what is assumed of `{name}` as a hypothesis, not in the symbol")
-        yield name, kind, []
+        yield Unknown((name, (("real", True),) * bool(assumptions.get("real"))), kind)
     for symbol in sorted(value.free_symbols - {entry.base.label for entry in entries}, key=str):
-        if isinstance(symbol, sympy.Symbol):
-            yield _name(symbol), *_assumed(_name(symbol), symbol.assumptions0)
+        if _is_of_stats(symbol):
+            yield from _random(symbol)
+        elif isinstance(symbol, sympy.Symbol):
+            kind, assumed = _assumed(_name(symbol), symbol.assumptions0)
+            yield Unknown((_name(symbol), tuple(sorted(symbol.assumptions0.items()))), kind, tuple(assumed))
         elif isinstance(symbol, sympy.MatrixSymbol):
-            if not all(size.is_Symbol or size.is_Integer for size in symbol.shape):
-                raise InputError(f"each size of `{symbol}` must be a symbol or a number")
-            yield _name(symbol), "matrix({}, {})".format(*symbol.shape), []
-            for size in (size for size in symbol.shape if size.is_Symbol):
-                yield _name(size), *_assumed(_name(size), size.assumptions0)
+            sizes = _sizes(symbol)
+            yield Unknown((_name(symbol), None), _type(("real", "vector", "matrix")[len(sizes)], *sizes))
+            yield from _unknowns(sympy.Tuple(*sizes))
         elif isinstance(symbol, sympy.Idx):
             ends = {">=": symbol.lower, "<=": symbol.upper}
             ends = {sign: end for sign, end in ends.items() if end is not None and not end.is_infinite}
             within = [_series([_node(symbol), _node(end)], sign) for sign, end in ends.items()]
-            yield _name(symbol), "integer", [*_assumed(_name(symbol), symbol.label.assumptions0)[1], *within]
+            assumed = _assumed(_name(symbol), symbol.label.assumptions0)[1]
+            yield Unknown((_name(symbol), None), "integer", (*assumed, *within))
             for end in ends.values():
                 yield from _unknowns(end)
+
+
+def _is_of_stats(value: Any) -> bool:
+    """Asked so, because sympy.stats is slow to import."""
+    return type(value).__module__.startswith("sympy.stats")
+
+
+def _random(symbol: Any) -> Iterator[Unknown]:
+    """One that SymPy gives no law has no type here either, and must be declared."""
+    space = symbol.pspace
+    if type(space).__name__ == "PSpace":
+        yield Unknown((_name(symbol), None), "")
+        return
+    law = getattr(space, "distribution", None) if type(space).__name__.startswith("Single") else None
+    if law is None or type(law).__name__ != "NormalDistribution":
+        raise InputError(
+            f"the law of `{symbol}` has no meaning here: of sympy.stats there is Normal, "
+            "with parameters that are not random. Declare another type in `vars`, and use RandomSymbol"
+        )
+    proper = (_series([_node(law.std), _ZERO], ">"),) * (not law.std.is_positive)
+    yield Unknown((_name(symbol), None), _type("normal", law.mean, law.std**2), proper)
+    yield from _unknowns(sympy.Tuple(law.mean, law.std))
+
+
+def _type(name: str, *parameters: Any) -> Written:
+    text = f"{name}({', '.join(map(str, parameters))})" if parameters else name
+    return Written(text, _call(name, *map(_node, parameters)))
 
 
 def _assumed(name: str, assumptions: dict[str, bool]) -> tuple[str, list[Syntax]]:
@@ -142,6 +189,8 @@ def _negative(node: Syntax) -> Syntax:
 
 @singledispatch
 def _node(value: Any) -> Syntax:
+    if _is_of_stats(value):
+        return _of_stats(value)
     if type(value) in _CALLS:
         return _call(_CALLS[type(value)], *map(_node, value.args))
     if value is sympy.pi or isinstance(value, BooleanAtom):
@@ -186,23 +235,6 @@ def _listed(value: Any) -> Syntax:
     )
 
 
-@_node.register(sympy.MatAdd)
-def _matrix_sum(value: Any) -> Syntax:
-    return _series(list(map(_node, value.args)), "+")
-
-
-@_node.register(sympy.MatMul)
-def _matrix_product(value: Any) -> Syntax:
-    scalars = [_node(factor) for factor in value.args if not factor.is_Matrix]
-    matrices = [_node(factor) for factor in value.args if factor.is_Matrix]
-    return _series([*scalars, _series(matrices, "@")], "*")
-
-
-@_node.register(sympy.Inverse)
-def _inverse(value: Any) -> Syntax:
-    return _call("inverse", _node(value.arg))
-
-
 @_node.register(sympy.Min)
 @_node.register(sympy.Max)
 def _extreme(value: Any) -> Syntax:
@@ -237,6 +269,8 @@ def _order(value: Any) -> Syntax:
 
 @_node.register(Relational)
 def _relation(value: Any) -> Syntax:
+    if len({side.shape for side in value.args if isinstance(side, sympy.MatrixExpr)}) > 1:
+        raise InputError(f"the sides of `{value}` differ in shape")
     # A Symbol is a Boolean too.
     if value.rel_op not in ("==", "!=") or not any(
         isinstance(side, Boolean) and not isinstance(side, sympy.Expr) for side in value.args
@@ -253,7 +287,11 @@ def _equivalence(value: Any) -> Syntax:
 
 @_node.register(sympy.Add)
 def _sum(value: Any) -> Syntax:
-    first, *rest = map(_node, value.as_ordered_terms())
+    return _signed_sum(value.as_ordered_terms())
+
+
+def _signed_sum(terms: Sequence[Any]) -> Syntax:
+    first, *rest = map(_node, terms)
     unsigned = [_without_minus(term) for term in rest]
     operands = [plain or term for plain, term in zip(unsigned, rest, strict=True)]
     return _series([first, *operands], *("-" if plain else "+" for plain in unsigned))
@@ -307,3 +345,114 @@ def _power(value: Any) -> Syntax:
     if value.is_commutative and value.exp.is_Rational and value.exp in (-1, -sympy.S.Half):
         return _series([_ONE, base if value.exp == -1 else _call("sqrt", base)], "/")
     return Syntax("power", "", children=(base, _node(value.exp)))
+
+
+def _of_stats(value: Any) -> Syntax:
+    kind = type(value).__name__.removesuffix("Matrix")
+    if kind in ("RandomSymbol", "RandomMatrixSymbol"):
+        return _authors(_name(value))
+    if kind not in ("Expectation", "Probability", "Variance", "Covariance"):
+        raise InputError(f"SymPy's `{value}` has no meaning here: write it with Expectation or Probability")
+    if kind in ("Expectation", "Probability") and any(given.has(sympy.Eq) for given in value.args[1:]):
+        raise InputError(f"`{value}` is conditional on an equation, which may have probability 0")
+    return _call(kind, *map(_node, value.args))
+
+
+# Matrices. A size that is plainly 1 is dropped: a row or a column is a vector, and a 1 x 1 matrix a number.
+
+
+def _sizes(matrix: Any) -> list[Any]:
+    return [size for size in matrix.shape if size != 1]
+
+
+@_node.register(sympy.MatrixExpr)
+def _by_entries(value: Any) -> Syntax:
+    if _is_of_stats(value):
+        return _of_stats(value)
+    taken = {str(symbol) for symbol in value.atoms(sympy.Symbol, sympy.MatrixSymbol)}
+    free = (sympy.Symbol(name, integer=True) for k in count() if (name := f"i{k}") not in taken)
+    places = [sympy.S.One if size == 1 else next(free) for size in value.shape]
+    try:
+        entry = value[places[0] - 1, places[1] - 1]
+    except (NotImplementedError, IndexError, ValueError, TypeError):
+        entry = value
+    if entry.has(value):
+        raise InputError(
+            f"SymPy's `{value}` has no meaning here: write it with sums and products of matrices"
+        )
+    ranges = [
+        _node(sympy.Tuple(k, 1, size)) for k, size in zip(places, value.shape, strict=True) if size != 1
+    ]
+    return _call("Array", _node(entry), *ranges) if ranges else _node(entry)
+
+
+@_node.register(sympy.ImmutableDenseMatrix)
+@_node.register(sympy.ImmutableSparseMatrix)
+def _explicit(value: Any) -> Syntax:
+    terms = []
+    for place, entry in sorted(value.todok().items()) or [((0, 0), sympy.S.Zero)]:
+        numbers = (sympy.Tuple(k + 1, size) for k, size in zip(place, value.shape, strict=True) if size != 1)
+        units = [_call("basis", *map(_node, pair)) for pair in numbers]
+        terms.append(_series([_node(entry), *([_call("outer", *units)] if units[1:] else units)], "*"))
+    return _series(terms, "+")
+
+
+@_node.register(MatrixElement)
+def _entry(value: Any) -> Syntax:
+    matrix, *place = value.args
+    if any(k.is_negative or (size == 1 and k != 0) for k, size in zip(place, matrix.shape, strict=True)):
+        raise InputError(f"in `{value}`, count entries from 0, and write 0 for the only row or column")
+    indices = [_node(k + 1) for k, size in zip(place, matrix.shape, strict=True) if size != 1]
+    return Syntax("index", "", children=(_node(matrix), *indices)) if indices else _node(matrix)
+
+
+@_node.register(sympy.Identity)
+def _identity(value: Any) -> Syntax:
+    return _call("eye", _node(value.rows)) if _sizes(value) else _ONE
+
+
+@_node.register(sympy.Transpose)
+@_node.register(sympy.Adjoint)
+@_node.register(sympy.Trace)
+@_node.register(sympy.Determinant)
+def _of_matrix(value: Any) -> Syntax:
+    name = {sympy.Trace: "trace", sympy.Determinant: "det"}.get(type(value), "transpose")
+    return _call(name, _node(value.arg)) if len(_sizes(value.arg)) == 2 else _node(value.arg)
+
+
+@_node.register(sympy.DotProduct)
+def _dot(value: Any) -> Syntax:
+    factors = list(map(_node, value.args))
+    return _call("dot", *factors) if _sizes(value.args[0]) else _series(factors, "*")
+
+
+@_node.register(sympy.MatAdd)
+def _matrix_sum(value: Any) -> Syntax:
+    return _signed_sum(value.args)
+
+
+@_node.register(sympy.MatMul)
+def _matrix_product(value: Any) -> Syntax:
+    first, *rest = (factor for factor in value.args if isinstance(factor, sympy.MatrixExpr))
+    product = _node(first)
+    for factor in rest:
+        pair, outside = [product, _node(factor)], (first.rows != 1) + (factor.cols != 1)
+        if factor.rows == 1:
+            product = _call("outer", *pair) if outside == 2 else _series(pair, "*")
+        else:
+            product = _series(pair, "@") if outside else _call("dot", *pair)
+    scalar = sympy.Mul(*(factor for factor in value.args if not isinstance(factor, sympy.MatrixExpr)))
+    if scalar in (1, -1):
+        return product if scalar == 1 else _negative(product)
+    return _series([_node(scalar), product], "*")
+
+
+@_node.register(sympy.MatPow)
+def _matrix_power(value: Any) -> Syntax:
+    base, exponent = _node(value.base), value.exp
+    if not _sizes(value):
+        return Syntax("power", "", children=(base, _node(exponent)))
+    if not (exponent.is_Integer and abs(exponent) <= _MAX_POWER):
+        raise InputError(f"in `{value}`, the power of a matrix must be a whole number, {_MAX_POWER} at most")
+    factors = [_call("inverse", base) if exponent < 0 else base] * abs(int(exponent))
+    return _series(factors, "@") if factors else _identity(value)

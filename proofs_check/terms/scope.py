@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import make
 from proofs_check.terms.spelling import distinctly_spelled
 from proofs_check.terms.tree import Term
+
+#: How an author made a SymPy symbol: its name as typed and, if they are known, its assumptions.
+Appearance: TypeAlias = tuple[str, tuple[tuple[str, bool], ...] | None]
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Scope:
     undeclared_are_real: bool = False
     #: The names that its formulas have used, as they were typed.
     spellings: tuple[str, ...] = ()
+    #: The names that came as SymPy's symbols, so that the same symbols can be given back.
+    symbols: Mapping[str, Appearance] = field(default_factory=dict)
 
     def __contains__(self, name: str) -> bool:
         return name in self.variables or name in self.definitions

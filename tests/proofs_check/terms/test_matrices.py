@@ -6,7 +6,7 @@ import sympy
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import expand
 from proofs_check.terms.declarations import declare
-from proofs_check.terms.from_sympy import declarations, from_sympy
+from proofs_check.terms.from_sympy import from_sympy, unknowns
 from proofs_check.terms.latex_expressions import ExpressionWriter
 from proofs_check.terms.parser import parse
 from proofs_check.terms.printer import show_sort
@@ -75,7 +75,7 @@ def test_sympys_matrices_are_read():
     d, c = sympy.Symbol("d", integer=True), sympy.Symbol("c", real=True)
     a = sympy.MatrixSymbol("A", d, d)
     value = sympy.Determinant(c * a.T * a.I + sympy.Identity(d)) >= sympy.Trace(a)
-    types, _ = declarations([value])
+    types = {name: str(it.type) for name, it in unknowns([value]).items()}
     assert types == {"A": "matrix(d, d)", "c": "real", "d": "integer"}
     term = parse(from_sympy(value), declare(Scope(), types))
     assert str(term) == "det(c*(A.T @ inverse(A)) + eye(d)) >= trace(A)"

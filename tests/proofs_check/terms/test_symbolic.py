@@ -2,10 +2,11 @@ import pytest
 import sympy
 
 from proofs_check import Section, prove
+from proofs_check.claims.formulas import with_symbols
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.errors import InputError
 from proofs_check.terms.declarations import declare
-from proofs_check.terms.from_sympy import declarations, from_sympy
+from proofs_check.terms.from_sympy import from_sympy, unknowns
 from proofs_check.terms.parser import parse
 from proofs_check.terms.printer import show_sort
 from proofs_check.terms.scope import Scope
@@ -85,8 +86,8 @@ def test_a_tree_keeps_its_structure(value, text):
 def test_a_name_of_the_author_and_one_of_sympy_stay_apart():
     own = claim_of("c", sympy.Eq(sympy.Function("sin")(x), sympy.sin(x))).statement
     assert [side.op for side in own.args] == ["apply", "sin"]
-    with pytest.raises(InputError, match="`E` is not declared"):
-        Section("", let={"a": sympy.Symbol("E") + 1})
+    defined = Section("", let={"a": sympy.Symbol("E") + 1}).claim("c", "a > 0")
+    assert [variable.name for variable in defined.statement.free] == ["E"]
     with pytest.raises(InputError, match="no meaning"):
         claim_of("c", sympy.zeta(x) > 0, vars={"zeta": "function"})
     assert claim_of("c", sympy.gamma(x) > 0, vars={"Gamma": "function"}).statement.args[0].op == "Gamma"
@@ -106,7 +107,7 @@ def test_a_hypothesis_that_sympy_evaluated_refutes_nothing():
 @pytest.mark.parametrize("name", ["E", "I", "S", "N", "O", "Q", "beta", "gamma", "zeta", "lambda"])
 def test_the_names_that_sympy_reserves_are_variables(name):
     value = sympy.Symbol(name, real=True) + sympy.E
-    assert to_sympy(parse(from_sympy(value), declare(Scope(), declarations([value])[0]))) == value
+    assert to_sympy(parse(from_sympy(value), with_symbols(Scope(), [value])[0])) == value
 
 
 @pytest.mark.parametrize(
@@ -143,9 +144,4 @@ def test_what_would_be_misread_is_refused(value, message):
 )
 def test_an_assumption_is_never_lost(value):
     with pytest.raises(InputError):
-        declarations([value])
-
-
-def test_vectors_are_refused():
-    with pytest.raises(InputError):
-        to_sympy(parse("dot(u, u)", declare(Scope(), {"u": "vector(d)"})))
+        unknowns([value])
