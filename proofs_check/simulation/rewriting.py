@@ -99,9 +99,9 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _identity(code: CodeType) -> tuple[object, ...]:
-    """The instructions will not do: they depend on what else a notebook compiled with them."""
+    """The instructions will not do: pytest rewrites them, and a notebook compiles each statement apart."""
     end = max((line or 0, column or 0) for _, line, _, column in code.co_positions())
-    return code.co_qualname, code.co_firstlineno, end, code.co_varnames, code.co_freevars, code.co_names
+    return code.co_qualname, code.co_firstlineno, end, code.co_freevars
 
 
 @lru_cache(maxsize=64)

@@ -41,6 +41,7 @@ class Walker:
 
 
 def visits(rng, runs):
+    assert runs > 0  # pytest compiles this in its own way
     return (rng.choice([-0.1, 0.1], (runs, 100)).cumsum(axis=1) == 0).sum(axis=1)
 
 
