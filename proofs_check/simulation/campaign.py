@@ -26,7 +26,6 @@ from proofs_check.simulation.formulas import (
     OutOfTime,
     Point,
     Unusable,
-    holds_at,
     is_rounded,
     number_at,
     rational_at,
@@ -115,12 +114,10 @@ class Campaign:
         if self._budget.spent:
             raise OutOfTime
         try:
-            point = self._space.draw(choose)
+            return self._space.draw(choose, self._claim.hypotheses)
         except Unusable as error:
             self._obstacle = f": {error}"
             return None
-        met = point is not None and all(holds_at(hypothesis, point) for hypothesis in self._claim.hypotheses)
-        return point if met else None
 
     def _attempt(self, case: dict[str, str], point: Point, stage: str, scrutinised: bool = True) -> _Entry:
         """A violation is kept only if it survives scrutiny. No point is run twice at one stage."""

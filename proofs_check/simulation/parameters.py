@@ -11,12 +11,14 @@ from itertools import product
 
 from proofs_check.claims.formulas import written
 from proofs_check.errors import InputError
-from proofs_check.simulation.formulas import Point, Unusable, rational_at
+from proofs_check.simulation.formulas import Point, Unusable, holds_at, rational_at
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term, variables
 
 _GRID = 65
+# An excluded end is approached to within a step of the grid, divided by this.
+_INSIDE = 20
 _MOST_LISTED = 100
 _RESERVED = ("rng", "runs")
 
@@ -107,15 +109,25 @@ class Space:
         for labels in product(*(options for _, options in self.labelled)):
             yield dict(zip(names, labels, strict=True))
 
-    def draw(self, choose: Callable[[int], int]) -> Point | None:
-        """The point that `choose(n)`, an index below n, picks; None if some range is empty there."""
+    def draw(self, choose: Callable[[int], int], hypotheses: tuple[Term, ...]) -> Point | None:
+        """The point that `choose(n)`, an index below n, picks; None if it does not meet the hypotheses.
+
+        An end of a range that they exclude, as `x > 0` does, gives way to a value just inside.
+        """
         point: Point = {}
         for parameter in self.parameters:
-            values = parameter.values(point)
+            x, values = parameter.variable, parameter.values(point)
             if not values:
                 return None
-            point[parameter.variable] = values[choose(len(values))]
-        return point
+            candidates = [value := values[choose(len(values))]]
+            if parameter.spans and not x.is_integer and values[1:] and value in (values[0], values[-1]):
+                candidates.append(value + (values[1 if value == values[0] else -2] - value) / _INSIDE)
+            due = [it for it in hypotheses if x in it.free and it.free <= {x, *point}]
+            met = (it for it in candidates if all(holds_at(formula, point | {x: it}) for formula in due))
+            if (found := next(met, None)) is None:
+                return None
+            point[x] = found
+        return point if all(holds_at(formula, point) for formula in hypotheses) else None
 
     def __str__(self) -> str:
         cases = [f"{name} in {{{', '.join(options)}}}" for name, options in self.labelled]
