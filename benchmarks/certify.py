@@ -93,6 +93,12 @@ HINTS: dict[str, list[Hint]] = {
         lemma("Probability(Abs(Z) >= t) <= Probability(Z >= t) + 1 - Probability(Z > -t)"),
         lemma("Probability(Abs(Z) >= t) >= Probability(Abs(Z) > t)"),
     ],
+    "sum_has_term": [
+        cases("ForAll(a[k] < 0, (k, lo, hi))"),
+        use("sum_strictly_monotone", a="a", b="Lambda(k, 0)", **_RANGE),
+    ],
+    "dot_bound": [use("cauchy_schwarz_norms", a="Lambda(k, x[k])", b="Lambda(k, y[k])", lo=1, hi="d")],
+    "norm_definite": [use("sum_dominates_term", a="Lambda(k, (x[k] - y[k])**2)", lo=1, hi="d")],
     "normal_square_mgf": [use("chi_square_mgf", z="Array(Z - mu, (i, 1, 1))", d=1, v="v", c="t", lo=1, hi=1)],
 }
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 
-from proofs_check.core import facts, logic
+from proofs_check.core import facts, gradients, logic
 from proofs_check.core.scalar import arithmetic, bisection, derivative, lemmas, ranges
 from proofs_check.core.sequent import Sequent
+from proofs_check.core.structure import gram
 from proofs_check.core.structure import rules as structure
 
 RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
@@ -36,6 +37,9 @@ RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
         "increasing": derivative.increasing,
         "lemma": lemmas.lemma,
         "bounds": ranges.bounds,
+        "slope": gradients.slope,
+        "combination": gram.combination,
+        "restate": gram.restate,
         "entrywise": structure.entrywise,
         "normalize": structure.normalize,
         "outcome": structure.outcome,

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from proofs_check.terms.binding import fresh, instance
 from proofs_check.terms.build import conjuncts, rebuild
+from proofs_check.terms.meanings import meaning
 from proofs_check.terms.tree import Term, variables
 
 Argument: TypeAlias = "Term | str | int | tuple[Argument, ...]"
@@ -69,10 +70,14 @@ def require(condition: object, complaint: str) -> None:
 
 
 def opened(sequent: Sequent) -> Sequent:
-    """The sequent with a new free variable for each "for all x" without a range that its goal asserts."""
+    """The sequent with a new free variable for each "for all x" without a range that its goal asserts.
+
+    That a function is in a class asserts something for all x.
+    """
     used = list(sequent.formulas)
 
     def visit(formula: Term) -> Term:
+        formula = meaning(formula) or formula
         if formula.op == "forall" and len(formula.args) == 1:
             used.append(fresh(formula.bound[0].name, formula.bound[0].sort, *used))
             return visit(instance(formula, used[-1]))

@@ -6,6 +6,7 @@ What remains opaque is an expectation over normal or sphere variables, or a deri
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -15,13 +16,15 @@ from proofs_check.core.evaluation.evaluator import Evaluator, refined
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.evaluation.operations import entrywise, transpose
 from proofs_check.core.sequent import Sequent
+from proofs_check.counterexamples import convex
 from proofs_check.counterexamples.folding import UNDEFINED, fold
 from proofs_check.counterexamples.layout import FAR, CellTable, Layout, Shape, TooManyCells, flattened
 from proofs_check.counterexamples.spectra import OF_ARRAYS, definite
+from proofs_check.errors import InputError
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import TRUE, conjuncts, make, number, var
+from proofs_check.terms.build import TRUE, conjuncts, make, mul, number, var
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
@@ -47,12 +50,22 @@ class Grounding:
 
     def __init__(self, sequent: Sequent, shape: Shape) -> None:
         self.steps = 0
+        self._runs: tuple[Fraction, Fraction] | None = None
         self._known: dict[tuple[Any, ...], Any] = {}
         self.layout = Layout(shape, lambda term: self._ground(expand(term), {}, 0))
         stated = [part for formula in sequent.hypotheses for part in conjuncts(expand(formula))]
         rest = [formula for formula in stated if not self._builds_in(formula, stated)]
         for variable in sequent.variables:
             self.layout.value(variable)
+        for universal in (t for t in subterms(*rest) if t.op == "forall") if shape.bend else ():
+            if (
+                (anchor := convex.anchor_of(universal))
+                and anchor.op == "var"
+                and anchor in self.layout.values
+            ):
+                for value in convex.taken_at(universal.args[0], universal.bound[0]):
+                    if isinstance(model := self.layout.values.get(value.args[0]), convex.BentQuadratic):
+                        model.place(self.layout.values[anchor])
         # The goal comes first: a hypothesis on all arguments of a function is applied to those seen so far.
         self.goal = self.formula(sequent.goal)
         rest.sort(key=lambda formula: formula.op == "forall" and len(formula.args) == 1)
@@ -116,7 +129,9 @@ class Grounding:
         if op == "var":
             value = self.layout.value(term)
             return value[outcome] if term.sort.law in ("random", "measurable") else value
-        if op in CONVEXITY_OPS or op in LIMITING:
+        if op in CONVEXITY_OPS:
+            return self._of_model(term, bound, outcome)
+        if op in LIMITING:
             raise TooManyCells
         if term.bound:
             return self._binder(term, bound, outcome)
@@ -127,6 +142,8 @@ class Grounding:
         if op in ("ge", "gt") and term.args[0].op == "eigmin" and term.args[1] is number(0):
             return definite(self._ground(term.args[0].args[0], bound, outcome), op)
         args = [self._ground(arg, bound, outcome) for arg in term.args]
+        if args[2:] and isinstance(args[0], convex.BentQuadratic):
+            raise TooManyCells
         if op in ("index", "apply"):
             return args[0](*args[1:]) if callable(args[0]) else _entry(args[0], args[1:])
         if op in ("eq", "ne"):
@@ -146,6 +163,20 @@ class Grounding:
             return _counted(fold(op, *args))
         self._spend(len(flattened(args)))
         return entrywise(partial(fold, op), *args)
+
+    def _of_model(self, term: Term, bound: dict[Term, Any], outcome: int) -> Any:
+        holder, *rest = term.args[:: -1 if term.op == "contains" else 1]
+        if holder.op == "lambda" and term.op in ("grad", "differentiable") and rest:
+            try:
+                slope = convex.slope_of(holder.args[0], holder.bound[0]) or mul(0, rest[0])
+            except InputError:
+                raise TooManyCells from None
+            at = bound | {holder.bound[0]: self._ground(rest[0], bound, outcome)}
+            return self._ground(slope, at, outcome) if term.op == "grad" else TRUE
+        model, *operands = (self._ground(arg, bound, outcome) for arg in (holder, *rest))
+        if not isinstance(model, convex.BentQuadratic | convex.Cuboid):
+            raise TooManyCells
+        return model.operation(term.op, *operands)
 
     def _outcomes(self, term: Term) -> range:
         discrete = any(variable.sort.law in ("random", "measurable") for variable in term.free)
@@ -191,6 +222,11 @@ class Grounding:
 
         if op == "lambda":
             return body
+        if op == "forall" and self.layout.shape.bend and (x := term.bound[0]).sort.kind in ("real", "vector"):
+            entries = self.layout.size(*x.shape) if x.shape else 1
+            return convex.for_all(
+                term, entries, lambda part, at: self._ground(part, bound | {x: at}, outcome)
+            )
         if op == "derivative":
             # Repeated derivatives by one variable keep one name, so that they are evaluated in one pass.
             repeated = "#by" in rest[0].name and term.args[1] is term.bound[0]
@@ -224,6 +260,10 @@ class Grounding:
         tables = [t for name in variables(quantifier) for t in flattened(self.layout.values.get(name))]
         keys = [key[0] for table in tables if isinstance(table, CellTable) for key in table.entries]
         keys = [key for key in keys if isinstance(key, Term) and (key.is_integer or not x.is_integer)]
+        if self.layout.shape.bend and keys and all(key.op == "number" for key in keys):
+            # An unbroken run, from which `orbits` can go on.
+            self._runs = self._runs or (min(key.value for key in keys), max(key.value for key in keys))
+            return list(self._range(number(self._runs[0]), number(max(self._runs[1], self._runs[0] + 1))))
         near = [fold("add", key, step) for key in keys for step in (-1, 1)] if x.is_integer else []
         return list(dict.fromkeys([*keys, *near, number(FAR)]))[-40:]
 

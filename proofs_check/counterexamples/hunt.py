@@ -24,6 +24,7 @@ from proofs_check.counterexamples.exact import Assignment, Unwritable, fraction,
 from proofs_check.counterexamples.folding import fold, minus
 from proofs_check.counterexamples.grounding import Grounding
 from proofs_check.counterexamples.layout import Layout, Shape, TooManyCells
+from proofs_check.counterexamples.orbits import continued
 from proofs_check.counterexamples.plan import CellPlan
 from proofs_check.counterexamples.population import Population
 from proofs_check.counterexamples.screen import TIE
@@ -332,7 +333,9 @@ class Hunt:
             point = problem.layout.point(assignment.close)
         except Unwritable:
             return
-        found = yield from self._certified(point)
+        found = yield from self._certified(
+            continued(point, self._sequent) if self._shapes.modelled else point
+        )
         if found:
             shrinker = Shrinker(found)
             shrinker.simplify_cells(problem.plan, problem.layout, assignment)

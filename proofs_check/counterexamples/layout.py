@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -9,6 +10,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from proofs_check.counterexamples.convex import Bend, BentQuadratic, Cuboid
 from proofs_check.counterexamples.folding import filled, fold, minus
 from proofs_check.terms.build import ONE, ZERO, make, number, var
 from proofs_check.terms.point import Outcomes, Point, Table, Value
@@ -35,6 +37,8 @@ class Shape:
     #: Unknown functions are polynomials of this degree; with None, they are tables.
     degree: int | None = None
     seed: int = 0
+    #: If it is given, functions of one argument are quadratics with this added.
+    bend: Bend | None = None
 
 
 class CellTable:
@@ -153,7 +157,29 @@ class Layout:
             return lambda k: self._entries(make("index", term, k))
         return [make("index", term, k + 1) for k in range(int(term.shape[0].value))] if term.shape else term
 
+    def _model(self, sort: Sort, family: str) -> BentQuadratic | Cuboid | None:
+        space, *others = sort.arguments or (REAL,)
+        places = itertools.count()
+
+        def cell() -> Term:
+            return self.cell(family, next(places))
+
+        if sort.kind == "set":
+            return Cuboid(cell, self.size(*space.shape))
+        fits = (
+            sort.kind == "function"
+            and sort.result == REAL
+            and not others
+            and space.kind in ("real", "vector")
+        )
+        if not fits or not self.shape.bend:
+            return None
+        return BentQuadratic(cell, space, self.size(*space.shape) if space.shape else 1, self.shape.bend)
+
     def _unknown(self, sort: Sort, family: str, place: int) -> Any:
+        if model := self._model(sort, f"{family}.{place}" if place else family):
+            self.conditions += model.conditions
+            return model
         if result := sort.result:
             of_reals = sort.kind == "function" and all(part == REAL for part in (*sort.arguments, result))
             if of_reals and self.shape.degree is not None:
@@ -220,9 +246,13 @@ class Layout:
             return tuple(self._closed(part, REAL, close) for part in value)
         if isinstance(value, Term):
             return close(value)
+        if isinstance(value, BentQuadratic | Cuboid):
+            return value.closed(close)
         if isinstance(value, PolynomialModel) and value.formula:
             return _closed_formula(value.formula, close)
         if isinstance(value, CellTable) and sort.result:
+            if sort.result.result and value.default is None:
+                value.default = next(iter(value.entries.values()), None)
             rows: dict[Any, Value] = {}
             for key, entry in value.entries.items():
                 rows.setdefault(self._closed(key, REAL, close), self._closed(entry, sort.result, close))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import product
 from random import Random
 
 from proofs_check.budget import Budget
 from proofs_check.core.sequent import Sequent
+from proofs_check.counterexamples.convex import Bend, needs_models
 from proofs_check.counterexamples.exact import Assignment
 from proofs_check.counterexamples.folding import filled, fold
 from proofs_check.counterexamples.grounding import Grounding, size_variables
@@ -28,6 +30,15 @@ _SIZES = (
     (2, 3, 5, 100),
 )
 _OUTCOMES = ((2, 3, 1), (2, 3, 4), (2, 3, 4), (3, 2, 6), (2, 3, 4), (3, 4, 8))
+#: Numbers of steps, each with a dimension.
+_MODELLED = (
+    ((1, 1), (2, 1)),
+    ((1, 1), (4, 1), (0, 1)),
+    ((2, 1), (1, 2)),
+    ((3, 1), (9, 1)),
+    ((1, 1), (2, 2)),
+    ((4, 1),),
+)
 _LONGEST_VECTOR = 1500
 _LONG = ((), (12, 40), (130,), (24, 64, 400), (1500, 5000), (20_000,))
 
@@ -41,7 +52,7 @@ class SizeChoices:
         self._smooth = any(term.op == "derivative" for term in subterms(*sequent.formulas))
         self.several = bool(self.sizes) or self._discrete
         self._scalars = [x for x in self._variables if x.sort.is_scalar and not x.random]
-        self._hypotheses = sequent.hypotheses
+        self._hypotheses, self.modelled = sequent.hypotheses, needs_models(sequent)
 
     @cached_property
     def _conditions(self) -> list[Term]:
@@ -90,6 +101,9 @@ class SizeChoices:
     def for_round(self, level: int) -> Iterator[Shape]:
         outcomes = _OUTCOMES[level] if self._discrete else (1,)
         uneven = self._discrete and level not in (0, 2)
+        if self.modelled:
+            yield from self._with_models(level, outcomes[0], uneven)
+            return
         polynomials = self._functions and (self._smooth or level in (2, 4))
         seen = set()
         for k, size in enumerate(_SIZES[level] if self.sizes else outcomes):
@@ -99,6 +113,24 @@ class SizeChoices:
                 sizes = tuple((x, value) for x in self.sizes if isinstance(value := values[x], Term))
                 degree = 1 + (level + k) % 3 if polynomials else None
                 shape = Shape(sizes, outcomes[k % len(outcomes)], uneven, degree, level // 3)
+                if shape not in seen:
+                    seen.add(shape)
+                    yield shape
+
+    def _with_models(self, level: int, outcomes: int, uneven: bool) -> Iterator[Shape]:
+        """Most worst cases lie on a line, and take few steps."""
+        spaces = (
+            sort for x in self._variables for sort in (x.sort, x.sort.result, *x.sort.arguments) if sort
+        )
+        dimensions = {x for sort in spaces for size in sort.shape for x in size.free}
+        whole, seen = [x for x in self.sizes if x.is_integer], set()
+        for bend, (length, dimension) in product(Bend, _MODELLED[level]):
+            wished = {x: dimension if x in dimensions else length for x in whole}
+            if (values := self._scalar_values(wished) if self.sizes else {}) is not None:
+                sizes = tuple((x, value) for x in self.sizes if isinstance(value := values[x], Term))
+                shape = Shape(
+                    sizes, outcomes, uneven, None, level // 3, bend if self._functions else Bend.NONE
+                )
                 if shape not in seen:
                     seen.add(shape)
                     yield shape

@@ -11,6 +11,7 @@ from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.refutation import Refutation, refute
 from proofs_check.counterexamples.exact import Assignment, Unwritable, fraction, rounded
 from proofs_check.counterexamples.layout import Layout
+from proofs_check.counterexamples.orbits import continued
 from proofs_check.counterexamples.plan import CellPlan
 from proofs_check.counterexamples.suggestions import PATTERNS, sequence
 from proofs_check.terms.build import number
@@ -33,6 +34,7 @@ class Shrinker:
         return self._budget.spent or len(self._tried) > _MAX_TRIALS
 
     def _accepts(self, point: Point) -> bool:
+        point = continued(point, self.best.sequent) if point.is_convex_model else point
         text = str(point)
         if self._done or text in self._tried or len(text) > len(str(self.best.point)) + _SLACK:
             return False

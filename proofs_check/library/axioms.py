@@ -1,5 +1,6 @@
 """What is taken on trust. Each is tested at many points, and each side condition is shown to be needed."""
 
+from proofs_check.library import convexity
 from proofs_check.library.fact import Fact
 
 RANGE = {"lo": "integer", "hi": "integer"}
@@ -86,3 +87,4 @@ AXIOMS = {
         claim="Expectation(f(V @ z)) == Expectation(f(z))",
     ),
 }
+AXIOMS |= convexity.AXIOMS

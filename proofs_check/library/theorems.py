@@ -1,5 +1,6 @@
 """What the checker proves from the axioms. Each theorem may use those above it, and no other."""
 
+from proofs_check.library import convexity
 from proofs_check.library.axioms import NORMAL, RANGE
 from proofs_check.library.fact import Fact
 
@@ -146,3 +147,4 @@ THEOREMS = {
         claim="Expectation(exp(t*(Z - mu)**2)) == 1/sqrt(1 - 2*t*v)",
     ),
 }
+THEOREMS |= convexity.THEOREMS

@@ -1,7 +1,4 @@
-"""Classes of real functions of one number or one vector, their gradients, and convex sets.
-
-`terms.meanings` has the definitions, and `library.convexity` what follows from them.
-"""
+"""Classes of real functions of one number or one vector, their gradients, and convex sets."""
 
 from __future__ import annotations
 
@@ -26,3 +23,12 @@ OF_SETS = (
 OPERATORS = (*OF_FUNCTIONS, *OF_SETS)
 FUNCTION_OPS = frozenset(it.name for it in OF_FUNCTIONS)
 CONVEXITY_OPS = frozenset(it.name for it in OPERATORS)
+
+_CHORD = "ForAll(Implies(0 <= t <= 1, f(t*x + (1 - t)*y) <= t*f(x) + (1 - t)*f(y){}), (t, real), {{pair}})"
+#: What it means for `f` to be in a class, with the constant `c`. `pair` quantifies over x and y.
+MEANINGS = {
+    "convex": _CHORD.format(""),
+    "strongly_convex": _CHORD.format(" - c/2*t*(1 - t)*norm(x - y)**2"),
+    "smooth": "Differentiable(f) and ForAll(norm(grad(f, x) - grad(f, y)) <= c*norm(x - y), {pair})",
+    "lipschitz": "ForAll(Abs(f(x) - f(y)) <= c*norm(x - y), {pair})",
+}

@@ -12,6 +12,7 @@ from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
+from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
 from proofs_check.provers.structured.goal import Goal, atoms
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.provers.structured.strategy import attempt
@@ -31,7 +32,7 @@ def find_proof(
 
 def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) -> Proof | None:
     if not advice or not sequent.goal.args:
-        return search.prove(sequent)
+        return _unaided(sequent, search)
     first, *rest = advice
     goal = Goal(sequent)
     if first.kind == "without":
@@ -55,6 +56,14 @@ def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) ->
     else:
         goal = goal.then("fact", *first.arguments)
     return goal.closed_by(_advised(goal.sequent, search, rest))
+
+
+def _unaided(sequent: Sequent, search: ProofSearch) -> Proof | None:
+    def structured(part: Sequent, budget: Budget) -> Proof | None:
+        return replace(search, budget=budget).prove(part)
+
+    proof = prove_convex(sequent, search.budget.share(0.85), structured) if is_convex_goal(sequent) else None
+    return proof or search.prove(sequent)
 
 
 def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:

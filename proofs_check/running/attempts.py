@@ -6,6 +6,7 @@ import os
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import Theorem, check
@@ -18,6 +19,10 @@ from proofs_check.provers.advice import Advice
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.terms.build import FALSE, TRUE
 from proofs_check.terms.point import Point
+from proofs_check.worst_cases import worst_cases
+
+#: A turn that is shorter is not worth a semidefinite program.
+_FOR_WORST_CASES = 0.1
 
 
 class Seeker:
@@ -28,7 +33,7 @@ class Seeker:
         self.sequent = sequent
         self.search: HuntState | None = None
         self.faults: list[str] = []
-        self._where_defined = where_defined
+        self._where_defined, self._worst_cases = where_defined, worst_cases(sequent)
 
     @property
     def satisfiable(self) -> bool:
@@ -48,10 +53,18 @@ class Seeker:
             self.resume(budget.share(at_most=0.002))
         return self.search.refutation if self.search else None
 
+    def _worst_case(self, budget: Budget) -> HuntState | None:
+        for found in self._worst_cases if self.search and budget.left > _FOR_WORST_CASES else ():
+            if found and self.search:
+                return replace(self.search, refutation=found, satisfiable=True, finished=True)
+            if budget.spent:
+                break
+        return None
+
     def resume(self, budget: Budget) -> Refutation | None:
         if not self.over:
             with _contained("the search", self.faults):
-                self.search = find_counterexample(self.sequent, budget)
+                self.search = self._worst_case(budget.share(0.7)) or find_counterexample(self.sequent, budget)
         refutation = self.search.refutation if self.search else None
         if refutation and self._where_defined and refutation.undefined:
             narrowed = self.sequent.assuming(sufficient(self.sequent.goal))

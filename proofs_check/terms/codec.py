@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from proofs_check.terms.build import make, number, var
-from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
+from proofs_check.terms.point import Envelope, Hull, Outcomes, Point, Root, Table, Value
 from proofs_check.terms.tree import Sort, Term
 
 
@@ -83,6 +83,10 @@ def _write(value: Value, table: TermTable) -> Any:
         return {"root": [table.add(number(c)) for c in value.coefficients], "index": value.index}
     if isinstance(value, Table):
         return {"entries": _write(value.entries, table), "default": _write(value.default, table)}
+    if isinstance(value, Envelope):
+        return {"envelope": _write((value.curvature, value.smoothing, value.planes), table)}
+    if isinstance(value, Hull):
+        return {"hull": _write(value.vertices, table)}
     if isinstance(value, Outcomes):
         return {"outcomes": _write(value.values, table)}
     return [_write(part, table) for part in value]
@@ -95,6 +99,10 @@ def _read(record: Any, terms: list[Term]) -> Any:
         return tuple(_read(part, terms) for part in record)
     if "root" in record:
         return Root(tuple(int(terms[row].value) for row in record["root"]), int(record["index"]))
+    if "envelope" in record:
+        return Envelope(*_read(record["envelope"], terms))
+    if "hull" in record:
+        return Hull(_read(record["hull"], terms))
     if "outcomes" in record:
         return Outcomes(_read(record["outcomes"], terms))
     return Table(_read(record["entries"], terms), _read(record["default"], terms))

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from proofs_check.terms.tree import Term
 
 #: A number, an event's truth value or a Lambda is a term. A vector is a tuple, and a matrix a tuple of rows.
-Value: TypeAlias = "Term | Root | Table | Outcomes | tuple[Value, ...]"
+Value: TypeAlias = "Term | Root | Table | Outcomes | Envelope | Hull | tuple[Value, ...]"
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,36 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
+class Envelope:
+    """The function curvature/2 |u|^2 + min over y of (the highest plane at y) + |u - y|^2/(2 smoothing).
+
+    A plane is a slope and an intercept. With no smoothing, y is u. Finitely many values and gradients of any
+    convex, strongly convex or smooth function are those of one of these.
+    """
+
+    curvature: Value
+    smoothing: Value
+    planes: tuple[tuple[Value, Value], ...]
+
+
+@dataclass(frozen=True)
+class Hull:
+    """The convex hull of some vectors."""
+
+    vertices: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
 class Point:
     """Normal and sphere variables have no value: their types fix them, independently of the outcomes."""
 
     values: Mapping[Term, Value]
     probabilities: tuple[Fraction, ...] = (Fraction(1),)
+
+    @property
+    def is_convex_model(self) -> bool:
+        values = (value.default if isinstance(value, Table) else value for value in self.values.values())
+        return any(isinstance(value, Envelope | Hull) for value in values)
 
     def texts(self) -> dict[str, str]:
         ordered = sorted(self.values, key=lambda variable: (len(variable.free), variable.name))
@@ -63,6 +88,10 @@ def show_value(value: Value) -> str:
         terms = [f" + {c}{power}" for c, power in zip(value.coefficients, powers, strict=False) if c]
         polynomial = "".join(reversed(terms)).replace("+ -", "- ").replace(" 1*", " ").removeprefix(" +")
         return f"CRootOf({polynomial.strip()}, {value.index})"
+    if isinstance(value, Hull):
+        return f"ConvexHull({', '.join(map(show_value, value.vertices))})"
+    if isinstance(value, Envelope):
+        return f"Lambda(u, {_show_envelope(value)})"
     if isinstance(value, Table):
         rows = [
             f"{show_value(key[0] if len(key) == 1 else key)}: {show_value(entry)}"
@@ -70,6 +99,29 @@ def show_value(value: Value) -> str:
         ]
         return "{" + ", ".join([*rows, f"{'else' if rows else 'always'}: {show_value(value.default)}"]) + "}"
     return f"[{', '.join(map(show_value, value.values if isinstance(value, Outcomes) else value))}]"
+
+
+def _show_envelope(function: Envelope) -> str:
+    def summed(*parts: str) -> str:
+        return " + ".join(part for part in parts if part != "0").replace("+ -", "- ") or "0"
+
+    def times(value: Value, text: str) -> str:
+        factor = show_value(value)
+        if isinstance(value, tuple):
+            return "0" if set(factor) <= set("[0, ]") else f"dot({factor}, {text})"
+        return {"0": "0", "1": text, "-1": f"-{text}"}.get(
+            factor, f"({factor})*{text}" if " " in factor else f"{factor}*{text}"
+        )
+
+    planes = [summed(times(slope, "u"), show_value(intercept)) for slope, intercept in function.planes]
+    highest, smoothing = (
+        f"Max({', '.join(planes)})" if planes[1:] else planes[0],
+        show_value(function.smoothing),
+    )
+    square = "norm(u)**2/2" if isinstance(function.planes[0][0], tuple) else "u**2/2"
+    return summed(
+        times(function.curvature, square), highest if smoothing == "0" else f"Moreau({highest}, {smoothing})"
+    )
 
 
 def _show_number(value: Fraction) -> str:

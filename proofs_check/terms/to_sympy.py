@@ -10,7 +10,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from proofs_check.errors import InputError
 from proofs_check.operators import OPERATORS, RELATIONS
-from proofs_check.terms.point import Outcomes, Root, Table, Value
+from proofs_check.terms.point import Envelope, Hull, Outcomes, Root, Table, Value
 from proofs_check.terms.printer import show_sort
 from proofs_check.terms.scope import Appearance
 from proofs_check.terms.tree import NAMED, Term
@@ -59,6 +59,8 @@ def value_to_sympy(value: Value) -> Any:
         return sympy.CRootOf(sympy.Poly(value.coefficients[::-1], sympy.Dummy("x")), value.index)
     if isinstance(value, Outcomes):
         return sympy.Tuple(*map(value_to_sympy, value.values))
+    if isinstance(value, Envelope | Hull):
+        raise InputError("SymPy has nothing that means an envelope of planes, or a convex hull")
     if not isinstance(value, Table):
         rows = (part if isinstance(part, tuple) else (part,) for part in value)
         return sympy.ImmutableMatrix([list(map(value_to_sympy, row)) for row in rows])

@@ -15,7 +15,7 @@ from flint import ctx, fmpq
 
 from proofs_check.budget import Budget
 from proofs_check.core.domains import sufficient
-from proofs_check.core.evaluation import quadrature
+from proofs_check.core.evaluation import convexity, quadrature
 from proofs_check.core.evaluation.gaussian import Divergent, GaussianBox, regions
 from proofs_check.core.evaluation.numbers import (
     ONE,
@@ -38,6 +38,7 @@ from proofs_check.core.evaluation.operations import (
     total,
 )
 from proofs_check.core.evaluation.series import Series
+from proofs_check.core.evaluation.universal import holds_everywhere
 from proofs_check.core.evaluation.variables import Lookup, Variables
 from proofs_check.operators import RELATIONS
 from proofs_check.operators.analysis import LIMITING
@@ -50,6 +51,7 @@ from proofs_check.terms.tree import NAMED, Term, subterms
 MAX_STEPS = 2_000_000
 MAX_RANGE = 200_000
 PRECISIONS = (96, 384, 2048, 8192)
+_SOLVER_SECONDS = 20.0
 _Result = TypeVar("_Result")
 
 
@@ -128,7 +130,9 @@ class Evaluator:
         elif term.random and (shortcut := self._without_cuts(term, frame)) is not None:
             found = shortcut
         elif op in CONVEXITY_OPS:
-            raise Undecided
+            found = convexity.operation(
+                term, [self.value(arg, frame) for arg in term.args], next(self._levels)
+            )
         elif op in ENTRYWISE:
             operands = [self.value(arg, frame) for arg in term.args]
             operation = ENTRYWISE[op]
@@ -221,7 +225,13 @@ class Evaluator:
     def _forall(self, term: Term, frame: Frame) -> bool:
         body, decisive, settled = term.args[0], term.op == "exists", False
         doubt = None
-        for inner in self.instances(term, frame):
+        try:
+            frames = self.instances(term, frame)
+        except Undecided:
+            if term.op == "forall" and not term.args[1:] and self._holds_everywhere(term, frame):
+                return True
+            raise
+        for inner in frames:
             # Every instance must be defined, even when an earlier one has settled the matter.
             try:
                 if not (settled and body.random and self._is_defined(body, inner)):
@@ -235,6 +245,14 @@ class Evaluator:
         return settled == decisive
 
     _exists = _forall
+
+    def _holds_everywhere(self, term: Term, frame: Frame) -> bool:
+        """z3 is asked only where the point is a model of convex functions or sets."""
+        point = self.variables.point
+        seconds = self._budget.left if self._budget else _SOLVER_SECONDS
+        return point.is_convex_model and holds_everywhere(
+            term, point, partial(self.value, frame=frame), self.value, seconds
+        )
 
     def _is_defined(self, term: Term, frame: Frame) -> bool:
         return bool(self.value(sufficient(term), frame))

@@ -7,13 +7,14 @@ from typing import Any
 
 from flint import fmpq
 
+from proofs_check.core.evaluation.convexity import Polytope, SmoothedMaximum
 from proofs_check.core.evaluation.gaussian import GaussianBox
 from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, real_root, sign, whole
-from proofs_check.core.evaluation.operations import equal, identity, integer, matmul, transpose
+from proofs_check.core.evaluation.operations import entries, equal, identity, integer, matmul, transpose
 from proofs_check.core.evaluation.spectra import least_eigenvalue
 from proofs_check.terms.build import fits
-from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import SYMMETRIC_LAWS, Sort, Term
+from proofs_check.terms.point import Envelope, Hull, Outcomes, Point, Root, Table, Value
+from proofs_check.terms.tree import REAL, SYMMETRIC_LAWS, Sort, Term
 
 MAX_SIZE = 100_000
 MAX_DEGREE = 64
@@ -125,15 +126,31 @@ class Variables:
         _require(all(1 <= size <= MAX_SIZE for size in sizes))
         return sizes
 
+    def _envelope(self, value: Envelope, sort: Sort, variable: Term) -> SmoothedMaximum:
+        space, *others = sort.arguments or (REAL,)
+        _require(sort.kind == "function" and sort.result == REAL and not others and value.planes)
+        _require(space.kind in ("real", "vector"))
+        numbers = (value.curvature, value.smoothing, *(intercept for _, intercept in value.planes))
+        curvature, smoothing, *intercepts = (self._read(number, REAL, variable) for number in numbers)
+        _require(sign(smoothing) >= 0)
+        slopes = [entries(self._read(slope, space, variable)) for slope, _ in value.planes]
+        return SmoothedMaximum(curvature, smoothing, slopes, intercepts)
+
     def _read(self, value: Value, sort: Sort, variable: Term) -> Any:
+        if sort.kind == "set":
+            if not isinstance(value, Hull) or not value.vertices:
+                raise Mistyped
+            return Polytope([self._read(vertex, sort.arguments[0], variable) for vertex in value.vertices])
+        if isinstance(value, Envelope):
+            return self._envelope(value, sort, variable)
         if sort.result and isinstance(value, Table):
-            entries = []
+            rows = []
             for key, entry in value.entries:
                 sorts = sort.arguments or (Sort("real"),) * len(key)
                 _require(len(sorts) == len(key))
                 arguments = [self._read(part, kind, variable) for part, kind in zip(key, sorts, strict=True)]
-                entries.append((arguments, self._read(entry, sort.result, variable)))
-            return Lookup(entries, self._read(value.default, sort.result, variable))
+                rows.append((arguments, self._read(entry, sort.result, variable)))
+            return Lookup(rows, self._read(value.default, sort.result, variable))
         if sort.shape:
             size = self._sizes(sort)[0]
             if not isinstance(value, tuple) or len(value) != size:

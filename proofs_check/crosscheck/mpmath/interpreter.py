@@ -17,6 +17,7 @@ from typing import Any
 from mpmath import mp
 
 from proofs_check.budget import Budget
+from proofs_check.crosscheck.mpmath import convexity
 from proofs_check.crosscheck.mpmath.arithmetic import (
     MAX_FACTORIAL,
     CannotTell,
@@ -49,7 +50,8 @@ from proofs_check.operators import RELATIONS
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
-from proofs_check.terms.point import Outcomes, Point, Root, Table, Value
+from proofs_check.terms.build import space_of
+from proofs_check.terms.point import Envelope, Hull, Outcomes, Point, Root, Table, Value
 from proofs_check.terms.tree import SYMMETRIC_LAWS, Sort, Term, subterms
 
 _MAX_TERMS = 300_000
@@ -154,7 +156,7 @@ class Interpreter:
                 return False
             return op == "integrable" or mean
         if op in CONVEXITY_OPS:
-            raise CannotTell
+            return self._convexity(term, *map(value, args))
         if op in ("surely", "gaussian"):
             return self._over_outcomes(op, args[0], context)
         if op in ("and", "or"):
@@ -335,6 +337,10 @@ class Interpreter:
                 return next(matching, default)
 
             return look_up
+        if isinstance(value, Envelope):
+            return convexity.Planes(*self._datum((value.curvature, value.smoothing, value.planes)))
+        if isinstance(value, Hull):
+            return convexity.Corners(self._datum(value.vertices))
         if isinstance(value, Outcomes):
             raise CannotTell
         return list(map(self._datum, value))
@@ -369,8 +375,37 @@ class Interpreter:
             empty = [empty] * whole(self._value(size, context))
         return accumulated(operator.add if op == "sum" else operator.mul, [empty, *map(body, indices)])
 
+    def _convexity(self, term: Term, first: Any, *rest: Any) -> Any:
+        op = term.op
+        if op in ("contains", "project"):
+            region, x = (first, *rest)[:: -1 if op == "contains" else 1]
+            if not isinstance(region, convexity.Corners):
+                raise CannotTell
+            return region.nearest(x) if op == "project" else self._same(region.nearest(x), x)
+        if op == "grad" or (op == "differentiable" and rest):
+            first(rest[0])
+            try:
+                gradient = convexity.gradient(first, rest[0])
+            except NoValue:
+                if op == "grad":
+                    raise
+                return False
+            return gradient if op == "grad" else True
+        if op == "subgradient":
+            found = convexity.is_subgradient(first, *rest)
+        else:
+            found = convexity.is_in(op, first, (*rest, 0)[0], self._points_in(space_of(term.args[0])))
+        self.guessed |= found
+        return found
+
+    def _points_in(self, space: Sort) -> list[Any]:
+        near = (self.evaluate(x) for x in self._point.values if x.sort == space)
+        return convexity.probes(whole(self.evaluate(space.shape[0])) if space.shape else None, list(near))
+
     def _probes(self, quantifier: Term) -> list[Any]:
         """A few values for a variable that has no range."""
+        if quantifier.bound[0].sort.kind == "vector":
+            return self._points_in(quantifier.bound[0].sort)
         if not quantifier.bound[0].sort.is_scalar:
             raise CannotTell
         tables = [

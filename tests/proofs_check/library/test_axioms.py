@@ -10,7 +10,7 @@ from proofs_check.budget import Budget
 from proofs_check.core.facts import schema_of
 from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, NoValue
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
-from proofs_check.library.axioms import AXIOMS
+from proofs_check.library import axioms, convexity
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import conjuncts, make, negation, number, rebuild, var
 from proofs_check.terms.declarations import declare
@@ -19,6 +19,8 @@ from proofs_check.terms.point import Point
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER
 
+# Those of convex analysis have a test file of their own.
+AXIOMS = {name: fact for name, fact in axioms.AXIOMS.items() if name not in convexity.AXIOMS}
 POINTS = 25
 DRAWS = 1500
 

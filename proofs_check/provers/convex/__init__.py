@@ -1,0 +1,1 @@
+"""Proof search for statements about convex and smooth functions (notes/convexity.md)."""
