@@ -29,6 +29,15 @@ SECONDS = 20
 _RANGE = {"lo": "lo", "hi": "hi"}
 _BY_LENGTH = induction("hi", start="lo - 1")
 
+_UPDATED = THEOREMS["sherman_morrison"].claim.split("==")[1]
+
+
+def _combinations(x: str, y: str, inner: str) -> list[str]:
+    """Where a form is to be non-negative, for the Cauchy-Schwarz inequality to follow."""
+    weighted = (f"{inner.format(a, a)}*{b} - {inner.format(x, y)}*{a}" for a, b in ((x, y), (y, x)))
+    return [x, y, f"{x} + {y}", f"{x} - {y}", *weighted]
+
+
 #: How a theorem is proved, where the prover needs telling.
 HINTS: dict[str, list[Hint]] = {
     "sum_monotone": [_BY_LENGTH],
@@ -100,6 +109,109 @@ HINTS: dict[str, list[Hint]] = {
     "dot_bound": [use("cauchy_schwarz_norms", a="Lambda(k, x[k])", b="Lambda(k, y[k])", lo=1, hi="d")],
     "norm_definite": [use("sum_dominates_term", a="Lambda(k, (x[k] - y[k])**2)", lo=1, hi="d")],
     "normal_square_mgf": [use("chi_square_mgf", z="Array(Z - mu, (i, 1, 1))", d=1, v="v", c="t", lo=1, hi=1)],
+    "log_product": [_BY_LENGTH],
+    "log_mean": [
+        lemma("Sum(a[k], (k, 1, d)) > 0"),
+        lemma("ForAll(log(a[k]) <= log(m) + a[k]/m - 1, (k, 1, d))".replace("m", "(Sum(a[j], (j, 1, d))/d)")),
+    ],
+    "product_above_sum": [_BY_LENGTH],
+    "product_above_product": [induction("d", start=1)],
+    "gram_semidefinite": [
+        lemma("ForAll(dot(x, Sum(outer(u[k], u[k]), (k, lo, hi)) @ x) >= 0, (x, vector(d)))")
+    ],
+    "det_nonzero": [use("det_inverse", A="A")],
+    "invertible_definite": [
+        lemma("ForAll(dot(x, x)**2 <= dot(x, P @ x)*dot(x, inverse(P) @ x), (x, vector(d)))")
+    ],
+    "det_singular": [cases("det(P) != 0"), use("det_invertible", A="P"), use("invertible_definite", P="P")],
+    "det_between": [lemma("eigmax(V) > 0")],
+    "det_below_trace": [
+        use("det_singular", P="P"),
+        lemma("trace(P) >= 0"),
+        cases("eigmin(P) > 0"),
+        use("det_positive", V="P"),
+        use("log_det_below_trace", V="P"),
+    ],
+    "constant_product": [induction("d", start=1)],
+    "frobenius_cauchy_schwarz": [
+        use("frobenius_square", X=combination) for combination in _combinations("X", "Y", "trace({}.T @ {})")
+    ],
+    "form_cauchy_schwarz": [
+        use("form_nonnegative", P="P", x=combination)
+        for combination in _combinations("x", "y", "dot({}, P @ {})")
+    ],
+    "vector_cauchy_schwarz_roots": [use("vector_cauchy_schwarz", x="x", y="y")],
+    "frobenius_cauchy_schwarz_roots": [use("frobenius_cauchy_schwarz", X="X", Y="Y")],
+    "form_cauchy_schwarz_roots": [use("form_cauchy_schwarz", P="P", x="x", y="y")],
+    "trace_product_between": [use("eigenvalue_below_trace", P="P")],
+    "norm_bounds_product": [
+        use("trace_of_product", A=f"2*norm(A, 2)*eye(d) {sign} (A + A.T)", P="P") for sign in "+-"
+    ]
+    + [lemma(f"eigmin(2*norm(A, 2)*eye(d) {sign} (A + A.T)) >= 0") for sign in "+-"],
+    "norm_zero": [lemma("ForAll(X[i, j]**2 <= 0, (i, 1, n), (j, 1, d))")],
+    "squares_below_square": [_BY_LENGTH],
+    "norm_one_between": [
+        use("squares_below_square", a="Lambda(k, x[k])", lo=1, hi="d"),
+        use("cauchy_schwarz_norms", a="Lambda(k, 1)", b="Lambda(k, Abs(x[k]))", lo=1, hi="d"),
+        lemma("Sum(Abs(x[k])**2, (k, 1, d)) == dot(x, x)"),
+    ],
+    "det_orthogonal": [use("det_product", A="A.T", B="A")],
+    "gram_invertible": [use("det_positive", V="A.T @ A"), lemma("det(A) != 0")],
+    "norm_reverse_triangle": [
+        use("norm_triangle", X="X - Y", Y="Y"),
+        use("norm_triangle", X="Y - X", Y="X"),
+        use("norm_scaled", X="X - Y", c=-1),
+    ],
+    "vector_triangle": [use("vector_cauchy_schwarz", x="x", y="y")],
+    "frobenius_triangle": [
+        use("frobenius_cauchy_schwarz", X="X", Y="Y"),
+        lemma("trace(X.T @ Y) <= norm(X, 'fro')*norm(Y, 'fro')"),
+    ],
+    "diagonal_inverse": [
+        use("diagonal_reciprocal", s="s"),
+        use("inverse_unique", A="A", B="K @ diag(1/s) @ J"),
+    ],
+    "det_identity": [use("det_diagonal", s="ones(d)"), use("constant_product", c=1, d="d")],
+    "det_scaled": [
+        use("det_product", A="c*eye(d)", B="A"),
+        use("det_diagonal", s="Array(c, (i, 1, d))"),
+        use("constant_product", c="c", d="d"),
+    ],
+    "det_inverse": [use("det_product", A="inverse(A)", B="A")],
+    "diagonal_det": [use("det_diagonal", s="s")],
+    "det_update": [
+        use("det_product", A="A", B="eye(d) + c*outer(inverse(A) @ x, y)"),
+        use("det_rank_one", x="c*inverse(A) @ x", y="y"),
+    ],
+    "det_block_update": [
+        use("det_product", A="A", B="eye(d) + c*inverse(A) @ F @ G"),
+        use("det_sylvester", A="c*inverse(A) @ F", B="G"),
+    ],
+    "sherman_morrison": [
+        lemma(f"(A + c*outer(x, y)) @ ({_UPDATED}) == eye(d)"),
+        use("inverse_unique", A="A + c*outer(x, y)", B=_UPDATED),
+    ],
+    "woodbury": [use("inverse_unique", A="A + F @ C @ G", B=THEOREMS["woodbury"].claim.split("==")[1])],
+    "trace_rayleigh": [use("trace_of_product", A="S", P="Z @ Z.T")],
+    "norm_nonnegative": [use("spectral_norm", A="X")],
+    "norm_bounds_square": [use("spectral_norm", A="X"), use("rayleigh", S="-X.T @ X", x="x")],
+    "norm_bounds_form": [
+        use("norm_bounds_square", X="A", x="x"),
+        use("vector_cauchy_schwarz", x="x", y="A @ x"),
+    ],
+    "norm_bounds_trace": [use("spectral_norm", A="X"), use("trace_rayleigh", S="-X.T @ X", Z="Z")],
+    "norm_below_frobenius": [use("spectral_norm", A="X"), use("eigenvalue_below_trace", P="X.T @ X")],
+    "norm_transpose": [use("norm_transpose_below", X="X"), use("norm_transpose_below", X="X.T")],
+    "frobenius_product": [
+        use("norm_bounds_trace", X="X", Z="Z"),
+        use("norm_bounds_trace", X="Z.T", Z="X.T"),
+        use("norm_below_frobenius", X="X"),
+    ],
+    "resolvent_bound": [
+        use("norm_product", X="inverse(A) @ (B - A)", Z="inverse(B)"),
+        use("norm_product", X="inverse(A)", Z="B - A"),
+        use("norm_scaled", X="A - B", c=-1),
+    ],
 }
 
 

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from proofs_check.core import facts, gradients, logic
 from proofs_check.core.scalar import arithmetic, bisection, derivative, lemmas, ranges
 from proofs_check.core.sequent import Sequent
-from proofs_check.core.structure import gram
+from proofs_check.core.structure import gram, words
 from proofs_check.core.structure import rules as structure
 
 RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
@@ -42,6 +42,8 @@ RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
         "restate": gram.restate,
         "entrywise": structure.entrywise,
         "normalize": structure.normalize,
+        "coefficients": words.coefficients,
+        "words": words.words,
         "outcome": structure.outcome,
     }
 )

@@ -2,6 +2,7 @@
 
 from proofs_check.library import convexity
 from proofs_check.library.fact import Fact
+from proofs_check.library.matrix_axioms import MATRIX_AXIOMS
 
 RANGE = {"lo": "integer", "hi": "integer"}
 NORMAL = {"mu": "real", "v": "real", "t": "real", "Z": "normal(mu, v)"}
@@ -86,5 +87,6 @@ AXIOMS = {
         assume=["Integrable(f(z))"],
         claim="Expectation(f(V @ z)) == Expectation(f(z))",
     ),
+    **MATRIX_AXIOMS,
 }
 AXIOMS |= convexity.AXIOMS

@@ -3,6 +3,7 @@
 from proofs_check.library import convexity
 from proofs_check.library.axioms import NORMAL, RANGE
 from proofs_check.library.fact import Fact
+from proofs_check.library.matrix_theorems import MATRIX_THEOREMS
 
 SEQUENCES = {**RANGE, "a": "sequence", "b": "sequence", "c": "sequence"}
 RANDOM = {"X": "measurable", "Y": "measurable", "W": "measurable", "c": "real", "t": "real"}
@@ -146,5 +147,6 @@ THEOREMS = {
         assume=["2*t*v < 1"],
         claim="Expectation(exp(t*(Z - mu)**2)) == 1/sqrt(1 - 2*t*v)",
     ),
+    **MATRIX_THEOREMS,
 }
 THEOREMS |= convexity.THEOREMS

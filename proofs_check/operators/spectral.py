@@ -11,7 +11,7 @@ OPERATORS = (
     Operator(name="norm 2", domain=EVERYWHERE),
     Operator(name="norm oo", domain=EVERYWHERE),
 )
-NAMES = frozenset(record.name for record in OPERATORS)
+SPECTRAL_OPS = frozenset(record.name for record in OPERATORS)
 
 #: The operators and notations that are written norm(x, order), with the order as text and as LaTeX.
 NORM_ORDERS = {

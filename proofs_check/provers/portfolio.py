@@ -13,6 +13,7 @@ from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
+from proofs_check.provers.matrices import prove_with_matrices
 from proofs_check.provers.structured.goal import Goal, atoms
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.provers.structured.strategy import attempt
@@ -63,7 +64,7 @@ def _unaided(sequent: Sequent, search: ProofSearch) -> Proof | None:
         return replace(search, budget=budget).prove(part)
 
     proof = prove_convex(sequent, search.budget.share(0.85), structured) if is_convex_goal(sequent) else None
-    return proof or search.prove(sequent)
+    return proof or prove_with_matrices(sequent, search)
 
 
 def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
@@ -72,7 +73,9 @@ def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: l
     needs_bound = any(growth(mean.args[0]) == Tails.UNKNOWN for mean in means)
     alone = goal if needs_bound else goal.without({part for term in cited for part in conjuncts(term)})
     brief = replace(search, budget=search.budget.share(0.5), may_induct=False)
-    return alone.closed_by(brief.prove(alone.sequent)) or _advised(goal.sequent, search, advice)
+    return alone.closed_by(prove_with_matrices(alone.sequent, brief)) or _advised(
+        goal.sequent, search, advice
+    )
 
 
 def _inductive(sequent: Sequent, search: ProofSearch, hint: Advice, rest: list[Advice]) -> Proof | None:

@@ -35,6 +35,8 @@ _IDEAS = {
     "increasing": "sign of a derivative",
     "lemma": "standard lemma",
     "normalize": "normal form",
+    "coefficients": "matrix algebra",
+    "words": "matrix algebra",
     "outcome": "outcome by outcome",
 }
 

@@ -11,6 +11,7 @@ from proofs_check.core.facts import schema_of
 from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, NoValue
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
 from proofs_check.library import axioms, convexity
+from proofs_check.library.matrix_axioms import MATRIX_AXIOMS
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import conjuncts, make, negation, number, rebuild, var
 from proofs_check.terms.declarations import declare
@@ -19,8 +20,8 @@ from proofs_check.terms.point import Point
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER
 
-# Those of convex analysis have a test file of their own.
-AXIOMS = {name: fact for name, fact in axioms.AXIOMS.items() if name not in convexity.AXIOMS}
+# Those of convex analysis and of matrices have test files of their own.
+AXIOMS = {name: fact for name, fact in axioms.AXIOMS.items() if name not in convexity.AXIOMS | MATRIX_AXIOMS}
 POINTS = 25
 DRAWS = 1500
 
