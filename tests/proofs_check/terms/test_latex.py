@@ -49,6 +49,14 @@ PRINTED = {
     "norm(w_hat_RR - W[n])": r"\|\hat{\mathbf{w}}_{\mathrm{RR}} - \mathbf{W}_{n}\|",
     "inverse(A.T @ A + eye(d)) @ u": r"(\mathbf{A}^{\top} \mathbf{A} + \mathbf{I}_{d})^{-1} \mathbf{u}",
     "u*w == 0": r"\mathbf{u} \odot \mathbf{w} = \mathbf{0}",
+    "norm(u, 1) <= d*norm(u, oo)": r"\|\mathbf{u}\|_{1} \le d \, \|\mathbf{u}\|_{\infty}",
+    "norm(A, 2)**2 <= norm(A, 'fro')**2": r"\|\mathbf{A}\|_{2}^{2} \le \|\mathbf{A}\|_{\mathrm{F}}^{2}",
+    "not PSD(A) or PSD(B - A)": (
+        r"\neg (\mathbf{A} \succeq 0) \text{ or } \mathbf{B} - \mathbf{A} \succeq 0"
+    ),
+    "eigmin(A + B)**2 <= eigmax(A)*det(A)": (
+        r"(\lambda_{\min}(\mathbf{A} + \mathbf{B}))^{2} \le \lambda_{\max}(\mathbf{A}) \det(\mathbf{A})"
+    ),
     "dot(ones(d), basis(n, d))": r"\langle \mathbf{1}_{d}, \mathbf{e}_{n}\rangle",
     "trace(outer(u, w))": r"\operatorname{tr}(\mathbf{u} \mathbf{w}^{\top})",
     "diag(u)*(u @ w)": r"\operatorname{diag}(\mathbf{u}) (\mathbf{u}^{\top} \mathbf{w})",
