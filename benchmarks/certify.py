@@ -21,6 +21,7 @@ from proofs_check.core.sequent import Rejected, Sequent, require
 from proofs_check.library import FACTS, saved
 from proofs_check.library.theorems import THEOREMS
 from proofs_check.provers.portfolio import find_proof
+from proofs_check.provers.structured.fitting import pattern_of
 from proofs_check.running.hints import advice_of
 from proofs_check.terms.binding import expand
 from proofs_check.terms.scope import Scope
@@ -84,6 +85,9 @@ HINTS: dict[str, list[Hint]] = {
             Y="Expectation(Y)**2*X + Expectation(W)**2*Y",
         ),
     ],
+    "expectation_cauchy_schwarz_squares": [use("expectation_cauchy_schwarz", X="X**2", Y="Y**2", W="X*Y")],
+    "jensen_abs": [use("expectation_cauchy_schwarz", X=1, Y="X**2", W="Abs(X)")],
+    "jensen_sqrt": [use("expectation_cauchy_schwarz", X=1, Y="X", W="sqrt(X)")],
     "union_bound": [
         lemma("Surely(Sum(Indicator(A[k]), (k, lo, hi)) >= 0)"),
         lemma("Surely(ForAll(Indicator(A[j]) <= Sum(Indicator(A[k]), (k, lo, hi)), (j, lo, hi)))"),
@@ -243,9 +247,14 @@ def replayed(name: str) -> Theorem:
     return check(goal_of(name), proof)
 
 
-def entry_of(name: str, theorem: Theorem) -> dict[str, Any]:
-    axioms = [ground for ground in theorem.facts if ground not in THEOREMS]
-    return {"digest": saved.digest(THEOREMS[name]), "axioms": axioms}
+def entry_of(name: str) -> dict[str, Any]:
+    """Its line of the index. Raises `Rejected` for a theorem whose certificate does not replay."""
+    grounds = replayed(name).facts if name in THEOREMS else []
+    return {
+        "digest": saved.digest(FACTS[name]),
+        "about": sorted({unknown.op for unknown in pattern_of(name).unknowns}),
+        "axioms": [ground for ground in grounds if ground not in THEOREMS],
+    }
 
 
 def prove(name: str) -> None:
@@ -266,16 +275,16 @@ def record(entries: dict[str, Any]) -> None:
 
 
 def certify(*, afresh: bool = False) -> None:
-    for name in THEOREMS:
+    for name in FACTS:
         try:
-            require(not afresh, "a new proof was asked for")
-            theorem = replayed(name)
+            require(not (afresh and name in THEOREMS), "a new proof was asked for")
+            entry = entry_of(name)
         except Rejected as reason:
             print(f"proving `{name}`: {reason}", flush=True)
             prove(name)
-            theorem = replayed(name)
-        entries = saved.index() | {name: entry_of(name, theorem)}
-        record({known: entries[known] for known in THEOREMS if known in entries})
+            entry = entry_of(name)
+        entries = saved.index() | {name: entry}
+        record({known: entries[known] for known in FACTS if known in entries})
 
 
 if __name__ == "__main__":

@@ -85,6 +85,11 @@ theorems above it.
    it does one whose statement has changed.
 3. Run `python benchmarks/pages.py` for this page.
 
+The prover needs no code for it. It matches the statement's sums, products, recursions and means with the
+goal's, and the side conditions with the hypotheses if a variable is left over. It uses an instance that
+speaks only of the goal's own terms, or whose left side is one of them, so write what is bounded on the left.
+A statement about numbers alone, or wholly under a `ForAll`, is used only where it is cited.
+
 Certificates that users have saved name facts and their variables, so never change a released statement: add
 another. An axiom goes in `axioms.py`, only if it cannot be derived, and its test asks you to say which points
 are informative.

@@ -19,7 +19,7 @@ INDEX = CERTIFICATES / "index.json"
 
 @cache
 def index() -> dict[str, Any]:
-    """For each theorem: the `digest` of the statement that was proved, and the `axioms` under its proof."""
+    """For each fact: its statement's `digest`, the operators it is `about`, and the `axioms` under it."""
     return dict(json.loads(INDEX.read_bytes()))
 
 

@@ -52,6 +52,11 @@ THEOREMS = {
         claim="Sum(a[k], (k, lo, hi)) >= 0 and Sum(b[k], (k, lo, hi)) >= 0"
         " and Sum(c[k], (k, lo, hi))**2 <= Sum(a[k], (k, lo, hi))*Sum(b[k], (k, lo, hi))",
     ),
+    "cauchy_schwarz_squares": Fact(
+        "The Cauchy-Schwarz inequality, with squares",
+        vars=SEQUENCES,
+        claim="Sum(a[k]*b[k], (k, lo, hi))**2 <= Sum(a[k]**2, (k, lo, hi))*Sum(b[k]**2, (k, lo, hi))",
+    ),
     "cauchy_schwarz_norms": Fact(
         "The Cauchy-Schwarz inequality, with norms",
         vars=SEQUENCES,
@@ -102,6 +107,24 @@ THEOREMS = {
         assume=["Integrable(X)", "Integrable(Y)", "Surely(X >= 0 and Y >= 0 and W**2 <= X*Y)"],
         claim="Expectation(X) >= 0 and Expectation(Y) >= 0"
         " and Expectation(W)**2 <= Expectation(X)*Expectation(Y)",
+    ),
+    "expectation_cauchy_schwarz_squares": Fact(
+        "The Cauchy-Schwarz inequality for expectations, with squares",
+        vars=RANDOM,
+        assume=["Integrable(X**2)", "Integrable(Y**2)"],
+        claim="Expectation(X*Y)**2 <= Expectation(X**2)*Expectation(Y**2)",
+    ),
+    "jensen_abs": Fact(
+        "Jensen's inequality for the absolute value",
+        vars=RANDOM,
+        assume=["Integrable(X**2)"],
+        claim="Expectation(Abs(X))**2 <= Expectation(X**2)",
+    ),
+    "jensen_sqrt": Fact(
+        "Jensen's inequality for the square root",
+        vars=RANDOM,
+        assume=["Integrable(X)", "Surely(X >= 0)"],
+        claim="Expectation(sqrt(X))**2 <= Expectation(X)",
     ),
     # Tails
     "probability_range": Fact(

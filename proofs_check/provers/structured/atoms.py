@@ -63,16 +63,6 @@ def unfoldings(goal: Goal) -> Iterator[Use]:
             yield use(name, f=step, start=shared[1], lo=low, hi=high, **size)
 
 
-def binomial_sums(goal: Goal) -> Iterator[Use]:
-    for total in present("sum", goal):
-        k, n = total.bound[0], total.args[2]
-        factors = goal.normal(total.args[0]).atoms
-        if make("binomial", n, k) in factors:
-            bases = {goal.normal.operand(atom.args[1]): atom.args[0] for atom in factors if atom.op == "pow"}
-            x, y = (bases.get(goal.normal.operand(exponent), build.ONE) for exponent in (k, build.sub(n, k)))
-            yield use("binomial_theorem", n=n, x=x, y=y)
-
-
 def inverses(goal: Goal) -> Iterator[Use]:
     free = set(goal.sequent.variables)
     for term in subterms(*goal.sequent.formulas):

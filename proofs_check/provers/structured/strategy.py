@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.provers.structured import atoms as facts
-from proofs_check.provers.structured import quantifiers, tails, termwise
+from proofs_check.provers.structured import fitting, quantifiers, termwise
 from proofs_check.provers.structured.atoms import Use
 from proofs_check.provers.structured.cauchy_schwarz import cauchy_schwarz
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, atoms, is_scalar
@@ -111,11 +110,9 @@ def _atomic(search: ProofSearch, goal: Goal, original: Sequent) -> Proof | None:
     if proof := search.scalar(goal):
         return proof
     glance = replace(search, glancing=True)
-    for _ in range(2 if search.depth > 0 and not search.glancing else 0):
-        before, goal = goal, with_uses(search, goal, tails.gaussian(goal))
-        if goal is before:
-            break
-        if proof := search.scalar(goal):
+    if search.depth > 0 and not search.glancing:
+        before, goal = goal, with_uses(search, goal, fitting.closed_forms(search.facts, goal, original))
+        if goal is not before and (proof := search.scalar(goal)):
             return proof
     if proof := _termwise(glance, goal, written, first=True):
         return proof
@@ -152,15 +149,20 @@ def _stages(search: ProofSearch, original: Sequent) -> list[Callable[[Goal], Ite
     formula = original.goal
     if search.depth <= 0:
         return []
+
+    def related(goal: Goal) -> Iterable[Use]:
+        return (*fitting.relations(search.facts, goal, original), *cauchy_schwarz(goal))
+
     if search.glancing:
-        inner = [partial(cauchy_schwarz, original=original)] if len(atoms("sum", formula)) > 2 else []
+        inner = [related] if len(atoms("sum", formula)) > 2 else []
         return [lambda goal: facts.signs(goal, formula), *inner]
     return [
         lambda goal: facts.signs(goal, formula),
-        lambda goal: (*facts.binomial_sums(goal), *facts.averaged_hypotheses(goal)),
+        facts.averaged_hypotheses,
         lambda goal: facts.signs(goal, *reversed(goal.sequent.formulas), known=atoms("sum", formula)),
-        lambda goal: cauchy_schwarz(goal, original),
-        lambda goal: (*facts.bounded_terms(goal), *tails.tail_moments(goal)),
+        related,
+        lambda goal: fitting.extensions(search.facts, goal, original),
+        lambda goal: (*facts.bounded_terms(goal), *fitting.closed_forms(search.facts, goal, original)),
     ]
 
 
