@@ -114,13 +114,28 @@ FUNCTIONS = {
 FUNCTIONS |= {r"\tr": "trace", r"\sign": "sign", r"\det": "det"}
 BIG_OPERATORS = commands("sum prod min max sup inf argmin argmax lim limsup liminf")
 #: Upright words that mean a command.
-NAMED_OPERATORS = {name[1:]: name for name in (*FUNCTIONS, *BIG_OPERATORS, r"\arg", r"\Pr", r"\Var", r"\Cov")}
+NAMED_OPERATORS = {name[1:]: name for name in BIG_OPERATORS | commands("arg Pr Var Cov det tr sign erf erfc")}
+NAMED_OPERATORS |= {name[1:]: name for name in commands("log exp sin cos tan sinh cosh tanh arctan")}
+# Ids and baselines hold a formula's spelling, so any other function's name is spelled as the word that it is.
+_WORDS = {name[1:]: rf"\text{{{name[1:]}}}" for name in FUNCTIONS if name[1:] not in NAMED_OPERATORS}
+FUNCTIONS |= {text: FUNCTIONS["\\" + word] for word, text in _WORDS.items()}
+NAMED_OPERATORS |= _WORDS
 NAMED_OPERATORS |= {"ln": r"\log", "Tr": r"\tr", "trace": r"\tr", "sgn": r"\sign", "Prob": r"\Pr"}
 NAMED_OPERATORS |= {"var": r"\Var", "cov": r"\Cov", "d": DIFFERENTIAL, "T": r"\top", "e": "e"}
 NAMED_OPERATORS |= {"argsup": r"\argmax", "arginf": r"\argmin"}
 
 #: The commands that can make up an expression with no relation in it.
-OPERANDS = {*GREEK, *FONTS, *ACCENTS, *MARKS, *NAMED_OPERATORS.values(), *OPERATORS, *BRACKETS, *CLOSERS}
+OPERANDS = {
+    *FUNCTIONS,
+    *GREEK,
+    *FONTS,
+    *ACCENTS,
+    *MARKS,
+    *NAMED_OPERATORS.values(),
+    *OPERATORS,
+    *BRACKETS,
+    *CLOSERS,
+}
 OPERANDS |= commands("land lor frac binom sqrt int nabla partial dots | mid")
 
 
