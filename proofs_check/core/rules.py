@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 
 from proofs_check.core import facts, gradients, logic
+from proofs_check.core.analysis import rules as analysis
 from proofs_check.core.scalar import arithmetic, bisection, derivative, lemmas, ranges
 from proofs_check.core.sequent import Sequent
 from proofs_check.core.structure import gram, words
@@ -45,5 +46,6 @@ RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
         "coefficients": words.coefficients,
         "words": words.words,
         "outcome": structure.outcome,
+        **analysis.RULES,
     }
 )

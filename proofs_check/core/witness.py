@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from flint import ctx, fmpq
 
@@ -12,17 +12,29 @@ from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import PRECISIONS, Evaluator, Frame, refined
 from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined, ball_of, sign
 from proofs_check.core.evaluation.operations import entries
-from proofs_check.core.refutation import Refutation, admit, refute
-from proofs_check.core.sequent import Sequent
+from proofs_check.core.refutation import Refutation, admit, at_point, refute, refute_by_proof
+from proofs_check.core.sequent import Proof, Sequent
+from proofs_check.core.steps import read_steps, write_steps
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
+from proofs_check.operators.analysis import LIMITING
+from proofs_check.terms.analysis import criterion
+from proofs_check.terms.binding import replace
+from proofs_check.terms.build import negation
 from proofs_check.terms.codec import TermTable, read_point, read_table, write_point
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import NAMED, Term
+from proofs_check.terms.tree import NAMED, Term, subterms
 
 VERSION = 1
 _SHOWN_ENTRIES = 36
 _SECONDS = 1.0
+_CAUSES = {
+    "integral": "it diverges",
+    "series": "it diverges",
+    "limit": "there is no finite limit",
+    "sup": "its set is empty, or has no upper bound",
+    "inf": "its set is empty, or has no lower bound",
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,8 @@ class Explanation:
         table = TermTable()
         *hypotheses, goal = map(table.add, self.refutation.sequent.formulas)
         witness = write_point(self.refutation.point, table)
+        if proof := self.refutation.proof:
+            witness |= {"undefined": self.refutation.undefined, "steps": write_steps(proof, table)}
         return {
             "version": VERSION,
             "terms": table.rows,
@@ -69,6 +83,15 @@ def read_certificate(certificate: Mapping[str, Any]) -> tuple[Sequent, Point]:
         raise InputError(f"this is not a stored witness ({error!r}); check the claim again") from None
 
 
+def recertify(certificate: Mapping[str, Any], *, budget: Budget | None = None) -> Explanation | None:
+    """`certify` for a stored witness, which may come with a proof."""
+    (sequent, point), witness = read_certificate(certificate), certificate["witness"]
+    if "steps" not in witness:
+        return certify(sequent, point, budget=budget)
+    proof = read_steps(witness["steps"], read_table(certificate["terms"]))
+    return explained(refute_by_proof(sequent, point, proof, undefined=bool(witness["undefined"])))
+
+
 def certify(sequent: Sequent, point: Point, *, budget: Budget | None = None) -> Explanation | None:
     """None unless the core finds that the point is certainly a counterexample."""
     refutation = refute(sequent, point, budget=budget)
@@ -78,6 +101,8 @@ def certify(sequent: Sequent, point: Point, *, budget: Budget | None = None) -> 
 def explained(refutation: Refutation) -> Explanation:
     """It names the goal as a whole, if the part that fails cannot be told in time."""
     goal, budget = refutation.sequent.goal, Budget(_SECONDS)
+    if refutation.proof:
+        return _from_its_proof(refutation, refutation.proof)
 
     def attempt() -> Explanation:
         evaluator = admit(refutation.sequent, refutation.point, budget)
@@ -95,6 +120,28 @@ def explained(refutation: Refutation) -> Explanation:
     except Undecided:
         fault = "has no value" if refutation.undefined else "is false"
         return Explanation(refutation, goal, f"`{goal}` {fault} at the witness")
+
+
+def _from_its_proof(refutation: Refutation, proof: Proof) -> Explanation:
+    """The proof's steps say which node has no value, and what the values of the others are."""
+    goal, point = refutation.sequent.goal, refutation.point
+    stated = {it for step in proof.steps() if step.rule == "cut" for it in step.arguments}
+    if refutation.undefined:
+        for node in subterms(goal):
+            is_own = node.op in LIMITING and LIMITING[node.op].criterion and node.free <= goal.free
+            if is_own and negation(criterion(at_point(node, point))) in stated:
+                return Explanation(
+                    refutation, node, f"`{node}` has no value at the witness: {_CAUSES[node.op]}"
+                )
+        return Explanation(refutation, goal, f"`{goal}` has no value at the witness")
+    closed = at_point(goal, point)
+    for step in proof.steps():
+        if step.rule == "rewrite" and isinstance(old := step.arguments[0], Term) and old.op in LIMITING:
+            closed = replace(closed, {old: cast(Term, step.arguments[1])})
+    sides = (
+        explained(Refutation(Sequent((), closed), Point({}), False)).sides if goal.op in RELATIONS else None
+    )
+    return Explanation(refutation, goal, f"`{goal}` is false at the witness", sides)
 
 
 def _false_part(refutation: Refutation, evaluator: Evaluator) -> Explanation:

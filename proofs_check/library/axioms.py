@@ -1,6 +1,6 @@
 """What is taken on trust. Each is tested at many points, and each side condition is shown to be needed."""
 
-from proofs_check.library import convexity
+from proofs_check.library import analysis, convexity
 from proofs_check.library.fact import Fact
 from proofs_check.library.matrix_axioms import MATRIX_AXIOMS
 
@@ -90,3 +90,4 @@ AXIOMS = {
     **MATRIX_AXIOMS,
 }
 AXIOMS |= convexity.AXIOMS
+AXIOMS |= analysis.CLASSICAL_VALUES

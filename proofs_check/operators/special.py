@@ -135,6 +135,12 @@ OPERATORS = (
             Lemma("gamma_factorial", "n >= 1 => Gamma(n) == factorial(n - 1)", Tactic.DEFINITION),
             Lemma("gamma_half", "Gamma(1/2) == sqrt(pi)", Tactic.DEFINITION),
             Lemma("gamma_step", "a > 1 => Gamma(a) == (a - 1)*Gamma(a - 1)", Tactic.RELATIVE),
+            Lemma(
+                "gamma_half_step",
+                "a > 0 => Gamma(a + 1/2)**2 <= a*Gamma(a)**2"
+                " and (a*Gamma(a))**2 <= (a + 1/2)*Gamma(a + 1/2)**2",
+                Tactic.RELATIVE,
+            ),
             Lemma("gamma_least", "a > 0 => Gamma(a) > 22/25 and a*Gamma(a) > 22/25", 0),
             Lemma(
                 "gamma_monotone",

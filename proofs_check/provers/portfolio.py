@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import premises
@@ -11,6 +12,7 @@ from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.library import FACTS
+from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
 from proofs_check.provers.matrices import prove_with_matrices
@@ -18,7 +20,7 @@ from proofs_check.provers.structured.goal import Goal, atoms
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.provers.structured.strategy import attempt
 from proofs_check.terms.build import conjuncts, eq, ge
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import Term, subterms
 
 
 def find_proof(
@@ -26,9 +28,33 @@ def find_proof(
 ) -> Proof | None:
     """A proof of an expanded sequent for the core to check, if one is found in time."""
     try:
-        return _advised(sequent, ProofSearch(budget, attempt, facts), advice)
+        strategy = _with_analysis if _is_analytic(sequent) else attempt
+        return _advised(sequent, ProofSearch(budget, strategy, facts), advice)
     except Rejected:
         return None
+
+
+def closed_forms(sequent: Sequent, budget: Budget) -> Iterator[tuple[tuple[Term, ...], Term | None]]:
+    """Cases, each with the goal free of integrals and the like, or with None if one has no value there."""
+    from proofs_check.provers.analysis.strategy import reductions, setting_for
+
+    base = partial(_without_analysis, ProofSearch(budget, attempt, FACTS))
+    return reductions(setting_for(sequent.hypotheses, budget, base), sequent.goal)
+
+
+def _is_analytic(sequent: Sequent) -> bool:
+    return any(part.op in LIMITING or part.op in FINITE_EXTREMA for part in subterms(*sequent.formulas))
+
+
+def _with_analysis(search: ProofSearch, goal: Goal) -> Proof | None:
+    # It loads SymPy, which other claims do without.
+    from proofs_check.provers.analysis.strategy import prove_analytic
+
+    return goal.closed_by(prove_analytic(goal.sequent, search.budget, partial(_without_analysis, search)))
+
+
+def _without_analysis(search: ProofSearch, sequent: Sequent, budget: Budget) -> Proof | None:
+    return replace(search, strategy=attempt, budget=budget).prove(sequent)
 
 
 def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) -> Proof | None:
@@ -69,6 +95,8 @@ def _unaided(sequent: Sequent, search: ProofSearch) -> Proof | None:
 
 def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
     """Definedness seldom needs the cited lines or the hints, which are meant for the statement."""
+    if _is_analytic(goal.sequent):
+        return search.prove(goal.sequent) or (_advised(goal.sequent, search, advice) if advice else None)
     means = atoms("integrable", lower(goal.sequent.goal))
     needs_bound = any(growth(mean.args[0]) == Tails.UNKNOWN for mean in means)
     alone = goal if needs_bound else goal.without({part for term in cited for part in conjuncts(term)})

@@ -63,7 +63,7 @@ class Seeker:
 
     def resume(self, budget: Budget) -> Refutation | None:
         if not self.over:
-            with _contained("the search", self.faults):
+            with contained("the search", self.faults):
                 self.search = self._worst_case(budget.share(0.7)) or find_counterexample(self.sequent, budget)
         refutation = self.search.refutation if self.search else None
         if refutation and self._where_defined and refutation.undefined:
@@ -89,7 +89,7 @@ class Prover:
 
     def prove(self, sequent: Sequent, budget: Budget, advice: Sequence[Advice] = ()) -> Theorem | None:
         allowed, theorem = budget.left, None
-        with _contained("the prover", self.faults):
+        with contained("the prover", self.faults):
             proof = Proof("assumption") if sequent.goal is TRUE else find_proof(sequent, budget, advice)
             theorem = check(sequent, proof) if proof else None
         # Methods take fractions of what is left, so even a prover that is short of time leaves some.
@@ -98,7 +98,7 @@ class Prover:
 
 
 @contextmanager
-def _contained(culprit: str, faults: list[str]) -> Iterator[None]:
+def contained(culprit: str, faults: list[str]) -> Iterator[None]:
     try:
         yield
     except InternalError:

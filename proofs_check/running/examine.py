@@ -24,6 +24,7 @@ from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InternalError
 from proofs_check.results import Result
 from proofs_check.running.attempts import Prover, Seeker
+from proofs_check.running.disproofs import Disprover, is_limiting, speaks_of_all_indices
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.hints import advice_for
 from proofs_check.running.wording import of_dossier, of_outcome
@@ -100,6 +101,10 @@ class _Examination:
             lambda: self._prove(share(0.85)),
             lambda: self._search(share(0.9, at_most=_LAST_SEARCH)),
         )
+        if speaks_of_all_indices(self.main.sequent):
+            turns = (*turns[:5], self._by_formulas, *turns[5:])
+        if is_limiting(*self.main.sequent.formulas):
+            turns = self._limiting_turns()
         for turn in turns:
             if found := turn():
                 return found
@@ -111,6 +116,31 @@ class _Examination:
             proof_timed_out=self.prover.timed_out,
             search_timed_out=search is not None and not search.finished,
         )
+
+    def _limiting_turns(self) -> tuple[Callable[[], AnnotatedDossier | None], ...]:
+        """Closed forms are dear, and serve a proof as well as a counterexample, so their turn is long."""
+        share, disprover, failing = (
+            self.budget.share,
+            Disprover(self.main.sequent, self.prover),
+            self._failing,
+        )
+
+        return (
+            lambda: self._search(share(0.2, at_most=_GLANCE)),
+            lambda: self._vacuity(share(0.05, at_most=_SECOND_LOOK)),
+            lambda: failing(disprover.by_closed_forms(share(0.7))),
+            lambda: self._prove(share(0.6 if self.main.sequent.variables else 0.8)),
+            lambda: failing(disprover.by_samples(share(0.7))),
+            lambda: self._prove(share()),
+        )
+
+    def _by_formulas(self) -> AnnotatedDossier | None:
+        """No table meets a hypothesis such as a[t + 1] <= a[t]/2 at every t, but a formula may."""
+        disprover = Disprover(self.main.sequent, self.prover)
+        return self._failing(disprover.by_samples(self.budget.share(0.15, at_most=_FAIR_SEARCH)))
+
+    def _failing(self, refutation: Refutation | None) -> AnnotatedDossier | None:
+        return self._failure(refutation, of_argument=self.obligation.argument_only) if refutation else None
 
     def _found(self, **evidence: Any) -> AnnotatedDossier:
         return AnnotatedDossier(theorems=self.theorems, satisfiable=self.main.satisfiable, **evidence)

@@ -12,7 +12,7 @@ from proofs_check.certificate import read_proofs, write_proofs
 from proofs_check.claims.claim import Claim
 from proofs_check.claims.dependence import with_doubts
 from proofs_check.core.check import Theorem, check
-from proofs_check.core.witness import certify, read_certificate
+from proofs_check.core.witness import recertify
 from proofs_check.crosscheck.mpmath import confirm_witness
 from proofs_check.results import Result
 from proofs_check.running.dossier import AnnotatedDossier
@@ -39,7 +39,7 @@ def _record(found: AnnotatedDossier) -> dict[str, Any]:
 
 
 def _dossier(record: Mapping[str, Any], budget: Budget) -> AnnotatedDossier:
-    witness = certify(*read_certificate(record["witness"]), budget=budget) if record["witness"] else None
+    witness = recertify(record["witness"], budget=budget) if record["witness"] else None
     refutation = witness.refutation if witness else None
     return replace(
         AnnotatedDossier(**record),

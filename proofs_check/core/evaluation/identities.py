@@ -20,6 +20,7 @@ Powers: TypeAlias = frozenset[tuple[Atom, Fraction]]
 Sum: TypeAlias = dict[Powers, Fraction]
 
 MAX_WORK = 4_000
+_HALF = Fraction(1, 2)
 _UNIT: Powers = frozenset()
 _PI: Powers = frozenset({(("pi",), Fraction(1))})
 # The squares of the sines of multiples of pi/12.
@@ -171,6 +172,16 @@ class _Multiplier:
             return self.times(above, self.power(below, Fraction(-1)))
         if name == "erfc":
             return _plus(_constant(1), _scaled(self.function("erf", x), -1))
+        if name in ("asinh", "atanh"):
+            one = _constant(1)
+            if name == "asinh":
+                return self.function("log", _plus(x, self.power(_plus(one, self.times(x, x)), _HALF)))
+            above, below = (self.function("log", _plus(one, _scaled(x, side))) for side in (1, -1))
+            return _scaled(_plus(above, _scaled(below, -1)), _HALF)
+        if name == "Gamma" and set(x) == {_UNIT} and (known := self._gamma(x[_UNIT])):
+            return known
+        if name in ("sin", "cos") and (turn := self._turn(x)):
+            return turn[name == "sin"]
         if name in ("sin", "cos") and set(x) <= {_PI}:
             twelfths = (12 * x.get(_PI, Fraction(0)) + 6 * (name == "cos")) % 24
             if (square := _SINES.get(min(twelfths % 12, -twelfths % 12))) is not None:  # type: ignore[call-overload]
@@ -179,6 +190,36 @@ class _Multiplier:
         if FUNCTIONS[name].odd and all(c < 0 for c in x.values()):
             return _scaled(self.function(name, _scaled(x, -1)), -1) if x else {}
         return _atom(name, frozenset(x.items()))
+
+    def _gamma(self, x: Fraction) -> Sum | None:
+        """By its recurrence and its reflection, from its values on (0, 1/2]."""
+        self._spend(20)
+        if x > 1:
+            return _scaled(self.function("Gamma", _constant(x - 1)), x - 1)
+        if x in (1, _HALF):
+            return self.power({_PI: Fraction(1)}, _HALF) if x == _HALF else _constant(1)
+        if x > _HALF or x < 0:
+            other = self.times(self.function("Gamma", _constant(1 - x)), self.function("sin", {_PI: x}))
+            return self.times({_PI: Fraction(1)}, self.power(other, Fraction(-1)))
+        return None
+
+    def _turn(self, angle: Sum) -> tuple[Sum, Sum] | None:
+        """The cosine and sine of an angle that has a whole multiple of an inverse circular function in it."""
+        for monomial, count in angle.items():
+            [(atom, k)] = monomial if len(monomial) == 1 else [(("",), Fraction(0))]
+            if atom[0] not in ("atan", "asin", "acos") or k != 1 or count.denominator != 1:
+                continue
+            x, side = dict(atom[1]), 1 if count > 0 else -1
+            square = _plus(_constant(1), _scaled(self.times(x, x), 1 if atom[0] == "atan" else -1))
+            root = self.power(square, -_HALF if atom[0] == "atan" else _HALF) if square else {}
+            c, s = {"atan": (root, self.times(x, root)), "asin": (root, x), "acos": (x, root)}[atom[0]]
+            rest = _plus(angle, {monomial: Fraction(-side)})
+            cos, sin = self._turn(rest) or (self.function("cos", rest), self.function("sin", rest))
+            return (
+                _plus(self.times(cos, c), _scaled(self.times(sin, s), -side)),
+                _plus(self.times(sin, c), _scaled(self.times(cos, s), side)),
+            )
+        return None
 
     def _log(self, atom: Atom) -> Sum:
         if atom[0] == "exp":

@@ -7,17 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from fractions import Fraction
+from functools import lru_cache, reduce
 from math import prod
 
 from flint import acb, arb, ctx
 
 from proofs_check.core.evaluation.gaussian import GaussianBox
 from proofs_check.core.evaluation.numbers import ZERO, Number, Real, Undecided, ball_of, sign
-from proofs_check.core.evaluation.scalars import bounds
+from proofs_check.core.evaluation.scalars import bounds, enclose, integer_in
 from proofs_check.operators import FUNCTIONS, RELATIONS
 from proofs_check.operators.records import Growth
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import Term, subterms
 
 MAX_EVALUATIONS = 4_000
 MAX_RADIUS = 400
@@ -98,6 +99,37 @@ def expectation(body: Term, source: Term, law: GaussianLaw, constants: Mapping[T
         start = 0 if law.freedom else -radius
         inner = acb.integral(integrand, start, radius, tolerance, tolerance, eval_limit=MAX_EVALUATIONS)
     return Real(inner.real + arb(0, (tails / law.normaliser).upper()), "opaque", object())
+
+
+@lru_cache(maxsize=64)
+def integral_ball(node: Term) -> tuple[Fraction, Fraction] | None:
+    """Bounds on a proper integral with no parameters, if its integrand is defined and bounded."""
+    (x,), body = node.bound, node.args[0]
+    parts = list(subterms(body))
+    if node.free or any(part.bound or part.shape for part in parts):
+        return None
+
+    def integrand(z: acb, analytic: bool) -> acb:
+        if analytic or not z.imag.is_zero():
+            return _continued(body, constants | {x: z})
+        found = bounds(body, {x: (z.real.lower(), z.real.upper())})
+        return acb(found[0].union(found[1])) if found else _NAN
+
+    tolerance = arb(2) ** -_TOLERANCE_BITS
+    with ctx.workprec(2 * _TOLERANCE_BITS):
+        fixed = [part for part in parts if part.sort.is_scalar and not part.free]
+        balls = {part: enclose(part, {}) for part in (*fixed, *node.args[1:])}
+        if any(ball is None for ball in balls.values()):
+            return None
+        constants = {part: acb(ball) for part, ball in balls.items() if ball is not None}
+        low, high = (constants[end] for end in node.args[1:])
+        area = acb.integral(integrand, low, high, tolerance, tolerance, eval_limit=MAX_EVALUATIONS).real
+        if not abs(area) < 2**200:
+            return None
+        ends = ((area * 10**12).lower().floor(), (area * 10**12).upper().ceil())
+    if not all(end.is_exact() for end in ends):
+        return None
+    return Fraction(integer_in(ends[0]), 10**12), Fraction(integer_in(ends[1]), 10**12)
 
 
 def _growth(term: Term, source: Term, law: GaussianLaw, largest: Callable[..., arb]) -> tuple[arb, arb, arb]:

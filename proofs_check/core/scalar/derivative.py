@@ -101,7 +101,7 @@ def derivative(sequent: Sequent, node: Term) -> list[Sequent]:
     return [sequent.proving(sufficient(node))]
 
 
-def _continuous_at_ends(function: Term, x: Term) -> list[Term]:
+def continuous_at_ends(function: Term, x: Term) -> list[Term]:
     """With these, a function that is smooth inside an interval and defined at its ends is continuous
     there.
     """
@@ -129,7 +129,7 @@ def increasing(sequent: Sequent, function: Term, x: Term, low: Term, high: Term,
     closed = sequent.assuming(lt(low, high), le(low, x), le(x, high))
     inside = sequent.assuming(lt(low, x), lt(x, high))
     return [
-        closed.proving(conjunction(sufficient(function), *_continuous_at_ends(function, x))),
+        closed.proving(conjunction(sufficient(function), *continuous_at_ends(function, x))),
         inside.proving(conjunction(*smooth(function, x))),
         inside.proving((ge if op == "le" else gt)(differentiate(function, x), 0)),
     ]

@@ -17,7 +17,7 @@ from typing import Any
 from mpmath import mp
 
 from proofs_check.budget import Budget
-from proofs_check.crosscheck.mpmath import convexity
+from proofs_check.crosscheck.mpmath import analysis, convexity
 from proofs_check.crosscheck.mpmath.arithmetic import (
     MAX_FACTORIAL,
     CannotTell,
@@ -35,6 +35,7 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
     whole,
 )
 from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, flipped, leaves
+from proofs_check.crosscheck.mpmath.curves import Curves, Places
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
 from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, cells
 from proofs_check.crosscheck.mpmath.quadrature import (
@@ -144,7 +145,7 @@ class Interpreter:
         if op in ("pi", "E"):
             return Inexact(+mp.pi if op == "pi" else +mp.e)
         if op in LIMITING:
-            raise CannotTell
+            return self._limiting(term, context)
         if term.bound:
             return self._binder(term, context)
         if op in ("expectation", "integrable"):
@@ -174,6 +175,13 @@ class Interpreter:
             if square.args[0] is square.args[1] and isinstance(exponent, Fraction) and exponent % 2 == 0:
                 return self._power(value(square), exponent / 2, context)
         return self._operation(op, [value(arg) for arg in args], context)
+
+    def _limiting(self, term: Term, context: _Bindings) -> Any:
+        def interpret(part: Term, places: Places) -> Any:
+            return self._value(part, context.binding(tuple(places), *places.values()))
+
+        self.guessed = True
+        return analysis.estimate(term, Curves(interpret, self._budget))
 
     def _operation(self, op: str, values: list[Any], context: _Bindings) -> Any:
         first, last = values[0], values[-1]

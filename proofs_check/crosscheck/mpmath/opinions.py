@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Protocol
 
 from mpmath import mp
@@ -64,6 +65,13 @@ def recheck_proved(
             # A rough estimate counts only until there is a better one.
             reached = [digits for digits in reached if digits >= FINE] + [min(found[0], DIGITS[0])]
     return {"digits": min(reached, default=DIGITS[0]), "points": len(reached)}
+
+
+def failure_seen(sequent: Statement, point: Point, budget: Budget) -> bool | None:
+    """A first look: True if the goal seems undefined at the point, False if false, and otherwise None."""
+    with mp.workdps(DIGITS[0] + 10), suppress(CannotTell, RecursionError):
+        return {_UNDEFINED: True, _FALSE: False}.get(_verdict(Interpreter(point, budget), sequent))
+    return None
 
 
 def _agreement(

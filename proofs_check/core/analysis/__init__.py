@@ -1,0 +1,1 @@
+"""The rules for integrals, series, limits, extrema and rates (notes/analysis.md)."""

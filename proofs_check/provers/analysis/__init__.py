@@ -1,0 +1,1 @@
+"""Proof search for integrals, series, limits, extrema and rates (notes/analysis.md)."""

@@ -1,0 +1,175 @@
+"""Guesses at an antiderivative, the quick ways first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import sympy
+from sympy.integrals.heurisch import heurisch
+from sympy.integrals.manualintegrate import manualintegrate
+from sympy.integrals.rationaltools import ratint
+from sympy.integrals.risch import risch_integrate
+
+_WAVES = (sympy.sin, sympy.cos, sympy.tan)
+_T = sympy.Dummy("t", positive=True)
+
+
+def ways(f: Any, x: Any) -> Iterator[tuple[Callable[[], Any], float]]:
+    """Each gives an antiderivative or fails, and has a number of seconds that it is worth."""
+    if f.is_rational_function(x):
+        yield partial(_rational, f, x), 1.5
+    yield partial(_waves, f, x), 0.5
+    yield partial(_gaussian, f, x), 0.5
+    yield partial(_substituted, f, x, rational_only=True), 0.7
+    yield partial(manualintegrate, f, x), 0.35
+    yield partial(_by_parts, f, x), 0.6
+    yield partial(_substituted, f, x, rational_only=False), 0.8
+    yield partial(risch_integrate, f, x), 0.3
+    yield partial(heurisch, f, x), 0.6
+    yield partial(sympy.integrate, f, x), 3.0
+
+
+def generic(primitive: Any) -> Any:
+    """Each case distinction by its first case that is not about one special value."""
+
+    def chosen(*pieces: Any) -> Any:
+        return next(value for value, condition in pieces if not condition.has(sympy.Eq))
+
+    return primitive.replace(sympy.Piecewise, chosen)
+
+
+def _rational(f: Any, x: Any) -> Any:
+    if f.is_polynomial(x):
+        return manualintegrate(f, x) if sympy.degree(f, x) > 12 else sympy.Poly(f, x).integrate().as_expr()
+    top, bottom = sympy.fraction(sympy.cancel(sympy.together(f)))
+    if not (top.is_polynomial(x) and bottom.is_polynomial(x)):
+        raise ValueError
+    return ratint(top / bottom, x, real=True)
+
+
+def _waves(f: Any, x: Any) -> Any:
+    """A sum of products of powers of x, exponentials and waves, through complex exponentials."""
+    parts = f.atoms(sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.exp)
+    linear = [it for it in parts if it.has(x) and not it.args[0].diff(x).has(x)]
+    if not linear or (
+        not f.is_polynomial(x, *linear) and not f.xreplace(dict.fromkeys(linear, _T)).is_polynomial(x, _T)
+    ):
+        raise ValueError
+    total = sympy.S.Zero
+    flat = sympy.expand(f.xreplace({it: it.rewrite(sympy.exp) for it in linear}))
+    for summand in sympy.Add.make_args(flat):
+        factors = sympy.Mul.make_args(summand)
+        exponent = sympy.Add(*(it.exp for it in factors if isinstance(it, sympy.exp)))
+        rest, rate = sympy.Mul(*(it for it in factors if not isinstance(it, sympy.exp))), exponent.diff(x)
+        if rate == 0:
+            primitive = sympy.Poly(rest, x).integrate().as_expr()
+        else:
+            a, b = rate.as_real_imag()
+            inverse = (a - sympy.I * b) / (a**2 + b**2) if b else 1 / a
+            primitive = -sum(
+                rest.diff(x, k) * (-inverse) ** (k + 1) for k in range(sympy.degree(rest, x) + 1)
+            )
+        growth, angle = exponent.as_real_imag()
+        whole = sympy.expand(primitive * (sympy.cos(angle) + sympy.I * sympy.sin(angle)), deep=True)
+        total += whole.subs(sympy.I, 0) * sympy.exp(growth)
+    return total
+
+
+def _gaussian(f: Any, x: Any) -> Any:
+    """A polynomial times the exponential of a quadratic. Each power is reduced to lower ones by parts."""
+    factors = sympy.Mul.make_args(sympy.powsimp(sympy.factor_terms(f)))
+    exponent = sympy.Add(*(it.exp for it in factors if isinstance(it, sympy.exp)))
+    rest = sympy.Poly(sympy.Mul(*(it for it in factors if not isinstance(it, sympy.exp))), x)
+    a, b, c = sympy.Poly(exponent, x).all_coeffs()
+    outside, slope = sympy.S.Zero, sympy.Poly(2 * a * x + b, x)
+    while rest.degree() > 0:
+        quotient, remainder = rest.to_field().div(slope)
+        outside, rest = outside + quotient.as_expr(), remainder - quotient.diff(x)
+    root = sympy.sqrt(sympy.factor(-a))
+    bell = sympy.sqrt(sympy.pi) / (2 * root) * sympy.exp(sympy.factor(c - b**2 / (4 * a)))
+    return outside * sympy.exp(exponent) + rest.as_expr() * bell * sympy.erf(root * (x + b / (2 * a)))
+
+
+def _changes(f: Any, x: Any) -> Iterator[tuple[Any, Any]]:
+    """New variables t, each as a function of x, with the integrand in t."""
+    if waves := [it for it in f.atoms(*_WAVES) if it.has(x)]:
+        s, c = sympy.Dummy("s"), sympy.Dummy("c")
+        angle = min((it.args[0] for it in waves), key=lambda it: abs(it.as_coeff_Mul()[0]))
+        slope, y = angle.diff(x), sympy.Dummy("y")
+        if not slope.has(x):
+            plain = sympy.expand_trig(
+                f.xreplace({it: it.func(sympy.cancel(it.args[0] / angle) * y) for it in waves})
+            )
+            g = plain.xreplace({sympy.sin(y): s, sympy.cos(y): c, sympy.tan(y): s / c}) / slope
+            root, secant = sympy.sqrt(1 - _T**2), sympy.sqrt(1 + _T**2)
+            for t, values, speed in (
+                (sympy.sin(angle), {s: _T, c: root}, root),
+                (sympy.cos(angle), {s: root, c: _T}, -root),
+                (sympy.tan(angle), {s: _T / secant, c: 1 / secant}, secant**2),
+                (sympy.tan(angle / 2), {s: 2 * _T / secant**2, c: (1 - _T**2) / secant**2}, secant**2 / 2),
+            ):
+                if not g.has(x, y):
+                    yield t, sympy.factor(g.xreplace(values) / speed)
+    f = f.replace(
+        lambda it: isinstance(it, sympy.sinh | sympy.cosh | sympy.tanh), lambda it: it.rewrite(sympy.exp)
+    )
+    roots = [
+        it for it in f.atoms(sympy.Pow) if it.base.has(x) and it.exp.is_Rational and not it.exp.is_Integer
+    ]
+    inner = [
+        it.base ** sympy.Rational(1, sympy.ilcm(1, *(r.exp.q for r in roots if r.base == it.base)))
+        for it in roots
+    ]
+    inner += [it for it in f.atoms(sympy.Function, sympy.Pow) if it.has(x) and it not in roots]
+    inner += [1 / x]
+    for t in sorted(
+        dict.fromkeys(inner),
+        key=lambda it: (
+            not (it.is_Pow and it.exp.is_Rational and it.exp.q > 1),
+            -sympy.count_ops(it) if it in roots else sympy.count_ops(it),
+            str(it),
+        ),
+    ):
+        direct = (
+            sympy.cancel((f / t.diff(x)).subs(t, _T))
+            if not t.is_Pow or t.exp.is_Integer or t.exp.has(x)
+            else f
+        )
+        if not direct.has(x):
+            yield t, direct
+        elif t.count(x) == 1 or (t.is_Pow and t.base.is_rational_function(x)):
+            for back in sympy.solve(t - _T, x, check=False, simplify=False)[-1:]:
+                yield t, sympy.factor(f.subs(t, _T).subs(x, back) * back.diff(_T))
+
+
+def _substituted(f: Any, x: Any, *, rational_only: bool) -> Any:
+    for t, g in _changes(f, x):
+        if g.is_rational_function(_T):
+            if rational_only:
+                return _rational(g, _T).subs(_T, t)
+        elif not rational_only and sympy.count_ops(g) <= sympy.count_ops(f) + 4:
+            primitive = manualintegrate(g, _T)
+            if not primitive.has(sympy.Integral):
+                return generic(primitive).subs(_T, t)
+    raise ValueError
+
+
+def _plain(f: Any, x: Any) -> Any:
+    if f.is_rational_function(x):
+        return _rational(f, x)
+    try:
+        return _substituted(f, x, rational_only=True)
+    except ValueError:
+        return generic(manualintegrate(f, x))
+
+
+def _by_parts(f: Any, x: Any) -> Any:
+    """A logarithm or an inverse function is differentiated away; failing that, x itself."""
+    inverses = (sympy.log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.erf, sympy.erfc)
+    factors = sympy.Mul.make_args(f)
+    u = next((it for it in factors if isinstance(it.as_base_exp()[0], inverses) and it.has(x)), None)
+    u = u or next(it for it in factors if it == x)
+    v = _plain(f / u, x)
+    return u * v - _plain(sympy.factor(v * u.diff(x)), x)

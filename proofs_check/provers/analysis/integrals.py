@@ -1,0 +1,305 @@
+"""Whether an integral converges, and to what."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+
+from proofs_check.core.analysis.laws import ordered
+from proofs_check.core.domains import smooth, sufficient
+from proofs_check.core.scalar.derivative import differentiate
+from proofs_check.core.sequent import Rejected
+from proofs_check.operators.analysis import ENDS
+from proofs_check.provers.analysis import antiderivatives, tables
+from proofs_check.provers.analysis.guessing import Symbols, guessed
+from proofs_check.provers.analysis.plotting import Plot
+from proofs_check.provers.analysis.setting import (
+    Finding,
+    Setting,
+    is_analytic,
+    is_explicit,
+    lambda_of,
+    stated_parts,
+)
+from proofs_check.provers.scalar.proved import Proved
+from proofs_check.provers.scalar.reading import nodes
+from proofs_check.terms.binding import instance, substitute
+from proofs_check.terms.build import (
+    FALSE,
+    MINUS_OO,
+    ONE,
+    OO,
+    PI,
+    TRUE,
+    ZERO,
+    add,
+    bind,
+    conjuncts,
+    div,
+    make,
+    mul,
+    neg,
+    number,
+    sub,
+)
+from proofs_check.terms.tree import REAL, Term
+
+_MAX_EXCEPTIONS = 12
+
+
+def _direction(setting: Setting, node: Term) -> int | None:
+    low, high = node.args[1:]
+    if low.op in ENDS or high.op in ENDS:
+        return None if low is high else 1 if ordered(low, high) is TRUE else -1
+    found = setting.sign(sub(high, low))
+    return found[0] if found else None
+
+
+def _reversed(node: Term) -> Term:
+    return make(node.op, node.args[0], node.args[2], node.args[1], bound=node.bound)
+
+
+def almost_everywhere(setting: Setting, node: Term) -> Finding | None:
+    low, high = node.args[1:]
+    upwards = ordered(low, high, "le")
+    if upwards is FALSE or not setting.share(0.3).show(upwards):
+        other = setting.exists(_reversed(node)) if _direction(setting, node) == -1 else None
+        return other and setting.finding(node, [setting.law("reversal", node), other.fact], other.exists)
+    x = setting.new(node.bound[0].name, REAL, node)
+    condition = instance(node, x)
+    plot = Plot(setting, x, low, high, *(part for part in nodes(condition) if part.sort.is_scalar))
+    failing = plot.grid[plot.points(plot.grid).surely(condition, False)] if not is_analytic(condition) else []
+    if len(failing) > 1 and not node.free:
+        middle = Fraction(failing[len(failing) // 2]).limit_denominator(1000)
+        ends = (number(middle), number(middle + Fraction(1, 10**5)))
+        return setting.finding(node, [setting.law("failing_interval", node, *ends)], False)
+    exceptions = list(dict.fromkeys(plot.breaks(condition)))[:_MAX_EXCEPTIONS]
+    return setting.finding(node, [setting.law("everywhere", node, *exceptions)], True)
+
+
+def integral(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+    direction = _direction(setting, node)
+    if not direction:
+        return setting.finding(node, [setting.law("empty_range", node)], True, ZERO)
+    if direction < 0:
+        return setting.through(node, setting.law("reversal", node), [_reversed(node)], wanted)
+    work = _IntegralWork(setting, node)
+    if (
+        is_explicit(work.body)
+        and not is_analytic(work.body)
+        and (place := next(work.plot.breaks(work.body), None))
+    ):
+        return work.cut(place, wanted)
+    if not wanted and (found := work.by_its_ends()):
+        return found
+    return None if is_analytic(work.body) or not is_explicit(work.body) else work.value()
+
+
+class _IntegralWork:
+    """An integral that runs upwards."""
+
+    def __init__(self, setting: Setting, node: Term) -> None:
+        self.setting, self.node, (self.low, self.high) = setting, node, node.args[1:]
+        self.x = x = setting.new(node.bound[0].name, REAL, node)
+        self.body = instance(node, x)
+        self.plot = Plot(setting, x, self.low, self.high, self.body)
+        inside = setting.assuming(ordered(self.low, x), ordered(x, self.high))
+        self.symbols = Symbols(inside.ranges, x, self.body, self.low, self.high)
+
+    def cut(self, place: Term, wanted: bool) -> Finding | None:
+        link = self.setting.law("additivity", self.node, place)
+        return self.setting.through(self.node, link, stated_parts(link, self.node), wanted)
+
+    def by_its_ends(self) -> Finding | None:
+        setting = self.setting.share(0.5)
+        if fact := setting.law("convergent_ends", self.node):
+            return Finding(fact, True)
+        for side in (1, -1):
+            if fact := setting.law("divergent_end", self.node, side):
+                return Finding(fact, False)
+        return None
+
+    def value(self) -> Finding | None:
+        resolved = self.plot.resolved(self.body)
+        f = guessed(self.setting.budget, lambda: self.symbols(resolved))
+        if f is None:
+            return None
+        x = self.symbols(self.x)
+        ways = list(antiderivatives.ways(f, x))
+        if found := self._from_the_table(f, x) or self._by_antiderivative(ways[:-5], resolved):
+            return found
+        return (
+            self._by_symmetry(f, x)
+            or self._by_substitution(f, x)
+            or self._by_antiderivative(ways[-5:-1], resolved)
+            or self._by_summands(f, x)
+            or (self._by_antiderivative(ways[-1:], resolved) if self.setting.depth == 3 else None)
+        )
+
+    def _by_antiderivative(self, ways: list[Any], resolved: Term) -> Finding | None:
+        setting, node = self.setting, self.node
+        for way, seconds in ways:
+            budget = setting.budget.share(0.7, at_most=seconds * max(1, setting.budget.left / 3))
+            for guess in self.symbols.terms(budget, lambda way=way: [antiderivatives.generic(way())]):  # type: ignore[misc]
+                primitive = self._fitted(self.plot.real(guess), resolved)
+                if not primitive:
+                    continue
+                for condition in (*conjuncts(sufficient(primitive)), *smooth(primitive, self.x)):
+                    if condition.op == "ne" and condition.free and self.x not in condition.free:
+                        _ = setting.share(0.3).show(condition) or setting.sign(condition.args[0])
+                if place := next(self.plot.breaks(primitive), None):
+                    found = self.cut(place, True)
+                else:
+                    link = setting.share(0.7).law("antiderivative", node, lambda_of(self.x, primitive))
+                    found = setting.through(node, link, stated_parts(link, node), True)
+                if found:
+                    return found
+        return None
+
+    def _fitted(self, primitive: Term, body: Term) -> Term | None:
+        """SymPy may take the other branch of a root."""
+        with suppress(Rejected):
+            for candidate in (primitive, neg(primitive)):
+                if self.plot.agree(differentiate(candidate, self.x), body) and np.isfinite(
+                    self.plot(candidate)[50]
+                ):
+                    return candidate
+        return None
+
+    def _has_range_of(self, other: Term) -> bool:
+        return other.args[1:] == self.node.args[1:]
+
+    def _from_the_table(self, f: Any, x: Any) -> Finding | None:
+        setting = self.setting
+        for entry in tables.entries("integral") if not f.is_polynomial(x) else ():
+            if not self._has_range_of(entry.node):
+                continue
+            for guess in guessed(setting.budget.share(0.2), partial(tables.matches, f, x, entry)) or ():
+                factor, *values = [it for it in map(self.symbols.term, guess) if it] or [ZERO]
+                if len(values) != len(entry.parameters):
+                    continue
+                other = entry.at(values)
+                known = tables.looked_up(setting.share(0.3), entry, values)
+                link = known and setting.share(0.5).law("linearity", self.node, (factor, other))
+                if link and known and known.value:
+                    return setting.finding(self.node, [link, known.fact], True, mul(factor, known.value))
+        return None
+
+    def _by_summands(self, f: Any, x: Any) -> Finding | None:
+        setting = self.setting.deeper()
+        summands = list(
+            self.symbols.terms(setting.budget.share(0.2), lambda: sympy.Add.make_args(sympy.expand(f)))
+        )
+        if setting.depth < 0 or not 1 < len(summands) <= 6:
+            return None
+        parts = [bind("integral", self.x, summand, self.low, self.high) for summand in summands]
+        link = setting.law("linearity", self.node, *((ONE, part) for part in parts))
+        return setting.through(self.node, link, parts, True)
+
+    def _changed(self, change: Term, low: Term, high: Term, side: int) -> tuple[Proved, Term] | None:
+        link = self.setting.share(0.4).law(
+            "substitution", self.node, lambda_of(self.x, change), low, high, side
+        )
+        return (link, stated_parts(link, self.node)[0]) if link else None
+
+    def _by_symmetry(self, f: Any, x: Any) -> Finding | None:
+        """The integrand plus its mirror image may be simple."""
+        setting, low, high = self.setting.deeper(), self.low, self.high
+        if (low, high) == (ZERO, OO):
+            mirror, weight = div(1, self.x), div(1, mul(self.x, self.x))
+        elif (low.op in ENDS) == (high.op in ENDS):
+            mirror, weight = neg(self.x) if low.op in ENDS else sub(add(low, high), self.x), ONE
+        else:
+            return None
+        both = add(self.body, mul(substitute(self.body, {self.x: mirror}), weight))
+        simple = next((it for it in self._sums(f, x, both) if self.plot.agree(it, both)), None)
+        if setting.depth < 0 or simple is None:
+            return None
+        exists, changed = self.by_its_ends(), self._changed(mirror, low, high, -1)
+        if not exists or not exists.exists or not changed:
+            return exists if exists and not exists.exists else None
+        whole = bind("integral", self.x, simple, low, high)
+        link = setting.share(0.6).law("linearity", whole, (ONE, self.node), (ONE, changed[1]))
+        found = link and setting.value(whole)
+        if not found or not found.value:
+            return None
+        return setting.finding(
+            self.node, [exists.fact, changed[0], link, found.fact], True, div(found.value, 2)
+        )
+
+    def _sums(self, f: Any, x: Any, both: Term) -> Iterator[Term]:
+        """What the sum of the integrand and its mirror image may be: a constant times some of its factors."""
+        yield ZERO
+        factors = [it for it in sympy.Mul.make_args(f) if it.has(x)]
+        rests = [1, 1 / (1 + x**2), *(f / factor for factor in factors if len(factors) > 1)]
+        budget, ends = (
+            self.setting.budget.share(0.2),
+            [end for end in (self.low, self.high) if end.op not in ENDS],
+        )
+        for rest in self.symbols.terms(budget, lambda: rests):
+            with np.errstate(all="ignore"):
+                ratio = (self.plot(both) / self.plot(rest))[20:-20]
+            if np.ptp(ratio) < 1e-8 * abs(ratio[0]):
+                middle = div(add(*ends), 2) if len(ends) == 2 else ONE if ends else ZERO
+                for factor in (
+                    ONE,
+                    number(2),
+                    add(*ends),
+                    make("log", 2),
+                    substitute(div(both, rest), {self.x: middle}),
+                ):
+                    yield mul(factor, rest)
+
+    def _changes(self) -> Iterator[tuple[Term, Term, Term, int]]:
+        """Substitutions that lead to a range of the table."""
+        x, low, high = self.x, self.low, self.high
+        ops = {part.op for part in nodes(self.body) if x in part.free}
+        if low is MINUS_OO:
+            yield sub(high, x), ZERO, OO, -1
+        elif high is OO and low is not ZERO:
+            yield (make("exp", x) if low is ONE and "log" in ops else add(low, x)), ZERO, OO, 1
+        elif high is OO:
+            return
+        elif ops & {"sin", "cos", "tan"}:
+            if abs(self.plot.high - self.plot.low - np.pi / 2) < 1e-9 and (
+                low is not ZERO or "sin" not in ops
+            ):
+                yield sub(high, x), ZERO, div(PI, 2), -1
+        elif low is ZERO and "log" in ops:
+            yield mul(high, make("exp", neg(x))), ZERO, OO, -1
+        elif (low, high) != (ZERO, ONE) and ops & {"pow", "sqrt"}:
+            yield add(low, mul(sub(high, low), x)), ZERO, ONE, 1
+
+    def _by_substitution(self, f: Any, x: Any) -> Finding | None:
+        setting = self.setting.deeper().share(0.6)
+        if setting.depth < 0:
+            return None
+        if ((self.low, self.high) == (MINUS_OO, OO) and not f.has(sympy.exp)) or (
+            self.low is MINUS_OO and self.high is OO and f.has(sympy.cos)
+        ):
+            return _IntegralWork(setting, self.node).cut(ZERO, True)
+        for change, low, high, side in self._changes() if (self.low, self.high) != (MINUS_OO, OO) else ():
+            raw = mul(substitute(self.body, {self.x: change}), differentiate(change, self.x), side)
+            inside = setting.assuming(ordered(low, self.x), ordered(self.x, high))
+            symbols = Symbols(inside.ranges, self.x, raw)
+            for body in symbols.terms(setting.budget.share(0.3), partial(_tidied, symbols, raw)):
+                new = bind("integral", self.x, body, low, high)
+                work = _IntegralWork(setting, new)
+                found = guessed(setting.budget, partial(work.symbols, body))
+                known = None if found is None else work._from_the_table(found, work.symbols(work.x))
+                changed = known and self._changed(change, low, high, side)
+                if known and changed:
+                    link = setting.law("linearity", changed[1], (ONE, new))
+                    return setting.finding(self.node, [changed[0], link, known.fact], True, known.value)
+        return None
+
+
+def _tidied(symbols: Symbols, term: Term) -> list[Any]:
+    plain = sympy.powsimp(sympy.expand_power_base(sympy.expand_log(symbols(term))))
+    return list(dict.fromkeys([plain, sympy.factor(sympy.expand_power_exp(plain), deep=True)]))
