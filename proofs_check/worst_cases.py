@@ -10,6 +10,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
+from flint import fmpq, fmpq_mat
 
 from proofs_check.budget import Budget
 from proofs_check.core.refutation import Refutation, refute
@@ -33,7 +34,7 @@ from proofs_check.terms.tree import Term
 _LENGTHS = (1, 2, 3, 5)
 _PARAMETER_POINTS = 8
 _SECONDS_A_POINT = 2.0
-_LARGEST = 1e4
+_LARGEST = 300
 
 
 def worst_cases(sequent: Sequent) -> Iterator[Refutation | None]:
@@ -94,89 +95,79 @@ class _Estimation:
 
     def points(self, size: Term) -> Iterator[dict[Term, Value] | None]:
         for parameters in simple_samples(self.context.gram, self.context.hypotheses)[:_PARAMETER_POINTS]:
-            floats = np.array(parameters, dtype=float).reshape(-1, 1)
-            for found in _solutions(Table(self.forms, floats), self.equal):
+            table = Table(self.forms, np.array(parameters, dtype=float).reshape(-1, 1))
+            usable = table.vectors and np.isfinite(table.entries).all()
+            for found in _GramProgram(table, self.equal).solutions() if usable else ():
                 with suppress(ZeroDivisionError):
                     yield _Reading(self, parameters, found, size).values()
             yield None
 
 
-def _solutions(table: Table, equal: Floats) -> Iterator[dict[Term, list[Fraction]]]:
-    """Values of the atoms: the very worst case, in case it is simple, and then one with room to spare."""
-    matrices, scalars = table.matrices[0], table.entries[0][table.unknowns]
-    if not (np.isfinite(matrices).all() and np.isfinite(table.entries).all() and len(matrices)):
-        return
-    vectors = _independent(matrices.reshape(len(matrices), -1).T)
-    unknowns = _independent(scalars.T)
-    i, j = np.tril_indices(len(vectors))
-    weights = np.where(i == j, 1, np.sqrt(2))
-    # The variables are a slack, the unknowns, and the triangle of the Gram matrix.
-    parts = [table.entries[0][0], 0 * table.entries[0][0], *scalars[unknowns]]
-    small, large, *others = np.array([*parts, *(matrices[vectors][:, vectors][i, j] * weights[:, None])]).T
-    unit, rows = np.eye(len(small)), np.array(others).reshape(-1, len(small))
-    rows /= abs(rows).max(axis=1, keepdims=True)
-    triangle, homogeneous = unit[len(parts) :], not table.entries[0][0].any()
-    trace, zero = triangle[i == j].sum(axis=0), [*rows[equal]]
-    bounded = [
-        _LARGEST * unit[0] - trace,
-        *(_LARGEST * unit[0] + sign * x for x in unit[1 : len(parts)] for sign in (1, -1)),
-    ]
-    if homogeneous:
-        scale = large / (abs(large).max() or 1)
-        bounded += [unit[0] - scale, unit[0] + scale] * bool(scale.any()) or [unit[0] - trace]
+class _GramProgram:
+    """Its variables are 1, a slack, the unknowns and the Gram matrix. The goal's sides come first."""
 
-    def best(cost: Floats, *positive: Floats) -> Floats | None:
+    def __init__(self, table: Table, equal: Floats) -> None:
+        matrices, scalars, constants = (
+            table.matrices[0],
+            table.entries[0][table.unknowns],
+            table.entries[0][0],
+        )
+        vectors, unknowns = _independent(matrices.reshape(len(matrices), -1).T), _independent(scalars.T)
+        self.vectors = [table.vectors[k] for k in vectors]
+        self.unknowns = [table.keys[table.unknowns[k]][0] for k in unknowns]
+        self.i, self.j = i, j = np.tril_indices(len(vectors))
+        self.weights, self.homogeneous = np.where(i == j, 1, np.sqrt(2)), not constants.any()
+        products = matrices[vectors][:, vectors][i, j] * self.weights[:, None]
+        small, large, *others = np.array([constants, 0 * constants, *scalars[unknowns], *products]).T
+        rows = np.array([row / (abs(row).max() or 1) for row in (small - large, large, *others)])
+        unit = np.eye(len(small))
+        (self.one, self.slack, *numbers), self.triangle = np.split(unit, [2 + len(unknowns)])
+        self.violation, self.zero, self.positive = rows[0], rows[2:][equal], rows[2:][~equal]
+        self.trace = self.triangle[i == j].sum(axis=0)
+        sizes = [
+            self.trace / _LARGEST,
+            *(sign * x / _LARGEST for x in (self.slack, *numbers) for sign in (1, -1)),
+        ]
+        if self.homogeneous:
+            sizes += [rows[1], -rows[1]] if rows[1].any() else [self.trace]
+        self.bounded = self.one - np.array(sizes)
+
+    def _best(self, gain: Floats, *positive: Floats) -> Floats | None:
         found = solved(
-            cost[1:],
-            np.array(zero).reshape(-1, len(unit)),
-            np.array([*bounded, *positive]),
-            triangle,
-            len(vectors),
+            -gain[1:], self.zero, np.vstack([self.bounded, *positive]), self.triangle, len(self.vectors)
         )
         return None if found is None else np.append(1, found)
 
-    def gram_of(x: Floats) -> Floats:
-        gram = np.zeros((len(vectors), len(vectors)))
-        gram[i, j] = gram[j, i] = x[len(parts) :] / weights
+    def _gram(self, x: Floats) -> Floats:
+        gram = np.zeros((len(self.vectors),) * 2)
+        gram[self.i, self.j] = gram[self.j, self.i] = self.triangle @ x / self.weights
         return gram
 
-    def atoms(x: Floats, least: float, denominator: int) -> dict[Term, list[Fraction]]:
-        sizes, axes = np.linalg.eigh(gram_of(x))
-        factor = (axes * np.sqrt(abs(sizes)))[:, sizes >= least * sizes.max()]
-        factor = np.linalg.qr(factor.T)[1].T
-        length = abs(factor).max() if homogeneous and factor.any() else 1.0
-        numbers = [[x[2 + k] / length**2] for k in range(len(unknowns))]
-        keys = [*(table.vectors[k] for k in vectors), *(table.keys[table.unknowns[k]][0] for k in unknowns)]
-        found = (
-            [Fraction(y).limit_denominator(denominator) for y in row] for row in (*factor / length, *numbers)
-        )
-        return dict(zip(keys, found, strict=True))
+    def _atoms(self, x: Floats, least: float, denominator: int) -> dict[Term, list[Fraction]]:
+        sizes, axes = np.linalg.eigh(self._gram(x))
+        factor = np.linalg.qr((axes * np.sqrt(abs(sizes)))[:, sizes >= least * sizes.max()].T)[1].T
+        length = abs(factor).max() if self.homogeneous and factor.any() else 1.0
+        rows = (*factor / length, *x[2 : 2 + len(self.unknowns), None] / length**2)
+        rounded = ([Fraction(y).limit_denominator(denominator) for y in row] for row in rows)
+        return dict(zip((*self.vectors, *self.unknowns), rounded, strict=True))
 
-    violation = (small - large) / (abs(small - large).max() or 1)
-    worst = best(-violation, *rows[~equal])
-    if (
-        worst is None
-        or violation @ worst < -1e-6
-        or small @ worst < 1e-5 * abs(small).max() > violation @ worst
-    ):
-        return
-    yield from (atoms(worst, 1e-3, denominator) for denominator in (30, 300, 3000))
-    slackened = [*(rows[~equal] - unit[1]), violation - unit[1]]
-    if (roomy := best(-unit[1], *slackened, unit[0] - unit[1])) is None or roomy[1] < 1e-9:
-        return
-    # A small trace, weighted by the last solution's inverse, makes for few dimensions.
-    flat: Floats | None = roomy
-    for _ in range(3):
-        if flat is not None:
-            gram = gram_of(flat)
-            inverse = np.linalg.inv(gram + 1e-2 * np.trace(gram) * np.eye(len(gram)))
-            flat = best(
-                (inverse[i, j] * weights / abs(inverse).max()) @ triangle,
-                *slackened,
-                unit[1] - roomy[1] / 2 * unit[0],
-            )
-    yield from () if flat is None else (atoms(flat, 1e-6, 10**digits) for digits in (1, 2, 3, 5))
-    yield atoms(roomy, 1e-12, 10**9)
+    def solutions(self) -> Iterator[dict[Term, list[Fraction]]]:
+        """Values of the atoms: the very worst case, which may be simple, and then ones with room to spare."""
+        worst = self._best(self.violation - 1e-7 * self.trace, self.positive)
+        if worst is None or self.violation @ worst < -1e-6 or self.trace @ worst < 1e-4:
+            return
+        yield from (self._atoms(worst, 1e-3, denominator) for denominator in (30, 300, 3000))
+        slackened = (self.positive - self.slack, self.violation - self.slack, self.one - self.slack)
+        if (roomy := self._best(self.slack, *slackened)) is None or (room := self.slack @ roomy) < 1e-9:
+            return
+        # A small trace, weighted by the last solution's inverse, makes for few dimensions.
+        for turn in range(3):
+            gram = self._gram(roomy)
+            inverse = np.linalg.inv(turn * gram + 1e-2 * np.trace(gram) * np.eye(len(gram)))
+            gain = -(inverse[self.i, self.j] * self.weights / abs(inverse).max()) @ self.triangle
+            flatter = self._best(gain, *slackened, self.slack - room / 2 * self.one)
+            roomy = roomy if flatter is None else flatter
+        yield from (self._atoms(roomy, 1e-8, 10**digits) for digits in (1, 2, 3, 5))
 
 
 class _Reading:
@@ -188,11 +179,29 @@ class _Reading:
         self.problem, self.parameters, self.atoms, self.size = problem, parameters, atoms, size
         self.rank = max((len(value) for atom, value in atoms.items() if atom.shape), default=1)
         self.rank = int(size.value) if size.op == "number" else self.rank
+        self._meet([form for form, equal in zip(problem.forms[2:], problem.equal, strict=True) if equal])
+
+    def _meet(self, equations: list[Form]) -> None:
+        """Rounding has broken them, so the last atom of each is moved as little as will mend it."""
+        places = {atom: place for place, atom in enumerate(self.atoms)}
+        lasts = [max(places.get(atom, -1) for atoms in form for atom in atoms) for form in equations]
+        for atom, place in places.items():
+            if not (own := [form for form, last in zip(equations, lasts, strict=True) if last == place]):
+                continue
+            start, errors = self.atoms[atom], np.array(list(map(self._sum, own)))
+            slopes = []
+            for step in np.eye(len(start), dtype=int).tolist():
+                self.atoms[atom] = [x + k for x, k in zip(start, step, strict=True)]
+                slopes.append(np.array(list(map(self._sum, own))) - errors)
+            self.atoms[atom] = list(
+                np.array(start) - np.array(slopes) @ _solution(np.array(slopes).T @ np.array(slopes), errors)
+            )
+
+    def _sum(self, form: Form, zero: Floats = Fraction(0)) -> Floats:
+        return sum((exactly(c, self.parameters) * self._product(atoms) for atoms, c in form.items()), zero)
 
     def of(self, term: Term) -> Floats:
-        form: Form = self.problem.context.gram.of(term)
-        parts = (exactly(c, self.parameters) * self._product(atoms) for atoms, c in form.items())
-        return sum(parts, self._padded([]) if term.shape else Fraction(0))
+        return self._sum(self.problem.context.gram.of(term), self._padded([]) if term.shape else Fraction(0))
 
     def _padded(self, entries: list[Fraction]) -> Floats:
         return np.array([*entries, *[Fraction(0)] * self.rank][: self.rank], dtype=object)
@@ -239,6 +248,12 @@ class _Reading:
             planes[_written(g)] = _written(height - g @ x + smoothing * (g @ g) / 2)
         flat = {_written(self._padded([])): build.ZERO}
         return Envelope(_written(curvature), _written(smoothing), tuple((planes or flat).items()))
+
+
+def _solution(matrix: Floats, right: Floats) -> Floats:
+    rows = [[fmpq(*x.as_integer_ratio()) for x in row] for row in (*matrix, right)]
+    found = fmpq_mat(rows[:-1]).solve(fmpq_mat(rows[-1:]).transpose())
+    return np.array([Fraction(int(x.p), int(x.q)) for x in found.entries()])
 
 
 def _written(value: Floats) -> Value:

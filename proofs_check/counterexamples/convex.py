@@ -42,6 +42,14 @@ def needs_models(sequent: Sequent) -> bool:
     )
 
 
+def has_orbits(sequent: Sequent) -> bool:
+    """Whether an equation on vectors is assumed for all integers."""
+    universal = (h for h in subterms(*sequent.hypotheses) if h.op == "forall" and len(h.args) == 1)
+    return any(
+        t.op == "eq" and t.args[0].op == "index" and t.args[0].shape for h in universal for t in subterms(h)
+    )
+
+
 def _dot(left: list[Term], right: list[Term]) -> Term:
     return fold("add", *map(partial(fold, "mul"), left, right))
 

@@ -9,7 +9,7 @@ from random import Random
 
 from proofs_check.budget import Budget
 from proofs_check.core.sequent import Sequent
-from proofs_check.counterexamples.convex import Bend, needs_models
+from proofs_check.counterexamples.convex import Bend, has_orbits, needs_models
 from proofs_check.counterexamples.exact import Assignment
 from proofs_check.counterexamples.folding import filled, fold
 from proofs_check.counterexamples.grounding import Grounding, size_variables
@@ -52,7 +52,8 @@ class SizeChoices:
         self._smooth = any(term.op == "derivative" for term in subterms(*sequent.formulas))
         self.several = bool(self.sizes) or self._discrete
         self._scalars = [x for x in self._variables if x.sort.is_scalar and not x.random]
-        self._hypotheses, self.modelled = sequent.hypotheses, needs_models(sequent)
+        self._hypotheses, self._only_models = sequent.hypotheses, needs_models(sequent)
+        self.modelled = self._only_models or has_orbits(sequent)
 
     @cached_property
     def _conditions(self) -> list[Term]:
@@ -103,6 +104,7 @@ class SizeChoices:
         uneven = self._discrete and level not in (0, 2)
         if self.modelled:
             yield from self._with_models(level, outcomes[0], uneven)
+        if self._only_models:
             return
         polynomials = self._functions and (self._smooth or level in (2, 4))
         seen = set()

@@ -34,7 +34,7 @@ class Shrinker:
         return self._budget.spent or len(self._tried) > _MAX_TRIALS
 
     def _accepts(self, point: Point) -> bool:
-        point = continued(point, self.best.sequent) if point.is_convex_model else point
+        point = continued(point, self.best.sequent) if self.best.point.is_model else point
         text = str(point)
         if self._done or text in self._tried or len(text) > len(str(self.best.point)) + _SLACK:
             return False

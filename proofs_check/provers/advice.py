@@ -12,7 +12,8 @@ from proofs_check.terms.tree import Term
 class Advice:
     """By `kind`: the conditions of cases; (variable, start) of induction; the formula of a lemma;
     (variable, expression) of a substitution; or, for use, the `arguments` of the rule `fact`.
-    The kind `without` names hypotheses that a first attempt, with no hints, is to leave out."""
+    The kind `without` names hypotheses that a first attempt, with no hints, is to leave out;
+    `forget` names those that every attempt is."""
 
     kind: str
     terms: tuple[Term, ...] = ()

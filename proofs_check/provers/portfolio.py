@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,9 +15,10 @@ from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.library import FACTS
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.provers.advice import Advice
+from proofs_check.provers.convex.horizons import recurrences
 from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
 from proofs_check.provers.matrices import prove_with_matrices
-from proofs_check.provers.structured.goal import Goal, atoms
+from proofs_check.provers.structured.goal import Goal, atoms, ground
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.provers.structured.strategy import attempt
 from proofs_check.terms.build import conjuncts, eq, ge
@@ -64,6 +66,9 @@ def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) ->
     goal = Goal(sequent)
     if first.kind == "without":
         return _defined(goal, search, first.terms, rest)
+    if first.kind == "forget":
+        goal = goal.without(set(first.terms))
+        return goal.closed_by(_advised(goal.sequent, search, rest))
     if first.kind == "cases":
         later = [replace(first, terms=first.terms[1:])] if first.terms[1:] else []
         return _branches(sequent, search, "cases", first.terms[:1], [rest, [*later, *rest]])
@@ -89,7 +94,19 @@ def _unaided(sequent: Sequent, search: ProofSearch) -> Proof | None:
     def structured(part: Sequent, budget: Budget) -> Proof | None:
         return replace(search, budget=budget).prove(part)
 
-    proof = prove_convex(sequent, search.budget.share(0.85), structured) if is_convex_goal(sequent) else None
+    def general(share: float, at_most: float = math.inf) -> Proof | None:
+        return prove_with_matrices(
+            sequent, replace(search, budget=search.budget.share(share, at_most=at_most))
+        )
+
+    if is_convex_goal(sequent):
+        # The others know nothing of classes, and the time is better spent on a worst case.
+        rest = 0.3 if any(t.op == "apply" for t in ground(sequent.goal)) else 1
+        return prove_convex(sequent, search.budget.share(0.85), structured) or general(rest)
+    proof = None
+    if recurrences(sequent) and not any(x.shape[1:] for x in subterms(*sequent.formulas)):
+        # Potentials serve any recurrence on vectors, but most such goals need none.
+        proof = general(0.4, 0.5) or prove_convex(sequent, search.budget.share(0.6), structured)
     return proof or prove_with_matrices(sequent, search)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from proofs_check.core.evidence import Dossier
+from proofs_check.provers.impasse import Impasse
 
 if TYPE_CHECKING:
     from proofs_check.core.witness import Explanation
@@ -27,5 +28,7 @@ class AnnotatedDossier(Dossier):
     searched: str = ""
     #: How the provers or the search broke, if they did.
     faults: tuple[str, ...] = ()
+    #: Where a proof that was not found is stuck.
+    impasse: Impasse | None = None
     proof_timed_out: bool = False
     search_timed_out: bool = False

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,18 +18,23 @@ from proofs_check.core.check import Theorem
 from proofs_check.core.domains import sufficient
 from proofs_check.core.obligation import limits_of, obligation_of, under_provisos
 from proofs_check.core.refutation import Refutation, refute
+from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.core.status import decide
 from proofs_check.core.witness import explained
 from proofs_check.counterexamples.signs import on_the_line
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
-from proofs_check.errors import InternalError
+from proofs_check.errors import InputError, InternalError
+from proofs_check.operators.convexity import FUNCTION_OPS
+from proofs_check.provers.advice import Advice
+from proofs_check.provers.impasse import Impasse, impasse
 from proofs_check.results import Result
 from proofs_check.running.attempts import Prover, Seeker
 from proofs_check.running.disproofs import Disprover, is_limiting, speaks_of_all_indices
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.hints import advice_for
 from proofs_check.running.wording import of_dossier, of_outcome
-from proofs_check.terms.build import TRUE, disjunction, negation
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import TRUE, conjuncts, disjunction, negation
 from proofs_check.verdict import Ground
 
 # Processor seconds. Most false claims fail within a glance, and most true ones are proved at the first try.
@@ -81,7 +87,7 @@ class _Examination:
         self.claim, self.budget = claim, budget
         self.advice = advice_for(claim, cited)
         self.obligation = owed = obligation_of(claim, cited)
-        self.prover = Prover()
+        self.prover, self._allowance = Prover(), min(budget.left / 10, 2 * _SECOND_LOOK)
         self.theorems: dict[str, Theorem] = {}
         self.main = Seeker(owed.searched)
         separate = not owed.argument_only and not claim.assumed
@@ -95,6 +101,7 @@ class _Examination:
             lambda: self._search(share(0.2, at_most=_GLANCE)),
             lambda: self._gather(share(0.08, at_most=_SECOND_LOOK)),
             lambda: self._vacuity(share(0.1, at_most=_SECOND_LOOK)),
+            lambda: self._prove_plainly(share(0.2, at_most=2 * _SECOND_LOOK)),
             lambda: self._prove(share(0.12, at_most=_FIRST_TRY)),
             lambda: self._search(share(0.1, at_most=_FAIR_SEARCH)),
             lambda: self._vacuity(share(0.15, at_most=_LAST_SEARCH)),
@@ -113,6 +120,7 @@ class _Examination:
             informative=bool(search and search.informative),
             searched=search.description if search else "",
             faults=tuple(dict.fromkeys([*self.prover.faults, *self.main.faults])),
+            impasse=self._impasse(),
             proof_timed_out=self.prover.timed_out,
             search_timed_out=search is not None and not search.finished,
         )
@@ -202,6 +210,46 @@ class _Examination:
             if not seeker.satisfiable and self.prover.prove(sequent, budget.share(0.4)):
                 kept = others
         return tuple(map(str, kept))
+
+    def _prove_plainly(self, budget: Budget) -> None:
+        """Universal hypotheses slow a proof, so a goal that seems true without them is first tried so."""
+        holds, searched = self.obligation.holds, self.obligation.searched
+        parts = (part for h in self.claim.hypotheses for part in conjuncts(h))
+        universal = {part for part in parts if part.op == "forall" or part.op in FUNCTION_OPS}
+        # What is assumed of a function everywhere is there for a goal that speaks of it.
+        functions = {x for part in universal for x in part.free if x.sort.kind == "function"}
+        if not universal or functions & searched.goal.free or self.claim.hints or self.claim.cites:
+            return
+        others = (part for h in searched.hypotheses for part in conjuncts(h) if part not in universal)
+        seeker = Seeker(Sequent(tuple(others), searched.goal))
+        if (
+            not seeker.resume(budget.share(at_most=2 * _GLANCE))
+            and seeker.search
+            and seeker.search.informative > 3
+        ):
+            theorem = Prover().prove(holds, budget, [Advice("forget", tuple(map(expand, universal)))])
+            self.theorems |= {"holds": theorem} if theorem else {}
+
+    def _impasse(self) -> Impasse | None:
+        """A manuscript's step takes no hints. The time for this is an allowance of its own."""
+        if self.claim.fixed:
+            return None
+        owed, budget = self.obligation, Budget(self._allowance)
+        name = "defined" if "holds" in self.theorems else "holds"
+        known = owed.defined if name == "defined" else owed.holds
+
+        def follows(part: Sequent) -> bool:
+            part = part.mapped(lambda formula: expand(formula if name == "defined" else owed.hide(formula)))
+            return (
+                Prover().prove(known.assuming(*part.hypotheses).proving(part.goal), budget.share(0.4))
+                is not None
+            )
+
+        statement = self.claim.statement
+        stated = Sequent(self.claim.hypotheses, sufficient(statement) if name == "defined" else statement)
+        with suppress(InputError, Rejected):
+            return impasse(stated, self.advice[name], follows)
+        return None
 
     def _prove(self, budget: Budget) -> AnnotatedDossier | None:
         owed, theorems = self.obligation, self.theorems

@@ -13,6 +13,7 @@ from proofs_check.core.evidence import Dependencies, NoAnswer
 from proofs_check.core.obligation import limits_of, obligation_of, under_provisos
 from proofs_check.core.status import decide
 from proofs_check.errors import InternalError
+from proofs_check.provers.impasse import Impasse
 from proofs_check.results import Result
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.methods import method_of
@@ -133,7 +134,17 @@ def _without_a_point(
     else:
         last = "no point could be evaluated" if found.satisfiable else _NO_POINT
         words = {"timed_out": found.proof_timed_out or found.search_timed_out}
-    return [shortfall, *found.faults, last], words
+    return [shortfall, *found.faults, last, *_of_impasse(found.impasse)], words
+
+
+def _of_impasse(impasse: Impasse | None) -> list[str]:
+    if impasse is None:
+        return []
+    given = " and ".join(f"`{hypothesis}`" for hypothesis in impasse.subgoal.hypotheses)
+    return [
+        f"the proof is stuck at `{impasse.subgoal.goal}`{given and f', given {given}'}",
+        f"try the hint `{impasse.hint}`",
+    ]
 
 
 def _of_vacuity(claim: Claim, found: AnnotatedDossier, verdict: Verdict) -> tuple[list[str], dict[str, Any]]:

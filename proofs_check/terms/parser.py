@@ -23,6 +23,7 @@ from proofs_check.terms.sorts import sort_of
 from proofs_check.terms.spelling import is_styled, subscripts
 from proofs_check.terms.syntax import RELATION_SIGNS, Origin, Syntax, Written, located, read
 from proofs_check.terms.tree import INTEGER, REAL, Sort, Term, subterms
+from proofs_check.terms.unsupported import refuse_if_unsupported
 
 MAX_DIGITS = 2_000
 MAX_DEPTH = 160
@@ -227,6 +228,7 @@ class _TermBuilder:
             return notation(name, *map(self.term, children))
         if op:
             return make(op, *map(self.term, children))
+        refuse_if_unsupported(name)
         guess = _suggestion(name, [*_OPERATIONS, *NOTATIONS, "Subs", "Piecewise", *self.scope.definitions])
         raise InputError(f"unknown function `{name}`{guess}; declare it as a function, or write {name}*(...)")
 

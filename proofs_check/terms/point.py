@@ -65,9 +65,13 @@ class Point:
     probabilities: tuple[Fraction, ...] = (Fraction(1),)
 
     @property
-    def is_convex_model(self) -> bool:
+    def is_model(self) -> bool:
+        """Whether it has a function, a set or an orbit that is made to meet universal hypotheses."""
         values = (value.default if isinstance(value, Table) else value for value in self.values.values())
-        return any(isinstance(value, Envelope | Hull) for value in values)
+        return any(
+            isinstance(x, Envelope | Hull) or (isinstance(x, Term) and x.bound and x.args[0].shape)
+            for x in values
+        )
 
     def texts(self) -> dict[str, str]:
         ordered = sorted(self.values, key=lambda variable: (len(variable.free), variable.name))

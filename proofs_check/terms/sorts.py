@@ -10,6 +10,7 @@ from proofs_check.terms.binding import expand
 from proofs_check.terms.build import ZERO, constant_value
 from proofs_check.terms.syntax import Syntax
 from proofs_check.terms.tree import INTEGER, REAL, SYMMETRIC_LAWS, TRUTH, Sort, Term
+from proofs_check.terms.unsupported import refuse_if_unsupported
 
 _PLAIN = {
     "real": REAL,
@@ -49,6 +50,7 @@ def sort_of(node: Syntax, text: str, term_of: Callable[[Syntax], Term]) -> Sort:
     if node.kind == "call" and node.text in ("sequence", "function"):
         return _mapping_sort(node.text, [sort_of(child, text, term_of) for child in node.children])
     if node.kind != "call" or node.text not in _SIZED or len(node.children) != sum(_SIZED[node.text][:2]):
+        refuse_if_unsupported(node.text)
         raise InputError(f"`{text}` is not a type; the types are {_TYPES}")
     count, _, law = _SIZED[node.text]
     given = tuple(expand(term_of(child)) for child in node.children)

@@ -247,10 +247,10 @@ class Evaluator:
     _exists = _forall
 
     def _holds_everywhere(self, term: Term, frame: Frame) -> bool:
-        """z3 is asked only where the point is a model of convex functions or sets."""
+        """z3 is asked only where the point was made for that."""
         point = self.variables.point
-        seconds = self._budget.left if self._budget else _SOLVER_SECONDS
-        return point.is_convex_model and holds_everywhere(
+        seconds = min(self._budget.left, _SOLVER_SECONDS / 50) if self._budget else _SOLVER_SECONDS
+        return point.is_model and holds_everywhere(
             term, point, partial(self.value, frame=frame), self.value, seconds
         )
 

@@ -23,7 +23,7 @@ from proofs_check.terms import build
 from proofs_check.terms.binding import expand, instance
 from proofs_check.terms.build import add, eq, ge, le, make, mul, number, sub
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import REAL, Sort, Term
+from proofs_check.terms.tree import REAL, Sort, Term, subterms
 
 _MAX_TERMS = 30
 _Value: TypeAlias = Callable[[Term], Any]
@@ -37,11 +37,12 @@ def holds_everywhere(formula: Term, point: Point, here: _Value, outside: _Value,
         goal = writer.asserted(expand(build.conjunction(sufficient(formula), formula)), {})
         goal = build.conjunction(goal, *writer.needed)
         # Where a function stands on one side only, the planes below it may be all that is needed.
-        for facts in [writer.minorants] * bool(writer.minorants) + [writer.minorants + writer.facts]:
-            if (problem := denial(Sequent((), goal).assuming(*facts), "cylindrical", ())) is None:
+        rough = [(writer.minorants + writer.squares, "simplex")] * bool(writer.minorants)
+        for facts, strategy in (*rough, (writer.minorants + writer.facts, "cylindrical")):
+            if (problem := denial(Sequent((), goal).assuming(*facts), strategy, ())) is None:
                 return True
             with session() as opened:
-                if solve(opened, problem, "cylindrical", seconds / 2) == "unsat":
+                if solve(opened, problem, strategy, seconds / 2) == "unsat":
                     return True
     except (Undefined, Rejected):
         pass
@@ -69,6 +70,7 @@ class _ScalarWriter:
         self._point, self._value, self._outside, self._names = point, here, outside, count()
         self.facts: list[Term] = []
         self.minorants: list[Term] = []
+        self.squares: list[Term] = []
         #: That the witness's own formulas have values.
         self.needed: list[Term] = []
         self._solved: dict[tuple[Any, ...], tuple[list[Term], Term]] = {}
@@ -87,6 +89,11 @@ class _ScalarWriter:
                 if x.shape
                 else self._new(x.sort)
             )
+            # A quadratic that is least at such a point is then bounded by linear reasoning.
+            for known in (t.args[1] for t in subterms(term) if t.op == "apply" and t.free <= term.free - {x}):
+                if x.shape and known.shape == x.shape and known.free.isdisjoint(bound):
+                    gaps = entrywise(sub, value, self.of(known, bound))
+                    self.squares += [ge(mul(gap, gap), 0) for gap in gaps]
             return self.asserted(term.args[0], bound | {x: value})
         if term.op == "and":
             return build.conjunction(*(self.asserted(arg, bound) for arg in term.args))

@@ -40,11 +40,18 @@ def constant(value: int | fmpq) -> Ratio:
 ZERO, ONE = constant(0), constant(1)
 
 
+def _times(one: Ratio, other: Ratio) -> Ratio:
+    for number, rest in ((one, other), (other, one)):
+        if number.top.is_constant() and number.bottom.is_one():
+            return Ratio(number.top * rest.top, rest.bottom)
+    return one * other
+
+
 def total(parts: Iterable[tuple[Ratio, dict[_Key, Ratio]]]) -> dict[_Key, Ratio]:
     found: dict[_Key, Ratio] = {}
     for scale, form in parts:
         for atoms, coefficient in form.items():
-            part = coefficient if scale is ONE else scale * coefficient
+            part = coefficient if scale is ONE else _times(scale, coefficient)
             found[atoms] = found[atoms] + part if atoms in found else part
     return {atoms: coefficient for atoms, coefficient in found.items() if coefficient.top}
 
@@ -127,7 +134,8 @@ class Gram:
         atom = self.atom(term)
         if atom in self._values:
             return self._values[atom]
-        if atom.shape or atom.op in (*_UNKNOWNS, "mul", "div"):
+        extreme = atom.op in ("Min", "Max") and any(any(self.of(arg)) for arg in atom.args)
+        if atom.shape or extreme or atom.op in (*_UNKNOWNS, "mul", "div"):
             return {(atom,): ONE}
         if atom not in self.parameters:
             self.parameters.append(atom)

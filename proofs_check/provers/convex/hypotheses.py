@@ -120,6 +120,13 @@ def relate_parameters(context: Context) -> None:
                 context.adopt(build.eq(term, build.mul(other, *[term.args[0]] * int(k))))
 
 
+def bound_extremes(context: Context) -> None:
+    """Where there are too many terms for a case split."""
+    for term in parts_of(context):
+        for arg in term.args if term.op in ("Min", "Max") and term.args[2:] and unknowns(term) else ():
+            context.adopt(build.make("le" if term.op == "Min" else "ge", term, arg), context.provers.evident)
+
+
 def eliminate(context: Context) -> None:
     """Solves each equation that has not been used, those on parameters first."""
     used = {equation for equation, _, _ in context.eliminations}

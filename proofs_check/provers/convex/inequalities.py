@@ -22,6 +22,7 @@ from proofs_check.terms.tree import Term
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq")
 _MAX_NORMS = 4
 _FEW_PAIRS = 12
+_MANY_POINTS = 5
 
 
 def with_equations(context: Context, reach: int = 0) -> set[Term]:
@@ -35,6 +36,7 @@ def with_equations(context: Context, reach: int = 0) -> set[Term]:
     if not context.provers.restating:
         calculus.differentiate(context)
     hypotheses.relate_parameters(context)
+    hypotheses.bound_extremes(context)
     hypotheses.eliminate(context)
     return seen
 
@@ -95,8 +97,10 @@ def stated(context: Context) -> list[Inequality]:
 def tiers(context: Context, sampled: list[Sampled]) -> Iterator[list[Inequality]]:
     """Growing sets of inequalities. Simple ones have simple multipliers, so they get the first try."""
     angles = list(functions.angles(context))
-    basic = [*stated(context), *angles, *functions.tangents(sampled)]
-    yield basic
+    # So many points are the steps of a method written out, and a bound on that is likely to be tight.
+    long = all(len(it.slopes) > _MANY_POINTS and it.smoothness for it in sampled) and bool(sampled)
+    basic = [*stated(context), *angles, *functions.tangents([] if long else sampled)]
+    yield from [] if long else [basic]
     if sharp := list(functions.interpolations(sampled)):
         # Among many points, what the sharp inequalities imply would only slow the search.
         rough = [it for it in sampled if not it.smoothness or it.lipschitz]

@@ -232,7 +232,7 @@ class _Pinning:
             for u, entries in zip(self.vectors, np.array(rows).T, strict=True):
                 if abs(entries).max() > 1e-3:
                     scale, size, spread = self._fits(entries)[0]
-                    null[u] = scale * _near(size, 1e-3) if spread < 1e-2 else ZERO
+                    null[u] = scale * _recognised(size) if spread < 1e-2 else ZERO
             if all(c.top for c in null.values()):
                 yield null
 
@@ -276,6 +276,15 @@ def _varies(equation: Affine) -> bool:
 def _near(x: float, error: float) -> Ratio:
     options = (Fraction(x).limit_denominator(2**k) for k in range(50))
     found = next((near for near in options if abs(near - x) <= error * abs(x)), Fraction(0))
+    return constant(fmpq(found.numerator, found.denominator))
+
+
+def _recognised(x: float) -> Ratio:
+    """The fraction that is nearest for its length."""
+    options = (Fraction(x).limit_denominator(2**k) for k in range(15))
+    found = min(
+        options, key=lambda near: max(abs(near - x), 1e-9) * near.denominator**2 + (abs(near - x) > 2e-3)
+    )
     return constant(fmpq(found.numerator, found.denominator))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,13 @@ _LIMITS = (30, 1e4)
 _STRICT = 1e-4
 
 
+@cache
+def _nothing(size: int) -> Any:
+    from scipy.sparse import csc_matrix
+
+    return csc_matrix((size, size))
+
+
 def solved(cost: Floats, zero: Floats, positive: Floats, triangle: Floats, size: int) -> Floats | None:
     """The x of least cost at which each affine function, a row (constant, coefficients), lies in its cone."""
     import clarabel
@@ -29,7 +37,7 @@ def solved(cost: Floats, zero: Floats, positive: Floats, triangle: Floats, size:
     settings.verbose, settings.max_iter, settings.max_threads = False, 80, 1
     settings.chordal_decomposition_enable = False
     solution: Any = clarabel.DefaultSolver(
-        csc_matrix((len(cost), len(cost))),
+        _nothing(len(cost)),
         cost,
         csc_matrix(-rows[:, 1:]),
         rows[:, 0].copy(),

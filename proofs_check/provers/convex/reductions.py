@@ -89,7 +89,10 @@ def kink_of(context: Context) -> Term | None:
         gram.parameters[k] for h in relations for c in gram.of(margin(h)).values() for k in parameters_in(c)
     }
     parts = (
-        t for h in relations for t in ground(h) if t.op in ("Abs", "Min", "Max") and gram.atom(t) in present
+        t
+        for h in relations
+        for t in ground(h)
+        if t.op in ("Abs", "Min", "Max") and (unknowns(t) or gram.atom(t) in present)
     )
     kinks = (t for t in parts if len(t.args) <= 2)
     return next((t for t in kinks if t not in settled and not t.shape), None)
