@@ -12,8 +12,9 @@ from typing import TypeVar
 from proofs_check.core.assertion import Assertion
 from proofs_check.core.guards import guarded_parts
 from proofs_check.operators.analysis import LIMITING
-from proofs_check.terms.binding import expand
-from proofs_check.terms.build import ONE, bind, conjuncts
+from proofs_check.operators.convexity import MEANINGS
+from proofs_check.terms.binding import expand, renamed_apart
+from proofs_check.terms.build import ONE, bind, conjuncts, eq
 from proofs_check.terms.tree import Term, subterms, variables
 
 _Claim = TypeVar("_Claim", bound=Assertion)
@@ -24,7 +25,11 @@ def with_doubts(claim: _Claim) -> _Claim:
     if claim.fixed:
         ambiguous = claim.ambiguous or hidden_dependence([claim.statement], claim.hypotheses)
         return replace(claim, ambiguous=ambiguous)
-    return replace(claim, provisos=(*claim.provisos, *wider_readings(claim.statement, claim.hypotheses)))
+    return replace(
+        claim,
+        provisos=(*claim.provisos, *wider_readings(claim.statement, claim.hypotheses)),
+        caveats=(*claim.caveats, *_narrower_readings(claim.statement, claim.hypotheses)),
+    )
 
 
 def hidden_dependence(statements: Sequence[Term], hypotheses: Sequence[Term]) -> str:
@@ -38,7 +43,9 @@ def hidden_dependence(statements: Sequence[Term], hypotheses: Sequence[Term]) ->
                     f"in `{binder}` the `{x}` that varies is not the `{x}` that a definition uses, which has "
                     f"another type: declare `{x}` an integer, or give one of them another name"
                 )
-            for y, equation in _dependents(x, binder, _equations((*hypotheses, *guards))):
+            for y, equation in _dependents(
+                x, binder, _equations((*hypotheses, *guards), (x, binder.args[0]))
+            ):
                 if y in inside:
                     return (
                         f"`{equation}` ties `{y}` to `{x}`, yet `{y}` would stay constant while `{x}` "
@@ -63,13 +70,34 @@ def wider_readings(statement: Term, hypotheses: Sequence[Term]) -> tuple[tuple[s
     return tuple((reason, formula) for formula, reason in readings.items())
 
 
-def _equations(formulas: Iterable[Term]) -> list[Term]:
+def _narrower_readings(statement: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
+    """Beside a statement about all x and no one x, the hypothesis `x > 0` may be meant as its range."""
+    bounds = [
+        part
+        for formula in hypotheses
+        for part in conjuncts(formula)
+        if part.op in ("lt", "le", "gt", "ge", "contains")
+    ]
+    for part, _ in guarded_parts([statement]):
+        is_class = part.op in MEANINGS or (part.op == "differentiable" and len(part.args) == 1)
+        is_universal = part.op == "forall" and len(part.args) == 1 and part.args[0].op != "implies"
+        for x in part.args[0].bound if is_class else part.bound if is_universal else ():
+            about = (it for it in bounds if x in it.free - statement.free and not _read_at({x.name}, it))
+            if bound := next(about, None):
+                yield f"`{bound}` does not narrow `{part}`, which is about all `{x}`; use ForAll with Implies"
+
+
+def _equations(formulas: Iterable[Term], beside: Sequence[Term], holding: bool = True) -> list[Term]:
+    """Those that may hold where the formulas do, or fail. None has a bound name that is free `beside`."""
     found = []
     for formula in formulas:
-        if formula.op in ("and", "or", "implies", "surely", "defined"):
-            found += _equations(formula.args[:1] if formula.op == "defined" else formula.args)
-        elif formula.op == "eq" or (formula.op == "not" and formula.args[0].op == "ne"):
-            found.append(formula if formula.op == "eq" else formula.args[0])
+        op, args = formula.op, formula.args
+        if op in ("forall", "exists"):
+            found += _equations(renamed_apart(formula, beside).args[:1], beside, holding)
+        elif op in ("and", "or", "implies", "surely", "defined", "not"):
+            found += _equations(args[:1] if op == "defined" else args, beside, holding != (op == "not"))
+        elif op == ("eq" if holding else "ne"):
+            found.append(eq(*args))
     return found
 
 
@@ -80,6 +108,7 @@ def _dependents(x: Term, binder: Term, equations: list[Term]) -> Iterator[tuple[
         equations.remove(equation)
         left, right = equation.args
         others = [v for v in variables(equation) if v.name not in moving and not v.sort.result]
+        tables = [v for v in map(_table, (left, right)) if v not in (left, right) and v.name not in moving]
         if left in others and left not in right.free:
             tied = [left]
         elif _read_at(moving, equation):
@@ -90,10 +119,18 @@ def _dependents(x: Term, binder: Term, equations: list[Term]) -> Iterator[tuple[
         elif left.op == "var" and left.name == x.name:
             # As in x == a/2, it names the point at which a function of x is taken.
             tied = others if absent else []
+        elif _table(left) in tables:
+            tied = tables[:1]
         else:
-            tied = others
+            sequences = (v for v in variables(equation) if v.sort.kind == "sequence" and v.name not in moving)
+            tied = [*others, *tables, *sequences]
         moving.update(y.name for y in tied)
         yield from ((y, equation) for y in tied)
+
+
+def _table(entry: Term) -> Term:
+    """The sequence, function or array that this is a value of."""
+    return _table(entry.args[0]) if entry.op in ("index", "apply") else entry
 
 
 def _is_about_what_varies(hypothesis: Term, x: Term, binder: Term) -> bool:

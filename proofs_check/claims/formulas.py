@@ -113,8 +113,9 @@ def read_claim(
     stated = statement if isinstance(statement, Term) else written(statement)
     for formula in (*assumed, stated):
         scope = scope.with_spellings(formula.names if isinstance(formula, Written) else ())
-    hypotheses = tuple(dict.fromkeys((*given, *(_hypothesis(formula, scope) for formula in assumed))))
-    moved: list[Term] = []
+    moved = list(scope.moved)
+    hypotheses = tuple(dict.fromkeys((*given, *(_hypothesis(formula, scope, moved) for formula in assumed))))
+    scope = replace(scope, moved=tuple(moved)) if len(moved) > len(scope.moved) else scope
     term = stated if isinstance(stated, Term) else parse_formula(stated, scope, moved=moved)
     if is_symbolic(statement) and term in (build.TRUE, build.FALSE):
         raise InputError(_EVALUATED.format("SymPy", term, "build it with evaluate=False"))
@@ -133,9 +134,9 @@ def caveats_of(statement: object, hypotheses: Sequence[Term]) -> tuple[str, ...]
     return ("a hypothesis is only `True`; if SymPy evaluated it, write it as text",) * lost
 
 
-def _hypothesis(source: Written, scope: Scope) -> Term:
+def _hypothesis(source: Written, scope: Scope, moved: list[Term]) -> Term:
     """One on a `random` variable holds almost surely."""
-    formula = parse_formula(source, scope)
+    formula = parse_formula(source, scope, moved=moved)
     if any((term.op, term.name) == ("notation", "O") for term in subterms(formula)):
         raise InputError(
             f"`{source}`: O(...) can be proved but not assumed; assume a bound with a constant instead"

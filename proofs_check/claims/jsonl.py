@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -184,9 +185,10 @@ def _doubted(claim: Claim, record: dict[str, Any]) -> Claim:
         reason = f"the field `{field}` is ignored; hypotheses go in `assume`, and types in `vars`"
         items = record[field] if isinstance(record[field], list | dict) else [record[field]]
         texts = [*items, *items.values()] if isinstance(items, dict) else items
-        for text in (text for text in texts if isinstance(text, str)):
-            caveats += [reason] * (plain_name(text) in names and texts != [record[field]])
+        texts = [text for text in texts if isinstance(text, str)]
+        caveats += [reason] * (not names.isdisjoint(map(plain_name, (field, *texts))))
+        for formulas in dict.fromkeys(it for text in texts for it in ((text,), (*re.split("[,;]", text),))):
             with suppress(InputError):
-                hypotheses = read_claim(claim.scope, (), [text])[1]
+                hypotheses = read_claim(claim.scope, (), formulas)[1]
                 provisos += [(reason, it) for it in hypotheses if not unknowns.isdisjoint(it.free)]
     return replace(claim, caveats=tuple(dict.fromkeys(caveats)), provisos=tuple(provisos))

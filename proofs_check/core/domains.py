@@ -10,6 +10,7 @@ from functools import lru_cache
 from proofs_check.core.structure.entries import norm_squared
 from proofs_check.operators import BINDERS, OPERATORS
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
+from proofs_check.operators.convexity import AT_A_POINT
 from proofs_check.operators.records import EVERYWHERE, NOWHERE, Over
 from proofs_check.terms import build
 from proofs_check.terms.analysis import criterion
@@ -36,7 +37,7 @@ def sufficient(term: Term) -> Term:
 
 
 def necessary(term: Term) -> Term:
-    """A formula that holds wherever `term` is defined. It is `sufficient`, but silent on derivatives."""
+    """A formula that holds wherever `term` is defined. It is `sufficient`, but asks less of derivatives."""
     return conjunction(*_conditions(term, False))
 
 
@@ -75,6 +76,9 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
     elif over is Over.POINT:
         at_point = [*of(args[0]), *smooth(args[0], term.bound[0])] if enough else []
         found = [*of(args[1]), *(substitute(condition, {term.bound[0]: args[1]}) for condition in at_point)]
+    elif op in AT_A_POINT and len(args) > 1 and not enough and (function := expand(args[0])).op == "lambda":
+        # The gradient of a logarithm has a value, though the logarithm has none elsewhere.
+        found = [*of(*args[1:], instance(function, args[1])), *_own(term, strictly=False)]
     elif op == "iterate":
         term = renamed_apart(term, args[1:])
         k, (step, start, low, high) = term.bound[0], term.args

@@ -22,6 +22,8 @@ OF_SETS = (
 )
 OPERATORS = (*OF_FUNCTIONS, *OF_SETS)
 FUNCTION_OPS = frozenset(it.name for it in OF_FUNCTIONS)
+#: These speak of the function only near their second operand, if they have one.
+AT_A_POINT = frozenset({"grad", "differentiable", "subgradient"})
 CONVEXITY_OPS = frozenset(it.name for it in OPERATORS)
 
 _CHORD = "ForAll(Implies(0 <= t <= 1, f(t*x + (1 - t)*y) <= t*f(x) + (1 - t)*f(y){}), (t, real), {{pair}})"

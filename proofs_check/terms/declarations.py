@@ -54,11 +54,12 @@ def define(scope: Scope, head: str, body: str | Written) -> Scope:
         raise InputError(
             f"the parameters of `{head}` must be distinct, and of plain types such as matrix(d, d)"
         )
-    meaning = parse(right, scope.with_variables(*parameters))
+    moved: list[Term] = []
+    meaning = parse(right, scope.with_variables(*parameters), moved=moved)
     for other in meaning.free.difference(parameters):
         if not other.free.isdisjoint(parameters):
             raise InputError(f"in `{head}`, the type of `{other}` depends on a parameter")
-    return scope.with_definition(Definition(name, parameters, meaning))
+    return scope.with_definition(Definition(name, parameters, meaning, tuple(dict.fromkeys(moved))))
 
 
 def _part(text: str, scope: Scope, node: Syntax) -> Term:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import expand, fresh, substitute
@@ -20,7 +20,7 @@ from proofs_check.terms.build import (
     power,
     sub,
 )
-from proofs_check.terms.tree import INTEGER, REAL, Term
+from proofs_check.terms.tree import INTEGER, REAL, Term, subterms
 
 MAX_ORDER = 12
 
@@ -152,3 +152,12 @@ def agreement(left: Term, right: Term, order: Term) -> Term:
     # The last equation says only that the next derivative exists, which bounds the remainder.
     meaning = conjunction(*(eq(slope, ZERO) for slope in vanishing), eq(last, last))
     return make("notation", meaning, left, right, order, name="O")
+
+
+def require_no_order(term: Term, values: Mapping[Term, Term]) -> None:
+    """With another value for its variable, an O(...) would show one limit and mean another."""
+    changed = {x for x, value in values.items() if value is not x}
+    for part in subterms(term) if changed else ():
+        if (part.op, part.name) == ("notation", "O"):
+            for x in changed & part.args[3].free:
+                raise InputError(f"`{x}` tends to 0 in `{part}`, so it cannot be given a value")

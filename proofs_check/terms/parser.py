@@ -11,12 +11,12 @@ from fractions import Fraction
 from proofs_check.errors import InputError
 from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
 from proofs_check.operators.analysis import ENDS
-from proofs_check.operators.convexity import FUNCTION_OPS
+from proofs_check.operators.convexity import AT_A_POINT, FUNCTION_OPS
 from proofs_check.terms import analysis, build
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import bind, make, var
 from proofs_check.terms.matrices import LONE_ROW, norm_of_order, oriented
-from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notation
+from proofs_check.terms.notation import MAX_ORDER, NOTATIONS, agreement, notation, require_no_order
 from proofs_check.terms.printer import COUNTERS
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.sorts import sort_of
@@ -110,8 +110,7 @@ class _TermBuilder:
     def read_name(self, node: Syntax) -> Term:
         name = node.text
         if self.is_declared(node):
-            definitions = self.scope.definitions
-            return self.scope.variables.get(name) or definitions[name].applied()
+            return self.scope.variables.get(name) or self.applied(name)
         if node.origin is not Origin.AUTHOR:
             if name in _CONSTANTS:
                 if is_styled(node.typed):
@@ -130,6 +129,12 @@ class _TermBuilder:
                 "and for a constant declare it"
             )
         return var(name)
+
+    def applied(self, name: str, *arguments: Term) -> Term:
+        definition = self.scope.definitions[name]
+        self.moved.extend(definition.moved)
+        require_no_order(definition.body, dict(zip(definition.parameters, arguments, strict=False)))
+        return definition.applied(*arguments)
 
     def read_prefix(self, node: Syntax) -> Term:
         operand = self.term(node.children[0])
@@ -204,7 +209,7 @@ class _TermBuilder:
                 raise InputError(f"`{name}` is not a function; for a product write {name}*(...)")
             return make("apply", function, *map(self.term, children))
         if self.is_declared(node):
-            return self.scope.definitions[name].applied(*map(self.term, children))
+            return self.applied(name, *map(self.term, children))
         if node.origin is Origin.AUTHOR or is_styled(node.typed):
             raise InputError(f"the function `{node.typed}` is not declared")
         if name == "O":
@@ -235,13 +240,14 @@ class _TermBuilder:
     def of_function(self, op: str, function: Syntax, *others: Syntax) -> Term:
         """A Lambda's variable has the type of the point, or else its declared type, or else is real."""
         rest = list(map(self.term, others))
-        definition = self.scope.definitions.get(function.text) if function.kind == "name" else None
+        is_free_name = function.kind == "name" and function.text not in self.scope.variables
+        definition = self.scope.definitions.get(function.text) if is_free_name else None
         if definition and definition.parameters:
-            body = definition.applied(*definition.parameters)
+            body = self.applied(function.text, *definition.parameters)
             return make(op, make("lambda", body, bound=definition.parameters), *rest)
         declared = self.scope.variables.get(function.children[0].text) if function.children else None
-        typed = rest[0] if rest and op in ("grad", "differentiable", "subgradient") else declared
-        space = Sort("vector", typed.shape) if typed and len(typed.shape) == 1 else REAL
+        typed = rest[0] if rest and op in AT_A_POINT else declared
+        space = Sort(typed.sort.kind, typed.shape) if typed and typed.shape else REAL
         return make(op, self.term(function, Sort("function", arguments=(space,), result=REAL)), *rest)
 
     def index_range(self, node: Syntax) -> tuple[Term, tuple[Term, ...]]:
@@ -292,7 +298,7 @@ class _TermBuilder:
         return _shallow(bind(op, x, make("implies" if op == "forall" else "and", inside, formula)))
 
     def is_index(self, name: str, *inside: Syntax) -> bool:
-        return any(_needs_an_integer(node, name, self.scope) for part in inside for node in part.walk())
+        return any(_is_index(name, part, self.scope) for part in inside)
 
     def counts(self, name: str, limits: tuple[Term, ...], *inside: Syntax) -> bool:
         """Whether a quantifier's `(name, first, last)` is a range of integers, and not an interval."""
@@ -345,7 +351,9 @@ class _TermBuilder:
             if variable in other.free:
                 raise InputError(f"the type of `{other}` depends on `{variable}`, so Subs cannot change that")
         self.moved.append(make("lambda", body, bound=(variable,)))
-        result = substitute(body, {variable: self.term(children[2])})
+        values = {variable: self.term(children[2])}
+        require_no_order(body, values)
+        result = substitute(body, values)
         # A definition that mentions the variable now has another value, so it must lose its name.
         changed = {part.name for part in set(subterms(result)) - set(subterms(body)) if part.op == "defined"}
         definitions = (it for name, it in self.scope.definitions.items() if name in changed)
@@ -380,29 +388,52 @@ def _items(node: Syntax, may_be_tuple: bool) -> tuple[Syntax, ...]:
     return node.children if may_be_tuple and node.kind == "tuple" else (node,)
 
 
-def _needs_an_integer(node: Syntax, name: str, scope: Scope) -> bool:
-    """Whether `name` stands where this node takes only integers."""
-    places: Sequence[Syntax] = ()
-    if node.kind == "index":
-        places = node.children[1:]
-    if node.kind == "call" and node.text not in ("Integral", "AlmostEverywhere"):
-        ranges = (it.children for it in node.children if it.kind == "tuple" and len(it.children) == 3)
-        places = [end for x, *ends in ranges if var(x.text) not in scope.variables.values() for end in ends]
-    if node.kind == "postfix" or (node.kind == "call" and node.text in _OF_INTEGERS):
-        places = node.children if node.text != ".T" else ()
-    if node.kind == "call" and node.text in scope:
-        function = scope.variables.get(node.text)
-        sorts = (
-            function.sort.arguments if function else [p.sort for p in scope.definitions[node.text].parameters]
-        )
-        places = [child for child, sort in zip(node.children, sorts, strict=False) if sort == INTEGER]
+def _is_index(name: str, formula: Syntax, scope: Scope) -> bool:
+    """Whether `name` stands, not bound anew, where only an integer can."""
 
     def stands_in(part: Syntax) -> bool:
         if part.kind == "name":
             return part.text == name
         return part.kind in ("series", "prefix", "power") and any(map(stands_in, part.children))
 
-    return any(map(stands_in, places))
+    stack = [formula]
+    while stack:
+        node = stack.pop()
+        # Only a subscript overrules a declaration. Anywhere else, a real is refused.
+        places = (*_subscripts(node, scope), *(() if name in scope.variables else _counted(node, scope)))
+        if any(map(stands_in, places)):
+            return True
+        binds = node.kind == "call" and (_OPERATIONS.get(node.text) in BINDERS or node.text in analysis.CALLS)
+        heads = (_items(child, True)[0] for child in node.children[1:] if binds and child.kind == "tuple")
+        stack += node.children[any(head.text == name for head in heads) :]
+    return False
+
+
+def _subscripts(node: Syntax, scope: Scope) -> Sequence[Syntax]:
+    if node.kind == "call" and node.text in scope:
+        function = scope.variables.get(node.text)
+        sorts = (
+            function.sort.arguments if function else [p.sort for p in scope.definitions[node.text].parameters]
+        )
+        return [child for child, sort in zip(node.children, sorts, strict=False) if sort == INTEGER]
+    return node.children[1:] if node.kind == "index" else ()
+
+
+def _counted(node: Syntax, scope: Scope) -> Sequence[Syntax]:
+    """The operands of a function of integers, and the ends of the ranges that surely count."""
+    if (node.kind, node.text) == ("postfix", "!") or (node.kind == "call" and node.text in _OF_INTEGERS):
+        return node.children
+    if node.kind != "call" or node.text in ("Integral", "AlmostEverywhere"):
+        return ()
+
+    def counts(x: str) -> bool:
+        declared = scope.variables.get(x)
+        named = declared.is_integer if declared else COUNTERS.fullmatch(x)
+        may_be_real = node.text in ("ForAll", "Exists", "Sup", "Inf")
+        return bool(named) or not may_be_real or _is_index(x, node.children[0], scope)
+
+    ranges = (it.children for it in node.children if it.kind == "tuple" and len(it.children) == 3)
+    return [end for x, *ends in ranges if counts(x.text) for end in ends]
 
 
 def _shallow(term: Term) -> Term:

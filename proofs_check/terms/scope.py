@@ -23,6 +23,8 @@ class Definition:
     name: str
     parameters: tuple[Term, ...]
     body: Term
+    #: A Lambda for each Subs that was carried out in it.
+    moved: tuple[Term, ...] = ()
 
     def applied(self, *arguments: Term) -> Term:
         if len(arguments) != len(self.parameters):
@@ -42,6 +44,8 @@ class Scope:
     spellings: tuple[str, ...] = ()
     #: The names that came as SymPy's symbols, so that the same symbols can be given back.
     symbols: Mapping[str, Appearance] = field(default_factory=dict)
+    #: A Lambda for each Subs that was carried out in the hypotheses so far.
+    moved: tuple[Term, ...] = ()
 
     def __contains__(self, name: str) -> bool:
         return name in self.variables or name in self.definitions

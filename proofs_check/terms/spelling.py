@@ -16,6 +16,8 @@ _SAME_LETTER = re.compile(
 )
 # TeX's \phi and \epsilon print these, so they are no variants of `phi` and `epsilon`.
 _AS_IN_TEX = str.maketrans({"ϕ": "phi", "ϵ": "epsilon"})
+# Greek and Cyrillic letters that print as Latin ones do.
+_LOOKS_LATIN = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοАВЕКМНОРСТХаеорсухіјѕ", "ABEZHIKMNOPTYXoABEKMHOPCTXaeopcyxijs")
 
 
 def plain_name(name: str) -> str:
@@ -40,7 +42,12 @@ def distinctly_spelled(names: Iterable[str]) -> tuple[str, ...]:
     if all(map(str.isascii, spellings)):
         return spellings
     groups: dict[str, list[str]] = {}
+    printed: dict[str, str] = {}
     for name in spellings:
+        if (twin := printed.setdefault(name.translate(_LOOKS_LATIN), name)) != name:
+            raise InputError(
+                f"`{twin}` and `{name}` look alike, but are {twin!a} and {name!a}: write both in one alphabet"
+            )
         groups.setdefault(plain_name(name), []).append(name)
     for plain, group in groups.items():
         for one, other in combinations(group, 2):

@@ -8,6 +8,7 @@ import pytest
 from proofs_check import Section, check
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import BadLine, claim_of, read_lines
+from proofs_check.core.obligation import obligation_of
 from proofs_check.errors import InputError
 from proofs_check.running.examine import examine
 
@@ -40,6 +41,10 @@ def test_the_misjudged_formulas():
         ("ForAll(x*(1 - x) >= 0, (x, 0, 1/2))", {"x": "real"}, "proved"),
         ("ForAll(t*(1 - t) <= 0, (t, 0, T))", {}, "proved"),
         ("ForAll(a[t]**2 + t*(t - 1) >= 0, (t, 0, 1))", {"t": "real"}, "proved"),
+        ("ForAll(x*(1 - x) <= Sum(0*a[x], (x, 1, 2)), (x, 0, 1))", {"x": "real"}, "refuted"),
+        ("ForAll(x**2 >= x + Sum(0*a[x], (x, 1, 2)), x)", {}, "refuted"),
+        ("ForAll(Sum(1, (k, 1, s)) == s, (s, 0, 5))", {}, "proved"),
+        ("ForAll(ForAll(k*(1 - k) <= 0, (k, 0, s)), (s, 0, 1))", {}, "proved"),
         ("ForAll(x*(x - y) >= 0, (x, 0, y), (y, 0, 1))", {"x": "real", "y": "real"}, "refuted"),
     ],
 )
@@ -53,6 +58,20 @@ def test_a_quantifier_ranges_over_its_variables_type(statement, types, status):
         ("ForAll(x*(1 - x) <= 0, (x, 0, 1))", [], "integers or over reals"),
         ("ForAll(x*(1 - x) <= 0, (x, 0, n))", [], "integers or over reals"),
         ("Exists(t**2 == 2, (t, 0, 2))", [], "integers or over reals"),
+        ("ForAll(ForAll(t*(1 - t) <= 0, (t, 0, s)), (s, 0, 1))", [], "integers or over reals"),
+        ("ForAll(ForAll(t*(1 - t) <= 0, (t, 0, r)), (r, 0, 1))", [], "integers or over reals"),
+        ("ForAll(binomial(r, 2) >= 0, (r, 0, 1))", [], "needs integers"),
+        ("ForAll(Sum(1, (k, 1, r)) == r, (r, 0, 5))", [], "must be integers"),
+        ("Convex(Lambda(A, 2*A))", [], "one number or one vector"),
+        ("Subs(x**2 == O(x), x, 5)", [], "cannot be given a value"),
+        ("Derivative(a[1], x) == 0", ["a[1] == a[0] - x"], "ties `a` to `x`"),
+        ("Derivative(a[2], x) == 0", ["ForAll(a[k + 1] - a[k] == x, (k, 1, T))"], "ties `a` to `x`"),
+        ("Derivative(u[1], x) == 0", ["ForAll(u[k] == x**2, (k, 1, d))"], "ties `u` to `x`"),
+        ("Derivative(f(1), c) == 0", ["ForAll(f(s) == c*s, s)"], "ties `f` to `c`"),
+        ("not y == x**2 or Derivative(y, x) == 0", [], "ties `y` to `x`"),
+        ("z == y", ["y == x**2", "z == Subs(y, x, 3)"], "ties `y` to `x`"),
+        ("\u0445 == x", [], "look alike"),
+        ("\u0392 > 0", ["B > 0"], "look alike"),
         ("Sum(b_i, (i, 1, n)) == n*b_i", [], r"write a\[i\]"),
         ("Sum(bᵢ, (i, 1, n)) == n*bᵢ", [], r"write a\[i\]"),
         ("T == O(T, (T, 1))", [], "tends to 0"),
@@ -80,7 +99,7 @@ def test_a_quantifier_ranges_over_its_variables_type(statement, types, status):
 )
 def test_what_has_two_readings_is_refused(statement, assume, message):
     with pytest.raises(InputError, match=message):
-        claim_of("c", statement, assume=assume, vars=TYPES)
+        claim_of("c", statement, assume=assume, vars=TYPES | {"r": "real", "A": "matrix(d, d)"})
 
 
 @pytest.mark.parametrize(
@@ -93,6 +112,8 @@ def test_what_has_two_readings_is_refused(statement, assume, message):
         ("Sum(eta, (n, 1, 2)) == 2*eta", ["a[n + 1] == a[n] - eta"]),
         ("η + 𝑥 + ϵ + μ + ℓ == eta + x + epsilon + µ + ℓ", []),
         ("x₁ == x1", []),
+        ("Derivative(c*x, x) == c", ["ForAll(a[k] == c*x, (k, 1, T))"]),
+        ("Sum(a[1], (k, 1, 2)) == 2*a[1]", ["ForAll(a[k] == k, (k, 1, T))"]),
     ],
 )
 def test_what_has_one_reading_is_decided(statement, assume):
@@ -124,6 +145,45 @@ def test_what_may_be_assumed_of_every_index_is_not_refuted(statement, hypothesis
     found = result(statement, hypothesis)
     assert found.status == "unknown"
     assert "assume `ForAll(" in found.reason
+
+
+@pytest.mark.parametrize(
+    "statement", ["Convex(Lambda(x, x**3))", "Convex(Lambda(x, -log(x)))", "ForAll(x**3 > 0, x)"]
+)
+def test_a_bound_that_may_be_meant_as_a_range_stops_a_defect(statement):
+    found = result(statement, "x > 0")
+    assert found.status == "unknown"
+    assert "`x > 0` does not narrow" in found.reason
+    assert result(statement, "y > 0").status in ("refuted", "ill-defined")
+
+
+def test_a_definition_is_read_as_what_it_stands_for():
+    let = {"g(x)": "x**2", "small(x)": "x**2 == O(x)", "z": "Subs(y, x, 3)"}
+    assert (
+        examine(claim_of("c", "ForAll(Convex(g), (g, function))", let=let), (), Budget(5)).status == "refuted"
+    )
+    with pytest.raises(InputError, match="cannot be given a value"):
+        claim_of("c", "small(s + 1)", let=let)
+    with pytest.raises(InputError, match="ties `y` to `x`"):
+        claim_of("c", "z == y", assume=["y == x**2"], let=let)
+    section = Section("", vars=dict.fromkeys("xyz", "real"), assume=["z == Subs(y, x, 3)"])
+    with pytest.raises(InputError, match="ties `y` to `x`"):
+        section.claim("c", "z == y", assume=["y == x**2"])
+
+
+@pytest.mark.parametrize(
+    "hypothesis",
+    [
+        "y == grad(Lambda(s, log(s)), x)",
+        "Differentiable(Lambda(s, log(s)), x)",
+        "Subgradient(Lambda(s, log(s)), x, y)",
+    ],
+)
+def test_a_hypothesis_on_a_slope_needs_a_value_only_at_its_point(hypothesis):
+    claim = claim_of("c", "z > 0", assume=[hypothesis])
+    given = list(map(str, obligation_of(claim, ()).holds.hypotheses))
+    assert given[0] == "x > 0"
+    assert not any("ForAll" in text for text in given)
 
 
 def test_what_is_false_under_both_readings_is_refuted():
@@ -168,6 +228,10 @@ def test_a_hidden_integer_stays_an_integer():
         ({"let": {"x": "1"}}, "proved"),
         ({"such that": "x > 1"}, "unknown"),
         ({"positive": ["x"]}, "unknown"),
+        ({"positive": "x"}, "unknown"),
+        ({"x": [1, 2]}, "unknown"),
+        ({"where": "x > 1, x < 2"}, "unknown"),
+        ({"note": "it fails at 0, x = 1 aside"}, "refuted"),
         ({"values": {"x": 1}}, "unknown"),
         ({"where": "Section 3", "witness": {"x": "0"}, "repair": "x**2 >= 0", "given": []}, "refuted"),
     ],
