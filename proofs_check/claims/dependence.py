@@ -20,10 +20,12 @@ from proofs_check.terms.tree import Term, subterms, variables
 _Claim = TypeVar("_Claim", bound=Assertion)
 
 
-def with_doubts(claim: _Claim) -> _Claim:
+def with_doubts(claim: _Claim, cited: Sequence[Assertion]) -> _Claim:
     """A claim made in Python is refused for a hidden dependence; a manuscript's other steps still count."""
     if claim.fixed:
-        ambiguous = claim.ambiguous or hidden_dependence([claim.statement], claim.hypotheses)
+        # The lines that it cites speak of the same symbols.
+        given = (*claim.hypotheses, *(line.statement for line in cited if line.is_formula))
+        ambiguous = claim.ambiguous or hidden_dependence([claim.statement], given)
         return replace(claim, ambiguous=ambiguous)
     return replace(
         claim,

@@ -45,7 +45,7 @@ def within_sizes(term: Term) -> list[Term]:
     """Those conditions of `sufficient` which say that each entry read lies within its array."""
 
     def on_an_index(condition: Term) -> bool:
-        if condition.op in ("forall", "surely", "implies"):
+        if condition.op in ("forall", "surely", "implies", "almost", "eventually"):
             return on_an_index(condition.args[condition.op == "implies"])
         return condition.op == "le"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from proofs_check.core.sequent import Sequent, require
 from proofs_check.terms import build
-from proofs_check.terms.binding import instance, replace, substitute
+from proofs_check.terms.binding import instance, reads_entries, replace, substitute
 from proofs_check.terms.build import conjunction, eq, ge, implies, le, negation
 from proofs_check.terms.tree import Sort, Term
 
@@ -62,14 +62,14 @@ def fix(sequent: Sequent, variable: Term) -> list[Sequent]:
 def specialize(sequent: Sequent, universal: Term, value: Term) -> list[Sequent]:
     """With "for all k in a range, P(k)" in H: from H, (t in the range -> P(t)) |- G."""
     require(universal in sequent.hypotheses and universal.op == "forall", "no such universal hypothesis")
-    require(not value.random, "the value is random")
+    require(_is_value(value), "no variable has that value")
     return [sequent.assuming(implies(in_range(universal, value), instance(universal, value)))]
 
 
 def exhibit(sequent: Sequent, value: Term) -> list[Sequent]:
     """H |- there is k in a range with P(k); from H |- t in the range and P(t)."""
     goal = sequent.goal
-    require(goal.op == "exists" and not value.random, "the goal is not existential")
+    require(goal.op == "exists" and _is_value(value), "the goal is not existential")
     return [sequent.proving(conjunction(in_range(goal, value), instance(goal, value)))]
 
 
@@ -86,7 +86,7 @@ def choose(sequent: Sequent, quantified: Term, variable: Term) -> list[Sequent]:
 def example(sequent: Sequent, quantified: Term, value: Term) -> list[Sequent]:
     """Add what one value says of a quantified formula that may be true or false."""
     require(
-        _formula(quantified).op in ("forall", "exists") and not value.random, "the formula has no quantifier"
+        _formula(quantified).op in ("forall", "exists") and _is_value(value), "the formula has no quantifier"
     )
     inside, body = in_range(quantified, value), instance(quantified, value)
     if quantified.op == "exists":
@@ -129,7 +129,7 @@ def rewrite(sequent: Sequent, old: Term, new: Term) -> list[Sequent]:
 def generalize(sequent: Sequent, *pairs: tuple[Term, Term]) -> list[Sequent]:
     """From H |- G with a new variable for each of some terms, of which nothing is then known."""
     for term, variable in pairs:
-        require(not term.random and build.fits(term, variable.sort), "the variable cannot stand for the term")
+        require(_is_value(term) and build.fits(term, variable.sort), "the variable cannot stand for the term")
         require_new(sequent, variable, variable.sort)
         require(all(variable not in other.free for other, _ in pairs), "the variable is not new")
     require(len({variable for _, variable in pairs}) == len(pairs), "a variable stands for two terms")
@@ -148,6 +148,11 @@ def require_new(sequent: Sequent, variable: Term, sort: Sort) -> None:
         variable.op == "var" and variable.sort == sort and not sort.law, "not a plain variable of that type"
     )
     require(all(variable.name != other.name for other in sequent.variables), "the variable is not new")
+
+
+def _is_value(term: Term) -> bool:
+    """Whether a plain variable of its type surely ranges over it."""
+    return not term.random and not (term.sort.result and reads_entries(term))
 
 
 def _formula(term: Term) -> Term:

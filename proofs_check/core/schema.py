@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from proofs_check.core.domains import necessary, within_sizes
 from proofs_check.errors import InputError
-from proofs_check.terms.binding import fresh, substitute, substitute_sort
+from proofs_check.terms.binding import fresh, reads_entries, substitute, substitute_sort
 from proofs_check.terms.build import ONE, TRUE, bind, conjunction, constant_value, eq, ge, implies, make
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import INTEGER, SYMMETRIC_LAWS, Term, subterms, variables
+from proofs_check.terms.tree import INTEGER, SYMMETRIC_LAWS, Term, variables
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,7 @@ class Schema:
             conclusion = conjunction(*with_domains([conclusion]))
         premise, conclusion = (substitute(formula, values) for formula in (premise, conclusion))
         formula = implies(premise, conclusion)
-        if not plain and any(map(_reads_entries, values.values())):
-            # A function of a vector depends on its entries alone, and Lambda(u, u[0]) is no such function.
+        if not plain and any(map(reads_entries, values.values())):
             formula = implies(conjunction(*within_sizes(formula)), formula)
         for obligation in _law_obligations(values):
             formula = implies(obligation, formula)
@@ -88,11 +87,6 @@ def _symmetry(value: Term, law: str) -> list[Term]:
         return [bind("forall", t, condition) for condition in _symmetry(make("index", value, t), law)]
     signs = {"symmetric": [], "psd": ["ge"], "pd": ["gt"]}[law]
     return [eq(value, make("transpose", value)), *(make(sign, make("eigmin", value), 0) for sign in signs)]
-
-
-def _reads_entries(value: Term) -> bool:
-    functions = (f for f in subterms(value) if f.op == "lambda" and any(x.shape for x in f.bound))
-    return any(part.op == "index" and part.args[0].shape for part in subterms(*functions))
 
 
 def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:

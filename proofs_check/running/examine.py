@@ -60,7 +60,7 @@ def examine_with_evidence(
     if claim.experiment:
         result = of_outcome(claim, claim.experiment.run(claim, budget))
     else:
-        claim = with_doubts(claim)
+        claim = with_doubts(claim, cited)
         if not (claim.unread or claim.ambiguous or (claim.assumed and claim.fixed)):
             found = _dossier(claim, cited, budget)
         result = of_dossier(claim, cited, found)

@@ -25,7 +25,7 @@ def written(found: AnnotatedDossier) -> str:
 
 def replayed(claim: Claim, cited: Sequence[Claim], evidence: str, budget: Budget) -> Result:
     """The claim's own result from `written` evidence. Raises if that is unsound, or about something else."""
-    return of_dossier(with_doubts(claim), cited, _dossier(json.loads(evidence), budget))
+    return of_dossier(with_doubts(claim, cited), cited, _dossier(json.loads(evidence), budget))
 
 
 def _record(found: AnnotatedDossier) -> dict[str, Any]:

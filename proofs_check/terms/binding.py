@@ -10,7 +10,7 @@ from itertools import count
 from proofs_check.errors import InputError
 from proofs_check.terms.build import fits, make, rebuild, var
 from proofs_check.terms.printer import show_sort
-from proofs_check.terms.tree import NAMED, OVER_OUTCOMES, Sort, Term
+from proofs_check.terms.tree import NAMED, OVER_OUTCOMES, Sort, Term, subterms
 
 
 def fresh(name: str, sort: Sort, *avoid: Term) -> Term:
@@ -84,6 +84,12 @@ def instance(binder: Term, *values: Term) -> Term:
     if len(values) != len(binder.bound):
         raise InputError(f"`{binder}` takes {len(binder.bound)} argument(s), not {len(values)}")
     return substitute(binder.args[0], dict(zip(binder.bound, values, strict=True)))
+
+
+def reads_entries(value: Term) -> bool:
+    """A function of an array depends on the entries within its sizes, so Lambda(u, u[0]) is none."""
+    functions = (f for f in subterms(value) if f.op == "lambda" and any(x.shape for x in f.bound))
+    return any(part.op == "index" and part.args[0].shape for part in subterms(*functions))
 
 
 def replace(term: Term, images: Mapping[Term, Term], *, within_expectations: bool = True) -> Term:

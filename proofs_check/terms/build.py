@@ -241,6 +241,7 @@ def _lookup_sort(op: str, base: Term, arguments: tuple[Term, ...]) -> Sort:
     result = base.sort.result
     if op == "apply":
         _require(base.sort.kind == "function" and arguments, "only a function can be called")
+        _require(not any(x.shape for x in base.bound), "a Lambda of an array is applied by substitution")
         expected = base.sort.arguments or (REAL,) * len(arguments)
         _require(len(expected) == len(arguments), f"`{base}` takes {len(expected)} argument(s)")
         _require(all(map(fits, arguments, expected)), "an argument has the wrong type")

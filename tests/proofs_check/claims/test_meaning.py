@@ -247,3 +247,11 @@ def test_a_manuscripts_sum_does_not_hold_a_dependent_symbol_constant(right, stat
     lines = ["%check: real y", "%check: integer m, n", f"%check: assume y = {right}"]
     (tmp_path / "main.tex").write_text("\n".join([*lines, r"\[ \sum_{n=1}^3 y = 3y \]"]))
     assert [found.status for found in check(tmp_path / "main.tex").values()] == [status]
+
+
+@pytest.mark.parametrize(("right", "status"), [("m^2", "conditional"), ("n^2", "unknown")])
+def test_a_cited_line_ties_a_symbol_as_a_hypothesis_does(right, status, tmp_path):
+    lines = ["%check: real y", "%check: integer m, n", "%check: trust a definition"]
+    lines += [rf"\begin{{equation}}\label{{y}} y = {right} \end{{equation}}", "%check: using y"]
+    (tmp_path / "main.tex").write_text("\n".join([*lines, r"\[ \sum_{n=1}^3 y = 3y \]"]))
+    assert [found.status for found in check(tmp_path / "main.tex").values()] == ["assumed", status]

@@ -14,7 +14,7 @@ from proofs_check.core.structure.rules import laws_in
 from proofs_check.errors import InputError
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import var
+from proofs_check.terms.build import make, var
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
@@ -140,3 +140,30 @@ def test_a_saved_certificate_replays_and_proves_nothing_else():
     assert check(read, proof).sequent == goal
     with pytest.raises(Rejected):
         check(sequent("Sum(k, (k, 1, n)) == n*(n - 1)/2", "n >= 1"), proof)
+
+
+@pytest.mark.parametrize("rule", ["specialize", "exhibit", "example", "generalize"])
+def test_a_function_of_a_vector_cannot_read_outside_it(rule):
+    # Vectors that are equal may differ at 0, and a function has one value at both.
+    scope = declare(Scope(), {"f": "function(vector(1), real)"})
+    f = scope.variables["f"]
+    formula = expand(parse(f"{'Exists' if rule == 'exhibit' else 'ForAll'}(f(ones(1)) == 1, f)", scope))
+
+    def step(body):
+        value = parse(f"Lambda(u, {body})", scope, expected=f.sort)
+        arguments = {"exhibit": [value], "generalize": [(value, f)]}.get(rule, [formula, value])
+        return premises(Sequent((formula,), formula), rule, *arguments)
+
+    assert step("dot(u, u)")
+    with pytest.raises(Rejected):
+        step("u[0]")
+
+
+def test_a_cited_function_must_read_within_its_vector_under_a_limit_too():
+    scope = declare(Scope(), {"f": "function(vector(1), real)"})
+    f = scope.variables["f"]
+    schema = Schema((), parse("Eventually(f(t*ones(1)) > 0, t, 0)", scope))
+    outside = parse("Lambda(u, u[0])", scope, expected=f.sort)
+    assert "1 <= 0" in str(schema.at({f: outside}).args[0])
+    with pytest.raises(InputError, match="by substitution"):
+        make("apply", outside, parse("ones(1)", scope))
