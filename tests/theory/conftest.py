@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import Phase, settings
 
 from proofs_check.budget import Budget
 from proofs_check.running.examine import examine
@@ -11,6 +12,12 @@ from proofs_check.terms.parser import parse_formula
 @pytest.fixture(scope="session")
 def audit():
     return load("rotation-invariance")
+
+
+@pytest.fixture(scope="session")
+def seeded():
+    """A planted bug is only to be found, so nothing is shrunk."""
+    return settings(max_examples=30, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
 
 
 @pytest.fixture(scope="session")

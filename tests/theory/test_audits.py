@@ -54,6 +54,16 @@ def test_a_known_finding(results, id, status):
     assert results[id].status == status
 
 
+def test_of_the_experiments_only_egu_at_the_captions_rate_fails(audit, results):
+    failed = [claim.id for claim in audit if claim.experiment and results[claim.id].status != "tested"]
+    assert failed == ["figure2.egu-beats-bound"]
+
+
+def test_what_sympy_derived_is_proved(audit, results):
+    derived = [claim.id for claim in audit if ".derived-" in claim.id and not claim.experiment]
+    assert {results[id].status for id in derived} == {"proved"}
+
+
 def test_the_lower_bound_holds_given_named_results(audit, results):
     for id in ("theorem1", "lemma3", "theorem2"):
         assert results[id].status in ("proved", "conditional")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from proofs_check.running.targets.loading import load
+from proofs_check.terms.to_sympy import to_sympy
 from theory.rotation_invariance import figures
 
 ROOT = Path(__file__).parents[2]
@@ -20,6 +21,7 @@ def claims(audit):
 def test_formulas_are_plain_text_and_proofs_stand_apart(claims):
     written = {id for id, claim in claims.items() if not claim.experiment}
     written -= {part for claim in claims.values() for part in claim.parts}
+    written -= {id for id in written if Path(claims[id].source.file).parent.name == "derivations"}
     plain = set()
     for file in {claims[id].source.file for id in written}:
         for call in ast.walk(ast.parse((ROOT / file).read_text("utf-8"))):
@@ -55,9 +57,6 @@ def test_the_claims_marked_as_printed_are_the_steps_of_the_paper(audit):
     ("experiment", "role", "theorem", "statement"),
     [
         ("ridge.simulated", "at most", "ridge.risk", "Expectation(e) == {}"),
-        ("theorem2.simulated", "at least", "theorem2", "Expectation(e) >= {}"),
-        ("theorem2.simulated-bayes", "at least", "theorem2", "Expectation(e) >= {}"),
-        ("theorem2.bayes-risk", "formula", "theorem2", "Expectation(e) >= {}"),
         ("theorem5.simulated", "at most", "theorem5", "Expectation(e(w_2(grad_L(0*e_1)))) <= {}"),
         ("theorem6.simulated", "threshold", "theorem6", "Probability(e_final <= {}) >= 1 - delta"),
         ("figure2.aegu-beats-bound", "at most", "theorem6", "Probability(e_final <= {}) >= 1 - delta"),
@@ -66,10 +65,26 @@ def test_the_claims_marked_as_printed_are_the_steps_of_the_paper(audit):
     ],
 )
 def test_the_bound_that_is_simulated_is_the_theorems(claims, experiment, role, theorem, statement):
-    assert claims[theorem].text == statement.format(claims[experiment].experiment.formulas[role])
+    assert claims[theorem].text == statement.format(claims[experiment].experiment.terms[role])
+
+
+@pytest.mark.parametrize(
+    ("experiment", "role"),
+    [
+        ("theorem2.simulated", "at least"),
+        ("theorem2.simulated-bayes", "at least"),
+        ("theorem2.bayes-risk", "formula"),
+    ],
+)
+def test_the_derived_bound_that_is_simulated_is_that_of_theorem_2(audit, experiment, role):
+    assert to_sympy(audit[experiment].experiment.terms[role]) == to_sympy(audit["theorem2"].statement.args[1])
 
 
 def test_figure_2_shows_the_bounds_of_the_theorems(audit):
-    assert audit["theorem2"].text == f"Expectation(e) >= {figures.THEOREM_2}"
-    assert audit["theorem6"].text == f"Probability(e_final <= {figures.THEOREM_6}) >= 1 - delta"
-    assert str(audit["figure2.invariant-learners"].scope.definitions["lower"].body) == figures.THEOREM_2
+    def drawn(term):
+        return to_sympy(term).subs({to_sympy(x): getattr(figures, x.name) for x in term.free})
+
+    lower = audit["theorem2"].statement.args[1]
+    upper = audit["theorem6"].statement.args[0].args[1].args[1]
+    assert (drawn(lower), drawn(upper)) == (figures.LOWER_BOUND, figures.UPPER_BOUND)
+    assert audit["figure2.invariant-learners"].scope.definitions["lower"].body is lower

@@ -1,30 +1,18 @@
-"""Figure 2, with the two bounds as the audit states them."""
+"""Figure 2, with the bounds of Theorems 2 and 6."""
 
 from pathlib import Path
 
-from flint import arb
+from sympy import Symbol, exp, log, sqrt
 
 from numerics.figures import figure2 as experiment
 from numerics.progress import Progress, silent
-from proofs_check.core.evaluation.scalars import enclose
-from proofs_check.errors import InternalError
-from proofs_check.terms.parser import parse
-from proofs_check.terms.scope import Scope
+from theory.rotation_invariance.derivations.ridge import LOWER_BOUND, d, m, sigma
 
-THEOREM_2 = "(d - 1)/d*sigma**2/(sigma**2 + m)"
-THEOREM_6 = "10*sigma**2*log(2*d/delta)/(m*d) + 9*exp(-8/3*sqrt(d) + 2*log(d))"
-_CAPTION = {"d": experiment.D, "m": experiment.M, "sigma": experiment.SIGMA, "delta": experiment.DELTA}
+delta = Symbol("delta", positive=True)
+UPPER_BOUND = 10 * sigma**2 * log(2 * d / delta) / (m * d) + 9 * exp(-8 * sqrt(d) / 3 + 2 * log(d))
 
 
 def figure2(out: Path, *, progress: Progress = silent) -> list[Path]:
-    return experiment.figure2(
-        out, lower_bound=_value(THEOREM_2), upper_bound=_value(THEOREM_6), progress=progress
-    )
-
-
-def _value(bound: str) -> float:
-    term = parse(bound, Scope(undeclared_are_real=True))
-    ball = enclose(term, {variable: arb(_CAPTION[variable.name]) for variable in term.free})
-    if ball is None:
-        raise InternalError(f"`{bound}` has no value at {_CAPTION}")
-    return float(ball)
+    caption = {d: experiment.D, m: experiment.M, sigma: experiment.SIGMA, delta: experiment.DELTA}
+    lower, upper = (float(bound.evalf(30, subs=caption)) for bound in (LOWER_BOUND, UPPER_BOUND))
+    return experiment.figure2(out, lower_bound=lower, upper_bound=upper, progress=progress)

@@ -3,6 +3,7 @@
 from numerics import GradientDescent, Spindly, sphere_bayes_risk
 from proofs_check import Section, mean_of, never, probability_of, value_of
 from theory.rotation_invariance import simulators
+from theory.rotation_invariance.derivations import eg, egu, ridge
 from theory.rotation_invariance.signed_permutations import failure_of_theorem_1
 
 simulated = Section("The theorems on the real learners")
@@ -41,7 +42,7 @@ shrinkage.experiment(
     mean_of(
         simulators.ridge_error,
         "==",
-        "sigma**2/(m + sigma**2)",
+        ridge.RISK,
         within=(0, None),
         variance="spread(m/(m + sigma**2))",
         over=PROBLEMS,
@@ -56,7 +57,7 @@ shrinkage.experiment(
     mean_of(
         simulators.invariant_error,
         ">=",
-        "(d - 1)/d*sigma**2/(sigma**2 + m)",
+        ridge.LOWER_BOUND,
         within=(0, None),
         variance="2*d*tau2**2 + tau2/4",
         over={
@@ -75,7 +76,7 @@ regression.experiment(
     mean_of(
         simulators.bayes_error,
         ">=",
-        "(d - 1)/d*sigma**2/(sigma**2 + m)",
+        ridge.LOWER_BOUND,
         within=(0, 4),
         over=PROBLEMS | {"m": (1, 4), "sigma": (1, 3)},
     ),
@@ -88,7 +89,7 @@ regression.experiment(
     value_of(
         sphere_bayes_risk,
         ">=",
-        "(d - 1)/d*sigma**2/(sigma**2 + m)",
+        ridge.LOWER_BOUND,
         tolerance="1e-9",
         over=PROBLEMS | {"d": (2, 1024)},
         points=24,
@@ -134,6 +135,20 @@ multiplicative.experiment(
     title="EG± obeys Theorem 5",
     where="Section 3.1",
 )
+multiplicative.experiment(
+    "eg.derived-simulated",
+    mean_of(
+        simulators.eg_error,
+        "<=",
+        eg.BOUND,
+        within=(0, 4),
+        over={"d": (2, 16), "sigma": "1/2", "m": 64, "eta": (1, 4)},
+        runs=2000,
+        points=4,
+    ),
+    title="EG± obeys the sharper bound that SymPy derives",
+    where="Appendix A",
+)
 multiplicative.given(vars={"beta": "real", "T": "integer"}).experiment(
     "egu.simulated",
     value_of(
@@ -145,6 +160,20 @@ multiplicative.given(vars={"beta": "real", "T": "integer"}).experiment(
     ),
     title="The product of EGU±'s weights stays fixed",
     where="Appendix B",
+)
+
+multiplicative.experiment(
+    "egu.derived-simulated",
+    value_of(
+        simulators.approximated_egu_step,
+        "==",
+        egu.UPDATE,
+        tolerance="1e-12",
+        over={"d": 4, "m": 2, "sigma": "1/2", "eta": ("1/100", "1/4"), "beta": ("1/1000", "1/2")},
+        points=8,
+    ),
+    title="A step of Approximated EGU± is the update that SymPy derives",
+    where="Appendix B, (4)",
 )
 
 simulated.given(

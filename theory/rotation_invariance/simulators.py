@@ -78,6 +78,15 @@ def egu_products(rng: Generator, d: int, m: int, sigma: float, eta: float, beta:
     return np.array([model.plus * model.minus for model in models])
 
 
+def approximated_egu_step(
+    rng: Generator, d: int, m: int, sigma: float, eta: float, beta: float
+) -> tuple[float, dict[str, float]]:
+    """The first weight after its third step on a real X, and the weight and gradient before that step."""
+    examples = StackedRotations(d=d, m=m, sigma=sigma).draw(rng)
+    *_, before, after = numerics.trajectory(numerics.ApproximatedEGUPlusMinus(eta, beta), examples, steps=3)
+    return after[0], {"w": before[0], "g": examples.gradient(before)[0]}
+
+
 @cache
 def _best_step(learner: Learner, d: int, m: int, sigma: float, T: int) -> int:
     """Chosen on draws of its own, so that the error measured there is not biased by the choice."""

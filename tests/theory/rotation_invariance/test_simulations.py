@@ -19,11 +19,6 @@ def status(id):
     return examine(CLAIMS[id], (), Budget(120)).status
 
 
-@pytest.mark.parametrize("id", CLAIMS)
-def test_only_egu_at_the_captions_rate_fails(id):
-    assert status(id) == ("refuted" if id == "figure2.egu-beats-bound" else "tested")
-
-
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(d=st.integers(1, 64), m=st.integers(1, 100), sigma=st.fractions("1/10", 3), seed=st.integers(0))
 @pytest.mark.parametrize("id", ["ridge.simulated", "theorem2.simulated-bayes"])

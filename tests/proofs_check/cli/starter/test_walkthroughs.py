@@ -16,7 +16,9 @@ NOTES = Path(__file__).parents[4] / "notes"
 BLOCK = re.compile(r"^```(?:python (write|append)=(\S+)|console)\n(.*?)^```", re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "gate.md", "probe.md", "command-line.md", "../README.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "gate.md", "probe.md", "command-line.md", "sympy.md", "../README.md"]
+)
 def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     def output_of(program, *arguments):
         if program == "cd":
