@@ -21,8 +21,11 @@ from proofs_check.terms.tree import Term, subterms
 _EVALUATED = "{} has already evaluated this formula to {}: write it as text, or {}"
 
 
-def written(formula: object) -> Written:
-    """A formula given as text, an exact number or a SymPy object."""
+def written(formula: object, hypotheses: Sequence[object] = (), bound: Collection[str] = ()) -> Written:
+    """A formula given as text, an exact number or a SymPy object.
+
+    The `hypotheses` in force may spare SymPy's sums their reversed ranges. `bound` names its parameters.
+    """
     if isinstance(formula, Written):
         return formula
     if isinstance(formula, bool):
@@ -33,7 +36,8 @@ def written(formula: object) -> Written:
         raise InputError(f"the float {formula!r} is not exact: write it as text, '{formula!r}'")
     from proofs_check.terms.from_sympy import from_sympy
 
-    return from_sympy(formula)
+    trees = (written(str(it) if isinstance(it, Term) else it).tree for it in hypotheses)
+    return from_sympy(formula, trees, bound)
 
 
 def is_symbolic(formula: object) -> bool:
@@ -109,8 +113,9 @@ def read_claim(
 ) -> tuple[Scope, tuple[Term, ...], Term]:
     """The scope with these formulas' symbols, the hypotheses `given` and assumed, and the statement."""
     scope, signs = with_symbols(scope, [*assume, statement])
-    assumed = [*signs, *map(written, assume)]
-    stated = statement if isinstance(statement, Term) else written(statement)
+    known = [*given, *signs, *assume]
+    assumed = [*signs, *(written(formula, known) for formula in assume)]
+    stated = statement if isinstance(statement, Term) else written(statement, known)
     for formula in (*assumed, stated):
         scope = scope.with_spellings(formula.names if isinstance(formula, Written) else ())
     moved = list(scope.moved)

@@ -148,7 +148,9 @@ class Section:
                 first, links = first.lhs, (first, *links)
             parts = _steps(links, source)
             between, formulas = read_chain(first, [part.formula for part in parts])
-            inner, sides = self._with_symbols(formulas), list(map(written, formulas))
+            inner = self._with_symbols(formulas)
+            known = [*inner._hypotheses, *_listed(argument.get("assume", ()))]
+            sides = [written(formula, known) for formula in formulas]
             inner._scope = inner._scope.with_spellings(name for side in sides for name in side.names)
             moved: list[Term] = []
             values = [parse(side, inner._scope, moved=moved) for side in sides]
@@ -242,10 +244,12 @@ class Section:
             self._scope = declare(self._scope, types or {})
             for head, body in (let or {}).items():
                 # What a symbol assumes is in force, unless it is only the definition's parameter.
-                own = {node.text for node in read(str(head)).tree.walk()} - self._scope.variables.keys()
+                names = {node.text for node in read(str(head)).tree.walk()}
+                own = names - self._scope.variables.keys()
                 self._scope, signs = with_symbols(self._scope, [body], besides=own)
-                self._scope = define(self._scope, str(head), written(body))
                 assume = [*signs, *_listed(assume)]
+                meaning = written(body, [*self._hypotheses, *assume], names)
+                self._scope = define(self._scope, str(head), meaning)
             self._scope, self._hypotheses, _ = read_claim(self._scope, self._hypotheses, _listed(assume))
 
     def _made(self, id: str, statement: object, argument: Argument, source: Source) -> Claim:

@@ -10,7 +10,7 @@ A tree has the shape that SymPy shows, with its order of terms and its fractions
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import singledispatch
 from itertools import count
@@ -24,6 +24,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from proofs_check.errors import InputError
 from proofs_check.operators import FUNCTIONS
+from proofs_check.terms.ranges_of_sympy import with_reversed_ranges
 from proofs_check.terms.scope import Appearance
 from proofs_check.terms.spelling import plain_name
 from proofs_check.terms.syntax import Origin, Syntax, Written
@@ -51,11 +52,76 @@ class Unknown(NamedTuple):
     assumed: tuple[Syntax, ...] = ()
 
 
-def from_sympy(value: object) -> Written:
+def from_sympy(value: object, hypotheses: Iterable[Syntax] = (), bound: Collection[str] = ()) -> Written:
+    """The `hypotheses`, which do not speak of the names in `bound`, can only make the tree shorter."""
     value = _immutable(value)
     if not isinstance(value, sympy.Basic):
         raise InputError(f"a formula is text or a SymPy object, not {type(value).__name__}")
-    return Written(str(value), _node(value))
+    for part in sympy.preorder_traversal(value):
+        _require_distinct_names(part)
+        _require_numbers(part)
+    tree = _with_plain_indices(_node(value), value)
+    if any(node.text in ("Sum", "Product") for node in tree.walk()):
+        tree = with_reversed_ranges(tree, hypotheses, _said_by_symbols(value), bound)
+    return Written(str(value), tree)
+
+
+def _with_plain_indices(tree: Syntax, value: Any) -> Syntax:
+    """A Dummy's number differs from run to run. A bound one can do without it."""
+    taken, names = {node.text for node in tree.walk()}, {}
+    for dummy in sorted(value.atoms(sympy.Dummy), key=lambda it: it.dummy_index):
+        if _name(dummy) not in map(_name, _free(value)):
+            spare = (plain_name(f"{dummy.name}_{k}") for k in count(1))
+            names[plain_name(_name(dummy))] = name = next(it for it in spare if it not in taken)
+            taken.add(name)
+
+    def renamed(node: Syntax) -> Syntax:
+        if node.kind == "name" and node.text in names:
+            return _authors(names[node.text])
+        return replace(node, children=tuple(map(renamed, node.children)))
+
+    return renamed(tree) if names else tree
+
+
+def _free(value: Any) -> set[Any]:
+    return {x for x in value.free_symbols if not isinstance(x, sympy.Indexed)}
+
+
+def _said_by_symbols(value: Any) -> list[Syntax]:
+    sizes = (size for matrix in value.atoms(sympy.MatrixSymbol) for size in matrix.shape)
+    assumed = [tree for unknown in _unknowns(value) for tree in unknown.assumed]
+    return [*assumed, *(_series([_node(size), _ZERO], ">=") for size in sizes)]
+
+
+def _require_distinct_names(value: Any) -> None:
+    """Here a variable is its name, so two that meet would become one, and a sum would capture a free one."""
+    inside = {x for part in value.args for x in _free(part)}
+    functions = {call.func for call in value.atoms(AppliedUndef)}
+    names = [plain_name(_name(x)) for x in (*inside, *functions)]
+    if twice := sorted({name for name in names if names.count(name) > 1}):
+        raise InputError(f"two different symbols are named `{twice[0]}`")
+
+
+def _require_numbers(value: Any) -> None:
+    """To SymPy exp(A) is a matrix function, and Sum(A)*Sum(B) a matrix product. Ours act on each entry."""
+    arrays = list(filter(_is_array, value.args))
+    if isinstance(value, sympy.Mul):
+        misread = len(arrays) > 1 and not isinstance(value, sympy.MatMul)
+    else:
+        scalar = isinstance(value, sympy.Function | sympy.Pow | sympy.Product | sympy.Min | sympy.Max)
+        misread = bool(arrays) and scalar and not isinstance(value, sympy.Piecewise | AppliedUndef)
+    if misread:
+        raise InputError(
+            f"SymPy's `{value}` has no meaning here: apply a function to entries with `applyfunc`, "
+            "and put a product of matrices inside its sum or its cases"
+        )
+
+
+def _is_array(value: Any) -> bool:
+    if isinstance(value, sympy.MatrixExpr):
+        return bool(_sizes(value))
+    numbers = sympy.Trace | sympy.Determinant | sympy.DotProduct | MatrixElement | Relational | AppliedUndef
+    return not isinstance(value, numbers) and any(map(_is_array, value.args))
 
 
 def unknowns(values: Iterable[object]) -> dict[str, Unknown]:
@@ -82,6 +148,8 @@ def _unknowns(value: Any) -> Iterator[Unknown]:
     for whole in sorted((*value.atoms(AppliedUndef), *entries), key=str):
         if isinstance(whole, AppliedUndef):
             name, kind, assumptions = whole.name, "function", dict(whole.func.default_assumptions)
+        elif not isinstance(whole.base, sympy.IndexedBase):
+            raise InputError(f"SymPy's `{whole}` has no meaning here: declare a random vector in `vars`")
         else:
             name, kind, assumptions = whole.base.name, "sequence", dict(whole.assumptions0)
         if _assumed(name, assumptions) != ("real", []):
@@ -124,6 +192,8 @@ def _random(symbol: Any) -> Iterator[Unknown]:
             f"the law of `{symbol}` has no meaning here: of sympy.stats there is Normal, "
             "with parameters that are not random. Declare another type in `vars`, and use RandomSymbol"
         )
+    if _assumed(_name(symbol), symbol.symbol.assumptions0) != ("real", []):
+        raise InputError(f"`{symbol}` is normal, so its symbol can assume only that it is real")
     proper = (_series([_node(law.std), _ZERO], ">"),) * (not law.std.is_positive)
     yield Unknown((_name(symbol), None), _type("normal", law.mean, law.std**2), proper)
     yield from _unknowns(sympy.Tuple(law.mean, law.std))
@@ -147,7 +217,7 @@ def _assumed(name: str, assumptions: dict[str, bool]) -> tuple[str, list[Syntax]
     sign = [word for word in _SIGNS if getattr(symbol, f"is_{word}")][:1]
     parity = [word for word in ("even", "odd") if getattr(symbol, f"is_{word}")]
     stated = sympy.Symbol(name, **dict.fromkeys([kind, *sign, *parity], True)).assumptions0
-    for word, holds in sorted(symbol.assumptions0.items() - stated.items()):
+    for word, holds in sorted(symbol.assumptions0.items() - stated.items(), key=lambda it: (not it[1], it)):
         raise InputError(
             f"`{name}` is assumed {'' if holds else 'not '}{word}, which cannot be stated; "
             "use a real or an integer symbol"
@@ -163,6 +233,8 @@ def _assumed(name: str, assumptions: dict[str, bool]) -> tuple[str, list[Syntax]
 def _name(symbol: Any) -> str:
     if isinstance(symbol, sympy.Idx):
         return _name(symbol.label)
+    if _is_of_stats(symbol):
+        return _name(symbol.symbol)
     return f"{symbol.name}_{symbol.dummy_index}" if isinstance(symbol, sympy.Dummy) else str(symbol.name)
 
 

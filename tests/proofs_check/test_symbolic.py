@@ -15,6 +15,7 @@ from proofs_check.simulation.formulas import Unusable, number_at
 FUZZ = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 x, s, n, d = sp.Symbol("x"), sp.Symbol("s", positive=True), sp.Symbol("n"), sp.Symbol("d")
 A, u, v = sp.MatrixSymbol("A", n, d), sp.MatrixSymbol("u", d, 1), sp.MatrixSymbol("v", d, 1)
+j, k, T = sp.symbols("j k T", integer=True)
 Z, W = stats.Normal("Z", x, s), stats.Normal("W", 0, 1)
 
 
@@ -72,6 +73,45 @@ def test_they_get_the_right_verdicts():
     assert refuted == ["not-the-deviation"]
 
 
+def test_dummies_of_one_name_stay_apart():
+    first, second = (stats.Normal(sp.Dummy("z"), 0, 1) for _ in range(2))
+    assert prove(sp.Eq(stats.Expectation(first * second), 0)).status == "proved"
+    assert prove(sp.Dummy("t") >= sp.Dummy("t")).status == "refuted"
+
+
+def test_a_bound_dummy_is_named_alike_in_every_run_and_captures_nothing():
+    t, free = sp.Dummy("t", integer=True), sp.Symbol("t_1")
+    claim = made(sp.Eq(sp.Sum(t * free * x, (t, 1, 2)), 3 * free * x))
+    assert claim.text == "Sum(t_2*t_1*x, (t_2, 1, 2)) == 3*t_1*x"
+    assert check(claim, jobs=1)["c"].status == "proved"
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        sp.Sum(k**2, (k, 1, T)),
+        sp.Product(k**2 + 1, (k, 1, T)),
+        sp.Sum(j * k + 1, (j, 2, k), (k, T, 1)),
+        sp.Sum(T * sp.Sum(j, (j, 1, T)), (T, -4, T)),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("least", [-4, 0, 1])
+def test_reversed_limits_mean_what_they_do_to_sympy(value, least):
+    side = made(sp.Eq(value, x), assume=[least <= T]).statement.args[0]
+    for last in range(least, 5):
+        assert number_at(side, dict.fromkeys(side.free, last)) == pytest.approx(value.subs(T, last).doit())
+
+
+def test_a_range_that_the_hypotheses_keep_in_order_stays_as_written():
+    total, text = sp.Sum(j, (j, k, T), (k, 2, T)), "Sum(Sum(j, (j, k, T)), (k, 2, T))"
+    assert made(total >= 0, vars={"T": "integer"}, assume=["T > 0"]).text == f"{text} >= 0"
+    assert Section("S").chain("c", total, ">= 0", assume=[T >= 1]).text == f"{text} >= 0"
+    scope = made("a > 0", let={"a": total, sp.Function("f")(T): total}, assume=[T >= 1]).scope
+    assert [str(scope.definitions[name].body) == text for name in "af"] == [True, False]
+    assert prove(sp.Sum(k**2, (k, 1, T)) >= 0).status == "refuted"
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -85,6 +125,16 @@ def test_they_get_the_right_verdicts():
         (lambda: made(u[-1, 0] > 0), "count entries from 0"),
         (lambda: made(sp.Trace((A.T * A) ** x) > 0), "whole number"),
         (lambda: made(sp.Eq(u, v.T, evaluate=False)), "differ in shape"),
+        (lambda: made(sp.Sum(k * sp.Symbol("k"), (k, 1, 2)) > 4), "two different symbols"),
+        (lambda: made(sp.Sum(sp.Symbol("k"), (k, 1, 2)) > 2), "two different symbols"),
+        (lambda: made(sp.Integral(s * sp.Symbol("s"), (s, 0, 1)) > 0), "two different symbols"),
+        (lambda: made(u[0, 0] > sp.MatrixSymbol("u", 1, d)[0, 0]), "two different symbols"),
+        (lambda: made(sp.Function("f")(x) > sp.Function("f", real=True)(x)), "two different symbols"),
+        (lambda: made(sp.Eq(sp.exp(u * v.T), sp.Symbol("B"))), "applyfunc"),
+        (lambda: made(sp.Eq(sp.Sum(k * u * v.T, (k, 1, 2)) ** 2, sp.Symbol("B"))), "inside its sum"),
+        (lambda: made(stats.Variance(stats.Normal(s, 0, 1)) > 0), "only that it is real"),
+        (lambda: made(stats.Expectation(stats.Normal("V", [0, 0], sp.eye(2))[0]) > 0), "random vector"),
+        (lambda: made(sp.Symbol("p", prime=True) > x), "assumed prime"),
         (lambda: Section("S").chain("c", x, s <= 2 * x), "is no link"),
         (lambda: to_sympy(made("ForAll(k >= 1, (k, 1, 3))")).statement, "nothing that means `ForAll"),
         (lambda: to_sympy("x > 0"), "takes a claim"),
