@@ -23,7 +23,7 @@ lint: $(VENV)/.installed-dev
 
 # The soundness properties and the parsers' fuzz tests, on many more examples.
 fuzz: $(VENV)/.installed-dev
-	PROOFS_CHECK_FUZZ=30 $(BIN)/pytest -n 2 $$(grep -rl PROOFS_CHECK_FUZZ tests --include='test_*.py')
+	PROOFS_CHECK_FUZZ=30 $(BIN)/pytest -n 2 $$(grep -rlE 'PROOFS_CHECK_FUZZ|fuzz\(' tests --include='test_*.py')
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info .proofs-check-cache

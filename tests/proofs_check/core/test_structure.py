@@ -1,8 +1,5 @@
 """Soundness on sums, vectors and expectations: what is rewritten or proved must survive concrete sizes."""
 
-import os
-import random
-
 import pytest
 
 from proofs_check.budget import Budget
@@ -14,7 +11,6 @@ from proofs_check.provers.portfolio import find_proof
 from proofs_check.provers.structured.goal import Goal
 from proofs_check.terms.build import eq
 
-SCALE = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 TYPES = {
     "T": "integer",
     "n": "integer",
@@ -47,8 +43,8 @@ HYPOTHESES = [
 class Writer:
     """Random formulas. Indices reuse two names, so that inner ones shadow outer ones."""
 
-    def __init__(self, seed):
-        self.pick = random.Random(seed).choice
+    def __init__(self, rng):
+        self.pick = rng.choice
 
     def index(self, bound):
         return self.pick([*bound, *bound, "n", "T", "1"]) + self.pick(["", "", " + 1", " - 1"])
@@ -130,19 +126,20 @@ def assert_never_false(sequent):
 
 
 @pytest.mark.parametrize("kind", ["sums", "arrays", "means"])
-def test_a_term_equals_its_normal_form(kind):
-    tried = 0
-    for seed in range(20 * SCALE):
-        writer = Writer(f"{kind}{seed}")
+def test_a_term_equals_its_normal_form(kind, fuzz):
+    def case(rng):
+        writer = Writer(rng)
         owed = obligation(f"{writer.value(kind)} <= y", writer.pick(HYPOTHESES))
         goal = Goal(owed.holds).then("entrywise")
         written, normal = owed.stated.goal.args[0], goal.normal.operand(goal.sequent.goal.args[0])
-        tried += bool(assert_never_false(owed.stated.proving(eq(written, normal))))
-    assert tried >= 12 * SCALE
+        return bool(assert_never_false(owed.stated.proving(eq(written, normal))))
+
+    tried = fuzz(case, 20, size=256)
+    assert sum(tried) >= 0.6 * len(tried)
 
 
 @pytest.mark.parametrize("kind", ["sums", "arrays", "means"])
-def test_a_near_miss_is_proved_only_if_it_holds(kind):
+def test_a_near_miss_is_proved_only_if_it_holds(kind, fuzz):
     slips = [
         (" + 1", ""),
         (" - 1", ""),
@@ -153,8 +150,9 @@ def test_a_near_miss_is_proved_only_if_it_holds(kind):
         ("z[1]", "z[d]"),
         ("w[1]", "w[d]"),
     ]
-    for seed in range(8 * SCALE):
-        writer = Writer(f"miss{kind}{seed}")
+
+    def case(rng):
+        writer = Writer(rng)
         left = writer.value(kind)
         old, new = writer.pick([slip for slip in slips if slip[0] in left] or slips)
         owed = obligation(
@@ -163,6 +161,8 @@ def test_a_near_miss_is_proved_only_if_it_holds(kind):
         if proof := find_proof(owed.holds, Budget(0.15)):
             check(owed.holds, proof)
             assert_never_false(owed.stated)
+
+    fuzz(case, 8, size=256)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """The normal form of matrices keeps every value, wherever what is given holds."""
 
-import os
 from fractions import Fraction
-from random import Random
 
 import pytest
 
@@ -19,7 +17,6 @@ from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Point
 from proofs_check.terms.scope import Scope
 
-EXAMPLES = 60 * int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 TYPES = dict.fromkeys("ASU", "matrix(d, d)") | dict.fromkeys("xyw", "vector(d)")
 SCOPE = declare(Scope(), TYPES | {"X": "matrix(n, d)", "c": "real", "e": "real"})
 RIDGE = "(X.T @ X + c*eye(d))"
@@ -66,20 +63,23 @@ def interpreter(rng):
     return at(values)
 
 
-def test_a_term_equals_its_normal_form():
-    rng, givens, compared = Random(0), tuple(map(read, GIVEN)), 0
+def test_a_term_equals_its_normal_form(fuzz):
+    givens = tuple(map(read, GIVEN))
     algebra = algebra_of(givens)
-    for _ in range(EXAMPLES):
+
+    def compare(rng):
         term, at = read(formula(rng, rng.choice("ssvm"), 3)), interpreter(rng)
         try:
             assert all(map(at.evaluate, givens))
             at.evaluate(term)
             normal = algebra.term(algebra.array(term), term.shape) if term.shape else algebra.simplified(term)
         except (NoValue, Rejected):
-            continue
+            return False
         assert at.evaluate(eq(term, normal)), (term, normal)
-        compared += 1
-    assert compared > EXAMPLES / 2
+        return True
+
+    compared = fuzz(compare, 60, size=128, batch=10)
+    assert sum(compared) > len(compared) / 2
 
 
 def settles(goal, *given):

@@ -1,7 +1,5 @@
 """No input crashes the reader. PROOFS_CHECK_FUZZ multiplies the number of examples."""
 
-import os
-import random
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +8,6 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript import draft_side_file, labelled_formulas, read_manuscript
 from proofs_check.terms.parser import parse
 
-SCALE = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 CASE = Path(__file__).parents[2] / "cases" / "manuscript.tex"
 MATHEMATICS = r"""
     x y u f(x) A 0 1 2.5 . + - / = < \le \in := ( ) [ ] { } {} \{ \} | \| ^ _ ^2 _t ^T ^\top ' ! , ; : &
@@ -40,25 +37,30 @@ def survives(path):
     assert path.read_bytes() == before
 
 
-def test_random_formulas(write):
-    rng, pieces = random.Random(0), MATHEMATICS.split()
-    for _ in range(30 * SCALE):
+def test_random_formulas(write, fuzz):
+    pieces = MATHEMATICS.split()
+
+    def case(*choices):
         lines = []
-        for _ in range(20):
+        for rng in choices:
             left, right = (" ".join(rng.choices(pieces, k=rng.randint(1, 5))) for _ in range(2))
             lines.append(rng.choice([f"\\[ {left} = {right} \\]"] * 5 + [rng.choice(ANNOTATIONS[:5]) + left]))
         survives(write("\n".join(lines)))
 
+    fuzz(case, 30, size=32, batch=20, together=True)
 
-def test_a_damaged_manuscript(write):
-    rng = random.Random(0)
+
+def test_a_damaged_manuscript(write, fuzz):
     pieces = [*MATHEMATICS.split(), *STRUCTURE.split(), *ANNOTATIONS, "\n\n"]
-    for _ in range(30 * SCALE):
+
+    def case(rng):
         tokens = re.findall(r"\\[a-zA-Z]+|.", CASE.read_text(), re.DOTALL)
         for _ in range(rng.randint(1, 30)):
             start = rng.randrange(len(tokens))
             tokens[start : start + rng.randint(0, 3)] = rng.choices(pieces, k=rng.randint(0, 2))
         survives(write("".join(tokens)))
+
+    fuzz(case, 30, size=256)
 
 
 def expression(rng, depth):
@@ -81,13 +83,14 @@ def expression(rng, depth):
     )
 
 
-def test_random_expressions_are_read_as_they_were_made(declared):
-    rng = random.Random(0)
-    for _ in range(SCALE):
-        pairs = [expression(rng, 4) for _ in range(200)]
+def test_random_expressions_are_read_as_they_were_made(declared, fuzz):
+    def case(*choices):
+        pairs = [expression(rng, 4) for rng in choices]
         claims = declared("\n".join(rf"\[ {latex} < 1 \]" for latex, _ in pairs))
         for claim, (latex, meaning) in zip(claims, pairs, strict=True):
             if claim.unread:
                 assert "ambiguous" in claim.unread, latex
             else:
                 assert claim.statement.args[0] is parse(meaning, claim.scope), latex
+
+    fuzz(case, 1, size=32, batch=200, together=True)

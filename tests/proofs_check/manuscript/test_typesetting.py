@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import re
 import shutil
 import subprocess
@@ -126,21 +125,24 @@ def program(rng, wrappers, serial, depth):
 
 
 @pytest.mark.parametrize("is_open", [False, True])
-@pytest.mark.parametrize("seed", range(SCALE))
-def test_random_programs(write, seed, is_open):
-    rng, serial = random.Random(seed), count(10)
+def test_random_programs(write, fuzz, is_open):
     wrappers = KNOWN_TESTS + GROUPS + OPEN_TESTS * is_open
-    body = "\n".join(
-        rf"{AFRESH}{{{program(rng, wrappers, serial, 3)}\[{next(serial)}<\va\]}}" for _ in range(80)
-    )
-    main = write(PREAMBLE + body + r"\end{document}")
-    claims, printed = list(read_manuscript(main)), typeset(main)
-    read = relations_in(claims)
-    assert read <= printed if is_open else read == printed
-    assert read.total() > printed.total() / 2
-    assert {text.split("<")[0] for text in printed} <= {
-        claim.written.split("<")[0].strip() for claim in claims
-    }
+
+    def case(*choices):
+        serial = count(10)
+        body = "\n".join(
+            rf"{AFRESH}{{{program(rng, wrappers, serial, 3)}\[{next(serial)}<\va\]}}" for rng in choices
+        )
+        main = write(PREAMBLE + body + r"\end{document}")
+        claims, printed = list(read_manuscript(main)), typeset(main)
+        read = relations_in(claims)
+        assert read <= printed if is_open else read == printed
+        assert read.total() > printed.total() / 2
+        assert {text.split("<")[0] for text in printed} <= {
+            claim.written.split("<")[0].strip() for claim in claims
+        }
+
+    fuzz(case, 1, size=80, batch=80, together=True)
 
 
 def test_the_table_of_installed_names_agrees_with_pdflatex(write):

@@ -1,7 +1,6 @@
 """What is printed is what was checked: an independent reader, which knows only how mathematicians read."""
 
 import math
-import random
 import re
 from contextlib import suppress
 from fractions import Fraction
@@ -339,21 +338,22 @@ def random_formula(rng, depth):
 
 
 @pytest.mark.parametrize("room", [math.inf, 12])
-def test_printed_formulas_read_back_to_the_same_value(room):
-    rng, compared = random.Random(1), 0
-    for case in range(1000):
-        term = random_term(rng, 1 + case % 4) if case % 10 else random_formula(rng, 3)
+def test_printed_formulas_read_back_to_the_same_value(room, fuzz):
+    def compare(rng):
+        term = random_term(rng, rng.randint(1, 4)) if rng.random() < 0.9 else random_formula(rng, 3)
         # Pieces are joined without a blank, as they are on the page.
         tex = "".join(Typesetter([term], room=room).pieces(term))
         try:
             expected = value_of(term, {})
         except ZeroDivisionError:
-            continue
+            return False
         reader = Reader(tex)
         assert np.array_equal(reader.within("$")[0], expected), (term, tex)
         assert not re.search(r"\+ -|- -|(?<![\d.])1 \\cdot", tex), tex
-        compared += 1
-    assert compared > 950
+        return True
+
+    compared = fuzz(compare, 1000, batch=50)
+    assert sum(compared) > 0.95 * len(compared)
 
 
 @pytest.mark.parametrize(

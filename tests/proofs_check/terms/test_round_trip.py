@@ -1,8 +1,6 @@
 """Seeded fuzzing of the parser and the printer. PROOFS_CHECK_FUZZ multiplies the number of examples."""
 
 import json
-import os
-import random
 from pathlib import Path
 
 import pytest
@@ -14,7 +12,6 @@ from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
 
-SCALE = float(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 CASES = sorted(
     path for path in (Path(__file__).parents[2] / "cases").glob("*.jsonl") if path.stem != "typeset"
 )
@@ -56,16 +53,16 @@ def expression(rng, depth):
     return shape.format(*(expression(rng, depth - 1) for _ in range(shape.count("{}"))))
 
 
-def test_printed_terms_read_back():
-    rng = random.Random(0)
-    for _ in range(int(400 * SCALE)):
+def test_printed_terms_read_back(fuzz):
+    def case(rng):
         term = parse(f"{expression(rng, 4)} <= {expression(rng, 2)}", SCOPE)
         assert parse(str(term), SCOPE) is term
 
+    fuzz(case, 400, batch=40)
 
-def test_damaged_text_is_read_or_refused_and_never_crashes():
-    rng, outcomes = random.Random(1), set()
-    for _ in range(int(4000 * SCALE)):
+
+def test_damaged_text_is_read_or_refused_and_never_crashes(fuzz):
+    def case(rng):
         text = expression(rng, 2) if rng.random() < 0.7 else ""
         for _ in range(rng.randint(1, 2 if text else 8)):
             at = rng.randint(0, len(text))
@@ -73,11 +70,11 @@ def test_damaged_text_is_read_or_refused_and_never_crashes():
         try:
             term = parse(text, SCOPE)
         except InputError:
-            outcomes.add("refused")
-        else:
-            outcomes.add("read")
-            assert parse(str(term), SCOPE) is term, text
-    assert outcomes == {"read", "refused"}
+            return "refused"
+        assert parse(str(term), SCOPE) is term, text
+        return "read"
+
+    assert set(fuzz(case, 4000, size=32, batch=100)) == {"read", "refused"}
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)

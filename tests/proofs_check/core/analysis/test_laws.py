@@ -1,8 +1,5 @@
 """What each law asks for, and what expansions conclude, beside mpmath."""
 
-import os
-import random
-
 import pytest
 from mpmath import mp
 
@@ -21,7 +18,6 @@ from proofs_check.terms.point import Point
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import subterms
 
-FUZZ = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 SCOPE = declare(Scope(undeclared_are_real=True), {"a": "sequence", "T": "integer"})
 
 
@@ -146,9 +142,8 @@ def random_term(rng, depth):
     return rng.choice([*shapes * 2, *(name + "({})" for name in names)]).format(a, b)
 
 
-def test_random_limits_agree_with_mpmath():
-    rng, compared = random.Random(0), 0
-    for _ in range(60 * FUZZ):
+def test_random_limits_agree_with_mpmath(fuzz):
+    def compare(rng):
         place = rng.choice(["0", "oo", "-oo", "1, dir='-'", "0, dir='+-'"])
         node = term(f"Limit({random_term(rng, 3)}, x, {place})")
         try:
@@ -161,12 +156,14 @@ def test_random_limits_agree_with_mpmath():
             except NoValue:
                 seen = None
         except (Rejected, CannotTell, NoValue):
-            continue
-        compared += 1
+            return False
         if conclusion.op == "not":
             assert seen is None or seen.error > 1e-6, node
         else:
             assert seen, node
             found = inexact(value(conclusion.args[1].args[1])).value
             assert abs(found - seen.value) <= 2000 * seen.error + 1e-9, node
-    assert compared > 25 * FUZZ
+        return True
+
+    compared = fuzz(compare, 60, batch=10)
+    assert sum(compared) > 5 / 12 * len(compared)

@@ -1,9 +1,7 @@
 """The two evaluators on random terms. PROOFS_CHECK_FUZZ multiplies the number of examples."""
 
-import os
 from collections import Counter
 from fractions import Fraction
-from random import Random
 
 import pytest
 from flint import arb, ctx
@@ -21,7 +19,6 @@ from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Outcomes, Point, Table
 from proofs_check.terms.scope import Scope
 
-FUZZ = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 SCOPE = declare(
     Scope(),
     dict.fromkeys("xy", "real")
@@ -164,18 +161,19 @@ def as_ball(x):
 @pytest.mark.parametrize(
     ("symbol", "examples"), [("R", 600), ("F", 300), ("S", 300), ("D", 150), ("E", 80)], ids=str
 )
-def test_the_evaluators_agree(symbol, examples):
-    random, tally = Random(symbol), Counter()
-    for _ in range(examples * FUZZ):
+def test_the_evaluators_agree(symbol, examples, fuzz):
+    def case(random):
         text, point = spelled(symbol, random, random.choice([2, 3, 4])), random_point(random)
         term = parse(text, SCOPE)
         first = first_opinion(term, point)
         second = None if first is None else second_opinion(term, point)
-        tally["compared" if second is not None else "undecided"] += 1
         if isinstance(first, arb) and second not in (None, "undefined"):
             with ctx.workprec(300):
                 reach = arb(as_ball(second.value), (SAFETY * as_ball(second.error)).upper())
                 assert first.overlaps(reach), f"{text} at {point}"
         elif second is not None:
             assert first == second, f"{text} at {point}"
+        return "undecided" if second is None else "compared"
+
+    tally = Counter(fuzz(case, examples, batch=40))
     assert tally["compared"] > 2 * tally["undecided"]

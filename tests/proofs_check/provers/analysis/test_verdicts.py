@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 
 import pytest
 
@@ -132,11 +131,12 @@ def random_claim(rng):
     )
 
 
-def test_random_claims_get_no_wrong_status():
-    rng = random.Random(0)
-    found = [
-        (result(text, seconds=2).status, wanted, text)
-        for text, wanted in (random_claim(rng) for _ in range(6 * FUZZ))
-    ]
-    assert [it for it in found if it[0] not in (it[1], "unknown")] == []
-    assert sum(status == wanted for status, wanted, _ in found) >= len(found) / 2
+def test_random_claims_get_no_wrong_status(fuzz):
+    def is_decided(rng):
+        text, wanted = random_claim(rng)
+        status = result(text, seconds=2).status
+        assert status in (wanted, "unknown"), text
+        return status == wanted
+
+    decided = fuzz(is_decided, 6, size=16)
+    assert sum(decided) >= len(decided) / 2

@@ -1,7 +1,6 @@
 """Sequents from text, and an evaluator in mpmath that shares no code with the core."""
 
 import math
-import os
 import re
 from fractions import Fraction
 
@@ -97,23 +96,20 @@ def value_at(term, point):
     return result
 
 
+# The least and the greatest numerator, and the denominator. None is an earlier value or its reciprocal.
+INTEGERS = [(-2, 3, 1), (-4, 7, 1)]
+REALS = [(-1, 2, 1), (-4, 6, 2), (-700, 700, 100), (-99, 160, 100), (-30, 30, 1000), None]
+
+
 def draw_point(rng, variables):
     """Small whole numbers, halves and ties are frequent, since mistakes hide there."""
     point = {}
     for x in variables:
-        reals = [value for y, value in point.items() if not y.is_integer] or [Fraction(0)]
-        point[x] = rng.choice(
-            [Fraction(rng.randint(-2, 3)), Fraction(rng.randint(-4, 7))]
-            if x.is_integer
-            else [
-                Fraction(rng.randint(-1, 2)),
-                Fraction(rng.randint(-4, 6), 2),
-                Fraction(rng.randint(-700, 700), 100),
-                Fraction(rng.randint(-99, 160), 100),
-                Fraction(rng.randint(-30, 30), 1000),
-                rng.choice([rng.choice(reals), 1 / (rng.choice(reals) or Fraction(1))]),
-            ]
-        )
+        if (kind := rng.choice(INTEGERS if x.is_integer else REALS)) is not None:
+            point[x] = Fraction(rng.randint(*kind[:2]), kind[2])
+        else:
+            other = rng.choice([value for y, value in point.items() if not y.is_integer] or [Fraction(0)])
+            point[x] = rng.choice([other, 1 / (other or Fraction(1))])
     return point
 
 
@@ -140,9 +136,3 @@ def draw():
 @pytest.fixture(scope="session")
 def mp():
     return MP
-
-
-@pytest.fixture(scope="session")
-def fuzz():
-    """How many times the usual number of random examples to run."""
-    return int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))

@@ -3,7 +3,6 @@
 PROOFS_CHECK_FUZZ multiplies the number of examples.
 """
 
-import random
 from collections import Counter
 from fractions import Fraction
 
@@ -117,20 +116,21 @@ def counterexample(evaluate, draw):
 
 
 @pytest.fixture
-def tally(counterexample):
+def tally(counterexample, fuzz):
     """Proves each claim as a verdict would, first that it is defined, and counts the outcomes."""
 
-    def run(claims, rng):
-        outcomes = Counter()
-        for claim in claims:
+    def run(make, examples):
+        def case(rng):
+            claim = make(rng)
             domain = sufficient(claim.goal)
             for goal in (claim.proving(domain), claim.assuming(domain)):
                 proof, point = prove_scalar(goal, Budget(0.05)), counterexample(goal, rng)
                 assert not (proof and point), f"{goal} fails at {point}"
                 if proof:
                     check(goal, proof)
-            outcomes["proved" if proof else "false" if point else "open"] += 1
-        return outcomes
+            return "proved" if proof else "false" if point else "open"
+
+        return Counter(fuzz(case, examples, size=128))
 
     return run
 
@@ -148,29 +148,27 @@ def guidance(request, monkeypatch):
     return request.param
 
 
-def test_random_claims(guidance, sequent, tally, fuzz):
-    rng = random.Random(guidance)
-    outcomes = tally((sequent(random_claim(rng, 2), domains=True) for _ in range(45 * fuzz)), rng)
+def test_random_claims(guidance, sequent, tally):
+    outcomes = tally(lambda rng: sequent(random_claim(rng, 2), domains=True), 45)
     assert outcomes["proved"] >= 2 and outcomes["false"] >= 10
 
 
-def test_near_misses(guidance, sequent, tally, fuzz):
-    rng = random.Random(guidance)
+def test_near_misses(guidance, sequent, tally):
     known = [sequent(text) for text in TRUE_CLAIMS] * 6
     known += [Sequent((), schema(name)[2]).assuming(schema(name)[1]) for name in LEMMAS]
-    outcomes = tally((mutant(rng, rng.choice(known)) for _ in range(36 * fuzz)), rng)
+    outcomes = tally(lambda rng: mutant(rng, rng.choice(known)), 36)
     assert outcomes["proved"] >= 1 and outcomes["false"] >= 10
 
 
 @pytest.mark.parametrize("rule", [("bounds",), ("arithmetic", "cylindrical")])
 def test_a_closing_rule_accepts_no_false_goal(rule, sequent, counterexample, fuzz):
-    rng, accepted = random.Random(rule[0]), 0
-    for _ in range((900 if rule == ("bounds",) else 200) * fuzz):
+    def is_accepted(rng):
         claim = sequent(random_claim(rng, 2))
         try:
             premises(claim, *rule)
         except Rejected:
-            continue
-        accepted += 1
+            return False
         assert counterexample(claim, rng) is None, str(claim)
-    assert accepted >= 15
+        return True
+
+    assert sum(fuzz(is_accepted, 900 if rule == ("bounds",) else 200, size=128, batch=25)) >= 15
