@@ -44,6 +44,16 @@ def is_symbolic(formula: object) -> bool:
     return hasattr(formula, "free_symbols")
 
 
+def head_text(head: object) -> str:
+    """What a definition defines. A Dummy prints as `_t`, which is not its name in the definition's body."""
+    if not is_symbolic(head):
+        return str(head)
+    tree = written(head).tree
+    if not tree.typed or not all(x.typed and not x.children for x in tree.children):
+        raise InputError(f"a definition is of a symbol, or of a function at symbols, not of `{head}`")
+    return tree.typed + f"({', '.join(x.typed for x in tree.children)})" * bool(tree.children)
+
+
 def with_symbols(
     scope: Scope, formulas: Sequence[object], *, besides: Collection[str] = ()
 ) -> tuple[Scope, list[Written]]:
@@ -72,8 +82,9 @@ def _require_alike(name: str, kind: str | Written, scope: Scope) -> None:
     from proofs_check.terms.to_sympy import to_sympy
 
     known = scope.variables.get(name)
-    if kind == "integer" and known and not known.is_integer:
-        raise InputError(f"the symbol `{name}` is an integer, but `vars` gives it another type")
+    if kind == "integer" and not (known or scope.definitions[name].body).is_integer:
+        giver = "vars" if known else "let"
+        raise InputError(f"the symbol `{name}` is an integer, but `{giver}` gives it another type")
     if isinstance(kind, Written):
         ours = (known or scope.definitions[name].body).sort
         theirs = sort_of(kind.tree, kind.text, lambda node: parse(Written(kind.text, node), scope))

@@ -16,6 +16,7 @@ from proofs_check import notebook
 from proofs_check.claims.claim import Claim, Experiment, Source
 from proofs_check.claims.formulas import (
     caveats_of,
+    head_text,
     read_chain,
     read_claim,
     require_plain,
@@ -244,12 +245,12 @@ class Section:
             self._scope = declare(self._scope, types or {})
             for head, body in (let or {}).items():
                 # What a symbol assumes is in force, unless it is only the definition's parameter.
-                names = {node.text for node in read(str(head)).tree.walk()}
+                names = {node.text for node in read(head_text(head)).tree.walk()}
                 own = names - self._scope.variables.keys()
                 self._scope, signs = with_symbols(self._scope, [body], besides=own)
                 assume = [*signs, *_listed(assume)]
                 meaning = written(body, [*self._hypotheses, *assume], names)
-                self._scope = define(self._scope, str(head), meaning)
+                self._scope = define(self._scope, head_text(head), meaning)
             self._scope, self._hypotheses, _ = read_claim(self._scope, self._hypotheses, _listed(assume))
 
     def _made(self, id: str, statement: object, argument: Argument, source: Source) -> Claim:

@@ -79,6 +79,11 @@ def test_dummies_of_one_name_stay_apart():
     assert prove(sp.Dummy("t") >= sp.Dummy("t")).status == "refuted"
 
 
+def test_a_dummy_may_be_the_parameter_of_a_definition():
+    f, t = sp.Function("f"), sp.Dummy("t")
+    assert check(made("f(2) == 4", let={f(t): t**2}), jobs=1)["c"].status == "proved"
+
+
 def test_a_bound_dummy_is_named_alike_in_every_run_and_captures_nothing():
     t, free = sp.Dummy("t", integer=True), sp.Symbol("t_1")
     claim = made(sp.Eq(sp.Sum(t * free * x, (t, 1, 2)), 3 * free * x))
@@ -134,6 +139,8 @@ def test_a_range_that_the_hypotheses_keep_in_order_stays_as_written():
         (lambda: made(sp.Eq(sp.Sum(k * u * v.T, (k, 1, 2)) ** 2, sp.Symbol("B"))), "inside its sum"),
         (lambda: made(stats.Variance(stats.Normal(s, 0, 1)) > 0), "only that it is real"),
         (lambda: made(stats.Expectation(stats.Normal("V", [0, 0], sp.eye(2))[0]) > 0), "random vector"),
+        (lambda: made(k**2 >= k, let={"k": "1/2"}), "`let` gives it another type"),
+        (lambda: made(x > 0, let={sp.Function("f")(x + 1): x}), "a definition is of a symbol"),
         (lambda: made(sp.Symbol("p", prime=True) > x), "assumed prime"),
         (lambda: Section("S").chain("c", x, s <= 2 * x), "is no link"),
         (lambda: to_sympy(made("ForAll(k >= 1, (k, 1, 3))")).statement, "nothing that means `ForAll"),
