@@ -11,13 +11,16 @@ from typing import TypeVar
 
 from proofs_check.core.assertion import Assertion
 from proofs_check.core.guards import guarded_parts
+from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.operators.analysis import LIMITING
 from proofs_check.operators.convexity import MEANINGS
+from proofs_check.operators.records import Over
 from proofs_check.terms.binding import expand, renamed_apart
 from proofs_check.terms.build import ONE, bind, conjuncts, eq
 from proofs_check.terms.tree import Term, subterms, variables
 
 _Claim = TypeVar("_Claim", bound=Assertion)
+_BOUNDS = ("lt", "le", "gt", "ge", "contains")
 
 
 def with_doubts(claim: _Claim, cited: Sequence[Assertion]) -> _Claim:
@@ -29,6 +32,7 @@ def with_doubts(claim: _Claim, cited: Sequence[Assertion]) -> _Claim:
         return replace(claim, ambiguous=ambiguous)
     return replace(
         claim,
+        ambiguous=claim.ambiguous or next(_limiting_doubts(claim.statement, claim.hypotheses), ""),
         provisos=(*claim.provisos, *wider_readings(claim.statement, claim.hypotheses)),
         caveats=(*claim.caveats, *_narrower_readings(claim.statement, claim.hypotheses)),
     )
@@ -74,12 +78,7 @@ def wider_readings(statement: Term, hypotheses: Sequence[Term]) -> tuple[tuple[s
 
 def _narrower_readings(statement: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
     """Beside a statement about all x and no one x, the hypothesis `x > 0` may be meant as its range."""
-    bounds = [
-        part
-        for formula in hypotheses
-        for part in conjuncts(formula)
-        if part.op in ("lt", "le", "gt", "ge", "contains")
-    ]
+    bounds = [part for formula in hypotheses for part in conjuncts(formula) if part.op in _BOUNDS]
     for part, _ in guarded_parts([statement]):
         is_class = part.op in MEANINGS or (part.op == "differentiable" and len(part.args) == 1)
         is_universal = part.op == "forall" and len(part.args) == 1 and part.args[0].op != "implies"
@@ -87,6 +86,44 @@ def _narrower_readings(statement: Term, hypotheses: Sequence[Term]) -> Iterator[
             about = (it for it in bounds if x in it.free - statement.free and not _read_at({x.name}, it))
             if bound := next(about, None):
                 yield f"`{bound}` does not narrow `{part}`, which is about all `{x}`; use ForAll with Implies"
+
+
+def _limiting_doubts(statement: Term, hypotheses: Sequence[Term]) -> Iterator[str]:
+    """Bounds on the variable of a limit, an integral or the like, which may be meant to go along with it."""
+    for binder, guards in guarded_parts([statement]):
+        if binder.op not in LIMITING:
+            continue
+        over, x, body = LIMITING[binder.op].over, binder.bound[0], binder.args[0]
+        stated = [part for formula in (*hypotheses, *guards) for part in conjuncts(formula)]
+        if over is not Over.APPROACH and _namesake(x, statement.free):
+            continue  # The hypotheses have that one to speak of.
+        if over is not Over.SELECTION:
+            for y, bound in _bounded_by(x, stated, variables(*binder.args[1:])):
+                if y in body.free:
+                    yield (
+                        f"`{bound}` may mean that `{y}` changes with `{x}`, yet it stays constant in "
+                        f"`{binder}`: make it a sequence or a function, or else leave that hypothesis out"
+                    )
+        else:
+            allowed = Ranges(conjuncts(body.args[0]))
+            for bound in (it for it in stated if it.op in _BOUNDS and _namesake(x, it.free)):
+                if not _read_at({x.name}, bound) and allowed.shows(bound) is None:
+                    yield f"`{bound}` does not narrow the `{x}` of `{binder}`: put it in the condition"
+
+
+def _bounded_by(x: Term, stated: list[Term], ends: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """The numbers and arrays that are compared with x, directly or not, as in R <= T or R == O(T)."""
+    links: dict[Term, frozenset[Term]] = {}
+    for it in stated:
+        if it.op in (*_BOUNDS, "eq") and not _read_at({x.name}, it):
+            links[it] = it.free.difference(ends)
+        elif it.op == "rate" and it.bound[0] not in (excess := it.args[0].args[0]).free:
+            links[it] = excess.free.union(it.bound).difference(ends)
+    moving = {x.name}
+    while link := next((it for it in links if any(v.name in moving for v in links[it])), None):
+        tied = [v for v in variables(*links.pop(link)) if v.name not in moving and not v.sort.result]
+        moving.update(y.name for y in tied)
+        yield from ((y, link) for y in tied)
 
 
 def _equations(formulas: Iterable[Term], beside: Sequence[Term], holding: bool = True) -> list[Term]:
@@ -140,6 +177,8 @@ def _is_about_what_varies(hypothesis: Term, x: Term, binder: Term) -> bool:
     if any(x in other.free for other in hypothesis.free - {x}):
         return False
     if x.is_integer and any(other.sort.kind == "real" for other in shared):
+        return True
+    if binder.op in LIMITING and any(other.sort.result for other in shared):
         return True
     # What is assumed of a derivative at a point is all that a derivative of that order needs.
     settled = binder.op == "derivative" and _order(expand(hypothesis)) >= _order(expand(binder))

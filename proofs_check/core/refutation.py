@@ -15,7 +15,7 @@ from proofs_check.core.sequent import Proof, Rejected, Sequent, opened, require
 from proofs_check.terms.binding import expand, substitute, substitute_sort
 from proofs_check.terms.build import conjunction, eq, make, negation, var
 from proofs_check.terms.point import Point, Value
-from proofs_check.terms.tree import INTEGER, Sort, Term
+from proofs_check.terms.tree import INTEGER, Sort, Term, subterms
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,9 @@ def failure_at(sequent: Sequent, point: Point, *, undefined: bool) -> Sequent:
     except (Undecided, Undefined):
         raise Rejected("the point is ill typed, or a hypothesis has no value there") from None
     goal = sequent.goal
+    # sin(x)/x == 1 + O(x**2) says nothing of x = 0 itself.
+    has_order = any((part.op, part.name) == ("notation", "O") for part in subterms(goal))
+    require(not (undefined and has_order), "an O(...) may hold where its sides have no value")
     owed += [negation(necessary(goal))] if undefined else [sufficient(goal), negation(goal)]
     return Sequent((), at_point(conjunction(*owed), point))
 

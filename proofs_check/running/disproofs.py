@@ -8,6 +8,7 @@ from itertools import islice
 
 from proofs_check.budget import Budget
 from proofs_check.core.refutation import Refutation, failure_at, refute_by_proof
+from proofs_check.core.schema import size_conditions
 from proofs_check.core.sequent import Rejected, Sequent, opened
 from proofs_check.crosscheck.mpmath.opinions import failure_seen
 from proofs_check.errors import InputError
@@ -41,6 +42,9 @@ def speaks_of_all_indices(sequent: Sequent) -> bool:
 
 class Disprover:
     def __init__(self, sequent: Sequent, prover: Prover) -> None:
+        # A size is at least 1 also where only a bound variable has it.
+        sizes = size_conditions(x for part in subterms(*sequent.formulas) for x in part.bound)
+        sequent = sequent.assuming(*(size for size in sizes if size.free.issubset(sequent.variables)))
         self._sequent, self._prover = opened(sequent), prover
         self._expanded = self._sequent.mapped(expand)
         self._tried: set[str] = set()

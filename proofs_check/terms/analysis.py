@@ -26,18 +26,25 @@ class FormulaReader(Protocol):
     @property
     def scope(self) -> Scope: ...
     def term(self, node: Syntax) -> Term: ...
-    def under(self, *bound: Term) -> FormulaReader: ...
+    def under(self, *bound: Term, as_index: bool = False) -> FormulaReader: ...
     def is_declared(self, node: Syntax) -> bool: ...
     def is_index(self, name: str, *inside: Syntax) -> bool: ...
     def counts(self, name: str, limits: tuple[Term, ...], *inside: Syntax) -> bool: ...
 
 
+def _under(reader: FormulaReader, x: Term) -> FormulaReader:
+    """`R_T` is no constant where T moves, even if T is real."""
+    return reader.under(x, as_index=True)
+
+
 def end(reader: FormulaReader, node: Syntax) -> Term:
     """A number, oo or -oo."""
     bare = node.children[0] if node.kind == "prefix" and node.text in "+-" else node
-    is_infinity = (bare.kind, bare.text) == ("name", "oo") and bare.origin is not Origin.AUTHOR
-    if is_infinity and not reader.is_declared(bare):
-        return MINUS_OO if node.text == "-" else OO
+    if bare.kind == "name" and bare.origin is not Origin.AUTHOR and not reader.is_declared(bare):
+        if bare.text == "oo":
+            return MINUS_OO if node.text == "-" else OO
+        if bare.text.lower() in ("oo", "inf", "infty", "infinity"):
+            raise InputError(f"infinity is written `oo`; if `{bare.text}` is a variable, declare it")
     return reader.term(node)
 
 
@@ -75,7 +82,7 @@ def read_call(reader: FormulaReader, name: str, children: tuple[Syntax, ...]) ->
         if len(children) not in (3, 4):
             raise InputError(f"write {name}(f, x, a), and for another side than the right, dir='-' or '+-'")
         x, point, side = _approach(reader, children[0], *children[1:])
-        return bind(name.lower(), x, reader.under(x).term(children[0]), point, side)
+        return bind(name.lower(), x, _under(reader, x).term(children[0]), point, side)
     if len(children) < 2:
         raise InputError(f"{name} needs a range, as in {name}(f, (x, 0, 1))")
     return _integral(reader, "integral" if name == "Integral" else "almost", *children)
@@ -96,7 +103,7 @@ def _integral(reader: FormulaReader, op: str, body: Syntax, *ranges: Syntax) -> 
             "for an antiderivative F, state Derivative(F, x) == f"
         )
     x, ends = var(items[0].text), [end(reader, item) for item in items[1:]]
-    return bind(op, x, _integral(reader.under(x), op, body, *ranges[:-1]), *ends)
+    return bind(op, x, _integral(_under(reader, x), op, body, *ranges[:-1]), *ends)
 
 
 def _variable(reader: FormulaReader, node: Syntax, *inside: Syntax, counting: bool = False) -> Term:
@@ -133,14 +140,14 @@ def _extremum(reader: FormulaReader, name: str, body: Syntax, *rest: Syntax) -> 
         whole = reader.counts(place.children[0].text, (low, high), body, *rest[1:])
         x = var(place.children[0].text, INTEGER if whole else REAL)
         if whole and len(rest) == 1 and low.op not in ENDS and high.op not in ENDS:
-            return bind("maximum" if name == "Sup" else "minimum", x, reader.under(x).term(body), low, high)
+            return bind("maximum" if name == "Sup" else "minimum", x, _under(reader, x).term(body), low, high)
         conditions.append(within(x, low, high))
     else:
         x = _variable(reader, place, body, *rest[1:])
-    conditions += map(reader.under(x).term, rest[1:])
+    conditions += map(_under(reader, x).term, rest[1:])
     if any(condition.sort.kind != "truth" for condition in conditions):
         raise InputError(f"{name} takes one variable and a condition; for more variables, nest it")
-    return bind(name.lower(), x, make("pair", build.conjunction(*conditions), reader.under(x).term(body)))
+    return bind(name.lower(), x, make("pair", build.conjunction(*conditions), _under(reader, x).term(body)))
 
 
 def read_rate(reader: FormulaReader, node: Syntax) -> Term | None:
@@ -155,7 +162,7 @@ def read_rate(reader: FormulaReader, node: Syntax) -> Term | None:
     if node.signs not in (("==",), ("<=",)):
         raise InputError("a rate is written f == O(g, (n, oo)) or f <= O(g, (n, oo))")
     x, point, side = _approach(reader, node, *place.children)
-    inner = reader.under(x)
+    inner = _under(reader, x)
     excess = inner.term(left)
     if tail is not last:
         kept = replace(last, children=last.children[:-1], signs=last.signs[:-1])

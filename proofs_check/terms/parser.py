@@ -80,8 +80,9 @@ class _TermBuilder:
     moved: list[Term]
     indices: tuple[str, ...] = ()
 
-    def under(self, *bound: Term) -> _TermBuilder:
-        indices = (*self.indices, *(variable.name for variable in bound if variable.is_integer))
+    def under(self, *bound: Term, as_index: bool = False) -> _TermBuilder:
+        """An integer is always taken for an index, which no plain name may have as its subscript."""
+        indices = (*self.indices, *(x.name for x in bound if as_index or x.is_integer))
         return replace(self, scope=self.scope.with_variables(*bound), indices=indices)
 
     def is_declared(self, node: Syntax) -> bool:
@@ -126,7 +127,7 @@ class _TermBuilder:
         for index in set(self.indices).intersection(subscripts(node.typed)):
             raise InputError(
                 f"`{node.typed}` is one number, whatever `{index}` is: for a sequence `a` write a[{index}], "
-                "and for a constant declare it"
+                f"for a function a({index}), and for a constant declare it"
             )
         return var(name)
 

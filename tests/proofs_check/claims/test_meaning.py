@@ -255,3 +255,41 @@ def test_a_cited_line_ties_a_symbol_as_a_hypothesis_does(right, status, tmp_path
     lines += [rf"\begin{{equation}}\label{{y}} y = {right} \end{{equation}}", "%check: using y"]
     (tmp_path / "main.tex").write_text("\n".join([*lines, r"\[ \sum_{n=1}^3 y = 3y \]"]))
     assert [found.status for found in check(tmp_path / "main.tex").values()] == ["assumed", status]
+
+
+@pytest.mark.parametrize(
+    ("statement", "assume", "advice"),
+    [
+        ("R <= O(sqrt(T), (T, oo))", ["R <= T"], "`R` changes with `T`"),
+        ("R <= O(sqrt(T), (T, oo))", ["R == 2*S", "S <= T"], "`R` changes with `T`"),
+        ("R/T == O(1/T, (T, oo))", ["R == O(T, (T, oo))"], "`R` changes with `T`"),
+        ("Limit((1 - h)**T, T, oo) == 0", ["0 < h < 1/T**2"], "`h` changes with `T`"),
+        ("Sum(y, (k, 1, oo)) <= 2", ["0 <= y <= 1/k**2"], "`y` changes with `k`"),
+        ("Integral(y, (x, 0, 1)) <= 1/2", ["y <= x"], "`y` changes with `x`"),
+        ("Inf(x**2, x) == 0", ["x >= 1"], "put it in the condition"),
+        ("Inf(x + 1/x, x, x > 0) == 2", ["x >= 3"], "put it in the condition"),
+    ],
+)
+def test_a_bound_may_be_meant_to_go_along_with_what_moves(statement, assume, advice):
+    found = result(statement, *assume)
+    assert found.status == "unknown"
+    assert advice in found.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "assume"),
+    [
+        ("R <= O(sqrt(T), (T, oo))", ["R <= 5", "T >= 1"]),
+        ("Limit((x**2 - c**2)/(x - c), x, c) == 2*c", ["x > c"]),
+        ("Integral(c, (x, 0, x)) <= 1", ["c*x <= 1", "x > 0"]),
+        ("Inf(x**2, x, x >= 1) == 1", ["x > 0"]),
+    ],
+)
+def test_a_bound_that_ties_nothing_raises_no_doubt(statement, assume):
+    assert result(statement, *assume).status == "proved"
+
+
+def test_a_hypothesis_on_one_partial_sum_may_be_meant_for_all():
+    statement = "Limit(a[n], n, oo) == 0"
+    assert result(statement).status in ("refuted", "ill-defined")
+    assert "speaks of one `n`" in result(statement, "Sum(a[t]**2, (t, 1, n)) <= 1").reason

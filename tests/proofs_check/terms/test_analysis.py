@@ -74,6 +74,11 @@ def test_domains(text, domain):
         ("Limit(x, x, oo) == oo", "not a real number"),
         ("Array(1, (i, 1, oo))", "integers"),
         ("x + '+'", "option"),
+        ("Integral(exp(-x), (x, 0, Infinity))", "written `oo`"),
+        ("Limit(1/n, n, -infty)", "written `oo`"),
+        ("R_N <= O(1, (N, oo))", "whatever `N` is"),
+        ("Integral(p_x, (x, 0, 1))", "whatever `x` is"),
+        ("Sup(f_x, x)", "whatever `x` is"),
     ],
 )
 def test_what_is_not_supported_says_what_is(text, advice):

@@ -133,6 +133,13 @@ def test_a_refutation_by_proof_needs_a_point_that_meets_the_hypotheses():
         refute_by_proof(claim, inside, Proof("evaluation"), undefined=True)
 
 
+def test_an_order_is_not_ill_defined_for_lack_of_a_value_at_0():
+    claim, point = Sequent((), term("sin(x)/x == 1 + O(x**2)")), Point({var("x"): number(1)})
+    assert failure_at(claim, point, undefined=False)
+    with pytest.raises(Rejected):
+        failure_at(claim, point, undefined=True)
+
+
 def random_term(rng, depth):
     if not depth:
         return rng.choice(["x", "x", "x", "1/x", "1", "2", "1/2"])

@@ -7,8 +7,12 @@ import pytest
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.core.sequent import Sequent
 from proofs_check.core.witness import recertify
+from proofs_check.running import disproofs
+from proofs_check.running.attempts import Prover
 from proofs_check.running.examine import examine
+from proofs_check.terms.build import constant_value
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse
 from proofs_check.terms.scope import Scope
@@ -140,3 +144,13 @@ def test_random_claims_get_no_wrong_status(fuzz):
 
     decided = fuzz(is_decided, 6, size=16)
     assert sum(decided) >= len(decided) / 2
+
+
+def test_the_size_of_a_bound_vector_is_at_least_1(monkeypatch):
+    seen = []
+    monkeypatch.setattr(disproofs, "failure_seen", lambda _, point, budget: seen.append(point))
+    goal = parse("Sup(dot(v, v), (v, vector(T)), norm(v) <= 1) == 1", SCOPE)
+    disproofs.Disprover(Sequent((), goal), Prover()).by_samples(Budget(20))
+    sizes = [constant_value(size) for point in seen for size in point.values.values()]
+    assert sizes
+    assert min(sizes) >= 1
