@@ -49,6 +49,13 @@ def hidden_dependence(statements: Sequence[Term], hypotheses: Sequence[Term]) ->
                     f"in `{binder}` the `{x}` that varies is not the `{x}` that a definition uses, which has "
                     f"another type: declare `{x}` an integer, or give one of them another name"
                 )
+            if binder.op in LIMITING and any(
+                (part.op, part.name) == ("defined", x.name) for part in subterms(binder.args[0])
+            ):
+                return (
+                    f"in `{binder}` a definition uses the defined `{x}`, which cannot vary: give the "
+                    f"definition a parameter, or the `{x}` that varies another name"
+                )
             for y, equation in _dependents(
                 x, binder, _equations((*hypotheses, *guards), (x, binder.args[0]))
             ):

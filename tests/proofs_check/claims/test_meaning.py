@@ -293,3 +293,10 @@ def test_a_hypothesis_on_one_partial_sum_may_be_meant_for_all():
     statement = "Limit(a[n], n, oo) == 0"
     assert result(statement).status in ("refuted", "ill-defined")
     assert "speaks of one `n`" in result(statement, "Sum(a[t]**2, (t, 1, n)) <= 1").reason
+
+
+def test_a_defined_name_does_not_move_inside_other_definitions():
+    section = Section("s", vars={"n": "integer"}, let={"T": "2*n", "eta": "1/T"})
+    section.claim("own", "Limit(1/T, T, oo) == 0")
+    with pytest.raises(InputError, match="the defined `T`"):
+        section.claim("hidden", "Limit(eta, T, oo) == 0")
