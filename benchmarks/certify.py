@@ -30,7 +30,13 @@ SECONDS = 20
 _RANGE = {"lo": "lo", "hi": "hi"}
 _BY_LENGTH = induction("hi", start="lo - 1")
 
+_SHIFTED = "S - eigmin(S)*eye(d)"
+_DIAGONAL = "Array(V[k, k], (k, 1, d))"
 _UPDATED = THEOREMS["sherman_morrison"].claim.split("==")[1]
+
+
+def _over_x(formula: str) -> str:
+    return f"ForAll({formula}, (x, vector(d)))"
 
 
 def _combinations(x: str, y: str, inner: str) -> list[str]:
@@ -123,6 +129,94 @@ HINTS: dict[str, list[Hint]] = {
     "gram_semidefinite": [
         lemma("ForAll(dot(x, Sum(outer(u[k], u[k]), (k, lo, hi)) @ x) >= 0, (x, vector(d)))")
     ],
+    "cancel": [lemma("F == inverse(J) @ (J @ F @ C) @ inverse(C)")],
+    "cancel_vector": [lemma("x == inverse(J) @ (J @ x)")],
+    "diagonal_above": [use("least_eigenvalue", A="diag(s)", U="eye(d)", s="s")],
+    "diagonal_strictly_above": [use("least_eigenvalue", A="diag(s)", U="eye(d)", s="s")],
+    "det_root_below_trace": [
+        use("det_positive", V="V"),
+        lemma("trace(V) > 0"),
+        use("log_det_below_trace", V="V"),
+    ],
+    "det_monotone": [
+        use("det_singular", P="P"),
+        lemma("eigmin(S) >= 0"),
+        use("det_nonnegative", P="S"),
+        cases("eigmin(P) > 0"),
+    ],
+    "kantorovich": [
+        use("eigenvalues_ordered", S="V"),
+        lemma("dot(x, V @ x) >= 0 and dot(x, inverse(V) @ x) >= 0"),
+        lemma(
+            "dot(x, V @ x) + eigmin(V)*eigmax(V)*dot(x, inverse(V) @ x) <= (eigmin(V) + eigmax(V))*dot(x, x)"
+        ),
+    ],
+    "norm_diagonal": [
+        use("norm_symmetric", S="diag(s)"),
+        *(use("least_eigenvalue", A=f"{sign}diag(s)", U="eye(d)", s=f"{sign}s") for sign in ("", "-")),
+        lemma("norm(diag(s), 2) <= norm(s, oo)"),
+        lemma("norm(diag(s), 2) >= norm(s, oo)"),
+    ],
+    "det_below_norm": [
+        use("spectral_norm", A="A"),
+        lemma("det(A)**2 == det(A.T @ A)"),
+        lemma("eigmin(A.T @ A) >= 0"),
+        use("det_singular", P="A.T @ A"),
+        lemma("norm(A, 2)**d >= 0"),
+        cases("eigmin(A.T @ A) > 0"),
+        use("det_between", V="A.T @ A"),
+        use("eigenvalues_ordered", S="A.T @ A"),
+        lemma("norm(A, 2) > 0"),
+        lemma("eigmax(A.T @ A)**d == (norm(A, 2)**d)**2"),
+    ],
+    "hadamard": [
+        lemma("ForAll(V[k, k] > 0, (k, 1, d))"),
+        use("diagonal_strictly_above", s=_DIAGONAL, c=0),
+        use("diagonal_reciprocal", s=_DIAGONAL),
+        use("inverse_unique", A=f"diag({_DIAGONAL})", B=f"diag(1/{_DIAGONAL})"),
+        lemma(f"trace(diag(1/{_DIAGONAL}) @ V) == d"),
+        use("log_det_tangent", V="V", W=f"diag({_DIAGONAL})"),
+        use("det_positive", V="V"),
+        use("det_positive", V=f"diag({_DIAGONAL})"),
+        use("det_diagonal", s=_DIAGONAL),
+    ],
+    "vector_nonzero": [cases("dot(x, x) <= 0"), use("vector_zero", x="x")],
+    "matrix_nonzero": [cases("norm(X, 2) <= 0"), use("norm_zero", X="X"), use("norm_below_frobenius", X="X")],
+    "invertible_stretches": [use("vector_cauchy_schwarz", x="inverse(A).T @ x", y="A @ x")],
+    "max_entrywise": [
+        lemma("norm(x, oo) >= 0"),
+        lemma("ForAll(x[i]**2 <= norm(x, oo)**2, (i, 1, d))"),
+        lemma("dot(x*y, x*y) <= norm(x, oo)**2*dot(y, y)"),
+        use("vector_square", x="y"),
+    ],
+    "max_averaged": [
+        lemma("ForAll(Abs(X[i, j]*x[j]) <= X[i, j]*norm(x, oo), (i, 1, n), (j, 1, d))"),
+        lemma("ForAll(Abs((X @ x)[i]) <= Sum(Abs(X[i, j]*x[j]), (j, 1, d)), (i, 1, n))"),
+        lemma("ForAll(Sum(Abs(X[i, j]*x[j]), (j, 1, d)) <= Sum(X[i, j]*norm(x, oo), (j, 1, d)), (i, 1, n))"),
+        lemma("ForAll(Abs((X @ x)[i]) <= c*norm(x, oo), (i, 1, n))"),
+    ],
+    "one_averaged": [
+        lemma("ForAll(Abs((X @ x)[i]) <= Sum(X[i, j]*Abs(x[j]), (j, 1, d)), (i, 1, n))"),
+        lemma("Sum(X[i, j]*Abs(x[j]), (j, 1, d), (i, 1, n)) == c*norm(x, 1)"),
+    ],
+    "vector_of_sum": [_BY_LENGTH, use("vector_triangle", x="Sum(u[k], (k, lo, hi))", y="u[hi + 1]")],
+    "norm_of_sum": [
+        lemma("norm(Sum(N[k], (k, lo, lo - 1)), 2) == 0", by=[lemma("Sum(N[k], (k, lo, lo - 1)) == 0")]),
+        _BY_LENGTH,
+        use("norm_triangle", X="Sum(N[k], (k, lo, hi))", Y="N[hi + 1]"),
+    ],
+    "eigenvector": [
+        lemma(f"eigmin({_SHIFTED}) >= 0"),
+        use("form_cauchy_schwarz", P=_SHIFTED, x="x", y=f"({_SHIFTED}) @ x"),
+        use("vector_zero", x=f"({_SHIFTED}) @ x"),
+    ],
+    "weyl_singular": [
+        use("norm_scaled", X="X - Y", c=-1),
+        lemma("eigmin(X.T @ X) >= 0 and eigmin(Y.T @ Y) >= 0"),
+        lemma(_over_x("sqrt(eigmin(Y.T @ Y))*norm(x) <= norm(Y @ x)")),
+        lemma(_over_x("norm(Y @ x) <= norm(X @ x) + norm(X - Y, 2)*norm(x)")),
+    ],
+    "trace_below_norm": [use("norm_bounds_product", A="A", P="eye(d)")],
     "det_nonzero": [use("det_inverse", A="A")],
     "invertible_definite": [
         lemma("ForAll(dot(x, x)**2 <= dot(x, P @ x)*dot(x, inverse(P) @ x), (x, vector(d)))")

@@ -17,7 +17,7 @@ from proofs_check.counterexamples.layout import Shape, TooManyCells
 from proofs_check.counterexamples.plan import CellPlan
 from proofs_check.counterexamples.suggestions import PATTERNS, Suggestions, sequence
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import FALSE, ONE, TRUE, conjuncts, number
+from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, conjuncts, number
 from proofs_check.terms.point import Point, Value
 from proofs_check.terms.tree import REAL, Term, subterms
 
@@ -39,7 +39,7 @@ _MODELLED = (
     ((1, 1), (2, 2)),
     ((4, 1),),
 )
-_LONGEST_VECTOR = 1500
+_LONGEST_VECTOR, _LONGEST_SIDE = 1500, 12
 _LONG = ((), (12, 40), (130,), (24, 64, 400), (1500, 5000), (20_000,))
 
 
@@ -138,7 +138,7 @@ class SizeChoices:
                     yield shape
 
     def long_points(self, level: int) -> Iterator[Point]:
-        """Sizes too large to write out, with sequences and vectors that follow a formula."""
+        """Sizes too large to write out, with sequences, vectors and diagonals that follow a formula."""
         others = [
             x for x in self._variables if x not in self._scalars and x.sort.law not in ("normal", "sphere")
         ]
@@ -146,7 +146,8 @@ class SizeChoices:
             return
         # Exact moments cost far more than sums do, so they come to each size two rounds later.
         delay = 2 * any(x.random for x in self._variables)
-        for size in _LONG[max(0, level - delay)]:
+        matrices = any(len(x.shape) == 2 for x in others)
+        for size in (size for size in _LONG[max(0, level - delay)] if size <= _LONGEST_SIDE or not matrices):
             count = len(PATTERNS) if size < 100 else 4 if size < 1000 else 2
             # Equal entries are also scaled to have sum 1, and norm 1.
             choices = [(ONE, k) for k in range(count)] + [
@@ -159,14 +160,18 @@ class SizeChoices:
                     yield Point(values | {x: _following(x, sequence(scale, f), values) for x, f in pairs})
 
     def _can_follow_a_formula(self, x: Term) -> bool:
-        if x.sort.kind == "vector":
-            return not x.random and x.shape[0] in self.sizes
+        if x.shape:
+            return not x.random and all(size in self.sizes for size in x.shape)
         return not x.random and x.sort.kind == "sequence" and x.sort.result == REAL
 
 
 def _following(variable: Term, formula: Term, values: dict[Term, Value]) -> Value:
-    size = values[variable.shape[0]] if variable.shape else None
-    if not isinstance(size, Term):
+    sizes = [int(size.value) for x in variable.shape if isinstance(size := values[x], Term)]
+    if not sizes:
         return formula
-    places = range(1, min(int(size.value), _LONGEST_VECTOR) + 1)
-    return tuple(filled(formula.args[0], {formula.bound[0]: number(k)}) for k in places)
+    longest = 2 * _LONGEST_SIDE if sizes[1:] else _LONGEST_VECTOR
+    rows, *columns = (range(1, min(size, longest) + 1) for size in sizes)
+    entries = {k: filled(formula.args[0], {formula.bound[0]: number(k)}) for k in rows}
+    if not columns:
+        return tuple(entries.values())
+    return tuple(tuple(entries[i] if i == j else ZERO for j in columns[0]) for i in rows)

@@ -66,6 +66,8 @@ def _max_norm(vector: list[Term]) -> Term:
 
 def definite(matrix: _Rows, relation: str) -> Term:
     """That the least eigenvalue is at least 0 (`ge`), or above it (`gt`), by Sylvester's criterion."""
+    if len(matrix) > _MAX_DETERMINANT:
+        raise TooManyCells
     places = range(len(matrix))
     leading = [tuple(places[: k + 1]) for k in places]
     chosen = leading if relation == "gt" else (c for k in places for c in combinations(places, k + 1))

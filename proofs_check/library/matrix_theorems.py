@@ -34,6 +34,7 @@ _TYPES |= {
     "hi": "integer",
 }
 _TYPES |= {"a": "sequence", "u": "sequence(vector(d))", "M": "sequence(matrix(d, d))"}
+_TYPES |= {"N": "sequence(matrix(n, d))"}
 
 
 def _fact(title: str, letters: str, claim: str, assume: Sequence[str] = ()) -> Fact:
@@ -41,6 +42,8 @@ def _fact(title: str, letters: str, claim: str, assume: Sequence[str] = ()) -> F
 
 
 _GRAM = "Sum(outer(u[k], u[k]), (k, lo, hi))"
+_LAST = "Sum({0}[k], (k, lo, hi + 1)) == Sum({0}[k], (k, lo, hi)) + {0}[hi + 1]"
+_WEIGHTS = "ForAll(X[i, j] >= 0, (i, 1, n), (j, 1, d))"
 _FRAMED = "A == L @ diag(s) @ R"
 
 MATRIX_THEOREMS = {
@@ -51,6 +54,12 @@ MATRIX_THEOREMS = {
         "Sum(a[k], (k, lo, hi + 1)) == Sum(a[k], (k, lo, hi)) + a[hi + 1]",
         ["lo <= hi + 1"],
     ),
+    "sum_empty": _fact("An empty sum", "a lo hi", "Sum(a[k], (k, lo, hi)) == 0", ["hi < lo"]),
+    "product_empty": _fact("An empty product", "a lo hi", "Product(a[k], (k, lo, hi)) == 1", ["hi < lo"]),
+    "vector_last_term": _fact(
+        "The last term of a sum of vectors", "u lo hi", _LAST.format("u"), ["lo <= hi + 1"]
+    ),
+    "matrix_last_term": _fact("The same for matrices", "N lo hi", _LAST.format("N"), ["lo <= hi + 1"]),
     "product_last_factor": _fact(
         "The last factor of a product",
         "a lo hi",
@@ -101,6 +110,18 @@ MATRIX_THEOREMS = {
         "The same for Frobenius norms", "X Y", "Abs(trace(X.T @ Y)) <= norm(X, 'fro')*norm(Y, 'fro')"
     ),
     "vector_zero": _fact("A vector of length 0", "x", "x == 0", ["dot(x, x) <= 0"]),
+    "vector_nonzero": _fact("A vector that is not 0", "x", "dot(x, x) > 0", ["x != 0"]),
+    "adjoint": _fact("A matrix moves across an inner product", "A x y", "dot(y, A @ x) == dot(A.T @ y, x)"),
+    "vector_nonnegative": _fact("The sign of a length", "x", "norm(x) >= 0"),
+    "frobenius_nonnegative": _fact("The sign of a Frobenius norm", "X", "norm(X, 'fro') >= 0"),
+    "vector_scaled": _fact("The length of a multiple", "x c", "norm(c*x) == Abs(c)*norm(x)"),
+    "frobenius_scaled": _fact(
+        "The Frobenius norm of a multiple", "X c", "norm(c*X, 'fro') == Abs(c)*norm(X, 'fro')"
+    ),
+    "frobenius_outer": _fact(
+        "The Frobenius norm of an outer product", "z x", "norm(outer(z, x), 'fro') == norm(z)*norm(x)"
+    ),
+    "ones_square": _fact("The squared length of the ones", "d", "dot(ones(d), ones(d)) == d", ["d >= 1"]),
     "entry_form": _fact(
         "An entry is a value of the form",
         "X i j",
@@ -120,8 +141,44 @@ MATRIX_THEOREMS = {
     "hoelder_max": _fact(
         "Hölder's inequality for 1 and oo", "x y", "Abs(dot(x, y)) <= norm(x, 1)*norm(y, oo)"
     ),
+    "one_triangle": _fact(
+        "The triangle inequality for the 1-norm", "x y", "norm(x + y, 1) <= norm(x, 1) + norm(y, 1)"
+    ),
+    "one_reverse_triangle": _fact("The reverse one", "x y", "Abs(norm(x, 1) - norm(y, 1)) <= norm(x - y, 1)"),
+    "one_scaled": _fact("The 1-norm of a multiple", "x c", "norm(c*x, 1) == Abs(c)*norm(x, 1)"),
+    "one_of_weights": _fact(
+        "The 1-norm of weights", "x", "norm(x, 1) == Sum(x[i], (i, 1, d))", ["ForAll(x[i] >= 0, (i, 1, d))"]
+    ),
+    "max_triangle": _fact(
+        "The triangle inequality for the maximum norm", "x y", "norm(x + y, oo) <= norm(x, oo) + norm(y, oo)"
+    ),
+    "max_scaled": _fact("The maximum norm of a multiple", "x c", "norm(c*x, oo) == Abs(c)*norm(x, oo)"),
+    "max_between": _fact(
+        "The maximum norm and the Euclidean norm", "x", "0 <= norm(x, oo) <= norm(x) <= sqrt(d)*norm(x, oo)"
+    ),
+    "max_entrywise": _fact("The length of an entrywise product", "x y", "norm(x*y) <= norm(x, oo)*norm(y)"),
+    "max_averaged": _fact(
+        "A matrix of weights with equal row sums",
+        "X x c",
+        "norm(X @ x, oo) <= c*norm(x, oo)",
+        [_WEIGHTS, "ForAll(Sum(X[i, j], (j, 1, d)) == c, (i, 1, n))"],
+    ),
+    "one_averaged": _fact(
+        "A matrix of weights with equal column sums",
+        "X x c",
+        "norm(X @ x, 1) <= c*norm(x, 1)",
+        [_WEIGHTS, "ForAll(Sum(X[i, j], (i, 1, n)) == c, (j, 1, d))"],
+    ),
+    "vector_of_sum": _fact(
+        "The length of a sum", "u lo hi", "norm(Sum(u[k], (k, lo, hi))) <= Sum(norm(u[k]), (k, lo, hi))"
+    ),
     "gram_symmetric": _fact("A sum of squares is symmetric", "u lo hi", f"{_GRAM} == {_GRAM}.T"),
     "gram_semidefinite": _fact("A sum of squares is semidefinite", "u lo hi", f"eigmin({_GRAM}) >= 0"),
+    "gram_forms": _fact(
+        "A sum of forms is a trace",
+        "u lo hi A",
+        f"Sum(dot(u[k], A @ u[k]), (k, lo, hi)) == trace(A @ {_GRAM})",
+    ),
     "gram_trace": _fact(
         "The trace of a sum of bounded squares",
         "u lo hi c",
@@ -131,6 +188,16 @@ MATRIX_THEOREMS = {
     # Inverses and determinants
     "inverse_symmetric": _fact(
         "The inverse of a symmetric matrix", "S", "inverse(S) == inverse(S).T", ["Invertible(S)"]
+    ),
+    "cancel": _fact(
+        "Invertible factors cancel", "J F C", "F == 0", ["Invertible(J)", "Invertible(C)", "J @ F @ C == 0"]
+    ),
+    "cancel_vector": _fact("The same for a vector", "J x", "x == 0", ["Invertible(J)", "J @ x == 0"]),
+    "invertible_stretches": _fact(
+        "An invertible matrix takes only 0 to 0",
+        "A x",
+        "dot(A @ x, A @ x) > 0",
+        ["Invertible(A)", "dot(x, x) > 0"],
     ),
     "diagonal_reciprocal": _fact(
         "The inverse of a diagonal matrix",
@@ -197,10 +264,25 @@ MATRIX_THEOREMS = {
     "form_cauchy_schwarz_roots": _fact(
         "The same with roots", "P x y", "Abs(dot(x, P @ y)) <= sqrt(dot(x, P @ x))*sqrt(dot(y, P @ y))"
     ),
+    "eigenvector": _fact(
+        "Where a form is least, there is an eigenvector",
+        "S x",
+        "S @ x == eigmin(S)*x",
+        ["dot(x, S @ x) == eigmin(S)*dot(x, x)"],
+    ),
     "trace_rayleigh": _fact(
         "The Rayleigh bound for traces", "S Z", "eigmin(S)*trace(Z.T @ Z) <= trace(Z.T @ S @ Z)"
     ),
     "trace_form_nonnegative": _fact("The trace of a semidefinite form", "P Z", "trace(Z.T @ P @ Z) >= 0"),
+    "diagonal_above": _fact(
+        "The eigenvalues of a diagonal matrix",
+        "s c",
+        "eigmin(diag(s)) >= c",
+        ["ForAll(s[i] >= c, (i, 1, d))"],
+    ),
+    "diagonal_strictly_above": _fact(
+        "The same, strictly", "s c", "eigmin(diag(s)) > c", ["ForAll(s[i] > c, (i, 1, d))"]
+    ),
     "eigenvalues_ordered": _fact("The least and the largest eigenvalue", "S", "eigmin(S) <= eigmax(S)"),
     "eigenvalue_below_trace": _fact("An eigenvalue and the trace", "P", "eigmax(P) <= trace(P)"),
     "trace_product_between": _fact(
@@ -230,6 +312,22 @@ MATRIX_THEOREMS = {
         "The determinant-trace inequality, in logarithms", "V", "log(det(V)) <= d*log(trace(V)/d)"
     ),
     "det_below_trace": _fact("The determinant-trace inequality", "P", "det(P) <= (trace(P)/d)**d"),
+    "det_root_below_trace": _fact("The same with a root", "V", "det(V)**(1/d) <= trace(V)/d"),
+    "det_monotone": _fact(
+        "The determinant grows in the Loewner order", "P S", "det(P) <= det(S)", ["eigmin(S - P) >= 0"]
+    ),
+    "log_det_tangent": _fact(
+        "A tangent of the logarithm of the determinant",
+        "V W",
+        "log(det(V)) <= log(det(W)) + trace(inverse(W) @ V) - d",
+    ),
+    "kantorovich": _fact(
+        "Kantorovich's inequality",
+        "V x",
+        "4*eigmin(V)*eigmax(V)*dot(x, V @ x)*dot(x, inverse(V) @ x)"
+        " <= (eigmin(V) + eigmax(V))**2*dot(x, x)**2"
+        " and 0 < eigmin(V) <= eigmax(V)",
+    ),
     # Spectral norms
     "norm_nonnegative": _fact("The sign of a spectral norm", "X", "norm(X, 2) >= 0"),
     "norm_bounds_square": _fact(
@@ -241,6 +339,9 @@ MATRIX_THEOREMS = {
         "A x",
         "dot(x, A @ x) <= norm(A, 2)*dot(x, x) and -dot(x, A @ x) <= norm(A, 2)*dot(x, x)",
     ),
+    "norm_bounds_pair": _fact(
+        "A spectral norm bounds a bilinear form", "X z x", "Abs(dot(z, X @ x)) <= norm(X, 2)*norm(z)*norm(x)"
+    ),
     "norm_bounds_trace": _fact(
         "A spectral norm bounds a squared Frobenius norm",
         "X Z",
@@ -251,10 +352,17 @@ MATRIX_THEOREMS = {
         "A P",
         "trace(A @ P) <= norm(A, 2)*trace(P) and -trace(A @ P) <= norm(A, 2)*trace(P)",
     ),
+    "trace_below_norm": _fact("A trace and the spectral norm", "A", "Abs(trace(A)) <= d*norm(A, 2)"),
     "norm_zero": _fact("A matrix of norm 0", "X", "X == 0", ["norm(X, 2) <= 0"]),
     "norm_scaled": _fact("The norm of a multiple", "X c", "norm(c*X, 2) == Abs(c)*norm(X, 2)"),
     "norm_product": _fact("The norm of a product", "X Z", "norm(X @ Z, 2) <= norm(X, 2)*norm(Z, 2)"),
     "norm_triangle": _fact("The norm of a sum", "X Y", "norm(X + Y, 2) <= norm(X, 2) + norm(Y, 2)"),
+    "norm_of_sum": _fact(
+        "The same for many terms",
+        "N lo hi",
+        "norm(Sum(N[k], (k, lo, hi)), 2) <= Sum(norm(N[k], 2), (k, lo, hi))",
+        ["lo <= hi + 1"],
+    ),
     "norm_reverse_triangle": _fact(
         "The reverse triangle inequality", "X Y", "Abs(norm(X, 2) - norm(Y, 2)) <= norm(X - Y, 2)"
     ),
@@ -265,11 +373,17 @@ MATRIX_THEOREMS = {
     "norm_symmetric": _fact(
         "The norm of a symmetric matrix", "S", "norm(S, 2) == Max(eigmax(S), -eigmin(S))"
     ),
+    "norm_diagonal": _fact("The norm of a diagonal matrix", "s", "norm(diag(s), 2) == norm(s, oo)"),
+    "det_below_norm": _fact("A determinant and the spectral norm", "A", "Abs(det(A)) <= norm(A, 2)**d"),
+    "hadamard": _fact("Hadamard's inequality", "V", "det(V) <= Product(V[k, k], (k, 1, d))"),
     "norm_inverse": _fact("The norm of a definite inverse", "V", "norm(inverse(V), 2) == 1/eigmin(V)"),
     "norm_below_frobenius": _fact(
         "The spectral and the Frobenius norm",
         "X",
         "norm(X, 2)**2 <= trace(X.T @ X) and 0 <= norm(X, 2) <= norm(X, 'fro')",
+    ),
+    "matrix_nonzero": _fact(
+        "A matrix that is not 0", "X", "norm(X, 2) > 0 and trace(X.T @ X) > 0", ["X != 0"]
     ),
     "frobenius_product": _fact(
         "The Frobenius norm of a product",
@@ -278,6 +392,12 @@ MATRIX_THEOREMS = {
         " and norm(X @ Z, 'fro') <= norm(X, 'fro')*norm(Z, 'fro')",
     ),
     "weyl": _fact("Weyl's perturbation bound", "S H", "Abs(eigmin(S) - eigmin(H)) <= norm(S - H, 2)"),
+    "weyl_singular": _fact(
+        "The same for the least singular value",
+        "X Y",
+        "sqrt(eigmin(X.T @ X)) >= sqrt(eigmin(Y.T @ Y)) - norm(X - Y, 2)"
+        " and norm(X - Y, 2) == norm(Y - X, 2)",
+    ),
     "resolvent_bound": _fact(
         "The distance between two inverses",
         "A B",

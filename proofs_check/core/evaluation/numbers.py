@@ -20,6 +20,8 @@ from proofs_check.terms.tree import Term
 
 #: Larger rationals become balls. FLINT ends the process when a power does not fit in memory.
 MAX_BITS = 40_000
+#: With longer coefficients, FLINT may take minutes to tell close roots apart.
+MAX_ROOT_BITS = 1_000
 
 Number: TypeAlias = "fmpq | Quantity"
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
@@ -138,6 +140,8 @@ def pi() -> Number:
 
 def real_roots(coefficients: tuple[int, ...]) -> list[arb]:
     """Disjoint balls in increasing order, for a polynomial without repeated roots."""
+    if max(c.bit_length() for c in coefficients) > MAX_ROOT_BITS:
+        raise Undecided
     roots: Any = fmpz_poly(list(coefficients)).complex_roots()
     if len(roots) != len(coefficients) - 1:
         raise Undecided

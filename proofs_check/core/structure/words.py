@@ -125,6 +125,8 @@ class WordAlgebra:
         """Its variables get names that are free in no given, and that do not depend on those written."""
         names = canonical_names(term.bound, term.args[0], *self._givens)
         body, *rest = map(self.simplified, (instance(term, *names), *term.args[1:]))
+        if term.op == "sum" and term.shape:
+            rest = [self.number(limit).term() for limit in rest]
         if term.op in ("sum", "product", "forall") and rest[:1] == [ONE]:
             # These entries lie within their vectors.
             read = (it for it in subterms(body) if it.op == "index" and it.args[1:] == names)
@@ -180,6 +182,9 @@ class WordAlgebra:
             return self.product(left, right) if args[0].shape[1:] else self.product(self.flipped(right), left)
         if op == "array" and (known := self._written_out(term)) is not None:
             return known
+        if op == "array" and len(term.bound) == 1:
+            names = canonical_names(term.bound, args[0])
+            return self.reduced((Letter(make(op, instance(term, *names), *args[1:], bound=names)),))
         if op == "inverse":
             return self.reduced((Letter(make(op, self.term(self.array(args[0]), term.shape))),))
         return self.reduced((Letter(self.simplified(term)),))
@@ -314,7 +319,9 @@ class WordAlgebra:
     # Equations.
 
     def _assume(self, left: Term, right: Term) -> None:
-        """From left to right if that gets rid of a letter; otherwise the greatest word gives way."""
+        """The left side, or a lone letter, gives way if a letter goes with it; else the greatest word."""
+        if list(map(len, self.array(right))) == [1] != list(map(len, self.array(left))):
+            left, right = right, left
         gap, lead = self.difference(left, right), None
         if len(self.array(left)) == 1:
             (word,) = self.array(left)

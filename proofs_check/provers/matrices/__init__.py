@@ -19,8 +19,8 @@ def prove_with_matrices(sequent: Sequent, search: ProofSearch) -> Proof | None:
         return search.prove(sequent)
     from proofs_check.provers.matrices.strategy import prove_matrices
 
-    # Written out, the inverse of a sum makes normal forms that no time limit would see finished.
-    if any(term.op in SPECTRAL_OPS or (term.op == "inverse" and term.args[0].op == "add") for term in terms):
+    # Written out, the inverse of a sum or a product makes normal forms that no time limit would see finished.
+    if any(term.op in SPECTRAL_OPS or (term.op == "inverse" and term.args[0].op != "var") for term in terms):
         return prove_matrices(sequent, search)
     if any(
         it.op in ("inverse", "invertible") or it.sort.law in SYMMETRIC_LAWS or _is_one_norm(it)
@@ -29,7 +29,8 @@ def prove_with_matrices(sequent: Sequent, search: ProofSearch) -> Proof | None:
         return prove_matrices(sequent, replace(search, budget=search.budget.share(0.6))) or search.prove(
             sequent
         )
-    return search.prove(sequent) or prove_matrices(sequent, search)
+    first = search if any(it.random for it in terms) else replace(search, budget=search.budget.share(0.75))
+    return first.prove(sequent) or prove_matrices(sequent, search)
 
 
 def _is_one_norm(term: Term) -> bool:

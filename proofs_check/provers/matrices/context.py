@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import permutations
+
 from proofs_check.core.structure.words import WordAlgebra, is_array_equation
 from proofs_check.provers.matrices.ledger import Ledger, ground_terms, is_symmetry
 from proofs_check.provers.matrices.triggers import Trigger, matches
 from proofs_check.terms import build
 from proofs_check.terms.binding import expand, instance
-from proofs_check.terms.build import make
+from proofs_check.terms.build import conjuncts, make
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term, subterms
 
 MAX_INSTANCES = 8
 _GRAM = Trigger("gram_symmetric", "Sum(outer(u[k], u[k]), (k, lo, hi))")
 _BOUNDED = Trigger("gram_trace", _GRAM.patterns + "; ForAll(norm(u[k]) <= c, (k, lo, hi))")
+_ONES, _DIAGONAL = Trigger("ones_square", "ones(d)"), Trigger("diagonal_above", "diag(s)")
 _UPDATE = Trigger("sherman_morrison", "inverse(A + c*outer(x, y))")
 
 
@@ -29,7 +32,13 @@ def prepare(ledger: Ledger) -> None:
         ledger.standing += ledger.use("gram_semidefinite", **dict(values))
     for values in matches(_BOUNDED, [*sums, *ledger.standing]) if sums else ():
         ledger.standing += ledger.use("gram_trace", **dict(values))[-1:]
+    for values in matches(_ONES, ground_terms(goal, *ledger.standing)):
+        ledger.standing += ledger.use("ones_square", **dict(values))
+    _diagonals(ledger, goal)
+    _nonzero(ledger)
+    _empty(ledger, goal)
     ledger.give(*plain)
+    _last_terms(ledger, sums)
     ledger.give(*(h for h in ledger.standing if is_array_equation(h) and h.args[0].op in ("var", "index")))
     invert(ledger, goal, *(h for h in ledger.standing if h.op != "implies"))
     ledger.give(*ledger.standing)
@@ -88,6 +97,47 @@ def _signs(ledger: Ledger, goal: Term) -> None:
         plain = not any(term.shape for term in subterms(atom))
         if plain and ledger.condition(build.ne(atom, 0)):
             ledger.givens += (build.ne(atom, 0),)
+
+
+def _nonzero(ledger: Ledger) -> None:
+    for formula in [h for h in ledger.standing if h.op == "ne" and any(side.shape for side in h.args)]:
+        gap = formula.args[0] if formula.args[1] is build.ZERO else build.sub(*formula.args)
+        if gap.shape:
+            fact, letter = ("matrix_nonzero", "X") if gap.shape[1:] else ("vector_nonzero", "x")
+            ledger.standing += ledger.use(fact, **{letter: gap})
+
+
+def _empty(ledger: Ledger, goal: Term) -> None:
+    for it in (it for it in ground_terms(goal) if it.op in ("sum", "product") and not it.shape):
+        body, low, high = it.args
+        if (length := ledger.algebra.number(build.sub(high, low))).is_constant and length.constant < 0:
+            terms = make("lambda", body, bound=it.bound)
+            ledger.standing += ledger.use(f"{it.op}_empty", a=terms, lo=low, hi=high)
+
+
+def _last_terms(ledger: Ledger, sums: list[Term]) -> None:
+    """Of two sums of arrays that differ by one term, the longer gives way."""
+    for short, long in permutations(sums, 2):
+        (k,), (low, high), end = long.bound, short.args[1:], long.args[2]
+        alike = instance(short, k) is long.args[0] and low is long.args[1]
+        if alike and not ledger.algebra.number(build.sub(end, high)) - 1:
+            fact, letter = ("matrix_last_term", "N") if long.shape[1:] else ("vector_last_term", "u")
+            terms = {letter: make("lambda", long.args[0], bound=(k,))}
+            ledger.give(*ledger.use(fact, **terms, lo=low, hi=high))
+
+
+def _diagonals(ledger: Ledger, goal: Term) -> None:
+    """A number that the hypotheses compare with entries may bound the eigenvalues of a diagonal matrix."""
+    for s in (dict(values)["s"] for values in matches(_DIAGONAL, ground_terms(goal))):
+        universals = [h for h in ledger.standing if h.op == "forall" and not h.free.isdisjoint(s.free)]
+        for universal in universals:
+            for part in conjuncts(universal.args[0]):
+                sides = part.args if part.op in ("le", "lt") else part.args[::-1] * (part.op in ("ge", "gt"))
+                for sign, c in zip((1, -1), sides, strict=False):
+                    if universal.bound[0] not in c.free:
+                        fact = "diagonal_above" if part.op in ("le", "ge") else "diagonal_strictly_above"
+                        signed = {"s": s, "c": c} if sign == 1 else {"s": build.neg(s), "c": build.neg(c)}
+                        ledger.standing += ledger.use(fact, **signed)[-1:]
 
 
 def _entries(*formulas: Term) -> list[Term]:

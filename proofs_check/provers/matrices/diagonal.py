@@ -28,6 +28,11 @@ def by_eigenvalues(ledger: Ledger, goal: Term) -> bool:
     for given in matches(_DIAGONALISED, [h.args[1] for h in ledger.standing if is_array_equation(h)]):
         branch = _branch(ledger, goal)
         return _Diagonalised(branch, [dict(given)["U"]], [], []).shows(goal) and ledger.adopt(branch)
+    if bases and all(
+        letter.diagonal for base in bases for word in ledger.algebra.array(base) for letter in word
+    ):
+        branch, identity = _branch(ledger, goal), expand(notation("eye", bases[0].shape[0]))
+        return _Diagonalised(branch, [identity], [], []).shows(goal) and ledger.adopt(branch)
     plans = [("spectral_theorem", {"A": base}) for base in bases if len(bases) == 1]
     if len(bases) == 2 and bases[0].shape == bases[1].shape:
         plans = [("simultaneous_diagonalisation", {"A": a, "B": b}) for a, b in permutations(bases)]
@@ -197,8 +202,8 @@ class _Diagonalised:
         words = [word for form in forms for word in (form, algebra.mirror(form))]
         vectors: dict[Term, tuple[Term, Term]] = {}
         for left, inverse in self.frames:
-            (letter,) = next(iter(algebra.array(inverse)))
-            for word in (word for word in words if letter in word):
+            letters = [letter for word in algebra.array(inverse) for letter in word]
+            for letter, word in ((letter, word) for letter in letters for word in words if letter in word):
                 end = word[len(word) - word[::-1].index(letter) :]
                 if not any(it.diagonal for it in end):
                     vectors.setdefault(algebra.term({end: Polynomial.of()}, ()), (left, inverse))

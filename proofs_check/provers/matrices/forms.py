@@ -115,7 +115,10 @@ class Forms:
                     found += [self._square(middle, z) for z in (build.sub(x, y), build.add(x, y))]
         return found[:MAX_CANDIDATES]
 
-    def cauchy_schwarz(self, singles: list[Candidate], *, roots: bool) -> Iterator[Candidate]:
+    def cauchy_schwarz(
+        self, singles: list[Candidate], *, roots: bool, widely: bool = False
+    ) -> Iterator[Candidate]:
+        """Where the product, or if `widely` the two squares, is among the formulas, and the rest is near."""
         at_hand = self.present.union(*map(self._atoms, singles))
         for x, y in self._pairs():
             if len(x.shape) == 2:
@@ -126,7 +129,12 @@ class Forms:
                 found[None] = _at("vector_cauchy_schwarz", x=x, y=y)
             for middle, candidate in found.items():
                 crossed = atoms_of(self._inner(x, middle, y))
-                if crossed and self.present.issuperset(crossed) and self._atoms(candidate) <= at_hand:
+                whole, cross = (self.present, at_hand) if widely else (at_hand, self.present)
+                if (
+                    crossed
+                    and cross.issuperset(crossed)
+                    and self._atoms(candidate).difference(crossed) <= whole
+                ):
                     yield Candidate(candidate.fact + "_roots" * roots, candidate.values)
 
     def _pairs(self) -> Iterator[tuple[Term, Term]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -19,7 +19,7 @@ from proofs_check.provers.structured.goal import ASSUMPTION, Goal
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.terms.binding import expand, fresh, substitute
 from proofs_check.terms.build import TRUE, conjuncts, var
-from proofs_check.terms.tree import CONNECTIVES, REAL, Sort, Term
+from proofs_check.terms.tree import CONNECTIVES, REAL, Sort, Term, subterms
 
 #: Seconds for a scalar goal that is worth proving only if it is easy.
 GLANCE = 0.12
@@ -142,7 +142,9 @@ class Ledger:
             return [variable, *later], parts
         return [variable], parts
 
-    def settle(self, goal: Term, facts: Iterable[Term] = (), *, share: float = 0) -> bool:
+    def settle(
+        self, goal: Term, facts: Iterable[Term] = (), *, share: float = 0, whole_norms: bool = False
+    ) -> bool:
         """By the normal form and the scalar prover, which gets this share of the time, or else a glance."""
         algebra = self.algebra
         if (bare := algebra.simplified(goal)) is TRUE:
@@ -160,7 +162,8 @@ class Ledger:
         if not is_numerical(bare):
             return False
         start = Goal(Sequent(tuple(filter(is_numerical, stated)), bare))
-        pairs = _names(start.sequent, atoms_of(*start.sequent.formulas))
+        roots = (it for it in ground_terms(*start.sequent.formulas) if it.op == "sqrt" and has_arrays(it))
+        pairs = _names(start.sequent, [*(roots if whole_norms else ()), *atoms_of(*start.sequent.formulas)])
         scalar = start.then("generalize", *pairs).sequent
         budget = self.search.budget.share(share or 1, at_most=float("inf") if share else GLANCE)
         found = prove_scalar(scalar, budget, effort="full" if share else "quick")
@@ -183,7 +186,13 @@ class Ledger:
             used_up = (h for h in normal.hypotheses if h in self.givens and is_array_equation(h))
             state = Goal(normal).without({h for h in used_up if not is_symmetry(h) and not _is_moment(h)})
             state = state.then("generalize", *_names(state.sequent, _unwieldy(state.sequent)))
-            return state.closed_by(self.search.prove(state.sequent))
+            # The laws of an inverse, written out, would swamp the structured prover.
+            state = state.without(set(filter(_has_inverse, state.sequent.hypotheses)))
+            return (
+                None
+                if _has_inverse(state.sequent.goal)
+                else state.closed_by(self.search.prove(state.sequent))
+            )
 
         with self.spending(share):
             return self._conclude(goal, list(facts), finish)
@@ -301,7 +310,14 @@ def _unwieldy(sequent: Sequent) -> list[Term]:
     terms = ground_terms(*sequent.formulas)
     opaque = [it for it in terms if it.op in (*SPECTRAL_OPS, "inverse")]
     long = (it for it in terms if it.op == "matmul" and it.shape[1:] and it.args[0].op == "matmul")
-    return [*opaque, *(it for it in long if not _is_written_out(it))]
+    found = [*opaque, *(it for it in long if not _is_written_out(it))]
+    forms = (it for it in terms if it.op in ("dot", "trace") and not set(subterms(it)).isdisjoint(found))
+    sums = (it for it in terms if it.op in ("sum", "product") and _has_inverse(it, besides=found))
+    return [*found, *forms, *sums]
+
+
+def _has_inverse(term: Term, besides: Collection[Term] = ()) -> bool:
+    return any(part.op == "inverse" and part not in besides for part in subterms(term))
 
 
 def _is_written_out(product: Term) -> bool:

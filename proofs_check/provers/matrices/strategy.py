@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 
 from proofs_check.core.check import premises
 from proofs_check.core.sequent import Proof, Rejected, Sequent
@@ -14,14 +15,17 @@ from proofs_check.provers.matrices.context import closed_form, invert, is_recurr
 from proofs_check.provers.matrices.diagonal import by_eigenvalues
 from proofs_check.provers.matrices.forms import Candidate, Forms, extremal
 from proofs_check.provers.matrices.ledger import Ledger, atoms_of, ground_terms, is_numerical
+from proofs_check.provers.matrices.norms import by_factors
 from proofs_check.provers.matrices.support import support
 from proofs_check.provers.matrices.triggers import BOUNDS, PLAIN, Trigger, matches, triggered
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.structured.goal import Goal
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.terms import build
+from proofs_check.terms.binding import expand, fresh, instance
 from proofs_check.terms.build import conjuncts, make
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.notation import notation
+from proofs_check.terms.tree import INTEGER, Term, subterms
 
 MAX_DEPTH, MAX_EXTREMES = 4, 4
 _WOODBURY = Trigger("woodbury", "inverse(A + F @ C @ G)")
@@ -63,10 +67,13 @@ def _show(ledger: Ledger, goal: Term) -> bool:
     if ledger.depth > MAX_DEPTH:
         return False
     if goal.op in ("forall", "implies"):
+        narrower = any(h.op == goal.op == "forall" and h.args[0] is goal.args[0] for h in ledger.standing)
         with ledger.spending(0.4):
-            if not _is_for_words(goal) and _by_entries(ledger, goal, []):
+            if not narrower and not _is_for_words(goal) and _by_entries(ledger, goal, []):
                 return True
-        sequent = Sequent(tuple(dict.fromkeys(ledger.standing)), goal)
+        # The premise of an implication must not be sought by way of that implication.
+        usable = (h for h in ledger.standing if h.op != "implies" or not ledger.depth)
+        sequent = Sequent(tuple(dict.fromkeys(usable)), goal)
         proof = prove_matrices(sequent, ledger.search, ledger.depth)
         return ledger.record(Proved(sequent, proof) if proof else None)
     if goal.op == "gt" and goal.args[0].op == "eigmin" and goal.args[1] is build.ZERO:
@@ -129,6 +136,8 @@ def _equal(ledger: Ledger, goal: Term) -> bool:
                 said := ledger.use("inverse_unique", A=side.args[0], B=other)
             ):
                 return ledger.settle(goal, said)
+    if _by_cancelling(ledger, goal):
+        return True
     with ledger.spending(0.5):
         if by_eigenvalues(ledger, goal):
             return True
@@ -141,6 +150,22 @@ def _equal(ledger: Ledger, goal: Term) -> bool:
         if ledger.show(size) and ledger.settle(goal, ledger.use(fact, **{letter: gap})):
             return True
     return _by_entries(ledger, goal, [])
+
+
+def _by_cancelling(ledger: Ledger, goal: Term) -> bool:
+    """The sides agree once they are multiplied by what is inverted in them."""
+    gap = build.sub(*goal.args) if all(side.shape for side in goal.args) else max(goal.args, key=has_arrays)
+    inverted = [it.args[0] for it in ground_terms(goal) if it.op == "inverse"]
+    left, right = (
+        [expand(notation("eye", size)), *(it for it in inverted if it.shape[0] is size)]
+        for size in (gap.shape[0], gap.shape[-1])
+    )
+    for a, b in product(left, right if gap.shape[1:] else [None]):
+        scaled = make("matmul", a, make("matmul", gap, b) if b else gap)
+        if not ledger.algebra.array(scaled):
+            said = ledger.use("cancel", J=a, F=gap, C=b) if b else ledger.use("cancel_vector", J=a, x=gap)
+            return ledger.settle(goal, said)
+    return False
 
 
 def _compared(ledger: Ledger, goal: Term) -> bool:
@@ -157,17 +182,26 @@ def _compared(ledger: Ledger, goal: Term) -> bool:
     drawn = triggered(ledger, PLAIN, written)
     invert(ledger, *drawn)
     drawn = drawn if ledger.givens == givens else triggered(ledger, PLAIN, written)
-    if drawn and ledger.settle(goal, _at_hand(ledger, goal, *drawn)):
+    in_a_step = main and not ledger.search.may_induct and any(map(is_recurrence, ledger.standing))
+    if drawn and ledger.settle(goal, _at_hand(ledger, goal, *drawn), share=0.7 * in_a_step):
         return True
-    if main and _by_induction(ledger, goal):
+    if main and (_termwise(ledger, goal) or _by_induction(ledger, goal)):
         return True
     atoms = atoms_of(ledger.algebra.simplified(goal))
-    if main and any(atom.op in ("norm oo", "expectation") for atom in subterms(goal)):
+    if main and any(atom.op == "expectation" for atom in subterms(goal)):
         return _by_entries(ledger, goal, drawn)
+    if main and by_factors(ledger, goal, _at_hand(ledger, goal, *drawn)):
+        return True
     if main:
-        bounds = triggered(ledger, (*PLAIN, *BOUNDS), [goal, *standing])
-        if len(bounds) > len(drawn) and ledger.settle(goal, _at_hand(ledger, goal, *bounds), share=0.1):
-            return True
+        universals = [h for h in ledger.standing if h.op == "forall"]
+        bounds = triggered(ledger, (*PLAIN, *BOUNDS), [goal, *standing, *universals])
+        for whole in (True, False) if len(bounds) > len(drawn) else ():
+            if ledger.settle(goal, _at_hand(ledger, goal, *bounds), share=0.1, whole_norms=whole):
+                return True
+    if main and any(atom.op == "norm oo" for atom in subterms(goal)):
+        with ledger.spending(0.5):
+            if _by_entries(ledger, goal, drawn):
+                return True
     if main and (squared := _squared(goal)):
         with ledger.spending(0.6):
             if ledger.show(squared) and ledger.settle(
@@ -198,9 +232,8 @@ def _compared(ledger: Ledger, goal: Term) -> bool:
     near = _taken(ledger, forms.within(singles))
     if ledger.settle(goal, [*facts, *near], share=0.1 * main):
         return True
-    products = _taken(
-        ledger, forms.cauchy_schwarz(singles, roots=any(it.op == "sqrt" for it in subterms(goal)))
-    )
+    roots = any(it.op == "sqrt" for it in subterms(goal))
+    products = _taken(ledger, forms.cauchy_schwarz(singles, roots=roots))
     if products and ledger.settle(goal, [*facts, *near, *products], share=0.15):
         return True
     if not main:
@@ -208,8 +241,24 @@ def _compared(ledger: Ledger, goal: Term) -> bool:
     with ledger.spending(0.6):
         if all(atom.op != "det" for atom in atoms) and by_eigenvalues(ledger, goal):
             return True
+    products += _taken(ledger, forms.cauchy_schwarz(singles, roots=roots, widely=True))
     everything = [*facts, *bounds, *_taken(ledger, singles), *products]
-    return ledger.settle(goal, everything, share=0.4) or _by_entries(ledger, goal, drawn)
+    # Written out, a form in a product of matrices is a triple sum, whose normal form may take minutes.
+    is_short = not any(it.op == "matmul" and it.shape[1:] for it in subterms(*attained))
+    written_out = [*drawn, *attained] if len(extremes) == 1 and is_short else drawn
+    return (
+        ledger.settle(goal, everything, share=0.4)
+        or (_with_eigenvectors(ledger, extremes) and _compared(ledger, goal))
+        or _by_entries(ledger, goal, written_out)
+    )
+
+
+def _with_eigenvectors(ledger: Ledger, extremes: list[Term]) -> bool:
+    """Whether a lone eigenvalue of the goal has just been given the equation of its eigenvector."""
+    givens = ledger.givens
+    if [atom.op for atom in extremes] == ["eigmin"] and (said := extremal(ledger, extremes[0])):
+        ledger.give(*ledger.use("eigenvector", S=extremes[0].args[0], x=said[0].args[0].args[0]))
+    return ledger.givens != givens
 
 
 def _squared(goal: Term) -> Term | None:
@@ -272,16 +321,34 @@ def _by_entries(ledger: Ledger, goal: Term, drawn: list[Term]) -> bool:
     return ledger.by_entries(goal, facts, 0.9)
 
 
-def _by_induction(ledger: Ledger, goal: Term) -> bool:
-    """On the length of a sum whose terms have matrices that a recurrence gives."""
-    sums = [
-        it
-        for it in ground_terms(goal)
-        if it.op in ("sum", "product") and it.args[2].op == "var" and not it.shape
-    ]
-    if not sums or not any(map(is_recurrence, ledger.standing)) or not ledger.search.may_induct:
+def _termwise(ledger: Ledger, goal: Term) -> bool:
+    """A sum of terms with inverses or eigenvalues, against a like sum or equal shares of a bound."""
+    sums = [side for side in goal.args if side.op == "sum" and _is_for_words(side)]
+    if goal.op not in ("le", "ge") or not sums or any(it.op == "det" for it in subterms(goal)):
         return False
-    n, start = sums[0].args[2], ledger.algebra.number(build.sub(sums[0].args[1], 1)).term()
+    low, high = sums[0].args[1:]
+    k, count = fresh("k", INTEGER, *ledger.sequent.formulas), build.add(high, build.neg(low), 1)
+    a, b = (
+        make(
+            "lambda",
+            instance(it, k) if it.args[1:] == (low, high) and it.op == "sum" else build.div(it, count),
+            bound=(k,),
+        )
+        for it in (goal.args if goal.op == "le" else goal.args[::-1])
+    )
+    each = build.bind("forall", k, build.le(instance(a, k), instance(b, k)), low, high)
+    with ledger.spending(0.5):
+        said = ledger.use("sum_monotone", a=a, b=b, lo=low, hi=high) if ledger.show(each) else []
+    return bool(said) and _by_entries(ledger, goal, said)
+
+
+def _by_induction(ledger: Ledger, goal: Term) -> bool:
+    """Along a recurrence, if the goal speaks of its length."""
+    limits = (h.args[1:] for h in ledger.standing if is_recurrence(h) and len(h.args) == 3)
+    ranges = [(low, high) for low, high in limits if high.op == "var" and high in goal.free]
+    if not ranges or not ledger.search.may_induct:
+        return False
+    n, start = ranges[0][1], ledger.algebra.number(build.sub(ranges[0][0], 1)).term()
     if not ledger.condition(build.ge(n, start)):
         return False
     kept = (h for h in ledger.sequent.hypotheses if n not in h.free or _is_inductive(h))

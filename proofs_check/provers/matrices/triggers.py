@@ -36,6 +36,10 @@ PLAIN = (
     Trigger("det_orthogonal", "A.T @ A == eye(d); det(A)"),
     Trigger("norm_one_between", "norm(x, 1); norm(x)"),
     Trigger("vector_square", "dot(x, x)"),
+    Trigger("form_nonnegative", "dot(x, P @ x); det(S)"),
+    Trigger("invertible_stretches", "Invertible(A); dot(A @ x, A @ x)"),
+    Trigger("adjoint", "A @ x; A @ y"),
+    Trigger("gram_forms", "Sum(dot(u[k], A @ u[k]), (k, lo, hi))"),
     Trigger("frobenius_square", "trace(X.T @ X)"),
     Trigger("entry_form", "X[i, j]"),
     Trigger("norm_below_frobenius", "norm(X, 'fro'); eigmin(S)"),
@@ -53,6 +57,7 @@ PLAIN = (
     Trigger("eigenvalues_ordered", "eigmin(S)", closed=True),
     Trigger("norm_nonnegative", "norm(X, 2)"),
     Trigger("norm_identity", "norm(eye(d), 2)"),
+    Trigger("norm_diagonal", "norm(diag(s), 2)"),
     Trigger("norm_outer", "norm(outer(z, x), 2)"),
     Trigger("norm_scaled", "norm(c*X, 2)"),
     Trigger("norm_transpose", "norm(X.T, 2)"),
@@ -68,6 +73,12 @@ PRODUCTS = (
 )
 BOUNDS = (
     Trigger("det_nonnegative", "det(P)"),
+    Trigger("det_monotone", "det(P); det(S)"),
+    Trigger("det_root_below_trace", "det(V)**(1/d)"),
+    Trigger("det_below_norm", "det(A); norm(A, 2)"),
+    Trigger("hadamard", "det(V); Product(V[k, k], (k, 1, d))"),
+    Trigger("kantorovich", "dot(x, V @ x); dot(x, inverse(V) @ x); eigmin(S)"),
+    Trigger("trace_below_norm", "trace(A); norm(A, 2)"),
     Trigger("det_between", "det(V); eigmin(V)"),
     Trigger("det_between", "det(V); eigmax(V)"),
     Trigger("det_below_trace", "det(P)", closed=True),
@@ -80,6 +91,24 @@ BOUNDS = (
     Trigger("vector_triangle", "norm(x + y)"),
     Trigger("frobenius_product", "norm(X @ Z, 'fro')"),
     Trigger("frobenius_triangle", "norm(X + Y, 'fro')"),
+    Trigger("norm_bounds_pair", "norm(X, 2); norm(z); norm(x)", closed=True),
+    Trigger("weyl_singular", "eigmin(X.T @ X); eigmin(Y.T @ Y)"),
+    Trigger("one_triangle", "norm(x + y, 1)"),
+    Trigger("one_scaled", "norm(c*x, 1)"),
+    Trigger("one_of_weights", "norm(x, 1); Sum(x[i], (i, 1, d))"),
+    Trigger("one_reverse_triangle", "norm(x, 1) - norm(y, 1)"),
+    Trigger("max_triangle", "norm(x + y, oo)"),
+    Trigger("max_scaled", "norm(c*x, oo)"),
+    Trigger("max_between", "norm(x, oo)"),
+    Trigger("max_entrywise", "norm(x*y)"),
+    Trigger("max_entrywise", "norm(y*x)"),
+    Trigger("max_averaged", "norm(X @ x, oo); ForAll(Sum(X[i, j], (j, 1, d)) == c, (i, 1, n))"),
+    Trigger("one_averaged", "norm(X @ x, 1); ForAll(Sum(X[i, j], (i, 1, n)) == c, (j, 1, d))"),
+    Trigger("norm_one_between", "norm(x, 1)"),
+    Trigger("hoelder_max", "dot(x, y); norm(x, 1)"),
+    Trigger("hoelder_max", "dot(y, x); norm(x, 1)"),
+    Trigger("norm_of_sum", "norm(Sum(N[k], (k, lo, hi)), 2)"),
+    Trigger("vector_of_sum", "norm(Sum(u[k], (k, lo, hi)))"),
     Trigger("norm_symmetric", "norm(S, 2); eigmin(S)"),
     Trigger("norm_symmetric", "norm(S, 2); eigmax(S)"),
     Trigger("norm_below_frobenius", "norm(X, 2); norm(X, 'fro')"),
@@ -100,7 +129,8 @@ def triggered(ledger: Ledger, triggers: Sequence[Trigger], formulas: list[Term])
                 if key in tried or len(found) > MAX_FACTS or ledger.search.budget.spent:
                     continue
                 said = ledger.algebra.simplified(statement(*key))
-                if said is build.TRUE or (trigger.closed and not present.issuperset(atoms_of(said))):
+                is_trivial = said is build.TRUE or (said.op in ("eq", "le") and said.args[0] is said.args[1])
+                if is_trivial or (trigger.closed and not present.issuperset(atoms_of(said))):
                     continue
                 tried |= {key}
                 if said not in tried:
@@ -155,7 +185,7 @@ def _match(pattern: Term, term: Term, values: Values) -> Iterator[Values]:
             )
         elif instance(values[args[0]], values[args[1]]) is term:
             yield values
-    elif pattern.shape and op in ("add", "mul", "matmul"):
+    elif pattern.shape and op in ("add", "mul", "matmul") and not (op == "mul" and args[0].shape):
         for parts in _readings(pattern, term):
             yield from _each(args, parts, values)
     elif (op, len(args), len(pattern.bound), pattern.value) == (

@@ -27,7 +27,8 @@ GIVEN += ["inverse(A) @ A == eye(d)"]
 FORMS = {
     "s": ("c|e|2|d", "dot({v}, {v})|trace({m})|det({m})|{s}*{s}|{s}/c|{s} - {s}|norm({v})**2|{v} @ {m} @ {v}"
           "|norm({m}, 'fro')**2|Sum({v}[i]*{v}[i], (i, 1, d))|{m}[1, d]|Sum(e*{s}, (k, 1, 2))"),
-    "v": ("x|y|w", "{m} @ {v}|{v} @ {m}|{v} + {v}|{s}*{v}|{v}*{v}|-{v}/c"),
+    "v": ("x|y|w", "{m} @ {v}|{v} @ {m}|{v} + {v}|{s}*{v}|{v}*{v}|-{v}/c"
+          "|Sum(k*{v}, (k, 2 - 1, d - 1 + d))|Array(i*{s}, (i, 1, d))"),
     "m": (f"A|S|U|eye(d)|inverse(A)|inverse({RIDGE})|X.T @ X|diag(x)",
           "{m} @ {m}|{m} @ {m} @ {m}|{m}.T|{m} - {m}|{s}*{m}|outer({v}, {v})|diag({v})|inverse({m})"),
 }  # fmt: skip
@@ -122,3 +123,10 @@ def test_an_entry_that_may_lie_outside_its_vector_is_left_alone():
 def test_only_a_hypothesis_can_be_given():
     with pytest.raises(Rejected, match="no hypothesis"):
         premises(Sequent((), read("A == S")), "words", read("A == S"))
+
+
+def test_the_name_of_an_index_and_the_spelling_of_a_limit_do_not_matter():
+    assert settles("A @ Array(i*c, (i, 1, d)) == A @ Array(j*c, (j, 1, d))")
+    assert not settles("A @ Array(i*c, (i, 1, d)) == A @ Array(d*c, (j, 1, d))")
+    assert settles("Sum(k*A, (k, 1, n - 1 + 1)) == Sum(k*A, (k, 1, n))")
+    assert not settles("Sum(k*A, (k, 1, n - 1)) == Sum(k*A, (k, 1, n))")

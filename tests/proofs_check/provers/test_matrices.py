@@ -14,11 +14,13 @@ from proofs_check.running.examine import examine
 
 FILES = [Path(__file__).parents[2] / "cases" / name for name in ("matrices.jsonl", "matrices_more.jsonl")]
 CASES = {case["id"]: case for file in FILES for case in map(json.loads, file.read_text("utf-8").splitlines())}
-STATUSES = {"true": "proved", "false": "refuted", "ill-defined": "ill-defined"}
+STATUSES = {"true": "proved", "false": "refuted", "ill-defined": "ill-defined", "vacuous": "vacuous"}
 #: One for each method, and for each kind of witness.
 QUICK = """inverse-times-itself push-through ridge-minimises ridge-noise weyl-least-eigenvalue det-lemma
 effective-dimension-below-gain potential-after sherman-morrison-singular-update symmetrised-product-psd
-quadratic-contraction-long-step l1-versus-max-root elliptical-potential-unclipped""".split()  # noqa: SIM905
+quadratic-contraction-long-step l1-versus-max-root elliptical-potential-unclipped
+product-perturbation kalman-gain logistic-smooth eigenvectors-orthogonal design-det-step design-trace-growth
+rayleigh-quotient diagonal-positive bellman-resolvent fro-d""".split()  # noqa: SIM905
 UNPROVED = {"kantorovich", "ridge-freedom-n", "psd-commuting", "psd-entry", "det-ratio", "det-amgm-root"}
 UNPROVED |= {"norm-gram-difference"}
 TYPES = {"A": "matrix(d, d)", "S": "symmetric(d)", "P": "psd(d)", "V": "pd(d)", "x": "vector(d)"}
@@ -60,6 +62,10 @@ def test_singular_and_unsymmetric_matrices_are_found(text, status):
         ("Invertible(V)", "Invertible(P)"),
         ("PSD(A.T @ P @ A)", "PSD(A @ P @ A)"),
         ("x.T @ S @ x <= eigmax(S)*norm(x)**2", "x.T @ S @ x < eigmax(S)*norm(x)**2"),
+        (
+            "norm(A @ P - P, 2) <= norm(A - eye(d), 2)*norm(P, 2)",
+            "norm(A @ P - P, 2) <= norm(A, 2)*norm(P, 2)",
+        ),
         ("det(2*A) == 2**d*det(A)", "det(2*A) == 2*det(A)"),
     ],
 )
