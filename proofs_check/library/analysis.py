@@ -71,6 +71,78 @@ CLASSICAL_VALUES = {
         "Integral((exp(-b*x) - exp(-c*x))/x, (x, 0, oo)) == log(c/b)",
         *("b > 0", "c > 0"),
     ),
+    "frullani_arctangent": _value(
+        "Frullani's integral, of atan",
+        "bc",
+        "Integral((atan(b*x) - atan(c*x))/x, (x, 0, oo)) == pi*log(b/c)/2",
+        *("b > 0", "c > 0"),
+    ),
+    "frullani_powers": _value(
+        "Frullani's integral, of powers",
+        "rs",
+        "Integral((x**s - x**r)/log(x), (x, 0, 1)) == log((s + 1)/(r + 1))",
+        *("s > -1", "r > -1"),
+    ),
+    "fresnel_sine": _value(
+        "Fresnel's integral of sin",
+        "cps",
+        "Integral(x**s*sin(c*x**p), (x, 0, oo)) == Gamma((s + 1)/p)*sin(pi*(s + 1)/(2*p))/(p*c**((s + 1)/p))",
+        *("s != -1", "Abs(s + 1) < p", "c > 0"),
+    ),
+    "fresnel_cosine": _value(
+        "Fresnel's integral of cos",
+        "cps",
+        "Integral(x**s*cos(c*x**p), (x, 0, oo)) == Gamma((s + 1)/p)*cos(pi*(s + 1)/(2*p))/(p*c**((s + 1)/p))",
+        *("s > -1", "s + 1 < p", "c > 0"),
+    ),
+    "cauchy_sine": _value(
+        "Laplace's integral of sin",
+        "bc",
+        "Integral(x*sin(c*x)/(b + x**2), (x, 0, oo)) == pi*exp(-c*sqrt(b))/2",
+        *("b >= 0", "c > 0"),
+    ),
+    "cauchy_logarithm": _value(
+        "A logarithm against Cauchy's density",
+        "bc",
+        "Integral(log(b + x**2)/(c + x**2), (x, 0, oo)) == pi*log(sqrt(b) + sqrt(c))/sqrt(c)",
+        *("b >= 0", "c > 0"),
+    ),
+    "cauchy_arctangent": _value(
+        "An arctangent against Cauchy's density",
+        "c",
+        "Integral(atan(c*x)/(x*(1 + x**2)), (x, 0, oo)) == pi*log(1 + c)/2",
+        "c >= 0",
+    ),
+    "reflection_logarithm": _value(
+        "The derivative of the reflection integral",
+        "cps",
+        "Integral(x**s*log(x)/(c + x**p), (x, 0, oo))"
+        " == c**((s + 1)/p - 1)*pi*(log(c) - pi*cos(pi*(s + 1)/p)/sin(pi*(s + 1)/p))"
+        "/(p**2*sin(pi*(s + 1)/p))",
+        *("s > -1", "p > s + 1", "c > 0"),
+    ),
+    "inverse_gaussian": _value(
+        "The Cauchy-Schlömilch integral",
+        "bc",
+        "Integral(exp(-b*x**2 - c/x**2), (x, 0, oo)) == sqrt(pi/b)*exp(-2*sqrt(b*c))/2",
+        *("b > 0", "c >= 0"),
+    ),
+    "dilogarithm": _value(
+        "The dilogarithm",
+        "cp",
+        "Integral(log(1 + c*x**p)/x, (x, 0, 1)) == -Sum((-c)**k/k**2, (k, 1, oo))/p",
+        *("c >= -1", "c <= 1", "p > 0"),
+    ),
+    "serret_integral": _value(
+        "Serret's integral", "", "Integral(log(1 + x)/(1 + x**2), (x, 0, 1)) == pi*log(2)/8"
+    ),
+    "cosecant_integral": _value(
+        "A moment of 1/sinh",
+        "cs",
+        "Integral(x**s/sinh(c*x), (x, 0, oo))"
+        " == (2 - 2**(-s))*Gamma(s + 1)*Sum(1/k**(s + 1), (k, 1, oo))/c**(s + 1)",
+        *("s > 0", "c > 0"),
+    ),
     "log_sine_integral": _value(
         "The integral of log sin", "", "Integral(log(sin(x)), (x, 0, pi/2)) == -pi*log(2)/2"
     ),
@@ -97,6 +169,18 @@ CLASSICAL_VALUES = {
         "Sum((-1)**k*x**(2*k + 1)/(2*k + 1), (k, 0, oo)) == atan(x)",
         *("x >= -1", "x <= 1"),
     ),
+    "atanh_series": _value(
+        "The series of atanh", "x", "Sum(x**(2*k + 1)/(2*k + 1), (k, 0, oo)) == atanh(x)", "Abs(x) < 1"
+    ),
+    "central_binomial_series": _value(
+        "The series of the central binomial coefficients",
+        "x",
+        "Sum(binomial(2*k, k)*x**k, (k, 0, oo)) == 1/sqrt(1 - 4*x)",
+        *("4*x >= -1", "4*x < 1"),
+    ),
+    "paired_harmonic_series": _value(
+        "The alternating harmonic series, in pairs", "", "Sum(1/(2*k*(2*k - 1)), (k, 1, oo)) == log(2)"
+    ),
     "sine_series": _value(
         "The series of sin", "x", "Sum((-1)**k*x**(2*k + 1)/factorial(2*k + 1), (k, 0, oo)) == sin(x)"
     ),
@@ -110,5 +194,6 @@ CLASSICAL_VALUES = {
     "inverse_squares": _value("The Basel problem", "", "Sum(1/k**2, (k, 1, oo)) == pi**2/6"),
     "odd_inverse_squares": _value("Its odd terms", "", "Sum(1/(2*k + 1)**2, (k, 0, oo)) == pi**2/8"),
     "alternating_squares": _value("With alternating signs", "", "Sum((-1)**k/k**2, (k, 1, oo)) == -pi**2/12"),
+    "inverse_sixth_powers": _value("Zeta at 6", "", "Sum(1/k**6, (k, 1, oo)) == pi**6/945"),
     "inverse_fourth_powers": _value("Zeta at 4", "", "Sum(1/k**4, (k, 1, oo)) == pi**4/90"),
 }

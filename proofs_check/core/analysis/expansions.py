@@ -216,7 +216,7 @@ class Expansion:
     def _sum(self, term: Term) -> Germ:
         """Up to an end that grows. Each monomial is monotone, so its sum is near its integral."""
         germs, (k,), (body, low, high) = self.germs, term.bound, term.args
-        require(self.x not in low.free and germs.escape(self(high)) > 0, "only a sum's last limit may move")
+        require(germs.escape(self(high)) > 0, "a sum's last limit must grow")
         if k is not self.x and self.x in body.free:
             require(
                 body.op in ("mul", "div") and any(k not in arg.free for arg in body.args), "it is no product"
@@ -229,6 +229,10 @@ class Expansion:
             return germs.multiply(self(outside), self(bind("sum", k, inside, low, high)))
         own = {k: germs.constant(1, germs.logarithm(0))}
         summand, end = Expansion(germs, k, own, counting=True)(body), self(high)
+        if self.x in low.free:
+            start = self(low)
+            require(germs.escape(start) > 0 and germs.sign(germs.subtract(end, start)) >= 0, "it is no tail")
+            return germs.subtract(self._primitive(summand, end), self._primitive(summand, start))
         if summand.bound is None:
             return Germ((), UNIT)
         base, sign = germs.leading_base(germs.product(summand.bound, germs.logarithm(0)))
@@ -254,7 +258,7 @@ class Expansion:
         return self.germs.add(*parts, rest)
 
     def _summed(self, monomial: Monomial, end: Germ) -> Germ:
-        """The sum of t**a * log(t)**b up to `end`, but for O(1); if that converges, less its limit."""
+        """The sum of t**a * log(t)**b up to `end`, less a constant, which is its limit if it has one."""
         germs, one = self.germs, self.constants(1)
         exponents = [self.constants(0)] * 2
         for base, c in monomial:
@@ -272,7 +276,7 @@ class Expansion:
                 germs.power(log, b + one), Germ(germs.one.terms, germs.power(end, -1).bound)
             )
             return germs.scaled(main, (b + one).inverse)
-        return germs.log(log)
+        return germs.add(germs.log(log), Germ((), germs.power(end, -1).bound))
 
 
 def _is_whole_power(term: Term) -> bool:

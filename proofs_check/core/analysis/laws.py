@@ -22,10 +22,12 @@ from proofs_check.terms.build import (
     ONE,
     OO,
     TRUE,
+    ZERO,
     add,
     between,
     bind,
     conjunction,
+    div,
     eq,
     ge,
     gt,
@@ -115,6 +117,28 @@ def convergent_ends(given: Hypotheses, node: Term) -> Inference:
     return Inference(
         [*_upwards(node), _inside(x, node.args[1:], _all(*_continuity(body, x)))], criterion(node)
     )
+
+
+def proper(given: Hypotheses, node: Term) -> Inference:
+    """An integrand that is continuous between finite ends, and at them."""
+    _is(node, "integral")
+    require(all(end.op not in ENDS for end in node.args[1:]), "the range is not finite")
+    x, body = _opened(node)
+    closed = bind("forall", x, implies(between(node.args[1], x, node.args[2]), _all(*_continuity(body, x))))
+    return Inference([*_upwards(node), closed], criterion(node))
+
+
+def riemann_sums(given: Hypotheses, node: Term, area: Term) -> Inference:
+    """The limit of a sum of f(k/n)/n, with k from 0 or 1 to n - 1 or n, and f continuous on [0, 1]."""
+    _is(node, "limit")
+    n, total = _opened(node, area)
+    require(n.is_integer and node.args[1] is OO and total.op == "sum", "it is no sum that grows")
+    require(total.args[1] in (ZERO, ONE) and total.args[2] in (n, sub(n, 1)), "the sum has other limits")
+    require(area.args[1:] == (ZERO, ONE), "the integral is not over [0, 1]")
+    k, body = _opened(total, area, n)
+    same = bind("forall", k, eq(body, div(instance(area, div(k, n)), n)), *total.args[1:])
+    conditions = [*proper(given, area).conditions, bind("forall", n, implies(ge(n, 1), same))]
+    return Inference(conditions, conjunction(criterion(node), criterion(area), eq(node, area)))
 
 
 def quadrature(given: Hypotheses, node: Term, low: Term, high: Term) -> Inference:
@@ -369,6 +393,6 @@ LAWS = {
         *(asymptotic, divergent_end, convergent_ends, quadrature, antiderivative, substitution, reversal),
         *(empty_range, additivity, linearity, comparison, domination, everywhere, failing_interval, beyond),
         *(majorant, agreement, telescoping, index_shift, integral_test),
-        *(extremum, tightest, attained, approximated, vanishing),
+        *(extremum, tightest, attained, approximated, vanishing, proper, riemann_sums),
     )
 }

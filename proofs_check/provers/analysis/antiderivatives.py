@@ -22,6 +22,7 @@ def ways(f: Any, x: Any) -> Iterator[tuple[Callable[[], Any], float]]:
         yield partial(_rational, f, x), 1.5
     yield partial(_waves, f, x), 0.5
     yield partial(_gaussian, f, x), 0.5
+    yield partial(_with_fewer_roots, f, x), 0.7
     yield partial(_substituted, f, x, rational_only=True), 0.7
     yield partial(manualintegrate, f, x), 0.35
     yield partial(_by_parts, f, x), 0.6
@@ -42,7 +43,11 @@ def generic(primitive: Any) -> Any:
 
 def _rational(f: Any, x: Any) -> Any:
     if f.is_polynomial(x):
-        return manualintegrate(f, x) if sympy.degree(f, x) > 12 else sympy.Poly(f, x).integrate().as_expr()
+        high = [it.base for it in f.atoms(sympy.Pow) if it.base.is_Add and it.has(x) and it.exp > 8]
+        if len(high) == 1 and sympy.degree(high[0], x) == 1:
+            a, b = sympy.Poly(high[0], x).all_coeffs()
+            return _rational(sympy.expand(f.subs(x, (_T - b) / a) / a), _T).subs(_T, high[0])
+        return manualintegrate(f, x) if high else sympy.Poly(f, x).integrate().as_expr()
     top, bottom = sympy.fraction(sympy.cancel(sympy.together(f)))
     if not (top.is_polynomial(x) and bottom.is_polynomial(x)):
         raise ValueError
@@ -92,6 +97,37 @@ def _gaussian(f: Any, x: Any) -> Any:
     return outside * sympy.exp(exponent) + rest.as_expr() * bell * sympy.erf(root * (x + b / (2 * a)))
 
 
+def _with_fewer_roots(f: Any, x: Any) -> Any:
+    """Squares come out of roots, whatever their sign, and sums of roots out of the denominator."""
+
+    def extracted(root: Any) -> Any:
+        base = sympy.trigsimp(root.base) if root.base.atoms(sympy.Function) else root.base
+        constant, rest = sympy.factor(base).as_independent(x)
+        powers = [it.as_base_exp() for it in sympy.Mul.make_args(rest)]
+        if not all(n.is_Integer for _, n in powers) or all(abs(n) < 2 for _, n in powers):
+            return root
+        outside = sympy.Mul(*(u ** (n // 2) for u, n in powers))
+        return (outside * sympy.sqrt(constant * rest / outside**2)) ** root.exp.p
+
+    roots = [it for it in f.atoms(sympy.Pow) if it.base.has(x) and it.exp.is_Rational and it.exp.q == 2]
+    plain = f.xreplace({it: extracted(it) for it in roots})
+    below = sympy.denom(f)
+    if plain == f and below.is_Add and len(below.args) == 2 and any(it.has(x) for it in roots):
+        a, b = below.args
+        gap = sympy.expand(a**2 - b**2)
+        plain = sympy.expand(sympy.numer(f) * (a - b) / gap) if gap.is_polynomial(x) and not gap.is_Add else f
+    if plain == f:
+        raise ValueError
+    return sympy.Add(*(_plain(it, x) for it in sympy.Add.make_args(plain)))
+
+
+def _merged(g: Any) -> Any:
+    """With sqrt(1 + t)/sqrt(1 - t**2) as one root."""
+    roots = [it for it in sympy.Mul.make_args(g) if it.is_Pow and it.exp.is_Rational and it.exp.q == 2]
+    square = sympy.cancel(sympy.Mul(*(it**2 for it in roots)))
+    return g / sympy.Mul(*roots) * sympy.sqrt(square) if len(roots) > 1 else g
+
+
 def _changes(f: Any, x: Any) -> Iterator[tuple[Any, Any]]:
     """New variables t, each as a function of x, with the integrand in t."""
     if waves := [it for it in f.atoms(*_WAVES) if it.has(x)]:
@@ -111,7 +147,7 @@ def _changes(f: Any, x: Any) -> Iterator[tuple[Any, Any]]:
                 (sympy.tan(angle / 2), {s: 2 * _T / secant**2, c: (1 - _T**2) / secant**2}, secant**2 / 2),
             ):
                 if not g.has(x, y):
-                    yield t, sympy.factor(g.xreplace(values) / speed)
+                    yield t, _merged(sympy.factor(g.xreplace(values) / speed))
     f = f.replace(
         lambda it: isinstance(it, sympy.sinh | sympy.cosh | sympy.tanh), lambda it: it.rewrite(sympy.exp)
     )
@@ -165,11 +201,21 @@ def _plain(f: Any, x: Any) -> Any:
         return generic(manualintegrate(f, x))
 
 
-def _by_parts(f: Any, x: Any) -> Any:
-    """A logarithm or an inverse function is differentiated away; failing that, x itself."""
+def parts(f: Any, x: Any) -> tuple[Any, Any]:
+    """u*v, and f less its derivative. u is a logarithm or an inverse function, or else x or a wave."""
     inverses = (sympy.log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.erf, sympy.erfc)
-    factors = sympy.Mul.make_args(f)
-    u = next((it for it in factors if isinstance(it.as_base_exp()[0], inverses) and it.has(x)), None)
-    u = u or next(it for it in factors if it == x)
+    factors = [it for it in sympy.Mul.make_args(f) if it.has(x)]
+    u, *_ = (
+        *(it for it in factors if isinstance(it.as_base_exp()[0], inverses)),
+        *(it for it in factors if it == x),
+        sympy.Mul(*(it for it in factors if it.has(*_WAVES, sympy.exp))),
+    )
+    if u == 1:
+        raise ValueError
     v = _plain(f / u, x)
-    return u * v - _plain(sympy.factor(v * u.diff(x)), x)
+    return u * v, sympy.factor(-v * u.diff(x))
+
+
+def _by_parts(f: Any, x: Any) -> Any:
+    product, rest = parts(f, x)
+    return product + _plain(rest, x)

@@ -14,6 +14,7 @@ from proofs_check.provers.analysis.guessing import Symbols
 from proofs_check.provers.analysis.setting import CaseNeeded, Finding, Setting, is_analytic, lambda_of
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import nodes, unknowns
+from proofs_check.provers.structured.goal import ground
 from proofs_check.terms.binding import expand, instance, replace, substitute
 from proofs_check.terms.build import (
     OO,
@@ -56,6 +57,7 @@ def places(setting: Setting, x: Term, condition: Term, body: Term) -> tuple[list
         edges += part.args[-1:] if part.op in ("Abs", "div", "log", "sqrt") else []
         edges += [sub(*part.args[:2])] if part.op in ("Min", "Max") else []
     edges = [edge for edge in edges if x in edge.free]
+    body = _unsummed(setting, body, x)
     real = setting.new("x", REAL, x, condition, body)
     smoothed = [replace(it, {x: real}) for it in (body, *edges)] if _is_formula(body, x) else []
     if not smoothed:
@@ -70,6 +72,20 @@ def places(setting: Setting, x: Term, condition: Term, body: Term) -> tuple[list
         near = (add(it, k) if k else it for it in corners if it.is_integer for k in (0, 1, -1))
         return list(dict.fromkeys(near)), rounded
     return list(dict.fromkeys(corners)), levels
+
+
+def _unsummed(setting: Setting, term: Term, x: Term) -> Term:
+    """With the powers of x taken out of each sum of a polynomial in it."""
+    for total in (it for it in ground(term) if it.op == "sum" and x in it.free):
+        k = setting.new("k", INTEGER, total)
+        summand = instance(total, k)
+        symbols = Symbols(setting.ranges, x, summand)
+        polynomial = partial(lambda s, f: sympy.Poly(s(f), s(x)).all_coeffs()[::-1], symbols, summand)
+        found = list(symbols.terms(setting.budget.share(0.2), polynomial))
+        if found:
+            powers = (mul(bind("sum", k, c, *total.args[1:]), *[x] * n) for n, c in enumerate(found))
+            term = replace(term, {total: add(*powers)})
+    return term
 
 
 def _is_formula(body: Term, x: Term) -> bool:
@@ -212,8 +228,11 @@ class _ExtremumWork:
                 raise CaseNeeded(part)
 
     def of_a_vector(self) -> Finding | None:
-        """It is sought on the line through a vector that the body mentions."""
+        """It is sought where a quadratic is level, or on the line through a vector that the body mentions."""
         setting, v = self.setting, self.x
+        for place in self._vertex() if self.condition is TRUE and len(v.shape) == 1 else ():
+            if found := self._attained(place):
+                return found
         partners = [
             arg for it in subterms(self.body) if it.op == "dot" for arg in it.args if v not in arg.free
         ]
@@ -233,6 +252,34 @@ class _ExtremumWork:
                 if found := self._attained(place):
                     return found
         return None
+
+    def _vertex(self) -> Iterator[Term]:
+        """As in one dimension, where vectors and matrices are numbers, if that is linear in the vectors."""
+        setting, numbers = self.setting, dict[Term, Term]()
+
+        def flat(term: Term) -> Term:
+            if not any(it.shape for it in subterms(term)):
+                return term
+            if term.op in ("add", "neg", "mul", "div", "pow", "sqrt", "dot", "matmul"):
+                return make("mul" if term.op in ("dot", "matmul") else term.op, *map(flat, term.args))
+            return numbers.setdefault(term, setting.new("c", REAL, self.node, *numbers.values()))
+
+        body, t = flat(self.body), flat(self.x)
+        if any(self.x in it.free and it is not self.x for it in numbers):
+            return
+        symbols = Symbols(setting.ranges, body, *numbers.values())
+        vectors = [it for it in numbers if len(it.shape) == 1 and it is not self.x]
+        matrices = [it for it in numbers if len(it.shape) == 2][:1]
+
+        def coefficients() -> list[Any]:
+            a, b, _ = sympy.Poly(symbols(body), symbols(t)).all_coeffs()
+            vertex = -b / (2 * a) * sympy.Mul(*(symbols(numbers[it]) for it in matrices))
+            return [sympy.factor(vertex.diff(symbols(numbers[it]))) for it in vectors]
+
+        found = list(symbols.terms(setting.budget.share(0.2), coefficients))
+        if found and len(found) == len(vectors) and not any(c.free & set(numbers.values()) for c in found):
+            place = add(*map(mul, found, vectors))
+            yield make("matmul", make("inverse", matrices[0]), place) if matrices else place
 
     def _unbounded(self, u: Term, square: Term) -> Finding | None:
         setting = self.setting.share(0.3)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from sympy.simplify.fu import TR8, TRpower
 
 from proofs_check.core.analysis.laws import ordered
 from proofs_check.core.domains import smooth, sufficient
@@ -96,6 +97,8 @@ def integral(setting: Setting, node: Term, wanted: bool) -> Finding | None:
         and (place := next(work.plot.breaks(work.body), None))
     ):
         return work.cut(place, wanted)
+    if place := work.quadrant():
+        return work.cut(place, wanted)
     if not wanted and (found := work.by_its_ends()):
         return found
     return None if is_analytic(work.body) or not is_explicit(work.body) else work.value()
@@ -116,8 +119,20 @@ class _IntegralWork:
         link = self.setting.law("additivity", self.node, place)
         return self.setting.through(self.node, link, stated_parts(link, self.node), wanted)
 
+    def quadrant(self) -> Term | None:
+        """Two waves are compared one quadrant at a time."""
+        kinks = (it for it in nodes(self.body) if it.op in ("Abs", "Min", "Max"))
+        if any({make("sin", self.x), make("cos", self.x)} <= set(nodes(it)) for it in kinks):
+            low, high = (2 * end / np.pi for end in (self.plot.low, self.plot.high))
+            if not self.node.free and high - low < 9 and (k := int(np.floor(low + 1e-9)) + 1) < high - 1e-9:
+                return mul(Fraction(k, 2), PI)
+        return None
+
     def by_its_ends(self) -> Finding | None:
         setting = self.setting.share(0.5)
+        is_proper = self.plot.is_tame(self.body)
+        if is_proper and (fact := setting.share(0.4).law("proper", self.node)):
+            return Finding(fact, True)
         if fact := setting.law("convergent_ends", self.node):
             return Finding(fact, True)
         for side in (1, -1):
@@ -137,6 +152,7 @@ class _IntegralWork:
         return (
             self._by_symmetry(f, x)
             or self._by_substitution(f, x)
+            or self._by_parts(f, x)
             or self._by_antiderivative(ways[-5:-1], resolved)
             or self._by_summands(f, x)
             or (self._by_antiderivative(ways[-1:], resolved) if self.setting.depth == 3 else None)
@@ -163,14 +179,41 @@ class _IntegralWork:
         return None
 
     def _fitted(self, primitive: Term, body: Term) -> Term | None:
-        """SymPy may take the other branch of a root."""
+        """SymPy may take the other branch of a root, even on a part of the range, which is then cut off."""
         with suppress(Rejected):
-            for candidate in (primitive, neg(primitive)):
-                if self.plot.agree(differentiate(candidate, self.x), body) and np.isfinite(
-                    self.plot(candidate)[50]
-                ):
-                    return candidate
+            slope = differentiate(primitive, self.x)
+            if np.isfinite(self.plot(primitive)[50]) and self.plot.agree(
+                make("Abs", slope), make("Abs", body)
+            ):
+                return primitive if np.nansum(self.plot(slope) * self.plot(body)) >= 0 else neg(primitive)
         return None
+
+    def _by_parts(self, f: Any, x: Any) -> Finding | None:
+        """What is left has no antiderivative, but a classical value."""
+        setting = self.setting.deeper().share(0.6)
+        budget = setting.budget.share(0.5, at_most=0.4)
+        guesses = list(self.symbols.terms(budget, lambda: antiderivatives.parts(f, x)))
+        if setting.depth < 2 or len(guesses) != 2:
+            return None
+        product = self.plot.real(guesses[0])
+        first, second = (
+            bind("integral", self.x, it, self.low, self.high)
+            for it in (differentiate(product, self.x), self.plot.real(guesses[1]))
+        )
+        if not (rest := _IntegralWork(setting, second).classical()) or not rest.value:
+            return None
+        link = self.setting.law("antiderivative", first, lambda_of(self.x, product))
+        ends = self.setting.through(first, link, stated_parts(link, first), True)
+        if not ends or not ends.value:
+            return None
+        link = self.setting.law("linearity", self.node, (ONE, first), (ONE, second))
+        return self.setting.finding(
+            self.node, [link, ends.fact, rest.fact], True, add(ends.value, rest.value)
+        )
+
+    def classical(self) -> Finding | None:
+        f, x = guessed(self.setting.budget, partial(self.symbols, self.body)), self.symbols(self.x)
+        return None if f is None else self._from_the_table(f, x) or self._by_substitution(f, x)
 
     def _has_range_of(self, other: Term) -> bool:
         return other.args[1:] == self.node.args[1:]
@@ -194,7 +237,9 @@ class _IntegralWork:
     def _by_summands(self, f: Any, x: Any) -> Finding | None:
         setting = self.setting.deeper()
         summands = list(
-            self.symbols.terms(setting.budget.share(0.2), lambda: sympy.Add.make_args(sympy.expand(f)))
+            self.symbols.terms(
+                setting.budget.share(0.2), lambda: sympy.Add.make_args(sympy.expand(_unfolded(f)))
+            )
         )
         if setting.depth < 0 or not 1 < len(summands) <= 6:
             return None
@@ -273,6 +318,8 @@ class _IntegralWork:
                 yield sub(high, x), ZERO, div(PI, 2), -1
         elif low is ZERO and "log" in ops:
             yield mul(high, make("exp", neg(x))), ZERO, OO, -1
+            yield from [(sub(ONE, x), ZERO, ONE, -1)] * (high is ONE)
+            yield from [(make("sin", x), ZERO, div(PI, 2), 1)] * (high is ONE and "sqrt" in ops)
         elif (low, high) != (ZERO, ONE) and ops & {"pow", "sqrt"}:
             yield add(low, mul(sub(high, low), x)), ZERO, ONE, 1
 
@@ -284,6 +331,8 @@ class _IntegralWork:
             self.low is MINUS_OO and self.high is OO and f.has(sympy.cos)
         ):
             return _IntegralWork(setting, self.node).cut(ZERO, True)
+        if f.has(sympy.log) and self.low is ZERO and self.high is PI:
+            return _IntegralWork(setting, self.node).cut(div(PI, 2), True)
         for change, low, high, side in self._changes() if (self.low, self.high) != (MINUS_OO, OO) else ():
             raw = mul(substitute(self.body, {self.x: change}), differentiate(change, self.x), side)
             inside = setting.assuming(ordered(low, self.x), ordered(self.x, high))
@@ -300,6 +349,13 @@ class _IntegralWork:
         return None
 
 
+def _unfolded(f: Any) -> Any:
+    """With products of waves as sums."""
+    return TR8(sympy.expand(TR8(TRpower(f))))
+
+
 def _tidied(symbols: Symbols, term: Term) -> list[Any]:
     plain = sympy.powsimp(sympy.expand_power_base(sympy.expand_log(symbols(term))))
+    if plain.has(sympy.cos):
+        return [plain, sympy.trigsimp(plain).replace(sympy.Abs, lambda u: u)]
     return list(dict.fromkeys([plain, sympy.factor(sympy.expand_power_exp(plain), deep=True)]))

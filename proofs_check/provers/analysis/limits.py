@@ -15,8 +15,8 @@ from proofs_check.provers.analysis.setting import Finding, Setting, is_explicit,
 from proofs_check.provers.scalar.proved import Proved, with_facts
 from proofs_check.provers.structured.goal import ground
 from proofs_check.terms.binding import instance, replace
-from proofs_check.terms.build import add, bind, conjuncts, div, gt, lt, make, ne, number, sub
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.build import add, bind, conjuncts, div, gt, lt, make, mul, ne, number, sub
+from proofs_check.terms.tree import REAL, Term, subterms
 
 
 def near(x: Term, point: Term, side: Term) -> list[Term]:
@@ -41,6 +41,8 @@ def approached(setting: Setting, node: Term) -> Finding | None:
     if setting.depth <= 0:
         return None
     setting, body = setting.deeper(), instance(node, x)
+    if node.op == "limit" and (found := _as_an_integral(setting, node, x, body)):
+        return found
     for closed in _with_closed_sums(setting, x, body, node):
         if node.op == "limit":
             other = bind("limit", x, closed, *node.args[1:])
@@ -59,6 +61,26 @@ def approached(setting: Setting, node: Term) -> Finding | None:
     for bound in _majorants(setting, x, body.args[0]) if node.op == "rate" else ():
         if fact := setting.share(0.5).law("majorant", node, lambda_of(x, bound)):
             return Finding(fact, True)
+    return None
+
+
+def _as_an_integral(setting: Setting, node: Term, n: Term, body: Term) -> Finding | None:
+    """Riemann sums, perhaps with a factor in front."""
+    totals = [it for it in ground(body) if it.op == "sum" and is_explicit(it)]
+    if len(totals) != 1 or not n.is_integer:
+        return None
+    k, x = setting.new("k", n.sort, node, n), setting.new("x", REAL, node, n)
+    summand = replace(body, {totals[0]: instance(totals[0], k)})
+    symbols = Symbols(setting.assuming(gt(n, 0), gt(x, 0)).ranges, n, k, x, summand)
+
+    def curve() -> list[object]:
+        return [sympy.simplify(symbols(mul(n, summand)).subs(symbols(k), symbols(mul(n, x))))]
+
+    for f in (it for it in symbols.terms(setting.budget.share(0.3), curve) if n not in it.free):
+        area = bind("integral", x, f, 0, 1)
+        other = bind("limit", n, bind("sum", k, summand, *totals[0].args[1:]), *node.args[1:])
+        links = [setting.law("riemann_sums", other, area), setting.share(0.5).law("agreement", node, other)]
+        return setting.finding(node, links, True, area)
     return None
 
 

@@ -21,6 +21,7 @@ from proofs_check.terms.build import PI, make, mul, neg, number, rebuild, sub
 from proofs_check.terms.tree import Term, subterms
 
 _GRID = (np.arange(120) + 0.4321) / 120
+_MAX_STEPS = 30
 _SIMPLE = sorted({Fraction(p, q) for q in (1, 2, 3, 4) for p in range(-12 * q, 12 * q + 1)}, key=abs)
 _ROUND_POINTS = [*map(number, _SIMPLE), *(mul(number(it), PI) for it in _SIMPLE if it and abs(it) <= 8)]
 _ROUND_VALUES = [*map(float, _SIMPLE), *(float(it) * np.pi for it in _SIMPLE if it and abs(it) <= 8)]
@@ -58,6 +59,11 @@ class Plot:
 
     def __call__(self, term: Term) -> Floats:
         return self.points(self.grid).value(term)
+
+    def is_tame(self, term: Term) -> bool:
+        """Whether the ends are finite, and it has a moderate value at each."""
+        ends = [self.low, self.high]
+        return bool(np.isfinite(ends).all() and (np.abs(self.points(ends).value(term)) < 1e9).all())
 
     def agree(self, one: Term, other: Term) -> bool:
         a, b = self(one)[10:-10], self(other)[10:-10]
@@ -97,6 +103,9 @@ class Plot:
             elif part.op in ("Min", "Max"):
                 found += [sub(a, b) for k, a in enumerate(part.args) for b in part.args[:k]]
             elif part.op in ("floor", "ceiling"):
+                steps = np.unique(np.floor(self(part.args[0])))
+                few = len(steps) <= _MAX_STEPS and np.isfinite(steps).all()
+                found += [sub(part.args[0], int(k)) for k in steps[1:]] if few else []
                 found.append(make("sin", mul(PI, part.args[0])))
         explicit = (
             it

@@ -132,7 +132,7 @@ def _fits(f: Any, k: Any, entry: tables.Entry) -> Iterator[list[Any]]:
     """A shift s, a factor and the parameter, such that f(k) is the factor times the entry's term at k + s."""
     x = [sympy.Dummy("x", real=True) for _ in entry.parameters]
     term = entry.body(k, x)
-    if term.has(sympy.factorial) != f.has(sympy.factorial):
+    if any(term.has(it) != f.has(it) for it in (sympy.factorial, sympy.binomial)):
         return
     own, theirs = _ratio(f, k), _ratio(term, k)
     for shift in _SHIFTS[:5]:
