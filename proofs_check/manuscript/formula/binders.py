@@ -145,7 +145,9 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
             raise Unread(f"`{at.text}` has an upper limit but no first value", at)
         variables, low = parser.values(index), parser.value(first[0])
         if spelled(upper).lstrip("+") == r"\infty":
-            return variables, Phrase("where", at, "", (Phrase("relation", at, "ge", (variables[0], low)),))
+            return variables, Phrase(
+                "where", at, "series", (Phrase("relation", at, "ge", (variables[0], low)),)
+            )
         return variables, Phrase("range", at, "", (low, parser.value(upper)))
     if at.text in (r"\sum", r"\prod") and re.fullmatch(r"[a-z]=\d", spelled(lower)):
         raise Unread(f"`{at.text}` has a first value but no upper limit", at)

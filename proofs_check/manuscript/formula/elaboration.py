@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from proofs_check.core.domains import sufficient
+from proofs_check.manuscript.formula.analysis import interpreted
 from proofs_check.manuscript.formula.names import UNSTATED, Referent
 from proofs_check.manuscript.formula.references import References, plain_sort
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR
@@ -143,7 +144,10 @@ class Elaborator(References):
     def _binder(self, node: Phrase) -> Term:
         variables, domain, inside = node.children
         bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
-        body, limits, name = self.term(inside), self._operands(domain), node.text
+        body, name = self.term(inside), node.text
+        if len(bound) == 1 and (found := interpreted(self, name, bound[0], domain, body)):
+            return found
+        limits = self._operands(domain)
         named = {part for name in self._reserved for part in name.split("_")}
         fixed = [index for index in bound if index.name in named]
         if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed:

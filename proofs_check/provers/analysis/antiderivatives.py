@@ -13,6 +13,7 @@ from sympy.integrals.rationaltools import ratint
 from sympy.integrals.risch import risch_integrate
 
 _WAVES = (sympy.sin, sympy.cos, sympy.tan)
+SPECIAL = (sympy.Ei, sympy.Si, sympy.Ci, sympy.li, sympy.polylog, sympy.fresnels, sympy.fresnelc, sympy.erfi)
 _T = sympy.Dummy("t", positive=True)
 
 
@@ -41,6 +42,10 @@ def generic(primitive: Any) -> Any:
     return primitive.replace(sympy.Piecewise, chosen)
 
 
+def written(primitive: Any) -> list[Any]:
+    return [generic(primitive)]
+
+
 def _rational(f: Any, x: Any) -> Any:
     if f.is_polynomial(x):
         high = [it.base for it in f.atoms(sympy.Pow) if it.base.is_Add and it.has(x) and it.exp > 8]
@@ -63,6 +68,8 @@ def _waves(f: Any, x: Any) -> Any:
     ):
         raise ValueError
     total = sympy.S.Zero
+    if any(it.exp > 40 for it in f.atoms(sympy.Pow) if it.exp.is_Integer):
+        raise ValueError
     flat = sympy.expand(f.xreplace({it: it.rewrite(sympy.exp) for it in linear}))
     for summand in sympy.Add.make_args(flat):
         factors = sympy.Mul.make_args(summand)

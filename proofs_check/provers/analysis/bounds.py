@@ -7,14 +7,13 @@ from contextlib import suppress
 from dataclasses import replace as changed
 
 from proofs_check.core.check import premises
-from proofs_check.core.evaluation.quadrature import integral_ball
 from proofs_check.core.scalar.linear import combination, linear_form, rational_value
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.sequent import Argument
 from proofs_check.errors import InputError
 from proofs_check.operators import OPPOSITE
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
-from proofs_check.provers.analysis import constants, extrema
+from proofs_check.provers.analysis import constants, extrema, tails
 from proofs_check.provers.analysis.series import restarted
 from proofs_check.provers.analysis.setting import (
     Finding,
@@ -184,7 +183,7 @@ def bounded(setting: Setting, node: Term) -> Finding | None:
     for hypothesis in setting.hypotheses:
         sides = [it for part in subterms(hypothesis) if is_comparison(part) for it in part.args]
         candidates += [it for it in sides if hypothesis.op == "forall" and it.free <= hypothesis.free]
-    magnitudes = add(*(make("Abs", it) for it in dict.fromkeys(candidates)))
+    magnitudes = add(*(make("Abs", it) for it in candidates))
     candidates += [mul(1 if node.op == "sup" else -1, magnitudes)] * bool(candidates)
     start = _some_point(setting, node, x, condition)
     for bound in list(dict.fromkeys(candidates))[::-1][:4] if start else ():
@@ -272,8 +271,16 @@ def _simpler(setting: Setting, node: Term, x: Term) -> Iterator[Term]:
             yield from (replace(body, {part: it}) for it in near)
     ends = [end for end in node.args[1:] if end.sort.is_scalar] if is_explicit(node) else []
     yield from (substitute(body, {x: end}) for end in ends if len(ends) == 2)
-    for factor in body.args if body.op in ("mul", "div") else ():
-        yield from (replace(body, {factor: substitute(factor, {x: end})}) for end in ends if x in factor.free)
+    for end in ends:
+        yield from _with_a_factor_at(body, x, end)
+
+
+def _with_a_factor_at(term: Term, x: Term, end: Term) -> Iterator[Term]:
+    for k, factor in enumerate(term.args) if term.op in ("mul", "div") else ():
+        for it in (
+            (substitute(factor, {x: end}), *_with_a_factor_at(factor, x, end)) if x in factor.free else ()
+        ):
+            yield make(term.op, *term.args[:k], it, *term.args[k + 1 :])
 
 
 def _valued(setting: Setting, node: Term) -> Facts:
@@ -286,8 +293,9 @@ def _valued(setting: Setting, node: Term) -> Facts:
 
 def _on_an_area(setting: Setting, goal: Term, node: Term, everything: list[Term]) -> Iterator[Facts]:
     side, _ = _side(goal, node)
-    if node.op == "integral" and not node.free and (ball := integral_ball(node)):
-        yield [setting.law("quadrature", node, *map(number, ball))]
+    if not node.free:
+        with suppress(InputError):
+            yield tails.enclosure(setting.share(0.5), node)
     exists = setting.exists(node)
     if not exists or not exists.exists:
         return
@@ -313,7 +321,8 @@ def _on_an_area(setting: Setting, goal: Term, node: Term, everything: list[Term]
                 *_valued(setting.share(0.3), whole),
             ]
     x = setting.new("k" if node.op == "series" else "x", node.bound[0].sort, node)
-    for body in dict.fromkeys(_simpler(setting, node, x)):
+    # A bound hardly ever gives an equation.
+    for body in dict.fromkeys(_simpler(setting, node, x)) if goal.op != "eq" or not is_explicit(node) else ():
         other = bind(node.op, x, body, *node.args[1:])
         for pair in [(node, other)] * (side >= 0) + [(other, node)] * (side <= 0):
             if link := setting.share(0.15, at_most=0.5).law("comparison", *pair):

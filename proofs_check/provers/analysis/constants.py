@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from flint import ctx
@@ -12,8 +13,9 @@ from proofs_check.core.check import premises
 from proofs_check.core.evaluation.evaluator import Evaluator
 from proofs_check.core.evaluation.numbers import Undecided, Undefined, ball_of
 from proofs_check.core.sequent import Proof, Rejected, Sequent
+from proofs_check.provers.analysis.guessing import Symbols
 from proofs_check.provers.analysis.setting import Setting
-from proofs_check.provers.scalar.proved import Proved
+from proofs_check.provers.scalar.proved import Proved, lemma_instance
 from proofs_check.provers.scalar.reading import nodes
 from proofs_check.terms.build import PI, add, div, eq, mul
 from proofs_check.terms.point import Point
@@ -47,6 +49,19 @@ def _relation(atoms: list[Term]) -> tuple[list[Term], list[int]] | None:
             if found and found[0]:
                 return [atom, *basis], found
             basis.append(atom)
+    return None
+
+
+def by_half_turns(setting: Setting, goal: Term) -> Proved | None:
+    """A sine or cosine of a whole multiple of pi that has variables is given its value."""
+    for wave in (it for it in nodes(goal) if it.op in ("sin", "cos") and it.free and PI in nodes(it)):
+        symbols = Symbols(setting.ranges, wave)
+        turns = partial(lambda s, angle: [(s(angle) / s(PI)).expand()], symbols, wave.args[0])
+        for n in (it for it in symbols.terms(setting.budget, turns) if it.is_integer):
+            lemma = lemma_instance(f"{wave.op}_half_turns", (n,))
+            equation = eq(wave, lemma.goal.args[1])
+            if known := setting.combining([lemma], equation):
+                return setting.rewriting(known, equation, goal)
     return None
 
 

@@ -44,7 +44,7 @@ _SMALL = [number(k) for k in (0, 1, -1, 2, 3, 4, 5)]
 def extremum(setting: Setting, node: Term) -> Finding | None:
     x = setting.new(node.bound[0].name, node.bound[0].sort, node)
     condition, body = instance(node, x).args
-    if is_analytic(body):
+    if is_analytic(body) or any(it.op == "apply" and x in it.free for it in subterms(body)):
         return None
     work = _ExtremumWork(setting, node, x, condition, body)
     return work.of_a_vector() if x.shape else work.of_a_number()
@@ -144,6 +144,9 @@ class _ExtremumWork:
     def of_a_number(self) -> Finding | None:
         setting, x = self.setting, self.x
         corners, levels = places(setting, x, self.condition, self.body)
+        # Samples would treat its sums as unrelated numbers.
+        if any(it.op == "sum" and x in it.free for it in ground(self.body)) and levels:
+            return next(filter(None, map(self._attained, levels)), None)
         plain = [*levels, *corners, *_SMALL[: 7 if x.is_integer else 3]]
         waves = any(part.op in ("sin", "cos") for part in nodes(self.body)) and not x.is_integer
         plain += [add(it, PI) for it in levels if waves]

@@ -111,6 +111,8 @@ class _IntegralWork:
         self.setting, self.node, (self.low, self.high) = setting, node, node.args[1:]
         self.x = x = setting.new(node.bound[0].name, REAL, node)
         self.body = instance(node, x)
+        #: Whether its antiderivative has been seen to need a function that the language lacks.
+        self.is_hopeless = False
         self.plot = Plot(setting, x, self.low, self.high, self.body)
         inside = setting.assuming(ordered(self.low, x), ordered(x, self.high))
         self.symbols = Symbols(inside.ranges, x, self.body, self.low, self.high)
@@ -162,7 +164,11 @@ class _IntegralWork:
         setting, node = self.setting, self.node
         for way, seconds in ways:
             budget = setting.budget.share(0.7, at_most=seconds * max(1, setting.budget.left / 3))
-            for guess in self.symbols.terms(budget, lambda way=way: [antiderivatives.generic(way())]):  # type: ignore[misc]
+            raw = None if self.is_hopeless else guessed(budget, way)
+            if raw is None:
+                continue
+            self.is_hopeless = raw.has(*antiderivatives.SPECIAL) and not raw.has(sympy.Integral)
+            for guess in self.symbols.terms(setting.budget, partial(antiderivatives.written, raw)):
                 primitive = self._fitted(self.plot.real(guess), resolved)
                 if not primitive:
                     continue
@@ -305,6 +311,7 @@ class _IntegralWork:
         """Substitutions that lead to a range of the table."""
         x, low, high = self.x, self.low, self.high
         ops = {part.op for part in nodes(self.body) if x in part.free}
+        is_circular = self.plot.points([1.5]).surely(sufficient(self.body), False).all()
         if low is MINUS_OO:
             yield sub(high, x), ZERO, OO, -1
         elif high is OO and low is not ZERO:
@@ -316,10 +323,12 @@ class _IntegralWork:
                 low is not ZERO or "sin" not in ops
             ):
                 yield sub(high, x), ZERO, div(PI, 2), -1
+            elif low is ZERO and abs(self.plot.high - np.pi / 4) < 1e-9 and "log" in ops:
+                yield make("atan", x), ZERO, ONE, 1
         elif low is ZERO and "log" in ops:
+            yield from [(make("sin", x), ZERO, div(PI, 2), 1)] * (high is ONE and is_circular)
             yield mul(high, make("exp", neg(x))), ZERO, OO, -1
             yield from [(sub(ONE, x), ZERO, ONE, -1)] * (high is ONE)
-            yield from [(make("sin", x), ZERO, div(PI, 2), 1)] * (high is ONE and "sqrt" in ops)
         elif (low, high) != (ZERO, ONE) and ops & {"pow", "sqrt"}:
             yield add(low, mul(sub(high, low), x)), ZERO, ONE, 1
 

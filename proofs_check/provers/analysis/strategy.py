@@ -218,7 +218,8 @@ def _by_values(setting: Setting, goal: Term) -> Proved | None:
     if not waiting:
         return _plainly(setting, goal) if not is_analytic(goal) else bounds.by_bounds(setting, goal, _plainly)
     node = waiting[0]
-    found = setting.share(0.75).value(node) if node.sort.is_scalar else setting.exists(node)
+    share = 0.8 if any(it.op == "eq" for it in ground(goal)) else 0.5
+    found = setting.share(share).value(node) if node.sort.is_scalar else setting.exists(node)
     rest = replace(setting, settled=setting.settled | {node})
     if not found:
         return _by_values(rest, goal)
@@ -232,7 +233,9 @@ def _plainly(setting: Setting, goal: Term) -> Proved | None:
     """By the other provers, for which any node that is left is an unknown."""
     if not goal.free and not is_analytic(goal) and (found := constants.evaluated(goal)):
         return found
-    if goal.op == "eq" and (found := constants.by_relations(setting, goal)):
+    if goal.op == "eq" and (
+        found := constants.by_half_turns(setting, goal) or constants.by_relations(setting, goal)
+    ):
         return found
     mentioned = set(subterms(goal, *(h for h in setting.hypotheses if h.op in ("implies", "or"))))
     useful = (

@@ -112,9 +112,25 @@ def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write
 
 
 def test_an_uninterpreted_operator_gives_no_witness(write, judge):
-    (result,) = judge(read_manuscript(write(r"\[ \int_0^1 x \, dx = 1/2 \]"))).values()
+    (result,) = judge(read_manuscript(write(r"\[ \int_0^1 g(x) \, dx = 1/2 \]"))).values()
     assert result.status == "unknown" and not result.witness
     assert "`integral_over`, which is read but not interpreted" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (r"\int_{-\infty}^0 e^x \, dx = 1", "proved"),
+        (r"\lim_{n \to \infty} \frac{n}{n + 1} = 2", "refuted"),
+        (r"\sum_{k=1}^\infty \frac{1}{k} \le 2", "ill-defined"),
+        (r"\lim_{x \to 0^+} x \log x = 0", "proved"),
+        (r"\lim_{x \to 0} x \log x = 0", "unknown"),
+        (r"\int_0^1 x y \, dx = y/2", "conditional"),
+        (r"\sup_{p > 0} (p - p^2) = 1/4", "conditional"),
+    ],
+)
+def test_analysis_of_explicit_formulas_is_interpreted(statuses, text, status):
+    assert statuses(rf"\[ {text} \]") == [status]
 
 
 def test_what_is_defined_nowhere_is_not_conditional(statuses):
