@@ -1,6 +1,7 @@
 """proofs-check beside SymPy alone, z3 alone and plain Hypothesis, on the same labelled claims.
 
     python benchmarks/provers.py [CLAIMS.jsonl ...] [--timeout 3] [--first N] [--repeat 3]
+                                 [--tools proofs-check SymPy] [--off-by 1e-6] [--undecided]
 
 Every tool gets the same parsed claims, the same workers and the same processor time for each claim.
 """
@@ -17,6 +18,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -33,7 +36,7 @@ from proofs_check.operators import RELATIONS
 from proofs_check.running.examine import examine
 from proofs_check.running.workers.pool import Lost, in_workers, processor_limit
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import conjunction, constant_value
+from proofs_check.terms.build import add, conjunction, constant_value, eq
 from proofs_check.terms.to_sympy import to_sympy
 from proofs_check.terms.tree import Term, variables
 
@@ -189,7 +192,9 @@ def plain_hypothesis(claim: Claim, seconds: float) -> str | None:
 TOOLS = {"proofs-check": ours, "SymPy": sympy_alone, "z3": z3_alone, "Hypothesis": plain_hypothesis}
 
 
-def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> None:
+def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> list[str]:
+    """Prints a row, and gives the ids of the claims that it left undecided."""
+
     def timed(number: int) -> tuple[str | None, float]:
         start = time.process_time()
         try:
@@ -200,7 +205,7 @@ def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> 
             answer = None  # a peer that cannot express or handle a claim has not decided it
         return answer, time.process_time() - start
 
-    right, wrong, times = 0, [], []
+    right, wrong, undecided, times = 0, [], [], []
     for number, outcome in in_workers(timed, range(len(claims)), timeout=timeout, jobs=1):
         if isinstance(outcome, Exception):
             raise outcome
@@ -209,6 +214,7 @@ def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> 
         answer = answer if seconds <= timeout else None
         times.append(min(seconds, timeout))
         right += answer == truths[number]
+        undecided += [claims[number].id] * (answer is None)
         if answer not in (None, truths[number]) and (answer, truths[number]) not in DEFENSIBLE:
             wrong.append(claims[number].id)
     median = 1000 * statistics.median(times)
@@ -216,6 +222,16 @@ def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> 
         f"{name:<14}{right:>8}{len(wrong):>7}{sum(times):>10.1f}{median:>11.0f}  {' '.join(wrong[:3])}",
         flush=True,
     )
+    return undecided
+
+
+def off_by(error: Fraction, claims: list[Claim], truths: list[str]) -> list[Claim]:
+    """Each true equation, with the error added to its right side."""
+    return [
+        replace(claim, statement=eq(claim.statement.args[0], add(claim.statement.args[1], error)))
+        for claim, truth in zip(claims, truths, strict=True)
+        if truth == "true" and claim.statement.op == "eq" and claim.statement.args[0].sort.is_scalar
+    ]
 
 
 def wall_seconds(file: Path, jobs: int, timeout: float) -> float:
@@ -249,6 +265,9 @@ def main() -> None:
     parser.add_argument(
         "--repeat", type=int, default=3, help="copies of the claims for timing --jobs; 0 skips"
     )
+    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
+    parser.add_argument("--off-by", type=Fraction, help="score the true equations, made false by this much")
+    parser.add_argument("--undecided", action="store_true", help="list the claims that a tool leaves open")
     options = parser.parse_args()
     claims, records = [], []
     for file in options.files:
@@ -256,10 +275,16 @@ def main() -> None:
         chosen = read_claims(file)[: options.first]
         claims += chosen
         records += [json.loads(lines[claim.source.line - 1]) for claim in chosen]
+    truths = [record["truth"] for record in records]
+    if options.off_by:
+        claims = off_by(options.off_by, claims, truths)
+        truths = ["false"] * len(claims)
     print(f"{len(claims)} claims, {options.timeout:g} processor seconds each")
     print(f"{'':<14}{'decided':>8}{'wrong':>7}{'total s':>10}{'median ms':>11}  first wrong")
-    for name in TOOLS:
-        score(name, claims, [record["truth"] for record in records], options.timeout)
+    for name in options.tools:
+        undecided = score(name, claims, truths, options.timeout)
+        if options.undecided:
+            print(f"  undecided: {' '.join(undecided)}")
     if options.repeat:
         with tempfile.TemporaryDirectory() as folder:
             large = Path(folder, "claims.jsonl")

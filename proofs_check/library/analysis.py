@@ -83,17 +83,17 @@ CLASSICAL_VALUES = {
         "Integral((x**s - x**r)/log(x), (x, 0, 1)) == log((s + 1)/(r + 1))",
         *("s > -1", "r > -1"),
     ),
-    "fresnel_sine": _value(
-        "Fresnel's integral of sin",
-        "cps",
-        "Integral(x**s*sin(c*x**p), (x, 0, oo)) == Gamma((s + 1)/p)*sin(pi*(s + 1)/(2*p))/(p*c**((s + 1)/p))",
-        *("s != -1", "Abs(s + 1) < p", "c > 0"),
+    "mellin_sine": _value(
+        "The Mellin transform of sin",
+        "cs",
+        "Integral(x**s*sin(c*x), (x, 0, oo)) == Gamma(s + 1)*cos(pi*s/2)/c**(s + 1)",
+        *("s > -2", "s < 0", "s != -1", "c > 0"),
     ),
-    "fresnel_cosine": _value(
-        "Fresnel's integral of cos",
-        "cps",
-        "Integral(x**s*cos(c*x**p), (x, 0, oo)) == Gamma((s + 1)/p)*cos(pi*(s + 1)/(2*p))/(p*c**((s + 1)/p))",
-        *("s > -1", "s + 1 < p", "c > 0"),
+    "mellin_cosine": _value(
+        "The Mellin transform of cos",
+        "cs",
+        "Integral(x**s*cos(c*x), (x, 0, oo)) == -Gamma(s + 1)*sin(pi*s/2)/c**(s + 1)",
+        *("s > -1", "s < 0", "c > 0"),
     ),
     "cauchy_sine": _value(
         "Laplace's integral of sin",

@@ -58,6 +58,8 @@ def _survivors(family: Family, screen: Screen, budget: Budget) -> Iterator[Edit]
             return
         if (edit.bound is build.TRUE and _repeats_itself(edit.statement)) or screen.known_to_fail(sequent):
             continue
+        if screen.seems_to_fail(sequent):
+            continue
         # Later edits of the family are bolder, so they would be neither tight nor roomy either.
         if edit.if_tight and not screen.fails(sequent.proving(_strict(sequent.goal))):
             return

@@ -11,13 +11,16 @@ from proofs_check.core.obligation import obligation_of
 from proofs_check.core.refutation import refute
 from proofs_check.core.sequent import Sequent
 from proofs_check.core.witness import read_certificate
+from proofs_check.crosscheck.mpmath.opinions import failure_seen
 from proofs_check.results import Result
 from proofs_check.running.attempts import Seeker
+from proofs_check.running.disproofs import is_limiting
 from proofs_check.terms.build import make
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term
 
 GLANCE = 0.05
+_LOOK = 0.5
 _PRECISIONS = (96, 384)
 
 
@@ -44,6 +47,11 @@ class Screen:
                 self._points.insert(0, self._points.pop(position))
                 return True
         return False
+
+    def seems_to_fail(self, sequent: Sequent) -> bool:
+        """Where no evaluator can decide, mpmath's estimate at a witness is reason enough to pass it over."""
+        points = self._points[:2] if is_limiting(sequent.goal) and not self._argued else []
+        return any(failure_seen(sequent, it, self._budget.share(at_most=_LOOK)) is not None for it in points)
 
     def fails(self, sequent: Sequent, *, seconds: float = GLANCE) -> bool:
         """True is certain; False only means that no such point was found."""

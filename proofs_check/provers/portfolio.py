@@ -56,7 +56,8 @@ def _with_analysis(search: ProofSearch, goal: Goal) -> Proof | None:
 
 
 def _without_analysis(search: ProofSearch, sequent: Sequent, budget: Budget) -> Proof | None:
-    return replace(search, strategy=attempt, budget=budget).prove(sequent)
+    plain = replace(search, strategy=attempt, budget=budget)
+    return plain.prove(sequent) if _is_analytic(sequent) else _unaided(sequent, plain)
 
 
 def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) -> Proof | None:

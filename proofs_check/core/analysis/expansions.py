@@ -217,6 +217,7 @@ class Expansion:
         """Up to an end that grows. Each monomial is monotone, so its sum is near its integral."""
         germs, (k,), (body, low, high) = self.germs, term.bound, term.args
         require(germs.escape(self(high)) > 0, "a sum's last limit must grow")
+        require(self.x not in low.free or germs.escape(self(low)) > 0, "a first limit that moves must grow")
         if k is not self.x and self.x in body.free:
             require(
                 body.op in ("mul", "div") and any(k not in arg.free for arg in body.args), "it is no product"
@@ -229,9 +230,11 @@ class Expansion:
             return germs.multiply(self(outside), self(bind("sum", k, inside, low, high)))
         own = {k: germs.constant(1, germs.logarithm(0))}
         summand, end = Expansion(germs, k, own, counting=True)(body), self(high)
+        if self._geometric(summand) > 0:
+            return germs.add(Germ((), self._at(summand.terms[0][0], end).bound), Germ((), UNIT))
         if self.x in low.free:
             start = self(low)
-            require(germs.escape(start) > 0 and germs.sign(germs.subtract(end, start)) >= 0, "it is no tail")
+            require(germs.sign(germs.subtract(end, start)) >= 0, "it is no tail")
             return germs.subtract(self._primitive(summand, end), self._primitive(summand, start))
         if summand.bound is None:
             return Germ((), UNIT)
@@ -250,7 +253,25 @@ class Expansion:
         require((k is self.x or self.x not in body.free) and germs.escape(self(low)) > 0, "it is no tail")
         summand = Expansion(germs, k, {k: germs.constant(1, germs.logarithm(0))}, counting=True)(body)
         require(germs.is_summable(summand.bound), "the series may diverge")
+        if self._geometric(summand) < 0:
+            return Germ((), self._at(summand.terms[0][0], self(low)).bound)
         return germs.scaled(self._primitive(summand, self(low)), -1)
+
+    def _geometric(self, summand: Germ) -> int:
+        """1 or -1 if it is of the order of a monomial that grows or falls at least geometrically."""
+        germs = self.germs
+        if not summand.terms:
+            return 0
+        monomial, c = summand.terms[0]
+        base, sign = germs.leading_base(monomial)
+        return sign if sign and germs.compare(base, 0) >= 0 and self.constants.sign(c) else 0
+
+    def _at(self, base: Monomial | int, large: Germ) -> Germ:
+        """With `large` for t."""
+        germs = self.germs
+        if isinstance(base, int):
+            return germs.log(self._at(base - 1, large)) if base else large
+        return germs.exp(germs.add(*(germs.scaled(self._at(inner, large), c) for inner, c in base)))
 
     def _primitive(self, summand: Germ, end: Germ) -> Germ:
         parts = [self.germs.scaled(self._summed(monomial, end), c) for monomial, c in summand.terms]

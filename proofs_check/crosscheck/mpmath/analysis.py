@@ -67,7 +67,7 @@ def _far(f: Curve, point: Term, side: int, curves: Curves, weight: Curve = lambd
     for distances, digits in (_INNER_SCALE,) * (mp.dps == _SCALES[0][1]) + _SCALES:
         with suppress(CannotTell), mp.workdps(digits):
             end = _end(point, curves)
-            near = [[mp.mpf(t + k) for k in range(4)] for t in distances]
+            near = [[mp.mpf(t + k) for k in (0, 1, 2, 3, 10, 23)] for t in distances]
             return [
                 [f(end + side / t if mp.isfinite(end) else -side * t) * weight(t) for t in row]
                 for row in near
@@ -233,7 +233,8 @@ def _integral(node: Term, curves: Curves) -> Inexact:
 
 def _piece(f: Curve, low: Any, high: Any, depth: int = 2) -> tuple[Any, Any]:
     value, error = _quad(f, low, high)
-    if error <= 1e-10 * (1 + abs(value)) or not depth:
+    # On a wave without end, the rule gives a huge value with an error that is small beside it.
+    if error <= 1e-10 * (1 + min(abs(value), 1e4)) or not depth:
         return value, error
     if mp.isfinite(high - low):
         halves = [_piece(f, a, b, depth - 1) for a, b in pairwise([low, (low + high) / 2, high])]

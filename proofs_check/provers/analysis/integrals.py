@@ -15,6 +15,7 @@ from sympy.simplify.fu import TR8, TRpower
 from proofs_check.core.analysis.laws import ordered
 from proofs_check.core.domains import smooth, sufficient
 from proofs_check.core.scalar.derivative import differentiate
+from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
 from proofs_check.operators.analysis import ENDS
 from proofs_check.provers.analysis import antiderivatives, tables
@@ -311,13 +312,17 @@ class _IntegralWork:
         """Substitutions that lead to a range of the table."""
         x, low, high = self.x, self.low, self.high
         ops = {part.op for part in nodes(self.body) if x in part.free}
-        is_circular = self.plot.points([1.5]).surely(sufficient(self.body), False).all()
+        is_circular = bool(self.plot.points([1.5]).surely(sufficient(self.body), False).all())
         if low is MINUS_OO:
             yield sub(high, x), ZERO, OO, -1
         elif high is OO and low is not ZERO:
             yield (make("exp", x) if low is ONE and "log" in ops else add(low, x)), ZERO, OO, 1
         elif high is OO:
-            return
+            angles = (it.args[0] for it in nodes(self.body) if it.op in ("sin", "cos"))
+            powers = (it for it in nodes(*angles) if it.op == "pow" and it.args[0] is x)
+            yield from ((make("pow", x, div(1, it.args[1])), ZERO, OO, 1) for it in powers)
+        elif high is ZERO and (length := rational_value(neg(low))):
+            yield neg(x), ZERO, number(length), -1
         elif ops & {"sin", "cos", "tan"}:
             if abs(self.plot.high - self.plot.low - np.pi / 2) < 1e-9 and (
                 low is not ZERO or "sin" not in ops
@@ -336,9 +341,8 @@ class _IntegralWork:
         setting = self.setting.deeper().share(0.6)
         if setting.depth < 0:
             return None
-        if ((self.low, self.high) == (MINUS_OO, OO) and not f.has(sympy.exp)) or (
-            self.low is MINUS_OO and self.high is OO and f.has(sympy.cos)
-        ):
+        is_even = self.plot.agree(self.body, substitute(self.body, {self.x: neg(self.x)}))
+        if is_even and (self.plot.low, self.plot.high) in ((-1, 1), (-np.inf, np.inf)):
             return _IntegralWork(setting, self.node).cut(ZERO, True)
         if f.has(sympy.log) and self.low is ZERO and self.high is PI:
             return _IntegralWork(setting, self.node).cut(div(PI, 2), True)

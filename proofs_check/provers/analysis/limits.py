@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import sympy
 
@@ -15,7 +16,7 @@ from proofs_check.provers.analysis.setting import Finding, Setting, is_explicit,
 from proofs_check.provers.scalar.proved import Proved, with_facts
 from proofs_check.provers.structured.goal import ground
 from proofs_check.terms.binding import instance, replace
-from proofs_check.terms.build import add, bind, conjuncts, div, gt, lt, make, mul, ne, number, sub
+from proofs_check.terms.build import add, bind, conjuncts, div, ge, gt, lt, make, mul, ne, number, sub
 from proofs_check.terms.tree import REAL, Term, subterms
 
 
@@ -52,6 +53,8 @@ def approached(setting: Setting, node: Term) -> Finding | None:
                 return setting.finding(node, [link, known.fact], known.exists, known.value)
         elif fact := setting.share(0.7).law("majorant", node, lambda_of(x, closed.args[0])):
             return Finding(fact, True)
+    if found := _with_factors_outside(setting, x, body, node):
+        return found
     facts = list(_squeezes(setting, x, body, node))
     informed = setting.assuming(*(fact.goal for fact in facts))
     if facts and (found := _expanded(informed, node)):
@@ -121,6 +124,28 @@ def _with_closed_sums(setting: Setting, x: Term, body: Term, node: Term) -> Iter
         and not any(it.bound for image in images.values() if image for it in subterms(image))
     ):
         yield replace(body, {total: image for total, image in images.items() if image})
+
+
+def _with_factors_outside(setting: Setting, x: Term, body: Term, node: Term) -> Finding | None:
+    """The expansions take a sum whose terms do not move."""
+    images = {}
+    for total in (it for it in ground(body) if it.op == "sum" and x in it.args[0].free and is_explicit(it)):
+        k = setting.new("k", total.bound[0].sort, total, x)
+        summand = instance(total, k)
+        symbols = Symbols(setting.assuming(ge(k, total.args[1]), *near(x, *node.args[1:])).ranges, k, summand)
+        factors = list(symbols.terms(setting.budget.share(0.3), partial(_separated, symbols, summand, k)))
+        if factors and x not in factors[-1].free:
+            images[total] = mul(factors[0], bind("sum", k, factors[-1], *total.args[1:]))
+    other = bind(node.op, x, replace(body, images), *node.args[1:])
+    if not images or not (known := _expanded(setting, other)):
+        return None
+    link = setting.share(0.7).law("agreement", node, other)
+    return setting.finding(node, [link, known.fact], known.exists, known.value)
+
+
+def _separated(symbols: Symbols, term: Term, k: Term) -> list[object]:
+    plain = sympy.expand_power_base(sympy.expand_power_exp(symbols(term)), force=True)
+    return list(plain.as_independent(symbols(k), as_Add=False))
 
 
 def _stated_bounds(setting: Setting, x: Term, unknown: Term) -> Iterator[tuple[Term, Term]]:

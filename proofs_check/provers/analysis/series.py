@@ -65,6 +65,7 @@ def _gosper(f: Any, k: Any) -> list[Any]:
     if f == 0:
         return [f]
     plain = sympy.powsimp(f, combine="exp") if f.has(sympy.exp) else f
+    plain = plain.replace(sympy.log, lambda u: sympy.expand_log(sympy.log(u), force=True))
     return [
         sympy.factor(sympy.cancel(gosper_term(plain, k) * _rational_part(plain, k)))
         * (plain / _rational_part(plain, k))
@@ -83,10 +84,14 @@ def _rational_part(f: Any, k: Any) -> Any:
     return sympy.Mul(*(it for it in sympy.Mul.make_args(f) if it.has(k) and it.is_rational_function(k)))
 
 
+def _factored_log(k: Any, u: Any) -> Any:
+    return sympy.log(sympy.factor(u) if u.has(k) and u.is_rational_function(k) else u)
+
+
 def _summands(f: Any, k: Any) -> list[Any]:
     rational = _rational_part(f, k) if not f.is_rational_function(k) else f
     rest = sympy.expand(
-        sympy.expand_log((f / rational).replace(sympy.log, lambda u: sympy.log(sympy.factor(u))), force=True),
+        sympy.expand_log((f / rational).replace(sympy.log, partial(_factored_log, k)), force=True),
         power_exp=False,
     )
     return [a * b for a in sympy.Add.make_args(sympy.apart(rational, k)) for b in sympy.Add.make_args(rest)]

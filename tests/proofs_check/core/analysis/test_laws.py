@@ -50,6 +50,9 @@ def value(formula):
         ("Sum((-1)**k/(sqrt(k) + (-1)**k), (k, 2, oo))", False),
         ("Sum((-1)**k*k/(k + 1), (k, 1, oo))", False),
         ("T**10 == O(exp(sqrt(T)), (T, oo))", True),
+        ("Sum(2**k/k, (k, 1, T)) == O(2**T/T, (T, oo))", True),
+        ("Sum(k/2**k, (k, T, oo)) == O(T/2**T, (T, oo))", True),
+        ("Sum(1/k, (k, T, T**2)) == O(1, (T, oo))", False),
         ("-T <= O(1, (T, oo))", True),
         ("-T == O(1, (T, oo))", False),
         ("1/T == O(0, (T, oo))", False),
@@ -62,7 +65,15 @@ def test_expansions_decide(text, holds):
 
 @pytest.mark.parametrize(
     "text",
-    ["Limit(sqrt(-x), x, 0)", "Limit(asin(1 + x), x, 0)", "Limit(1/(x - x), x, oo)", "Limit(a[n], n, oo)"],
+    [
+        *(
+            "Limit(sqrt(-x), x, 0)",
+            "Limit(asin(1 + x), x, 0)",
+            "Limit(1/(x - x), x, oo)",
+            "Limit(a[n], n, oo)",
+        ),
+        *("Limit(Sum(1/k, (k, 2*n, n)), n, oo)", "Sum(2**k, (k, 1, T)) == O(2**T/T, (T, oo))"),
+    ],
 )
 def test_nothing_is_said_outside_a_domain_or_of_an_unknown(text):
     with pytest.raises(Rejected):
@@ -93,6 +104,8 @@ def test_a_limit_that_is_assumed_has_no_rate():
         (("additivity", "Integral(x, (x, 0, 1))", "2"), "2 <= 1"),
         (("comparison", "Integral(0, (x, 1, 0))", "Integral(1, (x, 1, 0))"), "1 <= 0"),
         (("convergent_ends", "Integral(1/x, (x, -1, 1))"), "x != 0"),
+        (("proper", "Integral(1/x, (x, 0, 1))"), "x <= 1, x != 0"),
+        (("riemann_sums", "Limit(Sum(1/k, (k, 1, n)), n, oo)", "Integral(1/x, (x, 0, 1))"), "x != 0"),
         (("extremum", "Sup(a[i], (i, 1, T))"), "1 <= T"),
     ],
 )
