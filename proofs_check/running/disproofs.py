@@ -25,6 +25,7 @@ from proofs_check.terms.tree import Term, subterms
 _SEQUENCES = ("1/k", "1", "(-1)**k", "1/k**2", "1/sqrt(k)", "(1/2)**k", "k", "0", "(-1)**k/k", "-1/k", "-1")
 _FUNCTIONS = ("k", "1", "-k", "1/(1 + k**2)", "-1/(1 + k**2)", "exp(-k)", "k**2", "sin(k)", "-1")
 _SAMPLES = 24
+_GLANCE = 0.4
 
 
 def is_limiting(*formulas: Term) -> bool:
@@ -52,7 +53,12 @@ class Disprover:
 
     def by_closed_forms(self, budget: Budget) -> Refutation | None:
         """The ordinary search, in each case, on the goal with each node's value in its place."""
-        if not is_limiting(*self._expanded.hypotheses) and self._sequent.variables:
+        if not self._sequent.variables:
+            # There is one point, and a glance at it says whether to seek a proof or a disproof first.
+            with contained("the search", self._prover.faults):
+                if failure_seen(self._sequent, Point({}), budget.share(0.15, at_most=_GLANCE)) is not None:
+                    return self._at(Point({}), budget, again=True)
+        elif not is_limiting(*self._expanded.hypotheses):
             with contained("the prover", self._prover.faults):
                 cases = list(closed_forms(self._expanded, budget.share(0.8)))
                 for conditions, goal in sorted(cases, key=lambda case: case[1] is not None):
@@ -73,10 +79,11 @@ class Disprover:
                     break
         return None
 
-    def _at(self, point: Point, budget: Budget) -> Refutation | None:
+    def _at(self, point: Point, budget: Budget, *, again: bool = False) -> Refutation | None:
+        """With `again`, the point may have another turn."""
         if str(point) in self._tried:
             return None
-        self._tried.add(str(point))
+        self._tried.update([] if again else [str(point)])
         undefined = failure_seen(self._sequent, point, budget.share(0.5, at_most=1.5))
         with suppress(Rejected, InputError):
             if undefined is not None:
