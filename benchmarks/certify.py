@@ -117,6 +117,13 @@ HINTS: dict[str, list[Hint]] = {
         use("sum_strictly_monotone", a="a", b="Lambda(k, 0)", **_RANGE),
     ],
     "dot_bound": [use("cauchy_schwarz_norms", a="Lambda(k, x[k])", b="Lambda(k, y[k])", lo=1, hi="d")],
+    "norm_combination": [
+        use("norm_definite", x="x", y="b*y + c*z"),
+        lemma("dot(x, x) == b**2*dot(y, y) + 2*b*c*dot(y, z) + c**2*dot(z, z)"),
+        use("dot_bound", x="y", y="z"),
+        lemma("b*c*dot(y, z) <= Abs(b)*Abs(c)*norm(y)*norm(z)"),
+        lemma("dot(x, x) <= (Abs(b)*norm(y) + Abs(c)*norm(z))**2"),
+    ],
     "norm_definite": [use("sum_dominates_term", a="Lambda(k, (x[k] - y[k])**2)", lo=1, hi="d")],
     "normal_square_mgf": [use("chi_square_mgf", z="Array(Z - mu, (i, 1, 1))", d=1, v="v", c="t", lo=1, hi=1)],
     "log_product": [_BY_LENGTH],

@@ -15,7 +15,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim
 from proofs_check.claims.jsonl import claim_of
+from proofs_check.core.check import Theorem
+from proofs_check.core.obligation import obligation_of
+from proofs_check.running.attempts import Prover
 from proofs_check.running.examine import examine
 
 SECONDS = 10
@@ -185,6 +189,20 @@ CASES = [
         Fraction(2, 3),
         _DISTANCE,
     ),
+    # It is taken on the nonexpansive map x - 2*grad(f, x).
+    WorstCase(
+        "fixed_point_problems.halpern_iteration",
+        {"n": 3},
+        [
+            "Convex(f)",
+            "Smooth(f, 1)",
+            "grad(f, z) == 0",
+            *steps(3, "x{n} == x0/({k} + 2) + ({k} + 1)/({k} + 2)*(x{k} - 2*grad(f, x{k}))"),
+        ],
+        "norm(2*grad(f, x3))**2",
+        Fraction(1, 4),
+        _DISTANCE,
+    ),
 ]
 
 
@@ -193,13 +211,21 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
     return work(), time.process_time() - start
 
 
-def status(case: WorstCase, factor: str = "1") -> str:
+def claim(case: WorstCase, factor: str = "1") -> Claim:
     statement = f"{case.measure} <= {factor}*{case.constant}*{case.scale}"
     names = set(re.findall(r"\b(?:[xypq]\d|[zfg])\b", " ".join([statement, *case.assume])))
     types = {name: "function(vector(d), real)" if name in "fg" else "vector(d)" for name in sorted(names)}
-    return examine(
-        claim_of("case", statement, assume=case.assume, vars=types), (), Budget(SECONDS)
-    ).status.value
+    return claim_of("case", statement, assume=case.assume, vars=types)
+
+
+def proof(case: WorstCase) -> Theorem | None:
+    """Found, and checked by the core."""
+    return Prover().prove(obligation_of(claim(case), ()).holds, Budget(SECONDS))
+
+
+def status(case: WorstCase, factor: str = "1") -> str:
+    """This also searches for a witness, and has mpmath evaluate the claim on actual functions."""
+    return examine(claim(case, factor), (), Budget(SECONDS)).status.value
 
 
 def estimate(case: WorstCase) -> float:
@@ -208,19 +234,22 @@ def estimate(case: WorstCase) -> float:
     return float(worst_case(**case.arguments, solver="CLARABEL", verbose=-1)[0])
 
 
+def row(case: WorstCase) -> list[str]:
+    (value, theirs), (theorem, proving) = timed(lambda: estimate(case)), timed(lambda: proof(case))
+    (verdict, whole), (smaller, refuting) = timed(lambda: status(case)), timed(lambda: status(case, SMALLER))
+    return [
+        f"{case.example.partition('.')[2]} {', '.join(f'{k}={x}' for k, x in case.arguments.items())}",
+        f"{case.constant}",
+        f"{value:.6f} in {theirs:.3f} s",
+        f"{proving:.3f} s ({proving / theirs:.1f}x)" if theorem else "none",
+        f"{verdict} in {whole:.2f} s ({whole / theirs:.0f}x)",
+        f"{smaller} in {refuting:.2f} s",
+    ]
+
+
 if __name__ == "__main__":
     estimate(CASES[0]), status(CASES[0], "2")
-    print(
-        f"| example | constant | PEPit | its time | ours | time | ratio | times {SMALLER} | time |\n"
-        + "|---" * 9
-        + "|"
-    )
+    print(f"| example | constant | PEPit | exact proof | whole verdict | times {SMALLER} |")
+    print("|---" * 6 + "|")
     for case in CASES:
-        (value, theirs), (verdict, ours), (smaller, refuting) = (
-            timed(lambda: estimate(case)),  # noqa: B023
-            timed(lambda: status(case)),  # noqa: B023
-            timed(lambda: status(case, SMALLER)),  # noqa: B023
-        )
-        name = f"{case.example.partition('.')[2]} {', '.join(f'{k}={x}' for k, x in case.arguments.items())}"
-        figures = f"{value:.6f} | {theirs:.2f} | {verdict} | {ours:.2f} | {ours / theirs:.1f}"
-        print(f"| {name} | {case.constant} | {figures} | {smaller} | {refuting:.2f} |", flush=True)
+        print(f"| {' | '.join(row(case))} |", flush=True)

@@ -236,7 +236,8 @@ class _Reading:
             )
         if term.sort.kind != "function":
             return _written(self.of(term))
-        if (it := sampled.get(self._name(term))) is None or not it.curvatures:
+        it = sampled.get(self._name(term))
+        if it is None or not it.curvatures or not build.space_of(term).shape:
             raise Rejected("nothing says which kind of function it is to be")
         curvature = max(map(self.of, it.curvatures))
         room = min((self.of(bound) - curvature for bound in it.smoothness), default=0)

@@ -211,4 +211,9 @@ THEOREMS = {
         [],
         "dot(x, y) <= norm(x)*norm(y) and -dot(x, y) <= norm(x)*norm(y)",
     ),
+    "norm_combination": _fact(
+        "The norm of a combination of two vectors",
+        ["dot(x - b*y - c*z, x - b*y - c*z) <= 0"],
+        "norm(x) <= Abs(b)*norm(y) + Abs(c)*norm(z)",
+    ),
 }

@@ -34,7 +34,7 @@ from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.hints import advice_for
 from proofs_check.running.wording import of_dossier, of_outcome
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import TRUE, conjuncts, disjunction, negation
+from proofs_check.terms.build import FALSE, TRUE, conjuncts, disjunction, negation
 from proofs_check.verdict import Ground
 
 # Processor seconds. Most false claims fail within a glance, and most true ones are proved at the first try.
@@ -247,6 +247,8 @@ class _Examination:
 
         statement = self.claim.statement
         stated = Sequent(self.claim.hypotheses, sufficient(statement) if name == "defined" else statement)
+        if stated.goal is FALSE:
+            return None
         with suppress(InputError, Rejected):
             return impasse(stated, self.advice[name], follows)
         return None

@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.gram import Gram, margin
+from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.provers.convex import inequalities
 from proofs_check.provers.convex.context import Context, Provers, named
-from proofs_check.provers.convex.functions import Sampled
+from proofs_check.provers.convex.functions import Inequality, Sampled, instance_of
 from proofs_check.provers.convex.horizons import inductively, iterates, recurrences
 from proofs_check.provers.convex.hypotheses import indices_in, plain
 from proofs_check.provers.convex.ratios import ratio_term
 from proofs_check.provers.structured.goal import Goal, ground, sequence
 from proofs_check.terms import build
-from proofs_check.terms.binding import instance
+from proofs_check.terms.binding import fresh, instance
 from proofs_check.terms.binding import replace as replaced
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
@@ -48,6 +50,11 @@ def by_potentials(provers: Provers, sequent: Sequent) -> Proof | None:
     ends = [plain(build.sub(end, 1)) for end in indices_in(ground(gap)) if end.free and recurrences(sequent)]
     spans = [term.args[1:] for term in sums] or [(start, end) for end in ends for start in first]
     for low, high in dict.fromkeys(spans):
+        # There is no average of no steps.
+        if not provers.evident(sequent.proving(some := build.le(low, high))):
+            if provers.splits and build.negation(some) not in sequent.hypotheses:
+                return _with_or_without_steps(replace(provers, splits=0), sequent, low, high)
+            continue
         logarithm = build.make("log", high)
         if logarithm in ground(gap) and low is build.ONE:
             # Steps of size 1/t add up to no more than this.
@@ -60,6 +67,17 @@ def by_potentials(provers: Provers, sequent: Sequent) -> Proof | None:
             if proof := _averaged(provers, sequent, same, low, high, shift):
                 return proof
     return None
+
+
+def _with_or_without_steps(provers: Provers, sequent: Sequent, low: Term, high: Term) -> Proof | None:
+    some, horizons = build.le(low, high), list(high.free)
+    none = Context(replace(provers, may_induct=False), sequent.assuming(build.negation(some)))
+    for n in horizons[:1]:
+        none.adopt(build.eq(n, plain(build.add(n, low, -1, build.neg(high)))), provers.evident)
+    if not (empty := none.goal.closed_by(none.provers.prove(none.goal.sequent))):
+        return None
+    found = by_potentials(provers, sequent.assuming(some))
+    return found and Proof("cases", (some,), (found, empty))
 
 
 def _potentials(sequent: Sequent, low: Term) -> list[Term]:
@@ -187,22 +205,61 @@ def _means(context: Context, term: Term) -> Iterator[tuple[Term, Term, dict[str,
 
 
 def by_tangents(context: Context, sampled: list[Sampled]) -> Proof | None:
-    """Tangents at the values in the goal's expectations, for the structured prover to average."""
-    goal = context.goal
-    random = [
-        t
-        for t in subterms(goal.sequent.goal)
-        if t.op == "apply" and t.random and t.free <= goal.sequent.goal.free
-    ]
-    for it in sampled:
-        for y in (t.args[1] for t in random if t.args[0] is it.function):
-            for x, mu, s in (
-                (x, mu, s) for x, slopes in it.slopes.items() for mu in it.curvatures for s in slopes
-            ):
-                name, values = named(
-                    "subgradient_inequality", {"f": it.function, "mu": mu, "x": x, "y": y, "s": s}
-                )
-                goal = goal.with_fact(name, **values)
-    if goal is context.goal:
+    """Bounds on the values in the goal's expectations and sums, for the structured prover to add up."""
+    formula = context.goal.sequent.goal
+    sums = [] if recurrences(context.goal.sequent) else [t for t in ground(formula) if t.op == "sum"]
+    if not sums and not any(t.op == "expectation" for t in ground(formula)):
         return None
+    random = [t for t in subterms(formula) if t.op == "apply" and t.random and t.free <= formula.free]
+    for it in sampled:
+        for y in it.slopes:
+            for bound in _bounds(it, y):
+                context.use(bound.fact, **bound.values or {})
+        for y in (t.args[1] for t in random if t.args[0] is it.function):
+            for bound in _bounds(it, y):
+                _on_average(context, bound.formula)
+        for total in sums:
+            k = context.goal.new("k", INTEGER)
+            values = (t for t in ground(instance(total, k)) if t.op == "apply" and t.args[0] is it.function)
+            for bound in (bound for t in values for bound in _bounds(it, t.args[1])):
+                _in_total(context, k, bound.formula, *total.args[1:])
+    goal = context.goal.without({h for h in context.hypotheses if h.op in CONVEXITY_OPS})
     return goal.closed_by(context.provers.structured(goal.sequent, context.provers.budget.share(0.7)))
+
+
+def _bounds(it: Sampled, y: Term) -> Iterator[Inequality]:
+    """On the value at y, from each other point."""
+    for x in (x for x in it.slopes if x is not y):
+        yield from (instance_of("descent_lemma", f=it.function, L=L, x=x, y=y) for L in it.smoothness)
+        for mu, s in product((mu for mu in it.curvatures if mu.op != "neg"), it.slopes[x]):
+            yield instance_of("subgradient_inequality", f=it.function, mu=mu, x=x, y=y, s=s)
+
+
+def _in_total(context: Context, k: Term, relation: Term, low: Term, high: Term) -> None:
+    """Adds the sum of a relation that holds at every index."""
+    provers, gap = replace(context.provers, may_induct=False, splits=0), margin(relation)
+    if context.adopt(each := build.bind("forall", k, build.le(0, gap), low, high), provers.prove):
+        context.use("sum_monotone", a=sequence(k, build.ZERO), b=sequence(k, gap), lo=low, hi=high)
+        context.goal = context.goal.without({each})
+
+
+def _on_average(context: Context, relation: Term) -> None:
+    """Adds the mean of a relation that holds at every outcome."""
+    provers = context.provers
+
+    def pointwise(sequent: Sequent) -> Proof | None:
+        goal, pairs = Goal(sequent), list[tuple[Term, Term]]()
+        for x in (x for x in sequent.variables if x.random):
+            plain_sort = replace(x.sort, law="", parameters=())
+            pairs.append((x, fresh(x.name, plain_sort, *sequent.formulas, *(y for _, y in pairs))))
+        goal = goal.then("outcome", *pairs)
+        return goal.closed_by(provers.prove(goal.sequent))
+
+    def mean(sequent: Sequent) -> Proof | None:
+        goal = Goal(sequent).with_fact("expectation_monotone", X=build.ZERO, Y=margin(relation))
+        goal = goal.without({h for h in sequent.hypotheses if h.op in CONVEXITY_OPS})
+        return goal.closed_by(provers.structured(goal.sequent, provers.budget.share(0.4)))
+
+    if context.adopt(surely := build.make("surely", build.le(0, margin(relation))), pointwise):
+        context.adopt(build.ge(build.make("expectation", margin(relation)), 0), mean)
+        context.goal = context.goal.without({surely})

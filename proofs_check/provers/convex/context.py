@@ -11,10 +11,10 @@ from proofs_check.budget import Budget
 from proofs_check.core.check import premises
 from proofs_check.core.facts import schema_of
 from proofs_check.core.sequent import Argument, Proof, Sequent
-from proofs_check.core.structure.gram import Elimination, Gram, parameter_part
+from proofs_check.core.structure.gram import ONE, Elimination, Gram, parameter_part
 from proofs_check.operators import RELATIONS
 from proofs_check.operators.convexity import CONVEXITY_OPS
-from proofs_check.provers.convex.ratios import ratio_term
+from proofs_check.provers.convex.ratios import form_term, ratio_term
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal
 from proofs_check.terms import build
@@ -239,6 +239,17 @@ class Context:
             if chord and chord.keys() == step.keys():
                 share = ratio_term(self.gram, next(step[u] * c.inverse for u, c in chord.items()))
                 yield self.use("convex_set", K=region, x=x, y=y, t=share)
+        # Of more than two points, one is split off at a time.
+        for x in (x for x in members if (x,) in form and len(form) > 2):
+            share = ratio_term(self.gram, form[x,])
+            others = {
+                atoms: c * (ONE + -form[x,]).inverse
+                for atoms, c in form.items()
+                if atoms != (x,) and share is not build.ONE
+            }
+            if others:
+                yield self.use("convex_set", K=region, x=x, y=form_term(self.gram, others), t=share)
+            break
 
     def parameter(self, term: Term) -> bool:
         return parameter_part(self.gram.of(term)) is not None

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, product
 
+from proofs_check.core.scalar.rational import Ratio
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.gram import Gram, margin
 from proofs_check.provers.convex import inequalities
 from proofs_check.provers.convex.context import Context, Provers
-from proofs_check.provers.convex.hypotheses import indices_in, plain
+from proofs_check.provers.convex.hypotheses import indices_in, offset, plain
 from proofs_check.provers.convex.ratios import ratio_term
 from proofs_check.provers.structured.goal import Goal, ground
 from proofs_check.terms import build
@@ -97,11 +98,39 @@ def by_induction(provers: Provers, sequent: Sequent) -> Proof | None:
         start = next(
             (k for k in starts if provers.scalar(sequent.proving(build.le(k, horizon)), quickly=True)), None
         )
-        for lemma in chain([formula], _with_momentum(context, horizon)) if start else ():
+        for lemma in chain([formula], _with_pace(sequent), _with_momentum(context, horizon)) if start else ():
             at = partial(instance, build.bind("forall", horizon, lemma))
             if start and (proof := inductively(provers, sequent, at, start, horizon)):
                 return proof
     return None
+
+
+def _with_pace(sequent: Sequent) -> Iterator[Term]:
+    """A bound on a sum, less the distance that remains, weighted by the last term over twice its step size."""
+    if sequent.goal.op not in ("le", "ge"):
+        return
+    gram, gap = Gram(), margin(sequent.goal)
+    sums = ((a[0], c) for a, c in gram.of(gap).items() if a and a[0].op == "sum")
+    for total, scale in sums:
+        last = total.args[2]
+        summand = gram.of(instance(total, last))
+        anchors = [x for x in sequent.variables if len(x.shape) == 1 and x in total.free]
+        for z, (following, size) in product(anchors, _steps(gram, sequent, last)):
+            for atoms, weight in summand.items():
+                if z in atoms or (atoms and z in atoms[0].args):
+                    away = build.sub(following, z)
+                    pace = build.div(ratio_term(gram, -(scale * weight) * size.inverse), 2)
+                    yield build.ge(gap, build.mul(pace, build.make("dot", away, away)))
+
+
+def _steps(gram: Gram, sequent: Sequent, index: Term) -> Iterator[tuple[Term, Ratio]]:
+    """Of x[index + 1] == x[index] + c*g, projected or not: its left side and c."""
+    for step in recurrences(sequent):
+        for left, right in (t.args for t in ground(instance(step, index)) if t.op == "eq"):
+            if left.op == "index" and len(left.shape) == 1 and offset(left.args[1], index) == 1:
+                moved = gram.of(right.args[1] if right.op == "project" else right)
+                others = [c for (x,), c in moved.items() if x.args[:1] != left.args[:1]]
+                yield from [(left, others[0])] if len(others) == 1 else []
 
 
 def _with_momentum(context: Context, horizon: Term) -> Iterator[Term]:

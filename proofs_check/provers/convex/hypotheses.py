@@ -120,6 +120,18 @@ def relate_parameters(context: Context) -> None:
                 context.adopt(build.eq(term, build.mul(other, *[term.args[0]] * int(k))))
 
 
+def unfold_absolute(context: Context) -> None:
+    """A bound on an absolute value is two bounds, and needs no cases."""
+    for h in (h for h in context.hypotheses if h.op in ("le", "ge")):
+        small, large = h.args[:: 1 if h.op == "le" else -1]
+        if small.op == "Abs" and unknowns(small):
+            both = build.conjunction(
+                build.le(small.args[0], large), build.le(build.neg(small.args[0]), large)
+            )
+            if context.adopt(both, context.provers.evident):
+                context.goal = context.goal.without({h})
+
+
 def bound_extremes(context: Context) -> None:
     """Where there are too many terms for a case split."""
     for term in parts_of(context):

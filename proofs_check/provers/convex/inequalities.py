@@ -36,6 +36,7 @@ def with_equations(context: Context, reach: int = 0) -> set[Term]:
     if not context.provers.restating:
         calculus.differentiate(context)
     hypotheses.relate_parameters(context)
+    hypotheses.unfold_absolute(context)
     hypotheses.bound_extremes(context)
     hypotheses.eliminate(context)
     return seen
@@ -50,6 +51,7 @@ def with_functions(context: Context, seen: set[Term], more: Sequence[Term] = ())
         hypotheses.eliminate(context)
     points = [*functions.points_of(context), *(x for _, x in functions.members(context)), *more]
     hypotheses.at_points(context, functions.distinct(context, points), seen)
+    hypotheses.unfold_absolute(context)
     hypotheses.square_norms(context)
     hypotheses.eliminate(context)
     if context.provers.restating:

@@ -26,7 +26,14 @@ def _scaled(coefficient: Fraction, factors: list[Term]) -> Term:
 
 
 def _powers(bases: Sequence[Term], exponents: Sequence[Any]) -> list[Term]:
-    return [x if k == 1 else build.power(x, int(k)) for x, k in zip(bases, exponents, strict=False) if k]
+    return [_power(x, int(k)) for x, k in zip(bases, exponents, strict=False) if k]
+
+
+def _power(base: Term, exponent: int) -> Term:
+    """The square of a norm would be read back as an inner product, and not as the parameter's square."""
+    if exponent == 1 or base.op in ("sqrt", "Abs"):
+        return build.mul(*[base] * exponent)
+    return build.power(base, exponent)
 
 
 def polynomial_term(gram: Gram, polynomial: Any) -> Term:

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.gram import margin
+from proofs_check.operators import OPPOSITE
 from proofs_check.provers.convex import functions
 from proofs_check.provers.convex.context import ORDERS, Context, Provers, is_norm, unknowns
 from proofs_check.provers.convex.ratios import parameters_in
-from proofs_check.provers.structured.goal import ASSUMPTION, ground
+from proofs_check.provers.structured.goal import ASSUMPTION, Goal, ground
 from proofs_check.terms import build
 from proofs_check.terms.tree import REAL, Term
 
@@ -36,26 +37,45 @@ def _sides(relation: Term) -> tuple[Term, Term]:
     return left if left.shape else build.mul(0, right), right if right.shape else build.mul(0, left)
 
 
+def _roots(term: Term) -> list[Term]:
+    """The square roots among its factors."""
+    if term.op in ("mul", "div"):
+        return [root for arg in term.args for root in _roots(arg)]
+    return [term] * (term.op == "sqrt" and bool(is_norm(term) or unknowns(term)))
+
+
+def _squared(term: Term) -> Term:
+    if not _roots(term):
+        return build.power(term, 2)
+    return term.args[0] if term.op == "sqrt" else build.rebuild(term, map(_squared, term.args))
+
+
 def by_squaring(provers: Provers, sequent: Sequent) -> Proof | None:
+    """For a multiple of a norm, or of another root, that is to lie below parameters and roots."""
     if sequent.goal.op not in ("le", "ge"):
         return None
-    norm, bound = sequent.goal.args[:: 1 if sequent.goal.op == "le" else -1]
-    context = Context(provers, sequent)
-    if not is_norm(norm) or not context.parameter(bound):
+    small, large = sequent.goal.args[:: 1 if sequent.goal.op == "le" else -1]
+    context, roots = Context(provers, sequent), [*_roots(small), *_roots(large)]
+    if not (_roots(small) and context.parameter(small) and context.parameter(large)):
         return None
-    vector = norm.args[0].args[0]
-    for part in filter(is_norm, ground(bound)):
-        context.use("norm_square", x=part.args[0].args[0])
-        context.goal = context.goal.without(set(context.hypotheses[-1:]) - set(sequent.hypotheses))
-    context.use("norm_bound", x=vector, c=bound)
-    forward, converse = context.hypotheses[-2:]
-    context.goal = context.goal.without({forward})
     functions.classes(context)
-    square = build.le(norm.args[0], build.power(bound, 2))
-    if not (context.adopt(square, provers.prove) and context.adopt(build.ge(bound, 0), provers.prove)):
+    before = context.goal
+    for norm in filter(is_norm, ground(large)):
+        context.use("norm_square", x=norm.args[0].args[0])
+        context.goal = context.goal.without(set(context.hypotheses[-1:]) - set(before.sequent.hypotheses))
+    square = build.le(_squared(small), _squared(large))
+    signs = [build.ge(root.args[0], 0) for root in roots if not is_norm(root)]
+    if not all(context.adopt(formula, provers.prove) for formula in (square, *signs)):
         return None
-    context.release(converse)
-    return context.goal.closed_by(provers.scalar(context.goal.sequent))
+    if not context.adopt(
+        build.ge(large, 0), lambda it: provers.scalar(it, also=unknowns(square)) or provers.prove(it)
+    ):
+        return None
+    for norm in filter(is_norm, (*roots, *ground(large))):
+        context.goal = context.goal.with_fact("norm_square", x=(x := norm.args[0].args[0]), d=x.shape[0])
+    others = {h for h in sequent.hypotheses if unknowns(h)} - {square, *signs}
+    goal = context.goal.without(others)
+    return goal.closed_by(provers.scalar(goal.sequent, also=unknowns(square)))
 
 
 def by_contradiction(provers: Provers, sequent: Sequent) -> Proof | None:
@@ -65,6 +85,21 @@ def by_contradiction(provers: Provers, sequent: Sequent) -> Proof | None:
         return None
     absurd = context.goal.closed_by(provers.scalar(context.goal.sequent))
     return absurd and Proof("cases", (sequent.goal,), (ASSUMPTION, absurd))
+
+
+def by_denial(provers: Provers, sequent: Sequent) -> Proof | None:
+    """Hypotheses contradict each other if the others show a strict one to be false."""
+    for h in (h for h in sequent.hypotheses if h.op in ("lt", "gt")):
+        if unknowns(h) or any(map(is_norm, ground(h))):
+            context = Context(provers, sequent)
+
+            def prove(wanted: Sequent, h: Term = h) -> Proof | None:
+                goal = Goal(wanted).without({h})
+                return goal.closed_by(provers.prove(goal.sequent))
+
+            if context.adopt(build.make(OPPOSITE[h.op], *h.args), prove):
+                return context.goal.closed_by(provers.scalar(context.goal.sequent, also=unknowns(h)))
+    return None
 
 
 def by_tightness(provers: Provers, sequent: Sequent) -> Proof | None:

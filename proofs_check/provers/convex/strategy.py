@@ -10,7 +10,15 @@ from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
 from proofs_check.operators.convexity import CONVEXITY_OPS
-from proofs_check.provers.convex import averages, functions, horizons, hypotheses, inequalities, reductions
+from proofs_check.provers.convex import (
+    averages,
+    functions,
+    horizons,
+    hypotheses,
+    inequalities,
+    lengths,
+    reductions,
+)
 from proofs_check.provers.convex.calculus import formula_of
 from proofs_check.provers.convex.context import ORDERS, Context, Provers, unknowns
 from proofs_check.provers.convex.functions import Sampled
@@ -18,7 +26,7 @@ from proofs_check.provers.convex.samples import samples
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, ground
 from proofs_check.terms import build
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.tree import REAL, Term, subterms
 
 
 def is_convex_goal(sequent: Sequent) -> bool:
@@ -31,7 +39,9 @@ def is_convex_goal(sequent: Sequent) -> bool:
 def prove_convex(
     sequent: Sequent, budget: Budget, structured: Callable[[Sequent, Budget], Proof | None]
 ) -> Proof | None:
-    return prove(Provers(budget, prove, structured), sequent)
+    provers = Provers(budget, prove, structured)
+    proof = prove(provers, sequent)
+    return proof or (reductions.by_denial(provers, sequent) if sequent.goal is build.FALSE else None)
 
 
 def prove(provers: Provers, sequent: Sequent) -> Proof | None:
@@ -56,7 +66,8 @@ def prove(provers: Provers, sequent: Sequent) -> Proof | None:
         if formula.op == "exists":
             return averages.by_mean(provers, sequent)
         if formula.op in ORDERS or formula is build.FALSE:
-            return reductions.by_squaring(provers, sequent) or _inequality(provers, sequent)
+            brief = replace(provers, budget=provers.budget.share(0.6))
+            return reductions.by_squaring(brief, sequent) or _inequality(provers, sequent)
         context = Context(provers, sequent)
         inequalities.with_equations(context)
         return context.goal.closed_by(provers.scalar(context.goal.sequent))
@@ -112,10 +123,12 @@ def _inequality(provers: Provers, sequent: Sequent) -> Proof | None:
     on_numbers = not any(t.shape or unknowns(t) for t in ground(context.goal.sequent.goal))
     if on_numbers and formula.op in ORDERS and (proof := context.goal.closed_by(_on_the_line(context, []))):
         return proof
+    if formula.op in ORDERS and (proof := lengths.by_lengths(provers, sequent)):
+        return proof
     if provers.splits and (kink := reductions.kink_of(context)):
         return reductions.by_cases(replace(provers, splits=provers.splits - 1), sequent, kink)
     if formula.op in ORDERS and context.parameter(build.sub(*formula.args)) and not provers.restating:
-        return reductions.by_contradiction(provers, sequent)
+        return reductions.by_contradiction(provers, sequent) or horizons.by_induction(provers, sequent)
     for attempt in _attempts(context, sequent, seen):
         if attempt or provers.budget.spent:
             return attempt
@@ -150,9 +163,10 @@ def _attempts(context: Context, sequent: Sequent, seen: set[Term]) -> Iterator[P
         for x, slopes in it.slopes.items()
         if it.smoothness and slopes
     ]
+    further += dict.fromkeys(build.div(1, L) for it in sampled for L in it.smoothness if _on_lines(context))
     indexed = bool(hypotheses.indices_in(hypotheses.parts_of(context)))
     universal = any(not h.bound[0].is_integer for h in context.stated("forall"))
-    for reach, more in [(0, further)] * (universal and 0 < len(further) < 4) + [(1, [])] * indexed:
+    for reach, more in [(0, further)] * (universal and 0 < len(further) < 5) + [(1, [])] * indexed:
         wider = Context(provers, sequent)
         yield from _combinations(
             wider,
@@ -160,6 +174,11 @@ def _attempts(context: Context, sequent: Sequent, seen: set[Term]) -> Iterator[P
             inequalities.with_functions(wider, inequalities.with_equations(wider, reach), more),
         )
     yield averages.by_tangents(context, sampled)
+
+
+def _on_lines(context: Context) -> bool:
+    """Whether something is assumed of all step sizes, as in a line search."""
+    return any(h.bound[0].sort == REAL for h in context.stated("forall"))
 
 
 def _combinations(context: Context, sequent: Sequent, sampled: list[Sampled]) -> Iterator[Proof | None]:
