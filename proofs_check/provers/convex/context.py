@@ -240,16 +240,11 @@ class Context:
                 share = ratio_term(self.gram, next(step[u] * c.inverse for u, c in chord.items()))
                 yield self.use("convex_set", K=region, x=x, y=y, t=share)
         # Of more than two points, one is split off at a time.
-        for x in (x for x in members if (x,) in form and len(form) > 2):
-            share = ratio_term(self.gram, form[x,])
-            others = {
-                atoms: c * (ONE + -form[x,]).inverse
-                for atoms, c in form.items()
-                if atoms != (x,) and share is not build.ONE
-            }
-            if others:
-                yield self.use("convex_set", K=region, x=x, y=form_term(self.gram, others), t=share)
-            break
+        for x in [x for x in members if (x,) in form and len(form) > 2][:1]:
+            if (left := ONE + -form[x,]).top:
+                others = {atoms: c * left.inverse for atoms, c in form.items() if atoms != (x,)}
+                share, rest = ratio_term(self.gram, form[x,]), form_term(self.gram, others)
+                yield self.use("convex_set", K=region, x=x, y=rest, t=share)
 
     def parameter(self, term: Term) -> bool:
         return parameter_part(self.gram.of(term)) is not None

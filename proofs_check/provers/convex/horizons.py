@@ -106,7 +106,7 @@ def by_induction(provers: Provers, sequent: Sequent) -> Proof | None:
 
 
 def _with_pace(sequent: Sequent) -> Iterator[Term]:
-    """A bound on a sum, less the distance that remains, weighted by the last term over twice its step size."""
+    """A bound on a sum, less the distance that remains, times the last weight over twice its step size."""
     if sequent.goal.op not in ("le", "ge"):
         return
     gram, gap = Gram(), margin(sequent.goal)

@@ -153,7 +153,14 @@ class _Pinning:
             forced = next(filter(_varies, self._forced()), None)
             if forced is not None:
                 self._impose(forced)
-            elif not any(map(self._tried, self._candidates())):
+                continue
+            solutions = list(self._solutions())
+            if any(found is None for found in solutions):
+                return None
+            kernel = list(self._kernel(solutions))
+            if not (
+                any(map(self._annulled, kernel)) or any(map(self._tried, self._candidates(solutions, kernel)))
+            ):
                 return None
         if self.free:
             return None
@@ -198,12 +205,21 @@ class _Pinning:
         self._impose(equation)
         return True
 
-    def _candidates(self) -> Iterator[Affine]:
-        solutions = list(self._solutions())
-        if any(found is None for found in solutions):
-            return
-        for null in self._kernel(solutions):
-            yield from (total((c, self.entry(u, v)) for v, c in null.items()) for u in self.vectors)
+    def _image(self, null: dict[Term, Ratio]) -> Iterator[Affine]:
+        """The entries of the squares' matrix times this vector, each as it stands when it is asked for."""
+        return (total((c, self.entry(u, v)) for v, c in null.items()) for u in self.vectors)
+
+    def _annulled(self, null: dict[Term, Ratio]) -> bool:
+        rows = [self._rows(equation) for equation in self._image(null) if equation]
+        if not any(map(_varies, self._image(null))) or any(x is None for x in self._solutions(*rows)):
+            return False
+        for equation in filter(_varies, self._image(null)):
+            self._impose(equation)
+        return True
+
+    def _candidates(self, solutions: list[Floats], kernel: list[dict[Term, Ratio]]) -> Iterator[Affine]:
+        for null in kernel:
+            yield from self._image(null)
         yield from sorted((entry for atoms, entry in self.entries.items() if atoms), key=len)
         yield from () if self.program.strict else [self.entries.get((), {})]
         for one, other in combinations(self.weights.values(), 2) if len(self.used) < 7 else ():
@@ -283,7 +299,7 @@ def _recognised(x: float) -> Ratio:
     """The fraction that is nearest for its length."""
     options = (Fraction(x).limit_denominator(2**k) for k in range(15))
     found = min(
-        options, key=lambda near: max(abs(near - x), 1e-9) * near.denominator**2 + (abs(near - x) > 2e-3)
+        options, key=lambda near: max(abs(near - x), 1e-5) * near.denominator**2 + (abs(near - x) > 2e-3)
     )
     return constant(fmpq(found.numerator, found.denominator))
 
