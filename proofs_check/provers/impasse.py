@@ -42,7 +42,7 @@ def impasse(claim: Sequent, advice: Sequence[Advice], follows: Callable[[Sequent
     while parts := _parts(subgoal, claim):
         subgoal = next((part for part in parts[:-1] if not follows(part)), parts[-1])
     # A hint is read in the claim's scope, so it can mention no variable that the proof has fixed.
-    own = [term for term in _written(subgoal.goal) if term.free <= claim.goal.free and not term.random]
+    own = [term for term in _written(subgoal.goal) if term.free <= set(claim.variables) and not term.random]
     ends = (t.args[-1] for t in own if t.op in _COUNTED or (t.op == "index" and not t.args[0].shape))
     for n in dict.fromkeys(x for end in ends for x in sorted(end.free, key=str) if x.is_integer):
         starts = (build.number(k) for k in (3, 2, 1, 0) if follows(subgoal.proving(build.ge(n, k))))
@@ -81,7 +81,7 @@ def _hints(sequent: Sequent, own: list[Term]) -> Iterator[tuple[str, str]]:
         if term.op in ("Abs", "Min", "Max", "if"):
             other = term.args[1] if term.op in ("Min", "Max") else build.ZERO
             yield "cases", f'cases("{term.args[0] if term.op == "if" else build.ge(term.args[0], other)}")'
-    if name := _nearest_fact(sequent):
+    if sequent.goal in own and (name := _nearest_fact(sequent)):
         values = "".join(f', {x.name}="..."' for x in schema_of(name).variables)
         yield "use", f'use("{name}"{values})'
     counts = Counter(t for t in own if t.op in FUNCTIONS and t.free and not t.shape)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import combinations
 from typing import Any
 
 import sympy
@@ -59,8 +60,10 @@ def value_to_sympy(value: Value) -> Any:
         return sympy.CRootOf(sympy.Poly(value.coefficients[::-1], sympy.Dummy("x")), value.index)
     if isinstance(value, Outcomes):
         return sympy.Tuple(*map(value_to_sympy, value.values))
-    if isinstance(value, Envelope | Hull):
-        raise InputError("SymPy has nothing that means an envelope of planes, or a convex hull")
+    if isinstance(value, Envelope):
+        return _envelope(value)
+    if isinstance(value, Hull):
+        raise InputError("SymPy has nothing that means a convex hull")
     if not isinstance(value, Table):
         rows = (part if isinstance(part, tuple) else (part,) for part in value)
         return sympy.ImmutableMatrix([list(map(value_to_sympy, row)) for row in rows])
@@ -72,6 +75,22 @@ def value_to_sympy(value: Value) -> Any:
         for key, entry in value.entries
     ]
     return sympy.Lambda(names, sympy.Piecewise(*pieces, (value_to_sympy(value.default), True)))
+
+
+def _envelope(function: Envelope) -> Any:
+    """On the line, the best mean of the planes is one of two of them."""
+    if any(isinstance(slope, tuple) for slope, _ in function.planes):
+        raise InputError("SymPy has nothing that means a function of vectors")
+    curvature, smoothing = map(value_to_sympy, (function.curvature, function.smoothing))
+    u = sympy.Symbol("u", real=True)
+    planes = sorted(tuple(map(value_to_sympy, plane)) for plane in function.planes)
+    values = [g * u + b - smoothing * g**2 / 2 for g, b in planes]
+    for (low, a), (high, b) in combinations(planes, 2) if smoothing else ():
+        if low != high:
+            rise = (b - a) / (high - low)
+            g = sympy.Max(low, sympy.Min(high, (u + rise) / smoothing))
+            values.append(g * u + a + (g - low) * rise - smoothing * g**2 / 2)
+    return sympy.Lambda(u, curvature * u**2 / 2 + sympy.Max(*values, evaluate=False))
 
 
 class _Converter:
@@ -106,6 +125,9 @@ class _Converter:
             return self.of(term.args[0])
         if term.bound:
             return self._binder(term)
+        if op == "grad" and not term.shape:
+            u = sympy.Dummy("u", real=True)
+            return sympy.Subs(sympy.Derivative(self.of(term.args[0])(u), u), u, self.of(term.args[1]))
         args = list(map(self.of, term.args))
         arrays = [arg for arg in term.args if arg.shape]
         if op in RELATIONS:

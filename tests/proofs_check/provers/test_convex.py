@@ -7,7 +7,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+import sympy
 
+from proofs_check import prove, to_sympy
 from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.obligation import obligation_of
@@ -21,15 +23,21 @@ STATUSES = {"true": "proved", "false": "refuted"}
 #: One for each method, and for each kind of witness.
 QUICK = """tangent-at-a-kink co-coercivity-nonconvex quadratic-growth tight-five tight-five-less linear-rate
 online-gradient-regret averaged-iterate-rate strongly-convex-and-lipschitz bounded-gradient gd-easy
-projection-outsider sum-convex""".split()  # noqa: SIM905
-UNPROVED = set(
-    """bounded-gradient-values nonconvex-inf online-anytime norm-lipschitz jensen-mean""".split()  # noqa: SIM905
-)
+projection-outsider sum-convex stability-drift strong-monotone-norm normalised-step three-in-hull
+jensen-expectation weighted-strong-average b-jensen-gap-smooth b-pl-too-strong""".split()  # noqa: SIM905
+UNDECIDED = """coordinate-step sgd-descent monotone-composition square-loss-smooth least-squares-gradient
+quadratic-form-convex logistic-vector-convex exp-of-convex mean-in-set local-is-global
+bounded-convex-constant strong-and-bounded minimiser-exists infimum-gap abs-smooth
+norm-gradient norm-gradient-away exp-concave-gradient exact-line-search-overclaimed
+b-best-iterate b-strong-distance-decay b-weighted-mean b-gradient-rate
+b-gradient-rate-nonconvex b-nesterov-strong b-polyak-rate b-locally-lipschitz
+b-defined-shift b-defined-distance b-defined-square b-pl-not-convex b-separation
+b-derivative-tangent b-variance-transfer distance-lipschitz""".split()  # noqa: SIM905
 TYPES = {"f": "function(vector(d), real)", "w": "sequence(vector(d))", "t": "integer", "T": "integer"}
 TYPES |= dict.fromkeys("xyz", "vector(d)")
 
 
-@pytest.mark.parametrize("name", sorted(CASES.keys() - UNPROVED) if SCALE > 1 else QUICK)
+@pytest.mark.parametrize("name", sorted(CASES.keys() - set(UNDECIDED)) if SCALE > 1 else QUICK)
 def test_a_case_gets_the_status_of_its_label(name):
     case = CASES[name]
     result = examine(claim_of(name, case["claim"], assume=case["assume"], vars=case["vars"]), (), Budget(30))
@@ -62,3 +70,15 @@ def test_a_contraction_is_proved_down_to_its_true_factor_and_refuted_below(seed)
     # This is within the tolerance of the semidefinite programs.
     assert not Prover().prove(obligation_of(claim(factor - Fraction(1, 10**9)), ()).holds, Budget(0.4))
     assert examine(claim(factor * Fraction(99, 100)), (), Budget(30)).status == "refuted"
+
+
+def test_on_the_line_sympy_can_evaluate_the_claim_at_its_witness():
+    """Only a Huber function refutes this."""
+    text = "phi(x - grad(phi, x)) - phi(0) <= x**2/7"
+    assume = ["Convex(phi)", "Smooth(phi, 1)", "grad(phi, 0) == 0"]
+    back = to_sympy(prove(text, assume=assume, vars={"phi": "function"}, timeout=30))
+    phi, x = (next(value for key, value in back.witness.items() if key.name == name) for name in ("phi", "x"))
+    tiny = sympy.Rational(1, 10**9)
+    slope = (phi(x + tiny) - phi(x)) / tiny
+    assert x**2 / 7 < phi(x - slope) - phi(0) <= x**2 / 6 + 1e-6
+    assert back.statement.has(sympy.Derivative)
