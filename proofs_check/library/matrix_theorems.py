@@ -283,6 +283,7 @@ MATRIX_THEOREMS = {
     "diagonal_strictly_above": _fact(
         "The same, strictly", "s c", "eigmin(diag(s)) > c", ["ForAll(s[i] > c, (i, 1, d))"]
     ),
+    "eigenvalue_shifted": _fact("A regularised matrix", "P c", "eigmin(P + c*eye(d)) >= c"),
     "eigenvalues_ordered": _fact("The least and the largest eigenvalue", "S", "eigmin(S) <= eigmax(S)"),
     "eigenvalue_below_trace": _fact("An eigenvalue and the trace", "P", "eigmax(P) <= trace(P)"),
     "trace_product_between": _fact(

@@ -125,7 +125,7 @@ class WordAlgebra:
         """Its variables get names that are free in no given, and that do not depend on those written."""
         names = canonical_names(term.bound, term.args[0], *self._givens)
         body, *rest = map(self.simplified, (instance(term, *names), *term.args[1:]))
-        if term.op == "sum" and term.shape:
+        if term.op in ("sum", "product"):
             rest = [self.number(limit).term() for limit in rest]
         if term.op in ("sum", "product", "forall") and rest[:1] == [ONE]:
             # These entries lie within their vectors.

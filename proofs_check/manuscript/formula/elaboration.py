@@ -8,7 +8,7 @@ from functools import reduce
 from proofs_check.core.domains import sufficient
 from proofs_check.manuscript.formula.analysis import interpreted
 from proofs_check.manuscript.formula.names import UNSTATED, Referent
-from proofs_check.manuscript.formula.references import References, plain_sort
+from proofs_check.manuscript.formula.references import References, is_square, plain_sort
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR
 from proofs_check.manuscript.formula.syntax import Phrase, ambiguous
 from proofs_check.manuscript.tokens import Ambiguous, Unread
@@ -111,6 +111,8 @@ class Elaborator(References):
     def _function(self, node: Phrase) -> Term:
         name, operands = node.text, self._operands(node)
         first = operands[0]
+        if name == "det" and is_square(first):
+            return make(name, first)
         if name == "det" or (first.shape and name != "trace"):
             return self._unknown(
                 name if name == "det" else f"matrix_{name}",
@@ -125,6 +127,15 @@ class Elaborator(References):
         operand, *scripts = self._operands(node)
         if node.text == "F":
             return make("sqrt", make("trace", make("matmul", make("transpose", operand), operand)))
+        if len(operand.shape) == 2 and node.text in ("2", "op"):
+            if node.text == "2":
+                self.supposed["the 2-norm of a matrix is its largest singular value"] = None
+            return make("norm 2", operand)
+        if len(operand.shape) == 1 and node.text == "inf":
+            return make("norm oo", operand)
+        if len(operand.shape) == 1 and node.text == "by" and scripts[0].shape == operand.shape * 2:
+            self.supposed["a matrix under a norm gives the quadratic form of its square"] = None
+            return make("sqrt", make("dot", operand, make("matmul", scripts[0], operand)))
         if len(operand.shape) < 2 and node.text in ("", "2"):
             return notation("norm", operand)
         if len(operand.shape) == 1 and node.text == "1":

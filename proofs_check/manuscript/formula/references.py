@@ -155,6 +155,9 @@ class References:
         elif symbol.name == "zero_bf" and not operands:
             unit = {VECTOR: "ones", MATRIX: "eye"}.get(self.shapes.masks[key])
             return build.mul(0, notation(unit, self.size)) if unit else build.ZERO
+        elif self._is_eigenvalue(key, operands):
+            self.supposed[f"{symbol.name} is an extreme eigenvalue of a symmetric matrix"] = None
+            return make("eigmin", *operands) if "min" in symbol.name else notation("eigmax", *operands)
         elif not operands and self._is_identity(key):
             self.supposed[f"{symbol.name} is the identity matrix"] = None
             named = (size for size in self._sizes if symbol.name.endswith(f"_{size}"))
@@ -164,6 +167,15 @@ class References:
         for index in operands[: symbol.indices]:
             term = make("index", term, index)
         return make("apply", term, *operands[symbol.indices :]) if operands[symbol.indices :] else term
+
+    def _is_eigenvalue(self, key: str, operands: Sequence[Term]) -> bool:
+        symbol = self.symbols[key]
+        return (
+            symbol.name in ("lambda_min", "lambda_max")
+            and symbol.is_undeclared
+            and self.shapes.masks[key] == SCALAR
+            and [is_square(it) for it in operands] == [True]
+        )
 
     def _is_identity(self, key: str) -> bool:
         symbol = self.symbols[key]
@@ -214,6 +226,10 @@ class References:
                 name += "_"
             self._lets[key] = self.definitions[name] = Definition(name, parameters, body)
         return self._lets[key]
+
+
+def is_square(term: Term) -> bool:
+    return len(term.shape) == 2 and term.shape[0] is term.shape[1]
 
 
 def plain_sort(term: Term) -> Sort:

@@ -17,6 +17,12 @@ MAX_INSTANCES = 8
 _GRAM = Trigger("gram_symmetric", "Sum(outer(u[k], u[k]), (k, lo, hi))")
 _BOUNDED = Trigger("gram_trace", _GRAM.patterns + "; ForAll(norm(u[k]) <= c, (k, lo, hi))")
 _ONES, _DIAGONAL = Trigger("ones_square", "ones(d)"), Trigger("diagonal_above", "diag(s)")
+_LAST_TERMS = {
+    ("product", 0): ("product_last_factor", "a"),
+    ("sum", 0): ("sum_last_term", "a"),
+    ("sum", 1): ("vector_last_term", "u"),
+    ("sum", 2): ("matrix_last_term", "N"),
+}
 _UPDATE = Trigger("sherman_morrison", "inverse(A + c*outer(x, y))")
 
 
@@ -38,7 +44,7 @@ def prepare(ledger: Ledger) -> None:
     _nonzero(ledger)
     _empty(ledger, goal)
     ledger.give(*plain)
-    _last_terms(ledger, sums)
+    _last_terms(ledger, goal)
     ledger.give(*(h for h in ledger.standing if is_array_equation(h) and h.args[0].op in ("var", "index")))
     invert(ledger, goal, *(h for h in ledger.standing if h.op != "implies"))
     ledger.give(*ledger.standing)
@@ -115,15 +121,18 @@ def _empty(ledger: Ledger, goal: Term) -> None:
             ledger.standing += ledger.use(f"{it.op}_empty", a=terms, lo=low, hi=high)
 
 
-def _last_terms(ledger: Ledger, sums: list[Term]) -> None:
-    """Of two sums of arrays that differ by one term, the longer gives way."""
-    for short, long in permutations(sums, 2):
-        (k,), (low, high), end = long.bound, short.args[1:], long.args[2]
-        alike = instance(short, k) is long.args[0] and low is long.args[1]
-        if alike and not ledger.algebra.number(build.sub(end, high)) - 1:
-            fact, letter = ("matrix_last_term", "N") if long.shape[1:] else ("vector_last_term", "u")
-            terms = {letter: make("lambda", long.args[0], bound=(k,))}
-            ledger.give(*ledger.use(fact, **terms, lo=low, hi=high))
+def _last_terms(ledger: Ledger, goal: Term) -> None:
+    """Relates two sums, or two products, that differ by one term."""
+    normal = map(ledger.algebra.simplified, ground_terms(goal, *ledger.standing))
+    totals = dict.fromkeys(it for it in normal if (it.op, len(it.shape)) in _LAST_TERMS)
+    for short, long in permutations(totals, 2):
+        alike = (short.op, short.bound, short.args[:2]) == (long.op, long.bound, long.args[:2])
+        if alike and not ledger.algebra.number(build.sub(long.args[2], short.args[2])) - 1:
+            fact, letter = _LAST_TERMS[long.op, len(long.shape)]
+            terms = {letter: make("lambda", long.args[0], bound=long.bound)}
+            said = ledger.use(fact, **terms, lo=short.args[1], hi=short.args[2])
+            ledger.standing += said
+            ledger.give(*said)
 
 
 def _diagonals(ledger: Ledger, goal: Term) -> None:

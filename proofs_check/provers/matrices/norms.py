@@ -19,6 +19,7 @@ from proofs_check.terms.tree import Term
 MAX_FACTORS, MAX_TERMS, MAX_PRODUCTS, MAX_WAYS = 3, 3, 300, 4
 _EIGENVALUES = (
     Trigger("norm_inverse", "norm(inverse(V), 2)"),
+    Trigger("eigenvalue_shifted", "eigmin(P + c*eye(d))"),
     Trigger("norm_symmetric", "norm(S, 2); eigmax(S)"),
     Trigger("eigenvalues_ordered", "eigmax(S)"),
 )

@@ -168,7 +168,7 @@ def _by_cancelling(ledger: Ledger, goal: Term) -> bool:
     return False
 
 
-def _compared(ledger: Ledger, goal: Term) -> bool:
+def _compared(ledger: Ledger, goal: Term, *, again: bool = False) -> bool:
     standing = [h for h in ledger.standing if is_numerical(h) and has_arrays(h)]
     main = ledger.depth == 0
     written, givens = (
@@ -248,7 +248,7 @@ def _compared(ledger: Ledger, goal: Term) -> bool:
     written_out = [*drawn, *attained] if len(extremes) == 1 and is_short else drawn
     return (
         ledger.settle(goal, everything, share=0.4)
-        or (_with_eigenvectors(ledger, extremes) and _compared(ledger, goal))
+        or (not again and _with_eigenvectors(ledger, extremes) and _compared(ledger, goal, again=True))
         or _by_entries(ledger, goal, written_out)
     )
 
@@ -343,12 +343,18 @@ def _termwise(ledger: Ledger, goal: Term) -> bool:
 
 
 def _by_induction(ledger: Ledger, goal: Term) -> bool:
-    """Along a recurrence, if the goal speaks of its length."""
-    limits = (h.args[1:] for h in ledger.standing if is_recurrence(h) and len(h.args) == 3)
-    ranges = [(low, high) for low, high in limits if high.op == "var" and high in goal.free]
-    if not ranges or not ledger.search.may_induct:
+    """Along a recurrence, or a sum that determinants bound, if the goal speaks of its length."""
+    chains = [h for h in ledger.standing if is_recurrence(h) and len(h.args) == 3]
+    if any(it.op == "det" for it in subterms(goal)):
+        chains += [it for it in ground_terms(goal) if it.op == "sum" and _is_for_words(it)]
+    starts = (
+        (n, ledger.algebra.number(build.add(n, it.args[1], build.neg(it.args[2]), -1)).term())
+        for it in chains
+        for n in sorted(it.args[2].free & goal.free, key=str)
+    )
+    n, start = next(((n, start) for n, start in starts if n not in start.free), (None, None))
+    if n is None or start is None or not ledger.search.may_induct:
         return False
-    n, start = ranges[0][1], ledger.algebra.number(build.sub(ranges[0][0], 1)).term()
     if not ledger.condition(build.ge(n, start)):
         return False
     kept = (h for h in ledger.sequent.hypotheses if n not in h.free or _is_inductive(h))

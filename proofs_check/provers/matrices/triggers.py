@@ -31,8 +31,6 @@ class Trigger(NamedTuple):
 
 #: Identities and signs, which cost the scalar prover little.
 PLAIN = (
-    Trigger("sum_last_term", "Sum(a[k], (k, lo, hi + 1))"),
-    Trigger("product_last_factor", "Product(a[k], (k, lo, hi + 1))"),
     Trigger("det_orthogonal", "A.T @ A == eye(d); det(A)"),
     Trigger("norm_one_between", "norm(x, 1); norm(x)"),
     Trigger("vector_square", "dot(x, x)"),
@@ -43,6 +41,7 @@ PLAIN = (
     Trigger("frobenius_square", "trace(X.T @ X)"),
     Trigger("entry_form", "X[i, j]"),
     Trigger("norm_below_frobenius", "norm(X, 'fro'); eigmin(S)"),
+    Trigger("norm_below_frobenius", "norm(X, 'fro'); dot(x, S @ y)"),
     Trigger("det_identity", "det(eye(d))"),
     Trigger("det_product", "det(A @ B)"),
     Trigger("det_transpose", "det(A.T)"),
@@ -54,6 +53,7 @@ PLAIN = (
     Trigger("det_positive", "det(V)"),
     Trigger("inverse_eigenvalues", "eigmin(inverse(V))"),
     Trigger("inverse_eigenvalues", "eigmax(inverse(V))"),
+    Trigger("eigenvalue_shifted", "eigmin(P + c*eye(d))"),
     Trigger("eigenvalues_ordered", "eigmin(S)", closed=True),
     Trigger("norm_nonnegative", "norm(X, 2)"),
     Trigger("norm_identity", "norm(eye(d), 2)"),
@@ -73,6 +73,7 @@ PRODUCTS = (
 )
 BOUNDS = (
     Trigger("det_nonnegative", "det(P)"),
+    Trigger("log_det_tangent", "det(V); det(W)", closed=True),
     Trigger("det_monotone", "det(P); det(S)"),
     Trigger("det_root_below_trace", "det(V)**(1/d)"),
     Trigger("det_below_norm", "det(A); norm(A, 2)"),
@@ -159,7 +160,7 @@ def matches(trigger: Trigger, terms: Sequence[Term]) -> Iterator[tuple[tuple[str
 
 
 #: For a pattern that only has to be there.
-_ANY = {"S": "matrix(d, d)"}
+_ANY = {"S": "matrix(d, d)", "x": "vector(d)", "y": "vector(d)"}
 #: So that a fact is not even parsed unless the goal has its operator.
 _HEADS = {"det": "det", "eigmin": "eigmin", "eigmax": "eigmin", "log": "log", "Sum": "sum"}
 

@@ -70,7 +70,7 @@ def test_where_an_annotation_holds(read):
         r"\[ \mathbb{E}[x^2] = \mathbb{E}[x]^2 \]",
         r"\[ \sum_{i, j} \sqrt{d_i d_j} \le 1 \]",
         r"\[ \max_{0 \le t \le 1} t(1 - t) \le 0 \]",
-        r"\[ \|u\|_\infty \ge \|u\| \]",
+        r"\[ \|u\|_* \ge \|u\| \]",
     ],
 )
 def test_what_is_no_claim_about_all_values_is_neither_a_defect_nor_proved(statuses, text):

@@ -17,7 +17,7 @@ CASES = {case["id"]: case for file in FILES for case in map(json.loads, file.rea
 STATUSES = {"true": "proved", "false": "refuted", "ill-defined": "ill-defined", "vacuous": "vacuous"}
 #: One for each method, and for each kind of witness.
 QUICK = """inverse-times-itself push-through ridge-minimises ridge-noise weyl-least-eigenvalue det-lemma
-effective-dimension-below-gain potential-after sherman-morrison-singular-update symmetrised-product-psd
+effective-dimension-below-gain potential-bounded sherman-morrison-singular-update symmetrised-product-psd
 quadratic-contraction-long-step l1-versus-max-root elliptical-potential-unclipped
 product-perturbation kalman-gain logistic-smooth eigenvectors-orthogonal design-det-step design-trace-growth
 rayleigh-quotient diagonal-positive bellman-resolvent fro-d""".split()  # noqa: SIM905
