@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,8 @@ from sympy.integrals.heurisch import heurisch
 from sympy.integrals.manualintegrate import manualintegrate
 from sympy.integrals.rationaltools import ratint
 from sympy.integrals.risch import risch_integrate
+
+from proofs_check.provers.analysis.ansatz import fitted
 
 _WAVES = (sympy.sin, sympy.cos, sympy.tan)
 SPECIAL = (sympy.Ei, sympy.Si, sympy.Ci, sympy.li, sympy.polylog, sympy.fresnels, sympy.fresnelc, sympy.erfi)
@@ -25,7 +28,9 @@ def ways(f: Any, x: Any) -> Iterator[tuple[Callable[[], Any], float]]:
     yield partial(_gaussian, f, x), 0.5
     yield partial(_with_fewer_roots, f, x), 0.7
     yield partial(_substituted, f, x, rational_only=True), 0.7
+    yield partial(fitted, f, x), 0.3
     yield partial(manualintegrate, f, x), 0.35
+    yield partial(_conic, f, x), 0.6
     yield partial(_by_parts, f, x), 0.6
     yield partial(_substituted, f, x, rational_only=False), 0.8
     yield partial(risch_integrate, f, x), 0.3
@@ -56,7 +61,27 @@ def _rational(f: Any, x: Any) -> Any:
     top, bottom = sympy.fraction(sympy.cancel(sympy.together(f)))
     if not (top.is_polynomial(x) and bottom.is_polynomial(x)):
         raise ValueError
-    return ratint(top / bottom, x, real=True)
+    if bottom.free_symbols <= {x}:
+        return ratint(top / bottom, x, real=True)
+    return sympy.Add(*(_partial_fraction(it, x) for it in sympy.Add.make_args(sympy.apart(top / bottom, x))))
+
+
+def _partial_fraction(f: Any, x: Any) -> Any:
+    """A quadratic with parameters is taken to have no real root, unless it plainly has."""
+    top, bottom = sympy.fraction(sympy.factor(f))
+    constant, rest = bottom.as_independent(x, as_Add=False)
+    base, n = rest.as_base_exp()
+    if not (base.is_Add and sympy.degree(base, x) == 2):
+        return ratint(f, x, real=True)
+    a, b, c = sympy.Poly(base, x).all_coeffs()
+    if (gap := sympy.factor(4 * a * c - b**2)).is_negative:
+        return ratint(f, x, real=True)
+    slope = top.diff(x) / (2 * a)
+    unit = 2 * sympy.atan((2 * a * x + b) / sympy.sqrt(gap)) / sympy.sqrt(gap)
+    for k in range(1, n):
+        unit = ((2 * a * x + b) / base**k + (4 * k - 2) * a * unit) / (k * gap)
+    first = sympy.log(base) if n == 1 else base ** (1 - n) / (1 - n)
+    return (slope * first + (top.subs(x, 0) - slope * b) * unit) / constant
 
 
 def _waves(f: Any, x: Any) -> Any:
@@ -118,6 +143,8 @@ def _with_fewer_roots(f: Any, x: Any) -> Any:
 
     roots = [it for it in f.atoms(sympy.Pow) if it.base.has(x) and it.exp.is_Rational and it.exp.q == 2]
     plain = f.xreplace({it: extracted(it) for it in roots})
+    undone = (it for it in f.atoms(*_WAVES) if it.has(sympy.atan, sympy.asin, sympy.acos))
+    plain = plain.xreplace({it: sympy.expand_trig(it) for it in undone})
     below = sympy.denom(f)
     if plain == f and below.is_Add and len(below.args) == 2 and any(it.has(x) for it in roots):
         a, b = below.args
@@ -126,6 +153,26 @@ def _with_fewer_roots(f: Any, x: Any) -> Any:
     if plain == f:
         raise ValueError
     return sympy.Add(*(_plain(it, x) for it in sympy.Add.make_args(plain)))
+
+
+def _conic(f: Any, x: Any) -> Any:
+    """A rational function of x and the root of a*y**2 + k, with y = x - centre: by Abel's or Euler's t."""
+    roots = [it for it in f.atoms(sympy.Pow) if it.base.has(x) and it.exp.is_Rational and it.exp.q == 2]
+    (base,) = {it.base for it in roots}
+    a, b, c = sympy.Poly(base, x).all_coeffs()
+    centre, k, root = -b / (2 * a), c - b**2 / (4 * a), sympy.sqrt(base)
+    y, r = sympy.Dummy("y"), sympy.Dummy("r")
+    g = f.xreplace({it: r**it.exp.p for it in roots}).subs(x, y + centre)
+    abel = sympy.cancel((g * r**3 / k).subs(y, _T * r)).subs(r, sympy.sqrt(k / (1 - a * _T**2)))
+    if abel.is_rational_function(_T):
+        return _rational(abel, _T).subs(_T, (x - centre) / root)
+    if a.is_positive:
+        t, value = sympy.sqrt(a) * (x - centre) + root, (_T**2 - k) / (2 * sympy.sqrt(a) * _T)
+        height = (_T**2 + k) / (2 * _T)
+    else:
+        t, value = (x - centre) / (sympy.sqrt(k) + root), 2 * sympy.sqrt(k) * _T / (1 - a * _T**2)
+        height = sympy.sqrt(k) * (1 + a * _T**2) / (1 - a * _T**2)
+    return _rational(g.subs({y: value, r: height}) * value.diff(_T), _T).subs(_T, t)
 
 
 def _merged(g: Any) -> Any:
@@ -147,6 +194,7 @@ def _changes(f: Any, x: Any) -> Iterator[tuple[Any, Any]]:
             )
             g = plain.xreplace({sympy.sin(y): s, sympy.cos(y): c, sympy.tan(y): s / c}) / slope
             root, secant = sympy.sqrt(1 - _T**2), sympy.sqrt(1 + _T**2)
+            options = []
             for t, values, speed in (
                 (sympy.sin(angle), {s: _T, c: root}, root),
                 (sympy.cos(angle), {s: root, c: _T}, -root),
@@ -154,7 +202,9 @@ def _changes(f: Any, x: Any) -> Iterator[tuple[Any, Any]]:
                 (sympy.tan(angle / 2), {s: 2 * _T / secant**2, c: (1 - _T**2) / secant**2}, secant**2 / 2),
             ):
                 if not g.has(x, y):
-                    yield t, _merged(sympy.factor(g.xreplace(values) / speed))
+                    options.append((t, _merged(sympy.factor(g.xreplace(values) / speed))))
+                    yield from options[-1:] if options[-1][1].is_rational_function(_T) else ()
+            yield from sorted(options, key=lambda it: sympy.count_ops(it[1]))
     f = f.replace(
         lambda it: isinstance(it, sympy.sinh | sympy.cosh | sympy.tanh), lambda it: it.rewrite(sympy.exp)
     )
@@ -193,6 +243,8 @@ def _substituted(f: Any, x: Any, *, rational_only: bool) -> Any:
             if rational_only:
                 return _rational(g, _T).subs(_T, t)
         elif not rational_only and sympy.count_ops(g) <= sympy.count_ops(f) + 4:
+            with suppress(ValueError, sympy.PolynomialError):
+                return _conic(g, _T).subs(_T, t)
             primitive = manualintegrate(g, _T)
             if not primitive.has(sympy.Integral):
                 return generic(primitive).subs(_T, t)
@@ -202,10 +254,10 @@ def _substituted(f: Any, x: Any, *, rational_only: bool) -> Any:
 def _plain(f: Any, x: Any) -> Any:
     if f.is_rational_function(x):
         return _rational(f, x)
-    try:
-        return _substituted(f, x, rational_only=True)
-    except ValueError:
-        return generic(manualintegrate(f, x))
+    for way in (_with_fewer_roots, partial(_substituted, rational_only=True), _conic):
+        with suppress(ValueError, sympy.PolynomialError):
+            return way(f, x)
+    return generic(manualintegrate(f, x))
 
 
 def parts(f: Any, x: Any) -> tuple[Any, Any]:

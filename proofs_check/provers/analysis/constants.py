@@ -67,7 +67,8 @@ def by_half_turns(setting: Setting, goal: Term) -> Proved | None:
 
 def by_relations(setting: Setting, goal: Term) -> Proved | None:
     """One constant of the goal is expressed by the others, and the rest is proved anew."""
-    for function, family in _FAMILIES.items():
+    # The condition of `vanishing` has the same constants, and would lead here again.
+    for function, family in _FAMILIES.items() if goal.args[0].op not in _FAMILIES else ():
         atoms = sorted((it for it in nodes(goal) if it.op in family and not it.free), key=lambda it: it.depth)
         if not (found := atoms and _relation([PI] * (function == "sin") + atoms[:8])):
             continue

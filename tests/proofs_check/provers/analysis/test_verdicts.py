@@ -41,6 +41,7 @@ def result(text, *assume, seconds=20):
         ("proved", "Sum(1/sqrt(t), (t, 1, T)) == O(sqrt(T), (T, oo))", ["T >= 1"]),
         ("proved", "Sup(a[i], (i, 1, T)) >= a[1]", ["T >= 1"]),
         ("proved", "Limit(Sum(1/(n + k), (k, 1, n)), n, oo) == log(2)", []),
+        ("proved", "Integral(exp(x)*(tan(x) + 1/cos(x)**2), (x, 0, pi/4)) == exp(pi/4)", []),
         ("proved", "Sum(sqrt(k)/2**k, (k, 1, oo)) <= 1.348", []),
         ("proved", "Inf(dot(u, v) + norm(v)**2/2, (v, vector(d))) == -norm(u)**2/2", []),
         ("refuted", "Sum(sqrt(k)/2**k, (k, 1, oo)) <= 1.347", []),
@@ -78,8 +79,10 @@ SLOW_REPORTS = {
     6278: ("Integral(1/(cos(x) + 2), (x, 0, 2*pi))", "2*pi/sqrt(3)", "0"),
     15810: ("Integral(1/(2**(2*x/3) + 1), (x, 0, oo))", "3/2", "1/2"),
     21166: ("Integral(sin(x/sqrt(Abs(x))), (x, -1, 1))", "0", "4*sin(1) - 4*cos(1)"),
+    21387: ("Integral(Abs(cos(x))*sin(x), (x, -pi, pi))", "0", "1"),
     21665: ("Integral(2*sqrt(1 - x**2)*(2 - 2*x**2) - 4*(1 - x**2)**(3/2)/3, (x, -1, 1))", "pi", "-pi/2"),
     23223: ("Integral(Abs(cos(x)), (x, -pi/2, pi/2))", "2", "0"),
+    27050: ("Integral(cos(x)**2/(sin(x)**2 + 1), (x, -pi/2, pi/2))", "pi*(sqrt(2) - 1)", "0"),
     29072: ("Integral(Abs(sin(x)*cos(x)), (x, 0, 2*pi))", "2", "1"),
     30319: ("Integral(Abs(sin(2*x)), (x, 0, 2*pi))", "4", "2"),
 }
@@ -101,6 +104,7 @@ def test_what_sympy_got_wrong(node, right, wrong):
         "Converges(Sum(1 - cos(1/k), (k, 1, oo)))",  # 21315
         "Converges(Sum((1/2)**floor(k/2), (k, 1, oo)))",  # 14313
         "Not(Converges(Limit((log(E + 1/x) - 1)**(1 - sqrt(E + 1/x)), x, oo)))",  # 22982
+        "Not(Converges(Integral(1/(1 + cos(x)), (x, 0, 2*pi))))",  # 23613
         "Not(Converges(Integral(x**(-2), (x, -1, 1))))",  # 26949
     ],
 )
