@@ -23,7 +23,7 @@ def fitted(f: Any, x: Any) -> Any:
     evaluate = sympy.lambdify(x, [f, *terms], "scipy")
     with np.errstate(all="ignore"):
         wanted = evaluate(_PLACES)[0]
-        slopes = sum(np.array(evaluate(_PLACES + h)[1:]) / (4 * h) for h in _AROUND)
+        slopes = np.sum([np.array(evaluate(_PLACES + h)[1:]) / (4 * h) for h in _AROUND], axis=0)
         weights = 1 / np.abs([wanted, *slopes]).max(axis=0)
     wanted, slopes = wanted * weights, slopes * weights
     kept, basis = [], np.zeros((0, len(_PLACES)), complex)

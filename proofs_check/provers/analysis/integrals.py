@@ -53,6 +53,7 @@ from proofs_check.terms.build import (
 from proofs_check.terms.tree import REAL, Term
 
 _MAX_EXCEPTIONS = 12
+_WAVES = ("sin", "cos")
 
 
 def _direction(setting: Setting, node: Term) -> int | None:
@@ -150,7 +151,8 @@ class _IntegralWork:
             return None
         x = self.symbols(self.x)
         ways = list(antiderivatives.ways(f, x))
-        if found := self._from_the_table(f, x) or self._by_antiderivative(ways[:-5], resolved):
+        found = self._from_the_table(f, x) or self._by_whole_turns(x)
+        if found := found or self._by_antiderivative(ways[:-5], resolved):
             return found
         return (
             self._by_symmetry(f, x)
@@ -259,6 +261,32 @@ class _IntegralWork:
             "substitution", self.node, lambda_of(self.x, change), low, high, side
         )
         return (link, stated_parts(link, self.node)[0]) if link else None
+
+    def _by_whole_turns(self, x: Any) -> Finding | None:
+        """The signs of waves are known near 0, so a range on which they matter is moved there."""
+        setting, middle = self.setting, (self.plot.low + self.plot.high) / 2
+        kinks = [it for it in nodes(self.body) if it.op in ("Abs", "Min", "Max", "sqrt")]
+        if (
+            self.node.free
+            or not np.pi < abs(middle) < 1e3
+            or not any(it.op in _WAVES for it in nodes(*kinks))
+        ):
+            return None
+        turns = 2 * round(middle / (2 * np.pi))
+        shift, symbols = turns * sympy.pi, self.symbols
+
+        def moved() -> list[Any]:
+            ends = (symbols(end) - shift for end in (self.low, self.high))
+            return [symbols(self.body).subs(x, x + shift), *ends]
+
+        parts = list(symbols.terms(setting.budget, moved))
+        changed = self._changed(add(self.x, mul(turns, PI)), parts[1], parts[2], 1) if parts[2:] else None
+        if not changed:
+            return None
+        new = bind("integral", self.x, *parts)
+        link = setting.share(0.4).law("linearity", changed[1], (ONE, new))
+        found = setting.value(new) if link else None
+        return found and setting.finding(self.node, [changed[0], link, found.fact], found.exists, found.value)
 
     def _by_symmetry(self, f: Any, x: Any) -> Finding | None:
         """The integrand plus its mirror image may be simple."""
