@@ -246,10 +246,10 @@ def _compared(ledger: Ledger, goal: Term, *, again: bool = False) -> bool:
     # Written out, a form in a product of matrices is a triple sum, whose normal form may take minutes.
     is_short = not any(it.op == "matmul" and it.shape[1:] for it in subterms(*attained))
     written_out = [*drawn, *attained] if len(extremes) == 1 and is_short else drawn
-    return (
-        ledger.settle(goal, everything, share=0.4)
-        or (not again and _with_eigenvectors(ledger, extremes) and _compared(ledger, goal, again=True))
-        or _by_entries(ledger, goal, written_out)
+    if ledger.settle(goal, everything, share=0.4) or again:
+        return goal in ledger.known
+    return _by_entries(ledger, goal, written_out) or (
+        _with_eigenvectors(ledger, extremes) and _compared(ledger, goal, again=True)
     )
 
 

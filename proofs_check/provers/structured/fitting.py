@@ -6,7 +6,7 @@ if its unknowns match the goal's, and the normal form shows that the instance sp
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -22,6 +22,7 @@ from proofs_check.operators import RELATIONS
 from proofs_check.provers.structured.atoms import MAX_ATOMS, Use
 from proofs_check.provers.structured.goal import Goal, ground, is_scalar
 from proofs_check.provers.structured.matching import Matcher, Values
+from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.terms.binding import expand, replace, substitute
 from proofs_check.terms.build import conjuncts, make, mul, rebuild
 from proofs_check.terms.tree import CONNECTIVES, OVER_OUTCOMES, Term
@@ -74,28 +75,28 @@ def pattern_of(name: str) -> Pattern:
     return Pattern(name, tuple(schema.variables), _unknowns(statement), structured, sides)
 
 
-def closed_forms(facts: Iterable[str], goal: Goal, written: Sequent) -> Iterator[Use]:
+def closed_forms(search: ProofSearch, goal: Goal, written: Sequent) -> Iterator[Use]:
     """Values and bounds for the goal's unknowns. `written` is the goal before its normal form."""
     formula, formulas = goal.sequent.goal, goal.sequent.formulas
     if formula.op == "integrable":  # A fact about a mean also says that the mean exists.
         formulas += (make("expectation", *formula.args),)
     present = _ground(formulas)
     return _Fitting(goal, _unknowns(written.goal, *present, *written.hypotheses), present).uses(
-        facts, closed=True
+        search, closed=True
     )
 
 
-def relations(facts: Iterable[str], goal: Goal, written: Sequent) -> Iterator[Use]:
+def relations(search: ProofSearch, goal: Goal, written: Sequent) -> Iterator[Use]:
     """Relations among the goal's unknowns. Only as they were written do they show what was multiplied."""
     terms = _unknowns(*written.formulas[::-1])
-    return _Fitting(goal, terms, _ground(goal.sequent.formulas), written.hypotheses).uses(facts)
+    return _Fitting(goal, terms, _ground(goal.sequent.formulas), written.hypotheses).uses(search)
 
 
-def extensions(facts: Iterable[str], goal: Goal, written: Sequent) -> Iterator[Use]:
+def extensions(search: ProofSearch, goal: Goal, written: Sequent) -> Iterator[Use]:
     """Relations whose left side stands in the goal, and whose right side has new unknowns."""
     present = _ground(goal.sequent.formulas)
     terms = _unknowns(written.goal, *(term for term in present if term.op == "expectation"))
-    return _Fitting(goal, terms, present, written.hypotheses, extending=True).uses(facts)
+    return _Fitting(goal, terms, present, written.hypotheses, extending=True).uses(search)
 
 
 @dataclass(frozen=True)
@@ -109,14 +110,16 @@ class _Fitting:
     hypotheses: Sequence[Term] = ()
     extending: bool = False
 
-    def uses(self, facts: Iterable[str], *, closed: bool = False) -> Iterator[Use]:
+    def uses(self, search: ProofSearch, *, closed: bool = False) -> Iterator[Use]:
         kinds = {term.op for term in self.terms}
         # The index spares parsing the facts that are about other things.
-        about = (name for name in facts if kinds.intersection(index().get(name, {}).get("about", ())))
+        about = (name for name in search.facts if kinds.intersection(index().get(name, {}).get("about", ())))
         patterns = (pattern_of(name) for name in about if name not in _GENERAL)
         for pattern in (pattern for pattern in patterns if pattern.is_closed_form == closed):
             seen, fit = set(), partial(self._extended, pattern) if self.extending else self._related
             for values in islice(self._guesses(pattern, {}), MAX_GUESSES):
+                if search.budget.spent:
+                    return
                 with suppress(Rejected, InputError):  # too large to expand, or ill-typed
                     said = tuple(fit(sides, values) for sides in pattern.sides)
                     if any(said) and said not in seen:

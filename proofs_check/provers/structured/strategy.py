@@ -111,7 +111,7 @@ def _atomic(search: ProofSearch, goal: Goal, original: Sequent) -> Proof | None:
         return proof
     glance = replace(search, glancing=True)
     if search.depth > 0 and not search.glancing:
-        before, goal = goal, with_uses(search, goal, fitting.closed_forms(search.facts, goal, original))
+        before, goal = goal, with_uses(search, goal, fitting.closed_forms(search, goal, original))
         if goal is not before and (proof := search.scalar(goal)):
             return proof
     if proof := _termwise(glance, goal, written, first=True):
@@ -151,7 +151,7 @@ def _stages(search: ProofSearch, original: Sequent) -> list[Callable[[Goal], Ite
         return []
 
     def related(goal: Goal) -> Iterable[Use]:
-        return (*fitting.relations(search.facts, goal, original), *cauchy_schwarz(goal))
+        return (*fitting.relations(search, goal, original), *cauchy_schwarz(goal))
 
     if search.glancing:
         inner = [related] if len(atoms("sum", formula)) > 2 else []
@@ -161,8 +161,8 @@ def _stages(search: ProofSearch, original: Sequent) -> list[Callable[[Goal], Ite
         facts.averaged_hypotheses,
         lambda goal: facts.signs(goal, *reversed(goal.sequent.formulas), known=atoms("sum", formula)),
         related,
-        lambda goal: fitting.extensions(search.facts, goal, original),
-        lambda goal: (*facts.bounded_terms(goal), *fitting.closed_forms(search.facts, goal, original)),
+        lambda goal: fitting.extensions(search, goal, original),
+        lambda goal: (*facts.bounded_terms(goal), *fitting.closed_forms(search, goal, original)),
     ]
 
 

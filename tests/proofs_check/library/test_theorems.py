@@ -26,6 +26,8 @@ from proofs_check.library.theorems import SEQUENCES, THEOREMS
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.provers.structured.fitting import pattern_of, relations
 from proofs_check.provers.structured.goal import Goal
+from proofs_check.provers.structured.search import ProofSearch
+from proofs_check.provers.structured.strategy import attempt
 from proofs_check.running.examine import examine
 
 RELEASED = Path(__file__).with_name("version1")
@@ -142,7 +144,7 @@ def test_a_theorem_on_vectors_is_matched_entry_by_entry(edit):
     CERTIFY["certify"]()
     claim = claim_of("claim", "norm(2*u) <= norm(v) + norm(2*u - v)", vars=types)
     written = Goal(obligation_of(claim, ()).holds).then("entrywise")
-    found = relations(["new"], written.normalized(), written.sequent)
+    found = relations(ProofSearch(Budget(30), attempt, ["new"]), written.normalized(), written.sequent)
     entries = [[str(value.args[0]) for _, value in use.values if value.shape] for use in found]
     assert ["2*u[k]", "v[k]"] in entries
     assert ["v[k]", "2*u[k] - v[k]"] not in entries  # It would speak of norm(2*v - 2*u).

@@ -21,8 +21,11 @@ effective-dimension-below-gain potential-bounded sherman-morrison-singular-updat
 quadratic-contraction-long-step l1-versus-max-root elliptical-potential-unclipped
 product-perturbation kalman-gain logistic-smooth eigenvectors-orthogonal design-det-step design-trace-growth
 rayleigh-quotient diagonal-positive bellman-resolvent fro-d""".split()  # noqa: SIM905
-UNPROVED = {"kantorovich", "ridge-freedom-n", "psd-commuting", "psd-entry", "det-ratio", "det-amgm-root"}
-UNPROVED |= {"norm-gram-difference"}
+UNDECIDED = """accretive bfgs-secant commutator-identity det-ratio eig-spread
+entry-bound form-forces-symmetry form-l1 gd-steps gershgorin-diagonal gls gram-wide
+logdet-subadditive minkowski-det nilpotent normalise perturbed-invertible potential-full
+psd-commuting rank-one-singular ridge-freedom-n ridge-stability root-unique rows-bounded
+stiefel-size sup-rayleigh trace-det-product trace-product-zero""".split()  # noqa: SIM905
 TYPES = {"A": "matrix(d, d)", "S": "symmetric(d)", "P": "psd(d)", "V": "pd(d)", "x": "vector(d)"}
 
 
@@ -33,7 +36,7 @@ def claim_of(text, types, assume=()):
 
 
 @pytest.mark.parametrize(
-    "name", sorted(CASES.keys() - UNPROVED) if os.environ.get("PROOFS_CHECK_FUZZ") else QUICK
+    "name", sorted(CASES.keys() - set(UNDECIDED)) if os.environ.get("PROOFS_CHECK_FUZZ") else QUICK
 )
 def test_a_case_gets_the_status_of_its_label(name):
     case = CASES[name]

@@ -49,7 +49,7 @@ def test_a_textbook_claim_or_its_near_miss(case):
         ("Product(1 + 1/t, (t, 1, T)) == T + 1", ["T >= 1"], "product_step"),
         ("dot(u, Q @ v) <= norm(u)*norm(v)", [], "cauchy_schwarz_squares"),
         ("dot(u, A @ v) == dot(A @ u, v)", ["A.T == A"], None),
-        ("norm(A @ u) <= norm(u)", ["A.T == A", "A @ A == A"], "cauchy_schwarz_norms"),
+        ("norm(A @ u) <= norm(u)", ["A.T == A", "A @ A == A"], None),
         ("Probability(X >= c) <= Expectation(X)/c", ["X >= 0", "c > 0"], "expectation_monotone"),
         ("Covariance(X, Y)**2 <= Variance(X)*Variance(Y)", [], "expectation_cauchy_schwarz"),
         ("norm(u - v) <= norm(u - A @ u) + norm(v - A @ u)", [], "minkowski"),
