@@ -11,11 +11,12 @@ from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.gram import Gram, margin
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.provers.convex import inequalities
-from proofs_check.provers.convex.context import Context, Provers, named
+from proofs_check.provers.convex.context import Context, Provers, is_norm, named
 from proofs_check.provers.convex.functions import Inequality, Sampled, instance_of
 from proofs_check.provers.convex.horizons import inductively, iterates, recurrences
 from proofs_check.provers.convex.hypotheses import indices_in, plain
 from proofs_check.provers.convex.ratios import ratio_term
+from proofs_check.provers.convex.reductions import squared
 from proofs_check.provers.structured.goal import Goal, ground, sequence
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance
@@ -150,6 +151,9 @@ def by_mean(provers: Provers, sequent: Sequent) -> Proof | None:
     if len(formula.args) < 3 or formula.args[0].op not in ("le", "ge"):
         return None
     (k,), (body, low, high) = formula.bound, formula.args
+    small, large = body.args[:: 1 if body.op == "le" else -1]
+    rooted = is_norm(small)
+    body = build.le(squared(small), squared(large)) if rooted else body
     total = build.ge(build.bind("sum", k, margin(body), low, high), 0)
     if not context.adopt(total, provers.prove):
         return None
@@ -157,7 +161,7 @@ def by_mean(provers: Provers, sequent: Sequent) -> Proof | None:
         return None
     step = context.choose(context.hypotheses[-1])
     goal = context.goal.then("exhibit", step)
-    return goal.closed_by(replace(provers, restating=True).prove(goal.sequent))
+    return goal.closed_by(replace(provers, restating=not rooted).prove(goal.sequent))
 
 
 def by_extremum(provers: Provers, sequent: Sequent) -> Proof | None:

@@ -30,8 +30,10 @@ def recurrences(sequent: Sequent) -> list[Term]:
 
 
 def iterates(sequent: Sequent) -> list[Term]:
-    """The sequences that a recurrence gives, or takes at two indices."""
-    parts = list(subterms(*recurrences(sequent)))
+    """The sequences that a step gives, or takes at two indices. A step may be written in several parts."""
+    universal = [h for h in sequent.hypotheses if h.op == "forall" and h.bound[0].is_integer]
+    equations = (h for h in universal if h.args[0].op == "eq" and recurrences(sequent))
+    parts = list(subterms(*recurrences(sequent), *equations))
     taken = [t.args[0] for t in parts if t.op == "index" and t.shape]
     given = {t.args[0].args[0] for t in parts if t.op == "eq" and t.args[0].op == "index"}
     return [x for x in dict.fromkeys(taken) if x in given or taken.count(x) > 1]

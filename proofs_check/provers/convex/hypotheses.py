@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import combinations
 
 from proofs_check.core.logic import in_range
 from proofs_check.core.scalar.rational import Ratio
 from proofs_check.core.structure.gram import Gram, parameter_part
 from proofs_check.operators import OPPOSITE
 from proofs_check.provers.convex.context import Context, is_norm, unknowns
-from proofs_check.provers.convex.ratios import parameters_in, ratio_term, rational
+from proofs_check.provers.convex.ratios import form_term, parameters_in, ratio_term, rational
 from proofs_check.provers.structured.goal import ground
 from proofs_check.terms import build
 from proofs_check.terms.tree import Term, subterms
@@ -120,6 +121,21 @@ def relate_parameters(context: Context) -> None:
                 context.adopt(build.eq(term, build.mul(other, *[term.args[0]] * int(k))))
 
 
+def relate_exponentials(context: Context) -> None:
+    """Of 0, and of one step more than another. Call it once the equations are used."""
+    gram = context.gram
+    terms = [t for t in parts_of(context) if t.op == "exp" and not t.shape and not unknowns(t)]
+    for term in terms:
+        if not gram.of(term.args[0]):
+            context.adopt(build.eq(term, 1), context.provers.evident)
+    for one, other in combinations(terms, 2):
+        step = form_term(gram, gram.of(build.sub(one.args[0], other.args[0])))
+        if step is not build.ZERO and step.free < one.free & other.free:
+            context.adopt(build.eq(one, build.mul(other, build.make("exp", step))))
+    if terms:
+        eliminate(context)
+
+
 def unfold_absolute(context: Context) -> None:
     """A bound on an absolute value is two bounds, and needs no cases."""
     for h in (h for h in context.hypotheses if h.op in ("le", "ge")):
@@ -143,7 +159,8 @@ def eliminate(context: Context) -> None:
     """Solves each equation that has not been used, those on parameters first."""
     used = {equation for equation, _, _ in context.eliminations}
     pending = [h for h in context.stated("eq") if h not in used and max(len(x.shape) for x in h.args) < 2]
-    for equation in sorted(pending, key=lambda h: (bool(unknowns(h)), len(h.free))):
+    # A solution keeps the parameters that it was found with, so powers wait for those in their bases.
+    for equation in sorted(pending, key=lambda h: (bool(unknowns(h)), h.args[0].op == "pow", len(h.free))):
         for atom, slope in (
             () if set(equation.args) & set(context.provers.names) else _solvable(context.gram, equation)
         ):

@@ -39,6 +39,7 @@ def with_equations(context: Context, reach: int = 0) -> set[Term]:
     hypotheses.unfold_absolute(context)
     hypotheses.bound_extremes(context)
     hypotheses.eliminate(context)
+    hypotheses.relate_exponentials(context)
     return seen
 
 

@@ -44,10 +44,10 @@ def _roots(term: Term) -> list[Term]:
     return [term] * (term.op == "sqrt" and bool(is_norm(term) or unknowns(term)))
 
 
-def _squared(term: Term) -> Term:
+def squared(term: Term) -> Term:
     if not _roots(term):
         return build.power(term, 2)
-    return term.args[0] if term.op == "sqrt" else build.rebuild(term, map(_squared, term.args))
+    return term.args[0] if term.op == "sqrt" else build.rebuild(term, map(squared, term.args))
 
 
 def by_squaring(provers: Provers, sequent: Sequent) -> Proof | None:
@@ -63,7 +63,7 @@ def by_squaring(provers: Provers, sequent: Sequent) -> Proof | None:
     for norm in filter(is_norm, ground(large)):
         context.use("norm_square", x=norm.args[0].args[0])
         context.goal = context.goal.without(set(context.hypotheses[-1:]) - set(before.sequent.hypotheses))
-    square = build.le(_squared(small), _squared(large))
+    square = build.le(squared(small), squared(large))
     signs = [build.ge(root.args[0], 0) for root in roots if not is_norm(root)]
     if not all(context.adopt(formula, provers.prove) for formula in (square, *signs)):
         return None

@@ -24,7 +24,8 @@ STATUSES = {"true": "proved", "false": "refuted"}
 QUICK = """tangent-at-a-kink co-coercivity-nonconvex quadratic-growth tight-five tight-five-less linear-rate
 online-gradient-regret averaged-iterate-rate strongly-convex-and-lipschitz bounded-gradient gd-easy
 projection-outsider sum-convex stability-drift strong-monotone-norm normalised-step three-in-hull
-jensen-expectation weighted-strong-average b-jensen-gap-smooth b-pl-too-strong""".split()  # noqa: SIM905
+jensen-expectation weighted-strong-average b-jensen-gap-smooth b-pl-too-strong c-two-stage-step
+c-condition-number c-stationary-exists""".split()  # noqa: SIM905
 UNDECIDED = """coordinate-step sgd-descent monotone-composition square-loss-smooth least-squares-gradient
 quadratic-form-convex logistic-vector-convex exp-of-convex mean-in-set local-is-global
 bounded-convex-constant strong-and-bounded minimiser-exists infimum-gap abs-smooth
@@ -32,7 +33,9 @@ norm-gradient norm-gradient-away exp-concave-gradient exact-line-search-overclai
 b-best-iterate b-strong-distance-decay b-weighted-mean b-gradient-rate
 b-gradient-rate-nonconvex b-nesterov-strong b-polyak-rate b-locally-lipschitz
 b-defined-shift b-defined-distance b-defined-square b-pl-not-convex b-separation
-b-derivative-tangent b-variance-transfer distance-lipschitz""".split()  # noqa: SIM905
+b-derivative-tangent b-variance-transfer distance-lipschitz c-weighted-iterate c-log-steps
+c-unbounded-recurrence-slip c-lazy-projection c-descent-direction c-sharpness-aware
+c-quadratic-gradient c-strong-below-roof""".split()  # noqa: SIM905
 TYPES = {"f": "function(vector(d), real)", "w": "sequence(vector(d))", "t": "integer", "T": "integer"}
 TYPES |= dict.fromkeys("xyz", "vector(d)")
 
