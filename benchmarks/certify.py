@@ -54,6 +54,12 @@ HINTS: dict[str, list[Hint]] = {
         use("sum_monotone", a="b", b="a", **_RANGE),
     ],
     "sum_telescopes": [_BY_LENGTH],
+    "expectation_of_sum": [
+        _BY_LENGTH,
+        use("expectation_linear", c=1, X="X[hi]", Y="Sum(X[k], (k, lo, hi - 1))"),
+        use("expectation_linear", c=1, X="X[hi + 1]", Y="Sum(X[k], (k, lo, hi))"),
+    ],
+    "summand_integrable": [use("dominated", X="X[j]", Y="Sum(X[k], (k, lo, hi))", forall="j")],
     "sum_dominates_term": [_BY_LENGTH],
     "minkowski": [use("cauchy_schwarz_norms", a="a", b="b", **_RANGE)],
     # By Pascal's rule, the terms for n + 1, less x + y times those for n, telescope.

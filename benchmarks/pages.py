@@ -65,7 +65,8 @@ that law.
 {law_rows}
 
 Trusted as well, and not named in `rests_on`: that arrays are computed entry by entry; the inverse of a
-multiple of the identity; that countably many events that each hold surely do so together; and the [rules and
+multiple of the identity; that countably many events that each hold surely do so together; the theorems of
+[Fubini and Tonelli](haar.md#averaging-a-claim), where a claim is cited at random values; and the [rules and
 scalar lemmas of the core](trust.md).
 
 ## Theorems
@@ -104,6 +105,8 @@ LAW_MEANINGS = {
     " one law, and are independent of each other and of all but `measurable` variables and events.",
     "sphere": "Odd moments vanish, `Expectation(w[i]*w[j])` is `KroneckerDelta(i, j)/d`, entries are bounded,"
     " and `w` is independent of all but `measurable` variables and events.",
+    "haar": "The same for a Haar matrix, where `Expectation(U[i, j]*U[k, l])` is 1/d for one entry twice,"
+    " and otherwise 0.",
 }
 
 

@@ -12,7 +12,7 @@ from proofs_check.terms.syntax import Written
 
 @dataclass(frozen=True)
 class Hint:
-    """`kind` is use, cases, induction, lemma or substitution."""
+    """`kind` is use, instantiate, cases, induction, lemma or substitution."""
 
     kind: str
     formulas: tuple[str | Written, ...] = ()
@@ -38,6 +38,11 @@ def cite(id: str, /, *, forall: str = "", **bindings: object) -> Citation:
 def use(fact: str, /, *, forall: str = "", **bindings: object) -> Hint:
     """Use an axiom or a theorem of the library (notes/facts.md), given like a citation."""
     return Hint("use", fact=cite(fact, forall=forall, **bindings))
+
+
+def instantiate(**bindings: object) -> Hint:
+    """Use the hypotheses `ForAll(..., (u, TYPE))` at values given by name: `instantiate(u="2*x")`."""
+    return Hint("instantiate", fact=cite("", forall="", **bindings))
 
 
 def cases(*conditions: str) -> Hint:

@@ -32,7 +32,7 @@ def values_for(
     values: dict[Term, Term] = {}
     for name, variable in own.items():
         if name in given:
-            values[variable] = _value(given[name], scope, substitute_sort(variable.sort, values))
+            values[variable] = value_of(given[name], scope, substitute_sort(variable.sort, values))
     for variable, value in list(values.items()):
         for parameter, implied in _implied(variable, value):
             if parameter.op == "var":
@@ -50,7 +50,7 @@ def values_for(
     return values, tuple(general)
 
 
-def _value(formula: str | Written, scope: Scope, expected: Sort) -> Term:
+def value_of(formula: str | Written, scope: Scope, expected: Sort) -> Term:
     """A definition with parameters, given by its name alone, stands for the function that it defines."""
     definition = scope.definitions.get(plain_name(str(formula).strip()))
     if definition and definition.parameters:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from proofs_check.core.averaging import averaged, needs_averaging
 from proofs_check.core.domains import necessary, within_sizes
 from proofs_check.errors import InputError
 from proofs_check.terms.binding import fresh, reads_entries, substitute, substitute_sort
 from proofs_check.terms.build import ONE, TRUE, bind, conjunction, constant_value, eq, ge, implies, make
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import INTEGER, SYMMETRIC_LAWS, Term, variables
+from proofs_check.terms.tree import GIVEN_LAWS, INTEGER, SYMMETRIC_LAWS, Term, variables
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Schema:
     def at(self, values: Mapping[Term, Term], general: tuple[Term, ...] = (), *, plain: bool = False) -> Term:
         """The implication at `values`, for all values of `general`. It holds surely if the values are random.
 
+        If such a value stands inside a mean, the statement is averaged over it instead.
         Unless `plain`, it also speaks of the domains, and of what the variables' types promise.
         """
         own = self.variables
@@ -37,8 +39,10 @@ class Schema:
         if not plain:
             premise = conjunction(*with_domains([*hypotheses, *law_conditions(own)]))
             conclusion = conjunction(*with_domains([conclusion]))
-        premise, conclusion = (substitute(formula, values) for formula in (premise, conclusion))
-        formula = implies(premise, conclusion)
+        if needs_averaging((premise, conclusion), values):
+            formula = averaged(premise, self.statement, values)
+        else:
+            formula = implies(*(substitute(part, values) for part in (premise, conclusion)))
         if not plain and any(map(reads_entries, values.values())):
             formula = implies(conjunction(*within_sizes(formula)), formula)
         for obligation in _law_obligations(values):
@@ -70,10 +74,11 @@ def size_conditions(declared: Iterable[Term]) -> list[Term]:
 def law_conditions(declared: Iterable[Term]) -> list[Term]:
     conditions = []
     for variable in declared:
-        if variable.sort.law == "orthogonal":
+        if variable.sort.law in ("orthogonal", "haar"):
             identity, transposed = notation("eye", variable.shape[0]), make("transpose", variable)
             products = (make("matmul", transposed, variable), make("matmul", variable, transposed))
-            conditions += [eq(product, identity) for product in products]
+            equations = (eq(product, identity) for product in products)
+            conditions += [make("surely", it) if it.random else it for it in equations]
         if variable.sort.law in SYMMETRIC_LAWS:
             conditions += _symmetry(variable, variable.sort.law)
         if variable.sort.law == "sphere":
@@ -92,7 +97,7 @@ def _symmetry(value: Term, law: str) -> list[Term]:
 def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:
     """What must hold for the values of the random variables to have the joint law that their types state."""
     random = {variable: value for variable, value in values.items() if variable.random}
-    independent = [variable for variable in random if variable.sort.law in ("normal", "sphere")]
+    independent = [variable for variable in random if variable.sort.law in GIVEN_LAWS]
     obligations = []
     for variable, value in random.items():
         sort = substitute_sort(variable.sort, values)

@@ -23,7 +23,7 @@ from proofs_check.terms.binding import replace
 from proofs_check.terms.build import negation
 from proofs_check.terms.codec import TermTable, read_point, read_table, write_point
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import NAMED, Term, subterms
+from proofs_check.terms.tree import GIVEN_LAWS, NAMED, Term, subterms
 
 VERSION = 1
 _SHOWN_ENTRIES = 36
@@ -168,7 +168,7 @@ def _false_part(refutation: Refutation, evaluator: Evaluator) -> Explanation:
             part = part.args[part.op == "implies"]
     failure, sides = f"`{part}` is false at the witness{','.join(places)}", None
     if part.op in RELATIONS and not any(
-        variable.sort.law in ("normal", "sphere") for variable in part.free if part.random
+        variable.sort.law in GIVEN_LAWS for variable in part.free if part.random
     ):
         sides = _sides(*(evaluator.value(side, frame) for side in part.args))
     return Explanation(refutation, part, failure, sides)

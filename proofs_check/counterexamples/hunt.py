@@ -35,7 +35,7 @@ from proofs_check.floating import Floats, as_float
 from proofs_check.operators import RELATIONS
 from proofs_check.terms.build import FALSE, TRUE, conjuncts, number
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import GIVEN_LAWS, Term
 
 Work: TypeAlias = Iterator[None]
 
@@ -150,7 +150,7 @@ class Hunt:
         )
 
     def _rounds(self) -> Work:
-        if all(variable.sort.law in ("normal", "sphere") for variable in self._sequent.variables):
+        if all(variable.sort.law in GIVEN_LAWS for variable in self._sequent.variables):
             yield from self._weigh(Point({}))
             return
         for level in range(len(_EFFORTS)):

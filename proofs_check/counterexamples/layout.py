@@ -14,7 +14,7 @@ from proofs_check.counterexamples.convex import Bend, BentQuadratic, Cuboid
 from proofs_check.counterexamples.folding import filled, fold, minus
 from proofs_check.terms.build import ONE, ZERO, make, number, var
 from proofs_check.terms.point import Outcomes, Point, Table, Value
-from proofs_check.terms.tree import INTEGER, REAL, SYMMETRIC_LAWS, Sort, Term
+from proofs_check.terms.tree import GIVEN_LAWS, INTEGER, REAL, SYMMETRIC_LAWS, Sort, Term
 
 MAX_CELLS = 1_500
 #: An argument so remote that a table's default value is meant.
@@ -126,7 +126,7 @@ class Layout:
         """For a `random` or `measurable` variable, the list of its values by outcome."""
         if variable not in self.values:
             sort = variable.sort
-            if sort.law in ("normal", "sphere"):
+            if sort.law in GIVEN_LAWS:
                 found = self._entries(var(variable.name, self._ground_sort(sort)))
             elif variable.random:
                 found = [self._unknown(sort, variable.name, k + 1) for k in range(self.shape.outcomes)]
@@ -155,7 +155,13 @@ class Layout:
     def _entries(self, term: Term) -> Any:
         if term.sort.result:
             return lambda k: self._entries(make("index", term, k))
-        return [make("index", term, k + 1) for k in range(int(term.shape[0].value))] if term.shape else term
+        if not term.shape:
+            return term
+        rows, *columns = (range(1, int(size.value) + 1) for size in term.shape)
+        return [
+            [make("index", term, i, j) for j in columns[0]] if columns else make("index", term, i)
+            for i in rows
+        ]
 
     def _model(self, sort: Sort, family: str) -> BentQuadratic | Cuboid | None:
         space, *others = sort.arguments or (REAL,)

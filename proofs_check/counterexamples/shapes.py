@@ -19,7 +19,7 @@ from proofs_check.counterexamples.suggestions import PATTERNS, Suggestions, sequ
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, conjuncts, number
 from proofs_check.terms.point import Point, Value
-from proofs_check.terms.tree import REAL, Term, subterms
+from proofs_check.terms.tree import GIVEN_LAWS, REAL, Term, subterms
 
 _SIZES = (
     (1, 2, 0, -1, 3),
@@ -139,9 +139,7 @@ class SizeChoices:
 
     def long_points(self, level: int) -> Iterator[Point]:
         """Sizes too large to write out, with sequences, vectors and diagonals that follow a formula."""
-        others = [
-            x for x in self._variables if x not in self._scalars and x.sort.law not in ("normal", "sphere")
-        ]
+        others = [x for x in self._variables if x not in self._scalars and x.sort.law not in GIVEN_LAWS]
         if not all(self._can_follow_a_formula(x) for x in others):
             return
         # Exact moments cost far more than sums do, so they come to each size two rounds later.

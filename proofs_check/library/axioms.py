@@ -1,6 +1,6 @@
 """What is taken on trust. Each is tested at many points, and each side condition is shown to be needed."""
 
-from proofs_check.library import analysis, convexity
+from proofs_check.library import analysis, convexity, rotations
 from proofs_check.library.fact import Fact
 from proofs_check.library.matrix_axioms import MATRIX_AXIOMS
 
@@ -90,4 +90,5 @@ AXIOMS = {
     **MATRIX_AXIOMS,
 }
 AXIOMS |= convexity.AXIOMS
+AXIOMS |= rotations.AXIOMS
 AXIOMS |= analysis.CLASSICAL_VALUES

@@ -1,6 +1,6 @@
 """What the checker proves from the axioms. Each theorem may use those above it, and no other."""
 
-from proofs_check.library import convexity
+from proofs_check.library import convexity, rotations
 from proofs_check.library.axioms import NORMAL, RANGE
 from proofs_check.library.fact import Fact
 from proofs_check.library.matrix_theorems import MATRIX_THEOREMS
@@ -173,3 +173,4 @@ THEOREMS = {
     **MATRIX_THEOREMS,
 }
 THEOREMS |= convexity.THEOREMS
+THEOREMS |= rotations.THEOREMS

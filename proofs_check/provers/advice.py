@@ -12,6 +12,7 @@ from proofs_check.terms.tree import Term
 class Advice:
     """By `kind`: the conditions of cases; (variable, start) of induction; the formula of a lemma;
     (variable, expression) of a substitution; or, for use, the `arguments` of the rule `fact`.
+    Those of instantiate are pairs of a name and a value.
     The kind `without` names hypotheses that a first attempt, with no hints, is to leave out;
     `forget` names those that every attempt is."""
 

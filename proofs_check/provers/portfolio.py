@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import premises
@@ -19,6 +20,7 @@ from proofs_check.provers.convex.horizons import recurrences
 from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
 from proofs_check.provers.matrices import prove_with_matrices
 from proofs_check.provers.structured.goal import Goal, atoms, ground
+from proofs_check.provers.structured.quantifiers import instantiated
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.provers.structured.strategy import attempt
 from proofs_check.terms.build import conjuncts, eq, ge
@@ -86,6 +88,8 @@ def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) ->
         goal = goal.then("define", variable, expression)
         same = search.prove(goal.sequent.proving(eq(expression, variable)))
         goal = goal.then("rewrite", expression, variable, sides=(same,)) if same else goal
+    elif first.kind == "instantiate":
+        goal = instantiated(goal, dict(cast("tuple[tuple[str, Term], ...]", first.arguments)))
     else:
         goal = goal.then("fact", *first.arguments)
     return goal.closed_by(_advised(goal.sequent, search, rest))
@@ -117,6 +121,11 @@ def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: l
         return search.prove(goal.sequent) or (_advised(goal.sequent, search, advice) if advice else None)
     means = atoms("integrable", lower(goal.sequent.goal))
     needs_bound = any(growth(mean.args[0]) == Tails.UNKNOWN for mean in means)
+    # A fact that gives a mean's value also says that it exists.
+    new = set(atoms("integrable", goal.sequent.goal)).difference(subterms(*goal.sequent.hypotheses))
+    hinted = any(hint.kind == "use" for hint in advice) and needs_bound and new
+    if hinted and (proof := _advised(goal.sequent, replace(search, budget=search.budget.share(0.5)), advice)):
+        return proof
     alone = goal if needs_bound else goal.without({part for term in cited for part in conjuncts(term)})
     brief = replace(search, budget=search.budget.share(0.5), may_induct=False)
     return alone.closed_by(prove_with_matrices(alone.sequent, brief)) or _advised(

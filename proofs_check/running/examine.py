@@ -21,7 +21,6 @@ from proofs_check.core.refutation import Refutation, refute
 from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.core.status import decide
 from proofs_check.core.witness import explained
-from proofs_check.counterexamples.signs import on_the_line
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InputError, InternalError
 from proofs_check.operators.convexity import FUNCTION_OPS
@@ -32,6 +31,7 @@ from proofs_check.running.attempts import Prover, Seeker
 from proofs_check.running.disproofs import Disprover, is_limiting, speaks_of_all_indices
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.hints import advice_for
+from proofs_check.running.instances import at_zero, beyond_evaluation
 from proofs_check.running.wording import of_dossier, of_outcome
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import FALSE, TRUE, conjuncts, disjunction, negation
@@ -90,6 +90,8 @@ class _Examination:
         self.prover, self._allowance = Prover(), min(budget.left / 10, 2 * _SECOND_LOOK)
         self.theorems: dict[str, Theorem] = {}
         self.main = Seeker(owed.searched)
+        #: Where points that meet the hypotheses come from.
+        self.sample = self.main
         separate = not owed.argument_only and not claim.assumed
         self.argument = Seeker(owed.argued, where_defined=True) if owed.argued and separate else None
 
@@ -110,6 +112,13 @@ class _Examination:
         )
         if speaks_of_all_indices(self.main.sequent):
             turns = (*turns[:5], self._by_formulas, *turns[5:])
+        if beyond_evaluation(self.main.sequent):
+            turns = (
+                self._take_an_instance,
+                lambda: self._vacuity(share(0.1, at_most=_SECOND_LOOK)),
+                lambda: self._prove_plainly(share(0.2, at_most=2 * _SECOND_LOOK)),
+                lambda: self._prove(share(0.85)),
+            )
         if is_limiting(*self.main.sequent.formulas):
             turns = self._limiting_turns()
         for turn in turns:
@@ -142,6 +151,11 @@ class _Examination:
             lambda: self._prove(share()),
         )
 
+    def _take_an_instance(self) -> None:
+        if instance := at_zero(self.main.sequent, self.budget.share(0.2, at_most=_FAIR_SEARCH)):
+            self.sample = Seeker(instance)
+            self.sample.gather(1, self.budget.share(0.2, at_most=_FAIR_SEARCH))
+
     def _by_formulas(self) -> AnnotatedDossier | None:
         """No table meets a hypothesis such as a[t + 1] <= a[t]/2 at every t, but a formula may."""
         disprover = Disprover(self.main.sequent, self.prover)
@@ -151,7 +165,7 @@ class _Examination:
         return self._failure(refutation, of_argument=self.obligation.argument_only) if refutation else None
 
     def _found(self, **evidence: Any) -> AnnotatedDossier:
-        return AnnotatedDossier(theorems=self.theorems, satisfiable=self.main.satisfiable, **evidence)
+        return AnnotatedDossier(theorems=self.theorems, satisfiable=self.sample.satisfiable, **evidence)
 
     def _search(self, budget: Budget) -> AnnotatedDossier | None:
         refutation = self.main.resume(budget.share(0.5) if self.argument else budget)
@@ -190,7 +204,7 @@ class _Examination:
         )
 
     def _vacuity(self, budget: Budget) -> AnnotatedDossier | None:
-        if self.main.satisfiable or not self.obligation.vacuous.hypotheses:
+        if self.sample.satisfiable or not self.obligation.vacuous.hypotheses:
             return None
         theorem = self.prover.prove(self.obligation.vacuous, budget)
         if theorem is None:
@@ -263,16 +277,13 @@ class _Examination:
         if "holds" not in theorems or ("defined" not in theorems and not self.claim.supposed):
             return None
         # A proof shows nothing against a contradiction in the hypotheses, and mpmath needs points.
-        refutation = self.main.gather(1, self.budget.share(0.3, at_most=_SECOND_LOOK))
+        refutation = self.sample.gather(1, self.budget.share(0.3, at_most=_SECOND_LOOK))
         if refutation:
             return self._disputed(explained(refutation).reason)
         return self._vacuity(self.budget.share(0.5, at_most=_FAIR_SEARCH)) or self._rechecked()
 
     def _rechecked(self) -> AnnotatedDossier:
-        seeker = self.main
-        if not seeker.points and (instance := on_the_line(seeker.sequent)):
-            seeker = Seeker(instance)
-            seeker.gather(1, self.budget.share(0.3, at_most=_FAIR_SEARCH))
+        seeker = self.sample
         try:
             # It has an allowance of its own, so that a proof found at the last moment is re-checked too.
             patience = self.budget.share(0.5, at_most=_QUADRATURE)

@@ -11,16 +11,20 @@ from proofs_check.claims.formulas import not_random
 from proofs_check.claims.hints import Hint
 from proofs_check.claims.section import blaming
 from proofs_check.core.assertion import Citation
-from proofs_check.core.citations import values_for
+from proofs_check.core.citations import value_of, values_for
 from proofs_check.core.facts import schema_of
 from proofs_check.core.obligation import obligation_of
 from proofs_check.errors import InputError
 from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
+from proofs_check.provers.structured.quantifiers import leading_variables
 from proofs_check.terms.binding import expand
+from proofs_check.terms.build import conjuncts, fits
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse, parse_formula
+from proofs_check.terms.printer import show_sort
 from proofs_check.terms.scope import Scope
+from proofs_check.terms.spelling import plain_name
 from proofs_check.terms.tree import Term
 
 
@@ -31,17 +35,23 @@ def advice_for(claim: Claim, cited: Sequence[Claim]) -> dict[str, tuple[Advice, 
         # Definedness seldom needs the cited lines or the hints, and they slow its proof tenfold.
         unaided = [Advice("without", tuple(map(expand, owed.lemmas)))] if owed.lemmas or claim.hints else []
         return {
-            "holds": advice_of(claim.hints, claim.scope, lambda term: expand(owed.hide(term))),
-            "defined": (*unaided, *advice_of(claim.hints, claim.scope, expand)),
+            "holds": advice_of(
+                claim.hints, claim.scope, lambda term: expand(owed.hide(term)), claim.hypotheses
+            ),
+            "defined": (*unaided, *advice_of(claim.hints, claim.scope, expand, claim.hypotheses)),
         }
 
 
-def advice_of(hints: Sequence[Hint], scope: Scope, prepare: Callable[[Term], Term]) -> tuple[Advice, ...]:
+def advice_of(
+    hints: Sequence[Hint], scope: Scope, prepare: Callable[[Term], Term], hypotheses: Sequence[Term] = ()
+) -> tuple[Advice, ...]:
     """`prepare` does to each formula what was done to the goal."""
     advice = []
     for hint in hints:
-        read = Advice(hint.kind, by=advice_of(hint.by, scope, prepare))
-        if hint.fact:
+        read = Advice(hint.kind, by=advice_of(hint.by, scope, prepare, hypotheses))
+        if hint.fact and hint.kind == "instantiate":
+            advice.append(_instance(hint.fact, scope, prepare, hypotheses))
+        elif hint.fact:
             advice.append(_use(hint.fact, scope, prepare))
         elif hint.kind == "substitution":
             name, expression = str(hint.formulas[0]), parse(hint.formulas[1], scope)
@@ -56,6 +66,22 @@ def advice_of(hints: Sequence[Hint], scope: Scope, prepare: Callable[[Term], Ter
             formulas = (not_random(parse_formula(text, scope)) for text in hint.formulas)
             advice.append(replace(read, terms=tuple(map(prepare, formulas))))
     return tuple(advice)
+
+
+def _instance(
+    given: Citation, scope: Scope, prepare: Callable[[Term], Term], hypotheses: Sequence[Term]
+) -> Advice:
+    parts = (part for hypothesis in hypotheses for part in conjuncts(expand(hypothesis)))
+    sorts = {x.name: x.sort for part in parts for x in leading_variables(part)}
+    values = []
+    for name, text in ((plain_name(name), text) for name, text in given.bindings):
+        if name not in sorts:
+            raise InputError(f"no hypothesis starts with a ForAll over `{name}` that has no limits")
+        value = value_of(text, scope, sorts[name])
+        if value.random or not fits(value, sorts[name]):
+            raise InputError(f"`{name}` needs a value that is {show_sort(sorts[name])}, and not random")
+        values.append((name, prepare(value)))
+    return Advice("instantiate", arguments=tuple(values))
 
 
 def _use(citation: Citation, scope: Scope, prepare: Callable[[Term], Term]) -> Advice:

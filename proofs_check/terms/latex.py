@@ -72,6 +72,8 @@ class Typesetter(AnalysisWriter):
             return self._normal(sort.parameters[0], sort.parameters[1], sort.shape)
         if sort.law == "sphere":
             return row(r"\text{ uniform on the unit sphere of } ", self._space(sort))
+        if sort.law == "haar":
+            return row(r"\sim \operatorname{Haar}(\mathrm{O}(", self._box(sort.shape[0]), "))")
         if sort.kind == "truth":
             return row(r"\text{ an event}")
         law = {"psd": "positive semidefinite", "pd": "positive definite"}.get(sort.law, sort.law)

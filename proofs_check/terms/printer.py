@@ -65,7 +65,7 @@ class _Printer:
             return self._call(
                 "normal_vector" if sort.shape else law, (*sort.shape, *parameters[len(sort.shape) :])
             )
-        if law in ("orthogonal", "sphere", "symmetric", "psd", "pd"):
+        if law in ("orthogonal", "haar", "sphere", "symmetric", "psd", "pd"):
             return self._call(law, sort.shape[:1])
         if sort.kind == "truth":
             return "event" if law else "a relation"

@@ -33,12 +33,13 @@ _SIZED = {
     "normal_vector": (1, 1, "normal"),
     "convex_set": (1, 0, ""),
     "sphere": (1, 0, "sphere"),
+    "haar": (1, 0, "haar"),
     "random_vector": (1, 0, "random"),
     "measurable_vector": (1, 0, "measurable"),
 }
 _TYPES = (
     "real, integer, function, sequence, vector(d), matrix(n, d), orthogonal(d), symmetric(d), psd(d), "
-    "pd(d), normal(mean, variance), "
+    "pd(d), haar(d), normal(mean, variance), "
     "normal_vector(d, variance), sphere(d), random, random_vector(d), event, convex_set(d), sequence(TYPE) "
     "and function(TYPE, ..., RESULT)"
 )
@@ -58,7 +59,7 @@ def sort_of(node: Syntax, text: str, term_of: Callable[[Syntax], Term]) -> Sort:
     _check_parameters(shape, parameters)
     if node.text == "convex_set":
         return Sort("set", arguments=(Sort("vector", shape),), result=TRUTH)
-    if law == "orthogonal" or law in SYMMETRIC_LAWS:
+    if law in ("orthogonal", "haar") or law in SYMMETRIC_LAWS:
         shape *= 2
     if node.text == "normal_vector":
         parameters = (ZERO, *parameters)
@@ -81,7 +82,7 @@ def _mapping_sort(kind: str, sorts: list[Sort]) -> Sort:
         raise InputError(
             "write sequence(TYPE), or function(TYPE, ..., RESULT) with arguments that are not random"
         )
-    if result.law and (kind == "function" or result.law in ("orthogonal", "sphere")):
+    if result.law and (kind == "function" or result.law in ("orthogonal", "sphere", "haar")):
         raise InputError(f"a {kind} cannot have {result.law} values")
     plain = replace(result, law="", parameters=())
     return Sort(kind, (), tuple(arguments), plain, result.law, result.parameters)

@@ -20,7 +20,9 @@ CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 NAMED = frozenset({"notation", "defined"})
 # These speak of a random quantity's whole law, so they are not random themselves.
 OVER_OUTCOMES = frozenset({"expectation", "surely", "integrable", "gaussian"})
-RANDOM_LAWS = frozenset({"normal", "sphere", "random", "measurable"})
+#: The type of such a variable gives its whole law, so a point has no value for it.
+GIVEN_LAWS = frozenset({"normal", "sphere", "haar"})
+RANDOM_LAWS = GIVEN_LAWS | {"random", "measurable"}
 SYMMETRIC_LAWS = frozenset({"symmetric", "psd", "pd"})
 
 
@@ -33,7 +35,8 @@ class Sort:
     - orthogonal; symmetric; psd and pd, which are symmetric with eigenvalues at least 0, and above 0;
     - normal, with `parameters` (mean, variance): entries independent of each other and of all else;
     - sphere: uniform on the unit sphere, independent of all else;
-    - random: finite moments of every order, independent of the normal and sphere variables only;
+    - haar: uniform on the orthogonal group, reflections included, independent of all else;
+    - random: finite moments of every order, independent of the variables of those laws only;
     - measurable: any function of the outcome.
 
     A sequence or function carries the law of its values itself; `result` has none.

@@ -19,7 +19,6 @@ _NEAREST = {
     "rademacher": _LAW + "X**2 == 1 and Expectation(X) == 0",
     "uniform": _LAW + "a <= X <= b and Expectation(X) == (a + b)/2",
     "exponential poisson geometric laplace": _LAW + "X >= 0 and Expectation(X) == m",
-    "haar": "a claim about a matrix of the type orthogonal(d) holds for every rotation",
     "complex": "declare its real and imaginary parts",
     "argmin argmax": _OPTIMUM,
     "prox": "declare the point p, and assume "

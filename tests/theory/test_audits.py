@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from proofs_check import check
+from proofs_check.claims.repairs import restates
 from proofs_check.running.targets.loading import load
 
 ROOT = Path(__file__).parents[2]
@@ -64,11 +65,16 @@ def test_what_sympy_derived_is_proved(audit, results):
     assert {results[id].status for id in derived} == {"proved"}
 
 
-def test_the_lower_bound_holds_given_named_results(audit, results):
-    for id in ("theorem1", "lemma3", "theorem2"):
-        assert results[id].status in ("proved", "conditional")
-        open_claims = {results[other].status for other in results[id].rests_on if other in audit}
-        assert open_claims <= {"assumed", "conditional"}
+def test_the_lower_bound_needs_the_cited_theorem_only_as_printed(audit, results):
+    for id in ("lemma3", "theorem2"):
+        assert results[id].status == "conditional" and "theorem4" in results[id].rests_on
+        assert not restates(audit[f"{id}.repaired"], audit[id])
+    for id in ("theorem1", "lemma3.repaired", "theorem2.repaired", "theorem2.sharp"):
+        assert results[id].status == "proved"
+
+
+def test_no_claim_is_possibly_vacuous(results):
+    assert [id for id, result in results.items() if result.possibly_vacuous] == []
 
 
 def test_each_defect_has_evidence_and_a_repair_that_holds(audit, results):

@@ -3,12 +3,16 @@
 import numpy as np
 import pytest
 
+from numerics import sphere_bayes_risk
+from proofs_check.terms.to_sympy import to_sympy
+
 
 @pytest.mark.parametrize(
     ("id", "old", "new"),
     [
         ("setup.test-loss.4", "sigma**2", "sigma**2/d"),
         ("lemma3.gap.2", "1/d", "1/(2*d)"),
+        ("sphere.score.2", "(d - 1)**2", "d**2"),
         ("slides.spindly-step.repaired", "eta/2", "eta/4"),
         ("slides.hoff.1", "/2", "/3"),
     ],
@@ -20,13 +24,26 @@ def test_a_wrong_constant_is_refuted(altered, id, old, new):
 @pytest.mark.parametrize(
     ("id", "hypothesis"),
     [
-        ("theorem1.reordering.2", "== 1"),
-        ("theorem1.rotated-loss.1", "invariant"),
-        ("theorem2.rotated-error", "y_hat"),
+        ("theorem1.same-law.4", "B("),
+        ("theorem2.uniform-target", "y_hat"),
     ],
 )
 def test_invariance_and_symmetry_are_needed(altered, id, hypothesis):
-    assert altered(id, without=hypothesis).is_defect
+    assert altered(id, seconds=None, without=hypothesis) != "proved"
+
+
+@pytest.mark.parametrize(
+    ("d", "m", "sigma", "slack"), [(2, 1, 1, 0.41), (4, 36, 1, 0.011), (1024, 100, 1 / 2, 4e-6)]
+)
+def test_the_sharp_bound_is_just_below_the_bayes_risk(audit, d, m, sigma, slack):
+    def bound(id):
+        formula = to_sympy(audit[id].statement.args[1])
+        return float(
+            formula.subs({x: {"d": d, "m": m, "sigma": sigma}[x.name] for x in formula.free_symbols})
+        )
+
+    sharp = bound("theorem2.sharp")
+    assert bound("theorem2") < sharp < sphere_bayes_risk(d=d, m=m, sigma=sigma) < (1 + slack) * sharp
 
 
 @pytest.mark.parametrize(

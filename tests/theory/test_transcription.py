@@ -57,6 +57,7 @@ def test_the_claims_marked_as_printed_are_the_steps_of_the_paper(audit):
     ("experiment", "role", "theorem", "statement"),
     [
         ("ridge.simulated", "at most", "ridge.risk", "Expectation(e) == {}"),
+        ("theorem2.sharp-bayes-risk", "formula", "theorem2.sharp", "Expectation(e) >= {}"),
         ("theorem5.simulated", "at most", "theorem5", "Expectation(e(w_2(grad_L(0*e_1)))) <= {}"),
         ("theorem6.simulated", "threshold", "theorem6", "Probability(e_final <= {}) >= 1 - delta"),
         ("figure2.aegu-beats-bound", "at most", "theorem6", "Probability(e_final <= {}) >= 1 - delta"),

@@ -88,6 +88,13 @@ bayes.theorem(  # printed
     where="Section 2.3",
     note=ANY_ESTIMATOR,
 )
+bayes.theorem(  # our repair
+    "lemma3.repaired",
+    "Expectation(e_RR) <= Expectation(e) + 1/d*sigma**2/(sigma**2 + m)",
+    assume=["X.T @ X == m*d*eye(d)"],
+    note="The printed proof rests on the cited Theorem 4. This one rests on sphere.bound.",
+)
 
 # Proofs: what each claim follows from, and hints to the prover.
 lemma3.proof("lemma3", cites=[cite("theorem4", W="eye(d)", s="ones(d)"), "lemma3.gap"])
+lemma3.proof("lemma3.repaired", cites=["sphere.bound", "ridge.risk"])

@@ -98,6 +98,19 @@ regression.experiment(
     where="Section 2.3",
     note="The Bayes risk is exact, by quadrature; its ratio to the bound says how tight Theorem 2 is.",
 )
+regression.experiment(
+    "theorem2.sharp-bayes-risk",
+    value_of(
+        sphere_bayes_risk,
+        ">=",
+        "(d - 1)*sigma**2/(m*d + (d - 1)*sigma**2)",
+        tolerance="1e-9",
+        over=PROBLEMS | {"d": (2, 1024)},
+        points=24,
+    ),
+    title="The sharper bound against the exact Bayes risk",
+    where="Section 2.3",
+)
 
 multiplicative = regression.given(vars={"eta": "real"}, assume=["eta > 0"])
 SMALL_PROBLEMS = {"d": (1, 16), "m": (1, 8), "sigma": ("1/10", 1)}

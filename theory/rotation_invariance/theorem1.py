@@ -1,152 +1,187 @@
 """Theorem 1: an invariant algorithm does no better than the Bayes predictor of the symmetrised problem.
 
-Each distribution is a finite mixture of symbolic size. The inputs are (X[a], x_te[a]) with probability p[a].
-Given them, the labels are (y[j], y_te[k]) with probability q(j, k, X, x_te), and the algorithm predicts c[z]
-with probability A(z, x_te, X, y). So (1), an equality of laws, is an equality between values of A.
+Every law on a Euclidean space, conditional or not, is that of a function of a standard normal vector. So the
+inputs are any functions of omega; the labels any functions q, q_te of the inputs and nu; and the algorithm
+any function y_hat of the test input, the examples and Z. B and C range over all events.
 """
 
-from proofs_check import Section, cite, lemma
+from proofs_check import Section, cite, instantiate, use
 
 WHERE = "Section 2.2"
-FINITE = (
-    "Checked for every dimension, loss, observation model and randomised algorithm, when the inputs,"
-    " labels, predictions and rotations take finitely many values: so for every finite group of"
-    " rotations. The passage from these sums to integrals against Haar measure is not checked."
-)
-
-theorem1 = Section("Theorem 1", vars={"N": "integer", "a": "integer"}, assume=["N >= 1"])
-
-theorem1.given(
-    vars={"f": "sequence", "s": "sequence(integer)", "b": "integer"},
-    let={"P(a, b)": "KroneckerDelta(b, s[a])"},
-).chain(  # ours
-    "theorem1.reordering",
-    "Sum(f[s[a]], (a, 1, N))",
-    "== Sum(P(a, b)*f[b], (b, 1, N), (a, 1, N))",
-    "== Sum(f[b], (b, 1, N))",
-    assume=["ForAll(1 <= s[a] <= N, (a, 1, N))", "ForAll(Sum(P(a, b), (a, 1, N)) == 1, (b, 1, N))"],
-    title="A sum does not depend on the order of its terms",
-)
-
-problem = theorem1.given(
+theorem1 = Section(
+    "Theorem 1",
     vars={
-        "p": "sequence",
-        "X": "sequence(matrix(n, d))",
-        "x_te": "sequence(vector(d))",
-        "y": "sequence(vector(n))",
-        "y_te": "sequence",
-        "c": "sequence",
-        "q": "function(integer, integer, matrix(n, d), vector(d), real)",
-        "A": "function(integer, vector(d), matrix(n, d), vector(n), real)",
+        **dict.fromkeys(("omega", "nu", "Z"), "normal_vector(r, 1)"),
+        "inputs": "function(vector(r), matrix(n, d))",
+        "test_input": "function(vector(r), vector(d))",
+        "q": "function(matrix(n, d), vector(d), vector(r), vector(n))",
+        "q_te": "function(matrix(n, d), vector(d), vector(r), real)",
+        "y_hat": "function(vector(d), matrix(n, d), vector(n), vector(r), real)",
         "L_cal": "function(real, real, real)",
-        "U": "sequence(matrix(d, d))",
-        "s": "sequence(sequence(integer))",
-        **dict.fromkeys(("J", "K", "Z", "g", "j", "z"), "integer"),
+        # Values that the random quantities may take.
+        "M": "matrix(n, d)",
+        "x": "vector(d)",
+        "u": "vector(n)",
+        "v": "vector(r)",
+        "z": "vector(r)",
+        "W": "matrix(d, d)",
     },
     let={
-        # The labels are drawn at input number a, as it is or rotated by U[g].
-        "ell(a, j, v)": "Sum(q(j, k, X[a], x_te[a])*L_cal(v, y_te[k]), (k, 1, K))",
-        "ell_U(g, a, j, v)": "Sum(q(j, k, X[a] @ U[g].T, U[g] @ x_te[a])*L_cal(v, y_te[k]), (k, 1, K))",
-        # The algorithm sees it likewise.
-        "P(a, j, z)": "A(z, x_te[a], X[a], y[j])",
-        "P_U(g, a, j, z)": "A(z, U[g] @ x_te[a], X[a] @ U[g].T, y[j])",
-        "L(a)": "Sum(P(a, j, z)*ell(a, j, c[z]), (z, 1, Z), (j, 1, J))",
-        "L_q": "Sum(p[a]*L(a), (a, 1, N))",
-        "L_U(g)": "Sum(p[a]*P(a, j, z)*ell_U(g, a, j, c[z]), (z, 1, Z), (j, 1, J), (a, 1, N))",
-        "invariant(g)": "ForAll(P_U(g, a, j, z) == P(a, j, z), (z, 1, Z), (j, 1, J), (a, 1, N))",
-        # The inputs' law is symmetric: U[g] moves input a to input s[g][a], which is just as likely.
-        "moves(g)": "ForAll(X[a] @ U[g].T == X[s[g][a]], (a, 1, N))"
-        " and ForAll(U[g] @ x_te[a] == x_te[s[g][a]], (a, 1, N))",
-        "permutes(g)": "ForAll(1 <= s[g][a] <= N, (a, 1, N))"
-        " and ForAll(Sum(KroneckerDelta(b, s[g][a]), (a, 1, N)) == 1, (b, 1, N))",
-        "preserves(g)": "ForAll(p[s[g][a]] == p[a], (a, 1, N))",
+        "X": "inputs(omega)",
+        "x_te": "test_input(omega)",
+        # The loss under q, and under q rotated by W.
+        "loss(M, x, v, z)": "L_cal(y_hat(x, M, q(M, x, v), z), q_te(M, x, v))",
+        "rotated(W, M, x, v, z)": "L_cal(y_hat(x, M, q(M @ W.T, W @ x, v), z), q_te(M @ W.T, W @ x, v))",
+        "ell": "loss(X, x_te, nu, Z)",
+        "ell_U(W)": "rotated(W, X, x_te, nu, Z)",
     },
 )
-problem.chain(  # printed
-    "theorem1.rotated-loss",
-    "L_U(g)",
-    "== Sum(p[a]*P_U(g, a, j, z)*ell_U(g, a, j, c[z]), (z, 1, Z), (j, 1, J), (a, 1, N))",
-    "== Sum(p[a]*L(s[g][a]), (a, 1, N))",
-    "== Sum(p[s[g][a]]*L(s[g][a]), (a, 1, N))",
-    "== L_q",
-    assume=["invariant(g)", "moves(g)", "permutes(g)", "preserves(g)"],
-    title="The loss is the same on every rotated problem, for finite groups",
-    where=WHERE,
-    note=f"{FINITE} The rotation U[g] takes input number a to number s[g][a]; that it is orthogonal is not"
-    " needed.",
+invariant = theorem1.given(
+    assume=[
+        # The inputs' law is symmetric.
+        "ForAll(Implies(W.T @ W == eye(d), Probability(B(X @ W.T, W @ x_te)) == Probability(B(X, x_te))),"
+        " (B, function(matrix(n, d), vector(d), relation)), (W, matrix(d, d)))",
+        # (1), as an equality of distribution functions.
+        "ForAll(Implies(W.T @ W == eye(d), ForAll("
+        "Probability(y_hat(W @ x, M @ W.T, u, Z) <= t) == Probability(y_hat(x, M, u, Z) <= t), (t, real))),"
+        " (u, vector(n)), (M, matrix(n, d)), (x, vector(d)), (W, matrix(d, d)))",
+    ]
 )
 
-mixture = problem.given(
-    vars={"G": "integer", "h": "sequence", "y_star": "function(integer, integer, real)"},
+fixed = invariant.given(vars={"U": "orthogonal(d)"}, let={"ell_moved": "loss(X @ U.T, U @ x_te, nu, Z)"})
+fixed.given(vars={"s": "real"}).parts(  # ours
+    "theorem1.same-law",
+    "Probability(rotated(U, M, x, v, Z) <= s) == Probability(loss(M @ U.T, U @ x, v, Z) <= s)",
+    "Probability(loss(X @ U.T, U @ x_te, v, z) <= s) == Probability(loss(X, x_te, v, z) <= s)",
+    "Probability(ell_U(U) <= s) == Probability(ell_moved <= s)",
+    "Probability(ell_moved <= s) == Probability(ell <= s)",
+    title="The loss has the same law on every rotated problem",
+    where=WHERE,
+)
+fixed.chain(  # printed
+    "theorem1.rotated-loss",
+    "Expectation(ell_U(U))",
+    "== Expectation(ell_moved)",
+    "== Expectation(ell)",
+    assume=["Integrable(ell)"],
+    title="The expected loss is the same on every rotated problem",
+    where=WHERE,
+)
+
+mixture = invariant.given(
+    vars={
+        "U": "haar(d)",
+        "eta": "normal_vector(r, 1)",
+        "posterior": "function(matrix(n, d), vector(d), vector(n), vector(r), real)",
+        "y_star": "function(vector(d), matrix(n, d), vector(n), real)",
+        "c": "real",
+    },
     let={
-        # The posterior loss of the prediction v, times the probability of the labels y[j].
-        "R(a, j, v)": "Sum(h[g]*ell_U(g, a, j, v), (g, 1, G))",
-        "R_A(a, j)": "Sum(P(a, j, z)*R(a, j, c[z]), (z, 1, Z))",
-        "L_B": "Sum(p[a]*R(a, j, y_star(a, j)), (j, 1, J), (a, 1, N))",
+        # The labels of the symmetrised problem, and a test label drawn anew from its posterior.
+        "y": "q(X @ U.T, U @ x_te, nu)",
+        "y_te": "q_te(X @ U.T, U @ x_te, nu)",
+        "y_new": "posterior(X, x_te, y, eta)",
+        "R(c, M, x, u)": "L_cal(c, posterior(M, x, u, eta))",
+        "ell_B": "L_cal(y_star(x_te, X, y), y_te)",
+        "ell_new": "L_cal(y_hat(x_te, X, y, Z), y_new)",
+        "ell_B_new": "L_cal(y_star(x_te, X, y), y_new)",
     },
     assume=[
-        "ForAll(p[a] >= 0, (a, 1, N))",
-        "ForAll(P(a, j, z) >= 0, (z, 1, Z), (j, 1, J), (a, 1, N))",
-        "ForAll(Sum(P(a, j, z), (z, 1, Z)) == 1, (j, 1, J), (a, 1, N))",
-        "ForAll(R(a, j, y_star(a, j)) <= R(a, j, c[z]), (z, 1, Z), (j, 1, J), (a, 1, N))",
+        # That is what makes it the posterior.
+        "ForAll(Probability(C(X, x_te, y, y_te)) == Probability(C(X, x_te, y, y_new)),"
+        " (C, function(matrix(n, d), vector(d), vector(n), real, relation)))",
+        # The Bayes prediction has the least posterior loss.
+        "ForAll(Implies(Integrable(R(y_star(x, M, u), M, x, u)) and Integrable(R(c, M, x, u)),"
+        " Expectation(R(y_star(x, M, u), M, x, u)) <= Expectation(R(c, M, x, u))),"
+        " (u, vector(n)), (M, matrix(n, d)), (x, vector(d)), (c, real))",
     ],
+)
+mixture.given(vars={"g": "function(vector(d), matrix(n, d), vector(n), real)", "s": "real"}).claim(  # ours
+    "theorem1.posterior-law",
+    "Probability(L_cal(g(x_te, X, y), y_te) <= s) == Probability(L_cal(g(x_te, X, y), y_new) <= s)",
+    title="A predictor may as well be tested on a label from the posterior",
+    where=WHERE,
 )
 mixture.claim(  # ours
     "theorem1.posterior-loss",
-    "ForAll(R_A(a, j) >= R(a, j, y_star(a, j)), (j, 1, J), (a, 1, N))",
+    "Expectation(R(c, M, x, u)) >= Expectation(R(y_star(x, M, u), M, x, u))",
+    assume=["Integrable(R(y_star(x, M, u), M, x, u))", "Integrable(R(c, M, x, u))"],
     title="Whatever it sees, the algorithm has at least the least posterior loss",
     where=WHERE,
 )
-mixture.chain(  # ours
+
+finite = mixture.given(assume=["Integrable(ell)", "Integrable(ell_B)"])
+finite.parts(  # ours
     "theorem1.bayes-optimal",
-    "Sum(h[g]*L_U(g), (g, 1, G))",
-    "== Sum(p[a]*R_A(a, j), (j, 1, J), (a, 1, N))",
-    ">= L_B",
-    title="No algorithm beats the Bayes predictor on the symmetrised problem",
+    "Expectation(ell) == Expectation(ell_U(U))",
+    "Expectation(ell_U(U)) == Expectation(ell_new)",
+    "Expectation(ell_B) == Expectation(ell_B_new)",
+    title="Both losses as means of posterior losses on the symmetrised problem",
     where=WHERE,
 )
-mixture.theorem(  # printed
+finite.theorem(  # printed
     "theorem1",
-    "L_q >= L_B",
-    assume=[
-        "Sum(h[g], (g, 1, G)) == 1",
-        "ForAll(invariant(g) and moves(g) and permutes(g) and preserves(g), (g, 1, G))",
-    ],
-    title="For finite groups: the lower bound for invariant algorithms",
+    "Expectation(ell) >= Expectation(ell_B)",
+    title="The lower bound for invariant algorithms",
     where=WHERE,
-    note=f"{FINITE} Rotation U[g] has probability h[g], and y_star minimises the posterior loss.",
+    note="For Haar measure, and every law of the inputs, observation model, loss and randomised algorithm,"
+    " where both expected losses are finite. The paper takes it for granted that the posterior and a"
+    " prediction of least posterior loss exist; here they are the functions posterior and y_star.",
 )
 
 # Proofs: what each claim follows from, and hints to the prover.
-theorem1.proof("theorem1.reordering.2", hiding=["P"])
-theorem1.proof("theorem1.rotated-loss.1", hiding=["P", "P_U", "ell_U", "moves", "permutes", "preserves"])
-theorem1.proof("theorem1.rotated-loss.2", hiding=["invariant", "permutes", "preserves"])
-theorem1.proof("theorem1.rotated-loss.3", hiding=["L", "invariant", "moves", "permutes"])
+MEAN = "Lambda(t, t)"
+LAWS = ["theorem1.same-law.3", "theorem1.same-law.4"]
 theorem1.proof(
-    "theorem1.rotated-loss.4",
-    cites=[cite("theorem1.reordering", f="Lambda(a, p[a]*L(a))", s="s[g]")],
-    hiding=["L", "invariant", "moves", "preserves"],
+    "theorem1.same-law.1",
+    by=[
+        instantiate(W="U", x="x", M="M", u="q(M @ U.T, U @ x, v)"),
+        use(
+            "same_law",
+            X="y_hat(U @ x, M @ U.T, q(M @ U.T, U @ x, v), Z)",
+            Y="y_hat(x, M, q(M @ U.T, U @ x, v), Z)",
+            f="Lambda(t, Indicator(L_cal(t, q_te(M @ U.T, U @ x, v)) <= s))",
+        ),
+    ],
 )
-theorem1.proof("theorem1.posterior-loss", hiding=["P", "R"])
-theorem1.proof("theorem1.bayes-optimal.1", hiding=["P", "ell_U"])
-theorem1.proof("theorem1.bayes-optimal.2", cites=["theorem1.posterior-loss"], hiding=["P", "R", "R_A"])
+theorem1.proof("theorem1.same-law.2", by=[instantiate(W="U", B="Lambda((M, x), loss(M, x, v, z) <= s)")])
+theorem1.proof("theorem1.same-law.3", cites=[cite("theorem1.same-law.1", M="X", x="x_te", v="nu")])
+theorem1.proof("theorem1.same-law.4", cites=[cite("theorem1.same-law.2", v="nu", z="Z")])
+theorem1.proof(
+    "theorem1.rotated-loss.1",
+    cites=["theorem1.same-law.3", "theorem1.rotated-loss.2"],
+    hiding=["ell", "ell_U", "ell_moved"],
+    by=[use("same_law", X="ell_moved", Y="ell_U(U)", f=MEAN)],
+)
+theorem1.proof(
+    "theorem1.rotated-loss.2",
+    cites=["theorem1.same-law.4"],
+    hiding=["ell", "ell_moved"],
+    by=[use("same_law", X="ell", Y="ell_moved", f=MEAN)],
+)
+theorem1.proof(
+    "theorem1.posterior-law",
+    by=[instantiate(C="Lambda((M, x, u, c), L_cal(g(x, M, u), c) <= s)")],
+)
+theorem1.proof("theorem1.posterior-loss", by=[instantiate(c="c", x="x", M="M", u="u")])
+theorem1.proof("theorem1.bayes-optimal.1", cites=LAWS, by=[use("same_law", X="ell", Y="ell_U(U)", f=MEAN)])
+theorem1.proof(
+    "theorem1.bayes-optimal.2",
+    cites=[
+        "theorem1.bayes-optimal.1",
+        cite("theorem1.posterior-law", g="Lambda((x, M, u), y_hat(x, M, u, Z))"),
+    ],
+    by=[use("same_law", X="ell_U(U)", Y="ell_new", f=MEAN)],
+)
+theorem1.proof(
+    "theorem1.bayes-optimal.3",
+    cites=[cite("theorem1.posterior-law", g="y_star")],
+    by=[use("same_law", X="ell_B", Y="ell_B_new", f=MEAN)],
+)
 theorem1.proof(
     "theorem1",
-    cites=[cite("theorem1.rotated-loss", forall="g"), "theorem1.bayes-optimal"],
-    hiding=[
-        "invariant",
-        "moves",
-        "permutes",
-        "preserves",
-        "L_q",
-        "L_U",
-        "L_B",
-        "R",
-        "R_A",
-        "P",
-        "P_U",
-        "ell_U",
-        "L",
+    cites=[
+        "theorem1.bayes-optimal",
+        cite("theorem1.posterior-loss", c="y_hat(x_te, X, y, Z)", M="X", x="x_te", u="y"),
     ],
-    by=[lemma("Sum(h[g]*L_U(g), (g, 1, G)) == Sum(h[g]*L_q, (g, 1, G))")],
 )

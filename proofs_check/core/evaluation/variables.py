@@ -14,7 +14,7 @@ from proofs_check.core.evaluation.operations import entries, equal, identity, in
 from proofs_check.core.evaluation.spectra import least_eigenvalue
 from proofs_check.terms.build import fits
 from proofs_check.terms.point import Envelope, Hull, Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import REAL, SYMMETRIC_LAWS, Sort, Term
+from proofs_check.terms.tree import GIVEN_LAWS, REAL, SYMMETRIC_LAWS, Sort, Term
 
 MAX_SIZE = 100_000
 MAX_DEGREE = 64
@@ -56,6 +56,27 @@ def _require_symmetric(value: Any, law: str) -> None:
     _require(law == "symmetric" or sign(least_eigenvalue(value)) >= (law == "pd"))
 
 
+def _haar(name: Hashable, size: int, region: GaussianBox) -> list[list[Number]]:
+    """A uniform rotation, by its angle or its quaternion, with a fair sign on its first row."""
+    rows: list[list[Number]]
+    if size == 1:
+        rows = [[fmpq(1)]]
+    elif size == 2:
+        cos, sin = region.sphere((name, "turn"), 2)
+        rows = [[cos, -sin], [sin, cos]]
+    elif size == 3:
+        a, b, c, d = region.sphere((name, "turn"), 4)
+        rows = [
+            [a * a + b * b - c * c - d * d, 2 * (b * c - a * d), 2 * (b * d + a * c)],
+            [2 * (b * c + a * d), a * a - b * b + c * c - d * d, 2 * (c * d - a * b)],
+            [2 * (b * d - a * c), 2 * (c * d + a * b), a * a - b * b - c * c + d * d],
+        ]
+    else:
+        raise Undecided
+    (flip,) = region.sphere((name, "flip"), 1)
+    return [[flip * x for x in rows[0]], *rows[1:]]
+
+
 def _is_whole(x: Any) -> bool:
     return isinstance(x, fmpq) and x.q == 1
 
@@ -74,7 +95,7 @@ class Variables:
         if variable.sort.law == "normal":
             _, variance = map(self._defined, variable.sort.parameters)
             _require(sign(variance) >= 0)
-        if variable.sort.law not in ("normal", "sphere"):
+        if variable.sort.law not in GIVEN_LAWS:
             self.fixed(variable)
 
     def fixed(self, variable: Term) -> Any:
@@ -100,6 +121,8 @@ class Variables:
         sort = variable.sort
         if sort.law == "sphere":
             return region.sphere(variable, *self._sizes(sort))
+        if sort.law == "haar":
+            return _haar(variable, self._sizes(sort)[0], region)
         if sort.law == "normal":
             mean, variance = map(self._defined, sort.parameters)
             _require(sign(variance) >= 0)

@@ -1,7 +1,8 @@
 """Expectations in normal form: linearity, independence, and the moments of the normal and sphere laws.
 
 The expectation of a term that is not integrable counts as 0. A normal vector is the start of an infinite
-independent sequence, and a sphere vector continues with zeros, so an index out of range does no harm.
+independent sequence, and a sphere vector or a Haar matrix continues with zeros, so an index out of range does
+no harm.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from proofs_check.terms.binding import replace
 from proofs_check.terms.tree import Term
 
 MAX_DEGREE = 12
+_UNIFORM = ("sphere", "haar")
 
 
 class Tails(IntEnum):
@@ -38,7 +40,7 @@ def growth(term: Term) -> Tails:
     if not term.random or own is Growth.BOUNDED:
         return Tails.BOUNDED
     if found := coordinate(term):
-        laws = {"sphere": Tails.BOUNDED, "normal": Tails.LINEAR, "random": Tails.ALL_MOMENTS}
+        laws = dict.fromkeys(_UNIFORM, Tails.BOUNDED) | {"normal": Tails.LINEAR, "random": Tails.ALL_MOMENTS}
         return laws.get(found[0].sort.law, Tails.UNKNOWN)
     if op == "if":
         return max(map(growth, term.args[1:]))
@@ -123,7 +125,7 @@ def _mean(normal: NormalForms, monomial: Monomial) -> Polynomial:
     if not monomial:
         return Polynomial.of()
     if _has_moments(monomial):
-        for step in (_inside_sum, _independent, _gaussian, _sphere):
+        for step in (_inside_sum, _independent, _gaussian, _uniform):
             if (result := step(normal, monomial)) is not None:
                 return result
     body = Polynomial.of(*monomial).term()
@@ -216,18 +218,18 @@ def _same_entry(normal: NormalForms, x: Term, y: Term) -> Polynomial:
     return same * _same_entry(normal, x.args[0], y.args[0])
 
 
-def _sphere(normal: NormalForms, monomial: Monomial) -> Polynomial | None:
-    """Odd moments vanish, and E[w_i w_j] = [i = j]/d."""
-    vector = _root(monomial[0])
-    if vector.sort.law != "sphere" or not all(
-        coordinate(atom) and _root(atom) is vector for atom in monomial
+def _uniform(normal: NormalForms, monomial: Monomial) -> Polynomial | None:
+    """Odd moments vanish, E[w_i w_j] = [i = j]/d, and E[U_ij U_kl] = [i = k][j = l]/d."""
+    array = _root(monomial[0])
+    if array.sort.law not in _UNIFORM or not all(
+        coordinate(atom) and _root(atom) is array for atom in monomial
     ):
         return None
     if len(monomial) % 2:
         return Polynomial()
     if len(monomial) > 2:
         return None
-    inside = build.make(
-        "if", build.between(1, monomial[0].args[1], vector.shape[0]), build.div(1, vector.shape[0]), 0
-    )
-    return _same_entry(normal, *monomial) * normal(inside)
+    size, (first, second) = array.shape[0], (atom.args[1:] for atom in monomial)
+    same = (normal.indicator(normal.formula(build.eq(i, j))) for i, j in zip(first, second, strict=True))
+    inside = build.conjunction(*(build.between(1, i, size) for i in first))
+    return Polynomial.product(same) * normal(build.make("if", inside, build.div(1, size), 0))

@@ -24,6 +24,7 @@ LAWS = {
     "expectation": "linearity of expectation",
     "normal": "moments and independence of Gaussians",
     "sphere": "moments of the uniform law on the sphere",
+    "haar": "moments of Haar measure",
 }
 
 

@@ -5,6 +5,7 @@ A tie that rounding leaves open is read as an equality, and noted.
 
 from __future__ import annotations
 
+import itertools
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -37,7 +38,7 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
 from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, flipped, leaves
 from proofs_check.crosscheck.mpmath.curves import Curves, Places
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
-from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, cells
+from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, cells, haar_matrix
 from proofs_check.crosscheck.mpmath.quadrature import (
     Estimate,
     Integrand,
@@ -306,6 +307,8 @@ class Interpreter:
         if cell and sort.law == "sphere":
             size = whole(self.evaluate(sort.shape[0]))
             return [cell.coordinate(("sphere", variable, size, k)) for k in range(size)]
+        if cell and sort.law == "haar":
+            return haar_matrix(cell.coordinate, variable, whole(self.evaluate(sort.shape[0])))
         if cell and sort.law == "normal":
             mean, variance = map(self.evaluate, sort.parameters)
             return self._normal((variable,), sort, cell, mean, self._power(variance, _HALF, context))
@@ -512,10 +515,14 @@ class Interpreter:
     def _over_outcomes(self, op: str, body: Term, context: _Bindings) -> Any:
         _require_numbers(body, context)
         discrete = any(isinstance(self._point.values.get(variable), Outcomes) for variable in body.free)
+        # A point on the sphere of the line is a fair sign, of which any function has a mean.
+        spheres = (x for x in body.free if x.sort.law == "sphere" and op != "gaussian")
+        signs = tuple(x for x in spheres if self.evaluate(x.shape[0]) == 1)
         parts = [
-            (chance, cell, value)
+            (chance / 2 ** len(signs), cell, value)
             for k, chance in enumerate(self._point.probabilities if discrete else [Fraction(1)])
-            for cell, value in cells(partial(self._in_cell, body, context, k))
+            for tossed in itertools.product([[Fraction(1)], [Fraction(-1)]], repeat=len(signs))
+            for cell, value in cells(partial(self._in_cell, body, context.binding(signs, *tossed), k))
         ]
         if op == "surely":
             return all(value for _, _, value in parts)

@@ -200,6 +200,27 @@ def cells(evaluate: Callable[[Cell], Any]) -> Iterator[tuple[Cell, Any]]:
             yield cell, value
 
 
+def haar_matrix(coordinate: Callable[[Hashable], Any], name: Hashable, size: int) -> list[list[Any]]:
+    """In the plane a column is on the circle, and the other is at a right angle to it, either way round.
+
+    In space it is Rodrigues' rotation about a uniform quaternion (s, v), or its negative.
+    """
+    if size > 3:
+        raise CannotTell
+    sign = coordinate(("sphere", (name, "sign"), 1, 0))
+    if size == 1:
+        return [[sign]]
+    s, *v = (coordinate(("sphere", name, 2 * size - 2, k)) for k in range(2 * size - 2))
+    if size == 2:
+        return [[s, -sign * v[0]], [v[0], sign * s]]
+
+    def entry(i: int, j: int) -> Any:
+        twist = s * s * 2 - 1 if i == j else s * v[3 - i - j] * (2 if (i - j) % 3 == 1 else -2)
+        return sign * (v[i] * v[j] * 2 + twist)
+
+    return [[entry(i, j) for j in range(3)] for i in range(3)]
+
+
 def _whole_moment(n: int) -> int:
     return 0 if n % 2 else prod(range(n - 1, 0, -2))
 

@@ -30,9 +30,10 @@ from proofs_check.terms.tree import REAL, Term, subterms
 
 
 def is_convex_goal(sequent: Sequent) -> bool:
-    """Whether it speaks of a class of functions or a convex set, or assumes something of all vectors."""
+    """Whether it speaks of a class of functions or a convex set, or of all vectors with nothing random."""
     return any(t.op in CONVEXITY_OPS for t in subterms(*sequent.formulas)) or any(
-        t.op == "forall" and len(t.bound[0].shape) == 1 for t in subterms(*sequent.hypotheses)
+        t.op == "forall" and len(t.bound[0].shape) == 1 and not any(x.random for x in t.free)
+        for t in subterms(*sequent.hypotheses)
     )
 
 

@@ -35,6 +35,7 @@ _GENERAL = frozenset(
     | {"product_step", "product_positive", "product_monotone", "recursion_step", "vector_recursion_step"}
     | {"expectation_linear", "expectation_monotone", "expectation_positive", "probability_range"}
     | {"cauchy_schwarz", "expectation_cauchy_schwarz"}
+    | {"same_law", "normal_shift", "sphere_by_parts", "haar_direction", "summand_integrable"}
 )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
@@ -13,6 +13,7 @@ from proofs_check.core.structure.normal import Normalizer
 from proofs_check.operators import FUNCTIONS
 from proofs_check.provers.structured.goal import Goal, ground
 from proofs_check.terms import build
+from proofs_check.terms.binding import instance
 from proofs_check.terms.tree import Term, subterms
 
 MAX_VALUES = 6
@@ -109,6 +110,26 @@ def specialized(goal: Goal, named: tuple[Term, ...], done: set[tuple[Term, Term]
                 if (universal, value) not in done:
                     done.add((universal, value))
                     goal = goal.then("specialize", universal, value)
+    return goal
+
+
+def leading_variables(formula: Term) -> list[Term]:
+    """Those of the ForAlls without limits that it starts with."""
+    is_general = formula.op == "forall" and not formula.args[1:]
+    return [*formula.bound, *leading_variables(formula.args[0])] if is_general else []
+
+
+def instantiated(goal: Goal, values: Mapping[str, Term]) -> Goal:
+    """Each universal hypothesis that starts with these variables, at these values, in its own place."""
+    for formula in goal.sequent.hypotheses:
+        spent = set()
+        for variable in leading_variables(formula):
+            if (value := values.get(variable.name)) is None or not build.fits(value, variable.sort):
+                break
+            spent.add(formula)
+            goal = goal.then("specialize", formula, value)
+            formula = instance(formula, value)
+        goal = goal.without(spent) if spent else goal
     return goal
 
 

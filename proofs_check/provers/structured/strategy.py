@@ -8,7 +8,8 @@ from itertools import islice
 
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.sequent import Proof, Sequent
-from proofs_check.core.structure.moments import Tails, growth
+from proofs_check.core.structure.entries import lower
+from proofs_check.core.structure.moments import Tails, growth, is_integrable
 from proofs_check.provers.structured import atoms as facts
 from proofs_check.provers.structured import fitting, quantifiers, termwise
 from proofs_check.provers.structured.atoms import Use
@@ -29,6 +30,12 @@ AS_WRITTEN = 0.05
 def attempt(search: ProofSearch, goal: Goal) -> Proof | None:
     if all(map(is_scalar, goal.sequent.formulas)):
         return _scalar_with_lemmas(search, goal)
+    formula = lower(goal.sequent.goal)
+    if formula.op == "integrable" and growth(formula.args[0]) < Tails.UNKNOWN:
+        # Its form shows it, and the hypotheses' normal forms may be large.
+        alone = goal.then("keep").normalized()
+        if alone.sequent.goal is build.TRUE:
+            return alone.closed_by(ASSUMPTION)
     goal = discharged(search, goal.then("entrywise"), thoroughly=False)
     if _decomposes(goal.sequent.goal) and not (_has_lemmas(search, goal) and goal.sequent.goal.op == "and"):
         return goal.closed_by(_decomposed(search, goal))
@@ -62,10 +69,23 @@ def _has_lemmas(search: ProofSearch, goal: Goal) -> bool:
 def _as_written(search: ProofSearch, goal: Goal) -> Proof | None:
     formula = goal.sequent.goal
     if formula.op == "integrable" and growth(formula.args[0]) == Tails.UNKNOWN and not search.glancing:
+        # A bound is dear to find, and needless if a cited line or the normal form says as much.
+        told = {h.op for h in goal.sequent.hypotheses if _concludes_integrable(h)}
+        if "forall" in told or ("implies" in told and _has_lemmas(search, goal)):
+            return None
+        if is_integrable(goal.normal, goal.normal(formula.args[0])):
+            return None
         return following(replace(search, glancing=True), goal, list(termwise.domination(goal)))
     if loose_atoms(goal) or is_scalar(formula) or _decomposes(formula):
         return None
     return replace(search, budget=search.budget.share(at_most=AS_WRITTEN)).scalar(goal)
+
+
+def _concludes_integrable(formula: Term) -> bool:
+    if formula.op in ("forall", "implies", "and"):
+        parts = formula.args[:1] if formula.bound else formula.args[formula.op == "implies" :]
+        return any(map(_concludes_integrable, parts))
+    return formula.op == "integrable" and growth(formula.args[0]) == Tails.UNKNOWN
 
 
 def _differentiated(search: ProofSearch, goal: Goal) -> Goal:

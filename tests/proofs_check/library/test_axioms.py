@@ -10,7 +10,7 @@ from proofs_check.budget import Budget
 from proofs_check.core.facts import schema_of
 from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, NoValue
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
-from proofs_check.library import analysis, axioms, convexity
+from proofs_check.library import analysis, axioms, convexity, rotations
 from proofs_check.library.matrix_axioms import MATRIX_AXIOMS
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import conjuncts, make, negation, number, rebuild, var
@@ -20,8 +20,8 @@ from proofs_check.terms.point import Point
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER
 
-# Those of convexity, matrices and analysis have test files of their own.
-APART = convexity.AXIOMS | MATRIX_AXIOMS | analysis.CLASSICAL_VALUES
+# Those of convexity, matrices, analysis and rotations have test files of their own.
+APART = convexity.AXIOMS | MATRIX_AXIOMS | analysis.CLASSICAL_VALUES | rotations.AXIOMS
 AXIOMS = {name: fact for name, fact in axioms.AXIOMS.items() if name not in APART}
 POINTS = 25
 DRAWS = 1500

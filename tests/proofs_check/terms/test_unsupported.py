@@ -17,7 +17,7 @@ def test_a_missing_notion_is_called_unsupported(text):
         claim_of("a", text, vars=TYPES)
 
 
-@pytest.mark.parametrize("kind", ["filtration", "bernoulli(1/2)", "sequence(rademacher)", "haar(d)"])
+@pytest.mark.parametrize("kind", ["filtration", "bernoulli(1/2)", "sequence(rademacher)"])
 def test_so_is_a_missing_type(kind):
     with pytest.raises(InputError, match="is not supported: "):
         claim_of("a", "1 > 0", vars={"X": kind})
