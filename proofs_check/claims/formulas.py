@@ -136,7 +136,7 @@ def read_claim(
     if is_symbolic(statement) and term in (build.TRUE, build.FALSE):
         raise InputError(_EVALUATED.format("SymPy", term, "build it with evaluate=False"))
     require_plain([term, *moved], hypotheses)
-    return scope, hypotheses, not_random(term)
+    return scope, hypotheses, surely(term)
 
 
 def require_plain(statements: Sequence[Term], hypotheses: Sequence[Term]) -> None:
@@ -166,18 +166,6 @@ def _hypothesis(source: Written, scope: Scope, moved: list[Term]) -> Term:
     return build.make("surely", formula)
 
 
-def not_random(statement: Term) -> Term:
-    if statement.random:
-        bare = next(
-            term
-            for term in subterms(statement)
-            if term.op == "var" and term.random and _is_bare(term, statement)
-        )
-        raise InputError(
-            f"`{bare}` is random, so in `{statement}` it must stand in an Expectation or a Probability"
-        )
-    return statement
-
-
-def _is_bare(variable: Term, term: Term) -> bool:
-    return term is variable or (term.random and any(_is_bare(variable, arg) for arg in term.args))
+def surely(statement: Term) -> Term:
+    """A relation between random quantities is claimed at almost every outcome."""
+    return build.make("surely", statement) if statement.random else statement

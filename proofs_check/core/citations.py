@@ -60,12 +60,12 @@ def value_of(formula: str | Written, scope: Scope, expected: Sort) -> Term:
 
 def _implied(variable: Term, value: Term) -> list[tuple[Term, Term]]:
     sizes = list(zip(variable.shape, value.shape, strict=False))
-    if variable.sort.law != "normal":
+    if not variable.sort.parameters:
         return sizes
     base = value.args[0] if value.op == "index" else value
-    if base.sort.law == "normal":
+    if base.sort.law == variable.sort.law:
         return [*sizes, *zip(variable.sort.parameters, base.sort.parameters, strict=True)]
-    if not value.sort.is_scalar:
+    if not value.sort.is_scalar or variable.sort.law != "normal":
         return sizes
     moments = (make("expectation", value), notation("Variance", value))
     return list(zip(variable.sort.parameters, moments, strict=True))

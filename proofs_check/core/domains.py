@@ -100,7 +100,7 @@ def _conditions(term: Term, enough: bool) -> tuple[Term, ...]:
         found = [*of(*args[1:]), *found]
         found += [filled(OPERATORS[op].domain, *args[1:])] if op in FINITE_EXTREMA else []
     elif op in OVER_OUTCOMES:
-        found = [make("surely", condition) if condition.random else condition for condition in of(args[0])]
+        found = [make("surely", condition) if condition.random else condition for condition in of(*args)]
         found += _own(term, strictly=False)
     else:
         found = [*of(*args), *_own(term, strictly=False)]

@@ -8,10 +8,24 @@ from dataclasses import dataclass
 from proofs_check.core.averaging import averaged, needs_averaging
 from proofs_check.core.domains import necessary, within_sizes
 from proofs_check.errors import InputError
+from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.terms.binding import fresh, reads_entries, substitute, substitute_sort
-from proofs_check.terms.build import ONE, TRUE, bind, conjunction, constant_value, eq, ge, implies, make
+from proofs_check.terms.build import (
+    ONE,
+    TRUE,
+    ZERO,
+    bind,
+    conjunction,
+    conjuncts,
+    constant_value,
+    eq,
+    ge,
+    implies,
+    make,
+)
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import GIVEN_LAWS, INTEGER, SYMMETRIC_LAWS, Term, variables
+from proofs_check.terms.templates import filled
+from proofs_check.terms.tree import GIVEN_LAWS, INTEGER, SYMMETRIC_LAWS, Sort, Term, is_filtration, variables
 
 
 @dataclass(frozen=True)
@@ -60,14 +74,16 @@ def with_domains(formulas: Iterable[Term]) -> list[Term]:
 
 
 def size_conditions(declared: Iterable[Term]) -> list[Term]:
-    """What the types say of their parameters: sizes are at least 1, and variances at least 0."""
+    """What the types say of their parameters: sizes are at least 1, and each law has a meaning."""
     conditions = []
     for variable in declared:
         sorts = [variable.sort]
         for sort in sorts:
             sorts.extend((*sort.arguments, sort.result) if sort.result else ())
             conditions += [ge(size, 1) for size in sort.shape if constant_value(size) is None]
-            conditions += [ge(variance, 0) for variance in sort.parameters[1:]]
+            conditions += [ge(sort.parameters[1], 0)] if sort.law == "normal" else []
+            if sort.law in SCALAR_LAWS and sort.parameters:
+                conditions += conjuncts(filled(SCALAR_LAWS[sort.law].valid, *sort.parameters))
     return list(dict.fromkeys(conditions))
 
 
@@ -83,7 +99,17 @@ def law_conditions(declared: Iterable[Term]) -> list[Term]:
             conditions += _symmetry(variable, variable.sort.law)
         if variable.sort.law == "sphere":
             conditions.append(make("surely", eq(make("dot", variable, variable), ONE)))
+        if variable.sort.law in SCALAR_LAWS:
+            conditions += _support(variable, variable.sort.law, variable.sort.parameters or (ZERO,))
     return conditions
+
+
+def _support(value: Term, law: str, parameters: tuple[Term, ...]) -> list[Term]:
+    if value.sort.result:
+        t = fresh("t", INTEGER, value)
+        return [bind("forall", t, it) for it in _support(make("index", value, t), law, parameters)]
+    pairs = zip(SCALAR_LAWS[law].support, parameters, strict=True)
+    return [make("surely", filled(text, value, parameter)) for text, parameter in pairs]
 
 
 def _symmetry(value: Term, law: str) -> list[Term]:
@@ -94,6 +120,17 @@ def _symmetry(value: Term, law: str) -> list[Term]:
     return [eq(value, make("transpose", value)), *(make(sign, make("eigmin", value), 0) for sign in signs)]
 
 
+def _is_entry_of(value: Term, sort: Sort) -> bool:
+    """Whether it is a fixed entry of a sequence that has the law of `sort`."""
+    while value.op == "index" and not value.args[1].random and sort.is_scalar:
+        value = value.args[0]
+    return sort.is_scalar and (value.op, value.sort.law, value.sort.parameters) == (
+        "var",
+        sort.law,
+        sort.parameters,
+    )
+
+
 def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:
     """What must hold for the values of the random variables to have the joint law that their types state."""
     random = {variable: value for variable, value in values.items() if variable.random}
@@ -102,6 +139,8 @@ def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:
     for variable, value in random.items():
         sort = substitute_sort(variable.sort, values)
         renamed = value.op == "var" and value.sort == sort
+        if is_filtration(variable) and not renamed:
+            raise InputError(f"`{value}` is not known to be a filtration")
         if sort.law == "measurable":
             continue
         if sort.law == "random":
@@ -114,6 +153,8 @@ def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:
         elif renamed:
             if any(other is value and key is not variable for key, other in random.items()):
                 raise InputError(f"`{value}` cannot stand for two independent variables")
+        elif sort.law in SCALAR_LAWS and _is_entry_of(value, sort) and len(random) == 1:
+            continue
         elif sort.law != "normal" or len(random) > 1 or sort.result:
             raise InputError(f"`{value}` does not have the law of `{variable}`")
         elif sort.shape:

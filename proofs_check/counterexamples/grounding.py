@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 from flint import fmpq
@@ -17,16 +18,17 @@ from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.evaluation.operations import entrywise, transpose
 from proofs_check.core.sequent import Sequent
 from proofs_check.counterexamples import convex
-from proofs_check.counterexamples.folding import UNDEFINED, fold
+from proofs_check.counterexamples.folding import UNDEFINED, fold, minus
 from proofs_check.counterexamples.layout import FAR, CellTable, Layout, Shape, TooManyCells, flattened
 from proofs_check.counterexamples.spectra import OF_ARRAYS, definite
 from proofs_check.errors import InputError
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
+from proofs_check.operators.probability import PROBABILITY_OPS
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import TRUE, conjuncts, make, mul, number, var
+from proofs_check.terms.build import FALSE, TRUE, conjuncts, make, mul, number, var
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import Term, subterms, variables
+from proofs_check.terms.tree import GIVEN_LAWS, Term, subterms, variables
 
 MAX_STEPS = 25_000
 
@@ -69,7 +71,12 @@ class Grounding:
         # The goal comes first: a hypothesis on all arguments of a function is applied to those seen so far.
         self.goal = self.formula(sequent.goal)
         rest.sort(key=lambda formula: formula.op == "forall" and len(formula.args) == 1)
-        variances = [x for variable in sequent.variables for x in variable.sort.parameters[1:]]
+        variances = [
+            x
+            for variable in sequent.variables
+            if variable.sort.law == "normal"
+            for x in variable.sort.parameters[1:]
+        ]
         conditions = [*map(self.formula, rest), *(fold("ge", self.formula(x), 0) for x in variances)]
         self.hypotheses = conjuncts(fold("and", *self.layout.conditions, *conditions))
 
@@ -135,6 +142,8 @@ class Grounding:
             raise TooManyCells
         if term.bound:
             return self._binder(term, bound, outcome)
+        if op in PROBABILITY_OPS:
+            return self._of_laws(term, bound, outcome)
         if op in ("expectation", "surely", "integrable", "gaussian"):
             return self._over_outcomes(
                 op, [self._ground(term.args[0], bound, k) for k in self._outcomes(term)]
@@ -177,6 +186,45 @@ class Grounding:
         if not isinstance(model, convex.BentQuadratic | convex.Cuboid):
             raise TooManyCells
         return model.operation(term.op, *operands)
+
+    def _of_laws(self, term: Term, bound: dict[Term, Any], outcome: int) -> Any:
+        """A formula here is only a sufficient condition, which the core then checks."""
+        op, shape = term.op, self.layout.shape
+        first, *others = columns = [
+            [self._ground(x, bound, k) for k in range(shape.outcomes)] for x in term.args
+        ]
+        if op in ("independent", "iid"):
+            own = [(arg, it) for arg, it in zip(term.args, columns, strict=True) if not _has_its_law(arg)]
+            if not own or not shape.coins:
+                return FALSE if own else TRUE
+            if any(callable(column[0]) for _, column in own):
+                allowed = shape.coins.copied if op == "iid" else shape.coins.apart
+                roots = [x for arg, _ in own for x in arg.free if x.random]
+                return TRUE if all(x in allowed and roots.count(x) == 1 for x in roots) else FALSE
+            rows = [[tuple(flattened(value)) for value in column] for _, column in own]
+            return TRUE if shape.coins.is_independent(rows, shape.uneven) else FALSE
+        if op == "bounded" or (op == "subgaussian" and any(x.random for x in first)):
+            return TRUE
+        if op == "subgaussian":
+            gaps = (fold("pow", minus(*pair), 2) for pair in combinations(dict.fromkeys(first), 2))
+            narrow = (fold("le", gap, fold("mul", 4, others[0][0])) for gap in (*gaps, number(0)))
+            return fold("and", fold("eq", self._over_outcomes("expectation", first), 0), *narrow)
+        labels = others[0]
+        if op == "measurable_in":
+            pairs = (
+                zip(flattened(x), flattened(first[labels.index(it)]), strict=True)
+                for x, it in zip(first, labels, strict=True)
+            )
+            return fold("and", *(_same(*pair) for both in pairs for pair in both))
+        inside = [k for k, label in enumerate(labels) if label is labels[outcome]]
+        chances = [self.layout.probabilities[k] for k in inside]
+
+        def mean(*entries: Term) -> Term:
+            means = [make("expectation", x) if x.random else x for x in entries]
+            weighted = fold("add", *map(partial(fold, "mul"), chances, means))
+            return fold("div", weighted, fold("add", *chances)) if len(set(means)) > 1 else means[0]
+
+        return entrywise(mean, *(first[k] for k in inside))
 
     def _outcomes(self, term: Term) -> range:
         discrete = any(variable.sort.law in ("random", "measurable") for variable in term.free)
@@ -266,6 +314,18 @@ class Grounding:
             return list(self._range(number(self._runs[0]), number(max(self._runs[1], self._runs[0] + 1))))
         near = [fold("add", key, step) for key in keys for step in (-1, 1)] if x.is_integer else []
         return list(dict.fromkeys([*keys, *near, number(FAR)]))[-40:]
+
+
+def _has_its_law(term: Term) -> bool:
+    return all(x.sort.law in GIVEN_LAWS for x in term.free if x.random)
+
+
+def _same(left: Term, right: Term) -> Term:
+    if left.random or right.random:
+        return FALSE
+    if left.sort.kind == "truth":
+        return fold("or", fold("and", left, right), fold("not", fold("or", left, right)))
+    return fold("eq", left, right)
 
 
 def _counted(term: Term) -> Term:

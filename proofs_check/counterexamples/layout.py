@@ -6,15 +6,16 @@ import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from random import Random
 from typing import Any
 
+from proofs_check.counterexamples.coins import Coins
 from proofs_check.counterexamples.convex import Bend, BentQuadratic, Cuboid
 from proofs_check.counterexamples.folding import filled, fold, minus
 from proofs_check.terms.build import ONE, ZERO, make, number, var
-from proofs_check.terms.point import Outcomes, Point, Table, Value
-from proofs_check.terms.tree import GIVEN_LAWS, INTEGER, REAL, SYMMETRIC_LAWS, Sort, Term
+from proofs_check.terms.point import Copies, Outcomes, Point, Table, Value
+from proofs_check.terms.tree import GIVEN_LAWS, INTEGER, REAL, SYMMETRIC_LAWS, Sort, Term, is_filtration
 
 MAX_CELLS = 1_500
 #: An argument so remote that a table's default value is meant.
@@ -39,6 +40,8 @@ class Shape:
     seed: int = 0
     #: If it is given, functions of one argument are quadratics with this added.
     bend: Bend | None = None
+    #: If they are given, the outcomes are their tosses.
+    coins: Coins | None = None
 
 
 class CellTable:
@@ -89,6 +92,12 @@ class PolynomialModel:
         return filled(self.formula.args[0], dict(zip(self.formula.bound, arguments, strict=False)))
 
 
+def _known(coins: Coins, outcome: int, time: Term) -> Term:
+    if time.op != "number":
+        raise TooManyCells
+    return coins.known(outcome, time)
+
+
 def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
@@ -104,7 +113,13 @@ class Layout:
         self.cells: dict[Term, tuple[str, int]] = {}
         self.values: dict[Term, Any] = dict(shape.sizes)
         self.probabilities = [number(Fraction(1, shape.outcomes))] * shape.outcomes
-        if shape.uneven:
+        self._turns = itertools.count()
+        if shape.uneven and (coins := shape.coins):
+            ratios = [self.cell("odds", k + 1) for k in range(1 if coins.copied else coins.count)]
+            sides = [[fold("div", x, fold("add", 1, it)) for x in (ONE, it)] for it in ratios] * coins.count
+            tosses = ([sides[k][n >> k & 1] for k in range(coins.count)] for n in range(shape.outcomes))
+            self.probabilities = [fold("mul", *chances) for chances in tosses]
+        elif shape.uneven:
             odds = [ONE, *(self.cell("odds", k) for k in range(1, shape.outcomes))]
             self.probabilities = [fold("div", part, fold("add", *odds)) for part in odds]
         self.conditions = [fold("gt", cell, 0) for cell in self.cells]
@@ -128,6 +143,10 @@ class Layout:
             sort = variable.sort
             if sort.law in GIVEN_LAWS:
                 found = self._entries(var(variable.name, self._ground_sort(sort)))
+            elif (coins := self.shape.coins) and is_filtration(variable):
+                found = [partial(_known, coins, k) for k in range(self.shape.outcomes)]
+            elif coins and variable in coins.apart:
+                found = self._tossed(variable, coins)
             elif variable.random:
                 found = [self._unknown(sort, variable.name, k + 1) for k in range(self.shape.outcomes)]
             elif sort.law == "orthogonal":
@@ -143,6 +162,32 @@ class Layout:
                 found = self._unknown(sort, variable.name, 0)
             self.values[variable] = found
         return self.values[variable]
+
+    def _tossed(self, variable: Term, coins: Coins) -> list[Any]:
+        """Its values by outcome, if it or each of its entries sees only coins of its own."""
+        inner, copied = variable.sort.result or variable.sort, variable in coins.copied
+        turns = itertools.count() if coins.shared else self._turns
+
+        @cache
+        def masks(entry: int) -> tuple[int, ...]:
+            if not (found := coins.masks(next(turns))) and copied:
+                raise TooManyCells
+            return found
+
+        @cache
+        def unknown(entry: int, seen: int) -> Any:
+            return self._unknown(inner, f"{variable.name}.{entry}", seen + 1)
+
+        def at(outcome: int, entry: int) -> Any:
+            seen = sum((outcome & mask).bit_count() % 2 << k for k, mask in enumerate(masks(entry)))
+            return unknown(0 if copied else entry, seen)
+
+        if not variable.sort.result:
+            return [at(outcome, 0) for outcome in range(self.shape.outcomes)]
+        tables = [CellTable(partial(at, outcome)) for outcome in range(self.shape.outcomes)]
+        for table in tables:
+            table.default = at(0, 1) if copied else unknown(FAR, 0)
+        return tables
 
     def _ground_sort(self, sort: Sort) -> Sort:
         return replace(
@@ -240,7 +285,13 @@ class Layout:
         """The point, given the exact value of any term in the cells."""
         values: dict[Term, Value] = {}
         for variable, value in self.values.items():
-            if variable.sort.law in ("random", "measurable"):
+            if (coins := self.shape.coins) and is_filtration(variable):
+                values[variable] = coins.filtration()
+            elif coins and variable in coins.copied:
+                keys = sorted({(ONE,), *(key for table in value for key in table.entries)}, key=str)
+                rows = ([(key, self._closed(table(*key), REAL, close)) for key in keys] for table in value)
+                values[variable] = Outcomes(tuple(Table(tuple(row), Copies()) for row in rows))
+            elif variable.sort.law in ("random", "measurable"):
                 values[variable] = Outcomes(tuple(self._closed(part, variable.sort, close) for part in value))
             elif not variable.random:
                 values[variable] = self._closed(value, variable.sort, close)

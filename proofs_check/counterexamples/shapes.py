@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from random import Random
 
 from proofs_check.budget import Budget
 from proofs_check.core.sequent import Sequent
+from proofs_check.counterexamples.coins import coins_for, variants
 from proofs_check.counterexamples.convex import Bend, has_orbits, needs_models
 from proofs_check.counterexamples.exact import Assignment
 from proofs_check.counterexamples.folding import filled, fold
@@ -19,7 +21,7 @@ from proofs_check.counterexamples.suggestions import PATTERNS, Suggestions, sequ
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, conjuncts, number
 from proofs_check.terms.point import Point, Value
-from proofs_check.terms.tree import GIVEN_LAWS, REAL, Term, subterms
+from proofs_check.terms.tree import GIVEN_LAWS, REAL, Term, is_filtration, subterms
 
 _SIZES = (
     (1, 2, 0, -1, 3),
@@ -50,6 +52,7 @@ class SizeChoices:
         self._discrete = any(x.sort.law in ("random", "measurable") for x in self._variables)
         self._functions = any(x.sort.kind == "function" for x in self._variables)
         self._smooth = any(term.op == "derivative" for term in subterms(*sequent.formulas))
+        self._coins = coins_for(sequent) if self._discrete else None
         self.several = bool(self.sizes) or self._discrete
         self._scalars = [x for x in self._variables if x.sort.is_scalar and not x.random]
         self._hypotheses, self._only_models = sequent.hypotheses, needs_models(sequent)
@@ -100,6 +103,20 @@ class SizeChoices:
                 yield {x: size if x is chosen else self._random.randint(1, min(1 + level, 3)) for x in whole}
 
     def for_round(self, level: int) -> Iterator[Shape]:
+        if not self._coins:
+            yield from self._on_any_space(level)
+            return
+        timed, seen = any(map(is_filtration, self._variables)), set()
+        for shape in self._on_any_space(level):
+            length = max((int(size.value) for _, size in shape.sizes), default=2)
+            for coins in variants(self._coins, length, level, timed=timed) if length <= 4 else ():
+                uneven = shape.uneven and not coins.parities
+                tossed = replace(shape, outcomes=1 << coins.count, uneven=uneven, coins=coins)
+                if tossed not in seen:
+                    seen.add(tossed)
+                    yield tossed
+
+    def _on_any_space(self, level: int) -> Iterator[Shape]:
         outcomes = _OUTCOMES[level] if self._discrete else (1,)
         uneven = self._discrete and level not in (0, 2)
         if self.modelled:

@@ -58,7 +58,10 @@ def _typed(claim: Claim) -> Iterator[tuple[str, Term]]:
     for sort in sorts:
         sorts.extend((*sort.arguments, sort.result) if sort.result else ())
         yield from (("size", size) for size in sort.shape)
-        yield from (("variance", variance) for variance in sort.parameters[1:])
+        if sort.law == "normal":
+            yield "variance", sort.parameters[1]
+        else:
+            yield from ((f"{sort.law} {k}", parameter) for k, parameter in enumerate(sort.parameters))
 
 
 def _digest(*content: object) -> str:

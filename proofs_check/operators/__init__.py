@@ -10,6 +10,7 @@ from proofs_check.operators import (
     convexity,
     exponential,
     logic,
+    probability,
     special,
     spectral,
     structures,
@@ -29,6 +30,7 @@ _ALL: list[Operator] = [
         convexity,
         analysis,
         spectral,
+        probability,
     )
     for record in family.OPERATORS
 ]

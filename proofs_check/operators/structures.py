@@ -54,7 +54,7 @@ OPERATORS = (
     Operator(name="invertible", domain=EVERYWHERE, calls=("Invertible",)),
     # It binds all randomness.
     Operator(name="expectation", domain="Integrable(x)", calls=("Expectation",)),
-    # It holds at every outcome; E|x| is finite; it is affine in the normal variables.
+    # It holds almost surely; E|x| is finite; it is affine in the normal variables.
     Operator(name="surely", domain=EVERYWHERE, calls=("Surely",)),
     Operator(name="integrable", domain=EVERYWHERE, calls=("Integrable",)),
     Operator(name="gaussian", domain=EVERYWHERE, calls=("Gaussian",)),

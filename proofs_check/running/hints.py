@@ -7,7 +7,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from proofs_check.claims.claim import Claim
-from proofs_check.claims.formulas import not_random
+from proofs_check.claims.formulas import surely
 from proofs_check.claims.hints import Hint
 from proofs_check.claims.section import blaming
 from proofs_check.core.assertion import Citation
@@ -63,7 +63,7 @@ def advice_of(
                 raise InputError("induction needs an integer variable and an integer start")
             advice.append(replace(read, terms=(variable, prepare(start))))
         else:
-            formulas = (not_random(parse_formula(text, scope)) for text in hint.formulas)
+            formulas = (surely(parse_formula(text, scope)) for text in hint.formulas)
             advice.append(replace(read, terms=tuple(map(prepare, formulas))))
     return tuple(advice)
 

@@ -9,9 +9,20 @@ from proofs_check.errors import InputError
 from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
 from proofs_check.operators.analysis import ENDS, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
+from proofs_check.operators.probability import PROBABILITY_OPS
 from proofs_check.operators.records import Over
 from proofs_check.terms.printer import show_sort
-from proofs_check.terms.tree import CONNECTIVES, INTEGER, NAMED, REAL, TRUTH, Sort, Term
+from proofs_check.terms.tree import (
+    CONNECTIVES,
+    INTEGER,
+    NAMED,
+    REAL,
+    TRUTH,
+    Sort,
+    Term,
+    is_filtration,
+    subterms,
+)
 
 Operand = Term | int | Fraction
 
@@ -132,6 +143,8 @@ def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
         return _binder_sort(op, args, bound)
     if op in CONVEXITY_OPS:
         return _convexity_sort(op, args)
+    if op in PROBABILITY_OPS:
+        return _probability_sort(op, args)
     if op in ("index", "apply"):
         return _lookup_sort(op, args[0], args[1:])
     if op == "if":
@@ -212,6 +225,10 @@ def _binder_sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> So
         state = bound[1].sort
         _require(state == REAL or state.kind == "vector", "a recursion's state is a real or a vector")
         _require(fits(body, state) and fits(args[1], state), "a recursion's start and step differ in shape")
+        given = (part for part in subterms(body) if part.op == "conditional") if body.random else ()
+        _require(
+            all(bound[1] not in part.free for part in given), "a recursion's state cannot be conditioned"
+        )
         return state
     _require(body.sort.is_scalar or (op == "sum" and body.shape), f"a {op} needs values")
     _require(all(size.free.isdisjoint(bound) for size in body.shape), "the terms differ in shape")
@@ -253,7 +270,36 @@ def _lookup_sort(op: str, base: Term, arguments: tuple[Term, ...]) -> Sort:
             all(index.is_integer for index in arguments),
             "an index must be an integer: bind it with Sum or ForAll, or declare it as one",
         )
+        _require(not (is_filtration(base) and arguments[0].random), "a filtration's time cannot be random")
     return result or REAL
+
+
+def _probability_sort(op: str, args: tuple[Term, ...]) -> Sort:
+    def is_element(term: Term) -> bool:
+        return _numeric(term) or term.sort.kind == "truth" or (term.sort.kind == "algebra" and term.random)
+
+    def is_sequence(term: Term) -> bool:
+        inner = term.sort
+        while inner.kind == "sequence" and inner.result:
+            inner = inner.result
+        return term.sort.kind == "sequence" and inner.kind not in ("algebra", "function", "set")
+
+    first, last = args[0], args[-1]
+    if op in ("conditional", "measurable_in"):
+        _require(last.sort.kind == "algebra" and last.random, "what is known is F[t], for a filtration F")
+        _require(_numeric(first) or (op != "conditional" and is_element(first)), "a value is needed")
+        return _array(first.shape) if op == "conditional" else TRUTH
+    if op in ("subgaussian", "bounded"):
+        _require(first.sort.is_scalar, f"only a scalar can be {op}; for a vector, write its norm or an entry")
+        _require(op == "bounded" or (last.sort.is_scalar and not last.random), "a proxy is a fixed number")
+    elif len(args) == 1:
+        _require(is_sequence(first), f"{OPERATORS[op].calls[0]} of one thing needs a sequence")
+    else:
+        _require(
+            all(is_element(arg) or is_sequence(arg) for arg in args),
+            "Independent takes values, events, sequences and F[t]",
+        )
+    return TRUTH
 
 
 def space_of(holder: Term) -> Sort:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from proofs_check.terms.build import make, number, var
-from proofs_check.terms.point import Envelope, Hull, Outcomes, Point, Root, Table, Value
+from proofs_check.terms.point import Copies, Envelope, Hull, Outcomes, Point, Root, Table, Value
 from proofs_check.terms.tree import Sort, Term
 
 
@@ -85,6 +85,8 @@ def _write(value: Value, table: TermTable) -> Any:
         return {"entries": _write(value.entries, table), "default": _write(value.default, table)}
     if isinstance(value, Envelope):
         return {"envelope": _write((value.curvature, value.smoothing, value.planes), table)}
+    if isinstance(value, Copies):
+        return {"copies": True}
     if isinstance(value, Hull):
         return {"hull": _write(value.vertices, table)}
     if isinstance(value, Outcomes):
@@ -101,6 +103,8 @@ def _read(record: Any, terms: list[Term]) -> Any:
         return Root(tuple(int(terms[row].value) for row in record["root"]), int(record["index"]))
     if "envelope" in record:
         return Envelope(*_read(record["envelope"], terms))
+    if "copies" in record:
+        return Copies()
     if "hull" in record:
         return Hull(_read(record["hull"], terms))
     if "outcomes" in record:

@@ -24,6 +24,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from proofs_check.errors import InputError
 from proofs_check.operators import FUNCTIONS
+from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.terms.ranges_of_sympy import with_reversed_ranges
 from proofs_check.terms.scope import Appearance
 from proofs_check.terms.spelling import plain_name
@@ -187,13 +188,24 @@ def _random(symbol: Any) -> Iterator[Unknown]:
         yield Unknown((_name(symbol), None), "")
         return
     law = getattr(space, "distribution", None) if type(space).__name__.startswith("Single") else None
-    if law is None or type(law).__name__ != "NormalDistribution":
+    kind = type(law).__name__.removesuffix("Distribution").lower()
+    if (
+        law is None
+        or kind not in ("normal", *SCALAR_LAWS)
+        or (kind == "bernoulli" and law.args[1:] != (1, 0))
+    ):
         raise InputError(
             f"the law of `{symbol}` has no meaning here: of sympy.stats there is Normal, "
+            "Bernoulli (of 0 and 1), Rademacher, Uniform and Exponential, "
             "with parameters that are not random. Declare another type in `vars`, and use RandomSymbol"
         )
     if _assumed(_name(symbol), symbol.symbol.assumptions0) != ("real", []):
-        raise InputError(f"`{symbol}` is normal, so its symbol can assume only that it is real")
+        raise InputError(f"`{symbol}` has a law, so its symbol can assume only that it is real")
+    if kind in SCALAR_LAWS:
+        parameters = law.args[: SCALAR_LAWS[kind].parameters]
+        yield Unknown((_name(symbol), None), _type(kind, *parameters))
+        yield from _unknowns(sympy.Tuple(*parameters))
+        return
     proper = (_series([_node(law.std), _ZERO], ">"),) * (not law.std.is_positive)
     yield Unknown((_name(symbol), None), _type("normal", law.mean, law.std**2), proper)
     yield from _unknowns(sympy.Tuple(law.mean, law.std))

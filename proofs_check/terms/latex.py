@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.terms import latex_boxes as boxes
 from proofs_check.terms.build import ONE, ZERO, is_chain
 from proofs_check.terms.latex_analysis import AnalysisWriter
@@ -23,7 +24,7 @@ from proofs_check.terms.latex_boxes import (
     row,
 )
 from proofs_check.terms.latex_expressions import COMMA, SIGNS
-from proofs_check.terms.tree import Sort, Term
+from proofs_check.terms.tree import Sort, Term, is_filtration
 
 
 def latex(term: Term) -> str:
@@ -55,6 +56,8 @@ class Typesetter(AnalysisWriter):
         """`x, y ∈ R`, or the law, of variables that share a sort."""
         sort = variables[0].sort
         names = joined([self.box(variable) for variable in variables], COMMA)
+        if is_filtration(variables[0]):
+            return row(names, r"\text{ a filtration}")
         if sort.kind == "set":
             return row(
                 names, r" \subseteq ", self._space(sort.arguments[0]), r"\text{ closed, convex and not empty}"
@@ -68,6 +71,9 @@ class Typesetter(AnalysisWriter):
         return row(names, " ", self._law(sort))
 
     def _law(self, sort: Sort) -> Box:
+        if sort.law in SCALAR_LAWS:
+            name = rf"\sim \operatorname{{{sort.law.title()}}}"
+            return self._call(name, list(map(self._box, sort.parameters))) if sort.parameters else row(name)
         if sort.law == "normal":
             return self._normal(sort.parameters[0], sort.parameters[1], sort.shape)
         if sort.law == "sphere":
@@ -206,6 +212,18 @@ class Typesetter(AnalysisWriter):
         return row(self._operand(function, ATOM), f" {BREAK}", said, strength=RELATION)
 
     _write_strongly_convex = _write_differentiable = _write_smooth = _write_lipschitz = _write_convex
+
+    def _write_independent(self, term: Term) -> Box:
+        parts = joined([self._operand(arg, SUM) for arg in term.args], COMMA)
+        words = "are independent" if term.args[1:] else "has independent entries"
+        return row(parts, rf" {BREAK}\text{{ {words}}}", strength=RELATION)
+
+    def _write_subgaussian(self, term: Term) -> Box:
+        word = "sub-Gaussian" if term.op == "subgaussian" else "measurable"
+        said = row(r"\text{ is } ", self._operand(term.args[1], ATOM), rf"\text{{-{word}}}")
+        return row(self._operand(term.args[0], SUM), f" {BREAK}", said, strength=RELATION)
+
+    _write_measurable_in = _write_subgaussian
 
     def _write_isotropicnormal(self, term: Term) -> Box:
         _, vector, variance = term.args

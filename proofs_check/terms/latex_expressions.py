@@ -39,9 +39,9 @@ _SPECTRAL = {op: str(OPERATORS[op].latex) for op in ("det", "eigmin")} | {"eigma
 _FENCES = {op: it.latex for op, it in OPERATORS.items() if isinstance(it.latex, tuple)}
 _FENCES["norm"] = (r"\|", r"\|")
 _AVERAGES = {"expectation": r"\mathbb{E}", "Expectation": r"\mathbb{E}", "Probability": r"\mathbb{P}"}
-_AVERAGES |= {"Indicator": r"\mathbf{1}"}
+_AVERAGES |= {"Indicator": r"\mathbf{1}", "conditional": r"\mathbb{E}"}
 _PREDICATES = {"invertible": "is invertible", "integrable": "is integrable", "gaussian": "is Gaussian"}
-_PREDICATES |= {"surely": "surely"}
+_PREDICATES |= {"surely": "almost surely", "iid": "is i.i.d.", "bounded": "is bounded"}
 # name: (letter, how many of its arguments are subscripts)
 _CONSTANTS = {"eye": (r"\mathbf{I}", 1), "ones": (r"\mathbf{1}", 1), "basis": (r"\mathbf{e}", 1)}
 _CONSTANTS |= {"KroneckerDelta": (r"\delta", 2)}
@@ -271,6 +271,8 @@ class ExpressionWriter:
             return self._call(_SPECTRAL[name], inside)
         if name in _FENCES:
             return self._fenced(_FENCES[name][0], joined(inside, COMMA), _FENCES[name][1])
+        if name in ("Variance", "Covariance") and args[-1].sort.kind == "algebra":
+            inside[-2:] = [joined(inside[-2:], rf" {BREAK}\mid ")]
         if name in _AVERAGES:
             return row(
                 _AVERAGES[name], self._fenced("[", joined(inside, rf" {BREAK}\mid "), "]"), strength=CALL

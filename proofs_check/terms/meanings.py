@@ -17,11 +17,17 @@ _PAIRWISE = {
     "smooth": "ForAll(Differentiable(f, x) and Differentiable(f, y)"
     " and norm(grad(f, x) - grad(f, y)) <= c*norm(x - y), {pair})",
 }
+_SUBGAUSSIAN = "ForAll(Integrable(exp(s*X)) and Expectation(exp(s*X)) <= exp(v*s**2/2), (s, real))"
 
 
 @lru_cache(maxsize=1 << 8)
 def meaning(term: Term) -> Term | None:
-    """A universal formula that is equivalent to `term`, if that puts a function in a class."""
+    """A universal formula that is equivalent to `term`, if that puts a function or a law in a class."""
+    if term.op == "subgaussian":
+        x, v = var("X", Sort("real", law="measurable")), var("v")
+        return substitute(
+            parse(_SUBGAUSSIAN, Scope().with_variables(x, v)), {x: term.args[0], v: term.args[1]}
+        )
     if term.op not in _PAIRWISE:
         return None
     function, constant, size = term.args[0], (*term.args[1:], ZERO)[0], space_of(term.args[0]).shape

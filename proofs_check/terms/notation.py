@@ -61,13 +61,17 @@ def _semidefinite(matrix: Term) -> Term:
     return conjunction(eq(matrix, make("transpose", matrix)), nonnegative)
 
 
-def _covariance(left: Term, right: Term) -> Term:
+def _covariance(left: Term, right: Term, *known: Term) -> Term:
     if left.shape or right.shape:
         raise InputError(
             f"variances and covariances are of scalars, and `{left if left.shape else right}` is not"
         )
-    centred = [sub(side, make("expectation", side)) for side in (left, right)]
-    return make("expectation", power(centred[0], 2) if left is right else mul(*centred))
+
+    def mean(value: Term) -> Term:
+        return make("conditional" if known else "expectation", value, *known)
+
+    centred = [sub(side, mean(side)) for side in (left, right)]
+    return mean(power(centred[0], 2) if left is right else mul(*centred))
 
 
 def _probability(event: Term, given: Term | None = None) -> Term:
@@ -80,6 +84,15 @@ def _conditional_mean(value: Term, given: Term) -> Term:
     """The value need not be defined where the condition fails."""
     zero = _array(lambda *_: ZERO, value.shape) if value.shape else ZERO
     return div(make("expectation", make("if", given, value, zero)), _probability(given))
+
+
+_CONDITIONED = ("Probability", "Expectation", "Variance", "Covariance")
+
+
+def _given(name: str, known: Term, *values: Term) -> Term:
+    if name in ("Probability", "Expectation"):
+        return make("conditional", _indicator(*values) if name == "Probability" else values[0], known)
+    return _covariance(values[0], values[-1], known)
 
 
 def _isotropic(vector: Term, variance: Term) -> Term:
@@ -130,6 +143,10 @@ NOTATIONS: dict[str, tuple[tuple[int, ...], Callable[..., Term]]] = {
 
 
 def notation(name: str, *args: Term) -> Term:
+    if name in _CONDITIONED and args[1:] and args[-1].sort.kind == "algebra":
+        if len(args) != 2 + (name == "Covariance"):
+            raise InputError(f"{name} takes {1 + (name == 'Covariance')} argument(s) before `{args[-1]}`")
+        return make("notation", _given(name, args[-1], *args[:-1]), *args, name=name)
     counts, meaning = NOTATIONS[name]
     if len(args) not in counts:
         raise InputError(f"{name} takes {' or '.join(map(str, counts))} argument(s), not {len(args)}")

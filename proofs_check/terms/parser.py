@@ -225,6 +225,8 @@ class _TermBuilder:
         special = {"derivative": self.derivative, "iterate": self.iterate}.get(op)
         if special := special or {"Subs": self.subs, "Piecewise": self.piecewise}.get(name):
             return special(children)
+        if op in ("independent", "iid"):
+            return make(op, *(self.term(child, Sort("sequence", result=REAL)) for child in children))
         if op in FUNCTION_OPS:
             return self.of_function(op, *children)
         if op in BINDERS:

@@ -8,10 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import Term, is_filtration
 
 #: A number, an event's truth value or a Lambda is a term. A vector is a tuple, and a matrix a tuple of rows.
-Value: TypeAlias = "Term | Root | Table | Outcomes | Envelope | Hull | tuple[Value, ...]"
+Value: TypeAlias = "Term | Root | Table | Outcomes | Envelope | Hull | Copies | tuple[Value, ...]"
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,16 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Copies:
+    """As a random sequence's default: each other entry is a new independent copy of the first one listed."""
+
+
+@dataclass(frozen=True)
 class Outcomes:
-    """A random variable, by its value at each outcome."""
+    """A random variable, by its value at each outcome.
+
+    A filtration's value is a table of labels. At time t it knows the default, and the entries up to t.
+    """
 
     values: tuple[Value, ...]
 
@@ -75,7 +83,9 @@ class Point:
 
     def texts(self) -> dict[str, str]:
         ordered = sorted(self.values, key=lambda variable: (len(variable.free), variable.name))
-        texts = {variable.name: show_value(self.values[variable]) for variable in ordered}
+        texts = {
+            x.name: (_show_partitions if is_filtration(x) else show_value)(self.values[x]) for x in ordered
+        }
         if any(isinstance(value, Outcomes) for value in self.values.values()):
             texts["P(outcome)"] = f"[{', '.join(map(str, self.probabilities))}]"
         return texts
@@ -84,7 +94,26 @@ class Point:
         return ", ".join(f"{name} = {text}" for name, text in self.texts().items()) or "the only point"
 
 
+def _show_partitions(value: Value) -> str:
+    """Outcomes count from 1."""
+    tables = [it for it in value.values if isinstance(it, Table)] if isinstance(value, Outcomes) else []
+    times = sorted({t.value for it in tables for (t, *_), _ in it.entries if isinstance(t, Term)})
+
+    def partition(count: int) -> str:
+        cells: dict[object, list[str]] = {}
+        for outcome, table in enumerate(tables, start=1):
+            labels = {t.value: x for (t, *_), x in reversed(table.entries) if isinstance(t, Term)}
+            seen = (table.default, *(labels.get(t, table.default) for t in times[:count]))
+            cells.setdefault(seen, []).append(str(outcome))
+        return " ".join(f"{{{', '.join(cell)}}}" for cell in cells.values())
+
+    stages = (f"from {t}: {partition(k)}" for k, t in enumerate(times, start=1))
+    return "; ".join([f"at first: {partition(0)}", *stages])
+
+
 def show_value(value: Value) -> str:
+    if isinstance(value, Copies):
+        return "independent copies"
     if isinstance(value, Term):
         return _show_number(value.value) if value.op == "number" else str(value)
     if isinstance(value, Root):

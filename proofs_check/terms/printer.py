@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from proofs_check.operators import OPERATORS, RELATIONS
 from proofs_check.operators.analysis import ENDS, FINITE_EXTREMA, LIMITING, SUBJECTS
+from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.operators.records import Over
 from proofs_check.operators.spectral import NORM_ORDERS
 
@@ -55,12 +56,16 @@ class _Printer:
         law, parameters = whole.law, whole.parameters
         if sort.kind == "set":
             return self._call("convex_set", sort.arguments[0].shape)
+        if sort.kind == "algebra" or (sort.result and sort.result.kind == "algebra"):
+            return "filtration" if sort.result else "a σ-algebra"
         if sort.result:
             parts = [
                 *(self.sort(argument, argument) for argument in sort.arguments),
                 self.sort(sort.result, whole),
             ]
             return str(sort.kind) if parts == ["real"] else f"{sort.kind}({', '.join(parts)})"
+        if law in SCALAR_LAWS:
+            return self._call(law, parameters) if parameters else str(law)
         if law == "normal":
             return self._call(
                 "normal_vector" if sort.shape else law, (*sort.shape, *parameters[len(sort.shape) :])
@@ -124,6 +129,8 @@ class _Printer:
             return f"{show(args[0], ATOM)}[{', '.join(map(show, args[1:]))}]"
         if op == "apply":
             return self._call(show(args[0], ATOM), args[1:])
+        if op == "conditional":
+            return self._call("Expectation", args)
         if op == "pair":
             return self._call("", args)
         if op == "transpose":

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from proofs_check.errors import InputError
+from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import ZERO, constant_value
 from proofs_check.terms.syntax import Syntax
-from proofs_check.terms.tree import INTEGER, REAL, SYMMETRIC_LAWS, TRUTH, Sort, Term
+from proofs_check.terms.tree import FILTRATION, INTEGER, REAL, SYMMETRIC_LAWS, TRUTH, Sort, Term
 from proofs_check.terms.unsupported import refuse_if_unsupported
 
 _PLAIN = {
@@ -22,6 +23,8 @@ _PLAIN = {
     "measurable": Sort("real", law="measurable"),
     "relation": TRUTH,
     "event": Sort("truth", law="measurable"),
+    "filtration": FILTRATION,
+    **{name: Sort("real", law=name) for name, law in SCALAR_LAWS.items() if not law.parameters},
 }
 # name: (number of sizes, number of further parameters, law)
 _SIZED = {
@@ -36,10 +39,12 @@ _SIZED = {
     "haar": (1, 0, "haar"),
     "random_vector": (1, 0, "random"),
     "measurable_vector": (1, 0, "measurable"),
+    **{name: (0, law.parameters, name) for name, law in SCALAR_LAWS.items() if law.parameters},
 }
 _TYPES = (
     "real, integer, function, sequence, vector(d), matrix(n, d), orthogonal(d), symmetric(d), psd(d), "
     "pd(d), haar(d), normal(mean, variance), "
+    "bernoulli(p), rademacher, uniform(a, b), exponential(rate), filtration, "
     "normal_vector(d, variance), sphere(d), random, random_vector(d), event, convex_set(d), sequence(TYPE) "
     "and function(TYPE, ..., RESULT)"
 )
@@ -82,6 +87,8 @@ def _mapping_sort(kind: str, sorts: list[Sort]) -> Sort:
         raise InputError(
             "write sequence(TYPE), or function(TYPE, ..., RESULT) with arguments that are not random"
         )
+    if result == FILTRATION:
+        raise InputError(f"a filtration is a sequence already, and no {kind} can hold them")
     if result.law and (kind == "function" or result.law in ("orthogonal", "sphere", "haar")):
         raise InputError(f"a {kind} cannot have {result.law} values")
     plain = replace(result, law="", parameters=())

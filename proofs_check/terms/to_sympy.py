@@ -11,7 +11,8 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from proofs_check.errors import InputError
 from proofs_check.operators import OPERATORS, RELATIONS
-from proofs_check.terms.point import Envelope, Hull, Outcomes, Root, Table, Value
+from proofs_check.operators.probability import SCALAR_LAWS
+from proofs_check.terms.point import Copies, Envelope, Hull, Outcomes, Root, Table, Value
 from proofs_check.terms.printer import show_sort
 from proofs_check.terms.scope import Appearance
 from proofs_check.terms.tree import NAMED, Term
@@ -64,6 +65,8 @@ def value_to_sympy(value: Value) -> Any:
         return _envelope(value)
     if isinstance(value, Hull):
         raise InputError("SymPy has nothing that means a convex hull")
+    if isinstance(value, Copies):
+        raise InputError("SymPy has nothing that means a sequence of independent copies")
     if not isinstance(value, Table):
         rows = (part if isinstance(part, tuple) else (part,) for part in value)
         return sympy.ImmutableMatrix([list(map(value_to_sympy, row)) for row in rows])
@@ -217,6 +220,10 @@ class _Converter:
 
         if sort.shape:
             return rv.RandomMatrixSymbol(name, *self._shape(variable))
+        if sort.law in SCALAR_LAWS:
+            from sympy import stats
+
+            return getattr(stats, SCALAR_LAWS[sort.law].sympy)(name, *map(self.of, sort.parameters))
         if sort.law != "normal":
             return rv.RandomSymbol(sympy.Symbol(name))
         mean, variance = map(self.of, sort.parameters)

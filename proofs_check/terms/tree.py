@@ -14,14 +14,15 @@ from fractions import Fraction
 from typing import Any
 from weakref import WeakValueDictionary
 
+from proofs_check.operators.probability import PROBABILITY_OPS, SCALAR_LAWS
 from proofs_check.terms.printer import show
 
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 NAMED = frozenset({"notation", "defined"})
-# These speak of a random quantity's whole law, so they are not random themselves.
-OVER_OUTCOMES = frozenset({"expectation", "surely", "integrable", "gaussian"})
+# These speak of a random quantity's whole law, so they are not random themselves, but for `conditional`.
+OVER_OUTCOMES = frozenset({"expectation", "surely", "integrable", "gaussian", *PROBABILITY_OPS})
 #: The type of such a variable gives its whole law, so a point has no value for it.
-GIVEN_LAWS = frozenset({"normal", "sphere", "haar"})
+GIVEN_LAWS = frozenset({"normal", "sphere", "haar", *SCALAR_LAWS})
 RANDOM_LAWS = GIVEN_LAWS | {"random", "measurable"}
 SYMMETRIC_LAWS = frozenset({"symmetric", "psd", "pd"})
 
@@ -36,10 +37,12 @@ class Sort:
     - normal, with `parameters` (mean, variance): entries independent of each other and of all else;
     - sphere: uniform on the unit sphere, independent of all else;
     - haar: uniform on the orthogonal group, reflections included, independent of all else;
+    - those of `SCALAR_LAWS`, with their `parameters`: entries independent of each other and of all else;
     - random: finite moments of every order, independent of the variables of those laws only;
     - measurable: any function of the outcome.
 
-    A sequence or function carries the law of its values itself; `result` has none.
+    A sequence or function carries the law of its values itself; `result` has none. A filtration is a
+    measurable sequence of the kind algebra: F[t] is all that is known at time t, as one random quantity.
     """
 
     kind: str
@@ -63,6 +66,8 @@ class Sort:
 REAL = Sort("real")
 INTEGER = Sort("integer")
 TRUTH = Sort("truth")
+ALGEBRA = Sort("algebra")
+FILTRATION = Sort("sequence", result=ALGEBRA, law="measurable")
 
 _INTERNED: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
@@ -103,7 +108,7 @@ class Term:
             first = args[0].free.difference(bound) if args else frozenset()
             free = first.union(*(arg.free for arg in args[1:]))
             meant = args[:1] if op in NAMED else args
-            random = op not in OVER_OUTCOMES and any(arg.random for arg in meant)
+            random = op == "conditional" or (op not in OVER_OUTCOMES and any(arg.random for arg in meant))
         depth = 1 + max((arg.depth for arg in args), default=0)
         fields = ("op", "sort", "args", "bound", "name", "value", "free", "random", "depth")
         for field, content in zip(
@@ -129,6 +134,10 @@ class Term:
     @property
     def is_integer(self) -> bool:
         return self.sort.kind == "integer"
+
+
+def is_filtration(term: Term) -> bool:
+    return term.sort.result == ALGEBRA
 
 
 def subterms(*roots: Term) -> Iterator[Term]:

@@ -4,21 +4,12 @@ from __future__ import annotations
 
 from proofs_check.errors import InputError
 
-_INDEPENDENCE = (
-    "variables of the types normal, normal_vector and sphere are independent of all else; of others, assume "
-    "what the step uses, such as Expectation(X*Y) == Expectation(X)*Expectation(Y)"
-)
-_CONDITIONING = "condition on an event A with Expectation(X, A), or state one step with the past as constants"
 _LAW = "declare it `random`, and assume what the step uses, such as "
 _OPTIMUM = "declare the point z, and assume ForAll(f(z) <= f(u), (u, vector(d)))"
 _NEAREST = {
-    "independent iid": _INDEPENDENCE,
-    "subgaussian": "assume ForAll(Expectation(exp(s*X)) <= exp(v*s**2/2), (s, real))",
-    "filtration measurable martingale adapted": _CONDITIONING,
-    "bernoulli": "declare an `event` A, assume Probability(A) == p, and write Indicator(A)",
-    "rademacher": _LAW + "X**2 == 1 and Expectation(X) == 0",
-    "uniform": _LAW + "a <= X <= b and Expectation(X) == (a + b)/2",
-    "exponential poisson geometric laplace": _LAW + "X >= 0 and Expectation(X) == m",
+    "martingale adapted": "with a filtration F, write Measurable(X[t], F[t]) "
+    "and Expectation(X[t + 1], F[t]) == X[t]",
+    "poisson geometric laplace": _LAW + "X >= 0 and Expectation(X) == m",
     "complex": "declare its real and imaginary parts",
     "argmin argmax": _OPTIMUM,
     "prox": "declare the point p, and assume "

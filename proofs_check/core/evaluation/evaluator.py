@@ -6,6 +6,7 @@ There are three outcomes: a value; `Undefined`, which is certain; and `Undecided
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial, reduce
 from itertools import count
 from math import factorial, prod
@@ -16,6 +17,7 @@ from flint import ctx, fmpq
 from proofs_check.budget import Budget
 from proofs_check.core.domains import sufficient
 from proofs_check.core.evaluation import convexity, quadrature
+from proofs_check.core.evaluation.dependence import JointLaw
 from proofs_check.core.evaluation.gaussian import Divergent, GaussianBox, regions
 from proofs_check.core.evaluation.numbers import (
     ONE,
@@ -46,7 +48,7 @@ from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import constant_value
 from proofs_check.terms.point import Point
-from proofs_check.terms.tree import NAMED, Term, subterms
+from proofs_check.terms.tree import GIVEN_LAWS, NAMED, Term, is_filtration, subterms
 
 MAX_STEPS = 2_000_000
 MAX_RANGE = 200_000
@@ -283,6 +285,10 @@ class Evaluator:
         visit(expand(term.args[0]))
         if not x.sort.is_scalar or not all(isinstance(key, fmpq) for key in keys):
             raise Undecided
+        if any(map(is_filtration, term.free)):  # It is constant only before and after all its steps.
+            if not x.is_integer or max(keys) - min(keys) > MAX_RANGE:
+                raise Undecided
+            return [fmpq(k) for k in range(int(min(keys).floor()) - 1, int(max(keys).floor()) + 2)]
         return [key for key in keys if key.q == 1 or not x.is_integer] + [fmpq(max(keys).floor() + 1)]
 
     def _iterate(self, term: Term, frame: Frame) -> Any:
@@ -320,15 +326,18 @@ class Evaluator:
             raise Undecided from None
         return entrywise(lambda entry: near.coefficients_of(entry)[order] * factorial(order), series)
 
-    def outcomes(self, body: Term, frame: Frame) -> Iterator[tuple[Number, GaussianBox, Frame]]:
+    def outcomes(self, body: Term, frame: Frame, *more: Term) -> Iterator[tuple[Number, GaussianBox, Frame]]:
         """Parts of the space that have positive probability, on each of which `body` has been evaluated."""
 
         def enter(outcome: int, region: GaussianBox) -> Frame:
             inner = Frame(frame, {}, (outcome, region))
-            self.value(body, inner)
+            for part in (body, *more):
+                self.value(part, inner)
             return inner
 
-        discrete = any(variable.sort.law in ("random", "measurable") for variable in body.free)
+        discrete = any(
+            variable.sort.law in ("random", "measurable") for part in (body, *more) for variable in part.free
+        )
         for outcome, probability in enumerate(self._probabilities if discrete else [ONE]):
             for region, inner in regions(next(self._levels), partial(enter, outcome)):
                 yield probability, region, inner
@@ -385,10 +394,65 @@ class Evaluator:
             raise Undecided  # The faces between the regions have not been looked at.
         return True
 
+    def _conditional(self, term: Term, frame: Frame) -> Any:
+        body, known = term.args
+        here, mean, masses = self.value(known, frame), ZERO, []
+        for probability, region, inner in self.outcomes(body, frame, known):
+            try:
+                part = entrywise(region.integral, self.value(body, inner))
+            except Divergent:
+                raise Undefined(term, "it is not finite") from None
+            if equal(self.value(known, inner), here):
+                mean = entrywise(lambda a, b, weight: a + b * weight, mean, part, probability)
+                masses.append(probability * region.integral(ONE))
+        return entrywise(lambda x: x / total(masses), mean)
+
+    def _joint_law(self, frame: Frame, first: Term, *others: Term) -> JointLaw:
+        parts = list(self.outcomes(first, frame, *others))
+        columns = [[self.value(quantity, inner) for *_, inner in parts] for quantity in (first, *others)]
+        return JointLaw([probability * region.integral(ONE) for probability, region, _ in parts], columns)
+
+    def _measurable_in(self, term: Term, frame: Frame) -> bool:
+        return self._joint_law(frame, *term.args).is_function()
+
+    def _independent(self, term: Term, frame: Frame) -> bool:
+        # At a point, a variable whose law is given is independent of the outcomes.
+        sources = [
+            {x if x.sort.law in GIVEN_LAWS else None for x in arg.free if x.random} for arg in term.args
+        ]
+        if term.args[1:]:
+            apart = sum(map(len, sources)) == len(set().union(*sources))
+            return (apart and self._is_defined(term, frame)) or self._joint_law(
+                frame, *term.args
+            ).is_independent()
+        if expand(term.args[0]).sort.law in GIVEN_LAWS:
+            return True
+        law = self._joint_law(frame, *term.args).of_entries()
+        return law.is_independent() and (term.op != "iid" or law.is_identical())
+
+    _iid = _independent
+
+    def _bounded(self, term: Term, frame: Frame) -> bool:
+        return sign(self._joint_law(frame, *term.args).width()) >= 0
+
+    def _subgaussian(self, term: Term, frame: Frame) -> bool:
+        """By its first two moments, by Hoeffding's lemma, or because it is Gaussian."""
+        x, proxy = term.args[0], self.value(term.args[1], frame)
+        parts = [(p, region, self.value(x, inner)) for p, region, inner in self.outcomes(x, frame)]
+        mean, square = (total(p * it.integral(product([y] * n)) for p, it, y in parts) for n in (1, 2))
+        if sign(mean) or sign(square - proxy) > 0:
+            return False
+        with suppress(Undecided):
+            if self._gaussian(term, frame):
+                return True
+        if sign(product([self._joint_law(frame, x).width()] * 2) - 4 * proxy) > 0:
+            raise Undecided
+        return True
+
     def _gaussian(self, term: Term, frame: Frame) -> bool:
         forms = []
         for _, region, inner in self.outcomes(term.args[0], frame):
-            if region.ranges or region.forms or region.spheres:
+            if region.ranges or region.forms or region.spheres or region.decays or region.picks:
                 raise Undecided
             names = list(region.numbers)
             terms = [region.terms_of(entry) for entry in entries(self.value(term.args[0], inner))]

@@ -1,7 +1,8 @@
 """Exact expectations over normal and sphere variables.
 
 A random quantity is a sum of terms c * (a product of coordinates) * exp(a polynomial), the coordinates being
-independent centred normals or entries of a point on a sphere. When its sign is needed and depends on the
+independent centred normals, entries of a point on a sphere, or flat: standard uniform or exponential.
+A discrete variable has one value on a region. When a sign is needed and depends on the
 outcome, the space is cut in two and everything is evaluated again on each part.
 """
 
@@ -9,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from math import prod
+from math import perm, prod
 from typing import TypeAlias, TypeVar
 
 from flint import fmpq
@@ -60,6 +61,48 @@ class GaussianBox:
     ranges: dict[int, Side] = field(default_factory=dict)
     #: Linear forms that have been made coordinates of their own, in order.
     forms: tuple[tuple[int, dict[int, Number]], ...] = ()
+
+    #: The value of each discrete variable that has been read, and its probability.
+    picks: dict[Hashable, tuple[Number, Number]] = field(default_factory=dict)
+    #: A flat coordinate has the density exp(-decay z), from 0 to 1 if its decay is 0.
+    decays: dict[int, int] = field(default_factory=dict)
+    #: Its limits on this region, which are affine in the flat coordinates before it.
+    slabs: dict[int, tuple[Terms, Terms | None]] = field(default_factory=dict)
+
+    def pick(self, name: Hashable, atoms: list[tuple[Number, Number]]) -> Number:
+        if name not in self.picks:
+            possible = (atom for atom in atoms if sign(atom[1]))
+            raise _RegionSplit(self, *(replace(self, picks=self.picks | {name: atom}) for atom in possible))
+        return self.picks[name][0]
+
+    def flat(self, name: Hashable, decay: int) -> Number:
+        self.decays[self._number(name)] = decay
+        return self.linear({self._number(name): ONE})
+
+    def _slab(self, k: int) -> tuple[Number, Number | None]:
+        if k not in self.slabs:
+            return ZERO, None if self.decays[k] else ONE
+        low, high = self.slabs[k]
+        return self.collect(iter(low.items())), None if high is None else self.collect(iter(high.items()))
+
+    def _flat_integral(self, monomial: Coordinates, rates: dict[Coordinates, Number], alone: bool) -> Number:
+        """Of the flat coordinates' part of one term, which is positive; the last coordinate first."""
+        own = frozenset(item for item in rates.items() if item[0][0] in self.decays)
+        x = self.collect(iter([((tuple(k for k in monomial if k in self.decays), own), ONE)]))
+        for k in sorted(self.decays, reverse=True):
+            (low, high), parts, x = self._slab(k), self.terms_of(x), ZERO
+            for (powers, exponent), c in parts.items():
+                others = dict(exponent)
+                rate, n = others.pop((k,), ZERO) - self.decays[k], powers.count(k)
+                if any(k in key for key in others):
+                    raise Undecided
+                if high is None and sign(rate) >= 0:
+                    raise Divergent if alone and len(parts) == 1 and sign(c) else Undecided
+                rest = self.collect(
+                    iter([((tuple(j for j in powers if j != k), frozenset(others.items())), c)])
+                )
+                x += rest * ((ZERO if high is None else _primitive(n, rate, high)) - _primitive(n, rate, low))
+        return x
 
     def _number(self, name: Hashable) -> int:
         return self.numbers.setdefault(name, len(self.numbers))
@@ -113,11 +156,15 @@ class GaussianBox:
 
     def side(self, k: int, threshold: Number) -> int:
         """The sign of coordinate `k` less the threshold."""
-        low, high = self.ranges.get(k, (None, None))
+        low, high = self._slab(k) if k in self.decays else self.ranges.get(k, (None, None))
         if low is not None and sign(low - threshold) >= 0:
             return 1
         if high is not None and sign(high - threshold) <= 0:
             return -1
+        if k in self.decays:
+            cut = self.terms_of(threshold)
+            slabs = ((self.terms_of(low or ZERO), cut), (cut, None if high is None else self.terms_of(high)))
+            raise _RegionSplit(self, *(replace(self, slabs=self.slabs | {k: slab}) for slab in slabs))
         halves = ((low, threshold), (threshold, high))
         raise _RegionSplit(self, *(replace(self, ranges=self.ranges | {k: half}) for half in halves))
 
@@ -142,7 +189,9 @@ class GaussianBox:
                 continue
             if any(len(m) > 2 or m[0] != m[-1] or m[0] in self.spheres for m in rates):
                 raise Undecided
-            for k in {*monomial, *(m[0] for m in rates), *self.ranges}.difference(self.spheres):
+            if self.decays:
+                c = c * self._flat_integral(monomial, rates, len(terms) == 1 and bool(sign(c)))
+            for k in {*monomial, *(m[0] for m in rates), *self.ranges}.difference(self.spheres, self.decays):
                 shrink = 1 - 2 * rates.get((k, k), ZERO) * self.variances[k]
                 if sign(shrink) <= 0:
                     raise Divergent if len(terms) == 1 and k not in self.ranges and sign(c) else Undecided
@@ -155,7 +204,7 @@ class GaussianBox:
             for entries in {self.spheres[k] for k in monomial if k in self.spheres}:
                 c = c * _sphere_moment([monomial.count(k) for k in entries])
             total += c
-        return total
+        return total * prod((chance for _, chance in self.picks.values()), start=ONE)
 
 
 def regions(level: int, evaluate: Callable[[GaussianBox], _Result]) -> Iterator[tuple[GaussianBox, _Result]]:
@@ -195,6 +244,14 @@ def _moment(order: int, mean: Number, variance: Number, limits: Side) -> Number:
         boundary = sum((power(end, fmpq(k)) * density for end, density in edges), ZERO)
         before, moment = moment, mean * moment + variance * (k * before + boundary)
     return moment
+
+
+def _primitive(n: int, rate: Number, z: Number) -> Number:
+    """Of z^n exp(rate z)."""
+    if not sign(rate):
+        return power(z, fmpq(n + 1)) / (n + 1)
+    parts = (power(z, fmpq(n - j)) * (-1) ** j * perm(n, j) / power(rate, fmpq(j + 1)) for j in range(n + 1))
+    return apply("exp", rate * z) * sum(parts, ZERO)
 
 
 def _sphere_moment(powers: list[int]) -> Number:
@@ -263,6 +320,12 @@ class GaussianPolynomial(Quantity):
         constant = coefficients.pop((), ZERO)
         k, *others = sorted({k for monomial in coefficients for k in monomial})
         degree = max(map(len, coefficients))
+        if others and not region.decays.keys().isdisjoint((k, *others)):
+            if degree > 1 or not region.decays.keys() >= {k, *others}:
+                raise Undecided
+            leading = coefficients.pop((others[-1],))
+            rest = region.linear({monomial[0]: c for monomial, c in coefficients.items()}) + constant
+            return sign(leading) * region.side(others[-1], -rest / leading)
         if degree == 1 and others:
             raise region.straighten({monomial[0]: c for monomial, c in coefficients.items()})
         if degree > 2 or others:

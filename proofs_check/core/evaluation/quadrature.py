@@ -38,7 +38,13 @@ class GaussianLaw:
     @staticmethod
     def of(x: Number, region: GaussianBox) -> GaussianLaw | None:
         terms = region.terms_of(x)
-        if region.ranges or region.spheres or any(exponent for _, exponent in terms):
+        if (
+            region.ranges
+            or region.spheres
+            or region.decays
+            or region.picks
+            or any(exponent for _, exponent in terms)
+        ):
             return None
         parts = {monomial: c for (monomial, _), c in terms.items()}
         offset = ball_of(parts.pop((), ZERO))

@@ -9,12 +9,14 @@ from flint import fmpq
 
 from proofs_check.core.evaluation.convexity import Polytope, SmoothedMaximum
 from proofs_check.core.evaluation.gaussian import GaussianBox
-from proofs_check.core.evaluation.numbers import Number, Undecided, Undefined, real_root, sign, whole
+from proofs_check.core.evaluation.numbers import ZERO, Number, Undecided, Undefined, real_root, sign, whole
 from proofs_check.core.evaluation.operations import entries, equal, identity, integer, matmul, transpose
 from proofs_check.core.evaluation.spectra import least_eigenvalue
-from proofs_check.terms.build import fits
-from proofs_check.terms.point import Envelope, Hull, Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import GIVEN_LAWS, REAL, SYMMETRIC_LAWS, Sort, Term
+from proofs_check.operators.probability import SCALAR_LAWS
+from proofs_check.terms.build import fits, number
+from proofs_check.terms.point import Copies, Envelope, Hull, Outcomes, Point, Root, Table, Value
+from proofs_check.terms.templates import filled
+from proofs_check.terms.tree import GIVEN_LAWS, REAL, SYMMETRIC_LAWS, Sort, Term, is_filtration
 
 MAX_SIZE = 100_000
 MAX_DEGREE = 64
@@ -30,7 +32,7 @@ def _require(condition: object) -> None:
 
 
 class Lookup:
-    """A `Table`, evaluated."""
+    """A `Table`, evaluated. Its default is None for `Copies`, which cannot be read."""
 
     def __init__(self, entries: list[tuple[list[Any], Any]], default: Any) -> None:
         self.entries, self.default = entries, default
@@ -38,7 +40,16 @@ class Lookup:
         if all(len(key) == 1 and _is_whole(key[0]) for key, _ in entries):
             self._whole = {int(key[0].p): entry for key, entry in reversed(entries)}
 
+    @property
+    def is_sequence(self) -> bool:
+        return self._whole is not None
+
     def __call__(self, *arguments: Any) -> Any:
+        if (found := self._entry(*arguments)) is None:
+            raise Undecided
+        return found
+
+    def _entry(self, *arguments: Any) -> Any:
         if self._whole is not None and len(arguments) == 1 and _is_whole(arguments[0]):
             return self._whole.get(int(arguments[0].p), self.default)
         for key, entry in self.entries:
@@ -77,6 +88,14 @@ def _haar(name: Hashable, size: int, region: GaussianBox) -> list[list[Number]]:
     return [[flip * x for x in rows[0]], *rows[1:]]
 
 
+def _require_tables(values: list[Any]) -> None:
+    """A sequence's values at the outcomes. If it has copies, it has them everywhere, of the same entry."""
+    _require(all(isinstance(table, Lookup) and table.is_sequence for table in values))
+    if any(table.default is None for table in values):
+        keys = [[key for key, _ in table.entries] for table in values]
+        _require(keys[0] and all(table.default is None for table in values) and keys == keys[:1] * len(keys))
+
+
 def _is_whole(x: Any) -> bool:
     return isinstance(x, fmpq) and x.q == 1
 
@@ -95,6 +114,8 @@ class Variables:
         if variable.sort.law == "normal":
             _, variance = map(self._defined, variable.sort.parameters)
             _require(sign(variance) >= 0)
+        if variable.sort.law in SCALAR_LAWS and variable.sort.parameters:
+            _require(self._defined(filled(SCALAR_LAWS[variable.sort.law].valid, *variable.sort.parameters)))
         if variable.sort.law not in GIVEN_LAWS:
             self.fixed(variable)
 
@@ -108,6 +129,8 @@ class Variables:
                 found = self._read(value, variable.sort, variable)
             elif isinstance(value, Outcomes) and len(value.values) == len(self.point.probabilities):
                 found = [self._read(part, variable.sort, variable) for part in value.values]
+                if is_filtration(variable) or any(isinstance(x, Lookup) and x.default is None for x in found):
+                    _require_tables(found)
             else:
                 raise Mistyped
             if variable.sort.law == "orthogonal":
@@ -127,7 +150,25 @@ class Variables:
             mean, variance = map(self._defined, sort.parameters)
             _require(sign(variance) >= 0)
             return self._normal(variable, sort, region, mean, variance)
+        if sort.law in SCALAR_LAWS:
+            self.check(variable)
+            return self._drawn(variable, sort, sort, region)
+        if is_filtration(variable):
+            tables = self.fixed(variable)
+            own, times = tables[outcome], sorted({key[0] for table in tables for key, _ in table.entries})
+            return lambda time: [own.default, *(own(t) for t in times if t <= integer(time))]
         return self.fixed(variable)[outcome]
+
+    def _drawn(self, name: Hashable, sort: Sort, whole: Sort, region: GaussianBox) -> Any:
+        if result := sort.result:
+            return lambda k: self._drawn((name, integer(k)), result, whole, region)
+        if atoms := SCALAR_LAWS[whole.law].atoms:
+            given = whole.parameters or (number(0),)
+            return region.pick(name, [(ZERO + x, self._defined(filled(text, *given))) for x, text in atoms])
+        first, *rest = map(self._defined, whole.parameters)
+        if whole.law == "uniform":
+            return first + (rest[0] - first) * region.flat(name, 0)
+        return region.flat(name, 1) / first
 
     def _normal(self, name: Hashable, sort: Sort, region: GaussianBox, mean: Number, variance: Number) -> Any:
         if result := sort.result:
@@ -164,6 +205,8 @@ class Variables:
             if not isinstance(value, Hull) or not value.vertices:
                 raise Mistyped
             return Polytope([self._read(vertex, sort.arguments[0], variable) for vertex in value.vertices])
+        if sort.kind == "algebra":
+            return self._read(value, REAL, variable)
         if isinstance(value, Envelope):
             return self._envelope(value, sort, variable)
         if sort.result and isinstance(value, Table):
@@ -173,6 +216,9 @@ class Variables:
                 _require(len(sorts) == len(key))
                 arguments = [self._read(part, kind, variable) for part, kind in zip(key, sorts, strict=True)]
                 rows.append((arguments, self._read(entry, sort.result, variable)))
+            if isinstance(value.default, Copies):
+                _require(variable.random and sort is variable.sort and not is_filtration(variable))
+                return Lookup(rows, None)
             return Lookup(rows, self._read(value.default, sort.result, variable))
         if sort.shape:
             size = self._sizes(sort)[0]

@@ -28,6 +28,12 @@ def lower(term: Term) -> Term:
     if squared := norm_squared(term):
         return lower(squared)
     shape = max((arg.shape for arg in args), key=len)
+    if args[0].shape and op == "measurable_in":
+        indices = _indices(shape, term)
+        formula = make(op, entry(args[0], *indices), lower(args[1]))
+        for index, size in zip(indices[::-1], shape[::-1], strict=True):
+            formula = bind("forall", index, formula, 1, size)
+        return formula
     if shape and op in ("eq", "ne", "integrable", "gaussian"):
         indices = _indices(shape, term)
         entries = [entry(arg, *indices) for arg in args]
@@ -64,7 +70,7 @@ def entry(term: Term, *indices: Term) -> Term:
     if op == "matmul":
         rows = len(args[0].shape) - 1
         return _contracted(args[0], args[1], indices[:rows], indices[rows:])
-    if op == "expectation" and any(index.random for index in indices):
+    if op in ("expectation", "conditional") and any(index.random for index in indices):
         return make("index", lower(term), *indices)
     term = renamed_apart(term, indices)
     return rebuild(term, (entry(arg, *indices) for arg in term.args))

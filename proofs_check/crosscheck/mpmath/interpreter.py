@@ -37,6 +37,7 @@ from proofs_check.crosscheck.mpmath.arithmetic import (
 )
 from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contract, entry_at, flipped, leaves
 from proofs_check.crosscheck.mpmath.curves import Curves, Places
+from proofs_check.crosscheck.mpmath.dependence import FiniteSpace
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
 from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, cells, haar_matrix
 from proofs_check.crosscheck.mpmath.quadrature import (
@@ -51,10 +52,11 @@ from proofs_check.crosscheck.mpmath.spectra import eigenvalues
 from proofs_check.operators import RELATIONS
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
+from proofs_check.operators.probability import PROBABILITY_OPS, SCALAR_LAWS
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import space_of
-from proofs_check.terms.point import Envelope, Hull, Outcomes, Point, Root, Table, Value
-from proofs_check.terms.tree import SYMMETRIC_LAWS, Sort, Term, subterms
+from proofs_check.terms.point import Copies, Envelope, Hull, Outcomes, Point, Root, Table, Value
+from proofs_check.terms.tree import GIVEN_LAWS, SYMMETRIC_LAWS, Sort, Term, is_filtration, subterms
 
 _MAX_TERMS = 300_000
 _HALF = Fraction(1, 2)
@@ -97,6 +99,13 @@ class Interpreter:
         sort = variable.sort
         if sort.law == "normal":
             return self._sign(self.evaluate(sort.parameters[1])) >= 0
+        if sort.law in ("bernoulli", "uniform", "exponential"):
+            x, *y = map(self.evaluate, sort.parameters)
+            return (
+                self._sign(x * (1 - x)) >= 0
+                if sort.law == "bernoulli"
+                else self._sign(y[0] - x if y else x) > 0
+            )
         if sort.law in SYMMETRIC_LAWS and not all(
             self._has_law(matrix, sort.law) for matrix in self._matrices(variable)
         ):
@@ -159,6 +168,8 @@ class Interpreter:
             return op == "integrable" or mean
         if op in CONVEXITY_OPS:
             return self._convexity(term, *map(value, args))
+        if op in PROBABILITY_OPS:
+            return self._of_laws(term, context)
         if op in ("surely", "gaussian"):
             return self._over_outcomes(op, args[0], context)
         if op in ("and", "or"):
@@ -312,10 +323,77 @@ class Interpreter:
         if cell and sort.law == "normal":
             mean, variance = map(self.evaluate, sort.parameters)
             return self._normal((variable,), sort, cell, mean, self._power(variance, _HALF, context))
+        if cell and sort.law in SCALAR_LAWS:
+            return self._draw((sort.law, variable), sort, cell, *map(self.evaluate, sort.parameters))
         value = self._point.values.get(variable)
         if value is None:
             raise CannotTell
+        if is_filtration(variable) and isinstance(value, Outcomes):
+            labels, times = self._datum(value.values[context.outcome]), _keys(value)
+            return lambda now: [labels(max(times, default=0) + 1), *(labels(t) for t in times if t <= now)]
         return self._datum(value.values[context.outcome] if isinstance(value, Outcomes) else value)
+
+    def _draw(self, name: tuple[Any, ...], sort: Sort, cell: Cell | Tape, *given: Any) -> Any:
+        if inner := sort.result:
+            return lambda k: self._draw((*name, k), inner, cell, *given)
+        if name[0] in ("bernoulli", "rademacher"):
+            if not isinstance(cell, Cell):
+                raise CannotTell
+            return cell.toss(name, {1: given[0], 0: 1 - given[0]} if given else {1: _HALF, -1: _HALF})
+        z = cell.coordinate(name)
+        if isinstance(cell, Tape):  # Its coordinates are normal.
+            z = cell.apply(mp.ncdf, z) if given[1:] else cell.apply(mp.log, cell.apply(mp.ncdf, z)) * -1
+        return z * (given[1] - given[0]) + given[0] if given[1:] else z * power(given[0], Fraction(-1))
+
+    def _of_laws(self, term: Term, context: _Bindings) -> Any:
+        op, first = term.op, term.args[0]
+        _require_numbers(term, context)
+        if op in ("independent", "iid"):
+            laws = [
+                x if x.sort.law in GIVEN_LAWS else k
+                for k, arg in enumerate(term.args)
+                for x in arg.free
+                if x.random
+            ]
+            given = [x for x in laws if isinstance(x, Term)]
+            plain = all(arg.op == "var" or arg.sort.kind == "algebra" for arg in term.args)
+            if given and plain and len(set(given)) == len(given) and len(set(laws)) <= len(given) + 1:
+                return True
+
+        def operands(outcome: int, cell: Cell) -> list[Any]:
+            return [self._in_cell(x, context, outcome, cell) for x in term.args]
+
+        parts = [
+            (chance, cell, values)
+            for k, chance in enumerate(self._point.probabilities)
+            for cell, values in cells(partial(operands, k))
+        ]
+        space = FiniteSpace([chance * cell.integrate(Fraction(1)) for chance, cell, _ in parts], self._same)
+        columns = [list(column) for column in zip(*(values for *_, values in parts), strict=True)]
+        if op == "conditional":
+            here = self._value(term.args[1], context)
+            inside = frozenset(k for k, known in enumerate(columns[1]) if self._same(known, here))
+            means = [broadcast(operator.mul, broadcast(cell.integrate, x), p) for p, cell, (x, _) in parts]
+            mean = accumulated(operator.add, [means[k] for k in inside])
+            return broadcast(operator.mul, mean, power(space.chance(inside), Fraction(-1)))
+        if op == "measurable_in":
+            return space.determined(*columns)
+        if op == "bounded":
+            return bool(space.events(columns[0]))
+        if op == "subgaussian":
+            found = all((clear_sign(x) or 0) <= 0 for x in space.excesses(columns[0], columns[1][0]))
+            self.guessed |= found
+            return found
+        for k, arg in enumerate(term.args):
+            if arg.sort.result:
+                places = _keys(self._point.values.get(arg), beyond=True)
+                columns[k] = [[sequence(t) for t in places] for sequence in columns[k]]
+        if term.args[1:] or not first.sort.result:
+            return space.independent(columns)
+        entries = list(zip(*columns[0], strict=True))
+        return space.independent(entries) and (
+            op != "iid" or all(space.alike(x, entries[0]) for x in entries)
+        )
 
     def _normal(self, name: tuple[Any, ...], sort: Sort, cell: Cell | Tape, mean: Any, deviation: Any) -> Any:
         if inner := sort.result:
@@ -332,7 +410,7 @@ class Interpreter:
             return real_root(value)
         if isinstance(value, Table):
             rows = [(self._datum(key), self._datum(entry)) for key, entry in value.entries]
-            default = self._datum(value.default)
+            default = None if isinstance(value.default, Copies) else self._datum(value.default)
             exact = {
                 key[0]: entry
                 for key, entry in reversed(rows)
@@ -347,12 +425,17 @@ class Interpreter:
                 )
                 return next(matching, default)
 
-            return look_up
+            def listed(k: Any) -> Any:
+                if k not in exact:
+                    raise CannotTell
+                return exact[k]
+
+            return listed if default is None else look_up
         if isinstance(value, Envelope):
             return convexity.Planes(*self._datum((value.curvature, value.smoothing, value.planes)))
         if isinstance(value, Hull):
             return convexity.Corners(self._datum(value.vertices))
-        if isinstance(value, Outcomes):
+        if isinstance(value, Outcomes | Copies):
             raise CannotTell
         return list(map(self._datum, value))
 
@@ -528,7 +611,10 @@ class Interpreter:
             return all(value for _, _, value in parts)
         if op == "gaussian":
             if any(
-                cell.limits or cell.mirrors or any(map(cell.sphere_of, range(len(cell.names))))
+                cell.limits
+                or cell.mirrors
+                or not cell.is_normal
+                or any(map(cell.sphere_of, range(len(cell.names))))
                 for _, cell, _ in parts
             ):
                 raise CannotTell
@@ -546,6 +632,16 @@ def _require_numbers(body: Term, context: _Bindings) -> None:
     """The coordinates of an outer mean or derivative would be taken for this mean's own."""
     if any(isinstance(x, Expansion) for name in body.free for x in leaves(context.bound.get(name))):
         raise CannotTell
+
+
+def _keys(sequence: Value | None, *, beyond: bool = False) -> list[Fraction]:
+    """Where a random sequence has entries; with `beyond`, two places more unless only copies stand there."""
+    tables = [x for x in sequence.values if isinstance(x, Table)] if isinstance(sequence, Outcomes) else []
+    if not isinstance(sequence, Outcomes) or len(tables) < len(sequence.values):
+        raise CannotTell
+    keys = sorted({key[0].value for table in tables for key, _ in table.entries if isinstance(key[0], Term)})
+    further = (1, 2) if beyond and not isinstance(tables[0].default, Copies) else ()
+    return [*keys, *(max(keys, default=Fraction(0)) + step for step in further)]
 
 
 def _counting(low: Any, high: Any) -> list[Fraction]:

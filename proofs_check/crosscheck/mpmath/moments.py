@@ -82,8 +82,32 @@ class Expansion(Arithmetic):
 class Cell:
     """A box in standard normal coordinates, after some reflections of the space."""
 
-    def __init__(self, names: list[Hashable], limits: dict[int, Any], mirrors: list[dict[int, Any]]) -> None:
-        self.names, self.limits, self.mirrors = names, limits, mirrors
+    def __init__(
+        self,
+        names: list[Hashable],
+        limits: dict[int, Any],
+        mirrors: list[dict[int, Any]],
+        tosses: dict[Hashable, Any] | None = None,
+    ) -> None:
+        """`tosses` has the value and the chance of each discrete variable that has been read."""
+        self.names, self.limits, self.mirrors, self.tosses = names, limits, mirrors, tosses or {}
+
+    def toss(self, name: Hashable, chances: dict[int, Any]) -> Fraction:
+        if name not in self.tosses:
+            ways = ({name: way} for way in chances.items() if clear_sign(way[1]))
+            raise _Divide(*(Cell(self.names, self.limits, self.mirrors, self.tosses | way) for way in ways))
+        return Fraction(self.tosses[name][0])
+
+    def flat_ends(self, k: int) -> Any:
+        """For a coordinate named ("uniform", ...) or ("exponential", ...), which has that standard law."""
+        name = self.names[k]
+        if not isinstance(name, tuple) or name[0] not in ("uniform", "exponential"):
+            return None
+        return self.limits.get(k, (Fraction(0), Fraction(1) if name[0] == "uniform" else None))
+
+    @property
+    def is_normal(self) -> bool:
+        return not self.tosses and not any(map(self.flat_ends, range(len(self.names))))
 
     def coordinate(self, name: Hashable) -> Expansion:
         """An entry of a point on a sphere is named ("sphere", variable, size, position)."""
@@ -132,6 +156,12 @@ class Cell:
         if not used:
             return constant
         k, degree = used[0], max(map(len, coefficients))
+        if used[1:] and any(map(self.flat_ends, used)):
+            if degree > 1 or not all(map(self.flat_ends, used)):
+                raise CannotTell
+            slope = coefficients.pop((used[-1],))
+            others = Expansion({(key, ()): -c / slope for key, c in coefficients.items()})
+            return slope * self._side(used[-1], others + -constant / slope)
         if (
             any(map(self.sphere_of, used))
             or degree > 2
@@ -142,7 +172,7 @@ class Cell:
         if used[1:]:
             normal = {j: coefficients[j,] for j in used}
             normal[k] += power(sum(a * a for a in normal.values()), _HALF) * clear_sign(leading)
-            raise _Divide(Cell(self.names, self.limits, [*self.mirrors, normal]))
+            raise _Divide(Cell(self.names, self.limits, [*self.mirrors, normal], self.tosses))
         if degree == 1:
             return leading * self._side(k, -constant / leading)
         slope = coefficients.get((k,), Fraction(0))
@@ -153,17 +183,38 @@ class Cell:
         return leading * prod(self._side(k, root) for root in roots)
 
     def _side(self, k: int, cut: Any) -> int:
-        low, high = self.limits.get(k, (None, None))
-        if low is not None and clear_sign(cut - low) != 1:
+        low, high = self.flat_ends(k) or self.limits.get(k, (None, None))
+        if low is not None and clear_sign(self.resolve(Expansion.of(cut - low))) != 1:
             return 1
-        if high is not None and clear_sign(high - cut) != 1:
+        if high is not None and clear_sign(self.resolve(Expansion.of(high - cut))) != 1:
             return -1
         raise _Divide(
-            *(Cell(self.names, self.limits | {k: part}, self.mirrors) for part in ((low, cut), (cut, high)))
+            *(
+                Cell(self.names, self.limits | {k: part}, self.mirrors, self.tosses)
+                for part in ((low, cut), (cut, high))
+            )
         )
+
+    def _without(self, k: int, x: Any, alone: bool) -> Any:
+        """The mean over a flat coordinate."""
+        (low, high), total = self.flat_ends(k), Expansion({})
+        decay = self.names[k][0] == "exponential"  # type: ignore[index]
+        for (coordinates, exponents), c in Expansion.of(x).terms.items():
+            rates = sum(exponents, Expansion({})).polynomial()
+            rate = rates.pop((k,), Fraction(0)) - decay
+            if any(k in key for key in rates) or (high is None and clear_sign(rate) != -1):
+                endless = alone and clear_sign(c) and not any(k in key for key in rates)
+                raise Infinite if endless and len(Expansion.of(x).terms) == 1 else CannotTell
+            exponent = Expansion({(key, ()): a for key, a in rates.items()})
+            rest = Expansion({(tuple(j for j in coordinates if j != k), (exponent,) * bool(rates)): c})
+            total += rest * _flat_integral(coordinates.count(k), rate, low, high)
+        return total
 
     def integrate(self, x: Any) -> Any:
         total: Any = Fraction(0)
+        flat, terms = [k for k in range(len(self.names)) if self.flat_ends(k)], Expansion.of(x).terms
+        for k in reversed(flat):
+            x = self._without(k, x, len(terms) == 1)
         for (coordinates, exponents), c in Expansion.of(x).terms.items():
             rates, powers = sum(exponents, Expansion({})).polynomial(), Counter(coordinates)
             c *= smooth(mp.exp, rates.pop((), Fraction(0)))
@@ -173,7 +224,7 @@ class Cell:
                 alone = len(Expansion.of(x).terms) == 1 and k not in self.limits
                 if alone and clear_sign(c) and clear_sign(1 - 2 * rates.get((k, k), 0)) in (0, -1):
                     raise Infinite
-                if not self.sphere_of(k):
+                if not self.sphere_of(k) and k not in flat:
                     c *= _normal_integral(
                         powers[k], rates.get((k, k), 0), rates.get((k,), 0), self.limits.get(k)
                     )
@@ -184,7 +235,7 @@ class Cell:
                     prod(map(_whole_moment, own)), prod(sphere[1] + 2 * j for j in range(sum(own) // 2))
                 )
             total += c
-        return total
+        return total * prod(chance for _, chance in self.tosses.values())
 
 
 def cells(evaluate: Callable[[Cell], Any]) -> Iterator[tuple[Cell, Any]]:
@@ -219,6 +270,20 @@ def haar_matrix(coordinate: Callable[[Hashable], Any], name: Hashable, size: int
         return sign * (v[i] * v[j] * 2 + twist)
 
     return [[entry(i, j) for j in range(3)] for i in range(3)]
+
+
+def _flat_integral(n: int, rate: Any, low: Any, high: Any) -> Any:
+    """Of z^n exp(rate z), by parts."""
+
+    def ends(k: int, slope: Any) -> Any:
+        signed = ((Expansion.of(end), side) for end, side in ((high, 1), (low, -1)) if end is not None)
+        return sum(prod([z] * k, start=(z * slope).exp() if slope else 1) * side for z, side in signed)
+
+    if not clear_sign(rate):
+        return ends(n + 1, None) * Fraction(1, n + 1)
+    return (ends(n, rate) + (_flat_integral(n - 1, rate, low, high) * -n if n else 0)) * power(
+        rate, Fraction(-1)
+    )
 
 
 def _whole_moment(n: int) -> int:

@@ -171,7 +171,7 @@ def reduced(source: Any, cell: Cell) -> tuple[Callable[[Expansion], Any], int]:
     """A normal or a scaled chi-square quantity as a function of one coordinate, and that one's freedom."""
     coefficients = {key: inexact(c).value for key, c in Expansion.of(source).polynomial().items()}
     offset, scales = Inexact(coefficients.pop((), mp.zero)), list(coefficients.values())
-    if cell.limits or not scales or any(cell.sphere_of(key[0]) for key in coefficients):
+    if cell.limits or not cell.is_normal or not scales or any(cell.sphere_of(key[0]) for key in coefficients):
         raise CannotTell
     if all(len(key) == 1 for key in coefficients):
         return lambda g: g * Inexact(mp.norm(scales)) + offset, 0

@@ -39,7 +39,6 @@ def test_a_chain_is_its_links(section):
         (lambda s: s.claim("a", "gamma(x) > 0"), "unknown function `gamma`"),
         (lambda s: s.claim("a", "y > 0"), "`y` is not declared"),
         (lambda s: s.claim("a", 0.5), "float 0.5 is not exact"),
-        (lambda s: s.claim("a", "Z > 0"), "`Z` is random"),
         (lambda s: s.claim("a", "x > 0", assume=["Z > 0"]), "law is given"),
         (lambda s: s.claim("a", "x > 0", cite=["b"]), "unknown option `cite`"),
         (lambda s: s.claim("a", "x > 0", by=["b"]), "claims go in `cites`"),

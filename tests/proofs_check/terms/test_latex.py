@@ -65,7 +65,7 @@ PRINTED = {
     "Exists(not y >= x or y != 1, y)": r"\exists y \in \mathbb{R} \colon \neg (y \ge x) \text{ or } y \ne 1",
     "Implies(Invertible(A), True)": r"\mathbf{A} \text{ is invertible} \implies \text{true}",
     "Surely(Z > 0) and Integrable(Z) and Gaussian(Z)": (
-        r"Z > 0 \text{ surely} \text{ and } Z \text{ is integrable} \text{ and } Z \text{ is Gaussian}"
+        r"Z > 0 \text{ almost surely} \text{ and } Z \text{ is integrable} \text{ and } Z \text{ is Gaussian}"
     ),
     "Expectation(Z, Z > 0) + Expectation(Z)**2": r"\mathbb{E}[Z \mid Z > 0] + (\mathbb{E}[Z])^{2}",
     "Probability(Z > x)*Indicator(x > 0)": r"\mathbb{P}[Z > x] \mathbf{1}[x > 0]",

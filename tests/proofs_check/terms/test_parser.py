@@ -132,7 +132,7 @@ def test_input_within_the_limits_is_read():
 @pytest.mark.parametrize(
     ("types", "cause"),
     [
-        ({"x": "complex"}, "not a type"),
+        ({"x": "quaternion"}, "not a type"),
         ({"x": 1}, "must be text"),
         ({"u": "vector(0)"}, "at least 1"),
         ({"u": "vector(x)", "x": "real"}, "must be an integer"),
