@@ -146,7 +146,7 @@ class _Examination:
             lambda: self._search(share(0.2, at_most=_GLANCE)),
             lambda: self._vacuity(share(0.05, at_most=_SECOND_LOOK)),
             lambda: failing(disprover.by_closed_forms(share(0.7))),
-            lambda: self._prove(share(0.6 if self.main.sequent.variables else 0.8)),
+            lambda: self._prove(share(0.6 if self.main.sequent.variables else 0.92)),
             lambda: failing(disprover.by_samples(share(0.7))),
             lambda: self._prove(share()),
         )

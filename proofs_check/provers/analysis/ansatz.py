@@ -10,8 +10,8 @@ import numpy as np
 import sympy
 
 _MAX_TERMS = 150
-# Off the real line, functions that look alike on an interval are far from dependent.
-_PLACES = 0.9 + np.sqrt(np.linspace(0.02, 0.7, 2 * _MAX_TERMS)) * np.exp(2.4j * np.arange(2 * _MAX_TERMS))
+# In the right half-plane, functions that look alike on an interval are far from dependent.
+_PLACES = (0.1 + np.linspace(0.01, 2, 2 * _MAX_TERMS) ** 2) * np.exp(1.5j * np.sin(np.arange(2 * _MAX_TERMS)))
 _AROUND = 1e-3 * 1j ** np.arange(4)
 
 
@@ -25,7 +25,9 @@ def fitted(f: Any, x: Any) -> Any:
         wanted = evaluate(_PLACES)[0]
         slopes = np.sum([np.array(evaluate(_PLACES + h)[1:]) / (4 * h) for h in _AROUND], axis=0)
         weights = 1 / np.abs([wanted, *slopes]).max(axis=0)
-    wanted, slopes = wanted * weights, slopes * weights
+        wanted, slopes = wanted * weights, slopes * weights
+    if not np.isfinite([wanted, *slopes]).all():
+        raise ValueError
     kept, basis = [], np.zeros((0, len(_PLACES)), complex)
     for k, slope in enumerate(slopes):
         rest = slope - (basis.conj() @ slope) @ basis
@@ -35,7 +37,9 @@ def fitted(f: Any, x: Any) -> Any:
             basis = np.vstack([basis, rest / np.linalg.norm(rest)])
             if np.linalg.norm(wanted - (basis.conj() @ wanted) @ basis) < 1e-9 * np.linalg.norm(wanted):
                 break
-    found = np.linalg.lstsq(slopes[kept].T, wanted, rcond=None)[0]
+    for _ in range(3):
+        found = np.linalg.lstsq(slopes[kept].T, wanted, rcond=None)[0]
+        kept, found = np.array(kept)[np.abs(found) > 1e-3].tolist(), found[np.abs(found) > 1e-3]
     exact = [Fraction(c.real).limit_denominator(300) for c in found]
     if not np.linalg.norm(np.array(exact, float) @ slopes[kept] - wanted) < 1e-7 * np.linalg.norm(wanted):
         raise ValueError

@@ -16,7 +16,10 @@ from sympy.integrals.risch import risch_integrate
 from proofs_check.provers.analysis.ansatz import fitted
 
 _WAVES = (sympy.sin, sympy.cos, sympy.tan)
+_INVERSES = (sympy.log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.erf, sympy.erfc)
 SPECIAL = (sympy.Ei, sympy.Si, sympy.Ci, sympy.li, sympy.polylog, sympy.fresnels, sympy.fresnelc, sympy.erfi)
+#: So many of the last ways are worth a try only after symmetries and substitutions.
+SLOW = 4
 _T = sympy.Dummy("t", positive=True)
 
 
@@ -29,9 +32,9 @@ def ways(f: Any, x: Any) -> Iterator[tuple[Callable[[], Any], float]]:
     yield partial(_with_fewer_roots, f, x), 0.7
     yield partial(_substituted, f, x, rational_only=True), 0.7
     yield partial(fitted, f, x), 0.3
+    yield partial(_by_parts, f, x), 0.5
     yield partial(manualintegrate, f, x), 0.35
     yield partial(_conic, f, x), 0.6
-    yield partial(_by_parts, f, x), 0.6
     yield partial(_substituted, f, x, rational_only=False), 0.8
     yield partial(risch_integrate, f, x), 0.3
     yield partial(heurisch, f, x), 0.6
@@ -134,7 +137,7 @@ def _with_fewer_roots(f: Any, x: Any) -> Any:
 
     def extracted(root: Any) -> Any:
         base = sympy.trigsimp(root.base) if root.base.atoms(sympy.Function) else root.base
-        constant, rest = sympy.factor(base).as_independent(x)
+        constant, rest = sympy.factor(base).as_independent(x, as_Add=False)
         powers = [it.as_base_exp() for it in sympy.Mul.make_args(rest)]
         if not all(n.is_Integer for _, n in powers) or all(abs(n) < 2 for _, n in powers):
             return root
@@ -251,30 +254,33 @@ def _substituted(f: Any, x: Any, *, rational_only: bool) -> Any:
     raise ValueError
 
 
-def _plain(f: Any, x: Any) -> Any:
+def _plain(f: Any, x: Any, depth: int = 2) -> Any:
+    """By the quick ways alone."""
     if f.is_rational_function(x):
         return _rational(f, x)
-    for way in (_with_fewer_roots, partial(_substituted, rational_only=True), _conic):
-        with suppress(ValueError, sympy.PolynomialError):
+    quick = (_with_fewer_roots, partial(_substituted, rational_only=True), _conic, _waves)
+    for way in (*quick, *[partial(_by_parts, depth=depth - 1)] * (depth > 0)):
+        with suppress(Exception):  # SymPy fails in many ways.
             return way(f, x)
     return generic(manualintegrate(f, x))
 
 
-def parts(f: Any, x: Any) -> tuple[Any, Any]:
+def parts(f: Any, x: Any, *, of_waves: bool = False) -> tuple[Any, Any]:
     """u*v, and f less its derivative. u is a logarithm or an inverse function, or else x or a wave."""
-    inverses = (sympy.log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.erf, sympy.erfc)
     factors = [it for it in sympy.Mul.make_args(f) if it.has(x)]
+    waves = [it for it in factors if it.has(*_WAVES, sympy.exp)]
     u, *_ = (
-        *(it for it in factors if isinstance(it.as_base_exp()[0], inverses)),
+        *(it for it in factors if isinstance(it.as_base_exp()[0], _INVERSES)),
         *(it for it in factors if it == x),
-        sympy.Mul(*(it for it in factors if it.has(*_WAVES, sympy.exp))),
+        *[sympy.Mul(*waves)] * (of_waves and 0 < len(waves) < len(factors)),
     )
-    if u == 1:
-        raise ValueError
-    v = _plain(f / u, x)
+    v = _plain(f / u, x, 0)
     return u * v, sympy.factor(-v * u.diff(x))
 
 
-def _by_parts(f: Any, x: Any) -> Any:
+def _by_parts(f: Any, x: Any, depth: int = 2) -> Any:
     product, rest = parts(f, x)
-    return product + _plain(rest, x)
+    rational = sympy.Mul(*(it for it in sympy.Mul.make_args(rest) if it.is_rational_function(x)))
+    is_mixed = rational != rest and rest.has(*_INVERSES)
+    summands = sympy.Add.make_args(sympy.apart(rational, x)) if is_mixed else [rational]
+    return product + sympy.Add(*(_plain(it * (rest / rational), x, depth) for it in summands))

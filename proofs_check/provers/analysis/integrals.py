@@ -152,13 +152,13 @@ class _IntegralWork:
         x = self.symbols(self.x)
         ways = list(antiderivatives.ways(f, x))
         found = self._from_the_table(f, x) or self._by_whole_turns(x)
-        if found := found or self._by_antiderivative(ways[:-5], resolved):
+        if found := found or self._by_antiderivative(ways[: -antiderivatives.SLOW], resolved):
             return found
         return (
             self._by_symmetry(f, x)
             or self._by_substitution(f, x)
             or self._by_parts(f, x)
-            or self._by_antiderivative(ways[-5:-1], resolved)
+            or self._by_antiderivative(ways[-antiderivatives.SLOW : -1], resolved)
             or self._by_summands(f, x)
             or (self._by_antiderivative(ways[-1:], resolved) if self.setting.depth == 3 else None)
         )
@@ -201,7 +201,7 @@ class _IntegralWork:
         """What is left has no antiderivative, but a classical value."""
         setting = self.setting.deeper().share(0.6)
         budget = setting.budget.share(0.5, at_most=0.4)
-        guesses = list(self.symbols.terms(budget, lambda: antiderivatives.parts(f, x)))
+        guesses = list(self.symbols.terms(budget, lambda: antiderivatives.parts(f, x, of_waves=True)))
         if setting.depth < 2 or len(guesses) != 2:
             return None
         product = self.plot.real(guesses[0])

@@ -218,7 +218,7 @@ def _by_values(setting: Setting, goal: Term) -> Proved | None:
     if not waiting:
         return _plainly(setting, goal) if not is_analytic(goal) else bounds.by_bounds(setting, goal, _plainly)
     node = waiting[0]
-    share = 0.8 if any(it.op == "eq" for it in ground(goal)) else 0.5
+    share = 0.9 if any(it.op == "eq" for it in ground(goal)) else 0.5
     found = setting.share(share).value(node) if node.sort.is_scalar else setting.exists(node)
     rest = replace(setting, settled=setting.settled | {node})
     if not found:
