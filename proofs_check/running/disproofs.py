@@ -22,7 +22,10 @@ from proofs_check.terms.point import Point, Value
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term, subterms
 
-_SEQUENCES = ("1/k", "1", "(-1)**k", "1/k**2", "1/sqrt(k)", "(1/2)**k", "k", "0", "(-1)**k/k", "-1/k", "-1")
+_SEQUENCES = (
+    *("1/k", "1", "(-1)**k", "1/k**2", "1/sqrt(k)", "(1/2)**k", "k", "0"),
+    *("(-1)**k/k", "-1/k", "-1", "4*(1/2)**k"),
+)
 _FUNCTIONS = ("k", "1", "-k", "1/(1 + k**2)", "-1/(1 + k**2)", "exp(-k)", "k**2", "sin(k)", "-1")
 _SAMPLES = 24
 _GLANCE = 0.4

@@ -62,9 +62,11 @@ def _result(value: Any, change: Any) -> Inexact:
     return Inexact(+value, (abs(change) + abs(value) * max(100 * mp.eps, 1e-14)) * _MARGIN / SAFETY + mp.eps)
 
 
-def _far(f: Curve, point: Term, side: int, curves: Curves, weight: Curve = lambda t: 1) -> list[list[Any]]:
+def _far(
+    f: Curve, point: Term, side: int, curves: Curves, weight: Curve = lambda t: 1, *, nearer: bool = False
+) -> list[list[Any]]:
     """At each of three distances, the values at several neighbouring places."""
-    for distances, digits in (_INNER_SCALE,) * (mp.dps == _SCALES[0][1]) + _SCALES:
+    for distances, digits in (_INNER_SCALE,) * (mp.dps == _SCALES[0][1]) + _SCALES[nearer:]:
         with suppress(CannotTell), mp.workdps(digits):
             end = _end(point, curves)
             near = [[mp.mpf(t + k) for k in (0, 1, 2, 3, 10, 23)] for t in distances]
@@ -80,9 +82,10 @@ def _sides(node: Term) -> list[int]:
 
 
 def _limit(node: Term, curves: Curves) -> Inexact:
-    found = []
+    # Far out, an integrand's mass may lie where no quadrature finds it.
+    found, nearer = [], any(part.op == "integral" for part in subterms(node.args[0]))
     for side in _sides(node):
-        rows = _far(_curve(node, curves), node.args[1], side, curves)
+        rows = _far(_curve(node, curves), node.args[1], side, curves, nearer=nearer)
         first, second, third = (max(row) for row in rows)
         spreads = [max(row) - min(row) for row in rows]
         if not _settles(first, second, third) or spreads[2] > spreads[0] / 4 + 1e-12:

@@ -258,8 +258,9 @@ def _plain(f: Any, x: Any, depth: int = 2) -> Any:
     """By the quick ways alone."""
     if f.is_rational_function(x):
         return _rational(f, x)
-    quick = (_with_fewer_roots, partial(_substituted, rational_only=True), _conic, _waves)
-    for way in (*quick, *[partial(_by_parts, depth=depth - 1)] * (depth > 0)):
+    quick: list[Callable[[Any, Any], Any]] = [_with_fewer_roots, partial(_substituted, rational_only=True)]
+    quick += [_conic, _waves, *[partial(_by_parts, depth=depth - 1)] * (depth > 0)]
+    for way in quick:
         with suppress(Exception):  # SymPy fails in many ways.
             return way(f, x)
     return generic(manualintegrate(f, x))

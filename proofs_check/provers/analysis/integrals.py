@@ -372,7 +372,7 @@ class _IntegralWork:
         is_even = self.plot.agree(self.body, substitute(self.body, {self.x: neg(self.x)}))
         if is_even and (self.plot.low, self.plot.high) in ((-1, 1), (-np.inf, np.inf)):
             return _IntegralWork(setting, self.node).cut(ZERO, True)
-        if f.has(sympy.log) and self.low is ZERO and self.high is PI:
+        if (f.has(sympy.log) or self.node.free) and self.low is ZERO and self.high is PI:
             return _IntegralWork(setting, self.node).cut(div(PI, 2), True)
         for change, low, high, side in self._changes() if (self.low, self.high) != (MINUS_OO, OO) else ():
             raw = mul(substitute(self.body, {self.x: change}), differentiate(change, self.x), side)

@@ -34,6 +34,7 @@ from proofs_check.terms.build import (
     conjuncts,
     eq,
     ge,
+    make,
     negation,
     number,
 )
@@ -150,19 +151,26 @@ def _by_inner_values(setting: Setting, node: Term, wanted: bool) -> Finding | No
     else:
         inside = [body.args[0]]
     for inner in _nodes(body):
-        try:
-            found = setting.assuming(*inside).value(inner)
-        except CaseNeeded as needed:
-            if x in needed.condition.free:
-                return None
-            raise
-        if not found or not found.value:
+        if not (value := _piecewise(setting.assuming(*inside), inner, x)):
             return None
-        body = binding.replace(body, {inner: found.value})
+        body = binding.replace(body, {inner: value})
     other = bind(node.op, x, body, *ends)
     if node.op in ("integral", "series"):
         return setting.through(node, setting.law("linearity", node, (ONE, other)), [other], wanted)
     return setting.through(node, setting.law("agreement", node, other), [other], wanted)
+
+
+def _piecewise(setting: Setting, node: Term, x: Term, depth: int = 2) -> Term | None:
+    """Its value, with cases where that depends on x."""
+    try:
+        found = setting.value(node)
+    except CaseNeeded as needed:
+        if x not in needed.condition.free:
+            raise
+        cases = (needed.condition, negation(needed.condition)) if depth else ()
+        values = [_piecewise(setting.assuming(case), node, x, depth - 1) for case in cases]
+        return make("if", needed.condition, *filter(None, values)) if values and all(values) else None
+    return found.value if found else None
 
 
 def _prove(setting: Setting, goal: Term) -> Proved | None:
