@@ -1,9 +1,16 @@
 """The proofs of Theorems 1 and 2, Lemma 3 and the slides need their hypotheses and constants."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from numerics import sphere_bayes_risk
+from proofs_check.budget import Budget
+from proofs_check.core.obligation import obligation_of
+from proofs_check.running.attempts import Prover
+from proofs_check.terms.binding import substitute
+from proofs_check.terms.parser import parse
 from proofs_check.terms.to_sympy import to_sympy
 
 
@@ -30,6 +37,21 @@ def test_a_wrong_constant_is_refuted(altered, id, old, new):
 )
 def test_invariance_and_symmetry_are_needed(altered, id, hypothesis):
     assert altered(id, seconds=None, without=hypothesis) != "proved"
+
+
+@pytest.mark.parametrize(
+    ("learner", "invariant"), [("dot(x, M.T @ u)*exp(z[1])", True), ("x[1]*exp(z[1])", False)]
+)
+def test_a_real_learner_meets_the_hypothesis_of_theorem_2(audit, learner, invariant):
+    """Shrinkage by a random factor does. One that looks at the first feature alone does not."""
+    claim = audit["theorem2.repaired"]
+    y_hat = claim.scope.variables["y_hat"]
+    (hypothesis,) = (it for it in claim.hypotheses if it.op == "forall")
+    formula = parse(f"Lambda((x, M, u, z), {learner})", claim.scope, expected=y_hat.sort)
+    others = tuple(it for it in claim.hypotheses if y_hat not in it.free)
+    instance = replace(claim, statement=substitute(hypothesis, {y_hat: formula}), hypotheses=others, cites=())
+    owed = obligation_of(replace(instance, hiding=()), ()).holds
+    assert bool(Prover().prove(owed, Budget(30 if invariant else 0.5))) == invariant
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,9 @@ TYPES = {
     "X": "random",
     "Y": "random",
     "M": "measurable",
+    "p": "real",
+    "C": "bernoulli(p)",
+    "F": "filtration",
 }
 
 
@@ -42,6 +45,9 @@ def line(statement, assume=(), **values):
         ("Expectation(f(1, Z)) <= 1", [], {"f": "Lambda((s, t), s*t*Z)"}),
         ("a <= 1", ["Surely(a*Z**2 <= Z**2)"], {"a": "Z"}),
         ("Expectation(N**2) == v", [], {"v": "W**2"}),
+        ("Expectation(C) == p", [], {"p": "Indicator(W > 0)"}),
+        ("Expectation(a*Z) == 0", [], {"a": "Expectation(W, F[1])"}),
+        ("Expectation(Expectation(a*Z, F[1])**2) <= a**2", [], {"a": "W"}),
         # A mean of a function of a mean is no mean.
         ("Expectation(a + Z)**2 == a**2", [], {"a": "W"}),
         ("Variance(a + Z) == 1", [], {"a": "W"}),
@@ -70,7 +76,7 @@ def test_what_fubini_does_not_give_is_refused(statement, assume, values):
 )
 def test_only_a_bounded_side_that_is_never_negative_need_not_be_shown_integrable(statement, owed):
     found, read = line(statement, a="W")
-    assert {it for it in conjuncts(found.args[0]) if it.free} == {
+    assert {it for it in conjuncts(found.args[0]) if it.op == "integrable"} == {
         read(f"Integrable({body})") for body in owed
     }
 
