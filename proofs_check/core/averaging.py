@@ -14,6 +14,9 @@ from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import conjunction, constant_value, implies, make, rebuild
 from proofs_check.terms.tree import GIVEN_LAWS, NAMED, OVER_OUTCOMES, Term, variables
 
+#: Its name in `rests_on`.
+FUBINI = "the theorems of Fubini and Tonelli"
+
 
 def needs_averaging(formulas: Iterable[Term], values: Mapping[Term, Term]) -> bool:
     """Whether a variable that is fixed inside a mean has a random value."""

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from proofs_check.core.facts import grounds_of
 from proofs_check.core.rules import RULES
 from proofs_check.core.sequent import Proof, Rejected, Sequent, require
 from proofs_check.errors import InputError
 from proofs_check.library.saved import with_axioms
 from proofs_check.terms.tree import Term
+
+_GROUNDS: dict[str, Callable[..., Iterable[str]]] = {"fact": grounds_of, "normalize": lambda laws, *_: laws}
 
 
 @dataclass(frozen=True)
@@ -19,10 +23,8 @@ class Theorem:
     @property
     def facts(self) -> list[str]:
         """The facts that the proof uses, the laws behind its normal forms, and the axioms under both."""
-        named = (step.arguments[0] for step in self.proof.steps() if step.rule in ("fact", "normalize"))
-        return sorted(
-            with_axioms(str(name) for it in named for name in (it if isinstance(it, tuple) else [it]))
-        )
+        named = (_GROUNDS[step.rule](*step.arguments) for step in self.proof.steps() if step.rule in _GROUNDS)
+        return sorted(with_axioms(name for names in named for name in names))
 
 
 def premises(sequent: Sequent, name: str, *arguments: object) -> list[Sequent]:

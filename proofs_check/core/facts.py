@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from proofs_check.core.averaging import FUBINI
 from proofs_check.core.schema import Schema
 from proofs_check.core.sequent import Sequent, require
 from proofs_check.library import FACTS
@@ -30,3 +31,9 @@ def fact(sequent: Sequent, name: str, values: tuple[tuple[str, Term], ...], *gen
     schema, named = schema_of(name), dict(values)
     require({variable.name for variable in schema.variables} == named.keys(), "every variable needs a value")
     return [sequent.assuming(expand(schema.at({v: named[v.name] for v in schema.variables}, general)))]
+
+
+def grounds_of(name: str, values: tuple[tuple[str, Term], ...], *_: Term) -> tuple[str, ...]:
+    """What a use of `fact` rests on."""
+    schema, named = schema_of(name), dict(values)
+    return (name, FUBINI) if schema.is_averaged({v: named[v.name] for v in schema.variables}) else (name,)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from proofs_check.core.assertion import Assertion, Citation
+from proofs_check.core.averaging import FUBINI
 from proofs_check.core.citations import values_for
 from proofs_check.core.domains import sufficient
 from proofs_check.core.guards import guarded_parts
@@ -39,6 +40,8 @@ class Obligation:
     #: The cited lines, and what `holds` does to hidden definitions; hints need both.
     lemmas: tuple[Term, ...]
     hide: Callable[[Term], Term]
+    #: What the cited lines rest on, besides the cited claims.
+    laws: tuple[str, ...]
 
 
 def obligation_of(claim: Assertion, cited: Sequence[Assertion]) -> Obligation:
@@ -49,9 +52,10 @@ def obligation_of(claim: Assertion, cited: Sequence[Assertion]) -> Obligation:
 
 @lru_cache(maxsize=4)
 def _obligation(claim: Assertion, cited: tuple[Assertion, ...]) -> Obligation:
-    pairs = [(how, other) for how, other in zip(claim.cites, cited, strict=True) if other.is_formula]
-    lines = [_line(claim, how, other, plain=True) for how, other in pairs]
-    lemmas = tuple(_line(claim, how, other, plain=False) for how, other in pairs)
+    pairs = zip(claim.cites, cited, strict=True)
+    uses = [_use(claim, how, other) for how, other in pairs if other.is_formula]
+    lines = [schema.at(values, general, plain=True) for schema, values, general in uses]
+    lemmas = tuple(schema.at(values, general) for schema, values, general in uses)
     used = variables(claim.statement, *claim.hypotheses, *lemmas)
     own = (*_relevant_sizes(claim, used), *claim.hypotheses)
     context = Sequent((), FALSE).assuming(*with_domains([*own, *law_conditions(used)]))
@@ -71,6 +75,7 @@ def _obligation(claim: Assertion, cited: tuple[Assertion, ...]) -> Obligation:
         searched=searched.assuming(sufficient(searched.goal)) if claim.supposed else searched,
         lemmas=lemmas,
         hide=hide,
+        laws=(FUBINI,) * any(schema.is_averaged(values) for schema, values, _ in uses),
     )
 
 
@@ -109,7 +114,9 @@ def _relevant_sizes(claim: Assertion, used: list[Term]) -> list[Term]:
     return [condition for condition in conditions if condition.free <= linked]
 
 
-def _line(claim: Assertion, citation: Citation, cited: Assertion, *, plain: bool) -> Term:
+def _use(
+    claim: Assertion, citation: Citation, cited: Assertion
+) -> tuple[Schema, dict[Term, Term], tuple[Term, ...]]:
     used = variables(cited.statement, *cited.hypotheses)
     # Its proof may have leaned on any condition that its types give, so all are asked for here.
     sizes = size_conditions(cited.scope.variables.values())
@@ -117,8 +124,8 @@ def _line(claim: Assertion, citation: Citation, cited: Assertion, *, plain: bool
     linked = [size for size in sizes if size.free.issubset(used)]
     schema = Schema((*linked, *cited.hypotheses), cited.statement)
     if claim.fixed:
-        return schema.at({variable: variable for variable in schema.variables}, plain=plain)
-    return schema.at(*values_for(schema, citation, claim.scope), plain=plain)
+        return schema, {variable: variable for variable in schema.variables}, ()
+    return schema, *values_for(schema, citation, claim.scope)
 
 
 class _Hider:

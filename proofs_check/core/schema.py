@@ -39,6 +39,9 @@ class Schema:
     def variables(self) -> list[Term]:
         return variables(*self.hypotheses, self.statement)
 
+    def is_averaged(self, values: Mapping[Term, Term]) -> bool:
+        return needs_averaging((*self.hypotheses, self.statement), values)
+
     def at(self, values: Mapping[Term, Term], general: tuple[Term, ...] = (), *, plain: bool = False) -> Term:
         """The implication at `values`, for all values of `general`. It holds surely if the values are random.
 
@@ -53,7 +56,7 @@ class Schema:
         if not plain:
             premise = conjunction(*with_domains([*hypotheses, *law_conditions(own)]))
             conclusion = conjunction(*with_domains([conclusion]))
-        if needs_averaging((premise, conclusion), values):
+        if self.is_averaged(values):
             formula = averaged(premise, self.statement, values)
         else:
             formula = implies(*(substitute(part, values) for part in (premise, conclusion)))

@@ -93,7 +93,7 @@ def _of_formula(claim: Assertion, cited: Sequence[Assertion], found: Dossier) ->
         # Whatever is defined nowhere holds wherever it is defined.
         return Verdict(Status.UNKNOWN, Ground.NOWHERE_DEFINED)
     domain = () if "defined" in theorems else conjuncts(sufficient(claim.statement))
-    facts = sorted({fact for theorem in theorems.values() for fact in theorem.facts})
+    facts = sorted({*owed.laws, *(fact for theorem in theorems.values() for fact in theorem.facts)})
     status = Status.CONDITIONAL if claim.supposed else Status.PROVED
     return Verdict(status, Ground.PROOF, rests_on=(*claim.supposed, *map(str, domain), *facts))
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from proofs_check import InputError, Section, check, cite, instantiate
+from proofs_check import InputError, Section, check, cite, instantiate, use
+from proofs_check.core.averaging import FUBINI
 from proofs_check.core.obligation import obligation_of
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import conjuncts
@@ -92,7 +93,24 @@ def test_a_bound_at_each_value_holds_on_average():
     section.claim("fixed", "Probability(Z > a) <= exp(-a**2/2)", assume=["a >= 0"])
     section.claim("mean", "Probability(Z > X) <= Expectation(exp(-X**2/2))", assume=["X >= 0"])
     section.proof("mean", cites=[cite("fixed", a="X")])
-    assert check(section)["mean"].status == "proved"
+    section.claim("later", "Probability(Z > X**2) <= 1", cites=["mean"])
+    section.claim("instance", "Probability(Z > 2) <= exp(-2)", cites=[cite("fixed", a="2")])
+    assert {id: (it.status, FUBINI in it.rests_on) for id, it in check(section).items()} == {
+        "fixed": ("proved", False),
+        "mean": ("proved", True),
+        "later": ("proved", True),
+        "instance": ("proved", False),
+    }
+
+
+@pytest.mark.parametrize(("value", "is_named"), [("W", True), ("a", False)])
+def test_a_fact_that_is_averaged_rests_on_fubini(value, is_named):
+    section = Section("Averages", vars=TYPES | {"z": "normal_vector(d, 1)", "V": "orthogonal(d)"})
+    hint = use("normal_rotation", z="z", V="V", f=f"Lambda(u, sin({value}*dot(u, ones(d))))")
+    sides = (f"Expectation(sin({value}*dot({u}, ones(d))))" for u in ("V @ z", "z"))
+    section.claim("turned", " == ".join(sides), by=[hint])
+    result = check(section)["turned"]
+    assert (result.status, FUBINI in result.rests_on) == ("proved", is_named)
 
 
 def universal(hint, *also):
