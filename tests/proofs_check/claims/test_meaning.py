@@ -300,3 +300,29 @@ def test_a_defined_name_does_not_move_inside_other_definitions():
     section.claim("own", "Limit(1/T, T, oo) == 0")
     with pytest.raises(InputError, match="the defined `T`"):
         section.claim("hidden", "Limit(eta, T, oo) == 0")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "Implies(X >= 0, Expectation(X) >= 0)",
+        "Implies(X >= 0, Expectation(X, F[1]) >= 0)",
+        "ForAll(Implies(X == 0, Variance(X) <= k), (k, 0, n))",
+    ],
+)
+def test_a_random_premise_of_a_claim_about_means_must_say_how_it_holds(formula):
+    for statement, *assume in ([formula], ["n >= 0", formula]):
+        with pytest.raises(InputError, match="almost surely, or at one outcome"):
+            result(statement, *assume, X="random", F="filtration")
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [
+        ("Implies(Surely(X >= 0), Expectation(X) >= 0)", "proved"),
+        ("Surely(Implies(X >= 0, Expectation(X) >= 0))", "refuted"),
+        ("Implies(X >= 1, X**2 >= 1)", "proved"),
+    ],
+)
+def test_either_reading_of_a_random_premise_can_be_written(statement, status):
+    assert result(statement, X="random").status == status
