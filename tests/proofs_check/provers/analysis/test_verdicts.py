@@ -6,8 +6,10 @@ import os
 import pytest
 
 from proofs_check.budget import Budget
+from proofs_check.certificate import read_proofs
 from proofs_check.claims.claim import Claim
-from proofs_check.core.sequent import Sequent
+from proofs_check.core.check import check
+from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.core.witness import recertify
 from proofs_check.running import disproofs
 from proofs_check.running.attempts import Prover
@@ -58,6 +60,16 @@ def result(text, *assume, seconds=20):
 )
 def test_status(status, text, assume):
     assert result(text, *assume).status == status
+
+
+def test_a_stored_proof_replays():
+    stored = json.loads(json.dumps(result("Sum(q**k, (k, 1, oo)) == q/(1 - q)", "0 < q < 1").certificate))
+    proofs = read_proofs(stored)
+    assert set(proofs) == {"defined", "holds"}
+    assert all(check(*it) for it in proofs.values())
+    sequent, proof = proofs["holds"]
+    with pytest.raises(Rejected):
+        check(sequent.proving(parse("Sum(q**k, (k, 1, oo)) == 1/(1 - q)", SCOPE)), proof)
 
 
 def test_a_stored_witness_is_certified_again():
