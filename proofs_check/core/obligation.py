@@ -120,12 +120,17 @@ def _use(
     used = variables(cited.statement, *cited.hypotheses)
     # Its proof may have leaned on any condition that its types give, so all are asked for here.
     sizes = size_conditions(cited.scope.variables.values())
-    used += variables(*(size for size in sizes if size.args[0].op != "var"))
+    used += variables(*(size for size in sizes if not _is_lower_bound(size)))
     linked = [size for size in sizes if size.free.issubset(used)]
     schema = Schema((*linked, *cited.hypotheses), cited.statement)
     if claim.fixed:
         return schema, {variable: variable for variable in schema.variables}, ()
     return schema, *values_for(schema, citation, claim.scope)
+
+
+def _is_lower_bound(condition: Term) -> bool:
+    """Such conditions can all be met, and say nothing of other variables."""
+    return condition.op in ("ge", "gt") and condition.args[0].op == "var" and not condition.args[1].free
 
 
 class _Hider:

@@ -98,6 +98,14 @@ def test_sizes_that_are_linked_through_another_size_are_in_force():
     assert status(claim_of("c", "n >= 2", vars={"u": "vector(n - m)", "v": "vector(m)"})) == "proved"
 
 
+def test_what_a_cited_claim_knew_through_the_ends_of_a_law_is_asked_for():
+    section = Section("", vars={"a": "real", "b": "real", "U": "exponential(b)", "V": "uniform(b, a)"})
+    positive = section.claim("positive", "a > 0")
+    assert has_proof(positive, seconds=5)
+    other = Section("", vars={"x": "real"})
+    assert not has_proof(other.claim("unnamed", "x > 0", cites=[cite("positive", a="x")]), positive)
+
+
 def test_an_order_of_magnitude_does_not_need_a_value_at_zero():
     assert status(claim_of("c", "sin(x) == 1 + O(x**2)", assume=["x > 0"]), 0.5).is_defect
     assert not status(claim_of("c", "sin(x)/x == 1 + O(x**2)", assume=["x > 0"]), 0.5).is_defect
