@@ -7,7 +7,7 @@ from functools import partial
 
 from proofs_check.errors import InputError
 from proofs_check.terms.build import var
-from proofs_check.terms.parser import parse
+from proofs_check.terms.parser import is_index, parse
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.sorts import size_names, sort_of
 from proofs_check.terms.syntax import Syntax, Written, read
@@ -43,7 +43,10 @@ def declare(scope: Scope, types: Mapping[str, str | Written]) -> Scope:
 
 
 def define(scope: Scope, head: str, body: str | Written) -> Scope:
-    """`scope` with the definition `head = body`. A parameter has its declared type, or else is real."""
+    """`scope` with the definition `head = body`.
+
+    A parameter has its declared type. Any other is real, unless it stands where only an integer can.
+    """
     left, right = read(head), read(body) if isinstance(body, str) else body
     scope, tree = scope.with_spellings([*left.names, *right.names]), left.tree
     if tree.kind not in ("name", "call") or any(child.kind != "name" for child in tree.children):
@@ -55,7 +58,14 @@ def define(scope: Scope, head: str, body: str | Written) -> Scope:
             f"the parameters of `{head}` must be distinct, and of plain types such as matrix(d, d)"
         )
     moved: list[Term] = []
-    meaning = parse(right, scope.with_variables(*parameters), moved=moved)
+    try:
+        meaning = parse(right, scope.with_variables(*parameters), moved=moved)
+    except InputError:
+        parameters = tuple(
+            var(it.name, INTEGER) if it.name not in scope and is_index(it.name, right.tree, scope) else it
+            for it in parameters
+        )
+        meaning = parse(right, scope.with_variables(*parameters), moved=moved)
     for other in meaning.free.difference(parameters):
         if not other.free.isdisjoint(parameters):
             raise InputError(f"in `{head}`, the type of `{other}` depends on a parameter")

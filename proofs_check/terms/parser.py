@@ -301,7 +301,7 @@ class _TermBuilder:
         return _shallow(bind(op, x, make("implies" if op == "forall" else "and", inside, formula)))
 
     def is_index(self, name: str, *inside: Syntax) -> bool:
-        return any(_is_index(name, part, self.scope) for part in inside)
+        return any(is_index(name, part, self.scope) for part in inside)
 
     def counts(self, name: str, limits: tuple[Term, ...], *inside: Syntax) -> bool:
         """Whether a quantifier's `(name, first, last)` is a range of integers, and not an interval."""
@@ -391,7 +391,7 @@ def _items(node: Syntax, may_be_tuple: bool) -> tuple[Syntax, ...]:
     return node.children if may_be_tuple and node.kind == "tuple" else (node,)
 
 
-def _is_index(name: str, formula: Syntax, scope: Scope) -> bool:
+def is_index(name: str, formula: Syntax, scope: Scope) -> bool:
     """Whether `name` stands, not bound anew, where only an integer can."""
 
     def stands_in(part: Syntax) -> bool:
@@ -433,7 +433,7 @@ def _counted(node: Syntax, scope: Scope) -> Sequence[Syntax]:
         declared = scope.variables.get(x)
         named = declared.is_integer if declared else COUNTERS.fullmatch(x)
         may_be_real = node.text in ("ForAll", "Exists", "Sup", "Inf")
-        return bool(named) or not may_be_real or _is_index(x, node.children[0], scope)
+        return bool(named) or not may_be_real or is_index(x, node.children[0], scope)
 
     ranges = (it.children for it in node.children if it.kind == "tuple" and len(it.children) == 3)
     return [end for x, *ends in ranges if counts(x.text) for end in ends]

@@ -114,11 +114,19 @@ def _nonzero(ledger: Ledger) -> None:
 
 
 def _empty(ledger: Ledger, goal: Term) -> None:
-    for it in (it for it in ground_terms(goal) if it.op in ("sum", "product") and not it.shape):
-        body, low, high = it.args
-        if (length := ledger.algebra.number(build.sub(high, low))).is_constant and length.constant < 0:
-            terms = make("lambda", body, bound=it.bound)
-            ledger.standing += ledger.use(f"{it.op}_empty", a=terms, lo=low, hi=high)
+    def is_empty(total: Term) -> bool:
+        length = ledger.algebra.number(build.sub(total.args[2], total.args[1]))
+        return length.is_constant and length.constant < 0
+
+    totals = [it for it in ground_terms(goal) if it.op in ("sum", "product")]
+    for it in (it for it in totals if not it.shape and is_empty(it)):
+        terms = make("lambda", it.args[0], bound=it.bound)
+        ledger.standing += ledger.use(f"{it.op}_empty", a=terms, lo=it.args[1], hi=it.args[2])
+    # Beside a longer sum an empty one is the start of an induction, and is best left as it is.
+    arrays = [it for it in totals if it.shape and it.op == "sum"]
+    for vanishes in [build.eq(it, 0) for it in arrays] * all(map(is_empty, arrays)):
+        if ledger.by_entries(vanishes, [], 0.2):
+            ledger.give(vanishes)
 
 
 def _last_terms(ledger: Ledger, goal: Term) -> None:

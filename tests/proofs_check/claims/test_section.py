@@ -97,3 +97,13 @@ def test_a_proof_with_an_error_adds_nothing(section):
     with pytest.raises(InputError):
         section.proof("a", cites=["b"], hiding=["x"])
     assert claim.cites == ()
+
+
+def test_a_parameter_that_only_an_integer_can_be_is_one(section):
+    let = {"S(t, y)": "Sum(y**k, (k, 1, t))", "twice(t)": "2*S(t, 1/2)", "half(t)": "t/2"}
+    sums = section.given(let=let)
+    sums.claim("right", "twice(n) <= S(n, x) + half(x)")
+    with pytest.raises(InputError):
+        sums.claim("wrong", "twice(x) >= 0")
+    with pytest.raises(InputError, match="must be integers"):
+        section.given(let={"declared(x)": "Sum(k, (k, 1, x))"})

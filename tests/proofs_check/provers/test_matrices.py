@@ -70,6 +70,7 @@ def test_singular_and_unsymmetric_matrices_are_found(text, status):
             "norm(A @ P - P, 2) <= norm(A, 2)*norm(P, 2)",
         ),
         ("det(2*A) == 2**d*det(A)", "det(2*A) == 2*det(A)"),
+        ("det(A + Sum(k*P, (k, 1, 0))) == det(A)", "det(A + Sum(k*P, (k, 1, 1))) == det(A)"),
     ],
 )
 def test_a_near_miss_is_not_proved_even_with_no_search_for_a_witness(true, false):
