@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import argparse
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +19,15 @@ from proofs_check.certificate import read_proofs, write_proofs
 from proofs_check.claims.hints import Hint, cases, induction, lemma, use
 from proofs_check.core.check import Theorem, check
 from proofs_check.core.facts import schema_of
-from proofs_check.core.sequent import Rejected, Sequent, require
-from proofs_check.library import FACTS, saved
+from proofs_check.core.sequent import Proof, Rejected, Sequent, require
+from proofs_check.library import FACTS, probability, saved
 from proofs_check.library.theorems import THEOREMS
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.provers.structured.fitting import pattern_of
+from proofs_check.provers.structured.goal import ASSUMPTION, Goal
 from proofs_check.running.hints import advice_of
 from proofs_check.terms.binding import expand
+from proofs_check.terms.build import conjuncts, var
 from proofs_check.terms.scope import Scope
 
 SECONDS = 20
@@ -326,6 +330,177 @@ HINTS: dict[str, list[Hint]] = {
 }
 
 
+def _mgf(x: str, s: str = "s", v: str = "v") -> Hint:
+    return use("subgaussian_mgf", X=x, s=s, v=v, c=0)
+
+
+def _below(small: str, large: str) -> Hint:
+    return use("expectation_monotone", X=small, Y=large)
+
+
+def _line(x: str, a: str, b: str) -> str:
+    return probability.LINE.format(x=x, a=a, b=b)
+
+
+def _greatest(body: str, spread: str, *first: Hint) -> list[Hint]:
+    """At the slope that is best, if the mean is positive."""
+    mean = f"Expectation(Sup({body}, (k, lo, hi)))"
+    c = f"{spread} + v*({mean}/v)**2/2"
+    return [
+        *first,
+        lemma(f"ForAll(Expectation(exp({mean}/v*{body.replace('[k]', '[j]')})) <= exp({c}), (j, lo, hi))"),
+        use("maximum_by_mgf", X=f"Lambda(k, {body})", s=f"{mean}/v", c=c, **_RANGE),
+        lemma(f"{mean}**2 <= 2*v*(log(hi - lo + 1) + {spread})"),
+    ]
+
+
+_SUM, _SLOPE = "Sum(X[k], (k, lo, hi))", "t/(v + 2*b*t/3)"
+_EXPONENT = f"({_SLOPE})**2*v/(2*(1 - b*({_SLOPE})/3))"
+_EXCESS = "Indicator(Expectation(X, F[t]) > Expectation(Y, F[t]))"
+_TILTED = ("s/p*X + -v*(s/p)**2/2", "s/(1 - p)*Y + -w*(s/(1 - p))**2/2")
+_MIXED, _JOINT = "(1 - p)*({1}) + p*({0})".format(*_TILTED), "exp((v/p + w/(1 - p))*s**2/2)"
+_SQUARE = "X**2*s**2/(2*(1 - b*s/3))"
+HINTS |= {
+    "almost_surely": [use("expectation_null", X="Indicator(not A)")],
+    "chebyshev": [_below("t**2*Indicator(Abs(X - Expectation(X)) >= t)", "(X - Expectation(X))**2")],
+    "cantelli": [
+        lemma("Variance(X) >= 0"),
+        lemma("Implies(X - Expectation(X) >= t, t**2 + Variance(X) <= t*(X - Expectation(X)) + Variance(X))"),
+        _below(
+            "(t**2 + Variance(X))**2*Indicator(X - Expectation(X) >= t)",
+            "(t*(X - Expectation(X)) + Variance(X))**2",
+        ),
+    ],
+    "paley_zygmund": [
+        lemma("Expectation(X) >= 0"),
+        _below("X - c*Expectation(X)", "X*Indicator(X > c*Expectation(X))"),
+        use("expectation_cauchy_schwarz_squares", X="X", Y="Indicator(X > c*Expectation(X))"),
+    ],
+    "conditional_monotone": [
+        _below(f"{_EXCESS}*X", f"{_EXCESS}*Y"),
+        use("expectation_null", X=f"{_EXCESS}*(Expectation(X, F[t]) - Expectation(Y, F[t]))"),
+    ],
+    "two_point_mgf": [
+        lemma("log(1 - p + p*exp(h)) - p*h <= h**2/8"),
+        lemma("1 - p + p*exp(h) <= exp(p*h + h**2/8)"),
+    ],
+    "exp_below_line": [
+        cases("a < b"),
+        use("exp_chord", p="(x - a)/(b - a)", x="s*a", y="s*b"),
+        use("two_point_mgf", p="-a/(b - a)", h="s*(b - a)"),
+    ],
+    "exp_below_parabola": [lemma("exp(x) <= 1 + x + x**2/(2*(1 - x/3))")],
+    "subgaussian_weaker": [
+        _mgf("X"),
+        use("dominated", X="exp(s*Y)", Y="exp(s*X)"),
+        _below("exp(s*Y)", "exp(s*X)"),
+    ],
+    "subgaussian_scaled": [_mgf("X", "c*s")],
+    "subgaussian_independent": [_mgf("X"), _mgf("Y", v="w"), use("expectation_positive", X="exp(s*X)")],
+    "subgaussian_dependent": [
+        use("subgaussian_mgf", X="X", s="s/p", v="v", c="-v*(s/p)**2/2"),
+        use("subgaussian_mgf", X="Y", s="s/(1 - p)", v="w", c="-w*(s/(1 - p))**2/2"),
+        use("exp_chord", p="p", y=_TILTED[0], x=_TILTED[1]),
+        _below(f"exp({_MIXED})", "p*exp({}) + (1 - p)*exp({})".format(*_TILTED)),
+        lemma(f"Expectation(exp({_MIXED})) <= 1"),
+        lemma(
+            f"Surely(exp(s*(X + Y)) <= {_JOINT}*exp({_MIXED}))",
+            by=[lemma(f"s*(X + Y) == (v/p + w/(1 - p))*s**2/2 + {_MIXED}")],
+        ),
+        _below("exp(s*(X + Y))", f"{_JOINT}*exp({_MIXED})"),
+    ],
+    "hoeffding_lemma": [
+        lemma("a <= m <= b"),
+        use("exp_below_line", x="X - m", a="a - m", b="b - m", s="s"),
+        _below("exp(s*(X - m))", _line("(X - m)", "(a - m)", "(b - m)")),
+    ],
+    "subgaussian_sum": [_BY_LENGTH],
+    "subgaussian_tail": [use("chernoff", X="X", c="t/v", t="t"), _mgf("X", "t/v")],
+    "subgaussian_two_sided": [
+        use("two_tails", X="X", t="t"),
+        *(use("subgaussian_tail", X=x, v="v", t="t") for x in ("X", "-X")),
+    ],
+    "subgaussian_abs_mgf": [_mgf("X"), _mgf("X", "-s"), _below("exp(s*Abs(X))", "exp(s*X) + exp(-s*X)")],
+    "mean_below_log": [_below("X - c + 1", "exp(-c)*Y")],
+    "exp_of_maximum": [use("sum_dominates_term", a="Lambda(k, exp(s*a[k]))", **_RANGE)],
+    "maximum_tail": [
+        use("union_bound", A="Lambda(k, X[k] >= t)", **_RANGE),
+        use("probability_monotone", A="Sup(X[k], (k, lo, hi)) >= t", B="Exists(X[k] >= t, (k, lo, hi))"),
+    ],
+    "maximum_by_mgf": [
+        use("expectation_of_sum", X="Lambda(k, exp(s*X[k]))", **_RANGE),
+        use("exp_of_maximum", a="X", s="s", **_RANGE),
+        lemma("Sum(Expectation(exp(s*X[k])), (k, lo, hi)) <= (hi - lo + 1)*exp(c)"),
+        use(
+            "mean_below_log",
+            X="s*Sup(X[k], (k, lo, hi))",
+            Y="Sum(exp(s*X[k]), (k, lo, hi))",
+            c="log(hi - lo + 1) + c",
+        ),
+    ],
+    "subgaussian_maximum": _greatest("X[k]", "0"),
+    "subgaussian_abs_maximum": _greatest("Abs(X[k])", "log(2)"),
+    "mgf_of_sum": [_BY_LENGTH],
+    "mgf_of_sum_below": [_BY_LENGTH, use("expectation_positive", X="exp(s*X[hi + 1])")],
+    "tail_by_mgf": [
+        lemma("exp(c - s*t) <= exp(w)"),
+        lemma("exp(-s*t)*exp(c) == exp(c - s*t)"),
+        lemma("exp(-s*t)*Expectation(exp(s*X)) <= exp(-s*t)*exp(c)"),
+        use("chernoff", X="X", c="s", t="t"),
+    ],
+    "bernstein_mgf": [
+        lemma("s*X <= b*s"),
+        use("exp_below_parabola", x="s*X", c="b*s"),
+        _below("exp(s*X)", f"1 + s*X + {_SQUARE}"),
+    ],
+    "bernstein": [
+        lemma("v >= 0"),
+        lemma(f"0 < {_SLOPE} and b*({_SLOPE}) < 3"),
+        lemma(
+            f"ForAll(Expectation(exp({_SLOPE}*X[j]))"
+            f" <= exp(({_SLOPE})**2*Expectation(X[j]**2)/(2*(1 - b*({_SLOPE})/3))), (j, lo, hi))"
+        ),
+        use(
+            "mgf_of_sum_below",
+            X="X",
+            s=_SLOPE,
+            c=f"Lambda(k, ({_SLOPE})**2*Expectation(X[k]**2)/(2*(1 - b*({_SLOPE})/3)))",
+            **_RANGE,
+        ),
+        lemma(f"Expectation(exp({_SLOPE}*{_SUM})) <= exp({_EXPONENT})"),
+        lemma(f"{_EXPONENT} - {_SLOPE}*t == -t**2/(2*(v + b*t/3))"),
+        use("tail_by_mgf", X=_SUM, s=_SLOPE, t="t", c=_EXPONENT, w="-t**2/(2*(v + b*t/3))"),
+    ],
+    "conditional_hoeffding": [
+        lemma("a <= 0 <= b", by=[_below("a", "X"), _below("X", "b")]),
+        use("exp_below_line", x="X", a="a", b="b", s="s"),
+        use("conditional_monotone", X="exp(s*X)", Y=_line("X", "a", "b"), F="F", t="t"),
+    ],
+    "conditional_factor": [
+        _below("exp(X)*Expectation(exp(Y), F[t])", "c*exp(X)"),
+        _below("exp(X + Y)", "exp(X)*exp(Y)"),
+    ],
+    "martingale_mgf": [
+        _BY_LENGTH,
+        use("conditional_hoeffding", X="X[hi + 1]", a="a[hi + 1]", b="b[hi + 1]", s="s", F="F", t="hi + j"),
+        use(
+            "conditional_factor",
+            X=f"s*{_SUM}",
+            Y="s*X[hi + 1]",
+            c="exp(s**2*(b[hi + 1] - a[hi + 1])**2/8)",
+            F="F",
+            t="hi + j",
+        ),
+    ],
+    "martingale_subgaussian": [
+        use("martingale_mgf", **{name: name for name in ("X", "a", "b", "s", "F", "j")}, **_RANGE)
+    ],
+}
+#: These say that something is sub-Gaussian, and are proved by the definition. Their hints are for each `s`.
+BY_DEFINITION = {f"subgaussian_{name}" for name in ("weaker", "scaled", "independent", "dependent")}
+BY_DEFINITION |= {"normal_subgaussian", "hoeffding_lemma", "martingale_subgaussian"}
+
+
 def goal_of(name: str) -> Sequent:
     """All that the rule `fact` takes from the theorem, what it says of domains included."""
     schema = schema_of(name)
@@ -364,10 +539,26 @@ def entry_of(name: str) -> dict[str, Any]:
     }
 
 
+def by_definition(sequent: Sequent, search: Callable[[Sequent], Proof | None]) -> Proof | None:
+    """The generating function is finite, and within its bound, at an arbitrary `s`."""
+    x, v = conjuncts(sequent.goal)[-1].args
+    goal = Goal(sequent).with_fact("subgaussian_by_definition", X=x, v=v)
+    definition = goal.sequent.hypotheses[-1]
+    for part in conjuncts(definition.args[0]):
+        inner = Goal(sequent.assuming(*goal.sequent.hypotheses).proving(part)).without({definition})
+        inner = inner.then("fix", var("s")) if part.op == "forall" and not part.bound[0].is_integer else inner
+        if (proof := inner.closed_by(search(inner.sequent))) is None:
+            return None
+        goal = goal.then("cut", part, sides=(proof,))
+    goal = goal.then("detach", definition, sides=(ASSUMPTION,))
+    return goal.closed_by(search(goal.sequent) if sequent.goal.op == "and" else ASSUMPTION)
+
+
 def prove(name: str) -> None:
-    scope = Scope().with_variables(*schema_of(name).variables)
+    scope = Scope().with_variables(var("s"), *schema_of(name).variables)
     advice = advice_of(HINTS.get(name, ()), scope, expand)
-    proof = find_proof(goal_of(name), Budget(SECONDS), advice, before(name))
+    search = partial(find_proof, budget=Budget(SECONDS), advice=advice, facts=before(name))
+    proof = by_definition(goal_of(name), search) if name in BY_DEFINITION else search(goal_of(name))
     if proof is None:
         raise SystemExit(f"no proof of `{name}` was found: give it HINTS in benchmarks/certify.py")
     certificate = write_proofs({"holds": check(goal_of(name), proof)})

@@ -100,13 +100,28 @@ LAW_MEANINGS = {
     " first or last term, counts equal terms, and sums a Kronecker delta. An empty sum is 0.",
     "expectation": "Takes out constants, and splits a mean where each part is integrable. The mean of a"
     " constant is that constant. Integrable are: what is bounded, polynomials in variables that have all"
-    " moments, and sums, absolute values and bounded multiples of what is integrable.",
+    " moments, and sums, absolute values and bounded multiples of what is integrable. Smooth and"
+    " Lipschitz functions keep all moments, and the exponential of a sub-Gaussian variable has them.",
     "normal": "Computes means of polynomials in Gaussians times exponentials of affine terms. Entries have"
     " one law, and are independent of each other and of all but `measurable` variables and events.",
     "sphere": "Odd moments vanish, `Expectation(w[i]*w[j])` is `KroneckerDelta(i, j)/d`, entries are bounded,"
     " and `w` is independent of all but `measurable` variables and events.",
     "haar": "The same for a Haar matrix, where `Expectation(U[i, j]*U[k, l])` is 1/d for one entry twice,"
     " and otherwise 0.",
+    **dict.fromkeys(
+        ("bernoulli", "rademacher"),
+        "Computes a mean by cases on a draw. Draws are independent, as Gaussians are.",
+    ),
+    **dict.fromkeys(
+        ("uniform", "exponential"), "Computes the means of powers. Draws are independent, as Gaussians are."
+    ),
+    "independent": "Functions of disjoint lots of independent variables are independent,"
+    " and their means multiply.",
+    "iid": "A function of one entry has the mean that it has of the first.",
+    "conditional": "It is linear, integrable and known. What is known comes out,"
+    " what is independent has its plain mean,"
+    " and the coarser conditioning wins: each where all that it needs is integrable.",
+    "measurable_in": "A function of what is known at one time is known at that time, and later.",
 }
 
 

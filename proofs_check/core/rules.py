@@ -9,7 +9,7 @@ from proofs_check.core import facts, gradients, logic
 from proofs_check.core.analysis import rules as analysis
 from proofs_check.core.scalar import arithmetic, bisection, derivative, lemmas, ranges
 from proofs_check.core.sequent import Sequent
-from proofs_check.core.structure import gram, words
+from proofs_check.core.structure import gram, outcomes, words
 from proofs_check.core.structure import rules as structure
 
 RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
@@ -46,6 +46,7 @@ RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
         "coefficients": words.coefficients,
         "words": words.words,
         "outcome": structure.outcome,
+        "inward": outcomes.inward,
         **analysis.RULES,
     }
 )

@@ -25,7 +25,16 @@ from proofs_check.terms.build import (
 )
 from proofs_check.terms.notation import notation
 from proofs_check.terms.templates import filled
-from proofs_check.terms.tree import GIVEN_LAWS, INTEGER, SYMMETRIC_LAWS, Sort, Term, is_filtration, variables
+from proofs_check.terms.tree import (
+    GIVEN_LAWS,
+    INTEGER,
+    NAMED,
+    SYMMETRIC_LAWS,
+    Sort,
+    Term,
+    is_filtration,
+    variables,
+)
 
 
 @dataclass(frozen=True)
@@ -123,6 +132,20 @@ def _symmetry(value: Term, law: str) -> list[Term]:
     return [eq(value, make("transpose", value)), *(make(sign, make("eigmin", value), 0) for sign in signs)]
 
 
+def _has_moments(value: Term) -> bool:
+    """Whether it is a polynomial in variables that have all moments, or a sequence or an array of such."""
+    if not value.random or value.op == "var":
+        return value.sort.law != "measurable"
+    if value.op in NAMED:
+        return _has_moments(value.args[0])
+    first, *rest = value.args
+    if value.op in ("add", "mul", "neg", "dot", "matmul", "Abs", "Min", "Max"):
+        return all(map(_has_moments, value.args))
+    natural = value.op == "pow" and rest[0].op == "number" and rest[0].is_integer and rest[0].value >= 0
+    linear = value.op in ("div", "index", "sum", "lambda", "array") and not any(it.random for it in rest)
+    return (natural or linear) and _has_moments(first)
+
+
 def _is_entry_of(value: Term, sort: Sort) -> bool:
     """Whether it is a fixed entry of a sequence that has the law of `sort`."""
     while value.op == "index" and not value.args[1].random and sort.is_scalar:
@@ -147,11 +170,7 @@ def _law_obligations(values: Mapping[Term, Term]) -> list[Term]:
         if sort.law == "measurable":
             continue
         if sort.law == "random":
-            if not (
-                renamed
-                or not value.random
-                or (value.op == "var" and value.sort.law == "normal" and not independent)
-            ):
+            if not (renamed or not value.random or (not independent and _has_moments(value))):
                 raise InputError(f"`{value}` is not known to have all moments, as `{variable}` has")
         elif renamed:
             if any(other is value and key is not variable for key, other in random.items()):

@@ -1,6 +1,6 @@
 """What is taken on trust. Each is tested at many points, and each side condition is shown to be needed."""
 
-from proofs_check.library import analysis, convexity, rotations
+from proofs_check.library import analysis, convexity, probability, rotations
 from proofs_check.library.fact import Fact
 from proofs_check.library.matrix_axioms import MATRIX_AXIOMS
 
@@ -92,3 +92,4 @@ AXIOMS = {
 AXIOMS |= convexity.AXIOMS
 AXIOMS |= rotations.AXIOMS
 AXIOMS |= analysis.CLASSICAL_VALUES
+AXIOMS |= probability.AXIOMS

@@ -1,6 +1,6 @@
 """What the checker proves from the axioms. Each theorem may use those above it, and no other."""
 
-from proofs_check.library import convexity, rotations
+from proofs_check.library import convexity, probability, rotations
 from proofs_check.library.axioms import NORMAL, RANGE
 from proofs_check.library.fact import Fact
 from proofs_check.library.matrix_theorems import MATRIX_THEOREMS
@@ -174,3 +174,4 @@ THEOREMS = {
 }
 THEOREMS |= convexity.THEOREMS
 THEOREMS |= rotations.THEOREMS
+THEOREMS |= probability.THEOREMS

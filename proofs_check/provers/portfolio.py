@@ -19,6 +19,7 @@ from proofs_check.provers.advice import Advice
 from proofs_check.provers.convex.horizons import recurrences
 from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
 from proofs_check.provers.matrices import prove_with_matrices
+from proofs_check.provers.probability.strategy import by_the_library, is_probabilistic, prove_probabilistic
 from proofs_check.provers.structured.goal import Goal, atoms, ground
 from proofs_check.provers.structured.quantifiers import instantiated
 from proofs_check.provers.structured.search import ProofSearch
@@ -32,7 +33,7 @@ def find_proof(
 ) -> Proof | None:
     """A proof of an expanded sequent for the core to check, if one is found in time."""
     try:
-        strategy = _with_analysis if _is_analytic(sequent) else attempt
+        strategy = _with_analysis if _is_analytic(sequent) and not is_probabilistic(sequent) else attempt
         return _advised(sequent, ProofSearch(budget, strategy, facts), advice)
     except Rejected:
         return None
@@ -104,6 +105,13 @@ def _unaided(sequent: Sequent, search: ProofSearch) -> Proof | None:
             sequent, replace(search, budget=search.budget.share(share, at_most=at_most))
         )
 
+    def pointwise(part: Sequent, budget: Budget) -> Proof | None:
+        return find_proof(part, budget, facts=search.facts)
+
+    if is_probabilistic(sequent):
+        return prove_probabilistic(sequent, search, pointwise)
+    if found := by_the_library(sequent, search, pointwise):
+        return found
     if is_convex_goal(sequent):
         # The others know nothing of classes, and the time is better spent on a worst case.
         rest = 0.3 if any(t.op == "apply" for t in ground(sequent.goal)) else 1
@@ -117,6 +125,9 @@ def _unaided(sequent: Sequent, search: ProofSearch) -> Proof | None:
 
 def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
     """Definedness seldom needs the cited lines or the hints, which are meant for the statement."""
+    if is_probabilistic(goal.sequent):
+        first = _unaided(goal.sequent, replace(search, budget=search.budget.share(0.5), may_induct=False))
+        return first or _advised(goal.sequent, search, advice)
     if _is_analytic(goal.sequent):
         return search.prove(goal.sequent) or (_advised(goal.sequent, search, advice) if advice else None)
     means = atoms("integrable", lower(goal.sequent.goal))

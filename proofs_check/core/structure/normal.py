@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.structure import moments, sums
+from proofs_check.core.structure.assumptions import Assumption
 from proofs_check.core.structure.equations import Equation
 from proofs_check.core.structure.place import IndexRange
 from proofs_check.core.structure.polynomial import Polynomial, is_reciprocal, order
@@ -32,12 +33,14 @@ class Normalizer:
     nonnegative: tuple[Polynomial, ...] = ()
     equations: tuple[Equation, ...] = ()
     integrable: tuple[Polynomial, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
     #: Terms whose variables no new index may be named after: all that `nonnegative` mentions.
     opened: tuple[Term, ...] = ()
     #: One that knows less, and the terms that gain nothing from the rest. This shares work between places.
     outer: Normalizer | None = None
     unaffected: Callable[[Term], bool] = bool
     simplified: dict[Term, Term] = field(default_factory=dict, init=False)
+    tails: dict[Term, moments.Tails] = field(default_factory=dict, init=False)
     _done: dict[Term, Polynomial] = field(default_factory=dict, init=False)
 
     def knows(self, goal: Polynomial, depth: int = 3) -> bool:
@@ -131,8 +134,8 @@ class Normalizer:
         if op == "sum":
             span, body = self.open(term)
             return sums.total(self, (span,), self.within([span])(body))
-        if op == "expectation":
-            return moments.mean(self, self(args[0]))
+        if op in ("expectation", "conditional"):
+            return moments.mean(self, self(args[0]), *map(self.canonical, args[1:]))
         if (
             op == "index"
             and args[0].op == "inverse"
@@ -185,9 +188,12 @@ class Normalizer:
                 return rewritten
         return Polynomial.of(term)
 
-    def without(self, equation: Equation) -> Normalizer:
+    def without(self, equation: Equation | Assumption) -> Normalizer:
         return replace(
-            self, equations=tuple(other for other in self.equations if other is not equation), outer=None
+            self,
+            equations=tuple(other for other in self.equations if other is not equation),
+            assumptions=tuple(other for other in self.assumptions if other is not equation),
+            outer=None,
         )
 
     def canonical(self, term: Term) -> Term:

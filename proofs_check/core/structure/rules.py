@@ -9,10 +9,20 @@ from functools import lru_cache
 from proofs_check.core.logic import require_new
 from proofs_check.core.sequent import Rejected, Sequent, require
 from proofs_check.core.structure import moments
+from proofs_check.core.structure.assumptions import Assumption, assumption_in
+from proofs_check.core.structure.dependence import (
+    DRAWN,
+    are_mutually_independent,
+    is_function_of,
+    is_sequence_of,
+)
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.equations import Equation
 from proofs_check.core.structure.normal import RESERVED, Normalizer, joined
+from proofs_check.core.structure.outcomes import ConditionalValues
+from proofs_check.core.structure.polynomial import order
 from proofs_check.operators import RELATIONS
+from proofs_check.operators.probability import PROBABILITY_OPS, SCALAR_LAWS
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, replace, substitute
 from proofs_check.terms.build import FALSE, TRUE, make, rebuild
@@ -25,7 +35,15 @@ LAWS = {
     "normal": "moments and independence of Gaussians",
     "sphere": "moments of the uniform law on the sphere",
     "haar": "moments of Haar measure",
+    **{law: f"moments of the law {law}" for law in SCALAR_LAWS},
+    "independent": "functions and products of independent variables",
+    "iid": "means of identically distributed variables",
+    "conditional": "laws of conditional expectation",
+    "measurable_in": "functions of measurable variables",
 }
+
+#: These inform the normal form, and no normal form makes them vanish.
+_UNCHANGED = ("subgaussian", "smooth", "lipschitz")
 
 
 def entrywise(sequent: Sequent) -> list[Sequent]:
@@ -40,6 +58,7 @@ def normalize(sequent: Sequent, laws: tuple[str, ...], *equations: Term) -> list
     require(all(RESERVED not in variable.name for variable in sequent.variables), "a name is reserved")
     normal = normalizer(sequent, equations)
     kept = {*equations, *filter(_informs, sequent.hypotheses)}
+    kept.update(it.source for it in normal.assumptions if it.body.op not in _UNCHANGED)
     hypotheses = (h if h in kept else _simplified(normal, lower(h)) for h in sequent.hypotheses)
     return [Sequent((), _simplified(normal, lower(sequent.goal))).assuming(*hypotheses)]
 
@@ -52,10 +71,14 @@ def outcome(sequent: Sequent, *pairs: tuple[Term, Term]) -> list[Sequent]:
         require(variable.op == "var" and variable.random, "not a random variable")
         require_new(sequent, value, changed(variable.sort, law="", parameters=()))
 
+    means = ConditionalValues(*sequent.formulas, *dict(pairs).values(), *_bound_in(sequent))
+
     def at_outcome(formula: Term) -> Term:
         op, args = formula.op, formula.args
         if op == "surely":
-            return replace(args[0], dict(pairs), within_expectations=False)
+            found = replace(means.put_into(args[0]), dict(pairs), within_expectations=False)
+            conditioned = found.random and any(part.op == "conditional" for part in subterms(found))
+            return formula if conditioned else found
         if op == "and":
             return rebuild(formula, map(at_outcome, args))
         if op == "implies":
@@ -66,6 +89,10 @@ def outcome(sequent: Sequent, *pairs: tuple[Term, Term]) -> list[Sequent]:
         return formula
 
     return [sequent.mapped(at_outcome)]
+
+
+def _bound_in(sequent: Sequent) -> list[Term]:
+    return [variable for part in subterms(*sequent.formulas) for variable in part.bound]
 
 
 def laws_in(sequent: Sequent) -> tuple[str, ...]:
@@ -82,7 +109,20 @@ def normalizer(sequent: Sequent, equations: tuple[Term, ...] = ()) -> Normalizer
     """One that knows the sequent's integer inequalities, and what it says is integrable."""
     informing = list(filter(_informs, sequent.hypotheses))
     bounds = dict.fromkeys(bound for hypothesis in informing for bound in _bounds(hypothesis))
-    return _normalizer(tuple(bounds), equations, tuple(h.args[0] for h in informing if h.op == "integrable"))
+    integrable = tuple(h.args[0] for h in informing if h.op == "integrable")
+    return _normalizer(tuple(bounds), equations, integrable, _on_laws(sequent))
+
+
+def _on_laws(sequent: Sequent) -> tuple[Assumption, ...]:
+    """The hypotheses on dependence and tails; and, beside those, on the values of means."""
+    if all(map(_is_deterministic, sequent.formulas)):
+        return ()
+    stated = list(map(assumption_in, sequent.hypotheses))
+    found = [it for it in stated if it.body.op in (*PROBABILITY_OPS, *_UNCHANGED)]
+    for it in sorted((it for it in stated if it.body.op == "eq"), key=lambda it: len(order(it.body))):
+        ops = _calls_for(it.body)
+        found += [it] if "conditional" in ops or (found and it.ranges and "expectation" in ops) else []
+    return tuple(found)
 
 
 def _informs(hypothesis: Term) -> bool:
@@ -118,12 +158,21 @@ def _bounds(hypothesis: Term) -> tuple[Term, ...]:
 
 @lru_cache(maxsize=128)
 def _normalizer(
-    bounds: tuple[Term, ...], equations: tuple[Term, ...], integrable: tuple[Term, ...]
+    bounds: tuple[Term, ...],
+    equations: tuple[Term, ...],
+    integrable: tuple[Term, ...],
+    laws: tuple[Assumption, ...] = (),
 ) -> Normalizer:
-    if integrable:
+    if integrable or laws:
         outer = _normalizer(bounds, equations, ())
-        known = tuple(outer(lower(term)) for term in integrable)
-        return changed(outer, integrable=known, outer=outer, unaffected=_is_deterministic)
+        usable = tuple(it for it in laws if it.body.op != "eq")
+        inner = changed(outer, assumptions=usable, outer=outer, unaffected=_is_deterministic)
+        inner = changed(inner, integrable=tuple(inner(lower(term)) for term in integrable))
+        for equation in (it for it in laws if it.body.op == "eq"):
+            with suppress(Rejected):  # too large to expand
+                if solved := equation.solved(inner):
+                    inner = changed(inner, assumptions=(*inner.assumptions, solved))
+        return inner
     plain = Normalizer()
     # An index that the proof has just fixed in a range matters only to the terms that mention it.
     if len(bounds) > 2 and len(bounds[-2].free) == 1 and bounds[-2].free <= bounds[-1].free:
@@ -151,7 +200,7 @@ def _simplified(normal: Normalizer, term: Term) -> Term:
 
 def _simplify(normal: Normalizer, term: Term) -> Term:
     op = term.op
-    if op in ("sum", "product", "iterate", "expectation", "index", "apply"):
+    if op in ("sum", "product", "iterate", "expectation", "conditional", "index", "apply"):
         return normal.operand(term)
     if op == "derivative" and not _is_arithmetic(term.args[0]):
         value = normal(term)
@@ -161,6 +210,8 @@ def _simplify(normal: Normalizer, term: Term) -> Term:
     if op == "integrable":
         value = normal(term.args[0])
         return TRUE if moments.is_integrable(normal, value) else make(op, value.term())
+    if op in PROBABILITY_OPS:
+        return _of_laws(normal, term)
     if op == "gaussian":
         return TRUE if moments.is_affine(normal.operand(term.args[0])) else term
     if op == "invertible":
@@ -182,6 +233,24 @@ def _simplify(normal: Normalizer, term: Term) -> Term:
     if op == "not" and args[0] in (TRUE, FALSE):
         return FALSE if args[0] is TRUE else TRUE
     return args[0] if op == "surely" and not args[0].random else rebuild(term, args)
+
+
+def _of_laws(normal: Normalizer, term: Term) -> Term:
+    op = term.op
+    if op == "subgaussian":
+        return rebuild(term, map(normal.operand, term.args))
+    tidy = rebuild(term, (arg if arg.bound else normal.operand(arg) for arg in term.args))
+
+    def follows(first: Term, *others: Term) -> bool:
+        if op == "bounded":
+            return moments.tails(normal, first) == moments.Tails.BOUNDED
+        if op == "measurable_in":
+            return is_function_of(normal, first, others)
+        if op == "iid":
+            return first.sort.law in DRAWN or is_sequence_of(normal, first, "iid")
+        return are_mutually_independent(normal, (first, *others))
+
+    return TRUE if follows(*term.args) or (tidy is not term and follows(*tidy.args)) else tidy
 
 
 def _quantified(normal: Normalizer, term: Term) -> Term:

@@ -9,7 +9,7 @@ from typing import Any
 
 from mpmath import mp
 
-from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, smooth
+from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, Inexact, inexact
 from proofs_check.crosscheck.mpmath.arrays import leaves
 from proofs_check.crosscheck.mpmath.moments import Expansion
 
@@ -57,5 +57,9 @@ class FiniteSpace:
         self.events(values)
         pairs = list(zip(self.chances, values, strict=True))
         mean, square = sum(p * x for p, x in pairs), sum(p * x * x for p, x in pairs)
-        logarithms = (smooth(mp.log, sum(p * smooth(mp.exp, s * x) for p, x in pairs)) for s in _SLOPES)
-        return [mean, -mean, square - proxy, *(y - proxy * s * s / 2 for s, y in zip(_SLOPES, logarithms))]  # noqa: B905
+
+        def excess(s: Fraction) -> Inexact:
+            terms = (inexact(p).value * mp.exp(inexact(x * s).value) for p, x in pairs)
+            return Inexact(mp.log(mp.fsum(terms)) - inexact(proxy * s * s / 2).value, mp.sqrt(mp.eps))
+
+        return [mean, -mean, square - proxy, *map(excess, _SLOPES)]

@@ -6,7 +6,7 @@ if its unknowns match the goal's, and the normal form shows that the instance sp
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -17,6 +17,7 @@ from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.errors import InputError
+from proofs_check.library import probability
 from proofs_check.library.saved import index
 from proofs_check.operators import RELATIONS
 from proofs_check.provers.structured.atoms import MAX_ATOMS, Use
@@ -100,6 +101,17 @@ def extensions(search: ProofSearch, goal: Goal, written: Sequent) -> Iterator[Us
     return _Fitting(goal, terms, present, written.hypotheses, extending=True).uses(search)
 
 
+def instances(facts: Iterable[str], goal: Goal, means: Sequence[Term], written: Sequent) -> Iterator[Use]:
+    """Those that speak of one of these means, whatever else they speak of."""
+    fitting = _Fitting(goal, means, (), written.hypotheses)
+    wanted = {atom for mean in means for atom in _unknowns(goal.normal(mean).term())}
+    for pattern in map(pattern_of, facts):
+        for values in islice(fitting._guesses(pattern, {}), MAX_ATOMS):
+            with suppress(Rejected, InputError):
+                said = (goal.normal(lower(substitute(it, values))).term() for it in pattern.unknowns)
+                yield from [pattern.at(values)] if wanted.intersection(_unknowns(*said)) else []
+
+
 @dataclass(frozen=True)
 class _Fitting:
     goal: Goal
@@ -115,7 +127,9 @@ class _Fitting:
         kinds = {term.op for term in self.terms}
         # The index spares parsing the facts that are about other things.
         about = (name for name in search.facts if kinds.intersection(index().get(name, {}).get("about", ())))
-        patterns = (pattern_of(name) for name in about if name not in _GENERAL)
+        patterns = (
+            pattern_of(name) for name in about if name not in _GENERAL and name not in probability.FACTS
+        )
         for pattern in (pattern for pattern in patterns if pattern.is_closed_form == closed):
             seen, fit = set(), partial(self._extended, pattern) if self.extending else self._related
             for values in islice(self._guesses(pattern, {}), MAX_GUESSES):

@@ -12,7 +12,7 @@ from proofs_check.core.structure.normal import RESERVED, Normalizer
 from proofs_check.core.structure.rules import laws_in, normalizer
 from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import make
-from proofs_check.terms.tree import OVER_OUTCOMES, Sort, Term
+from proofs_check.terms.tree import OVER_OUTCOMES, Sort, Term, subterms
 
 ASSUMPTION = Proof("assumption")
 _SCALAR_LIMITS = (
@@ -71,7 +71,8 @@ def _is_array_equation(hypothesis: Term) -> bool:
     while body.op == "surely" or (body.op == "forall" and len(body.args) == 3):
         indices += body.bound
         body = body.args[0]
-    if body is hypothesis or body.op != "eq":
+    # The normal form finds for itself what a conditional mean is.
+    if body is hypothesis or body.op != "eq" or any(part.op == "conditional" for part in subterms(body)):
         return False
     left, right = body.args
     side = left if left.op in ("index", "sum") else right
@@ -84,7 +85,9 @@ def _is_array_equation(hypothesis: Term) -> bool:
         positions
     )
     # A recurrence would rewrite without end, so it is instantiated instead.
-    recurs = side.args[0].sort.kind == "sequence" and base in (right if side is left else left).free
+    recurs = (
+        indices and side.args[0].sort.kind == "sequence" and base in (right if side is left else left).free
+    )
     return (
         direct
         and not recurs

@@ -83,13 +83,13 @@ def with_uses(search: ProofSearch, goal: Goal, uses: Iterable[Use | list[Use]]) 
         for step in steps if isinstance(steps, list) else [steps]:
             if step in goal.used:
                 continue
-            if search.budget.spent or (extended := _using(glance, goal, step)) is None:
+            if search.budget.spent or (extended := using(glance, goal, step)) is None:
                 break
             goal = replace(extended, used=goal.used | {step}) if extended is not goal else goal
     return goal
 
 
-def _using(search: ProofSearch, goal: Goal, step: Use) -> Goal | None:
+def using(search: ProofSearch, goal: Goal, step: Use, *, tidy: bool = True) -> Goal | None:
     """The goal with a fact's statement among its hypotheses, if the side conditions can be proved."""
     if step.fact not in search.facts:
         return None
@@ -102,7 +102,7 @@ def _using(search: ProofSearch, goal: Goal, step: Use) -> Goal | None:
                 return None
             extended = extended.then("detach", added, sides=(proof,))
             added = added.args[1]
-        if goal.sequent.goal not in extended.sequent.hypotheses:
+        if tidy and goal.sequent.goal not in extended.sequent.hypotheses:
             extended = extended.then("entrywise").normalized()
     except (Rejected, InputError):
         return None
@@ -114,7 +114,7 @@ def following(search: ProofSearch, goal: Goal, plans: list[list[Use]]) -> Proof 
         share = search.budget.share(1 if search.glancing else 1 / min(3, len(plans) - place + 0.25))
         inner, attempt = replace(search, budget=share, depth=search.depth - 1, may_induct=False), goal
         for step in plan:
-            if (extended := _using(inner, attempt, step)) is None:
+            if (extended := using(inner, attempt, step)) is None:
                 break
             attempt = extended
         else:

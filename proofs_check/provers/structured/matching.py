@@ -107,6 +107,8 @@ class Matcher:
             return
         if sort.law in ("", "measurable") or (term.op == "var" and term.sort.law == sort.law):
             parameters = term.sort.parameters
+        elif term.op == "index" and term.args[0].sort.law == sort.law != "normal" and sort.is_scalar:
+            parameters = term.args[0].sort.parameters
         elif sort.law == "normal" and sort.is_scalar and is_affine(term):
             moments = make("expectation", term), notation("Variance", term).args[0]
             parameters = tuple(map(self.normal.operand, moments))

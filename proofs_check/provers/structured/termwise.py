@@ -36,7 +36,7 @@ def margins(goal: Goal, op: str, linear_only: bool) -> list[Term]:
     own = _margin(goal.sequent.goal)
     if own is None or not atoms(op, own):
         return []
-    if linear_only and any(atoms(op, slope) for slope in _slopes(goal, own, atoms(op, own))):
+    if linear_only and any(atoms(op, slope) for slope in slopes_of(goal, own, atoms(op, own))):
         return []
     stated = (
         h for h in goal.sequent.hypotheses if h.op != "eq" and not {ZERO, build.ONE}.intersection(h.args)
@@ -46,7 +46,7 @@ def margins(goal: Goal, op: str, linear_only: bool) -> list[Term]:
     return [own, *(sub(own, add(*group)) for group in groups if goal.sequent.goal.op != "eq")]
 
 
-def _slopes(goal: Goal, margin: Term, parts: list[Term]) -> list[Term]:
+def slopes_of(goal: Goal, margin: Term, parts: list[Term]) -> list[Term]:
     names: list[Term] = []
     for _ in parts:
         names.append(fresh("s", REAL, *goal.sequent.formulas, *names))
@@ -63,7 +63,7 @@ def over_sums(goal: Goal, margin: Term, written: list[Term]) -> Iterator[list[Us
     for limits in dict.fromkeys(limits for total in sums for limits in _boxes(total)):
         parts = [total for total in sums if limits in _boxes(total)]
         terms = [_outermost(total, limits, k) for total in parts]
-        slopes = _slopes(goal, margin, parts)
+        slopes = slopes_of(goal, margin, parts)
         varying = add(*map(mul, slopes, terms))
         rest = normal.operand(sub(margin, add(*map(mul, slopes, parts))))
         bodies = [(varying, span) for span in _spans(goal, limits, written)]
@@ -126,7 +126,7 @@ def _constraints(goal: Goal, limits: Limits, k: Term) -> Iterator[tuple[Term, Te
 def over_outcomes(goal: Goal, margin: Term) -> Iterator[list[Use]]:
     """The bound on the margin's expectations that one outcome at a time gives."""
     normal, means = goal.normal, atoms("expectation", margin)
-    slopes = _slopes(goal, margin, means)
+    slopes = slopes_of(goal, margin, means)
     rest = normal.operand(sub(margin, add(*map(mul, slopes, means))))
     for constant in dict.fromkeys((rest, ZERO) if rest.free else (rest,)):
         body, uses = constant, []

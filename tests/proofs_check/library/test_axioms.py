@@ -10,7 +10,7 @@ from proofs_check.budget import Budget
 from proofs_check.core.facts import schema_of
 from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, NoValue
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
-from proofs_check.library import analysis, axioms, convexity, rotations
+from proofs_check.library import analysis, axioms, convexity, probability, rotations
 from proofs_check.library.matrix_axioms import MATRIX_AXIOMS
 from proofs_check.terms.binding import expand, substitute
 from proofs_check.terms.build import conjuncts, make, negation, number, rebuild, var
@@ -23,6 +23,9 @@ from proofs_check.terms.tree import INTEGER
 # Those of convexity, matrices, analysis and rotations have test files of their own.
 APART = convexity.AXIOMS | MATRIX_AXIOMS | analysis.CLASSICAL_VALUES | rotations.AXIOMS
 AXIOMS = {name: fact for name, fact in axioms.AXIOMS.items() if name not in APART}
+AXIOMS = {name: fact for name, fact in AXIOMS.items() if name not in probability.AXIOMS}
+# This one needs a variable with infinitely many values.
+AXIOMS["bounded_between"] = probability.AXIOMS["bounded_between"]
 POINTS = 25
 DRAWS = 1500
 
@@ -34,6 +37,7 @@ INFORMATIVE = {
     "inverse": "A != A.T",
     "inverse_unique": "A != A.T",
     "dominated": "not Surely(Abs(X) <= 1000)",
+    "bounded_between": "not Surely(X == 0)",
     "expectation_positive": "not Surely(X >= Expectation(X))",
     "normal_distribution": "t != mu and v != 1",
     "normal_absolute_mean": "v != 0 and v != 1 and mu != 0",
@@ -58,6 +62,7 @@ FUNCTIONS = {
 RATIOS = ["-3", "-5/4", "1/2", "1", "6/5", "5/4", "4/3", "4/3", "2"]
 OVER_OUTCOMES = {
     "surely": ("sequence(relation)", "ForAll(B[n], (n, 1, 40))"),
+    "bounded": ("sequence", "Abs(B[40]) < 100"),
     "integrable": ("sequence", "Abs(B[40])/2**40 < 1/1000"),
     "expectation": (
         "sequence",

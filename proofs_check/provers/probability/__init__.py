@@ -1,0 +1,1 @@
+"""Search for goals on dependence, conditioning and concentration (notes/probability.md)."""
