@@ -21,14 +21,13 @@ from proofs_check.floating import Floats
 from proofs_check.provers.convex import functions, inequalities
 from proofs_check.provers.convex.context import Context, Provers
 from proofs_check.provers.convex.hypotheses import MAX_STEPS, offset, parts_of
-from proofs_check.provers.convex.program import Table, solved
+from proofs_check.provers.convex.program import MonomialTable, solved
 from proofs_check.provers.convex.ratios import exactly
 from proofs_check.provers.convex.samples import simple_samples
 from proofs_check.provers.convex.strategy import is_convex_goal, prove
 from proofs_check.terms import build
 from proofs_check.terms.binding import expand, instance, substitute
-from proofs_check.terms.point import Envelope, Hull, Point, Value
-from proofs_check.terms.point import Table as Entries
+from proofs_check.terms.point import Envelope, Hull, Point, Table, Value
 from proofs_check.terms.tree import Term
 
 _LENGTHS = (1, 2, 3, 5)
@@ -95,7 +94,7 @@ class _Estimation:
 
     def points(self, size: Term) -> Iterator[dict[Term, Value] | None]:
         for parameters in simple_samples(self.context.gram, self.context.hypotheses)[:_PARAMETER_POINTS]:
-            table = Table(self.forms, np.array(parameters, dtype=float).reshape(-1, 1))
+            table = MonomialTable(self.forms, np.array(parameters, dtype=float).reshape(-1, 1))
             usable = table.vectors and np.isfinite(table.entries).all()
             for found in _GramProgram(table, self.equal).solutions() if usable else ():
                 with suppress(ZeroDivisionError):
@@ -106,7 +105,7 @@ class _Estimation:
 class _GramProgram:
     """Its variables are 1, a slack, the unknowns and the Gram matrix. The goal's sides come first."""
 
-    def __init__(self, table: Table, equal: Floats) -> None:
+    def __init__(self, table: MonomialTable, equal: Floats) -> None:
         matrices, scalars, constants = (
             table.matrices[0],
             table.entries[0][table.unknowns],
@@ -220,7 +219,7 @@ class _Reading:
                 taken = (t for t in parts_of(self.problem.context) if t.op == "index" and t.args[0] is x)
                 places = {k: t for t in taken if (k := offset(t.args[1], build.ZERO)) is not None}
                 rows = tuple(((build.number(k),), self._value(t, sampled)) for k, t in sorted(places.items()))
-                found[x] = Entries(rows, rows[-1][1] if rows else build.ZERO)
+                found[x] = Table(rows, rows[-1][1] if rows else build.ZERO)
             elif x not in found:
                 found[x] = self._value(x, sampled)
         return found

@@ -21,7 +21,7 @@ _CAPACITY = 48
 SIGNS = {1: "gt", -1: "lt", 0: "eq"}
 
 
-class Unsettled(Rejected):
+class UnknownSign(Rejected):
     """The hypotheses do not state the sign of `constant`. With it, the rule may apply."""
 
     def __init__(self, constant: Term) -> None:
@@ -87,4 +87,4 @@ class Constants:
         if not constant.free:
             with suppress(Undecided, Undefined):
                 return refined(lambda: sign(Evaluator(Point({})).value(constant)), (96, 384))
-        raise Unsettled(constant)
+        raise UnknownSign(constant)

@@ -11,7 +11,7 @@ from mpmath import mp
 
 from proofs_check.crosscheck.mpmath.arithmetic import CannotTell, Inexact, inexact
 from proofs_check.crosscheck.mpmath.arrays import leaves
-from proofs_check.crosscheck.mpmath.moments import Expansion
+from proofs_check.crosscheck.mpmath.moments import MomentExpansion
 
 _SLOPES = [sign * Fraction(4) ** k for k in range(-4, 4) for sign in (1, -1)]
 
@@ -24,7 +24,7 @@ class FiniteSpace:
     def events(self, values: Sequence[Any]) -> set[frozenset[int]]:
         """Where a quantity has each of its values."""
         rows = [[Fraction(x) if isinstance(x, bool) else x for x in leaves(value)] for value in values]
-        if any(isinstance(x, Expansion) or callable(x) for row in rows for x in row):
+        if any(isinstance(x, MomentExpansion) or callable(x) for row in rows for x in row):
             raise CannotTell
         return {frozenset(k for k, other in enumerate(rows) if self.same(row, other)) for row in rows}
 

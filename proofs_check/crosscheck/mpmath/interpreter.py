@@ -39,7 +39,7 @@ from proofs_check.crosscheck.mpmath.arrays import accumulated, broadcast, contra
 from proofs_check.crosscheck.mpmath.curves import Curves, Places
 from proofs_check.crosscheck.mpmath.dependence import FiniteSpace
 from proofs_check.crosscheck.mpmath.functions import ANALYTIC, EXACT
-from proofs_check.crosscheck.mpmath.moments import Cell, Expansion, Infinite, cells, haar_matrix
+from proofs_check.crosscheck.mpmath.moments import Cell, Infinite, MomentExpansion, cells, haar_matrix
 from proofs_check.crosscheck.mpmath.quadrature import (
     Estimate,
     Integrand,
@@ -227,24 +227,24 @@ class Interpreter:
         return plain[op]()
 
     def _sign(self, x: Any, context: _Bindings | None = None) -> int:
-        if isinstance(x, Expansion) and self._tape:
+        if isinstance(x, MomentExpansion) and self._tape:
             return self._tape.sign(x)
-        if isinstance(x, Expansion) and context and context.cell:
-            x = context.cell.resolve(Expansion.of(context.cell.settled(x)))
+        if isinstance(x, MomentExpansion) and context and context.cell:
+            x = context.cell.resolve(MomentExpansion.of(context.cell.settled(x)))
         found = clear_sign(x)
         self.guessed |= found is None
         return found or 0
 
     def _same(self, left: Any, right: Any, context: _Bindings | None = None) -> bool:
         differences = list(leaves(broadcast(operator.sub, left, right)))
-        if any(clear_sign(x) for x in differences if not isinstance(x, Expansion)):
+        if any(clear_sign(x) for x in differences if not isinstance(x, MomentExpansion)):
             return False
         return not any(self._sign(x, context) for x in differences)
 
     def _floor(self, x: Any) -> Fraction:
         if isinstance(x, Fraction | int):
             return Fraction(math.floor(x))
-        if isinstance(x, Expansion) and self._tape:
+        if isinstance(x, MomentExpansion) and self._tape:
             return Fraction(self._tape.floor(x))
         if inexact(x).error > 1e-9:
             raise Unclear
@@ -254,7 +254,7 @@ class Interpreter:
     def _power(self, base: Any, exponent: Any, context: _Bindings) -> Any:
         if isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0:
             return power(base, exponent)
-        if isinstance(base, Expansion) and context.cell:
+        if isinstance(base, MomentExpansion) and context.cell:
             base = context.cell.settled(base)
         side = self._sign(base, context)
         if side == 0 and (direction := self._sign(exponent, context)) >= 0:
@@ -262,10 +262,12 @@ class Interpreter:
         if side == 0 or (side < 0 and not self._same(exponent, self._floor(exponent))):
             raise NoValue
         exponent = exponent if side > 0 else self._floor(exponent)
-        if self._tape and (isinstance(base, Expansion) or isinstance(exponent, Expansion)):
+        if self._tape and (isinstance(base, MomentExpansion) or isinstance(exponent, MomentExpansion)):
             return self._tape.apply(operator.pow, base, exponent)
         return (
-            (exponent * logarithm(base)).exp() if isinstance(exponent, Expansion) else power(base, exponent)
+            (exponent * logarithm(base)).exp()
+            if isinstance(exponent, MomentExpansion)
+            else power(base, exponent)
         )
 
     def _function(self, name: str, x: Any, context: _Bindings) -> Any:
@@ -282,9 +284,9 @@ class Interpreter:
         function = ANALYTIC[name]
         if not function.defined(x, partial(self._sign, context=context), self._floor):
             raise NoValue
-        if isinstance(x, Expansion) and self._tape:
+        if isinstance(x, MomentExpansion) and self._tape:
             return self._tape.apply(function.value, x)
-        if isinstance(x, Expansion) and name in ("exp", "cosh", "sinh"):
+        if isinstance(x, MomentExpansion) and name in ("exp", "cosh", "sinh"):
             return x.exp() if name == "exp" else (x.exp() + (-x).exp() * (1 if name == "cosh" else -1)) / 2
         if name == "log":
             return logarithm(x)
@@ -518,9 +520,9 @@ class Interpreter:
             self._increments += 1
             increment = -self._increments
             with suppress(CannotTell):
-                moved = Expansion({((increment,), ()): Fraction(1)}) + point
+                moved = MomentExpansion({((increment,), ()): Fraction(1)}) + point
                 return broadcast(
-                    lambda x: Expansion.of(x).coefficient(increment, order) * math.factorial(order),
+                    lambda x: MomentExpansion.of(x).coefficient(increment, order) * math.factorial(order),
                     self._value(inner, context.binding(term.bound, moved)),
                 )
         scales = [height(x) for x in (point, *self._constants.values()) if isinstance(x, Fraction)]
@@ -563,7 +565,7 @@ class Interpreter:
             with self._writing(tape):
                 return self._value(body, _Bindings(context.bound))
 
-        def through(source: Term, law: Callable[[Expansion], Any], tape: Tape) -> Any:
+        def through(source: Term, law: Callable[[MomentExpansion], Any], tape: Tape) -> Any:
             with self._writing(tape):
                 return self._value(
                     body, _Bindings(context.bound, seen={source: law(tape.coordinate(source))})
@@ -630,7 +632,7 @@ class Interpreter:
 
 def _require_numbers(body: Term, context: _Bindings) -> None:
     """The coordinates of an outer mean or derivative would be taken for this mean's own."""
-    if any(isinstance(x, Expansion) for name in body.free for x in leaves(context.bound.get(name))):
+    if any(isinstance(x, MomentExpansion) for name in body.free for x in leaves(context.bound.get(name))):
         raise CannotTell
 
 

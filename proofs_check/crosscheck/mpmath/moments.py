@@ -33,33 +33,33 @@ class _Divide(Exception):
     pass
 
 
-class Expansion(Arithmetic):
+class MomentExpansion(Arithmetic):
     """A sum of terms. Each key is a product of coordinates, and the expansions whose exponentials join it."""
 
-    def __init__(self, terms: dict[tuple[tuple[int, ...], tuple[Expansion, ...]], Any]) -> None:
+    def __init__(self, terms: dict[tuple[tuple[int, ...], tuple[MomentExpansion, ...]], Any]) -> None:
         self.terms = {key: c for key, c in terms.items() if c != 0}
 
     @staticmethod
-    def of(x: Any) -> Expansion:
-        return x if isinstance(x, Expansion) else Expansion({((), ()): x})
+    def of(x: Any) -> MomentExpansion:
+        return x if isinstance(x, MomentExpansion) else MomentExpansion({((), ()): x})
 
     def __add__(self, other: Any) -> Any:
-        added = Expansion.of(other).terms
-        return Expansion(self.terms | {key: self.terms.get(key, 0) + c for key, c in added.items()})
+        added = MomentExpansion.of(other).terms
+        return MomentExpansion(self.terms | {key: self.terms.get(key, 0) + c for key, c in added.items()})
 
     def __mul__(self, other: Any) -> Any:
         terms: dict[Any, Any] = {}
-        factors = Expansion.of(other).terms
+        factors = MomentExpansion.of(other).terms
         if len(self.terms) * len(factors) > _MAX_TERMS:
             raise CannotTell
         for (coordinates, exponents), a in self.terms.items():
             for (more, further), b in factors.items():
                 key = tuple(sorted(coordinates + more)), exponents + further
                 terms[key] = terms.get(key, 0) + a * b
-        return Expansion(terms)
+        return MomentExpansion(terms)
 
-    def exp(self) -> Expansion:
-        return Expansion({((), (self,)): Fraction(1)})
+    def exp(self) -> MomentExpansion:
+        return MomentExpansion({((), (self,)): Fraction(1)})
 
     def coefficient(self, coordinate: int, degree: int) -> Any:
         """Of this power of the coordinate. It is a plain number unless other coordinates are left."""
@@ -70,7 +70,7 @@ class Expansion(Arithmetic):
             for (key, _), c in self.terms.items()
             if key.count(coordinate) == degree
         }
-        return Expansion(terms) if terms.keys() - {((), ())} else terms.get(((), ()), Fraction(0))
+        return MomentExpansion(terms) if terms.keys() - {((), ())} else terms.get(((), ()), Fraction(0))
 
     def polynomial(self) -> dict[tuple[int, ...], Any]:
         """Its coefficients, less those that are 0 but for rounding."""
@@ -109,7 +109,7 @@ class Cell:
     def is_normal(self) -> bool:
         return not self.tosses and not any(map(self.flat_ends, range(len(self.names))))
 
-    def coordinate(self, name: Hashable) -> Expansion:
+    def coordinate(self, name: Hashable) -> MomentExpansion:
         """An entry of a point on a sphere is named ("sphere", variable, size, position)."""
         if name not in self.names:
             self.names.append(name)
@@ -121,7 +121,7 @@ class Cell:
                 / sum(u * u for u in normal.values())
             )
             weights |= {k: weights.get(k, 0) - along * u for k, u in normal.items()}
-        return Expansion({((k,), ()): c for k, c in weights.items()})
+        return MomentExpansion({((k,), ()): c for k, c in weights.items()})
 
     def sphere_of(self, k: int) -> Any:
         name = self.names[k]
@@ -130,13 +130,15 @@ class Cell:
     def linear_form(self, entries: list[Any]) -> dict[Hashable, Any] | None:
         """The entries' coefficients by the names of the coordinates, if none has a higher degree."""
         terms = [
-            (i, key, c) for i, x in enumerate(entries) for key, c in Expansion.of(x).polynomial().items()
+            (i, key, c)
+            for i, x in enumerate(entries)
+            for key, c in MomentExpansion.of(x).polynomial().items()
         ]
         if any(len(key) > 1 for _, key, _ in terms):
             return None
         return {(i, *(self.names[k] for k in key)): c for i, key, c in terms}
 
-    def settled(self, x: Expansion) -> Any:
+    def settled(self, x: MomentExpansion) -> Any:
         """The constant that a function on spheres is, if it has no variance; else `x` itself."""
         coordinates = {k for key, _ in x.terms for k in key}
         if (
@@ -148,7 +150,7 @@ class Cell:
         mean = self.integrate(x)
         return x if clear_sign(self.integrate((x - mean) * (x - mean))) else mean
 
-    def resolve(self, x: Expansion) -> Any:
+    def resolve(self, x: MomentExpansion) -> Any:
         """A plain number with the sign that `x` has all over this cell, which is divided if need be."""
         coefficients = x.polynomial()
         constant = coefficients.pop((), Fraction(0))
@@ -160,7 +162,7 @@ class Cell:
             if degree > 1 or not all(map(self.flat_ends, used)):
                 raise CannotTell
             slope = coefficients.pop((used[-1],))
-            others = Expansion({(key, ()): -c / slope for key, c in coefficients.items()})
+            others = MomentExpansion({(key, ()): -c / slope for key, c in coefficients.items()})
             return slope * self._side(used[-1], others + -constant / slope)
         if (
             any(map(self.sphere_of, used))
@@ -184,9 +186,9 @@ class Cell:
 
     def _side(self, k: int, cut: Any) -> int:
         low, high = self.flat_ends(k) or self.limits.get(k, (None, None))
-        if low is not None and clear_sign(self.resolve(Expansion.of(cut - low))) != 1:
+        if low is not None and clear_sign(self.resolve(MomentExpansion.of(cut - low))) != 1:
             return 1
-        if high is not None and clear_sign(self.resolve(Expansion.of(high - cut))) != 1:
+        if high is not None and clear_sign(self.resolve(MomentExpansion.of(high - cut))) != 1:
             return -1
         raise _Divide(
             *(
@@ -197,31 +199,31 @@ class Cell:
 
     def _without(self, k: int, x: Any, alone: bool) -> Any:
         """The mean over a flat coordinate."""
-        (low, high), total = self.flat_ends(k), Expansion({})
+        (low, high), total = self.flat_ends(k), MomentExpansion({})
         decay = self.names[k][0] == "exponential"  # type: ignore[index]
-        for (coordinates, exponents), c in Expansion.of(x).terms.items():
-            rates = sum(exponents, Expansion({})).polynomial()
+        for (coordinates, exponents), c in MomentExpansion.of(x).terms.items():
+            rates = sum(exponents, MomentExpansion({})).polynomial()
             rate = rates.pop((k,), Fraction(0)) - decay
             if any(k in key for key in rates) or (high is None and clear_sign(rate) != -1):
                 endless = alone and clear_sign(c) and not any(k in key for key in rates)
-                raise Infinite if endless and len(Expansion.of(x).terms) == 1 else CannotTell
-            exponent = Expansion({(key, ()): a for key, a in rates.items()})
-            rest = Expansion({(tuple(j for j in coordinates if j != k), (exponent,) * bool(rates)): c})
+                raise Infinite if endless and len(MomentExpansion.of(x).terms) == 1 else CannotTell
+            exponent = MomentExpansion({(key, ()): a for key, a in rates.items()})
+            rest = MomentExpansion({(tuple(j for j in coordinates if j != k), (exponent,) * bool(rates)): c})
             total += rest * _flat_integral(coordinates.count(k), rate, low, high)
         return total
 
     def integrate(self, x: Any) -> Any:
         total: Any = Fraction(0)
-        flat, terms = [k for k in range(len(self.names)) if self.flat_ends(k)], Expansion.of(x).terms
+        flat, terms = [k for k in range(len(self.names)) if self.flat_ends(k)], MomentExpansion.of(x).terms
         for k in reversed(flat):
             x = self._without(k, x, len(terms) == 1)
-        for (coordinates, exponents), c in Expansion.of(x).terms.items():
-            rates, powers = sum(exponents, Expansion({})).polynomial(), Counter(coordinates)
+        for (coordinates, exponents), c in MomentExpansion.of(x).terms.items():
+            rates, powers = sum(exponents, MomentExpansion({})).polynomial(), Counter(coordinates)
             c *= smooth(mp.exp, rates.pop((), Fraction(0)))
             if any(len(key) > 2 or key[0] != key[-1] or self.sphere_of(key[0]) for key in rates):
                 raise CannotTell
             for k in {*powers, *self.limits, *(key[0] for key in rates)}:
-                alone = len(Expansion.of(x).terms) == 1 and k not in self.limits
+                alone = len(MomentExpansion.of(x).terms) == 1 and k not in self.limits
                 if alone and clear_sign(c) and clear_sign(1 - 2 * rates.get((k, k), 0)) in (0, -1):
                     raise Infinite
                 if not self.sphere_of(k) and k not in flat:
@@ -276,7 +278,7 @@ def _flat_integral(n: int, rate: Any, low: Any, high: Any) -> Any:
     """Of z^n exp(rate z), by parts."""
 
     def ends(k: int, slope: Any) -> Any:
-        signed = ((Expansion.of(end), side) for end, side in ((high, 1), (low, -1)) if end is not None)
+        signed = ((MomentExpansion.of(end), side) for end, side in ((high, 1), (low, -1)) if end is not None)
         return sum(prod([z] * k, start=(z * slope).exp() if slope else 1) * side for z, side in signed)
 
     if not clear_sign(rate):

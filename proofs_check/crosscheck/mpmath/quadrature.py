@@ -16,7 +16,7 @@ from mpmath import mp
 
 from proofs_check.budget import Budget
 from proofs_check.crosscheck.mpmath.arithmetic import SAFETY, CannotTell, Inexact, NoValue, inexact
-from proofs_check.crosscheck.mpmath.moments import Cell, Expansion
+from proofs_check.crosscheck.mpmath.moments import Cell, MomentExpansion
 
 DIGITS = 50
 #: With fewer digits than these, two numbers that cannot be told apart are not thereby equal.
@@ -50,9 +50,9 @@ class Tape:
         self._names, self._node = names, node
         self._instructions: list[_Instruction | int] = []
         self._values: list[Any] = []
-        self._known: dict[Hashable, Expansion] = {}
+        self._known: dict[Hashable, MomentExpansion] = {}
 
-    def coordinate(self, name: Hashable) -> Expansion:
+    def coordinate(self, name: Hashable) -> MomentExpansion:
         if name not in self._known:
             if name not in self._names:
                 if self._node is not None or (isinstance(name, tuple) and name[0] == "sphere"):
@@ -62,22 +62,22 @@ class Tape:
             self._known[name] = self._added(k, self._node[k] if self._node else mp.sin(k + 1))
         return self._known[name]
 
-    def apply(self, function: Callable[..., Any], *arguments: Any) -> Expansion:
+    def apply(self, function: Callable[..., Any], *arguments: Any) -> MomentExpansion:
         key = (function, *arguments)
         if key not in self._known:
             instruction = _Instruction(function, list(map(_compiled, arguments)))
             self._known[key] = self._added(instruction, _executed(instruction, self._values))
         return self._known[key]
 
-    def sign(self, x: Expansion) -> int:
+    def sign(self, x: MomentExpansion) -> int:
         return self._branch(_sign, x)
 
-    def floor(self, x: Expansion) -> int:
+    def floor(self, x: MomentExpansion) -> int:
         return self._branch(_floor, x)
 
     def shortened(self, x: Any) -> Any:
         """As one value, so that the polynomials of a recursion do not grow."""
-        return self.apply(mp.mpf, x) if isinstance(x, Expansion) else x
+        return self.apply(mp.mpf, x) if isinstance(x, MomentExpansion) else x
 
     def end_with(self, result: Any) -> None:
         self._instructions.append(_Instruction(mp.mpf, [_compiled(result)]))
@@ -91,15 +91,15 @@ class Tape:
                 return None
         return values[-1]
 
-    def _branch(self, function: Callable[[Any], int], x: Expansion) -> int:
+    def _branch(self, function: Callable[[Any], int], x: MomentExpansion) -> int:
         (((slot,), _),) = self.apply(function, x).terms
         self._instructions[slot] = _Instruction(function, [_compiled(x)], self._values[slot])
         return int(self._values[slot])
 
-    def _added(self, instruction: _Instruction | int, value: Any) -> Expansion:
+    def _added(self, instruction: _Instruction | int, value: Any) -> MomentExpansion:
         self._instructions.append(instruction)
         self._values.append(value)
-        return Expansion({((len(self._values) - 1,), ()): Fraction(1)})
+        return MomentExpansion({((len(self._values) - 1,), ()): Fraction(1)})
 
 
 def _sign(x: Any) -> int:
@@ -111,7 +111,7 @@ def _floor(x: Any) -> int:
 
 
 def _compiled(x: Any) -> _Polynomial:
-    terms = Expansion.of(x).terms
+    terms = MomentExpansion.of(x).terms
     # A negative coordinate is the increment of a derivative, which has no value.
     if any(exponents or min(slots, default=0) < 0 for slots, exponents in terms):
         raise CannotTell
@@ -167,9 +167,9 @@ class Integrand:
         self._tapes.insert(0, tape)
 
 
-def reduced(source: Any, cell: Cell) -> tuple[Callable[[Expansion], Any], int]:
+def reduced(source: Any, cell: Cell) -> tuple[Callable[[MomentExpansion], Any], int]:
     """A normal or a scaled chi-square quantity as a function of one coordinate, and that one's freedom."""
-    coefficients = {key: inexact(c).value for key, c in Expansion.of(source).polynomial().items()}
+    coefficients = {key: inexact(c).value for key, c in MomentExpansion.of(source).polynomial().items()}
     offset, scales = Inexact(coefficients.pop((), mp.zero)), list(coefficients.values())
     if cell.limits or not cell.is_normal or not scales or any(cell.sphere_of(key[0]) for key in coefficients):
         raise CannotTell

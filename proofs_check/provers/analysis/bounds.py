@@ -16,7 +16,7 @@ from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.provers.analysis import constants, extrema, tails
 from proofs_check.provers.analysis.series import restarted
 from proofs_check.provers.analysis.setting import (
-    Finding,
+    Deduction,
     Setting,
     is_explicit,
     lambda_of,
@@ -173,7 +173,7 @@ def _detached(setting: Setting, implication: Proved | None, node: Term) -> Prove
     return setting.combining([implication, exists.fact], implication.goal.args[1])
 
 
-def bounded(setting: Setting, node: Term) -> Finding | None:
+def bounded(setting: Setting, node: Term) -> Deduction | None:
     """That an extremum exists, by any bound at all."""
     x = setting.new("x", node.bound[0].sort, node)
     condition, body = instance(node, x).args
@@ -207,7 +207,7 @@ def _some_point(setting: Setting, node: Term, x: Term, condition: Term) -> Prove
     return next(filter(None, tried), None)
 
 
-def by_parts_or_domination(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+def by_parts_or_domination(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     """For unknown terms: a combination of what is assumed to converge, or below something that does."""
     if is_explicit(node) or wanted or setting.depth <= 0:
         return None

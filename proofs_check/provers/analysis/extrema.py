@@ -11,7 +11,7 @@ import sympy
 
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.provers.analysis.guessing import Symbols
-from proofs_check.provers.analysis.setting import CaseNeeded, Finding, Setting, is_analytic, lambda_of
+from proofs_check.provers.analysis.setting import CaseNeeded, Deduction, Setting, is_analytic, lambda_of
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import nodes, unknowns
 from proofs_check.provers.structured.goal import ground
@@ -41,7 +41,7 @@ _KINKS = (sympy.Abs, sympy.Min, sympy.Max, sympy.Piecewise)
 _SMALL = [number(k) for k in (0, 1, -1, 2, 3, 4, 5)]
 
 
-def extremum(setting: Setting, node: Term) -> Finding | None:
+def extremum(setting: Setting, node: Term) -> Deduction | None:
     x = setting.new(node.bound[0].name, node.bound[0].sort, node)
     condition, body = instance(node, x).args
     if is_analytic(body) or any(it.op == "apply" and x in it.free for it in subterms(body)):
@@ -130,18 +130,18 @@ class _ExtremumWork:
     def _at(self, term: Term, place: Term) -> Term:
         return substitute(term, {self.x: place})
 
-    def _settled(self, value: Term, *facts: Proved | None) -> Finding | None:
+    def _settled(self, value: Term, *facts: Proved | None) -> Deduction | None:
         if not all(facts):
             return None
         return self.setting.finding(
             self.node, [*facts, self.setting.share(0.7).law("tightest", self.node, value)], True, value
         )
 
-    def _attained(self, place: Term) -> Finding | None:
+    def _attained(self, place: Term) -> Deduction | None:
         value = self._at(self.body, place)
         return self._settled(value, self.setting.share(0.3).law("attained", self.node, place))
 
-    def of_a_number(self) -> Finding | None:
+    def of_a_number(self) -> Deduction | None:
         setting, x = self.setting, self.x
         corners, levels = places(setting, x, self.condition, self.body)
         # Samples would treat its sums as unrelated numbers.
@@ -177,14 +177,14 @@ class _ExtremumWork:
                 options.append((limit.value, TRUE, None, [link, limit.fact]))
         return self._best(options, only_if_bounding=False) or self._empty()
 
-    def _empty(self) -> Finding | None:
+    def _empty(self) -> Deduction | None:
         own = self.node.bound[0]
         nowhere = self.setting.share(0.5).show(negation(bind("exists", own, self.node.args[0].args[0])))
         return self.setting.finding(
             self.node, [nowhere, nowhere and self.setting.law("extremum", self.node)], False
         )
 
-    def _best(self, options: list[Any], *, only_if_bounding: bool) -> Finding | None:
+    def _best(self, options: list[Any], *, only_if_bounding: bool) -> Deduction | None:
         """The option that is best at all sample points. If that depends on them, there are cases."""
         setting = self.setting
         points = setting.points(*(term for option in options for term in option[:2]))
@@ -230,7 +230,7 @@ class _ExtremumWork:
             if part not in known and negation(part) not in known and not self.setting.share(0.2).show(part):
                 raise CaseNeeded(part)
 
-    def of_a_vector(self) -> Finding | None:
+    def of_a_vector(self) -> Deduction | None:
         """It is sought where a quadratic is level, or on the line through a vector that the body mentions."""
         setting, v = self.setting, self.x
         for place in self._vertex() if self.condition is TRUE and len(v.shape) == 1 else ():
@@ -284,7 +284,7 @@ class _ExtremumWork:
             place = add(*map(mul, found, vectors))
             yield make("matmul", make("inverse", matrices[0]), place) if matrices else place
 
-    def _unbounded(self, u: Term, square: Term) -> Finding | None:
+    def _unbounded(self, u: Term, square: Term) -> Deduction | None:
         setting = self.setting.share(0.3)
         n = setting.new("n", INTEGER, self.node, self.x)
         line = self._on_a_line(u, square, n) if self.condition is TRUE else None

@@ -20,9 +20,9 @@ from proofs_check.core.sequent import Rejected
 from proofs_check.operators.analysis import ENDS
 from proofs_check.provers.analysis import antiderivatives, tables
 from proofs_check.provers.analysis.guessing import Symbols, guessed
-from proofs_check.provers.analysis.plotting import Plot
+from proofs_check.provers.analysis.plotting import Sketch
 from proofs_check.provers.analysis.setting import (
-    Finding,
+    Deduction,
     Setting,
     is_analytic,
     is_explicit,
@@ -68,7 +68,7 @@ def _reversed(node: Term) -> Term:
     return make(node.op, node.args[0], node.args[2], node.args[1], bound=node.bound)
 
 
-def almost_everywhere(setting: Setting, node: Term) -> Finding | None:
+def almost_everywhere(setting: Setting, node: Term) -> Deduction | None:
     low, high = node.args[1:]
     upwards = ordered(low, high, "le")
     if upwards is FALSE or not setting.share(0.3).show(upwards):
@@ -76,7 +76,7 @@ def almost_everywhere(setting: Setting, node: Term) -> Finding | None:
         return other and setting.finding(node, [setting.law("reversal", node), other.fact], other.exists)
     x = setting.new(node.bound[0].name, REAL, node)
     condition = instance(node, x)
-    plot = Plot(setting, x, low, high, *(part for part in nodes(condition) if part.sort.is_scalar))
+    plot = Sketch(setting, x, low, high, *(part for part in nodes(condition) if part.sort.is_scalar))
     failing = plot.grid[plot.points(plot.grid).surely(condition, False)] if not is_analytic(condition) else []
     if len(failing) > 1 and not node.free:
         middle = Fraction(failing[len(failing) // 2]).limit_denominator(1000)
@@ -86,7 +86,7 @@ def almost_everywhere(setting: Setting, node: Term) -> Finding | None:
     return setting.finding(node, [setting.law("everywhere", node, *exceptions)], True)
 
 
-def integral(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+def integral(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     direction = _direction(setting, node)
     if not direction:
         return setting.finding(node, [setting.law("empty_range", node)], True, ZERO)
@@ -115,11 +115,11 @@ class _IntegralWork:
         self.body = instance(node, x)
         #: Whether its antiderivative has been seen to need a function that the language lacks.
         self.is_hopeless = False
-        self.plot = Plot(setting, x, self.low, self.high, self.body)
+        self.plot = Sketch(setting, x, self.low, self.high, self.body)
         inside = setting.assuming(ordered(self.low, x), ordered(x, self.high))
         self.symbols = Symbols(inside.ranges, x, self.body, self.low, self.high)
 
-    def cut(self, place: Term, wanted: bool) -> Finding | None:
+    def cut(self, place: Term, wanted: bool) -> Deduction | None:
         link = self.setting.law("additivity", self.node, place)
         return self.setting.through(self.node, link, stated_parts(link, self.node), wanted)
 
@@ -132,19 +132,19 @@ class _IntegralWork:
                 return mul(Fraction(k, 2), PI)
         return None
 
-    def by_its_ends(self) -> Finding | None:
+    def by_its_ends(self) -> Deduction | None:
         setting = self.setting.share(0.5)
         is_proper = self.plot.is_tame(self.body)
         if is_proper and (fact := setting.share(0.4).law("proper", self.node)):
-            return Finding(fact, True)
+            return Deduction(fact, True)
         if fact := setting.law("convergent_ends", self.node):
-            return Finding(fact, True)
+            return Deduction(fact, True)
         for side in (1, -1):
             if fact := setting.law("divergent_end", self.node, side):
-                return Finding(fact, False)
+                return Deduction(fact, False)
         return None
 
-    def value(self) -> Finding | None:
+    def value(self) -> Deduction | None:
         resolved = self.plot.resolved(self.body)
         f = guessed(self.setting.budget, lambda: self.symbols(resolved))
         if f is None:
@@ -163,7 +163,7 @@ class _IntegralWork:
             or (self._by_antiderivative(ways[-1:], resolved) if self.setting.depth == 3 else None)
         )
 
-    def _by_antiderivative(self, ways: list[Any], resolved: Term) -> Finding | None:
+    def _by_antiderivative(self, ways: list[Any], resolved: Term) -> Deduction | None:
         setting, node = self.setting, self.node
         for way, seconds in ways:
             budget = setting.budget.share(0.7, at_most=seconds * max(1, setting.budget.left / 3))
@@ -197,7 +197,7 @@ class _IntegralWork:
                 return primitive if np.nansum(self.plot(slope) * self.plot(body)) >= 0 else neg(primitive)
         return None
 
-    def _by_parts(self, f: Any, x: Any) -> Finding | None:
+    def _by_parts(self, f: Any, x: Any) -> Deduction | None:
         """What is left has no antiderivative, but a classical value."""
         setting = self.setting.deeper().share(0.6)
         budget = setting.budget.share(0.5, at_most=0.4)
@@ -220,14 +220,14 @@ class _IntegralWork:
             self.node, [link, ends.fact, rest.fact], True, add(ends.value, rest.value)
         )
 
-    def classical(self) -> Finding | None:
+    def classical(self) -> Deduction | None:
         f, x = guessed(self.setting.budget, partial(self.symbols, self.body)), self.symbols(self.x)
         return None if f is None else self._from_the_table(f, x) or self._by_substitution(f, x)
 
     def _has_range_of(self, other: Term) -> bool:
         return other.args[1:] == self.node.args[1:]
 
-    def _from_the_table(self, f: Any, x: Any) -> Finding | None:
+    def _from_the_table(self, f: Any, x: Any) -> Deduction | None:
         setting = self.setting
         for entry in tables.entries("integral") if not f.is_polynomial(x) else ():
             if not self._has_range_of(entry.node):
@@ -243,7 +243,7 @@ class _IntegralWork:
                     return setting.finding(self.node, [link, known.fact], True, mul(factor, known.value))
         return None
 
-    def _by_summands(self, f: Any, x: Any) -> Finding | None:
+    def _by_summands(self, f: Any, x: Any) -> Deduction | None:
         setting = self.setting.deeper()
         summands = list(
             self.symbols.terms(
@@ -262,7 +262,7 @@ class _IntegralWork:
         )
         return (link, stated_parts(link, self.node)[0]) if link else None
 
-    def _by_whole_turns(self, x: Any) -> Finding | None:
+    def _by_whole_turns(self, x: Any) -> Deduction | None:
         """The signs of waves are known near 0, so a range on which they matter is moved there."""
         setting, middle = self.setting, (self.plot.low + self.plot.high) / 2
         kinks = [it for it in nodes(self.body) if it.op in ("Abs", "Min", "Max", "sqrt")]
@@ -288,7 +288,7 @@ class _IntegralWork:
         found = setting.value(new) if link else None
         return found and setting.finding(self.node, [changed[0], link, found.fact], found.exists, found.value)
 
-    def _by_symmetry(self, f: Any, x: Any) -> Finding | None:
+    def _by_symmetry(self, f: Any, x: Any) -> Deduction | None:
         """The integrand plus its mirror image may be simple."""
         setting, low, high = self.setting.deeper(), self.low, self.high
         if (low, high) == (ZERO, OO):
@@ -365,7 +365,7 @@ class _IntegralWork:
         elif (low, high) != (ZERO, ONE) and ops & {"pow", "sqrt"}:
             yield add(low, mul(sub(high, low), x)), ZERO, ONE, 1
 
-    def _by_substitution(self, f: Any, x: Any) -> Finding | None:
+    def _by_substitution(self, f: Any, x: Any) -> Deduction | None:
         setting = self.setting.deeper().share(0.6)
         if setting.depth < 0:
             return None

@@ -12,7 +12,7 @@ from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.errors import InputError
 from proofs_check.operators.analysis import ENDS
 from proofs_check.provers.analysis.guessing import Symbols
-from proofs_check.provers.analysis.setting import Finding, Setting, is_explicit, lambda_of
+from proofs_check.provers.analysis.setting import Deduction, Setting, is_explicit, lambda_of
 from proofs_check.provers.scalar.proved import Proved, with_facts
 from proofs_check.provers.structured.goal import ground
 from proofs_check.terms.binding import instance, replace
@@ -30,14 +30,14 @@ def near(x: Term, point: Term, side: Term) -> list[Term]:
     ]
 
 
-def approached(setting: Setting, node: Term) -> Finding | None:
+def approached(setting: Setting, node: Term) -> Deduction | None:
     if found := _expanded(setting, node):
         return found
     x = setting.new(node.bound[0].name, node.bound[0].sort, node)
     if node.op == "eventually":
         for start in _starts(setting, node):
             if fact := setting.share(0.6).law("beyond", node, start):
-                return Finding(fact, True)
+                return Deduction(fact, True)
         return None
     if setting.depth <= 0:
         return None
@@ -52,22 +52,22 @@ def approached(setting: Setting, node: Term) -> Finding | None:
             ):
                 return setting.finding(node, [link, known.fact], known.exists, known.value)
         elif fact := setting.share(0.7).law("majorant", node, lambda_of(x, closed.args[0])):
-            return Finding(fact, True)
+            return Deduction(fact, True)
     if found := _with_factors_outside(setting, x, body, node):
         return found
     facts = list(_squeezes(setting, x, body, node))
     informed = setting.assuming(*(fact.goal for fact in facts))
     if facts and (found := _expanded(informed, node)):
-        return Finding(
+        return Deduction(
             with_facts(setting.sequent(found.fact.goal), facts, found.fact), found.exists, found.value
         )
     for bound in _majorants(setting, x, body.args[0]) if node.op == "rate" else ():
         if fact := setting.share(0.5).law("majorant", node, lambda_of(x, bound)):
-            return Finding(fact, True)
+            return Deduction(fact, True)
     return None
 
 
-def _as_an_integral(setting: Setting, node: Term, n: Term, body: Term) -> Finding | None:
+def _as_an_integral(setting: Setting, node: Term, n: Term, body: Term) -> Deduction | None:
     """Riemann sums, perhaps with a factor in front."""
     totals = [it for it in ground(body) if it.op == "sum" and is_explicit(it)]
     if len(totals) != 1 or not n.is_integer:
@@ -87,11 +87,11 @@ def _as_an_integral(setting: Setting, node: Term, n: Term, body: Term) -> Findin
     return None
 
 
-def _expanded(setting: Setting, node: Term) -> Finding | None:
+def _expanded(setting: Setting, node: Term) -> Deduction | None:
     if not (fact := setting.law("asymptotic", node)):
         return None
     is_value = node.op == "limit" and fact.goal.op == "and"
-    return Finding(fact, fact.goal.op != "not", fact.goal.args[1].args[1] if is_value else None)
+    return Deduction(fact, fact.goal.op != "not", fact.goal.args[1].args[1] if is_value else None)
 
 
 def _starts(setting: Setting, node: Term) -> Iterator[Term]:
@@ -126,7 +126,7 @@ def _with_closed_sums(setting: Setting, x: Term, body: Term, node: Term) -> Iter
         yield replace(body, {total: image for total, image in images.items() if image})
 
 
-def _with_factors_outside(setting: Setting, x: Term, body: Term, node: Term) -> Finding | None:
+def _with_factors_outside(setting: Setting, x: Term, body: Term, node: Term) -> Deduction | None:
     """The expansions take a sum whose terms do not move."""
     images = {}
     for total in (it for it in ground(body) if it.op == "sum" and x in it.args[0].free and is_explicit(it)):

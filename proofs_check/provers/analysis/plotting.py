@@ -27,7 +27,7 @@ _ROUND_POINTS = [*map(number, _SIMPLE), *(mul(number(it), PI) for it in _SIMPLE 
 _ROUND_VALUES = [*map(float, _SIMPLE), *(float(it) * np.pi for it in _SIMPLE if it and abs(it) <= 8)]
 
 
-class Plot:
+class Sketch:
     """Of terms in x, between two ends."""
 
     def __init__(self, setting: Setting, x: Term, low: Term, high: Term, *terms: Term) -> None:

@@ -13,7 +13,7 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.provers.analysis import tables
 from proofs_check.provers.analysis.guessing import Symbols, guessed
 from proofs_check.provers.analysis.setting import (
-    Finding,
+    Deduction,
     Setting,
     is_analytic,
     is_explicit,
@@ -29,9 +29,9 @@ _SHIFTS = (0, 1, -1, 2, -2, 3, -3, 4, -4)
 _MAX_PEELED = 40
 
 
-def series(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+def series(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     if not wanted and (fact := setting.share(0.5).law("asymptotic", node)):
-        return Finding(fact, fact.goal.op != "not")
+        return Deduction(fact, fact.goal.op != "not")
     k = setting.new(node.bound[0].name, INTEGER, node)
     body = instance(node, k)
     if is_analytic(body) or not is_explicit(body):
@@ -56,7 +56,7 @@ def series(setting: Setting, node: Term, wanted: bool) -> Finding | None:
     return None
 
 
-def _telescoped(setting: Setting, node: Term, k: Term, primitive: Term) -> Finding | None:
+def _telescoped(setting: Setting, node: Term, k: Term, primitive: Term) -> Deduction | None:
     link = setting.law("telescoping", node, lambda_of(k, primitive))
     return setting.through(node, link, stated_parts(link, node), True)
 
@@ -133,7 +133,7 @@ def _pieces(f: Any, k: Any) -> list[Any]:
     return [*rest, *[sympy.factor(f - sympy.Add(*rest))] * (primitive != 0)]
 
 
-def _fits(f: Any, k: Any, entry: tables.Entry) -> Iterator[list[Any]]:
+def _fits(f: Any, k: Any, entry: tables.TabulatedValue) -> Iterator[list[Any]]:
     """A shift s, a factor and the parameter, such that f(k) is the factor times the entry's term at k + s."""
     x = [sympy.Dummy("x", real=True) for _ in entry.parameters]
     term = entry.body(k, x)
@@ -149,7 +149,7 @@ def _fits(f: Any, k: Any, entry: tables.Entry) -> Iterator[list[Any]]:
             yield [shift, sympy.cancel((f / entry.body(k + shift, values)).subs(k, 4)), *values]
 
 
-def _from_the_table(setting: Setting, node: Term, k: Term, symbols: Symbols, f: Any) -> Finding | None:
+def _from_the_table(setting: Setting, node: Term, k: Term, symbols: Symbols, f: Any) -> Deduction | None:
     for entry in tables.entries("series"):
         for guess in guessed(setting.budget.share(0.3), lambda e=entry: list(_fits(f, symbols(k), e))) or ():  # type: ignore[misc]
             terms = [it for it in map(symbols.term, map(sympy.S, guess)) if it]

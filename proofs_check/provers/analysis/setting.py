@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from proofs_check.budget import Budget
-from proofs_check.core.analysis.constants import Unsettled
+from proofs_check.core.analysis.constants import UnknownSign
 from proofs_check.core.analysis.rules import inference
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.ranges import Ranges
@@ -38,7 +38,7 @@ class CaseNeeded(Exception):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Deduction:
     """That a node exists, or holds, or that it does not; and its value, if that is known."""
 
     fact: Proved
@@ -77,7 +77,7 @@ class Setting:
     #: The other provers, and this package's own two entries.
     base: Callable[[Sequent, Budget], Proof | None]
     prover: Callable[[Setting, Term], Proved | None]
-    finder: Callable[[Setting, Term, bool], Finding | None]
+    finder: Callable[[Setting, Term, bool], Deduction | None]
     #: How many more substitutions and the like may be nested.
     depth: int = 3
     #: The nodes that have been dealt with.
@@ -112,11 +112,11 @@ class Setting:
     def show(self, formula: Term) -> Proved | None:
         return self.prover(self, formula)
 
-    def value(self, node: Term) -> Finding | None:
+    def value(self, node: Term) -> Deduction | None:
         """Its value, or that it has none."""
         return self.finder(self, node, True)
 
-    def exists(self, node: Term) -> Finding | None:
+    def exists(self, node: Term) -> Deduction | None:
         return self.finder(self, node, False)
 
     def sign(self, term: Term) -> tuple[int, Proved] | None:
@@ -144,7 +144,7 @@ class Setting:
         while not self.budget.spent and len(signs) < _MAX_SIGNS:
             try:
                 conditions, conclusion = inference(name, informed.hypotheses, *arguments)
-            except Unsettled as unsettled:
+            except UnknownSign as unsettled:
                 if not (found := informed.sign(unsettled.constant)):
                     return None
                 signs.append(found[1])
@@ -185,16 +185,18 @@ class Setting:
 
     def finding(
         self, node: Term, facts: Sequence[Proved | None], exists: bool, value: Term | None = None
-    ) -> Finding | None:
+    ) -> Deduction | None:
         stated = existence(node) if exists else negation(existence(node))
         fact = self.combining(facts, conjunction(stated, eq(node, value)) if value and exists else stated)
-        return Finding(fact, exists, value if exists else None) if fact else None
+        return Deduction(fact, exists, value if exists else None) if fact else None
 
-    def through(self, node: Term, link: Proved | None, parts: Iterable[Term], wanted: bool) -> Finding | None:
+    def through(
+        self, node: Term, link: Proved | None, parts: Iterable[Term], wanted: bool
+    ) -> Deduction | None:
         """From a law's conclusion that gives `node` by these parts, each of which is then looked into."""
         if not link:
             return None
-        found: dict[Term, Finding | None] = {}
+        found: dict[Term, Deduction | None] = {}
         for part in parts:
             found[part] = finding = self.finder(self, part, wanted)
             if finding and not finding.exists:

@@ -15,7 +15,7 @@ from proofs_check.operators.analysis import LIMITING
 from proofs_check.provers.analysis import bounds, constants, extrema, integrals, limits, series
 from proofs_check.provers.analysis.setting import (
     CaseNeeded,
-    Finding,
+    Deduction,
     Setting,
     existence,
     is_analytic,
@@ -44,7 +44,7 @@ _MAX_CASES = 8
 _MAX_REMEMBERED = 4_000
 # A claim's goals, and the attempts to refute it, meet the same nodes and side conditions again.
 _shown: dict[Term, list[Proved]] = {}
-_found: dict[Term, list[Finding]] = {}
+_found: dict[Term, list[Deduction]] = {}
 _failed: dict[tuple[object, ...], float] = {}
 
 
@@ -94,13 +94,13 @@ def _nodes(*formulas: Term) -> list[Term]:
     return list(dict.fromkeys(it for it in found if it.op in LIMITING))
 
 
-def _find(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+def _find(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     node, given = subject(node), set(setting.hypotheses)
     for earlier in _found.get(node, ()):
         if given.issuperset(earlier.fact.needs) and (earlier.value or not earlier.exists or not wanted):
             return earlier
     if not wanted and existence(node) in given:
-        return Finding(Proved(Sequent((existence(node),), existence(node)), Proof("assumption")), True)
+        return Deduction(Proved(Sequent((existence(node),), existence(node)), Proof("assumption")), True)
     if is_explicit(node):
         setting = replace(setting, hypotheses=tuple(h for h in setting.hypotheses if not is_analytic(h)))
     key, allowed = (node, wanted, setting.depth, setting.hypotheses), setting.budget.left
@@ -117,7 +117,7 @@ def _find(setting: Setting, node: Term, wanted: bool) -> Finding | None:
     return found
 
 
-def _by_kind(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+def _by_kind(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     if node.op == "almost":
         return integrals.almost_everywhere(setting, node)
     if node.op in ("integral", "series"):
@@ -128,7 +128,7 @@ def _by_kind(setting: Setting, node: Term, wanted: bool) -> Finding | None:
     return limits.approached(setting, node)
 
 
-def _by_pinned_values(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+def _by_pinned_values(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     """In a case where a parameter has one value, the guess for other values may mean nothing."""
     spans = {x: setting.ranges.of(x) for x in node.args[0].free & node.free if x.sort.is_scalar}
     values = {x: number(span.low[0]) for x, span in spans.items() if span.low == span.high}
@@ -138,7 +138,7 @@ def _by_pinned_values(setting: Setting, node: Term, wanted: bool) -> Finding | N
     return setting.through(node, setting.law("linearity", node, (ONE, other)), [other], wanted)
 
 
-def _by_inner_values(setting: Setting, node: Term, wanted: bool) -> Finding | None:
+def _by_inner_values(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     """A node within another is worked out first."""
     if node.op in ("almost", "eventually") or not _nodes(node.args[0]):
         return None

@@ -12,7 +12,7 @@ from proofs_check.core.facts import schema_of
 from proofs_check.core.scalar.linear import linear_form
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.library.analysis import CLASSICAL_VALUES
-from proofs_check.provers.analysis.setting import Finding, Setting
+from proofs_check.provers.analysis.setting import Deduction, Setting
 from proofs_check.provers.scalar.proved import Proved
 from proofs_check.provers.scalar.reading import linear_term
 from proofs_check.terms.binding import expand, substitute
@@ -21,7 +21,7 @@ from proofs_check.terms.to_sympy import to_sympy
 from proofs_check.terms.tree import Term
 
 
-class Entry(NamedTuple):
+class TabulatedValue(NamedTuple):
     name: str
     node: Term
     value: Term
@@ -37,17 +37,20 @@ class Entry(NamedTuple):
 
 
 @cache
-def entries(op: str) -> list[Entry]:
+def entries(op: str) -> list[TabulatedValue]:
     schemas = {
         name: schema_of(name)
         for name, fact in CLASSICAL_VALUES.items()
         if fact.claim.startswith("Sum" if op == "series" else "Integral")
     }
     equations = {name: expand(it.statement).args for name, it in schemas.items()}
-    return [Entry(name, node, value, schemas[name].variables) for name, (node, value) in equations.items()]
+    return [
+        TabulatedValue(name, node, value, schemas[name].variables)
+        for name, (node, value) in equations.items()
+    ]
 
 
-def looked_up(setting: Setting, entry: Entry, values: list[Term]) -> Finding | None:
+def looked_up(setting: Setting, entry: TabulatedValue, values: list[Term]) -> Deduction | None:
     """The entry's value, if its conditions hold."""
     given = dict(zip(entry.parameters, values, strict=True))
     arguments = (entry.name, tuple((x.name, value) for x, value in given.items()))
@@ -67,7 +70,7 @@ def _tidied(term: Term) -> Term:
     return make("Gamma", linear_term(linear_form(term.args[0]))) if term.op == "Gamma" else term
 
 
-def matches(f: Any, x: Any, entry: Entry) -> list[list[Any]]:
+def matches(f: Any, x: Any, entry: TabulatedValue) -> list[list[Any]]:
     """A factor, and values of the parameters, for which the entry's integrand may be f."""
     factor, *wild = (sympy.Wild(f"w{k}", exclude=[x]) for k in range(1 + len(entry.parameters)))
     pattern = entry.body(x, wild)

@@ -11,7 +11,7 @@ import numpy as np
 from proofs_check.core.evaluation.quadrature import integral_ball
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.operators.analysis import ENDS
-from proofs_check.provers.analysis.plotting import Plot
+from proofs_check.provers.analysis.plotting import Sketch
 from proofs_check.provers.analysis.series import restarted
 from proofs_check.provers.analysis.setting import Setting, stated_parts
 from proofs_check.provers.scalar.proved import Proved
@@ -32,7 +32,7 @@ def enclosure(setting: Setting, node: Term) -> list[Proved | None]:
     if ball := integral_ball(node):
         return [setting.law("quadrature", node, *map(number, ball))]
     x, (low, high) = node.bound[0], node.args[1:]
-    plot = Plot(setting, x, low, high, node.args[0])
+    plot = Sketch(setting, x, low, high, node.args[0])
     for side, end, place in ((1, low, plot.low), (-1, high, plot.high)) if setting.depth > 0 else ():
         if end.op in ENDS:
             cut = number(-side * _FAR)
@@ -62,7 +62,7 @@ def _tail(setting: Setting, node: Term, side: int) -> list[Proved | None]:
     own, x = node.bound[0], setting.new("x", REAL, node)
     ends = (*node.args[1:], OO)[:2]
     end, body = ends[side < 0], replace(instance(node, own), {own: x})
-    plot = Plot(setting, x, *ends, body)
+    plot = Sketch(setting, x, *ends, body)
     cut, steps = (plot.low, plot.high)[side > 0], np.arange(60)
     places = cut - side * 5 * steps if end.op in ENDS else cut - side * float(_NEAR) * (1 - 0.85**steps)
     points = plot.points(places)

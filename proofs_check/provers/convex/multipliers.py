@@ -20,7 +20,7 @@ from proofs_check.budget import Budget
 from proofs_check.core.scalar.rational import Ratio
 from proofs_check.core.structure.gram import ONE, RING, ZERO, Form, constant, total
 from proofs_check.floating import Floats
-from proofs_check.provers.convex.program import Program, Table
+from proofs_check.provers.convex.program import GramProgram, MonomialTable
 from proofs_check.provers.convex.ratios import evaluated, parameters_in
 from proofs_check.provers.convex.samples import Samples
 from proofs_check.terms.tree import Term
@@ -79,8 +79,8 @@ def _attempt(
     forms: Sequence[Form], signed: Sequence[bool], values: Floats, budget: Budget, strict: bool
 ) -> Combination | None:
     absurd = strict and not forms[0]
-    program = Program(
-        Table([{(): -ONE} if absurd else forms[0], *forms[1:]], values), signed, strict and not absurd
+    program = GramProgram(
+        MonomialTable([{(): -ONE} if absurd else forms[0], *forms[1:]], values), signed, strict and not absurd
     )
     used = _support(program, len(values.T), budget)
     if used is None:
@@ -94,11 +94,13 @@ def _attempt(
     place = min(range(len(used)), key=lambda k: (not signed[used[k]], -len(forms[used[k]])))
     first, sign = used.pop(place), ONE if found[place] > 0 else -ONE
     forms = [total([(-sign, forms[first])]), *forms[1:]]
-    rest = _Pinning(forms, Program(Table(forms, values), signed, True), used, values, budget).result()
+    rest = _Pinning(
+        forms, GramProgram(MonomialTable(forms, values), signed, True), used, values, budget
+    ).result()
     return rest and Combination({first: sign, **rest.weights}, rest.squares, rest.rest)
 
 
-def _support(program: Program, count: int, budget: Budget) -> list[int] | None:
+def _support(program: GramProgram, count: int, budget: Budget) -> list[int] | None:
     """Few forms that will do at all the points."""
     everything, sizes = list(range(1, len(program.signed))), dict[int, float]()
     for point in range(count):
@@ -129,7 +131,7 @@ def _support(program: Program, count: int, budget: Budget) -> list[int] | None:
 
 class _Pinning:
     def __init__(
-        self, forms: Sequence[Form], program: Program, used: list[int], values: Floats, budget: Budget
+        self, forms: Sequence[Form], program: GramProgram, used: list[int], values: Floats, budget: Budget
     ) -> None:
         self.forms, self.program, self.used, self.values, self.budget = forms, program, used, values, budget
         self.weights: dict[int, Affine] = {k: {k: ONE} for k in used}

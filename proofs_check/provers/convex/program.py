@@ -48,7 +48,7 @@ def solved(cost: Floats, zero: Floats, positive: Floats, triangle: Floats, size:
     return None if "Infeasible" in str(solution.status) or not np.isfinite(found).all() else found
 
 
-class Table:
+class MonomialTable:
     """Forms at each of some points: `entries[point, key, form]`. The constant's key is first."""
 
     def __init__(self, forms: Sequence[Form], values: Floats) -> None:
@@ -70,10 +70,10 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Program:
+class GramProgram:
     """The table's first form is the goal's margin. The others are not negative if `signed`, or else are 0."""
 
-    table: Table
+    table: MonomialTable
     signed: Sequence[bool]
     strict: bool
 

@@ -4,7 +4,7 @@ import pytest
 from mpmath import mp
 
 from proofs_check.budget import Budget
-from proofs_check.core.analysis.constants import Unsettled
+from proofs_check.core.analysis.constants import UnknownSign
 from proofs_check.core.analysis.rules import inference
 from proofs_check.core.check import check
 from proofs_check.core.refutation import failure_at, refute_by_proof
@@ -81,7 +81,7 @@ def test_nothing_is_said_outside_a_domain_or_of_an_unknown(text):
 
 
 def test_a_sign_must_be_among_the_hypotheses():
-    with pytest.raises(Unsettled):
+    with pytest.raises(UnknownSign):
         law("asymptotic", "Limit(x**p, x, 0)")
     assert str(law("asymptotic", "Limit(x**p, x, 0)", given=["p > 0"]).conclusion).endswith("== 0")
     assert str(law("asymptotic", "Limit(x**p, x, 0)", given=["p == 0"]).conclusion).endswith("== 1")
