@@ -106,6 +106,40 @@ def test_what_a_cited_claim_knew_through_the_ends_of_a_law_is_asked_for():
     assert not has_proof(other.claim("unnamed", "x > 0", cites=[cite("positive", a="x")]), positive)
 
 
+_RANDOM = {"X": "random", "R": "sequence(rademacher)", "Q": "sequence(measurable)", "F": "filtration"}
+_RANDOM |= {"f": "function", "n": "integer", "T": "integer"}
+_SIGNED = "Sum(R[k]*Q[k], (k, 1, n))"
+_APART = "ForAll(Independent(R[k], Q[k]), (k, 1, n))"
+_NESTED = "Sum(Product({}*2**j, (j, 1, n)), (t, 1, T))"
+_KNOWN = "Product(Expectation(X, F[{}]), (k, 1, n))"
+
+
+def _is_known_at_t(time):
+    product = _KNOWN.format(time)
+    return f"{_NESTED.format(f'Expectation({product}, F[t])')} == {_NESTED.format(product)}"
+
+
+@pytest.mark.parametrize(
+    ("false", "true"),
+    [
+        # Three Cauchy variables can add up to a constant that is not 0.
+        (
+            [f"Expectation({_SIGNED}) == 0", _APART, f"Bounded({_SIGNED})"],
+            [f"Expectation({_SIGNED}) == 0", _APART, "ForAll(Bounded(Q[k]), (k, 1, n))"],
+        ),
+        (["Integrable(f(X, X))", "Lipschitz(f, 1)"], ["Integrable(f(X))", "Lipschitz(f, 1)"]),
+        ([_is_known_at_t("k")], [_is_known_at_t("t - k")]),
+    ],
+    ids=["terms of a bounded sum", "another number of arguments", "a time that is captured"],
+)
+def test_the_normal_form_of_a_mean_takes_no_more_than_is_assumed(false, true):
+    def claim(statement, *assume):
+        return claim_of("c", statement, assume=assume, vars=_RANDOM)
+
+    assert has_proof(claim(*true), seconds=10)
+    assert not has_proof(claim(*false), seconds=0.5)
+
+
 def test_an_order_of_magnitude_does_not_need_a_value_at_zero():
     assert status(claim_of("c", "sin(x) == 1 + O(x**2)", assume=["x > 0"]), 0.5).is_defect
     assert not status(claim_of("c", "sin(x)/x == 1 + O(x**2)", assume=["x > 0"]), 0.5).is_defect

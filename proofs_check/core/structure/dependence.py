@@ -78,7 +78,8 @@ def is_function_of(normal: NormalForms, term: Term, sources: Sequence[Term]) -> 
         return bool(term.shape) and is_function_of(normal, lower(term), sources)
     if term.op == "conditional" or (term.op == "index" and term.args[0].shape and coordinate(term.args[0])):
         return False
-    return all(is_function_of(normal.within(at), part, sources) for at, part in operands(normal, term, []))
+    parts = operands(normal, term, list(sources))
+    return all(is_function_of(normal.within(at), part, sources) for at, part in parts)
 
 
 def _covers(normal: NormalForms, source: Term, term: Term) -> bool:

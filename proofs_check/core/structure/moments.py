@@ -85,7 +85,7 @@ def _assumed_tails(normal: NormalForms, term: Term) -> Tails:
     if coordinate(term):
         return Tails.UNKNOWN
     levels = [tails(normal.within(at), part) for at, part in operands(normal, term, [])]
-    if term.op in ("apply", "grad"):  # It grows like a polynomial at most.
+    if term.op in ("apply", "grad") and len(term.args) == 2:  # It grows like a polynomial at most.
         classes = (known for op in ("smooth", "lipschitz") for _, known in assumed(normal, op, term))
         if any(is_same(normal, known.args[0], term.args[0]) for known in classes):
             return max(levels) and max(*levels, Tails.ALL_MOMENTS)
@@ -365,6 +365,8 @@ def _inside_sum(normal: NormalForms, monomial: Monomial, *given: Term) -> Polyno
         if atom.op == "sum":
             span, body = normal.open(atom, *monomial, *given)
             inner = normal.within([span])
+            if tails(inner, body) == Tails.UNKNOWN:  # A sum may be bounded though no term is integrable.
+                continue
             return sums.total(
                 normal,
                 (span,),
