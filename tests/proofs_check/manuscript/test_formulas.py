@@ -99,7 +99,7 @@ UNDECLARED_READINGS = {
     r"|\{h_q | q > 0\}|": "card(set_over(Lambda(q, h(q)), Lambda(q, Indicator(q > 0))))",
     r"\frac{\partial L}{\partial z_j} \frac{dy}{dz}": "partial_L_wrt_z[j]*partial_y_wrt_z",
     r"\|\nabla_z (g(z) + \|z\|)\|": "norm(gradient_over(Lambda(z, g(z) + norm(z)), z))",
-    r"\lim_{h \to 0^+} h": "Limit(h, h, 0)",
+    r"\lim_{h \to 0^+} z h": "Limit(z*h, h, 0)",
     r"\sigma_{\min} - \sigma_{\min}(Z Z^\top)": "sigma_min - sigma_min_(Z @ Z.T)",
     r"\|\phi \circ g\| + \phi(g(z))": "norm(circ(phi, g)) + phi_(g_(z))",
     r"g(z_1, \dots z_m)": "g(list_over(Lambda(i, z[i]), 1, m))",
