@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from proofs_check.api import check, prove
     from proofs_check.claims.claim import Claim
-    from proofs_check.claims.hints import cases, cite, induction, instantiate, lemma, substitution, use
+    from proofs_check.claims.hints import cases, cite, focus, induction, instantiate, lemma, substitution, use
     from proofs_check.claims.section import Section, step
     from proofs_check.errors import InputError, InternalError
     from proofs_check.pytest_plugin.declarations import assert_status, claim_tests
@@ -36,6 +36,7 @@ __all__ = [
     "check",
     "cite",
     "claim_tests",
+    "focus",
     "induction",
     "instantiate",
     "lemma",
@@ -57,7 +58,7 @@ __all__ = [
 _HOMES = {
     "api": ("check", "prove"),
     "claims.claim": ("Claim",),
-    "claims.hints": ("cases", "cite", "induction", "instantiate", "lemma", "substitution", "use"),
+    "claims.hints": ("cases", "cite", "focus", "induction", "instantiate", "lemma", "substitution", "use"),
     "claims.section": ("Section", "step"),
     "errors": ("InputError", "InternalError"),
     "results": ("Result", "Status"),

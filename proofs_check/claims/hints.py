@@ -12,7 +12,7 @@ from proofs_check.terms.syntax import Written
 
 @dataclass(frozen=True)
 class Hint:
-    """`kind` is use, instantiate, cases, induction, lemma or substitution."""
+    """`kind` is use, instantiate, cases, induction, lemma, focus or substitution."""
 
     kind: str
     formulas: tuple[str | Written, ...] = ()
@@ -61,6 +61,14 @@ def induction(variable: str, *, start: object = 1) -> Hint:
 def lemma(formula: object, *, by: Sequence[Hint] = ()) -> Hint:
     """Prove `formula` first, then use it."""
     return Hint("lemma", (_kept(formula),), by=tuple(by))
+
+
+def focus(*kept: object) -> Hint:
+    """Set aside the hypotheses that have a quantifier or are about each outcome, but for those given.
+
+    They still serve as conditions of the cited lines.
+    """
+    return Hint("focus", tuple(map(_kept, kept)))
 
 
 def substitution(name: str, expression: object) -> Hint:

@@ -14,7 +14,7 @@ class Advice:
     (variable, expression) of a substitution; or, for use, the `arguments` of the rule `fact`.
     Those of instantiate are pairs of a name and a value.
     The kind `without` names hypotheses that a first attempt, with no hints, is to leave out;
-    `forget` names those that every attempt is."""
+    `forget` names those that every attempt is, and `focus` those that serve only the cited lines."""
 
     kind: str
     terms: tuple[Term, ...] = ()

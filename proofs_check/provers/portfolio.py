@@ -20,6 +20,7 @@ from proofs_check.provers.convex.horizons import recurrences
 from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
 from proofs_check.provers.matrices import prove_with_matrices
 from proofs_check.provers.probability.strategy import by_the_library, is_probabilistic, prove_probabilistic
+from proofs_check.provers.structured.focus import focused
 from proofs_check.provers.structured.goal import Goal, atoms, ground
 from proofs_check.provers.structured.quantifiers import instantiated
 from proofs_check.provers.structured.search import ProofSearch
@@ -73,6 +74,9 @@ def _advised(sequent: Sequent, search: ProofSearch, advice: Sequence[Advice]) ->
     if first.kind == "forget":
         goal = goal.without(set(first.terms))
         return goal.closed_by(_advised(goal.sequent, search, rest))
+    if first.kind == "focus":
+        goal = focused(goal, set(first.terms))
+        return goal.closed_by(_advised(goal.sequent, search, rest))
     if first.kind == "cases":
         later = [replace(first, terms=first.terms[1:])] if first.terms[1:] else []
         return _branches(sequent, search, "cases", first.terms[:1], [rest, [*later, *rest]])
@@ -125,6 +129,12 @@ def _unaided(sequent: Sequent, search: ProofSearch) -> Proof | None:
 
 def _defined(goal: Goal, search: ProofSearch, cited: tuple[Term, ...], advice: list[Advice]) -> Proof | None:
     """Definedness seldom needs the cited lines or the hints, which are meant for the statement."""
+    if aside := [hint for hint in advice if hint.kind == "focus"]:
+        bare = goal.without({part for term in cited for part in conjuncts(term)})
+        if proof := bare.closed_by(
+            _advised(bare.sequent, replace(search, budget=search.budget.share(0.5)), aside)
+        ):
+            return proof
     if is_probabilistic(goal.sequent):
         first = _unaided(goal.sequent, replace(search, budget=search.budget.share(0.5), may_induct=False))
         return first or _advised(goal.sequent, search, advice)

@@ -14,6 +14,7 @@ from proofs_check.core.assertion import Citation
 from proofs_check.core.citations import value_of, values_for
 from proofs_check.core.facts import schema_of
 from proofs_check.core.obligation import obligation_of
+from proofs_check.core.schema import with_domains
 from proofs_check.errors import InputError
 from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
@@ -53,6 +54,9 @@ def advice_of(
             advice.append(_instance(hint.fact, scope, prepare, hypotheses))
         elif hint.fact:
             advice.append(_use(hint.fact, scope, prepare))
+        elif hint.kind == "focus":
+            kept = [surely(parse_formula(text, scope)) for text in hint.formulas]
+            advice.append(replace(read, terms=_aside(hypotheses, kept, prepare)))
         elif hint.kind == "substitution":
             name, expression = str(hint.formulas[0]), parse(hint.formulas[1], scope)
             scope = declare(scope, {name: "real"})
@@ -66,6 +70,19 @@ def advice_of(
             formulas = (surely(parse_formula(text, scope)) for text in hint.formulas)
             advice.append(replace(read, terms=tuple(map(prepare, formulas))))
     return tuple(advice)
+
+
+def _aside(
+    hypotheses: Sequence[Term], kept: Sequence[Term], prepare: Callable[[Term], Term]
+) -> tuple[Term, ...]:
+    def parts(formulas: Sequence[Term]) -> list[Term]:
+        return [part for formula in with_domains(formulas) for part in conjuncts(prepare(formula))]
+
+    own, wanted = parts(hypotheses), parts(kept)
+    for formula in kept:
+        if not set(conjuncts(prepare(formula))) <= set(own):
+            raise InputError(f"`focus` keeps hypotheses, and `{formula}` is none")
+    return tuple(it for it in own if it.op in ("forall", "surely") and it not in wanted)
 
 
 def _instance(
