@@ -39,6 +39,34 @@ def gap_ratio(rng: Generator, d: int, T: int, L: float, mu: float, eta: float) -
     return float(gaps[T] / gaps[0])
 
 
+def mean_squared_gradient(
+    rng: Generator, runs: int, d: int, T: int, L: float, eta: float, sigma: float
+) -> Array:
+    """Along SGD on L*sum(1 - cos(w)), from a point at which that is L*d."""
+
+    def noisy_gradient(w: Array) -> Array:
+        return L * np.sin(w) + rng.normal(0, sigma / np.sqrt(d), w.shape)
+
+    w = learners.descend(noisy_gradient, np.full((runs, d), np.pi / 2), eta, T)
+    return np.asarray(np.sum((L * np.sin(w[:T])) ** 2, axis=2).mean(axis=0))
+
+
+def coins(rng: Generator, p: Array) -> Array:
+    """One independent toss for each probability."""
+    return (rng.random(p.shape) < p).astype(float)
+
+
+def sample_mean(rng: Generator, runs: int, T: int, a: float, b: float, mu: float) -> Array:
+    draws = a + (b - a) * coins(rng, np.full((runs, T), (mu - a) / (b - a)))
+    return np.asarray(draws.mean(axis=1))
+
+
+def ucb_regret(rng: Generator, runs: int, K: int, T: int, Delta: float) -> Array:
+    mu = np.full(K, (1 - Delta) / 2)
+    mu[-1] += Delta
+    return learners.ucb(lambda arms: coins(rng, mu[arms]), runs, K, T) @ (mu[-1] - mu)
+
+
 FEATURES: dict[str, Chooser] = {
     "random": lambda rng, inverse: _random_direction(rng, len(inverse)),
     "least explored": lambda rng, inverse: np.linalg.eigh(inverse).eigenvectors[:, -1],
