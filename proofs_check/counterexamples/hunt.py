@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -153,6 +154,9 @@ class Hunt:
         if all(variable.sort.law in GIVEN_LAWS for variable in self._sequent.variables):
             yield from self._weigh(Point({}))
             return
+        plain = self._shapes.without_chance()
+        if self._shapes.modelled:  # A model of a function at each outcome is dear.
+            yield from self._meet(plain)
         for level in range(len(_EFFORTS)):
             if self._shapes.sizes or None in self._groundings.values():
                 for point in self._shapes.long_points(level):
@@ -163,6 +167,13 @@ class Hunt:
                 except (TooManyCells, Unwritable, RecursionError):
                     self._groundings[shape] = None
                 yield
+                yield from self._meet(plain)
+
+    def _meet(self, shapes: Iterator[Shape]) -> Work:
+        """Looks at these for a first point that meets the hypotheses."""
+        while not self._evidence.admitted and (shape := next(shapes, None)):
+            with suppress(TooManyCells, Unwritable, RecursionError):
+                yield from self._sample(shape, 1)
 
     def _attack(self, shape: Shape, level: int) -> Work:
         if shape not in self._groundings:

@@ -116,6 +116,17 @@ class SizeChoices:
                     seen.add(tossed)
                     yield tossed
 
+    def without_chance(self) -> Iterator[Shape]:
+        """Small sizes on a space of one outcome, where hypotheses on laws are easiest to meet."""
+        whole = [x for x in self.sizes if x.is_integer] if self._discrete else []
+        coins = self._coins and replace(self._coins, count=0)
+        bends = list(Bend)[:2] if self.modelled and self._functions else [None]
+        # One at a time is below the others, as two indices may have to differ.
+        for low in (whole, *([x] for x in whole[::-1])) if whole else ():
+            if values := self._scalar_values({x: 1 if x in low else 2 for x in whole}):
+                sizes = tuple((x, value) for x in self.sizes if isinstance(value := values[x], Term))
+                yield from (Shape(sizes, bend=bend, coins=coins) for bend in bends)
+
     def _on_any_space(self, level: int) -> Iterator[Shape]:
         outcomes = _OUTCOMES[level] if self._discrete else (1,)
         uneven = self._discrete and level not in (0, 2)
