@@ -7,7 +7,7 @@ import pytest
 
 import proofs_check
 from proofs_check.running.targets.loading import load
-from theory import online_learning
+from theory import online_learning, optimisation_and_bandits
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +41,9 @@ def test_a_dropped_hypothesis_is_a_defect(altered, id, hypothesis):
     assert altered(id, without=hypothesis).is_defect
 
 
-def test_the_audit_uses_only_the_public_interface():
-    for path in Path(online_learning.__file__).parent.glob("*.py"):
+@pytest.mark.parametrize("package", [online_learning, optimisation_and_bandits])
+def test_the_audit_uses_only_the_public_interface(package):
+    for path in Path(package.__file__).parent.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("proofs_check"):
                 assert node.module == "proofs_check"

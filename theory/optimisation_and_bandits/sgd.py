@@ -1,7 +1,7 @@
 """SGD finds a nearly flat point of a smooth function, convex or not (Ghadimi and Lan, 2013).
 
 F[t] is all that has happened before the noisy gradient g[t] is drawn. The type `random_vector` allows any law
-with finite moments, and any dependence between the steps.
+whose moments are all finite, and any dependence between the steps.
 """
 
 from proofs_check import Section, cite, focus, induction, lemma, mean_of
@@ -14,8 +14,14 @@ descent = Section(
 )
 
 noisy = descent.given(
-    vars={"f": "function(vector(d), real)", "f_min": "real", "F": "filtration", "t": "integer"}
-    | dict.fromkeys(("w", "g"), "sequence(random_vector(d))"),
+    vars={
+        "f": "function(vector(d), real)",
+        "f_min": "real",
+        "F": "filtration",
+        "t": "integer",
+        "w": "sequence(random_vector(d))",
+        "g": "sequence(random_vector(d))",
+    },
     let={
         "update(t)": "w[t + 1] == w[t] - eta*g[t]",
         "unbiased(t)": "Measurable(w[t], F[t]) and Expectation(g[t], F[t]) == grad(f, w[t])",

@@ -64,7 +64,8 @@ def sample_mean(rng: Generator, runs: int, T: int, a: float, b: float, mu: float
 def ucb_regret(rng: Generator, runs: int, K: int, T: int, Delta: float) -> Array:
     mu = np.full(K, (1 - Delta) / 2)
     mu[-1] += Delta
-    return learners.ucb(lambda arms: coins(rng, mu[arms]), runs, K, T) @ (mu[-1] - mu)
+    pulls = learners.ucb(lambda arms: coins(rng, mu[arms]), runs, K, T)
+    return np.asarray(pulls @ (mu[-1] - mu))
 
 
 FEATURES: dict[str, Chooser] = {

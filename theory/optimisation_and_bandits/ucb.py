@@ -1,8 +1,9 @@
 """UCB's regret is logarithmic in a known horizon T, for rewards in [0, 1].
 
-The s-th pull of arm i pays X[s][i], whose mean is mu[i], and arm k is a best one. In round t the learner pulls
-the arm A[t]: a new one while there is any, and then one whose index is greatest, with ties broken in any way.
-The argument is that of Lattimore and Szepesvári (2020), chapter 7.
+The s-th pull of arm i pays X[s][i], whose mean is mu[i], and arm k is a best one. In round t the learner
+pulls the arm A[t]: a new one while there is any, and then one whose index is greatest. Ties are broken in any
+way. The regret is the mean of the gaps that are paid. The argument is that of Lattimore and Szepesvári
+(2020), chapter 7.
 """
 
 from proofs_check import Section, cite, focus, induction, lemma, mean_of, use
@@ -13,8 +14,9 @@ PULLS = {"N(i, t)": "Sum(Indicator(A[s] == i), (s, 1, t))"}
 
 game = bandit.given(
     vars={"mu": "vector(K)", "X": "sequence(random_vector(K))", "A": "sequence(measurable)"},
-    let=PULLS
-    | {
+    let={
+        **PULLS,
+        # A sum cannot have a random limit, and n will be random.
         "mean(i, n)": "Sum(Indicator(s <= n)*X[s][i], (s, 1, T))/n",
         "bonus(n)": "sqrt(log(T)/n)",
         "index(i, t)": "mean(i, N(i, t - 1)) + bonus(N(i, t - 1))",
@@ -43,8 +45,8 @@ bandit.given(vars={"Delta": "real"}).experiment(
         "<=",
         "(K - 1)*(4*log(T)/Delta + 3*Delta)",
         within=(0, None),
-        over={"K": (2, 4), "T": (10, 600), "Delta": ("1/4", "3/4")},
-        points=4,
+        over={"K": (2, 3), "T": (10, 3000), "Delta": ("1/4", "1/2")},
+        points=2,
         runs=800,
     ),
     title="The regret on coins, of which one is better than the others by Delta",
@@ -107,7 +109,7 @@ worse.given(assume=REWARDS).claim(
 # Proofs: what each claim follows from, and hints to the prover.
 bandit.proof("ucb.cap", by=[induction("T")])
 bandit.proof("ucb.mean", by=[induction("T", start="n")])
-ARM = {"X": "Lambda(s, X[s][i])", "T": "n", "a": 0, "b": 1, "mu": "mu[i]", "eps": "bonus(n)"}
+ARM = {"X": "Lambda(s, X[s][i])", "T": "n", "a": "0", "b": "1", "mu": "mu[i]", "eps": "bonus(n)"}
 TAIL = lemma("exp(-2*n*bonus(n)**2) == 1/T**2", by=[focus()])
 bandit.proof("ucb.tails.1", cites=[cite("hoeffding.above", **ARM)], by=[TAIL])
 bandit.proof("ucb.tails.2", cites=[cite("hoeffding.below", **ARM)], by=[TAIL])

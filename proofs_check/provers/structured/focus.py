@@ -53,7 +53,7 @@ def _shortened(goal: Goal, line: Term) -> Goal:
 
 
 def _is_truism(formula: Term, known: tuple[Term, ...]) -> bool:
-    """Whether the guards and ranges that it stands under make it evident, as with most conditions of definedness."""
+    """Whether its own guards and ranges make it evident, as they do most conditions of definedness."""
     if formula.op == "forall":
         formula = renamed_apart(formula, known)
         return _is_truism(formula.args[0], (*known, *conjuncts(in_range(formula, formula.bound[0]))))
