@@ -62,6 +62,20 @@ class Result(Verdict):
     repairs: tuple[Repair, ...] = ()
     #: The proof or the witness in a form that the core can check again (notes/certificates.md).
     certificate: Mapping[str, Any] | None = field(default=None, repr=False)
+    #: Of a manuscript's relation, as in `Claim`.
+    role: str = ""
+    #: The premises from the text that its proof used, each with its `file`, `line` and `statement`.
+    uses: tuple[Mapping[str, Any], ...] = ()
+    #: The plainest fact that would make it follow.
+    needs: str = ""
+    #: Its rank among the steps that are probably slips, from 1.
+    lead: int | None = None
+    #: Above 0 if it is probably a slip; the more, the likelier.
+    suspicion: float = field(default=0.0, repr=False)
+    #: The small change that makes it follow.
+    slip: str = ""
+    #: The ids of the earlier lines that this result would not be the same without.
+    leans_on: tuple[str, ...] = field(default=(), repr=False)
     #: The statement in LaTeX, for a notebook. It is not stored.
     typeset: str = field(default="", repr=False, compare=False)
     #: The claim itself if it is a formula, for `to_sympy`. It is not stored either.
@@ -99,13 +113,17 @@ class Result(Verdict):
             "rests_on": [*self.rests_on],
             "blocked_by": [*self.blocked_by],
         }
+        if self.role:
+            record |= {"role": self.role, "uses": [*self.uses], "needs": self.needs, "lead": self.lead}
+            record |= {"slip": self.slip}
         return {name: value for name, value in record.items() if value or name not in omitted}
 
     @staticmethod
     def from_json(record: Mapping[str, Any]) -> Result:
         """From its fields, as plain data."""
         lists = {
-            name: tuple(record.get(name, ())) for name in ("causes", "rests_on", "blocked_by", "repairs")
+            name: tuple(record.get(name, ()))
+            for name in ("causes", "rests_on", "blocked_by", "repairs", "uses", "leans_on")
         }
         enums = {"status": Status(record["status"]), "grounds": Ground(record.get("grounds", 0))}
         return Result(**{**record, **lists, **enums})

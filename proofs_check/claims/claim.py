@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 from proofs_check import notebook
 from proofs_check.budget import Budget
@@ -22,6 +23,15 @@ REPAIRED = ".repaired"
 class Source:
     file: str = ""
     line: int = 0
+    #: The path by which the file was read, if `file` names it from the project's folder instead.
+    opened: str = field(default="", compare=False)
+
+    def naming(self, other: str) -> str:
+        """Another path that was read, named as `file` is."""
+        if not self.opened:
+            return other
+        way = os.path.relpath(other, os.path.dirname(self.opened))
+        return os.path.normpath(os.path.join(os.path.dirname(self.file), way))
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
@@ -54,6 +64,29 @@ class Experiment(Protocol):
     def run(self, claim: Claim, budget: Budget) -> Outcome: ...
 
 
+class UsedPremise(NamedTuple):
+    """A premise of a manuscript, as it is written there."""
+
+    file: str
+    line: int
+    statement: str
+
+
+class TextContext(Protocol):
+    """What a manuscript says around one of its steps."""
+
+    @property
+    def given(self) -> tuple[UsedPremise, ...]:
+        """The premises from the text that bear on the step. Earlier lines are not among them."""
+
+    @property
+    def digest(self) -> str:
+        """It changes whenever the step's result could."""
+
+    def without(self, steps: Iterable[str]) -> TextContext:
+        """The same, but that these lines are no premises."""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Claim(Assertion):
     """One step of a paper. Make claims with a `Section`."""
@@ -69,11 +102,23 @@ class Claim(Assertion):
     where: str = ""
     note: str = ""
     label: str = ""
+    #: Of a manuscript's relation: "given", "step" or "statement".
+    role: str = ""
+    context: TextContext | None = None
+    #: The theorem in or for which it stands, as a reader would call it.
+    within: str = ""
+    #: The places that name it and its theorem: labels, and (file, first line, last line).
+    places: tuple[str | tuple[str, int, int], ...] = ()
 
     @property
     def repairs(self) -> str:
         """The id of the claim that this one corrects, if any."""
         return self.id.removesuffix(REPAIRED) if self.id.endswith(REPAIRED) else ""
+
+    @property
+    def is_inline(self) -> bool:
+        """Whether a manuscript has it within a sentence."""
+        return self.written.startswith("$")
 
     @property
     def text(self) -> str:
@@ -90,6 +135,7 @@ class Claim(Assertion):
     def result(self, status: str, **evidence: object) -> Result:
         """A result about this claim, with the status that `core.status.decide` gave and further fields."""
         known = {"id": self.id, "statement": self.text, "file": self.source.file, "line": self.source.line}
+        known["role"] = self.role
         return Result.from_json({"status": status, **known, **evidence})
 
     @property

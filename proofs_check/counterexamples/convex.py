@@ -211,7 +211,9 @@ def slope_of(term: Term, u: Term) -> Term | None:
         parts = [(args[1], [make("grad", *args)])]
     elif op in ("add", "neg"):
         parts = [(arg, [build.number(1 if op == "add" else -1)]) for arg in args]
-    elif op in ("mul", "dot"):
+    elif op == "dot":
+        parts = [_without_matrices(*args), _without_matrices(*args[::-1])]
+    elif op == "mul":
         parts = [(arg, [*args[:k], *args[k + 1 :]]) for k, arg in enumerate(args)]
     elif op == "div" and u not in args[1].free:
         parts = [(args[0], [build.div(1, args[1])])]
@@ -220,6 +222,16 @@ def slope_of(term: Term, u: Term) -> Term | None:
     else:
         raise InputError(f"`{term}` has no gradient that is known here")
     return build.add(*(build.mul(inner, *factors) for arg, factors in parts if (inner := slope_of(arg, u))))
+
+
+def _without_matrices(vector: Term, other: Term) -> tuple[Term, list[Term]]:
+    """The two sides of an inner product, with the matrices that act on the first moved to the second."""
+    if vector.op != "matmul":
+        return vector, [other]
+    left, right = vector.args
+    if len(left.shape) == 2:
+        return _without_matrices(right, make("matmul", other, left))
+    return _without_matrices(left, make("matmul", right, other))
 
 
 def taken_at(formula: Term, u: Term) -> Iterator[Term]:

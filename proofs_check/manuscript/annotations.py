@@ -40,7 +40,7 @@ class Let:
 
 
 @dataclass(frozen=True, eq=False)
-class Assumption:
+class AssumedFormula:
     tokens: list[Token]
 
 
@@ -50,14 +50,18 @@ class Doubt:
 
     reason: str
     names: frozenset[str] = frozenset()
-    labels: frozenset[str] = frozenset()
-    #: All that it may say, if that is known.
-    formula: Phrase | None = None
     #: The names to which it may give another meaning than the one in force.
     redefined: frozenset[str] = frozenset()
 
 
-Fact = Declaration | Let | Assumption | Doubt
+@dataclass(frozen=True, eq=False)
+class Strike:
+    """A premise that the text seems to give, and does not."""
+
+    spellings: tuple[str, ...]
+
+
+Fact = Declaration | Let | AssumedFormula | Strike | Doubt
 
 
 def keyword_of(text: str, at: Token) -> tuple[str, str]:
@@ -89,7 +93,7 @@ def facts_of(keyword: str, tokens: list[Token], at: Token) -> list[Fact]:
     parts = [part[:-1] if part[-1].text in ".," else part for part in split(tokens, ";") if part]
     parts = [part for part in parts if part]
     if keyword == "assume":
-        return [Assumption(part) for part in parts]
+        return [AssumedFormula(part) for part in parts]
     if keyword == "let":
         return [_let(definition, at) for part in parts for definition in split(part, ",")]
     return [fact for part in parts for fact in _declarations(keyword, part, at)]

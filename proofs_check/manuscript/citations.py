@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from proofs_check.claims.claim import Claim
 from proofs_check.core.assertion import Citation
 from proofs_check.errors import InputError
+from proofs_check.manuscript.annotated import StepContext
 from proofs_check.manuscript.tokens import Token
 
 
@@ -19,6 +20,9 @@ class Draft:
     labels: list[str] = field(default_factory=list)
     #: The labels that it uses, each with the annotation that says so.
     using: list[tuple[str, Token]] = field(default_factory=list)
+    #: The annotations in force, and whether they already say it.
+    annotated: StepContext | None = None
+    is_restated: bool = False
 
 
 def cite(drafts: list[Draft]) -> list[Claim]:

@@ -6,7 +6,7 @@ import re
 from difflib import get_close_matches
 
 TYPES = ("real", "integer", "vector", "matrix", "function", "sequence", "random")
-KEYWORDS = (*TYPES, "assume", "let", "using", "trust")
+KEYWORDS = (*TYPES, "assume", "let", "using", "trust", "strike")
 
 _MARKED = re.compile(r"(?i)%\s*check\s*[:：](.*)")
 _NEARLY = re.compile(r"(?i)%([^\w%]*)(?:proofs?[-_ ]?)?([a-z]{4,7})([^\w%\\]+)([a-z]+)(?![a-z'])([^%]*)")

@@ -1,36 +1,36 @@
-"""A side file for the author to confirm: the symbols, their likely types and ranges, and the ambiguities."""
+"""A side file for the author to confirm: the symbols, their likely types, and the ambiguities."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from proofs_check.manuscript.context import StepContext, formula_of
+from proofs_check.claims.audit import Audit
+from proofs_check.claims.claim import Claim
+from proofs_check.manuscript.annotated import StepContext, formula_of
+from proofs_check.manuscript.context.premises import Standing
+from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.document import Document
 from proofs_check.manuscript.formula.references import DIMENSION
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
 from proofs_check.manuscript.places import START, sections_of
-from proofs_check.manuscript.source.outline import Display, Marker
+from proofs_check.manuscript.source.outline import Display, Marker, Sentence
 from proofs_check.manuscript.survey import Survey
-from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, shallow, spelled
+from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, shallow
 from proofs_check.terms.tree import Term
 
 _HEADER = """\
-% Annotations for {name}. Every line below is a guess, and has no effect while it starts with `%`.
-% Remove the `% ` from those that are right. A step can be refuted once all its symbols are declared,
-% so also `assume` all that the text says about them, and define with `let` what the text defines.
+% Annotations for {name}. The declarations are guesses, and have no effect while they start with `%`.
+% Remove the `% ` from those that are right. A step can be refuted once all its symbols are declared.
+% The premises that `proofs-check init {name}` shows are in force already. Correct only what is wrong:
+% under an `at`, `strike FORMULA` takes one out, spelled as it is shown, and `assume FORMULA` adds one.
 """
-_INTRODUCES = re.compile(
-    r"(?i)\b(let|suppose|assume|fix|for|where|with|given|set|choose|take|define)\b[^.]{0,30}$"
-)
 _WRAPPERS = {part: command for command, part in (FONTS | ACCENTS).items()}
 _SUPERSCRIPTS = {part: sign for sign, part in MARKS.items()}
 
@@ -43,8 +43,7 @@ class _Section:
     types: dict[str, str] = field(default_factory=dict)
     #: The sizes to which sums over the entries of its vectors run.
     sizes: set[str] = field(default_factory=set)
-    names: set[str] = field(default_factory=set)
-    statements: list[tuple[Phrase, str, Token]] = field(default_factory=list)
+    integers: set[str] = field(default_factory=set)
     ambiguities: list[str] = field(default_factory=list)
 
 
@@ -73,11 +72,10 @@ def draft_side_file(path: str | os.PathLike[str]) -> str:
             sections.append(_Section(event.text, titled[position]))
         elif event.kind == "label" and isinstance(previous, Marker) and previous.kind == "section":
             section.place = event.text
-        elif event.kind == "inline" and (_INTRODUCES.search(event.text) or _gives_range(event.tokens)):
+        elif isinstance(event, Marker) and event.kind == "inline":
             with suppress(Unread), shallow(event.at):
-                tokens = tidy(event.tokens)
-                section.statements.append((formula_of(tokens, Roles({})), spelled(tokens), event.at))
-        previous = event
+                section.integers.update(_integers_in(event.tokens))
+        previous = previous if isinstance(event, Sentence) else event
     lines = [_HEADER.format(name=document.project.main.name)]
     for section in sections:
         if section.types or section.ambiguities:
@@ -87,12 +85,36 @@ def draft_side_file(path: str | os.PathLike[str]) -> str:
     return "\n".join(lines)
 
 
-def _gives_range(tokens: Sequence[Token]) -> bool:
-    return any(token.text == r"\in" for token in tokens)
+def premises_read(audit: Audit) -> Iterator[str]:
+    """Lines that show, for each theorem, what the text was taken to say, and where."""
+    groups: dict[str, list[Claim]] = {}
+    for claim in audit:
+        if isinstance(claim.context, StepSetting):
+            groups.setdefault(
+                claim.within or f"Outside theorems, in {claim.section or 'the text'}", []
+            ).append(claim)
+    for title, claims in groups.items():
+        settings = [claim.context for claim in claims if isinstance(claim.context, StepSetting)]
+        found = {(use, "") for setting in settings for use in setting.given}
+        found |= {
+            (use_of(premise), "not understood: ")
+            for setting in settings
+            for premise in setting.givens
+            if premise.standing is Standing.UNREAD
+        }
+        yield f"{title}, {claims[0].source}" + ": no premise was read" * (not found)
+        yield from (f"  {use.file}:{use.line}: {remark}{use.statement}" for use, remark in sorted(found))
+
+
+def _integers_in(tokens: Sequence[Token]) -> Iterator[str]:
+    """The T of `T \\in \\mathbb{N}`, which must not be declared real."""
+    if any(token.text == r"\in" for token in tokens):
+        for node in formula_of(tidy(tokens), Roles({})).walk():
+            if node.kind == "whole" and node.children[0].is_lone:
+                yield _latex(name_of(node.children[0]), "")
 
 
 def _note_symbols(section: _Section, names: set[str], variables: list[Term]) -> None:
-    section.names |= names
     for variable in variables:
         name, sort, indices = variable.name.rstrip("_"), variable.sort, ""
         while sort.kind == "sequence" and sort.result:
@@ -129,25 +151,14 @@ def _word(word: str) -> str:
 
 
 def _guesses(section: _Section) -> list[str]:
-    for node in (node for formula, *_ in section.statements for node in formula.walk()):
-        if node.kind == "whole" and node.children[0].is_lone:
-            written = _latex(name_of(node.children[0]), "")
-            section.types |= {written: "integer"} if written in section.types else {}
+    section.types |= dict.fromkeys(section.integers & section.types.keys(), "integer")
     size = min(section.sizes) if len(section.sizes) == 1 else ""
     spaces = {
         "vector": rf" \in \mathbb{{R}}^{size}",
         "matrix": rf" \in \mathbb{{R}}^{{{size} \times {size}}}",
     }
-    lines = [
+    return [
         f"{keyword} {', '.join(sorted(symbols))}{spaces.get(keyword, '') * (len(size) == 1)}"
         for keyword in ("real", "integer", "vector", "matrix", "random", "function")
         if (symbols := [written for written, kind in section.types.items() if kind == keyword])
     ]
-    stated: dict[str, str] = {}
-    for formula, written, at in section.statements:
-        kinds = {node.kind for node in formula.walk()}
-        names = {name_of(node) for node in formula.walk() if node.kind == "symbol"}
-        if names & section.names and not kinds & {"member", "space", "counted"}:
-            defines = formula.text == "eq" and formula.children[0].is_lone
-            stated.setdefault(f"{'let' if defines else 'assume'} {written}", f"line {at.line}")
-    return lines + [f"{line}  % {place}" for line, place in stated.items()]

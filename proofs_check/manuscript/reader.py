@@ -3,34 +3,36 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
+from proofs_check.manuscript.annotated import StepContext, StepReading
 from proofs_check.manuscript.annotations import (
-    Assumption,
+    AssumedFormula,
     Declaration,
     Doubt,
     Fact,
     Let,
+    Strike,
     doubt_of,
     facts_of,
     keyword_of,
     reconciled,
 )
 from proofs_check.manuscript.citations import Draft, cite
-from proofs_check.manuscript.context import Reading, StepContext
-from proofs_check.manuscript.conventions import Conventions
+from proofs_check.manuscript.context.narrative import STEP, Narrative
+from proofs_check.manuscript.discourse.blocks import Block
+from proofs_check.manuscript.discourse.conventions import roundings
+from proofs_check.manuscript.discourse.sayings import Saying
 from proofs_check.manuscript.document import Document
-from proofs_check.manuscript.doubts import MAX_PROVISOS, doubts_around
 from proofs_check.manuscript.formula.usage import Usage
-from proofs_check.manuscript.prose import denies, role_of
 from proofs_check.manuscript.source.outline import Display, Marker
 from proofs_check.manuscript.steps import DisplayStep, StepIds
 from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
-from proofs_check.terms.build import TRUE, constant_value
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.build import TRUE
 
 
 def read_manuscript(path: str | os.PathLike[str]) -> Audit:
@@ -48,8 +50,6 @@ class _Frame:
     #: How many of the facts came before its latest display.
     settled: int = 0
     labels: list[str] = field(default_factory=list)
-    #: The displays that seemed to define or constrain some names.
-    tied: list[Doubt] = field(default_factory=list)
     #: It is an environment that may be a theorem, or only layout.
     is_box: bool = False
 
@@ -57,7 +57,7 @@ class _Frame:
 class _Drafter:
     def __init__(self, document: Document) -> None:
         self.document, self.survey = document, Survey(document.events)
-        self.conventions = Conventions(document.events)
+        self.narrative = Narrative(document.events, self.survey)
         self.drafts: list[Draft] = []
         self.frames = [_Frame()] if document.has_preamble else [_Frame(), _Frame()]
         self.section = ""
@@ -65,21 +65,50 @@ class _Drafter:
         self.trust = ""
         #: The annotations that gave those two, each with the frame in which it stands.
         self.waiting: list[tuple[Marker, _Frame]] = []
-        #: What the prose makes of the current display's steps, by whether they are derived.
-        self.prose_roles: dict[bool, str] = {}
         self._context: StepContext | None = None
         self._reported: set[Fact] = set()
-        self._doubted: tuple[StepContext, int] | None = None
-        self._doubts: list[Doubt] = []
         self._ids = StepIds()
         self._names_at: dict[str, set[str]] = {}
+        #: Each `strike`, with where it is written and the theorem in which it stands.
+        self._strikes: list[tuple[Strike, Token, Block | None]] = []
         for mark in document.everywhere:
             self.annotate(mark, self.frames[0])
-        for event in document.events:
+        for position, event in enumerate(document.events):
             if isinstance(event, Display):
+                self.read_on(until=event)
                 self.display(event)
-            else:
+                continue
+            if event.kind in ("sentence", "enter", "leave", "section", "document"):
+                self.read_on()
+            if isinstance(event, Marker):
                 self.mark(event)
+            self.narrative.meet(event, position, self.context)
+        self.read_on()
+        self.narrative.finish()
+        for strike, at, _ in self._strikes:
+            if self.narrative.scopes.index.texts.isdisjoint(strike.spellings):
+                self.unread(
+                    at, f"%check: strike {strike.spellings[0]}", "no premise is spelled so; `init` shows them"
+                )
+
+    def read_on(self, until: Display | None = None) -> None:
+        """Through the current sentence, making a claim of each relation that it asserts."""
+        for saying, steps in self.narrative.inline_claims(until):
+            evidence = self.narrative.evidence_for(steps)
+            drafts = [self.step(step, evidence, inline=True) for step in steps]
+            self.settle(saying, steps, drafts, evidence)
+
+    def settle(
+        self, saying: Saying, steps: list[DisplayStep], drafts: list[Draft], evidence: tuple[Usage, ...]
+    ) -> None:
+        theorem = self.narrative.scopes.proved
+        inherited = (strike for strike, _, block in self._strikes if theorem and block is theorem.block)
+        strikes = [fact for fact in (*self.facts, *inherited) if isinstance(fact, Strike)]
+        struck = frozenset(text for strike in strikes for text in strike.spellings)
+        self.narrative.place(saying, steps, drafts, evidence, struck)
+        self.drafts += (
+            draft for draft in drafts if saying.display or draft.claim.role != STEP or not draft.claim.unread
+        )
 
     def mark(self, mark: Marker) -> None:
         if mark.kind == "annotation":
@@ -120,7 +149,6 @@ class _Drafter:
     def close_box(self, at: Token) -> None:
         """Its annotations may or may not be meant to outlast it, so they give neither proofs nor defects."""
         box = self.frames.pop()
-        self.frames[-1].tied += box.tied
         if box.facts:
             reason = f"the annotations of an environment may be meant to hold after its end in line {at.line}"
             names = frozenset(f.name.rstrip("_") for f in box.facts if isinstance(f, Declaration | Let))
@@ -136,6 +164,12 @@ class _Drafter:
                 self.trust = rest
             elif keyword == "using":
                 self.using += ((label, mark.at) for label in self.survey.labels_in(rest))
+            elif keyword == "strike":
+                for part in filter(str.strip, re.split(r"(?<!\\);", rest)):
+                    # As `init` shows it, which may be in words, or with the author's macros.
+                    spellings = part, spelled(self.document.formula(part, mark.at))
+                    frame.facts.append(strike := Strike(tuple("".join(it.split()) for it in spellings)))
+                    self._strikes.append((strike, mark.at, self.narrative.scopes.level.block))
             else:
                 with shallow(mark.at):
                     facts = facts_of(keyword, self.document.formula(rest, mark.at), mark.at)
@@ -158,9 +192,9 @@ class _Drafter:
             self._context = StepContext(facts)
             self._context.doubts += (fact for fact in facts if isinstance(fact, Doubt))
             for fact, error in self._context.faults.items():
-                if fact not in self._reported and isinstance(fact, Assumption | Let):
+                if fact not in self._reported and isinstance(fact, AssumedFormula | Let):
                     self._reported.add(fact)
-                    tokens = fact.tokens if isinstance(fact, Assumption) else fact.body
+                    tokens = fact.tokens if isinstance(fact, AssumedFormula) else fact.body
                     at = tokens[0] if tokens else fact.head.at if isinstance(fact, Let) else Token(" ")
                     self.unread(at, f"%check: {spelled(tokens)}", str(error))
         return self._context
@@ -175,55 +209,37 @@ class _Drafter:
     def display(self, display: Display) -> None:
         inside = [Marker("annotation", t, t.text[1:]) for t in display.tokens if t.text[0] == ANNOTATION]
         steps, evidence = self.survey.steps[id(display)], self.survey.evidence[id(display)]
-        tied: list[Doubt] = []
-        self.prose_roles = {derived: role_of(display, derived=derived) for derived in (False, True)}
+        drafts = []
         for step in steps:
             while inside and inside[0].at.line <= step.sign.line:
                 self.annotate(inside.pop(0), self.frames[-1])
-            self.drafts.append(self.step(step, display, evidence, tied))
-        self.frames[-1].tied += tied
+            drafts.append(self.step(step, evidence))
+        self.settle(self.narrative.saying_of(display), steps, drafts, evidence)
         for frame in self.frames:
             frame.settled = len(frame.facts)
         self.using, self.trust, self.waiting = [], "", []
         for mark in inside:
             self.annotate(mark, self.frames[-1])
 
-    def step(
-        self,
-        step: DisplayStep,
-        display: Display,
-        evidence: tuple[Usage, ...],
-        tied: list[Doubt],
-    ) -> Draft:
-        context = self.context
+    def step(self, step: DisplayStep, evidence: tuple[Usage, ...], *, inline: bool = False) -> Draft:
+        """Its claim on the annotations alone."""
+        context, using, trust = self.context, [] if inline else self.using, "" if inline else self.trust
         labels = [*step.chain_labels, *(label for frame in self.frames[-1:] for label in frame.labels)]
-        claim = self.claim(step.sign, step.content, step.label)
-        claim = replace(claim, written=step.written)
-        related = set[str]().union(*(self._names_at.get(label, ()) for label, _ in self.using))
+        claim = self.claim(step.sign, step.content + " $" * inline, step.label)
+        claim = replace(claim, written=f"${step.written}$" if inline else step.written, role=STEP)
+        related = set[str]().union(*(self._names_at.get(label, ()) for label, _ in using))
         try:
             reading = context.read(step, evidence, related)
         except Unread as error:
-            return Draft(replace(claim, unread=str(error)), labels)
+            return Draft(replace(claim, unread=str(error)), [] if inline else labels, annotated=context)
         for label in labels:
             self._names_at.setdefault(label, set()).update(reading.names)
-        defines = step.sign.text in (":=", "=:") and not _restates(reading)
-        role = "" if self.trust else self.role(step, reading)
-        if defines or role:
-            reason = (
-                f"line {step.sign.line} may define or constrain its symbols (add `let`, `assume` or `using`)"
-            )
-            subject = _assigned(reading)
-            names = {subject.name.rstrip("_")} if subject else reading.names
-            is_plain = len(reading.formulas) == 1 and not (reading.caveats or denies(display))
-            formula = reading.formulas[0] if is_plain else None
-            tied.append(Doubt(reason, frozenset(names), frozenset(labels), formula))
-        reading.caveats[:0] = filter(None, [role])
-        self.weigh(step, display, reading, related)
         for doubt in context.doubts:
             reading.supposed += (
                 f"{name} keeps its meaning" for name in sorted(doubt.redefined & reading.names)
             )
-        reading.supposed += self.conventions.supposed(display, reading.statement)
+        reading.supposed += self.narrative.supposed(reading.statement)
+        reading.caveats += roundings(reading.statement)
         claim = replace(
             claim,
             statement=reading.statement,
@@ -233,68 +249,14 @@ class _Drafter:
             caveats=tuple(dict.fromkeys(reading.caveats)),
             provisos=tuple(dict.fromkeys(reading.provisos)),
             uninterpreted=reading.uninterpreted,
-            assumed=self.trust or "a definition" * defines,
+            assumed=trust,
         )
-        return Draft(claim, labels, list(self.using))
-
-    def role(self, step: DisplayStep, reading: Reading) -> str:
-        """Why the step seems to be a definition or a condition, or ""."""
-        if _restates(reading) or self.using:
-            return ""
-        if self.frames[-1].environment.lower().startswith(("def", "assum", "condition", "hypothes")):
-            return f"it stands in a `{self.frames[-1].environment}` environment"
-        if step.sign.text == r"\equiv":
-            return r"`\equiv` may be a definition or a congruence"
-        if step.first and _assigned(reading):
-            return "it has the form of a definition or an update"
-        return self.prose_roles[step.derived]
-
-    def weigh(self, step: DisplayStep, display: Display, reading: Reading, related: set[str]) -> None:
-        """Adds what the text may say of the step's symbols: as provisos if it can be, else as caveats."""
-        if reading.supposed and not self.context.declared:
-            return
-        used = {label for label, _ in self.using}
-        earlier = [d for frame in self.frames for d in frame.tied if not d.labels & used]
-        nearby = self.sentence_doubts(step, display)
-        bearing = [doubt for doubt in earlier if doubt.names & reading.names][-3:]
-        bearing += (doubt for doubt in nearby if doubt.names & reading.names)
-        worthwhile = bearing and not (reading.supposed or reading.caveats) and len(earlier) <= MAX_PROVISOS
-        if worthwhile and (provisos := self.context.weigh(reading, earlier + nearby, related)):
-            reading.provisos += provisos
-        else:
-            reading.caveats += (doubt.reason for doubt in bearing)
-        if reading.statement.op == "eq" and any(map(_is_rounded, reading.statement.args)):
-            reading.caveats.append("the decimal may be rounded")
-
-    def sentence_doubts(self, step: DisplayStep, display: Display) -> list[Doubt]:
-        """They are the same for each step of a display, until an annotation comes."""
-        if self._doubted != (self.context, id(display)):
-            self._doubted = self.context, id(display)
-            self._doubts = doubts_around(display, step.remarks, self.context, cites=bool(self.using))
-        return self._doubts
+        return Draft(
+            claim, [] if inline else labels, list(using), reading.narrowed or context, _restates(reading)
+        )
 
 
-def _restates(reading: Reading) -> bool:
+def _restates(reading: StepReading) -> bool:
     """Whether the annotations already say it."""
     statement = reading.statement
     return statement in reading.hypotheses or (statement.op == "eq" and statement.args[0].op == "defined")
-
-
-def _assigned(reading: Reading) -> Term | None:
-    """The y, x or f of `y = ...`, `x_{t+1} = ...` or `f(x) = ...`, where nothing else says what it is."""
-    if reading.statement.op != "eq":
-        return None
-    left, right = reading.statement.args
-    head = left
-    while head.op in ("index", "apply") and (head.op == "index" or all(a.op == "var" for a in head.args[1:])):
-        head = head.args[0]
-    if head.op != "var" or any(h.op == "eq" and left in subterms(h) for h in reading.hypotheses):
-        return None
-    updated = right.op == "add" and right.args[0] is left
-    is_new = head not in right.free if left.op == "apply" else left not in subterms(right)
-    return head if updated or is_new else None
-
-
-def _is_rounded(side: Term) -> bool:
-    digits = side.args[0] if side.op == "neg" else side
-    return constant_value(digits) is not None and len(digits.name.partition(".")[2]) > 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofs_check.manuscript.context import formula_of
+from proofs_check.manuscript.annotated import formula_of
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
 from proofs_check.manuscript.formula.names import Lexicon, Vocabulary

@@ -44,6 +44,8 @@ class DisplayStep:
     conditions: list[Condition] = field(default_factory=list)
     #: What is said to imply it.
     premises: list[list[Token]] = field(default_factory=list)
+    #: Its row begins with the arrow, which then means "therefore".
+    is_deduced: bool = False
     #: The whole side of an equivalence that it begins, which is said to imply the premises in turn.
     converse: list[Token] = field(default_factory=list)
     #: The formulas in the reasons that the display gives.
@@ -54,6 +56,8 @@ class DisplayStep:
     refusal: str = ""
     #: Why it may not be meant to hold for all values.
     caveats: list[str] = field(default_factory=list)
+    #: It has a caveat of its own, and not only the other conditions of its display.
+    is_restricted: bool = False
     labels: list[str] = field(default_factory=list)
     #: The labels on any row of its chain.
     chain_labels: list[str] = field(default_factory=list)
@@ -132,7 +136,9 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Displa
                 premises,
                 cutter.remarks,
             )
+            step.is_deduced = side[0].lead == r"\implies" and side[0] is in_row[side[0].row][0]
             others = islice((c for c in conditions if c not in step.conditions), MAX_CAVEATS)
+            step.is_restricted = bool(step.caveats)
             step.caveats += (f"the display also says `{spelled(other.tokens)}`" for other in others)
             if premises and not step.refusal:
                 step.refusal = _unclear_reach(side, premises[-1], in_row[side[0].row], governing)
@@ -164,14 +170,15 @@ def _implications(chains: list[Clause]) -> Iterator[tuple[list[Clause], list[lis
         lead, sign = side[0].lead, following[0].lead if following else ""
         if lead not in IMPLICATIONS:
             premises = []
-        elif not premises or lead == r"\impliedby":
+        elif (not premises and lead != r"\implies") or lead == r"\impliedby":
             _doubt(side, _ONE_SIDE)
         if sign in IMPLICATIONS and not premises:
             in_line = following[0].row == side[-1].rows[-1]
             if in_line and following[0].has_relation and sign != r"\impliedby":
                 premises = [_conjunction(side)]
                 continue
-            _doubt(side, _ONE_SIDE)
+            if in_line or sign != r"\implies":
+                _doubt(side, _ONE_SIDE)
         yield side, premises if lead != r"\impliedby" else []
         premises = [*([] if sign == r"\iff" else premises[-8:]), _conjunction(side)]
 

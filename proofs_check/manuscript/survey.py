@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from proofs_check.manuscript.context import formula_of, statement_of
+from proofs_check.manuscript.annotated import formula_of, statement_of
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
 from proofs_check.manuscript.formula.shapes import ShapeOptions
@@ -33,16 +33,20 @@ class Survey:
         self.steps: dict[int, list[DisplayStep]] = {}
         #: By the same, the uses of symbols in the display, in its section and in the whole document.
         self.evidence: dict[int, tuple[Usage, ...]] = {}
+        #: By the `id` of each sentence, the uses in its section and in the document.
+        self.around: dict[int, tuple[Usage, ...]] = {}
         self._labels: set[str] = set()
         section, document = Usage(), Usage()
         for event in events:
             if isinstance(event, Display):
                 self._display(event, section, document)
+            elif event.kind == "sentence":
+                self.around[id(event)] = section, document
             elif event.kind in ("section", "document"):
                 section = Usage()
             elif event.kind == "label":
                 self._labels.add(event.text)
-            elif event.kind == "inline":
+            elif isinstance(event, Marker) and event.kind == "inline":
                 with suppress(Unread), shallow(event.at):
                     _inline(event, section, document)
         # Shapes can be worked out only once it is known which letters are functions.

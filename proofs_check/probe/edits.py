@@ -9,8 +9,8 @@ from itertools import chain, permutations
 from math import floor, log10
 
 from proofs_check.claims.claim import Claim
+from proofs_check.claims.sites import Site, constant_at, literal, sites
 from proofs_check.operators import RELATIONS
-from proofs_check.probe.sites import Site, constant_at, literal, sites
 from proofs_check.terms import build
 from proofs_check.terms.build import TRUE, conjuncts, make
 from proofs_check.terms.tree import Term, variables

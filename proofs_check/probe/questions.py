@@ -12,10 +12,10 @@ from typing import Any
 from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
+from proofs_check.claims.sites import constant_at, sites
 from proofs_check.errors import InternalError
 from proofs_check.probe.edits import mutants
 from proofs_check.probe.sharpness import Reach, reach
-from proofs_check.probe.sites import constant_at, sites
 from proofs_check.probe.suggestions import suggestions
 from proofs_check.results import Result, Status
 from proofs_check.running.examine import examine

@@ -29,7 +29,9 @@ FOLDER = ".proofs-check-cache"
 LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy")
 
 # Fields are left out by name, so that one added to Claim later counts until someone says otherwise.
-_PRESENTATION = frozenset({"source", "section", "title", "where", "note", "label", "experiment"})
+_PRESENTATION = frozenset(
+    {"source", "section", "title", "where", "note", "label", "experiment", "within", "places", "context"}
+)
 _OWN_ARGUMENT = frozenset({"cites", "hints", "hiding", "parts"})
 
 
@@ -78,6 +80,7 @@ class Cache:
         return _digest(
             self._settings,
             topic,
+            claim.context and claim.context.digest,
             self._contents.fields(claim, _PRESENTATION),
             [self._contents.fields(other, _PRESENTATION | _OWN_ARGUMENT) for other in cited],
             [bool(other.experiment) for other in cited],

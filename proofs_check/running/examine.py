@@ -28,6 +28,7 @@ from proofs_check.provers.advice import Advice
 from proofs_check.provers.impasse import Impasse, impasse
 from proofs_check.results import Result
 from proofs_check.running.attempts import Prover, Seeker
+from proofs_check.running.context.examination import examine_in_context
 from proofs_check.running.disproofs import Disprover, is_limiting, speaks_of_all_indices
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.hints import advice_for
@@ -57,7 +58,9 @@ def examine_with_evidence(
     claim: Claim, cited: Sequence[Claim], budget: Budget
 ) -> tuple[Result, AnnotatedDossier]:
     start, found = time.process_time(), AnnotatedDossier()
-    if claim.experiment:
+    if claim.context and not (claim.unread or claim.assumed):
+        result = examine_in_context(claim, cited, budget, examine)
+    elif claim.experiment:
         result = of_outcome(claim, claim.experiment.run(claim, budget))
     else:
         claim = with_doubts(claim, cited)

@@ -14,6 +14,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.claims.repairs import require_faithful, restates
 from proofs_check.errors import InputError, InternalError
 from proofs_check.results import Result, Status
+from proofs_check.running.context.rounds import ranked, without_wrong_lines
 from proofs_check.running.wording import combined, settled, unanswered
 from proofs_check.verdict import Ground
 
@@ -78,14 +79,51 @@ def run(
 
     If two methods disagree on a claim, the others are still finished before InternalError is raised.
     """
-    claims = needed(audit, ids)
-    settings = settings or Settings()
+    claims, settings = needed(audit, ids), settings or Settings()
+    known: dict[tuple[str, str], Result | InternalError] = {}
+
+    def own_results(asked: list[Claim]) -> Generator[tuple[str, Result | InternalError], None, None]:
+        keys = {claim.id: (claim.id, claim.context.digest if claim.context else "") for claim in asked}
+        yield from ((id, known[key]) for id, key in keys.items() if key in known)
+        questions = {it.id: (it, audit.cited_by(it)) for it in asked if keys[it.id] not in known}
+        with closing(_own_results(questions, settings)) as found:
+            for id, own in found:
+                known[keys[id]] = own
+                yield id, own
+
+    results = _settled(audit, claims, settings, own_results, progress)
+    # A line that was not asked for may be wrong, and is then no premise.
+    while (
+        lines := {line for result in results.values() for line in result.leans_on if line in audit}
+        - results.keys()
+    ):
+        results = _settled(audit, needed(audit, [*results, *lines]), settings, own_results, None)
+    wanted = {claim.id for claim in claims}
+    results = ranked({id: it if id in wanted else replace(it, suspicion=0) for id, it in results.items()})
+    return {claim.id: _with_files_named(claim, results[claim.id]) for claim in claims}
+
+
+def _settled(
+    audit: Audit,
+    claims: list[Claim],
+    settings: Settings,
+    own_results: Callable[[list[Claim]], Generator[tuple[str, Result | InternalError], None, None]],
+    progress: Callable[[Result], None] | None,
+) -> dict[str, Result]:
     ledger = _Ledger(audit, claims, progress)
-    questions = {claim.id: (claim, audit.cited_by(claim)) for claim in claims if not claim.parts}
-    with closing(_own_results(questions, settings)) as found:
+    with closing(own_results([claim for claim in claims if not claim.parts])) as found:
         for id, own in found:
             ledger.enter(id, own)
-    if overturned := _false_among_blocked(claims, ledger.results, settings):
+
+    def again(changed: list[Claim]) -> dict[str, Result]:
+        with closing(own_results(changed)) as found:
+            return {
+                id: own if isinstance(own, Result) else unanswered(audit[id], str(own)) for id, own in found
+            }
+
+    sound = {id: own for id, own in ledger.evidence.items() if isinstance(own, Result)}
+    overturned = without_wrong_lines({claim.id: claim for claim in claims}, sound, again)
+    if overturned := overturned | _false_among_blocked(claims, ledger.results, settings):
         evidence, ledger = ledger.evidence | overturned, _Ledger(audit, claims, None)
         for id, own in evidence.items():
             ledger.enter(id, own)
@@ -95,6 +133,12 @@ def run(
         if claim.repairs in ledger.results:
             require_faithful(claim, audit[claim.repairs], ledger.results[claim.repairs])
     return {claim.id: ledger.results[claim.id] for claim in claims}
+
+
+def _with_files_named(claim: Claim, result: Result) -> Result:
+    return replace(
+        result, uses=tuple({**use, "file": claim.source.naming(use["file"])} for use in result.uses)
+    )
 
 
 def _false_among_blocked(

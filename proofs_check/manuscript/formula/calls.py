@@ -107,6 +107,8 @@ class CallParser(SymbolParser):
         base, *parts = symbol.text.split()
         is_factor = base in (*RATES, "e", "pi", "lambda") or (base.isupper() and "bf" in parts)
         has_purpose = self.peek() == "^" or any(token.text in BIG_OPERATORS for token in content[:1])
+        # They mark an inner product.
+        has_purpose |= any(token.text in (r"\cdot", r"\top") for token in content[1:-1])
         return not (is_factor or has_purpose) and len(split(content, "+", "-", "/", r"\pm")) == 1
 
     def power_of_function(self, symbol: Phrase, start: int) -> Phrase | None:

@@ -209,7 +209,9 @@ class FormulaParser(MomentParser):
         return operand
 
     def refuse_longer_argument(self, head: str, start: int, at: Token) -> None:
-        stops = self.peek() in FUNCTIONS or self.peek() in BIG_OPERATORS
+        # A logarithm of a product is as common as a logarithm times one.
+        is_open = self.peek() == r"\prod" and at.text == r"\log"
+        stops = self.peek() in FUNCTIONS or (self.peek() in BIG_OPERATORS and not is_open)
         if self.peek() == "/" or (self.starts_factor() and not stops):
             first, middle = self.since(start), self.position
             self.accept("/")

@@ -73,6 +73,11 @@ def _uses(node: Phrase, symbol: Phrase) -> bool:
 
 def refuse_non_equation(relation: Phrase) -> None:
     """`x \\gets x + 1` changes x, and `\\min_x f(x) = x^2` says what f is."""
+    for side in relation.children if relation.kind == "relation" else ():
+        if (side.kind, side.text) == ("group", r"\{") and side.children[0].kind in ("symbol", "div"):
+            raise Ambiguous(
+                "it is ambiguous whether these braces are a set, a fractional part or brackets", side.at
+            )
     if (relation.kind, relation.text) != ("relation", "eq"):
         return
     left, right = relation.children

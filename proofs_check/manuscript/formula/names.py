@@ -31,6 +31,10 @@ class Vocabulary:
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     #: The types are complete: a function's arguments are as listed, and a vector's subscript is an entry.
     exact: bool = False
+    #: Further letters that count, where they are subscripts.
+    counters: frozenset[str] = frozenset()
+    #: The functions of a number that the text defines.
+    formulas: frozenset[str] = frozenset()
 
     @staticmethod
     def of(scope: Scope) -> Vocabulary:
@@ -199,7 +203,8 @@ class Lexicon:
         ):
             name, scripts = flat, []
         resolved = [self._script(part, bound) for part in scripts]
-        read = self.resolve if has_meaning or is_family else self._script
+        is_at_e = name in known.formulas and [it.text for it in arguments] == ["e"]
+        read = self.resolve if has_meaning or is_family or is_at_e else self._script
         operands = (*resolved, *(read(argument, bound) for argument in arguments))
         if name in bound and self._is_own(bound[name], resolved):
             return self._bound_reference(symbol, bound[name], operands)
@@ -312,7 +317,9 @@ class Lexicon:
         """In `\\sigma_x` the letter names the symbol; in `x_t` and `x_0` it counts."""
         declared = [self.vocabulary.variables.get(part.text) for part in scripts]
         return all(
-            part.is_lone and part.text.split()[0] not in _INDEX_LETTERS and not (known and known.is_integer)
+            part.is_lone
+            and part.text.split()[0] not in _INDEX_LETTERS | self.vocabulary.counters
+            and not (known and known.is_integer)
             for part, known in zip(scripts, declared, strict=True)
         )
 
@@ -326,7 +333,10 @@ class Lexicon:
             return meaning.known.is_integer
         if meaning.body:
             return meaning.may_count
-        is_index = meaning.name.removesuffix("_prime").removesuffix("_star") in _INDEX_LETTERS
+        is_index = (
+            meaning.name.removesuffix("_prime").removesuffix("_star")
+            in _INDEX_LETTERS | self.vocabulary.counters
+        )
         return not (meaning.arguments or meaning.continuous) and (
             meaning.integer or is_index or meaning.name[:2] in ("i_", "j_", "t_", "k_")
         )

@@ -28,6 +28,7 @@ _NOUNS = {SCALAR: ("real", "reals"), VECTOR: ("a vector", "vectors"), MATRIX: ("
 _FIXED = re.compile(r"alpha|beta|gamma|eta|theta|lambda|mu|[cnst]|\w+_(sub)?star|\w+_cal")
 #: On the right of an event, these are thresholds.
 _LEVELS = ("epsilon", "varepsilon", "delta")
+_SPECIAL_FUNCTIONS = {"Gamma", "zeta"}
 _CONSTANT_ARRAYS = {"I", "I_bf", "one_bf", "one_vec", "zero_bf"}
 
 
@@ -147,6 +148,8 @@ class References:
         for position, child in enumerate(node.children[symbol.indices :], symbol.indices):
             if is_zero(child) and self.shapes.masks[slot(key, position)] == VECTOR:
                 operands[position] = build.mul(0, notation("ones", self.size))
+        if symbol.name in _SPECIAL_FUNCTIONS and symbol.arguments and not (self.exact or symbol.indices):
+            self.caveats[f"`{symbol.name}` may be the usual function of that name"] = None
         if symbol.variable and (self.exact or not symbol.arguments):
             term = substitute(symbol.variable, {DIMENSION: self.size} if self._entries else {})
             self.variables.setdefault(term.name, term)

@@ -20,6 +20,7 @@ TRAILING_NUMBER = "#number after an array"
 MATRIX_FUNCTION = "#function of a matrix"
 LIBERTIES = (NORM_OF_NUMBER, MIXED_ARGUMENTS, VECTOR_ORDER, TRAILING_NUMBER, MATRIX_FUNCTION)
 FORGONE, TAKEN = 1, 2
+OF_MATRICES = ("symmetric", "psd", "pd")
 
 _PRODUCTS = {(VECTOR, ROW): MATRIX, (ROW, VECTOR): SCALAR, (ROW, MATRIX): ROW, (MATRIX, VECTOR): VECTOR}
 _PRODUCTS |= {(MATRIX, MATRIX): MATRIX}
@@ -141,6 +142,8 @@ class ShapeOptions:
             return SCALAR if masks[0] & masks[1] & (VECTOR | MATRIX | number) else 0
         if kind == "entry":
             return SCALAR if masks[0] & {2: VECTOR | ROW, 3: MATRIX}.get(len(masks), 0) else 0
+        if kind == "notion":
+            return SCALAR if masks[0] & (MATRIX if node.text in OF_MATRICES else ANY) else 0
         if kind == "space":
             return SCALAR if masks[0] & {"real": SCALAR, "vector": VECTOR, "matrix": MATRIX}[node.text] else 0
         if kind in ("moment", "opaque") and node.text.split("_")[0] == "E":

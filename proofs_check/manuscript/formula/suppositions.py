@@ -7,7 +7,7 @@ They are listed with the result, so they are stated suppositions.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum, auto
 from itertools import pairwise
 
@@ -53,10 +53,13 @@ class _Rank(IntEnum):
 Choice = tuple[_Rank, tuple[int, ...]]
 
 
-def suppose(shapes: ShapeOptions, evidence: Sequence[Usage] = ()) -> bool:
-    """Sets every mask of `shapes` to one value. False if no choice makes sense of the formulas."""
+def suppose(shapes: ShapeOptions, evidence: Sequence[Usage] = (), *, fixed: Mapping[str, int] = {}) -> bool:
+    """Sets every mask of `shapes` that is not `fixed` to one value. False if no choice makes sense."""
     conventions = _Conventions(shapes, evidence)
-    choices = sorted(conventions.choices(), key=lambda item: item[1][0])
+    chosen = (
+        (key, (_Rank.GIVEN, (fixed[key],)) if key in fixed else it) for key, it in conventions.choices()
+    )
+    choices = sorted(chosen, key=lambda item: item[1][0])
     shapes.masks = {key: order[0] for key, (_, order) in choices}
     if shapes.is_possible():
         return True

@@ -21,6 +21,7 @@
 | relation                | lt, eq, preceq ...          | left, right                                 |
 | member                  |                             | element, set                                |
 | whole, unsigned         | the set as written          | a number said to be an integer; or >= 0     |
+| notion                  | convex, psd ...             | what is said to be so, and its parameters   |
 | logic                   | and, or, implies            | formulas                                    |
 | ref                     | a key of `Symbols`          | subscripts and arguments, once resolved     |
 """

@@ -4,41 +4,46 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from typing import ClassVar
 
 from proofs_check.manuscript.formula.vocabulary import RELATIONS, ROW, SYNONYMS
 from proofs_check.manuscript.source.marks import CLOSE, DISPLAYS, ENTER, HEADINGS, INPUT, LEAVE, LOST, OPEN
 from proofs_check.manuscript.tokens import ANNOTATION, FAULT, PARAGRAPH, Stream, Token, plain, spelled
 
 _EDGE = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
-_ABBREVIATIONS = ("i.e", "e.g", "s.t", "w.p", "w.r.t", "cf", "eq", "resp", "i.i.d")
-#: How many formulas a sentence keeps from before its latest display.
-MAX_CARRIED = 10
-#: Stands for an inline formula in a sentence.
-INLINE = "$"
+_ABBREVIATION = re.compile(r"(?i)\b(i\.e|e\.g|s\.t|w\.p|w\.r\.t|cf|eqn?s?|resp|i\.i\.d|w\.l\.o\.g|thm|al)$")
+_REFERENCES = {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref"}
+_APART = re.compile(r"\\(begin|end)\{(?:\w*figure|\w*table|\w*quot\w+|abstract|algorithm)\*?\}")
+_SUBHEADINGS = {r"\subsection", r"\subsubsection", r"\paragraph"}
+#: Past so many characters, a sentence is taken to have ended.
+MAX_SENTENCE = 1_500
+#: Stands in a sentence for a formula or a reference.
+PART = "\ue000"
 
 
-@dataclass
+@dataclass(eq=False)
 class Sentence:
+    """It comes among the events where it begins, and so before its own displays."""
+
+    kind: ClassVar = "sentence"
+    text: ClassVar = ""
+    at: Token
     words: str = ""
-    formulas: list[list[Token]] = field(default_factory=list)
+    #: One for each `PART` of its words.
+    parts: list[Marker | Display] = field(default_factory=list)
+    #: The title of the subsection or paragraph that it opens, after the command.
+    heading: str = ""
+    opens_item: bool = False
+    #: It stands in a figure, a quotation or the like.
+    is_apart: bool = False
 
-    @property
-    def text(self) -> str:
-        """Its words, with each formula spelled in its place."""
-        pieces = zip_longest(self.words.split(INLINE), map(spelled, self.formulas), fillvalue="")
-        return " ".join("".join(piece for pair in pieces for piece in pair).split())
 
-
-@dataclass
+@dataclass(eq=False)
 class Display:
     at: Token
     tokens: list[Token]
     #: Whether each row has a number, and so a label, of its own.
     numbered_rows: bool
-    #: The two parts of the sentence in which it stands.
-    before: Sentence
-    after: Sentence
 
     @property
     def doubt(self) -> str:
@@ -49,10 +54,8 @@ class Display:
 
 @dataclass(frozen=True)
 class Marker:
-    """`kind` is document, section, enter, leave, open, close, input, label, annotation, inline, lost
-    or sentence.
-
-    Only a sentence that may name the base of logarithms is marked.
+    """`kind` is document, section, enter, leave, open, close, input, label, annotation, inline, reference,
+    restated or lost. The tokens of `enter` are its bracketed title.
     """
 
     kind: str
@@ -61,7 +64,7 @@ class Marker:
     tokens: tuple[Token, ...] = ()
 
 
-Event = Display | Marker
+Event = Display | Marker | Sentence
 
 
 def outline(tokens: list[Token]) -> list[Event]:
@@ -82,18 +85,17 @@ class _Outliner:
     def __init__(self, tokens: list[Token]) -> None:
         self.stream = Stream(tokens)
         self.events: list[Event] = []
-        self.sentence = Sentence()
-        self.latest: Display | None = None
+        self.sentence: Sentence | None = None
+        self.heading, self.opens_item, self.apart = "", False, 0
+        #: The commands that print a `restatable` theorem again.
+        self.restatable: set[str] = set()
         while self.stream:
-            token, sentence = self.stream.pop(), self.sentence
-            self.read(token)
-            if self.sentence is not sentence and re.search(r"\b(bases?|binary)\b", sentence.words):
-                self.events.append(Marker("sentence", token, sentence.text))
+            self.read(self.stream.pop())
 
     def read(self, token: Token) -> None:
         text = token.text
         if text[0] not in "\\$%\0":
-            self.prose(text)
+            self.prose(token)
         elif closer := _closer(self.stream, token):
             self.display(token, closer)
         elif text in ("$", r"\("):
@@ -105,9 +107,24 @@ class _Outliner:
                 self.stream.push([*formula, token])
                 return
             self.events += (_annotation(part) for part in formula if part.text[0] == ANNOTATION)
-            self.events.append(Marker("inline", token, self.sentence.words[-40:], tuple(formula)))
-            self.sentence.formulas.append(formula)
-            self.prose(INLINE)
+            inline = Marker(
+                "inline", token, self.sentence.words[-40:] if self.sentence else "", tuple(formula)
+            )
+            self.include(inline)
+            self.events.append(inline)
+            if formula and formula[-1].text == ".":
+                self.sentence = None
+        elif text in _REFERENCES:
+            self.stream.accept("*")
+            self.include(Marker("reference", token, plain(self.stream.argument())))
+        elif text.startswith(r"\cite"):
+            while self.stream.optional() is not None:
+                pass
+            self.stream.argument()
+            self.prose(token.saying(" citation "))
+        elif text in self.restatable:
+            self.stream.accept("*")
+            self.events.append(Marker("restated", token, text))
         elif text[0] == ANNOTATION:
             self.events.append(_annotation(token))
         elif text.startswith(LOST):
@@ -124,33 +141,75 @@ class _Outliner:
             self.stream.push(
                 title[next((k for k, t in enumerate(title) if t.text == r"\label"), len(title)) :]
             )
-            self.sentence = Sentence()
+            self.sentence = None
+        elif edge := _APART.fullmatch(text):
+            self.sentence, self.apart = None, max(self.apart + (1 if edge[1] == "begin" else -1), 0)
+        elif text in _SUBHEADINGS:
+            self.stream.accept("*")
+            self.stream.optional()
+            title = self.stream.argument()
+            self.sentence, self.heading = None, f"{text} {plain(title)}"
+            # A title may hold a case's hypothesis, so it is a sentence of its own.
+            self.stream.push([*title, token.saying("."), token.saying(" ")])
         elif text == r"\begin{document}":
+            self.sentence = None
             self.events.append(Marker("document", token))
         elif text.startswith((ENTER, LEAVE)):
-            self.events.append(Marker("leave" if text == LEAVE else "enter", token, text.removeprefix(ENTER)))
-            self.sentence = Sentence()
+            self.sentence = None
+            if text == LEAVE:
+                self.events.append(Marker("leave", token))
+            else:
+                self.enter(token)
         elif text in (OPEN, CLOSE, INPUT):
             self.events.append(Marker(text[1:].strip(), token))
-        elif text in (PARAGRAPH, r"\item") and not self.sentence.words.rstrip().endswith((":", ",")):
-            self.sentence = Sentence()
+        elif text in (PARAGRAPH, r"\item"):
+            goes_on = self.sentence and self.sentence.words.rstrip().endswith((":", ","))
+            self.sentence = self.sentence if goes_on else None
+            self.opens_item |= text == r"\item"
+            if self.sentence:
+                self.sentence.opens_item, self.opens_item = self.sentence.opens_item or self.opens_item, False
 
-    def prose(self, text: str) -> None:
-        words = self.sentence.words
-        spaced = not self.stream or self.stream.rest[-1].text in (" ", PARAGRAPH)
-        if text in ".?!" and spaced and not words.lower().endswith(_ABBREVIATIONS):
-            self.sentence = Sentence()
-        elif text not in "{}" and len(words) < 1_000:
-            self.sentence.words += " " if text == "~" else text
+    def enter(self, token: Token) -> None:
+        name, ahead = token.text.removeprefix(ENTER), Stream(self.stream.rest[:-200:-1])
+        title = ahead.optional() or []
+        # A bracket that holds more than a name may be the start of the text.
+        if any(
+            part.text[0] == ANNOTATION or part.text == r"\label" or _closer(ahead, part) for part in title
+        ):
+            title = []
+        elif title:
+            self.stream.optional()
+        command = ""
+        if name.lower() == "restatable":
+            name, command = plain(self.stream.argument()), "\\" + plain(self.stream.argument())
+            self.restatable.add(command)
+        self.events.append(Marker("enter", token, name, tuple(title)))
+        self.events += [Marker("label", token, command)] * bool(command)
 
-    def whole(self, part: Sentence) -> Sentence:
-        """With what came before the latest display, if this is still the same sentence."""
-        between = part.words.strip(" ,")
-        if not self.latest or self.latest.after is not part or between[:1].isupper():
-            return part
-        earlier = self.latest.before
-        words = earlier.words if between in ("and", "as well as", "and also") else part.words
-        return Sentence(words, [*earlier.formulas[-MAX_CARRIED:], *part.formulas])
+    def begun(self, at: Token) -> Sentence:
+        if self.sentence is None or len(self.sentence.words) > MAX_SENTENCE:
+            self.sentence = Sentence(
+                at, heading=self.heading, opens_item=self.opens_item, is_apart=self.apart > 0
+            )
+            self.heading, self.opens_item = "", False
+            self.events.append(self.sentence)
+        return self.sentence
+
+    def include(self, part: Marker | Display) -> None:
+        sentence = self.begun(part.at)
+        sentence.words += PART
+        sentence.parts.append(part)
+
+    def prose(self, token: Token) -> None:
+        text, words = token.text, self.sentence.words if self.sentence else ""
+        spaced = not self.stream or self.stream.rest[-1].text in (" ", PARAGRAPH, "}", LEAVE)
+        if text in ".?!" and spaced and not _ABBREVIATION.search(words[-9:]):
+            self.sentence = None
+        elif text not in "{}" and (words or text.strip()):
+            parts = self.sentence.parts if self.sentence else []
+            if words.rstrip().endswith(PART) and isinstance(parts[-1], Display) and text[0].isupper():
+                self.sentence = None
+            self.begun(token).words += " " if text == "~" else text.replace(PART, "")
 
     def display(self, opener: Token, closer: str) -> None:
         stream = self.stream
@@ -182,23 +241,20 @@ class _Outliner:
             body.append(token)
         if "numcases" in closer:
             body = [*opening, opener.saying(r"\begin{cases}"), *body, opener.saying(r"\end{cases}")]
-        before, self.sentence = self.sentence, Sentence()
         rows = bool(re.search("align|gather|eqnarray", plain(opening) if "empheq" in closer else closer))
-        above = next((e for e in reversed(self.events) if isinstance(e, Display) or e.kind != "input"), None)
-        if (
-            isinstance(above, Display)
-            and above.after is before
-            and not before.words.strip()
-            and _continues(body)
-        ):
+        above = next(
+            (e for e in reversed(self.events) if not isinstance(e, Marker) or e.kind != "input"), None
+        )
+        is_adjacent = self.sentence is not None and self.sentence.words.rstrip().endswith(PART)
+        if isinstance(above, Display) and is_adjacent and _continues(body):
             above.numbered_rows = above.numbered_rows or all(token.text != ROW for token in above.tokens)
             above.tokens += [opener.saying(ROW), *body]
-            above.after = self.sentence
         else:
-            self.latest = Display(opener, body, rows, self.whole(before), self.sentence)
-            self.events.append(self.latest)
-        if re.search(r"\.\s*(\\label\{[^}]*\}|\\nonumber|\\notag|[\s}])*$", spelled(body[-60:])):
-            self.sentence = Sentence()
+            display = Display(opener, body, rows)
+            self.include(display)
+            self.events.append(display)
+        if re.search(r"\.\s*(\\label\{[^}]*\}|\\nonumber|\\notag|\\qedhere|[\s}])*$", spelled(body[-60:])):
+            self.sentence = None
 
 
 def _continues(body: list[Token]) -> bool:

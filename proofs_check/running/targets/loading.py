@@ -180,4 +180,4 @@ def _title(module: ModuleType) -> str:
 def _relative_to(here: Project, claims: Iterable[Claim]) -> Iterator[Claim]:
     for claim in claims:
         file = claim.source.file and here.relative(claim.source.file)
-        yield replace(claim, source=Source(file, claim.source.line))
+        yield replace(claim, source=Source(file, claim.source.line, os.path.abspath(claim.source.file)))

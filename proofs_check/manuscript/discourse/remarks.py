@@ -33,12 +33,23 @@ def remarks_in(tokens: list[Token]) -> Iterator[list[Token]]:
             yield tidy(argument) + label if label and label[0].text in RELATIONS else label
 
 
-def words_between_rows(tokens: list[Token]) -> Iterator[str]:
+def words_in(tokens: list[Token]) -> Iterator[str]:
     for position, token in enumerate(tokens):
-        if token.text.endswith("intertext"):
+        if token.text in (*_IN_TEXT, r"\text", r"\mbox", r"\textrm"):
             yield re.sub(
                 r"\$[^$]*\$", "$", plain(Stream(tokens[position + 1 : position + _REACH]).argument())
             )
+
+
+def words_above(tokens: list[Token], sign: Token) -> Iterator[str]:
+    """Those of the last `\\intertext` before this sign, in lower case."""
+    end = next(
+        (k for k, token in enumerate(tokens) if (token.line, token.column) == (sign.line, sign.column)),
+        len(tokens),
+    )
+    starts = [k for k in range(end) if tokens[k].text.endswith("intertext")]
+    for start in starts[-1:]:
+        yield " ".join(next(words_in(tokens[start:end]), "").lower().replace("$", "$1").split())
 
 
 def _between_dollars(tokens: list[Token]) -> Iterator[list[Token]]:

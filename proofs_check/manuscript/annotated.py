@@ -8,7 +8,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 
-from proofs_check.manuscript.annotations import Assumption, Declaration, Doubt, Fact, Let
+from proofs_check.manuscript.annotations import AssumedFormula, Declaration, Doubt, Fact, Let
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
@@ -23,9 +23,9 @@ from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.steps import DisplayStep
 from proofs_check.manuscript.tokens import FAULT, WORDS, Ambiguous, Token, Unread, shallow, spelled
-from proofs_check.terms.build import TRUE, conjuncts, var
+from proofs_check.terms.build import conjuncts, var
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.tree import INTEGER, Term
 
 #: No integer is meant to range over these.
 _REALS = re.compile(r"\\in ?(\\mathbb[ {]R|[\[(]-?[01],1[\])])")
@@ -33,19 +33,18 @@ _FOR_ALL = re.compile(WORDS + r"\s*for( all| every| each| any)?\s*")
 
 
 @dataclass
-class Reading:
+class StepReading:
     statement: Term
     hypotheses: tuple[Term, ...]
     scope: Scope
     supposed: list[str]
     caveats: list[str]
-    #: The names that the statement depends on, and those that the hypotheses speak of.
+    #: The names that the statement depends on.
     names: set[str]
-    constrained: set[str]
     provisos: list[tuple[str, Term]] = field(default_factory=list)
     uninterpreted: tuple[str, ...] = ()
-    #: The statement and the display's own conditions, before their symbols were looked up.
-    formulas: tuple[Phrase, ...] = ()
+    #: The annotations that are left, if the step's own `for all` sets some aside.
+    narrowed: StepContext | None = None
 
 
 def formula_of(tokens: Sequence[Token], roles: Roles) -> Phrase:
@@ -106,27 +105,25 @@ class StepContext:
         self.indices = {k for fact in facts if isinstance(fact, Declaration) for k in fact.indices}
         self.doubts: list[Doubt] = []
         self.assumptions: list[Phrase] = []
+        self._written: list[tuple[Phrase, str]] = []
         #: The facts that could not be read.
         self.faults: dict[Fact, Unread] = {}
         bodies: dict[str, tuple[Phrase, Phrase]] = {}
         earlier: dict[str, Declaration | Let] = {}
         for fact in facts:
-            if isinstance(fact, Assumption) or (isinstance(fact, Let) and meanings[fact.name] is fact):
+            if isinstance(fact, AssumedFormula) or (isinstance(fact, Let) and meanings[fact.name] is fact):
                 node = self._parse(fact)
                 if node and self._is_current(node, earlier, meanings, fact):
                     if isinstance(fact, Let):
                         bodies[fact.name] = fact.head, node
                     else:
                         self.assumptions.append(node)
+                        self._written.append((node, spelled(fact.tokens)))
             if isinstance(fact, Declaration | Let):
                 earlier[fact.name] = fact
         for name in list(bodies):
             self._join_family(name, bodies, variables)
         self.vocabulary = Vocabulary(variables, bodies)
-        #: The names of which an `assume` or a `let` says something.
-        self.described = frozenset(name.rstrip("_") for name in bodies).union(
-            *map(spoken_of, self.assumptions)
-        )
 
     def _join_family(
         self, name: str, bodies: dict[str, tuple[Phrase, Phrase]], declared: Container[str]
@@ -166,17 +163,19 @@ class StepContext:
         narrow.assumptions, narrow.vocabulary = kept, vocabulary
         return narrow
 
-    def assumes(self, formula: Phrase) -> bool:
-        """Whether an annotation says just this, of these values or of all."""
-        given = _links(self.assumptions)
-        given += _links(
-            [node.children[2] for node in given if (node.kind, node.text) == ("binder", "forall")]
-        )
-        return set(map(outline_of, _links([formula]))) <= set(map(outline_of, given))
+    @property
+    def links(self) -> list[tuple[Phrase, str]]:
+        """What is assumed, with conjunctions taken apart, and each as it is written."""
+        written = {id(node): text for node, text in self._written}
+        return [
+            (link, written.get(id(node), outline_of(link)))
+            for node in self.assumptions
+            for link in _links([node])
+        ]
 
-    def _parse(self, fact: Let | Assumption) -> Phrase | None:
+    def _parse(self, fact: Let | AssumedFormula) -> Phrase | None:
         def read(roles: Roles) -> Phrase:
-            if isinstance(fact, Assumption):
+            if isinstance(fact, AssumedFormula):
                 return formula_of(fact.tokens, roles)
             return parser_of([], fact.head.at, roles).value(without_layout(fact.body))
 
@@ -189,7 +188,7 @@ class StepContext:
                 return read(Roles(declared, (survey.seen, Usage())))
         except Unread as error:
             self.faults[fact] = error
-            if isinstance(fact, Assumption):
+            if isinstance(fact, AssumedFormula):
                 self.doubts.append(Doubt(f"`assume {spelled(fact.tokens)}` could not be read"))
             return None
 
@@ -211,12 +210,12 @@ class StepContext:
                 return False
         return True
 
-    def read(self, step: DisplayStep, evidence: tuple[Usage, ...], related: set[str]) -> Reading:
+    def read(self, step: DisplayStep, evidence: tuple[Usage, ...], related: set[str]) -> StepReading:
         """`related` has the names in the lines that the step cites."""
         with shallow(step.sign):
             return self._read(step, Roles(self.declared, evidence), related)
 
-    def _read(self, step: DisplayStep, roles: Roles, related: set[str]) -> Reading:
+    def _read(self, step: DisplayStep, roles: Roles, related: set[str]) -> StepReading:
         caveats = list(step.caveats)
         statement = statement_of(step, roles)
         premises = []
@@ -232,11 +231,12 @@ class StepContext:
             if step.converse:
                 converse = statement.over(formula_of(step.converse, roles), premise)
                 statement = Phrase("logic", step.sign, "and", (statement, converse))
-        stated = [formula_of(c.tokens, roles) for c in step.conditions if not _only_names(c.tokens, roles)]
+        stated = [formula_of(c.tokens, roles) for c in step.conditions if not only_names(c.tokens, roles)]
         try:
             narrow = self._rebinding(step, stated)
             reading = narrow._elaborate(statement, stated, roles.evidence, related)
             if narrow is not self:
+                reading.narrowed = narrow
                 wide = self._elaborate(statement, stated, roles.evidence, related)
                 reason = "`for all` may be meant within what the annotations assume"
                 reading.provisos += ((reason, h) for h in wide.hypotheses if h not in reading.hypotheses)
@@ -246,34 +246,14 @@ class StepContext:
                 raise
             reading = self._elaborate(statement, None, roles.evidence, related)
             caveats.append(f"its hypotheses could not be used: {error.reason}")
-        reading.formulas = (statement, *stated)
         reading.supposed += (f"`{text}` is a condition" for c in step.conditions for text in c.unsure)
         reading.caveats += caveats
         reading.caveats += (d.reason for d in self.doubts if not d.names or d.names & reading.names)
         return reading
 
-    def weigh(self, reading: Reading, doubts: list[Doubt], related: set[str]) -> list[tuple[str, Term]]:
-        """What `doubts` would add to the hypotheses. Empty if one that bears on it is no plain formula."""
-        statement, *stated = reading.formulas
-        formulas = [doubt.formula for doubt in doubts if doubt.formula]
-        try:
-            with shallow(statement.at):
-                wider = self._elaborate(statement, [*stated, *formulas], (), related)
-        except Unread:
-            return []
-        added = [term for term in wider.hypotheses if term not in reading.hypotheses]
-        linked = [doubt for doubt in doubts if doubt.names & (wider.names | wider.constrained)]
-        # What is said of `x_t` or `f(x)` may be meant for every t or x.
-        general = any(term.op in ("index", "apply") for term in subterms(*added))
-        unclear = wider.supposed or wider.caveats or not all(doubt.formula for doubt in linked)
-        if general or unclear or wider.statement is not reading.statement:
-            return []
-        reason = "; ".join(dict.fromkeys(doubt.reason for doubt in linked))
-        return [*((reason, term) for term in added or [TRUE]), *wider.provisos]
-
     def _elaborate(
         self, statement: Phrase, stated: list[Phrase] | None, evidence: tuple[Usage, ...], related: set[str]
-    ) -> Reading:
+    ) -> StepReading:
         names = Lexicon(self.vocabulary)
         goal = names.resolve(statement)
         own = names.names_in(goal)
@@ -298,9 +278,8 @@ class StepContext:
         if any(variable.shape or variable.sort.terms for variable in scope.variables.values()):
             sizes = (part for v in scope.variables.values() for part in v.free if part.sort == INTEGER)
             scope = scope.with_variables(*(var(size.name, INTEGER) for size in sizes))
-        constrained = set[str]().union(*map(names.names_in, hypotheses))
         given_terms, provisos = tuple(dict.fromkeys(terms)), list(elaborator.provisos)
-        return Reading(term, given_terms, scope, supposed, caveats, own, constrained, provisos, unknown)
+        return StepReading(term, given_terms, scope, supposed, caveats, own, provisos, unknown)
 
     def _only_counts(self, supposition: str, shapes: ShapeOptions) -> bool:
         """`real x_t` has declared t an integer, so long as t is no more than a subscript."""
@@ -312,7 +291,7 @@ class StepContext:
         return all(node in scripts for node in shapes.nodes if node.kind == "ref" and node.text == name)
 
 
-def _only_names(tokens: list[Token], roles: Roles) -> bool:
+def only_names(tokens: list[Token], roles: Roles) -> bool:
     """Whether the condition is a bare `for all x, y`."""
     if len(split(tokens, *RELATIONS)) > 1:
         return False

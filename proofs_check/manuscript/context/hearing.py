@@ -1,0 +1,459 @@
+"""Takes in what each sentence supposes, as a premise that is as certain as its words allow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from proofs_check.manuscript.context.formulas import InlineReader
+from proofs_check.manuscript.context.generality import Generaliser
+from proofs_check.manuscript.context.premises import (
+    ANYTHING,
+    Premise,
+    Standing,
+    bounded_symbols,
+    head_of,
+    names_in,
+    only_types,
+    subscript_letters,
+    with_letter,
+)
+from proofs_check.manuscript.context.scopes import LINGERING, Scopes
+from proofs_check.manuscript.discourse.blocks import Genre
+from proofs_check.manuscript.discourse.moods import EXISTS, Mood, Voice
+from proofs_check.manuscript.discourse.sayings import COUNTERS, Saying, Utterance, with_conditions_first
+from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of
+from proofs_check.manuscript.tokens import Token, Unread, spelled
+
+_HYPOTHESIS = re.compile(
+    r"(?:claim|it|this|statement|bound|inequality|result|§\d+) (?:holds|is (?:\w+ )?(?:true|known|valid)) "
+    r"(?:for|at|up to)(?: some| step| round| time)? [$#](\d+)"
+)
+_ANOTHER_CLAUSE = re.compile(
+    r"\b(?:and if|and when|strict|this|which|it|but|equality|tight|so|latter|right|left|term)"
+    r"\b(?! (?:holds|is valid|is true)\b)"
+)
+_APPLIES = re.compile(r"\b(?:appl\w+|us(?:e|es|ing)|invok\w+|lemma|inequality)\b|§")
+#: The cues of what a claim may need although it shares no symbol with it.
+_SUPPOSING = ("suppos", "assum", "case", "in case", "in the case", "if", "when", "provided", "as ", "so long")
+_WEAK = re.compile(r"write|take|consider|where|with|here|mean|defined|denoted")
+_POSES = re.compile(r"\b(?:such that|satisf\w+|for which|equation|model|problem|system|constraints?)\b")
+_RECALLS = ("since", "because", "as", "recall", "recalling", "using", "the fact that")
+_CONSTRAINED = re.compile(r"\b(?:constrain\w+|feasible|convex (?:set|body|domain)|projected)\b")
+#: Such a sentence gives the reason for the one before it.
+_EXPLAINS = re.compile(r"here|this (?:holds|is|follows|uses)|the \w+ (?:step|line|(?:in)?equality)")
+
+
+class Listener:
+    def __init__(self, scopes: Scopes) -> None:
+        self.scopes, self.generaliser = scopes, Generaliser(scopes)
+        self.reader = InlineReader({}, ())
+        #: Every name that has stood in a formula.
+        self.seen: set[str] = set()
+        self.utterance: Utterance | None = None
+        self._governing: dict[Saying, list[Premise]] = {}
+        #: Where in this sentence each of its conditions stands.
+        self._places: dict[Premise, int] = {}
+        #: The functions whose domain is not the whole space.
+        self._confined: set[str] = set()
+
+    def begin(self, utterance: Utterance) -> list[Saying]:
+        """What the sentence says, in the moods that its place gives."""
+        scopes, level = self.scopes, self.scopes.level
+        scopes.start_sentence(utterance)
+        self.utterance, self._places = utterance, {}
+        self._confined.update(*map(self.reader.names, utterance.confined()))
+        self._confined.update([ANYTHING] * bool(_CONSTRAINED.search(utterance.text)))
+        for tokens in filter(None, utterance.described()):
+            scopes.describe(tokens[0], f"what the text calls {spelled(tokens)}", self.reader.names(tokens))
+        scopes.passing[0] += (
+            scopes.describe(utterance.at, it, [ANYTHING]) for it in utterance.circumstances()
+        )
+        for tokens, is_universal in utterance.quantified():
+            with suppress(Unread):
+                for letter in (self.reader.value(x, tokens[0]) for x in items(tokens, ",")):
+                    scopes.quantify(letter, is_universal=is_universal)
+        for tokens in filter(None, utterance.renewed()):
+            scopes.renew(tokens[0], self.reader.names(tokens))
+        level.fixed.update(utterance.singled_out(is_theorem=level.genre is Genre.THEOREM))
+        self._particular_values(utterance)
+        for tokens, voice, only_recalls in utterance.not_understood():
+            if not (only_recalls and all(map(self._is_described, self.reader.names(tokens)))):
+                self._not_understood(tokens, voice)
+        if not self._induction_hypothesis(utterance):
+            self._conditions_in_words(utterance)
+        sayings = [replace(saying, voice=self._voice(saying)) for saying in utterance.sayings]
+        level.reserve = level.reserve or utterance.weakens_what_follows()
+        sayings = with_conditions_first(sayings)
+        if not any(saying.voice.mood in (Mood.CLAIM, Mood.UNSURE) or saying.display for saying in sayings):
+            for k, saying in enumerate(sayings):
+                is_range = saying.is_range and any(it.voice.mood is not Mood.CONDITION for it in sayings[k:])
+                saying.voice = saying.voice if saying.governs or is_range else self._without_claims(saying)
+        return sayings
+
+    def _particular_values(self, utterance: Utterance) -> None:
+        scopes, named = self.scopes, set[str]()
+        for tokens, is_any in utterance.particular():
+            named |= (names := self.reader.names(tokens))
+            lasts = scopes.level.genre is Genre.THEOREM or (scopes.in_proof and not is_any)
+            if lasts or utterance.sayings:
+                premise = scopes.unread(tokens[0], f"which {spelled(tokens)} is meant", names)
+                premise.born = scopes.began[utterance.text.startswith("here")]
+                scopes.passing[0] += [premise] * (not lasts)
+        self.generaliser.particular = frozenset(named - scopes.universal)
+
+    def _conditions_in_words(self, utterance: Utterance) -> None:
+        scopes = self.scopes
+        for position, words in utterance.conditions_in_words(is_theorem=scopes.level.genre is Genre.THEOREM):
+            lasts = words.startswith(("suppose", "assume", "case"))
+            if lasts and not scopes.level.block and "..." in words:
+                continue
+            premise = scopes.unread(utterance.at, words, (), is_hypothesis=True)
+            premise.is_case, self._places[premise] = scopes.in_proof and lasts, position
+            scopes.conditions += [premise] * (not lasts)
+        is_opening = scopes.level.genre is Genre.THEOREM and not scopes.level.claimed and not utterance.places
+        if is_opening and not re.search(r"\b(?:following|holds?)\b", utterance.text):
+            scopes.unread(utterance.at, utterance.text, (), is_hypothesis=True)
+
+    def reach(self, saying: Saying) -> None:
+        """Ends the conditions from which the sentence has turned away before this."""
+        scopes, utterance = self.scopes, self.utterance
+        self.generaliser.is_under_quantifier = bool(utterance and utterance.quantifies_first(saying.position))
+        ended = [
+            it
+            for it in scopes.conditions
+            if utterance
+            and it.is_hypothesis
+            and it in self._places
+            and utterance.turns(self._places[it], saying.position, has_claim=scopes.level.claimed > it.born)
+        ]
+        if ended and scopes.level.genre is Genre.THEOREM:
+            scopes.level.parts.append(list(scopes.conditions))
+        if ended:
+            scopes.end_conditions(ended)
+
+    def _is_described(self, name: str) -> bool:
+        return any(premise.formula for premise in self.scopes.about(name))
+
+    def pass_by(self, saying: Saying) -> None:
+        """Ends the conditions that govern this given, and nothing after it."""
+        for premise in self._governing.pop(saying, ()):
+            premise.dies = self.scopes.index.tick()
+            self.scopes.conditions = [it for it in self.scopes.conditions if it is not premise]
+            for name in bounded_symbols(premise.formula) if premise.formula else ():
+                self.scopes.quantified.pop(name, None)
+                self.scopes.universal.discard(name)
+
+    def _voice(self, saying: Saying) -> Voice:
+        voice, genre = saying.voice, self.scopes.level.genre
+        argues = genre in (Genre.PROOF, Genre.THEOREM) or self.scopes.in_proof
+        if self.utterance and self.utterance.is_apart:
+            return voice._replace(reserve="set apart")
+        if reserve := self.scopes.level.reserve:
+            is_claim = voice.mood in (Mood.PLAIN, Mood.CLAIM) and genre is not Genre.ASSUMPTION
+            voice = Voice(Mood.UNSURE, reserve) if is_claim else voice._replace(reserve=reserve)
+        if voice.mood is Mood.UNSURE and EXISTS.match(voice.cue) and not argues:
+            return Voice(Mood.GIVEN, voice.cue)
+        if genre is Genre.ASSUMPTION and voice.mood in (Mood.PLAIN, Mood.CLAIM):
+            return Voice(Mood.GIVEN, "assumption", voice.reserve)
+        if voice.mood is Mood.PLAIN and genre is Genre.THEOREM:
+            text = self.utterance.text if self.utterance else ""
+            implies = re.match(r"[#@]\d+ implies", text[saying.position :])
+            return Voice(Mood.CONDITION, "if") if implies else Voice(Mood.CLAIM)
+        return voice
+
+    def _without_claims(self, saying: Saying) -> Voice:
+        """In "Case 1: $x > 0$" and "a learner plays for $T \\ge 1$ rounds", a condition is simply given."""
+        cue = saying.voice.cue
+        is_setting = (
+            not self.scopes.in_proof
+            and self.scopes.level.genre is not Genre.THEOREM
+            and cue in ("for", "for some", "with", "given")
+        )
+        lasts = (
+            is_setting or cue.endswith("case") or (self.utterance and self.utterance.text.startswith("case"))
+        )
+        is_open = saying.voice.mood is Mood.CONDITION or (
+            saying.voice.mood is Mood.PLAIN and self.scopes.in_proof
+        )
+        given = Voice(Mood.GIVEN, "case" * self.scopes.in_proof, saying.voice.reserve)
+        return given if lasts and is_open else saying.voice
+
+    def _induction_hypothesis(self, utterance: Utterance) -> bool:
+        found, theorem = _HYPOTHESIS.search(utterance.text), self.scopes.proved
+        if (
+            not found
+            or not theorem
+            or utterance.voice_at(found.start()).mood not in (Mood.GIVEN, Mood.CONDITION)
+        ):
+            return False
+        tokens = utterance.inline(int(found[1]))
+        with suppress(Unread):
+            value = self.reader.value(tokens, utterance.at)
+            for claim in theorem.statements:
+                letters = subscript_letters(claim.formula) if claim.formula else {}
+                if claim.formula and len(letters) == 1:
+                    formula = with_letter(claim.formula, next(iter(letters)), value)
+                    text = f"{claim.text}, at {spelled(tokens)}"
+                    premise = self.scopes.premise(Standing.GIVEN, tokens[0], text, formula)
+                    self.scopes.add(replace(premise, is_case=True, is_hypothesis=True))
+        return True
+
+    def _not_understood(self, tokens: list[Token], voice: Voice) -> None:
+        is_supposed = voice.mood in (Mood.GIVEN, Mood.CONDITION)
+        if not tokens or (self.scopes.level.genre is Genre.THEOREM and not is_supposed):
+            return
+        names = self.reader.names(tokens)
+        premise = self.scopes.unread(
+            tokens[0], f"what the text says of {spelled(tokens)}", names - COUNTERS or names
+        )
+        self.scopes.passing[-1] += [premise] * (self.scopes.in_proof and not is_supposed)
+
+    def hear(self, saying: Saying) -> None:
+        """Takes in an inline formula, or words, that are no claim to be checked."""
+        if any(token.text == r"\to" for token in saying.tokens) and ":" in spelled(saying.tokens):
+            is_plain = re.search(r"\\to ?\\mathbb\{?R\}?(\^\S+)?$", spelled(saying.tokens))
+            name = saying.tokens[: [token.text for token in saying.tokens].index(":")] if not is_plain else []
+            self.scopes.unread(saying.at, saying.text, self.reader.names(name))
+            return
+        if saying.notion == "minimum" and {ANYTHING, *self.reader.names(saying.operands[0])} & self._confined:
+            saying = replace(saying, notion="least")
+        try:
+            formula = self.reader.said(saying)
+            span = self.reader.formula(saying.span) if saying.span else None
+        except Unread:
+            tokens = saying.tokens or saying.operands[0]
+            self.scopes.unread(saying.at, saying.text, self.reader.names(tokens) - COUNTERS)
+            if saying.voice.mood is Mood.CONDITION or saying.voice.cue.startswith(_SUPPOSING):
+                self._unread_hypothesis(saying.at, saying.text, saying.voice, self.reader.names(tokens))
+            return
+        is_late = self._ends(saying) and not saying.governs
+        is_apart = is_late and saying.voice.mood is Mood.CONDITION and self._is_in_another_clause(saying)
+        voice = Voice(Mood.UNSURE, saying.voice.cue) if is_apart else saying.voice
+        if self._is_in_passing(saying, formula):
+            # "Setting $x = 2$, we get ..." holds for its sentence.
+            is_tried = voice.mood is Mood.GIVEN and voice.cue.endswith("ing") and not is_late
+            voice = (
+                voice._replace(mood=Mood.CONDITION)
+                if is_tried
+                else voice._replace(reserve=voice.reserve or "in passing")
+            )
+        if self.scopes.in_proof and voice.mood is Mood.GIVEN and not voice.cue.startswith(_SUPPOSING):
+            if formula.kind == "logic" and head_of(formula.children[0]) and not saying.is_range:
+                # The first link of `y = a \le b` defines y, and the others are claims.
+                self.suppose(formula, saying.at, saying.text, Voice(Mood.UNSURE))
+                formula = formula.children[0]
+            elif voice.cue in ("where", "here") and not head_of(formula) and self._is_a_reason(saying):
+                voice = Voice(Mood.UNSURE, voice.cue)
+        supposed = self.suppose(formula, saying.at, saying.text, voice, is_late=is_late, span=span)
+        self._places |= dict.fromkeys(supposed, saying.position)
+        if saying.governs:
+            self._governing.setdefault(saying.governs, []).extend(supposed)
+
+    def _is_a_reason(self, saying: Saying) -> bool:
+        before = self.utterance.text[: saying.position] if self.utterance else ""
+        return bool(
+            re.search(
+                r"\b(?:step|line|(?:in)?equality|bound|we)\b(?! size)", before.rpartition(saying.voice.cue)[2]
+            )
+        )
+
+    def _unread_hypothesis(self, at: Token, text: str, voice: Voice, names: frozenset[str]) -> None:
+        premise = self.scopes.unread(at, text, names, is_hypothesis=voice.cue.startswith(_SUPPOSING))
+        premise.is_case = self.scopes.in_proof
+        if voice.mood is Mood.CONDITION:
+            premise.born = self.scopes.began[0]
+            self.scopes.conditions.append(premise)
+
+    def _is_in_another_clause(self, saying: Saying) -> bool:
+        """The condition of "[display], and this vanishes when $z = 0$" is not the display's."""
+        assert self.utterance is not None
+        earlier = (it for it in self.utterance.sayings if it.position < saying.position)
+        claims = [it.position for it in earlier if it.display or it.voice.mood is Mood.CLAIM]
+        between = self.utterance.text[claims[-1] : saying.position] if claims else ""
+        return bool(_ANOTHER_CLAUSE.search(between))
+
+    def _ends(self, saying: Saying) -> bool:
+        """Whether no claim follows it in its sentence."""
+        later = (
+            [other for other in self.utterance.sayings if other.position > saying.position]
+            if self.utterance
+            else []
+        )
+        is_joined = (
+            bool(later)
+            and self.utterance is not None
+            and ", and " in self.utterance.text[saying.position : later[0].position]
+        )
+        return is_joined or not any(other.voice.mood in (Mood.CLAIM, Mood.PLAIN) for other in later)
+
+    def suppose(
+        self,
+        formula: Phrase,
+        at: Token,
+        text: str,
+        voice: Voice,
+        *,
+        labels: Iterable[str] = (),
+        is_late: bool = False,
+        span: Phrase | None = None,
+    ) -> list[Premise]:
+        """If it `is_late`, no claim follows it in its sentence."""
+        mood, names = self._mood_of(formula, voice), names_in(formula)
+        self.seen |= names
+        if mood is None:
+            return []
+        if mood is Mood.DENIED:
+            return [self.scopes.unread(at, f"{text}, which may be denied", names - COUNTERS or names)]
+        scopes = self.scopes
+        is_supposed = voice.cue.startswith(_SUPPOSING) and voice.cue != "assumption"
+        if _is_assignment(formula) and not is_supposed:
+            return [scopes.unread(at, f"{text}, which may be an assignment", names)]
+        is_guarded = mood is Mood.GIVEN and any(it.standing is Standing.UNREAD for it in scopes.conditions)
+        is_certain = not (mood is Mood.UNSURE or is_guarded or voice.reserve)
+        premise = scopes.premise(Standing.GIVEN if is_certain else Standing.POSSIBLE, at, text, formula)
+        premise.head, premise.labels = head_of(formula), [*labels]
+        is_tuned = bool(premise.head) and mood is Mood.CONDITION and scopes.level.genre is Genre.THEOREM
+        premise.is_hypothesis = (is_supposed or is_tuned) and is_certain
+        is_considered = voice.cue == "consider" and not premise.head and not only_types(formula)
+        is_tried = is_considered or (mood is Mood.GIVEN and _is_special_value(formula))
+        premise.is_case = scopes.in_proof and (
+            (is_supposed and mood is Mood.GIVEN) or is_tried or mood is Mood.UNSURE
+        )
+        if voice.reserve and mood is not Mood.UNSURE:
+            self._unread_hypothesis(
+                at, f"`{voice.reserve}`, said of {text}", voice, names - COUNTERS or names
+            )
+        if mood is Mood.CONDITION:
+            premise.is_universal = (
+                voice.cue.startswith("for") and voice.cue != "for some" and not premise.head
+            )
+            ranged = bounded_symbols(formula) if premise.is_universal else {}
+            scopes.universal.update(ranged)
+            scopes.quantified |= ranged
+            scopes.conditions.append(premise)
+        if premise.is_universal or self._is_fresh(formula, at, voice):
+            premise.renews = frozenset(bounded_symbols(formula))
+        self.generaliser.generalise(premise, span, is_condition=mood is Mood.CONDITION)
+        scopes.displace(premise)
+        if mood is Mood.UNSURE:
+            premise.dies = premise.born + LINGERING
+        said = self.utterance.text if self.utterance else ""
+        explains = said.startswith("here") or (mood is Mood.UNSURE and bool(_EXPLAINS.match(said)))
+        if voice.cue in ("where", "here") or (is_late and mood in (Mood.CONDITION, Mood.UNSURE)):
+            # It bears on the claims before it too.
+            premise.born = scopes.began[explains]
+        return [scopes.add(premise)]
+
+    def _is_fresh(self, formula: Phrase, at: Token, voice: Voice) -> bool:
+        """Whether "let" brings its symbol in anew: "now let $x < 1$", or a theorem's "let $x \\in R$"."""
+        scopes, utterance = self.scopes, self.utterance
+        if voice.cue != "let" or not utterance or head_of(formula):
+            return False
+        if scopes.level.genre is Genre.THEOREM:
+            return formula.kind == "space" and any(
+                it.at is at and not it.in_words for it in utterance.sayings
+            )
+        said = (it for name in bounded_symbols(formula) for it in scopes.about(name) if it.formula)
+        return utterance.text.startswith("now let") and any(it.block is scopes.level.block for it in said)
+
+    def _mood_of(self, formula: Phrase, voice: Voice) -> Mood | None:
+        """None if it says nothing that lasts."""
+        head, text, genre = (
+            head_of(formula),
+            self.utterance.text if self.utterance else "",
+            self.scopes.level.genre,
+        )
+        is_new = bool(head) and head.partition("[")[0] not in self.seen
+        if genre is Genre.DEFINITION and not head:
+            return None
+        before = text[: max(text.rfind(voice.cue), 0)]
+        if voice.cue in ("with", "for", "at", "setting", "taking") and head and _APPLIES.search(before):
+            # These may be the letters of what is applied, and not the proof's own.
+            return Mood.CONDITION if is_new else Mood.UNSURE if voice.cue != "at" else None
+        if voice.mood is Mood.CONDITION and voice.cue == "with" and (is_new or genre is None):
+            return Mood.GIVEN if genre is not Genre.THEOREM else Mood.CONDITION
+        if voice.mood is Mood.CONDITION and voice.cue == "for some":
+            return Mood.GIVEN if genre is None else Mood.CONDITION
+        if voice.mood in (Mood.PLAIN, Mood.CLAIM):
+            if formula.kind == "notion" or only_types(formula):
+                return Mood.GIVEN if genre is not Genre.THEOREM else None
+            is_setting = voice.mood is Mood.PLAIN and not self.scopes.in_proof and genre is not Genre.ASIDE
+            describes = _is_plain_bound(formula) or (head and not self.is_defined(head))
+            return Mood.GIVEN if is_setting and describes else Mood.UNSURE
+        return voice.mood
+
+    def _is_in_passing(self, saying: Saying, formula: Phrase) -> bool:
+        """Whether a saying that no "let" or "assume" introduces may not be the paper's own supposition."""
+        voice, utterance, head = saying.voice, self.utterance, head_of(formula)
+        is_plain = voice.mood is Mood.PLAIN or (voice.mood is Mood.GIVEN and not voice.cue)
+        if not utterance or (only_types(formula) and not saying.notion):
+            return False
+        if saying.notion:
+            is_derived = voice.mood is Mood.CLAIM and voice.cue not in _RECALLS
+            return is_derived or ((is_plain or voice.mood is Mood.CLAIM) and not utterance.only_names(saying))
+        if not head and not saying.governs and not self.scopes.in_proof and utterance.restricts(saying):
+            return voice.mood is not Mood.CONDITION or not self.scopes.level.block
+        if self.scopes.level.block:
+            return False
+        if _is_special_value(formula):
+            return is_plain or voice.cue in ("with", "here") or voice.cue.endswith("ing")
+        is_definition = bool(head and names_in(formula.children[1])) or bool(re.match(r"\w+\[[01]\b", head))
+        return is_plain and not (is_definition or utterance.only_names(saying))
+
+    def voice_of(self, saying: Saying, goal: Phrase) -> Voice:
+        """Of a display. After a word that need not suppose, it is given only if it looks so."""
+        voice, head, block = saying.voice, head_of(goal), self.scopes.level.block
+        before = self.utterance.text[: saying.position] if self.utterance else ""
+        if (
+            voice.mood not in (Mood.GIVEN, Mood.CONDITION)
+            or not _WEAK.match(voice.cue)
+            or _POSES.search(before)
+        ):
+            return voice
+        may_redefine = voice.cue in ("consider", "where", "take", "with")
+        earlier = [it for it in self.scopes.about(head.partition("[")[0]) if it.head == head]
+        is_new = not any(not may_redefine or (block and it.block is block) for it in earlier)
+        spells_out = "mean" in voice.cue and not self.scopes.in_proof and not re.search(r"this|#\d+,", before)
+        if spells_out or (is_new if head else _is_plain_bound(goal) or only_types(goal)):
+            return voice
+        return Voice(Mood.UNSURE if may_redefine else Mood.CLAIM, voice.cue)
+
+    def is_defined(self, head: str) -> bool:
+        return any(other.head == head for other in self.scopes.about(head.partition("[")[0]))
+
+    def is_definition(self, formula: Phrase) -> bool:
+        """Of a display whose sentence does not say."""
+        head = head_of(formula)
+        if not head or self.is_defined(head) or self.scopes.level.genre is Genre.THEOREM:
+            return False
+        left, right = formula.children
+        if self.scopes.in_proof:
+            return head.partition("[")[0] not in self.seen | names_in(right)
+        return all(outline_of(part) != outline_of(left) for part in right.walk())
+
+
+def _is_plain_bound(formula: Phrase) -> bool:
+    """A symbol or its norm, between values that are at most as simple as `1/L`."""
+    if formula.kind == "logic":
+        return all(map(_is_plain_bound, formula.children))
+    sides = [
+        side.children[0] if side.kind == "norm" or side.text == "Abs" else side for side in formula.children
+    ]
+    sizes = [0 if side.kind == "symbol" else len(list(side.walk())) for side in sides]
+    return formula.kind != "binder" and 0 in sizes and max(sizes) <= 3
+
+
+def _is_assignment(formula: Phrase) -> bool:
+    """`w = w - \\eta g`."""
+    if not head_of(formula) or formula.children[0].kind == "call":
+        return False
+    left, right = formula.children
+    return any(outline_of(part) == outline_of(left) for part in right.walk())
+
+
+def _is_special_value(formula: Phrase) -> bool:
+    """`x = 2`, which is often only tried."""
+    return head_of(formula).endswith("[]") and not names_in(formula.children[1])

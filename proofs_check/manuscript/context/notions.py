@@ -1,0 +1,284 @@
+"""The terms for what words such as "convex" say, and for the symbols that the context explains."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from proofs_check.errors import InputError
+from proofs_check.manuscript.context.formulas import OF_FUNCTIONS
+from proofs_check.manuscript.formula.elaboration import Elaborator
+from proofs_check.manuscript.formula.references import DIMENSION, plain_sort
+from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions
+from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.tokens import Unread
+from proofs_check.terms import build
+from proofs_check.terms.binding import fresh
+from proofs_check.terms.build import bind, make
+from proofs_check.terms.notation import notation
+from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
+
+_NORMS = ("norm_any", "norm_inf", "norm_op", "norm_dual", "norm_1", "norm_2")
+#: `least` is a minimum within a domain, at which the gradient need not vanish.
+_FROM_BELOW = ("minimum", "least", "floor")
+_SLOPE = re.compile(r"grad_(\w+)|(\w+?)((?:_prime)+)")
+
+
+class ContextElaborator(Elaborator):
+    """The first of the formulas is the step. `given` are those that the text supposes."""
+
+    def __init__(self, shapes: ShapeOptions, given: Sequence[Phrase], *, other_norm: bool) -> None:
+        super().__init__(shapes)
+        self._other_norm = other_norm
+        # The step's `x_t` keeps its name, though a premise has a plain `x`.
+        own = [self.symbols[node.text] for node in shapes.formulas[0].walk() if node.kind == "ref"]
+        plain = {it.name for it in own if not (it.indices or it.arguments)}
+        declared = {it.variable.name for it in self.symbols.values() if it.variable}
+        self._reserved -= {it.name for it in own if not it.variable} - plain - declared
+        nodes = [node for root in given for node in root.walk()]
+        notions = [node for node in nodes if node.kind == "notion"]
+        equations = [node.children for node in nodes if (node.kind, node.text) == ("relation", "eq")]
+        self._defined = {left.text for left, _ in equations if left.kind == "ref" and left.children}
+        #: The classes that functions are said to belong to, and what each gradient's symbol stands for.
+        self.classes: list[Term] = []
+        self.gradients: dict[Term, Term] = {}
+        self._random = self._random_symbols(notions, equations)
+
+    @property
+    def summed_vectors(self) -> set[str]:
+        """Those whose size is supposed to be the end of a sum over their entries."""
+        return {vector.text for vector in self._entries.values() if self.size is not DIMENSION}
+
+    def _random_symbols(self, notions: list[Phrase], equations: list[tuple[Phrase, ...]]) -> set[str]:
+        """None, where the step holds outcome by outcome: means are then unknown operators."""
+        goal = self.shapes.formulas[0]
+        named = {
+            x.text for node in notions if node.text in ("random", "iid", "independent") for x in node.children
+        }
+        random = named & {node.text for node in goal.walk() if node.kind == "ref"} or self._random
+        random = random | named if random else random
+        while (
+            more := {
+                left.text
+                for left, right in equations
+                if left.kind == "ref" and _outside_means(right) & random
+            }
+            - random
+        ):
+            random |= more
+        is_conditional = any(node.kind == "opaque" and node.text.endswith("_given") for node in goal.walk())
+        has_means = any(node.kind == "moment" and node.text != "Indicator" for node in goal.walk())
+        return random if has_means and not is_conditional and not _outside_means(goal) & random else set()
+
+    def _ref(self, node: Phrase) -> Term:
+        symbol = self.symbols[node.text]
+        slope = _SLOPE.fullmatch(symbol.name) if symbol.arguments == 1 and not symbol.variable else None
+        name = (slope[1] or slope[2]) if slope else ""
+        key = name + node.text.removeprefix(symbol.name)
+        if not slope or key not in self.symbols or not (key in self._defined or self.symbols[key].body):
+            return super()._ref(node)
+        point = self.term(node.children[-1])
+        x = fresh("u", plain_sort(point), point, *self.variables.values())
+        value = self._value_at(Phrase("ref", node.at, key, node.children), x)
+        if slope[1] and value.op == "apply":
+            return make("grad", value.args[0], point)
+        if slope[1] or x.shape:
+            return super()._ref(node)
+        for _ in range(slope[3].count("prime") - 1):
+            value = bind("derivative", x, value, x)
+        return bind("derivative", x, value, point)
+
+    def _value_at(self, call: Phrase, x: Term) -> Term:
+        value = super()._ref(call)
+        if value.op == "defined":
+            return self._lets[call.text].applied(*value.args[1:-1], x)
+        return make("apply", value.args[0], x)
+
+    def _norm(self, node: Phrase) -> Term:
+        if self._other_norm and not node.text:
+            return self._unknown("norm_any", self._operands(node), REAL)
+        return super()._norm(node)
+
+    def laws(self) -> Iterator[Term]:
+        """What holds of each norm and probability that is not interpreted."""
+        for f in self.variables.values():
+            if f.name in (*_NORMS, "Pr") and f.name in self.opaque and len(f.sort.arguments) == 1:
+                u, v = (fresh(letter, f.sort.arguments[0], *self.variables.values()) for letter in "uv")
+                first, second, total = (make("apply", f, it) for it in (u, v, build.add(u, v)))
+                yield bind("forall", u, build.ge(first, 0))
+                if f.name == "Pr":
+                    yield bind("forall", u, build.le(first, 1))
+                else:
+                    yield bind("forall", u, bind("forall", v, build.le(total, build.add(first, second))))
+
+    def _binder(self, node: Phrase) -> Term:
+        """An extremum between two integers is interpreted."""
+        variables, domain, inside = node.children
+        ref, *others = variables.children
+        x = self._typed(ref.text, self.symbols[ref.text], ())
+        is_plain = not others and x.sort.is_scalar and self.shapes.of(inside) == SCALAR
+        if is_plain and node.text in ("min", "max") and domain.kind == "where" and x.is_integer:
+            ends = _ends_of(x, self.term(domain.children[0]))
+            if ends:
+                self._proviso(f"`{node.text}` may be meant over one term at least", build.le(*ends), domain)
+                return bind(f"{node.text}imum", x, self.term(inside), *ends)
+        return super()._binder(node)
+
+    def _relation(self, node: Phrase) -> Term:
+        relation = super()._relation(node)
+        if node.text not in ("preceq", "succeq", "prec", "succ"):
+            return relation
+        left, right = self._operands(node)
+        gap = right if left is build.ZERO else left if right is build.ZERO else build.sub(left, right)
+        return build.conjunction(_is_symmetric(gap), relation)
+
+    def _notion(self, node: Phrase) -> Term:
+        name, (subject, *rest) = node.text, self._operands(node)
+        if name in OF_FUNCTIONS:
+            if subject.op != "apply" or self.shapes.of(node.children[0]) != SCALAR:
+                raise Unread("it is said of no unknown real function", node.at)
+            return self._of_function(name, node.children[0].text, subject, *rest)
+        if name == "random":
+            return build.TRUE
+        if name in ("independent", "iid"):
+            return _independence(node, [subject, *rest])
+        if name == "invertible":
+            return make(name, subject) if subject.shape else build.ne(subject, 0)
+        if name == "symmetric":
+            return _is_symmetric(subject)
+        if name in ("psd", "pd"):
+            least = make("ge" if name == "psd" else "gt", make("eigmin", subject), 0)
+            return build.conjunction(_is_symmetric(subject), least)
+        if name == "distribution":
+            return self._distribution(node.children[0])
+        raise Unread(f"`{name}` is not understood", node.at)
+
+    def _of_function(self, name: str, key: str, value: Term, parameter: Term = build.ZERO) -> Term:
+        """What it says of values and gradients at any two points. Most steps need no more of it."""
+        f, sort = value.args[0], plain_sort(value.args[1])
+        u, v = (fresh(letter, sort, value, parameter, *self.variables.values()) for letter in "uv")
+        gradient, step = self._gradient(key, f, sort), build.sub(v, u)
+        rise, half = build.sub(make("apply", f, v), make("apply", f, u)), build.div(parameter, 2)
+        if self._other_norm and sort.shape and name in ("smooth", "lipschitz", "strongly_convex"):
+            if name != "strongly_convex":
+                raise InputError("it may be meant in another norm")
+            name, parameter = "convex", build.ZERO
+        if name in _FROM_BELOW:
+            least = parameter if name == "floor" else make("apply", f, parameter)
+            facts = [build.le(least, make("apply", f, u))]
+            facts += (
+                [build.eq(make("apply", gradient, parameter), 0)] if gradient and name == "minimum" else []
+            )
+        else:
+            self.classes += [make(name, f, *[parameter] * (parameter is not build.ZERO))] * (f.op == "var")
+            facts = [build.le(make("Abs", rise), build.mul(parameter, notation("norm", step)))] * (
+                name == "lipschitz"
+            )
+        if gradient and name not in _FROM_BELOW:
+            slope, other = make("apply", gradient, u), make("apply", gradient, v)
+            bend = build.sub(rise, make("dot" if sort.shape else "mul", slope, step))
+            curve = build.mul(half, _squared_norm(step))
+            facts += {
+                "convex": [build.ge(bend, 0)],
+                "strongly_convex": [build.ge(bend, curve)],
+                "smooth": [
+                    build.le(bend, curve),
+                    build.le(
+                        _squared_norm(build.sub(other, slope)),
+                        build.mul(parameter, parameter, _squared_norm(step)),
+                    ),
+                ],
+                "lipschitz": [build.le(notation("norm", slope), parameter)],
+            }.get(name, [])
+        return bind("forall", u, bind("forall", v, build.conjunction(*facts)))
+
+    def _gradient(self, key: str, f: Term, sort: Sort) -> Term | None:
+        """The unknown function that stands for it or, where a convex function has none, for a subgradient."""
+        name = self.symbols[key].name
+        for spelling in (f"grad_{name}", f"{name}_prime")[: 1 if sort.shape else 2]:
+            own = spelling + key.removeprefix(name)
+            use = next((node for node in self.shapes.nodes if node.kind == "ref" and node.text == own), None)
+            if use:
+                gradient = self.term(use).args[0]
+                break
+        else:
+            if self.symbols[key].indices:
+                return None
+            gradient = self._variable(
+                f"grad_{key}",
+                f"grad_{name}",
+                Sort("function", arguments=f.sort.arguments, result=sort),
+                owns_name=False,
+            )
+        x = fresh("u", sort, f)
+        if gradient.op == "var":
+            self.gradients[gradient] = make("lambda", make("grad", f, x), bound=(x,))
+        return gradient
+
+    def _distribution(self, subject: Phrase) -> Term:
+        """`p_t` is one over what the sums over `p_{t,i}` range over, if they agree on that."""
+        name, found = self.symbols[subject.text].name, set[tuple[Term, ...]]()
+        for node in self.shapes.nodes:
+            if (node.kind, node.text) == ("binder", "sum") and node.children[1].kind == "range":
+                index = node.children[0].children[0].text
+                for part in node.children[2].walk():
+                    is_entry = part.kind == "ref" and len(part.children) == len(subject.children) + 1
+                    if is_entry and self.symbols[part.text].name == name and part.children[-1].text == index:
+                        row = self.term(part.over(*subject.children, part.children[-1])).args[0]
+                        found.add((row, *self._operands(node.children[1])))
+        if len(found) != 1:
+            raise Unread("it is not clear over what this is a distribution", subject.at)
+        row, *limits = found.pop()
+        # From 2, or up to n - 1, a sum is likely over a part of it.
+        size = limits[1] if limits[0] is build.ONE else limits[1].args[0] if limits[1].args else limits[1]
+        if size.op != "var" or limits[0] not in (build.ZERO, build.ONE):
+            raise Unread("this sum may be over a part of the distribution", subject.at)
+        i = fresh("i", INTEGER, row, *limits)
+        entry = make("index", row, i)
+        return build.conjunction(
+            bind("forall", i, build.ge(entry, 0)), build.eq(bind("sum", i, entry, *limits), 1)
+        )
+
+
+def _independence(node: Phrase, values: list[Term]) -> Term:
+    """Of several variables, or of a sequence that is named by its typical member."""
+    first = values[0]
+    if all(value.random and value.op in ("var", "index") for value in values):
+        if len(values) > 1 and node.text == "independent":
+            return make("independent", *values)
+        if len(values) == 1 and first.op == "index" and first.args[0].op == first.args[1].op == "var":
+            return make(node.text, first.args[0])
+    raise Unread("it is not clear which random variables are meant", node.at)
+
+
+def _ends_of(index: Term, condition: Term) -> tuple[Term, Term] | None:
+    """The first and last integer of `a <= index < b` and the like."""
+    parts = list(build.conjuncts(condition))
+    if len(parts) != 2 or not all(
+        it.op in ("le", "lt") and all(x.is_integer for x in it.args) for it in parts
+    ):
+        return None
+    (low, first), (second, high) = parts[0].args, parts[1].args
+    if first is not index or second is not index or index in low.free | high.free:
+        return None
+    return build.add(low, 1) if parts[0].op == "lt" else low, build.sub(high, 1) if parts[
+        1
+    ].op == "lt" else high
+
+
+def _squared_norm(value: Term) -> Term:
+    return build.power(notation("norm", value) if value.shape else value, 2)
+
+
+def _is_symmetric(matrix: Term) -> Term:
+    return build.eq(make("transpose", matrix), matrix)
+
+
+def _outside_means(node: Phrase) -> set[str]:
+    if node.kind == "moment" and node.text != "Indicator":
+        return set()
+    return (
+        {node.text}
+        if node.kind == "ref" and not node.children
+        else {node.text}.union(*map(_outside_means, node.children))
+    )

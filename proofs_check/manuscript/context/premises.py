@@ -1,0 +1,211 @@
+"""All that the text has said so far, indexed by the symbols that it speaks of."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from math import inf
+
+from proofs_check.manuscript.annotated import StepContext
+from proofs_check.manuscript.discourse.blocks import Block
+from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.tokens import Token
+
+#: Hypotheses are indexed under this name too, since a claim may need one with which it shares no symbol.
+ANYTHING = "*"
+#: How many of the latest premises on one symbol are looked at.
+_RECENT = 60
+#: A clause such as "where x > 0" is read this many ticks, at most, after the claim that it bears on.
+_HINDSIGHT = 40
+_SLOPE = re.compile(r"^(?:grad|hess)_|(?:_prime)+$")
+
+
+class Standing(Enum):
+    GIVEN = auto()
+    #: An earlier claim. It holds under what was given there.
+    LINE = auto()
+    #: The text may mean it. No proof may use it, and a witness must meet it.
+    POSSIBLE = auto()
+    #: The text says something of these symbols that was not understood.
+    UNREAD = auto()
+
+
+@dataclass(eq=False)
+class Premise:
+    standing: Standing
+    at: Token
+    text: str
+    names: frozenset[str]
+    formula: Phrase | None = None
+    #: It holds for all values of these that meet the `conditions`.
+    general: tuple[Phrase, ...] = ()
+    conditions: tuple[Phrase, ...] = ()
+    #: It is in force between these ticks, unless one of its `masks` is.
+    born: float = 0
+    dies: float = inf
+    masks: list[Premise] = field(default_factory=list)
+    #: While one of these is in force, its symbol may have another meaning, and it is only possible.
+    shadows: list[Premise] = field(default_factory=list)
+    #: The symbols that it brings in afresh.
+    renews: frozenset[str] = frozenset()
+    #: The text says "if" or "suppose" of it.
+    is_hypothesis: bool = False
+    #: The name that it gives a value, with the form of its subscripts: `x_t`, `x_0`, `f()`.
+    head: str = ""
+    #: It gives a range to all values of a symbol, so that earlier bounds on that symbol are set aside.
+    is_universal: bool = False
+    #: A supposition in a proof, which ends when the next case begins.
+    is_case: bool = False
+    is_annotation: bool = False
+    section: int = 0
+    #: From the prose of a section that only other sections may not share.
+    is_local: bool = False
+    block: Block | None = None
+    labels: list[str] = field(default_factory=list)
+    #: Of a line: the id of its claim, its chain, and what was in force there.
+    step: str = ""
+    chain: object = None
+    moment: Moment | None = None
+
+    def is_in_force(self, times: tuple[float, ...]) -> bool:
+        return any(self.born <= time < self.dies for time in times)
+
+    @cached_property
+    def key(self) -> tuple[str, int, str]:
+        """The same for its copy in a proof."""
+        return self.at.file, self.at.line, self.text
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """A place in the text. A proof stands at its own place and at its theorem's, so it has two times."""
+
+    times: tuple[float, ...]
+    sections: tuple[int, ...]
+    blocks: tuple[Block, ...]
+    annotated: StepContext
+    #: The symbols that its sentence, or its theorem, names after "for all".
+    quantified: Mapping[str, Phrase]
+    #: The assumptions that its theorem names. If there are any, no other is made.
+    assumptions: frozenset[Block]
+    #: The text of the premises that annotations strike out.
+    struck: frozenset[str]
+    is_inductive: bool = False
+
+
+class PremiseIndex:
+    def __init__(self) -> None:
+        self.clock = 0
+        self._by_name: dict[str, list[tuple[int, Premise]]] = defaultdict(list)
+        #: For a symbol, the places at which the text calls it something. That may bound it.
+        self.described: dict[str, list[Premise]] = defaultdict(list)
+        self.by_label: dict[str, list[Premise]] = defaultdict(list)
+        #: The text of each, without blanks.
+        self.texts: set[str] = set()
+
+    def tick(self) -> int:
+        self.clock += 1
+        return self.clock
+
+    def add(self, premise: Premise) -> Premise:
+        self.texts.add("".join(premise.text.split()))
+        for name in (*premise.names, *[ANYTHING] * premise.is_hypothesis):
+            self._by_name[name].append((self.clock, premise))
+        for label in premise.labels:
+            self.by_label[label].append(premise)
+        return premise
+
+    def about(self, name: str, times: tuple[float, ...], *, lines: bool = False) -> Iterator[Premise]:
+        """Those in force, the latest first."""
+        entries = self._by_name.get(name, [])
+        for time in times:
+            end, found = bisect_right(entries, time + _HINDSIGHT, key=lambda entry: entry[0]), 0
+            # What has expired can be most of a long paper, and its setting stands at the very start.
+            for position in (
+                *range(end - 1, max(end - 5 * _RECENT, 0) - 1, -1),
+                *range(min(_RECENT, end - 5 * _RECENT)),
+            ):
+                premise = entries[position][1]
+                if (premise.standing is Standing.LINE) == lines and premise.is_in_force((time,)):
+                    yield premise
+                    found += 1
+                    if found == _RECENT:
+                        break
+
+
+def names_in(formula: Phrase) -> frozenset[str]:
+    """Without subscripts. What is said of a gradient or a derivative is said of its function."""
+    named = {name_of(part) for part in formula.walk() if part.kind == "symbol"}
+    called = {name_of(part.children[0]) for part in formula.walk() if part.kind == "call"}
+    bound = {
+        name_of(x) for part in formula.walk() if part.kind == "binder" for x in part.children[0].children
+    }
+    named -= bound - free_letters(formula).keys()
+    return frozenset(_SLOPE.sub("", name) if name in called else name for name in named)
+
+
+def free_letters(node: Phrase, *, in_subscripts: bool = True) -> dict[str, Phrase]:
+    """The symbols that have no subscript and are neither called nor bound."""
+    if node.kind == "symbol" and not (node.children and in_subscripts):
+        return {} if node.children else {name_of(node): node}
+    found: dict[str, Phrase] = {}
+    for child in node.children[node.kind in ("call", "binder") :]:
+        found |= free_letters(child, in_subscripts=in_subscripts)
+    bound = {name_of(x) for x in node.children[0].children} if node.kind == "binder" else ()
+    return {name: letter for name, letter in found.items() if name not in bound}
+
+
+def subscript_letters(formula: Phrase) -> dict[str, Phrase]:
+    """The free letters that stand in some subscript."""
+    scripts = (script for part in formula.walk() if part.kind == "symbol" for script in part.children)
+    inside = {name for script in scripts for name in free_letters(script)}
+    return {name: letter for name, letter in free_letters(formula).items() if name in inside}
+
+
+def head_of(formula: Phrase) -> str:
+    """Of `y = ...`, `x_{t+1} = ...` or `f(x) = ...`, as `Premise.head`; else ""."""
+    if (formula.kind, formula.text) != ("relation", "eq"):
+        return ""
+    left = formula.children[0]
+    symbol, *arguments = left.children if left.kind == "call" else (left,)
+    if symbol.kind != "symbol" or not all(x.is_lone for x in arguments) or name_of(symbol) in ("e", "pi"):
+        return ""
+    if arguments and _SLOPE.search(name_of(symbol)):
+        return ""
+    scripts = (part.text if part.kind in ("label", "number") else "*" for part in symbol.children)
+    return f"{name_of(symbol)}[{','.join(scripts)}]" + "()" * bool(arguments)
+
+
+def bounded_symbols(formula: Phrase) -> dict[str, Phrase]:
+    """The x of `x > 0`, `0 < x \\le 1/L`, `x \\in \\mathbb{R}^d` or `x = 1, \\dots, n`."""
+    if formula.kind == "logic":
+        parts = [bounded_symbols(part) for part in formula.children]
+        shared = [
+            name for name in (parts or [{}])[0] if all(name in free_letters(p) for p in formula.children)
+        ]
+        merged = {name: letter for part in parts for name, letter in part.items()}
+        return {name: merged[name] for name in (shared[:1] if len(parts) > 1 and shared else merged)}
+    sides = formula.children[: 2 if formula.kind == "relation" else 1]
+    subject = next((side for side in sides if side.is_lone), None)
+    is_first = subject is not None and (subject is sides[0] or not free_letters(sides[0]))
+    return {name_of(subject): subject} if subject and is_first and formula.kind != "binder" else {}
+
+
+def with_letter(node: Phrase, name: str, value: Phrase) -> Phrase:
+    if node.is_lone:
+        return value if name_of(node) == name else node
+    if node.kind == "binder" and name not in free_letters(node):
+        return node
+    return node.over(*(with_letter(child, name, value) for child in node.children))
+
+
+def only_types(formula: Phrase) -> bool:
+    if formula.kind == "logic":
+        return all(map(only_types, formula.children))
+    return formula.kind in ("space", "whole", "notion")

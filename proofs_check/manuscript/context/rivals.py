@@ -1,0 +1,98 @@
+"""Which earlier premises a new one replaces, or puts in doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from proofs_check.manuscript.context.premises import (
+    Premise,
+    Standing,
+    bounded_symbols,
+    names_in,
+    only_types,
+)
+from proofs_check.manuscript.discourse.blocks import Genre
+from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+
+
+def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: Iterable[Premise]) -> None:
+    """Its sentence `began` at that tick. Claims have been made in its block since the `settled` ones."""
+    earlier, apart = [it for it in older if it.formula and it is not new], set(settled)
+    is_redefined = new.head.endswith("[]") and any(
+        it.head == new.head and it.block is new.block for it in earlier
+    )
+    for old in earlier if new.standing is Standing.GIVEN else ():
+        assert old.formula is not None
+        competes = bool(new.formula and not new.head and _compete(old.formula, new.formula))
+        is_setting = not old.block or old.block.genre is Genre.DEFINITION
+        if new.head and old.head == new.head:
+            is_piece = old.born >= began and (old.conditions or new.conditions)
+            old.masks += [] if is_piece else [new]
+            if old.born >= began and not is_piece and old not in apart and old.text != new.text:
+                # One sentence offers two values.
+                new.shadows.append(new)
+        elif old.born < began and new.renews & _subjects(old):
+            old.shadows.append(new)
+        elif competes and old in apart:
+            old.masks.append(new)
+        elif competes and new.block and is_setting and old.names <= new.names and _differ(old, new):
+            old.shadows.append(new)
+        elif is_redefined and old.head.endswith("[]") and new.head[:-2] in old.names:
+            # It was defined by the earlier value.
+            old.shadows.append(new)
+
+
+def _subjects(premise: Premise) -> frozenset[str]:
+    """The symbols that it bounds, defines, or says a notion of."""
+    formula = premise.formula
+    assert formula is not None
+    if premise.head:
+        return frozenset([premise.head[:-2]] * premise.head.endswith("[]"))
+    notions = (node for node in formula.walk() if node.kind == "notion")
+    bounded = () if only_types(formula) else bounded_symbols(formula)
+    return frozenset(bounded).union(*(names_in(node.children[0]) for node in notions))
+
+
+def _differ(old: Premise, new: Premise) -> bool:
+    """Whether a theorem's `x > 0` is more than the setting's `x > 0` said again."""
+    assert old.formula is not None and new.formula is not None
+    is_shared = _subjects(old) & _subjects(new)
+    return bool(is_shared) and not _directions(new.formula).items() <= _directions(old.formula).items()
+
+
+def _directions(formula: Phrase) -> Mapping[tuple[str, int], str]:
+    """For each side of a relation, and whether it is bounded from above or below: the other side."""
+    found: dict[tuple[str, int], str] = {}
+    for part in formula.walk():
+        if part.kind == "relation":
+            left, right = map(outline_of, part.children)
+            for sign in {"lt": [1], "le": [1], "gt": [-1], "ge": [-1]}.get(part.text, [1, -1]):
+                found |= {(left, sign): right} if names_in(part.children[0]) else {}
+                found |= {(right, -sign): left} if not names_in(part.children[0]) else {}
+    return found
+
+
+def _compete(older: Phrase, newer: Phrase) -> bool:
+    """`x > 0` and `x \\le 1/L` go together; `x > 0` with `x > 1`, or with `x \\le 0`, is another case."""
+    before, now = _directions(older), _directions(newer)
+    return any(
+        (side, sign) in before or before.get((side, -sign)) == other for (side, sign), other in now.items()
+    )
+
+
+def compatible(parts: list[list[Premise]]) -> list[list[Premise]]:
+    """Where two parts of a theorem are about different cases, its proof is given neither as certain."""
+
+    def clashes(premise: Premise, own: list[Premise]) -> bool:
+        others = (other for part in parts if part is not own for other in part if other.text != premise.text)
+        return any(
+            other.formula
+            and premise.formula
+            and not (other.head or premise.head)
+            and _compete(other.formula, premise.formula)
+            for other in others
+        )
+
+    unread = {"standing": Standing.UNREAD, "formula": None}
+    return [[replace(p, **unread) if clashes(p, part) else p for p in part] for part in parts]  # type: ignore[arg-type]

@@ -1,0 +1,363 @@
+"""From where to where each thing that the text says is in force."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from math import inf
+
+from proofs_check.manuscript.context.premises import Premise, PremiseIndex, Standing, free_letters, names_in
+from proofs_check.manuscript.context.rivals import compatible, displace
+from proofs_check.manuscript.discourse.blocks import Block, Genre
+from proofs_check.manuscript.discourse.sayings import Utterance
+from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.tokens import Token
+
+#: The counters that mostly name a size, and so one value.
+SIZES = "nm"
+#: For so many ticks, a sentence may still be about what the one before it supposed.
+LINGERING = 60
+#: What such a section sets up holds in the later ones too.
+_SETS_UP = re.compile(
+    r"(?i)intro|prelim|setting|set-?up|notation|problem|model|background|assum|algorithm|method|formul|defin"
+)
+_SPECIAL = re.compile(r"(?i)\b(?:cases?|examples?|experiments?|special|warm|regime)\b")
+_THIS_SECTION = re.compile(r"\bthis (?:sub)?section\b")
+_NEW_CASE = re.compile(
+    r"(?<!this )(?<!that )(?<!which )(?<!worst )(?<!worst-)(?<!special )\bcases?\b|"
+    r"\bin general\b(?!ity)|"
+    r"^\W*(?:otherwise|if not)\b|\b(?:converse(?:ly)?|other direction|"
+    r"remains to (?:treat|consider|handle)|other hand,? (?:when|for)|both bounds|"
+    r"completes the induction|inducti\w+ step|for (?:general|arbitrary|larger))\b|"
+    r"\b(?:drop|relax|remove|lift)\w* th\w+ (?:\w+ )?(?:assumption|restriction|hypothesis|condition)|"
+    r"^\W*(?:(?:first|now|next|finally|second|on the other hand),? (?:we |let us )?(?:consider|if)|"
+    r"(?:consider|if) (?:first|now|next|instead))\b"
+)
+_AS_BEFORE = re.compile(r"\b(?:same|above|previous|preceding|as before|these|those)\b")
+_SUPPOSES = re.compile(r"\b(?:suppose|assume)\b")
+_ADDS = re.compile(r"\b(?:also|further(?:more)?|moreover|in addition|additionally)\b")
+_REFUTES = re.compile(
+    r"(?<!for )(?<!by )(?<!for a )(?<!of )(?<!wards a )"
+    r"\b(?:contradict\w*|impossible|absurd|violates|cannot be$)"
+)
+_GOES_ON = re.compile(r"\W*(?:hence|thus|so|therefore|then|in (?:this|that) case|consequently|it follows)\b")
+#: From here on, a proof may be about the further parts of its theorem.
+_NEXT_PART = (
+    r"(?:second|last|final|other|remaining) (?:claim|part|statement|assertion|item)|part \(?(?:ii|b|2)"
+)
+_LATER_PART = re.compile(
+    rf"\b(?:{_NEXT_PART}|finally|in particular|moreover|second (?:bound|inequality)|stated|choice|chosen|"
+    r"choosing|setting|optimi\w+)\b"
+)
+
+
+@dataclass(eq=False)
+class Level:
+    """The document, or a block within it."""
+
+    block: Block | None
+    premises: list[Premise] = field(default_factory=list)
+    quantified: dict[str, Phrase] = field(default_factory=dict)
+    assumptions: set[Block] = field(default_factory=set)
+    #: The letters that it has given one value.
+    fixed: set[str] = field(default_factory=set)
+    #: Of a theorem: the conditions of each sentence that has any, and its claims.
+    parts: list[list[Premise]] = field(default_factory=list)
+    statements: list[Premise] = field(default_factory=list)
+    #: The tick of its latest claim, of its latest item, and of its end.
+    claimed: int = 0
+    item: int = 0
+    closed: int = 0
+    section: int = 0
+    #: Of a proof: the conditions of the first part of its theorem alone, and of the further parts.
+    opening: list[Premise] = field(default_factory=list)
+    waiting: list[Premise] = field(default_factory=list)
+    #: Words such as "one of the following", which weaken all that it goes on to say.
+    reserve: str = ""
+    #: Of a proof: it has spoken of induction, so its lines may hold at their own index only.
+    is_inductive: bool = False
+
+    @property
+    def genre(self) -> Genre | None:
+        return self.block.genre if self.block else None
+
+
+class Scopes:
+    def __init__(self) -> None:
+        self.index = PremiseIndex()
+        self.levels = [Level(None)]
+        self.section, self._sets_up = 0, True
+        self.theorems: dict[Block, Level] = {}
+        self._assumptions: dict[str, Block] = {}
+        #: The conditions of this sentence, and the symbols that it quantifies.
+        self.conditions: list[Premise] = []
+        self.quantified: dict[str, Phrase] = {}
+        #: Of those symbols, the ones that it takes at all values, and not at an arbitrary one.
+        self.universal: set[str] = set()
+        #: When this sentence and the one before began.
+        self.began = (0, 0)
+        #: What was not understood, and bears on this sentence and the next only.
+        self.passing: list[list[Premise]] = [[], []]
+        self._text = ""
+        self._echoes: list[Premise] = []
+        #: The latest heading below a section's, and its tick.
+        self._heading = "", 0
+
+    @property
+    def level(self) -> Level:
+        return self.levels[-1]
+
+    @property
+    def in_proof(self) -> bool:
+        return any(level.genre is Genre.PROOF for level in self.levels)
+
+    @property
+    def proved(self) -> Level | None:
+        """The theorem whose proof this is."""
+        blocks = (level.block.proves for level in reversed(self.levels) if level.block and level.block.proves)
+        return self.theorems.get(next(blocks, None))  # type: ignore[arg-type]
+
+    @property
+    def times(self) -> tuple[float, ...]:
+        return (self.index.clock, *([self.proved.closed - 0.5] if self.proved else []))
+
+    def about(self, name: str) -> Iterator[Premise]:
+        return self.index.about(name, self.times)
+
+    def start_section(self, title: str) -> None:
+        self.end_sentence()
+        self._start_subsection("")
+        self._end_echoes()
+        self.section += 1
+        self.levels[0].fixed &= set(SIZES)
+        self._sets_up = (self.section <= 2 or bool(_SETS_UP.search(title))) and not _SPECIAL.search(title)
+        for premise in self.levels[0].premises:
+            premise.dies = premise.dies if premise.names else min(premise.dies, self.index.clock)
+
+    def _start_subsection(self, heading: str) -> None:
+        """What the last one supposed may have been for itself alone."""
+        title, start = self._heading
+        is_within = title.startswith(r"\sub") and heading.startswith(r"\paragraph")
+        if title and not is_within:
+            own = [it for it in self.levels[0].premises if it.born > start]
+            is_special, sets_up = _SPECIAL.search(title), _SETS_UP.search(title)
+            self.lapse(it for it in own if is_special or (it.is_hypothesis and not sets_up))
+        self._heading = self._heading if is_within else (heading, self.index.tick())
+
+    def enter(self, block: Block) -> None:
+        self.end_sentence()
+        if block.genre is Genre.THEOREM or block.proves:
+            self._end_echoes()
+        self.levels.append(level := Level(block, section=self.section))
+        if block.genre is Genre.ASSUMPTION:
+            self._assumptions |= dict.fromkeys(block.labels or [block.title], block)
+        if theorem := self.theorems.get(block.proves):  # type: ignore[arg-type]
+            level.assumptions, level.quantified = theorem.assumptions, dict(theorem.quantified)
+            first, *later = compatible(theorem.parts) or [[]]
+            level.opening = [copy for copy in map(self._again, first) if copy.is_hypothesis and later]
+            level.waiting = [premise for part in later for premise in part]
+            for premise in level.waiting:
+                self._again(replace(premise, standing=Standing.POSSIBLE, is_hypothesis=False))
+
+    def _again(self, premise: Premise) -> Premise:
+        """A theorem's condition, in its proof."""
+        copy = replace(premise, born=self.index.tick(), dies=inf, masks=[], shadows=[], labels=[])
+        older = (it for name in copy.names | copy.renews for it in self.about(name) if not it.block)
+        displace(copy, older, began=copy.born, settled=())
+        return self.add(copy)
+
+    def leave(self) -> None:
+        self.end_sentence()
+        if len(self.levels) == 1:
+            return
+        self._end_item()
+        self.index.tick()
+        level = self.levels.pop()
+        level.closed = self.index.tick()
+        if level.genre not in (Genre.ASSUMPTION, Genre.DEFINITION):
+            for premise in level.premises:
+                premise.dies = min(premise.dies, level.closed)
+        if level.block and level.block.title.startswith("Algorithm"):
+            self.describe(
+                level.block.at, "the algorithm", {name for it in level.premises for name in it.names}
+            )
+        if level.block and level.genre is Genre.THEOREM:
+            self.theorems[level.block] = level
+            for statement in level.statements:
+                statement.born, statement.dies = level.closed, inf
+        if level.block and (theorem := self.theorems.get(level.block.proves or level.block)):
+            self._echoes += self._echo(theorem)
+
+    def start_sentence(self, utterance: Utterance) -> None:
+        level, text = self.level, utterance.text
+        is_new_case = bool(_NEW_CASE.search(text) or (self.in_proof and _REFUTES.search(self._text)))
+        self.end_sentence(goes_on=bool(_GOES_ON.match(text)) and not is_new_case)
+        self._text = text
+        level.is_inductive |= self.in_proof and "induct" in text
+        if utterance.heading and not level.block:
+            self._start_subsection(utterance.heading)
+        if utterance.opens_item:
+            self._end_item()
+            level.item = self.index.tick()
+        elif not level.block:
+            level.reserve = ""
+        if self.in_proof and (is_new_case or utterance.heading):
+            self._end_cases(inf)
+        elif self.in_proof and _SUPPOSES.search(text) and not _ADDS.search(text):
+            self._end_cases(level.claimed)
+        elif not level.block and is_new_case and re.search("general|assumption|restriction", text):
+            self.lapse(it for it in level.premises if it.is_hypothesis and it.section == self.section)
+        if re.search(_NEXT_PART, text):
+            self.lapse(level.opening)
+        self.began = (self.index.tick(), self.began[0])
+        is_cited = any(label in utterance.references for it in level.waiting for label in it.labels)
+        if level.waiting and (is_cited or _LATER_PART.search(text)):
+            for premise in level.waiting:
+                self._again(premise)
+            level.waiting = []
+        if level.block and level.genre is Genre.THEOREM:
+            level.assumptions |= self._assumptions_named(utterance, level.block)
+            named = [
+                it for block, it in self.theorems.items() if set(block.labels) & set(utterance.references)
+            ]
+            for theorem in named or [*self.theorems.values()][-1:] * bool(_AS_BEFORE.search(text)):
+                self._echo(theorem)
+
+    def _echo(self, theorem: Level) -> list[Premise]:
+        """What a theorem supposed, where the text may still be speaking of it."""
+        first = (compatible(theorem.parts) or [[]])[0]
+        own = (*first, *(it for it in theorem.premises if it.dies == theorem.closed))
+        now = self.index.tick()
+        return [self.add(_possible(it, now)) for it in own if it.formula and it.standing is Standing.GIVEN]
+
+    def _end_echoes(self) -> None:
+        for premise in self._echoes:
+            premise.dies = min(premise.dies, self.index.tick())
+        self._echoes = []
+
+    def end_sentence(self, *, goes_on: bool = False) -> None:
+        now, level = self.index.tick(), self.level
+        has_claim = level.claimed > self.began[0]
+        if level.genre is Genre.THEOREM and (self.conditions or has_claim):
+            level.quantified = level.quantified if level.parts else self.quantified
+            level.parts.append(self.conditions)
+        if not (goes_on and self.in_proof and has_claim):
+            self.end_conditions(self.conditions)
+            self.quantified, self.universal = {}, set()
+        for premise in self.passing.pop(0):
+            premise.dies = min(premise.dies, now)
+        self.passing.append([])
+        self._text = ""
+
+    def end_conditions(self, ended: list[Premise]) -> None:
+        now, level = self.index.tick(), self.level
+        for premise in ended:
+            premise.dies = min(premise.dies, now)
+            if level.genre is Genre.THEOREM or premise.masks:
+                continue
+            if self.in_proof and premise.is_hypothesis and not premise.formula:
+                self.add(replace(premise, born=now, dies=inf, is_case=True))
+            elif level.claimed > self.began[0]:
+                # The sentences that follow may still be about this case.
+                self.add(replace(_possible(premise, now), dies=now + LINGERING, is_case=True))
+            elif self.in_proof and premise.is_hypothesis:
+                self.unread(premise.at, f"the case that follows `{premise.text}`", premise.names)
+        self.conditions = [it for it in self.conditions if it not in ended]
+
+    def lapse(self, premises: Iterable[Premise]) -> None:
+        """From here on, they are only possible."""
+        now = self.index.tick()
+        for premise in [it for it in premises if it.standing is Standing.GIVEN and it.dies > now]:
+            premise.dies = now
+            self.add(_possible(premise, now))
+
+    def _end_item(self) -> None:
+        """An item that supposes something and makes a claim is a case by itself."""
+        level = self.level
+        if level.item and level.claimed > level.item:
+            own = (it for it in level.premises if level.item < it.born < level.claimed and not it.head)
+            self.lapse(it for it in own if it.is_hypothesis or level.genre is Genre.THEOREM)
+
+    def _end_cases(self, before: float) -> None:
+        now = self.index.clock
+        ended = [it for it in self.level.premises if it.is_case and it.born < before and it.dies > now]
+        for premise in ended:
+            premise.dies = now
+        # The new case may be the opposite of the last one, and a supposition may have been meant for all.
+        for premise in ended:
+            if premise.standing is Standing.GIVEN:
+                text = f"the case that follows `{premise.text}`"
+                self.unread(premise.at, text, premise.names).is_case = True
+
+    def _assumptions_named(self, utterance: Utterance, theorem: Block) -> set[Block]:
+        """The theorem itself stands for a choice among them that was not understood."""
+        text, known = utterance.text, self._assumptions
+        labels = [*utterance.references, *theorem.references]
+        named = [known[label] for label in labels if label in known]
+        is_numbered = re.search(r"\bassumptions? \(?[a-z]?\d", text) and len(set(known.values())) > 1
+        if is_numbered or re.search(r"\b(?:without|not|except|instead of) assumption|§\d+,? or\b", text):
+            return {theorem}
+        if re.search(r"§\d+ ?(?:-+|–|to|through) ?§", text) and named:
+            return {b for b in known.values() if named[0].start <= b.start <= named[-1].start}
+        # One item of an assumption does not give the others.
+        if re.search(r"§\d+ ?\((?:[ivx]+|\w)\)", text):
+            return {theorem}
+        return {it if it.labels[0] in labels or set(it.labels[1:]) < set(labels) else theorem for it in named}
+
+    def premise(self, standing: Standing, at: Token, text: str, formula: Phrase | None) -> Premise:
+        names = names_in(formula) if formula else frozenset()
+        is_local = self.level.genre in (None, Genre.ASSUMPTION) and (
+            not self._sets_up or bool(_THIS_SECTION.search(self._text))
+        )
+        here = {"section": self.section, "is_local": is_local, "block": self.level.block}
+        return Premise(standing, at, text, names, formula, born=self.index.tick(), **here)  # type: ignore[arg-type]
+
+    def add(self, premise: Premise) -> Premise:
+        self.level.premises.append(premise)
+        return self.index.add(premise)
+
+    def unread(self, at: Token, text: str, names: Iterable[str], *, is_hypothesis: bool = False) -> Premise:
+        premise = self.premise(Standing.UNREAD, at, text, None)
+        return self.add(replace(premise, names=frozenset(names), is_hypothesis=is_hypothesis))
+
+    def describe(self, at: Token, text: str, names: Iterable[str]) -> Premise:
+        """Notes words that stand in the way of a defect, and of nothing else."""
+        premise = self.premise(Standing.UNREAD, at, text, None)
+        is_nested = self.level.block and self.level.block.title.startswith("Algorithm")
+        self.level.premises += [] if is_nested else [premise]
+        for name in names:
+            self.index.described[name].append(premise)
+        return premise
+
+    def displace(self, premise: Premise) -> None:
+        older = {it: None for name in premise.names | premise.renews for it in self.about(name)}
+        settled = (it for it in older if it.block is self.level.block and it.born < self.level.claimed)
+        displace(premise, older, began=self.began[0], settled=settled)
+
+    def renew(self, at: Token, names: Iterable[str]) -> Premise:
+        """What was said of these symbols is in doubt while this is in force."""
+        premise = replace(self.premise(Standing.GIVEN, at, "", None), renews=frozenset(names))
+        self.displace(premise)
+        return self.add(premise)
+
+    def quantify(self, letter: Phrase, *, is_universal: bool) -> None:
+        named = free_letters(letter) if letter.is_lone else {}
+        self.quantified |= named
+        if is_universal and named:
+            self.universal.update(named)
+            self.conditions.append(self.renew(letter.at, named))
+
+    def state(self, premise: Premise) -> None:
+        """Takes in a claim, for the lines below it to use."""
+        if self.level.genre is Genre.THEOREM:
+            premise.born = inf
+            self.level.statements.append(premise)
+            self.index.add(premise)
+        else:
+            self.add(premise)
+
+
+def _possible(premise: Premise, now: int) -> Premise:
+    plain = replace(premise, is_universal=False, is_hypothesis=False, renews=frozenset(), masks=[], labels=[])
+    return replace(plain, standing=Standing.POSSIBLE, born=now, dies=inf)

@@ -1,0 +1,337 @@
+"""What bears on one step: the premises in force, and the earlier lines, each with what it was said under."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
+from itertools import islice
+from typing import NamedTuple
+
+from proofs_check.claims.claim import UsedPremise
+from proofs_check.manuscript.context.premises import (
+    ANYTHING,
+    Moment,
+    Premise,
+    PremiseIndex,
+    Standing,
+    bounded_symbols,
+    free_letters,
+    names_in,
+    subscript_letters,
+)
+from proofs_check.manuscript.discourse.blocks import Genre
+from proofs_check.manuscript.discourse.conventions import Notation
+from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
+from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.manuscript.formula.usage import Usage
+
+MAX_GIVENS = 45
+MAX_LINES = 14
+_DEPTH = 4
+
+
+class EarlierLine(NamedTuple):
+    """An earlier claim as it may be used here."""
+
+    premise: Premise
+    general: tuple[Phrase, ...]
+    #: What it was said under, and is not known here or is about the `general` symbols.
+    conditions: tuple[Phrase, ...]
+    #: The definitions that it was said under, and that have ended since.
+    definitions: tuple[Premise, ...]
+
+
+@dataclass(eq=False)
+class StepSetting:
+    """Nothing is worked out before it is asked for, and by then the whole text has been read."""
+
+    goal: Phrase
+    moment: Moment
+    index: PremiseIndex
+    evidence: tuple[Usage, ...]
+    #: Of its section, and of the document.
+    notation: tuple[Notation, Notation]
+    chain: object = None
+    #: The labels that its sentence, its display and its annotations name.
+    cites: tuple[str, ...] = ()
+    #: Why it may not be meant for all values. It is then neither a defect nor a lead.
+    hedges: tuple[str, ...] = ()
+    #: What it is said to follow by, in words that were not understood.
+    reasons: tuple[str, ...] = ()
+    #: The annotations alone make another formula of it than the text does.
+    is_reread: bool = False
+    #: Of a theorem's claim: the lines of its proofs.
+    proof: list[Premise] = field(default_factory=list)
+    #: The ids of the lines that were found to be wrong.
+    struck: frozenset[str] = frozenset()
+
+    def without(self, steps: Iterable[str]) -> StepSetting:
+        return replace(self, struck=frozenset(steps))
+
+    @cached_property
+    def givens(self) -> list[Premise]:
+        names = names_in(self.goal)
+        in_words = (it for it in _in_force(self.index, self.moment, ANYTHING) if not it.names)
+        return [*_givens(self.index, self.moment, names), *(replace(it, names=names) for it in in_words)]
+
+    @cached_property
+    def descriptions(self) -> list[Premise]:
+        """The first place where words that were not understood may bound its symbols."""
+        # Where annotations bound a symbol, they say what its name implies.
+        bounded = {name for premise in self.givens if premise.is_annotation for name in premise.names}
+        names, declared = sorted(names_in(self.goal) - COUNTERS - bounded), self.moment.annotated.declared
+        said = (it for name in (*names, ANYTHING) for it in self.index.described.get(name, ()))
+        defined = {premise.head.partition("[")[0] for premise in self.givens}
+        with_strangers = (
+            premise
+            for premise in self.givens
+            for node in (premise.formula.walk() if premise.formula and not premise.is_annotation else ())
+            if node.kind == "call" and not names_in(node.over(node.children[0])) <= {*declared, *defined}
+        )
+        return [*(it for it in said if it.is_in_force(self.moment.times)), *with_strangers][:1]
+
+    @cached_property
+    def masked(self) -> list[Premise]:
+        """What the annotations assume, and the text sets aside for this step."""
+        return [it for it in self.givens if it.standing is Standing.POSSIBLE and it.is_annotation]
+
+    @cached_property
+    def cited(self) -> set[Premise]:
+        return {premise for label in self.cites for premise in self.index.by_label.get(label, ())}
+
+    @cached_property
+    def lines(self) -> list[EarlierLine]:
+        names = names_in(self.goal).union(*(given.names for given in self.givens if given.head)) - COUNTERS
+        own = names_in(self.goal) - COUNTERS
+        near = {
+            line: None for name in names for line in self.index.about(name, self.moment.times, lines=True)
+        }
+        proved = [line for line in self.proof if line.names & names]
+        ranked = sorted(near, key=lambda line: (not line.names & own, -line.born))
+        cited = sorted(
+            (line for line in self.cited if line.standing is Standing.LINE), key=lambda line: line.key
+        )
+        # The links of a display that was refused, or of a long proof, must not crowd out the theorems.
+        stated = [line for line in ranked if line.block and line.block.genre is Genre.THEOREM]
+        candidates = dict.fromkeys([*cited, *proved[::-1][:MAX_LINES], *stated[:4], *ranked])
+        usable = (self._line(line) for line in candidates if self._may_use(line))
+        return list(islice(filter(None, usable), MAX_LINES + len(cited)))
+
+    def _may_use(self, line: Premise) -> bool:
+        if line.chain is self.chain or self.struck.intersection(line.step.split()):
+            return False
+        around = {part for block in self.moment.blocks for part in (block, block.proves)}
+        if line.block and line.block.genre is Genre.THEOREM:
+            if not around.isdisjoint(line.block.foundations):
+                return False
+            # One whose proof is further down, or was not found, may rest on this very step.
+            proved_at = max(block.proved_at for block in line.block.foundations)
+            is_pending = proved_at > self.moment.blocks[0].start if self.moment.blocks else False
+            return line in self.cited or (bool(line.block.proved_at) and not is_pending)
+        return line.born < max(self.moment.times) or line in self.proof
+
+    def _line(self, line: Premise) -> EarlierLine | None:
+        assert line.moment is not None and line.formula is not None
+        then, now = line.moment.annotated.vocabulary, self.moment.annotated.vocabulary
+        for key in (spelling for name in line.names for spelling in (name, name + "_")):
+            if then.lets.get(key) != now.lets.get(key) or then.variables.get(key) is not now.variables.get(
+                key
+            ):
+                return None
+        hypotheses = list(_in_force(self.index, line.moment, ANYTHING))
+        spoken = line.names.union(*(premise.names for premise in hypotheses))
+        under = [p for p in _givens(self.index, line.moment, spoken) if p.standing is not Standing.POSSIBLE]
+        here = [*_givens(self.index, self.moment, spoken), *_in_force(self.index, self.moment, ANYTHING)]
+        known = {premise.key for premise in here if premise.standing is not Standing.POSSIBLE}
+        ended = [premise for premise in under if premise.key not in known]
+        unread = {name for premise in ended if premise.standing is Standing.UNREAD for name in premise.names}
+        is_guarded = any(p.block and not p.formula and p.key not in known for p in hypotheses)
+        if (is_guarded or unread & line.names) and line not in self.cited and line not in self.proof:
+            return None
+        taken = names_in(self.goal).union(*(it.names for it in here if it.standing is not Standing.POSSIBLE))
+        definitions = [p for p in ended if p.head and not p.is_case and p.head.partition("[")[0] not in taken]
+        definitions = [
+            p
+            for p in definitions
+            if p.formula and p.head.partition("[")[0] not in names_in(p.formula.children[1])
+        ]
+        formulas = [line.formula, *(p.formula for p in ended if p.formula and not p.general)]
+        letters = {name: x for formula in formulas for name, x in free_letters(formula).items()}
+        lasting = {
+            name
+            for premise in under
+            if premise.key in known and not _bounds_only(premise)
+            for name in premise.names - _general(premise)
+        }
+        is_closed = line.block is not None and line.block not in self.moment.blocks
+        introduced = {name for premise in ended if premise.formula for name in premise.names}
+        spoken_here = {name for p in here if p.standing is not Standing.POSSIBLE for name in p.names}
+        running = INDICES | (COUNTERS & {*line.moment.quantified, *introduced})
+        counters = subscript_letters(line.formula).keys() & (set() if line.moment.is_inductive else running)
+        general = {
+            name: letter
+            for name, letter in letters.items()
+            if name not in unread
+            and name not in ("e", "pi")
+            and not any(p.head.startswith(name + "[") for p in under)
+            and (
+                name in counters
+                or (
+                    name not in lasting
+                    and (
+                        name in line.moment.quantified
+                        or (is_closed and name in introduced and name not in spoken_here)
+                    )
+                )
+            )
+            and not any(p.standing is Standing.UNREAD and name in p.names for p in under)
+        }
+        guards = [
+            premise
+            for premise in under
+            if premise.formula
+            and premise not in definitions
+            and (premise in ended or (premise.names - _general(premise)) & general.keys())
+        ]
+        # An index that nothing bounds there is taken to lie where the givens speak of it.
+        loose = general.keys() - {name for p in under if p.formula and not p.general for name in p.names}
+        ranges = {
+            outline_of(it): it
+            for premise in under
+            for it in premise.conditions
+            if bounded_symbols(it).keys() & loose & _general(premise)
+            and names_in(it) & _general(premise) <= loose
+        }
+        conditions = (*map(closed, guards), *ranges.values())
+        return EarlierLine(line, tuple(general.values()), conditions, tuple(definitions))
+
+    @cached_property
+    def given(self) -> tuple[UsedPremise, ...]:
+        """What the text gives this step, for the gate and for `init`."""
+        read = (it for it in self.givens if it.standing is Standing.GIVEN and not it.is_annotation)
+        return tuple(sorted({use_of(premise) for premise in read}))
+
+    @cached_property
+    def digest(self) -> str:
+        def spelled(premise: Premise) -> tuple[object, ...]:
+            return (
+                premise.standing.name,
+                premise.formula and outline_of(closed(premise)),
+                sorted(premise.names),
+                premise.key,
+                premise in self.cited,
+            )
+
+        lines = [
+            (
+                spelled(it.premise),
+                it.premise.step,
+                [*map(outline_of, (*it.general, *it.conditions))],
+                [*map(spelled, it.definitions)],
+            )
+            for it in self.lines
+        ]
+        content = (
+            outline_of(self.goal),
+            [*map(spelled, self.givens)],
+            lines,
+            [it.key for it in self.descriptions],
+            self.hedges,
+            self.reasons,
+            self.notation,
+            sorted(self.notation[1].natural) if self.notation[1].base or self.notation[0].bits_line else (),
+            self.is_reread,
+        )
+        return sha256(repr(content).encode(errors="replace")).hexdigest()
+
+
+def use_of(premise: Premise) -> UsedPremise:
+    return UsedPremise(premise.at.file, premise.at.line, premise.text)
+
+
+def closed(premise: Premise) -> Phrase:
+    assert premise.formula is not None
+    return for_all(premise.formula, premise.general, premise.conditions)
+
+
+def for_all(formula: Phrase, general: tuple[Phrase, ...], conditions: tuple[Phrase, ...]) -> Phrase:
+    at = formula.at
+    where = Phrase("logic", at, "and", conditions)
+    if not general:
+        return Phrase("logic", at, "implies", (where, formula)) if conditions else formula
+    variables = Phrase("variables", at, "", general)
+    return Phrase("binder", at, "forall", (variables, Phrase("where", at, "", (where,)), formula))
+
+
+def _general(premise: Premise) -> set[str]:
+    return {name for letter in premise.general for name in free_letters(letter)}
+
+
+def _bounds_only(premise: Premise) -> bool:
+    return bool(premise.formula and not premise.head and bounded_symbols(premise.formula))
+
+
+def _givens(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> list[Premise]:
+    """Those that share a symbol with these or with each other, the nearest first."""
+    found: dict[object, Premise] = {}
+    wanted, asked = set(names), set[str]()
+    annotated = [
+        Premise(Standing.GIVEN, node.at, written, names_in(node), node, is_annotation=True)
+        for node, written in moment.annotated.links
+    ]
+    lets = {name.rstrip("_"): names_in(body) for name, (_, body) in moment.annotated.vocabulary.lets.items()}
+    for _ in range(_DEPTH):
+        fresh, asked = sorted(wanted - asked), set(wanted)
+        near = [premise for name in fresh for premise in _in_force(index, moment, name)]
+        for premise in (
+            *near,
+            *(premise for premise in annotated if not premise.names or premise.names.intersection(fresh)),
+        ):
+            if len(found) < MAX_GIVENS or not premise.formula:
+                key = premise.key, premise.standing is Standing.POSSIBLE
+                found.setdefault(key, premise)
+                wanted |= premise.names - _general(premise) if premise.formula else set()
+            else:
+                found["more"] = Premise(Standing.UNREAD, premise.at, "more premises than are weighed", names)
+        wanted |= {name for defined in fresh for name in lets.get(defined, ())}
+    ranged = {
+        name for p in found.values() if p.is_universal and p.formula for name in bounded_symbols(p.formula)
+    }
+    certain = {premise.key for premise in found.values() if premise.standing is Standing.GIVEN}
+    return [
+        replace(premise, standing=Standing.POSSIBLE)
+        if premise.is_annotation
+        and premise.formula
+        and ranged & free_letters(premise.formula, in_subscripts=False).keys()
+        else premise
+        for premise in found.values()
+        if premise.standing is not Standing.POSSIBLE or premise.key not in certain
+    ]
+
+
+def _in_force(index: PremiseIndex, moment: Moment, name: str) -> Iterator[Premise]:
+    for premise in index.about(name, moment.times):
+        if name in _general(premise) or "".join(premise.text.split()) in moment.struck:
+            continue
+        if any(mask.is_in_force(moment.times) for mask in premise.masks):
+            continue
+        is_shadowed = any(shadow.is_in_force(moment.times) for shadow in premise.shadows)
+        block = premise.block
+        is_unnamed = bool(
+            block
+            and block.genre is Genre.ASSUMPTION
+            and moment.assumptions
+            and block not in moment.assumptions
+        )
+        is_foreign = (
+            premise.is_local and premise.section not in moment.sections and block not in moment.assumptions
+        )
+        # A theorem does not get what the text supposes between it and its proof.
+        is_setting = not (block and block.genre is not Genre.ASSUMPTION) and not premise.head
+        is_later = is_setting and any(stated < premise.born for stated in moment.times[1:])
+        if premise.standing is Standing.GIVEN and (is_shadowed or is_unnamed or is_foreign or is_later):
+            yield replace(premise, standing=Standing.POSSIBLE)
+        else:
+            yield premise

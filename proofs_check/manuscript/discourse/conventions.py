@@ -1,0 +1,85 @@
+"""What a manuscript says of its own notation: `e`, `\\pi`, the base of `\\log`, the norm, `0 \\log 0`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from proofs_check.manuscript.source.outline import PART, Marker, Sentence
+from proofs_check.manuscript.tokens import spelled
+from proofs_check.terms.build import PI, E, constant_value
+from proofs_check.terms.tree import Term, subterms
+
+_CONSTANTS = {"e": (E, "Euler's number"), r"\pi": (PI, "3.14...")}
+_AS_SYMBOL = re.compile(r"(e|\\pi) ?(?:$|\\in\b|\\sim\b|:|=(?! ?(?:2\.7|3\.1|\\exp)))")
+_AS_CONSTANT = re.compile(r"(?i)\b(euler\S*|base|constant|number|factor of|by|than|most|least) *$")
+_BASE = re.compile(
+    r"(?i)\bbases?(?: of the \w+)?(?: is)?[ -]*([2-9]|1\d|two|ten|[b-df-z](?!\w))\b|\b(binary) logarithm"
+)
+_RENAMED_LOG = re.compile(r"\\log(?![_\w(]| ?[\\(]).{0,30}\\log_\{?(\d+)\}?(?![\w(]| ?[\\(])")
+_LOGARITHM = re.compile(r"(?i)\blog(?:s|arithms?)?\b")
+_OTHER_NORM = re.compile(
+    r"(?i)\b(?:arbitrary|any|general|generic|some|(?:be|is|denotes?) an?) norm\b|\bnormed space"
+)
+_BARE_NORM = re.compile(r"(?:\\\||\\lVert) ?(?:\\cdot|\w) ?(?:\\\||\\rVert)")
+_NAMED_NORM = re.compile(
+    r"(?i)(?:ell_\{?(?:1|p|\\infty)\}?|\b(?:sup\w*|max\w*|infinity|dual|nuclear|mahalanobis))[ -]norm"
+)
+_ZERO_LOG = re.compile(r"0 ?(?:\\cdot ?)?\\l(?:og|n) ?\(?0")
+
+
+@dataclass
+class Notation:
+    """Of one section. A line number says where the text sets a convention."""
+
+    #: The letters of constants that it uses as symbols.
+    symbols: dict[str, int] = field(default_factory=dict)
+    #: A number or a letter.
+    base: str = ""
+    base_line: int = 0
+    #: Where it writes `\ln`, which has no other base.
+    natural: set[tuple[str, int, int]] = field(default_factory=set, repr=False)
+    #: It speaks of bits, and so may mean base 2 without saying so.
+    bits_line: int = 0
+    norm_line: int = 0
+    zero_log_line: int = 0
+
+    def hear(self, sentence: Sentence, document: Notation) -> None:
+        """What it says of logarithms holds in the whole `document`."""
+        inline = [part for part in sentence.parts if isinstance(part, Marker) and part.kind == "inline"]
+        for part in inline:
+            found = _AS_SYMBOL.match(spelled(part.tokens[:8]).strip())
+            if found and not _AS_CONSTANT.search(part.text):
+                self.symbols.setdefault(found[1], part.at.line)
+        spellings = iter(spelled(part.tokens) if part in inline else "" for part in sentence.parts)
+        text, line = re.sub(PART, lambda _: next(spellings), sentence.words), sentence.at.line
+        if (base := _BASE.search(text)) and _LOGARITHM.search(text) and not document.base:
+            document.base, document.base_line = {"two": "2", "ten": "10"}.get(it := base[1] or "2", it), line
+        if (base := _RENAMED_LOG.search(text)) and not document.base:
+            document.base, document.base_line = base[1], line
+        tokens = (token for part in sentence.parts for token in part.tokens)
+        document.natural.update((it.file, it.line, it.column) for it in tokens if it.text == r"\ln")
+        if re.search(r"(?i)\bin bits\b", text):
+            self.bits_line = self.bits_line or line
+        is_bare = any(_BARE_NORM.fullmatch(spelled(part.tokens).strip()) for part in inline)
+        is_renamed = is_bare and _NAMED_NORM.search(text) and not re.search(r"(?i)euclid|ell_\{?2", text)
+        if _OTHER_NORM.search(text) or is_renamed:
+            self.norm_line = self.norm_line or line
+        if _ZERO_LOG.search(text):
+            document.zero_log_line = document.zero_log_line or line
+
+    def supposed(self, statement: Term) -> Iterator[str]:
+        """What the usual reading of a formula supposes against the text."""
+        parts = set(subterms(statement)) if self.symbols else set()
+        for letter, line in self.symbols.items():
+            constant, meaning = _CONSTANTS[letter]
+            if constant in parts:
+                yield f"`{letter}` is {meaning}, and not the symbol of line {line}"
+
+
+def roundings(statement: Term) -> list[str]:
+    """A caveat, for an equation with a side such as 0.693."""
+    digits = (side.args[0] if side.op == "neg" else side for side in statement.args if statement.op == "eq")
+    is_rounded = any(constant_value(it) is not None and len(it.name.partition(".")[2]) > 1 for it in digits)
+    return ["the decimal may be rounded"] * is_rounded

@@ -1,0 +1,206 @@
+"""What a sentence says of a symbol in words: "$f$ is convex", "a unit vector $u$", "$k$ between $1$ and $M$".
+
+Sentences are searched in the form that `moods` describes. In a template, `X` is the subject, and `A` and `B`
+are the formulas that the words take.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from proofs_check.manuscript.discourse.reservations import narrowing_at
+
+_F = r"[#$](\d+)"
+_VALUE = r"\$(\d+)"
+_MEAN = r"(?:common )?(?:mean|expectation|expected value)"
+#: Words, and what they say: a formula in LaTeX, or a notion of `context.notions` with its operands.
+_PROPERTIES = {
+    r"(?:symmetric,? (?:and )?)?positive[ -]semi-?definite|psd": "psd X",
+    r"(?:symmetric,? (?:and )?)?positive[ -]definite": "pd X",
+    r"(?:strictly )?positive integers?": r"X \in \mathbb{Z}_{>0}",
+    r"non-?negative integers?": r"X \in \mathbb{Z}_{\ge 0}",
+    r"integers?|natural numbers?": r"X \in \mathbb{Z}",
+    r"non-?negative": r"X \ge 0",
+    r"non-?positive": r"X \le 0",
+    r"(?:strictly )?positive": "X > 0",
+    r"(?:strictly )?negative": "X < 0",
+    r"non-?zero": r"X \ne 0",
+    r"symmetric": "symmetric X",
+    r"invertible|non-?singular": "invertible X",
+    r"unit(?: norm| length)?(?= vector)|of unit (?:norm|length)": r"\|X\| = 1",
+    r"vectors?": r"X \in \mathbb{R}^d",
+    r"matri(?:x|ces)": r"X \in \mathbb{R}^{d \times d}",
+    r"real(?: numbers?)?(?![- ]valued| \w+ matri)|scalars?|numbers?|constants?": r"X \in \mathbb{R}",
+    rf"{_VALUE}[ -]strongly[ -]convex|strongly convex with (?:parameter|modulus|constant) {_F}": (
+        "strongly_convex X A"
+    ),
+    rf"{_VALUE}[ -]smooth|(?:an? )?{_VALUE}[ -]lipschitz(?:[ -]continuous)? gradients?": "smooth X A",
+    rf"{_VALUE}[ -]lipschitz(?:[ -]continuous)?(?! hessian| derivative)": "lipschitz X A",
+    r"(?:strictly )?convex(?! set| body| comb| hull| subset| domain| conjugate)": "convex X",
+    r"(?:twice |continuously )*differentiable": "differentiable X",
+    rf"(?:a |the |an? )?(?:unique |global )?minimi[sz]er {_F}|minimum at (?:a |the |some )?(?:point )?{_F}": (
+        "minimum X A"
+    ),
+    rf"minimi[sz](?:er of|es) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
+    rf"(?:bounded (?:from )?below|lower[ -]bounded) by {_VALUE}": "floor X A",
+    r"(?:probability )?distributions?(?= over| on| ?$)|probability vectors?": "distribution X",
+    r"i\.i\.d\.?|iid|independent and identically distributed": "iid X",
+    r"(?:mutually )?independent(?! of)": "independent X",
+    r"cent(?:e?re|er)e?d|(?:zero[ -]mean|mean[ -]zero)": r"\mathbb{E}[X] = 0",
+    r"random(?: variables?)?": "random X",
+    rf"{_MEAN} {_F}": r"\mathbb{E}[X] = A",
+    rf"(?:(?:values|lies?|belongs?|supported|taking values|takes values) )(?:in|to|on) (?:an |the )?"
+    rf"(?:interval )?{_VALUE}": r"X \in A",
+    rf"(?:euclidean )?norm (?:at most|bounded by) {_F}": r"\|X\| \le A",
+    rf"between {_VALUE} and {_VALUE}": "between X A B",
+    rf"(?:at most|no (?:larger|greater|more) than|bounded (?:above )?by) {_VALUE}": r"X \le A",
+    rf"(?:at least|no (?:smaller|less) than) {_VALUE}": r"X \ge A",
+    r"at least one(?= ?[,;@]|$)": r"X \ge 1",
+    r"at most one(?= ?[,;@]|$)": r"X \le 1",
+    rf"(?:strictly )?(?:less|smaller) than {_VALUE}": "X < A",
+    rf"(?:strictly )?(?:greater|larger) than {_VALUE}": "X > A",
+}
+#: These are said of all their subjects together.
+JOINT = ("independent X", "iid X")
+_PATTERNS = [(re.compile(rf"(?:{words})(?![\w-])"), template) for words, template in _PROPERTIES.items()]
+#: These say nothing by themselves, and may stand among those that do.
+_FILLER = re.compile(
+    r"(?:an?|the|any|some|and|with(?! respect| probability)|has|have|is|are|be|also|both|all|its|"
+    r"attains|which|fixed|given|arbitrary|known|"
+    r"unknown|deterministic|square|functions?|objective|loss|points?|parameters?|sequence|finite|design|"
+    r"real-valued|continuous|closed|proper|assumed to be|almost surely|,|#\d+)(?![\w-])"
+)
+_SUBJECTS = re.compile(
+    r"(?<=let )\$\d+(?:(?:,| and|, and) \$\d+)+(?= be\b)|"
+    r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be)\b))*"
+)
+_VERB = re.compile(
+    r",? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|minimi[sz]es|denotes?)\b)"
+)
+_TAIL = re.compile(r" (?=with |between |of unit |taking |(?:the|a) minimi[sz]er of )")
+#: A formula after one of these is not what the verb speaks of.
+_OBJECT = re.compile(
+    r"\b(?:(?:of|on|in|at|to|from|by|over|than|times|plus|minus|for|under|against)|"
+    r"(?:between|(?:sum|product|ratio|difference|m\w+mum|one|average) of)(?: \$\d+ and)?) $"
+)
+#: "A positive example" and "the negative gradient" need not have a sign; these have the one that is said.
+_SIGNED = re.compile(
+    r"(?:step|learning|rate|weight|value|quantit|coefficient|radi|margin|threshold|toleran|factor|regulari)"
+)
+_HAS = re.compile(r"\b(?:has|have|with)(?: an?)? $")
+_AFTER_VALUE = re.compile(
+    r"$|[;:@#(.]|(?:for|let|if|then|that|such|so|where|we|since|because|by|as|it|define|set)\b"
+)
+#: A modifier that may undo the adjective after it.
+_MODIFIER = re.compile(
+    r"\b(?:not|non|no|or|almost|\w+wise|(?!strongly|strictly|jointly|family)\w+ly|"
+    r"star|quasi|pseudo|log|exp|point|near|semi|"
+    r"(?:difference|product|ratio|composition|minimum)s? of(?: two)?)[ -]$"
+)
+
+
+class Predicate(NamedTuple):
+    template: str
+    #: The numbers of the parts that stand for X, A and B.
+    parts: tuple[int, ...]
+    start: int
+    end: int
+    #: The words after it that may narrow it.
+    reserve: str = ""
+
+
+class Description(NamedTuple):
+    """All that the words around one mention say."""
+
+    subjects: tuple[int, ...]
+    properties: list[Predicate]
+    #: A verb follows it, and what that says was not read to its end.
+    is_cut_short: bool
+
+
+def descriptions_in(text: str) -> Iterator[Description]:
+    taken = 0
+    for mention in _SUBJECTS.finditer(text):
+        if mention.start() < taken or text.startswith("-", mention.end()):
+            continue
+        subjects = tuple(map(int, re.findall(r"\d+", mention[0])))
+        found = _before(text, taken, mention.start())
+        verb = None if _OBJECT.search(text, 0, mention.start()) else _VERB.match(text, mention.end())
+        link, end = verb or _TAIL.match(text, mention.end()), mention.end()
+        if link:
+            after, end = _run(text, link.end())
+            found += _reserved(text, after, end)
+            taken = after[-1].end if after else taken
+        is_whole = end > mention.end() and re.match(
+            r"$|[;:@#]|(?:for|let|put|set|define|write|if|then|that|such|so|where)\b", text[end:]
+        )
+        said = [it._replace(parts=(subject, *it.parts)) for subject in subjects for it in found]
+        said = [it for it in said if it.template not in JOINT]
+        said += (it._replace(parts=subjects) for it in found if it.template in JOINT)
+        yield Description(subjects, said, bool(verb) and not is_whole and not text.startswith("$", end))
+
+
+def _run(text: str, position: int, end: int | None = None) -> tuple[list[Predicate], int]:
+    """The properties that follow each other from here, and where they stop."""
+    found, end = [], len(text) if end is None else end
+    while position < end:
+        hits = ((pattern.match(text, position, end), template) for pattern, template in _PATTERNS)
+        hit, template = next(((hit, template) for hit, template in hits if hit), (None, ""))
+        if hit:
+            found.append(Predicate(template, tuple(map(int, filter(None, hit.groups()))), *hit.span()))
+        elif not (hit := _FILLER.match(text, position, end)):
+            break
+        position = hit.end() + text.startswith(" ", hit.end())
+    # In "a convex combination" and "a positive multiple of", the last word speaks of something else.
+    following = re.match(
+        r"(?:of|multiple|combination|part|fraction|or|entries|eigen\w+|only|except)\b", text[position:end]
+    )
+    return found[:-1] if following and found and found[-1].end + 1 >= position else found, position
+
+
+def _reserved(text: str, found: list[Predicate], stop: int) -> Iterator[Predicate]:
+    """In "convex on $K$", "at most $y$ times ..." and "has convex level sets", the phrase goes on."""
+    following = text[stop:].partition(" ")[0]
+    for said in found:
+        before, rest = text[: said.start], text[said.end : stop]
+        is_last = not re.search(r"\b(?:and|with|which)\b(?! [\w-]+ ?$)|,|\band $", rest)
+        is_sign = re.fullmatch(r"X (?:[<>]|\\[lg]e) 0", said.template) and not rest.strip()
+        is_of_another = any(
+            (
+                is_sign and re.search(r"\b(?:an?|the) $", before) and not _SIGNED.match(following),
+                _HAS.search(before) and re.match(r"convex|lipsch|X [<>]", said.template),
+                # "At most $y$ squared".
+                said.template.endswith(" A")
+                and not rest.strip()
+                and text[said.end - 1].isdigit()
+                and not _AFTER_VALUE.match(text, stop),
+            )
+        )
+        if following in ("respectively", "restricted") or (is_last and is_of_another):
+            yield said._replace(reserve=following or rest.strip() or "has")
+        elif is_last and not said.template.startswith((r"X \in \mathbb", "distribution", "random", "iid")):
+            yield said._replace(reserve=narrowing_at(text, stop) or "of" * text.startswith("of $", stop))
+        else:
+            yield said
+
+
+def _before(text: str, start: int, end: int) -> list[Predicate]:
+    """The adjectives and nouns that stand right before a mention."""
+    for word in list(re.finditer(r"(?<![\w-])[\w$]", text[start:end]))[-7:]:
+        found, stop = _run(text, start + word.start(), end)
+        is_attached = (
+            not re.search(r"\b(?:is|are|be|and|with|has|have)\b|,", text[found[-1].end : end])
+            if found
+            else False
+        )
+        negated = found and _MODIFIER.search(text, 0, found[0].start)
+        if (
+            stop >= end
+            and is_attached
+            and not negated
+            and not re.search(r"\b(?:is|are|be)\b", text[start + word.start() : end])
+        ):
+            return found
+    return []

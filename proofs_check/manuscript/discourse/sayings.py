@@ -1,0 +1,378 @@
+"""A sentence as a list of what it says, each in its mood, and of the symbols of which it says more."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from proofs_check.manuscript.discourse.moods import INEXACT, Mood, Moods, Voice
+from proofs_check.manuscript.discourse.properties import JOINT, Predicate, descriptions_in
+from proofs_check.manuscript.discourse.reservations import (
+    EVERY,
+    TENTATIVE,
+    conditions_in_words,
+    is_in_apposition,
+    narrowing_at,
+)
+from proofs_check.manuscript.formula.syntax import items, split, without_layout
+from proofs_check.manuscript.formula.typography import tidy
+from proofs_check.manuscript.formula.vocabulary import RELATIONS
+from proofs_check.manuscript.source.outline import PART, Display, Marker, Sentence
+from proofs_check.manuscript.tokens import Token, spelled, tokenize
+
+#: Words that say something mathematical. One that no property accounts for was not understood.
+_MATHEMATICAL = r"""
+    positiv\w+ negativ\w+ zero vanish\w+ convex\w* concav\w+ smooth\w* lipschitz\w* linear affine monoton\w+
+    increas\w+ decreas\w+ bounded\w* symmetr\w+ definite diagonal ortho\w+ unit normali[sz]ed independen\w+
+    correlated biased cent(?:er|r)ed gaussian normal uniform\w* rademacher bernoulli even odd distribut\w+
+    m(?:in|ax)imi[sz]\w+ optim(?:al\w*|um) eigen\w+ project\w+ small(?:est)? large(?:st)? radius diameter ball
+    average mean covariance variance rows? columns? sorted simplex measurable inverse stationary subgradient
+    martingale sum_of number_of rank margin interval between at_least at_most jensen taylor citation
+    first-order_conditions? kkt fixed_point rescal\w+_so
+    (?:lemma|theorem|proposition|assumption)_\d+ by_\(\d+(?=\))
+"""
+CONTENT = re.compile(
+    rf"\b(?:(?:non|semi|sub|quasi|log|un)-?)?(?:{'|'.join(_MATHEMATICAL.split()).replace('_', ' ')})\b"
+)
+#: Words that point to what the text has said before.
+RECALLING = re.compile(r"\b(?:definitions?|assumptions?|hypothesis|construction|choice)\b(?! §)")
+_PARTICULAR = r"some|the|this|that|such|our|suitable|particular|certain"
+_FOR_ALL = re.compile(rf"{EVERY}$")
+_FOR_CERTAIN = re.compile(r"\bfor (?:almost|infinitely|most|many|all|every|each|any)(?: [a-z]+){0,3} $")
+#: An index after these is a particular one.
+_ONE_INDEX = re.compile(
+    r"\b(?:(?:an?|the|this|that|some|one)(?: (?!of\b|in\b|at\b|for\b|over\b)[a-z]+){1,2}|"
+    r"pick|choose|denote by) $"
+)
+_DESCRIBED = re.compile(
+    r" (?:is|be|denotes?) (?:the|an?) (?!(?:current )?(?:iteration|round|time|step|index|counter)"
+    r"(?: index| counter| number| step)?(?:$|,| and))"
+)
+_CALLED = re.compile(
+    r"(?:\b(?:an?|the)(?: (?!of|in|at|for|to|by|on)[a-z-]+){1,2}|"
+    r"\b(?:let|call|write|denote by|where|here|(?:suppose|assume)(?: that)?)|^for(?: [a-z]+)?) $"
+)
+_CERTAIN = re.compile(r"\bfor (?:an? )?(?:certain|suitabl\w+|appropriate\w*|particular|specific|properly) ")
+#: A heading that is typed by hand.
+_RUN_IN = re.compile(r"(?:example|lemma|theorem|proposition|corollary|remark|claim)[ \d.]*(?:\(.*\))?")
+#: After "for every", these nouns leave a symbol that is no index free to take any value.
+_ANY_VALUE = re.compile(
+    r"\b(?:all|every|each|any|arbitrary|(?:point|vector|number|real|integer|scalar|constant|matri|function|"
+    r"value|parameter|pair|variable|positive|negative|zero|size|rate|horizon|comparator|round|time)\w*|of) $"
+)
+_ANEW = re.compile(r" (?:be|denote) (?:an |now )?(?:any|arbitrary)\b")
+#: Where the conditions of a sentence stop; the second kind only once something has been claimed.
+_TURN = re.compile(r"\b(otherwise|if not|else|whereas|in general)\b|;|\b(?:while|but|and (?:if|when))\b")
+_WHOLE_SPACE = re.compile(r"\\mathbb\{?R\}?(?:\^\S+)?")
+#: These stand for every index unless the text says otherwise. The other counters may be sizes or labels.
+INDICES = frozenset("ijkt")
+#: Letters that count rounds or coordinates.
+COUNTERS = frozenset("ijklmnst") | {"tau"}
+_ARBITRARY = re.compile(rf"\b(?:for|fix|given)(?: (?!(?:{_PARTICULAR})\b)[a-z]+){{0,3}} $")
+_SINGLED_OUT = re.compile(
+    r"\b(?:let|fix|fixed|choose|pick|some|exists?|there is|denote by|particular)"
+    r"(?: (?!all|each|every|any)[a-z]+){0,2} $"
+)
+_MOMENT = re.compile(r"\b(?:at|in) (?:time|round|step|iteration) $")
+_NEAR = 45
+#: The index of the typical member of a list.
+LISTED = "i"
+
+
+@dataclass(eq=False)
+class Saying:
+    voice: Voice
+    at: Token
+    position: int
+    #: A relation; or, with a `notion`, nothing.
+    tokens: list[Token] = field(default_factory=list)
+    notion: str = ""
+    operands: list[list[Token]] = field(default_factory=list)
+    display: Display | None = None
+    in_words: bool = False
+    #: Of a condition that follows a given: the last given that it governs.
+    governs: Saying | None = None
+    #: Of what is said of a list: the range of its typical member.
+    span: list[Token] = field(default_factory=list)
+
+    @property
+    def is_range(self) -> bool:
+        """Whether it bounds an index: `t \\ge 2`, `t = 1, \\dots, T`."""
+        is_index = spelled(subject_of(self.tokens)).lstrip("\\") in COUNTERS - set("nm")
+        signs = {token.text for token in self.tokens} - {"="}
+        return is_index and not self.in_words and not signs.isdisjoint((*RELATIONS, r"\dots"))
+
+    @property
+    def text(self) -> str:
+        return (
+            f"{self.notion}({', '.join(map(spelled, self.operands))})"
+            if self.notion
+            else spelled(self.tokens)
+        )
+
+
+class Utterance:
+    def __init__(self, sentence: Sentence) -> None:
+        self.at, self._parts = sentence.at, sentence.parts
+        self.is_apart = sentence.is_apart
+        members = [_inline(part) for part in sentence.parts]
+        self._tokens, self._spans = [it[0] for it in members], [it[1] for it in members]
+        pieces = " ".join(re.sub(r"[#$@§]", "", sentence.words).lower().split()).split(PART)
+        # A digit right after a part must not run into its number.
+        pieces = [" " * piece[:1].isdigit() + piece for piece in pieces]
+        marks = [f"{self._sign(k)}{k}" for k in range(len(self._parts))]
+        text = "".join(piece + mark for piece, mark in zip(pieces, [*marks, ""], strict=True))
+        self.text = re.sub(r"(?<=[^ (])@", " @", re.sub(r"(@\d+)(?=[^\d ])", r"\1 ", text)).strip()
+        self.text = re.sub(r" (?:on|over)(?: all of)? \$(\d+)", self._unless_everywhere, self.text)
+        self.text = _CERTAIN.sub("for some ", self.text)
+        self.heading = sentence.heading or r"\paragraph case" * bool(_RUN_IN.fullmatch(self.text))
+        self.opens_item = sentence.opens_item or bool(re.match(r"\((?:[ivx]+|[a-e1-9]|\$0)\) ", self.text))
+        self._moods = Moods(self.text)
+        self.places = {int(found[1]): found.start() for found in re.finditer(r"[#$@§](\d+)", self.text)}
+        self.sayings = [saying for k in self.places for saying in self._of_part(k)]
+        #: The words that are left when the properties are taken out.
+        self.residue = self.text
+        self._cut_short: set[int] = set()
+        for description in descriptions_in(self.text) if self._parts else ():
+            self._cut_short.update(description.subjects * description.is_cut_short)
+            for said in description.properties:
+                self.sayings.append(self._of_property(said))
+                self.residue = self.residue[: said.start].ljust(said.end) + self.residue[said.end :]
+        self.sayings.sort(key=lambda saying: saying.position)
+
+    def _unless_everywhere(self, phrase: re.Match[str]) -> str:
+        return "" if _WHOLE_SPACE.fullmatch(spelled(self._tokens[int(phrase[1])])) else phrase[0]
+
+    def conditions_in_words(self, *, is_theorem: bool) -> Iterator[tuple[int, str]]:
+        yield from conditions_in_words(self.text, [it.position for it in self.sayings], is_theorem=is_theorem)
+        for saying in self.sayings if is_theorem else ():
+            is_claim = saying.voice.mood in (Mood.PLAIN, Mood.CLAIM) and not saying.in_words
+            if is_claim and (word := narrowing_at(self.text, self._after(saying.position))):
+                yield saying.position, f"{word} ..."
+
+    def _after(self, position: int) -> int:
+        return next(
+            (k for k in range(position + 1, len(self.text)) if not self.text[k].isdigit()), len(self.text)
+        )
+
+    def only_names(self, saying: Saying) -> bool:
+        """Whether a saying that nothing introduces describes a thing of the paper's own."""
+        if saying.in_words:
+            # "A convex function $g$ lies ..." and "$g$ is convex if ..." are about any g.
+            is_generic = re.fullmatch(
+                r"(?:\w+ that )?(?:an?|any|every) [^,#@]*", self.text[: saying.position]
+            )
+            return not (saying.notion and is_generic) and not re.search(
+                r"\bif\b", self.text[saying.position :]
+            )
+        return is_in_apposition(self.text, saying.position, self._after(saying.position))
+
+    def described(self) -> Iterator[list[Token]]:
+        """The symbols that it calls something, of which nothing was read."""
+        read = {saying.position for saying in self.sayings}
+        for k, position in self.places.items():
+            is_named = _CALLED.search(self.text, 0, position) and not _FOR_ALL.search(self.text, 0, position)
+            if self.text[position] == "$" and position not in read and is_named:
+                yield subject_of(self._tokens[k])
+
+    def weakens_what_follows(self) -> str:
+        """The words of "with high probability the following holds", or of "one of the following"."""
+        found = TENTATIVE.search(self.text) or INEXACT.search(self.text)
+        return found[0] if found and "following" in self.text else ""
+
+    def confined(self) -> Iterator[list[Token]]:
+        """The f of `f: K \\to \\mathbb{R}`."""
+        for tokens in self._tokens:
+            name, *rest = split(split(tokens, r"\to")[0], ":", r"\colon")
+            if rest and not _WHOLE_SPACE.fullmatch(spelled(rest[0]).strip()):
+                yield name
+
+    def quantifies_first(self, position: int) -> bool:
+        """As in "for all $t$, if $a_t > 0$ ...", and not in "if $a_t > 0$ for all $t$"."""
+        return bool(re.search(EVERY, self.text[:position]))
+
+    def restricts(self, saying: Saying) -> bool:
+        """ "The arms with $a_i > 0$" are only some of them."""
+        is_indexed = _has_subscript([saying], set(INDICES))
+        return is_indexed and bool(re.search(r"[a-z] with $", self.text[: saying.position]))
+
+    def turns(self, start: int, end: int, *, has_claim: bool) -> bool:
+        """Whether a condition at the one position no longer holds at the other."""
+        return any(found[1] or has_claim for found in _TURN.finditer(self.text, start, end))
+
+    def voice_at(self, position: int) -> Voice:
+        return self._moods.at(position)
+
+    @property
+    def references(self) -> list[str]:
+        """Without the one that "proof of" or "we prove" names."""
+        proved = re.findall(r"\b(?:^proof of|to prove|we (?:now )?prove) (?:\w+ )?§(\d+)", self.text)
+        named = (
+            part.text
+            for k, part in enumerate(self._parts)
+            if isinstance(part, Marker) and part.kind == "reference" and str(k) not in proved
+        )
+        return [label.strip() for labels in named for label in labels.split(",")]
+
+    def inline(self, k: int) -> list[Token]:
+        return self._tokens[k]
+
+    def quantified(self) -> Iterator[tuple[list[Token], bool]]:
+        """The symbols of "for all $x, y$" and of "fix $x$", and whether it is the former."""
+        for k, position in self.places.items():
+            is_arbitrary = self.text[position] == "$" and _ARBITRARY.search(self.text, 0, position)
+            if is_arbitrary and self._tokens[k] and not self._is_particular(k):
+                yield self._tokens[k], bool(_FOR_ALL.search(self.text, 0, position))
+
+    def renewed(self) -> Iterator[list[Token]]:
+        """The symbols that it brings in afresh: "let $f$ be any ...", "now let $y$ be ..."."""
+        for k, position in self.places.items():
+            opener = "let " if _ANEW.match(self.text, self._after(position)) else "now let "
+            if self.text[position] == "$" and self.text.endswith(opener, 0, position):
+                yield subject_of(self._tokens[k])
+
+    def _is_particular(self, k: int) -> bool:
+        """Whether words that were not read say which values of this symbol are meant."""
+        text, position = self.text, self.places[k]
+        after = self._after(position)
+        is_counter = set(spelled(self._tokens[k]).replace("\\", "").split(",")) <= COUNTERS
+        if _FOR_CERTAIN.search(text, 0, position):
+            is_narrowed = narrowing_at(text, after) not in ("", "for", "with probability", "with high")
+            is_narrowed |= bool(re.match(r" (?:that|which|whose|of|other)\b", text[after:]))
+            has_kind = text[position] == "$" and not is_counter and not _ANY_VALUE.search(text, 0, position)
+            return is_narrowed or has_kind or not _FOR_ALL.search(text, 0, position)
+        is_index = is_counter and not re.match(r"-|th", text[after:])
+        return is_index and bool(_ONE_INDEX.search(text, 0, position) or _DESCRIBED.match(text, after))
+
+    def particular(self) -> Iterator[tuple[list[Token], bool]]:
+        """The symbols of which it means particular values; and whether it may mean any one of them."""
+        for k, position in self.places.items():
+            if self._tokens[k] and self._is_particular(k):
+                yield (
+                    subject_of(self._tokens[k]),
+                    bool(re.search(r"\ban?(?: [a-z]+){1,2} $", self.text[:position])),
+                )
+
+    def circumstances(self) -> Iterator[str]:
+        """The phrases and reasons in words that may say where its claims hold."""
+        yield from (words for _, words in self.conditions_in_words(is_theorem=True))
+        yield from re.findall(r"\b(?:since|because) (?:the|it|this|we) [a-z -]+(?=,| we\b| @|$)", self.text)
+
+    def singled_out(self, *, is_theorem: bool) -> Iterator[str]:
+        """The k of "let $k$ be the first round in which ..." and of "for some $k \\ge 1$"."""
+        for k, position in self.places.items():
+            is_moment = is_theorem and _MOMENT.search(self.text, 0, position)
+            if self._tokens[k] and (is_moment or _SINGLED_OUT.search(self.text, 0, position)):
+                yield from (spelled(it).lstrip("\\") for it in items(subject_of(self._tokens[k]), ","))
+
+    def not_understood(self) -> Iterator[tuple[list[Token], Voice, bool]]:
+        """The formulas of which unread words say something; and whether those only recall it."""
+        for k, position in self.places.items():
+            reach = (_NEAR // 2, 0) if self.text[position] == "#" else (_NEAR, _NEAR)
+            near = self.residue[max(position - reach[0], 0) : position + reach[1]]
+            is_assigned = any(token.text in (r"\gets", r"\leftarrow") for token in self._tokens[k])
+            says = k in self._cut_short or is_assigned or bool(CONTENT.search(near))
+            if self._tokens[k] and (says or RECALLING.search(near)):
+                yield subject_of(self._tokens[k]), self.voice_at(position), not says
+
+    def _sign(self, k: int) -> str:
+        part = self._parts[k]
+        if isinstance(part, Display) or part.kind == "reference":
+            return "@" if isinstance(part, Display) else "§"
+        return "#" if len(split(self._tokens[k], *RELATIONS)) > 1 else "$"
+
+    def _of_part(self, k: int) -> Iterator[Saying]:
+        part, position = self._parts[k], self.places[k]
+        if isinstance(part, Display):
+            yield Saying(self.voice_at(position), part.at, position, display=part)
+        elif self.text[position] == "#":
+            yield Saying(self.voice_at(position), part.at, position, self._tokens[k], span=self._spans[k])
+
+    def _of_property(self, said: Predicate) -> Saying:
+        at, position = self._parts[said.parts[0]].at, self.places[said.parts[0]]
+        values = dict(zip("XAB", (subject_of(self._tokens[k]) for k in said.parts), strict=False))
+        voice = self.voice_at(position)
+        if voice.mood is not Mood.DENIED and (own := self.voice_at(said.start)).mood is Mood.DENIED:
+            voice = own
+        is_constrained = said.template.startswith("minimum") and any(
+            r"\in" in (text := spelled(self._tokens[k])) and not _WHOLE_SPACE.search(text) for k in said.parts
+        )
+        # What follows a relation here is its predicate, and only what follows that can narrow it.
+        own_reserve = "" if voice.reserve == narrowing_at(self.text, self._after(position)) else voice.reserve
+        voice = voice._replace(reserve=said.reserve or own_reserve or "in" * is_constrained)
+        span = self._spans[said.parts[0]]
+        notion, *letters = said.template.split()
+        if len(notion) > 1 and notion.isidentifier():
+            subjects = [subject_of(self._tokens[k]) for k in said.parts]
+            operands = subjects if said.template in JOINT else [values[letter] for letter in letters]
+            return Saying(voice, at, position, notion=notion, operands=operands, in_words=True, span=span)
+        template = (
+            token._replace(column=at.column) for token in tidy(tokenize(said.template, at.file, at.line))
+        )
+        tokens = [new for token in template for new in values.get(token.text, [token])]
+        return Saying(voice, at, position, tokens, in_words=True, span=span)
+
+
+def _inline(part: Marker | Display) -> tuple[list[Token], list[Token]]:
+    if isinstance(part, Display) or part.kind != "inline":
+        return [], []
+    tokens = without_layout(tidy(part.tokens))
+    return _typical_member(tokens[:-1] if tokens and tokens[-1].text in ".,;" else tokens)
+
+
+def _typical_member(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+    """`x_i > 0` and `1 \\le i \\le n`, for `x_1, \\dots, x_n > 0`."""
+    listed = split(tokens, *RELATIONS)[0]
+    members = [split(member, "_") for member in items(listed, ",")]
+    named = [member for member in members if len(member) == 2]
+    has_dots = any(spelled(member[0]) == r"\dots" for member in members)
+    if not has_dots or len(named) + 1 != len(members) or len({spelled(name) for name, _ in named}) != 1:
+        return tokens, []
+    if any(token.text in ",^" for _, script in named for token in script):
+        return tokens, []
+    index, at_most = tokens[0].saying(LISTED), tokens[0].saying(r"\le")
+    span = [*named[0][1], at_most, index, *[at_most, *named[-1][1]] * (len(members[-1]) == 2)]
+    return [*named[0][0], tokens[0].saying("_"), index, *tokens[len(listed) :]], span
+
+
+def subject_of(tokens: list[Token]) -> list[Token]:
+    """The x of `x > 0`, of `0 < x < 1` and of `x: A \\to B`."""
+    sides = split(split(tokens, ":", r"\colon")[0], *RELATIONS)
+    return sides[len(sides) == 3 and bool(re.match(r"[-\d]", spelled(sides[0])))]
+
+
+def _letters(tokens: list[Token]) -> set[str]:
+    return {token.text for token in tokens}
+
+
+def _has_subscript(sayings: list[Saying], letters: set[str]) -> bool:
+    written = " ".join(spelled(it.display.tokens if it.display else it.tokens) for it in sayings)
+    return any(re.search(rf"_(?:\{{[^}}]*)?{re.escape(letter)}", written) for letter in letters)
+
+
+def with_conditions_first(sayings: list[Saying]) -> list[Saying]:
+    """In "assume $a_t > 0$ for all $t \\ge 1$", the condition is part of what is assumed."""
+    ordered: list[Saying] = []
+    start = 0
+    for saying in sayings:
+        givens = [it for it in ordered[start:] if it.voice.mood is Mood.GIVEN]
+        subject = {token.text for token in subject_of(saying.tokens) if token.text.lstrip("\\").isalpha()}
+        spoken = {token.text for it in givens for token in (it.display.tokens if it.display else it.tokens)}
+        if saying.voice.mood is Mood.GIVEN and saying.is_range and _has_subscript(givens, subject):
+            # "$a_t > 0$, where $t \ge 2$" is "for $t \ge 2$".
+            saying.voice = Voice(Mood.CONDITION, "for")
+        cue, is_condition = saying.voice.cue, saying.voice.mood is Mood.CONDITION
+        is_linked = subject & spoken or any(
+            it.governs and _letters(it.tokens) & _letters(saying.tokens) & COUNTERS for it in ordered[start:]
+        )
+        trails = (cue.startswith("for") and cue != "for some" and is_linked) or cue.startswith(
+            ("if", "when", "provided", "as ", "so long")
+        )
+        if is_condition and givens and trails and not saying.display:
+            saying.governs = givens[-1]
+            ordered.insert(ordered.index(givens[0]), saying)
+        else:
+            ordered.append(saying)
+            start = start if saying.voice.mood is Mood.GIVEN else len(ordered)
+    return ordered

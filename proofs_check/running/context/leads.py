@@ -1,0 +1,278 @@
+"""Telling a slip from missing context. That a step fails at a point is weak evidence by itself."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from proofs_check.budget import Budget
+from proofs_check.core.obligation import obligation_of
+from proofs_check.core.refutation import Refutation
+from proofs_check.core.scalar.linear import combination, linear_form
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.errors import InputError
+from proofs_check.manuscript.context.premises import Standing, names_in
+from proofs_check.manuscript.context.setting import StepSetting
+from proofs_check.manuscript.context.situation import Situation
+from proofs_check.manuscript.discourse.sayings import COUNTERS
+from proofs_check.provers.scalar.reading import linear_term
+from proofs_check.running.attempts import Seeker
+from proofs_check.running.context.instances import atoms_of, up_to
+from proofs_check.running.context.offers import offers_for
+from proofs_check.running.context.selection import Offer, Selection, holds_at
+from proofs_check.running.context.slips import Slip, reversal_of, slips_in
+from proofs_check.terms.build import add, make, mul
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import Term, subterms, variables
+
+#: The reasons that these notions, if they are among the premises, account for.
+_EXPLAINS = {
+    "convex": ("convex", "strongly_convex"),
+    "smooth": ("smooth",),
+    "lipschitz": ("lipschitz", "smooth"),
+}
+_BY_CASES = ("Abs", "Max", "Min", "if", "floor", "ceiling")
+#: At so many points a mended step must be seen to hold.
+_CONVINCING = 8
+#: Below this novelty, a premise brings in no further unknown.
+NO_STRANGER = 0.4
+_OF_FUNCTIONS = ("convex", "concav", "smooth", "lipschitz", "linear", "monoton", "jensen", "taylor")
+
+
+class Lead(NamedTuple):
+    #: 0 if it is none.
+    suspicion: float
+    reason: str
+    selection: Selection
+    refutation: Refutation
+    slip: str = ""
+
+
+def doubts_about(setting: StepSetting, situation: Situation, *, is_annotated: bool = False) -> list[str]:
+    """Why the text may say more of the step's symbols than was understood."""
+    names = names_in(setting.goal).union(
+        *(it.names for it in setting.givens if it.head)
+    ) - COUNTERS or names_in(setting.goal)
+    unread = [
+        f"line {it.at.line} was not understood: {it.text}" for it in situation.unread if it.names & names
+    ]
+    ops = {known.formula.op for known in situation.classes}
+    explained = [word for word, notions in _EXPLAINS.items() if ops.intersection(notions)]
+    words = [word for word in setting.reasons if not word.startswith(tuple(explained))]
+    if is_annotated and not any(node.kind == "call" for node in setting.goal.walk()):
+        words = [word for word in words if not word.startswith(_OF_FUNCTIONS)]
+    unknown = [label for label in setting.cites if label not in setting.index.by_label]
+    reasons = [f"its reason `{word}` was not understood" for word in words[:2] if names]
+    reasons += (f"what `{label}` says was not read" for label in unknown[:1])
+    if setting.notation[1].zero_log_line and any(term.op == "log" for term in subterms(situation.statement)):
+        reasons.append(f"line {setting.notation[1].zero_log_line} gives 0 log 0 a value")
+    return [*setting.hedges, *unread[:2], *reasons]
+
+
+def weighed(
+    setting: StepSetting,
+    selection: Selection,
+    found: Refutation,
+    budget: Budget,
+    *,
+    nearest: Selection | None,
+    thorough: bool,
+) -> Lead:
+    """`found` meets the premises at the values that the step speaks of; if `thorough`, all of them.
+
+    `nearest` has the first few premises. What follows from those is seen sooner.
+    """
+    situation = selection.situation
+    hedges = [*setting.hedges, *situation.caveats, *setting.notation[0].supposed(situation.statement)]
+    if hedges:
+        return Lead(0, hedges[0], selection, found)
+    if situation.statement.op == "eq":
+        # What a proof goes on to say seldom makes an identity true.
+        at = setting.goal.at
+        later = [it for it in situation.unread if it.block in setting.moment.blocks and it.at.line > at.line]
+        situation = replace(situation, unread=[it for it in situation.unread if it not in later])
+    doubts = doubts_about(setting, situation)
+    doubts += (f"`{name}` is read but not interpreted" for name in situation.uninterpreted)
+    strangers = _unexplained(selection)
+    doubts += (f"nothing that was read says what `{x}` is" for x in strangers[:1])
+    whole = (
+        None
+        if doubts or not thorough
+        else _under_all_premises(selection, found, budget.share(0.3, at_most=0.4))
+    )
+    if whole:
+        selection, found = whole
+    elif not doubts:
+        doubts = ["the point meets the premises only at the values that the step speaks of"]
+    # Between two numbers, or beside an operator of which little is known, some edit always does.
+    is_editable = bool(selection.claim.statement.free)
+    if situation.uninterpreted and situation.statement.op != "eq":
+        is_editable = any(offer.known.is_cited for offer in selection.chosen if offer.known)
+    slip = None
+    if is_editable and nearest and len(nearest.chosen) + 2 < len(selection.chosen):
+        slip = _slip(nearest, found.point, budget.share(0.5))
+    slip = slip or (_slip(selection, found.point, budget) if is_editable else None)
+    if slip:
+        suspicion = 2 + bool(whole) + 0.5 * (situation.statement.op == "eq")
+        return Lead(
+            suspicion, f"the likely slip is that {slip.description}", selection, found, slip.description
+        )
+    if whole:
+        return Lead(1, "nothing that was left unread speaks of its symbols", selection, found)
+    if thorough and not setting.reasons and _is_plain_algebra(selection.claim.statement):
+        return Lead(0.5, "nothing that was left unread is likely to mend it", selection, found)
+    if thorough and not setting.reasons and _has_its_condition(selection):
+        return Lead(0.5, "the text's condition on these numbers is not enough", selection, found)
+    return Lead(0, doubts[0], selection, found)
+
+
+def _unexplained(selection: Selection) -> list[Term]:
+    """The symbols that stand on one side only, and of which no given says more than a bound."""
+    statement = selection.claim.statement
+    if len(statement.args) != 2 or not selection.base.supposed:
+        return []
+    left, right = (side.free for side in statement.args)
+    said = [
+        selection.unfolded(it.formula)
+        for it in selection.situation.known
+        if it.source.standing is not Standing.POSSIBLE
+    ]
+    related = {
+        x for formula in said if len({y for y in formula.free if not y.is_integer}) > 1 for x in formula.free
+    }
+    sizes = {size for x in statement.free for size in x.free - {x}}
+    lonely = [x for x in variables(statement) if (x in left) != (x in right) and x not in related | sizes]
+    return (
+        lonely
+        if left and right and left - right and right - left
+        else [x for x in lonely if not x.is_integer and not any(x in it.free for it in said)]
+    )
+
+
+def _under_all_premises(
+    selection: Selection, found: Refutation, budget: Budget
+) -> tuple[Selection, Refutation] | None:
+    """A point at which each premise holds from the start up to the indices that the step speaks of."""
+    defined = {offer.known for offer in selection.chosen if offer.defines}
+    free = selection.without_strangers().variables
+    general = [
+        known
+        for known in selection.situation.known
+        if known.formula.op == "forall"
+        and len(known.formula.args) == 1
+        and known not in defined
+        and known.source.standing is not Standing.LINE
+        and not known.formula.free.isdisjoint(x for x in free if not x.is_integer)
+    ]
+    if not general:
+        return selection, found
+    classes = {known.source for known in selection.situation.classes}
+    if any(known.source in classes for known in general) and all(it.is_certain for it in selection.chosen):
+        selection, general = selection.with_classes(), [it for it in general if it.source not in classes]
+    counters = [
+        x
+        for x in variables(selection.claim.statement)
+        if x.is_integer and not any(x in y.free for y in free - {x})
+    ]
+    ranged = [up_to(known.formula, add(*counters, 1), 0) for known in general]
+    if None in ranged:
+        return None
+    wider = selection.adding(
+        *(Offer(formula, known) for formula, known in zip(ranged, general, strict=True) if formula)
+    )
+    again = Seeker(wider.obligation.searched, where_defined=True).resume(budget)
+    is_sound = again and all(
+        holds_at(it.formula, again.point, budget) is not False for it in offers_for(wider) if not it.defines
+    )
+    return (wider, again) if again and is_sound else None
+
+
+def _is_plain_algebra(statement: Term) -> bool:
+    """An identity between numbers in the same unknowns, or with none. What is unread seldom makes it true."""
+    parts = list(subterms(statement))
+    if any(it.bound or it.shape or it.random or it.op in ("apply", *_BY_CASES) for it in parts):
+        return False
+    is_identity = statement.op == "eq" and atoms_of(statement.args[0]) == atoms_of(statement.args[1])
+    return not statement.free or (
+        is_identity and not any(side.op in ("var", "index") for side in statement.args)
+    )
+
+
+def _has_its_condition(selection: Selection) -> bool:
+    """It is about plain numbers, each of which the premises speak of, and a given relates some of them."""
+    statement = selection.claim.statement
+    if not all(x.sort.is_scalar and not x.random for x in statement.free):
+        return False
+    givens = [
+        selection.unfolded(offer.formula)
+        for offer in selection.chosen
+        if offer.known and offer.is_certain and not (offer.steps or offer.defines)
+    ]
+    is_related = any(len(it.free & statement.free) > 1 for it in givens if it.op != "eq")
+    return is_related and statement.free <= {x for it in givens for x in it.free}
+
+
+def _slip(selection: Selection, point: Point, budget: Budget) -> Slip | None:
+    """One small change after which no point fails."""
+    situation, points = selection.situation, [point]
+
+    def mends(slip: Slip) -> bool:
+        try:
+            changed = selection.unfolded(slip.statement)
+        except InputError:
+            return False
+        if budget.spent or not all(holds_at(changed, other, budget) for other in points):
+            return False
+        search = _against(selection, slip, budget).search
+        points[:0] = [search.refutation.point] if search and search.refutation else []
+        is_unbroken = search and not search.refutation and search.informative >= _CONVINCING
+        return bool(is_unbroken) and _is_tight(selection, slip, budget)
+
+    turned = next(filter(mends, reversal_of(situation.statement)), None)
+    return next(
+        filter(mends, slips_in(situation.statement, situation.scope, situation.uninterpreted)), turned
+    )
+
+
+def _against(selection: Selection, slip: Slip, budget: Budget) -> Seeker:
+    """The mended step may need a premise that the step's own witness happened to meet."""
+    for _ in range(3):
+        owed = obligation_of(selection.claiming(slip.statement), ())
+        seeker = Seeker(owed.searched, where_defined=True)
+        found = seeker.resume(budget.share(0.4, at_most=0.12))
+        near = (it for it in offers_for(selection) if it.novelty < NO_STRANGER and not it.defines)
+        offer = found and next(
+            (it for it in near if holds_at(it.formula, found.point, budget) is False), None
+        )
+        if not offer:
+            break
+        selection = selection.adding(offer)
+    return seeker
+
+
+def _is_tight(selection: Selection, slip: Slip, budget: Budget) -> bool:
+    """Almost any inequality can be weakened until it follows. The right change leaves no room."""
+    statement = selection.situation.statement
+    if statement.op == "eq" or slip.statement.op != statement.op or not is_comparison(statement):
+        return True
+    nearly = (add(mul(15, new), old) for new, old in zip(slip.statement.args, statement.args, strict=True))
+    owed = obligation_of(selection.claiming(make(statement.op, *nearly)), ())
+    return Seeker(owed.searched, where_defined=True).resume(budget.share(0.3, at_most=0.15)) is not None
+
+
+def missing_fact(statement: Term) -> str:
+    """The statement, with what is common to both sides cancelled."""
+    if not is_comparison(statement):
+        return str(statement)
+    left, right = map(linear_form, statement.args)
+    parts, constant = combination((1, left), (-1, right))
+    sides = (
+        linear_term(
+            (
+                {part: sign * c for part, c in parts.items() if (part in left[0]) == (sign > 0)},
+                sign * constant * (sign < 0),
+            )
+        )
+        for sign in (1, -1)
+    )
+    return str(make(statement.op, *sides))

@@ -1,0 +1,209 @@
+"""Choosing the few premises that a step needs: each is added only once a point shows that it is missing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim
+from proofs_check.core.evaluation.evaluator import Evaluator, refined
+from proofs_check.core.evaluation.numbers import Undecided, Undefined
+from proofs_check.core.obligation import Obligation, obligation_of
+from proofs_check.core.scalar.ranges import Ranges, is_comparison
+from proofs_check.manuscript.context.premises import Standing
+from proofs_check.manuscript.context.situation import Known, Situation
+from proofs_check.manuscript.formula.vocabulary import RATES
+from proofs_check.terms.binding import substitute
+from proofs_check.terms.build import TRUE, conjuncts, ge, gt, make
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import Term, subterms, variables
+
+_FROM_THE_TEXT = "the text means what was read"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An instance of a premise; or a definition, which is put in for its symbol; or a supposition."""
+
+    formula: Term
+    known: Known | None = None
+    defines: tuple[Term, Term] | None = None
+    reach: int = 0
+    #: Roughly, how many quantities it speaks of that the step does not.
+    novelty: float = field(default=0, compare=False)
+    #: An earlier line that is not cited and speaks of other things too, or a definition of one of those.
+    is_aside: bool = field(default=False, compare=False)
+
+    @property
+    def is_certain(self) -> bool:
+        return self.known is None or self.known.source.standing is not Standing.POSSIBLE
+
+    @property
+    def steps(self) -> list[str]:
+        return self.known.source.step.split() if self.known else []
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The step under some of its premises."""
+
+    base: Claim
+    situation: Situation
+    chosen: tuple[Offer, ...]
+    ignored: frozenset[Known | None] = frozenset()
+
+    def ignoring(self, offer: Offer) -> Selection:
+        return replace(self, ignored=self.ignored | {offer.known})
+
+    def adding(self, *offers: Offer) -> Selection:
+        return replace(self, chosen=(*self.chosen, *offers))
+
+    def keeping(self, offers: Iterable[Offer]) -> Selection:
+        return replace(self, chosen=tuple(offers))
+
+    @cached_property
+    def variables(self) -> set[Term]:
+        return {x for formula in (self.claim.statement, *self.claim.hypotheses) for x in formula.free}
+
+    def without_strangers(self) -> Selection:
+        """Without the premises that share no symbol with the step, nor with those that do."""
+        linked, groups = (
+            set(self.claim.statement.free),
+            {it: self.unfolded(it.formula).free for it in self.chosen},
+        )
+        for _ in self.chosen:
+            linked.update(*(free for offer, free in groups.items() if not offer.defines and free & linked))
+        return self.keeping(offer for offer, free in groups.items() if offer.defines or free & linked)
+
+    def with_classes(self) -> Selection:
+        """With all that "convex" and the like mean, in the place of their instances."""
+        sources = {known.source for known in self.situation.classes}
+        kept = (it for it in self.chosen if it.is_certain and not (it.known and it.known.source in sources))
+        gradients = (Offer(TRUE, defines=it) for it in self.situation.gradients.items())
+        return self.keeping((*kept, *gradients, *(Offer(it.formula, it) for it in self.situation.classes)))
+
+    def unfolded(self, term: Term) -> Term:
+        values = dict(offer.defines for offer in self.chosen if offer.defines)
+        for _ in values:
+            if present := {x: value for x, value in values.items() if x in term.free}:
+                term = substitute(term, present)
+        return term
+
+    def claiming(self, statement: Term) -> Claim:
+        situation = self.situation
+        hypotheses = [
+            part
+            for offer in self.chosen
+            if not offer.defines
+            for part in conjuncts(self.unfolded(offer.formula))
+        ]
+        statement = self.unfolded(statement)
+        names = {x.name for x in variables(statement, *hypotheses)}
+        subjects = ((text, text.split()[0].strip("`")) for text in situation.supposed)
+        types = [text for text, subject in subjects if subject in names or subject not in situation.scope]
+        supposed = (
+            *types,
+            *(str(offer.formula) for offer in self.chosen if not (offer.known or offer.defines)),
+        ) or (_FROM_THE_TEXT,)
+        return replace(
+            self.base,
+            statement=statement,
+            hypotheses=tuple(dict.fromkeys(hypotheses)),
+            scope=situation.scope,
+            supposed=supposed,
+            uninterpreted=situation.uninterpreted,
+            cites=(),
+            caveats=(),
+            provisos=(),
+            context=None,
+        )
+
+    @cached_property
+    def claim(self) -> Claim:
+        return self.claiming(self.situation.statement)
+
+    @cached_property
+    def obligation(self) -> Obligation:
+        return obligation_of(self.claim, ())
+
+
+def holds_at(formula: Term, point: Point, budget: Budget) -> bool | None:
+    if not formula.free <= point.values.keys() | {x for x in formula.free if x.random}:
+        return None
+    try:
+        return bool(refined(lambda: Evaluator(point, budget.share(at_most=0.02)).value(formula), (96,)))
+    except (Undecided, Undefined, KeyError):
+        return None
+
+
+def first_selection(base: Claim, situation: Situation) -> Selection:
+    """With the plain bounds on its numbers, and what is supposed of those that have none."""
+    ground = [
+        known
+        for known in situation.known
+        if is_bound(known.formula) and known.source.standing is Standing.GIVEN
+    ]
+    kept: list[Known] = []
+    # Of two bounds that exclude each other, the later is meant.
+    for known in sorted(ground, key=lambda known: -known.source.born):
+        if Ranges(it.formula for it in kept).shows(known.formula, False) is None:
+            kept.append(known)
+    situation = replace(situation, known=[it for it in situation.known if it in kept or it not in ground])
+    chosen = [Offer(known.formula, known) for known in kept]
+    return Selection(base, situation, (*chosen, *map(Offer, usual_bounds(situation))))
+
+
+def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Term]:
+    """Horizons and counts are positive, and so are rates, where the text does not say."""
+    formulas = [situation.statement, *(known.formula for known in situation.known)]
+    bounded = {
+        x
+        for known in situation.known
+        if is_bound(known.formula) and known.source.standing is Standing.GIVEN
+        for x in known.formula.args
+    }
+    terms = list(subterms(*formulas))
+    free = [x for x in variables(*formulas) if x not in bounded]
+    limits = {x for term in terms if term.op in ("sum", "product") for x in term.args[2].free}
+    found = [ge(x, 1) for x in free if x.is_integer and x in limits]
+    if counts_only:
+        return found
+    found += (gt(x, 0) for x in free if x.name in RATES and x.sort.kind == "real" and not x.random)
+    for x in (x for x in free if x.is_integer and x not in limits and x in situation.statement.free):
+        ranges = (
+            guard
+            for formula in formulas[1:]
+            if formula.op == "forall" and formula.bound[0] is x and formula.args[0].op == "implies"
+            for guard in conjuncts(formula.args[0].args[0])
+            if is_bound(guard) and x in guard.args
+        )
+        found += list(dict.fromkeys(ranges))[:2] or _range_beside(x, situation.statement)
+    return found
+
+
+def _range_beside(index: Term, statement: Term) -> list[Term]:
+    """The j of `a[j]` lies in the range of a sum over `a[i]`."""
+    terms = set(subterms(statement))
+    for total in subterms(statement):
+        if total.op == "sum" and total.free <= statement.free - {index}:
+            members = (it for it in subterms(total.args[0]) if it.op == "index" and it.args[1] in total.bound)
+            if any(make("index", member.args[0], index) in terms for member in members):
+                return [ge(index, total.args[1]), ge(total.args[2], index)]
+    return []
+
+
+def is_bound(formula: Term) -> bool:
+    """A comparison of a number with something plain, such as `eta <= 1/L`."""
+    is_plain = all(
+        term.op not in ("index", "apply", "grad", "sum", "expectation") and not term.shape
+        for term in subterms(formula)
+    )
+    return (
+        is_comparison(formula)
+        and formula.op != "eq"
+        and is_plain
+        and formula.depth <= 3
+        and any(side.op == "var" for side in formula.args)
+    )
