@@ -22,6 +22,11 @@ def audit(
     only: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Report only the claims whose ids match.")
     ] = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PLACE", help="Check only the theorem or display at this label or FILE:LINE."),
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every step of a manuscript.")] = False,
     jobs: Jobs = None,
     timeout: Timeout = None,
     no_cache: NoCache = False,
@@ -44,10 +49,12 @@ def audit(
     from proofs_check.probe.suggestions import with_suggestions
     from proofs_check.reports.files import ReportFiles
     from proofs_check.reports.json import audit_json
+    from proofs_check.reports.manuscript import print_manuscript
     from proofs_check.reports.text import print_audit
+    from proofs_check.reports.theorems import is_manuscript
 
     claims, settings, here = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
-    ids = _matching(claims, only) if only else None
+    ids = _chosen(claims, only or [], at or []) if only or at else None
     files = ReportFiles(latex=latex, pdf=pdf, html=html, fragments=fragments)
     destinations = files.destinations(ids or (claim.id for claim in claims))
     check_all(destinations, read=options.sources(claims, here), coq=coq)
@@ -58,20 +65,30 @@ def audit(
     results = assistant.mark(claims, results, jobs=settings.jobs) if assistant else results
     if style == Style.JSON:
         print(audit_json(results.values()))
+    elif is_manuscript(claims):
+        print_manuscript(claims, results, everything=everything or bool(only))
     else:
         print_audit(claims, results)
-    files.write(claims, results, command=_command(target, only or [], timeout))
+    files.write(claims, results, command=_command(target, only or [], at or [], timeout))
 
 
-def _command(target: str | None, patterns: list[str], timeout: float | None) -> str:
+def _command(target: str | None, patterns: list[str], places: list[str], timeout: float | None) -> str:
     """The command line, with only the options that can change a result."""
     words = [*filter(None, [target]), *(word for pattern in patterns for word in ("--only", pattern))]
+    words += (word for place in places for word in ("--at", place))
     return shlex.join(["proofs-check", "audit", *words, *(["--timeout", f"{timeout:g}"] if timeout else [])])
 
 
-def _matching(claims: Audit, patterns: list[str]) -> list[str]:
-    """The ids that match, and those of their parts, in the author's order."""
-    wanted = set()
+def _chosen(claims: Audit, patterns: list[str], places: list[str]) -> list[str]:
+    """The ids that match, those of their parts, and those at the places, in the author's order."""
+    from proofs_check.claims.selection import claims_at
+
+    wanted: set[str] = set()
+    for place in places:
+        try:
+            wanted.update(claim.id for claim in claims_at(claims, place))
+        except InputError as error:
+            raise InputError(f"--at: {error}") from None
     for pattern in patterns:
         matches = [claim for claim in claims if claim.id == pattern or fnmatchcase(claim.id, pattern)]
         if not matches:

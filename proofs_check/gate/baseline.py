@@ -22,6 +22,11 @@ MAX_BYTES = 100_000_000
 class Recorded:
     entry: Entry
     status: Status
+    is_lead: bool = False
+
+    @property
+    def is_erratum(self) -> bool:
+        return self.status.is_defect or self.is_lead
 
 
 Baseline: TypeAlias = Mapping[str, Recorded]
@@ -54,9 +59,12 @@ def write_baseline(path: Path, records: Iterable[Recorded]) -> None:
     claims = {
         record.entry.key: {
             "status": record.status.value,
+            **({"lead": True} if record.is_lead else {}),
             "fingerprint": record.entry.fingerprint,
             **({"effort": record.entry.effort} if record.entry.effort else {}),
+            **({"role": record.entry.role} if record.entry.role else {}),
             **record.entry.spelled,
+            **({"premises": sorted(record.entry.premises)} if record.entry.premises else {}),
         }
         for record in sorted(records, key=lambda record: record.entry.key)
     }
@@ -91,7 +99,13 @@ def _recorded(key: str, record: Any) -> Recorded:
         isinstance(effort, dict) and all(type(effort.get(name)) in (int, float) for name in EFFORT)
     ):
         raise ValueError(f"`effort` of `{key}` lacks a number for one of {', '.join(EFFORT)}")
-    return Recorded(Entry(key, record["fingerprint"], spelled, effort=effort), Status(record["status"]))
+    role, premises, is_lead = record.get("role", ""), record.get("premises", []), record.get("lead", False)
+    if not isinstance(premises, list) or not all(isinstance(text, str) for text in (role, *premises)):
+        raise ValueError(f"`role` or `premises` of `{key}` is not text")
+    if not isinstance(is_lead, bool):
+        raise ValueError(f"`lead` of `{key}` is neither true nor false")
+    entry = Entry(key, record["fingerprint"], spelled, effort=effort, role=role, premises=frozenset(premises))
+    return Recorded(entry, Status(record["status"]), is_lead)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

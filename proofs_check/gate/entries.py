@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from proofs_check.claims.audit import Audit, needs
 from proofs_check.claims.claim import Claim
-from proofs_check.gate.fingerprints import fingerprint
+from proofs_check.gate.fingerprints import fingerprint, other_readings
 from proofs_check.terms.printer import show_sort
 from proofs_check.terms.tree import variables
 
@@ -26,6 +27,7 @@ SPELLED = {
 #: The options of a simulation of which a smaller value lets more false claims through.
 EFFORT = ("runs", "points", "alpha")
 STEP = "step:"
+_BLANKS = re.compile(r"(\\[a-zA-Z]+)\s+(?=[a-zA-Z])|\s+")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,21 @@ class Entry:
     #: Why the formula that it is tied to could not be found.
     untied: str = ""
     effort: Mapping[str, float] = field(default_factory=dict)
+    #: Of a step of a manuscript, as in `Claim`.
+    role: str = ""
+    #: What the text gives it, with blanks only where they end a command.
+    premises: frozenset[str] = frozenset()
+    #: The rest is not stored. A step's name, then those that it would have if it were read otherwise.
+    names: tuple[str, ...] = ()
+    #: The same for each step that it cites.
+    cited: tuple[tuple[str, ...], ...] = ()
+    is_inline: bool = False
+    is_trusted: bool = False
+
+
+def stem_of(key: str) -> str:
+    """A step's name, without what tells it from others that read alike."""
+    return re.split("[/-]", key)[0]
 
 
 def entries_of(audit: Audit, root: Path) -> dict[str, Entry]:
@@ -56,7 +73,27 @@ def entries_of(audit: Audit, root: Path) -> dict[str, Entry]:
             repeats[key] += 1
             key += f"-{repeats[key]}" if repeats[key] > 1 else ""
         entries[claim.id] = Entry(key, digest, _spelled(claim, cited, tied), untied, _effort(claim))
+    aliases = {
+        it.id: (names[it.id], *(STEP + old[:12] for old in other_readings(it))) for it in audit if it.fixed
+    }
+    for id, own in aliases.items():
+        claim = audit[id]
+        entries[id] = replace(
+            entries[id],
+            role=claim.role,
+            premises=frozenset(
+                _BLANKS.sub(_tight, use.statement) for use in (claim.context.given if claim.context else ())
+            ),
+            names=own,
+            cited=tuple(aliases[other] for other in needs(claim)),
+            is_inline=claim.is_inline,
+            is_trusted=bool(claim.assumed) and claim.role != "given",
+        )
     return entries
+
+
+def _tight(blanks: re.Match[str]) -> str:
+    return f"{blanks[1]} " if blanks[1] else ""
 
 
 def _effort(claim: Claim) -> dict[str, float]:

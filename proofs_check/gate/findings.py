@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -18,7 +18,10 @@ class Kind(StrEnum):
     ERRATUM = "known-erratum"
     IMPROVED = "improved"
     NEW_PROVED = "new-proved"
+    READ_ANEW = "read-anew"
+    LEAD_LOST = "lead-lost"
     DEFECT = "defect"
+    LEAD = "lead"
     WEAKER = "weaker"
     LESS_EFFORT = "less-effort"
     ERRATUM_LOST = "erratum-lost"
@@ -32,7 +35,7 @@ class Kind(StrEnum):
     NOTHING_CHECKED = "nothing-checked"
 
 
-REMINDERS = frozenset({Kind.IMPROVED, Kind.NEW_PROVED})
+REMINDERS = frozenset({Kind.IMPROVED, Kind.NEW_PROVED, Kind.READ_ANEW, Kind.LEAD_LOST})
 PASSING = REMINDERS | {Kind.AS_RECORDED, Kind.ACCEPTED, Kind.ERRATUM}
 #: Failures that no baseline excuses.
 UNRECORDABLE = frozenset({Kind.NOTHING_CHECKED, Kind.UNTIED, Kind.NOT_KERNEL_CHECKED})
@@ -61,14 +64,18 @@ class Finding:
         return self.result is not None and self.result.possibly_vacuous
 
 
-def compare(entry: Entry, result: Result, baseline: Baseline | None) -> Finding:
-    recorded = baseline.get(entry.key) if baseline else None
+def compare(
+    entry: Entry, result: Result, recorded: Recorded | None, *, has_baseline: bool, is_dated: bool
+) -> Finding:
+    """A baseline `is_dated` if it predates the reading of premises."""
     if entry.untied:
         kind, message = Kind.UNTIED, entry.untied
+    elif is_dated and entry.names and (excused := _read_anew(recorded, entry, result)):
+        kind, message = excused
     elif recorded:
-        kind, message = _with_effort(recorded.entry, entry, *_against(recorded, entry, result))
+        kind, message = _with_effort(recorded.entry, entry, *_against(recorded, entry, result, is_dated))
     else:
-        kind, message = _unrecorded(result, has_baseline=baseline is not None)
+        kind, message = _unrecorded(result, has_baseline=has_baseline)
     if result.possibly_vacuous and kind in PASSING:
         message += f"; {POSSIBLY_VACUOUS}"
     was = recorded.status if recorded else None
@@ -76,17 +83,17 @@ def compare(entry: Entry, result: Result, baseline: Baseline | None) -> Finding:
 
 
 def of_the_whole(
-    entries: Mapping[str, Entry], baseline: Baseline | None, *, file: str, read_any: bool
+    records: Iterable[Recorded], baseline: Baseline | None, *, file: str, has_claims: bool, read_any: bool
 ) -> list[Finding]:
-    """The failures that belong to no claim of the audit."""
-    present = {entry.key for entry in entries.values()}
+    """The failures that belong to no claim of the audit. `records` are those that do."""
+    present = {record.entry.key for record in records}
     findings = [
         Finding(key, Kind.GONE, _gone(record), recorded=record.status, file=file)
         for key, record in (baseline or {}).items()
         if key not in present
     ]
     if not read_any:
-        why = "no formula could be read" if entries else "the target holds no claim"
+        why = "no formula could be read" if has_claims else "the target holds no claim"
         findings.append(Finding("(audit)", Kind.NOTHING_CHECKED, f"nothing was checked: {why}"))
     return findings
 
@@ -110,6 +117,8 @@ def evidence(result: Result) -> str:
 def _unrecorded(result: Result, *, has_baseline: bool) -> tuple[Kind, str]:
     if result.status.is_defect:
         return Kind.DEFECT, f"a new defect, {evidence(result)}"
+    if result.lead:
+        return Kind.LEAD, f"a new lead, {evidence(result)}"
     if has_baseline and result.status == Status.PROVED:
         return Kind.NEW_PROVED, "new, and proved"
     if has_baseline:
@@ -119,10 +128,39 @@ def _unrecorded(result: Result, *, has_baseline: bool) -> tuple[Kind, str]:
     return Kind.ACCEPTED, result.status
 
 
-def _against(recorded: Recorded, entry: Entry, result: Result) -> tuple[Kind, str]:
+def _read_anew(recorded: Recorded | None, entry: Entry, result: Result) -> tuple[Kind, str] | None:
+    """The same text may get another status now that its context is read. Only a new fault fails."""
+    was, now = recorded.status if recorded else None, result.status
+    if now.is_defect and was and was.is_defect:
+        return Kind.ERRATUM, f"a known erratum, {evidence(result)}"
+    if now.is_defect or result.lead or now == was:
+        return None
+    if was is None:
+        is_found_now = entry.is_inline or now == Status.UNREAD
+        return (Kind.READ_ANEW, f"it was not recorded, and is {now}") if is_found_now else None
+    # A `trust` that came or went is an edit.
+    if entry.is_trusted != (was == Status.ASSUMED) and Status.UNREAD not in (was, now):
+        return None
+    return Kind.READ_ANEW, f"it was {was}, and in its context is {now}"
+
+
+def _against(recorded: Recorded, entry: Entry, result: Result, is_dated: bool) -> tuple[Kind, str]:
     was, now = recorded.status, result.status
-    if entry.fingerprint != recorded.entry.fingerprint:
+    if entry.fingerprint != recorded.entry.fingerprint and not entry.names:
         return Kind.CHANGED, f"{_changes(recorded.entry, entry)}; it was {was}, and is {evidence(result)}"
+    if not is_dated and (change := _change_of_context(recorded.entry, entry)):
+        flaw = (
+            ""
+            if recorded.is_erratum or not (result.lead or now.is_defect)
+            else f"; it is now {evidence(result)}"
+        )
+        return Kind.CHANGED, change + flaw
+    if result.lead:
+        kind, word = (Kind.ERRATUM, "known") if recorded.is_erratum else (Kind.LEAD, "new")
+        return kind, f"a {word} lead, {evidence(result)}"
+    if recorded.is_lead and now == was:
+        # A lead depends on wording and on the search's luck, which a defect does not.
+        return Kind.LEAD_LOST, f"it was a lead, and is not now, though it has no proof: {result.statement}"
     if now == was:
         return (
             (Kind.ERRATUM, f"a known erratum, {evidence(result)}")
@@ -156,17 +194,24 @@ def _with_effort(old: Entry, new: Entry, kind: Kind, message: str) -> tuple[Kind
 
 
 def _changes(old: Entry, new: Entry) -> str:
-    changes = []
-    for field, name in SPELLED.items():
-        before, after = (_as_list(entry.spelled.get(field, [])) for entry in (old, new))
-        removed = [f"`{text}`" for text in before if text not in after]
-        added = [f"`{text}`" for text in after if text not in before]
-        if removed or added:
-            both = [
-                f"{verb} {', '.join(texts)}" for verb, texts in (("was", removed), ("now", added)) if texts
-            ]
-            changes.append(f"its {name} changed ({'; '.join(both)})")
-    return ", ".join(changes) or "its meaning changed, through a type or a definition"
+    changes = (
+        _change(name, *(_as_list(entry.spelled.get(field, [])) for entry in (old, new)))
+        for field, name in SPELLED.items()
+    )
+    return ", ".join(filter(None, changes)) or "its meaning changed, through a type or a definition"
+
+
+def _change_of_context(old: Entry, new: Entry) -> str:
+    if (old.role == "given") != (new.role == "given"):
+        return _change("role", [old.role], [new.role])
+    return _change("premises", sorted(old.premises), sorted(new.premises))
+
+
+def _change(name: str, before: list[str], after: list[str]) -> str:
+    removed = [f"`{text}`" for text in before if text not in after]
+    added = [f"`{text}`" for text in after if text not in before]
+    both = [f"{verb} {', '.join(texts)}" for verb, texts in (("was", removed), ("now", added)) if texts]
+    return f"its {name} changed ({'; '.join(both)})" if both else ""
 
 
 def _as_list(value: str | list[str]) -> list[str]:

@@ -10,8 +10,10 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from proofs_check.claims.claim import Claim
+from proofs_check.terms.build import TRUE
 from proofs_check.terms.tree import Sort, Term, variables
 
 LENGTH = 24
@@ -37,6 +39,13 @@ def fingerprint(claim: Claim, *, cited: Iterable[str] = (), tied: str = "") -> s
         # The wording of what was supposed may change; that anything was supposed may not.
         bool(claim.supposed),
     )[:LENGTH]
+
+
+def other_readings(step: Claim) -> list[str]:
+    """What its fingerprint is for a release that cannot read it, or that supposes something of it."""
+    bare = Claim(id=step.id, statement=TRUE, written=step.written)
+    supposed = _of_written(step, ())
+    return [fingerprint(replace(bare, unread="unread")), supposed] if step.written else []
 
 
 def _of_written(step: Claim, cited: Iterable[str]) -> str:

@@ -18,6 +18,7 @@ from proofs_check.gate.findings import (
     of_the_whole,
     requiring_kernel,
 )
+from proofs_check.gate.matching import predates_premises, records_of
 from proofs_check.results import Result
 from proofs_check.running.cache import Remembering
 from proofs_check.running.project import Project
@@ -41,6 +42,8 @@ class Judgement:
     update_command: str
     #: How many simulations the baseline records without their effort.
     unguarded: int = 0
+    #: The baseline has a manuscript's steps without their premises.
+    is_dated: bool = False
     updated: bool = False
 
     @property
@@ -77,23 +80,30 @@ class Gate:
         is_empty = updating and self.path.exists() and (is_stream(self.path) or not self.path.stat().st_size)
         self.baseline = None if is_empty else read_baseline(self.path)
         self.entries = entries_of(audit, here.root)
+        #: By id, what the baseline has of each claim.
+        self.records = records_of(self.entries, self.baseline)
+        self.is_dated = predates_premises(self.baseline)
         self.settings = replace(settings, cache=Remembering(settings.cache), replay=True)
         self._runner = runner
 
     def judge(self) -> Judgement:
         findings = [*self.findings(), *self.of_the_whole()]
-        recorded = self.baseline or {}
         unguarded = sum(
-            bool(entry.effort) and entry.key in recorded and not recorded[entry.key].entry.effort
-            for entry in self.entries.values()
+            bool(self.entries[id].effort) and not it.entry.effort for id, it in self.records.items()
         )
         baseline, exists = self.here.relative(self.path), self.baseline is not None
-        return Judgement(findings, self.here.root, baseline, exists, self.update_command, unguarded)
+        return Judgement(
+            findings, self.here.root, baseline, exists, self.update_command, unguarded, self.is_dated
+        )
 
     def of_the_whole(self) -> list[Finding]:
         read_any = any(not claim.unread for claim in self.audit)
         return of_the_whole(
-            self.entries, self.baseline, file=self.here.relative(self.path), read_any=read_any
+            self.records.values(),
+            self.baseline,
+            file=self.here.relative(self.path),
+            has_claims=bool(self.entries),
+            read_any=read_any,
         )
 
     def findings(self, ids: Sequence[str] | None = None) -> list[Finding]:
@@ -104,7 +114,7 @@ class Gate:
         late = [id for id in wanted if self._cut_short(id, results)]
         if late:
             results.update(self._runner(self.audit, longer, late))
-        findings = {id: compare(self.entries[id], results[id], self.baseline) for id in wanted}
+        findings = {id: self._compared(results[id]) for id in wanted}
         for id in late:
             if slow := self._cut_short(id, results):
                 message = (
@@ -119,12 +129,18 @@ class Gate:
         if any(finding.kind in UNRECORDABLE for finding in judgement.findings):
             return judgement
         found = [finding.result for finding in judgement.findings if finding.result is not None]
-        write_baseline(self.path, (Recorded(self.entries[result.id], result.status) for result in found))
+        write_baseline(self.path, (Recorded(self.entries[it.id], it.status, bool(it.lead)) for it in found))
         return replace(judgement, updated=True)
+
+    def _compared(self, result: Result) -> Finding:
+        entry, recorded = self.entries[result.id], self.records.get(result.id)
+        return compare(
+            entry, result, recorded, has_baseline=self.baseline is not None, is_dated=self.is_dated
+        )
 
     def _cut_short(self, id: str, results: Mapping[str, Result]) -> list[str]:
         """If the claim fails, those among it and all it needs to which more time might make a difference."""
-        finding = compare(self.entries[id], results[id], self.baseline)
+        finding = self._compared(results[id])
         # A refutation that was not found in time can leave a recorded erratum a mere gap.
         other_defect = finding.kind == Kind.DEFECT and finding.recorded and finding.recorded.is_defect
         if finding.kind not in NEED_TIME and not other_defect:

@@ -14,6 +14,7 @@ from proofs_check.errors import InputError
 from proofs_check.gate.baseline import read_baseline, usual_place
 from proofs_check.gate.entries import STEP, entries_of
 from proofs_check.gate.judging import Gate, Runner
+from proofs_check.gate.matching import records_of
 from proofs_check.running.cache import settings_of
 from proofs_check.running.project import (
     BASELINE_NAME,
@@ -81,9 +82,9 @@ class _Places:
         """A baseline is that of these claims if it records any of them."""
         if self.existing in ([], [self._own]):
             return self._own
-        keys = {entry.key for entry in entries_of(audit, self._here.root).values()}
+        entries = entries_of(audit, self._here.root)
         recorded = {path: read_baseline(path) or {} for path in self.existing}
-        sharing = [path for path in self.existing if keys & recorded[path].keys()]
+        sharing = [path for path in self.existing if records_of(entries, recorded[path])]
         if nearest := next((path for path in sharing if path != self._apart), None):
             for rival in (self._usual, self._own):
                 if rival in sharing and rival != self._apart and recorded[rival] != recorded[nearest]:

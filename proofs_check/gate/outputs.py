@@ -16,12 +16,24 @@ from proofs_check.running.project import Project
 
 
 def as_text(judgement: Judgement) -> str:
-    lines = []
+    # One premise bears on many steps, so its change is told once.
+    alike: dict[object, list[Finding]] = {}
     for finding in _notable(judgement):
+        is_shared = (
+            finding.kind in (Kind.CHANGED, Kind.READ_ANEW)
+            and finding.result is not None
+            and finding.result.role
+        )
+        alike.setdefault(finding.message if is_shared else id(finding), []).append(finding)
+    lines = []
+    for finding, *others in alike.values():
+        more = f"; so too for {len(others)} more" * bool(others)
         place = f"{finding.file}:{finding.line}" if finding.line else finding.file
         word = "FAIL" if finding.fails else "note"
         word = "recorded" if judgement.updated and _is_change(finding) else word
-        lines.append(_printable(f"{word} {place + ': ' if place else ''}{finding.id}: {finding.message}"))
+        lines.append(
+            _printable(f"{word} {place + ': ' if place else ''}{finding.id}: {finding.message}{more}")
+        )
     return "\n".join([*lines, *_summary(judgement)])
 
 
@@ -112,6 +124,8 @@ def _summary(judgement: Judgement) -> list[str]:
     listed = ", ".join(f"{count} {status}" for status, count in statuses.items())
     if doubtful := sum(finding.possibly_vacuous for finding in judgement.findings):
         listed += f"; {doubtful} possibly vacuous"
+    if leads := sum(bool(result.lead) for result in judgement.results.values()):
+        listed += f"; {leads} lead{'s' * (leads != 1)}"
     claims = f"{total} claim{'s' * (total != 1)}" + (f" ({listed})" if listed else "")
     if judgement.updated:
         return [f"Recorded {claims} in {baseline}."]
@@ -123,6 +137,8 @@ def _summary(judgement: Judgement) -> list[str]:
         lines.append(f"There is no baseline {baseline}; {update} writes it.")
     elif failures:
         lines.append(f"If a change is intended, {update} records it in {baseline}.")
+    elif judgement.is_dated:
+        lines.append(f"Run {update} to record the premises of each step, so that a change in them fails.")
     elif any(map(_is_change, judgement.findings)):
         lines.append(f"Run {update} to record the progress in {baseline}.")
     elif judgement.unguarded:

@@ -65,10 +65,13 @@ class ClaimItem(_GateItem):
         super().__init__(**arguments)
         source = self.gate.audit[self.name].source
         self._place = root / source.file, max(source.line - 1, 0)
-        recorded = (self.gate.baseline or {}).get(self.gate.entries[self.name].key)
-        if recorded and recorded.status.is_defect:
-            reason = f"recorded as {recorded.status}; once it is mended, {_UPDATE}"
-            self.add_marker(pytest.mark.xfail(reason=reason, raises=KnownErratum, strict=True))
+        recorded = self.gate.records.get(self.name)
+        if recorded and recorded.is_erratum:
+            finding = "a lead" if recorded.is_lead else recorded.status
+            reason = f"recorded as {finding}; once it is mended, {_UPDATE}"
+            # Where the checker alone can make it go away, the gate passes, and so must this.
+            strict = not (recorded.is_lead or self.gate.is_dated)
+            self.add_marker(pytest.mark.xfail(reason=reason, raises=KnownErratum, strict=strict))
 
     def runtest(self) -> None:
         [finding] = self.gate.findings([self.name])

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
 from proofs_check.reports.plot import Plot, plot_of
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
+from proofs_check.reports.theorems import is_verified, place_at, source_line, with_places
 from proofs_check.results import Result, Status
 from proofs_check.terms.latex import Typesetter
 from proofs_check.terms.latex_expressions import SIGNS
@@ -38,36 +40,54 @@ class SimulationTable:
     plot: Plot | None
 
 
-def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result]) -> list[Remark]:
+def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result], audit: Audit) -> list[Remark]:
     def references(ids: tuple[str, ...]) -> list[Run]:
-        return [*listed(reference(id, results) for id in ids), "."]
+        named = (id if id in results else with_places(id, audit) for id in ids)
+        return [*listed(reference(name, results) for name in named), "."]
 
     defect, cited = result.status.is_defect, tuple(dict.fromkeys(citation.id for citation in claim.cites))
-    remarks = []
+    flagged = defect or bool(result.lead)
+    remarks = [Remark("Source", [Code(source_line(claim))], finding=True)] if claim.fixed and flagged else []
+    if result.slip:
+        remarks.append(Remark("Likely slip", sentence(result.slip), finding=True))
     if result.blocked_by:
         remarks.append(Remark("Blocked by", references(result.blocked_by), finding=True))
     if claim.assumed:
-        remarks.append(Remark("Taken on trust", sentence(claim.assumed)))
+        remarks.append(
+            Remark("Given" if claim.role == "given" else "Taken on trust", sentence(claim.assumed))
+        )
     said_elsewhere = Ground.CITED_DEFECT in result.grounds or (result.sides and result.brief == "")
+    said_elsewhere = said_elsewhere or (result.lead and result.sides) or (claim.fixed and is_verified(result))
     if result.reason not in ("", claim.assumed) and not said_elsewhere:
-        remarks.append(Remark("Reason", with_formulas(sentence(result.reason), claim), finding=defect))
+        reason = with_places(result.brief or result.reason, audit) if claim.fixed else result.reason
+        remarks.append(Remark("Reason", with_formulas(sentence(reason), claim), finding=defect))
+    if result.needs not in ("", result.statement):
+        remarks.append(Remark("Needs", [_value(result.needs, claim)]))
     if result.possibly_vacuous:
         remarks.append(Remark("Warning", ["Possibly vacuous."]))
     if result.witness:
-        label = "Countermodel" if result.status == Status.GAP else "Witness" if defect else "At the point"
-        remarks.append(Remark(label, [*_assignments(result.witness, claim), "."], finding=defect))
+        label = "Countermodel" if result.status == Status.GAP else "Witness" if flagged else "At the point"
+        remarks.append(Remark(label, [*_assignments(result.witness, claim), "."], finding=flagged))
     if result.sides:
         sides: list[list[Run]] = [[f"{side} ", _value(value, claim)] for side, value in result.sides.items()]
-        remarks.append(Remark("Sides there", [*listed(sides, "; "), "."], finding=defect))
+        remarks.append(Remark("Sides there", [*listed(sides, "; "), "."], finding=flagged))
     if result.repairs:
         repairs = [
-            [*prose(f"{it.change}: "), _value(it.statement, claim), *prose(it.proviso)]
+            [*prose(f"{it.change}: "), _value(it.statement, claim), *prose(with_places(it.proviso, audit))]
             for it in result.repairs
         ]
         remarks.append(Remark("Suggested repair (proved)", listed(repairs, "; ")))
+    if result.uses:
+        uses: list[list[Run]] = [
+            [Code(use["statement"]), f" ({place_at(use['file'], use['line'])})"] for use in result.uses
+        ]
+        remarks.append(Remark("Uses", [*listed(uses, "; "), "."]))
     if others := tuple(id for id in cited if id not in result.blocked_by):
         remarks.append(Remark("From", references(others)))
-    if grounds := tuple(name for name in result.rests_on if name not in cited):
+    lines = tuple(name for name in result.rests_on if claim.fixed and name in audit and name not in cited)
+    if lines:
+        remarks.append(Remark("Open steps", references(lines)))
+    if grounds := tuple(name for name in result.rests_on if name not in (*cited, *lines)):
         remarks.append(Remark("Rests on", references(grounds)))
     return remarks
 
@@ -95,7 +115,8 @@ def experiment_statement(claim: Claim, typesetter: Typesetter) -> list[Run]:
 
 
 def reference(id: str, results: Mapping[str, Result]) -> Run:
-    return Reference(id) if id in results else id
+    result = results.get(id)
+    return id if result is None else Reference(id, place_at(result.file, result.line) if result.role else "")
 
 
 def simulation_of(claim: Claim, result: Result) -> SimulationTable | None:

@@ -12,6 +12,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.core.sequent import Argument, Proof
 from proofs_check.reports import text
 from proofs_check.reports.text import badge, print_fields, say, shortened, words
+from proofs_check.reports.theorems import source_line
 from proofs_check.results import Result, Status
 from proofs_check.running.methods import phrase
 from proofs_check.terms.build import TRUE
@@ -26,8 +27,14 @@ _MAX_STEPS = 200
 
 def print_explanation(audit: Audit, results: Mapping[str, Result], id: str) -> None:
     claim, result = audit[id], results[id]
-    say(words(id, "bold"), "  ", badge(result.status), "  ", words(text.place(claim), "dim"))
-    print_fields([*text.setting(claim), *_definitions(claim), *text.evidence(result)])
+    lead = words(" (a lead)" * bool(result.lead), "bold yellow")
+    say(words(id, "bold"), "  ", badge(result.status), lead, "  ", words(text.place(claim), "dim"))
+    print_fields([("source", source_line(claim)), ("role", claim.role)] if claim.fixed else [])
+    # The text around a step can give its signs another meaning than they have alone.
+    setting = dict(text.setting(claim)) | ({"statement": result.statement} if claim.fixed else {})
+    print_fields([*setting.items(), *_definitions(claim), *text.evidence(result)])
+    lines = [audit[other] for other in result.rests_on if other in audit] if claim.fixed else []
+    print_fields(("" if k else "open steps", f"{it.source}: {it.written}") for k, it in enumerate(lines))
     print_fields(text.repair(audit, results, claim))
     if needs(claim):
         _heading("What it cites")

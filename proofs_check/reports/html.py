@@ -27,7 +27,7 @@ def html_page(audit: Audit, results: Mapping[str, Result], *, command: str = "pr
     environment, summary = _environment(), summarise(audit, results)
     body = environment.get_template("body.html.jinja").render(
         summary=summary,
-        graphs=section_graphs(audit, results),
+        graphs=[] if summary.passages else section_graphs(audit, results),
         chapters=Outline(audit, results).chapters(),
         command=command,
     )
@@ -60,8 +60,8 @@ def _run(run: Run, display: bool) -> Markup:
             return Markup("<wbr>".join(mathml(piece, display=display) for piece in pieces))
         case Code(text):
             return Markup("<code>{}</code>").format(text)
-        case Reference(id):
-            return Markup('<a href="#{}">{}</a>').format(key_of(id), id)
+        case Reference(id, name):
+            return Markup('<a href="#{}">{}</a>').format(key_of(id), name or id)
         case "; ":
             return Markup(";&ensp; ")
     return escape(run)

@@ -99,8 +99,8 @@ def _run(run: Run, style: str) -> str:
             return _formula(pieces, style)
         case Code(text):
             return typed(text)
-        case Reference(id):
-            return rf"\pclink{{{key_of(id)}}}{{{escaped(id)}}}"
+        case Reference(id, name):
+            return rf"\pclink{{{key_of(id)}}}{{{escaped(name or id)}}}"
         case "; ":
             return ";\\pcgap\n"
     return escaped(run)

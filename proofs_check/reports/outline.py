@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 from typing import TypeVar
 
 from proofs_check.claims.audit import Audit
@@ -22,6 +21,7 @@ from proofs_check.reports.evidence import (
     with_formulas,
 )
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, listed, prose, sentence
+from proofs_check.reports.theorems import is_manuscript, passages_of, place_of
 from proofs_check.results import Result
 from proofs_check.terms.build import is_chain
 from proofs_check.terms.latex import Typesetter, pieces
@@ -60,6 +60,18 @@ class Derivation:
     repair: Derivation | None
 
     @property
+    def name(self) -> str:
+        """A manuscript's ids are digests, which say nothing to a reader."""
+        return self.place if self.claim.fixed else self.claim.id
+
+    @property
+    def aside(self) -> str:
+        """What follows its name and title."""
+        return (
+            ", ".join(filter(None, [self.claim.role, self.claim.label])) if self.claim.fixed else self.place
+        )
+
+    @property
     def title(self) -> list[Run]:
         return with_formulas(prose(self.claim.title), self.claim)
 
@@ -72,7 +84,7 @@ class Derivation:
 
 @dataclass(frozen=True)
 class Chapter:
-    """A section of the audit. Its `setting` holds for every entry."""
+    """A section of the audit, or a theorem of a manuscript. Its `setting` holds for every entry."""
 
     title: str
     setting: list[Remark]
@@ -133,6 +145,8 @@ class Outline:
         self._previous: tuple[str, list[Term]] = ("", [])
 
     def chapters(self) -> list[Chapter]:
+        if is_manuscript(self._claims):
+            return [self._chapter(it.title, it.claims) for it in passages_of(self._claims, self._results)]
         inner = {part.id for claim in self._claims for part in self._parts(claim)}
         sections: dict[str, list[Claim]] = {}
         for claim in self._claims:
@@ -200,7 +214,7 @@ class Outline:
         lines = []
         for part in parts or [claim]:
             result = self._results[part.id]
-            remarks = remarks_on(part, result, self._results)
+            remarks = remarks_on(part, result, self._results, self._audit)
             if parts:
                 remarks += [
                     Remark(label, with_formulas(sentence(text), part))
@@ -212,7 +226,7 @@ class Outline:
             statement: list[Run] = (
                 [Formula(pieces(typesetter.link(part.statement)))]
                 if chained
-                else _statement(part, typesetter)
+                else statement_of(part, typesetter)
             )
             repair = repair_of(part) if parts else None
             lines.append(Line(part, result, statement, remarks, simulation_of(part, result), repair))
@@ -231,19 +245,15 @@ class Outline:
             more = own.without(_Setting(hypotheses=repeated))
             remarks = more.remarks(typesetter)
             further = [", and ", *remarks.pop().runs] if more.hypotheses else ["."]
-            return [*remarks, Remark("Assume", ["the hypotheses of ", Reference(earlier), *further])]
+            return [
+                *remarks,
+                Remark("Assume", ["the hypotheses of ", reference(earlier, self._results), *further]),
+            ]
         self._previous = (claim.id, own.hypotheses)
         return own.remarks(typesetter)
 
 
-def place_of(claim: Claim) -> str:
-    """Where the paper has it. Folders are left out, since a report is sent to others."""
-    if claim.where or not claim.fixed:
-        return claim.where
-    return f"{PurePath(claim.source.file).name}:{claim.source.line}"
-
-
-def _statement(claim: Claim, typesetter: Typesetter) -> list[Run]:
+def statement_of(claim: Claim, typesetter: Typesetter) -> list[Run]:
     if claim.unread:
         return [Code(claim.written)]
     if claim.experiment:

@@ -29,6 +29,8 @@ class Reference:
     """A claim that the report holds."""
 
     id: str
+    #: What a reader sees, if not the id.
+    name: str = ""
 
 
 Run = str | Formula | Code | Reference

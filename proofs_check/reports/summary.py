@@ -12,15 +12,24 @@ from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.core.facts import schema_of
 from proofs_check.library import FACTS
 from proofs_check.library.axioms import AXIOMS
-from proofs_check.reports.evidence import ROOM, figure
-from proofs_check.reports.outline import place_of
-from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
+from proofs_check.reports.evidence import ROOM, figure, reference
+from proofs_check.reports.outline import statement_of
+from proofs_check.reports.prose import Code, Formula, Remark, Run, counted, listed, prose, sentence
+from proofs_check.reports.theorems import (
+    Passage,
+    findings_in,
+    is_given,
+    is_manuscript,
+    passages_of,
+    place_of,
+    tally,
+)
 from proofs_check.results import Result, Status
 from proofs_check.terms.latex import Typesetter
 
 MEANINGS = {
     Status.PROVED: "holds for every allowed value, and so does all it cites",
-    Status.CONDITIONAL: "follows by checked steps from claims that are not proved",
+    Status.CONDITIONAL: "follows by checked steps from premises or claims that are not proved",
     Status.TESTED: "not proved; survived a stated search or simulation",
     Status.ASSUMED: "taken on trust, for a stated reason",
     Status.UNKNOWN: "not decided",
@@ -30,6 +39,7 @@ MEANINGS = {
     Status.ILL_DEFINED: "a term has no value at a point that meets the hypotheses",
     Status.VACUOUS: "no point meets the hypotheses",
 }
+_OF_LEADS = " A lead fails at a point that meets the premises which were read, and is probably a slip."
 _ALWAYS_COUNTED = (Status.PROVED, Status.TESTED, Status.ASSUMED, Status.UNKNOWN)
 
 
@@ -43,6 +53,22 @@ class SummaryRow:
 
 
 @dataclass(frozen=True)
+class FlaggedStep:
+    """A defect or a lead of a manuscript."""
+
+    claim: Claim
+    result: Result
+
+    @property
+    def place(self) -> str:
+        return place_of(self.claim)
+
+    @property
+    def statement(self) -> list[Run]:
+        return statement_of(self.claim, Typesetter([self.claim.statement], room=ROOM))
+
+
+@dataclass(frozen=True)
 class Summary:
     title: str
     overview: str
@@ -53,12 +79,15 @@ class Summary:
     theorems: list[SummaryRow]
     errata: list[SummaryRow]
     trusted: list[Remark]
+    #: A manuscript has these instead of `theorems` and `errata`, a passage for each chapter.
+    flagged: list[FlaggedStep]
+    passages: list[Passage]
 
 
 def summarise(audit: Audit, results: Mapping[str, Result]) -> Summary:
     claims = [claim for claim in audit if claim.id in results]
     steps = [results[claim.id] for claim in claims if not claim.parts]
-    found = Counter(step.status for step in steps)
+    found = Counter(step.status for step in steps if not is_given(step))
     parts = {part for claim in claims for part in claim.parts}
     outer = [claim for claim in claims if claim.id not in parts]
 
@@ -79,16 +108,21 @@ def summarise(audit: Audit, results: Mapping[str, Result]) -> Summary:
             return any(is_erratum(audit[id]) for id in claim.parts if id in results)
         return result.status.is_defect and (not result.blocked_by or result.witness is not None)
 
-    errata = [finding(claim) for claim in outer if is_erratum(claim)]
+    of_manuscript = claims if is_manuscript(claims) else []
+    errata = [finding(claim) for claim in outer if not of_manuscript and is_erratum(claim)]
     return Summary(
         audit.title,
-        _overview(len(outer), steps, len(errata)),
+        tally(results) + _OF_LEADS * any(step.lead for step in steps)
+        if of_manuscript
+        else _overview(len(outer), steps, len(errata)),
         {status: found[status] for status in MEANINGS if found[status] or status in _ALWAYS_COUNTED},
         sum(step.kernel_checked for step in steps),
         sum(step.possibly_vacuous for step in steps),
         [finding(claim) for claim in claims if claim.theorem and claim.repairs not in results],
         errata,
-        _trusted(claims, results),
+        _trusted(audit, results),
+        [FlaggedStep(claim, results[claim.id]) for claim in findings_in(of_manuscript, results)],
+        passages_of(of_manuscript, results),
     )
 
 
@@ -110,7 +144,8 @@ def _overview(claims: int, steps: list[Result], errata: int) -> str:
     return text
 
 
-def _trusted(claims: list[Claim], results: Mapping[str, Result]) -> list[Remark]:
+def _trusted(audit: Audit, results: Mapping[str, Result]) -> list[Remark]:
+    claims = [claim for claim in audit if claim.id in results]
     checker = (
         f"the rules and lemma schemas in the core of proofs-check {version('proofs-check')}; "
         f"z3 {version('z3-solver')}; Arb, through python-flint {version('python-flint')}; "
@@ -139,11 +174,13 @@ def _trusted(claims: list[Claim], results: Mapping[str, Result]) -> list[Remark]
         if name in FACTS and name not in results
     ]
     remarks += [
-        Remark("Assumption", [Reference(claim.id), ": ", *sentence(claim.assumed)])
+        Remark("Assumption", [reference(claim.id, results), ": ", *sentence(claim.assumed)])
         for claim in claims
-        if results[claim.id].status == Status.ASSUMED
+        if results[claim.id].status == Status.ASSUMED and claim.role != "given"
     ]
-    if supposed := [name for name in grounds if name not in FACTS and name not in results]:
+    if any(result.uses for result in results.values()):
+        remarks.append(Remark("Premises", ["that the text says what each step is shown to use."]))
+    if supposed := [name for name in grounds if name not in FACTS and name not in audit]:
         remarks.append(Remark("Also relied on", [*listed(map(prose, supposed), "; "), "."]))
     return remarks
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import groupby
-from pathlib import PurePath
 from typing import Any
 
 from rich.table import Table
@@ -14,8 +13,7 @@ from rich.text import Text
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
-from proofs_check.reports.json import summary
-from proofs_check.reports.leads import ranked_hints
+from proofs_check.reports.json import by_status
 from proofs_check.reports.terminal import POSSIBLY_VACUOUS, console, plain
 from proofs_check.results import Result, Status
 
@@ -28,7 +26,6 @@ _COLOURS = {
     Status.TESTED: "blue",
     Status.ASSUMED: "magenta",
 }
-_HINTS_SHOWN = 10
 _STATUS_WIDTH = max(map(len, Status))
 
 
@@ -75,7 +72,7 @@ def print_line(result: Result) -> None:
 
 
 def print_summary(results: Collection[Result]) -> None:
-    counts = summary(results)
+    counts = by_status(results)
     total = sum(counts.values())
     parts = Text(", ").join(Text.assemble(f"{count} ", badge(status)) for status, count in counts.items())
     if doubtful := sum(result.possibly_vacuous for result in results):
@@ -104,22 +101,7 @@ def print_audit(audit: Audit, results: Mapping[str, Result]) -> None:
         say("\n", words("Defects", "bold underline"))
     for claim in defects:
         print_defect(audit, results, claim)
-    _print_hints(ranked_hints(claims, results), results)
     print_summary(results.values())
-
-
-def _print_hints(claims: list[Claim], results: Mapping[str, Result]) -> None:
-    if claims:
-        say("\n", words("Hints", "bold underline"))
-        say(f"{len(claims)} step(s) fail for some values of undeclared symbols, which the text may rule out.")
-        say("The likeliest slips come first. `proofs-check init` drafts the declarations that settle them.")
-    for rank, claim in enumerate(claims[:_HINTS_SHOWN], 1):
-        say("\n", words(f"{rank}. {claim.id}", "bold"), "  ", words(place(claim), "dim"))
-        found = [
-            ("fails at", point(results[claim.id].witness or {})),
-            ("supposing", ", ".join(claim.supposed)),
-        ]
-        print_fields([*setting(claim), *found])
 
 
 def _print_table(audit: Audit, results: list[Result], id_width: int) -> None:
@@ -136,8 +118,7 @@ def _print_table(audit: Audit, results: list[Result], id_width: int) -> None:
         if not result.status.is_defect and not expected and result.reason:
             cell.append_text(words("\n" + shortened(result.reason, 200), "dim"))
         cell.append_text(words(f"\n{POSSIBLY_VACUOUS}" * result.possibly_vacuous, "yellow"))
-        where = words(f"\n{PurePath(result.file).name}:{result.line}" * claim.fixed, "dim")
-        table.add_row(words(result.id) + where, badge(result.status), cell)
+        table.add_row(words(result.id), badge(result.status), cell)
     terminal = console()
     for line in terminal.render_lines(table, pad=False):
         row = Text.assemble(*((segment.text, segment.style or "") for segment in line))
@@ -162,7 +143,7 @@ def print_defect(audit: Audit, results: Mapping[str, Result], claim: Claim) -> N
 
 
 def place(claim: Claim) -> str:
-    return "; ".join(filter(None, [claim.title, claim.where, str(claim.source)]))
+    return "; ".join(filter(None, [claim.title, claim.within, claim.where, str(claim.source)]))
 
 
 def setting(claim: Claim) -> list[Field]:
@@ -182,9 +163,11 @@ def evidence(result: Result) -> Iterator[Field]:
         yield "method", result.method
     yield "reason", result.reason if result.brief is None else result.brief
     yield "warning", words("possibly vacuous" * result.possibly_vacuous, "yellow")
-    yield "witness" if result.status.is_defect else "hint", point(result.witness or {})
+    yield "witness" if result.status.is_defect or result.lead else "hint", point(result.witness or {})
     for side, value in (result.sides or {}).items():
         yield f"{side} side", value
+    yield "likely slip", result.slip
+    yield from premises(result)
     yield "rests on", ", ".join(result.rests_on)
     if result.mpmath and result.status in (Status.PROVED, Status.CONDITIONAL) and result.mpmath["points"]:
         points = f"{result.mpmath['points']} point{'' if result.mpmath['points'] == 1 else 's'}"
@@ -192,6 +175,12 @@ def evidence(result: Result) -> Iterator[Field]:
     yield "Coq", "its kernel has checked this" if result.kernel_checked else ""
     yield "simulation", _simulation(result.simulation) if result.simulation else ""
     yield "suggestion", result.suggestion
+
+
+def premises(result: Result) -> Iterator[Field]:
+    for k, use in enumerate(result.uses):
+        yield "" if k else "uses", f"{use['file']}:{use['line']}: {use['statement']}"
+    yield "needs", result.needs
 
 
 def _simulation(record: Mapping[str, Any]) -> str:

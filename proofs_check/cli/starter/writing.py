@@ -51,14 +51,15 @@ def write_project(folder: Path) -> Iterator[str]:
 
 
 def write_side_file(manuscript: Path) -> Iterator[str]:
-    from proofs_check.manuscript import draft_side_file
+    """Then shows the premises that are in force, so that a correction in the file can be seen to work."""
+    from proofs_check.manuscript import draft_side_file, premises_read, read_manuscript
 
     side = manuscript.with_suffix(".checks")
-    if side.exists() or not create(side, draft_side_file(manuscript)):
-        yield f"kept {side}"
-    else:
-        yield f"wrote {side}"
-        yield f"It is a draft: confirm its lines, then run `proofs-check audit {manuscript}`."
+    is_kept = side.exists() or not create(side, draft_side_file(manuscript))
+    yield f"{'kept' if is_kept else 'wrote'} {side}"
+    yield from premises_read(read_manuscript(manuscript))
+    yield "To correct a premise, write `%check: strike FORMULA` or `%check: assume FORMULA` above the steps."
+    yield f"Confirm the types in {side}, then run `proofs-check audit {shlex.quote(str(manuscript))}`."
 
 
 def create(path: Path, text: str) -> bool:

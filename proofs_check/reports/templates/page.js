@@ -4,7 +4,7 @@ const [search, status, tally] = form.elements;
 const claims = [...document.querySelectorAll(".chapter > .claim")].map((element) => {
   const parts = [element, ...element.querySelectorAll("[data-status]")];
   const text = [element.textContent, ...parts.map((part) => part.dataset.text)].join(" ");
-  return { element, statuses: parts.map((part) => part.dataset.status), text: folded(text) };
+  return { element, statuses: parts.flatMap((part) => part.dataset.status.split(" ")), text: folded(text) };
 });
 
 // NFKC turns a bold or italic mathematical letter into the plain one that people type.
