@@ -1,9 +1,8 @@
 import pytest
 
-from proofs_check.budget import Budget
 from proofs_check.manuscript import read_manuscript
-from proofs_check.running.examine import examine
-from proofs_check.running.wording import settled
+from proofs_check.running.schedule import Settings, run
+from proofs_check.running.workers import pool
 
 DECLARED = "%check: real a, b, c, x, y\n%check: integer n, T\n%check: vector u, w\n%check: function f\n"
 
@@ -34,14 +33,10 @@ def declared(read):
 
 
 @pytest.fixture
-def judge():
-    def judge(audit):
-        results = {}
-        for claim in audit.ordered:
-            results[claim.id] = settled(claim, examine(claim, audit.cited_by(claim), Budget(10)), results)
-        return {claim.id: results[claim.id] for claim in audit}
-
-    return judge
+def judge(monkeypatch):
+    """`run`, in this process: a fork for each of these many small manuscripts would double their cost."""
+    monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
+    return lambda audit: run(audit, Settings(timeout=5))
 
 
 @pytest.fixture

@@ -7,8 +7,6 @@ import pytest
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript import draft_side_file, read_manuscript
-from proofs_check.reports.leads import ranked_hints
-from proofs_check.reports.text import print_audit
 
 CASE = Path(__file__).parents[2] / "cases" / "manuscript.tex"
 
@@ -81,11 +79,12 @@ def test_what_is_no_claim_about_all_values_is_neither_a_defect_nor_proved(status
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (r"Let $x$ be real. If it is, we have \[ x^2 \ge 1. \]", ["refuted"]),
-        (r"Suppose that \[ x^2 \ge 0. \]", ["proved"]),
+        (r"Let $x$ be real. We have \[ x^2 \ge 1. \]", ["refuted"]),
+        (r"Let $x$ be real. If it is large, we have \[ x^2 \ge 1. \]", ["unknown"]),
+        (r"Suppose that \[ x^2 \ge 0. \]", ["assumed"]),
         ("%check: assume x > 0\nFor $x > 0$ we have \\[ x \\ge 1. \\]", ["refuted"]),
         ("%check: assume x > 1; x < 0\n\\[ x \\ge 5 \\]", ["vacuous"]),
-        (r"\[ y = 2x \] Also \[ x^2 \ge 1 \]", ["unknown", "refuted"]),
+        (r"\[ y = 2x \] Also \[ x^2 \ge 1 \]", ["assumed", "refuted"]),
         ("%check: let y = 2x\nLet \\[ y = 2x. \\] Then \\[ y^2 = 4x^2 \\]", ["proved", "proved"]),
         ("%check: let g(x) = x^2; \\eta_t = 2t\n\\[ g(\\eta_n) = 4n^2 \\]", ["proved"]),
         ("%check: random X\n\\[ \\mathbb{E}[X + a] = \\mathbb{E}[X] + a \\]", ["proved"]),
@@ -96,25 +95,22 @@ def test_statuses(statuses, text, expected):
     assert statuses(text) == expected
 
 
-def test_without_annotations_conditions_are_listed_and_failures_are_ranked(write, judge, capsys):
+def test_without_annotations_conditions_are_listed_and_only_a_slip_is_a_lead(write, judge):
     audit = read_manuscript(
         write(r"\[ \log(pq) = \log p + \log q \] \[ 2r \le s + v \] \[ (p + q)^2 = p^2 + q^2 \] \[ r = 2s \]")
     )
     results = judge(audit)
-    holds, context, slip, _ = audit
+    holds, _, slip, _ = audit
     assert results[holds.id].status == "conditional"
     assert {"p is real", "p > 0"} <= set(results[holds.id].rests_on)
-    assert ranked_hints(audit, results) == [slip, context]
-    print_audit(audit, results)
-    report = capsys.readouterr().out
-    assert report.index(f"1. {slip.id}") < report.index(f"2. {context.id}")
-    assert "Defects" not in report
+    assert {id: result.lead for id, result in results.items() if result.lead} == {slip.id: 1}
+    assert not any(result.status.is_defect for result in results.values())
 
 
 def test_an_uninterpreted_operator_gives_no_witness(write, judge):
-    (result,) = judge(read_manuscript(write(r"\[ \int_0^1 g(x) \, dx = 1/2 \]"))).values()
+    (result,) = judge(read_manuscript(write(r"\[ \sum_{z \in S} z^2 = 1/2 \]"))).values()
     assert result.status == "unknown" and not result.witness
-    assert "`integral_over`, which is read but not interpreted" in result.reason
+    assert "`sum_over`, which is read but not interpreted" in result.reason
 
 
 @pytest.mark.parametrize(
@@ -176,13 +172,17 @@ def test_a_draft_changes_nothing_until_it_is_confirmed(write, judge):
         next(iter(judge(read_manuscript(write(text, {"main.checks": s}))).values()))
         for s in (draft, confirmed)
     ]
-    assert found[0].status != "proved" and found[1].status == "proved"
+    assert "eta is real" in found[0].rests_on and "eta is real" not in found[1].rests_on
+    for result in found:
+        assert result.status == "conditional" and [use["statement"] for use in result.uses] == [r"\eta>0"]
 
 
-def test_a_draft_has_the_ranges_late_in_a_sentence(write):
+def test_ranges_late_in_a_sentence_are_read(write):
     text = r"The horizon $T \in \mathbb{N}$ is known, as is the level $p \in (0, 1)$. \[ pT < T \]"
     draft = draft_side_file(write(text))
-    assert "% integer T\n" in draft and r"% assume p\in(0,1)" in draft
+    assert "% integer T\n" in draft
+    (claim,) = read_manuscript(write(text))
+    assert r"p\in(0,1)" in [use.statement for use in claim.context.given]
 
 
 @pytest.mark.parametrize(
@@ -198,24 +198,27 @@ def test_a_draft_has_the_ranges_late_in_a_sentence(write):
         (r"\[ 3 \le 2 \text{total loss} \]", ["unknown"]),
         ("%check: real z_t\n\\[ \\max_{1 \\le t \\le T} z_t \\le z_1 \\]", ["refuted"]),
         ("%check: real z_t\n\\[ \\min_{t \\in [T]} z_t \\le z_1 \\]", ["proved"]),
-        (r"Solving the quadratic, \[ x^2 \ge 1 \]", ["refuted"]),
-        (r"It must satisfy \begin{align} x^2 &\ge 0 \\ &\ge x \end{align}", ["proved", "refuted"]),
-        (r"Suppose that for all $x$, \[ x^2 \ge a \]", ["unknown"]),
-        (r"It is tame if for every $x$, \[ x^2 \ge a \]", ["unknown"]),
+        (r"Solving the quadratic, \[ x^2 \ge 1 \]", ["unknown"]),
+        (r"It must satisfy \begin{align} x^2 &\ge 0 \\ &\ge x \end{align}", ["proved", "unknown"]),
+        (r"Suppose that for all $x$, \[ x^2 \ge a \]", ["assumed"]),
+        (r"It is tame if for every $x$, \[ x^2 \ge a \]", ["assumed"]),
         # A step is a defect if it also fails under what the text may mean.
         (r"Since $1 + x \le e^x$, we have \[ e^x \ge 1 + 2x \]", ["refuted"]),
-        (r"For $x > 1$ we have \[ x^2 \ge x \ge 2 \]", ["unknown", "refuted"]),
+        (r"For $x > 1$ we have \[ x^2 \ge x \ge 2 \]", ["conditional", "refuted"]),
         (r"Unless $x = 0$ we have \[ x^2 > 0 \]", ["unknown"]),
-        (r"Let \[ y = 2x. \] Then \[ y^2 = 2x^2 \]", ["unknown", "refuted"]),
-        (r"Suppose \[ x > 1. \] Let \[ y = 2x. \] Then \[ y \cdot 1 > 2 \]", ["unknown"] * 3),
-        (r"Let \[ f(x) = x^2. \] Then \[ f(a) \ge 0 \]", ["unknown"] * 2),
+        (r"Let \[ y = 2x. \] Then \[ y^2 = 2x^2 \]", ["assumed", "refuted"]),
+        (
+            r"Suppose \[ x > 1. \] Let \[ y = 2x. \] Then \[ y \cdot 1 > 2 \]",
+            ["assumed", "assumed", "conditional"],
+        ),
+        (r"Let \[ f(x) = x^2. \] Then \[ f(a) \ge 0 \]", ["assumed", "conditional"]),
         (
             r"\[ \sqrt[3]{x^6} \ge 0 \] \[ \sqrt[3]{x^3} = x \] \[ \sqrt[3]{x} \le x \]",
-            ["proved", "unknown", "refuted"],
+            ["proved", "conditional", "refuted"],
         ),
         (
             "%check: assume n \\in \\mathbb{N}\n\\[ 1/n \\le 1 \\] \\[ 0 \\le n \\le 1 \\]",
-            ["unknown", "proved", "refuted"],
+            ["conditional", "proved", "refuted"],
         ),
         ("%check: assume n \\in \\mathbb{Z}_{>0}\n\\[ 1/n \\le 1 \\]", ["proved"]),
         # A declared function has derivatives, which only a statement about all points ties to it.

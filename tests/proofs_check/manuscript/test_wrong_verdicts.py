@@ -102,21 +102,22 @@ TEXTS = {
     r"@real z_t@ @assume T \ge 1; z_t \ge 0@ @let S = \sum_{t=1}^T z_t@ \[ 2S \ge 0 \]": "unknown",
     r"@real z_t, S@ @assume z_t \ge 0; S = \sum_{t=1}^T z_t@ \[ 2S \ge 0 \]": "unknown",
     # What is no claim
-    r"@vector v_t, g_t@ @assume v_1 = 0@ The iterates are \[ v_{t+1} = v_t - a g_t \]": "unknown",
-    r"Setting the derivative to zero gives \[ x^2 - a^2 = 0 \]": "unknown",
+    r"By the update rule, \[ x^2 \ge a \]": "refuted",
+    r"@vector v_t, g_t@ @assume v_1 = 0@ The iterates are \[ v_{t+1} = v_t - a g_t \]": "assumed",
+    r"Setting the derivative to zero gives \[ x^2 - a^2 = 0 \]": "assumed",
     r"The minimum is attained at \[ x^2 = a^2 \]": "unknown",
     r"@matrix A, I@ \[ (A + a I) u = A u + a u \]": "unknown",
     r"@real u_i@ \[ \|u\|^2 = \sum_{i=1}^n u_i^2 \]": "unknown",
-    r"@assume a > 0; b > 0@ Choosing $a = 1/b$ gives \[ a - \frac{b a^2}{2} = \frac{1}{2b} \]": "unknown",
+    r"@assume a > 0; b > 0@ Choosing $a = 1/b$ gives \[ a - \frac{b a^2}{2} = \frac{1}{2b} \]": "conditional",
     r"@assume a > 0; b > 0@ Choosing $a = 1/b$ gives \[ a - \frac{b a^2}{2} = \frac{1}{b} \]": "refuted",
     r"For $x \ge 1$ we have \[ x^2 \ge x \] and \[ x^3 \ge x. \] So \[ x^5 \ge x \]": (
-        "unknown unknown refuted"
+        "conditional conditional unknown"
     ),
-    r"Suppose \[ x \le 1 \] and \[ y \le 1 \]": "unknown unknown",
-    r"Assume that for all $x$ we have \[ |f(x)| \le a \]": "unknown",
+    r"Suppose \[ x \le 1 \] and \[ y \le 1 \]": "assumed assumed",
+    r"Assume that for all $x$ we have \[ |f(x)| \le a \]": "assumed",
     r"It suffices to show that \[ x^2 \le a \]": "unknown",
-    r"\newtheorem{asm}{Assumption} \begin{asm} \[ x^2 \le a \] \end{asm}": "unknown",
-    r"Take \[ 2x \le a. \] For sufficiently large $n$, \[ n^2 \ge 9 \]": "unknown unknown",
+    r"\newtheorem{asm}{Assumption} \begin{asm} \[ x^2 \le a \] \end{asm}": "assumed",
+    r"Take \[ 2x \le a. \] For sufficiently large $n$, \[ n^2 \ge 9 \]": "assumed unknown",
     r"\begin{align} x^2 &\ge 0 \intertext{and with probability one half} x^2 &\ge a \end{align}": (
         "proved unknown"
     ),
@@ -125,12 +126,12 @@ TEXTS = {
     r"@assume y = x - f(x)@ \[ f(y) \le f(x) \]": "refuted",
     r"Either \[ x \le 0 \] or \[ x \ge 0 \]": "unknown unknown",
     r"Then \[ x^2 \le x \] is equivalent to \[ x(1 - x) \ge 0 \]": "unknown unknown",
-    r"Consider the equation \[ x^2 + x = 2 \]": "unknown",
+    r"Consider the equation \[ x^2 + x = 2 \]": "assumed",
     r"Up to constant factors, \[ 2x^2 \le x^2 \]": "unknown",
     r"Ignoring lower-order terms, \[ n^2 + n = n^2 \]": "unknown",
     r"Working modulo 2, \[ 1 + 1 = 0 \]": "unknown",
     # Hypotheses in words
-    r"\[ x^3 \ge 0, \] where $x$ is positive.": "unknown",
+    r"\[ x^3 \ge 0, \] where $x$ is positive.": "conditional",
     r"For positive $x$, \[ x^3 \ge 1 \]": "refuted",
     r"For non-negative reals $a$ and $b$, \[ ab \ge 0 \]": "unknown",
     r"@assume a \le 5; b \le 5@ Since $a - b$ is positive, \[ a \ge b \]": "unknown",
@@ -138,19 +139,19 @@ TEXTS = {
     r"Since $x$ is a positive integer, \[ x^3 \ge x \]": "unknown",
     r"Since $x$ is at least one, \[ x^2 \ge x \]": "unknown",
     r"@assume x \ge 1@ Since $x$ is at least one, \[ x^2 \le x \]": "refuted",
-    r"For a unit vector $u$, \[ \langle u, w \rangle \le \|w\| \]": "unknown",
+    r"For a unit vector $u$, \[ \langle u, w \rangle \le \|w\| \]": "conditional",
     r"As $u$ and $w$ are orthogonal, \[ \|u + w\|^2 = \|u\|^2 + \|w\|^2 \]": "unknown",
-    r"Since $f$ is $L$-smooth and convex, \[ 2f(0) \le f(1) + f(-1) \]": "unknown",
+    r"Since $f$ is $L$-smooth and convex, \[ 2f(0) \le f(1) + f(-1) \]": "conditional",
     r"Since $f$ is convex, \[ 2x \le x \]": "refuted",
     r"\[ 2f(0) \le f(1) + f(-1) \quad \text{(by convexity)} \]": "unknown",
     r"@assume f(x) \ge 0 \forall x@ Since $f$ is nonnegative, \[ f(1) + f(2) \le 0 \]": "refuted",
     # Other meanings of e, pi and log
-    r"Logarithms are to base $2$. \section{A} \[ \log 4 = 2 \] \[ \log 2 \le 0.9 \]": "unknown conditional",
+    r"Logarithms are to base $2$. \section{A} \[ \log 4 = 2 \] \[ \log 2 \le 0.9 \]": "conditional refuted",
     r"Here $\log$ is the base-2 logarithm. \[ \ln 4 = 2 \] \[ \log_2 4 = 2 \]": "refuted proved",
     r"We use binary logistic regression. \[ \log 4 = 2 \]": "refuted",
     r"Let $\pi$ be the prior. Then \[ \pi (1 - \pi) \ge 0 \] \[ 2\pi \ge 3 \]": "unknown conditional",
     r"Let $\pi$ be the prior. \section{A} \[ 2\pi \ge 3 \]": "proved",
-    r"The error is $e = 0.1$. So \[ 2e \le 1 \] \[ e^x \le 1 \]": "unknown refuted",
+    r"The error is $e = 0.1$. So \[ 2e \le 1 \] \[ e^x \le 1 \]": "unknown unknown",
     r"We divide by $e$. So \[ 2e \le 1 \]": "refuted",
     # The reach of `for all` and of a definition
     r"@real z_t@ @assume T \ge 1; z_t = 1/\sqrt{t} \forall t@ \[ \sum_{t=1}^T z_t \le -1 \]": "unknown",
@@ -189,6 +190,27 @@ def test_a_random_vector_is_still_a_vector(declared, declarations):
     assert not claim.supposed and not claim.uninterpreted
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We look for a point satisfying @",
+        "A point which satisfies @ is good.",
+        "This requires @",
+        "This gives the condition @",
+        "The constraint reads @",
+        "Our hypothesis is @",
+        "On this event, @",
+        "@ holds exactly when $a = 0$.",
+        "Let us restrict to @",
+        "Supposing @ we are done.",
+        "We stop once @",
+        "The boundary is given by @",
+    ],
+)
+def test_a_condition_is_no_defect(statuses, sentence):
+    assert statuses(sentence.replace("@", r"\[ x^2 \ge a \]")) in (["unknown"], ["assumed"])
+
+
 def confirmed(draft):
     return re.sub(r"(?m)^% (?=real|integer|vector|matrix|assume)", "", draft)
 
@@ -199,7 +221,7 @@ def test_a_confirmed_draft_stays_with_its_section_when_lines_are_added(write, ju
     side = {"main.checks": confirmed(draft_side_file(write(text.replace("@", ""))))}
     for added in ("", "\nMore.\n" * 3):
         results = judge(read_manuscript(write(text.replace("@", added), side)))
-        assert [result.status for result in results.values()] == ["refuted", "proved"]
+        assert [result.status for result in results.values()] == ["refuted", "conditional"]
 
 
 def test_a_draft_gives_the_size_that_entries_need(write, judge):

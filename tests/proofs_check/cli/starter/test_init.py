@@ -59,7 +59,7 @@ def test_in_a_repository_the_workflow_is_where_github_looks(capsys):
 def test_it_drafts_a_side_file_once():
     Path("main.tex").write_text("Let $\\eta > 0$. \\[ \\eta \\le 2\\eta \\]\n")
     assert exit_status(["init", "main.tex"]) == 0
-    assert "assume \\eta" in Path("main.checks").read_text()
+    assert "% real \\eta" in Path("main.checks").read_text()
     Path("main.checks").write_text("mine")
     assert exit_status(["init", "main.tex"]) == 0
     assert Path("main.checks").read_text() == "mine"

@@ -13,11 +13,12 @@ import proofs_check.simulation.campaign  # noqa: F401  (once here, and not again
 from proofs_check.cli import exit_status
 
 NOTES = Path(__file__).parents[4] / "notes"
-BLOCK = re.compile(r"^```(?:python (write|append)=(\S+)|console)\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"^```(?:(?:python|latex) (write|append)=(\S+)|console)\n(.*?)^```", re.M | re.S)
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial.md", "gate.md", "probe.md", "command-line.md", "sympy.md", "../README.md"]
+    "page",
+    ["tutorial.md", "gate.md", "probe.md", "command-line.md", "manuscripts.md", "sympy.md", "../README.md"],
 )
 def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     def output_of(program, *arguments):

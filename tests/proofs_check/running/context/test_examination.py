@@ -1,0 +1,89 @@
+"""How premises are put to use, and what tells a slip from missing context."""
+
+import pytest
+
+from proofs_check.manuscript import read_manuscript
+from proofs_check.running.schedule import Settings, run
+from proofs_check.running.workers import pool
+
+RECURSION = r"""Let $T \ge 1$ and $c > 0$, and assume that
+\begin{equation}\label{eq:drop} a_{t+1} \le a_t - c\, b_t \quad \text{for all } t \ge 0. \end{equation}
+"""
+
+
+@pytest.fixture
+def last(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
+
+    def last(text):
+        (tmp_path / "main.tex").write_text(text)
+        return list(run(read_manuscript(tmp_path / "main.tex"), Settings(timeout=5)).values())[-1]
+
+    return last
+
+
+@pytest.mark.parametrize(
+    ("setting", "right", "wrong"),
+    [
+        (
+            RECURSION + r"Summing \eqref{eq:drop}, we get",
+            r"c \sum_{t=0}^{T-1} b_t \le a_0 - a_T",
+            r"c \sum_{t=0}^{T-1} b_t \le a_0 - a_{T-1}",
+        ),
+        (
+            r"Let $f$ be $L$-smooth with $L > 0$, and put $y = x - \nabla f(x)/L$. Then",
+            r"f(y) \le f(x) - \frac{1}{2L} \|\nabla f(x)\|^2",
+            r"f(y) \le f(x) - \frac{1}{L} \|\nabla f(x)\|^2",
+        ),
+        (
+            r"Let $0 < q < 1$. Then",
+            r"\sum_{k=0}^\infty q^k = \frac{1}{1 - q}",
+            r"\sum_{k=1}^\infty q^k = \frac{1}{1 - q}",
+        ),
+        (
+            r"Let $\epsilon > 0$ and $n \ge 4/\epsilon^2$. Then",
+            r"\frac{2}{\sqrt{n}} \le \epsilon",
+            r"\frac{4}{\sqrt{n}} \le \epsilon",
+        ),
+    ],
+)
+def test_a_step_is_verified_and_its_slip_is_a_lead(last, setting, right, wrong):
+    verified, lead = (last(rf"{setting} \[ {step}. \]") for step in (right, wrong))
+    assert (verified.status, verified.lead) == ("conditional", None)
+    assert verified.uses
+    assert (lead.status, lead.lead) == ("unknown", 1)
+    assert lead.witness
+
+
+def test_a_fixed_point_defines_no_function(last):
+    setting = r"The map $T$ has a fixed point, $T(v^*) = v^*$. Hence"
+    assert last(rf"{setting} \[ T(v^*) - v^* = 0. \]").status == "conditional"
+    assert last(rf"{setting} \[ T(u) - u = 0. \]").status == "unknown"
+
+
+def test_a_definition_is_not_used_outside_its_range(last):
+    setting = r"Let $a_t = 1$ for all $t \ge 1$. Then"
+    assert last(rf"{setting} \[ a_1 + 1 = 2. \]").status == "conditional"
+    assert last(rf"{setting} \[ a_0 + 1 = 2. \]").status == "unknown"
+
+
+def test_the_condition_of_a_later_clause_proves_nothing(last):
+    assert last(r"We have \[ |x| = x \] when $x > 0$.").status == "conditional"
+    assert last(r"We have \[ |x| = x, \] and this is large when $x > 5$.").status == "unknown"
+
+
+def test_a_lead_is_no_premise(last):
+    slip = r"For $x > 0$ we have \[ (x + 1)^2 = x^2 + 1. \] Hence, for $x > 0$, \[ (x + 1)^2 - 1 = x^2. \]"
+    assert last(slip).lead
+
+
+def test_a_vector_has_the_size_that_the_text_gives(last):
+    step = r"Let $x \in \mathbb{R}^d$. Then \[ \sum_{i=1}^END x_i^2 = \|x\|^2. \]"
+    assert last(step.replace("END", "d")).status == "conditional"
+    assert last(step.replace("END", "k")).status == "unknown"
+
+
+def test_independence_is_a_premise_and_pairwise_independence_is_not_taken_for_it(last):
+    step = r"random variables. Then \[ \mathbb{E}[XYZ] = \mathbb{E}[X]\,\mathbb{E}[Y]\,\mathbb{E}[Z]. \]"
+    assert last(f"Let $X$, $Y$ and $Z$ be independent {step}").status == "conditional"
+    assert last(f"Let $X$, $Y$ and $Z$ be pairwise independent {step}").status == "unknown"
