@@ -11,6 +11,7 @@ import argparse
 import json
 from collections.abc import Callable
 from functools import partial
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -467,9 +468,62 @@ HINTS |= {
             c=f"Lambda(k, ({_SLOPE})**2*Expectation(X[k]**2)/(2*(1 - b*({_SLOPE})/3)))",
             **_RANGE,
         ),
+        lemma(f"({_SLOPE})**2/(2*(1 - b*({_SLOPE})/3)) >= 0"),
+        lemma(
+            f"Sum(({_SLOPE})**2*Expectation(X[k]**2)/(2*(1 - b*({_SLOPE})/3)), (k, lo, hi)) <= {_EXPONENT}"
+        ),
         lemma(f"Expectation(exp({_SLOPE}*{_SUM})) <= exp({_EXPONENT})"),
         lemma(f"{_EXPONENT} - {_SLOPE}*t == -t**2/(2*(v + b*t/3))"),
         use("tail_by_mgf", X=_SUM, s=_SLOPE, t="t", c=_EXPONENT, w="-t**2/(2*(v + b*t/3))"),
+    ],
+    "conditional_cauchy_schwarz": [
+        use("conditional_monotone", X=0, Y=f"({it})**2", F="F", t="t")
+        for it in _combinations("X", "Y", "Expectation({}*{}, F[t])")
+    ],
+    **{
+        f"{word}_distribution": [
+            lemma(
+                f"Surely(ForAll(X[j] {'<=' if name == 'Sup' else '>='}"
+                f" {name}(X[k], (k, lo, hi)), (j, lo, hi)))"
+            ),
+            use("independent_events", A=f"Lambda(k, X[k] {sign} t)", **_RANGE),
+            *(
+                hint
+                for a, b in permutations(
+                    (f"{name}(X[k], (k, lo, hi)) {sign} t", f"ForAll(X[k] {sign} t, (k, lo, hi))")
+                )
+                for hint in (lemma(f"Surely(Implies({a}, {b}))"), use("probability_monotone", A=a, B=b))
+            ),
+        ]
+        for word, name, sign in (("maximum", "Sup", "<="), ("minimum", "Inf", ">"))
+    },
+    "unit_mgf": [use("exp_chord", p="X", x=0, y="s"), _below("exp(s*X)", "1 + (exp(s) - 1)*X")],
+    "unit_sum_mgf": [
+        lemma("m >= 0"),
+        lemma("ForAll(Expectation(exp(s*X[j])) <= exp((exp(s) - 1)*Expectation(X[j])), (j, lo, hi))"),
+        use("mgf_of_sum_below", X="X", s="s", c="Lambda(k, (exp(s) - 1)*Expectation(X[k]))", **_RANGE),
+    ],
+    "chernoff_upper": [
+        lemma("t - (1 + t)*log(1 + t) <= -t**2/(2 + 2*t/3)"),
+        lemma("exp(log(1 + t)) == 1 + t and log(1 + t) >= 0"),
+        use("unit_sum_mgf", X="X", s="log(1 + t)", m="m", **_RANGE),
+        lemma("m >= 0"),
+        lemma("(t - (1 + t)*log(1 + t))*m <= -t**2/(2 + 2*t/3)*m"),
+        use(
+            "tail_by_mgf",
+            X=_SUM,
+            s="log(1 + t)",
+            t="(1 + t)*m",
+            c="(exp(log(1 + t)) - 1)*m",
+            w="(t - (1 + t)*log(1 + t))*m",
+        ),
+    ],
+    "chernoff_lower": [
+        lemma("exp(-t) - 1 + t*(1 - t) <= -t**2/2"),
+        use("unit_sum_mgf", X="X", s="-t", m="m", **_RANGE),
+        lemma("m >= 0"),
+        lemma("(exp(-t) - 1)*m - t*(-(1 - t)*m) <= -t**2/2*m"),
+        use("tail_by_mgf", X=f"-{_SUM}", s="t", t="-(1 - t)*m", c="(exp(-t) - 1)*m", w="-t**2/2*m"),
     ],
     "conditional_hoeffding": [
         lemma("a <= 0 <= b", by=[_below("a", "X"), _below("X", "b")]),

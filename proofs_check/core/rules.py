@@ -47,6 +47,7 @@ RULES: Mapping[str, Callable[..., list[Sequent]]] = MappingProxyType(
         "words": words.words,
         "outcome": structure.outcome,
         "inward": outcomes.inward,
+        "identical": outcomes.identical,
         **analysis.RULES,
     }
 )

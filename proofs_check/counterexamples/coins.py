@@ -36,9 +36,12 @@ class Coins:
     parities: bool = False
     #: Every sequence starts with the first coin, so that they depend on each other.
     shared: bool = False
+    #: The turns that are passed over, whose coins only a filtration sees by themselves.
+    skipped: int = 0
 
     def masks(self, turn: int) -> tuple[int, ...]:
         """For the variable or entry whose turn this is."""
+        turn += self.skipped
         own = range(turn * self.width, min((turn + 1) * self.width, self.count))
         if own or not self.parities:
             return tuple(1 << (self.count - 1 - k if self.backwards else k) for k in own)
@@ -93,6 +96,10 @@ def variants(coins: Coins, length: int, level: int, *, timed: bool) -> Iterator[
     count = max(1 if turns and not timed else 2, min(max(turns, length * timed), MAX_COINS))
     plain = replace(coins, count=count)
     yield plain
+    if timed and not turns and length > 1:
+        yield replace(coins, count=1)
+    if timed and turns == 2:
+        yield replace(coins, parities=True, skipped=1)
     if turns > 2 and not coins.copied:
         yield replace(coins, parities=True)
     if sum(x.sort.kind == "sequence" for x in coins.apart) > 1:

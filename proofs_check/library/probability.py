@@ -24,6 +24,8 @@ def _each(*formulas: str) -> list[str]:
 
 
 _SPANNED = _each("Surely(a[k] <= X[k])", "Surely(X[k] <= b[k])")
+_UNITS = ["lo <= hi + 1", "Independent(X)", *_each("Surely(0 <= X[k])", "Surely(X[k] <= 1)")]
+_UNITS += ["Sum(Expectation(X[k]), (k, lo, hi)) == m"]
 _DIFFERENCES = [
     "lo <= hi + 1",
     *_each("Measurable(X[k], F[k + j])", "Surely(Expectation(X[k], F[k + j - 1]) == 0)"),
@@ -95,6 +97,12 @@ AXIOMS = {
         claim=f"Expectation(Sup(T[k], (k, lo, hi))) == Sum(1/k, (k, 1, {_COUNT}))/c"
         f" and Expectation(Inf(T[k], (k, lo, hi))) == 1/({_COUNT}*c)",
     ),
+    "independent_events": Fact(
+        "The probabilities of independent events multiply",
+        vars=_RANGE | {"A": "sequence(event)"},
+        assume=["Independent(A)"],
+        claim="Probability(ForAll(A[k], (k, lo, hi))) == Product(Probability(A[k]), (k, lo, hi))",
+    ),
     "khintchine": Fact(
         "Khintchine's inequality, with Szarek's constant",
         vars=_RANGE | {"a": "sequence", "S": "sequence(rademacher)"},
@@ -161,6 +169,11 @@ THEOREMS = {
         vars=_TIMED,
         assume=["Integrable(X)", "Integrable(Y)", "Surely(X <= Y)"],
         claim="Surely(Expectation(X, F[t]) <= Expectation(Y, F[t]))",
+    ),
+    "conditional_cauchy_schwarz": Fact(
+        "The Cauchy-Schwarz inequality, given the past",
+        vars=_TIMED | dict.fromkeys("XY", "random"),
+        claim="Surely(Expectation(X*Y, F[t])**2 <= Expectation(X**2, F[t])*Expectation(Y**2, F[t]))",
     ),
     # The exponential
     "exp_chord": Fact(
@@ -270,6 +283,16 @@ THEOREMS = {
         assume=["lo <= hi"],
         claim="Probability(Sup(X[k], (k, lo, hi)) >= t) <= Sum(Probability(X[k] >= t), (k, lo, hi))",
     ),
+    **{
+        f"{word}_distribution": Fact(
+            f"The distribution function of the {word} of independent variables",
+            vars=_MANY,
+            assume=["lo <= hi", "Independent(X)"],
+            claim=f"Probability({name}(X[k], (k, lo, hi)) {sign} t)"
+            f" == Product(Probability(X[k] {sign} t), (k, lo, hi))",
+        )
+        for word, name, sign in (("maximum", "Sup", "<="), ("minimum", "Inf", ">"))
+    },
     "maximum_by_mgf": Fact(
         "The mean of a maximum, from generating functions",
         vars=_MANY,
@@ -323,9 +346,34 @@ THEOREMS = {
         assume=[
             *("t > 0", "b > 0", "lo <= hi + 1", "Independent(X)"),
             *_each("Surely(Abs(X[k]) <= b)", "Expectation(X[k]) == 0"),
-            "Sum(Expectation(X[k]**2), (k, lo, hi)) == v",
+            "Sum(Expectation(X[k]**2), (k, lo, hi)) <= v",
         ],
         claim=f"v >= 0 and Probability({_SUM} >= t) <= exp(-t**2/(2*(v + b*t/3)))",
+    ),
+    "unit_mgf": Fact(
+        "The generating function of a variable between 0 and 1",
+        vars=_ONE,
+        assume=["Surely(0 <= X)", "Surely(X <= 1)"],
+        claim="Expectation(exp(s*X)) <= exp((exp(s) - 1)*Expectation(X))",
+    ),
+    "unit_sum_mgf": Fact(
+        "That of a sum of independent ones",
+        vars=_MANY,
+        assume=_UNITS,
+        claim=f"m >= 0 and Expectation(exp(s*{_SUM})) <= exp((exp(s) - 1)*m)",
+    ),
+    "chernoff_upper": Fact(
+        "The multiplicative Chernoff bound, from above",
+        vars=_MANY,
+        assume=["t >= 0", *_UNITS],
+        claim=f"m >= 0 and Probability({_SUM} >= (1 + t)*m) <= exp((t - (1 + t)*log(1 + t))*m)"
+        " <= exp(-t**2/(2 + 2*t/3)*m)",
+    ),
+    "chernoff_lower": Fact(
+        "The same from below",
+        vars=_MANY,
+        assume=["t >= 0", *_UNITS],
+        claim=f"m >= 0 and Probability({_SUM} <= (1 - t)*m) <= exp(-t**2/2*m)",
     ),
     # Martingales
     "conditional_hoeffding": Fact(

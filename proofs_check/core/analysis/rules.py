@@ -9,6 +9,7 @@ from proofs_check.core.analysis.laws import LAWS, Inference
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.sequent import Argument, Rejected, Sequent, require
+from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.terms.build import TRUE
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term
@@ -29,8 +30,8 @@ def _by_law(name: str, sequent: Sequent, *arguments: Argument) -> list[Sequent]:
 
 
 def evaluation(sequent: Sequent) -> list[Sequent]:
-    """|- G, where G has no variables, and is defined and true in exact or ball arithmetic."""
-    require(not sequent.goal.free, "the goal has variables")
+    """|- G, where G has no variables but draws of fixed laws, and evaluates to true."""
+    require(all(x.sort.law in SCALAR_LAWS for x in sequent.goal.free), "the goal has variables")
     try:
         require(refined(lambda: Evaluator(Point({})).value(sequent.goal), (96, 384)), "the goal is false")
     except (Undecided, Undefined):

@@ -5,15 +5,25 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import lru_cache
 
-from proofs_check.core.sequent import Sequent
-from proofs_check.terms.binding import fresh
-from proofs_check.terms.build import conjunction, conjuncts, implies, make, rebuild
+from proofs_check.core.sequent import Sequent, require
+from proofs_check.terms.binding import fresh, replace
+from proofs_check.terms.build import bind, conjunction, conjuncts, implies, make, rebuild, var
 from proofs_check.terms.tree import INTEGER, OVER_OUTCOMES, REAL, Sort, Term, subterms
 
 
 def inward(sequent: Sequent) -> list[Sequent]:
     """From H |- G with each Surely as far inside as it goes, and each ForAll over one thing."""
     return [sequent.mapped(_inward)]
+
+
+def identical(sequent: Sequent, formula: Term, entry: Term) -> list[Sequent]:
+    """With IID(X) in H, and a formula in which nothing is random but one X[c]: from it for every entry."""
+    require(entry.op == "index" and entry.args[0].op == "var" and not entry.args[1].random, "no fixed entry")
+    require({formula, make("iid", entry.args[0])} <= set(sequent.hypotheses), "no such hypotheses")
+    rest = replace(formula, {entry: var("x'", entry.sort)})
+    require(not any(x.random for x in rest.free), "the formula speaks of more than this entry")
+    k = fresh("k", INTEGER, formula, entry)
+    return [sequent.assuming(bind("forall", k, replace(formula, {entry: make("index", entry.args[0], k)})))]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -60,6 +60,15 @@ def squares(goal: Goal, formula: Term) -> Iterator[Use]:
         yield from (not_negative(power(sub(mean, other), 2)) for other in others[:MAX_ATOMS])
 
 
+def products(goal: Goal) -> Iterator[list[Use]]:
+    """The Cauchy-Schwarz inequality, for a conditional mean of a product beside those of the squares."""
+    means = atoms("conditional", goal.sequent.goal.args[0])
+    for body, algebra in (it.args for it in means if it.args[0].op == "mul" and len(it.args[0].args) == 2):
+        if any(it.args[0] is power(x, 2) for it in means for x in body.args):
+            x, y = body.args
+            yield [use("conditional_cauchy_schwarz", X=x, Y=y, F=algebra.args[0], t=algebra.args[1])]
+
+
 def tangents(goal: Goal) -> Iterator[list[Use]]:
     """For Surely(G(conditional means) >= 0): the tangent of G at those means has the conditional mean G."""
     relation = goal.sequent.goal.args[0]
@@ -91,11 +100,10 @@ def with_functions(goal: Goal, formula: Term) -> tuple[Goal, list[Term]]:
     for stated in [h for h in goal.sequent.hypotheses if h.op in ("smooth", "convex", "strongly_convex")]:
         f, constant = stated.args[0], (*stated.args[1:], ZERO)[0]
         points = [it.args[1] for it in closed("apply", goal, formula) if it.args[0] is f][:MAX_POINTS]
-        slopes = [it.args[1] for it in closed("grad", goal, *goal.sequent.formulas) if it.args[0] is f]
+        certain = (it for it in goal.sequent.formulas[::-1] if it.op != "implies")
+        slopes = [it.args[1] for it in closed("grad", goal, *certain) if it.args[0] is f]
         smooth = any(h.op in ("smooth", "differentiable") and h.args[0] is f for h in goal.sequent.hypotheses)
-        for x, y in product(list(dict.fromkeys(slopes or points))[:MAX_POINTS], points):
-            if goal.normal.operand(x) is goal.normal.operand(y) or not (x.random or y.random):
-                continue
+        for x, y in _pairs(goal, slopes or points, points):
             values = {"f": f, "x": x, "y": y, "L": constant, "mu": constant}
             if stated.op == "smooth":
                 goal = _with(goal, values, "smoothness")
@@ -115,6 +123,14 @@ def with_functions(goal: Goal, formula: Term) -> tuple[Goal, list[Term]]:
             relation = substitute(expand(schema.statement), {v: given[v.name] for v in schema.variables})
             margins.append(lower(margin_of(relation)))
     return goal, margins
+
+
+def _pairs(goal: Goal, anchors: list[Term], points: list[Term]) -> list[tuple[Term, Term]]:
+    """Those in which the point is a step from the anchor, if there are any."""
+    tidy = goal.normal.operand
+    starts = list({tidy(x): x for x in anchors}.values())[:MAX_POINTS]
+    pairs = [(x, y) for x, y in product(starts, points) if tidy(x) is not tidy(y) and (x.random or y.random)]
+    return [(x, y) for x, y in pairs if y.random and tidy(x) in subterms(tidy(y))] or pairs
 
 
 def _named(name: str, values: dict[str, Term]) -> tuple[str, dict[str, Term]]:

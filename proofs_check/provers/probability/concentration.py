@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 from proofs_check.core.structure.dependence import are_mutually_independent
 from proofs_check.core.structure.moments import Tails, growth
-from proofs_check.core.structure.polynomial import is_indicator
+from proofs_check.core.structure.polynomial import Polynomial, is_indicator
 from proofs_check.operators import OPPOSITE
 from proofs_check.provers.probability.proxies import proxies
 from proofs_check.provers.probability.reading import ORDERS, Reading, linear, margin_of
@@ -15,7 +16,7 @@ from proofs_check.provers.structured.atoms import Use, use
 from proofs_check.provers.structured.fitting import pattern_of
 from proofs_check.provers.structured.goal import sequence
 from proofs_check.terms.binding import substitute
-from proofs_check.terms.build import ONE, ZERO, bind, div, ge, make, mul, neg, negation, power, sub
+from proofs_check.terms.build import ONE, ZERO, add, bind, div, ge, make, mul, neg, negation, power, sub
 from proofs_check.terms.tree import Term
 
 MAX_PROXIES = 2
@@ -99,9 +100,39 @@ def _tails(reading: Reading, margin: Term) -> Iterator[tuple[Term, list[Use]]]:
         yield ge(x, t), [use("subgaussian_tail", X=x, v=v, t=t)]
     if len(parts) == 1 and (found := _bernstein(reading, margin)):
         yield found
+    if len(parts) == 1 and base.op == "sum":
+        yield from _relative(reading, base, level, upward)
     if growth(margin) < Tails.UNKNOWN:
         t = normal.operand(neg(make("expectation", margin)))
         yield ge(margin, 0), [use("cantelli", X=margin, t=t)]
+
+
+def _relative(reading: Reading, total: Term, level: Term, upward: bool) -> Iterator[tuple[Term, list[Use]]]:
+    """For a sum that passes a multiple of its mean."""
+    (inner, k, body), (lo, hi), normal = reading.under(total), total.args[1:], reading.normal
+    if inner.interval(body) != (ZERO, ONE) or level.random:
+        return
+    mean = normal(bind("sum", k, inner.mean(body), lo, hi))
+    for own, size in mean if len(mean) == 1 else ():
+        parts = [(Counter(monomial), c / size) for monomial, c in normal(level)]
+        if all(Counter(own) <= atoms for atoms, _ in parts):
+            ratio = Polynomial.total(
+                Polynomial.of(*(it - Counter(own)).elements(), times=c) for it, c in parts
+            )
+            values = {"X": sequence(k, body), "m": mean.term(), "lo": lo, "hi": hi}
+            if upward:
+                yield ge(total, level), [use("chernoff_upper", **values, t=(ratio - 1).term())]
+            else:
+                yield ge(level, total), [use("chernoff_lower", **values, t=(ratio * -1 + 1).term())]
+
+
+def _bound_on(reading: Reading, term: Term) -> Term | None:
+    """One from above, that a hypothesis gives in terms of numbers."""
+    for relation in (it for it in reading.stated(ORDERS, term) if not it.random):
+        bound = reading.normal(add(margin_of(relation), term)).term()
+        if not any(x.random for x in bound.free):
+            return bound
+    return None
 
 
 def _two_sided(reading: Reading, term: Term, t: Term) -> Iterator[tuple[Term, list[Use]]]:
@@ -131,7 +162,12 @@ def _bernstein(reading: Reading, margin: Term) -> tuple[Term, list[Use]] | None:
     x, size = (sub(body, m), scale) if rising else (sub(m, body), neg(scale))
     centred = bind("sum", k, x, lo, hi)
     t = normal.operand(div(normal.operand(sub(mul(size, centred), margin)), size))
-    v = normal.operand(bind("sum", k, make("expectation", power(x, 2)), lo, hi))
+    square, plan = make("expectation", power(x, 2)), []
+    v = normal.operand(bind("sum", k, square, lo, hi))
+    if most := _bound_on(inner, square):
+        v = normal.operand(bind("sum", k, most, lo, hi))
+        plan = [use("sum_monotone", a=sequence(k, square), b=sequence(k, most), lo=lo, hi=hi)]
+    v = _bound_on(reading, v) or v
     if k in b.free or t.random or b is ZERO:
         return None
-    return ge(centred, t), [use("bernstein", X=sequence(k, x), b=b, t=t, v=v, lo=lo, hi=hi)]
+    return ge(centred, t), [*plan, use("bernstein", X=sequence(k, x), b=b, t=t, v=v, lo=lo, hi=hi)]

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from proofs_check.core.structure.dependence import are_independent, are_mutually_independent
 from proofs_check.core.structure.moments import is_affine, moving
+from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.provers.probability.reading import Reading, linear
 from proofs_check.provers.structured.atoms import Use, use
 from proofs_check.provers.structured.goal import sequence
 from proofs_check.terms import build
+from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import ONE, add, bind, div, make, mul, power, sub
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.tree import INTEGER, Term, subterms
 
 
 class Proxy(NamedTuple):
@@ -35,6 +37,16 @@ def proxies(reading: Reading, term: Term) -> Iterator[Proxy]:
         yield Proxy(sub(term, m), v, use("normal_subgaussian", Z=term, m=m, v=v))
         return
     (scale, base), *others = parts = linear(term)
+    entries = [it for _, it in parts if it.op == "index" and it.args[0] is base.args[0]] if base.args else []
+    if len(entries) == len(parts) == 2 and not base.args[0].shape and not normal(add(scale, others[0][0])):
+        # The difference of two terms of a martingale is the sum of its steps.
+        k = fresh("k", INTEGER, *reading.named)
+        (c, last), (_, first) = (
+            parts if normal.knows(normal(sub(base.args[1], entries[1].args[1]))) else parts[::-1]
+        )
+        step = sub(*(make("index", base.args[0], at) for at in (k, sub(k, 1))))
+        start = normal.operand(add(first.args[1], 1))
+        yield from proxies(reading, mul(c, bind("sum", k, step, start, last.args[1])))
     if others:
         yield from _of_a_pair(reading, mul(*parts[0]), add(*(mul(*part) for part in others)))
     elif (c := normal.operand(scale)) is not ONE:
@@ -76,7 +88,8 @@ def _of_a_sum(reading: Reading, total: Term) -> Iterator[Proxy]:
     for mean in means if (ends := inner.interval(body)) else ():
         (filtration, time), given = mean.args[1].args, inner.normal(make("conditional", body, mean.args[1]))
         j = inner.normal.operand(add(sub(time, k), 1))
-        if ends and k not in j.free and not moving(given):
+        if ends and k not in j.free:
+            given = Polynomial() if moving(given) else given
             x, a, b = (sub(it, given.term()) if given else it for it in (body, *ends))
             values = {"X": sequence(k, x), "a": sequence(k, a), "b": sequence(k, b), "F": filtration, "j": j}
             spread = build.div(bind("sum", k, power(sub(b, a), 2), lo, hi), 4)

@@ -25,6 +25,7 @@ from proofs_check.provers.structured import atoms as facts
 from proofs_check.provers.structured import fitting
 from proofs_check.provers.structured.atoms import MAX_ATOMS, Use, use
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, atoms, ground
+from proofs_check.provers.structured.induction import by_induction, candidates
 from proofs_check.provers.structured.lemmas import discharged, is_range_guard, saturated, using, with_uses
 from proofs_check.provers.structured.search import ProofSearch
 from proofs_check.provers.structured.strategy import attempt
@@ -39,7 +40,8 @@ Pointwise = Callable[[Sequent, Budget], Proof | None]
 #: The facts that the library's matcher finds from their statements.
 _MATCHED = (
     *(f"{law}_{what}" for law in ("uniform", "exponential") for what in ("distribution", "mgf", "extremes")),
-    *("subgaussian_abs_mgf", "bernstein_mgf", "mgf_of_sum", "khintchine"),
+    *("subgaussian_abs_mgf", "bernstein_mgf", "unit_mgf", "mgf_of_sum", "khintchine"),
+    *("independent_events", "maximum_distribution", "minimum_distribution"),
 )
 _LIBRARY_SECONDS = 2.0
 MAX_PLANS = 4
@@ -88,6 +90,11 @@ def _prepared(search: ProofSearch, goal: Goal) -> Goal:
     for event in filter(None, map(_certain_event, goal.sequent.hypotheses)):
         goal = _applied(search, goal, [use("almost_surely", A=event)], tidy=False) or goal
     goal = goal.then("inward")
+    copied = [h.args[0] for h in goal.sequent.hypotheses if h.op == "iid"]
+    for stated in (h for h in goal.sequent.hypotheses if h.op in ("surely", "subgaussian") and copied):
+        for entry in [it for it in subterms(stated) if it.op == "index" and it.args[0] in copied][:1]:
+            with suppress(Rejected):  # It speaks of more than that entry.
+                goal = goal.then("identical", stated, entry)
     parts = list(subterms(*goal.sequent.formulas))
     if not any(
         it.op == "bounded"
@@ -96,7 +103,7 @@ def _prepared(search: ProofSearch, goal: Goal) -> Goal:
     ):
         return goal
     for known in map(assumption_in, goal.sequent.hypotheses):
-        if known.body.op not in ORDERS or any(len(span) < 3 for span in known.ranges):
+        if known.body.op not in ORDERS:
             continue
         for side in (it.args[0] if it.op == "Abs" else it for it in known.body.args if it.random):
             lemma = make("bounded", side)
@@ -132,16 +139,12 @@ def _attempt(pointwise: Pointwise, search: ProofSearch, goal: Goal) -> Proof | N
     formula = goal.sequent.goal
     if formula.op in ("and", "implies", "forall") and not _waiting(search, goal):
         return attempt(search, goal)
-    if formula.op in CONVEXITY_OPS or any(
-        it.op in FINITE_EXTREMA or it.op in LIMITING for it in ground(formula)
-    ):
-        plain = goal.without({h for h in goal.sequent.hypotheses if any(x.random for x in h.free)})
-        if not any(x.random for x in formula.free) and formula.op not in ("and", "implies"):
-            return plain.closed_by(pointwise(plain.sequent, search.budget.share(0.7))) or attempt(
-                search, goal
-            )
     if not any(x.random for x in formula.free):
-        return attempt(search, goal)
+        plain = goal.without({h for h in goal.sequent.hypotheses if any(x.random for x in h.free)})
+        ops = {part.op for it in plain.sequent.formulas for part in ground(it)}
+        foreign = formula.op in CONVEXITY_OPS or not ops.isdisjoint((*FINITE_EXTREMA, *LIMITING))
+        found = foreign and plain.closed_by(pointwise(plain.sequent, search.budget.share(0.7)))
+        return found or attempt(search, goal)
     start, goal = goal, goal.then("entrywise").then("inward")
     if _waiting(search, goal):
         goal = discharged(replace(search, glancing=True), goal, thoroughly=True)
@@ -152,17 +155,36 @@ def _attempt(pointwise: Pointwise, search: ProofSearch, goal: Goal) -> Proof | N
     formula, tidy = goal.sequent.goal, goal.normalized()
     if tidy.sequent.goal is TRUE or tidy.sequent.goal in tidy.sequent.hypotheses:
         return tidy.closed_by(ASSUMPTION)
+    if all(x.sort.law in SCALAR_LAWS for x in formula.free) and not search.glancing:
+        with suppress(Rejected):
+            return goal.closed_by(search.each(goal.sequent, "evaluation"))
     if formula.op in ("subgaussian", "bounded"):
         return _of_a_law(search, goal) or (None if search.glancing else attempt(search, goal))
     if formula.op == "surely":
         return _at_outcomes(search, goal)
     if search.depth <= 0:
         return attempt(search, goal)
+    if _runs_in_rounds(goal) and not search.glancing and (inductions := list(candidates(search, tidy))):
+        inner = replace(search, budget=search.budget.share(0.95))
+        if proof := by_induction(inner, tidy, inductions):
+            return proof
     proof, richer = _of_means(search, goal)
     if not proof and richer and not search.glancing:
         inner = replace(search, budget=search.budget.share(0.6), may_induct=False)
         proof = attempt(inner, richer)
     return proof or attempt(search, goal)
+
+
+def _runs_in_rounds(goal: Goal) -> bool:
+    """Whether it is about means after some rounds, each of which has a hypothesis given the past."""
+    means = [it for it in subterms(goal.sequent.goal) if it.op == "expectation"]
+    rounds = (
+        h
+        for h in goal.sequent.hypotheses
+        if h.op == "forall" and not h.args[-1].free.isdisjoint(goal.sequent.goal.free)
+    )
+    conditioned = any(part.op == "conditional" for part in subterms(*rounds))
+    return conditioned and not any(it.args[0].op in ("if", "exp") for it in means)
 
 
 def _waiting(search: ProofSearch, goal: Goal) -> bool:
@@ -219,13 +241,31 @@ def _at_outcomes(search: ProofSearch, goal: Goal) -> Proof | None:
         return attempt(search, goal)
     if proof := attempt(replace(search, glancing=True), goal):
         return proof
-    richer, margins = averaging.with_functions(goal, formula)
-    richer = with_uses(
-        search, richer.then("entrywise"), [averaging.not_negative(it, means[0].args[1]) for it in margins]
-    )
-    for plan in () if margins else averaging.tangents(goal):
+    if richer := _with_functions(search, goal, formula, means[0].args[1]):
+        return attempt(search, richer)
+    richer = goal
+    for plan in (*averaging.products(goal), *averaging.tangents(goal)):
         richer = _applied(search, richer, plan) or richer
     return attempt(search, richer)
+
+
+def _with_functions(search: ProofSearch, goal: Goal, formula: Term, *given: Term) -> Goal | None:
+    """With the means of the bounds that functions' classes give, each proved from the classes alone."""
+    richer, margins = averaging.with_functions(goal, formula)
+    others = {h for h in goal.sequent.hypotheses if h.op == "forall" or any(x.random for x in h.free)}
+    added = set(richer.sequent.hypotheses).difference(goal.sequent.hypotheses)
+    for margin in margins:
+        lemma = make("surely", build.le(0, margin))
+        alone = Goal(richer.sequent.proving(lemma)).without(others)
+        alone = discharged(search, alone.then("entrywise").then("inward"), thoroughly=False)
+        if proof := alone.closed_by(replace(search, glancing=True).prove(alone.sequent)):
+            richer, others = richer.then("cut", lemma, sides=(proof,)), others | {lemma}
+    if not margins:
+        return None
+    richer = richer.without(added)
+    for margin in margins:
+        richer = _applied(search, richer, [averaging.not_negative(margin, *given)], tidy=False) or richer
+    return richer.without(others.difference(goal.sequent.hypotheses)).then("entrywise").normalized()
 
 
 def _of_means(search: ProofSearch, written: Goal) -> tuple[Proof | None, Goal | None]:
@@ -246,10 +286,7 @@ def _of_means(search: ProofSearch, written: Goal) -> tuple[Proof | None, Goal | 
     if proof := search.scalar(goal):
         return proof, None
     if not search.glancing:
-        richer, margins = averaging.with_functions(goal, formula)
-        if margins:
-            richer = discharged(search, richer.then("entrywise").then("inward"), thoroughly=False)
-            goal = with_uses(search, richer, map(averaging.not_negative, margins))
+        goal = _with_functions(search, goal, formula) or goal
     for plan in _plans(search, written, goal, means[:MAX_ATOMS]):
         if (extended := _applied(search, goal, plan)) and extended is not goal:
             goal = extended
@@ -257,8 +294,13 @@ def _of_means(search: ProofSearch, written: Goal) -> tuple[Proof | None, Goal | 
                 return proof, None
     if goal is start:
         return None, None
+    for plan in _equal_factors(search, goal):
+        goal = _applied(search, goal, plan) or goal
     if not search.glancing:
-        goal = with_uses(search, goal, facts.signs(goal, formula))
+        signed = (it for it in atoms("expectation", formula) if it.args[0].op != "apply")
+        goal = with_uses(
+            search, goal, facts.signs(goal, build.le(0, build.add(0, *signed, *atoms("sum", formula))))
+        )
     return search.scalar(goal, fully=True, share=0.3), goal
 
 
@@ -288,6 +330,16 @@ def _plans(search: ProofSearch, written: Goal, goal: Goal, means: list[Term]) ->
             ]
     yield from ([it] for it in averaging.weighted_hypotheses(goal))
     yield from ([it] for it in averaging.squares(goal, formula))
+
+
+def _equal_factors(search: ProofSearch, goal: Goal) -> Iterator[list[Use]]:
+    """A product over identically distributed draws is a power, of a mean that the library may know."""
+    for node in atoms("product", *goal.sequent.hypotheses):
+        factor, low, high = node.args
+        if low is ONE and node.bound[0] not in factor.free:
+            means, names = atoms("expectation", factor), [name for name in _MATCHED if name in search.facts]
+            yield [use("constant_product", c=factor, d=high)]
+            yield from ([it] for it in fitting.instances(names, goal, means, goal.sequent))
 
 
 def _of_two_events(both: Term) -> Iterator[list[Use]]:

@@ -12,7 +12,7 @@ from proofs_check.crosscheck.mpmath.arithmetic import NoValue
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
 from proofs_check.library.probability import AXIOMS
 from proofs_check.terms.binding import instance
-from proofs_check.terms.build import conjunction, number
+from proofs_check.terms.build import FALSE, TRUE, conjunction, number
 from proofs_check.terms.parser import parse
 from proofs_check.terms.point import Outcomes, Point, Table
 from proofs_check.terms.scope import Scope
@@ -30,6 +30,7 @@ INFORMATIVE = {
     "exponential_distribution": "t > 0",
     "exponential_mgf": "s != 0 and s < c",
     "exponential_extremes": "lo < hi",
+    "independent_events": "Independent(A) and lo < hi and 0 < Probability(ForAll(A[k], (k, lo, hi))) < 1",
     "khintchine": "lo < hi and a[lo]*a[hi] != 0",
 }
 SLOPES = [number(sign * Fraction(2) ** k) for k in range(-12, 7, 2) for sign in (1, -1)]
@@ -52,7 +53,17 @@ def points(name):
         given["hi"] = given["lo"] + rng.randint(-1, 2)
         values = {}
         for x in variables:
-            if x.sort.law == "measurable":
+            if x.sort.law == "measurable" and x.sort.result:  # events on two coins, which may share one
+                chances = tuple(
+                    p * q for p in (chances[0], 1 - chances[0]) for q in (chances[1], 1 - chances[1])
+                )
+                coins = {given["lo"]: 1, given["lo"] + 1: rng.choice([1, 2, 2, 2])}
+                rows = (
+                    [((number(k),), TRUE if n & coin else FALSE) for k, coin in coins.items()]
+                    for n in range(4)
+                )
+                values[x] = Outcomes(tuple(Table(tuple(row), TRUE) for row in rows))
+            elif x.sort.law == "measurable":
                 values[x] = Outcomes(tuple(map(number, xs)))
             elif x.sort.result and not x.random:
                 values[x] = Table(tuple(((number(k),), number(rational())) for k in range(5)), number(0))

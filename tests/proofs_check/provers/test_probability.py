@@ -12,7 +12,7 @@ from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.obligation import obligation_of
 from proofs_check.core.refutation import admit
-from proofs_check.core.sequent import Sequent
+from proofs_check.core.sequent import Rejected, Sequent
 from proofs_check.core.witness import explained, recertify
 from proofs_check.crosscheck.mpmath.interpreter import Interpreter
 from proofs_check.provers.structured.goal import Goal
@@ -220,3 +220,16 @@ def test_only_a_filtration_stands_for_one():
     hint = use("tower_rule", X="X", F="Lambda(k, F[-k])", s=0, t=1)
     with pytest.raises(InputError, match="not known to be a filtration"):
         examine(Section("Back", vars=TYPES).claim("a", "X == X", by=[hint]), (), Budget(60))
+
+
+@pytest.mark.parametrize("other", ["D[1] >= D[2]", "D[1] >= X", "Expectation(D[1], F[1]) == D[1]"])
+def test_only_what_is_said_of_one_entry_holds_of_its_copies(other):
+    def spread(hypothesis, law="IID(D)"):
+        sequent = obligation_of(claim_of("a", "1 > 2", assume=[law, hypothesis], vars=TYPES), ()).holds
+        entry = claim_of("a", "D[1] > 0", vars=TYPES).statement.args[0].args[0]
+        return Goal(sequent).then("identical", sequent.hypotheses[-1], entry).sequent.hypotheses[-1]
+
+    assert str(spread("D[1] >= 0")) == "ForAll(Surely(D[k] >= 0), (k, integer))"
+    for arguments in ([other], ["D[1] >= 0", "Independent(D)"]):
+        with pytest.raises(Rejected):
+            spread(*arguments)
