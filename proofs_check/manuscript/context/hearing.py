@@ -52,6 +52,8 @@ class Listener:
         self.reader = InlineReader({}, ())
         #: Every name that has stood in a formula.
         self.seen: set[str] = set()
+        #: The symbols that a theorem names by themselves, as in "the divergence $\kappa$ equals".
+        self._stated: set[str] = set()
         self.utterance: Utterance | None = None
         self._governing: dict[Saying, list[Premise]] = {}
         #: Where in this sentence each of its conditions stands.
@@ -64,6 +66,8 @@ class Listener:
         scopes, level = self.scopes, self.scopes.level
         scopes.start_sentence(utterance)
         self.utterance, self._places = utterance, {}
+        if level.genre is Genre.THEOREM:
+            self._stated.update(*(self.reader.names(utterance.inline(k)) for k in utterance.places))
         self._confined.update(*map(self.reader.names, utterance.confined()))
         self._confined.update([ANYTHING] * bool(_CONSTRAINED.search(utterance.text)))
         for tokens in filter(None, utterance.described()):
@@ -431,7 +435,7 @@ class Listener:
             return False
         left, right = formula.children
         if self.scopes.in_proof:
-            return head.partition("[")[0] not in self.seen | names_in(right)
+            return head.partition("[")[0] not in self.seen | self._stated | names_in(right)
         return all(outline_of(part) != outline_of(left) for part in right.walk())
 
 

@@ -64,7 +64,7 @@ _MAIN = {
         r"\b(?:then|hence|thus|therefore|consequently|whence|so(?! long| far)|implies|imply|yields?|gives?|"
         r"follows|leads? to|results? in|arrive at|obtain|get|conclude|deduce|leaves|shows?|becomes|proves|"
         r"we (?:\w+ )?(?:have|find|see|bound|compute|know|used?|read off)|it holds|ensures|tells us|"
-        r"one (?:\w+ )?(?:has|checks)|note|observe|notice|recall|guarantees?|clearly|"
+        r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|note|observe|notice|recall|guarantees?|clearly|"
         r"rewrite|can be written|in (?:which|this|that) case)\b"
     ),
     Mood.UNSURE: (

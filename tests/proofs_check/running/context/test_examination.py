@@ -87,3 +87,9 @@ def test_independence_is_a_premise_and_pairwise_independence_is_not_taken_for_it
     step = r"random variables. Then \[ \mathbb{E}[XYZ] = \mathbb{E}[X]\,\mathbb{E}[Y]\,\mathbb{E}[Z]. \]"
     assert last(f"Let $X$, $Y$ and $Z$ be independent {step}").status == "conditional"
     assert last(f"Let $X$, $Y$ and $Z$ be pairwise independent {step}").status == "unknown"
+
+
+def test_a_proof_does_not_define_what_its_theorem_speaks_of(last):
+    text = r"\begin{lemma} The area $AREA$ is four. \end{lemma} \begin{proof} \[ A = 2 + 2 \] \end{proof}"
+    assert last(text.replace("AREA", "B")).role == "given"
+    assert last(text.replace("AREA", "A")).role == "step"
