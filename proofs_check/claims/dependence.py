@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from proofs_check.claims.outcomes import surely
 from proofs_check.core.assertion import Assertion
 from proofs_check.core.guards import guarded_parts
 from proofs_check.core.scalar.ranges import Ranges
+from proofs_check.errors import InputError
 from proofs_check.operators.analysis import LIMITING
 from proofs_check.operators.convexity import MEANINGS
 from proofs_check.operators.records import Over
@@ -29,7 +31,12 @@ def with_doubts(claim: _Claim, cited: Sequence[Assertion]) -> _Claim:
         # The lines that it cites speak of the same symbols.
         given = (*claim.hypotheses, *(line.statement for line in cited if line.is_formula))
         ambiguous = claim.ambiguous or hidden_dependence([claim.statement], given)
-        return replace(claim, ambiguous=ambiguous)
+        try:
+            # Baselines know a step by its formula as written, so that is left alone until now.
+            statement, *hypotheses = map(surely, (claim.statement, *claim.hypotheses))
+            return replace(claim, statement=statement, hypotheses=tuple(hypotheses), ambiguous=ambiguous)
+        except InputError as error:
+            return replace(claim, ambiguous=str(error))
     return replace(
         claim,
         ambiguous=claim.ambiguous or next(_limiting_doubts(claim.statement, claim.hypotheses), ""),

@@ -8,16 +8,16 @@ from fractions import Fraction
 from typing import Any
 
 from proofs_check.claims.dependence import hidden_dependence
+from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
 from proofs_check.terms import build
-from proofs_check.terms.binding import expand
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse, parse_formula
 from proofs_check.terms.printer import show_sort
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.sorts import sort_of
 from proofs_check.terms.syntax import RELATION_SIGNS, Written, read, read_link
-from proofs_check.terms.tree import OVER_OUTCOMES, Term, subterms
+from proofs_check.terms.tree import Term, subterms
 
 _EVALUATED = "{} has already evaluated this formula to {}: write it as text, or {}"
 
@@ -165,25 +165,3 @@ def _hypothesis(source: Written, scope: Scope, moved: list[Term]) -> Term:
             f"`{source}` constrains a variable whose law is given; write Probability({source}) instead"
         )
     return surely(formula)
-
-
-def surely(statement: Term) -> Term:
-    """A relation between random quantities is claimed at almost every outcome."""
-    if not statement.random:
-        return statement
-    _require_one_reading(expand(statement))
-    return build.make("surely", statement)
-
-
-def _require_one_reading(formula: Term) -> None:
-    """Implies(X >= 0, Expectation(X) >= 0) is true if its premise is meant almost surely, and else false."""
-    if formula.op == "implies":
-        premise, conclusion = formula.args
-        if premise.random and any(part.op in OVER_OUTCOMES for part in subterms(conclusion)):
-            raise InputError(
-                f"`{premise}` may be meant almost surely, or at one outcome: "
-                "put Surely(...) round it, or round the whole formula"
-            )
-    for part in formula.args:
-        if part.random and part.sort.kind == "truth":
-            _require_one_reading(part)

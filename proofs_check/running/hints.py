@@ -7,8 +7,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from proofs_check.claims.claim import Claim
-from proofs_check.claims.formulas import surely
 from proofs_check.claims.hints import Hint
+from proofs_check.claims.outcomes import surely
 from proofs_check.claims.section import blaming
 from proofs_check.core.assertion import Citation
 from proofs_check.core.citations import value_of, values_for

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.formulas import in_base
 from proofs_check.manuscript.context.notions import ContextElaborator
@@ -148,7 +149,7 @@ class _Typing:
             node for premise, node in givens if node and premise.standing is Standing.GIVEN and self.has(node)
         ]
         elaborator = ContextElaborator(shapes, given, other_norm=bool(setting.notation[0].norm_line))
-        statement = elaborator.term(goal)
+        statement = surely(elaborator.term(goal))
         own = (
             (*elaborator.caveats, *roundings(statement)),
             tuple(elaborator.provisos),

@@ -232,3 +232,18 @@ def test_ranges_late_in_a_sentence_are_read(write):
 )
 def test_a_doubt_reaches_no_further_than_it_must(statuses, text, expected):
     assert statuses(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (r"\[ (X + Y)^2 = X^2 + 2XY + Y^2 \]", "proved"),
+        (r"\[ (X + Y)^2 = X^2 + Y^2 \]", "refuted"),
+        (r"\[ \mathbb{E}[X] = X \]", "refuted"),
+        (r"Let $X \ge 1$. Then \[ X^2 \ge X \]", "conditional"),
+        ("\n%check: assume X \\ge 1\n" + r"\[ X^2 \ge X \]", "proved"),
+        (r"With high probability, \[ X^2 \ge X \]", "unknown"),
+    ],
+)
+def test_algebra_on_random_variables_holds_at_each_outcome(statuses, text, status):
+    assert statuses("%check: random X, Y\nWe argue pointwise. " + text) == [status]
