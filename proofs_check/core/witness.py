@@ -138,9 +138,15 @@ def _from_its_proof(refutation: Refutation, proof: Proof) -> Explanation:
     for step in proof.steps():
         if step.rule == "rewrite" and isinstance(old := step.arguments[0], Term) and old.op in LIMITING:
             closed = replace(closed, {old: cast(Term, step.arguments[1])})
-    sides = (
-        explained(Refutation(Sequent((), closed), Point({}), False)).sides if goal.op in RELATIONS else None
-    )
+
+    def values() -> dict[str, str] | None:
+        evaluator = Evaluator(Point({}), Budget(_SECONDS))
+        return _sides(*(evaluator.value(side) for side in closed.args))
+
+    try:
+        sides = refined(values) if goal.op in RELATIONS else None
+    except (Undecided, Undefined):
+        sides = None
     return Explanation(refutation, goal, f"`{goal}` is false at the witness", sides)
 
 

@@ -18,8 +18,7 @@ from proofs_check.core.schema import with_domains
 from proofs_check.errors import InputError
 from proofs_check.library import FACTS
 from proofs_check.provers.advice import Advice
-from proofs_check.provers.structured.quantifiers import leading_variables
-from proofs_check.terms.binding import expand
+from proofs_check.terms.binding import expand, leading_variables
 from proofs_check.terms.build import conjuncts, fits
 from proofs_check.terms.declarations import declare
 from proofs_check.terms.parser import parse, parse_formula

@@ -10,9 +10,8 @@ from proofs_check.budget import Budget
 from proofs_check.core.domains import sufficient
 from proofs_check.core.sequent import Sequent
 from proofs_check.errors import InputError
-from proofs_check.provers.structured.quantifiers import leading_variables
 from proofs_check.running.attempts import Prover
-from proofs_check.terms.binding import expand, fresh, substitute
+from proofs_check.terms.binding import expand, fresh, leading_variables, substitute
 from proofs_check.terms.build import FALSE, ZERO, conjunction, conjuncts, make
 from proofs_check.terms.tree import INTEGER, Term, variables
 

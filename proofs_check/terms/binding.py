@@ -128,3 +128,9 @@ def expand(term: Term) -> Term:
     if term.op in NAMED:
         return expand(term.args[0])
     return rebuild(term, map(expand, term.args))
+
+
+def leading_variables(formula: Term) -> list[Term]:
+    """Those of the ForAlls without limits that it starts with."""
+    is_general = formula.op == "forall" and not formula.args[1:]
+    return [*formula.bound, *leading_variables(formula.args[0])] if is_general else []

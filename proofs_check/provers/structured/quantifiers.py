@@ -13,7 +13,7 @@ from proofs_check.core.structure.normal import Normalizer
 from proofs_check.operators import FUNCTIONS
 from proofs_check.provers.structured.goal import Goal, ground
 from proofs_check.terms import build
-from proofs_check.terms.binding import instance
+from proofs_check.terms.binding import instance, leading_variables
 from proofs_check.terms.tree import Term, subterms
 
 MAX_VALUES = 6
@@ -111,12 +111,6 @@ def specialized(goal: Goal, named: tuple[Term, ...], done: set[tuple[Term, Term]
                     done.add((universal, value))
                     goal = goal.then("specialize", universal, value)
     return goal
-
-
-def leading_variables(formula: Term) -> list[Term]:
-    """Those of the ForAlls without limits that it starts with."""
-    is_general = formula.op == "forall" and not formula.args[1:]
-    return [*formula.bound, *leading_variables(formula.args[0])] if is_general else []
 
 
 def instantiated(goal: Goal, values: Mapping[str, Term]) -> Goal:

@@ -55,7 +55,11 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
         return plainly(
             replace(alone, caveats=(*claim.caveats, f"its context could not be read: {error}")), cited, budget
         )
-    givens = [known.formula for known in situation.known if known.source.standing is not Standing.LINE]
+    givens = [
+        known.formula
+        for known in situation.known
+        if known.is_cited or known.source.standing is not Standing.LINE
+    ]
     if complaint := situation.conflict or hidden_dependence([situation.statement], givens):
         return plainly(replace(alone, ambiguous=complaint), cited, budget)
     doubts = doubts_about(setting, situation, is_annotated=not claim.supposed)

@@ -128,7 +128,7 @@ def test_a_wrong_guess_proves_nothing(monkeypatch):
     from proofs_check.provers.analysis import antiderivatives, integrals
 
     monkeypatch.setattr(antiderivatives, "ways", lambda f, x: [(lambda: x**2, 1)] * 7)
-    monkeypatch.setattr(integrals.Plot, "agree", lambda *_: True)
+    monkeypatch.setattr(integrals.Sketch, "agree", lambda *_: True)
     assert result("Integral(2*x, (x, 0, 7)) == 49").status == "proved"
     assert result("Integral(3*x, (x, 0, 7)) == 49").status == "refuted"
 
