@@ -1,6 +1,6 @@
 """Proves the library's theorems, and saves their certificates in proofs_check/library/certificates/.
 
-Usage: python benchmarks/certify.py [--all]
+Usage: python benchmarks/certify.py [--all] [THEOREM ...]
 
 A certificate that still replays is kept, unless --all is given.
 """
@@ -626,8 +626,8 @@ def record(entries: dict[str, Any]) -> None:
     saved.is_established.cache_clear()
 
 
-def certify(*, afresh: bool = False) -> None:
-    for name in FACTS:
+def certify(*names: str, afresh: bool = False) -> None:
+    for name in names or FACTS:
         try:
             require(not (afresh and name in THEOREMS), "a new proof was asked for")
             entry = entry_of(name)
@@ -642,4 +642,8 @@ def certify(*, afresh: bool = False) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--all", action="store_true", help="prove every theorem again")
-    certify(afresh=parser.parse_args().all)
+    parser.add_argument("theorems", nargs="*", help="only these")
+    options = parser.parse_args()
+    if unknown := sorted(set(options.theorems) - FACTS.keys()):
+        parser.error(f"the library has no `{unknown[0]}`")
+    certify(*options.theorems, afresh=options.all)

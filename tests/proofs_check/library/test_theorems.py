@@ -95,7 +95,7 @@ def test_a_missing_certificate_fails_and_the_command_makes_it_again(edit, tmp_pa
     (tmp_path / "markov.json").unlink()
     with pytest.raises(Rejected, match="has no certificate"):
         replayed("markov")
-    CERTIFY["certify"]()
+    CERTIFY["certify"]("markov")
     assert "expectation_positive" in replayed("markov").facts
 
 
@@ -134,14 +134,14 @@ def test_adding_a_theorem_is_enough_for_the_prover_to_use_it(
     edit(new=Fact("New", vars=SEQUENCES | {"c": "real"}, assume=assumed, claim=stated))
     assert find_proof(goal, Budget(0.5)) is None
     monkeypatch.setitem(CERTIFY["HINTS"], "new", [induction("hi", start="lo - 1")])
-    CERTIFY["certify"]()
+    CERTIFY["certify"]("new")
     assert {"new", "product_step"} <= set(check(goal, find_proof(goal, Budget(30))).facts)
 
 
 def test_a_theorem_on_vectors_is_matched_entry_by_entry(edit):
     types = {"u": "vector(d)", "v": "vector(d)"}
     edit(new=Fact("New", vars=types, claim="norm(u) - norm(v) <= norm(u - v)"))
-    CERTIFY["certify"]()
+    CERTIFY["certify"]("new")
     claim = claim_of("claim", "norm(2*u) <= norm(v) + norm(2*u - v)", vars=types)
     written = Goal(obligation_of(claim, ()).holds).then("entrywise")
     found = relations(ProofSearch(Budget(30), attempt, ["new"]), written.normalized(), written.sequent)

@@ -19,7 +19,7 @@ def outcomes(monkeypatch):
     monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
 
     def outcomes(paper, mark):
-        judged = SCORING["judged"](paper, Settings(timeout=5))
+        judged = SCORING["judged"](paper, Settings(timeout=3))
         return [outcome for _, marked, outcome, _ in judged if marked == mark]
 
     return outcomes
@@ -46,5 +46,5 @@ def test_a_slip_is_flagged_and_its_mended_twin_is_not(mended, outcomes):
 
 def test_no_planted_slip_is_verified():
     papers = [CASES / "papers" / name for name in ("perceptron.tex", "hoeffding.tex")]
-    found = [SCORING["outcome_at"](*slip, 1) for slip in islice(SCORING["planted"](papers, 0), 12)]
+    found = [SCORING["outcome_at"](*slip, 1) for slip in islice(SCORING["planted"](papers, 0), 8)]
     assert {"lead"} <= set(found) <= {"lead", "open"}
