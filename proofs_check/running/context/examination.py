@@ -155,7 +155,8 @@ class _InContext:
                     return self.failed(lead)
             if is_last:
                 break
-        hopeful = self.hopeful[:1] * (not found)
+        # The first may lack a premise whose need a short search did not show.
+        hopeful = list(dict.fromkeys(self.hopeful[:1] + self.hopeful[-1:])) * (not found)
         classes = [(hopeful or [selection])[0].with_classes()] * bool(self.start.situation.classes)
         for lean in (*classes, *hopeful):
             if (proved := self.proved(lean, budget.share(0.7))) is not None:
