@@ -25,6 +25,7 @@ from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InputError, InternalError
 from proofs_check.operators.convexity import FUNCTION_OPS
 from proofs_check.provers.advice import Advice
+from proofs_check.provers.analysis.strategy import forget
 from proofs_check.provers.impasse import Impasse, impasse
 from proofs_check.results import Result
 from proofs_check.running.attempts import Prover, Seeker
@@ -58,6 +59,7 @@ def examine_with_evidence(
     claim: Claim, cited: Sequence[Claim], budget: Budget
 ) -> tuple[Result, AnnotatedDossier]:
     start, found = time.process_time(), AnnotatedDossier()
+    forget()
     if claim.context and not (claim.unread or claim.assumed):
         result = examine_in_context(claim, cited, budget, examine)
     elif claim.experiment:

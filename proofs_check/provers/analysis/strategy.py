@@ -48,6 +48,12 @@ _found: dict[Term, list[Deduction]] = {}
 _failed: dict[tuple[object, ...], float] = {}
 
 
+def forget() -> None:
+    """Before each claim, so that what is proved of it does not depend on the claims before it."""
+    for memory in (_shown, _found, _failed):
+        memory.clear()
+
+
 def setting_for(
     hypotheses: tuple[Term, ...], budget: Budget, base: Callable[[Sequent, Budget], Proof | None]
 ) -> Setting:

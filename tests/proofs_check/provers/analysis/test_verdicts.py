@@ -59,7 +59,8 @@ def result(text, *assume, seconds=20):
     ],
 )
 def test_status(status, text, assume):
-    assert result(text, *assume).status == status
+    found = result(text, *assume)
+    assert found.status == status, (found.seconds, found.reason)
 
 
 def test_a_stored_proof_replays():
