@@ -4,7 +4,6 @@ import pytest
 
 from proofs_check.manuscript import read_manuscript
 from proofs_check.running.schedule import Settings, run
-from proofs_check.running.workers import pool
 
 RECURSION = r"""Let $T \ge 1$ and $c > 0$, and assume that
 \begin{equation}\label{eq:drop} a_{t+1} \le a_t - c\, b_t \quad \text{for all } t \ge 0. \end{equation}
@@ -12,8 +11,7 @@ RECURSION = r"""Let $T \ge 1$ and $c > 0$, and assume that
 
 
 @pytest.fixture
-def last(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
+def last(tmp_path):
 
     def last(text):
         (tmp_path / "main.tex").write_text(text)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from proofs_check.running.schedule import Settings
-from proofs_check.running.workers import pool
 
 ROOT = Path(__file__).parents[4]
 CASES = ROOT / "tests" / "cases"
@@ -15,8 +14,7 @@ SCORING = runpy.run_path(str(ROOT / "benchmarks" / "manuscript.py"))
 
 
 @pytest.fixture
-def outcomes(monkeypatch):
-    monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
+def outcomes():
 
     def outcomes(paper, mark):
         judged = SCORING["judged"](paper, Settings(timeout=3))
@@ -30,8 +28,7 @@ def named(folder, pattern="*.tex"):
 
 
 @pytest.mark.parametrize("paper", named("misjudged"))
-def test_no_wrong_line_stands_and_no_right_one_is_blamed(paper, monkeypatch):
-    monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
+def test_no_wrong_line_stands_and_no_right_one_is_blamed(paper):
     forbidden = {"wrong": ("verified", "given"), "holds": ("defect", "lead"), "given": ("defect", "lead")}
     judged = list(SCORING["judged"](paper, Settings(timeout=2)))
     assert judged
