@@ -198,8 +198,12 @@ class ContextElaborator(Elaborator):
         for spelling in (f"grad_{name}", f"{name}_prime")[: 1 if sort.shape else 2]:
             own = spelling + key.removeprefix(name)
             use = next((node for node in self.shapes.nodes if node.kind == "ref" and node.text == own), None)
+            if use and (slope := self.term(use)).op != "apply":
+                # A function that the text defines has its own gradient, and no unknown one.
+                x = fresh("u", sort, f)
+                return make("lambda", make("grad", f, x), bound=(x,)) if slope.op == "grad" else None
             if use:
-                gradient = self.term(use).args[0]
+                gradient = slope.args[0]
                 break
         else:
             if self.symbols[key].indices:
@@ -211,12 +215,15 @@ class ContextElaborator(Elaborator):
                 owns_name=False,
             )
         x = fresh("u", sort, f)
-        if gradient.op == "var":
-            self.gradients[gradient] = make("lambda", make("grad", f, x), bound=(x,))
+        own_gradient = make("lambda", make("grad", f, x), bound=(x,))
+        if gradient.op == "var" and build.fits(own_gradient, gradient.sort):
+            self.gradients[gradient] = own_gradient
         return gradient
 
     def _distribution(self, subject: Phrase) -> Term:
         """`p_t` is one over what the sums over `p_{t,i}` range over, if they agree on that."""
+        if subject.text not in self.symbols:
+            raise Unread("only a symbol can be called a distribution", subject.at)
         name, found = self.symbols[subject.text].name, set[tuple[Term, ...]]()
         for node in self.shapes.nodes:
             if (node.kind, node.text) == ("binder", "sum") and node.children[1].kind == "range":

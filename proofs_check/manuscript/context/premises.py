@@ -132,7 +132,7 @@ class PremiseIndex:
                 *range(min(_RECENT, end - 5 * _RECENT)),
             ):
                 premise = entries[position][1]
-                if (premise.standing is Standing.LINE) == lines and premise.is_in_force((time,)):
+                if premise.born <= time < premise.dies and (premise.standing is Standing.LINE) == lines:
                     yield premise
                     found += 1
                     if found == _RECENT:

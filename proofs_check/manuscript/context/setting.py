@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
@@ -30,6 +30,9 @@ from proofs_check.manuscript.formula.usage import Usage
 MAX_GIVENS = 45
 MAX_LINES = 14
 _DEPTH = 4
+_MAX_FOREIGN = 2
+#: So many earlier lines are considered, lest a step's cost grow with the text above it.
+_MAX_TRIED = 2 * MAX_LINES
 
 
 class EarlierLine(NamedTuple):
@@ -116,7 +119,7 @@ class StepSetting:
         # The links of a display that was refused, or of a long proof, must not crowd out the theorems.
         stated = [line for line in ranked if line.block and line.block.genre is Genre.THEOREM]
         candidates = dict.fromkeys([*cited, *proved[::-1][:MAX_LINES], *stated[:4], *ranked])
-        usable = (self._line(line) for line in candidates if self._may_use(line))
+        usable = map(self._line, islice(filter(self._may_use, candidates), _MAX_TRIED + len(cited)))
         return list(islice(filter(None, usable), MAX_LINES + len(cited)))
 
     def _may_use(self, line: Premise) -> bool:
@@ -145,7 +148,7 @@ class StepSetting:
         under = [p for p in _givens(self.index, line.moment, spoken) if p.standing is not Standing.POSSIBLE]
         here = [*_givens(self.index, self.moment, spoken), *_in_force(self.index, self.moment, ANYTHING)]
         known = {premise.key for premise in here if premise.standing is not Standing.POSSIBLE}
-        ended = [premise for premise in under if premise.key not in known]
+        ended = [it for it in under if it.key not in known and not _is_foreign(it, line.moment)]
         unread = {name for premise in ended if premise.standing is Standing.UNREAD for name in premise.names}
         is_guarded = any(p.block and not p.formula and p.key not in known for p in hypotheses)
         if (is_guarded or unread & line.names) and line not in self.cited and line not in self.proof:
@@ -283,6 +286,8 @@ def _givens(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> list[
     ]
     lets = {name.rstrip("_"): names_in(body) for name, (_, body) in moment.annotated.vocabulary.lets.items()}
     for _ in range(_DEPTH):
+        if "more" in found:
+            break
         fresh, asked = sorted(wanted - asked), set(wanted)
         near = [premise for name in fresh for premise in _in_force(index, moment, name)]
         for premise in (
@@ -293,7 +298,7 @@ def _givens(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> list[
                 key = premise.key, premise.standing is Standing.POSSIBLE
                 found.setdefault(key, premise)
                 wanted |= premise.names - _general(premise) if premise.formula else set()
-            else:
+            elif "more" not in found:
                 found["more"] = Premise(Standing.UNREAD, premise.at, "more premises than are weighed", names)
         wanted |= {name for defined in fresh for name in lets.get(defined, ())}
     ranged = {
@@ -311,9 +316,28 @@ def _givens(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> list[
     ]
 
 
-def _in_force(index: PremiseIndex, moment: Moment, name: str) -> Iterator[Premise]:
+@lru_cache(maxsize=1 << 13)
+def _in_force(index: PremiseIndex, moment: Moment, name: str) -> tuple[Premise, ...]:
+    """Of what other sections say for themselves, the latest is weighed and the rest counts as unread."""
+    premises = list(_as_they_stand(index, moment, name))
+    said = f"what earlier sections say of {name}"
+    distant = [it for it in premises if _is_foreign(it, moment)][_MAX_FOREIGN:] * (name != ANYTHING)
+    rest = [
+        Premise(Standing.UNREAD, it.at, said, frozenset([name]), section=it.section, is_local=True)
+        for it in distant[:1]
+    ]
+    dropped = set(distant)
+    return (*(it for it in premises if it not in dropped), *rest)
+
+
+def _is_foreign(premise: Premise, moment: Moment) -> bool:
+    is_named = premise.block in moment.assumptions
+    return premise.is_local and premise.section not in moment.sections and not is_named
+
+
+def _as_they_stand(index: PremiseIndex, moment: Moment, name: str) -> Iterator[Premise]:
     for premise in index.about(name, moment.times):
-        if name in _general(premise) or "".join(premise.text.split()) in moment.struck:
+        if name in _general(premise) or (moment.struck and "".join(premise.text.split()) in moment.struck):
             continue
         if any(mask.is_in_force(moment.times) for mask in premise.masks):
             continue
@@ -325,9 +349,7 @@ def _in_force(index: PremiseIndex, moment: Moment, name: str) -> Iterator[Premis
             and moment.assumptions
             and block not in moment.assumptions
         )
-        is_foreign = (
-            premise.is_local and premise.section not in moment.sections and block not in moment.assumptions
-        )
+        is_foreign = _is_foreign(premise, moment)
         # A theorem does not get what the text supposes between it and its proof.
         is_setting = not (block and block.genre is not Genre.ASSUMPTION) and not premise.head
         is_later = is_setting and any(stated < premise.born for stated in moment.times[1:])

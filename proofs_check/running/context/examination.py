@@ -52,9 +52,7 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
     try:
         situation = situation_of(setting)
     except InputError as error:
-        return plainly(
-            replace(alone, caveats=(*claim.caveats, f"its context could not be read: {error}")), cited, budget
-        )
+        return _without_context(alone, error, cited, budget, plainly)
     givens = [
         known.formula
         for known in situation.known
@@ -78,11 +76,21 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
         defect, leans_on = _defect(alone, cited, situation, budget.share(0.5), plainly)
         if defect is not None:
             return defect
-    result = _InContext(alone, setting, situation, budget).result()
+    try:
+        result = _InContext(alone, setting, situation, budget).result()
+    except InputError as error:
+        return _without_context(alone, error, cited, budget, plainly)
     return replace(
         result,
         leans_on=tuple(dict.fromkeys((*result.leans_on, *leans_on * (result.status not in _VERIFIED)))),
     )
+
+
+def _without_context(
+    claim: Claim, error: InputError, cited: Sequence[Claim], budget: Budget, plainly: Examiner
+) -> Result:
+    caveats = (*claim.caveats, f"its context could not be read: {error}")
+    return plainly(replace(claim, caveats=caveats), cited, budget)
 
 
 def _defect(
