@@ -46,8 +46,14 @@ def labelled_formulas(path: str | os.PathLike[str]) -> dict[str, str]:
 
 
 class Document:
-    def __init__(self, path: str | os.PathLike[str], *, side_file: bool = True) -> None:
-        self.project = SourceTree(path)
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        side_file: bool = True,
+        folder: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.project = SourceTree(path, folder)
         tokens, self._meanings = typeset(self.project)
         self.events: list[Event] = outline(tokens)
         self.has_preamble = any(isinstance(e, Marker) and e.kind == "document" for e in self.events)

@@ -35,9 +35,12 @@ from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, s
 from proofs_check.terms.build import TRUE
 
 
-def read_manuscript(path: str | os.PathLike[str]) -> Audit:
-    """One claim for each relation in each display of a LaTeX project, read or not."""
-    document = Document(path)
+def read_manuscript(path: str | os.PathLike[str], *, folder: str | os.PathLike[str] | None = None) -> Audit:
+    """One claim for each relation in each display of a LaTeX project, read or not.
+
+    Only files in `folder` are opened. It is that of the main file, unless one further up is named.
+    """
+    document = Document(path, folder=folder)
     return Audit(cite(_Drafter(document).drafts), title=document.project.main.name)
 
 

@@ -18,9 +18,9 @@ from proofs_check.manuscript.source.meanings import (
     spelling,
     unknown,
 )
-from proofs_check.manuscript.source.reading import braced, is_barrier
+from proofs_check.manuscript.source.reading import braced, is_barrier, without_outer_braces
 from proofs_check.manuscript.source.state import is_settled
-from proofs_check.manuscript.tokens import Token, plain, tokenize
+from proofs_check.manuscript.tokens import Stream, Token, plain, tokenize
 
 _NO_VALUE = (Token(r"\@novalue"),)
 _UNFINISHED = "has a definition that never ends"
@@ -80,6 +80,12 @@ def _macro(tex: Expander, parameters: tuple[Slot, ...] | None) -> Macro:
     return Macro(tuple(body or ()), parameters or (), long=True, robust=robust, broken=broken)
 
 
+def _items(tokens: list[Token]) -> Iterator[list[Token]]:
+    listed = Stream([*tokens, Token(",")] if tokens else [])
+    while (item := listed.until(",")) is not None:
+        yield [token for token in item if token.text != " "]
+
+
 def _counted(tex: Expander) -> tuple[Slot, ...]:
     """`[2][default]`"""
     count, default = name_in(tex, tex.input.optional() or []), tex.input.optional()
@@ -87,6 +93,15 @@ def _counted(tex: Expander) -> tuple[Slot, ...]:
     if default is None or not parameters:
         return parameters
     return Slot("optional", "[", ("]",), tuple(default)), *parameters[1:]
+
+
+def _keyed(tex: Expander) -> tuple[Slot, ...] | None:
+    """`[3][1=a, 3=b]`, of the package xargs"""
+    count, keys = name_in(tex, tex.input.optional() or []), _items(tex.input.optional() or [])
+    defaults = {plain(key[:2]): tuple(without_outer_braces(key[2:])) for key in keys}
+    places = [f"{k + 1}=" for k in range(int(count) if re.fullmatch("[1-9]", count) else 0)]
+    slots = (Slot("optional", "[", ("]",), defaults[k]) if k in defaults else Slot() for k in places)
+    return tuple(slots) if defaults.keys() <= set(places) else None
 
 
 def _specified(tex: Expander) -> tuple[Slot, ...] | None:
@@ -234,6 +249,7 @@ _MANNERS = ("New", "Renew", "Provide", "Declare")
 EXECUTED: dict[str, Handler] = {
     **dict.fromkeys(_each("new", "renew", "provide", commands="command"), _command(_counted)),
     **dict.fromkeys(_each("new", "renew", "provide", commands="robustcmd"), _command(_counted, robust=True)),
+    **dict.fromkeys(_each("new", "renew", "provide", commands="commandx"), _command(_keyed)),
     r"\DeclareRobustCommand": _command(_counted, robust=True),
     **dict.fromkeys(_each(*_MANNERS, commands="DocumentCommand"), _command(_specified, robust=True)),
     **dict.fromkeys(_each(*_MANNERS, commands="ExpandableDocumentCommand"), _command(_specified)),

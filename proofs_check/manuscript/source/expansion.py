@@ -246,7 +246,7 @@ class Expander(State):
         if not self.group.in_formula:
             if self.may_print_display(meaning):
                 self.report(call, reason)
-            if self.environment.opener == name[1:]:
+            if self.environment.opener == name[1:] != "":
                 self.doubt_environment(reason)
             self.doubt_arguments(call, reason)
         self.input.push([call.fault(reason)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from proofs_check.manuscript.source import installed
@@ -40,7 +41,8 @@ def find(tex: Expander, name: str, suffix: str = ".tex") -> Path | None:
     if not tex.project or not name:
         return None
     folders = re.findall(r"\{([^{}]*)\}", tex.text_of(r"\input@path") or "")
-    return tex.project.find(name, suffix, [*folders, ""] if tex.text_of(r"\import@path") else ["", *folders])
+    folders = [*folders, ""] if tex.text_of(r"\import@path") else ["", *folders]
+    return tex.project.find(name, suffix, folders) or tex.project.find_above(name, suffix)
 
 
 def _open(tex: Expander, path: Path, package: str) -> None:
@@ -149,7 +151,9 @@ def begin_document(tex: Expander, at: Token) -> None:
 
 
 def end_document(tex: Expander, at: Token) -> None:
-    if tex.input.files[-1].is_part:
+    # The two ends of a part may stand in files that it reads.
+    if tex.input.files[-1].is_part or (tex.open_parts and len(tex.input.files) > 1):
+        tex.open_parts = max(tex.open_parts - 1, 0)
         _leave_file(tex)
     else:
         tex.input.push([at.saying(r"\@@end")])
@@ -235,6 +239,7 @@ def _skip_preamble(tex: Expander) -> None:
                 tex.emit(token)
         if spelling(tex.input.required()) == tuple("document"):
             tex.input.files[-1].is_part = True
+            tex.open_parts += 1
             return
 
 
@@ -268,7 +273,9 @@ def _load_with_options(tex: Expander, at: Token) -> None:
 
 def _declare_option(tex: Expander, at: Token) -> None:
     name = "*" if tex.input.accept("*") else name_in(tex, tex.input.required())
-    tex.hooks[f"{_DECLARED}{tex.package} {name}"] = [Hook(tex.input.required())]
+    code = tex.input.required()
+    tex.hooks[f"{_DECLARED}{tex.package} {name}"] = [Hook(code)]
+    tex.optional.update(it.text for before, it in pairwise(code) if before.text == r"\def" and "@" in it.text)
 
 
 def _process_options(tex: Expander, at: Token) -> None:

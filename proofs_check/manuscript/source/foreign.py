@@ -20,7 +20,7 @@ from proofs_check.manuscript.tokens import Token, plain
 # What a command's name tells of it.
 _MAKES_THEOREM = re.compile(r"(?i)\\@?(sp)?(new|declare|renew|provide|md)\w*(theorem|thm)(env)?")
 _DEFINES = re.compile(
-    r"(?i:new|def|let|declare|provide|patch|pto|set|copy|read|store|eval|get|macro)|\\(FP|Str)"
+    r"(?i:new|def|let|declare|provide|patch|pto|set|copy(?!right)|read|store|eval|get|macro)|\\(FP|Str)"
 )
 _DEFINES_BY_NAME = re.compile(r"cs|(?i:name|env)")
 _MAKES_SIGN_OR_LENGTH = re.compile(
@@ -116,7 +116,7 @@ def _is_operand(tex: Expander, name: str) -> bool:
     is_familiar = (
         name in STRUCTURE or name in PLAIN or (tex.is_modelled(name) and name not in tex.meanings.values)
     )
-    return name[0] == "\\" and not is_familiar
+    return name[0] == "\\" and name != "\\ " and not is_familiar
 
 
 def _may_define(tex: Expander, at: Token, name: str) -> None:

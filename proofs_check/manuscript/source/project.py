@@ -1,9 +1,10 @@
-"""The files of a manuscript. Nothing outside the folder of the main file is opened."""
+"""The files of a manuscript. Nothing outside its folder is opened."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -21,9 +22,16 @@ class NotOpened(Exception):
 
 
 class SourceTree:
-    def __init__(self, main: str | os.PathLike[str]) -> None:
+    def __init__(self, main: str | os.PathLike[str], folder: str | os.PathLike[str] | None = None) -> None:
+        """The folder is that of the main file, unless the user names one further up."""
         self.main = Path(main)
-        self.folder = self.main.parent.resolve()
+        self.folder = Path(self.main.parent if folder is None else folder).resolve()
+        if not self.main.parent.resolve().is_relative_to(self.folder):
+            raise InputError(f"{main} is not in the folder {folder}")
+        # TeX may be run in any folder from that of the main file up.
+        self._above = [
+            "../" * k for k in range(1, len(self.main.parent.resolve().relative_to(self.folder).parts) + 1)
+        ]
         self.bytes_read = self.files_read = 0
         #: The files that `filecontents` writes: their text, and the file and line where that stands.
         self.written: dict[Path, tuple[str, str, int]] = {}
@@ -39,6 +47,11 @@ class SourceTree:
                         return path
                 except (OSError, RuntimeError, ValueError):
                     continue
+        return None
+
+    def find_above(self, name: str, suffix: str) -> Path | None:
+        with suppress(NotOpened):
+            return self.find(name, suffix, self._above)
         return None
 
     def text(self, path: Path) -> str:

@@ -53,6 +53,10 @@ class State:
         #: Empty until `\documentclass`.
         self.document_class = ""
         self.in_body = False
+        #: How many documents were begun within the document, and not yet ended.
+        self.open_parts = 0
+        #: The internal names that an option of the manuscript's own class or package defines.
+        self.optional: set[str] = set()
 
     @property
     def group(self) -> Group:
@@ -119,7 +123,7 @@ class State:
             return True
         is_internal = any(sign in name for sign in "@_./ ⧵")
         is_open = meaning.origin or is_internal or self.holds(UNKNOWN_FILE) is not False
-        return None if is_open or None in answers else False
+        return None if (is_open and name not in self.optional) or None in answers else False
 
     def is_free(self, name: str) -> bool | None:
         """Whether LaTeX takes it to be undefined."""

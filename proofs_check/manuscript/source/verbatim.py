@@ -103,6 +103,8 @@ def _code(tex: Expander, at: Token) -> None:
     if number is None or not 0 < number < 128:
         return
     character, category = chr(number), numbers.integer(tex) if at.text == r"\catcode" else 13
+    if category is None and tex.package:
+        category = 12  # a package ends by putting back what it found
     if character == "@" and category != 13:
         _change(tex, character, None if category == 12 else "a")
     elif category == 11 or (category == 12 and character not in "\\{}$&#^_%"):

@@ -192,3 +192,40 @@ def test_a_macro_for_one_symbol_keeps_the_id_of_its_step(read):
 def test_a_formula_that_is_struck_out_is_not_read(read):
     kept, struck = read(r"\[ a \text{\emph{$+b$}} > 0 \] and \[ a \text{\sout{$+b$}} > 0 \]")
     assert kept.text == "a + b > 0" and struck.unread
+
+
+@pytest.mark.parametrize("name", ["../shared/macros", "shared/macros"])
+def test_a_folder_further_up_is_opened_only_if_it_is_named(write, name):
+    files = {
+        "shared/macros.tex": r"\def\half{\frac12}",
+        "talk/main.tex": rf"\input{{{name}}} \[ \half < 1 \]",
+    }
+    folder = write("", files).parent
+    main = folder / "talk" / "main.tex"
+    assert [claim.text for claim in read_manuscript(main, folder=folder)] == ["1/2 < 1"]
+    assert all(claim.unread for claim in read_manuscript(main))
+    with pytest.raises(InputError, match="not in the folder"):
+        read_manuscript(main, folder=folder / "shared")
+
+
+@pytest.mark.parametrize(
+    ("text", "style"),
+    [
+        (r"\copyright\ 2020 \ by us \[ x < 1 \]", ""),
+        (r"\sbox\trial{\parbox{9cm}{\[ y < 1 \]}} \[ x < 1 \]", ""),
+        (r"\[ \mathchoice{x}{x}{y}{y} < 1 \]", ""),
+        (r"\newcommandx{\less}[2][1={x}]{#1 < #2} \[ \less{1} \]", ""),
+        (r"\begin{gather*} x < 1 \end{gather*}", r"\catcode`\*=11 \catcode`\*=\as@before"),
+        (r"\[ \pick < 1 \]", r"\DeclareOption{y}{\def\o@y{}}\@ifundefined{o@y}{\def\pick{x}}{\def\pick{y}}"),
+    ],
+)
+def test_what_is_only_layout_leaves_the_step_read(read, text, style):
+    claims = read(r"\usepackage{own}" + text, {"own.sty": style})
+    assert [(claim.text, claim.unread) for claim in claims] == [("x < 1", "")]
+
+
+def test_a_part_may_take_its_two_ends_from_other_files(read):
+    files = {"top.tex": r"\documentclass[main]{subfiles}\begin{document}", "end.tex": r"\end{document}"}
+    files["one.tex"] = r"\input{top} \[ x < 1 \] \input{end}"
+    text = r"\documentclass{book}\begin{document}\subfile{one} \[ y < 1 \]\end{document} \[ z < 1 \]"
+    assert [claim.text for claim in read(text, files)] == ["x < 1", "y < 1"]
