@@ -24,6 +24,7 @@ from proofs_check.terms.tree import Term
 BITS = 320
 _MAX_WRITTEN = 400
 _MAX_EXPONENT = 6_000
+_SURD_WORK = 400
 _NO_VALUE = (Undecided, Undefined, RecursionError)
 
 
@@ -69,7 +70,7 @@ def rounded(x: Fraction, digits: int) -> Fraction:
 
 def _as_surds(x: Number) -> Term | None:
     """A short sum of rational multiples of square roots, if `x` is one."""
-    terms = expanded(x)
+    terms = expanded(x, _SURD_WORK)
     if terms is None or len(terms) > 40:
         return None
     if any(atom[0] != "prime" or k != Fraction(1, 2) for monomial in terms for atom, k in monomial):

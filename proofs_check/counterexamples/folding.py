@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from proofs_check.operators import OPPOSITE, RELATIONS
-from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, Operand, make, number, rebuild
+from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, Operand, make, number, rebuild, terms_of
 from proofs_check.terms.tree import Term
 
 UNDEFINED = make("div", 1, 0)
@@ -27,7 +28,11 @@ def bits(value: Fraction) -> int:
 
 
 def fold(op: str, *operands: Operand) -> Term:
-    args = [arg if isinstance(arg, Term) else number(arg) for arg in operands]
+    return _folded(op, terms_of(operands))
+
+
+@lru_cache(maxsize=1 << 14)
+def _folded(op: str, args: tuple[Term, ...]) -> Term:
     if op in ("add", "mul"):
         return _combined(op, args)
     if op in ("and", "or"):
@@ -70,20 +75,24 @@ def minus(left: Operand, right: Operand) -> Term:
     return fold("add", left, fold("neg", right))
 
 
-def _combined(op: str, args: list[Term]) -> Term:
-    unit = constant = Fraction(op == "mul")
-    rest = []
+def _combined(op: str, args: Sequence[Term]) -> Term:
+    unit, constant, rest = ONE if op == "mul" else ZERO, None, []
+    if op == "mul" and ZERO in args:
+        return ZERO
     for arg in args:
-        if arg.op == "number" and bits(constant) < _MAX_BITS:
-            constant = constant * arg.value if op == "mul" else constant + arg.value
-        else:
+        if arg.op != "number" or (constant is not None and bits(constant) >= _MAX_BITS):
             rest.append(arg)
-    if not rest or (op == "mul" and not constant):
-        return number(constant)
-    if op == "mul" and constant < 0:
-        return fold("neg", _combined(op, [number(-constant), *rest]))
-    if constant != unit:
-        rest.insert(0, number(constant))
+        elif constant is None:
+            constant = arg.value
+        elif arg is not unit:
+            constant = constant * arg.value if op == "mul" else constant + arg.value
+    first = unit if constant is None else number(constant)
+    if not rest or (op == "mul" and first is ZERO):
+        return first
+    if op == "mul" and first.value.numerator < 0:
+        return fold("neg", _combined(op, [number(-first.value), *rest]))
+    if first is not unit:
+        rest.insert(0, first)
     return rest[0] if len(rest) == 1 else make(op, *rest)
 
 
@@ -121,7 +130,8 @@ def in_order(roots: Iterable[Term], known: Container[Term] = ()) -> list[Term]:
             done[term] = None
         elif term not in done and term not in known:
             stack.append((term, True))
-            stack += [] if is_opaque(term) else [(arg, False) for arg in term.args]
+            if term.args and not is_opaque(term):
+                stack += [(arg, False) for arg in term.args]
     return list(done)
 
 

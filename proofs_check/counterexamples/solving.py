@@ -39,6 +39,7 @@ def roots(expression: Term, x: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(found))[:_MAX_ROOTS]
 
 
+@lru_cache(maxsize=1 << 10)
 def as_polynomial(expression: Term, x: Term) -> tuple[Term, Coefficients] | None:
     """A term u, and the numerator of the expression as a polynomial in u, if x occurs only through u."""
     kernels: set[Term] = set()

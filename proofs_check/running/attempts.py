@@ -16,6 +16,7 @@ from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.counterexamples import HuntState, find_counterexample
 from proofs_check.errors import InternalError
 from proofs_check.provers.advice import Advice
+from proofs_check.provers.analysis.setting import Findings
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.terms.build import FALSE, TRUE
 from proofs_check.terms.point import Point
@@ -80,6 +81,7 @@ class Prover:
 
     def __init__(self) -> None:
         self.faults: list[str] = []
+        self.findings = Findings()
         self._cut_short: dict[Sequent, bool] = {}
 
     @property
@@ -90,7 +92,8 @@ class Prover:
     def prove(self, sequent: Sequent, budget: Budget, advice: Sequence[Advice] = ()) -> Theorem | None:
         allowed, theorem = budget.left, None
         with contained("the prover", self.faults):
-            proof = Proof("assumption") if sequent.goal is TRUE else find_proof(sequent, budget, advice)
+            trivial = sequent.goal is TRUE
+            proof = Proof("assumption") if trivial else find_proof(sequent, budget, advice, self.findings)
             theorem = check(sequent, proof) if proof else None
         # Methods take fractions of what is left, so even a prover that is short of time leaves some.
         self._cut_short[sequent] = theorem is None and budget.left <= allowed / 2

@@ -63,7 +63,7 @@ class Disprover:
                     return self._at(Point({}), budget, again=True)
         elif not is_limiting(*self._expanded.hypotheses):
             with contained("the prover", self._prover.faults):
-                cases = list(closed_forms(self._expanded, budget.share(0.8)))
+                cases = list(closed_forms(self._expanded, budget.share(0.8), self._prover.findings))
                 for conditions, goal in sorted(cases, key=lambda case: case[1] is not None):
                     seeker = Seeker(Sequent(self._sequent.hypotheses, goal or FALSE).assuming(*conditions))
                     found = seeker.resume(budget.share(0.4, at_most=0.25))

@@ -6,9 +6,10 @@ It depends on no other result, so all claims can be examined at once, and what i
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from proofs_check.budget import Budget
@@ -25,11 +26,10 @@ from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InputError, InternalError
 from proofs_check.operators.convexity import FUNCTION_OPS
 from proofs_check.provers.advice import Advice
-from proofs_check.provers.analysis.strategy import forget
 from proofs_check.provers.impasse import Impasse, impasse
+from proofs_check.provers.structured.goal import is_scalar
 from proofs_check.results import Result
 from proofs_check.running.attempts import Prover, Seeker
-from proofs_check.running.context.examination import examine_in_context
 from proofs_check.running.disproofs import Disprover, is_limiting, speaks_of_all_indices
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.hints import advice_for
@@ -50,6 +50,15 @@ _QUADRATURE = 5.0
 _RECHECKED_POINTS = 8
 
 
+def load_for(claims: Iterable[Claim]) -> None:
+    """Imports the large parts that only some claims need, so that no worker does it on a claim's time."""
+    for claim in claims:
+        if claim.context:
+            import_module("proofs_check.running.context.examination")
+        if claim.context or is_limiting(claim.statement, *claim.hypotheses):
+            import_module("proofs_check.provers.analysis.strategy")
+
+
 def examine(claim: Claim, cited: Sequence[Claim], budget: Budget) -> Result:
     """`cited` has one claim for each of `claim.cites`. `wording.settled` makes the result final."""
     return examine_with_evidence(claim, cited, budget)[0]
@@ -59,8 +68,9 @@ def examine_with_evidence(
     claim: Claim, cited: Sequence[Claim], budget: Budget
 ) -> tuple[Result, AnnotatedDossier]:
     start, found = time.process_time(), AnnotatedDossier()
-    forget()
     if claim.context and not (claim.unread or claim.assumed):
+        from proofs_check.running.context.examination import examine_in_context
+
         result = examine_in_context(claim, cited, budget, examine)
     elif claim.experiment:
         result = of_outcome(claim, claim.experiment.run(claim, budget))
@@ -104,8 +114,11 @@ class _Examination:
         share = self.budget.share
         if self.claim.assumed:
             return self._search(share(0.9, at_most=_FAIR_SEARCH)) or self._found()
+        # On numbers alone, hypotheses that no point met at a glance are most often contradictory.
+        is_plain = all(map(is_scalar, self.obligation.vacuous.hypotheses))
         turns: tuple[Callable[[], AnnotatedDossier | None], ...] = (
             lambda: self._search(share(0.2, at_most=_GLANCE)),
+            lambda: self._vacuity(share(0.05, at_most=2 * _GLANCE)) if is_plain else None,
             lambda: self._gather(share(0.08, at_most=_SECOND_LOOK)),
             lambda: self._vacuity(share(0.1, at_most=_SECOND_LOOK)),
             lambda: self._prove_plainly(share(0.2, at_most=2 * _SECOND_LOOK)),
@@ -116,7 +129,7 @@ class _Examination:
             lambda: self._search(share(0.9, at_most=_LAST_SEARCH)),
         )
         if speaks_of_all_indices(self.main.sequent):
-            turns = (*turns[:5], self._by_formulas, *turns[5:])
+            turns = (*turns[:6], self._by_formulas, *turns[6:])
         if beyond_evaluation(self.main.sequent):
             turns = (
                 self._take_an_instance,

@@ -204,10 +204,11 @@ def _examinations(
     questions: _Questions, settings: Settings
 ) -> Generator[tuple[str, Result | InternalError], None, None]:
     # Imported late, so that a run from the cache loads no prover, but before the fork, so workers share them.
-    from proofs_check.running.examine import examine_with_evidence
+    from proofs_check.running.examine import examine_with_evidence, load_for
     from proofs_check.running.replay import written
     from proofs_check.running.workers.pool import Lost, in_workers
 
+    load_for(claim for claim, _ in questions.values())
     timeout, is_kept = settings.timeout, settings.cache is not None
 
     def job(id: str) -> Examined:

@@ -56,7 +56,7 @@ def _substitute(term: Term, values: Mapping[Term, Term], done: dict[Term, Term])
     if term.bound:
         result = _substitute_under_binder(term, values, done)
     else:
-        args = [_substitute(arg, values, done) for arg in term.args]
+        args = [arg if arg.op == "number" else _substitute(arg, values, done) for arg in term.args]
         applied = term.op in ("apply", "index") and args[0].op == "lambda"
         result = instance(args[0], *args[1:]) if applied else rebuild(term, args)
     done[term] = result
@@ -79,6 +79,7 @@ def _substitute_under_binder(term: Term, values: Mapping[Term, Term], done: dict
     return make(term.op, _substitute(body, inner, {}), *rest, bound=tuple(bound), name=term.name)
 
 
+@lru_cache(maxsize=1 << 13)
 def instance(binder: Term, *values: Term) -> Term:
     """The body of a binder at these values of its variables."""
     if len(values) != len(binder.bound):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from proofs_check.errors import InputError
 from proofs_check.operators import BINDERS, FUNCTIONS, OPERATORS, RELATIONS
@@ -32,10 +33,15 @@ class _Mismatch(Exception):
 
 
 def number(value: int | Fraction, *, written: str = "") -> Term:
-    if not isinstance(value, int | Fraction):
+    if not isinstance(value, (int, Fraction)):
         raise InputError(f"{value!r} is not exact: write it as text, such as '{value}', or as a Fraction")
-    exact = Fraction(value)
-    return Term("number", INTEGER if exact.denominator == 1 else REAL, name=written, value=exact)
+    return _number(*value.as_integer_ratio(), written)
+
+
+@lru_cache(maxsize=1 << 12)
+def _number(above: int, below: int, written: str) -> Term:
+    exact = Fraction(int(above), int(below))
+    return Term("number", INTEGER if below == 1 else REAL, name=written, value=exact)
 
 
 def var(name: str, sort: Sort = REAL) -> Term:
@@ -44,7 +50,19 @@ def var(name: str, sort: Sort = REAL) -> Term:
 
 def make(op: str, *operands: Operand, bound: tuple[Term, ...] = (), name: str = "") -> Term:
     """The node `op` over these operands, or an InputError that names them."""
-    args = tuple(arg if isinstance(arg, Term) else number(arg) for arg in operands)
+    return _node(op, terms_of(operands), bound, name)
+
+
+def terms_of(operands: tuple[Operand, ...]) -> tuple[Term, ...]:
+    for operand in operands:
+        if type(operand) is not Term:
+            return tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
+    return operands  # type: ignore[return-value]
+
+
+@lru_cache(maxsize=1 << 15)
+def _node(op: str, args: tuple[Term, ...], bound: tuple[Term, ...], name: str) -> Term:
+    """Searches build the same nodes again and again, and would let them die in between."""
     try:
         if op not in OPERATORS:
             raise _Mismatch(f"`{op}` has no record, so no stated domain, and nothing can be said of it")
@@ -62,7 +80,7 @@ def rebuild(term: Term, args: Iterable[Term]) -> Term:
     if new == term.args:
         return term
     unchained = term.op == "and" and term.name == "chain" and not is_chain(new)
-    return make(term.op, *new, bound=term.bound, name="" if unchained else term.name)
+    return _node(term.op, new, term.bound, "" if unchained else term.name)
 
 
 def is_chain(links: tuple[Term, ...]) -> bool:
@@ -80,6 +98,8 @@ def fits(term: Term, sort: Sort) -> bool:
 
 
 def _within(actual: Sort, expected: Sort) -> bool:
+    if actual is expected:
+        return True
     if actual.result and expected.result:
         same_arguments = actual.arguments == expected.arguments or (
             not expected.arguments and all(argument == REAL for argument in actual.arguments)
@@ -95,7 +115,7 @@ def _require(condition: object, complaint: str) -> None:
 
 
 def _array(shape: tuple[Term, ...]) -> Sort:
-    return Sort(("real", "vector", "matrix")[len(shape)], shape)
+    return Sort(("vector", "matrix")[len(shape) - 1], shape) if shape else REAL
 
 
 def _numeric(term: Term) -> bool:
@@ -115,14 +135,16 @@ def _check_binder(op: str, bound: tuple[Term, ...], args: tuple[Term, ...]) -> N
     _require(len(set(bound)) == len(bound), "the same variable is bound twice")
     _require(all(k.op == "var" and not k.sort.law for k in bound), "only a plain variable can be bound")
     for free in args[0].free.difference(bound):
-        _require(
-            free.free.isdisjoint(bound), f"the type of `{free}` depends on the bound variable; rename it"
-        )
+        if not free.free.isdisjoint(bound):
+            raise _Mismatch(f"the type of `{free}` depends on the bound variable; rename it")
 
 
 def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
     if (arity := OPERATORS[op].arity) and len(args) not in arity:
         raise _Mismatch(f"{op} takes {' or '.join(map(str, arity))} argument(s)")
+    if op in FUNCTIONS or op in ("add", "mul", "neg", "div", "pow"):
+        _require(args, f"{op} needs an argument")
+        return _arithmetic_sort(op, args)
     if op in ("pi", "E"):
         return REAL
     if op in ENDS or op == "pair":
@@ -137,8 +159,6 @@ def _sort(op: str, args: tuple[Term, ...], bound: tuple[Term, ...]) -> Sort:
         return _plain(args[0])
     if op in RELATIONS:
         return _relation_sort(op, *args)
-    if op in FUNCTIONS or op in ("add", "mul", "neg", "div", "pow"):
-        return _arithmetic_sort(op, args)
     if bound:
         return _binder_sort(op, args, bound)
     if op in CONVEXITY_OPS:
@@ -172,11 +192,16 @@ def _relation_sort(op: str, left: Term, right: Term) -> Sort:
 
 
 def _arithmetic_sort(op: str, args: tuple[Term, ...]) -> Sort:
-    _require(all(map(_numeric, args)), "arithmetic needs numbers, vectors or matrices")
-    _require(len(args) >= 2 or OPERATORS[op].arity, f"{op} needs two arguments or more")
-    arrays, function = [arg for arg in args if arg.shape], FUNCTIONS.get(op)
+    arrays, whole, function = [], True, FUNCTIONS.get(op)
+    for arg in args:
+        if arg.shape:
+            arrays.append(arg)
+        elif not arg.is_integer:
+            whole = False
+            _require(arg.sort.kind == "real", "arithmetic needs numbers, vectors or matrices")
+    if len(args) < 2 and not OPERATORS[op].arity:
+        raise _Mismatch(f"{op} needs two arguments or more")
     if not arrays:
-        whole = all(arg.is_integer for arg in args)
         if function:
             _require(whole or not function.of_integers, f"{op} needs integers; declare them so")
             whole = function.rounds or (whole and function.keeps_integers)
@@ -260,12 +285,14 @@ def _lookup_sort(op: str, base: Term, arguments: tuple[Term, ...]) -> Sort:
         _require(base.sort.kind == "function" and arguments, "only a function can be called")
         _require(not any(x.shape for x in base.bound), "a Lambda of an array is applied by substitution")
         expected = base.sort.arguments or (REAL,) * len(arguments)
-        _require(len(expected) == len(arguments), f"`{base}` takes {len(expected)} argument(s)")
+        if len(expected) != len(arguments):
+            raise _Mismatch(f"`{base}` takes {len(expected)} argument(s)")
         _require(all(map(fits, arguments, expected)), "an argument has the wrong type")
     else:
         count = 1 if base.sort.kind == "sequence" else len(base.shape)
         _require(count, "only a sequence, vector or matrix has entries; declare it as one")
-        _require(len(arguments) == count, f"`{base}` takes {count} index(es)")
+        if len(arguments) != count:
+            raise _Mismatch(f"`{base}` takes {count} index(es)")
         _require(
             all(index.is_integer for index in arguments),
             "an index must be an integer: bind it with Sum or ForAll, or declare it as one",

@@ -59,7 +59,9 @@ class Sort:
     @property
     def terms(self) -> tuple[Term, ...]:
         """The sizes and parameters that this sort depends on."""
-        inner = (*self.arguments, self.result) if self.result else ()
+        if not self.result:
+            return self.shape + self.parameters
+        inner = (*self.arguments, self.result)
         return (*self.shape, *self.parameters, *(term for sort in inner for term in sort.terms))
 
 
@@ -70,12 +72,17 @@ ALGEBRA = Sort("algebra")
 FILTRATION = Sort("sequence", result=ALGEBRA, law="measurable")
 
 _INTERNED: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_CLOSED: frozenset[Term] = frozenset()
+_set = object.__setattr__
 
 
 class Term:
     """One node. `free` holds its free variables, those in their sorts included."""
 
-    __slots__ = ("__weakref__", "args", "bound", "depth", "free", "name", "op", "random", "sort", "value")
+    __slots__ = (
+        *("__weakref__", "op", "sort", "args", "bound", "name", "value"),
+        *("free", "random", "depth", "shape", "is_integer"),
+    )
     op: str
     args: tuple[Term, ...]
     bound: tuple[Term, ...]
@@ -85,6 +92,8 @@ class Term:
     free: frozenset[Term]
     random: bool
     depth: int
+    shape: tuple[Term, ...]
+    is_integer: bool
 
     def __new__(
         cls,
@@ -96,25 +105,40 @@ class Term:
         value: Fraction = Fraction(0),
     ) -> Term:
         # The sort of anything but a variable follows from its parts.
-        key = (op, args, bound, name, sort if op == "var" else value if op == "number" else None)
+        own = sort if op == "var" else value.as_integer_ratio() if op == "number" else None
+        key = (op, args, bound, name, own)
         term = _INTERNED.get(key)
         if term is not None:
             return term
-        term = super().__new__(cls)
+        term = object.__new__(cls)
+        free, random, depth = _CLOSED, False, 0
+        for arg in args:
+            random |= arg.random
+            if arg.depth > depth:
+                depth = arg.depth
         if op == "var":
             free = frozenset([term]).union(*(part.free for part in sort.terms))
             random = sort.law in RANDOM_LAWS
-        else:
-            first = args[0].free.difference(bound) if args else frozenset()
-            free = first.union(*(arg.free for arg in args[1:]))
-            meant = args[:1] if op in NAMED else args
-            random = op == "conditional" or (op not in OVER_OUTCOMES and any(arg.random for arg in meant))
-        depth = 1 + max((arg.depth for arg in args), default=0)
-        fields = ("op", "sort", "args", "bound", "name", "value", "free", "random", "depth")
-        for field, content in zip(
-            fields, (op, sort, args, bound, name, value, free, random, depth), strict=True
-        ):
-            object.__setattr__(term, field, content)
+        elif args:
+            free = args[0].free.difference(bound) if bound else args[0].free
+            # Most nodes share the set of their first operand.
+            if more := [arg.free for arg in args[1:] if not arg.free <= free]:
+                free = free.union(*more)
+        if op in NAMED:
+            random = args[0].random
+        elif op in OVER_OUTCOMES or op == "conditional":
+            random = op == "conditional"
+        _set(term, "op", op)
+        _set(term, "sort", sort)
+        _set(term, "args", args)
+        _set(term, "bound", bound)
+        _set(term, "name", name)
+        _set(term, "value", value)
+        _set(term, "free", free)
+        _set(term, "random", random)
+        _set(term, "depth", depth + 1)
+        _set(term, "shape", sort.shape)
+        _set(term, "is_integer", sort.kind == "integer")
         _INTERNED[key] = term
         return term
 
@@ -126,14 +150,6 @@ class Term:
 
     def __repr__(self) -> str:
         return show(self)
-
-    @property
-    def shape(self) -> tuple[Term, ...]:
-        return self.sort.shape
-
-    @property
-    def is_integer(self) -> bool:
-        return self.sort.kind == "integer"
 
 
 def is_filtration(term: Term) -> bool:

@@ -125,10 +125,9 @@ class Evaluator:
         found: Any
         if op in LIMITING:
             raise Undecided  # Only a proof can tell.
-        if (op, term.name) == ("notation", "O"):
-            found = self._agreement(term, frame)
-        elif op in NAMED:
-            found = self.value(term.args[0], frame)
+        if op in NAMED:
+            is_order = (op, term.name) == ("notation", "O")
+            found = self._agreement(term, frame) if is_order else self.value(term.args[0], frame)
         elif term.random and (shortcut := self._without_cuts(term, frame)) is not None:
             found = shortcut
         elif op in CONVEXITY_OPS:

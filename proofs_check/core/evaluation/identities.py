@@ -20,7 +20,7 @@ Powers: TypeAlias = frozenset[tuple[Atom, Fraction]]
 Sum: TypeAlias = dict[Powers, Fraction]
 
 MAX_WORK = 4_000
-_HALF = Fraction(1, 2)
+_ONE, _HALF = Fraction(1), Fraction(1, 2)
 _UNIT: Powers = frozenset()
 _PI: Powers = frozenset({(("pi",), Fraction(1))})
 # The squares of the sines of multiples of pi/12.
@@ -40,9 +40,9 @@ def is_zero(number: Any) -> bool:
         return False
 
 
-def expanded(number: Any) -> Sum | None:
+def expanded(number: Any, work: int = MAX_WORK) -> Sum | None:
     try:
-        return _Multiplier().of(number)
+        return _Multiplier(work).of(number)
     except (_TooMuchWork, RecursionError):
         return None
 
@@ -59,12 +59,13 @@ def _plus(*sums: Sum) -> Sum:
     total: Sum = {}
     for terms in sums:
         for monomial, coefficient in terms.items():
-            total[monomial] = total.get(monomial, 0) + coefficient
+            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
     return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
 
 
 def _scaled(terms: Sum, factor: Fraction | int) -> Sum:
-    return {monomial: coefficient * factor for monomial, coefficient in terms.items() if factor}
+    exact = factor if isinstance(factor, Fraction) else Fraction(factor)
+    return {monomial: exact if c is _ONE else c * exact for monomial, c in terms.items()} if factor else {}
 
 
 def _primes(value: Fraction) -> dict[Atom, Fraction]:
@@ -89,8 +90,8 @@ def _positive_factors(terms: Sum) -> dict[Atom, Fraction] | None:
 
 
 class _Multiplier:
-    def __init__(self) -> None:
-        self.work = 0
+    def __init__(self, work: int = MAX_WORK) -> None:
+        self.work_left = work
 
     def of(self, number: Any) -> Sum:
         if isinstance(number, fmpq):
@@ -112,8 +113,8 @@ class _Multiplier:
         return self.function(op, first)
 
     def _spend(self, work: int) -> None:
-        self.work += work
-        if self.work > MAX_WORK:
+        self.work_left -= work
+        if self.work_left < 0:
             raise _TooMuchWork
 
     def product(self, powers: dict[Atom, Fraction]) -> Sum:
@@ -131,7 +132,7 @@ class _Multiplier:
                 return _plus(
                     *(_scaled(part, Fraction(-c, leading)) for part, c in zip(parts, lower, strict=True))
                 )
-        return {frozenset((atom, k) for atom, k in powers.items() if k): Fraction(1)}
+        return {frozenset((atom, k) for atom, k in powers.items() if k): _ONE}
 
     def times(self, left: Sum, right: Sum) -> Sum:
         self._spend(len(left) * len(right))
@@ -139,9 +140,8 @@ class _Multiplier:
         for first, a in left.items():
             powers = dict(first)
             for second, b in right.items():
-                parts.append(
-                    _scaled(self.product(powers | {x: k + powers.get(x, 0) for x, k in second}), a * b)
-                )
+                joined = powers | {x: k + powers[x] if x in powers else k for x, k in second}
+                parts.append(_scaled(self.product(joined), a * b))
         return _plus(*parts)
 
     def power(self, base: Sum, exponent: Fraction) -> Sum:

@@ -6,7 +6,8 @@ A function here expects an argument inside its domain; the evaluator checks that
 from __future__ import annotations
 
 import operator
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Callable
 from math import prod
 from typing import Any, TypeAlias
 
@@ -28,11 +29,18 @@ ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 
 
 class Undefined(Exception):
-    """`term` certainly has no value."""
+    """`term` certainly has no value. A cause that prints a term is dear, and is worded only if it is read."""
 
-    def __init__(self, term: Term, cause: str) -> None:
-        super().__init__(cause)
-        self.term, self.cause = term, cause
+    def __init__(self, term: Term, cause: str | Callable[[], str]) -> None:
+        super().__init__()
+        self.term, self._cause = term, cause
+
+    @property
+    def cause(self) -> str:
+        return self._cause if isinstance(self._cause, str) else self._cause()
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 class Undecided(Exception):
@@ -43,8 +51,11 @@ class Imprecise(Undecided):
     """More precision may find it."""
 
 
-class Quantity(ABC):
-    """A number that is not a plain rational. One of a lower `level` is a constant to it."""
+class Quantity:
+    """A number that is not a plain rational. One of a lower `level` is a constant to it.
+
+    It is no ABC, as `isinstance` would then take as long as the arithmetic.
+    """
 
     level = 0
 

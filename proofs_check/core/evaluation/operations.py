@@ -157,7 +157,7 @@ def _inside(term: Term, condition: Term, x: Number) -> Number:
     side = sign(left - right)
     if side not in RELATIONS[condition.op].holds_at:
         entry = var("each entry") if term.shape else term.args[0]
-        raise Undefined(term, f"it needs {filled(UNARY_FUNCTIONS[term.op].domain, entry)}")
+        raise Undefined(term, lambda: f"it needs {filled(UNARY_FUNCTIONS[term.op].domain, entry)}")
     return x if side or X not in condition.args else right if condition.args[0] is X else left
 
 
@@ -192,7 +192,8 @@ def _index(term: Term, base: Any, *indices: Number) -> Any:
     if callable(base):
         return base(*indices)
     for position in map(integer, indices):
-        _require(1 <= position <= len(base), term, f"an index is outside 1..{len(base)}")
+        if not 1 <= position <= len(base):
+            raise Undefined(term, f"an index is outside 1..{len(base)}")
         base = base[position - 1]
     return base
 
@@ -217,7 +218,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("Min", "Max"), _extreme),
     **dict.fromkeys(("index", "apply"), _index),
     **dict.fromkeys(("dot", "matmul"), lambda _, left, right: matmul(left, right)),
-    "number": lambda term: fmpq(term.value.numerator, term.value.denominator),
+    "number": lambda term: fmpq(*term.value.as_integer_ratio()),
     "pi": lambda _: numbers.pi(),
     "E": lambda _: apply("exp", ONE),
     "not": lambda _, truth: not truth,

@@ -12,8 +12,8 @@ from proofs_check.core.scalar.derivative import computed
 from proofs_check.core.structure import moments, sums
 from proofs_check.core.structure.assumptions import Assumption
 from proofs_check.core.structure.equations import Equation
-from proofs_check.core.structure.place import IndexRange
-from proofs_check.core.structure.polynomial import Polynomial, is_reciprocal, order
+from proofs_check.core.structure.place import IndexRange, IndexRanges
+from proofs_check.core.structure.polynomial import Monomial, Polynomial, is_reciprocal, order
 from proofs_check.operators import OPPOSITE, RELATIONS
 from proofs_check.operators.analysis import LIMITING
 from proofs_check.terms import build
@@ -41,7 +41,9 @@ class Normalizer:
     unaffected: Callable[[Term], bool] = bool
     simplified: dict[Term, Term] = field(default_factory=dict, init=False)
     tails: dict[Term, moments.Tails] = field(default_factory=dict, init=False)
+    summed: dict[tuple[IndexRanges, Monomial], Polynomial] = field(default_factory=dict, init=False)
     _done: dict[Term, Polynomial] = field(default_factory=dict, init=False)
+    _inner: dict[IndexRange, Normalizer] = field(default_factory=dict, init=False)
 
     def knows(self, goal: Polynomial, depth: int = 3) -> bool:
         """Whether goal >= 0 follows by adding multiples of a few known inequalities."""
@@ -59,9 +61,11 @@ class Normalizer:
 
     def within(self, ranges: Iterable[IndexRange]) -> Normalizer:
         inner = self
-        for index, low, high in ranges:
-            bounds = (Polynomial.of(index) - low, high - Polynomial.of(index))
-            inner = inner.knowing(index, bounds)
+        for span in ranges:
+            if span not in inner._inner:
+                index = Polynomial.of(span.variable)
+                inner._inner[span] = inner.knowing(span.variable, (index - span.low, span.high - index))
+            inner = inner._inner[span]
         return inner
 
     def knowing(self, index: Term, bounds: Iterable[Polynomial]) -> Normalizer:
@@ -83,10 +87,9 @@ class Normalizer:
         return IndexRange(index, self(binder.args[1]), self(binder.args[2])), instance(binder, index)
 
     def __call__(self, term: Term) -> Polynomial:
-        if self.outer and self.unaffected(term):
-            return self.outer(term)
         if term not in self._done:
-            self._done[term] = self.reduced(self._polynomial(term))
+            outer = self.outer if self.outer and self.unaffected(term) else None
+            self._done[term] = outer(term) if outer else self.reduced(self._polynomial(term))
         return self._done[term]
 
     def reduced(self, value: Polynomial) -> Polynomial:
@@ -284,13 +287,18 @@ class Normalizer:
 
     def closed_sum(self, spans: Sequence[IndexRange], body: Term) -> Polynomial:
         """The sum of a monomial over these ranges, the first innermost, as a multiple of one atom."""
-        indices = [span.variable for span in spans]
-        names = canonical_names(indices, body, *sums.limits_of(spans))
-        tidy = _tidied(substitute(body, dict(zip(indices, names, strict=True))))
-        nested = tidy.primitive(signed=True).term()
-        for name, span in zip(names, spans, strict=True):
-            nested = build.bind("sum", name, nested, span.low.term(), span.high.term())
-        return Polynomial.of(nested, times=tidy.content(signed=True))
+        return _closed_sum(tuple((k, low.term(), high.term()) for k, low, high in spans), body)
+
+
+@lru_cache(maxsize=1 << 13)
+def _closed_sum(spans: tuple[tuple[Term, Term, Term], ...], body: Term) -> Polynomial:
+    indices = [span[0] for span in spans]
+    names = canonical_names(indices, body, *(limit for span in spans for limit in span[1:]))
+    tidy = _tidied(substitute(body, dict(zip(indices, names, strict=True))))
+    nested = tidy.primitive(signed=True).term()
+    for name, (_, low, high) in zip(names, spans, strict=True):
+        nested = build.bind("sum", name, nested, low, high)
+    return Polynomial.of(nested, times=tidy.content(signed=True))
 
 
 def _entire(term: Term, x: Term) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import gcd, lcm
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from proofs_check.terms import build
 from proofs_check.terms.tree import Term
 
 MAX_PRODUCTS = 5_000
+_ZERO, _ONE = Fraction(0), Fraction(1)
 
 #: Atoms in a fixed order, each repeated as often as its power.
 Monomial: TypeAlias = tuple[Term, ...]
@@ -33,34 +34,43 @@ def is_reciprocal(term: Term) -> bool:
 
 
 class Polynomial:
+    """It is never changed, so an operation that does nothing gives back its operand."""
+
+    __slots__ = ("_sorted", "_term", "terms")
+
     def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
         total: dict[Monomial, Fraction] = {}
         for monomial, coefficient in terms:
             total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
-        self.terms = {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
+        self.terms = {m: c for m, c in total.items() if c is _ONE or c}
+        self._sorted: list[tuple[Monomial, Fraction]] | None = None
+        self._term: Term | None = None
 
     @staticmethod
     def of(*atoms: Term, times: int | Fraction = 1) -> Polynomial:
-        return Polynomial([(_monomial(atoms), Fraction(times))])
+        return Polynomial([(_monomial(atoms), _ONE if times == 1 else Fraction(times))])
 
     @staticmethod
     def total(parts: Iterable[Polynomial]) -> Polynomial:
-        return Polynomial(item for part in parts for item in part.terms.items())
+        listed = list(parts)
+        if len(listed) == 1:
+            return listed[0]
+        return Polynomial([item for part in listed for item in part.terms.items()])
 
     @staticmethod
     def product(parts: Iterable[Polynomial]) -> Polynomial:
-        result = Polynomial.of()
+        result = _UNIT
         for part in parts:
             result *= part
         return result
 
     def __iter__(self) -> Iterator[tuple[Monomial, Fraction]]:
         """The constant comes last."""
+        if len(self.terms) < 2:
+            return iter(self.terms.items())
+        if self._sorted is None:
+            self._sorted = sorted(self.terms.items(), key=lambda item: (not item[0], [*map(order, item[0])]))
         return iter(self._sorted)
-
-    @cached_property
-    def _sorted(self) -> list[tuple[Monomial, Fraction]]:
-        return sorted(self.terms.items(), key=lambda item: (not item[0], [*map(order, item[0])]))
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -73,14 +83,19 @@ class Polynomial:
 
     def __mul__(self, other: Polynomial | int | Fraction) -> Polynomial:
         if not isinstance(other, Polynomial):
-            return Polynomial((monomial, coefficient * other) for monomial, coefficient in self.terms.items())
-        require(len(self) * len(other) <= MAX_PRODUCTS, "the normal form is too large")
-        pairs = ((left, right) for left in self.terms.items() for right in other.terms.items())
-        return Polynomial((_monomial(m + n), a * b) for (m, a), (n, b) in pairs)
+            if other == 1:
+                return self
+            factor = other if isinstance(other, Fraction) else Fraction(other)
+            return Polynomial([(monomial, _times(c, factor)) for monomial, c in self.terms.items()])
+        require(len(self.terms) * len(other.terms) <= MAX_PRODUCTS, "the normal form is too large")
+        if self is _UNIT:
+            return other
+        left, right = self.terms.items(), other.terms.items()
+        return Polynomial([(_monomial(m + n), _times(a, b)) for m, a in left for n, b in right])
 
     @property
     def constant(self) -> Fraction:
-        return self.terms.get((), Fraction(0))
+        return self.terms.get((), _ZERO)
 
     @property
     def is_constant(self) -> bool:
@@ -100,21 +115,28 @@ class Polynomial:
         return self * (1 / self.content(signed=signed))
 
     def term(self) -> Term:
+        if self._term is None:
+            parts = [(_product(monomial, c), c.numerator < 0) for monomial, c in self]
+            self._term = build.add(*(build.neg(part) if negative else part for part, negative in parts))
         return self._term
 
-    @cached_property
-    def _term(self) -> Term:
-        parts = [(_product(monomial, abs(coefficient)), coefficient < 0) for monomial, coefficient in self]
-        return build.add(*(build.neg(part) if negative else part for part, negative in parts))
+
+_UNIT = Polynomial([((), _ONE)])
 
 
+def _times(a: Fraction, b: Fraction) -> Fraction:
+    return b if a is _ONE else a if b is _ONE else a * b
+
+
+@lru_cache(maxsize=1 << 14)
 def _monomial(atoms: Monomial) -> Monomial:
     ordered = sorted(atoms, key=order)
     return tuple(a for k, a in enumerate(ordered) if not (k and a is ordered[k - 1] and is_indicator(a)))
 
 
 def _product(monomial: Monomial, coefficient: Fraction) -> Term:
-    above = [build.number(coefficient.numerator)] if coefficient.numerator != 1 else []
+    """Without the coefficient's sign."""
+    above = [build.number(abs(coefficient.numerator))] if abs(coefficient.numerator) != 1 else []
     below = [build.number(coefficient.denominator)] if coefficient.denominator != 1 else []
     for atom in dict.fromkeys(monomial):
         side, base = (below, atom.args[1]) if is_reciprocal(atom) else (above, atom)

@@ -30,6 +30,12 @@ def total(normal: NormalForms, ranges: IndexRanges, body: Polynomial) -> Polynom
 
 
 def _summed(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial:
+    if (ranges, monomial) not in normal.summed:
+        normal.summed[ranges, monomial] = _by_first_step(normal, ranges, monomial)
+    return normal.summed[ranges, monomial]
+
+
+def _by_first_step(normal: NormalForms, ranges: IndexRanges, monomial: Monomial) -> Polynomial:
     for step in (_merged, _factored, _without_delta, _contracted, _reversed, _shifted, _standard_range):
         if (result := step(normal, ranges, monomial)) is not None:
             return result

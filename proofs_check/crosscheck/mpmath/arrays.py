@@ -11,10 +11,11 @@ from proofs_check.crosscheck.mpmath.arithmetic import NoValue, manageable, whole
 
 
 def broadcast(function: Callable[..., Any], *values: Any) -> Any:
-    size = next((len(value) for value in values if isinstance(value, list)), None)
-    if size is None:
-        return function(*values)
-    return [broadcast(function, *(v[k] if isinstance(v, list) else v for v in values)) for k in range(size)]
+    for value in values:
+        if isinstance(value, list):
+            rows = ([v[k] if isinstance(v, list) else v for v in values] for k in range(len(value)))
+            return [broadcast(function, *row) for row in rows]
+    return function(*values)
 
 
 def leaves(value: Any) -> Iterator[Any]:

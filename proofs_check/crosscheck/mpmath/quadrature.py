@@ -13,6 +13,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple, TypeAlias
 
 from mpmath import mp
+from mpmath.libmp import mpf_sum, round_nearest
 
 from proofs_check.budget import Budget
 from proofs_check.crosscheck.mpmath.arithmetic import SAFETY, CannotTell, Inexact, NoValue, inexact
@@ -26,7 +27,8 @@ _REACH = 16
 _SCANNED, _MAX_BRANCHES = 128, 64
 _NODES, _MAX_COORDINATES = 512, 16
 
-_Polynomial: TypeAlias = list[tuple[Any, tuple[int, ...]]]
+#: Each term is a coefficient, as mpmath's sign, mantissa, exponent and length, and the slots of its factors.
+_Polynomial: TypeAlias = list[tuple[tuple[int, int, int, int], tuple[int, ...]]]
 
 
 class Estimate(NamedTuple):
@@ -115,25 +117,34 @@ def _compiled(x: Any) -> _Polynomial:
     # A negative coordinate is the increment of a derivative, which has no value.
     if any(exponents or min(slots, default=0) < 0 for slots, exponents in terms):
         raise CannotTell
-    return [(inexact(c).value, slots) for (slots, _), c in terms.items()]
+    return [(mp.mpf(inexact(c).value)._mpf_, slots) for (slots, _), c in terms.items()]
 
 
 def _executed(instruction: _Instruction, values: list[Any]) -> Any:
-    arguments = []
-    for polynomial in instruction.arguments:
-        terms = []
-        for term, slots in polynomial:
-            for k in slots:
-                term *= values[k]
-            terms.append(term)
-        arguments.append(terms[0] if len(terms) == 1 else mp.fsum(terms))
+    arguments = [_total(polynomial, values) for polynomial in instruction.arguments]
     # mpmath needs as many extra bits for exp(x) as x has before its point.
-    if instruction.function is not _sign and any(mp.mag(x) > 4_000 for x in arguments):
+    if instruction.function is not _sign and any(exponent + bits > 4_000 for *_, exponent, bits in arguments):
         raise CannotTell
     try:
-        return instruction.function(*arguments)
+        value = instruction.function(*map(mp.make_mpf, arguments))
     except (ArithmeticError, ValueError):
         raise CannotTell from None
+    # A mantissa of 0 with an exponent marks an infinity or NaN.
+    if not isinstance(value, int) and (not isinstance(value, mp.mpf) or (value.exp and not value.man)):
+        raise CannotTell
+    return value
+
+
+def _total(polynomial: _Polynomial, values: list[Any]) -> Any:
+    """The products are exact, and only their sum is rounded, which is far quicker than rounding each."""
+    terms = []
+    for (sign, mantissa, exponent, _), slots in polynomial:
+        for k in slots:
+            factor = values[k]._mpf_
+            sign, mantissa, exponent = sign ^ factor[0], mantissa * factor[1], exponent + factor[2]
+        if mantissa:
+            terms.append((sign, mantissa, exponent, mantissa.bit_length()))
+    return mpf_sum(terms, mp.prec, round_nearest)
 
 
 class Integrand:

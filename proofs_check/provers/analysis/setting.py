@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -46,6 +46,16 @@ class Deduction:
     value: Term | None = None
 
 
+@dataclass(frozen=True)
+class Findings:
+    """A claim's goals, and the attempts to refute it, meet the same nodes and side conditions again."""
+
+    shown: dict[Term, list[Proved]] = field(default_factory=dict)
+    found: dict[Term, list[Deduction]] = field(default_factory=dict)
+    #: With the seconds that the attempt was allowed.
+    failed: dict[tuple[object, ...], float] = field(default_factory=dict)
+
+
 @lru_cache(maxsize=1 << 14)
 def is_analytic(term: Term) -> bool:
     """Whether it has a part that this package deals with."""
@@ -78,6 +88,7 @@ class Setting:
     base: Callable[[Sequent, Budget], Proof | None]
     prover: Callable[[Setting, Term], Proved | None]
     finder: Callable[[Setting, Term, bool], Deduction | None]
+    findings: Findings
     #: How many more substitutions and the like may be nested.
     depth: int = 3
     #: The nodes that have been dealt with.

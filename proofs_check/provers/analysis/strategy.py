@@ -16,6 +16,7 @@ from proofs_check.provers.analysis import bounds, constants, extrema, integrals,
 from proofs_check.provers.analysis.setting import (
     CaseNeeded,
     Deduction,
+    Findings,
     Setting,
     existence,
     is_analytic,
@@ -41,33 +42,22 @@ from proofs_check.terms.build import (
 from proofs_check.terms.tree import Term, subterms
 
 _MAX_CASES = 8
-_MAX_REMEMBERED = 4_000
-# A claim's goals, and the attempts to refute it, meet the same nodes and side conditions again.
-_shown: dict[Term, list[Proved]] = {}
-_found: dict[Term, list[Deduction]] = {}
-_failed: dict[tuple[object, ...], float] = {}
-
-
-def forget() -> None:
-    """Before each claim, so that what is proved of it does not depend on the claims before it."""
-    for memory in (_shown, _found, _failed):
-        memory.clear()
 
 
 def setting_for(
-    hypotheses: tuple[Term, ...], budget: Budget, base: Callable[[Sequent, Budget], Proof | None]
+    hypotheses: tuple[Term, ...],
+    budget: Budget,
+    base: Callable[[Sequent, Budget], Proof | None],
+    findings: Findings,
 ) -> Setting:
-    for memory in (_shown, _found, _failed):
-        if len(memory) > _MAX_REMEMBERED:
-            memory.clear()
-    return Setting(hypotheses, budget, base, _prove, _find)
+    return Setting(hypotheses, budget, base, _prove, _find, findings)
 
 
 def prove_analytic(
-    sequent: Sequent, budget: Budget, base: Callable[[Sequent, Budget], Proof | None]
+    sequent: Sequent, budget: Budget, base: Callable[[Sequent, Budget], Proof | None], findings: Findings
 ) -> Proof | None:
     """`base` proves what is left once the nodes have been dealt with."""
-    found = setting_for(sequent.hypotheses, budget, base).show(sequent.goal)
+    found = setting_for(sequent.hypotheses, budget, base, findings).show(sequent.goal)
     return found.under(sequent) if found else None
 
 
@@ -102,7 +92,7 @@ def _nodes(*formulas: Term) -> list[Term]:
 
 def _find(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     node, given = subject(node), set(setting.hypotheses)
-    for earlier in _found.get(node, ()):
+    for earlier in setting.findings.found.get(node, ()):
         if given.issuperset(earlier.fact.needs) and (earlier.value or not earlier.exists or not wanted):
             return earlier
     if not wanted and existence(node) in given:
@@ -110,16 +100,16 @@ def _find(setting: Setting, node: Term, wanted: bool) -> Deduction | None:
     if is_explicit(node):
         setting = replace(setting, hypotheses=tuple(h for h in setting.hypotheses if not is_analytic(h)))
     key, allowed = (node, wanted, setting.depth, setting.hypotheses), setting.budget.left
-    if allowed <= 2 * _failed.get(key, 0):
+    if allowed <= 2 * setting.findings.failed.get(key, 0):
         return None
     found = None
     with suppress(Rejected, InputError):
         found = _by_inner_values(setting, node, wanted) or _by_kind(setting, node, wanted)
         found = found or _by_pinned_values(setting, node, wanted)
     if found:
-        _found.setdefault(node, []).append(found)
+        setting.findings.found.setdefault(node, []).append(found)
     else:
-        _failed[key] = allowed
+        setting.findings.failed[key] = allowed
     return found
 
 
@@ -183,7 +173,7 @@ def _prove(setting: Setting, goal: Term) -> Proved | None:
     given = set(setting.hypotheses)
     if given.issuperset(conjuncts(goal)):
         return Proved(Sequent(tuple(dict.fromkeys(conjuncts(goal))), goal), Proof("assumption"))
-    for earlier in _shown.get(goal, ()):
+    for earlier in setting.findings.shown.get(goal, ()):
         if given.issuperset(earlier.needs):
             return earlier
     found = evident(setting.ranges, goal)
@@ -191,7 +181,7 @@ def _prove(setting: Setting, goal: Term) -> Proved | None:
         with suppress(Rejected, InputError):
             found = _decomposed(setting, goal) if _decomposes(goal) else _by_cases(setting, goal, 0)
     if found:
-        _shown.setdefault(goal, []).append(found)
+        setting.findings.shown.setdefault(goal, []).append(found)
     return found
 
 

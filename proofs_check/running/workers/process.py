@@ -147,6 +147,8 @@ def _fork() -> int:
 
 def become_worker(parent: int) -> None:
     die_with(parent)
+    # Terms and their caches are many and long-lived, and walking them would take a tenth of the time.
+    gc.set_threshold(50_000, 20, 20)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
     sys.stdout = sys.stderr
     # A job may start processes of its own, even if the caller is a pool's worker, which may not.
