@@ -10,8 +10,11 @@ from dataclasses import replace
 from proofs_check.manuscript.context.formulas import InlineReader
 from proofs_check.manuscript.context.generality import Generaliser
 from proofs_check.manuscript.context.premises import (
+    ANY_SYMBOL,
     ANYTHING,
+    UNBOUNDED,
     Premise,
+    Reach,
     Standing,
     bounded_symbols,
     head_of,
@@ -20,10 +23,17 @@ from proofs_check.manuscript.context.premises import (
     subscript_letters,
     with_letter,
 )
-from proofs_check.manuscript.context.scopes import LINGERING, Scopes
+from proofs_check.manuscript.context.scopes import LASTING, LINGERING, Scopes
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.moods import EXISTS, Mood, Voice
-from proofs_check.manuscript.discourse.sayings import COUNTERS, Saying, Utterance, with_conditions_first
+from proofs_check.manuscript.discourse.sayings import (
+    COUNTERS,
+    INDICES,
+    Saying,
+    Utterance,
+    with_conditions_first,
+)
+from proofs_check.manuscript.discourse.words import is_about_the_text, strange_word
 from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 
@@ -42,6 +52,8 @@ _WEAK = re.compile(r"write|take|consider|where|with|here|mean|defined|denoted")
 _POSES = re.compile(r"\b(?:such that|satisf\w+|for which|equation|model|problem|system|constraints?)\b")
 _RECALLS = ("since", "because", "as", "recall", "recalling", "using", "the fact that")
 _CONSTRAINED = re.compile(r"\b(?:constrain\w+|feasible|convex (?:set|body|domain)|projected)\b")
+_THROUGHOUT = re.compile(r"\b(?:assum\w+|suppose|throughout|convention|always|generality)\b|^(?:all|every)\b")
+_ASSERTING = (Mood.PLAIN, Mood.CLAIM)
 #: Such a sentence gives the reason for the one before it.
 _EXPLAINS = re.compile(r"here|this (?:holds|is|follows|uses)|the \w+ (?:step|line|(?:in)?equality)")
 
@@ -71,10 +83,9 @@ class Listener:
         self._confined.update(*map(self.reader.names, utterance.confined()))
         self._confined.update([ANYTHING] * bool(_CONSTRAINED.search(utterance.text)))
         for tokens in filter(None, utterance.described()):
-            scopes.describe(tokens[0], f"what the text calls {spelled(tokens)}", self.reader.names(tokens))
-        scopes.passing[0] += (
-            scopes.describe(utterance.at, it, [ANYTHING]) for it in utterance.circumstances()
-        )
+            names = self.reader.names(tokens) - COUNTERS
+            scopes.describe(tokens[0], f"what the text calls {spelled(tokens)}", names)
+        self._strange_words(utterance)
         for tokens, is_universal in utterance.quantified():
             with suppress(Unread):
                 for letter in (self.reader.value(x, tokens[0]) for x in items(tokens, ",")):
@@ -96,6 +107,28 @@ class Listener:
                 is_range = saying.is_range and any(it.voice.mood is not Mood.CONDITION for it in sayings[k:])
                 saying.voice = saying.voice if saying.governs or is_range else self._without_claims(saying)
         return sayings
+
+    def _strange_words(self, utterance: Utterance) -> None:
+        """Unless each of its words is known to be harmless, a sentence may make any step near it right."""
+        scopes, text, genre = self.scopes, utterance.text, self.scopes.level.genre
+        is_claim = genre is Genre.THEOREM and not text.startswith(("let ", "suppose ", "assume ", "fix "))
+        # What a theorem claims in words is no premise, and so was not taken in.
+        in_words = is_claim and any(it.notion and it.voice.mood in _ASSERTING for it in utterance.sayings)
+        word = next(utterance.circumstances(), "") or strange_word(text if in_words else utterance.residue)
+        if not word or (is_about_the_text(text) and not utterance.places):
+            return
+        at, said = utterance.at, f"`{word}`"
+        scopes.passing[0].append(scopes.describe(at, said, [ANYTHING], Reach.NEXT_SENTENCE))
+        near = scopes.describe(at, said, [ANY_SYMBOL], Reach.NEXT_SENTENCE)
+        if scopes.level.claimed > scopes.began[1] and ("@" not in text or _EXPLAINS.match(text)):
+            near.born = scopes.began[1]
+        names = frozenset[str]().union(*map(self.reader.names, utterance.mentions()))
+        scopes.describe(at, said, names - INDICES, Reach.DOCUMENT if is_claim else None)
+        if genre not in LASTING:
+            scopes.describe(at, said, [ANY_SYMBOL])
+        if genre in LASTING or is_claim:
+            is_general = genre is Genre.ASSUMPTION or (genre is None and _THROUGHOUT.search(text))
+            scopes.describe(at, said, [UNBOUNDED], Reach.DOCUMENT if is_general else Reach.SECTION)
 
     def _particular_values(self, utterance: Utterance) -> None:
         scopes, named = self.scopes, set[str]()
@@ -344,6 +377,8 @@ class Listener:
         scopes.displace(premise)
         if mood is Mood.UNSURE:
             premise.dies = premise.born + LINGERING
+            if voice.mood in _ASSERTING and not scopes.in_proof:
+                scopes.describe(at, text, names - COUNTERS, Reach.SECTION).born = premise.dies
         said = self.utterance.text if self.utterance else ""
         explains = said.startswith("here") or (mood is Mood.UNSURE and bool(_EXPLAINS.match(said)))
         if voice.cue in ("where", "here") or (is_late and mood in (Mood.CONDITION, Mood.UNSURE)):

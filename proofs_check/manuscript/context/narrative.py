@@ -14,8 +14,10 @@ from proofs_check.manuscript.citations import Draft
 from proofs_check.manuscript.context.formulas import InlineReader
 from proofs_check.manuscript.context.hearing import Listener
 from proofs_check.manuscript.context.premises import (
+    ANYTHING,
     Moment,
     Premise,
+    Reach,
     Standing,
     free_letters,
     head_of,
@@ -26,8 +28,9 @@ from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.discourse.blocks import Block, Genre, blocks_of, references_in
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.discourse.moods import Mood, Moods, Voice
-from proofs_check.manuscript.discourse.remarks import remarks_in, words_above, words_in
+from proofs_check.manuscript.discourse.remarks import reasons_in_words, remarks_in, words_above, words_in
 from proofs_check.manuscript.discourse.sayings import CONTENT, COUNTERS, Saying, Utterance
+from proofs_check.manuscript.discourse.words import strange_word
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.syntax import Phrase, split
@@ -78,7 +81,7 @@ class Narrative:
             scopes.leave()
             self._reasons.append(([], []))
         elif event.kind in ("section", "document"):
-            scopes.start_section(event.text)
+            scopes.start_section(event.at, event.text)
             self._notation = Notation(norm_line=self._notation[0].norm_line), self._notation[1]
 
     def finish(self) -> None:
@@ -146,6 +149,8 @@ class Narrative:
         local = [p for tokens in remarks if len(split(tokens, *RELATIONS)) > 1 for p in self._remark(tokens)]
         words = " ".join(words_in(display.tokens)).lower() if display else ""
         chain: list[Premise] = []
+        if display and (word := strange_word(" ".join(reasons_in_words(display.tokens)))):
+            local.append(scopes.describe(display.at, f"`{word}`", [ANYTHING], Reach.NEXT_SENTENCE))
         for step, draft in zip(steps, drafts, strict=True):
             if step.first:
                 self._close(chain)
@@ -165,6 +170,7 @@ class Narrative:
                     scopes.in_proof and saying.voice.mood is Mood.PLAIN
                 ):
                     scopes.unread(step.sign, step.written, names - COUNTERS)
+                scopes.describe(step.sign, step.written, names, None if scopes.in_proof else Reach.SECTION)
                 draft.claim = replace(draft.claim, role=self._role(saying, step, None, draft))
             else:
                 if step is steps[0] and step.sign.text not in (":=", "=:"):

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from itertools import product
 from math import inf
 
 from proofs_check.manuscript.annotated import StepContext
@@ -19,6 +20,8 @@ from proofs_check.manuscript.tokens import Token
 
 #: Hypotheses are indexed under this name too, since a claim may need one with which it shares no symbol.
 ANYTHING = "*"
+#: Words may speak of an unnamed symbol: nearby of any, further on of one that no annotation bounds.
+ANY_SYMBOL, UNBOUNDED = "+", "?"
 #: How many of the latest premises on one symbol are looked at.
 _RECENT = 60
 #: A clause such as "where x > 0" is read this many ticks, at most, after the claim that it bears on.
@@ -34,6 +37,15 @@ class Standing(Enum):
     POSSIBLE = auto()
     #: The text says something of these symbols that was not understood.
     UNREAD = auto()
+
+
+class Reach(Enum):
+    """Until when words that were not understood may bear on a step."""
+
+    NEXT_SENTENCE = auto()
+    BLOCK = auto()
+    SECTION = auto()
+    DOCUMENT = auto()
 
 
 @dataclass(eq=False)
@@ -103,8 +115,8 @@ class PremiseIndex:
     def __init__(self) -> None:
         self.clock = 0
         self._by_name: dict[str, list[tuple[int, Premise]]] = defaultdict(list)
-        #: For a symbol, the places at which the text calls it something. That may bound it.
-        self.described: dict[str, list[Premise]] = defaultdict(list)
+        #: For a symbol, the places at which words that were not understood may bound it.
+        self._described: dict[tuple[str, Reach], list[Premise]] = defaultdict(list)
         self.by_label: dict[str, list[Premise]] = defaultdict(list)
         #: The text of each, without blanks.
         self.texts: set[str] = set()
@@ -120,6 +132,18 @@ class PremiseIndex:
         for label in premise.labels:
             self.by_label[label].append(premise)
         return premise
+
+    def describe(self, premise: Premise, name: str, reach: Reach) -> None:
+        """One that an earlier one covers is not kept, so that a long text costs no more than a short one."""
+        kept = self._described[name, reach]
+        if reach is Reach.NEXT_SENTENCE or not kept or kept[-1].dies < inf:
+            kept.append(premise)
+
+    def descriptions(self, name: str, times: tuple[float, ...]) -> Iterator[Premise]:
+        for reach, time in product(Reach, times):
+            kept = self._described.get((name, reach), [])
+            end = bisect_right(kept, time, key=lambda premise: premise.born)
+            yield from (it for it in kept[max(end - 8, 0) : end + 8] if it.is_in_force((time,)))
 
     def about(self, name: str, times: tuple[float, ...], *, lines: bool = False) -> Iterator[Premise]:
         """Those in force, the latest first."""

@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from math import inf
 
-from proofs_check.manuscript.context.premises import Premise, PremiseIndex, Standing, free_letters, names_in
+from proofs_check.manuscript.context.premises import (
+    UNBOUNDED,
+    Premise,
+    PremiseIndex,
+    Reach,
+    Standing,
+    free_letters,
+    names_in,
+)
 from proofs_check.manuscript.context.rivals import compatible, displace
 from proofs_check.manuscript.discourse.blocks import Block, Genre
 from proofs_check.manuscript.discourse.sayings import Utterance
@@ -18,6 +26,8 @@ from proofs_check.manuscript.tokens import Token
 SIZES = "nm"
 #: For so many ticks, a sentence may still be about what the one before it supposed.
 LINGERING = 60
+#: What the text says in these holds after their end. None is the text outside all blocks.
+LASTING = (None, Genre.ASSUMPTION, Genre.DEFINITION, Genre.ALGORITHM)
 #: What such a section sets up holds in the later ones too.
 _SETS_UP = re.compile(
     r"(?i)intro|prelim|setting|set-?up|notation|problem|model|background|assum|algorithm|method|formul|defin"
@@ -101,6 +111,7 @@ class Scopes:
         self.passing: list[list[Premise]] = [[], []]
         self._text = ""
         self._echoes: list[Premise] = []
+        self._of_section: list[Premise] = []
         #: The latest heading below a section's, and its tick.
         self._heading = "", 0
 
@@ -125,15 +136,19 @@ class Scopes:
     def about(self, name: str) -> Iterator[Premise]:
         return self.index.about(name, self.times)
 
-    def start_section(self, title: str) -> None:
+    def start_section(self, at: Token, title: str) -> None:
         self.end_sentence()
         self._start_subsection("")
         self._end_echoes()
         self.section += 1
         self.levels[0].fixed &= set(SIZES)
         self._sets_up = (self.section <= 2 or bool(_SETS_UP.search(title))) and not _SPECIAL.search(title)
-        for premise in self.levels[0].premises:
-            premise.dies = premise.dies if premise.names else min(premise.dies, self.index.clock)
+        now, outermost = self.index.tick(), self.levels[0]
+        for premise in (*self._of_section, *(it for it in outermost.premises if not it.names)):
+            premise.dies = min(premise.dies, now)
+        self._of_section, outermost.premises = [], []
+        if _SPECIAL.search(title) and " " in title:
+            self.describe(at, title, [UNBOUNDED], Reach.SECTION)
 
     def _start_subsection(self, heading: str) -> None:
         """What the last one supposed may have been for itself alone."""
@@ -175,13 +190,9 @@ class Scopes:
         self.index.tick()
         level = self.levels.pop()
         level.closed = self.index.tick()
-        if level.genre not in (Genre.ASSUMPTION, Genre.DEFINITION):
+        if level.genre not in LASTING:
             for premise in level.premises:
                 premise.dies = min(premise.dies, level.closed)
-        if level.block and level.block.title.startswith("Algorithm"):
-            self.describe(
-                level.block.at, "the algorithm", {name for it in level.premises for name in it.names}
-            )
         if level.block and level.genre is Genre.THEOREM:
             self.theorems[level.block] = level
             for statement in level.statements:
@@ -321,13 +332,18 @@ class Scopes:
         premise = self.premise(Standing.UNREAD, at, text, None)
         return self.add(replace(premise, names=frozenset(names), is_hypothesis=is_hypothesis))
 
-    def describe(self, at: Token, text: str, names: Iterable[str]) -> Premise:
-        """Notes words that stand in the way of a defect, and of nothing else."""
+    def describe(self, at: Token, text: str, names: Iterable[str], reach: Reach | None = None) -> Premise:
+        """Notes words that stand in the way of a defect, and of nothing else. They last like a premise."""
         premise = self.premise(Standing.UNREAD, at, text, None)
-        is_nested = self.level.block and self.level.block.title.startswith("Algorithm")
-        self.level.premises += [] if is_nested else [premise]
+        reach = reach or (Reach.DOCUMENT if self.level.genre in LASTING else Reach.BLOCK)
+        ends = {
+            Reach.NEXT_SENTENCE: self.passing[-1],
+            Reach.BLOCK: self.level.premises,
+            Reach.SECTION: self._of_section,
+        }
+        ends.get(reach, []).append(premise)
         for name in names:
-            self.index.described[name].append(premise)
+            self.index.describe(premise, name, reach)
         return premise
 
     def displace(self, premise: Premise) -> None:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from proofs_check.claims.claim import UsedPremise
 from proofs_check.manuscript.context.premises import (
+    ANY_SYMBOL,
     ANYTHING,
+    UNBOUNDED,
     Moment,
     Premise,
     PremiseIndex,
@@ -84,8 +86,11 @@ class StepSetting:
         """The first place where words that were not understood may bound its symbols."""
         # Where annotations bound a symbol, they say what its name implies.
         bounded = {name for premise in self.givens if premise.is_annotation for name in premise.names}
-        names, declared = sorted(names_in(self.goal) - COUNTERS - bounded), self.moment.annotated.declared
-        said = (it for name in (*names, ANYTHING) for it in self.index.described.get(name, ()))
+        own, declared = names_in(self.goal), self.moment.annotated.declared
+        names = sorted(own.union(*(it.names for it in self.givens if it.formula)) - bounded)
+        is_free = any(name not in self.moment.annotated.vocabulary.lets for name in own - bounded)
+        wanted = (*names, ANYTHING, *[ANY_SYMBOL] * bool(own), *[UNBOUNDED] * is_free)
+        said = (it for name in wanted for it in self.index.descriptions(name, self.moment.times))
         defined = {premise.head.partition("[")[0] for premise in self.givens}
         with_strangers = (
             premise
@@ -93,7 +98,7 @@ class StepSetting:
             for node in (premise.formula.walk() if premise.formula and not premise.is_annotation else ())
             if node.kind == "call" and not names_in(node.over(node.children[0])) <= {*declared, *defined}
         )
-        return [*(it for it in said if it.is_in_force(self.moment.times)), *with_strangers][:1]
+        return list(islice(chain(said, with_strangers), 1))
 
     @cached_property
     def masked(self) -> list[Premise]:

@@ -19,6 +19,7 @@ class Genre(Enum):
     PROOF = r".*(proof|sketch|solution).*|pf"
     ASSUMPTION = r".*(assum|hypothes|condition|axiom).*|asm"
     DEFINITION = r"def.*|.*definition.*|notation"
+    ALGORITHM = r".*algorithm.*|algo?|protocol|procedure"
     THEOREM = r".*(theorem|lemma|proposition|corollary|claim|thm).*|fact|lemm?|prop|coro?|result|obs\w*"
     #: A remark, an example or the like, from which nothing is carried on.
     ASIDE = r".*"

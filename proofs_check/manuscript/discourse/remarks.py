@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.tokens import Stream, Token, plain
+from proofs_check.manuscript.tokens import Stream, Token, plain, spelled
 
 _IN_TEXT = {r"\tag", r"\intertext", r"\shortintertext", r"\footnote"}
 _OVER_SIGNS = {r"\overset", r"\stackrel", r"\underset"}
@@ -39,6 +39,18 @@ def words_in(tokens: list[Token]) -> Iterator[str]:
             yield re.sub(
                 r"\$[^$]*\$", "$", plain(Stream(tokens[position + 1 : position + _REACH]).argument())
             )
+
+
+def reasons_in_words(tokens: list[Token]) -> Iterator[str]:
+    """Those that are neither a symbol, as in `\\text{Reg}`, nor part of a formula, in lower case."""
+    for position, token in enumerate(tokens):
+        if token.text in _OVER_SIGNS:
+            yield from (
+                it.lower() for it in words_in(Stream(tokens[position + 1 : position + _REACH]).argument())
+            )
+    for words in words_in(tokens):
+        if re.search(r"\w\w\w\W+\w|\w\W+\w\w\w|\(\w{4}", words) or rf"\tag{{{words}" in spelled(tokens):
+            yield re.sub(r"\b(?:otherwise|else|for all|[ivx]+|\w)\b|[=<>]", "", words.lower())
 
 
 def words_above(tokens: list[Token], sign: Token) -> Iterator[str]:

@@ -131,14 +131,14 @@ class Utterance:
         self._moods = Moods(self.text)
         self.places = {int(found[1]): found.start() for found in re.finditer(r"[#$@§](\d+)", self.text)}
         self.sayings = [saying for k in self.places for saying in self._of_part(k)]
-        #: The words that are left when the properties are taken out.
+        #: Its text, with `~` over each property.
         self.residue = self.text
         self._cut_short: set[int] = set()
         for description in descriptions_in(self.text) if self._parts else ():
             self._cut_short.update(description.subjects * description.is_cut_short)
             for said in description.properties:
                 self.sayings.append(self._of_property(said))
-                self.residue = self.residue[: said.start].ljust(said.end) + self.residue[said.end :]
+                self.residue = self.residue[: said.start].ljust(said.end, "~") + self.residue[said.end :]
         self.sayings.sort(key=lambda saying: saying.position)
 
     def _unless_everywhere(self, phrase: re.Match[str]) -> str:
@@ -175,6 +175,10 @@ class Utterance:
             is_named = _CALLED.search(self.text, 0, position) and not _FOR_ALL.search(self.text, 0, position)
             if self.text[position] == "$" and position not in read and is_named:
                 yield subject_of(self._tokens[k])
+
+    def mentions(self) -> Iterator[list[Token]]:
+        """What it speaks of: each inline formula, but of a relation only the subject."""
+        return filter(None, (subject_of(self._tokens[k]) for k in self.places))
 
     def weakens_what_follows(self) -> str:
         """The words of "with high probability the following holds", or of "one of the following"."""
