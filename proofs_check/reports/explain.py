@@ -4,28 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from rich.text import Text
-
 from proofs_check.certificate import read_proofs
 from proofs_check.claims.audit import Audit, needs
 from proofs_check.claims.claim import Claim
-from proofs_check.core.sequent import Argument, Proof
+from proofs_check.core.obligation import obligation_of
 from proofs_check.reports import text
+from proofs_check.reports.argument import argument_of
+from proofs_check.reports.narration import ProofLine, narrate
+from proofs_check.reports.readable import Wording
 from proofs_check.reports.text import badge, print_fields, say, shortened, words
-from proofs_check.reports.theorems import source_line
+from proofs_check.reports.theorems import name_of, source_line
 from proofs_check.results import Result, Status
-from proofs_check.running.methods import phrase
-from proofs_check.terms.build import TRUE
-
-_OBLIGATIONS = {
-    "defined": "Every term has a value",
-    "holds": "The statement holds",
-    "vacuous": "The hypotheses contradict each other",
-}
-_MAX_STEPS = 200
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import TRUE, conjuncts
 
 
-def print_explanation(audit: Audit, results: Mapping[str, Result], id: str) -> None:
+def print_explanation(audit: Audit, results: Mapping[str, Result], id: str, *, everything: bool = False) -> None:
     claim, result = audit[id], results[id]
     lead = words(" (a lead)" * bool(result.lead), "bold yellow")
     say(words(id, "bold"), "  ", badge(result.status), lead, "  ", words(text.place(claim), "dim"))
@@ -50,8 +44,9 @@ def print_explanation(audit: Audit, results: Mapping[str, Result], id: str) -> N
         _heading("Cited without a proof")
     for open_claim in open_claims:
         say("  ", open_claim.id, "  ", badge(open_claim.status), "  ", open_claim.reason)
-    for own in [results[part] for part in claim.parts] or [result]:
-        _print_certificate(own)
+    abridged = [_print_proof(audit, audit[own], results[own], everything) for own in claim.parts or [id]]
+    if any(abridged):
+        say("\n", words("This is an outline. --all adds the inner steps and the side conditions.", "dim"))
 
 
 def _heading(title: str) -> None:
@@ -91,36 +86,44 @@ def _print_tree(audit: Audit, results: Mapping[str, Result], root: str) -> None:
         ]
 
 
-def _print_certificate(result: Result) -> None:
+def _print_proof(audit: Audit, claim: Claim, result: Result, everything: bool) -> bool:
+    """Whether lines were left out for their number."""
     if not result.certificate or not result.certificate.get("proofs"):
-        return
-    _heading(f"Proof of {result.id}" + (", if the lines it cites were true" if result.blocked_by else ""))
-    for name, (sequent, proof) in read_proofs(result.certificate).items():
-        if name == "defined" and sequent.goal is TRUE:
-            continue
-        say(
-            f"  {_OBLIGATIONS.get(name, name)}",
-            f": {shortened(str(sequent.goal))}" if name == "defined" else "",
-        )
-        steps = list(_steps(proof))
-        for step in steps[:_MAX_STEPS]:
-            say(step)
-        if steps[_MAX_STEPS:]:
-            say(f"    ... and {len(steps) - _MAX_STEPS} more steps")
+        return False
+    proofs, cited = read_proofs(result.certificate), audit.cited_by(claim)
+    condition = ", if the lines it cites were true" * bool(result.blocked_by)
+    title = "Why no point meets the hypotheses" if "vacuous" in proofs else f"Proof of {name_of(claim)}"
+    _heading(title + condition)
+    lines = {}
+    if not claim.context:
+        obligation = obligation_of(claim, cited)
+        lines = dict(zip(obligation.lemmas, (it for it in cited if it.is_formula), strict=True))
+        lines = {obligation.hide(line): other for line, other in lines.items()}
+    names = {part: name_of(other) for line, other in lines.items() for part in conjuncts(expand(line))}
+    wording = Wording(claim.statement, *claim.hypotheses, *lines)
+    abridged = False
+    for name, (sequent, proof) in proofs.items():
+        if name != "defined" or (everything and sequent.goal is not TRUE):
+            goal = claim.statement if name == "holds" else wording(sequent.goal)
+            # A manuscript's premises were read from its text, so the reader has not seen them as formulas.
+            read, given = (sequent.hypotheses, ()) if claim.context else ((), sequent.hypotheses)
+            argument = argument_of(sequent, proof, wording, names, read)
+            told, short = narrate(argument, goal, given, wording, everything=everything)
+            if everything and len(proofs) > 1:
+                say("  Every term has a value:" if name == "defined" else "  The statement holds:")
+            for line in told:
+                _print_line(line)
+            abridged |= short
+    return abridged
 
 
-def _steps(proof: Proof) -> Iterator[Text]:
-    """A step's only premise follows it; where it has several, each is set in under a dash."""
-    stack = [(proof, "    ", "    ")]
-    while stack:
-        step, lead, indent = stack.pop()
-        arguments = "" if step.rule == "keep" else shortened(", ".join(map(_shown, step.arguments)))
-        yield Text.assemble(
-            lead, words(phrase(step.rule)), words(f": {arguments}" if arguments else "", "dim")
-        )
-        inner = (indent + "- ", indent + "  ") if step.premises[1:] else (indent, indent)
-        stack += [(premise, *inner) for premise in reversed(step.premises)]
-
-
-def _shown(argument: Argument) -> str:
-    return f"({', '.join(map(_shown, argument))})" if isinstance(argument, tuple) else str(argument)
+def _print_line(line: ProofLine) -> None:
+    """Its reason follows it, or stands below if both do not fit."""
+    margin = "  " + "    " * line.depth + f"{line.label:<5}"
+    why = words(f"[{line.why}]" * bool(line.why), "dim")
+    if len(margin + line.text) + len(why) + 3 <= text.console().width:
+        say(margin, line.text, "   " * bool(why), why)
+    else:
+        say(margin, line.text)
+        if why:
+            say(" " * (len(margin) + 4), why)

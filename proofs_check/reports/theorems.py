@@ -38,6 +38,11 @@ def place_of(claim: Claim) -> str:
     return claim.where if claim.where or not claim.fixed else place_at(claim.source.file, claim.source.line)
 
 
+def name_of(claim: Claim) -> str:
+    """A manuscript's ids are digests, which say nothing to a reader."""
+    return place_of(claim) if claim.fixed else claim.id
+
+
 def with_places(text: str, claims: Audit) -> str:
     """The text with each step's place for its id."""
     return _STEP_ID.sub(lambda id: place_of(claims[id[0]]) if id[0] in claims else id[0], text)
