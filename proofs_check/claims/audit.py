@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
@@ -13,8 +13,12 @@ from proofs_check.errors import InputError, PlacedError
 class Audit:
     """Claims in the author's order. Ids are distinct, every citation resolves, and none is circular."""
 
-    def __init__(self, claims: Iterable[Claim], *, title: str = "") -> None:
+    def __init__(
+        self, claims: Iterable[Claim], *, title: str = "", papers: Mapping[str, str] | None = None
+    ) -> None:
         self.title = title
+        #: The title of each claim's paper, by id, if there are several.
+        self.papers = papers or {}
         self._claims: dict[str, Claim] = {}
         for claim in claims:
             first = self._claims.setdefault(claim.id, claim)

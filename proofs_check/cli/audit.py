@@ -26,7 +26,9 @@ def audit(
         list[str] | None,
         typer.Option(metavar="PLACE", help="Check only the theorem or display at this label or FILE:LINE."),
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="List every step of a manuscript.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="List every claim, and each defect in full.")
+    ] = False,
     jobs: Jobs = None,
     timeout: Timeout = None,
     no_cache: NoCache = False,
@@ -49,8 +51,8 @@ def audit(
     from proofs_check.probe.suggestions import with_suggestions
     from proofs_check.reports.files import ReportFiles
     from proofs_check.reports.json import audit_json
+    from proofs_check.reports.listing import print_audit
     from proofs_check.reports.manuscript import print_manuscript
-    from proofs_check.reports.text import print_audit
     from proofs_check.reports.theorems import is_manuscript
 
     claims, settings, here = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
@@ -68,7 +70,7 @@ def audit(
     elif is_manuscript(claims):
         print_manuscript(claims, results, everything=everything or bool(only))
     else:
-        print_audit(claims, results)
+        print_audit(claims, results, everything=everything or bool(only), target=target)
     files.write(claims, results, command=_command(target, only or [], at or [], timeout))
 
 

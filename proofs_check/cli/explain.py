@@ -11,16 +11,23 @@ from proofs_check.cli.options import Jobs, NoCache, Target, Timeout
 
 
 def explain(
-    id: Annotated[str, typer.Argument(metavar="ID", help="The claim to explain.")],
+    id: Annotated[
+        str, typer.Argument(metavar="ID", help="The claim to explain; in a manuscript, also FILE:LINE.")
+    ],
     target: Target = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show the whole tree, and the proof's side conditions too.")
+    ] = False,
     jobs: Jobs = None,
     timeout: Timeout = None,
     no_cache: NoCache = False,
 ) -> None:
-    """Show a claim's proof as a tree, where it breaks, and what it rests on."""
+    """Show a claim's proof, where it breaks, and what it rests on."""
     from proofs_check.claims.claim import REPAIRED
-    from proofs_check.reports.explain import print_explanation
+    from proofs_check.reports.explain import named, print_explanation
 
     claims, settings, _ = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
+    id = named(claims, id)
     repairs = [claim.id + REPAIRED for claim in claims.closure([id]) if claim.id + REPAIRED in claims]
-    print_explanation(claims, options.run_with_progress(claims, settings, [id, *repairs]), id)
+    results = options.run_with_progress(claims, settings, [id, *repairs])
+    print_explanation(claims, results, id, everything=everything)

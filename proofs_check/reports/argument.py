@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from string import Formatter
+from typing import cast
 
 from proofs_check.core.check import premises
 from proofs_check.core.facts import schema_of
@@ -154,7 +155,9 @@ class _Reader:
                 said, name = last.hypotheses[-1], terms[rule == "choose"]
                 named = Step(known.plain(said), reasons=[("the definition of ", name)])
                 if said.op == "implies":
-                    named = Step(known.plain(said.args[1]), reasons=[("choosing such ", name, ", if there is one")])
+                    named = Step(
+                        known.plain(said.args[1]), reasons=[("choosing such ", name, ", if there is one")]
+                    )
                 step.before.append(named)
                 return last, rest, known.adding(sequent, last, [named])
             case "generalize" | "outcome":
@@ -176,8 +179,8 @@ class _Reader:
                 self._block(step, ("Suppose that ", supposed, "."), self.step(last, rest, known))
             case "fix":
                 within = known.plain(in_range(sequent.goal, terms[0]))
-                heading = ("Take any ", terms[0], *([] if within is TRUE else [" with ", within]), ".")
-                self._block(step, heading, self.step(last, rest, known))
+                limits: Phrase = () if within is TRUE else (" with ", within)
+                self._block(step, ("Take any ", terms[0], *limits, "."), self.step(last, rest, known))
             case "cases":
                 headings = [("If ", known.plain(terms[0]), ":"), ("Otherwise:",)]
                 for opening, task in zip(headings, tasks, strict=True):
@@ -203,7 +206,9 @@ class _Reader:
                     shown = self.step(goal, premise, known)
                     step.before.append(shown)
                     step.sources.append(shown)
-                    known = known.adding(goal, goal.assuming(goal.goal), [shown]) if rule == "split" else known
+                    known = (
+                        known.adding(goal, goal.assuming(goal.goal), [shown]) if rule == "split" else known
+                    )
         return None
 
     def _block(self, step: Step, heading: Phrase, inner: Step, kind: str = "") -> None:
@@ -230,7 +235,7 @@ class _Reader:
     def _stated(self, arguments: tuple[Argument, ...]) -> Term:
         """The fact as it is used, without what it says of domains."""
         whole = conjunction(*premises(Sequent((), TRUE), "fact", *arguments)[0].hypotheses)
-        schema, values = schema_of(str(arguments[0])), dict(arguments[1])  # type: ignore[arg-type]
+        schema, values = schema_of(str(arguments[0])), dict(cast("Iterable[tuple[str, Term]]", arguments[1]))
         with suppress(InputError):
             written = substitute(schema.statement, {x: values[x.name] for x in schema.variables})
             self.wording.learn(written)

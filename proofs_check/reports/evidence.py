@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,12 +15,13 @@ from proofs_check.operators import RELATIONS
 from proofs_check.reports.plot import Plot, plot_of
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
 from proofs_check.reports.theorems import is_verified, place_at, source_line, with_places
+from proofs_check.reports.titles import fact_title
 from proofs_check.results import Result, Status
 from proofs_check.terms.latex import Typesetter
 from proofs_check.terms.latex_expressions import SIGNS
 from proofs_check.terms.latex_names import symbol
 from proofs_check.terms.parser import parse
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import Term, subterms
 from proofs_check.verdict import Ground
 
 #: The characters that fit on a line of a chain. Wider formulas are written so that they can break.
@@ -49,7 +51,7 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result], audi
     flagged = defect or bool(result.lead)
     remarks = [Remark("Source", [Code(source_line(claim))], finding=True)] if claim.fixed and flagged else []
     if result.slip:
-        remarks.append(Remark("Likely slip", sentence(result.slip), finding=True))
+        remarks.append(Remark("Likely slip", [*with_its_terms(result.slip, claim), "."], finding=True))
     if result.blocked_by:
         remarks.append(Remark("Blocked by", references(result.blocked_by), finding=True))
     if claim.assumed:
@@ -73,7 +75,12 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result], audi
         remarks.append(Remark("Sides there", [*listed(sides, "; "), "."], finding=flagged))
     if result.repairs:
         repairs = [
-            [*prose(f"{it.change}: "), _value(it.statement, claim), *prose(with_places(it.proviso, audit))]
+            [
+                *with_its_terms(it.change, claim, it.statement, it.assuming),
+                ": ",
+                _value(it.statement, claim),
+                *prose(with_places(it.proviso, audit)),
+            ]
             for it in result.repairs
         ]
         remarks.append(Remark("Suggested repair (proved)", listed(repairs, "; ")))
@@ -88,13 +95,35 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result], audi
     if lines:
         remarks.append(Remark("Open steps", references(lines)))
     if grounds := tuple(name for name in result.rests_on if name not in (*cited, *lines)):
-        remarks.append(Remark("Rests on", references(grounds)))
+        names = (
+            reference(name, results) if name in results else with_places(name, audit) for name in grounds
+        )
+        titled = dict.fromkeys(fact_title(name) if isinstance(name, str) else name for name in names)
+        remarks.append(Remark("Rests on", [*listed(titled, "; "), "."]))
     return remarks
 
 
 def with_formulas(runs: list[Run], claim: Claim) -> list[Run]:
     """Code that is a formula in the claim's symbols is typeset."""
     return [_value(run.text, claim, otherwise=run) if isinstance(run, Code) else run for run in runs]
+
+
+def with_its_terms(text: str, claim: Claim, *variants: str) -> list[Run]:
+    """A few words on a change, with the parts of the claim, or of its `variants`, that they quote typeset."""
+    formulas = [claim.statement, *claim.hypotheses]
+    # What a slip lacks need not be in the claim.
+    for variant in (*variants, *re.findall(r"\S*[*/(\[]\S*", text)):
+        with suppress(InputError):
+            formulas.append(parse(variant, claim.scope))
+    # The article is more likely than a symbol of that name.
+    quoted = {str(term): term for term in subterms(*formulas) if str(term) in text and str(term) != "a"}
+    typesetter = Typesetter(formulas, room=ROOM)
+    pattern = "|".join(map(re.escape, sorted(quoted, key=len, reverse=True))) or "(?!)"
+    runs: list[Run] = []
+    for run in with_formulas(prose(text), claim):
+        parts = re.split(rf"(?<!\S)({pattern})(?![^\s,;:])", run) if isinstance(run, str) else [run]
+        runs += [Formula(typesetter.pieces(quoted[str(it)])) if k % 2 else it for k, it in enumerate(parts)]
+    return [run for run in runs if run != ""]
 
 
 def stated_terms(claim: Claim) -> tuple[Term, ...]:

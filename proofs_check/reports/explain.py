@@ -2,37 +2,70 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import PurePath
 
 from proofs_check.certificate import read_proofs
 from proofs_check.claims.audit import Audit, needs
 from proofs_check.claims.claim import Claim
 from proofs_check.core.obligation import obligation_of
+from proofs_check.errors import InputError
 from proofs_check.reports import text
 from proofs_check.reports.argument import argument_of
 from proofs_check.reports.narration import ProofLine, narrate
 from proofs_check.reports.readable import Wording
 from proofs_check.reports.text import badge, print_fields, say, shortened, words
-from proofs_check.reports.theorems import name_of, source_line
+from proofs_check.reports.theorems import is_verified, name_of, source_line, with_places
 from proofs_check.results import Result, Status
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import TRUE, conjuncts
+from proofs_check.terms.tree import Term
+
+#: A larger tree does not show what its proved claims cite.
+_MOST_BRANCHES = 25
 
 
-def print_explanation(audit: Audit, results: Mapping[str, Result], id: str, *, everything: bool = False) -> None:
+def named(audit: Audit, name: str) -> str:
+    """The id of the claim that has this id; or of a manuscript's one relation at this FILE:LINE or label."""
+    if name in audit:
+        return name
+    file, _, line = name.rpartition(":")
+    steps = [claim for claim in audit if claim.fixed]
+    found = [
+        it
+        for it in steps
+        if str(it.source.line) == line and file and PurePath(it.source.file).match(glob.escape(file))
+    ]
+    found = found or [claim for claim in steps if claim.label == name]
+    if found[1:]:
+        choices = "".join(f"\n  {claim.id}  {shortened(claim.written, 80)}" for claim in found)
+        raise InputError(f"several relations stand at `{name}`; name one by its id:{choices}")
+    return found[0].id if found else audit[name].id
+
+
+def print_explanation(
+    audit: Audit, results: Mapping[str, Result], id: str, *, everything: bool = False
+) -> None:
     claim, result = audit[id], results[id]
     lead = words(" (a lead)" * bool(result.lead), "bold yellow")
     say(words(id, "bold"), "  ", badge(result.status), lead, "  ", words(text.place(claim), "dim"))
     print_fields([("source", source_line(claim)), ("role", claim.role)] if claim.fixed else [])
     # The text around a step can give its signs another meaning than they have alone.
     setting = dict(text.setting(claim)) | ({"statement": result.statement} if claim.fixed else {})
-    print_fields([*setting.items(), *_definitions(claim), *text.evidence(result)])
     lines = [audit[other] for other in result.rests_on if other in audit] if claim.fixed else []
+    if claim.fixed:
+        # The reason of a verified step repeats what it rests on.
+        reason = "" if is_verified(result) else with_places(result.brief or result.reason, audit)
+        rest = tuple(name for name in result.rests_on if name not in audit)
+        result = replace(result, brief=reason, rests_on=rest)
+    print_fields([*setting.items(), *_definitions(claim), *text.evidence(result)])
     print_fields(("" if k else "open steps", f"{it.source}: {it.written}") for k, it in enumerate(lines))
     print_fields(text.repair(audit, results, claim))
     if needs(claim):
         _heading("What it cites")
-        _print_tree(audit, results, id)
+        _print_tree(audit, results, id, everything or len(audit.closure([id])) <= _MOST_BRANCHES)
     cited = [other for other in audit.closure([id]) if other.id != id and not other.parts]
     breaks = [other for other in cited if _is_origin(results[other.id])]
     if breaks:
@@ -68,7 +101,7 @@ def _is_open(result: Result) -> bool:
     return not result.status.is_defect and result.status not in (Status.PROVED, Status.CONDITIONAL)
 
 
-def _print_tree(audit: Audit, results: Mapping[str, Result], root: str) -> None:
+def _print_tree(audit: Audit, results: Mapping[str, Result], root: str, whole: bool) -> None:
     branch, last, bar = (
         ("├─ ", "└─ ", "│  ") if text.console().encoding.startswith("utf") else ("|- ", "`- ", "|  ")
     )
@@ -78,12 +111,15 @@ def _print_tree(audit: Audit, results: Mapping[str, Result], root: str) -> None:
         id, lead, indent = stack.pop()
         remark = "(see above)" if id in seen else shortened(results[id].statement, 100)
         say(lead, id, "  ", text.verdict(results[id]), "  ", words(remark, "dim"))
-        children = () if id in seen else needs(audit[id])
+        is_closed = not whole and results[id].status == Status.PROVED and id not in (root, *audit[root].parts)
+        children = () if id in seen or is_closed else needs(audit[id])
         seen.add(id)
         stack += [
             (child, indent + (branch if k else last), indent + (bar if k else "   "))
             for k, child in enumerate(reversed(children))
         ]
+    if not whole:
+        say(words("  --all adds what the proved claims cite.", "dim"))
 
 
 def _print_proof(audit: Audit, claim: Claim, result: Result, everything: bool) -> bool:
@@ -94,7 +130,7 @@ def _print_proof(audit: Audit, claim: Claim, result: Result, everything: bool) -
     condition = ", if the lines it cites were true" * bool(result.blocked_by)
     title = "Why no point meets the hypotheses" if "vacuous" in proofs else f"Proof of {name_of(claim)}"
     _heading(title + condition)
-    lines = {}
+    lines: dict[Term, Claim] = {}
     if not claim.context:
         obligation = obligation_of(claim, cited)
         lines = dict(zip(obligation.lemmas, (it for it in cited if it.is_formula), strict=True))

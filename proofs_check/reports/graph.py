@@ -13,10 +13,10 @@ from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.results import Result, Status
 
-NODE_WIDTH, NODE_HEIGHT = 124, 34
-_COLUMN, _ROW = NODE_WIDTH + 30, NODE_HEIGHT + 8
+NODE_WIDTH, NODE_HEIGHT = 152, 40
+_COLUMN, _ROW = NODE_WIDTH + 26, NODE_HEIGHT + 8
 _LABEL = 17
-_LOOSE_COLUMNS = 7
+_LOOSE_COLUMNS = 6
 _Kind = Literal["citation", "broken", "repair"]
 _Point = tuple[float, float]
 

@@ -13,10 +13,11 @@ from markupsafe import Markup, escape
 from proofs_check.claims.audit import Audit
 from proofs_check.reports.graph import NODE_HEIGHT, NODE_WIDTH, section_graphs
 from proofs_check.reports.mathml import math_font, mathml
-from proofs_check.reports.outline import Outline
+from proofs_check.reports.outline import Outline, title_of
 from proofs_check.reports.prose import Code, Formula, Reference, Run, key_of
 from proofs_check.reports.summary import summarise
 from proofs_check.reports.templating import asset, templates
+from proofs_check.reports.theorems import is_given
 from proofs_check.results import Result, Status
 
 SIGNS = dict(zip(Status, "∅!✗⇏…?◊≈⇒✓", strict=True))
@@ -25,9 +26,11 @@ SIGNS = dict(zip(Status, "∅!✗⇏…?◊≈⇒✓", strict=True))
 def html_page(audit: Audit, results: Mapping[str, Result], *, command: str = "proofs-check audit") -> str:
     """`command` is the one that reproduces `results`."""
     environment, summary = _environment(), summarise(audit, results)
+    graphs = [] if summary.passages else section_graphs(audit, results)
     body = environment.get_template("body.html.jinja").render(
         summary=summary,
-        graphs=[] if summary.passages else section_graphs(audit, results),
+        graphs=graphs,
+        graphed={node.claim.id for graph in graphs for node in graph.nodes},
         chapters=Outline(audit, results).chapters(),
         command=command,
     )
@@ -45,7 +48,8 @@ def html_page(audit: Audit, results: Mapping[str, Result], *, command: str = "pr
 @cache
 def _environment() -> Environment:
     environment = templates(autoescape=True)
-    environment.filters |= {"runs": _runs, "key": key_of}
+    environment.filters |= {"runs": _runs, "key": key_of, "titled": title_of}
+    environment.tests["given"] = is_given
     environment.globals |= {"signs": SIGNS, "node_size": (NODE_WIDTH, NODE_HEIGHT)}
     return environment
 

@@ -20,7 +20,7 @@ from proofs_check.reports.tex_text import escaped, portable, typed
 from proofs_check.results import Result, weakest
 
 # The rows of theorems and errata that the first page holds.
-_SUMMARY_ROWS = 48
+_SUMMARY_ROWS = 46
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.:@+*/()'=-]+( [A-Za-z0-9_.:@+*/()'=-]+)*")
 
 
@@ -29,8 +29,13 @@ def latex_document(
 ) -> str:
     """One file for pdflatex. `command` is the one that reproduces `results`."""
     summary = summarise(audit, results)
-    rows = _SUMMARY_ROWS - len(summary.counts) - len(summary.title) // 25
-    theorem_rows = min(len(summary.theorems), max(rows // 2, rows - len(summary.errata)))
+    found = summary.findings
+    # A paper's title takes a row in each list that it has a claim in.
+    titles = sum(
+        len({row.paper for row in rows} - {""}) for rows in (found.troubled, found.proved, found.errata)
+    )
+    rows = _SUMMARY_ROWS - len(summary.counts) - len(summary.title) // 25 - titles
+    theorem_rows = min(len(found.theorems), max(rows // 2, rows - len(found.errata)))
     return _render(
         "report.tex.jinja",
         summary=summary,

@@ -19,24 +19,39 @@ from proofs_check.reports.theorems import (
     passages_of,
     source_line,
     tally,
+    why_open,
     with_places,
+    worth_reading,
 )
+from proofs_check.reports.titles import titles_of
 from proofs_check.results import Result, Status
 
-#: Further leads, and further annotations that were not read, take a line each or are counted.
-_IN_FULL = 5
+#: Further findings take a line each, and beyond `_MOST_LISTED` they and the theorems are only counted.
+_IN_FULL, _MOST_LISTED = 5, 12
 _TITLE_WIDTH = 44
 
 
 def print_manuscript(audit: Audit, results: Mapping[str, Result], *, everything: bool = False) -> None:
     """Defects and leads, a line for each theorem, and the counts. With `everything`, each step too."""
     claims = [claim for claim in audit if claim.id in results]
-    for claim in findings_in(claims, results):
-        result = results[claim.id]
-        if everything or (result.lead or 0) <= _IN_FULL:
-            _print_finding(claim, result, audit)
-        else:
-            say(_heading(claim, result), "  ", shortened(result.slip or claim.written, 70))
+    findings = findings_in(claims, results)
+    for claim in findings if everything else findings[:_IN_FULL]:
+        _print_finding(claim, results[claim.id], audit)
+    further = [] if everything else findings[_IN_FULL:]
+    for claim in further[:_MOST_LISTED]:
+        say(_heading(claim, results[claim.id]), "  ", shortened(results[claim.id].slip or claim.written, 70))
+    if further:
+        say(f"... and {len(further) - _MOST_LISTED:,} more\n" * bool(further[_MOST_LISTED:]))
+    if doubtful := [] if everything else worth_reading(claims, results):
+        say(words("Open steps that a statement rests on", "bold underline"))
+        for claim in doubtful:
+            say(
+                words(f"{claim.source}: ", "bold"),
+                why_open(results[claim.id]),
+                f", in {claim.within}" * bool(claim.within),
+            )
+            say("  ", shortened(claim.written, 300))
+        say()
     # An annotation or a file that was not read may be why a step is open.
     lost = [claim for claim in claims if not claim.role]
     for claim in [] if everything else lost[:_IN_FULL]:
@@ -48,6 +63,10 @@ def print_manuscript(audit: Audit, results: Mapping[str, Result], *, everything:
     if lost[_IN_FULL:] and not everything:
         say(f"... and {len(lost) - _IN_FULL} more that could not be read")
     passages = [it for it in passages_of(claims, results) if everything or it.steps or it.statements]
+    unlisted: list[Passage] = []
+    if not everything and passages[_MOST_LISTED:]:
+        passages.sort(key=lambda passage: passage.rank)
+        passages, unlisted = passages[:_MOST_LISTED], passages[_MOST_LISTED:]
     width = min(_TITLE_WIDTH, max((len(passage.title) for passage in passages), default=0))
     place_width = max((len(passage.place) for passage in passages), default=0)
     for passage in passages:
@@ -57,13 +76,17 @@ def print_manuscript(audit: Audit, results: Mapping[str, Result], *, everything:
             _print_step(claim, results[claim.id], audit)
         if everything:
             say()
+    if unlisted:
+        done = sum(passage.is_verified for passage in unlisted)
+        say(f"... and {len(unlisted):,} more theorems and sections, {done:,} of them verified")
     say(
         "\n" * (bool(passages) and not everything),
         f"{audit.title}: " * bool(audit.title),
         tally(results),
     )
     if not everything:
-        say(words("--all lists every step, with what each open one needs.", "dim"))
+        first = [f"Look first at {claim.source}. " for claim in [*findings, *doubtful][:1]]
+        say(*first, words("--all lists every step; `explain FILE:LINE` shows one in full.", "dim"))
 
 
 def _mark(result: Result) -> Text:
@@ -107,7 +130,7 @@ def _print_step(claim: Claim, result: Result, audit: Audit) -> None:
     say(f"{claim.source}: ", _mark(result), "  ", result.statement, words(f"  {claim.id}", "dim"))
     if is_verified(result):
         lines = ", ".join(str(audit[id].source) for id in result.rests_on if id in audit)
-        supposed = ", ".join(name for name in result.rests_on if name not in audit)
+        supposed = "; ".join(titles_of(name for name in result.rests_on if name not in audit))
         warning = words(POSSIBLY_VACUOUS * result.possibly_vacuous, "yellow")
         print_fields([*premises(result), ("open steps", lines), ("rests on", supposed), ("warning", warning)])
     elif not (result.lead or result.status.is_defect or (is_given(result) and not claim.unread)):

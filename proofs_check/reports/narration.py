@@ -49,7 +49,9 @@ class _Grounds:
         reasons = list(dict.fromkeys(self.reasons))
         reasons = [reason for reason in reasons if reason not in _PLAIN_REASONS] or reasons
         rules = [reason.removeprefix(RULES) for reason in reasons if reason.startswith(RULES)]
-        reasons = [it for it in reasons if not it.startswith(RULES)] + [RULES + ", ".join(rules)] * bool(rules)
+        reasons = [it for it in reasons if not it.startswith(RULES)] + [RULES + ", ".join(rules)] * bool(
+            rules
+        )
         return "; ".join([f"from {', '.join(sources)}"] * bool(sources) + reasons) or "immediate"
 
 
@@ -84,6 +86,7 @@ class _Narrator:
         self.lines: list[ProofLine] = []
         self.needed: set[Step] = set()
         self.grounds: dict[Step, _Grounds] = {}
+        self.routine: dict[Step, bool] = {}
         self.said: dict[str, _Grounds] = {}
         #: The label of each formula that has been shown, within the blocks that are open.
         self.labels: ChainMap[Term, str] = ChainMap()
@@ -113,12 +116,17 @@ class _Narrator:
             if step not in self.needed:
                 self.needed.add(step)
                 sources = [*step.sources, *(it for _, _, sources in step.weights for it in sources)]
-                stack += [source for source in sources if isinstance(source, Step) and not self._is_routine(source)]
+                stack += [
+                    source for source in sources if isinstance(source, Step) and not self._is_routine(source)
+                ]
                 stack += [block.step for block in step.before if isinstance(block, Block)]
 
     def _close(self, text: str, formula: Term, grounds: _Grounds, indent: int) -> None:
         why = str(grounds)
-        if self.lines and (self.lines[-1].depth, self.lines[-1].label) == (indent, self.labels.get(anonymous(formula))):
+        if self.lines and (self.lines[-1].depth, self.lines[-1].label) == (
+            indent,
+            self.labels.get(anonymous(formula)),
+        ):
             # The line above has said it.
             why = self.lines.pop().why
             del self.labels[anonymous(formula)]
@@ -186,7 +194,9 @@ class _Narrator:
             self.lines.append(ProofLine(indent, label, self._sentence(formula), str(grounds)))
         return _Grounds([self.labels[anonymous(formula)]])
 
-    def _tell_blocks(self, step: Step, blocks: list[Block], grounds: _Grounds, indent: int, room: int) -> None:
+    def _tell_blocks(
+        self, step: Step, blocks: list[Block], grounds: _Grounds, indent: int, room: int
+    ) -> None:
         start, kind, inner = len(self.lines), blocks[0].kind, []
         for block in blocks:
             self._introduce(block.heading)
@@ -224,7 +234,9 @@ class _Narrator:
             if part.op == "implies":
                 conditions = (it for it in conjuncts(part.args[0]) if anonymous(it) not in self.given)
                 unsaid = self.unsaid - {"ne"}
-                return implies(conjunction(*(it for it in conditions if it.op not in unsaid)), gist(part.args[1]))
+                return implies(
+                    conjunction(*(it for it in conditions if it.op not in unsaid)), gist(part.args[1])
+                )
             if part.op in ("forall", "surely"):
                 return rebuild(part, (gist(part.args[0]), *part.args[1:]))
             return part
@@ -233,6 +245,11 @@ class _Narrator:
 
     def _is_routine(self, step: Step) -> bool:
         """A side condition that a reader would not ask to see."""
+        if step not in self.routine:
+            self.routine[step] = self._is_side_condition(step)
+        return self.routine[step]
+
+    def _is_side_condition(self, step: Step) -> bool:
         tidied = self.wording(step.formula)
         if self.everything or tidied is TRUE or (step.facts and self._gist(tidied) is not TRUE):
             return False
@@ -240,7 +257,11 @@ class _Narrator:
         if not step.reasons and any(it in own and not self._is_routine(it) for it in step.sources):
             return False
         by_signs = step.reasons == [(IDEAS["bounds"],)] and not step.before and len(str(tidied)) < 60
+        by_signs = by_signs and not any(isinstance(it, Step) and self._is_weighty(it) for it in step.sources)
         return self._is_obvious(self._gist(tidied), any_sign=by_signs)
+
+    def _is_weighty(self, step: Step) -> bool:
+        return not step.minor and not self._is_routine(step)
 
     def _is_obvious(self, formula: Term, *, any_sign: bool = False) -> bool:
         """A symmetry, the sign of a small polynomial, or a comparison of whole numbers."""
@@ -265,7 +286,9 @@ class _Narrator:
         self.names |= {part.name for part in phrase if isinstance(part, Term) and part.op == "var"}
 
     def _text(self, phrase: Phrase) -> str:
-        return "".join(part if isinstance(part, str) else self._sentence(self.wording(part)) for part in phrase)
+        return "".join(
+            part if isinstance(part, str) else self._sentence(self.wording(part)) for part in phrase
+        )
 
     def _sentence(self, formula: Term) -> str:
         op, args = formula.op, formula.args

@@ -21,7 +21,7 @@ from proofs_check.reports.evidence import (
     with_formulas,
 )
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, listed, prose, sentence
-from proofs_check.reports.theorems import is_manuscript, passages_of, place_of
+from proofs_check.reports.theorems import is_manuscript, name_of, passages_of, place_of
 from proofs_check.results import Result
 from proofs_check.terms.build import is_chain
 from proofs_check.terms.latex import Typesetter, pieces
@@ -61,8 +61,7 @@ class Derivation:
 
     @property
     def name(self) -> str:
-        """A manuscript's ids are digests, which say nothing to a reader."""
-        return self.place if self.claim.fixed else self.claim.id
+        return name_of(self.claim)
 
     @property
     def aside(self) -> str:
@@ -73,7 +72,7 @@ class Derivation:
 
     @property
     def title(self) -> list[Run]:
-        return with_formulas(prose(self.claim.title), self.claim)
+        return title_of(self.claim)
 
     def with_repairs(self) -> Iterator[Derivation]:
         yield self
@@ -251,6 +250,10 @@ class Outline:
             ]
         self._previous = (claim.id, own.hypotheses)
         return own.remarks(typesetter)
+
+
+def title_of(claim: Claim) -> list[Run]:
+    return with_formulas(prose(claim.title), claim)
 
 
 def statement_of(claim: Claim, typesetter: Typesetter) -> list[Run]:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 
 from proofs_check.claims.audit import Audit
-from proofs_check.claims.claim import REPAIRED, Claim
+from proofs_check.claims.claim import Claim
 from proofs_check.core.facts import schema_of
 from proofs_check.library import FACTS
 from proofs_check.library.axioms import AXIOMS
-from proofs_check.reports.evidence import ROOM, figure, reference
+from proofs_check.reports.evidence import ROOM, figure, reference, with_its_terms
+from proofs_check.reports.findings import Findings, findings_of
+from proofs_check.reports.json import by_status
 from proofs_check.reports.outline import statement_of
 from proofs_check.reports.prose import Code, Formula, Remark, Run, counted, listed, prose, sentence
 from proofs_check.reports.theorems import (
@@ -23,6 +24,7 @@ from proofs_check.reports.theorems import (
     passages_of,
     place_of,
     tally,
+    worth_reading,
 )
 from proofs_check.results import Result, Status
 from proofs_check.terms.latex import Typesetter
@@ -39,22 +41,17 @@ MEANINGS = {
     Status.ILL_DEFINED: "a term has no value at a point that meets the hypotheses",
     Status.VACUOUS: "no point meets the hypotheses",
 }
-_OF_LEADS = " A lead fails at a point that meets the premises which were read, and is probably a slip."
+_OF_STEPS = (
+    "A step is verified if it follows from the premises that were read, and open otherwise: an open step may "
+    "well be right. A statement is verified only if all the steps that it needs are."
+)
+_OF_LEADS = " A lead is an open step that is probably a slip."
 _ALWAYS_COUNTED = (Status.PROVED, Status.TESTED, Status.ASSUMED, Status.UNKNOWN)
 
 
 @dataclass(frozen=True)
-class SummaryRow:
-    claim: Claim
-    place: str
-    status: Status
-    repair: Result | None
-    possibly_vacuous: bool
-
-
-@dataclass(frozen=True)
 class FlaggedStep:
-    """A defect or a lead of a manuscript."""
+    """A step of a manuscript that the reader should look at."""
 
     claim: Claim
     result: Result
@@ -67,80 +64,71 @@ class FlaggedStep:
     def statement(self) -> list[Run]:
         return statement_of(self.claim, Typesetter([self.claim.statement], room=ROOM))
 
+    @property
+    def slip(self) -> list[Run]:
+        return with_its_terms(self.result.slip, self.claim)
+
 
 @dataclass(frozen=True)
 class Summary:
     title: str
+    #: The answer, in a sentence or two.
+    headline: str
     overview: str
-    #: Steps by status. A step is a claim without parts.
+    #: What is counted: every claim that has an id, as in the terminal, the gate and JSON. Givens are apart.
+    noun: str
     counts: dict[Status, int]
     kernel_checked: int
     possibly_vacuous: int
-    theorems: list[SummaryRow]
-    errata: list[SummaryRow]
+    findings: Findings
     trusted: list[Remark]
-    #: A manuscript has these instead of `theorems` and `errata`, a passage for each chapter.
+    #: A manuscript has these instead of `findings`, a passage for each chapter.
     flagged: list[FlaggedStep]
+    doubtful: list[FlaggedStep]
     passages: list[Passage]
+
+    @property
+    def ranked(self) -> list[tuple[int, Passage]]:
+        """The passages that assert something, the most troubled first, each with its chapter's number."""
+        asserting = [(k, it) for k, it in enumerate(self.passages, start=1) if it.steps or it.statements]
+        return sorted(asserting, key=lambda item: item[1].rank)
 
 
 def summarise(audit: Audit, results: Mapping[str, Result]) -> Summary:
     claims = [claim for claim in audit if claim.id in results]
-    steps = [results[claim.id] for claim in claims if not claim.parts]
-    found = Counter(step.status for step in steps if not is_given(step))
-    parts = {part for claim in claims for part in claim.parts}
-    outer = [claim for claim in claims if claim.id not in parts]
-
-    def finding(claim: Claim) -> SummaryRow:
-        repairs = [results[id + REPAIRED] for id in (claim.id, *claim.parts) if id + REPAIRED in results]
-        faulty = [id for id in claim.parts if id in results and results[id].status.is_defect]
-        repair = results.get(claim.id + REPAIRED)
-        # Repairs of its links repair a chain only if no faulty link is left without one.
-        if repair is None and repairs and all(id + REPAIRED in results for id in faulty):
-            repair = min(repairs, key=lambda result: result.status.strength)
-        result = results[claim.id]
-        return SummaryRow(claim, place_of(claim), result.status, repair, result.possibly_vacuous)
-
-    def is_erratum(claim: Claim) -> bool:
-        """A defect of its own, rather than one inherited from a cited line."""
-        result = results[claim.id]
-        if claim.parts:
-            return any(is_erratum(audit[id]) for id in claim.parts if id in results)
-        return result.status.is_defect and (not result.blocked_by or result.witness is not None)
-
+    counted_results = [result for result in results.values() if not is_given(result)]
+    found = by_status(counted_results)
     of_manuscript = claims if is_manuscript(claims) else []
-    errata = [finding(claim) for claim in outer if not of_manuscript and is_erratum(claim)]
+    findings = Findings([], [], []) if of_manuscript else findings_of(audit, results)
+    papers = list(dict.fromkeys(audit.papers[claim.id] for claim in claims if claim.id in audit.papers))
+    has_leads = any(result.lead for result in counted_results)
     return Summary(
-        audit.title,
-        tally(results) + _OF_LEADS * any(step.lead for step in steps)
-        if of_manuscript
-        else _overview(len(outer), steps, len(errata)),
-        {status: found[status] for status in MEANINGS if found[status] or status in _ALWAYS_COUNTED},
-        sum(step.kernel_checked for step in steps),
-        sum(step.possibly_vacuous for step in steps),
-        [finding(claim) for claim in claims if claim.theorem and claim.repairs not in results],
-        errata,
+        f"An audit of {len(papers)} papers" if papers[1:] else papers[0] if papers else audit.title,
+        tally(results) if of_manuscript else findings.headline,
+        _OF_STEPS + _OF_LEADS * has_leads if of_manuscript else _overview(counted_results),
+        "steps and statements" if of_manuscript else "claims",
+        {status: found.get(status, 0) for status in MEANINGS if status in found or status in _ALWAYS_COUNTED},
+        sum(result.kernel_checked for result in counted_results),
+        sum(result.possibly_vacuous for result in counted_results),
+        findings,
         _trusted(audit, results),
         [FlaggedStep(claim, results[claim.id]) for claim in findings_in(of_manuscript, results)],
+        [FlaggedStep(claim, results[claim.id]) for claim in worth_reading(of_manuscript, results)],
         passages_of(of_manuscript, results),
     )
 
 
-def _overview(claims: int, steps: list[Result], errata: int) -> str:
-    proved = [step for step in steps if step.status == Status.PROVED]
-    defects = sum(step.status.is_defect for step in steps)
-    text = f"This report covers {counted(claims, 'claim')} in {counted(len(steps), 'step')}"
-    text += ", counting repairs and each link of a chain. "
-    if defects:
-        text += f"A defect was found in {counted(defects, 'step')}; "
-        text += f"the errata list the {counted(errata, 'claim')} where one begins. "
-        text += "A faulty step does not make its theorem false."
-    else:
-        text += "No defect was found."
-    if rechecked := sum(step.kernel_checked for step in proved):
+def _overview(results: list[Result]) -> str:
+    proved = [result for result in results if result.status == Status.PROVED]
+    text = f"This report covers {counted(len(results), 'claim')}, counting repairs, chains and their links."
+    if any(result.status.is_defect for result in results):
+        text += (
+            " An erratum is a claim in which a defect begins. A faulty step does not make its theorem false."
+        )
+    if rechecked := sum(result.kernel_checked for result in proved):
         share = 100 * rechecked // len(proved)
         text += f" A proof assistant checked {rechecked:,} of the "
-        text += f"{counted(len(proved), 'proved step')} again ({share}%)."
+        text += f"{counted(len(proved), 'proved claim')} again ({share}%)."
     return text
 
 

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from proofs_check.reports.summary import MEANINGS
 from proofs_check.reports.terminal import POSSIBLY_VACUOUS
+from proofs_check.reports.theorems import why_open
 
 
 def templates(**syntax: Any) -> Environment:
@@ -20,7 +21,7 @@ def templates(**syntax: Any) -> Environment:
         undefined=StrictUndefined,
         **syntax,
     )
-    environment.globals |= {"meanings": MEANINGS, "vacuity": POSSIBLY_VACUOUS}
+    environment.globals |= {"meanings": MEANINGS, "vacuity": POSSIBLY_VACUOUS, "why_open": why_open}
     return environment
 
 

@@ -5,19 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
-from itertools import groupby
 from typing import Any
 
-from rich.table import Table
 from rich.text import Text
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
 from proofs_check.reports.json import by_status
-from proofs_check.reports.terminal import POSSIBLY_VACUOUS, console, plain
+from proofs_check.reports.terminal import console, plain
+from proofs_check.reports.titles import titles_of
 from proofs_check.results import Result, Status
 
-__all__ = ["console", "plain", "print_audit", "print_line", "print_summary", "print_verdict"]
+__all__ = ["console", "plain", "print_line", "print_summary", "print_verdict"]
 
 Field = tuple[str, "str | Text"]
 _COLOURS = {
@@ -26,7 +25,7 @@ _COLOURS = {
     Status.TESTED: "blue",
     Status.ASSUMED: "magenta",
 }
-_STATUS_WIDTH = max(map(len, Status))
+STATUS_WIDTH = max(map(len, Status))
 
 
 def words(text: str, style: str = "") -> Text:
@@ -65,7 +64,7 @@ def print_line(result: Result) -> None:
     remark += f"; {result.suggestion}" if result.suggestion else ""
     say(
         badge(result.status),
-        " " * (_STATUS_WIDTH - len(result.status)),
+        " " * (STATUS_WIDTH - len(result.status)),
         f"  {result.id}  ",
         words(remark, "dim"),
     )
@@ -74,56 +73,13 @@ def print_line(result: Result) -> None:
 def print_summary(results: Collection[Result]) -> None:
     counts = by_status(results)
     total = sum(counts.values())
-    parts = Text(", ").join(Text.assemble(f"{count} ", badge(status)) for status, count in counts.items())
+    parts = Text(", ").join(Text.assemble(f"{count:,} ", badge(status)) for status, count in counts.items())
     if doubtful := sum(result.possibly_vacuous for result in results):
         parts.append(f"; {doubtful} possibly vacuous", "yellow")
-    say(f"\n{total} claim{'' if total == 1 else 's'}", ": " if total else "", parts)
+    say(f"\n{total:,} claim{'' if total == 1 else 's'}", ": " if total else "", parts)
     alpha = sum(result.simulation["alpha"] for result in results if result.simulation)
     if alpha:
         say(f"The chance that any simulation raised a false alarm is at most {alpha:.2g}.")
-
-
-def print_audit(audit: Audit, results: Mapping[str, Result]) -> None:
-    """A table for each section, then each defect in full."""
-    claims = [claim for claim in audit if claim.id in results]
-    if audit.title:
-        say(words(audit.title, "bold"))
-    width = min(36, max((len(claim.id) for claim in claims), default=1))
-    wholes = {part: claim for claim in claims for part in claim.parts}
-    # A proved part adds nothing to the row of its whole.
-    rows = [claim for claim in claims if claim.id not in wholes or results[claim.id].status != Status.PROVED]
-    for section, group in groupby(rows, lambda claim: claim.section):
-        say("\n" if section else "", words(section, "bold underline"))
-        _print_table(audit, [results[claim.id] for claim in group], width)
-    # A defect of a whole is that of a part, and is shown once, under the whole's id.
-    defects = [claim for claim in claims if results[claim.id].status.is_defect and claim.id not in wholes]
-    if defects:
-        say("\n", words("Defects", "bold underline"))
-    for claim in defects:
-        print_defect(audit, results, claim)
-    print_summary(results.values())
-
-
-def _print_table(audit: Audit, results: list[Result], id_width: int) -> None:
-    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True, collapse_padding=False)
-    table.add_column(width=id_width, overflow="fold")
-    table.add_column(width=_STATUS_WIDTH, no_wrap=True)
-    table.add_column(overflow="fold")
-    for result in results:
-        claim = audit[result.id]
-        repaired = f"The repair of {claim.repairs}" if claim.repairs else ""
-        cell = words(shortened(claim.title or repaired or result.statement, 200))
-        cell.append_text(words(" (checked by Coq)" * result.kernel_checked, "dim"))
-        expected = result.status == Status.PROVED or (claim.experiment and result.status == Status.TESTED)
-        if not result.status.is_defect and not expected and result.reason:
-            cell.append_text(words("\n" + shortened(result.reason, 200), "dim"))
-        cell.append_text(words(f"\n{POSSIBLY_VACUOUS}" * result.possibly_vacuous, "yellow"))
-        table.add_row(words(result.id), badge(result.status), cell)
-    terminal = console()
-    for line in terminal.render_lines(table, pad=False):
-        row = Text.assemble(*((segment.text, segment.style or "") for segment in line))
-        row.rstrip()
-        terminal.print(row, soft_wrap=True)
 
 
 def shortened(text: str, length: int = 160) -> str:
@@ -168,7 +124,7 @@ def evidence(result: Result) -> Iterator[Field]:
         yield f"{side} side", value
     yield "likely slip", result.slip
     yield from premises(result)
-    yield "rests on", ", ".join(result.rests_on)
+    yield "rests on", "; ".join(titles_of(result.rests_on))
     if result.mpmath and result.status in (Status.PROVED, Status.CONDITIONAL) and result.mpmath["points"]:
         points = f"{result.mpmath['points']} point{'' if result.mpmath['points'] == 1 else 's'}"
         yield "re-checked", f"by mpmath at {points}, to {result.mpmath['digits']} digits"

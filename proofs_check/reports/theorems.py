@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from pathlib import Path, PurePath
 
 from proofs_check.claims.audit import Audit
@@ -14,6 +16,7 @@ from proofs_check.reports.prose import counted
 from proofs_check.results import Result, Status
 
 _STEP_ID = re.compile(r"[\w:.-]+@[0-9a-f]{6}(?:-\d+)?")
+_WORTH_READING = 5
 
 
 def is_manuscript(claims: Iterable[Claim]) -> bool:
@@ -63,6 +66,23 @@ def findings_in(claims: Iterable[Claim], results: Mapping[str, Result]) -> list[
     return sorted(flagged, key=lambda claim: results[claim.id].lead or 0)
 
 
+def worth_reading(claims: Iterable[Claim], results: Mapping[str, Result]) -> list[Claim]:
+    """If findings are few, the open steps that a statement rests on; first those that fail at a point."""
+    claims = list(claims)
+    leaning = Counter(id for it in claims if it.role == "statement" for id in results[it.id].rests_on)
+    flagged = findings_in(claims, results)
+    steps = [it for it in claims if leaning[it.id] and not is_verified(results[it.id]) and it.role == "step"]
+    steps = [step for step in steps if step not in flagged]
+    steps.sort(key=lambda step: (not results[step.id].witness, -leaning[step.id]))
+    return steps[: max(0, _WORTH_READING - len(flagged))]
+
+
+def why_open(result: Result) -> str:
+    if result.status == Status.UNREAD:
+        return "not read"
+    return "fails at a point, but a premise may be missing" if result.witness else "no proof was found"
+
+
 @dataclass(frozen=True)
 class Passage:
     """A theorem with its proofs, or what a section holds outside its theorems."""
@@ -98,6 +118,17 @@ class Passage:
         own = [self.results[claim.id] for claim in self.claims]
         counts = {"defect": sum(it.status.is_defect for it in own), "lead": sum(bool(it.lead) for it in own)}
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+    @property
+    def is_verified(self) -> bool:
+        return not self.open and self.conclusion in ("", "verified")
+
+    @property
+    def rank(self) -> tuple[float, bool, bool]:
+        """Defects come first, then leads in their order, then what is open. Theorems precede mere text."""
+        own = [self.results[claim.id] for claim in self.claims]
+        first = min(0 if result.status.is_defect else result.lead or inf for result in own)
+        return first, self.is_verified, not self.claims[0].within
 
     @property
     def conclusion(self) -> str:
@@ -137,6 +168,8 @@ def tally(results: Mapping[str, Result]) -> str:
     if givens := list(filter(is_given, listed)):
         unread = sum(given.status == Status.UNREAD for given in givens)
         parts.append(counted(len(givens), "given") + f" ({unread:,} unread)" * bool(unread))
+    if lost := sum(not result.role for result in listed):
+        parts.append(f"{lost:,} more unread")
     defects, leads = sum(it.status.is_defect for it in listed), sum(bool(it.lead) for it in listed)
     parts.append(f"{counted(defects, 'defect')}, {counted(leads, 'lead')}")
     if doubtful := sum(result.possibly_vacuous for result in listed):

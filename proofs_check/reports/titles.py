@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from proofs_check.library import FACTS
 
 #: A rule's idea, with its arguments by number. A rule that is not here only keeps the books.
@@ -57,12 +59,23 @@ _LEMMAS = {
     **dict.fromkeys(("increasing", "decreasing", "monotone", "base", "exponent"), "monotonicity of {}"),
     **dict.fromkeys(("convex", "concave"), "the curvature of {}"),
 }
-_FUNCTIONS = {"power": "powers", "root": "roots", "square": "squares", "euler": "exp", "gamma": "Gamma", "pythagoras": "sin and cos"}
+_FUNCTIONS = {
+    "power": "powers",
+    "root": "roots",
+    "square": "squares",
+    "euler": "exp",
+    "gamma": "Gamma",
+    "pythagoras": "sin and cos",
+}
 
 
 def fact_title(name: str) -> str:
     """Anything but a fact of the library is in words already."""
     return FACTS[name].title if name in FACTS else name
+
+
+def titles_of(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(map(fact_title, names)))
 
 
 def lemma_title(name: str) -> tuple[str, bool]:

@@ -51,7 +51,8 @@ def load(
     if not audits:
         raise InputError("no audit is installed; name a file or a folder")
     title = "; ".join(audit.title for audit in audits if len(audit))
-    return validated(Audit((claim for audit in audits for claim in audit), title=title))
+    papers = {claim.id: audit.title for audit in audits for claim in audit} if audits[1:] else None
+    return validated(Audit((claim for audit in audits for claim in audit), title=title, papers=papers))
 
 
 def validated(audit: Audit) -> Audit:

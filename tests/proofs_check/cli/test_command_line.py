@@ -13,6 +13,7 @@ from proofs_check.claims.audit import Audit
 from proofs_check.cli import exit_status
 from proofs_check.reports import text
 from proofs_check.reports.explain import print_explanation
+from proofs_check.reports.listing import print_audit
 from proofs_check.running import examine
 
 PAPER = r'''"""A note [/on] squares."""
@@ -96,7 +97,7 @@ def test_explain_shows_the_tree_where_it_breaks_and_the_proof(command):
         "├─ slip  refuted",
         "   └─ chain.2  proved",
         "+ citation slip.repaired",
-        "The statement holds",
+        "Proof of main, if the lines it cites were true",
     ):
         assert shown in out
     assert "x = 0" in out.partition("Where it breaks")[2]
@@ -145,7 +146,7 @@ def test_a_proof_that_may_be_vacuous_says_so(capsys):
         for show in (
             lambda it: text.print_verdict(it),
             lambda it: text.print_line(it),
-            lambda it: text.print_audit(Audit([claim]), {"c": it}),
+            lambda it: print_audit(Audit([claim]), {"c": it}),
             lambda it: print_explanation(Audit([claim]), {"c": it}, "c"),
         ):
             show(result)

@@ -47,7 +47,7 @@ def test_neither_times_nor_folders_enter_a_report(sample, write):
 
 @pytest.mark.parametrize("write", [latex_document, html_page])
 def test_an_empty_audit_has_a_report(write):
-    assert "0 claims in 0 steps" in write(Audit([]), {})
+    assert "covers 0 claims" in write(Audit([]), {})
 
 
 def test_without_tex_the_source_is_kept_and_the_manuscript_too(sample, tmp_path, monkeypatch):

@@ -86,7 +86,7 @@ def test_mathematics_is_drawn_in_the_embedded_font(page):
 def test_search_and_filter_work_by_keyboard(page):
     ActionChains(page).send_keys("/", "ridge risk").perform()
     assert shown(page) == ["lemma3"]
-    assert page.find_element("tag name", "output").text == "1 of 10 shown"
+    assert page.find_element("tag name", "output").text == "2 of 18 claims"
     ActionChains(page).send_keys(Keys.BACKSPACE * 5, Keys.TAB, Keys.DOWN).perform()
     assert shown(page) == ["ridge.noise-norm", "lemma3"]
 

@@ -71,21 +71,21 @@ def test_each_claim_is_shown_under_exactly_its_hypotheses():
     assert labelled(list(Outline(audit, results).standalone())[1].setting)["Assume"] == "x>0;x>1;x>2;x>3;x>4."
 
 
-def test_the_summary_counts_steps_and_lists_where_defects_begin(sample, hostile):
+def test_the_summary_counts_claims_and_lists_where_defects_begin(sample, hostile):
     summary = summarise(*sample)
-    assert summary.counts[Status.PROVED] == 6
-    assert sum(summary.counts.values()) == len(sample[0]) - 2
-    assert [(t.claim.id, t.status, t.repair.status) for t in summary.theorems] == [
+    assert summary.counts[Status.PROVED] == 7
+    assert sum(summary.counts.values()) == len(sample[0])
+    assert [(t.claim.id, t.status, t.repair.status) for t in summary.findings.theorems] == [
         ("lemma3", "gap", "proved")
     ]
-    repairs = {erratum.claim.id: getattr(erratum.repair, "id", None) for erratum in summary.errata}
+    repairs = {erratum.claim.id: getattr(erratum.repair, "id", None) for erratum in summary.findings.errata}
     assert repairs == {
         "ridge.noise-norm": "ridge.noise-norm.repaired",
         "eg.plus-weight": "eg.plus-weight.3.repaired",
         "eg.simulated": None,
         hostile: None,
     }
-    assert "1 of the 6 proved steps again (16%)" in summary.overview
+    assert "1 of the 7 proved claims again (14%)" in summary.overview
 
 
 def test_keys_keep_ids_apart_on_any_file_system():
