@@ -12,6 +12,7 @@ from proofs_check.claims.jsonl import claim_of
 from proofs_check.claims.section import Section
 from proofs_check.errors import InputError
 from proofs_check.results import Result, Results
+from proofs_check.running.context.pace import TURNS
 from proofs_check.running.schedule import Settings, run
 from proofs_check.running.targets.loading import load, validated
 
@@ -39,7 +40,7 @@ def prove(
 
 def check(
     *subjects: Section | Claim | str | os.PathLike[str],
-    timeout: float = 30.0,
+    timeout: float | None = None,
     jobs: int | None = None,
     suggest: bool = False,
 ) -> dict[str, Result]:
@@ -52,7 +53,7 @@ def check(
     """
     if not subjects:
         raise InputError("check needs a section, a claim, a path or the name of a bundled audit")
-    settings = Settings(timeout=timeout, jobs=jobs)
+    settings = Settings(turns=TURNS, jobs=jobs) if timeout is None else Settings(timeout=timeout, jobs=jobs)
     claims = dict.fromkeys(claim for subject in subjects for claim in _claims_of(subject))
     ids = {claim.id for claim in claims}
     for claim in claims:

@@ -83,6 +83,10 @@ class TextContext(Protocol):
     def digest(self) -> str:
         """It changes whenever the step's result could."""
 
+    @property
+    def struck(self) -> frozenset[str]:
+        """The ids of the lines that are no premises."""
+
     def without(self, steps: Iterable[str]) -> TextContext:
         """The same, but that these lines are no premises."""
 
@@ -105,6 +109,8 @@ class Claim(Assertion):
     #: Of a manuscript's relation: "given", "step" or "statement".
     role: str = ""
     context: TextContext | None = None
+    #: If above 0, the processor seconds that it gets in the place of the time limit.
+    turn: float = 0
     #: The theorem in or for which it stands, as a reader would call it.
     within: str = ""
     #: The places that name it and its theorem: labels, and (file, first line, last line).

@@ -48,7 +48,16 @@ def with_doubts(claim: _Claim, cited: Sequence[Assertion]) -> _Claim:
 def hidden_dependence(statements: Sequence[Term], hypotheses: Sequence[Term]) -> str:
     """What to write instead, if a quantity that depends on a bound variable would be a constant; else ""."""
     assumed = (part for part in guarded_parts(hypotheses) if part[0].op not in ("forall", "exists"))
-    for binder, guards in (*guarded_parts(statements), *assumed):
+    return _hidden_in((*guarded_parts(statements), *assumed), hypotheses)
+
+
+def hidden_in_statement(statement: Term, hypotheses: Sequence[Term]) -> str:
+    """The same, but that the hypotheses' own binders are not looked at."""
+    return _hidden_in(guarded_parts([statement]), hypotheses)
+
+
+def _hidden_in(parts: Iterable[tuple[Term, Sequence[Term]]], hypotheses: Sequence[Term]) -> str:
+    for binder, guards in parts:
         for x in binder.bound:
             inside = binder.args[0].free.difference(binder.bound)
             if _namesake(x, inside):

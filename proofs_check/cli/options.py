@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from proofs_check.running.project import Project
     from proofs_check.running.schedule import Settings
 
+#: With more steps than this, a manuscript's findings are shown as they come, before the report ranks them.
+_LONG = 50
+
 
 class Style(StrEnum):
     TEXT = "text"
@@ -71,8 +74,26 @@ def run_with_progress(
     from proofs_check.running.schedule import needed, run
 
     ids = None if ids is None else list(ids)
-    with progress_bar(len(needed(audit, ids))) as advance:
-        return run(audit, settings, ids, advance)
+    total = len(needed(audit, ids))
+    with progress_bar(total) as advance:
+
+        def tell(result: Result) -> None:
+            if total > _LONG and result.role and (result.suspicion or result.status.is_defect):
+                _announce(result)
+            advance(result)
+
+        return run(audit, settings, ids, tell)
+
+
+def _announce(finding: Result) -> None:
+    from proofs_check.reports.terminal import plain
+
+    what = (
+        finding.status if finding.status.is_defect else f"perhaps a slip: {finding.slip or finding.statement}"
+    )
+    # On a terminal, the line of the progress bar is cleared first.
+    start = "\r\x1b[K" * sys.stderr.isatty()
+    print(start + plain(f"{finding.file}:{finding.line}: {what}")[:200], file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from proofs_check.gate.findings import (
 from proofs_check.gate.matching import predates_premises, records_of
 from proofs_check.results import Result
 from proofs_check.running.cache import Remembering
+from proofs_check.running.context.pace import is_paced
 from proofs_check.running.project import Project
 from proofs_check.running.schedule import Settings, run
 from proofs_check.saving import is_stream
@@ -110,15 +111,17 @@ class Gate:
         """One for each of these claims, by default all."""
         results = dict(self._runner(self.audit, self.settings, ids))
         wanted = list(results if ids is None else ids)
-        longer = replace(self.settings, timeout=self.settings.timeout * RETRY_FACTOR)
+        turns = tuple(turn * RETRY_FACTOR for turn in self.settings.turns[-1:])
+        longer = replace(self.settings, timeout=self.settings.timeout * RETRY_FACTOR, turns=turns)
         late = [id for id in wanted if self._cut_short(id, results)]
         if late:
             results.update(self._runner(self.audit, longer, late))
         findings = {id: self._compared(results[id]) for id in wanted}
         for id in late:
             if slow := self._cut_short(id, results):
+                seconds = turns[0] if turns and is_paced(self.audit[id]) else longer.timeout
                 message = (
-                    f"{', '.join(slow)} ran out of time twice, the second time after {longer.timeout:g} s, "
+                    f"{', '.join(slow)} ran out of time twice, the second time after {seconds:g} s, "
                     f"so this says nothing about the mathematics; raise `timeout` ({findings[id].message})"
                 )
                 findings[id] = replace(findings[id], kind=Kind.TIMED_OUT, message=message)
@@ -144,5 +147,8 @@ class Gate:
         # A refutation that was not found in time can leave a recorded erratum a mere gap.
         other_defect = finding.kind == Kind.DEFECT and finding.recorded and finding.recorded.is_defect
         if finding.kind not in NEED_TIME and not other_defect:
+            return []
+        # Most steps of a real paper stay open however long they are given.
+        if self.settings.turns and is_paced(self.audit[id]) and finding.kind != Kind.WEAKER:
             return []
         return [claim.id for claim in self.audit.closure([id]) if results[claim.id].timed_out]

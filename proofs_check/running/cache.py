@@ -19,6 +19,7 @@ from typing import Any
 
 from proofs_check.claims.claim import Claim
 from proofs_check.results import Result
+from proofs_check.running.context.pace import TURNS
 from proofs_check.running.project import Project
 from proofs_check.running.schedule import Examined, Memory, Settings
 from proofs_check.running.store import Store
@@ -39,9 +40,10 @@ def settings_of(
     here: Project, *, timeout: float | None = None, jobs: int | None = None, cached: bool = True
 ) -> Settings:
     """What is given here comes first, then the project's table, then the defaults."""
+    turns = TURNS if timeout is None and here.timeout is None else ()
     timeout = next(value for value in (timeout, here.timeout, Settings.timeout) if value is not None)
     store = Cache(here.root / FOLDER, f"timeout {float(timeout)}") if cached else None
-    return Settings(timeout=timeout, jobs=here.jobs if jobs is None else jobs, cache=store)
+    return Settings(timeout=timeout, turns=turns, jobs=here.jobs if jobs is None else jobs, cache=store)
 
 
 class Cache:
@@ -63,7 +65,8 @@ class Cache:
 
     def put(self, claim: Claim, cited: Sequence[Claim], examined: Examined) -> None:
         result = examined.result
-        if not (result.timed_out or examined.faulty):
+        # What a turn left open is saved too, or every run would spend its time on those steps.
+        if not ((result.timed_out and not claim.turn) or examined.faulty):
             record = json.dumps(vars(result) | {"grounds": result.grounds.value})
             self.write("", claim, cited, f"{record}\n{examined.evidence}")
 

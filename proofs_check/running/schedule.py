@@ -14,6 +14,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.claims.repairs import require_faithful, restates
 from proofs_check.errors import InputError, InternalError
 from proofs_check.results import Result, Status
+from proofs_check.running.context.pace import Answers, Pace
 from proofs_check.running.context.rounds import ranked, without_wrong_lines
 from proofs_check.running.wording import combined, settled, unanswered
 from proofs_check.verdict import Ground
@@ -47,6 +48,8 @@ class Memory(Protocol):
 class Settings:
     #: Processor seconds for each claim.
     timeout: float = 30.0
+    #: If there are any, the steps of a manuscript share their time in turns of so many seconds.
+    turns: tuple[float, ...] = ()
     #: Worker processes; by default, one for each core.
     jobs: int | None = None
     cache: Memory | None = None
@@ -80,13 +83,17 @@ def run(
     If two methods disagree on a claim, the others are still finished before InternalError is raised.
     """
     claims, settings = needed(audit, ids), settings or Settings()
-    known: dict[tuple[str, str], Result | InternalError] = {}
+    known: dict[tuple[str, object], Result | InternalError] = {}
 
-    def own_results(asked: list[Claim]) -> Generator[tuple[str, Result | InternalError], None, None]:
-        keys = {claim.id: (claim.id, claim.context.digest if claim.context else "") for claim in asked}
+    pace = Pace(settings.turns, claims)
+
+    def examined(asked: list[Claim]) -> Answers:
+        return _own_results({it.id: (it, audit.cited_by(it)) for it in asked}, settings)
+
+    def own_results(asked: list[Claim]) -> Answers:
+        keys = {claim.id: (claim.id, claim.context.struck if claim.context else None) for claim in asked}
         yield from ((id, known[key]) for id, key in keys.items() if key in known)
-        questions = {it.id: (it, audit.cited_by(it)) for it in asked if keys[it.id] not in known}
-        with closing(_own_results(questions, settings)) as found:
+        with closing(pace.answers([it for it in asked if keys[it.id] not in known], examined)) as found:
             for id, own in found:
                 known[keys[id]] = own
                 yield id, own
@@ -107,7 +114,7 @@ def _settled(
     audit: Audit,
     claims: list[Claim],
     settings: Settings,
-    own_results: Callable[[list[Claim]], Generator[tuple[str, Result | InternalError], None, None]],
+    own_results: Callable[[list[Claim]], Answers],
     progress: Callable[[Result], None] | None,
 ) -> dict[str, Result]:
     ledger = _Ledger(audit, claims, progress)
@@ -154,9 +161,7 @@ def _false_among_blocked(
         return {id: own for id, own in found if isinstance(own, Result) and own.status.is_defect}
 
 
-def _own_results(
-    questions: _Questions, settings: Settings
-) -> Generator[tuple[str, Result | InternalError], None, None]:
+def _own_results(questions: _Questions, settings: Settings) -> Answers:
     """From the cache what may be believed, then what can be replayed; the rest is examined."""
     missing, doubted = dict(questions), {}
     for id, question in questions.items():
@@ -200,9 +205,7 @@ def _replays(
                 yield id, result
 
 
-def _examinations(
-    questions: _Questions, settings: Settings
-) -> Generator[tuple[str, Result | InternalError], None, None]:
+def _examinations(questions: _Questions, settings: Settings) -> Answers:
     # Imported late, so that a run from the cache loads no prover, but before the fork, so workers share them.
     from proofs_check.running.examine import examine_with_evidence, load_for
     from proofs_check.running.replay import written
@@ -212,7 +215,7 @@ def _examinations(
     timeout, is_kept = settings.timeout, settings.cache is not None
 
     def job(id: str) -> Examined:
-        result, found = examine_with_evidence(*questions[id], Budget(timeout))
+        result, found = examine_with_evidence(*questions[id], Budget(questions[id][0].turn or timeout))
         replayable = is_kept and _rests_on_a_certificate(result.status)
         return Examined(result, written(found) if replayable else "", faulty=bool(found.faults))
 

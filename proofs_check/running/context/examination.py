@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from enum import Flag, auto
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
-from proofs_check.claims.dependence import hidden_dependence
+from proofs_check.claims.dependence import hidden_in_statement
 from proofs_check.core.check import Theorem
 from proofs_check.core.obligation import obligation_of
 from proofs_check.core.refutation import Refutation
@@ -15,7 +16,7 @@ from proofs_check.core.witness import explained
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InputError, InternalError
 from proofs_check.manuscript.context.premises import Standing
-from proofs_check.manuscript.context.setting import StepSetting, use_of
+from proofs_check.manuscript.context.setting import StepSetting, _is_foreign, use_of
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
 from proofs_check.running.attempts import Prover, Seeker
@@ -26,7 +27,7 @@ from proofs_check.running.context.selection import Offer, Selection, first_selec
 from proofs_check.running.disproofs import Disprover, is_limiting
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.wording import of_dossier
-from proofs_check.terms.tree import subterms
+from proofs_check.terms.tree import Term, subterms
 
 Examiner = Callable[[Claim, Sequence[Claim], Budget], Result]
 
@@ -53,17 +54,13 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
         situation = situation_of(setting)
     except InputError as error:
         return _without_context(alone, error, cited, budget, plainly)
-    givens = [
-        known.formula
-        for known in situation.known
-        if known.is_cited or known.source.standing is not Standing.LINE
-    ]
-    if complaint := situation.conflict or hidden_dependence([situation.statement], givens):
+    if complaint := situation.conflict or hidden_in_statement(situation.statement, _ties(setting, situation)):
         return plainly(replace(alone, ambiguous=complaint), cited, budget)
-    doubts = doubts_about(setting, situation, is_annotated=not claim.supposed)
+    if claim.supposed:
+        return _from_the_text(alone, setting, situation, cited, budget, plainly)
+    doubts = doubts_about(setting, situation, is_annotated=True)
     doubts += (f"line {it.at.line} was not understood: {it.text}" for it in setting.descriptions)
-    is_same = not (setting.is_reread or setting.masked) and not situation.is_reread
-    if not claim.supposed and is_same:
+    if not (setting.is_reread or setting.masked or situation.is_reread):
         has_text = any(not known.source.is_annotation for known in situation.known)
         counts = usual_bounds(situation, counts_only=True)
         caveats = (*doubts, *["the text says more of its symbols"] * bool(has_text or counts))
@@ -72,18 +69,39 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
         if result.status in _VERIFIED or result.status.is_defect or (share == 1 and not result.witness):
             return result
     leans_on: tuple[str, ...] = ()
-    if not (claim.supposed or doubts or (claim.caveats and not setting.is_reread)):
+    if not (doubts or (claim.caveats and not setting.is_reread)):
         defect, leans_on = _defect(alone, cited, situation, budget.share(0.5), plainly)
         if defect is not None:
             return defect
-    try:
-        result = _InContext(alone, setting, situation, budget).result()
-    except InputError as error:
-        return _without_context(alone, error, cited, budget, plainly)
+    result = _from_the_text(alone, setting, situation, cited, budget, plainly)
     return replace(
         result,
         leans_on=tuple(dict.fromkeys((*result.leans_on, *leans_on * (result.status not in _VERIFIED)))),
     )
+
+
+def _ties(setting: StepSetting, situation: Situation) -> list[Term]:
+    """The premises that may make one of the step's symbols a function of another."""
+    return [
+        known.formula
+        for known in situation.known
+        if known.is_cited
+        or not (known.source.standing is Standing.LINE or _is_foreign(known.source, setting.moment))
+    ]
+
+
+def _from_the_text(
+    claim: Claim,
+    setting: StepSetting,
+    situation: Situation,
+    cited: Sequence[Claim],
+    budget: Budget,
+    plainly: Examiner,
+) -> Result:
+    try:
+        return _InContext(claim, setting, situation, budget).result()
+    except InputError as error:
+        return _without_context(claim, error, cited, budget, plainly)
 
 
 def _without_context(
@@ -115,77 +133,114 @@ def _defect(
     return result, ()
 
 
+def _seeker(selection: Selection) -> Seeker:
+    return Seeker(selection.obligation.searched, where_defined=True)
+
+
+class _Stop(Flag):
+    """How things stood when no further premise was added."""
+
+    FAILS = auto()
+    #: There was no room or time for more.
+    FULL = auto()
+    OFFERS_LEFT = auto()
+
+
 class _InContext:
     def __init__(self, claim: Claim, setting: StepSetting, situation: Situation, budget: Budget) -> None:
         self.setting, self.budget, self.prover = setting, budget, Prover()
         self.start = first_selection(claim, situation)
+        self.allowed, self.ties = budget.left, _ties(setting, situation)
+        self.selection = self.start
         #: The premises under which no point was seen to fail.
         self.hopeful: list[Selection] = []
+        #: The last point that failed, with the premises that it met, and the first such premises that
+        #: left out nothing about the step's own symbols.
+        self.failure: tuple[Selection, Refutation] | None = None
+        self.nearest: Selection | None = None
 
     def result(self) -> Result:
+        result = self.sought()
+        is_hurried = self.budget.left <= self.allowed * _FOR_SLIPS or self.prover.timed_out
+        return replace(result, timed_out=is_hurried and result.status not in _VERIFIED)
+
+    def sought(self) -> Result:
         """Premises are added while some point fails, the nearest first. Then a proof is sought."""
-        selection, budget = self.start, self.budget
-        kept = budget.left * _FOR_SLIPS
         lead: Lead | None = None
-        nearest: Selection | None = None
-        failure: tuple[Selection, Refutation] | None = None
         for most in _NOVELTIES:
-            offer, is_full = None, False
-            while not is_full:
-                selection = selection.adding(offer) if offer else selection
-                added = len(selection.chosen) - len(self.start.chosen)
-                seeker = Seeker(selection.obligation.searched, where_defined=True)
-                found = seeker.resume(budget.share(0.3, at_most=_GLANCE))
-                if not found and (seeker.satisfiable or added <= _FEW):
-                    if (proved := self.hoped(selection)) is not None:
-                        return proved
-                    found = self.second_glance(seeker, selection)
-                if not found and failure and offer and offer.is_aside:
-                    # It proves nothing and stalls the search. A point that meets the givens meets it too.
-                    selection, found = failure[0].ignoring(offer), failure[1]
-                if found:
-                    failure, offer = (selection, found), broken_at(selection, found.point, budget, most)
-                    if not nearest and (not offer or offer.novelty >= NO_STRANGER):
-                        nearest = selection
-                elif seeker.satisfiable or added <= _FEW:
-                    fresh = (
-                        it for it in offers_for(selection) if it.novelty <= _NOVELTIES[0] and it.is_certain
-                    )
-                    failure, offer = None, next(fresh, None) if len(self.hopeful) < 3 else None
-                is_full = added >= _MAX_ADDED or budget.left <= kept or not (found or added <= _FEW)
-                if offer is None:
-                    break
-            is_last = most == _NOVELTIES[-1] or is_full or not found
-            if failure and (is_last or selection.situation.statement.op == "eq"):
-                thorough = is_last and not offer
-                lead = weighed(self.setting, *failure, budget.share(0.8), nearest=nearest, thorough=thorough)
-                if lead.suspicion:
+            stop = self.narrowed(most)
+            if isinstance(stop, Result):
+                return stop
+            is_last = most == _NOVELTIES[-1] or stop is not _Stop.FAILS
+            if self.failure and (is_last or self.start.situation.statement.op == "eq"):
+                thorough = is_last and not stop & _Stop.OFFERS_LEFT
+                budget = self.budget.share(0.8)
+                lead = weighed(self.setting, *self.failure, budget, nearest=self.nearest, thorough=thorough)
+                if lead.suspicion and self.is_faithful(lead.selection):
                     return self.failed(lead)
             if is_last:
                 break
+        fails = isinstance(stop, _Stop) and _Stop.FAILS in stop
         # The first may lack a premise whose need a short search did not show.
-        hopeful = list(dict.fromkeys(self.hopeful[:1] + self.hopeful[-1:])) * (not found)
-        classes = [(hopeful or [selection])[0].with_classes()] * bool(self.start.situation.classes)
+        hopeful = list(dict.fromkeys(self.hopeful[:1] + self.hopeful[-1:])) * (not fails)
+        classes = [(hopeful or [self.selection])[0].with_classes()] * bool(self.start.situation.classes)
         for lean in (*classes, *hopeful):
-            if (proved := self.proved(lean, budget.share(0.7))) is not None:
+            if (proved := self.proved(lean, self.budget.share(0.7))) is not None:
                 return proved
-        return self.failed(lead) if lead and found else self.undecided(selection)
+        return self.failed(lead._replace(suspicion=0)) if lead and fails else self.undecided(self.selection)
+
+    def narrowed(self, most: float) -> Result | _Stop:
+        """Adds premises of at most this novelty, until there is a proof or a reason to stop."""
+        offer: Offer | None = None
+        while True:
+            self.selection = selection = self.selection.adding(offer) if offer else self.selection
+            added = len(selection.chosen) - len(self.start.chosen)
+            seeker = _seeker(selection)
+            found = self.glance(seeker)
+            seems_true = not found and (seeker.satisfiable or added <= _FEW)
+            if seems_true:
+                if (proved := self.hoped(selection)) is not None:
+                    return proved
+                found = self.second_glance(seeker, selection)
+            if not found and self.failure and offer and offer.is_aside:
+                # It proves nothing and stalls the search. A point that meets the givens meets it too.
+                self.selection, found = self.failure[0].ignoring(offer), self.failure[1]
+            if found:
+                self.failure = self.selection, found
+                offer = broken_at(self.selection, found.point, self.budget, most)
+                if not self.nearest and (not offer or offer.novelty >= NO_STRANGER):
+                    self.nearest = self.selection
+            elif seeker.satisfiable or added <= _FEW:
+                self.failure, offer = None, self.next_to_hope_on()
+            is_late = self.budget.left <= self.allowed * _FOR_SLIPS
+            is_full = added >= _MAX_ADDED or is_late or not (found or added <= _FEW)
+            if is_full or not offer:
+                signs = {_Stop.FAILS: found, _Stop.FULL: is_full, _Stop.OFFERS_LEFT: offer}
+                return _Stop(sum(flag.value for flag, present in signs.items() if present))
+
+    def next_to_hope_on(self) -> Offer | None:
+        """No point fails and no proof was found, so a short search may have missed a need."""
+        offers = offers_for(self.selection) if len(self.hopeful) < 3 else ()
+        return next((it for it in offers if it.novelty <= _NOVELTIES[0] and it.is_certain), None)
+
+    def is_faithful(self, selection: Selection) -> bool:
+        """No premise in it has a binder that hides a dependence."""
+        premises = (offer.known.formula for offer in selection.chosen if offer.known)
+        return not any(hidden_in_statement(it, self.ties) for it in premises if it.op != "forall")
 
     def hoped(self, selection: Selection) -> Result | None:
         """A first try at a proof, from the certain premises that seem to be needed."""
         lean = self.pruned(selection.keeping(it for it in selection.chosen if it.is_certain))
         is_doubtful = not all(it.is_certain for it in selection.chosen)
         if any(set(lean.chosen) == set(it.chosen) for it in self.hopeful) or (
-            is_doubtful and self.glance(lean)
+            is_doubtful and self.glance(_seeker(lean))
         ):
             return None
         self.hopeful.append(lean)
         return self.proved(lean, self.budget.share(0.35, at_most=_FIRST_TRY))
 
-    def glance(self, selection: Selection, seconds: float = _GLANCE) -> Refutation | None:
-        return Seeker(selection.obligation.searched, where_defined=True).resume(
-            self.budget.share(0.3, at_most=seconds)
-        )
+    def glance(self, seeker: Seeker, seconds: float = _GLANCE) -> Refutation | None:
+        return seeker.resume(self.budget.share(0.3, at_most=seconds))
 
     def second_glance(self, seeker: Seeker, selection: Selection) -> Refutation | None:
         found = seeker.resume(self.budget.share(0.3, at_most=_SECOND_GLANCE))
@@ -201,7 +256,7 @@ class _InContext:
         """Without each added premise, but the last, whose absence leaves no failing point either."""
         for offer in [it for it in selection.chosen[:-1] if it not in self.start.chosen][::-1]:
             fewer = selection.keeping(other for other in selection.chosen if other is not offer)
-            if not offer.defines and not self.glance(fewer, _GLANCE / 2):
+            if not offer.defines and not self.glance(_seeker(fewer), _GLANCE / 2):
                 selection = fewer
         return selection
 
@@ -217,14 +272,14 @@ class _InContext:
 
     def proved(self, selection: Selection, budget: Budget) -> Result | None:
         selection = selection.without_strangers()
-        found = self.theorem_of(selection, budget)
+        found = self.theorem_of(selection, budget) if self.is_faithful(selection) else None
         if found is None:
             return None
         fewer = self.needed(selection)
         if fewer is not selection and (shorter := self.theorem_of(fewer, Budget(0.2))):
             selection, found = fewer, shorter
         claim, theorems = found[0], {"holds": found[1]}
-        seeker = Seeker(selection.obligation.searched, where_defined=True)
+        seeker = _seeker(selection)
         if seeker.gather(1, Budget(0.15)):
             raise InternalError("it has a proof from its premises, and yet fails at a point that meets them")
         if not seeker.satisfiable:

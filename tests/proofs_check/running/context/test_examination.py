@@ -91,3 +91,9 @@ def test_a_proof_does_not_define_what_its_theorem_speaks_of(last):
     text = r"\begin{lemma} The area $AREA$ is four. \end{lemma} \begin{proof} \[ A = 2 + 2 \] \end{proof}"
     assert last(text.replace("AREA", "B")).role == "given"
     assert last(text.replace("AREA", "A")).role == "step"
+
+
+def test_a_premise_that_hides_a_dependence_costs_only_the_steps_that_need_it(last):
+    setting = r"Let $y = x + 1$, and assume that $c = \frac{d}{dx} (x y)$. Then"
+    assert last(rf"{setting} \[ (c + y)^2 = c^2 + 2 c y + y^2. \]").status == "conditional"
+    assert last(rf"{setting} \[ c = y. \]").status == "unknown"
