@@ -131,6 +131,14 @@ def score(targets: list[Path], settings: Settings, *, verbose: bool) -> None:
             print(f"{mark:6}" + "".join(f"{count:10}" for count in row) + f"   {right} of {sum(row)}")
 
 
+def slips(line: str) -> Iterator[str]:
+    """The line with one of `EDITS` made, at or after its first relation sign."""
+    sign, end = re.search(r"&?(=|\\[lg]eq?\b)", line), re.search(r"\\(?:label|tag)|$", line)
+    for pattern, new in EDITS[sign[1] == "="] if sign else ():
+        for hit in re.compile(pattern).finditer(line, sign.start(), end.start()):
+            yield line[: hit.start()] + new + line[hit.end() :]
+
+
 def planted(targets: list[Path], seed: int) -> Iterator[tuple[Path, int, str]]:
     """Papers in which one correct line has a slip, with the line's number. The order is random."""
     candidates = []
@@ -138,12 +146,8 @@ def planted(targets: list[Path], seed: int) -> Iterator[tuple[Path, int, str]]:
         lines = paper.read_text("utf-8").split("\n")
         blind = [MARK.sub("", line) for line in lines]
         for k, line in enumerate(blind):
-            sign = re.search(r"&?(=|\\[lg]eq?\b)", line) if "% expect: holds" in lines[k] else None
-            for pattern, new in EDITS[sign[1] == "="] if sign else ():
-                end = re.search(r"\\(?:label|tag)|$", line)
-                for hit in re.compile(pattern).finditer(line, sign.start(), end.start() if end else 0):
-                    changed = line[: hit.start()] + new + line[hit.end() :]
-                    candidates.append((paper, k + 1, "\n".join([*blind[:k], changed, *blind[k + 1 :]])))
+            for changed in slips(line) if "% expect: holds" in lines[k] else ():
+                candidates.append((paper, k + 1, "\n".join([*blind[:k], changed, *blind[k + 1 :]])))
     yield from random.Random(seed).sample(candidates, len(candidates))
 
 
