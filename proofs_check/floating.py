@@ -46,7 +46,7 @@ def operation(op: str) -> Callable[..., Floats]:
 
     def within_domain(*operands: Floats) -> Floats:
         values = function(*operands)
-        if not may_look_defined and not np.isinf(values).any():
+        if not may_look_defined and not np.count_nonzero(np.isinf(values)):
             return values
         return np.where(_holds(template(record.domain), {X: operands[0], Y: operands[-1]}), values, np.nan)
 

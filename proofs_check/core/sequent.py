@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from proofs_check.terms.binding import fresh, instance
@@ -69,6 +70,7 @@ def require(condition: object, complaint: str) -> None:
         raise Rejected(complaint)
 
 
+@lru_cache(maxsize=64)
 def opened(sequent: Sequent) -> Sequent:
     """The sequent with a new free variable for each "for all x" without a range that its goal asserts.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import prod
 from random import Random
 from typing import Any
@@ -42,30 +42,43 @@ def fraction(x: Number | arb) -> Fraction:
     mantissa, exponent = map(int, ball.mid().man_exp())
     if abs(exponent) > _MAX_EXPONENT:
         raise Undecided
-    return Fraction(mantissa) * Fraction(2) ** exponent
+    return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
 
 
 def simplest(low: Fraction, high: Fraction) -> Fraction:
     """A number that is short to write, in a closed range."""
-    if low <= 0 <= high or low == high:
-        return Fraction(0) if low <= 0 <= high else low
-    if high < 0:
-        return -simplest(-high, -low)
-    middle = (low + high) / 2
-    for limit in (1, 4, 12) if high < 100 else ():
-        if low <= (near := middle.limit_denominator(limit)) <= high:
-            return near
-    width = high - low
-    unit = Fraction(10) ** (
-        2 + (width.numerator.bit_length() - width.denominator.bit_length()) * 30103 // 100000
-    )
-    while not low <= (near := round(middle / unit) * unit) <= high:
-        unit /= 10
-    return near
+    (a, p), (b, q) = low.as_integer_ratio(), high.as_integer_ratio()
+    return _simplest(a * q, b * p, p * q)
 
 
 def rounded(x: Fraction, digits: int) -> Fraction:
-    return simplest(x - abs(x) / 10**digits, x + abs(x) / 10**digits)
+    (p, q), scale = x.as_integer_ratio(), 10**digits
+    return _simplest(p * scale - abs(p), p * scale + abs(p), q * scale)
+
+
+def _simplest(a: int, b: int, q: int) -> Fraction:
+    """From a/q to b/q, and near the middle. Integers are ten times as quick as fractions."""
+    if a <= 0 <= b or a == b:
+        return Fraction(a if a == b else 0, q)
+    if b < 0:
+        return -_simplest(-b, -a, q)
+    for divisors in ((1,), (2, 3, 4), range(5, 13)) if b < 100 * q else ():
+        nearest = [(-((q - d * (a + b)) // (2 * q)), d) for d in divisors]
+        if inside := [(n, d) for n, d in nearest if a * d <= n * q <= b * d]:
+            return Fraction(*min(inside, key=lambda it: abs(2 * it[0] * q - it[1] * (a + b)) // it[1]))
+    place = 2 + ((b - a).bit_length() - q.bit_length()) * 30103 // 100000
+    while True:
+        up, down = 10 ** max(place, 0), 10 ** max(-place, 0)
+        n = ((a + b) * down + q * up) // (2 * q * up) * up
+        if a * down <= n * q <= b * down:
+            return Fraction(n, down)
+        place -= 1
+
+
+def _beyond(edge: Fraction, gap: Fraction, least: int, most: int) -> Fraction:
+    """A short number that lies so many quarters of the gap above the edge."""
+    (a, p), (b, q) = edge.as_integer_ratio(), gap.as_integer_ratio()
+    return _simplest(4 * a * q + least * b * p, 4 * a * q + most * b * p, 4 * p * q)
 
 
 def _as_surds(x: Number) -> Term | None:
@@ -84,23 +97,33 @@ def _as_surds(x: Number) -> Term | None:
 class Assignment:
     """Exact values for a plan's cells: those suggested where they will do, else the nearest that are found.
 
-    With `random`, a value that will not do is replaced by any that is found.
+    With `random`, a value that will not do is replaced by any that is found. The first cells may be `kept`
+    from an earlier assignment, for as long as the same values are suggested.
     """
 
     def __init__(
-        self, plan: CellPlan, suggested: Mapping[Term, Term], budget: Budget, random: Random | None = None
+        self,
+        plan: CellPlan,
+        suggested: Mapping[Term, Term],
+        budget: Budget,
+        random: Random | None = None,
+        *,
+        kept: Assignment | None = None,
     ) -> None:
-        self.values: dict[Term, Value] = {}
+        earlier = kept.values.items() if kept else ()
+        self.values: dict[Term, Value] = dict(takewhile(lambda it: suggested[it[0]] is it[1], earlier))
         self.feasible = True
         self._evaluator, self._random = Evaluator(Point(self.values), budget), random
         with ctx.workprec(BITS):
-            for step in plan.steps:
+            for step in plan.steps[len(self.values) :]:
                 self.values[step.cell] = self._choose(step, suggested[step.cell])
                 if not self.feasible:
                     break
 
     def number(self, term: Term) -> Any:
         """Raises Undecided or Undefined."""
+        if ctx.prec == BITS or term.op == "number":
+            return self._evaluator.value(term)
         with ctx.workprec(BITS):
             return self._evaluator.value(term)
 
@@ -152,7 +175,7 @@ class Assignment:
     def _located(self, terms: tuple[Term, ...]) -> Iterator[tuple[Fraction, Value | None]]:
         for term in terms:
             try:
-                place = fraction(self.number(term))
+                place = term.value if term.op == "number" else fraction(self.number(term))
                 yield place, self.close(term)
             except Unwritable:
                 yield place, None
@@ -167,8 +190,9 @@ class Assignment:
             yield suggested
         edges = [*self._located(step.boundaries), *self._algebraic(step)]
         start = next((place for place, _ in self._located((suggested,))), Fraction(0))
-        beside = [] if step.determined else self._around(sorted(dict(edges)), start, step.cell)
-        found = [*edges, *((x, number(x)) for x in dict.fromkeys(beside))]
+        places = [x.value for x in dict.fromkeys(number(place) for place, _ in edges)]
+        beside = [] if step.determined else self._around(sorted(places), start, step.cell)
+        found = [*edges, *((x.value, x) for x in dict.fromkeys(map(number, beside)))]
         if random:
             random.shuffle(found)
         else:
@@ -182,7 +206,7 @@ class Assignment:
         if cell.is_integer:
             extra = abs(start) if self._random else 0
             return [Fraction(edge // 1 + k) for edge in edges for k in (-1, 0, 1, extra // 1, -extra // 1)]
-        found = [simplest((3 * a + b) / 4, (a + 3 * b) / 4) for a, b in pairwise(edges)]
+        found = [_beyond(a, b - a, 1, 3) for a, b in pairwise(edges)]
         for edge in edges:
             scale = abs(edge) or Fraction(1)
             if not self._random:
@@ -191,12 +215,14 @@ class Assignment:
                 gap = abs(start) or Fraction(1)
             else:
                 gap = scale / 10 ** self._random.choice([1, 3, 9, 40])
-            found += [simplest(edge - 2 * gap, edge - gap / 2), simplest(edge + gap / 2, edge + 2 * gap)]
+            found += [_beyond(edge, gap, -8, -2), _beyond(edge, gap, 2, 8)]
         return found
 
     def _algebraic(self, step: CellChoice) -> Iterator[tuple[Fraction, Value | None]]:
+        if not step.polynomial:
+            return
         try:
-            coefficients = [self.number(c) for c in step.polynomial or ()]
+            coefficients = [self.number(c) for c in step.polynomial]
         except _NO_VALUE:
             return
         if not all(isinstance(c, fmpq) and c.height_bits() < 400 for c in coefficients):

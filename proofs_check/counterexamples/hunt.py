@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -67,7 +67,10 @@ _EFFORTS = (
 
 @dataclass(frozen=True)
 class HuntState:
-    refutation: Refutation | None
+    #: Gives the counterexample, if there is one. Shrinking it takes longer than finding it most often does.
+    found: Callable[[], Refutation] | None
+    #: Before it was shrunk, the goal had no value at the counterexample.
+    undefined: bool
     #: A point that meets the hypotheses was certified.
     satisfiable: bool
     #: At how many such points the goal was seen to hold, and not trivially.
@@ -77,6 +80,10 @@ class HuntState:
     points: tuple[Point, ...]
     #: Nothing is left to try.
     finished: bool
+
+    @property
+    def refutation(self) -> Refutation | None:
+        return self.found() if self.found else None
 
 
 def find_counterexample(sequent: Sequent, budget: Budget) -> HuntState:
@@ -133,7 +140,8 @@ class Hunt:
         self._groundings: dict[Shape, Grounding | None] = {}
         self._turns = itertools.count()
         self._tried: set[object] = set()
-        self._refutation: Refutation | None = None
+        self._refutation: Callable[[], Refutation] | None = None
+        self._undefined = False
         self._budget, self._finished, self._work = Budget(0), False, self._rounds()
 
     def resume(self, budget: Budget) -> HuntState:
@@ -143,6 +151,7 @@ class Hunt:
         evidence = self._evidence
         return HuntState(
             self._refutation,
+            self._undefined,
             evidence.admitted > 0,
             evidence.informative,
             evidence.describe(),
@@ -348,19 +357,25 @@ class Hunt:
             continued(point, self._sequent) if self._shapes.modelled else point
         )
         if found:
-            shrinker = Shrinker(found)
-            shrinker.simplify_cells(problem.plan, problem.layout, assignment)
-            self._conclude(shrinker)
+            self._conclude(found, (problem.plan, problem.layout, assignment))
         yield
 
     def _weigh(self, point: Point) -> Work:
         if found := (yield from self._certified(point)):
-            self._conclude(Shrinker(found))
+            self._conclude(found)
         yield
 
-    def _conclude(self, shrinker: Shrinker) -> None:
-        shrinker.simplify_point()
-        self._refutation = shrinker.best
+    def _conclude(self, found: Refutation, cells: tuple[CellPlan, Layout, Assignment] | None = None) -> None:
+        @cache
+        def shrunk() -> Refutation:
+            shrinker = Shrinker(found)
+            if cells:
+                with suppress(TooManyCells, RecursionError):
+                    shrinker.simplify_cells(*cells)
+            shrinker.simplify_point()
+            return shrinker.best
+
+        self._refutation, self._undefined = shrunk, found.undefined
 
     def _certified(self, point: Point) -> Generator[None, None, Refutation | None]:
         used = self._sequent.variables

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import takewhile
 
 from proofs_check.budget import Budget
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
@@ -23,11 +24,13 @@ _MAX_TRIALS = 160
 # A simpler value for one variable may lengthen a little those that follow from it.
 _SLACK = 1
 _PRECISIONS = (96, 384, 2048)
+_PLAIN = tuple(map(Fraction, ("0", "1", "2", "-1", "1/2", "3", "-2", "-1/2")))
 
 
 class Shrinker:
     def __init__(self, refutation: Refutation) -> None:
-        self.best, self._budget, self._tried = refutation, Budget(_SECONDS), {str(refutation.point)}
+        text = str(refutation.point)
+        self.best, self._budget, self._tried, self._length = refutation, Budget(_SECONDS), {text}, len(text)
 
     @property
     def _done(self) -> bool:
@@ -36,14 +39,14 @@ class Shrinker:
     def _accepts(self, point: Point) -> bool:
         point = continued(point, self.best.sequent) if self.best.point.is_model else point
         text = str(point)
-        if self._done or text in self._tried or len(text) > len(str(self.best.point)) + _SLACK:
+        if self._done or text in self._tried or len(text) > self._length + _SLACK:
             return False
         self._tried.add(text)
         found = refute(self.best.sequent, point, budget=self._budget, precisions=_PRECISIONS)
         # A point at which the claim is undefined is the graver finding.
         if found is None or (self.best.undefined and not found.undefined):
             return False
-        self.best = found
+        self.best, self._length = found, len(text)
         return True
 
     def simplify_cells(self, plan: CellPlan, layout: Layout, assignment: Assignment) -> None:
@@ -57,21 +60,26 @@ class Shrinker:
             for cell in plan.cells
         }
         free = [step.cell for step in plan.steps if not step.determined]
+        attempted: set[tuple[Term, ...]] = set()
 
         def attempt(changes: dict[Term, Fraction]) -> bool:
+            nonlocal assignment
             suggested = current | {
                 cell: number(round(x) if cell.is_integer else x) for cell, x in changes.items()
             }
-            if self._done or suggested == current:
+            if self._done or suggested == current or tuple(suggested.values()) in attempted:
                 return False
-            trial = Assignment(plan, suggested, self._budget)
+            attempted.add(tuple(suggested.values()))
+            trial = Assignment(plan, suggested, self._budget, kept=assignment)
             try:
                 if not trial.feasible or not self._accepts(layout.point(trial.close)):
                     return False
-                places.update({cell: fraction(trial.number(cell)) for cell in free})
+                moved = (cell for cell in free if trial.values[cell] is not current[cell])
+                places.update({cell: fraction(trial.number(cell)) for cell in moved})
             except (Unwritable, Undecided, Undefined):
                 return False
             current.update({cell: x for cell, x in trial.values.items() if isinstance(x, Term)})
+            assignment = trial
             return True
 
         reals = [cell for cell in free if not cell.is_integer]
@@ -83,7 +91,7 @@ class Shrinker:
         any(attempt({cell: rounded(places[cell], digits) for cell in free}) for digits in (1, 2, 3, 5, 8))
         for _ in range(2 if len(free) <= 24 else 0):
             for cell in free:
-                any(attempt({cell: x}) for x in _simpler(places[cell]))
+                any(attempt({cell: x}) for x in (() if self._done else _simpler(places[cell])))
 
     def simplify_point(self) -> None:
         for variable, value in self.best.point.values.items():
@@ -126,16 +134,14 @@ class Shrinker:
 
 
 def _simpler(x: Fraction) -> Iterator[Fraction]:
-    magnitude = (abs(x).numerator.bit_length() - x.denominator.bit_length()) * 30103 // 100000
-    scales = [magnitude // 8, magnitude // 4, magnitude // 2, magnitude, magnitude + 1]
-    powers = [Fraction(10) ** k * (1 if x > 0 else -1) for k in scales]
-    plain = [Fraction(text) for text in ("0", "1", "2", "-1", "1/2", "3", "-2", "-1/2")]
-    for option in dict.fromkeys(
-        [*plain, Fraction(round(x)), *powers, *(rounded(x, k) for k in (1, 2, 3, 4, 6, 9, 13, 20, 35))]
-    ):
-        if option == x:
-            return
-        yield option
+    def options() -> Iterator[Fraction]:
+        yield from (*_PLAIN, Fraction(round(x)))
+        magnitude = (abs(x).numerator.bit_length() - x.denominator.bit_length()) * 30103 // 100000
+        scales = [magnitude // 8, magnitude // 4, magnitude // 2, magnitude, magnitude + 1]
+        yield from (Fraction(10) ** k * (1 if x > 0 else -1) for k in dict.fromkeys(scales))
+        yield from (rounded(x, k) for k in (1, 2, 3, 4, 6, 9, 13, 20, 35))
+
+    return takewhile(lambda option: option != x, options())
 
 
 def _tidied(value: Value) -> Value:

@@ -18,6 +18,7 @@ from proofs_check.errors import InternalError
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.analysis.setting import Findings
 from proofs_check.provers.portfolio import find_proof
+from proofs_check.provers.scalar.memory import Recollection
 from proofs_check.terms.build import FALSE, TRUE
 from proofs_check.terms.point import Point
 from proofs_check.worst_cases import worst_cases
@@ -52,28 +53,46 @@ class Seeker:
         """Search only until so many points are known that meet the hypotheses."""
         while len(self.points) < count and not self.over and not budget.spent:
             self.resume(budget.share(at_most=0.002))
-        return self.search.refutation if self.search else None
+        return self._refutation()
 
-    def _worst_case(self, budget: Budget) -> HuntState | None:
-        for found in self._worst_cases if self.search and budget.left > _FOR_WORST_CASES else ():
-            if found and self.search:
-                return replace(self.search, refutation=found, satisfiable=True, finished=True)
-            if budget.spent:
-                break
+    def _refutation(self) -> Refutation | None:
+        with contained("the search", self.faults):
+            return self.search.refutation if self.search else None
         return None
 
+    def _worst_case(self, budget: Budget) -> HuntState | None:
+        found = None
+        for found in self._worst_cases if self.search and budget.left > _FOR_WORST_CASES else ():
+            if found or budget.spent:
+                break
+        if not (found and self.search):
+            return None
+        return replace(
+            self.search, found=lambda: found, undefined=found.undefined, satisfiable=True, finished=True
+        )
+
     def resume(self, budget: Budget) -> Refutation | None:
+        refutation = self._refutation() if self.refutes(budget) else None
+        if refutation and self._where_defined and refutation.undefined:
+            return self.resume(budget) if self._narrowed() else None
+        return refutation
+
+    def refutes(self, budget: Budget) -> bool:
+        """Whether `resume` finds a counterexample, without the time that it takes to shrink one."""
         if not self.over:
             with contained("the search", self.faults):
                 self.search = self._worst_case(budget.share(0.7)) or find_counterexample(self.sequent, budget)
-        refutation = self.search.refutation if self.search else None
-        if refutation and self._where_defined and refutation.undefined:
-            narrowed = self.sequent.assuming(sufficient(self.sequent.goal))
-            if narrowed == self.sequent:
-                return None
-            self.sequent, self.search = narrowed, None
-            return self.resume(budget)
-        return refutation
+        if self.search and self.search.undefined and self._where_defined:
+            return self._narrowed() and self.refutes(budget)
+        return bool(self.search and self.search.found)
+
+    def _narrowed(self) -> bool:
+        """Starts again where the goal is sure to have a value, unless it has done so."""
+        narrowed = self.sequent.assuming(sufficient(self.sequent.goal))
+        if narrowed == self.sequent:
+            return False
+        self.sequent, self.search = narrowed, None
+        return True
 
 
 class Prover:
@@ -81,7 +100,7 @@ class Prover:
 
     def __init__(self) -> None:
         self.faults: list[str] = []
-        self.findings = Findings()
+        self.findings, self._recollection = Findings(), Recollection()
         self._cut_short: dict[Sequent, bool] = {}
 
     @property
@@ -91,7 +110,7 @@ class Prover:
 
     def prove(self, sequent: Sequent, budget: Budget, advice: Sequence[Advice] = ()) -> Theorem | None:
         allowed, theorem = budget.left, None
-        with contained("the prover", self.faults):
+        with contained("the prover", self.faults), self._recollection.in_use():
             trivial = sequent.goal is TRUE
             proof = Proof("assumption") if trivial else find_proof(sequent, budget, advice, self.findings)
             theorem = check(sequent, proof) if proof else None

@@ -52,7 +52,8 @@ _RECHECKED_POINTS = 8
 
 def load_for(claims: Iterable[Claim]) -> None:
     """Imports the large parts that only some claims need, so that no worker does it on a claim's time."""
-    for claim in claims:
+    for claim in (claim for claim in claims if not claim.experiment):
+        import_module("z3")
         if claim.context:
             import_module("proofs_check.running.context.examination")
         if claim.context or is_limiting(claim.statement, *claim.hypotheses):
@@ -122,7 +123,7 @@ class _Examination:
             lambda: self._gather(share(0.08, at_most=_SECOND_LOOK)),
             lambda: self._vacuity(share(0.1, at_most=_SECOND_LOOK)),
             lambda: self._prove_plainly(share(0.2, at_most=2 * _SECOND_LOOK)),
-            lambda: self._prove(share(0.12, at_most=_FIRST_TRY)),
+            lambda: self._prove(share(0.25, at_most=_FIRST_TRY)),
             lambda: self._search(share(0.1, at_most=_FAIR_SEARCH)),
             lambda: self._vacuity(share(0.15, at_most=_LAST_SEARCH)),
             lambda: self._prove(share(0.85)),
@@ -238,7 +239,7 @@ class _Examination:
                 break
             sequent = obligation_of(replace(self.claim, hypotheses=others, cites=()), ()).vacuous
             seeker = Seeker(sequent.proving(TRUE))
-            seeker.resume(budget.share(0.2, at_most=_GLANCE))
+            seeker.refutes(budget.share(0.2, at_most=_GLANCE))
             if not seeker.satisfiable and self.prover.prove(sequent, budget.share(0.4)):
                 kept = others
         return tuple(map(str, kept))
@@ -255,7 +256,7 @@ class _Examination:
         others = (part for h in searched.hypotheses for part in conjuncts(h) if part not in universal)
         seeker = Seeker(Sequent(tuple(others), searched.goal))
         if (
-            not seeker.resume(budget.share(at_most=2 * _GLANCE))
+            not seeker.refutes(budget.share(at_most=2 * _GLANCE))
             and seeker.search
             and seeker.search.informative > 3
         ):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 from proofs_check.terms.tree import Term, is_filtration
@@ -115,7 +116,7 @@ def show_value(value: Value) -> str:
     if isinstance(value, Copies):
         return "independent copies"
     if isinstance(value, Term):
-        return _show_number(value.value) if value.op == "number" else str(value)
+        return _show_number(value) if value.op == "number" else str(value)
     if isinstance(value, Root):
         powers = ["", "*x", *(f"*x**{k}" for k in range(2, len(value.coefficients)))]
         terms = [f" + {c}{power}" for c, power in zip(value.coefficients, powers, strict=False) if c]
@@ -157,9 +158,10 @@ def _show_envelope(function: Envelope) -> str:
     )
 
 
-def _show_number(value: Fraction) -> str:
+@lru_cache(maxsize=1 << 10)
+def _show_number(term: Term) -> str:
     """A long run of zeros is written as a power of ten."""
-    parts = []
+    value, parts = term.value, []
     for whole in (abs(value.numerator), value.denominator):
         digits = format(Decimal(whole), "f")  # `str` refuses very long integers.
         lead = digits.rstrip("0")

@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -170,5 +171,10 @@ def subterms(*roots: Term) -> Iterator[Term]:
 
 def variables(*roots: Term) -> list[Term]:
     """The free variables in a fixed order, each after those that its sort depends on."""
-    found = frozenset[Term]().union(*(root.free for root in roots))
-    return sorted(found, key=lambda variable: (len(variable.free), variable.name))
+    return list(_variables(roots))
+
+
+@lru_cache(maxsize=1 << 10)
+def _variables(roots: tuple[Term, ...]) -> tuple[Term, ...]:
+    found = _CLOSED.union(*(root.free for root in roots))
+    return tuple(sorted(found, key=lambda variable: (len(variable.free), variable.name)))

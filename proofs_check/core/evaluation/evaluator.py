@@ -37,6 +37,7 @@ from proofs_check.core.evaluation.operations import (
     equal,
     integer,
     product,
+    rational,
     total,
 )
 from proofs_check.core.evaluation.series import Series
@@ -112,6 +113,9 @@ class Evaluator:
         self._budget, self._steps, self._levels = budget, 0, count(1)
 
     def value(self, term: Term, frame: Frame | None = None) -> Any:
+        op = term.op
+        if op == "number":
+            return rational(term)
         frame = frame or self.root
         while frame.parent and frame.bound.isdisjoint(term.free) and not (frame.outcome and term.random):
             frame = frame.parent
@@ -121,11 +125,12 @@ class Evaluator:
         if self._steps > MAX_STEPS or (not self._steps % 64 and self._budget and self._budget.spent):
             self._steps = MAX_STEPS
             raise Undecided
-        op = term.op
         found: Any
         if op in LIMITING:
             raise Undecided  # Only a proof can tell.
-        if op in NAMED:
+        if op == "var":
+            found = self._var(term, frame)
+        elif op in NAMED:
             is_order = (op, term.name) == ("notation", "O")
             found = self._agreement(term, frame) if is_order else self.value(term.args[0], frame)
         elif term.random and (shortcut := self._without_cuts(term, frame)) is not None:

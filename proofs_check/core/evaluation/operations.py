@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from flint import fmpq
@@ -45,6 +45,11 @@ def entries(value: Any) -> list[Number]:
     return [entry for part in value for entry in entries(part)] if isinstance(value, list) else [value]
 
 
+@lru_cache(maxsize=1 << 12)
+def rational(number: Term) -> fmpq:
+    return fmpq(*number.value.as_integer_ratio())
+
+
 def total(terms: Iterable[Number]) -> Number:
     result: Number = ZERO
     for term in terms:
@@ -67,6 +72,8 @@ def integer(x: Number) -> int:
 
 def equal(left: Any, right: Any) -> bool:
     """One entry that certainly differs settles it, whatever is known of the others."""
+    if isinstance(left, fmpq) and isinstance(right, fmpq):
+        return bool(left == right)
     doubt = None
     for difference in entries(entrywise(lambda a, b: a - b, left, right)):
         try:
@@ -218,7 +225,6 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("Min", "Max"), _extreme),
     **dict.fromkeys(("index", "apply"), _index),
     **dict.fromkeys(("dot", "matmul"), lambda _, left, right: matmul(left, right)),
-    "number": lambda term: fmpq(*term.value.as_integer_ratio()),
     "pi": lambda _: numbers.pi(),
     "E": lambda _: apply("exp", ONE),
     "not": lambda _, truth: not truth,

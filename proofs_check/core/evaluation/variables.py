@@ -10,7 +10,15 @@ from flint import fmpq
 from proofs_check.core.evaluation.convexity import Polytope, SmoothedMaximum
 from proofs_check.core.evaluation.gaussian import GaussianBox
 from proofs_check.core.evaluation.numbers import ZERO, Number, Undecided, Undefined, real_root, sign, whole
-from proofs_check.core.evaluation.operations import entries, equal, identity, integer, matmul, transpose
+from proofs_check.core.evaluation.operations import (
+    entries,
+    equal,
+    identity,
+    integer,
+    matmul,
+    rational,
+    transpose,
+)
 from proofs_check.core.evaluation.spectra import least_eigenvalue
 from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.terms.build import fits, number
@@ -201,6 +209,8 @@ class Variables:
         return SmoothedMaximum(curvature, smoothing, slopes, intercepts)
 
     def _read(self, value: Value, sort: Sort, variable: Term) -> Any:
+        if isinstance(value, Term) and value.op == "number" and sort.kind in ("real", value.sort.kind):
+            return rational(value)
         if sort.kind == "set":
             if not isinstance(value, Hull) or not value.vertices:
                 raise Mistyped
@@ -212,7 +222,7 @@ class Variables:
         if sort.result and isinstance(value, Table):
             rows = []
             for key, entry in value.entries:
-                sorts = sort.arguments or (Sort("real"),) * len(key)
+                sorts = sort.arguments or (REAL,) * len(key)
                 _require(len(sorts) == len(key))
                 arguments = [self._read(part, kind, variable) for part, kind in zip(key, sorts, strict=True)]
                 rows.append((arguments, self._read(entry, sort.result, variable)))
@@ -224,7 +234,7 @@ class Variables:
             size = self._sizes(sort)[0]
             if not isinstance(value, tuple) or len(value) != size:
                 raise Mistyped
-            inner = Sort("vector", sort.shape[1:]) if sort.shape[1:] else Sort("real")
+            inner = Sort("vector", sort.shape[1:]) if sort.shape[1:] else REAL
             return [self._read(part, inner, variable) for part in value]
         if isinstance(value, Root) and sort.kind == "real" and len(value.coefficients) <= MAX_DEGREE:
             return real_root(value.coefficients, value.index)

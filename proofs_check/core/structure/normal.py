@@ -43,6 +43,7 @@ class Normalizer:
     tails: dict[Term, moments.Tails] = field(default_factory=dict, init=False)
     summed: dict[tuple[IndexRanges, Monomial], Polynomial] = field(default_factory=dict, init=False)
     _done: dict[Term, Polynomial] = field(default_factory=dict, init=False)
+    _compared: dict[tuple[str, Term, Term], Term] = field(default_factory=dict, init=False)
     _inner: dict[IndexRange, Normalizer] = field(default_factory=dict, init=False)
 
     def knows(self, goal: Polynomial, depth: int = 3) -> bool:
@@ -264,6 +265,11 @@ class Normalizer:
         return atom if holds else build.negation(atom)
 
     def comparison(self, op: str, left: Term, right: Term) -> Term:
+        if (op, left, right) not in self._compared:
+            self._compared[op, left, right] = self._comparison(op, left, right)
+        return self._compared[op, left, right]
+
+    def _comparison(self, op: str, left: Term, right: Term) -> Term:
         gap = self(right) - self(left) if op in ("lt", "le") else self(left) - self(right)
         op = {"lt": "gt", "le": "ge"}.get(op, op)
         whole = gap.is_constant or (left.is_integer and right.is_integer)

@@ -125,6 +125,7 @@ def _on_laws(sequent: Sequent) -> tuple[Assumption, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=1 << 12)
 def _informs(hypothesis: Term) -> bool:
     if hypothesis.op == "not":
         return hypothesis.args[0].op in RELATIONS and _informs(hypothesis.args[0])
@@ -185,6 +186,7 @@ def _normalizer(
     return changed(normal, equations=tuple(equation for equation in stated if equation))
 
 
+@lru_cache(maxsize=1 << 14)
 def _is_deterministic(term: Term) -> bool:
     return not any(variable.random for variable in term.free)
 

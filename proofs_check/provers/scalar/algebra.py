@@ -16,6 +16,7 @@ from proofs_check.core.scalar.rational import TooLarge
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.provers.scalar.families import LEVELS
 from proofs_check.provers.scalar.instances import Instances
+from proofs_check.provers.scalar.memory import recalled
 from proofs_check.provers.scalar.model import Model, ZeroDivisor, read_values
 from proofs_check.provers.scalar.problem import Problem, SideProver, problem_of
 from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, ranges_of, with_facts
@@ -56,12 +57,13 @@ def by_algebra(sequent: Sequent, budget: Budget, *, level: int = REFINING) -> Pr
 def _attempt(
     sequent: Sequent, budget: Budget, level: int, side: SideProver | None, *, keep_powers: bool = False
 ) -> Proved | None:
-    if budget.spent:
-        return None
-    try:
-        return _Refinement(problem_of(sequent, budget, side, keep_powers=keep_powers), budget).run(level)
-    except TooLarge:
-        return None
+    def attempt() -> Proved | None:
+        try:
+            return _Refinement(problem_of(sequent, budget, side, keep_powers=keep_powers), budget).run(level)
+        except TooLarge:
+            return None
+
+    return None if budget.spent else recalled((sequent, level, side is None, keep_powers), budget, attempt)
 
 
 def by_combination(facts: Sequence[Term], goal: Term) -> Proved | None:

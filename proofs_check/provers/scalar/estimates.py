@@ -28,7 +28,7 @@ def _applied(op: str, *operands: tuple[Floats, Floats]) -> tuple[Floats, Floats]
         return result, error + np.abs(a) * db + np.abs(b) * da + da * db + _UNDERFLOW * ((a != 0) & (b != 0))
     record = FUNCTIONS.get(op)
     for k, (value, slack) in enumerate(operands):
-        if (record and record.of_integers) or not np.any(slack):
+        if (record and record.of_integers) or not np.count_nonzero(slack):
             continue
         for moved in (value + slack, value - slack)[: 1 + bool(record and record.rounds)]:
             error = error + np.abs(function(*values[:k], moved, *values[k + 1 :]) - result)
@@ -55,9 +55,14 @@ class Points:
         return self.estimate(term)[0]
 
     def estimate(self, term: Term) -> tuple[Floats, Floats]:
-        with np.errstate(all="ignore"):
-            value, error = self._estimate(term)
-        return np.broadcast_to(value, self.size), np.broadcast_to(error, self.size)
+        if term not in self._known:
+            with np.errstate(all="ignore"):
+                self._estimate(term)
+        value, error = self._known[term]
+        return self._at_each(value), self._at_each(error)
+
+    def _at_each(self, values: Floats) -> Floats:
+        return values if getattr(values, "shape", ()) == (self.size,) else np.full(self.size, values)
 
     def _estimate(self, term: Term) -> tuple[Floats, Floats]:
         if term not in self._known:
@@ -104,9 +109,8 @@ class Points:
                 close = (np.abs(gap) <= error) & (
                     error <= 1e-11 * np.abs(left) + 1e-14 if lenient else error == 0
                 )
-                apart = {"lt": -gap, "le": -gap, "gt": gap, "ge": gap, "ne": np.abs(gap), "eq": -np.abs(gap)}[
-                    op
-                ] > error
+                size = np.abs(gap) if op in ("eq", "ne") else gap
+                apart = (-size if op in ("lt", "le", "eq") else size) > error
             return apart | close if op in ("le", "ge", "eq") else apart
         if op == "not":
             return self.surely(args[0], not truth, lenient=lenient)
