@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
@@ -26,24 +27,40 @@ class Site:
     parent: Site | None = None
     position: int = 0
 
+    def around(self, new: Term) -> Term:
+        """The term just above, with `new` at this place. InputError if that is ill typed."""
+        args = list(self.context.args)
+        args[self.position] = new
+        return _rebuilder(self.context, self.scope)(args)
+
     def holding(self, new: Term) -> Term | None:
         """The whole formula with `new` at this place, or None if that is ill typed."""
-        if self.parent is None:
-            return new
-        around, args = self.parent.term, list(self.parent.term.args)
-        args[self.position] = new
         try:
-            return self.parent.holding(_rebuilder(around, self.scope)(args))
+            return self.parent.holding(self.around(new)) if self.parent else new
         except InputError:
             return None
 
-    @property
+    def ancestry(self) -> Iterator[Site]:
+        """This site and those above it, but for the whole formula."""
+        site = self
+        while site.parent:
+            yield site
+            site = site.parent
+
+    @cached_property
+    def bound(self) -> tuple[Term, ...]:
+        """The variables that are bound here, the innermost first."""
+        return tuple(x for site in self.ancestry() if not site.position for x in site.context.bound)
+
+    @cached_property
     def is_given(self) -> bool:
         """Whether it is on the left of a relation, where authors put what is bounded or computed."""
-        if self.parent is None:
-            return False
-        on_the_left = self.parent.term.op in (*RELATIONS, "implies") and self.position == 0
-        return on_the_left or self.parent.is_given
+        return any(it.context.op in (*RELATIONS, "implies") and not it.position for it in self.ancestry())
+
+    @property
+    def is_subtracted(self) -> bool:
+        """Such as the -b of a - b."""
+        return self.term.op == "neg" and self.context.op == "add" and self.position > 0
 
     @property
     def is_exponent(self) -> bool:
@@ -64,8 +81,7 @@ def sites(formula: Term, scope: Scope) -> Iterator[Site]:
         site = waiting.popleft()
         yield site
         term = site.term
-        subtracted = term.op == "neg" and site.context.op == "add" and site.position > 0
-        if (subtracted or constant_value(term) is None) and not (
+        if (site.is_subtracted or constant_value(term) is None) and not (
             term.op == "defined" and term.name not in scope
         ):
             first = int(term.op in NAMED)
@@ -74,8 +90,7 @@ def sites(formula: Term, scope: Scope) -> Iterator[Site]:
 
 def constant_at(site: Site) -> Fraction | None:
     """The literal at this site. In a - 1 it is the 1."""
-    subtracted = site.term.op == "neg" and site.context.op == "add" and site.position > 0
-    return None if subtracted else constant_value(site.term)
+    return None if site.is_subtracted else constant_value(site.term)
 
 
 def literal(value: Fraction) -> Term:
