@@ -13,6 +13,8 @@ gate: $(VENV)/.installed
 	$(BIN)/proofs-check gate
 
 test: $(VENV)/.installed-dev
+	@# Many tests start the command, which must not compile it anew each time if PYTHONDONTWRITEBYTECODE is set.
+	$(BIN)/python -m compileall -q -j 2 proofs_check theory numerics
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev

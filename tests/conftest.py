@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import suppress
 from random import Random
@@ -7,6 +8,12 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 SCALE = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
+# As in a worker, since most tests call the provers directly.
+gc.set_threshold(50_000, 20, 20)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import signal
@@ -80,4 +81,8 @@ def main() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(exit_status(sys.argv[1:]))
+    # Most of a short run is loading modules, and the collector would walk them often, and again at the end.
+    gc.set_threshold(50_000, 20, 20)
+    status = exit_status(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

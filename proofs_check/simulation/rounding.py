@@ -109,6 +109,8 @@ def _in_current_mode(function: Callable[..., Any], x: Any, *more: Any, **options
         return y
     if isinstance(y, float):
         return y * factor if x else y
+    if isinstance(x, np.ndarray) and x.all():
+        return y * np.array(factor).astype(y.dtype)
     return y * np.where(np.equal(x, 0), 1, factor).astype(y.dtype)
 
 
