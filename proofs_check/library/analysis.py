@@ -192,8 +192,12 @@ CLASSICAL_VALUES = {
         "The series of sinh", "x", "Sum(x**(2*k + 1)/factorial(2*k + 1), (k, 0, oo)) == sinh(x)"
     ),
     "inverse_squares": _value("The Basel problem", "", "Sum(1/k**2, (k, 1, oo)) == pi**2/6"),
-    "odd_inverse_squares": _value("Its odd terms", "", "Sum(1/(2*k + 1)**2, (k, 0, oo)) == pi**2/8"),
-    "alternating_squares": _value("With alternating signs", "", "Sum((-1)**k/k**2, (k, 1, oo)) == -pi**2/12"),
+    "odd_inverse_squares": _value(
+        "The sum of the odd inverse squares", "", "Sum(1/(2*k + 1)**2, (k, 0, oo)) == pi**2/8"
+    ),
+    "alternating_squares": _value(
+        "The alternating sum of inverse squares", "", "Sum((-1)**k/k**2, (k, 1, oo)) == -pi**2/12"
+    ),
     "inverse_sixth_powers": _value("Zeta at 6", "", "Sum(1/k**6, (k, 1, oo)) == pi**6/945"),
     "inverse_fourth_powers": _value("Zeta at 4", "", "Sum(1/k**4, (k, 1, oo)) == pi**4/90"),
 }

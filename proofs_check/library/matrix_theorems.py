@@ -59,7 +59,9 @@ MATRIX_THEOREMS = {
     "vector_last_term": _fact(
         "The last term of a sum of vectors", "u lo hi", _LAST.format("u"), ["lo <= hi + 1"]
     ),
-    "matrix_last_term": _fact("The same for matrices", "N lo hi", _LAST.format("N"), ["lo <= hi + 1"]),
+    "matrix_last_term": _fact(
+        "The last term of a sum of matrices", "N lo hi", _LAST.format("N"), ["lo <= hi + 1"]
+    ),
     "product_last_factor": _fact(
         "The last factor of a product",
         "a lo hi",
@@ -105,9 +107,11 @@ MATRIX_THEOREMS = {
     "frobenius_cauchy_schwarz": _fact(
         "Cauchy-Schwarz for traces", "X Y", "trace(X.T @ Y)**2 <= trace(X.T @ X)*trace(Y.T @ Y)"
     ),
-    "vector_cauchy_schwarz_roots": _fact("The same for norms", "x y", "Abs(dot(x, y)) <= norm(x)*norm(y)"),
+    "vector_cauchy_schwarz_roots": _fact(
+        "Cauchy-Schwarz for norms", "x y", "Abs(dot(x, y)) <= norm(x)*norm(y)"
+    ),
     "frobenius_cauchy_schwarz_roots": _fact(
-        "The same for Frobenius norms", "X Y", "Abs(trace(X.T @ Y)) <= norm(X, 'fro')*norm(Y, 'fro')"
+        "Cauchy-Schwarz for Frobenius norms", "X Y", "Abs(trace(X.T @ Y)) <= norm(X, 'fro')*norm(Y, 'fro')"
     ),
     "vector_zero": _fact("A vector of length 0", "x", "x == 0", ["dot(x, x) <= 0"]),
     "vector_nonzero": _fact("A vector that is not 0", "x", "dot(x, x) > 0", ["x != 0"]),
@@ -144,7 +148,9 @@ MATRIX_THEOREMS = {
     "one_triangle": _fact(
         "The triangle inequality for the 1-norm", "x y", "norm(x + y, 1) <= norm(x, 1) + norm(y, 1)"
     ),
-    "one_reverse_triangle": _fact("The reverse one", "x y", "Abs(norm(x, 1) - norm(y, 1)) <= norm(x - y, 1)"),
+    "one_reverse_triangle": _fact(
+        "The 1-norm's reverse triangle inequality", "x y", "Abs(norm(x, 1) - norm(y, 1)) <= norm(x - y, 1)"
+    ),
     "one_scaled": _fact("The 1-norm of a multiple", "x c", "norm(c*x, 1) == Abs(c)*norm(x, 1)"),
     "one_of_weights": _fact(
         "The 1-norm of weights", "x", "norm(x, 1) == Sum(x[i], (i, 1, d))", ["ForAll(x[i] >= 0, (i, 1, d))"]
@@ -192,7 +198,9 @@ MATRIX_THEOREMS = {
     "cancel": _fact(
         "Invertible factors cancel", "J F C", "F == 0", ["Invertible(J)", "Invertible(C)", "J @ F @ C == 0"]
     ),
-    "cancel_vector": _fact("The same for a vector", "J x", "x == 0", ["Invertible(J)", "J @ x == 0"]),
+    "cancel_vector": _fact(
+        "An invertible factor of a vector cancels", "J x", "x == 0", ["Invertible(J)", "J @ x == 0"]
+    ),
     "invertible_stretches": _fact(
         "An invertible matrix takes only 0 to 0",
         "A x",
@@ -262,7 +270,9 @@ MATRIX_THEOREMS = {
         "Cauchy-Schwarz for a semidefinite form", "P x y", "dot(x, P @ y)**2 <= dot(x, P @ x)*dot(y, P @ y)"
     ),
     "form_cauchy_schwarz_roots": _fact(
-        "The same with roots", "P x y", "Abs(dot(x, P @ y)) <= sqrt(dot(x, P @ x))*sqrt(dot(y, P @ y))"
+        "Cauchy-Schwarz for a form, with roots",
+        "P x y",
+        "Abs(dot(x, P @ y)) <= sqrt(dot(x, P @ x))*sqrt(dot(y, P @ y))",
     ),
     "eigenvector": _fact(
         "Where a form is least, there is an eigenvector",
@@ -281,7 +291,10 @@ MATRIX_THEOREMS = {
         ["ForAll(s[i] >= c, (i, 1, d))"],
     ),
     "diagonal_strictly_above": _fact(
-        "The same, strictly", "s c", "eigmin(diag(s)) > c", ["ForAll(s[i] > c, (i, 1, d))"]
+        "A strict bound on a diagonal's eigenvalues",
+        "s c",
+        "eigmin(diag(s)) > c",
+        ["ForAll(s[i] > c, (i, 1, d))"],
     ),
     "eigenvalue_shifted": _fact("A regularised matrix", "P c", "eigmin(P + c*eye(d)) >= c"),
     "eigenvalues_ordered": _fact("The least and the largest eigenvalue", "S", "eigmin(S) <= eigmax(S)"),
@@ -313,7 +326,9 @@ MATRIX_THEOREMS = {
         "The determinant-trace inequality, in logarithms", "V", "log(det(V)) <= d*log(trace(V)/d)"
     ),
     "det_below_trace": _fact("The determinant-trace inequality", "P", "det(P) <= (trace(P)/d)**d"),
-    "det_root_below_trace": _fact("The same with a root", "V", "det(V)**(1/d) <= trace(V)/d"),
+    "det_root_below_trace": _fact(
+        "The determinant-trace inequality, with a root", "V", "det(V)**(1/d) <= trace(V)/d"
+    ),
     "det_monotone": _fact(
         "The determinant grows in the Loewner order", "P S", "det(P) <= det(S)", ["eigmin(S - P) >= 0"]
     ),
@@ -359,7 +374,7 @@ MATRIX_THEOREMS = {
     "norm_product": _fact("The norm of a product", "X Z", "norm(X @ Z, 2) <= norm(X, 2)*norm(Z, 2)"),
     "norm_triangle": _fact("The norm of a sum", "X Y", "norm(X + Y, 2) <= norm(X, 2) + norm(Y, 2)"),
     "norm_of_sum": _fact(
-        "The same for many terms",
+        "The norm of a sum of many terms",
         "N lo hi",
         "norm(Sum(N[k], (k, lo, hi)), 2) <= Sum(norm(N[k], 2), (k, lo, hi))",
         ["lo <= hi + 1"],
@@ -394,7 +409,7 @@ MATRIX_THEOREMS = {
     ),
     "weyl": _fact("Weyl's perturbation bound", "S H", "Abs(eigmin(S) - eigmin(H)) <= norm(S - H, 2)"),
     "weyl_singular": _fact(
-        "The same for the least singular value",
+        "Weyl's bound for the least singular value",
         "X Y",
         "sqrt(eigmin(X.T @ X)) >= sqrt(eigmin(Y.T @ Y)) - norm(X - Y, 2)"
         " and norm(X - Y, 2) == norm(Y - X, 2)",

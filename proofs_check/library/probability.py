@@ -202,7 +202,7 @@ THEOREMS = {
     ),
     # Sub-Gaussian variables
     "subgaussian_weaker": Fact(
-        "A larger proxy, for an equal variable",
+        "A sub-Gaussian variable has any larger proxy",
         vars=_ONE,
         assume=["v <= w", "Surely(X == Y)", "SubGaussian(X, v)"],
         claim="SubGaussian(Y, w)",
@@ -220,7 +220,7 @@ THEOREMS = {
         claim="SubGaussian(X + Y, v + w)",
     ),
     "subgaussian_dependent": Fact(
-        "The sum of any two",
+        "The sum of any two sub-Gaussian variables",
         vars=_ONE,
         assume=["0 < p < 1", "SubGaussian(X, v)", "SubGaussian(Y, w)"],
         claim="SubGaussian(X + Y, v/p + w/(1 - p))",
@@ -247,7 +247,7 @@ THEOREMS = {
         claim="Probability(X > t) <= Probability(X >= t) <= exp(-t**2/(2*v))",
     ),
     "subgaussian_two_sided": Fact(
-        "Both its tails",
+        "Both tails of a sub-Gaussian variable",
         vars=_ONE,
         assume=["t >= 0", "v > 0", "SubGaussian(X, v)"],
         claim="Probability(Abs(X) >= t) <= 2*exp(-t**2/(2*v))",
@@ -310,7 +310,7 @@ THEOREMS = {
         claim=f"Expectation(Sup(X[k], (k, lo, hi))) <= sqrt(2*v*log({_COUNT}))",
     ),
     "subgaussian_abs_maximum": Fact(
-        "The maximum of their sizes",
+        "The largest magnitude of sub-Gaussian variables",
         vars=_MANY,
         assume=["lo <= hi", "v > 0", *_each("SubGaussian(X[k], v)")],
         claim=f"Expectation(Sup(Abs(X[k]), (k, lo, hi))) <= sqrt(2*v*log(2*{_COUNT}))",
@@ -323,7 +323,7 @@ THEOREMS = {
         claim=f"Expectation(exp(s*{_SUM})) == Product(Expectation(exp(s*X[k])), (k, lo, hi))",
     ),
     "mgf_of_sum_below": Fact(
-        "The same, for bounds on them",
+        "Bounds on independent generating functions multiply",
         vars=_MANY | {"c": "sequence"},
         assume=["lo <= hi + 1", "Independent(X)", *_each("Expectation(exp(s*X[k])) <= exp(c[k])")],
         claim=f"Expectation(exp(s*{_SUM})) <= exp(Sum(c[k], (k, lo, hi)))",
@@ -357,7 +357,7 @@ THEOREMS = {
         claim="Expectation(exp(s*X)) <= exp((exp(s) - 1)*Expectation(X))",
     ),
     "unit_sum_mgf": Fact(
-        "That of a sum of independent ones",
+        "The generating function of a sum of independent variables between 0 and 1",
         vars=_MANY,
         assume=_UNITS,
         claim=f"m >= 0 and Expectation(exp(s*{_SUM})) <= exp((exp(s) - 1)*m)",
@@ -370,7 +370,7 @@ THEOREMS = {
         " <= exp(-t**2/(2 + 2*t/3)*m)",
     ),
     "chernoff_lower": Fact(
-        "The same from below",
+        "The multiplicative Chernoff bound, from below",
         vars=_MANY,
         assume=["t >= 0", *_UNITS],
         claim=f"m >= 0 and Probability({_SUM} <= (1 - t)*m) <= exp(-t**2/2*m)",
@@ -395,7 +395,7 @@ THEOREMS = {
         claim=f"Expectation(exp(s*{_SUM})) <= exp(s**2*{_SPREAD}/8)",
     ),
     "martingale_subgaussian": Fact(
-        "Their sum is sub-Gaussian",
+        "A sum of bounded martingale differences is sub-Gaussian",
         vars=_STEPS,
         assume=_DIFFERENCES,
         claim=f"SubGaussian({_SUM}, {_SPREAD}/4)",

@@ -15,6 +15,7 @@ from proofs_check.core.check import premises
 from proofs_check.core.facts import schema_of
 from proofs_check.core.logic import in_range
 from proofs_check.core.sequent import Argument, Proof, Sequent
+from proofs_check.core.structure.rules import laws_in
 from proofs_check.errors import InputError
 from proofs_check.reports.readable import Wording
 from proofs_check.reports.titles import IDEAS, fact_title, lemma_title
@@ -173,6 +174,10 @@ class _Reader:
                 self._block(step, ("At almost every outcome:",), self.step(last, rest, known))
             case "normalize" | "entrywise" | "words" | "inward":
                 step.sources += known.of(terms)
+                if rule == "normalize" and (last.goal is not sequent.goal or rest.rule == "assumption"):
+                    # The rule also lists the laws that only bear on hypotheses.
+                    laws = laws_in(Sequent((), sequent.goal)) or [IDEAS["arithmetic"]]
+                    step.reasons += [(law,) for law in laws]
                 return last, rest, known.rewritten(sequent, last)
             case "intro":
                 supposed = known.plain(sequent.goal.args[0])
@@ -246,14 +251,11 @@ class _Reader:
 
 
 def _give_reason(step: Step, proof: Proof, known: _Known) -> None:
-    first = proof.arguments[0] if proof.arguments else ()
     if proof.rule == "lemma":
-        title, is_rule = lemma_title(str(first))
+        title, is_rule = lemma_title(str(proof.arguments[0]))
         step.minor = is_rule and not step.before
         step.reasons.append((title,))
         step.facts += [title] * (not is_rule)
-    elif proof.rule == "normalize" and isinstance(first, tuple):
-        step.reasons += [(str(law),) for law in first]
     elif proof.rule in IDEAS:
         phrase: list[str | Term] = []
         for text, place, _, _ in Formatter().parse(IDEAS[proof.rule]):

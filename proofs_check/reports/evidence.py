@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from proofs_check.claims.audit import Audit
@@ -15,7 +16,7 @@ from proofs_check.operators import RELATIONS
 from proofs_check.reports.plot import Plot, plot_of
 from proofs_check.reports.prose import Code, Formula, Reference, Remark, Run, counted, listed, prose, sentence
 from proofs_check.reports.theorems import is_verified, place_at, source_line, with_places
-from proofs_check.reports.titles import fact_title
+from proofs_check.reports.titles import titles_of
 from proofs_check.results import Result, Status
 from proofs_check.terms.latex import Typesetter
 from proofs_check.terms.latex_expressions import SIGNS
@@ -62,7 +63,8 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result], audi
     said_elsewhere = said_elsewhere or (result.lead and result.sides) or (claim.fixed and is_verified(result))
     if result.reason not in ("", claim.assumed) and not said_elsewhere:
         reason = with_places(result.brief or result.reason, audit) if claim.fixed else result.reason
-        remarks.append(Remark("Reason", with_formulas(sentence(reason), claim), finding=defect))
+        known = _with_all_symbols(claim, audit) if claim.fixed and result.witness else claim
+        remarks.append(Remark("Reason", with_formulas(sentence(reason), known), finding=defect))
     if result.needs not in ("", result.statement):
         remarks.append(Remark("Needs", [_value(result.needs, claim)]))
     if result.possibly_vacuous:
@@ -85,22 +87,52 @@ def remarks_on(claim: Claim, result: Result, results: Mapping[str, Result], audi
         ]
         remarks.append(Remark("Suggested repair (proved)", listed(repairs, "; ")))
     if result.uses:
-        uses: list[list[Run]] = [
-            [Code(use["statement"]), f" ({place_at(use['file'], use['line'])})"] for use in result.uses
-        ]
+        uses = (_premise(use, results, audit) for use in result.uses)
         remarks.append(Remark("Uses", [*listed(uses, "; "), "."]))
     if others := tuple(id for id in cited if id not in result.blocked_by):
         remarks.append(Remark("From", references(others)))
     lines = tuple(name for name in result.rests_on if claim.fixed and name in audit and name not in cited)
     if lines:
         remarks.append(Remark("Open steps", references(lines)))
-    if grounds := tuple(name for name in result.rests_on if name not in (*cited, *lines)):
-        names = (
-            reference(name, results) if name in results else with_places(name, audit) for name in grounds
-        )
-        titled = dict.fromkeys(fact_title(name) if isinstance(name, str) else name for name in names)
-        remarks.append(Remark("Rests on", [*listed(titled, "; "), "."]))
+    grounds = [name for name in result.rests_on if name not in (*cited, *lines)]
+    if claims := tuple(name for name in grounds if name in audit):
+        remarks.append(Remark("Rests on", references(claims)))
     return remarks
+
+
+def facts_under(claim: Claim, results: Iterable[Result], audit: Audit) -> list[Remark]:
+    """The library's facts that its lines rest on, and what a manuscript's step supposes of its symbols."""
+    titles = titles_of(name for result in results for name in result.rests_on if name not in audit)
+    runs = (_value(title, claim, otherwise=title) if claim.fixed else title for title in titles)
+    summary = (counted(len(titles), "fact") + " and suppositions" * claim.fixed) * (
+        len(titles) > _MOST_LISTED
+    )
+    label = "Rests on" if claim.fixed else "Library"
+    return [Remark(label, [*listed(runs, "; "), "."], folded=summary)] if titles else []
+
+
+def _with_all_symbols(claim: Claim, audit: Audit) -> Claim:
+    """With definitions put in, a manuscript's step has symbols that only other lines have."""
+    return replace(claim, scope=replace(claim.scope, variables={**_symbols(audit), **claim.scope.variables}))
+
+
+@lru_cache(maxsize=1)
+def _symbols(audit: Audit) -> dict[str, Term]:
+    return {variable.name: variable for claim in audit for variable in claim.statement.free}
+
+
+def _premise(use: Mapping[str, Any], results: Mapping[str, Result], audit: Audit) -> list[Run]:
+    """Typeset and linked if the report holds it, and otherwise as it was written."""
+    line = _by_place(audit).get((use["file"], use["line"], use["statement"]))
+    if line is None or line.id not in results:
+        return [Code(use["statement"]), f" ({place_at(use['file'], use['line'])})"]
+    formula = Formula(Typesetter([line.statement], room=ROOM).pieces(line.statement))
+    return [formula, " (", reference(line.id, results), ")"]
+
+
+@lru_cache(maxsize=1)
+def _by_place(audit: Audit) -> dict[tuple[str, int, str], Claim]:
+    return {(it.source.file, it.source.line, it.written): it for it in audit if it.is_formula}
 
 
 def with_formulas(runs: list[Run], claim: Claim) -> list[Run]:

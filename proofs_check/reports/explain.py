@@ -136,7 +136,7 @@ def _print_proof(audit: Audit, claim: Claim, result: Result, everything: bool) -
         lines = dict(zip(obligation.lemmas, (it for it in cited if it.is_formula), strict=True))
         lines = {obligation.hide(line): other for line, other in lines.items()}
     names = {part: name_of(other) for line, other in lines.items() for part in conjuncts(expand(line))}
-    wording = Wording(claim.statement, *claim.hypotheses, *lines)
+    wording = Wording(claim.scope, claim.statement, *claim.hypotheses, *lines)
     abridged = False
     for name, (sequent, proof) in proofs.items():
         if name != "defined" or (everything and sequent.goal is not TRUE):

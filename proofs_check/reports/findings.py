@@ -38,23 +38,25 @@ class Findings:
     proved: list[SummaryRow]
     #: The claims in which a defect begins.
     errata: list[SummaryRow]
+    undecided: int = 0
 
     @property
     def theorems(self) -> list[SummaryRow]:
         return [*self.troubled, *self.proved]
 
     @property
-    def headline(self) -> str:
+    def headline(self) -> list[str]:
         faulty = sum(row.status.is_defect for row in self.troubled)
         counts = {"with a defect": faulty, "not fully proved": len(self.troubled) - faulty}
         counts["proved"] = len(self.proved)
         parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        theorems = f"{counted(len(self.theorems), 'theorem')}: {parts}. " * bool(parts)
+        theorems = [f"{counted(len(self.theorems), 'theorem')}: {parts}."] * bool(parts)
+        undecided = [f"{counted(self.undecided, 'claim')} not decided."] * bool(self.undecided)
         if not self.errata:
-            return theorems + "No defect was found." * (not faulty)
+            return theorems + ["No defect was found."] * (not faulty) + undecided
         mended = sum(row.repair is not None and row.repair.status == Status.PROVED for row in self.errata)
         errata = "1 erratum" if len(self.errata) == 1 else f"{len(self.errata):,} errata"
-        return theorems + errata + f", {mended:,} with a proved repair" * bool(mended) + "."
+        return [*theorems, errata + f", {mended:,} with a proved repair" * bool(mended) + ".", *undecided]
 
 
 def findings_of(audit: Audit, results: Mapping[str, Result]) -> Findings:
@@ -86,4 +88,6 @@ def findings_of(audit: Audit, results: Mapping[str, Result]) -> Findings:
     def by_paper(rows: list[SummaryRow]) -> list[SummaryRow]:
         return sorted(rows, key=lambda it: papers.index(it.paper))
 
-    return Findings(by_paper(troubled), by_paper([it for it in theorems if it.is_settled]), by_paper(errata))
+    proved = [it for it in theorems if it.is_settled]
+    undecided = sum(results[claim.id].status in (Status.UNKNOWN, Status.UNREAD) for claim in claims)
+    return Findings(by_paper(troubled), by_paper(proved), by_paper(errata), undecided)

@@ -11,9 +11,10 @@ from fast_sugiyama import from_edges
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import REPAIRED, Claim
+from proofs_check.reports.json import by_status
 from proofs_check.results import Result, Status
 
-NODE_WIDTH, NODE_HEIGHT = 152, 40
+NODE_WIDTH, NODE_HEIGHT = 164, 40
 _COLUMN, _ROW = NODE_WIDTH + 26, NODE_HEIGHT + 8
 _LABEL = 17
 _LOOSE_COLUMNS = 6
@@ -46,6 +47,8 @@ class Graph:
     title: str
     #: What the labels of this section's claims leave out.
     prefix: str
+    #: Of all the section's claims, though a chain is one node.
+    counts: dict[Status, int]
     nodes: list[Vertex]
     edges: list[Edge]
     width: float
@@ -126,7 +129,8 @@ def _drawn(
     ]
     points += places.values()
     width, height = max(x for x, _ in points) + NODE_WIDTH, max(y for _, y in points) + NODE_HEIGHT
-    return Graph(title or "Claims", prefix, nodes, lines, width, height)
+    own = (results[claim.id] for claim in audit if claim.id in results and claim.section == title)
+    return Graph(title or "Claims", prefix, by_status(own), nodes, lines, width, height)
 
 
 def _layout(

@@ -51,7 +51,7 @@ def print_audit(
         _print_rows("Theorems that need attention", found.troubled)
     print_summary(results.values())
     if len(claims) > _SMALL:
-        say(words(found.headline, "bold"))
+        say(words(" ".join(found.headline), "bold"))
         _print_next(found, target, everything)
 
 

@@ -82,11 +82,11 @@ def print_manuscript(audit: Audit, results: Mapping[str, Result], *, everything:
     say(
         "\n" * (bool(passages) and not everything),
         f"{audit.title}: " * bool(audit.title),
-        tally(results),
+        " ".join(tally(results)),
     )
     if not everything:
         first = [f"Look first at {claim.source}. " for claim in [*findings, *doubtful][:1]]
-        say(*first, words("--all lists every step; `explain FILE:LINE` shows one in full.", "dim"))
+        say(*first, words("--all lists every step; `explain FILE:LINE TARGET` shows one in full.", "dim"))
 
 
 def _mark(result: Result) -> Text:

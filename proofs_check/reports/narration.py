@@ -11,13 +11,14 @@ from proofs_check.operators.analysis import SUBJECTS
 from proofs_check.reports.argument import INDUCTIVE, PREMISE, Block, Phrase, Step
 from proofs_check.reports.readable import Wording, anonymous
 from proofs_check.reports.titles import IDEAS, RULES
+from proofs_check.terms.binding import expand
 from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, conjunction, conjuncts, implies, rebuild
 from proofs_check.terms.printer import PRODUCT, show, show_sort
 from proofs_check.terms.tree import Term, subterms
 
 #: That a term has a value goes without saying, unless the claim is about just that.
 _OF_DOMAINS = {*SUBJECTS, "differentiable", "subgradient", "integrable", "bounded", "invertible", "ne"}
-_POLYNOMIAL = {"var", "number", "pi", "E", "add", "neg", "mul", "div", "pow", *RELATIONS}
+_POLYNOMIAL = {"var", "defined", "number", "pi", "E", "add", "neg", "mul", "div", "pow", *RELATIONS}
 _PLAIN_REASONS = [IDEAS["bounds"], IDEAS["entrywise"]]
 _MOST_LINES, _WIDEST = 30, 240
 
@@ -38,11 +39,14 @@ class _Grounds:
     sources: list[str] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
+    #: It leans on a side condition that is not shown.
+    routine: bool = False
 
     def take(self, other: _Grounds) -> None:
         self.sources += other.sources
         self.reasons += other.reasons
         self.facts += other.facts
+        self.routine |= other.routine
 
     def __str__(self) -> str:
         sources = sorted(set(self.sources), key=lambda name: (name[0] != "(", len(name), name))
@@ -52,7 +56,9 @@ class _Grounds:
         reasons = [it for it in reasons if not it.startswith(RULES)] + [RULES + ", ".join(rules)] * bool(
             rules
         )
-        return "; ".join([f"from {', '.join(sources)}"] * bool(sources) + reasons) or "immediate"
+        return "; ".join([f"from {', '.join(sources)}"] * bool(sources) + reasons) or (
+            "routine" if self.routine else "from the hypotheses"
+        )
 
 
 def narrate(
@@ -99,7 +105,8 @@ class _Narrator:
         self._need(argument)
         grounds = self._prepared(argument, 0, room)
         reached = self.wording(argument.formula)
-        if not _is_alike(reached, self.wording(self.claim)) and reached is not TRUE:
+        is_claim = argument.formula is expand(self.claim) or _is_alike(reached, self.wording(self.claim))
+        if not is_claim and reached is not TRUE:
             # A manuscript's step is first restated, with its premises put in.
             if self._is_sayable(reached):
                 grounds = self._said(reached, grounds, 0)
@@ -151,7 +158,11 @@ class _Narrator:
         return grounds
 
     def _source(self, source: Step | str) -> _Grounds:
-        return _Grounds([source]) if isinstance(source, str) else self.grounds.get(source, _Grounds())
+        return (
+            _Grounds([source])
+            if isinstance(source, str)
+            else self.grounds.get(source, _Grounds(routine=True))
+        )
 
     def _sum(self, step: Step, grounds: _Grounds) -> str:
         multiples, named, used = [], [], _Grounds()

@@ -14,6 +14,7 @@ from proofs_check.reports.evidence import (
     ROOM,
     SimulationTable,
     experiment_statement,
+    facts_under,
     reference,
     remarks_on,
     simulation_of,
@@ -230,6 +231,8 @@ class Outline:
             repair = repair_of(part) if parts else None
             lines.append(Line(part, result, statement, remarks, simulation_of(part, result), repair))
         notes = [Remark("Note", with_formulas(sentence(claim.note), claim))] if claim.note else []
+        # Between its links they would break up a chain.
+        notes[:0] = facts_under(claim, (line.result for line in lines), self._audit)
         if claim.repairs and repairs:
             notes.insert(0, Remark("Change", describe_change(self._audit[claim.repairs], claim, typesetter)))
         lead = Formula(typesetter.pieces(links[0].args[0])) if chained else None

@@ -43,6 +43,8 @@ class Remark:
     label: str
     runs: Sequence[Run]
     finding: bool = False
+    #: What stands for it until it is asked for, where a format can fold it away.
+    folded: str = ""
 
 
 def prose(text: str) -> list[Run]:

@@ -35,6 +35,7 @@ from proofs_check.terms.build import (
     var,
 )
 from proofs_check.terms.notation import notation
+from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import NAMED, Term, subterms
 
 _VALUES = {
@@ -48,7 +49,8 @@ _VALUES = {
 class Wording:
     """Puts back the names and the notation that a proof has expanded, and drops factors 1 and terms 0."""
 
-    def __init__(self, *written: Term) -> None:
+    def __init__(self, scope: Scope, *written: Term) -> None:
+        self._scope = scope
         self._named: dict[Term, Term] = {}
         self._tidied: dict[Term, Term] = {}
         self.learn(*written)
@@ -56,10 +58,24 @@ class Wording:
     def learn(self, *written: Term) -> None:
         for term in subterms(*written):
             # A name for a number or a symbol would turn up wherever that does.
-            if term.op in NAMED and expand(term).args and constant_value(expand(term)) is None:
+            is_compound = term.op in NAMED and expand(term).args and constant_value(expand(term)) is None
+            if is_compound and (term.op == "notation" or not self._means_otherwise(term)):
                 self._named.setdefault(expand(term), term)
 
+    def _means_otherwise(self, named: Term) -> bool:
+        """A cited claim may use a name that the reader knows with another meaning."""
+        if (own := self._scope.definitions.get(named.name)) is None:
+            return named.name in self._scope.variables
+        try:
+            return expand(own.applied(*named.args[1:])) is not expand(named)
+        except InputError:
+            return True
+
     def __call__(self, term: Term) -> Term:
+        names = frozenset(x.name for part in subterms(term) for x in (part, *part.bound) if x.op == "var")
+        return self._visit(_plainly_bound(term, names) if any("'" in name for name in names) else term)
+
+    def _visit(self, term: Term) -> Term:
         if term not in self._tidied:
             try:
                 self._tidied[term] = self._tidy(term)
@@ -71,9 +87,8 @@ class Wording:
     def _tidy(self, term: Term) -> Term:
         term = self._named.get(term, term)
         if term.op in NAMED:
-            return rebuild(term, (term.args[0], *map(self, term.args[1:])))
-        term = _plainly_bound(term)
-        return _simplified(rebuild(term, map(self, term.args)))
+            return rebuild(term, (term.args[0], *map(self._visit, term.args[1:])))
+        return _simplified(rebuild(term, map(self._visit, term.args)))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -86,14 +101,14 @@ def anonymous(term: Term) -> Term:
     return rebuild(term, map(anonymous, term.args))
 
 
-def _plainly_bound(binder: Term) -> Term:
+def _plainly_bound(term: Term, taken: frozenset[str]) -> Term:
     """The normal form numbers its indices, with a sign that no name of a user's has."""
-    if not any("'" in old.name for old in binder.bound):
-        return binder
-    taken = {term.name for term in subterms(binder) if term.op == "var" and "'" not in term.name}
-    names = (name for name in chain("kjil", (f"k{n}" for n in count(1))) if name not in taken)
-    bound = tuple(var(next(names), old.sort) for old in binder.bound)
-    return make(binder.op, instance(binder, *bound), *binder.args[1:], bound=bound, name=binder.name)
+    if any("'" in old.name for old in term.bound):
+        names = (name for name in chain("kjil", (f"k{n}" for n in count(1))) if name not in taken)
+        bound = tuple(var(next(names), old.sort) for old in term.bound)
+        term = make(term.op, instance(term, *bound), *term.args[1:], bound=bound, name=term.name)
+        taken |= {new.name for new in bound}
+    return rebuild(term, (_plainly_bound(arg, taken) for arg in term.args))
 
 
 def _simplified(term: Term) -> Term:
@@ -108,6 +123,10 @@ def _simplified(term: Term) -> Term:
         return _simplified_array(term)
     if op == "pow" and args[0] is ZERO and (constant_value(args[1]) or 0) > 0:
         return ZERO
+    if op == "if" and args[0] in (TRUE, FALSE):
+        return args[1 if args[0] is TRUE else 2]
+    if op == "pow" and args[1] is number(2) and (base := constant_value(args[0])) is not None:
+        return number(base**2)
     if op == "pow" and args[1] is ONE:
         return args[0]
     if op == "pow" and not term.shape and (args[0] is ONE or args[1] is ZERO):
@@ -143,7 +162,8 @@ def _is_norm(term: Term) -> bool:
 def _simplified_formula(formula: Term) -> Term:
     op, args = formula.op, formula.args
     if op in RELATIONS:
-        left, right = (Fraction(0), Fraction(0)) if args[0] is args[1] else map(constant_value, args)
+        is_same = anonymous(args[0]) is anonymous(args[1])
+        left, right = (Fraction(0), Fraction(0)) if is_same else map(constant_value, args)
         if left is not None and right is not None:
             return TRUE if getattr(operator, op)(left, right) else FALSE
     if op == "strongly_convex" and args[1] is ZERO:

@@ -72,8 +72,8 @@ class FlaggedStep:
 @dataclass(frozen=True)
 class Summary:
     title: str
-    #: The answer, in a sentence or two.
-    headline: str
+    #: The answer, a sentence at a time.
+    headline: list[str]
     overview: str
     #: What is counted: every claim that has an id, as in the terminal, the gate and JSON. Givens are apart.
     noun: str

@@ -153,8 +153,8 @@ def passages_of(claims: Iterable[Claim], results: Mapping[str, Result]) -> list[
     return [Passage(title, group, results) for title, group in groups.items()]
 
 
-def tally(results: Mapping[str, Result]) -> str:
-    """The counts of a manuscript, in a sentence. A statement is verified only if all that it needs is."""
+def tally(results: Mapping[str, Result]) -> list[str]:
+    """The counts of a manuscript, as sentences. A statement is verified only if all that it needs is."""
     listed = list(results.values())
     parts = []
     for role in ("step", "statement"):
@@ -174,4 +174,4 @@ def tally(results: Mapping[str, Result]) -> str:
     parts.append(f"{counted(defects, 'defect')}, {counted(leads, 'lead')}")
     if doubtful := sum(result.possibly_vacuous for result in listed):
         parts.append(f"{doubtful:,} possibly vacuous")
-    return ". ".join(parts) + "."
+    return [part + "." for part in parts]

@@ -6,22 +6,8 @@ from proofs_check.core.sequent import Proof
 
 # Steps that every proof has, and that say nothing of its idea.
 _BOOKKEEPING = {
-    "assumption": "it is a hypothesis or a cited line",
-    "choose": "name an instance",
-    "cut": "first prove, then use",
-    "define": "introduce a name",
-    "detach": "use an implication",
-    "example": "take an instance",
-    "exhibit": "exhibit",
-    "fix": "fix an arbitrary",
-    "generalize": "treat as unknowns",
-    "intro": "suppose the premise",
-    "keep": "drop hypotheses that are not needed",
-    "slope": "write a gradient as a derivative",
-    "restate": "restate a hypothesis",
-    "rewrite": "rewrite",
-    "specialize": "specialize",
-    "split": "prove each conjunct",
+    *("assumption", "choose", "cut", "define", "detach", "example", "exhibit", "fix", "generalize"),
+    *("intro", "keep", "slope", "restate", "rewrite", "specialize", "split"),
 }
 _IDEAS = {
     "arithmetic": "real arithmetic",
@@ -42,7 +28,7 @@ _IDEAS = {
 
 
 def phrase(rule: str) -> str:
-    return _BOOKKEEPING.get(rule) or _IDEAS.get(rule) or rule.replace("_", " ")
+    return _IDEAS.get(rule) or rule.replace("_", " ")
 
 
 def method_of(proof: Proof) -> str:

@@ -37,7 +37,10 @@ function filter() {
 // All are measured before any is changed, so that the page is laid out once.
 function markCuts() {
   const cut = boxes.map((box) => box.scrollWidth > box.offsetWidth + 1);
+  const fresh = boxes.filter((box, k) => cut[k] && !box.classList.contains("cut"));
   boxes.forEach((box, k) => box.classList.toggle("cut", cut[k]));
+  // A graph's conclusions are on its right.
+  for (const box of fresh.filter((box) => box.closest(".graph"))) box.scrollLeft = box.scrollWidth;
 }
 
 // A link must reach its claim even when the filter hides it, and its node even in a closed graph.
@@ -99,6 +102,10 @@ for (const type of ["input", "change"]) {
 }
 form.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("click", (event) => {
+  const box = event.target;
+  if (box.matches(".cut") && event.offsetX >= box.clientWidth) {
+    box.scrollBy({ left: box.matches(".ended") ? -box.scrollWidth : 0.8 * box.clientWidth, behavior: "smooth" });
+  }
   const link = event.target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   remember();

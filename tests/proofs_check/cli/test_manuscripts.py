@@ -136,6 +136,7 @@ def test_explain_shows_what_a_step_uses_or_needs(command):
     )
     verified, undecided = (command("explain", claim.id, "main.tex") for claim in read_manuscript("main.tex"))
     assert re.search(r"uses +main.tex:1: p>1", verified)
+    assert re.search(r"(?s)Proof of main.tex:1\n.*p > 1 +\[a premise\].*Hence p\*\*2 > p", verified), verified
     assert re.search(r"needs +\S.* <= 1\n", undecided)
 
 

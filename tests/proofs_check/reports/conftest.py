@@ -195,3 +195,26 @@ def crowded():
     for k in range(12):
         section.theorem(f"theorem{k}", "x == x", cites=[f"step.{5 * k}"])
     return _settled(Audit(section.claims), {f"step.{k}": {"status": "refuted"} for k in range(60)})
+
+
+@pytest.fixture(scope="session")
+def papers():
+    """Thirty proved theorems, and then a paper whose one theorem has a gap at the end of a long proof."""
+    first, second = (Section(title, vars={"x": "real"}) for title in ("Easy", "Long"))
+    for k in range(30):
+        first.theorem(f"easy{k}", f"x < x + {k + 1}")
+    first.claim("hard", "exp(x) > 0")
+    for k in range(12):
+        second.claim(f"link{k}", "x == x", cites=[f"link{k - 1}"] * bool(k))
+    second.claim("slip", "x**2 > 0", title="A slip")
+    second.claim("slip.repaired", "x**2 >= 0")
+    wide = second.given(
+        vars={"e_final": "random", "d": "real", "m": "real", "sigma": "real", "delta": "real"}
+    )
+    bound = "10*sigma**2*log(2*d/delta)/(m*d) + 9*exp(-8/3*sqrt(d) + 2*log(d))"
+    wide.theorem("main", f"Probability(e_final <= {bound}) >= 1 - delta", cites=["link11", "slip"])
+    titles = {
+        it.id: title for title, own in (("First paper", first), ("Second paper", second)) for it in own.claims
+    }
+    evidence = {"slip": {"status": "refuted", "witness": {"x": "0"}}, "hard": {"status": "unknown"}}
+    return _settled(Audit([*first.claims, *second.claims], papers=titles), evidence)

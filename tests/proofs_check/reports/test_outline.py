@@ -9,6 +9,7 @@ from proofs_check.reports.outline import Outline
 from proofs_check.reports.plot import plot_of
 from proofs_check.reports.prose import Formula, key_of
 from proofs_check.reports.summary import summarise
+from proofs_check.results import Repair
 
 
 def said(runs):
@@ -45,6 +46,17 @@ def test_a_false_line_has_its_witness_sides_and_repair(sample):
     assert labelled(line.remarks)["Sides there"] == "left0.622459;right1."
     assert labelled(line.remarks)["Suggested repair (proved)"].startswith(r"afactor2ismissing:\frac{1}")
     assert labelled(line.repair.notes) == {"Change": "d-1becomes2d-1."}
+
+
+def test_facts_have_their_titles_and_a_suggestion_is_typeset():
+    claim = Section("S", vars={"a": "real", "sigma": "real"}).claim("c", "a**2 >= sigma")
+    mended = Repair("a factor sigma**2 is missing", "a**2 >= sigma**2*sigma")
+    result = claim.result("refuted", repairs=[mended], rests_on=["sum_monotone"])
+    entry = entries_of(Audit([claim]), {"c": result})["c"]
+    (suggestion,), (library,) = entry.lines[0].remarks, entry.notes
+    assert [run for run in suggestion.runs if isinstance(run, str)] == ["a factor ", " is missing", ": "]
+    assert said(suggestion.runs).startswith(r"afactor\sigma^{2}ismissing:a^{2}\ge")
+    assert library.runs == ["Termwise comparison of sums", "."]
 
 
 def test_an_experiment_has_its_bound_typeset(sample):
