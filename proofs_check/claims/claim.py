@@ -109,6 +109,9 @@ class Claim(Assertion):
     #: Of a manuscript's relation: "given", "step" or "statement".
     role: str = ""
     context: TextContext | None = None
+    #: Of a formula that is `unread` since it cannot be meant as it is printed: as in `Result`.
+    slip: str = ""
+    suspicion: float = 0
     #: If above 0, the processor seconds that it gets in the place of the time limit.
     turn: float = 0
     #: The theorem in or for which it stands, as a reader would call it.
@@ -141,7 +144,7 @@ class Claim(Assertion):
     def result(self, status: str, **evidence: object) -> Result:
         """A result about this claim, with the status that `core.status.decide` gave and further fields."""
         known = {"id": self.id, "statement": self.text, "file": self.source.file, "line": self.source.line}
-        known["role"] = self.role
+        known |= {"role": self.role, "slip": self.slip, "suspicion": self.suspicion}
         return Result.from_json({"status": status, **known, **evidence})
 
     @property

@@ -14,9 +14,14 @@ from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
 from proofs_check.manuscript.formula.lookalikes import refuse_non_equation
-from proofs_check.manuscript.formula.names import Lexicon, Vocabulary, family_name
+from proofs_check.manuscript.formula.names import Lexicon, Vocabulary, counters_in, family_name
+from proofs_check.manuscript.formula.nonsense import (
+    refuse_lost_indices,
+    refuse_misprints,
+    refuse_mixed_shapes,
+)
 from proofs_check.manuscript.formula.shapes import ShapeOptions
-from proofs_check.manuscript.formula.suppositions import suppose
+from proofs_check.manuscript.formula.suppositions import firm_shapes, suppose
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, has_value, outline_of, split, without_layout
 from proofs_check.manuscript.formula.usage import Roles, Usage
@@ -217,7 +222,10 @@ class StepContext:
 
     def _read(self, step: DisplayStep, roles: Roles, related: set[str]) -> StepReading:
         caveats = list(step.caveats)
+        for side in () if step.doubt or step.refusal else step.own_sides:
+            refuse_misprints(side)
         statement = statement_of(step, roles)
+        refuse_lost_indices(statement, step.named_around)
         premises = []
         for tokens in step.premises[:-1]:
             try:
@@ -254,7 +262,8 @@ class StepContext:
     def _elaborate(
         self, statement: Phrase, stated: list[Phrase] | None, evidence: tuple[Usage, ...], related: set[str]
     ) -> StepReading:
-        names = Lexicon(self.vocabulary)
+        counters = counters_in([statement, *(stated or ())])
+        names = Lexicon(replace(self.vocabulary, counters=counters))
         goal = names.resolve(statement)
         own = names.names_in(goal)
         given = [] if stated is None else [*_links(self.assumptions), *_links(stated)]
@@ -264,6 +273,7 @@ class StepContext:
         hypotheses = _relevant(names, given, own | related | labels)
         shapes = ShapeOptions(names, [goal, *hypotheses])
         if not suppose(shapes, evidence):
+            refuse_mixed_shapes(shapes, firm_shapes(shapes, evidence))
             raise Unread(
                 "no choice of numbers, vectors and matrices for its symbols makes sense of it", goal.at
             )

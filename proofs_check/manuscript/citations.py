@@ -10,6 +10,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.core.assertion import Citation
 from proofs_check.errors import InputError
 from proofs_check.manuscript.annotated import StepContext
+from proofs_check.manuscript.formula.orders import HIDDEN_CONSTANT
 from proofs_check.manuscript.tokens import Token
 
 
@@ -57,6 +58,9 @@ def _citing(claim: Claim, lines: list[Claim]) -> Claim:
     supposed, caveats = list(claim.supposed), list(claim.caveats)
     for line in lines:
         clashes = [name for name, v in line.scope.variables.items() if variables.get(name, v) is not v]
+        if HIDDEN_CONSTANT in line.uninterpreted:
+            caveats.append(f"{line.id} was left out, since it hides a constant")
+            continue
         if clashes:
             caveats.append(f"{line.id} was left out, since `{clashes[0]}` has another type there")
             continue

@@ -117,6 +117,8 @@ class Cutter:
         self.refusals: dict[int, str] = {}
         #: The rows that have a remark.
         self.remarked: set[int] = set()
+        #: A row of dots leaves some rows out.
+        self.has_gap = False
 
     def start(self, lead: str, *, is_condition: bool = False) -> None:
         last = self.clauses[-1]
@@ -133,6 +135,9 @@ class Cutter:
             Clause(row, pending if conditional or pending in IMPLICATIONS else "", conditional)
         )
         texts = [item[0].text for item in items]
+        if set(texts) - {"&", GAP} == {r"\dots"} and row:
+            self.has_gap = True
+            return
         last_relation = max((k for k, text in enumerate(texts) if text in RELATIONS), default=-1)
         resume = 0
         for position, item in enumerate(items):
@@ -155,9 +160,8 @@ class Cutter:
                 and "".join(texts[position + 1 : position + 2]) == after
                 and _starts_operand(after)
             ):
-                clause.add(
-                    [item[0].ambiguity("it is ambiguous whether this `.` ends a formula or multiplies")], row
-                )
+                doubt = item[0].ambiguity("it is ambiguous whether this `.` ends a formula or multiplies")
+                clause.add(item if last_relation < position and clause.items else [doubt], row)
             elif text in (",", ";", ":") or (text == "." and not after.isdigit()):
                 clause.punctuated, clause.introduces = True, text == ":"
                 self.start(",", is_condition=clause.is_condition and text == ",")

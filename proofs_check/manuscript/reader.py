@@ -27,6 +27,7 @@ from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.discourse.sayings import Saying
 from proofs_check.manuscript.document import Document
+from proofs_check.manuscript.formula.nonsense import Senseless
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.source.outline import Display, Marker
 from proofs_check.manuscript.steps import DisplayStep, StepIds
@@ -234,6 +235,8 @@ class _Drafter:
         try:
             reading = context.read(step, evidence, related)
         except Unread as error:
+            if isinstance(error, Senseless) and not (inline or trust):
+                claim = replace(claim, slip=error.slip, suspicion=error.suspicion)
             return Draft(replace(claim, unread=str(error)), [] if inline else labels, annotated=context)
         for label in labels:
             self._names_at.setdefault(label, set()).update(reading.names)

@@ -67,6 +67,17 @@ class DisplayStep:
         return [*self.left, self.sign, *self.right]
 
     @property
+    def own_sides(self) -> list[list[Token]]:
+        """The left side of a later link is the right side of the one before."""
+        return [self.left, self.right][not self.first :]
+
+    @property
+    def named_around(self) -> set[str]:
+        """The letters in its conditions and premises."""
+        said = (*(condition.tokens for condition in self.conditions), *self.premises, *self.remarks)
+        return {token.text for tokens in said for token in tokens}
+
+    @property
     def label(self) -> str:
         return "".join(self.labels[:1])
 
@@ -116,6 +127,9 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Displa
     for number, (items, _) in enumerate(rows):
         cutter.read_row(number, items)
     chains, conditions = chains_of(cutter.clauses)
+    for chain in chains:
+        if _without_dots(chain) or (cutter.has_gap and len(set(chain.rows)) > 1):
+            chain.caveats.append("the display leaves out some of its steps")
     if is_system:
         cutter.refusals |= dict.fromkeys(cutter.remarked, "a case with words beside it may be no claim")
     if not cutter.caveats:  # in a system or a program, a bound is one relation among the others
@@ -146,6 +160,18 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Displa
             links[0].converse = _conjunction(side)
         steps += links
     return steps
+
+
+def _without_dots(chain: Clause) -> bool:
+    """Makes one link of `a \\le \\dots \\le b`, and says whether there was such a one."""
+    texts = [item[0].text for item in chain.items]
+    for k in range(len(texts) - 2):
+        signs = {texts[k], texts[k + 2]}
+        if texts[k + 1] == r"\dots" and signs <= RELATIONS and len(signs - {"="}) <= 1:
+            dropped = slice(k, k + 2) if texts[k] == "=" else slice(k + 1, k + 3)
+            del chain.items[dropped], chain.rows[dropped]
+            return True
+    return False
 
 
 def _unclear_reach(

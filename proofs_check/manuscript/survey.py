@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of, statement_of
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
-from proofs_check.manuscript.formula.shapes import ShapeOptions
+from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, slot
 from proofs_check.manuscript.formula.suppositions import forced
-from proofs_check.manuscript.formula.symbols import usage_name
+from proofs_check.manuscript.formula.symbols import name_of, usage_name
 from proofs_check.manuscript.formula.syntax import Phrase, split
 from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.formula.usage import Roles, Usage
+from proofs_check.manuscript.formula.usage import Roles, Usage, bare_text
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.source.outline import Display, Event, Marker
 from proofs_check.manuscript.steps import DisplayStep, steps_of
-from proofs_check.manuscript.tokens import Unread, shallow, spelled
+from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 
 #: One statement of the prose, such as `$x \in \mathbb{R}^d$`, counts as much as this many uses.
 PROSE_WEIGHT = 3
+#: A term that cannot be read is looked for in this many displays on each side.
+_NEIGHBOURS = 2
 
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
+_REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
 _NOUN = re.compile(r"(?i)\b(?:(?P<matrix>matri(?:x|ces))|(?P<vector>(?:eigen)?vectors?))\s*$")
 
 
@@ -36,6 +40,7 @@ class Survey:
         #: By the `id` of each sentence, the uses in its section and in the document.
         self.around: dict[int, tuple[Usage, ...]] = {}
         self._labels: set[str] = set()
+        self._latest: deque[Usage] = deque(maxlen=_NEIGHBOURS)
         section, document = Usage(), Usage()
         for event in events:
             if isinstance(event, Display):
@@ -68,11 +73,16 @@ class Survey:
         doubt = display.doubt
         for step in steps:
             step.doubt = doubt
-            for side in (step.left, step.right)[not step.first :]:
+            for side in step.own_sides:
                 with suppress(Unread), shallow(step.sign):
                     parser_of(side, step.sign, roles).sum()
         self._labels.update(label for step in steps for label in step.labels)
         self.steps[id(display)], self.evidence[id(display)] = steps, (roles.seen, section, document)
+        own = " ".join(bare_text(step.tokens) for step in steps)
+        roles.seen.nearby = [own, *(other.nearby[0] for other in self._latest)]
+        for other in self._latest:
+            other.nearby.append(own)
+        self._latest.append(roles.seen)
         section.include(roles.seen)
         document.include(roles.seen)
 
@@ -81,6 +91,9 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     """Takes in `$x \\in \\mathbb{R}^d$`, `$\\eta > 0$` and `the matrix $A$`."""
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
+    if any(token.text in (r"\to", r"\rightarrow", r"\mapsto") for token in mark.tokens):
+        _signature(tidy(mark.tokens), mark, section, document)
+        return
     noun = _NOUN.search(mark.text)
     if not noun and not any(token.text in (r"\in", "<", ">") for token in mark.tokens):
         return
@@ -96,6 +109,23 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
         if is_bound or node.kind == "space":
             section.ranged.update(usage_name(part) for part in node.children if part.kind == "symbol")
     _count_shapes(formula, (section, document), PROSE_WEIGHT)
+
+
+def _signature(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
+    """Takes in `$f : \\mathbb{R}^d \\to \\mathbb{R}$`."""
+    names, *rest = split(tokens, ":")
+    ends = split(rest[0], r"\to", r"\mapsto") if len(rest) == 1 else []
+    if len(ends) != 2:
+        return
+    for name in parser_of([], mark.at, Roles({})).values(names):
+        usages[0].applied.add(usage_name(name))
+        places = {f"{name_of(name)}()": ends[1]}
+        places |= {slot(name_of(name), k): part for k, part in enumerate(split(ends[0], r"\times"))}
+        for habit, space in places.items():
+            if found := _REALS.fullmatch(bare_text(space)):
+                shape = MATRIX if r"\times" in found[0] else VECTOR if found[1] else SCALAR
+                for usage in usages:
+                    usage.count_shape(habit, shape, PROSE_WEIGHT)
 
 
 def _count_shapes(formula: Phrase, usages: Sequence[Usage], times: int = 1) -> None:

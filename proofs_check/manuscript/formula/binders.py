@@ -9,6 +9,7 @@ from proofs_check.manuscript.formula.conditions import condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.symbols import name_of, starts_symbol
 from proofs_check.manuscript.formula.syntax import (
+    EITHER,
     Phrase,
     ambiguous,
     as_set,
@@ -17,6 +18,7 @@ from proofs_check.manuscript.formula.syntax import (
     outline_of,
     split,
 )
+from proofs_check.manuscript.formula.usage import bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     DIFFERENTIAL,
     FUNCTIONS,
@@ -28,6 +30,7 @@ from proofs_check.manuscript.formula.vocabulary import (
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 _MEASURES = ("mu", "nu", "pi", "rho", "P", "Q", "P bb")
+_INDEX = re.compile(r"[A-Za-z]('|\^\*)?")
 _EXTREMA = ("min", "max", "sup", "inf")
 
 
@@ -55,16 +58,16 @@ def big_operator(parser: Parser) -> Phrase:
     if not lower:
         if (parser.peek(), parser.peek(1)) in (("{", "("), ("{", r"\{")):
             parser.drop_braces()
-        if name == "sum" and not upper:
-            return _sum_over_subscript(parser, at)
-        if name not in ("min", "max") or parser.peek() not in ("(", "[", r"\{"):
+        if name in _EXTREMA and parser.peek() in ("(", "[", r"\{"):
+            return _extremum_of_set(parser, at)
+        if name not in ("sum", "prod") or upper:
             raise Unread(f"`{at.text}` does not say over what it ranges", at)
-        operands = parser.values(parser.enclosed())
-        if len(operands) < 2:
-            raise Unread(f"`{at.text}` does not say over what it ranges", at)
-        return Phrase("function", at, name.capitalize(), tuple(operands))
     head, middle = parser.since(start), parser.position
     body = parser.signed() if parser.peek() == "-" else parser.term()
+    if not lower:
+        return binder(name, at, [_only_index(parser, at, body, [])], Phrase("all", at), body)
+    if upper and name in ("sum", "prod") and spelled(lower) in ("0", "1"):
+        lower = [_only_index(parser, at, body, upper).at, at.saying("="), *lower]
     compared = None if upper else _compared_index(parser, at, lower, body)
     variables, domain = compared or _domain(parser, at, lower, upper)
     _refuse_named_bounds(variables, domain)
@@ -82,12 +85,30 @@ def _compared_index(
     parser: Parser, at: Token, lower: list[Token], body: Phrase
 ) -> tuple[list[Phrase], Phrase] | None:
     """`\\sum_{j < i} a_j` is over j. With i in its body too, it may be over both."""
-    if len(lower) != 3 or lower[1].text not in RELATIONS or not (lower[0].is_letters and lower[2].is_letters):
+    sides = split(lower, "<", ">", r"\le", r"\ge", r"\ne")
+    if len(sides) != 2 or not all(_INDEX.fullmatch(bare_text(side)) for side in sides):
         return None
-    index = parser.value(lower[:1])
-    if lower[1].text in ("=", r"\sim") or body.mentions({lower[2].text}) or not body.mentions({index.text}):
+    index, other = map(parser.value, sides)
+    is_second = index.text.startswith(other.text + " ") or other.text.isupper() or "star" in other.text
+    if body.mentions({index.text}) and (is_second or not body.mentions({other.text})):
+        return [index], Phrase("where", at, "", (condition(parser, lower),))
+    if not body.mentions({other.text}) or not {index.text[0], other.text[0]} <= set("ijklmnst"):
         return None
-    return [index], Phrase("where", at, "", (condition(parser, lower),))
+    variables = [index, other] if body.mentions({index.text}) else [other]
+    return variables, Phrase("where", at, EITHER * (len(variables) > 1), (condition(parser, lower),))
+
+
+def _extremum_of_set(parser: Parser, at: Token) -> Phrase:
+    """`\\max\\{a, b\\}`, `\\max\\{a_1, \\dots, a_n\\}` or `\\sup\\{x : x^2 < 2\\}`."""
+    name, content = at.text[1:], parser.enclosed()
+    is_selection = len(split(content, ":", r"\mid")) > 1
+    operands = [set_of(parser, at, content)] if is_selection else parser.values(content)
+    if len(operands) == 1 and operands[0].kind == "binder" and operands[0].text in ("set", "list"):
+        return Phrase("group", at, "(", (operands[0]._replace(text=name),))
+    if len(operands) < 2 or name not in ("min", "max"):
+        raise Unread(f"`{at.text}` does not say over what it ranges", at)
+    members = (it._replace(text=name) if (it.kind, it.text) == ("binder", "list") else it for it in operands)
+    return Phrase("function", at, name.capitalize(), tuple(members))
 
 
 def _may_end_early(name: str, variables: set[str], body: Phrase) -> bool:
@@ -103,18 +124,16 @@ def _may_end_early(name: str, variables: set[str], body: Phrase) -> bool:
     return name in _EXTREMA and apart and loose
 
 
-def _sum_over_subscript(parser: Parser, at: Token) -> Phrase:
-    """`\\sum a_i b_i`, where one letter is all that it can be over."""
-    body = parser.term()
-    scripts = (part for node in body.walk() if node.kind == "symbol" for part in node.children)
-    letters = {node.text: node for script in scripts for node in script.walk() if node.kind == "symbol"}
-    if (
-        len(letters) != 1
-        or not letters.keys() <= set("ijk")
-        or not letters.keys().isdisjoint(parser.roles.declared)
-    ):
+def _only_index(parser: Parser, at: Token, body: Phrase, upper: list[Token]) -> Phrase:
+    """Of `\\sum a_i b_i` or `\\sum_0^n r^2`, where one letter is all that it can be over."""
+    scripts = [part for node in body.walk() if node.kind == "symbol" for part in node.children]
+    usual = set("ijkmnrt" if upper else "ijk") - {token.text for token in upper}
+    letters = {node.text: node for part in scripts or [body] for node in part.walk() if node.is_lone}
+    letters = {name: node for name, node in letters.items() if name in usual or (scripts and not upper)}
+    is_clear = len(letters) == 1 and letters.keys() <= usual and (scripts or upper)
+    if not is_clear or not letters.keys().isdisjoint(parser.roles.declared):
         raise Unread(f"`{at.text}` does not say over what it ranges", at)
-    return binder("sum", at, list(letters.values()), Phrase("all", at), body)
+    return next(iter(letters.values()))
 
 
 def _refuse_named_bounds(variables: list[Phrase], domain: Phrase) -> None:
@@ -139,6 +158,11 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
             return variables, Phrase(
                 "where", at, "", (conjunction([*within, condition(parser, clauses[-1])], at),)
             )
+    if upper and len(ends := split(lower, r"\ne", ">")) == 2 and len(split(lower, "=", ",")) == 1:
+        # `\sum_{j \ne i}^n`
+        counter = parser.value(ends[0])
+        within = [Phrase("counted", at, "", (counter, Phrase("number", at, "1"), parser.value(upper)))]
+        return [counter], Phrase("where", at, "", (conjunction([*within, condition(parser, lower)], at),))
     if upper:
         index, *first = split(lower, "=")
         if len(first) != 1:
@@ -194,10 +218,17 @@ def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Phrase]:
         terms = parser.value(first[0])
         if subject.is_lone and terms.kind == "product" and outline_of(terms.children[-1]) == subject.text:
             return [subject]
+    counted = [k for k, part in enumerate(parts) if spelled(part) == r"\dots"]
+    start = next((k for k, part in enumerate(parts) if len(split(part, "=")) == 2), len(parts))
+    if counted and start < counted[0]:
+        # `i, j = 1, \dots, n`
+        return [x for part in parts[: start + 1] for x in parser.arguments(split(part, "=")[0])]
     for part in parts:
         left, *others = split(part, *RELATIONS)
         if not others or part[len(left)].text == r"\in":
             found += parser.arguments(left)
+        elif len(others) == 3 and all(_INDEX.fullmatch(bare_text(side)) for side in others[:2]):
+            found += map(parser.value, others[:2])  # `1 \le i < j \le n`
         elif found:
             found += [side] if (side := parser.value(left)).is_lone else []
         else:
@@ -245,7 +276,7 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Phrase:
 def gradient(parser: Parser, at: Token, lower: list[Token]) -> Phrase:
     """`\\nabla_w` of a formula in w."""
     variable, body = parser.value(lower), parser.factor()
-    if parser.starts_factor():
+    if parser.starts_factor() and not (body.kind == "function" and parser.may_suppose(parser.position)):
         raise Ambiguous("it is ambiguous what is differentiated; add brackets", at)
     if not variable.is_lone or not body.mentions({variable.text}):
         raise Unread(f"it is not written how this depends on `{spelled(lower)}`", at)
@@ -272,7 +303,7 @@ def integral(parser: Parser) -> Phrase:
             if parser.peek() == "(":
                 # `dP(x)`
                 measure, variable = [variable], parser.value(parser.enclosed())
-            if parser.starts_factor():
+            if parser.starts_factor() and parser.peek() != r"\int":
                 break
             if variable.text in _MEASURES and not body.mentions({variable.text}):
                 raise ambiguous(f"d{variable.at.text}", "a measure", "a variable", variable.at)
@@ -314,6 +345,33 @@ def _named_derivative(parser: Parser, top: list[Token], variable: Phrase) -> Phr
     return function.over(named, *function.children[1:]) if function.kind == "call" else named
 
 
+def _partial_derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token]) -> Phrase | None:
+    """Of a named function, by entries or by several variables. It is a function of its own."""
+    parts = split(bottom, r"\partial")[1:]
+    order = 3 if spelled(top[1:3]) == "^2" else 1
+    if len(parts) != 1 + (order > 1) or not all(parts):
+        return None
+    variables = list(map(parser.value, parts))
+    if any(it.kind != "symbol" for it in variables) or (order == 1 and variables[0].is_lone):
+        return None
+    if top[order:]:
+        function = parser.value(top[order:])
+    elif starts_symbol(parser.peek()):
+        function = parser.factor()
+        if parser.starts_factor() and parser.peek() != "e":
+            raise Ambiguous("it is ambiguous what is differentiated; add brackets", at)
+    else:
+        return None
+    head, *arguments = function.children if function.kind == "call" else (function,)
+    if head.kind != "symbol" or not all(it.kind == "symbol" for it in arguments):
+        raise Unread("only a first or second derivative by a plain variable is read", at)
+    name = "_".join(["partial", name_of(head), "wrt", *map(name_of, variables)])
+    named = Phrase("symbol", head.at, name, (*head.children, *(k for it in variables for k in it.children)))
+    if arguments:
+        return function.over(named, *arguments)
+    return parser.used(named, parser.position) if _at_point(parser) else named
+
+
 def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token]) -> Phrase | None:
     """What a fraction such as `d/dx` means, or None if it is a quotient."""
     signs = ("d", DIFFERENTIAL, r"\partial")
@@ -326,6 +384,8 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
     if top[0].text == "d" and "d" in parser.roles.declared:
         written = rf"\frac{{{spelled(top)}}}{{{spelled(bottom)}}}"
         raise ambiguous(written, "a derivative", "a quotient", at)
+    if partial := _partial_derivative(parser, at, top, bottom):
+        return partial
     variable = parser.value(bottom[1:])
     second = spelled(top[1:3]) == "^2" and variable.kind == "pow" and variable.children[1].text == "2"
     if second:

@@ -19,16 +19,20 @@ from proofs_check.manuscript.formula.syntax import (
     split,
     unbraced,
 )
-from proofs_check.manuscript.formula.vocabulary import (
-    BIG_OPERATORS,
-    RATES,
-)
+from proofs_check.manuscript.formula.usage import bare_text
+from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, ORDERS, RATES
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 _SHIFT = re.compile("[ijkst][-+]1")
+_POSITIVE = re.compile(r"[_^]\+")
+_POINT = re.compile(r"\((\\mathbf|\\hat)?([fuvwx]|\\theta|\\beta)([_^].{1,3})?\)")
 _SPECTRAL = re.compile(r"(sigma|lambda)_(min|max)")
-_ASYMPTOTIC = {"O", "o", "O cal", "O tilde", "O cal tilde", "Omega", "Omega tilde", "Theta", "Theta tilde"}
+_ASYMPTOTIC = re.compile(r"(O|o|Omega|Theta)(_cal)?(_tilde|_underline|_star)?(_[pP])?")
+#: Written before a symbol with no brackets, these still apply to it.
+_OPERATOR_WORDS = {"vol", "rank", "deg", "dim", "diag", "span", "conv", "supp", "dom", "epi", "diam", "ker"}
 
+#: With a superscript, these name spaces of functions.
+_SPACES = ("L", "C", "H", "W")
 _LISTING = (",", ";", r"\mid", r"\cup", r"\cap", r"\setminus")
 
 
@@ -43,8 +47,7 @@ class CallParser(SymbolParser):
         if symbol.text == "chi" and (self.peek(), self.peek(1), self.peek(2)) == ("^", "2", "("):
             self.position += 2
             symbol = symbols.decorated(symbol, "squared")
-        may_be_function = symbols.is_word(symbol) or name in roles.declared or roles.evidence
-        if self.peek() == "^" and may_be_function and (power := self.power_of_function(symbol, start)):
+        if self.peek() == "^" and (power := self.power_of_function(symbol, start)):
             return power
         if self.peek() == r"\{" and symbols.is_word(symbol):
             if any(part.is_lone and part.text in ENTRY_LETTERS for part in symbol.children):
@@ -52,19 +55,43 @@ class CallParser(SymbolParser):
             bracket = self.position
             self.enclosed()
             return Phrase("call", symbol.at, "", (symbol, self.value(self.tokens[bracket : self.position])))
-        if self.peek() in ("(", "["):
+        if self.peek() in ("(", "[") and not self.is_positive_part(symbol):
             return self.before_bracket(symbol, start)
-        if not (self.in_subscript or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
+        if name in _OPERATOR_WORDS and symbols.starts_symbol(self.peek()) and self.may_suppose(self.position):
+            operand = self.symbol()
+            if self.peek() not in ("(", "[", "^") and not symbols.starts_symbol(self.peek()):
+                return Phrase("call", symbol.at, "", (symbol, operand))
+            raise ambiguous(symbol.text, "an operator", "a factor", symbol.at)
+        is_inverted = bare_text(self.tokens[self.position : self.position + 6]).startswith("^-1(")
+        if not (self.in_subscript or is_inverted or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
             roles.seen.bare.add(name)
         return symbol
 
-    def before_bracket(self, symbol: Phrase, start: int) -> Phrase:
-        if (
-            symbol.text in _ASYMPTOTIC
-            and symbols.usage_name(symbol) not in self.roles.declared
-            and not symbol.children
+    def is_positive_part(self, symbol: Phrase) -> bool:
+        """The brackets of `a [w]_+` belong to the plus. So do round ones, unless a is a function."""
+        end = self.closing()
+        if not _POSITIVE.match(bare_text(self.tokens[end + 1 : end + 5])):
+            return False
+        name = symbols.usage_name(symbol)
+        is_named = symbols.is_word(symbol) or self.roles.declared.get(name)
+        return not is_named and (self.peek() == "[" or any(name in it.bare for it in self.roles.evidence[:2]))
+
+    def order(self, symbol: Phrase) -> Phrase | None:
+        name = "_".join([symbols.name_of(symbol), *(part.text for part in symbol.children)])
+        found = _ASYMPTOTIC.fullmatch(name)
+        if not found or symbols.usage_name(symbol) in self.roles.declared:
+            return None
+        if found[1] == "Omega" and _POINT.fullmatch(
+            bare_text(self.tokens[self.position : self.closing() + 1])
         ):
+            return None  # a regulariser
+        if not self.roles.may_suppose:
             raise Unread("asymptotic notation hides constants, so its relations are not checked", symbol.at)
+        return Phrase("order", symbol.at, found[1], (self.value(self.enclosed()),))
+
+    def before_bracket(self, symbol: Phrase, start: int) -> Phrase:
+        if order := self.order(symbol):
+            return order
         head, bracket = self.since(start), self.position
         divergence = symbols.is_word(symbol) or symbol.text.startswith(("D", "chi"))
         content = _with_plain_bars(self.enclosed(), divergence=divergence)
@@ -75,32 +102,47 @@ class CallParser(SymbolParser):
                 head + written, f"{head} applied to {written}", rf"{head} \cdot {written}", symbol.at
             )
         if is_function:
-            self.check_bracket(bracket)
-            arguments = self.arguments(content)
+            call = self.call(symbol, content, bracket)
             # `x (x)^\top` is an outer product.
-            if self.peek() != "^" or list(map(outline_of, arguments)) != [outline_of(symbol)]:
-                name = symbols.decorated(symbol, "given") if len(split(content, r"\mid")) > 1 else symbol
-                operands = map(as_set, arguments) if symbol.text.lower() == "vol" else arguments
-                return Phrase("call", symbol.at, "", (name, *operands))
+            if self.peek() != "^" or list(map(outline_of, call.children[1:])) != [outline_of(symbol)]:
+                return call
         self.position = bracket
         return symbol
 
     def is_applied(self, symbol: Phrase, content: list[Token]) -> bool | None:
         """Whether the symbol is a function of `content`, or None if that cannot be told."""
         name, roles = symbols.usage_name(symbol), self.roles
-        listed = len(split(unbraced(content), *_LISTING)) > 1
+        listed = len(split(unbraced(content), *_LISTING, "=")) > 1
         plainly = self.is_one_operand(content, is_function_letter=symbol.text == "f") or listed
         roles.seen.bracketed[name] += 1
         if plainly:
             roles.seen.applied.add(name)
         if name in roles.declared:
             return roles.declared[name]
-        shifted = _SHIFT.fullmatch(spelled(content)) and any(name in u.applied for u in roles.evidence[:1])
+        shifted = _SHIFT.fullmatch(spelled(content)) and self.counts_rounds(symbol, name)
         spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
         if plainly or shifted or spectral or symbols.is_word(symbol):
             return True
         is_function = roles.is_function(name)
+        if (
+            is_function is None
+            and roles.may_suppose
+            and not any(name in it.bare for it in roles.evidence[:2])
+        ):
+            is_sum = len(split(content, "+", "-")) > 1
+            if symbol.text in (*RATES, "lambda") and not any(name in it.applied for it in roles.evidence):
+                return False if is_sum else None
+            # As a factor it would need no brackets.
+            return True if not is_sum and self.peek() != "^" and symbol.text[0].isupper() else None
         return None if is_function is False and self.needs_no_brackets(symbol, content) else is_function
+
+    def counts_rounds(self, symbol: Phrase, name: str) -> bool:
+        """Whether the `(t - 1)` after it is an argument, as in `N_i(t - 1)`."""
+        near = self.roles.evidence[:2]
+        is_member = bool(symbol.children) and symbol.text.split()[0] not in RATES
+        return any(name in usage.applied for usage in near[:1]) or (
+            is_member and not any(name in usage.bare for usage in near)
+        )
 
     def needs_no_brackets(self, symbol: Phrase, content: list[Token]) -> bool:
         """As a product, `c(g(x))` would be written without its outer brackets."""
@@ -112,32 +154,60 @@ class CallParser(SymbolParser):
         return not (is_factor or has_purpose) and len(split(content, "+", "-", "/", r"\pm")) == 1
 
     def power_of_function(self, symbol: Phrase, start: int) -> Phrase | None:
-        """`f^2(x)`, which is the square of f(x) or f applied twice."""
+        """`f^2(x)`, `f^{-1}(x)` or `U^j(t)`: a square, an inverse, or one function of a family."""
         position, name = self.position, symbols.usage_name(symbol)
         self.take()
         script = self.argument()
-        known = self.roles.declared.get(name, any(name in usage.applied for usage in self.roles.evidence[:1]))
-        applied = self.peek() == "(" and (
-            known or (name not in self.roles.declared and self.is_one_operand(self.enclosed()))
-        )
-        if (
-            applied
-            and len(script) == 1
-            and symbols.starts_symbol(script[0].text)
-            and name not in self.roles.declared
-        ):
-            self.position = position
-            self.take()
-            counter = self.subscripts(self.argument())
-            if script[0].text != "T":
-                return self.used(symbols.iterate(symbol, counter), start)
-        if applied and spelled(script) not in (r"\top", "T"):
-            written = spelled(self.tokens[start:position])
-            raise Unread(
-                f"`{written}^{{{spelled(script)}}}(...)` may be a power, an iterate or an inverse", symbol.at
+        after, power = self.position, spelled(script)
+        applied = self.peek() in ("(", "[") and self.has_argument(symbol, power)
+        self.position = after if applied else position
+        if not applied:
+            return None
+        written = f"{spelled(self.tokens[start:position])}^{{{power}}}"
+        is_letter = len(script) == 1 and symbols.starts_symbol(power)
+        if name in self.roles.declared or not (is_letter or self.roles.may_suppose):
+            raise Unread(f"`{written}(...)` may be a power, an iterate or an inverse", symbol.at)
+        is_square = power == "2" and symbol.text not in _SPACES
+        if not is_square:
+            is_inverse = power == "-1"
+            head = (
+                symbols.decorated(symbol, "inverse")
+                if is_inverse
+                else symbols.iterate(symbol, self.subscripts(script))
             )
-        self.position = position
-        return None
+            is_plain = any(name in usage.applied for usage in self.roles.evidence[:1])
+            taken = f"`{written}` is a function of its own" * (is_plain or not is_letter)
+            symbol = head._replace(taken=taken, is_doubtful=bool(taken) and (is_plain or is_inverse))
+        self.roles.seen.applied.add(symbols.usage_name(symbol))
+        call = self.call(symbol, _with_plain_bars(self.enclosed(), divergence=False), after)
+        taken = f"`{written}(...)` is a square"
+        return Phrase("pow", symbol.at, "", (call, self.value(script)), taken) if is_square else call
+
+    def has_argument(self, symbol: Phrase, power: str) -> bool:
+        """Whether the bracket at the cursor, after the symbol and its superscript, holds one."""
+        name, roles, is_round = symbols.usage_name(symbol), self.roles, self.peek() == "("
+        if power in (r"\top", "T", r"-\top") or symbol.text == "e" or name in roles.declared:
+            return is_round and power not in (r"\top", "T") and roles.declared.get(name, False)
+        content = _with_plain_bars(self.enclosed(), divergence=False)
+        if _POSITIVE.match(bare_text(self.tokens[self.position : self.position + 4])):
+            return False
+        if len(split(unbraced(content), *_LISTING)) > 1 or self.is_one_operand(content):
+            return True
+        is_value = any(name in usage.bare for usage in roles.evidence[:1])
+        is_indexed = power.isalpha() and power not in spelled(content) and (symbol.children or not is_value)
+        if is_indexed and _SHIFT.fullmatch(spelled(content)) and symbol.text.split()[0] not in RATES:
+            return True
+        is_known = any(name in usage.applied for usage in roles.evidence[:1]) and not is_value
+        is_function = roles.evidence and (roles.is_function(name) or name == "Phi")
+        may_invert = power == "-1" and not is_value and is_function
+        return is_round and bool(is_known or may_invert)
+
+    def call(self, symbol: Phrase, content: list[Token], bracket: int) -> Phrase:
+        self.check_bracket(bracket)
+        arguments = self.arguments(content)
+        name = symbols.decorated(symbol, "given") if len(split(content, r"\mid")) > 1 else symbol
+        operands = map(as_set, arguments) if symbol.text.lower() == "vol" else arguments
+        return Phrase("call", symbol.at, "", (name, *operands))
 
     def is_one_operand(self, content: list[Token], *, is_function_letter: bool = False) -> bool:
         if not content or content[0].text == "-":
@@ -159,8 +229,16 @@ class CallParser(SymbolParser):
         found = []
         for part in items(unbraced(content), ",", ";", r"\mid"):
             is_list = part[:1] and part[0].text == "(" and Cursor(part, self.end).closing() == len(part) - 1
-            found += self.values(part[1:-1]) if is_list else [self.listed(part)]
+            found += self.values(part[1:-1]) if is_list else [self.outcome(part)]
         return filled("list", found)
+
+    def outcome(self, tokens: list[Token]) -> Phrase:
+        """The `Y = y` of `p(Y = y)` is no number, but what is said of it depends on its two sides alone."""
+        sides = split(tokens, *ORDERS)
+        if len(sides) != 2 or not all(sides):
+            return self.listed(tokens)
+        sign = tokens[len(sides[0])]
+        return Phrase("opaque", sign, f"outcome_{ORDERS[sign.text]}", tuple(map(self.value, sides)))
 
     def check_bracket(self, start: int) -> None:
         pair = self.tokens[start].text + self.tokens[self.position - 1].text

@@ -7,18 +7,29 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.parser import Parser
-from proofs_check.manuscript.formula.syntax import Cursor, Phrase, ambiguous, as_set, items, joined, split
+from proofs_check.manuscript.formula.syntax import (
+    ROUGH,
+    Cursor,
+    Phrase,
+    ambiguous,
+    as_set,
+    items,
+    joined,
+    split,
+)
 from proofs_check.manuscript.formula.vocabulary import (
     LOOSE_RELATIONS,
     ORDERS,
     PREDICATES,
     RELATIONS,
     ROW,
+    UP_TO_CONSTANTS,
     closes,
     opens,
 )
 from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
+_ORDER_LETTERS = ("O", "o", r"\Omega", r"\Theta")
 _TAG = re.compile(r"\((\d\d?|[A-Za-z]|[ivx]+|[IVX]+)\)")
 _NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
 
@@ -51,8 +62,8 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Phrase:
         elif any(spelled(later) == r"\dots" for later in parts[:3]) and len(split(part, "=")) == 2:
             end = next(k for k, later in enumerate(parts) if spelled(later) == r"\dots") + 2
             index, first = split(part, "=")
-            found.append(_counted(parser, parser.value(index), [first, *parts[:end]]))
-            del parts[:end]
+            found += (_counted(parser, parser.value(it), [first, *parts[:end]]) for it in (*waiting, index))
+            parts, waiting = parts[end:], []
         else:
             first = split(part, *RELATIONS)[0]
             if parts and _shares_bounds(part, parts[0]):
@@ -123,18 +134,27 @@ def chain(parser: Parser, tokens: Sequence[Token]) -> Phrase:
             links.append(Phrase("member", sign, sign.text[1:], operands))
         else:
             links.append(link(parser, left, sign, right))
+            if links[-1].text.startswith(ROUGH):
+                raise Unread("a relation that hides a constant is no premise", sign)
     return conjunction(links, tokens[0])
 
 
 def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Phrase:
-    if sign.text in LOOSE_RELATIONS:
+    order, bound = (
+        UP_TO_CONSTANTS.get(sign.text, (sign.text, "")) if parser.roles.may_suppose else (sign.text, "")
+    )
+    if order in LOOSE_RELATIONS:
         raise Unread(f"`{sign.text}` {LOOSE_RELATIONS[sign.text]}", sign)
     if not left or not right:
         raise Unread(f"`{sign.text}` has nothing on its {'right' if left else 'left'}", sign)
     for side in (side for side in (left, right) if _TAG.fullmatch(spelled(side))):
         raise ambiguous(spelled(side), "the name of a formula", "a value", side[0])
     if sign.text != r"\in":
-        return Phrase("relation", sign, ORDERS[sign.text], (parser.value(left), parser.value(right)))
+        first, second = parser.value(left), parser.value(right)
+        sides = first, Phrase("order", sign, bound, (second,)) if bound else second
+        has_orders = bound or any(token.text in _ORDER_LETTERS for token in (*left, *right))
+        is_rough = has_orders and any(node.kind == "order" for side in sides for node in side.walk())
+        return Phrase("relation", sign, ROUGH * bool(is_rough) + ORDERS[order], sides)
     elements = parser.arguments(list(left))
     if len(elements) > 1:
         return Phrase("member", sign, "", (*elements, as_set(parser.value(right))))

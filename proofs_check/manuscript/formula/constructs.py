@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from proofs_check.manuscript.formula import binders, symbols
 from proofs_check.manuscript.formula.conditions import condition
+from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.moments import MomentParser
 from proofs_check.manuscript.formula.syntax import (
     Phrase,
     ambiguous,
+    as_set,
     has_value,
     joined,
     split,
@@ -18,7 +21,9 @@ from proofs_check.manuscript.formula.syntax import (
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
+    DIFFERENTIAL,
     FUNCTIONS,
+    GREEK,
     GROUPS,
     RELATIONS,
     ROW,
@@ -27,6 +32,11 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 
 _SET_LETTERS = set("ABCDEFGHIJKMNPQSTUV")
 
+_MISSPELLED = {r"\Pi": r"\prod", r"\Sigma": r"\sum"}
+_MATRIX = re.compile(r"\\begin\{([bp]?(small)?matrix|array)\}")
+#: After `\log T /`, these are likelier to be inside the logarithm.
+_LEVELS = (r"\delta", r"\epsilon", r"\varepsilon")
+_WEIGHT = re.compile(r"\\frac ?\{?1\}?\{?[nmNMK]\}?")
 _ROUNDINGS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
 
 
@@ -41,6 +51,8 @@ class FormulaParser(MomentParser):
             return self.moment(moment, at)
         if text in (r"\nabla", r"\partial") or spelled(self.tokens[start : start + 4]) == r"\mathbf{\nabla}":
             return self.gradient()
+        if text in _MISSPELLED and re.match(r"_\{\w=", spelled(self.tokens[start + 1 : start + 5])):
+            self.tokens[start] = at.saying(text := _MISSPELLED[text])
         if symbols.starts_symbol(text):
             return self.used(self.symbol(), start)
         if text in GROUPS:
@@ -78,6 +90,8 @@ class FormulaParser(MomentParser):
             )
         if text in (r"\begin{cases}", r"\begin{dcases}"):
             return self.cases()
+        if _MATRIX.fullmatch(text):
+            return self.matrix()
         raise self.unexpected()
 
     def group(self) -> Phrase:
@@ -87,15 +101,34 @@ class FormulaParser(MomentParser):
         if len(split(content, ",", ":", r"\mid", *RELATIONS)) > 1:
             if at.text == r"\{":
                 return binders.set_of(self, at, content)
-            is_whole = at.text == "(" and not start and not self.peek()
-            if is_whole and len(split(content, ":", r"\mid", *RELATIONS)) == 1:
-                return Phrase("opaque", at, "tuple", tuple(self.values(content)))
+            is_cube = at.text == "[" and self.peek() == "^" and self.peek(1).isalpha() and not self.peek(2)
+            if (
+                not start
+                and (is_cube or not self.peek())
+                and len(split(content, ":", r"\mid", *RELATIONS)) == 1
+            ):
+                listed = Phrase(
+                    "opaque", at, "tuple" if at.text == "(" else "listed", tuple(self.values(content))
+                )
+                return as_set(self.postfix(listed, start)) if is_cube else listed
             raise Unread("tuples, intervals and relations are not read as operands", at)
         node = self.value(content)
         if at.text == r"\{" and (node.kind, node.text) == ("opaque", "tuple"):
             return Phrase("opaque", at, "set", (node,))
         # The node keeps a later term from being taken into a sum that the brackets have ended.
         return Phrase("group", node.at, self.tokens[start].text, (node,))
+
+    def matrix(self) -> Phrase:
+        at, content = self.here, self.enclosed()
+        if at.text == r"\begin{array}" and content:
+            content = content[self.inner(content).closing() + 1 :]
+        rows = [split(row, "&") for row in split(content, ROW) if row]
+        if len({len(row) for row in rows}) != 1:
+            raise Unread("the rows of this matrix differ in length", at)
+        cells = [without_layout(cell) for row in rows for cell in row]
+        if len(rows[0]) == 1:
+            return Phrase("opaque", at, "column", tuple(filled("list", list(map(self.listed, cells)))))
+        return Phrase("opaque", at, f"matrix_{len(rows)}by{len(rows[0])}", tuple(map(self.value, cells)))
 
     def root(self) -> Phrase:
         at = self.take()
@@ -135,9 +168,7 @@ class FormulaParser(MomentParser):
         if may_be_set and symbols.name_of(operand) not in self.roles.declared:
             return Phrase("opaque", at, "abs_or_card", (operand,))
         if operand.kind == "call" and any(map(self.is_set, operand.children[1:])):
-            raise Ambiguous(
-                "it is ambiguous whether these bars are an absolute value or the size of a set", at
-            )
+            return Phrase("opaque", at, "abs_or_card", (operand,))
         return Phrase("function", at, "Abs", (operand,))
 
     def is_set(self, node: Phrase) -> bool:
@@ -181,8 +212,12 @@ class FormulaParser(MomentParser):
         start, at = self.position, self.take()
         lower, upper = binders.limits(self)
         head, middle = self.since(start), self.position
-        if (lower and at.text != r"\log") or (upper and not spelled(upper).isdigit()):
+        is_clipped = at.text == r"\log" and "+" in (spelled(lower), spelled(upper))
+        lower, upper = ([] if is_clipped and spelled(it) == "+" else it for it in (lower, upper))
+        is_power = not upper or upper[0].text.isalnum() or upper[0].text in (r"\frac", *GREEK)
+        if (lower and at.text != r"\log") or not is_power:
             raise Unread(f"`{head}` may be an inverse, an iterate or a power", at)
+        taken = ""
         bracketed = self.peek() in GROUPS or (self.peek() == "{" and self.peek(1) in GROUPS)
         if self.peek() in (*GROUPS, "{"):
             operand = self.group() if self.peek() != "{" else self.value(self.enclosed())
@@ -192,34 +227,57 @@ class FormulaParser(MomentParser):
                 power = sign + (f"{{{spelled(self.argument())}}}" if sign == "^" else "")
                 other = f"({head} {inside}){power}" if power else f"{head} of its first term"
                 raise ambiguous(f"{head} {inside}{power}", f"{head}({inside}{power})", other, at)
-            if not bracketed:
-                self.refuse_longer_argument(head, middle, at)
         else:
-            operand = self.undelimited(head, at)
-        node = Phrase("function", at, FUNCTIONS[at.text], (operand, *([self.value(lower)] if lower else [])))
+            operand = self.factor()
+        if not bracketed:
+            operand, taken = self.undelimited(operand, head, middle, at)
+        base = [self.value(lower)] if lower else []
+        node = Phrase("function", at, FUNCTIONS[at.text], (operand, *base), taken)
+        if is_clipped:
+            node = Phrase("function", at, "Max", (node, Phrase("number", at, "0")))
         return Phrase("pow", at, "", (node, self.value(upper))) if upper else node
 
-    def undelimited(self, head: str, at: Token) -> Phrase:
-        """The argument in `\\log n`. It ends at the next function or sum."""
-        start = self.position
-        operand = self.factor()
+    def undelimited(self, operand: Phrase, head: str, start: int, at: Token) -> tuple[Phrase, str]:
+        """The argument in `\\log n`, from its first factor; and how it was taken, if it may end elsewhere."""
         if operand.kind == "number" and at.text in (r"\sin", r"\cos") and symbols.starts_symbol(self.peek()):
             operand = joined("product", [operand, self.factor()])
-        self.refuse_longer_argument(head, start, at)
-        return operand
-
-    def refuse_longer_argument(self, head: str, start: int, at: Token) -> None:
-        # A logarithm of a product is as common as a logarithm times one.
-        is_open = self.peek() == r"\prod" and at.text == r"\log"
-        stops = self.peek() in FUNCTIONS or (self.peek() in BIG_OPERATORS and not is_open)
-        if self.peek() == "/" or (self.starts_factor() and not stops):
-            first, middle = self.since(start), self.position
-            self.accept("/")
-            self.factor()
-            rest = self.since(middle)
+        following, first, middle = self.peek(), self.since(start), self.position
+        # The logarithm of a product, or of a mean, is as common as a logarithm times one.
+        is_mean = following in (r"\sum", r"\int") and _WEIGHT.fullmatch(first) is not None
+        is_open = at.text == r"\log" and (following == r"\prod" or is_mean)
+        stops = following in FUNCTIONS or (following in BIG_OPERATORS and not is_open)
+        if following != "/" and (stops or not self.starts_factor()):
+            return operand, ""
+        is_inside = is_mean or self.likely_reach(operand, at) if self.may_suppose(start) else None
+        if is_inside is False:
+            return operand, f"the argument of `{head}` is `{first}` alone"
+        is_quotient = self.accept("/")
+        rest = self.factor()
+        if is_inside and at.text == r"\tr" and not is_quotient:
+            rest = joined("product", [rest, *(self.factors() if self.starts_factor() else ())])
+        if not is_inside or self.peek() == "/" or (self.starts_factor() and self.peek() not in FUNCTIONS):
+            last = self.since(middle)
             raise ambiguous(
-                f"{head} {first} {rest}", f"{head}({first} {rest})", f"({head} {first}) {rest}", at
+                f"{head} {first} {last}", f"{head}({first} {last})", f"({head} {first}) {last}", at
             )
+        operands = (operand, *(rest.children if rest.kind == "product" and not is_quotient else [rest]))
+        whole = Phrase("div" if is_quotient else "product", at, "", operands)
+        return whole, f"the argument of `{head}` is `{self.since(start)}`"
+
+    def likely_reach(self, operand: Phrase, at: Token) -> bool | None:
+        """Whether what comes next belongs to the argument, as people write; None where they differ."""
+        following = self.peek()
+        if at.text != r"\log":
+            return True if at.text == r"\tr" and following != "/" else None
+        if operand.kind == "number":
+            is_count = operand.text == "2" and following in ("n", "m", "d", "K", "N", "T", r"\pi")
+            return True if is_count or (operand.text, following) == ("1", "/") else None
+        if following == "/":
+            return None if self.peek(1) in _LEVELS or operand.kind != "symbol" else False
+        is_apart = following in (r"\sqrt", r"\nabla", r"\mathbb", r"\|", r"\lVert", DIFFERENTIAL)
+        is_apart |= following == r"\frac" and operand.kind == "symbol" and operand.text[0].isupper()
+        is_apart |= operand.kind == "div" and following not in (r"\frac", r"\prod", "e", "(")
+        return False if is_apart else None
 
     def gradient(self) -> Phrase:
         start, at = self.position, self.take()

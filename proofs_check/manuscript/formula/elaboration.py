@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from proofs_check.core.domains import sufficient
+from proofs_check.manuscript.formula import orders
 from proofs_check.manuscript.formula.analysis import interpreted
 from proofs_check.manuscript.formula.names import UNSTATED, Referent
 from proofs_check.manuscript.formula.references import References, is_square, plain_sort
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR
-from proofs_check.manuscript.formula.syntax import Phrase, ambiguous
+from proofs_check.manuscript.formula.syntax import ROUGH, Phrase, ambiguous
 from proofs_check.manuscript.tokens import Ambiguous, Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
@@ -111,6 +112,8 @@ class Elaborator(References):
     def _function(self, node: Phrase) -> Term:
         name, operands = node.text, self._operands(node)
         first = operands[0]
+        if name == "mod":
+            return build.sub(first, build.mul(operands[1], make("floor", build.div(*operands))))
         if name == "det" and is_square(first):
             return make(name, first)
         if name == "det" or (first.shape and name != "trace"):
@@ -156,18 +159,26 @@ class Elaborator(References):
         variables, domain, inside = node.children
         bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
         body, name = self.term(inside), node.text
-        if len(bound) == 1 and (found := interpreted(self, name, bound[0], domain, body)):
-            return found
-        limits = self._operands(domain)
         named = {part for name in self._reserved for part in name.split("_")}
         fixed = [index for index in bound if index.name in named]
         if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed:
             raise Ambiguous(
                 f"it is ambiguous whether this sum is over `{fixed[0]}`, or holds it fixed", node.at
             )
-        if domain.text == "dots":
+        if len(bound) == 1 and (found := interpreted(self, name, bound[0], domain, body)):
+            return found
+        if found := self._selected(node, bound, body):
+            return found
+        limits = self._operands(domain)
+        if name == "at":
+            if len(body.free) > 1:
+                self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
+            return substitute(body, {bound[0]: limits[0]})
+        if domain.kind == "range" and name in ("sum", "prod"):
+            limits = [self._whole_limit(*it) for it in zip(limits, ("ceiling", "floor"), strict=True)]
+        if domain.text == "dots" and not _is_plain_list(node, self.symbols):
             self.caveats["an ellipsis was counted in steps of 1"] = None
-        if domain.kind == "range" and name in ("sum", "prod", "forall"):
+        if domain.kind == "range" and (name in ("sum", "forall") or (name == "prod" and not body.shape)):
             for index in reversed(bound):
                 body = bind("product" if name == "prod" else name, index, body, *limits)
             return body
@@ -206,6 +217,18 @@ class Elaborator(References):
         )
         return self._unknown(f"{name}_over", (make("lambda", body, bound=bound), *limits), result)
 
+    def _selected(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
+        """An operator over a set stays unknown here. `SelectingElaborator` supposes more."""
+        return None
+
+    def _whole_limit(self, limit: Term, rounding: str) -> Term:
+        """`2^K` and `|S|` are integers all the same, and `n/2` may be meant to be one."""
+        if limit.is_integer or limit.op == "var":
+            return limit
+        reason = f"a sum that starts or ends at `{limit}` is over the integers within that"
+        self.supposed[reason] = self.caveats[reason] = None
+        return make(rounding, limit)
+
     def _natural_range(self, bound: Sequence[Term], written: Phrase, body: Term) -> list[Term]:
         """A bare `\\forall t` is meant where the formula has a value, and a schedule starts at 0 or 1."""
         values = {self.symbols[key].name for key in _as_values(written, self.symbols)}
@@ -236,12 +259,19 @@ class Elaborator(References):
         operands = self._operands(node)
         shape = self._shape(node)
         result = plain_sort(operands[0]) if node.text[0] == "E" else self._sort(shape)
+        result = INTEGER if node.text == "card" else result
         return self._unknown(_UNINTERPRETED.get(node.text, node.text), operands, result)
 
     def _cases(self, node: Phrase) -> Term:
-        return make("if", *self._operands(node))
+        condition, *values = self._operands(node)
+        array = next((value for value in values if value.shape), None)
+        return make(
+            "if", condition, *(build.mul(0, array) if array and it is build.ZERO else it for it in values)
+        )
 
     def _relation(self, node: Phrase) -> Term:
+        if node.text.startswith(ROUGH):
+            return orders.instance(self, node)
         sides = self._operands(node)
         array = next((side for side in sides if side.shape), None)
         if not array or node.text in ("eq", "ne"):
@@ -255,6 +285,11 @@ class Elaborator(References):
         forms = (make("dot", v, make("matmul", side, v)) if side.shape else side for side in sides)
         strict = build.ne(v, 0) if node.text in ("prec", "succ") else build.TRUE
         return bind("forall", v, build.implies(strict, make(_LOEWNER[node.text], *forms)))
+
+    def _order(self, node: Phrase) -> Term:
+        if id(node) not in self.orders:
+            raise Unread("asymptotic notation is read only in a step, and is no premise", node.at)
+        return self.orders[id(node)]
 
     def _logic(self, node: Phrase) -> Term:
         return make(node.text, *self._operands(node))
@@ -285,6 +320,17 @@ def _as_values(node: Phrase, symbols: dict[str, Referent]) -> Iterator[str]:
     first = symbols[node.text].indices if node.kind == "ref" else 0
     for child in node.children[:1] if node.kind == "entry" else node.children[first:]:
         yield from _as_values(child, symbols)
+
+
+def _is_plain_list(binder: Phrase, symbols: dict[str, Referent]) -> bool:
+    """Nothing is left to guess in `x_1 + \\dots + x_n`."""
+    variables, domain, body = binder.children
+    low, high = domain.children
+    return (
+        low.kind == "number"
+        and high.kind == "ref"
+        and variables.children[0].text not in _as_values(body, symbols)
+    )
 
 
 def _is_discrete(domain: Phrase, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:

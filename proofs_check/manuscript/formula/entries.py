@@ -1,22 +1,48 @@
-"""Where a formula has both a vector x and numbers x_i, these are likely its entries."""
+"""Where a formula has both a vector x and numbers x_i, these are likely its entries. So too for a matrix."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from typing import NamedTuple
+
 from proofs_check.manuscript.formula.names import UNSTATED
-from proofs_check.manuscript.formula.shapes import SCALAR, VECTOR, ShapeOptions
+from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase
 
+_PICKING = {"i", "j", "k", "a"}
 
-def namesakes(shapes: ShapeOptions) -> dict[str, Phrase]:
-    """For the key of each such family, the vector."""
-    uses = {node.text: node for node in shapes.nodes if node.kind == "ref"}
+
+class Entries(NamedTuple):
+    #: A use of the array.
+    array: Phrase
+    #: Which operands of the family pick the entry. The others pick the array, as the t of `x_{t,i}` does.
+    places: tuple[int, ...]
+
+
+def namesakes(shapes: ShapeOptions) -> dict[str, Entries]:
+    """By the key of each such family."""
+    uses, arrays = defaultdict[str, list[Phrase]](list), dict[tuple[str, int], Phrase]()
+    for node in (node for node in shapes.nodes if node.kind == "ref"):
+        symbol, rank = shapes.symbols[node.text], {VECTOR: 1, MATRIX: 2}.get(shapes.masks[node.text])
+        if rank and not (symbol.arguments or symbol.bound):
+            arrays[symbol.name, symbol.indices + rank] = node
+        elif node.children and shapes.masks[node.text] == SCALAR and not symbol.bound:
+            uses[node.text].append(node)
     found = {}
-    for key in uses:
-        family = shapes.symbols[key]
-        is_plain = (family.indices, family.arguments) == (1, 0) and shapes.masks[key] == SCALAR
-        if is_plain and family.name in uses and shapes.masks[family.name] == VECTOR:
-            found[key] = uses[family.name]
+    for key, nodes in uses.items():
+        family, count = shapes.symbols[key], len(nodes[0].children)
+        if array := arrays.get((family.name, count)):
+            places = tuple(range(len(array.children), count))
+            if len(places) == 1 < count and not family.arguments and not _picks(shapes, nodes, places[0]):
+                places = (0,)
+            if (count, family.indices) == (1, 1) or all(_picks(shapes, nodes, place) for place in places):
+                found[key] = Entries(array, places)
     return found
+
+
+def _picks(shapes: ShapeOptions, uses: list[Phrase], place: int) -> bool:
+    scripts = [shapes.symbols.get(use.children[place].text) for use in uses]
+    return all(it and it.integer for it in scripts) and any(it and it.name in _PICKING for it in scripts)
 
 
 def numbered(shapes: ShapeOptions) -> list[str]:
@@ -28,12 +54,20 @@ def numbered(shapes: ShapeOptions) -> list[str]:
     )
 
 
-def common_end(shapes: ShapeOptions, families: dict[str, Phrase]) -> str:
-    """The key of the n to which all their subscripts run from 1, or UNSTATED, or "" if there is none."""
-    scripts = [node.children[0] for node in shapes.nodes if node.kind == "ref" and node.text in families]
+def common_end(shapes: ShapeOptions, families: dict[str, Entries]) -> str:
+    """The key of the n to which all their subscripts run from 1, or UNSTATED, or "" if there is none.
+
+    If the step itself has such entries, it decides.
+    """
+    nodes = [node for node in shapes.formulas[0].walk() if node.kind == "ref"]
+    if not any(node.text in families for node in nodes):
+        nodes = [node for node in shapes.nodes if node.kind == "ref"]
+    scripts = [
+        node.children[k] for node in nodes if node.text in families for k in families[node.text].places
+    ]
     ends = {shapes.symbols[script.text].stops_at if script.kind == "ref" else "" for script in scripts}
-    vectors = {key for key in shapes.symbols if shapes.masks.get(key) == VECTOR}
-    if not vectors <= {vector.text for vector in families.values()}:
+    vectors = {node.text for node in nodes if shapes.masks[node.text] == VECTOR}
+    if not vectors <= {it.array.text for it in families.values()}:
         return ""  # the others may be of another size
     end, *others = ends - {UNSTATED} or {UNSTATED}
     symbol = shapes.symbols.get(end)

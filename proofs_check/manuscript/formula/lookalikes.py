@@ -14,6 +14,8 @@ _OPTIMA = ("min", "max", "inf", "sup", "argmin", "argmax")
 
 def refuse_non_product(head: Phrase, factor: Phrase, declared: Container[str]) -> None:
     """Of two factors side by side, the first may be an operator, and either may be prose."""
+    if head.kind == "dots":
+        return
     for node in (head, factor):
         word = node.children[0] if node.kind == "call" else node
         if word.kind == "symbol" and word.at.text[0] == WORDS and len(word.at.text[1:].split()) > 2:

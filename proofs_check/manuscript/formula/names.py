@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase
-from proofs_check.manuscript.tokens import Ambiguous, Unread
+from proofs_check.manuscript.formula.syntax import EITHER, ENTRY_LETTERS, Phrase, has_value
+from proofs_check.manuscript.tokens import Ambiguous, Token, Unread
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.tree import Sort, Term
 
@@ -17,6 +17,8 @@ MAX_DEFINITIONS = 40
 UNSTATED = "?"
 
 _INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
+_SUMMED = re.compile(r"([ijkmn]|ell)(_prime)?")
+_PICKS = re.compile(r"([abijkmnAIJKNT]|ell|tau)(_(hat|bar|tilde|star|prime|sup))*")
 IDENTITY = re.compile(r"I(?:_bf)?(?:_([dmnp]))?")
 _SLOPE = re.compile(r"grad_(\w+)|(\w+?)(?:_prime)+")
 
@@ -31,7 +33,7 @@ class Vocabulary:
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     #: The types are complete: a function's arguments are as listed, and a vector's subscript is an entry.
     exact: bool = False
-    #: Further letters that count, where they are subscripts.
+    #: Further letters that count, where they are subscripts; and as `x/2`, the families that are counted.
     counters: frozenset[str] = frozenset()
     #: The functions of a number that the text defines.
     formulas: frozenset[str] = frozenset()
@@ -97,9 +99,21 @@ class Lexicon:
         self.vocabulary = vocabulary
         self.symbols: dict[str, Referent] = {}
         self._defining: list[str] = []
+        self._whole = Phrase("logic", Token(" "))
 
     def resolve(self, node: Phrase, bound: Mapping[str, str] | None = None) -> Phrase:
-        bound = bound or {}
+        if bound is None:
+            self._whole, bound = node, {}
+        found = self._resolve(node, bound)
+        head = node.children[0] if node.kind == "call" else node
+        return found._replace(taken=head.taken, is_doubtful=head.is_doubtful) if head.taken else found
+
+    def _resolve(self, node: Phrase, bound: Mapping[str, str]) -> Phrase:
+        if node.kind == "verbatim":
+            return self._verbatim(node, bound)
+        if node.kind == "order":
+            around = (Phrase("ref", node.at, key) for key in bound.values())
+            return node.over(self.resolve(node.children[0], bound), *around)
         if node.kind == "symbol":
             return self._reference(node, (), bound)
         if node.kind == "call":
@@ -123,6 +137,13 @@ class Lexicon:
         elif node.kind == "entry":
             self._count(*result.children[1:])
         return result
+
+    def _verbatim(self, node: Phrase, bound: Mapping[str, str]) -> Phrase:
+        symbols = {name_of(it): it for it in node.children if it.is_lone}
+        mentioned = {name_of(it.children[0]): it.children[0] for it in node.children if it.kind == "mention"}
+        more = {name: it for name, it in mentioned.items() if name in bound and name not in symbols}
+        arguments = (*(it for it in node.children if it.kind != "mention"), *more.values())
+        return self._reference(Phrase("symbol", node.at, "_".join([node.text, *more])), arguments, bound)
 
     def _refuse_lookups(self, written: Phrase, resolved: Phrase) -> None:
         """For a declared vector, `w(i)` and `w[i]` are entries to some authors and products to others."""
@@ -160,26 +181,48 @@ class Lexicon:
     def _binder(self, node: Phrase, outer: Mapping[str, str]) -> Phrase:
         variables, domain, body = node.children
         bound = outer
+        if domain.text == EITHER:
+            variables, domain = variables.over(*self._unfixed(node, outer)), domain._replace(text="")
         for variable in variables.children:
             if not _flat_name(variable):
                 raise Unread(f"`{node.at.text}` binds a symbol whose subscript varies", variable.at)
-            bound = self._bind(variable, bound, integer=domain.kind == "range")
+            counts = (
+                node.text in ("sum", "prod") and _SUMMED.fullmatch(name_of(variable)) and variable.is_lone
+            )
+            bound = self._bind(variable, bound, integer=domain.kind == "range" or bool(counts))
         keys = [bound[_flat_name(variable)] for variable in variables.children]
         for key in keys:
             self.symbols[key].continuous = node.text in ("integral", "derivative")
         domain = self.resolve(domain, bound if domain.kind == "where" else outer)
+        for link in domain.walk() if domain.kind == "where" else ():
+            ends = [self.symbols[it.text] for it in link.children if it.kind == "ref" and not it.children]
+            is_counted = link.kind == "relation" and len(ends) == 2 and any(it.integer for it in ends)
+            if is_counted and node.text in ("sum", "prod") and all(it.name in _INDEX_LETTERS for it in ends):
+                self._count(*link.children)
         if domain.kind == "range" and domain.children[0].text == "1" and domain.children[1].kind == "ref":
             for key in keys:
                 self.symbols[key].stops_at = domain.children[1].text
-        for key in keys if (node.text, domain.kind, domain.text) == ("sum", "all", "") else ():
+        for key in (
+            keys if node.text in ("sum", "max", "min") and (domain.kind, domain.text) == ("all", "") else ()
+        ):
             self.symbols[key].stops_at = UNSTATED
         refs = (
             Phrase("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True)
         )
         return node.over(variables.over(*refs), domain, self.resolve(body, bound))
 
+    def _unfixed(self, node: Phrase, outer: Mapping[str, str]) -> list[Phrase]:
+        first, second = pair = node.children[0].children
+        free = [it for it in pair if name_of(it) not in outer and not self._whole.mentions({it.text})]
+        # People write `i < j` for all pairs, and `j < i` for those before i.
+        if not free or (len(free) == 2 and first.text > second.text):
+            raise Ambiguous(f"it is not clear which variable `{node.at.text}` binds", node.at)
+        return free
+
     def _reference(self, symbol: Phrase, arguments: tuple[Phrase, ...], bound: Mapping[str, str]) -> Phrase:
         known, flat = self.vocabulary, _flat_name(symbol)
+        if symbol.taken and symbol.text.partition(" sup")[0].replace(" ", "_") in bound:
+            raise Ambiguous("it is ambiguous whether this is a power or a second index", symbol.at)
         labelled = [part.text for part in symbol.children if part.kind == "label"]
         for part in symbol.children:
             is_pair = part.kind == "label" and len(part.text) == 2 and part.at.is_letters
@@ -208,7 +251,8 @@ class Lexicon:
         operands = (*resolved, *(read(argument, bound) for argument in arguments))
         if name in bound and self._is_own(bound[name], resolved):
             return self._bound_reference(symbol, bound[name], operands)
-        indexed = all(map(self._may_count, resolved))
+        is_counted = f"{name_of(symbol)}/{len(symbol.children)}" in known.counters
+        indexed = all(self._may_count(it) or (is_counted and self._may_pick(it)) for it in resolved)
         if name in ("e", "pi") and not operands and not has_meaning:
             return Phrase("constant", symbol.at, name)
         if (
@@ -341,14 +385,50 @@ class Lexicon:
             meaning.integer or is_index or meaning.name[:2] in ("i_", "j_", "t_", "k_")
         )
 
+    def _may_pick(self, node: Phrase) -> bool:
+        """Beside `\\mu_i`, the `A_t` of `\\mu_{A_t}` is an index too."""
+        if node.kind != "ref":
+            is_sum = node.kind in ("add", "neg")
+            return is_sum and all(self._may_count(it) or self._may_pick(it) for it in node.children)
+        meaning = self.symbols[node.text]
+        return meaning.is_undeclared and _PICKS.fullmatch(meaning.name) is not None
+
     def _count(self, *nodes: Phrase) -> None:
         """These must be integers, and so must the undeclared symbols that they add up."""
         for node in nodes:
             if node.kind == "ref" and not self.symbols[node.text].integer:
                 self.symbols[node.text].integer = True
                 self._count(*filter(None, [self.symbols[node.text].body]))
-            elif node.kind in ("add", "neg", "product", "cdot"):
+            elif node.kind in ("add", "neg", "product", "cdot") or node.text in ("Min", "Max"):
                 self._count(*node.children)
+
+
+def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:
+    """The M of `w_M`, where there is also a `w_k`, a sum over it, or a sum that ends at M."""
+    nodes = [node for formula in formulas for node in formula.walk()]
+    families = [node for node in nodes if node.kind == "symbol" and node.children]
+    summed = {
+        letter.text
+        for node in nodes
+        if node.kind == "binder" and node.text in ("sum", "prod", "max", "min", "argmax", "argmin")
+        for letter in node.children[0].children
+        if letter.text[0] in "abc"
+        and len(letter.text.split()[0]) == 1
+        and not has_value(node.children[2], name_of(letter))
+    }
+
+    def letters(*places: Phrase) -> set[str]:
+        return {it.text for place in places for it in place.walk() if it.is_lone}
+
+    known = summed | _INDEX_LETTERS - set("NKT")
+    counted = {node.text for node in families if letters(*node.children) & known}
+    members = [node for node in families if node.text in counted]
+    limits = (limit for node in nodes if node.kind == "range" for limit in node.children)
+    found = letters(*limits, *(script for node in members for script in node.children))
+    found -= {name for name in found & set("uvwxyzS") if any(has_value(it, name) for it in formulas)}
+    return frozenset(
+        {name for name in found if len(name) == 1} | {f"{name_of(it)}/{len(it.children)}" for it in members}
+    )
 
 
 def _refuse_constants(*vectors: Phrase) -> None:

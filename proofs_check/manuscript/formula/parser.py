@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from proofs_check.manuscript.formula import symbols
+from proofs_check.manuscript.formula import symbols, verbatim
 from proofs_check.manuscript.formula.calls import CallParser
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.lookalikes import refuse_non_product, refuse_open_end
 from proofs_check.manuscript.formula.scripts import MAX_NESTING
-from proofs_check.manuscript.formula.syntax import Phrase, ambiguous, as_set, joined, split
+from proofs_check.manuscript.formula.syntax import (
+    ENTRY_LETTERS,
+    Phrase,
+    ambiguous,
+    as_set,
+    has_value,
+    joined,
+    split,
+)
 from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     IMPLICATIONS,
@@ -27,8 +35,23 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 _DIFFERENTIAL = re.compile(r"d([tsx]|[A-Z]_\{?[ts])")
 #: `x^{+i}`, `B^{m \times n}`, `A^{\mathcal{T}}`, `e^{(k)}`
 _MARK = re.compile(r"\+.*|\w\\times ?\w|\\math\w+[ {]T\}?|\([a-z]\)")
-_EXTREMA = {r"\land": "Min", r"\lor": "Max"}
-_ENDS = {"", ",", ";", ":", "!", "^", "_", "'", r"\mid", *RELATIONS, *OPERATORS, *IMPLICATIONS, *_EXTREMA}
+_EXTREMA = {r"\land": "Min", r"\lor": "Max", r"\bmod": "mod"}
+_ENDS = {
+    "",
+    ".",
+    ",",
+    ";",
+    ":",
+    "!",
+    "^",
+    "_",
+    "'",
+    r"\mid",
+    *RELATIONS,
+    *OPERATORS,
+    *IMPLICATIONS,
+    *_EXTREMA,
+}
 _INFIXES = (r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
 _MOMENT_SIGNS = {r"\Pr", r"\Var", *(font + letter for font in (r"\mathbb", r"\mathbf") for letter in "EP")}
 
@@ -38,6 +61,9 @@ class Parser(CallParser):
 
     @abstractmethod
     def construct(self) -> Phrase: ...
+
+    def with_unknowns(self, tokens: Sequence[Token]) -> list[Token] | None:
+        return verbatim.with_unknowns(self, tokens)
 
     def sum(self) -> Phrase:
         start, terms = self.position, [self.signed()]
@@ -54,11 +80,12 @@ class Parser(CallParser):
         return joined("add", filled("sum", terms))
 
     def extremum(self, operands: list[Phrase], start: int) -> Phrase:
-        """`a \\wedge b`. No precedence is agreed, so each operand is one term with no sign."""
+        """`a \\wedge b`, `a \\bmod b`. No precedence is agreed, so each operand is one unsigned term."""
         sign = self.here
         while self.accept(sign.text):
             operands.append(self.term())
-        if self.peek() in ("+", "-", *_EXTREMA) or any(node.kind in ("neg", "binder") for node in operands):
+        is_open = self.peek() in ("+", "-", *_EXTREMA) or (sign.text == r"\bmod" and len(operands) > 2)
+        if is_open or any(node.kind in ("neg", "binder") for node in operands):
             raise Ambiguous(
                 f"it is ambiguous how far `{sign.text}` reaches; add brackets", self.tokens[start]
             )
@@ -83,8 +110,10 @@ class Parser(CallParser):
     def term(self) -> Phrase:
         start = self.position
         result = joined("product", self.factors())
-        while self.peek() in (r"\cdot", r"\times", "*", "/", *_INFIXES):
+        while self.peek() in (r"\cdot", r"\times", "*", "/", ".", *_INFIXES):
             sign = self.take()
+            if sign.text == "." and (self.peek().isdigit() or not self.may_suppose(start)):
+                raise Ambiguous("it is ambiguous whether this `.` multiplies", sign)
             of_sets = sign.text[1:] in SET_OPERATIONS
             if (
                 of_sets
@@ -117,18 +146,34 @@ class Parser(CallParser):
                     self.since(start), f"({numerator}/{first}){last}", f"{numerator}/({first} {last})", sign
                 )
             result = Phrase("div", sign, "", (result, divisor))
-        return result
+        return self.evaluated(result, start) if self.is_evaluation() else result
+
+    def is_evaluation(self) -> bool:
+        return (self.peek(), self.peek(1), self.peek(2)) == ("|", "_", "{") and not self.bars
+
+    def evaluated(self, term: Phrase, start: int) -> Phrase:
+        """`f'(x)|_{x = 0}`"""
+        at = self.take()
+        self.take()
+        sides = list(map(self.value, split(self.argument(), "=")))
+        if start or len(sides) != 2 or not sides[0].is_lone or not has_value(term, symbols.name_of(sides[0])):
+            raise Unread("it is not clear what this bar evaluates, or where", at)
+        parts = Phrase("variables", at, "", (sides[0],)), Phrase("law", at, "", (sides[1],)), term
+        return Phrase("binder", at, "at", parts)
 
     def starts_factor(self) -> bool:
         text = self.peek()
         if text in ("|", r"\|"):
-            return not self.bars or self.bars[-1][0] != text[0]
+            return (not self.bars or self.bars[-1][0] != text[0]) and not self.is_evaluation()
         return text not in _ENDS and not closes(text)
 
     def factors(self, until: Callable[[], bool] = lambda: False) -> list[Phrase]:
         start = self.position
         found = [self.factor()]
         while self.starts_factor() and not until():
+            if self.peek() == r"\dots":
+                found.append(Phrase("dots", self.take()))
+                continue
             whole, middle = self.since(start) if found[-1].kind == "number" else "", self.position
             found.append(self.factor())
             refuse_non_product(found[-2], found[-1], self.roles.declared)
@@ -140,13 +185,16 @@ class Parser(CallParser):
                 "moment",
             )
             inside = found[-1].children[0] if may_apply else None
-            if inside and inside.kind == "symbol" and symbols.usage_name(inside) not in self.roles.declared:
+            is_entry = inside and found[-1].text == "[" and inside.is_lone and inside.text in ENTRY_LETTERS
+            if inside and is_entry and found[-2].kind == "call":
+                found[-2:] = [Phrase("entry", inside.at, "", (found[-2], inside))]
+            elif inside and inside.kind == "symbol" and symbols.usage_name(inside) not in self.roles.declared:
                 part = self.since(middle)
                 raise ambiguous(self.since(start), f"a function applied to {part}", "a product", inside.at)
             if whole and found[-1].kind == "div" and all(n.kind == "number" for n in found[-1].children):
                 part = self.since(middle)
                 raise ambiguous(whole + part, f"{whole} + {part}", rf"{whole} \cdot {part}", found[-2].at)
-        return found
+        return filled("prod", found)
 
     def factor(self) -> Phrase:
         self.nesting += 1
@@ -171,6 +219,8 @@ class Parser(CallParser):
 
     def primary(self) -> Phrase:
         text, start = self.peek(), self.position
+        if self.here in self.unknowns:
+            return self.unknowns[self.take()]
         if (text, self.peek(1)) == ("1", "_"):
             return self.construct()
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
@@ -244,8 +294,12 @@ class Parser(CallParser):
         raise Unread(f"`{self.since(start)}` has too many scripts", node.at)
 
     def lowered(self, node: Phrase, script: list[Token], sign: Token) -> Phrase:
+        if not script:
+            raise self.unexpected()
         if spelled(script) == "+" and node.text != "floor":
             return Phrase("function", sign, "Max", (node, Phrase("number", sign, "0")))
+        if node.kind == "group" and self.peek() == "^" and not script[0].text.isalpha():
+            raise Unread("it is not written which variable runs between these limits", sign)
         indices = self.subscripts(script)
         if len(script) == 2 and all(token.text.isalpha() for token in script):
             indices = list(map(symbols.letter, script))
@@ -265,11 +319,17 @@ class Parser(CallParser):
         if written == "+":
             if node.kind == "number":
                 raise Unread("a limit from one side is not read", sign)
-            if any(
-                n.kind == "symbol" and symbols.usage_name(n) not in self.roles.declared for n in node.walk()
-            ):
+            parts = list(node.walk())
+            unknown = [
+                n for n in parts if n.kind == "symbol" and symbols.usage_name(n) not in self.roles.declared
+            ]
+            if not unknown:
+                return self.lowered(node, script, sign)
+            # A positive part is taken of a difference.
+            is_signed = any(n.kind == "neg" for n in parts)
+            if not (self.roles.may_suppose and is_signed) or any(n.kind == "transpose" for n in parts):
                 raise ambiguous("(...)^+", "a positive part", "a pseudo-inverse", sign)
-            return self.lowered(node, script, sign)
+            return self.lowered(node, script, sign)._replace(taken="`(...)^+` is a positive part")
         if script[:1] and script[0].text == r"\odot":
             return Phrase("hadamard", sign, "power", (node, self.value(script[1:])))
         if written == "T":
@@ -295,7 +355,7 @@ def _extended(term: Phrase, later: list[Phrase], roles: Roles) -> Phrase | None:
                 return term.over(variables, domain, joined("add", [*terms[:position], inner], "widened"))
         names = {variable.text for variable in variables.children}
         if (
-            term.text in ("integral", "derivative", "gradient", "list", "set")
+            term.text in ("integral", "derivative", "gradient", "list", "set", "at")
             or domain.text == "dots"
             or not later[-1].mentions(names)
         ):

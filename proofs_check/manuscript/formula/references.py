@@ -10,7 +10,7 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript.formula import entries
 from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED, Referent
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero, slot
-from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import substitute
@@ -45,9 +45,12 @@ class References:
         #: Where another reading is possible: a reason, with the condition under which both agree if known.
         self.caveats: dict[str, None] = {}
         self.provisos: dict[tuple[str, Term], None] = {}
+        #: What stands for each `O(...)` of the step, by the `id` of its node.
+        self.orders: dict[int, Term] = {}
         self._terms: dict[tuple[str, Sort], Term] = {}
         self._lets: dict[str, Definition] = {}
         self._entries: dict[str, Phrase] = {}
+        self._places: dict[str, tuple[int, ...]] = {}
         used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
         self._reserved = {s.name for s in used if not (s.indices or s.arguments or s.bound)}
         self._reserved |= {s.variable.name for s in used if s.variable}
@@ -61,18 +64,18 @@ class References:
         for name in entries.numbered(self.shapes):
             self.caveats[f"`{name}` may be an entry of a vector"] = None
         families = entries.namesakes(self.shapes)
-        undeclared = {key: vector for key, vector in families.items() if self.symbols[key].is_undeclared}
+        undeclared = {key: it for key, it in families.items() if self.symbols[key].is_undeclared}
         end = entries.common_end(self.shapes, undeclared) if undeclared and unsized else ""
         if end and end != UNSTATED:
             self.size = self.term(Phrase("ref", self.shapes.formulas[0].at, end))
-        for key, vector in families.items():
+        own = {node.text for node in self.shapes.formulas[0].walk()}
+        for key, (array, places) in families.items():
+            name, self._places[key] = self.symbols[key].name, places
             if end and key in undeclared:
-                self.supposed[f"{vector.text}[i] is an entry of {vector.text}, whose size is {self.size}"] = (
-                    None
-                )
-            else:
-                self.caveats[f"`{vector.text}_i` may be an entry of `{vector.text}`"] = None
-        return undeclared if end else {}
+                self.supposed[f"{name}[i] is an entry of {name}, whose size is {self.size}"] = None
+            elif key in own or array.text in own:
+                self.caveats[f"`{name}_i` may be an entry of `{name}`"] = None
+        return {key: it.array for key, it in undeclared.items()} if end else {}
 
     def _only_averaged(self) -> set[str]:
         """The symbols that occur under an expectation and nowhere else: they are supposed random."""
@@ -101,6 +104,9 @@ class References:
             raise
         except InputError as error:
             raise Unread(str(error), node.at) from None
+        if node.taken:
+            self.supposed[node.taken] = None
+            self.caveats |= {f"it is only supposed that {node.taken}": None} if node.is_doubtful else {}
         if term.depth > MAX_DEPTH:
             raise Unread(f"the formula is more than {MAX_DEPTH} operations deep", node.at)
         return term
@@ -142,7 +148,11 @@ class References:
     def _ref(self, node: Phrase) -> Term:
         key, symbol, operands = node.text, self.symbols[node.text], self._operands(node)
         if key in self._entries:
-            return make("index", self.term(self._entries[key]), *operands)
+            places = self._places[key]
+            array = self._entries[key].over(*(it for k, it in enumerate(node.children) if k not in places))
+            return make("index", self.term(array), *(operands[k] for k in places))
+        if symbol.name.startswith(UNREAD_TERM):
+            self.opaque[symbol.name] = None
         if symbol.body or symbol.definition:
             return (symbol.definition or self._let(key, symbol)).applied(*operands)
         for position, child in enumerate(node.children[symbol.indices :], symbol.indices):

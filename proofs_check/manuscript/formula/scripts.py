@@ -34,9 +34,20 @@ _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
 _EXPONENTS = set("dmnpqr")
 
 
+def _without_brackets(tokens: list[Token]) -> list[Token]:
+    is_enclosed = tokens and tokens[0].text == "(" and Cursor(tokens, tokens[0]).closing() == len(tokens) - 1
+    return tokens[1:-1] if is_enclosed else tokens
+
+
 class SymbolParser(Cursor, ABC):
     @abstractmethod
     def sum(self) -> Phrase: ...
+
+    @abstractmethod
+    def factor(self) -> Phrase: ...
+
+    @abstractmethod
+    def with_unknowns(self, tokens: Sequence[Token]) -> list[Token] | None: ...
 
     def __init__(self, tokens: Sequence[Token], at: Token, roles: Roles, nesting: int = 0) -> None:
         super().__init__(tokens, at)
@@ -47,6 +58,9 @@ class SymbolParser(Cursor, ABC):
         self.factors_begun, self.leads_term = 0, True
         #: Looking ahead reads some parts twice, which nesting would compound.
         self.visits = count()
+        #: What stands for each term that is known only by its text, and why each stretch was not read.
+        self.unknowns: dict[Token, Phrase] = {}
+        self._errors: dict[tuple[Token, ...], Unread] = {}
         if nesting > MAX_NESTING * 2:
             raise Unread(f"a formula may nest {MAX_NESTING} deep", at)
         if len(tokens) > MAX_TOKENS:
@@ -55,6 +69,7 @@ class SymbolParser(Cursor, ABC):
     def inner(self, tokens: Sequence[Token]) -> Self:
         parser = type(self)(tokens, self.here, self.roles, self.nesting + 1)
         parser.in_subscript, parser.visits = self.in_subscript, self.visits
+        parser.unknowns, parser._errors = self.unknowns, self._errors
         if next(self.visits) > MAX_TOKENS * 3:
             raise Unread("the formula is too intricate", self.here)
         return parser
@@ -66,14 +81,36 @@ class SymbolParser(Cursor, ABC):
         return result
 
     def value(self, tokens: Sequence[Token]) -> Phrase:
-        parser = self.inner(tokens)
-        return parser.whole(parser.sum)
+        try:
+            return self.as_written(tokens)
+        except Unread:
+            if not (self.roles.evidence and (mended := self.with_unknowns(tokens))):
+                raise
+        return self.as_written(mended)
+
+    def as_written(self, tokens: Sequence[Token]) -> Phrase:
+        if self._errors and (error := self._errors.get(tuple(tokens))):
+            raise error
+        try:
+            parser = self.inner(tokens)
+            return parser.whole(parser.sum)
+        except Unread as error:
+            self._errors[tuple(tokens)] = error
+            raise
+
+    def may_suppose(self, start: int) -> bool:
+        """Whether to take the likelier reading of what starts there. An author who declares all can say."""
+        letters = (it.text for it in self.tokens[start:] if symbols.starts_symbol(it.text))
+        return self.roles.may_suppose and any(it.lstrip("\\") not in self.roles.declared for it in letters)
 
     def values(self, tokens: Sequence[Token]) -> list[Phrase]:
         return filled("list", [self.listed(part) for part in items(unbraced(tokens), ",", ";")])
 
     def listed(self, tokens: Sequence[Token]) -> Phrase:
-        return Phrase("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
+        sign = tokens[0].text if len(tokens) == 1 else ""
+        if sign == r"\cdot":
+            return Phrase("symbol", tokens[0], "placeholder")
+        return Phrase("dots", tokens[0]) if sign == r"\dots" else self.value(tokens)
 
     def argument(self) -> list[Token]:
         """What TeX takes as one argument or script."""
@@ -111,7 +148,16 @@ class SymbolParser(Cursor, ABC):
         content = self.argument()
         parser = self.inner(content)
         is_digit = len(content) == 1 and content[0].text.isdigit()
-        base = symbols.letter(content[0], decorated=True) if is_digit else parser.whole(parser.symbol)
+        if is_digit:
+            return self.scripts(symbols.decorated(symbols.letter(content[0], decorated=True), part))
+        base = parser.symbol()
+        if token.text in ACCENTS and parser.accept("^"):
+            base = symbols.iterate(base, parser.subscripts(parser.argument()))
+        if token.text in ACCENTS and parser.peek() == "(" and parser.closing() == len(parser.tokens) - 1:
+            # The accent of `\bar{C(t)}` is on the name.
+            self.tokens[self.position : self.position] = parser.tokens[parser.position :]
+        elif parser.peek():
+            raise parser.unexpected()
         return self.scripts(symbols.decorated(base, part))
 
     def scripts(self, symbol: Phrase) -> Phrase:
@@ -136,7 +182,7 @@ class SymbolParser(Cursor, ABC):
                 counter = self.subscripts(script[1:-2])
                 symbol = symbols.iterate(symbol, counter)
                 exponent = [self.tokens[start], script[-1].saying(r"\top")]
-            elif counter := self.counter(symbol, script):
+            elif counter := self.counter(symbol, script) or self.label(symbol, script):
                 symbol = symbols.iterate(symbol, counter)
             elif exponent:
                 self.position = start
@@ -147,8 +193,15 @@ class SymbolParser(Cursor, ABC):
                 del self.tokens[start : self.position]
                 self.position = start
         if power and self.may_be_label(symbol, power):
-            raise Ambiguous(
-                f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0]
+            name = symbols.usage_name(symbol)
+            if self.in_subscript or not self.roles.may_suppose:
+                raise Ambiguous(
+                    f"it is ambiguous whether `^{{{power}}}` is a power or a second index", exponent[0]
+                )
+            # A power is one such family, so what follows of the family follows of the power.
+            return symbols.iterate(symbol, self.subscripts(unbraced(exponent[1:])))._replace(
+                taken=f"`^{{{power}}}` on `{symbol.at.text}` is an index, and no power",
+                is_doubtful=any(name in usage.bare for usage in self.roles.evidence[:2]),
             )
         self.tokens[self.position : self.position] = exponent
         return symbol
@@ -156,17 +209,30 @@ class SymbolParser(Cursor, ABC):
     def subscripted(self, symbol: Phrase, script: list[Token]) -> Phrase:
         """`g_{1:t}` and `x_{<t}` name a stretch of a sequence, and are symbols of their own."""
         ends = split(script, ":")
-        if len(ends) == 2:
+        if len(ends) == 2 and len(split(script, ",")) == 1:
             return symbols.decorated(symbol, "slice").over(*symbol.children, *map(self.value, ends))
         if script and script[0].text in _STRETCHES:
             symbol, script = symbols.decorated(symbol, _STRETCHES[script[0].text]), script[1:]
         return symbol.over(*symbol.children, *self.subscripts(script))
 
+    def label(self, symbol: Phrase, script: list[Token]) -> list[Phrase]:
+        """A superscript that is no exponent: `x^{s,t}`, `V^\\pi`, `R^{\\mathcal{A}}`, `\\mathcal{E}^c`."""
+        if not script or symbol.text == "e" or symbols.usage_name(symbol) in self.roles.declared:
+            return []
+        first, is_alone = script[0].text, len(script) == 1 or script[1].text in ("_", "'", "^")
+        is_set = "cal" in symbol.text.split() and len(script) == 1 and first in "cjs"
+        is_policy = first == r"\pi" and is_alone and symbol.text[0] in "QVAJPdqv"
+        is_named = first == r"\mathcal" and len(script) <= 4 and "T" not in spelled(script)
+        parts = split(script, ",")
+        if is_set or is_policy or is_named or len(parts) > 1:
+            return [x for part in parts for x in self.subscripts(_without_brackets(part))]
+        return []
+
     def may_be_label(self, symbol: Phrase, power: str) -> bool:
         name, evidence = symbols.name_of(symbol), self.roles.evidence
         if symbols.usage_name(symbol) in self.roles.declared:
             return False
-        if symbol.children and power.isalpha() and power != "T" and self.peek() != "(":
+        if symbol.children and power.isalpha() and power != "T" and self.peek() not in ("(", "["):
             is_number = name in (*RATES, "lambda", "sigma") or power in _EXPONENTS
             if self.in_subscript or not is_number:
                 return True
@@ -223,7 +289,15 @@ class SymbolParser(Cursor, ABC):
         for part in split(script, ","):
             parser = self.inner(part)
             parser.in_subscript = True
-            if spelled(part) == r"\dots":
+            if len(ends := split(part, ":")) == 2 and all(ends):
+                found += (Phrase("label", part[0], "slice"), *map(self.value, ends))
+            elif len(ends := split(part, "|", r"\mid")) == 2 and all(ends):
+                found += (
+                    *self.subscripts(ends[0]),
+                    Phrase("label", part[0], "given"),
+                    *self.subscripts(ends[1]),
+                )
+            elif spelled(part) == r"\dots":
                 found.append(Phrase("dots", part[0]))
             elif label := symbols.label_in(part):
                 found.append(Phrase("label", part[0], label))

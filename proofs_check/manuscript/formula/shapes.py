@@ -95,7 +95,9 @@ class ShapeOptions:
         if kind == "transpose":
             return _transposed(masks[0] if node.text or self._may(NORM_OF_NUMBER) else masks[0] & ~SCALAR)
         if kind == "relation":
-            ordered = {"eq": ~0, "ne": ~0, "lt": SCALAR, "gt": SCALAR}.get(node.text, MATRIX)
+            ordered = {"eq": ~0, "ne": ~0}.get(
+                node.text, MATRIX if node.text.startswith(("prec", "succ")) else SCALAR
+            )
             if node.text in ("le", "ge"):
                 ordered = SCALAR | VECTOR * self._may(VECTOR_ORDER)
             return SCALAR if self._common(node.children, masks) & ordered else 0
@@ -127,11 +129,21 @@ class ShapeOptions:
         variable = self.of(node.children[0].children[0])
         if node.text in ("argmin", "argmax", "gradient"):
             return variable if masks[2] & SCALAR else 0
+        if node.text == "at" and not (
+            variable & self.of(point := node.children[1].children[0]) or is_zero(point)
+        ):
+            return 0
         if node.text == "derivative" and not masks[1] & variable & SCALAR:
             return 0
         if node.text in ("list", "set"):
             return SCALAR
-        return masks[2] if node.text in ("sum", "E", "integral", "derivative", "lim") else masks[2] & SCALAR
+        if node.text == "prod":
+            return masks[2] & (SCALAR | MATRIX)
+        return (
+            masks[2]
+            if node.text in ("sum", "E", "integral", "derivative", "lim", "at")
+            else masks[2] & SCALAR
+        )
 
     def _operator(self, node: Phrase, masks: list[int]) -> int:
         kind, number = node.kind, SCALAR * self._may(NORM_OF_NUMBER)
@@ -148,8 +160,12 @@ class ShapeOptions:
             return SCALAR if masks[0] & {"real": SCALAR, "vector": VECTOR, "matrix": MATRIX}[node.text] else 0
         if kind in ("moment", "opaque") and node.text.split("_")[0] == "E":
             return masks[0]
-        if (kind, node.text) == ("opaque", "Cov"):
-            return MATRIX
+        if kind == "opaque" and (node.text in ("Cov", "column") or node.text.startswith("matrix_")):
+            cells = [self.of(it.children[2] if it.text == "list" else it) for it in node.children]
+            is_column = node.text == "column" and all(mask & (SCALAR | VECTOR) for mask in cells)
+            return VECTOR if is_column else MATRIX
+        if kind == "order":
+            return masks[0] & SCALAR
         if (kind, node.text) == ("opaque", "circ"):
             # A composition or an entrywise product, whose value may be anything.
             return reduce(int.__and__, masks) or SCALAR

@@ -71,6 +71,26 @@ def suppose(shapes: ShapeOptions, evidence: Sequence[Usage] = (), *, fixed: Mapp
     return True
 
 
+def firm_shapes(shapes: ShapeOptions, evidence: Sequence[Usage]) -> dict[str, int]:
+    """All that each can be, but for what declarations, bold type and the likes of `x \\in R^d` rule out."""
+    conventions = _Conventions(shapes, evidence)
+    masks = {
+        key: FORGONE | TAKEN if key in rules.LIBERTIES else rules.ANY for key, _ in conventions.choices()
+    }
+    for key in conventions.uses:
+        symbol = shapes.symbols[key]
+        rank, shape = conventions.seen.get(key, (_Rank.REST, 0))
+        is_said = rank <= _Rank.SECTION and any(symbol.name in usage.ranged for usage in evidence[1:2])
+        if symbol.known:
+            masks[key] = rules.shape_of(symbol.known.sort)
+        elif "bf" in _parts(symbol) and not (symbol.arguments or symbol.name.startswith(("zero", "one"))):
+            may_be_entry = symbol.indices and shape != VECTOR
+            masks[key] = rules.ANY if may_be_entry else MATRIX if _is_capital(symbol) else VECTOR
+        elif is_said and not (symbol.indices or symbol.arguments or symbol.bound):
+            masks[key] = shape
+    return masks
+
+
 def _refuse_entrywise(shapes: ShapeOptions, conventions: _Conventions) -> None:
     """In `\\|x s\\|`, where both are vectors nearby, neither should be made a number."""
     for node in shapes.nodes:
@@ -161,6 +181,7 @@ class _Conventions:
 
     def __init__(self, shapes: ShapeOptions, evidence: Sequence[Usage]) -> None:
         self.symbols, self.nodes, self.lets = shapes.symbols, shapes.nodes, shapes.lets
+        self.evidence = evidence
         self.uses = {node.text: node for node in self.nodes if node.kind == "ref"}
         self.leading = {key for node in self.nodes for key in _leading(node)}
         self.seen = {key: found for key in self.uses if (found := self._elsewhere(key, evidence))}
@@ -179,7 +200,12 @@ class _Conventions:
         for key in keys:
             symbol = self.symbols[key]
             for position in range(symbol.indices, symbol.indices + symbol.arguments):
-                yield rules.slot(key, position), (_Rank.DERIVED, (SCALAR, VECTOR, MATRIX))
+                habit, order = rules.slot(symbol.name, position - symbol.indices), (SCALAR, VECTOR, MATRIX)
+                said = next(filter(None, (usage.usual_shape(habit) for usage in self.evidence[1:2])), 0)
+                yield (
+                    rules.slot(key, position),
+                    (_Rank.SECTION if said else _Rank.DERIVED, _first(said, order) if said else order),
+                )
         rather_not = (FORGONE, TAKEN)
         declared = any(self.symbols[key].known or self.symbols[key].body for key in keys)
         yield rules.NORM_OF_NUMBER, (_Rank.NORM_OF_NUMBER, rather_not[: 1 + (declared and not self.has_bold)])

@@ -63,7 +63,7 @@ def _pieces(token: Token) -> list[str]:
 
 def letter(token: Token, *, decorated: bool = False) -> Phrase:
     text = token.text
-    if text[0] == WORDS and _PROSE.search(text):
+    if text[0] == WORDS and (_PROSE.search(text) or text[-1] == "-"):
         raise Unread(f"the words `{text[1:].strip()}` are no symbol", token)
     if text[0] == WORDS and text[1:].strip()[:1].isalpha():
         return Phrase("symbol", token, word_of(token))
@@ -81,8 +81,8 @@ def marks_in(script: Sequence[Token]) -> list[str] | None:
         return [MARKS[text] for text in texts]
     if texts[1:] == ["/", "2"] and texts[0] in ("+", r"\dagger"):
         return [MARKS[texts[0]] + "Half"]  # the root of a pseudo-inverse
-    if len(script) == 1 and script[0].text[0] == WORDS:
-        return ["sup_" + word_of(script[0])]
+    if texts and texts[0][0] == WORDS and all(text in MARKS for text in texts[1:]):
+        return ["sup_" + word_of(next(t for t in script if t.text != "{")), *(MARKS[t] for t in texts[1:])]
     return None
 
 

@@ -23,6 +23,8 @@
 | whole, unsigned         | the set as written          | a number said to be an integer; or >= 0     |
 | notion                  | convex, psd ...             | what is said to be so, and its parameters   |
 | logic                   | and, or, implies            | formulas                                    |
+| order                   | O, o, Omega or Theta        | what it is of the order of                  |
+| verbatim                | a name made of its text     | its symbols, and a `mention` of each letter |
 | ref                     | a key of `Symbols`          | subscripts and arguments, once resolved     |
 """
 
@@ -32,10 +34,16 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from proofs_check.manuscript.formula.vocabulary import GAP, ROW, closes, opens
+from proofs_check.manuscript.formula.vocabulary import GAP, OPERATORS, ROW, closes, opens
 from proofs_check.manuscript.tokens import FAULT, Ambiguous, Token, Unread, spelled
 
 ENTRY_LETTERS = ("i", "j", "k", "l")
+#: How the name of a term starts that is known only by its text.
+UNREAD_TERM = "unread_"
+#: The text of the domain of `\sum_{i < j}`, which is over those of the two that have no meaning outside it.
+EITHER = "either"
+#: How the text of a relation starts that hides a constant.
+ROUGH = "rough_"
 
 
 class Phrase(NamedTuple):
@@ -43,9 +51,13 @@ class Phrase(NamedTuple):
     at: Token
     text: str = ""
     children: tuple[Phrase, ...] = ()
+    #: How it was taken, where print allows another reading. Results list this.
+    taken: str = ""
+    #: The other reading is likely enough that a failure of this one means nothing.
+    is_doubtful: bool = False
 
     def over(self, *children: Phrase) -> Phrase:
-        return Phrase(self.kind, self.at, self.text, children)
+        return Phrase(self.kind, self.at, self.text, children, self.taken, self.is_doubtful)
 
     def walk(self) -> Iterator[Phrase]:
         stack = [self]
@@ -129,6 +141,26 @@ def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
         else:
             parts[-1].append(token)
     return parts
+
+
+def summands(tokens: Sequence[Token]) -> list[list[Token]]:
+    """Each starts with its sign, if it has one."""
+    parts: list[list[Token]] = [[]]
+    depth = bars = 0
+    wants_operand, before = True, ""
+    for token in tokens:
+        text = token.text
+        if text in ("+", "-") and not (depth or bars or wants_operand or before in ("^", "_")):
+            parts.append([])
+        parts[-1].append(token)
+        depth += opens(text) - closes(text)
+        if text in ("|", r"\|") and not depth:
+            wants_operand = wants_operand or not bars
+            bars += 1 if wants_operand else -1
+        else:
+            wants_operand = text in OPERATORS and before not in ("^", "_")
+        before = text
+    return parts if tokens else []
 
 
 def items(tokens: list[Token], *separators: str) -> Iterator[list[Token]]:

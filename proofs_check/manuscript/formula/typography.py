@@ -20,7 +20,7 @@ _SILENT = {" ", *_BLANKS, r"\!", r"\/", "$"} | known.commands(
     "par displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits allowbreak "
     "relax xspace qedhere qed thinspace enspace medspace thickspace negthinspace strut mathstrut protect "
     "nobreak small footnotesize scriptsize tiny normalsize large Large displaybreak middle delimsize big "
-    "Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent "
+    "Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent footnotemark "
 )
 # command: how many arguments go with it
 _DROPPED = dict.fromkeys((r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"), 1)
@@ -28,7 +28,7 @@ _DROPPED |= dict.fromkeys((r"\footnote", r"\stepcounter", r"\refstepcounter", r"
 _DROPPED |= {r"\addtocounter": 2, r"\setcounter": 2, r"\textcolor": 1, r"\colorbox": 1}
 _TRANSPARENT = {r"\boxed", r"\ensuremath", r"\smash", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord"}
 _TRANSPARENT |= {r"\mathclap", r"\mathllap", r"\mathrlap", r"\lefteqn", r"\shoveleft", r"\shoveright"}
-_TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner", r"\hiderel", r"\cancel"}
+_TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner", r"\hiderel", r"\cancel", r"\mathsmaller"}
 _TEXT = {r"\text", r"\textrm", r"\textup", r"\textit", r"\textbf", r"\textsc", r"\textsf", r"\texttt"}
 _TEXT |= {r"\mbox", r"\hbox", r"\fbox", r"\textnormal", r"\emph"}
 _UPRIGHT = {r"\mathrm", r"\operatorname", r"\mathsf", r"\mathtt", r"\mathit", r"\mathbf"}
@@ -36,13 +36,14 @@ _SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\it
 _SWITCHES |= {r"\sf": r"\mathsf", r"\boldmath": r"\mathbf"}
 _REFERENCES = {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet"}
 _LAYOUTS = re.compile(r"\\(begin|end)\{(split|aligned|gathered|alignedat|multlined|subequations)\}")
+_EXPONENTIAL = re.compile(r"[2e]\^|\\exp")
 _SIDED = re.compile(r"\\(?:(left|[bB]igg?l)|right|[bB]igg?r)")
 _LEFT = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle", r"\rVert": r"\lVert", r"\rvert": r"\lvert"}
 _RIGHT = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle", r"\lVert": r"\rVert", r"\lvert": r"\rvert"}
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", ("<", "="): r"\le", (">", "="): r"\ge"}
 _PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
 _PAIRS |= {(r"\arg", r"\inf"): r"\argmin", (r"\arg", r"\sup"): r"\argmax", ("<", "<"): r"\ll"}
-_PAIRS |= {(">", ">"): r"\gg"}
+_PAIRS |= {(">", ">"): r"\gg", (r"\lim", r"\inf"): r"\liminf", (r"\lim", r"\sup"): r"\limsup"}
 #: Typed without `\text`, these are still no products.
 _BARE_WORDS = {"if", "for", "and", "when", "where", "else", "otherwise"}
 _CHARACTERS = {"−": "-", "–": "-", "⋅": r"\cdot", "′": "'", "‖": r"\|", "∥": r"\|", "⟨": r"\langle"}
@@ -60,7 +61,7 @@ def _with_stray_bars_bare(tokens: list[Token]) -> list[Token]:
     for position, token in enumerate(tokens):
         if known.opens(token.text):
             opened.append(position)
-        elif token.text == r"\rvert" and opened and tokens[opened[-1]].text in ("(", "["):
+        elif token.text == r"\rvert" and (not opened or tokens[opened[-1]].text in ("(", "[")):
             tokens[position] = token.saying("|")
         elif known.closes(token.text) and opened:
             if token.text in (")", "]") and tokens[opened[-1]].text == r"\lvert" and len(opened) > 1:
@@ -96,6 +97,12 @@ def _script(text: str) -> str:
     return {"<supe": "^", "<sub>": "_"}.get(kind, "")
 
 
+def _is_hyphenated(before: str, words: str) -> bool:
+    """`M\\text{-best}` is one name."""
+    is_word = before[0] == WORDS and before[-1] != " "
+    return ((is_word or before.isalpha()) and words[1:2] == "-") or (is_word and before[-1] == "-")
+
+
 class _Tidier:
     def __init__(self, tokens: Sequence[Token], nesting: int) -> None:
         self.stream, self.nesting = Stream(tokens), nesting
@@ -113,6 +120,8 @@ class _Tidier:
 
     def emit(self, token: Token) -> None:
         joined = _PAIRS.get((self.result[-1].text, token.text)) if self.result else None
+        if self.result and token.text[0] == WORDS and _is_hyphenated(self.result[-1].text, token.text):
+            joined = WORDS + self.result[-1].text.removeprefix(WORDS) + token.text[1:]
         if joined:
             token = token.saying(joined)
             self.result.pop()
@@ -146,6 +155,8 @@ class _Tidier:
             return
         if token.is_letters and (abbreviation := self.abbreviation(token)):
             self.emit(token.saying(f"{WORDS} {abbreviation} "))
+        elif token.text == r"\doteq" and _EXPONENTIAL.match(plain(self.stream.rest[:-5:-1])):
+            self.emit(token.saying(r"\asymp"))  # equal to first order in the exponent
         elif token.text in (r"\star", r"\ast") and self.is_between_operands():
             self.emit(token.fault(f"`{token.text}` may be a convolution or another operation"))
         elif text == r"\}" and [part.text for part in self.result[-3:]] == [r"\{", r"\pm", "1"]:
@@ -217,6 +228,14 @@ class _Tidier:
                 stream.accept(stream.peek())
             for _ in "pt":  # every unit has two letters
                 stream.argument()
+        elif text == r"\allowdisplaybreaks":
+            stream.optional()
+        elif text == r"\therefore":
+            self.emit(token.saying(WORDS + " therefore "))
+        elif text == r"\begin{subarray}":
+            stream.argument()
+            rows = stream.until(r"\end{subarray}") or []
+            self.group(token, _in_one_row(self.inner(rows)))
         elif text in (r"\eqno", r"\leqno"):
             stream.rest[:] = []
         elif text == r"\qty" and stream.peek() in ("(", "[", "|"):
@@ -273,6 +292,9 @@ class _Tidier:
         elif token.text == r"\underset" and base:
             self.result += [*base, token.saying("_")]
             self.group(token, note)
+        elif base and base[0].text in known.BIG_OPERATORS and plain(base[1:2]) in ("", "_"):
+            self.result += [*base, token.saying("^")]
+            self.group(token, note)
         else:
             self.emit(token.fault(f"`{token.text}` makes a new sign here"))
 
@@ -310,6 +332,8 @@ class _Tidier:
             self.emit(token.saying(WORDS + " by "))
         elif text in (r"\deg", r"\dim", r"\ker", r"\gcd"):
             self.word(token, text[1:])
+        elif text in (r"\mathbb", r"\mathcal") and plain(stream.rest[-3:][::-1]) == "{KL}":
+            self.word(token, plain(stream.argument()))
         elif text in _TEXT:
             self.text(token, stream.argument())
         elif text in _UPRIGHT:

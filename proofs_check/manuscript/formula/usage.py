@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from proofs_check.manuscript.tokens import Token
 
 _FUNCTION_LETTERS = {"f", "g", "h", "F", "ell", "phi", "varphi", "psi"}
 #: Papers use these as numbers in one formula and as functions in the next.
 _EITHER_LETTERS = {"delta", "sigma", "Gamma"}
+
+
+def bare_text(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens if token.text not in ("{", "}", "&", "\\\\", r"\quad"))
 
 
 @dataclass
@@ -34,6 +40,8 @@ class Usage:
     named: set[tuple[str, str]] = field(default_factory=set)
     #: How often each use of a symbol could have one shape only.
     shapes: dict[str, Counter[int]] = field(default_factory=dict)
+    #: Of a display: the sides of its steps, and of those in the displays next to it, without their braces.
+    nearby: list[str] = field(default_factory=list)
 
     def count_shape(self, habit: str, shape: int, times: int = 1) -> None:
         self.shapes.setdefault(habit, Counter())[shape] += times
@@ -66,6 +74,15 @@ class Roles:
     #: From the nearest to the widest: the display, the section, the document.
     evidence: tuple[Usage, ...] = ()
     seen: Usage = field(default_factory=Usage)
+
+    @property
+    def may_suppose(self) -> bool:
+        """Whether the likelier of two readings may be taken. In an annotation, or by itself, it may not."""
+        return len(self.evidence) != 2
+
+    def is_repeated(self, tokens: Sequence[Token]) -> bool:
+        text = bare_text(tokens)
+        return sum(near.count(text) for usage in self.evidence[:1] for near in usage.nearby) > 1
 
     def is_function(self, name: str) -> bool | None:
         if name in self.declared:

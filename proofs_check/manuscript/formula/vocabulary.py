@@ -25,7 +25,7 @@ SYNONYMS = _spellings(
         r"\ne": "neq",
         "<": "lt textless",
         ">": "gt textgreater",
-        ":=": "coloneqq coloneq triangleq colonequals Coloneqq gets leftarrow",
+        ":=": "coloneqq coloneq triangleq colonequals Coloneqq gets leftarrow doteq",
         "=:": "eqqcolon eqcolon",
         r"\preceq": "preccurlyeq",
         r"\succeq": "succcurlyeq",
@@ -55,6 +55,9 @@ SYNONYMS = _spellings(
         r"\mathbf": "boldsymbol bm pmb mathbold symbf",
         r"\mathbb": "mathbbm mathds Bbb",
         r"\log": "ln",
+        r"\mathfrak": "frak",
+        r"\propto": "varpropto",
+        r"\bmod": "mod",
         r"\mu": "textmu",
         r"\land": "wedge",
         r"\lor": "vee",
@@ -70,7 +73,7 @@ ORDERS |= {r"\preceq": "preceq", r"\succeq": "succeq", r"\prec": "prec", r"\succ
 #: Relations that make a step, with the reason why it is not checked.
 LOOSE_RELATIONS = {
     **dict.fromkeys(
-        commands("approx simeq cong asymp lesssim gtrsim ll gg propto lessapprox gtrapprox doteq"),
+        commands("approx simeq cong asymp lesssim gtrsim ll gg propto lessapprox gtrapprox"),
         "does not say how close or how large its sides are",
     ),
     **dict.fromkeys(commands("subset subseteq supset supseteq notin ni"), "is a relation between sets"),
@@ -78,6 +81,8 @@ LOOSE_RELATIONS = {
     **dict.fromkeys(commands("nleq ngeq nless ngtr perp"), "is not a relation that is checked"),
     r"\sim": "states a distribution or an asymptotic rate",
 }
+#: Those of them that hide a constant, each as an order and the bound that its right side is.
+UP_TO_CONSTANTS = {r"\lesssim": (r"\le", "O"), r"\gtrsim": (r"\ge", "Omega")}
 #: Of these, a condition may use some as unknown predicates.
 PREDICATES = commands("subset subseteq supset supseteq notin perp sim")
 RELATIONS = {*ORDERS, *LOOSE_RELATIONS, r"\in"}
@@ -122,6 +127,7 @@ FUNCTIONS |= {text: FUNCTIONS["\\" + word] for word, text in _WORDS.items()}
 NAMED_OPERATORS |= _WORDS
 NAMED_OPERATORS |= {"ln": r"\log", "Tr": r"\tr", "trace": r"\tr", "sgn": r"\sign", "Prob": r"\Pr"}
 NAMED_OPERATORS |= {"var": r"\Var", "cov": r"\Cov", "d": DIFFERENTIAL, "T": r"\top", "e": "e"}
+NAMED_OPERATORS |= {"mod": r"\bmod"}
 NAMED_OPERATORS |= {"argsup": r"\argmax", "arginf": r"\argmin"}
 
 #: The commands that can make up an expression with no relation in it.
@@ -136,7 +142,7 @@ OPERANDS = {
     *BRACKETS,
     *CLOSERS,
 }
-OPERANDS |= commands("land lor frac binom sqrt int nabla partial dots | mid")
+OPERANDS |= commands("land lor bmod frac binom sqrt int nabla partial dots | mid")
 
 
 def opens(text: str) -> bool:
