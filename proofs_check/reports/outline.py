@@ -28,7 +28,7 @@ from proofs_check.terms.build import is_chain
 from proofs_check.terms.latex import Typesetter, pieces
 from proofs_check.terms.latex_boxes import BREAK, row
 from proofs_check.terms.scope import Definition
-from proofs_check.terms.tree import Sort, Term, variables
+from proofs_check.terms.tree import Sort, Term, subterms, variables
 
 _Named = TypeVar("_Named", Term, Definition)
 # More hypotheses than this are not repeated from one claim to the next.
@@ -260,7 +260,8 @@ def title_of(claim: Claim) -> list[Run]:
 
 
 def statement_of(claim: Claim, typesetter: Typesetter) -> list[Run]:
-    if claim.unread:
+    # What stands in for an operator that is not interpreted, such as a sum over a set, would only puzzle.
+    if claim.unread or (claim.uninterpreted and any(it.op == "lambda" for it in subterms(claim.statement))):
         return [Code(claim.written)]
     if claim.experiment:
         return experiment_statement(claim, typesetter)

@@ -4,10 +4,11 @@ import pytest
 
 from proofs_check import Section, Status, step
 from proofs_check.claims.audit import Audit
+from proofs_check.manuscript import read_manuscript
 from proofs_check.reports.graph import NODE_HEIGHT, NODE_WIDTH, section_graphs
 from proofs_check.reports.outline import Outline
 from proofs_check.reports.plot import plot_of
-from proofs_check.reports.prose import Formula, key_of
+from proofs_check.reports.prose import Code, Formula, key_of
 from proofs_check.reports.summary import summarise
 from proofs_check.results import Repair
 
@@ -57,6 +58,13 @@ def test_facts_have_their_titles_and_a_suggestion_is_typeset():
     assert [run for run in suggestion.runs if isinstance(run, str)] == ["a factor ", " is missing", ": "]
     assert said(suggestion.runs).startswith(r"afactor\sigma^{2}ismissing:a^{2}\ge")
     assert library.runs == ["Termwise comparison of sums", "."]
+
+
+def test_a_sum_over_a_set_is_shown_as_it_was_written(tmp_path):
+    (tmp_path / "main.tex").write_text(r"\[ \sum_{i \in A \setminus B} x_i \le 1 \]")
+    (claim,) = audit = read_manuscript(tmp_path / "main.tex")
+    (entry,) = entries_of(audit, {claim.id: claim.result("unknown")}).values()
+    assert claim.uninterpreted and entry.lines[0].statement == [Code(claim.written)]
 
 
 def test_an_experiment_has_its_bound_typeset(sample):
