@@ -10,6 +10,7 @@ from proofs_check.manuscript.context.premises import (
     Standing,
     bounded_symbols,
     free_letters,
+    names_in,
     only_types,
     subscript_letters,
 )
@@ -56,8 +57,11 @@ class Generaliser:
                 standing = Standing.POSSIBLE if guard.names & general.keys() else guard.standing
                 scopes.add(replace(guard, standing=standing, is_universal=False, masks=[], shadows=[]))
         ranges = [span] if span and LISTED in general and not only_types(formula) else []
-        premise.conditions = (*(guard.formula for guard in guards if guard.formula), *ranges)
-        premise.names |= frozenset().union(*(guard.names for guard in guards))
+        # "For $p, q \in (0, 1)$" asks nothing of q, of a formula in p alone.
+        absent = scopes.universal - free.keys() if premise.head and not scopes.level.genre else set()
+        parts = [it for guard in guards if guard.formula for it in _without(guard.formula, absent)]
+        premise.conditions = (*parts, *ranges)
+        premise.names |= frozenset().union(*map(names_in, parts))
 
     def _parameters(self, equation: Phrase) -> dict[str, Phrase]:
         """The x of `f(x) = x^2` and the t of `a_t = 1/t`, where f and a are new. `T(v) = v` has none."""
@@ -90,6 +94,15 @@ class Generaliser:
         for it in self.scopes.about(letter):
             if it.formula and it not in self.scopes.conditions and letter in bounded_symbols(it.formula):
                 yield it
+
+
+def _without(condition: Phrase, absent: set[str]) -> list[Phrase]:
+    """Less each part that only compares one of these letters with a number."""
+    if not absent & free_letters(condition).keys():
+        return [condition]
+    if (condition.kind, condition.text) == ("logic", "and"):
+        return [it for part in condition.children for it in _without(part, absent)]
+    return [condition] * (len(names_in(condition)) > 1 or not bounded_symbols(condition))
 
 
 def _runs(letter: str, premise: Premise) -> bool:

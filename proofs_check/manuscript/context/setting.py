@@ -175,7 +175,7 @@ class StepSetting:
         }
         is_closed = line.block is not None and line.block not in self.moment.blocks
         introduced = {name for premise in ended if premise.formula for name in premise.names}
-        spoken_here = {name for p in here if p.standing is not Standing.POSSIBLE for name in p.names}
+        spoken_here = {x for p in here if p.standing is not Standing.POSSIBLE for x in p.names - _general(p)}
         running = INDICES | (COUNTERS & {*line.moment.quantified, *introduced})
         counters = subscript_letters(line.formula).keys() & (set() if line.moment.is_inductive else running)
         general = {

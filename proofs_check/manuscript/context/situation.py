@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,17 +13,19 @@ from proofs_check.manuscript.context.formulas import in_base
 from proofs_check.manuscript.context.notions import ContextElaborator
 from proofs_check.manuscript.context.premises import Premise, Standing, free_letters
 from proofs_check.manuscript.context.setting import StepSetting, closed, for_all
+from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.manuscript.formula.names import Lexicon
-from proofs_check.manuscript.formula.shapes import LIBERTIES, ShapeOptions, is_zero
+from proofs_check.manuscript.formula.shapes import LIBERTIES, MIXED_ARGUMENTS, TAKEN, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.tokens import Unread, shallow
-from proofs_check.terms.build import TRUE, conjuncts, implies, make, var
+from proofs_check.terms.build import TRUE, bind, conjuncts, ge, implies, make, var
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.tree import INTEGER, Term, subterms, variables
 
+_MAX_JOINT = 6
 _SPACE = re.compile(r"\\in ?\\mathbb\{?R\}?\^\{?\\?([^{}]+)\}?$")
 
 
@@ -97,6 +99,7 @@ class _Typing:
             return None
 
     def fits(self, formula: Phrase | None) -> bool:
+        """Gives it shapes if it can have any. True if each function then has one kind of argument."""
         if formula is None:
             return False
         shapes = ShapeOptions(self.lexicon, [formula])
@@ -107,7 +110,36 @@ class _Typing:
             return False
         self.masks |= {key: mask for key, mask in shapes.masks.items() if key not in LIBERTIES}
         self.fitted.append(formula)
-        return True
+        return shapes.masks[MIXED_ARGUMENTS] != TAKEN
+
+    def strained(self, formulas: Sequence[Phrase | None]) -> list[Phrase]:
+        """Gives them shapes afresh, in this order. These got none, or call a function in a second way."""
+        self.masks, self.fitted = {}, []
+        return [node for node in formulas if node and not self.fits(node)]
+
+    def settle(
+        self, goal: Phrase, types: list[Phrase], givens: list[Phrase], rest: list[Phrase | None]
+    ) -> None:
+        """The step's letters suggest its shapes, unless the givens make more sense with others."""
+        strained = self.strained([*types, goal])
+        if not all(map(self.has, (*types, goal))):
+            givens, types, strained = [*givens, *types], [], self.strained([goal])
+            if not self.has(goal):
+                raise Unread("no choice of numbers, vectors and matrices makes sense of it", goal.at)
+        strained += (node for node in givens if not self.fits(node))
+        telling = [it for it in strained if it is not goal and (_keys(it) & _keys(goal) or _has_space(it))][
+            :2
+        ]
+        if telling:
+            first, keys = (self.masks, self.fitted), set[str]().union(*map(_keys, telling))
+            near = [it for it in givens if self.has(it) and len(_keys(it) & keys) > 1][:_MAX_JOINT]
+            together = Phrase("logic", goal.at, "and", (*telling, *near, goal))
+            again = self.strained([*filter(_is_type, types), together, *types, goal, *givens])
+            if len(again) >= len(strained) or any(it is together or _is_type(it) for it in again):
+                self.masks, self.fitted = first
+            self.fitted = [it for it in self.fitted if it is not together]
+        for node in rest:
+            self.fits(node)
 
     def situation(self) -> Situation:
         setting = self.setting
@@ -134,15 +166,11 @@ class _Typing:
             and premise.head.endswith("()")
             and any(it.text in called for it in node.walk() if it.kind == "ref")
         )
-        if not (all(map(self.fits, types)) and self.fits(goal)):
-            self.masks, self.fitted, types = {}, [], []
-            if not self.fits(goal):
-                raise Unread("no choice of numbers, vectors and matrices makes sense of it", goal.at)
         # A notion says nothing of a function's argument, so it waits for the formulas that do.
-        late = [node for _, node in givens if node and any(part.kind == "notion" for part in node.walk())]
-        others = [node for _, node in givens if node and not any(node is it for it in (*types, *late))]
-        for node in (*others, *(node for _, line, local in lines for node in (*local, line)), *late):
-            self.fits(node)
+        untyped = [node for _, node in givens if node and not any(node is it for it in types)]
+        late = [node for node in untyped if any(part.kind == "notion" for part in node.walk())]
+        others = [node for node in untyped if not any(node is it for it in late)]
+        self.settle(goal, types, others, [*(it for _, line, local in lines for it in (*local, line)), *late])
         shapes = ShapeOptions(self.lexicon, [goal, *(node for node in self.fitted if node is not goal)])
         shapes.masks = self.masks | dict.fromkeys(LIBERTIES, 3)
         given = [
@@ -174,6 +202,8 @@ class _Typing:
                 first, *definitions = filter(None, terms)
                 is_cited = line.premise in setting.cited
                 known += (Known(part, line.premise, is_cited, tuple(definitions)) for part in _parts(first))
+        known = [*_with_running_indices(setting, statement, known)]
+        known += _sizes(setting, elaborator.variables)
         laws = Premise(Standing.GIVEN, goal.at, "the laws of norms and probabilities", frozenset())
         known += (Known(law, laws) for law in elaborator.laws())
         scope = Scope(elaborator.variables, elaborator.definitions)
@@ -205,6 +235,35 @@ class _Typing:
         except InputError:
             return None
         return _surely(term) if term else None
+
+
+def _with_running_indices(setting: StepSetting, statement: Term, known: list[Known]) -> Iterator[Known]:
+    """The setting's `g_s <= G` is meant for every s, if the text sums g_s over s and singles none out."""
+    general = [it for it in setting.givens if not it.block or it.block.genre is Genre.ASSUMPTION]
+    singled_out = {
+        name
+        for it in (*general, *(it for it in setting.givens if not it.formula))
+        for name in (free_letters(it.formula, in_subscripts=False) if it.formula else it.names)
+    }
+    binders = (it for it in subterms(statement, *(it.formula for it in known)) if it.op in ("sum", "forall"))
+    running = {
+        it for binder in binders for it in subterms(binder) if it.op == "index" and it.args[1] in binder.bound
+    }
+    for it in known:
+        members = running.intersection(subterms(it.formula)) if it.source in general else ()
+        is_open = not (it.source.is_case or it.source.is_annotation or it.source.head)
+        for x in variables(*(member.args[1] for member in members if is_open)):
+            if x in it.formula.free and x.name in ("s", "l", "tau") and x.name not in singled_out:
+                it = it._replace(formula=bind("forall", x, it.formula))
+        yield it
+
+
+def _sizes(setting: StepSetting, named: dict[str, Term]) -> Iterator[Known]:
+    """The d of R^d is at least 1."""
+    for premise in setting.givens:
+        space = _SPACE.search(premise.text) if premise.standing is Standing.GIVEN else None
+        size = named.get(space[1]) if space and not premise.conditions else None
+        yield from [Known(ge(size, 1), premise)] if size and size.sort.is_scalar and not size.random else []
 
 
 def _other_size(setting: StepSetting, elaborator: ContextElaborator) -> str:
@@ -255,6 +314,14 @@ def _parts(formula: Term | None) -> Iterator[Term]:
         yield from (inner for part in formula.args for inner in _parts(part))
     else:
         yield formula
+
+
+def _keys(formula: Phrase) -> set[str]:
+    return {node.text for node in formula.walk() if node.kind == "ref"}
+
+
+def _has_space(formula: Phrase) -> bool:
+    return any(node.kind == "space" for node in formula.walk())
 
 
 def _is_type(node: Phrase) -> bool:

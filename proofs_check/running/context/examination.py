@@ -20,6 +20,7 @@ from proofs_check.manuscript.context.setting import StepSetting, _is_foreign, us
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
 from proofs_check.running.attempts import Prover, Seeker
+from proofs_check.running.context.derivation.search import derived
 from proofs_check.running.context.easier import easier_forms
 from proofs_check.running.context.leads import NO_STRANGER, Lead, doubts_about, missing_fact, weighed
 from proofs_check.running.context.offers import broken_at, offers_for
@@ -166,6 +167,8 @@ class _InContext:
 
     def sought(self) -> Result:
         """Premises are added while some point fails, the nearest first. Then a proof is sought."""
+        if (proved := self.derived(self.budget.share(0.35, at_most=_FIRST_TRY))) is not None:
+            return proved
         lead: Lead | None = None
         for most in _NOVELTIES:
             stop = self.narrowed(most)
@@ -184,10 +187,16 @@ class _InContext:
         # The first may lack a premise whose need a short search did not show.
         hopeful = list(dict.fromkeys(self.hopeful[:1] + self.hopeful[-1:])) * (not fails)
         classes = [(hopeful or [self.selection])[0].with_classes()] * bool(self.start.situation.classes)
+        if (proved := self.derived(self.budget.share(0.5), thorough=True)) is not None:
+            return proved
         for lean in (*classes, *hopeful):
             if (proved := self.proved(lean, self.budget.share(0.7))) is not None:
                 return proved
         return self.failed(lead._replace(suspicion=0)) if lead and fails else self.undecided(self.selection)
+
+    def derived(self, budget: Budget, *, thorough: bool = False) -> Result | None:
+        selection = derived(self.start, budget, thorough=thorough)
+        return self.proved(selection, budget) if selection else None
 
     def narrowed(self, most: float) -> Result | _Stop:
         """Adds premises of at most this novelty, until there is a proof or a reason to stop."""
@@ -271,11 +280,13 @@ class _InContext:
         return None
 
     def proved(self, selection: Selection, budget: Budget) -> Result | None:
-        selection = selection.without_strangers()
-        found = self.theorem_of(selection, budget) if self.is_faithful(selection) else None
+        selection = selection if selection.derived else selection.without_strangers()
+        found = (
+            (selection.derived or self.theorem_of(selection, budget)) if self.is_faithful(selection) else None
+        )
         if found is None:
             return None
-        fewer = self.needed(selection)
+        fewer = selection if selection.derived else self.needed(selection)
         if fewer is not selection and (shorter := self.theorem_of(fewer, Budget(0.2))):
             selection, found = fewer, shorter
         claim, theorems = found[0], {"holds": found[1]}

@@ -92,7 +92,7 @@ class _Offering:
             for known in others:
                 with suppress(InputError):
                     instances = instances_of(
-                        selection.unfolded(_with_own_definitions(known)), terms, self.bounds
+                        selection.unfolded(with_own_definitions(known)), terms, self.bounds
                     )
                     yield from (Offer(it, known, reach=reach) for it in instances if it.free & self.free)
 
@@ -164,7 +164,7 @@ def _definitions(premises: Sequence[Known], bounds: Sequence[Term]) -> dict[Know
     return {known: it for known, it in found.items() if it and it[0] not in sized}
 
 
-def _with_own_definitions(line: Known) -> Term:
+def with_own_definitions(line: Known) -> Term:
     formula = line.formula
     definitions = [definition_in(it) for it in line.definitions]
     if None in definitions:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.core.check import Theorem
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
 from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.obligation import Obligation, obligation_of
@@ -16,10 +17,11 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.terms.binding import substitute
-from proofs_check.terms.build import TRUE, conjuncts, ge, gt, make
+from proofs_check.terms.build import ONE, TRUE, ZERO, conjuncts, ge, gt, make
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
+_HORIZONS = ("N", "T")
 _FROM_THE_TEXT = "the text means what was read"
 
 
@@ -53,6 +55,10 @@ class Selection:
     situation: Situation
     chosen: tuple[Offer, ...]
     ignored: frozenset[Known | None] = frozenset()
+    #: If the step has been derived from just these premises: the claim that has it as a lemma, and its proof.
+    derived: tuple[Claim, Theorem] | None = None
+    #: What a point must then meet in the step's place.
+    checked: Term | None = None
 
     def ignoring(self, offer: Offer) -> Selection:
         return replace(self, ignored=self.ignored | {offer.known})
@@ -61,7 +67,7 @@ class Selection:
         return replace(self, chosen=(*self.chosen, *offers))
 
     def keeping(self, offers: Iterable[Offer]) -> Selection:
-        return replace(self, chosen=tuple(offers))
+        return replace(self, chosen=tuple(offers), derived=None, checked=None)
 
     @cached_property
     def variables(self) -> set[Term]:
@@ -122,7 +128,7 @@ class Selection:
 
     @cached_property
     def claim(self) -> Claim:
-        return self.claiming(self.situation.statement)
+        return self.claiming(self.checked or self.situation.statement)
 
     @cached_property
     def obligation(self) -> Obligation:
@@ -171,6 +177,10 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
     if counts_only:
         return found
     found += (gt(x, 0) for x in free if x.name in RATES and x.sort.kind == "real" and not x.random)
+    parts = list(subterms(situation.statement))
+    divisors = {it for part in parts if part.op == "div" for it in _factors(part.args[1])}
+    horizons = [x for x in free if x in divisors and x.name in _HORIZONS and x not in limits and not x.shape]
+    found += (ge(x, 1) if x.is_integer else gt(x, 0) for x in horizons if x.sort.is_scalar and not x.random)
     for x in (x for x in free if x.is_integer and x not in limits and x in situation.statement.free):
         ranges = (
             guard
@@ -179,8 +189,24 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
             for guard in conjuncts(formula.args[0].args[0])
             if is_bound(guard) and x in guard.args
         )
-        found += list(dict.fromkeys(ranges))[:2] or _range_beside(x, situation.statement)
-    return found
+        found += (
+            list(dict.fromkeys(ranges))[:2] or _range_beside(x, situation.statement) or _as_power(x, parts)
+        )
+    return list(dict.fromkeys(found))
+
+
+def _factors(term: Term) -> list[Term]:
+    base = term.args[: 1 if term.op == "pow" else None]
+    return [it for arg in base for it in _factors(arg)] if term.op in ("mul", "sqrt", "pow") else [term]
+
+
+def _as_power(index: Term, parts: list[Term]) -> list[Term]:
+    """In `a[t] <= q**t * a[0]`, the t counts steps from the start."""
+    members = [it for it in parts if it.op == "index" and len(it.args) == 2]
+    rows = {it.args[0] for it in members if index in it.args[1].free}
+    starts = [it.args[1] for it in members if it.args[0] in rows and it.args[1] in (ZERO, ONE)]
+    is_power = any(it.op == "pow" and index in it.args[1].free for it in parts)
+    return [ge(index, starts[0])] if is_power and len(starts) == 1 else []
 
 
 def _range_beside(index: Term, statement: Term) -> list[Term]:

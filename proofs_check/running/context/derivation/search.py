@@ -1,0 +1,302 @@
+"""The rules by which a goal is taken apart, in the order in which they are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, product
+
+from proofs_check.budget import Budget
+from proofs_check.core.check import check
+from proofs_check.core.obligation import obligation_of
+from proofs_check.core.scalar.linear import rational_value
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.core.sequent import Proof
+from proofs_check.running.attempts import contained
+from proofs_check.running.context.derivation.aggregates import Aggregate, Law, aggregate, shares, shortened
+from proofs_check.running.context.derivation.combination import by_combination, by_the_provers
+from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
+from proofs_check.running.context.derivation.knowledge import (
+    NOTHING,
+    Knowledge,
+    Place,
+    Solver,
+    Uses,
+    all_of,
+    conditions_of,
+)
+from proofs_check.running.context.derivation.peeling import peeled
+from proofs_check.running.context.instances import plain_index
+from proofs_check.running.context.selection import Offer, Selection
+from proofs_check.terms.binding import instance
+from proofs_check.terms.binding import replace as replaced
+from proofs_check.terms.build import (
+    ONE,
+    ZERO,
+    add,
+    bind,
+    conjunction,
+    conjuncts,
+    div,
+    eq,
+    ge,
+    implies,
+    le,
+    make,
+    mul,
+    neg,
+    sub,
+)
+from proofs_check.terms.tree import INTEGER, Term, subterms, variables
+
+_TURNED = {"ge": "le", "gt": "lt"}
+_MAX_DEPTH = 9
+_MAX_GAP = 2
+# Processor seconds.
+_FOR_VECTORS = 0.05
+_FOR_A_HARD_PART = 0.5
+_OF_VALUES = "an unknown operator depends on the values of its formula alone"
+
+Share = tuple[Term, Aggregate]
+
+
+def derived(start: Selection, budget: Budget, *, thorough: bool = False) -> Selection | None:
+    """The premises from which the step was derived. If `thorough`, all the provers work at its parts."""
+    statement, uses = start.situation.statement, None
+    with contained("the derivation", []):
+        uses = _Search(Knowledge(start, budget), thorough).prove(tidy(statement), Place(), 0)
+    if uses is None:
+        return None
+    offers = sorted((it for it in uses if isinstance(it, Offer)), key=lambda it: str(it.formula))
+    supposed = sorted(it for it in uses if isinstance(it, str))
+    situation = replace(start.situation, supposed=(*start.situation.supposed, *supposed))
+    # No point gives an unknown operator its laws, so then only one that meets the premises is asked for.
+    checked = implies(statement, statement) if supposed else None
+    selection = replace(start, situation=situation, chosen=tuple(offers), checked=checked)
+    claim = selection.claiming(statement)
+    claim = replace(claim, hypotheses=(*claim.hypotheses, statement))
+    return replace(selection, derived=(claim, check(obligation_of(claim, ()).holds, Proof("assumption"))))
+
+
+class _Search:
+    def __init__(self, knowledge: Knowledge, thorough: bool) -> None:
+        self.knowledge, self.budget, self.thorough = knowledge, knowledge.budget, thorough
+        self._done: dict[tuple[Term, Place], Uses | None] = {}
+
+    def prove(self, goal: Term, place: Place, depth: int) -> Uses | None:
+        goal = tidy(make(_TURNED[goal.op], *goal.args[::-1]) if goal.op in _TURNED else goal)
+        if (goal, place) not in self._done and depth <= _MAX_DEPTH and not goal.random:
+            self._done[goal, place] = None
+            for uses in self._tries(goal, place, depth):
+                if uses is not None or self.budget.spent:
+                    self._done[goal, place] = uses
+                    break
+        return self._done.get((goal, place))
+
+    def _combined(self, goal: Term, place: Place) -> Uses | None:
+        return by_combination(self.knowledge, goal, place, self.budget)
+
+    def _tries(self, goal: Term, place: Place, depth: int) -> Iterator[Uses | None]:
+        knowledge = self.knowledge
+
+        def inner(part: Term, at: Place = place) -> Uses | None:
+            return self.prove(part, at, depth + 1)
+
+        if goal.op == "and":
+            yield all_of(map(inner, goal.args))
+        elif goal.op == "implies":
+            yield inner(goal.args[1], place.within(*conjuncts(goal.args[0])))
+        if goal.op not in ("le", "lt", "eq"):
+            return
+        yield NOTHING if goal.op != "lt" and goal.args[0] is goal.args[1] else None
+        is_numeric = is_comparison(goal)
+        yield knowledge.shows(goal, place, 0) if is_numeric else None
+        for parts, conditions, is_same in peeled(goal):
+            if (shown := all_of(knowledge.shows(tidy(it), place) for it in conditions)) is not None:
+                yield all_of(chain([shown], map(inner, parts)))
+                if is_same:
+                    yield self._combined(goal, place)
+                    return
+        yield self._by_values(goal, place, inner)
+        if not is_numeric:
+            yield self._unfolded(goal, place, inner)
+        else:
+            # Sums that stand on both sides are most often compared term by term.
+            is_termwise = all(any(it for _, it in shares(side)) for side in goal.args)
+            yield from self._termwise(goal, place, inner) if is_termwise else ()
+            yield self._combined(goal, place)
+            horizons = self._horizons(goal) if not place.is_inductive else []
+            # A symbol beside a sum that is no horizon's most often stands for such a sum.
+            is_named = any(it.bound and it.args[-1].free.isdisjoint(horizons) for it in quantities(goal))
+            yield from self._by_equal_sums(goal, place, inner)
+            yield self._unfolded(goal, place, inner) if is_named else None
+            for t in horizons:
+                # What a logarithm needs may have to be carried along.
+                needs = [tidy(it) for it in conditions_of(goal) if it.op == "gt" and t in it.free]
+                needs = [it for it in needs if it.args[0].op == "div"]
+                yield knowledge.by_induction(conjunction(*needs, goal), t, place, inner)
+            yield from self._termwise(goal, place, inner) if not is_termwise else ()
+            yield self._unfolded(goal, place, inner) if not is_named else None
+        has_arrays = any(it.shape for it in outer_parts(goal))
+        if depth and (self.thorough or not is_numeric or (has_arrays and place.is_inductive)):
+            seconds = _FOR_A_HARD_PART if self.thorough else _FOR_VECTORS
+            yield by_the_provers(knowledge, goal, place, self.budget.share(0.5, at_most=seconds))
+
+    def _horizons(self, goal: Term) -> list[Term]:
+        """Each integer that places a member of a recursion, and counts: it ends a sum, or has a start."""
+        members = [it for it in outer_parts(goal) if it.op == "index"]
+        summed = {head(it) for total in quantities(goal) if total.bound for it in subterms(total)}
+        members = [it for it in members if head(it) in self.knowledge.recursive | summed]
+        started = {it.args[0] for it in members if not it.args[1].free}
+        limits = (end for it in quantities(goal) if it.bound for end in it.args[1:])
+        counting = {
+            x for it in (*limits, *(it for it in quantities(goal) if it.op == "var")) for x in it.free
+        }
+        return [
+            t
+            for t in variables(*(it.args[1] for it in members))
+            if t in counting or any(it.args[0] in started and t in it.args[1].free for it in members)
+        ][:2]
+
+    def _by_values(self, goal: Term, place: Place, prove: Callable[..., Uses | None]) -> Uses | None:
+        """An unknown operator gives the same for two formulas that agree everywhere."""
+        left, right = goal.args
+        if goal.op == "lt" or left.op != "apply" or right.op != "apply" or aggregate(left):
+            return None
+        (f, one, *rest), (g, other, *same) = left.args, right.args
+        if f is not g or rest != same or not one.op == other.op == "lambda":
+            return None
+        point = [place.new(x.sort, k) for k, x in enumerate(one.bound)]
+        uses = prove(eq(instance(one, *point), instance(other, *point)), place.within())
+        return None if uses is None else uses | {_OF_VALUES}
+
+    def _unfolded(self, goal: Term, place: Place, prove: Callable[[Term], Uses | None]) -> Uses | None:
+        """With each symbol that a given defines put in, where that could show more than the equation does."""
+        values: dict[Term, Term] = {}
+        # Between vectors, a recursion is put in too, where it leads to a member that is there.
+        # So it is in an induction.
+        before = place.assumed if place.is_inductive else [goal] * (not is_comparison(goal))
+        uses, earlier = NOTHING, {it for formula in before for it in outer_parts(formula) if it.shape}
+        for part in (it for it in outer_parts(goal) if it.op in ("var", "index", "apply") and not it.random):
+            for said, own in self.knowledge.about(part, place):
+                is_given = not any(it.steps for it in own if isinstance(it, Offer))
+                if said.op == "eq" and said.args[0] is part and part not in values and is_given:
+                    value = said.args[1]
+                    kin = {it for it in subterms(value) if it.op == part.op and head(it) == head(part)}
+                    is_new = kin <= earlier - {part} and value.shape == part.shape and not value.random
+                    shows_more = part not in quantities(goal) or any(it.bound for it in subterms(value))
+                    if is_new and shows_more and (value.is_integer or not part.is_integer):
+                        values[part], uses = value, uses | own
+        sized = {size for x in goal.free for size in x.free - {x}}
+        found = prove(replaced(goal, values)) if values and sized.isdisjoint(values) else None
+        return None if found is None else found | uses
+
+    def _by_equal_sums(
+        self, goal: Term, place: Place, prove: Callable[[Term], Uses | None]
+    ) -> Iterator[Uses | None]:
+        """A sum under a function is put for one on the other side that equals it."""
+        left, right = ([it for it in map(aggregate, quantities(side)) if it] for side in goal.args)
+        outer = {it for side in goal.args for _, it in shares(side)}
+        for a, b in list(product(left, right))[:4]:
+            if a.domain == b.domain and a not in right and b not in left and not {a, b} <= outer:
+                same = prove(eq(a.term, b.term))
+                yield None if same is None else all_of((same, prove(replaced(goal, {a.term: b.term}))))
+
+    def _termwise(self, goal: Term, place: Place, prove: Callable[..., Uses | None]) -> Iterator[Uses | None]:
+        """The aggregates over one domain are compared value by value."""
+        sides = [list(shares(side)) for side in goal.args]
+        wholes = [it for side in sides for _, it in side if it]
+        if not wholes or goal.op == "lt":
+            return
+        if aligned := self._aligned(goal, [it.term for it in wholes if it.name == "sum"], place):
+            yield all_of((aligned[1], prove(aligned[0])))
+            return
+        first = wholes[0]
+        own = [[(c, it) for c, it in side if it and it.domain == first.domain] for side in sides]
+        rests = [
+            _total(_times(c, it.term) if it else c for c, it in side if not it or it.domain != first.domain)
+            for side in sides
+        ]
+        wholes = [it for side in own for _, it in side]
+
+        def holds(weight: Callable[[Term], Term], solve: Solver = prove) -> Uses | None:
+            """At each point, with that share of what stands outside."""
+
+            def at(*point: Term) -> Term:
+                values = ([_times(c, it.value(*point)) for c, it in side] for side in own)
+                shared = (weight(rest) if rest is not ZERO else rest for rest in rests)
+                return make(goal.op, *(_total((*it, rest)) for it, rest in zip(values, shared, strict=True)))
+
+            return self.knowledge.everywhere(wholes, at, place, solve)
+
+        if first.law is not Law.TOTAL:
+            gains = [*((neg(c), it) for c, it in own[0]), *own[1]]
+            signs = self._one_choice(gains, place, both_ways=goal.op == "eq")
+            yield None if signs is None else all_of((signs, holds(lambda rest: rest)))
+            return
+        outside = make(goal.op, *rests)
+        if wholes[1:] or rests[0] is rests[1]:
+            apart = prove(outside)
+            yield None if apart is None else all_of((apart, holds(lambda _: ZERO)))
+        elif goal.op != "eq" and (each := holds(lambda _: ZERO, self.knowledge.shows)) is not None:
+            yield all_of((each, prove(outside)))
+        if rests[0] is not rests[1] and first.is_finite:
+            ends = {x for it in first.limits for x in it.free}
+            is_recursion = any(
+                it.op == "index" and it.free & ends for rest in rests for it in outer_parts(rest)
+            )
+            for weight, uses in self._weights(wholes, place) if not is_recursion else ():
+                yield all_of((uses, holds(partial(_times, weight))))
+
+    def _weights(self, sums: list[Aggregate], place: Place) -> Iterator[tuple[Term, Uses]]:
+        """Numbers that add up to 1 over their range: a distribution among their terms, or the uniform one."""
+        low, high = sums[0].limits
+        k = place.new(INTEGER)
+        for p in dict.fromkeys(p for it in sums for p in quantities(it.value(k)) if k in p.free):
+            total = tidy(bind("sum", k, p, low, high))
+            yield from (
+                (p, uses) for said, uses in self.knowledge.about(total, place) if said is eq(total, 1)
+            )
+        if (uses := self.knowledge.shows(le(low, high), place, 0)) is not None:
+            yield div(1, plain_index(add(sub(high, low), 1))), uses
+
+    def _one_choice(self, own: list[Share], place: Place, *, both_ways: bool) -> Uses | None:
+        """The signs by which at most one extremum works against the goal.
+
+        At a point where that one is nearly attained, each of the others is bounded by its value.
+        """
+        first, against = own[0][1], 0
+        uses = self.knowledge.shows(le(*first.limits), place, 0) if first.is_finite else NOTHING
+        if uses is None:
+            return None
+        for c, whole in own:
+            above, below = (self.knowledge.shows(tidy(it), place) for it in (ge(c, 0), le(c, 0)))
+            if above is None and below is None:
+                return None
+            uses |= above if above is not None else below or NOTHING
+            against += (above is None) == (whole.law is Law.GREATEST)
+        return uses if against <= 1 and not (both_ways and len(own) - against > 1) else None
+
+    def _aligned(self, goal: Term, sums: list[Term], place: Place) -> tuple[Term, Uses] | None:
+        """With the terms written out by which nearly equal ranges differ."""
+
+        def gaps(total: Term) -> list[float]:
+            found = (rational_value(sub(*it)) for it in zip(total.args[1:], sums[0].args[1:], strict=True))
+            return [_MAX_GAP + 1 if it is None else float(it) for it in found]
+
+        near = [it for it in sums if max(map(abs, gaps(it))) <= _MAX_GAP]
+        if len({it.args[1:] for it in near}) < 2:
+            return None
+        low = max(near, key=lambda it: gaps(it)[0]).args[1]
+        high = min(near, key=lambda it: gaps(it)[1]).args[2]
+        uses = self.knowledge.shows(le(low, add(high, 1)), place, 0)
+        return None if uses is None else (replaced(goal, {it: shortened(it, low, high) for it in near}), uses)
+
+
+def _times(c: Term, value: Term) -> Term:
+    return value if c is ONE else mul(c, value)
+
+
+def _total(terms: Iterable[Term]) -> Term:
+    return add(*(it for it in terms if it is not ZERO))

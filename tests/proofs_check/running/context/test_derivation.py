@@ -1,0 +1,126 @@
+"""Each rule of a derivation, with the slips that it must not let through."""
+
+from dataclasses import replace
+
+import pytest
+
+from proofs_check.budget import Budget
+from proofs_check.manuscript import read_manuscript
+from proofs_check.manuscript.context.situation import situation_of
+from proofs_check.running.context.derivation.search import derived
+from proofs_check.running.context.selection import first_selection
+from proofs_check.running.examine import examine
+
+
+@pytest.fixture
+def last(tmp_path):
+    def last(setting, step):
+        (tmp_path / "main.tex").write_text(rf"{setting} Then \[ {step}. \]")
+        return list(read_manuscript(tmp_path / "main.tex"))[-1]
+
+    return last
+
+
+def is_derived(claim):
+    start = first_selection(replace(claim, context=None), situation_of(claim.context))
+    return derived(start, Budget(20)) is not None
+
+
+AFFINE = r"Let $T \ge 1$ and $%s$. Assume that $a_{t+1} \le q a_t + b_t$ for all $t \ge %s$."
+UNROLLED = r"a_T \le q^T a_0 + \sum_{t=0}^{T-1} q^{T-1-t} b_t"
+FALLING = r"Let $T \ge 1$. Assume that $a_{%s+1} \le a_{%s}$."
+GROWING = r"Let $T \ge 1$ and $w_1 = %s$. Assume that $w_{t+1} = w_t e^{b_t}$ for all $t \ge 1$."
+TERMS = r"Let $n \ge 1$. Assume that $a_i \le b_i$ for all $1 \le i \le n$."
+OVER_A_SET = r"Assume that $a_i \le b_i$ for all $i \in S$, and let $c %s 0$."
+NORM = r"Let $\|\cdot\|$ be an arbitrary norm on $\mathbb{R}^d$, and let $\eta > 0$."
+
+#: A setting and a step that follows; then others, each a little different, that do not.
+CASES = {
+    "an affine recursion": [
+        (AFFINE % ("q > 0", 0), UNROLLED),
+        (AFFINE % ("q < 0", 0), UNROLLED),
+        (AFFINE % ("q > 0", 1), UNROLLED),
+        (AFFINE % ("q > 0", 0), UNROLLED.replace("T-1-t", "T-t")),
+    ],
+    "a geometric sum": [
+        (r"Let $0 < q < 1$ and $n \ge 1$.", r"\sum_{k=0}^{n-1} 2 q^k \le \frac{2}{1-q}"),
+        (r"Let $-1 < q < 1$ and $n \ge 1$.", r"\sum_{k=0}^{n-1} 2 q^k \le \frac{2}{1-q}"),
+    ],
+    "a falling sequence": [
+        (FALLING % ("t", "t"), r"a_T \le a_0"),
+        (FALLING % ("t", "t"), r"a_T \le a_2"),
+        (FALLING % ("0", "0"), r"a_T \le a_0"),
+    ],
+    "a sign that a recursion keeps": [
+        (GROWING % 1, r"w_{T+1} c^2 \ge 0"),
+        (GROWING % -1, r"w_{T+1} c^2 \ge 0"),
+        (GROWING % 1, r"w_{T-1} c^2 \ge 0"),
+    ],
+    "a product that unrolls": [
+        (GROWING % 1, r"w_{T+1} = \exp\left(\sum_{t=1}^T b_t\right)"),
+        (GROWING % 1, r"w_{T} = \exp\left(\sum_{t=1}^T b_t\right)"),
+    ],
+    "sums under a function": [
+        (TERMS, r"\exp\left(\sum_{i=1}^n c_i^2 a_i\right) \le \exp\left(\sum_{i=1}^n c_i^2 b_i\right)"),
+        (TERMS, r"\sum_{i=1}^n c_i a_i \le \sum_{i=1}^n c_i b_i"),
+        (TERMS, r"\sum_{i=0}^n a_i \le \sum_{i=0}^n b_i"),
+        (TERMS, r"\left(\sum_{i=1}^n a_i\right)^2 \le \left(\sum_{i=1}^n b_i\right)^2"),
+    ],
+    "an empty range": [
+        (r"Let $n \ge 2$. Assume that $a_i \ge 1$ for all $i$.", r"\sum_{i=2}^n a_i > 0"),
+        (r"Let $n \ge 1$. Assume that $a_i \ge 1$ for all $i$.", r"\sum_{i=2}^n a_i > 0"),
+        (r"Let $n \ge 1$. Assume that $a_i \ge 1$ for all $i$.", r"\sum_{i=2}^n a_i \ge a_n"),
+        (r"Let $n \ge 1$. Assume that $a_i \le 1$ for all $i$.", r"\sum_{i=3}^n a_i \le n - 2"),
+    ],
+    "a sum over a set": [
+        (OVER_A_SET % ">", r"c \sum_{i \in S} a_i \le \sum_{i \in S} c b_i"),
+        (OVER_A_SET % "<", r"c \sum_{i \in S} a_i \le \sum_{i \in S} c b_i"),
+        (OVER_A_SET % ">", r"\sum_{i \in U} a_i \le \sum_{i \in U} b_i"),
+        (OVER_A_SET % ">", r"\sum_{i \in S} a_i + c \le \sum_{i \in S} (b_i + c)"),
+    ],
+    "suprema": [
+        ("", r"\sup_{x \in K} (f(x) + 2 g(x)) \le \sup_{x \in K} f(x) + 2 \sup_{x \in K} g(x)"),
+        ("", r"\sup_{x \in K} (f(x) + g(x)) = \sup_{x \in K} f(x) + \sup_{x \in K} g(x)"),
+        ("", r"\sup_{x \in K} (f(x) - g(x)) \le \sup_{x \in K} f(x) - \sup_{x \in K} g(x)"),
+        ("", r"\sup_{x \in K} (c f(x)) = c \sup_{x \in K} f(x)"),
+        ("", r"\sup_{x \in K} f(x) \le \inf_{x \in K} f(x)"),
+    ],
+    "one value of an extremum": [
+        (r"Let $y \in K$.", r"\inf_{x \in K} f(x) \le f(y)"),
+        (r"Let $y \in C$.", r"\inf_{x \in K} f(x) \le f(y)"),
+    ],
+    "integrals": [
+        (r"Let $a < b$.", r"\int_a^b 2 f(x) \, dx \le \int_a^b (1 + f(x)^2) \, dx"),
+        (r"Let $a > b$.", r"\int_a^b 2 f(x) \, dx \le \int_a^b (1 + f(x)^2) \, dx"),
+        (r"Let $a < b$.", r"\int_a^b x f(x) \, dx = x \int_a^b f(x) \, dx"),
+    ],
+    "an unknown norm": [
+        (NORM, r"\|\eta (x - z)\| \le \eta \|y - x\| + \eta \|y - z\|"),
+        (NORM, r"\|x - z\| \le \|y - x\| - \|y - z\|"),
+        (NORM, r"\|c x\| = c \|x\|"),
+        (NORM, r"\langle x, y \rangle \le \|x\| \|y\|"),
+    ],
+    "premises that contradict each other": [
+        (r"Let $n \ge 1$. Assume that $a_i \ge 2$ for all $i$.", r"\sum_{i=2}^n a_i \ge \sum_{i=2}^n 2"),
+        (
+            r"Let $n \ge 1$. Assume that $a_i \ge b_i + 1$ and $b_i \ge a_i$ for all $i$.",
+            r"\sum_{i=2}^n a_i \ge \sum_{i=2}^n 2 b_i",
+        ),
+    ],
+    "an index with an unusual letter": [
+        (r"Let $n \ge 1$. Assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
+        (r"Let $n \ge 1$. Let $s$ be the best round. Assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_rule_derives_its_step_and_no_slip(last, name):
+    assert [is_derived(last(*case)) for case in CASES[name]] == [True] + [False] * (len(CASES[name]) - 1)
+
+
+def test_a_derived_step_lists_its_premises_and_what_it_supposes(last):
+    result = examine(last(*CASES["a sum over a set"][0]), (), Budget(20))
+    assert result.status == "conditional"
+    assert {use["statement"] for use in result.uses} == {r"a_i\le b_i", "c>0"}
+    assert "what `sum_over` runs over stands only where it is written" in result.rests_on
