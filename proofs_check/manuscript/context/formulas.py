@@ -2,23 +2,39 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of
+from proofs_check.manuscript.context.optima import OPTIMA, optimality
 from proofs_check.manuscript.context.premises import names_in
+from proofs_check.manuscript.discourse.mentions import Mention
 from proofs_check.manuscript.discourse.properties import JOINT
 from proofs_check.manuscript.discourse.sayings import Saying
+from proofs_check.manuscript.discourse.templates import filled
 from proofs_check.manuscript.formula import conditions
+from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
-from proofs_check.manuscript.formula.symbols import starts_symbol
-from proofs_check.manuscript.formula.syntax import Phrase, items
+from proofs_check.manuscript.formula.symbols import starts_symbol, usage_name
+from proofs_check.manuscript.formula.syntax import Phrase, items, split
 from proofs_check.manuscript.formula.usage import Roles, Usage
-from proofs_check.manuscript.tokens import Token, Unread, shallow
+from proofs_check.manuscript.formula.vocabulary import RELATIONS
+from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 
 #: The notions whose first operand is a function.
 OF_FUNCTIONS = frozenset(
-    {"convex", "strongly_convex", "differentiable", "smooth", "lipschitz", "minimum", "least", "floor"}
+    {
+        "convex",
+        "concave",
+        "strongly_convex",
+        "differentiable",
+        "smooth",
+        "lipschitz",
+        "minimum",
+        "least",
+        "floor",
+    }
 )
 
 
@@ -43,14 +59,67 @@ class InlineReader:
     def said(self, saying: Saying) -> Phrase:
         """Raises `Unread`."""
         if not saying.notion:
-            return self.formula(saying.tokens)
+            formula = self.formula(saying.tokens)
+            for call in (it for it in formula.walk() if it.kind == "call" and saying.in_words):
+                self._is_called(call.children[0])
+            return formula
         if f"{saying.notion} X" in JOINT:
             members = (self.value(x, saying.at) for operand in saying.operands for x in items(operand, ","))
             return Phrase("notion", saying.at, saying.notion, tuple(members))
         subjects, *others = saying.operands
+        if saying.notion in OPTIMA or (
+            saying.notion == "minimum" and not _is_function(self.value(subjects, saying.at))
+        ):
+            return self._optimum(saying)
         rest = [self.value(operand, saying.at) for operand in others]
         found = [_notion(saying.notion, self.value(x, saying.at), rest) for x in items(subjects, ",")]
         return conditions.conjunction(found, saying.at)
+
+    def _is_called(self, symbol: Phrase) -> None:
+        """For the rest of the section, a bracket after it holds its argument."""
+        for usage in self._around[:1] if symbol.kind == "symbol" else ():
+            usage.applied.add(usage_name(symbol))
+
+    def _optimum(self, saying: Saying) -> Phrase:
+        """Of "$x$ minimises $f$ over $K$". The objective may be an expression, and the set `y \\in K`."""
+        at, is_free = saying.at, saying.notion == "minimum"
+        point, body = (self.value(it, at) for it in saying.operands[:2][:: -1 if is_free else 1])
+        domain = [] if is_free else saying.operands[2]
+        if len(sides := split(domain, *RELATIONS)) > 1:
+            letter = sides[len(sides) == 3]
+        elif _is_function(body):
+            letter = [at.saying("v" if "u" in names_in(body) | names_in(point) else "u")]
+            body = body.children[0] if body.kind == "call" else body
+        else:
+            letter = [
+                token
+                for token in saying.operands[is_free]
+                if token.text.lstrip("\\") == point.text.split(" ")[0]
+            ]
+        variable = self.value(letter, at)
+        body = Phrase("call", at, "", (body, variable)) if body.kind == "symbol" else body
+        within = domain if len(sides) > 1 else [*letter, at.saying(r"\in"), *domain]
+        where = Phrase("where", at, "", (self.formula(within),)) if domain else Phrase("all", at)
+        found = optimality(point, binder("argmin" if is_free else saying.notion, at, [variable], where, body))
+        if not found:
+            raise Unread("it is not clear over what this is optimal", at)
+        return found
+
+    def signature(self, tokens: list[Token]) -> Phrase | None:
+        """What `f: \\mathbb{R}^d \\to [0, 1]` says of the values of f. Raises `Unread`."""
+        name, arrow = split(tokens, ":", r"\colon")[:2]
+        source, target = split(arrow, r"\to")[0], split(arrow, r"\to")[-1]
+        symbol = self.value(name, tokens[0])
+        self._is_called(symbol)
+        if (
+            not re.fullmatch(r"\\mathbb\{?R\}?(\^\{?\w\}?)?", spelled(source).strip())
+            or symbol.kind != "symbol"
+        ):
+            return None
+        said = filled(
+            r"X(U) \in A \forall U \in B", [Mention(it) for it in (name, target, source)], tokens[0]
+        )
+        return self.formula(said) if said else None
 
     def names(self, tokens: list[Token]) -> frozenset[str]:
         """The symbols that it is about, whether it can be read or not. A subscript is none of them."""
@@ -66,6 +135,12 @@ class InlineReader:
         return frozenset(found)
 
 
+def _is_function(node: Phrase) -> bool:
+    """`f`, or `f(x)`."""
+    is_applied = node.kind == "call" and len(node.children) == 2 and node.children[1].kind == "symbol"
+    return is_applied or node.kind == "symbol"
+
+
 def _notion(name: str, subject: Phrase, rest: list[Phrase]) -> Phrase:
     if name == "between":
         rising, falling = (
@@ -78,10 +153,11 @@ def _notion(name: str, subject: Phrase, rest: list[Phrase]) -> Phrase:
         counts = rest[0].kind == "number" and subject.text in "ijklmnst"
         return rising if counts else Phrase("logic", subject.at, "or", (rising, falling))
     if name in OF_FUNCTIONS:
-        is_applied = subject.kind == "call" and len(subject.children) == 2
-        symbol = subject.children[0] if is_applied and subject.children[1].kind == "symbol" else subject
-        if symbol.kind != "symbol":
+        if not _is_function(subject):
             raise Unread("this is said of no single function", subject.at)
+        symbol = subject.children[0] if subject.kind == "call" else subject
+        if name == "lipschitz" and symbol.text.startswith("grad "):
+            name, symbol = "smooth", symbol._replace(text=symbol.text.removeprefix("grad "))
         # A 0 fits any kind of argument, and leaves that to the function's other uses.
         subject = Phrase("call", subject.at, "", (symbol, Phrase("number", subject.at, "0")))
     return Phrase("notion", subject.at, name, (subject, *rest))

@@ -16,7 +16,8 @@ from proofs_check.manuscript.context.premises import (
 )
 from proofs_check.manuscript.context.scopes import SIZES, Scopes
 from proofs_check.manuscript.discourse.blocks import Genre
-from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES, LISTED
+from proofs_check.manuscript.discourse.mentions import LISTED
+from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase
 

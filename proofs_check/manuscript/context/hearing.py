@@ -9,12 +9,13 @@ from dataclasses import replace
 
 from proofs_check.manuscript.context.formulas import InlineReader
 from proofs_check.manuscript.context.generality import Generaliser
+from proofs_check.manuscript.context.optima import optimality
 from proofs_check.manuscript.context.premises import (
     ANY_SYMBOL,
     ANYTHING,
     UNBOUNDED,
+    Bearing,
     Premise,
-    Reach,
     Standing,
     bounded_symbols,
     head_of,
@@ -25,7 +26,9 @@ from proofs_check.manuscript.context.premises import (
 )
 from proofs_check.manuscript.context.scopes import LASTING, LINGERING, Scopes
 from proofs_check.manuscript.discourse.blocks import Genre
-from proofs_check.manuscript.discourse.moods import EXISTS, Mood, Voice
+from proofs_check.manuscript.discourse.mentions import subject_of
+from proofs_check.manuscript.discourse.moods import EXISTS, QUOTING, Mood, Voice
+from proofs_check.manuscript.discourse.referents import Referents
 from proofs_check.manuscript.discourse.sayings import (
     COUNTERS,
     INDICES,
@@ -34,7 +37,8 @@ from proofs_check.manuscript.discourse.sayings import (
     with_conditions_first,
 )
 from proofs_check.manuscript.discourse.words import is_about_the_text, strange_word
-from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of
+from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of, split
+from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 
 _HYPOTHESIS = re.compile(
@@ -48,11 +52,27 @@ _ANOTHER_CLAUSE = re.compile(
 _APPLIES = re.compile(r"\b(?:appl\w+|us(?:e|es|ing)|invok\w+|lemma|inequality)\b|§")
 #: The cues of what a claim may need although it shares no symbol with it.
 _SUPPOSING = ("suppos", "assum", "case", "in case", "in the case", "if", "when", "provided", "as ", "so long")
-_WEAK = re.compile(r"write|take|consider|where|with|here|mean|defined|denoted")
+_WEAK = re.compile(r"write|take|consider|where|with|here|mean\w*|defined|denoted")
 _POSES = re.compile(r"\b(?:such that|satisf\w+|for which|equation|model|problem|system|constraints?)\b")
 _RECALLS = ("since", "because", "as", "recall", "recalling", "using", "the fact that")
 _CONSTRAINED = re.compile(r"\b(?:constrain\w+|feasible|convex (?:set|body|domain)|projected)\b")
 _THROUGHOUT = re.compile(r"\b(?:assum\w+|suppose|throughout|convention|always|generality)\b|^(?:all|every)\b")
+_EXAMPLE = re.compile(r" (?:illustration|special case)$|\b(?:an|toy|simple|following) example\b")
+_SPELLS_OUT = re.compile(r"[#$]\d[^@]*, (?:so that|i\.e\.,?|that is,) $|^[a-z ]+, so that $")
+_OPTIMUM = re.compile(r"smallest|largest|m(?:in|ax)imi[sz]ed|optimi[sz]ed")
+_ADOPTS = re.compile(
+    r"\bth(?:is|at|ese) (?:choice|value)|\b(?:which|this) (?:gives|yields|leads)|\b(?:giving|yielding|"
+    r"for which)|"
+    r"\b(?:substitut|plugg?|insert)|\bwe (?:get|obtain|arrive)"
+)
+_USES_A = re.compile(r"\bwe (?:use|have|observe) an?(?: [a-z-]+){1,3} $")
+_REASONED = re.compile(
+    r"\b(?:by (?:§|\w+ §)|(?:us(?:e|ing)|appl\w+) [^@]*(?:§|theorem|lemma|inequality)|to reason|^indeed)"
+)
+_UPDATES = re.compile(r"\b(?:updat|iterat|step|algorithm|method|comput|scheme)")
+_IN_WORDS = "words"
+#: Follows a premise that the text states as a consequence, and that was not checked.
+_ASSERTED = ", as the text asserts"
 _ASSERTING = (Mood.PLAIN, Mood.CLAIM)
 #: Such a sentence gives the reason for the one before it.
 _EXPLAINS = re.compile(r"here|this (?:holds|is|follows|uses)|the \w+ (?:step|line|(?:in)?equality)")
@@ -66,6 +86,16 @@ class Listener:
         self.seen: set[str] = set()
         #: The symbols that a theorem names by themselves, as in "the divergence $\kappa$ equals".
         self._stated: set[str] = set()
+        #: Every name that the prose has mentioned, and for each head the sentence that last defined it.
+        self._mentioned: set[str] = set()
+        self._defined_in: dict[str, str] = {}
+        #: The names in each part of this sentence that the prose has not mentioned before.
+        self._fresh: dict[int, frozenset[str]] = {}
+        #: A theorem's first sentence, if it has no formula: a hypothesis if more follows.
+        self._preamble: Utterance | None = None
+        #: The values at which the last sentence said something to be optimal.
+        self._offered: list[tuple[Phrase, Token, str, Voice]] = []
+        self.referents = Referents()
         self.utterance: Utterance | None = None
         self._governing: dict[Saying, list[Premise]] = {}
         #: Where in this sentence each of its conditions stands.
@@ -77,9 +107,19 @@ class Listener:
         """What the sentence says, in the moods that its place gives."""
         scopes, level = self.scopes, self.scopes.level
         scopes.start_sentence(utterance)
-        self.utterance, self._places = utterance, {}
+        follows_example = bool(
+            self.utterance and _EXAMPLE.search(self.utterance.text) and not self.utterance.places
+        )
+        self.utterance, self._places, self._fresh = utterance, {}, {}
+        for k, position in utterance.places.items():
+            names = self.reader.names(subject_of(utterance.inline(k)))
+            self._fresh[position] = names - self._mentioned - self.seen
+            self._mentioned |= names
         if level.genre is Genre.THEOREM:
             self._stated.update(*(self.reader.names(utterance.inline(k)) for k in utterance.places))
+        offered, self._offered = self._offered, []
+        for choice in offered if _ADOPTS.search(utterance.text) else ():
+            self.suppose(*choice)
         self._confined.update(*map(self.reader.names, utterance.confined()))
         self._confined.update([ANYTHING] * bool(_CONSTRAINED.search(utterance.text)))
         for tokens in filter(None, utterance.described()):
@@ -92,6 +132,8 @@ class Listener:
                     scopes.quantify(letter, is_universal=is_universal)
         for tokens in filter(None, utterance.renewed()):
             scopes.renew(tokens[0], self.reader.names(tokens))
+        for tokens, words in utterance.renamed():
+            self._rename(tokens, words)
         level.fixed.update(utterance.singled_out(is_theorem=level.genre is Genre.THEOREM))
         self._particular_values(utterance)
         for tokens, voice, only_recalls in utterance.not_understood():
@@ -101,12 +143,24 @@ class Listener:
             self._conditions_in_words(utterance)
         sayings = [replace(saying, voice=self._voice(saying)) for saying in utterance.sayings]
         level.reserve = level.reserve or utterance.weakens_what_follows()
+        for saying in sayings if follows_example and not level.block else ():
+            saying.voice = saying.voice._replace(opening="an example")
         sayings = with_conditions_first(sayings)
         if not any(saying.voice.mood in (Mood.CLAIM, Mood.UNSURE) or saying.display for saying in sayings):
             for k, saying in enumerate(sayings):
                 is_range = saying.is_range and any(it.voice.mood is not Mood.CONDITION for it in sayings[k:])
                 saying.voice = saying.voice if saying.governs or is_range else self._without_claims(saying)
         return sayings
+
+    def _rename(self, tokens: list[Token], words: list[str]) -> None:
+        """ "Let $y$ be the label" sets aside a definition of y, unless that was made in the same words."""
+        names = self.reader.names(tokens)
+        said = self._defined_in.get(f"{min(names)}[]") if len(names) == 1 else None
+        is_nearby = any(
+            it.born > self.scopes.began[0] for name in names for it in self.scopes.about(name) if it.head
+        )
+        if said is not None and not is_nearby and not any(word in said for word in words if len(word) > 3):
+            self.scopes.renew(tokens[0], names)
 
     def _strange_words(self, utterance: Utterance) -> None:
         """Unless each of its words is known to be harmless, a sentence may make any step near it right."""
@@ -118,17 +172,17 @@ class Listener:
         if not word or (is_about_the_text(text) and not utterance.places):
             return
         at, said = utterance.at, f"`{word}`"
-        scopes.passing[0].append(scopes.describe(at, said, [ANYTHING], Reach.NEXT_SENTENCE))
-        near = scopes.describe(at, said, [ANY_SYMBOL], Reach.NEXT_SENTENCE)
+        scopes.passing[0].append(scopes.describe(at, said, [ANYTHING], Bearing.NEXT_SENTENCE))
+        near = scopes.describe(at, said, [ANY_SYMBOL], Bearing.NEXT_SENTENCE)
         if scopes.level.claimed > scopes.began[1] and ("@" not in text or _EXPLAINS.match(text)):
             near.born = scopes.began[1]
         names = frozenset[str]().union(*map(self.reader.names, utterance.mentions()))
-        scopes.describe(at, said, names - INDICES, Reach.DOCUMENT if is_claim else None)
+        scopes.describe(at, said, names - INDICES, Bearing.DOCUMENT if is_claim else None)
         if genre not in LASTING:
             scopes.describe(at, said, [ANY_SYMBOL])
         if genre in LASTING or is_claim:
             is_general = genre is Genre.ASSUMPTION or (genre is None and _THROUGHOUT.search(text))
-            scopes.describe(at, said, [UNBOUNDED], Reach.DOCUMENT if is_general else Reach.SECTION)
+            scopes.describe(at, said, [UNBOUNDED], Bearing.DOCUMENT if is_general else Bearing.SECTION)
 
     def _particular_values(self, utterance: Utterance) -> None:
         scopes, named = self.scopes, set[str]()
@@ -150,9 +204,12 @@ class Listener:
             premise = scopes.unread(utterance.at, words, (), is_hypothesis=True)
             premise.is_case, self._places[premise] = scopes.in_proof and lasts, position
             scopes.conditions += [premise] * (not lasts)
+        block, preamble, self._preamble = scopes.level.block, self._preamble, None
+        if block and preamble and scopes.level.genre is Genre.THEOREM and preamble.at.line >= block.at.line:
+            scopes.unread(preamble.at, preamble.text, (), is_hypothesis=True)
         is_opening = scopes.level.genre is Genre.THEOREM and not scopes.level.claimed and not utterance.places
-        if is_opening and not re.search(r"\b(?:following|holds?)\b", utterance.text):
-            scopes.unread(utterance.at, utterance.text, (), is_hypothesis=True)
+        if is_opening and not re.search(r"^then\b|\b(?:following|holds?)\b", utterance.text):
+            self._preamble = utterance
 
     def reach(self, saying: Saying) -> None:
         """Ends the conditions from which the sentence has turned away before this."""
@@ -188,18 +245,47 @@ class Listener:
         argues = genre in (Genre.PROOF, Genre.THEOREM) or self.scopes.in_proof
         if self.utterance and self.utterance.is_apart:
             return voice._replace(reserve="set apart")
+        before = self.utterance.text[: saying.position] if self.utterance else ""
+        if not argues and self._fresh.get(saying.position) and _USES_A.search(before):
+            voice = voice._replace(mood=Mood.PLAIN) if voice.mood is Mood.CLAIM else voice
+        if genre is Genre.ALGORITHM and voice.mood in _ASSERTING:
+            return voice._replace(mood=Mood.GIVEN)
+        if argues and re.fullmatch(QUOTING.replace("(?= #)", ""), voice.cue):
+            return voice._replace(mood=Mood.CLAIM)
+        if voice.mood is not Mood.DENIED and self._defines_in_passing(saying, argues=argues):
+            is_modal = voice.mood is Mood.UNSURE or voice.reserve in ("we call", "would", "could")
+            voice = Voice(Mood.GIVEN, "define", "" if is_modal else voice.reserve)
         if reserve := self.scopes.level.reserve:
             is_claim = voice.mood in (Mood.PLAIN, Mood.CLAIM) and genre is not Genre.ASSUMPTION
             voice = Voice(Mood.UNSURE, reserve) if is_claim else voice._replace(reserve=reserve)
         if voice.mood is Mood.UNSURE and EXISTS.match(voice.cue) and not argues:
             return Voice(Mood.GIVEN, voice.cue)
         if genre is Genre.ASSUMPTION and voice.mood in (Mood.PLAIN, Mood.CLAIM):
-            return Voice(Mood.GIVEN, "assumption", voice.reserve)
+            return voice._replace(mood=Mood.GIVEN, cue="assumption")
         if voice.mood is Mood.PLAIN and genre is Genre.THEOREM:
             text = self.utterance.text if self.utterance else ""
             implies = re.match(r"[#@]\d+ implies", text[saying.position :])
             return Voice(Mood.CONDITION, "if") if implies else Voice(Mood.CLAIM)
         return voice
+
+    def _defines_in_passing(self, saying: Saying, *, argues: bool) -> bool:
+        """As in "the error $e_k = x_k - x^*$ satisfies": an equation for a symbol that has no meaning yet."""
+        fresh, voice, utterance = self._fresh.get(saying.position), saying.voice, self.utterance
+        signs = {token.text for token in saying.tokens} & {"=", ":="}
+        is_open = voice.mood in _ASSERTING or voice.cue in ("would", "could") or ":=" in signs
+        if not (utterance and fresh and signs and is_open) or saying.in_words:
+            return False
+        with suppress(Unread):
+            formula = self.reader.said(saying)
+            # In `y = 2x > 0` the rest only bounds it.
+            is_bounded = formula.kind == "logic" and all(it.text != "eq" for it in formula.children[1:])
+            first = formula.children[0] if is_bounded and not argues else formula
+            name = head_of(first).partition("[")[0]
+            others = names_in(first.children[1]) if name else frozenset()
+            if name in fresh - COUNTERS and others and name not in others:
+                is_named = ":=" in signs or utterance.names_a_subject(saying.position)
+                return is_named if argues else is_named or name not in RATES
+        return False
 
     def _without_claims(self, saying: Saying) -> Voice:
         """In "Case 1: $x > 0$" and "a learner plays for $T \\ge 1$ rounds", a condition is simply given."""
@@ -215,7 +301,7 @@ class Listener:
         is_open = saying.voice.mood is Mood.CONDITION or (
             saying.voice.mood is Mood.PLAIN and self.scopes.in_proof
         )
-        given = Voice(Mood.GIVEN, "case" * self.scopes.in_proof, saying.voice.reserve)
+        given = saying.voice._replace(mood=Mood.GIVEN, cue="case" * self.scopes.in_proof)
         return given if lasts and is_open else saying.voice
 
     def _induction_hypothesis(self, utterance: Utterance) -> bool:
@@ -250,10 +336,8 @@ class Listener:
 
     def hear(self, saying: Saying) -> None:
         """Takes in an inline formula, or words, that are no claim to be checked."""
-        if any(token.text == r"\to" for token in saying.tokens) and ":" in spelled(saying.tokens):
-            is_plain = re.search(r"\\to ?\\mathbb\{?R\}?(\^\S+)?$", spelled(saying.tokens))
-            name = saying.tokens[: [token.text for token in saying.tokens].index(":")] if not is_plain else []
-            self.scopes.unread(saying.at, saying.text, self.reader.names(name))
+        if len(split(saying.tokens, r"\to")) > 1 and len(split(saying.tokens, ":", r"\colon")) > 1:
+            self._signature(saying)
             return
         if saying.notion == "minimum" and {ANYTHING, *self.reader.names(saying.operands[0])} & self._confined:
             saying = replace(saying, notion="least")
@@ -284,10 +368,54 @@ class Listener:
                 formula = formula.children[0]
             elif voice.cue in ("where", "here") and not head_of(formula) and self._is_a_reason(saying):
                 voice = Voice(Mood.UNSURE, voice.cue)
-        supposed = self.suppose(formula, saying.at, saying.text, voice, is_late=is_late, span=span)
+        text = saying.text
+        if self._spells_out(saying):
+            voice, text = saying.voice._replace(mood=Mood.GIVEN, cue="so that"), text + _ASSERTED
+        elif saying.in_words and not (only_types(formula) and not saying.notion):
+            subjects = (
+                f"{name}[]" for name in self.reader.names(saying.operands[0] if saying.notion else [])
+            )
+            is_derived = voice.mood is Mood.PLAIN and any(it + "()" in self._defined_in for it in subjects)
+            text += _ASSERTED * (is_derived or (voice.mood in _ASSERTING and self.scopes.in_proof))
+        voice = voice._replace(cue=_IN_WORDS) if saying.in_words and voice.mood is Mood.PLAIN else voice
+        if _OPTIMUM.match(voice.cue) and self.utterance:
+            if self.scopes.level.genre is Genre.THEOREM:
+                return
+            is_free = bool(head_of(formula)) and not self._has_a_meaning(formula)
+            if not (is_free and _ADOPTS.search(self.utterance.text, saying.position)):
+                self._offered += [(formula, saying.at, text, voice)] * is_free
+                voice = Voice(Mood.UNSURE, voice.cue)
+        supposed = self.suppose(formula, saying.at, text, voice, is_late=is_late, span=span)
         self._places |= dict.fromkeys(supposed, saying.position)
         if saying.governs:
             self._governing.setdefault(saying.governs, []).extend(supposed)
+
+    def _signature(self, saying: Saying) -> None:
+        if not re.search(r"\\to ?\\mathbb\{?R\}?(\^\S+)?$", spelled(saying.tokens)):
+            self.scopes.unread(saying.at, saying.text, self.reader.names(subject_of(saying.tokens)))
+        with suppress(Unread):
+            if (formula := self.reader.signature(saying.tokens)) and saying.voice.mood is not Mood.DENIED:
+                is_lasting = only_types(formula) and saying.voice.mood is not Mood.CONDITION
+                self.suppose(
+                    formula, saying.at, saying.text, Voice(Mood.GIVEN) if is_lasting else saying.voice
+                )
+
+    def _spells_out(self, saying: Saying) -> bool:
+        """In a setting, "let ..., so that [relation]" tells what was meant."""
+        before = self.utterance.text[: saying.position] if self.utterance else ""
+        is_setting = self.scopes.level.genre is None and not self.scopes.conditions and not saying.in_words
+        return is_setting and saying.voice.mood is Mood.CLAIM and bool(_SPELLS_OUT.search(before))
+
+    def _has_a_meaning(self, equation: Phrase) -> bool:
+        """ "It is smallest at $s = 1$" offers a value for s; but if s is defined already, it is a claim."""
+        name = head_of(equation).partition("[")[0]
+        said = (it for it in self.scopes.about(name) if it.formula and it.standing is Standing.GIVEN)
+        return any(
+            it.head.startswith(name + "[")
+            or any(part.kind == "notion" or part.text == "forall" for part in it.formula.walk())
+            for it in said
+            if it.formula
+        )
 
     def _is_a_reason(self, saying: Saying) -> bool:
         before = self.utterance.text[: saying.position] if self.utterance else ""
@@ -339,6 +467,7 @@ class Listener:
     ) -> list[Premise]:
         """If it `is_late`, no claim follows it in its sentence."""
         mood, names = self._mood_of(formula, voice), names_in(formula)
+        is_new = head_of(formula).partition("[")[0] not in self.seen
         self.seen |= names
         if mood is None:
             return []
@@ -347,7 +476,11 @@ class Listener:
         scopes = self.scopes
         is_supposed = voice.cue.startswith(_SUPPOSING) and voice.cue != "assumption"
         if _is_assignment(formula) and not is_supposed:
+            name = head_of(formula).partition("[")[0]
+            scopes.lapse(it for it in scopes.about(name) if it.head.startswith(name + "["))
             return [scopes.unread(at, f"{text}, which may be an assignment", names)]
+        if mood is Mood.GIVEN and not voice.reserve:
+            voice = voice._replace(reserve=self._out_of_place(formula, voice, is_new=is_new))
         is_guarded = mood is Mood.GIVEN and any(it.standing is Standing.UNREAD for it in scopes.conditions)
         is_certain = not (mood is Mood.UNSURE or is_guarded or voice.reserve)
         premise = scopes.premise(Standing.GIVEN if is_certain else Standing.POSSIBLE, at, text, formula)
@@ -378,13 +511,32 @@ class Listener:
         if mood is Mood.UNSURE:
             premise.dies = premise.born + LINGERING
             if voice.mood in _ASSERTING and not scopes.in_proof:
-                scopes.describe(at, text, names - COUNTERS, Reach.SECTION).born = premise.dies
+                scopes.describe(at, text, names - COUNTERS, Bearing.SECTION).born = premise.dies
         said = self.utterance.text if self.utterance else ""
         explains = said.startswith("here") or (mood is Mood.UNSURE and bool(_EXPLAINS.match(said)))
         if voice.cue in ("where", "here") or (is_late and mood in (Mood.CONDITION, Mood.UNSURE)):
             # It bears on the claims before it too.
             premise.born = scopes.began[explains]
-        return [scopes.add(premise)]
+        if premise.head and is_certain:
+            self._defined_in[premise.head] = said
+        sides = formula.children if formula.kind == "member" or premise.head else ()
+        best = optimality(*sides) if len(sides) == 2 else None
+        implied = self.suppose(best, at, f"the optimality of {text}", voice, is_late=is_late) if best else []
+        return [scopes.add(premise), *implied]
+
+    def _out_of_place(self, formula: Phrase, voice: Voice, *, is_new: bool) -> str:
+        """A new symbol means what its definition says, whatever the sentence does with it."""
+        head, genre = head_of(formula), self.scopes.level.genre
+        defines = bool(head and names_in(formula.children[1]))
+        is_loop = bounded_symbols(formula).keys() & COUNTERS or (formula.text == "eq" and not head)
+        if genre is Genre.ALGORITHM and (is_loop or head.endswith("[]")):
+            return "an algorithm may change it"
+        if (only_types(formula) and not any(it.kind == "notion" for it in formula.walk())) or (
+            defines and is_new
+        ):
+            return ""
+        opening = voice.opening * (genre in LASTING)
+        return opening or voice.unframed * (not defines and genre is not Genre.ALGORITHM)
 
     def _is_fresh(self, formula: Phrase, at: Token, voice: Voice) -> bool:
         """Whether "let" brings its symbol in anew: "now let $x < 1$", or a theorem's "let $x \\in R$"."""
@@ -420,7 +572,9 @@ class Listener:
             if formula.kind == "notion" or only_types(formula):
                 return Mood.GIVEN if genre is not Genre.THEOREM else None
             is_setting = voice.mood is Mood.PLAIN and not self.scopes.in_proof and genre is not Genre.ASIDE
-            describes = _is_plain_bound(formula) or (head and not self.is_defined(head))
+            describes = (
+                voice.cue == _IN_WORDS or _is_plain_bound(formula) or (head and not self.is_defined(head))
+            )
             return Mood.GIVEN if is_setting and describes else Mood.UNSURE
         return voice.mood
 
@@ -445,10 +599,15 @@ class Listener:
     def voice_of(self, saying: Saying, goal: Phrase) -> Voice:
         """Of a display. After a word that need not suppose, it is given only if it looks so."""
         voice, head, block = saying.voice, head_of(goal), self.scopes.level.block
+        if _OPTIMUM.match(voice.cue) and head and self._has_a_meaning(goal):
+            return Voice(Mood.CLAIM, voice.cue)
+        if _OPTIMUM.match(voice.cue) and self.scopes.level.genre is Genre.THEOREM:
+            return Voice(Mood.UNSURE, voice.cue)
         before = self.utterance.text[: saying.position] if self.utterance else ""
         if (
             voice.mood not in (Mood.GIVEN, Mood.CONDITION)
-            or not _WEAK.match(voice.cue)
+            or not _WEAK.fullmatch(voice.cue.partition(" ")[0])
+            or re.match(QUOTING, voice.cue)
             or _POSES.search(before)
         ):
             return voice
@@ -465,13 +624,24 @@ class Listener:
 
     def is_definition(self, formula: Phrase) -> bool:
         """Of a display whose sentence does not say."""
-        head = head_of(formula)
-        if not head or self.is_defined(head) or self.scopes.level.genre is Genre.THEOREM:
+        head, text = head_of(formula), self.utterance.text if self.utterance else ""
+        if self.scopes.level.genre is Genre.THEOREM or (formula.kind, formula.text) != ("relation", "eq"):
             return False
         left, right = formula.children
-        if self.scopes.in_proof:
-            return head.partition("[")[0] not in self.seen | self._stated | names_in(right)
-        return all(outline_of(part) != outline_of(left) for part in right.walk())
+        name = head.partition("[")[0] or (
+            min(names_in(left.over(left.children[0]))) if left.kind == "call" else ""
+        )
+        is_new = bool(name) and name not in self.seen | self._stated | names_in(right)
+        if self.scopes.in_proof or not head:
+            return is_new and (bool(head) or not (self.scopes.in_proof or name in self._mentioned))
+        if any(outline_of(part) == outline_of(left) for part in right.walk()):
+            return False
+        earlier = [it for it in self.scopes.about(name) if it.head == head]
+        if _REASONED.search(text) and not (is_new and name not in self._mentioned):
+            return False
+        # A later section may have an algorithm of its own.
+        is_update = "*" in head and name in names_in(right) and _UPDATES.search(text)
+        return not earlier or bool(is_update and all(it.section != self.scopes.section for it in earlier))
 
 
 def _is_plain_bound(formula: Phrase) -> bool:

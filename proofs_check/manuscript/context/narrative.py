@@ -11,13 +11,14 @@ from itertools import pairwise
 
 from proofs_check.manuscript.annotated import StepContext, formula_of, only_names, statement_of
 from proofs_check.manuscript.citations import Draft
+from proofs_check.manuscript.context.allusions import Allusions
 from proofs_check.manuscript.context.formulas import InlineReader
 from proofs_check.manuscript.context.hearing import Listener
 from proofs_check.manuscript.context.premises import (
     ANYTHING,
+    Bearing,
     Moment,
     Premise,
-    Reach,
     Standing,
     free_letters,
     head_of,
@@ -33,7 +34,7 @@ from proofs_check.manuscript.discourse.sayings import CONTENT, COUNTERS, Saying,
 from proofs_check.manuscript.discourse.words import strange_word
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.constructs import parser_of
-from proofs_check.manuscript.formula.syntax import Phrase, split
+from proofs_check.manuscript.formula.syntax import Phrase, split, without_layout
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.source.outline import Display, Event, Marker, Sentence
@@ -48,6 +49,9 @@ _ORDERS = {"=", "<", ">", r"\le", r"\ge"}
 _PLAIN_REASONS = re.compile(r"sum of|average|rows?")
 #: What a sentence goes on to say of its last display is no reason for it.
 _SEQUEL = re.compile(r"@\d+,? and (?:this|it)\b(?! (?:holds|follows|is true))[^@]*$")
+_ROUGHLY = re.compile(
+    r"up to|ing$|order|asympt|heurist|roughly|approx|mod|as [$#]|large|small|mistake|naive|tempt"
+)
 _CONDITIONAL = re.compile(r"\W*(?:if|when|on|unless|otherwise)\b")
 _MAY_DEFINE = re.compile(r"\b(?:given by|otherwise|the equation)(?=[ :,]*@)")
 
@@ -62,6 +66,8 @@ class Narrative:
         self._sayings: deque[Saying] = deque()
         #: The words of this sentence and the one before that were not understood, and the labels they name.
         self._reasons: deque[tuple[list[str], list[str]]] = deque([([], [])], maxlen=2)
+        self._is_spent = False
+        self._allusions = Allusions(self.scopes)
         self._proofs: dict[Block, list[Premise]] = {}
 
     def meet(self, event: Marker | Sentence, position: int, annotated: StepContext) -> None:
@@ -70,9 +76,14 @@ class Narrative:
             self._around = self._survey.around[id(event)]
             self._notation[0].hear(event, self._notation[1])
             self._listener.reader = InlineReader(annotated.declared, self._around)
-            utterance = Utterance(event)
+            utterance = Utterance(event, self._listener.referents)
             self._sayings = deque(self._listener.begin(utterance))
-            self._reasons.append((_reasons_in(_SEQUEL.sub("@", utterance.residue)), utterance.references))
+            if self._is_spent:
+                self._reasons[-1][0].clear()
+            # The words of a sentence that has a display, or supposes something, are no reason for the next.
+            self._is_spent = any(it.display or it.voice.mood is Mood.GIVEN for it in self._sayings)
+            cited = [*utterance.references, *self._allusions.labels_in(utterance.text)]
+            self._reasons.append((_reasons_in(_SEQUEL.sub("@", utterance.residue)), cited))
         elif event.kind == "enter":
             scopes.enter(block := self._blocks[position])
             self._listener.generaliser.concluded = self._concluded(block)
@@ -150,7 +161,7 @@ class Narrative:
         words = " ".join(words_in(display.tokens)).lower() if display else ""
         chain: list[Premise] = []
         if display and (word := strange_word(" ".join(reasons_in_words(display.tokens)))):
-            local.append(scopes.describe(display.at, f"`{word}`", [ANYTHING], Reach.NEXT_SENTENCE))
+            local.append(scopes.describe(display.at, f"`{word}`", [ANYTHING], Bearing.NEXT_SENTENCE))
         for step, draft in zip(steps, drafts, strict=True):
             if step.first:
                 self._close(chain)
@@ -170,7 +181,8 @@ class Narrative:
                     scopes.in_proof and saying.voice.mood is Mood.PLAIN
                 ):
                     scopes.unread(step.sign, step.written, names - COUNTERS)
-                scopes.describe(step.sign, step.written, names, None if scopes.in_proof else Reach.SECTION)
+                self._membership(saying, step)
+                scopes.describe(step.sign, step.written, names, None if scopes.in_proof else Bearing.SECTION)
                 draft.claim = replace(draft.claim, role=self._role(saying, step, None, draft))
             else:
                 if step is steps[0] and step.sign.text not in (":=", "=:"):
@@ -193,6 +205,17 @@ class Narrative:
         for premise in local:
             premise.dies = scopes.index.tick()
         self._listener.pass_by(saying)
+
+    def _membership(self, saying: Saying, step: DisplayStep) -> None:
+        """`x \\in \\arg\\min ...` is not checked, but may be given."""
+        is_given = saying.voice.mood is Mood.GIVEN or (
+            saying.voice.mood is Mood.PLAIN and not self.scopes.level.block
+        )
+        if is_given and step.first and step.sign.text == r"\in" and not (step.conditions or step.doubt):
+            with suppress(Unread):
+                formula = self._listener.reader.formula([*step.left, step.sign, *step.right])
+                voice = saying.voice._replace(mood=Mood.GIVEN)
+                self._listener.suppose(formula, step.sign, step.written, voice, is_late=True)
 
     def _remark(self, tokens: list[Token]) -> list[Premise]:
         """A formula in a reason may be a hypothesis that nothing else gives."""
@@ -251,7 +274,7 @@ class Narrative:
         defines = step.sign.text in (":=", "=:") or saying.voice.mood in (Mood.PLAIN, Mood.CLAIM)
         # A definition that a sentence makes in passing is not weakened by what it says of its claim.
         reserve = saying.voice.reserve * (saying.voice.mood is not Mood.CLAIM)
-        voice = Voice(Mood.GIVEN, reserve=reserve) if defines else saying.voice
+        voice = Voice(Mood.GIVEN, reserve=reserve, opening=saying.voice.opening) if defines else saying.voice
         said = next(filter(_CONDITIONAL.match, words_in(saying.display.tokens if saying.display else [])), "")
         if said and not step.conditions and not any(node.kind == "cases" for node in goal.walk()):
             voice = voice._replace(reserve=said.strip())
@@ -261,7 +284,9 @@ class Narrative:
             if step.is_restricted and not head_of(goal) and voice.mood is Mood.GIVEN
             else voice
         )
-        labels = [*step.labels, *self._labels]
+        labels = [*step.labels, *self._labels, *self._allusions.of_given(goal)]
+        if head_of(goal):
+            self._listener.referents.defined(without_layout(step.left))
         kept += self._listener.suppose(goal, step.sign, step.written, voice, labels=labels, is_late=True)
         if not (draft.is_restated or draft.claim.unread):
             reason = "a definition" if defines or head_of(goal) else "the text supposes it"
@@ -296,7 +321,13 @@ class Narrative:
             *step.caveats,
             *(f"`{text}` may be a claim or a reason" for c in step.conditions for text in c.unsure),
         ]
-        if saying.voice.mood in (Mood.UNSURE, Mood.DENIED):
+        # Whatever is wished or doubted of a chain, its later equations mostly work it out.
+        cue = saying.voice.cue
+        is_worked_out = (
+            not step.first and (step.sign.text == "=" or cue == "would") and not _ROUGHLY.search(cue)
+        )
+        is_doubted = saying.voice.mood is Mood.UNSURE and is_worked_out
+        if saying.voice.mood in (Mood.UNSURE, Mood.DENIED) and not is_doubted:
             hedges.append(f"the text says `{saying.voice.cue}` of it")
         for said in words_above(display.tokens, step.sign) if display else ():
             voice = Moods(said + " @0").at(len(said) + 1)
@@ -304,6 +335,7 @@ class Narrative:
         if step.sign.text == r"\equiv":
             hedges.append(r"`\equiv` may be a definition or a congruence")
         reasons = [word for said, _ in self._reasons for word in said] + _reasons_in(words)
+        reasons += [saying.voice.cue] * is_doubted
         if (
             step.first
             and (head := head_of(goal))
@@ -333,7 +365,7 @@ class Narrative:
         draft.claim = replace(draft.claim, context=setting)
         line = scopes.premise(Standing.LINE, step.sign, draft.claim.written.strip("$"), setting.goal)
         line.step, line.chain, line.moment = draft.claim.id, setting.chain, setting.moment
-        line.labels = [*step.chain_labels, *self._labels]
+        line.labels = [*step.chain_labels, *self._labels, *self._allusions.of_line(saying.display)]
         if saying.voice.mood is Mood.UNSURE:
             self._listener.suppose(setting.goal, step.sign, line.text, saying.voice)
         elif not (setting.hedges or draft.claim.unread):
@@ -353,7 +385,8 @@ class Narrative:
         links = [line.formula for line in chain if line.formula and line.formula.kind == "relation"]
         signs = {link.text for link in links} - {"eq"}
         is_whole = len(links) == len(chain) > 1 and all(
-            line in self.scopes.level.premises or line in self.scopes.level.statements for line in chain
+            line in reversed(self.scopes.level.premises) or line in self.scopes.level.statements
+            for line in chain
         )
         is_joined = all(a.children[1].at == b.children[0].at for a, b in pairwise(links))
         if is_whole and is_joined and (signs <= {"le", "lt"} or signs <= {"ge", "gt"}):

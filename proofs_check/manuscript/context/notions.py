@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.formulas import OF_FUNCTIONS
 from proofs_check.manuscript.formula.elaboration import Elaborator
+from proofs_check.manuscript.formula.names import SLOPE
 from proofs_check.manuscript.formula.references import DIMENSION, plain_sort
 from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh
+from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import bind, make
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
@@ -21,7 +21,6 @@ from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
 _NORMS = ("norm_any", "norm_inf", "norm_op", "norm_dual", "norm_1", "norm_2")
 #: `least` is a minimum within a domain, at which the gradient need not vanish.
 _FROM_BELOW = ("minimum", "least", "floor")
-_SLOPE = re.compile(r"grad_(\w+)|(\w+?)((?:_prime)+)")
 
 
 class ContextElaborator(Elaborator):
@@ -72,7 +71,7 @@ class ContextElaborator(Elaborator):
 
     def _ref(self, node: Phrase) -> Term:
         symbol = self.symbols[node.text]
-        slope = _SLOPE.fullmatch(symbol.name) if symbol.arguments == 1 and not symbol.variable else None
+        slope = SLOPE.fullmatch(symbol.name) if symbol.arguments == 1 and not symbol.variable else None
         name = (slope[1] or slope[2]) if slope else ""
         key = name + node.text.removeprefix(symbol.name)
         if not slope or key not in self.symbols or not (key in self._defined or self.symbols[key].body):
@@ -137,7 +136,7 @@ class ContextElaborator(Elaborator):
         if name in OF_FUNCTIONS:
             if subject.op != "apply" or self.shapes.of(node.children[0]) != SCALAR:
                 raise Unread("it is said of no unknown real function", node.at)
-            return self._of_function(name, node.children[0].text, subject, *rest)
+            return self._of_function(name, node.children[0], subject, *rest)
         if name == "random":
             return build.TRUE
         if name in ("independent", "iid"):
@@ -149,15 +148,15 @@ class ContextElaborator(Elaborator):
         if name in ("psd", "pd"):
             least = make("ge" if name == "psd" else "gt", make("eigmin", subject), 0)
             return build.conjunction(_is_symmetric(subject), least)
-        if name == "distribution":
-            return self._distribution(node.children[0])
+        if name in ("distribution", "stochastic", "total", "totals"):
+            return self._distribution(name, node.children[0])
         raise Unread(f"`{name}` is not understood", node.at)
 
-    def _of_function(self, name: str, key: str, value: Term, parameter: Term = build.ZERO) -> Term:
+    def _of_function(self, name: str, call: Phrase, value: Term, parameter: Term = build.ZERO) -> Term:
         """What it says of values and gradients at any two points. Most steps need no more of it."""
         f, sort = value.args[0], plain_sort(value.args[1])
         u, v = (fresh(letter, sort, value, parameter, *self.variables.values()) for letter in "uv")
-        gradient, step = self._gradient(key, f, sort), build.sub(v, u)
+        gradient, step = self._gradient(call, f, sort), build.sub(v, u)
         rise, half = build.sub(make("apply", f, v), make("apply", f, u)), build.div(parameter, 2)
         if self._other_norm and sort.shape and name in ("smooth", "lipschitz", "strongly_convex"):
             if name != "strongly_convex":
@@ -170,7 +169,8 @@ class ContextElaborator(Elaborator):
                 [build.eq(make("apply", gradient, parameter), 0)] if gradient and name == "minimum" else []
             )
         else:
-            self.classes += [make(name, f, *[parameter] * (parameter is not build.ZERO))] * (f.op == "var")
+            if f.op == "var" and name != "concave":
+                self.classes.append(make(name, f, *[parameter] * (parameter is not build.ZERO)))
             facts = [build.le(make("Abs", rise), build.mul(parameter, notation("norm", step)))] * (
                 name == "lipschitz"
             )
@@ -180,6 +180,7 @@ class ContextElaborator(Elaborator):
             curve = build.mul(half, _squared_norm(step))
             facts += {
                 "convex": [build.ge(bend, 0)],
+                "concave": [build.le(bend, 0)],
                 "strongly_convex": [build.ge(bend, curve)],
                 "smooth": [
                     build.le(bend, curve),
@@ -192,12 +193,14 @@ class ContextElaborator(Elaborator):
             }.get(name, [])
         return bind("forall", u, bind("forall", v, build.conjunction(*facts)))
 
-    def _gradient(self, key: str, f: Term, sort: Sort) -> Term | None:
+    def _gradient(self, call: Phrase, f: Term, sort: Sort) -> Term | None:
         """The unknown function that stands for it or, where a convex function has none, for a subgradient."""
+        key = call.text
         name = self.symbols[key].name
         for spelling in (f"grad_{name}", f"{name}_prime")[: 1 if sort.shape else 2]:
             own = spelling + key.removeprefix(name)
             use = next((node for node in self.shapes.nodes if node.kind == "ref" and node.text == own), None)
+            use = use and use.over(*call.children[:-1], use.children[-1])
             if use and (slope := self.term(use)).op != "apply":
                 # A function that the text defines has its own gradient, and no unknown one.
                 x = fresh("u", sort, f)
@@ -220,31 +223,50 @@ class ContextElaborator(Elaborator):
             self.gradients[gradient] = own_gradient
         return gradient
 
-    def _distribution(self, subject: Phrase) -> Term:
-        """`p_t` is one over what the sums over `p_{t,i}` range over, if they agree on that."""
-        if subject.text not in self.symbols:
+    def _distribution(self, notion: str, subject: Phrase) -> Term:
+        """`p_t` is one over what the sums over `p_{t,i}` range over, if they agree on that.
+
+        So is each row of a `stochastic` matrix. A `total`, or the `totals` of typical members, have no sign.
+        """
+        if subject.text not in self.symbols or (notion == "totals" and not subject.children):
             raise Unread("only a symbol can be called a distribution", subject.at)
-        name, found = self.symbols[subject.text].name, set[tuple[Term, ...]]()
+        fixed = subject.children[: -1 if notion == "totals" else None]
+        name, found = self.symbols[subject.text].name.removesuffix("_bf"), dict[tuple[Term, ...], Term]()
+        row = fresh("row", INTEGER, *self.variables.values())
+        i = fresh("i", INTEGER, *self.variables.values())
         for node in self.shapes.nodes:
             if (node.kind, node.text) == ("binder", "sum") and node.children[1].kind == "range":
-                index = node.children[0].children[0].text
+                index = node.children[0].children[0]
                 for part in node.children[2].walk():
-                    is_entry = part.kind == "ref" and len(part.children) == len(subject.children) + 1
-                    if is_entry and self.symbols[part.text].name == name and part.children[-1].text == index:
-                        row = self.term(part.over(*subject.children, part.children[-1])).args[0]
-                        found.add((row, *self._operands(node.children[1])))
+                    is_entry = part.kind == "ref" and len(part.children) == len(fixed) + 1 + (
+                        notion == "stochastic"
+                    )
+                    if (
+                        is_entry
+                        and self.symbols[part.text].name == name
+                        and part.children[-1].text == index.text
+                    ):
+                        places = {self.term(index): i}
+                        if notion != "stochastic":
+                            part = part.over(*fixed, part.children[-1])
+                        elif (first := self.term(part.children[0])).op == "var" and first not in places:
+                            places[first] = row
+                        else:
+                            continue
+                        found[tuple(self._operands(node.children[1]))] = substitute(self.term(part), places)
         if len(found) != 1:
             raise Unread("it is not clear over what this is a distribution", subject.at)
-        row, *limits = found.pop()
+        limits, entry = found.popitem()
         # From 2, or up to n - 1, a sum is likely over a part of it.
         size = limits[1] if limits[0] is build.ONE else limits[1].args[0] if limits[1].args else limits[1]
         if size.op != "var" or limits[0] not in (build.ZERO, build.ONE):
             raise Unread("this sum may be over a part of the distribution", subject.at)
-        i = fresh("i", INTEGER, row, *limits)
-        entry = make("index", row, i)
-        return build.conjunction(
-            bind("forall", i, build.ge(entry, 0)), build.eq(bind("sum", i, entry, *limits), 1)
+        signs = [] if notion.startswith("total") else [bind("forall", i, build.ge(entry, 0))]
+        facts = [*signs, build.eq(bind("sum", i, entry, *limits), 1)]
+        rows = (
+            bind("forall", row, build.implies(build.between(limits[0], row, limits[1]), it)) for it in facts
         )
+        return build.conjunction(*(rows if notion == "stochastic" else facts))
 
 
 def _independence(node: Phrase, values: list[Term]) -> Term:

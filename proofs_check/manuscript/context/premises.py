@@ -39,7 +39,7 @@ class Standing(Enum):
     UNREAD = auto()
 
 
-class Reach(Enum):
+class Bearing(Enum):
     """Until when words that were not understood may bear on a step."""
 
     NEXT_SENTENCE = auto()
@@ -116,7 +116,7 @@ class PremiseIndex:
         self.clock = 0
         self._by_name: dict[str, list[tuple[int, Premise]]] = defaultdict(list)
         #: For a symbol, the places at which words that were not understood may bound it.
-        self._described: dict[tuple[str, Reach], list[Premise]] = defaultdict(list)
+        self._described: dict[tuple[str, Bearing], list[Premise]] = defaultdict(list)
         self.by_label: dict[str, list[Premise]] = defaultdict(list)
         #: The text of each, without blanks.
         self.texts: set[str] = set()
@@ -133,15 +133,15 @@ class PremiseIndex:
             self.by_label[label].append(premise)
         return premise
 
-    def describe(self, premise: Premise, name: str, reach: Reach) -> None:
+    def describe(self, premise: Premise, name: str, bearing: Bearing) -> None:
         """One that an earlier one covers is not kept, so that a long text costs no more than a short one."""
-        kept = self._described[name, reach]
-        if reach is Reach.NEXT_SENTENCE or not kept or kept[-1].dies < inf:
+        kept = self._described[name, bearing]
+        if bearing is Bearing.NEXT_SENTENCE or not kept or kept[-1].dies < inf:
             kept.append(premise)
 
     def descriptions(self, name: str, times: tuple[float, ...]) -> Iterator[Premise]:
-        for reach, time in product(Reach, times):
-            kept = self._described.get((name, reach), [])
+        for bearing, time in product(Bearing, times):
+            kept = self._described.get((name, bearing), [])
             end = bisect_right(kept, time, key=lambda premise: premise.born)
             yield from (it for it in kept[max(end - 8, 0) : end + 8] if it.is_in_force((time,)))
 
@@ -179,7 +179,8 @@ def free_letters(node: Phrase, *, in_subscripts: bool = True) -> dict[str, Phras
     if node.kind == "symbol" and not (node.children and in_subscripts):
         return {} if node.children else {name_of(node): node}
     found: dict[str, Phrase] = {}
-    for child in node.children[node.kind in ("call", "binder") :]:
+    scripts = node.children[0].children if node.kind == "call" and in_subscripts else ()
+    for child in (*scripts, *node.children[node.kind in ("call", "binder") :]):
         found |= free_letters(child, in_subscripts=in_subscripts)
     bound = {name_of(x) for x in node.children[0].children} if node.kind == "binder" else ()
     return {name: letter for name, letter in found.items() if name not in bound}
@@ -232,4 +233,6 @@ def with_letter(node: Phrase, name: str, value: Phrase) -> Phrase:
 def only_types(formula: Phrase) -> bool:
     if formula.kind == "logic":
         return all(map(only_types, formula.children))
+    if (formula.kind, formula.text) == ("binder", "forall"):
+        return only_types(formula.children[2])
     return formula.kind in ("space", "whole", "notion")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -22,6 +23,11 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
     is_redefined = new.head.endswith("[]") and any(
         it.head == new.head and it.block is new.block for it in earlier
     )
+    for old in earlier if new.head and new.block and new.block.genre is Genre.ALGORITHM else ():
+        if old.head == new.head and old.text != new.text and old.block and old.block.genre is Genre.ALGORITHM:
+            # One line may overwrite the other, and a theorem may be about either algorithm.
+            old.shadows.append(new)
+            new.standing = Standing.POSSIBLE
     for old in earlier if new.standing is Standing.GIVEN else ():
         assert old.formula is not None
         competes = bool(new.formula and not new.head and _compete(old.formula, new.formula))
@@ -58,7 +64,14 @@ def _differ(old: Premise, new: Premise) -> bool:
     """Whether a theorem's `x > 0` is more than the setting's `x > 0` said again."""
     assert old.formula is not None and new.formula is not None
     is_shared = _subjects(old) & _subjects(new)
-    return bool(is_shared) and not _directions(new.formula).items() <= _directions(old.formula).items()
+    before = _directions(old.formula)
+    # `T \ge 4d` is said on top of `T \ge 1`.
+    further = (
+        (side, other)
+        for side, other in _directions(new.formula).items()
+        if before.get(side) != other and not (before.get(side) in ("0", "1") and re.search("[a-zA-Z]", other))
+    )
+    return bool(is_shared) and any(further)
 
 
 def _directions(formula: Phrase) -> Mapping[tuple[str, int], str]:

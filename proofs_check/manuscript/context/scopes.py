@@ -5,20 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from math import inf
 
 from proofs_check.manuscript.context.premises import (
     UNBOUNDED,
+    Bearing,
     Premise,
     PremiseIndex,
-    Reach,
     Standing,
     free_letters,
     names_in,
 )
 from proofs_check.manuscript.context.rivals import compatible, displace
 from proofs_check.manuscript.discourse.blocks import Block, Genre
+from proofs_check.manuscript.discourse.frames import opening
 from proofs_check.manuscript.discourse.sayings import Utterance
+from proofs_check.manuscript.discourse.words import strange_word
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Token
 
@@ -44,6 +47,21 @@ _NEW_CASE = re.compile(
     r"^\W*(?:(?:first|now|next|finally|second|on the other hand),? (?:we |let us )?(?:consider|if)|"
     r"(?:consider|if) (?:first|now|next|instead))\b"
 )
+#: Unless it is known to say something else, a sentence about an assumption may withdraw it.
+_RETRACTS = re.compile(
+    r"(?<!under )(?<!by )(?<!^with )(?<!using )(?<!given )(?<!from )(?<!make )(?<!of )(?<!to )\b"
+    r"(?:(?:th(?:is|at|ese|ose|e)|our) (?:(?!following)\w+ )?(?:assumption|restriction|condition|"
+    r"requirement)s?|"
+    r"th(?:is|at|ese) hypothes[ie]s)\b(?! ?[#@§$:]| (?:(?:is|are) (?:\w+ly )?(?:standard|mild|common|"
+    r"classical|"
+    r"natural|satisfied|met|equivalent|made|used|maintained|needed|necessary|in force)|holds?|means?|impl|"
+    r"ensures?|guarantees?|says?|states?|allows?|gives?|on|that|of|number))|^[^#$@]*\b(?:otherwise|"
+    r"neither)\W*$"
+)
+_ENDED = re.compile(
+    r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
+)
+_POINTS_BACK = re.compile(r"th(?:is|e|ese)\b|here|it\b|both|hence|thus|so\b|by\b|since")
 _AS_BEFORE = re.compile(r"\b(?:same|above|previous|preceding|as before|these|those)\b")
 _SUPPOSES = re.compile(r"\b(?:suppose|assume)\b")
 _ADDS = re.compile(r"\b(?:also|further(?:more)?|moreover|in addition|additionally)\b")
@@ -99,6 +117,7 @@ class Scopes:
         self.levels = [Level(None)]
         self.section, self._sets_up = 0, True
         self.theorems: dict[Block, Level] = {}
+        self._labelled: dict[str, Level] = {}
         self._assumptions: dict[str, Block] = {}
         #: The conditions of this sentence, and the symbols that it quantifies.
         self.conditions: list[Premise] = []
@@ -148,7 +167,7 @@ class Scopes:
             premise.dies = min(premise.dies, now)
         self._of_section, outermost.premises = [], []
         if _SPECIAL.search(title) and " " in title:
-            self.describe(at, title, [UNBOUNDED], Reach.SECTION)
+            self.describe(at, title, [UNBOUNDED], Bearing.SECTION)
 
     def _start_subsection(self, heading: str) -> None:
         """What the last one supposed may have been for itself alone."""
@@ -195,6 +214,7 @@ class Scopes:
                 premise.dies = min(premise.dies, level.closed)
         if level.block and level.genre is Genre.THEOREM:
             self.theorems[level.block] = level
+            self._labelled |= dict.fromkeys(level.block.labels, level)
             for statement in level.statements:
                 statement.born, statement.dies = level.closed, inf
         if level.block and (theorem := self.theorems.get(level.block.proves or level.block)):
@@ -203,6 +223,7 @@ class Scopes:
     def start_sentence(self, utterance: Utterance) -> None:
         level, text = self.level, utterance.text
         is_new_case = bool(_NEW_CASE.search(text) or (self.in_proof and _REFUTES.search(self._text)))
+        has_ended = bool(_ENDED.search(self._text))
         self.end_sentence(goes_on=bool(_GOES_ON.match(text)) and not is_new_case)
         self._text = text
         level.is_inductive |= self.in_proof and "induct" in text
@@ -217,7 +238,9 @@ class Scopes:
             self._end_cases(inf)
         elif self.in_proof and _SUPPOSES.search(text) and not _ADDS.search(text):
             self._end_cases(level.claimed)
-        elif not level.block and is_new_case and re.search("general|assumption|restriction", text):
+        elif self.in_proof and not level.is_inductive and (has_ended or _may_turn(utterance)):
+            self.lapse(it for it in level.premises if it.is_case and it.born < level.claimed)
+        elif not level.block and ((is_new_case and "general" in text) or _RETRACTS.search(text)):
             self.lapse(it for it in level.premises if it.is_hypothesis and it.section == self.section)
         if re.search(_NEXT_PART, text):
             self.lapse(level.opening)
@@ -229,10 +252,9 @@ class Scopes:
             level.waiting = []
         if level.block and level.genre is Genre.THEOREM:
             level.assumptions |= self._assumptions_named(utterance, level.block)
-            named = [
-                it for block, it in self.theorems.items() if set(block.labels) & set(utterance.references)
-            ]
-            for theorem in named or [*self.theorems.values()][-1:] * bool(_AS_BEFORE.search(text)):
+            named = [self._labelled[label] for label in utterance.references if label in self._labelled]
+            latest = islice(reversed(self.theorems.values()), bool(_AS_BEFORE.search(text)))
+            for theorem in named or latest:
                 self._echo(theorem)
 
     def _echo(self, theorem: Level) -> list[Premise]:
@@ -332,18 +354,18 @@ class Scopes:
         premise = self.premise(Standing.UNREAD, at, text, None)
         return self.add(replace(premise, names=frozenset(names), is_hypothesis=is_hypothesis))
 
-    def describe(self, at: Token, text: str, names: Iterable[str], reach: Reach | None = None) -> Premise:
+    def describe(self, at: Token, text: str, names: Iterable[str], bearing: Bearing | None = None) -> Premise:
         """Notes words that stand in the way of a defect, and of nothing else. They last like a premise."""
         premise = self.premise(Standing.UNREAD, at, text, None)
-        reach = reach or (Reach.DOCUMENT if self.level.genre in LASTING else Reach.BLOCK)
+        bearing = bearing or (Bearing.DOCUMENT if self.level.genre in LASTING else Bearing.BLOCK)
         ends = {
-            Reach.NEXT_SENTENCE: self.passing[-1],
-            Reach.BLOCK: self.level.premises,
-            Reach.SECTION: self._of_section,
+            Bearing.NEXT_SENTENCE: self.passing[-1],
+            Bearing.BLOCK: self.level.premises,
+            Bearing.SECTION: self._of_section,
         }
-        ends.get(reach, []).append(premise)
+        ends.get(bearing, []).append(premise)
         for name in names:
-            self.index.describe(premise, name, reach)
+            self.index.describe(premise, name, bearing)
         return premise
 
     def displace(self, premise: Premise) -> None:
@@ -372,6 +394,13 @@ class Scopes:
             self.index.add(premise)
         else:
             self.add(premise)
+
+
+def _may_turn(utterance: Utterance) -> bool:
+    """A case goes on only while each sentence is known to go on with it."""
+    text = utterance.text
+    is_remark = not utterance.places and not _POINTS_BACK.match(text)
+    return bool(opening(utterance.residue) or (is_remark and strange_word(text)))
 
 
 def _possible(premise: Premise, now: int) -> Premise:

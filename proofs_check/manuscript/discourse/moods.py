@@ -34,6 +34,9 @@ class Voice(NamedTuple):
     cue: str = ""
     #: Words that weaken it, and were not understood.
     reserve: str = ""
+    #: The words, if any, that `frames` finds out of place: at the start of its sentence, and in its clause.
+    opening: str = ""
+    unframed: str = ""
 
 
 _PART = r"[#$@]\d+"
@@ -41,10 +44,20 @@ _OPENING = r"(?:^\W*|(?<=[,;:] )|(?<=\band )|(?<=\bwe )|(?<=\bnow )|(?<=\bfirst 
 _OPENING += r"(?<=\bthen )|(?<=\bus )|(?<=\bmay )|(?<=\bcan )|(?<=\bwill )|(?<=\binstead )|(?<=\d )|"
 _OPENING += r"(?<=\bfurther )|(?<=\bthroughout )|(?<=\bsection )|(?<=\bsimply ))"
 _ASIDE = r"(?: \w+)? (?:together|it|this|these|differently|aside)\b| out\b| down\b"
+#: The text takes these from elsewhere, and offers no reason.
+QUOTING = r"take (?:it )?(?:as known|for granted)|without proof|we quote|use the (?:\w+ )?facts(?= #)"
+#: "It remains to bound the sum: [display]" goes on to do so.
+_NO_WISH = (
+    r"(?! not\b|(?: is)?(?: to)? (?:bound|control|compute|average|estimate|evaluate|sum|expand|simplify|"
+    r"combine|"
+    r"apply|use|note|observe|handle|treat|add|integrate|unroll|telescope)\b[^@#]*[,:])"
+)
 #: Main clauses. Each holds until the next.
 _MAIN = {
     Mood.GIVEN: (
-        r"\bmake the (?:\w+ )?assumptions?\b|"
+        rf"\bmake the (?:\w+ )?assumptions?\b|\b(?:{QUOTING})|^\W*\([ah]\d\)(?=\W* #)|\bask that\b|"
+        r"\b(?:our|standing|following) (?:conditions|assumptions|hypotheses)(?: are)?(?=:)|"
+        r"\b(?:point|iterate|step|update|estimat\w+)[^,;@]* is (?:determined|characteri[sz]ed) by(?= @)|"
         r"\b(?:suppose|assume)s?\b|\blet\b(?!'s| us| me)|"
         r"\b(?:define|denote)[sd]?\b(?! above| earlier| before)(?: by| as)?|"
         rf"{_OPENING}(?:fix|set|put|choose|pick|take|consider|write|introduce|initiali[sz]e|require)\b"
@@ -68,7 +81,8 @@ _MAIN = {
         r"rewrite|can be written|in (?:which|this|that) case)\b"
     ),
     Mood.UNSURE: (
-        r"\b(?:suffices|enough to|need|want|wish|aim|goal|remains to|whether(?! or not)|solv\w+|solutions?|"
+        rf"\b(?:(?:suffices|enough to|need|want|wish|aim(?! for)|goal|remains to){_NO_WISH}|"
+        r"whether(?! or not)|solv\w+|solutions?(?! is\b[^@]*[,:])|"
         r"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|we claim|"
         r"(?:will|shall|to|us|we|we (?:now|first|next)) (?:show|prove|verify|establish)|"
         r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either|we say|is (?:called|said)|"
@@ -111,7 +125,7 @@ INEXACT = re.compile(
     r"(?:ignor|neglect|omitt)ing|to (?:first|leading) order|eventually|asymptotically|"
     r"as [$#]\d+ (?:grows|tends|goes|increases)|heuristically|roughly|approximately|"
     r"mod(?:ulo)?(?= \d| \$)|"
-    r"with (?:high )?probability(?! one\b(?![ -]half| minus)| 1\b(?! ?[-/]))|"
+    r"with (?:high )?probability(?! #\d+, and| one\b(?![ -]half| minus)| 1\b(?! ?[-/]))|"
     r"w\.p|w\.h\.p|(?:on|under|given) th(?:e|is|at) (?:\w+ )?event|conjecture|"
     r"condition(?:ed|ing|al|ally) on(?! the past)|outside|^(?:on|off|in)(?= \$))\b"
 )
@@ -120,6 +134,10 @@ _NOTHING_NEW = re.compile(r"there (?:is|are) (?:no|fewer|less|more|at (?:most|le
 _DENIAL = re.compile(
     r"\b(?:(?<!whether or )not(?! necessarily)|never|cannot|unless|fails?|false|violate[sd]|neither|nor|"
     r"except|impossible|absurd|wrong\w*|contradict\w*)\b"
+)
+#: What follows one of these says nothing of a formula before it.
+_ONWARD = re.compile(
+    r"\b(?:so|hence|thus|therefore|and (?:the|there))\b|\b(?:which|this)(?! holds| is| was)\b|$"
 )
 _ALTERNATIVE = re.compile(rf"{_PART},? or (?:else )?{_PART}")
 _SET_ASIDE = re.compile(r" (?:is|was|are|being|follows|can|has|will)\b")
@@ -149,6 +167,8 @@ class Moods:
                 if main.mood is Mood.GIVEN and words == "with":
                     mood = Mood.GIVEN
                 sub, since = Voice(mood, words), cue.end()
+            elif words.startswith("to ") and main.cue.startswith("use") and text.startswith(" @", cue.end()):
+                sub = None
             elif not _stays(main, Mood[kind[4:]], words, text[: cue.start()]):
                 main, sub = Voice(Mood[kind[4:]], words), None
             elif sub and sub.mood is Mood.CONDITION:
@@ -193,7 +213,8 @@ class Moods:
         start = max(text.rfind(sign, 0, position) for sign in ",;") + 1
         after = re.match(r"[#$@]?\d*[ ,]*((?:which |this |but )?(?:[a-z]+ ){0,3}[a-z]*)", text[position:])
         denial = _DENIAL.search(text, start, position) or (
-            after and _DENIAL.search(after[1].split(" for")[0])
+            after
+            and _DENIAL.search(after[1].split(" for")[0].removesuffix("is not" * text.endswith("is not")))
         )
         if denial and not (voice.mood is Mood.GIVEN and denial[0].startswith("contradict")):
             return Voice(Mood.DENIED, denial[0])
@@ -201,7 +222,9 @@ class Moods:
             return Voice(Mood.DENIED, "or")
         if voice.mood in (Mood.PLAIN, Mood.CLAIM):
             trailing = after and re.search(_MAIN[Mood.UNSURE], after[1])
-            if hedge := INEXACT.search(text) or EXISTS.search(_NOTHING_NEW.sub("", text)) or trailing:
+            onward = _ONWARD.search(text, position)
+            own = text[: onward.start() if onward else None]
+            if hedge := INEXACT.search(own) or EXISTS.search(_NOTHING_NEW.sub("", own)) or trailing:
                 return Voice(Mood.UNSURE, hedge[0])
         elif hedge := INEXACT.search(text, position):
             # "Suppose that [display] with high probability" supposes less than the display says.
@@ -222,6 +245,9 @@ def _stays(main: Voice, mood: Mood, words: str, before: str) -> bool:
     """In "assume that for all x we have" and "we need to show", nothing is concluded yet."""
     if mood is not Mood.CLAIM or words in _STRONG:
         return False
-    is_reported = re.search(r"\b(?:suppose|assume|such|mean)s?\b[^;]*\bthat\b", before) is not None
+    is_reported = re.search(r"\b(?:suppose|assume|such|mean)s?\b[^;]*\b(?:that|i\.e)\b", before) is not None
+    # In "to show this, we have", the purpose has been stated.
+    if main.cue.startswith("to ") and re.search(rf"{main.cue} (?:this|it|the \w+|§\d+),[^#@]*$", before):
+        return False
     is_pending = main.mood is Mood.UNSURE or (main.mood is Mood.CONDITION and "@" not in before)
     return is_pending or (main.mood is Mood.GIVEN and is_reported)

@@ -15,7 +15,12 @@ from proofs_check.manuscript.discourse.reservations import narrowing_at
 _F = r"[#$](\d+)"
 _VALUE = r"\$(\d+)"
 _MEAN = r"(?:common )?(?:mean|expectation|expected value)"
-#: Words, and what they say: a formula in LaTeX, or a notion of `context.notions` with its operands.
+_SET = r"(?:(?:the|an?|all|closed|convex|compact|feasible|constraint|set|domain),? )*"
+_LIES = r"(?:values|lies?|belongs?|supported|taking values|takes? values|stays?|remains?|contained|number) "
+_LIES = rf"(?:(?:{_LIES})(?:in|to|on)|(?<=is )in|(?<=are )in) "
+_AT_MOST = r"(?:at most|bounded by|no (?:larger|greater|more) than)"
+_ORIGIN = r"(?:around|about|cent(?:e?re|er)e?d at) (?:the origin|zero)"
+#: Words, and what they say: formulas in LaTeX, or a notion of `context.notions` with its operands.
 _PROPERTIES = {
     r"(?:symmetric,? (?:and )?)?positive[ -]semi-?definite|psd": "psd X",
     r"(?:symmetric,? (?:and )?)?positive[ -]definite": "pd X",
@@ -28,6 +33,38 @@ _PROPERTIES = {
     r"(?:strictly )?negative": "X < 0",
     r"non-?zero": r"X \ne 0",
     r"symmetric": "symmetric X",
+    r"covariance matrix(?= ?,|$| with| of| and| \$)": "psd X",
+    r"orthogonal(?= matri)": r"X^\top X = I ; X X^\top = I",
+    r"orthonormal columns": r"X^\top X = I",
+    rf"orthogonal to {_VALUE}": r"\langle X, A \rangle = 0",
+    r"(?:row[ -])?(?<!column )(?:stochastic|transition) matrix": "stochastic X",
+    rf"(?:largest|top|maximum|maximal) eigenvalue of {_VALUE}": r"X = \lambda_{\max}(A)",
+    rf"(?:smallest|least|minimum|minimal) eigenvalue of {_VALUE}": r"X = \lambda_{\min}(A)",
+    r"non-?decreasing|increasing(?= sequence| ?[,;]|$| and)": r"X \le Y",
+    r"non-?increasing|decreasing(?= sequence| ?[,;]|$| and)": r"X \ge Y",
+    rf"(?:average|(?:sample|empirical|arithmetic) mean) of {_VALUE}": r"X = \frac{1}{M} \sum_{i=1}^{M} A",
+    rf"sum of {_VALUE}": r"X = \sum_{i=1}^{M} A",
+    r"(?:sums|adds up) to one": "total X",
+    r"(?:sum|add up|summing) to one": "totals X",
+    rf"{_LIES}the (?:probability |unit )?simplex": "distribution X",
+    rf"{_LIES}the unit interval": r"X \in [0, 1]",
+    rf"{_LIES}the (?:euclidean unit|unit euclidean|unit) ball": r"\|X\| \le 1",
+    rf"{_LIES}the unit sphere|unit (?:norm|length)": r"\|X\| = 1",
+    rf"{_LIES}(?:the|a) (?:euclidean )?ball of radius {_F} {_ORIGIN}": r"\|X\| \le A",
+    rf"{_AT_MOST} {_F} in (?:euclidean )?norm": r"\|X\| \le A",
+    rf"{_AT_MOST} {_F} in (?:absolute value|magnitude)": r"|X| \le A",
+    rf"(?:of )?diameter (?:{_AT_MOST} )?{_F}": (r"\|U - V\| \le A \forall U \in X \forall V \in X"),
+    rf"(?:euclidean |orthogonal )?projection(?: operator)? on(?:to)? {_SET}{_VALUE}": (
+        r"X(U) \in A \forall U ; \|X(U) - V\| \le \|U - V\| \forall V \in A \forall U"
+    ),
+    rf"subgradient of {_VALUE} at {_VALUE}": r"A(U) \ge A(B) + \langle X, U - B \rangle \forall U",
+    rf"gradient of {_VALUE} at {_VALUE}": r"X = \nabla A(B)",
+    rf"minimi[sz](?:er of|es?) {_VALUE} (?:over|on|in) {_SET}{_F}": "argmin X A B",
+    rf"minimi[sz]er over {_F} of {_VALUE}": "argmin X B A",
+    rf"maximi[sz](?:er of|es?) {_VALUE} (?:over|on|in) {_SET}{_F}": "argmax X A B",
+    r"(?:strictly )?concave(?! conjugate| envelope)": "concave X",
+    rf"smooth with (?:parameter|constant) {_F}": "smooth X A",
+    rf"lipschitz(?: continuous)? with (?:parameter|constant) {_F}": "lipschitz X A",
     r"invertible|non-?singular": "invertible X",
     r"unit(?: norm| length)?(?= vector)|of unit (?:norm|length)": r"\|X\| = 1",
     r"vectors?": r"X \in \mathbb{R}^d",
@@ -43,7 +80,7 @@ _PROPERTIES = {
     rf"(?:a |the |an? )?(?:unique |global )?minimi[sz]er {_F}|minimum at (?:a |the |some )?(?:point )?{_F}": (
         "minimum X A"
     ),
-    rf"minimi[sz](?:er of|es) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
+    rf"minimi[sz](?:er of|es?) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
     rf"(?:bounded (?:from )?below|lower[ -]bounded) by {_VALUE}": "floor X A",
     r"(?:probability )?distributions?(?= over| on| ?$)|probability vectors?": "distribution X",
     r"i\.i\.d\.?|iid|independent and identically distributed": "iid X",
@@ -51,9 +88,8 @@ _PROPERTIES = {
     r"cent(?:e?re|er)e?d|(?:zero[ -]mean|mean[ -]zero)": r"\mathbb{E}[X] = 0",
     r"random(?: variables?)?": "random X",
     rf"{_MEAN} {_F}": r"\mathbb{E}[X] = A",
-    rf"(?:(?:values|lies?|belongs?|supported|taking values|takes values) )(?:in|to|on) (?:an |the )?"
-    rf"(?:interval )?{_VALUE}": r"X \in A",
-    rf"(?:euclidean )?norm (?:at most|bounded by) {_F}": r"\|X\| \le A",
+    rf"{_LIES}(?:an |the )?(?:interval )?{_VALUE}": r"X \in A",
+    rf"(?:of )?(?:euclidean )?(?:norm|length)s? {_AT_MOST} {_F}": r"\|X\| \le A",
     rf"between {_VALUE} and {_VALUE}": "between X A B",
     rf"(?:at most|no (?:larger|greater|more) than|bounded (?:above )?by) {_VALUE}": r"X \le A",
     rf"(?:at least|no (?:smaller|less) than) {_VALUE}": r"X \ge A",
@@ -62,28 +98,39 @@ _PROPERTIES = {
     rf"(?:strictly )?(?:less|smaller) than {_VALUE}": "X < A",
     rf"(?:strictly )?(?:greater|larger) than {_VALUE}": "X > A",
 }
+_REWORDINGS = {
+    r"\b(?:an?|the) ((?:sub)?gradient) ([#$]\d+) (of \$\d+ at \$)": r"\2 \1 \3",
+    r"\bthe gradients? of (\$\d+) (is|be|are) (\$\d+)[ -]lipschitz(?: continuous)?": r"\1 \2 \3-smooth",
+    r"\bdenote by (\$\d+) (?=the (?:average|sum|(?:euclidean )?projection|\w+ eigenvalue) o)": r"let \1 be ",
+}
 #: These are said of all their subjects together.
 JOINT = ("independent X", "iid X")
 _PATTERNS = [(re.compile(rf"(?:{words})(?![\w-])"), template) for words, template in _PROPERTIES.items()]
 #: These say nothing by themselves, and may stand among those that do.
 _FILLER = re.compile(
     r"(?:an?|the|any|some|and|with(?! respect| probability)|has|have|is|are|be|also|both|all|its|"
-    r"attains|which|fixed|given|arbitrary|known|"
+    r"attains|denotes?|which|fixed|given|arbitrary|known|"
     r"unknown|deterministic|square|functions?|objective|loss|points?|parameters?|sequence|finite|design|"
+    r"(?:(?:convex|compact|bounded|non-?empty),? )*(?:sub)?set|that(?= m..imi)|"
     r"real-valued|continuous|closed|proper|assumed to be|almost surely|,|#\d+)(?![\w-])"
 )
 _SUBJECTS = re.compile(
     r"(?<=let )\$\d+(?:(?:,| and|, and) \$\d+)+(?= be\b)|"
-    r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be)\b))*"
+    r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be|the|an?)\b))*"
 )
 _VERB = re.compile(
-    r",? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|minimi[sz]es|denotes?)\b)"
+    r",? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|m(?:in|ax)imi[sz]es?|"
+    r"denotes?|stays?|remains?|(?:sums?|adds? up) to)\b)"
 )
-_TAIL = re.compile(r" (?=with |between |of unit |taking |(?:the|a) minimi[sz]er of )")
+_TAIL = re.compile(
+    r" (?=with |between |of (?:unit|diameter|norm) |taking |(?:the|a) (?:minimi[sz]er|average|sum) of |"
+    r"(?:sub)?gradient of )|, (?=a number in )| for (?=the (?:average|sum|projection|\w+ eigenvalue) o)"
+)
 #: A formula after one of these is not what the verb speaks of.
 _OBJECT = re.compile(
-    r"\b(?:(?:of|on|in|at|to|from|by|over|than|times|plus|minus|for|under|against)|"
-    r"(?:between|(?:sum|product|ratio|difference|m\w+mum|one|average) of)(?: \$\d+ and)?) $"
+    r"\b(?:(?:of|on|in|at|to|from|by|over|than|times|plus|minus|for|under|against|outside|inside|within|"
+    r"onto|into)|"
+    r"(?:between|(?:sum|product|ratio|difference|m\w+mum|one|average) of)(?: \$\d+ and)?|of [a-z]+) $"
 )
 #: "A positive example" and "the negative gradient" need not have a sign; these have the one that is said.
 _SIGNED = re.compile(
@@ -126,7 +173,9 @@ def descriptions_in(text: str) -> Iterator[Description]:
         if mention.start() < taken or text.startswith("-", mention.end()):
             continue
         subjects = tuple(map(int, re.findall(r"\d+", mention[0])))
-        found = _before(text, taken, mention.start())
+        # In "independent $N(0, 1)$ entries", the formula is one more adjective.
+        is_adjective = re.match(r" (?:entries|variables|rows|columns|coordinates)", text[mention.end() :])
+        found = [] if is_adjective else _before(text, taken, mention.start())
         verb = None if _OBJECT.search(text, 0, mention.start()) else _VERB.match(text, mention.end())
         link, end = verb or _TAIL.match(text, mention.end()), mention.end()
         if link:
@@ -142,14 +191,28 @@ def descriptions_in(text: str) -> Iterator[Description]:
         yield Description(subjects, said, bool(verb) and not is_whole and not text.startswith("$", end))
 
 
+def opens_predicate(text: str, position: int) -> bool:
+    """Whether a verb follows here, and then a property."""
+    verb = _VERB.match(text, position)
+    return bool(verb and _run(text, verb.end())[0])
+
+
+def reworded(text: str) -> str:
+    """With the subject first, where a phrase has it in the middle."""
+    for words, plainer in _REWORDINGS.items():
+        text = re.sub(words, plainer, text)
+    return text
+
+
 def _run(text: str, position: int, end: int | None = None) -> tuple[list[Predicate], int]:
     """The properties that follow each other from here, and where they stop."""
-    found, end = [], len(text) if end is None else end
+    found, end = list[Predicate](), len(text) if end is None else end
     while position < end:
         hits = ((pattern.match(text, position, end), template) for pattern, template in _PATTERNS)
         hit, template = next(((hit, template) for hit, template in hits if hit), (None, ""))
         if hit:
-            found.append(Predicate(template, tuple(map(int, filter(None, hit.groups()))), *hit.span()))
+            values = tuple(map(int, filter(None, hit.groups())))
+            found += (Predicate(it, values, *hit.span()) for it in template.split(" ; "))
         elif not (hit := _FILLER.match(text, position, end)):
             break
         position = hit.end() + text.startswith(" ", hit.end())
@@ -157,7 +220,8 @@ def _run(text: str, position: int, end: int | None = None) -> tuple[list[Predica
     following = re.match(
         r"(?:of|multiple|combination|part|fraction|or|entries|eigen\w+|only|except)\b", text[position:end]
     )
-    return found[:-1] if following and found and found[-1].end + 1 >= position else found, position
+    is_cut = bool(following)
+    return [it for it in found if not (is_cut and it.end + 1 >= position)], position
 
 
 def _reserved(text: str, found: list[Predicate], stop: int) -> Iterator[Predicate]:
@@ -180,7 +244,9 @@ def _reserved(text: str, found: list[Predicate], stop: int) -> Iterator[Predicat
         )
         if following in ("respectively", "restricted") or (is_last and is_of_another):
             yield said._replace(reserve=following or rest.strip() or "has")
-        elif is_last and not said.template.startswith((r"X \in \mathbb", "distribution", "random", "iid")):
+        elif is_last and not said.template.startswith(
+            (r"X \in \mathbb", "distribution", "stoch", "random", "iid")
+        ):
             yield said._replace(reserve=narrowing_at(text, stop) or "of" * text.startswith("of $", stop))
         else:
             yield said

@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
+from proofs_check.manuscript.discourse.words import strange_word
+
 _PART = r"[#$]\d+"
 _PARTS = rf"{_PART}(?:(?:,| and|, and) {_PART})*"
 #: Each opens a phrase that narrows what stands before it.
@@ -47,7 +49,8 @@ _AFTER_RANGE = re.compile(
 _SUPPOSED = re.compile(r"\b(?:let|(?:suppose|assume)(?: that)?) $")
 _AFTER_GIVEN = re.compile(
     r"$|[,;:.@#§-]|(?:and|be|is|are|denotes?|stand|represent|then|so|such|with|where|as|by|that|which|to|if|"
-    r"when\w*|provided|let|we|satisf\w+|ha(?:s|ve)|i\.e|since|because)\b"
+    r"when\w*|provided|let|we|satisf\w+|ha(?:s|ve)|i\.e|since|because|lies?|belongs?|m(?:in|ax)imi[sz]e|"
+    r"\w+s be)\b"
 )
 #: The relation is spoken of, or is a part of a longer one.
 _MENTIONED = re.compile(
@@ -76,7 +79,7 @@ _NOT_OURS = re.compile(
     r"(?:citation|authors|they|\w+ works?|papers|analyses|to) (?:assume|suppose)s?)\b"
 )
 _IN_ITS_CLAUSE = re.compile(
-    r"(?:n't|\bno longer|\bwithout(?! loss)|\beven (?:if|when|for|with)|"
+    r"(?:n't|\bno longer|\bwithout(?! loss| proof)|\beven (?:if|when|for|with)|"
     r"\brather than|\binstead of)\b[^,;]*$|"
     r"\b(?:indicator|probability|negation) (?:of|that) $|"
     r"\b(?:set|subset|number|fraction|class|family|collection) of\b[^,;#@]*"
@@ -104,7 +107,7 @@ _PHRASE = re.compile(
     r"probability))"
 )
 _NOUN_PHRASE = re.compile(
-    r"(?:\b(?:an?|the|with|and|of|its|their|some|any|each|every|given|from) |, )"
+    r"(?:\b(?:an?|the|with|and|of|its|their|some|any|each|every|given|from|most|least|ha(?:s|ve)(?= \w)) |, )"
     r"(?:(?!(?:that|which|we|is|are|for|in|on|at|to|if|when)\b)[\w$-]+ ){0,4}$"
 )
 _STATEMENT = re.compile(
@@ -124,7 +127,7 @@ def reservation(text: str, start: int, end: int) -> str:
     narrowed = narrowing_at(text, end)
     if text[start] == "#" and (found := _MENTIONED.search(before) or _GOES_ON.match(text, end)):
         return found[0].strip()
-    if text[start] == "#" and _SUPPOSED.search(before) and not _AFTER_GIVEN.match(text, _passed(text, end)):
+    if text[start] == "#" and _SUPPOSED.search(before) and not _AFTER_GIVEN.match(text, passed(text, end)):
         return narrowed or text[end:].split()[0]
     if re.search(r"\b(?:write|denote)", before) and narrowed == "for":
         return ""
@@ -133,17 +136,17 @@ def reservation(text: str, start: int, end: int) -> str:
     return "" if is_named and narrowed not in ("for", "only", "otherwise") else narrowed
 
 
-def _passed(text: str, position: int) -> int:
+def passed(text: str, position: int) -> int:
     found = _READ.match(text, position)
     return found.end() if found else position
 
 
 def narrowing_at(text: str, position: int) -> str:
     """The word that opens a narrowing phrase here, once those that are read have been passed."""
-    passed = _READ.match(text, position)
-    assert passed is not None
-    rest = text[passed.end() :]
-    if passed["ranged"] and passed[0].rstrip().endswith(passed["ranged"]) and not _AFTER_RANGE.match(rest):
+    read = _READ.match(text, position)
+    assert read is not None
+    rest = text[read.end() :]
+    if read["ranged"] and read[0].rstrip().endswith(read["ranged"]) and not _AFTER_RANGE.match(rest):
         return "for"
     found = _NARROWED.match(rest) or _AFTERTHOUGHT.match(rest)
     return found[0].strip(", ") if found else ""
@@ -154,7 +157,13 @@ def is_in_apposition(text: str, start: int, end: int) -> bool:
     before = text[:start]
     if _STATEMENT.search(before):
         return False
-    if (_COUNTED.match(text, end) and before) or re.search(r"\b(?:are|is|by|as|some)[ :]*$", before):
+    is_range = re.fullmatch(r"(?:for|(?:in|at) \w+|for \w+s) ", before)
+    is_range = is_range or re.match(r" (?:is|are) (?:an?|the|arbitrary|fixed|given|known)\b", text[end:])
+    if (
+        is_range
+        or (_COUNTED.match(text, end) and before)
+        or re.search(r"\b(?:are|is|by|as|some)[ :]*$", before)
+    ):
         return True
     phrase = _NOUN_PHRASE.search(before)
     # In "the support vectors satisfy $a_i = 1$", the last word is the verb.
@@ -172,5 +181,6 @@ def conditions_in_words(text: str, read: Collection[int], *, is_theorem: bool) -
         last = cue.end() + 7 if cue[0].endswith(" case") else end.start() if end else len(text)
         words = text[cue.start() : last]
         is_read = "§" in words or any(cue.start() <= position < last for position in read)
+        is_read |= words.startswith("after ") and not strange_word(words[6:])
         if not is_read and not (cue is opening and re.search(r"assumption|^(?:in|at) \w+ \$", words)):
             yield cue.start(), re.sub(r"[#$@]\d*", "...", words).strip()

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from proofs_check.manuscript.discourse.frames import compared, opening, unframed
+from proofs_check.manuscript.discourse.mentions import links_of, mention_of, subject_of
 from proofs_check.manuscript.discourse.moods import INEXACT, Mood, Moods, Voice
-from proofs_check.manuscript.discourse.properties import JOINT, Predicate, descriptions_in
+from proofs_check.manuscript.discourse.properties import JOINT, Predicate, descriptions_in, reworded
+from proofs_check.manuscript.discourse.referents import Referents
 from proofs_check.manuscript.discourse.reservations import (
     EVERY,
     TENTATIVE,
     conditions_in_words,
     is_in_apposition,
     narrowing_at,
+    passed,
 )
-from proofs_check.manuscript.formula.syntax import items, split, without_layout
-from proofs_check.manuscript.formula.typography import tidy
+from proofs_check.manuscript.discourse.templates import filled
+from proofs_check.manuscript.formula.syntax import items, split
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.source.outline import PART, Display, Marker, Sentence
-from proofs_check.manuscript.tokens import Token, spelled, tokenize
+from proofs_check.manuscript.tokens import Token, spelled
 
 #: Words that say something mathematical. One that no property accounts for was not understood.
 _MATHEMATICAL = r"""
@@ -27,7 +31,8 @@ _MATHEMATICAL = r"""
     increas\w+ decreas\w+ bounded\w* symmetr\w+ definite diagonal ortho\w+ unit normali[sz]ed independen\w+
     correlated biased cent(?:er|r)ed gaussian normal uniform\w* rademacher bernoulli even odd distribut\w+
     m(?:in|ax)imi[sz]\w+ optim(?:al\w*|um) eigen\w+ project\w+ small(?:est)? large(?:st)? radius diameter ball
-    average mean covariance variance rows? columns? sorted simplex measurable inverse stationary subgradient
+    average (?<!we_)mean(?!_squared)
+    covariance variance rows? columns? sorted simplex measurable inverse stationary subgradient
     martingale sum_of number_of rank margin interval between at_least at_most jensen taylor citation
     first-order_conditions? kkt fixed_point rescal\w+_so
     (?:lemma|theorem|proposition|assumption)_\d+ by_\(\d+(?=\))
@@ -38,7 +43,7 @@ CONTENT = re.compile(
 #: Words that point to what the text has said before.
 RECALLING = re.compile(r"\b(?:definitions?|assumptions?|hypothesis|construction|choice)\b(?! §)")
 _PARTICULAR = r"some|the|this|that|such|our|suitable|particular|certain"
-_FOR_ALL = re.compile(rf"{EVERY}$")
+_FOR_ALL = re.compile(rf"{EVERY}(?:\$\d+(?:,| and|, and) )*$")
 _FOR_CERTAIN = re.compile(r"\bfor (?:almost|infinitely|most|many|all|every|each|any)(?: [a-z]+){0,3} $")
 #: An index after these is a particular one.
 _ONE_INDEX = re.compile(
@@ -69,15 +74,33 @@ _WHOLE_SPACE = re.compile(r"\\mathbb\{?R\}?(?:\^\S+)?")
 INDICES = frozenset("ijkt")
 #: Letters that count rounds or coordinates.
 COUNTERS = frozenset("ijklmnst") | {"tau"}
-_ARBITRARY = re.compile(rf"\b(?:for|fix|given)(?: (?!(?:{_PARTICULAR})\b)[a-z]+){{0,3}} $")
+_ARBITRARY = re.compile(rf"\b(?:for|fix|given)(?: (?!(?:{_PARTICULAR})\b)[a-z]+){{0,3}} (?:\$\d+ and )?$")
 _SINGLED_OUT = re.compile(
     r"\b(?:let|fix|fixed|choose|pick|some|exists?|there is|denote by|particular)"
     r"(?: (?!all|each|every|any)[a-z]+){0,2} $"
 )
 _MOMENT = re.compile(r"\b(?:at|in) (?:time|round|step|iteration) $")
 _NEAR = 45
-#: The index of the typical member of a list.
-LISTED = "i"
+_CLAUSE = re.compile(
+    r"[;:]|,(?! which| \$)|@\d+| (?:where|so|then|hence)\b| and (?=let|we|the|that|its?\b|an? |"
+    r"[#$]\d+ (?:be|is|the))"
+)
+#: A predicate that only gives a name.
+_A_NAME = re.compile(r" (?:is|be|denotes?) (?:the|an?)(?: [a-z-]+){1,3}$")
+_NO_SYMBOL = re.compile(r"[-\d./]+|\\mathbb\{?[RNZ].*|.*\\times.*|\[.*,.*|\\\{\d.*")
+#: These give a symbol another value or range; the second kind may also only say again what it is.
+_CHANGED = re.compile(
+    r"(?:^|we (?:\w+ )?)(?:re(?:define|place|scale|set|use)|overload|[di][en]crease|double|halve|shift|"
+    r"modify) "
+    r"\$(\d+)(?![^,;]* in\b)|[#$](\d+) (?:(?:may|can) (?:now )?(?:be|take) any|is (?:now|no longer|"
+    r"arbitrary again))"
+)
+_RENAMED = re.compile(
+    r"(?:let \$(\d+) (?:be|denote)|\$(\d+) (?:now |will )?(?:denotes?|stands? for)|write \$(\d+) for|"
+    r"denote by \$(\d+)) (?:the|an?) (?P<noun>[a-z -]+)(?![^,;]*(?:[§#@]|above|defined))"
+)
+#: "The best arm is called $k$" and "it runs for $k$ steps" speak of one k.
+_ONE_VALUE = re.compile(r"(?:called|denoted by) \$(\d+)|(?:runs? for|has|have|are|with) \$(\d+) [a-z]+s\b")
 
 
 @dataclass(eq=False)
@@ -94,7 +117,7 @@ class Saying:
     #: Of a condition that follows a given: the last given that it governs.
     governs: Saying | None = None
     #: Of what is said of a list: the range of its typical member.
-    span: list[Token] = field(default_factory=list)
+    span: Sequence[Token] = ()
 
     @property
     def is_range(self) -> bool:
@@ -113,11 +136,11 @@ class Saying:
 
 
 class Utterance:
-    def __init__(self, sentence: Sentence) -> None:
-        self.at, self._parts = sentence.at, sentence.parts
+    def __init__(self, sentence: Sentence, referents: Referents | None = None) -> None:
+        self.at, self._parts = sentence.at, list(sentence.parts)
         self.is_apart = sentence.is_apart
-        members = [_inline(part) for part in sentence.parts]
-        self._tokens, self._spans = [it[0] for it in members], [it[1] for it in members]
+        self._mentions = [mention_of(part) for part in sentence.parts]
+        self._tokens = [it.tokens for it in self._mentions]
         pieces = " ".join(re.sub(r"[#$@§]", "", sentence.words).lower().split()).split(PART)
         # A digit right after a part must not run into its number.
         pieces = [" " * piece[:1].isdigit() + piece for piece in pieces]
@@ -125,21 +148,70 @@ class Utterance:
         text = "".join(piece + mark for piece, mark in zip(pieces, [*marks, ""], strict=True))
         self.text = re.sub(r"(?<=[^ (])@", " @", re.sub(r"(@\d+)(?=[^\d ])", r"\1 ", text)).strip()
         self.text = re.sub(r" (?:on|over)(?: all of)? \$(\d+)", self._unless_everywhere, self.text)
-        self.text = _CERTAIN.sub("for some ", self.text)
+        self.text = re.sub(
+            r" (?:from|in|of) \$(\d+)(?: (?:in)?to \$(\d+))?| \$(\d+)(?= [a-z])",
+            self._unless_a_size,
+            self.text,
+        )
+        self.text = reworded(_CERTAIN.sub("for some ", self.text))
+        if referents:
+            self.text = referents.resolved(self.text, self._mentions)
+            self._tokens = [it.tokens for it in self._mentions]
+            self._parts += (
+                Marker("inline", self.at._replace(column=-k))
+                for k in range(len(self._parts), len(self._tokens))
+            )
         self.heading = sentence.heading or r"\paragraph case" * bool(_RUN_IN.fullmatch(self.text))
         self.opens_item = sentence.opens_item or bool(re.match(r"\((?:[ivx]+|[a-e1-9]|\$0)\) ", self.text))
         self._moods = Moods(self.text)
         self.places = {int(found[1]): found.start() for found in re.finditer(r"[#$@§](\d+)", self.text)}
-        self.sayings = [saying for k in self.places for saying in self._of_part(k)]
         #: Its text, with `~` over each property.
         self.residue = self.text
         self._cut_short: set[int] = set()
+        #: The parts that a property takes as its values.
+        self._values: set[int] = set()
+        self.sayings = list(self._in_words())
+        domains = [it.operands[2] for it in self.sayings if len(it.operands) == 3 and it.notion[:3] == "arg"]
+        own = (k for k in self.places if not any(self._tokens[k] is it for it in domains))
+        self.sayings[:0] = [saying for k in own for saying in self._of_part(k)]
+        self.sayings.sort(key=lambda saying: saying.position)
+        for saying in self.sayings:
+            saying.voice = self._framed(saying)
+
+    def _in_words(self) -> Iterator[Saying]:
         for description in descriptions_in(self.text) if self._parts else ():
+            if _NO_SYMBOL.fullmatch(spelled(subject_of(self._tokens[description.subjects[0]]))):
+                continue
             self._cut_short.update(description.subjects * description.is_cut_short)
             for said in description.properties:
-                self.sayings.append(self._of_property(said))
-                self.residue = self.residue[: said.start].ljust(said.end, "~") + self.residue[said.end :]
-        self.sayings.sort(key=lambda saying: saying.position)
+                if saying := self._of_property(said):
+                    self.residue = self.residue[: said.start].ljust(said.end, "~") + self.residue[said.end :]
+                    self._values.update(said.parts[1:] * (said.template not in JOINT))
+                    yield saying
+                else:
+                    self._cut_short.add(said.parts[0])
+
+    def _framed(self, saying: Saying) -> Voice:
+        voice, start = saying.voice, saying.position
+        if voice.mood is Mood.CONDITION:
+            voice = voice._replace(reserve=voice.reserve or compared(self.text, start))
+        is_introduced = voice.mood is Mood.GIVEN and voice.cue != "with"
+        is_introduced |= self.text.startswith(("case", "base case"))
+        end = passed(self.text, self._after(start))
+        return voice._replace(
+            opening=opening(self.residue[:start].rpartition(";")[2] + self.residue[start:]),
+            unframed=""
+            if saying.display
+            else unframed(self.residue, start, end, is_introduced=is_introduced),
+        )
+
+    def _unless_a_size(self, phrase: re.Match[str]) -> str:
+        """ "A $d \\times d$ matrix", "vectors in $R^d$" and "functions from $R^d$ to $R$" are plain."""
+        written = [spelled(self._tokens[int(k)]) for k in phrase.groups() if k]
+        if phrase[3]:
+            return "" if re.fullmatch(r"\w ?\\times ?\w", written[0]) else phrase[0]
+        is_typed = re.search(r"(?:vectors?|matri\w+|functions?|origin)$", phrase.string[: phrase.start()])
+        return "" if is_typed and all(map(_WHOLE_SPACE.fullmatch, written)) else phrase[0]
 
     def _unless_everywhere(self, phrase: re.Match[str]) -> str:
         return "" if _WHOLE_SPACE.fullmatch(spelled(self._tokens[int(phrase[1])])) else phrase[0]
@@ -167,6 +239,15 @@ class Utterance:
                 r"\bif\b", self.text[saying.position :]
             )
         return is_in_apposition(self.text, saying.position, self._after(saying.position))
+
+    def names_a_subject(self, position: int) -> bool:
+        """Whether the relation here stands for a thing of which the sentence goes on to claim something."""
+        clause = re.split(r"[,;:]|\bthen\b", self.text[:position])[-1]
+        rest = self.text[self._after(position) :]
+        has_verb = re.match(r" (?!as\b|holds|follows)(?:[a-z]+s|satisfy|obey|are|have)\b", rest)
+        is_phrase = re.match(r"(?:after|with|for)\b", clause.strip()) and rest.startswith(", ")
+        is_said = re.search(r"\b(?:is|are|ha(?:s|ve)|we|that|equals?|attains?|at|by)\b", clause)
+        return bool((has_verb or is_phrase) and not is_said)
 
     def described(self) -> Iterator[list[Token]]:
         """The symbols that it calls something, of which nothing was read."""
@@ -231,10 +312,16 @@ class Utterance:
 
     def renewed(self) -> Iterator[list[Token]]:
         """The symbols that it brings in afresh: "let $f$ be any ...", "now let $y$ be ..."."""
+        yield from (subject_of(self._tokens[int(it[1] or it[2])]) for it in _CHANGED.finditer(self.text))
         for k, position in self.places.items():
             opener = "let " if _ANEW.match(self.text, self._after(position)) else "now let "
             if self.text[position] == "$" and self.text.endswith(opener, 0, position):
                 yield subject_of(self._tokens[k])
+
+    def renamed(self) -> Iterator[tuple[list[Token], list[str]]]:
+        """The symbols that it says stand for something, each with those words."""
+        for found in _RENAMED.finditer(self.residue):
+            yield self._tokens[int(next(filter(None, found.groups())))], found["noun"].split()[:3]
 
     def _is_particular(self, k: int) -> bool:
         """Whether words that were not read say which values of this symbol are meant."""
@@ -265,6 +352,7 @@ class Utterance:
 
     def singled_out(self, *, is_theorem: bool) -> Iterator[str]:
         """The k of "let $k$ be the first round in which ..." and of "for some $k \\ge 1$"."""
+        yield from (spelled(self._tokens[int(it[1] or it[2])]) for it in _ONE_VALUE.finditer(self.text))
         for k, position in self.places.items():
             is_moment = is_theorem and _MOMENT.search(self.text, 0, position)
             if self._tokens[k] and (is_moment or _SINGLED_OUT.search(self.text, 0, position)):
@@ -272,13 +360,24 @@ class Utterance:
 
     def not_understood(self) -> Iterator[tuple[list[Token], Voice, bool]]:
         """The formulas of which unread words say something; and whether those only recall it."""
+        edges = [0, *(it.start() for it in _CLAUSE.finditer(self.residue)), len(self.text)]
         for k, position in self.places.items():
-            reach = (_NEAR // 2, 0) if self.text[position] == "#" else (_NEAR, _NEAR)
-            near = self.residue[max(position - reach[0], 0) : position + reach[1]]
-            is_assigned = any(token.text in (r"\gets", r"\leftarrow") for token in self._tokens[k])
-            says = k in self._cut_short or is_assigned or bool(CONTENT.search(near))
-            if self._tokens[k] and (says or RECALLING.search(near)):
-                yield subject_of(self._tokens[k]), self.voice_at(position), not says
+            subject = subject_of(self._tokens[k])
+            is_defined = (
+                spelled(self._tokens[k][len(subject) :]).startswith(("=", ":=")) and len(subject) < 16
+            )
+            if not subject or is_defined or k in self._values or _NO_SYMBOL.fullmatch(spelled(subject)):
+                continue
+            start, end = max(it for it in edges if it <= position), min(it for it in edges if it > position)
+            is_relation, rest = self.text[position] == "#", self.residue[self._after(position) : end]
+            # A display says what the words before it mean.
+            is_spelled_out = re.match(r":? ?@", self.text[end:]) and re.search(r" (?:is|be|are)\b", rest)
+            is_cut = k in self._cut_short and not is_spelled_out and not (is_relation and _A_NAME.match(rest))
+            near = self.residue[max(position - _NEAR // (1 + is_relation), start) : position]
+            near += rest[:_NEAR] * (not is_spelled_out and (k in self._cut_short or not is_relation))
+            says = is_cut or bool(CONTENT.search(near) and spelled(subject).lstrip("\\") not in INDICES)
+            if says or RECALLING.search(near):
+                yield subject, self.voice_at(position), not says
 
     def _sign(self, k: int) -> str:
         part = self._parts[k]
@@ -291,11 +390,14 @@ class Utterance:
         if isinstance(part, Display):
             yield Saying(self.voice_at(position), part.at, position, display=part)
         elif self.text[position] == "#":
-            yield Saying(self.voice_at(position), part.at, position, self._tokens[k], span=self._spans[k])
+            voice = self.voice_at(position)
+            yield from (
+                Saying(voice, part.at, position, it.tokens, span=it.span)
+                for it in links_of(self._mentions[k])
+            )
 
-    def _of_property(self, said: Predicate) -> Saying:
+    def _of_property(self, said: Predicate) -> Saying | None:
         at, position = self._parts[said.parts[0]].at, self.places[said.parts[0]]
-        values = dict(zip("XAB", (subject_of(self._tokens[k]) for k in said.parts), strict=False))
         voice = self.voice_at(position)
         if voice.mood is not Mood.DENIED and (own := self.voice_at(said.start)).mood is Mood.DENIED:
             voice = own
@@ -305,45 +407,17 @@ class Utterance:
         # What follows a relation here is its predicate, and only what follows that can narrow it.
         own_reserve = "" if voice.reserve == narrowing_at(self.text, self._after(position)) else voice.reserve
         voice = voice._replace(reserve=said.reserve or own_reserve or "in" * is_constrained)
-        span = self._spans[said.parts[0]]
+        span = self._mentions[said.parts[0]].span
         notion, *letters = said.template.split()
         if len(notion) > 1 and notion.isidentifier():
             subjects = [subject_of(self._tokens[k]) for k in said.parts]
-            operands = subjects if said.template in JOINT else [values[letter] for letter in letters]
+            order = range(len(subjects)) if said.template in JOINT else list(map("XAB".index, letters))
+            operands = [subjects[k] for k in order]
+            # The set over which something is optimal is kept whole.
+            operands[2:] = [self._tokens[said.parts[order[2]]]] if notion[:3] == "arg" else operands[2:]
             return Saying(voice, at, position, notion=notion, operands=operands, in_words=True, span=span)
-        template = (
-            token._replace(column=at.column) for token in tidy(tokenize(said.template, at.file, at.line))
-        )
-        tokens = [new for token in template for new in values.get(token.text, [token])]
-        return Saying(voice, at, position, tokens, in_words=True, span=span)
-
-
-def _inline(part: Marker | Display) -> tuple[list[Token], list[Token]]:
-    if isinstance(part, Display) or part.kind != "inline":
-        return [], []
-    tokens = without_layout(tidy(part.tokens))
-    return _typical_member(tokens[:-1] if tokens and tokens[-1].text in ".,;" else tokens)
-
-
-def _typical_member(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
-    """`x_i > 0` and `1 \\le i \\le n`, for `x_1, \\dots, x_n > 0`."""
-    listed = split(tokens, *RELATIONS)[0]
-    members = [split(member, "_") for member in items(listed, ",")]
-    named = [member for member in members if len(member) == 2]
-    has_dots = any(spelled(member[0]) == r"\dots" for member in members)
-    if not has_dots or len(named) + 1 != len(members) or len({spelled(name) for name, _ in named}) != 1:
-        return tokens, []
-    if any(token.text in ",^" for _, script in named for token in script):
-        return tokens, []
-    index, at_most = tokens[0].saying(LISTED), tokens[0].saying(r"\le")
-    span = [*named[0][1], at_most, index, *[at_most, *named[-1][1]] * (len(members[-1]) == 2)]
-    return [*named[0][0], tokens[0].saying("_"), index, *tokens[len(listed) :]], span
-
-
-def subject_of(tokens: list[Token]) -> list[Token]:
-    """The x of `x > 0`, of `0 < x < 1` and of `x: A \\to B`."""
-    sides = split(split(tokens, ":", r"\colon")[0], *RELATIONS)
-    return sides[len(sides) == 3 and bool(re.match(r"[-\d]", spelled(sides[0])))]
+        tokens = filled(said.template, [self._mentions[k] for k in said.parts], at)
+        return Saying(voice, at, position, tokens, in_words=True, span=span) if tokens else None
 
 
 def _letters(tokens: list[Token]) -> set[str]:

@@ -31,34 +31,46 @@ QUALIFIERS = _listed(
     unless except apart aside besides despite barring regardless without unlike versus instead rather whether
     only even just almost often seldom sometimes perhaps maybe may might could would should must ought cannot
     do does did was were been had some many most much few several half little other others otherwise else
-    until till once beyond outside off away far later earlier what why how"""
+    failing until till once beyond outside off away far later earlier what why how"""
 )
 #: What is done to formulas in a proof, whatever they say.
 _OPERATIONS = """
-    add subtract multiply divide expand collect combine rearrange simplify substitute plug insert apply use
-    invoke sum telescope unroll unravel iterate square cancel factor group split separate move take put write
-    rewrite read compute calculate evaluate differentiate integrate exponentiate complete bound control
-    estimate drop discard chain compare continue proceed repeat start begin go turn come return recall note
-    notice observe see check verify show prove establish derive deduce conclude obtain get give yield imply
-    follow lead arrive find reach become leave tell hold satisfy obey finish end claim desire require state
-    argue make reduce express mean define denote set fix choose pick consider suppose assume abbreviate
-    given shown proven written taken chosen seen gotten found made left done gone got"""
+    add subtract multiply divide expand collect combine rearrange simplify substitute plug insert apply
+    use invoke sum telescope unroll unravel iterate square cancel factor group split separate move take
+    put write rewrite read compute calculate evaluate differentiate integrate exponentiate complete bound
+    control estimate drop discard chain compare continue proceed repeat start begin go turn come return
+    recall note notice observe see check verify show prove establish derive deduce conclude obtain get
+    give yield imply follow lead arrive find reach become leave tell hold satisfy obey finish end claim
+    desire require state argue make reduce express mean define denote set fix choose pick consider suppose
+    assume abbreviate given shown proven written taken chosen seen gotten found made left done gone got"""
 _OF_FORMULAS = """
     term side line step display equation inequality equality identity formula expression relation product
     difference fraction numerator denominator root power bracket parenthesis parentheses logarithm log
-    exponential exponent derivative integral series expansion norm inner cross right hand lhs rhs upper lower
-    proof lemma theorem proposition corollary result statement assertion fact section part eq eqn thm
-    definition recursion recurrence update rule algebra calculation computation manipulation simplification
-    substitution rearrangement argument summation index indices linearity triangle cauchy schwarz young holder
-    am gm arithmetic geometric binomial elementary constant best"""
+    exponential exponent derivative integral series expansion norm inner cross right hand lhs rhs upper
+    lower proof lemma theorem proposition corollary result statement assertion fact section part eq eqn
+    thm definition recursion recurrence update rule algebra calculation computation manipulation
+    simplification substitution rearrangement argument summation index indices linearity triangle cauchy
+    schwarz young holder am gm arithmetic geometric binomial change variable elementary constant best"""
 #: As reasons these are weighed against the functions of the step itself.
 _OF_FUNCTIONS = "convexity concavity monotonicity jensen taylor"
 _ASIDES = """
     indeed clearly obviously trivially evidently similarly likewise consequently whence accordingly namely
-    particular addition fact word turn other together altogether overall total second third fourth last final
-    previous preceding latter former two three twice more well simply directly immediately easily simple easy
-    direct straightforward standard usual basic short little some pointwise respectively brevity simplicity
-    convenience notation qed lastly secondly firstly equivalently explicitly precisely formally"""
+    particular addition fact word turn other together altogether overall total second third fourth last
+    final previous preceding latter former two three twice more well simply directly immediately easily
+    simple easy direct straightforward standard usual basic short little some pointwise respectively
+    brevity simplicity convenience notation qed lastly secondly firstly equivalently explicitly precisely
+    formally"""
+#: What people and algorithms do in a setting, without denying or doubting what they do it with.
+_DOINGS = """
+    let ask introduce initialise call work study run play receive reveal suffer incur pay face maintain
+    keep commit predict output produce update perform select sample draw query access release assign carry
+    contain consist form construct build learn minimise maximise optimise solve track measure lie belong
+    stay remain equal seek aim focus restrict know known map act generate attain admit exist succeed
+    operate evolve interact normalise decompose charge trigger share impose posit stipulate adopt employ
+    equip endow model parametrise index describe determine specify characterise represent store train fit
+    regularise penalise weight scale discount project clip perturb inject corrupt drawn held kept built
+    send pull allocate offer provide approximate analyse examine quote accept grant tune instantiate
+    involve depend range sort order label partition distribute"""
 #: These name a quantity, and say nothing of it unless they are said of a symbol.
 _NAMES = "loss error regret objective gradient function value point round time quantity parameter"
 _HARMLESS = (
@@ -66,6 +78,15 @@ _HARMLESS = (
 ) - (_listed("be is are has have one all every each any such")) | _listed(
     f"{_OPERATIONS} {_OF_FORMULAS} {_OF_FUNCTIONS} {_ASIDES} {_NAMES}"
 )
+_VERBS = _listed(f"{_OPERATIONS} {_DOINGS}") - {
+    "drop",
+    "discard",
+    "claim",
+    "show",
+    "prove",
+    "check",
+    "verify",
+}
 #: The words above that are harmless in these phrases only.
 _PHRASES = re.compile(
     r"\b(?:(?:is|are|be|has|have|equals?)(?: (?:an?|also|both|just|exactly|then|thus|therefore|that|and|any|"
@@ -102,6 +123,10 @@ def _plain_forms(word: str) -> frozenset[str]:
 
 def is_among(word: str, words: Container[str]) -> bool:
     return any(form in words for form in _plain_forms(word))
+
+
+def is_verb(word: str) -> bool:
+    return is_among(word, _VERBS)
 
 
 def strange_word(text: str) -> str:

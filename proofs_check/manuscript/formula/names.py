@@ -20,7 +20,8 @@ _INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
 _SUMMED = re.compile(r"([ijkmn]|ell)(_prime)?")
 _PICKS = re.compile(r"([abijkmnAIJKNT]|ell|tau)(_(hat|bar|tilde|star|prime|sup))*")
 IDENTITY = re.compile(r"I(?:_bf)?(?:_([dmnp]))?")
-_SLOPE = re.compile(r"grad_(\w+)|(\w+?)(?:_prime)+")
+#: The name of a gradient or of a derivative: its function, and the primes.
+SLOPE = re.compile(r"grad_(\w+)|(\w+?)((?:_prime)+)")
 
 
 @dataclass(frozen=True)
@@ -335,7 +336,7 @@ class Lexicon:
             meaning.variable = (
                 variable if (_result(variable.sort).kind == "function") == bool(arguments) else None
             )
-        elif arguments == 1 and (slope := _SLOPE.fullmatch(name)):
+        elif arguments == 1 and (slope := SLOPE.fullmatch(name)):
             function = known.variables.get((slope[1] or slope[2]) + "_" * bool(scripts))
             if function and _result(function.sort).kind == "function" and _rank(function.sort) == indices:
                 meaning.slope_of = function.name

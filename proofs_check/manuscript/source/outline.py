@@ -13,7 +13,11 @@ from proofs_check.manuscript.tokens import ANNOTATION, FAULT, PARAGRAPH, Stream,
 _EDGE = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
 _ABBREVIATION = re.compile(r"(?i)\b(i\.e|e\.g|s\.t|w\.p|w\.r\.t|cf|eqn?s?|resp|i\.i\.d|w\.l\.o\.g|thm|al)$")
 _REFERENCES = {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref"}
-_APART = re.compile(r"\\(begin|end)\{(?:\w*figure|\w*table|\w*quot\w+|abstract|algorithm)\*?\}")
+_APART = re.compile(r"\\(begin|end)\{(?:\w*figure|\w*table|\w*quot\w+|abstract)\*?\}")
+_PSEUDOCODE = re.compile(
+    r"(?i)\\(?:(?P<branch>[eul]?if)|(?P<end>endif)|(?P<test>while|until|comment|tc[cp])|"
+    r"[ul]?els(?:e|e?if)|statex?|for(?:all|each)?|end\w+|require|ensure|return|kw(?:in|out|data|result)|;)"
+)
 _SUBHEADINGS = {r"\subsection", r"\subsubsection", r"\paragraph"}
 #: Past so many characters, a sentence is taken to have ended.
 MAX_SENTENCE = 1_500
@@ -34,7 +38,7 @@ class Sentence:
     #: The title of the subsection or paragraph that it opens, after the command.
     heading: str = ""
     opens_item: bool = False
-    #: It stands in a figure, a quotation or the like.
+    #: It stands in a figure, a quotation, a branch of an algorithm or the like.
     is_apart: bool = False
 
 
@@ -87,6 +91,8 @@ class _Outliner:
         self.events: list[Event] = []
         self.sentence: Sentence | None = None
         self.heading, self.opens_item, self.apart = "", False, 0
+        #: How deep in an algorithm this is, and in its branches; and whether a test or a comment has begun.
+        self.algorithms, self.branches, self.in_test = 0, 0, False
         #: The commands that print a `restatable` theorem again.
         self.restatable: set[str] = set()
         while self.stream:
@@ -144,6 +150,9 @@ class _Outliner:
             self.sentence = None
         elif edge := _APART.fullmatch(text):
             self.sentence, self.apart = None, max(self.apart + (1 if edge[1] == "begin" else -1), 0)
+        elif self.algorithms and (command := _PSEUDOCODE.fullmatch(text)):
+            self.sentence, self.in_test = None, bool(command["test"])
+            self.branches = max(self.branches + bool(command["branch"]) - bool(command["end"]), 0)
         elif text in _SUBHEADINGS:
             self.stream.accept("*")
             self.stream.optional()
@@ -156,6 +165,8 @@ class _Outliner:
             self.events.append(Marker("document", token))
         elif text.startswith((ENTER, LEAVE)):
             self.sentence = None
+            self.algorithms = max(self.algorithms + (-1 if text == LEAVE else "algorithm" in text), 0)
+            self.branches, self.in_test = self.branches * bool(self.algorithms), False
             if text == LEAVE:
                 self.events.append(Marker("leave", token))
             else:
@@ -189,7 +200,10 @@ class _Outliner:
     def begun(self, at: Token) -> Sentence:
         if self.sentence is None or len(self.sentence.words) > MAX_SENTENCE:
             self.sentence = Sentence(
-                at, heading=self.heading, opens_item=self.opens_item, is_apart=self.apart > 0
+                at,
+                heading=self.heading,
+                opens_item=self.opens_item,
+                is_apart=bool(self.apart or self.branches or self.in_test),
             )
             self.heading, self.opens_item = "", False
             self.events.append(self.sentence)

@@ -1,0 +1,101 @@
+"""An inline formula as prose means it: a list by its typical member, a relation by its subject."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from proofs_check.manuscript.formula.syntax import items, split, without_layout
+from proofs_check.manuscript.formula.typography import tidy
+from proofs_check.manuscript.formula.vocabulary import RELATIONS
+from proofs_check.manuscript.source.outline import Display, Marker
+from proofs_check.manuscript.tokens import Token, spelled
+
+#: The index of the typical member of a list.
+LISTED = "i"
+_SEQUENCE = re.compile(
+    r"(?:\(|\\\{)[^,()]+_\{?([ijknst])\}?(?:\)|\\\})(?:_\{\1(?:=(\d)\}\^(.+)|\\ge ?(\d)\}))?"
+)
+
+
+class Mention(NamedTuple):
+    tokens: list[Token]
+    #: Of a list: the range of its typical member.
+    span: Sequence[Token] = ()
+
+    @property
+    def text(self) -> str:
+        return spelled(self.tokens)
+
+
+def mention_of(part: Marker | Display) -> Mention:
+    if isinstance(part, Display) or part.kind != "inline":
+        return Mention([])
+    tokens = without_layout(tidy(part.tokens))
+    tokens = tokens[:-1] if tokens and tokens[-1].text in ".,;" else tokens
+    return _of_sequence(tokens) or _of_list(tokens)
+
+
+def _member(name: list[Token], first: list[Token], last: list[Token]) -> Mention:
+    index, at_most = name[0].saying(LISTED), name[0].saying(r"\le")
+    return Mention(
+        [*name, index.saying("_"), index], [*first, at_most, index, *[at_most] * bool(last), *last]
+    )
+
+
+def _of_list(tokens: list[Token]) -> Mention:
+    """`x_i > 0` and `1 \\le i \\le n`, for `x_1, \\dots, x_n > 0`."""
+    listed = split(tokens, *RELATIONS)[0]
+    members = [split(member, "_") for member in items(listed, ",")]
+    named = [member for member in members if len(member) == 2 and member[0]]
+    has_dots = any(spelled(member[0]) == r"\dots" for member in members)
+    if not has_dots or len(named) + 1 != len(members) or len({spelled(name) for name, _ in named}) != 1:
+        return Mention(tokens)
+    if any(token.text in ",^" for _, script in named for token in script):
+        return Mention(tokens)
+    typical = _member(named[0][0], named[0][1], named[-1][1] * (len(members[-1]) == 2))
+    return typical._replace(tokens=[*typical.tokens, *tokens[len(listed) :]])
+
+
+def _of_sequence(tokens: list[Token]) -> Mention | None:
+    """Of `(a_t)`, `(a_t)_{t \\ge 1}` and `\\{a_t\\}_{t=1}^T`."""
+    found = _SEQUENCE.fullmatch(spelled(tokens)) if tokens and tokens[0].text in ("(", r"\{") else None
+    if not found:
+        return None
+    inner = tokens[1 : next(k for k, it in enumerate(tokens) if it.text in (")", r"\}"))]
+    if not (first := found[2] or found[4]):
+        return Mention(inner)
+    last = split(tokens, "^")[-1] if found[3] and "infty" not in found[3] else []
+    name = split(inner, "_")[0]
+    return _member(name, [tokens[0].saying(first)], last) if name else None
+
+
+def links_of(mention: Mention) -> Iterator[Mention]:
+    """Itself; or what `a_1 \\ge \\dots \\ge a_n > 0` says, without the dots."""
+    tokens = mention.tokens
+    dots = next((k for k, it in enumerate(tokens[1:-1], 1) if it.text == r"\dots"), 0)
+    signs = {tokens[dots - 1].text, tokens[dots + 1].text} if dots else set()
+    sign = r"\ge" if signs <= {">", r"\ge"} else r"\le" if signs <= {"<", r"\le"} else ""
+    head, tail = tokens[: dots - 1], tokens[dots + 2 :]
+    ends = split(head, *RELATIONS)[-1], split(tail, *RELATIONS)[0]
+    first, last = (split(end, "_") for end in ends)
+    if not (
+        dots and sign and len(first) == len(last) == 2 and first[0] and spelled(first[0]) == spelled(last[0])
+    ):
+        yield mention
+        return
+    yield from (Mention(part) for part in (head, tail) if len(split(part, *RELATIONS)) > 1)
+    typical, between = _member(first[0], first[1], last[1]), tokens[dots].saying(sign)
+    yield typical._replace(tokens=[*ends[0], between, *typical.tokens, between, *ends[1]])
+
+
+def subject_of(tokens: list[Token]) -> list[Token]:
+    """The x of `x > 0`, of `0 < x < 1` and of `x: A \\to B`."""
+    sides = split(split(tokens, ":", r"\colon")[0], *RELATIONS)
+    return sides[len(sides) == 3 and bool(re.match(r"[-\d]", spelled(sides[0])))]
+
+
+def is_indexed(tokens: list[Token]) -> bool:
+    """Whether it is a typical member, such as `x_t`."""
+    return bool(re.fullmatch(r"[^_(,+-]+_(?:[ijknst]|\{[ijknst](?:,?[ijknst])?\})", spelled(tokens)))
