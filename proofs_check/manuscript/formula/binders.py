@@ -276,6 +276,8 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Phrase:
 def gradient(parser: Parser, at: Token, lower: list[Token]) -> Phrase:
     """`\\nabla_w` of a formula in w."""
     variable, body = parser.value(lower), parser.factor()
+    if body.kind == "div" and parser.starts_factor() and not body.mentions({variable.text}):
+        body = Phrase("product", at, "", (body, parser.factor()))
     if parser.starts_factor() and not (body.kind == "function" and parser.may_suppose(parser.position)):
         raise Ambiguous("it is ambiguous what is differentiated; add brackets", at)
     if not variable.is_lone or not body.mentions({variable.text}):

@@ -32,6 +32,7 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 
 _SET_LETTERS = set("ABCDEFGHIJKMNPQSTUV")
 
+_DIFFERENTIATED = {*GROUPS, *FUNCTIONS, r"\|", r"\lVert", r"\langle", r"\frac", r"\sum"}
 _MISSPELLED = {r"\Pi": r"\prod", r"\Sigma": r"\sum"}
 _MATRIX = re.compile(r"\\begin\{([bp]?(small)?matrix|array)\}")
 #: After `\log T /`, these are likelier to be inside the logarithm.
@@ -284,7 +285,7 @@ class FormulaParser(MomentParser):
         if at.text == r"\mathbf":
             self.enclosed()
         lower, upper = binders.limits(self)
-        if lower and not upper and at.text != r"\partial" and self.peek() in (*GROUPS, *FUNCTIONS):
+        if lower and not upper and at.text != r"\partial" and self.peek() in _DIFFERENTIATED:
             return binders.gradient(self, at, lower)
         if spelled(upper) not in ("", "2") or not (symbols.starts_symbol(self.peek()) or self.peek() == "{"):
             raise Unread(r"only `\nabla` or `\nabla^2` of a named function is read", at)

@@ -1,7 +1,8 @@
-"""Sums and extrema over sets, as finite ones over integers; and the laws of operators that stay unknown.
+"""Sums, extrema and integrals over sets as finite ones, and the laws of operators that stay unknown.
 
 A sum over a set adds, of the numbers 1 to `last` or of as many points, those that are in the set. An extremum
-that is attained is one over finitely many of its points. The provers know such sums and extrema well.
+that is attained is one over finitely many of its points, and finitely many integrals are sums with the same
+points and weights (Richter's theorem). The provers know such sums and extrema well.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from proofs_check.manuscript.formula.elaboration import Elaborator
 from proofs_check.manuscript.formula.names import UNSTATED
 from proofs_check.manuscript.formula.references import plain_sort
-from proofs_check.manuscript.formula.shapes import SCALAR, VECTOR, ShapeOptions
+from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
@@ -62,6 +63,9 @@ class SelectingElaborator(Elaborator):
     def _norm(self, node: Phrase) -> Term:
         if self._has_dual and not node.text:
             return self._unknown("norm_any", self._operands(node), REAL)
+        if not node.text and self.shapes.of(node.children[0]) == MATRIX:
+            self.supposed["the norm of a matrix is its largest singular value"] = None
+            return make("norm 2", self.term(node.children[0]))
         return super()._norm(node)
 
     def _unknown(self, name: str, operands: Sequence[Term], result: Sort) -> Term:
@@ -81,6 +85,19 @@ class SelectingElaborator(Elaborator):
             is_alike = _without_indices(ends[0]) == _without_indices(ends[1])
             inside = inside if is_alike else build.sub(*ends)
         return super()._unknown(name, [inside, *scripts], result)
+
+    def _pow(self, node: Phrase) -> Term:
+        power = super()._pow(node)
+        is_unknown = power.op == "apply" and len(power.shape) == 2
+        exponent = build.constant_value(power.args[-1]) if is_unknown else None
+        if exponent is None or abs(2 * exponent) != 1 or power.random:
+            return power
+        base = power.args[1]
+        root = make("apply", power.args[0], base, build.div(1, 2))
+        self.supposed[f"`{base}` has a symmetric root"] = None
+        for fact in (build.eq(make("matmul", root, root), base), build.eq(make("transpose", root), root)):
+            self._facts[_for_all(self._outer(node, base), fact)] = None
+        return root if exponent > 0 else make("inverse", root)
 
     def _ref(self, node: Phrase) -> Term:
         symbol = self.symbols[node.text]
@@ -143,6 +160,11 @@ class SelectingElaborator(Elaborator):
 
     def _selected(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
         name, domain = node.text, node.children[1]
+        if name == "integral":
+            return self._integral(node, bound[0], body)
+        if name == "gradient" and not (body.random or any(x.sort.kind == "function" for x in body.free)):
+            self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
+            return make("grad", make("lambda", body, bound=(bound[0],)), self.term(domain.children[0]))
         if domain.kind not in ("where", "all") or domain.text == "series":
             return None
         if name == "sum" or (name == "prod" and not body.shape):
@@ -175,6 +197,39 @@ class SelectingElaborator(Elaborator):
             body = bind("product" if node.text == "prod" else "sum", x, body, low, high)
         return body
 
+    def _integral(self, node: Phrase, x: Term, body: Term) -> Term | None:
+        limits = self._operands(node.children[1])
+        if any(it.random or self._outer(node, it) for it in limits) or x.is_integer:
+            return None
+        key = f"integral {x.sort} {[*map(str, limits)]}"
+        value, k = self._at_points(node, x, body, key)
+        point, count = self._at_points(node, x, x, key, k)[0], self._count(key)
+        weights = self._variable(f"weights {key}", "weight", Sort("sequence", result=REAL), owns_name=False)
+        weight, signs = make("index", weights, k), TRUE
+        ends = [it.name for it in limits]
+        if (
+            ends[:1] == ["infinity"]
+            or ends[1:2] == ["minusInfinity"]
+            or any("from_" in str(it) for it in limits)
+        ):
+            return None
+        is_interval = len(limits) > 1 and node.children[1].children[1].text != "measure"
+        if is_interval and ends[0] != "minusInfinity" and ends[1] != "infinity":
+            low, high = limits[:2]
+            if len(limits) > 2 or not all(it.sort.is_scalar for it in (x, low, high)):
+                return None
+            signs = build.le(low, high)
+            self._facts[
+                bind("forall", k, build.implies(signs, build.between(low, point, high)), 1, count)
+            ] = None
+            self._facts[build.eq(bind("sum", k, weight, 1, count), build.sub(high, low))] = None
+            squares = build.sub(build.power(high, 2), build.power(low, 2))
+            self._facts[
+                build.eq(bind("sum", k, build.mul(weight, point), 1, count), build.div(squares, 2))
+            ] = None
+        self._facts[bind("forall", k, build.implies(signs, build.ge(weight, 0)), 1, count)] = None
+        return bind("sum", k, build.mul(weight, value), 1, count)
+
     def _sets_of_step(self) -> set[str]:
         sets = (it.children[-1] for it in self._step if it.kind == "member")
         return {
@@ -199,7 +254,8 @@ class SelectingElaborator(Elaborator):
         else:
             last = self.size if self._entries else self._variable(UNSTATED, "last", INTEGER, owns_name=False)
             limits = build.ONE, last
-            may_be_its_size = not is_ended and any(it.kind == "ref" and it.text in sizes for it in self._step)
+            letters = {it.text for it in self._step if it.kind == "ref"} - self._sets_of_step()
+            may_be_its_size = not is_ended and letters & sizes
             if may_be_its_size or stated or self._is_a_value(node, x):
                 self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
         end = "" if is_ended else f" to {limits[1]}"
@@ -226,8 +282,8 @@ class SelectingElaborator(Elaborator):
         points = self._variable(key, f"{x.name}_at", Sort("sequence", result=x.sort), owns_name=False)
         k = k or fresh("k", INTEGER, *subterms(body), *self.variables.values())
         self.opaque[f"{node.text}_over"] = None
-        what = "is attained" if node.text in _EXTREMA else "has finitely many terms"
-        self.supposed[f"the `\\{node.text}` over {x} {what}"] = None
+        what = {"sum": "has finitely many terms", "integral": "exists"}.get(node.text, "is attained")
+        self.supposed[f"the {node.text} over {x} {what}"] = None
         return substitute(body, {x: make("index", points, k)}), k
 
     def _extremum(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
@@ -253,7 +309,9 @@ class SelectingElaborator(Elaborator):
                 self._at_points(node, x, it, f"{position} {key}", k)[0] for it in (value, within)
             )
         best = bind(name, k, value, 1, count)
-        if within is not TRUE:
+        if within is TRUE:
+            self.supposed[f"the {node.text} is over all values of {bound[0]}"] = None
+        else:
             self._facts[bind("forall", k, within, 1, count)] = None
         bounds = build.implies(condition, (build.le if name == "maximum" else build.ge)(body, best))
         if not bounds.random:
