@@ -73,6 +73,25 @@ def formula_of(tokens: Sequence[Token], roles: Roles) -> Phrase:
 
 
 def statement_of(step: DisplayStep, roles: Roles) -> Phrase:
+    """The survey, the annotations and the narrative each ask for it, mostly under the same roles."""
+    known = step.parsed
+    if not (
+        known
+        and roles.evidence
+        and known[0].evidence is roles.evidence
+        and known[0].declared == roles.declared
+    ):
+        try:
+            known = roles, _statement_of(step, roles)
+        except Unread as error:
+            known = roles, error.with_traceback(None)
+        step.parsed = known
+    if isinstance(known[1], Unread):
+        raise known[1]
+    return known[1]
+
+
+def _statement_of(step: DisplayStep, roles: Roles) -> Phrase:
     parser = parser_of([], step.sign, roles)
     if step.sign.text[0] == FAULT:
         raise step.sign.error
@@ -225,7 +244,7 @@ class StepContext:
         for side in () if step.doubt or step.refusal else step.own_sides:
             refuse_misprints(side)
         statement = statement_of(step, roles)
-        refuse_lost_indices(statement, step.named_around)
+        refuse_lost_indices(statement, step.named_around, first=step.first)
         premises = []
         for tokens in step.premises[:-1]:
             try:

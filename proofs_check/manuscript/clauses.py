@@ -240,7 +240,8 @@ class Cutter:
             return f"the condition in `{bare}` is in words"
         if self.opening == "=" and _ALTERNATIVE.search(bare):
             return "this row may be another case, and no further link of the chain"
-        if bare == "or" or (not self.opening and _NOUN_PHRASE.fullmatch(bare)):
+        goes_on = bare.endswith(" of") and bool(self.clauses[-1].items) and not is_aside
+        if bare == "or" or goes_on or (not self.opening and _NOUN_PHRASE.fullmatch(bare)):
             return f"the words `{bare}` are a part of this formula"
         has_operand = any(item[0].text in (r"\{", "(", "_", r"\mathbf") for item in rest[1:2])
         is_word = bare.isalpha() and not any(pattern.fullmatch(bare) for pattern in _CONNECTIVES)

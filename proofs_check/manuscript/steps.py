@@ -11,8 +11,9 @@ from itertools import groupby, islice, pairwise
 
 from proofs_check.manuscript.chains import Condition, chains_of, doubt_bounds
 from proofs_check.manuscript.clauses import Clause, Cutter
-from proofs_check.manuscript.formula.syntax import split, without_layout
+from proofs_check.manuscript.formula.syntax import Phrase, split, without_layout
 from proofs_check.manuscript.formula.typography import LABEL
+from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
     GREEK,
@@ -23,7 +24,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     opens,
 )
 from proofs_check.manuscript.rows import TABLES, items_of, rows_of
-from proofs_check.manuscript.tokens import AMBIGUITY, FAULT, Token, spelled
+from proofs_check.manuscript.tokens import AMBIGUITY, FAULT, Token, Unread, spelled
 
 #: One doubt of a kind is enough to matter, and a long display can have one on each row.
 MAX_CAVEATS = 3
@@ -61,6 +62,8 @@ class DisplayStep:
     labels: list[str] = field(default_factory=list)
     #: The labels on any row of its chain.
     chain_labels: list[str] = field(default_factory=list)
+    #: The roles under which it was last parsed, and what came of that.
+    parsed: tuple[Roles, Phrase | Unread] | None = field(default=None, compare=False, repr=False)
 
     @property
     def tokens(self) -> list[Token]:

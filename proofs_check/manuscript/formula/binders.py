@@ -30,6 +30,9 @@ from proofs_check.manuscript.formula.vocabulary import (
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 _MEASURES = ("mu", "nu", "pi", "rho", "P", "Q", "P bb")
+_ONE_SIDED = dict.fromkeys((r"\downarrow", r"\searrow"), "from_above") | dict.fromkeys(
+    (r"\uparrow", r"\nearrow"), "from_below"
+)
 _INDEX = re.compile(r"[A-Za-z]('|\^\*)?")
 _EXTREMA = ("min", "max", "sup", "inf")
 
@@ -149,6 +152,11 @@ def _refuse_named_bounds(variables: list[Phrase], domain: Phrase) -> None:
 
 
 def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -> tuple[list[Phrase], Phrase]:
+    for arrow, side in _ONE_SIDED.items() if at.text.startswith(r"\lim") else ():
+        if len(parts := split(lower, arrow)) == 2 and r"\infty" not in spelled(parts[1]):
+            return parser.values(parts[0]), Phrase(
+                "law", at, "", (Phrase("opaque", at, side, (parser.value(parts[1]),)),)
+            )
     if at.text.startswith(r"\lim") and len(parts := split(lower, r"\to")) == 2:
         return parser.values(parts[0]), Phrase("law", at, "", (_end(parser, parts[1]),))
     if upper and len(clauses := split(lower, ",")) > 1 and len(split(clauses[-1], r"\ne")) == 2:
@@ -234,6 +242,7 @@ def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Phrase]:
         else:
             sides = [parser.value(side) for side in (left, *others)]
             subject = sides[1] if len(sides) == 3 else sides[0]
+            subject = subject.children[0] if subject.kind == "norm" else subject
             inside = [node for node in subject.walk() if node.kind == "symbol"]
             symmetric = part[len(left)].text in (r"\sim", r"\ne") and at.text in (r"\sum", r"\prod")
             between_indices = all(side.is_lone and (symmetric or side.text in "ijkl") for side in sides)

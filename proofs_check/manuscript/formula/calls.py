@@ -62,7 +62,7 @@ class CallParser(SymbolParser):
             if self.peek() not in ("(", "[", "^") and not symbols.starts_symbol(self.peek()):
                 return Phrase("call", symbol.at, "", (symbol, operand))
             raise ambiguous(symbol.text, "an operator", "a factor", symbol.at)
-        is_inverted = bare_text(self.tokens[self.position : self.position + 6]).startswith("^-1(")
+        is_inverted = self.peek() == "^" and bare_text(self.tokens[self.position :][:6]).startswith("^-1(")
         if not (self.in_subscript or is_inverted or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
             roles.seen.bare.add(name)
         return symbol
@@ -114,6 +114,7 @@ class CallParser(SymbolParser):
         name, roles = symbols.usage_name(symbol), self.roles
         listed = len(split(unbraced(content), *_LISTING, "=")) > 1
         plainly = self.is_one_operand(content, is_function_letter=symbol.text == "f") or listed
+        plainly |= self.in_subscript and name in ("sigma", "pi")  # a permutation
         roles.seen.bracketed[name] += 1
         if plainly:
             roles.seen.applied.add(name)
@@ -234,6 +235,8 @@ class CallParser(SymbolParser):
 
     def outcome(self, tokens: list[Token]) -> Phrase:
         """The `Y = y` of `p(Y = y)` is no number, but what is said of it depends on its two sides alone."""
+        if len(tokens) == 1 and tokens[0].text == r"\cdot":
+            return Phrase("symbol", tokens[0], "placeholder")
         sides = split(tokens, *ORDERS)
         if len(sides) != 2 or not all(sides):
             return self.listed(tokens)

@@ -50,7 +50,8 @@ class FormulaParser(MomentParser):
         text, start, at = self.peek(), self.position, self.here
         if moment := self.moment_name():
             return self.moment(moment, at)
-        if text in (r"\nabla", r"\partial") or spelled(self.tokens[start : start + 4]) == r"\mathbf{\nabla}":
+        is_bold = text == r"\mathbf" and spelled(self.tokens[start : start + 4]) == r"\mathbf{\nabla}"
+        if text in (r"\nabla", r"\partial") or is_bold:
             return self.gradient()
         if text in _MISSPELLED and re.match(r"_\{\w=", spelled(self.tokens[start + 1 : start + 5])):
             self.tokens[start] = at.saying(text := _MISSPELLED[text])

@@ -89,8 +89,9 @@ class Elaborator(References):
         value = build.constant_value(exponent)
         if value == -1:
             return make("inverse", base)
-        if value in (2, 3, 4):
-            return reduce(lambda left, right: make("matmul", left, right), [base] * int(value or 0))
+        if value in (-3, -2, 2, 3, 4):
+            factor = base if (value or 0) > 0 else make("inverse", base)
+            return reduce(lambda left, right: make("matmul", left, right), [factor] * abs(int(value or 0)))
         return self._unknown("matrix_power", (base, exponent), plain_sort(base))
 
     def _odd_root(self, base: Term, node: Phrase) -> None:

@@ -55,14 +55,14 @@ def _stray_bracket(side: Sequence[Token]) -> Token | None:
     return None if bool(opened) == bool(strays) else (opened or strays)[0]
 
 
-def refuse_lost_indices(relation: Phrase, named: set[str]) -> None:
-    """`named` has the letters that the display's conditions give a meaning."""
+def refuse_lost_indices(relation: Phrase, named: set[str], *, first: bool) -> None:
+    """`named` has the letters in the display's conditions. Only a `first` link answers for its left side."""
     sums = list(_sums(relation, frozenset())) if relation.kind == "relation" else []
     if not sums:
         return
     named = named | _letters(relation)
     sides = [list(_free_indices(side, frozenset())) for side in relation.children]
-    for node, around in sums:
+    for node, around in sums if first else _sums(relation.children[1], frozenset()):
         (index, *others), domain, body = node.children[0].children, *node.children[1:]
         if others or not index.is_lone or index.text in around | named:
             continue
@@ -79,7 +79,7 @@ def refuse_lost_indices(relation: Phrase, named: set[str]) -> None:
     for side, facing in {"eq": (sides, sides[::-1]), "le": (sides[::-1],), "lt": (sides[::-1],)}.get(
         relation.text, ()
     ):
-        for index in side:
+        for index in side if first or side is sides[1] else ():
             is_alone = all(it.text != index.text for it in facing) and not _is_apart(relation, index.text)
             if index.text in summed and is_alone:
                 raise Senseless(f"the index `{index.text}` is used outside its sum", index.at, WRONG_INDEX)

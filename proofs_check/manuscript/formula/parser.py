@@ -219,7 +219,7 @@ class Parser(CallParser):
 
     def primary(self) -> Phrase:
         text, start = self.peek(), self.position
-        if self.here in self.unknowns:
+        if self.unknowns and self.here in self.unknowns:
             return self.unknowns[self.take()]
         if (text, self.peek(1)) == ("1", "_"):
             return self.construct()

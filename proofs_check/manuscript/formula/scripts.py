@@ -107,10 +107,7 @@ class SymbolParser(Cursor, ABC):
         return filled("list", [self.listed(part) for part in items(unbraced(tokens), ",", ";")])
 
     def listed(self, tokens: Sequence[Token]) -> Phrase:
-        sign = tokens[0].text if len(tokens) == 1 else ""
-        if sign == r"\cdot":
-            return Phrase("symbol", tokens[0], "placeholder")
-        return Phrase("dots", tokens[0]) if sign == r"\dots" else self.value(tokens)
+        return Phrase("dots", tokens[0]) if spelled(tokens) == r"\dots" else self.value(tokens)
 
     def argument(self) -> list[Token]:
         """What TeX takes as one argument or script."""
@@ -232,6 +229,9 @@ class SymbolParser(Cursor, ABC):
         name, evidence = symbols.name_of(symbol), self.roles.evidence
         if symbols.usage_name(symbol) in self.roles.declared:
             return False
+        is_constant = all(part.kind == "number" for part in symbol.children)
+        if is_constant and symbol.children and any(f"{name}_" in usage.bare for usage in evidence[:1]):
+            return self.may_be_iterate(symbol, power)
         if symbol.children and power.isalpha() and power != "T" and self.peek() not in ("(", "["):
             is_number = name in (*RATES, "lambda", "sigma") or power in _EXPONENTS
             if self.in_subscript or not is_number:
@@ -278,7 +278,8 @@ class SymbolParser(Cursor, ABC):
         is_side = self.nesting <= 1 and self.factors_begun == 1 and name not in RATES
         alone = not self.peek() and (self.is_argument or (advances and is_side))
         is_vector = "bf" in symbol.text.split() and symbol.text[0].islower()
-        if texts == ["0"] or (counts and texts[0] in "kst" and (alone or is_vector)):
+        is_start = texts == ["0"] and name not in ("p", "q")  # `p^0 q^n` is a term of a binomial
+        if is_start or (counts and texts[0] in "kst" and (alone or is_vector)):
             self.roles.seen.iterated.add(name)
             self.roles.seen.stepped.add(name)
             self.roles.seen.counters.add(texts[0])

@@ -126,7 +126,8 @@ def forced(shapes: ShapeOptions) -> Iterator[tuple[str, int]]:
             usual = order[0] if rank == _Rank.TRANSPOSED else masks[key]
             # A capital is seldom a vector.
             symbol = shapes.symbols[key]
-            narrowed = usual & ~VECTOR if _is_capital(symbol) and not symbol.arguments else usual
+            is_matrix = _is_capital(symbol) and not symbol.arguments and symbol.name != "Y"
+            narrowed = usual & ~VECTOR if is_matrix else usual
             before, masks[key] = masks[key], narrowed
             if narrowed != before and not shapes.is_possible():
                 masks[key] = before
@@ -158,7 +159,7 @@ def _habits(use: Phrase, symbols: dict[str, Referent], *, is_array: bool = False
     family = "~" + "_".join(part for part in parts if part not in _MARKS)
     scripts = use.children["sup" in parts :]
     if any(node.kind == "ref" and symbols[node.text].name in "ij" for s in scripts for node in s.walk()):
-        return [f"{symbol.name}[i]", *[family] * is_array]  # it may be an entry
+        return [f"{symbol.name}[{'i' * len(scripts)}]", *[family] * is_array]  # it may be an entry
     return [symbol.name + "[t]" * bool(use.children), family]
 
 
@@ -189,6 +190,7 @@ class _Conventions:
         self.spatial = nearby or any(map(self._is_spatial, self.nodes))
         self.has_bold = any("_bf" in self.symbols[key].name for key in self.uses)
         self.acting = self.leading | {key for node in self.nodes for key in _operands_of_algebra(node)}
+        self.acted_on = {node.children[-1].text for node in self.nodes if node.kind == "product"}
         #: A capital that is also transposed may be a vector, as in `Z Z^\top`.
         self.paired = {node.children[0].text for node in self.nodes if node.kind == "transpose"}
         self.transposed = {key for node in self.nodes for key in self._transposed(node)}
@@ -278,6 +280,12 @@ class _Conventions:
             return _Rank.TYPEFACE, (MATRIX, SCALAR)[: 1 + len(parts)]
         if base in _POINTS and self.spatial:
             return _Rank.POINT, (VECTOR, SCALAR, MATRIX)[: 2 + capital]
+        if base == "Y" and self.spatial and key not in self.leading and not symbol.indices:
+            return _Rank.OPERATOR, (VECTOR, MATRIX, SCALAR) if acts or key in self.acted_on else (
+                SCALAR,
+                VECTOR,
+                MATRIX,
+            )
         if not capital:
             return _Rank.RATE if base in RATES else _Rank.REST, (SCALAR, VECTOR)
         # An author who sets vectors in bold sets matrices so too.

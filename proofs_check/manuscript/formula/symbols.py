@@ -10,6 +10,7 @@ from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MA
 from proofs_check.manuscript.tokens import WORDS, Token, Unread
 
 _ORDER = {part: k for k, part in enumerate((*FONTS.values(), *ACCENTS.values(), *MARKS.values()))}
+_STARTS = {*GREEK, *FONTS, *ACCENTS}
 _DIGITS = {"0": "zero", "1": "one"}
 _INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[uv]{2}|(?!id)[ijk][a-z]|[a-z][ijk]")
 #: Typed in italics, these are names all the same.
@@ -19,7 +20,7 @@ _WORDS = re.compile(r"(?:log|exp|min|max|sup|inf|sin|cos|Var|Cov|OPT|opt|sgn)|[A
 
 
 def starts_symbol(text: str) -> bool:
-    return (len(text) == 1 and text.isalpha()) or text[:1] == WORDS or text in GREEK | {*FONTS, *ACCENTS}
+    return (len(text) == 1 and text.isalpha()) or text[:1] == WORDS or text in _STARTS
 
 
 def name_of(symbol: Phrase) -> str:

@@ -31,10 +31,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from proofs_check.manuscript.formula.vocabulary import GAP, OPERATORS, ROW, closes, opens
+from proofs_check.manuscript.formula.vocabulary import GAP, OPERATORS, ROW, deepens
 from proofs_check.manuscript.tokens import FAULT, Ambiguous, Token, Unread, spelled
 
 ENTRY_LETTERS = ("i", "j", "k", "l")
@@ -132,15 +132,13 @@ def without_layout(tokens: Sequence[Token]) -> list[Token]:
 
 def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
     """The stretches between these signs, outside all brackets."""
-    parts: list[list[Token]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += opens(token.text) - closes(token.text)
-        if not depth and token.text in separators:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return parts
+    texts = [token.text for token in tokens]
+    if set(texts).isdisjoint(separators):
+        return [list(tokens)]
+    cuts = [
+        k for k, depth in enumerate(accumulate(map(deepens, texts))) if not depth and texts[k] in separators
+    ]
+    return [list(tokens[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(texts)])]
 
 
 def summands(tokens: Sequence[Token]) -> list[list[Token]]:
@@ -153,7 +151,7 @@ def summands(tokens: Sequence[Token]) -> list[list[Token]]:
         if text in ("+", "-") and not (depth or bars or wants_operand or before in ("^", "_")):
             parts.append([])
         parts[-1].append(token)
-        depth += opens(text) - closes(text)
+        depth += deepens(text)
         if text in ("|", r"\|") and not depth:
             wants_operand = wants_operand or not bars
             bars += 1 if wants_operand else -1
@@ -184,18 +182,24 @@ def unbraced(tokens: Sequence[Token]) -> list[Token]:
 
 def bars_of(tokens: Sequence[Token]) -> list[int]:
     """The positions of the bare bars outside all brackets."""
-    depths = accumulate(opens(token.text) - closes(token.text) for token in tokens)
+    depths = accumulate(deepens(token.text) for token in tokens)
     return [k for k, depth in enumerate(depths) if not depth and tokens[k].text in ("|", r"\|")]
 
 
 class Cursor:
     def __init__(self, tokens: Sequence[Token], at: Token) -> None:
         self.tokens, self.position = list(tokens), 0
-        self.end = (tokens[-1] if tokens else at).saying("")
+        self._last = tokens[-1] if tokens else at
+
+    @property
+    def end(self) -> Token:
+        return self._last.saying("")
 
     def peek(self, ahead: int = 0) -> str:
-        position = self.position + ahead
-        return self.tokens[position].text if position < len(self.tokens) else ""
+        try:
+            return self.tokens[self.position + ahead].text
+        except IndexError:
+            return ""
 
     @property
     def here(self) -> Token:
@@ -228,7 +232,7 @@ class Cursor:
         depth = 0
         for position in range(self.position, len(self.tokens)):
             text = self.tokens[position].text
-            depth += opens(text) - closes(text)
+            depth += deepens(text)
             if not depth:
                 return position
         raise Unread(f"`{self.peek()}` is never closed", self.here)

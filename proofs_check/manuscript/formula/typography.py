@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice, takewhile
 
 from proofs_check.manuscript.formula import vocabulary as known
 from proofs_check.manuscript.formula.vocabulary import GAP, ROW
@@ -21,11 +22,17 @@ _SILENT = {" ", *_BLANKS, r"\!", r"\/", "$"} | known.commands(
     "relax xspace qedhere qed thinspace enspace medspace thickspace negthinspace strut mathstrut protect "
     "nobreak small footnotesize scriptsize tiny normalsize large Large displaybreak middle delimsize big "
     "Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent footnotemark "
+    "blacksquare"
 )
 # command: how many arguments go with it
 _DROPPED = dict.fromkeys((r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"), 1)
 _DROPPED |= dict.fromkeys((r"\footnote", r"\stepcounter", r"\refstepcounter", r"\mspace", r"\index"), 1)
-_DROPPED |= {r"\addtocounter": 2, r"\setcounter": 2, r"\textcolor": 1, r"\colorbox": 1}
+_DROPPED |= dict.fromkeys((r"\settoheight", r"\settowidth"), 2) | {
+    r"\addtocounter": 2,
+    r"\setcounter": 2,
+    r"\textcolor": 1,
+    r"\colorbox": 1,
+}
 _TRANSPARENT = {r"\boxed", r"\ensuremath", r"\smash", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord"}
 _TRANSPARENT |= {r"\mathclap", r"\mathllap", r"\mathrlap", r"\lefteqn", r"\shoveleft", r"\shoveright"}
 _TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner", r"\hiderel", r"\cancel", r"\mathsmaller"}
@@ -142,6 +149,8 @@ class _Tidier:
                 break
         if len(content) == 1 and (texts[0] in known.RELATIONS | known.OPERATORS or texts[0][0] == WORDS):
             self.emit(content[0])
+        elif texts[:2] == ["^", r"\top"] and len(texts) == 2:
+            self.result += content
         elif content or (self.result and self.result[-1].text in ("^", "_", "}", *known.FONTS, r"\frac")):
             self.result += [at.saying("{"), *content, at.saying("}")]
 
@@ -149,6 +158,8 @@ class _Tidier:
         text = known.SYNONYMS.get(token.text, token.text)
         if text in _BLANKS and self.parts_numbers() and not self.starts_thousands():
             self.emit(token.ambiguity("it is ambiguous whether these digits are one number or a product"))
+        if text in _BLANKS and self.blank == len(self.result) and text != r"\," and self.parts_formulas():
+            self.emit(token.saying(GAP))
         if text in _BLANKS:
             self.blank = len(self.result)
         if text in _SILENT or text[0] == ANNOTATION:
@@ -181,6 +192,25 @@ class _Tidier:
     def is_between_operands(self) -> bool:
         before = self.result[-1].text if self.result else "^"
         return before not in ("^", "_", ",") and self.stream.peek() not in ("", ",")
+
+    def parts_formulas(self) -> bool:
+        """Whether a wide blank here ends one relation, and another starts after it."""
+
+        def has_relation(tokens: Iterable[Token]) -> bool:
+            texts = (known.SYNONYMS.get(it.text, it.text) for it in islice(tokens, 60))
+            return any(
+                text in known.ORDERS for text in takewhile(lambda it: it not in (ROW, "&", GAP), texts)
+            )
+
+        last, first = self.result[-1].text if self.result else "", self.stream.peek()
+        starts = (first.isalpha() and first[0] != "d" and first not in _BARE_WORDS) or first in known.GREEK
+        ends = last.isalnum() or last in (")", "]", *known.GREEK)
+        return (
+            starts
+            and ends
+            and has_relation(reversed(self.result))
+            and has_relation(reversed(self.stream.rest))
+        )
 
     def parts_numbers(self) -> bool:
         """Whether there is a digit on each side, the first being no script or argument."""
@@ -240,6 +270,8 @@ class _Tidier:
             stream.rest[:] = []
         elif text == r"\qty" and stream.peek() in ("(", "[", "|"):
             pass
+        elif text == r"\qty" and stream.peek() == "{":
+            stream.push([token.saying(r"\{"), *stream.argument(), token.saying(r"\}")])
         elif text == r"\substack":
             self.group(token, _in_one_row(self.inner(stream.argument())))
         elif text == r"\condition":

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from proofs_check.operators import UNARY_FUNCTIONS
 from proofs_check.operators.records import NOWHERE
 
@@ -151,3 +153,8 @@ def opens(text: str) -> bool:
 
 def closes(text: str) -> bool:
     return text in CLOSERS or text.startswith(r"\end{")
+
+
+@lru_cache(maxsize=1 << 12)
+def deepens(text: str) -> int:
+    return opens(text) - closes(text)

@@ -108,7 +108,8 @@ def test_what_is_only_loose_is_none(read, display):
 
 
 def test_a_misprint_in_the_middle_of_a_chain_is_one_lead(read):
-    assert [bool(claim.slip) for claim in read(r"\[ a \le b + + c \le d \]")] == [True, False]
+    for middle in ("b + + c", r"\sum_{i=1}^n b_j"):
+        assert [bool(claim.slip) for claim in read(rf"\[ a \le {middle} \le d \]")] == [True, False]
 
 
 def test_steps_that_are_left_out_make_one_link(read):
