@@ -77,6 +77,9 @@ class Narrative:
             self._notation[0].hear(event, self._notation[1])
             self._listener.reader = InlineReader(annotated.declared, self._around)
             utterance = Utterance(event, self._listener.referents)
+            scopes.index.hearsay.hear(
+                event, utterance, scopes.level.block, scopes.index.clock, self._listener.reader.names
+            )
             self._sayings = deque(self._listener.begin(utterance))
             if self._is_spent:
                 self._reasons[-1][0].clear()

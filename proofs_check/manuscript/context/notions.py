@@ -35,39 +35,16 @@ class ContextElaborator(Elaborator):
         declared = {it.variable.name for it in self.symbols.values() if it.variable}
         self._reserved -= {it.name for it in own if not it.variable} - plain - declared
         nodes = [node for root in given for node in root.walk()]
-        notions = [node for node in nodes if node.kind == "notion"]
         equations = [node.children for node in nodes if (node.kind, node.text) == ("relation", "eq")]
         self._defined = {left.text for left, _ in equations if left.kind == "ref" and left.children}
         #: The classes that functions are said to belong to, and what each gradient's symbol stands for.
         self.classes: list[Term] = []
         self.gradients: dict[Term, Term] = {}
-        self._random = self._random_symbols(notions, equations)
 
     @property
     def summed_vectors(self) -> set[str]:
         """Those whose size is supposed to be the end of a sum over their entries."""
         return {vector.text for vector in self._entries.values() if self.size is not DIMENSION}
-
-    def _random_symbols(self, notions: list[Phrase], equations: list[tuple[Phrase, ...]]) -> set[str]:
-        """None, where the step holds outcome by outcome: means are then unknown operators."""
-        goal = self.shapes.formulas[0]
-        named = {
-            x.text for node in notions if node.text in ("random", "iid", "independent") for x in node.children
-        }
-        random = named & {node.text for node in goal.walk() if node.kind == "ref"} or self._random
-        random = random | named if random else random
-        while (
-            more := {
-                left.text
-                for left, right in equations
-                if left.kind == "ref" and _outside_means(right) & random
-            }
-            - random
-        ):
-            random |= more
-        is_conditional = any(node.kind == "opaque" and node.text.endswith("_given") for node in goal.walk())
-        has_means = any(node.kind == "moment" and node.text != "Indicator" for node in goal.walk())
-        return random if has_means and not is_conditional and not _outside_means(goal) & random else set()
 
     def _ref(self, node: Phrase) -> Term:
         symbol = self.symbols[node.text]
@@ -99,16 +76,13 @@ class ContextElaborator(Elaborator):
         return super()._norm(node)
 
     def laws(self) -> Iterator[Term]:
-        """What holds of each norm and probability that is not interpreted."""
+        """What holds of each norm that is not interpreted."""
         for f in self.variables.values():
-            if f.name in (*_NORMS, "Pr") and f.name in self.opaque and len(f.sort.arguments) == 1:
+            if f.name in _NORMS and f.name in self.opaque and len(f.sort.arguments) == 1:
                 u, v = (fresh(letter, f.sort.arguments[0], *self.variables.values()) for letter in "uv")
                 first, second, total = (make("apply", f, it) for it in (u, v, build.add(u, v)))
                 yield bind("forall", u, build.ge(first, 0))
-                if f.name == "Pr":
-                    yield bind("forall", u, build.le(first, 1))
-                else:
-                    yield bind("forall", u, bind("forall", v, build.le(total, build.add(first, second))))
+                yield bind("forall", u, bind("forall", v, build.le(total, build.add(first, second))))
 
     def _binder(self, node: Phrase) -> Term:
         """An extremum between two integers is interpreted."""
@@ -301,13 +275,3 @@ def _squared_norm(value: Term) -> Term:
 
 def _is_symmetric(matrix: Term) -> Term:
     return build.eq(make("transpose", matrix), matrix)
-
-
-def _outside_means(node: Phrase) -> set[str]:
-    if node.kind == "moment" and node.text != "Indicator":
-        return set()
-    return (
-        {node.text}
-        if node.kind == "ref" and not node.children
-        else {node.text}.union(*map(_outside_means, node.children))
-    )

@@ -13,6 +13,7 @@ from itertools import product
 from math import inf
 
 from proofs_check.manuscript.annotated import StepContext
+from proofs_check.manuscript.context.hearsay import Hearsay
 from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase
@@ -120,6 +121,7 @@ class PremiseIndex:
         self.by_label: dict[str, list[Premise]] = defaultdict(list)
         #: The text of each, without blanks.
         self.texts: set[str] = set()
+        self.hearsay = Hearsay()
 
     def tick(self) -> int:
         self.clock += 1

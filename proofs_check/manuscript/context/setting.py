@@ -230,6 +230,8 @@ class StepSetting:
                 sorted(premise.names),
                 premise.key,
                 premise in self.cited,
+                sorted(premise.names & self.index.hearsay.random),
+                self.index.hearsay.may_be_on_an_event(premise.at, premise.block),
             )
 
         lines = [
@@ -246,6 +248,12 @@ class StepSetting:
             [*map(spelled, self.givens)],
             lines,
             [it.key for it in self.descriptions],
+            sorted(names_in(self.goal) & self.index.hearsay.random),
+            sorted((name, *said[1:]) for name, said in self.index.hearsay.averages.items()),
+            [
+                (name, it.at.line, *it[1:])
+                for name, it in self.index.hearsay.draws_at(max(self.moment.times)).items()
+            ],
             self.hedges,
             self.reasons,
             self.notation,

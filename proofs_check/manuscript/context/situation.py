@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
+from proofs_check.manuscript.context.chance import ChanceElaborator
 from proofs_check.manuscript.context.formulas import in_base
 from proofs_check.manuscript.context.notions import ContextElaborator
 from proofs_check.manuscript.context.premises import Premise, Standing, free_letters
@@ -55,6 +56,8 @@ class Situation:
     gradients: dict[Term, Term]
     #: Why what had to be supposed goes against the text, or "".
     conflict: str
+    #: The functions that stand for means, and for what is said of random quantities.
+    chance: frozenset[Term] = frozenset()
 
 
 def situation_of(setting: StepSetting) -> Situation:
@@ -176,7 +179,7 @@ class _Typing:
         given = [
             node for premise, node in givens if node and premise.standing is Standing.GIVEN and self.has(node)
         ]
-        elaborator = ContextElaborator(shapes, given, other_norm=bool(setting.notation[0].norm_line))
+        elaborator = ChanceElaborator(shapes, given, other_norm=bool(setting.notation[0].norm_line))
         statement = surely(elaborator.term(goal))
         own = (
             (*elaborator.caveats, *roundings(statement)),
@@ -204,7 +207,7 @@ class _Typing:
                 known += (Known(part, line.premise, is_cited, tuple(definitions)) for part in _parts(first))
         known = [*_with_running_indices(setting, statement, known)]
         known += _sizes(setting, elaborator.variables)
-        laws = Premise(Standing.GIVEN, goal.at, "the laws of norms and probabilities", frozenset())
+        laws = Premise(Standing.GIVEN, goal.at, "the laws of norms", frozenset())
         known += (Known(law, laws) for law in elaborator.laws())
         scope = Scope(elaborator.variables, elaborator.definitions)
         sizes = (part for v in scope.variables.values() for part in v.free if part.sort == INTEGER)
@@ -224,6 +227,7 @@ class _Typing:
             classes,
             elaborator.gradients,
             _other_size(setting, elaborator),
+            frozenset(elaborator.chance),
         )
 
     def has(self, node: Phrase) -> bool:

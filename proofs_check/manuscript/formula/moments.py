@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from proofs_check.manuscript.formula import binders
-from proofs_check.manuscript.formula.conditions import condition
+from proofs_check.manuscript.formula.events import event, is_plainly_an_event, names_events
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.syntax import (
     Phrase,
@@ -73,18 +75,20 @@ class MomentParser(Parser):
         if name == "Indicator":
             content = self.enclosed() if self.peek() in GROUPS and not lower else lower
             is_set = content[:1] and content[0].text in (r"\{", "[") and len(split(content, *RELATIONS)) == 1
-            return Phrase("moment", at, name, (condition(self, content[1:-1] if is_set else content),))
+            return Phrase("moment", at, name, (event(self, content[1:-1] if is_set else content),))
         given: list[Phrase] = []
         while self.peek() == "{" and self.peek(1) in GROUPS:
             self.drop_braces()
-        if self.peek() in GROUPS:
+        if is_enclosed := self.peek() in GROUPS:
             start, content = self.position, self.enclosed()
             self.check_bracket(start)
             content, given = self.conditioned(unbraced(content))
-            is_event = name == "Probability" and len(split(content, *RELATIONS, r"\lor", r"\land")) > 1
+            is_event = name == "Probability" and (
+                len(split(content, *RELATIONS, r"\lor", r"\land")) > 1 or names_events(content)
+            )
             if name == "Probability" and not is_event and not lower and not given:
                 return Phrase("opaque", at, "Pr", (self.value(content),))
-            operands = [condition(self, content)] if is_event else self.values(content)
+            operands = [event(self, content)] if is_event else self.values(content)
             square = self.tokens[start].text == "["
             if name == "E" and self.peek() == "^" and (operands[0].kind == "add" or not square):
                 inside = self.since(start)
@@ -103,12 +107,13 @@ class MomentParser(Parser):
             return Phrase("opaque", at, "Cov", tuple(operands))
         if not lower and not given:
             return Phrase("moment", at, name, tuple(operands))
-        drawn, *law = split(lower, r"\sim", r"\in")
+        drawn, law = _draws(lower)
         over = self.arguments(drawn) if lower else []
         if len(law) == 1 and len(operands) == 1 and not given and all(node.is_lone for node in over):
-            return binders.binder(
-                name, at, over, Phrase("law", at, "", (as_set(self.value(law[0])),)), operands[0]
-            )
+            law_of = Phrase("law", at, "", (as_set(self.value(law[0])),))
+            node = binders.binder(name, at, over, law_of, operands[0])
+            # Its brackets end it, though a later term may have its variable.
+            return Phrase("group", at, "(", (node,)) if is_enclosed else node
         over += (as_set(self.value(part)) for part in law)
         suffix = ("_drawn" if law else "_over") * bool(lower) + "_given" * bool(given)
         return Phrase("opaque", at, name + suffix, (*operands, *over, *given))
@@ -126,5 +131,18 @@ class MomentParser(Parser):
             parts = split(content, "|")
         if len(parts) != 2:
             return content, []
-        is_event = len(split(parts[1], *RELATIONS)) > 1
-        return parts[0], [condition(self, parts[1])] if is_event else self.values(parts[1])
+        is_event = len(split(parts[1], *RELATIONS)) > 1 or is_plainly_an_event(parts[1])
+        return parts[0], [event(self, parts[1])] if is_event else self.values(parts[1])
+
+
+def _draws(lower: list[Token]) -> tuple[list[Token], list[list[Token]]]:
+    """What is drawn in `s \\sim d, a \\sim \\pi(\\cdot | s)`, and the laws."""
+    blanks = (
+        it.saying("0") if it.text == r"\cdot" and before.text == "(" else it
+        for before, it in pairwise([*lower[:1], *lower])
+    )
+    drawn, *laws = split(list(blanks), r"\sim", r"\in")
+    for k, law in enumerate(laws[:-1]):
+        laws[k] = split(law, ",")[0]
+        drawn += law[len(laws[k]) :]
+    return drawn, laws

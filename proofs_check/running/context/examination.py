@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Flag, auto
+from functools import partial
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
@@ -23,6 +24,7 @@ from proofs_check.running.attempts import Prover, Seeker
 from proofs_check.running.context.derivation.search import derived
 from proofs_check.running.context.easier import easier_forms
 from proofs_check.running.context.leads import NO_STRANGER, Lead, doubts_about, missing_fact, weighed
+from proofs_check.running.context.means.examination import examine_means
 from proofs_check.running.context.offers import broken_at, offers_for
 from proofs_check.running.context.selection import Offer, Selection, first_selection, usual_bounds
 from proofs_check.running.disproofs import Disprover, is_limiting
@@ -100,7 +102,7 @@ def _from_the_text(
     plainly: Examiner,
 ) -> Result:
     try:
-        return _InContext(claim, setting, situation, budget).result()
+        return examine_means(claim, setting, situation, budget, partial(_InContext, claim, setting))
     except InputError as error:
         return _without_context(claim, error, cited, budget, plainly)
 

@@ -1,0 +1,137 @@
+"""What the prose lets on about chance. It is only ever a reason to suppose less."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from proofs_check.manuscript.discourse.blocks import Block
+from proofs_check.manuscript.discourse.mentions import subject_of
+from proofs_check.manuscript.discourse.sayings import Utterance
+from proofs_check.manuscript.formula.typography import tidy
+from proofs_check.manuscript.source.outline import Marker, Sentence
+from proofs_check.manuscript.tokens import Token, spelled
+
+_RANDOM = (
+    r"\b(?:random\w*|stochastic|nois[ey]|sampled|draw(?:s|n)?|stopping|(?:data|sample)-dependent|adaptive\w*|"
+    r"depend(?:s|ing)? on the (?:data|sample|past|history|noise)|estimat(?:or|e)s?|i\.i\.d|iid)\b"
+)
+#: After one of these, the words speak of something else.
+_WORD = r"(?!(?:with|of|and|from|for|in|on|at|to|by|is|where|mean|variance|level|size|if|then|let)\b)[a-z-]+"
+_BEFORE = re.compile(rf"{_RANDOM}\.?(?: {_WORD}){{0,3}} (?:\$\d+,? (?:and )?)*$")
+_AFTER = re.compile(
+    rf"\d+(?:,? (?:and )?\$\d+)*,?(?: which)?(?: is| are| be| denotes?| may)?(?: {_WORD}){{0,4}} {_RANDOM}"
+)
+_COUNTS = re.compile(r"\d+ (?:(?!is|has|denotes|takes|satisfies)[a-z]+s\b|i\.?i\.?d|independent\b|random)")
+_EVENT = re.compile(r"\b(?:events?|probability(?! one| 1\b| space| distrib| vector)|w\.h\.p|outside)\b")
+_MEAN = r"(?:their (?:sample |empirical )?|the (?:sample|empirical) )(?:mean|average)"
+_AVERAGE = re.compile(rf"\$(\d+) (?:be |is |denotes? |for )?{_MEAN}(?! of| \w+ed\b)|{_MEAN} (?:by )?\$(\d+)")
+_LIST = re.compile(r"([A-Za-z])_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])$")
+_INDEX = re.compile(r"([ijIJ]|\\tau)(?:_[tk])?(?:$|\\in|\\sim)")
+_PICKS = r"(?:draw|sampl|pick|choos|chosen|select|play|uniform)\w*"
+_PICKED = re.compile(rf"\b{_PICKS}(?: [a-z-]+){{0,4}} $")
+_IS_PICKED = re.compile(rf"\d+,? (?:is |be |are )?(?:[a-z]+ly )?{_PICKS}")
+_RANGE = re.compile(r"\[([A-Za-z])\]|\\\{?1,(?:2,)?\\dots,?([A-Za-z])\\|\\\{?0,(?:1,)?\\dots,?([A-Za-z])-1\\")
+_WEIGHT = re.compile(r"\\sim([pq])(?:_[tk])?$|^([pq])_(?:[tk],)?[ij](?:$|=)")
+_DOUBT = re.compile(
+    r"\b(?:not|non|could|would|might|instead|unless|without|batch|minibatch|or|among|such that)\b"
+)
+#: How many lines such words reach in running text.
+_REACH = 12
+
+
+class Draw(NamedTuple):
+    """An index with the chances of the letter `weight`; or else uniform on `size` integers from `first`."""
+
+    at: Token
+    weight: str = ""
+    first: int = 1
+    size: str = ""
+    #: It is independent of all else.
+    is_apart: bool = False
+
+
+@dataclass
+class Hearsay:
+    #: The symbols that some sentence calls random, noisy, drawn or the like.
+    random: set[str] = field(default_factory=set)
+    #: For a symbol that is called the average of a list: the place, the list's letter, and its length.
+    averages: dict[str, tuple[Token, str, str]] = field(default_factory=dict)
+    _draws: list[tuple[int, str, Draw | None]] = field(default_factory=list)
+    _lengths: dict[str, str] = field(default_factory=dict)
+    _events: dict[Block | None, list[Token]] = field(default_factory=dict)
+
+    def hear(
+        self,
+        sentence: Sentence,
+        utterance: Utterance,
+        block: Block | None,
+        clock: int,
+        names: Callable[[list[Token]], frozenset[str]],
+    ) -> None:
+        text = utterance.text
+        if _EVENT.search(text):
+            self._events.setdefault(block, []).append(utterance.at)
+        inline = (it for it in sentence.parts if isinstance(it, Marker) and it.kind == "inline")
+        for found in filter(
+            None, (_LIST.match(re.sub(r"[{} ]", "", spelled(tidy(it.tokens)))) for it in inline)
+        ):
+            self._lengths[found[1]] = found[2]
+        self._draws += ((clock, *it) for it in _draws_in(utterance))
+        for found in _AVERAGE.finditer(text):
+            tokens = utterance.inline(int(found[1] or found[2]))
+            for name in names(tokens):
+                if (listed := name.removesuffix("_bar")) in self._lengths and listed != name:
+                    self.averages[name] = tokens[0], listed, self._lengths[listed]
+        for k, position in utterance.places.items() if re.search(_RANDOM, text) else ():
+            is_after = text[position] == "$" and _AFTER.match(text, position + 1)
+            if (_BEFORE.search(text, 0, position) or is_after) and not _COUNTS.match(text, position + 1):
+                self.random |= names(subject_of(utterance.inline(k)))
+
+    def draws_at(self, time: float) -> dict[str, Draw]:
+        """The latest that is said of each index."""
+        latest = {name: draw for clock, name, draw in self._draws if clock <= time}
+        return {name: draw for name, draw in latest.items() if draw}
+
+    def may_be_on_an_event(self, at: Token, block: Block | None) -> bool:
+        """Whether what is said there may hold at some outcomes only."""
+        return any(
+            said.file == at.file and (0 if block else at.line - _REACH) <= said.line <= at.line + 3
+            for said in self._events.get(block, ())
+        )
+
+
+def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:
+    """None, where an index is drawn in a way that was not understood."""
+    text = utterance.text
+    parts = {k: re.sub(r"[{} ]", "", spelled(utterance.inline(k))) for k in utterance.places}
+    indices = [
+        (found[1].lstrip("\\"), utterance.inline(k)[0])
+        for k, position in utterance.places.items()
+        if (found := _INDEX.match(parts[k]))
+        if r"\sim" in parts[k] or _PICKED.search(text, 0, position) or _IS_PICKED.match(text, position + 1)
+    ]
+    ranges = {it.groups() for part in parts.values() for it in _RANGE.finditer(part)} if indices else set()
+    weights = {
+        found[1] or found[2]
+        for k, position in (utterance.places.items() if indices else ())
+        if (found := _WEIGHT.search(parts[k]))
+        and (found[1] or text.endswith("with probability ", 0, position))
+    }
+    is_uniform = "uniform" in text or any(re.search(r"\\sim.*U", it) for it in parts.values())
+    is_apart = bool(re.search(r"independent(?:ly)? of (?:everything|all) (?:else|other)", text))
+    for name, at in indices:
+        if len(indices) > 1 or _DOUBT.search(text) or len(weights) + is_uniform != 1:
+            yield name, None
+        elif weights:
+            yield name, Draw(at, min(weights)) if "proportional" not in text else None
+        else:
+            a, b, from_zero = min(ranges, key=str, default=(None,) * 3)
+            is_plain = (
+                len(ranges) == 1
+                and "with probability" not in text
+                and not any(r"\setminus" in it for it in parts.values())
+            )
+            yield name, Draw(at, "", not from_zero, a or b or from_zero or "", is_apart) if is_plain else None

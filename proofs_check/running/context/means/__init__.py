@@ -1,0 +1,1 @@
+"""Steps with expectations and probabilities, brought to steps about plain numbers."""

@@ -1,0 +1,159 @@
+"""A step with means is examined in several readings, the cheapest first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from typing import Protocol
+
+from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim
+from proofs_check.errors import InputError
+from proofs_check.manuscript.context.premises import Standing
+from proofs_check.manuscript.context.setting import StepSetting, use_of
+from proofs_check.manuscript.context.situation import Situation
+from proofs_check.results import Result, Status
+from proofs_check.running.context.means.operators import has_means, means_of
+from proofs_check.running.context.means.readings import Reader, Reading
+from proofs_check.running.context.means.text import Text
+from proofs_check.running.context.means.variables import by_variables
+from proofs_check.running.wording import unanswered
+from proofs_check.terms.tree import subterms
+
+_VERIFIED = (Status.PROVED, Status.CONDITIONAL)
+_PARTLY = "its means were not interpreted in full"
+#: Processor seconds for a first try at each reading.
+_FIRST_TRY = 0.25
+
+
+class Examination(Protocol):
+    """Of a step without means."""
+
+    def derived(self, budget: Budget) -> Result | None: ...
+
+    def result(self) -> Result: ...
+
+
+Examiner = Callable[[Situation, Budget], Examination]
+
+
+def examine_means(
+    claim: Claim, setting: StepSetting, situation: Situation, budget: Budget, examiner: Examiner
+) -> Result:
+    if not situation.chance:
+        return examiner(situation, budget).result()
+    try:
+        return _examined(Text(setting, situation), budget, examiner)
+    except InputError as error:
+        return unanswered(claim, f"its means could not be interpreted: {error}")
+
+
+def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
+    written, unfolded = Reader(text).by_moments(), text.unfolded()
+    if not has_means(unfolded.goal):
+        return _worded(written, examiner(written.situation, budget).result())
+    readings, results = list[Reading](), list[Result]()
+    for reading in _readings(written, unfolded):
+        readings.append(reading)
+        time = budget.share(0.15, at_most=_FIRST_TRY)
+        result = None if reading.is_exact else examiner(_for_proofs(reading), time).derived(time)
+        if result is not None:
+            return _worded(reading, result)
+    # A failing point says nothing where it may give a mean any value.
+    telling = [it for it in readings if not (it.strangers or it.is_pointwise) and it.text in (text, unfolded)]
+    outcomes = [it for it in readings if it.is_pointwise]
+    tries = [(it, True) for it in telling[:1] if not it.is_exact]
+    tries += ((it, it in telling) for it in readings if it.is_pointwise or it.is_exact)
+    tries += ((it, True) for it in (*telling, *outcomes) if it.text in (text, unfolded))
+    lead = None
+    for reading, may_fail in dict.fromkeys(tries or [(written, False)]):
+        is_stronger = reading.is_exact or not may_fail
+        if results and (budget.spent or (lead is not None and not is_stronger)):
+            continue
+        situation = reading.situation if may_fail and lead is None else _for_proofs(reading)
+        result = _worded(reading, examiner(situation, budget.share(0.6 if may_fail else 0.4)).result())
+        if result.status in _VERIFIED:
+            return result
+        is_model = reading.is_exact or (reading is written and not has_means(text.goal))
+        lead = result if result.suspicion and (result.slip or is_model) else lead
+        results.append(result)
+    if lead is not None:
+        return lead
+    return replace(
+        results[0],
+        reason="no proof was found from the premises that were read and the laws of expectations",
+        brief=None,
+        witness=None,
+        sides=None,
+        mpmath=None,
+        suspicion=0,
+        needs="",
+        leans_on=tuple(dict.fromkeys(step for it in results for step in it.leans_on)),
+        timed_out=budget.spent or any(it.timed_out for it in results),
+    )
+
+
+def _for_proofs(reading: Reading) -> Situation:
+    """A caveat keeps the examiner from looking for a slip."""
+    certain = [it for it in reading.situation.known if it.source.standing is not Standing.POSSIBLE]
+    return replace(reading.situation, known=certain, caveats=(*reading.situation.caveats, _PARTLY))
+
+
+def _readings(written: Reading, text: Text) -> Iterator[Reading]:
+    narrowed = text.narrowed()
+
+    def by_outcomes() -> Reading | None:
+        return Reader(narrowed).by_outcomes() or Reader(text).by_outcomes()
+
+    in_full = cache(Reader(text, in_full=True).by_moments)
+    ways: list[Callable[[], Reading | None]] = [by_outcomes, lambda: written, in_full]
+    if not written.strangers:
+        ways[:2] = ways[1::-1]
+    sides = [set(means_of(side)) for side in text.goal.args]
+    has_sums = any(it.op == "sum" for it in subterms(text.goal))
+    with suppress(InputError):
+        # Where the means differ, the text's equations most often tell how.
+        if sides[:1] != sides[1:] and not has_sums and in_full().basis.premises and not in_full().strangers:
+            ways.insert(0, in_full)
+    seen = set()
+    ways.append(partial(by_variables, narrowed))
+    for way in ways:
+        with suppress(InputError):
+            if reading := way():
+                content = reading.situation.statement, *(it.formula for it in reading.situation.known)
+                yield from [reading] * (content not in seen)
+                seen.add(content)
+
+
+def _worded(reading: Reading, result: Result) -> Result:
+    """As a result of the step that was written, with all that its reading rests on."""
+    text = reading.text
+    uses = {tuple(use.values()) for use in result.uses}
+    bases = [reading.basis, *(basis for source, basis in reading.bases if use_of(source) in uses)]
+    premises = [*text.rests_on, *(it for basis in bases for it in basis.premises)]
+    steps = (step for it in premises for step in it.source.step.split())
+    result = replace(
+        result,
+        statement=str(text.situation.statement),
+        leans_on=tuple(dict.fromkeys((*result.leans_on, *steps))),
+    )
+    if result.status not in _VERIFIED:
+        return result
+    fixed: dict[str, set[str]] = {}
+    for mean, symbols in (it for basis in bases for it in basis.fixed.items()):
+        fixed.setdefault(mean.spelled("."), set()).update(symbols)
+    supposed = [f"{mean} holds {' and '.join(sorted(symbols))} fixed" for mean, symbols in fixed.items()]
+    supposed += [*["each mean is finite"] * has_means(text.goal), *text.supposed]
+    if any(it.formula.op == "forall" for it in premises):
+        premises, supposed = premises + text.counts, supposed + list(map(str, text.usual))
+    added = {use_of(it.source) for it in premises if use_of(it.source) not in uses}
+    every = sorted((*result.uses, *(use._asdict() for use in added)), key=lambda use: tuple(use.values()))
+    supposed = [it for it in supposed if it not in result.rests_on]
+    return replace(
+        result,
+        uses=tuple(every),
+        rests_on=(*result.rests_on, *supposed),
+        reason=", ".join([result.reason, *supposed]),
+    )

@@ -1,0 +1,243 @@
+"""Whatever a mean is over, it is linear, and leaves alone what it holds fixed."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import product
+
+from proofs_check.core.scalar.linear import rational_value
+from proofs_check.errors import InputError
+from proofs_check.running.context.means.operators import (
+    Mean,
+    has_means,
+    indicator,
+    is_named,
+    mapped,
+    mean_in,
+    operands,
+    square,
+)
+from proofs_check.running.context.means.randomness import Randomness
+from proofs_check.terms import build
+from proofs_check.terms.binding import renamed_apart
+from proofs_check.terms.build import ONE, make, rebuild
+from proofs_check.terms.notation import notation
+from proofs_check.terms.tree import Term
+
+_MAX_TERMS = 64
+_INDEX = re.compile(r"\[[^][]*\]")
+_TURNED = {"le": "ge", "lt": "gt"}
+
+
+def order(term: Term) -> tuple[str, str]:
+    """It does not change with the letter of an index."""
+    text = str(term)
+    return _INDEX.sub("", text), text
+
+
+def times(*factors: Term) -> Term:
+    return build.mul(*(it for it in factors if it is not ONE))
+
+
+def _is_bilinear(term: Term) -> bool:
+    return term.op in ("dot", "matmul") or is_named(term, "outer")
+
+
+def _is_aggregate(term: Term) -> bool:
+    """A sum over a set, or an integral that is not interpreted."""
+    return term.op == "apply" and term.args[0].name.rstrip("_") in ("sum_over", "integral_over")
+
+
+def _over(term: Term, *parts: Term) -> Term:
+    return notation(term.name, *parts) if term.op == "notation" else rebuild(term, parts)
+
+
+@dataclass(frozen=True)
+class Linearity:
+    randomness: Randomness
+    mean: Mean
+
+    def is_fixed(self, term: Term) -> bool:
+        return self.randomness.is_fixed(self.mean, term)
+
+    def linear_in(self, term: Term) -> list[int]:
+        """The operands in which it is jointly linear, the others being fixed."""
+        parts = operands(term)
+        moving = [k for k, part in enumerate(parts) if not self.is_fixed(part)]
+        if term.op in ("add", "neg", "trace", "transpose"):
+            return list(range(len(parts)))
+        is_first = term.op in ("div", "sum") or (term.op == "index" and bool(parts[0].shape))
+        is_linear = (
+            (_is_aggregate(term) and moving == [1])
+            or term.op == "lambda"
+            or (is_first and moving == [0])
+            or ((term.op == "mul" or _is_bilinear(term)) and len(moving) == 1)
+            or (term.op == "if" and 0 not in moving)
+        )
+        return moving if is_linear else []
+
+    def parts_of(self, term: Term) -> Term:
+        """The mean of the term, as far inside as it goes."""
+        if self.is_fixed(term):
+            return term
+        term = renamed_apart(term, self.mean.tags) if term.bound else term
+        if places := self.linear_in(term):
+            return _over(
+                term, *(self.parts_of(it) if k in places else it for k, it in enumerate(operands(term)))
+            )
+        scale, rest = self.split(term)
+        if scale is not ONE or rest is not term:
+            return times(scale, self.parts_of(rest) if self.linear_in(rest) else self._whole(rest))
+        return self._whole(term)
+
+    def _whole(self, term: Term) -> Term:
+        event = term.args[1] if is_named(term, "Indicator") else build.TRUE
+        if event.op == "not":
+            return build.sub(1, self.parts_of(indicator(event.args[0])))
+        if event.op in _TURNED:
+            contrary = make({"le": "gt", "lt": "ge"}[event.op], *event.args)
+            return build.sub(1, self.mean.of(indicator(contrary)))
+        return term if self.is_fixed(term) else self.mean.of(term)
+
+    def split(self, term: Term) -> tuple[Term, Term]:
+        """A fixed number, and what it multiplies."""
+        if self.is_fixed(term):
+            return (ONE, term) if term.shape else (term, ONE)
+        parts = operands(term)
+        if term.op == "neg":
+            scale, rest = self.split(parts[0])
+            return build.neg(scale), rest
+        if term.op == "mul" or _is_bilinear(term):
+            scales, rests = zip(*map(self.split, parts), strict=True)
+            if term.op == "mul":
+                return times(*scales), _product(rests)
+            rests = tuple(sorted(rests, key=order)) if term.op == "dot" else rests
+            is_square = term.op == "dot" and rests[0] is rests[1]
+            return times(*scales), square(rests[0]) if is_square else _over(term, *rests)
+        if term.op == "div":
+            (a, top), (b, bottom) = map(self.split, parts)
+            return a if b is ONE else build.div(a, b), top if bottom is ONE else build.div(top, bottom)
+        if term.op == "pow" and (n := rational_value(parts[1])) and n > 0 and n.denominator == 1:
+            is_size = n == 2 and (is_named(parts[0], "norm") or parts[0].op == "Abs")
+            scale, rest = self.split(operands(parts[0])[0] if is_size else parts[0])
+            rest = square(rest) if is_size else build.power(rest, n)
+            return ONE if scale is ONE else build.power(scale, n), rest
+        if is_named(term, "norm") or term.op == "Abs":
+            scale, rest = self.split(parts[0])
+            return ONE if scale is ONE else make("Abs", scale), _over(term, rest)
+        if term.op == "exp" and parts[0].op == "add":
+            fixed = [it for it in parts[0].args if self.is_fixed(it)]
+            rest = build.add(*sorted((it for it in parts[0].args if it not in fixed), key=order))
+            return make("exp", build.add(*fixed)) if fixed else ONE, make("exp", rest)
+        if term.op == "sum":
+            scale, rest = self.split(parts[0])
+            if term.bound[0] not in scale.free and rest is not ONE:
+                return scale, rebuild(term, (rest, *parts[1:]))
+        return ONE, term
+
+    def multiplied_out(self, term: Term) -> Term:
+        return build.add(*self._summands(term))
+
+    def _summands(self, term: Term) -> list[Term]:
+        parts = operands(term)
+        if self.is_fixed(term) or mean_in(term):
+            return [term]
+        if term.op == "add":
+            found: list[Term] = []
+            for it in (it for part in parts for it in self._summands(part)):
+                contrary = it.args[0] if it.op == "neg" else build.neg(it)
+                found.remove(contrary) if contrary in found else found.append(it)
+            return found or [term]
+        if term.op in ("neg", "div", "sum", "trace", "transpose"):
+            return [rebuild(term, (it, *parts[1:])) for it in self._summands(parts[0])]
+        if term.op == "pow" and (n := rational_value(parts[1])) in (2, 3, 4):
+            is_size = n == 2 and (is_named(parts[0], "norm") or parts[0].op == "Abs")
+            base = operands(parts[0])[0] if is_size else parts[0]
+            term = make("dot", base, base) if base.shape and is_size else build.mul(*[base] * int(n or 0))
+            parts = term.args
+        if term.op == "mul" or _is_bilinear(term):
+            products = [_over(term, *chosen) for chosen in product(*map(self._summands, parts))]
+            if len(products) > _MAX_TERMS:
+                raise InputError("it has too many terms")
+            return products
+        if term.op == "exp":
+            pairs = map(self.split, self._summands(parts[0]))
+            return [make("exp", build.add(*(times(*pair) for pair in pairs)))]
+        if is_named(term, "Indicator") and (event := parts[0]).op in ("and", "or", "not") and event.args:
+            each = list(map(indicator, event.args))
+            if event.op == "and":
+                return self._summands(build.mul(*each))
+            return self._summands(
+                build.sub(1, each[0] if event.op == "not" else build.mul(*(build.sub(1, it) for it in each)))
+            )
+        return [term]
+
+    def stripped(self, term: Term) -> Term | None:
+        """What it is the mean of. A mean that stands in no linear place is fixed, and stays."""
+        return self._stripped(term) if self.is_fixed(term) else None
+
+    def _stripped(self, term: Term) -> Term:
+        if mean_in(term) == self.mean:
+            return term.args[1]
+        if (
+            not has_means(term)
+            or mean_in(term)
+            or any(x in tag.free for x in term.bound for tag in self.mean.tags)
+        ):
+            return term
+        parts = operands(term)
+        holding = [k for k, part in enumerate(parts) if has_means(part)]
+        if term.op in ("div", "sum", "trace", "transpose") or (term.op == "index" and parts[0].shape):
+            holding = [0]
+        elif _is_aggregate(term):
+            holding = [1]
+        elif term.op == "mul" or _is_bilinear(term):
+            holding = holding[-1:]
+        elif term.op not in ("add", "neg", "lambda"):
+            return term
+        return _over(term, *(self._stripped(it) if k in holding else it for k, it in enumerate(parts)))
+
+    def towered(self, term: Term) -> Term:
+        """With the same mean, and without the finer means in it."""
+        if not has_means(term) or self.is_fixed(term):
+            return term
+        if inner := next((it for it in _outermost(term) if self.randomness.is_coarser(self.mean, it)), None):
+            bare = Linearity(self.randomness, inner).stripped(term)
+            if bare is not None and bare is not term:
+                return self.towered(bare)
+        places = self.linear_in(term)
+        if any(x in tag.free for x in term.bound for tag in self.mean.tags):
+            return term
+        return _over(term, *(self.towered(it) if k in places else it for k, it in enumerate(operands(term))))
+
+
+def _outermost(term: Term) -> Iterable[Mean]:
+    if mean := mean_in(term):
+        return [mean]
+    return [it for part in operands(term) if has_means(part) for it in _outermost(part)]
+
+
+def _product(factors: Iterable[Term]) -> Term:
+    """Equal factors become a power, and exponentials one."""
+    counts, exponents = Counter[Term](), list[Term]()
+    for factor in (it for part in factors for it in (part.args if part.op == "mul" else (part,))):
+        n = rational_value(factor.args[1]) if factor.op == "pow" else None
+        if factor.op == "exp":
+            exponents += factor.args[0].args if factor.args[0].op == "add" else factor.args
+        elif n and n > 0 and n.denominator == 1:
+            counts[factor.args[0]] += int(n)
+        elif factor is not ONE:
+            counts[factor] += 1
+    found = [it if n == 1 or is_named(it, "Indicator") else build.power(it, n) for it, n in counts.items()]
+    found += [make("exp", build.add(*sorted(exponents, key=order)))] * bool(exponents)
+    return build.mul(*sorted(found, key=order))
+
+
+def tidy_events(term: Term) -> Term:
+    """An event that is defined by its indicator is that event."""
+    term = mapped(term, tidy_events)
+    is_event = term.op == "gt" and term.args[1] is build.ZERO and is_named(term.args[0], "Indicator")
+    return term.args[0].args[1] if is_event else term

@@ -1,0 +1,399 @@
+"""Which quantities a mean holds fixed. To take one for random is always safe, so that is the default.
+
+A symbol is fixed if the text or its name says so, or if it stands outside the mean; and not if it is said
+to be random, is all that a mean averages, or is defined by something of those kinds.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from math import inf
+from typing import NamedTuple
+
+from proofs_check.core.scalar.linear import linear_form, rational_value
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.manuscript.context.premises import Standing
+from proofs_check.manuscript.context.situation import Known
+from proofs_check.running.context.means.operators import (
+    BOUND,
+    Mean,
+    has_means,
+    is_list,
+    mean_in,
+    means_of,
+    operands,
+    relation_in,
+)
+from proofs_check.terms.binding import renamed_apart, substitute
+from proofs_check.terms.build import ZERO, sub
+from proofs_check.terms.tree import Term, subterms
+
+_RATE = r"alpha|beta|gamma|eta|lambda|mu|[abcp]"
+_CONSTANT = re.compile(
+    rf"(?:{_RATE}|delta|kappa|rho|[dhkmnqstKLT])(?:_\d+|_min|_max)?|\w+_((sub)?star|cal|inf|opt)"
+)
+_SCHEDULE = re.compile(rf"{_RATE}|Delta")
+_VARIABLE = re.compile(r"(?:[XYZ]|xi)(?:_.*)?")
+#: An estimate, or what is formed from a sample.
+_EMPIRICAL = re.compile(r".*_(?:hat|tilde|bar|[SDnm])(?:_.*)?|tau")
+_SLOPE = re.compile(r"^(?:grad|hess)_|_+$")
+_ROUNDS = 6
+
+
+class Leaf(NamedTuple):
+    symbol: Term
+    #: Under a sum, the last that it has.
+    indices: tuple[Term, ...] = ()
+
+
+def leaves(term: Term, *, inside: bool = False) -> Iterator[Leaf]:
+    """Those outside all means, or also those `inside`."""
+    return iter(_leaves(term, inside))
+
+
+@lru_cache(maxsize=1 << 13)
+def _leaves(term: Term, inside: bool) -> tuple[Leaf, ...]:
+    return tuple(dict.fromkeys(_found_in(term, inside)))
+
+
+def _found_in(term: Term, inside: bool) -> Iterator[Leaf]:
+    if mean_in(term):
+        yield from (leaf for arg in term.args[1:] if inside for leaf in leaves(arg, inside=True))
+        return
+    indices, base = list[Term](), term
+    while base.op == "index":
+        indices, base = [*base.args[1:], *indices], base.args[0]
+    if base.op == "var":
+        yield Leaf(base, tuple(indices) * (not base.shape))
+    for part in indices if base.op == "var" else operands(term):
+        for leaf in leaves(part, inside=inside):
+            if part is not term.args[0] or not term.bound:
+                yield leaf
+            elif leaf.symbol not in term.bound:
+                yield leaf._replace(indices=tuple(_last(index, term) for index in leaf.indices))
+
+
+def _last(index: Term, binder: Term) -> Term:
+    k = binder.bound[0]
+    rises = binder.op in ("sum", "product") and linear_form(index)[0].get(k) == 1
+    return substitute(index, {k: binder.args[2]}) if rises else index
+
+
+def offset(leaf: Leaf, time: Term | None) -> float | None:
+    gaps = (rational_value(sub(index, time)) for index in leaf.indices) if time else ()
+    return next((float(gap) for gap in gaps if gap is not None), None)
+
+
+def name_of(symbol: Term) -> str:
+    return _SLOPE.sub("", symbol.name)
+
+
+def is_operator(symbol: Term) -> bool:
+    """Such as `sup_over`, which the reader put for a sign."""
+    return symbol.name.rstrip("_").endswith("_over") or symbol.name.startswith(("member", "norm_"))
+
+
+def general_in(formula: Term) -> set[Term]:
+    return {x for it in subterms(formula) if it.op == "forall" for x in it.bound} - formula.free
+
+
+class Equation(NamedTuple):
+    head: Leaf
+    parts: tuple[Leaf, ...]
+    is_certain: bool
+
+    @property
+    def is_recursion(self) -> bool:
+        return any(it.symbol is self.head.symbol for it in self.parts)
+
+
+class Randomness:
+    """`notions` has what the text says of random quantities, `called` the names that it calls random, and
+    `tied` those that occur together in a formula that was not read."""
+
+    def __init__(
+        self,
+        goal: Term,
+        known: Sequence[Known],
+        notions: Sequence[Term],
+        called: Collection[str],
+        tied: Sequence[frozenset[str]],
+    ) -> None:
+        self.goal, self.known, self.notions, self.tied = goal, known, notions, tied
+        self.equations = [it for premise in known for it in _equations(premise)]
+        self.states = {it.head.symbol for it in self.equations if it.is_recursion}
+        formulas = [goal, *(it.formula for it in known)]
+        self.leaves = {leaf for it in formulas for leaf in leaves(it, inside=True)}
+        subjects = (
+            x
+            for it in notions
+            if it.args[0].name != "measurable"
+            for x in it.args[1 : 2 if it.args[0].name.startswith("sim") else None]
+        )
+        self.said = {leaf.symbol for x in subjects for leaf in list(leaves(x))[:1]}
+        self.said |= {leaf.symbol for leaf in self.leaves if name_of(leaf.symbol) in called}
+        self._bounded = {
+            side
+            for it in known
+            if is_comparison(it.formula) and it.formula.op in ("lt", "gt") and not has_means(it.formula)
+            for side, other in (it.formula.args, it.formula.args[::-1])
+            if side.op == "var" and not other.free
+        }
+        events = (it for _, operand in means_of(goal) for it in subterms(operand) if is_comparison(it))
+        self._bounded |= {x for it in events for x in it.args[1].free if x.name.endswith("epsilon")}
+        self._weighed: dict[object, _Weighing] = {}
+        self._fixed: dict[tuple[Mean, Term], bool] = {}
+
+    def looks_random(self, symbol: Term) -> bool:
+        result = symbol.sort.result or symbol.sort
+        is_named = _VARIABLE.fullmatch(symbol.name) and not symbol.name.endswith("_cal")
+        return symbol in self.said or bool(is_named and len(result.shape) < 2)
+
+    def looks_constant(self, symbol: Term) -> bool:
+        name, kind = symbol.name.rstrip("_"), symbol.sort.kind
+        if self.looks_random(symbol) or _EMPIRICAL.fullmatch(name):
+            return False
+        if kind == "sequence":
+            return bool(_SCHEDULE.fullmatch(name))
+        is_named = _CONSTANT.fullmatch(name) and (not symbol.shape or "_" in name or name == "mu")
+        return bool(kind in ("integer", "function") or is_named or symbol in self._bounded)
+
+    def is_start(self, leaf: Leaf) -> bool:
+        """The first point of a recursion."""
+        values = [rational_value(it) for it in leaf.indices]
+        has_zero = any(it.symbol is leaf.symbol and ZERO in it.indices for it in self.leaves)
+        return leaf.symbol in self.states and leaf.symbol not in self.said and values == [1 - has_zero]
+
+    def under(self, mean: Mean) -> _Weighing:
+        if mean.kind not in self._weighed:
+            self._weighed[mean.kind] = _Weighing(self, Mean() if mean.is_on_event else mean)
+        return self._weighed[mean.kind]
+
+    def is_fixed(self, mean: Mean, term: Term) -> bool:
+        if (mean, term) not in self._fixed:
+            self._fixed[mean, term] = self._is_fixed(mean, term)
+        return self._fixed[mean, term]
+
+    def _is_fixed(self, mean: Mean, term: Term) -> bool:
+        if mean.form == "given" and term in mean.tags:
+            return True
+        if inner := mean_in(term):
+            return self._holds_mean(mean, inner, term)
+        if has_means(term) or (mean.form == "given" and not term.bound and term.op not in ("var", "index")):
+            term = renamed_apart(term, mean.tags) if term.bound else term
+            return all(self.is_fixed(mean, it) for it in operands(term))
+        return all(self.under(mean).holds(leaf, mean) for leaf in leaves(term))
+
+    def _holds_mean(self, mean: Mean, inner: Mean, term: Term) -> bool:
+        if inner == mean or self.is_coarser(inner, mean):
+            return True
+        if (
+            mean.form == inner.form == "drawn"
+            and mean.tags[1:] == inner.tags[1:]
+            and mean.tags[0].name.endswith(BOUND)
+        ):
+            return mean.tags[0] not in term.free
+        return all(self.under(mean).holds(leaf, mean) for leaf in leaves(term, inside=True))
+
+    def is_coarser(self, mean: Mean, other: Mean) -> bool:
+        """Whether `other` is given all that `mean` is. An event is no condition of this kind."""
+        if mean == Mean():
+            values = all(self._is_value(tag) for tag in other.tags)
+            return (
+                other.form == "at"
+                or (other.form == "over" and bool(other.time))
+                or (other.form == "given" and values)
+            )
+        if mean.kind != other.kind or not mean.time or not other.time:
+            return False
+        grows = all(tag.is_integer if tag.op != "index" else _is_algebra(tag) for tag in mean.tags)
+        return grows and (rational_value(sub(other.time, mean.time)) or 0) > 0
+
+    def _is_value(self, tag: Term) -> bool:
+        symbol = next(leaves(tag), Leaf(tag)).symbol
+        is_plain = tag.op in ("var", "index") and not tag.is_integer
+        return is_list(tag) or (
+            is_plain and (_is_algebra(tag) or symbol in self.states or self.looks_random(symbol))
+        )
+
+
+def _is_algebra(tag: Term) -> bool:
+    return (tag.args[0] if tag.op == "index" else tag).name.rstrip("_") in ("F_cal", "F_scr", "H_cal", "F")
+
+
+def _equations(premise: Known) -> Iterator[Equation]:
+    relation = relation_in(premise.formula)
+    is_member = relation.op == "apply" and relation.args[0].name.startswith("member")
+    if premise.source.standing is not Standing.LINE and (relation.op == "eq" or is_member):
+        left, right = relation.args[-2:]
+        general = general_in(premise.formula)
+        if left.op in ("var", "index", "apply") and not has_means(left):
+            totals = {it for it in subterms(right) if mean_in(it) == Mean()}
+            parts = leaves(right, inside=has_means(right) and not totals)
+            is_certain = premise.source.standing is Standing.GIVEN and bool(premise.source.head)
+            yield Equation(
+                next(leaves(left)), tuple(it for it in parts if it.symbol not in general), is_certain
+            )
+
+
+class _Weighing:
+    """For one kind of mean. A symbol is fixed up to some offset from its time, or moves from one on."""
+
+    def __init__(self, text: Randomness, mean: Mean) -> None:
+        self.text, self.mean, self.is_timed = text, mean, mean.time is not None
+        self.stated: dict[Term, float] = {}
+        self.outside: dict[Term, float] = {}
+        self.moving: dict[Term, float] = {}
+        #: The symbols that had to be taken for what one of its means averages.
+        self.averaged: set[Term] = set()
+        averaged = []
+        for formula, is_given in ((text.goal, False), *((it.formula, _is_given(it)) for it in text.known)):
+            own = [it for it in means_of(formula) if it[0].kind == mean.kind] if has_means(formula) else []
+            general = general_in(formula) if own else set()
+            averaged += [(it, operand, general) for it, operand in own]
+            if own and (times := {it.time for it, _ in own}) and len(times) == 1:
+                self._note(relation_in(formula), own[0][0], general, is_given=is_given)
+        self._start()
+        averaged.sort(key=lambda it: (all(x.is_integer for x in it[2]), len(it[1].free)))
+        for is_last in (False, True):
+            for it, operand, general in averaged:
+                parts = [leaf for leaf in leaves(operand) if leaf.symbol not in general]
+                is_own = not has_means(operand) and not any(map(text.looks_random, general & operand.free))
+                self._blame(
+                    [x for x in parts if is_last or x.symbol not in text.states],
+                    it,
+                    needed=is_last and is_own,
+                )
+            self._spread()
+
+    def _note(self, relation: Term, mean: Mean, general: set[Term], *, is_given: bool) -> None:
+        """What stands opposite a mean, in a given, is as fixed as that is."""
+        is_pure = any(
+            has_means(side) and all(self.text.looks_constant(it.symbol) for it in leaves(side))
+            for side in relation.args
+        )
+        table = self.stated if is_given and is_pure and self.is_timed else self.outside
+        for leaf in (it for it in leaves(relation) if it.symbol not in general):
+            reach = offset(leaf, mean.time) if leaf.indices and self.is_timed else inf
+            is_data = leaf.symbol not in self.text.states and all(it.free for it in leaf.indices)
+            if (
+                reach is None
+                and is_data
+                and all(it.free.isdisjoint(mean.tags[0].free) for it in leaf.indices)
+            ):
+                self.outside[leaf.symbol] = inf
+            elif reach is not None:
+                table[leaf.symbol] = max(reach, table.get(leaf.symbol, -inf))
+
+    def _start(self) -> None:
+        text, mean = self.text, self.mean
+        is_partial = mean.form in ("over", "drawn") and not (self.is_timed and mean.tags[0].op != "index")
+        for leaf in text.leaves if not is_partial else ():
+            if text.looks_random(leaf.symbol) and not (self.is_timed and leaf.symbol in text.states):
+                self.moving[leaf.symbol] = 0 if self.is_timed and leaf.indices else -inf
+        others = {it for x in (text.goal, *(it.formula for it in text.known)) for it, _ in means_of(x)}
+        # What any mean averages is random.
+        for other in (it for it in others if mean == Mean() and it.kind != mean.kind):
+            self.moving |= dict.fromkeys(text.under(other).averaged, -inf)
+        drawn = mean.tags if mean.form.startswith(("over", "drawn")) else ()
+        drawn = tuple(it for it in drawn if it.name.endswith(BOUND)) or drawn
+        for tag in drawn if not self.is_timed or mean.tags[0].op == "index" else ():
+            for leaf in (it for it in leaves(tag) if it.symbol is tag or not it.symbol.is_integer):
+                if leaf.symbol.sort.kind != "function":
+                    self.moving[leaf.symbol] = 0 if self.is_timed else -inf
+                    # Such as `L_S`, and the entries `sigma_i` of `sigma`.
+                    kin = (it.symbol for it in text.leaves if it.symbol is not leaf.symbol)
+                    self.moving |= {x: -inf for x in kin if name_of(leaf.symbol) in x.name.split("_")}
+        self.stated |= {tag: inf for tag in mean.tags if mean.form == "given" and tag.op == "var"}
+        for said in (it for it in text.notions if it.args[0].name == "measurable" and mean.form == "given"):
+            algebra = Mean("given", said.args[2:])
+            if said.args[1].op in ("var", "index") and algebra.kind == mean.kind:
+                leaf = next(leaves(said.args[1]))
+                reach = offset(leaf, algebra.time) if leaf.indices else None if self.is_timed else inf
+                if reach is not None:
+                    self.stated[leaf.symbol], self.moving[leaf.symbol] = reach, reach + 1
+
+    def _move(self, symbol: Term, start: float) -> None:
+        start = max(start, self.stated.get(symbol, -inf) + 1)
+        self.moving[symbol] = min(start, self.moving.get(symbol, inf))
+
+    def _blame(self, parts: list[Leaf], mean: Mean, *, needed: bool) -> None:
+        """Those that nothing holds fixed. No one averages a constant, so one may be `needed` anyway."""
+        found = [it for it in parts if not self.holds(it, mean)]
+        is_settled = any(
+            (it.symbol in self.stated and it.symbol.sort.kind != "function")
+            or it.symbol in self.moving
+            or (mean.form == "given" and it.symbol in mean.tags)
+            for it in parts
+        )
+        if needed and not found and not is_settled:
+            free = [it for it in parts if not it.symbol.name.endswith(BOUND) and not is_operator(it.symbol)]
+            values = [it for it in free if not it.symbol.is_integer] or free
+            found = (
+                [it for it in values if not self.text.looks_constant(it.symbol)]
+                or [it for it in values if it.symbol not in self.outside]
+                or values
+            )
+            self.averaged.update(it.symbol for it in found)
+        for leaf in found:
+            start = offset(leaf, mean.time) if leaf.indices and self.is_timed else -inf
+            start = -inf if start is None and needed and leaf.symbol in self.averaged else start
+            if start is not None and not (mean.form == "given" and start == 0 and leaf.symbol in self._tags):
+                self._move(leaf.symbol, start)
+
+    @cached_property
+    def _tags(self) -> set[Term]:
+        return {leaf.symbol for tag in self.mean.tags for leaf in leaves(tag)}
+
+    def _spread(self) -> None:
+        """What is defined by something that moves, moves too."""
+        text = self.text
+        for _ in range(_ROUNDS):
+            before = dict(self.moving)
+            for head, parts, _ in text.equations:
+                for part in (it for it in parts if it.symbol in self.moving and not text.is_start(it)):
+                    lags = (offset(part, index) for index in head.indices)
+                    lag = next((it for it in lags if it is not None), inf)
+                    if self.moving[part.symbol] < inf and (head.symbol is not part.symbol or lag > 0):
+                        self._move(head.symbol, self.moving[part.symbol] - lag)
+                if head.symbol in self.moving and not self.is_timed and not text.is_start(head):
+                    self._blame(list(parts), self.mean, needed=True)
+            names = {name_of(x) for x in self.moving}
+            doubted = {name for tie in text.tied if tie & names for name in tie} - names
+            for leaf in (it for it in text.leaves if it.indices and name_of(it.symbol) in doubted):
+                self._move(leaf.symbol, -inf)
+            if before == self.moving:
+                break
+
+    def holds(self, leaf: Leaf, mean: Mean, seen: Iterable[Term] = ()) -> bool:
+        symbol, text = leaf.symbol, self.text
+        at = offset(leaf, mean.time)
+        place = inf if at is None else at
+        if symbol.name.endswith(BOUND):
+            return symbol not in mean.tags
+        if place <= self.stated.get(symbol, -inf) or text.is_start(leaf):
+            return True
+        is_outside = place <= self.outside.get(symbol, -inf)
+        if symbol in self.moving:
+            return place < self.moving[symbol] and (place <= 0 or is_outside)
+        definitions = [it for it in text.equations if it.head.symbol is symbol and it.is_certain]
+        return (
+            is_outside
+            or text.looks_constant(symbol)
+            or (
+                bool(definitions)
+                and symbol not in (*seen, *text.states, *text.said)
+                and all(
+                    not (self.is_timed and part.indices and not text.looks_constant(part.symbol))
+                    and self.holds(part, mean, (*seen, symbol))
+                    for it in definitions
+                    for part in it.parts
+                )
+            )
+        )
+
+
+def _is_given(premise: Known) -> bool:
+    return premise.source.standing is Standing.GIVEN

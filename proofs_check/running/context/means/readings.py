@@ -1,0 +1,275 @@
+"""Steps without means from which a step with means follows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from proofs_check.errors import InputError
+from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.situation import Known, Situation
+from proofs_check.running.context.instances import Occurrence, occurrences, with_plain_indices
+from proofs_check.running.context.means import laws
+from proofs_check.running.context.means.distributions import law_in
+from proofs_check.running.context.means.linearity import Linearity
+from proofs_check.running.context.means.normal import Basis, Normal
+from proofs_check.running.context.means.operators import (
+    Mean,
+    has_means,
+    mapped,
+    mean_in,
+    means_of,
+    relation_in,
+    within,
+)
+from proofs_check.running.context.means.randomness import general_in
+from proofs_check.running.context.means.text import Text
+from proofs_check.running.context.means.unknowns import Unknowns
+from proofs_check.terms import build
+from proofs_check.terms.binding import substitute
+from proofs_check.terms.build import bind, rebuild
+from proofs_check.terms.tree import Term, subterms
+
+_RELATIONS = ("le", "lt", "ge", "gt", "eq")
+_MAX_FACTS = 60
+#: Of all their formulas together.
+_MAX_SIZE = 800
+
+#: A premise about unknown numbers, the same with its means, and what that form rests on.
+Fact = tuple[Known, Term, Basis]
+
+
+@dataclass(eq=False)
+class Reading:
+    text: Text
+    situation: Situation
+    basis: Basis
+    #: What each premise's own rewriting rests on.
+    bases: list[tuple[Premise, Basis]] = field(default_factory=list)
+    #: How many means stand on one side only, and in no premise.
+    strangers: int = 0
+    #: It is about one outcome; or about random variables, so that a failing point is a model of the text.
+    is_pointwise: bool = False
+    is_exact: bool = False
+
+
+def situation_with(text: Text, statement: Term, known: list[Known], *new: Term) -> Situation:
+    """A law that was understood is unread no more."""
+    situation = text.situation
+    read = {it.source.key for it in text.notions if law_in(relation_in(it.formula))}
+    unread = [it for it in situation.unread if it.key not in read]
+    scope = situation.scope.with_variables(*new)
+    names = {x.name for x in situation.chance}
+    opaque = tuple(name for name in situation.uninterpreted if name not in names)
+    return replace(
+        situation,
+        statement=statement,
+        known=known,
+        unread=unread,
+        scope=scope,
+        uninterpreted=opaque,
+        chance=frozenset(),
+    )
+
+
+class Reader:
+    """With `in_full`, operands are multiplied out, and the text's definitions are put in."""
+
+    def __init__(self, text: Text, *, in_full: bool = False) -> None:
+        self.text, self.normal = text, Normal(text, in_full=in_full)
+        self.unknowns = Unknowns(text.randomness)
+        self.laws, self.most = text.laws, _MAX_SIZE // (1 + in_full)
+
+    def by_moments(self) -> Reading:
+        """Each mean is an unknown number, of which the premises and their means say something."""
+        text = self.text
+        goal, basis = self.normal(text.goal)
+        spoken = [text.goal, goal]
+        if self.normal.in_full:
+            spoken += (self.normal.unfolded(value, text.bounds) for _, value in means_of(text.goal))
+        terms = occurrences(spoken, text.variables)
+        facts = [*self._stated(terms), *self._averaged(terms)]
+        is_pointwise = not has_means(text.goal) or text.is_pointwise(text.goal)
+        plain = [it for it in text.known if not has_means(it.formula)]
+        plain = [it for it in plain if is_pointwise or not text.is_pointwise(it.formula)]
+        return self._reading(goal, basis, plain, facts, terms)
+
+    def by_outcomes(self) -> Reading | None:
+        """A relation that is linear in one mean follows from the same relation at every outcome."""
+        text, goal = self.text, self.text.goal
+        for mean in dict.fromkeys(mean for mean, _ in means_of(goal)) if goal.op in _RELATIONS else ():
+            linearity = Linearity(text.randomness, mean)
+            sides = [linearity.stripped(side) for side in goal.args]
+            if None not in sides and (bare := rebuild(goal, filter(None, sides))) is not goal:
+                break
+        else:
+            return None
+        bare, basis = self.normal(bare)
+        for side in goal.args:
+            basis.hold(text, mean, side)
+        terms = occurrences([bare, goal], text.variables)
+        facts = [it for it in self._stated(terms) if self._is_usable(it)]
+        plain = [
+            it if self._is_usable(it) else _possible(it) for it in text.known if not has_means(it.formula)
+        ]
+        # Where nothing is random, a failing point is a model of the text.
+        for known in (it for it in text.known if has_means(it.formula)):
+            with suppress(InputError):
+                plain.append(_possible(known._replace(formula=_certainly(known.formula))))
+        return replace(self._reading(bare, basis, plain, facts, terms), is_pointwise=True)
+
+    def _is_usable(self, known: Known) -> bool:
+        return self.text.is_sure(known.source) or not self.text.is_pointwise(known.formula)
+
+    def _stated(self, terms: list[Occurrence]) -> Iterator[Known]:
+        for known in (it for it in self.text.known if has_means(it.formula)):
+            general = general_in(known.formula)
+            if self.text.goal.op == "eq" and known.source.step and relation_in(known.formula).op != "eq":
+                continue
+            if all(x.is_integer for x in general):
+                yield known
+            with suppress(InputError):
+                found = self.text.instances(known.formula, terms, self.text.bounds) if general else ()
+                yield from (_derived(known, it) for it in found)
+
+    def _averaged(self, terms: list[Occurrence]) -> Iterator[Known]:
+        """The mean of each premise that holds at every outcome."""
+        text = self.text
+        means = list(dict.fromkeys(mean for it in terms if (mean := mean_in(it.term))))
+        # An equation seldom comes from inequalities.
+        wanted = ("eq",) if text.goal.op == "eq" else _RELATIONS
+        for known in sorted(text.known, key=lambda it: len(general_in(it.formula))) if means else ():
+            is_other = any(mean != it for mean, _ in means_of(known.formula) for it in means)
+            is_general = any(not x.is_integer for x in general_in(known.formula))
+            if relation_in(known.formula).op not in wanted or not text.is_sure(known.source):
+                continue
+            with suppress(InputError):
+                is_due = is_other or is_general or text.is_pointwise(known.formula)
+                for instance in text.instances(known.formula, terms, text.bounds) if is_due else ():
+                    yield from (
+                        _derived(known, it) for mean in means if (it := self._mean_of(mean, instance))
+                    )
+
+    def _mean_of(self, mean: Mean, formula: Term) -> Term | None:
+        randomness, relation, guards, inner = (
+            self.text.randomness,
+            relation_in(formula),
+            list[Term](),
+            formula,
+        )
+        while inner is not relation:
+            guards += inner.args[:1] if inner.op == "implies" else inner.args[1:]
+            inner = inner.args[inner.op == "implies"]
+        if not all(randomness.is_fixed(mean, it) for it in guards) or randomness.is_fixed(mean, relation):
+            return None
+        return within(
+            formula, lambda it: rebuild(it, (x if x is build.ZERO else mean.of(x) for x in it.args))
+        )
+
+    def _reading(
+        self, goal: Term, basis: Basis, plain: list[Known], facts: list[Known], terms: list[Occurrence]
+    ) -> Reading:
+        statement = self.unknowns(goal)
+        own = statement.free.intersection(self.unknowns.found.values())
+        reading = Reading(self.text, self.text.situation, basis)
+        found = self._near(self._normal(facts), statement)
+        said = {x for known, _, _ in found for x in known.formula.free}
+        spoken = [*terms, *occurrences([it for _, it, _ in found], self.text.variables)]
+        present = own | said
+        found += (
+            it for it in self._normal(list(self._laws(spoken))) if self._means_in(it[0].formula) <= present
+        )
+        found += self._starts(spoken)
+        said |= {x for it, _, _ in found if len(it.formula.free & own) > 1 for x in it.formula.free}
+        shared = frozenset.intersection(*(it.free for it in statement.args or [statement]))
+        reading.strangers = len(own - said - shared)
+        reading.bases = [(known.source, its) for known, _, its in found]
+        known = [*plain, *{it.formula: it for it, _, _ in found[::-1]}.values()]
+        reading.situation = situation_with(self.text, statement, known, *self.unknowns.found.values())
+        return reading
+
+    def _normal(self, facts: list[Known]) -> list[Fact]:
+        found, size = list[Fact](), 0
+        for known in list({it.formula: it for it in facts[::-1]}.values())[::-1][:_MAX_FACTS]:
+            if (size := size + sum(1 for _ in subterms(known.formula))) > self.most:
+                break
+            with suppress(InputError):
+                formula, basis = self.normal(known.formula)
+                if formula.free and len(set(relation_in(formula).args)) != 1:
+                    found.append((known._replace(formula=self.unknowns(formula)), formula, basis))
+        return found
+
+    def _means_in(self, formula: Term) -> frozenset[Term]:
+        return formula.free.intersection(self.unknowns.found.values())
+
+    def _near(self, facts: list[Fact], statement: Term) -> list[Fact]:
+        """Those that are tied to the step by their means, the closest first."""
+        wanted = own = self._means_in(statement)
+        if not own and not has_means(self.text.goal):
+            return facts[:_MAX_FACTS]
+        # The mean of a premise is of no use if it brings in a mean of which no other premise speaks.
+        for _ in range(3):
+            sources: dict[Term, set[object]] = defaultdict(set)
+            for known, _, _ in facts:
+                for mean in self._means_in(known.formula):
+                    sources[mean].add(known.source.key)
+            facts = [
+                it
+                for it in facts
+                if it[0].source.step
+                or it[0].source.head
+                or all(len(sources[x]) > 1 for x in self._means_in(it[0].formula) - own)
+            ]
+        near = [it for it in facts if not self._means_in(it[0].formula)]
+        for _ in range(3):
+            near += [it for it in facts if it not in near and it[0].formula.free & wanted]
+            wanted = wanted.union(*(self._means_in(it[0].formula) for it in near))
+        return near[:_MAX_FACTS]
+
+    def _laws(self, terms: list[Occurrence]) -> Iterator[Known]:
+        averaged = [
+            (mean, it.term.args[1], it.spans) for it in dict.fromkeys(terms) if (mean := mean_in(it.term))
+        ]
+        for mean, value, spans in averaged[:_MAX_FACTS]:
+            linearity = Linearity(self.text.randomness, mean)
+            with suppress(InputError):
+                is_order = self.text.goal.op != "eq"
+                found = [*laws.signs(mean, value), *(laws.inequalities(linearity, value) if is_order else ())]
+                for formula in found:
+                    for index, low, high in reversed(spans):
+                        formula = bind("forall", index, formula, low, high)
+                    yield Known(formula, self.laws)
+                if value.op in ("mul", "dot") and not spans:
+                    # The text may well mean these to be independent.
+                    apart = rebuild(value, map(mean.of, value.args))
+                    yield _possible(Known(build.eq(mean.of(value), apart), self.laws))
+
+    def _starts(self, terms: list[Occurrence]) -> Iterator[Fact]:
+        """The first member of a sequence of means may be the mean of something fixed."""
+        for term, spans in dict.fromkeys(it for it in terms if mean_in(it.term) and len(it.spans) == 1):
+            index, first, _ = spans[0]
+            start, basis = self.normal(substitute(term, {index: first}))
+            if not has_means(start) and self.normal(term)[0] is term:
+                member = with_plain_indices(
+                    substitute(self.unknowns(term, frozenset([index])), {index: first})
+                )
+                yield Known(build.eq(member, start), self.laws), start, basis
+
+
+def _derived(known: Known, formula: Term) -> Known:
+    """It defines no symbol, whatever its premise does."""
+    return known._replace(
+        formula=formula, source=replace(known.source, head="") if known.source.head else known.source
+    )
+
+
+def _possible(known: Known) -> Known:
+    return known._replace(source=replace(known.source, standing=Standing.POSSIBLE, head=""))
+
+
+def _certainly(term: Term) -> Term:
+    if not has_means(term):
+        return term
+    return _certainly(term.args[1]) if mean_in(term) else mapped(term, _certainly)

@@ -1,0 +1,140 @@
+"""What follows from how things are drawn: an index with given chances, and independent quantities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+from proofs_check.core.scalar.linear import rational_value
+from proofs_check.manuscript.context.hearsay import Draw
+from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.situation import Known
+from proofs_check.running.context.means.operators import Mean, has_means, relation_in
+from proofs_check.running.context.means.randomness import Leaf, leaves
+from proofs_check.running.context.means.text import Text
+from proofs_check.terms import build
+from proofs_check.terms.binding import fresh, replace
+from proofs_check.terms.tree import INTEGER, Term, subterms
+
+#: The instances of a premise at a term.
+Ground = Callable[[Known, Term], list[Term]]
+
+
+def over_an_index(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | None:
+    """A sum with the same mean, in which the index that is drawn does not occur."""
+    for index in (it for it in subterms(value) if it.is_integer and it.op in ("var", "index")):
+        leaf = next(leaves(index))
+        draw = text.draws.get(leaf.symbol.name.rstrip("_"))
+        if not draw or not index.free <= value.free or text.randomness.is_fixed(mean, index):
+            continue
+        j = fresh("j", INTEGER, value, *text.variables)
+        body, finer = replace(value, {index: j}), Mean("over", (index,))
+        if (mean == Mean() or mean == finer or mean.time) and _is_unmoved(text, draw, (mean, finer), body, j):
+            for weight, low, high in _chances(text, draw, j, index):
+                source = Premise(Standing.GIVEN, draw.at, f"how {index} is drawn", frozenset())
+                return build.bind("sum", j, build.mul(weight, body), low, high), Known(build.TRUE, source)
+    return None
+
+
+def _is_unmoved(text: Text, draw: Draw, means: tuple[Mean, Mean], body: Term, j: Term) -> bool:
+    """Whether the rest is settled before the index is drawn. What the index picks from is."""
+    (mean, finer), randomness = means, text.randomness
+    drawn = next(leaves(finer.tags[0])).symbol
+    if has_means(body) or (mean.time and finer.time and mean.time is not finer.time):
+        return False
+    if draw.is_apart and mean == Mean():
+        return drawn not in body.free and all(
+            it.symbol is not drawn for x in randomness.equations for it in x.parts
+        )
+    own, others = randomness.under(finer), randomness.under(mean)
+    return all(
+        others.holds(it, mean)
+        or (finer.time and own.holds(it, finer))
+        or (j in it.indices and it.symbol not in own.moving and not randomness.looks_random(it.symbol))
+        for it in leaves(body)
+    )
+
+
+def _chances(text: Text, draw: Draw, j: Term, index: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """The chance of j, and its limits. Weights have those of a sum over them."""
+    if not draw.weight:
+        size = next((x for x in text.variables if x.name == draw.size), build.var(draw.size, INTEGER))
+        ends = (build.ONE, size) if draw.first else (build.ZERO, build.sub(size, 1))
+        yield from [(build.div(1, size), *ends)] * size.is_integer
+        return
+    for total in subterms(text.goal, *(it.formula for it in text.known)):
+        is_whole = total.op == "sum" and total.args[1] is build.ONE and total.args[2].op == "var"
+        for weight in subterms(total.args[0]) if is_whole else ():
+            if weight.op == "index" and weight.args[1:] == total.bound:
+                leaf = next(leaves(weight))
+                if leaf.symbol.name.rstrip("_") == draw.weight and leaf.indices[:-1] in ((), index.args[1:]):
+                    yield build.make("index", weight.args[0], j), *total.args[1:]  # type: ignore[misc]
+
+
+def independence_in(text: Text, mean: Mean, product: Term, ground: Ground) -> Known | None:
+    """The premise by which its two factors are independent."""
+    if (
+        product.op not in ("mul", "dot")
+        or len(product.args) != 2
+        or mean.form not in ("", "over")
+        or mean.time
+    ):
+        return None
+    first, second = (_moving(text, mean, it) for it in product.args)
+    if any(it.op in ("sum", "product") for it in subterms(product)) or not first or not second:
+        return None
+    for known, members in _independent(text):
+        if len(members) > 1:
+            listed = (dict.fromkeys(next(leaves(it)) for it in x.args[1:]) for x in ground(known, product))
+            pairs = (({a}, {b}) for it in listed for a, b in combinations(it, 2))
+            if any(pair in ((first, second), (second, first)) for pair in pairs):
+                return known
+        elif _is_fresh(text, members[0], first, second) or _is_fresh(text, members[0], second, first):
+            return known
+    return None
+
+
+def fresh_noise_in(text: Text, mean: Mean, value: Term) -> Known | None:
+    """The premise by which the past tells nothing of it."""
+    moving = _moving(text, mean, value)
+    if not mean.time or len(moving) != 1 or moving != _moving(text, Mean(), value):
+        return None
+    if any(it.op in ("sum", "product") for it in subterms(value)):
+        return None
+    leaf, drives = (
+        moving.pop(),
+        {it.symbol for x in text.randomness.equations if x.is_recursion for it in x.parts},
+    )
+    noises = (it for it, members in _independent(text) if [x.symbol for x in members] == [leaf.symbol])
+    gap = rational_value(build.sub(leaf.indices[0], mean.time)) if leaf.indices else None
+    # The past is that of the recursion which it drives.
+    is_next = gap is not None and gap >= 0 and leaf.symbol in drives
+    return next(noises, None) if is_next and text.randomness.is_coarser(Mean(), mean) else None
+
+
+def _moving(text: Text, mean: Mean, value: Term) -> set[Leaf]:
+    return {it for it in leaves(value, inside=True) if not text.randomness.under(mean).holds(it, mean)}
+
+
+def _independent(text: Text) -> Iterator[tuple[Known, list[Leaf]]]:
+    for known in (it for it in text.notions if it.source.standing is Standing.GIVEN):
+        name, *members = relation_in(known.formula).args
+        if name.name in ("independent", "iid") and all(it.op in ("var", "index") for it in members):
+            yield known, [next(leaves(it)) for it in members]
+
+
+def _is_fresh(text: Text, family: Leaf, noise: set[Leaf], others: set[Leaf]) -> bool:
+    """One member of an independent family, beside other members, or iterates that earlier members drive."""
+    (own, *more), randomness = noise, text.randomness
+    if more or own.symbol is not family.symbol or len(own.indices) != 1:
+        return False
+    finer, total = Mean("over", (build.make("index", own.symbol, *own.indices),)), randomness.under(Mean())
+
+    def is_apart(leaf: Leaf) -> bool:
+        if leaf.symbol is own.symbol:
+            return len(leaf.indices) == 1 and bool(rational_value(build.sub(*leaf.indices, *own.indices)))
+        rules = [it for it in randomness.equations if it.head.symbol is leaf.symbol and it.is_recursion]
+        drivers = {it.symbol for rule in rules for it in rule.parts if not total.holds(it, Mean())}
+        return drivers == {leaf.symbol, own.symbol} and randomness.under(finer).holds(leaf, finer)
+
+    return all(map(is_apart, others))

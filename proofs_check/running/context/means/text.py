@@ -1,0 +1,282 @@
+"""What the text gives a step with means: its premises, and which of them hold at every outcome."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+
+from proofs_check.core.scalar.ranges import Ranges, is_comparison
+from proofs_check.errors import InputError
+from proofs_check.manuscript.context.chance import NOTIONS
+from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.setting import StepSetting
+from proofs_check.manuscript.context.situation import Known, Situation
+from proofs_check.manuscript.tokens import Token
+from proofs_check.running.context.instances import Occurrence, definition_in, instances_of, plain_index
+from proofs_check.running.context.means.distributions import law_in, law_of, moments_of
+from proofs_check.running.context.means.operators import (
+    BOUND,
+    Mean,
+    has_means,
+    mapped,
+    mean_in,
+    means_of,
+    relation_in,
+    uniform,
+    within,
+)
+from proofs_check.running.context.means.peeling import peeled
+from proofs_check.running.context.means.randomness import Randomness, general_in, leaves, offset
+from proofs_check.running.context.selection import is_bound, usual_bounds
+from proofs_check.terms import build
+from proofs_check.terms.binding import substitute
+from proofs_check.terms.build import conjuncts, make, rebuild, var
+from proofs_check.terms.tree import INTEGER, TRUTH, Sort, Term, subterms, variables
+
+_SPACE = re.compile(r"\\mathbb\{?R\}?\^\{?([a-z])\}?$")
+_IDENTITY = re.compile(r"I\}?_\{?([a-z])")
+_PAST = "a mean beside an iterate is taken given the past"
+
+
+class Text:
+    """Raises `InputError` if the step's own means cannot be read."""
+
+    def __init__(self, setting: StepSetting, situation: Situation) -> None:
+        self.setting, self.situation = setting, situation
+        self.goal = uniform(situation.statement, situation.chance)
+        self.known: list[Known] = []
+        #: What is said of dependence and of laws.
+        self.notions: list[Known] = []
+        #: What the step in this form rests on.
+        self.supposed: list[str] = []
+        self.rests_on: list[Known] = []
+        self.laws = Premise(Standing.GIVEN, setting.goal.at, "the laws of expectations", frozenset())
+        for known in situation.known:
+            with suppress(InputError):
+                self._take(known)
+        for name, said in setting.index.hearsay.averages.items():
+            with suppress(InputError):
+                self._take_average(name, *said)
+        for mean in dict.fromkeys(mean for mean, _ in means_of(self.goal)):
+            is_drawn = mean.form == "drawn" and len(mean.tags) == 2 and mean.tags[0].name.endswith(BOUND)
+            if is_drawn and (law := law_of(*mean.tags)):
+                self.known += (Known(it, self.laws) for it in moments_of(law, mean) if has_means(it))
+        tags = {tag for mean, _ in means_of(self.goal) for tag in mean.tags if tag.sort.kind == "sequence"}
+        self.supposed += sorted(f"a mean over some {it} is one over all" for it in tags)
+        self.ground = [
+            it for it in self.known if it.source.standing is Standing.GIVEN and is_bound(it.formula)
+        ]
+        self.counts = [it for it in self.ground if all(x.is_integer for x in it.formula.free)]
+        self.usual = [it for it in usual_bounds(situation) if all(x.is_integer for x in it.free)]
+        self.bounds = (*(it.formula for it in self.counts), *self.usual)
+        self.variables = variables(self.goal, *(it.formula for it in self.known))
+        self.draws = setting.index.hearsay.draws_at(max(setting.moment.times))
+        self.randomness = self._randomness()
+        self._given_the_past()
+
+    def _take(self, known: Known) -> None:
+        formula = known.formula
+        definitions = [definition_in(it) for it in known.definitions]
+        if None in definitions:
+            return
+        for _ in definitions:
+            formula = substitute(formula, dict(filter(None, definitions)))
+        known = known._replace(formula=uniform(formula, self.situation.chance), definitions=())
+        said = relation_in(known.formula)
+        if said.op == "apply" and said.args[0].name.rstrip("_") in (*NOTIONS, "sim"):
+            self.notions.append(known)
+            if law := law_in(said):
+                source = replace(known.source, head="")
+                for fact in moments_of(law, Mean(), self._size(known)):
+                    formula = within(known.formula, {said: fact}.__getitem__)
+                    self.known.append(known._replace(formula=formula, source=source))
+        elif not any(x in self.situation.chance for x in known.formula.free):
+            self.known.append(known)
+
+    def _size(self, known: Known) -> Term | None:
+        """The d of `N(0, I_d)`, or of the one `R^d` that is spoken of."""
+        spaces = {x for it in self.setting.givens for x in _SPACE.findall(it.text)}
+        names = _IDENTITY.findall(known.source.text) or [*spaces]
+        size = self.situation.scope.variables.get(names[0]) if len(names) == 1 else None
+        return size if size and size.sort.is_scalar else None
+
+    def _take_average(self, name: str, at: Token, listed: str, count: str) -> None:
+        """The `\\bar X` that is called the average of `X_1, ..., X_n`."""
+        formulas = (self.goal, *(it.formula for it in (*self.known, *self.notions)))
+        spoken = {
+            (it.symbol.name.rstrip("_"), len(it.indices)): it
+            for x in formulas
+            for it in leaves(x, inside=True)
+        }
+        own, member = spoken.get((name, 0)) or spoken.get((name, 1)), spoken.get((listed, 1))
+        if not (own and member) or any(it.head.startswith(name + "[") for it in self.setting.givens):
+            return
+        size, i = var(count, INTEGER), var("i", INTEGER)
+        if own.indices in ((), (size,)):
+            whole = {var(count): size}
+            self.goal = substitute(self.goal, whole)
+            self.known = [it._replace(formula=substitute(it.formula, whole)) for it in self.known]
+            head = make("index", own.symbol, size) if own.indices else own.symbol
+            value = build.div(build.bind("sum", i, make("index", member.symbol, i), 1, size), size)
+            source = Premise(Standing.GIVEN, at, f"{head} == {value}", frozenset([name]))
+            self.known += (
+                Known(build.eq(head, value), replace(source, head=f"{name}[]")),
+                Known(build.ge(size, 1), source),
+            )
+
+    def narrowed(self) -> Text:
+        """With a plainer step from which this one follows."""
+        plain = [it for it in self.ground if not self.is_pointwise(it.formula)]
+        bounds = Ranges((*(it.formula for it in plain), *self.bounds))
+        goal, ranges = peeled(self.goal, bounds, self.variables)
+        if goal is self.goal:
+            return self
+        text = copy(self)
+        text.goal, text.bounds, text.variables = (
+            goal,
+            (*self.bounds, *ranges),
+            variables(*self.variables, goal),
+        )
+        text.known = [*self.known, *(Known(it, self.laws) for it in ranges)]
+        gone = self.goal.free - goal.free
+        text.rests_on = [*self.rests_on, *(it for it in plain if it.formula.free & gone)]
+        text.supposed = [*self.supposed, *(str(it) for it in self.usual if it.free & gone)]
+        return text
+
+    def _randomness(self) -> Randomness:
+        situation = self.situation
+        declared = (x.name for x in situation.scope.variables.values() if x.random)
+        read = {it.source.key for it in situation.known}
+        tied = [it.names for it in situation.unread if it.key not in read and "=" in it.text]
+        notions = [it.formula for it in self.notions if it.source.standing is Standing.GIVEN]
+        doubted = (it.formula for it in self.notions if relation_in(it.formula).args[0].name != "measurable")
+        called = {*self.setting.index.hearsay.random, *self.draws, *declared}
+        called |= {
+            leaf.symbol.name
+            for it in doubted
+            if it not in notions
+            for leaf in list(leaves(relation_in(it).args[1]))[:1]
+        }
+        return Randomness(self.goal, self.known, list(map(relation_in, notions)), called, tied)
+
+    def _given_the_past(self) -> None:
+        """After `E[g_t] = \\nabla f(x_t)`, where x_t is random, an E beside an iterate is conditional."""
+        total = Mean()
+        loose = [it for it in self.known if any(mean == total for mean, _ in means_of(it.formula))]
+        moving = self.randomness.under(total).moving if loose else {}
+        lags: dict[Term, float] = {}
+        for known in (it for it in loose if it.source.standing is Standing.GIVEN):
+            relation, times = relation_in(known.formula), _times_in(known.formula)
+            if len(times) == 1 and relation.op in ("eq", "le") and mean_in(relation.args[0]):
+                inside = {it.symbol for it in leaves(relation.args[0].args[1])}
+                for leaf in leaves(relation.args[1]):
+                    is_iterate = leaf.symbol in self.randomness.states or leaf.symbol not in inside
+                    if leaf.symbol in moving and is_iterate and (lag := offset(leaf, times[0])) is not None:
+                        lags.setdefault(leaf.symbol, lag)
+        if not lags:
+            return
+
+        def time_of(formula: Term) -> Term | None:
+            outside = (it for it in leaves(relation_in(formula)) if it.symbol in lags and it.indices)
+            found = {plain_index(build.sub(it.indices[0], int(lags[it.symbol]))) for it in outside}
+            is_clear = len(found) == 1 and not any(it.op == "sum" for it in subterms(formula))
+            return next((it for it in found if it.free), None) if is_clear else None
+
+        def is_averaged(value: Term, time: Term) -> bool:
+            """A mean of what the past holds is a total one."""
+            unknown = (it for it in leaves(value) if it.symbol in moving)
+            return any(it.symbol not in lags or (offset(it, time) or 0) > lags[it.symbol] for it in unknown)
+
+        def at(formula: Term, time: Term | None) -> Term | None:
+            def visit(term: Term) -> Term:
+                new = mapped(term, visit)
+                return Mean("at", (time,)).of(new.args[1]) if time and mean_in(term) == total else new
+
+            values = [value for mean, value in means_of(formula) if mean == total]
+            return visit(formula) if time and values and all(is_averaged(it, time) for it in values) else None
+
+        goal = at(self.goal, time_of(self.goal))
+        for known in loose:
+            own, times = time_of(known.formula), _times_in(known.formula)
+            is_given = known.source.standing is not Standing.LINE
+            if found := at(
+                known.formula, own or (times[0] if goal and is_given and len(times) == 1 else None)
+            ):
+                self.known.append(known._replace(formula=found, source=replace(known.source, head="")))
+                if own and not self.is_pointwise(self.goal):
+                    self.known.remove(known)
+        self.goal = goal or self.goal
+        self.supposed.append(_PAST)
+        self.randomness = self._randomness()
+
+    def unfolded(self) -> Text:
+        """With each symbol that is defined as a mean put in, also in the premises."""
+        given = (it for it in self.known if it.source.standing is Standing.GIVEN and it.source.head)
+        found = {it: definition_in(it.formula, self.bounds) for it in given if has_means(it.formula)}
+        text = copy(self)
+        for known, value in [*found.items()] * 2:
+            if value and value[0] in text.goal.free:
+                text.goal, text.rests_on = substitute(text.goal, dict([value])), [*text.rests_on, known]
+                others = (it for it in text.known if it.source is not known.source)
+                text.known = [it._replace(formula=substitute(it.formula, dict([value]))) for it in others]
+        if text.goal is self.goal:
+            return self
+        text.randomness = text._randomness()
+        return text
+
+    def is_pointwise(self, formula: Term) -> bool:
+        """Whether it speaks of one outcome."""
+        general = general_in(formula)
+        means = {mean for mean, _ in means_of(self.goal)}
+        own = [leaf for leaf in leaves(formula) if leaf.symbol not in general]
+        return not all(self.randomness.under(mean).holds(leaf, mean) for mean in means for leaf in own)
+
+    def is_sure(self, source: Premise) -> bool:
+        """Not so a case, what is shown within it, and what the text may say of an event only."""
+        is_line = source.standing is Standing.LINE
+        cases = (it for it in self.known if it.source.is_case and it.source.born < source.born)
+        if source.is_case or (is_line and any(self.is_pointwise(it.formula) for it in cases)):
+            return False
+        is_definition = bool(source.head) and not is_line
+        is_setting = not is_line and source.block is None
+        hearsay = self.setting.index.hearsay
+        return is_definition or is_setting or not hearsay.may_be_on_an_event(source.at, source.block)
+
+    def instances(self, formula: Term, terms: list[Occurrence], bounds: Sequence[Term]) -> Iterator[Term]:
+        """What holds of a mean at each fixed value need not hold at a random one."""
+        general = sorted(general_in(formula), key=str)
+        averaged = [x for x in general if any(x in value.free for _, value in means_of(formula))]
+        if has_means(formula) and not self.is_pointwise(self.goal):
+            averaged = [x for x in averaged if not self.randomness.looks_random(x)]
+        if not averaged:
+            yield from instances_of(formula, terms, tuple(filter(is_comparison, bounds)))
+            return
+        mark = var("fixed:", Sort("function", arguments=tuple(x.sort for x in averaged), result=TRUTH))
+        marked = _guarded(formula, make("apply", mark, *averaged))
+        for found in instances_of(marked, terms, tuple(filter(is_comparison, bounds))):
+            guard = next(it for it in subterms(found) if it.op == "apply" and it.args[0] is mark)
+            if all(self.randomness.is_fixed(mean, x) for mean, _ in means_of(found) for x in guard.args[1:]):
+                yield _unguarded(found, guard)
+
+
+def _times_in(formula: Term) -> list[Term]:
+    indices = (index for leaf in leaves(relation_in(formula), inside=True) for index in leaf.indices)
+    return [x for x in variables(*indices) if x.is_integer]
+
+
+def _guarded(formula: Term, guard: Term) -> Term:
+    if formula.op == "forall":
+        return rebuild(formula, (_guarded(formula.args[0], guard), *formula.args[1:]))
+    if formula.op == "implies":
+        return build.implies(build.conjunction(guard, formula.args[0]), formula.args[1])
+    return build.implies(guard, formula)
+
+
+def _unguarded(formula: Term, guard: Term) -> Term:
+    if formula.op == "forall":
+        return rebuild(formula, (_unguarded(formula.args[0], guard), *formula.args[1:]))
+    others = (it for it in conjuncts(formula.args[0]) if it is not guard)
+    return build.implies(build.conjunction(*others), formula.args[1])
