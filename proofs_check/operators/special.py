@@ -14,6 +14,12 @@ _MAX_FACTORIAL = 3_000
 def _erfc(x: Any) -> Any:
     from flint import arb, ctx  # Reading a formula needs no FLINT.
 
+    if x > 10_000:
+        # Here Arb can take seconds. The asymptotic series is off by less than its next term (DLMF 7.12.1).
+        total, term = arb(0), arb(1)
+        for k in range(ctx.prec // 12 + 1):
+            total, term = total + term, -term * (2 * k + 1) / (2 * x * x)
+        return (-x * x).exp() / (x * arb.pi().sqrt()) * (total + term * arb(0, 1))
     direct = x.erfc()
     if direct.rel_accuracy_bits() > ctx.prec // 2 or not x > 8:
         return direct

@@ -21,6 +21,7 @@ from proofs_check.provers.scalar.model import Model, ZeroDivisor, read_values
 from proofs_check.provers.scalar.problem import Problem, SideProver, problem_of
 from proofs_check.provers.scalar.proved import Proved, Unprovable, evident, ranges_of, with_facts
 from proofs_check.provers.scalar.reading import nodes
+from proofs_check.provers.scalar.samples import seems_false
 from proofs_check.terms.tree import Term
 
 #: The level beyond all lemmas, at which tangents are taken near each model.
@@ -31,6 +32,8 @@ _COMMANDS = solver.STRATEGIES | {
 }
 _FIRST_SLICE = 0.03
 _MAX_ANCHOR_ROUNDS = 8
+#: Seconds after which a quick attempt asks random points whether to go on.
+_PATIENCE = 0.02
 
 
 def by_algebra(sequent: Sequent, budget: Budget, *, level: int = REFINING) -> Proved | None:
@@ -85,13 +88,15 @@ class _Refinement:
         self.instances = Instances(problem)
         self.strategies = ["cylindrical", "simplex", "cylindrical-brown"]
         self.slice = _FIRST_SLICE
+        self._patience: Budget | None = None
         self.has_integers = any(node.is_integer and node.free for node in nodes(*self.sequent.formulas))
 
     def run(self, top: int) -> Proved | None:
         if self.problem.translation.text(self.sequent.goal, False) == "false":
             return self._finish([], "field", 0.1)
         anchor_rounds = 0
-        while not self.budget.spent:
+        self._patience = Budget(_PATIENCE) if top <= 2 else None
+        while self._goes_on():
             outcome = self._solve()
             if not isinstance(outcome, Model):
                 return outcome
@@ -109,6 +114,14 @@ class _Refinement:
             ):
                 break
         return None
+
+    def _goes_on(self) -> bool:
+        """Most false goals have a model that floats confirm, but lemmas can chase the others for ever."""
+        if self._patience and self._patience.spent and self.budget.left > _PATIENCE:
+            if seems_false(self.sequent):
+                return False
+            self._patience = None
+        return not self.budget.spent
 
     def _is_fractional(self, model: Model) -> bool:
         atoms = self.problem.field.atoms
@@ -147,7 +160,7 @@ class _Refinement:
         named = [f"(! {text} :named h{k})" for k, (text, _) in enumerate(told) if text != "true"]
         assertions = [translation.text(self.sequent.goal, False), *named]
         failures = 0
-        while not self.budget.spent:
+        while self._goes_on():
             strategy = self.strategies[0]
             text, names = translation.problem(assertions, integers=reads_integers(strategy))
             started = time.process_time()

@@ -8,11 +8,12 @@ import numpy as np
 
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.scalar.rational import whole_exponent
+from proofs_check.core.sequent import Sequent
 from proofs_check.floating import Floats, as_float
 from proofs_check.operators import OPPOSITE
 from proofs_check.provers.scalar.estimates import Points
 from proofs_check.provers.scalar.proved import ranges_of
-from proofs_check.provers.scalar.reading import gap_of, unknowns
+from proofs_check.provers.scalar.reading import gap_of, is_unknown, unknowns
 from proofs_check.terms.build import make
 from proofs_check.terms.tree import Term
 
@@ -121,3 +122,14 @@ def sample(hypotheses: tuple[Term, ...], also: tuple[Term, ...]) -> Points:
     with np.errstate(all="ignore"):
         points = _draw(hypotheses, also, _WANTED + 100)
         return points if points.size > 60 else _draw(hypotheses, also, 12 * _WANTED)
+
+
+def seems_false(sequent: Sequent) -> bool:
+    """A guess, which is not made where points would be dear to draw, or might give f(x) two values."""
+    goal, equations = sequent.goal, (h for h in sequent.hypotheses if h.op == "eq")
+    entries = {x for formula in sequent.formulas for x in unknowns(formula) if x.op in ("apply", "index")}
+    if len({x.args[0] for x in entries}) < len(entries) or not all(
+        any(map(is_unknown, h.args)) for h in equations
+    ):
+        return False
+    return bool(sample(sequent.hypotheses, unknowns(goal)).surely(goal, False).any())

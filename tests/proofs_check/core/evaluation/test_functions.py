@@ -136,6 +136,16 @@ def test_erfc_keeps_its_relative_accuracy_far_out():
     assert enclose(parse("erfc(x)", SCOPE), {X: arb(700_000)}) > 0
 
 
+@pytest.mark.parametrize("x", [10_001, 123_457, 10**9, 10**12])
+@pytest.mark.parametrize("bits", [96, 512, 3072])
+def test_erfc_far_out_is_tight_and_holds_mpmaths_value(x, bits):
+    found = ball("erfc(x)", x, 0, bits)
+    with mp.workprec(2 * bits), ctx.workprec(2 * bits):
+        value = mp.erfc(x)
+        assert found.contains(arb(int(value.man)) * arb(2) ** int(value.exp))
+    assert found.rel_accuracy_bits() > bits - 2 * x.bit_length() - 10
+
+
 def test_a_formula_on_a_box_is_read_left_to_right():
     box = {X: (arb(-2), arb(-1))}
     assert decide(parse("Implies(x > 0, log(x) < 0)", SCOPE), box) is True
