@@ -40,6 +40,10 @@ from proofs_check.terms.build import add, conjunction, constant_value, eq
 from proofs_check.terms.to_sympy import to_sympy
 from proofs_check.terms.tree import Term, variables
 
+#: A truth, if one was found, and the processor seconds that it took.
+Answer = tuple[str | None, float]
+
+HEADING = f"{'':<14}{'decided':>8}{'wrong':>7}{'total s':>10}{'median ms':>11}  first wrong"
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 TRUTHS = {"proved": "true", "refuted": "false", "vacuous": "vacuous", "ill-defined": "ill-defined"}
 # Answers that are not the label, yet not wrong either.
@@ -192,10 +196,10 @@ def plain_hypothesis(claim: Claim, seconds: float) -> str | None:
 TOOLS = {"proofs-check": ours, "SymPy": sympy_alone, "z3": z3_alone, "Hypothesis": plain_hypothesis}
 
 
-def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> list[str]:
-    """Prints a row, and gives the ids of the claims that it left undecided."""
+def answers_of(name: str, claims: list[Claim], timeout: float) -> list[Answer]:
+    """In the order of the claims."""
 
-    def timed(number: int) -> tuple[str | None, float]:
+    def timed(number: int) -> Answer:
         start = time.process_time()
         try:
             answer = TOOLS[name](claims[number], timeout)
@@ -205,11 +209,20 @@ def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> 
             answer = None  # a peer that cannot express or handle a claim has not decided it
         return answer, time.process_time() - start
 
-    right, wrong, undecided, times = 0, [], [], []
+    answers = {}
     for number, outcome in in_workers(timed, range(len(claims)), timeout=timeout, jobs=1):
         if isinstance(outcome, Exception):
             raise outcome
-        answer, seconds = (None, processor_limit(timeout)) if isinstance(outcome, Lost) else outcome
+        answers[number] = (None, processor_limit(timeout)) if isinstance(outcome, Lost) else outcome
+    return [answers[number] for number in range(len(claims))]
+
+
+def score(
+    name: str, answers: list[Answer], claims: list[Claim], truths: list[str], timeout: float
+) -> list[str]:
+    """Prints a row, and gives the ids of the claims that were left undecided."""
+    right, wrong, undecided, times = 0, [], [], []
+    for number, (answer, seconds) in enumerate(answers):
         # The workers allow a little more than the time-out; nobody is charged for that, nor credited.
         answer = answer if seconds <= timeout else None
         times.append(min(seconds, timeout))
@@ -223,6 +236,17 @@ def score(name: str, claims: list[Claim], truths: list[str], timeout: float) -> 
         flush=True,
     )
     return undecided
+
+
+def labelled(files: list[Path], first: int | None) -> tuple[list[Claim], list[dict[str, Any]]]:
+    """So many claims of each file, and the lines that they were read from."""
+    claims, records = [], []
+    for file in files:
+        lines = file.read_text(encoding="utf-8-sig").split("\n")
+        chosen = read_claims(file)[:first]
+        claims += chosen
+        records += [json.loads(lines[claim.source.line - 1]) for claim in chosen]
+    return claims, records
 
 
 def off_by(error: Fraction, claims: list[Claim], truths: list[str]) -> list[Claim]:
@@ -269,20 +293,15 @@ def main() -> None:
     parser.add_argument("--off-by", type=Fraction, help="score the true equations, made false by this much")
     parser.add_argument("--undecided", action="store_true", help="list the claims that a tool leaves open")
     options = parser.parse_args()
-    claims, records = [], []
-    for file in options.files:
-        lines = file.read_text(encoding="utf-8-sig").split("\n")
-        chosen = read_claims(file)[: options.first]
-        claims += chosen
-        records += [json.loads(lines[claim.source.line - 1]) for claim in chosen]
+    claims, records = labelled(options.files, options.first)
     truths = [record["truth"] for record in records]
     if options.off_by:
         claims = off_by(options.off_by, claims, truths)
         truths = ["false"] * len(claims)
     print(f"{len(claims)} claims, {options.timeout:g} processor seconds each")
-    print(f"{'':<14}{'decided':>8}{'wrong':>7}{'total s':>10}{'median ms':>11}  first wrong")
+    print(HEADING)
     for name in options.tools:
-        undecided = score(name, claims, truths, options.timeout)
+        undecided = score(name, answers_of(name, claims, options.timeout), claims, truths, options.timeout)
         if options.undecided:
             print(f"  undecided: {' '.join(undecided)}")
     if options.repeat:

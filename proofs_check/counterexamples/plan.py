@@ -38,6 +38,7 @@ class CellChoice:
     determined: bool = False
 
 
+@lru_cache(maxsize=1 << 12)
 def _difference(relation: Term) -> Term:
     return minus(*relation.args)
 
@@ -45,6 +46,11 @@ def _difference(relation: Term) -> Term:
 @lru_cache(maxsize=1 << 12)
 def _size(formula: Term) -> int:
     return len(in_order([formula]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_rational(value: Term) -> bool:
+    return not any(node.op in ("sqrt", "pow", "log") for node in in_order([value]))
 
 
 class CellPlan:
@@ -108,7 +114,7 @@ class CellPlan:
         found = self._boundaries(formula, cell)
         if not found:
             return int(formula.op == "eq" and self._polynomial(formula, cell) is not None)
-        plain = cell in formula.args or not any(node.op in ("sqrt", "pow", "log") for node in in_order(found))
+        plain = cell in formula.args or all(map(_is_rational, found))
         return 2 + (len(found) == 1) + plain + (cell in formula.args)
 
     def _jitter(self) -> float:

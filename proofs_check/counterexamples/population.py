@@ -51,7 +51,7 @@ class Population:
         with np.errstate(all="ignore"):
             self._absolute = np.zeros(drawn, dtype=bool)
             shape = len(self.plan.cells), drawn
-            values = self._random.choice([0.0, 0, 0, 1, 1, -1, 2], shape) if small else self._draw(drawn)
+            values = self._among([0.0, 0, 0, 1, 1, -1, 2], shape) if small else self._draw(drawn)
             scores = self._score(values)
             # The best may all sit where the claim is merely tight, so others are kept too.
             feasible_first = np.argsort(scores < _UNDEFINED + 0.1, kind="stable")
@@ -73,13 +73,13 @@ class Population:
         with np.errstate(all="ignore"):
             size = self._steps * np.exp(random.normal(size=shape[1]))
             size = np.where(random.random(shape[1]) < 0.1, 10 ** random.uniform(-2, 1, shape[1]), size)
-            moved = random.random(shape) < random.choice([1.0, 0.5, 1.5 / shape[0]], shape[1])
+            moved = random.random(shape) < self._among([1.0, 0.5, 1.5 / shape[0]], shape[1])
             together = random.random(shape[1]) < 0.15
             noise = size * np.where(together, random.normal(size=shape[1]), random.normal(size=shape)) * moved
             typical = np.abs(self.values).mean(axis=0) + (random.random(shape[1]) < 0.3)
             relative = together | (random.random(shape[1]) < 0.5)
             trial = np.where(relative, self.values * np.exp(noise), self.values + noise * typical)
-            trial += self._whole[:, None] * moved * random.choice([0, 0, 0, 1, -1], shape)
+            trial += self._whole[:, None] * moved * self._among([0, 0, 0, 1, -1], shape)
             scores = self._score(trial)
             better = scores > self.scores
             self._steps = np.clip(self._steps * np.where(better, 1.6, 0.87), 1e-13, 3)
@@ -98,6 +98,10 @@ class Population:
     def discard(self, column: int) -> None:
         self.scores[column], self._steps[column] = -np.inf, 1.0
 
+    def _among(self, options: Floats, size: int | tuple[int, ...]) -> Floats:
+        """As `Generator.choice`, whose checks take longer than its draws."""
+        return np.asarray(options)[self._random.integers(0, len(options), size)]
+
     def _draw(self, count: int) -> Floats:
         random, cells = self._random, self.plan.cells
         families: dict[str, list[int]] = {}
@@ -113,9 +117,9 @@ class Population:
                 values[rows] = np.where(patterned, scale * self._patterns(places, count), values[rows])
         if len(cells) > 1:
             # Inequalities are often tight, and so easily broken, near the diagonal.
-            nudge = 1 + random.normal(size=values.shape) * random.choice([0, 1e-4, 1e-3, 0.01, 0.1], count)
+            nudge = 1 + random.normal(size=values.shape) * self._among([0, 1e-4, 1e-3, 0.01, 0.1], count)
             copied = (random.random(count) < 0.25) & (random.random(values.shape) < 0.85)
-            centre = np.where(random.random(count) < 0.5, values[0], random.choice(_SIMPLE, count))
+            centre = np.where(random.random(count) < 0.5, values[0], self._among(_SIMPLE, count))
             values = np.where(copied, centre * nudge, values)
         if self._whole.any():
             counted = np.arange(count) % 2 == 0
@@ -127,15 +131,15 @@ class Population:
 
     def _scalars(self, shape: tuple[int, int], manner: Floats) -> Floats:
         random = self._random
-        signs = np.where(random.random(shape) < random.choice([0, 0.3, 0.5], shape[1]), -1.0, 1.0)
-        nudge = random.choice([0, 0, 1, -1], shape) * 10 ** random.uniform(-9, 0, shape)
+        signs = np.where(random.random(shape) < self._among([0, 0.3, 0.5], shape[1]), -1.0, 1.0)
+        nudge = self._among([0, 0, 1, -1], shape) * 10 ** random.uniform(-9, 0, shape)
         kinds = [
-            random.choice(_SIMPLE, shape),
+            self._among(_SIMPLE, shape),
             signs * random.random(shape),
             signs * random.random(shape) * 10 ** random.uniform(0, 1.5, shape[1]),
             signs * 10 ** random.uniform(-3, 3, shape),
-            signs * 10 ** (random.normal(size=shape) * random.choice([4, 12, 60], shape[1])),
-            signs * random.choice(self._constants, shape) * (1 + nudge),
+            signs * 10 ** (random.normal(size=shape) * self._among([4, 12, 60], shape[1])),
+            signs * self._among(self._constants, shape) * (1 + nudge),
         ]
         return np.choose(np.where(manner == 6, random.integers(0, 6, shape), manner), kinds)
 
@@ -144,14 +148,14 @@ class Population:
         t = places - min(places.min(), 1) + 1
         cut = random.integers(1, int(t.max()) + 1, count)
         kinds = [
-            t ** random.choice([0, 0, -0.5, -0.5, -1, 1, 0.5, -2, 2], count),
-            random.choice([0.5, 2, -1, 0.9, 1.1, -0.5], count) ** (t - 1),
-            (t.max() + 1 - t) ** random.choice([-0.5, -1, 1], count),
-            np.where(t == cut, 1.0, random.choice([0, 0, 0.01, -1], count)),
-            np.where(t <= cut, 1.0, random.choice([0, -1, 0.1, 10], count)),
-            np.full((len(t), count), 1.0) / len(t) ** random.choice([0.5, 1], count),
+            t ** self._among([0, 0, -0.5, -0.5, -1, 1, 0.5, -2, 2], count),
+            self._among([0.5, 2, -1, 0.9, 1.1, -0.5], count) ** (t - 1),
+            (t.max() + 1 - t) ** self._among([-0.5, -1, 1], count),
+            np.where(t == cut, 1.0, self._among([0, 0, 0.01, -1], count)),
+            np.where(t <= cut, 1.0, self._among([0, -1, 0.1, 10], count)),
+            np.full((len(t), count), 1.0) / len(t) ** self._among([0.5, 1], count),
         ]
-        return np.choose(random.choice([0, 0, 0, 1, 2, 3, 4, 5], count), kinds)
+        return np.choose(self._among([0, 0, 0, 1, 2, 3, 4, 5], count), kinds)
 
     def _score(self, values: Floats) -> Floats:
         """Repairs the candidates in place, and says how near each is to the target."""

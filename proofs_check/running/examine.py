@@ -27,6 +27,7 @@ from proofs_check.errors import InputError, InternalError
 from proofs_check.operators.convexity import FUNCTION_OPS
 from proofs_check.provers.advice import Advice
 from proofs_check.provers.impasse import Impasse, impasse
+from proofs_check.provers.scalar.proved import evident, ranges_of
 from proofs_check.provers.structured.goal import is_scalar
 from proofs_check.results import Result
 from proofs_check.running.attempts import Prover, Seeker
@@ -94,6 +95,11 @@ def _dossier(claim: Claim, cited: Sequence[Claim], budget: Budget) -> AnnotatedD
     if claim.provisos and Ground.PROVISO in decide(claim, found, cited).grounds:
         return replace(found, narrowed=_Examination(under_provisos(claim), cited, budget).dossier())
     return found
+
+
+def _is_plainly_defined(sequent: Sequent) -> bool:
+    ranges = ranges_of(sequent.mapped(expand).hypotheses)
+    return all(evident(ranges, part) for part in conjuncts(expand(sufficient(sequent.goal))))
 
 
 class _Examination:
@@ -207,7 +213,7 @@ class _Examination:
     def _gravest(self, refutation: Refutation) -> Refutation:
         """A point at which the statement has no value comes before one at which it is false."""
         sequent = refutation.sequent
-        if refutation.undefined or self.claim.supposed or sufficient(sequent.goal) is TRUE:
+        if refutation.undefined or self.claim.supposed or _is_plainly_defined(sequent):
             return refutation
         never_false = sequent.proving(disjunction(sequent.goal, negation(sequent.goal)))
         found = Seeker(never_false).resume(self.budget.share(0.2, at_most=_GLANCE))
