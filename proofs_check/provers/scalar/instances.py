@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
@@ -13,7 +14,7 @@ from proofs_check.core.scalar.lemmas import schema
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.scalar.rational import operands
 from proofs_check.core.sequent import Proof, Sequent
-from proofs_check.operators import FUNCTIONS
+from proofs_check.operators import FUNCTIONS, LEMMAS
 from proofs_check.provers.scalar.families import COMPARED, LEVELS, UNORDERED, WAVES
 from proofs_check.provers.scalar.model import Model, ZeroDivisor
 from proofs_check.provers.scalar.problem import Problem
@@ -25,6 +26,12 @@ from proofs_check.terms.tree import Term
 
 #: How exact the bounds on a constant are, at each level.
 _DIGITS = (4, 4, 12, 12, 45)
+
+
+@cache
+def _called_in(name: str) -> list[str]:
+    """Some of a lemma's functions. Parsing every lemma would take longer than most proofs do."""
+    return [call for call in re.findall(r"(\w+)\(", LEMMAS[name].text) if call in FUNCTIONS]
 
 
 @cache
@@ -60,8 +67,8 @@ class Instances:
     def broken(self, model: Model, level: int) -> list[Proved]:
         found = [*self._ranges(model, _DIGITS[level]), *(self._congruences(model) if level == 0 else ())]
         for name in LEVELS[level]:
-            patterns = _patterns(name)
-            if all(self.problem.sites[pattern.op] for pattern in patterns):
+            sites = self.problem.sites
+            if all(map(sites.get, _called_in(name))) and all(sites[it.op] for it in _patterns(name)):
                 found += self._broken_instances(model, name, 6 if level == 0 else 3)
         return found
 

@@ -7,9 +7,10 @@ from proofs_check.certificate import read_proofs, write_proofs
 from proofs_check.core.check import check
 from proofs_check.core.domains import sufficient
 from proofs_check.core.scalar import solver
-from proofs_check.provers.scalar import prove_scalar
+from proofs_check.provers.scalar import instances, prove_scalar
 from proofs_check.provers.scalar.algebra import by_algebra
 from proofs_check.provers.scalar.cones import by_cones
+from proofs_check.provers.scalar.families import LEVELS
 from proofs_check.provers.scalar.polynomials import homogenised, polynomial_goal
 from proofs_check.provers.scalar.proved import Unprovable
 from proofs_check.provers.scalar.squares import by_squares
@@ -150,3 +151,8 @@ def test_a_saved_proof_replays_without_the_search(sequent, monkeypatch):
     certificate = write_proofs({"holds": check(goal, prove_scalar(goal, Budget(GENEROUS)))})
     monkeypatch.setattr(solver, "_refuted", {})
     assert check(*read_proofs(certificate)["holds"]).sequent == goal
+
+
+def test_no_lemma_is_passed_over_for_a_function_that_it_does_not_need():
+    for name in (name for level in LEVELS for name in level):
+        assert set(instances._called_in(name)) <= {pattern.op for pattern in instances._patterns(name)}, name
