@@ -111,6 +111,12 @@ def aggregate(term: Term) -> Aggregate | None:
         return None
     if term.op in _LAWS:
         return Aggregate(term, term.op, term, term.args[1:])
+    if term.op == "iterate" and term.args[0].op in ("Max", "Min") and len(term.args[0].args) == 2:
+        (k, best), (kept, value), (first, *limits) = term.bound, term.args[0].args, term.args[1:]
+        binder = make("lambda", value, bound=(k,))
+        is_extremum = kept is best and best not in value.free and tidy(instance(binder, limits[0])) is first
+        name = term.args[0].op.lower() + "imum"
+        return Aggregate(term, name, binder, tuple(limits)) if is_extremum else None
     if term.op != "apply" or term.args[1].op != "lambda":
         return None
     operator, binder, *limits = term.args

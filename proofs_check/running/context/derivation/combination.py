@@ -34,7 +34,7 @@ from proofs_check.running.context.derivation.knowledge import (
     conditions_of,
     throughout,
 )
-from proofs_check.running.context.derivation.norms import laws_of_norms, norms_beside
+from proofs_check.running.context.derivation.norms import laws_of_norms, norms_beside, supposed_of
 from proofs_check.running.context.derivation.patterns import Rule, matches, present_in
 from proofs_check.running.context.instances import plain_index
 from proofs_check.running.context.selection import Offer
@@ -65,7 +65,6 @@ _PER_RULE = 3
 _PER_ROUND = 14
 _MAX_STRANGERS = 3
 _WEAK = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "eq"}
-_OF_NORMS = "an unknown norm has the laws of a norm"
 
 
 def _is_numeric(formula: Term) -> bool:
@@ -94,6 +93,8 @@ class Pool:
         self.spoken_of |= dict.fromkeys(
             x for it in self.spoken_of if it.op == "dot" for x in norms_beside(it)
         )
+        supposed = (it for formula in place.assumed for it in quantities(formula) if not it.is_integer)
+        self.spoken_of |= dict.fromkeys(supposed if place.is_inductive else ())
         #: With what the goal's own symbols are defined to be.
         self.wanted = list(self.spoken_of)
         #: What is left of the sums that telescope.
@@ -192,8 +193,7 @@ class Pool:
     def close(self) -> None:
         """With the laws of norms, and with the signs of what the facts have in common."""
         for law in list(laws_of_norms(list(self.spoken_of), self.wanted)):
-            is_unknown = any(it.op == "apply" for it in quantities(law))
-            self.add([Fact(law, frozenset([_OF_NORMS] * is_unknown))])
+            self.add([Fact(law, supposed_of(*quantities(law)))])
         counts = Counter(it for formula in (self.goal, *self.facts) for it in quantities(formula))
         near = set(quantities(self.goal))
         for formula in self.facts:

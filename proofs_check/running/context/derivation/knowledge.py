@@ -18,9 +18,9 @@ from proofs_check.core.structure.normal import RESERVED
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
-from proofs_check.running.context.derivation.aggregates import Aggregate, aggregate, shortened
+from proofs_check.running.context.derivation.aggregates import Aggregate, Law, aggregate, shortened
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
-from proofs_check.running.context.derivation.norms import is_norm, vector_in
+from proofs_check.running.context.derivation.norms import is_norm, supposed_of, vector_in
 from proofs_check.running.context.derivation.patterns import Rule, Values, matched, rules_in
 from proofs_check.running.context.offers import with_own_definitions
 from proofs_check.running.context.selection import Offer, Selection
@@ -32,10 +32,10 @@ from proofs_check.terms.build import (
     bind,
     conjunction,
     conjuncts,
+    eq,
     implies,
     le,
     make,
-    ne,
     number,
     sub,
     var,
@@ -70,6 +70,8 @@ class Place:
     depth: int = 0
     #: The goal is not the step's own, and so is not known to be defined.
     is_inductive: bool = False
+    #: Where the values of aggregates are being compared.
+    point: tuple[Term, ...] = ()
 
     def new(self, sort: Sort, position: int = 0) -> Term:
         return var(f"j'{self.depth}{'_' * position}", sort)
@@ -260,17 +262,22 @@ class Knowledge:
 
     def _by_form(self, quantity: Term, place: Place, depth: int) -> Iterator[Fact]:
         if is_norm(quantity):
-            yield Fact(make("ge", quantity, 0))
-            vector = vector_in(quantity)
-            nonzero = (it.uses for it in self.about(vector, place, depth) if it.formula is ne(vector, ZERO))
-            yield from (Fact(make("gt", quantity, 0), uses) for uses in nonzero if quantity.op != "apply")
+            laws, vector = supposed_of(quantity), vector_in(quantity)
+            yield Fact(make("ge", quantity, 0), laws)
+            for said, uses in self.about(vector, place, depth) if vector.shape else ():
+                if said.op in ("eq", "ne") and said.args == (vector, ZERO):
+                    yield Fact(make(said.op, quantity, 0), uses | laws)
+        for vector in quantity.args if quantity.op == "dot" else ():
+            zero = (it.uses for it in self.about(vector, place, depth) if it.formula is eq(vector, ZERO))
+            yield from (Fact(eq(quantity, 0), uses) for uses in zero)
         whole = aggregate(quantity)
         for op in ("gt", "ge") if whole or quantity.op == "product" else ():
             # An empty product is 1, and a sum is positive only if it has a term.
             over = whole or Aggregate(quantity, "sum", quantity, quantity.args[1:])
             if op == "gt" and whole and not whole.is_finite:
                 continue
-            count = self.shows(le(*over.limits), place, 0) if op == "gt" and whole else NOTHING
+            has_to_have_terms = whole and whole.is_finite and (op == "gt" or whole.law is not Law.TOTAL)
+            count = self.shows(le(*over.limits), place, 0) if has_to_have_terms else NOTHING
             each = self.everywhere(
                 [over],
                 lambda *at, op=op, over=over: make(op, over.value(*at), 0),
@@ -303,7 +310,7 @@ class Knowledge:
         assumed = first.conditions(*point) if order is not None else []
         if not (first.is_finite or place.is_inductive):
             assumed += (it for value in values for it in conditions_of(value))
-        uses = solve(formula, place.within(*assumed))
+        uses = solve(formula, replace(place.within(*assumed), point=tuple(point)))
         if uses is None:
             return None
         uses = throughout(uses, point[0], *first.limits) if first.is_finite else uses

@@ -11,7 +11,7 @@ from proofs_check.core.structure.normal import Normalizer
 from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.running.context.derivation.forms import tidy
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import ONE, add, div, eq, le, make, mul, neg
+from proofs_check.terms.build import ONE, add, div, eq, le, make, mul, neg, rebuild
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term, subterms
 
@@ -33,8 +33,18 @@ def is_norm(term: Term) -> bool:
     return _kind(term) in (_UNKNOWN_NORMS if term.op == "apply" else ("norm", "norm 1", "norm 2", "norm oo"))
 
 
+def supposed_of(*terms: Term) -> frozenset[str]:
+    is_unknown = any(it.op == "apply" and is_norm(it) for it in terms)
+    return frozenset(["an unknown norm has the laws of a norm"] * is_unknown)
+
+
 def vector_in(norm: Term) -> Term:
     return norm.args[-1]
+
+
+def norm_like(norm: Term, vector: Term) -> Term:
+    """The same norm of another vector."""
+    return notation(norm.name, vector) if norm.op == "notation" else rebuild(norm, (*norm.args[:-1], vector))
 
 
 def _summands(vector: Term) -> Iterator[tuple[Term, Term]]:
@@ -98,6 +108,7 @@ def laws_of_norms(spoken_of: Sequence[Term], wanted: Sequence[Term]) -> Iterator
     norms = [it for it in spoken_of if is_norm(it)][:_MAX_NORMS]
     dots = [it for it in spoken_of if it.op == "dot"][:_MAX_NORMS]
     for whole in norms:
+        yield from [eq(whole, 0)] * (not _combination(vector_in(whole)))
         alike = [it for it in norms if it is not whole and _is_same_norm(it, whole)]
         for parts in (*combinations(alike, 1), *combinations(alike, 2)):
             is_wanted = len(parts) == 1 or whole in wanted or all(it in wanted for it in parts)

@@ -2,63 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain, product
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import check
 from proofs_check.core.obligation import obligation_of
-from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.sequent import Proof
 from proofs_check.running.attempts import contained
-from proofs_check.running.context.derivation.aggregates import Aggregate, Law, aggregate, shares, shortened
+from proofs_check.running.context.derivation.aggregates import aggregate, shares
 from proofs_check.running.context.derivation.combination import by_combination, by_the_provers
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
     Knowledge,
     Place,
-    Solver,
     Uses,
     all_of,
     conditions_of,
 )
+from proofs_check.running.context.derivation.magnitudes import Majorant, has_size_of_total
 from proofs_check.running.context.derivation.peeling import peeled
-from proofs_check.running.context.instances import plain_index
+from proofs_check.running.context.derivation.termwise import termwise
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.binding import instance
 from proofs_check.terms.binding import replace as replaced
 from proofs_check.terms.build import (
-    ONE,
-    ZERO,
-    add,
-    bind,
     conjunction,
     conjuncts,
-    div,
     eq,
-    ge,
     implies,
-    le,
     make,
-    mul,
-    neg,
-    sub,
 )
-from proofs_check.terms.tree import INTEGER, Term, subterms, variables
+from proofs_check.terms.tree import Term, subterms, variables
 
 _TURNED = {"ge": "le", "gt": "lt"}
 _MAX_DEPTH = 9
-_MAX_GAP = 2
+_MAX_PARTS = 150
 # Processor seconds.
 _FOR_VECTORS = 0.05
 _FOR_A_HARD_PART = 0.5
 _OF_VALUES = "an unknown operator depends on the values of its formula alone"
-
-Share = tuple[Term, Aggregate]
 
 
 def derived(start: Selection, budget: Budget, *, thorough: bool = False) -> Selection | None:
@@ -86,7 +72,7 @@ class _Search:
 
     def prove(self, goal: Term, place: Place, depth: int) -> Uses | None:
         goal = tidy(make(_TURNED[goal.op], *goal.args[::-1]) if goal.op in _TURNED else goal)
-        if (goal, place) not in self._done and depth <= _MAX_DEPTH and not goal.random:
+        if (goal, place) not in self._done and depth <= _MAX_DEPTH and _is_tractable(goal):
             self._done[goal, place] = None
             for uses in self._tries(goal, place, depth):
                 if uses is not None or self.budget.spent:
@@ -124,11 +110,15 @@ class _Search:
         else:
             # Sums that stand on both sides are most often compared term by term.
             is_termwise = all(any(it for _, it in shares(side)) for side in goal.args)
-            yield from self._termwise(goal, place, inner) if is_termwise else ()
+            yield from termwise(knowledge, goal, place, inner) if is_termwise else ()
             yield self._combined(goal, place)
             horizons = self._horizons(goal) if not place.is_inductive else []
             # A symbol beside a sum that is no horizon's most often stands for such a sum.
             is_named = any(it.bound and it.args[-1].free.isdisjoint(horizons) for it in quantities(goal))
+            if goal.op != "eq" and has_size_of_total(goal.args[0]):
+                majorant = Majorant(knowledge)
+                larger = make(goal.op, majorant(goal.args[0], place), goal.args[1])
+                yield all_of((inner(larger), majorant.uses))
             yield from self._by_equal_sums(goal, place, inner)
             yield self._unfolded(goal, place, inner) if is_named else None
             for t in horizons:
@@ -136,8 +126,10 @@ class _Search:
                 needs = [tidy(it) for it in conditions_of(goal) if it.op == "gt" and t in it.free]
                 needs = [it for it in needs if it.args[0].op == "div"]
                 yield knowledge.by_induction(conjunction(*needs, goal), t, place, inner)
-            yield from self._termwise(goal, place, inner) if not is_termwise else ()
+            yield from termwise(knowledge, goal, place, inner) if not is_termwise else ()
             yield self._unfolded(goal, place, inner) if not is_named else None
+            for t in _lengths(goal) if not place.is_inductive else ():
+                yield None if t in horizons else knowledge.by_induction(goal, t, place, inner)
         has_arrays = any(it.shape for it in outer_parts(goal))
         if depth and (self.thorough or not is_numeric or (has_arrays and place.is_inductive)):
             seconds = _FOR_A_HARD_PART if self.thorough else _FOR_VECTORS
@@ -199,104 +191,18 @@ class _Search:
         left, right = ([it for it in map(aggregate, quantities(side)) if it] for side in goal.args)
         outer = {it for side in goal.args for _, it in shares(side)}
         for a, b in list(product(left, right))[:4]:
-            if a.domain == b.domain and a not in right and b not in left and not {a, b} <= outer:
+            if a.domain == b.domain and a not in right and b not in left and outer.isdisjoint((a, b)):
                 same = prove(eq(a.term, b.term))
                 yield None if same is None else all_of((same, prove(replaced(goal, {a.term: b.term}))))
 
-    def _termwise(self, goal: Term, place: Place, prove: Callable[..., Uses | None]) -> Iterator[Uses | None]:
-        """The aggregates over one domain are compared value by value."""
-        sides = [list(shares(side)) for side in goal.args]
-        wholes = [it for side in sides for _, it in side if it]
-        if not wholes or goal.op == "lt":
-            return
-        if aligned := self._aligned(goal, [it.term for it in wholes if it.name == "sum"], place):
-            yield all_of((aligned[1], prove(aligned[0])))
-            return
-        first = wholes[0]
-        own = [[(c, it) for c, it in side if it and it.domain == first.domain] for side in sides]
-        rests = [
-            _total(_times(c, it.term) if it else c for c, it in side if not it or it.domain != first.domain)
-            for side in sides
-        ]
-        wholes = [it for side in own for _, it in side]
 
-        def holds(weight: Callable[[Term], Term], solve: Solver = prove) -> Uses | None:
-            """At each point, with that share of what stands outside."""
-
-            def at(*point: Term) -> Term:
-                values = ([_times(c, it.value(*point)) for c, it in side] for side in own)
-                shared = (weight(rest) if rest is not ZERO else rest for rest in rests)
-                return make(goal.op, *(_total((*it, rest)) for it, rest in zip(values, shared, strict=True)))
-
-            return self.knowledge.everywhere(wholes, at, place, solve)
-
-        if first.law is not Law.TOTAL:
-            gains = [*((neg(c), it) for c, it in own[0]), *own[1]]
-            signs = self._one_choice(gains, place, both_ways=goal.op == "eq")
-            yield None if signs is None else all_of((signs, holds(lambda rest: rest)))
-            return
-        outside = make(goal.op, *rests)
-        if wholes[1:] or rests[0] is rests[1]:
-            apart = prove(outside)
-            yield None if apart is None else all_of((apart, holds(lambda _: ZERO)))
-        elif goal.op != "eq" and (each := holds(lambda _: ZERO, self.knowledge.shows)) is not None:
-            yield all_of((each, prove(outside)))
-        if rests[0] is not rests[1] and first.is_finite:
-            ends = {x for it in first.limits for x in it.free}
-            is_recursion = any(
-                it.op == "index" and it.free & ends for rest in rests for it in outer_parts(rest)
-            )
-            for weight, uses in self._weights(wholes, place) if not is_recursion else ():
-                yield all_of((uses, holds(partial(_times, weight))))
-
-    def _weights(self, sums: list[Aggregate], place: Place) -> Iterator[tuple[Term, Uses]]:
-        """Numbers that add up to 1 over their range: a distribution among their terms, or the uniform one."""
-        low, high = sums[0].limits
-        k = place.new(INTEGER)
-        for p in dict.fromkeys(p for it in sums for p in quantities(it.value(k)) if k in p.free):
-            total = tidy(bind("sum", k, p, low, high))
-            yield from (
-                (p, uses) for said, uses in self.knowledge.about(total, place) if said is eq(total, 1)
-            )
-        if (uses := self.knowledge.shows(le(low, high), place, 0)) is not None:
-            yield div(1, plain_index(add(sub(high, low), 1))), uses
-
-    def _one_choice(self, own: list[Share], place: Place, *, both_ways: bool) -> Uses | None:
-        """The signs by which at most one extremum works against the goal.
-
-        At a point where that one is nearly attained, each of the others is bounded by its value.
-        """
-        first, against = own[0][1], 0
-        uses = self.knowledge.shows(le(*first.limits), place, 0) if first.is_finite else NOTHING
-        if uses is None:
-            return None
-        for c, whole in own:
-            above, below = (self.knowledge.shows(tidy(it), place) for it in (ge(c, 0), le(c, 0)))
-            if above is None and below is None:
-                return None
-            uses |= above if above is not None else below or NOTHING
-            against += (above is None) == (whole.law is Law.GREATEST)
-        return uses if against <= 1 and not (both_ways and len(own) - against > 1) else None
-
-    def _aligned(self, goal: Term, sums: list[Term], place: Place) -> tuple[Term, Uses] | None:
-        """With the terms written out by which nearly equal ranges differ."""
-
-        def gaps(total: Term) -> list[float]:
-            found = (rational_value(sub(*it)) for it in zip(total.args[1:], sums[0].args[1:], strict=True))
-            return [_MAX_GAP + 1 if it is None else float(it) for it in found]
-
-        near = [it for it in sums if max(map(abs, gaps(it))) <= _MAX_GAP]
-        if len({it.args[1:] for it in near}) < 2:
-            return None
-        low = max(near, key=lambda it: gaps(it)[0]).args[1]
-        high = min(near, key=lambda it: gaps(it)[1]).args[2]
-        uses = self.knowledge.shows(le(low, add(high, 1)), place, 0)
-        return None if uses is None else (replaced(goal, {it: shortened(it, low, high) for it in near}), uses)
+def _is_tractable(goal: Term) -> bool:
+    """No time limit stops the normal form of a huge one."""
+    return not goal.random and len(outer_parts(goal)) <= _MAX_PARTS
 
 
-def _times(c: Term, value: Term) -> Term:
-    return value if c is ONE else mul(c, value)
-
-
-def _total(terms: Iterable[Term]) -> Term:
-    return add(*(it for it in terms if it is not ZERO))
+def _lengths(goal: Term) -> list[Term]:
+    """Each integer that ends a sum whose terms do not depend on it, and stands outside too."""
+    sums = [it for it in quantities(goal) if it.op in ("sum", "product")]
+    ends = variables(*(it.args[2] for it in sums))
+    return [t for t in ends if t in quantities(goal) and all(t not in it.args[0].free for it in sums)][:1]

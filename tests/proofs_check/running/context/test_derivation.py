@@ -23,7 +23,7 @@ def last(tmp_path):
 
 def is_derived(claim):
     start = first_selection(replace(claim, context=None), situation_of(claim.context))
-    return derived(start, Budget(20)) is not None
+    return derived(start, Budget(10)) is not None
 
 
 AFFINE = r"Let $T \ge 1$ and $%s$. Assume that $a_{t+1} \le q a_t + b_t$ for all $t \ge %s$."
@@ -31,6 +31,7 @@ UNROLLED = r"a_T \le q^T a_0 + \sum_{t=0}^{T-1} q^{T-1-t} b_t"
 FALLING = r"Let $T \ge 1$. Assume that $a_{%s+1} \le a_{%s}$."
 GROWING = r"Let $T \ge 1$ and $w_1 = %s$. Assume that $w_{t+1} = w_t e^{b_t}$ for all $t \ge 1$."
 TERMS = r"Let $n \ge 1$. Assume that $a_i \le b_i$ for all $1 \le i \le n$."
+WEIGHTS = r"Let $n \ge 1$ and $\sum_{i=1}^n p_i = 1$. Assume that $%s$ and $x_i > 0$ for all $i$."
 OVER_A_SET = r"Assume that $a_i \le b_i$ for all $i \in S$, and let $c %s 0$."
 NORM = r"Let $\|\cdot\|$ be an arbitrary norm on $\mathbb{R}^d$, and let $\eta > 0$."
 
@@ -65,6 +66,16 @@ CASES = {
         (TERMS, r"\sum_{i=1}^n c_i a_i \le \sum_{i=1}^n c_i b_i"),
         (TERMS, r"\sum_{i=0}^n a_i \le \sum_{i=0}^n b_i"),
         (TERMS, r"\left(\sum_{i=1}^n a_i\right)^2 \le \left(\sum_{i=1}^n b_i\right)^2"),
+    ],
+    "Jensen's inequality": [
+        (WEIGHTS % "p_i > 0", r"\log\left(\sum_{i=1}^n p_i x_i\right) \ge \sum_{i=1}^n p_i \log x_i"),
+        (WEIGHTS % "p_i < 2", r"\log\left(\sum_{i=1}^n p_i x_i\right) \ge \sum_{i=1}^n p_i \log x_i"),
+        (WEIGHTS % "p_i > 0", r"\sum_{i=2}^n p_i x_i \ge \min_{2 \le i \le n} x_i"),
+    ],
+    "the size of a sum": [
+        (r"Let $c > 0$.", r"c \left|\sum_{i=1}^n a_i b_i^2\right| \le \sum_{i=1}^n c |a_i| b_i^2"),
+        (r"Let $c < 0$.", r"c \left|\sum_{i=1}^n a_i\right| \le \sum_{i=1}^n c |a_i|"),
+        (r"Let $c > 0$.", r"\left|\sum_{i=1}^n a_i b_i\right| \le \sum_{i=1}^n |a_i| b_i"),
     ],
     "an empty range": [
         (r"Let $n \ge 2$. Assume that $a_i \ge 1$ for all $i$.", r"\sum_{i=2}^n a_i > 0"),
