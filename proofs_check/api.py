@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -67,7 +68,7 @@ def _results(audit: Audit, settings: Settings, suggest: bool) -> Results:
     if suggest:
         from proofs_check.probe.suggestions import with_suggestions
 
-        found = with_suggestions(audit, found, settings)
+        found = with_suggestions(audit, found, settings, warn=warnings.warn)
     return Results(
         (id, replace(result, typeset=audit[id].typeset, claim=None if audit[id].experiment else audit[id]))
         for id, result in found.items()

@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import combinations
+from itertools import combinations, product
 from math import floor, log, log10
 
-from proofs_check.claims.sites import Site, constant_at, literal, sites
+from proofs_check.claims.sites import RANGED, Site, constant_at, literal, sites
 from proofs_check.errors import InputError
 from proofs_check.operators import MIRRORED, RELATIONS
-from proofs_check.operators.analysis import FINITE_EXTREMA
 from proofs_check.terms import build
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import ONE, ZERO, constant_value, make
@@ -26,7 +25,6 @@ from proofs_check.terms.tree import SYMMETRIC_LAWS, Term, subterms, variables
 
 _RATIOS = [Fraction(ratio) for ratio in ("4/3", "3/2", 2, 3, 4, 6, 8, 9, 10, 16)]
 _SIMPLE = [Fraction(value) for value in ("1/8", "1/6", "1/4", "1/3", "1/2", "2/3", "3/4", 1, "3/2", 2, 3, 4)]
-_RANGED = ("sum", "product", "series", "forall", "exists", *FINITE_EXTREMA)
 #: A factor within one of these is the same as a factor of the whole.
 _LINEAR = ("mul", "div", "neg", "dot", "matmul", "transpose", "trace")
 _LINEAR_BINDERS = ("sum", "series", "integral", "limit", "derivative")
@@ -36,7 +34,7 @@ _MAX_SYMBOLS, _MAX_PARTS = 10, 12
 _ON_THE_LEFT = 0.7
 
 
-class Kind(Enum):
+class EditKind(Enum):
     STRICTNESS = auto()
     RELATION = auto()
     SIGN = auto()
@@ -56,7 +54,7 @@ class Kind(Enum):
 class Edit:
     """There are thousands, and few are looked at, so its terms and its words are made on demand."""
 
-    kind: Kind
+    kind: EditKind
     surprise: float
     site: Site
     replacement: Callable[[], Term]
@@ -89,14 +87,24 @@ def edits_of(statement: Term, scope: Scope, others: Iterable[Term] = ()) -> list
     for site in places:
         found += stock.symbols(site)
         if _is_value(site.term):
-            for kind in (signs, _constants, _powers, _shifts, _matrices, _exchanges, _brackets, needless):
+            for kind in (
+                signs,
+                _constants,
+                _powers,
+                _runs,
+                _shifts,
+                _matrices,
+                _exchanges,
+                _brackets,
+                needless,
+            ):
                 found += kind(site)
             found += [*stock.factors(site), *stock.terms(site)]
     return sorted(found, key=lambda edit: edit.surprise)
 
 
 def _edit(
-    kind: Kind,
+    kind: EditKind,
     surprise: float,
     site: Site,
     new: Term | Callable[[], Term],
@@ -139,15 +147,6 @@ def _is_written(site: Site) -> bool:
     return not ((op in ("limit", "rate") and site.position == 2) or (op == "derivative" and site.position))
 
 
-def _is_index(site: Site) -> bool:
-    return site.context.op in ("index", *_RANGED) and site.position > 0
-
-
-def _counts(site: Site) -> bool:
-    """Whether it is, or stands in, a subscript or a limit of a sum."""
-    return any(map(_is_index, site.ancestry()))
-
-
 def _is_summand(site: Site) -> bool:
     return site.context.op == "add" or bool(site.parent and site.parent.is_subtracted)
 
@@ -158,8 +157,9 @@ def _is_plain_number(site: Site) -> bool:
 
 
 def _depth_of(site: Site) -> float:
-    """Less is lost from within a function's argument than from a side, a summand or an exponent."""
-    return 0.0 if _is_summand(site) or site.context.op in (*RELATIONS, "exp", "log", "sqrt") else 1.0
+    """Less is lost from within brackets than from a side or its summands, or under exp, log or a root."""
+    whole = next((it for it in site.ancestry() if it.context.op not in ("add", "neg")), site)
+    return 0.0 if whole.context.op in (*RELATIONS, "exp", "log", "sqrt") else 1.0
 
 
 def _is_even(site: Site) -> bool:
@@ -170,13 +170,13 @@ def _is_even(site: Site) -> bool:
 
 def relations(site: Site) -> Iterator[Edit]:
     op, args = site.term.op, site.term.args
-    others = [(Kind.RELATION, 7.0, other) for other in ("le", "ge") if op == "eq"]
+    others = [(EditKind.RELATION, 7.0, other) for other in ("le", "ge") if op == "eq"]
     if op in _WEAKER:
         others = [
-            (Kind.STRICTNESS, 0 if op in ("lt", "gt") else 4, _WEAKER[op]),
-            (Kind.RELATION, 1, MIRRORED[op]),
+            (EditKind.STRICTNESS, 0 if op in ("lt", "gt") else 4, _WEAKER[op]),
+            (EditKind.RELATION, 2.3, MIRRORED[op]),
         ]
-        others += [(Kind.RELATION, 4, _WEAKER[MIRRORED[op]])] * (op in ("lt", "gt"))
+        others += [(EditKind.RELATION, 5, _WEAKER[MIRRORED[op]])] * (op in ("lt", "gt"))
     for kind, surprise, other in others if not any(arg.shape for arg in args) else ():
         wording = f"{RELATIONS[op].sign} should be {RELATIONS[other].sign}"
         yield _edit(kind, surprise, site, make(other, *args), wording)
@@ -188,14 +188,22 @@ def _is_negated(term: Term) -> bool:
 
 def signs(site: Site) -> Iterator[Edit]:
     term, around, wording = site.term, site.context.op, "the sign of {part} is wrong"
+    likely = 4.0 if site.counts else 2.5
     if term.op == "neg":
-        yield _edit(Kind.SIGN, 2, site, term.args[0], wording, term.args[0])
+        yield _edit(EditKind.SIGN, likely, site, term.args[0], wording, term.args[0])
     elif (value := constant_at(site)) and value < 0:
-        yield _edit(Kind.SIGN, 2, site, literal(-value), wording, -value)
+        yield _edit(EditKind.SIGN, likely, site, literal(-value), wording, -value)
     elif around == "add" and site.position:
-        yield _edit(Kind.SIGN, 2, site, partial(build.neg, term), wording, term)
-    elif around not in _LINEAR and not (_is_negated(term) or term is ZERO or _counts(site) or _is_even(site)):
-        yield _edit(Kind.SIGN, 3, site, partial(build.neg, term), wording, term)
+        yield _edit(EditKind.SIGN, likely, site, partial(build.neg, term), wording, term)
+    elif around not in _LINEAR and not (_is_negated(term) or term is ZERO or site.counts or _is_even(site)):
+        yield _edit(
+            EditKind.SIGN,
+            3.5 + (around != "exp" and around not in RELATIONS) / 2,
+            site,
+            partial(build.neg, term),
+            wording,
+            term,
+        )
 
 
 def nearby(site: Site) -> list[Fraction]:
@@ -223,7 +231,7 @@ def nearby(site: Site) -> list[Fraction]:
 
 def _constants(site: Site) -> Iterator[Edit]:
     value = constant_at(site)
-    if value is None or _is_index(site):
+    if value is None or site.is_index:
         return
     size, top, bottom = abs(value), abs(value.numerator), value.denominator
     found = {other: 4.5 + log(2 + rank) / 2 for rank, other in enumerate(nearby(site))}
@@ -234,26 +242,43 @@ def _constants(site: Site) -> Iterator[Edit]:
             # A whole number is seldom written for a fraction.
             found[other if value >= 0 else -other] = surprise + (bottom == 1 < other.denominator)
     for other, surprise in found.items():
-        kind = Kind.POWER if site.is_exponent else Kind.CONSTANT
+        kind = EditKind.POWER if site.is_exponent else EditKind.CONSTANT
         yield _edit(kind, surprise, site, partial(literal, other))
 
 
 def _powers(site: Site) -> Iterator[Edit]:
     term = site.term
     if term.op == "sqrt":
-        yield _edit(Kind.POWER, 2.5, site, term.args[0], "the root in {old} does not belong there")
-    if term.op in ("neg", "sqrt") or term in (ZERO, ONE) or len(term.shape) == 2 or _counts(site):
+        yield _edit(EditKind.POWER, 2.5, site, term.args[0], "the root in {old} does not belong there")
+    if term.op in ("neg", "sqrt") or term in (ZERO, ONE) or len(term.shape) == 2 or site.counts:
         return
     if site.is_exponent and not term.free:
         return
     rarer = 1.5 * site.is_exponent + bool(term.shape) + (constant_value(term) is not None)
     if not term.shape:
         root = partial(make, "sqrt", term)
-        yield _edit(Kind.POWER, 3 + rarer + (term.op == "pow"), site, root, "{old} should be under a root")
+        yield _edit(
+            EditKind.POWER, 3 + rarer + (term.op == "pow"), site, root, "{old} should be under a root"
+        )
     if term.op != "pow" and (site.context.op != "pow" or site.is_exponent):
         rarer += term.op in ("mul", "div")
-        yield _edit(Kind.POWER, 2.5 + rarer, site, partial(build.power, term, 2), "{old} should be squared")
-        yield _edit(Kind.POWER, 5 + rarer, site, partial(build.power, term, 3))
+        yield _edit(
+            EditKind.POWER, 2.5 + rarer, site, partial(build.power, term, 2), "{old} should be squared"
+        )
+        yield _edit(EditKind.POWER, 5 + rarer, site, partial(build.power, term, 3))
+
+
+def _runs(site: Site) -> Iterator[Edit]:
+    """A square or a root may be missing from the first or the last few summands or factors."""
+    op, args = site.term.op, site.term.args
+
+    def wrapped(start: int, end: int, *, is_root: bool) -> Term:
+        run = make(op, *args[start:end])
+        return make(op, *args[:start], make("sqrt", run) if is_root else build.power(run, 2), *args[end:])
+
+    for size in range(2, len(args)) if op in ("add", "mul") and site.term.sort.is_scalar else ():
+        for start, is_root in product((0, len(args) - size), (False, True)):
+            yield _edit(EditKind.POWER, 2.8, site, partial(wrapped, start, start + size, is_root=is_root))
 
 
 def _shifted(term: Term, step: int) -> Term:
@@ -267,12 +292,12 @@ def _shifted(term: Term, step: int) -> Term:
 
 def _shifts(site: Site) -> Iterator[Edit]:
     op = site.context.op
-    if _is_index(site) or site.is_exponent or op in ("factorial", "binomial", "Gamma"):
-        where = "{around}" if op not in _RANGED else "a limit of {part}"
+    if site.is_index or site.is_exponent or op in ("factorial", "binomial", "Gamma"):
+        where = "{around}" if op not in RANGED else "a limit of {part}"
         for step in (1, -1):
-            if (new := _shifted(site.term, step)) is not ZERO or _is_index(site):
+            if (new := _shifted(site.term, step)) is not ZERO or site.is_index:
                 kind, wording = (
-                    Kind.POWER if site.is_exponent else Kind.INDEX,
+                    EditKind.POWER if site.is_exponent else EditKind.INDEX,
                     "{old} should be {new} in " + where,
                 )
                 yield _edit(kind, 2.5, site, new, wording, next(iter(site.context.bound), None))
@@ -284,9 +309,11 @@ def _matrices(site: Site) -> Iterator[Edit]:
         return
     for op, surprise, done in (("transpose", 3.0, "transposed"), ("inverse", 3.5, "inverted")):
         if term.op == op:
-            yield _edit(Kind.MATRIX, surprise, site, term.args[0], "{new} should not be " + done)
+            yield _edit(EditKind.MATRIX, surprise, site, term.args[0], "{new} should not be " + done)
         elif site.context.op != op and (op == "inverse" or term.sort.law not in SYMMETRIC_LAWS):
-            yield _edit(Kind.MATRIX, surprise + 1, site, partial(make, op, term), "{old} should be " + done)
+            yield _edit(
+                EditKind.MATRIX, surprise + 1, site, partial(make, op, term), "{old} should be " + done
+            )
 
 
 def _is_alike(one: Term, other: Term) -> bool:
@@ -302,21 +329,21 @@ def _has_definitions(term: Term) -> bool:
 def _exchanges(site: Site) -> Iterator[Edit]:
     term, args = site.term, site.term.args
     if term.op in ("div", "matmul", "binomial") and ONE not in args and constant_value(term) is None:
-        yield _edit(Kind.ORDER, 4, site, partial(make, term.op, *args[::-1]))
-    if term.op == "add" and len(args) == 2 and args[1].op == "neg" and not (_counts(site) or _is_even(site)):
-        yield _edit(Kind.ORDER, 3.5, site, partial(build.sub, args[1].args[0], args[0]))
+        yield _edit(EditKind.ORDER, 4, site, partial(make, term.op, *args[::-1]))
+    if term.op == "add" and len(args) == 2 and args[1].op == "neg" and not (site.counts or _is_even(site)):
+        yield _edit(EditKind.ORDER, 3.5, site, partial(build.sub, args[1].args[0], args[0]))
     sizes = {size for x in term.free for size in x.free - {x}}
     symbols = [x for x in variables(term) if x not in sizes]
     # Within a definition, the exchange would not show.
     for x, y in combinations(symbols, 2) if 2 <= len(symbols) <= 3 and not _has_definitions(term) else ():
         if _is_alike(x, y):
-            yield _edit(Kind.ORDER, 4, site, partial(substitute, term, {x: y, y: x}))
+            yield _edit(EditKind.ORDER, 4, site, partial(substitute, term, {x: y, y: x}))
 
 
 def _brackets(site: Site) -> Iterator[Edit]:
     """A summand or a factor at the edge moves out of the brackets around it, or into those beside it."""
     term, outer = site.term, site.parent
-    if not outer or not _is_value(outer.term) or _counts(site) or (outer.term.bound and site.position):
+    if not outer or not _is_value(outer.term) or site.counts or (outer.term.bound and site.position):
         return
     wording = "the brackets are misplaced: {old} should be {new}"
 
@@ -336,12 +363,12 @@ def _brackets(site: Site) -> Iterator[Edit]:
 
     for k in (0, len(term.args) - 1) if term.args else ():
         if moves(term.op, term.args[k]):
-            yield _edit(Kind.BRACKETS, 5, outer, partial(moved_out, k), wording)
+            yield _edit(EditKind.BRACKETS, 5, outer, partial(moved_out, k), wording)
     for there in (outer.position - 1, outer.position + 1):
         whole = outer.context
         if outer.parent and 0 <= there < len(whole.args) and moves(whole.op, whole.args[there]):
             yield _edit(
-                Kind.BRACKETS, 5, outer.parent, partial(moved_in, whole, outer.position, there), wording
+                EditKind.BRACKETS, 5, outer.parent, partial(moved_in, whole, outer.position, there), wording
             )
 
 
@@ -352,7 +379,7 @@ def needless(site: Site) -> Iterator[Edit]:
         if term.op == "add" or (not part.shape and (k or term.op == "mul")):
             wording = f"the {names[term.op]} {{part}} does not belong in {{old}}"
             yield _edit(
-                Kind.NEEDLESS, 5 + (term.op == "add"), site, partial(_without, term, k), wording, part
+                EditKind.NEEDLESS, 5 + (term.op == "add"), site, partial(_without, term, k), wording, part
             )
 
 
@@ -370,7 +397,7 @@ class _Stock:
         parts = (
             site.term
             for site in places
-            if _is_value(site.term) and site.term.op not in ("var", "neg") and not _counts(site)
+            if _is_value(site.term) and site.term.op not in ("var", "neg") and not site.counts
         )
         # To copy one side to the other mends anything.
         barred = {*named, *(site.term for site in places if site.context.op in RELATIONS)}
@@ -395,17 +422,17 @@ class _Stock:
             wording = ""
         for other in self._symbols_at(site) if is_symbol or term.op == "number" else ():
             is_likely = is_symbol or other.is_integer or not site.is_exponent
-            if is_likely and _is_alike(term, other) and (other.is_integer or not _counts(site)):
-                yield _edit(Kind.SYMBOL, 3 if is_symbol else 5, site, other, wording)
+            if is_likely and _is_alike(term, other) and (other.is_integer or not site.counts):
+                yield _edit(EditKind.SYMBOL, 3 if is_symbol else 5, site, other, wording)
         for number in (
             (ZERO, ONE) if is_symbol and site.context.op in ("index", "apply") and site.position else ()
         ):
-            yield _edit(Kind.SYMBOL, 5.5, site, number, wording)
+            yield _edit(EditKind.SYMBOL, 5.5, site, number, wording)
 
     def factors(self, site: Site) -> Iterator[Edit]:
         term, around = site.term, site.context
         is_open = around.op not in _LINEAR or _is_summand(site)
-        if not is_open or site.is_subtracted or term is ZERO or _counts(site) or _is_plain_number(site):
+        if not is_open or site.is_subtracted or term is ZERO or site.counts or _is_plain_number(site):
             return
         own = {
             it for part in _factors_of(term) for it in (part, *(part.args[:1] if part.op == "pow" else ()))
@@ -413,7 +440,8 @@ class _Stock:
         symbols = [x for x in self._symbols_at(site) if x.sort.is_scalar]
         offered = {
             **{part: 5.5 for part in self._visible(self._parts, site) if part.sort.is_scalar},
-            **{it: 5.5 for x in symbols for it in (build.power(x, 2), make("sqrt", x))},
+            **{make("sqrt", x): 5.5 for x in symbols},
+            **{build.power(x, 2): 4.7 for x in symbols},
             **dict.fromkeys(symbols, 4.0),
             make("sqrt", 2): 5.0,
             build.PI: 5.0,
@@ -429,10 +457,10 @@ class _Stock:
             if not (outside or factor in own or own.intersection(factor.args[:1] * (factor.op == "pow"))):
                 times, over = partial(_joined, "mul", factor, term), partial(build.div, term, factor)
                 missing = "a factor {part} is missing" + " from {old}" * (not is_whole)
-                yield _edit(Kind.FACTOR, surprise + _depth_of(site), site, times, missing, factor)
+                yield _edit(EditKind.FACTOR, surprise + _depth_of(site) - 0.5, site, times, missing, factor)
                 yield _edit(
-                    Kind.FACTOR,
-                    surprise + _depth_of(site),
+                    EditKind.FACTOR,
+                    surprise + _depth_of(site) - 0.5,
                     site,
                     over,
                     "{old} should be divided by {part}",
@@ -441,7 +469,7 @@ class _Stock:
 
     def terms(self, site: Site) -> Iterator[Edit]:
         term = site.term
-        if _is_summand(site) or _counts(site) or term is ZERO or _is_plain_number(site):
+        if _is_summand(site) or site.counts or term is ZERO or _is_plain_number(site):
             return
         offered = {part: 6.0 for part in self._visible(self._parts, site) if part.op != "add"}
         offered |= dict.fromkeys([ONE] * (constant_value(term) is None) + self._symbols_at(site), 5.0)
@@ -450,7 +478,9 @@ class _Stock:
             if _is_value(part) and part.shape == term.shape and part not in own:
                 for signed in (part, build.neg(part)):
                     new = partial(_joined, "add", term, signed)
-                    yield _edit(Kind.TERM, surprise, site, new, "a term {part} is missing from {old}", signed)
+                    yield _edit(
+                        EditKind.TERM, surprise, site, new, "a term {part} is missing from {old}", signed
+                    )
 
 
 def _factors_of(term: Term) -> list[Term]:

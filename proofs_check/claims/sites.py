@@ -10,12 +10,14 @@ from functools import cached_property
 
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
+from proofs_check.operators.analysis import FINITE_EXTREMA
 from proofs_check.terms.build import constant_value, div, neg, number, rebuild
 from proofs_check.terms.notation import agreement, notation
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import NAMED, Term
 
 MAX_SITES = 400
+RANGED = ("sum", "product", "series", "forall", "exists", *FINITE_EXTREMA)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,15 @@ class Site:
     def is_given(self) -> bool:
         """Whether it is on the left of a relation, where authors put what is bounded or computed."""
         return any(it.context.op in (*RELATIONS, "implies") and not it.position for it in self.ancestry())
+
+    @property
+    def is_index(self) -> bool:
+        return self.context.op in ("index", *RANGED) and self.position > 0
+
+    @cached_property
+    def counts(self) -> bool:
+        """Whether it is, or stands in, a subscript or a limit of a sum."""
+        return any(site.is_index for site in self.ancestry())
 
     @property
     def is_subtracted(self) -> bool:

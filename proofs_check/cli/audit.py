@@ -53,6 +53,7 @@ def audit(
     from proofs_check.reports.json import audit_json
     from proofs_check.reports.listing import print_audit
     from proofs_check.reports.manuscript import print_manuscript
+    from proofs_check.reports.suggestions import print_suggestions
     from proofs_check.reports.theorems import is_manuscript
 
     claims, settings, here = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
@@ -62,15 +63,18 @@ def audit(
     check_all(destinations, read=options.sources(claims, here), coq=coq)
     assistant = options.coq_project(coq)
     found = options.run_with_progress(claims, settings, ids)
-    found = with_suggestions(claims, found, settings, ids)
     results = found if ids is None else {id: found[id] for id in ids}
     results = assistant.mark(claims, results, jobs=settings.jobs) if assistant else results
+    if style == Style.TEXT and is_manuscript(claims):
+        print_manuscript(claims, results, everything=everything or bool(only))
+    elif style == Style.TEXT:
+        print_audit(claims, results, everything=everything or bool(only), target=target)
+    mended = with_suggestions(claims, {**found, **results}, settings, ids)
+    results = {id: mended[id] for id in results}
     if style == Style.JSON:
         print(audit_json(results.values()))
-    elif is_manuscript(claims):
-        print_manuscript(claims, results, everything=everything or bool(only))
     else:
-        print_audit(claims, results, everything=everything or bool(only), target=target)
+        print_suggestions(claims, results, everything=everything or bool(only))
     files.write(claims, results, command=_command(target, only or [], at or [], timeout))
 
 

@@ -92,6 +92,7 @@ def _report(
     from proofs_check.claims.jsonl import BadLine
     from proofs_check.probe.suggestions import with_suggestions
     from proofs_check.reports import json, text
+    from proofs_check.reports.suggestions import print_suggestions
     from proofs_check.reports.terminal import complain
     from proofs_check.running.schedule import run
     from proofs_check.running.wording import unanswered
@@ -126,10 +127,18 @@ def _report(
             print_ready()
 
         print_ready()
-        found = run(claims, settings, progress=advance if suggest or assistant else hear)
-        found = with_suggestions(claims, found, settings) if suggest else found
+        # A line of JSON holds its suggestion, so it must wait for that. In text, suggestions come last.
+        waits = suggest and style == Style.JSON
+        found = run(claims, settings, progress=advance if waits or assistant else hear)
+        found = with_suggestions(claims, found, settings) if waits else found
         known.update(assistant.mark(claims, found, jobs=settings.jobs) if assistant else found)
         print_ready()
     if style == Style.TEXT and not alone:
         text.print_summary(results)
+    if suggest and not waits:
+        found = with_suggestions(claims, found, settings)
+        if alone:
+            text.print_fields(("suggestion", result.suggestion) for result in found.values())
+        else:
+            print_suggestions(claims, found, everything=True)
     return results

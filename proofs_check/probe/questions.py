@@ -14,7 +14,7 @@ from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
 from proofs_check.claims.sites import constant_at, sites
 from proofs_check.errors import InternalError
-from proofs_check.probe.edits import mutants
+from proofs_check.probe.mutants import mutants
 from proofs_check.probe.sharpness import Reach, reach
 from proofs_check.probe.suggestions import suggestions
 from proofs_check.results import Result, Status
@@ -131,14 +131,14 @@ def _without_each_hypothesis(claim: Claim) -> Iterator[tuple[str, Claim]]:
 def _mutants(claim: Claim) -> Iterator[tuple[str, Claim]]:
     simulation = claim.experiment
     if not isinstance(simulation, Study):
-        yield from ((edit.description, edit.applied_to(claim)) for edit in mutants(claim.statement, claim))
+        for statement, description in mutants(claim.statement, claim.scope).items():
+            yield description, replace(claim, statement=statement)
         return
     # Before the fork, so that each worker need not import SciPy again.
     import_module("proofs_check.simulation.campaign")
     claimed = {role: term for role, term in simulation.terms.items() if role in _CLAIMED_ROLES}
     for formula in dict.fromkeys(claimed.values()):
-        changes = {edit.statement: edit.description for edit in mutants(formula, claim)}
-        changes |= {
+        changes = mutants(formula, claim.scope) | {
             build.mul(2, formula): f"{formula} is doubled",
             build.div(formula, 2): f"{formula} is halved",
         }

@@ -1,104 +1,98 @@
-"""Searching for a small change that makes a failed claim provable."""
+"""Searching for the small change that makes a failed claim what its author meant."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from math import exp
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
-from proofs_check.core.domains import sufficient
-from proofs_check.probe.edits import Edit, Family, repairs
+from proofs_check.probe.proposals import Proposal
+from proofs_check.probe.ranking import Ranking
 from proofs_check.probe.screening import Screen
 from proofs_check.results import Result, Status
+from proofs_check.running.disproofs import is_limiting
 from proofs_check.running.examine import examine
-from proofs_check.terms import build
-from proofs_check.terms.tree import Term
+from proofs_check.terms.build import implies
 
-_STRICT = {"le": "lt", "ge": "gt"}
-_LONGER_LOOK = 0.15
-
-
-def proved_repairs(claim: Claim, cited: Sequence[Claim], failure: Result, budget: Budget) -> Iterator[Edit]:
-    """Each has been proved from the cited lines as any claim is. No two change the same place."""
-    screen, seen = Screen(claim, cited, budget), {(claim.statement, build.TRUE)}
-    screen.learn_from(failure)
-    mended: set[object] = set()
-    undefined = failure.status == Status.ILL_DEFINED
-    for family in repairs(claim, _missing_domain(claim, screen) if undefined else build.TRUE):
-        if mended.intersection(edit.place for edit in family):
-            continue
-        fresh = [edit for edit in family if (edit.statement, edit.bound) not in seen]
-        for edit in _survivors(fresh, screen, budget):
-            seen.add((edit.statement, edit.bound))
-            result = examine(edit.applied_to(claim), cited, budget.share(0.6))
-            if result.status == Status.PROVED:
-                mended.add(edit.place)
-                yield edit
-                break
-            screen.learn_from(result)
-            # Past a constant that may be right, a bolder one would only mislead. A bound can be narrowed.
-            if not result.status.is_defect and edit.bound is build.TRUE:
-                break
-        if budget.spent:
-            return
+#: The doubt of "the slip is none of these", which is always a rival.
+_SOMETHING_ELSE = 7.0
+#: How probable the best proposal must be, among its rivals. One that is this far behind does not count.
+_SURE, _FAR_BEHIND = 0.6, 2.5
+_MAX_DOUBT = 12.0
+_FOR_A_RIVAL = 0.3
 
 
-def _missing_domain(claim: Claim, screen: Screen) -> Term:
-    conditions = build.conjuncts(sufficient(claim.statement))
-    tried = zip(conditions, screen.sequents(conditions), strict=True)
-    return build.conjunction(*(condition for condition, sequent in tried if screen.fails(sequent)))
+class Repairs:
+    """Each that it gives has been proved from the cited lines, as any claim is."""
 
+    def __init__(self, claim: Claim, cited: Sequence[Claim], failure: Result, budget: Budget) -> None:
+        self._claim, self._cited, self._budget = claim, cited, budget
+        self._screen = Screen(claim, cited, budget)
+        self._screen.learn_from(failure)
+        undefined = failure.status == Status.ILL_DEFINED
+        self._ranking = Ranking(claim, self._screen, budget.share(0.6), undefined=undefined)
 
-def _survivors(family: Family, screen: Screen, budget: Budget) -> Iterator[Edit]:
-    statements = [build.implies(edit.bound, edit.statement) for edit in family]
-    for edit, sequent in zip(family, screen.sequents(statements), strict=True):
-        if budget.spent:
-            return
-        if (edit.bound is build.TRUE and _repeats_itself(edit.statement)) or screen.known_to_fail(sequent):
-            continue
-        if screen.seems_to_fail(sequent):
-            continue
-        # Later edits of the family are bolder, so they would be neither tight nor roomy either.
-        if edit.if_tight and not screen.fails(sequent.proving(_strict(sequent.goal))):
-            return
-        if screen.fails(sequent):
-            continue
-        if edit.bound is build.TRUE or _leaves_room(edit.bound, screen):
-            yield edit
-        elif edit.bound.op != "ne":
-            return
+    def likeliest(self) -> Iterator[Proposal]:
+        """All that can be proved, the likeliest first. No two say the same."""
+        found: list[Proposal] = []
+        for proposal in self._ranking.up_to(_MAX_DOUBT):
+            if self._budget.spent:
+                return
+            is_new = not any(map(proposal.is_like, found)) and self._stands(proposal)
+            if is_new and self._status(proposal, self._budget.share(0.4)) == Status.PROVED:
+                found.append(proposal)
+                yield proposal
 
+    def convincing(self) -> Proposal | None:
+        """The likeliest, unless others fit about as well, or it fits badly."""
+        standing: list[Proposal] = []
+        while not self._budget.spent:
+            best = standing[0] if standing else None
+            rivals = [it for k, it in enumerate(standing) if not any(map(it.is_like, standing[:k]))]
+            limit = min(best.doubt + _FAR_BEHIND, _MAX_DOUBT) if best else _SOMETHING_ELSE
+            if proposal := next(self._ranking.up_to(limit), None):
+                # Only the first of those that are alike is tried, and the others wait behind it.
+                if any(map(proposal.is_like, standing)) or self._stands(proposal, is_rival=bool(best)):
+                    standing.append(proposal)
+                continue
+            if not best:
+                return None
+            odds = sum(exp(best.doubt - doubt) for doubt in (_SOMETHING_ELSE, *(it.doubt for it in rivals)))
+            if 1 / odds < _SURE and best.is_measured:
+                return None
+            status = self._status(best, self._budget.share(0.85 if best.is_measured else 0.4))
+            if status == Status.PROVED:
+                return self._widest(best, standing) if 1 / odds >= _SURE else None
+            # Past one that may well be right, another would only mislead.
+            if best.is_measured and not status.is_defect:
+                return None
+            del standing[0]
+        return None
 
-def _strict(relation: Term) -> Term:
-    return build.make(_STRICT[relation.op], *relation.args) if relation.op in _STRICT else relation
+    def _widest(self, proved: Proposal, others: list[Proposal]) -> Proposal:
+        """If x >= -1 will do, then x >= 0 asks too much, though authors forget it more often."""
 
+        def share_lost(proposal: Proposal) -> float:
+            return proposal.marks.get("narrow", 1)
 
-def _leaves_room(bound: Term, screen: Screen) -> bool:
-    """With x >= 0, the bound x <= 0 leaves a single value."""
-    return screen.fails(next(screen.sequents([build.negation(_strict(bound))])), seconds=_LONGER_LOOK)
+        wider = [it for it in others if it.is_like(proved) and share_lost(it) < share_lost(proved) - 0.05]
+        for proposal in sorted(wider, key=share_lost)[:2] if proved.is_measured else ():
+            if self._stands(proposal) and self._status(proposal, self._budget.share(0.5)) == Status.PROVED:
+                return proposal
+        return proved
 
+    def _stands(self, proposal: Proposal, *, is_rival: bool = False) -> bool:
+        """Whether it survives the search. Most that floats could not measure are false, so need a proof."""
+        goal = implies(proposal.bound, proposal.statement)
+        if not is_limiting(goal) and self._screen.fails(next(self._screen.sequents([goal]))):
+            return False
+        if proposal.is_measured or not is_rival:
+            return True
+        return self._status(proposal, self._budget.share(0.1, at_most=_FOR_A_RIVAL)) == Status.PROVED
 
-def _repeats_itself(statement: Term) -> bool:
-    """Such as x**2 >= x*x, which is true and says nothing."""
-    if statement.op == "eq":
-        return statement.args[0] is statement.args[1]
-    return statement.op in _STRICT and not any(_exponents(*statement.args).values())
-
-
-def _exponents(above: Term, below: Term) -> dict[Term, Fraction]:
-    """The quotient as a product of powers, by the form of the two terms alone."""
-    found = defaultdict[Term, Fraction](Fraction)
-    waiting = [(above, Fraction(1)), (below, Fraction(-1))]
-    for term, exponent in waiting:
-        power = build.constant_value(term.args[1]) if term.op == "pow" else None
-        if term.op in ("mul", "div"):
-            waiting += [
-                (arg, -exponent if k and term.op == "div" else exponent) for k, arg in enumerate(term.args)
-            ]
-        elif power is not None:
-            waiting.append((term.args[0], exponent * power))
-        elif term is not build.ONE:
-            found[term] += exponent
-    return found
+    def _status(self, proposal: Proposal, budget: Budget) -> Status:
+        result = examine(proposal.applied_to(self._claim), self._cited, budget)
+        if not proposal.narrows:
+            self._screen.learn_from(result)
+        return Status.UNKNOWN if result.possibly_vacuous and proposal.narrows else result.status

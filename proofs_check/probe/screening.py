@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+
+from flint import ctx
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.core.evaluation.evaluator import Evaluator
+from proofs_check.core.evaluation.numbers import Undecided, Undefined
 from proofs_check.core.obligation import obligation_of
 from proofs_check.core.refutation import refute
-from proofs_check.core.sequent import Sequent
+from proofs_check.core.sequent import Sequent, opened
 from proofs_check.core.witness import read_certificate
-from proofs_check.crosscheck.mpmath.opinions import failure_seen
 from proofs_check.results import Result
 from proofs_check.running.attempts import Seeker
-from proofs_check.running.disproofs import is_limiting
-from proofs_check.terms.build import make
+from proofs_check.terms.build import TRUE, make
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term
 
 GLANCE = 0.05
-_LOOK = 0.5
+_KEPT = 4
 _PRECISIONS = (96, 384)
 
 
@@ -30,8 +33,11 @@ class Screen:
     def __init__(self, claim: Claim, cited: Sequence[Claim], budget: Budget) -> None:
         self._claim, self._cited, self._budget = claim, cited, budget
         self._points: list[Point] = []
+        owed = obligation_of(claim, cited)
         #: With hidden definitions, a point at which a statement has no value shows nothing.
-        self._argued = obligation_of(claim, cited).argued is not None
+        self._argued = owed.argued is not None
+        self._sequent, self._hide = owed.argued or owed.stated, owed.hide
+        self._evaluators: dict[int, Evaluator] = {}
 
     def sequents(self, statements: Sequence[Term]) -> Iterator[Sequent]:
         """What each would have to meet. As one conjunction, they share the cost of reading the citations."""
@@ -48,10 +54,29 @@ class Screen:
                 return True
         return False
 
-    def seems_to_fail(self, sequent: Sequent) -> bool:
-        """Where no evaluator can decide, mpmath's estimate at a witness is reason enough to pass it over."""
-        points = self._points[:2] if is_limiting(sequent.goal) and not self._argued else []
-        return any(failure_seen(sequent, it, self._budget.share(at_most=_LOOK)) is not None for it in points)
+    def opened(self, statement: Term, *, as_given: bool = False) -> Sequent:
+        """As the search sees it, with the citations of the claim itself. A hypothesis stays closed."""
+        sequent = self._sequent.proving(self._hide(statement))
+        return sequent if as_given else opened(sequent)
+
+    def is_broken(self, goal: Term, *, given: Term = TRUE) -> bool:
+        """As `known_to_fail` but far sooner, since each point remembers the values of shared parts."""
+        with ctx.workprec(_PRECISIONS[0]):
+            for point in self._points[:_KEPT]:
+                if id(point) not in self._evaluators:
+                    self._evaluators[id(point)] = Evaluator(point, self._budget)
+                value = self._evaluators[id(point)].value
+                if all(x.random or x in point.values for x in goal.free | given.free):
+                    with suppress(Undecided, Undefined, RecursionError):
+                        if value(given) and not self._holds(value, goal):
+                            return True
+        return False
+
+    def _holds(self, value: Callable[[Term], object], goal: Term) -> bool:
+        try:
+            return bool(value(goal))
+        except Undefined:
+            return self._argued
 
     def fails(self, sequent: Sequent, *, seconds: float = GLANCE) -> bool:
         """True is certain; False only means that no such point was found."""

@@ -9,8 +9,8 @@ from math import floor
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.claims.edits import nearby
 from proofs_check.claims.sites import Site, constant_at, literal
-from proofs_check.probe.edits import nearby
 from proofs_check.probe.screening import Screen
 from proofs_check.results import Status
 from proofs_check.running.examine import examine

@@ -61,7 +61,6 @@ def print_line(result: Result) -> None:
     remark += f" at {point(result.witness)}" if result.witness else ""
     remark += "; possibly vacuous" if result.possibly_vacuous else ""
     remark += "; checked by Coq" if result.kernel_checked else ""
-    remark += f"; {result.suggestion}" if result.suggestion else ""
     say(
         badge(result.status),
         " " * (STATUS_WIDTH - len(result.status)),

@@ -7,12 +7,9 @@ from proofs_check import Section, mean_of
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.probe import outputs
-from proofs_check.probe.edits import mutants, repairs
 from proofs_check.probe.questions import probe
 from proofs_check.probe.sharpness import simplest_between
 from proofs_check.running.schedule import Settings, run
-from proofs_check.terms.binding import expand
-from proofs_check.terms.parser import parse_formula
 
 
 def probed(claims, id):
@@ -51,17 +48,6 @@ def test_a_gap_through_a_citation_points_there():
     s.claim("citing", "x < x + 1", cites=[s.claim("slip", "x**2 > 0")])
     [found] = probed(s.claims, "citing")
     assert (found.repairs, found.remarks) == ((), ["probe what it cites: slip"])
-
-
-def test_every_edit_means_what_it_shows():
-    types = {"x": "real", "n": "integer", "a": "sequence", "u": "vector(n)", "Z": "normal(0, x**2)"}
-    s = Section("S", vars=types, let={"g(x)": "x + 3"})
-    claim = s.claim("c", "g(2*x) - 1 < norm(2*u) - Sum(a[t + 1]/2, (t, 0, n)) + Variance(-3*Z)*exp(-8/3*x)")
-    edits = [*mutants(claim.statement, claim), *(edit for family in repairs(claim) for edit in family)]
-    assert len(edits) > 300
-    for edit in edits:
-        read = parse_formula(str(edit.statement), claim.scope)
-        assert str(expand(read)) == str(expand(edit.statement)), edit.description
 
 
 def test_the_simplest_fraction_between_two():

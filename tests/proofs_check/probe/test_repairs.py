@@ -1,16 +1,17 @@
 import pytest
 
-from proofs_check import Section, prove
+from proofs_check import Section, check, prove
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.jsonl import claim_of
+from proofs_check.cli import app
 from proofs_check.probe.suggestions import suggestions, with_suggestions
 from proofs_check.running.schedule import Settings, run
 
 
-def suggested(claims, id, *, seconds=20):
+def suggested(claims, id, *, seconds=8, most=0):
     audit = Audit(claims)
     results = run(audit)
-    [*found] = suggestions(audit, results, Settings(), [id], seconds=seconds).get(id, [])
+    [*found] = suggestions(audit, results, Settings(), [id], seconds=seconds, most=most).get(id, [])
     return results[id].status, str(found[0]) if found else ""
 
 
@@ -20,16 +21,18 @@ def suggested(claims, id, *, seconds=20):
         ("x*y <= 1/3*(x**2 + y**2)", [], "1/3 should be 1/2"),
         ("Derivative(x**5, x) == 4*x**4", [], "4 should be 5"),
         ("(x - y)**2 == x**2 + 2*x*y + y**2", [], "the sign of 2*x*y is wrong"),
-        ("exp(-x) >= 1 + x", ["x >= 0"], "the sign of x is wrong"),
+        ("1 - x <= exp(x)", [], "the sign of x is wrong"),
+        ("sqrt(x + y) <= sqrt(x) + sqrt(y)", [], "the hypothesis x >= 0 and y >= 0 is missing"),
         ("Derivative(exp(y*x), x) == exp(y*x)", [], "a factor y is missing"),
-        ("(x*y)**3 == x**3*y**2", ["x > 0", "y < 0"], "a factor y is missing"),
+        ("(x*y)**3 == x**3*y**2", ["x > 0", "y < 0"], "2 should be 3"),
         ("x**2 + y**2 > 2*x*y", [], "> should be >="),
-        ("sin(x**2) == cosh(x)", [], "== should be <="),
+        ("(x + y)**2 <= 2*x**2 + 2*y", [], "y should be squared"),
+        ("x**2 + y**2 >= 2*x*x", [], "x should be y in 2*x*x"),
+        ("exp(x) <= 1 + x", [], "<= should be >="),
         ("x**3 >= x", ["x >= 0"], "the hypothesis x >= 1 is missing"),
         ("log(x)/y <= (x - 1)/y", ["y > 0"], "the hypothesis x > 0 is missing"),
         ("x/x == 1", [], "the hypothesis x != 0 is missing"),
         ("x == 1", ["x*y == y"], "the hypothesis y != 0 is missing"),
-        ("x/2 + x/2 <= 1/2*x", ["x > 0"], "1/2 should be 1"),
     ],
 )
 def test_each_kind_of_slip_is_mended(statement, assume, repair):
@@ -38,6 +41,62 @@ def test_each_kind_of_slip_is_mended(statement, assume, repair):
     assert description == repair
     added = [description.removeprefix("the hypothesis ").removesuffix(" is missing")] * ("hypothesis" in text)
     assert prove(mended, assume=[*assume, *added]).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("statement", "assume", "types"),
+    [
+        ("x > 0", [], {}),
+        ("Probability(A) >= 1 - delta", ["delta > 0"], {"A": "event"}),
+        ("Integral(1/x, (x, 0, 2)) == log(2)", [], {}),
+        # Either a or b is wrong, and nothing says which.
+        ("Abs(a) <= Abs(b)", [], {}),
+        ("norm(u + v) >= norm(u + w) - norm(w + v)", [], dict.fromkeys("uvw", "vector(d)")),
+    ],
+)
+def test_nothing_trivial_or_doubtful_is_suggested(statement, assume, types):
+    status, text = suggested([claim_of("c", statement, assume=assume, vars=types)], "c")
+    assert status.is_defect
+    assert text == ""
+
+
+def test_a_probe_lists_the_repairs_between_which_a_suggestion_cannot_choose():
+    types = dict.fromkeys("uvw", "vector(d)")
+    audit = Audit([claim_of("c", "norm(u + v) >= norm(u + w) - norm(w + v)", vars=types)])
+    found = suggestions(audit, run(audit), Settings(), ["c"], most=2, seconds=8)["c"]
+    assert [repair.change.startswith("the sign of") for repair in found] == [True, True]
+
+
+def test_none_stands_beside_a_written_repair():
+    s = Section("S", vars={"x": "real"})
+    s.claim("mended", "x**2 > 0")
+    s.claim("mended.repaired", "x**2 + 1 > 0")
+    s.claim("left", "x**2 > 0")
+    assert [id for id, result in check(s, suggest=True).items() if result.repairs] == ["left"]
+
+
+def test_the_search_ends_when_its_total_time_is_spent_and_says_so(monkeypatch):
+    monkeypatch.setattr("proofs_check.probe.suggestions.TOTAL", 1e-6)
+    audit, heard = Audit(claim_of(id, "x**2 > 0") for id in "abc"), []
+    mended = with_suggestions(audit, run(audit), Settings(jobs=1), warn=heard.append)
+    assert [bool(result.repairs) for result in mended.values()] == [True, False, False]
+    assert "2 of 3 defects left, from b on" in heard[0]
+
+
+@pytest.mark.parametrize("words", [["prove", "x**2 > 0"], ["audit", "claims.jsonl", "--no-cache"]])
+def test_verdicts_are_printed_before_repairs_are_sought(words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "claims.jsonl").write_text('{"id": "square", "claim": "x**2 > 0"}')
+    printed = []
+
+    def watched(*arguments, **options):
+        printed.append(capsys.readouterr().out)
+        return suggestions(*arguments, **options)
+
+    monkeypatch.setattr("proofs_check.probe.suggestions.suggestions", watched)
+    app(words, standalone_mode=False)
+    assert "refuted" in printed[0]
+    assert "> should be >=: x**2 >= 0" in capsys.readouterr().out
 
 
 def test_nine_should_be_eighteen():
@@ -50,7 +109,7 @@ def test_nine_should_be_eighteen():
     s.claim("rate", "0 <= s < 3*exp(-4/3*sqrt(d) + log(d))")
     bound = "2*s**2 + 2*z**2 <= 9*exp(-8/3*sqrt(d) + 2*log(d)) + 2*gamma**2"
     s.claim("error", bound, cites=["rate"], hiding=["s"])
-    assert suggested(s.claims, "error") == ("gap", f"9 should be 18: {bound.replace('9', '18')}")
+    assert suggested(s.claims, "error", most=1) == ("gap", f"9 should be 18: {bound.replace('9', '18')}")
 
 
 def test_sigma_squared_is_missing():

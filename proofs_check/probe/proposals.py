@@ -1,0 +1,102 @@
+"""A claim with one edit, or with one more hypothesis, and how doubtful it is that the author meant it.
+
+People leave little room between the sides, write nothing idle, and assume no more than they need.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from proofs_check.claims.claim import Claim
+from proofs_check.claims.edits import Edit
+from proofs_check.floating import Floats
+from proofs_check.probe.hypotheses import Hypothesis
+from proofs_check.terms.build import TRUE, conjuncts
+from proofs_check.terms.tree import Term
+
+Marks = dict[str, float]
+
+#: The doubt that each mark adds, as fitted to the tuning half of benchmarks/repairs.py.
+WEIGHTS = {
+    # The least and the mean room between the sides, and the least where the claim itself fails.
+    "apart": 3.3,
+    "room": 1.3,
+    "excess": 1.3,
+    # An inequality whose sides are always equal.
+    "identity": 2.0,
+    "odd": 1.6,
+    "longer": 0.55,
+    "lost symbol": 1.5,
+    # The left side is less often wrong; but of an inequality, either may be the one that was worked out.
+    "bounded": -0.7,
+    # That an equation comes out right is seldom chance.
+    "equation": -1.0,
+    "unmeasured": 1.5,
+    "unmeasured inequality": 2.0,
+    "hypothesis": 1.5,
+    # The share of the points at which the claim holds that a hypothesis rules out.
+    "narrow": 4.0,
+    "overrides": 0.8,
+    "spoken of": 1.1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    source: Edit | Hypothesis
+    statement: Term
+    marks: Marks
+    #: Floats have shown it to hold at points where that means something.
+    is_measured: bool
+    #: Its two sides at those points.
+    sides: Floats = None
+
+    @property
+    def doubt(self) -> float:
+        """Roughly minus the logarithm of the chance that it was meant."""
+        return self.source.surprise + float(sum(WEIGHTS[name] * value for name, value in self.marks.items()))
+
+    @property
+    def narrows(self) -> bool:
+        return isinstance(self.source, Hypothesis)
+
+    @property
+    def bound(self) -> Term:
+        return self.source.formula if isinstance(self.source, Hypothesis) else TRUE
+
+    @property
+    def description(self) -> str:
+        source = self.source
+        return source.description if isinstance(source, Edit) else f"the hypothesis {self.bound} is missing"
+
+    def applied_to(self, claim: Claim) -> Claim:
+        hypotheses = (*claim.hypotheses, *conjuncts(self.bound))
+        return replace(claim, statement=self.statement, hypotheses=hypotheses, assumed="")
+
+    def is_looser_than(self, other: Proposal) -> bool:
+        """Whether it leaves at least as much room at almost every point, so that it says less."""
+        if self.sides is None or other.sides is None or self.sides.shape != other.sides.shape:
+            return False
+        if "room" not in self.marks or self.statement.op != other.statement.op:
+            return False
+        with np.errstate(all="ignore"):
+            (room,), (others,) = np.diff(self.sides, axis=0), np.diff(other.sides, axis=0)
+            return bool((room < others - 1e-6 * np.abs(other.sides).sum(axis=0)).mean() < 0.03)
+
+    def is_like(self, other: Proposal) -> bool:
+        """They differ by arithmetic or a factor of both sides, or assume things of the same variables."""
+        if self.narrows and other.narrows:
+            return self.bound.free == other.bound.free
+        if self.sides is None or other.sides is None or self.sides.shape != other.sides.shape:
+            return self is other
+        known = (np.abs(self.sides) < 1e100).all(axis=0) & (np.abs(other.sides) < 1e100).all(axis=0)
+        (a, b), (c, d) = self.sides[:, known], other.sides[:, known]
+        if _agree(a, b) or _agree(c, d):
+            return _agree(a * np.abs(c).sum(), c * np.abs(a).sum())
+        return _agree(a * d, b * c) or _agree(a + d, b + c)
+
+
+def _agree(one: Floats, other: Floats) -> bool:
+    return bool(one.size and np.isclose(one, other, rtol=1e-6, atol=1e-10).mean() > 0.95)
