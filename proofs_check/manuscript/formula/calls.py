@@ -133,6 +133,8 @@ class CallParser(SymbolParser):
             is_sum = len(split(content, "+", "-")) > 1
             if symbol.text in (*RATES, "lambda") and not any(name in it.applied for it in roles.evidence):
                 return False if is_sum else None
+            if name == "Gamma":
+                return True
             # As a factor it would need no brackets.
             return True if not is_sum and self.peek() != "^" and symbol.text[0].isupper() else None
         return None if is_function is False and self.needs_no_brackets(symbol, content) else is_function
