@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.formulas import OF_FUNCTIONS
-from proofs_check.manuscript.formula.elaboration import Elaborator
 from proofs_check.manuscript.formula.names import SLOPE
 from proofs_check.manuscript.formula.references import DIMENSION, plain_sort
+from proofs_check.manuscript.formula.selections import SelectingElaborator
 from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Unread
@@ -23,7 +23,7 @@ _NORMS = ("norm_any", "norm_inf", "norm_op", "norm_dual", "norm_1", "norm_2")
 _FROM_BELOW = ("minimum", "least", "floor")
 
 
-class ContextElaborator(Elaborator):
+class ContextElaborator(SelectingElaborator):
     """The first of the formulas is the step. `given` are those that the text supposes."""
 
     def __init__(self, shapes: ShapeOptions, given: Sequence[Phrase], *, other_norm: bool) -> None:
@@ -44,7 +44,7 @@ class ContextElaborator(Elaborator):
     @property
     def summed_vectors(self) -> set[str]:
         """Those whose size is supposed to be the end of a sum over their entries."""
-        return {vector.text for vector in self._entries.values() if self.size is not DIMENSION}
+        return {self.symbols[it.text].name for it in self._entries.values() if self.size is not DIMENSION}
 
     def _ref(self, node: Phrase) -> Term:
         symbol = self.symbols[node.text]
@@ -76,26 +76,14 @@ class ContextElaborator(Elaborator):
         return super()._norm(node)
 
     def laws(self) -> Iterator[Term]:
-        """What holds of each norm that is not interpreted."""
+        """What holds of each norm that is not interpreted, too."""
+        yield from super().laws()
         for f in self.variables.values():
             if f.name in _NORMS and f.name in self.opaque and len(f.sort.arguments) == 1:
                 u, v = (fresh(letter, f.sort.arguments[0], *self.variables.values()) for letter in "uv")
                 first, second, total = (make("apply", f, it) for it in (u, v, build.add(u, v)))
                 yield bind("forall", u, build.ge(first, 0))
                 yield bind("forall", u, bind("forall", v, build.le(total, build.add(first, second))))
-
-    def _binder(self, node: Phrase) -> Term:
-        """An extremum between two integers is interpreted."""
-        variables, domain, inside = node.children
-        ref, *others = variables.children
-        x = self._typed(ref.text, self.symbols[ref.text], ())
-        is_plain = not others and x.sort.is_scalar and self.shapes.of(inside) == SCALAR
-        if is_plain and node.text in ("min", "max") and domain.kind == "where" and x.is_integer:
-            ends = _ends_of(x, self.term(domain.children[0]))
-            if ends:
-                self._proviso(f"`{node.text}` may be meant over one term at least", build.le(*ends), domain)
-                return bind(f"{node.text}imum", x, self.term(inside), *ends)
-        return super()._binder(node)
 
     def _relation(self, node: Phrase) -> Term:
         relation = super()._relation(node)
@@ -252,21 +240,6 @@ def _independence(node: Phrase, values: list[Term]) -> Term:
         if len(values) == 1 and first.op == "index" and first.args[0].op == first.args[1].op == "var":
             return make(node.text, first.args[0])
     raise Unread("it is not clear which random variables are meant", node.at)
-
-
-def _ends_of(index: Term, condition: Term) -> tuple[Term, Term] | None:
-    """The first and last integer of `a <= index < b` and the like."""
-    parts = list(build.conjuncts(condition))
-    if len(parts) != 2 or not all(
-        it.op in ("le", "lt") and all(x.is_integer for x in it.args) for it in parts
-    ):
-        return None
-    (low, first), (second, high) = parts[0].args, parts[1].args
-    if first is not index or second is not index or index in low.free | high.free:
-        return None
-    return build.add(low, 1) if parts[0].op == "lt" else low, build.sub(high, 1) if parts[
-        1
-    ].op == "lt" else high
 
 
 def _squared_norm(value: Term) -> Term:

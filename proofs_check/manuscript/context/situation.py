@@ -16,8 +16,7 @@ from proofs_check.manuscript.context.premises import Premise, Standing, free_let
 from proofs_check.manuscript.context.setting import StepSetting, closed, for_all
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import roundings
-from proofs_check.manuscript.discourse.sayings import COUNTERS
-from proofs_check.manuscript.formula.names import Lexicon
+from proofs_check.manuscript.formula.names import Lexicon, counters_in
 from proofs_check.manuscript.formula.shapes import LIBERTIES, MIXED_ARGUMENTS, TAKEN, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
@@ -85,7 +84,7 @@ class _Typing:
             if it.head.endswith("()") and "e" not in it.names
         )
         vocabulary = setting.moment.annotated.vocabulary
-        self.lexicon = Lexicon(replace(vocabulary, counters=_counters(formulas), formulas=defined))
+        self.lexicon = Lexicon(replace(vocabulary, counters=counters_in(formulas), formulas=defined))
         self.masks: dict[str, int] = {}
         self.fitted: list[Phrase] = []
         self.unread = [premise for premise in setting.givens if premise.formula is None]
@@ -334,15 +333,3 @@ def _is_type(node: Phrase) -> bool:
     return node.kind == "space" or (
         node.kind == "notion" and node.text in ("psd", "pd", "symmetric", "invertible")
     )
-
-
-def _counters(formulas: list[Phrase]) -> frozenset[str]:
-    """The M of `w_M`, where there is also a `w_k`, or a sum that ends at M."""
-    nodes = [node for formula in formulas for node in formula.walk()]
-    families = [node for node in nodes if node.kind == "symbol" and node.children]
-    counted = {
-        node.text for node in families if any(free_letters(it).keys() & COUNTERS for it in node.children)
-    }
-    places = [script for node in families if node.text in counted for script in node.children]
-    places += (limit for node in nodes if node.kind == "range" for limit in node.children)
-    return frozenset(name for place in places for name in free_letters(place) if len(name) == 1)

@@ -220,6 +220,7 @@ class SymbolParser(Cursor, ABC):
         is_set = "cal" in symbol.text.split() and len(script) == 1 and first in "cjs"
         is_policy = first == r"\pi" and is_alone and symbol.text[0] in "QVAJPdqv"
         is_named = first == r"\mathcal" and len(script) <= 4 and "T" not in spelled(script)
+        is_named |= (first, len(script)) == ("e", 1) and symbol.text not in (*RATES, "pi")
         parts = split(script, ",")
         if is_set or is_policy or is_named or len(parts) > 1:
             return [x for part in parts for x in self.subscripts(_without_brackets(part))]

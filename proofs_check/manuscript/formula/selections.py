@@ -182,7 +182,11 @@ class SelectingElaborator(Elaborator):
 
     def _has_named_member(self) -> bool:
         elements = (it.children[0] for it in self.shapes.nodes if it.kind == "member")
-        return any(it.kind != "ref" or not self.symbols[it.text].bound for it in elements if self.shapes.of(it) == SCALAR)
+        return any(
+            it.kind != "ref" or not self.symbols[it.text].bound
+            for it in elements
+            if self.shapes.of(it) == SCALAR
+        )
 
     def _sets_of_step(self) -> set[str]:
         sets = (it.children[-1] for it in self._step if it.kind == "member")
@@ -231,7 +235,11 @@ class SelectingElaborator(Elaborator):
         for x, (low, high) in reversed(list(zip(bound, ranges, strict=True))):
             first, last = (low, high) if low and high else self._universe(node, x, is_ended=bool(high))
             body = bind(f"{node.text}imum", x, body, low or first, high or last)
-            self._facts |= {} if high else {build.ge(last, 1): None}
+            if high:
+                reason = f"`{node.text}` may be meant over one term at least"
+                self._proviso(reason, build.le(low or first, high), node.children[1])
+            else:
+                self._facts[build.ge(last, 1)] = None
         return body
 
     def _outer(self, node: Phrase, term: Term) -> list[Term]:

@@ -142,6 +142,7 @@ UNDECLARED_READINGS = {
     r"U_k^j(t - 1) + N_k(t - 1) + \gamma^t (t + 1)": "U_sup[j][k](t - 1) + N[k](t - 1) + gamma**t*(t + 1)",
     r"V^\pi + q^{s,t} + R^{\mathcal{A}}": "V_sup_pi + q_sup[s][t] + R_sup_A_cal",
     r"\hat{M^j}(t) + \overline{C(t)}": "M_hat_sup[j](t) + C_bar(t)",
+    r"g(w^e)": "g(w_sup_e)",
     r"p_i^k": "p_sup[k][i]",
     r"\|z^t - z^{t+1}\| + g(z^t) + q^t": "norm(z_sup[t] - z_sup[t + 1]) + g(z_sup[t]) + q_sup[t]",
     r"\pi_i [w]_+ + (p - q)^+": "pi[i]*Max(w, 0) + Max(p - q, 0)",

@@ -60,7 +60,8 @@ def test_a_threshold_is_not_supposed_random(read):
         (r"\sum_i (2 p_i + q_i) = 2 \sum_i p_i + \sum_j q_j", "conditional"),
         (r"\|u\|^2 = \sum_{i=1}^n u_i", "unknown"),
         (r"\|u\|^2 + \|w\|^2 \ge \sum_{i=1}^n u_i^2", "unknown"),
-        (r"\sum_i p_i = \sum_{i=1}^n p_i", "unknown"),
+        (r"\sum_i p_i = \sum_{i=1}^n p_i", "conditional"),
+        (r"\sum_i p_i = \sum_{i=1}^k p_i", "unknown"),
     ],
 )
 def test_entries_and_sums_without_a_range(statuses, display, expected):
