@@ -133,6 +133,8 @@ def _only_index(parser: Parser, at: Token, body: Phrase, upper: list[Token]) -> 
     usual = set("ijkmnrt" if upper else "ijk") - {token.text for token in upper}
     letters = {node.text: node for part in scripts or [body] for node in part.walk() if node.is_lone}
     letters = {name: node for name, node in letters.items() if name in usual or (scripts and not upper)}
+    arguments = (it for node in body.walk() if node.kind == "call" for it in node.children[1:])
+    letters |= {it.text: it for it in arguments if it.is_lone and it.text in "kmnt"}
     is_clear = len(letters) == 1 and letters.keys() <= usual and (scripts or upper)
     if not is_clear or not letters.keys().isdisjoint(parser.roles.declared):
         raise Unread(f"`{at.text}` does not say over what it ranges", at)

@@ -337,4 +337,4 @@ def _is_composed(argument: Phrase, variable: str) -> bool:
 
 
 def _is_filler(token: Token) -> bool:
-    return token.text[0] == WORDS and token.text[1:].strip(" ,").lower() in ("if", "for", "when")
+    return token.text[0] == WORDS and token.text[1:].strip(" ,.").lower() in ("", "if", "for", "when")

@@ -17,6 +17,7 @@ MAX_DEFINITIONS = 40
 UNSTATED = "?"
 
 _INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
+_ANGLES = {"pi", "omega", "theta", "phi", "varphi", "t", "xi"}
 _SUMMED = re.compile(r"([ijkmn]|ell)(_prime)?")
 _PICKS = re.compile(r"([abijkmnAIJKNT]|ell|tau)(_(hat|bar|tilde|star|prime|sup))*")
 IDENTITY = re.compile(r"I(?:_bf)?(?:_([dmnp]))?")
@@ -127,6 +128,10 @@ class Lexicon:
             return self._reference(node._replace(kind="symbol"), (), bound)
         if node.text == r"\times" and any("bb" in part.text.split() for part in node.children):
             raise Unread("a product of sets is not read as a value", node.at)
+        if (node.kind, node.text) == ("function", "exp") or (
+            node.kind == "pow" and node.children[0].text == "e"
+        ):
+            self._refuse_imaginary(node.children[-1], bound)
         read = self._script if node.kind == "member" else self.resolve
         result = node.over(*(read(child, bound) for child in node.children))
         if node.kind in ("norm", "inner") or (node.kind == "transpose" and not node.text):
@@ -145,6 +150,13 @@ class Lexicon:
         more = {name: it for name, it in mentioned.items() if name in bound and name not in symbols}
         arguments = (*(it for it in node.children if it.kind != "mention"), *more.values())
         return self._reference(Phrase("symbol", node.at, "_".join([node.text, *more])), arguments, bound)
+
+    def _refuse_imaginary(self, exponent: Phrase, bound: Mapping[str, str]) -> None:
+        for product in (node for node in exponent.walk() if node.kind == "product"):
+            letters = {it.text: it for it in product.children if it.kind == "symbol"}
+            units = {it for it in "ij" if it in letters and not letters[it].children and it not in bound}
+            if units - self.vocabulary.variables.keys() and letters.keys() & _ANGLES:
+                raise Ambiguous(f"`{min(units)}` may be the imaginary unit, which is not read", product.at)
 
     def _refuse_lookups(self, written: Phrase, resolved: Phrase) -> None:
         """For a declared vector, `w(i)` and `w[i]` are entries to some authors and products to others."""

@@ -14,7 +14,7 @@ from proofs_check.manuscript.tokens import FAULT, WORDS, Token, Unread
 
 #: As `Result.suspicion`, where 1 is a failure that nothing explains, and 2 one that a small edit mends.
 MISPRINT, WRONG_INDEX = 0.7, 2.2
-_INDICES = set("ijklst")
+_INDICES = set("ijklnst")
 _NUMBERED = re.compile(r"\\(sum|prod)(\^[^_]{1,8})?_(\d+=)")
 
 
@@ -60,7 +60,7 @@ def refuse_lost_indices(relation: Phrase, named: set[str], *, first: bool) -> No
     sums = list(_sums(relation, frozenset())) if relation.kind == "relation" else []
     if not sums:
         return
-    named = named | _letters(relation)
+    conditioned, named = named, named | _letters(relation)
     sides = [list(_free_indices(side, frozenset())) for side in relation.children]
     for node, around in sums if first else _sums(relation.children[1], frozenset()):
         (index, *others), domain, body = node.children[0].children, *node.children[1:]
@@ -69,13 +69,17 @@ def refuse_lost_indices(relation: Phrase, named: set[str], *, first: bool) -> No
         if (domain.kind, domain.text) == ("range", "") and _is_shifted(domain.children[1], index.text):
             raise Senseless(f"the index `{name_of(index)}` stands in its own limit", node.at, WRONG_INDEX)
         inside = [] if body.mentions({index.text}) else [it.text for it in _free_indices(body, around)]
-        for other in sorted(set(inside) - named - {"s"}) if index.text in _INDICES else ():
+        for other in sorted(set(inside) - named - {"s", "n"}) if index.text in _INDICES else ():
             count = sum(it.text == other for side in sides for it in side)
             if count == inside.count(other) and not (domain.mentions({other}) or _is_apart(relation, other)):
                 slip = f"this sum is over `{index.text}`, and its terms have only the index `{other}`"
                 raise Senseless(slip, node.at, WRONG_INDEX)
     # One term may be below a sum or above a mean, and is then on the left or the smaller side.
-    summed = {node.children[0].children[0].text for node, _ in sums} - named
+    summed = {it.text for node, _ in sums for it in node.children[0].children[:1] if it.is_lone} - conditioned
+    summed -= {
+        it.text for node, _ in sums for it in node.children[1].walk() if node.children[1].kind == "range"
+    }
+    sides = [list(_free_indices(side, frozenset(), is_script=True)) for side in relation.children]
     for side, facing in {"eq": (sides, sides[::-1]), "le": (sides[::-1],), "lt": (sides[::-1],)}.get(
         relation.text, ()
     ):

@@ -165,7 +165,7 @@ class SymbolParser(Cursor, ABC):
             start, sign = self.position, self.take().text
             script = self.argument() if sign != "'" else [self.tokens[start]]
             if sign == "_":
-                symbol = self.subscripted(symbol, script)
+                symbol = self.subscripted(symbol, script) if script else symbol
             elif marks := symbols.marks_in(script):
                 for mark in marks:
                     symbol = symbols.decorated(symbol, mark)
@@ -230,6 +230,13 @@ class SymbolParser(Cursor, ABC):
         name, evidence = symbols.name_of(symbol), self.roles.evidence
         if symbols.usage_name(symbol) in self.roles.declared:
             return False
+        if (
+            name == "C"
+            and symbol.children
+            and not power.lstrip("-").isdigit()
+            and power not in ("T", r"\top")
+        ):
+            return not power.startswith(("-", "1/", r"\frac"))  # a binomial coefficient, to many
         is_constant = all(part.kind == "number" for part in symbol.children)
         if is_constant and symbol.children and any(f"{name}_" in usage.bare for usage in evidence[:1]):
             return self.may_be_iterate(symbol, power)

@@ -68,6 +68,10 @@ def suppose(shapes: ShapeOptions, evidence: Sequence[Usage] = (), *, fixed: Mapp
     if not (shapes.is_possible() and _search(shapes, open_choices, iter(range(MAX_TRIALS)))):
         return False
     _refuse_entrywise(shapes, conventions)
+    for key in conventions.transposed - fixed.keys():
+        symbol = shapes.symbols[key]
+        if shapes.masks[key] == SCALAR and symbol.is_undeclared and _parts(symbol)[0] in _POINTS - {"z"}:
+            raise ambiguous("^T", "a transpose", "a power", conventions.uses[key].at)
     return True
 
 

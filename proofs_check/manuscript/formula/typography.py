@@ -149,6 +149,13 @@ class _Tidier:
                 break
         if len(content) == 1 and (texts[0] in known.RELATIONS | known.OPERATORS or texts[0][0] == WORDS):
             self.emit(content[0])
+        elif (
+            not content
+            and self.stream.peek() in ("[", "_")
+            and r"\frac" not in plain(self.result[-6:])
+            and plain(self.result[-1:]) == "}"
+        ):
+            pass
         elif texts[:2] == ["^", r"\top"] and len(texts) == 2:
             self.result += content
         elif content or (self.result and self.result[-1].text in ("^", "_", "}", *known.FONTS, r"\frac")):

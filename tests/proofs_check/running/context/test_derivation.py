@@ -32,7 +32,7 @@ FALLING = r"Let $T \ge 1$. Assume that $a_{%s+1} \le a_{%s}$."
 GROWING = r"Let $T \ge 1$ and $w_1 = %s$. Assume that $w_{t+1} = w_t e^{b_t}$ for all $t \ge 1$."
 TERMS = r"Let $n \ge 1$. Assume that $a_i \le b_i$ for all $1 \le i \le n$."
 WEIGHTS = r"Let $n \ge 1$ and $\sum_{i=1}^n p_i = 1$. Assume that $%s$ and $x_i > 0$ for all $i$."
-OVER_A_SET = r"Assume that $a_i \le b_i$ for all $i \in S$, and let $c %s 0$."
+OVER_A_SET = r"Assume that $f(x) \le g(x)$ for all $x \in S$, and let $c %s 0$."
 NORM = r"Let $\|\cdot\|$ be an arbitrary norm on $\mathbb{R}^d$, and let $\eta > 0$."
 
 #: A setting and a step that follows; then others, each a little different, that do not.
@@ -84,10 +84,10 @@ CASES = {
         (r"Let $n \ge 1$. Assume that $a_i \le 1$ for all $i$.", r"\sum_{i=3}^n a_i \le n - 2"),
     ],
     "a sum over a set": [
-        (OVER_A_SET % ">", r"c \sum_{i \in S} a_i \le \sum_{i \in S} c b_i"),
-        (OVER_A_SET % "<", r"c \sum_{i \in S} a_i \le \sum_{i \in S} c b_i"),
-        (OVER_A_SET % ">", r"\sum_{i \in U} a_i \le \sum_{i \in U} b_i"),
-        (OVER_A_SET % ">", r"\sum_{i \in S} a_i + c \le \sum_{i \in S} (b_i + c)"),
+        (OVER_A_SET % ">", r"c \sum_{x \in S} f(x) \le \sum_{x \in S} c g(x)"),
+        (OVER_A_SET % "<", r"c \sum_{x \in S} f(x) \le \sum_{x \in S} c g(x)"),
+        (OVER_A_SET % ">", r"\sum_{x \in U} f(x) \le \sum_{x \in U} g(x)"),
+        (OVER_A_SET % ">", r"\sum_{x \in S} f(x) + c \le \sum_{x \in S} (g(x) + c)"),
     ],
     "suprema": [
         ("", r"\sup_{x \in K} (f(x) + 2 g(x)) \le \sup_{x \in K} f(x) + 2 \sup_{x \in K} g(x)"),
@@ -133,5 +133,5 @@ def test_a_rule_derives_its_step_and_no_slip(last, name):
 def test_a_derived_step_lists_its_premises_and_what_it_supposes(last):
     result = examine(last(*CASES["a sum over a set"][0]), (), Budget(20))
     assert result.status == "conditional"
-    assert {use["statement"] for use in result.uses} == {r"a_i\le b_i", "c>0"}
+    assert {use["statement"] for use in result.uses} == {r"f(x)\le g(x)", "c>0"}
     assert "what `sum_over` runs over stands only where it is written" in result.rests_on
