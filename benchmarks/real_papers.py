@@ -35,11 +35,11 @@ from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
 from proofs_check.claims.selection import claims_at
 from proofs_check.errors import InputError, InternalError
-from proofs_check.manuscript import read_manuscript
 from proofs_check.results import Result
 from proofs_check.running.cache import settings_of
+from proofs_check.running.project import Project
 from proofs_check.running.schedule import Settings, run
-from proofs_check.running.targets.loading import project, validated
+from proofs_check.running.targets.loading import load
 
 #: An edit that touches several steps takes the first of these that any of them has.
 OUTCOMES = ("defect", "lead", "open", "unread", "verified", "given")
@@ -81,7 +81,7 @@ class Manuscript:
         return [(claim, results[claim.id]) for claim in claims]
 
     def file_of(self, claim: Claim) -> str:
-        return os.path.relpath(claim.source.file, self.root)
+        return claim.source.file
 
     def show(self, title: str, claim: Claim, result: Result) -> None:
         print(f"  {title} {self.file_of(claim)}:{claim.source.line}")
@@ -128,10 +128,10 @@ class Bench:
             yield root
 
     def read(self, root: Path, source: Source) -> Manuscript:
-        """As `audit` does, with the whole repository as the manuscript's folder."""
-        main = root / source.main
-        settings = settings_of(project(main), timeout=None, jobs=self.jobs, cached=False)
-        return Manuscript(root, validated(read_manuscript(main, folder=root)), settings)
+        """As `audit REPOSITORY --main FILE` does, but without the repository's settings."""
+        here = Project(root=root)
+        settings = settings_of(here, jobs=self.jobs, cached=False)
+        return Manuscript(root, load(root, here=here, main=source.main), settings)
 
 
 def outcome(claim: Claim, result: Result) -> str:

@@ -25,6 +25,8 @@ class Source:
     line: int = 0
     #: The path by which the file was read, if `file` names it from the project's folder instead.
     opened: str = field(default="", compare=False)
+    #: The line itself, if the file lies in an archive and so cannot be opened.
+    packed: str | None = field(default=None, compare=False)
 
     def naming(self, other: str) -> str:
         """Another path that was read, named as `file` is."""

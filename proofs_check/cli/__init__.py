@@ -19,7 +19,6 @@ from proofs_check.reports.terminal import complain
 app = typer.Typer(
     help="Check the mathematics of a paper: prove it, refute it, or simulate it.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from proofs_check.cli import options
-from proofs_check.cli.options import Jobs, NoCache, Target, Timeout
+from proofs_check.cli.options import Jobs, Main, NoCache, Target, Timeout
 
 
 class GateStyle(StrEnum):
@@ -21,6 +21,7 @@ class GateStyle(StrEnum):
 
 def gate(
     target: Target = None,
+    main: Main = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="By default that of the project, or proofs.lock.")
     ] = None,
@@ -43,6 +44,7 @@ def gate(
 
     keeper = open_gate(
         target,
+        main=main,
         baseline=baseline,
         updating=update,
         settings=partial(settings_of, timeout=timeout, jobs=jobs, cached=not no_cache),

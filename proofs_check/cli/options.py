@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -27,13 +28,26 @@ class Style(StrEnum):
     JSON = "json"
 
 
+def _targets(incomplete: str) -> list[str]:
+    """The shell completes files by itself, but only if nothing is offered here."""
+    from proofs_check.running.targets.installed import bundled
+
+    audits = [name for name in bundled() if name.startswith(incomplete)]
+    files = (name for name in os.listdir() if name.startswith(incomplete) and not name.startswith("."))
+    return audits and sorted({*audits, *files})
+
+
 Target = Annotated[
     str | None,
     typer.Argument(
         metavar="[TARGET]",
-        help="A bundled audit, a .py file, a folder, a .jsonl file or a .tex file. "
+        help="A .tex, .py or .jsonl file, a folder, a .zip or .tar.gz, or a bundled audit. "
         "By default, the target in [tool.proofs-check].",
+        autocompletion=_targets,
     ),
+]
+Main = Annotated[
+    str | None, typer.Option(metavar="PATH", help="The main .tex file, if a folder or archive has several.")
 ]
 Format = Annotated[Style, typer.Option("--format", help="How to print the results.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes; by default one a core.")]
@@ -45,7 +59,7 @@ Coq = Annotated[
 
 
 def opened(
-    target: str | None, *, timeout: float | None, jobs: int | None, no_cache: bool
+    target: str | None, *, main: str | None = None, timeout: float | None, jobs: int | None, no_cache: bool
 ) -> tuple[Audit, Settings, Project]:
     """The target's claims, and how its project and these flags say to check them."""
     from proofs_check.running.cache import settings_of
@@ -53,11 +67,13 @@ def opened(
 
     here = project(target)
     settings = settings_of(here, timeout=timeout, jobs=jobs, cached=not no_cache)
-    return load(target, here=here), settings, here
+    return load(target, here=here, main=main), settings, here
 
 
 def sources(audit: Audit, here: Project) -> set[Path]:
-    return {here.root / claim.source.file for claim in audit if claim.source.file}
+    return {
+        here.root / claim.source.file for claim in audit if claim.source.file and claim.source.packed is None
+    }
 
 
 def coq_project(folder: Path | None) -> CoqProject | None:

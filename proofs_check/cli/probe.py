@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from proofs_check.cli import options
-from proofs_check.cli.options import Format, Jobs, NoCache, Style, Target, Timeout
+from proofs_check.cli.options import Format, Jobs, Main, NoCache, Style, Target, Timeout
 
 
 def probe(
     id: Annotated[str, typer.Argument(metavar="ID", help="The claim to probe.")],
     target: Target = None,
+    main: Main = None,
     jobs: Jobs = None,
     timeout: Timeout = None,
     no_cache: NoCache = False,
@@ -21,6 +22,6 @@ def probe(
     """Find needless hypotheses, slack constants and uncaught mutants; or, for a defect, a proved repair."""
     from proofs_check.probe import outputs, questions
 
-    claims, settings, _ = options.opened(target, timeout=timeout, jobs=jobs, no_cache=no_cache)
+    claims, settings, _ = options.opened(target, main=main, timeout=timeout, jobs=jobs, no_cache=no_cache)
     probes = questions.probe(claims, options.run_with_progress(claims, settings, [id]), id, settings)
     print((outputs.as_json if style == Style.JSON else outputs.as_text)(probes))

@@ -32,16 +32,18 @@ from proofs_check.running.targets.loading import load, named
 def open_gate(
     target: str | os.PathLike[str] | None,
     *,
+    main: str | None = None,
     baseline: Path | None = None,
     updating: bool = False,
     settings: Callable[[Project], Settings] = settings_of,
     runner: Runner = run,
 ) -> Gate:
     """Unless `updating`, a baseline that is named, here or in the project's table, must exist."""
-    words = [*([os.fspath(target)] if target else []), *(["--baseline", str(baseline)] if baseline else [])]
+    words = [*([os.fspath(target)] if target else []), *(["--main", main] if main else [])]
+    words += ["--baseline", str(baseline)] if baseline else []
     command = shlex.join(["proofs-check", "gate", *words, "--update"])
     here = project(target)
-    if target is None and not (here.target or here.baseline or usual_place(here).exists()):
+    if target is None and not (main or here.target or here.baseline or usual_place(here).exists()):
         here = _project_below(here) or here
     if (stated := baseline or here.baseline) and not stated.exists() and not updating:
         raise InputError(
@@ -51,9 +53,9 @@ def open_gate(
     place = Path(target) if target else here.root / (here.target or "")
     places = _Places(here, place if place.exists() else here.root, by_target=target is not None)
     preference = partial(_records_python, [baseline] if baseline else places.existing)
-    audit = load(target, here=here, prefers_python=preference)
+    audit = load(target, here=here, main=main, prefers_python=preference)
     path = baseline or places.of(audit)
-    if target is None and here.target is None:
+    if target is None and here.target is None and not main:
         _require_bundled_are_meant(audit, here, path, is_stated=bool(stated))
     if updating and not baseline:
         places.require_writable(path)

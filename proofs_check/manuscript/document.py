@@ -48,12 +48,12 @@ def labelled_formulas(path: str | os.PathLike[str]) -> dict[str, str]:
 class Document:
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        path: str | os.PathLike[str] | SourceTree,
         *,
         side_file: bool = True,
         folder: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.project = SourceTree(path, folder)
+        self.project = path if isinstance(path, SourceTree) else SourceTree(path, folder)
         tokens, self._meanings = typeset(self.project)
         self.events: list[Event] = outline(tokens)
         self.has_preamble = any(isinstance(e, Marker) and e.kind == "document" for e in self.events)

@@ -21,6 +21,7 @@ from proofs_check.manuscript.formula.usage import Roles
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, MARKS
 from proofs_check.manuscript.places import START, sections_of
 from proofs_check.manuscript.source.outline import Display, Marker, Sentence
+from proofs_check.manuscript.source.project import SourceTree
 from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, shallow
 from proofs_check.terms.tree import Term
@@ -28,7 +29,7 @@ from proofs_check.terms.tree import Term
 _HEADER = """\
 % Annotations for {name}. The declarations are guesses, and have no effect while they start with `%`.
 % Remove the `% ` from those that are right. A step can be refuted once all its symbols are declared.
-% The premises that `proofs-check init {name}` shows are in force already. Correct only what is wrong:
+% The premises that `proofs-check init` shows are in force already. Correct only what is wrong:
 % under an `at`, `strike FORMULA` takes one out, spelled as it is shown, and `assume FORMULA` adds one.
 """
 _WRAPPERS = {part: command for command, part in (FONTS | ACCENTS).items()}
@@ -47,7 +48,7 @@ class _Section:
     ambiguities: list[str] = field(default_factory=list)
 
 
-def draft_side_file(path: str | os.PathLike[str]) -> str:
+def draft_side_file(path: str | os.PathLike[str] | SourceTree) -> str:
     """The text of `main.checks` for `main.tex`. As drafted, it changes no result."""
     document = Document(path, side_file=False)
     folder, survey, context = document.project.main.parent, Survey(document.events), StepContext(())

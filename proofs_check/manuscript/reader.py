@@ -30,13 +30,16 @@ from proofs_check.manuscript.document import Document
 from proofs_check.manuscript.formula.nonsense import Senseless
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.source.outline import Display, Marker
+from proofs_check.manuscript.source.project import SourceTree
 from proofs_check.manuscript.steps import DisplayStep, StepIds
 from proofs_check.manuscript.survey import Survey
 from proofs_check.manuscript.tokens import ANNOTATION, Token, Unread, shallow, spelled
 from proofs_check.terms.build import TRUE
 
 
-def read_manuscript(path: str | os.PathLike[str], *, folder: str | os.PathLike[str] | None = None) -> Audit:
+def read_manuscript(
+    path: str | os.PathLike[str] | SourceTree, *, folder: str | os.PathLike[str] | None = None
+) -> Audit:
     """One claim for each relation in each display of a LaTeX project, read or not.
 
     Only files in `folder` are opened. It is that of the main file, unless one further up is named.

@@ -10,10 +10,8 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript.comments import KEYWORDS, annotation_in, close_keyword
 from proofs_check.manuscript.places import positions_of
 from proofs_check.manuscript.source.outline import Event, Marker
-from proofs_check.manuscript.source.project import NotOpened, SourceTree
+from proofs_check.manuscript.source.project import SIDE_SUFFIX, NotOpened, SourceTree
 from proofs_check.manuscript.tokens import ANNOTATION, Token
-
-SIDE_SUFFIX = ".checks"
 
 _AT = re.compile(r"(?i)at(?:[\s:]+([^%]*).*)?")
 _AT_AFTER = re.compile(r"(?i)[^%]*?\sat\s+([^%]+).*")

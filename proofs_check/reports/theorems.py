@@ -53,6 +53,8 @@ def with_places(text: str, claims: Audit) -> str:
 
 def source_line(claim: Claim) -> str:
     """The line of its relation sign; or the formula, if there is no such file, as with `filecontents`."""
+    if claim.source.packed is not None:
+        return claim.source.packed
     try:
         line = Path(claim.source.opened or claim.source.file).read_bytes().splitlines()[claim.source.line - 1]
     except (OSError, IndexError):

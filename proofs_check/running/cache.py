@@ -12,7 +12,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -50,9 +50,12 @@ class Cache:
     """`settings` is text that differs whenever the same claim could get another result."""
 
     def __init__(self, folder: Path, settings: str) -> None:
-        self._settings = settings
+        self._folder, self._settings = folder, settings
         self._contents = _Contents()
-        self._store = Store(folder, checker_digest())
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store(self._folder, checker_digest())
 
     def get(self, claim: Claim, cited: Sequence[Claim]) -> Examined | None:
         content = self.read("", claim, cited)
@@ -72,11 +75,11 @@ class Cache:
 
     def read(self, topic: str, claim: Claim, cited: Sequence[Claim]) -> str | None:
         """`topic` tells apart the questions that are asked about one claim."""
-        content = None if claim.experiment else self._store.read(self._key(topic, claim, cited))
+        content = self._store.read(self._key(topic, claim, cited)) if _is_kept(claim) else None
         return None if content is None else content.decode()
 
     def write(self, topic: str, claim: Claim, cited: Sequence[Claim], content: str) -> None:
-        if not claim.experiment and self.read(topic, claim, cited) != content:
+        if _is_kept(claim) and self.read(topic, claim, cited) != content:
             self._store.write(self._key(topic, claim, cited), content.encode())
 
     def _key(self, topic: str, claim: Claim, cited: Sequence[Claim]) -> str:
@@ -88,6 +91,11 @@ class Cache:
             [self._contents.fields(other, _PRESENTATION | _OWN_ARGUMENT) for other in cited],
             [bool(other.experiment) for other in cited],
         )
+
+
+def _is_kept(claim: Claim) -> bool:
+    """Nothing of an archive is left on the disk."""
+    return not claim.experiment and claim.source.packed is None
 
 
 class Remembering:

@@ -13,6 +13,7 @@ from proofs_check.errors import InputError
 BASELINE_NAME = "proofs.lock"
 _SETTINGS: dict[str, tuple[tuple[type, ...], str]] = {
     "target": ((str,), "text"),
+    "main": ((str,), "text"),
     "timeout": ((int, float), "a number of seconds"),
     "jobs": ((int,), "a whole number"),
     "baseline": ((str,), "text"),
@@ -26,6 +27,8 @@ class Project:
     has_table: bool = False
     #: As written: a path is relative to `root`.
     target: str | None = None
+    #: The main file, if the target is a folder or an archive.
+    main: str | None = None
     timeout: float | None = None
     jobs: int | None = None
     baseline: Path | None = None

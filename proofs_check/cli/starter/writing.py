@@ -16,14 +16,33 @@ from proofs_check.gate.judging import Gate
 from proofs_check.running.project import BASELINE_NAME, Project
 from proofs_check.running.schedule import Settings
 from proofs_check.running.targets.loading import load
+from proofs_check.running.targets.manuscripts import Paper, manuscripts_in, paper_in_file, paper_in_folder
 
 CLAIMS, SETTINGS = "claims.py", "pyproject.toml"
+
+
+def write_for(place: Path, main: str | None) -> Iterator[str]:
+    """A side file for a manuscript, and a project for a folder."""
+    target = shlex.join([str(place), *(["--main", main] if main else [])])
+    if place.is_dir():
+        paper = paper_in_folder(place, main) if main else None
+    elif main and not place.exists():
+        raise InputError(f"{place} does not exist")
+    else:
+        paper = paper_in_file(place, main)
+    if paper:
+        yield from write_side_file(paper, target)
+        return
+    yield from write_project(place)
+    for document in manuscripts_in(place, bare=False)[:1]:
+        command = shlex.join(["proofs-check", "init", str(place), "--main", str(document.relative_to(place))])
+        yield f"To start from the manuscript instead, run `{command}`."
 
 
 def write_project(folder: Path) -> Iterator[str]:
     """Says what it does with each file, and then what is left for the user to do."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; init takes a folder, or a .tex file")
+        raise InputError(f"{folder} is a file; init takes a folder, a .tex file or an archive")
     folder.mkdir(parents=True, exist_ok=True)
     workflow, blanks = workflow_for(folder)
     claims, settings, baseline = folder / CLAIMS, folder / SETTINGS, folder / BASELINE_NAME
@@ -50,16 +69,20 @@ def write_project(folder: Path) -> Iterator[str]:
         yield f"In {workflow}, set SOURCE to a git URL of proofs-check that GitHub can reach."
 
 
-def write_side_file(manuscript: Path) -> Iterator[str]:
+def write_side_file(paper: Paper, target: str) -> Iterator[str]:
     """Then shows the premises that are in force, so that a correction in the file can be seen to work."""
-    from proofs_check.manuscript import draft_side_file, premises_read, read_manuscript
+    from proofs_check.manuscript import draft_side_file, premises_read
 
-    side = manuscript.with_suffix(".checks")
-    is_kept = side.exists() or not create(side, draft_side_file(manuscript))
+    side = paper.side_file
+    # A file beside an archive takes the place of the authors' own, and so starts as a copy of that.
+    own = paper.packed.get(paper.main.with_suffix(side.suffix), b"").decode(errors="replace")
+    is_kept = side.exists() or not create(side, own or draft_side_file(paper.tree()))
     yield f"{'kept' if is_kept else 'wrote'} {side}"
-    yield from premises_read(read_manuscript(manuscript))
+    notes: list[str] = []
+    yield from premises_read(paper.read(notes.append))
+    yield from (f"note: {note}" for note in notes)
     yield "To correct a premise, write `%check: strike FORMULA` or `%check: assume FORMULA` above the steps."
-    yield f"Confirm the types in {side}, then run `proofs-check audit {shlex.quote(str(manuscript))}`."
+    yield f"Confirm the types in {side}, then run `proofs-check audit {target}`."
 
 
 def create(path: Path, text: str) -> bool:

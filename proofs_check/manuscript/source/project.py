@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import shlex
+import unicodedata
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from bs4 import UnicodeDammit
 from proofs_check.errors import InputError
 from proofs_check.manuscript.tokens import Lexer
 
+SIDE_SUFFIX = ".checks"
 MAX_BYTES = 5_000_000
 MAX_FILES = 1_000
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
@@ -25,13 +28,13 @@ class SourceTree:
     def __init__(self, main: str | os.PathLike[str], folder: str | os.PathLike[str] | None = None) -> None:
         """The folder is that of the main file, unless the user names one further up."""
         self.main = Path(main)
-        self.folder = Path(self.main.parent if folder is None else folder).resolve()
-        if not self.main.parent.resolve().is_relative_to(self.folder):
+        self.folder = self._resolved(Path(self.main.parent if folder is None else folder))
+        if not (home := self._resolved(self.main.parent)).is_relative_to(self.folder):
             raise InputError(f"{main} is not in the folder {folder}")
         # TeX may be run in any folder from that of the main file up.
-        self._above = [
-            "../" * k for k in range(1, len(self.main.parent.resolve().relative_to(self.folder).parts) + 1)
-        ]
+        self._above = ["../" * k for k in range(1, len(home.relative_to(self.folder).parts) + 1)]
+        #: What was said of each file that exists, but outside the folder.
+        self.refusals: set[str] = set()
         self.bytes_read = self.files_read = 0
         #: The files that `filecontents` writes: their text, and the file and line where that stands.
         self.written: dict[Path, tuple[str, str, int]] = {}
@@ -41,25 +44,44 @@ class SourceTree:
         for folder in folders:
             for path in (self.main.parent / folder / (name + suffix), self.main.parent / folder / name):
                 try:
-                    if not path.resolve().is_relative_to(self.folder):
-                        raise NotOpened(f"`{name}` is outside the manuscript's folder, and was not opened")
-                    if path.is_file() or path in self.written:
+                    if not self._resolved(path).is_relative_to(self.folder):
+                        raise NotOpened(self._refusal(name, path))
+                    if self.has(path):
                         return path
                 except (OSError, RuntimeError, ValueError):
                     continue
         return None
+
+    def has(self, path: Path) -> bool:
+        return path in self.written or os.path.isfile(path)
+
+    def _resolved(self, path: Path) -> Path:
+        return path.resolve()
+
+    def _refusal(self, name: str, path: Path) -> str:
+        said = f"`{name}` is outside the manuscript's folder, and was not opened"
+        if os.path.isabs(name) or not (os.path.isfile(path) or os.path.isfile(path.with_suffix(""))):
+            return said
+        main = self.main.parent.resolve() / self.main.name
+        both = os.path.commonpath([main, path.resolve()])
+        words = shlex.join([os.path.relpath(both), "--main", os.path.relpath(main, both)])
+        self.refusals.add(said := f"{said}; to read it, give the target as `{words}`")
+        return said
 
     def find_above(self, name: str, suffix: str) -> Path | None:
         with suppress(NotOpened):
             return self.find(name, suffix, self._above)
         return None
 
-    def text(self, path: Path) -> str:
+    def _content(self, path: Path) -> bytes:
         try:
             with path.open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
+                return file.read(MAX_BYTES + 1)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
+
+    def text(self, path: Path) -> str:
+        data = self._content(path)
         self._count(path, len(data))
         if b"\0" in data:
             raise InputError(f"{path}: this has NUL characters, and so is no text; save it as UTF-8")
@@ -81,3 +103,32 @@ class SourceTree:
                 f"{path}: a manuscript may have {MAX_BYTES:,} bytes in {MAX_FILES:,} files at most; "
                 "check its chapters one at a time"
             )
+
+
+class PackedTree(SourceTree):
+    """The files of an archive, by their names in it. Only `side_file` is on the disk."""
+
+    #: A made-up folder, so that `..` can be seen to leave it.
+    _ROOT = Path("/the archive")
+
+    def __init__(self, main: Path, files: Mapping[Path, bytes], side_file: Path | None = None) -> None:
+        super().__init__(main, os.curdir)
+        self._files = {self._resolved(name): content for name, content in files.items()}
+        self._side_file = side_file
+
+    def find(self, name: str, suffix: str = "", folders: Iterable[str] = ("",)) -> Path | None:
+        if self._side_file and name == self.main.stem + SIDE_SUFFIX:
+            return self._side_file
+        return super().find(name, suffix, folders)
+
+    def has(self, path: Path) -> bool:
+        return path in self.written or self._resolved(path) in self._files
+
+    def _resolved(self, path: Path) -> Path:
+        return Path(os.path.normpath(self._ROOT / unicodedata.normalize("NFC", str(path))))
+
+    def _refusal(self, name: str, path: Path) -> str:
+        return f"`{name}` is outside the archive, and was not opened"
+
+    def _content(self, path: Path) -> bytes:
+        return super()._content(path) if path is self._side_file else self._files[self._resolved(path)]

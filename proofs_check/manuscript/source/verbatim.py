@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from proofs_check.manuscript.source import numbers
@@ -82,7 +81,7 @@ def _write_file(tex: Expander, at: Token) -> None:
     if tex.project and name and text:
         path = tex.project.main.parent / name
         overwrites = re.search("overwrite|force", options) or tex.is_installed("filecontents.sty")
-        if overwrites or not (path in tex.project.written or os.path.exists(path)):
+        if overwrites or not tex.project.has(path):
             tex.project.written[path] = text, lexer.file, line
 
 

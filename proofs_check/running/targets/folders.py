@@ -5,14 +5,9 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from proofs_check.destinations import SIGNATURE
-
-_PASSED_OVER = re.compile(r"\..*|__pycache__|node_modules|build|tests?|(test_.*|conftest|__main__)\.py")
-_MOST_BYTES = 5_000_000
-_COMMENT = re.compile(rb"(\\.)|%[^\r\n]*")
-_OPENING = re.compile(rb"\\document(class|style)\b|\\begin\s*\{document\}")
-_PIECE = re.compile(rb"\\documentclass\s*(\[[^\]]*\])?\s*\{(standalone|subfiles)\}")
-_INPUT = re.compile(rb"\\(?:input|include)\b\s*\{?\s*([^{}\s]+)")
+_PASSED_OVER = re.compile(
+    r"\..*|__pycache__|__MACOSX|node_modules|build|tests?|(test_.*|conftest|__main__)\.py"
+)
 
 
 def files_under(folder: Path, suffix: str) -> list[Path]:
@@ -38,22 +33,3 @@ def import_root(path: Path) -> Path:
     while (folder / "__init__.py").is_file() and folder != folder.parent:
         folder = folder.parent
     return folder
-
-
-def manuscripts_in(folder: Path, *, bare: bool) -> list[Path]:
-    """The main files of its LaTeX documents. If there is none, and `bare`, those that have no preamble."""
-    texts = {}
-    for file in filter(Path.is_file, files_under(folder, ".tex")):
-        with file.open("rb") as opened:
-            content = opened.read(_MOST_BYTES)
-        text = _COMMENT.sub(rb"\1", content)
-        if not content.startswith(SIGNATURE.encode()) and not _PIECE.search(text):
-            texts[file] = text
-    mains = [file for file, text in texts.items() if _OPENING.search(text)] or [*texts] * bare
-    # A preamble may be a file of its own.
-    included = {
-        (file.parent / name.decode(errors="surrogateescape").removesuffix(".tex"))
-        for file in mains
-        for name in _INPUT.findall(texts[file])
-    }
-    return [file for file in mains if file.with_suffix("") not in included] or mains

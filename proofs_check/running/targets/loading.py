@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 
@@ -19,8 +18,17 @@ from proofs_check.errors import InputError
 from proofs_check.running.hints import advice_for
 from proofs_check.running.project import Project, project
 from proofs_check.running.targets.claim_modules import claim_modules
-from proofs_check.running.targets.folders import files_under, import_root, manuscripts_in
+from proofs_check.running.targets.folders import files_under, import_root
 from proofs_check.running.targets.importing import import_bundled, import_files
+from proofs_check.running.targets.installed import bundled
+from proofs_check.running.targets.manuscripts import (
+    Paper,
+    manuscripts_in,
+    only_one,
+    paper_in_file,
+    paper_in_folder,
+    refuse_main,
+)
 
 __all__ = ["Project", "bundled", "load", "named", "project", "validated"]
 
@@ -29,24 +37,25 @@ Preference = Callable[[list[Path], list[Path]], bool]
 _MOST_NAMED = 8
 
 
-def bundled() -> dict[str, str]:
-    """The module of each installed audit, by name."""
-    return {entry.name: entry.module for entry in entry_points(group="proofs_check.audits")}
-
-
 def load(
     target: str | os.PathLike[str] | None = None,
     *,
     here: Project | None = None,
+    main: str | None = None,
     prefers_python: Preference = lambda manuscripts, modules: False,
 ) -> Audit:
-    """Without a target, that of the project's settings; without that, all bundled audits."""
+    """Without a target, that of the project's settings; without that, all bundled audits.
+
+    `main` is the main file of the manuscript in a folder, by default the working directory, or in an archive.
+    """
     here = here or project(target)
     if target is not None:
-        return validated(_named(os.fspath(target), Path(), here, prefers_python))
+        return validated(_named(os.fspath(target), Path(), here, main, prefers_python))
     if here.target is not None:
         # The user works in this project, which could as well have named the Python files one by one.
-        return validated(_named(here.target, here.root, here, lambda manuscripts, modules: True))
+        return validated(_named(here.target, here.root, here, main, lambda manuscripts, modules: True))
+    if main:
+        return load(os.curdir, here=here, main=main)
     audits = [_installed(module) for module in bundled().values()]
     if not audits:
         raise InputError("no audit is installed; name a file or a folder")
@@ -70,14 +79,21 @@ def named(files: Iterable[Path]) -> str:
     return f"{shown} and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else shown
 
 
-def _named(target: str, folder: Path, here: Project, prefers_python: Preference) -> Audit:
+def _named(target: str, folder: Path, here: Project, main: str | None, prefers_python: Preference) -> Audit:
     path = folder / target
-    if target and os.path.exists(path):
-        return _of_folder(path, here, prefers_python) if path.is_dir() else _of_file(path, here)
-    installed = bundled()
-    if target in installed:
+    if not (target and os.path.exists(path)):
+        installed = bundled()
+        if target not in installed:
+            raise InputError(
+                f"`{target}` is no file, folder or bundled audit ({', '.join(installed) or 'none'})"
+            )
+        refuse_main(main, target)
         return _installed(installed[target])
-    raise InputError(f"`{target}` is no file, folder or bundled audit ({', '.join(installed) or 'none'})")
+    if here.target is not None and path.resolve() == (here.root / here.target).resolve():
+        main = main or here.main
+    if not path.is_dir():
+        return _of_file(path, here, main)
+    return _of_paper(paper_in_folder(path, main), here) if main else _of_folder(path, here, prefers_python)
 
 
 def _of_folder(path: Path, here: Project, prefers_python: Preference) -> Audit:
@@ -89,11 +105,12 @@ def _of_folder(path: Path, here: Project, prefers_python: Preference) -> Audit:
         return _of_python(path, modules, here, others=files)
     if not documents:
         raise InputError(f"{path}: it holds no manuscript, and no Python file that makes claims")
-    if len(documents) > 1:
-        raise InputError(f"{path} holds several manuscripts; name one: {named(documents)}")
+    document = folder / only_one([file.relative_to(folder) for file in documents], path)
     if modules:
         _note(f"the folder is taken as {named(documents)}; to run its claims, name them: {named(modules)}")
-    return _of_file(documents[0], here)
+    if document.suffix == ".jsonl":
+        return _of_file(document, here, None)
+    return _of_paper(Paper(document, folder), here)
 
 
 def _documents(folder: Path, here: Project, *, bare: bool) -> list[Path]:
@@ -101,7 +118,7 @@ def _documents(folder: Path, here: Project, *, bare: bool) -> list[Path]:
     found = manuscripts_in(folder, bare=bare)
     if here.root == folder and here.target:
         stated = Path(os.path.normpath(folder / here.target))
-        if stated in (found or files_under(folder, ".jsonl")):
+        if stated in (files_under(folder, ".tex") if found else files_under(folder, ".jsonl")):
             return [stated]
     return found
 
@@ -132,23 +149,27 @@ def _bundled_packages() -> set[str]:
 
 
 def _note(message: str) -> None:
-    print(f"note: {message}", file=sys.stderr)
+    # It may quote a stranger's manuscript.
+    print(f"note: {message if message.isprintable() else ascii(message)[1:-1]}", file=sys.stderr)
 
 
-def _of_file(path: Path, here: Project) -> Audit:
-    suffix = path.suffix.lower()
+def _of_file(path: Path, here: Project, main: str | None) -> Audit:
     if path.suffix == ".py":
+        refuse_main(main, path)
         return _of_python(path, [Path(os.path.abspath(path))], here)
-    if suffix == ".jsonl":
-        claims, title = read_claims(path), path.name
-    elif suffix == ".tex":
-        from proofs_check.manuscript import read_manuscript
+    if path.suffix.lower() == ".jsonl":
+        refuse_main(main, path)
+        return Audit(_relative_to(here, read_claims(path)), title=path.name)
+    if paper := paper_in_file(path, main):
+        return _of_paper(paper, here)
+    raise InputError(
+        f"{path}: a target is a .py, .jsonl or .tex file, a folder, a .zip or .tar.gz, or a bundled audit"
+    )
 
-        manuscript = read_manuscript(path)
-        claims, title = list(manuscript), manuscript.title
-    else:
-        raise InputError(f"{path}: a target is a .py, .jsonl or .tex file, a folder, or a bundled audit")
-    return Audit(_relative_to(here, claims), title=title)
+
+def _of_paper(paper: Paper, here: Project) -> Audit:
+    audit = paper.read(_note)
+    return audit if paper.archive else Audit(_relative_to(here, audit), title=audit.title)
 
 
 def _installed(name: str) -> Audit:
