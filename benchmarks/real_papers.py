@@ -80,11 +80,8 @@ class Manuscript:
         results = run(self.audit, self.settings, [claim.id for claim in claims]) if claims else {}
         return [(claim, results[claim.id]) for claim in claims]
 
-    def file_of(self, claim: Claim) -> str:
-        return claim.source.file
-
     def show(self, title: str, claim: Claim, result: Result) -> None:
-        print(f"  {title} {self.file_of(claim)}:{claim.source.line}")
+        print(f"  {title} {claim.source}")
         premises = "; ".join(use["statement"] for use in result.uses)
         fields = {"source": claim.written, "read": claim.text, "uses": premises, "reason": result.reason}
         print("".join(f"    {name:7}{text}\n" for name, text in fields.items() if text), end="", flush=True)
@@ -237,8 +234,8 @@ def plantings(bench: Bench, source: Source, first: int | None, seed: int) -> Ite
             for file, line in {(it.source.file, it.source.line) for it, _ in steps if not it.is_inline}
             if (file, line) not in spoiled
         )
-        for name, line in chance.sample(places, len(places)):
-            path, file = Path(name), os.path.relpath(name, root)
+        for file, line in chance.sample(places, len(places)):
+            path = root / file
             # Latin-1 keeps every byte, whatever the encoding.
             lines = (original := path.read_bytes()).decode("latin-1").split("\n")
             if not (choices := list(slips(lines[line - 1]))):

@@ -82,8 +82,8 @@ class TextContext(Protocol):
         """The premises from the text that bear on the step. Earlier lines are not among them."""
 
     @property
-    def digest(self) -> str:
-        """It changes whenever the step's result could."""
+    def gist(self) -> str:
+        """It changes whenever the step's result could. The cache follows a `line N` in it when that moves."""
 
     @property
     def struck(self) -> frozenset[str]:

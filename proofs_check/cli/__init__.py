@@ -1,4 +1,4 @@
-"""The command line: its commands, and the exit status of each way a run can end."""
+"""The command line: its commands, and how its process is set up."""
 
 from __future__ import annotations
 
@@ -13,8 +13,7 @@ from typing import Annotated
 import typer
 
 from proofs_check.cli import audit, explain, figure, gate, init, probe, prove
-from proofs_check.errors import InputError, InternalError
-from proofs_check.reports.terminal import complain
+from proofs_check.cli.endings import status_of
 
 app = typer.Typer(
     help="Check the mathematics of a paper: prove it, refute it, or simulate it.",
@@ -50,26 +49,8 @@ def _options(
 
 
 def exit_status(arguments: Sequence[str]) -> int:
-    """Run one command: 0 fine, 1 a finding, 2 bad usage or input, 3 an internal error, 130 interrupted."""
-    try:
-        app(list(arguments), prog_name="proofs-check")
-    except SystemExit as stop:
-        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
-    except KeyboardInterrupt:
-        return 130
-    except InputError as error:
-        complain(f"error: {error}")
-        return 2
-    except OSError as error:
-        complain(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
-        return 2
-    except Exception as error:
-        if os.environ.get("PROOFS_CHECK_DEBUG"):
-            raise
-        cause = str(error) if isinstance(error, InternalError) else f"{type(error).__name__}: {error}"
-        complain(f"internal error: {cause}\nThis is a fault of proofs-check, not a verdict.")
-        return 3
-    return 0
+    """Runs one command."""
+    return status_of(lambda: app(list(arguments), prog_name="proofs-check"))
 
 
 def main() -> None:

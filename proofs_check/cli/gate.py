@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,8 @@ class GateStyle(StrEnum):
     TEXT = "text"
     JSON = "json"
     GITHUB = "github"
+    LINES = "lines"
+    SARIF = "sarif"
 
 
 def gate(
@@ -67,7 +70,12 @@ def gate(
         GateStyle.JSON: outputs.as_json,
         GateStyle.GITHUB: outputs.as_annotations,
     }
-    print(writers[style](judgement))
+    if style in writers:
+        print(writers[style](judgement))
+    else:
+        found = outputs.as_diagnostics(judgement, keeper.audit)
+        options.print_diagnostics(found, sarif=style == GateStyle.SARIF, root=keeper.here.root)
+        print(*outputs.summary(judgement), sep="\n", file=sys.stderr)
     if report:
         report.write(outputs.as_junit(judgement))
     if not judgement.passed:

@@ -16,8 +16,7 @@ def init(
         Path,
         typer.Argument(
             metavar="[PLACE]",
-            help="A folder for the project; or a manuscript: a .tex file, an archive, "
-            "or a folder with --main.",
+            help="A folder for the project; or a .tex file, an archive, or a folder with --main.",
         ),
     ] = Path(),
     main: Main = None,

@@ -15,6 +15,7 @@ import typer
 if TYPE_CHECKING:
     from proofs_check.claims.audit import Audit
     from proofs_check.crosscheck.coq.export import CoqProject
+    from proofs_check.reports.diagnostics import Diagnostic
     from proofs_check.results import Result
     from proofs_check.running.project import Project
     from proofs_check.running.schedule import Settings
@@ -59,14 +60,20 @@ Coq = Annotated[
 
 
 def opened(
-    target: str | None, *, main: str | None = None, timeout: float | None, jobs: int | None, no_cache: bool
+    target: str | None,
+    *,
+    main: str | None = None,
+    timeout: float | None,
+    jobs: int | None,
+    no_cache: bool,
+    watching: bool = False,
 ) -> tuple[Audit, Settings, Project]:
     """The target's claims, and how its project and these flags say to check them."""
     from proofs_check.running.cache import settings_of
     from proofs_check.running.targets.loading import load, project
 
     here = project(target)
-    settings = settings_of(here, timeout=timeout, jobs=jobs, cached=not no_cache)
+    settings = settings_of(here, timeout=timeout, jobs=jobs, cached=not no_cache, keeps_late=watching)
     return load(target, here=here, main=main), settings, here
 
 
@@ -74,6 +81,13 @@ def sources(audit: Audit, here: Project) -> set[Path]:
     return {
         here.root / claim.source.file for claim in audit if claim.source.file and claim.source.packed is None
     }
+
+
+def print_diagnostics(found: Iterable[Diagnostic], *, sarif: bool, root: Path) -> None:
+    from proofs_check.reports.diagnostics import as_lines
+    from proofs_check.reports.sarif import as_sarif
+
+    print(as_sarif(found, root=root) if sarif else as_lines(found), end="", flush=True)
 
 
 def coq_project(folder: Path | None) -> CoqProject | None:

@@ -1,15 +1,19 @@
-"""A judgement as text, JSON, GitHub annotations and JUnit XML."""
+"""A judgement as text, JSON, GitHub annotations, diagnostics and JUnit XML."""
 
 from __future__ import annotations
 
 import json
 import os
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from proofs_check.claims.audit import Audit
+from proofs_check.claims.claim import Source
 from proofs_check.gate.findings import REMINDERS, UNRECORDABLE, Finding, Kind
 from proofs_check.gate.judging import Judgement
+from proofs_check.reports.diagnostics import ERROR, NOTE, WARNING, Diagnostic, subject_of
 from proofs_check.reports.terminal import plain
 from proofs_check.results import Status
 from proofs_check.running.project import Project
@@ -34,7 +38,7 @@ def as_text(judgement: Judgement) -> str:
         lines.append(
             _printable(f"{word} {place + ': ' if place else ''}{finding.id}: {finding.message}{more}")
         )
-    return "\n".join([*lines, *_summary(judgement)])
+    return "\n".join([*lines, *summary(judgement)])
 
 
 def as_json(judgement: Judgement) -> str:
@@ -80,7 +84,21 @@ def as_annotations(judgement: Judgement) -> str:
         level = "warning" if finding.possibly_vacuous else "notice"
         level = "error" if finding.fails and not judgement.updated else level
         lines.append(f"::{level} {listed}::{_escaped(finding.message)}")
-    return "\n".join([*lines, *_summary(judgement)])
+    return "\n".join([*lines, *summary(judgement)])
+
+
+def as_diagnostics(judgement: Judgement, audit: Audit) -> Iterator[Diagnostic]:
+    for finding in _notable(judgement):
+        claim = None if finding.result is None else audit[finding.id]
+        level = WARNING if finding.possibly_vacuous else NOTE
+        yield Diagnostic(
+            rule=f"gate/{finding.kind}",
+            description=f"Against the baseline: {finding.kind.replace('-', ' ')}.",
+            level=ERROR if finding.fails and not judgement.updated else level,
+            message=f"{claim.text if claim and claim.fixed else finding.id}: {finding.message}",
+            source=claim.source if claim else Source(finding.file, 0, str(judgement.root / finding.file)),
+            subject=subject_of(claim) if claim else finding.id,
+        )
 
 
 def as_junit(judgement: Judgement) -> str:
@@ -117,7 +135,7 @@ def _statuses(judgement: Judgement) -> dict[str, int]:
     return {status.value: counts[status] for status in reversed(Status) if counts[status]}
 
 
-def _summary(judgement: Judgement) -> list[str]:
+def summary(judgement: Judgement) -> list[str]:
     statuses, update = _statuses(judgement), f"`{_printable(judgement.update_command)}`"
     baseline = _printable(Project(root=Path.cwd()).relative(judgement.root / judgement.baseline))
     total, failures = sum(statuses.values()), sum(finding.fails for finding in judgement.findings)

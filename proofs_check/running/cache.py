@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
@@ -34,22 +35,33 @@ _PRESENTATION = frozenset(
     {"source", "section", "title", "where", "note", "label", "experiment", "within", "places", "context"}
 )
 _OWN_ARGUMENT = frozenset({"cites", "hints", "hiding", "parts"})
+#: A reference to a line: in a text, in the id that a claims file gives by default, or as a field.
+_LINE = re.compile(r'\b(line[ -]|line": )(\d+)\b')
 
 
 def settings_of(
-    here: Project, *, timeout: float | None = None, jobs: int | None = None, cached: bool = True
+    here: Project,
+    *,
+    timeout: float | None = None,
+    jobs: int | None = None,
+    cached: bool = True,
+    keeps_late: bool = False,
 ) -> Settings:
     """What is given here comes first, then the project's table, then the defaults."""
     turns = TURNS if timeout is None and here.timeout is None else ()
     timeout = next(value for value in (timeout, here.timeout, Settings.timeout) if value is not None)
-    store = Cache(here.root / FOLDER, f"timeout {float(timeout)}") if cached else None
+    store = Cache(here.root / FOLDER, f"timeout {float(timeout)}", keeps_late=keeps_late) if cached else None
     return Settings(timeout=timeout, turns=turns, jobs=here.jobs if jobs is None else jobs, cache=store)
 
 
 class Cache:
-    """`settings` is text that differs whenever the same claim could get another result."""
+    """`settings` is text that differs whenever the same claim could get another result.
 
-    def __init__(self, folder: Path, settings: str) -> None:
+    If it `keeps_late` results, a claim that ran out of time is not tried again until it changes.
+    """
+
+    def __init__(self, folder: Path, settings: str, *, keeps_late: bool = False) -> None:
+        self._keeps_late = keeps_late
         self._folder, self._settings = folder, settings
         self._contents = _Contents()
 
@@ -59,6 +71,8 @@ class Cache:
 
     def get(self, claim: Claim, cited: Sequence[Claim]) -> Examined | None:
         content = self.read("", claim, cited)
+        if content is None and self._keeps_late:
+            content = self.read("late", claim, cited)
         if content is None:
             return None
         # The evidence has a line of its own, so that a run which does not replay it need not parse it.
@@ -69,28 +83,50 @@ class Cache:
     def put(self, claim: Claim, cited: Sequence[Claim], examined: Examined) -> None:
         result = examined.result
         # What a turn left open is saved too, or every run would spend its time on those steps.
-        if not ((result.timed_out and not claim.turn) or examined.faulty):
-            record = json.dumps(vars(result) | {"grounds": result.grounds.value})
-            self.write("", claim, cited, f"{record}\n{examined.evidence}")
+        is_late = result.timed_out and not claim.turn
+        if not examined.faulty and (self._keeps_late or not is_late):
+            record = json.dumps(vars(result) | {"grounds": result.grounds.value, "line": None})
+            self.write("late" * is_late, claim, cited, f"{record}\n{examined.evidence}")
 
     def read(self, topic: str, claim: Claim, cited: Sequence[Claim]) -> str | None:
         """`topic` tells apart the questions that are asked about one claim."""
-        content = self._store.read(self._key(topic, claim, cited)) if _is_kept(claim) else None
-        return None if content is None else content.decode()
+        if not _is_kept(claim):
+            return None
+        key, lines = self._key(topic, claim, cited)
+        if (entry := self._store.read(key)) is None:
+            return None
+        before, _, content = entry.decode().partition("\n")
+        return _renumbered(content, dict(zip(before.split(), lines, strict=True)))
 
     def write(self, topic: str, claim: Claim, cited: Sequence[Claim], content: str) -> None:
         if _is_kept(claim) and self.read(topic, claim, cited) != content:
-            self._store.write(self._key(topic, claim, cited), content.encode())
+            key, lines = self._key(topic, claim, cited)
+            self._store.write(key, f"{' '.join(lines)}\n{content}".encode())
 
-    def _key(self, topic: str, claim: Claim, cited: Sequence[Claim]) -> str:
-        return _digest(
+    def _key(self, topic: str, claim: Claim, cited: Sequence[Claim]) -> tuple[str, list[str]]:
+        """It stays the same when lines move. With it come their numbers, in the order of their mention."""
+        question = [
             self._settings,
             topic,
-            claim.context and claim.context.digest,
+            claim.fixed and f"line {claim.source.line}",
+            claim.context and claim.context.gist,
             self._contents.fields(claim, _PRESENTATION),
             [self._contents.fields(other, _PRESENTATION | _OWN_ARGUMENT) for other in cited],
             [bool(other.experiment) for other in cited],
-        )
+        ]
+        ranks: dict[str, int] = {}
+        text = _LINE.sub(lambda it: f"{it[1]}{ranks.setdefault(it[2], len(ranks))}", json.dumps(question))
+        return _digest(text), list(ranks)
+
+
+def _renumbered(content: str, moves: Mapping[str, str]) -> str | None:
+    """None if lines have moved, and it refers to one of which the key knows nothing."""
+    if all(old == new for old, new in moves.items()):
+        return content
+    try:
+        return _LINE.sub(lambda it: it[1] + moves[it[2]], content)
+    except KeyError:
+        return None
 
 
 def _is_kept(claim: Claim) -> bool:

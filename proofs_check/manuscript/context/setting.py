@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from hashlib import sha256
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -221,14 +220,22 @@ class StepSetting:
         read = (it for it in self.givens if it.standing is Standing.GIVEN and not it.is_annotation)
         return tuple(sorted({use_of(premise) for premise in read}))
 
-    @cached_property
-    def digest(self) -> str:
+    @property
+    def gist(self) -> str:
+        def placed(premise: Premise) -> tuple[object, ...]:
+            return (
+                premise.at.file,
+                f"line {premise.at.line}",
+                premise.at.line > self.goal.at.line,
+                premise.text,
+            )
+
         def spelled(premise: Premise) -> tuple[object, ...]:
             return (
                 premise.standing.name,
                 premise.formula and outline_of(closed(premise)),
                 sorted(premise.names),
-                premise.key,
+                placed(premise),
                 premise in self.cited,
                 sorted(premise.names & self.index.hearsay.random),
                 self.index.hearsay.may_be_on_an_event(premise.at, premise.block),
@@ -243,24 +250,28 @@ class StepSetting:
             )
             for it in self.lines
         ]
+        natural = self.notation[1].natural if self.notation[1].base or self.notation[0].bits_line else ()
+        names = names_in(self.goal).union(*(it.names for it in self.givens))
+        names = names.union(*(it.premise.names for it in self.lines))
         content = (
             outline_of(self.goal),
             [*map(spelled, self.givens)],
             lines,
-            [it.key for it in self.descriptions],
+            [*map(placed, self.descriptions)],
             sorted(names_in(self.goal) & self.index.hearsay.random),
             sorted((name, *said[1:]) for name, said in self.index.hearsay.averages.items()),
             [
-                (name, it.at.line, *it[1:])
+                (name, f"line {it.at.line}", *it[1:])
                 for name, it in self.index.hearsay.draws_at(max(self.moment.times)).items()
             ],
             self.hedges,
             self.reasons,
-            self.notation,
-            sorted(self.notation[1].natural) if self.notation[1].base or self.notation[0].bits_line else (),
+            [notation.gist for notation in self.notation],
+            [(file, f"line {line}", column) for file, line, column in sorted(natural)],
+            [usage.usual_shapes(names) for usage in self.evidence],
             self.is_reread,
         )
-        return sha256(repr(content).encode(errors="replace")).hexdigest()
+        return repr(content)
 
 
 def use_of(premise: Premise) -> UsedPremise:

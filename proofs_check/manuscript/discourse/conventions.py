@@ -45,6 +45,12 @@ class Notation:
     norm_line: int = 0
     zero_log_line: int = 0
 
+    @property
+    def gist(self) -> tuple[object, ...]:
+        """For `TextContext.gist`."""
+        lines = (*self.symbols.values(), self.base_line, self.bits_line, self.norm_line, self.zero_log_line)
+        return *self.symbols, self.base, [line and f"line {line}" for line in lines]
+
     def hear(self, sentence: Sentence, document: Notation) -> None:
         """What it says of logarithms holds in the whole `document`."""
         inline = [part for part in sentence.parts if isinstance(part, Marker) and part.kind == "inline"]

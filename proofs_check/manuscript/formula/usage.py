@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from proofs_check.manuscript.tokens import Token
 
@@ -15,6 +17,11 @@ _EITHER_LETTERS = {"delta", "sigma", "Gamma"}
 
 def bare_text(tokens: Sequence[Token]) -> str:
     return "".join(token.text for token in tokens if token.text not in ("{", "}", "&", "\\\\", r"\quad"))
+
+
+@lru_cache(maxsize=4096)
+def _letter_of(habit: str) -> str:
+    return re.split(r"[_(\[@]", re.sub(r"^~?((grad|hess|partial|Delta)_)*", "", habit))[0]
 
 
 @dataclass
@@ -54,6 +61,14 @@ class Usage:
         ((shape, count),) = counts.most_common(1)
         others = counts.total() - count
         return shape if (count >= 3 and count >= 5 * others if far else count >= 2 * others) else 0
+
+    def usual_shapes(self, names: Iterable[str]) -> list[tuple[str, int, int]]:
+        """All that `usual_shape` can say of these symbols and their relatives."""
+        letters = {part for name in names for part in name.split("_")}
+        habits = sorted(habit for habit in self.shapes if _letter_of(habit) in letters)
+        return [
+            (it, shape, self.usual_shape(it, far=True)) for it in habits if (shape := self.usual_shape(it))
+        ]
 
     def include(self, other: Usage) -> None:
         self.applied |= other.applied

@@ -15,7 +15,8 @@ _COMMENT = re.compile(rb"(\\.)|%[^\r\n]*")
 _OPENING = re.compile(rb"\\document(class|style)\b|\\begin\s*\{document\}")
 _PIECE = re.compile(rb"\\documentclass\s*(\[[^\]]{0,500}\])?\s*\{(standalone|subfiles)\}")
 _INPUT = re.compile(
-    rb"\\(?:sub)?import\*?\s*\{([^{}]*)\}\s*\{([^{}]*)\}|\\(?:input|include|subfile)\b\s*(?:\{([^{}]*)\}|([^{}\s]+))"
+    rb"\\(?:sub)?import\*?\s*\{([^{}]*)\}\s*\{([^{}]*)\}"
+    rb"|\\(?:input|include|subfile)\b\s*(?:\{([^{}]*)\}|([^{}\s]+))"
 )
 _MATHEMATICS = re.compile(
     rb"(?<!\\)(\$|\\[\[(])|\\begin\s*\{(equation|align|eqnarray|gather|multline|displaymath)"

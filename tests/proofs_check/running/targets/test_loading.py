@@ -215,7 +215,7 @@ def test_a_folder_with_a_manuscript_is_that_manuscript(write, capsys):
     assert [(claim.text, claim.source.file) for claim in load("sub")] == [("1 < 2", "tex/paper.tex")]
     assert "sub/claims.py" in capsys.readouterr().err
     write("sub/rebuttal.tex", DOCUMENT % "7 < 8")
-    with pytest.raises(InputError, match=r"name one: sub/rebuttal\.tex, sub/tex/paper\.tex"):
+    with pytest.raises(InputError, match=r"choose one:\s+--main rebuttal\.tex\s+--main tex/paper\.tex"):
         load("sub")
     write("sub/pyproject.toml", '[tool.proofs-check]\ntarget = "rebuttal.tex"')
     assert [claim.text for claim in load("sub")] == ["7 < 8"]
