@@ -14,7 +14,15 @@ from proofs_check.terms.tree import TRUTH, Sort, Term
 _PLAIN = {"E_of": "Expectation", "Pr": "Probability", "Var": "Variance", "Cov": "Covariance"}
 _MEANS = ("E", "Probability", "Variance", "Covariance")
 #: These are said of random quantities.
-NOTIONS = ("random", "independent", "independent_of", "iid", "measurable")
+NOTIONS = (
+    "random",
+    "independent",
+    "independent_of",
+    "iid",
+    "measurable",
+    "subgaussian",
+    "subgaussian_by_proxy",
+)
 
 
 class ChanceElaborator(ContextElaborator):

@@ -36,7 +36,10 @@ _IS_PICKED = re.compile(rf"\d+,? (?:is |be |are )?(?:[a-z]+ly )?{_PICKS}")
 _RANGE = re.compile(r"\[([A-Za-z])\]|\\\{?1,(?:2,)?\\dots,?([A-Za-z])\\|\\\{?0,(?:1,)?\\dots,?([A-Za-z])-1\\")
 _WEIGHT = re.compile(r"\\sim([pq])(?:_[tk])?$|^([pq])_(?:[tk],)?[ij](?:$|=)")
 _DOUBT = re.compile(
-    r"\b(?:not|non|could|would|might|instead|unless|without|batch|minibatch|or|among|such that)\b"
+    r"\b(?:not|non|could|would|might|instead|unless|without|batch|minibatch|\w*shuffl\w+|permut\w+|or|among|such that)\b"
+)
+_CHOSEN = re.compile(
+    r"\$(\d+) (?:be|is|denotes?) (?:the|an?)\b[a-z -]*\b(?:\w+est|first|last|m..imi\w+|chosen|selected)\b"
 )
 #: How many lines such words reach in running text.
 _REACH = 12
@@ -59,6 +62,9 @@ class Hearsay:
     random: set[str] = field(default_factory=set)
     #: For a symbol that is called the average of a list: the place, the list's letter, and its length.
     averages: dict[str, tuple[Token, str, str]] = field(default_factory=dict)
+    #: The indices that are called the best, the first or the like; and the lines that speak of conditions.
+    chosen: set[str] = field(default_factory=set)
+    conditional: set[tuple[str, int]] = field(default_factory=set)
     _draws: list[tuple[int, str, Draw | None]] = field(default_factory=list)
     _lengths: dict[str, str] = field(default_factory=dict)
     _events: dict[Block | None, list[Token]] = field(default_factory=dict)
@@ -80,6 +86,13 @@ class Hearsay:
         ):
             self._lengths[found[1]] = found[2]
         self._draws += ((clock, *it) for it in _draws_in(utterance))
+        self.chosen.update(*(names(utterance.inline(int(it[1]))) for it in _CHOSEN.finditer(text)))
+        if re.search(
+            r"independen[^.;]*\b(?:given|condition)|\b(?:given|condition)\w* (?:on )?\$.*independen", text
+        ):
+            self.conditional.update(
+                (it.file, it.line) for k in utterance.places for it in utterance.inline(k)
+            )
         for found in _AVERAGE.finditer(text):
             tokens = utterance.inline(int(found[1] or found[2]))
             for name in names(tokens):
@@ -88,19 +101,26 @@ class Hearsay:
         for k, position in utterance.places.items() if re.search(_RANDOM, text) else ():
             is_after = text[position] == "$" and _AFTER.match(text, position + 1)
             if (_BEFORE.search(text, 0, position) or is_after) and not _COUNTS.match(text, position + 1):
-                self.random |= names(subject_of(utterance.inline(k)))
+                found_names = names(tokens := subject_of(utterance.inline(k)))
+                self.random |= found_names if len(found_names) == 1 or "," in spelled(tokens) else set()
+
+    def of(self, names: frozenset[str], at: Token, block: Block | None) -> tuple[object, ...]:
+        """All that bears on a formula, for the cache."""
+        said = [(x, x in self.random, x in self.chosen, self.averages.get(x, ())[1:]) for x in sorted(names)]
+        events = (self.may_be_on_an_event(at, block, is_setting=it) for it in (False, True))
+        return said, (at.file, at.line) in self.conditional, *events
 
     def draws_at(self, time: float) -> dict[str, Draw]:
         """The latest that is said of each index."""
         latest = {name: draw for clock, name, draw in self._draws if clock <= time}
         return {name: draw for name, draw in latest.items() if draw}
 
-    def may_be_on_an_event(self, at: Token, block: Block | None) -> bool:
+    def may_be_on_an_event(self, at: Token, block: Block | None, *, is_setting: bool = False) -> bool:
         """Whether what is said there may hold at some outcomes only."""
-        return any(
-            said.file == at.file and (0 if block else at.line - _REACH) <= said.line <= at.line + 3
-            for said in self._events.get(block, ())
+        first, last = (
+            (at.line - 1, at.line) if is_setting else (0 if block else at.line - _REACH, at.line + 3)
         )
+        return any(it.file == at.file and first <= it.line <= last for it in self._events.get(block, ()))
 
 
 def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:

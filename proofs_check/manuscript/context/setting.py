@@ -237,8 +237,7 @@ class StepSetting:
                 sorted(premise.names),
                 placed(premise),
                 premise in self.cited,
-                sorted(premise.names & self.index.hearsay.random),
-                self.index.hearsay.may_be_on_an_event(premise.at, premise.block),
+                self.index.hearsay.of(premise.names, premise.at, premise.block),
             )
 
         lines = [
@@ -258,11 +257,10 @@ class StepSetting:
             [*map(spelled, self.givens)],
             lines,
             [*map(placed, self.descriptions)],
-            sorted(names_in(self.goal) & self.index.hearsay.random),
-            sorted((name, *said[1:]) for name, said in self.index.hearsay.averages.items()),
+            self.index.hearsay.of(names_in(self.goal), self.goal.at, None),
             [
-                (name, f"line {it.at.line}", *it[1:])
-                for name, it in self.index.hearsay.draws_at(max(self.moment.times)).items()
+                (x, it.at.line, *it[1:])
+                for x, it in self.index.hearsay.draws_at(max(self.moment.times)).items()
             ],
             self.hedges,
             self.reasons,

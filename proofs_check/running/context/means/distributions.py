@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from proofs_check.manuscript.formula.names import IDENTITY
 from proofs_check.running.context.means.operators import Mean, is_named, square
-from proofs_check.terms.build import ONE, ZERO, add, div, eq, le, mul, sub
+from proofs_check.terms.build import ONE, ZERO, add, constant_value, div, eq, le, mul, sub
 from proofs_check.terms.tree import Term
 
 _NAMES = {
@@ -42,6 +42,16 @@ def law_of(subject: Term, law: Term) -> NamedLaw | None:
         if is_named and (is_scalar or has_mean or (name == "normal" and parameters[0] is ZERO)):
             return NamedLaw(subject, name, tuple(parameters))
     return None
+
+
+def proxy_in(said: Term) -> Term | None:
+    """The variance proxy. Authors call one variable σ-sub-Gaussian, and σ²-sub-Gaussian."""
+    name, value = said.args[0].name, said.args[-1]
+    is_square = any(it.op == "pow" and constant_value(it.args[1]) == 2 for it in (value, *value.args[:1]))
+    is_plain = value.op in ("var", "index") or value is ONE
+    if not name.startswith("subgaussian") or said.args[1].shape:
+        return None
+    return value if name != "subgaussian" or is_square else square(value) if is_plain else None
 
 
 def moments_of(law: NamedLaw, mean: Mean, size: Term | None = None) -> Iterator[Term]:

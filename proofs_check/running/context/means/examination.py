@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,10 @@ from proofs_check.terms.tree import subterms
 
 _VERIFIED = (Status.PROVED, Status.CONDITIONAL)
 _PARTLY = "its means were not interpreted in full"
+#: A reason that may hold on average, and at no single outcome.
+_OF_LAWS = re.compile(
+    r"(?:un|non-?|sub-?)?(?:independ|zero|vanish|mean|cent|ortho|correl|biased|martin|distrib|symm|gauss|normal)"
+)
 #: Processor seconds for a first try at each reading.
 _FIRST_TRY = 0.25
 
@@ -63,7 +68,9 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
             return _worded(reading, result)
     # A failing point says nothing where it may give a mean any value.
     telling = [it for it in readings if not (it.strangers or it.is_pointwise) and it.text in (text, unfolded)]
-    outcomes = [it for it in readings if it.is_pointwise]
+    outcomes = [it for it in readings if it.is_pointwise and all(map(has_means, unfolded.goal.args))]
+    if text.goal.op == "eq" or any(map(_OF_LAWS.match, text.setting.reasons)):
+        outcomes = []
     tries = [(it, True) for it in telling[:1] if not it.is_exact]
     tries += ((it, it in telling) for it in readings if it.is_pointwise or it.is_exact)
     tries += ((it, True) for it in (*telling, *outcomes) if it.text in (text, unfolded))

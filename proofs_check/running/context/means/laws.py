@@ -59,6 +59,16 @@ def inequalities(linearity: Linearity, value: Term) -> Iterator[Term]:
         yield le(square(own), mul(*(of(square(it)) for it in parts)))
 
 
+def by_generating_function(linearity: Linearity, value: Term, other: Term) -> Iterator[Term]:
+    """Chernoff's bound, if the one is the indicator of a tail and the other an exponential of the same."""
+    event = value.args[1] if is_named(value, "Indicator") else build.TRUE
+    if event.op in ("ge", "gt", "le", "lt") and other.op == "exp" and linearity.is_fixed(event.args[1]):
+        rate, rest = linearity.split(other.args[0])
+        if rest is event.args[0]:
+            bound = mul(make("exp", build.neg(mul(rate, event.args[1]))), linearity.mean.of(other))
+            yield build.implies(make(event.op[0] + "e", rate, 0), le(linearity.mean.of(value), bound))
+
+
 def _of_event(linearity: Linearity, event: Term) -> Iterator[Term]:
     def chance(it: Term) -> Term:
         return linearity.mean.of(indicator(it))

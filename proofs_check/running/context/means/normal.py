@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from proofs_check.core.scalar.linear import linear_form
+from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import occurrences, with_plain_indices
@@ -15,17 +15,24 @@ from proofs_check.running.context.means.operators import (
     BOUND,
     Mean,
     has_means,
+    is_named,
     mapped,
     mean_in,
     relation_in,
 )
 from proofs_check.running.context.means.randomness import Leaf, is_operator, leaves
-from proofs_check.running.context.means.sampling import fresh_noise_in, independence_in, over_an_index
+from proofs_check.running.context.means.sampling import (
+    by_density,
+    fresh_noise_in,
+    independence_in,
+    over_an_index,
+    termwise_independence,
+)
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
-from proofs_check.terms.binding import renamed_apart, replace
+from proofs_check.terms.binding import fresh, instance, renamed_apart, replace
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.tree import INTEGER, Term, subterms
 
 Bounds = tuple[Term, ...]
 _DEPTH = 6
@@ -71,10 +78,12 @@ class Normal:
     def __init__(self, text: Text, *, in_full: bool) -> None:
         self.text, self.in_full, self.basis = text, in_full, Basis()
         self._depth = 0
+        #: The means whose equations are being worked out.
+        self._open: set[Term] = set()
         self._instances: dict[tuple[Term, Term, Bounds], list[Term]] = {}
 
     def __call__(self, formula: Term) -> tuple[Term, Basis]:
-        self.basis, self._depth = Basis(), 0
+        self.basis, self._depth, self._open = Basis(), 0, set()
         return self._visit(with_plain_indices(formula), self.text.bounds), self.basis
 
     def _visit(self, term: Term, bounds: Bounds) -> Term:
@@ -175,20 +184,31 @@ class Normal:
             for equation in self._ground(known, value, bounds):
                 own, result = equation.args if mean_in(equation.args[0]) else equation.args[::-1]
                 other = mean_in(own)
-                if not other or not (other == mean or randomness.is_coarser(mean, other)):
+                if (
+                    not other
+                    or own in self._open
+                    or not (other == mean or randomness.is_coarser(mean, other))
+                ):
                     continue
                 finer, before = Linearity(randomness, other), len(self.basis.premises)
-                stated = finer.parts_of(finer.multiplied_out(self.unfolded(own.args[1], bounds)))
+                self._open.add(own)
+                operand = self.unfolded(self._visit(own.args[1], bounds), bounds)
+                self._open.discard(own)
+                stated = finer.parts_of(finer.multiplied_out(operand))
                 parts = stated.args if stated.op == "add" else (stated,)
-                atom, *more = [it for it in parts if has_means(it)] or [stated]
+                # Of a variance, it is the second moment that is worked out.
+                atom = max(parts, key=lambda it: (bool(mean_in(it)), it.depth))
+                is_solved = (
+                    all(it is atom or atom not in subterms(it) for it in parts) and parts.count(atom) == 1
+                )
                 inner = finer.parts_of(value)
-                if mean_in(atom) and not more and atom in subterms(inner):
+                if mean_in(atom) and is_solved and atom in subterms(inner):
                     self.basis.premises.append(known)
                     self.basis.hold(self.text, other, value)
                     result = result if result.shape == atom.shape else _zero(atom.shape)
                     rest = [build.neg(it) for it in parts if it is not atom]
                     found = replace(inner, {atom: build.add(result, *rest)})
-                    return found if other == mean else self._mean(mean, found, bounds)
+                    return self._resolved(found, bounds) if other == mean else self._mean(mean, found, bounds)
                 del self.basis.premises[before:]
         return None
 
@@ -200,10 +220,42 @@ class Normal:
         if known := independence_in(text, mean, value, lambda it, at: self._ground(it, at, bounds)):
             used.append(known)
             return build.rebuild(value, (self._mean(mean, it, bounds) for it in value.args))
+        is_square = value.op == "pow" and rational_value(value.args[1]) == 2
+        base = (
+            value.args[0].args[1]
+            if is_square and is_named(value.args[0], "norm")
+            else value.args[0]
+            if is_square
+            else None
+        )
+        sums = (base, base) if base else value.args if value.op in ("mul", "dot") else ()
+        if (
+            len(sums) == 2
+            and all(it.op == "sum" for it in sums)
+            and (known := termwise_independence(text, mean, *sums))
+        ):
+            used.append(known)
+            return self._visit(_by_covariances(mean, value, *sums), bounds)
+        has_integral = any(it.op == "integral" for it in subterms(text.goal))
+        if has_integral and (
+            found := by_density(text, mean, value, lambda it, at: self._ground(it, at, bounds))
+        ):
+            used.append(found[1])
+            return found[0]
         if known := fresh_noise_in(text, mean, value):
             used.append(known)
             return self._mean(Mean(), value, bounds)
         return None
+
+
+def _by_covariances(mean: Mean, product: Term, first: Term, second: Term) -> Term:
+    """The mean of a product of two sums, in which only terms of one index covary."""
+    k, op = fresh("k", INTEGER, product), "dot" if first.shape and second.shape else "mul"
+    a, b = instance(first, k), instance(second, k)
+    covariance = build.sub(mean.of(build.make(op, a, b)), build.make(op, mean.of(a), mean.of(b)))
+    return build.add(
+        build.make(op, mean.of(first), mean.of(second)), build.bind("sum", k, covariance, *first.args[1:])
+    )
 
 
 def _zero(shape: tuple[Term, ...]) -> Term:

@@ -34,10 +34,10 @@ _RATE = r"alpha|beta|gamma|eta|lambda|mu|[abcp]"
 _CONSTANT = re.compile(
     rf"(?:{_RATE}|delta|kappa|rho|[dhkmnqstKLT])(?:_\d+|_min|_max)?|\w+_((sub)?star|cal|inf|opt)"
 )
-_SCHEDULE = re.compile(rf"{_RATE}|Delta")
+_SCHEDULE = re.compile(r"alpha|beta|gamma|eta|lambda|mu|c|Delta")
 _VARIABLE = re.compile(r"(?:[XYZ]|xi)(?:_.*)?")
 #: An estimate, or what is formed from a sample.
-_EMPIRICAL = re.compile(r".*_(?:hat|tilde|bar|[SDnm])(?:_.*)?|tau")
+_EMPIRICAL = re.compile(r".*_(?:hat|tilde|bar|[SDnm])(?:_.*)?|tau|unread_.*")
 _SLOPE = re.compile(r"^(?:grad|hess)_|_+$")
 _ROUNDS = 6
 
@@ -123,6 +123,7 @@ class Randomness:
     ) -> None:
         self.goal, self.known, self.notions, self.tied = goal, known, notions, tied
         self.equations = [it for premise in known for it in _equations(premise)]
+        self.equations += (it for premise in known for it in _optima(premise.formula))
         self.states = {it.head.symbol for it in self.equations if it.is_recursion}
         formulas = [goal, *(it.formula for it in known)]
         self.leaves = {leaf for it in formulas for leaf in leaves(it, inside=True)}
@@ -130,7 +131,7 @@ class Randomness:
             x
             for it in notions
             if it.args[0].name != "measurable"
-            for x in it.args[1 : 2 if it.args[0].name.startswith("sim") else None]
+            for x in it.args[1 : None if it.args[0].name in ("random", "independent", "iid") else 2]
         )
         self.said = {leaf.symbol for x in subjects for leaf in list(leaves(x))[:1]}
         self.said |= {leaf.symbol for leaf in self.leaves if name_of(leaf.symbol) in called}
@@ -236,6 +237,18 @@ def _equations(premise: Known) -> Iterator[Equation]:
             yield Equation(
                 next(leaves(left)), tuple(it for it in parts if it.symbol not in general), is_certain
             )
+
+
+def _optima(formula: Term) -> Iterator[Equation]:
+    """The w of `F(w) <= F(u)` for all u depends on F."""
+    relation, general = relation_in(formula), general_in(formula)
+    if is_comparison(relation) and all(
+        it.op in ("apply", "index") and not has_means(it) for it in relation.args
+    ):
+        for own, other in (relation.args, relation.args[::-1]):
+            if own.args[0] is other.args[0] and other.args[1] in general and general.isdisjoint(own.free):
+                for leaf in list(leaves(own.args[1]))[:1]:
+                    yield Equation(leaf, tuple(leaves(own.args[0])), False)
 
 
 class _Weighing:
@@ -352,13 +365,21 @@ class _Weighing:
         text = self.text
         for _ in range(_ROUNDS):
             before = dict(self.moving)
-            for head, parts, _ in text.equations:
+            for head, parts, is_certain in text.equations:
                 for part in (it for it in parts if it.symbol in self.moving and not text.is_start(it)):
                     lags = (offset(part, index) for index in head.indices)
                     lag = next((it for it in lags if it is not None), inf)
-                    if self.moving[part.symbol] < inf and (head.symbol is not part.symbol or lag > 0):
+                    if self.is_timed and lag == inf and head.symbol in text.states and head.indices:
+                        # It is drawn afresh in each round.
+                        self._move(head.symbol, 1)
+                    elif self.moving[part.symbol] < inf and (head.symbol is not part.symbol or lag > 0):
                         self._move(head.symbol, self.moving[part.symbol] - lag)
-                if head.symbol in self.moving and not self.is_timed and not text.is_start(head):
+                if (
+                    is_certain
+                    and head.symbol in self.moving
+                    and not self.is_timed
+                    and not text.is_start(head)
+                ):
                     self._blame(list(parts), self.mean, needed=True)
             names = {name_of(x) for x in self.moving}
             doubted = {name for tie in text.tied if tie & names for name in tie} - names
@@ -379,8 +400,10 @@ class _Weighing:
         if symbol in self.moving:
             return place < self.moving[symbol] and (place <= 0 or is_outside)
         definitions = [it for it in text.equations if it.head.symbol is symbol and it.is_certain]
+        # An estimate is random, though a careless line has it outside a total mean.
+        is_estimate = mean == Mean() and "_hat" in symbol.name
         return (
-            is_outside
+            (is_outside and not is_estimate)
             or text.looks_constant(symbol)
             or (
                 bool(definitions)

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field, replace
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.situation import Known, Situation
+from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.running.context.instances import Occurrence, occurrences, with_plain_indices
 from proofs_check.running.context.means import laws
-from proofs_check.running.context.means.distributions import law_in
+from proofs_check.running.context.means.distributions import law_in, proxy_in
 from proofs_check.running.context.means.linearity import Linearity
 from proofs_check.running.context.means.normal import Basis, Normal
 from proofs_check.running.context.means.operators import (
@@ -25,6 +26,7 @@ from proofs_check.running.context.means.operators import (
     within,
 )
 from proofs_check.running.context.means.randomness import general_in
+from proofs_check.running.context.means.sampling import gathered
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.unknowns import Unknowns
 from proofs_check.terms import build
@@ -58,7 +60,7 @@ class Reading:
 def situation_with(text: Text, statement: Term, known: list[Known], *new: Term) -> Situation:
     """A law that was understood is unread no more."""
     situation = text.situation
-    read = {it.source.key for it in text.notions if law_in(relation_in(it.formula))}
+    read = {it.source.key for it in text.notions if law_in(said := relation_in(it.formula)) or proxy_in(said)}
     unread = [it for it in situation.unread if it.key not in read]
     scope = situation.scope.with_variables(*new)
     names = {x.name for x in situation.chance}
@@ -98,7 +100,8 @@ class Reader:
 
     def by_outcomes(self) -> Reading | None:
         """A relation that is linear in one mean follows from the same relation at every outcome."""
-        text, goal = self.text, self.text.goal
+        text, used = self.text, list[Known]()
+        goal = gathered(text, text.goal, used)
         for mean in dict.fromkeys(mean for mean, _ in means_of(goal)) if goal.op in _RELATIONS else ():
             linearity = Linearity(text.randomness, mean)
             sides = [linearity.stripped(side) for side in goal.args]
@@ -107,6 +110,7 @@ class Reader:
         else:
             return None
         bare, basis = self.normal(bare)
+        basis.premises += used
         for side in goal.args:
             basis.hold(text, mean, side)
         terms = occurrences([bare, goal], text.variables)
@@ -182,11 +186,15 @@ class Reader:
             it for it in self._normal(list(self._laws(spoken))) if self._means_in(it[0].formula) <= present
         )
         found += self._starts(spoken)
-        said |= {x for it, _, _ in found if len(it.formula.free & own) > 1 for x in it.formula.free}
+        if not self.normal.in_full and statement.op != "eq":
+            said |= {x for it, _, _ in found if len(it.formula.free & own) > 1 for x in it.formula.free}
         shared = frozenset.intersection(*(it.free for it in statement.args or [statement]))
         reading.strangers = len(own - said - shared)
         reading.bases = [(known.source, its) for known, _, its in found]
         known = [*plain, *{it.formula: it for it, _, _ in found[::-1]}.values()]
+        # A symbol that has a bound is not supposed positive for its name, as a noise may be ε.
+        rates = (x for x in self.text.variables if x.name in RATES and self.text.is_pointwise(x))
+        known += (Known(build.le(x, x), self.laws) for x in rates if x.sort.kind == "real")
         reading.situation = situation_with(self.text, statement, known, *self.unknowns.found.values())
         return reading
 
@@ -237,10 +245,19 @@ class Reader:
             with suppress(InputError):
                 is_order = self.text.goal.op != "eq"
                 found = [*laws.signs(mean, value), *(laws.inequalities(linearity, value) if is_order else ())]
+                others = (it for other, it, _ in averaged if other == mean and is_order and not spans)
+                found += (law for it in others for law in laws.by_generating_function(linearity, value, it))
                 for formula in found:
                     for index, low, high in reversed(spans):
                         formula = bind("forall", index, formula, low, high)
                     yield Known(formula, self.laws)
+                if len(spans) == 1 and self.text.randomness.states.isdisjoint(value.free):
+                    # The text may well mean these to have one law.
+                    (index, low, high), own = spans[0], mean.of(value)
+                    if Occurrence(first := substitute(own, {index: low}), ()) in terms:
+                        yield _possible(
+                            Known(bind("forall", index, build.eq(own, first), low, high), self.laws)
+                        )
                 if value.op in ("mul", "dot") and not spans:
                     # The text may well mean these to be independent.
                     apart = rebuild(value, map(mean.of, value.args))

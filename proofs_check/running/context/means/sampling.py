@@ -9,12 +9,14 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.manuscript.context.hearsay import Draw
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.situation import Known
-from proofs_check.running.context.means.operators import Mean, has_means, relation_in
+from proofs_check.running.context.means.distributions import law_in
+from proofs_check.running.context.means.linearity import times
+from proofs_check.running.context.means.operators import Mean, has_means, mapped, mean_in, relation_in, square
 from proofs_check.running.context.means.randomness import Leaf, leaves
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, replace
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.binding import fresh, instance, replace
+from proofs_check.terms.tree import INTEGER, REAL, Term, subterms
 
 #: The instances of a premise at a term.
 Ground = Callable[[Known, Term], list[Term]]
@@ -91,6 +93,70 @@ def independence_in(text: Text, mean: Mean, product: Term, ground: Ground) -> Kn
                 return known
         elif _is_fresh(text, members[0], first, second) or _is_fresh(text, members[0], second, first):
             return known
+    return None
+
+
+def termwise_independence(text: Text, mean: Mean, *binders: Term) -> Known | None:
+    """The premise by which the terms of these sums or products at two indices are independent."""
+    if (
+        mean.form not in ("", "over")
+        or mean.time
+        or any(it.args[1:] != binders[0].args[1:] for it in binders)
+    ):
+        return None
+    moving = set[Leaf]()
+    for binder in binders:
+        k = fresh("k", INTEGER, *binders, *text.variables)
+        body = instance(binder, k)
+        if any(it.op in ("sum", "product") for it in subterms(body)) or _moving(
+            text, mean, build.add(*binder.args[1:])
+        ):
+            return None
+        moving |= _moving(text, mean, body)
+    families = (
+        it
+        for it, members in _independent(text)
+        if len(members) == 1 and moving == {Leaf(members[0].symbol, (k,))}
+    )
+    return next(families, None)
+
+
+def gathered(text: Text, term: Term, used: list[Known]) -> Term:
+    """With one mean for each product of the means of independent terms."""
+    mean = mean_in(term.args[0]) if term.op == "product" else None
+    if mean and all(term.bound[0] not in it.free for it in mean.tags):
+        value = term.args[0].args[1]
+        whole = build.rebuild(term, (value, *term.args[1:]))
+        if known := termwise_independence(text, mean, whole):
+            used.append(known)
+            exponent = (
+                build.bind("sum", term.bound[0], value.args[0], *term.args[1:]) if value.op == "exp" else None
+            )
+            return mean.of(build.make("exp", exponent) if exponent else whole)
+    return (
+        mapped(term, lambda it: gathered(text, it, used)) if has_means(term) and not mean_in(term) else term
+    )
+
+
+def by_density(text: Text, mean: Mean, value: Term, ground: Ground) -> tuple[Term, Known] | None:
+    """The integral that is the mean of a function of one normal number."""
+    moving = _moving(text, mean, value)
+    for known in (it for it in text.notions if it.source.standing is Standing.GIVEN and mean == Mean()):
+        for law in filter(None, map(law_in, ground(known, value))):
+            if law.name == "normal" and moving == {*list(leaves(law.subject))[:1]} and not law.subject.shape:
+                z, (centre, variance) = fresh("z", REAL, value, *text.variables), law.parameters
+                gap = z if centre is build.ZERO else build.sub(z, centre)
+                density = build.make(
+                    "exp", build.neg(build.div(square(gap), times(build.number(2), variance)))
+                )
+                body = build.mul(replace(value, {law.subject: z}), density)
+                total = build.bind("integral", z, body, build.MINUS_OO, build.OO)
+                if not _moving(text, mean, build.add(*law.parameters)) and law.subject.free.isdisjoint(
+                    x for x in total.free if not x.is_integer
+                ):
+                    return build.div(
+                        total, build.make("sqrt", times(build.number(2), build.PI, variance))
+                    ), known
     return None
 
 

@@ -16,7 +16,7 @@ from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.tokens import Token
 from proofs_check.running.context.instances import Occurrence, definition_in, instances_of, plain_index
-from proofs_check.running.context.means.distributions import law_in, law_of, moments_of
+from proofs_check.running.context.means.distributions import NamedLaw, law_in, law_of, moments_of, proxy_in
 from proofs_check.running.context.means.operators import (
     BOUND,
     Mean,
@@ -25,6 +25,7 @@ from proofs_check.running.context.means.operators import (
     mean_in,
     means_of,
     relation_in,
+    square,
     uniform,
     within,
 )
@@ -32,9 +33,9 @@ from proofs_check.running.context.means.peeling import peeled
 from proofs_check.running.context.means.randomness import Randomness, general_in, leaves, offset
 from proofs_check.running.context.selection import is_bound, usual_bounds
 from proofs_check.terms import build
-from proofs_check.terms.binding import substitute
+from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import conjuncts, make, rebuild, var
-from proofs_check.terms.tree import INTEGER, TRUTH, Sort, Term, subterms, variables
+from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term, subterms, variables
 
 _SPACE = re.compile(r"\\mathbb\{?R\}?\^\{?([a-z])\}?$")
 _IDENTITY = re.compile(r"I\}?_\{?([a-z])")
@@ -87,14 +88,41 @@ class Text:
         known = known._replace(formula=uniform(formula, self.situation.chance), definitions=())
         said = relation_in(known.formula)
         if said.op == "apply" and said.args[0].name.rstrip("_") in (*NOTIONS, "sim"):
+            place = known.source.at.file, known.source.at.line
+            if (
+                said.args[0].name in ("independent", "iid")
+                and place in self.setting.index.hearsay.conditional
+            ):
+                known = known._replace(source=replace(known.source, standing=Standing.POSSIBLE))
             self.notions.append(known)
-            if law := law_in(said):
+            if proxy := proxy_in(said):
+                centred = build.sub(said.args[1], Mean().of(said.args[1]))
+                rate = fresh("lambda", REAL, known.formula)
+                bound = make("exp", build.div(build.mul(square(rate), proxy), 2))
+                fact = build.le(Mean().of(make("exp", build.mul(rate, centred))), bound)
+                formula = build.bind("forall", rate, within(known.formula, {said: fact}.__getitem__))
+                self.known.append(known._replace(formula=formula))
+            elif (law := law_in(said)) and not self._is_conditional(law):
                 source = replace(known.source, head="")
                 for fact in moments_of(law, Mean(), self._size(known)):
                     formula = within(known.formula, {said: fact}.__getitem__)
                     self.known.append(known._replace(formula=formula, source=source))
         elif not any(x in self.situation.chance for x in known.formula.free):
             self.known.append(known)
+
+    def _is_conditional(self, law: NamedLaw) -> bool:
+        """With a random parameter, it is a law given that."""
+        laws = (relation_in(it.formula) for it in self.situation.known)
+        drawn = {
+            x.name
+            for it in laws
+            if it.op == "apply" and it.args[0].name.rstrip("_") in ("sim", "random")
+            for x in it.args[1].free
+            if not x.is_integer
+        }
+        return any(
+            x.name in drawn | self.setting.index.hearsay.random for it in law.parameters for x in it.free
+        )
 
     def _size(self, known: Known) -> Term | None:
         """The d of `N(0, I_d)`, or of the one `R^d` that is spoken of."""
@@ -154,6 +182,11 @@ class Text:
         notions = [it.formula for it in self.notions if it.source.standing is Standing.GIVEN]
         doubted = (it.formula for it in self.notions if relation_in(it.formula).args[0].name != "measurable")
         called = {*self.setting.index.hearsay.random, *self.draws, *declared}
+        described = {name for it in situation.unread if not it.formula for name in it.names}
+        chosen = described & self.setting.index.hearsay.chosen
+        called |= {
+            x.name for x in self.goal.free if x.is_integer and x.name in chosen and "star" not in x.name
+        }
         called |= {
             leaf.symbol.name
             for it in doubted
@@ -243,7 +276,7 @@ class Text:
         is_definition = bool(source.head) and not is_line
         is_setting = not is_line and source.block is None
         hearsay = self.setting.index.hearsay
-        return is_definition or is_setting or not hearsay.may_be_on_an_event(source.at, source.block)
+        return is_definition or not hearsay.may_be_on_an_event(source.at, source.block, is_setting=is_setting)
 
     def instances(self, formula: Term, terms: list[Occurrence], bounds: Sequence[Term]) -> Iterator[Term]:
         """What holds of a mean at each fixed value need not hold at a random one."""

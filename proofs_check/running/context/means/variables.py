@@ -8,7 +8,7 @@ from dataclasses import replace
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
-from proofs_check.running.context.means.distributions import NamedLaw, law_in
+from proofs_check.running.context.means.distributions import NamedLaw, law_in, proxy_in
 from proofs_check.running.context.means.normal import Basis
 from proofs_check.running.context.means.operators import (
     Mean,
@@ -23,7 +23,7 @@ from proofs_check.running.context.means.operators import (
 from proofs_check.running.context.means.randomness import Leaf, general_in, leaves
 from proofs_check.running.context.means.readings import Reading, situation_with
 from proofs_check.running.context.means.text import Text
-from proofs_check.terms.build import make, var
+from proofs_check.terms.build import make, sub, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Sort, Term, subterms
 
@@ -97,6 +97,14 @@ def _values_of(symbol: Term) -> Sort:
 
 def _of_variables(text: Text, premise: Known, formula: Term | None, typed: dict[Term, Term]) -> Term | None:
     said = relation_in(premise.formula)
+    if formula is None and (proxy := proxy_in(said)) and _is_member(said.args[1], typed):
+        x = _member(said.args[1], typed)
+        centred = sub(x, make("expectation", x))
+        return (
+            within(premise.formula, lambda _: make("subgaussian", centred, proxy))
+            if typed.keys().isdisjoint(proxy.free)
+            else None
+        )
     if formula is None:
         name, (first, *others) = said.args[0].name, said.args[1:]
         if name not in ("independent", "iid") or not all(_is_member(it, typed) for it in said.args[1:]):
