@@ -36,7 +36,8 @@ _IS_PICKED = re.compile(rf"\d+,? (?:is |be |are )?(?:[a-z]+ly )?{_PICKS}")
 _RANGE = re.compile(r"\[([A-Za-z])\]|\\\{?1,(?:2,)?\\dots,?([A-Za-z])\\|\\\{?0,(?:1,)?\\dots,?([A-Za-z])-1\\")
 _WEIGHT = re.compile(r"\\sim([pq])(?:_[tk])?$|^([pq])_(?:[tk],)?[ij](?:$|=)")
 _DOUBT = re.compile(
-    r"\b(?:not|non|could|would|might|instead|unless|without|batch|minibatch|\w*shuffl\w+|permut\w+|or|among|such that)\b"
+    r"\b(?:not|non|could|would|might|instead|unless|without|batch|minibatch|"
+    r"\w*shuffl\w+|permut\w+|or|among|such that)\b"
 )
 _CHOSEN = re.compile(
     r"\$(\d+) (?:be|is|denotes?) (?:the|an?)\b[a-z -]*\b(?:\w+est|first|last|m..imi\w+|chosen|selected)\b"
