@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of, statement_of
@@ -17,7 +17,7 @@ from proofs_check.manuscript.formula.syntax import Phrase, split
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import Roles, Usage, bare_text
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.source.outline import Display, Event, Marker
+from proofs_check.manuscript.source.outline import PART, Display, Event, Marker, Sentence
 from proofs_check.manuscript.steps import DisplayStep, steps_of
 from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 
@@ -28,6 +28,7 @@ _NEIGHBOURS = 2
 
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
+_MAP = re.compile(rf"{PART} (?:be|is|denotes?|for) the (?:Euclidean )?projection(?: operator)? on(?:to)? ")
 _NOUN = re.compile(r"(?i)\b(?:(?P<matrix>matri(?:x|ces))|(?P<vector>(?:eigen)?vectors?))\s*$")
 
 
@@ -45,8 +46,10 @@ class Survey:
         for event in events:
             if isinstance(event, Display):
                 self._display(event, section, document)
-            elif event.kind == "sentence":
+            elif isinstance(event, Sentence):
                 self.around[id(event)] = section, document
+                with suppress(Unread), shallow(event.at):
+                    section.applied.update(_maps_in(event))
             elif event.kind in ("section", "document"):
                 section = Usage()
             elif event.kind == "label":
@@ -109,6 +112,14 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
         if is_bound or node.kind == "space":
             section.ranged.update(usage_name(part) for part in node.children if part.kind == "symbol")
     _count_shapes(formula, (section, document), PROSE_WEIGHT)
+
+
+def _maps_in(sentence: Sentence) -> Iterator[str]:
+    """The P of "let $P$ be the projection onto $K$"."""
+    for found in _MAP.finditer(sentence.words):
+        part = sentence.parts[sentence.words.count(PART, 0, found.start())]
+        named = parser_of([], part.at, Roles({})).value(tidy(part.tokens))
+        yield from [usage_name(named)] * (named.kind == "symbol")
 
 
 def _signature(tokens: list[Token], mark: Marker, *usages: Usage) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 
@@ -16,26 +15,15 @@ from proofs_check.manuscript.discourse.templates import filled
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
-from proofs_check.manuscript.formula.symbols import starts_symbol, usage_name
+from proofs_check.manuscript.formula.symbols import starts_symbol
 from proofs_check.manuscript.formula.syntax import Phrase, items, split
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
+from proofs_check.manuscript.tokens import Token, Unread, shallow
 
 #: The notions whose first operand is a function.
-OF_FUNCTIONS = frozenset(
-    {
-        "convex",
-        "concave",
-        "strongly_convex",
-        "differentiable",
-        "smooth",
-        "lipschitz",
-        "minimum",
-        "least",
-        "floor",
-    }
-)
+OF_FUNCTIONS = {"convex", "concave", "strongly_convex", "differentiable", "smooth", "lipschitz"}
+OF_FUNCTIONS |= {"minimum", "least", "floor"}
 
 
 class InlineReader:
@@ -59,10 +47,7 @@ class InlineReader:
     def said(self, saying: Saying) -> Phrase:
         """Raises `Unread`."""
         if not saying.notion:
-            formula = self.formula(saying.tokens)
-            for call in (it for it in formula.walk() if it.kind == "call" and saying.in_words):
-                self._is_called(call.children[0])
-            return formula
+            return self.formula(saying.tokens)
         if f"{saying.notion} X" in JOINT:
             members = (self.value(x, saying.at) for operand in saying.operands for x in items(operand, ","))
             return Phrase("notion", saying.at, saying.notion, tuple(members))
@@ -74,11 +59,6 @@ class InlineReader:
         rest = [self.value(operand, saying.at) for operand in others]
         found = [_notion(saying.notion, self.value(x, saying.at), rest) for x in items(subjects, ",")]
         return conditions.conjunction(found, saying.at)
-
-    def _is_called(self, symbol: Phrase) -> None:
-        """For the rest of the section, a bracket after it holds its argument."""
-        for usage in self._around[:1] if symbol.kind == "symbol" else ():
-            usage.applied.add(usage_name(symbol))
 
     def _optimum(self, saying: Saying) -> Phrase:
         """Of "$x$ minimises $f$ over $K$". The objective may be an expression, and the set `y \\in K`."""
@@ -105,21 +85,13 @@ class InlineReader:
             raise Unread("it is not clear over what this is optimal", at)
         return found
 
-    def signature(self, tokens: list[Token]) -> Phrase | None:
-        """What `f: \\mathbb{R}^d \\to [0, 1]` says of the values of f. Raises `Unread`."""
-        name, arrow = split(tokens, ":", r"\colon")[:2]
+    def values_of(self, signature: list[Token]) -> Phrase | None:
+        """What `f: K \\to [0, 1]` says of them. Raises `Unread`."""
+        name, arrow = split(signature, ":", r"\colon")[:2]
         source, target = split(arrow, r"\to")[0], split(arrow, r"\to")[-1]
-        symbol = self.value(name, tokens[0])
-        self._is_called(symbol)
-        if (
-            not re.fullmatch(r"\\mathbb\{?R\}?(\^\{?\w\}?)?", spelled(source).strip())
-            or symbol.kind != "symbol"
-        ):
-            return None
-        said = filled(
-            r"X(U) \in A \forall U \in B", [Mention(it) for it in (name, target, source)], tokens[0]
-        )
-        return self.formula(said) if said else None
+        parts = [Mention(it) for it in (name, target, source)]
+        said = filled(r"X(U) \in A \forall U \in B", parts, signature[0])
+        return self.formula(said) if said and len(split(source, r"\times")) == 1 else None
 
     def names(self, tokens: list[Token]) -> frozenset[str]:
         """The symbols that it is about, whether it can be read or not. A subscript is none of them."""

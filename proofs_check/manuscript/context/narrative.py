@@ -185,6 +185,7 @@ class Narrative:
                 ):
                     scopes.unread(step.sign, step.written, names - COUNTERS)
                 self._membership(saying, step)
+                self._listener.mentioned |= names
                 scopes.describe(step.sign, step.written, names, None if scopes.in_proof else Bearing.SECTION)
                 draft.claim = replace(draft.claim, role=self._role(saying, step, None, draft))
             else:
@@ -329,7 +330,8 @@ class Narrative:
         is_worked_out = (
             not step.first and (step.sign.text == "=" or cue == "would") and not _ROUGHLY.search(cue)
         )
-        is_doubted = saying.voice.mood is Mood.UNSURE and is_worked_out
+        is_example = cue in ("for example", "for instance", "e.g")
+        is_doubted = saying.voice.mood is Mood.UNSURE and (is_worked_out or is_example)
         if saying.voice.mood in (Mood.UNSURE, Mood.DENIED) and not is_doubted:
             hedges.append(f"the text says `{saying.voice.cue}` of it")
         for said in words_above(display.tokens, step.sign) if display else ():

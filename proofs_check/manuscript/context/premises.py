@@ -235,6 +235,4 @@ def with_letter(node: Phrase, name: str, value: Phrase) -> Phrase:
 def only_types(formula: Phrase) -> bool:
     if formula.kind == "logic":
         return all(map(only_types, formula.children))
-    if (formula.kind, formula.text) == ("binder", "forall"):
-        return only_types(formula.children[2])
     return formula.kind in ("space", "whole", "notion")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 from math import inf
 
 from proofs_check.manuscript.context.premises import (
@@ -56,7 +56,10 @@ _RETRACTS = re.compile(
     r"classical|"
     r"natural|satisfied|met|equivalent|made|used|maintained|needed|necessary|in force)|holds?|means?|impl|"
     r"ensures?|guarantees?|says?|states?|allows?|gives?|on|that|of|number))|^[^#$@]*\b(?:otherwise|"
-    r"neither)\W*$"
+    r"neither|without (?:it|this))\W*$"
+)
+_UNDONE = re.compile(
+    r"\bth(?:is|at) (?:\w+ )?(?:is (?:\w+ )?(?:lost|dropped|abandoned|changed)|no longer|ceases|fails)\b"
 )
 _ENDED = re.compile(
     r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
@@ -67,7 +70,7 @@ _SUPPOSES = re.compile(r"\b(?:suppose|assume)\b")
 _ADDS = re.compile(r"\b(?:also|further(?:more)?|moreover|in addition|additionally)\b")
 _REFUTES = re.compile(
     r"(?<!for )(?<!by )(?<!for a )(?<!of )(?<!wards a )"
-    r"\b(?:contradict\w*|impossible|absurd|violates|cannot be$)"
+    r"\b(?:contradict\w*|impossible|absurd|violates|(?:against|contrary to) (?:the|our)|cannot be$)"
 )
 _GOES_ON = re.compile(r"\W*(?:hence|thus|so|therefore|then|in (?:this|that) case|consequently|it follows)\b")
 #: From here on, a proof may be about the further parts of its theorem.
@@ -185,6 +188,7 @@ class Scopes:
             self._end_echoes()
         self.levels.append(level := Level(block, section=self.section))
         if block.genre is Genre.ASSUMPTION:
+            level.reserve = next(iter(re.findall(r"(?i)\b(?:only|optional|alternative)\b", block.title)), "")
             self._assumptions |= dict.fromkeys(block.labels or [block.title], block)
         if theorem := self.theorems.get(block.proves):  # type: ignore[arg-type]
             level.assumptions, level.quantified = theorem.assumptions, dict(theorem.quantified)
@@ -242,6 +246,10 @@ class Scopes:
             self.lapse(it for it in level.premises if it.is_case and it.born < level.claimed)
         elif not level.block and ((is_new_case and "general" in text) or _RETRACTS.search(text)):
             self.lapse(it for it in level.premises if it.is_hypothesis and it.section == self.section)
+        if level.block and level.claimed and _RETRACTS.search(text):
+            self.lapse(it for it in level.premises if it.is_hypothesis and (it.is_case or not self.in_proof))
+        if _UNDONE.search(text):
+            self.lapse(takewhile(lambda it: it.born > self.began[0], reversed(level.premises)))
         if re.search(_NEXT_PART, text):
             self.lapse(level.opening)
         self.began = (self.index.tick(), self.began[0])
@@ -400,7 +408,10 @@ def _may_turn(utterance: Utterance) -> bool:
     """A case goes on only while each sentence is known to go on with it."""
     text = utterance.text
     is_remark = not utterance.places and not _POINTS_BACK.match(text)
-    return bool(opening(utterance.residue) or (is_remark and strange_word(text)))
+    subject = re.match(r"the ([a-z -]+?) (?:is|are)\b", text)
+    return bool(
+        opening(utterance.residue) or strange_word(text if is_remark else subject[1] if subject else "")
+    )
 
 
 def _possible(premise: Premise, now: int) -> Premise:

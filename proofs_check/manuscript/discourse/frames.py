@@ -41,7 +41,8 @@ _END_OF_OPENER = re.compile(r"$|,| (?:we|one|let|assume|suppose|set|define|take|
 #: In these phrases a qualifier weakens nothing.
 _IDIOMS = re.compile(
     r"\b(?:at most|no (?:\w+er|more|less) than|not necessarily|whether or not|without (?:loss|proof)|"
-    r"(?:for|from|of|with|to|fix|take|choose|pick) some|or equ\w+|almost surely|may(?= (?:\w+ ){0,2}assume)|"
+    r"(?:for|from|of|with|to|fix|take|choose|pick) some|or equ\w+|almost surely|"
+    r"(?<=we )may(?= (?:\w+ ){0,2}assume)|"
     r"(?:only|just|instead)(?= (?:assume|suppose|require|use|fix|set|take|let|that))|once (?:more|again)|"
     r"(?:^|(?<=, ))(?:but|however|yet|instead|while|whereas)|on the other hand|in other words|"
     r"other(?= \w+ ha))\b"
@@ -109,6 +110,8 @@ def unframed(text: str, start: int, end: int, *, is_introduced: bool) -> str:
     near = re.findall("[a-z]+", _IDIOMS.sub("", f"{first if clause else ''} , {own}"))
     verbs = [*_OUR_VERB.findall(before)[: "," not in before], *_PREDICATE.findall(own)]
     verbs += _REPORTED.findall(own)
+    verbs += (word for word, verb in re.findall(r"\b([a-z]+s) to ([a-z]+)", own) if is_verb(verb))
+    near += re.findall("[a-z]+", _IDIOMS.sub("", "".join(re.findall(r"^ ?be ([a-z -]+)", text[end:]))))
     is_relation = text[start] == "#"
     if is_relation and own.endswith("that "):
         verbs += filter(None, [(said := _PREDICATE.match(text, end)) and said[1]])
@@ -134,9 +137,7 @@ def _afterthought(text: str, end: int) -> str:
     if not found or _IDIOMS.match(text, found.start(1)):
         return ""
     word, rest = found.groups()
-    is_phrase = (
-        word in PREPOSITIONS - {"with", "by", "to"} and found.end() == len(text) and strange_word(rest)
-    )
+    is_phrase = word in PREPOSITIONS - {"by", "to"} and found.end() == len(text) and strange_word(rest)
     return word * bool(word in QUALIFIERS or is_phrase or (word.endswith("ing") and not is_verb(word)))
 
 

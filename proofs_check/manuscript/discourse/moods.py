@@ -82,7 +82,7 @@ _MAIN = {
     ),
     Mood.UNSURE: (
         rf"\b(?:(?:suffices|enough to|need|want|wish|aim(?! for)|goal|remains to){_NO_WISH}|"
-        r"whether(?! or not)|solv\w+|solutions?(?! is\b[^@]*[,:])|"
+        r"whether(?! or not)|solv\w+|solutions?(?![^@#]*[,:][^@#]*\b(?:we|then)\b)|"
         r"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|we claim|"
         r"(?:will|shall|to|us|we|we (?:now|first|next)) (?:show|prove|verify|establish)|"
         r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either|we say|is (?:called|said)|"
@@ -139,6 +139,13 @@ _DENIAL = re.compile(
 _ONWARD = re.compile(
     r"\b(?:so|hence|thus|therefore|and (?:the|there))\b|\b(?:which|this)(?! holds| is| was)\b|$"
 )
+#: Right after these, a display tells which things are meant.
+_POSED = {
+    Mood.CLAIM: re.compile(
+        r"\b(?:such that|satisfies the system|(?:differential equation|ode|sde)\W*)[ :]*$"
+    ),
+    Mood.PLAIN: re.compile(r"\b(?:such that|system|equation|ode|sde|problem|program|form|case)\W*$"),
+}
 _ALTERNATIVE = re.compile(rf"{_PART},? or (?:else )?{_PART}")
 _SET_ASIDE = re.compile(r" (?:is|was|are|being|follows|can|has|will)\b")
 _CONNECTIVE = re.compile(
@@ -181,7 +188,9 @@ class Moods:
         """Whether this comma or display is within the subordinate clause."""
         if rest[0] == "@":
             is_object = re.search(r"(?:^|\band|\bthat|\bis|\bare|\bas|\bby|satisf\w+)[ ,]*$", so_far)
-            is_phrase = sub.cue in ("under", "with", "given") and re.search(r"\b(?:is|are)[ ,]*$", so_far)
+            is_phrase = sub.cue in ("under", "with", "given") and re.search(
+                r"\b(?:is|are|satisfies)[ ,]*$", so_far
+            )
             is_object = None if re.search(r"#\d+ (?!and|that|such)[a-z]", so_far) else is_object
             return bool(is_object) and not sub.cue.startswith("for") and not is_phrase
         listed = re.match(r", (?:and )?[#$]\d+(?:,| and\b)(.*)", rest)
@@ -222,6 +231,9 @@ class Moods:
             return Voice(Mood.DENIED, "or")
         if voice.mood in (Mood.PLAIN, Mood.CLAIM):
             trailing = after and re.search(_MAIN[Mood.UNSURE], after[1])
+            is_derived = voice.mood is Mood.CLAIM and trailing and trailing[0] == "is equivalent to"
+            posed = _POSED[voice.mood].search(text, 0, position) if text.startswith("@", position) else None
+            trailing = posed or (None if is_derived else trailing)
             onward = _ONWARD.search(text, position)
             own = text[: onward.start() if onward else None]
             if hedge := INEXACT.search(own) or EXISTS.search(_NOTHING_NEW.sub("", own)) or trailing:

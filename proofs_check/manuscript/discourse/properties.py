@@ -134,7 +134,8 @@ _TAIL = re.compile(
 _OBJECT = re.compile(
     r"\b(?:(?:of|on|in|at|to|from|by|over|than|times|plus|minus|for|under|against|outside|inside|within|"
     r"onto|into)|"
-    r"(?:between|(?:sum|product|ratio|difference|m\w+mum|one|average) of)(?: \$\d+ and)?|of [a-z]+) $"
+    r"(?:between|(?:sum|product|ratio|difference|m\w+mum|one|average) of)(?: \$\d+ and)?|of (?:the |"
+    r"an? )?[a-z]+) $"
 )
 #: "A positive example" and "the negative gradient" need not have a sign; these have the one that is said.
 _SIGNED = re.compile(
@@ -239,10 +240,12 @@ def _reserved(text: str, found: list[Predicate], stop: int) -> Iterator[Predicat
             (
                 is_sign and re.search(r"\b(?:an?|the) $", before) and not _SIGNED.match(following),
                 _HAS.search(before) and re.match(r"convex|lipsch|X [<>]", said.template),
-                # "At most $y$ squared".
-                said.template.endswith(" A")
-                and not rest.strip()
-                and text[said.end - 1].isdigit()
+                # "At most $y$ squared", "positive infinitely often".
+                not rest.strip()
+                and (
+                    text[said.end - 1].isdigit()
+                    or (re.search(r"\b(?:is|be) $", before) and following[-1:] != "s")
+                )
                 and not _AFTER_VALUE.match(text, stop),
             )
         )

@@ -67,7 +67,7 @@ _NARROWED = re.compile(NARROWING)
 TENTATIVE = re.compile(
     r"\b(?:could|might|would(?! like)|typically|usually|often|sometimes|ideally|tempting|naive\w*|"
     r"(?:mistake|error) (?:is )?to|(?:one|either|some|none) of(?= the following| these| #| $)|are equivalent|"
-    r"^most|(?<=the )probability that|"
+    r"^most|(?<=the )probability that(?![^@]* is\b[^@#]*@)|"
     r"^no \w+(?=(?: \w+){1,2} $))\b"
 )
 _NOT_OURS = re.compile(
@@ -168,7 +168,10 @@ def is_in_apposition(text: str, start: int, end: int) -> bool:
     phrase = _NOUN_PHRASE.search(before)
     # In "the support vectors satisfy $a_i = 1$", the last word is the verb.
     is_subject = phrase is not None and not phrase.start() and not re.match(r" [a-z]", text[end:])
-    return phrase is not None and not is_subject
+    is_object = re.search(
+        r" (?:an?|the) [a-z -]+ $|\b(?:play|receive|pick|choose|select|observe|output)s $", before
+    )
+    return phrase is not None and (bool(is_object) or not is_subject)
 
 
 def conditions_in_words(text: str, read: Collection[int], *, is_theorem: bool) -> Iterator[tuple[int, str]]:

@@ -78,7 +78,8 @@ _HARMLESS = (
 ) - (_listed("be is are has have one all every each any such")) | _listed(
     f"{_OPERATIONS} {_OF_FORMULAS} {_OF_FUNCTIONS} {_ASIDES} {_NAMES}"
 )
-_VERBS = _listed(f"{_OPERATIONS} {_DOINGS}") - {
+_ACTS = _listed(f"{_OPERATIONS} {_DOINGS}")
+_VERBS = _ACTS - {
     "drop",
     "discard",
     "claim",
@@ -102,6 +103,11 @@ _PHRASES = re.compile(
 _RELATED = re.compile(
     r"\$\d+ (?!(?:satisfies|gives|yields|shows|terms|times|as|is|has)\b)[a-z]+s\b|"
     r"\$\d+ (?!and |over |in |for |with |be |is |are )[a-z ]{1,25} \$\d+|[=<>]"
+)
+#: And so does "the last term cancels".
+_HAPPENS = re.compile(
+    rf"\bthe (?:\w+ )?(?:term|side|sum|factor|product|{_NAMES.replace(' ', '|')})s? "
+    r"(?!(?:gives?|yields?|follows?|becomes?|satisf\w+|obeys?|shows?|reads?|uses?|telescopes?)\b)([a-z]+)"
 )
 _ABOUT_THE_TEXT = re.compile(
     r"(?:(?:in )?(?:this|the next) (?:sub)?(?:section|paper|note),? |(?:first|next|now|finally),? )?"
@@ -133,6 +139,10 @@ def strange_word(text: str) -> str:
     """The first that is not known to be harmless, if any."""
     if found := _RELATED.search(text):
         return found[0].rpartition(" ")[2] if found[0][-1] == "s" else "how its symbols are related"
+    if verb := next(
+        (it for it in _HAPPENS.findall(text) if is_among(it, _ACTS) and it[-2:] not in ("ng", "ed")), ""
+    ):
+        return verb
     words = re.findall(r"[^\W\d_]+", _PHRASES.sub(" ", text.replace("'s", "")))
     return next((word for word in words if not is_among(word, _HARMLESS)), "")
 

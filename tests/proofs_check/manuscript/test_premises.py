@@ -56,3 +56,58 @@ def test_words_that_may_make_a_step_right_keep_it_from_being_a_defect(declared, 
 )
 def test_garbled_prose_costs_no_step(read, text):
     assert last_status(read(text + r" We have \[ 1 + 1 = 2 \]")) == "proved"
+
+
+def givens(claims):
+    return [use.statement for use in claims[-1].context.given]
+
+
+def test_what_a_proof_says_in_words_is_marked_as_unchecked(read):
+    step = r"\[ f(y) \ge f(x) + f'(x)(y - x) \] \end{proof}"
+    assert givens(read(r"\begin{proof} Since $f$ is convex, " + step)) == ["convex(f), as the text asserts"]
+    assert givens(read(r"\begin{proof} Let $f$ be convex. Then " + step)) == ["convex(f)"]
+
+
+def test_a_projection_is_applied_and_moves_no_point_away(read):
+    claims = read(
+        r"Let $K$ be a convex set, and let $P$ be the projection onto it. Set \[ y = P(x - g) \]"
+        r"Then \[ \|y - w\| \le \|x - g - w\| \]"
+    )
+    assert not claims[0].unread
+    assert r"\|P(u)-v\|\le\|u-v\|\forall v\in K\forall u" in givens(claims)
+
+
+@pytest.mark.parametrize(
+    ("words", "cited"),
+    [
+        ("the update rule", ["x_{t+1} = 2x_t"]),
+        ("the previous display", [r"x_2 \le 4"]),
+        ("the growth lemma", [r"x_3\le 8"]),
+        ("Lemma 1", [r"x_3\le 8"]),
+        ("Lemma 2", []),
+    ],
+)
+def test_what_is_cited_without_a_label(read, words, cited):
+    claims = read(
+        r"Let \[ x_{t+1} = 2x_t. \] Then \[ x_2 \le 4. \] \begin{lemma}[Growth] $x_3 \le 8$. \end{lemma}"
+        rf"By {words}, \[ x_4 \le 16 \]"
+    )
+    assert ["".join(it.text.split()) for it in claims[-1].context.cited] == [
+        it.replace(" ", "") for it in cited
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "role", "is_hedged"),
+    [
+        ("We take for granted that", "given", None),
+        ("The next point is determined by", "given", None),
+        ("It remains to bound the sum:", "step", False),
+        ("It remains to show that", "step", True),
+        ("We obtain a point such that", "step", True),
+        ("The flow follows the differential equation", "step", True),
+    ],
+)
+def test_the_role_of_a_display(read, words, role, is_hedged):
+    (claim,) = read(words + r" \[ x + y = 2z \]")
+    assert (claim.role, claim.context and bool(claim.context.hedges)) == (role, is_hedged)
