@@ -24,7 +24,11 @@ def data():
     ):
         if not present:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(remedy)
-    return dataset.DEBIAN_FOLDER
+    # Networks so small take far longer to optimise than to train.
+    config, option = importlib.import_module("jax").config, "jax_disable_most_optimizations"
+    config.update(option, True)
+    yield dataset.DEBIAN_FOLDER
+    config.update(option, False)
 
 
 def load(folder, images, *, suffix=".gz", examples=2):
