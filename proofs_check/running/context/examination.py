@@ -207,7 +207,7 @@ class _InContext:
             self.selection = selection = self.selection.adding(offer) if offer else self.selection
             added = len(selection.chosen) - len(self.start.chosen)
             seeker = _seeker(selection)
-            found = self.glance(seeker)
+            found = seeker.resume(self.budget.share(0.3, at_most=_GLANCE))
             seems_true = not found and (seeker.satisfiable or added <= _FEW)
             if seems_true:
                 if (proved := self.hoped(selection)) is not None:
@@ -244,14 +244,14 @@ class _InContext:
         lean = self.pruned(selection.keeping(it for it in selection.chosen if it.is_certain))
         is_doubtful = not all(it.is_certain for it in selection.chosen)
         if any(set(lean.chosen) == set(it.chosen) for it in self.hopeful) or (
-            is_doubtful and self.glance(_seeker(lean))
+            is_doubtful and self.fails_at_a_glance(lean)
         ):
             return None
         self.hopeful.append(lean)
         return self.proved(lean, self.budget.share(0.35, at_most=_FIRST_TRY))
 
-    def glance(self, seeker: Seeker, seconds: float = _GLANCE) -> Refutation | None:
-        return seeker.resume(self.budget.share(0.3, at_most=seconds))
+    def fails_at_a_glance(self, selection: Selection, seconds: float = _GLANCE) -> bool:
+        return _seeker(selection).refutes(self.budget.share(0.3, at_most=seconds))
 
     def second_glance(self, seeker: Seeker, selection: Selection) -> Refutation | None:
         found = seeker.resume(self.budget.share(0.3, at_most=_SECOND_GLANCE))
@@ -267,7 +267,7 @@ class _InContext:
         """Without each added premise, but the last, whose absence leaves no failing point either."""
         for offer in [it for it in selection.chosen[:-1] if it not in self.start.chosen][::-1]:
             fewer = selection.keeping(other for other in selection.chosen if other is not offer)
-            if not offer.defines and not self.glance(_seeker(fewer), _GLANCE / 2):
+            if not offer.defines and not self.fails_at_a_glance(fewer, _GLANCE / 2):
                 selection = fewer
         return selection
 
@@ -275,7 +275,7 @@ class _InContext:
         forms = list(easier_forms(selection.claim))
         for claim in forms:
             owed, is_last = obligation_of(claim, ()), claim is forms[-1]
-            if not is_last and Seeker(owed.searched).resume(budget.share(0.1, at_most=0.02)):
+            if not is_last and Seeker(owed.searched).refutes(budget.share(0.1, at_most=0.02)):
                 continue
             if theorem := self.prover.prove(owed.holds, budget.share(1 if is_last else 0.6)):
                 return claim, theorem
@@ -321,7 +321,7 @@ class _InContext:
         bounds = (it for it in self.start.chosen if guarded.isdisjoint(it.formula.free))
         for offer in [offer for offer in bounds if offer in selection.chosen]:
             fewer = selection.keeping(other for other in selection.chosen if other is not offer)
-            is_needed = offer.formula.free & fewer.variables and Seeker(fewer.obligation.searched).resume(
+            is_needed = offer.formula.free & fewer.variables and Seeker(fewer.obligation.searched).refutes(
                 Budget(0.01)
             )
             selection = selection if is_needed else fewer

@@ -257,7 +257,7 @@ def _is_tight(selection: Selection, slip: Slip, budget: Budget) -> bool:
         return True
     nearly = (add(mul(15, new), old) for new, old in zip(slip.statement.args, statement.args, strict=True))
     owed = obligation_of(selection.claiming(make(statement.op, *nearly)), ())
-    return Seeker(owed.searched, where_defined=True).resume(budget.share(0.3, at_most=0.15)) is not None
+    return Seeker(owed.searched, where_defined=True).refutes(budget.share(0.3, at_most=0.15))
 
 
 def missing_fact(statement: Term) -> str:

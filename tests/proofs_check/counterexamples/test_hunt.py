@@ -12,9 +12,10 @@ from proofs_check.budget import Budget
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.core.obligation import obligation_of
 from proofs_check.core.witness import certify, explained, read_certificate
-from proofs_check.counterexamples import find_counterexample
+from proofs_check.counterexamples import find_counterexample, hunt
 from proofs_check.counterexamples.hunt import Hunt
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
+from proofs_check.running.attempts import Seeker
 
 FUZZ = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 CASES = [
@@ -192,3 +193,18 @@ def test_a_near_tie_is_pursued():
 def test_a_tie_is_no_evidence_where_a_term_could_vanish_in_it(claim, informative):
     search = find_counterexample(stated(claim), Budget(60))
     assert (search.refutation, search.informative) == (None, informative)
+
+
+def test_a_witness_is_shrunk_only_if_it_is_read_and_then_once(monkeypatch):
+    shrunk = []
+    monkeypatch.setattr(hunt.Shrinker, "simplify_point", lambda shrinker: shrunk.append(shrinker.best))
+    seeker = Seeker(stated("exp(lazy) <= 1 + lazy + lazy**2"))
+    assert seeker.refutes(Budget(60)) and not shrunk
+    assert [seeker.resume(Budget(0)), seeker.resume(Budget(0))] == shrunk * 2
+
+
+def test_where_defined_a_point_without_a_value_refutes_nothing():
+    sequent = stated("x/x == 1")
+    assert Seeker(sequent).refutes(Budget(60))
+    assert not Seeker(sequent, where_defined=True).refutes(Budget(0.05))
+    assert Seeker(stated("x/x == 2"), where_defined=True).refutes(Budget(60))
