@@ -16,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -120,10 +121,22 @@ def z3_alone(claim: Claim, seconds: float) -> str | None:
         )
 
     def satisfiable(formulas: list[Any], share: float) -> Any:
-        solver = z3.Solver()
-        solver.set(timeout=int(1000 * seconds * share))
+        solver, budget = z3.Solver(), Budget(seconds * share)
         solver.add(*formulas)
-        return solver.check()
+        finished = threading.Event()
+
+        def watch() -> None:
+            """z3's own time-out goes by the clock, so a busy machine would give it less."""
+            while not finished.wait(max(budget.left, 0.003)):
+                if budget.spent:
+                    solver.interrupt()
+
+        (watchdog := threading.Thread(target=watch)).start()
+        try:
+            return solver.check()
+        finally:
+            finished.set()
+            watchdog.join()
 
     given = [translated(expand(formula)) for formula in claim.hypotheses]
     answer = satisfiable([*given, z3.Not(translated(expand(claim.statement)))], 0.9)
