@@ -16,7 +16,7 @@ from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.library import FACTS
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.provers.advice import Advice
-from proofs_check.provers.analysis.setting import Findings
+from proofs_check.provers.analysis.setting import AnalysisMemory
 from proofs_check.provers.convex.horizons import recurrences
 from proofs_check.provers.convex.strategy import is_convex_goal, prove_convex
 from proofs_check.provers.matrices import prove_with_matrices
@@ -34,20 +34,20 @@ def find_proof(
     sequent: Sequent,
     budget: Budget,
     advice: Sequence[Advice] = (),
-    findings: Findings | None = None,
+    findings: AnalysisMemory | None = None,
     facts: Collection[str] = FACTS,
 ) -> Proof | None:
     """A proof of an expanded sequent for the core to check, if one is found in time."""
     try:
         analytic = _is_analytic(sequent) and not is_probabilistic(sequent)
-        strategy = partial(_with_analysis, findings or Findings()) if analytic else attempt
+        strategy = partial(_with_analysis, findings or AnalysisMemory()) if analytic else attempt
         return _advised(sequent, ProofSearch(budget, strategy, facts), advice)
     except Rejected:
         return None
 
 
 def closed_forms(
-    sequent: Sequent, budget: Budget, findings: Findings
+    sequent: Sequent, budget: Budget, findings: AnalysisMemory
 ) -> Iterator[tuple[tuple[Term, ...], Term | None]]:
     """Cases, each with the goal free of integrals and the like, or with None if one has no value there."""
     from proofs_check.provers.analysis.strategy import reductions, setting_for
@@ -60,7 +60,7 @@ def _is_analytic(sequent: Sequent) -> bool:
     return any(part.op in LIMITING or part.op in FINITE_EXTREMA for part in subterms(*sequent.formulas))
 
 
-def _with_analysis(findings: Findings, search: ProofSearch, goal: Goal) -> Proof | None:
+def _with_analysis(findings: AnalysisMemory, search: ProofSearch, goal: Goal) -> Proof | None:
     # It loads SymPy, which other claims do without.
     from proofs_check.provers.analysis.strategy import prove_analytic
 

@@ -16,7 +16,7 @@ from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.counterexamples import HuntState, find_counterexample
 from proofs_check.errors import InternalError
 from proofs_check.provers.advice import Advice
-from proofs_check.provers.analysis.setting import Findings
+from proofs_check.provers.analysis.setting import AnalysisMemory
 from proofs_check.provers.portfolio import find_proof
 from proofs_check.provers.scalar.memory import Recollection
 from proofs_check.terms.build import FALSE, TRUE
@@ -100,7 +100,7 @@ class Prover:
 
     def __init__(self) -> None:
         self.faults: list[str] = []
-        self.findings, self._recollection = Findings(), Recollection()
+        self.findings, self._recollection = AnalysisMemory(), Recollection()
         self._cut_short: dict[Sequent, bool] = {}
 
     @property

@@ -47,7 +47,7 @@ class Deduction:
 
 
 @dataclass(frozen=True)
-class Findings:
+class AnalysisMemory:
     """A claim's goals, and the attempts to refute it, meet the same nodes and side conditions again."""
 
     shown: dict[Term, list[Proved]] = field(default_factory=dict)
@@ -88,7 +88,7 @@ class Setting:
     base: Callable[[Sequent, Budget], Proof | None]
     prover: Callable[[Setting, Term], Proved | None]
     finder: Callable[[Setting, Term, bool], Deduction | None]
-    findings: Findings
+    findings: AnalysisMemory
     #: How many more substitutions and the like may be nested.
     depth: int = 3
     #: The nodes that have been dealt with.

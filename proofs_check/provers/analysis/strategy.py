@@ -14,9 +14,9 @@ from proofs_check.errors import InputError
 from proofs_check.operators.analysis import LIMITING
 from proofs_check.provers.analysis import bounds, constants, extrema, integrals, limits, series
 from proofs_check.provers.analysis.setting import (
+    AnalysisMemory,
     CaseNeeded,
     Deduction,
-    Findings,
     Setting,
     existence,
     is_analytic,
@@ -48,13 +48,16 @@ def setting_for(
     hypotheses: tuple[Term, ...],
     budget: Budget,
     base: Callable[[Sequent, Budget], Proof | None],
-    findings: Findings,
+    findings: AnalysisMemory,
 ) -> Setting:
     return Setting(hypotheses, budget, base, _prove, _find, findings)
 
 
 def prove_analytic(
-    sequent: Sequent, budget: Budget, base: Callable[[Sequent, Budget], Proof | None], findings: Findings
+    sequent: Sequent,
+    budget: Budget,
+    base: Callable[[Sequent, Budget], Proof | None],
+    findings: AnalysisMemory,
 ) -> Proof | None:
     """`base` proves what is left once the nodes have been dealt with."""
     found = setting_for(sequent.hypotheses, budget, base, findings).show(sequent.goal)
