@@ -210,7 +210,18 @@ class SymbolParser(Cursor, ABC):
             return symbols.decorated(symbol, "slice").over(*symbol.children, *map(self.value, ends))
         if script and script[0].text in _STRETCHES:
             symbol, script = symbols.decorated(symbol, _STRETCHES[script[0].text]), script[1:]
-        return symbol.over(*symbol.children, *self.subscripts(script))
+        return symbol.over(*symbol.children, *(self.pair(symbol, script) or self.subscripts(script)))
+
+    def pair(self, symbol: Phrase, script: list[Token]) -> list[Phrase]:
+        """`a_{1j}` has two indices. So have `a_{2j}` and `a_{12}` beside it, but not `x_{2k}` by itself."""
+        text = "".join(token.text for token in script)
+        if len(script) != 2 or len(text) != 2 or not text.isalnum():
+            return []
+        if re.fullmatch(r"0.|1[a-z]|[i-n].", text):
+            self.roles.seen.paired.add(symbol.text)
+        elif not any(symbol.text in usage.paired for usage in self.roles.evidence[:1]):
+            return []
+        return [self.value([token]) for token in script] if text[0].isdigit() else []
 
     def label(self, symbol: Phrase, script: list[Token]) -> list[Phrase]:
         """A superscript that is no exponent: `x^{s,t}`, `V^\\pi`, `R^{\\mathcal{A}}`, `\\mathcal{E}^c`."""

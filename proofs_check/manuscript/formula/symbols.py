@@ -62,9 +62,13 @@ def _pieces(token: Token) -> list[str]:
     return re.findall("[A-Za-z0-9]+", token.text)
 
 
+def is_prose(token: Token) -> bool:
+    return token.text[0] == WORDS and bool(_PROSE.search(token.text) or token.text[-1] == "-")
+
+
 def letter(token: Token, *, decorated: bool = False) -> Phrase:
     text = token.text
-    if text[0] == WORDS and (_PROSE.search(text) or text[-1] == "-"):
+    if is_prose(token):
         raise Unread(f"the words `{text[1:].strip()}` are no symbol", token)
     if text[0] == WORDS and text[1:].strip()[:1].isalpha():
         return Phrase("symbol", token, word_of(token))

@@ -39,6 +39,8 @@ class Usage:
     #: Those of them that have it without brackets, and the letters that do the counting.
     stepped: set[str] = field(default_factory=set)
     counters: set[str] = field(default_factory=set)
+    #: Letters that surely have two indices, as in `a_{ij}` or `a_{1j}`.
+    paired: set[str] = field(default_factory=set)
     #: Letters after `\in`, whose `|S|` is a number of elements.
     sets: set[str] = field(default_factory=set)
     #: Letters of which the prose gives a range or a space, as in `$\mu > 0$`.
@@ -78,6 +80,7 @@ class Usage:
         self.iterated |= other.iterated
         self.stepped |= other.stepped
         self.counters |= other.counters
+        self.paired |= other.paired
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,8 @@ def _is_definite(term: list[Token]) -> bool:
         return False
     if any(text[0] == FAULT or (text[0] == WORDS and len(text.split()) > 2) for text in texts):
         return False
+    if any(symbols.is_prose(token) for _, token in _outermost(term)):
+        return False
     signs = (token.text for _, token in _outermost(term))
     are_tight = all(
         text in _TIGHT or opens(text) or closes(text) or text.isalnum() or text in "^_'!|" or text[0] == WORDS

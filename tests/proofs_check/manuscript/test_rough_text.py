@@ -128,3 +128,20 @@ def test_a_function_takes_what_its_signature_says(read):
     step = r"\[ q(p + r) \le q(p) \]"
     assert not read(step)[0].scope.variables["p"].shape
     assert read(r"Let $q : \mathbb{R}^d \to \mathbb{R}$." + step)[0].scope.variables["p"].shape
+
+
+@pytest.mark.parametrize(
+    ("display", "text"),
+    [
+        (r"P_{00} = P_{0k} P_{k0}", "P[0][0] == P[0][k]*P[k][0]"),
+        (r"a_{12} = a_{1j} + a_{2j}", "a[1][2] == a[1][j] + a[2][j]"),
+        (r"x_{10} = x_{2k}", "x[10] == x[2*k]"),
+    ],
+)
+def test_a_digit_may_be_the_first_of_two_indices(read, display, text):
+    assert read(rf"\[ {display} \]")[0].text == text
+
+
+def test_a_word_between_two_conditions_is_part_of_no_unknown(read):
+    event = r"\mathbb{P}(X_m \ne i \text{ for } 1 \le m \le n)"
+    assert not any("<= m" in (claim.text or "") for claim in read(rf"\[ {event} \le 2 {event} \]"))
