@@ -113,7 +113,9 @@ class StepSetting:
         names = names_in(self.goal).union(*(given.names for given in self.givens if given.head)) - COUNTERS
         own = names_in(self.goal) - COUNTERS
         near = {
-            line: None for name in names for line in self.index.about(name, self.moment.times, lines=True)
+            line: None
+            for name in sorted(names)
+            for line in self.index.about(name, self.moment.times, lines=True)
         }
         proved = [line for line in self.proof if line.names & names]
         ranked = sorted(near, key=lambda line: (not line.names & own, -line.born))

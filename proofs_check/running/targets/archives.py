@@ -24,6 +24,7 @@ MAX_UNPACKED, MAX_TEXT = 1_000_000_000, 100_000_000
 _LONGEST_FILE = 6_000_000
 #: The libraries read a zip's directory, and a tar's header, at once, whatever size the archive states.
 _LONGEST_DIRECTORY, _CHUNK = 8_000_000, 1 << 16
+_LONGEST_PADDING = 1 << 22
 _LATEX = (".tex", ".sty", ".cls", ".checks")
 _UNUSED = re.compile(
     r"(?i)(.*/)?(__MACOSX/.*|\.git/.*|\._[^/]*|(?!00README)[^/]*"
@@ -165,10 +166,8 @@ def _of_tar(file: IO[bytes], stem: str) -> Iterator[_Member]:
                 is_plain = member.isfile() and not member.issparse()
                 yield member.name, archive.extractfile(member) if is_plain else None
     # tarfile takes a damaged header for the end, which would lose files in silence.
-    while rest := stream.read(_CHUNK):
-        _require_small(stream.tell())
-        if rest.strip(b"\0"):
-            raise tarfile.ReadError("a header cannot be read")
+    if any(stream.read(_CHUNK).strip(b"\0") for _ in range(_LONGEST_PADDING // _CHUNK)):
+        raise tarfile.ReadError("a header cannot be read")
 
 
 def _metered(file: Any, most: int) -> IO[bytes]:
