@@ -9,6 +9,7 @@ from typing import NamedTuple
 from proofs_check.manuscript.formula.names import IDENTITY
 from proofs_check.running.context.means.operators import Mean, is_named, square
 from proofs_check.terms.build import ONE, ZERO, add, constant_value, div, eq, le, mul, sub
+from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
 
 _NAMES = {
@@ -66,6 +67,9 @@ def moments_of(law: NamedLaw, mean: Mean, size: Term | None = None) -> Iterator[
         if not any(it.shape for it in scales) and (is_round if x.shape else len(scales) == len(factors)):
             spread = mul(*scales, *[size or ZERO] * len(x.shape))
             yield eq(of(square(x)), spread if centre is ZERO else add(spread, square(centre)))
+        if len(x.shape) == 1 and len(scales) == len(factors) - 1 and not any(it.shape for it in scales):
+            gap = x if centre is ZERO else sub(x, centre)
+            yield eq(of(notation("outer", gap, gap)), mul(*scales, notation("eye", x.shape[0])))
     elif law.name == "bernoulli":
         yield from (eq(of(x), *law.parameters), eq(of(square(x)), *law.parameters), eq(square(x), x))
     elif law.name == "rademacher":

@@ -125,7 +125,7 @@ def _readings(written: Reading, text: Text) -> Iterator[Reading]:
         if sides[:1] != sides[1:] and not has_sums and in_full().basis.premises and not in_full().strangers:
             ways.insert(0, in_full)
     seen = set()
-    ways.append(partial(by_variables, narrowed))
+    ways += (partial(Reader(text).by_outcomes, is_towered=True), partial(by_variables, narrowed))
     for way in ways:
         with suppress(InputError):
             if reading := way():

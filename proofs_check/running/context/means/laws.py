@@ -8,6 +8,7 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.running.context.means.linearity import Linearity
 from proofs_check.running.context.means.operators import Mean, indicator, is_named, mean_in, operands, square
 from proofs_check.terms import build
+from proofs_check.terms.binding import renamed_apart
 from proofs_check.terms.build import add, bind, conjuncts, ge, le, make, mul, sub
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
@@ -99,6 +100,11 @@ def _of_event(linearity: Linearity, event: Term) -> Iterator[Term]:
                     chance(tails[0]),
                     chance(make(event.op.replace("g", "l"), value.args[0], build.neg(level))),
                 ),
+            )
+        if value.op == "maximum" and all(map(linearity.is_fixed, value.args[1:])):
+            each = renamed_apart(value, (level, *linearity.mean.tags))
+            yield le(
+                own, bind("sum", each.bound[0], chance(make(event.op, each.args[0], level)), *each.args[1:])
             )
         # Markov's inequality, and Chebyshev's.
         if is_nonnegative(value):

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 
 from proofs_check.core.scalar.linear import rational_value
@@ -175,6 +176,30 @@ class Linearity:
             )
         return [term]
 
+    def by_second_moments(self, term: Term) -> Term | None:
+        """The mean of a quadratic form in one vector, from that of its outer square."""
+        is_square = term.op == "pow" and rational_value(term.args[1]) == 2
+        base = term.args[0] if is_square else term
+        if is_square and base.op == "dot":
+            fixed, moving = sorted(base.args, key=lambda it: not self.is_fixed(it))
+            spread = self.mean.of(notation("outer", moving, moving))
+            return make("dot", fixed, make("matmul", spread, fixed)) if self.is_fixed(fixed) else None
+        sides = base.args[1:] * 2 if is_square and is_named(base, "norm") else term.args * (term.op == "dot")
+        if len(sides) != 2 or len(sides[0].shape) != 1:
+            return None
+        (left, v), (right, w) = map(self._maps, sides)
+        factors = [*(_transposed(it) for it in reversed(left)), *right, self.mean.of(notation("outer", v, v))]
+        return make("trace", reduce(lambda a, b: make("matmul", a, b), factors)) if v is w else None
+
+    def _maps(self, vector: Term) -> tuple[list[Term], Term]:
+        """The fixed matrices, from the left, that make it of another vector."""
+        if vector.op == "matmul":
+            matrix, inner = sorted(vector.args, key=lambda it: -len(it.shape))
+            if self.is_fixed(matrix):
+                rest, last = self._maps(inner)
+                return [matrix if matrix is vector.args[0] else _transposed(matrix), *rest], last
+        return [], vector
+
     def stripped(self, term: Term) -> Term | None:
         """What it is the mean of. A mean that stands in no linear place is fixed, and stays."""
         return self._stripped(term) if self.is_fixed(term) else None
@@ -212,6 +237,10 @@ class Linearity:
         if any(x in tag.free for x in term.bound for tag in self.mean.tags):
             return term
         return _over(term, *(self.towered(it) if k in places else it for k, it in enumerate(operands(term))))
+
+
+def _transposed(matrix: Term) -> Term:
+    return matrix.args[0] if matrix.op == "transpose" else make("transpose", matrix)
 
 
 def _outermost(term: Term) -> Iterable[Mean]:

@@ -10,7 +10,7 @@ from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import occurrences, with_plain_indices
-from proofs_check.running.context.means.linearity import Linearity, tidy_events
+from proofs_check.running.context.means.linearity import Linearity, tidy_events, times
 from proofs_check.running.context.means.operators import (
     BOUND,
     Mean,
@@ -23,6 +23,7 @@ from proofs_check.running.context.means.operators import (
 from proofs_check.running.context.means.randomness import Leaf, is_operator, leaves
 from proofs_check.running.context.means.sampling import (
     by_density,
+    first_copy,
     fresh_noise_in,
     independence_in,
     over_an_index,
@@ -177,6 +178,10 @@ class Normal:
             if any(mean_in(a) and not has_means(b) for a, b in (relation.args, relation.args[::-1]))
         ]
 
+    @cached_property
+    def _has_covariances(self) -> bool:
+        return any(is_named(it, "outer") for it in subterms(*(known.formula for known in self._values)))
+
     def _stated(self, mean: Mean, value: Term, bounds: Bounds) -> Term | None:
         """By an equation for this mean; or for a finer one, and then the tower rule."""
         randomness = self.text.randomness
@@ -236,12 +241,27 @@ class Normal:
         ):
             used.append(known)
             return self._visit(_by_covariances(mean, value, *sums), bounds)
+        scale, total = (
+            Linearity(text.randomness, mean).split(value.args[0]) if value.op == "exp" else (value, value)
+        )
+        if total is not value and total.op == "sum" and (known := termwise_independence(text, mean, total)):
+            used.append(known)
+            total = renamed_apart(total, [scale])
+            each = mean.of(build.make("exp", times(scale, total.args[0])))
+            return self._visit(build.bind("product", total.bound[0], each, *total.args[1:]), bounds)
         has_integral = any(it.op == "integral" for it in subterms(text.goal))
         if has_integral and (
             found := by_density(text, mean, value, lambda it, at: self._ground(it, at, bounds))
         ):
             used.append(found[1])
             return found[0]
+        form = Linearity(text.randomness, mean).by_second_moments(value) if self._has_covariances else None
+        # Only a covariance that is known makes it plainer.
+        if form and not has_means(plain := self._visit(form, bounds)):
+            return plain
+        if found := first_copy(text, mean, value):
+            used.append(found[1])
+            return self._mean(mean, found[0], bounds)
         if known := fresh_noise_in(text, mean, value):
             used.append(known)
             return self._mean(Mean(), value, bounds)

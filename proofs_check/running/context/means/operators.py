@@ -124,6 +124,13 @@ def uniform(formula: Term, signs: Collection[Term]) -> Term:
             return visit(term.args[0])
         if term.op == "var":
             return var(term.name, plain_sort(term)) if term.random else term
+        if (
+            term.op == "iterate"
+            and term.args[0].op in ("Max", "Min")
+            and term.args[0].args[0] is term.bound[1]
+        ):
+            step, _, *limits = term.args
+            term = build.bind(f"{step.op.lower()}imum", term.bound[0], step.args[1], *limits)
         if term.op == "lambda" and not any(x.is_integer or x.name.endswith(BOUND) for x in term.bound):
             own = tuple(var(x.name + BOUND, x.sort) for x in term.bound)
             is_free = term.args[0].free.isdisjoint(own)

@@ -38,6 +38,8 @@ _SCHEDULE = re.compile(r"alpha|beta|gamma|eta|lambda|mu|c|Delta")
 _VARIABLE = re.compile(r"(?:[XYZ]|xi)(?:_.*)?")
 #: An estimate, or what is formed from a sample.
 _EMPIRICAL = re.compile(r".*_(?:hat|tilde|bar|[SDnm])(?:_.*)?|tau|unread_.*")
+#: Such as the arm `A(t)` and its reward `r(t)`.
+_PROCESS = re.compile(r"[ACINSTWanrsxyzw](?:_sup|_cal)?")
 _SLOPE = re.compile(r"^(?:grad|hess)_|_+$")
 _ROUNDS = 6
 
@@ -110,8 +112,8 @@ class Equation(NamedTuple):
 
 
 class Randomness:
-    """`notions` has what the text says of random quantities, `called` the names that it calls random, and
-    `tied` those that occur together in a formula that was not read."""
+    """`notions` has what the text says of random quantities. The others have names: those that it calls
+    random, those that are `tied` by a formula that was not read, and the `chances` of an index."""
 
     def __init__(
         self,
@@ -120,8 +122,10 @@ class Randomness:
         notions: Sequence[Term],
         called: Collection[str],
         tied: Sequence[frozenset[str]],
+        chances: Collection[str],
     ) -> None:
         self.goal, self.known, self.notions, self.tied = goal, known, notions, tied
+        self.chances = chances
         self.equations = [it for premise in known for it in _equations(premise)]
         self.equations += (it for premise in known for it in _optima(premise.formula))
         self.states = {it.head.symbol for it in self.equations if it.is_recursion}
@@ -154,7 +158,11 @@ class Randomness:
 
     def looks_constant(self, symbol: Term) -> bool:
         name, kind = symbol.name.rstrip("_"), symbol.sort.kind
-        if self.looks_random(symbol) or _EMPIRICAL.fullmatch(name):
+        if (
+            self.looks_random(symbol)
+            or _EMPIRICAL.fullmatch(name)
+            or (kind == "function" and _PROCESS.fullmatch(name))
+        ):
             return False
         if kind == "sequence":
             return bool(_SCHEDULE.fullmatch(name))
@@ -319,6 +327,10 @@ class _Weighing:
                     # Such as `L_S`, and the entries `sigma_i` of `sigma`.
                     kin = (it.symbol for it in text.leaves if it.symbol is not leaf.symbol)
                     self.moving |= {x: -inf for x in kin if name_of(leaf.symbol) in x.name.split("_")}
+        for leaf in (it for it in text.leaves if name_of(it.symbol) in text.chances):
+            # They are set before their round's draw, whether that is after t or after t - 1.
+            if mean.time and len(leaf.indices) == 2:
+                self.stated[leaf.symbol] = int(linear_form(mean.time)[1] == -1)
         self.stated |= {tag: inf for tag in mean.tags if mean.form == "given" and tag.op == "var"}
         for said in (it for it in text.notions if it.args[0].name == "measurable" and mean.form == "given"):
             algebra = Mean("given", said.args[2:])

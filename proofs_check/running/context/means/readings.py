@@ -98,7 +98,7 @@ class Reader:
         plain = [it for it in plain if is_pointwise or not text.is_pointwise(it.formula)]
         return self._reading(goal, basis, plain, facts, terms)
 
-    def by_outcomes(self) -> Reading | None:
+    def by_outcomes(self, *, is_towered: bool = False) -> Reading | None:
         """A relation that is linear in one mean follows from the same relation at every outcome."""
         text, used = self.text, list[Known]()
         goal = gathered(text, text.goal, used)
@@ -109,7 +109,13 @@ class Reader:
                 break
         else:
             return None
+        if is_towered:
+            if (whole := rebuild(bare, map(linearity.towered, bare.args))) is bare:
+                return None
+            bare, finer = whole, [it for it in means_of(bare) if it[0] != mean]
         bare, basis = self.normal(bare)
+        for other, _ in finer if is_towered else ():
+            basis.hold(text, other, bare)
         basis.premises += used
         for side in goal.args:
             basis.hold(text, mean, side)

@@ -42,7 +42,8 @@ def _is_unmoved(text: Text, draw: Draw, means: tuple[Mean, Mean], body: Term, j:
     """Whether the rest is settled before the index is drawn. What the index picks from is."""
     (mean, finer), randomness = means, text.randomness
     drawn = next(leaves(finer.tags[0])).symbol
-    if has_means(body) or (mean.time and finer.time and mean.time is not finer.time):
+    is_next = not (mean.time and finer.time) or rational_value(build.sub(finer.time, mean.time)) in (0, 1)
+    if has_means(body) or not is_next:
         return False
     if draw.is_apart and mean == Mean():
         return drawn not in body.free and all(
@@ -119,6 +120,22 @@ def termwise_independence(text: Text, mean: Mean, *binders: Term) -> Known | Non
         if len(members) == 1 and moving == {Leaf(members[0].symbol, (k,))}
     )
     return next(families, None)
+
+
+def first_copy(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | None:
+    """The same function of the first member of an i.i.d. family."""
+    moving = _moving(text, mean, value)
+    if len(moving) != 1 or mean != Mean() or any(it.bound for it in subterms(value) if it.op != "array"):
+        return None
+    leaf = moving.pop()
+    is_later = len(leaf.indices) == 1 and (leaf.indices[0].op == "var" or leaf.indices[0].value > 1)
+    for known, members in _independent(text) if is_later else ():
+        if relation_in(known.formula).args[0].name == "iid" and [it.symbol for it in members] == [
+            leaf.symbol
+        ]:
+            own, first = (build.make("index", leaf.symbol, it) for it in (*leaf.indices, build.ONE))
+            return replace(value, {own: first}), known
+    return None
 
 
 def gathered(text: Text, term: Term, used: list[Known]) -> Term:

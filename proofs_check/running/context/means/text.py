@@ -193,7 +193,14 @@ class Text:
             if it not in notions
             for leaf in list(leaves(relation_in(it).args[1]))[:1]
         }
-        return Randomness(self.goal, self.known, list(map(relation_in, notions)), called, tied)
+        return Randomness(
+            self.goal,
+            self.known,
+            list(map(relation_in, notions)),
+            called,
+            tied,
+            [it.weight for it in self.draws.values()],
+        )
 
     def _given_the_past(self) -> None:
         """After `E[g_t] = \\nabla f(x_t)`, where x_t is random, an E beside an iterate is conditional."""
