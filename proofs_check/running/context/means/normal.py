@@ -255,16 +255,16 @@ class Normal:
         ):
             used.append(found[1])
             return found[0]
-        form = Linearity(text.randomness, mean).by_second_moments(value) if self._has_covariances else None
-        # Only a covariance that is known makes it plainer.
-        if form and not has_means(plain := self._visit(form, bounds)):
-            return plain
         if found := first_copy(text, mean, value):
             used.append(found[1])
             return self._mean(mean, found[0], bounds)
         if known := fresh_noise_in(text, mean, value):
             used.append(known)
             return self._mean(Mean(), value, bounds)
+        form = Linearity(text.randomness, mean).by_second_moments(value) if self._has_covariances else None
+        # Only a covariance that is known makes it plainer.
+        if form and not has_means(plain := self._visit(form, bounds)):
+            return plain
         return None
 
 

@@ -187,7 +187,7 @@ class Reader:
         found = self._near(self._normal(facts), statement)
         said = {x for known, _, _ in found for x in known.formula.free}
         spoken = [*terms, *occurrences([it for _, it, _ in found], self.text.variables)]
-        present = own | said
+        present, found = own | said, self._without_instances(found)
         found += (
             it for it in self._normal(list(self._laws(spoken))) if self._means_in(it[0].formula) <= present
         )
@@ -214,6 +214,19 @@ class Reader:
                 if formula.free and len(set(relation_in(formula).args)) != 1:
                     found.append((known._replace(formula=self.unknowns(formula)), formula, basis))
         return found
+
+    def _without_instances(self, facts: list[Fact]) -> list[Fact]:
+        """The examiner makes those that only put in an index."""
+        general = {
+            it[0].source.key: self._means_in(it[0].formula) for it in facts if _is_general(it[0].formula)
+        }
+        return [
+            it
+            for it in facts
+            if _is_general(it[0].formula)
+            or general.get(it[0].source.key) != self._means_in(it[0].formula)
+            or not self._means_in(it[0].formula)
+        ]
 
     def _means_in(self, formula: Term) -> frozenset[Term]:
         return formula.free.intersection(self.unknowns.found.values())
@@ -250,12 +263,13 @@ class Reader:
             linearity = Linearity(self.text.randomness, mean)
             with suppress(InputError):
                 is_order = self.text.goal.op != "eq"
-                found = [*laws.signs(mean, value), *(laws.inequalities(linearity, value) if is_order else ())]
+                signs = list(laws.signs(mean, value))
+                found = [*signs, *(laws.inequalities(linearity, value) if is_order else ())]
                 others = (it for other, it, _ in averaged if other == mean and is_order and not spans)
                 found += (law for it in others for law in laws.by_generating_function(linearity, value, it))
                 for formula in found:
                     for index, low, high in reversed(spans):
-                        formula = bind("forall", index, formula, low, high)
+                        formula = bind("forall", index, formula, *(low, high) * (formula not in signs))
                     yield Known(formula, self.laws)
                 if len(spans) == 1 and self.text.randomness.states.isdisjoint(value.free):
                     # The text may well mean these to have one law.
@@ -279,6 +293,10 @@ class Reader:
                     substitute(self.unknowns(term, frozenset([index])), {index: first})
                 )
                 yield Known(build.eq(member, start), self.laws), start, basis
+
+
+def _is_general(formula: Term) -> bool:
+    return formula.op == "forall" and len(formula.args) == 1
 
 
 def _derived(known: Known, formula: Term) -> Known:

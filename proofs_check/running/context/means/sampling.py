@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import combinations
 
 from proofs_check.core.scalar.linear import rational_value
@@ -11,7 +12,15 @@ from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.means.distributions import law_in
 from proofs_check.running.context.means.linearity import times
-from proofs_check.running.context.means.operators import Mean, has_means, mapped, mean_in, relation_in, square
+from proofs_check.running.context.means.operators import (
+    Mean,
+    has_means,
+    is_named,
+    mapped,
+    mean_in,
+    relation_in,
+    square,
+)
 from proofs_check.running.context.means.randomness import Leaf, leaves
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
@@ -24,7 +33,7 @@ Ground = Callable[[Known, Term], list[Term]]
 
 def over_an_index(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | None:
     """A sum with the same mean, in which the index that is drawn does not occur."""
-    for index in (it for it in subterms(value) if it.is_integer and it.op in ("var", "index")):
+    for index in (it for it in subterms(value) if it.sort.is_scalar and it.op in ("var", "index")):
         leaf = next(leaves(index))
         draw = text.draws.get(leaf.symbol.name.rstrip("_"))
         if not draw or not index.free <= value.free or text.randomness.is_fixed(mean, index):
@@ -32,9 +41,17 @@ def over_an_index(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | N
         j = fresh("j", INTEGER, value, *text.variables)
         body, finer = replace(value, {index: j}), Mean("over", (index,))
         if (mean == Mean() or mean == finer or mean.time) and _is_unmoved(text, draw, (mean, finer), body, j):
+            known = Known(build.TRUE, Premise(Standing.GIVEN, draw.at, f"how {index} is drawn", frozenset()))
+            sides = body.args[1].args if is_named(body, "Indicator") and body.args[1].op == "eq" else ()
+            for k in (it for it in sides if j in sides and it.is_integer and j not in it.free):
+                places = (*index.args[1:], k)
+                for leaf in (
+                    it for it in text.randomness.leaves if it.symbol.name.rstrip("_") == draw.weight
+                ):
+                    if len(leaf.indices) == len(places):
+                        return reduce(lambda row, i: build.make("index", row, i), places, leaf.symbol), known
             for weight, low, high in _chances(text, draw, j, index):
-                source = Premise(Standing.GIVEN, draw.at, f"how {index} is drawn", frozenset())
-                return build.bind("sum", j, build.mul(weight, body), low, high), Known(build.TRUE, source)
+                return build.bind("sum", j, build.mul(weight, body), low, high), known
     return None
 
 
