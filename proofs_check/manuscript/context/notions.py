@@ -39,6 +39,8 @@ class ContextElaborator(SelectingElaborator):
         self._defined = {left.text for left, _ in equations if left.kind == "ref" and left.children}
         #: The classes that functions are said to belong to, and what each gradient's symbol stands for.
         self.classes: list[Term] = []
+        #: Each matrix with the last of its eigenvalues, or of its eigenvectors.
+        self.spectra: list[tuple[Term, Term]] = []
         self.gradients: dict[Term, Term] = {}
 
     @property
@@ -105,6 +107,15 @@ class ContextElaborator(SelectingElaborator):
             return _independence(node, [subject, *rest])
         if name == "invertible":
             return make(name, subject) if subject.shape else build.ne(subject, 0)
+        if name in ("eigenvalues", "eigenvectors"):
+            if (
+                len(subject.shape) != 2
+                or rest[0].op != "index"
+                or len(rest[0].shape) != (name == "eigenvectors")
+            ):
+                raise Unread("it is not clear which matrix and which list are meant", node.at)
+            self.spectra.append((subject, rest[0]))
+            return build.TRUE
         if name == "symmetric":
             return _is_symmetric(subject)
         if name in ("psd", "pd"):

@@ -14,6 +14,7 @@ from proofs_check.manuscript.context.formulas import in_base
 from proofs_check.manuscript.context.notions import ContextElaborator
 from proofs_check.manuscript.context.premises import Premise, Standing, free_letters
 from proofs_check.manuscript.context.setting import StepSetting, closed, for_all
+from proofs_check.manuscript.context.spectra import Spectrum, spectral_laws
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.names import Lexicon, counters_in
@@ -186,14 +187,17 @@ class _Typing:
             tuple(elaborator.opaque),
         )
         known, classes = list[Known](), list[Known]()
+        spectra = list[tuple[Term, Term, Premise]]()
         for premise, node in givens:
-            elaborator.classes = []
+            elaborator.classes, elaborator.spectra = [], []
             term = None if _hides_randomness(term := self.term(elaborator, node)) else term
             classes += (
                 Known(it, premise)
                 for it in elaborator.classes
                 if premise.standing is Standing.GIVEN and not premise.general
             )
+            is_certain = premise.standing is Standing.GIVEN and not (premise.general or premise.conditions)
+            spectra += ((*it, premise) for it in elaborator.spectra if is_certain)
             # A point meets `member(x, C)` by giving `member` any meaning.
             is_opaque = term is None or any(x.name in elaborator.opaque for x in term.free)
             self.unread += [premise] * is_opaque
@@ -205,6 +209,7 @@ class _Typing:
                 is_cited = line.premise in setting.cited
                 known += (Known(part, line.premise, is_cited, tuple(definitions)) for part in _parts(first))
         known = [*_with_running_indices(setting, statement, known)]
+        known += [*_by_eigenvalues(spectra, statement, known)]
         known += _sizes(setting, elaborator.variables)
         laws = Premise(Standing.GIVEN, goal.at, "the laws of norms", frozenset())
         known += (Known(law, laws) for law in elaborator.laws())
@@ -259,6 +264,19 @@ def _with_running_indices(setting: StepSetting, statement: Term, known: list[Kno
             if x in it.formula.free and x.name in ("s", "l", "tau") and x.name not in singled_out:
                 it = it._replace(formula=bind("forall", x, it.formula))
         yield it
+
+
+def _by_eigenvalues(
+    spectra: list[tuple[Term, Term, Premise]], statement: Term, known: list[Known]
+) -> Iterator[Known]:
+    givens = [it.formula for it in known if it.source.standing is Standing.GIVEN]
+    for matrix, value, premise in (it for it in spectra if not it[1].shape):
+        # The eigenvectors belong to these eigenvalues only if one sentence lists both.
+        alike = (it for of, it, said in spectra if of is matrix and it.shape and said.at is premise.at)
+        vector = next((it for it in alike if it.args[1] is value.args[1]), None)
+        yield from (
+            Known(it, premise) for it in spectral_laws(Spectrum(matrix, value, vector), statement, givens)
+        )
 
 
 def _sizes(setting: StepSetting, named: dict[str, Term]) -> Iterator[Known]:

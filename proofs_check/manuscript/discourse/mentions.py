@@ -90,6 +90,16 @@ def links_of(mention: Mention) -> Iterator[Mention]:
     yield typical._replace(tokens=[*ends[0], between, *typical.tokens, between, *ends[1]])
 
 
+def last_member(mention: Mention) -> list[Token] | None:
+    """The `a_n` of `a_1, \\dots, a_n` and of `a_1 \\ge \\dots \\ge a_n > 0`."""
+    name, *start = split(split(mention.tokens, *RELATIONS)[0], "_")
+    ends = split(list(links_of(mention))[-1].span, r"\le")
+    first = ends[0] if mention.span else start[0] if start else []
+    if len(ends) != 3 or spelled(first) != "1":
+        return None
+    return [*name, name[0].saying("_"), name[0].saying("{"), *ends[2], name[0].saying("}")]
+
+
 def subject_of(tokens: list[Token]) -> list[Token]:
     """The x of `x > 0`, of `0 < x < 1` and of `x: A \\to B`."""
     sides = split(split(tokens, ":", r"\colon")[0], *RELATIONS)

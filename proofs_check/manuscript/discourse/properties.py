@@ -40,6 +40,9 @@ _PROPERTIES = {
     r"(?:row[ -])?(?<!column )(?:stochastic|transition) matrix": "stochastic X",
     rf"(?:largest|top|maximum|maximal) eigenvalue of {_VALUE}": r"X = \lambda_{\max}(A)",
     rf"(?:smallest|least|minimum|minimal) eigenvalue of {_VALUE}": r"X = \lambda_{\min}(A)",
+    rf"(?:(?<=with )|(?<=has ))eigenvalues {_F}": "eigenvalues X A",
+    rf"(?<=be the )eigenvalues of {_VALUE}": "eigenvalues A X",
+    rf"(?:corresponding |associated )?orthonormal (?:basis of )?eigenvectors {_VALUE}": "eigenvectors X A",
     r"non-?decreasing|increasing(?= sequence| ?[,;]|$| and)": r"X \le Y",
     r"non-?increasing|decreasing(?= sequence| ?[,;]|$| and)": r"X \ge Y",
     rf"(?:average|(?:sample|empirical|arithmetic) mean) of {_VALUE}": r"X = \frac{1}{M} \sum_{i=1}^{M} A",
@@ -128,7 +131,7 @@ _VERB = re.compile(
 )
 _TAIL = re.compile(
     r" (?=with |between |of (?:unit|diameter|norm) |taking |(?:the|a) (?:minimi[sz]er|average|sum) of |"
-    r"(?:sub)?gradient of )|, (?=a number in )| for (?=the (?:average|sum|projection|\w+ eigenvalue) o)"
+    r"(?:sub)?gradient of )|, (?=a number in |with eigenvalues )| for (?=the (?:average|sum|projection|\w+ eigenvalue) o)"
 )
 #: A formula after one of these is not what the verb speaks of.
 _OBJECT = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofs_check.manuscript.discourse.frames import compared, opening, unframed
-from proofs_check.manuscript.discourse.mentions import links_of, mention_of, subject_of
+from proofs_check.manuscript.discourse.mentions import last_member, links_of, mention_of, subject_of
 from proofs_check.manuscript.discourse.moods import INEXACT, Mood, Moods, Voice
 from proofs_check.manuscript.discourse.properties import JOINT, Predicate, descriptions_in, reworded
 from proofs_check.manuscript.discourse.referents import Referents
@@ -413,6 +413,11 @@ class Utterance:
             subjects = [subject_of(self._tokens[k]) for k in said.parts]
             order = range(len(subjects)) if said.template in JOINT else list(map("XAB".index, letters))
             operands = [subjects[k] for k in order]
+            if notion.startswith("eigen"):
+                # A list is named by its last member, which says how long it is.
+                if not (last := last_member(self._mentions[said.parts[order[1]]])):
+                    return None
+                operands[1], span = last, ()
             # The set over which something is optimal is kept whole.
             operands[2:] = [self._tokens[said.parts[order[2]]]] if notion[:3] == "arg" else operands[2:]
             return Saying(voice, at, position, notion=notion, operands=operands, in_words=True, span=span)

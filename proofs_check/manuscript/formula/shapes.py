@@ -20,7 +20,7 @@ TRAILING_NUMBER = "#number after an array"
 MATRIX_FUNCTION = "#function of a matrix"
 LIBERTIES = (NORM_OF_NUMBER, MIXED_ARGUMENTS, VECTOR_ORDER, TRAILING_NUMBER, MATRIX_FUNCTION)
 FORGONE, TAKEN = 1, 2
-OF_MATRICES = ("symmetric", "psd", "pd")
+OF_MATRICES = ("symmetric", "psd", "pd", "eigenvalues", "eigenvectors")
 
 _PRODUCTS = {(VECTOR, ROW): MATRIX, (ROW, VECTOR): SCALAR, (ROW, MATRIX): ROW, (MATRIX, VECTOR): VECTOR}
 _PRODUCTS |= {(MATRIX, MATRIX): MATRIX}

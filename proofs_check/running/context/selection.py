@@ -21,6 +21,8 @@ from proofs_check.terms.build import ONE, TRUE, ZERO, conjuncts, ge, gt, make
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
+#: After "for $\\lambda > 0$, define ...", such a letter stays within that range.
+_PARAMETERS = ("lambda", "mu", "sigma", "delta")
 _HORIZONS = ("N", "T")
 _FROM_THE_TEXT = "the text means what was read"
 
@@ -181,18 +183,21 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
     divisors = {it for part in parts if part.op == "div" for it in _factors(part.args[1])}
     horizons = [x for x in free if x in divisors and x.name in _HORIZONS and x not in limits and not x.shape]
     found += (ge(x, 1) if x.is_integer else gt(x, 0) for x in horizons if x.sort.is_scalar and not x.random)
-    for x in (x for x in free if x.is_integer and x not in limits and x in situation.statement.free):
-        ranges = (
-            guard
-            for formula in formulas[1:]
-            if formula.op == "forall" and formula.bound[0] is x and formula.args[0].op == "implies"
-            for guard in conjuncts(formula.args[0].args[0])
-            if is_bound(guard) and x in guard.args
-        )
-        found += (
-            list(dict.fromkeys(ranges))[:2] or _range_beside(x, situation.statement) or _as_power(x, parts)
-        )
+    defining = [it.formula for it in situation.known if it.source.head and not it.source.step]
+    for x in (x for x in free if x not in limits and x in situation.statement.free):
+        if x.is_integer:
+            ranges = _guards_on(x, formulas[1:])
+            found += ranges[:2] or _range_beside(x, situation.statement) or _as_power(x, parts)
+        elif x.name in _PARAMETERS:
+            found += _guards_on(x, defining)[:2]
     return list(dict.fromkeys(found))
+
+
+def _guards_on(x: Term, formulas: list[Term]) -> list[Term]:
+    """The bounds under which they hold for all x."""
+    general = (it for it in formulas if it.op == "forall" and it.bound[0] is x and it.args[0].op == "implies")
+    guards = (guard for it in general for guard in conjuncts(it.args[0].args[0]))
+    return list(dict.fromkeys(it for it in guards if is_bound(it) and x in it.args))
 
 
 def _factors(term: Term) -> list[Term]:
