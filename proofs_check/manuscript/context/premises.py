@@ -201,7 +201,9 @@ def head_of(formula: Phrase) -> str:
         return ""
     left = formula.children[0]
     symbol, *arguments = left.children if left.kind == "call" else (left,)
-    if symbol.kind != "symbol" or not all(x.is_lone for x in arguments) or name_of(symbol) in ("e", "pi"):
+    if symbol.kind != "symbol" or not all(x.is_lone for x in arguments):
+        return ""
+    if name_of(symbol) in ("e", "pi") and not symbol.children:
         return ""
     if arguments and _SLOPE.search(name_of(symbol)):
         return ""

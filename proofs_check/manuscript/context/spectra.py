@@ -13,7 +13,6 @@ from proofs_check.terms.build import ONE, bind, conjunction, div, eq, ge, implie
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
-
 #: A list that ends at another letter, such as r or k, may leave some eigenvalues out.
 _SIZES = set("dDnNmp")
 

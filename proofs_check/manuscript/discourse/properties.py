@@ -131,7 +131,8 @@ _VERB = re.compile(
 )
 _TAIL = re.compile(
     r" (?=with |between |of (?:unit|diameter|norm) |taking |(?:the|a) (?:minimi[sz]er|average|sum) of |"
-    r"(?:sub)?gradient of )|, (?=a number in |with eigenvalues )| for (?=the (?:average|sum|projection|\w+ eigenvalue) o)"
+    r"(?:sub)?gradient of )|, (?=a number in |with eigenvalues )|"
+    r" for (?=the (?:average|sum|projection|\w+ eigenvalue) o)"
 )
 #: A formula after one of these is not what the verb speaks of.
 _OBJECT = re.compile(

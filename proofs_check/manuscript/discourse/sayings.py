@@ -429,6 +429,12 @@ def _letters(tokens: list[Token]) -> set[str]:
     return {token.text for token in tokens}
 
 
+def _binds_all(tokens: list[Token]) -> bool:
+    """Whether a formula that starts with a sum has that sum's index, and no other, as a subscript."""
+    scripts = re.findall(r"_\{?([a-z]+)", spelled(tokens))
+    return len(set(scripts)) == 1 and not re.search(r"_\{[a-z],", spelled(tokens))
+
+
 def _has_subscript(sayings: list[Saying], letters: set[str]) -> bool:
     written = " ".join(spelled(it.display.tokens if it.display else it.tokens) for it in sayings)
     return any(re.search(rf"_(?:\{{[^}}]*)?{re.escape(letter)}", written) for letter in letters)
@@ -445,6 +451,10 @@ def with_conditions_first(sayings: list[Saying]) -> list[Saying]:
         if saying.voice.mood is Mood.GIVEN and saying.is_range and _has_subscript(givens, subject):
             # "$a_t > 0$, where $t \ge 2$" is "for $t \ge 2$".
             saying.voice = Voice(Mood.CONDITION, "for")
+        if givens and saying.voice.cue.startswith("for") and spelled(saying.tokens).startswith(r"\sum"):
+            # In "$p_i > 0$ for all $i$, and $\sum_i p_i = 1$", the sum says nothing of which $i$.
+            is_closed = saying.voice.mood is Mood.CONDITION and "=" in _letters(saying.tokens)
+            saying.voice = givens[-1].voice if is_closed and _binds_all(saying.tokens) else saying.voice
         cue, is_condition = saying.voice.cue, saying.voice.mood is Mood.CONDITION
         is_linked = subject & spoken or any(
             it.governs and _letters(it.tokens) & _letters(saying.tokens) & COUNTERS for it in ordered[start:]

@@ -112,7 +112,7 @@ def atoms_of(formula: Term) -> frozenset[str]:
 
 def instances_of(premise: Term, present: list[Occurrence], bounds: tuple[Term, ...]) -> Iterator[Term]:
     """`bounds` are known, and settle the conditions that they can."""
-    general, body = list[Term](), premise
+    general, body = list[Term](), _prenex(premise)
     while body.op == "forall" and len(body.args) == 1:
         body = renamed_apart(body, (*(it.term for it in present), *general))
         general.append(body.bound[0])
@@ -160,6 +160,19 @@ def instances_of(premise: Term, present: list[Occurrence], bounds: tuple[Term, .
         spans = tuple(dict.fromkeys(span for it in chosen for span in it.spans))
         if len({span[0] for span in spans}) == len(spans) and (found := _settled(formula, spans, bounds)):
             yield found
+
+
+@lru_cache(maxsize=1 << 10)
+def _prenex(formula: Term) -> Term:
+    """With each "for all" that follows a condition put before it. No point could meet one that is left."""
+    if formula.op == "forall" and len(formula.args) == 1:
+        return rebuild(formula, [_prenex(formula.args[0])])
+    inner = _prenex(formula.args[1]) if formula.op == "implies" else formula
+    if inner is formula or inner.op != "forall" or len(inner.args) > 1:
+        return formula
+    inner = renamed_apart(inner, formula.args[:1])
+    *guards, body = inner.args[0].args if inner.args[0].op == "implies" else inner.args
+    return rebuild(inner, [_prenex(implies(conjunction(formula.args[0], *guards), body))])
 
 
 def _settled(formula: Term, spans: tuple[Span, ...], bounds: tuple[Term, ...]) -> Term | None:

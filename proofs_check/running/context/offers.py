@@ -112,7 +112,9 @@ class _Offering:
         if is_limiting(formula) and not is_limiting(*self.formulas):
             return bool(offer.defines)
         guards = (it.args[0] for it in subterms(formula) if it.op == "implies")
-        if offer.steps and any(part.op == "forall" for part in subterms(*guards)):
+        # No point shows whether a condition on all vectors holds, so the search would stall on it.
+        general = (part for part in subterms(*guards) if part.op == "forall")
+        if any(offer.steps or not part.bound[0].is_integer for part in general):
             return False
         if offer.defines or (not offer.steps and (self.is_start(offer) or atoms <= self.present)):
             return True

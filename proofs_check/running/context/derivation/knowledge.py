@@ -209,14 +209,25 @@ class Knowledge:
             return NOTHING.union(*(self.bounds.get(it, NOTHING) for it in plain))
         if depth <= 0:
             return None
-        for known in self.start.situation.known if formula.bound else ():
-            if known.source.standing is Standing.GIVEN and tidy(known.formula) is formula:
-                return frozenset([Offer(known.formula, known)])
+        if (formula.bound or formula.op == "implies") and (stated := self._stated(formula)) is not None:
+            return stated
         for fact in self.about(formula, place, depth):
             if fact.formula is formula:
                 return fact.uses
         signs = [fact for it in quantities(formula) for fact in self.signs(it, place, depth)]
         return self._by_ranges(formula, signs, place) if signs else None
+
+    def _stated(self, formula: Term) -> Uses | None:
+        """A lemma's hypothesis that is a given, or a given at one index."""
+        index = var("g'0", INTEGER)
+        for known in (it for it in self.start.situation.known if it.source.standing is Standing.GIVEN):
+            said = known.formula
+            is_general = said.op == "forall" and said.bound[0].is_integer and not said.args[1:]
+            for pattern in (said, *(substitute(said.args[0], {x: index}) for x in said.bound if is_general)):
+                values = matched(tidy(pattern), formula, frozenset([index]), {})
+                if values is not None and tidy(substitute(pattern, values)) is formula:
+                    return frozenset([Offer(formula, known)])
+        return None
 
     def _with_bounds(self, term: Term, facts: list[Fact], place: Place) -> dict[Term, Uses]:
         """The facts, and what is known here of their quantities."""

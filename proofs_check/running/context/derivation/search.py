@@ -39,6 +39,8 @@ from proofs_check.terms.build import (
 from proofs_check.terms.tree import Term, subterms, variables
 
 _TURNED = {"ge": "le", "gt": "lt"}
+#: A given may define these, and may write those as sums.
+_SYMBOLS, _FORMS = ("var", "index", "apply"), ("dot", "trace", "det")
 _MAX_DEPTH = 9
 _MAX_PARTS = 150
 # Processor seconds.
@@ -170,14 +172,17 @@ class _Search:
         # So it is in an induction.
         before = place.assumed if place.is_inductive else [goal] * (not is_comparison(goal))
         uses, earlier = NOTHING, {it for formula in before for it in outer_parts(formula) if it.shape}
-        for part in (it for it in outer_parts(goal) if it.op in ("var", "index", "apply") and not it.random):
+        for part in (it for it in outer_parts(goal) if it.op in (*_SYMBOLS, *_FORMS) and not it.random):
             for said, own in self.knowledge.about(part, place):
                 is_given = not any(it.steps for it in own if isinstance(it, Offer))
                 if said.op == "eq" and said.args[0] is part and part not in values and is_given:
                     value = said.args[1]
                     kin = {it for it in subterms(value) if it.op == part.op and head(it) == head(part)}
+                    kin = kin if part.op in _SYMBOLS else kin & {part}
                     is_new = kin <= earlier - {part} and value.shape == part.shape and not value.random
-                    shows_more = part not in quantities(goal) or any(it.bound for it in subterms(value))
+                    shows_more = part not in quantities(goal) or any(
+                        it.bound or it.op in _FORMS for it in subterms(value)
+                    )
                     if is_new and shows_more and (value.is_integer or not part.is_integer):
                         values[part], uses = value, uses | own
         sized = {size for x in goal.free for size in x.free - {x}}

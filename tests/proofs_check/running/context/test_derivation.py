@@ -31,7 +31,8 @@ UNROLLED = r"a_T \le q^T a_0 + \sum_{t=0}^{T-1} q^{T-1-t} b_t"
 FALLING = r"Let $T \ge 1$. Assume that $a_{%s+1} \le a_{%s}$."
 GROWING = r"Let $T \ge 1$ and $w_1 = %s$. Assume that $w_{t+1} = w_t e^{b_t}$ for all $t \ge 1$."
 TERMS = r"Let $n \ge 1$. Assume that $a_i \le b_i$ for all $1 \le i \le n$."
-WEIGHTS = r"Let $n \ge 1$ and $\sum_{i=1}^n p_i = 1$. Assume that $%s$ and $x_i > 0$ for all $i$."
+WEIGHTS = r"Let $n \ge 1$. Assume that $%s$ and $x_i > 0$ for all $i$, and $\sum_{i=1}^n p_i = 1$."
+SPECTRUM = r"Let $A$ be a matrix with eigenvalues $s_1, \dots, s_%s$."
 OVER_A_SET = r"Assume that $f(x) \le g(x)$ for all $x \in S$, and let $c %s 0$."
 NORM = r"Let $\|\cdot\|$ be an arbitrary norm on $\mathbb{R}^d$, and let $\eta > 0$."
 
@@ -117,6 +118,12 @@ CASES = {
             r"Let $n \ge 1$. Assume that $a_i \ge b_i + 1$ and $b_i \ge a_i$ for all $i$.",
             r"\sum_{i=2}^n a_i \ge \sum_{i=2}^n 2 b_i",
         ),
+    ],
+    "a matrix in its eigenbasis": [
+        (SPECTRUM % "d", r"\operatorname{tr}(A A) = \sum_{j=1}^d s_j^2"),
+        (SPECTRUM % "d", r"\operatorname{tr}(A A) = \sum_{j=1}^k s_j^2"),
+        (SPECTRUM % "k", r"\operatorname{tr}(A A) = \sum_{j=1}^k s_j^2"),
+        (SPECTRUM % "d", r"\operatorname{tr}(A^\top A) = \sum_{j=1}^d s_j^2"),
     ],
     "an index with an unusual letter": [
         (r"Let $n \ge 1$. Assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
