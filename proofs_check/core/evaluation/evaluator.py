@@ -271,7 +271,7 @@ class Evaluator:
         def visit(node: Term) -> None:
             if x not in node.free:
                 return
-            if node is x or x in node.bound:
+            if node is x or x in node.bound or x.shape:
                 raise Undecided
             if node.op in ("index", "apply") and node.args[0].op == "var" and len(node.args) == 2:
                 first, *rest = node.args[1].args if node.args[1].op == "add" else node.args[1:]

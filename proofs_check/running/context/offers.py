@@ -18,6 +18,7 @@ from proofs_check.running.context.instances import atoms_of, definition_in, inst
 from proofs_check.running.context.selection import Offer, Selection, holds_at, is_bound
 from proofs_check.running.disproofs import is_limiting
 from proofs_check.terms.binding import substitute
+from proofs_check.terms.build import rebuild
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
@@ -94,7 +95,7 @@ class _Offering:
                     instances = instances_of(
                         selection.unfolded(with_own_definitions(known)), terms, self.bounds
                     )
-                    yield from (Offer(it, known, reach=reach) for it in instances if it.free & self.free)
+                    yield from (_offer(it, known, reach) for it in instances if it.free & self.free)
 
     def is_start(self, offer: Offer) -> bool:
         """Such as `w[0] == 0`, which a sum needs though it does not show it."""
@@ -112,9 +113,7 @@ class _Offering:
         if is_limiting(formula) and not is_limiting(*self.formulas):
             return bool(offer.defines)
         guards = (it.args[0] for it in subterms(formula) if it.op == "implies")
-        # No point shows whether a condition on all vectors holds, so the search would stall on it.
-        general = (part for part in subterms(*guards) if part.op == "forall")
-        if any(offer.steps or not part.bound[0].is_integer for part in general):
+        if offer.steps and any(part.op == "forall" for part in subterms(*guards)):
             return False
         if offer.defines or (not offer.steps and (self.is_start(offer) or atoms <= self.present)):
             return True
@@ -146,6 +145,21 @@ class _Offering:
         found += 2 * (not atoms & present) + 0.3 * (not atoms & own)
         found += 0.1 * bool(offer.steps) - 0.5 * offer.known.is_cited
         return min(found, 1) if self.is_start(offer) else found
+
+
+def _offer(formula: Term, known: Known, reach: int) -> Offer:
+    """No point shows whether a condition on all vectors holds. What a given says under one is possible."""
+    plain = formula if known.source.step else _unguarded(formula)
+    if plain is not formula:
+        known = known._replace(source=replace(known.source, standing=Standing.POSSIBLE))
+    return Offer(plain, known, reach=reach)
+
+
+def _unguarded(formula: Term) -> Term:
+    if formula.op == "forall":
+        return rebuild(formula, (_unguarded(formula.args[0]), *formula.args[1:]))
+    guard = subterms(formula.args[0]) if formula.op == "implies" else ()
+    return formula.args[1] if any(it.op == "forall" and it.bound[0].shape for it in guard) else formula
 
 
 def _norms_in(*formulas: Term) -> set[frozenset[str]]:
