@@ -329,7 +329,7 @@ class Knowledge:
 
     def by_induction(self, goal: Term, t: Term, place: Place, solve: Solver) -> Uses | None:
         """From its least value up to t itself. What the premises say of t stays about t."""
-        least = self.ranges(place).of(t).low[0]
+        least = self.ranges(place).of(t).low[0] if t.is_integer else -1
         if least < 0 or any(t in x.free for x in goal.free if x is not t):
             return None
         first, n = min(int(least), 2), place.new(INTEGER)

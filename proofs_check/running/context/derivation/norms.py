@@ -55,7 +55,7 @@ def _summands(vector: Term) -> Iterator[tuple[Term, Term]]:
     elif vector.op == "mul" and len(arrays) == 1:
         numbers = [arg for arg in vector.args if not arg.shape]
         yield from ((mul(*numbers, c), it) for c, it in _summands(arrays[0]))
-    elif vector.op == "div" and not vector.args[1].shape:
+    elif vector.op == "div" and vector.shape and not vector.args[1].shape:
         yield from ((div(c, vector.args[1]), it) for c, it in _summands(vector.args[0]))
     elif vector.op == "matmul":
         yield from ((c, make("matmul", vector.args[0], it)) for c, it in _summands(vector.args[1]))

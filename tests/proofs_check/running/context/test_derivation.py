@@ -52,6 +52,7 @@ CASES = {
         (FALLING % ("t", "t"), r"a_T \le a_0"),
         (FALLING % ("t", "t"), r"a_T \le a_2"),
         (FALLING % ("0", "0"), r"a_T \le a_0"),
+        (FALLING % ("t", "t") + r" Let $x \ge 0$.", r"a_{\lfloor x \rfloor} + x \le a_0 + \lfloor x \rfloor"),
     ],
     "a sign that a recursion keeps": [
         (GROWING % 1, r"w_{T+1} c^2 \ge 0"),
