@@ -40,7 +40,9 @@ _OPENER = re.compile(
 _END_OF_OPENER = re.compile(r"$|,| (?:we|one|let|assume|suppose|set|define|take|there)\b")
 #: In these phrases a qualifier weakens nothing.
 _IDIOMS = re.compile(
-    r"\b(?:at most|no (?:\w+er|more|less) than|not necessarily|whether or not|without (?:loss|proof)|"
+    r"\b(?:at most|ha(?:s|ve) been|the only assumption|no (?:\w+er|more|less) than|not necessarily|"
+    r"whether or not|"
+    r"without (?:loss|proof)|"
     r"(?:for|from|of|with|to|fix|take|choose|pick) some|or equ\w+|almost surely|"
     r"(?<=we )may(?= (?:\w+ ){0,2}assume)|"
     r"(?:only|just|instead)(?= (?:assume|suppose|require|use|fix|set|take|let|that))|once (?:more|again)|"
@@ -107,11 +109,11 @@ def unframed(text: str, start: int, end: int, *, is_introduced: bool) -> str:
     before = text[clause.end() if clause else 0 : start]
     first, *others = _CONJUNCT.split(before)
     own = others[-1] if others else first
-    near = re.findall("[a-z]+", _IDIOMS.sub("", f"{first if clause else ''} , {own}"))
+    near = re.findall("[a-z]+", _IDIOMS.sub("", f"{first * bool(clause or not is_introduced)} , {own}"))
     verbs = [*_OUR_VERB.findall(before)[: "," not in before], *_PREDICATE.findall(own)]
     verbs += _REPORTED.findall(own)
     verbs += (word for word, verb in re.findall(r"\b([a-z]+s) to ([a-z]+)", own) if is_verb(verb))
-    near += re.findall("[a-z]+", _IDIOMS.sub("", "".join(re.findall(r"^ ?be ([a-z -]+)", text[end:]))))
+    near += re.findall("[a-z]+", _IDIOMS.sub("", "".join(re.findall(r"^ ?(?:be|as) ([a-z -]+)", text[end:]))))
     is_relation = text[start] == "#"
     if is_relation and own.endswith("that "):
         verbs += filter(None, [(said := _PREDICATE.match(text, end)) and said[1]])

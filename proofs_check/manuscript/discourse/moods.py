@@ -58,6 +58,9 @@ _MAIN = {
         rf"\bmake the (?:\w+ )?assumptions?\b|\b(?:{QUOTING})|^\W*\([ah]\d\)(?=\W* #)|\bask that\b|"
         r"\b(?:our|standing|following) (?:conditions|assumptions|hypotheses)(?: are)?(?=:)|"
         r"\b(?:point|iterate|step|update|estimat\w+)[^,;@]* is (?:determined|characteri[sz]ed) by(?= @)|"
+        r"\b(?:without loss of generality|w\.?l\.?o\.?g\.?)(?=,? #)|\b(?:normali[sz]|scal)ed so that\b|"
+        r"^(?:our|the) (?:only |main |key |standing )?assumption(?: on the \w+)? is that\b|"
+        r"\brestrict (?:our )?(?:attention|ourselves) to\b(?=[a-z ]* #)|"
         r"\b(?:suppose|assume)s?\b|\blet\b(?!'s| us| me)|"
         r"\b(?:define|denote)[sd]?\b(?! above| earlier| before)(?: by| as)?|"
         rf"{_OPENING}(?:fix|set|put|choose|pick|take|consider|write|introduce|initiali[sz]e|require)\b"
@@ -77,7 +80,8 @@ _MAIN = {
         r"\b(?:then|hence|thus|therefore|consequently|whence|so(?! long| far)|implies|imply|yields?|gives?|"
         r"follows|leads? to|results? in|arrive at|obtain|get|conclude|deduce|leaves|shows?|becomes|proves|"
         r"we (?:\w+ )?(?:have|find|see|bound|compute|know|used?|read off)|it holds|ensures|tells us|"
-        r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|note|observe|notice|recall|guarantees?|clearly|"
+        r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|(?<!this )note|observe|notice|recall|"
+        r"guarantees?|clearly|"
         r"rewrite|can be written|in (?:which|this|that) case)\b"
     ),
     Mood.UNSURE: (
@@ -106,7 +110,8 @@ _SUBORDINATE = {
         r"since|because|using|as(?= #)|by(?= #)|due to|recalling|noting|the fact that|thanks to)\b"
     ),
     Mood.UNSURE: (
-        r"\b(?:at|until|before|than|like|unlike|instead of|replacing|substituting|plugging)(?: in)?(?= #)"
+        r"\b(?:(?<!ize )(?<!ise )at|until|before|than|like|unlike|instead of|replacing|substituting|"
+        r"plugging)(?: in)?(?= #)"
     ),
 }
 _CUES = re.compile(

@@ -17,7 +17,7 @@ _VALUE = r"\$(\d+)"
 _MEAN = r"(?:common )?(?:mean|expectation|expected value)"
 _SET = r"(?:(?:the|an?|all|closed|convex|compact|feasible|constraint|set|domain),? )*"
 _LIES = r"(?:values|lies?|belongs?|supported|taking values|takes? values|stays?|remains?|contained|number) "
-_LIES = rf"(?:(?:{_LIES})(?:in|to|on)|(?<=is )in|(?<=are )in) "
+_LIES = rf"(?:(?:{_LIES})(?:in|to|on)|ranges over|(?<=is )in|(?<=are )in) "
 _AT_MOST = r"(?:at most|bounded by|no (?:larger|greater|more) than)"
 _ORIGIN = r"(?:around|about|cent(?:e?re|er)e?d at) (?:the origin|zero)"
 #: Words, and what they say: formulas in LaTeX, or a notion of `context.notions` with its operands.
@@ -43,6 +43,9 @@ _PROPERTIES = {
     rf"(?:(?<=with )|(?<=has ))eigenvalues {_F}": "eigenvalues X A",
     rf"(?<=be the )eigenvalues of {_VALUE}": "eigenvalues A X",
     rf"(?:corresponding |associated )?orthonormal (?:basis of )?eigenvectors {_VALUE}": "eigenvectors X A",
+    rf"eigenvalues (?:lie )?in {_VALUE}": r"\lambda_{\min}(X) \in A ; \lambda_{\max}(X) \in A",
+    rf"largest eigenvalue {_VALUE}": r"\lambda_{\max}(X) = A",
+    rf"smallest eigenvalue {_VALUE}": r"\lambda_{\min}(X) = A",
     r"non-?decreasing|increasing(?= sequence| ?[,;]|$| and)": r"X \le Y",
     r"non-?increasing|decreasing(?= sequence| ?[,;]|$| and)": r"X \ge Y",
     rf"(?:average|(?:sample|empirical|arithmetic) mean) of {_VALUE}": r"X = \frac{1}{M} \sum_{i=1}^{M} A",
@@ -72,7 +75,7 @@ _PROPERTIES = {
     r"unit(?: norm| length)?(?= vector)|of unit (?:norm|length)": r"\|X\| = 1",
     r"vectors?": r"X \in \mathbb{R}^d",
     r"matri(?:x|ces)": r"X \in \mathbb{R}^{d \times d}",
-    r"real(?: numbers?)?(?![- ]valued| \w+ matri)|scalars?|numbers?|constants?": r"X \in \mathbb{R}",
+    r"reals|real(?: numbers?)?(?![- ]valued| \w+ matri)|scalars?|numbers?|constants?": r"X \in \mathbb{R}",
     rf"{_VALUE}[ -]strongly[ -]convex|strongly convex with (?:parameter|modulus|constant) {_F}": (
         "strongly_convex X A"
     ),
@@ -108,7 +111,12 @@ _PROPERTIES = {
 _REWORDINGS = {
     r"\b(?:an?|the) ((?:sub)?gradient) ([#$]\d+) (of \$\d+ at \$)": r"\2 \1 \3",
     r"\bthe gradients? of (\$\d+) (is|be|are) (\$\d+)[ -]lipschitz(?: continuous)?": r"\1 \2 \3-smooth",
-    r"\bdenote by (\$\d+) (?=the (?:average|sum|(?:euclidean )?projection|\w+ eigenvalue) o)": r"let \1 be ",
+    r"\bwhose gradient is (\$\d+[ -]lipschitz)(?: continuous)?": r"with \1 gradient",
+    r"\b(?:denote by (\$\d+)|write (\$\d+) for) "
+    r"(?=(?:the|an?) (?:\w+ ){0,2}(?:average|sum|projection|eigenvalue|minimi[sz]er) o)": r"let \1\2 be ",
+    r"(\blet \$\d+ be [^;@]*\band \$\d+) (?=an? |the |their )": r"\1 be ",
+    r"^((?:we )?(?:assume|suppose) that \$\d+ is [^$#@]* and) (?:that )?it (is|has)": r"\1 \2",
+    r"\b(be|denotes?) a (?:global )?minimum of\b": r"\1 a minimizer of",
 }
 #: These are said of all their subjects together.
 JOINT = ("independent X", "iid X")
@@ -116,7 +124,7 @@ _PATTERNS = [(re.compile(rf"(?:{words})(?![\w-])"), template) for words, templat
 #: These say nothing by themselves, and may stand among those that do.
 _FILLER = re.compile(
     r"(?:an?|the|any|some|and|with(?! respect| probability)|has|have|is|are|be|also|both|all|its|"
-    r"attains|denotes?|which|fixed|given|arbitrary|known|"
+    r"attains|denotes?|which|two|unique|global|sequence of|fixed|given|arbitrary|known|"
     r"unknown|deterministic|square|functions?|objective|loss|points?|parameters?|sequence|finite|design|"
     r"(?:(?:convex|compact|bounded|non-?empty),? )*(?:sub)?set|that(?= m..imi)|"
     r"real-valued|continuous|closed|proper|assumed to be|almost surely|,|#\d+)(?![\w-])"
@@ -127,19 +135,17 @@ _SUBJECTS = re.compile(
 )
 _VERB = re.compile(
     r",? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|m(?:in|ax)imi[sz]es?|"
-    r"denotes?|stays?|remains?|(?:sums?|adds? up) to)\b)"
+    r"denotes?|stays?|remains?|ranges|(?:sums?|adds? up) to)\b)"
 )
 _TAIL = re.compile(
-    r" (?=with |between |of (?:unit|diameter|norm) |taking |(?:the|a) (?:minimi[sz]er|average|sum) of |"
-    r"(?:sub)?gradient of )|, (?=a number in |with eigenvalues )|"
-    r" for (?=the (?:average|sum|projection|\w+ eigenvalue) o)"
+    r" (?=with |between |of (?:unit|diameter|norm) |taking |(?:the|a) minimi[sz]er of |"
+    r"(?:sub)?gradient of )|, (?=a number in |with eigenvalues )"
 )
 #: A formula after one of these is not what the verb speaks of.
 _OBJECT = re.compile(
-    r"\b(?:(?:of|on|in|at|to|from|by|over|than|times|plus|minus|for|under|against|outside|inside|within|"
-    r"onto|into)|"
-    r"(?:between|(?:sum|product|ratio|difference|m\w+mum|one|average) of)(?: \$\d+ and)?|of (?:the |"
-    r"an? )?[a-z]+) $"
+    r"\b(?:of|on|in|at|to|from|by|over|than|times|plus|minus|for|under|against|outside|inside|within|onto|"
+    r"(?:between|(?:sum|product|ratio|difference|m\w+mum|one|average) of)(?: \$\d+ and)?|into|"
+    r"of (?:the |an? )?[a-z]+|(?!assum|suppos|lett|not|recall|us|mapp|embedd)[a-z]+ing) $"
 )
 #: "A positive example" and "the negative gradient" need not have a sign; these have the one that is said.
 _SIGNED = re.compile(

@@ -60,7 +60,11 @@ _MENTIONED = re.compile(
     r"\b(?:believes?|thinks?|hopes?|claims|checks?|tests?) that )$"
 )
 _GOES_ON = re.compile(r" ?[+*/]|[#$]")
-_AFTERTHOUGHT = re.compile(r", (?:at least|except|unless|but only|or else)\b")
+_AFTERTHOUGHT = re.compile(
+    r", (?:at least|except|unless|but only|or else|"
+    r"(?!defined|denoted|indexed|introduced|used|obtained|described|stated|referred|assumed)"
+    r"\w+ed(?= (?:at|to|onto|by|up|down) ))\b"
+)
 _OPENER = re.compile(r"(?:^|[,;:(]|\b(?:let|that|assume|suppose|and|set|take|put|then|have|if|where))\s*$")
 _NARROWED = re.compile(NARROWING)
 #: After these, nothing in the sentence is simply so.
@@ -162,7 +166,7 @@ def is_in_apposition(text: str, start: int, end: int) -> bool:
     if (
         is_range
         or (_COUNTED.match(text, end) and before)
-        or re.search(r"\b(?:are|is|by|as|some)[ :]*$", before)
+        or re.search(r"\b(?:are|is|by|as|some|bounded[,:])[ :]*$", before)
     ):
         return True
     phrase = _NOUN_PHRASE.search(before)

@@ -51,7 +51,7 @@ _ONE_INDEX = re.compile(
     r"pick|choose|denote by) $"
 )
 _DESCRIBED = re.compile(
-    r" (?:is|be|denotes?) (?:the|an?) (?!(?:current )?(?:iteration|round|time|step|index|counter)"
+    r" (?:is|be|denotes?) (?:the|an?) (?!~|(?:current )?(?:iteration|round|time|step|index|counter)"
     r"(?: index| counter| number| step)?(?:$|,| and))"
 )
 _CALLED = re.compile(
@@ -334,7 +334,9 @@ class Utterance:
             has_kind = text[position] == "$" and not is_counter and not _ANY_VALUE.search(text, 0, position)
             return is_narrowed or has_kind or not _FOR_ALL.search(text, 0, position)
         is_index = is_counter and not re.match(r"-|th", text[after:])
-        return is_index and bool(_ONE_INDEX.search(text, 0, position) or _DESCRIBED.match(text, after))
+        return is_index and bool(
+            _ONE_INDEX.search(text, 0, position) or _DESCRIBED.match(self.residue, after)
+        )
 
     def particular(self) -> Iterator[tuple[list[Token], bool]]:
         """The symbols of which it means particular values; and whether it may mean any one of them."""

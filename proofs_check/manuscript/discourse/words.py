@@ -28,10 +28,11 @@ PLAIN_GRAMMAR = _listed(
 #: Each of these denies, weakens or sets apart something.
 QUALIFIERS = _listed(
     """not no never nor neither none nothing nowhere or either but though although yet whereas while however
-    unless except apart aside besides despite barring regardless without unlike versus instead rather whether
-    only even just almost often seldom sometimes perhaps maybe may might could would should must ought cannot
-    do does did was were been had some many most much few several half little other others otherwise else
-    failing until till once beyond outside off away far later earlier what why how"""
+    unless except apart aside besides despite barring regardless without unlike versus instead rather
+    whether only even just almost often seldom rarely hardly barely counterexample experiment sometimes
+    perhaps maybe may might could would should must ought cannot do does did was were been had some many
+    most much few several half little other others otherwise else failing until till once beyond outside off
+    away far later earlier what why how"""
 )
 #: What is done to formulas in a proof, whatever they say.
 _OPERATIONS = """
@@ -79,15 +80,7 @@ _HARMLESS = (
     f"{_OPERATIONS} {_OF_FORMULAS} {_OF_FUNCTIONS} {_ASIDES} {_NAMES}"
 )
 _ACTS = _listed(f"{_OPERATIONS} {_DOINGS}")
-_VERBS = _ACTS - {
-    "drop",
-    "discard",
-    "claim",
-    "show",
-    "prove",
-    "check",
-    "verify",
-}
+_VERBS = _ACTS - _listed("drop discard compare claim show prove check verify")
 #: The words above that are harmless in these phrases only.
 _PHRASES = re.compile(
     r"\b(?:(?:is|are|be|has|have|equals?)(?: (?:an?|also|both|just|exactly|then|thus|therefore|that|and|any|"
