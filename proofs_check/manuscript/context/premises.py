@@ -89,6 +89,10 @@ class Premise:
     def is_in_force(self, times: tuple[float, ...]) -> bool:
         return any(self.born <= time < self.dies for time in times)
 
+    def is_foreign_to(self, moment: Moment) -> bool:
+        """Another section said it for its own purposes."""
+        return self.is_local and self.section not in moment.sections and self.block not in moment.assumptions
+
     @cached_property
     def key(self) -> tuple[str, int, str]:
         """The same for its copy in a proof."""

@@ -32,6 +32,7 @@ MAX_GIVENS = 45
 MAX_LINES = 14
 _DEPTH = 4
 _MAX_FOREIGN = 2
+_NEAR_SECTIONS = 3
 #: So many earlier lines are considered, lest a step's cost grow with the text above it.
 _MAX_TRIED = 2 * MAX_LINES
 
@@ -154,7 +155,7 @@ class StepSetting:
         under = [p for p in _givens(self.index, line.moment, spoken) if p.standing is not Standing.POSSIBLE]
         here = [*_givens(self.index, self.moment, spoken), *_in_force(self.index, self.moment, ANYTHING)]
         known = {premise.key for premise in here if premise.standing is not Standing.POSSIBLE}
-        ended = [it for it in under if it.key not in known and not _is_foreign(it, line.moment)]
+        ended = [it for it in under if it.key not in known and not it.is_foreign_to(line.moment)]
         unread = {name for premise in ended if premise.standing is Standing.UNREAD for name in premise.names}
         is_guarded = any(p.block and not p.formula and p.key not in known for p in hypotheses)
         if (is_guarded or unread & line.names) and line not in self.cited and line not in self.proof:
@@ -345,18 +346,15 @@ def _in_force(index: PremiseIndex, moment: Moment, name: str) -> tuple[Premise, 
     """Of what other sections say for themselves, the latest is weighed and the rest counts as unread."""
     premises = list(_as_they_stand(index, moment, name))
     said = f"what earlier sections say of {name}"
-    distant = [it for it in premises if _is_foreign(it, moment)][_MAX_FOREIGN:] * (name != ANYTHING)
+    foreign = [it for it in premises if it.is_foreign_to(moment)] * (name != ANYTHING)
+    close = [it for it in foreign if abs(moment.sections[-1] - it.section) <= _NEAR_SECTIONS][:_MAX_FOREIGN]
+    distant = [it for it in foreign if it not in close]
     rest = [
         Premise(Standing.UNREAD, it.at, said, frozenset([name]), section=it.section, is_local=True)
         for it in distant[:1]
     ]
     dropped = set(distant)
     return (*(it for it in premises if it not in dropped), *rest)
-
-
-def _is_foreign(premise: Premise, moment: Moment) -> bool:
-    is_named = premise.block in moment.assumptions
-    return premise.is_local and premise.section not in moment.sections and not is_named
 
 
 def _as_they_stand(index: PremiseIndex, moment: Moment, name: str) -> Iterator[Premise]:
@@ -373,7 +371,7 @@ def _as_they_stand(index: PremiseIndex, moment: Moment, name: str) -> Iterator[P
             and moment.assumptions
             and block not in moment.assumptions
         )
-        is_foreign = _is_foreign(premise, moment)
+        is_foreign = premise.is_foreign_to(moment)
         # A theorem does not get what the text supposes between it and its proof.
         is_setting = not (block and block.genre is not Genre.ASSUMPTION) and not premise.head
         is_later = is_setting and any(stated < premise.born for stated in moment.times[1:])

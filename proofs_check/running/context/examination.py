@@ -17,7 +17,7 @@ from proofs_check.core.witness import explained
 from proofs_check.crosscheck.mpmath import confirm_witness, recheck_proved
 from proofs_check.errors import InputError, InternalError
 from proofs_check.manuscript.context.premises import Standing
-from proofs_check.manuscript.context.setting import StepSetting, _is_foreign, use_of
+from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
 from proofs_check.running.attempts import Prover, Seeker
@@ -89,7 +89,7 @@ def _ties(setting: StepSetting, situation: Situation) -> list[Term]:
         known.formula
         for known in situation.known
         if known.is_cited
-        or not (known.source.standing is Standing.LINE or _is_foreign(known.source, setting.moment))
+        or not (known.source.standing is Standing.LINE or known.source.is_foreign_to(setting.moment))
     ]
 
 
