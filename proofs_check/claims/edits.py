@@ -174,7 +174,7 @@ def relations(site: Site) -> Iterator[Edit]:
     if op in _WEAKER:
         others = [
             (EditKind.STRICTNESS, 0 if op in ("lt", "gt") else 4, _WEAKER[op]),
-            (EditKind.RELATION, 2.3, MIRRORED[op]),
+            (EditKind.RELATION, 2.0, MIRRORED[op]),
         ]
         others += [(EditKind.RELATION, 5, _WEAKER[MIRRORED[op]])] * (op in ("lt", "gt"))
     for kind, surprise, other in others if not any(arg.shape for arg in args) else ():
@@ -243,13 +243,13 @@ def _constants(site: Site) -> Iterator[Edit]:
             found[other if value >= 0 else -other] = surprise + (bottom == 1 < other.denominator)
     for other, surprise in found.items():
         kind = EditKind.POWER if site.is_exponent else EditKind.CONSTANT
-        yield _edit(kind, surprise, site, partial(literal, other))
+        yield _edit(kind, surprise - 0.3 * site.is_exponent, site, partial(literal, other))
 
 
 def _powers(site: Site) -> Iterator[Edit]:
     term = site.term
     if term.op == "sqrt":
-        yield _edit(EditKind.POWER, 2.5, site, term.args[0], "the root in {old} does not belong there")
+        yield _edit(EditKind.POWER, 2.2, site, term.args[0], "the root in {old} does not belong there")
     if term.op in ("neg", "sqrt") or term in (ZERO, ONE) or len(term.shape) == 2 or site.counts:
         return
     if site.is_exponent and not term.free:
@@ -258,12 +258,12 @@ def _powers(site: Site) -> Iterator[Edit]:
     if not term.shape:
         root = partial(make, "sqrt", term)
         yield _edit(
-            EditKind.POWER, 3 + rarer + (term.op == "pow"), site, root, "{old} should be under a root"
+            EditKind.POWER, 2.7 + rarer + (term.op == "pow"), site, root, "{old} should be under a root"
         )
     if term.op != "pow" and (site.context.op != "pow" or site.is_exponent):
         rarer += term.op in ("mul", "div")
         yield _edit(
-            EditKind.POWER, 2.5 + rarer, site, partial(build.power, term, 2), "{old} should be squared"
+            EditKind.POWER, 2.2 + rarer, site, partial(build.power, term, 2), "{old} should be squared"
         )
         yield _edit(EditKind.POWER, 5 + rarer, site, partial(build.power, term, 3))
 
@@ -300,7 +300,7 @@ def _shifts(site: Site) -> Iterator[Edit]:
                     EditKind.POWER if site.is_exponent else EditKind.INDEX,
                     "{old} should be {new} in " + where,
                 )
-                yield _edit(kind, 2.5, site, new, wording, next(iter(site.context.bound), None))
+                yield _edit(kind, 2.1, site, new, wording, next(iter(site.context.bound), None))
 
 
 def _matrices(site: Site) -> Iterator[Edit]:

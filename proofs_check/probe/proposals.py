@@ -23,12 +23,12 @@ WEIGHTS = {
     # The least and the mean room between the sides, and the least where the claim itself fails.
     "apart": 3.3,
     "room": 1.3,
-    "excess": 1.3,
+    "excess": 1.5,
     # An inequality whose sides are always equal.
     "identity": 2.0,
-    "odd": 1.6,
+    "odd": 1.9,
     "longer": 0.55,
-    "lost symbol": 1.5,
+    "lost symbol": 2.0,
     # The left side is less often wrong; but of an inequality, either may be the one that was worked out.
     "bounded": -0.7,
     # That an equation comes out right is seldom chance.
@@ -39,7 +39,7 @@ WEIGHTS = {
     # The share of the points at which the claim holds that a hypothesis rules out.
     "narrow": 4.0,
     "overrides": 0.8,
-    "spoken of": 1.1,
+    "spoken of": 1.3,
 }
 
 
@@ -74,16 +74,6 @@ class Proposal:
     def applied_to(self, claim: Claim) -> Claim:
         hypotheses = (*claim.hypotheses, *conjuncts(self.bound))
         return replace(claim, statement=self.statement, hypotheses=hypotheses, assumed="")
-
-    def is_looser_than(self, other: Proposal) -> bool:
-        """Whether it leaves at least as much room at almost every point, so that it says less."""
-        if self.sides is None or other.sides is None or self.sides.shape != other.sides.shape:
-            return False
-        if "room" not in self.marks or self.statement.op != other.statement.op:
-            return False
-        with np.errstate(all="ignore"):
-            (room,), (others,) = np.diff(self.sides, axis=0), np.diff(other.sides, axis=0)
-            return bool((room < others - 1e-6 * np.abs(other.sides).sum(axis=0)).mean() < 0.03)
 
     def is_like(self, other: Proposal) -> bool:
         """They differ by arithmetic or a factor of both sides, or assume things of the same variables."""

@@ -34,6 +34,9 @@ class Ranking:
         with np.errstate(all="ignore"):
             found = [(it, it.read(sequent.goal)) for it in samples_of(sequent, budget.share(0.3))]
         self._samples = [(sample, written) for sample, written in found if written]
+        # At some sizes, only rounding lets floats meet a hypothesis such as Invertible(X.T @ X).
+        steady = [it for it in self._samples if undefined or it[1].is_sure.mean() > 0.8]
+        self._samples = steady or self._samples
         self._oddities = oddities(claim.statement, claim.hypotheses)
         #: By how much a proposal's doubt can fall short of its surprise.
         self._slack = (
@@ -141,7 +144,7 @@ class Ranking:
             return True
         if self._is_rough:
             return bool((reading.gap < -reading.doubt - 1e-5 * reading.scale).mean() > 0.15 * is_equation)
-        return bool(reading.fails.mean() > 0.08 * is_equation)
+        return bool(reading.fails.mean() > (0.08 if is_equation else 0.012))
 
     def _narrowed(self, hypothesis: Hypothesis) -> Proposal | None:
         claim = self._claim

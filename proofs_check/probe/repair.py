@@ -16,9 +16,9 @@ from proofs_check.running.examine import examine
 from proofs_check.terms.build import implies
 
 #: The doubt of "the slip is none of these", which is always a rival.
-_SOMETHING_ELSE = 7.0
+_SOMETHING_ELSE = 6.8
 #: How probable the best proposal must be, among its rivals. One that is this far behind does not count.
-_SURE, _FAR_BEHIND = 0.6, 2.5
+_SURE, _FAR_BEHIND = 0.65, 2.5
 _MAX_DOUBT = 12.0
 _FOR_A_RIVAL = 0.3
 

@@ -106,7 +106,11 @@ class Sample:
     def _rows(self, formula: Term, estimate: Estimator, grounding: Grounding | None) -> Floats:
         op, args = formula.op, formula.args
         if op in ("and", "or") and args:
-            return _extreme([self._rows(arg, estimate, grounding) for arg in args], lowest=op == "and")
+            parts = [self._rows(arg, estimate, grounding) for arg in args]
+            # Beside an inequality, an equation that holds says nothing of the room that there is.
+            for arg, rows in zip(args, parts, strict=True) if any(it.op != "eq" for it in args) else ():
+                rows[:, (arg.op == "eq") & Margins(rows).is_sure & ~Margins(rows).fails] = 0
+            return _extreme(parts, lowest=op == "and")
         if op in ("le", "lt", "ge", "gt", "eq"):
             low, high = (flattened(grounding.formula(side)) if grounding else [side] for side in args)
             low, high = (high, low) if op in ("ge", "gt") else (low, high)

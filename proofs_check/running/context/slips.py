@@ -18,7 +18,7 @@ class Slip(NamedTuple):
     description: str
     statement: Term
     #: As in `Edit`: about 2.5 for a sign, 3 for a symbol, and 5 or more for a missing term.
-    surprise: float = 2.3
+    surprise: float = 2.0
     kind: EditKind = EditKind.RELATION
 
 
