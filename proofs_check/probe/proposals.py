@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from proofs_check.claims.claim import Claim
-from proofs_check.claims.edits import Edit
+from proofs_check.claims.edits import Edit, EditKind
 from proofs_check.floating import Floats
+from proofs_check.operators import RELATIONS
 from proofs_check.probe.hypotheses import Hypothesis
 from proofs_check.terms.build import TRUE, conjuncts
 from proofs_check.terms.tree import Term
@@ -71,6 +72,14 @@ class Proposal:
         source = self.source
         return source.description if isinstance(source, Edit) else f"the hypothesis {self.bound} is missing"
 
+    @property
+    def _factor_of_a_side(self) -> tuple[object, Term] | None:
+        """The factor and the relation. To multiply one side by it is to divide the other."""
+        edit = self.source
+        if isinstance(edit, Edit) and edit.kind is EditKind.FACTOR and edit.site.context.op in RELATIONS:
+            return edit.part, edit.site.context
+        return None
+
     def applied_to(self, claim: Claim) -> Claim:
         hypotheses = (*claim.hypotheses, *conjuncts(self.bound))
         return replace(claim, statement=self.statement, hypotheses=hypotheses, assumed="")
@@ -79,6 +88,8 @@ class Proposal:
         """They differ by arithmetic or a factor of both sides, or assume things of the same variables."""
         if self.narrows and other.narrows:
             return self.bound.free == other.bound.free
+        if (factor := self._factor_of_a_side) and factor == other._factor_of_a_side:
+            return True
         if self.sides is None or other.sides is None or self.sides.shape != other.sides.shape:
             return self is other
         known = (np.abs(self.sides) < 1e100).all(axis=0) & (np.abs(other.sides) < 1e100).all(axis=0)

@@ -24,7 +24,7 @@ def suggested(claims, id, *, seconds=8, most=0):
         ("1 - x <= exp(x)", [], "the sign of x is wrong"),
         ("sqrt(x + y) <= sqrt(x) + sqrt(y)", [], "the hypothesis x >= 0 and y >= 0 is missing"),
         ("Derivative(exp(y*x), x) == exp(y*x)", [], "a factor y is missing"),
-        ("(x*y)**3 == x**3*y**2", ["x > 0", "y < 0"], "2 should be 3"),
+        ("(x*y)**3 == x**3*y**2", ["x > 0", "y < 0"], "2 should be 3 in y**2"),
         ("x**2 + y**2 > 2*x*y", [], "> should be >="),
         ("(x + y)**2 <= 2*x**2 + 2*y", [], "y should be squared"),
         ("x**2 + y**2 >= 2*x*x", [], "x should be y in 2*x*x"),
