@@ -188,10 +188,16 @@ class Reader:
         said = {x for known, _, _ in found for x in known.formula.free}
         spoken = [*terms, *occurrences([it for _, it, _ in found], self.text.variables)]
         present, found = own | said, self._without_instances(found)
-        found += (
+        stated = [*{it[0].source.key: it for it in found}.values()]
+        derived = [
             it for it in self._normal(list(self._laws(spoken))) if self._means_in(it[0].formula) <= present
-        )
+        ]
+        found += _without_shifts(derived)
         found += self._starts(spoken)
+        # An equation that only passes the question on to another mean says nothing of this one.
+        lonely = {x for x in said - own if sum(x in it.formula.free for it, _, _ in stated) == 1}
+        passing = (it.formula for it, _, _ in stated if relation_in(it.formula).op == "eq")
+        said -= {x for it in passing if not self._means_in(it).isdisjoint(lonely) for x in it.free}
         if not self.normal.in_full and statement.op != "eq":
             said |= {x for it, _, _ in found if len(it.formula.free & own) > 1 for x in it.formula.free}
         shared = frozenset.intersection(*(it.free for it in statement.args or [statement]))
@@ -293,6 +299,18 @@ class Reader:
                     substitute(self.unknowns(term, frozenset([index])), {index: first})
                 )
                 yield Known(build.eq(member, start), self.laws), start, basis
+
+
+def _without_shifts(facts: list[Fact]) -> Iterator[Fact]:
+    """One sign that holds at every index is enough for a sequence."""
+    seen = set[tuple[str, Term, Term]]()
+    for fact in sorted(facts, key=lambda it: (not _is_general(it[0].formula), it[0].formula.depth)):
+        formula = fact[0].formula
+        said = formula.args[0] if _is_general(formula) else formula
+        is_sign = said.op in _RELATIONS and said.args[0].op == "index" and not said.args[1].free
+        key = (said.op, said.args[0].args[0], said.args[1]) if is_sign else None
+        yield from [fact] * (key not in seen)
+        seen.update([key] if key and said is not formula else ())
 
 
 def _is_general(formula: Term) -> bool:
