@@ -42,6 +42,10 @@ _DOUBT = re.compile(
 _CHOSEN = re.compile(
     r"\$(\d+) (?:be|is|denotes?) (?:the|an?)\b[a-z -]*\b(?:\w+est|first|last|m..imi\w+|chosen|selected)\b"
 )
+_OF_A_LAW = r"(?:independen|i\.?i\.?d|mean|variance|cent(?:er|r)e|gaussian|normal|distributed)"
+_CONDITIONAL = re.compile(
+    rf"{_OF_A_LAW}[^;]*\b(?:given (?:\$|the)|condition)|\b(?:given|condition\w*) (?:on )?\$.*{_OF_A_LAW}"
+)
 #: How many lines such words reach in running text.
 _REACH = 12
 
@@ -88,9 +92,7 @@ class Hearsay:
             self._lengths[found[1]] = found[2]
         self._draws += ((clock, *it) for it in _draws_in(utterance))
         self.chosen.update(*(names(utterance.inline(int(it[1]))) for it in _CHOSEN.finditer(text)))
-        if re.search(
-            r"independen[^.;]*\b(?:given|condition)|\b(?:given|condition)\w* (?:on )?\$.*independen", text
-        ):
+        if _CONDITIONAL.search(text):
             self.conditional.update(
                 (it.file, it.line) for k in utterance.places for it in utterance.inline(k)
             )

@@ -102,6 +102,8 @@ class _Outliner:
         text = token.text
         if text[0] not in "\\$%\0":
             self.prose(token)
+        elif text == "\\ ":
+            self.prose(token.saying(" "))
         elif closer := _closer(self.stream, token):
             self.display(token, closer)
         elif text in ("$", r"\("):

@@ -87,13 +87,19 @@ class Text:
             formula = substitute(formula, dict(filter(None, definitions)))
         known = known._replace(formula=uniform(formula, self.situation.chance), definitions=())
         said = relation_in(known.formula)
-        if said.op == "apply" and said.args[0].name.rstrip("_") in (*NOTIONS, "sim"):
-            place = known.source.at.file, known.source.at.line
-            if (
-                said.args[0].name in ("independent", "iid")
-                and place in self.setting.index.hearsay.conditional
-            ):
-                known = known._replace(source=replace(known.source, standing=Standing.POSSIBLE))
+        is_notion = said.op == "apply" and said.args[0].name.rstrip("_") in (*NOTIONS, "sim")
+        # What is said of an iterate's mean is read as given the past anyway.
+        is_total = not any(it.indices for it in leaves(said)) and any(
+            mean == Mean() for mean, _ in means_of(said)
+        )
+        is_law = is_notion and said.args[0].name not in ("random", "measurable")
+        source, hearsay = known.source, self.setting.index.hearsay
+        if (is_law or (is_total and not source.step)) and (
+            source.at.file,
+            source.at.line,
+        ) in hearsay.conditional:
+            known = known._replace(source=replace(source, standing=Standing.POSSIBLE))
+        if is_notion:
             self.notions.append(known)
             if proxy := proxy_in(said):
                 centred = build.sub(said.args[1], Mean().of(said.args[1]))
