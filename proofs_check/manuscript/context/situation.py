@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -115,10 +115,10 @@ class _Typing:
         self.fitted.append(formula)
         return shapes.masks[MIXED_ARGUMENTS] != TAKEN
 
-    def strained(self, formulas: Sequence[Phrase | None]) -> list[Phrase]:
+    def strained(self, formulas: Sequence[Phrase], fixed: Mapping[str, int] = {}) -> list[Phrase]:
         """Gives them shapes afresh, in this order. These got none, or call a function in a second way."""
-        self.masks, self.fitted = {}, []
-        return [node for node in formulas if node and not self.fits(node)]
+        self.masks, self.fitted = dict(fixed), []
+        return [node for node in formulas if not self.fits(node)]
 
     def settle(
         self, goal: Phrase, types: list[Phrase], givens: list[Phrase], rest: list[Phrase | None]
@@ -130,14 +130,16 @@ class _Typing:
             if not self.has(goal):
                 raise Unread("no choice of numbers, vectors and matrices makes sense of it", goal.at)
         strained += (node for node in givens if not self.fits(node))
-        telling = [it for it in strained if it is not goal and (_keys(it) & _keys(goal) or _has_space(it))][
-            :2
-        ]
-        if telling:
+        bearing = (it for it in strained if it is not goal and _keys(it) & _keys(goal))
+        if telling := [*bearing][:2]:
             first, keys = (self.masks, self.fitted), set[str]().union(*map(_keys, telling))
             near = [it for it in givens if self.has(it) and len(_keys(it) & keys) > 1][:_MAX_JOINT]
             together = Phrase("logic", goal.at, "and", (*telling, *near, goal))
-            again = self.strained([*filter(_is_type, types), together, *types, goal, *givens])
+            # What a function takes is chosen last, so a search would be long in coming back to it.
+            general = [it for it in (*telling, *givens) if it.kind == "binder" and _keys(it) & keys]
+            self.strained(general[:_MAX_JOINT])
+            slots = {key: mask for key, mask in self.masks.items() if key not in self.lexicon.symbols}
+            again = self.strained([*filter(_is_type, types), together, *types, goal, *givens], slots)
             if len(again) >= len(strained) or any(it is together or _is_type(it) for it in again):
                 self.masks, self.fitted = first
             self.fitted = [it for it in self.fitted if it is not together]
@@ -339,10 +341,6 @@ def _parts(formula: Term | None) -> Iterator[Term]:
 
 def _keys(formula: Phrase) -> set[str]:
     return {node.text for node in formula.walk() if node.kind == "ref"}
-
-
-def _has_space(formula: Phrase) -> bool:
-    return any(node.kind == "space" for node in formula.walk())
 
 
 def _is_type(node: Phrase) -> bool:

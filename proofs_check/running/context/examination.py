@@ -155,6 +155,8 @@ class _InContext:
         self.start = first_selection(claim, situation)
         self.allowed, self.ties = budget.left, _ties(setting, situation)
         self.selection = self.start
+        #: A short turn ended the derivation, so a longer one is worth having.
+        self.is_underived = False
         #: The premises under which no point was seen to fail.
         self.hopeful: list[Selection] = []
         #: The last point that failed, with the premises that it met, and the first such premises that
@@ -165,6 +167,7 @@ class _InContext:
     def result(self) -> Result:
         result = self.sought()
         is_hurried = self.budget.left <= self.allowed * _FOR_SLIPS or self.prover.timed_out
+        is_hurried |= self.is_underived
         return replace(result, timed_out=is_hurried and result.status not in _VERIFIED)
 
     def sought(self) -> Result:
@@ -198,6 +201,7 @@ class _InContext:
 
     def derived(self, budget: Budget, *, thorough: bool = False) -> Result | None:
         selection = derived(self.start, budget, thorough=thorough)
+        self.is_underived |= budget.spent and not thorough and self.allowed < 2 * _FIRST_TRY
         return self.proved(selection, budget) if selection else None
 
     def narrowed(self, most: float) -> Result | _Stop:

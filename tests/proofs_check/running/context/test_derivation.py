@@ -8,8 +8,11 @@ from proofs_check.budget import Budget
 from proofs_check.manuscript import read_manuscript
 from proofs_check.manuscript.context.situation import situation_of
 from proofs_check.running.context.derivation.search import derived
+from proofs_check.running.context.instances import instances_of, occurrences
 from proofs_check.running.context.selection import first_selection
 from proofs_check.running.examine import examine
+from proofs_check.terms.build import bind, gt, implies, le, make, var
+from proofs_check.terms.tree import REAL, Sort
 
 
 @pytest.fixture
@@ -33,6 +36,8 @@ GROWING = r"Let $T \ge 1$ and $w_1 = %s$. Assume that $w_{t+1} = w_t e^{b_t}$ fo
 TERMS = r"Let $n \ge 1$. Assume that $a_i \le b_i$ for all $1 \le i \le n$."
 WEIGHTS = r"Let $n \ge 1$. Assume that $%s$ and $x_i > 0$ for all $i$, and $\sum_{i=1}^n p_i = 1$."
 SPECTRUM = r"Let $A$ be a matrix with eigenvalues $s_1, \dots, s_%s$."
+LEMMA = r"""\begin{lemma} Assume that $a_t \le 1$ for all $t$. Then $b \le 3 a_0$. \end{lemma}
+\begin{proof} This is well known. \end{proof} """
 OVER_A_SET = r"Assume that $f(x) \le g(x)$ for all $x \in S$, and let $c %s 0$."
 NORM = r"Let $\|\cdot\|$ be an arbitrary norm on $\mathbb{R}^d$, and let $\eta > 0$."
 
@@ -126,6 +131,10 @@ CASES = {
         (SPECTRUM % "k", r"\operatorname{tr}(A A) = \sum_{j=1}^k s_j^2"),
         (SPECTRUM % "d", r"\operatorname{tr}(A^\top A) = \sum_{j=1}^d s_j^2"),
     ],
+    "a lemma's hypothesis for all indices": [
+        (LEMMA + r"Assume that $a_t \le 1$ for all $t$.", r"a_0 + a_1 + b \le 5"),
+        (LEMMA + r"Assume that $a_0 \le 1$ and $a_1 \le 1$.", r"a_0 + a_1 + b \le 5"),
+    ],
     "an index with an unusual letter": [
         (r"Let $n \ge 1$. Assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
         (r"Let $n \ge 1$. Let $s$ be the best round. Assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
@@ -143,3 +152,18 @@ def test_a_derived_step_lists_its_premises_and_what_it_supposes(last):
     assert result.status == "conditional"
     assert {use["statement"] for use in result.uses} == {r"f(x)\le g(x)", "c>0"}
     assert "what `sum_over` runs over stands only where it is written" in result.rests_on
+
+
+def test_the_givens_decide_whether_a_capital_is_a_vector(last):
+    setting = r"""Assume that $\|T(U) - T(V)\|_\infty \le q \|U - V\|_\infty$ for all $U, V \in \mathbb{R}^d$.
+    Assume that $T(W) = W$, and put $e_k = \|V_k - W\|_\infty$."""
+    claim = last(setting, r"\|T(V_k) - W\|_\infty \le q e_k")
+    assert not situation_of(claim.context).uninterpreted
+
+
+def test_a_quantifier_after_a_condition_is_instantiated_too():
+    x, y, f = var("x"), var("y"), var("f", Sort("function", result=REAL))
+    low, high = make("apply", f, x), make("apply", f, y)
+    premise = bind("forall", x, implies(gt(x, 0), bind("forall", y, implies(gt(y, x), le(low, high)))))
+    goal = le(make("apply", f, 1), make("apply", f, 2))
+    assert list(instances_of(premise, occurrences([goal], ()), ())) == [goal]
