@@ -28,7 +28,7 @@ from proofs_check.running.context.means.operators import (
 )
 from proofs_check.terms.binding import renamed_apart, substitute
 from proofs_check.terms.build import ZERO, sub
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.tree import INTEGER, Term, subterms
 
 _RATE = r"alpha|beta|gamma|eta|lambda|mu|[abcp]"
 _CONSTANT = re.compile(
@@ -277,6 +277,13 @@ class _Weighing:
             if own and (times := {it.time for it, _ in own}) and len(times) == 1:
                 self._note(relation_in(formula), own[0][0], general, is_given=is_given)
         self._start()
+        givens = (
+            it for x in text.known if _is_given(x) for it in means_of(x.formula) if it[0].kind == mean.kind
+        )
+        # A member that a given averages at the time before its own is known at its own.
+        for leaf in (x for it, value in givens for x in leaves(value) if offset(x, it.time) == 1):
+            if self.moving.get(leaf.symbol) == 0 and leaf.symbol not in {*self._tags, *self.stated}:
+                self.moving[leaf.symbol] = 1
         averaged.sort(key=lambda it: (all(x.is_integer for x in it[2]), len(it[1].free)))
         for is_last in (False, True):
             for it, operand, general in averaged:
@@ -349,7 +356,7 @@ class _Weighing:
         found = [it for it in parts if not self.holds(it, mean)]
         is_settled = any(
             (it.symbol in self.stated and it.symbol.sort.kind != "function")
-            or it.symbol in self.moving
+            or (it.symbol in self.moving and it.symbol in self.text.states)
             or (mean.form == "given" and it.symbol in mean.tags)
             for it in parts
         )
@@ -406,14 +413,20 @@ class _Weighing:
         place = inf if at is None else at
         if symbol.name.endswith(BOUND):
             return symbol not in mean.tags
+        # One iterate does not tell the earlier ones.
+        is_partial = mean.form == "given" and self.is_timed and not any(map(_is_algebra, mean.tags))
+        if is_partial and leaf.indices and (symbol in self._tags or symbol in self.moving):
+            return (symbol in self._tags and at == 0) or text.is_start(leaf)
         if place <= self.stated.get(symbol, -inf) or text.is_start(leaf):
             return True
         is_outside = place <= self.outside.get(symbol, -inf)
         if symbol in self.moving:
-            return place < self.moving[symbol] and (place <= 0 or is_outside)
+            # Given the past at t - 1, the iterate of round t is known.
+            is_next = place == 1 and mean.time is not None and linear_form(mean.time)[1] < 0
+            return place < self.moving[symbol] and (place <= 0 or (is_outside and is_next))
         definitions = [it for it in text.equations if it.head.symbol is symbol and it.is_certain]
-        # An estimate is random, though a careless line has it outside a total mean.
-        is_estimate = mean == Mean() and "_hat" in symbol.name
+        # An estimate is random, and so is a choice, though a careless line has it outside a total mean.
+        is_estimate = mean == Mean() and ("_hat" in symbol.name or symbol.sort.result == INTEGER)
         return (
             (is_outside and not is_estimate)
             or text.looks_constant(symbol)
