@@ -15,8 +15,8 @@ from proofs_check.manuscript.formula.suppositions import forced
 from proofs_check.manuscript.formula.symbols import name_of, usage_name
 from proofs_check.manuscript.formula.syntax import Phrase, split
 from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.formula.usage import Roles, Usage, bare_text
-from proofs_check.manuscript.formula.vocabulary import RELATIONS
+from proofs_check.manuscript.formula.usage import Noun, Roles, Usage, bare_text
+from proofs_check.manuscript.nouns import nouns_in
 from proofs_check.manuscript.source.outline import PART, Display, Event, Marker, Sentence
 from proofs_check.manuscript.steps import DisplayStep, steps_of
 from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
@@ -29,7 +29,6 @@ _NEIGHBOURS = 2
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
 _MAP = re.compile(rf"{PART} (?:be|is|denotes?|for) the (?:Euclidean )?projection(?: operator)? on(?:to)? ")
-_NOUN = re.compile(r"(?i)\b(?:(?P<matrix>matri(?:x|ces))|(?P<vector>(?:eigen)?vectors?))\s*$")
 
 
 class Survey:
@@ -50,6 +49,9 @@ class Survey:
                 self.around[id(event)] = section, document
                 with suppress(Unread), shallow(event.at):
                     section.applied.update(_maps_in(event))
+                with suppress(Unread), shallow(event.at):
+                    for noun, named in nouns_in(event):
+                        _called(named, noun, section, document)
             elif event.kind in ("section", "document"):
                 section = Usage()
             elif event.kind == "label":
@@ -91,22 +93,34 @@ class Survey:
 
 
 def _inline(mark: Marker, section: Usage, document: Usage) -> None:
-    """Takes in `$x \\in \\mathbb{R}^d$`, `$\\eta > 0$` and `the matrix $A$`."""
+    """Takes in `$x \\in \\mathbb{R}^d$` and `$\\eta > 0$`."""
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
     if any(token.text in (r"\to", r"\rightarrow", r"\mapsto") for token in mark.tokens):
         _signature(tidy(mark.tokens), mark, section, document)
         return
-    noun = _NOUN.search(mark.text)
-    if not noun and not any(token.text in (r"\in", "<", ">") for token in mark.tokens):
+    if not any(token.text in (r"\in", "<", ">") for token in mark.tokens):
         return
-    tokens = tidy(mark.tokens)
-    if noun and all(token.text != r"\in" for token in tokens):
-        named = parser_of([], mark.at, Roles({})).values(split(tokens, *RELATIONS)[0])
-        spaces = [Phrase("space", mark.at, noun.lastgroup or "", (node,)) for node in named]
-        formula = Phrase("logic", mark.at, "and", tuple(spaces))
-    else:
-        formula = formula_of(tokens, Roles({}))
+    _stated(formula_of(tidy(mark.tokens), Roles({})), section, document)
+
+
+def _called(named: Phrase, noun: Noun, section: Usage, document: Usage) -> None:
+    if noun is Noun.SEQUENCE:
+        is_raised = named.kind == "pow" and named.children[0].kind == "symbol" and named.children[1].is_lone
+        section.nouns.update([(name_of(named.children[0]), noun)] if is_raised else [])
+        return
+    if noun in (Noun.OPERATOR, Noun.SET) and not (named.kind == "symbol" and named.text[0].isupper()):
+        return
+    noun = Noun.MATRIX if noun is Noun.OPERATOR else noun
+    if named.kind == "symbol":
+        for usage in (section, document):
+            usage.nouns.add((usage_name(named), noun))
+    if noun in (Noun.MATRIX, Noun.VECTOR):
+        with suppress(Unread):
+            _stated(Phrase("space", named.at, noun.value, (named,)), section, document)
+
+
+def _stated(formula: Phrase, section: Usage, document: Usage) -> None:
     for node in formula.walk():
         is_bound = node.kind == "relation" and any(side.kind == "number" for side in node.children)
         if is_bound or node.kind == "space":

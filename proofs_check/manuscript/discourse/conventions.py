@@ -25,6 +25,7 @@ _OTHER_NORM = re.compile(
 _BARE_NORM = re.compile(r"(?:\\\||\\lVert) ?(?:\\cdot|\w) ?(?:\\\||\\rVert)")
 _NAMED_NORM = re.compile(
     r"(?i)(?:ell_\{?(?:1|p|\\infty)\}?|\b(?:sup\w*|max\w*|infinity|dual|nuclear|mahalanobis))[ -]norm"
+    r"|\bdual of\b"
 )
 _ZERO_LOG = re.compile(r"0 ?(?:\\cdot ?)?\\l(?:og|n) ?\(?0")
 
@@ -70,6 +71,7 @@ class Notation:
             self.bits_line = self.bits_line or line
         is_bare = any(_BARE_NORM.fullmatch(spelled(part.tokens).strip()) for part in inline)
         is_renamed = is_bare and _NAMED_NORM.search(text) and not re.search(r"(?i)euclid|ell_\{?2", text)
+        is_renamed = is_renamed or (is_bare and "Frobenius" in text and not re.search(r"_\W*(\w+\W)?F", text))
         if _OTHER_NORM.search(text) or is_renamed:
             self.norm_line = self.norm_line or line
         if _ZERO_LOG.search(text):

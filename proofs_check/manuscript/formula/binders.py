@@ -320,6 +320,8 @@ def integral(parser: Parser) -> Phrase:
                 break
             if variable.text in _MEASURES and not body.mentions({variable.text}):
                 raise ambiguous(f"d{variable.at.text}", "a measure", "a variable", variable.at)
+            if variable.text[0].isupper() and [it.text for it in variable.children] in (["s"], ["t"]):
+                raise Unread("an integral against a process is not read", variable.at)
             if lower and not upper and len(named := split(lower, r"\in")) == 2:
                 lower = named[1] if outline_of(parser.value(named[0])) == outline_of(variable) else lower
             ends = tuple(_end(parser, split(limit, "=")[-1]) for limit in (lower, upper) if limit)

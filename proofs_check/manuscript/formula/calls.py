@@ -19,7 +19,7 @@ from proofs_check.manuscript.formula.syntax import (
     split,
     unbraced,
 )
-from proofs_check.manuscript.formula.usage import bare_text
+from proofs_check.manuscript.formula.usage import Noun, bare_text
 from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, ORDERS, RATES
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
@@ -42,6 +42,10 @@ class CallParser(SymbolParser):
         name, roles = symbols.usage_name(symbol), self.roles
         if symbol.text == "zero bf" and not symbol.children and not start and not self.peek():
             return Phrase("number", symbol.at, "0")
+        if roles.is_called(name, Noun.COMPLEX):
+            raise Unread(f"`{symbol.at.text}` is complex, and only real numbers are read", symbol.at)
+        if re.fullmatch("[A-Z]", self.peek()) and not self.in_subscript and self.is_measure(name):
+            raise ambiguous(f"{symbol.at.text} {self.peek()}", "a measure that acts", "a product", symbol.at)
         if self.peek() == "{" and self.peek(1) in ("(", "["):
             self.drop_braces()
         if symbol.text == "chi" and (self.peek(), self.peek(1), self.peek(2)) == ("^", "2", "("):
@@ -66,6 +70,12 @@ class CallParser(SymbolParser):
         if not (self.in_subscript or is_inverted or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
             roles.seen.bare.add(name)
         return symbol
+
+    def is_measure(self, name: str) -> bool:
+        """A `\\pi P` that is not doubled is a distribution, whatever the prose says."""
+        is_doubled = self.position > 1 and self.tokens[self.position - 2].text.isdigit()
+        is_stationary = (name, self.peek()) == ("pi", "P") and not is_doubled
+        return self.roles.is_called(name, Noun.MEASURE) or (is_stationary and "P" not in self.roles.declared)
 
     def is_positive_part(self, symbol: Phrase) -> bool:
         """The brackets of `a [w]_+` belong to the plus. So do round ones, unless a is a function."""
@@ -124,6 +134,8 @@ class CallParser(SymbolParser):
         spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
         if plainly or shifted or spectral or symbols.is_word(symbol):
             return True
+        if roles.is_called(name, Noun.MEASURE) and self.tokens[self.position - 1].text == "]":
+            return roles.is_function(name) or None
         is_function = roles.is_function(name)
         if (
             is_function is None

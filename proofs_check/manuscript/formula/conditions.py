@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.parser import Parser
+from proofs_check.manuscript.formula.symbols import usage_name
 from proofs_check.manuscript.formula.syntax import (
     ROUGH,
     Cursor,
@@ -187,7 +188,7 @@ def _membership(parser: Parser, element: Phrase, tokens: list[Token]) -> Phrase:
         return joined("logic", [relation("eq", element, parser.value(part)) for part in parts], "or")
     within = parser.value(tokens)
     if within.kind == "symbol":
-        parser.roles.seen.sets.add(within.text.replace(" ", "_"))
+        parser.roles.seen.sets.add(usage_name(within))
     return Phrase("member", at, "", (element, as_set(within)))
 
 

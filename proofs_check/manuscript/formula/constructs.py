@@ -18,7 +18,7 @@ from proofs_check.manuscript.formula.syntax import (
     split,
     without_layout,
 )
-from proofs_check.manuscript.formula.usage import Roles
+from proofs_check.manuscript.formula.usage import Noun, Roles
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
     DIFFERENTIAL,
@@ -167,7 +167,10 @@ class FormulaParser(MomentParser):
         if self.is_set(operand):
             return Phrase("opaque", at, "card", (operand,))
         may_be_set = operand.is_lone and operand.text.split()[0] in _SET_LETTERS
-        if may_be_set and symbols.name_of(operand) not in self.roles.declared:
+        if operand.kind == "symbol":
+            # Beside a set K, K_i may be one too, and the other way round.
+            may_be_set |= any(self.names_set(symbols.name_of(operand) + end) for end in ("", "_"))
+        if may_be_set and symbols.usage_name(operand) not in self.roles.declared:
             return Phrase("opaque", at, "abs_or_card", (operand,))
         if operand.kind == "call" and any(map(self.is_set, operand.children[1:])):
             return Phrase("opaque", at, "abs_or_card", (operand,))
@@ -176,9 +179,12 @@ class FormulaParser(MomentParser):
     def is_set(self, node: Phrase) -> bool:
         if node.kind != "symbol":
             return node.text in ("set", "cup", "cap", "setminus")
-        name = symbols.name_of(node)
-        known = "cal" in node.text.split() or any(name in usage.sets for usage in self.roles.evidence[:2])
-        return known and name not in self.roles.declared
+        name = symbols.usage_name(node)
+        return ("cal" in node.text.split() and name not in self.roles.declared) or self.names_set(name)
+
+    def names_set(self, name: str) -> bool:
+        has_members = any(name in usage.sets for usage in self.roles.evidence[:2])
+        return (has_members and name not in self.roles.declared) or self.roles.is_called(name, Noun.SET)
 
     def is_bar_of_bars(self) -> bool:
         """`||a| - b|` starts like a norm, but its next bar stands alone."""

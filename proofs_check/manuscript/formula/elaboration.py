@@ -8,7 +8,7 @@ from functools import reduce
 from proofs_check.core.domains import sufficient
 from proofs_check.manuscript.formula import orders
 from proofs_check.manuscript.formula.analysis import interpreted
-from proofs_check.manuscript.formula.names import UNSTATED, Referent
+from proofs_check.manuscript.formula.names import Referent
 from proofs_check.manuscript.formula.references import References, is_square, plain_sort
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR
 from proofs_check.manuscript.formula.syntax import ROUGH, Phrase, ambiguous
@@ -135,17 +135,21 @@ class Elaborator(References):
             if node.text == "2":
                 self.supposed["the 2-norm of a matrix is its largest singular value"] = None
             return make("norm 2", operand)
-        if len(operand.shape) == 1 and node.text == "inf":
+        has_entries = len(operand.shape) == 1 and not self._has_bare_function(node)
+        if has_entries and node.text == "inf":
             return make("norm oo", operand)
         if len(operand.shape) == 1 and node.text == "by" and scripts[0].shape == operand.shape * 2:
             self.supposed["a matrix under a norm gives the quadratic form of its square"] = None
             return make("sqrt", make("dot", operand, make("matmul", scripts[0], operand)))
         if len(operand.shape) < 2 and node.text in ("", "2"):
             return notation("norm", operand)
-        if len(operand.shape) == 1 and node.text == "1":
+        if has_entries and node.text == "1":
             i = fresh("i", INTEGER, operand)
             return bind("sum", i, make("Abs", make("index", operand, i)), 1, operand.shape[0])
         return self._unknown(f"norm_{node.text or 'op'}", (operand, *scripts), REAL)
+
+    def _has_bare_function(self, node: Phrase) -> bool:
+        return any(it.kind == "ref" and self.symbols[it.text].is_function for it in node.walk())
 
     def _inner(self, node: Phrase) -> Term:
         left, right = self._operands(node)
@@ -160,6 +164,8 @@ class Elaborator(References):
         variables, domain, inside = node.children
         bound = tuple(self._typed(ref.text, self.symbols[ref.text], ()) for ref in variables.children)
         body, name = self.term(inside), node.text
+        if name == "integral" and bound[0] in body.free and self._has_bare_function(inside):
+            raise Ambiguous(f"a function in this integral may depend on `{bound[0]}`", node.at)
         named = {part for name in self._reserved for part in name.split("_")}
         fixed = [index for index in bound if index.name in named]
         if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed:
@@ -171,9 +177,10 @@ class Elaborator(References):
         if found := self._selected(node, bound, body):
             return found
         limits = self._operands(domain)
+        others = [x for x in body.free.difference(bound) if name != "integral" or x.sort.is_scalar]
+        if others and name in ("at", "derivative", "integral"):
+            self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
         if name == "at":
-            if len(body.free) > 1:
-                self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
             return substitute(body, {bound[0]: limits[0]})
         if domain.kind == "range" and name in ("sum", "prod"):
             limits = [self._whole_limit(*it) for it in zip(limits, ("ceiling", "floor"), strict=True)]
@@ -203,8 +210,6 @@ class Elaborator(References):
         if name == "exists":
             return bind(name, bound[0], build.conjunction(*limits, body))
         if name == "derivative":
-            if len(body.free) > 1:
-                self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
             return bind(name, bound[0], body, limits[0])
         if domain.kind == "where":
             everywhere = limits[0] is build.TRUE
@@ -242,9 +247,7 @@ class Elaborator(References):
     def _sum_over_all(self, indices: Sequence[Term], body: Term) -> Term:
         self.caveats["a sum does not say over what it ranges"] = None
         for index in reversed(indices):
-            last = self.size
-            if not self._entries:
-                last = self._variable(UNSTATED, "last", INTEGER, owns_name=False)
+            last = self._last(index)
             self.supposed[f"a sum over `{index}` alone runs from 1 to {last}"] = None
             body = bind("sum", index, body, 1, last)
         return body
@@ -259,7 +262,7 @@ class Elaborator(References):
     def _opaque(self, node: Phrase) -> Term:
         operands = self._operands(node)
         shape = self._shape(node)
-        result = plain_sort(operands[0]) if node.text[0] == "E" else self._sort(shape)
+        result = plain_sort(operands[0]) if node.text[0] == "E" else self._sort(shape, node)
         result = INTEGER if node.text == "card" else result
         return self._unknown(_UNINTERPRETED.get(node.text, node.text), operands, result)
 
@@ -274,6 +277,8 @@ class Elaborator(References):
         if node.text.startswith(ROUGH):
             return orders.instance(self, node)
         sides = self._operands(node)
+        if node.text == "eq" and [it.text == "mod" for it in node.children] == [False, True]:
+            self.caveats["`a = b \\bmod n` may be a congruence"] = None
         array = next((side for side in sides if side.shape), None)
         if not array or node.text in ("eq", "ne"):
             return make(node.text, *sides)

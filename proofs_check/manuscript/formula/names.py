@@ -78,6 +78,9 @@ class Referent:
     stops_at: str = ""
     #: The declared function of which it is the gradient or a derivative.
     slope_of: str = ""
+    #: The prose says that it need not be square; or that it is a function, though it has no argument here.
+    is_oblong: bool = False
+    is_function: bool = False
 
     @property
     def known(self) -> Term | None:

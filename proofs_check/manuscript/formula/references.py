@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript.formula import entries
 from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED, Referent
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero, slot
+from proofs_check.manuscript.formula.sizes import ArraySizes, Ties, tied_indices
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
@@ -57,8 +59,10 @@ class References:
         self._sizes = [size for s in used if s.variable for size in s.variable.shape]
         self.size = self._sizes[0] if self._sizes else DIMENSION
         self._random = self._only_averaged()
+        self._arrays = ArraySizes(shapes)
+        unsized = set(self._sizes) <= {DIMENSION} and not self._arrays.apart
         #: The families that are taken for the entries of a vector.
-        self._entries = {} if exact else self._suppose_entries(set(self._sizes) <= {DIMENSION})
+        self._entries = {} if exact else self._suppose_entries(unsized)
 
     def _suppose_entries(self, unsized: bool) -> dict[str, Phrase]:
         for name in entries.numbered(self.shapes):
@@ -120,10 +124,26 @@ class References:
         else:
             self.provisos[reason, formula] = None
 
-    def _sort(self, shape: int, *, integer: bool = False) -> Sort:
+    def _sort(self, shape: int, use: Phrase | str, *, integer: bool = False) -> Sort:
         if shape == SCALAR:
             return INTEGER if integer else REAL
-        return Sort("vector", (self.size,)) if shape == VECTOR else Sort("matrix", (self.size, self.size))
+        sizes = self._sizes_of(use)
+        return Sort("vector", sizes[:1]) if shape == VECTOR else Sort("matrix", sizes)
+
+    def _sizes_of(self, use: Phrase | str) -> tuple[Term, ...]:
+        """Its rows and columns. Beside an array that is declared, all sizes are that one's."""
+        numbers = [] if self._sizes else self._arrays.of(use)
+        own = {k: self._variable(f"#rows {k}", "rows", INTEGER, owns_name=False) for k in numbers if k}
+        return tuple(own.get(k, self.size) for k in (*numbers, 0, 0)[:2])
+
+    @cached_property
+    def _indices(self) -> Ties:
+        return tied_indices(self.shapes)
+
+    def _last(self, index: Term) -> Term:
+        """Where an index stops, if nothing says so."""
+        key = f"{UNSTATED}{self._indices.root(index.name)}"
+        return self.size if self._entries else self._variable(key, "last", INTEGER, owns_name=False)
 
     def _variable(self, key: str, name: str, sort: Sort, *, owns_name: bool) -> Term:
         """Two symbols that are spelled alike, as `x` and `x_t` are, get different names."""
@@ -157,7 +177,7 @@ class References:
             return (symbol.definition or self._let(key, symbol)).applied(*operands)
         for position, child in enumerate(node.children[symbol.indices :], symbol.indices):
             if is_zero(child) and self.shapes.masks[slot(key, position)] == VECTOR:
-                operands[position] = build.mul(0, notation("ones", self.size))
+                operands[position] = build.mul(0, notation("ones", self._sizes_of(slot(key, position))[0]))
         if symbol.name in _SPECIAL_FUNCTIONS and symbol.arguments and not (self.exact or symbol.indices):
             self.caveats[f"`{symbol.name}` may be the usual function of that name"] = None
         if symbol.variable and (self.exact or not symbol.arguments):
@@ -167,14 +187,14 @@ class References:
                 self.caveats[f"`{term}` is declared as any array, and may be the usual constant one"] = None
         elif symbol.name == "zero_bf" and not operands:
             unit = {VECTOR: "ones", MATRIX: "eye"}.get(self.shapes.masks[key])
-            return build.mul(0, notation(unit, self.size)) if unit else build.ZERO
+            return build.mul(0, notation(unit, self._sizes_of(node)[0])) if unit else build.ZERO
         elif self._is_eigenvalue(key, operands):
             self.supposed[f"{symbol.name} is an extreme eigenvalue of a symmetric matrix"] = None
             return make("eigmin", *operands) if "min" in symbol.name else notation("eigmax", *operands)
         elif not operands and self._is_identity(key):
             self.supposed[f"{symbol.name} is the identity matrix"] = None
             named = (size for size in self._sizes if symbol.name.endswith(f"_{size}"))
-            return notation("eye", next(named, self.size))
+            return notation("eye", next(named, self._sizes_of(node)[0]))
         else:
             term = self._typed(key, symbol, operands[symbol.indices :])
         for index in operands[: symbol.indices]:
@@ -200,10 +220,11 @@ class References:
 
     def _typed(self, key: str, symbol: Referent, arguments: Sequence[Term]) -> Term:
         shape = self.shapes.masks[key]
-        sort = self._sort(shape, integer=symbol.integer and not symbol.variable)
+        sort = self._sort(shape, key, integer=symbol.integer and not symbol.variable)
         if symbol.arguments:
             if symbol.bound:
-                sorts = tuple(self._sort(self.shapes.masks[slot(key, k)]) for k in range(symbol.arguments))
+                slots = (slot(key, k) for k in range(symbol.arguments))
+                sorts = tuple(self._sort(self.shapes.masks[it], it) for it in slots)
             else:
                 sorts = tuple(map(plain_sort, arguments))
             sort = Sort("function", arguments=() if set(sorts) == {REAL} else sorts, result=sort)
@@ -217,6 +238,7 @@ class References:
         term = self._variable(key, symbol.name, replace(sort, law="random" * random), owns_name=owns_name)
         if not (symbol.variable or self._is_free_slope(symbol)) or term.name != symbol.name:
             one, many = ("an integer", "integers") if symbol.integer else _NOUNS[shape]
+            one = "a matrix" if len(set(self._sort(shape, key).shape)) == 2 else one
             if symbol.arguments:
                 one = "a function" if shape == SCALAR else f"a function to {many}"
                 many = one.replace("a function", "functions")

@@ -18,7 +18,7 @@ from proofs_check.manuscript.formula.syntax import (
     split,
     unbraced,
 )
-from proofs_check.manuscript.formula.usage import Roles
+from proofs_check.manuscript.formula.usage import Noun, Roles
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
     FONTS,
@@ -31,6 +31,7 @@ MAX_NESTING = 30
 MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
+_LABEL = re.compile(r"[A-SU-Za-z]([-+]\w)?")
 _EXPONENTS = set("dmnpqr")
 
 
@@ -241,6 +242,11 @@ class SymbolParser(Cursor, ABC):
         name, evidence = symbols.name_of(symbol), self.roles.evidence
         if symbols.usage_name(symbol) in self.roles.declared:
             return False
+        if _LABEL.fullmatch(power) and name not in (*RATES, "e"):
+            is_number = any(name in usage.ranged for usage in evidence[:2])
+            is_on_set = self.roles.is_called(power, Noun.SET)
+            if is_on_set or (self.roles.is_called(name, Noun.SEQUENCE) and not is_number):
+                return True
         if (
             name == "C"
             and symbol.children

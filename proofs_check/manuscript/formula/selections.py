@@ -11,13 +11,12 @@ from collections.abc import Iterator, Sequence
 
 from proofs_check.manuscript.formula.analysis import interpreted
 from proofs_check.manuscript.formula.elaboration import Elaborator
-from proofs_check.manuscript.formula.names import UNSTATED
-from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions
+from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import TRUE, bind, make
-from proofs_check.terms.tree import INTEGER, REAL, Term
+from proofs_check.terms.tree import REAL, Term
 
 _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
 #: The letters that may be the number of terms of a sum: of one over rounds, and of any other.
@@ -160,6 +159,10 @@ class SelectingElaborator(Elaborator):
         rest, ranges = _ranges(bound, condition)
         if any(low and not high and not low.free for low, high in ranges):
             return None  # `k \ge 0` is a series
+        is_in_set = any(it.kind == "member" for it in node.children[1].walk())
+        unbounded = (x for x, (low, _) in zip(bound, ranges, strict=True) if not low)
+        if is_in_set and any(self._is_a_value(node, x) for x in unbounded):
+            return None  # the set may hold 0, or less
         if not had_sets and len(self._sets_of_step()) == 1 and not self._has_named_member():
             self.opaque.pop("member", None)  # any predicate is a set, so nothing about one set is lost
         if rest is not TRUE:
@@ -174,6 +177,9 @@ class SelectingElaborator(Elaborator):
 
     def _integral(self, node: Phrase, x: Term, body: Term) -> Term | None:
         """It may be of an explicit formula, once the factors without its variable are outside."""
+        equations = (it for it in self.shapes.nodes if (it.kind, it.text) == ("relation", "eq"))
+        if any(it.kind == "ref" and it.text == x.name for said in equations for it in said.walk()):
+            return None  # in `z = x + t v`, z may move with t
         factors = list(_factors(body))
         inside = build.mul(*(it for it in factors if x in it.free))
         found = interpreted(self, "integral", x, node.children[1], inside) if x in inside.free else None
@@ -210,11 +216,14 @@ class SelectingElaborator(Elaborator):
         if low and high and low.text in ("0", "1") and high.text in sizes - set("kpAS") and not self._entries:
             limits = self.term(low), self.term(high)
         else:
-            last = self.size if self._entries else self._variable(UNSTATED, "last", INTEGER, owns_name=False)
-            limits = build.ONE, last
+            limits = build.ONE, self._last(x)
             letters = {it.text for it in self._step if it.kind == "ref"} - self._sets_of_step()
             may_be_its_size = not is_ended and letters & sizes
-            if may_be_its_size or stated or self._is_a_value(node, x):
+            may_start_at_0 = any(is_zero(k) for it in self._step if it.kind == "ref" for k in it.children)
+            # Where it only counts, another index may count the same things.
+            others = {it.name for it in map(self.symbols.get, letters) if it and it.bound} - {x.name}
+            may_be_its_size = may_be_its_size or (others and self._indices.is_alone(x.name))
+            if may_be_its_size or may_start_at_0 or stated or self._is_a_value(node, x):
                 self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
         end = "" if is_ended else f" to {limits[1]}"
         self.supposed[f"under `{node.at.text}`, `{x}` runs from {limits[0]}{end}"] = None

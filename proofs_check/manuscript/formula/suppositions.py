@@ -15,7 +15,7 @@ from proofs_check.manuscript.formula import shapes as rules
 from proofs_check.manuscript.formula.names import IDENTITY, Referent
 from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase, ambiguous
-from proofs_check.manuscript.formula.usage import Usage
+from proofs_check.manuscript.formula.usage import Noun, Usage
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, RATES
 
 MAX_TRIALS = 300
@@ -59,15 +59,18 @@ def suppose(shapes: ShapeOptions, evidence: Sequence[Usage] = (), *, fixed: Mapp
     chosen = (
         (key, (_Rank.GIVEN, (fixed[key],)) if key in fixed else it) for key, it in conventions.choices()
     )
+    conventions.mark()
     choices = sorted(chosen, key=lambda item: item[1][0])
     shapes.masks = {key: order[0] for key, (_, order) in choices}
     if shapes.is_possible():
+        _refuse_matrix_as_number(shapes, conventions)
         return True
     shapes.masks = {key: sum(order) for key, (_, order) in choices}
     open_choices = [(key, order) for key, (_, order) in choices if len(order) > 1]
     if not (shapes.is_possible() and _search(shapes, open_choices, iter(range(MAX_TRIALS)))):
         return False
     _refuse_entrywise(shapes, conventions)
+    _refuse_matrix_as_number(shapes, conventions)
     for key in conventions.transposed - fixed.keys():
         symbol = shapes.symbols[key]
         if shapes.masks[key] == SCALAR and symbol.is_undeclared and _parts(symbol)[0] in _POINTS - {"z"}:
@@ -93,6 +96,14 @@ def firm_shapes(shapes: ShapeOptions, evidence: Sequence[Usage]) -> dict[str, in
         elif is_said and not (symbol.indices or symbol.arguments or symbol.bound):
             masks[key] = shape
     return masks
+
+
+def _refuse_matrix_as_number(shapes: ShapeOptions, conventions: _Conventions) -> None:
+    """`e^A` and `|2A|` make sense of a number only, and the prose says that A is none."""
+    for key, use in conventions.uses.items():
+        is_doubted = shapes.masks[key] == SCALAR and conventions.is_called(key, Noun.MATRIX)
+        if is_doubted and conventions.evidence[1].usual_shape(key) == MATRIX:
+            raise ambiguous(use.at.text, "a number", "the matrix of the text", use.at)
 
 
 def _refuse_entrywise(shapes: ShapeOptions, conventions: _Conventions) -> None:
@@ -222,6 +233,18 @@ class _Conventions:
         yield rules.MATRIX_FUNCTION, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.TRAILING_NUMBER, (_Rank.LIBERTY, rather_not)
 
+    def is_called(self, key: str, noun: Noun, *, anywhere: bool = False) -> bool:
+        symbol, usages = self.symbols[key], self.evidence[1 : 2 + anywhere]
+        said = symbol.name + "_" * bool(symbol.indices), noun
+        return symbol.is_undeclared and not symbol.integer and any(said in usage.nouns for usage in usages)
+
+    def mark(self) -> None:
+        """What another section says of a matrix holds unless this one introduces it anew."""
+        for key in self.uses:
+            symbol, is_anew = self.symbols[key], self.is_called(key, Noun.MATRIX)
+            symbol.is_oblong = self.is_called(key, Noun.OBLONG, anywhere=not is_anew)
+            symbol.is_function = self.is_called(key, Noun.FUNCTION) and not symbol.arguments
+
     def may_be_unusual(self, key: str) -> bool:
         """Whether it can only be a number here, yet may be an array that is added or multiplied loosely."""
         symbol = self.symbols[key]
@@ -306,12 +329,22 @@ class _Conventions:
         if node.kind == "product":
             return any(self._may_be_row(factor) for factor in node.children[:-1])
         if node.kind == "add":
-            return any(term.kind == "ref" and IDENTITY.fullmatch(term.text) for term in node.children)
+            has_number = any(term.kind == "number" for term in node.children)
+            terms = node.children if has_number else map(self._unscaled, node.children)
+            return any(term.kind == "ref" and IDENTITY.fullmatch(term.text) for term in terms)
         return (
             (node.kind == "transpose" and not node.text)
             or node.kind in ("norm", "inner", "hadamard")
             or node.text in ("trace", "preceq", "succeq")
         )
+
+    def _unscaled(self, term: Phrase) -> Phrase:
+        """The I of `- 2 a I`."""
+        if term.kind not in ("neg", "product", "cdot"):
+            return term
+        factors = (self.symbols[it.text] for it in term.children[:-1] if it.kind == "ref")
+        is_scaled = all(not _is_capital(it) or it.name in _COUNTS for it in factors)
+        return self._unscaled(term.children[-1]) if is_scaled else term
 
     def _may_be_row(self, factor: Phrase) -> bool:
         """Whether `x^T`, before another factor, is more likely a transpose than a power."""

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from functools import lru_cache
 
 from proofs_check.manuscript.tokens import Token
@@ -22,6 +23,23 @@ def bare_text(tokens: Sequence[Token]) -> str:
 @lru_cache(maxsize=4096)
 def _letter_of(habit: str) -> str:
     return re.split(r"[_(\[@]", re.sub(r"^~?((grad|hess|partial|Delta)_)*", "", habit))[0]
+
+
+class Noun(StrEnum):
+    """What the prose calls a symbol."""
+
+    MATRIX = auto()
+    VECTOR = auto()
+    #: A matrix, if it is a capital.
+    OPERATOR = auto()
+    #: A matrix that need not be square.
+    OBLONG = auto()
+    SET = auto()
+    MEASURE = auto()
+    FUNCTION = auto()
+    #: Its superscript is no exponent.
+    SEQUENCE = auto()
+    COMPLEX = auto()
 
 
 @dataclass
@@ -47,6 +65,7 @@ class Usage:
     ranged: set[str] = field(default_factory=set)
     #: A letter with a superscript that the prose names by itself, as in "the distribution `$p^\gamma$`".
     named: set[tuple[str, str]] = field(default_factory=set)
+    nouns: set[tuple[str, Noun]] = field(default_factory=set)
     #: How often each use of a symbol could have one shape only.
     shapes: dict[str, Counter[int]] = field(default_factory=dict)
     #: Of a display: the sides of its steps, and of those in the displays next to it, without their braces.
@@ -64,12 +83,14 @@ class Usage:
         others = counts.total() - count
         return shape if (count >= 3 and count >= 5 * others if far else count >= 2 * others) else 0
 
-    def usual_shapes(self, names: Iterable[str]) -> list[tuple[str, int, int]]:
-        """All that `usual_shape` can say of these symbols and their relatives."""
+    def usual_shapes(self, names: Iterable[str]) -> list[tuple[object, ...]]:
+        """All that `usual_shape` and the nouns say of these symbols and their relatives."""
         letters = {part for name in names for part in name.split("_")}
         habits = sorted(habit for habit in self.shapes if _letter_of(habit) in letters)
+        usual = ((it, self.usual_shape(it), self.usual_shape(it, far=True)) for it in habits)
         return [
-            (it, shape, self.usual_shape(it, far=True)) for it in habits if (shape := self.usual_shape(it))
+            *(it for it in usual if it[1]),
+            *sorted(it for it in self.nouns if _letter_of(it[0]) in letters),
         ]
 
     def include(self, other: Usage) -> None:
@@ -101,6 +122,10 @@ class Roles:
     def is_repeated(self, tokens: Sequence[Token]) -> bool:
         text = bare_text(tokens)
         return sum(near.count(text) for usage in self.evidence[:1] for near in usage.nearby) > 1
+
+    def is_called(self, name: str, noun: Noun) -> bool:
+        """In this section. A declaration overrules the prose."""
+        return name not in self.declared and any((name, noun) in it.nouns for it in self.evidence[:2])
 
     def is_function(self, name: str) -> bool | None:
         if name in self.declared:

@@ -16,7 +16,7 @@ from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term, subterms
 
 _UNKNOWN_NORMS = ("norm_any", "norm_inf", "norm_op", "norm_dual", "norm_1", "norm_2")
-_DUALS = ({"norm_any", "norm_dual"}, {"norm", "norm_dual"})
+_DUALS = ({"norm"}, {"norm_any", "norm_dual"})
 _MAX_NORMS = 8
 
 #: The coefficient of each vector that is no combination of others.
@@ -115,8 +115,7 @@ def laws_of_norms(spoken_of: Sequence[Term], wanted: Sequence[Term]) -> Iterator
             if is_wanted and (scales := _coefficients(vector_in(whole), *map(vector_in, parts))):
                 yield (le if parts[1:] else eq)(whole, add(*map(_times, scales, parts)))
     for dot, (u, v) in product(dots, product(norms, norms)):
-        kinds = {_kind(u), _kind(v)}
-        if kinds == {"norm"} or kinds in _DUALS:
+        if {_kind(u), _kind(v)} in _DUALS:
             a, b = (_coefficients(x, vector_in(it)) for x, it in zip(dot.args, (u, v), strict=True))
             yield from [le(make("Abs", dot), mul(_times(a[0], u), _times(b[0], v)))] if a and b else []
     for dot, other in permutations(dots, 2):
