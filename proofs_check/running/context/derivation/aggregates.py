@@ -16,7 +16,7 @@ from proofs_check.terms.tree import Term
 _INFINITE = ("infinity", "minusInfinity", "oo", "minus_oo")
 
 
-class Law(Enum):
+class Gathering(Enum):
     #: Linear, and not negative where its values are not.
     TOTAL = auto()
     #: The least upper bound of one value or more, or the greatest lower one.
@@ -25,9 +25,9 @@ class Law(Enum):
 
 
 _LAWS = {
-    **dict.fromkeys(("sum", "series", "integral", "sum_over", "integral_over", "lim_over"), Law.TOTAL),
-    **dict.fromkeys(("maximum", "sup", "max_over", "sup_over"), Law.GREATEST),
-    **dict.fromkeys(("minimum", "inf", "min_over", "inf_over"), Law.LEAST),
+    **dict.fromkeys(("sum", "series", "integral", "sum_over", "integral_over", "lim_over"), Gathering.TOTAL),
+    **dict.fromkeys(("maximum", "sup", "max_over", "sup_over"), Gathering.GREATEST),
+    **dict.fromkeys(("minimum", "inf", "min_over", "inf_over"), Gathering.LEAST),
 }
 
 
@@ -39,7 +39,7 @@ class Aggregate(NamedTuple):
     limits: tuple[Term, ...]
 
     @property
-    def law(self) -> Law:
+    def law(self) -> Gathering:
         return _LAWS[self.name]
 
     @property
@@ -56,7 +56,7 @@ class Aggregate(NamedTuple):
             if inside.op == "pair"
             else None
         )
-        kind = self.name if self.law is Law.TOTAL else self.name.endswith("_over")
+        kind = self.name if self.law is Gathering.TOTAL else self.name.endswith("_over")
         return kind, tuple(x.sort for x in self.binder.bound), self.limits, stated
 
     def value(self, *point: Term) -> Term:

@@ -15,7 +15,7 @@ from proofs_check.core.structure.rules import normalizer
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover
 from proofs_check.running.context.abstraction import Abstraction
-from proofs_check.running.context.derivation.aggregates import Law, aggregate
+from proofs_check.running.context.derivation.aggregates import Gathering, aggregate
 from proofs_check.running.context.derivation.forms import (
     factors,
     head,
@@ -26,11 +26,11 @@ from proofs_check.running.context.derivation.forms import (
 )
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
-    Fact,
     Knowledge,
-    Place,
-    Source,
+    Locus,
+    Shown,
     Uses,
+    Warrant,
     conditions_of,
     throughout,
 )
@@ -86,7 +86,7 @@ def _strangers(formula: Term, spoken_of: Iterable[Term]) -> float:
 class Pool:
     """The facts that bear on one goal."""
 
-    def __init__(self, knowledge: Knowledge, goal: Term, place: Place) -> None:
+    def __init__(self, knowledge: Knowledge, goal: Term, place: Locus) -> None:
         self.knowledge, self.goal, self.place = knowledge, goal, place
         self.facts = {**knowledge.bounds, **dict.fromkeys(place.assumed, NOTHING)}
         self.spoken_of = dict.fromkeys(quantities(goal))
@@ -101,7 +101,7 @@ class Pool:
         self.ends: list[Term] = []
         self._done: set[Term] = set()
 
-    def add(self, facts: Iterable[Fact]) -> None:
+    def add(self, facts: Iterable[Shown]) -> None:
         for formula, uses in list(facts):
             if _is_numeric(formula):
                 self.facts.setdefault(formula, uses)
@@ -120,11 +120,11 @@ class Pool:
             self.facts.setdefault(formula, uses)
         # A line is not used only to learn that some letter is not 0.
         telling = (it for it in found if not _has_lines(it.uses) or set(quantities(it.formula)) <= self._done)
-        needed = (Fact(tidy(it), uses) for formula, uses in telling for it in conditions_of(formula))
+        needed = (Shown(tidy(it), uses) for formula, uses in telling for it in conditions_of(formula))
         evident = self.knowledge.ranges(self.place)
         self.add(it for it in needed if is_comparison(it.formula) and evident.shows(it.formula) is None)
 
-    def _instances(self, terms: list[Term], place: Place, laws: Iterable[Source] = ()) -> list[Fact]:
+    def _instances(self, terms: list[Term], place: Locus, laws: Iterable[Warrant] = ()) -> list[Shown]:
         knowledge, present = self.knowledge, present_in(*terms)
         spoken_of = {it for term in terms for it in quantities(term)}
         ranked = []
@@ -146,7 +146,7 @@ class Pool:
         made = (knowledge.instance(source, values, place) for _, source, values in ranked[:_PER_ROUND])
         return list(filter(None, made))
 
-    def _summed(self, total: Term) -> Iterator[Fact]:
+    def _summed(self, total: Term) -> Iterator[Shown]:
         """What compares its terms with others at every index, summed."""
         k, (low, high) = self.place.new(INTEGER), total.args[1:]
         inner = self.place.within(le(low, k), le(k, high))
@@ -164,36 +164,36 @@ class Pool:
         for said, uses in found:
             if k in said.free:
                 sums = (bind("sum", k, side, low, high) for side in said.args)
-                yield Fact(tidy(make(_WEAK[said.op], *sums)), throughout(uses, k, low, high))
+                yield Shown(tidy(make(_WEAK[said.op], *sums)), throughout(uses, k, low, high))
 
-    def _laws(self, quantity: Term) -> Iterator[Source]:
+    def _laws(self, quantity: Term) -> Iterator[Warrant]:
         """An extremum bounds each of its values, and so does a finite sum whose terms are not negative."""
         whole = aggregate(quantity)
-        if whole is None or (whole.law is Law.TOTAL and whole.name != "sum"):
+        if whole is None or (whole.law is Gathering.TOTAL and whole.name != "sum"):
             return
         point = [var(f"g'{k}", x.sort) for k, x in enumerate(whole.binder.bound)]
         guards = whole.conditions(*point)
         uses: Uses | None = frozenset(whole.supposed)
-        if whole.law is Law.TOTAL:
+        if whole.law is Gathering.TOTAL:
             uses = self.knowledge.everywhere(
                 [whole], lambda k: ge(whole.value(k), 0), self.place, self.knowledge.shows
             )
         if uses is None:
             return
-        bound = (ge if whole.law is Law.LEAST else le)(whole.value(*point), quantity)
+        bound = (ge if whole.law is Gathering.LEAST else le)(whole.value(*point), quantity)
         rule = Rule(frozenset(point), tuple(guards), bound)
         if guards or whole.name in ("sup", "inf"):
-            yield Source(rule, uses=uses)
+            yield Warrant(rule, uses=uses)
         elif not whole.limits:
             # With no range at all, it is taken to run over what a plain letter can stand for.
             for values in matches(rule, present_in(self.goal)):
                 if all(it.op == "var" for it in values.values()) and (ground := rule.at(values)):
-                    yield Source(ground, uses=uses | {f"`{whole.name}` with no range runs over every value"})
+                    yield Warrant(ground, uses=uses | {f"`{whole.name}` with no range runs over every value"})
 
     def close(self) -> None:
         """With the laws of norms, and with the signs of what the facts have in common."""
         for law in list(laws_of_norms(list(self.spoken_of), self.wanted)):
-            self.add([Fact(law, supposed_of(*quantities(law)))])
+            self.add([Shown(law, supposed_of(*quantities(law)))])
         counts = Counter(it for formula in (self.goal, *self.facts) for it in quantities(formula))
         near = set(quantities(self.goal))
         for formula in self.facts:
@@ -238,7 +238,7 @@ class _Numbers:
     def _positive(self, base: Term) -> Uses | None:
         return self.pool.knowledge.shows(gt(base, 0), self.pool.place)
 
-    def geometric(self, total: Term) -> Iterator[Fact]:
+    def geometric(self, total: Term) -> Iterator[Shown]:
         """(b - 1) * Sum(b**k) telescopes, for exponents that rise or fall by 1 and are not negative."""
         moving = (
             [it for it in factors(total.args[0]) if total.bound[0] in it[0].free] if total.op == "sum" else []
@@ -254,7 +254,7 @@ class _Numbers:
             guard = conjunction(ge(first, 0), le(low, add(high, 1)))
             if is_plain and (uses := self.pool.knowledge.shows(guard, self.pool.place)) is not None:
                 ends = sub(power(base, plain_index(add(last, 1))), power(base, first))
-                yield Fact(eq(mul(sub(base, 1), total), ends), uses)
+                yield Shown(eq(mul(sub(base, 1), total), ends), uses)
 
 
 def _without_loose(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
@@ -284,7 +284,7 @@ def _is_hopeless(facts: Iterable[Term], goal: Term) -> bool:
     )
 
 
-def by_combination(knowledge: Knowledge, goal: Term, place: Place, budget: Budget) -> Uses | None:
+def by_combination(knowledge: Knowledge, goal: Term, place: Locus, budget: Budget) -> Uses | None:
     """The signs of its quantities are tried alone first, so that no premise is used without need."""
     pool = Pool(knowledge, goal, place)
     pool.close()
@@ -322,7 +322,7 @@ def _is_contradictory(facts: list[Term]) -> bool:
     return len(facts) > 1 and bool(prove_scalar(Sequent(tuple(facts), FALSE), Budget(0.1), effort="quick"))
 
 
-def by_the_provers(knowledge: Knowledge, goal: Term, place: Place, budget: Budget) -> Uses | None:
+def by_the_provers(knowledge: Knowledge, goal: Term, place: Locus, budget: Budget) -> Uses | None:
     """With all their methods, from the signs of its quantities alone."""
     pool = Pool(knowledge, goal, place)
     pool.add(fact for it in quantities(goal) for fact in knowledge.signs(it, place))

@@ -18,7 +18,7 @@ from proofs_check.core.structure.normal import RESERVED
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
-from proofs_check.running.context.derivation.aggregates import Aggregate, Law, aggregate, shortened
+from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate, shortened
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.norms import is_norm, supposed_of, vector_in
 from proofs_check.running.context.derivation.patterns import Rule, Values, matched, rules_in
@@ -50,12 +50,12 @@ Uses = frozenset[Offer | str]
 NOTHING: Uses = frozenset()
 
 
-class Fact(NamedTuple):
+class Shown(NamedTuple):
     formula: Term
     uses: Uses = NOTHING
 
 
-class Source(NamedTuple):
+class Warrant(NamedTuple):
     rule: Rule
     #: None for a condition under which the step is defined, and for a law.
     known: Known | None = None
@@ -63,7 +63,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Place:
+class Locus:
     """What is assumed under the sums and inductions that have been opened."""
 
     assumed: tuple[Term, ...] = ()
@@ -82,11 +82,11 @@ class Place:
         ground = (it for it in self.assumed if all(RESERVED not in x.name for x in it.free))
         return bool(own) or any(it.free & term.free for it in ground)
 
-    def within(self, *formulas: Term) -> Place:
+    def within(self, *formulas: Term) -> Locus:
         return replace(self, assumed=(*self.assumed, *map(tidy, formulas)), depth=self.depth + 1)
 
 
-Solver = Callable[[Term, Place], Uses | None]
+Solver = Callable[[Term, Locus], Uses | None]
 
 
 def all_of(parts: Iterable[Uses | None]) -> Uses | None:
@@ -120,7 +120,7 @@ def _stepping(rule: Rule, parts: Callable[[Term], Iterable[Term]]) -> set[Term |
     return {it for it in heads if heads.count(it) > 1}
 
 
-def _is_brief(source: Source) -> bool:
+def _is_brief(source: Warrant) -> bool:
     """Whether it is likely to show a sign."""
     said = source.rule.conclusion
     is_line = bool(source.known and source.known.source.step)
@@ -134,25 +134,25 @@ class Knowledge:
         self.domain = [tidy(it) for it in (*conditions_of(statement), *size_conditions(statement.free))]
         self.bounds = {it: NOTHING for it in self.domain if is_comparison(it)}
         self.bounds |= {tidy(it.formula): frozenset([it]) for it in start.chosen if it.is_certain}
-        self._signs: dict[tuple[Term, Place], list[Fact]] = {}
-        self._ranges: dict[Place, Ranges] = {}
+        self._signs: dict[tuple[Term, Locus], list[Shown]] = {}
+        self._ranges: dict[Locus, Ranges] = {}
         self._inducting: set[Term | str] = set()
 
     @cached_property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[Warrant]:
         """The givens first."""
-        found = [Source(rule) for it in self.domain if it not in self.bounds for rule in rules_in(it)]
+        found = [Warrant(rule) for it in self.domain if it not in self.bounds for rule in rules_in(it)]
         taken = {offer.known for offer in self.start.chosen}
         for known in self.start.situation.known:
             if known.source.standing is not Standing.POSSIBLE and known not in taken:
                 with suppress(InputError):
-                    found += (Source(rule, known) for rule in rules_in(with_own_definitions(known)))
+                    found += (Warrant(rule, known) for rule in rules_in(with_own_definitions(known)))
         return found
 
     @cached_property
-    def sides(self) -> dict[Term | str, list[tuple[Term, Source]]]:
+    def sides(self) -> dict[Term | str, list[tuple[Term, Warrant]]]:
         """By its `head`: each thing that stands alone on a side of a conclusion, or is one."""
-        found: dict[Term | str, list[tuple[Term, Source]]] = {}
+        found: dict[Term | str, list[tuple[Term, Warrant]]] = {}
         for source in self.sources:
             said = source.rule.conclusion
             for side in (said, *said.args[: 2 * (said.sort.kind == "truth" and said.op != "apply")]):
@@ -169,7 +169,7 @@ class Knowledge:
     def numeric_recursions(self) -> set[Term | str]:
         return {it for source in self.sources for it in _stepping(source.rule, quantities)}
 
-    def instance(self, source: Source, values: Values, place: Place, depth: int = _DEPTH) -> Fact | None:
+    def instance(self, source: Warrant, values: Values, place: Locus, depth: int = _DEPTH) -> Shown | None:
         """With the conditions that are not evident. None if one of those is false, or is no comparison."""
         rule = source.rule.at(values)
         if rule is None:
@@ -184,11 +184,11 @@ class Knowledge:
                 return None
         if source.known:
             uses |= {Offer(implies(conjunction(*rule.guards), rule.conclusion), source.known)}
-        return Fact(implies(conjunction(*left), rule.conclusion), uses)
+        return Shown(implies(conjunction(*left), rule.conclusion), uses)
 
     def about(
-        self, term: Term, place: Place, depth: int = _DEPTH, *, briefly: bool = False
-    ) -> Iterator[Fact]:
+        self, term: Term, place: Locus, depth: int = _DEPTH, *, briefly: bool = False
+    ) -> Iterator[Shown]:
         """The instances in which it stands alone on a side, and whose conditions are evident."""
         for side, source in self.sides.get(head(term), ()):
             if briefly and not _is_brief(source):
@@ -198,12 +198,12 @@ class Knowledge:
                 fact = self.instance(source, values, place, depth)
                 yield from [fact] if fact and fact.formula.op != "implies" else []
 
-    def ranges(self, place: Place) -> Ranges:
+    def ranges(self, place: Locus) -> Ranges:
         if place not in self._ranges:
             self._ranges[place] = Ranges((*self.bounds, *place.assumed))
         return self._ranges[place]
 
-    def shows(self, formula: Term, place: Place, depth: int = _DEPTH) -> Uses | None:
+    def shows(self, formula: Term, place: Locus, depth: int = _DEPTH) -> Uses | None:
         """What makes it evident, if anything does."""
         if (plain := self.ranges(place).shows(formula)) is not None:
             return NOTHING.union(*(self.bounds.get(it, NOTHING) for it in plain))
@@ -229,14 +229,14 @@ class Knowledge:
                     return frozenset([Offer(formula, known)])
         return None
 
-    def _with_bounds(self, term: Term, facts: list[Fact], place: Place) -> dict[Term, Uses]:
+    def _with_bounds(self, term: Term, facts: list[Shown], place: Locus) -> dict[Term, Uses]:
         """The facts, and what is known here of their quantities."""
         near = {it for formula in (term, *dict(facts)) for it in quantities(formula)}
         here = (*self.bounds.items(), *((it, NOTHING) for it in place.assumed))
         near |= {x for it, _ in here if not near.isdisjoint(quantities(it)) for x in quantities(it)}
         return {**dict(facts), **{it: uses for it, uses in here if not near.isdisjoint(quantities(it))}}
 
-    def _by_ranges(self, formula: Term, facts: list[Fact], place: Place) -> Uses | None:
+    def _by_ranges(self, formula: Term, facts: list[Shown], place: Locus) -> Uses | None:
         known = self._with_bounds(formula, facts, place)
         ranges = Ranges(known)
         used = ranges.shows(formula)
@@ -245,17 +245,17 @@ class Knowledge:
             return None
         return NOTHING.union(*(known[it] for it in used))
 
-    def signs(self, quantity: Term, place: Place, depth: int = _DEPTH) -> list[Fact]:
+    def signs(self, quantity: Term, place: Locus, depth: int = _DEPTH) -> list[Shown]:
         """Where it lies beside 0 and 1."""
         if not place.speaks_of(quantity):
-            place = Place()
+            place = Locus()
         if (quantity, place) not in self._signs and depth > 0 and not self.budget.spent:
             # It is stored before it is known, since comparisons go round in circles.
             self._signs[quantity, place] = []
             self._signs[quantity, place] = self._found_signs(quantity, place, depth - 1)
         return self._signs.get((quantity, place), [])
 
-    def _found_signs(self, quantity: Term, place: Place, depth: int) -> list[Fact]:
+    def _found_signs(self, quantity: Term, place: Locus, depth: int) -> list[Shown]:
         facts = [it for it in self.about(quantity, place, depth, briefly=True) if is_comparison(it.formula)]
         others = dict.fromkeys(it for fact in facts for it in quantities(fact.formula))
         facts += [fact for it in others for fact in self.signs(it, place, depth)]
@@ -266,28 +266,28 @@ class Knowledge:
             return []
         uses = NOTHING.union(*(known[it] for it in within.uses))
         ends = (next((it for it in side if within.is_(*it)), None) for side in _SIGNS)
-        found = [Fact(make(end[0], quantity, end[1]), uses) for end in ends if end]
+        found = [Shown(make(end[0], quantity, end[1]), uses) for end in ends if end]
         if not within.is_("gt") and head(quantity) in self.numeric_recursions - self._inducting:
             found += self._by_recursion(quantity, place, ("gt", "ge")[: 2 - within.is_("ge")])
         return found
 
-    def _by_form(self, quantity: Term, place: Place, depth: int) -> Iterator[Fact]:
+    def _by_form(self, quantity: Term, place: Locus, depth: int) -> Iterator[Shown]:
         if is_norm(quantity):
             laws, vector = supposed_of(quantity), vector_in(quantity)
-            yield Fact(make("ge", quantity, 0), laws)
+            yield Shown(make("ge", quantity, 0), laws)
             for said, uses in self.about(vector, place, depth) if vector.shape else ():
                 if said.op in ("eq", "ne") and said.args == (vector, ZERO):
-                    yield Fact(make(said.op, quantity, 0), uses | laws)
+                    yield Shown(make(said.op, quantity, 0), uses | laws)
         for vector in quantity.args if quantity.op == "dot" else ():
             zero = (it.uses for it in self.about(vector, place, depth) if it.formula is eq(vector, ZERO))
-            yield from (Fact(eq(quantity, 0), uses) for uses in zero)
+            yield from (Shown(eq(quantity, 0), uses) for uses in zero)
         whole = aggregate(quantity)
         for op in ("gt", "ge") if whole or quantity.op == "product" else ():
             # An empty product is 1, and a sum is positive only if it has a term.
             over = whole or Aggregate(quantity, "sum", quantity, quantity.args[1:])
             if op == "gt" and whole and not whole.is_finite:
                 continue
-            has_to_have_terms = whole and whole.is_finite and (op == "gt" or whole.law is not Law.TOTAL)
+            has_to_have_terms = whole and whole.is_finite and (op == "gt" or whole.law is not Gathering.TOTAL)
             count = self.shows(le(*over.limits), place, 0) if has_to_have_terms else NOTHING
             each = self.everywhere(
                 [over],
@@ -296,19 +296,19 @@ class Knowledge:
                 lambda it, at: self.shows(it, at, depth),
             )
             if count is not None and each is not None:
-                yield Fact(make(op, quantity, 0), count | each)
+                yield Shown(make(op, quantity, 0), count | each)
                 break
 
-    def _by_recursion(self, member: Term, place: Place, signs: tuple[str, ...]) -> list[Fact]:
+    def _by_recursion(self, member: Term, place: Locus, signs: tuple[str, ...]) -> list[Shown]:
         self._inducting.add(head(member))
         goals = ((make(op, member, 0), t) for op in signs for t in variables(member) if t.is_integer)
         tried = ((goal, self.by_induction(goal, t, place, self.shows)) for goal, t in goals)
-        found = next(([Fact(goal, uses)] for goal, uses in tried if uses is not None), [])
+        found = next(([Shown(goal, uses)] for goal, uses in tried if uses is not None), [])
         self._inducting.remove(head(member))
         return found
 
     def everywhere(
-        self, wholes: list[Aggregate], goal: Callable[..., Term], place: Place, solve: Solver
+        self, wholes: list[Aggregate], goal: Callable[..., Term], place: Locus, solve: Solver
     ) -> Uses | None:
         """That the goal holds at each point of their one domain."""
         first = wholes[0]
@@ -327,7 +327,7 @@ class Knowledge:
         uses = throughout(uses, point[0], *first.limits) if first.is_finite else uses
         return uses.union(order or (), *(it.supposed for it in wholes))
 
-    def by_induction(self, goal: Term, t: Term, place: Place, solve: Solver) -> Uses | None:
+    def by_induction(self, goal: Term, t: Term, place: Locus, solve: Solver) -> Uses | None:
         """From its least value up to t itself. What the premises say of t stays about t."""
         least = self.ranges(place).of(t).low[0] if t.is_integer else -1
         if least < 0 or any(t in x.free for x in goal.free if x is not t):
@@ -345,7 +345,7 @@ class Knowledge:
         step = None if step is None else throughout(step, n, first, sub(t, 1))
         return all_of((base, step, self.shows(le(first, t), place, 0)))
 
-    def _at(self, goal: Term, t: Term, value: Term, place: Place) -> Term:
+    def _at(self, goal: Term, t: Term, value: Term, place: Locus) -> Term:
         """With the last term of each sum or product up to t written out, and all terms of a short one."""
         shorter = {}
         for total in (it for it in outer_parts(goal) if it.op in ("sum", "product") and t in it.args[2].free):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from proofs_check.running.context.derivation.aggregates import Law, aggregate
+from proofs_check.running.context.derivation.aggregates import Gathering, aggregate
 from proofs_check.running.context.derivation.forms import factors, tidy
-from proofs_check.running.context.derivation.knowledge import NOTHING, Knowledge, Place, Uses, throughout
+from proofs_check.running.context.derivation.knowledge import NOTHING, Knowledge, Locus, Uses, throughout
 from proofs_check.running.context.derivation.norms import is_norm, norm_like, supposed_of, vector_in
 from proofs_check.terms.binding import instance
 from proofs_check.terms.build import add, bind, div, ge, le, make, mul, rebuild
@@ -13,7 +13,7 @@ from proofs_check.terms.tree import INTEGER, Term, subterms
 
 def _has_total(term: Term) -> bool:
     return any(
-        it.op == "sum" or ((whole := aggregate(it)) and whole.law is Law.TOTAL) for it in subterms(term)
+        it.op == "sum" or ((whole := aggregate(it)) and whole.law is Gathering.TOTAL) for it in subterms(term)
     )
 
 
@@ -29,12 +29,12 @@ class Majorant:
         self.knowledge = knowledge
         self.uses: Uses = NOTHING
 
-    def _shows(self, formula: Term, place: Place) -> bool:
+    def _shows(self, formula: Term, place: Locus) -> bool:
         uses = self.knowledge.shows(tidy(formula), place)
         self.uses |= uses or NOTHING
         return uses is not None
 
-    def __call__(self, term: Term, place: Place) -> Term:
+    def __call__(self, term: Term, place: Locus) -> Term:
         """At least as large."""
         if not has_size_of_total(term):
             return term
@@ -52,7 +52,7 @@ class Majorant:
                 return mul(*others, self(own[0][0], place))
         return term
 
-    def _summed(self, total: Term, place: Place, size: Term | None) -> Term:
+    def _summed(self, total: Term, place: Locus, size: Term | None) -> Term:
         k, (low, high) = place.new(INTEGER), total.args[1:]
         value, inner = tidy(instance(total, k)), place.within(le(low, k), le(k, high))
         outer, self.uses = self.uses, NOTHING
@@ -60,7 +60,7 @@ class Majorant:
         self.uses = outer | throughout(self.uses, k, low, high)
         return bind("sum", k, larger, low, high)
 
-    def _size(self, size: Term, value: Term, place: Place) -> Term:
+    def _size(self, size: Term, value: Term, place: Locus) -> Term:
         """At least the size of the value, in the norm that `size` has."""
         if value.op == "sum":
             return self._summed(value, place, size)

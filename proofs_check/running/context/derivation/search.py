@@ -18,7 +18,7 @@ from proofs_check.running.context.derivation.forms import head, outer_parts, qua
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
     Knowledge,
-    Place,
+    Locus,
     Uses,
     all_of,
     conditions_of,
@@ -53,7 +53,7 @@ def derived(start: Selection, budget: Budget, *, thorough: bool = False) -> Sele
     """The premises from which the step was derived. If `thorough`, all the provers work at its parts."""
     statement, uses = start.situation.statement, None
     with contained("the derivation", []):
-        uses = _Search(Knowledge(start, budget), thorough).prove(tidy(statement), Place(), 0)
+        uses = _Search(Knowledge(start, budget), thorough).prove(tidy(statement), Locus(), 0)
     if uses is None:
         return None
     offers = sorted((it for it in uses if isinstance(it, Offer)), key=lambda it: str(it.formula))
@@ -70,9 +70,9 @@ def derived(start: Selection, budget: Budget, *, thorough: bool = False) -> Sele
 class _Search:
     def __init__(self, knowledge: Knowledge, thorough: bool) -> None:
         self.knowledge, self.budget, self.thorough = knowledge, knowledge.budget, thorough
-        self._done: dict[tuple[Term, Place], Uses | None] = {}
+        self._done: dict[tuple[Term, Locus], Uses | None] = {}
 
-    def prove(self, goal: Term, place: Place, depth: int) -> Uses | None:
+    def prove(self, goal: Term, place: Locus, depth: int) -> Uses | None:
         goal = tidy(make(_TURNED[goal.op], *goal.args[::-1]) if goal.op in _TURNED else goal)
         if (goal, place) not in self._done and depth <= _MAX_DEPTH and _is_tractable(goal):
             self._done[goal, place] = None
@@ -82,13 +82,13 @@ class _Search:
                     break
         return self._done.get((goal, place))
 
-    def _combined(self, goal: Term, place: Place) -> Uses | None:
+    def _combined(self, goal: Term, place: Locus) -> Uses | None:
         return by_combination(self.knowledge, goal, place, self.budget)
 
-    def _tries(self, goal: Term, place: Place, depth: int) -> Iterator[Uses | None]:
+    def _tries(self, goal: Term, place: Locus, depth: int) -> Iterator[Uses | None]:
         knowledge = self.knowledge
 
-        def inner(part: Term, at: Place = place) -> Uses | None:
+        def inner(part: Term, at: Locus = place) -> Uses | None:
             return self.prove(part, at, depth + 1)
 
         if goal.op == "and":
@@ -153,7 +153,7 @@ class _Search:
             if t in counting or any(it.args[0] in started and t in it.args[1].free for it in members)
         ][:2]
 
-    def _by_values(self, goal: Term, place: Place, prove: Callable[..., Uses | None]) -> Uses | None:
+    def _by_values(self, goal: Term, place: Locus, prove: Callable[..., Uses | None]) -> Uses | None:
         """An unknown operator gives the same for two formulas that agree everywhere."""
         left, right = goal.args
         if goal.op == "lt" or left.op != "apply" or right.op != "apply" or aggregate(left):
@@ -165,7 +165,7 @@ class _Search:
         uses = prove(eq(instance(one, *point), instance(other, *point)), place.within())
         return None if uses is None else uses | {_OF_VALUES}
 
-    def _unfolded(self, goal: Term, place: Place, prove: Callable[[Term], Uses | None]) -> Uses | None:
+    def _unfolded(self, goal: Term, place: Locus, prove: Callable[[Term], Uses | None]) -> Uses | None:
         """With each symbol that a given defines put in, where that could show more than the equation does."""
         values: dict[Term, Term] = {}
         # Between vectors, a recursion is put in too, where it leads to a member that is there.
@@ -190,7 +190,7 @@ class _Search:
         return None if found is None else found | uses
 
     def _by_equal_sums(
-        self, goal: Term, place: Place, prove: Callable[[Term], Uses | None]
+        self, goal: Term, place: Locus, prove: Callable[[Term], Uses | None]
     ) -> Iterator[Uses | None]:
         """A sum under a function is put for one on the other side that equals it."""
         left, right = ([it for it in map(aggregate, quantities(side)) if it] for side in goal.args)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
-from proofs_check.running.context.derivation.aggregates import Aggregate, Law, shares, shortened
+from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, shares, shortened
 from proofs_check.running.context.derivation.forms import factors, head, outer_parts, quantities, tidy
-from proofs_check.running.context.derivation.knowledge import NOTHING, Knowledge, Place, Solver, Uses, all_of
+from proofs_check.running.context.derivation.knowledge import NOTHING, Knowledge, Locus, Solver, Uses, all_of
 from proofs_check.running.context.derivation.patterns import matches, present_in
 from proofs_check.running.context.instances import plain_index
 from proofs_check.terms.binding import instance, replace, substitute
@@ -29,7 +29,7 @@ class Weights(NamedTuple):
     uses: Uses
 
 
-def termwise(knowledge: Knowledge, goal: Term, place: Place, prove: Solver) -> Iterator[Uses | None]:
+def termwise(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> Iterator[Uses | None]:
     """The goal is an equation, or has its smaller side first."""
     wholes = [it for side in goal.args for _, it in shares(side) if it]
     # One that does not vary with the point is a constant there. To open it again would never end.
@@ -44,7 +44,7 @@ def termwise(knowledge: Knowledge, goal: Term, place: Place, prove: Solver) -> I
 
 
 class _Comparison:
-    def __init__(self, knowledge: Knowledge, goal: Term, place: Place, first: Aggregate) -> None:
+    def __init__(self, knowledge: Knowledge, goal: Term, place: Locus, first: Aggregate) -> None:
         self.knowledge, self.goal, self.place, self.first = knowledge, goal, place, first
         sides = [list(shares(side)) for side in goal.args]
         #: On each side: the aggregates over that domain with their coefficients, and all else.
@@ -70,7 +70,7 @@ class _Comparison:
 
     def tries(self, prove: Solver) -> Iterator[Uses | None]:
         outside, place = make(self.goal.op, *self.rests), self.place
-        if self.first.law is not Law.TOTAL:
+        if self.first.law is not Gathering.TOTAL:
             signs = self._one_choice()
             yield None if signs is None else all_of((signs, self.holds(prove, ONE)))
             return
@@ -142,12 +142,12 @@ class _Comparison:
         for c, whole in (*((neg(c), it) for c, it in self.own[0]), *self.own[1]):
             above, below = (shows(tidy(it), self.place) for it in (ge(c, 0), le(c, 0)))
             uses = all_of((uses, below if above is None else above))
-            against += (above is None) == (whole.law is Law.GREATEST)
+            against += (above is None) == (whole.law is Gathering.GREATEST)
         # An equation is wanted both ways.
         return uses if against <= 1 and (self.goal.op != "eq" or len(self.wholes) - against <= 1) else None
 
 
-def _aligned(knowledge: Knowledge, goal: Term, sums: list[Term], place: Place) -> tuple[Term, Uses] | None:
+def _aligned(knowledge: Knowledge, goal: Term, sums: list[Term], place: Locus) -> tuple[Term, Uses] | None:
     """With the terms written out by which nearly equal ranges differ."""
 
     def gaps(total: Term) -> list[float]:
