@@ -149,7 +149,10 @@ class Elaborator(References):
         return self._unknown(f"norm_{node.text or 'op'}", (operand, *scripts), REAL)
 
     def _has_bare_function(self, node: Phrase) -> bool:
-        return any(it.kind == "ref" and self.symbols[it.text].is_function for it in node.walk())
+        """One that is an argument, as in `N(r, f)`, does not count."""
+        if node.kind == "ref":
+            return self.symbols[node.text].is_function
+        return any(map(self._has_bare_function, node.children))
 
     def _inner(self, node: Phrase) -> Term:
         left, right = self._operands(node)

@@ -222,8 +222,8 @@ class SelectingElaborator(Elaborator):
             may_start_at_0 = any(is_zero(k) for it in self._step if it.kind == "ref" for k in it.children)
             # Where it only counts, another index may count the same things.
             others = {it.name for it in map(self.symbols.get, letters) if it and it.bound} - {x.name}
-            may_be_its_size = may_be_its_size or (others and self._indices.is_alone(x.name))
-            if may_be_its_size or may_start_at_0 or stated or self._is_a_value(node, x):
+            may_be_shared = others and self._indices.is_alone(x.name)
+            if may_be_its_size or may_be_shared or may_start_at_0 or stated or self._is_a_value(node, x):
                 self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
         end = "" if is_ended else f" to {limits[1]}"
         self.supposed[f"under `{node.at.text}`, `{x}` runs from {limits[0]}{end}"] = None

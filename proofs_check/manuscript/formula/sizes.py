@@ -63,6 +63,10 @@ class ArraySizes:
             self._same(self._own(key), self._visit(body))
         pairs = [self._sides[id(it)] for it in oblong]
         pairs += ((self._sides[id(a)][0], self._sides[id(b)][0]) for a, b in pairwise(units))
+        # Any other matrix stays square if it can.
+        for sides in (self._sides[id(it)] for it in matrices):
+            if all({*map(self._ties.root, sides)} != {*map(self._ties.root, pair)} for pair in pairs):
+                self._ties.tie(*sides)
         roots = (tuple(map(self._ties.root, pair)) for pair in pairs)
         self.apart = list(dict.fromkeys(first for first, second in roots if first != second))
 

@@ -7,6 +7,7 @@ from proofs_check.running.examine import examine
 
 DESIGN = r"Let $X \in \mathbb{R}^{n \times d}$."
 FRAME = r"Let $U$ be a $d \times k$ matrix with $U^\top U = I$."
+SQUARE = "X @ X.T + eye(rows) == Q @ Q.T + trace(Q.T @ Q + eye(rows))*eye(rows)"
 
 
 @pytest.fixture
@@ -31,6 +32,7 @@ def step(read):
         (r"Let $f \in L^2$.", r"\|f\|_1 = \|f\|_\infty", "norm_1(f) == norm_inf(f)"),
         ("", r"2 \pi P = 1", "2*pi*P == 1"),
         (DESIGN, r"X X^\top = I", "X @ X.T == eye(rows)"),
+        (DESIGN, r"X X^\top + I = Q Q^\top + \tr(Q^\top Q + I) I", SQUARE),
         (DESIGN, r"X + X^\top = I", "X + X.T == eye(dim)"),
         ("", r"\tr(I_n) = \tr(I_d)", "trace(eye(rows)) == trace(eye(dim))"),
     ],
