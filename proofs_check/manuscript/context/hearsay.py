@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.discourse.mentions import subject_of
-from proofs_check.manuscript.discourse.sayings import Utterance
+from proofs_check.manuscript.discourse.sayings import COUNTERS, Utterance
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.source.outline import Marker, Sentence
 from proofs_check.manuscript.tokens import Token, spelled
@@ -25,7 +26,27 @@ _AFTER = re.compile(
     rf"\d+(?:,? (?:and )?\$\d+)*,?(?: which)?(?: is| are| be| denotes?| may)?(?: {_WORD}){{0,4}} {_RANDOM}"
 )
 _COUNTS = re.compile(r"\d+ (?:(?!is|has|denotes|takes|satisfies)[a-z]+s\b|i\.?i\.?d|independent\b|random)")
-_EVENT = re.compile(r"\b(?:events?|probability(?! one| 1\b| space| distrib| vector)|w\.h\.p|outside)\b")
+_EVENT = re.compile(
+    r"\b(?:events?|(?:probability|w\.p)(?!\.? (?:one|1\b|space|distrib|vector))|w\.?h\.?p|outside|confidence)\b"
+)
+#: "Under $E$", "if $G$ holds".
+_UNDER = re.compile(r"\b(?:under|on|given) \$(\d+)|\$(\d+) (?:holds|occurs|happens)")
+_EVENT_NAME = re.compile(r"(?:\\math(?:cal|scr|sf))?(?:[ABEG]|\\Omega)(?:[_^(][^=<>]*)?")
+_CLAUSE = r"[;@]|[#$]\d+ (?:be|is|are|an?|the)\b|\b(?:where|let|assume|suppose|then)\b|, and |(?:,| and) #"
+_DESCRIBED = re.compile(rf"[#$](\d+) (?:be|is|are|denotes?) ([a-z](?:(?!{_CLAUSE}).)*)")
+#: What is called so is random.
+_OUTCOME = re.compile(
+    r"\b(?:empirical|erm|output|returned|(?:mini-?)?batch(?! size)|distributed|"
+    r"(?:gaussian|normal|bernoulli|binomial|poisson|geometric) (?:variable|matrix)|"
+    r"number of (?:times|pulls|plays|visits|mistakes|successes|\w+ (?:in which|until)))\b"
+)
+#: What is called so is not random for being that of something random.
+_NO_OUTCOME = re.compile(
+    r"\b(?:means?|expect\w+|(?:co)?variance|moment|bound\w*|probabilit\w+|distribution|law|density|dimension|"
+    r"number|size$|parameter|constant|population|true|fixed|deterministic|independent|\w*convex|smooth|"
+    r"lipschitz|measurable|filtration|algebra|field)\b"
+)
+_STOPS = re.compile(r"\b(?:stop|halt|terminat)\w* (?:at|in|after) (?:[a-z]+ )?\$(\d+).*\b(?:soon|once|when)")
 _MEAN = r"(?:their (?:sample |empirical )?|the (?:sample|empirical) )(?:mean|average)"
 _AVERAGE = re.compile(rf"\$(\d+) (?:be |is |denotes? |for )?{_MEAN}(?! of| \w+ed\b)|{_MEAN} (?:by )?\$(\d+)")
 _LIST = re.compile(r"([A-Za-z])_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])$")
@@ -61,6 +82,15 @@ class Draw(NamedTuple):
     is_apart: bool = False
 
 
+class Origin(NamedTuple):
+    """What the words that bring a symbol in say of it."""
+
+    is_outcome: bool = False
+    #: The symbols that it is made of, and by how many rounds it comes after them.
+    parts: tuple[str, ...] = ()
+    delay: int = 0
+
+
 @dataclass
 class Hearsay:
     #: The symbols that some sentence calls random, noisy, drawn or the like.
@@ -71,6 +101,7 @@ class Hearsay:
     chosen: set[str] = field(default_factory=set)
     conditional: set[tuple[str, int]] = field(default_factory=set)
     _draws: list[tuple[int, str, Draw | None]] = field(default_factory=list)
+    _origins: dict[str, list[tuple[int, Origin]]] = field(default_factory=dict)
     _lengths: dict[str, str] = field(default_factory=dict)
     _events: dict[Block | None, list[Token]] = field(default_factory=dict)
 
@@ -83,7 +114,8 @@ class Hearsay:
         names: Callable[[list[Token]], frozenset[str]],
     ) -> None:
         text = utterance.text
-        if _EVENT.search(text):
+        named = (_written(utterance, int(it[1] or it[2])) for it in _UNDER.finditer(text))
+        if _EVENT.search(text) or any(map(_EVENT_NAME.fullmatch, named)):
             self._events.setdefault(block, []).append(utterance.at)
         inline = (it for it in sentence.parts if isinstance(it, Marker) and it.kind == "inline")
         for found in filter(
@@ -91,6 +123,8 @@ class Hearsay:
         ):
             self._lengths[found[1]] = found[2]
         self._draws += ((clock, *it) for it in _draws_in(utterance))
+        for name, origin in _origins_in(utterance, names):
+            self._origins.setdefault(name, []).append((clock, origin))
         self.chosen.update(*(names(utterance.inline(int(it[1]))) for it in _CHOSEN.finditer(text)))
         if _CONDITIONAL.search(text):
             self.conditional.update(
@@ -113,6 +147,16 @@ class Hearsay:
         events = (self.may_be_on_an_event(at, block, is_setting=it) for it in (False, True))
         return said, (at.file, at.line) in self.conditional, *events
 
+    def origins_at(self, time: float, names: Iterable[str]) -> dict[str, Origin]:
+        """The latest that is said of each of these, and of what they are made of."""
+        found, waiting = dict[str, Origin](), sorted(names)
+        while waiting:
+            said = self._origins.get(name := waiting.pop(), [])
+            if name not in found and (end := bisect_right(said, time, key=lambda it: it[0])):
+                found[name] = said[end - 1][1]
+                waiting += found[name].parts
+        return found
+
     def draws_at(self, time: float) -> dict[str, Draw]:
         """The latest that is said of each index."""
         latest = {name: draw for clock, name, draw in self._draws if clock <= time}
@@ -126,10 +170,32 @@ class Hearsay:
         return any(it.file == at.file and first <= it.line <= last for it in self._events.get(block, ()))
 
 
+def _written(utterance: Utterance, k: int) -> str:
+    return re.sub(r"[{} ]", "", spelled(utterance.inline(k)))
+
+
+def _origins_in(
+    utterance: Utterance, names: Callable[[list[Token]], frozenset[str]]
+) -> Iterator[tuple[str, Origin]]:
+    for found in _STOPS.finditer(utterance.text):
+        yield from ((name, Origin(is_outcome=True)) for name in names(utterance.inline(int(found[1]))))
+    for found in _DESCRIBED.finditer(utterance.text):
+        k, words = int(found[1]), found[2]
+        subject = names(subject_of(utterance.inline(k)))
+        own = subject - COUNTERS or subject
+        noun = re.split(r"[#$,]| (?:and|with) ", words)[0]
+        is_of_law = _NO_OUTCOME.search(re.sub(r"(?:sample|empirical) \w+|step size", "", noun).strip())
+        others = [] if is_of_law else [int(it) for it in re.findall(r"[#$](\d+)", words)]
+        parts = {name for it in others for name in names(utterance.inline(it))} - own
+        is_later = ["+1" in _written(utterance, it) for it in (k, *others)]
+        origin = Origin(bool(_OUTCOME.search(noun)), tuple(sorted(parts)), is_later[0] > any(is_later[1:]))
+        yield from ((name, origin) for name in own if len(own) == 1)
+
+
 def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:
     """None, where an index is drawn in a way that was not understood."""
     text = utterance.text
-    parts = {k: re.sub(r"[{} ]", "", spelled(utterance.inline(k))) for k in utterance.places}
+    parts = {k: _written(utterance, k) for k in utterance.places}
     indices = [
         (found[1].lstrip("\\"), utterance.inline(k)[0])
         for k, position in utterance.places.items()

@@ -265,6 +265,7 @@ class StepSetting:
                 (x, it.at.line, *it[1:])
                 for x, it in self.index.hearsay.draws_at(max(self.moment.times)).items()
             ],
+            self.index.hearsay.origins_at(max(self.moment.times), names),
             self.hedges,
             self.reasons,
             [notation.gist for notation in self.notation],

@@ -126,6 +126,7 @@ _REWORDINGS = {
 }
 #: These are said of all their subjects together.
 JOINT = ("independent X", "iid X")
+_OWN_PARTS = re.compile(r"(?: [^ ,;]+){0,2} (?:entries|rows|columns|coordinates|components|increments)")
 _PATTERNS = [(re.compile(rf"(?:{words})(?![\w-])"), template) for words, template in _PROPERTIES.items()]
 #: These say nothing by themselves, and may stand among those that do.
 _FILLER = re.compile(
@@ -206,9 +207,9 @@ def descriptions_in(text: str) -> Iterator[Description]:
         is_whole = end > mention.end() and re.match(
             r"$|[;:@#]|(?:for|let|put|set|define|write|if|then|that|such|so|where)\b", text[end:]
         )
-        said = [it._replace(parts=(subject, *it.parts)) for subject in subjects for it in found]
-        said = [it for it in said if it.template not in JOINT]
-        said += (it._replace(parts=subjects) for it in found if it.template in JOINT)
+        joint = [it for it in found if it.template in JOINT and not _OWN_PARTS.match(text, it.end)]
+        said = [it._replace(parts=(x, *it.parts)) for x in subjects for it in found if it not in joint]
+        said += (it._replace(parts=subjects) for it in joint)
         yield Description(subjects, said, bool(verb) and not is_whole and not text.startswith("$", end))
 
 

@@ -16,7 +16,7 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.results import Result, Status
-from proofs_check.running.context.means.operators import has_means, means_of
+from proofs_check.running.context.means.operators import has_means, means_of, relation_in
 from proofs_check.running.context.means.readings import Reader, Reading
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.variables import by_variables
@@ -69,7 +69,8 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
     # A failing point says nothing where it may give a mean any value.
     telling = [it for it in readings if not (it.strangers or it.is_pointwise) and it.text in (text, unfolded)]
     outcomes = [it for it in readings if it.is_pointwise and all(map(has_means, unfolded.goal.args))]
-    if text.goal.op == "eq" or any(map(_OF_LAWS.match, text.setting.reasons)):
+    notions = (relation_in(it.formula).args[0].name for it in text.notions)
+    if text.goal.op == "eq" or any(map(_OF_LAWS.match, (*text.setting.reasons, *notions))):
         outcomes = []
     tries = [(it, True) for it in telling[:1] if not it.is_exact]
     tries += ((it, it in telling) for it in readings if it.is_pointwise or it.is_exact)
@@ -86,7 +87,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
         is_model = reading.is_exact or (reading is written and not has_means(text.goal))
         lead = result if result.suspicion and (result.slip or is_model) else lead
         results.append(result)
-    if lead is not None:
+    if lead is not None and text.is_understood:
         return lead
     return replace(
         results[0],

@@ -7,13 +7,14 @@ to be random, is all that a mean averages, or is defined by something of those k
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from math import inf
 from typing import NamedTuple
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.manuscript.context.hearsay import Origin
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.means.operators import (
@@ -21,6 +22,7 @@ from proofs_check.running.context.means.operators import (
     Mean,
     has_means,
     is_list,
+    is_named,
     mean_in,
     means_of,
     operands,
@@ -113,7 +115,8 @@ class Equation(NamedTuple):
 
 class Randomness:
     """`notions` has what the text says of random quantities. The others have names: those that it calls
-    random, those that are `tied` by a formula that was not read, and the `chances` of an index."""
+    random, those that are `tied` by a formula that was not read, the `chances` of an index, and those whose
+    `origins` it tells in words."""
 
     def __init__(
         self,
@@ -123,9 +126,10 @@ class Randomness:
         called: Collection[str],
         tied: Sequence[frozenset[str]],
         chances: Collection[str],
+        origins: Mapping[str, Origin],
     ) -> None:
         self.goal, self.known, self.notions, self.tied = goal, known, notions, tied
-        self.chances = chances
+        self.chances, self.called, self.origins = chances, called, origins
         self.equations = [it for premise in known for it in _equations(premise)]
         self.equations += (it for premise in known for it in _optima(premise.formula))
         self.states = {it.head.symbol for it in self.equations if it.is_recursion}
@@ -139,6 +143,8 @@ class Randomness:
         )
         self.said = {leaf.symbol for x in subjects for leaf in list(leaves(x))[:1]}
         self.said |= {leaf.symbol for leaf in self.leaves if name_of(leaf.symbol) in called}
+        self.said |= {x for it in known for x in _counts(it.formula)}
+        self.means = {mean for it in formulas for mean, _ in means_of(it)}
         self._bounded = {
             side
             for it in known
@@ -155,6 +161,9 @@ class Randomness:
         result = symbol.sort.result or symbol.sort
         is_named = _VARIABLE.fullmatch(symbol.name) and not symbol.name.endswith("_cal")
         return symbol in self.said or bool(is_named and len(result.shape) < 2)
+
+    def is_estimate(self, symbol: Term) -> bool:
+        return "_hat" in symbol.name or self.looks_random(symbol)
 
     def looks_constant(self, symbol: Term) -> bool:
         name, kind = symbol.name.rstrip("_"), symbol.sort.kind
@@ -173,6 +182,8 @@ class Randomness:
         """The first point of a recursion."""
         values = [rational_value(it) for it in leaf.indices]
         has_zero = any(it.symbol is leaf.symbol and ZERO in it.indices for it in self.leaves)
+        rules = (it for it in self.equations if it.is_recursion and it.head.symbol is leaf.symbol)
+        has_zero |= any(it.head.indices[0].op == "var" for it in rules if it.head.indices)
         return leaf.symbol in self.states and leaf.symbol not in self.said and values == [1 - has_zero]
 
     def under(self, mean: Mean) -> _Weighing:
@@ -208,6 +219,8 @@ class Randomness:
 
     def is_coarser(self, mean: Mean, other: Mean) -> bool:
         """Whether `other` is given all that `mean` is. An event is no condition of this kind."""
+        if other.form == "over" and not self._is_in_time(other):
+            return False
         if mean == Mean():
             values = all(self._is_value(tag) for tag in other.tags)
             return (
@@ -217,18 +230,24 @@ class Randomness:
             )
         if mean.kind != other.kind or not mean.time or not other.time:
             return False
-        grows = all(tag.is_integer if tag.op != "index" else _is_algebra(tag) for tag in mean.tags)
+        grows = all(tag.is_integer if tag.op != "index" else is_algebra(tag) for tag in mean.tags)
         return grows and (rational_value(sub(other.time, mean.time)) or 0) > 0
+
+    def _is_in_time(self, mean: Mean) -> bool:
+        """`E_0`, `E_1` and `E_k` may be means under several laws."""
+        times = {x for it in self.means if it.kind == mean.kind and it.time for x in it.time.free}
+        indices = {x for leaf in self.leaves for index in leaf.indices for x in index.free}
+        return any(x in indices or x.name == "t" for x in times)
 
     def _is_value(self, tag: Term) -> bool:
         symbol = next(leaves(tag), Leaf(tag)).symbol
         is_plain = tag.op in ("var", "index") and not tag.is_integer
         return is_list(tag) or (
-            is_plain and (_is_algebra(tag) or symbol in self.states or self.looks_random(symbol))
+            is_plain and (is_algebra(tag) or symbol in self.states or self.looks_random(symbol))
         )
 
 
-def _is_algebra(tag: Term) -> bool:
+def is_algebra(tag: Term) -> bool:
     return (tag.args[0] if tag.op == "index" else tag).name.rstrip("_") in ("F_cal", "F_scr", "H_cal", "F")
 
 
@@ -237,6 +256,7 @@ def _equations(premise: Known) -> Iterator[Equation]:
     is_member = relation.op == "apply" and relation.args[0].name.startswith("member")
     if premise.source.standing is not Standing.LINE and (relation.op == "eq" or is_member):
         left, right = relation.args[-2:]
+        left = left.args[0] if left.op == "pow" and not left.args[1].free else left
         general = general_in(premise.formula)
         if left.op in ("var", "index", "apply") and not has_means(left):
             totals = {it for it in subterms(right) if mean_in(it) == Mean()}
@@ -245,6 +265,17 @@ def _equations(premise: Known) -> Iterator[Equation]:
             yield Equation(
                 next(leaves(left)), tuple(it for it in parts if it.symbol not in general), is_certain
             )
+
+
+def _counts(formula: Term) -> Iterator[Term]:
+    """What is defined as a sum of indicators."""
+    relation = relation_in(formula)
+    if (
+        relation.op == "eq"
+        and relation.args[1].op == "sum"
+        and is_named(relation.args[1].args[0], "Indicator")
+    ):
+        yield from (it.symbol for it in list(leaves(relation.args[0]))[:1])
 
 
 def _optima(formula: Term) -> Iterator[Equation]:
@@ -321,9 +352,8 @@ class _Weighing:
         for leaf in text.leaves if not is_partial else ():
             if text.looks_random(leaf.symbol) and not (self.is_timed and leaf.symbol in text.states):
                 self.moving[leaf.symbol] = 0 if self.is_timed and leaf.indices else -inf
-        others = {it for x in (text.goal, *(it.formula for it in text.known)) for it, _ in means_of(x)}
         # What any mean averages is random.
-        for other in (it for it in others if mean == Mean() and it.kind != mean.kind):
+        for other in (it for it in text.means if mean == Mean() and it.kind != mean.kind):
             self.moving |= dict.fromkeys(text.under(other).averaged, -inf)
         drawn = mean.tags if mean.form.startswith(("over", "drawn")) else ()
         drawn = tuple(it for it in drawn if it.name.endswith(BOUND)) or drawn
@@ -392,7 +422,11 @@ class _Weighing:
                         # It is drawn afresh in each round.
                         self._move(head.symbol, 1)
                     elif self.moving[part.symbol] < inf and (head.symbol is not part.symbol or lag > 0):
-                        self._move(head.symbol, self.moving[part.symbol] - lag)
+                        start = self.moving[part.symbol] - lag
+                        if is_certain and head.symbol not in text.states and start > -inf:
+                            # Its definition counts for more than its place opposite a mean.
+                            self.stated[head.symbol] = min(self.stated.get(head.symbol, -inf), start - 1)
+                        self._move(head.symbol, start)
                 if (
                     is_certain
                     and head.symbol in self.moving
@@ -404,8 +438,24 @@ class _Weighing:
             doubted = {name for tie in text.tied if tie & names for name in tie} - names
             for leaf in (it for it in text.leaves if it.indices and name_of(it.symbol) in doubted):
                 self._move(leaf.symbol, -inf)
+            for leaf in (it for it in text.leaves if name_of(it.symbol) in text.origins):
+                if (start := self._start_by_origin(name_of(leaf.symbol))) < inf:
+                    self._move(leaf.symbol, start if leaf.indices and self.is_timed else -inf)
             if before == self.moving:
                 break
+
+    def _start_by_origin(self, name: str) -> float:
+        """From when on it moves with what it is said to be made of."""
+        origin = self.text.origins[name]
+        starts = [start for x, start in self.moving.items() if name_of(x) in origin.parts]
+        if self.mean == Mean():
+            starts += (-inf for it in origin.parts if it in self.text.called or _VARIABLE.fullmatch(it))
+        return min(starts, default=inf) + origin.delay
+
+    def _is_over_a_sample(self) -> bool:
+        """It is the total mean, or one under which a function, such as an empirical risk, is random."""
+        is_partial = self.mean.form in ("over", "drawn") and not self.is_timed
+        return self.mean == Mean() or (is_partial and any(x.sort.kind == "function" for x in self.moving))
 
     def holds(self, leaf: Leaf, mean: Mean, seen: Iterable[Term] = ()) -> bool:
         symbol, text = leaf.symbol, self.text
@@ -414,19 +464,19 @@ class _Weighing:
         if symbol.name.endswith(BOUND):
             return symbol not in mean.tags
         # One iterate does not tell the earlier ones.
-        is_partial = mean.form == "given" and self.is_timed and not any(map(_is_algebra, mean.tags))
+        is_partial = mean.form == "given" and self.is_timed and not any(map(is_algebra, mean.tags))
         if is_partial and leaf.indices and (symbol in self._tags or symbol in self.moving):
             return (symbol in self._tags and at == 0) or text.is_start(leaf)
         if place <= self.stated.get(symbol, -inf) or text.is_start(leaf):
             return True
-        is_outside = place <= self.outside.get(symbol, -inf)
+        # Given the past at t - 1, the iterate of round t may be known. No later one is.
+        is_later = mean.time is not None and (linear_form(mean.time)[1] < 0) < place < inf
+        is_outside = place <= self.outside.get(symbol, -inf) and not is_later
         if symbol in self.moving:
-            # Given the past at t - 1, the iterate of round t is known.
-            is_next = place == 1 and mean.time is not None and linear_form(mean.time)[1] < 0
-            return place < self.moving[symbol] and (place <= 0 or (is_outside and is_next))
+            return place < self.moving[symbol] and (place <= 0 or is_outside)
         definitions = [it for it in text.equations if it.head.symbol is symbol and it.is_certain]
-        # An estimate is random, and so is a choice, though a careless line has it outside a total mean.
-        is_estimate = mean == Mean() and ("_hat" in symbol.name or symbol.sort.result == INTEGER)
+        # An estimate is random, and so is a choice, though a careless line has it outside.
+        is_estimate = (text.is_estimate(symbol) or symbol.sort.result == INTEGER) and self._is_over_a_sample()
         return (
             (is_outside and not is_estimate)
             or text.looks_constant(symbol)

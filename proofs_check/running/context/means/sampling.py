@@ -21,7 +21,7 @@ from proofs_check.running.context.means.operators import (
     relation_in,
     square,
 )
-from proofs_check.running.context.means.randomness import Leaf, leaves
+from proofs_check.running.context.means.randomness import Leaf, is_algebra, leaves
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, replace
@@ -70,7 +70,7 @@ def _is_unmoved(text: Text, draw: Draw, means: tuple[Mean, Mean], body: Term, j:
     return all(
         others.holds(it, mean)
         or (finer.time and own.holds(it, finer))
-        or (j in it.indices and it.symbol not in own.moving and not randomness.looks_random(it.symbol))
+        or (j in it.indices and it.symbol not in own.moving and not randomness.is_estimate(it.symbol))
         for it in leaves(body)
     )
 
@@ -82,13 +82,15 @@ def _chances(text: Text, draw: Draw, j: Term, index: Term) -> Iterator[tuple[Ter
         ends = (build.ONE, size) if draw.first else (build.ZERO, build.sub(size, 1))
         yield from [(build.div(1, size), *ends)] * size.is_integer
         return
+    found = []
     for total in subterms(text.goal, *(it.formula for it in text.known)):
         is_whole = total.op == "sum" and total.args[1] is build.ONE and total.args[2].op == "var"
         for weight in subterms(total.args[0]) if is_whole else ():
             if weight.op == "index" and weight.args[1:] == total.bound:
                 leaf = next(leaves(weight))
                 if leaf.symbol.name.rstrip("_") == draw.weight and leaf.indices[:-1] in ((), index.args[1:]):
-                    yield build.make("index", weight.args[0], j), *total.args[1:]  # type: ignore[misc]
+                    found.append((build.make("index", weight.args[0], j), total.args[1], total.args[2]))
+    yield from found * (len({high for _, _, high in found}) == 1)
 
 
 def independence_in(text: Text, mean: Mean, product: Term, ground: Ground) -> Known | None:
@@ -209,6 +211,9 @@ def fresh_noise_in(text: Text, mean: Mean, value: Term) -> Known | None:
     gap = rational_value(build.sub(leaf.indices[0], mean.time)) if leaf.indices else None
     # The past is that of the recursion which it drives.
     is_next = gap is not None and gap >= 0 and leaf.symbol in drives
+    if is_next and mean.form == "given":
+        drawn = Mean("over", (build.make("index", leaf.symbol, *leaf.indices),))
+        is_next = all(is_algebra(it) or text.randomness.is_fixed(drawn, it) for it in mean.tags)
     return next(noises, None) if is_next and text.randomness.is_coarser(Mean(), mean) else None
 
 

@@ -30,14 +30,14 @@ from proofs_check.running.context.means.operators import (
     within,
 )
 from proofs_check.running.context.means.peeling import peeled
-from proofs_check.running.context.means.randomness import Randomness, general_in, leaves, offset
+from proofs_check.running.context.means.randomness import Randomness, general_in, leaves, name_of, offset
 from proofs_check.running.context.selection import is_bound, usual_bounds
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import conjuncts, make, rebuild, var
 from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term, subterms, variables
 
-_SPACE = re.compile(r"\\mathbb\{?R\}?\^\{?([a-z])\}?$")
+_SPACE = re.compile(r"\\mathbb\{?R\}?\^(\{[^}]*|.)")
 _IDENTITY = re.compile(r"I\}?_\{?([a-z])")
 _PAST = "a mean beside an iterate is taken given the past"
 
@@ -118,7 +118,7 @@ class Text:
 
     def _is_conditional(self, law: NamedLaw) -> bool:
         """With a random parameter, it is a law given that."""
-        laws = (relation_in(it.formula) for it in self.situation.known)
+        laws = [relation_in(it.formula) for it in self.situation.known]
         drawn = {
             x.name
             for it in laws
@@ -126,14 +126,18 @@ class Text:
             for x in it.args[1].free
             if not x.is_integer
         }
-        return any(
-            x.name in drawn | self.setting.index.hearsay.random for it in law.parameters for x in it.free
-        )
+        drawn |= self.setting.index.hearsay.random
+        made_of = {x for it in law.parameters for x in it.free}
+        definitions = [it.args for it in laws if it.op == "eq" and it.args[0].op in ("var", "index")]
+        for _ in definitions:
+            made_of |= {x for it in definitions if next(leaves(it[0])).symbol in made_of for x in it[-1].free}
+        return any(x.name in drawn for x in made_of)
 
     def _size(self, known: Known) -> Term | None:
         """The d of `N(0, I_d)`, or of the one `R^d` that is spoken of."""
         spaces = {x for it in self.setting.givens for x in _SPACE.findall(it.text)}
-        names = _IDENTITY.findall(known.source.text) or [*spaces]
+        sizes = {x.strip("{ ") for it in spaces for x in it.split(r"\times")}
+        names = _IDENTITY.findall(known.source.text) or [*sizes]
         size = self.situation.scope.variables.get(names[0]) if len(names) == 1 else None
         return size if size and size.sort.is_scalar else None
 
@@ -199,6 +203,9 @@ class Text:
             if it not in notions
             for leaf in list(leaves(relation_in(it).args[1]))[:1]
         }
+        names = {name_of(x) for it in (self.goal, *(it.formula for it in self.known)) for x in it.free}
+        origins = self.setting.index.hearsay.origins_at(max(self.setting.moment.times), names)
+        called |= {name for name, it in origins.items() if it.is_outcome}
         return Randomness(
             self.goal,
             self.known,
@@ -206,6 +213,7 @@ class Text:
             called,
             tied,
             [it.weight for it in self.draws.values()],
+            origins,
         )
 
     def _given_the_past(self) -> None:
@@ -279,6 +287,18 @@ class Text:
         means = {mean for mean, _ in means_of(self.goal)}
         own = [leaf for leaf in leaves(formula) if leaf.symbol not in general]
         return not all(self.randomness.under(mean).holds(leaf, mean) for mean in means for leaf in own)
+
+    @property
+    def is_understood(self) -> bool:
+        """Not so if a sign that is not read, such as that of a subset, relates the step's symbols, or if a
+        random vector has no known size."""
+        said = (relation_in(it.formula) for it in self.known)
+        relations = (it.args[1:] for it in said if it.op == "apply" and len(it.args) == 3)
+        laws = ((it, law_in(relation_in(it.formula))) for it in self.notions)
+        return not (
+            any(all(it.free and it.free <= self.goal.free for it in sides) for sides in relations)
+            or any(law and law.subject.shape and not self._size(it) for it, law in laws)
+        )
 
     def is_sure(self, source: Premise) -> bool:
         """Not so a case, what is shown within it, and what the text may say of an event only."""
