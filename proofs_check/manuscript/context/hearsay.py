@@ -1,4 +1,4 @@
-"""What the prose lets on about chance. It is only ever a reason to suppose less."""
+"""What the prose lets on about chance: what is random, how it is drawn, and what may hold on an event only."""
 
 from __future__ import annotations
 
@@ -31,9 +31,13 @@ _EVENT = re.compile(
 )
 #: "Under $E$", "if $G$ holds".
 _UNDER = re.compile(r"\b(?:under|on|given) \$(\d+)|\$(\d+) (?:holds|occurs|happens)")
+#: A condition in words, none of which was read.
+_WHENEVER = re.compile(r"(?:^|, )(?:when(?:ever)?|if|as long as) (?!we\b)[^,#@~]*,")
 _EVENT_NAME = re.compile(r"(?:\\math(?:cal|scr|sf))?(?:[ABEG]|\\Omega)(?:[_^(][^=<>]*)?")
 _CLAUSE = r"[;@]|[#$]\d+ (?:be|is|are|an?|the)\b|\b(?:where|let|assume|suppose|then)\b|, and |(?:,| and) #"
-_DESCRIBED = re.compile(rf"[#$](\d+) (?:be|is|are|denotes?) ([a-z](?:(?!{_CLAUSE}).)*)")
+_DESCRIBED = re.compile(
+    rf"(?:denote by [#$](\d+)|[#$](\d+) (?:be|is|are|denotes?)) ([a-z](?:(?!{_CLAUSE}).)*)"
+)
 #: What is called so is random.
 _OUTCOME = re.compile(
     r"\b(?:empirical|erm|output|returned|(?:mini-?)?batch(?! size)|distributed|"
@@ -46,7 +50,12 @@ _NO_OUTCOME = re.compile(
     r"number|size$|parameter|constant|population|true|fixed|deterministic|independent|\w*convex|smooth|"
     r"lipschitz|measurable|filtration|algebra|field)\b"
 )
-_STOPS = re.compile(r"\b(?:stop|halt|terminat)\w* (?:at|in|after) (?:[a-z]+ )?\$(\d+).*\b(?:soon|once|when)")
+#: A time at which a run stops, and what a run puts out.
+_RESULTS = re.compile(
+    r"\b(?:stop|halt|terminat)\w* (?:at|in|after) (?:[a-z]+ )?\$(\d+).*\b(?:soon|once|when)|"
+    r"\b(?:train|fit|learner|algorithm)[^;@$#]* (?:obtain|get|return|output)s? \$(\d+)|"
+    r"\$(\d+) (?:\w+ ){0,2}by (?:cross-?)?validation"
+)
 _MEAN = r"(?:their (?:sample |empirical )?|the (?:sample|empirical) )(?:mean|average)"
 _AVERAGE = re.compile(rf"\$(\d+) (?:be |is |denotes? |for )?{_MEAN}(?! of| \w+ed\b)|{_MEAN} (?:by )?\$(\d+)")
 _LIST = re.compile(r"([A-Za-z])_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])$")
@@ -115,7 +124,11 @@ class Hearsay:
     ) -> None:
         text = utterance.text
         named = (_written(utterance, int(it[1] or it[2])) for it in _UNDER.finditer(text))
-        if _EVENT.search(text) or any(map(_EVENT_NAME.fullmatch, named)):
+        if (
+            _EVENT.search(text)
+            or _WHENEVER.search(utterance.residue)
+            or any(map(_EVENT_NAME.fullmatch, named))
+        ):
             self._events.setdefault(block, []).append(utterance.at)
         inline = (it for it in sentence.parts if isinstance(it, Marker) and it.kind == "inline")
         for found in filter(
@@ -177,10 +190,11 @@ def _written(utterance: Utterance, k: int) -> str:
 def _origins_in(
     utterance: Utterance, names: Callable[[list[Token]], frozenset[str]]
 ) -> Iterator[tuple[str, Origin]]:
-    for found in _STOPS.finditer(utterance.text):
-        yield from ((name, Origin(is_outcome=True)) for name in names(utterance.inline(int(found[1]))))
+    for found in _RESULTS.finditer(utterance.text):
+        subject = names(utterance.inline(int(found[1] or found[2] or found[3])))
+        yield from ((name, Origin(is_outcome=True)) for name in subject - COUNTERS or subject)
     for found in _DESCRIBED.finditer(utterance.text):
-        k, words = int(found[1]), found[2]
+        k, words = int(found[1] or found[2]), found[3]
         subject = names(subject_of(utterance.inline(k)))
         own = subject - COUNTERS or subject
         noun = re.split(r"[#$,]| (?:and|with) ", words)[0]

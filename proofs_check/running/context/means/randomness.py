@@ -236,7 +236,8 @@ class Randomness:
     def _is_in_time(self, mean: Mean) -> bool:
         """`E_0`, `E_1` and `E_k` may be means under several laws."""
         times = {x for it in self.means if it.kind == mean.kind and it.time for x in it.time.free}
-        indices = {x for leaf in self.leaves for index in leaf.indices for x in index.free}
+        steps = (i for it in self.leaves for i in it.indices if it.symbol in self.states or linear_form(i)[1])
+        indices = {x for index in steps for x in index.free}
         return any(x in indices or x.name == "t" for x in times)
 
     def _is_value(self, tag: Term) -> bool:
@@ -453,9 +454,11 @@ class _Weighing:
         return min(starts, default=inf) + origin.delay
 
     def _is_over_a_sample(self) -> bool:
-        """It is the total mean, or one under which a function, such as an empirical risk, is random."""
+        """It is the total mean, or one over `D^n`, or one under which a function is random."""
+        laws = (it.args[0].name for it in self.mean.tags if it.op == "apply")
+        is_sample = "set_sup" in laws or any(x.sort.kind == "function" for x in self.moving)
         is_partial = self.mean.form in ("over", "drawn") and not self.is_timed
-        return self.mean == Mean() or (is_partial and any(x.sort.kind == "function" for x in self.moving))
+        return self.mean == Mean() or (is_partial and is_sample)
 
     def holds(self, leaf: Leaf, mean: Mean, seen: Iterable[Term] = ()) -> bool:
         symbol, text = leaf.symbol, self.text
