@@ -1,4 +1,4 @@
-"""What the prose lets on about chance: what is random, how it is drawn, and what may hold on an event only."""
+"""What the prose lets on about chance: what is random, how it is drawn, and what holds on an event."""
 
 from __future__ import annotations
 
@@ -27,14 +27,15 @@ _AFTER = re.compile(
 )
 _COUNTS = re.compile(r"\d+ (?:(?!is|has|denotes|takes|satisfies)[a-z]+s\b|i\.?i\.?d|independent\b|random)")
 _EVENT = re.compile(
-    r"\b(?:events?|(?:probability|w\.p)(?!\.? (?:one|1\b|space|distrib|vector))|w\.?h\.?p|outside|confidence)\b"
+    r"\b(?:events?|(?:probability|w\.p)(?!\.? (?:one|1\b|space|distrib|vector))|"
+    r"w\.?h\.?p|outside|confidence)\b"
 )
 #: "Under $E$", "if $G$ holds".
 _UNDER = re.compile(r"\b(?:under|on|given) \$(\d+)|\$(\d+) (?:holds|occurs|happens)")
 #: A condition in words, none of which was read.
 _WHENEVER = re.compile(r"(?:^|, )(?:when(?:ever)?|if|as long as) (?!we\b)[^,#@~]*,")
 _EVENT_NAME = re.compile(r"(?:\\math(?:cal|scr|sf))?(?:[ABEG]|\\Omega)(?:[_^(][^=<>]*)?")
-_CLAUSE = r"[;@]|[#$]\d+ (?:be|is|are|an?|the)\b|\b(?:where|let|assume|suppose|then)\b|, and |(?:,| and) #"
+_CLAUSE = r"[;@]|(?:,| and) (?:#|\$\d+ (?:be|is|are|an?|the)\b)|\b(?:where|let|assume|suppose|then)\b|, and "
 _DESCRIBED = re.compile(
     rf"(?:denote by [#$](\d+)|[#$](\d+) (?:be|is|are|denotes?)) ([a-z](?:(?!{_CLAUSE}).)*)"
 )
