@@ -18,7 +18,16 @@ BLOCK = re.compile(r"^```(?:(?:python|latex) (write|append)=(\S+)|console)\n(.*?
 
 @pytest.mark.parametrize(
     "page",
-    ["tutorial.md", "gate.md", "probe.md", "command-line.md", "manuscripts.md", "sympy.md", "../README.md"],
+    [
+        "tutorial.md",
+        "gate.md",
+        "probe.md",
+        "command-line.md",
+        "manuscripts.md",
+        "annotations.md",
+        "sympy.md",
+        "../README.md",
+    ],
 )
 def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     def output_of(program, *arguments):
