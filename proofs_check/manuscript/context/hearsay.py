@@ -92,7 +92,7 @@ class Draw(NamedTuple):
     is_apart: bool = False
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """What the words that bring a symbol in say of it."""
 
     is_outcome: bool = False
@@ -111,7 +111,7 @@ class Hearsay:
     chosen: set[str] = field(default_factory=set)
     conditional: set[tuple[str, int]] = field(default_factory=set)
     _draws: list[tuple[int, str, Draw | None]] = field(default_factory=list)
-    _origins: dict[str, list[tuple[int, Origin]]] = field(default_factory=dict)
+    _origins: dict[str, list[tuple[int, Provenance]]] = field(default_factory=dict)
     _lengths: dict[str, str] = field(default_factory=dict)
     _events: dict[Block | None, list[Token]] = field(default_factory=dict)
 
@@ -161,9 +161,9 @@ class Hearsay:
         events = (self.may_be_on_an_event(at, block, is_setting=it) for it in (False, True))
         return said, (at.file, at.line) in self.conditional, *events
 
-    def origins_at(self, time: float, names: Iterable[str]) -> dict[str, Origin]:
+    def origins_at(self, time: float, names: Iterable[str]) -> dict[str, Provenance]:
         """The latest that is said of each of these, and of what they are made of."""
-        found, waiting = dict[str, Origin](), sorted(names)
+        found, waiting = dict[str, Provenance](), sorted(names)
         while waiting:
             said = self._origins.get(name := waiting.pop(), [])
             if name not in found and (end := bisect_right(said, time, key=lambda it: it[0])):
@@ -190,10 +190,10 @@ def _written(utterance: Utterance, k: int) -> str:
 
 def _origins_in(
     utterance: Utterance, names: Callable[[list[Token]], frozenset[str]]
-) -> Iterator[tuple[str, Origin]]:
+) -> Iterator[tuple[str, Provenance]]:
     for found in _RESULTS.finditer(utterance.text):
         subject = names(utterance.inline(int(found[1] or found[2] or found[3])))
-        yield from ((name, Origin(is_outcome=True)) for name in subject - COUNTERS or subject)
+        yield from ((name, Provenance(is_outcome=True)) for name in subject - COUNTERS or subject)
     for found in _DESCRIBED.finditer(utterance.text):
         k, words = int(found[1] or found[2]), found[3]
         subject = names(subject_of(utterance.inline(k)))
@@ -203,7 +203,8 @@ def _origins_in(
         others = [] if is_of_law else [int(it) for it in re.findall(r"[#$](\d+)", words)]
         parts = {name for it in others for name in names(utterance.inline(it))} - own
         is_later = ["+1" in _written(utterance, it) for it in (k, *others)]
-        origin = Origin(bool(_OUTCOME.search(noun)), tuple(sorted(parts)), is_later[0] > any(is_later[1:]))
+        is_outcome = bool(_OUTCOME.search(noun)) and "population" not in words
+        origin = Provenance(is_outcome, tuple(sorted(parts)), is_later[0] > any(is_later[1:]))
         yield from ((name, origin) for name in own if len(own) == 1)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofs_check.manuscript.formula.names import IDENTITY
-from proofs_check.running.context.means.operators import Mean, is_named, square
+from proofs_check.running.context.means.operators import Averaging, is_named, square
 from proofs_check.terms.build import ONE, ZERO, add, constant_value, div, eq, le, mul, sub
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
@@ -55,7 +55,7 @@ def proxy_in(said: Term) -> Term | None:
     return value if name != "subgaussian" or is_square else square(value) if is_plain else None
 
 
-def moments_of(law: NamedLaw, mean: Mean, size: Term | None = None) -> Iterator[Term]:
+def moments_of(law: NamedLaw, mean: Averaging, size: Term | None = None) -> Iterator[Term]:
     """Its first two, and where it lies."""
     x, of = law.subject, mean.of
     if law.name == "normal":

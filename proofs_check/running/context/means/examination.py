@@ -17,7 +17,7 @@ from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.results import Result, Status
 from proofs_check.running.context.means.operators import has_means, means_of, relation_in
-from proofs_check.running.context.means.readings import Reader, Reading
+from proofs_check.running.context.means.readings import Reader, Reduction
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.variables import by_variables
 from proofs_check.running.wording import unanswered
@@ -59,7 +59,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
     written, unfolded = Reader(text).by_moments(), text.unfolded()
     if not has_means(unfolded.goal):
         return _worded(written, examiner(written.situation, budget).result())
-    readings, results = list[Reading](), list[Result]()
+    readings, results = list[Reduction](), list[Result]()
     for reading in _readings(written, unfolded):
         readings.append(reading)
         time = budget.share(0.15, at_most=_FIRST_TRY)
@@ -103,20 +103,20 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
     )
 
 
-def _for_proofs(reading: Reading) -> Situation:
+def _for_proofs(reading: Reduction) -> Situation:
     """A caveat keeps the examiner from looking for a slip."""
     certain = [it for it in reading.situation.known if it.source.standing is not Standing.POSSIBLE]
     return replace(reading.situation, known=certain, caveats=(*reading.situation.caveats, _PARTLY))
 
 
-def _readings(written: Reading, text: Text) -> Iterator[Reading]:
+def _readings(written: Reduction, text: Text) -> Iterator[Reduction]:
     narrowed = text.narrowed()
 
-    def by_outcomes() -> Reading | None:
+    def by_outcomes() -> Reduction | None:
         return Reader(narrowed).by_outcomes() or Reader(text).by_outcomes()
 
     in_full = cache(Reader(text, in_full=True).by_moments)
-    ways: list[Callable[[], Reading | None]] = [by_outcomes, lambda: written, in_full]
+    ways: list[Callable[[], Reduction | None]] = [by_outcomes, lambda: written, in_full]
     if not written.strangers:
         ways[:2] = ways[1::-1]
     sides = [set(means_of(side)) for side in text.goal.args]
@@ -135,7 +135,7 @@ def _readings(written: Reading, text: Text) -> Iterator[Reading]:
                 seen.add(content)
 
 
-def _worded(reading: Reading, result: Result) -> Result:
+def _worded(reading: Reduction, result: Result) -> Result:
     """As a result of the step that was written, with all that its reading rests on."""
     text = reading.text
     uses = {tuple(use.values()) for use in result.uses}

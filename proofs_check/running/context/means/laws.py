@@ -6,7 +6,15 @@ from collections.abc import Iterator
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.running.context.means.linearity import Linearity
-from proofs_check.running.context.means.operators import Mean, indicator, is_named, mean_in, operands, square
+from proofs_check.running.context.means.operators import (
+    Averaging,
+    indicator,
+    is_named,
+    is_size,
+    mean_in,
+    operands,
+    square,
+)
 from proofs_check.terms import build
 from proofs_check.terms.binding import renamed_apart
 from proofs_check.terms.build import add, bind, conjuncts, ge, le, make, mul, sub
@@ -25,11 +33,11 @@ def is_nonnegative(term: Term) -> bool:
         return (rational_value(term.args[1]) or 1) % 2 == 0 or is_nonnegative(term.args[0])
     if term.op in ("sum", "product", "Max"):
         return any(map(is_nonnegative, term.args[: None if term.op == "Max" else 1]))
-    is_size = term.op in ("exp", "sqrt", "Abs") or is_named(term, "norm") or is_named(term, "Indicator")
-    return not term.shape and (is_size or (term.op == "number" and term.value >= 0))
+    has_sign = term.op in ("exp", "sqrt") or is_size(term) or is_named(term, "Indicator")
+    return not term.shape and (has_sign or (term.op == "number" and term.value >= 0))
 
 
-def signs(mean: Mean, value: Term) -> Iterator[Term]:
+def signs(mean: Averaging, value: Term) -> Iterator[Term]:
     if is_nonnegative(value):
         yield make("gt" if value.op == "exp" else "ge", mean.of(value), 0)
     if is_named(value, "Indicator"):
@@ -49,7 +57,7 @@ def inequalities(linearity: Linearity, value: Term) -> Iterator[Term]:
     elif exponent and (exponent == 4 or (is_nonnegative(parts[0]) and not parts[0].shape)):
         yield make("le" if 0 < exponent < 1 else "ge", own, build.power(of(parts[0]), parts[1]))
         yield from [le(square(of(square(parts[0]))), own)] * (exponent == 4)
-    elif is_named(value, "norm") or value.op == "Abs":
+    elif is_size(value):
         yield le(notation("norm", of(parts[0])) if parts[0].shape else make("Abs", of(parts[0])), own)
         yield le(square(own), of(square(parts[0])))
     elif value.op in ("exp", "Max", "log", "sqrt", "Min") and not value.shape:
@@ -90,7 +98,6 @@ def _of_event(linearity: Linearity, event: Term) -> Iterator[Term]:
             yield le(fails[0], bind("sum", event.bound[0], fails[1], *limits))
     elif event.op in ("ge", "gt") and linearity.is_fixed(parts[1]):
         value, level = parts
-        is_size = value.op == "Abs" or is_named(value, "norm")
         if value.op == "Abs":
             tails = make(event.op, value.args[0], level), make(event.op, build.neg(value.args[0]), level)
             yield le(own, add(*map(chance, tails)))
@@ -109,7 +116,7 @@ def _of_event(linearity: Linearity, event: Term) -> Iterator[Term]:
         # Markov's inequality, and Chebyshev's.
         if is_nonnegative(value):
             yield le(mul(level, own), linearity.mean.of(value))
-        spread = linearity.mean.of(square(operands(value)[0] if is_size else value))
+        spread = linearity.mean.of(square(operands(value)[0] if is_size(value) else value))
         yield build.implies(ge(level, 0), le(mul(square(level), own), spread))
 
 

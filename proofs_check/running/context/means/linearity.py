@@ -12,10 +12,11 @@ from itertools import product
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.errors import InputError
 from proofs_check.running.context.means.operators import (
-    Mean,
+    Averaging,
     has_means,
     indicator,
     is_named,
+    is_size,
     mapped,
     mean_in,
     operands,
@@ -59,7 +60,7 @@ def _over(term: Term, *parts: Term) -> Term:
 @dataclass(frozen=True)
 class Linearity:
     randomness: Randomness
-    mean: Mean
+    mean: Averaging
 
     def is_fixed(self, term: Term) -> bool:
         return self.randomness.is_fixed(self.mean, term)
@@ -122,11 +123,11 @@ class Linearity:
             (a, top), (b, bottom) = map(self.split, parts)
             return a if b is ONE else build.div(a, b), top if bottom is ONE else build.div(top, bottom)
         if term.op == "pow" and (n := rational_value(parts[1])) and n > 0 and n.denominator == 1:
-            is_size = n == 2 and (is_named(parts[0], "norm") or parts[0].op == "Abs")
-            scale, rest = self.split(operands(parts[0])[0] if is_size else parts[0])
-            rest = square(rest) if is_size else build.power(rest, n)
+            is_squared = n == 2 and is_size(parts[0])
+            scale, rest = self.split(operands(parts[0])[0] if is_squared else parts[0])
+            rest = square(rest) if is_squared else build.power(rest, n)
             return ONE if scale is ONE else build.power(scale, n), rest
-        if is_named(term, "norm") or term.op == "Abs":
+        if is_size(term):
             scale, rest = self.split(parts[0])
             return ONE if scale is ONE else make("Abs", scale), _over(term, rest)
         if term.op == "exp" and parts[0].op == "add":
@@ -155,9 +156,9 @@ class Linearity:
         if term.op in ("neg", "div", "sum", "trace", "transpose"):
             return [rebuild(term, (it, *parts[1:])) for it in self._summands(parts[0])]
         if term.op == "pow" and (n := rational_value(parts[1])) in (2, 3, 4):
-            is_size = n == 2 and (is_named(parts[0], "norm") or parts[0].op == "Abs")
-            base = operands(parts[0])[0] if is_size else parts[0]
-            term = make("dot", base, base) if base.shape and is_size else build.mul(*[base] * int(n or 0))
+            is_squared = n == 2 and is_size(parts[0])
+            base = operands(parts[0])[0] if is_squared else parts[0]
+            term = make("dot", base, base) if base.shape and is_squared else build.mul(*[base] * int(n or 0))
             parts = term.args
         if term.op == "mul" or _is_bilinear(term):
             products = [_over(term, *chosen) for chosen in product(*map(self._summands, parts))]
@@ -243,7 +244,7 @@ def _transposed(matrix: Term) -> Term:
     return matrix.args[0] if matrix.op == "transpose" else make("transpose", matrix)
 
 
-def _outermost(term: Term) -> Iterable[Mean]:
+def _outermost(term: Term) -> Iterable[Averaging]:
     if mean := mean_in(term):
         return [mean]
     return [it for part in operands(term) if has_means(part) for it in _outermost(part)]

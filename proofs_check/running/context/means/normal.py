@@ -13,14 +13,14 @@ from proofs_check.running.context.instances import occurrences, with_plain_indic
 from proofs_check.running.context.means.linearity import Linearity, tidy_events, times
 from proofs_check.running.context.means.operators import (
     BOUND,
-    Mean,
+    Averaging,
     has_means,
     is_named,
     mapped,
     mean_in,
     relation_in,
 )
-from proofs_check.running.context.means.randomness import Leaf, is_operator, leaves
+from proofs_check.running.context.means.randomness import Ingredient, is_operator, leaves
 from proofs_check.running.context.means.sampling import (
     by_density,
     first_copy,
@@ -45,9 +45,9 @@ class Basis:
 
     premises: list[Known] = field(default_factory=list)
     #: For each mean, the symbols that it was taken to hold fixed.
-    fixed: dict[Mean, set[str]] = field(default_factory=dict)
+    fixed: dict[Averaging, set[str]] = field(default_factory=dict)
 
-    def hold(self, text: Text, mean: Mean, value: Term) -> None:
+    def hold(self, text: Text, mean: Averaging, value: Term) -> None:
         weighing = text.randomness.under(mean)
         for leaf in leaves(value):
             if (
@@ -94,10 +94,10 @@ class Normal:
             return self._mean(mean, term.args[1], bounds)
         return _under(term, bounds, self.text.variables, self._visit)
 
-    def _mean(self, mean: Mean, value: Term, bounds: Bounds) -> Term:
+    def _mean(self, mean: Averaging, value: Term, bounds: Bounds) -> Term:
         if self.in_full and mean.is_on_event:
             both, event = (
-                self._mean(Mean(), it, bounds) for it in (build.mul(*mean.tags, value), *mean.tags)
+                self._mean(Averaging(), it, bounds) for it in (build.mul(*mean.tags, value), *mean.tags)
             )
             return build.div(both, event)
         linearity = Linearity(self.text.randomness, mean)
@@ -125,7 +125,7 @@ class Normal:
             if relation.args[0].op in ("var", "index", "apply") and it.source.head
         ]
 
-    def _is_earliest(self, leaf: Leaf) -> bool:
+    def _is_earliest(self, leaf: Ingredient) -> bool:
         """A recursion is unrolled down to the first member that the step speaks of."""
         spoken = (it for it in leaves(self.text.goal, inside=True) if it.symbol is leaf.symbol)
         shifts = [linear_form(it.indices[0])[1] for it in spoken if it.indices and it.indices[0].free]
@@ -182,7 +182,7 @@ class Normal:
     def _has_covariances(self) -> bool:
         return any(is_named(it, "outer") for it in subterms(*(known.formula for known in self._values)))
 
-    def _stated(self, mean: Mean, value: Term, bounds: Bounds) -> Term | None:
+    def _stated(self, mean: Averaging, value: Term, bounds: Bounds) -> Term | None:
         """By an equation for this mean; or for a finer one, and then the tower rule."""
         randomness = self.text.randomness
         for known in (it for it in self._values if not it.formula.free.isdisjoint(value.free)):
@@ -217,7 +217,7 @@ class Normal:
                 del self.basis.premises[before:]
         return None
 
-    def _sampled(self, mean: Mean, value: Term, bounds: Bounds) -> Term | None:
+    def _sampled(self, mean: Averaging, value: Term, bounds: Bounds) -> Term | None:
         text, used = self.text, self.basis.premises
         if found := over_an_index(text, mean, value):
             used.append(found[1])
@@ -260,7 +260,7 @@ class Normal:
             return self._mean(mean, found[0], bounds)
         if known := fresh_noise_in(text, mean, value):
             used.append(known)
-            return self._mean(Mean(), value, bounds)
+            return self._mean(Averaging(), value, bounds)
         form = Linearity(text.randomness, mean).by_second_moments(value) if self._has_covariances else None
         # Only a covariance that is known makes it plainer.
         if form and not has_means(plain := self._visit(form, bounds)):
@@ -268,7 +268,7 @@ class Normal:
         return None
 
 
-def _by_covariances(mean: Mean, product: Term, first: Term, second: Term) -> Term:
+def _by_covariances(mean: Averaging, product: Term, first: Term, second: Term) -> Term:
     """The mean of a product of two sums, in which only terms of one index covary."""
     k, op = fresh("k", INTEGER, product), "dot" if first.shape and second.shape else "mul"
     a, b = instance(first, k), instance(second, k)

@@ -21,7 +21,7 @@ BOUND = "__"
 _TIMES = ("t", "k", "n", "s")
 
 
-class Mean(NamedTuple):
+class Averaging(NamedTuple):
     """Two are taken for one operator only if they are written alike."""
 
     #: "", or how its tags are attached: over, given, drawn, over_given ...; "at" is given the past.
@@ -58,7 +58,7 @@ class Mean(NamedTuple):
     def kind(self) -> tuple[object, ...]:
         """The same for this operator at another time."""
         if self.time is None:
-            return Mean() if self.is_on_event else self
+            return Averaging() if self.is_on_event else self
         return self.form, *(tag.args[0] if tag.op == "index" else None for tag in self.tags)
 
     def spelled(self, operand: object) -> str:
@@ -68,10 +68,10 @@ class Mean(NamedTuple):
         return f"E{f'_({tags})' * bool(tags)}[{operand}]"
 
 
-def mean_in(term: Term) -> Mean | None:
+def mean_in(term: Term) -> Averaging | None:
     """The operator of a term whose operand is `args[1]`."""
     is_mean = term.op == "apply" and term.args[0].name.startswith(_SIGN)
-    return Mean(term.args[0].name.removeprefix(_SIGN), term.args[2:]) if is_mean else None
+    return Averaging(term.args[0].name.removeprefix(_SIGN), term.args[2:]) if is_mean else None
 
 
 @lru_cache(maxsize=1 << 13)
@@ -79,7 +79,7 @@ def has_means(term: Term) -> bool:
     return any(x.name.startswith(_SIGN) for x in term.free)
 
 
-def means_of(*terms: Term) -> Iterator[tuple[Mean, Term]]:
+def means_of(*terms: Term) -> Iterator[tuple[Averaging, Term]]:
     """Each operator with its operand."""
     return ((mean, it.args[1]) for it in subterms(*terms) if (mean := mean_in(it)))
 
@@ -91,7 +91,7 @@ def operands(term: Term) -> tuple[Term, ...]:
 def mapped(term: Term, image: Callable[[Term], Term]) -> Term:
     """Over the images of its operands as they are written."""
     if mean := mean_in(term):
-        return Mean(mean.form, tuple(map(image, mean.tags))).of(image(term.args[1]))
+        return Averaging(mean.form, tuple(map(image, mean.tags))).of(image(term.args[1]))
     if term.op == "notation" and term.name in NOTATIONS:
         new = tuple(map(image, term.args[1:]))
         return term if new == term.args[1:] else notation(term.name, *new)
@@ -100,6 +100,10 @@ def mapped(term: Term, image: Callable[[Term], Term]) -> Term:
 
 def is_named(term: Term, name: str) -> bool:
     return (term.op, term.name) == ("notation", name)
+
+
+def is_size(term: Term) -> bool:
+    return term.op == "Abs" or is_named(term, "norm")
 
 
 def is_list(term: Term) -> bool:
@@ -145,18 +149,18 @@ def uniform(formula: Term, signs: Collection[Term]) -> Term:
                 var(f"draw{height}{k or ''}{BOUND}", x.sort) for k, x in enumerate(term.args[1].bound)
             )
             value, *law = map(visit, (instance(term.args[1], *drawn), *term.args[2:]))
-            return _moment(name, Mean("drawn", (*drawn, *law)), [value])
+            return _moment(name, Averaging("drawn", (*drawn, *law)), [value])
         values = list(map(visit, term.args[1:]))
         if term.sort.kind == "truth":
             return build.gt(values[0], 0) if name == "occurs" else rebuild(term, (term.args[0], *values))
         count = min(1 + (name == "Covariance"), len(values))
         tags = (indicator(it) if it.sort.kind == "truth" else it for it in values[count:])
-        return _moment(name, _of_families(Mean(form, tuple(tags)), values[0]), values[:count])
+        return _moment(name, _of_families(Averaging(form, tuple(tags)), values[0]), values[:count])
 
     return visit(formula)
 
 
-def _of_families(mean: Mean, value: Term) -> Mean:
+def _of_families(mean: Averaging, value: Term) -> Averaging:
     """`E_{z_i}` is over all the z, if i runs within it, or it has no other z and no estimate."""
 
     def family(tag: Term) -> Term:
@@ -174,10 +178,10 @@ def _of_families(mean: Mean, value: Term) -> Mean:
         return member.args[0] if is_whole or (i.name in ("i", "j") and (is_alone or runs)) else tag
 
     tags = dict.fromkeys(map(family, mean.tags) if mean.form in ("over", "drawn") else mean.tags)
-    return Mean(mean.form, tuple(sorted(tags, key=str) if mean.form == "over" else tags))
+    return Averaging(mean.form, tuple(sorted(tags, key=str) if mean.form == "over" else tags))
 
 
-def _moment(name: str, mean: Mean, values: list[Term]) -> Term:
+def _moment(name: str, mean: Averaging, values: list[Term]) -> Term:
     first = values[0]
     if name == "Probability":
         event = first if first.sort.kind == "truth" or is_named(first, "Indicator") else _any_event(first)
@@ -191,7 +195,7 @@ def _moment(name: str, mean: Mean, values: list[Term]) -> Term:
         return mean.of(square(centred[0]) if name == "Variance" else build.mul(*centred))
     inner = mean_in(first)
     if inner and inner.form == mean.form == "over" and not (inner.time or mean.time):
-        return Mean("over", tuple(sorted({*mean.tags, *inner.tags}, key=str))).of(first.args[1])
+        return Averaging("over", tuple(sorted({*mean.tags, *inner.tags}, key=str))).of(first.args[1])
     return mean.of(first)
 
 

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.manuscript.context.hearsay import Origin
+from proofs_check.manuscript.context.hearsay import Provenance
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.means.operators import (
     BOUND,
-    Mean,
+    Averaging,
     has_means,
     is_list,
     is_named,
@@ -46,23 +46,23 @@ _SLOPE = re.compile(r"^(?:grad|hess)_|_+$")
 _ROUNDS = 6
 
 
-class Leaf(NamedTuple):
+class Ingredient(NamedTuple):
     symbol: Term
     #: Under a sum, the last that it has.
     indices: tuple[Term, ...] = ()
 
 
-def leaves(term: Term, *, inside: bool = False) -> Iterator[Leaf]:
+def leaves(term: Term, *, inside: bool = False) -> Iterator[Ingredient]:
     """Those outside all means, or also those `inside`."""
     return iter(_leaves(term, inside))
 
 
 @lru_cache(maxsize=1 << 13)
-def _leaves(term: Term, inside: bool) -> tuple[Leaf, ...]:
+def _leaves(term: Term, inside: bool) -> tuple[Ingredient, ...]:
     return tuple(dict.fromkeys(_found_in(term, inside)))
 
 
-def _found_in(term: Term, inside: bool) -> Iterator[Leaf]:
+def _found_in(term: Term, inside: bool) -> Iterator[Ingredient]:
     if mean_in(term):
         yield from (leaf for arg in term.args[1:] if inside for leaf in leaves(arg, inside=True))
         return
@@ -70,7 +70,7 @@ def _found_in(term: Term, inside: bool) -> Iterator[Leaf]:
     while base.op == "index":
         indices, base = [*base.args[1:], *indices], base.args[0]
     if base.op == "var":
-        yield Leaf(base, tuple(indices) * (not base.shape))
+        yield Ingredient(base, tuple(indices) * (not base.shape))
     for part in indices if base.op == "var" else operands(term):
         for leaf in leaves(part, inside=inside):
             if part is not term.args[0] or not term.bound:
@@ -85,7 +85,7 @@ def _last(index: Term, binder: Term) -> Term:
     return substitute(index, {k: binder.args[2]}) if rises else index
 
 
-def offset(leaf: Leaf, time: Term | None) -> float | None:
+def offset(leaf: Ingredient, time: Term | None) -> float | None:
     gaps = (rational_value(sub(index, time)) for index in leaf.indices) if time else ()
     return next((float(gap) for gap in gaps if gap is not None), None)
 
@@ -103,9 +103,9 @@ def general_in(formula: Term) -> set[Term]:
     return {x for it in subterms(formula) if it.op == "forall" for x in it.bound} - formula.free
 
 
-class Equation(NamedTuple):
-    head: Leaf
-    parts: tuple[Leaf, ...]
+class Dependence(NamedTuple):
+    head: Ingredient
+    parts: tuple[Ingredient, ...]
     is_certain: bool
 
     @property
@@ -126,7 +126,7 @@ class Randomness:
         called: Collection[str],
         tied: Sequence[frozenset[str]],
         chances: Collection[str],
-        origins: Mapping[str, Origin],
+        origins: Mapping[str, Provenance],
     ) -> None:
         self.goal, self.known, self.notions, self.tied = goal, known, notions, tied
         self.chances, self.called, self.origins = chances, called, origins
@@ -155,7 +155,7 @@ class Randomness:
         events = (it for _, operand in means_of(goal) for it in subterms(operand) if is_comparison(it))
         self._bounded |= {x for it in events for x in it.args[1].free if x.name.endswith("epsilon")}
         self._weighed: dict[object, _Weighing] = {}
-        self._fixed: dict[tuple[Mean, Term], bool] = {}
+        self._fixed: dict[tuple[Averaging, Term], bool] = {}
 
     def looks_random(self, symbol: Term) -> bool:
         result = symbol.sort.result or symbol.sort
@@ -178,7 +178,7 @@ class Randomness:
         is_named = _CONSTANT.fullmatch(name) and (not symbol.shape or "_" in name or name == "mu")
         return bool(kind in ("integer", "function") or is_named or symbol in self._bounded)
 
-    def is_start(self, leaf: Leaf) -> bool:
+    def is_start(self, leaf: Ingredient) -> bool:
         """The first point of a recursion."""
         values = [rational_value(it) for it in leaf.indices]
         has_zero = any(it.symbol is leaf.symbol and ZERO in it.indices for it in self.leaves)
@@ -186,17 +186,17 @@ class Randomness:
         has_zero |= any(it.head.indices[0].op == "var" for it in rules if it.head.indices)
         return leaf.symbol in self.states and leaf.symbol not in self.said and values == [1 - has_zero]
 
-    def under(self, mean: Mean) -> _Weighing:
+    def under(self, mean: Averaging) -> _Weighing:
         if mean.kind not in self._weighed:
-            self._weighed[mean.kind] = _Weighing(self, Mean() if mean.is_on_event else mean)
+            self._weighed[mean.kind] = _Weighing(self, Averaging() if mean.is_on_event else mean)
         return self._weighed[mean.kind]
 
-    def is_fixed(self, mean: Mean, term: Term) -> bool:
+    def is_fixed(self, mean: Averaging, term: Term) -> bool:
         if (mean, term) not in self._fixed:
             self._fixed[mean, term] = self._is_fixed(mean, term)
         return self._fixed[mean, term]
 
-    def _is_fixed(self, mean: Mean, term: Term) -> bool:
+    def _is_fixed(self, mean: Averaging, term: Term) -> bool:
         if mean.form == "given" and term in mean.tags:
             return True
         if inner := mean_in(term):
@@ -206,7 +206,7 @@ class Randomness:
             return all(self.is_fixed(mean, it) for it in operands(term))
         return all(self.under(mean).holds(leaf, mean) for leaf in leaves(term))
 
-    def _holds_mean(self, mean: Mean, inner: Mean, term: Term) -> bool:
+    def _holds_mean(self, mean: Averaging, inner: Averaging, term: Term) -> bool:
         if inner == mean or self.is_coarser(inner, mean):
             return True
         if (
@@ -217,11 +217,11 @@ class Randomness:
             return mean.tags[0] not in term.free
         return all(self.under(mean).holds(leaf, mean) for leaf in leaves(term, inside=True))
 
-    def is_coarser(self, mean: Mean, other: Mean) -> bool:
+    def is_coarser(self, mean: Averaging, other: Averaging) -> bool:
         """Whether `other` is given all that `mean` is. An event is no condition of this kind."""
         if other.form == "over" and not self._is_in_time(other):
             return False
-        if mean == Mean():
+        if mean == Averaging():
             values = all(self._is_value(tag) for tag in other.tags)
             return (
                 other.form == "at"
@@ -233,7 +233,7 @@ class Randomness:
         grows = all(tag.is_integer if tag.op != "index" else is_algebra(tag) for tag in mean.tags)
         return grows and (rational_value(sub(other.time, mean.time)) or 0) > 0
 
-    def _is_in_time(self, mean: Mean) -> bool:
+    def _is_in_time(self, mean: Averaging) -> bool:
         """`E_0`, `E_1` and `E_k` may be means under several laws."""
         times = {x for it in self.means if it.kind == mean.kind and it.time for x in it.time.free}
         steps = (i for it in self.leaves for i in it.indices if it.symbol in self.states or linear_form(i)[1])
@@ -241,7 +241,7 @@ class Randomness:
         return any(x in indices or x.name == "t" for x in times)
 
     def _is_value(self, tag: Term) -> bool:
-        symbol = next(leaves(tag), Leaf(tag)).symbol
+        symbol = next(leaves(tag), Ingredient(tag)).symbol
         is_plain = tag.op in ("var", "index") and not tag.is_integer
         return is_list(tag) or (
             is_plain and (is_algebra(tag) or symbol in self.states or self.looks_random(symbol))
@@ -252,7 +252,7 @@ def is_algebra(tag: Term) -> bool:
     return (tag.args[0] if tag.op == "index" else tag).name.rstrip("_") in ("F_cal", "F_scr", "H_cal", "F")
 
 
-def _equations(premise: Known) -> Iterator[Equation]:
+def _equations(premise: Known) -> Iterator[Dependence]:
     relation = relation_in(premise.formula)
     is_member = relation.op == "apply" and relation.args[0].name.startswith("member")
     if premise.source.standing is not Standing.LINE and (relation.op == "eq" or is_member):
@@ -260,10 +260,10 @@ def _equations(premise: Known) -> Iterator[Equation]:
         left = left.args[0] if left.op == "pow" and not left.args[1].free else left
         general = general_in(premise.formula)
         if left.op in ("var", "index", "apply") and not has_means(left):
-            totals = {it for it in subterms(right) if mean_in(it) == Mean()}
+            totals = {it for it in subterms(right) if mean_in(it) == Averaging()}
             parts = leaves(right, inside=has_means(right) and not totals)
             is_certain = premise.source.standing is Standing.GIVEN and bool(premise.source.head)
-            yield Equation(
+            yield Dependence(
                 next(leaves(left)), tuple(it for it in parts if it.symbol not in general), is_certain
             )
 
@@ -279,7 +279,7 @@ def _counts(formula: Term) -> Iterator[Term]:
         yield from (it.symbol for it in list(leaves(relation.args[0]))[:1])
 
 
-def _optima(formula: Term) -> Iterator[Equation]:
+def _optima(formula: Term) -> Iterator[Dependence]:
     """The w of `F(w) <= F(u)` for all u depends on F."""
     relation, general = relation_in(formula), general_in(formula)
     if is_comparison(relation) and all(
@@ -288,13 +288,13 @@ def _optima(formula: Term) -> Iterator[Equation]:
         for own, other in (relation.args, relation.args[::-1]):
             if own.args[0] is other.args[0] and other.args[1] in general and general.isdisjoint(own.free):
                 for leaf in list(leaves(own.args[1]))[:1]:
-                    yield Equation(leaf, tuple(leaves(own.args[0])), False)
+                    yield Dependence(leaf, tuple(leaves(own.args[0])), False)
 
 
 class _Weighing:
     """For one kind of mean. A symbol is fixed up to some offset from its time, or moves from one on."""
 
-    def __init__(self, text: Randomness, mean: Mean) -> None:
+    def __init__(self, text: Randomness, mean: Averaging) -> None:
         self.text, self.mean, self.is_timed = text, mean, mean.time is not None
         self.stated: dict[Term, float] = {}
         self.outside: dict[Term, float] = {}
@@ -328,7 +328,7 @@ class _Weighing:
                 )
             self._spread()
 
-    def _note(self, relation: Term, mean: Mean, general: set[Term], *, is_given: bool) -> None:
+    def _note(self, relation: Term, mean: Averaging, general: set[Term], *, is_given: bool) -> None:
         """What stands opposite a mean, in a given, is as fixed as that is."""
         is_pure = any(
             has_means(side) and all(self.text.looks_constant(it.symbol) for it in leaves(side))
@@ -354,7 +354,7 @@ class _Weighing:
             if text.looks_random(leaf.symbol) and not (self.is_timed and leaf.symbol in text.states):
                 self.moving[leaf.symbol] = 0 if self.is_timed and leaf.indices else -inf
         # What any mean averages is random.
-        for other in (it for it in text.means if mean == Mean() and it.kind != mean.kind):
+        for other in (it for it in text.means if mean == Averaging() and it.kind != mean.kind):
             self.moving |= dict.fromkeys(text.under(other).averaged, -inf)
         drawn = mean.tags if mean.form.startswith(("over", "drawn")) else ()
         drawn = tuple(it for it in drawn if it.name.endswith(BOUND)) or drawn
@@ -371,7 +371,7 @@ class _Weighing:
                 self.stated[leaf.symbol] = int(linear_form(mean.time)[1] == -1)
         self.stated |= {tag: inf for tag in mean.tags if mean.form == "given" and tag.op == "var"}
         for said in (it for it in text.notions if it.args[0].name == "measurable" and mean.form == "given"):
-            algebra = Mean("given", said.args[2:])
+            algebra = Averaging("given", said.args[2:])
             if said.args[1].op in ("var", "index") and algebra.kind == mean.kind:
                 leaf = next(leaves(said.args[1]))
                 reach = offset(leaf, algebra.time) if leaf.indices else None if self.is_timed else inf
@@ -382,7 +382,7 @@ class _Weighing:
         start = max(start, self.stated.get(symbol, -inf) + 1)
         self.moving[symbol] = min(start, self.moving.get(symbol, inf))
 
-    def _blame(self, parts: list[Leaf], mean: Mean, *, needed: bool) -> None:
+    def _blame(self, parts: list[Ingredient], mean: Averaging, *, needed: bool) -> None:
         """Those that nothing holds fixed. No one averages a constant, so one may be `needed` anyway."""
         found = [it for it in parts if not self.holds(it, mean)]
         is_settled = any(
@@ -449,7 +449,7 @@ class _Weighing:
         """From when on it moves with what it is said to be made of."""
         origin = self.text.origins[name]
         starts = [start for x, start in self.moving.items() if name_of(x) in origin.parts]
-        if self.mean == Mean():
+        if self.mean == Averaging():
             starts += (-inf for it in origin.parts if it in self.text.called or _VARIABLE.fullmatch(it))
         return min(starts, default=inf) + origin.delay
 
@@ -458,9 +458,9 @@ class _Weighing:
         laws = (it.args[0].name for it in self.mean.tags if it.op == "apply")
         is_sample = "set_sup" in laws or any(x.sort.kind == "function" for x in self.moving)
         is_partial = self.mean.form in ("over", "drawn") and not self.is_timed
-        return self.mean == Mean() or (is_partial and is_sample)
+        return self.mean == Averaging() or (is_partial and is_sample)
 
-    def holds(self, leaf: Leaf, mean: Mean, seen: Iterable[Term] = ()) -> bool:
+    def holds(self, leaf: Ingredient, mean: Averaging, seen: Iterable[Term] = ()) -> bool:
         symbol, text = leaf.symbol, self.text
         at = offset(leaf, mean.time)
         place = inf if at is None else at

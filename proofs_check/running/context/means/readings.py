@@ -17,7 +17,7 @@ from proofs_check.running.context.means.distributions import law_in, proxy_in
 from proofs_check.running.context.means.linearity import Linearity
 from proofs_check.running.context.means.normal import Basis, Normal
 from proofs_check.running.context.means.operators import (
-    Mean,
+    Averaging,
     has_means,
     mapped,
     mean_in,
@@ -44,7 +44,7 @@ Fact = tuple[Known, Term, Basis]
 
 
 @dataclass(eq=False)
-class Reading:
+class Reduction:
     text: Text
     situation: Situation
     basis: Basis
@@ -84,7 +84,7 @@ class Reader:
         self.unknowns = Unknowns(text.randomness)
         self.laws, self.most = text.laws, _MAX_SIZE // (1 + in_full)
 
-    def by_moments(self) -> Reading:
+    def by_moments(self) -> Reduction:
         """Each mean is an unknown number, of which the premises and their means say something."""
         text = self.text
         goal, basis = self.normal(text.goal)
@@ -98,7 +98,7 @@ class Reader:
         plain = [it for it in plain if is_pointwise or not text.is_pointwise(it.formula)]
         return self._reading(goal, basis, plain, facts, terms)
 
-    def by_outcomes(self, *, is_towered: bool = False) -> Reading | None:
+    def by_outcomes(self, *, is_towered: bool = False) -> Reduction | None:
         """A relation that is linear in one mean follows from the same relation at every outcome."""
         text, used = self.text, list[Known]()
         goal = gathered(text, text.goal, used)
@@ -162,7 +162,7 @@ class Reader:
                         _derived(known, it) for mean in means if (it := self._mean_of(mean, instance))
                     )
 
-    def _mean_of(self, mean: Mean, formula: Term) -> Term | None:
+    def _mean_of(self, mean: Averaging, formula: Term) -> Term | None:
         randomness, relation, guards, inner = (
             self.text.randomness,
             relation_in(formula),
@@ -180,10 +180,10 @@ class Reader:
 
     def _reading(
         self, goal: Term, basis: Basis, plain: list[Known], facts: list[Known], terms: list[Occurrence]
-    ) -> Reading:
+    ) -> Reduction:
         statement = self.unknowns(goal)
         own = statement.free.intersection(self.unknowns.found.values())
-        reading = Reading(self.text, self.text.situation, basis)
+        reading = Reduction(self.text, self.text.situation, basis)
         found = self._near(self._normal(facts), statement)
         said = {x for known, _, _ in found for x in known.formula.free}
         spoken = [*terms, *occurrences([it for _, it, _ in found], self.text.variables)]

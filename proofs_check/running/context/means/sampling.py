@@ -13,7 +13,7 @@ from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.means.distributions import law_in
 from proofs_check.running.context.means.linearity import times
 from proofs_check.running.context.means.operators import (
-    Mean,
+    Averaging,
     has_means,
     is_named,
     mapped,
@@ -21,7 +21,7 @@ from proofs_check.running.context.means.operators import (
     relation_in,
     square,
 )
-from proofs_check.running.context.means.randomness import Leaf, is_algebra, leaves
+from proofs_check.running.context.means.randomness import Ingredient, is_algebra, leaves
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, replace
@@ -31,7 +31,7 @@ from proofs_check.terms.tree import INTEGER, REAL, Term, subterms
 Ground = Callable[[Known, Term], list[Term]]
 
 
-def over_an_index(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | None:
+def over_an_index(text: Text, mean: Averaging, value: Term) -> tuple[Term, Known] | None:
     """A sum with the same mean, in which the index that is drawn does not occur."""
     for index in (it for it in subterms(value) if it.sort.is_scalar and it.op in ("var", "index")):
         leaf = next(leaves(index))
@@ -39,8 +39,10 @@ def over_an_index(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | N
         if not draw or not index.free <= value.free or text.randomness.is_fixed(mean, index):
             continue
         j = fresh("j", INTEGER, value, *text.variables)
-        body, finer = replace(value, {index: j}), Mean("over", (index,))
-        if (mean == Mean() or mean == finer or mean.time) and _is_unmoved(text, draw, (mean, finer), body, j):
+        body, finer = replace(value, {index: j}), Averaging("over", (index,))
+        if (mean == Averaging() or mean == finer or mean.time) and _is_unmoved(
+            text, draw, (mean, finer), body, j
+        ):
             known = Known(build.TRUE, Premise(Standing.GIVEN, draw.at, f"how {index} is drawn", frozenset()))
             sides = body.args[1].args if is_named(body, "Indicator") and body.args[1].op == "eq" else ()
             for k in (it for it in sides if j in sides and it.is_integer and j not in it.free):
@@ -55,14 +57,14 @@ def over_an_index(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | N
     return None
 
 
-def _is_unmoved(text: Text, draw: Draw, means: tuple[Mean, Mean], body: Term, j: Term) -> bool:
+def _is_unmoved(text: Text, draw: Draw, means: tuple[Averaging, Averaging], body: Term, j: Term) -> bool:
     """Whether the rest is settled before the index is drawn. What the index picks from is."""
     (mean, finer), randomness = means, text.randomness
     drawn = next(leaves(finer.tags[0])).symbol
     is_next = not (mean.time and finer.time) or rational_value(build.sub(finer.time, mean.time)) in (0, 1)
     if has_means(body) or not is_next:
         return False
-    if draw.is_apart and mean == Mean():
+    if draw.is_apart and mean == Averaging():
         return drawn not in body.free and all(
             it.symbol is not drawn for x in randomness.equations for it in x.parts
         )
@@ -93,7 +95,7 @@ def _chances(text: Text, draw: Draw, j: Term, index: Term) -> Iterator[tuple[Ter
     yield from found * (len({high for _, _, high in found}) == 1)
 
 
-def independence_in(text: Text, mean: Mean, product: Term, ground: Ground) -> Known | None:
+def independence_in(text: Text, mean: Averaging, product: Term, ground: Ground) -> Known | None:
     """The premise by which its two factors are independent."""
     if (
         product.op not in ("mul", "dot")
@@ -116,7 +118,7 @@ def independence_in(text: Text, mean: Mean, product: Term, ground: Ground) -> Kn
     return None
 
 
-def termwise_independence(text: Text, mean: Mean, *binders: Term) -> Known | None:
+def termwise_independence(text: Text, mean: Averaging, *binders: Term) -> Known | None:
     """The premise by which the terms of these sums or products at two indices are independent."""
     if (
         mean.form not in ("", "over")
@@ -124,7 +126,7 @@ def termwise_independence(text: Text, mean: Mean, *binders: Term) -> Known | Non
         or any(it.args[1:] != binders[0].args[1:] for it in binders)
     ):
         return None
-    moving = set[Leaf]()
+    moving = set[Ingredient]()
     for binder in binders:
         k = fresh("k", INTEGER, *binders, *text.variables)
         body = instance(binder, k)
@@ -136,15 +138,15 @@ def termwise_independence(text: Text, mean: Mean, *binders: Term) -> Known | Non
     families = (
         it
         for it, members in _independent(text)
-        if len(members) == 1 and moving == {Leaf(members[0].symbol, (k,))}
+        if len(members) == 1 and moving == {Ingredient(members[0].symbol, (k,))}
     )
     return next(families, None)
 
 
-def first_copy(text: Text, mean: Mean, value: Term) -> tuple[Term, Known] | None:
+def first_copy(text: Text, mean: Averaging, value: Term) -> tuple[Term, Known] | None:
     """The same function of the first member of an i.i.d. family."""
     moving = _moving(text, mean, value)
-    if len(moving) != 1 or mean != Mean() or any(it.bound for it in subterms(value) if it.op != "array"):
+    if len(moving) != 1 or mean != Averaging() or any(it.bound for it in subterms(value) if it.op != "array"):
         return None
     leaf = moving.pop()
     is_later = len(leaf.indices) == 1 and (leaf.indices[0].op == "var" or leaf.indices[0].value > 1)
@@ -174,10 +176,10 @@ def gathered(text: Text, term: Term, used: list[Known]) -> Term:
     )
 
 
-def by_density(text: Text, mean: Mean, value: Term, ground: Ground) -> tuple[Term, Known] | None:
+def by_density(text: Text, mean: Averaging, value: Term, ground: Ground) -> tuple[Term, Known] | None:
     """The integral that is the mean of a function of one normal number."""
     moving = _moving(text, mean, value)
-    for known in (it for it in text.notions if it.source.standing is Standing.GIVEN and mean == Mean()):
+    for known in (it for it in text.notions if it.source.standing is Standing.GIVEN and mean == Averaging()):
         for law in filter(None, map(law_in, ground(known, value))):
             if law.name == "normal" and moving == {*list(leaves(law.subject))[:1]} and not law.subject.shape:
                 z, (centre, variance) = fresh("z", REAL, value, *text.variables), law.parameters
@@ -196,10 +198,10 @@ def by_density(text: Text, mean: Mean, value: Term, ground: Ground) -> tuple[Ter
     return None
 
 
-def fresh_noise_in(text: Text, mean: Mean, value: Term) -> Known | None:
+def fresh_noise_in(text: Text, mean: Averaging, value: Term) -> Known | None:
     """The premise by which the past tells nothing of it."""
     moving = _moving(text, mean, value)
-    if not mean.time or len(moving) != 1 or moving != _moving(text, Mean(), value):
+    if not mean.time or len(moving) != 1 or moving != _moving(text, Averaging(), value):
         return None
     if any(it.op in ("sum", "product") for it in subterms(value)):
         return None
@@ -212,34 +214,37 @@ def fresh_noise_in(text: Text, mean: Mean, value: Term) -> Known | None:
     # The past is that of the recursion which it drives.
     is_next = gap is not None and gap >= 0 and leaf.symbol in drives
     if is_next and mean.form == "given":
-        drawn = Mean("over", (build.make("index", leaf.symbol, *leaf.indices),))
+        drawn = Averaging("over", (build.make("index", leaf.symbol, *leaf.indices),))
         is_next = all(is_algebra(it) or text.randomness.is_fixed(drawn, it) for it in mean.tags)
-    return next(noises, None) if is_next and text.randomness.is_coarser(Mean(), mean) else None
+    return next(noises, None) if is_next and text.randomness.is_coarser(Averaging(), mean) else None
 
 
-def _moving(text: Text, mean: Mean, value: Term) -> set[Leaf]:
+def _moving(text: Text, mean: Averaging, value: Term) -> set[Ingredient]:
     return {it for it in leaves(value, inside=True) if not text.randomness.under(mean).holds(it, mean)}
 
 
-def _independent(text: Text) -> Iterator[tuple[Known, list[Leaf]]]:
+def _independent(text: Text) -> Iterator[tuple[Known, list[Ingredient]]]:
     for known in (it for it in text.notions if it.source.standing is Standing.GIVEN):
         name, *members = relation_in(known.formula).args
         if name.name in ("independent", "iid") and all(it.op in ("var", "index") for it in members):
             yield known, [next(leaves(it)) for it in members]
 
 
-def _is_fresh(text: Text, family: Leaf, noise: set[Leaf], others: set[Leaf]) -> bool:
+def _is_fresh(text: Text, family: Ingredient, noise: set[Ingredient], others: set[Ingredient]) -> bool:
     """One member of an independent family, beside other members, or iterates that earlier members drive."""
     (own, *more), randomness = noise, text.randomness
     if more or own.symbol is not family.symbol or len(own.indices) != 1:
         return False
-    finer, total = Mean("over", (build.make("index", own.symbol, *own.indices),)), randomness.under(Mean())
+    finer, total = (
+        Averaging("over", (build.make("index", own.symbol, *own.indices),)),
+        randomness.under(Averaging()),
+    )
 
-    def is_apart(leaf: Leaf) -> bool:
+    def is_apart(leaf: Ingredient) -> bool:
         if leaf.symbol is own.symbol:
             return len(leaf.indices) == 1 and bool(rational_value(build.sub(*leaf.indices, *own.indices)))
         rules = [it for it in randomness.equations if it.head.symbol is leaf.symbol and it.is_recursion]
-        drivers = {it.symbol for rule in rules for it in rule.parts if not total.holds(it, Mean())}
+        drivers = {it.symbol for rule in rules for it in rule.parts if not total.holds(it, Averaging())}
         return drivers == {leaf.symbol, own.symbol} and randomness.under(finer).holds(leaf, finer)
 
     return all(map(is_apart, others))

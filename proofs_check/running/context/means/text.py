@@ -19,7 +19,7 @@ from proofs_check.running.context.instances import Occurrence, definition_in, in
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, law_of, moments_of, proxy_in
 from proofs_check.running.context.means.operators import (
     BOUND,
-    Mean,
+    Averaging,
     has_means,
     mapped,
     mean_in,
@@ -90,7 +90,7 @@ class Text:
         is_notion = said.op == "apply" and said.args[0].name.rstrip("_") in (*NOTIONS, "sim")
         # What is said of an iterate's mean is read as given the past anyway.
         is_total = not any(it.indices for it in leaves(said)) and any(
-            mean == Mean() for mean, _ in means_of(said)
+            mean == Averaging() for mean, _ in means_of(said)
         )
         is_law = is_notion and said.args[0].name not in ("random", "measurable")
         source, hearsay = known.source, self.setting.index.hearsay
@@ -102,15 +102,15 @@ class Text:
         if is_notion:
             self.notions.append(known)
             if proxy := proxy_in(said):
-                centred = build.sub(said.args[1], Mean().of(said.args[1]))
+                centred = build.sub(said.args[1], Averaging().of(said.args[1]))
                 rate = fresh("lambda", REAL, known.formula)
                 bound = make("exp", build.div(build.mul(square(rate), proxy), 2))
-                fact = build.le(Mean().of(make("exp", build.mul(rate, centred))), bound)
+                fact = build.le(Averaging().of(make("exp", build.mul(rate, centred))), bound)
                 formula = build.bind("forall", rate, within(known.formula, {said: fact}.__getitem__))
                 self.known.append(known._replace(formula=formula))
             elif (law := law_in(said)) and not self._is_conditional(law):
                 source = replace(known.source, head="")
-                for fact in moments_of(law, Mean(), self._size(known)):
+                for fact in moments_of(law, Averaging(), self._size(known)):
                     formula = within(known.formula, {said: fact}.__getitem__)
                     self.known.append(known._replace(formula=formula, source=source))
         elif not any(x in self.situation.chance for x in known.formula.free):
@@ -218,7 +218,7 @@ class Text:
 
     def _given_the_past(self) -> None:
         """After `E[g_t] = \\nabla f(x_t)`, where x_t is random, an E beside an iterate is conditional."""
-        total = Mean()
+        total = Averaging()
         loose = [it for it in self.known if any(mean == total for mean, _ in means_of(it.formula))]
         moving = self.randomness.under(total).moving if loose else {}
         lags: dict[Term, float] = {}
@@ -247,7 +247,7 @@ class Text:
         def at(formula: Term, time: Term | None) -> Term | None:
             def visit(term: Term) -> Term:
                 new = mapped(term, visit)
-                return Mean("at", (time,)).of(new.args[1]) if time and mean_in(term) == total else new
+                return Averaging("at", (time,)).of(new.args[1]) if time and mean_in(term) == total else new
 
             values = [value for mean, value in means_of(formula) if mean == total]
             return visit(formula) if time and values and all(is_averaged(it, time) for it in values) else None

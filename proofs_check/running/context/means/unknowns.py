@@ -6,7 +6,7 @@ from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.running.context.instances import plain_index
 from proofs_check.running.context.means.linearity import order
-from proofs_check.running.context.means.operators import Mean, has_means, mapped, mean_in, operands
+from proofs_check.running.context.means.operators import Averaging, has_means, mapped, mean_in, operands
 from proofs_check.running.context.means.randomness import Randomness
 from proofs_check.terms import build
 from proofs_check.terms.binding import instance, substitute
@@ -47,7 +47,7 @@ class Unknowns:
             value = make("index", value, place)
         return make("apply", value, *arguments) if arguments else value
 
-    def _pattern(self, term: Term, mean: Mean, bound: frozenset[Term]) -> tuple[Term, list[Term]]:
+    def _pattern(self, term: Term, mean: Averaging, bound: frozenset[Term]) -> tuple[Term, list[Term]]:
         indices = [it for it in _indices(term, frozenset()) if self._randomness.is_fixed(mean, it)]
         indices = [it for it in indices if it.free] or indices
         groups: dict[object, list[Term]] = {}
@@ -76,7 +76,7 @@ class Unknowns:
                     *(images.get(it) or visit(it, depth) for it in part.args[1:]),
                 )
             if (inner := mean_in(part)) and inner.time in inner.tags and inner.time in images:
-                return Mean(inner.form, (images[inner.time],)).of(visit(part.args[1], depth))
+                return Averaging(inner.form, (images[inner.time],)).of(visit(part.args[1], depth))
             new = mapped(part, lambda it: visit(it, depth))
             return (
                 make(new.op, *sorted(new.args, key=order)) if new.op in ("mul", "dot", "Max", "Min") else new

@@ -11,7 +11,7 @@ from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, proxy_in
 from proofs_check.running.context.means.normal import Basis
 from proofs_check.running.context.means.operators import (
-    Mean,
+    Averaging,
     has_means,
     is_named,
     mapped,
@@ -20,15 +20,15 @@ from proofs_check.running.context.means.operators import (
     relation_in,
     within,
 )
-from proofs_check.running.context.means.randomness import Leaf, general_in, leaves
-from proofs_check.running.context.means.readings import Reading, situation_with
+from proofs_check.running.context.means.randomness import Ingredient, general_in, leaves
+from proofs_check.running.context.means.readings import Reduction, situation_with
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms.build import make, sub, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Sort, Term, subterms
 
 
-def by_variables(text: Text) -> Reading | None:
+def by_variables(text: Text) -> Reduction | None:
     means = {mean for mean, _ in means_of(text.goal)}
     mean = means.pop()
     if means or mean.time or mean.form not in ("", "over") or text.is_pointwise(text.goal):
@@ -37,7 +37,7 @@ def by_variables(text: Text) -> Reading | None:
     if not (text.notions or has_tails):
         return None
     weighing = text.randomness.under(mean)
-    moving = {it.symbol for it in text.randomness.leaves if not weighing.holds(Leaf(it.symbol), mean)}
+    moving = {it.symbol for it in text.randomness.leaves if not weighing.holds(Ingredient(it.symbol), mean)}
     moving -= {x for it in text.known for x in general_in(it.formula)} - text.goal.free
     # No type has a random function or index.
     unfit = {x for x in moving if x.is_integer or _values_of(x).kind not in ("real", "vector", "matrix")}
@@ -83,7 +83,7 @@ def by_variables(text: Text) -> Reading | None:
     basis.premises += (it for it in text.notions if not it.formula.free.isdisjoint(laws))
     situation = situation_with(text, statement, known, *typed.values())
     moments = [f"{x.name} is random with finite moments" for x in typed if not laws and x in text.goal.free]
-    return Reading(
+    return Reduction(
         text, replace(situation, supposed=(*situation.supposed, *sorted(moments))), basis, is_exact=True
     )
 
@@ -132,7 +132,7 @@ def _member(term: Term, typed: dict[Term, Term]) -> Term:
     return typed.get(term) or make("index", _member(term.args[0], typed), *term.args[1:])
 
 
-def _laws(text: Text, moving: set[Term], mean: Mean) -> dict[Term, NamedLaw]:
+def _laws(text: Text, moving: set[Term], mean: Averaging) -> dict[Term, NamedLaw]:
     """A type's law brings independence with it, so one symbol at most gets one."""
     given = [it for it in text.notions if it.source.standing is Standing.GIVEN]
     said = [relation_in(it.formula) for it in given]
