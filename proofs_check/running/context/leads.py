@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
+from math import inf
 from typing import NamedTuple
 
 from proofs_check.budget import Budget
@@ -36,6 +38,8 @@ _BY_CASES = ("Abs", "Max", "Min", "if", "floor", "ceiling")
 _CONVINCING = 8
 #: Below this novelty, a premise brings in no further unknown.
 NO_STRANGER = 0.4
+#: The surprise of a missing term, or of a number in the place of a symbol.
+_FAR_FETCHED = 4.9
 _OF_FUNCTIONS = ("convex", "concav", "smooth", "lipschitz", "linear", "monoton", "jensen", "taylor")
 
 
@@ -46,6 +50,11 @@ class Lead(NamedTuple):
     selection: Selection
     refutation: Refutation
     slip: str = ""
+
+    @property
+    def is_strong(self) -> bool:
+        """A weak one waits until every way to a proof has been tried."""
+        return self.suspicion >= 1
 
 
 def doubts_about(setting: StepSetting, situation: Situation, *, is_annotated: bool = False) -> list[str]:
@@ -83,7 +92,10 @@ def weighed(
     `nearest` has the first few premises. What follows from those is seen sooner.
     """
     situation = selection.situation
-    hedges = [*setting.hedges, *situation.caveats, *setting.notation[0].supposed(situation.statement)]
+    # A doubtful reading of the formula is borne out if one small edit makes the step follow.
+    misgivings = [it for it in situation.caveats if it in selection.base.caveats]
+    hedges = [*setting.hedges, *setting.notation[0].supposed(situation.statement)]
+    hedges += (it for it in situation.caveats if it not in misgivings)
     if hedges:
         return Lead(0, hedges[0], selection, found)
     if situation.statement.op == "eq":
@@ -91,7 +103,7 @@ def weighed(
         at = setting.goal.at
         later = [it for it in situation.unread if it.block in setting.moment.blocks and it.at.line > at.line]
         situation = replace(situation, unread=[it for it in situation.unread if it not in later])
-    doubts = doubts_about(setting, situation)
+    doubts = [*misgivings, *doubts_about(setting, situation)]
     doubts += (f"`{name}` is read but not interpreted" for name in situation.uninterpreted)
     strangers = _unexplained(selection)
     doubts += (f"nothing that was read says what `{x}` is" for x in strangers[:1])
@@ -108,22 +120,38 @@ def weighed(
     is_editable = bool(selection.claim.statement.free)
     if situation.uninterpreted and situation.statement.op != "eq":
         is_editable = any(offer.known.is_cited for offer in selection.chosen if offer.known)
-    slip = None
+    slip, is_equation = None, situation.statement.op == "eq"
+    # Some far-fetched edit mends most inequalities that only lack a premise.
+    most = _FAR_FETCHED if not (is_equation or whole) else inf
     if is_editable and nearest and len(nearest.chosen) + 2 < len(selection.chosen):
-        slip = _slip(nearest, found.point, budget.share(0.5))
-    slip = slip or (_slip(selection, found.point, budget) if is_editable else None)
+        slip = _slip(nearest, found.point, budget.share(0.5), most)
+    slip = slip or (_slip(selection, found.point, budget, most) if is_editable else None)
     if slip:
-        suspicion = 2 + bool(whole) + 0.5 * (situation.statement.op == "eq")
+        suspicion = 2 + bool(whole) + is_equation - 0.5 * bool(misgivings or strangers) - slip.surprise / 10
         return Lead(
             suspicion, f"the likely slip is that {slip.description}", selection, found, slip.description
         )
+    if misgivings:
+        return Lead(0, misgivings[0], selection, found)
     if whole:
         return Lead(1, "nothing that was left unread speaks of its symbols", selection, found)
     if thorough and not setting.reasons and _is_plain_algebra(selection.claim.statement):
         return Lead(0.5, "nothing that was left unread is likely to mend it", selection, found)
     if thorough and not setting.reasons and _has_its_condition(selection):
         return Lead(0.5, "the text's condition on these numbers is not enough", selection, found)
+    is_closed = not (strangers or situation.uninterpreted)
+    if is_closed and _only_rearranges(selection.claim.statement):
+        return Lead(0.4, "its sides speak of the same quantities", selection, found)
+    names = names_in(setting.goal) - COUNTERS
+    if is_closed and is_equation and thorough and not any(it.names & names for it in situation.unread):
+        return Lead(0.3, "nothing that was left unread speaks of its own symbols", selection, found)
     return Lead(0, doubts[0], selection, found)
+
+
+def _only_rearranges(statement: Term) -> bool:
+    """It has the same two or more unknowns on both sides, so that it brings in no new fact."""
+    sides = {atoms_of(side) for side in statement.args}
+    return is_comparison(statement) and len(sides) == 1 and len(sides.pop()) > 1
 
 
 def _unexplained(selection: Selection) -> list[Term]:
@@ -212,8 +240,8 @@ def _has_its_condition(selection: Selection) -> bool:
     return is_related and statement.free <= {x for it in givens for x in it.free}
 
 
-def _slip(selection: Selection, point: Point, budget: Budget) -> Slip | None:
-    """One small change after which no point fails."""
+def _slip(selection: Selection, point: Point, budget: Budget, most: float) -> Slip | None:
+    """One small change, of at most this surprise, after which no point fails."""
     situation, points = selection.situation, [point]
 
     def mends(slip: Slip) -> bool:
@@ -229,9 +257,8 @@ def _slip(selection: Selection, point: Point, budget: Budget) -> Slip | None:
         return bool(is_unbroken) and _is_tight(selection, slip, budget)
 
     turned = next(filter(mends, reversal_of(situation.statement)), None)
-    return next(
-        filter(mends, slips_in(situation.statement, situation.scope, situation.uninterpreted)), turned
-    )
+    slips = slips_in(situation.statement, situation.scope, situation.uninterpreted, most)
+    return next(filter(mends, takewhile(lambda _: not budget.spent, slips)), turned)
 
 
 def _against(selection: Selection, slip: Slip, budget: Budget) -> Seeker:

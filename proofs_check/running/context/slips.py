@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from math import inf
 from typing import NamedTuple
 
 from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself
 from proofs_check.operators import MIRRORED, RELATIONS
 from proofs_check.terms.build import make
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import Term, subterms
 
 MAX_SLIPS = 500
+_INSERTING = (EditKind.TERM, EditKind.FACTOR)
 
 
 class Slip(NamedTuple):
@@ -22,19 +24,21 @@ class Slip(NamedTuple):
     kind: EditKind = EditKind.RELATION
 
 
-def slips_in(statement: Term, scope: Scope, uninterpreted: Collection[str]) -> list[Slip]:
-    """The likeliest first."""
-    found: dict[Term, Slip] = {}
+def slips_in(
+    statement: Term, scope: Scope, uninterpreted: Collection[str], most: float = inf
+) -> Iterator[Slip]:
+    """The likeliest first, up to this surprise."""
+    seen = set[Term]()
     for edit in edits_of(statement, scope):
+        if edit.surprise > most or len(seen) == MAX_SLIPS:
+            return
         whole = edit.statement if _tells(edit, uninterpreted) else None
-        if not whole or whole in found or repeats_itself(whole):
+        if not whole or whole in seen or repeats_itself(whole):
             continue
         # To lose a symbol is to suppose something of it, as the text may well have said.
         if whole.free == statement.free or _is_subscript(edit):
-            found[whole] = Slip(edit.description, whole, edit.surprise, edit.kind)
-            if len(found) == MAX_SLIPS:
-                break
-    return list(found.values())
+            seen.add(whole)
+            yield Slip(edit.description, whole, edit.surprise, edit.kind)
 
 
 def reversal_of(statement: Term) -> Iterator[Slip]:
@@ -50,15 +54,14 @@ def _tells(edit: Edit, uninterpreted: Collection[str]) -> bool:
     """Whether a step that it mends is probably wrong, and does not merely lack a premise."""
     site = edit.site
     # Turned round, a whole side of an inequality or of an event makes almost anything true.
-    turns_a_side = edit.kind in (EditKind.SIGN, EditKind.ORDER) and site.context.op in (
-        "lt",
-        "le",
-        "gt",
-        "ge",
-    )
+    is_side = site.context.op in ("lt", "le", "gt", "ge")
+    turns_a_side = is_side and edit.kind in (EditKind.SIGN, EditKind.ORDER)
+    # So does putting in the other side, or a mean, which can have any value.
+    parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()
+    sides = [*site.ancestry()][-1].context.args if site.parent else ()
+    mends_anything = any(it in sides or (it.op == "var" and not it.name.isidentifier()) for it in parts)
     # An edit can make two arguments alike, though the operator's own laws may already equate them.
     above = (it.context for it in site.ancestry())
     is_under = any(it.op == "apply" and it.args[0].name in uninterpreted for it in above)
-    return not (
-        edit.kind in (EditKind.STRICTNESS, EditKind.RELATION, EditKind.NEEDLESS) or turns_a_side or is_under
-    )
+    is_idle = edit.kind in (EditKind.STRICTNESS, EditKind.RELATION, EditKind.NEEDLESS)
+    return not (is_idle or turns_a_side or mends_anything or is_under)
