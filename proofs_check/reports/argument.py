@@ -30,19 +30,19 @@ PREMISE: Phrase = ("a premise",)
 
 
 @dataclass(eq=False)
-class Deduction:
+class ProofStep:
     formula: Term
     #: What is shown first, in order.
-    before: list[Deduction | Subproof] = field(default_factory=list)
+    before: list[ProofStep | Subproof] = field(default_factory=list)
     reasons: list[Phrase] = field(default_factory=list)
     #: Earlier steps, and the names of cited claims.
-    sources: list[Deduction | str] = field(default_factory=list)
+    sources: list[ProofStep | str] = field(default_factory=list)
     #: The titles among its reasons, which are worth naming even where the step is left out.
     facts: list[str] = field(default_factory=list)
     #: It is a rule of calculation, which needs no line of its own.
     minor: bool = False
     #: The multiples of earlier formulas, and of squared lengths, that add up to it.
-    weights: list[tuple[Term, Term, list[Deduction | str]]] = field(default_factory=list)
+    weights: list[tuple[Term, Term, list[ProofStep | str]]] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -50,7 +50,7 @@ class Subproof:
     """A step under a supposition, which ends with it."""
 
     heading: Phrase
-    step: Deduction
+    step: ProofStep
     #: "cases" or "induction", if it is one of two.
     kind: str = ""
 
@@ -59,14 +59,14 @@ class Subproof:
 class _Known:
     """Where each hypothesis came from, and what the provers' own variables stand for."""
 
-    origins: Mapping[Term, list[Deduction | str]]
+    origins: Mapping[Term, list[ProofStep | str]]
     aliases: Mapping[Term, Term]
 
-    def of(self, formulas: Iterable[Argument]) -> list[Deduction | str]:
+    def of(self, formulas: Iterable[Argument]) -> list[ProofStep | str]:
         found = (self.origins.get(it, []) for it in formulas if isinstance(it, Term))
         return list(dict.fromkeys(source for sources in found for source in sources))
 
-    def adding(self, old: Sequent, new: Sequent, sources: list[Deduction | str]) -> _Known:
+    def adding(self, old: Sequent, new: Sequent, sources: list[ProofStep | str]) -> _Known:
         added = [formula for formula in new.hypotheses if formula not in old.hypotheses]
         return _Known({**self.origins, **dict.fromkeys(added, sources)}, self.aliases)
 
@@ -87,10 +87,10 @@ class _Known:
 
 def argument_of(
     sequent: Sequent, proof: Proof, wording: Wording, cited: Mapping[Term, str], shown: Iterable[Term] = ()
-) -> Deduction:
+) -> ProofStep:
     """`cited` names some hypotheses, and those `shown` are steps. `wording` learns the facts' notation."""
-    first = [Deduction(formula, reasons=[PREMISE]) for formula in shown]
-    origins: dict[Term, list[Deduction | str]] = {formula: [name] for formula, name in cited.items()}
+    first = [ProofStep(formula, reasons=[PREMISE]) for formula in shown]
+    origins: dict[Term, list[ProofStep | str]] = {formula: [name] for formula, name in cited.items()}
     origins |= {step.formula: [step] for step in first}
     argument = _Reader(wording).step(sequent, proof, _Known(origins, {}))
     argument.before[:0] = first
@@ -101,8 +101,8 @@ class _Reader:
     def __init__(self, wording: Wording) -> None:
         self.wording = wording
 
-    def step(self, sequent: Sequent, proof: Proof, known: _Known) -> Deduction:
-        step = Deduction(known.plain(sequent.goal))
+    def step(self, sequent: Sequent, proof: Proof, known: _Known) -> ProofStep:
+        step = ProofStep(known.plain(sequent.goal))
         # The last premise of most rules is the same task, which this goes on with.
         task: tuple[Sequent, Proof, _Known] | None = (sequent, proof, known)
         while task:
@@ -110,7 +110,7 @@ class _Reader:
         return step
 
     def _read(
-        self, step: Deduction, sequent: Sequent, proof: Proof, known: _Known
+        self, step: ProofStep, sequent: Sequent, proof: Proof, known: _Known
     ) -> tuple[Sequent, Proof, _Known] | None:
         rule, arguments = proof.rule, proof.arguments
         terms = [it for it in arguments if isinstance(it, Term)]
@@ -135,7 +135,7 @@ class _Reader:
             case "detach":
                 condition = self.step(*tasks[0], known)
                 sources = known.of(terms)
-                waiting = [it for it in sources if isinstance(it, Deduction) and it.formula.op == "implies"]
+                waiting = [it for it in sources if isinstance(it, ProofStep) and it.formula.op == "implies"]
                 fact = waiting[0] if len(sources) == 1 and waiting and waiting[0] in step.before else None
                 if fact and fact.facts and not fact.before and fact.formula.args[0] is condition.formula:
                     # A fact is stated once its conditions are met, and so without them.
@@ -148,15 +148,15 @@ class _Reader:
             case "fact":
                 title = fact_title(str(arguments[0]))
                 stated = known.plain(self._stated(arguments))
-                step.before.append(fact := Deduction(stated, reasons=[(title,)], facts=[title]))
+                step.before.append(fact := ProofStep(stated, reasons=[(title,)], facts=[title]))
                 return last, rest, known.adding(sequent, last, [fact])
             case "specialize" | "example" | "identical":
                 return last, rest, known.adding(sequent, last, known.of(terms))
             case "define" | "choose":
                 said, name = last.hypotheses[-1], terms[rule == "choose"]
-                named = Deduction(known.plain(said), reasons=[("the definition of ", name)])
+                named = ProofStep(known.plain(said), reasons=[("the definition of ", name)])
                 if said.op == "implies":
-                    named = Deduction(
+                    named = ProofStep(
                         known.plain(said.args[1]), reasons=[("choosing such ", name, ", if there is one")]
                     )
                 step.before.append(named)
@@ -201,7 +201,7 @@ class _Reader:
                 _, x, low, high = map(known.plain, terms)
                 slope = self.step(last, rest, known)
                 within = make("and", lt(low, x), lt(x, high), name="chain")
-                shown = Deduction(bind("forall", x, implies(within, slope.formula)))
+                shown = ProofStep(bind("forall", x, implies(within, slope.formula)))
                 self._block(shown, ("Take any ", x, " with ", within, "."), slope)
                 step.before.append(shown)
                 step.sources.append(shown)
@@ -216,13 +216,13 @@ class _Reader:
                     )
         return None
 
-    def _block(self, step: Deduction, heading: Phrase, inner: Deduction, kind: str = "") -> None:
+    def _block(self, step: ProofStep, heading: Phrase, inner: ProofStep, kind: str = "") -> None:
         match inner.before:
             case [Subproof(kind="") as only] if not (kind or inner.reasons or inner.sources):
                 heading, inner = (*heading, " ", *only.heading), only.step
         step.before.append(Subproof(heading, inner, kind))
 
-    def _conclude(self, step: Deduction, proof: Proof, known: _Known) -> None:
+    def _conclude(self, step: ProofStep, proof: Proof, known: _Known) -> None:
         if proof.rule not in ("combination", "restate"):
             return
         eliminations, second, *weighted = proof.arguments
@@ -250,7 +250,7 @@ class _Reader:
         return whole
 
 
-def _give_reason(step: Deduction, proof: Proof, known: _Known) -> None:
+def _give_reason(step: ProofStep, proof: Proof, known: _Known) -> None:
     if proof.rule == "lemma":
         title, is_rule = lemma_title(str(proof.arguments[0]))
         step.minor = is_rule and not step.before

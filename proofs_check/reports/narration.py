@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from proofs_check.operators import RELATIONS
 from proofs_check.operators.analysis import SUBJECTS
-from proofs_check.reports.argument import INDUCTIVE, PREMISE, Deduction, Phrase, Subproof
+from proofs_check.reports.argument import INDUCTIVE, PREMISE, Phrase, ProofStep, Subproof
 from proofs_check.reports.readable import Wording, anonymous
 from proofs_check.reports.titles import IDEAS, RULES
 from proofs_check.terms.binding import expand
@@ -62,7 +62,7 @@ class _Grounds:
 
 
 def narrate(
-    argument: Deduction, claim: Term, given: Iterable[Term], wording: Wording, *, everything: bool = False
+    argument: ProofStep, claim: Term, given: Iterable[Term], wording: Wording, *, everything: bool = False
 ) -> tuple[list[ProofLine], bool]:
     """The lines that prove `claim` from what is `given`, and whether some were left out for their number."""
     given = list(given)
@@ -74,9 +74,9 @@ def narrate(
     return lines, depth < deepest
 
 
-def _depth(step: Deduction) -> int:
+def _depth(step: ProofStep) -> int:
     return 1 + max(
-        (_depth(it) if isinstance(it, Deduction) else _depth(it.step) for it in step.before), default=0
+        (_depth(it) if isinstance(it, ProofStep) else _depth(it.step) for it in step.before), default=0
     )
 
 
@@ -92,17 +92,17 @@ class _Narrator:
         self.given = {anonymous(part) for formula in given for part in conjuncts(wording(formula))}
         self.names = {x.name for formula in (claim, *given) for x in formula.free}
         self.lines: list[ProofLine] = []
-        self.needed: set[Deduction] = set()
-        self.grounds: dict[Deduction, _Grounds] = {}
-        self.routine: dict[Deduction, bool] = {}
+        self.needed: set[ProofStep] = set()
+        self.grounds: dict[ProofStep, _Grounds] = {}
+        self.routine: dict[ProofStep, bool] = {}
         self.said: dict[str, _Grounds] = {}
         #: The label of each formula that has been shown, within the blocks that are open.
         self.labels: ChainMap[Term, str] = ChainMap()
 
-    def told(self, argument: Deduction, room: int) -> list[ProofLine]:
+    def told(self, argument: ProofStep, room: int) -> list[ProofLine]:
         """Steps that lie more than `room` below the claim are left out."""
         self.names |= {x.name for x in argument.formula.free}
-        premises = (it for it in argument.before if isinstance(it, Deduction) and it.reasons == [PREMISE])
+        premises = (it for it in argument.before if isinstance(it, ProofStep) and it.reasons == [PREMISE])
         self.names |= {x.name for premise in premises for x in premise.formula.free}
         self._need(argument)
         grounds = self._prepared(argument, 0, room)
@@ -117,7 +117,7 @@ class _Narrator:
         self._close(str(self.claim), reached, grounds, 0)
         return self.lines
 
-    def _need(self, root: Deduction) -> None:
+    def _need(self, root: ProofStep) -> None:
         """Provers also show what they then do not use."""
         stack = [root]
         while stack:
@@ -128,7 +128,7 @@ class _Narrator:
                 stack += [
                     source
                     for source in sources
-                    if isinstance(source, Deduction) and not self._is_routine(source)
+                    if isinstance(source, ProofStep) and not self._is_routine(source)
                 ]
                 stack += [block.step for block in step.before if isinstance(block, Subproof)]
 
@@ -144,13 +144,13 @@ class _Narrator:
         follows = bool(self.lines) and self.lines[-1].depth >= indent
         self.lines.append(ProofLine(indent, "", "Hence " * follows + text, why))
 
-    def _prepared(self, step: Deduction, indent: int, room: int) -> _Grounds:
+    def _prepared(self, step: ProofStep, indent: int, room: int) -> _Grounds:
         """Shows what comes before the step."""
         grounds = _Grounds(facts=list(step.facts))
         for phrase in step.reasons:
             self._introduce(phrase)
         for earlier in step.before:
-            if isinstance(earlier, Deduction) and earlier in self.needed:
+            if isinstance(earlier, ProofStep) and earlier in self.needed:
                 self._tell(earlier, indent, room - 1)
         if blocks := [it for it in step.before if isinstance(it, Subproof)]:
             self._tell_blocks(step, blocks, grounds, indent, room)
@@ -161,14 +161,14 @@ class _Narrator:
         grounds.reasons += map(self._text, step.reasons)
         return grounds
 
-    def _source(self, source: Deduction | str) -> _Grounds:
+    def _source(self, source: ProofStep | str) -> _Grounds:
         return (
             _Grounds([source])
             if isinstance(source, str)
             else self.grounds.get(source, _Grounds(routine=True))
         )
 
-    def _sum(self, step: Deduction, grounds: _Grounds) -> str:
+    def _sum(self, step: ProofStep, grounds: _Grounds) -> str:
         multiples, named, used = [], [], _Grounds()
         for weight, formula, sources in step.weights:
             weight, formula, own = self.wording(weight), self.wording(formula), _Grounds()
@@ -188,7 +188,7 @@ class _Narrator:
         grounds.take(used)
         return text if fits else "a weighted sum of inequalities and squares"
 
-    def _tell(self, step: Deduction, indent: int, room: int) -> None:
+    def _tell(self, step: ProofStep, indent: int, room: int) -> None:
         formula = self._gist(step.formula)
         is_minor = step.minor and not self.everything
         inner = self._prepared(step, indent, 0 if is_minor else room)
@@ -210,7 +210,7 @@ class _Narrator:
         return _Grounds([self.labels[anonymous(formula)]])
 
     def _tell_blocks(
-        self, step: Deduction, blocks: list[Subproof], grounds: _Grounds, indent: int, room: int
+        self, step: ProofStep, blocks: list[Subproof], grounds: _Grounds, indent: int, room: int
     ) -> None:
         start, kind, inner = len(self.lines), blocks[0].kind, []
         for block in blocks:
@@ -258,26 +258,26 @@ class _Narrator:
 
         return self.wording(gist(self.wording(formula)))
 
-    def _is_routine(self, step: Deduction) -> bool:
+    def _is_routine(self, step: ProofStep) -> bool:
         """A side condition that a reader would not ask to see."""
         if step not in self.routine:
             self.routine[step] = self._is_side_condition(step)
         return self.routine[step]
 
-    def _is_side_condition(self, step: Deduction) -> bool:
+    def _is_side_condition(self, step: ProofStep) -> bool:
         tidied = self.wording(step.formula)
         if self.everything or tidied is TRUE or (step.facts and self._gist(tidied) is not TRUE):
             return False
-        own = [it for it in step.before if isinstance(it, Deduction)]
+        own = [it for it in step.before if isinstance(it, ProofStep)]
         if not step.reasons and any(it in own and not self._is_routine(it) for it in step.sources):
             return False
         by_signs = step.reasons == [(IDEAS["bounds"],)] and not step.before and len(str(tidied)) < 60
         by_signs = by_signs and not any(
-            isinstance(it, Deduction) and self._is_weighty(it) for it in step.sources
+            isinstance(it, ProofStep) and self._is_weighty(it) for it in step.sources
         )
         return self._is_obvious(self._gist(tidied), any_sign=by_signs)
 
-    def _is_weighty(self, step: Deduction) -> bool:
+    def _is_weighty(self, step: ProofStep) -> bool:
         return not step.minor and not self._is_routine(step)
 
     def _is_obvious(self, formula: Term, *, any_sign: bool = False) -> bool:

@@ -19,11 +19,11 @@ from proofs_check.manuscript.context.situation import Situation
 from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.provers.scalar.reading import linear_term
 from proofs_check.running.attempts import Seeker
-from proofs_check.running.context.instances import atoms_of, up_to
+from proofs_check.running.context.instances import UNKNOWNS, atoms_of, up_to
 from proofs_check.running.context.offers import offers_for
 from proofs_check.running.context.selection import Offer, Selection, holds_at
 from proofs_check.running.context.slips import Slip, reversal_of, slips_in
-from proofs_check.terms.build import add, make, mul
+from proofs_check.terms.build import add, eq, ge, gt, lt, make, mul
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
@@ -98,6 +98,11 @@ def weighed(
     hedges += (it for it in situation.caveats if it not in misgivings)
     if hedges:
         return Lead(0, hedges[0], selection, found)
+    counts = [x for x in variables(selection.claim.statement) if x.is_integer and not x.random]
+    natural = [ge(x, 0) for x in counts]
+    is_odd = any(holds_at(it, found.point, budget) is False for it in natural)
+    if is_odd and _holds_within(natural, selection, budget):
+        return Lead(0, "it fails only where an integer is negative", selection, found)
     if situation.statement.op == "eq":
         # What a proof goes on to say seldom makes an identity true.
         at = setting.goal.at
@@ -122,7 +127,7 @@ def weighed(
         is_editable = any(offer.known.is_cited for offer in selection.chosen if offer.known)
     slip, is_equation = None, situation.statement.op == "eq"
     # Some far-fetched edit mends most inequalities that only lack a premise.
-    most = _FAR_FETCHED if not (is_equation or whole) else inf
+    most = inf if is_equation else _FAR_FETCHED
     if is_editable and nearest and len(nearest.chosen) + 2 < len(selection.chosen):
         slip = _slip(nearest, found.point, budget.share(0.5), most)
     slip = slip or (_slip(selection, found.point, budget, most) if is_editable else None)
@@ -135,17 +140,51 @@ def weighed(
         return Lead(0, misgivings[0], selection, found)
     if whole:
         return Lead(1, "nothing that was left unread speaks of its symbols", selection, found)
-    if thorough and not setting.reasons and _is_plain_algebra(selection.claim.statement):
-        return Lead(0.5, "nothing that was left unread is likely to mend it", selection, found)
-    if thorough and not setting.reasons and _has_its_condition(selection):
-        return Lead(0.5, "the text's condition on these numbers is not enough", selection, found)
     is_closed = not (strangers or situation.uninterpreted)
-    if is_closed and _only_rearranges(selection.claim.statement):
-        return Lead(0.4, "its sides speak of the same quantities", selection, found)
-    names = names_in(setting.goal) - COUNTERS
-    if is_closed and is_equation and thorough and not any(it.names & names for it in situation.unread):
-        return Lead(0.3, "nothing that was left unread speaks of its own symbols", selection, found)
+    suspicion, reason = _weak_sign(setting, situation, selection, thorough=thorough, is_closed=is_closed)
+    if suspicion and _fails_wherever_plausible(selection, budget):
+        return Lead(suspicion, reason, selection, found)
     return Lead(0, doubts[0], selection, found)
+
+
+def _weak_sign(
+    setting: StepSetting, situation: Situation, selection: Selection, *, thorough: bool, is_closed: bool
+) -> tuple[float, str]:
+    """Why a failure that no edit mends may still be a slip, though some text was not read."""
+    statement, names = selection.claim.statement, names_in(setting.goal) - COUNTERS
+    if thorough and not setting.reasons and _is_plain_algebra(statement):
+        return 0.5, "nothing that was left unread is likely to mend it"
+    if thorough and not setting.reasons and _has_its_condition(selection):
+        return 0.5, "the text's condition on these numbers is not enough"
+    if is_closed and _only_rearranges(statement):
+        return 0.4, "its sides speak of the same quantities"
+    is_read = not any(it.names & names for it in situation.unread)
+    if is_closed and thorough and is_read and statement.op == "eq" and not _may_define(selection):
+        return 0.3, "nothing that was left unread speaks of its own symbols"
+    return 0, ""
+
+
+def _may_define(selection: Selection) -> bool:
+    """One side is a lone quantity that no premise speaks of."""
+    claim = selection.claim
+    spoken = frozenset().union(*map(atoms_of, claim.hypotheses))
+    return any(it.op in ("var", *UNKNOWNS) and str(it) not in spoken for it in claim.statement.args)
+
+
+def _fails_wherever_plausible(selection: Selection, budget: Budget) -> bool:
+    """Both where its numbers are small and positive, and where they are large, if the premises allow that.
+
+    Otherwise it may only lack a bound that the author thought too plain to state.
+    """
+    numbers = [x for x in variables(selection.claim.statement) if x.sort.is_scalar and not x.random]
+    counts, reals = ([x for x in numbers if x.is_integer == it] for it in (True, False))
+    regions = [it for x in reals for it in (gt(x, 0), lt(x, 1))], [gt(x, 1) for x in reals]
+    return not any(_holds_within([*it, *(ge(x, 1) for x in counts)], selection, budget) for it in regions)
+
+
+def _holds_within(bounds: list[Term], selection: Selection, budget: Budget) -> bool:
+    seeker = Seeker(selection.obligation.searched.assuming(*bounds), where_defined=True)
+    return not seeker.refutes(budget.share(0.3, at_most=0.1)) and seeker.satisfiable
 
 
 def _only_rearranges(statement: Term) -> bool:
@@ -251,6 +290,8 @@ def _slip(selection: Selection, point: Point, budget: Budget, most: float) -> Sl
             return False
         if budget.spent or not all(holds_at(changed, other, budget) for other in points):
             return False
+        if _wipes_out(selection.claim.statement, changed, points, budget):
+            return False
         search = _against(selection, slip, budget).search
         points[:0] = [search.refutation.point] if search and search.refutation else []
         is_unbroken = search and not search.refutation and search.informative >= _CONVINCING
@@ -259,6 +300,17 @@ def _slip(selection: Selection, point: Point, budget: Budget, most: float) -> Sl
     turned = next(filter(mends, reversal_of(situation.statement)), None)
     slips = slips_in(situation.statement, situation.scope, situation.uninterpreted, most)
     return next(filter(mends, takewhile(lambda _: not budget.spent, slips)), turned)
+
+
+def _wipes_out(statement: Term, changed: Term, points: list[Point], budget: Budget) -> bool:
+    """A side of an inequality that becomes 0, as `1 - a/a` does, is below or above almost anything."""
+
+    def is_zero(side: Term) -> bool:
+        return all(holds_at(eq(side, 0), point, budget) for point in points)
+
+    is_inequality = is_comparison(statement) and statement.op == changed.op != "eq"
+    pairs = zip(statement.args, changed.args, strict=True) if is_inequality else ()
+    return any(new is not old and is_zero(new) and not is_zero(old) for old, new in pairs)
 
 
 def _against(selection: Selection, slip: Slip, budget: Budget) -> Seeker:

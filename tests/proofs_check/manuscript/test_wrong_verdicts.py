@@ -133,7 +133,7 @@ TEXTS = {
     # Hypotheses in words
     r"\[ x^3 \ge 0, \] where $x$ is positive.": "conditional",
     r"For positive $x$, \[ x^3 \ge 1 \]": "refuted",
-    r"For non-negative reals $a$ and $b$, \[ ab \ge 0 \]": "unknown",
+    r"For non-negative reals $a$ and $b$, \[ ab \ge 0 \]": "conditional",
     r"@assume a \le 5; b \le 5@ Since $a - b$ is positive, \[ a \ge b \]": "unknown",
     r"Since $x$ is not negative, \[ x^3 \ge 0 \]": "unknown",
     r"Since $x$ is a positive integer, \[ x^3 \ge x \]": "unknown",

@@ -97,3 +97,26 @@ def test_a_premise_that_hides_a_dependence_costs_only_the_steps_that_need_it(las
     setting = r"Let $y = x + 1$, and assume that $c = \frac{d}{dx} (x y)$. Then"
     assert last(rf"{setting} \[ (c + y)^2 = c^2 + 2 c y + y^2. \]").status == "conditional"
     assert last(rf"{setting} \[ c = y. \]").status == "unknown"
+
+
+ASIDE = r"Let $a$ be the condition number, and let $M$ be the number of mistakes."
+
+
+@pytest.mark.parametrize(
+    ("step", "is_lead"),
+    [
+        (r"(a + b)^3 = a^3 + 5 a b + b^3", True),
+        (r"\binom{n + k}{k} = \binom{n + k}{n}", False),
+        (r"(1 - 1/a)^n b^2 \le e^{-n/a} b^2", False),
+        (r"M \le 1", False),
+    ],
+)
+def test_without_an_edit_that_mends_it_a_lead_must_fail_at_all_plausible_points(last, step, is_lead):
+    assert bool(last(rf"{ASIDE} We have \[ {step}. \]").lead) == is_lead
+
+
+def test_an_edit_that_mends_a_step_bears_out_a_doubtful_reading(last):
+    setting = r"Let $x^0 \in \mathbb{R}^d$, and define \[ x^{k+1} = x^k - \eta g^k. \] Then"
+    step = r"\|x^{k+1}\|^2 = \|x^k\|^2 SIGN 2 \eta \langle x^k, g^k \rangle + \eta^2 \|g^k\|^2"
+    right, wrong = (last(rf"{setting} \[ {step.replace('SIGN', sign)}. \]") for sign in "-+")
+    assert (right.status, right.lead, wrong.lead) == ("conditional", None, 1)
