@@ -15,7 +15,7 @@ from proofs_check.manuscript.discourse.templates import filled
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
-from proofs_check.manuscript.formula.symbols import starts_symbol
+from proofs_check.manuscript.formula.symbols import name_of, starts_symbol
 from proofs_check.manuscript.formula.syntax import Phrase, items, split
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
@@ -133,6 +133,26 @@ def _notion(name: str, subject: Phrase, rest: list[Phrase]) -> Phrase:
         # A 0 fits any kind of argument, and leaves that to the function's other uses.
         subject = Phrase("call", subject.at, "", (symbol, Phrase("number", subject.at, "0")))
     return Phrase("notion", subject.at, name, (subject, *rest))
+
+
+def pointwise(formula: Phrase, functions: Container[str]) -> Phrase:
+    """`F = f + 2g`, said of functions of one argument, as an equation between their values."""
+    if (formula.kind, formula.text) != ("relation", "eq") or not formula.children[0].is_lone:
+        return formula
+    at, names = formula.at, names_in(formula)
+    point = Phrase("symbol", at, next((it for it in "uvw" if it not in names), "u"))
+
+    def applied(node: Phrase) -> Phrase | None:
+        if node.kind == "symbol":
+            return Phrase("call", at, "", (node, point)) if name_of(node) in functions else None
+        parts = [applied(it) for it in node.children]
+        is_linear = all(parts) if node.kind in ("relation", "add", "neg") else sum(map(bool, parts)) == 1
+        if not is_linear or node.kind not in ("relation", "add", "neg", "product"):
+            return None
+        return node.over(*(new or old for new, old in zip(parts, node.children, strict=True)))
+
+    values = None if point.text in names else applied(formula)
+    return binder("forall", at, [point], Phrase("all", at), values) if values else formula
 
 
 def in_base(node: Phrase, base: str, natural: Container[tuple[str, int, int]]) -> Phrase:

@@ -42,9 +42,12 @@ class Generaliser:
             own = free_letters(formula.children[0])
             general = {name: x for name, x in general.items() if name in own}
             general |= {} if premise.is_case else self._parameters(formula)
+            # The i of `D_1(i) = 1/m` is an index as much as that of `D_{1,i}`.
+            scripts |= {name: own[name] for name in own.keys() & set("ij")}
         is_implicit = not (scopes.in_proof or premise.is_case)
         for name in scripts.keys() & COUNTERS:
-            is_free = is_implicit and (name == LISTED or not self._is_fixed(name)) and _runs(name, premise)
+            is_fixed = self._is_singled_out(name) if name == LISTED else self._is_fixed(name)
+            is_free = is_implicit and not is_fixed and _runs(name, premise)
             is_bound = is_condition and self.is_under_quantifier and name in scopes.universal
             if (is_free and not is_bound) or (span and name == LISTED):
                 general[name] = scripts[name]

@@ -128,12 +128,17 @@ class Listener(Intents):
     def _rename(self, tokens: list[Token], words: list[str]) -> None:
         """ "Let $y$ be the label" sets aside a definition of y, unless that was made in the same words."""
         names = self.reader.names(tokens)
+        if any(
+            it.is_coined and it.is_local and it.section != self.scopes.section for it in self._about(names)
+        ):
+            self.scopes.renew(tokens[0], names)
         said = self._defined_in.get(f"{min(names)}[]") if len(names) == 1 else None
-        is_nearby = any(
-            it.born > self.scopes.began[0] for name in names for it in self.scopes.about(name) if it.head
-        )
+        is_nearby = any(it.born > self.scopes.began[0] for it in self._about(names) if it.head)
         if said is not None and not is_nearby and not any(word in said for word in words if len(word) > 3):
             self.scopes.renew(tokens[0], names)
+
+    def _about(self, names: Iterable[str]) -> list[Premise]:
+        return [it for name in names for it in self.scopes.about(name)]
 
     def _strange_words(self, utterance: Utterance) -> None:
         """Unless each of its words is known to be harmless, a sentence may make any step near it right."""
@@ -368,6 +373,7 @@ class Listener(Intents):
         if premise.is_universal or self._is_fresh(formula, at, voice):
             premise.renews = frozenset(bounded_symbols(formula))
         self.generaliser.generalise(premise, span, is_condition=mood is Mood.CONDITION)
+        premise.is_coined = is_certain and mood is Mood.GIVEN and self._coins(premise)
         scopes.displace(premise)
         if mood is Mood.UNSURE:
             premise.dies = premise.born + LINGERING

@@ -44,7 +44,7 @@ from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 from proofs_check.terms.tree import Term
 
 GIVEN, STEP, STATEMENT = "given", "step", "statement"
-_ORDERS = {"=", "<", ">", r"\le", r"\ge"}
+_ORDERS = {"=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq"}
 #: Reasons that need nothing from the text, or that a notion of this name among the premises explains.
 _PLAIN_REASONS = re.compile(r"sum of|average|rows?")
 #: What a sentence goes on to say of its last display is no reason for it.
@@ -69,6 +69,8 @@ class Narrative:
         self._is_spent = False
         self._allusions = Allusions(self.scopes)
         self._proofs: dict[Block, list[Premise]] = {}
+        #: The names that were in use before this proof.
+        self._of_the_setting: set[str] = set()
 
     def meet(self, event: Marker | Sentence, position: int, annotated: StepContext) -> None:
         scopes = self.scopes
@@ -89,6 +91,8 @@ class Narrative:
             self._reasons.append((_reasons_in(_SEQUEL.sub("@", utterance.residue)), cited))
         elif event.kind == "enter":
             scopes.enter(block := self._blocks[position])
+            if block.proves:
+                self._of_the_setting = self._listener.seen | self._listener.mentioned
             self._listener.generaliser.concluded = self._concluded(block)
             self._reasons.append(([], []))
         elif event.kind == "leave":
@@ -311,6 +315,8 @@ class Narrative:
         assert draft.annotated is not None
         scopes.index.tick()
         theorem = scopes.proved
+        cites = [label for _, named in self._reasons for label in named] + [label for label, _ in draft.using]
+        cites += references_in(display.tokens) if display else ()
         moment = Moment(
             scopes.times,
             (scopes.section, *([theorem.section] if theorem else [])),
@@ -320,6 +326,7 @@ class Narrative:
             frozenset(block for level in scopes.levels for block in level.assumptions),
             struck,
             scopes.level.is_inductive,
+            frozenset(label for label in cites if not label.startswith("%")),
         )
         hedges = [
             *step.caveats,
@@ -349,7 +356,6 @@ class Narrative:
             and not draft.using
         ):
             reasons.append("the form of a definition")
-        cites = [label for _, named in self._reasons for label in named] + [label for label, _ in draft.using]
         block = scopes.level.block
         return StepSetting(
             goal,
@@ -358,7 +364,7 @@ class Narrative:
             evidence,
             self._notation,
             chain=chain,
-            cites=(*cites, *(references_in(display.tokens) if display else ())),
+            cites=tuple(cites),
             hedges=tuple(hedges),
             reasons=tuple(dict.fromkeys(reasons)),
             is_reread=step.is_deduced,
@@ -384,6 +390,18 @@ class Narrative:
         theorem = self.scopes.proved
         if theorem and theorem.block:
             self._proofs.setdefault(theorem.block, []).append(line)
+            if name := self._finding(line, is_stated=bool(theorem.statements)):
+                self.scopes.index.findings[name].append(line)
+
+    def _finding(self, line: Premise, *, is_stated: bool) -> str:
+        """The symbol that a proof works out for good. If its theorem is in words, a bound counts too."""
+        formula, level = line.formula, self.scopes.level
+        if not formula or formula.kind != "relation" or (is_stated and formula.text != "eq"):
+            return ""
+        is_apart = level.is_inductive or self.scopes.conditions or any(it.is_case for it in level.premises)
+        if is_apart or not line.names - COUNTERS <= self._of_the_setting:
+            return ""
+        return head_of(formula._replace(text="eq")).partition("[")[0]
 
     def _close(self, chain: list[Premise]) -> None:
         """A chain also says how its two ends compare."""

@@ -16,7 +16,7 @@ from proofs_check.manuscript.annotated import StepContext
 from proofs_check.manuscript.context.hearsay import Hearsay
 from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.tokens import Token
 
 #: Hypotheses are indexed under this name too, since a claim may need one with which it shares no symbol.
@@ -79,6 +79,8 @@ class Premise:
     section: int = 0
     #: From the prose of a section that only other sections may not share.
     is_local: bool = False
+    #: It defines a name that the text had not used, and so holds beyond its section or theorem.
+    is_coined: bool = False
     block: Block | None = None
     labels: list[str] = field(default_factory=list)
     #: Of a line: the id of its claim, its chain, and what was in force there.
@@ -91,7 +93,8 @@ class Premise:
 
     def is_foreign_to(self, moment: Moment) -> bool:
         """Another section said it for its own purposes."""
-        return self.is_local and self.section not in moment.sections and self.block not in moment.assumptions
+        is_shared = self.is_coined or self.block in moment.assumptions or self.section in moment.sections
+        return self.is_local and not is_shared and not (self.head and moment.labels.intersection(self.labels))
 
     @cached_property
     def key(self) -> tuple[str, int, str]:
@@ -114,6 +117,8 @@ class Moment:
     #: The text of the premises that annotations strike out.
     struck: frozenset[str]
     is_inductive: bool = False
+    #: The author's labels that its sentence and its display name.
+    labels: frozenset[str] = frozenset()
 
 
 class PremiseIndex:
@@ -123,6 +128,8 @@ class PremiseIndex:
         #: For a symbol, the places at which words that were not understood may bound it.
         self._described: dict[tuple[str, Bearing], list[Premise]] = defaultdict(list)
         self.by_label: dict[str, list[Premise]] = defaultdict(list)
+        #: For a symbol of the setting, the lines of proofs that work it out or bound it.
+        self.findings: dict[str, list[Premise]] = defaultdict(list)
         #: The text of each, without blanks.
         self.texts: set[str] = set()
         self.hearsay = Hearsay()
@@ -138,6 +145,13 @@ class PremiseIndex:
         for label in premise.labels:
             self.by_label[label].append(premise)
         return premise
+
+    def is_new(self, symbol: Phrase, since: float) -> bool:
+        """Whether no formula had it before that tick. A word in its subscript makes a name of its own."""
+        said = (it.formula for tick, it in self._by_name.get(name_of(symbol), ()) if tick < since)
+        if symbol.children and all(it.kind == "label" for it in symbol.children):
+            return not any(outline_of(symbol) in outline_of(it) for it in said if it)
+        return not any(said)
 
     def describe(self, premise: Premise, name: str, bearing: Bearing) -> None:
         """One that an earlier one covers is not kept, so that a long text costs no more than a short one."""

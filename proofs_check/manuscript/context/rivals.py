@@ -32,6 +32,8 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
         assert old.formula is not None
         competes = bool(new.formula and not new.head and _compete(old.formula, new.formula))
         is_setting = not old.block or old.block.genre is Genre.DEFINITION
+        if old.is_coined and old.is_local and old.section != new.section and _reuses(new, old):
+            old.shadows.append(new)
         if new.head and old.head == new.head:
             is_piece = old.born >= began and (old.conditions or new.conditions)
             old.masks += [] if is_piece else [new]
@@ -47,6 +49,13 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
         elif is_redefined and old.head.endswith("[]") and new.head[:-2] in old.names:
             # It was defined by the earlier value.
             old.shadows.append(new)
+
+
+def _reuses(new: Premise, coined: Premise) -> bool:
+    """Whether it says something of the same name, which may then have a new meaning."""
+    said = new.renews | (_subjects(new) if new.formula else set()) | {new.head.partition("[")[0]}
+    is_typed = new.formula is not None and only_types(new.formula)
+    return coined.head.partition("[")[0] in said | (new.names if is_typed else set())
 
 
 def _subjects(premise: Premise) -> frozenset[str]:

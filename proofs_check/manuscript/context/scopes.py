@@ -29,6 +29,8 @@ from proofs_check.manuscript.tokens import Token
 SIZES = "nm"
 #: For so many ticks, a sentence may still be about what the one before it supposed.
 LINGERING = 60
+#: That of a definition which has outlived its theorem.
+_NO_SECTION = -1
 #: What the text says in these holds after their end. None is the text outside all blocks.
 LASTING = (None, Genre.ASSUMPTION, Genre.DEFINITION, Genre.ALGORITHM)
 #: What such a section sets up holds in the later ones too.
@@ -119,6 +121,8 @@ class Scopes:
         self.index = PremiseIndex()
         self.levels = [Level(None)]
         self.section, self._sets_up = 0, True
+        #: This section is about examples or a special case.
+        self.is_special = False
         self.theorems: dict[Block, Level] = {}
         self._labelled: dict[str, Level] = {}
         self._assumptions: dict[str, Block] = {}
@@ -164,12 +168,13 @@ class Scopes:
         self._end_echoes()
         self.section += 1
         self.levels[0].fixed &= set(SIZES)
-        self._sets_up = (self.section <= 2 or bool(_SETS_UP.search(title))) and not _SPECIAL.search(title)
+        self.is_special = bool(_SPECIAL.search(title))
+        self._sets_up = (self.section <= 2 or bool(_SETS_UP.search(title))) and not self.is_special
         now, outermost = self.index.tick(), self.levels[0]
         for premise in (*self._of_section, *(it for it in outermost.premises if not it.names)):
             premise.dies = min(premise.dies, now)
         self._of_section, outermost.premises = [], []
-        if _SPECIAL.search(title) and " " in title:
+        if self.is_special and " " in title:
             self.describe(at, title, [UNBOUNDED], Bearing.SECTION)
 
     def _start_subsection(self, heading: str) -> None:
@@ -221,6 +226,10 @@ class Scopes:
             self._labelled |= dict.fromkeys(level.block.labels, level)
             for statement in level.statements:
                 statement.born, statement.dies = level.closed, inf
+            for it in (it for it in level.premises if it.is_coined and it.dies == level.closed):
+                if it.standing is Standing.GIVEN and not (it.masks or it.shadows):
+                    lasting = replace(it, born=level.closed, dies=inf, masks=[], shadows=[], labels=[])
+                    self.add(replace(lasting, block=None, is_local=True, section=_NO_SECTION))
         if level.block and (theorem := self.theorems.get(level.block.proves or level.block)):
             self._echoes += self._echo(theorem)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -125,9 +126,25 @@ class StepSetting:
         )
         # The links of a display that was refused, or of a long proof, must not crowd out the theorems.
         stated = [line for line in ranked if line.block and line.block.genre is Genre.THEOREM]
-        candidates = dict.fromkeys([*cited, *proved[::-1][:MAX_LINES], *stated[:4], *ranked])
+        candidates = dict.fromkeys([*cited, *proved[::-1][:MAX_LINES], *stated[:4], *ranked[:6]])
+        candidates |= dict.fromkeys([*self._findings(own), *ranked])
         usable = map(self._line, islice(filter(self._may_use, candidates), _MAX_TRIED + len(cited)))
         return list(islice(filter(None, usable), MAX_LINES + len(cited)))
+
+    def _findings(self, names: frozenset[str]) -> Iterator[Premise]:
+        """What earlier proofs have worked out of these: those of this section, and those that it cites."""
+        moment = self.moment
+        around = {part for block in moment.blocks for part in (block, block.proves)}
+        for name in sorted(names):
+            lines = self.index.findings.get(name, [])
+            end = bisect_right(lines, moment.times[0], key=lambda line: line.born)
+            usable = [
+                it
+                for it in lines[max(end - _MAX_TRIED, 0) : end]
+                if it.block and (theorem := it.block.proves) and around.isdisjoint(theorem.foundations)
+                if it.section in moment.sections or moment.labels.intersection(theorem.labels)
+            ]
+            yield from usable[:-3:-1]
 
     def _may_use(self, line: Premise) -> bool:
         if line.chain is self.chain or self.struck.intersection(line.step.split()):
@@ -177,7 +194,9 @@ class StepSetting:
         }
         is_closed = line.block is not None and line.block not in self.moment.blocks
         introduced = {name for premise in ended if premise.formula for name in premise.names}
-        spoken_here = {x for p in here if p.standing is not Standing.POSSIBLE for x in p.names - _general(p)}
+        # A later remark in words cannot narrow what was claimed.
+        bearing = (p for p in here if p.standing is not Standing.POSSIBLE and (p.formula or p in under))
+        spoken_here = {x for p in bearing for x in p.names - _general(p)}
         running = INDICES | (COUNTERS & {*line.moment.quantified, *introduced})
         counters = subscript_letters(line.formula).keys() & (set() if line.moment.is_inductive else running)
         general = {

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.chance import ChanceElaborator
-from proofs_check.manuscript.context.formulas import in_base
+from proofs_check.manuscript.context.formulas import in_base, pointwise
 from proofs_check.manuscript.context.notions import ContextElaborator
 from proofs_check.manuscript.context.premises import Premise, Standing, free_letters
 from proofs_check.manuscript.context.setting import StepSetting, closed, for_all
@@ -20,6 +20,7 @@ from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.names import Lexicon, counters_in
 from proofs_check.manuscript.formula.shapes import LIBERTIES, MIXED_ARGUMENTS, TAKEN, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.suppositions import suppose
+from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.tokens import Unread, shallow
 from proofs_check.terms.build import TRUE, bind, conjuncts, ge, implies, make, var
@@ -79,6 +80,8 @@ class _Typing:
                 if it.formula
             ),
         ]
+        calls = (it for formula in formulas for it in formula.walk() if it.kind == "call")
+        self.functions = {name_of(it.children[0]) for it in calls if len(it.children) == 2}
         defined = frozenset(
             it.head.partition("[")[0]
             for it in setting.givens
@@ -149,7 +152,11 @@ class _Typing:
     def situation(self) -> Situation:
         setting = self.setting
         goal = self.lexicon.resolve(self.rebased(setting.goal))
-        givens = [(premise, self.resolved(closed(premise))) for premise in setting.givens if premise.formula]
+        givens = [
+            (premise, self.resolved(pointwise(closed(premise), self.functions)))
+            for premise in setting.givens
+            if premise.formula
+        ]
         lines = [
             (
                 line,

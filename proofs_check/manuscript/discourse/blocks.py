@@ -12,6 +12,8 @@ from functools import cached_property
 from proofs_check.manuscript.source.outline import Display, Event, Marker, Sentence
 from proofs_check.manuscript.tokens import Token, plain
 
+_MARKUP = re.compile(r"[{}]|\\(?:text(?:bf|it|sc|rm|sf|tt|up|normal)?|emph|em|bf|it|sc|\w+(?:series|shape))")
+
 
 class Genre(Enum):
     """Each with the names of its environments. The first that fits is meant."""
@@ -122,7 +124,8 @@ def _opened(mark: Marker, position: int, last: int, counts: Counter[str]) -> Blo
     name = mark.text.capitalize()
     genre = next(genre for genre in Genre if re.fullmatch(genre.value, name.lower()))
     counts[name] += 1
-    caption = " ".join(plain(mark.tokens).split()) if not _references(mark.tokens) else ""
+    printed = (it for it in mark.tokens if not _MARKUP.fullmatch(it.text))
+    caption = " ".join(plain(printed).replace("~", " ").split()) if not _references(mark.tokens) else ""
     title = f"{name} {counts[name]}" + f" ({caption})" * bool(caption)
     return Block(genre, mark.at, title, references=references_in(mark.tokens), start=position, end=last)
 

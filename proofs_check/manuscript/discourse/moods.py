@@ -151,6 +151,7 @@ _POSED = {
     ),
     Mood.PLAIN: re.compile(r"\b(?:such that|system|equation|ode|sde|problem|program|form|case)\W*$"),
 }
+_DEFINED_AS = re.compile(r"\bdefine[ds]?(?: (?!and\b|then\b)[a-z]+| \$\d+){0,5} as $")
 _ALTERNATIVE = re.compile(rf"{_PART},? or (?:else )?{_PART}")
 _SET_ASIDE = re.compile(r" (?:is|was|are|being|follows|can|has|will)\b")
 _CONNECTIVE = re.compile(
@@ -174,6 +175,10 @@ class Moods:
                 sub = None
             elif kind.startswith("sub"):
                 mood = Mood[kind[3:]]
+                if words == "as" and re.search(
+                    r"\b(?:define|and)(?: [a-z]+){0,3} [#$]\d+ $", text[: cue.start()]
+                ):
+                    mood = Mood.GIVEN if main.cue == "define" else mood
                 if words == "with" and sub and sub.mood is Mood.CONDITION and sub.cue != "with":
                     words = sub.cue if sub.cue.startswith("for ") or main.mood is not Mood.GIVEN else words
                 if main.mood is Mood.GIVEN and words == "with":
@@ -262,6 +267,8 @@ def _stays(main: Voice, mood: Mood, words: str, before: str) -> bool:
     """In "assume that for all x we have" and "we need to show", nothing is concluded yet."""
     if mood is not Mood.CLAIM or words in _STRONG:
         return False
+    if words == "follows" and _DEFINED_AS.search(before):
+        return True
     is_reported = re.search(r"\b(?:suppose|assume|such|mean)s?\b[^;]*\b(?:that|i\.e)\b", before) is not None
     # In "to show this, we have", the purpose has been stated.
     if main.cue.startswith("to ") and re.search(rf"{main.cue} (?:this|it|the \w+|§\d+),[^#@]*$", before):

@@ -142,6 +142,10 @@ def instances_of(premise: Term, present: list[Occurrence], bounds: tuple[Term, .
             if it.term.op == "var" and it.term.name == name and it.term.sort == variable.sort
         )
         values[variable] |= dict.fromkeys(alike) if not values[variable] else {}
+    unknown = [x for x in general if not x.is_integer]
+    for variable in (x for x in unknown if len(x.shape) == 1):
+        is_rival = len(unknown) == 1 and (body.args[-1] if body.op == "implies" else body).op in ("le", "ge")
+        values[variable] = _with_named_points(variable, values[variable], body, present, is_rival=is_rival)
     horizons = {
         x for term in subterms(body) if term.op == "sum" for x in term.args[2].free if x.name.isupper()
     }
@@ -160,6 +164,20 @@ def instances_of(premise: Term, present: list[Occurrence], bounds: tuple[Term, .
         spans = tuple(dict.fromkeys(span for it in chosen for span in it.spans))
         if len({span[0] for span in spans}) == len(spans) and (found := _settled(formula, spans, bounds)):
             yield found
+
+
+def _with_named_points(
+    variable: Term, found: dict[Occurrence, None], body: Term, present: list[Occurrence], *, is_rival: bool
+) -> dict[Occurrence, None]:
+    """Any named point may be a minimiser's rival, or a member of a set. Their difference is seldom one."""
+    guards = conjuncts(body.args[0]) if body.op == "implies" else ()
+    is_member = any(
+        it.op == "apply" and it.args[0].name == "member" and it.args[1] is variable for it in guards
+    )
+    kept = [it for it in found if not (is_member and it.term.op in ("add", "neg"))]
+    named = (it for it in present if it.term.op in ("var", "index") and fits(it.term, variable.sort))
+    others = [it for it in named if it.term.shape and not it.term.random] if is_member or is_rival else []
+    return dict.fromkeys((*kept, *others))
 
 
 @lru_cache(maxsize=1 << 10)

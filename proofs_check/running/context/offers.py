@@ -67,7 +67,11 @@ class _Offering:
             *self.formulas,
             *(it.formula for it in self.selection.chosen),
         }
+        # Text does not tell apart two names for one bound index.
+        ranged = {str(it.formula) for it in self.selection.chosen if it.formula.op == "forall"}
         for offer in self.candidates():
+            if offer.formula.op == "forall" and ranged and str(offer.formula) in ranged:
+                continue
             if offer.formula not in taken and offer.formula not in found and self.may_help(offer):
                 found[offer.formula] = replace(
                     offer, novelty=self.novelty(offer), is_aside=self.is_aside(offer)
