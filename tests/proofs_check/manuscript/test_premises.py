@@ -41,7 +41,8 @@ def test_a_step_is_verified_only_from_what_the_text_gives(read, text):
 
 @pytest.mark.parametrize("text", cases(are_declared=True))
 def test_words_that_may_make_a_step_right_keep_it_from_being_a_defect(declared, text):
-    assert last_status(declared(re.findall(r"\\\[.*?\\\]", text)[-1])).is_defect
+    bare = re.sub(r"\\quad \\text\{.*?\}", "", re.findall(r"\\\[.*?\\\]", text)[-1])
+    assert last_status(declared(bare)).is_defect
     assert not last_status(declared(MACROS + text)).is_defect
 
 
