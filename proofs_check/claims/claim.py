@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -120,6 +120,8 @@ class Claim(Assertion):
     within: str = ""
     #: The places that name it and its theorem: labels, and (file, first line, last line).
     places: tuple[str | tuple[str, int, int], ...] = ()
+    #: Of a manuscript's relation: the signs of any LaTeX, as the reader would spell them where it stands.
+    signs_of: Callable[[str], list[str]] = str.split
 
     @property
     def repairs(self) -> str:

@@ -23,6 +23,8 @@ class Recorded:
     entry: Entry
     status: Status
     is_lead: bool = False
+    #: Not stored: the keys of other records that are parts of the same step now.
+    joined: tuple[str, ...] = ()
 
     @property
     def is_erratum(self) -> bool:

@@ -48,6 +48,7 @@ class Entry:
     names: tuple[str, ...] = ()
     #: The same for each step that it cites.
     cited: tuple[tuple[str, ...], ...] = ()
+    step: Claim | None = None
     is_inline: bool = False
     is_trusted: bool = False
 
@@ -86,6 +87,7 @@ def entries_of(audit: Audit, root: Path) -> dict[str, Entry]:
             ),
             names=own,
             cited=tuple(aliases[other] for other in needs(claim)),
+            step=claim,
             is_inline=claim.is_inline,
             is_trusted=bool(claim.assumed) and claim.role != "given",
         )

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from proofs_check.gate.baseline import Baseline, Recorded
 from proofs_check.gate.entries import EFFORT, SPELLED, Entry
+from proofs_check.gate.matching import predates_premises
 from proofs_check.reports.terminal import POSSIBLY_VACUOUS
 from proofs_check.results import Result, Status
 
@@ -86,11 +87,12 @@ def of_the_whole(
     records: Iterable[Recorded], baseline: Baseline | None, *, file: str, has_claims: bool, read_any: bool
 ) -> list[Finding]:
     """The failures that belong to no claim of the audit. `records` are those that do."""
-    present = {record.entry.key for record in records}
+    present = {key for record in records for key in (record.entry.key, *record.joined)}
+    is_dated = predates_premises(baseline)
     findings = [
         Finding(key, Kind.GONE, _gone(record), recorded=record.status, file=file)
         for key, record in (baseline or {}).items()
-        if key not in present
+        if key not in present and not (is_dated and _is_lost_file(record))
     ]
     if not read_any:
         why = "no formula could be read" if has_claims else "the target holds no claim"
@@ -216,6 +218,11 @@ def _change(name: str, before: list[str], after: list[str]) -> str:
 
 def _as_list(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value
+
+
+def _is_lost_file(record: Recorded) -> bool:
+    """It holds no formula, and the file may be found now."""
+    return record.status == Status.UNREAD and record.entry.spelled.get("statement") == r"\input"
 
 
 def _gone(record: Recorded) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from proofs_check.errors import InputError
+from proofs_check.manuscript.formula.syntax import without_layout
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.rows import rows_of
 from proofs_check.manuscript.side_file import with_side_file
@@ -11,7 +13,7 @@ from proofs_check.manuscript.source.outline import Display, Event, Marker, outli
 from proofs_check.manuscript.source.project import SourceTree
 from proofs_check.manuscript.source.typesetting import typeset, typeset_formula
 from proofs_check.manuscript.steps import canonical, steps_of
-from proofs_check.manuscript.tokens import Token, tokenize
+from proofs_check.manuscript.tokens import Token, shallow, spelled, tokenize
 
 
 def labelled_formulas(path: str | os.PathLike[str]) -> dict[str, str]:
@@ -67,3 +69,11 @@ class Document:
         shift = at.column + len(at.text) - len(text) + len("check: ") - 1
         tokens = [token._replace(column=token.column + shift) for token in tokenize(text, at.file, at.line)]
         return tidy(typeset_formula(tokens, self._meanings.at(at.moment)))
+
+    def signs_of(self, text: str, at: Token) -> list[str]:
+        """One for each letter, digit or sign that it would print there; none if it cannot be typeset."""
+        try:
+            with shallow(at):
+                return [spelled([token]) for token in without_layout(self.formula(text, at))]
+        except InputError:
+            return []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim, Source
@@ -234,6 +235,7 @@ class _Drafter:
         labels = [*step.chain_labels, *(label for frame in self.frames[-1:] for label in frame.labels)]
         claim = self.claim(step.sign, step.content + " $" * inline, step.label)
         claim = replace(claim, written=f"${step.written}$" if inline else step.written, role=STEP)
+        claim = replace(claim, signs_of=partial(self.document.signs_of, at=step.sign))
         related = set[str]().union(*(self._names_at.get(label, ()) for label, _ in using))
         try:
             reading = context.read(step, evidence, related)

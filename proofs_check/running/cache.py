@@ -33,6 +33,7 @@ LIBRARIES = ("z3-solver", "python-flint", "sympy", "mpmath", "numpy", "scipy")
 # Fields are left out by name, so that one added to Claim later counts until someone says otherwise.
 _PRESENTATION = frozenset(
     {"source", "section", "title", "where", "note", "label", "experiment", "within", "places", "context"}
+    | {"signs_of"}
 )
 _OWN_ARGUMENT = frozenset({"cites", "hints", "hiding", "parts"})
 #: A reference to a line: in a text, in the id that a claims file gives by default, or as a field.
