@@ -24,7 +24,9 @@ def failures(tmp_path):
     def after(old="", new="", runner=verifying):
         assert old in main.read_text()
         main.write_text(main.read_text().replace(old, new, 1))
-        gate = Gate(read_manuscript(main), Settings(timeout=0.1, jobs=1), Project(root=tmp_path), runner=runner)
+        gate = Gate(
+            read_manuscript(main), Settings(timeout=0.1, jobs=1), Project(root=tmp_path), runner=runner
+        )
         return [finding.kind for finding in gate.judge().findings if finding.fails]
 
     return after
