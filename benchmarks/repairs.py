@@ -1,7 +1,7 @@
 """How often the first suggestion undoes a slip that was planted in a true claim.
 
     python benchmarks/repairs.py [--part tuning|untouched] [--slips 150] [--seed 0] [--jobs N]
-                                 [--keep FILE] [--verbose]
+                                 [--kind KIND ...] [--keep FILE] [--verbose]
 
 Slips of ten kinds, equally many of each, are planted anywhere in the true claims of tests/cases, and kept if
 they are refuted. They are made on Python's syntax tree of the text, so with none of the checker's edits.
@@ -248,8 +248,8 @@ def plant(records: list[Record], kind: str, random: Random) -> Planted | None:
     return None
 
 
-def planted_slips(part: str, count: int, seed: int, jobs: int | None) -> list[Planted]:
-    records, kinds = true_claims(part), list(PLANTERS)
+def planted_slips(part: str, count: int, seed: int, jobs: int | None, kinds: list[str]) -> list[Planted]:
+    records = true_claims(part)
 
     def job(k: int) -> Planted | None:
         return plant(records, kinds[k % len(kinds)], Random(f"{seed} {k}"))
@@ -351,13 +351,14 @@ def main() -> None:
     parser.add_argument("--slips", type=int, default=150)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--kind", nargs="+", choices=PLANTERS, default=list(PLANTERS))
     parser.add_argument("--keep", type=Path, help="save the slips here, or use those that were saved")
     parser.add_argument("--verbose", action="store_true", help="list the slips that were not undone")
     options = parser.parse_args()
     if options.keep and options.keep.exists():
         slips = pickle.loads(options.keep.read_bytes())[: options.slips]
     else:
-        slips = planted_slips(options.part, options.slips, options.seed, options.jobs)
+        slips = planted_slips(options.part, options.slips, options.seed, options.jobs, options.kind)
         if options.keep:
             options.keep.write_bytes(pickle.dumps(slips))
     audit = Audit(claim_from(slip.slipped, str(k)) for k, slip in enumerate(slips))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from proofs_check.terms.build import constant_value
+from proofs_check.terms.build import conjuncts, constant_value
 from proofs_check.terms.tree import NAMED, Term
 
 
@@ -24,6 +25,18 @@ def length(term: Term) -> int:
         if constant_value(term) is not None
         else (term.op != "neg") + sum(map(length, term.args[term.op in NAMED :]))
     )
+
+
+def rearranges(statement: Term) -> bool:
+    """Whether its sides have the same symbols equally often, so that little algebra lies between them."""
+    return any(
+        len(it.args) == 2 and _symbols(it.args[0]) == _symbols(it.args[1]) for it in conjuncts(statement)
+    )
+
+
+def _symbols(term: Term) -> Counter[str]:
+    own = Counter([term.name] * (term.op in ("var", "defined")))
+    return sum(map(_symbols, term.args[term.op in NAMED :]), own)
 
 
 def oddities(statement: Term, hypotheses: Sequence[Term]) -> int:

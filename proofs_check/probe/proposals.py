@@ -25,7 +25,7 @@ WEIGHTS = {
     "apart": 3.3,
     "room": 1.3,
     "excess": 1.5,
-    # An inequality whose sides are always equal.
+    # An inequality whose sides are always equal, and only rearrange each other.
     "identity": 2.0,
     "odd": 1.9,
     "longer": 0.55,
@@ -58,6 +58,11 @@ class Proposal:
     def doubt(self) -> float:
         """Roughly minus the logarithm of the chance that it was meant."""
         return self.source.surprise + float(sum(WEIGHTS[name] * value for name, value in self.marks.items()))
+
+    @property
+    def is_far_fetched(self) -> bool:
+        """A rare slip, whose repair lets the sides come close nowhere."""
+        return self.source.surprise >= 5 and self.marks.get("apart", 0) > 0.3
 
     @property
     def narrows(self) -> bool:
@@ -95,7 +100,7 @@ class Proposal:
         known = (np.abs(self.sides) < 1e100).all(axis=0) & (np.abs(other.sides) < 1e100).all(axis=0)
         (a, b), (c, d) = self.sides[:, known], other.sides[:, known]
         if _agree(a, b) or _agree(c, d):
-            return _agree(a * np.abs(c).sum(), c * np.abs(a).sum())
+            return _agree(a, b) and _agree(c, d) and _agree(a * np.abs(c).sum(), c * np.abs(a).sum())
         return _agree(a * d, b * c) or _agree(a + d, b + c)
 
 

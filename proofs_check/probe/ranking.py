@@ -14,7 +14,7 @@ from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself
 from proofs_check.core.domains import sufficient
 from proofs_check.operators import RELATIONS
 from proofs_check.probe.hypotheses import Hypothesis, assumes_the_statement, hypotheses_for
-from proofs_check.probe.oddities import length, oddities
+from proofs_check.probe.oddities import length, oddities, rearranges
 from proofs_check.probe.proposals import WEIGHTS, Marks, Proposal
 from proofs_check.probe.samples import Margins, samples_of
 from proofs_check.probe.screening import Screen
@@ -133,6 +133,7 @@ class Ranking:
             if (looseness := _looseness(reading, written, changed, edit.kind)) is None:
                 return None
             marks |= looseness
+            marks["identity"] = not (marks.get("room", 1) or is_of_size) and rearranges(statement)
         formal = [sample.read(changed, formally=True) if self._is_rough else it for sample, _, it in seen]
         sides = Margins.joined([it for it in formal if it]).rows[:2] if any(formal) else None
         return Proposal(edit, statement, marks, is_measured=True, sides=sides)
@@ -203,5 +204,4 @@ def _looseness(reading: Margins, written: Margins, formula: Term, kind: EditKind
         "apart": np.sqrt(room.min()),
         "room": room.mean(),
         "excess": np.sqrt(excess.min()) if excess.size and kind is not EditKind.RELATION else 0,
-        "identity": not room.any(),
     }

@@ -34,13 +34,13 @@ class Repairs:
         self._ranking = Ranking(claim, self._screen, budget.share(0.6), undefined=undefined)
 
     def likeliest(self) -> Iterator[Proposal]:
-        """All that can be proved, the likeliest first. No two say the same."""
+        """Those that can be proved, the likeliest first. No two say the same."""
         found: list[Proposal] = []
-        for proposal in self._ranking.up_to(_MAX_DOUBT):
-            if self._budget.spent:
+        while not self._budget.spent:
+            if not (proposal := next(self._ranking.up_to(_reach(found)), None)):
                 return
-            is_new = not any(map(proposal.is_like, found)) and self._stands(proposal)
-            if is_new and self._status(proposal, self._budget.share(0.4)) == Status.PROVED:
+            is_new = not (proposal.is_far_fetched or any(map(proposal.is_like, found)))
+            if is_new and self._stands(proposal) and self._is_proved(proposal, self._budget.share(0.4)):
                 found.append(proposal)
                 yield proposal
 
@@ -50,7 +50,7 @@ class Repairs:
         while not self._budget.spent:
             best = standing[0] if standing else None
             rivals = [it for k, it in enumerate(standing) if not any(map(it.is_like, standing[:k]))]
-            limit = min(best.doubt + _FAR_BEHIND, _MAX_DOUBT) if best else _SOMETHING_ELSE
+            limit = _reach(standing) if best else _SOMETHING_ELSE
             if proposal := next(self._ranking.up_to(limit), None):
                 # Only the first of those that are alike is tried, and the others wait behind it.
                 if any(map(proposal.is_like, standing)) or self._stands(proposal, is_rival=bool(best)):
@@ -61,11 +61,11 @@ class Repairs:
             odds = sum(exp(best.doubt - doubt) for doubt in (_SOMETHING_ELSE, *(it.doubt for it in rivals)))
             if 1 / odds < _SURE and best.is_measured:
                 return None
-            status = self._status(best, self._budget.share(0.85 if best.is_measured else 0.4))
-            if status == Status.PROVED:
+            result = self._examined(best, self._budget.share(0.85 if best.is_measured else 0.4))
+            if _proves(result, best):
                 return self._widest(best, standing) if 1 / odds >= _SURE else None
             # Past one that may well be right, another would only mislead.
-            if best.is_measured and not status.is_defect:
+            if best.is_measured and not result.status.is_defect:
                 return None
             del standing[0]
         return None
@@ -78,7 +78,7 @@ class Repairs:
 
         wider = [it for it in others if it.is_like(proved) and share_lost(it) < share_lost(proved) - 0.05]
         for proposal in sorted(wider, key=share_lost)[:2] if proved.is_measured else ():
-            if self._stands(proposal) and self._status(proposal, self._budget.share(0.5)) == Status.PROVED:
+            if self._stands(proposal) and self._is_proved(proposal, self._budget.share(0.5)):
                 return proposal
         return proved
 
@@ -89,10 +89,23 @@ class Repairs:
             return False
         if proposal.is_measured or not is_rival:
             return True
-        return self._status(proposal, self._budget.share(0.1, at_most=_FOR_A_RIVAL)) == Status.PROVED
+        return self._is_proved(proposal, self._budget.share(0.1, at_most=_FOR_A_RIVAL))
 
-    def _status(self, proposal: Proposal, budget: Budget) -> Status:
+    def _is_proved(self, proposal: Proposal, budget: Budget) -> bool:
+        return _proves(self._examined(proposal, budget), proposal)
+
+    def _examined(self, proposal: Proposal, budget: Budget) -> Result:
         result = examine(proposal.applied_to(self._claim), self._cited, budget)
         if not proposal.narrows:
             self._screen.learn_from(result)
-        return Status.UNKNOWN if result.possibly_vacuous and proposal.narrows else result.status
+        return result
+
+
+def _proves(result: Result, proposal: Proposal) -> bool:
+    """A hypothesis that nothing may meet is no repair."""
+    return result.status == Status.PROVED and not (result.possibly_vacuous and proposal.narrows)
+
+
+def _reach(leading: Sequence[Proposal]) -> float:
+    """The most doubt with which another still counts beside these."""
+    return min(leading[0].doubt + _FAR_BEHIND, _MAX_DOUBT) if leading else _MAX_DOUBT

@@ -67,6 +67,14 @@ def test_a_probe_lists_the_repairs_between_which_a_suggestion_cannot_choose():
     assert [repair.change.startswith("the sign of") for repair in found] == [True, True]
 
 
+def test_an_inequality_that_algebra_makes_an_identity_is_the_tightest_repair():
+    claim = claim_of("c", "a/r + b*r <= 3*sqrt(a*b)/2", let={"r": "sqrt(a/b)"}, assume=["a > 0", "b > 0"])
+    audit = Audit([claim])
+    found = suggestions(audit, run(audit), Settings(), ["c"], most=3, seconds=8)["c"]
+    assert found[0].change == "3 should be 4"
+    assert not any("brackets" in repair.change for repair in found)
+
+
 def test_none_stands_beside_a_written_repair():
     s = Section("S", vars={"x": "real"})
     s.claim("mended", "x**2 > 0")
