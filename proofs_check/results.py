@@ -62,6 +62,8 @@ class Result(Verdict):
     repairs: tuple[Repair, ...] = ()
     #: The proof or the witness in a form that the core can check again (notes/certificates.md).
     certificate: Mapping[str, Any] | None = field(default=None, repr=False)
+    #: The lines of a derivation by rules that are not the core's. It has no certificate then.
+    derivation: tuple[str, ...] = field(default=(), repr=False)
     #: Of a manuscript's relation, as in `Claim`.
     role: str = ""
     #: The premises from the text that its proof used, each with its `file`, `line` and `statement`.
@@ -123,7 +125,7 @@ class Result(Verdict):
         """From its fields, as plain data."""
         lists = {
             name: tuple(record.get(name, ()))
-            for name in ("causes", "rests_on", "blocked_by", "repairs", "uses", "leans_on")
+            for name in ("causes", "rests_on", "blocked_by", "repairs", "uses", "leans_on", "derivation")
         }
         enums = {"status": Status(record["status"]), "grounds": Ground(record.get("grounds", 0))}
         return Result(**{**record, **lists, **enums})

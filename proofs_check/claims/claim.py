@@ -114,6 +114,8 @@ class Claim(Assertion):
     #: Of a formula that is `unread` since it cannot be meant as it is printed: as in `Result`.
     slip: str = ""
     suspicion: float = 0
+    #: As in `Result`. It is among its own hypotheses then, so the core's proof of it shows nothing.
+    derivation: tuple[str, ...] = ()
     #: If above 0, the processor seconds that it gets in the place of the time limit.
     turn: float = 0
     #: The theorem in or for which it stands, as a reader would call it.

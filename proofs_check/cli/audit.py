@@ -81,13 +81,13 @@ def audit(
         found = options.run_with_progress(claims, settings, ids)
         results = found if ids is None else {id: found[id] for id in ids}
         results = assistant.mark(claims, results, jobs=settings.jobs) if assistant else results
-        if style == AuditStyle.TEXT and is_manuscript(claims):
-            print_manuscript(claims, results, everything=everything or bool(only))
-        elif style == AuditStyle.TEXT:
+        if style == AuditStyle.TEXT and not is_manuscript(claims):
             print_audit(claims, results, everything=everything or bool(only), target=target)
         mended = with_suggestions(claims, {**found, **results}, settings, ids)
         results = {id: mended[id] for id in results}
-        if style == AuditStyle.TEXT:
+        if style == AuditStyle.TEXT and is_manuscript(claims):
+            print_manuscript(claims, results, everything=everything or bool(only))
+        elif style == AuditStyle.TEXT:
             print_suggestions(claims, results, everything=everything or bool(only))
         elif style == AuditStyle.JSON:
             print(audit_json(results.values()))

@@ -21,7 +21,9 @@ def probe(
 ) -> None:
     """Find needless hypotheses, slack constants and uncaught mutants; or, for a defect, a proved repair."""
     from proofs_check.probe import outputs, questions
+    from proofs_check.reports.explain import named
 
     claims, settings, _ = options.opened(target, main=main, timeout=timeout, jobs=jobs, no_cache=no_cache)
+    id = named(claims, id)
     probes = questions.probe(claims, options.run_with_progress(claims, settings, [id]), id, settings)
     print((outputs.as_json if style == Style.JSON else outputs.as_text)(probes))

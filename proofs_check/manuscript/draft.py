@@ -56,7 +56,7 @@ def draft_side_file(path: str | os.PathLike[str] | SourceTree) -> str:
     def place(at: Token) -> str:
         return f"{Path(os.path.relpath(at.file, folder)).as_posix()}:{at.line}"
 
-    sections = [_Section("", START)]
+    sections = [_Section("From the start", START)]
     titled, previous = dict(sections_of(document.events)), None
     for position, event in enumerate(document.events):
         section = sections[-1]

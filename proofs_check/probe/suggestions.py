@@ -12,7 +12,7 @@ from itertools import islice
 from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.claim import Claim
-from proofs_check.errors import InternalError
+from proofs_check.errors import InputError, InternalError
 from proofs_check.reports.terminal import complain
 from proofs_check.results import Repair, Result, Status
 from proofs_check.running.cache import Cache
@@ -76,7 +76,9 @@ def suggestions(
     It has the one repair that is convincing, if any; or else the `most` likeliest, convincing or not.
     """
     claims = {
-        id: _on_sound_lines(audit[id], results) for id in ids if _fails_by_itself(audit[id], results[id])
+        id: _in_its_context(_on_sound_lines(audit[id], results))
+        for id in ids
+        if _fails_by_itself(audit[id], results[id])
     }
     seconds = min(seconds, settings.timeout)
     cache = settings.cache if isinstance(settings.cache, Cache) else None
@@ -128,6 +130,28 @@ def _on_sound_lines(claim: Claim, results: Mapping[str, Result]) -> Claim:
     """A false line would prove any repair."""
     return replace(
         claim, cites=tuple(cited for cited in claim.cites if not results[cited.id].status.is_defect)
+    )
+
+
+def _in_its_context(claim: Claim) -> Claim:
+    """With what the text gives it as hypotheses. Earlier lines may be wrong, and stay out."""
+    if claim.context is None:
+        return claim
+    # Imported here, so that an audit of Python claims loads no reader.
+    from proofs_check.manuscript.context.premises import Standing
+    from proofs_check.manuscript.context.setting import StepSetting
+    from proofs_check.manuscript.context.situation import situation_of
+
+    assert isinstance(claim.context, StepSetting)
+    try:
+        situation = situation_of(claim.context)
+    except InputError:
+        return claim
+    unsure = Standing.LINE, Standing.POSSIBLE
+    givens = (known.formula for known in situation.known if known.source.standing not in unsure)
+    hypotheses = tuple(dict.fromkeys(givens))
+    return replace(
+        claim, statement=situation.statement, scope=situation.scope, hypotheses=hypotheses, context=None
     )
 
 

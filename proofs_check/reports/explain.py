@@ -10,6 +10,7 @@ from pathlib import PurePath
 from proofs_check.certificate import read_proofs
 from proofs_check.claims.audit import Audit, needs
 from proofs_check.claims.claim import Claim
+from proofs_check.claims.selection import claims_at
 from proofs_check.core.obligation import obligation_of
 from proofs_check.errors import InputError
 from proofs_check.reports import text
@@ -28,7 +29,7 @@ _MOST_BRANCHES = 25
 
 
 def named(audit: Audit, name: str) -> str:
-    """The id of the claim that has this id; or of a manuscript's one relation at this FILE:LINE or label."""
+    """The id of the claim that has this id; or of a manuscript's one relation at this place."""
     if name in audit:
         return name
     file, _, line = name.rpartition(":")
@@ -39,6 +40,10 @@ def named(audit: Audit, name: str) -> str:
         if str(it.source.line) == line and file and PurePath(it.source.file).match(glob.escape(file))
     ]
     found = found or [claim for claim in steps if claim.label == name]
+    if not found and "@" not in name and any(step.places for step in steps):
+        # A theorem stands for its statement.
+        placed = claims_at(steps, name)
+        found = [it for it in placed if it.role == "statement"] or placed
     if found[1:]:
         choices = "".join(f"\n  {claim.id}  {shortened(claim.written, 80)}" for claim in found)
         raise InputError(f"several relations stand at `{name}`; name one by its id:{choices}")
@@ -124,6 +129,16 @@ def _print_tree(audit: Audit, results: Mapping[str, Result], root: str, whole: b
 
 def _print_proof(audit: Audit, claim: Claim, result: Result, everything: bool) -> bool:
     """Whether lines were left out for their number."""
+    if result.derivation:
+        _heading(f"Derivation of {name_of(claim)}")
+        for derived in result.derivation:
+            say("  ", derived)
+        say(
+            words(
+                "  A line follows from the givens and from those indented below it. There is no certificate.",
+                "dim",
+            )
+        )
     if not result.certificate or not result.certificate.get("proofs"):
         return False
     proofs, cited = read_proofs(result.certificate), audit.cited_by(claim)

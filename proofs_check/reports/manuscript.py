@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Mapping
 
 from rich.text import Text
@@ -14,6 +15,7 @@ from proofs_check.reports.text import badge, point, premises, print_fields, say,
 from proofs_check.reports.theorems import (
     Passage,
     findings_in,
+    is_cut_short,
     is_given,
     is_verified,
     passages_of,
@@ -39,7 +41,9 @@ def print_manuscript(audit: Audit, results: Mapping[str, Result], *, everything:
         _print_finding(claim, results[claim.id], audit)
     further = [] if everything else findings[_IN_FULL:]
     for claim in further[:_MOST_LISTED]:
-        say(_heading(claim, results[claim.id]), "  ", shortened(results[claim.id].slip or claim.written, 70))
+        result = results[claim.id]
+        gist = result.slip or with_places(result.suggestion, audit) or claim.written
+        say(_heading(claim, result), "  ", shortened(gist, 70))
     if further:
         say(f"... and {len(further) - _MOST_LISTED:,} more\n" * bool(further[_MOST_LISTED:]))
     if doubtful := [] if everything else worth_reading(claims, results):
@@ -84,6 +88,11 @@ def print_manuscript(audit: Audit, results: Mapping[str, Result], *, everything:
         f"{audit.title}: " * bool(audit.title),
         " ".join(tally(results)),
     )
+    if late := [claim for claim in claims if is_cut_short(results[claim.id])]:
+        place = shlex.quote(str(late[0].source))
+        say(
+            f"To look harder, add `--at {place}` for one place, or `--timeout S` to give each step S seconds."
+        )
     if not everything:
         first = [f"Look first at {claim.source}. " for claim in [*findings, *doubtful][:1]]
         say(*first, words("--all lists every step; `explain FILE:LINE TARGET` shows one in full.", "dim"))

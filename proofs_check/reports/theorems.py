@@ -31,6 +31,11 @@ def is_given(result: Result) -> bool:
     return result.role == "given" and not result.status.is_defect
 
 
+def is_cut_short(result: Result) -> bool:
+    """It is open, and more time might settle it."""
+    return result.timed_out and not (is_verified(result) or is_given(result) or result.status.is_defect)
+
+
 def place_at(file: str, line: int) -> str:
     """Folders are left out, since a report is sent to others."""
     return f"{PurePath(file).name}:{line}"
@@ -176,4 +181,6 @@ def tally(results: Mapping[str, Result]) -> list[str]:
     parts.append(f"{counted(defects, 'defect')}, {counted(leads, 'lead')}")
     if doubtful := sum(result.possibly_vacuous for result in listed):
         parts.append(f"{doubtful:,} possibly vacuous")
+    if late := sum(map(is_cut_short, listed)):
+        parts.append(f"{late:,} of the open ones ran out of time")
     return [part + "." for part in parts]

@@ -167,12 +167,15 @@ def _of_proof(
     domain = () if "defined" in found.theorems else conjuncts(sufficient(claim.statement))
     remarks = [f"it supposes {', '.join([*claim.supposed, *map(str, domain)])}"] if claim.supposed else []
     possibly_vacuous = not found.satisfiable and bool(obligation_of(claim, cited).searched.hypotheses)
-    return remarks + [_NO_POINT] * possibly_vacuous, {
-        "method": method_of(found.theorems["holds"].proof),
-        "mpmath": found.rechecked,
-        "possibly_vacuous": possibly_vacuous,
-        "certificate": write_proofs(found.theorems),
-    }
+    words: dict[str, Any] = {"mpmath": found.rechecked, "possibly_vacuous": possibly_vacuous}
+    if claim.derivation:
+        words |= {"method": "derivation", "derivation": claim.derivation}
+    else:
+        words |= {
+            "method": method_of(found.theorems["holds"].proof),
+            "certificate": write_proofs(found.theorems),
+        }
+    return remarks + [_NO_POINT] * possibly_vacuous, words
 
 
 def settled(claim: Claim, own: Result, results: Mapping[str, Result]) -> Result:

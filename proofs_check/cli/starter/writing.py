@@ -81,8 +81,8 @@ def write_side_file(paper: Paper, target: str) -> Iterator[str]:
     notes: list[str] = []
     yield from premises_read(paper.read(notes.append))
     yield from (f"note: {note}" for note in notes)
-    yield "To correct a premise, write `%check: strike FORMULA` or `%check: assume FORMULA` above the steps."
-    yield f"Confirm the types in {side}, then run `proofs-check audit {target}`."
+    yield f"To correct a premise, write `strike FORMULA` or `assume FORMULA` in {side}, under `at LABEL`."
+    yield f"Confirm the types there too, then run `proofs-check audit {target}`."
 
 
 def create(path: Path, text: str) -> bool:

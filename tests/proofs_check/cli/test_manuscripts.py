@@ -8,6 +8,8 @@ from proofs_check import InputError
 from proofs_check.claims.selection import claims_at
 from proofs_check.cli import exit_status
 from proofs_check.manuscript import read_manuscript
+from proofs_check.reports.manuscript import print_manuscript
+from proofs_check.running.schedule import Settings, run
 
 MAIN = r"""\documentclass{article}
 \begin{document}
@@ -136,8 +138,44 @@ def test_explain_shows_what_a_step_uses_or_needs(command):
     )
     verified, undecided = (command("explain", claim.id, "main.tex") for claim in read_manuscript("main.tex"))
     assert re.search(r"uses +main.tex:1: p>1", verified)
-    assert re.search(r"(?s)Proof of main.tex:1\n.*p > 1 +\[a premise\].*Hence p\*\*2 > p", verified), verified
+    assert re.search(r"Derivation of main.tex:1\n  Given p > 1\n  p < p\*\*2 +\[", verified), verified
     assert re.search(r"needs +\S.* <= 1\n", undecided)
+
+
+def test_a_derivation_shows_its_parts_and_has_no_certificate(command):
+    Path("main.tex").write_text(
+        r"Suppose that $a_i \le b_i$ for all $i$. Then \[ \sum_{i=1}^n a_i^3 \le \sum_{i=1}^n b_i^3 . \]"
+    )
+    (result,) = run(read_manuscript("main.tex"), Settings(jobs=1)).values()
+    assert (result.status, result.method, result.certificate) == ("conditional", "derivation", None)
+    assert re.search(r"\[term by term\]\n    a\[.*\]\*\*3 <= b\[", command("explain", "main.tex:1"))
+
+
+@pytest.mark.parametrize(
+    ("words", "place"), [(["thm:main", "main.tex"], "main.tex:10"), (["parts/proofs.tex:5"], "proofs.tex:5")]
+)
+def test_explain_takes_a_theorem_s_label_and_finds_the_document_of_a_file(command, words, place):
+    heading = command("explain", *words).splitlines()[0]
+    assert heading.endswith(place) and ("Theorem 1" in heading or "Lemma 1" in heading)
+
+
+@pytest.mark.parametrize("place", ["packed.tex:3", "lem:square"])
+def test_explain_without_its_target_says_what_to_type(capsys, place):
+    assert exit_status(["explain", place]) == 2
+    assert f"`proofs-check explain {place} TARGET`" in capsys.readouterr().err
+
+
+def test_a_defect_is_mended_from_the_premises_of_the_text(command):
+    Path("main.tex").write_text("%check: real p, q\nPut $q = 3p$. Then \\[ (p + q)^2 = 15 p^2 . \\]")
+    assert re.search(r"refuted.*\n(  .*\n)+  suggestion +15 should be 16", command("audit", "main.tex"))
+
+
+def test_the_counts_say_how_many_steps_ran_out_of_time(capsys):
+    audit = read_manuscript("main.tex")
+    for late in ([], [it for it in audit if it.role == "step"][:2]):
+        print_manuscript(audit, {it.id: it.result("unknown", timed_out=it in late) for it in audit})
+        shown = " ".join(capsys.readouterr().out.split())
+        assert ("2 of the open ones ran out of time" in shown) == ("--at main.tex:14" in shown) == bool(late)
 
 
 def test_init_shows_each_theorem_s_premises_and_a_correction_takes_effect(command):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, product
+from itertools import chain, islice, product
+from typing import NamedTuple
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import check
@@ -43,17 +44,19 @@ _TURNED = {"ge": "le", "gt": "lt"}
 _SYMBOLS, _FORMS = ("var", "index", "apply"), ("dot", "trace", "det")
 _MAX_DEPTH = 9
 _MAX_PARTS = 150
+_MAX_LINES = 40
 # Processor seconds.
 _FOR_VECTORS = 0.05
 _FOR_A_HARD_PART = 0.5
+_SAME, _UNFOLDED, _TERMWISE = "the sides are the same", "definitions are put in", "term by term"
 _OF_VALUES = "an unknown operator depends on the values of its formula alone"
 
 
 def derived(start: Selection, budget: Budget, *, thorough: bool = False) -> Selection | None:
     """The premises from which the step was derived. If `thorough`, all the provers work at its parts."""
-    statement, uses = start.situation.statement, None
+    statement, uses, found = start.situation.statement, None, list[_Part]()
     with contained("the derivation", []):
-        uses = _Search(Knowledge(start, budget), thorough).prove(tidy(statement), Locus(), 0)
+        uses = _Search(Knowledge(start, budget), thorough, found).prove(tidy(statement), Locus(), 0)
     if uses is None:
         return None
     offers = sorted((it for it in uses if isinstance(it, Offer)), key=lambda it: str(it.formula))
@@ -63,56 +66,106 @@ def derived(start: Selection, budget: Budget, *, thorough: bool = False) -> Sele
     checked = implies(statement, statement) if supposed else None
     selection = replace(start, situation=situation, chosen=tuple(offers), checked=checked)
     claim = selection.claiming(statement)
-    claim = replace(claim, hypotheses=(*claim.hypotheses, statement))
+    lines = [f"Given {it.formula}" for it in offers if not it.defines]
+    lines += [f"Given {it.defines[0]} == {it.defines[1]}" for it in offers if it.defines]
+    told = list(islice(found[-1].lines(), _MAX_LINES + 1))
+    lines = [*dict.fromkeys(lines), *told[:_MAX_LINES], *["..."] * bool(told[_MAX_LINES:])]
+    # The core is handed the step as its own premise, which is no proof: `derivation` stands in for one.
+    claim = replace(claim, hypotheses=(*claim.hypotheses, statement), derivation=tuple(lines))
     return replace(selection, derived=(claim, check(obligation_of(claim, ()).holds, Proof("assumption"))))
 
 
+class _Part(NamedTuple):
+    """A goal that was shown, with the parts that its rule led to."""
+
+    goal: Term
+    place: Locus
+    rule: str
+    parts: list[_Part]
+    uses: Uses
+
+    def lines(self, depth: int = 0, assumed: int = 0) -> Iterator[str]:
+        condition = " and ".join(map(str, self.place.assumed[assumed:]))
+        yield f"{'  ' * depth}{self.goal}{condition and f', if {condition}'}   [{self.rule}]"
+        for part in (it for it in self.parts if it.rule != _SAME):
+            yield from part.lines(depth + 1, len(self.place.assumed))
+
+
 class _Search:
-    def __init__(self, knowledge: Knowledge, thorough: bool) -> None:
+    def __init__(self, knowledge: Knowledge, thorough: bool, found: list[_Part]) -> None:
         self.knowledge, self.budget, self.thorough = knowledge, knowledge.budget, thorough
-        self._done: dict[tuple[Term, Locus], Uses | None] = {}
+        self._done: dict[tuple[Term, Locus], _Part | None] = {}
+        #: What the rule that is being tried has shown so far.
+        self._found = found
 
     def prove(self, goal: Term, place: Locus, depth: int) -> Uses | None:
         goal = tidy(make(_TURNED[goal.op], *goal.args[::-1]) if goal.op in _TURNED else goal)
         if (goal, place) not in self._done and depth <= _MAX_DEPTH and _is_tractable(goal):
             self._done[goal, place] = None
-            for uses in self._tries(goal, place, depth):
-                if uses is not None or self.budget.spent:
-                    self._done[goal, place] = uses
-                    break
-        return self._done.get((goal, place))
+            outer, self._found = self._found, []
+            try:
+                self._done[goal, place] = self._shown(goal, place, depth)
+            finally:
+                self._found = outer
+        if (part := self._done.get((goal, place))) is None:
+            return None
+        self._found.append(part)
+        return part.uses
+
+    def _shown(self, goal: Term, place: Locus, depth: int) -> _Part | None:
+        rule = ""
+        for outcome in self._tries(goal, place, depth):
+            if isinstance(outcome, str):
+                rule = outcome
+            elif outcome is not None:
+                return _Part(goal, place, rule, self._found, outcome)
+            elif self.budget.spent:
+                break
+            self._found = []
+        return None
 
     def _combined(self, goal: Term, place: Locus) -> Uses | None:
         return by_combination(self.knowledge, goal, place, self.budget)
 
-    def _tries(self, goal: Term, place: Locus, depth: int) -> Iterator[Uses | None]:
+    def _tries(self, goal: Term, place: Locus, depth: int) -> Iterator[Uses | str | None]:
+        """The outcome of each try, after the name of its rule."""
         knowledge = self.knowledge
 
         def inner(part: Term, at: Locus = place) -> Uses | None:
             return self.prove(part, at, depth + 1)
 
         if goal.op == "and":
+            yield "part by part"
             yield all_of(map(inner, goal.args))
         elif goal.op == "implies":
+            yield "under its condition"
             yield inner(goal.args[1], place.within(*conjuncts(goal.args[0])))
         if goal.op not in ("le", "lt", "eq"):
             return
+        yield _SAME
         yield NOTHING if goal.op != "lt" and goal.args[0] is goal.args[1] else None
         is_numeric = is_comparison(goal)
+        yield "from the premises and the signs of its parts"
         yield knowledge.shows(goal, place, 0) if is_numeric else None
         for parts, conditions, is_same in peeled(goal):
             if (shown := all_of(knowledge.shows(tidy(it), place) for it in conditions)) is not None:
+                yield "what both sides share is taken off"
                 yield all_of(chain([shown], map(inner, parts)))
                 if is_same:
+                    yield "a combination of what is known"
                     yield self._combined(goal, place)
                     return
+        yield "value by value"
         yield self._by_values(goal, place, inner)
         if not is_numeric:
+            yield _UNFOLDED
             yield self._unfolded(goal, place, inner)
         else:
             # Sums that stand on both sides are most often compared term by term.
             is_termwise = all(any(it for _, it in shares(side)) for side in goal.args)
+            yield _TERMWISE
             yield from termwise(knowledge, goal, place, inner) if is_termwise else ()
+            yield "a combination of what is known"
             yield self._combined(goal, place)
             horizons = self._horizons(goal) if not place.is_inductive else []
             # A symbol beside a sum that is no horizon's most often stands for such a sum.
@@ -120,21 +173,29 @@ class _Search:
             if goal.op != "eq" and has_size_of_total(goal.args[0]):
                 majorant = Majorant(knowledge)
                 larger = make(goal.op, majorant(goal.args[0], place), goal.args[1])
+                yield "the triangle inequality"
                 yield all_of((inner(larger), majorant.uses))
+            yield "a sum is put for an equal one"
             yield from self._by_equal_sums(goal, place, inner)
+            yield _UNFOLDED
             yield self._unfolded(goal, place, inner) if is_named else None
             for t in horizons:
                 # What a logarithm needs may have to be carried along.
                 needs = [tidy(it) for it in conditions_of(goal) if it.op == "gt" and t in it.free]
                 needs = [it for it in needs if it.args[0].op == "div"]
+                yield f"induction on {t}"
                 yield knowledge.by_induction(conjunction(*needs, goal), t, place, inner)
+            yield _TERMWISE
             yield from termwise(knowledge, goal, place, inner) if not is_termwise else ()
+            yield _UNFOLDED
             yield self._unfolded(goal, place, inner) if not is_named else None
             for t in _lengths(goal) if not place.is_inductive else ():
+                yield f"induction on {t}"
                 yield None if t in horizons else knowledge.by_induction(goal, t, place, inner)
         has_arrays = any(it.shape for it in outer_parts(goal))
         if depth and (self.thorough or not is_numeric or (has_arrays and place.is_inductive)):
             seconds = _FOR_A_HARD_PART if self.thorough else _FOR_VECTORS
+            yield "by the provers"
             yield by_the_provers(knowledge, goal, place, self.budget.share(0.5, at_most=seconds))
 
     def _horizons(self, goal: Term) -> list[Term]:
