@@ -8,49 +8,39 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
+import click
 
-from proofs_check.cli import audit, explain, figure, gate, init, probe, prove
+from proofs_check.cli import audit, completion, explain, figure, gate, init, probe, prove
 from proofs_check.cli.endings import status_of
 
-app = typer.Typer(
-    help="Check the mathematics of a paper: prove it, refute it, or simulate it.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+@click.group(
+    commands=[audit.audit, explain.explain, figure.figure, gate.gate, init.init, probe.probe, prove.prove]
 )
-app.command()(audit.audit)
-app.command()(explain.explain)
-app.command()(figure.figure)
-# A formula may start with a minus sign.
-app.command(context_settings={"ignore_unknown_options": True})(prove.prove)
-app.command()(gate.gate)
-app.command()(probe.probe)
-app.command()(init.init)
+@click.version_option(
+    package_name="proofs-check", message="%(package)s %(version)s", help="Show the version."
+)
+@completion.install
+@completion.show
+def app() -> None:
+    """Check the mathematics of a paper: prove it, refute it, or simulate it."""
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"proofs-check {version('proofs-check')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+def _run(arguments: Sequence[str]) -> None:
+    """Left to itself, click would end an interrupted run with the status of a finding."""
+    try:
+        app(list(arguments), prog_name=completion.PROGRAM, standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        raise SystemExit(error.exit_code) from None
+    except click.Abort as error:
+        raise error.__cause__ or KeyboardInterrupt from None
 
 
 def exit_status(arguments: Sequence[str]) -> int:
     """Runs one command."""
-    return status_of(lambda: app(list(arguments), prog_name="proofs-check"))
+    return status_of(lambda: _run(arguments))
 
 
 def main() -> None:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from proofs_check.cli import options
-from proofs_check.cli.options import Coq, Jobs, Main, NoCache, Target, Timeout
 from proofs_check.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,35 +25,43 @@ class AuditStyle(StrEnum):
     SARIF = "sarif"
 
 
+@click.command()
+@options.target
+@options.main
+@click.option("--only", metavar="GLOB", multiple=True, help="Report only the claims whose ids match.")
+@click.option(
+    "--at",
+    metavar="PLACE",
+    multiple=True,
+    help="Check only the theorem or display at this label or FILE:LINE.",
+)
+@click.option("--all", "everything", is_flag=True, help="List every claim, and each defect in full.")
+@options.jobs
+@options.timeout
+@options.no_cache
+@click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
+@options.style(AuditStyle)
+@options.path("--latex", "FILE", "Write the report as LaTeX.")
+@options.path("--pdf", "FILE", "Write it as a PDF, with pdflatex.")
+@options.path("--html", "FILE", "Write it as one web page.")
+@options.path("--fragments", "DIR", "Write each derivation as a file to \\input.")
+@options.coq
 def audit(
-    target: Target = None,
-    main: Main = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="GLOB", help="Report only the claims whose ids match.")
-    ] = None,
-    at: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PLACE", help="Check only the theorem or display at this label or FILE:LINE."),
-    ] = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="List every claim, and each defect in full.")
-    ] = False,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
-    no_cache: NoCache = False,
-    watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
-    style: Annotated[
-        AuditStyle, typer.Option("--format", help="How to print the results.")
-    ] = AuditStyle.TEXT,
-    latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report as LaTeX.")] = None,
-    pdf: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write it as a PDF, with pdflatex.")
-    ] = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as one web page.")] = None,
-    fragments: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write each derivation as a file to \\input.")
-    ] = None,
-    coq: Coq = None,
+    target: str | None,
+    main: str | None,
+    only: Sequence[str],
+    at: Sequence[str],
+    everything: bool,
+    jobs: int | None,
+    timeout: float | None,
+    no_cache: bool,
+    watch: bool,
+    style: AuditStyle,
+    latex: Path | None,
+    pdf: Path | None,
+    html: Path | None,
+    fragments: Path | None,
+    coq: Path | None,
 ) -> None:
     """Check every claim and report. The exit status is 0 whatever is found.
 
@@ -73,7 +81,7 @@ def audit(
         claims, settings, here = options.opened(
             target, main=main, timeout=timeout, jobs=jobs, no_cache=no_cache, watching=watch
         )
-        ids = _chosen(claims, only or [], at or []) if only or at else None
+        ids = _chosen(claims, only, at) if only or at else None
         files = ReportFiles(latex=latex, pdf=pdf, html=html, fragments=fragments)
         destinations = files.destinations(ids or (claim.id for claim in claims))
         check_all(destinations, read=options.sources(claims, here), coq=coq)
@@ -94,7 +102,7 @@ def audit(
         else:
             diagnostics = diagnostics_of(claims, results, everything=everything)
             options.print_diagnostics(diagnostics, sarif=style == AuditStyle.SARIF, root=here.root)
-        files.write(claims, results, command=_command(target, main, only or [], at or [], timeout))
+        files.write(claims, results, command=_command(target, main, only, at, timeout))
 
     if watch:
         from proofs_check.cli import watching
@@ -106,7 +114,11 @@ def audit(
 
 
 def _command(
-    target: str | None, main: str | None, patterns: list[str], places: list[str], timeout: float | None
+    target: str | None,
+    main: str | None,
+    patterns: Sequence[str],
+    places: Sequence[str],
+    timeout: float | None,
 ) -> str:
     """The command line, with only the options that can change a result."""
     words = [*filter(None, [target]), *(["--main", main] if main else [])]
@@ -115,7 +127,7 @@ def _command(
     return shlex.join(["proofs-check", "audit", *words, *(["--timeout", f"{timeout:g}"] if timeout else [])])
 
 
-def _chosen(claims: Audit, patterns: list[str], places: list[str]) -> list[str]:
+def _chosen(claims: Audit, patterns: Sequence[str], places: Sequence[str]) -> list[str]:
     """The ids that match, those of their parts, and those at the places, in the author's order."""
     from proofs_check.claims.selection import claims_at
 

@@ -5,30 +5,31 @@ from __future__ import annotations
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from proofs_check.cli import options
-from proofs_check.cli.options import Jobs, Main, NoCache, Target, Timeout
 from proofs_check.errors import InputError
 
 
+@click.command()
+@click.argument("id", help="The claim to explain; in a manuscript, also a label or FILE:LINE.")
+@options.target
+@options.main
+@click.option(
+    "--all", "everything", is_flag=True, help="Show the whole tree, and the proof's side conditions too."
+)
+@options.jobs
+@options.timeout
+@options.no_cache
 def explain(
-    id: Annotated[
-        str,
-        typer.Argument(
-            metavar="ID", help="The claim to explain; in a manuscript, also a label or FILE:LINE."
-        ),
-    ],
-    target: Target = None,
-    main: Main = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Show the whole tree, and the proof's side conditions too.")
-    ] = False,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
-    no_cache: NoCache = False,
+    id: str,
+    target: str | None,
+    main: str | None,
+    everything: bool,
+    jobs: int | None,
+    timeout: float | None,
+    no_cache: bool,
 ) -> None:
     """Show a claim's proof, where it breaks, and what it rests on."""
     from proofs_check.claims.claim import REPAIRED

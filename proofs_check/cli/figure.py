@@ -13,10 +13,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from proofs_check.cli import options
 from proofs_check.destinations import require_folder
 from proofs_check.errors import InputError
 from proofs_check.reports.terminal import console, plain
@@ -25,19 +25,13 @@ GROUP = "proofs_check.figures"
 _FLAGS = {"profile": "--profile", "data": "--data", "train": "--no-train"}
 
 
-def figure(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Such as figure2, priming or fashion-mnist.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")] = Path("figures"),
-    profile: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="fashion-mnist: tiny, quick (the default) or paper.")
-    ] = None,
-    data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="fashion-mnist: the data set's folder.")
-    ] = None,
-    no_train: Annotated[
-        bool, typer.Option("--no-train", help="fashion-mnist: only draw what the checkpoints hold so far.")
-    ] = False,
-) -> None:
+@click.command()
+@click.argument("name", help="Such as figure2, priming or fashion-mnist.")
+@options.path("--out", "DIR", "The folder to write to.", default="figures")
+@click.option("--profile", metavar="SIZE", help="fashion-mnist: tiny, quick (the default) or paper.")
+@options.path("--data", "DIR", "fashion-mnist: the data set's folder.")
+@click.option("--no-train", is_flag=True, help="fashion-mnist: only draw what the checkpoints hold so far.")
+def figure(name: str, out: Path, profile: str | None, data: Path | None, no_train: bool) -> None:
     """Run an experiment and write its picture as PNG and PDF, and its numbers as CSV."""
     from importlib.metadata import entry_points
 
@@ -47,9 +41,9 @@ def figure(
             f"there is no figure `{name}`; installed are: {', '.join(sorted(offered.names)) or 'none'}"
         )
     given = {"profile": profile, "data": data and data.expanduser(), "train": False if no_train else None}
-    options = {option: value for option, value in given.items() if value is not None}
+    chosen = {option: value for option, value in given.items() if value is not None}
     draw = offered[name].load()
-    for option in options:
+    for option in chosen:
         if option not in inspect.signature(draw).parameters:
             raise InputError(f"the figure `{name}` does not take {_FLAGS[option]}")
     out = out.expanduser()
@@ -58,7 +52,7 @@ def figure(
     out.mkdir(parents=True, exist_ok=True)
     try:
         with _progress_by_task() as progress:
-            paths: list[Path] = draw(out, progress=progress, **options)
+            paths: list[Path] = draw(out, progress=progress, **chosen)
     except (ValueError, ModuleNotFoundError) as error:
         raise InputError(str(error)) from error
     for path in paths:

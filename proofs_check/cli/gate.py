@@ -6,12 +6,10 @@ import sys
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from proofs_check.cli import options
-from proofs_check.cli.options import Jobs, Main, NoCache, Target, Timeout
 
 
 class GateStyle(StrEnum):
@@ -22,22 +20,28 @@ class GateStyle(StrEnum):
     SARIF = "sarif"
 
 
+@click.command()
+@options.target
+@options.main
+@options.path("--baseline", "FILE", "By default that of the project, or proofs.lock.")
+@click.option("--update", is_flag=True, help="Record what is found as the baseline.")
+@options.style(GateStyle)
+@options.path("--junit", "FILE", "Also write JUnit XML.")
+@options.jobs
+@options.timeout
+@options.no_cache
+@options.path("--coq", "DIR", "Also require that Coq accepts every proof, written there.")
 def gate(
-    target: Target = None,
-    main: Main = None,
-    baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="By default that of the project, or proofs.lock.")
-    ] = None,
-    update: Annotated[bool, typer.Option("--update", help="Record what is found as the baseline.")] = False,
-    style: Annotated[GateStyle, typer.Option("--format", help="How to print the findings.")] = GateStyle.TEXT,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
-    no_cache: NoCache = False,
-    coq: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Also require that Coq accepts every proof, written there."),
-    ] = None,
+    target: str | None,
+    main: str | None,
+    baseline: Path | None,
+    update: bool,
+    style: GateStyle,
+    junit: Path | None,
+    jobs: int | None,
+    timeout: float | None,
+    no_cache: bool,
+    coq: Path | None,
 ) -> None:
     """Fail if the mathematics is worse than the baseline records, or says something else."""
     from proofs_check.destinations import BASELINE, JUNIT, Destination, check_all
@@ -79,4 +83,4 @@ def gate(
     if report:
         report.write(outputs.as_junit(judgement))
     if not judgement.passed:
-        raise typer.Exit(1)
+        raise SystemExit(1)

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from proofs_check.claims.audit import Audit
     from proofs_check.crosscheck.coq.export import CoqProject
     from proofs_check.reports.diagnostics import Diagnostic
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 #: With more steps than this, a manuscript's findings are shown as they come, before the report ranks them.
 _LONG = 50
+PATH = click.Path(path_type=Path, readable=False)
+_Option = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class Style(StrEnum):
@@ -29,34 +33,49 @@ class Style(StrEnum):
     JSON = "json"
 
 
-def _targets(incomplete: str) -> list[str]:
-    """The shell completes files by itself, but only if nothing is offered here."""
+def _targets(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    """The shell completes files by itself, but only if nothing else is offered here."""
+    from click.shell_completion import CompletionItem
+
     from proofs_check.running.targets.installed import bundled
 
     audits = [name for name in bundled() if name.startswith(incomplete)]
+    if not audits:
+        return [CompletionItem(incomplete, type="file")]
     files = (name for name in os.listdir() if name.startswith(incomplete) and not name.startswith("."))
-    return audits and sorted({*audits, *files})
+    return [CompletionItem(name) for name in sorted({*audits, *files})]
 
 
-Target = Annotated[
-    str | None,
-    typer.Argument(
-        metavar="[TARGET]",
-        help="A .tex, .py or .jsonl file, a folder, a .zip or .tar.gz, or a bundled audit. "
-        "By default, the target in [tool.proofs-check].",
-        autocompletion=_targets,
-    ),
-]
-Main = Annotated[
-    str | None, typer.Option(metavar="PATH", help="The main .tex file, if a folder or archive has several.")
-]
-Format = Annotated[Style, typer.Option("--format", help="How to print the results.")]
-Jobs = Annotated[int | None, typer.Option(metavar="N", help="Worker processes; by default one a core.")]
-Timeout = Annotated[float | None, typer.Option(metavar="S", help="Processor seconds for each claim.")]
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write saved results.")]
-Coq = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Write a Coq project there, and have Coq check it.")
-]
+def path(flag: str, metavar: str, help: str, *, default: str | None = None) -> _Option:
+    return click.option(flag, type=PATH, metavar=metavar, help=help, default=default, show_default=True)
+
+
+def style(styles: type[StrEnum]) -> _Option:
+    return click.option(
+        "--format",
+        "style",
+        type=click.Choice([it.value for it in styles]),
+        callback=lambda context, parameter, value: styles(value),
+        default="text",
+        show_default=True,
+        help="How to print the results.",
+    )
+
+
+target = click.argument(
+    "target",
+    required=False,
+    help="A .tex, .py or .jsonl file, a folder, a .zip or .tar.gz, or a bundled audit. "
+    "By default, the target in [tool.proofs-check].",
+    shell_complete=_targets,
+)
+main = click.option(
+    "--main", type=click.Path(readable=False), help="The main .tex file, if a folder or archive has several."
+)
+jobs = click.option("--jobs", type=int, metavar="N", help="Worker processes; by default one a core.")
+timeout = click.option("--timeout", type=float, metavar="S", help="Processor seconds for each claim.")
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write saved results.")
+coq = path("--coq", "DIR", "Write a Coq project there, and have Coq check it.")
 
 
 def opened(

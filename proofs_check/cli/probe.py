@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Annotated
-
-import typer
+import click
 
 from proofs_check.cli import options
-from proofs_check.cli.options import Format, Jobs, Main, NoCache, Style, Target, Timeout
+from proofs_check.cli.options import Style
 
 
+@click.command()
+@click.argument("id", help="The claim to probe.")
+@options.target
+@options.main
+@options.jobs
+@options.timeout
+@options.no_cache
+@options.style(Style)
 def probe(
-    id: Annotated[str, typer.Argument(metavar="ID", help="The claim to probe.")],
-    target: Target = None,
-    main: Main = None,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
-    no_cache: NoCache = False,
-    style: Format = Style.TEXT,
+    id: str,
+    target: str | None,
+    main: str | None,
+    jobs: int | None,
+    timeout: float | None,
+    no_cache: bool,
+    style: Style,
 ) -> None:
     """Find needless hypotheses, slack constants and uncaught mutants; or, for a defect, a proved repair."""
     from proofs_check.probe import outputs, questions

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from proofs_check.cli import options
-from proofs_check.cli.options import Coq, Format, Jobs, Style
+from proofs_check.cli.options import Style
 from proofs_check.errors import InputError
 from proofs_check.results import Result, Status
 
@@ -21,23 +22,35 @@ if TYPE_CHECKING:
     from proofs_check.running.schedule import Settings
 
 
+# A formula may start with a minus sign.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("formula", required=False, help='Such as "1 + x <= exp(x)".')
+@click.option("--assume", metavar="FORMULA", multiple=True, help="A hypothesis.")
+@click.option("--integer", metavar="NAME", multiple=True, help="An integer variable.")
+@click.option("--var", metavar="NAME=TYPE", multiple=True, help='A typed variable, such as "u=vector(d)".')
+@options.path("--file", "CLAIMS.jsonl", "Claims, one a line.")
+@click.option(
+    "--timeout", metavar="S", default=10.0, show_default=True, help="Processor seconds for each claim."
+)
+@options.jobs
+@options.style(Style)
+@click.option(
+    "--suggest/--no-suggest",
+    default=None,
+    help="Look for a repair of what fails; by default, not for a file.",
+)
+@options.coq
 def prove(
-    formula: Annotated[
-        str | None, typer.Argument(metavar="[FORMULA]", help='Such as "1 + x <= exp(x)".')
-    ] = None,
-    assume: Annotated[list[str] | None, typer.Option(metavar="FORMULA", help="A hypothesis.")] = None,
-    integer: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An integer variable.")] = None,
-    var: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=TYPE", help='A typed variable, such as "u=vector(d)".')
-    ] = None,
-    file: Annotated[Path | None, typer.Option(metavar="CLAIMS.jsonl", help="Claims, one a line.")] = None,
-    timeout: Annotated[float, typer.Option(metavar="S", help="Processor seconds for each claim.")] = 10.0,
-    jobs: Jobs = None,
-    style: Format = Style.TEXT,
-    suggest: Annotated[
-        bool | None, typer.Option(help="Look for a repair of what fails; by default, not for a file.")
-    ] = None,
-    coq: Coq = None,
+    formula: str | None,
+    assume: Sequence[str],
+    integer: Sequence[str],
+    var: Sequence[str],
+    file: Path | None,
+    timeout: float,
+    jobs: int | None,
+    style: Style,
+    suggest: bool | None,
+    coq: Path | None,
 ) -> None:
     """Prove or refute one formula, or each line of a file. Undeclared variables are real."""
     from proofs_check.claims.jsonl import BadLine, claim_of, read_lines
@@ -49,19 +62,19 @@ def prove(
     if file is not None and formula is None and not (assume or integer or var):
         lines = read_lines(file)
     elif file is None and formula is not None:
-        lines = [claim_of("claim", formula, assume=assume or [], vars=_types(integer or [], var or []))]
+        lines = [claim_of("claim", formula, assume=assume, vars=_types(integer, var))]
     else:
         raise InputError("give either a formula, with any --assume, --integer and --var, or --file alone")
     alone = file is None
     suggest = alone if suggest is None else suggest
     results = _report(lines, settings, style, options.coq_project(coq), alone=alone, suggest=suggest)
     if any(isinstance(line, BadLine) for line in lines):
-        raise typer.Exit(2)
+        raise SystemExit(2)
     if any(result.status != Status.PROVED for result in results):
-        raise typer.Exit(1)
+        raise SystemExit(1)
 
 
-def _types(integers: list[str], typed: list[str]) -> dict[str, str]:
+def _types(integers: Sequence[str], typed: Sequence[str]) -> dict[str, str]:
     declared = [(names, "integer") for names in integers]
     for text in typed:
         names, sign, kind = text.partition("=")

@@ -58,7 +58,8 @@ def _read(file: Path, roots: Sequence[Path], checkers: Collection[str]) -> _Modu
         return _Module(states=bool(re.search(rb"proofs_check|\.(claim|theorem|chain|parts)\(", source)))
     nodes = list(ast.walk(tree))
     named = [(node, name) for node in nodes for name in _imported(node)]
-    found = (_located(name, _bases(node, file, roots)) for node, name in named)
+    # The checker may lie under a root, as in its own checkout, and is still no file of the user's.
+    found = (_located(name, _bases(node, file, roots)) for node, name in named if name[0] != "proofs_check")
     calls = [node for node in nodes if isinstance(node, ast.Call) and _is_maker(node.func)]
     deferred = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda)]
     called = {call.func for call in calls} - {inner for node in deferred for inner in ast.walk(node)}

@@ -162,12 +162,12 @@ def launched(*arguments, flags=(), **options):
 
 def test_help_loads_no_mathematics():
     imported = {line.split()[-1] for line in launched("--help", flags=["-Ximporttime"]).stderr.splitlines()}
-    assert "typer" in imported
+    assert "click" in imported
     assert not imported & {"sympy", "z3", "numpy", "flint", "mpmath"}
 
 
 def test_modules_in_the_working_directory_do_not_stand_in_for_ours():
-    for name in ("typer", "random", "sympy", "tomllib", "gmpy2"):
+    for name in ("click", "random", "sympy", "tomllib", "gmpy2"):
         Path(f"{name}.py").write_text("open('ran', 'w')")
     Path("main.tex").write_text(r"\documentclass{article}\begin{document}\[ 1 < 2 \]\end{document}")
     done = launched("audit", ".", "--format", "json")

@@ -45,9 +45,25 @@ def answer(tmp_path, monkeypatch, capsys):
 )
 def test_what_is_offered(answer, line, offers):
     words = {"COMP_WORDS": f"proofs-check {line}", "COMP_CWORD": str(len(line.split()))}
-    assert answer("complete_bash", **words).split() == offers
-    for_zsh = answer("complete_zsh", _TYPER_COMPLETE_ARGS=words["COMP_WORDS"])
-    assert (f'"{offers[0]}"' if offers else "_files") in for_zsh
+    last = line.split()[-1]
+    assert answer("bash_complete", **words).split() == ([f"plain,{it}" for it in offers] or [f"file,{last}"])
+    assert answer("zsh_complete", **words).split()[:2] == (["plain", *offers] if offers else ["file", last])
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_the_script_is_installed_once_after_what_was_there(tmp_path, monkeypatch, capsys, shell):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("SHELL", f"/bin/{shell}")
+    file = tmp_path / (".config/fish/completions/proofs-check.fish" if shell == "fish" else f".{shell}rc")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("mine")
+    assert exit_status(["--show-completion"]) == 0
+    script = capsys.readouterr().out
+    assert f"_PROOFS_CHECK_COMPLETE={shell}_complete" in script
+    assert [exit_status(["--install-completion"]) for _ in range(2)] == [0, 0]
+    assert file.read_text() == f"mine\n{script}"
+    monkeypatch.setenv("SHELL", "/bin/csh")
+    assert exit_status(["--install-completion"]) == 2
 
 
 @pytest.mark.parametrize("shell", ASKING)
@@ -60,7 +76,7 @@ def test_a_shell_offers_audits_with_files_and_loads_no_checker(answer, tmp_path,
     )
     command.chmod(0o755)
     variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "HOME": str(tmp_path)}
-    script = f"{answer(f'source_{shell}')}\n{ASKING[shell]}"
+    script = f"{answer(f'{shell}_source')}\n{ASKING[shell]}"
     ran = subprocess.run([shell, "-c", script], env=os.environ | variables, capture_output=True, text=True)
     assert ran.stdout.split() == ["online-learning", "optimisation-and-bandits", "ours.tex"]
     imports = (tmp_path / "imports").read_text()

@@ -3,7 +3,7 @@ import pytest
 from proofs_check import Section, check, prove
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.jsonl import claim_of
-from proofs_check.cli import app
+from proofs_check.cli import exit_status
 from proofs_check.probe.suggestions import suggestions, with_suggestions
 from proofs_check.running.schedule import Settings, run
 
@@ -102,7 +102,7 @@ def test_verdicts_are_printed_before_repairs_are_sought(words, tmp_path, monkeyp
         return suggestions(*arguments, **options)
 
     monkeypatch.setattr("proofs_check.probe.suggestions.suggestions", watched)
-    app(words, standalone_mode=False)
+    assert exit_status(words) == (words[0] == "prove")
     assert "refuted" in printed[0]
     assert "> should be >=: x**2 >= 0" in capsys.readouterr().out
 

@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from proofs_check import Section
 from proofs_check.budget import Budget
