@@ -10,6 +10,7 @@ from proofs_check.manuscript.context.premises import (
     Standing,
     bounded_symbols,
     free_letters,
+    head_of,
     names_in,
     only_types,
     subscript_letters,
@@ -32,6 +33,9 @@ class Generaliser:
     #: Whether a "for all" stands before what is being said.
     is_under_quantifier: bool = False
 
+    #: Whether this sentence speaks of step sizes or of an update, which are meant for every round.
+    is_schedule: bool = False
+
     def generalise(self, premise: Premise, span: Phrase | None, *, is_condition: bool) -> None:
         """A letter in a subscript stands for every index, unless the text has fixed it."""
         formula, scopes = premise.formula, self.scopes
@@ -52,6 +56,10 @@ class Generaliser:
             if (is_free and not is_bound) or (span and name == LISTED):
                 general[name] = scripts[name]
         general = {name: free[name] for name in free if name in general and name not in self.particular}
+        if self.is_schedule and premise.head and scopes.level.genre is Genre.THEOREM:
+            left, right = formula.children
+            rounds = subscript_letters(left).keys() & free_letters(right).keys() & set("kst")
+            general |= {name: free[name] for name in sorted(rounds)}
         conditions = [] if is_condition else [it for it in scopes.conditions if it.formula]
         guards = [it for it in conditions if it.is_hypothesis or (not it.head and it.names & premise.names)]
         premise.general = tuple(general.values())
@@ -71,8 +79,12 @@ class Generaliser:
         """The x of `f(x) = x^2` and the t of `a_t = 1/t`, where f and a are new. `T(v) = v` has none."""
         left, right = equation.children
         symbol, *arguments = left.children if left.kind == "call" else (left,)
-        known = self.scopes.about(name_of(symbol))
-        if right.is_lone or any(it.formula and not only_types(it.formula) for it in known):
+        name, scopes = name_of(symbol), self.scopes
+        sections = (scopes.section, scopes.proved and scopes.proved.section)
+        near = (it for it in scopes.about(name) if it.is_coined or not it.is_local or it.section in sections)
+        # A plain `\delta` says nothing of `\delta_s`.
+        known = (it.formula for it in near if it.formula and not only_types(it.formula))
+        if right.is_lone or any(not symbol.children or _has_members(it, name) for it in known):
             return {}
         letters = {
             n: x for it in (*symbol.children, *arguments) if it.is_lone for n, x in free_letters(it).items()
@@ -98,6 +110,12 @@ class Generaliser:
         for it in self.scopes.about(letter):
             if it.formula and it not in self.scopes.conditions and letter in bounded_symbols(it.formula):
                 yield it
+
+
+def _has_members(formula: Phrase, name: str) -> bool:
+    """Whether it may speak of a family of this name. A vector is one of entries."""
+    uses = [it for it in formula.walk() if it.kind == "symbol" and name_of(it).endswith(name)]
+    return head_of(formula) != f"{name}[]" or any(it.children for it in uses)
 
 
 def _without(condition: Phrase, absent: set[str]) -> list[Phrase]:

@@ -16,6 +16,7 @@ from proofs_check.manuscript.context.premises import (
 )
 from proofs_check.manuscript.context.scopes import LASTING, Scopes
 from proofs_check.manuscript.discourse.blocks import Genre
+from proofs_check.manuscript.discourse.mentions import subject_of
 from proofs_check.manuscript.discourse.moods import EXISTS, QUOTING, Mood, Voice
 from proofs_check.manuscript.discourse.sayings import (
     COUNTERS,
@@ -50,6 +51,7 @@ _RUNS = re.compile(
     r"\b(?:(?:generated|produced|defined) by|(?:using|with) (?:the|a|an) (?:\w+ )?"
     r"(?:update(?: rule)?|iteration))[ :]*$"
 )
+_OF_THE_FORM = re.compile(r"\b(?:for|and|with) (?:an?|any) (?:update|step|point|iterate) of the form $")
 #: The display that follows lays down a method.
 _LAYS_DOWN = re.compile(
     r"\b(?:repeat|the following (?:iteration|update|recursion)s?|proceeds as follows|"
@@ -77,18 +79,21 @@ class Intents:
     def _voice(self, saying: Saying) -> Voice:
         voice, genre = saying.voice, self.scopes.level.genre
         argues = genre in (Genre.PROOF, Genre.THEOREM) or self.scopes.in_proof
-        if self.utterance and self.utterance.is_apart:
-            return voice._replace(reserve="set apart")
         before = self.utterance.text[: saying.position] if self.utterance else ""
+        is_method = bool(
+            not argues and saying.display and voice.mood in ASSERTING and _LAYS_DOWN.search(before)
+        )
+        if is_method and not _DERIVES.search(before):
+            voice = voice._replace(mood=Mood.GIVEN, cue="repeat")
+        if self.utterance and self.utterance.is_apart and (voice.cue != "repeat" or genre is Genre.ALGORITHM):
+            return voice._replace(reserve="set apart")
         if not argues and self._fresh.get(saying.position) and _USES_A.search(before):
             voice = voice._replace(mood=Mood.PLAIN) if voice.mood is Mood.CLAIM else voice
         if genre is Genre.ALGORITHM and voice.mood in ASSERTING:
             return voice._replace(mood=Mood.GIVEN)
         if genre is Genre.THEOREM and voice.cue in ("by", "using") and _RUNS.search(before):
             is_premise = not self.scopes.level.claimed and not re.search(r"\bthen\b|@", before)
-            voice = voice._replace(mood=Mood.CONDITION, cue="with") if is_premise else voice
-        if not argues and saying.display and voice.mood in ASSERTING and _LAYS_DOWN.search(before):
-            voice = voice if _DERIVES.search(before) else voice._replace(mood=Mood.GIVEN, cue="repeat")
+            voice = voice._replace(mood=Mood.GIVEN, cue="define") if is_premise else voice
         if argues and re.fullmatch(QUOTING.replace("(?= #)", ""), voice.cue):
             return voice._replace(mood=Mood.CLAIM)
         if voice.mood is not Mood.DENIED and self._defines_in_passing(saying, argues=argues):
@@ -111,6 +116,9 @@ class Intents:
         """As in "the error $e_k = x_k - x^*$ satisfies": an equation for a symbol that has no meaning yet."""
         fresh, voice, utterance = self._fresh.get(saying.position), saying.voice, self.utterance
         signs = {token.text for token in saying.tokens} & {"=", ":="}
+        is_shown = bool(utterance and _OF_THE_FORM.search(utterance.text, 0, saying.position))
+        if is_shown and self.scopes.level.genre is Genre.THEOREM:
+            fresh = self.reader.names(subject_of(saying.tokens))
         is_open = voice.mood in ASSERTING or voice.cue in ("would", "could") or ":=" in signs
         if not (utterance and fresh and signs and is_open) or saying.in_words:
             return False
@@ -122,7 +130,7 @@ class Intents:
             name = head_of(first).partition("[")[0]
             others = names_in(first.children[1]) if name else frozenset()
             if name in fresh - COUNTERS and others and name not in others:
-                is_named = ":=" in signs or utterance.names_a_subject(saying.position)
+                is_named = ":=" in signs or is_shown or utterance.names_a_subject(saying.position)
                 return is_named if argues else is_named or name not in RATES
         return False
 
@@ -134,9 +142,10 @@ class Intents:
             and self.scopes.level.genre is not Genre.THEOREM
             and cue in ("for", "for some", "with", "given")
         )
-        lasts = (
-            is_setting or cue.endswith("case") or (self.utterance and self.utterance.text.startswith("case"))
-        )
+        text = self.utterance.text if self.utterance else ""
+        # "In case $x = 0$, we speak of ..." says no more than its own sentence.
+        is_case = cue.endswith("case") and (self.scopes.in_proof or not cue.startswith("in "))
+        lasts = is_setting or is_case or text.startswith("case")
         is_open = saying.voice.mood is Mood.CONDITION or (
             saying.voice.mood is Mood.PLAIN and self.scopes.in_proof
         )

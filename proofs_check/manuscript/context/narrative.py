@@ -327,6 +327,7 @@ class Narrative:
             struck,
             scopes.level.is_inductive,
             frozenset(label for label in cites if not label.startswith("%")),
+            frozenset(scopes.universal),
         )
         hedges = [
             *step.caveats,

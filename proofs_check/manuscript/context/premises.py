@@ -119,6 +119,8 @@ class Moment:
     is_inductive: bool = False
     #: The author's labels that its sentence and its display name.
     labels: frozenset[str] = frozenset()
+    #: Of the `quantified` symbols, those that its sentence takes at all values.
+    universal: frozenset[str] = frozenset()
 
 
 class PremiseIndex:
@@ -187,11 +189,12 @@ def names_in(formula: Phrase) -> frozenset[str]:
     """Without subscripts. What is said of a gradient or a derivative is said of its function."""
     named = {name_of(part) for part in formula.walk() if part.kind == "symbol"}
     called = {name_of(part.children[0]) for part in formula.walk() if part.kind == "call"}
-    bound = {
-        name_of(x) for part in formula.walk() if part.kind == "binder" for x in part.children[0].children
-    }
-    named -= bound - free_letters(formula).keys()
+    named -= names_bound_in(formula) - free_letters(formula).keys()
     return frozenset(_SLOPE.sub("", name) if name in called else name for name in named)
+
+
+def names_bound_in(formula: Phrase) -> set[str]:
+    return {name_of(x) for part in formula.walk() if part.kind == "binder" for x in part.children[0].children}
 
 
 def free_letters(node: Phrase, *, in_subscripts: bool = True) -> dict[str, Phrase]:

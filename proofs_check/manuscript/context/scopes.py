@@ -68,6 +68,13 @@ _ENDED = re.compile(
 )
 _POINTS_BACK = re.compile(r"th(?:is|e|ese)\b|here|it\b|both|hence|thus|so\b|by\b|since")
 _AS_BEFORE = re.compile(r"\b(?:same|above|previous|preceding|as before|these|those)\b")
+_ADOPTS = re.compile(
+    r"(?:under|in|with|assume|suppose)(?: that)? the (?:same )?(?:assumptions|hypotheses|conditions|setting) "
+    r"(?:of|as in|in) (?:theorem |lemma |proposition )?§\d+(?:,| hold| we\b| @|$)"
+)
+_AMENDS = re.compile(
+    r"\b(?:except|but|without|instead|replac\w+|apart|other than|not|no longer|drop\w*|now)\b"
+)
 _SUPPOSES = re.compile(r"\b(?:suppose|assume)\b")
 _ADDS = re.compile(r"\b(?:also|further(?:more)?|moreover|in addition|additionally)\b")
 _REFUTES = re.compile(
@@ -271,8 +278,22 @@ class Scopes:
             level.assumptions |= self._assumptions_named(utterance, level.block)
             named = [self._labelled[label] for label in utterance.references if label in self._labelled]
             latest = islice(reversed(self.theorems.values()), bool(_AS_BEFORE.search(text)))
-            for theorem in named or latest:
-                self._echo(theorem)
+            is_adopted = len(named) == 1 and _ADOPTS.match(text) and not _AMENDS.search(text)
+            if is_adopted and len(named[0].parts) <= 1 and not level.claimed:
+                self._adopt(named[0])
+            else:
+                for theorem in named or latest:
+                    self._echo(theorem)
+
+    def _adopt(self, theorem: Level) -> None:
+        """All that it supposed, read or not, is supposed again."""
+        conditions = [it for part in theorem.parts for it in part if not it.is_universal and it.text]
+        for it in (*conditions, *(it for it in theorem.premises if it.dies == theorem.closed)):
+            is_certain = it.standing is Standing.GIVEN and not (it.masks or it.shadows)
+            standing = it.standing if is_certain or not it.formula else Standing.POSSIBLE
+            self._again(replace(it, block=self.level.block, standing=standing, is_coined=False))
+        self.level.assumptions |= theorem.assumptions
+        self.level.fixed |= theorem.fixed
 
     def _echo(self, theorem: Level) -> list[Premise]:
         """What a theorem supposed, where the text may still be speaking of it."""

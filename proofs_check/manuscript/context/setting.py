@@ -20,7 +20,9 @@ from proofs_check.manuscript.context.premises import (
     Standing,
     bounded_symbols,
     free_letters,
+    names_bound_in,
     names_in,
+    only_types,
     subscript_letters,
 )
 from proofs_check.manuscript.discourse.blocks import Genre
@@ -198,6 +200,7 @@ class StepSetting:
         bearing = (p for p in here if p.standing is not Standing.POSSIBLE and (p.formula or p in under))
         spoken_here = {x for p in bearing for x in p.names - _general(p)}
         running = INDICES | (COUNTERS & {*line.moment.quantified, *introduced})
+        running |= {"s", "tau"} & names_bound_in(self.goal) - lasting - spoken_here
         counters = subscript_letters(line.formula).keys() & (set() if line.moment.is_inductive else running)
         general = {
             name: letter
@@ -217,12 +220,14 @@ class StepSetting:
             )
             and not any(p.standing is Standing.UNREAD and name in p.names for p in under)
         }
+        points = _points(line, under)
+        general |= points
         guards = [
             premise
             for premise in under
             if premise.formula
             and premise not in definitions
-            and (premise in ended or (premise.names - _general(premise)) & general.keys())
+            and (premise in ended or _spoken_of(premise, line, points) & general.keys())
         ]
         # An index that nothing bounds there is taken to lie where the givens speak of it.
         loose = general.keys() - {name for p in under if p.formula and not p.general for name in p.names}
@@ -317,6 +322,33 @@ def _general(premise: Premise) -> set[str]:
     return {name for letter in premise.general for name in free_letters(letter)}
 
 
+def _points(line: Premise, under: list[Premise]) -> dict[str, Phrase]:
+    """The x and y of a theorem's "for all $x, y$" that functions take. Earlier prose is of other points."""
+    assert line.moment is not None and line.formula is not None
+    if not line.block or line.block.genre is not Genre.THEOREM:
+        return {}
+    calls = (it for it in line.formula.walk() if it.kind == "call")
+    taken = {name for call in calls for it in call.children[1:] if it.is_lone for name in free_letters(it)}
+    letters = free_letters(line.formula)
+    points = taken & letters.keys() & line.moment.universal
+    own = [it for it in under if it.block is line.block]
+    unread = {name for it in under if not it.formula for name in it.names}
+    explained = {name for it in own if it.formula and not _is_type(it.formula) for name in it.names}
+    # Another letter may be a function of them, by a formula or by words that were not read.
+    tied = {name for it in under if it.formula and it not in own for name in free_letters(closed(it))}
+    tied |= {name for it in own if not it.formula or it.head for name in it.names}
+    is_safe = points.isdisjoint(tied) and unread.isdisjoint(letters.keys() - points - explained)
+    return {name: letters[name] for name in sorted(points)} if is_safe else {}
+
+
+def _is_type(formula: Phrase) -> bool:
+    return only_types(formula) and all(it.kind != "notion" for it in formula.walk())
+
+
+def _spoken_of(premise: Premise, line: Premise, points: dict[str, Phrase]) -> frozenset[str]:
+    return premise.names - _general(premise) - (set() if premise.block is line.block else points.keys())
+
+
 def _bounds_only(premise: Premise) -> bool:
     return bool(premise.formula and not premise.head and bounded_symbols(premise.formula))
 
@@ -324,7 +356,7 @@ def _bounds_only(premise: Premise) -> bool:
 def _givens(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> list[Premise]:
     """Those that share a symbol with these or with each other, the nearest first."""
     found: dict[object, Premise] = {}
-    wanted, asked = set(names), set[str]()
+    wanted, asked, weighed = set(names), set[str](), 0
     annotated = [
         Premise(Standing.GIVEN, node.at, written, names_in(node), node, is_annotation=True)
         for node, written in moment.annotated.links
@@ -339,8 +371,9 @@ def _givens(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> list[
             *near,
             *(premise for premise in annotated if not premise.names or premise.names.intersection(fresh)),
         ):
-            if len(found) < MAX_GIVENS or not premise.formula:
+            if weighed < MAX_GIVENS or not premise.formula:
                 key = premise.key, premise.standing is Standing.POSSIBLE
+                weighed += bool(premise.formula) and key not in found
                 found.setdefault(key, premise)
                 wanted |= premise.names - _general(premise) if premise.formula else set()
             elif "more" not in found:

@@ -91,7 +91,11 @@ def opening(text: str) -> str:
         is_phrase |= first in DETERMINERS and text.startswith(" we ", position + len(phrase))
         if is_phrase and not _PART.search(phrase) and strange_word(phrase):
             return phrase
-        if not phrase or not (is_phrase or first in PLAIN_GRAMMAR - {"we", "let", "if", "when", "there"}):
+        if (
+            not phrase
+            or "@" in phrase
+            or not (is_phrase or first in PLAIN_GRAMMAR - {"we", "let", "if", "when", "there"})
+        ):
             break
         position += len(phrase)
     return ""

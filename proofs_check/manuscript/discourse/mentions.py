@@ -37,6 +37,17 @@ def mention_of(part: Marker | Display) -> Mention:
     return _of_sequence(tokens) or _of_list(tokens)
 
 
+def after_forall(part: Marker | Display) -> Mention | None:
+    """The range in `$\\forall x \\in K$`, which prose uses for the words."""
+    tokens = (
+        mention_of(part).tokens if isinstance(part, Marker) and r"\forall" in spelled(part.tokens) else []
+    )
+    signs = [it.text for it in tokens[1:]]
+    if not signs or tokens[0].text != r"\forall" or {":", r"\forall", r"\exists"}.intersection(signs):
+        return None
+    return Mention(tokens[1:]) if len(split(tokens, *RELATIONS)) <= 2 else None
+
+
 def _member(name: list[Token], first: list[Token], last: list[Token]) -> Mention:
     index, at_most = name[0].saying(LISTED), name[0].saying(r"\le")
     return Mention(

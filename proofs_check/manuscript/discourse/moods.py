@@ -198,6 +198,9 @@ class Moods:
         """Whether this comma or display is within the subordinate clause."""
         if rest[0] == "@":
             is_object = re.search(r"(?:^|\band|\bthat|\bis|\bare|\bas|\bby|satisf\w+)[ ,]*$", so_far)
+            is_object = is_object or re.search(
+                r"^(?: an?| the| constant)* (?:step ?size|learning rate) $", so_far
+            )
             is_phrase = sub.cue in ("under", "with", "given") and re.search(
                 r"\b(?:is|are|satisfies)[ ,]*$", so_far
             )
@@ -267,7 +270,7 @@ def _stays(main: Voice, mood: Mood, words: str, before: str) -> bool:
     """In "assume that for all x we have" and "we need to show", nothing is concluded yet."""
     if mood is not Mood.CLAIM or words in _STRONG:
         return False
-    if words == "follows" and _DEFINED_AS.search(before):
+    if (words == "follows" and _DEFINED_AS.search(before)) or before.endswith(("assume ", "suppose ")):
         return True
     is_reported = re.search(r"\b(?:suppose|assume|such|mean)s?\b[^;]*\b(?:that|i\.e)\b", before) is not None
     # In "to show this, we have", the purpose has been stated.

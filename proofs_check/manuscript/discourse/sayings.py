@@ -7,7 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofs_check.manuscript.discourse.frames import compared, opening, unframed
-from proofs_check.manuscript.discourse.mentions import last_member, links_of, mention_of, subject_of
+from proofs_check.manuscript.discourse.mentions import (
+    after_forall,
+    last_member,
+    links_of,
+    mention_of,
+    subject_of,
+)
 from proofs_check.manuscript.discourse.moods import INEXACT, Mood, Moods, Voice
 from proofs_check.manuscript.discourse.properties import JOINT, Predicate, descriptions_in, reworded
 from proofs_check.manuscript.discourse.referents import Referents
@@ -140,8 +146,11 @@ class Utterance:
         self.at, self._parts = sentence.at, list(sentence.parts)
         self.is_apart = sentence.is_apart
         self._mentions = [mention_of(part) for part in sentence.parts]
-        self._tokens = [it.tokens for it in self._mentions]
         pieces = " ".join(re.sub(r"[#$@§]", "", sentence.words).lower().split()).split(PART)
+        for k, part in enumerate(sentence.parts):
+            if ranged := after_forall(part):
+                self._mentions[k], pieces[k] = ranged, re.sub(r"(?:\bfor )?$", "for all ", pieces[k], count=1)
+        self._tokens = [it.tokens for it in self._mentions]
         # A digit right after a part must not run into its number.
         pieces = [" " * piece[:1].isdigit() + piece for piece in pieces]
         marks = [f"{self._sign(k)}{k}" for k in range(len(self._parts))]

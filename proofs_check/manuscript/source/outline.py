@@ -125,6 +125,8 @@ class _Outliner:
         elif text in _REFERENCES:
             self.stream.accept("*")
             self.include(Marker("reference", token, plain(self.stream.argument())))
+        elif text == r"\hyperref":
+            self.stream.optional()
         elif text.startswith(r"\cite"):
             while self.stream.optional() is not None:
                 pass
@@ -184,14 +186,14 @@ class _Outliner:
 
     def enter(self, token: Token) -> None:
         name, ahead = token.text.removeprefix(ENTER), Stream(self.stream.rest[:-200:-1])
-        title = ahead.optional() or []
+        title = _title(ahead)
         # A bracket that holds more than a name may be the start of the text.
         if any(
             part.text[0] == ANNOTATION or part.text == r"\label" or _closer(ahead, part) for part in title
         ):
             title = []
         elif title:
-            self.stream.optional()
+            _title(self.stream)
         command = ""
         if name.lower() == "restatable":
             name, command = plain(self.stream.argument()), "\\" + plain(self.stream.argument())
@@ -277,6 +279,16 @@ def _continues(body: list[Token]) -> bool:
     """Whether the display starts with a sign, and so is a further row of the one before it."""
     first = next((token.text for token in body if token.text not in (" ", "&", r"\quad", r"\qquad")), "")
     return SYNONYMS.get(first, first) in (*RELATIONS, "+", r"\cdot", r"\times")
+
+
+def _title(stream: Stream) -> list[Token]:
+    """TeX has read it before a macro in it became `\\hyperref[...]`."""
+    title = stream.optional() or []
+    while [it.text for it in title].count(r"\hyperref") > [it.text for it in title].count("]"):
+        if (rest := stream.until("]", limit=200)) is None:
+            break
+        title += (title[-1].saying("]"), *rest)
+    return title
 
 
 def _annotation(token: Token) -> Marker:
