@@ -116,7 +116,8 @@ class Listener(Intents):
         if not self._induction_hypothesis(utterance):
             self._conditions_in_words(utterance)
         sayings = [replace(saying, voice=self._voice(saying)) for saying in utterance.sayings]
-        level.reserve = level.reserve or utterance.weakens_what_follows()
+        if not (scopes.in_proof and "@" in utterance.text):
+            level.reserve = level.reserve or utterance.weakens_what_follows()
         for saying in sayings if follows_example and not level.block else ():
             saying.voice = saying.voice._replace(opening="an example")
         sayings = with_conditions_first(sayings)

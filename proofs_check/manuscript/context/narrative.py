@@ -74,7 +74,12 @@ class Narrative:
 
     def meet(self, event: Marker | Sentence, position: int, annotated: StepContext) -> None:
         scopes = self.scopes
+        if (block := scopes.level.block) and event.kind != "leave" and position >= block.end:
+            # A proof that only a heading marks ends at the next one.
+            self._leave()
         if isinstance(event, Sentence):
+            if position in self._blocks:
+                self._enter(self._blocks[position])
             self._around = self._survey.around[id(event)]
             self._notation[0].hear(event, self._notation[1])
             self._listener.reader = InlineReader(annotated.declared, self._around)
@@ -90,17 +95,23 @@ class Narrative:
             cited = [*utterance.references, *self._allusions.labels_in(utterance.text)]
             self._reasons.append((_reasons_in(_SEQUEL.sub("@", utterance.residue)), cited))
         elif event.kind == "enter":
-            scopes.enter(block := self._blocks[position])
-            if block.proves:
-                self._of_the_setting = self._listener.seen | self._listener.mentioned
-            self._listener.generaliser.concluded = self._concluded(block)
-            self._reasons.append(([], []))
+            self._enter(self._blocks[position])
         elif event.kind == "leave":
-            scopes.leave()
-            self._reasons.append(([], []))
+            self._leave()
         elif event.kind in ("section", "document"):
             scopes.start_section(event.at, event.text)
             self._notation = Notation(norm_line=self._notation[0].norm_line), self._notation[1]
+
+    def _enter(self, block: Block) -> None:
+        self.scopes.enter(block)
+        if block.proves:
+            self._of_the_setting = self._listener.seen | self._listener.mentioned
+        self._listener.generaliser.concluded = self._concluded(block)
+        self._reasons.append(([], []))
+
+    def _leave(self) -> None:
+        self.scopes.leave()
+        self._reasons.append(([], []))
 
     def finish(self) -> None:
         self.scopes.end_sentence()
@@ -282,6 +293,7 @@ class Narrative:
         defines = step.sign.text in (":=", "=:") or saying.voice.mood in (Mood.PLAIN, Mood.CLAIM)
         # A definition that a sentence makes in passing is not weakened by what it says of its claim.
         reserve = saying.voice.reserve * (saying.voice.mood is not Mood.CLAIM)
+        reserve *= not (step.sign.text in (":=", "=:") and reserve in ("we call", "citation"))
         voice = Voice(Mood.GIVEN, reserve=reserve, opening=saying.voice.opening) if defines else saying.voice
         said = next(filter(_CONDITIONAL.match, words_in(saying.display.tokens if saying.display else [])), "")
         if said and not step.conditions and not any(node.kind == "cases" for node in goal.walk()):

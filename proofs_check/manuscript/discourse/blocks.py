@@ -12,6 +12,11 @@ from functools import cached_property
 from proofs_check.manuscript.source.outline import Display, Event, Marker, Sentence
 from proofs_check.manuscript.tokens import Token, plain
 
+_PROOF_OF = re.compile(
+    r"(?i)proof of (?:the )?(?P<kind>[a-z]*)[ ~]*"
+    r"(?:(?:\\hyperref ?\[[^\]]*\] ?\{\w*[ ~]*)?\\(?:c|auto)?ref ?\{(?P<label>[^{},]*)\}\}?|"
+    r"(?P<number>[1-9]\d?))[ .:]*(?:\([^()]*\)|\\label ?\{[^{}]*\})?"
+)
 _MARKUP = re.compile(r"[{}]|\\(?:text(?:bf|it|sc|rm|sf|tt|up|normal)?|emph|em|bf|it|sc|\w+(?:series|shape))")
 
 
@@ -88,8 +93,13 @@ def blocks_of(events: Sequence[Event]) -> dict[int, Block]:
     theorems = {label: b for b in blocks.values() if b.genre is Genre.THEOREM for label in b.labels}
     for proof, labels, before in named:
         proof.proves = next((theorems[label] for label in labels if label in theorems), before)
+    for start, end, theorem in list(_proof_sections(events, blocks, theorems)):
+        if unmarked := _unmarked_proof(events, start, end, theorem, blocks):
+            blocks[unmarked.start] = unmarked
+            named.append((unmarked, [], None))
+    for proof, _, _ in named:
         if proof.proves:
-            proof.proves.proved_at = proof.end
+            proof.proves.proved_at = max(proof.proves.proved_at, proof.end)
     for block in blocks.values():
         displays = (it for it in events[block.start : block.end] if isinstance(it, Display))
         if block.genre is Genre.THEOREM:
@@ -100,6 +110,52 @@ def blocks_of(events: Sequence[Event]) -> dict[int, Block]:
             cited = _cited(events[proof.start : proof.end])
             proof.proves.cites.update(theorems[label] for label in cited if label in theorems)
     return blocks
+
+
+def _proof_sections(
+    events: Sequence[Event], blocks: dict[int, Block], theorems: dict[str, Block]
+) -> Iterator[tuple[int, int, Block]]:
+    """From where to where a heading says that one theorem is proved, and which."""
+    headings: list[tuple[int, int, str]] = []
+    outside = 0
+    for position, event in enumerate(events):
+        if position in blocks:
+            outside = max(outside, blocks[position].end)
+        elif isinstance(event, Marker) and event.kind == "section":
+            headings.append((position, 0, event.text))
+        elif isinstance(event, Sentence) and event.heading and position >= outside:
+            headings.append(
+                (position, event.heading.startswith(r"\paragraph"), event.heading.partition(" ")[2])
+            )
+    stated = [it for it in blocks.values() if it.genre is Genre.THEOREM]
+    for k, (start, depth, title) in enumerate(headings):
+        if not (found := _PROOF_OF.fullmatch(title)):
+            continue
+        # A number must mean the same one whether or not the kinds of theorem share a counter.
+        counted = stated[int(found["number"]) - 1 :][:1] if found["number"] else []
+        alike = (
+            it for it in counted if it.title.lower().split()[:2] == [found["kind"].lower(), found["number"]]
+        )
+        theorem = theorems.get(found["label"]) or next(alike, None)
+        if theorem and theorem.end < start:
+            yield start, next((at for at, its, _ in headings[k + 1 :] if its <= depth), len(events)), theorem
+
+
+def _unmarked_proof(
+    events: Sequence[Event], start: int, end: int, theorem: Block, blocks: dict[int, Block]
+) -> Block | None:
+    """The running text under such a heading, after the last lemma that is proved there."""
+    inner = [blocks[k] for k in range(start, end) if k in blocks]
+    parts = [it for it in inner if it.genre in (Genre.THEOREM, Genre.PROOF)]
+    if parts and parts[0].genre is Genre.PROOF and not parts[0].proves:
+        parts[0].proves = theorem
+    if any(it.proves is theorem for it in parts) or (parts and parts[-1].genre is Genre.THEOREM):
+        return None
+    after = max([start, *(it.end for it in parts)])
+    first = next((k for k in range(after + 1, end) if isinstance(events[k], Sentence) or k in blocks), end)
+    if first == end or first in blocks or any(it.start < first < it.end for it in inner):
+        return None
+    return Block(Genre.PROOF, events[first].at, "Proof", proves=theorem, start=first, end=end)
 
 
 def _may_prove(proof: Marker, theorem: Block | None) -> bool:

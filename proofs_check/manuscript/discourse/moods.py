@@ -101,7 +101,8 @@ _MAIN = {
 _SUBORDINATE = {
     Mood.CONDITION: (
         rf"\b(?:for(?! {NO_CONDITION})(?: all| every| each| any| some)?|"
-        r"if|when(?:ever)?|provided|as (?:soon|long) as|so long as|"
+        r"if(?: we (?:now )?(?:set|let|take|choose|pick)(?= #))?|"
+        r"when(?:ever)?|provided|as (?:soon|long) as|so long as|"
         r"given|with|assuming|supposing|under|in (?:the )?case|case)\b(?! by| in)"
     ),
     Mood.GIVEN: r"\b(?:where|here|setting|letting|taking|choosing|writing|defining|denoting|picking)\b",

@@ -100,6 +100,9 @@ _CONDITION = re.compile(
 )
 
 
+_END_OF_CONDITION = (
+    r"$|;|\bthen\b|\bwe\b(?! (?:now )?(?:set|let|take|choose|pick|define) #)|,(?! for)(?<!if,)(?<!that,)"
+)
 #: A phrase that opens a sentence and says where it holds. In a theorem, any phrase may.
 _WHERE = re.compile(
     r"(?:on|after|during|before|until|outside|away|near)(?= )(?! the (?:other|one) hand| input)"
@@ -183,7 +186,7 @@ def conditions_in_words(text: str, read: Collection[int], *, is_theorem: bool) -
     opening = _WHERE.match(text) or (_PHRASE.match(text) if is_theorem else None)
     for cue in (*filter(None, [opening]), *_CONDITION.finditer(text)):
         is_whole = cue[0].startswith(("suppose", "assume", "case"))
-        stop = re.compile(r"$|\bthen\b" if is_whole else r"$|;|\bthen\b|\bwe\b|,(?! for)(?<!if,)(?<!that,)")
+        stop = re.compile(r"$|\bthen\b" if is_whole else _END_OF_CONDITION)
         end = stop.search(text, cue.end())
         last = cue.end() + 7 if cue[0].endswith(" case") else end.start() if end else len(text)
         words = text[cue.start() : last]
