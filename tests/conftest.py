@@ -7,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
+from proofs_check.running.workers import pool
+
 SCALE = int(os.environ.get("PROOFS_CHECK_FUZZ", "1"))
 # As in a worker, since most tests call the provers directly.
 gc.set_threshold(50_000, 20, 20)
@@ -22,6 +24,12 @@ def secret_of_its_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
+
+
+@pytest.fixture
+def without_workers(monkeypatch):
+    """Claims are examined in this process: a fork costs more than a small claim does."""
+    monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
 
 
 class Choices(Random):

@@ -16,6 +16,7 @@ from proofs_check.errors import InputError
 from proofs_check.results import Result, Status
 
 if TYPE_CHECKING:
+    from proofs_check.claims.audit import Audit
     from proofs_check.claims.claim import Claim
     from proofs_check.claims.jsonl import BadLine
     from proofs_check.crosscheck.coq.export import CoqProject
@@ -89,6 +90,14 @@ def _types(integers: Sequence[str], typed: Sequence[str]) -> dict[str, str]:
     return types
 
 
+def _mended(claims: Audit, found: dict[str, Result], settings: Settings) -> dict[str, Result]:
+    if not any(result.status.is_defect for result in found.values()):
+        return found
+    from proofs_check.probe.suggestions import with_suggestions
+
+    return with_suggestions(claims, found, settings)
+
+
 def _report(
     lines: list[Claim | BadLine],
     settings: Settings,
@@ -103,7 +112,6 @@ def _report(
 
     from proofs_check.claims.audit import Audit
     from proofs_check.claims.jsonl import BadLine
-    from proofs_check.probe.suggestions import with_suggestions
     from proofs_check.reports import json, text
     from proofs_check.reports.suggestions import print_suggestions
     from proofs_check.reports.terminal import complain
@@ -143,13 +151,13 @@ def _report(
         # A line of JSON holds its suggestion, so it must wait for that. In text, suggestions come last.
         waits = suggest and style == Style.JSON
         found = run(claims, settings, progress=advance if waits or assistant else hear)
-        found = with_suggestions(claims, found, settings) if waits else found
+        found = _mended(claims, found, settings) if waits else found
         known.update(assistant.mark(claims, found, jobs=settings.jobs) if assistant else found)
         print_ready()
     if style == Style.TEXT and not alone:
         text.print_summary(results)
     if suggest and not waits:
-        found = with_suggestions(claims, found, settings)
+        found = _mended(claims, found, settings)
         if alone:
             text.print_fields(("suggestion", result.suggestion) for result in found.values())
         else:

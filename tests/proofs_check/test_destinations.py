@@ -29,7 +29,7 @@ def writing(flag, path, *more):
 
 
 @pytest.fixture(autouse=True)
-def in_a_project(tmp_path, monkeypatch):
+def in_a_project(tmp_path, monkeypatch, without_workers):
     monkeypatch.chdir(tmp_path)
     Path("claims.jsonl").write_text('{"id": "shift", "claim": "x < x + 1"}')
 

@@ -16,8 +16,8 @@ MISJUDGED = Path(__file__).parents[2] / "cases" / "misjudged" / "formulas.jsonl"
 TYPES = {"a": "sequence", "f": "function", "T": "integer", "n": "integer", "u": "vector(d)"}
 
 
-def result(statement, *assume, **types):
-    return examine(claim_of("c", statement, assume=assume, vars=TYPES | types), (), Budget(5))
+def result(statement, *assume, seconds=5, **types):
+    return examine(claim_of("c", statement, assume=assume, vars=TYPES | types), (), Budget(seconds))
 
 
 def test_the_misjudged_formulas():
@@ -292,7 +292,7 @@ def test_a_bound_that_ties_nothing_raises_no_doubt(statement, assume):
 def test_a_hypothesis_on_one_partial_sum_may_be_meant_for_all():
     statement = "Limit(a[n], n, oo) == 0"
     assert result(statement).status in ("refuted", "ill-defined")
-    assert "speaks of one `n`" in result(statement, "Sum(a[t]**2, (t, 1, n)) <= 1").reason
+    assert "speaks of one `n`" in result(statement, "Sum(a[t]**2, (t, 1, n)) <= 1", seconds=1).reason
 
 
 def test_a_defined_name_does_not_move_inside_other_definitions():

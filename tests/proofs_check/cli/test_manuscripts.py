@@ -11,6 +11,8 @@ from proofs_check.manuscript import read_manuscript
 from proofs_check.reports.manuscript import print_manuscript
 from proofs_check.running.schedule import Settings, run
 
+pytestmark = pytest.mark.usefixtures("without_workers")
+
 MAIN = r"""\documentclass{article}
 \begin{document}
 Let $\eta > 0$, and define

@@ -26,7 +26,7 @@ def gate_of(tmp_path):
 
 
 @pytest.fixture
-def gate(tmp_path, monkeypatch, capsys):
+def gate(tmp_path, monkeypatch, capsys, without_workers):
     """Runs the command at the root of a repository, and gives its exit status and all that it printed."""
     (tmp_path / ".git").mkdir()
     monkeypatch.chdir(tmp_path)

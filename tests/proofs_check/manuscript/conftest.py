@@ -2,7 +2,6 @@ import pytest
 
 from proofs_check.manuscript import read_manuscript
 from proofs_check.running.schedule import Settings, run
-from proofs_check.running.workers import pool
 
 DECLARED = "%check: real a, b, c, x, y\n%check: integer n, T\n%check: vector u, w\n%check: function f\n"
 
@@ -33,9 +32,7 @@ def declared(read):
 
 
 @pytest.fixture
-def judge(monkeypatch):
-    """`run`, in this process: a fork for each of these many small manuscripts would double their cost."""
-    monkeypatch.setattr(pool, "in_workers", lambda job, ids, **_: ((id, job(id)) for id in ids))
+def judge(without_workers):
     return lambda audit: run(audit, Settings(timeout=5))
 
 
