@@ -5,7 +5,7 @@ An edit's `surprise` is roughly minus the logarithm of the chance of its slip. O
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -71,7 +71,9 @@ class Edit:
             return None
         above = [it.context for it in site.ancestry()]
         old, whole = above[-1] if above else site.term, site.holding(new)
-        return whole if whole and whole is not old and whole.random <= old.random else None
+        if not whole or whole is old or not whole.random <= old.random:
+            return None
+        return whole.args[0] if whole.op == "surely" and not whole.args[0].random else whole
 
     @property
     def description(self) -> str:
@@ -114,6 +116,28 @@ def _edit(
     replacement = (lambda: new) if isinstance(new, Term) else new
     surprise += _ON_THE_LEFT * site.is_given
     return Edit(kind, surprise, site, replacement, wording or Edit.wording, part)
+
+
+def with_constant(site: Site, value: Fraction, surprise: float) -> Edit:
+    kind = EditKind.POWER if site.is_exponent else EditKind.CONSTANT
+    return _edit(kind, surprise, site, partial(literal, value))
+
+
+def with_factor(site: Site, factor: Term, surprise: float) -> Edit:
+    def multiplied() -> Term:
+        if site.is_subtracted:
+            return build.neg(_joined("mul", factor, site.term.args[0]))
+        return _joined("mul", factor, site.term)
+
+    is_whole = site.context.op in RELATIONS and not site.is_given
+    wording = "a factor {part} is missing" + " from {old}" * (not is_whole)
+    return _edit(EditKind.FACTOR, surprise, site, multiplied, wording, factor)
+
+
+def with_term(site: Site, part: Term, is_subtracted: bool, surprise: float) -> Edit:
+    signed = build.neg(part) if is_subtracted else part
+    new = partial(_joined, "add", site.term, signed)
+    return _edit(EditKind.TERM, surprise, site, new, "a term {part} is missing from {old}", signed)
 
 
 def _without_unit(site: Site, new: Term) -> tuple[Site, Term]:
@@ -242,8 +266,7 @@ def _constants(site: Site) -> Iterator[Edit]:
             # A whole number is seldom written for a fraction.
             found[other if value >= 0 else -other] = surprise + (bottom == 1 < other.denominator)
     for other, surprise in found.items():
-        kind = EditKind.POWER if site.is_exponent else EditKind.CONSTANT
-        yield _edit(kind, surprise - 0.3 * site.is_exponent, site, partial(literal, other))
+        yield with_constant(site, other, surprise - 0.3 * site.is_exponent)
 
 
 def _powers(site: Site) -> Iterator[Edit]:
@@ -449,20 +472,17 @@ class _Stock:
         # A literal coefficient is changed, not multiplied.
         if not any(constant_value(part) not in (None, 1) for part in _factors_of(term)):
             offered |= {build.number(2): 3.0, build.number(3): 4.5, build.number(4): 4.5}
-        is_whole = around.op in RELATIONS and not site.is_given
         for factor, surprise in offered.items():
             outside = (
                 around.op in _LINEAR_BINDERS and not site.position and factor.free.isdisjoint(around.bound)
             )
             if not (outside or factor in own or own.intersection(factor.args[:1] * (factor.op == "pow"))):
-                times, over = partial(_joined, "mul", factor, term), partial(build.div, term, factor)
-                missing = "a factor {part} is missing" + " from {old}" * (not is_whole)
-                yield _edit(EditKind.FACTOR, surprise + _depth_of(site) - 0.5, site, times, missing, factor)
+                yield with_factor(site, factor, surprise + _depth_of(site) - 0.5)
                 yield _edit(
                     EditKind.FACTOR,
                     surprise + _depth_of(site) - 0.5,
                     site,
-                    over,
+                    partial(build.div, term, factor),
                     "{old} should be divided by {part}",
                     factor,
                 )
@@ -476,11 +496,7 @@ class _Stock:
         own = {it.args[0] if it.op == "neg" else it for it in (term.args if term.op == "add" else [term])}
         for part, surprise in offered.items():
             if _is_value(part) and part.shape == term.shape and part not in own:
-                for signed in (part, build.neg(part)):
-                    new = partial(_joined, "add", term, signed)
-                    yield _edit(
-                        EditKind.TERM, surprise, site, new, "a term {part} is missing from {old}", signed
-                    )
+                yield from (with_term(site, part, minus, surprise) for minus in (False, True))
 
 
 def _factors_of(term: Term) -> list[Term]:
@@ -491,9 +507,12 @@ def _factors_of(term: Term) -> list[Term]:
 
 def repeats_itself(statement: Term) -> bool:
     """Such as x**2 >= x*x, which is true and says nothing."""
-    if statement.op == "eq":
-        return statement.args[0] is statement.args[1]
-    return statement.op in ("le", "ge") and not any(_exponents(*statement.args).values())
+    if statement.op in ("forall", "surely"):
+        return repeats_itself(statement.args[0])
+    if statement.op not in ("eq", "le", "ge"):
+        return False
+    left, right = (Counter(side.args if side.op == "add" else [side]) for side in statement.args)
+    return left == right or (statement.op != "eq" and not any(_exponents(*statement.args).values()))
 
 
 def _exponents(above: Term, below: Term) -> dict[Term, Fraction]:

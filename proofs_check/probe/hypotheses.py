@@ -28,11 +28,15 @@ _FLOORS = {
     "2": 4.0,
     **dict.fromkeys(("1/2", "3", "4", "5", "6", "8", "10"), 5.0),
 }
+#: That a whole number is at least 1 is left unsaid almost as often as a sign.
+_COUNT = 1.8
 _CEILINGS = {"1": 3.0, "0": 4.5, "2": 4.5, "1/2": 4.5, "1/4": 5.0}
 
 
 #: The field's usual names for the constants of a function.
 _CONSTANTS = {"L": "smoothness", "beta": "smoothness", "mu": "curvature", "alpha": "curvature", "G": "slope"}
+#: And for matrices with orthonormal columns.
+_ORTHONORMAL = "OQRUV"
 
 
 class Hypothesis(NamedTuple):
@@ -78,13 +82,15 @@ def _bounds(numbers: list[Term], sizes: set[Term]) -> Iterator[Hypothesis]:
         for ops, limits in ((("ge", "gt"), _FLOORS), (("le", "lt"), _CEILINGS)):
             for limit, surprise in limits.items():
                 for op in ops[: ("/" not in limit) if x.is_integer else 2]:
-                    yield Hypothesis(surprise, make(op, x, literal(Fraction(limit))))
+                    is_count = x.is_integer and (op, limit) == ("ge", "1")
+                    yield Hypothesis(_COUNT if is_count else surprise, make(op, x, literal(Fraction(limit))))
         yield from (Hypothesis(3.5 + limit, build.ne(x, limit)) for limit in (0, 1))
         yield from [Hypothesis(4.5, build.between(0, x, 1))] * (not x.is_integer)
     for x, y in permutations([x for x in numbers if x not in sizes], 2):
         yield from (Hypothesis(4.0, make(op, x, y)) for op in ("le", "lt"))
         yield Hypothesis(4.5, build.ne(x, y))
-        yield from [Hypothesis(4.5, build.le(x, build.div(1, y)))] * (x.sort == y.sort == REAL)
+        if x.sort == y.sort == REAL:
+            yield Hypothesis(3.0 if _role_of(y) == "smoothness" else 4.5, build.le(x, build.div(1, y)))
 
 
 def _signs_of_entries(statement: Term, used: list[Term]) -> Iterator[Hypothesis]:
@@ -129,9 +135,11 @@ _PROPERTIES: tuple[tuple[tuple[str, ...], float, Callable[..., Term]], ...] = (
     (("matrix",), 3.5, _is_orthonormal),
     (("matrix", "matrix"), 3.5, lambda a, b: notation("PSD", build.sub(a, b))),
     (("random real",), 2.5, lambda x: make("surely", build.ge(x, 0))),
+    (("random real",), 3.5, lambda x: make("surely", build.le(x, 1))),
     (("random real",), 3.5, lambda x: build.eq(make("expectation", x), 0)),
     (("random sequence",), 2.5, partial(make, "independent")),
     (("random real", "random real"), 2.5, partial(make, "independent")),
+    (("random real",) * 3, 3.5, partial(make, "independent")),
     (("random truth", "random truth"), 2.5, partial(make, "independent")),
 )
 
@@ -144,6 +152,12 @@ def _properties(claim: Claim, used: list[Term]) -> Iterator[Hypothesis]:
             with suppress(InputError):
                 formula = formula_of(*chosen)
                 if len(set(chosen)) == len(chosen) and not any(
-                    it.op == formula.op and chosen[0] in it.free for it in stated
+                    _form(it) == _form(formula) and chosen[0] in it.free for it in stated
                 ):
-                    yield Hypothesis(surprise, formula, is_rare=formula.op != "surely")
+                    is_odd = formula_of is _is_orthonormal and chosen[0].name[0] not in _ORTHONORMAL
+                    yield Hypothesis(surprise + 2 * is_odd, formula, is_rare=formula.op != "surely")
+
+
+def _form(formula: Term) -> object:
+    """A random variable that is bounded on one side may still lack a bound on the other."""
+    return _side_bounded(formula.args[0]) if formula.op == "surely" else formula.op

@@ -27,6 +27,11 @@ def length(term: Term) -> int:
     )
 
 
+def one_sided(statement: Term) -> frozenset[Term]:
+    """The variables that only one side of a relation has."""
+    return statement.args[0].free ^ statement.args[1].free if len(statement.args) == 2 else frozenset()
+
+
 def rearranges(statement: Term) -> bool:
     """Whether its sides have the same symbols equally often, so that little algebra lies between them."""
     return any(

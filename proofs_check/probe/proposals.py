@@ -29,7 +29,9 @@ WEIGHTS = {
     "identity": 2.0,
     "odd": 1.9,
     "longer": 0.55,
-    "lost symbol": 2.0,
+    "lost symbol": 2.8,
+    # What was dropped held a symbol that only the hypotheses have, or a factor that only the other side has.
+    "found symbol": -0.8,
     # The left side is less often wrong; but of an inequality, either may be the one that was worked out.
     "bounded": -0.7,
     # That an equation comes out right is seldom chance.
@@ -53,6 +55,7 @@ class Proposal:
     is_measured: bool
     #: Its two sides at those points.
     sides: Floats = None
+    room: Floats = None
 
     @property
     def doubt(self) -> float:
@@ -88,6 +91,12 @@ class Proposal:
     def applied_to(self, claim: Claim) -> Claim:
         hypotheses = (*claim.hypotheses, *conjuncts(self.bound))
         return replace(claim, statement=self.statement, hypotheses=hypotheses, assumed="")
+
+    def is_looser_than(self, other: Proposal) -> bool:
+        """At every point, and there are many."""
+        if self.room is None or other.room is None or self.room.shape != other.room.shape:
+            return False
+        return bool((self.room >= other.room - 1e-9).all() and (self.room > other.room + 0.01).sum() > 12)
 
     def is_like(self, other: Proposal) -> bool:
         """They differ by arithmetic or a factor of both sides, or assume things of the same variables."""

@@ -13,8 +13,9 @@ from proofs_check.claims.claim import Claim
 from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself
 from proofs_check.core.domains import sufficient
 from proofs_check.operators import RELATIONS
+from proofs_check.probe.fitting import fitted_edits
 from proofs_check.probe.hypotheses import Hypothesis, assumes_the_statement, hypotheses_for
-from proofs_check.probe.oddities import length, oddities, rearranges
+from proofs_check.probe.oddities import length, oddities, one_sided, rearranges
 from proofs_check.probe.proposals import WEIGHTS, Marks, Proposal
 from proofs_check.probe.samples import Margins, samples_of
 from proofs_check.probe.screening import Screen
@@ -23,6 +24,7 @@ from proofs_check.terms.build import TRUE, ZERO, conjunction, conjuncts, implies
 from proofs_check.terms.tree import Term
 
 _LONGER = 2
+_INSERTING = (EditKind.TERM, EditKind.FACTOR)
 _SMALL = tuple(map(number, (2, 3, 4)))
 
 
@@ -47,6 +49,8 @@ class Ranking:
             *edits_of(claim.statement, claim.scope, claim.hypotheses),
         ]
         sources += hypotheses_for(claim)
+        with np.errstate(all="ignore"):
+            sources += () if undefined else fitted_edits(claim.statement, claim.scope, self._read)
         self._waiting = sorted(sources, key=lambda it: it.surprise)[::-1]
         self._seen: set[tuple[Term, Term]] = set()
         self._ready: list[tuple[float, int, Proposal]] = []
@@ -65,6 +69,13 @@ class Ranking:
                 yield heappop(ready)[2]
             else:
                 return
+
+    def _read(self, statement: Term) -> Margins | None:
+        if self._budget.spent:
+            return None
+        goal = self._screen.opened(statement).goal
+        readings = [it for sample, _ in self._samples if (it := sample.read(goal))]
+        return Margins.joined(readings) if 0 < len(readings) == len(self._samples) else None
 
     def _domain(self) -> Iterator[Hypothesis]:
         """What the statement needs in order to be defined, and lacks."""
@@ -94,7 +105,10 @@ class Ranking:
         claim, site = self._claim, edit.site
         # To move its end is no repair of an integral that diverges.
         moves_an_end = any(it.context.op == "integral" and it.position for it in site.ancestry())
-        if (self._undefined and moves_an_end) or repeats_itself(statement):
+        copies_a_side = (
+            edit.kind in _INSERTING and edit.part in claim.statement.args and edit.part not in _SMALL
+        )
+        if (self._undefined and moves_an_end) or copies_a_side or repeats_itself(statement):
             return None
         goal = self._screen.opened(statement).goal
         if not self._is_rough and self._screen.is_broken(goal):
@@ -115,6 +129,7 @@ class Ranking:
             "odd": max(-2, odd),
             "longer": 0 if is_of_size and not site.counts else longer,
             "lost symbol": len(claim.statement.free - statement.free),
+            "found symbol": self._finds_a_symbol(edit.kind, statement),
             "bounded": site.is_given and not (is_equation or is_of_size),
             "equation": is_equation,
         }
@@ -136,7 +151,13 @@ class Ranking:
             marks["identity"] = not (marks.get("room", 1) or is_of_size) and rearranges(statement)
         formal = [sample.read(changed, formally=True) if self._is_rough else it for sample, _, it in seen]
         sides = Margins.joined([it for it in formal if it]).rows[:2] if any(formal) else None
-        return Proposal(edit, statement, marks, is_measured=True, sides=sides)
+        room = Margins.joined([it[2] for it in seen]).room
+        return Proposal(edit, statement, marks, is_measured=True, sides=sides, room=room)
+
+    def _finds_a_symbol(self, kind: EditKind, statement: Term) -> bool:
+        old = self._claim.statement
+        balances = kind is EditKind.FACTOR and one_sided(old) - one_sided(statement)
+        return kind in _INSERTING and bool(balances or statement.free - old.free)
 
     def _breaks(self, reading: Margins, written: Margins, is_equation: bool) -> bool:
         """Floats lose their way at a few points, and more so under an integral."""

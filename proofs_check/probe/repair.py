@@ -20,6 +20,8 @@ _SOMETHING_ELSE = 6.8
 #: How probable the best proposal must be, among its rivals. One that is this far behind does not count.
 _SURE, _FAR_BEHIND = 0.65, 2.5
 _MAX_DOUBT = 12.0
+#: Added to the doubt of a rival that says less than the best everywhere.
+_LOOSER = 1.2
 _FOR_A_RIVAL = 0.3
 
 
@@ -58,7 +60,8 @@ class Repairs:
                 continue
             if not best:
                 return None
-            odds = sum(exp(best.doubt - doubt) for doubt in (_SOMETHING_ELSE, *(it.doubt for it in rivals)))
+            doubts = (it.doubt + _LOOSER * it.is_looser_than(best) for it in rivals)
+            odds = sum(exp(best.doubt - doubt) for doubt in (_SOMETHING_ELSE, *doubts))
             if 1 / odds < _SURE and best.is_measured:
                 return None
             result = self._examined(best, self._budget.share(0.85 if best.is_measured else 0.4))

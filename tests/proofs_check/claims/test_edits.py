@@ -1,7 +1,8 @@
 import pytest
 
 from proofs_check import Section
-from proofs_check.claims.edits import edits_of
+from proofs_check.claims.edits import edits_of, repeats_itself
+from proofs_check.claims.jsonl import claim_of
 from proofs_check.probe.mutants import mutants
 from proofs_check.terms.binding import expand
 from proofs_check.terms.parser import parse_formula
@@ -40,3 +41,11 @@ def test_each_kind_of_slip_is_undone_by_one_edit(slipped, meant):
     edits = edits_of(claim.statement, claim.scope)
     assert [edit.surprise for edit in edits] == sorted(edit.surprise for edit in edits)
     assert parse_formula(meant, claim.scope) in (edit.statement for edit in edits)
+
+
+@pytest.mark.parametrize(
+    ("statement", "repeats"),
+    [("x + y == y + x", True), ("ForAll(exp(u) <= exp(u), (u, real))", True), ("x + x == 2*x", False)],
+)
+def test_a_side_that_is_only_copied_is_noticed(statement, repeats):
+    assert repeats_itself(claim_of("c", statement).statement) == repeats

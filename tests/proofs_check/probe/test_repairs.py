@@ -1,10 +1,13 @@
 import pytest
 
-from proofs_check import Section, check, prove
+from proofs_check import Section, check
+from proofs_check.budget import Budget
 from proofs_check.claims.audit import Audit
 from proofs_check.claims.jsonl import claim_of
 from proofs_check.cli import exit_status
+from proofs_check.probe.repair import Repairs
 from proofs_check.probe.suggestions import suggestions, with_suggestions
+from proofs_check.running.examine import examine
 from proofs_check.running.schedule import Settings, run
 
 
@@ -13,6 +16,17 @@ def suggested(claims, id, *, seconds=8, most=0):
     results = run(audit)
     [*found] = suggestions(audit, results, Settings(), [id], seconds=seconds, most=most).get(id, [])
     return results[id].status, str(found[0]) if found else ""
+
+
+def examined(claim):
+    return examine(claim, [], Budget(8))
+
+
+def convincing(claim):
+    """As `suggested`, but in this process, which loads each prover once."""
+    failure = examined(claim)
+    found = Repairs(claim, [], failure, Budget(8)).convincing()
+    return failure.status, f"{found.description}: {found.statement}" if found else ""
 
 
 @pytest.mark.parametrize(
@@ -32,21 +46,23 @@ def suggested(claims, id, *, seconds=8, most=0):
         ("x**3 >= x", ["x >= 0"], "the hypothesis x >= 1 is missing"),
         ("log(x)/y <= (x - 1)/y", ["y > 0"], "the hypothesis x > 0 is missing"),
         ("x/x == 1", [], "the hypothesis x != 0 is missing"),
+        ("(x - 3*y)**2 == x**2 + 9*y**2", [], "a term -(6*x*y) is missing from x**2 + 9*y**2"),
         ("x == 1", ["x*y == y"], "the hypothesis y != 0 is missing"),
     ],
 )
 def test_each_kind_of_slip_is_mended(statement, assume, repair):
-    _, text = suggested([claim_of("c", statement, assume=assume)], "c")
+    _, text = convincing(claim_of("c", statement, assume=assume))
     description, _, mended = text.partition(": ")
     assert description == repair
     added = [description.removeprefix("the hypothesis ").removesuffix(" is missing")] * ("hypothesis" in text)
-    assert prove(mended, assume=[*assume, *added]).status == "proved"
+    assert examined(claim_of("c", mended, assume=[*assume, *added])).status == "proved"
 
 
 @pytest.mark.parametrize(
     ("statement", "assume", "types"),
     [
         ("x > 0", [], {}),
+        ("m <= d", [], {"m": "integer", "d": "integer"}),
         ("Probability(A) >= 1 - delta", ["delta > 0"], {"A": "event"}),
         ("Integral(1/x, (x, 0, 2)) == log(2)", [], {}),
         # Either a or b is wrong, and nothing says which.
@@ -55,7 +71,7 @@ def test_each_kind_of_slip_is_mended(statement, assume, repair):
     ],
 )
 def test_nothing_trivial_or_doubtful_is_suggested(statement, assume, types):
-    status, text = suggested([claim_of("c", statement, assume=assume, vars=types)], "c")
+    status, text = convincing(claim_of("c", statement, assume=assume, vars=types))
     assert status.is_defect
     assert text == ""
 
@@ -129,7 +145,7 @@ def test_sigma_squared_is_missing():
     )
     s.claim("noise", "Expectation(norm(X.T @ xi)**2) == m*d**2")
     mended = "a factor sigma**2 is missing: Expectation(norm(X.T @ xi)**2) == sigma**2*m*d**2"
-    assert suggested(s.claims, "noise") == ("refuted", mended)
+    assert convincing(*s.claims) == ("refuted", mended)
 
 
 def test_a_repair_that_is_true_but_not_proved_is_not_shown(monkeypatch):
