@@ -1,6 +1,7 @@
 """How fast manuscripts are read, how much of real ones, and how well marked ones are judged.
 
 python benchmarks/manuscript.py                  generated manuscripts of 250 to 4,000 steps
+python benchmarks/manuscript.py --audit 400 4000    the whole command on such, with no annotation
 python benchmarks/manuscript.py MAIN.tex ...     the share of steps read in each
 python benchmarks/manuscript.py --sample 100 --seed 3 MAIN.tex ...    steps to compare with their source
 python benchmarks/manuscript.py --score tests/cases/papers ...        verdicts against `% expect:` marks
@@ -10,8 +11,13 @@ python benchmarks/manuscript.py --plant 200 tests/cases/papers ...    slips plan
 from __future__ import annotations
 
 import argparse
+import json
+import os
 import random
 import re
+import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -67,13 +73,41 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def generated(steps: int, block: str = BLOCK) -> str:
+    return PREAMBLE + "".join(block.replace("K", str(k + 2)) for k in range(steps // 5))
+
+
+def auditing(sizes: list[int]) -> None:
+    """With default settings and no cache. Memory is the peak of the largest process."""
+    block = re.sub(r"(%check:.*\n)+", lambda _: "Let $\\eta > 0$ and $x \\ge K$.\n", BLOCK)
+    print("steps  verified  seconds  processor seconds     MB")
+    with tempfile.TemporaryDirectory() as folder:
+        for steps in sorted(sizes):
+            Path(folder, "main.tex").write_text(generated(steps, block))
+            command = [
+                sys.executable,
+                "-m",
+                "proofs_check",
+                "audit",
+                folder,
+                "--no-cache",
+                "--format",
+                "json",
+            ]
+            clock, processor = time.monotonic(), sum(os.times()[2:4])
+            printed = subprocess.run(command, capture_output=True, check=True).stdout
+            clock, processor = time.monotonic() - clock, sum(os.times()[2:4]) - processor
+            verified = sum(it["status"] == Status.CONDITIONAL for it in json.loads(printed)["claims"])
+            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+            print(f"{steps:5} {verified:9} {clock:8.0f} {processor:18.0f} {peak:6.0f}", flush=True)
+
+
 def scaling() -> None:
     print("steps  read  processor seconds  ms a step  pylatexenc, tokens and groups only")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "main.tex")
         for steps in (250, 1_000, 4_000):
-            text = PREAMBLE + "".join(BLOCK.replace("K", str(k + 2)) for k in range(steps // 5))
-            path.write_text(text)
+            path.write_text(text := generated(steps))
             start = time.process_time()
             audit = read_manuscript(path)
             own = time.process_time() - start
@@ -182,6 +216,7 @@ if __name__ == "__main__":
         "--score", action="store_true", help="the arguments are marked papers, or their folders"
     )
     parser.add_argument("--plant", type=int, default=0, help="how many slips to plant in marked papers")
+    parser.add_argument("--audit", type=int, nargs="+", metavar="STEPS")
     parser.add_argument("--verbose", action="store_true", help="also list the marked lines that stay open")
     parser.add_argument("--timeout", type=float, default=3)
     parser.add_argument("--jobs", type=int)
@@ -190,6 +225,8 @@ if __name__ == "__main__":
         score(
             options.manuscripts, Settings(timeout=options.timeout, jobs=options.jobs), verbose=options.verbose
         )
+    elif options.audit:
+        auditing(options.audit)
     elif options.plant:
         plant(options.manuscripts, options.plant, options.seed, options.timeout)
     elif options.manuscripts:
