@@ -100,7 +100,6 @@ class Concluder:
             (),
             AnnotatedDossier(theorems=theorems, satisfiable=seeker.satisfiable, rechecked=rechecked),
         )
-        result = replace(result, method="derivation") if selection.derived else result
         return self.placed(result, selection, selection.chosen) if result.status in VERIFIED else None
 
     def needed(self, selection: Selection) -> Selection:
