@@ -220,7 +220,7 @@ class _Typing:
         known = [*_with_running_indices(setting, statement, known)]
         known += [*_by_eigenvalues(spectra, statement, known)]
         known += _sizes(setting, elaborator.variables)
-        laws = Premise(Standing.GIVEN, goal.at, "the laws of norms", frozenset())
+        laws = Premise(Standing.GIVEN, goal.at, "the laws of its operators", frozenset())
         known += (Known(law, laws) for law in elaborator.laws())
         scope = Scope(elaborator.variables, elaborator.definitions)
         sizes = (part for v in scope.variables.values() for part in v.free if part.sort == INTEGER)

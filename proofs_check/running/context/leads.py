@@ -93,7 +93,9 @@ def weighed(
     """
     situation = selection.situation
     # A doubtful reading of the formula is borne out if one small edit makes the step follow.
-    misgivings = [it for it in situation.caveats if it in selection.base.caveats]
+    misgivings = [
+        it for it in situation.caveats if it in selection.base.caveats and not situation.uninterpreted
+    ]
     hedges = [*setting.hedges, *setting.notation[0].supposed(situation.statement)]
     hedges += (it for it in situation.caveats if it not in misgivings)
     if hedges:
@@ -140,7 +142,9 @@ def weighed(
         return Lead(0, misgivings[0], selection, found)
     if whole:
         return Lead(1, "nothing that was left unread speaks of its symbols", selection, found)
-    is_closed = not (strangers or situation.uninterpreted)
+    # How random variables depend on each other is mostly said in words.
+    is_random = any(x.random for x in selection.claim.statement.free)
+    is_closed = not (strangers or situation.uninterpreted or is_random)
     suspicion, reason = _weak_sign(setting, situation, selection, thorough=thorough, is_closed=is_closed)
     if suspicion and _fails_wherever_plausible(selection, budget):
         return Lead(suspicion, reason, selection, found)
