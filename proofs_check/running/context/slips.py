@@ -29,11 +29,14 @@ def slips_in(
 ) -> Iterator[Slip]:
     """The likeliest first, up to this surprise."""
     seen = set[Term]()
+    # Once a mean is taken apart into several, a right step does have the same two sides.
+    is_reduced = statement.op == "eq" and sum(map(_is_mean, statement.free)) > 1
     for edit in edits_of(statement, scope):
         if edit.surprise > most or len(seen) == MAX_SLIPS:
             return
         whole = edit.statement if _tells(edit, uninterpreted) else None
-        if not whole or whole in seen or repeats_itself(whole):
+        may_repeat = is_reduced and edit.kind in (EditKind.SIGN, EditKind.CONSTANT)
+        if not whole or whole in seen or (repeats_itself(whole) and not may_repeat):
             continue
         # To lose a symbol is to suppose something of it, as the text may well have said.
         if whole.free == statement.free or _is_subscript(edit):
@@ -44,6 +47,11 @@ def slips_in(
 def reversal_of(statement: Term) -> Iterator[Slip]:
     if statement.op in RELATIONS and MIRRORED[statement.op] != statement.op:
         yield Slip("the inequality goes the other way", make(MIRRORED[statement.op], *statement.args))
+
+
+def _is_mean(term: Term) -> bool:
+    """The unknown that stands for one is named by its formula."""
+    return term.op == "var" and not term.name.isidentifier()
 
 
 def _is_subscript(edit: Edit) -> bool:
@@ -59,7 +67,7 @@ def _tells(edit: Edit, uninterpreted: Collection[str]) -> bool:
     # So does putting in the other side, or a mean, which can have any value.
     parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()
     sides = [*site.ancestry()][-1].context.args if site.parent else ()
-    mends_anything = any(it in sides or (it.op == "var" and not it.name.isidentifier()) for it in parts)
+    mends_anything = any(it in sides or _is_mean(it) for it in parts)
     # An edit can make two arguments alike, though the operator's own laws may already equate them.
     above = (it.context for it in site.ancestry())
     is_under = any(it.op == "apply" and it.args[0].name in uninterpreted for it in above)
