@@ -15,7 +15,8 @@ _CONSTANTS = {"e": (E, "Euler's number"), r"\pi": (PI, "3.14...")}
 _AS_SYMBOL = re.compile(r"(e|\\pi) ?(?:$|\\in\b|\\sim\b|:|=(?! ?(?:2\.7|3\.1|\\exp)))")
 _AS_CONSTANT = re.compile(r"(?i)\b(euler\S*|base|constant|number|factor of|by|than|most|least) *$")
 _BASE = re.compile(
-    r"(?i)\bbases?(?: of the \w+)?(?: is)?[ -]*([2-9]|1\d|two|ten|[b-df-z](?!\w))\b|\b(binary) logarithm"
+    r"(?i)\bbases?(?![a-z])(?: of the \w+)?(?: is)?[ -]*([2-9]|1\d|two|ten|[b-df-z](?!\w))\b|"
+    r"\b(binary) logarithm"
 )
 _RENAMED_LOG = re.compile(r"\\log(?![_\w(]| ?[\\(]).{0,30}\\log_\{?(\d+)\}?(?![\w(]| ?[\\(])")
 _LOGARITHM = re.compile(r"(?i)\blog(?:s|arithms?)?\b")

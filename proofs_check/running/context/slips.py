@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself
 from proofs_check.operators import MIRRORED, RELATIONS
-from proofs_check.terms.build import make
+from proofs_check.terms.build import ZERO, make
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term, subterms
 
 MAX_SLIPS = 500
+_INEQUALITIES = ("lt", "le", "gt", "ge")
 _INSERTING = (EditKind.TERM, EditKind.FACTOR)
 
 
@@ -54,6 +55,16 @@ def _is_mean(term: Term) -> bool:
     return term.op == "var" and not term.name.isidentifier()
 
 
+def _forces_a_sign(edit: Edit) -> bool:
+    """Any square is at least 0, and x - x is 0, whatever the step was about."""
+    above = [it.context for it in edit.site.ancestry()]
+    if edit.kind is EditKind.POWER:
+        return any(it.op in _INEQUALITIES and ZERO in it.args for it in above)
+    sums = (it.args for it in subterms(*filter(None, [edit.statement])) if it.op == "add")
+    cancels = (part.op == "neg" and part.args[0] in parts for parts in sums for part in parts)
+    return edit.kind is EditKind.SYMBOL and any(it.op in _INEQUALITIES for it in above) and any(cancels)
+
+
 def _is_subscript(edit: Edit) -> bool:
     return edit.kind is EditKind.SYMBOL and edit.site.term.is_integer and edit.site.position > 0
 
@@ -62,7 +73,7 @@ def _tells(edit: Edit, uninterpreted: Collection[str]) -> bool:
     """Whether a step that it mends is probably wrong, and does not merely lack a premise."""
     site = edit.site
     # Turned round, a whole side of an inequality or of an event makes almost anything true.
-    is_side = site.context.op in ("lt", "le", "gt", "ge")
+    is_side = site.context.op in _INEQUALITIES
     turns_a_side = is_side and edit.kind in (EditKind.SIGN, EditKind.ORDER)
     # So does putting in the other side, or a mean, which can have any value.
     parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()
@@ -72,4 +83,5 @@ def _tells(edit: Edit, uninterpreted: Collection[str]) -> bool:
     above = (it.context for it in site.ancestry())
     is_under = any(it.op == "apply" and it.args[0].name in uninterpreted for it in above)
     is_idle = edit.kind in (EditKind.STRICTNESS, EditKind.RELATION, EditKind.NEEDLESS)
+    is_idle = is_idle or _forces_a_sign(edit)
     return not (is_idle or turns_a_side or mends_anything or is_under)

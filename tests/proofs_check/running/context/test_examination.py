@@ -120,3 +120,17 @@ def test_an_edit_that_mends_a_step_bears_out_a_doubtful_reading(last):
     step = r"\|x^{k+1}\|^2 = \|x^k\|^2 SIGN 2 \eta \langle x^k, g^k \rangle + \eta^2 \|g^k\|^2"
     right, wrong = (last(rf"{setting} \[ {step.replace('SIGN', sign)}. \]") for sign in "-+")
     assert (right.status, right.lead, wrong.lead) == ("conditional", None, 1)
+
+
+@pytest.mark.parametrize("step", [r"a + M \ge 0", r"a M \le C \implies 2 (a - M)^2 \le C"])
+def test_an_edit_that_only_forces_a_sign_is_no_slip(last, step):
+    assert not last(rf"{ASIDE} Let $C > 0$. We have \[ {step}. \]").slip
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_natural"),
+    [("The bound is based on the log loss.", True), ("All logarithms are to base $d$.", False)],
+)
+def test_only_the_word_base_gives_the_logarithm_another_one(last, sentence, is_natural):
+    result = last(rf"{sentence} We have \[ \log e^x = x. \]")
+    assert (result.status == "conditional") == is_natural
