@@ -36,7 +36,16 @@ _WEAK = re.compile(r"write|take|consider|where|with|here|mean\w*|defined|denoted
 _POSES = re.compile(r"\b(?:such that|satisf\w+|for which|equation|model|problem|system|constraints?)\b")
 _RECALLS = ("since", "because", "as", "recall", "recalling", "using", "the fact that")
 _SPELLS_OUT = re.compile(r"[#$]\d[^@]*, (?:so that|i\.e\.,?|that is,) $|^[a-z ]+, so that $")
-_SETS_OUT = re.compile(r"^given [^@]*, (?:(?:we )?(?:define|set|let)\b|the [a-z -]+ (?:is|are) [#@])")
+_SETS_OUT = re.compile(
+    r"^given [^@]*, (?:(?:we )?(?:define|set|let)\b|"
+    r"the [a-z -]+ (?:is|are) (?:(?:determined|defined|given) by )?[#@])"
+)
+_A_NOUN = re.compile(r"given \$\d+ [a-z]")
+_STEPS = r"(?:steps|iterations|rounds|epochs)"
+#: A theorem that opens so says how long the method runs, and with which step.
+_AFTER = re.compile(rf"after (#\d+) {_STEPS}\b")
+_OF_SIZE = re.compile(rf"after [#$]\d+ {_STEPS} of (?:size|length) (#\d+),")
+_STOPS = re.compile(r"\b(?:stop|halt|terminat|end|return|exit)")
 OPTIMUM = re.compile(r"smallest|largest|m(?:in|ax)imi[sz]ed|optimi[sz]ed")
 _USES_A = re.compile(r"\bwe (?:use|have|observe) an?(?: [a-z-]+){1,3} $")
 _REASONED = re.compile(
@@ -94,6 +103,8 @@ class Intents:
         if genre is Genre.THEOREM and voice.cue in ("by", "using") and _RUNS.search(before):
             is_premise = not self.scopes.level.claimed and not re.search(r"\bthen\b|@", before)
             voice = voice._replace(mood=Mood.GIVEN, cue="define") if is_premise else voice
+        if genre is Genre.THEOREM and voice.mood is Mood.PLAIN and self._sets_the_run(saying):
+            voice = voice._replace(mood=Mood.CONDITION, cue="with")
         if argues and re.fullmatch(QUOTING.replace("(?= #)", ""), voice.cue):
             return voice._replace(mood=Mood.CLAIM)
         if voice.mood is not Mood.DENIED and self._defines_in_passing(saying, argues=argues):
@@ -111,6 +122,14 @@ class Intents:
             implies = re.match(r"[#@]\d+ implies", text[saying.position :])
             return Voice(Mood.CONDITION, "if") if implies else Voice(Mood.CLAIM)
         return voice
+
+    def _sets_the_run(self, saying: Saying) -> bool:
+        """Not so "after $k \\le n$ steps", which claims that few are needed."""
+        text = self.utterance.text if self.utterance else ""
+        signs = {token.text for token in saying.tokens}
+        places = [found.start(1) for pattern in (_AFTER, _OF_SIZE) if (found := pattern.match(text))]
+        is_claimed = signs & {r"\le", r"\leq", "<"} or _STOPS.search(text)
+        return saying.position in places and not is_claimed
 
     def _defines_in_passing(self, saying: Saying, *, argues: bool) -> bool:
         """As in "the error $e_k = x_k - x^*$ satisfies": an equation for a symbol that has no meaning yet."""
@@ -247,6 +266,9 @@ class Intents:
             # "Given a rate $\eta > 0$, the update is ..." brings it in for good.
             is_setting = all(it.voice.mood is not Mood.CLAIM for it in self.utterance.sayings)
             brought = bounded_symbols(formula).keys() - COUNTERS - self.seen
+            if _A_NOUN.match(text) and formula.text == "forall":
+                members = (it for it in formula.walk() if it.kind == "symbol" and it.children)
+                brought |= {name for it in members for name in names_in(it)} - COUNTERS - self.seen
             if is_setting and brought and _SETS_OUT.search(text):
                 return Mood.GIVEN
         if voice.mood is Mood.CONDITION and voice.cue == "for some":

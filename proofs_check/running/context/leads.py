@@ -130,7 +130,11 @@ def weighed(
     slip, is_equation = None, situation.statement.op == "eq"
     # Some far-fetched edit mends most inequalities that only lack a premise.
     most = inf if is_equation else _FAR_FETCHED
-    if is_editable and nearest and len(nearest.chosen) + 2 < len(selection.chosen):
+    lean = selection.keeping(it for it in selection.chosen if it.is_certain and not it.steps)
+    if is_editable and is_equation and len(lean.chosen) < len(selection.chosen):
+        # An identity mostly rests on the givens alone, and each further equation makes points scarce.
+        slip = _slip(lean, found.point, budget.share(0.4), _FAR_FETCHED)
+    if is_editable and not slip and nearest and len(nearest.chosen) + 2 < len(selection.chosen):
         slip = _slip(nearest, found.point, budget.share(0.5), most)
     slip = slip or (_slip(selection, found.point, budget, most) if is_editable else None)
     if slip:

@@ -18,7 +18,7 @@ from proofs_check.running.context.instances import atoms_of, definition_in, inst
 from proofs_check.running.context.selection import Offer, Selection, holds_at, is_bound
 from proofs_check.running.disproofs import is_limiting
 from proofs_check.terms.binding import substitute
-from proofs_check.terms.build import rebuild
+from proofs_check.terms.build import conjuncts, rebuild
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
@@ -34,7 +34,16 @@ def offers_for(selection: Selection) -> list[Offer]:
 def broken_at(selection: Selection, point: Point, budget: Budget, most: float) -> Offer | None:
     """The best offer, of at most this novelty, that is not seen to hold there."""
     near = (offer for offer in offers_for(selection) if offer.novelty <= most)
-    return next((it for it in near if it.defines or not holds_at(it.formula, point, budget)), None)
+    return next(
+        (it for it in near if it.defines or not holds_at(_of_members(it.formula), point, budget)), None
+    )
+
+
+def _of_members(formula: Term) -> Term:
+    """What it says of points that lie in some sets. Those that a step speaks of mostly do."""
+    guards = conjuncts(formula.args[0]) if formula.op == "implies" else ()
+    is_about_members = guards and all(it.op == "apply" and it.args[0].name == "member" for it in guards)
+    return formula.args[1] if is_about_members else formula
 
 
 class _Offering:
@@ -113,7 +122,7 @@ class _Offering:
 
     def may_help(self, offer: Offer) -> bool:
         """One that brings in further unknowns must bound something on the side that is wanted."""
-        formula, atoms = offer.formula, atoms_of(offer.formula)
+        formula, atoms = offer.formula, atoms_of(_of_members(offer.formula))
         if is_limiting(formula) and not is_limiting(*self.formulas):
             return bool(offer.defines)
         guards = (it.args[0] for it in subterms(formula) if it.op == "implies")
@@ -132,7 +141,7 @@ class _Offering:
         assert offer.known is not None
         if offer.defines:
             return 0.9 if offer.defines[0] in self.statement.free else 1.4
-        atoms, own, present = atoms_of(offer.formula), self.own, self.present
+        atoms, own, present = atoms_of(_of_members(offer.formula)), self.own, self.present
         if not atoms:
             return 0
         settled = frozenset().union(

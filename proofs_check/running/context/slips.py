@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator
+from heapq import merge
 from math import inf
 from typing import NamedTuple
 
 from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself
 from proofs_check.operators import MIRRORED, RELATIONS
-from proofs_check.terms.build import ZERO, make
+from proofs_check.terms.binding import replace
+from proofs_check.terms.build import ZERO, div, make, mul, power
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import Term, subterms
 
@@ -29,6 +32,34 @@ def slips_in(
     statement: Term, scope: Scope, uninterpreted: Collection[str], most: float = inf
 ) -> Iterator[Slip]:
     """The likeliest first, up to this surprise."""
+    edits, repeated = _single_slips(statement, scope, uninterpreted, most), _repeated_slips(statement)
+    return merge(edits, (it for it in repeated if it.surprise <= most), key=lambda it: it.surprise)
+
+
+def _repeated_slips(statement: Term) -> Iterator[Slip]:
+    """A quantity that is wrongly put into a formula is wrong at each of its places."""
+    if statement.op != "eq":
+        return
+    left, right = statement.args
+    for x, count in Counter(_quantities(right)).items():
+        if count > 1 and x.sort.kind == "real" and not x.random:
+            for new in (mul(2, x), div(x, 2), power(x, 2), make("sqrt", x)):
+                whole = make("eq", left, replace(right, {x: new}))
+                if not repeats_itself(whole):
+                    yield Slip(f"{x} should be {new} throughout the right side", whole, 4.0, EditKind.FACTOR)
+
+
+def _quantities(term: Term) -> Iterator[Term]:
+    if term.op in ("var", "index"):
+        yield term
+    elif not term.bound and term.op not in ("apply", "defined"):
+        for arg in term.args:
+            yield from _quantities(arg)
+
+
+def _single_slips(
+    statement: Term, scope: Scope, uninterpreted: Collection[str], most: float
+) -> Iterator[Slip]:
     seen = set[Term]()
     # Once a mean is taken apart into several, a right step does have the same two sides.
     is_reduced = statement.op == "eq" and sum(map(_is_mean, statement.free)) > 1

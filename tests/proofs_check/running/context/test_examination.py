@@ -43,6 +43,11 @@ def last(tmp_path):
             r"\frac{2}{\sqrt{n}} \le \epsilon",
             r"\frac{4}{\sqrt{n}} \le \epsilon",
         ),
+        (
+            r"Let $K$ be a set of diameter $D$, and let $x \in K$ and $y \in K$. Then",
+            r"c + \|x - y\|^2 \le c + D^2",
+            r"c + \|x - y\|^2 \le c + D",
+        ),
     ],
 )
 def test_a_step_is_verified_and_its_slip_is_a_lead(last, setting, right, wrong):
@@ -51,6 +56,12 @@ def test_a_step_is_verified_and_its_slip_is_a_lead(last, setting, right, wrong):
     assert verified.uses
     assert (lead.status, lead.lead) == ("unknown", 1)
     assert lead.witness
+
+
+def test_a_quantity_may_be_wrong_at_each_of_its_places(last):
+    lead = last(r"Let $0 < p < 1/2$, $g = 1/2 - p$ and $r = (1 - p)/p$. Then \[ r = \frac{1 + g}{1 - g}. \]")
+    assert lead.lead == 1
+    assert "g should be 2*g throughout" in lead.reason
 
 
 def test_a_fixed_point_defines_no_function(last):
