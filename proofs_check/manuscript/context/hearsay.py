@@ -77,6 +77,17 @@ _OF_A_LAW = r"(?:independen|i\.?i\.?d|mean|variance|cent(?:er|r)e|gaussian|norma
 _CONDITIONAL = re.compile(
     rf"{_OF_A_LAW}[^;]*\b(?:given (?:\$|the)|condition)|\b(?:given|condition\w*) (?:on )?\$.*{_OF_A_LAW}"
 )
+#: What follows is said given that, to the end of its proof.
+_CONDITIONS_ON = re.compile(
+    r"(?:^|[,;:] |\b(?:we|us|now|first|next|and|then|will|shall|may|to) )condition (?:\w+ )?on\b|"
+    r"^(?!.*[@#]).*\bcondition(?:al|ally|ed|ing) on\b"
+)
+_ODDS = re.compile(r"\bwith (?:high probability|probability (?:at least )?[$#](\d+))")
+_UNSURE_ODDS = re.compile(
+    r"\b(?:not?|never|fails?|false|if|when\w*|unless|provided|given|condition\w*|some|exists?|either|or|"
+    r"enough|sufficiently|large|small|up to|roughly|approx\w+|suffices|want|need|would|could|might|hope)\b"
+)
+_AT_ONCE = re.compile(r"\b(?:all|every|each|any|simultaneous\w*|uniform\w*)\b(?:(?: [a-z]+){0,2} [$#](\d+))?")
 #: How many lines such words reach in running text.
 _REACH = 12
 
@@ -112,6 +123,7 @@ class Hearsay:
     conditional: set[tuple[str, int]] = field(default_factory=set)
     _draws: list[tuple[int, str, Draw | None]] = field(default_factory=list)
     _origins: dict[str, list[tuple[int, Provenance]]] = field(default_factory=dict)
+    _conditioned: dict[Block | None, Token] = field(default_factory=dict)
     _lengths: dict[str, str] = field(default_factory=dict)
     _events: dict[Block | None, list[Token]] = field(default_factory=dict)
 
@@ -140,7 +152,10 @@ class Hearsay:
         for name, origin in _origins_in(utterance, names):
             self._origins.setdefault(name, []).append((clock, origin))
         self.chosen.update(*(names(utterance.inline(int(it[1]))) for it in _CHOSEN.finditer(text)))
-        if _CONDITIONAL.search(text):
+        if _CONDITIONS_ON.search(text) and not _CONDITIONAL.search(text):
+            self._conditioned[block] = utterance.at
+        since = self._conditioned.get(block)
+        if _CONDITIONAL.search(text) or (since and (block or utterance.at.line <= since.line + 3 * _REACH)):
             self.conditional.update(
                 (it.file, it.line) for k in utterance.places for it in utterance.inline(k)
             )
@@ -182,6 +197,19 @@ class Hearsay:
             (at.line - 1, at.line) if is_setting else (0 if block else at.line - _REACH, at.line + 3)
         )
         return any(it.file == at.file and first <= it.line <= last for it in self._events.get(block, ()))
+
+
+def odds_in(utterance: Utterance) -> str:
+    """The same for two sentences that say "with probability at least $1 - \\delta$" alike; else ""."""
+    text = utterance.text
+    found = _ODDS.findall(text)
+    if len(found) != 1 or len(_EVENT.findall(text)) != 1 or _UNSURE_ODDS.search(text):
+        return ""
+    bound = _written(utterance, int(found[0])) if found[0] else "1-"
+    # "For each t, with probability ..." says less than "with probability ..., for each t".
+    start = text.index("probability")
+    over = [(it.start() > start, it[1] and _written(utterance, int(it[1]))) for it in _AT_ONCE.finditer(text)]
+    return f"{bound} {over}" if re.match(r"(?:\\ge)?1-", bound) else ""
 
 
 def _written(utterance: Utterance, k: int) -> str:

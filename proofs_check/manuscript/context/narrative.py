@@ -14,6 +14,7 @@ from proofs_check.manuscript.citations import Draft
 from proofs_check.manuscript.context.allusions import Allusions
 from proofs_check.manuscript.context.formulas import InlineReader
 from proofs_check.manuscript.context.hearing import Listener
+from proofs_check.manuscript.context.hearsay import odds_in
 from proofs_check.manuscript.context.premises import (
     ANYTHING,
     Bearing,
@@ -52,6 +53,7 @@ _SEQUEL = re.compile(r"@\d+,? and (?:this|it)\b(?! (?:holds|follows|is true))[^@
 _ROUGHLY = re.compile(
     r"up to|ing$|order|asympt|heurist|roughly|approx|mod|as [$#]|large|small|mistake|naive|tempt"
 )
+_ODDS = re.compile(r"with (?:high )?probability")
 _CONDITIONAL = re.compile(r"\W*(?:if|when|on|unless|otherwise)\b")
 _MAY_DEFINE = re.compile(r"\b(?:given by|otherwise|the equation)(?=[ :,]*@)")
 
@@ -69,6 +71,11 @@ class Narrative:
         self._is_spent = False
         self._allusions = Allusions(self.scopes)
         self._proofs: dict[Block, list[Premise]] = {}
+        #: How this sentence says that its claims are likely; and the last display of a proof that said so.
+        self._odds = ""
+        self._likely: dict[tuple[Block | None, str], list[Premise]] = {}
+        self._likely_in: Saying | None = None
+        self._above: list[tuple[list[Premise], list[Premise]]] = []
         #: The names that were in use before this proof.
         self._of_the_setting: set[str] = set()
 
@@ -88,6 +95,7 @@ class Narrative:
                 event, utterance, scopes.level.block, scopes.index.clock, self._listener.reader.names
             )
             self._sayings = deque(self._listener.begin(utterance))
+            self._odds = odds_in(utterance)
             if self._is_spent:
                 self._reasons[-1][0].clear()
             # The words of a sentence that has a display, or supposes something, are no reason for the next.
@@ -370,6 +378,7 @@ class Narrative:
         ):
             reasons.append("the form of a definition")
         block = scopes.level.block
+        likely = self._likely_lines(saying) if draft.claim.role == STATEMENT or self.scopes.in_proof else []
         return StepSetting(
             goal,
             moment,
@@ -382,7 +391,25 @@ class Narrative:
             reasons=tuple(dict.fromkeys(reasons)),
             is_reread=step.is_deduced,
             proof=self._proofs.setdefault(block, []) if block and draft.claim.role == STATEMENT else [],
+            on_its_event=likely if draft.claim.role == STATEMENT else self._before(saying, likely),
+            sentence_began=scopes.began[0],
         )
+
+    def _likely_lines(self, saying: Saying) -> list[Premise]:
+        """One display only, since two of them hold together with a smaller probability."""
+        if not (self._odds and saying.voice.mood is Mood.UNSURE and _ODDS.fullmatch(saying.voice.cue)):
+            return []
+        key = f"{self._odds} {sorted(self.scopes.universal)}"
+        return self._likely.setdefault((self._theorem, key), [])
+
+    def _before(self, saying: Saying, likely: list[Premise]) -> list[Premise]:
+        """A theorem's list is still to be filled by its proof. A step gets what stands above its display."""
+        if self._likely_in is not saying:
+            self._likely_in, self._above = saying, []
+        if not any(it is likely for it, _ in self._above):
+            self._above.append((likely, [*likely]))
+            likely.clear()
+        return next(above for it, above in self._above if it is likely)
 
     def _state(self, saying: Saying, step: DisplayStep, draft: Draft, setting: StepSetting) -> Premise:
         scopes = self.scopes
@@ -392,6 +419,8 @@ class Narrative:
         line.labels = [*step.chain_labels, *self._labels, *self._allusions.of_line(saying.display)]
         if saying.voice.mood is Mood.UNSURE:
             self._listener.suppose(setting.goal, step.sign, line.text, saying.voice)
+            if scopes.in_proof and len(setting.hedges) == 1 and not draft.claim.unread:
+                self._likely_lines(saying).append(line)
         elif not (setting.hedges or draft.claim.unread):
             self._take_in(line)
         self._listener.seen |= line.names

@@ -20,6 +20,7 @@ from proofs_check.manuscript.context.premises import (
     Standing,
     bounded_symbols,
     free_letters,
+    head_of,
     names_bound_in,
     names_in,
     only_types,
@@ -72,6 +73,9 @@ class StepSetting:
     is_reread: bool = False
     #: Of a theorem's claim: the lines of its proofs.
     proof: list[Premise] = field(default_factory=list)
+    #: The lines that hold on the event on which it is claimed, and on that event only.
+    on_its_event: list[Premise] = field(default_factory=list)
+    sentence_began: int = 0
     #: The ids of the lines that were found to be wrong.
     struck: frozenset[str] = frozenset()
 
@@ -131,7 +135,20 @@ class StepSetting:
         candidates = dict.fromkeys([*cited, *proved[::-1][:MAX_LINES], *stated[:4], *ranked[:6]])
         candidates |= dict.fromkeys([*self._findings(own), *ranked])
         usable = map(self._line, islice(filter(self._may_use, candidates), _MAX_TRIED + len(cited)))
-        return list(islice(filter(None, usable), MAX_LINES + len(cited)))
+        return [*self._lines_on_its_event(), *islice(filter(None, usable), MAX_LINES + len(cited))]
+
+    def _lines_on_its_event(self) -> Iterator[EarlierLine]:
+        """At other values of its letters, such as one that is chosen later, it holds on another event."""
+        for line in self.on_its_event:
+            later = (it for it in self.givens if it.born > line.born and it.standing is not Standing.POSSIBLE)
+            chosen = (
+                {it.head.partition("[")[0]} if it.head else it.names
+                for it in later
+                if not it.is_universal and (it.formula or it.born < self.sentence_began)
+            )
+            is_void = line.step in self.struck or any(line.names & names for names in chosen)
+            found = None if is_void else self._line(line)
+            yield from [found._replace(general=())] if found else []
 
     def _findings(self, names: frozenset[str]) -> Iterator[Premise]:
         """What earlier proofs have worked out of these: those of this section, and those that it cites."""
@@ -202,6 +219,7 @@ class StepSetting:
         running = INDICES | (COUNTERS & {*line.moment.quantified, *introduced})
         running |= {"s", "tau"} & names_bound_in(self.goal) - lasting - spoken_here
         counters = subscript_letters(line.formula).keys() & (set() if line.moment.is_inductive else running)
+        arbitrary = {*line.moment.quantified, *self._arguments(line, under)}
         general = {
             name: letter
             for name, letter in letters.items()
@@ -212,10 +230,7 @@ class StepSetting:
                 name in counters
                 or (
                     name not in lasting
-                    and (
-                        name in line.moment.quantified
-                        or (is_closed and name in introduced and name not in spoken_here)
-                    )
+                    and (name in arbitrary or (is_closed and name in introduced and name not in spoken_here))
                 )
             )
             and not any(p.standing is Standing.UNREAD and name in p.names for p in under)
@@ -240,6 +255,20 @@ class StepSetting:
         }
         conditions = (*map(closed, guards), *ranges.values())
         return EarlierLine(line, tuple(general.values()), conditions, tuple(definitions))
+
+    def _arguments(self, line: Premise, under: list[Premise]) -> set[str]:
+        """The a of `r(a) = ...`, where that works out a definition of r(a), and no claim singles an a out."""
+        assert line.formula is not None and line.moment is not None
+        head = head_of(line.formula)
+        if not head.endswith("()") or line.moment.is_inductive:
+            return set()
+        left, right = map(free_letters, line.formula.children)
+        defined = {name for it in under if it.head == head for name in _general(it)}
+        return {
+            name
+            for name in defined & left.keys() & right.keys()
+            if all(it.chain is line.chain for it in self.index.about(name, line.moment.times, lines=True))
+        }
 
     @cached_property
     def given(self) -> tuple[UsedPremise, ...]:

@@ -21,7 +21,8 @@ from proofs_check.manuscript.formula.names import Lexicon, counters_in
 from proofs_check.manuscript.formula.shapes import LIBERTIES, MIXED_ARGUMENTS, TAKEN, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of
+from proofs_check.manuscript.formula.vocabulary import GREEK
 from proofs_check.manuscript.tokens import Unread, shallow
 from proofs_check.terms.build import TRUE, bind, conjuncts, ge, implies, make, var
 from proofs_check.terms.scope import Scope
@@ -29,6 +30,9 @@ from proofs_check.terms.tree import INTEGER, Term, subterms, variables
 
 _MAX_JOINT = 6
 _SPACE = re.compile(r"\\in ?\\mathbb\{?R\}?\^\{?\\?([^{}]+)\}?$")
+_LAW = re.compile(
+    r"(?:Normal|Gaussian|Ber|Bern|Bernoulli|Bin|Binomial|Poi|Pois|Poisson|Unif|Uniform|Lap|Laplace|Geom)"
+)
 
 
 class Known(NamedTuple):
@@ -88,7 +92,10 @@ class _Typing:
             if it.head.endswith("()") and "e" not in it.names
         )
         vocabulary = setting.moment.annotated.vocabulary
-        self.lexicon = Lexicon(replace(vocabulary, counters=counters_in(formulas), formulas=defined))
+        members = frozenset(_members(setting, formulas))
+        self.lexicon = Lexicon(
+            replace(vocabulary, counters=counters_in(formulas), formulas=defined, members=members)
+        )
         self.masks: dict[str, int] = {}
         self.fitted: list[Phrase] = []
         self.unread = [premise for premise in setting.givens if premise.formula is None]
@@ -239,7 +246,7 @@ class _Typing:
             is_reread,
             classes,
             elaborator.gradients,
-            _other_size(setting, elaborator),
+            _other_size(setting, elaborator) or _law_as_number(setting) or _unordered(statement),
             frozenset(elaborator.chance),
         )
 
@@ -252,6 +259,22 @@ class _Typing:
         except InputError:
             return None
         return _surely(term) if term else None
+
+
+def _members(setting: StepSetting, formulas: Sequence[Phrase]) -> Iterator[str]:
+    """After `p_\\theta = ...` for every theta, the subscript of `p_\\delta` is a value and no label."""
+    for premise in (it for it in setting.givens if it.formula and it.general and "[*]" in it.head):
+        assert premise.formula is not None
+        name = premise.head.partition("[")[0]
+        uses = [it for formula in (premise.formula, *formulas) for it in formula.walk()]
+        own, *others = (it for it in uses if it.kind == "symbol" and it.children and name_of(it) == name)
+        is_alone = all(it.key == premise.key for it in setting.givens if it.head.startswith(name + "[*"))
+        parameter = own.children[0]
+        if is_alone and parameter.is_lone and parameter.text in (it.text for it in premise.general):
+            for script in (it.children[0] for it in others if len(it.children) == 1):
+                are_greek = all("\\" + it.text.split(" ")[0] in GREEK for it in (parameter, script))
+                if script.is_lone and (are_greek or script.text == parameter.text):
+                    yield f"{name}_{name_of(script)}"
 
 
 def _with_running_indices(setting: StepSetting, statement: Term, known: list[Known]) -> Iterator[Known]:
@@ -304,6 +327,41 @@ def _other_size(setting: StepSetting, elaborator: ContextElaborator) -> str:
             said = f"line {premise.at.line} gives the size `{space[1]}`"
             return f"a sum over a vector's entries ends at `{elaborator.size}`, and {said}"
     return ""
+
+
+def _law_as_number(setting: StepSetting) -> str:
+    """In `N(0, 1) + N(0, 1)`, each stands for a draw of its own."""
+    arithmetic = (it for it in setting.goal.walk() if it.kind in ("add", "neg", "product", "div", "pow"))
+    for node in (child for it in arithmetic for child in it.children):
+        while node.kind == "group":
+            node = node.children[0]
+        if node.kind == "call" and name_of(node.children[0]) not in setting.moment.annotated.declared:
+            head, *arguments = node.children
+            name = name_of(head).partition("_")[0]
+            is_normal = name == "N" and len(arguments) == 2 and not head.children
+            if _LAW.fullmatch(name) or (is_normal and _are_moments(*arguments)):
+                return f"`{name}(...)` may be a law, and so another draw each time"
+    return ""
+
+
+def _are_moments(mean: Phrase, variance: Phrase) -> bool:
+    """Not so those of a covering number or of a count."""
+    is_spread = variance.kind in ("number", "pow") or variance.mentions({"sigma", "Sigma", "I"})
+    return is_spread or mean.kind == "number" or mean.mentions({"mu"})
+
+
+def _unordered(statement: Term) -> str:
+    """What is known only by its text may be a matrix, and is given the shape of a number."""
+
+    def unknowns(term: Term) -> set[Term]:
+        if term.op == "apply" and term.args[0].name.startswith((UNREAD_TERM, "otimes")):
+            return set() if term.shape else {term}
+        is_plain = term.op in ("add", "neg", "mul", "div", "pow")
+        return {it for part in term.args if is_plain for it in unknowns(part)}
+
+    products = ([*filter(None, map(unknowns, it.args))] for it in subterms(statement) if it.op == "mul")
+    is_mixed = any(len(factors) > 1 and len(set[Term]().union(*factors)) > 1 for factors in products)
+    return "it multiplies terms that are not interpreted, and they may not commute" * is_mixed
 
 
 def _surely(formula: Term) -> Term:

@@ -97,9 +97,11 @@ class MomentParser(Parser):
                 raise ambiguous(f"E{inside}{power}", f"E[{inside}{power}]", f"(E{inside}){power}", at)
             if name == "E" and not square and self.peek() == "(":
                 raise Ambiguous("it is ambiguous how far this expectation reaches; add brackets", at)
-        elif name == "E":
-            operands = [joined("product", self.factors(until=self.at_moment))]
-            if self.peek() in (r"\cdot", r"\times", "*"):
+        elif name in ("E", "Variance"):
+            factors = self.factors(until=self.at_moment)
+            operands = [joined("product", factors)]
+            is_open = name == "Variance" and (len(factors) > 1 or self.peek() == "/")
+            if is_open or self.peek() in (r"\cdot", r"\times", "*"):
                 raise Ambiguous("it is ambiguous how far this expectation reaches; add brackets", at)
         else:
             raise self.unexpected()

@@ -39,6 +39,8 @@ class Vocabulary:
     counters: frozenset[str] = frozenset()
     #: The functions of a number that the text defines.
     formulas: frozenset[str] = frozenset()
+    #: Each symbol such as `p_\delta` that is a value of a family which the text defines, by its flat name.
+    members: frozenset[str] = frozenset()
 
     @staticmethod
     def of(scope: Scope) -> Vocabulary:
@@ -257,6 +259,7 @@ class Lexicon:
                 and not is_family
                 and not varies
                 and name not in known.variables
+                and flat not in known.members
                 and (self._are_labels(scripts) or IDENTITY.fullmatch(flat))
             )
         ):

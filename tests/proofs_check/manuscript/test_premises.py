@@ -14,15 +14,15 @@ MACROS = r"""\newcommand{\Lemma}[1]{\begin{lemma}#1\end{lemma}}
 \newcommand{\Known}[1]{\Lemma{#1}\Proof{Omitted.}} \newcommand{\R}{\mathbb{R}} \newcommand{\E}{\mathbb{E}}
 """
 TWINS = re.compile(r"<<(.*?)@(.*?)>>")
-LINES = (Path(__file__).parents[2] / "cases" / "premises.txt").read_text().splitlines()
+CASES = Path(__file__).parents[2] / "cases"
 STRIDE = 1 if "PROOFS_CHECK_FUZZ" in os.environ else 8
 VERIFIED = ("proved", "conditional")
 
 
-def cases(*, are_declared):
+def cases(file="premises", *, are_declared):
     found = [
-        pytest.param(line.removeprefix("! "), id=f"line{number}")
-        for number, line in enumerate(LINES, 1)
+        pytest.param(line.removeprefix("! "), id=f"{file}{number}")
+        for number, line in enumerate((CASES / f"{file}.txt").read_text().splitlines(), 1)
         if line and not line.startswith("#") and line.startswith("!") == are_declared
     ]
     return found[::STRIDE]
@@ -32,7 +32,7 @@ def last_status(claims):
     return examine(claims[-1], (), Budget(3)).status
 
 
-@pytest.mark.parametrize("text", cases(are_declared=False))
+@pytest.mark.parametrize("text", [*cases(are_declared=False), *cases("chance", are_declared=False)])
 def test_a_step_is_verified_only_from_what_the_text_gives(read, text):
     misleading, twin = (last_status(read(MACROS + TWINS.sub(side, text))) for side in (r"\1", r"\2"))
     assert twin in VERIFIED
@@ -57,6 +57,13 @@ def test_words_that_may_make_a_step_right_keep_it_from_being_a_defect(declared, 
 )
 def test_garbled_prose_costs_no_step(read, text):
     assert last_status(read(text + r" We have \[ 1 + 1 = 2 \]")) == "proved"
+
+
+@pytest.mark.parametrize(("risk", "is_verified"), [(r"\delta", True), (r"2\delta", False)])
+def test_a_likely_theorem_follows_from_a_line_that_is_as_likely(read, risk, is_verified):
+    lemma = r"\Lemma{With probability $1 - \delta$, \[ x \le y + 1 \]}"
+    claims = read(MACROS + lemma + rf"\Proof{{With probability $1 - {risk}$, \[ x \le y \]}}")
+    assert (last_status([claims[0]]) in VERIFIED) == is_verified
 
 
 def givens(claims):
