@@ -16,16 +16,15 @@ from proofs_check.errors import InternalError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation
-from proofs_check.results import Result, Status
+from proofs_check.results import Result
 from proofs_check.running.attempts import Prover, Seeker
 from proofs_check.running.context.easier import easier_forms
 from proofs_check.running.context.leads import Lead, missing_fact
+from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.wording import of_dossier
 from proofs_check.terms.tree import Term, subterms
-
-VERIFIED = (Status.PROVED, Status.CONDITIONAL)
 
 
 def ties_in(setting: StepSetting, situation: Situation) -> list[Term]:

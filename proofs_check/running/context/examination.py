@@ -14,10 +14,11 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
-from proofs_check.running.context.conclusions import VERIFIED, ties_in
+from proofs_check.running.context.conclusions import ties_in
 from proofs_check.running.context.inquiry import Inquiry
 from proofs_check.running.context.leads import doubts_about
 from proofs_check.running.context.means.examination import examine_means
+from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import usual_bounds
 
 Examiner = Callable[[Claim, Sequence[Claim], Budget], Result]

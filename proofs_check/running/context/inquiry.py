@@ -12,10 +12,11 @@ from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.results import Result
 from proofs_check.running.attempts import Seeker
-from proofs_check.running.context.conclusions import VERIFIED, Concluder, seeker_for
+from proofs_check.running.context.conclusions import Concluder, seeker_for
 from proofs_check.running.context.derivation.search import derived
 from proofs_check.running.context.leads import NO_STRANGER, Lead, weighed
 from proofs_check.running.context.offers import broken_at, offers_for
+from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import Offer, Selection, first_selection
 from proofs_check.running.disproofs import Disprover, is_limiting
 

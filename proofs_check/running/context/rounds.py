@@ -9,6 +9,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.results import Result, Status
 
 MAX_ROUNDS = 6
+VERIFIED = (Status.PROVED, Status.CONDITIONAL)
 
 
 def is_flagged(result: Result) -> bool:
@@ -44,11 +45,10 @@ def ranked(results: Mapping[str, Result]) -> dict[str, Result]:
         (id for id, result in results.items() if result.suspicion), key=lambda id: -results[id].suspicion
     )
     ranks, final = {id: rank for rank, id in enumerate(leads, 1)}, dict(results)
-    verified = (Status.PROVED, Status.CONDITIONAL)
 
     def open_lines(id: str, seen: set[str]) -> list[str]:
         lines = [line for line in results[id].leans_on if line not in seen and not seen.add(line)]  # type: ignore[func-returns-value]
-        known = [line for line in lines if line in results and results[line].status in verified]
+        known = [line for line in lines if line in results and results[line].status in VERIFIED]
         return [line for line in lines if line not in known] + [
             it for line in known for it in open_lines(line, seen)
         ]
@@ -56,7 +56,7 @@ def ranked(results: Mapping[str, Result]) -> dict[str, Result]:
     for id, result in results.items():
         if id in ranks:
             final[id] = replace(result, lead=ranks[id])
-        elif result.leans_on and result.status in verified:
+        elif result.leans_on and result.status in VERIFIED:
             final[id] = replace(
                 result, rests_on=tuple(dict.fromkeys((*open_lines(id, set()), *result.rests_on)))
             )

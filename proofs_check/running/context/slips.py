@@ -25,7 +25,6 @@ class Slip(NamedTuple):
     statement: Term
     #: As in `Edit`: about 2.5 for a sign, 3 for a symbol, and 5 or more for a missing term.
     surprise: float = 2.0
-    kind: EditKind = EditKind.RELATION
 
 
 def slips_in(
@@ -46,7 +45,7 @@ def _repeated_slips(statement: Term) -> Iterator[Slip]:
             for new in (mul(2, x), div(x, 2), power(x, 2), make("sqrt", x)):
                 whole = make("eq", left, replace(right, {x: new}))
                 if not repeats_itself(whole):
-                    yield Slip(f"{x} should be {new} throughout the right side", whole, 4.0, EditKind.FACTOR)
+                    yield Slip(f"{x} should be {new} throughout the right side", whole, 4.0)
 
 
 def _quantities(term: Term) -> Iterator[Term]:
@@ -73,7 +72,7 @@ def _single_slips(
         # To lose a symbol is to suppose something of it, as the text may well have said.
         if whole.free == statement.free or _is_subscript(edit):
             seen.add(whole)
-            yield Slip(edit.description, whole, edit.surprise, edit.kind)
+            yield Slip(edit.description, whole, edit.surprise)
 
 
 def reversal_of(statement: Term) -> Iterator[Slip]:

@@ -15,15 +15,15 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation
-from proofs_check.results import Result, Status
+from proofs_check.results import Result
 from proofs_check.running.context.means.operators import has_means, means_of, relation_in
 from proofs_check.running.context.means.readings import Reader, Reduction
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.variables import by_variables
+from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.wording import unanswered
 from proofs_check.terms.tree import subterms
 
-_VERIFIED = (Status.PROVED, Status.CONDITIONAL)
 _PARTLY = "its means were not interpreted in full"
 #: A reason that may hold on average, and at no single outcome.
 _OF_LAWS = re.compile(
@@ -82,7 +82,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
             continue
         situation = reading.situation if may_fail and lead is None else _for_proofs(reading)
         result = _worded(reading, examiner(situation, budget.share(0.6 if may_fail else 0.4)).result())
-        if result.status in _VERIFIED:
+        if result.status in VERIFIED:
             return result
         is_model = reading.is_exact or (reading is written and not has_means(text.goal))
         lead = result if result.suspicion and (result.slip or is_model) else lead
@@ -147,7 +147,7 @@ def _worded(reading: Reduction, result: Result) -> Result:
         statement=str(text.situation.statement),
         leans_on=tuple(dict.fromkeys((*result.leans_on, *steps))),
     )
-    if result.status not in _VERIFIED:
+    if result.status not in VERIFIED:
         return result
     fixed: dict[str, set[str]] = {}
     for mean, symbols in (it for basis in bases for it in basis.fixed.items()):
