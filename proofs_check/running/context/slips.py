@@ -85,14 +85,15 @@ def _is_mean(term: Term) -> bool:
     return term.op == "var" and not term.name.isidentifier()
 
 
-def _forces_a_sign(edit: Edit) -> bool:
+def _forces_a_sign(edit: Edit, above: list[Term]) -> bool:
     """Any square is at least 0, and x - x is 0, whatever the step was about."""
-    above = [it.context for it in edit.site.ancestry()]
+    inequalities = [it for it in above if it.op in _INEQUALITIES]
     if edit.kind is EditKind.POWER:
-        return any(it.op in _INEQUALITIES and ZERO in it.args for it in above)
-    sums = (it.args for it in subterms(*filter(None, [edit.statement])) if it.op == "add")
-    cancels = (part.op == "neg" and part.args[0] in parts for parts in sums for part in parts)
-    return edit.kind is EditKind.SYMBOL and any(it.op in _INEQUALITIES for it in above) and any(cancels)
+        return any(ZERO in it.args for it in inequalities)
+    if edit.kind is not EditKind.SYMBOL or not inequalities or not edit.statement:
+        return False
+    sums = (it.args for it in subterms(edit.statement) if it.op == "add")
+    return any(part.op == "neg" and part.args[0] in parts for parts in sums for part in parts)
 
 
 def _is_subscript(edit: Edit) -> bool:
@@ -101,17 +102,15 @@ def _is_subscript(edit: Edit) -> bool:
 
 def _tells(edit: Edit, uninterpreted: Collection[str]) -> bool:
     """Whether a step that it mends is probably wrong, and does not merely lack a premise."""
-    site = edit.site
+    site, above = edit.site, [it.context for it in edit.site.ancestry()]
     # Turned round, a whole side of an inequality or of an event makes almost anything true.
     is_side = site.context.op in _INEQUALITIES
     turns_a_side = is_side and edit.kind in (EditKind.SIGN, EditKind.ORDER)
     # So does putting in the other side, or a mean, which can have any value.
     parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()
-    sides = [*site.ancestry()][-1].context.args if site.parent else ()
+    sides = above[-1].args if above else ()
     mends_anything = any(it in sides or _is_mean(it) for it in parts)
     # An edit can make two arguments alike, though the operator's own laws may already equate them.
-    above = (it.context for it in site.ancestry())
     is_under = any(it.op == "apply" and it.args[0].name in uninterpreted for it in above)
     is_idle = edit.kind in (EditKind.STRICTNESS, EditKind.RELATION, EditKind.NEEDLESS)
-    is_idle = is_idle or _forces_a_sign(edit)
-    return not (is_idle or turns_a_side or mends_anything or is_under)
+    return not (is_idle or turns_a_side or mends_anything or is_under or _forces_a_sign(edit, above))
