@@ -20,6 +20,11 @@ NOTIONS = (
     "independent_of",
     "iid",
     "measurable",
+    "copy",
+    "martingale",
+    "martingale_difference",
+    "gaussian",
+    "density",
     "subgaussian",
     "subgaussian_by_proxy",
 )

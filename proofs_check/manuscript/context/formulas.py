@@ -124,6 +124,11 @@ def _notion(name: str, subject: Phrase, rest: list[Phrase]) -> Phrase:
         )
         counts = rest[0].kind == "number" and subject.text in "ijklmnst"
         return rising if counts else Phrase("logic", subject.at, "or", (rising, falling))
+    if name == "density":
+        if not _is_function(rest[0]):
+            raise Unread("a density is read only as the name of a function", subject.at)
+        symbol = rest[0].children[0] if rest[0].kind == "call" else rest[0]
+        rest = [Phrase("call", subject.at, "", (symbol, subject))]
     if name in OF_FUNCTIONS:
         if not _is_function(subject):
             raise Unread("this is said of no single function", subject.at)

@@ -48,6 +48,12 @@ def after_forall(part: Marker | Display) -> Mention | None:
     return Mention(tokens[1:]) if len(split(tokens, *RELATIONS)) <= 2 else None
 
 
+def is_drawn_independently(part: Marker | Display) -> bool:
+    """Whether it has "iid" over a `\\sim`."""
+    written = re.sub(r"[{} .]", "", spelled(part.tokens))
+    return isinstance(part, Marker) and written.count(r"\sim") == written.count(r"iid\sim") == 1
+
+
 def _member(name: list[Token], first: list[Token], last: list[Token]) -> Mention:
     index, at_most = name[0].saying(LISTED), name[0].saying(r"\le")
     return Mention(

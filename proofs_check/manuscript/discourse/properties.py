@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from proofs_check.manuscript.discourse.laws import OF_LAWS
 from proofs_check.manuscript.discourse.reservations import narrowing_at
 
 _F = r"[#$](\d+)"
 _VALUE = r"\$(\d+)"
-_MEAN = r"(?:common )?(?:mean|expectation|expected value)"
 _SET = r"(?:(?:the|an?|all|closed|convex|compact|feasible|constraint|set|domain),? )*"
 _LIES = r"(?:values|lies?|belongs?|supported|taking values|takes? values|stays?|remains?|contained|number) "
 _LIES = rf"(?:(?:{_LIES})(?:in|to|on)|ranges over|(?<=is )in|(?<=are )in) "
@@ -89,21 +89,7 @@ _PROPERTIES = {
     rf"minimi[sz](?:er of|es?) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
     rf"(?:bounded (?:from )?below|lower[ -]bounded) by {_VALUE}": "floor X A",
     r"(?:probability )?distributions?(?= over| on| ?$)|probability vectors?": "distribution X",
-    r"i\.i\.d\.?|iid|independent and identically distributed": "iid X",
-    r"(?:mutually )?independent(?! of)": "independent X",
-    r"cent(?:e?re|er)e?d|(?:zero[ -]mean|mean[ -]zero)": r"\mathbb{E}[X] = 0",
-    r"random(?: variables?)?": "random X",
-    rf"(?<=i\.i\.d\. ){_VALUE}(?: random)?(?: variables| vectors)?(?= ?[,;]|$)": r"X \sim A",
-    rf"(?:(?<=and )|(?<=with ))covariance {_VALUE}": r"\Cov(X) = A",
-    rf"(?:common |finite )?variance {_F}": r"\Var(X) = A",
-    rf"(?:drawn|sampled|draws|samples|distributed) (?:from|as|according to) {_VALUE}": r"X \sim A",
-    rf"{_VALUE}[ -]sub-?gaussian|sub-?gaussian with parameter {_F}": "subgaussian X A",
-    rf"sub-?gaussian with variance (?:proxy|factor) {_F}": "subgaussian_by_proxy X A",
-    rf"independent of {_VALUE}": "independent_of X A",
-    rf"{_VALUE}[ -]measurable|measurable with respect to {_VALUE}": "measurable X A",
-    r"standard (?:normal|gaussian)(?: random)?(?: variables?)?": r"X \sim N(0, 1)",
-    r"rademacher(?: random)?(?: variables?| signs?)?(?! complex| average)": r"X \sim \mathrm{Rad}",
-    rf"{_MEAN} {_F}": r"\mathbb{E}[X] = A",
+    **OF_LAWS,
     rf"{_LIES}(?:an |the )?(?:interval )?{_VALUE}": r"X \in A",
     rf"(?:of )?(?:euclidean )?(?:norm|length)s? {_AT_MOST} {_F}": r"\|X\| \le A",
     rf"between {_VALUE} and {_VALUE}": "between X A B",
@@ -134,6 +120,7 @@ _FILLER = re.compile(
     r"attains|denotes?|which|two|unique|global|sequence of|fixed|given|arbitrary|known|"
     r"unknown|deterministic|square|functions?|objective|loss|points?|parameters?|sequence|finite|design|"
     r"(?:(?:convex|compact|bounded|non-?empty),? )*(?:sub)?set|that(?= m..imi)|"
+    r"variables?|(?:square[ -])?integrable|"
     r"real-valued|continuous|closed|proper|assumed to be|almost surely|,|#\d+)(?![\w-])"
 )
 _SUBJECTS = re.compile(
@@ -142,7 +129,7 @@ _SUBJECTS = re.compile(
 )
 _VERB = re.compile(
     r",? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|m(?:in|ax)imi[sz]es?|"
-    r"denotes?|stays?|remains?|ranges|(?:sums?|adds? up) to)\b)"
+    r"equals?|denotes?|stays?|remains?|ranges|(?:sums?|adds? up) to)\b)"
 )
 _TAIL = re.compile(
     r" (?=with |between |of (?:unit|diameter|norm) |taking |(?:the|a) minimi[sz]er of |"

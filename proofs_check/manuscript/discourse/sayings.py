@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from proofs_check.manuscript.discourse.frames import compared, opening, unframed
 from proofs_check.manuscript.discourse.mentions import (
     after_forall,
+    is_drawn_independently,
     last_member,
     links_of,
     mention_of,
@@ -150,6 +151,7 @@ class Utterance:
         for k, part in enumerate(sentence.parts):
             if ranged := after_forall(part):
                 self._mentions[k], pieces[k] = ranged, re.sub(r"(?:\bfor )?$", "for all ", pieces[k], count=1)
+            pieces[k] += "i.i.d. " * is_drawn_independently(part)
         self._tokens = [it.tokens for it in self._mentions]
         # A digit right after a part must not run into its number.
         pieces = [" " * piece[:1].isdigit() + piece for piece in pieces]
@@ -179,10 +181,12 @@ class Utterance:
         self._cut_short: set[int] = set()
         #: The parts that a property takes as its values.
         self._values: set[int] = set()
+        #: The equations that only name a value which is taken with some probability.
+        self._outcomes: set[int] = set()
         self.sayings = list(self._in_words())
         domains = [it.operands[2] for it in self.sayings if len(it.operands) == 3 and it.notion[:3] == "arg"]
         own = (k for k in self.places if not any(self._tokens[k] is it for it in domains))
-        self.sayings[:0] = [saying for k in own for saying in self._of_part(k)]
+        self.sayings[:0] = [saying for k in own if k not in self._outcomes for saying in self._of_part(k)]
         self.sayings.sort(key=lambda saying: saying.position)
         for saying in self.sayings:
             saying.voice = self._framed(saying)
@@ -196,6 +200,7 @@ class Utterance:
                 if saying := self._of_property(said):
                     self.residue = self.residue[: said.start].ljust(said.end, "~") + self.residue[said.end :]
                     self._values.update(said.parts[1:] * (said.template not in JOINT))
+                    self._outcomes.update(said.parts[::2] * ("X = P" in said.template))
                     yield saying
                 else:
                     self._cut_short.add(said.parts[0])

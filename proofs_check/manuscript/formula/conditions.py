@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from proofs_check.manuscript.formula.laws import law
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.symbols import usage_name
 from proofs_check.manuscript.formula.syntax import (
@@ -131,7 +132,8 @@ def chain(parser: Parser, tokens: Sequence[Token]) -> Phrase:
         if (sign.text, spelled(right).lstrip("+")) == ("<", r"\infty") and len(sides) == 2 and left:
             links.append(Phrase("member", sign, "finite", (parser.value(left),)))
         elif sign.text in PREDICATES and left and right:
-            operands = (parser.value(left), as_set(parser.value(right)))
+            value = law(parser, right) if sign.text == r"\sim" else as_set(parser.value(right))
+            operands = (parser.value(left), value)
             links.append(Phrase("member", sign, sign.text[1:], operands))
         else:
             links.append(link(parser, left, sign, right))

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from proofs_check.manuscript.formula import binders
+from proofs_check.manuscript.formula import binders, laws
 from proofs_check.manuscript.formula.events import event, is_plainly_an_event, names_events
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.syntax import (
     Phrase,
     ambiguous,
-    as_set,
     joined,
     split,
     unbraced,
@@ -112,11 +111,11 @@ class MomentParser(Parser):
         drawn, law = _draws(lower)
         over = self.arguments(drawn) if lower else []
         if len(law) == 1 and len(operands) == 1 and not given and all(node.is_lone for node in over):
-            law_of = Phrase("law", at, "", (as_set(self.value(law[0])),))
+            law_of = Phrase("law", at, "", (laws.law(self, law[0]),))
             node = binders.binder(name, at, over, law_of, operands[0])
             # Its brackets end it, though a later term may have its variable.
             return Phrase("group", at, "(", (node,)) if is_enclosed else node
-        over += (as_set(self.value(part)) for part in law)
+        over += (laws.law(self, part) for part in law)
         suffix = ("_drawn" if law else "_over") * bool(lower) + "_given" * bool(given)
         return Phrase("opaque", at, name + suffix, (*operands, *over, *given))
 

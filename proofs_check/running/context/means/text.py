@@ -101,6 +101,11 @@ class Text:
             known = known._replace(source=replace(source, standing=Standing.POSSIBLE))
         if is_notion:
             self.notions.append(known)
+            if said.args[0].name == "copy":
+                member = said.args[1]
+                iid = var("iid", Sort("function", arguments=(member.sort,), result=TRUTH))
+                formula = within(known.formula, lambda _: make("apply", iid, member))
+                self.notions.append(known._replace(formula=formula))
             if proxy := proxy_in(said):
                 centred = build.sub(said.args[1], Averaging().of(said.args[1]))
                 rate = fresh("lambda", REAL, known.formula)
