@@ -207,6 +207,8 @@ class Narrative:
                     scopes.in_proof and saying.voice.mood is Mood.PLAIN
                 ):
                     scopes.unread(step.sign, step.written, names - COUNTERS)
+                    if step.first and step.sign.text in ("=", ":="):
+                        scopes.redefine(self._listener.reader.names(step.left))
                 self._membership(saying, step)
                 self._listener.mentioned |= names
                 scopes.describe(step.sign, step.written, names, None if scopes.in_proof else Bearing.SECTION)

@@ -81,6 +81,10 @@ class Premise:
     is_local: bool = False
     #: It defines a name that the text had not used, and so holds beyond its section or theorem.
     is_coined: bool = False
+    #: After this section, another chapter, method or definition has taken its place.
+    last_section: float = inf
+    #: It defines a symbol anew.
+    is_successor: bool = False
     block: Block | None = None
     labels: list[str] = field(default_factory=list)
     #: Of a line: the id of its claim, its chain, and what was in force there.
@@ -93,8 +97,16 @@ class Premise:
 
     def is_foreign_to(self, moment: Moment) -> bool:
         """Another section said it for its own purposes."""
-        is_shared = self.is_coined or self.block in moment.assumptions or self.section in moment.sections
-        return self.is_local and not is_shared and not (self.head and moment.labels.intersection(self.labels))
+        is_named = self.block in moment.assumptions or (self.head and moment.labels.intersection(self.labels))
+        is_apart = (self.is_local and not self.is_coined) or self.is_outlived_at(moment)
+        return is_apart and not is_named and self.section not in moment.sections
+
+    def is_outlived_at(self, moment: Moment) -> bool:
+        return self.last_section < min(moment.sections)
+
+    def is_interposed_at(self, moment: Moment) -> bool:
+        """It stands after a theorem, and before the section that proves it."""
+        return any(stated < self.born for stated in moment.times[1:]) and self.section != moment.sections[0]
 
     @cached_property
     def key(self) -> tuple[str, int, str]:
@@ -135,6 +147,8 @@ class PremiseIndex:
         #: The text of each, without blanks.
         self.texts: set[str] = set()
         self.hearsay = Hearsay()
+        #: The sections with which chapters begin.
+        self.chapters = [0]
 
     def tick(self) -> int:
         self.clock += 1
@@ -147,6 +161,10 @@ class PremiseIndex:
         for label in premise.labels:
             self.by_label[label].append(premise)
         return premise
+
+    def is_of_another_chapter(self, premise: Premise, moment: Moment) -> bool:
+        own, *here = (bisect_right(self.chapters, it) for it in (premise.section, *moment.sections))
+        return own not in here
 
     def is_new(self, symbol: Phrase, since: float) -> bool:
         """Whether no formula had it before that tick. A word in its subscript makes a name of its own."""

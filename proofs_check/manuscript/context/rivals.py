@@ -28,6 +28,14 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
             # One line may overwrite the other, and a theorem may be about either algorithm.
             old.shadows.append(new)
             new.standing = Standing.POSSIBLE
+    is_laid_down = new.standing is Standing.GIVEN or (new.formula and new.formula.at.text == ":=")
+    for old in earlier if new.head and is_laid_down and not new.is_case else ():
+        if old.head == new.head and old.text != new.text:
+            new.is_successor = True
+            if old.section != new.section and not (new.block and new.block.genre is Genre.PROOF):
+                # A letter that has been used for two things may next be used for a third.
+                old.last_section = min(old.last_section, new.section)
+                old.shadows.append(new)
     for old in earlier if new.standing is Standing.GIVEN else ():
         assert old.formula is not None
         competes = bool(new.formula and not new.head and _compete(old.formula, new.formula))

@@ -22,6 +22,7 @@ from proofs_check.manuscript.discourse.blocks import Block, Genre
 from proofs_check.manuscript.discourse.frames import opening
 from proofs_check.manuscript.discourse.sayings import Utterance
 from proofs_check.manuscript.discourse.words import strange_word
+from proofs_check.manuscript.formula.symbols import is_word
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Token
 
@@ -37,6 +38,9 @@ LASTING = (None, Genre.ASSUMPTION, Genre.DEFINITION, Genre.ALGORITHM)
 _SETS_UP = re.compile(
     r"(?i)intro|prelim|setting|set-?up|notation|problem|model|background|assum|algorithm|method|formul|defin"
 )
+#: Of those, the ones that lay down one method among several.
+_METHOD = re.compile(r"(?i)(?!.*(?:analy|proof|converg|guarantee|bound|result)).*(?:algorithm|method)")
+_APPENDIX = re.compile(r"(?i)appendi|supplement|^\W*$")
 _SPECIAL = re.compile(r"(?i)\b(?:cases?|examples?|experiments?|special|warm|regime)\b")
 _THIS_SECTION = re.compile(r"\bthis (?:sub)?section\b")
 _NEW_CASE = re.compile(
@@ -145,6 +149,9 @@ class Scopes:
         self._text = ""
         self._echoes: list[Premise] = []
         self._of_section: list[Premise] = []
+        #: What has outlasted its block, in this chapter; and the last section that laid down a method.
+        self._of_chapter: list[Premise] = []
+        self._method = _NO_SECTION
         #: The latest heading below a section's, and its tick.
         self._heading = "", 0
 
@@ -173,6 +180,11 @@ class Scopes:
         self.end_sentence()
         self._start_subsection("")
         self._end_echoes()
+        if at.text == r"\chapter" or (at.text == r"\part" and not _APPENDIX.search(title)):
+            self._end_chapter()
+        elif _METHOD.match(title):
+            self._outlive(it for it in self._of_chapter if it.section == self._method and not it.is_coined)
+            self._method = self.section + 1
         self.section += 1
         self.levels[0].fixed &= set(SIZES)
         self.is_special = bool(_SPECIAL.search(title))
@@ -183,6 +195,16 @@ class Scopes:
         self._of_section, outermost.premises = [], []
         if self.is_special and " " in title:
             self.describe(at, title, [UNBOUNDED], Bearing.SECTION)
+
+    def _end_chapter(self) -> None:
+        """Only a word, such as `KL`, keeps its meaning throughout a book."""
+        self._outlive(it for it in self._of_chapter if not (it.is_coined and _defines_a_word(it)))
+        self._of_chapter, self.levels[0].fixed = [], set()
+        self.index.chapters.append(self.section + 1)
+
+    def _outlive(self, premises: Iterable[Premise]) -> None:
+        for premise in premises:
+            premise.last_section = min(premise.last_section, self.section)
 
     def _start_subsection(self, heading: str) -> None:
         """What the last one supposed may have been for itself alone."""
@@ -213,6 +235,7 @@ class Scopes:
     def _again(self, premise: Premise) -> Premise:
         """A theorem's condition, in its proof."""
         copy = replace(premise, born=self.index.tick(), dies=inf, masks=[], shadows=[], labels=[])
+        copy.last_section = inf
         older = (it for name in copy.names | copy.renews for it in self.about(name) if not it.block)
         displace(copy, older, began=copy.born, settled=())
         return self.add(copy)
@@ -378,7 +401,7 @@ class Scopes:
 
     def premise(self, standing: Standing, at: Token, text: str, formula: Phrase | None) -> Premise:
         names = names_in(formula) if formula else frozenset()
-        is_local = self.level.genre in (None, Genre.ASSUMPTION) and (
+        is_local = self.level.genre in (None, Genre.ASSUMPTION, Genre.DEFINITION) and (
             not self._sets_up or bool(_THIS_SECTION.search(self._text))
         )
         here = {"section": self.section, "is_local": is_local, "block": self.level.block}
@@ -386,6 +409,7 @@ class Scopes:
 
     def add(self, premise: Premise) -> Premise:
         self.level.premises.append(premise)
+        self._of_chapter += [premise] * (self.level.genre in LASTING)
         return self.index.add(premise)
 
     def unread(self, at: Token, text: str, names: Iterable[str], *, is_hypothesis: bool = False) -> Premise:
@@ -411,6 +435,13 @@ class Scopes:
         settled = (it for it in older if it.block is self.level.block and it.born < self.level.claimed)
         displace(premise, older, began=self.began[0], settled=settled)
 
+    def redefine(self, names: frozenset[str]) -> None:
+        """A definition that was not read sets aside those of other sections all the same."""
+        marker = self.add(self.premise(Standing.GIVEN, Token(" "), "", None))
+        for name in names if len(names) == 1 else ():
+            for it in self.about(name):
+                it.shadows += [marker] * (it.head.startswith(name + "[") and it.section != self.section)
+
     def renew(self, at: Token, names: Iterable[str]) -> Premise:
         """What was said of these symbols is in doubt while this is in force."""
         premise = replace(self.premise(Standing.GIVEN, at, "", None), renews=frozenset(names))
@@ -432,6 +463,12 @@ class Scopes:
             self.index.add(premise)
         else:
             self.add(premise)
+
+
+def _defines_a_word(premise: Premise) -> bool:
+    assert premise.formula is not None
+    left = premise.formula.children[0]
+    return is_word(left.children[0] if left.kind == "call" else left)
 
 
 def _may_turn(utterance: Utterance) -> bool:

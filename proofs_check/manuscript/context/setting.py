@@ -168,6 +168,8 @@ class StepSetting:
     def _may_use(self, line: Premise) -> bool:
         if line.chain is self.chain or self.struck.intersection(line.step.split()):
             return False
+        if self.index.is_of_another_chapter(line, self.moment) and line not in (*self.cited, *self.proof):
+            return False
         around = {part for block in self.moment.blocks for part in (block, block.proves)}
         if line.block and line.block.genre is Genre.THEOREM:
             if not around.isdisjoint(line.block.foundations):
@@ -429,23 +431,35 @@ def _in_force(index: PremiseIndex, moment: Moment, name: str) -> tuple[Premise, 
     premises = list(_as_they_stand(index, moment, name))
     said = f"what earlier sections say of {name}"
     foreign = [it for it in premises if it.is_foreign_to(moment)] * (name != ANYTHING)
-    close = [it for it in foreign if abs(moment.sections[-1] - it.section) <= _NEAR_SECTIONS][:_MAX_FOREIGN]
+    near = (it for it in foreign if abs(moment.sections[-1] - it.section) <= _NEAR_SECTIONS)
+    close = [it for it in near if not index.is_of_another_chapter(it, moment)][:_MAX_FOREIGN]
     distant = [it for it in foreign if it not in close]
+    # A letter that these sections have taken up is not the one of long ago. Only a defect asks for more care.
+    is_taken_up = name not in moment.annotated.declared and f"{name}_" not in moment.annotated.declared
+    is_taken_up &= any(it.formula and it.section in moment.sections for it in premises)
     rest = [
         Premise(Standing.UNREAD, it.at, said, frozenset([name]), section=it.section, is_local=True)
-        for it in distant[:1]
+        for it in distant[: not is_taken_up]
     ]
     dropped = set(distant)
     return (*(it for it in premises if it not in dropped), *rest)
+
+
+def _bears(rival: Premise, premise: Premise, moment: Moment) -> bool:
+    """A proof keeps the definitions under which its theorem was stated."""
+    is_later = rival.is_successor and rival.is_interposed_at(moment) and not premise.is_interposed_at(moment)
+    return rival.is_in_force(moment.times) and not is_later
 
 
 def _as_they_stand(index: PremiseIndex, moment: Moment, name: str) -> Iterator[Premise]:
     for premise in index.about(name, moment.times):
         if name in _general(premise) or (moment.struck and "".join(premise.text.split()) in moment.struck):
             continue
-        if any(mask.is_in_force(moment.times) for mask in premise.masks):
+        if any(_bears(mask, premise, moment) for mask in premise.masks):
             continue
-        is_shadowed = any(shadow.is_in_force(moment.times) for shadow in premise.shadows)
+        if premise.is_successor and premise.is_interposed_at(moment):
+            continue
+        is_shadowed = any(_bears(shadow, premise, moment) for shadow in premise.shadows)
         block = premise.block
         is_unnamed = bool(
             block

@@ -17,6 +17,7 @@ from proofs_check.manuscript.context.setting import StepSetting, closed, for_all
 from proofs_check.manuscript.context.spectra import Spectrum, spectral_laws
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import roundings
+from proofs_check.manuscript.formula.commutation import reordered
 from proofs_check.manuscript.formula.names import Lexicon, counters_in
 from proofs_check.manuscript.formula.shapes import LIBERTIES, MIXED_ARGUMENTS, TAKEN, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.suppositions import suppose
@@ -246,7 +247,10 @@ class _Typing:
             is_reread,
             classes,
             elaborator.gradients,
-            _other_size(setting, elaborator) or _law_as_number(setting) or _unordered(statement),
+            _other_size(setting, elaborator)
+            or _law_as_number(setting)
+            or _unordered(statement)
+            or reordered(shapes),
             frozenset(elaborator.chance),
         )
 

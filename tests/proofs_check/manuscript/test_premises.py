@@ -32,7 +32,9 @@ def last_status(claims):
     return examine(claims[-1], (), Budget(3)).status
 
 
-@pytest.mark.parametrize("text", [*cases(are_declared=False), *cases("chance", are_declared=False)])
+@pytest.mark.parametrize(
+    "text", [it for file in ("premises", "chance", "reach") for it in cases(file, are_declared=False)]
+)
 def test_a_step_is_verified_only_from_what_the_text_gives(read, text):
     misleading, twin = (last_status(read(MACROS + TWINS.sub(side, text))) for side in (r"\1", r"\2"))
     assert twin in VERIFIED
