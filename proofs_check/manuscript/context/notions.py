@@ -56,7 +56,7 @@ class ContextElaborator(SelectingElaborator):
         if not slope or key not in self.symbols or not (key in self._defined or self.symbols[key].body):
             return super()._ref(node)
         point = self.term(node.children[-1])
-        x = fresh("u", plain_sort(point), point, *self.variables.values())
+        x = fresh("u", plain_sort(point), point, *(build.var(it.name) for it in self.symbols.values()))
         value = self._value_at(Phrase("ref", node.at, key, node.children), x)
         if slope[1] and value.op == "apply":
             return make("grad", value.args[0], point)

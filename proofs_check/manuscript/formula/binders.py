@@ -297,7 +297,7 @@ def gradient(parser: Parser, at: Token, lower: list[Token]) -> Phrase:
 
 
 def integral(parser: Parser) -> Phrase:
-    at = parser.take()
+    opening, at = parser.position, parser.take()
     lower, upper = limits(parser)
     depth, inner, start = 0, 0, parser.position
     for end in range(start, len(parser.tokens) - 1):
@@ -327,8 +327,30 @@ def integral(parser: Parser) -> Phrase:
             ends = tuple(_end(parser, split(limit, "=")[-1]) for limit in (lower, upper) if limit)
             ends = tuple(map(as_set, ends)) if not upper else ends
             ends += tuple(Phrase("opaque", at, "measure", (node,)) for node in measure)
+            parser.roles.seen.differentials.add(variable.text)
             return binder("integral", at, [variable], Phrase("law", at, "", ends), body)
+    else:
+        if _moves_differential(parser):
+            parser.position = opening
+            return integral(parser)
     raise Unread("this integral does not end in one differential", at)
+
+
+def _moves_differential(parser: Parser) -> bool:
+    """Writes `\\frac{x \\, dx}{1 + x}` as `\\frac{x}{1 + x} \\, dx`, if the integrand is such a fraction."""
+    start = parser.position
+    if not parser.accept(r"\frac") or parser.peek() != "{":
+        return False
+    top, middle = parser.argument(), parser.position
+    bottom, signs = parser.argument(), (DIFFERENTIAL, "d")
+    if len(top) < 2 or top[-2].text not in signs or not starts_symbol(top[-1].text):
+        return False
+    if not bottom or bottom[0].text in signs or parser.starts_factor():
+        return False
+    tokens, end = parser.tokens, parser.position
+    above = top[:-2] or [top[0].saying("1")]
+    tokens[start + 2 : end] = [*above, *tokens[middle - 1 : end], *top[-2:]]
+    return True
 
 
 def _end(parser: Parser, limit: list[Token]) -> Phrase:
@@ -347,7 +369,7 @@ def _at_point(parser: Parser) -> bool:
     return len(split(parser.tokens[parser.position + 1 : parser.closing()], "+", "-", r"\frac")) == 1
 
 
-def _named_derivative(parser: Parser, top: list[Token], variable: Phrase) -> Phrase | None:
+def _named_derivative(parser: Parser, top: list[Token], variable: Phrase, order: int) -> Phrase | None:
     """`dy/dx`, where y is not written as a formula in x, is a symbol of its own."""
     if not top or not starts_symbol(top[0].text) or variable.kind != "symbol":
         return None
@@ -355,7 +377,7 @@ def _named_derivative(parser: Parser, top: list[Token], variable: Phrase) -> Phr
     head = function.children[0] if function.kind == "call" else function
     if head.kind != "symbol" or (variable.is_lone and function.mentions({variable.text})):
         return None
-    name = f"partial_{name_of(head)}_wrt_{name_of(variable)}"
+    name = "_".join(["partial", name_of(head), "wrt", *[name_of(variable)] * order])
     named = Phrase("symbol", head.at, name, (*head.children, *variable.children))
     return function.over(named, *function.children[1:]) if function.kind == "call" else named
 
@@ -405,11 +427,14 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
     second = spelled(top[1:3]) == "^2" and variable.kind == "pow" and variable.children[1].text == "2"
     if second:
         variable, top = variable.children[0], top[2:]
-    if not second and (named := _named_derivative(parser, top[1:], variable)):
+    if named := _named_derivative(parser, top[1:], variable, 1 + second):
         return parser.used(named, parser.position) if named.kind == "symbol" and _at_point(parser) else named
     if not variable.is_lone or (len(top) > 1 and top[1].text == "^"):
         raise Unread("only a first or second derivative by a plain variable is read", at)
     body = parser.value(top[1:]) if len(top) > 1 else parser.factor()
+    is_constant = body.kind in ("number", "div") and not body.mentions({variable.text})
+    if len(top) == 1 and is_constant and parser.starts_factor():
+        body = Phrase("product", at, "", (body, parser.factor()))
     if len(top) == 1 and parser.starts_factor():
         raise Ambiguous("it is ambiguous what is differentiated; add brackets", at)
     if not body.mentions({variable.text}):

@@ -217,6 +217,10 @@ class Lexicon:
             is_counted = link.kind == "relation" and len(ends) == 2 and any(it.integer for it in ends)
             if is_counted and node.text in ("sum", "prod") and all(it.name in _INDEX_LETTERS for it in ends):
                 self._count(*link.children)
+        if node.text == "sum" and domain.kind == "where" and domain.children[0].text in ("ge", "gt"):
+            index, start = domain.children[0].children
+            is_tail = index.text in keys and (domain.text == "series" or self._may_count(start))
+            self._count(*[start] * is_tail)
         if domain.kind == "range" and domain.children[0].text == "1" and domain.children[1].kind == "ref":
             for key in keys:
                 self.symbols[key].stops_at = domain.children[1].text

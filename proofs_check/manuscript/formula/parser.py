@@ -149,11 +149,51 @@ class Parser(CallParser):
         return self.evaluated(result, start) if self.is_evaluation() else result
 
     def is_evaluation(self) -> bool:
-        return (self.peek(), self.peek(1), self.peek(2)) == ("|", "_", "{") and not self.bars
+        if self.peek() != "|" or self.bars:
+            return False
+        return (self.peek(1), self.peek(2)) == ("_", "{") or self.has_limits(1)
+
+    def has_limits(self, ahead: int = 0) -> bool:
+        """Whether both a subscript and a superscript follow."""
+        if self.peek(ahead) not in ("_", "^"):
+            return False
+        rest = self.inner(self.tokens[self.position + ahead + 1 :])
+        rest.argument()
+        return {self.peek(ahead), rest.peek()} == {"_", "^"}
+
+    def between_limits(self, term: Phrase) -> Phrase | None:
+        """`[F(x)]_a^b`, if the x is named there or is that of an integral nearby."""
+        start, at = self.position, self.here
+        ends = {self.take().text: split(self.argument(), "=") for _ in range(2)}
+        named = {self.value(it[0]).text for it in ends.values() if it[1:]}
+        letters = {it.text: it for it in term.walk() if it.is_lone and has_value(term, symbols.name_of(it))}
+        near = (it.differentials for it in (self.roles.seen, *self.roles.evidence[:2]))
+        found = letters.keys() & (named or next(filter(None, near), set()))
+        if len(found) != 1:
+            self.position = start
+            return None
+
+        def value_at(end: list[Token]) -> Phrase:
+            if is_infinite := spelled(end).lstrip("+-") == r"\infty":
+                place = Phrase("symbol", at, "minusInfinity" if end[0].text == "-" else "infinity")
+            else:
+                place = self.value(end)
+            parts = Phrase("variables", at, "", (letters[min(found)],)), Phrase("law", at, "", (place,)), term
+            return Phrase("binder", at, "lim" if is_infinite else "at", parts)
+
+        sides = value_at(ends["^"][-1]), Phrase("neg", at, "", (value_at(ends["_"][-1]),))
+        return Phrase("group", at, "(", (Phrase("add", at, "", sides),))
 
     def evaluated(self, term: Phrase, start: int) -> Phrase:
         """`f'(x)|_{x = 0}`"""
         at = self.take()
+        if self.has_limits():
+            # An earlier term in the same variable may be meant too.
+            before = {it.text for it in self.tokens[:start]}
+            is_alone = not any(it.is_lone and it.at.text in before for it in term.walk())
+            if is_alone and (difference := self.between_limits(term)):
+                return difference
+            raise Unread("it is not clear what this bar evaluates, or where", at)
         self.take()
         sides = list(map(self.value, split(self.argument(), "=")))
         if start or len(sides) != 2 or not sides[0].is_lone or not has_value(term, symbols.name_of(sides[0])):
@@ -282,6 +322,9 @@ class Parser(CallParser):
         for _ in range(6):
             if self.peek() not in ("^", "_", "!"):
                 return node
+            is_bracket = (node.kind, node.text) == ("group", "[")
+            if is_bracket and self.has_limits() and (difference := self.between_limits(node)):
+                return difference
             sign = self.take()
             if sign.text == "!":
                 if self.peek() == "!":

@@ -157,7 +157,8 @@ class SelectingElaborator(Elaborator):
     def _total(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
         had_sets, condition = "member" in self.opaque, self._condition(node)
         rest, ranges = _ranges(bound, condition)
-        if any(low and not high and not low.free for low, high in ranges):
+        is_explicit = all(x.sort.is_scalar for x in body.free) and not body.free.isdisjoint(bound)
+        if any(low and not high and (not low.free or (is_explicit and rest is TRUE)) for low, high in ranges):
             return None  # `k \ge 0` is a series
         is_in_set = any(it.kind == "member" for it in node.children[1].walk())
         unbounded = (x for x, (low, _) in zip(bound, ranges, strict=True) if not low)

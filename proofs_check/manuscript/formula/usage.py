@@ -61,6 +61,8 @@ class Usage:
     paired: set[str] = field(default_factory=set)
     #: Letters after `\in`, whose `|S|` is a number of elements.
     sets: set[str] = field(default_factory=set)
+    #: The variables of integrals.
+    differentials: set[str] = field(default_factory=set)
     #: Letters of which the prose gives a range or a space, as in `$\mu > 0$`.
     ranged: set[str] = field(default_factory=set)
     #: A letter with a superscript that the prose names by itself, as in "the distribution `$p^\gamma$`".
@@ -96,6 +98,7 @@ class Usage:
     def include(self, other: Usage) -> None:
         self.applied |= other.applied
         self.sets |= other.sets
+        self.differentials |= other.differentials
         self.bracketed.update(other.bracketed)
         self.bare |= other.bare
         self.iterated |= other.iterated
