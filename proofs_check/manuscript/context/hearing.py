@@ -6,9 +6,18 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 from proofs_check.manuscript.context.generality import Generaliser
-from proofs_check.manuscript.context.intents import ASSERTING, IN_WORDS, OPTIMUM, Intents, is_special_value
+from proofs_check.manuscript.context.intents import (
+    ASSERTING,
+    DOMAIN,
+    IN_WORDS,
+    OPTIMUM,
+    Intents,
+    is_assignment,
+    is_special_value,
+)
 from proofs_check.manuscript.context.optima import optimality
 from proofs_check.manuscript.context.premises import (
     ANY_SYMBOL,
@@ -27,7 +36,7 @@ from proofs_check.manuscript.context.premises import (
 from proofs_check.manuscript.context.scopes import LASTING, LINGERING, Scopes
 from proofs_check.manuscript.discourse.blocks import Block, Genre
 from proofs_check.manuscript.discourse.mentions import subject_of
-from proofs_check.manuscript.discourse.moods import Mood, Voice
+from proofs_check.manuscript.discourse.moods import ANNOUNCING, Mood, Voice
 from proofs_check.manuscript.discourse.referents import Referents
 from proofs_check.manuscript.discourse.sayings import (
     COUNTERS,
@@ -42,7 +51,7 @@ from proofs_check.manuscript.tokens import Token, Unread, spelled
 
 _HYPOTHESIS = re.compile(
     r"(?:claim|it|this|statement|bound|inequality|result|§\d+) (?:holds|is (?:\w+ )?(?:true|known|valid)) "
-    r"(?:for|at|up to)(?: some| step| round| time)? [$#](\d+)"
+    r"(?:for|at|of|up to)(?: some| step| round| time)? [$#](\d+)"
 )
 #: The cues of what a claim may need although it shares no symbol with it.
 _SUPPOSING = ("suppos", "assum", "case", "in case", "in the case", "if", "when", "provided", "as ", "so long")
@@ -56,6 +65,19 @@ _ADOPTS = re.compile(
 )
 #: Follows a premise that the text states as a consequence, and that was not checked.
 _ASSERTED = ", as the text asserts"
+ASSERTS = "asserts"
+#: Such a sentence argues for what the one before it said.
+_ARGUES = re.compile(
+    r"indeed|in fact|to (?:see|prove|show|check|verify)|this (?:is|follows|holds|can)|proof|why|let us"
+)
+_IN_A_SETTING = re.compile(
+    r"(?:for|in|on|at|under|with|after|when)\b(?! (?:all|every|each|any|#|particular|fact|addition))"
+)
+_GOES_ON = re.compile(r"\W*(?:hence|thus|so|therefore|then|consequently|it follows)\b")
+_ELSE = re.compile(r"\b(?:otherwise|if|else|cases|general|always|other|next|now)\b")
+_IN_THAT_CASE = re.compile(r"in th(?:is|at) case|if so\b")
+#: These letters stand for any argument, and one sentence's range for them is not the next one's.
+_DUMMIES = frozenset("abchpqrsuvwxyzl") | INDICES | {"tau", "theta", "ell"}
 #: Such a sentence gives the reason for the one before it.
 _EXPLAINS = re.compile(r"here|this (?:holds|is|follows|uses)|the \w+ (?:step|line|(?:in)?equality)")
 
@@ -76,11 +98,26 @@ class Listener(Intents):
         self._places: dict[Premise, int] = {}
         #: The functions whose domain is not the whole space.
         self._confined: set[str] = set()
+        #: What running text has stated as a fact, each with whether it was said to follow.
+        self._stated_facts: list[tuple[Premise, bool]] = []
+        self._statements: set[Saying] = set()
+        #: The last claim that the text said it would show.
+        self._announced: Premise | None = None
+        #: The conditions in force are those of a "Case 1" outside any proof.
+        self._in_case = False
 
     def begin(self, utterance: Utterance) -> list[Saying]:
         """What the sentence says, in the moods that its place gives."""
         scopes, level = self.scopes, self.scopes.level
+        carried, universal = self._carried_to(utterance), set(scopes.universal)
         scopes.start_sentence(utterance)
+        self._in_case &= bool(carried)
+        for premise in carried:
+            scopes.conditions.append(scopes.add(replace(premise, dies=inf)))
+            for name, letter in bounded_symbols(premise.formula).items() if premise.formula else ():
+                scopes.quantified |= {name: letter} if name in universal else {}
+        if _ARGUES.match(utterance.text):
+            scopes.lapse(it for it, _ in self._stated_facts[-9:] if it.born > scopes.began[1])
         follows_example = bool(
             self.utterance and _EXAMPLE.search(self.utterance.text) and not self.utterance.places
         )
@@ -120,12 +157,44 @@ class Listener(Intents):
             level.reserve = level.reserve or utterance.weakens_what_follows()
         for saying in sayings if follows_example and not level.block else ():
             saying.voice = saying.voice._replace(opening="an example")
-        sayings = with_conditions_first(sayings)
-        if not any(saying.voice.mood in (Mood.CLAIM, Mood.UNSURE) or saying.display for saying in sayings):
+        has_claims = any(
+            saying.voice.mood in (Mood.CLAIM, Mood.UNSURE) or saying.display for saying in sayings
+        )
+        self._statements = set(filter(self._is_stated, sayings))
+        sayings = with_conditions_first(sayings, self._statements)
+        if not has_claims:
             for k, saying in enumerate(sayings):
                 is_range = saying.is_range and any(it.voice.mood is not Mood.CONDITION for it in sayings[k:])
                 saying.voice = saying.voice if saying.governs or is_range else self._without_claims(saying)
         return sayings
+
+    def _carried_to(self, utterance: Utterance) -> list[Premise]:
+        """The conditions of the last sentence under which this one goes on."""
+        scopes, last, text = self.scopes, self.utterance, utterance.text
+        if not last or utterance.heading or utterance.opens_item or scopes.level.genre is Genre.THEOREM:
+            return []
+        conditions = [it for it in scopes.conditions if it.text]
+        if last.turns(0, len(last.text), has_claim=True) or text.startswith("case"):
+            return []
+        if _IN_THAT_CASE.match(text) and not scopes.in_proof:
+            return conditions
+        if scopes.level.block or any(it.standing is not Standing.GIVEN for it in conditions):
+            return []
+        is_idle = scopes.level.claimed < scopes.began[0]
+        self._in_case = self._in_case or last.text.startswith("case")
+        if self._in_case and conditions and (_GOES_ON.match(text) or (is_idle and not _ELSE.search(text))):
+            return conditions
+        defines = is_idle and "@" in text and any(it.voice.mood is Mood.GIVEN for it in last.sayings)
+        return [it for it in conditions if it.is_universal] * bool(defines or _GOES_ON.match(text))
+
+    def withdraw(self, claims: Iterable[frozenset[str]]) -> None:
+        """A theorem that has these names may be what shows a fact that the text has stated."""
+        facts = [
+            (it, is_derived) for it, is_derived in self._stated_facts if it.dies > self.scopes.index.clock
+        ]
+        names = COUNTERS.union(*claims) if facts else COUNTERS
+        self.scopes.lapse(it for it, is_derived in facts if is_derived or it.names <= names)
+        self._stated_facts = facts[-LINGERING:]
 
     def _rename(self, tokens: list[Token], words: list[str]) -> None:
         """ "Let $y$ be the label" sets aside a definition of y, unless that was made in the same words."""
@@ -225,22 +294,30 @@ class Listener(Intents):
 
     def _induction_hypothesis(self, utterance: Utterance) -> bool:
         found, theorem = _HYPOTHESIS.search(utterance.text), self.scopes.proved
+        announced = self._announced
+        is_near = (
+            announced
+            and announced.block is self.scopes.level.block
+            and announced.dies > self.scopes.index.clock
+        )
+        claims = [announced] if announced and is_near else theorem.statements if theorem else None
         if (
             not found
-            or not theorem
+            or claims is None
             or utterance.voice_at(found.start()).mood not in (Mood.GIVEN, Mood.CONDITION)
         ):
             return False
         tokens = utterance.inline(int(found[1]))
         with suppress(Unread):
             value = self.reader.value(tokens, utterance.at)
-            for claim in theorem.statements:
+            for claim in claims:
                 letters = subscript_letters(claim.formula) if claim.formula else {}
                 if claim.formula and len(letters) == 1:
                     formula = with_letter(claim.formula, next(iter(letters)), value)
                     text = f"{claim.text}, at {spelled(tokens)}"
                     premise = self.scopes.premise(Standing.GIVEN, tokens[0], text, formula)
-                    self.scopes.add(replace(premise, is_case=True, is_hypothesis=True))
+                    premise = self.scopes.add(replace(premise, is_case=True, is_hypothesis=True))
+                    self.scopes.passing["@" not in utterance.text] += [premise] * (not self.scopes.in_proof)
         return True
 
     def _not_understood(self, tokens: list[Token], voice: Voice) -> None:
@@ -269,10 +346,14 @@ class Listener(Intents):
             if saying.voice.mood is Mood.CONDITION or saying.voice.cue.startswith(_SUPPOSING):
                 self._unread_hypothesis(saying.at, saying.text, saying.voice, self.reader.names(tokens))
             return
+        self._quantify_arguments(saying, formula)
         is_late = self._ends(saying) and not saying.governs
         is_apart = is_late and saying.voice.mood is Mood.CONDITION and self._is_in_another_clause(saying)
         voice = Voice(Mood.UNSURE, saying.voice.cue) if is_apart else saying.voice
-        if self._is_in_passing(saying, formula):
+        is_asserted = False
+        if saying in self._statements and voice.mood in ASSERTING and not self._describes(saying, formula):
+            voice, is_asserted = voice._replace(mood=Mood.GIVEN, cue=ASSERTS), True
+        elif self._is_in_passing(saying, formula):
             # "Setting $x = 2$, we get ..." holds for its sentence.
             is_tried = voice.mood is Mood.GIVEN and voice.cue.endswith("ing") and not is_late
             voice = (
@@ -287,15 +368,18 @@ class Listener(Intents):
                 formula = formula.children[0]
             elif voice.cue in ("where", "here") and not head_of(formula) and self._is_a_reason(saying):
                 voice = Voice(Mood.UNSURE, voice.cue)
-        text = saying.text
         if self._spells_out(saying):
-            voice, text = saying.voice._replace(mood=Mood.GIVEN, cue="so that"), text + _ASSERTED
+            voice, is_asserted = saying.voice._replace(mood=Mood.GIVEN, cue="so that"), True
         elif saying.in_words and not (only_types(formula) and not saying.notion):
             subjects = (
                 f"{name}[]" for name in self.reader.names(saying.operands[0] if saying.notion else [])
             )
             is_derived = voice.mood is Mood.PLAIN and any(it + "()" in self._defined_in for it in subjects)
-            text += _ASSERTED * (is_derived or (voice.mood in ASSERTING and self.scopes.in_proof))
+            is_claimed = voice.mood is Mood.CLAIM and not self._fresh.get(saying.position)
+            is_asserted |= is_derived or is_claimed or (voice.mood in ASSERTING and self.scopes.in_proof)
+        if is_asserted and self._is_given(formula):
+            return
+        text = saying.text + _ASSERTED * is_asserted
         voice = voice._replace(cue=IN_WORDS) if saying.in_words and voice.mood is Mood.PLAIN else voice
         if OPTIMUM.match(voice.cue) and self.utterance:
             if self.scopes.level.genre is Genre.THEOREM:
@@ -306,12 +390,52 @@ class Listener(Intents):
                 voice = Voice(Mood.UNSURE, voice.cue)
         supposed = self.suppose(formula, saying.at, text, voice, is_late=is_late, span=span)
         self._places |= dict.fromkeys(supposed, saying.position)
+        for premise in supposed if is_asserted else ():
+            self._asserted(premise, saying, voice)
         if saying.governs:
             self._governing.setdefault(saying.governs, []).extend(supposed)
 
+    def _quantify_arguments(self, saying: Saying, formula: Phrase) -> None:
+        """In "let $R(h) \\ge 0$ be the risk", a new function comes with a name for any argument."""
+        text, _, end = self._span(saying)
+        calls = [it for it in formula.walk() if it.kind == "call"]
+        is_named = re.match(r"(?: (?:be|is|denotes?))? the [a-z]", text[end:]) and not head_of(formula)
+        is_new = len(self._fresh.get(saying.position, ())) > 1 or (
+            calls and not self._about(names_in(formula))
+        )
+        if is_named and is_new and not (self.scopes.level.block or saying.in_words):
+            for letter in (it for call in calls for it in call.children[1:] if it.is_lone):
+                self.scopes.quantify(letter, is_universal=True)
+
+    def _is_given(self, formula: Phrase) -> bool:
+        said = (it for it in self._about(names_in(formula)) if it.standing is Standing.GIVEN and it.formula)
+        section, outline = self.scopes.section, outline_of(formula)
+        firm = (it for it in said if not (it.masks or it.shadows or it.conditions or it.block))
+        return any(it.formula and it.section == section and outline_of(it.formula) == outline for it in firm)
+
+    def _asserted(self, premise: Premise, saying: Saying, voice: Voice) -> None:
+        """Under a condition, or a phrase such as "for sparse inputs", a fact holds for its sentence alone."""
+        scopes = self.scopes
+        assert self.utterance is not None and premise.formula is not None
+        premise.is_asserted = True
+        if scopes.in_proof or voice.cue == "so that":
+            return
+        text = self.utterance.text
+        if "@" in text[: saying.position] or _EXPLAINS.match(text):
+            # It may be why a display before it holds, but it may also follow from that.
+            born = scopes.began[bool(_EXPLAINS.match(text))]
+            scopes.add(replace(premise, standing=Standing.POSSIBLE, born=born, dies=premise.born))
+        is_confined = any(
+            it.text and not (it.is_universal and it.names & premise.names) for it in scopes.conditions
+        )
+        is_confined |= is_special_value(premise.formula) or bool(_IN_A_SETTING.match(text))
+        scopes.passing[0] += [premise] * is_confined
+        scopes.describe(premise.at, premise.text, premise.names - COUNTERS, Bearing.SECTION)
+        self._stated_facts.append((premise, saying.voice.mood is Mood.CLAIM))
+
     def _signature(self, saying: Saying) -> None:
         """The survey has taken in the shapes that it gives."""
-        if re.search(r"\\to ?\\mathbb\{?R\}?(\^\S+)?$", spelled(saying.tokens)):
+        if re.search(r"\\to ?\\math(?:bb|bf) ?\{?R\}?(\^\S+)?$", spelled(saying.tokens)):
             return
         self.scopes.unread(saying.at, saying.text, self.reader.names(subject_of(saying.tokens)))
         with suppress(Unread):
@@ -346,7 +470,8 @@ class Listener(Intents):
             return [self.scopes.unread(at, f"{text}, which may be denied", names - COUNTERS or names)]
         scopes = self.scopes
         is_supposed = voice.cue.startswith(_SUPPOSING) and voice.cue != "assumption"
-        if _is_assignment(formula) and not is_supposed:
+        is_implicit = is_supposed or voice.cue.startswith((ASSERTS, "determined", "characteri"))
+        if is_assignment(formula) and not is_implicit:
             name = head_of(formula).partition("[")[0]
             scopes.lapse(it for it in scopes.about(name) if it.head.startswith(name + "["))
             return [scopes.unread(at, f"{text}, which may be an assignment", names)]
@@ -356,6 +481,10 @@ class Listener(Intents):
         is_certain = not (mood is Mood.UNSURE or is_guarded or voice.reserve)
         premise = scopes.premise(Standing.GIVEN if is_certain else Standing.POSSIBLE, at, text, formula)
         premise.head, premise.labels = head_of(formula), [*labels]
+        if voice.cue == ASSERTS and (self.is_defined(premise.head) or is_assignment(formula)):
+            premise.head = ""
+        if re.fullmatch(ANNOUNCING, voice.cue):
+            self._announced = premise
         is_tuned = bool(premise.head) and mood is Mood.CONDITION and scopes.level.genre is Genre.THEOREM
         premise.is_hypothesis = (is_supposed or is_tuned) and is_certain
         is_considered = voice.cue == "consider" and not premise.head and not only_types(formula)
@@ -375,6 +504,11 @@ class Listener(Intents):
             scopes.universal.update(ranged)
             scopes.quantified |= ranged
             scopes.conditions.append(premise)
+        if premise.is_universal and is_certain and not scopes.level.block and DOMAIN.fullmatch(text):
+            # "For $\epsilon > 0$" says for good what kind of number a new symbol is.
+            is_first = names <= frozenset().union(*self._fresh.values()) - _DUMMIES
+            if is_first:
+                scopes.add(replace(premise, is_universal=False, masks=[], shadows=[]))
         if premise.is_universal or self._is_fresh(formula, at, voice):
             premise.renews = frozenset(bounded_symbols(formula))
         self.generaliser.generalise(premise, span, is_condition=mood is Mood.CONDITION)
@@ -395,11 +529,3 @@ class Listener(Intents):
         best = optimality(*sides) if len(sides) == 2 else None
         implied = self.suppose(best, at, f"the optimality of {text}", voice, is_late=is_late) if best else []
         return [scopes.add(premise), *implied]
-
-
-def _is_assignment(formula: Phrase) -> bool:
-    """`w = w - \\eta g`."""
-    if not head_of(formula) or formula.children[0].kind == "call":
-        return False
-    left, right = formula.children
-    return any(outline_of(part) == outline_of(left) for part in right.walk())

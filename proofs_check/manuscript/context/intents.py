@@ -16,16 +16,20 @@ from proofs_check.manuscript.context.premises import (
 )
 from proofs_check.manuscript.context.scopes import LASTING, Scopes
 from proofs_check.manuscript.discourse.blocks import Genre
+from proofs_check.manuscript.discourse.grammar import clause_at, is_a_clause, is_argued_for
 from proofs_check.manuscript.discourse.mentions import subject_of
 from proofs_check.manuscript.discourse.moods import EXISTS, QUOTING, Mood, Voice
+from proofs_check.manuscript.discourse.reservations import confinement, is_in_apposition
 from proofs_check.manuscript.discourse.sayings import (
     COUNTERS,
+    INDICES,
     Saying,
     Utterance,
 )
+from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.formula.vocabulary import RATES
-from proofs_check.manuscript.tokens import Token, Unread
+from proofs_check.manuscript.tokens import Token, Unread, spelled
 
 _ANOTHER_CLAUSE = re.compile(
     r"\b(?:and if|and when|strict|this|which|it|but|equality|tight|so|latter|right|left|term)"
@@ -69,6 +73,19 @@ _LAYS_DOWN = re.compile(
 )
 #: After these, an equation for a symbol that has never been mentioned is still a definition.
 _NAMING = re.compile(r"form\b|is called|want|goal|aim")
+#: The ranges that only say what kind of number a symbol is.
+DOMAIN = re.compile(r"[^=<>_(]+(?:>0|\\ge ?\d|\\in[(\[]0,1[)\]])|0(?:<|\\le)[^=<>_(]+(?:<|\\le) ?1")
+#: In such a clause, it is in question whether there is such a thing.
+_IN_QUESTION = re.compile(
+    r"assum|requir|need|exist|without|unless|regime|\bcase|\beven\b|\b(?:if|when\w*|or)\b"
+)
+_THE_THING = re.compile(r"\bthe(?: (?!optimal|best|natural|is\b|are\b|of\b|choice|case)[a-z-]+){1,2} $")
+_SPOKEN_OF = re.compile(
+    r"\b(?:case|choice|assumption|condition|regime|event|constraint|equation|system|hypothesis|whether|"
+    r"solv\w+|want|need|either|if|when|unless|half|opposite)(?: of| that)? $"
+)
+_EVOLVES = re.compile(r"\b(?:flow|ode|differential equations?|dynamics|evolv\w+|in continuous time)\b")
+_DERIVATIVE = re.compile(r"(?:partial|grad|hess)_(.+?)(?:_wrt_.*)?|(.+?)(?:_prime|_d?dot)+")
 IN_WORDS = "words"
 ASSERTING = (Mood.PLAIN, Mood.CLAIM)
 
@@ -107,9 +124,12 @@ class Intents:
             voice = voice._replace(mood=Mood.CONDITION, cue="with")
         if argues and re.fullmatch(QUOTING.replace("(?= #)", ""), voice.cue):
             return voice._replace(mood=Mood.CLAIM)
-        if voice.mood is not Mood.DENIED and self._defines_in_passing(saying, argues=argues):
-            is_modal = voice.mood is Mood.UNSURE or voice.reserve in ("we call", "would", "could")
-            voice = Voice(Mood.GIVEN, "define", "" if is_modal else voice.reserve)
+        if self._defines_in_passing(saying, argues=argues):
+            voice = Voice(Mood.GIVEN, "define", self._confinement(saying))
+        elif not argues and self._declares(saying):
+            voice = Voice(Mood.GIVEN, "declare", self._confinement(saying))
+        elif genre is not Genre.THEOREM and self._says_where(saying):
+            voice = Voice(Mood.CONDITION, "for", self._confinement(saying))
         if reserve := self.scopes.level.reserve:
             is_claim = voice.mood in (Mood.PLAIN, Mood.CLAIM) and genre is not Genre.ASSUMPTION
             voice = Voice(Mood.UNSURE, reserve) if is_claim else voice._replace(reserve=reserve)
@@ -131,27 +151,105 @@ class Intents:
         is_claimed = signs & {r"\le", r"\leq", "<"} or _STOPS.search(text)
         return saying.position in places and not is_claimed
 
+    def _span(self, saying: Saying) -> tuple[str, int, int]:
+        assert self.utterance is not None
+        return self.utterance.text, saying.position, self.utterance.end_of(saying.position)
+
+    def _confinement(self, saying: Saying) -> str:
+        return confinement(*self._span(saying))
+
     def _defines_in_passing(self, saying: Saying, *, argues: bool) -> bool:
-        """As in "the error $e_k = x_k - x^*$ satisfies": an equation for a symbol that has no meaning yet."""
-        fresh, voice, utterance = self._fresh.get(saying.position), saying.voice, self.utterance
+        """As in "the error $e_k = x_k - x^*$ satisfies": an equation for a symbol that has no meaning yet.
+
+        What the sentence doubts or denies is then said of the thing, and not of its name.
+        """
+        fresh, voice, utterance = self._fresh.get(saying.position, frozenset()), saying.voice, self.utterance
         signs = {token.text for token in saying.tokens} & {"=", ":="}
-        is_shown = bool(utterance and _OF_THE_FORM.search(utterance.text, 0, saying.position))
+        if not (utterance and signs) or saying.in_words or voice.cue == "or":
+            return False
+        text, start, end = self._span(saying)
+        is_shown = bool(_OF_THE_FORM.search(text, 0, start))
         if is_shown and self.scopes.level.genre is Genre.THEOREM:
             fresh = self.reader.names(subject_of(saying.tokens))
-        is_open = voice.mood in ASSERTING or voice.cue in ("would", "could") or ":=" in signs
-        if not (utterance and fresh and signs and is_open) or saying.in_words:
-            return False
+        is_a_name = not (is_a_clause(text, start, end) or _SPOKEN_OF.search(text, 0, start))
+        is_open = voice.mood in ASSERTING or (is_a_name and voice.mood in (Mood.UNSURE, Mood.DENIED))
+        is_open |= voice.mood is Mood.GIVEN and bool(voice.reserve) and is_a_name
+        if ":=" in signs and voice.mood in (Mood.DENIED, Mood.UNSURE):
+            return True
         with suppress(Unread):
             formula = self.reader.said(saying)
             # In `y = 2x > 0` the rest only bounds it.
             is_bounded = formula.kind == "logic" and all(it.text != "eq" for it in formula.children[1:])
             first = formula.children[0] if is_bounded and not argues else formula
-            name = head_of(first).partition("[")[0]
+            name, _, scripts = (head := head_of(first)).partition("[")
             others = names_in(first.children[1]) if name else frozenset()
-            if name in fresh - COUNTERS and others and name not in others:
-                is_named = ":=" in signs or is_shown or utterance.names_a_subject(saying.position)
-                return is_named if argues else is_named or name not in RATES
+            # `m_0` is a new name beside a plain m.
+            is_member = "*" not in scripts and scripts != "]" and not argues and self._has_no_members(name)
+            is_new = name in fresh - INDICES or (is_member and not self.is_defined(head))
+            is_open |= voice.cue == "at" and (is_member or name.endswith("star"))
+            if (is_open or ":=" in signs) and is_new and others and not is_assignment(first):
+                is_named = ":=" in signs or is_shown or utterance.names_a_subject(start)
+                is_named |= bool(_THE_THING.search(text, 0, start)) and voice.mood in ASSERTING
+                return is_named if argues else is_named or is_member or name not in RATES
         return False
+
+    def _has_no_members(self, name: str) -> bool:
+        said = (node for it in self.scopes.about(name) if it.formula for node in it.formula.walk())
+        return not any(it.kind == "symbol" and it.children and name_of(it) == name for it in said)
+
+    def _declares(self, saying: Saying) -> bool:
+        """As in "not knowing the horizon $T \\ge 1$": a new symbol comes with its kind of number."""
+        fresh, voice = self._fresh.get(saying.position), saying.voice
+        if not fresh or fresh & INDICES or saying.in_words or not DOMAIN.fullmatch(spelled(saying.tokens)):
+            return False
+        text, start, end = self._span(saying)
+        is_added = re.search(r"(?:\d,|\d and|\bwith|\bwhere|^given) \(?$|\($", text[:start])
+        clause = clause_at(text, start)
+        is_own = voice.mood is not Mood.CONDITION or voice.cue in ("with", "given") or "we have" in voice.cue
+        return bool(
+            (is_added or is_in_apposition(text, start, end))
+            and is_own
+            and fresh == self.reader.names(saying.tokens)
+            and not _IN_QUESTION.search(text[clause.start : clause.end].replace("if we have", ""))
+        )
+
+    def _says_where(self, saying: Saying) -> bool:
+        """As in "after $k \\ge 1$ steps [display]" and "any integer $T \\ge 2n$ has [display]"."""
+        if (
+            not self.utterance
+            or saying.voice.mood not in ASSERTING
+            or saying.voice.reserve
+            or saying.in_words
+        ):
+            return False
+        text, start, end = self._span(saying)
+        subject = spelled(subject_of(saying.tokens)).lstrip("\\")
+        is_free = subject in COUNTERS | {"ell"} or (self._fresh.get(start) and subject.isalpha())
+        is_bounded_below = re.search(r"\\ge|>|\\in[(\[]", spelled(saying.tokens))
+        is_display_next = (
+            "@" in text[end : clause_at(text, start).end + 3]
+            and "@" not in text[clause_at(text, start).start : start]
+        )
+        return bool(is_free and is_bounded_below and is_display_next and is_in_apposition(text, start, end))
+
+    def _is_stated(self, saying: Saying) -> bool:
+        """Whether running text says flatly that it is so, and does not go on to show it."""
+        voice, level = saying.voice, self.scopes.level
+        if voice.mood not in ASSERTING or voice.reserve or voice.opening or voice.unframed or saying.display:
+            return False
+        if not self.utterance or saying.notion or level.genre not in (None, Genre.ASIDE, Genre.PROOF):
+            return False
+        text, start, end = self._span(saying)
+        if voice.cue in _RECALLS and not self.scopes.in_proof:
+            # A reason that nothing has given may be just what is missing.
+            return False
+        if saying.in_words:
+            is_whole = self.utterance.only_names(saying)
+        else:
+            is_whole = is_a_clause(text, start, end) and not (
+                self.scopes.in_proof or self.utterance.restricts(saying)
+            )
+        return is_whole and not is_argued_for(text, start)
 
     def _without_claims(self, saying: Saying) -> Voice:
         """In "Case 1: $x > 0$" and "a learner plays for $T \\ge 1$ rounds", a condition is simply given."""
@@ -162,12 +260,13 @@ class Intents:
             and cue in ("for", "for some", "with", "given")
         )
         text = self.utterance.text if self.utterance else ""
-        # "In case $x = 0$, we speak of ..." says no more than its own sentence.
-        is_case = cue.endswith("case") and (self.scopes.in_proof or not cue.startswith("in "))
-        lasts = is_setting or is_case or text.startswith("case")
+        is_case = cue.endswith("case")
+        lasts = is_setting or (self.scopes.in_proof and (is_case or text.startswith("case")))
         is_open = saying.voice.mood is Mood.CONDITION or (
             saying.voice.mood is Mood.PLAIN and self.scopes.in_proof
         )
+        if text.startswith("case") and saying.voice.mood is Mood.PLAIN and not self.scopes.level.block:
+            return saying.voice._replace(mood=Mood.CONDITION, cue="case")
         given = saying.voice._replace(mood=Mood.GIVEN, cue="case" * self.scopes.in_proof)
         return given if lasts and is_open else saying.voice
 
@@ -283,6 +382,10 @@ class Intents:
             return Mood.GIVEN if is_setting and describes else Mood.UNSURE
         return voice.mood
 
+    def _describes(self, saying: Saying, formula: Phrase) -> bool:
+        """Whether it is taken for a part of the setting, and so is no fact that would need a proof."""
+        return self._mood_of(formula, saying.voice) is Mood.GIVEN and not self._is_in_passing(saying, formula)
+
     def _is_in_passing(self, saying: Saying, formula: Phrase) -> bool:
         """Whether a saying that no "let" or "assume" introduces may not be the paper's own supposition."""
         voice, utterance, head = saying.voice, self.utterance, head_of(formula)
@@ -291,7 +394,8 @@ class Intents:
             return False
         if saying.notion:
             is_derived = voice.mood is Mood.CLAIM and voice.cue not in _RECALLS
-            return is_derived or ((is_plain or voice.mood is Mood.CLAIM) and not utterance.only_names(saying))
+            is_shown = is_derived and is_argued_for(utterance.text, saying.position)
+            return is_shown or ((is_plain or voice.mood is Mood.CLAIM) and not utterance.only_names(saying))
         if not head and not saying.governs and not self.scopes.in_proof and utterance.restricts(saying):
             return voice.mood is not Mood.CONDITION or not self.scopes.level.block
         if self.scopes.level.block:
@@ -311,6 +415,8 @@ class Intents:
         before = self.utterance.text[: saying.position] if self.utterance else ""
         if voice.cue == "repeat" and not head:
             return Voice(Mood.PLAIN)
+        if voice.mood not in (Mood.GIVEN, Mood.DENIED) and self._is_a_flow(goal, before):
+            return Voice(Mood.GIVEN, "flow", voice.reserve, voice.opening)
         if self._is_unheard_of(goal, voice, before):
             return voice._replace(mood=Mood.PLAIN, cue="")
         if (
@@ -328,6 +434,13 @@ class Intents:
         if spells_out or (is_new if head else _is_plain_bound(goal) or only_types(goal)):
             return voice
         return Voice(Mood.UNSURE if may_redefine else Mood.CLAIM, voice.cue)
+
+    def _is_a_flow(self, goal: Phrase, before: str) -> bool:
+        """A differential equation for a function of which no formula has spoken lays down how that moves."""
+        name = _differentiated(goal)
+        is_set_up = not self.scopes.level.block and _EVOLVES.search(before) and not _DERIVES.search(before)
+        said = (it for it in self.scopes.about(name) if it.formula and not only_types(it.formula))
+        return bool(name and is_set_up and not any(said))
 
     def _is_unheard_of(self, goal: Phrase, voice: Voice, before: str) -> bool:
         """Nothing can have been derived of a function that stands here for the first time."""
@@ -362,6 +475,11 @@ class Intents:
         if self.scopes.level.genre is Genre.THEOREM or (formula.kind, formula.text) != ("relation", "eq"):
             return False
         left, right = formula.children
+        if any(
+            it.head.partition("[")[0] == _differentiated(formula) != ""
+            for it in self.scopes.about(_differentiated(formula))
+        ):
+            return False
         name = head.partition("[")[0] or (
             min(names_in(left.over(left.children[0]))) if left.kind == "call" else ""
         )
@@ -378,6 +496,23 @@ class Intents:
         return not earlier or bool(is_update and all(it.section != self.scopes.section for it in earlier))
 
 
+def _differentiated(equation: Phrase) -> str:
+    """The f of `f'(x) = ...`, `\\nabla f(x) = ...` or `\\partial f / \\partial x = ...`; else ""."""
+    left = equation.children[0] if (equation.kind, equation.text) == ("relation", "eq") else equation
+    is_bound = (left.kind, left.text) == ("binder", "derivative")
+    left = left.children[-1] if is_bound else left
+    symbol = left.children[0] if left.kind == "call" else left
+    if symbol.kind != "symbol":
+        return ""
+    found = _DERIVATIVE.fullmatch(name_of(symbol))
+    return name_of(symbol) if is_bound else (found[1] or found[2]) if found else ""
+
+
+def _is_a_value(node: Phrase) -> bool:
+    """`f(x)`."""
+    return node.kind == "call" and all(it.is_lone for it in node.children[1:])
+
+
 def _is_plain_bound(formula: Phrase) -> bool:
     """A symbol or its norm, between values that are at most as simple as `1/L`."""
     if formula.kind == "logic":
@@ -385,8 +520,19 @@ def _is_plain_bound(formula: Phrase) -> bool:
     sides = [
         side.children[0] if side.kind == "norm" or side.text == "Abs" else side for side in formula.children
     ]
-    sizes = [0 if side.kind == "symbol" else len(list(side.walk())) for side in sides]
+    sizes = [
+        0 if side.kind == "symbol" or (_is_a_value(side) and formula.text != "eq") else len(list(side.walk()))
+        for side in sides
+    ]
     return formula.kind != "binder" and 0 in sizes and max(sizes) <= 3
+
+
+def is_assignment(formula: Phrase) -> bool:
+    """`w = w - \\eta g`."""
+    if not head_of(formula) or formula.children[0].kind == "call":
+        return False
+    left, right = formula.children
+    return any(outline_of(part) == outline_of(left) for part in right.walk())
 
 
 def is_special_value(formula: Phrase) -> bool:

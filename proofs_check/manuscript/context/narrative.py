@@ -29,7 +29,7 @@ from proofs_check.manuscript.context.scopes import Scopes
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.discourse.blocks import Block, Genre, blocks_of, references_in
 from proofs_check.manuscript.discourse.conventions import Notation
-from proofs_check.manuscript.discourse.moods import Mood, Moods, Voice
+from proofs_check.manuscript.discourse.moods import ANNOUNCING, Mood, Moods, Voice
 from proofs_check.manuscript.discourse.remarks import reasons_in_words, remarks_in, words_above, words_in
 from proofs_check.manuscript.discourse.sayings import CONTENT, COUNTERS, Saying, Utterance
 from proofs_check.manuscript.discourse.words import strange_word
@@ -111,6 +111,9 @@ class Narrative:
             self._notation = Notation(norm_line=self._notation[0].norm_line), self._notation[1]
 
     def _enter(self, block: Block) -> None:
+        if theorem := block.proves or (block if block.genre is Genre.THEOREM else None):
+            said = (it for it in self._events[theorem.start : theorem.end] if not isinstance(it, Sentence))
+            self._listener.withdraw(self._listener.reader.names(list(it.tokens)) for it in said)
         self.scopes.enter(block)
         if block.proves:
             self._of_the_setting = self._listener.seen | self._listener.mentioned
@@ -360,8 +363,8 @@ class Narrative:
         is_worked_out = (
             not step.first and (step.sign.text == "=" or cue == "would") and not _ROUGHLY.search(cue)
         )
-        is_example = cue in ("for example", "for instance", "e.g")
-        is_doubted = saying.voice.mood is Mood.UNSURE and (is_worked_out or is_example)
+        is_meant = cue in ("for example", "for instance", "e.g") or bool(re.fullmatch(ANNOUNCING, cue))
+        is_doubted = saying.voice.mood is Mood.UNSURE and (is_worked_out or is_meant)
         if saying.voice.mood in (Mood.UNSURE, Mood.DENIED) and not is_doubted:
             hedges.append(f"the text says `{saying.voice.cue}` of it")
         for said in words_above(display.tokens, step.sign) if display else ():

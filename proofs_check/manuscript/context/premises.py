@@ -76,6 +76,8 @@ class Premise:
     #: A supposition in a proof, which ends when the next case begins.
     is_case: bool = False
     is_annotation: bool = False
+    #: The text states it as a fact, and it is not checked.
+    is_asserted: bool = False
     section: int = 0
     #: From the prose of a section that only other sections may not share.
     is_local: bool = False

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 
+from proofs_check.manuscript.discourse.grammar import main_clause_of, reach_of
 from proofs_check.manuscript.discourse.words import (
     DETERMINERS,
     PLAIN_GRAMMAR,
@@ -35,12 +36,14 @@ _OPENER = re.compile(
     r"for (?:concreteness|completeness|reference|this purpose|the sake of \w+|(?:ease|simplicity) of \w+|"
     r"(?:notational|later) \w+)|with (?:\w+ ){0,2}(?:abuse of notation|in (?:hand|place|mind))|"
     r"(?:more )?(?:specifically|concretely|additionally|initially|alternatively|crucially|importantly|"
-    r"intuitively|informally|essentially|naturally|interestingly|notably|mathematically))\b)*"
+    r"of course|meanwhile|intuitively|informally|essentially|naturally|interestingly|notably|"
+    r"mathematically))\b)*"
 )
 _END_OF_OPENER = re.compile(r"$|,| (?:we|one|let|assume|suppose|set|define|take|there)\b")
 #: In these phrases a qualifier weakens nothing.
 _IDIOMS = re.compile(
-    r"\b(?:at most|ha(?:s|ve) been|the only assumption|no (?:\w+er|more|less) than|not necessarily|"
+    r"\b(?:at most|ha(?:s|ve) been|(?:the|our) only assumption|in what follows|there (?:is|exists) some|"
+    r"no (?:\w+er|more|less) than|not necessarily|"
     r"whether or not|"
     r"without (?:loss|proof)|"
     r"(?:for|from|of|with|to|fix|take|choose|pick) some|or equ\w+|almost surely|"
@@ -78,7 +81,7 @@ def _is_open(word: str) -> bool:
 
 def opening(text: str) -> str:
     """As in "for sparse inputs we assume", "previously we set" and "should we assume"."""
-    position = 0
+    position = main_clause_of(text)
     for _ in range(3):
         known = _OPENER.match(text, position)
         position = known.end() if known else position
@@ -109,8 +112,9 @@ def compared(text: str, start: int) -> str:
 
 def unframed(text: str, start: int, end: int, *, is_introduced: bool) -> str:
     """Of what stands between these positions. It `is_introduced` by a word such as "let" or "where"."""
-    clause = _NEW_CLAUSE.match(text, 0, start)
-    before = text[clause.end() if clause else 0 : start]
+    reach = reach_of(text, start)
+    clause = _NEW_CLAUSE.match(text, reach, start)
+    before = text[clause.end() if clause else reach : start].lstrip(",; ")
     first, *others = _CONJUNCT.split(before)
     own = others[-1] if others else first
     near = re.findall("[a-z]+", _IDIOMS.sub("", f"{first * bool(clause or not is_introduced)} , {own}"))
@@ -149,7 +153,7 @@ def _afterthought(text: str, end: int) -> str:
 
 def _has_verb(text: str) -> bool:
     words = re.findall(r"[a-z]+|[#$@§~]", text)
-    return bool(re.search(r"@|\$\d+ (?:and |, )?~+(?: and ~+)?(?:$|,)", text)) or any(
+    return bool(re.search(r"@|(?:is|are) [\w -]+: #|\$\d+ (?:and |, )?~+(?: and ~+)?(?:$|,)", text)) or any(
         (is_verb(word) and before not in DETERMINERS)
         or word in ("has", "have")
         or (word in ("is", "are") and (not after.isalpha() or after in DETERMINERS or is_verb(after)))

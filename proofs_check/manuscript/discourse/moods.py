@@ -1,7 +1,6 @@
 """Whether a sentence supposes a formula, makes it a condition of its claim, or asserts it.
 
-A sentence is searched as lower-case text in which part k is `#k` if it is a relation, `$k` if it is another
-inline formula, `@k` if it is a display, and `§k` if it is a reference.
+Sentences are searched in the form that `grammar` describes.
 """
 
 from __future__ import annotations
@@ -11,6 +10,14 @@ from bisect import bisect_right
 from enum import Enum, auto
 from typing import NamedTuple
 
+from proofs_check.manuscript.discourse.grammar import (
+    Clause,
+    Link,
+    clause_at,
+    clauses_of,
+    introduction_of,
+    reach_of,
+)
 from proofs_check.manuscript.discourse.reservations import NO_CONDITION, TENTATIVE, reservation
 
 
@@ -45,19 +52,26 @@ _OPENING += r"(?<=\bthen )|(?<=\bus )|(?<=\bmay )|(?<=\bcan )|(?<=\bwill )|(?<=\
 _OPENING += r"(?<=\bfurther )|(?<=\bthroughout )|(?<=\bsection )|(?<=\bsimply ))"
 _ASIDE = r"(?: \w+)? (?:together|it|this|these|differently|aside)\b| out\b| down\b"
 #: The text takes these from elsewhere, and offers no reason.
-QUOTING = r"take (?:it )?(?:as known|for granted)|without proof|we quote|use the (?:\w+ )?facts(?= #)"
-#: "It remains to bound the sum: [display]" goes on to do so.
+QUOTING = (
+    r"take (?:it )?(?:as known|for granted)|without proof|we (?:quote|borrow|import)|"
+    r"take (?:[\w-]+ ){0,5}(?:from the literature|as (?:given|known|our starting point))|"
+    r"use the (?:\w+ )?facts(?= #)"
+)
+#: The text says that it will be shown. It is meant to hold, but nothing may rest on it yet.
+ANNOUNCING = r"we claim|(?:will|shall|to|us|we|we (?:now|first|next)) (?:show|prove|verify|establish)"
+#: "It remains to bound the sum: [display]" goes on to do so, and "we need two estimates" states them.
 _NO_WISH = (
-    r"(?! not\b|(?: is)?(?: to)? (?:bound|control|compute|average|estimate|evaluate|sum|expand|simplify|"
-    r"combine|"
-    r"apply|use|note|observe|handle|treat|add|integrate|unroll|telescope)\b[^@#]*[,:])"
+    r"(?! not\b|(?: to do)?(?: is)?(?: to)? (?:bound|control|compute|average|estimate|evaluate|sum|expand|"
+    r"simplify|combine|apply|use|note|observe|handle|treat|add|integrate|unroll|telescope)\b[^@#]*[,:]|"
+    r"(?<=need)(?: (?!to\b)[\w-]+){1,3} (?:fact|estimate|inequalit|identit|lemma|observation|"
+    r"formula)\w*\W* @)"
 )
 #: Main clauses. Each holds until the next.
 _MAIN = {
     Mood.GIVEN: (
         rf"\bmake the (?:\w+ )?assumptions?\b|\b(?:{QUOTING})|^\W*\([ah]\d\)(?=\W* #)|\bask that\b|"
         r"\b(?:our|standing|following) (?:conditions|assumptions|hypotheses)(?: are)?(?=:)|"
-        r"\b(?:point|iterate|step|update|estimat\w+)[^,;@]* is (?:determined|characteri[sz]ed) by(?= @)|"
+        r"(?:(?<=is )|(?<=are ))(?:determined|characteri[sz]ed) by(?= @)|^say(?= we| that| #)|"
         r"\b(?:without loss of generality|w\.?l\.?o\.?g\.?)(?=,? #)|\b(?:normali[sz]|scal)ed so that\b|"
         r"^(?:our|the) (?:only |main |key |standing )?assumption(?: on the \w+)? is that\b|"
         r"\brestrict (?:our )?(?:attention|ourselves) to\b(?=[a-z ]* #)|"
@@ -67,7 +81,8 @@ _MAIN = {
         rf"(?!{_ASIDE})(?!(?: [a-z]+)* \$\d+ as\b|"
         r" (?:total |the )?(?:expectations?|logarithms?|norms?|sum|identity|inequality)\b)"
         r"(?<!can write)(?<!may write)|"
-        r"\babbreviate\b|\b(?:by which we mean|means that|meaning that|initiali[sz]ed|"
+        r"(?:^|(?<=we ))keep(?= #)|\babbreviate\b|\b(?:by which we mean|means that|meaning that|"
+        r"initiali[sz]ed|"
         r"(?<!this )(?<!ing the )(?<!by the )(?<!from the )"
         r"(?:iterates|updates?(?: rule)?|recursion|recurrence))"
         r"(?=[ :]*(?:(?:is|are|by|as|reads?|follows|via|according to|that)[ :,]*)*(?:[#@]|for ))|"
@@ -78,21 +93,25 @@ _MAIN = {
     ),
     Mood.CLAIM: (
         r"\b(?:then|hence|thus|therefore|consequently|whence|so(?! long| far)|implies|imply|yields?|gives?|"
-        r"follows|leads? to|results? in|arrive at|obtain|get|conclude|deduce|leaves|shows?|becomes|proves|"
+        r"(?<!what )follows|leads? to|results? in|arrive at|obtain|get|conclude|deduce|leaves|shows?|"
+        r"becomes|proves|"
         r"we (?:\w+ )?(?:have|find|see|bound|compute|know|used?|read off)|it holds|ensures|tells us|"
-        r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|(?<!this )note|observe|notice|recall|"
+        r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|(?<!this )note|observe(?! an? | \$|"
+        r" #\d+ (?!and|for)[a-z])|notice|recall|"
         r"guarantees?|clearly|"
         r"rewrite|can be written|in (?:which|this|that) case)\b"
     ),
     Mood.UNSURE: (
-        rf"\b(?:(?:suffices|enough to|need|want|wish|aim(?! for)|goal|remains to){_NO_WISH}|"
-        r"whether(?! or not)|solv\w+|solutions?(?![^@#]*[,:][^@#]*\b(?:we|then)\b)|"
-        r"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|we claim|"
-        r"(?:will|shall|to|us|we|we (?:now|first|next)) (?:show|prove|verify|establish)|"
-        r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either|we say|is (?:called|said)|"
+        rf"\b(?:(?:suffices|enough to|need|want|wish|aim(?! for)|goal|remains to(?! show| prove)){_NO_WISH}|"
+        r"whether(?! or not)|solv\w+|solutions? (?:of|to)|"
+        r"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|"
+        rf"{ANNOUNCING}|"
+        r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either|we say|is (?:called|"
+        r"said)(?![^@#]*: @)|"
         r"for example|for instance|e\.g|the event|"
         r"impos\w+|(?:attained|achieved) (?:at|by|for)|holds? (?:exactly|precisely) when|th(?:is|at) event|"
-        r"(?:constraints?|conditions?|hypothesis|requir\w+|subject to|restrict to|regime|once|say|satisfying|"
+        r"(?:constraints?|conditions?|(?<=the )hypothesis|requir\w+|subject to|restrict to|regime|once|say|"
+        r"satisfying|"
         r"(?:that|which|should|to) satisf\w+)(?: is| are| reads?| that)?(?=[ :]*@))\b"
     ),
     Mood.CONDITION: r"\b(?:if|when(?:ever)?|provided(?: that)?)(?=,? for )",
@@ -101,9 +120,9 @@ _MAIN = {
 _SUBORDINATE = {
     Mood.CONDITION: (
         rf"\b(?:for(?! {NO_CONDITION})(?: all| every| each| any| some)?|"
-        r"if(?: we (?:now )?(?:set|let|take|choose|pick)(?= #))?|"
+        r"if(?: we (?:now )?(?:set|let|take|choose|pick|have)(?= #))?|^at(?= #)|"
         r"when(?:ever)?|provided|as (?:soon|long) as|so long as|"
-        r"given|with|assuming|supposing|under|in (?:the )?case|case)\b(?! by| in)"
+        r"given|with(?! respect)|assuming|supposing|under|in (?:the )?case|case)\b(?! by| in)"
     ),
     Mood.GIVEN: r"\b(?:where|here|setting|letting|taking|choosing|writing|defining|denoting|picking)\b",
     Mood.CLAIM: (
@@ -123,6 +142,12 @@ _CUES = re.compile(
     )
     + r"|(?P<stop>[,;:])|(?P<display>@\d+)"
 )
+#: These wishes are not open to a further clause, as "we want that ..." is: a verb after them concludes.
+_CLOSED = re.compile(r"solv|solution|root|impos|attained|achieved")
+#: "We use this to show" does show it.
+_MEANS = re.compile(
+    r"\b(?:us(?:e|es|ed)|appl(?:y|ies|ied)|combine|invoke)\b(?!.*\b(?:need|want|wish|remain))"
+)
 _STRONG = ("then", "hence", "thus", "therefore", "consequently", "whence", "so")
 #: What holds of the whole sentence, wherever it stands in it.
 INEXACT = re.compile(
@@ -131,26 +156,36 @@ INEXACT = re.compile(
     r"(?:ignor|neglect|omitt)ing|to (?:first|leading) order|eventually|asymptotically|"
     r"as [$#]\d+ (?:grows|tends|goes|increases)|heuristically|roughly|approximately|"
     r"mod(?:ulo)?(?= \d| \$)|"
-    r"with (?:high )?probability(?! #\d+, and| one\b(?![ -]half| minus)| 1\b(?! ?[-/]))|"
+    r"with (?:high )?probability(?! #\d+, and|(?: at (?:most|least))? @| one\b(?![ -]half| minus)|"
+    r" 1\b(?! ?[-/]))|"
     r"w\.p|w\.h\.p|(?:on|under|given) th(?:e|is|at) (?:\w+ )?event|conjecture|"
     r"condition(?:ed|ing|al|ally) on(?! the past)|outside|^(?:on|off|in)(?= \$))\b"
 )
-EXISTS = re.compile(r"\b(for some|there (?:is|are|exists?))\b")
-_NOTHING_NEW = re.compile(r"there (?:is|are) (?:no|fewer|less|more|at (?:most|least)|only|exactly)\b")
+EXISTS = re.compile(
+    r"\b(for some|there (?:is|are|exists?))\b(?! (?:no|fewer|less|more|at (?:most|least)|only|exactly)\b| "
+    r"(?:[#$]\d+|two|three|four) [a-z]+s\b)"
+)
 _DENIAL = re.compile(
-    r"\b(?:(?<!whether or )not(?! necessarily)|never|cannot|unless|fails?|false|violate[sd]|neither|nor|"
-    r"except|impossible|absurd|wrong\w*|contradict\w*)\b"
+    r"\b(?:(?<!whether or )not(?! necessarily| (?:hard|difficult) to| only)|never|cannot|unless|fails?|false|"
+    r"violate[sd]|neither|nor|except|impossible|absurd|wrong\w*|contradict\w*)\b"
 )
-#: What follows one of these says nothing of a formula before it.
-_ONWARD = re.compile(
-    r"\b(?:so|hence|thus|therefore|and (?:the|there))\b|\b(?:which|this)(?! holds| is| was)\b|$"
+#: Only a clause with one of these can deny a whole formula: the one after its colon, or the one before it.
+_POINTS_ON = re.compile(
+    r"\b(?:following|true|false|holds?|valid|correct|wrong\w*|(?:im)?possible)\b|"
+    r"\b(?:that|have|write|conclude|claim|say|be|of)\W*$"
 )
+_POINTS_BACK = re.compile(
+    r"(?:\w+ )?(?:which|this|it|a(?= contradiction))\b(?! suffices| remains|(?: \w+)? (?:not|never) "
+    r"(?!true|holds?|valid|correct|possible|happen|occur|satisfied|the\b|so\b|be\b))"
+)
+#: A display after these is the value of something, whatever is said of that.
+_A_VALUE = re.compile(r"\b(?:is|are|at (?:most|least)|by|to|than|probability)[ :]*$")
 #: Right after these, a display tells which things are meant.
 _POSED = {
     Mood.CLAIM: re.compile(
         r"\b(?:such that|satisfies the system|(?:differential equation|ode|sde)\W*)[ :]*$"
     ),
-    Mood.PLAIN: re.compile(r"\b(?:such that|system|equation|ode|sde|problem|program|form|case)\W*$"),
+    Mood.PLAIN: re.compile(r"\b(?:such that|system|equation|ode|sde|problem|program|of the form|case)\W*$"),
 }
 _DEFINED_AS = re.compile(r"\bdefine[ds]?(?: (?!and\b|then\b)[a-z]+| \$\d+){0,5} as $")
 _ALTERNATIVE = re.compile(rf"{_PART},? or (?:else )?{_PART}")
@@ -168,9 +203,16 @@ class Moods:
         self.text = text
         self._starts, self._voices = [0], [Voice(Mood.PLAIN)]
         main, sub, since = Voice(Mood.PLAIN), None, 0
+        fresh = [it.start for it in clauses_of(text) if it.start and it.link in (Link.TURN, Link.AND)]
         for cue in _CUES.finditer(text):
             kind, words = str(cue.lastgroup), cue[0].strip(" ([")
-            if kind == "stop" or kind == "display":
+            while fresh and fresh[0] <= cue.start():
+                main = Voice(Mood.PLAIN) if main.mood is Mood.UNSURE else main
+                self._starts.append(fresh.pop(0))
+                self._voices.append(sub or main)
+            if words == "," and _CLOSED.match(main.cue):
+                main, sub = Voice(Mood.PLAIN), None
+            elif kind == "stop" or kind == "display":
                 if not sub or self._goes_on(sub, text[since : cue.start()], text[cue.start() :]):
                     continue
                 sub = None
@@ -185,8 +227,8 @@ class Moods:
                 if main.mood is Mood.GIVEN and words == "with":
                     mood = Mood.GIVEN
                 sub, since = Voice(mood, words), cue.end()
-            elif words.startswith("to ") and main.cue.startswith("use") and text.startswith(" @", cue.end()):
-                sub = None
+            elif _concludes(main, words, introduction_of(text, cue.start())):
+                main, sub = Voice(Mood.CLAIM, "show"), None
             elif not _stays(main, Mood[kind[4:]], words, text[: cue.start()]):
                 main, sub = Voice(Mood[kind[4:]], words), None
             elif sub and sub.mood is Mood.CONDITION:
@@ -203,7 +245,7 @@ class Moods:
                 r"^(?: an?| the| constant)* (?:step ?size|learning rate) $", so_far
             )
             is_phrase = sub.cue in ("under", "with", "given") and re.search(
-                r"\b(?:is|are|satisfies)[ ,]*$", so_far
+                r"\b(?:is|are|satisfies|as|that|by)[ ,]*$", so_far
             )
             is_object = None if re.search(r"#\d+ (?!and|that|such)[a-z]", so_far) else is_object
             return bool(is_object) and not sub.cue.startswith("for") and not is_phrase
@@ -215,7 +257,8 @@ class Moods:
     def at(self, position: int) -> Voice:
         voice, text = self._unreserved(position), self.text
         part = re.compile(_PART).match(text, position)
-        if voice.mood in (Mood.PLAIN, Mood.CLAIM) and (doubt := TENTATIVE.search(text, 0, position)):
+        doubt = TENTATIVE.search(text[reach_of(text, position) : position])
+        if voice.mood in (Mood.PLAIN, Mood.CLAIM) and doubt:
             return Voice(Mood.UNSURE, doubt[0])
         if not part or voice.mood in (Mood.UNSURE, Mood.DENIED):
             return voice
@@ -231,31 +274,72 @@ class Moods:
             reserve=reservation(text, position, len(text) if part[0][0] == "$" else part.end())
         )
 
+    def _voice(self, position: int) -> Voice:
+        return self._voices[bisect_right(self._starts, position) - 1]
+
     def _unreserved(self, position: int) -> Voice:
-        voice, text = self._voices[bisect_right(self._starts, position) - 1], self.text
-        start = max(text.rfind(sign, 0, position) for sign in ",;") + 1
-        after = re.match(r"[#$@]?\d*[ ,]*((?:which |this |but )?(?:[a-z]+ ){0,3}[a-z]*)", text[position:])
-        denial = _DENIAL.search(text, start, position) or (
-            after
-            and _DENIAL.search(after[1].split(" for")[0].removesuffix("is not" * text.endswith("is not")))
-        )
+        voice, text, after = self._voice(position), self.text, _predicate_of(self.text, position)
+        denial = _denial_before(text, position) or _DENIAL.search(after)
         if denial and not (voice.mood is Mood.GIVEN and denial[0].startswith("contradict")):
             return Voice(Mood.DENIED, denial[0])
         if any(found.start() <= position < found.end() for found in _ALTERNATIVE.finditer(text)):
             return Voice(Mood.DENIED, "or")
         if voice.mood in (Mood.PLAIN, Mood.CLAIM):
-            trailing = after and re.search(_MAIN[Mood.UNSURE], after[1])
+            trailing = re.search(_MAIN[Mood.UNSURE], after)
             is_derived = voice.mood is Mood.CLAIM and trailing and trailing[0] == "is equivalent to"
             posed = _POSED[voice.mood].search(text, 0, position) if text.startswith("@", position) else None
             trailing = posed or (None if is_derived else trailing)
-            onward = _ONWARD.search(text, position)
-            own = text[: onward.start() if onward else None]
-            if hedge := INEXACT.search(own) or EXISTS.search(_NOTHING_NEW.sub("", own)) or trailing:
+            end = next(
+                (it.start for it in clauses_of(text) if it.start > position and _is_onward(text, it)), None
+            )
+            # What a hypothesis says to exist has one value from there on.
+            existing = (
+                it
+                for it in EXISTS.finditer(text[:end], reach_of(text, position))
+                if not 0 < it.start() < position
+                or self._voice(it.start() - 1).mood in (Mood.PLAIN, Mood.CLAIM)
+            )
+            if hedge := INEXACT.search(text[:end]) or next(existing, None) or trailing:
                 return Voice(Mood.UNSURE, hedge[0])
         elif hedge := INEXACT.search(text, position):
             # "Suppose that [display] with high probability" supposes less than the display says.
             return Voice(Mood.UNSURE, hedge[0]) if text[position] == "@" else voice
         return voice
+
+
+def _is_onward(text: str, clause: Clause) -> bool:
+    """Whether it says nothing of a formula before it, as "which holds only roughly" does."""
+    is_about_it = re.match(r"\W*(?:\w+ )?(?:which|this|it) (?:holds|is|was)\b", text[clause.start :])
+    is_new = clause.link in (Link.RESULT, Link.AND) or re.match(r"\W*which", text[clause.start :])
+    return bool(is_new and not is_about_it)
+
+
+def _denial_before(text: str, position: int) -> re.Match[str] | None:
+    words = introduction_of(text, position).rpartition(",")[2].rpartition(";")[2]
+    if text[position : position + 1] == "@" and _A_VALUE.search(words):
+        return None
+    # In "the step is never too short: [display]", the display says the same in symbols.
+    gloss, _, own = words.rpartition(":")
+    return _DENIAL.search(words if _POINTS_ON.search(gloss) else own)
+
+
+def _predicate_of(text: str, position: int) -> str:
+    """The first words that the sentence goes on to say of what stands here."""
+    after = re.match(r"[#$@]?\d*[ ,]*((?:which |this |but )?(?:[a-z]+ ){0,3}[a-z]*)", text[position:])
+    assert after is not None
+    words = after[1].split(" for")[0].removesuffix("is not" * text.endswith("is not"))
+    start, end = position + after.start(1), clause_at(text, position).end
+    if start < end:
+        return words[: end - start]
+    return words * bool(_POINTS_BACK.match(text, start))
+
+
+def _concludes(main: Voice, words: str, before: str) -> bool:
+    """Not every "to show" is a purpose, and what is equivalent to a claim is one."""
+    if words == "is equivalent to":
+        return main.mood is Mood.CLAIM and before.endswith("which ")
+    is_purpose = words.startswith("to ") and re.fullmatch(ANNOUNCING, words)
+    return bool(is_purpose and main.mood in (Mood.PLAIN, Mood.CLAIM) and _MEANS.search(before))
 
 
 def _is_out_of_reach(before: str, cue: str) -> bool:
@@ -274,8 +358,6 @@ def _stays(main: Voice, mood: Mood, words: str, before: str) -> bool:
     if (words == "follows" and _DEFINED_AS.search(before)) or before.endswith(("assume ", "suppose ")):
         return True
     is_reported = re.search(r"\b(?:suppose|assume|such|mean)s?\b[^;]*\b(?:that|i\.e)\b", before) is not None
-    # In "to show this, we have", the purpose has been stated.
-    if main.cue.startswith("to ") and re.search(rf"{main.cue} (?:this|it|the \w+|§\d+),[^#@]*$", before):
-        return False
-    is_pending = main.mood is Mood.UNSURE or (main.mood is Mood.CONDITION and "@" not in before)
+    is_pending = main.mood is Mood.UNSURE and not _CLOSED.match(main.cue)
+    is_pending |= main.mood is Mood.CONDITION and "@" not in before
     return is_pending or (main.mood is Mood.GIVEN and is_reported)

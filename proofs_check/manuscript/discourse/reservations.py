@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
+from proofs_check.manuscript.discourse.grammar import reach_of
 from proofs_check.manuscript.discourse.words import strange_word
 
 _PART = r"[#$]\d+"
@@ -56,7 +57,8 @@ _AFTER_GIVEN = re.compile(
 _MENTIONED = re.compile(
     r"(?:``|\"|\bresp\. ?|\b(?:opposite|half|negation) of |\b(?:regimes|cases),? |"
     r"\b(?:be|denotes?) the (?:condition|hypothesis|statement|inequality) |"
-    r"(?<![,(])(?<!\d)(?<!and)(?<!case) where |\b(?:choice|(?:optimal|best)(?: \w+){1,2}) is |"
+    r"(?<![,(])(?<!\d)(?<!and)(?<!case)(?<!setting)(?<!situation)(?<!model) where |\b(?:choice|(?:optimal|"
+    r"best)(?: \w+){1,2}) is |"
     r"\b(?:believes?|thinks?|hopes?|claims|checks?|tests?) that )$"
 )
 _GOES_ON = re.compile(r" ?[+*/]|[#$]")
@@ -71,20 +73,24 @@ _NARROWED = re.compile(NARROWING)
 TENTATIVE = re.compile(
     r"\b(?:could|might|would(?! like)|typically|usually|often|sometimes|ideally|tempting|naive\w*|"
     r"(?:mistake|error) (?:is )?to|(?:one|either|some|none) of(?= the following| these| #| $)|are equivalent|"
-    r"^most|(?<=the )probability that(?![^@]* is\b[^@#]*@)|"
+    r"^most|(?<=the )probability that(?![^@]* is(?: at most| at least| bounded by| equal to)?[ :]*$)|"
     r"^no \w+(?=(?: \w+){1,2} $))\b"
 )
 _NOT_OURS = re.compile(
-    r"\b(?:(?:as an|for|in this) (?:example|illustration|instance)|experiments?|in practice|special case|"
+    r"\b(?:(?:as an|for|in this) (?:example|illustration|instance)(?! \$)|experiments?|in practice|"
+    r"special case|"
     r"later|(?:in|for) (?:section (?:\d|§\d)+|the lower bound)(?=,? we)|^section \S+ \w+s|"
     r"we call|stops?|terminates?|(?:not|false)\b[^#$@]*\bthat\b(?![^#$@]*\b(?:but|instead)\b)|"
-    r"(?:citation|authors|they|literature|(?:prior|previous|earlier|existing|classical|most) "
+    r"(?:citation|authors|they|(?<!from the )literature|(?:prior|previous|earlier|existing|classical|most) "
     r"(?:works?|analys[ei]s|results?|papers?))\b(?!.*\b(?:we|our|let|assume|suppose)\b)|"
     r"(?:citation|authors|they|\w+ works?|papers|analyses|to) (?:assume|suppose)s?)\b"
 )
 _IN_ITS_CLAUSE = re.compile(
-    r"(?:n't|\bno longer|\bwithout(?! loss| proof)|\beven (?:if|when|for|with)|"
-    r"\brather than|\binstead of)\b[^,;]*$|"
+    r"(?:n't|\bno longer|\bwithout(?! (?:a |any )?loss| proof)|\beven (?:if|when|for|with)|"
+    r"\brather than|\binstead of)\b[^,;]*$"
+)
+#: The relation says which things are gathered or counted.
+_GATHERED = re.compile(
     r"\b(?:indicator|probability|negation) (?:of|that) $|"
     r"\b(?:set|subset|number|fraction|class|family|collection) of\b[^,;#@]*"
     r"\b(?:(?:for|in|at|on) which|(?<!\w\w\w\w )with|such that|where|when|satisf\w+) $|"
@@ -101,7 +107,7 @@ _CONDITION = re.compile(
 
 
 _END_OF_CONDITION = (
-    r"$|;|\bthen\b|\bwe\b(?! (?:now )?(?:set|let|take|choose|pick|define) #)|,(?! for)(?<!if,)(?<!that,)"
+    r"$|;|\bthen\b|\bwe\b(?! (?:now )?(?:set|let|take|choose|pick|define|have) #)|,(?! for)(?<!if,)(?<!that,)"
 )
 #: A phrase that opens a sentence and says where it holds. In a theorem, any phrase may.
 _WHERE = re.compile(
@@ -125,11 +131,17 @@ _COUNTED = re.compile(r" (?:[a-z]+ )?(?!(?:is|has|was|does|holds|gives|yields|as
 
 def reservation(text: str, start: int, end: int) -> str:
     """The words, if any, that weaken what is supposed or described between these positions."""
-    before = text[:start].rpartition("; we ")[2]
+    before = text[reach_of(text, start) : start]
     found = TENTATIVE.search(before) or _NOT_OURS.search(before) or _IN_ITS_CLAUSE.search(before)
+    return found[0].strip() if found else confinement(text, start, end)
+
+
+def confinement(text: str, start: int, end: int) -> str:
+    """Those of them that say when it holds, and not whether it is the paper's own."""
+    before = text[:start]
     edges = [0, *(it.start() for it in _CLAUSES.finditer(text)), len(text)]
     clause = text[max(k for k in edges if k <= start) : min(k for k in edges if k >= end)]
-    if found := found or _OR.search(clause) or _IMPLICATION.search(text):
+    if found := _GATHERED.search(before) or _OR.search(clause) or _IMPLICATION.search(text):
         return found[0].strip()
     narrowed = narrowing_at(text, end)
     if text[start] == "#" and (found := _MENTIONED.search(before) or _GOES_ON.match(text, end)):
@@ -140,7 +152,8 @@ def reservation(text: str, start: int, end: int) -> str:
         return ""
     # In "a ball of radius $R > 0$ around the origin", the phrase belongs to the noun.
     is_named = text[start] == "#" and not _OPENER.search(before)
-    return "" if is_named and narrowed not in ("for", "only", "otherwise") else narrowed
+    is_free = re.match(r" only [a-z]+s\b", text[end:])
+    return "" if is_named and (is_free or narrowed not in ("for", "only", "otherwise")) else narrowed
 
 
 def passed(text: str, position: int) -> int:
@@ -164,12 +177,15 @@ def is_in_apposition(text: str, start: int, end: int) -> bool:
     before = text[:start]
     if _STATEMENT.search(before):
         return False
-    is_range = re.fullmatch(r"(?:for|(?:in|at) \w+|for \w+s) ", before)
+    is_range = re.fullmatch(r"(?:for|given|(?:in|at|before|after) \w+|for \w+s) ", before)
+    is_range = is_range or re.search(
+        r"\b(?:at|in) (?:level|round|step|time|iteration|stage|epoch|layer) $", before
+    )
     is_range = is_range or re.match(r" (?:is|are) (?:an?|the|arbitrary|fixed|given|known)\b", text[end:])
     if (
         is_range
         or (_COUNTED.match(text, end) and before)
-        or re.search(r"\b(?:are|is|by|as|some|bounded[,:])[ :]*$", before)
+        or re.search(r"(?:\b(?:are|is|by|as|some|bounded[,:])|\bwith .*#\d+ such that)[ :]*$", before)
     ):
         return True
     phrase = _NOUN_PHRASE.search(before)

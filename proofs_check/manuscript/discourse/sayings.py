@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from proofs_check.manuscript.discourse.frames import compared, opening, unframed
@@ -76,7 +76,7 @@ _ANY_VALUE = re.compile(
 _ANEW = re.compile(r" (?:be|denote) (?:an |now )?(?:any|arbitrary)\b")
 #: Where the conditions of a sentence stop; the second kind only once something has been claimed.
 _TURN = re.compile(r"\b(otherwise|if not|else|whereas|in general)\b|;|\b(?:while|but|and (?:if|when))\b")
-_WHOLE_SPACE = re.compile(r"\\mathbb\{?R\}?(?:\^\S+)?")
+_WHOLE_SPACE = re.compile(r"\\math(?:bb|bf) ?\{?R\}?(?:\^\S+)?")
 #: These stand for every index unless the text says otherwise. The other counters may be sizes or labels.
 INDICES = frozenset("ijkt")
 #: Letters that count rounds or coordinates.
@@ -94,7 +94,7 @@ _CLAUSE = re.compile(
 )
 #: A predicate that only gives a name.
 _A_NAME = re.compile(r" (?:is|be|denotes?) (?:the|an?)(?: [a-z-]+){1,3}$")
-_NO_SYMBOL = re.compile(r"[-\d./]+|\\mathbb\{?[RNZ].*|.*\\times.*|\[.*,.*|\\\{\d.*")
+_NO_SYMBOL = re.compile(r"[-\d./]+|\\mathbb ?\{?[RNZ].*|.*\\times.*|\[.*,.*|\\\{\d.*")
 #: These give a symbol another value or range; the second kind may also only say again what it is.
 _CHANGED = re.compile(
     r"(?:^|we (?:\w+ )?)(?:re(?:define|place|scale|set|use)|overload|[di][en]crease|double|halve|shift|"
@@ -211,7 +211,7 @@ class Utterance:
             voice = voice._replace(reserve=voice.reserve or compared(self.text, start))
         is_introduced = voice.mood is Mood.GIVEN and voice.cue != "with"
         is_introduced |= self.text.startswith(("case", "base case"))
-        end = passed(self.text, self._after(start))
+        end = passed(self.text, self.end_of(start))
         return voice._replace(
             opening=opening(self.residue[:start].rpartition(";")[2] + self.residue[start:]),
             unframed=""
@@ -234,10 +234,10 @@ class Utterance:
         yield from conditions_in_words(self.text, [it.position for it in self.sayings], is_theorem=is_theorem)
         for saying in self.sayings if is_theorem else ():
             is_claim = saying.voice.mood in (Mood.PLAIN, Mood.CLAIM) and not saying.in_words
-            if is_claim and (word := narrowing_at(self.text, self._after(saying.position))):
+            if is_claim and (word := narrowing_at(self.text, self.end_of(saying.position))):
                 yield saying.position, f"{word} ..."
 
-    def _after(self, position: int) -> int:
+    def end_of(self, position: int) -> int:
         return next(
             (k for k in range(position + 1, len(self.text)) if not self.text[k].isdigit()), len(self.text)
         )
@@ -252,12 +252,12 @@ class Utterance:
             return not (saying.notion and is_generic) and not re.search(
                 r"\bif\b", self.text[saying.position :]
             )
-        return is_in_apposition(self.text, saying.position, self._after(saying.position))
+        return is_in_apposition(self.text, saying.position, self.end_of(saying.position))
 
     def names_a_subject(self, position: int) -> bool:
         """Whether the relation here stands for a thing of which the sentence goes on to claim something."""
         clause = re.split(r"[,;:]|\bthen\b", self.text[:position])[-1]
-        rest = self.text[self._after(position) :]
+        rest = self.text[self.end_of(position) :]
         has_verb = re.match(r" (?!as\b|holds|follows)(?:[a-z]+s|satisfy|obey|are|have)\b", rest)
         is_phrase = re.match(r"(?:after|with|for)\b", clause.strip()) and rest.startswith(", ")
         is_said = re.search(r"\b(?:is|are|ha(?:s|ve)|we|that|equals?|attains?|at|by)\b", clause)
@@ -294,7 +294,10 @@ class Utterance:
     def restricts(self, saying: Saying) -> bool:
         """ "The arms with $a_i > 0$" are only some of them."""
         is_indexed = _has_subscript([saying], set(INDICES))
-        return is_indexed and bool(re.search(r"[a-z] with $", self.text[: saying.position]))
+        is_general = re.compile(f" {EVERY}").match(self.text, self.end_of(saying.position))
+        return (
+            is_indexed and not is_general and bool(re.search(r"[a-z] with $", self.text[: saying.position]))
+        )
 
     def turns(self, start: int, end: int, *, has_claim: bool) -> bool:
         """Whether a condition at the one position no longer holds at the other."""
@@ -328,7 +331,7 @@ class Utterance:
         """The symbols that it brings in afresh: "let $f$ be any ...", "now let $y$ be ..."."""
         yield from (subject_of(self._tokens[int(it[1] or it[2])]) for it in _CHANGED.finditer(self.text))
         for k, position in self.places.items():
-            opener = "let " if _ANEW.match(self.text, self._after(position)) else "now let "
+            opener = "let " if _ANEW.match(self.text, self.end_of(position)) else "now let "
             if self.text[position] == "$" and self.text.endswith(opener, 0, position):
                 yield subject_of(self._tokens[k])
 
@@ -340,7 +343,7 @@ class Utterance:
     def _is_particular(self, k: int) -> bool:
         """Whether words that were not read say which values of this symbol are meant."""
         text, position = self.text, self.places[k]
-        after = self._after(position)
+        after = self.end_of(position)
         is_counter = set(spelled(self._tokens[k]).replace("\\", "").split(",")) <= COUNTERS
         if _FOR_CERTAIN.search(text, 0, position):
             is_narrowed = narrowing_at(text, after) not in ("", "for", "with probability", "with high")
@@ -385,7 +388,7 @@ class Utterance:
             if not subject or is_defined or k in self._values or _NO_SYMBOL.fullmatch(spelled(subject)):
                 continue
             start, end = max(it for it in edges if it <= position), min(it for it in edges if it > position)
-            is_relation, rest = self.text[position] == "#", self.residue[self._after(position) : end]
+            is_relation, rest = self.text[position] == "#", self.residue[self.end_of(position) : end]
             # A display says what the words before it mean.
             is_spelled_out = re.match(r":? ?@", self.text[end:]) and re.search(r" (?:is|be|are)\b", rest)
             is_cut = k in self._cut_short and not is_spelled_out and not (is_relation and _A_NAME.match(rest))
@@ -421,7 +424,7 @@ class Utterance:
             r"\in" in (text := spelled(self._tokens[k])) and not _WHOLE_SPACE.search(text) for k in said.parts
         )
         # What follows a relation here is its predicate, and only what follows that can narrow it.
-        own_reserve = "" if voice.reserve == narrowing_at(self.text, self._after(position)) else voice.reserve
+        own_reserve = "" if voice.reserve == narrowing_at(self.text, self.end_of(position)) else voice.reserve
         voice = voice._replace(reserve=said.reserve or own_reserve or "in" * is_constrained)
         span = self._mentions[said.parts[0]].span
         notion, *letters = said.template.split()
@@ -456,12 +459,12 @@ def _has_subscript(sayings: list[Saying], letters: set[str]) -> bool:
     return any(re.search(rf"_(?:\{{[^}}]*)?{re.escape(letter)}", written) for letter in letters)
 
 
-def with_conditions_first(sayings: list[Saying]) -> list[Saying]:
+def with_conditions_first(sayings: list[Saying], stated: Container[Saying]) -> list[Saying]:
     """In "assume $a_t > 0$ for all $t \\ge 1$", the condition is part of what is assumed."""
     ordered: list[Saying] = []
     start = 0
     for saying in sayings:
-        givens = [it for it in ordered[start:] if it.voice.mood is Mood.GIVEN]
+        givens = [it for it in ordered[start:] if it.voice.mood is Mood.GIVEN or it in stated]
         subject = {token.text for token in subject_of(saying.tokens) if token.text.lstrip("\\").isalpha()}
         spoken = {token.text for it in givens for token in (it.display.tokens if it.display else it.tokens)}
         if saying.voice.mood is Mood.GIVEN and saying.is_range and _has_subscript(givens, subject):
@@ -483,5 +486,5 @@ def with_conditions_first(sayings: list[Saying]) -> list[Saying]:
             ordered.insert(ordered.index(givens[0]), saying)
         else:
             ordered.append(saying)
-            start = start if saying.voice.mood is Mood.GIVEN else len(ordered)
+            start = start if saying.voice.mood is Mood.GIVEN or saying in stated else len(ordered)
     return ordered

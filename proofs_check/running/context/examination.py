@@ -11,7 +11,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.claims.dependence import hidden_in_statement
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
-from proofs_check.manuscript.context.setting import StepSetting
+from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
 from proofs_check.running.context.conclusions import ties_in
@@ -70,9 +70,13 @@ def _from_the_text(
     plainly: Examiner,
 ) -> Result:
     try:
-        return examine_means(claim, setting, situation, budget, partial(Inquiry, claim, setting))
+        result = examine_means(claim, setting, situation, budget, partial(Inquiry, claim, setting))
     except InputError as error:
         return _without_context(claim, error, cited, budget, plainly)
+    # What the text only asserts is like a line that was not verified.
+    sources = (it.source for it in situation.known if it.source.is_asserted)
+    unchecked = (f"{it.text} in line {it.at.line}" for it in sources if use_of(it)._asdict() in result.uses)
+    return replace(result, leans_on=tuple(dict.fromkeys((*result.leans_on, *unchecked))))
 
 
 def _without_context(

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from proofs_check.budget import Budget
+from proofs_check.manuscript import read_manuscript
 from proofs_check.running.examine import examine
 
 MACROS = r"""\newcommand{\Lemma}[1]{\begin{lemma}#1\end{lemma}}
@@ -33,7 +34,8 @@ def last_status(claims):
 
 
 @pytest.mark.parametrize(
-    "text", [it for file in ("premises", "chance", "reach") for it in cases(file, are_declared=False)]
+    "text",
+    [it for file in ("premises", "chance", "reach", "sentences") for it in cases(file, are_declared=False)],
 )
 def test_a_step_is_verified_only_from_what_the_text_gives(read, text):
     misleading, twin = (last_status(read(MACROS + TWINS.sub(side, text))) for side in (r"\1", r"\2"))
@@ -78,6 +80,17 @@ def test_what_a_proof_says_in_words_is_marked_as_unchecked(read):
     assert givens(read(r"\begin{proof} Let $f$ be convex. Then " + step)) == ["convex(f)"]
 
 
+@pytest.mark.parametrize(("setting", "is_unchecked"), [("", True), ("Let $f$ be convex.", False)])
+def test_a_step_rests_on_what_the_text_only_asserts(write, judge, setting, is_unchecked):
+    steps = r"\[ f(y) \ge f(x) + f'(x)(y - x) \] Hence \[ f(y) - f(x) \ge f'(x)(y - x) - 1 \]"
+    results = judge(
+        read_manuscript(write(rf"{setting} \begin{{proof}} Since $f$ is convex, {steps} \end{{proof}}"))
+    )
+    for result in results.values():
+        assert result.status == "conditional"
+        assert ("convex(f), as the text asserts in line 1" in result.rests_on) == is_unchecked
+
+
 def test_a_projection_is_applied_and_moves_no_point_away(read):
     claims = read(
         r"Let $K$ be a convex set, and let $P$ be the projection onto it. Set \[ y = P(x - g) \]"
@@ -113,7 +126,8 @@ def test_what_is_cited_without_a_label(read, words, cited):
         ("We take for granted that", "given", None),
         ("The next point is determined by", "given", None),
         ("It remains to bound the sum:", "step", False),
-        ("It remains to show that", "step", True),
+        ("It remains to show that", "step", False),
+        ("We want", "step", True),
         ("We obtain a point such that", "step", True),
         ("The flow follows the differential equation", "step", True),
     ],
@@ -134,6 +148,12 @@ def test_the_role_of_a_display(read, words, role, is_hedged):
         (r"Note the distance \[ d(x, y) = |x - y| \]", "given"),
         (r"Let $d$ be a metric. Note that \[ d(x, y) = |x - y| \]", "step"),
         (r"Hence \[ d(x, y) = |x - y| \]", "step"),
+        (r"Let $a(t)$ follow the gradient flow \[ a'(t) = 1 - a(t) \]", "given"),
+        (r"Let $a(t) = 1 - e^{-t}$. It follows the flow \[ a'(t) = 1 - a(t) \]", "step"),
+        (r"Let $s_i = x_i^2$. The Hessian is \[ \frac{\partial s_i}{\partial x_i} = 2x_i \]", "step"),
+        (r"Let $f(x) = \|x\|^2$. The gradient is \[ \nabla f(x) = x \]", "step"),
+        (r"The values are determined by \[ v = r + \gamma v \]", "given"),
+        (r"From the draws we form \[ m = \frac{x + y}{2} \]", "given"),
     ],
 )
 def test_a_definition_is_told_from_a_derived_line(read, text, role):

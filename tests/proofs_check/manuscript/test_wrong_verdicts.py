@@ -110,7 +110,7 @@ TEXTS = {
     r"@real u_i@ \[ \|u\|^2 = \sum_{i=1}^n u_i^2 \]": "unknown",
     r"@assume a > 0; b > 0@ Choosing $a = 1/b$ gives \[ a - \frac{b a^2}{2} = \frac{1}{2b} \]": "conditional",
     r"@assume a > 0; b > 0@ Choosing $a = 1/b$ gives \[ a - \frac{b a^2}{2} = \frac{1}{b} \]": "refuted",
-    r"For $x \ge 1$ we have \[ x^2 \ge x \] and \[ x^3 \ge x. \] So \[ x^5 \ge x \]": (
+    r"For $x \ge 1$ we have \[ x^2 \ge x \] and \[ x^3 \ge x. \] Next, \[ x^5 \ge x \]": (
         "conditional conditional unknown"
     ),
     r"Suppose \[ x \le 1 \] and \[ y \le 1 \]": "assumed assumed",
