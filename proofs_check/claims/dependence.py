@@ -60,7 +60,9 @@ def _hidden_in(parts: Iterable[tuple[Term, Sequence[Term]]], hypotheses: Sequenc
     for binder, guards in parts:
         for x in binder.bound:
             inside = binder.args[0].free.difference(binder.bound)
-            if _namesake(x, inside):
+            # A function x, or numbers `x_0` beside a number x, are other symbols.
+            is_number = x.sort.is_scalar and x in binder.args[0].free
+            if _namesake(x, (it for it in inside if not (it.sort.result and is_number))):
                 return (
                     f"in `{binder}` the `{x}` that varies is not the `{x}` that a definition uses, which has "
                     f"another type: declare `{x}` an integer, or give one of them another name"
@@ -166,12 +168,16 @@ def _equations(formulas: Iterable[Term], beside: Sequence[Term], holding: bool =
 def _dependents(x: Term, binder: Term, equations: list[Term]) -> Iterator[tuple[Term, Term]]:
     """The variables that these equations make functions of x, directly or not, each with its equation."""
     moving, absent = {x.name}, x not in binder.args[0].free
+    sizes = {size for it in equations for v in it.free for size in v.free - {v}}
     while equation := next((it for it in equations if any(v.name in moving for v in it.free)), None):
         equations.remove(equation)
         left, right = equation.args
         others = [v for v in variables(equation) if v.name not in moving and not v.sort.result]
         tables = [v for v in map(_table, (left, right)) if v not in (left, right) and v.name not in moving]
-        if left in others and left not in right.free:
+        if left is x and x.is_integer and not absent:
+            # As in k == m, it picks one index.
+            tied = []
+        elif left in others and left not in right.free:
             tied = [left]
         elif _read_at(moving, equation):
             # As in f(x) == c, it speaks of a function.
@@ -186,6 +192,7 @@ def _dependents(x: Term, binder: Term, equations: list[Term]) -> Iterator[tuple[
         else:
             sequences = (v for v in variables(equation) if v.sort.kind == "sequence" and v.name not in moving)
             tied = [*others, *tables, *sequences]
+        tied = [y for y in tied if y not in sizes or y in (left, right)]
         moving.update(y.name for y in tied)
         yield from ((y, equation) for y in tied)
 

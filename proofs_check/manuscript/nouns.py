@@ -21,6 +21,8 @@ _WORDS = {
     Noun.VECTOR: r"(?:eigen)?vectors?",
     # "We set $T = 1$" has a verb.
     Noun.SET: r"subsets?|(?<!it )sets|(?:an?|the|each|every|any)(?: \w+){0,2}? set",
+    Noun.BASIS: r"(?:(?:standard|canonical|coordinate)(?: basis| unit)?|(?<=th )(?:basis|unit)) vectors?|"
+    r"(?:standard|canonical) basis",
     Noun.MEASURE: r"measures?|distributions?",
     Noun.FUNCTION: r"functions?|densit(?:y|ies)",
     Noun.SEQUENCE: r"sequences?|iterates?",

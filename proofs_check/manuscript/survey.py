@@ -13,9 +13,9 @@ from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, slot
 from proofs_check.manuscript.formula.suppositions import forced
 from proofs_check.manuscript.formula.symbols import name_of, usage_name
-from proofs_check.manuscript.formula.syntax import Phrase, split
+from proofs_check.manuscript.formula.syntax import Phrase, outline_of, split
 from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.formula.usage import Noun, Roles, Usage, bare_text
+from proofs_check.manuscript.formula.usage import ANY_ARRAY, Noun, Roles, Usage, bare_text, relatives_of
 from proofs_check.manuscript.nouns import nouns_in
 from proofs_check.manuscript.source.outline import PART, Display, Event, Marker, Sentence
 from proofs_check.manuscript.steps import DisplayStep, steps_of
@@ -28,6 +28,14 @@ _NEIGHBOURS = 2
 
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
+#: `R^{n \times d}`, `[0, 1]^n`, a sphere and a simplex, without their braces.
+_POWER = re.compile(
+    r"(?:\\mathb[bf]R(?:_[^^]+)?|\[[^][]+\]|\\\{[^{]+\\\})\^(?P<sizes>[^+_^][^^]*?)(?:_(?:\++|\\ge0|>0))?|"
+    r"(?:(?:\\mathbb|\\mathcal)?S|\\Delta)\^(?P<less>[a-zA-Z])-1|\\Delta_(?P<simplex>[dkmnKMN])"
+)
+_TUPLE = re.compile(r"=\(([^_]+)_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])\)(?:\^(?:T|\\top))?$")
+_LIST_END = re.compile(r"1,(?:[^,]*2,)?\\dots,?(?:[^,_]+_)?([a-zA-Z])(?:[-+]1)?(?![\w_^(/])")
+_LISTED = re.compile(r"\\?([a-zA-Z]+)_1,(?:\\?\1_2,)?\\dots,?\\?\1_([a-zA-Z])(?![\w_^(/+-])")
 _MAP = re.compile(rf"{PART} (?:be|is|denotes?|for) the (?:Euclidean )?projection(?: operator)? on(?:to)? ")
 
 
@@ -96,12 +104,47 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     """Takes in `$x \\in \\mathbb{R}^d$` and `$\\eta > 0$`."""
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
+    _sizes(tidy(mark.tokens), mark, section, document)
     if any(token.text in (r"\to", r"\rightarrow", r"\mapsto") for token in mark.tokens):
         _signature(tidy(mark.tokens), mark, section, document)
         return
     if not any(token.text in (r"\in", "<", ">") for token in mark.tokens):
         return
     _stated(formula_of(tidy(mark.tokens), Roles({})), section, document)
+
+
+def _sizes(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
+    """Takes in `$x_1, \\dots, x_n \\in [0, 1]^d$`, `$p = (p_1, \\dots, p_k)$` and a bare `$R^d$`."""
+    *subjects, space = split(tokens, r"\in", r"\subset", r"\subseteq")
+    listed, sizes = _TUPLE.search(bare_text(split(tokens, r"\in")[0])), _sizes_in(space)
+    for usage in usages:
+        usage.counts.update(_LIST_END.findall(bare_text(tokens)))
+        _note_sizes(usage, [], sizes)
+        for name, last in _LISTED.findall(bare_text(tokens)):
+            usage.sizes.setdefault(f"{name}[]", set()).add((last,))
+    is_member = len(subjects) == 1 and tokens[len(subjects[0])].text == r"\in"
+    for part in split(split(tokens, "=", ":=", r"\in")[0], ",") if listed or (sizes and is_member) else ():
+        named = parser_of([], mark.at, Roles({})).listed(part) if part else None
+        for usage in usages if named and named.kind == "symbol" else ():
+            assert named is not None
+            names = [usage_name(named), *[relatives_of(name_of(named))] * (not listed)]
+            _note_sizes(usage, names, sizes or (listed[2],) if listed else sizes)
+        if named and named.kind == "symbol" and sizes:
+            _count_shapes(Phrase("space", named.at, "matrix" if sizes[1:] else "vector", (named,)), usages)
+
+
+def _sizes_in(space: list[Token]) -> tuple[str, ...]:
+    found = _POWER.fullmatch(bare_text(space))
+    sizes = found[found.lastgroup or 0].split(r"\times") if found else []
+    return () if any(r"\math" in it for it in sizes) else tuple(it.lstrip("\\") for it in sizes)
+
+
+def _note_sizes(usage: Usage, names: list[str], sizes: tuple[str, ...]) -> None:
+    usage.counts.update(sizes)
+    for size in sizes:
+        usage.sizes.setdefault(ANY_ARRAY, set()).add((size,))
+    for name in names if sizes else ():
+        usage.sizes.setdefault(name, set()).add(sizes)
 
 
 def _called(named: Phrase, noun: Noun, section: Usage, document: Usage) -> None:
@@ -151,10 +194,17 @@ def _signature(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
                 shape = MATRIX if r"\times" in found[0] else VECTOR if found[1] else SCALAR
                 for usage in usages:
                     usage.count_shape(habit, shape, PROSE_WEIGHT)
+                    _note_sizes(usage, [habit], _sizes_in(space))
 
 
 def _count_shapes(formula: Phrase, usages: Sequence[Usage], times: int = 1) -> None:
     names = Lexicon(Vocabulary())
-    for habit, shape in forced(ShapeOptions(names, [names.resolve(formula)])):
+    shapes = ShapeOptions(names, [names.resolve(formula)])
+    ranges = (it.children[1] for it in shapes.nodes if it.kind == "binder" and it.text in ("sum", "prod"))
+    for end in (it.children[1] for it in ranges if it.kind == "range"):
+        is_less = end.kind == "add" and len(end.children) == 2 and outline_of(end.children[1]) == "neg:(1)"
+        for usage in usages:
+            usage.counts.add(end.children[0].text if is_less else end.text)
+    for habit, shape in forced(shapes):
         for usage in usages:
             usage.count_shape(habit, shape, times)

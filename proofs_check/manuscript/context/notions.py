@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.formulas import OF_FUNCTIONS
 from proofs_check.manuscript.formula.names import SLOPE
-from proofs_check.manuscript.formula.references import DIMENSION, plain_sort
+from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.manuscript.formula.selections import SelectingElaborator
 from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase
@@ -42,11 +42,6 @@ class ContextElaborator(SelectingElaborator):
         #: Each matrix with the last of its eigenvalues, or of its eigenvectors.
         self.spectra: list[tuple[Term, Term]] = []
         self.gradients: dict[Term, Term] = {}
-
-    @property
-    def summed_vectors(self) -> set[str]:
-        """Those whose size is supposed to be the end of a sum over their entries."""
-        return {self.symbols[it.text].name for it in self._entries.values() if self.size is not DIMENSION}
 
     def _ref(self, node: Phrase) -> Term:
         symbol = self.symbols[node.text]

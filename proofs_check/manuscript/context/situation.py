@@ -13,24 +13,33 @@ from proofs_check.manuscript.context.chance import ChanceElaborator
 from proofs_check.manuscript.context.formulas import in_base, pointwise
 from proofs_check.manuscript.context.notions import ContextElaborator
 from proofs_check.manuscript.context.premises import Premise, Standing, free_letters
-from proofs_check.manuscript.context.setting import StepSetting, closed, for_all
+from proofs_check.manuscript.context.setting import EarlierLine, StepSetting, closed, for_all
 from proofs_check.manuscript.context.spectra import Spectrum, spectral_laws
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.commutation import reordered
+from proofs_check.manuscript.formula.entries import by_entries
 from proofs_check.manuscript.formula.names import Lexicon, counters_in
-from proofs_check.manuscript.formula.shapes import LIBERTIES, MIXED_ARGUMENTS, TAKEN, ShapeOptions, is_zero
+from proofs_check.manuscript.formula.shapes import (
+    LIBERTIES,
+    MIXED_ARGUMENTS,
+    SCALAR,
+    TAKEN,
+    ShapeOptions,
+    is_zero,
+)
 from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of
+from proofs_check.manuscript.formula.usage import relatives_of
 from proofs_check.manuscript.formula.vocabulary import GREEK
-from proofs_check.manuscript.tokens import Unread, shallow
+from proofs_check.manuscript.tokens import Token, Unread, shallow
 from proofs_check.terms.build import TRUE, bind, conjuncts, ge, implies, make, var
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term, subterms, variables
 
 _MAX_JOINT = 6
-_SPACE = re.compile(r"\\in ?\\mathbb\{?R\}?\^\{?\\?([^{}]+)\}?$")
+_COUNTS = set("dkmnpHJKMNST")
 _LAW = re.compile(
     r"(?:Normal|Gaussian|Ber|Bern|Bernoulli|Bin|Binomial|Poi|Pois|Poisson|Unif|Uniform|Lap|Laplace|Geom)"
 )
@@ -97,6 +106,7 @@ class _Typing:
         self.lexicon = Lexicon(
             replace(vocabulary, counters=counters_in(formulas), formulas=defined, members=members)
         )
+        self.sets = {outline_of(it.children[-1]) for it in setting.goal.walk() if it.kind == "member"}
         self.masks: dict[str, int] = {}
         self.fitted: list[Phrase] = []
         self.unread = [premise for premise in setting.givens if premise.formula is None]
@@ -108,7 +118,7 @@ class _Typing:
 
     def resolved(self, formula: Phrase) -> Phrase | None:
         try:
-            return self.lexicon.resolve(self.rebased(formula))
+            return self.lexicon.resolve(self.rebased(by_entries(formula, self.sets)))
         except Unread:
             return None
 
@@ -168,7 +178,7 @@ class _Typing:
         lines = [
             (
                 line,
-                self.resolved(for_all(line.premise.formula, line.general, line.conditions)),
+                self.resolved(for_all(line.premise.formula, self.general(line), line.conditions)),
                 [self.resolved(closed(it)) for it in line.definitions],
             )
             for line in setting.lines
@@ -191,7 +201,12 @@ class _Typing:
         late = [node for node in untyped if any(part.kind == "notion" for part in node.walk())]
         others = [node for node in untyped if not any(node is it for it in late)]
         self.settle(goal, types, others, [*(it for _, line, local in lines for it in (*local, line)), *late])
-        shapes = ShapeOptions(self.lexicon, [goal, *(node for node in self.fitted if node is not goal)])
+        self.fitted = [it for it in self.fitted if it is goal or not self.is_torn(it)]
+        formulas = [goal, *(node for node in self.fitted if node is not goal)]
+        counts = [it for it in _counts(setting, self.lexicon, formulas) if self.masks.get(it) == SCALAR]
+        for name in counts:
+            self.lexicon.symbols[name].integer = True
+        shapes = ShapeOptions(self.lexicon, formulas, setting.evidence[1:])
         shapes.masks = self.masks | dict.fromkeys(LIBERTIES, 3)
         given = [
             node for premise, node in givens if node and premise.standing is Standing.GIVEN and self.has(node)
@@ -227,9 +242,9 @@ class _Typing:
                 known += (Known(part, line.premise, is_cited, tuple(definitions)) for part in _parts(first))
         known = [*_with_running_indices(setting, statement, known)]
         known += [*_by_eigenvalues(spectra, statement, known)]
-        known += _sizes(setting, elaborator.variables)
+        known += [*_positive(counts, goal.at, statement, known)]
         laws = Premise(Standing.GIVEN, goal.at, "the laws of its operators", frozenset())
-        known += (Known(law, laws) for law in elaborator.laws())
+        known += (Known(law, laws) for law in (*elaborator.laws(), *elaborator.entry_ranges))
         scope = Scope(elaborator.variables, elaborator.definitions)
         sizes = (part for v in scope.variables.values() for part in v.free if part.sort == INTEGER)
         scope = scope.with_variables(*(var(size.name, INTEGER) for size in sizes))
@@ -247,12 +262,27 @@ class _Typing:
             is_reread,
             classes,
             elaborator.gradients,
-            _other_size(setting, elaborator)
-            or _law_as_number(setting)
-            or _unordered(statement)
-            or reordered(shapes),
+            _law_as_number(setting) or _unordered(statement) or reordered(shapes),
             frozenset(elaborator.chance),
         )
+
+    def is_torn(self, formula: Phrase) -> bool:
+        """Whether it speaks of all vectors x and of one's entries, or of all sizes of one space."""
+        symbols = {it: self.lexicon.symbols[it] for it in _keys(formula)}
+        arrays = [it for key, it in symbols.items() if self.masks[key] != SCALAR]
+        families = {it.name for key, it in symbols.items() if it.indices and self.masks[key] == SCALAR}
+        general = (it.children[0] for it in formula.walk() if (it.kind, it.text) == ("binder", "forall"))
+        bound = {symbols[x.text].name for it in general for x in it.children}
+        return any((it.bound and it.name in families) or bound & self.sizes_of(it.name) for it in arrays)
+
+    def sizes_of(self, *names: str) -> set[str]:
+        said = (it.sizes.get(relatives_of(name), ()) for it in self.setting.evidence[1:] for name in names)
+        return {size for options in said for sizes in options for size in sizes}
+
+    def general(self, line: EarlierLine) -> tuple[Phrase, ...]:
+        """Its vectors lie in one space, so that it holds for that size only."""
+        sizes = self.sizes_of(*line.premise.names)
+        return tuple(it for it in line.general if it.text not in sizes)
 
     def has(self, node: Phrase) -> bool:
         return any(node is fitted for fitted in self.fitted)
@@ -315,22 +345,35 @@ def _by_eigenvalues(
         )
 
 
-def _sizes(setting: StepSetting, named: dict[str, Term]) -> Iterator[Known]:
-    """The d of R^d is at least 1."""
+def _counts(setting: StepSetting, lexicon: Lexicon, formulas: Sequence[Phrase]) -> Iterator[str]:
+    """The letters that the text uses as sizes or as ends of sums, unless it may mean other numbers here."""
+    _, section, document = setting.evidence
+    others = set(setting.moment.quantified)
     for premise in setting.givens:
-        space = _SPACE.search(premise.text) if premise.standing is Standing.GIVEN else None
-        size = named.get(space[1]) if space and not premise.conditions else None
-        yield from [Known(ge(size, 1), premise)] if size and size.sort.is_scalar and not size.random else []
+        is_real = premise.formula and any(it[:3:2] == ("space", "real") for it in premise.formula.walk())
+        others |= premise.names if is_real else {premise.head.partition("[")[0]}
+    for node in (it for root in formulas[1:] for it in root.walk() if it.kind == "relation"):
+        small, large = node.children[:: -1 if node.text in ("gt", "ge") else 1]
+        others |= {small.text} if large.kind in ("number", "div") and node.text != "eq" else set()
+    # The k of `x_k` may start at 0.
+    others |= {"k"} & {
+        it.text for root in formulas for node in root.walk() for it in node.children if node.kind == "ref"
+    }
+    for name in sorted((section.counts | document.counts & {"n"}) & _COUNTS - others):
+        symbol = lexicon.symbols.get(name)
+        yield from [name] if symbol and symbol.is_undeclared else []
 
 
-def _other_size(setting: StepSetting, elaborator: ContextElaborator) -> str:
-    """A sum of `x_i` up to k is taken for one over all entries of x, but not if x lies in R^d."""
-    for premise in setting.givens:
-        space = _SPACE.search(premise.text)
-        if space and premise.names & elaborator.summed_vectors and space[1] != str(elaborator.size):
-            said = f"line {premise.at.line} gives the size `{space[1]}`"
-            return f"a sum over a vector's entries ends at `{elaborator.size}`, and {said}"
-    return ""
+def _positive(counts: list[str], at: Token, statement: Term, known: list[Known]) -> Iterator[Known]:
+    """A count is at least 1, unless a given says from where it runs. A sum's end is supposed so anyway."""
+    terms = list(subterms(statement, *(it.formula for it in known)))
+    ends = {x for it in terms if it.op in ("sum", "product") for x in it.args[2].free}
+    givens = (it.formula for it in known if it.source.standing is Standing.GIVEN)
+    bounds = (it.args[:: 1 if it.op[0] == "l" else -1] for it in givens if it.op in ("lt", "le", "gt", "ge"))
+    bounded = {large for small, large in bounds if not small.free}
+    for x in (var(name, INTEGER) for name in counts):
+        if x in terms and x not in ends | bounded:
+            yield Known(ge(x, 1), Premise(Standing.GIVEN, at, f"{x} >= 1, supposed of a count", frozenset()))
 
 
 def _law_as_number(setting: StepSetting) -> str:

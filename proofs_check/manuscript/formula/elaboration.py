@@ -115,6 +115,11 @@ class Elaborator(References):
         first = operands[0]
         if name == "mod":
             return build.sub(first, build.mul(operands[1], make("floor", build.div(*operands))))
+        if (vector := next((it for it in operands if len(it.shape) == 1), None)) and name != "trace":
+            self.supposed[f"`{name}` of a vector is taken entry by entry"] = None
+            i = fresh("i", INTEGER, *operands)
+            entry = [make("index", it, i) if it.shape else it for it in operands]
+            return make("array", _applied(name, entry), *vector.shape, bound=(i,))
         if name == "det" and is_square(first):
             return make(name, first)
         if name == "det" or (first.shape and name != "trace"):
@@ -123,9 +128,7 @@ class Elaborator(References):
                 operands,
                 REAL if name == "det" else plain_sort(first),
             )
-        if name == "sign" or (name, len(operands)) == ("log", 2):
-            return notation(name, *operands)
-        return first if name == "trace" and not first.shape else make(name, *operands)
+        return first if name == "trace" and not first.shape else _applied(name, operands)
 
     def _norm(self, node: Phrase) -> Term:
         operand, *scripts = self._operands(node)
@@ -196,7 +199,7 @@ class Elaborator(References):
         if (name, domain.kind, domain.text) == ("sum", "all", "") and all(
             index.is_integer for index in bound
         ):
-            return self._sum_over_all(bound, body)
+            return self._sum_over_all(node, bound, body)
         if domain.kind == "range" and name in ("min", "max") and _is_discrete(domain, bound, body, limits):
             for index in reversed(bound):
                 best = fresh(f"{name}_so_far", REAL, body, *limits)
@@ -247,10 +250,10 @@ class Elaborator(References):
             self.caveats[rf"`\forall {bound[0]}` does not say from where it holds"] = None
         return limits
 
-    def _sum_over_all(self, indices: Sequence[Term], body: Term) -> Term:
+    def _sum_over_all(self, node: Phrase, indices: Sequence[Term], body: Term) -> Term:
         self.caveats["a sum does not say over what it ranges"] = None
         for index in reversed(indices):
-            last = self._last(index)
+            last = self._last(node, index)
             self.supposed[f"a sum over `{index}` alone runs from 1 to {last}"] = None
             body = bind("sum", index, body, 1, last)
         return body
@@ -321,6 +324,11 @@ class Elaborator(References):
 
     def _member(self, node: Phrase) -> Term:
         return self._unknown(node.text or "member", self._operands(node), TRUTH)
+
+
+def _applied(name: str, operands: list[Term]) -> Term:
+    is_notation = name == "sign" or (name, len(operands)) == ("log", 2)
+    return (notation if is_notation else make)(name, *operands)
 
 
 def _as_values(node: Phrase, symbols: dict[str, Referent]) -> Iterator[str]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Container
 from typing import NamedTuple
 
-from proofs_check.manuscript.formula.names import UNSTATED
-from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions
-from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.formula.binders import binder
+from proofs_check.manuscript.formula.conditions import conjunction, relation
+from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
+from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 
 _PICKING = {"i", "j", "k", "a"}
+_SIGNS = {"R_bb_subplus": "ge", "R_bb_plus": "ge", "R_bb_from": "ge", "R_bb_after": "gt"}
 
 
 class Entries(NamedTuple):
@@ -17,12 +21,15 @@ class Entries(NamedTuple):
     array: Phrase
     #: Which operands of the family pick the entry. The others pick the array, as the t of `x_{t,i}` does.
     places: tuple[int, ...]
+    uses: list[Phrase]
 
 
 def namesakes(shapes: ShapeOptions) -> dict[str, Entries]:
-    """By the key of each such family."""
+    """By the key of each such family. An array of which only the space is given needs no entries."""
     uses, arrays = defaultdict[str, list[Phrase]](list), dict[tuple[str, int], Phrase]()
-    for node in (node for node in shapes.nodes if node.kind == "ref"):
+    said = (it for it in shapes.nodes if it.kind == "space" or it[:3:2] == ("notion", "distribution"))
+    typed = {id(node.children[0]) for node in said}
+    for node in (node for node in shapes.nodes if node.kind == "ref" and id(node) not in typed):
         symbol, rank = shapes.symbols[node.text], {VECTOR: 1, MATRIX: 2}.get(shapes.masks[node.text])
         if rank and not (symbol.arguments or symbol.bound):
             arrays[symbol.name, symbol.indices + rank] = node
@@ -36,13 +43,23 @@ def namesakes(shapes: ShapeOptions) -> dict[str, Entries]:
             if len(places) == 1 < count and not family.arguments and not _picks(shapes, nodes, places[0]):
                 places = (0,)
             if (count, family.indices) == (1, 1) or all(_picks(shapes, nodes, place) for place in places):
-                found[key] = Entries(array, places)
+                found[key] = Entries(array, places, nodes)
     return found
 
 
 def _picks(shapes: ShapeOptions, uses: list[Phrase], place: int) -> bool:
     scripts = [shapes.symbols.get(use.children[place].text) for use in uses]
     return all(it and it.integer for it in scripts) and any(it and it.name in _PICKING for it in scripts)
+
+
+def may_be_members(shapes: ShapeOptions, family: Entries) -> bool:
+    """Whether they may rather be the terms of a sequence, as `x_0` and a lone `x_t` are."""
+    scripts = [use.children[place] for use in family.uses for place in family.places]
+    letters = {node.text for script in scripts for node in script.walk() if node.kind == "ref"}
+    ranges = (it.children for it in shapes.nodes if it.kind == "binder" and it.children[1].kind == "range")
+    starts = [domain.children[0] for bound, domain, _ in ranges if bound.children[0].text in letters]
+    is_picked = any(it.stops_at or it.name in ("i", "j") for it in (shapes.symbols[key] for key in letters))
+    return any(map(is_zero, (*scripts, *starts))) or not is_picked
 
 
 def numbered(shapes: ShapeOptions) -> list[str]:
@@ -54,25 +71,53 @@ def numbered(shapes: ShapeOptions) -> list[str]:
     )
 
 
-def common_end(shapes: ShapeOptions, families: dict[str, Entries]) -> str:
-    """The key of the n to which all their subscripts run from 1, or UNSTATED, or "" if there is none.
+def by_entries(node: Phrase, kept: Container[str]) -> Phrase:
+    """With what `x \\in [0, 1]^n` and `p = (p_1, ..., p_k)` say of entries. The `kept` sets stay."""
+    if node.kind in ("logic", "where") or (node.kind, node.text) == ("binder", "forall"):
+        return node.over(*(by_entries(it, kept) for it in node.children))
+    if len(node.children) != 2 or node.children[0].kind != "symbol":
+        return node
+    x, said = node.children
+    space = Phrase("space", node.at, "vector", (x,))
+    if (node.kind, node.text, said.text, len(said.children)) == ("relation", "eq", "tuple", 1):
+        listed = said.children[0]
+        is_own = listed.text == "list" and (listed.children[2].kind, listed.children[2].text) == x[:3:2]
+        return space if is_own else node
+    if (node.kind, node.text) != ("member", "") or outline_of(said) in kept:
+        return node
+    facts = _of_entries(x, said)
+    return conjunction([space, *facts], node.at) if facts else node
 
-    If the step itself has such entries, it decides.
-    """
-    nodes = [node for node in shapes.formulas[0].walk() if node.kind == "ref"]
-    if not any(node.text in families for node in nodes):
-        nodes = [node for node in shapes.nodes if node.kind == "ref"]
-    scripts = [
-        node.children[k] for node in nodes if node.text in families for k in families[node.text].places
-    ]
-    ends = {shapes.symbols[script.text].stops_at if script.kind == "ref" else "" for script in scripts}
-    vectors = {node.text for node in nodes if shapes.masks[node.text] == VECTOR}
-    if not vectors <= {it.array.text for it in families.values()}:
-        return ""  # the others may be of another size
-    end, *others = ends - {UNSTATED} or {UNSTATED}
-    symbol = shapes.symbols.get(end)
-    return (
-        ""
-        if others or (symbol and (symbol.bound or symbol.body or symbol.indices or symbol.arguments))
-        else end
-    )
+
+def _of_entries(x: Phrase, within: Phrase) -> list[Phrase]:
+    at, taken = x.at, {it.text for root in (x, within) for it in root.walk()}
+    zero, one = (Phrase("number", at, it) for it in "01")
+    i = Phrase("symbol", at, next((it for it in "ijl" if it not in taken), "tau"))
+    entry, size = Phrase("entry", at, "", (x, i)), within.children[-1] if within.children else within
+    if size is within or not size.is_lone:
+        return []
+    base, whole = within.children[0], []
+    if (within.kind, within.text, len(within.children)) == ("symbol", "Delta", 1) and size.text in "dkmnKMN":
+        total = binder("sum", at, [i], Phrase("range", at, "", (one, size)), entry)
+        bound, whole = relation("ge", entry, zero), [relation("eq", total, one)]
+    elif within.text != "set_sup":
+        return []
+    elif (base.kind, base.text, len(base.children)) == ("opaque", "listed", 2):
+        bound = conjunction(
+            [relation("le", base.children[0], entry), relation("le", entry, base.children[1])], at
+        )
+    elif (base.kind, base.text) == ("opaque", "set") and all(
+        it.kind in ("number", "neg") for it in base.children
+    ):
+        bound = Phrase("logic", at, "or", tuple(relation("eq", entry, it) for it in base.children))
+    elif base.kind == "symbol" and (sign := _sign_of(base)):
+        bound = relation(sign, entry, zero)
+    else:
+        return []
+    where = Phrase("where", at, "", (Phrase("counted", at, "", (i, one, size)),))
+    return [binder("forall", at, [i], where, bound), *whole]
+
+
+def _sign_of(reals: Phrase) -> str:
+    scripts = (it.text for it in reals.children if not is_zero(it))
+    return _SIGNS.get("_".join([name_of(reals), *scripts]), "")

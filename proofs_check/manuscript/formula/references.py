@@ -13,6 +13,7 @@ from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED, Referent
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero, slot
 from proofs_check.manuscript.formula.sizes import ArraySizes, Ties, tied_indices
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase
+from proofs_check.manuscript.formula.usage import Noun
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import substitute
@@ -51,35 +52,45 @@ class References:
         self.orders: dict[int, Term] = {}
         self._terms: dict[tuple[str, Sort], Term] = {}
         self._lets: dict[str, Definition] = {}
-        self._entries: dict[str, Phrase] = {}
-        self._places: dict[str, tuple[int, ...]] = {}
         used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
         self._reserved = {s.name for s in used if not (s.indices or s.arguments or s.bound)}
         self._reserved |= {s.variable.name for s in used if s.variable}
         self._sizes = [size for s in used if s.variable for size in s.variable.shape]
         self.size = self._sizes[0] if self._sizes else DIMENSION
         self._random = self._only_averaged()
-        self._arrays = ArraySizes(shapes)
-        unsized = set(self._sizes) <= {DIMENSION} and not self._arrays.apart
-        #: The families that are taken for the entries of a vector.
-        self._entries = {} if exact else self._suppose_entries(unsized)
+        #: The ranges of the step's free indices of entries.
+        self.entry_ranges: dict[Term, None] = {}
+        vectors = {it.text for it in shapes.formulas[0].walk() if shapes.masks.get(it.text) == VECTOR}
+        # Declared vectors share one size, and yet may differ in it.
+        has_entries = (
+            not exact and set(self._sizes) <= {DIMENSION} and not (self._sizes and self._has_others(vectors))
+        )
+        self._arrays = ArraySizes(shapes, is_uniform=bool(self._sizes), has_entries=has_entries)
+        for key in self._arrays.names:
+            self.symbols[key].integer = True
+        #: The families that are taken for the entries of an array.
+        self._entries = self._arrays.entries
+        if self._sizes and self._entries:
+            self.size = self._size(self._arrays.of(next(iter(self._entries.values())).array)[0])
+        if not exact:
+            self._note_entries()
 
-    def _suppose_entries(self, unsized: bool) -> dict[str, Phrase]:
+    def _has_others(self, vectors: set[str]) -> bool:
+        """Whether the step has entries of some of these vectors only."""
+        arrays = {it.array.text for it in entries.namesakes(self.shapes).values()}
+        return not vectors <= arrays
+
+    def _note_entries(self) -> None:
         for name in entries.numbered(self.shapes):
             self.caveats[f"`{name}` may be an entry of a vector"] = None
-        families = entries.namesakes(self.shapes)
-        undeclared = {key: it for key, it in families.items() if self.symbols[key].is_undeclared}
-        end = entries.common_end(self.shapes, undeclared) if undeclared and unsized else ""
-        if end and end != UNSTATED:
-            self.size = self.term(Phrase("ref", self.shapes.formulas[0].at, end))
         own = {node.text for node in self.shapes.formulas[0].walk()}
-        for key, (array, places) in families.items():
-            name, self._places[key] = self.symbols[key].name, places
-            if end and key in undeclared:
-                self.supposed[f"{name}[i] is an entry of {name}, whose size is {self.size}"] = None
+        for key, (array, _, _) in self._arrays.namesakes.items():
+            name = self.symbols[key].name
+            if key in self._entries:
+                size = self._sizes_of(array.text)[0]
+                self.supposed[f"{name}[i] is an entry of {name}, whose size is {size}"] = None
             elif key in own or array.text in own:
                 self.caveats[f"`{name}_i` may be an entry of `{name}`"] = None
-        return {key: it.array for key, it in undeclared.items()} if end else {}
 
     def _only_averaged(self) -> set[str]:
         """The symbols that occur under an expectation and nowhere else: they are supposed random."""
@@ -132,18 +143,51 @@ class References:
 
     def _sizes_of(self, use: Phrase | str) -> tuple[Term, ...]:
         """Its rows and columns. Beside an array that is declared, all sizes are that one's."""
-        numbers = [] if self._sizes else self._arrays.of(use)
-        own = {k: self._variable(f"#rows {k}", "rows", INTEGER, owns_name=False) for k in numbers if k}
-        return tuple(own.get(k, self.size) for k in (*numbers, 0, 0)[:2])
+        return tuple(map(self._size, (*([] if self._sizes else self._arrays.of(use)), 0, 0)[:2]))
+
+    def _size(self, name: str | int) -> Term:
+        if isinstance(name, str):
+            return self.term(Phrase("ref", self.shapes.formulas[0].at, name))
+        return self._variable(f"#rows {name}", "rows", INTEGER, owns_name=False) if name else self.size
 
     @cached_property
     def _indices(self) -> Ties:
         return tied_indices(self.shapes)
 
-    def _last(self, index: Term) -> Term:
-        """Where an index stops, if nothing says so."""
+    def _known_end(self, binder: Phrase, index: Term) -> Term | None:
+        """Where its index stops, if what it is a subscript of shows that."""
+        key = next(it.text for it in binder.children[0].children if self.symbols[it.text].name == index.name)
+        end = self._arrays.end_of(key)
+        return None if end is None else self._size(end)
+
+    def _last(self, binder: Phrase, index: Term) -> Term:
+        """Where its index stops, if it does not say."""
         key = f"{UNSTATED}{self._indices.root(index.name)}"
-        return self.size if self._entries else self._variable(key, "last", INTEGER, owns_name=False)
+        return self._known_end(binder, index) or self._variable(key, "last", INTEGER, owns_name=False)
+
+    def _entry_of(self, node: Phrase, operands: list[Term]) -> Term:
+        family = self._entries[node.text]
+        array = self.term(
+            family.array.over(*(it for k, it in enumerate(node.children) if k not in family.places))
+        )
+        for place, size in zip(family.places, array.shape, strict=False):
+            script = node.children[place]
+            is_free = script.kind == "ref" and not (script.children or self.symbols[script.text].bound)
+            if is_free and any(node is it for it in self.shapes.formulas[0].walk()):
+                self.entry_ranges |= dict.fromkeys(
+                    (build.ge(operands[place], 1), build.le(operands[place], size))
+                )
+        return make("index", array, *(operands[k] for k in family.places))
+
+    def _constant_vector(self, node: Phrase, operands: list[Term]) -> Term | None:
+        """The vector of ones, or one of the standard basis."""
+        key, symbol = node.text, self.symbols[node.text]
+        if not (self.shapes.evidence and symbol.is_undeclared) or self.shapes.masks[key] != VECTOR:
+            return None
+        if symbol.name in ("one_bf", "one_vec") and not operands:
+            return notation("ones", self._sizes_of(node)[0])
+        is_basis = (symbol.indices, symbol.arguments) == (1, 0) and self.shapes.is_called(key, Noun.BASIS)
+        return notation("basis", *operands, self._sizes_of(node)[0]) if is_basis else None
 
     def _variable(self, key: str, name: str, sort: Sort, *, owns_name: bool) -> Term:
         """Two symbols that are spelled alike, as `x` and `x_t` are, get different names."""
@@ -168,9 +212,9 @@ class References:
     def _ref(self, node: Phrase) -> Term:
         key, symbol, operands = node.text, self.symbols[node.text], self._operands(node)
         if key in self._entries:
-            places = self._places[key]
-            array = self._entries[key].over(*(it for k, it in enumerate(node.children) if k not in places))
-            return make("index", self.term(array), *(operands[k] for k in places))
+            return self._entry_of(node, operands)
+        if constant := self._constant_vector(node, operands):
+            return constant
         if symbol.name.startswith(UNREAD_TERM):
             self.opaque[symbol.name] = None
         if symbol.body or symbol.definition:

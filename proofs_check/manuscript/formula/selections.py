@@ -214,10 +214,13 @@ class SelectingElaborator(Elaborator):
         }
         sizes = _HORIZONS if x.name in ("s", "t", "tau") else _SIZES
         low, high = next(iter(stated.values())) if len(stated) == 1 else (None, None)
-        if low and high and low.text in ("0", "1") and high.text in sizes - set("kpAS") and not self._entries:
+        if end_shown := self._known_end(node, x):
+            limits = build.ONE, end_shown
+            self.caveats |= {f"`{node.at.text}` may start at 0": None} if low and is_zero(low) else {}
+        elif low and high and low.text in ("0", "1") and high.text in sizes - set("kpAS"):
             limits = self.term(low), self.term(high)
         else:
-            limits = build.ONE, self._last(x)
+            limits = build.ONE, self._last(node, x)
             letters = {it.text for it in self._step if it.kind == "ref"} - self._sets_of_step()
             may_be_its_size = not is_ended and letters & sizes
             may_start_at_0 = any(is_zero(k) for it in self._step if it.kind == "ref" for k in it.children)

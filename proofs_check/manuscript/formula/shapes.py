@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache, reduce
+from itertools import product
 
 from proofs_check.manuscript.formula.names import Lexicon
 from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.formula.usage import Noun, Usage, relatives_of
 from proofs_check.terms.tree import Sort
 
 SCALAR, VECTOR, ROW, MATRIX = 1, 2, 4, 8
@@ -21,6 +23,7 @@ MATRIX_FUNCTION = "#function of a matrix"
 LIBERTIES = (NORM_OF_NUMBER, MIXED_ARGUMENTS, VECTOR_ORDER, TRAILING_NUMBER, MATRIX_FUNCTION)
 FORGONE, TAKEN = 1, 2
 OF_MATRICES = ("symmetric", "psd", "pd", "eigenvalues", "eigenvectors")
+_ENTRYWISE = ("sign", "Max", "Min", "tanh")
 
 _PRODUCTS = {(VECTOR, ROW): MATRIX, (ROW, VECTOR): SCALAR, (ROW, MATRIX): ROW, (MATRIX, VECTOR): VECTOR}
 _PRODUCTS |= {(MATRIX, MATRIX): MATRIX}
@@ -55,14 +58,27 @@ def slot(key: str, position: int) -> str:
 
 
 class ShapeOptions:
-    def __init__(self, names: Lexicon, formulas: Sequence[Phrase]) -> None:
-        self.symbols = names.symbols
+    def __init__(self, names: Lexicon, formulas: Sequence[Phrase], evidence: Sequence[Usage] = ()) -> None:
+        """`evidence` is of the section and of the document, for a step that is read in its context."""
+        self.symbols, self.evidence = names.symbols, evidence
         keys = set[str]().union(*map(names.keys_in, formulas))
         self.lets = {key: s.body for key, s in self.symbols.items() if s.body and key in keys}
         self.formulas = formulas
         self.nodes = [node for root in (*formulas, *self.lets.values()) for node in root.walk()]
         #: By symbol, argument or liberty.
         self.masks: dict[str, int] = {}
+
+    def is_called(self, key: str, noun: Noun) -> bool:
+        symbol = self.symbols[key]
+        said = symbol.name + "_" * bool(symbol.indices), noun
+        return symbol.is_undeclared and any(said in usage.nouns for usage in self.evidence)
+
+    def sizes_of(self, habit: str, rank: int) -> tuple[str, ...]:
+        """Those that the text gives it, or else its relatives, if it gives no others."""
+        for usage, name in product(self.evidence, (habit, relatives_of(habit))):
+            if found := [it for it in usage.sizes.get(name, ()) if len(it) == rank]:
+                return () if found[1:] else found[0]
+        return ()
 
     def is_possible(self) -> bool:
         return all(self.of(body) & self.masks[key] for key, body in self.lets.items()) and all(
@@ -175,6 +191,11 @@ class ShapeOptions:
             return SCALAR if masks[0] & (MATRIX | number | SCALAR * is_form) else 0
         if node.text in ("exp", "log", "sqrt") and kind == "function" and self._may(MATRIX_FUNCTION):
             return masks[0] & ANY
+        if node.text in _ENTRYWISE and kind == "function" and self._may(MATRIX_FUNCTION):
+            arrays = VECTOR * (
+                all(it & (SCALAR | VECTOR) for it in masks) and any(it & VECTOR for it in masks)
+            )
+            return arrays | reduce(int.__and__, masks, SCALAR)
         numeric = kind in ("function", "moment", "range", "counted", "whole", "unsigned")
         if numeric and not all(mask & SCALAR for mask in masks):
             return 0

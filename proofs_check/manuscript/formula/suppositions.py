@@ -15,16 +15,14 @@ from proofs_check.manuscript.formula import shapes as rules
 from proofs_check.manuscript.formula.names import IDENTITY, Referent
 from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase, ambiguous
-from proofs_check.manuscript.formula.usage import Noun, Usage
-from proofs_check.manuscript.formula.vocabulary import ACCENTS, RATES
+from proofs_check.manuscript.formula.usage import Noun, Usage, relatives_of
+from proofs_check.manuscript.formula.vocabulary import RATES
 
 MAX_TRIALS = 300
 
 _POINTS = {"x", "y", "z", "w", "u", "v", "g", "theta", "Delta", "xi", "e"}
 _COUNTS = {"L", "T", "N", "K", "R", "G", "D", "C"}
 _LOSSES = {"f", "F", "L", "ell"}
-#: A point with one of these marks is in the same space as the point without.
-_MARKS = {*ACCENTS.values(), "star", "substar", "prime", "sup", "plus"}
 
 
 class _Rank(IntEnum):
@@ -170,9 +168,7 @@ def _habits(use: Phrase, symbols: dict[str, Referent], *, is_array: bool = False
     symbol = symbols[use.text]
     if symbol.arguments:
         return [f"{symbol.name}()"]
-    parts = symbol.name.removeprefix("Delta_").split("_")
-    family = "~" + "_".join(part for part in parts if part not in _MARKS)
-    scripts = use.children["sup" in parts :]
+    family, scripts = relatives_of(symbol.name), use.children["sup" in symbol.name.split("_") :]
     if any(node.kind == "ref" and symbols[node.text].name in "ij" for s in scripts for node in s.walk()):
         return [f"{symbol.name}[{'i' * len(scripts)}]", *[family] * is_array]  # it may be an entry
     return [symbol.name + "[t]" * bool(use.children), family]

@@ -9,11 +9,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import lru_cache
 
+from proofs_check.manuscript.formula.vocabulary import ACCENTS
 from proofs_check.manuscript.tokens import Token
 
+#: Stands for every array, where sizes are noted.
+ANY_ARRAY = "*"
 _FUNCTION_LETTERS = {"f", "g", "h", "F", "ell", "phi", "varphi", "psi"}
 #: Papers use these as numbers in one formula and as functions in the next.
 _EITHER_LETTERS = {"delta", "sigma", "Gamma"}
+_MARKS = {*ACCENTS.values(), "star", "substar", "prime", "sup", "plus"}
 
 
 def bare_text(tokens: Sequence[Token]) -> str:
@@ -23,6 +27,11 @@ def bare_text(tokens: Sequence[Token]) -> str:
 @lru_cache(maxsize=4096)
 def _letter_of(habit: str) -> str:
     return re.split(r"[_(\[@]", re.sub(r"^~?((grad|hess|partial|Delta)_)*", "", habit))[0]
+
+
+def relatives_of(name: str) -> str:
+    """One name for `x`, `x_t`, `x^*` and `\\hat x`, which lie in one space."""
+    return "~" + "_".join(it for it in name.removeprefix("Delta_").split("_") if it and it not in _MARKS)
 
 
 class Noun(StrEnum):
@@ -40,6 +49,8 @@ class Noun(StrEnum):
     #: Its superscript is no exponent.
     SEQUENCE = auto()
     COMPLEX = auto()
+    #: The standard basis.
+    BASIS = auto()
 
 
 @dataclass
@@ -70,6 +81,10 @@ class Usage:
     nouns: set[tuple[str, Noun]] = field(default_factory=set)
     #: How often each use of a symbol could have one shape only.
     shapes: dict[str, Counter[int]] = field(default_factory=dict)
+    #: The sizes that a symbol is given, as the n and d of `X \in R^{n \times d}`. `x[]` is a list.
+    sizes: dict[str, set[tuple[str, ...]]] = field(default_factory=dict)
+    #: The letters at which a sum or a list ends, and those that are sizes.
+    counts: set[str] = field(default_factory=set)
     #: Of a display: the sides of its steps, and of those in the displays next to it, without their braces.
     nearby: list[str] = field(default_factory=list)
 
@@ -92,6 +107,10 @@ class Usage:
         usual = ((it, self.usual_shape(it), self.usual_shape(it, far=True)) for it in habits)
         return [
             *(it for it in usual if it[1]),
+            *sorted(
+                (it, *sorted(self.sizes[it])) for it in self.sizes if _letter_of(it) in {ANY_ARRAY, *letters}
+            ),
+            tuple(sorted(self.counts & letters)),
             *sorted(it for it in self.nouns if _letter_of(it[0]) in letters),
         ]
 
