@@ -31,6 +31,7 @@ _RESTRICTION = re.compile(
 _NAMED_STEP = re.compile(r"(?<=inequality) (with|for)\b|(?<=\w) on the \w+ (term|sum|factor)")
 _CONSTRAINT = re.compile(r"s\. ?t\.?|subject to|such that|(min|max)imi[sz]e|find|solve")
 _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!long))\b")
+_EQUALITY = re.compile(r"(with|and) equality\b")
 _IFF = re.compile(r"\b(if and only if|iff)\b")
 _SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
 _NOUN_PHRASE = re.compile(r"(?!by|since|because|in )\w+( \w+)? of( \w+)?")
@@ -174,6 +175,9 @@ class Cutter:
                 if text == r"\exists":
                     self.caveats.append(_SOME_VALUES)
                     self.refusals[row] = _SOME_VALUES
+            elif _EQUALITY.match(_bare(_words(item) or "")) and self.opening:
+                self.remarked.add(row)
+                return
             elif not scripted and (words := _words(item)) is not None and self.is_prose(words, item, after):
                 if self.prose(words, items[position:], after):
                     resume = position + self.remark(items[position:])
@@ -189,6 +193,8 @@ class Cutter:
                 for inner in items_of(item[1:-1]):
                     if inner[0].text != r"\forall":
                         self.clauses[-1].add(inner, row)
+            elif text == "(" and not (after or clause.items) and self.opening and _is_aside(item):
+                self.remarked.add(row)
             else:
                 clause.add(item, row)
 
@@ -325,6 +331,12 @@ def _starts_operand(text: str) -> bool:
         and text[0] != WORDS
         and text not in (*RELATIONS, *IMPLICATIONS, r"\forall")
     )
+
+
+def _is_aside(bracket: Item) -> bool:
+    """A remark that starts with a formula. It is none if its words may restrict the row."""
+    words = [token.text[1:] for token in bracket if token.text[0] == WORDS]
+    return any(" " in it for it in words) and not _RESTRICTION.search(" ".join(words).replace("only", ""))
 
 
 def _is_condition(item: Item) -> bool:

@@ -15,6 +15,7 @@ from proofs_check.manuscript.formula.syntax import (
     as_set,
     bars_of,
     has_value,
+    joined,
     outline_of,
     split,
 )
@@ -72,7 +73,15 @@ def big_operator(parser: Parser) -> Phrase:
     if upper and name in ("sum", "prod") and spelled(lower) in ("0", "1"):
         lower = [_only_index(parser, at, body, upper).at, at.saying("="), *lower]
     compared = None if upper else _compared_index(parser, at, lower, body)
-    variables, domain = compared or _domain(parser, at, lower, upper)
+    try:
+        variables, domain = compared or _domain(parser, at, lower, upper)
+    except Unread:
+        if upper or not (constrained := _constrained(parser, at, lower, body)):
+            raise
+        taken = f"`{head}` is over `{constrained[0].at.text}` alone"
+        return binder(name, at, [constrained[0]], constrained[1], body)._replace(
+            taken=taken, is_doubtful=True
+        )
     _refuse_named_bounds(variables, domain)
     if (name, domain.kind) == ("prod", "all") and not body.mentions(
         {variable.text for variable in variables}
@@ -80,18 +89,54 @@ def big_operator(parser: Parser) -> Phrase:
         raise ambiguous(head, "a product", "a projection", at)
     if _may_end_early(name, {variable.text for variable in variables}, body):
         written = parser.since(middle)
+        if name == "prod" and parser.may_suppose(start) and (split_off := _closed(variables, body)):
+            product = binder(name, at, variables, domain, split_off[0])
+            taken = f"`{head}` ends with the last factor that has its index"
+            return Phrase("product", at, "", (product, *split_off[1:]), taken, is_doubtful=True)
         raise ambiguous(f"{head} {written}", f"{head} ({written})", f"its last factor outside {head}", at)
     return binder(name, at, variables, domain, body)
+
+
+def _closed(variables: list[Phrase], body: Phrase) -> list[Phrase]:
+    """The factors of a product, then the rest, if a bracket or another operator parts them."""
+    names = {it.text for it in variables}
+    count = max((k for k, it in enumerate(body.children, 1) if it.mentions(names)), default=0)
+    if body.kind == "div" or not count:
+        return []
+    last, after = body.children[count - 1], body.children[count]
+    base = after.children[0] if after.kind == "pow" else after
+    is_start = base.kind == "norm" or any(it.kind == "symbol" and it.children for it in base.walk())
+    is_apart = after.kind == "binder" or body.kind == "cdot" or (last.kind == "group" and is_start)
+    return [joined("product", body.children[:count]), *body.children[count:]] * is_apart
+
+
+def _constrained(parser: Parser, at: Token, lower: list[Token], body: Phrase) -> tuple[Phrase, Phrase] | None:
+    """`\\min_{Ax = b} \\|x\\|` is over the one letter that the body shares with each constraint."""
+    if not parser.roles.may_suppose or len(split(lower, *RELATIONS - {r"\sim"})) == 1:
+        return None
+    formula = condition(parser, lower)
+    shared = {it.text: it for it in formula.walk() if it.is_lone and body.mentions({it.text})}
+    links = formula.children if formula.kind == "logic" else (formula,)
+    is_fixed = any(link.text == "eq" and link.children[0].is_lone for link in links)  # `\sum_{k=0}`
+    if (
+        len(shared) != 1
+        or (is_fixed and at.text[1:] in ("sum", "prod"))
+        or not all(link.mentions(set(shared)) for link in links)
+    ):
+        return None
+    return next(iter(shared.values())), Phrase("where", at, "", (formula,))
 
 
 def _compared_index(
     parser: Parser, at: Token, lower: list[Token], body: Phrase
 ) -> tuple[list[Phrase], Phrase] | None:
     """`\\sum_{j < i} a_j` is over j. With i in its body too, it may be over both."""
-    sides = split(lower, "<", ">", r"\le", r"\ge", r"\ne")
+    sides = split(lower, "<", ">", r"\le", r"\ge", r"\ne", r"\sim")
     if len(sides) != 2 or not all(_INDEX.fullmatch(bare_text(side)) for side in sides):
         return None
     index, other = map(parser.value, sides)
+    if r"\sim" in spelled(lower) and not (body.mentions({index.text}) and body.mentions({other.text})):
+        return None
     is_second = index.text.startswith(other.text + " ") or other.text.isupper() or "star" in other.text
     if body.mentions({index.text}) and (is_second or not body.mentions({other.text})):
         return [index], Phrase("where", at, "", (condition(parser, lower),))
@@ -120,7 +165,8 @@ def _may_end_early(name: str, variables: set[str], body: Phrase) -> bool:
         return False
     last = body.children[-1]
     if name == "prod":
-        return last.kind == "binder" or not last.mentions(variables)
+        return not last.mentions(variables)
+    last = last.children[0] if last.kind == "pow" else last
     unsigned = last.kind in ("number", "norm") or last.text in ("sqrt", "Abs", "exp")
     apart = body.kind != "product" or (last.kind == "binder" and last.text in _EXTREMA)
     loose = body.mentions(variables) and not (unsigned or last.mentions(variables))
@@ -316,7 +362,15 @@ def integral(parser: Parser) -> Phrase:
             if parser.peek() == "(":
                 # `dP(x)`
                 measure, variable = [variable], parser.value(parser.enclosed())
-            if parser.starts_factor() and parser.peek() != r"\int":
+            others = []
+            while (
+                not (upper or measure)
+                and parser.peek() in (DIFFERENTIAL, "d")
+                and starts_symbol(parser.peek(1))
+            ):
+                parser.take()
+                others.append(parser.symbol())
+            if (parser.starts_factor() and parser.peek() != r"\int") or (at.text != r"\int" and not others):
                 break
             if variable.text in _MEASURES and not body.mentions({variable.text}):
                 raise ambiguous(f"d{variable.at.text}", "a measure", "a variable", variable.at)
@@ -328,7 +382,7 @@ def integral(parser: Parser) -> Phrase:
             ends = tuple(map(as_set, ends)) if not upper else ends
             ends += tuple(Phrase("opaque", at, "measure", (node,)) for node in measure)
             parser.roles.seen.differentials.add(variable.text)
-            return binder("integral", at, [variable], Phrase("law", at, "", ends), body)
+            return binder("integral", at, [variable, *others], Phrase("law", at, "", ends), body)
     else:
         if _moves_differential(parser):
             parser.position = opening
@@ -421,6 +475,7 @@ def derivative(parser: Parser, at: Token, top: list[Token], bottom: list[Token])
     if top[0].text == "d" and "d" in parser.roles.declared:
         written = rf"\frac{{{spelled(top)}}}{{{spelled(bottom)}}}"
         raise ambiguous(written, "a derivative", "a quotient", at)
+    top = [*top[:2], top[3], *top[5:]] if spelled(top[1:5]) == "^{2}" else top
     if partial := _partial_derivative(parser, at, top, bottom):
         return partial
     variable = parser.value(bottom[1:])

@@ -24,12 +24,17 @@ from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, ORDERS, RA
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
 _SHIFT = re.compile("[ijkst][-+]1")
+_TRANSPOSE = re.compile(r"\^(\\top|T)")
 _POSITIVE = re.compile(r"[_^]\+")
 _POINT = re.compile(r"\((\\mathbf|\\hat)?([fuvwx]|\\theta|\\beta)([_^].{1,3})?\)")
 _SPECTRAL = re.compile(r"(sigma|lambda)_(min|max)")
 _ASYMPTOTIC = re.compile(r"(O|o|Omega|Theta)(_cal)?(_tilde|_underline|_star)?(_[pP])?")
 #: Written before a symbol with no brackets, these still apply to it.
 _OPERATOR_WORDS = {"vol", "rank", "deg", "dim", "diag", "span", "conv", "supp", "dom", "epi", "diam", "ker"}
+
+_KERNELS = set("KMPQTW")
+#: The calligraphic letters of Bellman's operator, which is not linear.
+_MAPS = re.compile(r"[BT] (cal|bb)\b.*")
 
 #: With a superscript, these name spaces of functions.
 _SPACES = ("L", "C", "H", "W")
@@ -44,7 +49,7 @@ class CallParser(SymbolParser):
             return Phrase("number", symbol.at, "0")
         if roles.is_called(name, Noun.COMPLEX):
             raise Unread(f"`{symbol.at.text}` is complex, and only real numbers are read", symbol.at)
-        if re.fullmatch("[A-Z]", self.peek()) and not self.in_subscript and self.is_measure(name):
+        if self.peek() in _KERNELS and not self.in_subscript and self.is_measure(name):
             raise ambiguous(f"{symbol.at.text} {self.peek()}", "a measure that acts", "a product", symbol.at)
         if self.peek() == "{" and self.peek(1) in ("(", "["):
             self.drop_braces()
@@ -66,10 +71,35 @@ class CallParser(SymbolParser):
             if self.peek() not in ("(", "[", "^") and not symbols.starts_symbol(self.peek()):
                 return Phrase("call", symbol.at, "", (symbol, operand))
             raise ambiguous(symbol.text, "an operator", "a factor", symbol.at)
+        is_acting = (
+            _MAPS.fullmatch(symbol.text) and symbols.starts_symbol(self.peek()) and not self.in_subscript
+        )
+        if is_acting and name not in roles.declared:
+            roles.seen.applied.add(name)
+            operand_start = self.position
+            operand = self.symbol()
+            if self.peek() in ("(", "["):  # `\mathcal{T} Q(s, a)`
+                call = Phrase("call", symbol.at, "", (symbol, operand))
+                return Phrase("opaque", symbol.at, "value_of", (call, *self.arguments(self.enclosed())))
+            return Phrase("call", symbol.at, "", (symbol, self.used(operand, operand_start)))
+        if name in ("e", "pi") and self.is_vector(name, start):
+            taken = f"`{symbol.at.text}` is a vector, and not the usual number"
+            symbol = symbol._replace(taken=taken, is_doubtful=name not in roles.evidence[0].normed)
         is_inverted = self.peek() == "^" and bare_text(self.tokens[self.position :][:6]).startswith("^-1(")
         if not (self.in_subscript or is_inverted or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
             roles.seen.bare.add(name)
         return symbol
+
+    def is_vector(self, name: str, start: int) -> bool:
+        """Of an e or a pi that stands in a norm in this section. `e^x`, `1/e` and `2\\pi` are numbers."""
+        before = self.tokens[start - 1].text if start else ""
+        is_power = self.peek() == "^" and not _TRANSPOSE.match(bare_text(self.tokens[self.position :][:4]))
+        is_number = is_power or before.isdigit() or before == "/" or name in self.roles.declared
+        return (
+            self.roles.may_suppose
+            and not is_number
+            and any(name in it.normed for it in self.roles.evidence[:2])
+        )
 
     def is_measure(self, name: str) -> bool:
         """A `\\pi P` that is not doubled is a distribution, whatever the prose says."""
@@ -103,8 +133,7 @@ class CallParser(SymbolParser):
         if order := self.order(symbol):
             return order
         head, bracket = self.since(start), self.position
-        divergence = symbols.is_word(symbol) or symbol.text.startswith(("D", "chi"))
-        content = _with_plain_bars(self.enclosed(), divergence=divergence)
+        content = _with_plain_bars(self.enclosed())
         is_function = self.is_applied(symbol, content)
         if is_function is None:
             written = self.since(bracket)
@@ -148,7 +177,8 @@ class CallParser(SymbolParser):
             if name == "Gamma":
                 return True
             # As a factor it would need no brackets.
-            return True if not is_sum and self.peek() != "^" and symbol.text[0].isupper() else None
+            is_function_like = symbol.text[0].isupper() or symbol.text in ("sigma", "p", "q")
+            return True if not is_sum and self.peek() != "^" and is_function_like else None
         return None if is_function is False and self.needs_no_brackets(symbol, content) else is_function
 
     def counts_rounds(self, symbol: Phrase, name: str) -> bool:
@@ -194,7 +224,7 @@ class CallParser(SymbolParser):
             taken = f"`{written}` is a function of its own" * (is_plain or not is_letter)
             symbol = head._replace(taken=taken, is_doubtful=bool(taken) and (is_plain or is_inverse))
         self.roles.seen.applied.add(symbols.usage_name(symbol))
-        call = self.call(symbol, _with_plain_bars(self.enclosed(), divergence=False), after)
+        call = self.call(symbol, _with_plain_bars(self.enclosed()), after)
         taken = f"`{written}(...)` is a square"
         return Phrase("pow", symbol.at, "", (call, self.value(script)), taken) if is_square else call
 
@@ -203,7 +233,7 @@ class CallParser(SymbolParser):
         name, roles, is_round = symbols.usage_name(symbol), self.roles, self.peek() == "("
         if power in (r"\top", "T", r"-\top") or symbol.text == "e" or name in roles.declared:
             return is_round and power not in (r"\top", "T") and roles.declared.get(name, False)
-        content = _with_plain_bars(self.enclosed(), divergence=False)
+        content = _with_plain_bars(self.enclosed())
         if _POSITIVE.match(bare_text(self.tokens[self.position : self.position + 4])):
             return False
         if len(split(unbraced(content), *_LISTING)) > 1 or self.is_one_operand(content):
@@ -267,14 +297,14 @@ def _may_be_matrix(token: Token) -> bool:
     return token.text.lstrip("\\")[0].isupper() or token.text in (r"\nabla", r"\top")
 
 
-def _with_plain_bars(content: list[Token], *, divergence: bool) -> list[Token]:
+def _with_plain_bars(content: list[Token]) -> list[Token]:
     """The bar in `p(y | x)` is `\\mid`, and the two in `KL(p || q)` are a comma."""
     bars = bars_of(content)
     texts = [content[position].text for position in bars]
     if not bars or bars[0] == 0 or bars[-1] == len(content) - 1:
         return content
     doubled = texts == [r"\|"] or (texts == ["|", "|"] and bars[1] == bars[0] + 1)
-    if not (doubled and divergence) and texts != ["|"]:
+    if not doubled and texts != ["|"]:
         return content
     return [
         *content[: bars[0]],

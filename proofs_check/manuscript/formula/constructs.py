@@ -18,7 +18,7 @@ from proofs_check.manuscript.formula.syntax import (
     split,
     without_layout,
 )
-from proofs_check.manuscript.formula.usage import Noun, Roles
+from proofs_check.manuscript.formula.usage import Noun, Roles, bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
     DIFFERENTIAL,
@@ -38,6 +38,8 @@ _MATRIX = re.compile(r"\\begin\{([bp]?(small)?matrix|array)\}")
 #: After `\log T /`, these are likelier to be inside the logarithm.
 _LEVELS = (r"\delta", r"\epsilon", r"\varepsilon")
 _WEIGHT = re.compile(r"\\frac ?\{?1\}?\{?[nmNMK]\}?")
+_NORMS = {"": "2", "1": "1", "2": "2", r"\infty": "inf", "*": "dual"}
+_NORMS |= dict.fromkeys(("F", "fro", "frob", "hs", r"\mathsff"), "F") | dict.fromkeys(("op", "spec"), "op")
 _ROUNDINGS = {r"\lfloor": "floor", r"\lceil": "ceiling"}
 
 
@@ -65,7 +67,7 @@ class FormulaParser(MomentParser):
             return self.function()
         if text in BIG_OPERATORS:
             return binders.big_operator(self)
-        if text == r"\int":
+        if text in (r"\int", r"\iint", r"\iiint"):
             return binders.integral(self)
         if text in (r"\frac", r"\binom"):
             self.take()
@@ -85,8 +87,11 @@ class FormulaParser(MomentParser):
             self.check_bracket(start)
             if len(operands) != (2 if text == r"\langle" else 1):
                 raise Unread(f"`{text}` holds {len(operands)} operand(s)", at)
-            if text == r"\langle" and self.accept("_"):
-                return Phrase("opaque", at, "inner", (*operands, *self.subscripts(self.argument())))
+            script = self.argument() if text == r"\langle" and self.accept("_") else []
+            for operand in operands if text == r"\langle" else ():
+                self.note_vectors(operand)
+            if script and _norm_name(script) not in ("2", "F"):
+                return Phrase("opaque", at, "inner", (*operands, *self.subscripts(script)))
             return Phrase(
                 "inner" if text == r"\langle" else "function", at, _ROUNDINGS.get(text, ""), operands
             )
@@ -203,18 +208,25 @@ class FormulaParser(MomentParser):
 
     def norm(self, at: Token, operand: Phrase) -> Phrase:
         lower, upper = binders.limits(self)
-        written = spelled(lower)
-        kind = {"": "2", r"\infty": "inf", "*": "dual"}.get(
-            written, written if written in ("1", "2", "F") else ""
-        )
-        kind = kind or symbols.label_in(lower)
-        if kind:
+        self.note_vectors(operand)
+        if kind := _norm_name(lower):
             node = Phrase("norm", at, kind if lower else "", (operand,))
         else:
             node = Phrase("norm", at, "by", (operand, *self.subscripts(lower)))
         if upper and upper[0].text == "*":
             node, upper = Phrase("norm", at, f"dual_{node.text}".rstrip("_"), node.children), upper[1:]
         return self.raised(node, upper, at) if upper else node
+
+    def note_vectors(self, operand: Phrase) -> None:
+        """A whole term of a vector is no number, and so is no power either."""
+        terms = operand.children if operand.kind == "add" else (operand,)
+        for term in (it.children[0] if it.kind == "neg" else it for it in terms):
+            base, *scripts = term.children if term.kind == "pow" else (term,)
+            counters = [it.children[0] if it.kind == "add" else it for it in scripts]
+            if base.kind == "symbol" and not scripts:
+                self.roles.seen.normed.add(symbols.usage_name(base))
+            elif base.kind == "symbol" and base.text[0].islower() and counters[0].text in set("ijklmnrst"):
+                self.roles.seen.iterated.update({symbols.name_of(base)} - {"e"})
 
     def function(self) -> Phrase:
         start, at = self.position, self.take()
@@ -278,7 +290,7 @@ class FormulaParser(MomentParser):
         if at.text != r"\log":
             return True if at.text == r"\tr" and following != "/" else None
         if operand.kind == "number":
-            is_count = operand.text == "2" and following in ("n", "m", "d", "K", "N", "T", r"\pi")
+            is_count = operand.text.isdigit() and following in (*"nmdKMNT", r"\pi")
             return True if is_count or (operand.text, following) == ("1", "/") else None
         if following == "/":
             return None if self.peek(1) in _LEVELS or operand.kind != "symbol" else False
@@ -334,6 +346,11 @@ class FormulaParser(MomentParser):
         if result is None:
             raise Unread("there are no cases", at)
         return result
+
+
+def _norm_name(script: list[Token]) -> str:
+    written = re.sub(r"^\\ell[_^]", "", bare_text(script)).lstrip(WORDS)
+    return _NORMS.get(written.lower() if len(written) > 1 else written) or symbols.label_in(script)
 
 
 def _is_composed(argument: Phrase, variable: str) -> bool:

@@ -243,7 +243,8 @@ class Lexicon:
 
     def _reference(self, symbol: Phrase, arguments: tuple[Phrase, ...], bound: Mapping[str, str]) -> Phrase:
         known, flat = self.vocabulary, _flat_name(symbol)
-        if symbol.taken and symbol.text.partition(" sup")[0].replace(" ", "_") in bound:
+        base, is_raised, _ = symbol.text.partition(" sup")
+        if symbol.taken and is_raised and base.replace(" ", "_") in bound:
             raise Ambiguous("it is ambiguous whether this is a power or a second index", symbol.at)
         labelled = [part.text for part in symbol.children if part.kind == "label"]
         for part in symbol.children:
@@ -276,7 +277,7 @@ class Lexicon:
             return self._bound_reference(symbol, bound[name], operands)
         is_counted = f"{name_of(symbol)}/{len(symbol.children)}" in known.counters
         indexed = all(self._may_count(it) or (is_counted and self._may_pick(it)) for it in resolved)
-        if name in ("e", "pi") and not operands and not has_meaning:
+        if name in ("e", "pi") and not (operands or has_meaning or symbol.taken):
             return Phrase("constant", symbol.at, name)
         if (
             resolved

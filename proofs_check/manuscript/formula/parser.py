@@ -20,9 +20,12 @@ from proofs_check.manuscript.formula.syntax import (
     has_value,
     joined,
     split,
+    unbraced,
 )
-from proofs_check.manuscript.formula.usage import Roles
+from proofs_check.manuscript.formula.usage import Noun, Roles, bare_text
 from proofs_check.manuscript.formula.vocabulary import (
+    FONTS,
+    GROUPS,
     IMPLICATIONS,
     NAMED_OPERATORS,
     OPERATORS,
@@ -35,6 +38,7 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 _DIFFERENTIAL = re.compile(r"d([tsx]|[A-Z]_\{?[ts])")
 #: `x^{+i}`, `B^{m \times n}`, `A^{\mathcal{T}}`, `e^{(k)}`
 _MARK = re.compile(r"\+.*|\w\\times ?\w|\\math\w+[ {]T\}?|\([a-z]\)")
+_INDICATOR = re.compile(r"(\\math\w\w)*[1I]|\\chi")
 _EXTREMA = {r"\land": "Min", r"\lor": "Max", r"\bmod": "mod"}
 _ENDS = {
     "",
@@ -52,6 +56,7 @@ _ENDS = {
     *IMPLICATIONS,
     *_EXTREMA,
 }
+_TIMES = (r"\cdot", r"\times")
 _INFIXES = (r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
 _MOMENT_SIGNS = {r"\Pr", r"\Var", *(font + letter for font in (r"\mathbb", r"\mathbf") for letter in "EP")}
 
@@ -70,9 +75,11 @@ class Parser(CallParser):
         if self.peek() in _EXTREMA:
             return self.extremum(terms, start)
         while self.peek() in ("+", "-"):
-            if (self.peek(), self.peek(1), self.peek(2)) == ("+", r"\dots", "+"):
-                terms.append(Phrase("dots", self.take()))
+            if self.peek(1) == r"\dots" and self.peek(2) in ("", self.peek()):
                 self.take()
+                terms.append(Phrase("dots", self.take()))
+                if not self.peek():
+                    break
             terms.append(self.signed())
             self.widen(terms)
         for term, following in pairwise(terms):
@@ -110,7 +117,7 @@ class Parser(CallParser):
     def term(self) -> Phrase:
         start = self.position
         result = joined("product", self.factors())
-        while self.peek() in (r"\cdot", r"\times", "*", "/", ".", *_INFIXES):
+        while self.peek() in (*_TIMES, "*", "/", ".", *_INFIXES):
             sign = self.take()
             if sign.text == "." and (self.peek().isdigit() or not self.may_suppose(start)):
                 raise Ambiguous("it is ambiguous whether this `.` multiplies", sign)
@@ -139,9 +146,18 @@ class Parser(CallParser):
             if self.starts_factor() or self.peek() == "/":
                 first, rest = self.since(middle), self.position
                 numerator = spelled(self.tokens[start : middle - 1])
-                self.accept("/")
-                self.factors()
+                is_chain, others = self.accept("/"), self.factors()
                 last = self.since(rest)
+                if (
+                    not is_chain
+                    and self.peek() != "/"
+                    and self.may_suppose(start)
+                    and _is_below(result, divisor, others)
+                ):
+                    whole = joined("product", [divisor, *others])
+                    taken = f"`{self.since(start)}` is `{numerator}/({first} {last})`"
+                    result = Phrase("div", sign, "", (result, whole), taken, is_doubtful=True)
+                    continue
                 raise ambiguous(
                     self.since(start), f"({numerator}/{first}){last}", f"{numerator}/({first} {last})", sign
                 )
@@ -210,13 +226,25 @@ class Parser(CallParser):
     def factors(self, until: Callable[[], bool] = lambda: False) -> list[Phrase]:
         start = self.position
         found = [self.factor()]
-        while self.starts_factor() and not until():
+        while (self.starts_factor() or (self.peek(1) == r"\dots" and self.accept(*_TIMES))) and not until():
             if self.peek() == r"\dots":
                 found.append(Phrase("dots", self.take()))
+                self.accept(*_TIMES)
+                continue
+            if found[-1].kind in ("group", "call") and self.lists_arguments():
+                found[-1] = Phrase(
+                    "opaque", self.here, "value_of", (found[-1], *self.arguments(self.enclosed()))
+                )
+                found[-1] = self.postfix(found[-1], start)
                 continue
             whole, middle = self.since(start) if found[-1].kind == "number" else "", self.position
             found.append(self.factor())
-            refuse_non_product(found[-2], found[-1], self.roles.declared)
+            # Between a row and a column, E is no expectation.
+            is_matrix = found[-3:-2] and found[-3].kind == "transpose" and not found[-1].text[:1].isupper()
+            is_matrix = is_matrix or self.roles.is_called("E", Noun.MATRIX)
+            refuse_non_product(
+                found[-2], found[-1], {*self.roles.declared, "E"} if is_matrix else self.roles.declared
+            )
             may_apply = found[-1].kind == "group" and found[-2].kind in (
                 "group",
                 "call",
@@ -229,12 +257,22 @@ class Parser(CallParser):
             if inside and is_entry and found[-2].kind == "call":
                 found[-2:] = [Phrase("entry", inside.at, "", (found[-2], inside))]
             elif inside and inside.kind == "symbol" and symbols.usage_name(inside) not in self.roles.declared:
-                part = self.since(middle)
-                raise ambiguous(self.since(start), f"a function applied to {part}", "a product", inside.at)
+                if not self.roles.may_suppose:
+                    part = self.since(middle)
+                    raise ambiguous(
+                        self.since(start), f"a function applied to {part}", "a product", inside.at
+                    )
+                # A product is one such function.
+                found[-2:] = [Phrase("opaque", inside.at, "value_of", (found[-2], inside))]
             if whole and found[-1].kind == "div" and all(n.kind == "number" for n in found[-1].children):
                 part = self.since(middle)
                 raise ambiguous(whole + part, f"{whole} + {part}", rf"{whole} \cdot {part}", found[-2].at)
         return filled("prod", found)
+
+    def lists_arguments(self) -> bool:
+        """As after `(TQ)` in `(TQ)(s, a)`."""
+        inside = self.tokens[self.position + 1 : self.closing()] if self.peek() in ("(", "[") else []
+        return self.roles.may_suppose and len(split(inside, ",", r"\mid")) > 1
 
     def factor(self) -> Phrase:
         self.nesting += 1
@@ -261,7 +299,7 @@ class Parser(CallParser):
         text, start = self.peek(), self.position
         if self.unknowns and self.here in self.unknowns:
             return self.unknowns[self.take()]
-        if (text, self.peek(1)) == ("1", "_"):
+        if (text, self.peek(1)) == ("1", "_") or self.respell_indicator():
             return self.construct()
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
             while self.peek().isdigit() or (self.peek() == "." and self.peek(1).isdigit()):
@@ -285,6 +323,25 @@ class Parser(CallParser):
         if text.isalpha() and (word := symbols.italic_word(self)):
             self.unspell(word)
         return self.construct()
+
+    def respell_indicator(self) -> bool:
+        """Any 1 or I before a relation in brackets becomes the usual sign."""
+        if self.peek() not in ("1", "I", r"\chi", *FONTS) or "I" in self.roles.declared:
+            return False
+        probe = self.inner(self.tokens[self.position :])
+        sign = probe.argument()
+        if not _INDICATOR.fullmatch(bare_text(sign)):
+            return False
+        end = probe.position
+        if probe.peek() == "{" and probe.peek(1) in GROUPS:
+            probe.drop_braces()
+        is_lowered = probe.accept("_") and probe.peek() == "{"
+        content = unbraced(probe.enclosed()) if is_lowered or probe.peek() in GROUPS else []
+        content = content[1:-1] if content[:1] and content[0].text == r"\{" else content
+        if len(split(content, *RELATIONS)) == 1 or len(split(content, ";")) > 1:
+            return False
+        self.tokens[self.position :] = [sign[0].saying(r"\mathbb"), sign[0].saying("1"), *probe.tokens[end:]]
+        return True
 
     def unspell(self, word: str) -> None:
         """Makes one token of `log` or `cost(`, typed in italics, unless the letters are declared factors."""
@@ -370,9 +427,13 @@ class Parser(CallParser):
                 return self.lowered(node, script, sign)
             # A positive part is taken of a difference.
             is_signed = any(n.kind == "neg" for n in parts)
+            if self.roles.may_suppose and _is_gram(node):
+                return Phrase("opaque", sign, "matrix_pinv", (node,))
             if not (self.roles.may_suppose and is_signed) or any(n.kind == "transpose" for n in parts):
                 raise ambiguous("(...)^+", "a positive part", "a pseudo-inverse", sign)
             return self.lowered(node, script, sign)._replace(taken="`(...)^+` is a positive part")
+        if written == r"\dagger" and _is_gram(node):
+            return Phrase("opaque", sign, "matrix_pinv", (node,))
         if script[:1] and script[0].text == r"\odot":
             return Phrase("hadamard", sign, "power", (node, self.value(script[1:])))
         if written == "T":
@@ -383,9 +444,27 @@ class Parser(CallParser):
         is_marked = (
             node.kind == "symbol" and _MARK.fullmatch(written) and (node.text, written[0]) != ("e", "+")
         )
-        if (is_label and written[0] not in self.roles.declared) or is_marked or written[:1] == WORDS:
+        if (is_label and written[0] not in self.roles.declared) or is_marked:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
         return Phrase("pow", sign, "", (node, self.value(script)))
+
+
+def _is_gram(node: Phrase) -> bool:
+    """`(A^\\top A)`"""
+    factors = node.children[0].children if node.kind == "group" and node.children[0].kind == "product" else ()
+    bases = [it.children[0] if it.kind == "transpose" else it for it in factors]
+    return bases != list(factors) and all(it.kind == "symbol" and it.text[0].isupper() for it in bases)
+
+
+def _is_below(numerator: Phrase, divisor: Phrase, others: list[Phrase]) -> bool:
+    """`t^2/2\\sigma^2` is meant as one fraction. In `3/2\\eta` and `L/2 \\|x\\|^2`, authors differ."""
+    bases = [it.children[0] if it.kind == "pow" or it.text == "sqrt" else it for it in others]
+    are_plain = all(
+        it.kind == "symbol" and it.text[0] not in "guvwxyz" and " " not in it.text for it in bases
+    )
+    if numerator.kind == divisor.kind == "number":
+        are_plain &= numerator.text == "1" and len(others) == 1 and others[0].text in set("nmLKNT")
+    return are_plain and len(others) <= 2 and divisor.kind in ("number", "symbol")
 
 
 def _extended(term: Phrase, later: list[Phrase], roles: Roles) -> Phrase | None:

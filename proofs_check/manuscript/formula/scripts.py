@@ -18,20 +18,21 @@ from proofs_check.manuscript.formula.syntax import (
     split,
     unbraced,
 )
-from proofs_check.manuscript.formula.usage import Noun, Roles
+from proofs_check.manuscript.formula.usage import Noun, Roles, bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
     FONTS,
     GREEK,
     RATES,
 )
-from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
+from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
 MAX_NESTING = 30
 MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
 _LABEL = re.compile(r"[A-SU-Za-z]([-+]\w)?")
+_POLICY = re.compile(r"(\\hat|\\tilde|\\bar)?\\pi('|[_^](?!2)[^/]+)?")
 _EXPONENTS = set("dmnpqr")
 
 
@@ -228,11 +229,12 @@ class SymbolParser(Cursor, ABC):
         """A superscript that is no exponent: `x^{s,t}`, `V^\\pi`, `R^{\\mathcal{A}}`, `\\mathcal{E}^c`."""
         if not script or symbol.text == "e" or symbols.usage_name(symbol) in self.roles.declared:
             return []
-        first, is_alone = script[0].text, len(script) == 1 or script[1].text in ("_", "'", "^")
+        first = script[0].text
         is_set = "cal" in symbol.text.split() and len(script) == 1 and first in "cjs"
-        is_policy = first == r"\pi" and is_alone and symbol.text[0] in "QVAJPdqv"
+        is_policy = _POLICY.fullmatch(bare_text(script)) is not None
         is_named = first == r"\mathcal" and len(script) <= 4 and "T" not in spelled(script)
         is_named |= (first, len(script)) == ("e", 1) and symbol.text not in (*RATES, "pi")
+        is_named |= first[0] == WORDS and spelled(script[1:2]) == "_"
         parts = split(script, ",")
         if is_set or is_policy or is_named or len(parts) > 1:
             return [x for part in parts for x in self.subscripts(_without_brackets(part))]
@@ -304,7 +306,11 @@ class SymbolParser(Cursor, ABC):
         alone = not self.peek() and (self.is_argument or (advances and is_side))
         is_vector = "bf" in symbol.text.split() and symbol.text[0].islower()
         is_start = texts == ["0"] and name not in ("p", "q")  # `p^0 q^n` is a term of a binomial
-        if is_start or (counts and texts[0] in "kst" and (alone or is_vector)):
+        # `a^{m+1} = a^m - ...` is an update, whatever its letters.
+        leads = self.nesting <= 1 and self.factors_begun == 1 and len(texts[0]) == 1
+        self.roles.seen.updated.update([(name, texts[0])] * (leads and advances and not self.peek()))
+        is_update = leads and self.peek() in ("+", "-") and (name, spelled(script)) in self.roles.seen.updated
+        if is_start or is_update or (counts and texts[0] in "kst" and (alone or is_vector)):
             self.roles.seen.iterated.add(name)
             self.roles.seen.stepped.add(name)
             self.roles.seen.counters.add(texts[0])

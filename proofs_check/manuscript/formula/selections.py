@@ -16,6 +16,7 @@ from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import TRUE, bind, make
+from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import REAL, Term
 
 _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
@@ -64,6 +65,8 @@ class SelectingElaborator(Elaborator):
         power = super()._pow(node)
         is_unknown = power.op == "apply" and len(power.shape) == 2
         exponent = build.constant_value(power.args[-1]) if is_unknown else None
+        if is_unknown and exponent is None and not power.random:
+            self._facts |= {_for_all(self._outer(node, it), it): None for it in _laws_of_power(power)}
         if exponent is None or abs(2 * exponent) != 1 or power.random:
             return power
         base = power.args[1]
@@ -78,6 +81,9 @@ class SelectingElaborator(Elaborator):
         if (symbol.name, symbol.indices, symbol.arguments) == ("Gamma", 0, 1) and self._is_eulers(node.text):
             self.supposed["`\\Gamma` is Euler's function"] = None
             return make("Gamma", *self._operands(node))
+        shapes = [self.shapes.of(it) for it in (node, *node.children)] if symbol.is_undeclared else []
+        if shapes == [MATRIX, VECTOR] and symbol.name in ("diag", "Diag"):
+            return notation("diag", *self._operands(node))
         return super()._ref(node)
 
     def _is_eulers(self, key: str) -> bool:
@@ -130,12 +136,16 @@ class SelectingElaborator(Elaborator):
                 wanted = [*map(outline_of, (*variables.children, *node.children))]
                 if (said.kind, said.text) == ("member", "") and [*map(outline_of, said.children)] == wanted:
                     return self.term(total.over(variables, domain, Phrase("number", node.at, "1")))
+        if node.text == "inner" and list(map(self.shapes.of, node.children)) == [VECTOR, VECTOR, MATRIX]:
+            self.supposed["a matrix under an inner product gives its bilinear form"] = None
+            left, right, weight = self._operands(node)
+            return make("dot", left, make("matmul", weight, right))
         return super()._opaque(node)
 
     def _selected(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
         name, domain = node.text, node.children[1]
         if name == "integral":
-            return self._integral(node, bound[0], body)
+            return self._integral(node, bound[0], body) if len(bound) == 1 else None
         if name == "gradient" and not (body.random or any(x.sort.kind == "function" for x in body.free)):
             self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
             return make("grad", make("lambda", body, bound=(bound[0],)), self.term(domain.children[0]))
@@ -206,18 +216,13 @@ class SelectingElaborator(Elaborator):
 
     def _universe(self, node: Phrase, x: Term, *, is_ended: bool = False) -> tuple[Term, Term]:
         """Where an index runs, if its operator does not say."""
-        stated = {
-            outline_of(it.children[1]): it.children[1].children
-            for it in self.shapes.nodes
-            if it.kind == "binder" and it.children[1].kind == "range"
-            if any(self.symbols[ref.text].name == x.name for ref in it.children[0].children)
-        }
+        stated = self._stated_ranges(node, x)
         sizes = _HORIZONS if x.name in ("s", "t", "tau") else _SIZES
-        low, high = next(iter(stated.values())) if len(stated) == 1 else (None, None)
+        low, high = stated[0] if len(stated) == 1 else (None, None)
         if end_shown := self._known_end(node, x):
             limits = build.ONE, end_shown
             self.caveats |= {f"`{node.at.text}` may start at 0": None} if low and is_zero(low) else {}
-        elif low and high and low.text in ("0", "1") and high.text in sizes - set("kpAS"):
+        elif low and high and low.text in ("0", "1") and self._is_a_size(high, sizes):
             limits = self.term(low), self.term(high)
         else:
             limits = build.ONE, self._last(node, x)
@@ -232,6 +237,33 @@ class SelectingElaborator(Elaborator):
         end = "" if is_ended else f" to {limits[1]}"
         self.supposed[f"under `{node.at.text}`, `{x}` runs from {limits[0]}{end}"] = None
         return limits
+
+    def _stated_ranges(self, node: Phrase, x: Term) -> list[tuple[Phrase, ...]]:
+        """Those of the operators over the same subscript of a family, or else over the same letter."""
+
+        def places(binder: Phrase, name: str = "") -> set[tuple[str, int]]:
+            keys = {it.text for it in binder.children[0].children if name in ("", self.symbols[it.text].name)}
+            refs = (it for it in binder.children[2].walk() if it.kind == "ref")
+            return {
+                (it.text, k) for it in refs for k, script in enumerate(it.children) if script.text in keys
+            }
+
+        ranged = [it for it in self.shapes.nodes if it.kind == "binder" and it.children[1].kind == "range"]
+        own = places(node, x.name)
+        alike = [
+            it for it in ranged if any(self.symbols[k.text].name == x.name for k in it.children[0].children)
+        ]
+        related = [it for it in ranged if own & places(it)]
+        related = [it for it in related if it in alike] or related
+        return list({outline_of(it.children[1]): it.children[1].children for it in related or alike}.values())
+
+    def _is_a_size(self, end: Phrase, sizes: set[str]) -> bool:
+        """A sum up to k is likely a part of the whole, unless the text has it and k picks no member."""
+        if end.text not in set("kpAS"):
+            return end.text in sizes
+        scripts = (k for it in self.shapes.nodes if it.kind == "ref" for k in it.children)
+        ends = (it.children[1] for it in self._step if it.kind == "range")
+        return all(part.text != end.text for it in (*scripts, *ends) for part in it.walk())
 
     def _is_a_value(self, node: Phrase, x: Term) -> bool:
         def has(part: Phrase) -> bool:
@@ -261,6 +293,19 @@ class SelectingElaborator(Elaborator):
         keys = {it.text: None for it in node.walk() if it.kind == "ref" and self.symbols[it.text].bound}
         found = (self._typed(key, self.symbols[key], ()) for key in keys if key not in own)
         return [x for x in dict.fromkeys(found) if x in term.free]
+
+
+def _laws_of_power(power: Term) -> Iterator[Term]:
+    """Of `A^t`, which is known only by these."""
+    f, base, exponent = power.args
+    k = fresh("k", REAL, power)
+    earlier, later = (make("apply", f, base, it) for it in (k, build.add(k, 1)))
+    yield build.eq(make("apply", f, base, 0), notation("eye", base.shape[0]))
+    yield bind("forall", k, build.implies(build.ge(k, 0), build.eq(later, make("matmul", base, earlier))))
+    yield build.eq(make("matmul", base, power), make("matmul", power, base))
+    if exponent.is_integer:
+        bound = build.le(make("norm 2", power), build.power(make("norm 2", base), exponent))
+        yield build.implies(build.ge(exponent, 0), bound)
 
 
 def _factors(term: Term) -> Iterator[Term]:

@@ -22,7 +22,7 @@ _SILENT = {" ", *_BLANKS, r"\!", r"\/", "$"} | known.commands(
     "relax xspace qedhere qed thinspace enspace medspace thickspace negthinspace strut mathstrut protect "
     "nobreak small footnotesize scriptsize tiny normalsize large Large displaybreak middle delimsize big "
     "Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent footnotemark "
-    "blacksquare"
+    "blacksquare adjustlimits"
 )
 # command: how many arguments go with it
 _DROPPED = dict.fromkeys((r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"), 1)
@@ -31,11 +31,13 @@ _DROPPED |= dict.fromkeys((r"\settoheight", r"\settowidth"), 2) | {
     r"\addtocounter": 2,
     r"\setcounter": 2,
     r"\textcolor": 1,
+    r"\cancelto": 1,
     r"\colorbox": 1,
 }
 _TRANSPARENT = {r"\boxed", r"\ensuremath", r"\smash", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord"}
 _TRANSPARENT |= {r"\mathclap", r"\mathllap", r"\mathrlap", r"\lefteqn", r"\shoveleft", r"\shoveright"}
 _TRANSPARENT |= {r"\mathopen", r"\mathclose", r"\mathinner", r"\hiderel", r"\cancel", r"\mathsmaller"}
+_TRANSPARENT |= known.commands("bcancel xcancel cramped mathlarger Aboxed smashoperator mathmakebox")
 _TEXT = {r"\text", r"\textrm", r"\textup", r"\textit", r"\textbf", r"\textsc", r"\textsf", r"\texttt"}
 _TEXT |= {r"\mbox", r"\hbox", r"\fbox", r"\textnormal", r"\emph"}
 _UPRIGHT = {r"\mathrm", r"\operatorname", r"\mathsf", r"\mathtt", r"\mathit", r"\mathbf"}
@@ -47,6 +49,7 @@ _EXPONENTIAL = re.compile(r"[2e]\^|\\exp")
 _SIDED = re.compile(r"\\(?:(left|[bB]igg?l)|right|[bB]igg?r)")
 _LEFT = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle", r"\rVert": r"\lVert", r"\rvert": r"\lvert"}
 _RIGHT = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle", r"\lVert": r"\rVert", r"\lvert": r"\rvert"}
+_DELIMITERS = {*known.BRACKETS, *known.CLOSERS, r"\|"} - {"{", "}"}
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", ("<", "="): r"\le", (">", "="): r"\ge"}
 _PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax"}
 _PAIRS |= {(r"\arg", r"\inf"): r"\argmin", (r"\arg", r"\sup"): r"\argmax", ("<", "<"): r"\ll"}
@@ -64,6 +67,9 @@ def tidy(tokens: Sequence[Token]) -> list[Token]:
 
 def _with_stray_bars_bare(tokens: list[Token]) -> list[Token]:
     """In `E[X \\rvert Y]` the bar is no bracket, though its command says so."""
+    texts = [token.text for token in tokens]
+    if texts.count(r"\lVert") != texts.count(r"\rVert"):  # one was typed for the other, and prints the same
+        tokens = [it.saying(r"\|") if it.text in (r"\lVert", r"\rVert") else it for it in tokens]
     opened: list[int] = []
     for position, token in enumerate(tokens):
         if known.opens(token.text):
@@ -147,7 +153,8 @@ class _Tidier:
                 content = [at.saying(command)]
                 content += (t for half in halves for t in (at.saying("{"), *half, at.saying("}")))
                 break
-        if len(content) == 1 and (texts[0] in known.RELATIONS | known.OPERATORS or texts[0][0] == WORDS):
+        is_sign = len(content) == 1 and texts[0] in known.RELATIONS | known.OPERATORS | _DELIMITERS
+        if is_sign or (len(content) == 1 and texts[0][0] == WORDS):
             self.emit(content[0])
         elif (
             not content
@@ -265,7 +272,12 @@ class _Tidier:
                 stream.accept(stream.peek())
             for _ in "pt":  # every unit has two letters
                 stream.argument()
-        elif text == r"\allowdisplaybreaks":
+        elif text == r"\num":
+            number = self.inner(stream.argument())
+            self.result += _scientific(number) if re.fullmatch(r"[\d.]+e-?\d+", plain(number)) else number
+        elif text in (r"\splitfrac", r"\splitdfrac"):
+            self.result += [*self.inner(stream.argument()), *self.inner(stream.argument())]
+        elif text in (r"\allowdisplaybreaks", r"\MoveEqLeft"):
             stream.optional()
         elif text == r"\therefore":
             self.emit(token.saying(WORDS + " therefore "))
@@ -288,8 +300,8 @@ class _Tidier:
             else:
                 self.text(token, stream.argument())
         elif text in _TRANSPARENT:
-            if text == r"\smash":
-                stream.optional()
+            while text in (r"\smash", r"\smashoperator", r"\mathmakebox") and stream.optional() is not None:
+                pass
             for part in self.inner(stream.argument()):
                 self.emit(part)
         elif text == r"\label":
@@ -314,7 +326,7 @@ class _Tidier:
                     self.emit(token.saying(replacement))
         elif text in (r"\overset", r"\stackrel", r"\underset"):
             self.stacked(token, self.inner(stream.argument()), self.inner(stream.argument()))
-        elif text in (r"\underbrace", r"\overbrace"):
+        elif text in (r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"):
             self.braced(token)
         else:
             return False
@@ -435,6 +447,11 @@ class _Tidier:
             elif not part.is_command and part.text.isprintable() and part.text not in "{}":
                 words += part.text
         self.word(token, words)
+
+
+def _scientific(number: list[Token]) -> list[Token]:
+    digits, _, exponent = plain(number).partition("e")
+    return list(map(number[0].saying, ("(", *digits, r"\times", *"10^{", *exponent, "}", ")")))
 
 
 def _in_one_row(stacked: list[Token]) -> list[Token]:

@@ -68,12 +68,16 @@ class Usage:
     #: Those of them that have it without brackets, and the letters that do the counting.
     stepped: set[str] = field(default_factory=set)
     counters: set[str] = field(default_factory=set)
+    #: Of a display: each x and k for which `x^{k+1}` is a whole side.
+    updated: set[tuple[str, str]] = field(default_factory=set)
     #: Letters that surely have two indices, as in `a_{ij}` or `a_{1j}`.
     paired: set[str] = field(default_factory=set)
     #: Letters after `\in`, whose `|S|` is a number of elements.
     sets: set[str] = field(default_factory=set)
     #: The variables of integrals.
     differentials: set[str] = field(default_factory=set)
+    #: Letters that are a whole term in a norm or an inner product, where `e` and `\pi` are no numbers.
+    normed: set[str] = field(default_factory=set)
     #: Letters of which the prose gives a range or a space, as in `$\mu > 0$`.
     ranged: set[str] = field(default_factory=set)
     #: A letter with a superscript that the prose names by itself, as in "the distribution `$p^\gamma$`".
@@ -124,6 +128,7 @@ class Usage:
         self.stepped |= other.stepped
         self.counters |= other.counters
         self.paired |= other.paired
+        self.normed |= other.normed
 
 
 @dataclass(frozen=True)

@@ -164,9 +164,9 @@ def test_a_side_file(read):
 
 def test_a_draft_changes_nothing_until_it_is_confirmed(write, judge):
     text = r"""\section{Steps} Let $\eta > 0$ and $\hat{w} \in \mathbb{R}^d$. Some algebra.
-        \[ \eta \|\hat{w}\|^2 + \sum_{t=1}^T g_t^2 \ge 0 \] \[ \eta/2L \le 1 \]"""
+        \[ \eta \|\hat{w}\|^2 + \sum_{t=1}^T g_t^2 \ge 0 \] \[ 3/2\eta \le 1 \]"""
     draft = draft_side_file(write(text))
-    assert r"% ? main.tex:2: `\eta/2L` is ambiguous" in draft
+    assert r"% ? main.tex:2: `3/2\eta` is ambiguous" in draft
     confirmed = re.sub(r"(?m)^% (?=real|integer|vector|assume)", "", draft)
     found = [
         next(iter(judge(read_manuscript(write(text, {"main.checks": s}))).values()))
