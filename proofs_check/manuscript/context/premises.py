@@ -28,6 +28,7 @@ _RECENT = 60
 #: A clause such as "where x > 0" is read this many ticks, at most, after the claim that it bears on.
 _HINDSIGHT = 40
 _SLOPE = re.compile(r"^(?:grad|hess)_|(?:_prime)+$")
+_DIFFERENTIATED = re.compile(r"(?:partial|grad|hess)_(\w+?)_wrt_\w+|partial_([^_]+)_\w+|(\w+)_d?dot")
 
 
 class Standing(Enum):
@@ -69,6 +70,8 @@ class Premise:
     renews: frozenset[str] = frozenset()
     #: The text says "if" or "suppose" of it.
     is_hypothesis: bool = False
+    #: Its words can only define: it is no equation that picks out a point.
+    is_introduced: bool = False
     #: The name that it gives a value, with the form of its subscripts: `x_t`, `x_0`, `f()`.
     head: str = ""
     #: It gives a range to all values of a symbol, so that earlier bounds on that symbol are set aside.
@@ -210,6 +213,7 @@ def names_in(formula: Phrase) -> frozenset[str]:
     named = {name_of(part) for part in formula.walk() if part.kind == "symbol"}
     called = {name_of(part.children[0]) for part in formula.walk() if part.kind == "call"}
     named -= names_bound_in(formula) - free_letters(formula).keys()
+    named |= {it[it.lastindex or 0] for it in map(_DIFFERENTIATED.fullmatch, named) if it}
     return frozenset(_SLOPE.sub("", name) if name in called else name for name in named)
 
 
@@ -246,7 +250,7 @@ def head_of(formula: Phrase) -> str:
         return ""
     if name_of(symbol) in ("e", "pi") and not symbol.children:
         return ""
-    if arguments and _SLOPE.search(name_of(symbol)):
+    if (arguments and _SLOPE.search(name_of(symbol))) or re.match(r"partial_\w+_wrt_", name_of(symbol)):
         return ""
     scripts = (part.text if part.kind in ("label", "number") else "*" for part in symbol.children)
     return f"{name_of(symbol)}[{','.join(scripts)}]" + "()" * bool(arguments)

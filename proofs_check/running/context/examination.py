@@ -14,6 +14,7 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
+from proofs_check.running.context.calculus.examination import examine_with_calculus
 from proofs_check.running.context.conclusions import ties_in
 from proofs_check.running.context.inquiry import Inquiry
 from proofs_check.running.context.leads import doubts_about
@@ -69,8 +70,9 @@ def _from_the_text(
     budget: Budget,
     plainly: Examiner,
 ) -> Result:
+    examiner = partial(examine_means, claim, setting, examiner=partial(Inquiry, claim, setting))
     try:
-        result = examine_means(claim, setting, situation, budget, partial(Inquiry, claim, setting))
+        result = examine_with_calculus(claim, setting, situation, budget, examiner)
     except InputError as error:
         return _without_context(claim, error, cited, budget, plainly)
     # What the text only asserts is like a line that was not verified.

@@ -1,0 +1,130 @@
+"""Each derivative in a formula, in whatever notation, by its value."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from proofs_check.core.domains import necessary
+from proofs_check.core.sequent import Rejected, require
+from proofs_check.errors import InputError
+from proofs_check.running.context.calculus.functions import Functions, applied, spelling, taken_apart
+from proofs_check.running.context.calculus.slopes import derivative
+from proofs_check.terms.binding import fresh, instance, substitute
+from proofs_check.terms.build import TRUE, add, conjuncts, eq, make, mul, rebuild, var
+from proofs_check.terms.tree import Term
+
+#: How the reader names `\partial f / \partial x`, `\partial_x f`, `\nabla_x f`, `\nabla^2 f` and `\dot f`.
+_NAMES = (
+    re.compile(r"(?P<sign>partial|grad|hess)_(?P<f>\w+?)_wrt_(?P<by>\w+)"),
+    re.compile(r"(?P<sign>grad|hess)_(?P<f>\w+)(?P<by>)"),
+    re.compile(r"(?P<sign>partial)_(?P<f>[^_]+)_(?P<by>\w+)"),
+    re.compile(r"(?P<f>\w+)_(?P<sign>d?dot)(?P<by>)"),
+)
+
+
+def _name_in(symbol: Term) -> re.Match[str] | None:
+    return next(filter(None, (it.fullmatch(spelling(symbol)) for it in _NAMES)), None)
+
+
+@lru_cache(maxsize=1 << 14)
+def has_derivative(term: Term) -> bool:
+    if term.op == "var":
+        return _name_in(term) is not None
+    return term.op in ("derivative", "grad") or any(map(has_derivative, term.args))
+
+
+def shown_as(written: Term, value: Term) -> Term:
+    """It prints as the author wrote it, and no edit is tried inside it."""
+    return make("defined", value, name=str(written))
+
+
+class Differentiator:
+    def __init__(self, functions: Functions, *, is_step: bool = False) -> None:
+        self.functions, self.is_step = functions, is_step
+
+    def __call__(
+        self, term: Term, known: tuple[Term, ...] = (), bound: frozenset[Term] = frozenset()
+    ) -> Term:
+        """`known` holds here, and the variables around it are `bound`."""
+        if not has_derivative(term):
+            return term
+        with suppress(Rejected, InputError):
+            if value := self._value(term, known, bound):
+                return shown_as(term, value) if self.is_step else value
+        inner = tuple(it for it in known if it.free.isdisjoint(term.bound))
+        args = [self(it, inner, bound.union(term.bound)) for it in term.args[:1]]
+        known += tuple(conjuncts(args[0])) if term.op == "implies" else ()
+        return rebuild(term, (*args, *(self(it, known, bound) for it in term.args[1:])))
+
+    def _value(self, term: Term, known: tuple[Term, ...], bound: frozenset[Term]) -> Term | None:
+        functions, (symbol, arguments) = self.functions, taken_apart(term)
+        if term.op == "derivative" or (term.op == "grad" and term.args[0].op == "lambda"):
+            binder = term if term.bound else term.args[0]
+            x = self._new(binder.bound[0], term, known, bound)
+            body, point = instance(binder, x), self(term.args[1], known, bound)
+            return self._slope(body, x, point, known, bound.union(binder.bound))
+        if term.op == "grad":
+            # An inequality about a convex or smooth function is most often shown without its formula.
+            is_wanted = functions.situation.statement.op == "eq" or not functions.situation.classes
+            require(is_wanted and taken_apart(term.args[0])[0] in functions.formulas, "it is kept as it is")
+            x = self._new(term.args[1], term, known, bound)
+            return self._slope(
+                make("apply", term.args[0], x), x, self(term.args[1], known, bound), known, bound
+            )
+        if symbol.op != "var" or term.sort.result or not (name := _name_in(symbol)):
+            return None
+        namesakes = functions.named(name["f"])
+        subjects = [it for it in namesakes if it.sort.kind == "function"] or namesakes
+        require(len(subjects) == 1, "it is not clear what is differentiated")
+        f, letters = subjects[0], [*filter(None, name["by"].split("_"))]
+        formula = functions.formulas.get(f)
+        parameters: tuple[Term, ...]
+        if not formula:
+            require(name["sign"] == "partial" and len(set(letters)) == 1, "it is an unknown of its own")
+            x = functions.named(letters[0])[0] if functions.named(letters[0]) else var(letters[0])
+            require(set(arguments) <= {x} and not (x.is_integer or x.sort.result), "it is no plain variable")
+            body, parameters = make("apply", f, x) if f.sort.result else functions.in_terms_of(f, x), (x,)
+        else:
+            body, parameters = applied(f, formula.parameters), formula.parameters
+        places = {x.name: x for x in parameters if not x.is_integer}
+        by = [places.get(it) for it in letters] or [*places.values()]
+        require(all(by) and (letters or len(by) == 1), "it is not clear by what it is differentiated")
+        require(arguments or all(functions.named(x.name) in ([], [x]) for x in parameters), "it has no point")
+        require(not (body.shape and any(x and x.shape for x in by)), "authors differ on a Jacobian's layout")
+        require(len(arguments) in (0, len(parameters)), "it has other arguments than its function")
+        # In `\nabla_x f(y, x)` the x need not be the first argument, as it is in the formula.
+        pairs = dict(zip(parameters, arguments or parameters, strict=True))
+        require(
+            all(it is x or it.free.isdisjoint(by) or not letters for x, it in pairs.items()), "it is unclear"
+        )
+        moved = {
+            x: self._new(x, term, known, bound, k) for k, x in enumerate(filter(None, dict.fromkeys(by)))
+        }
+        near = (*known, *(eq(moved[x], pairs[x]) for x in moved))
+        body = substitute(body, pairs | moved)
+        for x in filter(None, by * (2 if name["sign"] in ("hess", "ddot") else 1)):
+            body = derivative(functions.unfolded(body, moved[x], near, bound), moved[x], functions.outer)
+        require(body.shape == term.shape, "it was given another shape")
+        return self(substitute(body, {moved[x]: pairs[x] for x in moved}), known, bound)
+
+    def _new(
+        self, like: Term, term: Term, known: tuple[Term, ...], bound: frozenset[Term], k: int = 0
+    ) -> Term:
+        return fresh("x'" + "_" * k, like.sort if like.shape else var("x").sort, term, *known, *bound)
+
+    def _slope(
+        self, body: Term, x: Term, point: Term, known: tuple[Term, ...], bound: frozenset[Term]
+    ) -> Term:
+        functions, known = self.functions, (*known, eq(x, point))
+        body = Differentiator(functions)(functions.unfolded(body, x, known, bound), known, bound)
+        held = {spelling(it) for it in body.free if not it.sort.result}
+        bare = (
+            _name_in(var(it.name.replace("_prime", "_dot"))) for it in functions.symbols if not it.sort.result
+        )
+        require(not any(it and it["f"] in held for it in bare), "what would be a constant has a derivative")
+        value = derivative(body, x, functions.outer)
+        if self.is_step and not value.shape and necessary(body) is not TRUE:
+            value = add(value, mul(0, body))  # The derivative of log(x) has a value only where that has one.
+        return substitute(value, {x: point})

@@ -1,0 +1,104 @@
+"""A step is examined with its derivatives worked out, and both with and without its closed forms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim
+from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.setting import StepSetting, use_of
+from proofs_check.manuscript.context.situation import Known, Situation
+from proofs_check.results import Result
+from proofs_check.running.context.calculus.derivatives import Differentiator, has_derivative, shown_as
+from proofs_check.running.context.calculus.functions import Functions
+from proofs_check.running.context.calculus.values import Evaluator, nodes_in
+from proofs_check.running.context.rounds import VERIFIED
+from proofs_check.running.context.selection import first_selection
+from proofs_check.terms.binding import replace as replaced
+from proofs_check.terms.tree import Term
+
+Examiner = Callable[[Situation, Budget], Result]
+
+
+def examine_with_calculus(
+    claim: Claim, setting: StepSetting, situation: Situation, budget: Budget, examiner: Examiner
+) -> Result:
+    formulas = (situation.statement, *(it.formula for it in situation.known))
+    if not (nodes_in(situation.statement) or any(map(has_derivative, formulas))):
+        return examiner(situation, budget)
+    work = _Work(claim, setting, situation, examiner)
+    statement = work.situation.statement
+    if not nodes_in(statement):
+        return work.as_written(budget)
+    # Two integrals are most often compared as they stand, and so is a mean with one.
+    is_comparing = statement.op != "eq" and all(map(nodes_in, statement.args))
+    ways = [work.in_closed_form, work.as_written][
+        :: -1 if is_comparing or statement.free & situation.chance else 1
+    ]
+    first = ways[0](budget.share(0.7))
+    if first is not None and (first.status in VERIFIED or first.suspicion):
+        return first
+    second = ways[1](budget)
+    results = [it for it in (first, second) if it is not None]
+    best = max(results, key=lambda it: (it.status in VERIFIED, it.suspicion, bool(it.witness)))
+    is_hurried = work.is_hurried or any(it.timed_out for it in results)
+    return replace(best, timed_out=is_hurried and best.status not in VERIFIED)
+
+
+class _Work:
+    def __init__(self, claim: Claim, setting: StepSetting, situation: Situation, examiner: Examiner) -> None:
+        self.claim, self.setting, self.examiner, self.written = claim, setting, examiner, situation.statement
+        self.is_hurried = False
+        functions = Functions(setting, situation)
+        #: For the step (None) and for each premise, the definitions that were put into it.
+        self.needs: dict[Premise | None, list[Premise]] = {None: functions.used}
+        statement, known = Differentiator(functions, is_step=True)(situation.statement), []
+        for it in situation.known:
+            functions.used = self.needs.setdefault(it.source, [])
+            # A line that was said under other definitions is not about these functions.
+            known.append(it if it.definitions else it._replace(formula=Differentiator(functions)(it.formula)))
+        self.situation = functions.situation_with(statement=statement, known=known)
+
+    def as_written(self, budget: Budget) -> Result:
+        """Unknown operators have laws only over one range, so those over several become the core's."""
+        nodes = nodes_in(self.situation.statement)
+        if len({(it.op, it.args[2:] if it.op == "apply" else ()) for it in nodes}) < 2:
+            return self._worded(self.examiner(self.situation, budget), [])
+        evaluator = self._evaluator(budget)
+        return self._with(evaluator, {it: evaluator.interpreted(it) for it in nodes}, budget)
+
+    def in_closed_form(self, budget: Budget) -> Result | None:
+        evaluator, nodes = self._evaluator(budget.share(0.7)), nodes_in(self.situation.statement)
+        values = {it: shown_as(it, value) for it in nodes if (value := evaluator.value(it))}
+        rest = {it: evaluator.interpreted(it) for it in nodes if it not in values}
+        for node in rest.values() if self.written.op != "eq" else ():
+            evaluator.bound(node)
+        self.is_hurried = evaluator.budget.spent or evaluator.prover.timed_out
+        return self._with(evaluator, values | rest, budget) if values or evaluator.facts else None
+
+    def _evaluator(self, budget: Budget) -> Evaluator:
+        functions = Functions(self.setting, self.situation)
+        return Evaluator(functions, first_selection(self.claim, self.situation), budget)
+
+    def _with(self, evaluator: Evaluator, values: dict[Term, Term], budget: Budget) -> Result:
+        old, functions = self.situation, evaluator.functions
+        source = Premise(Standing.GIVEN, self.setting.goal.at, "the laws of its operators", frozenset())
+        known = [
+            it if it.definitions else it._replace(formula=replaced(it.formula, values)) for it in old.known
+        ]
+        known += (Known(it, source) for it in dict.fromkeys(evaluator.facts) if it not in functions.bounds)
+        new = functions.situation_with(statement=replaced(old.statement, values), known=known)
+        return self._worded(self.examiner(new, budget), functions.used)
+
+    def _worded(self, result: Result, used: list[Premise]) -> Result:
+        """As a result of the step that was written, with the premises that were put into it."""
+        result = replace(result, statement=str(self.written))
+        if result.status not in VERIFIED:
+            return result
+        uses = {tuple(it.values()): it for it in result.uses}
+        behind = (needs for it, needs in self.needs.items() if it is None or use_of(it) in uses)
+        more = {use_of(it) for needs in (used, *behind) for it in needs}
+        uses |= {it: it._asdict() for it in more}
+        return replace(result, uses=tuple(uses[it] for it in sorted(uses)))

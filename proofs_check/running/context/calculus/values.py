@@ -1,0 +1,230 @@
+"""Each integral, series, limit and extremum of a step by its closed form, which the core has checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from proofs_check.budget import Budget
+from proofs_check.core.check import check
+from proofs_check.core.domains import necessary
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.core.schema import size_conditions
+from proofs_check.core.sequent import Rejected, Sequent, require
+from proofs_check.errors import InputError
+from proofs_check.operators.analysis import ENDS
+from proofs_check.provers.portfolio import closed_forms
+from proofs_check.provers.scalar import prove_scalar
+from proofs_check.running.attempts import Prover, contained
+from proofs_check.running.context.calculus.functions import Functions, spelling, taken_apart
+from proofs_check.running.context.calculus.slopes import derivative
+from proofs_check.running.context.derivation.aggregates import aggregate
+from proofs_check.running.context.derivation.forms import outer_parts, quantities
+from proofs_check.running.context.derivation.knowledge import Knowledge, Locus, Uses
+from proofs_check.running.context.selection import Offer, Selection
+from proofs_check.terms.binding import expand, fresh, instance, replace, substitute
+from proofs_check.terms.build import (
+    MINUS_OO,
+    OO,
+    TRUE,
+    add,
+    bind,
+    conjunction,
+    conjuncts,
+    disjunction,
+    eq,
+    ge,
+    le,
+    lt,
+    make,
+    mul,
+    neg,
+    rebuild,
+    sub,
+    var,
+)
+from proofs_check.terms.tree import INTEGER, REAL, Term, subterms, variables
+
+_CORE = ("integral", "series", "limit", "sup", "inf")
+_EXTREMA = {"sup_over": "sup", "max_over": "sup", "inf_over": "inf", "min_over": "inf"}
+_UNKNOWN = ("integral_over", "sum_over", "lim_over", *_EXTREMA)
+_ENDS = {"infinity": (OO,), "minusInfinity": (MINUS_OO,), "R_bb": (MINUS_OO, OO)}
+_SIDES = {"from_above": 1, "from_below": -1}
+
+
+def nodes_in(term: Term) -> list[Term]:
+    """Those that stand under no binder."""
+    is_node = (it for it in outer_parts(term) if not it.random)
+    return [it for it in is_node if it.op in _CORE or (it.op == "apply" and spelling(it.args[0]) in _UNKNOWN)]
+
+
+def _ends(limits: list[Term]) -> list[Term]:
+    return [end for it in limits for end in _ENDS.get(spelling(it), (it,))]
+
+
+class Evaluator:
+    """`facts` gathers what its values need: what they were found under, and that the nodes have any."""
+
+    def __init__(self, functions: Functions, start: Selection, budget: Budget) -> None:
+        self.functions, self.budget, self.prover = functions, budget, Prover()
+        self.knowledge = Knowledge(start, budget.share(0.2))
+        self.facts: list[Term] = []
+
+    def value(self, node: Term) -> Term | None:
+        with contained("the prover", []), suppress(Rejected, InputError):
+            if node.op == "apply" and (difference := self._by_antiderivative(node)):
+                return difference
+            return self._closed(self.interpreted(node))
+        return None
+
+    def interpreted(self, node: Term) -> Term:
+        with suppress(Rejected, InputError):
+            return self._interpreted(node) if node.op == "apply" else node
+        return node
+
+    def bound(self, node: Term) -> None:
+        """A bound on the one unknown in a series or an integral gives a closed form that bounds it."""
+        whole = aggregate(node)
+        if not whole or node.op not in ("series", "integral") or whole.order is None:
+            return
+        x = Locus().new(node.bound[0].sort)
+        place, body = Locus().within(*whole.conditions(x)), whole.value(x)
+        unknowns = [it for it in quantities(body) if it.op != "var" and x in it.free]
+        if len(unknowns) != 1 or not all(map(self._shows, whole.order)):
+            return
+        for said, uses in list(self.knowledge.about(unknowns[0], place)):
+            ends = (
+                [it for it in said.args if unknowns[0] not in quantities(it)] if is_comparison(said) else []
+            )
+            given = Sequent((*self.knowledge.bounds, *place.assumed, said), TRUE).mapped(expand)
+            for end in (*ends, *(neg(it) for it in ends if make("Abs", unknowns[0]) in said.args)):
+                other = replace(body, {unknowns[0]: end})
+                ways = (op for op in ("le", "ge") if self._follows(given.proving(make(op, body, other))))
+                if (op := next(ways, None)) and self._notes(uses.union(*self.knowledge.bounds.values())):
+                    before, value = self.facts[:], self.value(bind(node.op, x, other, *node.args[1:]))
+                    # That the node converges does not make its bound do so.
+                    is_sure = value and all(map(self._shows, self.facts[len(before) :]))
+                    self.facts = [*self.facts, make(op, node, value)] if value and is_sure else before
+
+    def _follows(self, claim: Sequent) -> bool:
+        proof = prove_scalar(claim, self.budget.share(0.2, at_most=0.1), effort="quick")
+        return bool(proof and check(claim, proof))
+
+    def _interpreted(self, node: Term) -> Term:
+        """As the core's operator, with the text's formulas put in."""
+        operator, binder, *limits = node.args
+        name, (x, *others), functions = spelling(operator), binder.bound, self.functions
+        require(not others and x in binder.args[0].free and not functions.hides(binder), "it is not explicit")
+        functions.supposed[f"the other symbols do not depend on {x}"] = None
+        own = fresh(x.name, INTEGER if name == "sum_over" else x.sort, *functions.symbols)
+        condition = instance(limits[0], own).args[1] if limits and limits[0].op == "lambda" else TRUE
+        ends, known = _ends(limits), conjuncts(condition)
+        if name == "integral_over":
+            require(len(ends) == 2 and all(it.op != "apply" for it in ends), "it is not over an interval")
+            known = [
+                lt(*it) for it in ((ends[0], own), (own, ends[1])) if it[0].op not in ENDS and it[1] is not OO
+            ]
+            is_ordered = len(known) < 2 or self._shows(le(*ends))
+            known = known * is_ordered
+        elif name == "lim_over":
+            side = _SIDES.get(spelling(taken_apart(ends[0])[0]), 0)
+            ends = [ends[0].args[1] if side else ends[0]]
+            side = side or -ENDS.get(ends[0].op, 0)
+            require(
+                side and (own.is_integer or ends[0].op not in ENDS or x.name in "txyz"), "its way is unclear"
+            )
+            body = functions.unfolded(instance(binder, own), own, [], frozenset([x]))
+            return bind("limit", own, body, ends[0], side)
+        body = functions.unfolded(instance(binder, own), own, known, frozenset([x]))
+        if name == "integral_over":
+            return bind("integral", own, body, *ends)
+        if name == "sum_over":
+            require(condition.op in ("ge", "gt") and condition.args[0] is own, "it is no series")
+            functions.supposed[f"a sum with `{instance(limits[0], x).args[1]}` is a series"] = None
+            return bind("series", own, body, add(condition.args[1], *[1] * (condition.op == "gt")))
+        require(
+            condition is not TRUE and x.sort == REAL and x.name not in "ijklmn", "its range is not stated"
+        )
+        functions.supposed[f"under `{name}`, {x} runs through real numbers"] = None
+        functions.supposed |= {f"the `{name}` {x} is attained": None} if name[0] == "m" else {}
+        return bind(_EXTREMA[name], own, make("pair", condition, body))
+
+    def _shows(self, formula: Term) -> bool:
+        """From the givens and the usual bounds."""
+        return self._notes(self.knowledge.shows(formula, Locus()))
+
+    def _notes(self, uses: Uses | None) -> bool:
+        if uses is None or not all(isinstance(it, Offer) and not it.steps for it in uses):
+            return False
+        offers = sorted((it for it in uses if isinstance(it, Offer)), key=lambda it: str(it.formula))
+        self.functions.used += (it.known.source for it in offers if it.known)
+        self.functions.supposed |= {str(it.formula): None for it in offers if not it.known}
+        return True
+
+    def _closed(self, node: Term) -> Term | None:
+        require(node.op in _CORE, "it is not interpreted")
+        names: dict[Term, Term] = {}
+        general = expand(_abstracted(node, frozenset(), names))
+        require(all(it.sort.is_scalar for it in general.free), "it is not explicit")
+        meanings = {name: part for part, name in names.items()}
+        wanted = [it for it in self.knowledge.bounds if it.free and it.free <= general.free]
+        wanted += (it for x in variables(general) for it in _signs(x))
+        given = tuple(it for it in dict.fromkeys(wanted) if self._shows(substitute(it, meanings)))
+        unknown = fresh("value", REAL, general)
+        found = closed_forms(
+            Sequent(given, eq(unknown, general)), self.budget.share(0.6), self.prover.findings
+        )
+        cases = [(conjunction(*conditions), goal.args[1]) for conditions, goal in found if goal]
+        if not cases:
+            return None
+        value, domain = cases[-1][1], disjunction(*(case for case, _ in cases))
+        for case, other in cases[:-1]:
+            value = value if other is value else make("if", case, other, value)
+        claim = Sequent((*given, *conjuncts(necessary(general))), conjunction(domain, eq(general, value)))
+        if not self.prover.prove(claim, self.budget):
+            return None
+        self.facts += (substitute(it, meanings) for it in (*given, *conjuncts(domain)))
+        return substitute(value, meanings)
+
+    def _by_antiderivative(self, node: Term) -> Term | None:
+        """The integrand is the derivative of an unknown function's value, but for its sign and a constant."""
+        operator, binder, *ends = node.args
+        is_interval = len(ends) == 2 and _ends(ends) == ends and all(it.op != "apply" for it in ends)
+        if spelling(operator) != "integral_over" or not is_interval or self.functions.hides(binder):
+            return None
+        x = fresh("t", REAL, *self.functions.symbols)
+        body = instance(binder, x)
+        for slope, whole in self._antiderivatives(body, x):
+            rest = replace(body, {slope: mul(0, substitute(slope, {x: ends[0]}))})
+            constant, rate = substitute(rest, {x: ends[0]}), derivative(whole, x, self.functions.outer)
+            for sign in (1, -1):
+                claim = Sequent(
+                    tuple(size_conditions(body.free)), expand(eq(body, add(mul(sign, rate), constant)))
+                )
+                if self.prover.prove(claim, self.budget.share(0.3, at_most=0.2)):
+                    low, high = (substitute(whole, {x: it}) for it in ends)
+                    return add(mul(sign, sub(high, low)), mul(sub(*ends[::-1]), constant))
+        return None
+
+    def _antiderivatives(self, body: Term, x: Term) -> Iterator[tuple[Term, Term]]:
+        """Each value of an unknown function's derivative in it, with that of the function."""
+        for part in (it for it in subterms(body) if it.op == "apply" and x in it.free):
+            for f in (it for it in self.functions.symbols[:] if it.sort.kind == "function"):
+                if spelling(f).removeprefix("grad_") in spelling(part.args[0]).split("_"):
+                    with suppress(Rejected, InputError):
+                        whole = make("apply", f, *part.args[1:])
+                        is_slope = f is not part.args[0] and self.functions.outer(whole) is part
+                        yield from [(part, whole)] * (is_slope and whole.shape == body.shape)
+
+
+def _signs(x: Term) -> list[Term]:
+    return [lt(0, x), ge(x, 0), lt(x, 1), ge(x, 1)]
+
+
+def _abstracted(term: Term, bound: frozenset[Term], names: dict[Term, Term]) -> Term:
+    """With a letter for each number that stays fixed and is no plain formula, such as a norm."""
+    if bound.isdisjoint(term.free) and term.sort.is_scalar and term.op not in _CORE:
+        is_unknown = term.op in ("apply", "index", "sum", "product") or any(it.shape for it in term.args)
+        if is_unknown or term.name == "norm":
+            return names.setdefault(term, var(f"c'{len(names)}", INTEGER if term.is_integer else REAL))
+    return rebuild(term, (_abstracted(it, bound.union(term.bound), names) for it in term.args))

@@ -1,0 +1,164 @@
+"""Derivatives, integrals and series of what the text defines, with the slips that must not pass."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from proofs_check.budget import Budget
+from proofs_check.core.evaluation.evaluator import Evaluator
+from proofs_check.manuscript import read_manuscript
+from proofs_check.manuscript.context.situation import situation_of
+from proofs_check.running.context.calculus.examination import examine_with_calculus
+from proofs_check.running.context.calculus.slopes import derivative
+from proofs_check.running.context.inquiry import Inquiry
+from proofs_check.running.examine import examine
+from proofs_check.running.wording import unanswered
+from proofs_check.terms.binding import substitute
+from proofs_check.terms.build import add, bind, eq, make, mul, number, var
+from proofs_check.terms.parser import parse
+from proofs_check.terms.point import Point
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import Sort
+
+
+@pytest.fixture
+def last(tmp_path):
+    def last(setting, step):
+        (tmp_path / "main.tex").write_text(f"{setting}\nThen \\[ {step}. \\]")
+        return list(read_manuscript(tmp_path / "main.tex"))[-1]
+
+    return last
+
+
+def is_derived(claim):
+    """By a proof alone, with no search for a slip."""
+    alone, setting = replace(claim, context=None), claim.context
+
+    def examiner(situation, budget):
+        inquiry = Inquiry(alone, setting, situation, budget)
+        is_of_vectors = any(it.shape for it in situation.statement.free)
+        if is_of_vectors and inquiry.fails_at_a_glance(inquiry.start):
+            return unanswered(alone, "it fails")
+        result = (
+            inquiry.concluder.proved(inquiry.start, Budget(2)) if is_of_vectors else inquiry.derived(budget)
+        )
+        return unanswered(alone, "open") if result is None else result
+
+    result = examine_with_calculus(alone, setting, situation_of(setting), Budget(60), examiner)
+    return result.status == "conditional"
+
+
+PRODUCT = r"Let $a(t)$ and $b(t)$ be differentiable, and define $u(t) = a(t) b(t)$."
+LINE = r"Let $f : \mathbb{R}^d \to \mathbb{R}$, let $x, y \in \mathbb{R}^d$ and define $g(t) = f(x + t y)$."
+RIDGE = r"Let $A \in \mathbb{R}^{d \times d}$ and define $F(w) = \|A w - b\|^2$."
+PARTIAL = r"Define $G(u, v) = u^2 v$."
+RAMP = r"Define $f(x) = x$ for $x \ge 0$."
+SQUARE = r"Define $f(x) = x^2$ for $0 \le x \le 1$."
+REWARDS = r"Let $0 < q < 1$. Assume that $r_t \le R$ for all $%s$."
+DISCOUNTED = r"\sum_{t=1}^\infty q^t r_t \le \frac{q R}{1 - q}"
+
+#: A setting and a step that follows; then others, each a little different, that do not.
+CASES = {
+    "the product rule": [
+        (PRODUCT, "u'(t) = a'(t) b(t) + a(t) b'(t)"),
+        (PRODUCT, "u'(t) = a'(t) b'(t)"),
+    ],
+    "the chain rule": [
+        (LINE, r"g'(t) = \langle \nabla f(x + t y), y \rangle"),
+        (LINE, r"g'(t) = \langle \nabla f(x), y \rangle"),
+    ],
+    "a gradient": [
+        (RIDGE, r"\nabla F(w) = 2 A^\top (A w - b)"),
+        (RIDGE, r"\nabla F(w) = 2 A (A w - b)"),
+    ],
+    "a partial derivative": [
+        (PARTIAL, r"\frac{\partial G}{\partial v} = u^2"),
+        (PARTIAL, r"\frac{\partial G}{\partial u} = u^2"),
+        (PARTIAL, r"\partial_v G(v, u) = v^2"),
+    ],
+    "a formula has a range, and no kink": [
+        (RAMP, "f'(1) = 1"),
+        (RAMP, "f'(0) = 1"),
+        (RAMP, "f'(-1) = 1"),
+        (r"Define $f(x) = \max\{x, 0\}$.", "f'(0) = 1"),
+    ],
+    "one value is no formula": [
+        ("Let $x > 0$, $p = x^2$ and $f(x) = p$.", "f'(x) = 2 x"),
+        ("Let $x > 0$ and $f(x) = 1$.", r"\frac{d}{dx} f(x) = 0"),
+        ("Let $f$ be a function. Fix $x > 0$ such that $f(x) = x^2$.", r"\frac{d}{dx} f(x) = 2 x"),
+        ("Let $x$ be the point at which $f(x) = x^2$.", r"\frac{d}{dx} f(x) = 2 x"),
+    ],
+    "an inner derivative": [
+        ("Let $a(t)$ be differentiable.", r"\frac{d}{dt} a(t)^2 = 2 a(t) a'(t)"),
+        ("Let $a(t)$ be differentiable.", r"\frac{d}{dt} a(t)^2 = 2 a(t)"),
+    ],
+    "an integral stays within the range": [
+        (SQUARE, r"\int_0^1 f(x) \, dx = 1/3"),
+        (SQUARE, r"\int_0^2 f(x) \, dx = 8/3"),
+        ("Define $f(x) = 1/x^2$.", r"\int_{-1}^1 f(x) \, dx = -2"),
+    ],
+    "the fundamental theorem": [
+        (LINE, r"\int_0^1 \langle \nabla f(x + t y), y \rangle \, dt = f(x + y) - f(x)"),
+        (LINE, r"\int_0^1 t \langle \nabla f(x + t y), y \rangle \, dt = f(x + y) - f(x)"),
+    ],
+    "a series converges": [
+        ("Let $0 < q < 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
+        ("Let $0 < q < 1$.", r"\sum_{t \ge 0} q^t = \frac{q}{1 - q}"),
+        ("Let $q > 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
+    ],
+    "all terms of a series are bounded": [
+        (REWARDS % r"t \ge 1", DISCOUNTED),
+        (REWARDS % r"t \ge 2", DISCOUNTED),
+        (REWARDS % r"t \ge 1", DISCOUNTED.replace(r"\le", r"\ge")),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_rule_gives_the_true_step_and_none_of_its_twins(last, name):
+    assert [is_derived(last(*it)) for it in CASES[name]] == [True, *[False] * len(CASES[name][1:])]
+
+
+V, M = Sort("vector", (number(2),)), Sort("matrix", (number(2),) * 2)
+SCOPE = Scope().with_variables(*(var(it, V) for it in "wab"), *(var(it, M) for it in "WAB"))
+FORMULAS = {
+    "w": ["dot(w @ A, w)*dot(a, w)", "norm(A @ w - b)**2/(1 + dot(w, w))", "norm(dot(a, w)*b - w/2)**2"],
+    "W": ["norm(W @ a - b)**2", "dot(a @ W @ A, W.T @ b)", "trace(A @ W @ B @ W.T)"],
+}
+
+
+@pytest.mark.parametrize(("name", "text"), [(x, it) for x, texts in FORMULAS.items() for it in texts])
+def test_gradients_and_hessians_agree_with_the_derivative_along_a_line(name, text):
+    x, value, s = SCOPE.variables[name], parse(text, SCOPE), var("s")
+    v, gradient, draw = var("v", x.sort), derivative(value, x, None), Random(0).randint
+    row = lambda: (number(draw(1, 9)), number(draw(-9, 9)))  # noqa: E731
+    point = Point({it: row() if it.sort == V else (row(), row()) for it in (*SCOPE.variables.values(), v)})
+
+    def along(term):
+        return bind("derivative", s, substitute(term, {x: add(x, mul(s, v))}), 0)
+
+    if x.sort == V:
+        a, hessian = SCOPE.variables["a"], derivative(gradient, x, None)
+        pairs = [
+            (value, make("dot", gradient, v)),
+            (make("dot", a, gradient), make("dot", a, make("matmul", hessian, v))),
+        ]
+    else:
+        pairs = [(value, make("trace", make("matmul", make("transpose", gradient), v)))]
+    assert all(Evaluator(point, Budget(60)).value(eq(along(term), rate)) for term, rate in pairs)
+
+
+def test_a_result_shows_the_step_as_written_and_the_definition_that_it_used(last):
+    result = examine(last("Define $f(x) = e^{-x}$.", r"\int_0^\infty f(x) \, dx = 1"), (), Budget(60))
+    assert result.status == "conditional"
+    assert result.statement.startswith("integral_over(")
+    assert [it["statement"] for it in result.uses] == ["f(x)=e^{-x}"]
+
+
+def test_a_wrong_value_is_a_lead(last):
+    result = examine(
+        last("Define $f(x) = e^{-a x}$, where $a > 0$.", r"\int_0^\infty f(x) dx = 2/a"), (), Budget(60)
+    )
+    assert result.suspicion
+    assert result.slip == "2 should be 1"
