@@ -18,7 +18,7 @@ from proofs_check.claims.sites import RANGED, Site, constant_at, literal, sites
 from proofs_check.errors import InputError
 from proofs_check.operators import MIRRORED, RELATIONS
 from proofs_check.terms import build
-from proofs_check.terms.binding import substitute
+from proofs_check.terms.binding import replace, substitute
 from proofs_check.terms.build import ONE, ZERO, constant_value, make
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import SYMMETRIC_LAWS, Term, subterms, variables
@@ -103,6 +103,26 @@ def edits_of(statement: Term, scope: Scope, others: Iterable[Term] = ()) -> list
                 found += kind(site)
             found += [*stock.factors(site), *stock.terms(site)]
     return sorted(found, key=lambda edit: edit.surprise)
+
+
+def throughout(statement: Term, scope: Scope) -> Iterator[Edit]:
+    """A quantity that is wrongly put into the right side of an equation is wrong at each of its places."""
+    if statement.op != "eq":
+        return
+    site = Site(statement.args[1], scope, Site(statement, scope), 1)
+    for x, count in Counter(_quantities(site.term)).items():
+        if count > 1 and x.sort.kind == "real" and not x.random:
+            for new in (build.mul(2, x), build.div(x, 2), build.power(x, 2), make("sqrt", x)):
+                wording, changed = "{part[0]} should be {part[1]} throughout the right side", {x: new}
+                yield _edit(EditKind.SYMBOL, 4, site, partial(replace, site.term, changed), wording, (x, new))
+
+
+def _quantities(term: Term) -> Iterator[Term]:
+    if term.op in ("var", "index"):
+        yield term
+    elif not term.bound and term.op not in ("apply", "defined"):
+        for arg in term.args:
+            yield from _quantities(arg)
 
 
 def _edit(

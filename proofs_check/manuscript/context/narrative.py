@@ -54,6 +54,7 @@ _ROUGHLY = re.compile(
     r"up to|ing$|order|asympt|heurist|roughly|approx|mod|as [$#]|large|small|mistake|naive|tempt"
 )
 _ODDS = re.compile(r"with (?:high )?probability")
+_ON_AN_EVENT = re.compile(r"probability|w\.(?:h\.)?p|^(?:on|under|given) .*event")
 _CONDITIONAL = re.compile(r"\W*(?:if|when|on|unless|otherwise)\b")
 _MAY_DEFINE = re.compile(r"\b(?:given by|otherwise|the equation)(?=[ :,]*@)")
 
@@ -365,6 +366,8 @@ class Narrative:
         )
         is_meant = cue in ("for example", "for instance", "e.g") or bool(re.fullmatch(ANNOUNCING, cue))
         is_doubted = saying.voice.mood is Mood.UNSURE and (is_worked_out or is_meant)
+        is_exact = _ON_AN_EVENT.search(cue) or (step.sign.text == "=" and not _ROUGHLY.search(cue))
+        is_affirmed = saying.voice.mood is Mood.UNSURE and not is_doubted and bool(is_exact)
         if saying.voice.mood in (Mood.UNSURE, Mood.DENIED) and not is_doubted:
             hedges.append(f"the text says `{saying.voice.cue}` of it")
         for said in words_above(display.tokens, step.sign) if display else ():
@@ -393,6 +396,7 @@ class Narrative:
             chain=chain,
             cites=tuple(cites),
             hedges=tuple(hedges),
+            is_affirmed=is_affirmed and len(hedges) == 1,
             reasons=tuple(dict.fromkeys(reasons)),
             is_reread=step.is_deduced,
             proof=self._proofs.setdefault(block, []) if block and draft.claim.role == STATEMENT else [],

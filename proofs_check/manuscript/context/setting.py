@@ -67,6 +67,8 @@ class StepSetting:
     cites: tuple[str, ...] = ()
     #: Why it may not be meant for all values. It is then neither a defect nor a lead.
     hedges: tuple[str, ...] = ()
+    #: Its hedge says only where it holds, or why an equation is stated. A slip in it is a lead all the same.
+    is_affirmed: bool = False
     #: What it is said to follow by, in words that were not understood.
     reasons: tuple[str, ...] = ()
     #: The annotations alone make another formula of it than the text does.

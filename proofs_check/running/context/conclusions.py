@@ -22,6 +22,7 @@ from proofs_check.running.context.easier import easier_forms
 from proofs_check.running.context.leads import Lead, missing_fact
 from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import Offer, Selection
+from proofs_check.running.context.witnesses import seeker_for
 from proofs_check.running.dossier import AnnotatedDossier
 from proofs_check.running.wording import of_dossier
 from proofs_check.terms.tree import Term, subterms
@@ -35,10 +36,6 @@ def ties_in(setting: StepSetting, situation: Situation) -> list[Term]:
         if known.is_cited
         or not (known.source.standing is Standing.LINE or known.source.is_foreign_to(setting.moment))
     ]
-
-
-def seeker_for(selection: Selection) -> Seeker:
-    return Seeker(selection.obligation.searched, where_defined=True)
 
 
 class Concluder:
@@ -128,6 +125,13 @@ class Concluder:
         needs = "" if suspicion else missing_fact(selection.situation.statement)
         return replace(
             result, suspicion=suspicion, slip=lead.slip, needs=needs, leans_on=() if suspicion else lines
+        )
+
+    def suspected(self, lead: Lead, selection: Selection) -> Result:
+        """A lead that has no witness."""
+        found = self.undecided(selection)
+        return replace(
+            found, reason=lead.reason, suspicion=lead.suspicion, slip=lead.slip, needs="", leans_on=()
         )
 
     def undecided(self, selection: Selection) -> Result:

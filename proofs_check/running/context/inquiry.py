@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from enum import Flag, auto
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
@@ -12,12 +11,22 @@ from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.results import Result
 from proofs_check.running.attempts import Seeker
-from proofs_check.running.context.conclusions import Concluder, seeker_for
+from proofs_check.running.context.conclusions import Concluder
 from proofs_check.running.context.derivation.search import derived
-from proofs_check.running.context.leads import NO_STRANGER, Lead, weighed
+from proofs_check.running.context.leads import Lead, weighed, weighed_by_operands
 from proofs_check.running.context.offers import broken_at, offers_for
 from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import Offer, Selection, first_selection
+from proofs_check.running.context.slips import NEAR
+from proofs_check.running.context.witnesses import (
+    CONVINCING,
+    NOVELTIES,
+    Failure,
+    is_beside_the_point,
+    pursued,
+    saw_it_hold,
+    seeker_for,
+)
 from proofs_check.running.disproofs import Disprover, is_limiting
 
 # Processor seconds.
@@ -25,21 +34,10 @@ _GLANCE = 0.05
 _SECOND_GLANCE = 0.15
 _FIRST_TRY = 0.7
 #: The share of the time that is kept for telling a slip from missing context.
-_FOR_SLIPS = 0.3
+_FOR_SLIPS = 0.35
 _MAX_ADDED = 12
 #: Under more premises than this, that the search finds no point at all says nothing.
 _FEW = 6
-#: The premises that speak of little else than the step does are tried first, and then the others.
-_NOVELTIES = (1.45, 2.9)
-
-
-class _Stop(Flag):
-    """How things stood when no further premise was added."""
-
-    FAILS = auto()
-    #: There was no room or time for more.
-    FULL = auto()
-    OFFERS_LEFT = auto()
 
 
 class Inquiry:
@@ -52,10 +50,9 @@ class Inquiry:
         self.is_underived = False
         #: The premises under which no point was seen to fail.
         self.hopeful: list[Selection] = []
-        #: The last point that failed, with the premises that it met, and the first such premises that
-        #: left out nothing about the step's own symbols.
-        self.failure: tuple[Selection, Refutation] | None = None
-        self.nearest: Selection | None = None
+        #: The last point that failed, unless the step was then seen to hold under a further premise.
+        self.failure: Failure | None = None
+        self.nearest: Failure | None = None
 
     def result(self) -> Result:
         result = self.sought()
@@ -68,72 +65,99 @@ class Inquiry:
         if (proved := self.derived(self.budget.share(0.35, at_most=_FIRST_TRY))) is not None:
             return proved
         lead: Lead | None = None
-        for most in _NOVELTIES:
-            outcome = self.narrowed(most)
-            if isinstance(outcome, Result):
-                return outcome
-            stop = outcome
-            is_last = most == _NOVELTIES[-1] or stop is not _Stop.FAILS
-            if self.failure and (is_last or self.start.situation.statement.op == "eq"):
-                thorough = is_last and not stop & _Stop.OFFERS_LEFT
-                budget = self.budget.share(0.8)
-                lead = weighed(self.setting, *self.failure, budget, nearest=self.nearest, thorough=thorough)
+        for most in NOVELTIES:
+            if (proved := self.narrowed(most)) is not None:
+                return proved
+            if not (self.failure and self.fails):
+                break
+            is_last = most == NOVELTIES[-1] or self.failure.is_thorough or self.is_full
+            if is_last or self.start.situation.statement.op == "eq":
+                lead = weighed(self.setting, self.failure, self.budget.share(0.8))
                 if lead.is_strong and self.concluder.is_faithful(lead.selection):
                     return self.concluder.failed(lead)
             if is_last:
                 break
-        fails = _Stop.FAILS in stop
+        if (proved := self.proved_at_last()) is not None:
+            return proved
+        if not self.fails:
+            failure = self.failure and pursued(self.failure, self.budget.share(0.4))
+            lead = failure and weighed(self.setting, failure, self.budget.share(0.9))
+        if lead and not self.concluder.is_faithful(lead.selection):
+            lead = lead._replace(suspicion=0)
+        if lead and lead.suspicion:
+            return self.concluder.failed(lead)
+        if (found := weighed_by_operands(self.setting, self.start, self.budget)) and found.suspicion:
+            return self.concluder.suspected(found, self.selection)
+        return (
+            self.concluder.failed(lead) if lead and self.fails else self.concluder.undecided(self.selection)
+        )
+
+    @property
+    def fails(self) -> bool:
+        """Under all the premises that were added. Otherwise it holds, or the search has stalled."""
+        return self.failure is not None and self.failure.selection is self.selection
+
+    @property
+    def added(self) -> int:
+        return len(self.selection.chosen) - len(self.start.chosen)
+
+    @property
+    def is_full(self) -> bool:
+        """There is no room or time for a further premise."""
+        return self.added >= _MAX_ADDED or self.budget.left <= self.allowed * _FOR_SLIPS
+
+    def proved_at_last(self) -> Result | None:
         # The first may lack a premise whose need a short search did not show.
-        hopeful = list(dict.fromkeys(self.hopeful[:1] + self.hopeful[-1:])) * (not fails)
+        hopeful = list(dict.fromkeys(self.hopeful[:1] + self.hopeful[-1:])) * (not self.fails)
         classes = [(hopeful or [self.selection])[0].with_classes()] * bool(self.start.situation.classes)
         if (proved := self.derived(self.budget.share(0.5), thorough=True)) is not None:
             return proved
         for lean in (*classes, *hopeful):
             if (proved := self.concluder.proved(lean, self.budget.share(0.7))) is not None:
                 return proved
-        if not (lead and fails):
-            return self.concluder.undecided(self.selection)
-        is_faithful = self.concluder.is_faithful(lead.selection)
-        return self.concluder.failed(lead if is_faithful else lead._replace(suspicion=0))
+        return None
 
     def derived(self, budget: Budget, *, thorough: bool = False) -> Result | None:
         selection = derived(self.start, budget, thorough=thorough)
         self.is_underived |= budget.spent and not thorough and self.allowed < 2 * _FIRST_TRY
         return self.concluder.proved(selection, budget) if selection else None
 
-    def narrowed(self, most: float) -> Result | _Stop:
+    def narrowed(self, most: float) -> Result | None:
         """Adds premises of at most this novelty, until there is a proof or a reason to stop."""
         offer: Offer | None = None
         while True:
+            last = self.failure if self.fails else None
             self.selection = selection = self.selection.adding(offer) if offer else self.selection
-            added = len(selection.chosen) - len(self.start.chosen)
             seeker = seeker_for(selection)
             found = seeker.resume(self.budget.share(0.3, at_most=_GLANCE))
-            seems_true = not found and (seeker.satisfiable or added <= _FEW)
-            if seems_true:
+            if not found and (seeker.satisfiable or self.added <= _FEW):
                 if (proved := self.hoped(selection)) is not None:
                     return proved
                 found = self.second_glance(seeker, selection)
-            if not found and self.failure and offer and offer.is_aside:
+            is_excused = bool(last and last.is_excused)
+            if not found and last and offer and offer.is_aside:
                 # It proves nothing and stalls the search. A point that meets the givens meets it too.
-                self.selection, found = self.failure[0].ignoring(offer), self.failure[1]
+                self.selection, found = last.selection.ignoring(offer), last.refutation
+                is_excused |= saw_it_hold(seeker, CONVINCING)
             if found:
-                self.failure = self.selection, found
                 offer = broken_at(self.selection, found.point, self.budget, most)
-                if not self.nearest and (not offer or offer.novelty >= NO_STRANGER):
-                    self.nearest = self.selection
-            elif seeker.satisfiable or added <= _FEW:
-                self.failure, offer = None, self.next_to_hope_on()
-            is_late = self.budget.left <= self.allowed * _FOR_SLIPS
-            is_full = added >= _MAX_ADDED or is_late or not (found or added <= _FEW)
-            if is_full or not offer:
-                signs = {_Stop.FAILS: found, _Stop.FULL: is_full, _Stop.OFFERS_LEFT: offer}
-                return _Stop(sum(flag.value for flag, present in signs.items() if present))
+                is_thorough = not (
+                    offer or broken_at(self.selection, found.point, self.budget, NOVELTIES[-1])
+                )
+                self.failure = Failure(self.selection, found, is_thorough, is_excused, nearest=self.nearest)
+                if not self.nearest and offer and offer.novelty >= NEAR:
+                    self.nearest = self.failure
+            else:
+                is_aside = last and offer and is_beside_the_point(offer, last.selection)
+                self.failure = None if saw_it_hold(seeker) and not is_aside else self.failure
+                offer = self.next_to_hope_on() if self.added <= _FEW else None
+            if self.is_full or not offer:
+                return None
 
     def next_to_hope_on(self) -> Offer | None:
         """No point fails and no proof was found, so a short search may have missed a need."""
         offers = offers_for(self.selection) if len(self.hopeful) < 3 else ()
-        return next((it for it in offers if it.novelty <= _NOVELTIES[0] and it.is_certain), None)
+        return next((it for it in offers if it.novelty <= NOVELTIES[0] and it.is_certain), None)
 
     def hoped(self, selection: Selection) -> Result | None:
         """A first try at a proof, from the certain premises that seem to be needed."""

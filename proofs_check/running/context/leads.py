@@ -1,30 +1,37 @@
-"""Telling a slip from missing context. That a step fails at a point is weak evidence by itself."""
+"""Telling a slip from missing context. That a step fails at a point is weak evidence by itself.
+
+A step's suspicion is the weight of its best sign, less the weights of the doubts. Both follow the share of
+wrong steps among the marked ones that have them.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
-from math import inf
 from typing import NamedTuple
 
 from proofs_check.budget import Budget
-from proofs_check.core.obligation import obligation_of
 from proofs_check.core.refutation import Refutation
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.errors import InputError
-from proofs_check.manuscript.context.premises import Standing, names_in
+from proofs_check.manuscript.context.premises import Premise, Standing, names_in
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.provers.scalar.reading import linear_term
-from proofs_check.running.attempts import Seeker
-from proofs_check.running.context.instances import UNKNOWNS, atoms_of, up_to
-from proofs_check.running.context.offers import offers_for
-from proofs_check.running.context.selection import Offer, Selection, holds_at
-from proofs_check.running.context.slips import Slip, reversal_of, slips_in
-from proofs_check.terms.build import add, eq, ge, gt, lt, make, mul
-from proofs_check.terms.point import Point
+from proofs_check.running.context.instances import UNKNOWNS, atoms_of
+from proofs_check.running.context.operands import at_one_place, works_on_operands
+from proofs_check.running.context.selection import Selection
+from proofs_check.running.context.slips import FAR_FETCHED, Fit, Slip, slip_in
+from proofs_check.running.context.witnesses import (
+    Failure,
+    fails_at_every_size,
+    plausible,
+    pursued,
+    seeker_for,
+    under_all_premises,
+)
+from proofs_check.terms.build import make
 from proofs_check.terms.tree import Term, subterms, variables
 
 #: The reasons that these notions, if they are among the premises, account for.
@@ -33,14 +40,14 @@ _EXPLAINS = {
     "smooth": ("smooth",),
     "lipschitz": ("lipschitz", "smooth"),
 }
-_BY_CASES = ("Abs", "Max", "Min", "if", "floor", "ceiling")
-#: At so many points a mended step must be seen to hold.
-_CONVINCING = 8
-#: Below this novelty, a premise brings in no further unknown.
-NO_STRANGER = 0.4
-#: The surprise of a missing term, or of a number in the place of a symbol.
-_FAR_FETCHED = 4.9
 _OF_FUNCTIONS = ("convex", "concav", "smooth", "lipschitz", "linear", "monoton", "jensen", "taylor")
+
+
+class _Weighed(NamedTuple):
+    """A sign of a slip, or a doubt about it."""
+
+    weight: float
+    reason: str
 
 
 class Lead(NamedTuple):
@@ -54,7 +61,7 @@ class Lead(NamedTuple):
     @property
     def is_strong(self) -> bool:
         """A weak one waits until every way to a proof has been tried."""
-        return self.suspicion >= 1
+        return self.suspicion >= 1.3
 
 
 def doubts_about(setting: StepSetting, situation: Situation, *, is_annotated: bool = False) -> list[str]:
@@ -78,98 +85,143 @@ def doubts_about(setting: StepSetting, situation: Situation, *, is_annotated: bo
     return [*setting.hedges, *unread[:2], *reasons]
 
 
-def weighed(
-    setting: StepSetting,
-    selection: Selection,
-    found: Refutation,
-    budget: Budget,
-    *,
-    nearest: Selection | None,
-    thorough: bool,
-) -> Lead:
-    """`found` meets the premises at the values that the step speaks of; if `thorough`, all of them.
+def weighed(setting: StepSetting, failure: Failure, budget: Budget) -> Lead:
+    situation = failure.selection.situation
+    if excuse := _excuse(setting, failure.selection):
+        return Lead(0, excuse, *failure[:2])
+    if works_on_operands(situation):
+        return Lead(0, "the point gives its operators no meaning", *failure[:2])
+    accepted = plausible(failure, budget.share(0.3))
+    if not accepted:
+        return Lead(0, "it holds where its counts and sizes are as they are mostly meant", *failure[:2])
+    return _lead(setting, accepted, budget)
 
-    `nearest` has the first few premises. What follows from those is seen sooner.
-    """
+
+def weighed_by_operands(setting: StepSetting, start: Selection, budget: Budget) -> Lead | None:
+    """Its point is no witness, since the operators are not those that were written."""
+    if not works_on_operands(start.situation) or _excuse(setting, start):
+        return None
+    selection = at_one_place(start)
+    found = seeker_for(selection).resume(budget.share(0.3, at_most=0.06))
+    failure = found and pursued(Failure(selection, found), budget.share(0.4))
+    slip = failure and slip_in(failure, budget)
+    if not (failure and slip and slip.fit is Fit.TIGHT and slip.surprise <= FAR_FETCHED):
+        return None
+    doubts = [_Weighed(0.5, ""), *_doubts(setting, failure)]
+    return _balanced(_sign_of(slip, selection), doubts, failure, slip)
+
+
+def _excuse(setting: StepSetting, selection: Selection) -> str:
+    """Why no sign can make it a lead."""
     situation = selection.situation
-    # A doubtful reading of the formula is borne out if one small edit makes the step follow.
-    misgivings = [
-        it for it in situation.caveats if it in selection.base.caveats and not situation.uninterpreted
+    excuses = [
+        *setting.hedges * (not setting.is_affirmed),
+        *setting.notation[0].supposed(situation.statement),
     ]
-    hedges = [*setting.hedges, *setting.notation[0].supposed(situation.statement)]
-    hedges += (it for it in situation.caveats if it not in misgivings)
-    if hedges:
-        return Lead(0, hedges[0], selection, found)
-    counts = [x for x in variables(selection.claim.statement) if x.is_integer and not x.random]
-    natural = [ge(x, 0) for x in counts]
-    is_odd = any(holds_at(it, found.point, budget) is False for it in natural)
-    if is_odd and _holds_within(natural, selection, budget):
-        return Lead(0, "it fails only where an integer is negative", selection, found)
-    if situation.statement.op == "eq":
-        # What a proof goes on to say seldom makes an identity true.
-        at = setting.goal.at
-        later = [it for it in situation.unread if it.block in setting.moment.blocks and it.at.line > at.line]
-        situation = replace(situation, unread=[it for it in situation.unread if it not in later])
-    doubts = [*misgivings, *doubts_about(setting, situation)]
-    doubts += (f"`{name}` is read but not interpreted" for name in situation.uninterpreted)
-    strangers = _unexplained(selection)
-    doubts += (f"nothing that was read says what `{x}` is" for x in strangers[:1])
-    whole = (
-        None
-        if doubts or not thorough
-        else _under_all_premises(selection, found, budget.share(0.3, at_most=0.4))
-    )
-    if whole:
-        selection, found = whole
-    elif not doubts:
-        doubts = ["the point meets the premises only at the values that the step speaks of"]
-    # Between two numbers, or beside an operator of which little is known, some edit always does.
-    is_editable = bool(selection.claim.statement.free)
-    if situation.uninterpreted and situation.statement.op != "eq":
-        is_editable = any(offer.known.is_cited for offer in selection.chosen if offer.known)
-    slip, is_equation = None, situation.statement.op == "eq"
-    # Some far-fetched edit mends most inequalities that only lack a premise.
-    most = inf if is_equation else _FAR_FETCHED
-    lean = selection.keeping(it for it in selection.chosen if it.is_certain and not it.steps)
-    if is_editable and is_equation and len(lean.chosen) < len(selection.chosen):
-        # An identity mostly rests on the givens alone, and each further equation makes points scarce.
-        slip = _slip(lean, found.point, budget.share(0.4), _FAR_FETCHED)
-    if is_editable and not slip and nearest and len(nearest.chosen) + 2 < len(selection.chosen):
-        slip = _slip(nearest, found.point, budget.share(0.5), most)
-    slip = slip or (_slip(selection, found.point, budget, most) if is_editable else None)
-    if slip:
-        suspicion = 2 + bool(whole) + is_equation - 0.5 * bool(misgivings or strangers) - slip.surprise / 10
-        return Lead(
-            suspicion, f"the likely slip is that {slip.description}", selection, found, slip.description
-        )
-    if misgivings:
-        return Lead(0, misgivings[0], selection, found)
-    if whole:
-        return Lead(1, "nothing that was left unread speaks of its symbols", selection, found)
-    # How random variables depend on each other is mostly said in words.
-    is_random = any(x.random for x in selection.claim.statement.free)
-    is_closed = not (strangers or situation.uninterpreted or is_random)
-    suspicion, reason = _weak_sign(setting, situation, selection, thorough=thorough, is_closed=is_closed)
-    if suspicion and _fails_wherever_plausible(selection, budget):
-        return Lead(suspicion, reason, selection, found)
-    return Lead(0, doubts[0], selection, found)
+    excuses += (it for it in situation.caveats if it not in selection.base.caveats or situation.uninterpreted)
+    return "".join(excuses[:1])
 
 
-def _weak_sign(
-    setting: StepSetting, situation: Situation, selection: Selection, *, thorough: bool, is_closed: bool
-) -> tuple[float, str]:
+def _lead(setting: StepSetting, failure: Failure, budget: Budget) -> Lead:
+    doubts, situation = list(_doubts(setting, failure)), failure.selection.situation
+    # Beside an operator of which little is known, some edit mends any inequality.
+    is_cited = any(offer.known.is_cited for offer in failure.selection.chosen if offer.known)
+    is_editable = situation.statement.op == "eq" or is_cited or not situation.uninterpreted
+    if slip := slip_in(failure, budget.share(0.9)) if is_editable and not failure.is_excused else None:
+        return _balanced(_sign_of(slip, failure.selection), doubts, failure, slip)
+    if (
+        not doubts
+        and failure.is_thorough
+        and (whole := under_all_premises(failure, budget.share(0.5, at_most=0.4)))
+    ):
+        return Lead(1, "nothing that was left unread speaks of its symbols", *whole[:2])
+    sign = _weak_sign(setting, failure)
+    lead = _balanced(sign, doubts, failure)
+    # The last moments of a turn are enough for this, and the sign is worth nothing without it.
+    is_borne_out = lead.suspicion and fails_at_every_size(failure, Budget(0.15))
+    return lead if is_borne_out else _balanced(_Weighed(0, ""), doubts, failure)
+
+
+def _balanced(sign: _Weighed, doubts: list[_Weighed], failure: Failure, slip: Slip | None = None) -> Lead:
+    suspicion = round(sign.weight - sum(it.weight for it in doubts), 2)
+    if suspicion > 0:
+        return Lead(suspicion, sign.reason, *failure[:2], slip.description if slip else "")
+    reason = "the point meets the premises only at the values that the step speaks of"
+    return Lead(0, max(doubts, key=lambda it: it.weight).reason if doubts else reason, *failure[:2])
+
+
+def _sign_of(slip: Slip, selection: Selection) -> _Weighed:
+    statement = selection.claim.statement
+    weight = {Fit.TIGHT: 2.3 + 0.4 * (statement.op == "eq"), Fit.REVERSED: 2.2, Fit.LOOSE: 1.1}[slip.fit]
+    weight += 0.4 * _is_self_contained(statement) * (slip.fit is not Fit.LOOSE)
+    weight -= slip.surprise / 10 + 1.2 * (slip.surprise > FAR_FETCHED)
+    return _Weighed(weight, f"the likely slip is that {slip.description}")
+
+
+def _weak_sign(setting: StepSetting, failure: Failure) -> _Weighed:
     """Why a failure that no edit mends may still be a slip, though some text was not read."""
-    statement, names = selection.claim.statement, names_in(setting.goal) - COUNTERS
-    if thorough and not setting.reasons and _is_plain_algebra(statement):
-        return 0.5, "nothing that was left unread is likely to mend it"
-    if thorough and not setting.reasons and _has_its_condition(selection):
-        return 0.5, "the text's condition on these numbers is not enough"
-    if is_closed and _only_rearranges(statement):
-        return 0.4, "its sides speak of the same quantities"
-    is_read = not any(it.names & names for it in situation.unread)
-    if is_closed and thorough and is_read and statement.op == "eq" and not _may_define(selection):
-        return 0.3, "nothing that was left unread speaks of its own symbols"
-    return 0, ""
+    selection = failure.selection
+    situation, statement = selection.situation, selection.claim.statement
+    if any(x.random for x in statement.free):
+        return _Weighed(0, "")  # How random variables depend on each other is mostly said in words.
+    is_equation = statement.op == "eq"
+    if _is_about_numbers(selection) and (_is_self_contained(statement) or _is_accounted_for(selection)):
+        return _Weighed(
+            0.7 + 0.2 * is_equation, "it is about plain numbers, and fails for small and large ones"
+        )
+    is_read = not any(it.names & names_in(setting.goal) - COUNTERS for it in _unread(setting, situation))
+    if is_equation and is_read and failure.is_thorough and not _may_define(selection):
+        return _Weighed(0.5, "nothing that was left unread speaks of its own symbols")
+    return _Weighed(0, "")
+
+
+def _doubts(setting: StepSetting, failure: Failure) -> Iterator[_Weighed]:
+    situation = failure.selection.situation
+    yield from (_Weighed(1.1, it) for it in setting.hedges[:1])
+    # A doubtful reading of the formula is borne out if one small edit makes the step follow.
+    yield from (_Weighed(0.9, it) for it in situation.caveats[:1])
+    yield from (
+        _Weighed(0.9, f"`{name}` is read but not interpreted") for name in situation.uninterpreted[:1]
+    )
+    for x in _unexplained(failure.selection)[:1]:
+        yield _Weighed(0.9, f"nothing that was read says what `{x}` is")
+    if failure.is_excused:
+        yield _Weighed(3, "it holds wherever an earlier line was seen to hold")
+    if failure.needs_a_sign:
+        yield _Weighed(1.2, "it was not seen to fail where its numbers are positive")
+    unread = doubts_about(setting, replace(situation, unread=_unread(setting, situation)))
+    yield from (_Weighed(0.15, it) for it in unread[len(setting.hedges) :][:2])
+
+
+def _unread(setting: StepSetting, situation: Situation) -> list[Premise]:
+    """What a proof goes on to say seldom makes an identity true."""
+    blocks = setting.moment.blocks if situation.statement.op == "eq" else ()
+    return [it for it in situation.unread if not (it.block in blocks and it.at.line > setting.goal.at.line)]
+
+
+def _is_about_numbers(selection: Selection) -> bool:
+    """As it is written, or once its definitions are put in. Vectors and functions have unsaid properties."""
+    parts = subterms(selection.situation.statement)
+    is_written_so = not any(it.shape or it.bound or it.op == "apply" for it in parts)
+    return is_written_so or all(x.sort.is_scalar for x in selection.claim.statement.free)
+
+
+def _is_self_contained(statement: Term) -> bool:
+    """One side has no unknown that the other lacks, so that it brings in no new fact."""
+    if len(statement.args) != 2:
+        return False
+    left, right = map(atoms_of, statement.args)
+    is_lone = any(side.op in ("var", *UNKNOWNS) for side in statement.args)
+    return (left <= right or right <= left) and not (is_lone and not left & right)
+
+
+def _is_accounted_for(selection: Selection) -> bool:
+    """The givens speak of each of its unknowns, and one of them relates some."""
+    statement = selection.claim.statement
+    said = (it for it in selection.chosen if it.known and it.is_certain and not (it.steps or it.defines))
+    givens = [selection.unfolded(it.formula) for it in said]
+    is_related = any(len(it.free & statement.free) > 1 for it in givens if it.op != "eq")
+    return is_related and statement.free <= {x for it in givens for x in it.free}
 
 
 def _may_define(selection: Selection) -> bool:
@@ -177,28 +229,6 @@ def _may_define(selection: Selection) -> bool:
     claim = selection.claim
     spoken = frozenset().union(*map(atoms_of, claim.hypotheses))
     return any(it.op in ("var", *UNKNOWNS) and str(it) not in spoken for it in claim.statement.args)
-
-
-def _fails_wherever_plausible(selection: Selection, budget: Budget) -> bool:
-    """Both where its numbers are small and positive, and where they are large, if the premises allow that.
-
-    Otherwise it may only lack a bound that the author thought too plain to state.
-    """
-    numbers = [x for x in variables(selection.claim.statement) if x.sort.is_scalar and not x.random]
-    counts, reals = ([x for x in numbers if x.is_integer == it] for it in (True, False))
-    regions = [it for x in reals for it in (gt(x, 0), lt(x, 1))], [gt(x, 1) for x in reals]
-    return not any(_holds_within([*it, *(ge(x, 1) for x in counts)], selection, budget) for it in regions)
-
-
-def _holds_within(bounds: list[Term], selection: Selection, budget: Budget) -> bool:
-    seeker = Seeker(selection.obligation.searched.assuming(*bounds), where_defined=True)
-    return not seeker.refutes(budget.share(0.3, at_most=0.1)) and seeker.satisfiable
-
-
-def _only_rearranges(statement: Term) -> bool:
-    """It has the same two or more unknowns on both sides, so that it brings in no new fact."""
-    sides = {atoms_of(side) for side in statement.args}
-    return is_comparison(statement) and len(sides) == 1 and len(sides.pop()) > 1
 
 
 def _unexplained(selection: Selection) -> list[Term]:
@@ -222,129 +252,6 @@ def _unexplained(selection: Selection) -> list[Term]:
         if left and right and left - right and right - left
         else [x for x in lonely if not x.is_integer and not any(x in it.free for it in said)]
     )
-
-
-def _under_all_premises(
-    selection: Selection, found: Refutation, budget: Budget
-) -> tuple[Selection, Refutation] | None:
-    """A point at which each premise holds from the start up to the indices that the step speaks of."""
-    defined = {offer.known for offer in selection.chosen if offer.defines}
-    free = selection.without_strangers().variables
-    general = [
-        known
-        for known in selection.situation.known
-        if known.formula.op == "forall"
-        and len(known.formula.args) == 1
-        and known not in defined
-        and known.source.standing is not Standing.LINE
-        and not known.formula.free.isdisjoint(x for x in free if not x.is_integer)
-    ]
-    if not general:
-        return selection, found
-    classes = {known.source for known in selection.situation.classes}
-    if any(known.source in classes for known in general) and all(it.is_certain for it in selection.chosen):
-        selection, general = selection.with_classes(), [it for it in general if it.source not in classes]
-    counters = [
-        x
-        for x in variables(selection.claim.statement)
-        if x.is_integer and not any(x in y.free for y in free - {x})
-    ]
-    ranged = [up_to(known.formula, add(*counters, 1), 0) for known in general]
-    if None in ranged:
-        return None
-    wider = selection.adding(
-        *(Offer(formula, known) for formula, known in zip(ranged, general, strict=True) if formula)
-    )
-    again = Seeker(wider.obligation.searched, where_defined=True).resume(budget)
-    is_sound = again and all(
-        holds_at(it.formula, again.point, budget) is not False for it in offers_for(wider) if not it.defines
-    )
-    return (wider, again) if again and is_sound else None
-
-
-def _is_plain_algebra(statement: Term) -> bool:
-    """An identity between numbers in the same unknowns, or with none. What is unread seldom makes it true."""
-    parts = list(subterms(statement))
-    if any(it.bound or it.shape or it.random or it.op in ("apply", *_BY_CASES) for it in parts):
-        return False
-    is_identity = statement.op == "eq" and atoms_of(statement.args[0]) == atoms_of(statement.args[1])
-    return not statement.free or (
-        is_identity and not any(side.op in ("var", "index") for side in statement.args)
-    )
-
-
-def _has_its_condition(selection: Selection) -> bool:
-    """It is about plain numbers, each of which the premises speak of, and a given relates some of them."""
-    statement = selection.claim.statement
-    if not all(x.sort.is_scalar and not x.random for x in statement.free):
-        return False
-    givens = [
-        selection.unfolded(offer.formula)
-        for offer in selection.chosen
-        if offer.known and offer.is_certain and not (offer.steps or offer.defines)
-    ]
-    is_related = any(len(it.free & statement.free) > 1 for it in givens if it.op != "eq")
-    return is_related and statement.free <= {x for it in givens for x in it.free}
-
-
-def _slip(selection: Selection, point: Point, budget: Budget, most: float) -> Slip | None:
-    """One small change, of at most this surprise, after which no point fails."""
-    situation, points = selection.situation, [point]
-
-    def mends(slip: Slip) -> bool:
-        try:
-            changed = selection.unfolded(slip.statement)
-        except InputError:
-            return False
-        if budget.spent or not all(holds_at(changed, other, budget) for other in points):
-            return False
-        if _wipes_out(selection.claim.statement, changed, points, budget):
-            return False
-        search = _against(selection, slip, budget).search
-        points[:0] = [search.refutation.point] if search and search.refutation else []
-        is_unbroken = search and not search.refutation and search.informative >= _CONVINCING
-        return bool(is_unbroken) and _is_tight(selection, slip, budget)
-
-    turned = next(filter(mends, reversal_of(situation.statement)), None)
-    slips = slips_in(situation.statement, situation.scope, situation.uninterpreted, most)
-    return next(filter(mends, takewhile(lambda _: not budget.spent, slips)), turned)
-
-
-def _wipes_out(statement: Term, changed: Term, points: list[Point], budget: Budget) -> bool:
-    """A side of an inequality that becomes 0, as `1 - a/a` does, is below or above almost anything."""
-
-    def is_zero(side: Term) -> bool:
-        return all(holds_at(eq(side, 0), point, budget) for point in points)
-
-    is_inequality = is_comparison(statement) and statement.op == changed.op != "eq"
-    pairs = zip(statement.args, changed.args, strict=True) if is_inequality else ()
-    return any(new is not old and is_zero(new) and not is_zero(old) for old, new in pairs)
-
-
-def _against(selection: Selection, slip: Slip, budget: Budget) -> Seeker:
-    """The mended step may need a premise that the step's own witness happened to meet."""
-    for _ in range(3):
-        owed = obligation_of(selection.claiming(slip.statement), ())
-        seeker = Seeker(owed.searched, where_defined=True)
-        found = seeker.resume(budget.share(0.4, at_most=0.12))
-        near = (it for it in offers_for(selection) if it.novelty < NO_STRANGER and not it.defines)
-        offer = found and next(
-            (it for it in near if holds_at(it.formula, found.point, budget) is False), None
-        )
-        if not offer:
-            break
-        selection = selection.adding(offer)
-    return seeker
-
-
-def _is_tight(selection: Selection, slip: Slip, budget: Budget) -> bool:
-    """Almost any inequality can be weakened until it follows. The right change leaves no room."""
-    statement = selection.situation.statement
-    if statement.op == "eq" or slip.statement.op != statement.op or not is_comparison(statement):
-        return True
-    nearly = (add(mul(15, new), old) for new, old in zip(slip.statement.args, statement.args, strict=True))
-    owed = obligation_of(selection.claiming(make(statement.op, *nearly)), ())
-    return Seeker(owed.searched, where_defined=True).refutes(budget.share(0.3, at_most=0.15))
 
 
 def missing_fact(statement: Term) -> str:

@@ -35,8 +35,14 @@ def without_wrong_lines(
                 again.append(replace(claims[id], context=context.without(struck[id])))
         if not again:
             break
-        changed |= examine(again)
+        before = found | changed
+        changed |= {id: it if before[id].suspicion else _inherited(it) for id, it in examine(again).items()}
     return changed
+
+
+def _inherited(result: Result) -> Result:
+    """A step that fails only without a wrong line is no news, unless it shows a slip of its own."""
+    return replace(result, suspicion=result.suspicion / 2 if result.slip else 0)
 
 
 def ranked(results: Mapping[str, Result]) -> dict[str, Result]:

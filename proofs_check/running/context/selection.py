@@ -10,14 +10,14 @@ from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
 from proofs_check.core.check import Theorem
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
-from proofs_check.core.evaluation.numbers import Undecided, Undefined
+from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined
 from proofs_check.core.obligation import Obligation, obligation_of
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.terms.binding import substitute
-from proofs_check.terms.build import ONE, TRUE, ZERO, conjuncts, ge, gt, make
+from proofs_check.terms.build import ONE, TRUE, ZERO, add, conjuncts, ge, gt, make, mul, sub
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import Term, subterms, variables
 
@@ -138,10 +138,22 @@ class Selection:
 
 
 def holds_at(formula: Term, point: Point, budget: Budget) -> bool | None:
+    """No precision shows that two irrational sides are equal, so it is enough that they are close."""
     if not formula.free <= point.values.keys() | {x for x in formula.free if x.random}:
         return None
+
+    def value() -> object:
+        evaluator = Evaluator(point, budget.share(at_most=0.02))
+        try:
+            return evaluator.value(formula)
+        except Imprecise:
+            if not (is_comparison(formula) and formula.op in ("eq", "le", "ge")):
+                raise
+            gap, size = make("Abs", sub(*formula.args)), add(make("Abs", formula.args[0]), 1)
+            return evaluator.value(gt(size, mul(10**6, gap)))
+
     try:
-        return bool(refined(lambda: Evaluator(point, budget.share(at_most=0.02)).value(formula), (96,)))
+        return bool(refined(value, (96,)))
     except (Undecided, Undefined, KeyError):
         return None
 

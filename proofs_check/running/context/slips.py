@@ -1,83 +1,230 @@
-"""The edits that may show a manuscript's step to be a slip."""
+"""The small edit, if there is one, after which a manuscript's step follows."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from enum import Enum, auto
 from heapq import merge
+from itertools import tee
 from math import inf
 from typing import NamedTuple
 
-from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself
-from proofs_check.operators import MIRRORED, RELATIONS
-from proofs_check.terms.binding import replace
-from proofs_check.terms.build import ZERO, div, make, mul, power
-from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.budget import Budget
+from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself, throughout
+from proofs_check.core.obligation import obligation_of
+from proofs_check.core.scalar.ranges import Ranges, is_comparison
+from proofs_check.errors import InputError
+from proofs_check.manuscript.context.situation import Situation
+from proofs_check.operators import MIRRORED
+from proofs_check.running.attempts import Seeker
+from proofs_check.running.context.offers import offers_for
+from proofs_check.running.context.selection import Selection, holds_at
+from proofs_check.running.context.witnesses import CONVINCING, Failure, saw_it_hold, seeker_for, within
+from proofs_check.running.disproofs import is_limiting
+from proofs_check.terms.build import ZERO, add, eq, ge, make, mul, sub
+from proofs_check.terms.point import Point
+from proofs_check.terms.tree import Term, subterms, variables
 
 MAX_SLIPS = 500
+#: The surprise of a missing term, or of a number in the place of a symbol.
+FAR_FETCHED = 4.9
+#: Below this novelty, a premise speaks of little else than the step does.
+NEAR = 0.75
+#: It is enough that a mended equation holds at so many points at which the written one fails.
+_TELLING = 3
+_POOL = 10
 _INEQUALITIES = ("lt", "le", "gt", "ge")
 _INSERTING = (EditKind.TERM, EditKind.FACTOR)
 
 
+class Fit(Enum):
+    """Almost any inequality can be weakened until it follows. The right change leaves no room."""
+
+    TIGHT = auto()
+    #: Another constant does, and the best one lies between the two.
+    LOOSE = auto()
+    REVERSED = auto()
+
+
 class Slip(NamedTuple):
     description: str
-    statement: Term
     #: As in `Edit`: about 2.5 for a sign, 3 for a symbol, and 5 or more for a missing term.
-    surprise: float = 2.0
+    surprise: float
+    fit: Fit
 
 
-def slips_in(
-    statement: Term, scope: Scope, uninterpreted: Collection[str], most: float = inf
-) -> Iterator[Slip]:
-    """The likeliest first, up to this surprise."""
-    edits, repeated = _single_slips(statement, scope, uninterpreted, most), _repeated_slips(statement)
-    return merge(edits, (it for it in repeated if it.surprise <= most), key=lambda it: it.surprise)
+def slip_in(failure: Failure, budget: Budget) -> Slip | None:
+    """Few premises are tried first, since each further one makes points scarce."""
+    selection, point = failure.selection, failure.refutation.point
+    if not _points_tell(selection.claim.statement):
+        return None
+    is_equation = selection.situation.statement.op == "eq"
+    near = selection.keeping(
+        it for it in selection.chosen if it.defines or (it.novelty < NEAR and not (is_equation and it.steps))
+    )
+    starts = [(it.selection, it.refutation.point) for it in filter(None, [failure.nearest])]
+    tries = [*{it.chosen: (it, at) for it, at in (*starts, (near, point), (selection, point))}.values()]
+    found, candidates = None, tee(_candidates(selection), len(tries))
+    for (premises, at), edits in zip(tries, candidates, strict=True):
+        is_last, granted = premises is selection, within(premises, failure.granted)
+        time = budget.share(1 if is_last else 0.55)
+        if not (
+            is_last or all(holds_at(it.formula, at, time) for it in granted.chosen[len(premises.chosen) :])
+        ):
+            moved = seeker_for(granted).resume(time.share(0.3, at_most=0.06))
+            granted, at = (granted, moved.point) if moved else (premises, at)
+        # Some far-fetched edit mends most inequalities that only lack a premise.
+        slip = _Mender(granted, at).slip(edits, time, most=inf if is_last and is_equation else FAR_FETCHED)
+        if slip and slip.fit is Fit.TIGHT:
+            return slip
+        found = slip or found
+    return found
 
 
-def _repeated_slips(statement: Term) -> Iterator[Slip]:
-    """A quantity that is wrongly put into a formula is wrong at each of its places."""
-    if statement.op != "eq":
-        return
-    left, right = statement.args
-    for x, count in Counter(_quantities(right)).items():
-        if count > 1 and x.sort.kind == "real" and not x.random:
-            for new in (mul(2, x), div(x, 2), power(x, 2), make("sqrt", x)):
-                whole = make("eq", left, replace(right, {x: new}))
-                if not repeats_itself(whole):
-                    yield Slip(f"{x} should be {new} throughout the right side", whole, 4.0)
+def _points_tell(statement: Term) -> bool:
+    """Between two numbers some edit always does. No point gives a limit a value, nor an operator two."""
+    applied = (it.args for it in subterms(statement) if it.op == "apply")
+    operators = [head for head, *operands in applied if any(it.op == "lambda" for it in operands)]
+    return bool(statement.free) and not is_limiting(statement) and len(set(operators)) == len(operators)
 
 
-def _quantities(term: Term) -> Iterator[Term]:
-    if term.op in ("var", "index"):
-        yield term
-    elif not term.bound and term.op not in ("apply", "defined"):
-        for arg in term.args:
-            yield from _quantities(arg)
+class _Mender:
+    """An edit is searched for a failing point only if it holds at those that earlier searches met."""
+
+    def __init__(self, selection: Selection, point: Point) -> None:
+        self.selection, self.points = selection, [point]
+        self.statement = selection.situation.statement
+        self.offers = [it for it in offers_for(selection) if it.novelty < NEAR and not it.defines]
+        self.is_inequality = self.statement.op in _INEQUALITIES and is_comparison(self.statement)
+        #: How much room each mended inequality leaves that was seen to leave some.
+        self.slacks: list[Term] = []
+
+    def slip(self, edits: Iterator[tuple[Edit, Term]], budget: Budget, *, most: float) -> Slip | None:
+        found = None
+        if self.is_inequality:
+            turned = make(MIRRORED[self.statement.op], *self.statement.args)
+            if self.passes(turned, budget) and self.follows(turned, budget):
+                found = Slip("the inequality goes the other way", 2, Fit.REVERSED)
+        for edit, mended in edits:
+            if budget.spent or edit.surprise > most:
+                break
+            fit = self.fit(edit, mended, budget)
+            if fit is Fit.TIGHT:
+                return Slip(edit.description, edit.surprise, fit)
+            if fit and not found and _rescales(edit):
+                found = Slip(edit.description, edit.surprise, fit)
+        return found
+
+    def fit(self, edit: Edit, mended: Term, budget: Budget) -> Fit | None:
+        if not (self.passes(mended, budget) and self.says_something(edit, mended, budget)):
+            return None
+        if self.is_inequality:
+            slack = self.selection.unfolded(sub(*mended.args[:: 1 if mended.op in ("gt", "ge") else -1]))
+            if any(self.holds_throughout(ge(slack, other), budget) for other in self.slacks):
+                return None
+            sides = zip(mended.args, self.statement.args, strict=True)
+            nearly = make(mended.op, *(add(mul(15, new), old) for new, old in sides))
+            seeker = self.search(nearly, budget)
+            if not (seeker.search and seeker.search.found):
+                self.slacks.append(slack)
+                return Fit.LOOSE if saw_it_hold(seeker, CONVINCING) else None
+            if not self.passes(mended, budget):
+                return None
+        return (
+            Fit.TIGHT if self.follows(mended, budget) and self.says_something(edit, mended, budget) else None
+        )
+
+    def passes(self, statement: Term, budget: Budget) -> bool:
+        try:
+            statement = self.selection.unfolded(statement)
+        except InputError:
+            return False
+        own, *others = self.points
+        return bool(holds_at(statement, own, budget)) and all(
+            holds_at(statement, point, budget) is not False for point in reversed(others)
+        )
+
+    def holds_throughout(self, formula: Term, budget: Budget) -> bool:
+        return len(self.points) >= _TELLING and all(holds_at(formula, it, budget) for it in self.points)
+
+    def says_something(self, edit: Edit, mended: Term, budget: Budget) -> bool:
+        """Any square is at least 0, and what has become 0, as `1 - a/a` does, is below or above anything."""
+        unfolded, old, new = self.selection.unfolded, self.statement, mended
+        for site in reversed([*edit.site.ancestry()] if old.op != "eq" else []):
+            if old.op in _INEQUALITIES and ZERO in old.args and Ranges(()).shows(new) is not None:
+                return False
+            if old.bound or (new.op, len(new.args)) != (old.op, len(old.args)):
+                break
+            old, new = old.args[site.position], new.args[site.position]
+            were_zero = (self.holds_throughout(eq(unfolded(it), 0), budget) for it in (new, old))
+            if old.sort.is_scalar and not site.counts and next(were_zero) and not next(were_zero):
+                return False
+        return True
+
+    def follows(self, statement: Term, budget: Budget) -> bool:
+        seeker = self.search(statement, budget)
+        if not seeker.search or seeker.search.found:
+            return False
+        mended, written = self.selection.unfolded(statement), self.selection.claim.statement
+        telling = (
+            it
+            for it in seeker.points
+            if holds_at(written, it, budget) is False and holds_at(mended, it, budget)
+        )
+        return saw_it_hold(seeker, CONVINCING) or (statement.op == "eq" and len([*telling]) >= _TELLING)
+
+    def search(self, statement: Term, budget: Budget) -> Seeker:
+        """The mended step may need a premise that the step's own witness happened to meet."""
+        for _ in range(3):
+            seeker = Seeker(
+                obligation_of(self.selection.claiming(statement), ()).searched, where_defined=True
+            )
+            found = seeker.resume(budget.share(0.4, at_most=0.06))
+            if not (found or saw_it_hold(seeker, CONVINCING)):
+                found = seeker.resume(budget.share(0.4, at_most=0.15))
+            offer = found and next(
+                (it for it in self.offers if holds_at(it.formula, found.point, budget) is False), None
+            )
+            if not offer:
+                met = (
+                    point
+                    for point in seeker.points[: max(0, _POOL - len(self.points))]
+                    if all(holds_at(it.formula, point, budget) is not False for it in self.offers)
+                )
+                self.points += [*met, *([found.point] if found else [])]
+                break
+            self.selection = self.selection.adding(offer)
+        return seeker
 
 
-def _single_slips(
-    statement: Term, scope: Scope, uninterpreted: Collection[str], most: float
-) -> Iterator[Slip]:
-    seen = set[Term]()
+def _rescales(edit: Edit) -> bool:
+    is_number = isinstance(edit.part, Term) and not edit.part.free
+    return edit.kind is EditKind.CONSTANT or (edit.kind is EditKind.FACTOR and is_number)
+
+
+def _candidates(selection: Selection) -> Iterator[tuple[Edit, Term]]:
+    """The likeliest first, each with the statement that it makes."""
+    situation = selection.situation
+    statement, scope, seen = situation.statement, situation.scope, set[Term]()
     # Once a mean is taken apart into several, a right step does have the same two sides.
     is_reduced = statement.op == "eq" and sum(map(_is_mean, statement.free)) > 1
-    for edit in edits_of(statement, scope):
-        if edit.surprise > most or len(seen) == MAX_SLIPS:
-            return
-        whole = edit.statement if _tells(edit, uninterpreted) else None
+    hidden = [x for x in variables(selection.claim.statement) if x.sort.is_scalar and not x.random]
+    for edit in merge(
+        edits_of(statement, scope, hidden), throughout(statement, scope), key=lambda it: it.surprise
+    ):
+        whole = edit.statement if _tells(edit, situation) else None
         may_repeat = is_reduced and edit.kind in (EditKind.SIGN, EditKind.CONSTANT)
         if not whole or whole in seen or (repeats_itself(whole) and not may_repeat):
             continue
+        is_product = whole.op == "eq" and edit.kind is EditKind.FACTOR and is_comparison(whole)
+        if is_product and repeats_itself(make("le", *whole.args)):
+            continue
         # To lose a symbol is to suppose something of it, as the text may well have said.
-        if whole.free == statement.free or _is_subscript(edit):
+        if whole.free >= statement.free or _is_subscript(edit):
             seen.add(whole)
-            yield Slip(edit.description, whole, edit.surprise)
-
-
-def reversal_of(statement: Term) -> Iterator[Slip]:
-    if statement.op in RELATIONS and MIRRORED[statement.op] != statement.op:
-        yield Slip("the inequality goes the other way", make(MIRRORED[statement.op], *statement.args))
+            yield edit, whole
+        if len(seen) == MAX_SLIPS:
+            return
 
 
 def _is_mean(term: Term) -> bool:
@@ -85,32 +232,21 @@ def _is_mean(term: Term) -> bool:
     return term.op == "var" and not term.name.isidentifier()
 
 
-def _forces_a_sign(edit: Edit, above: list[Term]) -> bool:
-    """Any square is at least 0, and x - x is 0, whatever the step was about."""
-    inequalities = [it for it in above if it.op in _INEQUALITIES]
-    if edit.kind is EditKind.POWER:
-        return any(ZERO in it.args for it in inequalities)
-    if edit.kind is not EditKind.SYMBOL or not inequalities or not edit.statement:
-        return False
-    sums = (it.args for it in subterms(edit.statement) if it.op == "add")
-    return any(part.op == "neg" and part.args[0] in parts for parts in sums for part in parts)
-
-
 def _is_subscript(edit: Edit) -> bool:
     return edit.kind is EditKind.SYMBOL and edit.site.term.is_integer and edit.site.position > 0
 
 
-def _tells(edit: Edit, uninterpreted: Collection[str]) -> bool:
+def _tells(edit: Edit, situation: Situation) -> bool:
     """Whether a step that it mends is probably wrong, and does not merely lack a premise."""
     site, above = edit.site, [it.context for it in edit.site.ancestry()]
     # Turned round, a whole side of an inequality or of an event makes almost anything true.
     is_side = site.context.op in _INEQUALITIES
     turns_a_side = is_side and edit.kind in (EditKind.SIGN, EditKind.ORDER)
-    # So does putting in the other side, or a mean, which can have any value.
+    # So does putting in the other side, or a mean or an operator, which can have any value.
     parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()
     sides = above[-1].args if above else ()
-    mends_anything = any(it in sides or _is_mean(it) for it in parts)
+    mends_anything = any(it in sides or _is_mean(it) or it.name in situation.uninterpreted for it in parts)
     # An edit can make two arguments alike, though the operator's own laws may already equate them.
-    is_under = any(it.op == "apply" and it.args[0].name in uninterpreted for it in above)
-    is_idle = edit.kind in (EditKind.STRICTNESS, EditKind.RELATION, EditKind.NEEDLESS)
-    return not (is_idle or turns_a_side or mends_anything or is_under or _forces_a_sign(edit, above))
+    is_under = any(it.op == "apply" and it.args[0].name in situation.uninterpreted for it in above)
+    is_idle = edit.kind in (EditKind.STRICTNESS, EditKind.RELATION)
+    return not (is_idle or turns_a_side or mends_anything or is_under)

@@ -1,0 +1,60 @@
+"""Each sign of a slip, beside a right step in which a careless version of it would see one."""
+
+import pytest
+
+from proofs_check.budget import Budget
+from proofs_check.manuscript import read_manuscript
+from proofs_check.running.examine import examine
+
+UNREAD = r"Let $a$ be the condition number, and let $M$ be the number of mistakes."
+
+
+@pytest.fixture
+def last(tmp_path):
+
+    def last(text):
+        (tmp_path / "main.tex").write_text(text)
+        *_, claim = read_manuscript(tmp_path / "main.tex")
+        return examine(claim, (), Budget(5))
+
+    return last
+
+
+@pytest.mark.parametrize(
+    ("text", "slip"),
+    [
+        # The mended sides are equal and irrational.
+        (r"For $x > 0$, \[ \log(2 x^2) = \log 2 + 3 \log x. \]", "3 should be 2"),
+        # It is mended only where c is positive, which the text does not say.
+        (r"Let $n \ge 1$ and $V = n c^2$. Then \[ \sqrt{V} = c n. \]", "n should be under a root"),
+        # The missing factor stands only in a definition.
+        (r"Let $p > 0$, $K > 1$, $q = p + 1/K$. Then \[ \frac{1}{q} \le 1. \]", "a factor K is missing"),
+        (
+            r"Let $n \ge 1$. Then with probability $1 - \delta$, \[ 2/n + 4/n \le 3/n. \]",
+            "3 should be 6",
+        ),
+        (
+            r"Then \[ \sum_{z \in S} (f(z) - 1)^2 = \sum_{y \in S} (f(y)^2 + 2 f(y) + 1). \]",
+            "the sign of 2*f(y) is wrong",
+        ),
+    ],
+)
+def test_the_slip_is_named(last, text, slip):
+    result = last(text)
+    assert (result.status, result.slip) == ("unknown", slip)
+    assert result.suspicion
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $A$ be a positive definite matrix. Then \[ \operatorname{tr}(A^{-1} A) = d. \]",
+        r"It is not true that \[ (x + 1)^2 = x^2 + 3 x + 1. \]",
+        r"Let $\eta \le 1$. We need \[ 2 \eta \le 1. \]",
+        r"Then \[ \sum_{z \in S \cup T} f(z) = 2 \sum_{z \in S} f(z). \]",
+    ],
+)
+def test_a_step_that_may_only_lack_a_premise_is_no_lead(last, text):
+    result = last(text)
+    assert (result.status, result.suspicion) == ("unknown", 0)
+    assert not result.timed_out
