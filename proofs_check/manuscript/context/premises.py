@@ -28,7 +28,7 @@ _RECENT = 60
 #: A clause such as "where x > 0" is read this many ticks, at most, after the claim that it bears on.
 _HINDSIGHT = 40
 _SLOPE = re.compile(r"^(?:grad|hess)_|(?:_prime)+$")
-_DIFFERENTIATED = re.compile(r"(?:partial|grad|hess)_(\w+?)_wrt_\w+|partial_([^_]+)_\w+|(\w+)_d?dot")
+_DIFFERENTIATED = re.compile(r"(?:partial|grad|hess)_(\w+?)_wrt_\w+|partial_([^_]+)\w*|(\w+)_d?dot")
 
 
 class Standing(Enum):
@@ -70,7 +70,7 @@ class Premise:
     renews: frozenset[str] = frozenset()
     #: The text says "if" or "suppose" of it.
     is_hypothesis: bool = False
-    #: Its words can only define: it is no equation that picks out a point.
+    #: Its words can only define: they pick out no point, and give no other case.
     is_introduced: bool = False
     #: The name that it gives a value, with the form of its subscripts: `x_t`, `x_0`, `f()`.
     head: str = ""

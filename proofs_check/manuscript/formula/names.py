@@ -35,7 +35,7 @@ class Vocabulary:
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     #: The types are complete: a function's arguments are as listed, and a vector's subscript is an entry.
     exact: bool = False
-    #: Further letters that count, where they are subscripts; and as `x/2`, the families that are counted.
+    #: Further letters that count, where they are subscripts; and as `x/2` or `x()`, how a family is taken.
     counters: frozenset[str] = frozenset()
     #: The functions of a number that the text defines.
     formulas: frozenset[str] = frozenset()
@@ -242,6 +242,8 @@ class Lexicon:
         return free
 
     def _reference(self, symbol: Phrase, arguments: tuple[Phrase, ...], bound: Mapping[str, str]) -> Phrase:
+        if _is_timed(symbol) and _path_of(symbol) in self.vocabulary.counters:
+            symbol, arguments = symbol.over(), (*symbol.children, *arguments)
         known, flat = self.vocabulary, _flat_name(symbol)
         base, is_raised, _ = symbol.text.partition(" sup")
         if symbol.taken and is_raised and base.replace(" ", "_") in bound:
@@ -450,9 +452,28 @@ def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:
     limits = (limit for node in nodes if node.kind == "range" for limit in node.children)
     found = letters(*limits, *(script for node in members for script in node.children))
     found -= {name for name in found & set("uvwxyzS") if any(has_value(it, name) for it in formulas)}
-    return frozenset(
+    return _paths(nodes) | frozenset(
         {name for name in found if len(name) == 1} | {f"{name_of(it)}/{len(it.children)}" for it in members}
     )
+
+
+def _is_timed(symbol: Phrase) -> bool:
+    return [it.text in ("t", "s", "T", "tau", "0") and not it.children for it in symbol.children] == [True]
+
+
+def _path_of(symbol: Phrase) -> str:
+    return re.sub(r"_d?dot$", "", name_of(symbol)) + "()"
+
+
+def _paths(nodes: Sequence[Phrase]) -> frozenset[str]:
+    """As `x()`, each family whose `x_t` is `x(t)`: it is differentiated by t, and has no `x_{t+1}`."""
+    members = [it for it in nodes if it.kind == "symbol" and it.children]
+    moving = [it for it in members if name_of(it).endswith(("_dot", "_ddot")) and it.children[0].text == "t"]
+    for node in (it for it in nodes if (it.kind, it.text) == ("binder", "derivative")):
+        own = node.children[0].children[0].text
+        moving += (it for it in node.walk() if it.kind == "symbol" and [k.text for k in it.children] == [own])
+    stepped = {_path_of(it) for it in members if any(k.kind == "add" for k in it.children)}
+    return frozenset(_path_of(it) for it in moving if _is_timed(it)) - stepped
 
 
 def _refuse_constants(*vectors: Phrase) -> None:

@@ -19,9 +19,17 @@ from proofs_check.terms.tree import Term
 _NAMES = (
     re.compile(r"(?P<sign>partial|grad|hess)_(?P<f>\w+?)_wrt_(?P<by>\w+)"),
     re.compile(r"(?P<sign>grad|hess)_(?P<f>\w+)(?P<by>)"),
-    re.compile(r"(?P<sign>partial)_(?P<f>[^_]+)_(?P<by>\w+)"),
+    re.compile(r"(?P<sign>partial)_(?P<f>[^_]+)_?(?P<by>\w*)"),
     re.compile(r"(?P<f>\w+)_(?P<sign>d?dot)(?P<by>)"),
 )
+
+Terms = tuple[Term, ...]
+Bound = frozenset[Term]
+
+
+def _rank(symbol: Term) -> int:
+    """How many indices it takes."""
+    return 1 + _rank(make("index", symbol, 0)) if symbol.sort.kind == "sequence" else 0
 
 
 def _name_in(symbol: Term) -> re.Match[str] | None:
@@ -44,12 +52,11 @@ class Differentiator:
     def __init__(self, functions: Functions, *, is_step: bool = False) -> None:
         self.functions, self.is_step = functions, is_step
 
-    def __call__(
-        self, term: Term, known: tuple[Term, ...] = (), bound: frozenset[Term] = frozenset()
-    ) -> Term:
+    def __call__(self, term: Term, known: Terms = (), bound: Bound = frozenset()) -> Term:
         """`known` holds here, and the variables around it are `bound`."""
         if not has_derivative(term):
             return term
+        self.functions.may_suppose = self.is_step and not bound
         with suppress(Rejected, InputError):
             if value := self._value(term, known, bound):
                 return shown_as(term, value) if self.is_step else value
@@ -58,7 +65,7 @@ class Differentiator:
         known += tuple(conjuncts(args[0])) if term.op == "implies" else ()
         return rebuild(term, (*args, *(self(it, known, bound) for it in term.args[1:])))
 
-    def _value(self, term: Term, known: tuple[Term, ...], bound: frozenset[Term]) -> Term | None:
+    def _value(self, term: Term, known: Terms, bound: Bound) -> Term | None:
         functions, (symbol, arguments) = self.functions, taken_apart(term)
         if term.op == "derivative" or (term.op == "grad" and term.args[0].op == "lambda"):
             binder = term if term.bound else term.args[0]
@@ -79,44 +86,59 @@ class Differentiator:
         subjects = [it for it in namesakes if it.sort.kind == "function"] or namesakes
         require(len(subjects) == 1, "it is not clear what is differentiated")
         f, letters = subjects[0], [*filter(None, name["by"].split("_"))]
-        formula = functions.formulas.get(f)
-        parameters: tuple[Term, ...]
-        if not formula:
-            require(name["sign"] == "partial" and len(set(letters)) == 1, "it is an unknown of its own")
-            x = functions.named(letters[0])[0] if functions.named(letters[0]) else var(letters[0])
-            require(set(arguments) <= {x} and not (x.is_integer or x.sort.result), "it is no plain variable")
-            body, parameters = make("apply", f, x) if f.sort.result else functions.in_terms_of(f, x), (x,)
+        if name["sign"] == "partial" and _rank(symbol) == _rank(f) + 1:
+            value = self._by_entry(f, letters, arguments, bound)
         else:
+            require(letters or name["sign"] != "partial", "it is a subdifferential")
+            value = self._named(f, name["sign"], letters, arguments, known, bound)
+        require(value.shape == term.shape, "it was given another shape")
+        return self(value, known, bound)
+
+    def _named(self, f: Term, sign: str, letters: list[str], at: Terms, known: Terms, bound: Bound) -> Term:
+        """With no arguments, it is taken at the letters of its function's formula."""
+        functions = self.functions
+        if formula := functions.formulas.get(f):
             body, parameters = applied(f, formula.parameters), formula.parameters
+        else:
+            require(sign == "partial" and len(set(letters)) == 1, "it is an unknown of its own")
+            x = (*functions.named(letters[0]), var(letters[0]))[0]
+            require(set(at) <= {x} and not (x.is_integer or x.sort.result), "it is no plain variable")
+            body, parameters = make("apply", f, x) if f.sort.result else functions.in_terms_of(f, x), (x,)
         places = {x.name: x for x in parameters if not x.is_integer}
-        by = [places.get(it) for it in letters] or [*places.values()]
-        require(all(by) and (letters or len(by) == 1), "it is not clear by what it is differentiated")
-        require(arguments or all(functions.named(x.name) in ([], [x]) for x in parameters), "it has no point")
-        require(not (body.shape and any(x and x.shape for x in by)), "authors differ on a Jacobian's layout")
-        require(len(arguments) in (0, len(parameters)), "it has other arguments than its function")
+        require(places.keys() >= set(letters) and (letters or len(places) == 1), "its variable is unclear")
+        by = [places[it] for it in letters or places] * (2 if sign in ("hess", "ddot") else 1)
+        require(not (body.shape and by[0].shape), "authors differ on a Jacobian's layout")
+        require(len(at) in (0, len(parameters)), "it has other arguments than its function")
+        require(at or all(functions.named(x.name) in ([], [x]) for x in parameters), "it has no point")
+        pairs = dict(zip(parameters, at or parameters, strict=True))
         # In `\nabla_x f(y, x)` the x need not be the first argument, as it is in the formula.
-        pairs = dict(zip(parameters, arguments or parameters, strict=True))
-        require(
-            all(it is x or it.free.isdisjoint(by) or not letters for x, it in pairs.items()), "it is unclear"
-        )
-        moved = {
-            x: self._new(x, term, known, bound, k) for k, x in enumerate(filter(None, dict.fromkeys(by)))
-        }
+        require(not letters or all(it is x or it.free.isdisjoint(by) for x, it in pairs.items()), "unclear")
+        moved = {x: self._new(x, applied(f, at), known, bound, k) for k, x in enumerate(dict.fromkeys(by))}
         near = (*known, *(eq(moved[x], pairs[x]) for x in moved))
         body = substitute(body, pairs | moved)
-        for x in filter(None, by * (2 if name["sign"] in ("hess", "ddot") else 1)):
-            body = derivative(functions.unfolded(body, moved[x], near, bound), moved[x], functions.outer)
-        require(body.shape == term.shape, "it was given another shape")
-        return self(substitute(body, {moved[x]: pairs[x] for x in moved}), known, bound)
+        for x in map(moved.__getitem__, by):
+            body = derivative(functions.unfolded(body, x, near, bound), x, functions.outer)
+        return substitute(body, {moved[x]: pairs[x] for x in moved})
 
-    def _new(
-        self, like: Term, term: Term, known: tuple[Term, ...], bound: frozenset[Term], k: int = 0
-    ) -> Term:
+    def _by_entry(self, f: Term, letters: list[str], at: Terms, bound: Bound) -> Term:
+        """`\\partial f_i / \\partial x_k` is an entry of the gradient of the formula for f_i."""
+        functions, rank = self.functions, _rank(f)
+        require(f in functions.formulas and (letters or not rank), "it is an unknown of its own")
+        parameters, guards, value, sources = functions.formulas[f]
+        vectors = [x for x in value.free if [x.name] == letters or (not letters and x in parameters[rank:])]
+        require(len(vectors) == 1 and set(parameters[rank:]) <= {*vectors} and not guards, "it is unclear")
+        require(bound.isdisjoint(value.free.difference(parameters)), "a letter has two uses")
+        x, body = vectors[0], functions.in_terms_of(value, vectors[0])
+        gradient = derivative(functions.unfolded(body, x, (), bound), x, functions.outer)
+        functions.used += sources
+        values = dict(zip(parameters, (*at[:rank], *at[rank + 1 :]), strict=False))
+        require(len(at) - 1 in (rank, len(parameters)) and not body.shape, "it has other arguments")
+        return make("index", substitute(gradient, values), at[rank])
+
+    def _new(self, like: Term, term: Term, known: Terms, bound: Bound, k: int = 0) -> Term:
         return fresh("x'" + "_" * k, like.sort if like.shape else var("x").sort, term, *known, *bound)
 
-    def _slope(
-        self, body: Term, x: Term, point: Term, known: tuple[Term, ...], bound: frozenset[Term]
-    ) -> Term:
+    def _slope(self, body: Term, x: Term, point: Term, known: Terms, bound: Bound) -> Term:
         functions, known = self.functions, (*known, eq(x, point))
         body = Differentiator(functions)(functions.unfolded(body, x, known, bound), known, bound)
         held = {spelling(it) for it in body.free if not it.sort.result}

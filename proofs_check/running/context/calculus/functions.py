@@ -51,6 +51,9 @@ class Functions:
         self.symbols = [*situation.scope.variables.values()]
         self.used: list[Premise] = []
         self.supposed: dict[str, None] = {}
+        #: The range of a formula may be supposed of the step's own letters, and of no premise's.
+        self.may_suppose = False
+        self.ranges: dict[Term, Premise] = {}
         givens = [it for it in situation.known if it.source.standing is Standing.GIVEN]
         self.bounds = {it.formula: it.source for it in givens if is_comparison(it.formula)}
         heads = Counter(it.source.head.partition("[")[0] for it in givens)
@@ -116,11 +119,11 @@ class Functions:
         require(bound.isdisjoint(formula.value.free.difference(formula.parameters)), "a letter has two uses")
         values = dict(zip(formula.parameters, arguments, strict=True))
         for guard in formula.guards:
-            self._show(substitute(guard, values), x, known, bound)
+            self._show(substitute(guard, values), x, known, bound, symbol)
         self.used += formula.sources
         return self.unfolded(substitute(formula.value, values), x, known, bound)
 
-    def _show(self, guard: Term, x: Term, known: Sequence[Term], bound: frozenset[Term]) -> None:
+    def _show(self, guard: Term, x: Term, known: Sequence[Term], bound: frozenset[Term], f: Term) -> None:
         """Where x is held to one point, the formula is needed on both sides of it."""
         if point := next((it.args[1] for it in known if it.op == "eq" and it.args[0] is x), None):
             require(guard.op != "eq", "it is defined at one point")
@@ -130,7 +133,23 @@ class Functions:
             elif is_moving:
                 guard = make(_STRICT.get(guard.op, guard.op), *guard.args)
         outer = [it for it in self.bounds if bound.isdisjoint(it.free)]
-        used = Ranges((*outer, *known)).shows(guard) if is_comparison(guard) else None
+        require(is_comparison(guard), "its range is no interval")
+        ranges = Ranges((*outer, *known))
+        used = ranges.shows(guard)
+        # After "for $x > 0$, let $f(x) = ...$", a step about that x has a meaning there only.
+        is_meant = guard in self.formulas[f].guards and guard.free <= self.situation.statement.free
+        is_doubted = any(spelling(f) in it.names for it in self.situation.unread)
+        is_doubted |= not self.formulas[f].sources[0].is_introduced
+        if (
+            used is None
+            and is_meant
+            and self.may_suppose
+            and not is_doubted
+            and ranges.shows(guard, False) is None
+        ):
+            self.ranges[guard] = self.bounds[guard] = self.formulas[f].sources[0]
+            self.supposed[f"the step is about `{guard}`"] = None
+            return
         require(used is not None, "it may be taken outside the range of its formula")
         self.used += (self.bounds[it] for it in used or () if it in outer)
 
@@ -162,7 +181,10 @@ class Functions:
         return applied(slope, (*indices, point))
 
     def situation_with(self, statement: Term, known: list[Known]) -> Situation:
-        old = self.situation
+        old, known = (
+            self.situation,
+            [*known, *(Known(it, replace(by, head="")) for it, by in self.ranges.items())],
+        )
         scope = old.scope.with_variables(*(it for it in self.symbols if it.name not in old.scope))
         new = replace(
             old, scope=scope, supposed=(*old.supposed, *self.supposed), statement=statement, known=known

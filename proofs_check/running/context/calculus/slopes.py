@@ -111,6 +111,8 @@ def _adjoint(term: Term, v: Term, weight: Term) -> Term:
         return _adjoint(own, v, make("dot", weight, mul(*others)))
     if op in ("mul", "dot", "div"):
         return _adjoint(own, v, div(weight, *others) if op == "div" else _times(weight, *others))
+    if op == "index" and len(own.shape) == 1:
+        return _adjoint(own, v, _times(weight, notation("basis", *others, *own.shape)))
     if op == "transpose":
         return _adjoint(own, v, make(op, weight))
     if op == "trace":

@@ -53,6 +53,7 @@ PRODUCT = r"Let $a(t)$ and $b(t)$ be differentiable, and define $u(t) = a(t) b(t
 LINE = r"Let $f : \mathbb{R}^d \to \mathbb{R}$, let $x, y \in \mathbb{R}^d$ and define $g(t) = f(x + t y)$."
 RIDGE = r"Let $A \in \mathbb{R}^{d \times d}$ and define $F(w) = \|A w - b\|^2$."
 PARTIAL = r"Define $G(u, v) = u^2 v$."
+ENTRIES = r"Let $x \in \mathbb{R}^n$, $n \ge 2$ and $F(x) = \sum_{i=1}^n x_i^2$."
 RAMP = r"Define $f(x) = x$ for $x \ge 0$."
 SQUARE = r"Define $f(x) = x^2$ for $0 \le x \le 1$."
 REWARDS = r"Let $0 < q < 1$. Assume that $r_t \le R$ for all $%s$."
@@ -77,16 +78,32 @@ CASES = {
         (PARTIAL, r"\frac{\partial G}{\partial u} = u^2"),
         (PARTIAL, r"\partial_v G(v, u) = v^2"),
     ],
+    "a derivative by an entry": [
+        (ENTRIES, r"\frac{\partial F}{\partial x_2} = 2 x_2"),
+        (ENTRIES, r"\frac{\partial F}{\partial x_2} = 2 x_1"),
+    ],
     "a formula has a range, and no kink": [
         (RAMP, "f'(1) = 1"),
         (RAMP, "f'(0) = 1"),
         (RAMP, "f'(-1) = 1"),
         (r"Define $f(x) = \max\{x, 0\}$.", "f'(0) = 1"),
     ],
+    "a formula's own letter lies in its range": [
+        (RAMP, "f'(x) = 1"),
+        (RAMP, "f'(y) = 1"),
+        (RAMP + " Now let $x < 0$.", "f'(x) = 1"),
+        (RAMP.replace(".", " and zero otherwise."), "f'(x) = 1"),
+        (RAMP + " Elsewhere $f$ vanishes.", "f'(x) = 1"),
+    ],
+    "a subscript may be a time": [
+        (r"Suppose that $\dot x_t = -x_t$.", r"\frac{d}{dt} x_t^2 = -2 x_t^2"),
+        (r"Suppose that $\dot x_t = -x_t$.", r"\frac{d}{dt} x_t^2 = -2 x_0^2"),
+    ],
     "one value is no formula": [
         ("Let $x > 0$, $p = x^2$ and $f(x) = p$.", "f'(x) = 2 x"),
         ("Let $x > 0$ and $f(x) = 1$.", r"\frac{d}{dx} f(x) = 0"),
         ("Let $f$ be a function. Fix $x > 0$ such that $f(x) = x^2$.", r"\frac{d}{dx} f(x) = 2 x"),
+        ("Let $x > 0$. Define $x$ by $f(x) = x^2$.", r"\frac{d}{dx} f(x) = 2 x"),
         ("Let $x$ be the point at which $f(x) = x^2$.", r"\frac{d}{dx} f(x) = 2 x"),
     ],
     "an inner derivative": [
@@ -123,7 +140,7 @@ def test_a_rule_gives_the_true_step_and_none_of_its_twins(last, name):
 V, M = Sort("vector", (number(2),)), Sort("matrix", (number(2),) * 2)
 SCOPE = Scope().with_variables(*(var(it, V) for it in "wab"), *(var(it, M) for it in "WAB"))
 FORMULAS = {
-    "w": ["dot(w @ A, w)*dot(a, w)", "norm(A @ w - b)**2/(1 + dot(w, w))", "norm(dot(a, w)*b - w/2)**2"],
+    "w": ["dot(w @ A, w)*dot(a, w)", "norm(A @ w - b)**2/(1 + dot(w, w))", "norm(dot(a, w)*b - w/2)**2*w[2]"],
     "W": ["norm(W @ a - b)**2", "dot(a @ W @ A, W.T @ b)", "trace(A @ W @ B @ W.T)"],
 }
 
