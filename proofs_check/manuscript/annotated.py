@@ -14,7 +14,7 @@ from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.elaboration import Elaborator
 from proofs_check.manuscript.formula.lookalikes import refuse_non_equation
-from proofs_check.manuscript.formula.names import Lexicon, Vocabulary, counters_in, family_name
+from proofs_check.manuscript.formula.names import Lexicon, Vocabulary, family_name
 from proofs_check.manuscript.formula.nonsense import (
     refuse_lost_indices,
     refuse_misprints,
@@ -281,8 +281,7 @@ class StepContext:
     def _elaborate(
         self, statement: Phrase, stated: list[Phrase] | None, evidence: tuple[Usage, ...], related: set[str]
     ) -> StepReading:
-        counters = counters_in([statement, *(stated or ())])
-        names = Lexicon(replace(self.vocabulary, counters=counters))
+        names = Lexicon(self.vocabulary.beside([statement, *(stated or ())], evidence))
         goal = names.resolve(statement)
         own = names.names_in(goal)
         given = [] if stated is None else [*_links(self.assumptions), *_links(stated)]

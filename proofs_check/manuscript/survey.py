@@ -26,6 +26,8 @@ PROSE_WEIGHT = 3
 #: A term that cannot be read is looked for in this many displays on each side.
 _NEIGHBOURS = 2
 
+_RUNNING = {*"ablmnrs", "ell", "tau"}
+
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
 #: `R^{n \times d}`, `[0, 1]^n`, a sphere and a simplex, without their braces.
@@ -73,6 +75,8 @@ class Survey:
             for step in steps:
                 with suppress(Unread), shallow(step.sign):
                     _count_shapes(statement_of(step, Roles({}, evidence)), evidence)
+        #: The letters that stand for any index, as i and t do.
+        self.running = frozenset(document.summed & _RUNNING - document.counts)
 
     def labels_in(self, text: str) -> list[str]:
         """A label may hold blanks and commas, so the whole text is tried first."""
@@ -200,8 +204,9 @@ def _signature(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
 def _count_shapes(formula: Phrase, usages: Sequence[Usage], times: int = 1) -> None:
     names = Lexicon(Vocabulary())
     shapes = ShapeOptions(names, [names.resolve(formula)])
-    ranges = (it.children[1] for it in shapes.nodes if it.kind == "binder" and it.text in ("sum", "prod"))
-    for end in (it.children[1] for it in ranges if it.kind == "range"):
+    sums = [it.children for it in shapes.nodes if it.kind == "binder" and it.text in ("sum", "prod")]
+    usages[-1].summed.update(shapes.symbols[x.text].name for it in sums for x in it[0].children)
+    for end in (it[1].children[1] for it in sums if it[1].kind == "range"):
         is_less = end.kind == "add" and len(end.children) == 2 and outline_of(end.children[1]) == "neg:(1)"
         for usage in usages:
             usage.counts.add(end.children[0].text if is_less else end.text)

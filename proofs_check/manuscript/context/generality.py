@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from proofs_check.manuscript.context.premises import (
@@ -11,6 +11,7 @@ from proofs_check.manuscript.context.premises import (
     bounded_symbols,
     free_letters,
     head_of,
+    names_bound_in,
     names_in,
     only_types,
     subscript_letters,
@@ -20,7 +21,7 @@ from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase
 
 
 @dataclass
@@ -48,10 +49,16 @@ class Generaliser:
             general |= {} if premise.is_case else self._parameters(formula)
             # The i of `D_1(i) = 1/m` is an index as much as that of `D_{1,i}`.
             scripts |= {name: own[name] for name in own.keys() & set("ij")}
+        elif scopes.names_a_constant:
+            ranged = (it.formula for it in scopes.conditions if it.formula and not only_types(it.formula))
+            constants = (
+                {name for it in ranged for name in bounded_symbols(it)} - scripts.keys() - _arguments(formula)
+            )
+            general = {name: x for name, x in general.items() if name not in constants}
         is_implicit = not (scopes.in_proof or premise.is_case)
-        for name in scripts.keys() & COUNTERS:
+        for name in scripts.keys() & (COUNTERS | scopes.index.running):
             is_fixed = self._is_singled_out(name) if name == LISTED else self._is_fixed(name)
-            is_free = is_implicit and not is_fixed and _runs(name, premise)
+            is_free = is_implicit and not is_fixed and _runs(name, premise, self._is_any_index(name))
             is_bound = is_condition and self.is_under_quantifier and name in scopes.universal
             if (is_free and not is_bound) or (span and name == LISTED):
                 general[name] = scripts[name]
@@ -63,17 +70,29 @@ class Generaliser:
         conditions = [] if is_condition else [it for it in scopes.conditions if it.formula]
         guards = [it for it in conditions if it.is_hypothesis or (not it.head and it.names & premise.names)]
         premise.general = tuple(general.values())
+        if premise.head and not (scopes.has_other_case or any(it.is_hypothesis for it in guards)):
+            premise.domain = [it for it in guards if it.standing is Standing.GIVEN]
         for guard in guards:
             # "For $\lambda > 0$, the estimator is ..." also says what $\lambda$ is from here on.
-            if scopes.level.genre is None and guard.is_universal and not guard.names & COUNTERS:
-                standing = Standing.POSSIBLE if guard.names & general.keys() else guard.standing
+            names = guard.names - ({it.text for it in guard.general} if scopes.names_a_constant else set())
+            if scopes.level.genre is None and guard.is_universal and not names & COUNTERS:
+                standing = Standing.POSSIBLE if names & general.keys() else guard.standing
                 scopes.add(replace(guard, standing=standing, is_universal=False, masks=[], shadows=[]))
         ranges = [span] if span and LISTED in general and not only_types(formula) else []
         # "For $p, q \in (0, 1)$" asks nothing of q, of a formula in p alone.
         absent = scopes.universal - free.keys() if premise.head and not scopes.level.genre else set()
         parts = [it for guard in guards if guard.formula for it in _without(guard.formula, absent)]
+        premise.ranges = self._ranges_of(general) if premise.head.endswith("()") and not guards else ()
+        parts += premise.ranges if scopes.has_other_case else ()
         premise.conditions = (*parts, *ranges)
         premise.names |= frozenset().union(*map(names_in, parts))
+
+    def _ranges_of(self, letters: Iterable[str]) -> tuple[Phrase, ...]:
+        """The bound of "for $x > 0$ let $f(x) = x$", which is given for good."""
+        scopes = self.scopes
+        said = {it: None for name in letters for it in scopes.about(name) if it.born >= scopes.began[0]}
+        bounds = (it.formula for it in said if it.formula and not (it.head or it in scopes.conditions))
+        return tuple(it for it in bounds if bounded_symbols(it).keys() & letters and not only_types(it))
 
     def _parameters(self, equation: Phrase) -> dict[str, Phrase]:
         """The x of `f(x) = x^2` and the t of `a_t = 1/t`, where f and a are new. `T(v) = v` has none."""
@@ -84,15 +103,23 @@ class Generaliser:
         near = (it for it in scopes.about(name) if it.is_coined or not it.is_local or it.section in sections)
         # A plain `\delta` says nothing of `\delta_s`.
         known = (it.formula for it in near if it.formula and not only_types(it.formula))
-        if right.is_lone or any(not symbol.children or _has_members(it, name) for it in known):
+        is_start = [it.text for it in symbol.children] == ["0"]
+        is_known = any(not symbol.children or _has_members(it, name) for it in known)
+        if (right.is_lone and not (is_start and arguments)) or is_known:
             return {}
         letters = {
             n: x for it in (*symbol.children, *arguments) if it.is_lone for n, x in free_letters(it).items()
         }
-        used = free_letters(right)
-        return {
-            n: x for n, x in letters.items() if n in used and "_" not in n and not self._is_singled_out(n)
-        }
+        used = free_letters(right).keys() | {name_of(it) for it in arguments if _has_entries(right, it)}
+        plain = {n: x for n, x in letters.items() if "_" not in n.removesuffix("_bf")}
+        return {n: x for n, x in plain.items() if n in used and not self._is_singled_out(n)}
+
+    def _is_any_index(self, letter: str) -> bool:
+        """The m of `p_m \\ge 0`, where the text sums over m and has said nothing of a particular one."""
+        if letter not in self.scopes.index.running:
+            return letter in INDICES
+        said = (it for it in self.scopes.about(letter) if it not in self.scopes.conditions)
+        return all(letter in (x.text for x in it.general) for it in said)
 
     def _is_singled_out(self, letter: str) -> bool:
         return letter not in self.scopes.universal and letter in self.scopes.level.fixed
@@ -127,7 +154,19 @@ def _without(condition: Phrase, absent: set[str]) -> list[Phrase]:
     return [condition] * (len(names_in(condition)) > 1 or not bounded_symbols(condition))
 
 
-def _runs(letter: str, premise: Premise) -> bool:
+def _arguments(formula: Phrase) -> set[str]:
+    calls = (it for it in formula.walk() if it.kind == "call")
+    return {name for call in calls for it in call.children[1:] for name in free_letters(it)}
+
+
+def _has_entries(value: Phrase, vector: Phrase) -> bool:
+    """Whether it has `x_i`, and only under sums and the like over i."""
+    members = [it for it in value.walk() if it.kind == "symbol" and it.text == vector.text and it.children]
+    summed = (names_bound_in(value) - free_letters(value).keys()) & set(ENTRY_LETTERS)
+    return bool(members) and all(script.text in summed for it in members for script in it.children)
+
+
+def _runs(letter: str, premise: Premise, is_any_index: bool) -> bool:
     """Not so the t of `c = a_t`, either index of `a_i \\le a_k`, or the s of a lone `R_s`."""
     formula = premise.formula
     assert formula is not None
@@ -140,4 +179,5 @@ def _runs(letter: str, premise: Premise) -> bool:
     others = free_letters(formula).keys() & COUNTERS
     if not premise.head and any(letters & others for letters in rivals):
         return False
-    return letter in INDICES or len(own) > 1 or letter in free_letters(formula, in_subscripts=False)
+    is_plain = len(own) > 1 or letter in free_letters(formula, in_subscripts=False)
+    return is_any_index or (is_plain and letter in COUNTERS)

@@ -63,6 +63,7 @@ class Narrative:
     def __init__(self, events: Sequence[Event], survey: Survey) -> None:
         self._events, self._survey, self._blocks = events, survey, blocks_of(events)
         self.scopes = Scopes()
+        self.scopes.index.running = survey.running
         self._listener = Listener(self.scopes)
         self._notation = Notation(), Notation()
         self._around: tuple[Usage, ...] = (Usage(), Usage())

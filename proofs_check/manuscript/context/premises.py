@@ -60,6 +60,10 @@ class Premise:
     #: It holds for all values of these that meet the `conditions`.
     general: tuple[Phrase, ...] = ()
     conditions: tuple[Phrase, ...] = ()
+    #: Of a definition: the conditions outside which the text gives its symbol no meaning.
+    domain: list[Premise] = field(default_factory=list)
+    #: Bounds on its parameters, which become conditions if the text goes on to another case.
+    ranges: tuple[Phrase, ...] = ()
     #: It is in force between these ticks, unless one of its `masks` is.
     born: float = 0
     dies: float = inf
@@ -149,11 +153,15 @@ class PremiseIndex:
         self.by_label: dict[str, list[Premise]] = defaultdict(list)
         #: For a symbol of the setting, the lines of proofs that work it out or bound it.
         self.findings: dict[str, list[Premise]] = defaultdict(list)
+        #: The statements of theorems that speak of no symbol but their own.
+        self.lemmas: list[Premise] = []
         #: The text of each, without blanks.
         self.texts: set[str] = set()
         self.hearsay = Hearsay()
         #: The sections with which chapters begin.
         self.chapters = [0]
+        #: Further letters that the text sums over, and never uses for a size.
+        self.running: frozenset[str] = frozenset()
 
     def tick(self) -> int:
         self.clock += 1

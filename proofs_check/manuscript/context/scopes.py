@@ -26,10 +26,14 @@ from proofs_check.manuscript.formula.symbols import is_word
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Token
 
+#: These mostly stand for any number.
+VARIABLES = frozenset("abstuvxyz")
 #: The counters that mostly name a size, and so one value.
 SIZES = "nm"
 #: For so many ticks, a sentence may still be about what the one before it supposed.
 LINGERING = 60
+#: One sentence makes at most so many premises.
+_NEARBY = 20
 #: That of a definition which has outlived its theorem.
 _NO_SECTION = -1
 #: What the text says in these holds after their end. None is the text outside all blocks.
@@ -66,6 +70,12 @@ _RETRACTS = re.compile(
 )
 _UNDONE = re.compile(
     r"\bth(?:is|at) (?:\w+ )?(?:is (?:\w+ )?(?:lost|dropped|abandoned|changed)|no longer|ceases|fails)\b"
+)
+_OTHERWISE = re.compile(
+    r"\b(?:otherwise|else\w*|outside|other|exten\w+|convention|whereas|while|remaining)\b"
+)
+_A_CONSTANT = re.compile(
+    r"\bfor (?:an?|two) (?:\w+ ){0,2}(?:constant|parameter|modulus)s?\b|\bfor (?:positive |fixed )?constants\b"
 )
 _ENDED = re.compile(
     r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
@@ -172,6 +182,16 @@ class Scopes:
     @property
     def times(self) -> tuple[float, ...]:
         return (self.index.clock, *([self.proved.closed - 0.5] if self.proved else []))
+
+    @property
+    def has_other_case(self) -> bool:
+        """This sentence may define its symbols outside its conditions too."""
+        return bool(_OTHERWISE.search(self._text))
+
+    @property
+    def names_a_constant(self) -> bool:
+        """As in "for a constant $c > 0$", which is said of one value."""
+        return bool(_A_CONSTANT.search(self._text))
 
     def about(self, name: str) -> Iterator[Premise]:
         return self.index.about(name, self.times)
@@ -287,6 +307,9 @@ class Scopes:
             self.lapse(it for it in level.premises if it.is_hypothesis and it.section == self.section)
         if level.block and level.claimed and _RETRACTS.search(text):
             self.lapse(it for it in level.premises if it.is_hypothesis and (it.is_case or not self.in_proof))
+        for premise in level.premises[-_NEARBY:] if _OTHERWISE.search(text) else ():
+            if premise.born > self.began[0]:
+                premise.domain, premise.conditions = [], (*premise.conditions, *premise.ranges)
         if _UNDONE.search(text):
             self.lapse(takewhile(lambda it: it.born > self.began[0], reversed(level.premises)))
         if re.search(_NEXT_PART, text):
@@ -460,6 +483,7 @@ class Scopes:
         if self.level.genre is Genre.THEOREM:
             premise.born = inf
             self.level.statements.append(premise)
+            self.index.lemmas += [premise] * (premise.names <= {*VARIABLES, *self.quantified, "e", "pi"})
             self.index.add(premise)
         else:
             self.add(premise)

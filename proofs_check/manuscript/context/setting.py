@@ -20,12 +20,12 @@ from proofs_check.manuscript.context.premises import (
     Standing,
     bounded_symbols,
     free_letters,
-    head_of,
     names_bound_in,
     names_in,
     only_types,
     subscript_letters,
 )
+from proofs_check.manuscript.context.scopes import VARIABLES
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
@@ -88,7 +88,8 @@ class StepSetting:
     def givens(self) -> list[Premise]:
         names = names_in(self.goal)
         in_words = (it for it in _in_force(self.index, self.moment, ANYTHING) if not it.names)
-        return [*_givens(self.index, self.moment, names), *(replace(it, names=names) for it in in_words)]
+        givens = _with_domains(_givens(self.index, self.moment, names), self.goal, self.chain)
+        return [*givens, *(replace(it, names=names) for it in in_words)]
 
     @cached_property
     def descriptions(self) -> list[Premise]:
@@ -135,7 +136,7 @@ class StepSetting:
         # The links of a display that was refused, or of a long proof, must not crowd out the theorems.
         stated = [line for line in ranked if line.block and line.block.genre is Genre.THEOREM]
         candidates = dict.fromkeys([*cited, *proved[::-1][:MAX_LINES], *stated[:4], *ranked[:6]])
-        candidates |= dict.fromkeys([*self._findings(own), *ranked])
+        candidates |= dict.fromkeys([*self._findings(own), *self._lemmas(), *ranked])
         usable = map(self._line, islice(filter(self._may_use, candidates), _MAX_TRIED + len(cited)))
         return [*self._lines_on_its_event(), *islice(filter(None, usable), MAX_LINES + len(cited))]
 
@@ -151,6 +152,15 @@ class StepSetting:
             is_void = line.step in self.struck or any(line.names & names for names in chosen)
             found = None if is_void else self._line(line)
             yield from [found._replace(general=())] if found else []
+
+    def _lemmas(self) -> list[Premise]:
+        """The latest of those about any numbers, which may share functions with the step, and no letter."""
+        lemmas = self.index.lemmas
+        end = bisect_right(
+            lemmas, self.moment.times[0], key=lambda it: it.moment.times[0] if it.moment else 0
+        )
+        alike = (it for it in lemmas[max(end - _MAX_TRIED, 0) : end] if it.formula and _functions(it.formula))
+        return [it for it in alike if it.formula and _functions(it.formula) <= _functions(self.goal)][:-3:-1]
 
     def _findings(self, names: frozenset[str]) -> Iterator[Premise]:
         """What earlier proofs have worked out of these: those of this section, and those that it cites."""
@@ -192,9 +202,12 @@ class StepSetting:
                 return None
         hypotheses = list(_in_force(self.index, line.moment, ANYTHING))
         spoken = line.names.union(*(premise.names for premise in hypotheses))
-        under = [p for p in _givens(self.index, line.moment, spoken) if p.standing is not Standing.POSSIBLE]
-        here = [*_givens(self.index, self.moment, spoken), *_in_force(self.index, self.moment, ANYTHING)]
+        given = _with_domains(_givens(self.index, line.moment, spoken), line.formula, line.chain)
+        under = [p for p in given if p.standing is not Standing.POSSIBLE]
+        here = _with_domains(_givens(self.index, self.moment, spoken), self.goal, self.chain)
+        here += _in_force(self.index, self.moment, ANYTHING)
         known = {premise.key for premise in here if premise.standing is not Standing.POSSIBLE}
+        under = [it for it in under if not _is_idle(it, line, under, is_known=it.key in known)]
         ended = [it for it in under if it.key not in known and not it.is_foreign_to(line.moment)]
         unread = {name for premise in ended if premise.standing is Standing.UNREAD for name in premise.names}
         is_guarded = any(p.block and not p.formula and p.key not in known for p in hypotheses)
@@ -220,10 +233,15 @@ class StepSetting:
         # A later remark in words cannot narrow what was claimed.
         bearing = (p for p in here if p.standing is not Standing.POSSIBLE and (p.formula or p in under))
         spoken_here = {x for p in bearing for x in p.names - _general(p)}
-        running = INDICES | (COUNTERS & {*line.moment.quantified, *introduced})
+        running = (
+            INDICES
+            | {"l", "ell"}
+            | self.index.running - lasting
+            | (COUNTERS & {*line.moment.quantified, *introduced})
+        )
         running |= {"s", "tau"} & names_bound_in(self.goal) - lasting - spoken_here
         counters = subscript_letters(line.formula).keys() & (set() if line.moment.is_inductive else running)
-        arbitrary = {*line.moment.quantified, *self._arguments(line, under)}
+        arbitrary = {*line.moment.quantified, *self._arguments(line, under), *self._unspoken(line)}
         general = {
             name: letter
             for name, letter in letters.items()
@@ -260,18 +278,27 @@ class StepSetting:
         conditions = (*map(closed, guards), *ranges.values())
         return EarlierLine(line, tuple(general.values()), conditions, tuple(definitions))
 
+    def _unspoken(self, line: Premise) -> frozenset[str]:
+        """The x of a lemma that only says `\\cosh x \\le e^{x^2/2}`, of which nothing else has spoken."""
+        assert line.moment is not None and line.formula is not None
+        names, times = line.names - {"e", "pi"}, line.moment.times
+        is_stated = line.block and line.block.genre is Genre.THEOREM and line.formula.kind == "relation"
+        if not (is_stated and names <= VARIABLES) or any(any(self.index.about(it, times)) for it in names):
+            return frozenset()
+        return names if all(names <= free_letters(it).keys() for it in line.formula.children) else frozenset()
+
     def _arguments(self, line: Premise, under: list[Premise]) -> set[str]:
-        """The a of `r(a) = ...`, where that works out a definition of r(a), and no claim singles an a out."""
-        assert line.formula is not None and line.moment is not None
-        head = head_of(line.formula)
-        if not head.endswith("()") or line.moment.is_inductive:
-            return set()
-        left, right = map(free_letters, line.formula.children)
-        defined = {name for it in under if it.head == head for name in _general(it)}
+        """The a of `r(a) \\le a^2`, where r(a) is defined for every a, and no claim singles an a out."""
+        assert line.moment is not None
+        defined = [it for it in under if it.head.endswith("()") and not line.moment.is_inductive]
         return {
             name
-            for name in defined & left.keys() & right.keys()
-            if all(it.chain is line.chain for it in self.index.about(name, line.moment.times, lines=True))
+            for name in {name for it in defined for name in _general(it)} & line.names
+            if _works_out(line, name, defined)
+            and all(
+                it.chain is line.chain or _works_out(it, name, defined)
+                for it in self.index.about(name, line.moment.times, lines=True)
+            )
         }
 
     @cached_property
@@ -353,6 +380,63 @@ def for_all(formula: Phrase, general: tuple[Phrase, ...], conditions: tuple[Phra
 
 def _general(premise: Premise) -> set[str]:
     return {name for letter in premise.general for name in free_letters(letter)}
+
+
+def _functions(formula: Phrase) -> set[str]:
+    return {it.text for it in formula.walk() if it.kind == "function"} - {"exp", "Abs"}
+
+
+def _works_out(line: Premise, letter: str, definitions: list[Premise]) -> bool:
+    """Its chain starts from one of these functions at the letter, and has the letter on both sides."""
+    first = line.chain[0].formula if isinstance(line.chain, list) and line.chain else line.formula
+    if not (first and line.formula and first.kind == line.formula.kind == "relation"):
+        return False
+    heads = {it.head.partition("[")[0] for it in definitions if letter in _general(it)}
+    calls = (it for it in first.children[0].walk() if it.kind == "call" and letter in free_letters(it))
+    is_of_one = any(heads & names_in(it.over(it.children[0])) for it in calls)
+    return is_of_one and all(letter in free_letters(it) for it in (*first.children, *line.formula.children))
+
+
+def _with_domains(givens: list[Premise], formula: Phrase, chain: object) -> list[Premise]:
+    """Who speaks of a symbol that is defined for `0 < p < 1` only, supposes that."""
+    defining = [it for it in givens if it.head and it.formula]
+    if not any(it.domain for it in defining):
+        return givens
+    formulas = (
+        [formula, *(it.formula for it in chain if it.formula)] if isinstance(chain, list) else [formula]
+    )
+    used = set[str]().union(*map(names_in, formulas))
+    for _ in range(_DEPTH):
+        used.update(*(it.names - _general(it) for it in defining if it.head.partition("[")[0] in used))
+    calls = {outline_of(it) for root in formulas for it in root.walk() if it.kind == "call"}
+    certain = [it for it in givens if it.standing is Standing.GIVEN and it.formula]
+    bounded = {
+        name for it in certain if it.formula and not it.general for name in bounded_symbols(it.formula)
+    }
+    found = {}
+    for it in (it for it in defining if it in certain and it.head.partition("[")[0] in used):
+        assert it.formula is not None
+        is_alone = all(other is it or other.head != it.head for other in defining)
+        is_as_defined = outline_of(it.formula.children[0]) in calls
+        for guard in it.domain if is_alone else ():
+            if (guard.names - _general(guard)).isdisjoint(_general(it)) or (
+                is_as_defined and guard.names.isdisjoint(bounded)
+            ):
+                found[guard.key] = guard
+    return [*(it for it in givens if it.key not in found), *found.values()]
+
+
+def _is_idle(premise: Premise, line: Premise, under: list[Premise], *, is_known: bool) -> bool:
+    """It was in force at the line, and yet is no condition of it."""
+    assert line.moment is not None and line.formula is not None
+    if len(premise.names) == 1 and premise.names <= INDICES - line.names and _bounds_only(premise):
+        # "For $k \ge 1$", of a line without k.
+        return not any(it is not premise and premise.names & it.names - _general(it) for it in under)
+    # "Let $N(r) \ge 1$ be ..." is about N, and not about the r of a later "for all $r$".
+    called = {it.children[0].text.replace(" ", "_") for it in line.formula.walk() if it.kind == "call"}
+    letters = premise.names - called
+    is_about_them = bool(letters) and letters != premise.names and letters <= line.moment.universal
+    return is_about_them and is_known and not premise.general and not premise.is_hypothesis
 
 
 def _points(line: Premise, under: list[Premise]) -> dict[str, Phrase]:

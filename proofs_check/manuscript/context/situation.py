@@ -19,7 +19,7 @@ from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.commutation import reordered
 from proofs_check.manuscript.formula.entries import by_entries
-from proofs_check.manuscript.formula.names import Lexicon, counters_in
+from proofs_check.manuscript.formula.names import Lexicon
 from proofs_check.manuscript.formula.shapes import (
     LIBERTIES,
     MIXED_ARGUMENTS,
@@ -104,7 +104,7 @@ class _Typing:
         vocabulary = setting.moment.annotated.vocabulary
         members = frozenset(_members(setting, formulas))
         self.lexicon = Lexicon(
-            replace(vocabulary, counters=counters_in(formulas), formulas=defined, members=members)
+            replace(vocabulary.beside(formulas, setting.evidence), formulas=defined, members=members)
         )
         self.sets = {outline_of(it.children[-1]) for it in setting.goal.walk() if it.kind == "member"}
         self.masks: dict[str, int] = {}
@@ -271,6 +271,7 @@ class _Typing:
         symbols = {it: self.lexicon.symbols[it] for it in _keys(formula)}
         arrays = [it for key, it in symbols.items() if self.masks[key] != SCALAR]
         families = {it.name for key, it in symbols.items() if it.indices and self.masks[key] == SCALAR}
+        families -= self.lexicon.vocabulary.lists
         general = (it.children[0] for it in formula.walk() if (it.kind, it.text) == ("binder", "forall"))
         bound = {symbols[x.text].name for it in general for x in it.children}
         return any((it.bound and it.name in families) or bound & self.sizes_of(it.name) for it in arrays)

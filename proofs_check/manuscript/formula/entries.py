@@ -38,7 +38,8 @@ def namesakes(shapes: ShapeOptions) -> dict[str, Entries]:
     found = {}
     for key, nodes in uses.items():
         family, count = shapes.symbols[key], len(nodes[0].children)
-        if array := arrays.get((family.name, count)):
+        is_start = all(is_zero(it.children[-1]) for it in nodes)
+        if not is_start and (array := arrays.get((family.name, count))):
             places = tuple(range(len(array.children), count))
             if len(places) == 1 < count and not family.arguments and not _picks(shapes, nodes, places[0]):
                 places = (0,)

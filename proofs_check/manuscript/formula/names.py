@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import EITHER, ENTRY_LETTERS, Phrase, has_value
+from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread
 from proofs_check.terms.scope import Definition, Scope
 from proofs_check.terms.tree import Sort, Term
@@ -41,11 +42,24 @@ class Vocabulary:
     formulas: frozenset[str] = frozenset()
     #: Each symbol such as `p_\delta` that is a value of a family which the text defines, by its flat name.
     members: frozenset[str] = frozenset()
+    #: The letters whose `x_i` are the members of a list, and no entries of x.
+    lists: frozenset[str] = frozenset()
+    #: The vectors whose `x_i` are numbers, so that `x_0` is another symbol.
+    vectors: frozenset[str] = frozenset()
 
     @staticmethod
     def of(scope: Scope) -> Vocabulary:
         variables = {name + "_" * (v.sort.kind == "sequence"): v for name, v in scope.variables.items()}
         return Vocabulary(variables, {}, scope.definitions, exact=True)
+
+    def beside(self, formulas: Sequence[Phrase], evidence: Sequence[Usage]) -> Vocabulary:
+        """With what these formulas and their section show of subscripts."""
+        names = {
+            name_of(it) for root in formulas for it in root.walk() if it.kind == "symbol" and it.children
+        }
+        section = evidence[1] if evidence[1:] else Usage()
+        lists, vectors = (frozenset(filter(it, names)) for it in (section.is_list, section.has_two_families))
+        return replace(self, counters=counters_in(formulas), lists=lists, vectors=vectors)
 
     def roles(self) -> dict[str, bool]:
         found = {name: _result(variable.sort).kind == "function" for name, variable in self.variables.items()}
@@ -275,7 +289,7 @@ class Lexicon:
         is_at_e = name in known.formulas and [it.text for it in arguments] == ["e"]
         read = self.resolve if has_meaning or is_family or is_at_e else self._script
         operands = (*resolved, *(read(argument, bound) for argument in arguments))
-        if name in bound and self._is_own(bound[name], resolved):
+        if name in bound and self._is_own(bound[name], resolved) and not (resolved and name in known.lists):
             return self._bound_reference(symbol, bound[name], operands)
         is_counted = f"{name_of(symbol)}/{len(symbol.children)}" in known.counters
         indexed = all(self._may_count(it) or (is_counted and self._may_pick(it)) for it in resolved)
@@ -289,7 +303,10 @@ class Lexicon:
         ):
             return entry
         indices = len(resolved) if indexed else 0
-        key = self._key(name, len(resolved), indices, len(operands) - indices, symbol)
+        is_apart = (
+            name in known.vectors and not is_family and indices == 1 and [it.text for it in operands] == ["0"]
+        )
+        key = self._key(name, len(resolved) - is_apart, indices, len(operands) - indices, symbol)
         meaning = self.symbols[key]
         captured = sorted(self.names_in(meaning.body) & bound.keys()) if meaning.body and bound else []
         if captured:

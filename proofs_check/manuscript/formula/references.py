@@ -147,7 +147,7 @@ class References:
 
     def _size(self, name: str | int) -> Term:
         if isinstance(name, str):
-            return self.term(Phrase("ref", self.shapes.formulas[0].at, name))
+            return self.term(Phrase("number" if name.isdigit() else "ref", self.shapes.formulas[0].at, name))
         return self._variable(f"#rows {name}", "rows", INTEGER, owns_name=False) if name else self.size
 
     @cached_property

@@ -29,6 +29,7 @@ _CONSTANTS = ("I", "I_bf", "zero_bf", "one_bf", "one_vec")
 #: The operands of these have one size, which is also that of the result.
 _ALIKE = ("add", "neg", "div", "pow", "hadamard", "cases", "function", "relation", "inner", "norm", "moment")
 _SQUARE = (*OF_MATRICES, "invertible", "trace", "det", "by", "dual_by", "preceq", "succeq", "prec", "succ")
+_SMALL = {"2", "3"}
 #: One sum that ends at such a letter is enough to show where a sequence ends.
 _WHOLE = set("dmnKMNT")
 
@@ -116,7 +117,7 @@ class ArraySizes:
 
     @property
     def names(self) -> set[str]:
-        return set(self._names.values())
+        return set(self._names.values()) - _SMALL
 
     def _name(self, matrices: list[Phrase], *, has_entries: bool) -> None:
         shapes, root = self._shapes, self._ties.root
@@ -135,7 +136,9 @@ class ArraySizes:
         keys = {it.text for it in self._refs}
         for side in {*map(root, self._said)}:
             sizes = self._sizes(side)
-            if len(sizes) == 1 and min(sizes) in keys and self._may_be_size(min(sizes)):
+            if len(sizes) == 1 and (
+                sizes <= _SMALL or (min(sizes) in keys and self._may_be_size(min(sizes)))
+            ):
                 self._names[side] = min(sizes)
         # What is said of all vectors is wanted of the step's.
         step = [side for it in shapes.formulas[0].walk() for side in self._sides[id(it)][-1:]]
@@ -177,7 +180,8 @@ class ArraySizes:
             said = self._sizes(side)
             if len(said) > 1 or (own and not said <= own) or (not said and len(own) > 1):
                 return False
-        if may_be_members(self._shapes, family):
+        is_numbered = all(it.children[-1].text in ("1", *_SMALL) for it in family.uses)
+        if may_be_members(self._shapes, family) and not (is_numbered and self._sizes(sides[0]) & _SMALL):
             return False
         for side, own, place in zip(sides, ends, family.places, strict=False):
             self._said[side] |= set() if self._sizes(side) else own

@@ -140,6 +140,7 @@ def forced(shapes: ShapeOptions) -> Iterator[tuple[str, int]]:
             # A capital is seldom a vector.
             symbol = shapes.symbols[key]
             is_matrix = _is_capital(symbol) and not symbol.arguments and symbol.name != "Y"
+            is_matrix &= key not in conventions.values
             narrowed = usual & ~VECTOR if is_matrix else usual
             before, masks[key] = masks[key], narrowed
             if narrowed != before and not shapes.is_possible():
@@ -204,6 +205,14 @@ class _Conventions:
         self.acted_on = {node.children[-1].text for node in self.nodes if node.kind == "product"}
         #: A capital that is also transposed may be a vector, as in `Z Z^\top`.
         self.paired = {node.children[0].text for node in self.nodes if node.kind == "transpose"}
+        #: The V and Q under a maximum norm, which are the values of states.
+        self.values = {
+            part.text
+            for node in self.nodes
+            if (node.kind, node.text) == ("norm", "inf")
+            for part in node.walk()
+            if part.kind == "ref" and _parts(self.symbols[part.text])[0] in ("V", "Q")
+        }
         self.transposed = {key for node in self.nodes for key in self._transposed(node)}
 
     def choices(self) -> Iterator[tuple[str, Choice]]:
@@ -303,6 +312,8 @@ class _Conventions:
             return _Rank.TYPEFACE, (MATRIX, SCALAR)[: 1 + len(parts)]
         if base in _POINTS and self.spatial:
             return _Rank.POINT, (VECTOR, SCALAR, MATRIX)[: 2 + capital]
+        if key in self.values and key not in self.paired:
+            return _Rank.POINT, (VECTOR, MATRIX, SCALAR)
         if base == "Y" and self.spatial and key not in self.leading and not symbol.indices:
             return _Rank.OPERATOR, (VECTOR, MATRIX, SCALAR) if acts or key in self.acted_on else (
                 SCALAR,

@@ -89,6 +89,8 @@ class Usage:
     sizes: dict[str, set[tuple[str, ...]]] = field(default_factory=dict)
     #: The letters at which a sum or a list ends, and those that are sizes.
     counts: set[str] = field(default_factory=set)
+    #: The letters over which a sum runs.
+    summed: set[str] = field(default_factory=set)
     #: Of a display: the sides of its steps, and of those in the displays next to it, without their braces.
     nearby: list[str] = field(default_factory=list)
 
@@ -103,6 +105,16 @@ class Usage:
         ((shape, count),) = counts.most_common(1)
         others = counts.total() - count
         return shape if (count >= 3 and count >= 5 * others if far else count >= 2 * others) else 0
+
+    def is_list(self, name: str) -> bool:
+        """There are `x_1, ..., x_n` and no vector x of that length, or each `x_i` is given a size."""
+        listed = self.sizes.get(f"{name}[]")
+        return f"{name}_" in self.sizes or bool(listed and listed != self.sizes.get(name))
+
+    def has_two_families(self, name: str) -> bool:
+        """`x_j` is a number, and `x_0` is not."""
+        number, other = (self.usual_shape(f"{name}[{it}]") for it in "it")
+        return number == 1 < other
 
     def usual_shapes(self, names: Iterable[str]) -> list[tuple[object, ...]]:
         """All that `usual_shape` and the nouns say of these symbols and their relatives."""
