@@ -23,6 +23,8 @@ _WORDS = {
     Noun.SET: r"subsets?|(?<!it )sets|(?:an?|the|each|every|any)(?: \w+){0,2}? set",
     Noun.BASIS: r"(?:(?:standard|canonical|coordinate)(?: basis| unit)?|(?<=th )(?:basis|unit)) vectors?|"
     r"(?:standard|canonical) basis",
+    Noun.ROW: r"rows?(?: is| are| by)?",
+    Noun.COLUMN: r"columns?(?: is| are| by)?",
     Noun.MEASURE: r"measures?|distributions?",
     Noun.FUNCTION: r"functions?|densit(?:y|ies)",
     Noun.SEQUENCE: r"sequences?|iterates?",

@@ -125,7 +125,8 @@ def _sizes(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
         usage.counts.update(_LIST_END.findall(bare_text(tokens)))
         _note_sizes(usage, [], sizes)
         for name, last in _LISTED.findall(bare_text(tokens)):
-            usage.sizes.setdefault(f"{name}[]", set()).add((last,))
+            is_from_1 = f"{name}_0" not in bare_text(tokens)
+            usage.sizes.setdefault(f"{name}[]", set()).add((last if is_from_1 else f"{last}+1",))
     is_member = len(subjects) == 1 and tokens[len(subjects[0])].text == r"\in"
     for part in split(split(tokens, "=", ":=", r"\in")[0], ",") if listed or (sizes and is_member) else ():
         named = parser_of([], mark.at, Roles({})).listed(part) if part else None
@@ -156,6 +157,7 @@ def _called(named: Phrase, noun: Noun, section: Usage, document: Usage) -> None:
         is_raised = named.kind == "pow" and named.children[0].kind == "symbol" and named.children[1].is_lone
         section.nouns.update([(name_of(named.children[0]), noun)] if is_raised else [])
         return
+    named = named.children[0] if noun is Noun.ROW and named.kind == "transpose" else named
     if noun in (Noun.OPERATOR, Noun.SET) and not (named.kind == "symbol" and named.text[0].isupper()):
         return
     noun = Noun.MATRIX if noun is Noun.OPERATOR else noun

@@ -122,7 +122,7 @@ class Generaliser:
         return all(letter in (x.text for x in it.general) for it in said)
 
     def _is_singled_out(self, letter: str) -> bool:
-        return letter not in self.scopes.universal and letter in self.scopes.level.fixed
+        return letter not in self.scopes.universal and letter in self.scopes.level.fixed | self.scopes.picked
 
     def _is_fixed(self, letter: str) -> bool:
         """Whether it names one index: "let $t \\ge 1$", "if ... $x_t$ ... then ... $x_{t+1}$"."""

@@ -24,7 +24,7 @@ from proofs_check.manuscript.discourse.sayings import Utterance
 from proofs_check.manuscript.discourse.words import strange_word
 from proofs_check.manuscript.formula.symbols import is_word
 from proofs_check.manuscript.formula.syntax import Phrase
-from proofs_check.manuscript.tokens import Token
+from proofs_check.manuscript.tokens import Token, spelled
 
 #: These mostly stand for any number.
 VARIABLES = frozenset("abstuvxyz")
@@ -75,8 +75,9 @@ _OTHERWISE = re.compile(
     r"\b(?:otherwise|else\w*|outside|other|exten\w+|convention|whereas|while|remaining)\b"
 )
 _A_CONSTANT = re.compile(
-    r"\bfor (?:an?|two) (?:\w+ ){0,2}(?:constant|parameter|modulus)s?\b|\bfor (?:positive |fixed )?constants\b"
+    r"\bfor (?:an?|two) (?:\w+ ){0,2}(?:constant|parameter|modulus)s?\b|\bfor (?:positive )?constants\b"
 )
+_PICKED = re.compile(r"\b(?:an?|some|one) (?:[a-z-]+ ){1,2}\$(\d+) (?:with|such|for which|that|whose)\b")
 _ENDED = re.compile(
     r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
 )
@@ -152,6 +153,8 @@ class Scopes:
         self.quantified: dict[str, Phrase] = {}
         #: Of those symbols, the ones that it takes at all values, and not at an arbitrary one.
         self.universal: set[str] = set()
+        #: The a of this sentence's "an arm $a$ with ...".
+        self.picked: set[str] = set()
         #: When this sentence and the one before began.
         self.began = (0, 0)
         #: What was not understood, and bears on this sentence and the next only.
@@ -289,6 +292,7 @@ class Scopes:
         has_ended = bool(_ENDED.search(self._text))
         self.end_sentence(goes_on=bool(_GOES_ON.match(text)) and not is_new_case)
         self._text = text
+        self.picked = {spelled(utterance.inline(int(it))).lstrip("\\") for it in _PICKED.findall(text)}
         level.is_inductive |= self.in_proof and "induct" in text
         if utterance.heading and not level.block:
             self._start_subsection(utterance.heading)

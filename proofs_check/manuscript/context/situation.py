@@ -39,7 +39,7 @@ from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term, subterms, variables
 
 _MAX_JOINT = 6
-_COUNTS = set("dkmnpHJKMNST")
+_COUNTS = set("dkmnKMNT")
 _LAW = re.compile(
     r"(?:Normal|Gaussian|Ber|Bern|Bernoulli|Bin|Binomial|Poi|Pois|Poisson|Unif|Uniform|Lap|Laplace|Geom)"
 )
@@ -207,6 +207,9 @@ class _Typing:
         for name in counts:
             self.lexicon.symbols[name].integer = True
         shapes = ShapeOptions(self.lexicon, formulas, setting.evidence[1:])
+        shapes.described = frozenset().union(
+            *(it.names for it in setting.givens if not self.is_read(it, givens))
+        )
         shapes.masks = self.masks | dict.fromkeys(LIBERTIES, 3)
         given = [
             node for premise, node in givens if node and premise.standing is Standing.GIVEN and self.has(node)
@@ -265,6 +268,10 @@ class _Typing:
             _law_as_number(setting) or _unordered(statement) or reordered(shapes),
             frozenset(elaborator.chance),
         )
+
+    def is_read(self, premise: Premise, givens: list[tuple[Premise, Phrase | None]]) -> bool:
+        node = next((node for it, node in givens if it is premise), None)
+        return node is not None and self.has(node) and all(it.text != "tuple" for it in node.walk())
 
     def is_torn(self, formula: Phrase) -> bool:
         """Whether it speaks of all vectors x and of one's entries, or of all sizes of one space."""
@@ -352,6 +359,7 @@ def _counts(setting: StepSetting, lexicon: Lexicon, formulas: Sequence[Phrase]) 
     others = set(setting.moment.quantified)
     for premise in setting.givens:
         is_real = premise.formula and any(it[:3:2] == ("space", "real") for it in premise.formula.walk())
+        others |= set() if premise.formula else premise.names - set("nNK")
         others |= premise.names if is_real else {premise.head.partition("[")[0]}
     for node in (it for root in formulas[1:] for it in root.walk() if it.kind == "relation"):
         small, large = node.children[:: -1 if node.text in ("gt", "ge") else 1]

@@ -11,6 +11,7 @@ from proofs_check.manuscript.formula.conditions import conjunction, relation
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.manuscript.formula.usage import Noun
 
 _PICKING = {"i", "j", "k", "a"}
 _SIGNS = {"R_bb_subplus": "ge", "R_bb_plus": "ge", "R_bb_from": "ge", "R_bb_after": "gt"}
@@ -48,9 +49,30 @@ def namesakes(shapes: ShapeOptions) -> dict[str, Entries]:
     return found
 
 
+class Lines(NamedTuple):
+    #: A use of it.
+    matrix: Phrase
+    are_columns: bool
+
+
+def lines_of(shapes: ShapeOptions) -> dict[str, Lines]:
+    """By the key of the vectors `x_i` that the text calls the rows, or the columns, beside a matrix X."""
+    refs = {it.text: it for it in shapes.nodes if it.kind == "ref"}
+    found = {}
+    for key, symbol in ((key, shapes.symbols[key]) for key in refs if shapes.masks[key] == VECTOR):
+        rows, columns = (shapes.is_called(key, it) for it in (Noun.ROW, Noun.COLUMN))
+        name = symbol.name[0].upper() + symbol.name[1:]
+        matrix = next((it for it in (name, name.removesuffix("_bf")) if it in refs), "")
+        is_alone = (symbol.indices, symbol.arguments) == (1, 0) and rows != columns
+        if matrix and is_alone and shapes.masks[matrix] == MATRIX:
+            found[key] = Lines(refs[matrix], columns)
+    return found
+
+
 def _picks(shapes: ShapeOptions, uses: list[Phrase], place: int) -> bool:
     scripts = [shapes.symbols.get(use.children[place].text) for use in uses]
-    return all(it and it.integer for it in scripts) and any(it and it.name in _PICKING for it in scripts)
+    are_whole = all(it and (it.integer or (it.name in ("i", "j") and not it.variable)) for it in scripts)
+    return are_whole and any(it and it.name in _PICKING for it in scripts)
 
 
 def may_be_members(shapes: ShapeOptions, family: Entries) -> bool:

@@ -16,7 +16,7 @@ from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase
 from proofs_check.manuscript.formula.usage import Noun
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
-from proofs_check.terms.binding import substitute
+from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import make, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.parser import MAX_DEPTH
@@ -66,7 +66,10 @@ class References:
             not exact and set(self._sizes) <= {DIMENSION} and not (self._sizes and self._has_others(vectors))
         )
         self._arrays = ArraySizes(shapes, is_uniform=bool(self._sizes), has_entries=has_entries)
-        for key in self._arrays.names:
+        picks = (
+            use.children[k] for it in self._arrays.entries.values() for use in it.uses for k in it.places
+        )
+        for key in (*self._arrays.names, *(it.text for it in picks if it.kind == "ref")):
             self.symbols[key].integer = True
         #: The families that are taken for the entries of an array.
         self._entries = self._arrays.entries
@@ -213,6 +216,14 @@ class References:
         key, symbol, operands = node.text, self.symbols[node.text], self._operands(node)
         if key in self._entries:
             return self._entry_of(node, operands)
+        if lines := self._arrays.lines.get(key):
+            self.supposed[f"{symbol.name}[i] is a {'column' if lines.are_columns else 'row'} of a matrix"] = (
+                None
+            )
+            matrix = self.term(lines.matrix)
+            j, way = fresh("j", INTEGER, matrix, *operands), -1 if lines.are_columns else 1
+            entry = make("index", matrix, *(*operands, j)[::way])
+            return make("array", entry, matrix.shape[::way][1], bound=(j,))
         if constant := self._constant_vector(node, operands):
             return constant
         if symbol.name.startswith(UNREAD_TERM):

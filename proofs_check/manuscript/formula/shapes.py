@@ -65,6 +65,8 @@ class ShapeOptions:
         self.lets = {key: s.body for key, s in self.symbols.items() if s.body and key in keys}
         self.formulas = formulas
         self.nodes = [node for root in (*formulas, *self.lets.values()) for node in root.walk()]
+        #: The names of which the text says something that was not read.
+        self.described: frozenset[str] = frozenset()
         #: By symbol, argument or liberty.
         self.masks: dict[str, int] = {}
 
@@ -75,7 +77,8 @@ class ShapeOptions:
 
     def sizes_of(self, habit: str, rank: int) -> tuple[str, ...]:
         """Those that the text gives it, or else its relatives, if it gives no others."""
-        for usage, name in product(self.evidence, (habit, relatives_of(habit))):
+        relatives = [relatives_of(habit)] * (habit.rstrip("_") not in self.described)
+        for usage, name in product(self.evidence, (habit, *relatives)):
             if found := [it for it in usage.sizes.get(name, ()) if len(it) == rank]:
                 return () if found[1:] else found[0]
         return ()

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from proofs_check.manuscript.formula.entries import Entries, may_be_members, namesakes
+from proofs_check.manuscript.formula.entries import Entries, lines_of, may_be_members, namesakes
 from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED
 from proofs_check.manuscript.formula.shapes import (
     MATRIX,
@@ -81,7 +81,10 @@ class ArraySizes:
         matrices = [it for it in self._refs if shapes.masks[it.text] == MATRIX]
         oblong = [it for it in matrices if shapes.symbols[it.text].is_oblong]
         units = list({it.text: it for it in matrices if self._is_unit(it) and it.text[-2:-1] == "_"}.values())
-        counts = bool(self.namesakes or (shapes.evidence and any(map(self._counts, shapes.nodes))))
+        self.lines = lines_of(shapes)
+        counts = bool(
+            self.namesakes or self.lines or (shapes.evidence and any(map(self._counts, shapes.nodes)))
+        )
         is_oblong = units[1:] or (oblong and any(map(self._needs_square, shapes.nodes)))
         if not (counts or is_oblong):
             return
@@ -131,7 +134,9 @@ class ArraySizes:
         free = [it for it in self._refs if not (shapes.symbols[it.text].bound or self._is_constant(it))]
         own = {root(side) for it in free for side in self._sides[id(it)]}
         only = shapes.sizes_of(ANY_ARRAY, 1)
-        for side in own - oblong if only else ():
+        described = (it for it in free if shapes.symbols[it.text].name in shapes.described)
+        unsure = oblong | {root(side) for it in described for side in self._sides[id(it)]}
+        for side in own - unsure if only else ():
             self._said[side] |= set() if self._sizes(side) else set(only)
         keys = {it.text for it in self._refs}
         for side in {*map(root, self._said)}:
@@ -285,6 +290,9 @@ class ArraySizes:
         self._same(own, () if self._is_constant(node) else self._own(key))
         if self._shapes.is_called(key, Noun.BASIS):
             self._same(own, (("range", slot(key, 0)),))
+        if lines := self.lines.get(key):
+            along, across = self._own(lines.matrix.text)[:: -1 if lines.are_columns else 1]
+            self._same((("range", slot(key, 0)), *own), (along, across))
         if operator in ("grad", "hess", "diag"):
             self._same(own, *parts[-1:])
         is_square = operator in ("hess", "diag") or self._is_unit(node)

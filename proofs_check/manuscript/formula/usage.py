@@ -51,6 +51,8 @@ class Noun(StrEnum):
     COMPLEX = auto()
     #: The standard basis.
     BASIS = auto()
+    ROW = auto()
+    COLUMN = auto()
 
 
 @dataclass
