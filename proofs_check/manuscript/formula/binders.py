@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import permutations
 
-from proofs_check.manuscript.formula.conditions import condition, conjunction
+from proofs_check.manuscript.formula.conditions import INDEX_PAIR, condition, conjunction
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.symbols import name_of, starts_symbol
 from proofs_check.manuscript.formula.syntax import (
@@ -135,8 +135,9 @@ def _compared_index(
     if len(sides) != 2 or not all(_INDEX.fullmatch(bare_text(side)) for side in sides):
         return None
     index, other = map(parser.value, sides)
-    if r"\sim" in spelled(lower) and not (body.mentions({index.text}) and body.mentions({other.text})):
-        return None
+    if r"\sim" in spelled(lower):
+        edges = [index, other], Phrase("where", at, EITHER, (condition(parser, lower),))
+        return edges if {index.text, other.text} in ({"i", "j"}, {"u", "v"}) else None
     is_second = index.text.startswith(other.text + " ") or other.text.isupper() or "star" in other.text
     if body.mentions({index.text}) and (is_second or not body.mentions({other.text})):
         return [index], Phrase("where", at, "", (condition(parser, lower),))
@@ -267,6 +268,8 @@ def _variables(parser: Parser, at: Token, lower: list[Token]) -> list[Phrase]:
     """What a condition such as `x \\in S` or `\\|x\\| \\le 1` speaks of."""
     found: list[Phrase] = []
     parts = split(lower, ",", ";", ":")
+    if INDEX_PAIR.fullmatch(bare_text(lower)):
+        return [parser.value(parts[0][-1:]), parser.value(parts[1][:1])]
     # In `Ax = b, x \ge 0` the second says what is bound.
     first = split(parts[0], *RELATIONS)
     if len(parts) == 2 and len(first) == 2 and len(first[0]) > 1 and parts[0][len(first[0])].text == "=":

@@ -18,6 +18,7 @@ from proofs_check.manuscript.formula.syntax import (
     outline_of,
     split,
     unbraced,
+    with_mid,
 )
 from proofs_check.manuscript.formula.usage import Noun, bare_text
 from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, ORDERS, RATES
@@ -32,6 +33,9 @@ _ASYMPTOTIC = re.compile(r"(O|o|Omega|Theta)(_cal)?(_tilde|_underline|_star)?(_[
 #: Written before a symbol with no brackets, these still apply to it.
 _OPERATOR_WORDS = {"vol", "rank", "deg", "dim", "diag", "span", "conv", "supp", "dom", "epi", "diam", "ker"}
 
+_COEFFICIENTS = {*"abcdkstCKLMN", "mu", "nu", "theta", "delta"}
+#: `\Pi_K` and `P_C` project.
+_PROJECTION = re.compile(r"(Pi|P|P cal)_([A-Z]|Omega|Theta|Delta)( cal)?")
 _KERNELS = set("KMPQTW")
 #: The calligraphic letters of Bellman's operator, which is not linear.
 _MAPS = re.compile(r"[BT] (cal|bb)\b.*")
@@ -137,9 +141,13 @@ class CallParser(SymbolParser):
         is_function = self.is_applied(symbol, content)
         if is_function is None:
             written = self.since(bracket)
-            raise ambiguous(
-                head + written, f"{head} applied to {written}", rf"{head} \cdot {written}", symbol.at
-            )
+            is_function = self.is_likelier_applied(symbol, content) if self.may_suppose(start) else None
+            if is_function is None:
+                raise ambiguous(
+                    head + written, f"{head} applied to {written}", rf"{head} \cdot {written}", symbol.at
+                )
+            taken = f"`{head}` is a {'function of' if is_function else 'factor before'} `{written}`"
+            symbol = symbol._replace(taken=taken, is_doubtful=symbol.text not in ("s", "t") or is_function)
         if is_function:
             call = self.call(symbol, content, bracket)
             # `x (x)^\top` is an outer product.
@@ -147,6 +155,16 @@ class CallParser(SymbolParser):
                 return call
         self.position = bracket
         return symbol
+
+    def is_likelier_applied(self, symbol: Phrase, content: list[Token]) -> bool | None:
+        """To multiply is one function among others, so it is the factor that needs evidence."""
+        name, evidence = symbols.usage_name(symbol), self.roles.evidence
+        is_value = any(name in it.bare for it in evidence[:2])
+        is_bracket_needed = len(split(content, "+", "-")) > 1 or self.peek() == "^"
+        if is_bracket_needed and not any(name in it.applied for it in evidence):
+            return not (is_value or symbol.text in _COEFFICIENTS)
+        is_array = any(it.text.startswith(r"\begin") for it in content[:1])
+        return None if is_value or is_array or symbol.text in RATES else True
 
     def is_applied(self, symbol: Phrase, content: list[Token]) -> bool | None:
         """Whether the symbol is a function of `content`, or None if that cannot be told."""
@@ -161,7 +179,10 @@ class CallParser(SymbolParser):
             return roles.declared[name]
         shifted = _SHIFT.fullmatch(spelled(content)) and self.counts_rounds(symbol, name)
         spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
-        if plainly or shifted or spectral or symbols.is_word(symbol):
+        projects = _PROJECTION.fullmatch("_".join(it.text for it in symbol.walk())) and not any(
+            name in it.bare for it in roles.evidence[:2]
+        )
+        if plainly or shifted or spectral or projects or symbols.is_word(symbol):
             return True
         if roles.is_called(name, Noun.MEASURE) and self.tokens[self.position - 1].text == "]":
             return roles.is_function(name) or None
@@ -212,7 +233,7 @@ class CallParser(SymbolParser):
         is_letter = len(script) == 1 and symbols.starts_symbol(power)
         if name in self.roles.declared or not (is_letter or self.roles.may_suppose):
             raise Unread(f"`{written}(...)` may be a power, an iterate or an inverse", symbol.at)
-        is_square = power == "2" and symbol.text not in _SPACES
+        is_square = (power == "2" and symbol.text not in _SPACES) or _SPECTRAL.fullmatch(name) is not None
         if not is_square:
             is_inverse = power == "-1"
             head = (
@@ -225,7 +246,7 @@ class CallParser(SymbolParser):
             symbol = head._replace(taken=taken, is_doubtful=bool(taken) and (is_plain or is_inverse))
         self.roles.seen.applied.add(symbols.usage_name(symbol))
         call = self.call(symbol, _with_plain_bars(self.enclosed()), after)
-        taken = f"`{written}(...)` is a square"
+        taken = f"`{written}(...)` is a {'square' if power == '2' else 'power'}"
         return Phrase("pow", symbol.at, "", (call, self.value(script)), taken) if is_square else call
 
     def has_argument(self, symbol: Phrase, power: str) -> bool:
@@ -237,6 +258,8 @@ class CallParser(SymbolParser):
         if _POSITIVE.match(bare_text(self.tokens[self.position : self.position + 4])):
             return False
         if len(split(unbraced(content), *_LISTING)) > 1 or self.is_one_operand(content):
+            return True
+        if _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content)):
             return True
         is_value = any(name in usage.bare for usage in roles.evidence[:1])
         is_indexed = power.isalpha() and power not in spelled(content) and (symbol.children or not is_value)
@@ -301,13 +324,10 @@ def _with_plain_bars(content: list[Token]) -> list[Token]:
     """The bar in `p(y | x)` is `\\mid`, and the two in `KL(p || q)` are a comma."""
     bars = bars_of(content)
     texts = [content[position].text for position in bars]
-    if not bars or bars[0] == 0 or bars[-1] == len(content) - 1:
-        return content
     doubled = texts == [r"\|"] or (texts == ["|", "|"] and bars[1] == bars[0] + 1)
-    if not doubled and texts != ["|"]:
-        return content
-    return [
-        *content[: bars[0]],
-        content[bars[0]].saying("," if doubled else r"\mid"),
-        *content[bars[-1] + 1 :],
-    ]
+    doubled = doubled and bars[0] > 0 and bars[-1] < len(content) - 1
+    return (
+        [*content[: bars[0]], content[bars[0]].saying(","), *content[bars[-1] + 1 :]]
+        if doubled
+        else with_mid(content)
+    )

@@ -19,6 +19,7 @@ from proofs_check.manuscript.formula.syntax import (
     joined,
     split,
 )
+from proofs_check.manuscript.formula.usage import bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     LOOSE_RELATIONS,
     ORDERS,
@@ -32,6 +33,9 @@ from proofs_check.manuscript.formula.vocabulary import (
 from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
 _ORDER_LETTERS = ("O", "o", r"\Omega", r"\Theta")
+#: `1 \le i, j \le n`
+INDEX_PAIR = re.compile(r"[01]\\le[ijkst],[ijklst](\\le|<).+")
+_DECIMAL = re.compile(r"-?\d*\.(\d{1,30})")
 _TAG = re.compile(r"\((\d\d?|[A-Za-z]|[ivx]+|[IVX]+)\)")
 _NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
 
@@ -68,6 +72,10 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Phrase:
             parts, waiting = parts[end:], []
         else:
             first = split(part, *RELATIONS)[0]
+            if parts and INDEX_PAIR.fullmatch(bare_text([*part, first[0].saying(","), *parts[0]])):
+                high = parts.pop(0)
+                found += (chain(parser, it) for it in ([*part, *high[1:]], [*part[:-1], *high]))
+                continue
             if parts and _shares_bounds(part, parts[0]):
                 written = f"{spelled(part)}, {spelled(parts[0])}"
                 raise ambiguous(written, "both bounds on both symbols", "one bound on each", part[0])
@@ -143,6 +151,11 @@ def chain(parser: Parser, tokens: Sequence[Token]) -> Phrase:
 
 
 def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Phrase:
+    if len(right) > 4 and right[0].text in ("_", "^") and right[1].text == "{":
+        end = Cursor(right[1:], sign).closing() + 1
+        right = right[end + 1 :] if _TAG.fullmatch(spelled(right[2:end])) else right  # `\le_{(a)}`
+    if sign.text in (r"\approx", r"\simeq") and (rounded := _rounded(parser, left, sign, right)):
+        return rounded
     order, bound = (
         UP_TO_CONSTANTS.get(sign.text, (sign.text, "")) if parser.roles.may_suppose else (sign.text, "")
     )
@@ -162,6 +175,22 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
     if len(elements) > 1:
         return Phrase("member", sign, "", (*elements, as_set(parser.value(right))))
     return _membership(parser, elements[0], list(right))
+
+
+def _rounded(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Phrase | None:
+    """A constant is near a decimal number if that is right but for a unit in its last place."""
+    decimal = _DECIMAL.fullmatch(spelled(right))
+    if not (decimal and left and parser.roles.may_suppose):
+        return None
+    value = parser.value(left)
+    if any(
+        it.kind == "verbatim" or (it.kind == "symbol" and it.text not in ("e", "pi")) for it in value.walk()
+    ):
+        return None
+    gap = Phrase("add", sign, "", (value, Phrase("neg", sign, "", (parser.value(right),))))
+    unit = Phrase("number", sign, "0." + "1".zfill(len(decimal[1])))
+    near = relation("le", Phrase("function", sign, "Abs", (gap,)), unit)
+    return near._replace(taken=f"`{sign.text}` means within {unit.text}")
 
 
 def _membership(parser: Parser, element: Phrase, tokens: list[Token]) -> Phrase:

@@ -16,10 +16,12 @@ from proofs_check.manuscript.formula.syntax import (
     has_value,
     joined,
     split,
+    with_mid,
     without_layout,
 )
 from proofs_check.manuscript.formula.usage import Noun, Roles, bare_text
 from proofs_check.manuscript.formula.vocabulary import (
+    ACCENTS,
     BIG_OPERATORS,
     DIFFERENTIAL,
     FUNCTIONS,
@@ -37,6 +39,7 @@ _MISSPELLED = {r"\Pi": r"\prod", r"\Sigma": r"\sum"}
 _MATRIX = re.compile(r"\\begin\{([bp]?(small)?matrix|array)\}")
 #: After `\log T /`, these are likelier to be inside the logarithm.
 _LEVELS = (r"\delta", r"\epsilon", r"\varepsilon")
+_UNION_BOUND = re.compile(r"([A-Za-z]|\|(\\mathcal)?[A-Z]\|){0,3}/\\delta(?![A-Za-z])")
 _WEIGHT = re.compile(r"\\frac ?\{?1\}?\{?[nmNMK]\}?")
 _NORMS = {"": "2", "1": "1", "2": "2", r"\infty": "inf", "*": "dual"}
 _NORMS |= dict.fromkeys(("F", "fro", "frob", "hs", r"\mathsff"), "F") | dict.fromkeys(("op", "spec"), "op")
@@ -53,6 +56,11 @@ class FormulaParser(MomentParser):
         if moment := self.moment_name():
             return self.moment(moment, at)
         is_bold = text == r"\mathbf" and spelled(self.tokens[start : start + 4]) == r"\mathbf{\nabla}"
+        if vector := self.named_gradient():
+            return vector
+        if text == r"\#" and self.peek(1) == r"\{":
+            self.take()
+            return Phrase("opaque", at, "card", (self.group(),))
         if text in (r"\nabla", r"\partial") or is_bold:
             return self.gradient()
         if text in _MISSPELLED and re.match(r"_\{\w=", spelled(self.tokens[start + 1 : start + 5])):
@@ -83,7 +91,9 @@ class FormulaParser(MomentParser):
         if text in (r"\sqrt", r"\surd"):
             return self.root()
         if text in (*_ROUNDINGS, r"\langle"):
-            operands = tuple(self.values(self.enclosed()))
+            operands = tuple(
+                x for part in split(with_mid(self.enclosed()), r"\mid") for x in self.values(part)
+            )
             self.check_bracket(start)
             if len(operands) != (2 if text == r"\langle" else 1):
                 raise Unread(f"`{text}` holds {len(operands)} operand(s)", at)
@@ -237,12 +247,15 @@ class FormulaParser(MomentParser):
         is_power = not upper or upper[0].text.isalnum() or upper[0].text in (r"\frac", *GREEK)
         if (lower and at.text != r"\log") or not is_power:
             raise Unread(f"`{head}` may be an inverse, an iterate or a power", at)
-        taken = ""
+        taken, is_doubtful = "", False
         bracketed = self.peek() in GROUPS or (self.peek() == "{" and self.peek(1) in GROUPS)
         if self.peek() in (*GROUPS, "{"):
             operand = self.group() if self.peek() != "{" else self.value(self.enclosed())
             inside = self.since(middle)
-            if self.peek() in ("^", "!") or (not bracketed and operand.kind in ("add", "neg")):
+            if self.peek() == "^" and self.raises_value(at, operand, start):
+                taken = f"the power after `{head} {inside}` is of its value"
+                is_doubtful = operand.children[0].kind != "symbol"
+            elif self.peek() in ("^", "!") or (not bracketed and operand.kind in ("add", "neg")):
                 sign = self.take().text if self.peek() in ("^", "!") else ""
                 power = sign + (f"{{{spelled(self.argument())}}}" if sign == "^" else "")
                 other = f"({head} {inside}){power}" if power else f"{head} of its first term"
@@ -252,16 +265,28 @@ class FormulaParser(MomentParser):
         if not bracketed:
             operand, taken = self.undelimited(operand, head, middle, at)
         base = [self.value(lower)] if lower else []
-        node = Phrase("function", at, FUNCTIONS[at.text], (operand, *base), taken)
+        node = Phrase("function", at, FUNCTIONS[at.text], (operand, *base), taken, is_doubtful)
         if is_clipped:
             node = Phrase("function", at, "Max", (node, Phrase("number", at, "0")))
         return Phrase("pow", at, "", (node, self.value(upper))) if upper else node
+
+    def raises_value(self, at: Token, operand: Phrase, start: int) -> bool:
+        """Around one symbol, brackets are the function's. A square inside a logarithm would be a factor 2."""
+        if operand.kind != "group" or not self.may_suppose(start):
+            return False
+        is_square = bare_text(self.tokens[self.position :][:4]).startswith("^2")
+        is_plain = operand.children[0].kind == "symbol" and not operand.children[0].text.endswith(
+            ("star", "prime")
+        )
+        return is_plain or at.text == r"\det" or (at.text == r"\log" and is_square)
 
     def undelimited(self, operand: Phrase, head: str, start: int, at: Token) -> tuple[Phrase, str]:
         """The argument in `\\log n`, from its first factor; and how it was taken, if it may end elsewhere."""
         if operand.kind == "number" and at.text in (r"\sin", r"\cos") and symbols.starts_symbol(self.peek()):
             operand = joined("product", [operand, self.factor()])
         following, first, middle = self.peek(), self.since(start), self.position
+        if at.text == r"\log" and self.may_suppose(start) and (whole := self.over_level(operand)):
+            return whole, f"the argument of `{head}` is `{self.since(start)}`"
         # The logarithm of a product, or of a mean, is as common as a logarithm times one.
         is_mean = following in (r"\sum", r"\int") and _WEIGHT.fullmatch(first) is not None
         is_open = at.text == r"\log" and (following == r"\prod" or is_mean)
@@ -284,6 +309,15 @@ class FormulaParser(MomentParser):
         whole = Phrase("div" if is_quotient else "product", at, "", operands)
         return whole, f"the argument of `{head}` is `{self.since(start)}`"
 
+    def over_level(self, operand: Phrase) -> Phrase | None:
+        """All of `2|H|/\\delta`, which is the argument of a logarithm in a union bound."""
+        ahead = bare_text(self.tokens[self.position :][:12])
+        if operand.kind != "number" or not _UNION_BOUND.match(ahead):
+            return None
+        factors = [operand, *(self.factors() if self.starts_factor() else ())]
+        slash = self.take()
+        return Phrase("div", slash, "", (joined("product", factors), self.factor()))
+
     def likely_reach(self, operand: Phrase, at: Token) -> bool | None:
         """Whether what comes next belongs to the argument, as people write; None where they differ."""
         following = self.peek()
@@ -298,6 +332,25 @@ class FormulaParser(MomentParser):
         is_apart |= following == r"\frac" and operand.kind == "symbol" and operand.text[0].isupper()
         is_apart |= operand.kind == "div" and following not in (r"\frac", r"\prod", "e", "(")
         return False if is_apart else None
+
+    def named_gradient(self) -> Phrase | None:
+        """The vector `\\nabla_t`, with no function after it; or an estimate such as `\\hat\\nabla f(x)`."""
+        start, is_estimate = self.position, self.peek() in ACCENTS
+        place = start + is_estimate + (is_estimate and self.peek(1) == "{")
+        if self.peek(place - start) != r"\nabla":
+            return None
+        probe = self.inner(self.tokens[start + 1 : start + 20])
+        lower, upper = binders.limits(probe)
+        is_applied = probe.starts_factor() and probe.peek() != r"\|" and spelled(upper) not in (r"\top", "T")
+        if not is_estimate and (is_applied or not lower):
+            return None
+        self.tokens[place] = self.tokens[place].saying(WORDS + "nabla")
+        symbol = self.symbol()
+        if is_estimate and symbols.starts_symbol(self.peek()):
+            function = self.symbol()
+            name = f"{symbols.name_of(symbol)}_{symbols.name_of(function)}"
+            symbol = function._replace(text=name, children=(*symbol.children, *function.children))
+        return self.used(symbol, start)
 
     def gradient(self) -> Phrase:
         start, at = self.position, self.take()
@@ -350,6 +403,8 @@ class FormulaParser(MomentParser):
 
 def _norm_name(script: list[Token]) -> str:
     written = re.sub(r"^\\ell[_^]", "", bare_text(script)).lstrip(WORDS)
+    if induced := re.fullmatch(r"\\?(\w+)\\to\\?(\w+)", written):
+        return "_to_".join(induced.groups())
     return _NORMS.get(written.lower() if len(written) > 1 else written) or symbols.label_in(script)
 
 

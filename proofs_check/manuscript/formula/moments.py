@@ -7,12 +7,14 @@ from itertools import pairwise
 from proofs_check.manuscript.formula import binders, laws
 from proofs_check.manuscript.formula.events import event, is_plainly_an_event, names_events
 from proofs_check.manuscript.formula.parser import Parser
+from proofs_check.manuscript.formula.symbols import starts_symbol
 from proofs_check.manuscript.formula.syntax import (
     Phrase,
     ambiguous,
     joined,
     split,
     unbraced,
+    with_mid,
 )
 from proofs_check.manuscript.formula.vocabulary import (
     CLOSERS,
@@ -20,10 +22,12 @@ from proofs_check.manuscript.formula.vocabulary import (
     OPERATORS,
     RELATIONS,
 )
-from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
+from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
 _AFTER_OPERAND = {"", ",", r"\|", "|", *OPERATORS, *CLOSERS}
 _MOMENTS = {r"\Pr": "Probability", r"\Var": "Variance", r"\Cov": "Covariance"}
+#: `\mathbb{V}\mathrm{ar}`
+_SPELLED = {f"V{WORDS}ar": "Variance", f"C{WORDS}ov": "Covariance"}
 _BLACKBOARD = {"E": "E", "P": "Probability", "V": "Variance", "1": "Indicator", "I": "Indicator"}
 
 
@@ -42,6 +46,9 @@ class MomentParser(Parser):
             letter = spelled(self.argument())
             if (letter, self.peek()) == ("P", "r") and font:
                 self.take()
+            if font and (word := _SPELLED.get(letter + self.peek())):
+                self.take()
+                return word
             scripts = self.position
             if letter in _BLACKBOARD:
                 binders.limits(self)
@@ -69,8 +76,20 @@ class MomentParser(Parser):
 
     def moment(self, name: str, at: Token) -> Phrase:
         lower, upper = binders.limits(self)
-        if upper:
-            raise Unread("a superscript on an expectation or a probability is not read", at)
+        if spelled(upper) == "2" and name != "Indicator":
+            self.tokens[self.position : self.position] = [
+                at.saying("_"),
+                at.saying("{"),
+                *lower,
+                at.saying("}"),
+            ]
+            return Phrase("pow", at, "", (self.moment(name, at), self.value(upper)))
+        if upper and (
+            name == "Indicator" or not starts_symbol(upper[0].text) or spelled(upper) in set("kmnpqr")
+        ):
+            raise Unread("this superscript on an expectation or a probability is not read", at)
+        # That of `E^\pi` says under which law, as a subscript does.
+        lower = [*upper, *[at.saying(",")] * bool(upper and lower), *lower]
         if name == "Indicator":
             content = self.enclosed() if self.peek() in GROUPS and not lower else lower
             is_set = content[:1] and content[0].text in (r"\{", "[") and len(split(content, *RELATIONS)) == 1
@@ -89,7 +108,12 @@ class MomentParser(Parser):
                 return Phrase("opaque", at, "Pr", (self.value(content),))
             operands = [event(self, content)] if is_event else self.values(content)
             square = self.tokens[start].text == "["
-            if name == "E" and self.peek() == "^" and (operands[0].kind == "add" or not square):
+            is_raised = name == "E" and self.peek() == "^"
+            if is_raised and not square and operands[0].kind == "add" and self.may_suppose(start):
+                raised = self.postfix(Phrase("group", at, "(", (operands[0],)), start)
+                taken = f"the expectation before `{self.since(start)}` is of that power"
+                operands[0] = raised._replace(taken=taken)
+            elif is_raised and (operands[0].kind == "add" or not square):
                 inside = self.since(start)
                 self.take()
                 power = f"^{{{spelled(self.argument())}}}"
@@ -127,9 +151,7 @@ class MomentParser(Parser):
 
     def conditioned(self, content: list[Token]) -> tuple[list[Token], list[Phrase]]:
         """`X \\mid Y` as X and what it is conditioned on."""
-        parts = split(content, r"\mid")
-        if len(parts) == 1 and len(split(content, "|")) == 2:
-            parts = split(content, "|")
+        parts = split(with_mid(content), r"\mid")
         if len(parts) != 2:
             return content, []
         is_event = len(split(parts[1], *RELATIONS)) > 1 or is_plainly_an_event(parts[1])

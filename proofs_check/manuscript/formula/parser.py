@@ -38,6 +38,10 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 _DIFFERENTIAL = re.compile(r"d([tsx]|[A-Z]_\{?[ts])")
 #: `x^{+i}`, `B^{m \times n}`, `A^{\mathcal{T}}`, `e^{(k)}`
 _MARK = re.compile(r"\+.*|\w\\times ?\w|\\math\w+[ {]T\}?|\([a-z]\)")
+#: Typed in italics, these are no products.
+_NAME = re.compile(
+    r"[A-Z][a-z]?[aeiou][a-z]{2,}|err|reg(ret)?|loss|cost|gap|dist|rank|diag|prox|proj|OPT|opt"
+)
 _INDICATOR = re.compile(r"(\\math\w\w)*[1I]|\\chi")
 _EXTREMA = {r"\land": "Min", r"\lor": "Max", r"\bmod": "mod"}
 _ENDS = {
@@ -51,13 +55,14 @@ _ENDS = {
     "_",
     "'",
     r"\mid",
+    r"\bullet",
     *RELATIONS,
     *OPERATORS,
     *IMPLICATIONS,
     *_EXTREMA,
 }
 _TIMES = (r"\cdot", r"\times")
-_INFIXES = (r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
+_INFIXES = (r"\bullet", r"\odot", r"\otimes", r"\circ", r"\cup", r"\cap", r"\setminus")
 _MOMENT_SIGNS = {r"\Pr", r"\Var", *(font + letter for font in (r"\mathbb", r"\mathbf") for letter in "EP")}
 
 
@@ -128,6 +133,9 @@ class Parser(CallParser):
                 and (result.kind == "cdot" or result.text in SET_OPERATIONS)
             ):
                 raise Ambiguous("it is ambiguous which of these operations on sets comes first", sign)
+            if sign.text == r"\bullet":
+                result = Phrase("inner", sign, "", (result, joined("product", self.factors())))
+                continue
             if sign.text in _INFIXES:
                 right = joined("product", self.factors())
                 operands = (as_set(result), as_set(right)) if of_sets else (result, right)
@@ -349,7 +357,8 @@ class Parser(CallParser):
         if factors and word not in NAMED_OPERATORS:
             return
         end = self.position + len(word)
-        called = word in symbols.ABBREVIATIONS or (self.peek(len(word)) in ("(", "[") and len(word) > 3)
+        called = word in symbols.ABBREVIATIONS or bool(_NAME.fullmatch(word))
+        called = called or (self.peek(len(word)) in ("(", "[") and len(word) > 3)
         if factors or not (called or word in NAMED_OPERATORS):
             raise ambiguous(word, rf"\mathrm{{{word}}}", r" \cdot ".join(word), self.here)
         self.tokens[self.position : end] = [self.here.saying(NAMED_OPERATORS.get(word, WORDS + word))]
@@ -377,6 +386,8 @@ class Parser(CallParser):
 
     def postfix(self, node: Phrase, start: int) -> Phrase:
         for _ in range(6):
+            if self.peek() == "'" and node.kind != "number" and self.transposes_by_prime():
+                node = Phrase("transpose", self.take(), "", (node,))
             if self.peek() not in ("^", "_", "!"):
                 return node
             is_bracket = (node.kind, node.text) == ("group", "[")
@@ -438,8 +449,12 @@ class Parser(CallParser):
             return Phrase("hadamard", sign, "power", (node, self.value(script[1:])))
         if written == "T":
             return Phrase("transpose", sign, "T", (node, self.value(script)))
-        if written in (r"-\top", "-T") and node.kind == "symbol" and written != "-T":
-            return Phrase("transpose", sign, "", (self.raised(node, [script[0], sign.saying("1")], sign),))
+        is_matrix = node.kind == "symbol" and re.match("[ABHJLMPQRSUVWX]|Sigma|Lambda", node.text)
+        if written == r"-\top" or (written == "-T" and is_matrix and "T" not in self.roles.declared):
+            inverse = self.raised(node, [script[0], sign.saying("1")], sign)
+            return Phrase(
+                "transpose", sign, "", (inverse,), "`^{-T}` transposes an inverse" * (written == "-T")
+            )
         is_label = len(written) > 1 and written.isalpha() and written.isupper() and node.text != "e"
         is_marked = (
             node.kind == "symbol" and _MARK.fullmatch(written) and (node.text, written[0]) != ("e", "+")

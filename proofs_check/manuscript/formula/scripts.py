@@ -33,6 +33,7 @@ _Read = TypeVar("_Read")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
 _LABEL = re.compile(r"[A-SU-Za-z]([-+]\w)?")
 _POLICY = re.compile(r"(\\hat|\\tilde|\\bar)?\\pi('|[_^](?!2)[^/]+)?")
+_PRIMED = re.compile(r"([A-Z])'\1(?!')|([a-z]|\\beta|\\theta)'(?:[A-Z]|\\Sigma)\2(?!')|\)'\([^()]*-")
 _EXPONENTS = set("dmnpqr")
 
 
@@ -164,6 +165,9 @@ class SymbolParser(Cursor, ABC):
         exponent: list[Token] = []
         power = ""
         while self.peek() in ("_", "^", "'"):
+            if self.peek() == "'" and not exponent and self.is_transposed(symbol):
+                prime = self.take()
+                self.tokens[self.position : self.position] = [prime.saying("^"), prime.saying(r"\top")]
             start, sign = self.position, self.take().text
             script = self.argument() if sign != "'" else [self.tokens[start]]
             if sign == "_":
@@ -204,6 +208,19 @@ class SymbolParser(Cursor, ABC):
             )
         self.tokens[self.position : self.position] = exponent
         return symbol
+
+    def transposes_by_prime(self) -> bool:
+        """Whether `X'X`, `x'Ax` or `(a - b)'c` stands nearby."""
+        near = (text for usage in self.roles.evidence[:1] for text in usage.nearby)
+        return self.roles.may_suppose and any(map(_PRIMED.search, (bare_text(self.tokens), *near)))
+
+    def is_transposed(self, symbol: Phrase) -> bool:
+        is_function = (
+            symbol.text in ("f", "g", "h", "F", "phi", "psi", "ell", "sigma") and self.peek(1) == "("
+        )
+        is_factor = symbols.starts_symbol(self.peek(1)) or self.peek(1) in ("(", "_")
+        is_outer = [it.text for it in self.tokens[: self.position]].count(symbol.at.text) > 1
+        return not is_function and (is_factor or is_outer) and self.transposes_by_prime()
 
     def subscripted(self, symbol: Phrase, script: list[Token]) -> Phrase:
         """`g_{1:t}` and `x_{<t}` name a stretch of a sequence, and are symbols of their own."""

@@ -34,7 +34,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from proofs_check.manuscript.formula.vocabulary import GAP, OPERATORS, ROW, deepens
+from proofs_check.manuscript.formula.vocabulary import GAP, OPERATORS, RELATIONS, ROW, deepens
 from proofs_check.manuscript.tokens import FAULT, Ambiguous, Token, Unread, spelled
 
 ENTRY_LETTERS = ("i", "j", "k", "l")
@@ -184,6 +184,24 @@ def bars_of(tokens: Sequence[Token]) -> list[int]:
     """The positions of the bare bars outside all brackets."""
     depths = accumulate(deepens(token.text) for token in tokens)
     return [k for k, depth in enumerate(depths) if not depth and tokens[k].text in ("|", r"\|")]
+
+
+def with_mid(tokens: Sequence[Token]) -> list[Token]:
+    """The bar in `p(y | x)` or `E[|X| | Y]` that is no modulus becomes `\\mid`."""
+    found, texts = list(tokens), [token.text for token in tokens]
+    bars = [k for k in bars_of(tokens) if texts[k] == "|"]
+    unfinished = {"", ",", "^", "_", *OPERATORS, *RELATIONS}
+    fitting = [
+        k
+        for k in bars[::2] * (len(bars) % 2)
+        if 0 < k < len(texts) - 1
+        and (texts[k - 1] not in unfinished or texts[k - 2 : k - 1] in ([], ["^"], ["_"]))
+        and texts[k + 1] not in unfinished - {"-", "+"}
+    ]
+    fitting = [k for k in fitting if not fitting[1:] or "|" in (texts[k - 1], texts[k + 1])]
+    if len(fitting) == 1 and len(split(tokens, r"\mid")) == 1:
+        found[fitting[0]] = found[fitting[0]].saying(r"\mid")
+    return found
 
 
 class Cursor:

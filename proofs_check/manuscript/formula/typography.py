@@ -62,7 +62,25 @@ _CHARACTERS |= {"⟩": r"\rangle", "√": r"\surd", "⊤": r"\top", "≔": ":=",
 
 def tidy(tokens: Sequence[Token]) -> list[Token]:
     """One token for each letter, digit or sign that is printed. Upright text is one token."""
-    return _with_stray_bars_bare(_Tidier(tokens, 0).result)
+    return _with_angles(_with_stray_bars_bare(_Tidier(tokens, 0).result))
+
+
+def _with_angles(tokens: list[Token]) -> list[Token]:
+    """`<u, v>` is an inner product, if one such stands where no relation can."""
+    pairs, start, depth, commas = [], -1, 0, 0
+    for position, token in enumerate(tokens):
+        depth += known.deepens(token.text)
+        commas += not depth and token.text == ","
+        if token.text == ">" and start >= 0 and (depth, commas) == (0, 1):
+            pairs.append((start, position))
+        if token.text in known.RELATIONS or token.text in (ROW, GAP) or depth < 0:
+            start, depth, commas = position if token.text == "<" else -1, 0, 0
+    before = (tokens[k - 1].text for k, _ in pairs if k and tokens[max(k - 2, 0)].text not in ("^", "_"))
+    after = (tokens[k + 1].text for _, k in pairs if k + 1 < len(tokens))
+    if {*before} & {*known.RELATIONS, *known.OPERATORS} or {*after} & {*known.RELATIONS, "+"}:
+        for first, last in pairs:
+            tokens[first], tokens[last] = tokens[first].saying(r"\langle"), tokens[last].saying(r"\rangle")
+    return tokens
 
 
 def _with_stray_bars_bare(tokens: list[Token]) -> list[Token]:

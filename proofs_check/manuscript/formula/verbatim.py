@@ -16,6 +16,7 @@ from proofs_check.manuscript.formula.scripts import SymbolParser
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of, summands
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
+    FUNCTIONS,
     GREEK,
     OPERANDS,
     OPERATORS,
@@ -117,6 +118,8 @@ def _coefficient(parser: SymbolParser, term: list[Token]) -> tuple[list[Token], 
 def _is_definite(term: list[Token]) -> bool:
     texts = [token.text for token in term]
     if not term or texts[0] in ("+", "/", "*") or (texts[-1] in OPERATORS and texts[-2:-1] != ["^"]):
+        return False
+    if texts[-1] in FUNCTIONS and texts[-2:-1] != ["_"]:
         return False
     if any(text[0] == FAULT or (text[0] == WORDS and len(text.split()) > 2) for text in texts):
         return False

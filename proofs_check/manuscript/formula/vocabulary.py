@@ -51,7 +51,7 @@ SYNONYMS = _spellings(
         "]": "rbrack",
         ":": "colon vcentcolon",
         r"\hat": "widehat",
-        r"\vec": "Vec overrightarrow",
+        r"\vec": "Vec",
         r"\tilde": "widetilde",
         r"\bar": "overline widebar",
         r"\mathbf": "boldsymbol bm pmb mathbold symbf",
