@@ -24,6 +24,14 @@ _WORD = r"(?!(?:with|of|and|from|for|in|on|at|to|by|is|where|mean|variance|level
 _BEFORE = re.compile(rf"{_RANDOM}\.?(?: {_WORD}){{0,3}} (?:\$\d+,? (?:and )?)*$")
 _AFTER = re.compile(
     rf"\d+(?:,? (?:and )?\$\d+)*,?(?: which)?(?: is| are| be| denotes?| may)?(?: {_WORD}){{0,4}} {_RANDOM}"
+    r"(?!(?<=estimator) \$)"
+)
+_SEVERAL = r"([$#]\d+(?:(?:,| and|, and) [$#]\d+)*)"
+_SETTLED = r"(?:fixed(?! point)|deterministic|non-?random|constants?(?= ?(?:$|[,;$#]|and\b)))"
+_FIXED = re.compile(
+    rf"(?<!of )(?<!given ){_SEVERAL} (?:is|are|be)(?: an?)?(?: (?:positive|real|known|unknown))* {_SETTLED}"
+    rf"(?! given| by| once| after| before)|"
+    rf"(?<!not )(?<!for )(?<!for a )\b{_SETTLED}(?: {_WORD}){{0,2}} {_SEVERAL}"
 )
 _COUNTS = re.compile(r"\d+ (?:(?!is|has|denotes|takes|satisfies)[a-z]+s\b|i\.?i\.?d|independent\b|random)")
 _EVENT = re.compile(
@@ -60,7 +68,7 @@ _RESULTS = re.compile(
 _MEAN = r"(?:their (?:sample |empirical )?|the (?:sample|empirical) )(?:mean|average)"
 _AVERAGE = re.compile(rf"\$(\d+) (?:be |is |denotes? |for )?{_MEAN}(?! of| \w+ed\b)|{_MEAN} (?:by )?\$(\d+)")
 _LIST = re.compile(r"([A-Za-z])_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])$")
-_INDEX = re.compile(r"([ijIJ]|\\tau)(?:_[tk])?(?:$|\\in|\\sim)")
+_INDEX = re.compile(r"([ijIJ]|\\tau|[aA](?=_[tk]|\\sim[pq]))(?:_[tk])?(?:$|\\in|\\sim)")
 _PICKS = r"(?:draw|sampl|pick|choos|chosen|select|play|uniform)\w*"
 _PICKED = re.compile(rf"\b{_PICKS}(?: [a-z-]+){{0,4}} $")
 _IS_PICKED = re.compile(rf"\d+,? (?:is |be |are )?(?:[a-z]+ly )?{_PICKS}")
@@ -110,6 +118,7 @@ class Provenance(NamedTuple):
     #: The symbols that it is made of, and by how many rounds it comes after them.
     parts: tuple[str, ...] = ()
     delay: int = 0
+    is_fixed: bool = False
 
 
 @dataclass
@@ -138,7 +147,7 @@ class Hearsay:
         text = utterance.text
         named = (_written(utterance, int(it[1] or it[2])) for it in _UNDER.finditer(text))
         if (
-            _EVENT.search(text)
+            _EVENT.search(utterance.residue)
             or _WHENEVER.search(utterance.residue)
             or any(map(_EVENT_NAME.fullmatch, named))
         ):
@@ -222,6 +231,10 @@ def _origins_in(
     for found in _RESULTS.finditer(utterance.text):
         subject = names(utterance.inline(int(found[1] or found[2] or found[3])))
         yield from ((name, Provenance(is_outcome=True)) for name in subject - COUNTERS or subject)
+    said = (k for it in _FIXED.finditer(utterance.text) for k in re.findall(r"\d+", it[1] or it[2]))
+    subjects = [names(subject_of(utterance.inline(int(k)))) for k in said]
+    fixed = {name for it in subjects if len(it) == 1 and "condition" not in utterance.text for name in it}
+    yield from ((name, Provenance(is_fixed=True)) for name in sorted(fixed))
     for found in _DESCRIBED.finditer(utterance.text):
         k, words = int(found[1] or found[2]), found[3]
         subject = names(subject_of(utterance.inline(k)))
@@ -232,7 +245,7 @@ def _origins_in(
         parts = {name for it in others for name in names(utterance.inline(it))} - own
         is_later = ["+1" in _written(utterance, it) for it in (k, *others)]
         is_outcome = bool(_OUTCOME.search(noun)) and "population" not in words
-        origin = Provenance(is_outcome, tuple(sorted(parts)), is_later[0] > any(is_later[1:]))
+        origin = Provenance(is_outcome, tuple(sorted(parts)), is_later[0] > any(is_later[1:]), own <= fixed)
         yield from ((name, origin) for name in own if len(own) == 1)
 
 

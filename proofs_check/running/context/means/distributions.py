@@ -4,28 +4,72 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+from proofs_check.library.distributions import DISTRIBUTIONS, NORMAL, Distribution
 from proofs_check.manuscript.formula.names import IDENTITY
 from proofs_check.running.context.means.operators import Averaging, is_named, square
-from proofs_check.terms.build import ONE, ZERO, add, constant_value, div, eq, le, mul, sub
+from proofs_check.terms.binding import substitute
+from proofs_check.terms.build import (
+    MINUS_OO,
+    ONE,
+    OO,
+    ZERO,
+    add,
+    constant_value,
+    disjunction,
+    eq,
+    le,
+    mul,
+    sub,
+    var,
+)
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term
+from proofs_check.terms.parser import parse
+from proofs_check.terms.scope import Scope
+from proofs_check.terms.tree import INTEGER, Term
 
-_NAMES = {
-    "normal": (2, r"N|Normal|Gaussian"),
-    "bernoulli": (1, r"Ber|Bern|Bernoulli"),
-    "rademacher": (0, r"Rad|Rademacher"),
-    "uniform": (2, r"U|Unif|Uniform"),
-}
 _FONT = re.compile(r"(?:_(?:cal|sf|rm))?_*$")
+_ENDS = {"oo": OO, "-oo": MINUS_OO}
+_LETTERS = {x: var(x) for x in "abs"} | {x: var(x, INTEGER) for x in "mnk"}
 
 
 class NamedLaw(NamedTuple):
     subject: Term
-    #: As in `Sort`.
-    name: str
+    family: Distribution
     parameters: tuple[Term, ...]
+
+    def at(self, formula: str, point: Term = ZERO) -> Term:
+        """A formula of its family's record."""
+        values = {"a": ZERO, "k": point, "s": point}
+        values |= zip(self.family.parameters, self.parameters, strict=True)
+        term = _parsed(formula)
+        return substitute(term, {_LETTERS[x]: it for x, it in values.items() if _LETTERS[x] in term.free})
+
+    def second_moment(self) -> Term:
+        if not self.family.pair:
+            return self.at(self.family.moments[1])
+        low, high, chance = map(self.at, self.family.pair)
+        return add(square(low), mul(chance, sub(square(high), square(low))))
+
+    @property
+    def is_of_vectors(self) -> bool:
+        """An identity matrix says so, whatever shapes the symbols were given."""
+        if self.family is not NORMAL:
+            return False
+        variance = self.parameters[1]
+        return bool(self.subject.shape or variance.shape or (variance is not ONE and scale_of(variance)))
+
+    @property
+    def counts(self) -> list[Term]:
+        """The parameters that are whole numbers."""
+        return [it for x, it in zip(self.family.parameters, self.parameters, strict=True) if x in "mn"]
+
+
+@lru_cache(maxsize=1 << 8)
+def _parsed(formula: str) -> Term:
+    return _ENDS.get(formula) or parse(formula, Scope().with_variables(*_LETTERS.values()))
 
 
 def law_in(said: Term) -> NamedLaw | None:
@@ -36,12 +80,11 @@ def law_in(said: Term) -> NamedLaw | None:
 
 def law_of(subject: Term, law: Term) -> NamedLaw | None:
     head, *parameters = law.args if law.op == "apply" else (law,)
-    for name, (count, spellings) in _NAMES.items():
-        is_named = re.fullmatch(spellings, _FONT.sub("", head.name, count=1)) and len(parameters) == count
+    for family in (it for it in DISTRIBUTIONS if len(it.parameters) == len(parameters)):
         is_scalar = not any(it.shape for it in (subject, *parameters))
-        has_mean = name == "normal" and is_named and parameters[0].shape == subject.shape
-        if is_named and (is_scalar or has_mean or (name == "normal" and parameters[0] is ZERO)):
-            return NamedLaw(subject, name, tuple(parameters))
+        is_normal = family is NORMAL and (parameters[0] is ZERO or parameters[0].shape == subject.shape)
+        if re.fullmatch(family.names, _FONT.sub("", head.name, count=1)) and (is_scalar or is_normal):
+            return NamedLaw(subject, family, tuple(parameters))
     return None
 
 
@@ -55,27 +98,31 @@ def proxy_in(said: Term) -> Term | None:
     return value if name != "subgaussian" or is_square else square(value) if is_plain else None
 
 
+def scale_of(variance: Term) -> Term | None:
+    """The s of a covariance matrix `s I`."""
+    factors = variance.args if variance.op == "mul" else (variance,)
+    scales = [it for it in factors if not (is_named(it, "eye") or IDENTITY.fullmatch(it.name))]
+    is_round = len(scales) == len(factors) - 1 or variance is ONE
+    return mul(*scales) if is_round and not any(it.shape for it in scales) else None
+
+
 def moments_of(law: NamedLaw, mean: Averaging, size: Term | None = None) -> Iterator[Term]:
-    """Its first two, and where it lies."""
-    x, of = law.subject, mean.of
-    if law.name == "normal":
-        centre, variance = law.parameters
+    """Its first two, where it lies, and what it asks of its parameters."""
+    x, of, family = law.subject, mean.of, law.family
+    if law.is_of_vectors:
+        centre, scale = law.parameters[0], scale_of(law.parameters[1])
         yield eq(of(x), centre)
-        factors = variance.args if variance.op == "mul" else (variance,)
-        scales = [it for it in factors if not (is_named(it, "eye") or IDENTITY.fullmatch(it.name))]
-        is_round = size and len(x.shape) == 1 and (len(scales) == len(factors) - 1 or variance is ONE)
-        if not any(it.shape for it in scales) and (is_round if x.shape else len(scales) == len(factors)):
-            spread = mul(*scales, *[size or ZERO] * len(x.shape))
-            yield eq(of(square(x)), spread if centre is ZERO else add(spread, square(centre)))
-        if len(x.shape) == 1 and len(scales) == len(factors) - 1 and not any(it.shape for it in scales):
+        if len(x.shape) == 1 and scale:
             gap = x if centre is ZERO else sub(x, centre)
-            yield eq(of(notation("outer", gap, gap)), mul(*scales, notation("eye", x.shape[0])))
-    elif law.name == "bernoulli":
-        yield from (eq(of(x), *law.parameters), eq(of(square(x)), *law.parameters), eq(square(x), x))
-    elif law.name == "rademacher":
-        yield from (eq(of(x), 0), eq(of(square(x)), 1), eq(square(x), 1))
+            yield from [eq(of(square(gap)), mul(scale, size))] if size else ()
+            yield eq(of(notation("outer", gap, gap)), mul(scale, notation("eye", x.shape[0])))
+        return
+    yield from (it for it in map(law.at, family.given) if it.free)
+    if family.pair:
+        low, high, chance = map(law.at, family.pair)
+        yield from (disjunction(eq(x, low), eq(x, high)), eq(of(x), add(low, mul(chance, sub(high, low)))))
     else:
-        low, high = law.parameters
-        centre = div(add(low, high), 2)
-        yield from (le(low, x), le(x, high), eq(of(x), centre))
-        yield eq(of(square(x)), add(square(centre), div(square(sub(high, low)), 12)))
+        yield eq(of(x), law.at(family.moments[0]))
+        yield from [le(law.at(family.low), x)] if family.low != "-oo" else ()
+        yield from [le(x, law.at(family.high))] if family.high != "oo" else ()
+    yield eq(of(square(x)), law.second_moment())

@@ -16,7 +16,7 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.results import Result
-from proofs_check.running.context.means.operators import has_means, means_of, relation_in
+from proofs_check.running.context.means.operators import has_means, is_named, means_of, relation_in
 from proofs_check.running.context.means.readings import Reader, Reduction
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.variables import by_variables
@@ -68,6 +68,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
             return _worded(reading, result)
     # A failing point says nothing where it may give a mean any value.
     telling = [it for it in readings if not (it.strangers or it.is_pointwise) and it.text in (text, unfolded)]
+    telling.sort(key=lambda it: not it.is_model or it.is_exact)
     outcomes = [it for it in readings if it.is_pointwise and all(map(has_means, unfolded.goal.args))]
     notions = (relation_in(it.formula).args[0].name for it in text.notions)
     if text.goal.op == "eq" or any(map(_OF_LAWS.match, (*text.setting.reasons, *notions))):
@@ -84,8 +85,8 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
         result = _worded(reading, examiner(situation, budget.share(0.6 if may_fail else 0.4)).result())
         if result.status in VERIFIED:
             return result
-        is_model = reading.is_exact or (reading is written and not has_means(text.goal))
-        lead = result if result.suspicion and (result.slip or is_model) else lead
+        if result.suspicion and (result.slip or reading.is_model) and not _may_lack_words(reading):
+            lead = result
         results.append(result)
     if lead is not None and text.is_understood:
         return lead
@@ -101,6 +102,22 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
         leans_on=tuple(dict.fromkeys(step for it in results for step in it.leans_on)),
         timed_out=budget.spent or any(it.timed_out for it in results),
     )
+
+
+def _may_lack_words(reading: Reduction) -> bool:
+    """Words mostly say why one event is less likely than another, and what a law's parameter is."""
+    text = reading.text
+    laws = {it.source.key for it in text.notions}
+    spoken = text.goal.free.union(*(it.formula.free for it in text.known if it.source.key not in laws))
+    if (
+        reading.is_model
+        and text.goal.op != "eq"
+        and reading.situation.statement.free & text.parameters - spoken
+    ):
+        return True
+    has_events = any(is_named(value, "Indicator") for _, value in means_of(text.goal))
+    is_open = reading.is_exact or (has_events and reading.is_pointwise)
+    return is_open and text.goal.op != "eq" and text.has_unread_words
 
 
 def _for_proofs(reading: Reduction) -> Situation:
@@ -123,7 +140,8 @@ def _readings(written: Reduction, text: Text) -> Iterator[Reduction]:
     has_sums = any(it.op == "sum" for it in subterms(text.goal))
     with suppress(InputError):
         # Where the means differ, the text's equations most often tell how.
-        if sides[:1] != sides[1:] and not has_sums and in_full().basis.premises and not in_full().strangers:
+        is_told = sides[:1] != sides[1:] and not has_sums and not in_full().strangers
+        if in_full().basis.premises and (is_told or in_full().is_model):
             ways.insert(0, in_full)
     seen = set()
     ways += (partial(Reader(text).by_outcomes, is_towered=True), partial(by_variables, narrowed))
@@ -154,11 +172,12 @@ def _worded(reading: Reduction, result: Result) -> Result:
         fixed.setdefault(mean.spelled("."), set()).update(symbols)
     supposed = [f"{mean} holds {' and '.join(sorted(symbols))} fixed" for mean, symbols in fixed.items()]
     supposed += [*["each mean is finite"] * has_means(text.goal), *text.supposed]
+    supposed += (it for basis in bases for it in basis.supposed)
     if any(it.formula.op == "forall" for it in premises):
         premises, supposed = premises + text.counts, supposed + list(map(str, text.usual))
     added = {use_of(it.source) for it in premises if use_of(it.source) not in uses}
     every = sorted((*result.uses, *(use._asdict() for use in added)), key=lambda use: tuple(use.values()))
-    supposed = [it for it in supposed if it not in result.rests_on]
+    supposed = [it for it in dict.fromkeys(supposed) if it not in result.rests_on]
     return replace(
         result,
         uses=tuple(every),

@@ -5,36 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.running.context.means.linearity import Linearity
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.operators import OPPOSITE
+from proofs_check.running.context.means.linearity import Linearity, cancelled
 from proofs_check.running.context.means.operators import (
+    BOUND,
     Averaging,
     indicator,
     is_named,
+    is_nonnegative,
     is_size,
-    mean_in,
     operands,
     square,
 )
+from proofs_check.running.context.means.site import Site
 from proofs_check.terms import build
-from proofs_check.terms.binding import renamed_apart
-from proofs_check.terms.build import add, bind, conjuncts, ge, le, make, mul, sub
+from proofs_check.terms.binding import renamed_apart, substitute
+from proofs_check.terms.build import add, bind, conjuncts, ge, le, make, mul, sub, var
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import REAL, Term
 
 _RANGED = ("exists", "forall")
-
-
-def is_nonnegative(term: Term) -> bool:
-    if mean_in(term):
-        return is_nonnegative(term.args[1])
-    if term.op in ("add", "mul", "div", "Min"):
-        return all(map(is_nonnegative, term.args))
-    if term.op == "pow":
-        return (rational_value(term.args[1]) or 1) % 2 == 0 or is_nonnegative(term.args[0])
-    if term.op in ("sum", "product", "Max"):
-        return any(map(is_nonnegative, term.args[: None if term.op == "Max" else 1]))
-    has_sign = term.op in ("exp", "sqrt") or is_size(term) or is_named(term, "Indicator")
-    return not term.shape and (has_sign or (term.op == "number" and term.value >= 0))
 
 
 def signs(mean: Averaging, value: Term) -> Iterator[Term]:
@@ -44,17 +35,17 @@ def signs(mean: Averaging, value: Term) -> Iterator[Term]:
         yield le(mean.of(value), 1)
 
 
-def inequalities(linearity: Linearity, value: Term) -> Iterator[Term]:
-    of, parts = linearity.mean.of, operands(value)
+def inequalities(site: Site, value: Term) -> Iterator[Term]:
+    of, parts = site.mean.of, operands(value)
     own, exponent = of(value), rational_value(parts[1]) if value.op == "pow" else None
     if is_named(value, "Indicator"):
-        yield from _of_event(linearity, parts[0])
+        yield from _of_event(site, parts[0])
     # Jensen's inequality.
     elif exponent == 2:
         yield le(square(of(parts[0])), own)
         if is_named(parts[0], "norm"):
             yield le(square(of(parts[0].args[1])), own)
-    elif exponent and (exponent == 4 or (is_nonnegative(parts[0]) and not parts[0].shape)):
+    elif exponent and (exponent == 4 or site.is_nonnegative(parts[0])):
         yield make("le" if 0 < exponent < 1 else "ge", own, build.power(of(parts[0]), parts[1]))
         yield from [le(square(of(square(parts[0]))), own)] * (exponent == 4)
     elif is_size(value):
@@ -62,23 +53,65 @@ def inequalities(linearity: Linearity, value: Term) -> Iterator[Term]:
         yield le(square(own), of(square(parts[0])))
     elif value.op in ("exp", "Max", "log", "sqrt", "Min") and not value.shape:
         yield make("ge" if value.op in ("exp", "Max") else "le", own, make(value.op, *map(of, parts)))
-    elif value.op == "div" and linearity.is_fixed(parts[0]) and all(map(is_nonnegative, parts)):
+    elif value.op == "div" and site.is_fixed(parts[0]) and all(map(site.is_nonnegative, parts)):
         yield ge(own, build.div(parts[0], of(parts[1])))
     elif value.op in ("mul", "dot") and len(parts) == 2 and not value.shape:
         yield le(square(own), mul(*(of(square(it)) for it in parts)))
 
 
-def by_generating_function(linearity: Linearity, value: Term, other: Term) -> Iterator[Term]:
-    """Chernoff's bound, if the one is the indicator of a tail and the other an exponential of the same."""
+def tail_in(linearity: Linearity, value: Term) -> Term | None:
+    """The event of an indicator, as a quantity above a fixed level; or else its complement is that."""
     event = value.args[1] if is_named(value, "Indicator") else build.TRUE
-    if event.op in ("ge", "gt", "le", "lt") and other.op == "exp" and linearity.is_fixed(event.args[1]):
-        rate, rest = linearity.split(other.args[0])
-        if rest is event.args[0]:
-            bound = mul(make("exp", build.neg(mul(rate, event.args[1]))), linearity.mean.of(other))
-            yield build.implies(make(event.op[0] + "e", rate, 0), le(linearity.mean.of(value), bound))
+    if event.op not in ("ge", "gt", "le", "lt") or not is_comparison(event) or linearity.is_fixed(event):
+        return None
+    event = linearity.tail(event)
+    return event if event.op in ("ge", "gt") else make(OPPOSITE[event.op], *event.args)
 
 
-def _of_event(linearity: Linearity, event: Term) -> Iterator[Term]:
+def at_level(linearity: Linearity, pattern: Term, value: Term, general: set[Term]) -> Term | None:
+    """The pattern, with its level at that of another tail of the same quantity."""
+    event, wanted = pattern.args[1] if is_named(pattern, "Indicator") else None, tail_in(linearity, value)
+    for x in (it for it in general if event and wanted and it in event.free and it.sort == REAL):
+        level = var(x.name + BOUND)
+        own = tail_in(linearity, substitute(pattern, {x: level}))
+        if own and wanted and own.args[0] is wanted.args[0] and level in own.args[1].free:
+            start, end = (substitute(own.args[1], {level: it}) for it in (build.ZERO, build.ONE))
+            if cancelled(sub(own.args[1], add(start, mul(sub(end, start), level)))) is build.ZERO:
+                found = cancelled(build.div(sub(wanted.args[1], start), sub(end, start)))
+                return substitute(pattern, {x: found})
+    return None
+
+
+def between(linearity: Linearity, value: Term, other: Term, *, is_order: bool) -> Iterator[Term]:
+    """Two tails of one quantity are ordered as their levels are. And Chernoff's bound."""
+    tail, rival = tail_in(linearity, value), tail_in(linearity, other)
+    if not tail:
+        return
+    (quantity, level), own = tail.args, linearity.mean.of(indicator(tail))
+    if rival and rival.args[0] is quantity and rival is not tail:
+        is_within = make("gt" if (tail.op, rival.op) == ("ge", "gt") else "ge", level, rival.args[1])
+        yield _provided(is_within, le(own, linearity.mean.of(indicator(rival))))
+    elif other.op == "exp" and is_order:
+        scale, rest = linearity.split(other.args[0])
+        terms, rates = linearity.like_terms(quantity), linearity.like_terms(other.args[0])
+        first, last = (next((x for x in it if x is not build.ONE), None) for it in (terms, rates))
+        if not (first and last):
+            return
+        rate = cancelled(build.div(rates.get(first, rates[last]), terms[first]))
+        exponent, shift = mul(rate, quantity), mul(rate, level)
+        if rest in value.args[1].args[:1] and linearity.is_fixed(value.args[1].args[1]):
+            exponent, shift = other.args[0], mul(scale, value.args[1].args[1])
+        bound = mul(make("exp", build.neg(shift)), linearity.mean.of(make("exp", exponent)))
+        yield from (_provided(ge(rate, 0), le(own, bound)), _provided(le(rate, 0), le(sub(1, own), bound)))
+
+
+def _provided(condition: Term, fact: Term) -> Term:
+    return build.implies(make(condition.op, cancelled(sub(*condition.args)), 0), fact)
+
+
+def _of_event(site: Site, event: Term) -> Iterator[Term]:
+    linearity = site.linearity
+
     def chance(it: Term) -> Term:
         return linearity.mean.of(indicator(it))
 
@@ -114,7 +147,7 @@ def _of_event(linearity: Linearity, event: Term) -> Iterator[Term]:
                 own, bind("sum", each.bound[0], chance(make(event.op, each.args[0], level)), *each.args[1:])
             )
         # Markov's inequality, and Chebyshev's.
-        if is_nonnegative(value):
+        if site.is_nonnegative(value):
             yield le(mul(level, own), linearity.mean.of(value))
         spread = linearity.mean.of(square(operands(value)[0] if is_size(value) else value))
         yield build.implies(ge(level, 0), le(mul(square(level), own), spread))

@@ -6,11 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
 from itertools import product
 
-from proofs_check.core.scalar.linear import rational_value
+from proofs_check.core.scalar.linear import linear_form, rational_value
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.core.scalar.rational import Field, TooLarge
 from proofs_check.errors import InputError
+from proofs_check.operators import MIRRORED, OPPOSITE
+from proofs_check.provers.scalar.reading import linear_term, quotient_term
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
@@ -27,11 +32,11 @@ from proofs_check.terms import build
 from proofs_check.terms.binding import renamed_apart
 from proofs_check.terms.build import ONE, make, rebuild
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import Term, subterms
 
 _MAX_TERMS = 64
 _INDEX = re.compile(r"\[[^][]*\]")
-_TURNED = {"le": "ge", "lt": "gt"}
+_FROM_ABOVE = ("le", "lt", "ne")
 
 
 def order(term: Term) -> tuple[str, str]:
@@ -42,6 +47,21 @@ def order(term: Term) -> tuple[str, str]:
 
 def times(*factors: Term) -> Term:
     return build.mul(*(it for it in factors if it is not ONE))
+
+
+def cancelled(term: Term) -> Term:
+    """A number as a quotient of polynomials in lowest terms. It is the same wherever it has a value."""
+    parts = list(subterms(term))
+    field = Field(2 * len(parts))
+    field.nonzero.update(it.args[it.op == "div"] for it in parts if it.op in ("div", "pow"))
+    # Its spelling then depends on its value alone.
+    symbols = (it for it in parts if it.op in ("var", "index") and it.sort.is_scalar and it.free <= term.free)
+    try:
+        for symbol in sorted(symbols, key=order):
+            field.of(symbol)
+        return quotient_term(field, field.of(term))
+    except TooLarge:
+        return term
 
 
 def _is_bilinear(term: Term) -> bool:
@@ -99,10 +119,31 @@ class Linearity:
         event = term.args[1] if is_named(term, "Indicator") else build.TRUE
         if event.op == "not":
             return build.sub(1, self.parts_of(indicator(event.args[0])))
-        if event.op in _TURNED:
-            contrary = make({"le": "gt", "lt": "ge"}[event.op], *event.args)
-            return build.sub(1, self.mean.of(indicator(contrary)))
+        if is_comparison(event) and not self.is_fixed(event):
+            event = self.tail(event)
+            if event.op in _FROM_ABOVE:
+                return build.sub(1, self.mean.of(indicator(make(OPPOSITE[event.op], *event.args))))
+            term = indicator(event)
         return term if self.is_fixed(term) else self.mean.of(term)
+
+    def tail(self, event: Term) -> Term:
+        """The same comparison, with what moves on the left and what is fixed on the right."""
+        parts, constant = linear_form(build.sub(*event.args))
+        moving = sorted((it for it in parts if not self.is_fixed(it)), key=order)
+        if not moving:
+            return event
+        unit = parts[moving[0]]
+        fixed = {it: -parts[it] / unit for it in sorted(parts, key=order) if it not in moving}
+        sides = ({it: parts[it] / unit for it in moving}, Fraction(0)), (fixed, -constant / unit)
+        return make(event.op if unit > 0 else MIRRORED[event.op], *map(linear_term, sides))
+
+    def like_terms(self, term: Term) -> dict[Term, Term]:
+        """The fixed multiple of each thing that moves in it, and for 1 the rest."""
+        found: dict[Term, list[Term]] = {}
+        for scale, rest in map(self.split, self._summands(term)):
+            found.setdefault(rest, []).append(scale)
+        totals = ((rest, cancelled(build.add(*scales))) for rest, scales in found.items())
+        return {rest: scale for rest, scale in totals if scale is not build.ZERO}
 
     def split(self, term: Term) -> tuple[Term, Term]:
         """A fixed number, and what it multiplies."""
@@ -166,8 +207,8 @@ class Linearity:
                 raise InputError("it has too many terms")
             return products
         if term.op == "exp":
-            pairs = map(self.split, self._summands(parts[0]))
-            return [make("exp", build.add(*(times(*pair) for pair in pairs)))]
+            pairs = self.like_terms(parts[0]).items()
+            return [make("exp", build.add(*(times(scale, rest) for rest, scale in pairs)))]
         if is_named(term, "Indicator") and (event := parts[0]).op in ("and", "or", "not") and event.args:
             each = list(map(indicator, event.args))
             if event.op == "and":

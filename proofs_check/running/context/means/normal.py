@@ -3,60 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
 
-from proofs_check.core.scalar.linear import linear_form, rational_value
+from proofs_check.core.scalar.linear import linear_form
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import occurrences, with_plain_indices
-from proofs_check.running.context.means.linearity import Linearity, tidy_events, times
+from proofs_check.running.context.means.independence import (
+    at_the_start,
+    by_factors,
+    by_terms,
+    first_copy,
+    unconditioned,
+)
+from proofs_check.running.context.means.integration import by_law, by_layers
+from proofs_check.running.context.means.linearity import Linearity, cancelled, tidy_events, times
 from proofs_check.running.context.means.operators import (
-    BOUND,
     Averaging,
     has_means,
+    is_integral,
     is_named,
     mapped,
     mean_in,
     relation_in,
 )
-from proofs_check.running.context.means.randomness import Ingredient, is_operator, leaves
-from proofs_check.running.context.means.sampling import (
-    by_density,
-    first_copy,
-    fresh_noise_in,
-    independence_in,
-    over_an_index,
-    termwise_independence,
-)
+from proofs_check.running.context.means.randomness import Ingredient, leaves
+from proofs_check.running.context.means.sampling import over_an_index
+from proofs_check.running.context.means.site import Basis, Bounds, Site
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, instance, renamed_apart, replace
+from proofs_check.terms.binding import renamed_apart, replace
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.tree import Term, subterms
 
-Bounds = tuple[Term, ...]
-_DEPTH = 6
-
-
-@dataclass
-class Basis:
-    """What a rewriting rests on."""
-
-    premises: list[Known] = field(default_factory=list)
-    #: For each mean, the symbols that it was taken to hold fixed.
-    fixed: dict[Averaging, set[str]] = field(default_factory=dict)
-
-    def hold(self, text: Text, mean: Averaging, value: Term) -> None:
-        weighing = text.randomness.under(mean)
-        for leaf in leaves(value):
-            if (
-                weighing.holds(leaf, mean)
-                and not (leaf.symbol.is_integer or is_operator(leaf.symbol))
-                and not leaf.symbol.name.endswith(BOUND)
-            ):
-                spelled = leaf.symbol.name + "".join(f"[{it}]" for it in leaf.indices)
-                self.fixed.setdefault(mean, set()).add(spelled)
+_DEPTH = 8
 
 
 def _under(term: Term, bounds: Bounds, avoid: list[Term], image: Callable[[Term, Bounds], Term]) -> Term:
@@ -85,14 +65,19 @@ class Normal:
 
     def __call__(self, formula: Term) -> tuple[Term, Basis]:
         self.basis, self._depth, self._open = Basis(), 0, set()
-        return self._visit(with_plain_indices(formula), self.text.bounds), self.basis
+        return self.visit(with_plain_indices(formula), self.text.bounds), self.basis
 
-    def _visit(self, term: Term, bounds: Bounds) -> Term:
+    def visit(self, term: Term, bounds: Bounds) -> Term:
         if not has_means(term):
             return term
         if mean := mean_in(term):
             return self._mean(mean, term.args[1], bounds)
-        return _under(term, bounds, self.text.variables, self._visit)
+        if self.in_full and is_integral(term) and (found := by_layers(Site(self, Averaging(), bounds), term)):
+            return self.visit(found, bounds)
+        return self._folded(_under(term, bounds, self.text.variables, self.visit), bounds)
+
+    def _folded(self, term: Term, bounds: Bounds) -> Term:
+        return Site(self, Averaging(), bounds).folded(term) if self.in_full else term
 
     def _mean(self, mean: Averaging, value: Term, bounds: Bounds) -> Term:
         if self.in_full and mean.is_on_event:
@@ -101,14 +86,20 @@ class Normal:
             )
             return build.div(both, event)
         linearity = Linearity(self.text.randomness, mean)
-        value = linearity.towered(self._visit(linearity.towered(value), bounds))
+        value = linearity.towered(self.visit(linearity.towered(value), bounds))
         if self.in_full:
+            # The steps of a martingale are told before they are taken apart.
+            scale, rest = linearity.split(value)
+            if rest.op == "pow" and (found := by_terms(Site(self, mean, bounds), rest)):
+                self.basis.hold(self.text, mean, value)
+                return times(scale, self.visit(found, bounds))
             value = linearity.multiplied_out(tidy_events(self.unfolded(value, bounds)))
         self.basis.hold(self.text, mean, value)
         found = linearity.parts_of(value)
-        return self._resolved(found, bounds) if self.in_full else found
+        found = self._resolved(found, bounds) if self.in_full else found
+        return cancelled(found) if self.in_full and not found.shape else found
 
-    def _ground(self, known: Known, term: Term, bounds: Bounds) -> list[Term]:
+    def ground(self, known: Known, term: Term, bounds: Bounds) -> list[Term]:
         """Its instances at this term whose conditions are met."""
         if (known.formula, term, bounds) not in self._instances:
             found = self.text.instances(known.formula, occurrences([term], self.text.variables), bounds)
@@ -136,7 +127,7 @@ class Normal:
             return term
         leaf = next(leaves(term), None) if term.op in ("var", "index", "apply") else None
         for known in (it for symbol, it in self._definitions if leaf and symbol is leaf.symbol):
-            for equation in self._ground(known, term, bounds):
+            for equation in self.ground(known, term, bounds):
                 is_recursion = leaf and any(it.symbol is leaf.symbol for it in leaves(equation.args[1]))
                 is_due = not is_recursion or (
                     leaf and leaf.indices and leaf.indices[0].free and not self._is_earliest(leaf)
@@ -159,10 +150,12 @@ class Normal:
             return term
         mean = mean_in(term)
         if mean is None:
-            return _under(term, bounds, self.text.variables, self._resolved)
+            return self._folded(_under(term, bounds, self.text.variables, self._resolved), bounds)
         if self._depth < _DEPTH:
             self._depth += 1
-            found = self._stated(mean, term.args[1], bounds) or self._sampled(mean, term.args[1], bounds)
+            start = at_the_start(Site(self, mean, bounds), term.args[1])
+            found = self.visit(start, bounds) if start else self._stated(mean, term.args[1], bounds)
+            found = found or self._sampled(mean, term.args[1], bounds)
             self._depth -= 1
             return found or term
         return term
@@ -186,7 +179,7 @@ class Normal:
         """By an equation for this mean; or for a finer one, and then the tower rule."""
         randomness = self.text.randomness
         for known in (it for it in self._values if not it.formula.free.isdisjoint(value.free)):
-            for equation in self._ground(known, value, bounds):
+            for equation in self.ground(known, value, bounds):
                 own, result = equation.args if mean_in(equation.args[0]) else equation.args[::-1]
                 other = mean_in(own)
                 if (
@@ -197,7 +190,7 @@ class Normal:
                     continue
                 finer, before = Linearity(randomness, other), len(self.basis.premises)
                 self._open.add(own)
-                operand = self.unfolded(self._visit(own.args[1], bounds), bounds)
+                operand = self.unfolded(self.visit(own.args[1], bounds), bounds)
                 self._open.discard(own)
                 stated = finer.parts_of(finer.multiplied_out(operand))
                 parts = stated.args if stated.op == "add" else (stated,)
@@ -222,60 +215,16 @@ class Normal:
         if found := over_an_index(text, mean, value):
             used.append(found[1])
             return self._mean(mean, found[0], bounds)
-        if known := independence_in(text, mean, value, lambda it, at: self._ground(it, at, bounds)):
-            used.append(known)
-            return build.rebuild(value, (self._mean(mean, it, bounds) for it in value.args))
-        is_square = value.op == "pow" and rational_value(value.args[1]) == 2
-        base = (
-            value.args[0].args[1]
-            if is_square and is_named(value.args[0], "norm")
-            else value.args[0]
-            if is_square
-            else None
-        )
-        sums = (base, base) if base else value.args if value.op in ("mul", "dot") else ()
-        if (
-            len(sums) == 2
-            and all(it.op == "sum" for it in sums)
-            and (known := termwise_independence(text, mean, *sums))
-        ):
-            used.append(known)
-            return self._visit(_by_covariances(mean, value, *sums), bounds)
-        scale, total = (
-            Linearity(text.randomness, mean).split(value.args[0]) if value.op == "exp" else (value, value)
-        )
-        if total is not value and total.op == "sum" and (known := termwise_independence(text, mean, total)):
-            used.append(known)
-            total = renamed_apart(total, [scale])
-            each = mean.of(build.make("exp", times(scale, total.args[0])))
-            return self._visit(build.bind("product", total.bound[0], each, *total.args[1:]), bounds)
-        has_integral = any(it.op == "integral" for it in subterms(text.goal))
-        if has_integral and (
-            found := by_density(text, mean, value, lambda it, at: self._ground(it, at, bounds))
-        ):
-            used.append(found[1])
-            return found[0]
-        if found := first_copy(text, mean, value):
-            used.append(found[1])
-            return self._mean(mean, found[0], bounds)
-        if known := fresh_noise_in(text, mean, value):
-            used.append(known)
-            return self._mean(Averaging(), value, bounds)
+        site, before = Site(self, mean, bounds), len(used)
+        for rule in (by_law, by_factors, by_terms, first_copy, unconditioned):
+            if result := rule(site, value):
+                return result if rule is by_law else self.visit(result, bounds)
+            del used[before:]
         form = Linearity(text.randomness, mean).by_second_moments(value) if self._has_covariances else None
         # Only a covariance that is known makes it plainer.
-        if form and not has_means(plain := self._visit(form, bounds)):
+        if form and not has_means(plain := self.visit(form, bounds)):
             return plain
         return None
-
-
-def _by_covariances(mean: Averaging, product: Term, first: Term, second: Term) -> Term:
-    """The mean of a product of two sums, in which only terms of one index covary."""
-    k, op = fresh("k", INTEGER, product), "dot" if first.shape and second.shape else "mul"
-    a, b = instance(first, k), instance(second, k)
-    covariance = build.sub(mean.of(build.make(op, a, b)), build.make(op, mean.of(a), mean.of(b)))
-    return build.add(
-        build.make(op, mean.of(first), mean.of(second)), build.bind("sum", k, covariance, *first.args[1:])
-    )
 
 
 def _zero(shape: tuple[Term, ...]) -> Term:

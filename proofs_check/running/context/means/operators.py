@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, lru_cache
+from string import digits
 from typing import NamedTuple
 
+from proofs_check.core.scalar.linear import rational_value
 from proofs_check.errors import InputError
 from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.terms import build
@@ -38,7 +40,11 @@ class Averaging(NamedTuple):
         """The t of `E_t`, `E_{i_t}`, `E[. | F_t]` and `E[. | x_t]`."""
         first = self.tags[0] if self.tags else build.ZERO
         if self.form in ("over", "at") and len(self.tags) == 1 and first.is_integer and first.op != "index":
-            return first if self.form == "at" or all(x.name in _TIMES for x in first.free) else None
+            return (
+                first
+                if self.form == "at" or all(x.name.rstrip(digits) in _TIMES for x in first.free)
+                else None
+            )
         times = {tag.args[1] if tag.op == "index" else None for tag in self.tags}
         time = times.pop() if len(times) == 1 else None
         # The members of a sample come in no order.
@@ -48,6 +54,12 @@ class Averaging(NamedTuple):
             and (self.form == "given" or {x.name for x in time.free} <= {*_TIMES} - {"n"})
             and time.free
             else None
+        )
+
+    def at(self, time: Term) -> Averaging:
+        """The same operator at another time."""
+        return self._replace(
+            tags=tuple(make("index", it.args[0], time) if it.op == "index" else time for it in self.tags)
         )
 
     @property
@@ -109,6 +121,25 @@ def is_size(term: Term) -> bool:
 def is_list(term: Term) -> bool:
     """`z_1, ..., z_n`"""
     return term.op == "apply" and term.args[0].name.rstrip("_") == "list_over"
+
+
+def is_nonnegative(term: Term) -> bool:
+    """By its form alone."""
+    if mean_in(term):
+        return is_nonnegative(term.args[1])
+    if term.op in ("add", "mul", "div", "Min"):
+        return all(map(is_nonnegative, term.args))
+    if term.op == "pow":
+        return (rational_value(term.args[1]) or 1) % 2 == 0 or is_nonnegative(term.args[0])
+    if term.op in ("sum", "product", "Max"):
+        return any(map(is_nonnegative, term.args[: None if term.op == "Max" else 1]))
+    has_sign = term.op in ("exp", "sqrt") or is_size(term) or is_named(term, "Indicator")
+    return not term.shape and (has_sign or (term.op == "number" and term.value >= 0))
+
+
+def is_integral(term: Term) -> bool:
+    """One between two limits that is not interpreted."""
+    return term.op == "apply" and len(term.args) == 4 and term.args[0].name.rstrip("_") == "integral_over"
 
 
 def indicator(event: Term) -> Term:

@@ -6,8 +6,7 @@ from collections import Counter
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges
-from proofs_check.running.context.means.laws import is_nonnegative
-from proofs_check.running.context.means.operators import has_means
+from proofs_check.running.context.means.operators import has_means, is_nonnegative
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance
 from proofs_check.terms.tree import INTEGER, Term

@@ -139,7 +139,7 @@ class Randomness:
             x
             for it in notions
             if it.args[0].name != "measurable"
-            for x in it.args[1 : None if it.args[0].name in ("random", "independent", "iid") else 2]
+            for x in it.args[1 : None if it.args[0].name in ("random", "independent", "iid", "copy") else 2]
         )
         self.said = {leaf.symbol for x in subjects for leaf in list(leaves(x))[:1]}
         self.said |= {leaf.symbol for leaf in self.leaves if name_of(leaf.symbol) in called}
@@ -173,6 +173,8 @@ class Randomness:
             or (kind == "function" and _PROCESS.fullmatch(name))
         ):
             return False
+        if name in self.origins and self.origins[name].is_fixed and symbol not in self.states:
+            return True
         if kind == "sequence":
             return bool(_SCHEDULE.fullmatch(name))
         is_named = _CONSTANT.fullmatch(name) and (not symbol.shape or "_" in name or name == "mu")
@@ -269,8 +271,15 @@ def _equations(premise: Known) -> Iterator[Dependence]:
 
 
 def _counts(formula: Term) -> Iterator[Term]:
-    """What is defined as a sum of indicators."""
+    """What is defined as a sum of indicators, or has a value with some probability."""
     relation = relation_in(formula)
+    chance = relation.args[0].args[1] if relation.op == "eq" and mean_in(relation.args[0]) else ZERO
+    if (
+        is_named(chance, "Indicator")
+        and chance.args[1].op == "eq"
+        and chance.args[1].args[0].op in ("var", "index")
+    ):
+        yield from (it.symbol for it in list(leaves(chance.args[1].args[0]))[:1])
     if (
         relation.op == "eq"
         and relation.args[1].op == "sum"

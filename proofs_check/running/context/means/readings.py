@@ -7,18 +7,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.running.context.instances import Occurrence, occurrences, with_plain_indices
 from proofs_check.running.context.means import laws
+from proofs_check.running.context.means.concentration import bounds_on
 from proofs_check.running.context.means.distributions import law_in, proxy_in
-from proofs_check.running.context.means.linearity import Linearity
-from proofs_check.running.context.means.normal import Basis, Normal
+from proofs_check.running.context.means.independence import gathered
+from proofs_check.running.context.means.linearity import Linearity, cancelled
+from proofs_check.running.context.means.normal import Normal
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
+    is_named,
     mapped,
     mean_in,
     means_of,
@@ -26,11 +30,11 @@ from proofs_check.running.context.means.operators import (
     within,
 )
 from proofs_check.running.context.means.randomness import general_in
-from proofs_check.running.context.means.sampling import gathered
+from proofs_check.running.context.means.site import Basis, Site
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.unknowns import Unknowns
 from proofs_check.terms import build
-from proofs_check.terms.binding import substitute
+from proofs_check.terms.binding import instance, substitute
 from proofs_check.terms.build import bind, rebuild
 from proofs_check.terms.tree import Term, subterms
 
@@ -55,6 +59,8 @@ class Reduction:
     #: It is about one outcome; or about random variables, so that a failing point is a model of the text.
     is_pointwise: bool = False
     is_exact: bool = False
+    #: No mean is left in it as a number of which a point may say what no law allows.
+    is_model: bool = False
 
 
 def situation_with(text: Text, statement: Term, known: list[Known], *new: Term) -> Situation:
@@ -82,6 +88,8 @@ class Reader:
     def __init__(self, text: Text, *, in_full: bool = False) -> None:
         self.text, self.normal = text, Normal(text, in_full=in_full)
         self.unknowns = Unknowns(text.randomness)
+        #: What the laws that were offered rest on.
+        self._needs = Basis()
         self.laws, self.most = text.laws, _MAX_SIZE // (1 + in_full)
 
     def by_moments(self) -> Reduction:
@@ -92,7 +100,8 @@ class Reader:
         if self.normal.in_full:
             spoken += (self.normal.unfolded(value, text.bounds) for _, value in means_of(text.goal))
         terms = occurrences(spoken, text.variables)
-        facts = [*self._stated(terms), *self._averaged(terms)]
+        is_worked_out = self.normal.in_full and not has_means(goal)
+        facts = [*self._stated(terms), *(() if is_worked_out else self._averaged(terms))]
         is_pointwise = not has_means(text.goal) or text.is_pointwise(text.goal)
         plain = [it for it in text.known if not has_means(it.formula)]
         plain = [it for it in plain if is_pointwise or not text.is_pointwise(it.formula)]
@@ -100,8 +109,9 @@ class Reader:
 
     def by_outcomes(self, *, is_towered: bool = False) -> Reduction | None:
         """A relation that is linear in one mean follows from the same relation at every outcome."""
-        text, used = self.text, list[Known]()
-        goal = gathered(text, text.goal, used)
+        text = self.text
+        goal = gathered(Site(self.normal, Averaging(), text.bounds), text.goal)
+        used = self.normal.basis.premises
         for mean in dict.fromkeys(mean for mean, _ in means_of(goal)) if goal.op in _RELATIONS else ():
             linearity = Linearity(text.randomness, mean)
             sides = [linearity.stripped(side) for side in goal.args]
@@ -141,8 +151,18 @@ class Reader:
             if all(x.is_integer for x in general):
                 yield known
             with suppress(InputError):
-                found = self.text.instances(known.formula, terms, self.text.bounds) if general else ()
+                wanted = [*terms, *self._at_other_levels(known.formula, terms)]
+                found = self.text.instances(known.formula, wanted, self.text.bounds) if general else ()
                 yield from (_derived(known, it) for it in found)
+
+    def _at_other_levels(self, formula: Term, terms: list[Occurrence]) -> Iterator[Occurrence]:
+        """The step's tails, written as a premise about all levels writes its own."""
+        general = general_in(formula)
+        for mean, value in means_of(formula) if general else ():
+            linearity = Linearity(self.text.randomness, mean)
+            for term, spans in (it for it in terms if mean_in(it.term) == mean):
+                if found := laws.at_level(linearity, value, term.args[1], general):
+                    yield Occurrence(mean.of(found), spans)
 
     def _averaged(self, terms: list[Occurrence]) -> Iterator[Known]:
         """The mean of each premise that holds at every outcome."""
@@ -157,10 +177,8 @@ class Reader:
                 continue
             with suppress(InputError):
                 is_due = is_other or is_general or text.is_pointwise(known.formula)
-                for instance in text.instances(known.formula, terms, text.bounds) if is_due else ():
-                    yield from (
-                        _derived(known, it) for mean in means if (it := self._mean_of(mean, instance))
-                    )
+                for found in text.instances(known.formula, terms, text.bounds) if is_due else ():
+                    yield from (_derived(known, it) for mean in means if (it := self._mean_of(mean, found)))
 
     def _mean_of(self, mean: Averaging, formula: Term) -> Term | None:
         randomness, relation, guards, inner = (
@@ -184,14 +202,20 @@ class Reader:
         statement = self.unknowns(goal)
         own = statement.free.intersection(self.unknowns.found.values())
         reading = Reduction(self.text, self.text.situation, basis)
-        found = self._near(self._normal(facts), statement)
+        every = self._normal(facts)
+        found = self._near(every, statement)
         said = {x for known, _, _ in found for x in known.formula.free}
         spoken = [*terms, *occurrences([it for _, it, _ in found], self.text.variables)]
         present, found = own | said, self._without_instances(found)
         stated = [*{it[0].source.key: it for it in found}.values()]
-        derived = [
-            it for it in self._normal(list(self._laws(spoken))) if self._means_in(it[0].formula) <= present
-        ]
+        derived = self._normal(list(self._laws(spoken))) if own or not self.normal.in_full else []
+        # A law may lead from the step's means to one that a premise speaks of.
+        further = [it for it in every if self.normal.in_full and len(self._means_in(it[0].formula)) == 1]
+        bounded = {x for it in further for x in self._means_in(it[0].formula)}
+        links = (self._means_in(it[0].formula) for it in derived if it[0].formula.free & own)
+        reached = {x for it in links if it <= present | bounded for x in it} - present
+        found += (it for it in further if it[0].formula.free & reached)
+        derived = [it for it in derived if self._means_in(it[0].formula) <= present | reached]
         found += _without_shifts(derived)
         found += self._starts(spoken)
         # An equation that only passes the question on to another mean says nothing of this one.
@@ -200,14 +224,31 @@ class Reader:
         said -= {x for it in passing if not self._means_in(it).isdisjoint(lonely) for x in it.free}
         if not self.normal.in_full and statement.op != "eq":
             said |= {x for it, _, _ in found if len(it.formula.free & own) > 1 for x in it.formula.free}
+        if self.normal.in_full and any(is_named(it, "Indicator") for _, it in means_of(goal)):
+            said |= {
+                x
+                for it, _, _ in derived
+                if it.formula.free - self._means_in(it.formula)
+                for x in it.formula.free
+            }
+        reading.is_model = not own and (self.normal.in_full or not has_means(self.text.goal))
         shared = frozenset.intersection(*(it.free for it in statement.args or [statement]))
         reading.strangers = len(own - said - shared)
         reading.bases = [(known.source, its) for known, _, its in found]
+        reading.bases.append((self.laws, self._needs))
         known = [*plain, *{it.formula: it for it, _, _ in found[::-1]}.values()]
+        if self.normal.in_full:
+            # The sums that made horizons of them may be gone.
+            known += (Known(it, self.laws) for it in self.text.usual)
+            self._needs.supposed += map(str, self.text.usual)
         # A symbol that has a bound is not supposed positive for its name, as a noise may be ε.
         rates = (x for x in self.text.variables if x.name in RATES and self.text.is_pointwise(x))
         known += (Known(build.le(x, x), self.laws) for x in rates if x.sort.kind == "real")
         reading.situation = situation_with(self.text, statement, known, *self.unknowns.found.values())
+        if reading.is_model and has_means(self.text.goal):
+            read = {it.source.key for it in (*self.text.known, *basis.premises)}
+            unread = [it for it in reading.situation.unread if it.key not in read]
+            reading.situation = replace(reading.situation, unread=unread)
         return reading
 
     def _normal(self, facts: list[Known]) -> list[Fact]:
@@ -217,9 +258,24 @@ class Reader:
                 break
             with suppress(InputError):
                 formula, basis = self.normal(known.formula)
-                if formula.free and len(set(relation_in(formula).args)) != 1:
+                formula = self._at_one_index(formula)
+                if formula.free and not _is_empty(relation_in(formula)):
                     found.append((known._replace(formula=self.unknowns(formula)), formula, basis))
         return found
+
+    def _at_one_index(self, formula: Term) -> Term:
+        """What is said of each of some copies is said of the first."""
+        if (
+            formula.op != "forall"
+            or formula.bound[0] in relation_in(formula).free
+            or not formula.bound[0].is_integer
+        ):
+            return formula
+        first, *last = formula.args[1:] or [build.ONE]
+        said = instance(formula, first)
+        said = build.implies(build.le(first, *last), said) if last else said
+        is_met = said.op == "implies" and Ranges(self.text.bounds).shows(said.args[0]) is not None
+        return said.args[1] if is_met else said
 
     def _without_instances(self, facts: list[Fact]) -> list[Fact]:
         """The examiner makes those that only put in an index."""
@@ -269,10 +325,15 @@ class Reader:
             linearity = Linearity(self.text.randomness, mean)
             with suppress(InputError):
                 is_order = self.text.goal.op != "eq"
+                inside = (it for k, low, high in spans for it in (build.le(low, k), build.le(k, high)))
+                site, self.normal.basis = Site(self.normal, mean, (*self.text.bounds, *inside)), self._needs
                 signs = list(laws.signs(mean, value))
-                found = [*signs, *(laws.inequalities(linearity, value) if is_order else ())]
-                others = (it for other, it, _ in averaged if other == mean and is_order and not spans)
-                found += (law for it in others for law in laws.by_generating_function(linearity, value, it))
+                found = [*signs, *(laws.inequalities(site, value) if is_order else ())]
+                others = (it for other, it, at in averaged if other == mean and not (spans or it is value))
+                found += (
+                    law for it in others for law in laws.between(linearity, value, it, is_order=is_order)
+                )
+                found += bounds_on(site, value) if self.normal.in_full and is_order else ()
                 for formula in found:
                     for index, low, high in reversed(spans):
                         formula = bind("forall", index, formula, *(low, high) * (formula not in signs))
@@ -311,6 +372,11 @@ def _without_shifts(facts: list[Fact]) -> Iterator[Fact]:
         key = (said.op, said.args[0].args[0], said.args[1]) if is_sign else None
         yield from [fact] * (key not in seen)
         seen.update([key] if key and said is not formula else ())
+
+
+def _is_empty(relation: Term) -> bool:
+    is_plain = is_comparison(relation) and relation.op in ("eq", "le", "ge")
+    return len(set(relation.args)) == 1 or (is_plain and cancelled(build.sub(*relation.args)) is build.ZERO)
 
 
 def _is_general(formula: Term) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
@@ -14,6 +15,7 @@ from proofs_check.manuscript.context.chance import NOTIONS
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Known, Situation
+from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.manuscript.tokens import Token
 from proofs_check.running.context.instances import Occurrence, definition_in, instances_of, plain_index
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, law_of, moments_of, proxy_in
@@ -30,7 +32,14 @@ from proofs_check.running.context.means.operators import (
     within,
 )
 from proofs_check.running.context.means.peeling import peeled
-from proofs_check.running.context.means.randomness import Randomness, general_in, leaves, name_of, offset
+from proofs_check.running.context.means.randomness import (
+    Randomness,
+    general_in,
+    is_algebra,
+    leaves,
+    name_of,
+    offset,
+)
 from proofs_check.running.context.selection import is_bound, usual_bounds
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
@@ -67,16 +76,35 @@ class Text:
                 self.known += (Known(it, self.laws) for it in moments_of(law, mean) if has_means(it))
         tags = {tag for mean, _ in means_of(self.goal) for tag in mean.tags if tag.sort.kind == "sequence"}
         self.supposed += sorted(f"a mean over some {it} is one over all" for it in tags)
+        laws = [it for known in self.notions if (it := law_in(relation_in(known.formula)))]
+        self.parameters = {x for law in laws for it in law.parameters for x in it.free}
+        self._count({x for law in laws for it in law.counts for x in it.free if it is x})
         self.ground = [
             it for it in self.known if it.source.standing is Standing.GIVEN and is_bound(it.formula)
         ]
         self.counts = [it for it in self.ground if all(x.is_integer for x in it.formula.free)]
         self.usual = [it for it in usual_bounds(situation) if all(x.is_integer for x in it.free)]
+        self.usual = list(dict.fromkeys([*self.usual, *self._of_lists()]))
         self.bounds = (*(it.formula for it in self.counts), *self.usual)
         self.variables = variables(self.goal, *(it.formula for it in self.known))
         self.draws = setting.index.hearsay.draws_at(max(setting.moment.times))
         self.randomness = self._randomness()
         self._given_the_past()
+
+    def _of_lists(self) -> Iterator[Term]:
+        """A list has a first member, and those of which the step speaks."""
+        bounded = {x for it in (*self.usual, *(it.formula for it in self.counts)) for x in it.args}
+        members = [it for it in subterms(self.goal) if it.op == "index" and it.args[1] in self.goal.free]
+        ends = [it.args[1:] for it in subterms(self.goal) if it.op in ("maximum", "minimum")]
+        for formula in (it.formula for it in (*self.known, *self.notions)):
+            if formula.op == "forall" and formula.bound[0].name == LISTED and formula.args[0].op == "implies":
+                guards = [it.args for it in conjuncts(formula.args[0].args[0]) if it.op == "le"]
+                limits = tuple(x for it in guards for x in it if x is not formula.bound[0] and x.is_integer)
+                ends += [limits] * (len(limits) == len(guards) == 2)
+                own = (it.args[1] for it in members if len(limits) == 1 or it.args[0] in formula.free)
+                for k in (it for it in own if it not in (*bounded, *limits) and len(limits) == len(guards)):
+                    yield from (substitute(build.le(*it), {formula.bound[0]: k}) for it in guards)
+        yield from (build.ge(n, first) for first, n in ends if n.op == "var" and not first.free)
 
     def _take(self, known: Known) -> None:
         formula = known.formula
@@ -101,11 +129,8 @@ class Text:
             known = known._replace(source=replace(source, standing=Standing.POSSIBLE))
         if is_notion:
             self.notions.append(known)
-            if said.args[0].name == "copy":
-                member = said.args[1]
-                iid = var("iid", Sort("function", arguments=(member.sort,), result=TRUTH))
-                formula = within(known.formula, lambda _: make("apply", iid, member))
-                self.notions.append(known._replace(formula=formula))
+            for implied in self._implied(said):
+                self._take(known._replace(formula=within(known.formula, {said: implied}.__getitem__)))
             if proxy := proxy_in(said):
                 centred = build.sub(said.args[1], Averaging().of(said.args[1]))
                 rate = fresh("lambda", REAL, known.formula)
@@ -113,7 +138,7 @@ class Text:
                 fact = build.le(Averaging().of(make("exp", build.mul(rate, centred))), bound)
                 formula = build.bind("forall", rate, within(known.formula, {said: fact}.__getitem__))
                 self.known.append(known._replace(formula=formula))
-            elif (law := law_in(said)) and not self._is_conditional(law):
+            elif (law := law_in(said)) and not self.is_conditional(law):
                 source = replace(known.source, head="")
                 for fact in moments_of(law, Averaging(), self._size(known)):
                     formula = within(known.formula, {said: fact}.__getitem__)
@@ -121,7 +146,33 @@ class Text:
         elif not any(x in self.situation.chance for x in known.formula.free):
             self.known.append(known)
 
-    def _is_conditional(self, law: NamedLaw) -> bool:
+    def _implied(self, said: Term) -> Iterator[Term]:
+        """What it means to be a copy, or a martingale."""
+        name, (x, *others) = said.args[0].name, said.args[1:]
+        if name == "copy":
+            is_family = x.op == "index" and x.args[1].op == "var" and x.args[1] not in others[0].free
+            yield _notion("iid", x) if is_family else _notion("independent", x, *others)
+        if not name.startswith("martingale") or x.op != "index" or x.args[1].op != "var":
+            return
+        spoken = [self.goal, *(it.formula for it in self.situation.known)]
+        algebras = {it.args[0] for it in subterms(*others or spoken) if it.op == "index" and is_algebra(it)}
+        # Some texts let the past of round t be F_t.
+        means = (
+            it for formula in self.situation.known for it in subterms(formula.formula) if len(it.args) == 3
+        )
+        is_shifted = any(
+            it.args[1].args[:1] == x.args[:1] and it.args[1].args[1:] == it.args[2].args[1:]
+            for it in means
+            if it.op == "apply" and it.args[0].name == "E_given"
+        )
+        if not is_shifted and (len(algebras) == 1 or not (algebras or others)):
+            algebra = min(algebras, key=str, default=var("F_cal", Sort("sequence", result=REAL)))
+            before = plain_index(build.sub(x.args[1], 1))
+            value = make("index", x.args[0], before) if name == "martingale" else build.ZERO
+            yield _notion("measurable", x, make("index", algebra, x.args[1]))
+            yield build.eq(Averaging("given", (make("index", algebra, before),)).of(x), value)
+
+    def is_conditional(self, law: NamedLaw) -> bool:
         """With a random parameter, it is a law given that."""
         laws = [relation_in(it.formula) for it in self.situation.known]
         drawn = {
@@ -159,9 +210,7 @@ class Text:
             return
         size, i = var(count, INTEGER), var("i", INTEGER)
         if own.indices in ((), (size,)):
-            whole = {var(count): size}
-            self.goal = substitute(self.goal, whole)
-            self.known = [it._replace(formula=substitute(it.formula, whole)) for it in self.known]
+            self._count({var(count)})
             head = make("index", own.symbol, size) if own.indices else own.symbol
             value = build.div(build.bind("sum", i, make("index", member.symbol, i), 1, size), size)
             source = Premise(Standing.GIVEN, at, f"{head} == {value}", frozenset([name]))
@@ -170,6 +219,42 @@ class Text:
                 Known(build.ge(size, 1), source),
             )
 
+    def _count(self, numbers: set[Term]) -> None:
+        """These are integers."""
+        whole = {x: var(x.name, INTEGER) for x in numbers}
+        self.goal = substitute(self.goal, whole)
+        for premises in (self.known, self.notions):
+            premises[:] = (it._replace(formula=substitute(it.formula, whole)) for it in premises)
+
+    def _copy(self) -> Text:
+        text = copy(self)
+        for name in ("fixed_bounds", "sure_bounds"):
+            vars(text).pop(name, None)
+        return text
+
+    @cached_property
+    def fixed_bounds(self) -> dict[Term, Known]:
+        """Of two that exclude each other, the later is meant."""
+        kept: dict[Term, Known] = {}
+        for known in sorted(self.ground, key=lambda it: -it.source.born):
+            if not self.is_pointwise(known.formula) and Ranges(kept).shows(known.formula, False) is None:
+                kept[known.formula] = known
+        return kept
+
+    @cached_property
+    def sure_bounds(self) -> list[Known]:
+        """The inequalities without means that hold at every outcome."""
+        usable = (it for it in self.known if it.source.standing is not Standing.POSSIBLE)
+        plain = (it for it in usable if not has_means(it.formula) and self.is_sure(it.source))
+        return [it for it in plain if relation_in(it.formula).op in ("le", "lt", "ge", "gt")]
+
+    def is_singled_out(self, index: Term) -> bool:
+        """Whether a formula gives it a value, or the words describe it."""
+        said = (it for it in self.situation.unread if not it.formula)
+        return any(it.head.symbol is index for it in self.randomness.equations) or any(
+            index.name in it.names for it in said
+        )
+
     def narrowed(self) -> Text:
         """With a plainer step from which this one follows."""
         plain = [it for it in self.ground if not self.is_pointwise(it.formula)]
@@ -177,7 +262,7 @@ class Text:
         goal, ranges = peeled(self.goal, bounds, self.variables)
         if goal is self.goal:
             return self
-        text = copy(self)
+        text = self._copy()
         text.goal, text.bounds, text.variables = (
             goal,
             (*self.bounds, *ranges),
@@ -275,7 +360,7 @@ class Text:
         """With each symbol that is defined as a mean put in, also in the premises."""
         given = (it for it in self.known if it.source.standing is Standing.GIVEN and it.source.head)
         found = {it: definition_in(it.formula, self.bounds) for it in given if has_means(it.formula)}
-        text = copy(self)
+        text = self._copy()
         for known, value in [*found.items()] * 2:
             if value and value[0] in text.goal.free:
                 text.goal, text.rests_on = substitute(text.goal, dict([value])), [*text.rests_on, known]
@@ -305,6 +390,22 @@ class Text:
             or any(law and law.subject.shape and not self._size(it) for it, law in laws)
         )
 
+    @property
+    def has_unread_words(self) -> bool:
+        """Whether the text says more of the step's symbols, or of what defines them, than was understood."""
+        symbols = set(self.goal.free)
+        for _ in range(2):
+            rules = (it for it in self.randomness.equations if it.head.symbol in symbols)
+            symbols |= {leaf.symbol for it in rules for leaf in it.parts}
+        read = {it.source.key for it in (*self.known, *self.notions) if it.source.standing is Standing.GIVEN}
+        read -= {
+            it.source.key
+            for it in self.notions
+            if (said := relation_in(it.formula)).args[0].name.rstrip("_") == "sim" and not law_in(said)
+        }
+        names = {name_of(x) for x in symbols if not x.is_integer}
+        return any(it.names & names for it in self.situation.unread if it.key not in read)
+
     def is_sure(self, source: Premise) -> bool:
         """Not so a case, what is shown within it, and what the text may say of an event only."""
         is_line = source.standing is Standing.LINE
@@ -331,6 +432,11 @@ class Text:
             guard = next(it for it in subterms(found) if it.op == "apply" and it.args[0] is mark)
             if all(self.randomness.is_fixed(mean, x) for mean, _ in means_of(found) for x in guard.args[1:]):
                 yield _unguarded(found, guard)
+
+
+def _notion(name: str, *operands: Term) -> Term:
+    sort = Sort("function", arguments=tuple(it.sort for it in operands), result=TRUTH)
+    return make("apply", var(name, sort), *operands)
 
 
 def _times_in(formula: Term) -> list[Term]:

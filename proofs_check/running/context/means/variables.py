@@ -8,8 +8,8 @@ from dataclasses import replace
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
+from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, proxy_in
-from proofs_check.running.context.means.normal import Basis
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
@@ -22,10 +22,13 @@ from proofs_check.running.context.means.operators import (
 )
 from proofs_check.running.context.means.randomness import Ingredient, general_in, leaves
 from proofs_check.running.context.means.readings import Reduction, situation_with
+from proofs_check.running.context.means.site import Basis
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms.build import make, sub, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Sort, Term, subterms
+
+_TYPES = {"N": "normal", "Ber": "bernoulli", "Rad": "rademacher", "Uniform": "uniform"}
 
 
 def by_variables(text: Text) -> Reduction | None:
@@ -43,7 +46,7 @@ def by_variables(text: Text) -> Reduction | None:
     unfit = {x for x in moving if x.is_integer or _values_of(x).kind not in ("real", "vector", "matrix")}
     laws = _laws(text, moving - unfit, mean)
     typed = {
-        x: var(x.name, replace(x.sort, law=law.name, parameters=law.parameters))
+        x: var(x.name, replace(x.sort, law=_type_of(law), parameters=law.parameters))
         if (law := laws.get(x))
         # A variable of a given law would be independent of a `random` one.
         else var(x.name, replace(x.sort, law="measurable" if laws else "random"))
@@ -66,7 +69,7 @@ def by_variables(text: Text) -> Reduction | None:
             raise InputError("it is about every random variable")
         return typed.get(term) or mapped(term, visit)
 
-    known, basis = list[Known](), Basis()
+    known, basis, left_out = list[Known](), Basis(), [*text.known, *text.notions]
     for premise in (*text.known, *text.notions):
         with suppress(InputError):
             if formula := _of_variables(
@@ -76,6 +79,7 @@ def by_variables(text: Text) -> Reduction | None:
                     premise.source.key == it.source.key for it in text.notions
                 ) and not formula.free.isdisjoint(typed[x] for x in laws)
                 known += [premise._replace(formula=formula)] * (not is_implied)
+                left_out.remove(premise)
     statement = visit(text.goal)
     basis.hold(text, mean, text.goal)
     for _, value in means_of(text.goal):
@@ -83,9 +87,24 @@ def by_variables(text: Text) -> Reduction | None:
     basis.premises += (it for it in text.notions if not it.formula.free.isdisjoint(laws))
     situation = situation_with(text, statement, known, *typed.values())
     moments = [f"{x.name} is random with finite moments" for x in typed if not laws and x in text.goal.free]
-    return Reduction(
-        text, replace(situation, supposed=(*situation.supposed, *sorted(moments))), basis, is_exact=True
-    )
+    situation = replace(situation, supposed=(*situation.supposed, *sorted(moments)))
+    # The step may speak of a list's members by indices that nothing is seen to keep within it.
+    listed = (it for it in text.known if it.formula.op == "forall" and it.formula.bound[0].name == LISTED)
+    left_out += (it for it in listed if not _integers(it.formula) <= statement.free)
+    for lost in (it for it in left_out if it not in basis.premises):
+        if not lost.formula.free.isdisjoint(moving) and not (
+            lost in text.notions and relation_in(lost.formula).args[0].name == "random"
+        ):
+            situation = replace(situation, caveats=(*situation.caveats, f"`{lost.source.text}` was left out"))
+    return Reduction(text, situation, basis, is_exact=True, is_model=True)
+
+
+def _integers(term: Term) -> set[Term]:
+    return {x for x in term.free if x.is_integer}
+
+
+def _type_of(law: NamedLaw) -> str:
+    return _TYPES.get(law.family.names.partition("|")[0], "")
 
 
 def _values_of(symbol: Term) -> Sort:
@@ -144,11 +163,7 @@ def _laws(text: Text, moving: set[Term], mean: Averaging) -> dict[Term, NamedLaw
     }
     for premise, law in ((it, law_in(relation_in(it.formula))) for it in given):
         symbol = law and next(leaves(law.subject)).symbol
-        if (
-            not (law and symbol in moving and symbol)
-            or law.subject.shape
-            or any(it.shape for it in law.parameters)
-        ):
+        if not (law and symbol in moving and symbol) or not _type_of(law) or law.is_of_vectors:
             continue
         general = general_in(premise.formula)
         is_alike = all(
