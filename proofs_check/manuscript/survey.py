@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of, statement_of
 from proofs_check.manuscript.formula.constructs import parser_of
+from proofs_check.manuscript.formula.named_terms import names_in
 from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, slot
 from proofs_check.manuscript.formula.suppositions import forced
@@ -25,6 +26,8 @@ from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 PROSE_WEIGHT = 3
 #: A term that cannot be read is looked for in this many displays on each side.
 _NEIGHBOURS = 2
+#: A name under a brace holds for this many displays, within its proof.
+_NAMES_LAST = 12
 
 _RUNNING = {*"ablmnrs", "ell", "tau"}
 
@@ -51,6 +54,7 @@ class Survey:
         self.around: dict[int, tuple[Usage, ...]] = {}
         self._labels: set[str] = set()
         self._latest: deque[Usage] = deque(maxlen=_NEIGHBOURS)
+        self._named: deque[dict[str, list[Token]]] = deque(maxlen=_NAMES_LAST)
         section, document = Usage(), Usage()
         for event in events:
             if isinstance(event, Display):
@@ -64,6 +68,9 @@ class Survey:
                         _called(named, noun, section, document)
             elif event.kind in ("section", "document"):
                 section = Usage()
+                self._named.clear()
+            elif isinstance(event, Marker) and event.kind == "leave":
+                self._named.clear()
             elif event.kind == "label":
                 self._labels.add(event.text)
             elif isinstance(event, Marker) and event.kind == "inline":
@@ -88,6 +95,8 @@ class Survey:
     def _display(self, display: Display, section: Usage, document: Usage) -> None:
         steps, roles = steps_of(tidy(display.tokens), numbered_rows=display.numbered_rows), Roles({})
         doubt = display.doubt
+        self._named.append({} if doubt else names_in(display.tokens, section.bare | section.ranged))
+        roles.seen.terms = {name: term for named in self._named for name, term in named.items()}
         for step in steps:
             step.doubt = doubt
             for side in step.own_sides:

@@ -164,6 +164,8 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
     if not left or not right:
         raise Unread(f"`{sign.text}` has nothing on its {'right' if left else 'left'}", sign)
     for side in (side for side in (left, right) if _TAG.fullmatch(spelled(side))):
+        if spelled(side) in parser.roles.terms:
+            continue
         raise ambiguous(spelled(side), "the name of a formula", "a value", side[0])
     if sign.text != r"\in":
         first, second = parser.value(left), parser.value(right)

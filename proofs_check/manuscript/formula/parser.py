@@ -11,6 +11,7 @@ from proofs_check.manuscript.formula import symbols, verbatim
 from proofs_check.manuscript.formula.calls import CallParser
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.lookalikes import refuse_non_product, refuse_open_end
+from proofs_check.manuscript.formula.named_terms import key_of, name_at
 from proofs_check.manuscript.formula.scripts import MAX_NESTING
 from proofs_check.manuscript.formula.syntax import (
     ENTRY_LETTERS,
@@ -307,6 +308,11 @@ class Parser(CallParser):
         text, start = self.peek(), self.position
         if self.unknowns and self.here in self.unknowns:
             return self.unknowns[self.take()]
+        if self.roles.terms and not self.in_subscript and (count := name_at(self, self.roles.terms)):
+            self.position += count
+            term = self.roles.terms[key_of(self.tokens[start : self.position])]
+            taken = f"`{self.since(start)}` is the term over that name in line {term[0].line}"
+            return Phrase("group", self.tokens[start], "(", (self.value(term),), taken)
         if (text, self.peek(1)) == ("1", "_") or self.respell_indicator():
             return self.construct()
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):

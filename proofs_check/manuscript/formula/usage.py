@@ -93,6 +93,8 @@ class Usage:
     counts: set[str] = field(default_factory=set)
     #: The letters over which a sum runs.
     summed: set[str] = field(default_factory=set)
+    #: Of a display: the terms that braces name, in it and in the few before it.
+    terms: dict[str, list[Token]] = field(default_factory=dict)
     #: Of a display: the sides of its steps, and of those in the displays next to it, without their braces.
     nearby: list[str] = field(default_factory=list)
 
@@ -159,6 +161,10 @@ class Roles:
     def may_suppose(self) -> bool:
         """Whether the likelier of two readings may be taken. In an annotation, or by itself, it may not."""
         return len(self.evidence) != 2
+
+    @property
+    def terms(self) -> Mapping[str, list[Token]]:
+        return self.evidence[0].terms if self.evidence else {}
 
     def is_repeated(self, tokens: Sequence[Token]) -> bool:
         text = bare_text(tokens)

@@ -106,6 +106,21 @@ def test_what_packages_print(read, preamble, latex, meaning):
     assert claim.text == f"{meaning} <= 1"
 
 
+@pytest.mark.parametrize(
+    ("label", "between", "name", "meaning"),
+    [
+        (r"\text{(I)}", "", "(I)", "a + b"),
+        ("T_1", "", "T_1", "a + b"),
+        ("T_1", r"\section{Next}", "T_1", "T[1]"),
+        # It may be the number of terms, or a value that they are claimed to have.
+        ("N", "", "N", "N"),
+    ],
+)
+def test_a_brace_names_its_term(read, label, between, name, meaning):
+    claims = read(rf"\[ x = \underbrace{{a + b}}_{{{label}}} \] {between} \[ {name} \le 1 \]")
+    assert claims[-1].text == f"{meaning} <= 1"
+
+
 #: A step that follows, and one a little different that does not.
 PAIRS = [
     (r"x^\top \operatorname{sign}(x) = \|x\|_1", r"x^\top \operatorname{sign}(x) = x^\top \mathbf{1}"),
