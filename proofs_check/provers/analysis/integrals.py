@@ -194,7 +194,8 @@ class _IntegralWork:
             if np.isfinite(self.plot(primitive)[50]) and self.plot.agree(
                 make("Abs", slope), make("Abs", body)
             ):
-                return primitive if np.nansum(self.plot(slope) * self.plot(body)) >= 0 else neg(primitive)
+                with np.errstate(all="ignore"):
+            return primitive if np.nansum(self.plot(slope) * self.plot(body)) >= 0 else neg(primitive)
         return None
 
     def _by_parts(self, f: Any, x: Any) -> Deduction | None:

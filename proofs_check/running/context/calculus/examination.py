@@ -37,7 +37,7 @@ def examine_with_calculus(
     ways = [work.in_closed_form, work.as_written][
         :: -1 if is_comparing or statement.free & situation.chance else 1
     ]
-    first = ways[0](budget.share(0.7))
+    first = ways[0](budget.share(0.75))
     if first is not None and (first.status in VERIFIED or first.suspicion):
         return first
     second = ways[1](budget)
@@ -70,7 +70,7 @@ class _Work:
         return self._with(evaluator, {it: evaluator.interpreted(it) for it in nodes}, budget)
 
     def in_closed_form(self, budget: Budget) -> Result | None:
-        evaluator, nodes = self._evaluator(budget.share(0.7)), nodes_in(self.situation.statement)
+        evaluator, nodes = self._evaluator(budget.share(0.75)), nodes_in(self.situation.statement)
         values = {it: shown_as(it, value) for it in nodes if (value := evaluator.value(it))}
         rest = {it: evaluator.interpreted(it) for it in nodes if it not in values}
         for node in rest.values() if self.written.op != "eq" else ():
@@ -89,6 +89,7 @@ class _Work:
             it if it.definitions else it._replace(formula=replaced(it.formula, values)) for it in old.known
         ]
         known += (Known(it, source) for it in dict.fromkeys(evaluator.facts) if it not in functions.bounds)
+        known += (Known(it, replace(source, standing=Standing.POSSIBLE)) for it in evaluator.likely)
         new = functions.situation_with(statement=replaced(old.statement, values), known=known)
         return self._worded(self.examiner(new, budget), functions.used)
 

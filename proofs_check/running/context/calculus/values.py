@@ -22,6 +22,7 @@ from proofs_check.running.context.derivation.aggregates import aggregate
 from proofs_check.running.context.derivation.forms import outer_parts, quantities
 from proofs_check.running.context.derivation.knowledge import Knowledge, Locus, Uses
 from proofs_check.running.context.selection import Offer, Selection
+from proofs_check.terms.analysis import criterion
 from proofs_check.terms.binding import expand, fresh, instance, replace, substitute
 from proofs_check.terms.build import (
     MINUS_OO,
@@ -38,7 +39,9 @@ from proofs_check.terms.build import (
     lt,
     make,
     mul,
+    ne,
     neg,
+    negation,
     rebuild,
     sub,
     var,
@@ -69,6 +72,8 @@ class Evaluator:
         self.functions, self.budget, self.prover = functions, budget, Prover()
         self.knowledge = Knowledge(start, budget.share(0.2))
         self.facts: list[Term] = []
+        #: An author overlooks the value at which a parameter makes an integral degenerate, and so must a lead.
+        self.likely: list[Term] = []
 
     def value(self, node: Term) -> Term | None:
         with contained("the prover", []), suppress(Rejected, InputError):
@@ -170,21 +175,31 @@ class Evaluator:
         wanted = [it for it in self.knowledge.bounds if it.free and it.free <= general.free]
         wanted += (it for x in variables(general) for it in _signs(x))
         given = tuple(it for it in dict.fromkeys(wanted) if self._shows(substitute(it, meanings)))
-        unknown = fresh("value", REAL, general)
-        found = closed_forms(
-            Sequent(given, eq(unknown, general)), self.budget.share(0.6), self.prover.findings
+        # A divisor that does not vary is not 0, even where the range is empty.
+        given += tuple(
+            it
+            for it in conjuncts(necessary(general.args[0]))
+            if node.op == "integral" and it.free.isdisjoint(general.bound)
         )
-        cases = [(conjunction(*conditions), goal.args[1]) for conditions, goal in found if goal]
-        if not cases:
+        question = Sequent(given, eq(fresh("value", REAL, general), general))
+        found = closed_forms(question, self.budget.share(0.8), self.prover.findings)
+        cases = {conjunction(*conditions): goal and goal.args[1] for conditions, goal in found}
+        values = {case: value for case, value in cases.items() if value}
+        claims = [question.proving(disjunction(*cases))]
+        for case, value in cases.items():
+            said = eq(general, value) if value else negation(criterion(general))
+            claims.append(question.assuming(*conjuncts(case)).proving(said))
+        if not values or not all(self.prover.prove(it, self.budget) for it in claims):
             return None
-        value, domain = cases[-1][1], disjunction(*(case for case, _ in cases))
-        for case, other in cases[:-1]:
-            value = value if other is value else make("if", case, other, value)
-        claim = Sequent((*given, *conjuncts(necessary(general))), conjunction(domain, eq(general, value)))
-        if not self.prover.prove(claim, self.budget):
-            return None
-        self.facts += (substitute(it, meanings) for it in (*given, *conjuncts(domain)))
-        return substitute(value, meanings)
+        *others, (_, whole) = values.items()
+        for case, other in others:
+            whole = whole if other is whole else make("if", case, other, whole)
+            sides = [it.args[0].args[0] for it in conjuncts(case) if it.op == "not" and it.args[0].op == "gt"]
+            zero = (it for it in sides if negation(lt(it, 0)) in conjuncts(case))
+            self.likely += (substitute(ne(it, 0), meanings) for it in zero)
+        domain = conjuncts(disjunction(*values)) if len(values) < len(cases) else []
+        self.facts += (substitute(it, meanings) for it in (*given, *domain))
+        return substitute(whole, meanings)
 
     def _by_antiderivative(self, node: Term) -> Term | None:
         """The integrand is the derivative of an unknown function's value, but for its sign and a constant."""

@@ -179,3 +179,8 @@ def test_a_wrong_value_is_a_lead(last):
     )
     assert result.suspicion
     assert result.slip == "2 should be 1"
+
+
+def test_a_degenerate_value_of_a_parameter_is_neither_supposed_away_nor_a_lead(last):
+    result = examine(last("We integrate.", r"\int_1^\infty c e^{-c t} \, dt = e^{-c}"), (), Budget(0.8))
+    assert (result.status, result.suspicion) == ("unknown", 0)
