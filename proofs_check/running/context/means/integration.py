@@ -24,7 +24,7 @@ from proofs_check.running.context.means.operators import (
     square,
 )
 from proofs_check.running.context.means.randomness import leaves
-from proofs_check.running.context.means.site import Site
+from proofs_check.running.context.means.spot import Spot
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, replace
 from proofs_check.terms.build import ONE, ZERO, add, bind, div, make, mul, neg, sub
@@ -35,28 +35,28 @@ _FEW = 3
 _ENDS = {build.OO: "infinity", build.MINUS_OO: "minusInfinity"}
 
 
-def by_law(site: Site, value: Term) -> Term | None:
-    x = _variable_in(site, value)
+def by_law(spot: Spot, value: Term) -> Term | None:
+    x = _variable_in(spot, value)
     if x is None:
         return None
-    for law in laws_of(site, x, value):
+    for law in laws_of(spot, x, value):
         with suppress(InputError):
-            if found := _by_named_law(site, law, value):
-                return site.settled(found)
-    for known, _ in site.notions("density") if site.mean == Averaging() and not x.shape else ():
-        for said in (it for it in site.instances(known, x) if it.args[1] is x):
-            site.use(known)
-            return _integral(site, x, value, said.args[2], build.MINUS_OO, build.OO)
-    return _by_outcomes(site, x, value)
+            if found := _by_named_law(spot, law, value):
+                return spot.settled(found)
+    for known, _ in spot.notions("density") if spot.mean == Averaging() and not x.shape else ():
+        for said in (it for it in spot.instances(known, x) if it.args[1] is x):
+            spot.use(known)
+            return _integral(spot, x, value, said.args[2], build.MINUS_OO, build.OO)
+    return _by_outcomes(spot, x, value)
 
 
-def _variable_in(site: Site, value: Term) -> Term | None:
+def _variable_in(spot: Spot, value: Term) -> Term | None:
     """The one thing in it that is not fixed."""
-    (leaf, *others) = site.moving(value) or [None]
+    (leaf, *others) = spot.moving(value) or [None]
     own = (it for it in subterms(value) if it.op in ("var", "index") and next(leaves(it), None) == leaf)
     x = next(own, None)
     is_plain = not has_means(value) or not any(it.bound and it.op != "array" for it in subterms(value))
-    return None if others or not x or not is_plain or not site.is_fixed(_put(value, x, _any(x))) else x
+    return None if others or not x or not is_plain or not spot.is_fixed(_put(value, x, _any(x))) else x
 
 
 def _any(x: Term) -> Term:
@@ -68,82 +68,82 @@ def _put(value: Term, x: Term, image: Term) -> Term:
     return replace(value, {it: it for it in subterms(value) if mean_in(it)} | {x: image})
 
 
-def laws_of(site: Site, x: Term, value: Term) -> Iterator[NamedLaw]:
+def laws_of(spot: Spot, x: Term, value: Term) -> Iterator[NamedLaw]:
     """That of a number; or of the one component of a normal vector that the value has."""
-    mean = site.mean
+    mean = spot.mean
     if mean.form == "drawn" and len(mean.tags) == 2 and mean.tags[0] is x:
         yield from (it for it in [law_of(*mean.tags)] if it and not x.shape)
     names = {it.name.rstrip("_").removesuffix("_bf") for it in mean.tags if mean.form == "over"}
     if mean != Averaging() and next(leaves(x)).symbol.name.rstrip("_") not in names:
         return
-    for known, _ in site.notions("sim", "gaussian"):
-        for said in (it for it in site.instances(known, x) if it.args[1] is x):
+    for known, _ in spot.notions("sim", "gaussian"):
+        for said in (it for it in spot.instances(known, x) if it.args[1] is x):
             law = law_in(said)
             if said.args[0].name == "gaussian" and value not in (x, square(x)) and not x.shape:
-                centre = site.worked_out(x)
-                law = NamedLaw(x, NORMAL, (centre, site.worked_out(square(sub(x, centre)))))
-            law = _component(site, law, value) if law and x.shape else law
+                centre = spot.worked_out(x)
+                law = NamedLaw(x, NORMAL, (centre, spot.worked_out(square(sub(x, centre)))))
+            law = _component(spot, law, value) if law and x.shape else law
             if (
                 law
                 and not law.is_of_vectors
-                and site.is_fixed(*law.parameters)
-                and not site.text.is_conditional(law)
+                and spot.is_fixed(*law.parameters)
+                and not spot.text.is_conditional(law)
             ):
-                site.use(known)
+                spot.use(known)
                 yield law
 
 
-def _component(site: Site, law: NamedLaw, value: Term) -> NamedLaw | None:
+def _component(spot: Spot, law: NamedLaw, value: Term) -> NamedLaw | None:
     centre, variance = law.parameters
     for product in (it for it in subterms(value) if it.op == "dot" and it.args.count(law.subject) == 1):
         u, scale = product.args[product.args[0] is law.subject], scale_of(variance)
-        if site.is_fixed(u, _put(value, product, ZERO)) and (scale or len(variance.shape) == 2):
+        if spot.is_fixed(u, _put(value, product, ZERO)) and (scale or len(variance.shape) == 2):
             spread = times(scale, square(u)) if scale else make("dot", u, make("matmul", variance, u))
             return NamedLaw(product, NORMAL, (ZERO if centre is ZERO else make("dot", u, centre), spread))
     return None
 
 
-def _by_named_law(site: Site, law: NamedLaw, value: Term) -> Term | None:
+def _by_named_law(spot: Spot, law: NamedLaw, value: Term) -> Term | None:
     x, family = law.subject, law.family
     if family.pair:
         low, high, chance = map(law.at, family.pair)
         return add(mul(cancelled(sub(1, chance)), _put(value, x, low)), mul(chance, _put(value, x, high)))
-    wanted = {"integral" if is_integral(it) else it.op for it in subterms(site.text.goal)}
-    closed, ends = _closed_form(site, law, value), (law.at(family.low), law.at(family.high))
+    wanted = {"integral" if is_integral(it) else it.op for it in subterms(spot.text.goal)}
+    closed, ends = _closed_form(spot, law, value), (law.at(family.low), law.at(family.high))
     if family.density and "integral" in wanted and not (closed and is_named(value, "Indicator")):
-        return _integral(site, x, value, law.at(family.density, x), *ends)
+        return _integral(spot, x, value, law.at(family.density, x), *ends)
     if family.mass and not closed and (family.high != "oo" or "sum" in wanted):
-        k = fresh("j", INTEGER, value, *site.text.variables, *site.bounds)
+        k = fresh("j", INTEGER, value, *spot.text.variables, *spot.bounds)
         return bind("sum", k, mul(law.at(family.mass, k), _put(value, x, k)), *ends)
     return closed
 
 
-def _closed_form(site: Site, law: NamedLaw, value: Term) -> Term | None:
+def _closed_form(spot: Spot, law: NamedLaw, value: Term) -> Term | None:
     x, family = law.subject, law.family
 
     def row(record: tuple[str, ...], s: Term) -> Term | None:
         condition, result = (law.at(it, s) for it in record) if record else (None, None)
-        return condition and result and make("if", condition, result, site.mean.of(value))
+        return condition and result and make("if", condition, result, spot.mean.of(value))
 
     n = 1 if value is x else rational_value(value.args[1]) if (value.op, *value.args[:1]) == ("pow", x) else 0
     if n and n in range(1, len(family.moments) + 1):
         return law.at(family.moments[int(n) - 1])
     for part, record in ((x, family.generating), (square(x), family.of_square)) if value.op == "exp" else ():
-        if (line := _affine(site, value.args[0], part)) and line[1] is ZERO:
+        if (line := _affine(spot, value.args[0], part)) and line[1] is ZERO:
             return row(record, line[0])
-    if value.op == "Abs" and (line := _affine(site, value.args[0], x)) and line[0] is ONE:
+    if value.op == "Abs" and (line := _affine(spot, value.args[0], x)) and line[0] is ONE:
         return row(family.distance, neg(line[1]))
     event = value.args[1] if is_named(value, "Indicator") else build.TRUE
-    if event.op == "eq" and event.args[0] is x and site.is_fixed(event.args[1]):
+    if event.op == "eq" and event.args[0] is x and spot.is_fixed(event.args[1]):
         return _mass(law, event.args[1])
     if event.op in ("ge", "gt"):
-        return _tail(site, law, event, value)
+        return _tail(spot, law, event, value)
     return None
 
 
-def _affine(site: Site, term: Term, x: Term) -> tuple[Term, Term] | None:
+def _affine(spot: Spot, term: Term, x: Term) -> tuple[Term, Term] | None:
     """Its slope in x, and its value at 0."""
-    scales = site.linearity.like_terms(term)
+    scales = spot.linearity.like_terms(term)
     return (scales[x], scales.get(ONE, ZERO)) if scales.keys() - {ONE} == {x} else None
 
 
@@ -157,75 +157,75 @@ def _mass(law: NamedLaw, k: Term) -> Term | None:
     return make("if", is_within, law.at(law.family.mass, k), 0)
 
 
-def _tail(site: Site, law: NamedLaw, event: Term, value: Term) -> Term | None:
+def _tail(spot: Spot, law: NamedLaw, event: Term, value: Term) -> Term | None:
     (quantity, level), family = event.args, law.family
-    if quantity.op == "Abs" and (family.tail and family.density) and site.is_fixed(level):
+    if quantity.op == "Abs" and (family.tail and family.density) and spot.is_fixed(level):
         sides = (indicator(build.gt(it, level)) for it in (quantity.args[0], neg(quantity.args[0])))
-        return make("if", build.ge(level, 0), add(*map(site.worked_out, sides)), 1)
-    line = _affine(site, sub(quantity, level), law.subject)
-    if not line or not site.decides(build.gt(line[0], 0)):
+        return make("if", build.ge(level, 0), add(*map(spot.worked_out, sides)), 1)
+    line = _affine(spot, sub(quantity, level), law.subject)
+    if not line or not spot.decides(build.gt(line[0], 0)):
         return None
     s = cancelled(div(neg(line[1]), line[0]))
     s = s if event.op == "gt" or family.density else sub(s if s.is_integer else make("ceiling", s), 1)
     if family.low == "0" and family.mass and (last := rational_value(s)) in range(_FEW):
         masses = (_mass(law, build.number(k)) or ZERO for k in range(int(last or 0) + 1))
         return sub(1, add(*masses))
-    return make("if", *(law.at(it, s) for it in family.tail), site.mean.of(value)) if family.tail else None
+    return make("if", *(law.at(it, s) for it in family.tail), spot.mean.of(value)) if family.tail else None
 
 
-def _integral(site: Site, x: Term, value: Term, density: Term, low: Term, high: Term) -> Term:
+def _integral(spot: Spot, x: Term, value: Term, density: Term, low: Term, high: Term) -> Term:
     """It is written as the step writes its own, interpreted or not."""
-    z = fresh("z" + BOUND, REAL, value, density, *site.text.variables)
+    z = fresh("z" + BOUND, REAL, value, density, *spot.text.variables)
     event = value.args[1] if is_named(value, "Indicator") else build.TRUE
     if event.op in ("ge", "gt") and event.args[0] is x and low is build.MINUS_OO:
         value, low = ONE, event.args[1]
     body = _put(times(value, density), x, z)
-    for own in filter(is_integral, subterms(site.text.goal)):
+    for own in filter(is_integral, subterms(spot.text.goal)):
         named = {x.name: x for x in own.free}
         ends = (named.get(_ENDS[it], build.var(_ENDS[it])) if it in _ENDS else it for it in (low, high))
         return make("apply", own.args[0], make("lambda", body, bound=(z,)), *ends)
     return bind("integral", z, body, low, high)
 
 
-def by_layers(site: Site, integral: Term) -> Term | None:
+def by_layers(spot: Spot, integral: Term) -> Term | None:
     """The integral of a tail from 0 on is the mean of the positive part."""
     body, low, high = integral.args[1].args[0], *integral.args[2:]
     event, mean = _event_in(body), mean_in(body)
     if not (mean and event.op in ("ge", "gt") and low is ZERO and high.name == _ENDS[build.OO]):
         return None
-    (quantity, level), place = event.args, site.under(mean)
+    (quantity, level), place = event.args, spot.under(mean)
     if integral.args[1].bound != (level,) or any(level in it.free for it in (quantity, *mean.tags)):
         return None
     return mean.of(quantity if place.is_nonnegative(quantity) else make("Max", quantity, 0))
 
 
-def _by_outcomes(site: Site, x: Term, value: Term) -> Term | None:
+def _by_outcomes(spot: Spot, x: Term, value: Term) -> Term | None:
     """Where the text lists its values, or gives the probability of each."""
-    if x.is_integer and (total := _over_integers(site, x, value)):
+    if x.is_integer and (total := _over_integers(spot, x, value)):
         return total
-    stated = dict(_chances(site, x)) if not x.shape else {}
+    stated = dict(_chances(spot, x)) if not x.shape else {}
     if stated and cancelled(add(*(it for it, _ in stated.values()))) is ONE:
-        site.use(*(it for _, it in stated.values()))
-        site.suppose(*[f"the values of {x} differ"] * any(it.free for it in stated))
+        spot.use(*(it for _, it in stated.values()))
+        spot.suppose(*[f"the values of {x} differ"] * any(it.free for it in stated))
         return add(*(mul(chance, _put(value, x, v)) for v, (chance, _) in stated.items()))
-    values = values_of(site, x)
+    values = values_of(spot, x)
     for u, v in (values, values[::-1]) if len(values) == 2 else ():
         if v in stated:
             chance, known = stated[v]
-            site.use(known)
+            spot.use(known)
             return add(mul(sub(1, chance), _put(value, x, u)), mul(chance, _put(value, x, v)))
     if len(values) == 2 and value is not x and rational_value(gap := sub(*values[::-1])):
         # A function of two values is a line through them.
         first, second = (_put(value, x, it) for it in values)
-        return add(first, mul(cancelled(div(sub(site.worked_out(x), values[0]), gap)), sub(second, first)))
+        return add(first, mul(cancelled(div(sub(spot.worked_out(x), values[0]), gap)), sub(second, first)))
     return None
 
 
-def _equations(site: Site) -> Iterator[Known]:
+def _equations(spot: Spot) -> Iterator[Known]:
     """The givens that state a probability."""
-    for known in (it for it in site.text.known if it.source.standing is Standing.GIVEN):
+    for known in (it for it in spot.text.known if it.source.standing is Standing.GIVEN):
         said = relation_in(known.formula)
-        if said.op == "eq" and _event_in(said.args[0]).op == "eq" and site.text.is_sure(known.source):
+        if said.op == "eq" and _event_in(said.args[0]).op == "eq" and spot.text.is_sure(known.source):
             yield known
 
 
@@ -233,71 +233,71 @@ def _event_in(chance: Term) -> Term:
     return chance.args[1].args[1] if mean_in(chance) and is_named(chance.args[1], "Indicator") else build.TRUE
 
 
-def _over_integers(site: Site, x: Term, value: Term) -> Term | None:
-    for known in _equations(site):
+def _over_integers(spot: Spot, x: Term, value: Term) -> Term | None:
+    for known in _equations(spot):
         said = relation_in(known.formula)
-        v, ends = _event_in(said.args[0]).args[1], limits_of(site, x)
+        v, ends = _event_in(said.args[0]).args[1], limits_of(spot, x)
         if not (ends and all(it.is_integer for it in ends) and v.op == "var" and v in said.args[1].free):
             continue
         is_free = v in known.formula.free
-        if is_free and site.text.is_singled_out(v):
+        if is_free and spot.text.is_singled_out(v):
             continue
         general = known._replace(formula=bind("forall", v, known.formula)) if is_free else known
-        inner, k, _ = site.inside(bind("sum", build.var("k", INTEGER), _put(value, x, ZERO), *ends))
-        own = site.mean.of(indicator(build.eq(x, k)))
+        inner, k, _ = spot.inside(bind("sum", build.var("k", INTEGER), _put(value, x, ZERO), *ends))
+        own = spot.mean.of(indicator(build.eq(x, k)))
         for chance in (it.args[1] for it in inner.instances(general, own) if it.args[0] is own):
-            if site.is_fixed(chance):
-                site.use(known)
-                site.suppose(*[f"{said.args[1]} is that chance for each {v}"] * is_free)
+            if spot.is_fixed(chance):
+                spot.use(known)
+                spot.suppose(*[f"{said.args[1]} is that chance for each {v}"] * is_free)
                 return bind("sum", k, mul(chance, _put(value, x, k)), *ends)
     return None
 
 
-def _chances(site: Site, x: Term) -> Iterator[tuple[Term, tuple[Term, Known]]]:
+def _chances(spot: Spot, x: Term) -> Iterator[tuple[Term, tuple[Term, Known]]]:
     """Each value whose probability a given states."""
     equations = [
-        (it.args, known) for known in _equations(site) for it in site.instances(known, site.mean.of(x))
+        (it.args, known) for known in _equations(spot) for it in spot.instances(known, spot.mean.of(x))
     ]
     values = {left: right for (left, right), _ in equations}
     for (left, right), known in equations:
         (subject, v), chance = _event_in(left).args, values.get(right, right)
-        if subject is x and mean_in(left) == site.mean and not has_means(chance) and site.is_fixed(v, chance):
+        if subject is x and mean_in(left) == spot.mean and not has_means(chance) and spot.is_fixed(v, chance):
             yield v, (chance, known)
 
 
-def values_of(site: Site, x: Term) -> list[Term]:
+def values_of(spot: Spot, x: Term) -> list[Term]:
     """The few that it is said to have."""
-    for known in site.text.known:
+    for known in spot.text.known:
         source = known.source
         if relation_in(known.formula).op == "or" and source.standing is Standing.GIVEN:
-            for said in site.instances(known, x) if site.text.is_sure(source) else ():
+            for said in spot.instances(known, x) if spot.text.is_sure(source) else ():
                 values = [it.args[1] for it in said.args if it.op == "eq" and it.args[0] is x]
-                if len(values) == len(said.args) and site.is_fixed(*values):
-                    site.use(known)
+                if len(values) == len(said.args) and spot.is_fixed(*values):
+                    spot.use(known)
                     return values
     return []
 
 
-def limits_of(site: Site, term: Term) -> tuple[Term, Term] | None:
-    low, high = ends_of(site, term)
+def limits_of(spot: Spot, term: Term) -> tuple[Term, Term] | None:
+    low, high = ends_of(spot, term)
     return (low, high) if low and high else None
 
 
-def ends_of(site: Site, term: Term) -> tuple[Term | None, Term | None]:
+def ends_of(spot: Spot, term: Term) -> tuple[Term | None, Term | None]:
     """Fixed numbers below and above it at every outcome."""
     if is_named(term, "Indicator"):
         return ZERO, ONE
-    if (values := values_of(site, term)) and None not in map(rational_value, values):
+    if (values := values_of(spot, term)) and None not in map(rational_value, values):
         values.sort(key=lambda it: rational_value(it) or 0)
         return values[0], values[-1]
     low, high = None, None
-    for known in site.text.sure_bounds:
-        for said in site.instances(known, term):
+    for known in spot.text.sure_bounds:
+        for said in spot.instances(known, term):
             small, large = said.args[:: 1 if said.op in ("le", "lt") else -1]
-            if not high and small in (term, make("Abs", term)) and site.is_fixed(large):
+            if not high and small in (term, make("Abs", term)) and spot.is_fixed(large):
                 low, high = low or (None if small is term else neg(large)), large
-                site.use(known)
-            elif not low and large is term and site.is_fixed(small):
+                spot.use(known)
+            elif not low and large is term and spot.is_fixed(small):
                 low = small
-                site.use(known)
+                spot.use(known)
     return low, high

@@ -18,7 +18,7 @@ from proofs_check.running.context.means.operators import (
     operands,
     square,
 )
-from proofs_check.running.context.means.site import Site
+from proofs_check.running.context.means.spot import Spot
 from proofs_check.terms import build
 from proofs_check.terms.binding import renamed_apart, substitute
 from proofs_check.terms.build import add, bind, conjuncts, ge, le, make, mul, sub, var
@@ -35,17 +35,17 @@ def signs(mean: Averaging, value: Term) -> Iterator[Term]:
         yield le(mean.of(value), 1)
 
 
-def inequalities(site: Site, value: Term) -> Iterator[Term]:
-    of, parts = site.mean.of, operands(value)
+def inequalities(spot: Spot, value: Term) -> Iterator[Term]:
+    of, parts = spot.mean.of, operands(value)
     own, exponent = of(value), rational_value(parts[1]) if value.op == "pow" else None
     if is_named(value, "Indicator"):
-        yield from _of_event(site, parts[0])
+        yield from _of_event(spot, parts[0])
     # Jensen's inequality.
     elif exponent == 2:
         yield le(square(of(parts[0])), own)
         if is_named(parts[0], "norm"):
             yield le(square(of(parts[0].args[1])), own)
-    elif exponent and (exponent == 4 or site.is_nonnegative(parts[0])):
+    elif exponent and (exponent == 4 or spot.is_nonnegative(parts[0])):
         yield make("le" if 0 < exponent < 1 else "ge", own, build.power(of(parts[0]), parts[1]))
         yield from [le(square(of(square(parts[0]))), own)] * (exponent == 4)
     elif is_size(value):
@@ -53,7 +53,7 @@ def inequalities(site: Site, value: Term) -> Iterator[Term]:
         yield le(square(own), of(square(parts[0])))
     elif value.op in ("exp", "Max", "log", "sqrt", "Min") and not value.shape:
         yield make("ge" if value.op in ("exp", "Max") else "le", own, make(value.op, *map(of, parts)))
-    elif value.op == "div" and site.is_fixed(parts[0]) and all(map(site.is_nonnegative, parts)):
+    elif value.op == "div" and spot.is_fixed(parts[0]) and all(map(spot.is_nonnegative, parts)):
         yield ge(own, build.div(parts[0], of(parts[1])))
     elif value.op in ("mul", "dot") and len(parts) == 2 and not value.shape:
         yield le(square(own), mul(*(of(square(it)) for it in parts)))
@@ -109,8 +109,8 @@ def _provided(condition: Term, fact: Term) -> Term:
     return build.implies(make(condition.op, cancelled(sub(*condition.args)), 0), fact)
 
 
-def _of_event(site: Site, event: Term) -> Iterator[Term]:
-    linearity = site.linearity
+def _of_event(spot: Spot, event: Term) -> Iterator[Term]:
+    linearity = spot.linearity
 
     def chance(it: Term) -> Term:
         return linearity.mean.of(indicator(it))
@@ -147,7 +147,7 @@ def _of_event(site: Site, event: Term) -> Iterator[Term]:
                 own, bind("sum", each.bound[0], chance(make(event.op, each.args[0], level)), *each.args[1:])
             )
         # Markov's inequality, and Chebyshev's.
-        if site.is_nonnegative(value):
+        if spot.is_nonnegative(value):
             yield le(mul(level, own), linearity.mean.of(value))
         spread = linearity.mean.of(square(operands(value)[0] if is_size(value) else value))
         yield build.implies(ge(level, 0), le(mul(square(level), own), spread))

@@ -29,7 +29,7 @@ from proofs_check.running.context.means.operators import (
 )
 from proofs_check.running.context.means.randomness import Ingredient, leaves
 from proofs_check.running.context.means.sampling import over_an_index
-from proofs_check.running.context.means.site import Basis, Bounds, Site
+from proofs_check.running.context.means.spot import Basis, Bounds, Spot
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
 from proofs_check.terms.binding import renamed_apart, replace
@@ -72,12 +72,12 @@ class Normal:
             return term
         if mean := mean_in(term):
             return self._mean(mean, term.args[1], bounds)
-        if self.in_full and is_integral(term) and (found := by_layers(Site(self, Averaging(), bounds), term)):
+        if self.in_full and is_integral(term) and (found := by_layers(Spot(self, Averaging(), bounds), term)):
             return self.visit(found, bounds)
         return self._folded(_under(term, bounds, self.text.variables, self.visit), bounds)
 
     def _folded(self, term: Term, bounds: Bounds) -> Term:
-        return Site(self, Averaging(), bounds).folded(term) if self.in_full else term
+        return Spot(self, Averaging(), bounds).folded(term) if self.in_full else term
 
     def _mean(self, mean: Averaging, value: Term, bounds: Bounds) -> Term:
         if self.in_full and mean.is_on_event:
@@ -90,7 +90,7 @@ class Normal:
         if self.in_full:
             # The steps of a martingale are told before they are taken apart.
             scale, rest = linearity.split(value)
-            if rest.op == "pow" and (found := by_terms(Site(self, mean, bounds), rest)):
+            if rest.op == "pow" and (found := by_terms(Spot(self, mean, bounds), rest)):
                 self.basis.hold(self.text, mean, value)
                 return times(scale, self.visit(found, bounds))
             value = linearity.multiplied_out(tidy_events(self.unfolded(value, bounds)))
@@ -153,7 +153,7 @@ class Normal:
             return self._folded(_under(term, bounds, self.text.variables, self._resolved), bounds)
         if self._depth < _DEPTH:
             self._depth += 1
-            start = at_the_start(Site(self, mean, bounds), term.args[1])
+            start = at_the_start(Spot(self, mean, bounds), term.args[1])
             found = self.visit(start, bounds) if start else self._stated(mean, term.args[1], bounds)
             found = found or self._sampled(mean, term.args[1], bounds)
             self._depth -= 1
@@ -215,9 +215,9 @@ class Normal:
         if found := over_an_index(text, mean, value):
             used.append(found[1])
             return self._mean(mean, found[0], bounds)
-        site, before = Site(self, mean, bounds), len(used)
+        spot, before = Spot(self, mean, bounds), len(used)
         for rule in (by_law, by_factors, by_terms, first_copy, unconditioned):
-            if result := rule(site, value):
+            if result := rule(spot, value):
                 return result if rule is by_law else self.visit(result, bounds)
             del used[before:]
         form = Linearity(text.randomness, mean).by_second_moments(value) if self._has_covariances else None

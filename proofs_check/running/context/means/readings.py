@@ -30,7 +30,7 @@ from proofs_check.running.context.means.operators import (
     within,
 )
 from proofs_check.running.context.means.randomness import general_in
-from proofs_check.running.context.means.site import Basis, Site
+from proofs_check.running.context.means.spot import Basis, Spot
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.unknowns import Unknowns
 from proofs_check.terms import build
@@ -110,7 +110,7 @@ class Reader:
     def by_outcomes(self, *, is_towered: bool = False) -> Reduction | None:
         """A relation that is linear in one mean follows from the same relation at every outcome."""
         text = self.text
-        goal = gathered(Site(self.normal, Averaging(), text.bounds), text.goal)
+        goal = gathered(Spot(self.normal, Averaging(), text.bounds), text.goal)
         used = self.normal.basis.premises
         for mean in dict.fromkeys(mean for mean, _ in means_of(goal)) if goal.op in _RELATIONS else ():
             linearity = Linearity(text.randomness, mean)
@@ -326,14 +326,14 @@ class Reader:
             with suppress(InputError):
                 is_order = self.text.goal.op != "eq"
                 inside = (it for k, low, high in spans for it in (build.le(low, k), build.le(k, high)))
-                site, self.normal.basis = Site(self.normal, mean, (*self.text.bounds, *inside)), self._needs
+                spot, self.normal.basis = Spot(self.normal, mean, (*self.text.bounds, *inside)), self._needs
                 signs = list(laws.signs(mean, value))
-                found = [*signs, *(laws.inequalities(site, value) if is_order else ())]
+                found = [*signs, *(laws.inequalities(spot, value) if is_order else ())]
                 others = (it for other, it, at in averaged if other == mean and not (spans or it is value))
                 found += (
                     law for it in others for law in laws.between(linearity, value, it, is_order=is_order)
                 )
-                found += bounds_on(site, value) if self.normal.in_full and is_order else ()
+                found += bounds_on(spot, value) if self.normal.in_full and is_order else ()
                 for formula in found:
                     for index, low, high in reversed(spans):
                         formula = bind("forall", index, formula, *(low, high) * (formula not in signs))

@@ -22,7 +22,7 @@ from proofs_check.running.context.means.operators import (
 )
 from proofs_check.running.context.means.randomness import Ingredient, general_in, leaves
 from proofs_check.running.context.means.readings import Reduction, situation_with
-from proofs_check.running.context.means.site import Basis
+from proofs_check.running.context.means.spot import Basis
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms.build import make, sub, var
 from proofs_check.terms.notation import notation

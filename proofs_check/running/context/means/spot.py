@@ -63,7 +63,7 @@ class Rewriter(Protocol):
 
 
 @dataclass(frozen=True)
-class Site:
+class Spot:
     rewriter: Rewriter
     mean: Averaging
     bounds: Bounds
@@ -76,10 +76,10 @@ class Site:
     def linearity(self) -> Linearity:
         return Linearity(self.text.randomness, self.mean)
 
-    def under(self, mean: Averaging) -> Site:
+    def under(self, mean: Averaging) -> Spot:
         return replace(self, mean=mean)
 
-    def inside(self, binder: Term) -> tuple[Site, Term, Term]:
+    def inside(self, binder: Term) -> tuple[Spot, Term, Term]:
         """The place of a typical term of a sum or a product, its index, and that term."""
         k = fresh("k", INTEGER, binder, *self.text.variables, *self.bounds)
         bounds = (*self.bounds, build.le(binder.args[1], k), build.le(k, binder.args[2]))
