@@ -195,7 +195,8 @@ class _IntegralWork:
                 make("Abs", slope), make("Abs", body)
             ):
                 with np.errstate(all="ignore"):
-            return primitive if np.nansum(self.plot(slope) * self.plot(body)) >= 0 else neg(primitive)
+                    agreement = np.nansum(self.plot(slope) * self.plot(body))
+                return primitive if agreement >= 0 else neg(primitive)
         return None
 
     def _by_parts(self, f: Any, x: Any) -> Deduction | None:

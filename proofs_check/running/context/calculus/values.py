@@ -72,7 +72,7 @@ class Evaluator:
         self.functions, self.budget, self.prover = functions, budget, Prover()
         self.knowledge = Knowledge(start, budget.share(0.2))
         self.facts: list[Term] = []
-        #: An author overlooks the value at which a parameter makes an integral degenerate, and so must a lead.
+        #: Authors overlook the one value of a parameter that makes a node degenerate, and so must a lead.
         self.likely: list[Term] = []
 
     def value(self, node: Term) -> Term | None:
