@@ -70,6 +70,8 @@ def big_operator(parser: Parser) -> Phrase:
     body = parser.signed() if parser.peek() == "-" else parser.term()
     if not lower:
         return binder(name, at, [_only_index(parser, at, body, [])], Phrase("all", at), body)
+    if not upper and name in ("sum", "prod") and re.fullmatch("[ijt]=1", spelled(lower)):
+        lower = lower[:1]
     if upper and name in ("sum", "prod") and spelled(lower) in ("0", "1"):
         lower = [_only_index(parser, at, body, upper).at, at.saying("="), *lower]
     compared = None if upper else _compared_index(parser, at, lower, body)

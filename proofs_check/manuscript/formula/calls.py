@@ -39,6 +39,7 @@ _PROJECTION = re.compile(r"(Pi|P|P cal)_([A-Z]|Omega|Theta|Delta)( cal)?")
 _KERNELS = set("KMPQTW")
 #: The calligraphic letters of Bellman's operator, which is not linear.
 _MAPS = re.compile(r"[BT] (cal|bb)\b.*")
+_OPERAND = re.compile(r"(\\(hat|bar|tilde|mathbf))?([JQUVWfghquvwxyz]|\\(var)?phi|\\psi)")
 
 #: With a superscript, these name spaces of functions.
 _SPACES = ("L", "C", "H", "W")
@@ -75,17 +76,8 @@ class CallParser(SymbolParser):
             if self.peek() not in ("(", "[", "^") and not symbols.starts_symbol(self.peek()):
                 return Phrase("call", symbol.at, "", (symbol, operand))
             raise ambiguous(symbol.text, "an operator", "a factor", symbol.at)
-        is_acting = (
-            _MAPS.fullmatch(symbol.text) and symbols.starts_symbol(self.peek()) and not self.in_subscript
-        )
-        if is_acting and name not in roles.declared:
-            roles.seen.applied.add(name)
-            operand_start = self.position
-            operand = self.symbol()
-            if self.peek() in ("(", "["):  # `\mathcal{T} Q(s, a)`
-                call = Phrase("call", symbol.at, "", (symbol, operand))
-                return Phrase("opaque", symbol.at, "value_of", (call, *self.arguments(self.enclosed())))
-            return Phrase("call", symbol.at, "", (symbol, self.used(operand, operand_start)))
+        if _MAPS.fullmatch(symbol.text) and name not in roles.declared and (image := self.image(symbol)):
+            return image
         if name in ("e", "pi") and self.is_vector(name, start):
             taken = f"`{symbol.at.text}` is a vector, and not the usual number"
             symbol = symbol._replace(taken=taken, is_doubtful=name not in roles.evidence[0].normed)
@@ -93,6 +85,22 @@ class CallParser(SymbolParser):
         if not (self.in_subscript or is_inverted or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
             roles.seen.bare.add(name)
         return symbol
+
+    def image(self, operator: Phrase) -> Phrase | None:
+        """`\\mathcal{T} Q` or `\\mathcal{T} Q(s, a)`"""
+        start = self.position
+        if self.in_subscript or not _OPERAND.match(bare_text(self.tokens[start : start + 4])):
+            return None
+        self.roles.seen.applied.add(symbols.usage_name(operator))
+        operand, taken = (
+            self.symbol(),
+            f"`{symbols.name_of(operator)}` acts on what follows it, and may not be linear",
+        )
+        operator = operator._replace(taken=taken, is_doubtful=True)
+        if self.peek() not in ("(", "["):
+            return Phrase("call", operator.at, "", (operator, self.used(operand, start)))
+        image = Phrase("call", operator.at, "", (operator, operand))
+        return Phrase("opaque", operator.at, "value_of", (image, *self.arguments(self.enclosed())))
 
     def is_vector(self, name: str, start: int) -> bool:
         """Of an e or a pi that stands in a norm in this section. `e^x`, `1/e` and `2\\pi` are numbers."""

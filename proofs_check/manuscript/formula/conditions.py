@@ -104,7 +104,13 @@ def _quantified(parser: Parser, tokens: list[Token]) -> Phrase:
     """`\\exists x \\in S: ...`"""
     at = tokens[0]
     head, *rest = split(tokens[1:], ":" if len(split(tokens, ":")) > 1 else ",")
-    if tokens[len(head) + 1].text == "," and (len(rest) > 1 or len(split(head, *RELATIONS)) == 1):
+    is_bare = len(split(head, *RELATIONS)) == 1
+    if is_bare and len(rest) > 1 and len(rest[0]) == 1 and tokens[len(head) + 1].text == ",":
+        # `\forall i, j, ...`
+        return _quantified(parser, [at, *head, at.saying(":"), at, *tokens[len(head) + 2 :]])
+    # In `\forall a, b > 0` the relation is their range.
+    is_unclear = len(rest) > 1 or (is_bare and len(split(rest[0], *RELATIONS)[0]) <= 1)
+    if tokens[len(head) + 1].text == "," and is_unclear:
         raise Unread(f"it is not clear where the range of `{at.text}` ends; write `:`", at)
     named, *bounds = split(head, *RELATIONS)
     variable = parser.value(named)

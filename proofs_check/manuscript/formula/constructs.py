@@ -357,6 +357,8 @@ class FormulaParser(MomentParser):
         if at.text == r"\mathbf":
             self.enclosed()
         lower, upper = binders.limits(self)
+        if not upper and at.text != r"\partial" and (score := self.score(start)):
+            return score
         if lower and not upper and at.text != r"\partial" and self.peek() in _DIFFERENTIATED:
             return binders.gradient(self, at, lower)
         if spelled(upper) not in ("", "2") or not (symbols.starts_symbol(self.peek()) or self.peek() == "{"):
@@ -379,6 +381,25 @@ class FormulaParser(MomentParser):
         if any(_is_composed(argument, node.text) for argument in arguments for node in variables):
             raise ambiguous(self.since(start), "the gradient of the whole", "that of the outer function", at)
         return slope
+
+    def score(self, start: int) -> Phrase | None:
+        """`\\nabla \\log p(x)`, of a named function, is `\\nabla p(x) / p(x)`."""
+        if self.peek() != r"\log" or not self.may_suppose(start):
+            return None
+        rest = self.inner(self.tokens[self.position + 1 :])
+        if rest.peek() in GROUPS:
+            written = rest.enclosed()
+        elif symbols.starts_symbol(rest.peek()) and rest.symbol() and rest.peek() == "(":
+            rest.enclosed()
+            written = self.tokens[self.position + 1 : len(self.tokens) - len(rest.tokens) + rest.position]
+        else:
+            return None
+        function = self.value(written)
+        if function.kind != "call" or (symbols.starts_symbol(rest.peek()) and self.peek(1) not in GROUPS):
+            return None
+        slope = self.value([*self.tokens[start : self.position], *written])
+        self.position = len(self.tokens) - len(rest.tokens) + rest.position
+        return Phrase("div", function.at, "", (slope, function))
 
     def cases(self) -> Phrase:
         at = self.here

@@ -52,6 +52,8 @@ def filled(operator: str, terms: Sequence[Phrase]) -> list[Phrase]:
         if operator == "list" and (parted := _around_one(found[gap - 1 : gap + 4])):
             found[gap - 1 : gap + 4] = parted
             continue
+        if operator == "list" and not any(_runs(found, gap)) and (paired := _in_pairs(found, gap)):
+            return filled(operator, paired)
         run = _only_run(operator, found, gap, index)
         domain = Phrase("range", index.at, "dots", (run.low, run.high))
         found[run.first : run.last + 1] = [_binder(operator, index, domain, run.at(index))]
@@ -65,6 +67,7 @@ def _only_run(operator: str, terms: list[Phrase], gap: int, index: Phrase) -> _R
     run, before = runs[0], terms[gap - 1]
     rivals = (it for it in runs if it.last - it.first == run.last - run.first)
     has_capitals = any(it.text[:1].isupper() and it.kind == "symbol" for it in before.walk())
+    has_capitals &= before.kind != "pow" or before.children[0].text != "e"
     may_not_commute = operator == "prod" and has_capitals and before.kind not in ("moment", "opaque", "call")
     is_reordered = may_not_commute or (operator == "list" and run.descends)
     if is_reordered or not all(_is_close(it.length, run.length) for it in rivals):
@@ -142,6 +145,18 @@ def _around_one(terms: list[Phrase]) -> list[Phrase]:
         return [first, dots, last]
     before, after = (first.over(_shifted(middle.children[0], step)) for step in (-1, 1))
     return [first, dots, before, middle, after, dots, last]
+
+
+def _in_pairs(terms: list[Phrase], gap: int) -> list[Phrase]:
+    """`a_1, r_1, ..., a_t, r_t` as a list of tuples."""
+    sizes = (k for k in (2, 3) if k <= gap < len(terms) - k and terms[gap + 1].text == terms[gap - k].text)
+    size = next(sizes, 0) if terms[gap + 1].kind == "symbol" else 0
+    if not size:
+        return []
+    first, last = gap % size, gap + size + 1
+    rows = (tuple(terms[k : k + size]) for k in (*range(first, gap, size), gap + 1))
+    *before, after = (Phrase("opaque", row[0].at, "tuple", row) for row in rows)
+    return [*terms[:first], *before, terms[gap], after, *terms[last:]]
 
 
 def _endless(terms: list[Phrase], index: Phrase, dots: Phrase) -> list[Phrase]:

@@ -332,6 +332,7 @@ class Parser(CallParser):
             and text == "d"
             and _DIFFERENTIAL.match(spelled(self.tokens[start : start + 6]))
             and "d" not in self.roles.declared
+            and not any("d" in it.bare and not it.differentials for it in self.roles.evidence[:1])
         ):
             raise ambiguous("d" + self.peek(1), "a differential", "a product", self.here)
         if text.isalpha() and (word := symbols.italic_word(self)):

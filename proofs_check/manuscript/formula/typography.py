@@ -9,6 +9,7 @@ from functools import cache
 from itertools import islice, takewhile
 
 from proofs_check.manuscript.formula import vocabulary as known
+from proofs_check.manuscript.formula.syntax import summands
 from proofs_check.manuscript.formula.vocabulary import GAP, ROW
 from proofs_check.manuscript.tokens import ANNOTATION, WORDS, Stream, Token, letters_of, plain, tokenize
 
@@ -22,7 +23,7 @@ _SILENT = {" ", *_BLANKS, r"\!", r"\/", "$"} | known.commands(
     "relax xspace qedhere qed thinspace enspace medspace thickspace negthinspace strut mathstrut protect "
     "nobreak small footnotesize scriptsize tiny normalsize large Large displaybreak middle delimsize big "
     "Big bigg Bigg bigm Bigm biggm Biggm normalfont IEEEnonumber IEEEyesnumber hline noindent footnotemark "
-    "blacksquare adjustlimits"
+    "blacksquare adjustlimits enskip negmedspace negthickspace nobreakspace hfil"
 )
 # command: how many arguments go with it
 _DROPPED = dict.fromkeys((r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"), 1)
@@ -373,14 +374,11 @@ class _Tidier:
             label = self.stream.argument()
             if plain(label) in _TEXT | _UPRIGHT | _TRANSPARENT | {r"\substack"}:
                 self.stream.argument()
-        depth, is_sum = 0, False
-        for part in content[1:] if content and not known.opens(content[0].text) else content:
-            depth += known.opens(part.text) - known.closes(part.text)
-            is_sum |= not depth and part.text in ("+", "-")
+        is_sum, is_signed = len(summands(content)) > 1, plain(content[:1]) in ("+", "-")
         loose = {"+", "&", ROW, GAP, "", ",", ".", *known.RELATIONS}
         before = self.result[-1].text if self.result else ""
         after = known.SYNONYMS.get(self.stream.peek(), self.stream.peek())
-        apart = (before in loose or known.opens(before) or before in ("|", r"\|")) and (
+        apart = (is_signed or before in loose or known.opens(before) or before in ("|", r"\|")) and (
             after in loose | {"-", "|", r"\|", r"\label", r"\nonumber", r"\tag", r"\right"}
             or known.closes(after)
         )

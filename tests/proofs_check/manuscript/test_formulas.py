@@ -243,7 +243,7 @@ REFUSALS = {
     r"\prod_K (z - 1)": "a projection",
     r"ABC_t": "ambiguous",
     r"(2)": "the name of a formula",
-    r"\sum_{i=1} p_i": "no upper limit",
+    r"\sum_{i=2} p_i": "no upper limit",
     r"\max_p p_i^k": "a power or a second index",
     r"\ln q \prod_t p_t": "ambiguous",
     r"\log N / \delta": "ambiguous",

@@ -58,6 +58,13 @@ READINGS = {
     r"\lambda_{\min}^{-1}(A^\top A)": "eigmin(A.T @ A)**(-1)",
     r"f(x + t(y - x)) + \sigma(x + y)": "f(x + t*(y - x)) + sigma(x + y)",
     r"Regret_T + err(h)": "Regret[T] + err(h)",
+    r"\|\nabla \log p(x)\|": "norm(grad_p(x)/p(x))",
+    r"\|\nabla \log p(x) q(x)\|": None,
+    r"g(a_1, r_1, \dots, a_t, r_t)": "g(list_over(Lambda(i, tuple(a[i], r[i])), 1, t))",
+    r"\underbrace{|a - b|}_{\le 1} c": "Abs(a - b)*c",
+    r"1/d + d t^2": "1/d + d*t**2",
+    r"\mathcal{B} \epsilon": "B_cal*epsilon",
+    r"dt": None,
     r"\num{2e-3} + \cancelto{0}{a}": "2*10**(-3) + a",
 }
 
