@@ -9,7 +9,7 @@ from proofs_check.manuscript.annotated import formula_of
 from proofs_check.manuscript.context.optima import OPTIMA, optimality
 from proofs_check.manuscript.context.premises import names_in
 from proofs_check.manuscript.discourse.mentions import Mention
-from proofs_check.manuscript.discourse.properties import JOINT
+from proofs_check.manuscript.discourse.properties import JOINT, SUBGRADIENT
 from proofs_check.manuscript.discourse.sayings import Saying
 from proofs_check.manuscript.discourse.templates import filled
 from proofs_check.manuscript.formula import conditions
@@ -47,7 +47,7 @@ class InlineReader:
     def said(self, saying: Saying) -> Phrase:
         """Raises `Unread`."""
         if not saying.notion:
-            return self.formula(saying.tokens)
+            return self.formula(_as_subgradient(saying.tokens) or saying.tokens)
         if f"{saying.notion} X" in JOINT:
             members = (self.value(x, saying.at) for operand in saying.operands for x in items(operand, ","))
             return Phrase("notion", saying.at, saying.notion, tuple(members))
@@ -105,6 +105,17 @@ class InlineReader:
                     found |= names_in(Phrase("call", symbol.at, "", (symbol.over(),)))
             position += max(parser.position, 1)
         return frozenset(found)
+
+
+def _as_subgradient(tokens: list[Token]) -> list[Token] | None:
+    """What `g \\in \\partial f(x)` says."""
+    slope, *rest = split(tokens, r"\in")
+    signs = [it.text for it in rest[0]] if len(rest) == 1 else []
+    if signs[:1] != [r"\partial"] or "(" not in signs[2:] or len(split(rest[0], "+", "-", ",")) > 1:
+        return None
+    function, point = rest[0][1 : signs.index("(")], rest[0][signs.index("(") + 1 : -1]
+    is_plain = signs[-1] == ")" and signs[1] != "_" and slope and point
+    return filled(SUBGRADIENT, [*map(Mention, (slope, function, point))], tokens[0]) if is_plain else None
 
 
 def _is_function(node: Phrase) -> bool:

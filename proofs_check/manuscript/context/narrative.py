@@ -29,6 +29,7 @@ from proofs_check.manuscript.context.scopes import Scopes
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.discourse.blocks import Block, Genre, blocks_of, references_in
 from proofs_check.manuscript.discourse.conventions import Notation
+from proofs_check.manuscript.discourse.grammar import Link, clauses_of
 from proofs_check.manuscript.discourse.moods import ANNOUNCING, Mood, Moods, Voice
 from proofs_check.manuscript.discourse.remarks import reasons_in_words, remarks_in, words_above, words_in
 from proofs_check.manuscript.discourse.sayings import CONTENT, COUNTERS, Saying, Utterance
@@ -48,8 +49,12 @@ GIVEN, STEP, STATEMENT = "given", "step", "statement"
 _ORDERS = {"=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq"}
 #: Reasons that need nothing from the text, or that a notion of this name among the premises explains.
 _PLAIN_REASONS = re.compile(r"sum of|average|rows?")
-#: What a sentence goes on to say of its last display is no reason for it.
-_SEQUEL = re.compile(r"@\d+,? and (?:this|it)\b(?! (?:holds|follows|is true))[^@]*$")
+#: A clause with one of these says why a display holds, and not only what it says.
+_ARGUING = re.compile(
+    r"\b(?:by|since|because|as|us(?:e|es|ed|ing)|from|thanks|due|under|with|for|if|when|in the|"
+    r"gives?|yields?|impl(?:y|ies)|shows?|leads?|tells?|ensures?|guarantees?|recall|appl\w+)\b(?! ?@)|"
+    r"^\W*(?:and )?\w+ing\b|\b(?:gives?|yields?|impl(?:y|ies))\b"
+)
 _ROUGHLY = re.compile(
     r"up to|ing$|order|asympt|heurist|roughly|approx|mod|as [$#]|large|small|mistake|naive|tempt"
 )
@@ -103,7 +108,7 @@ class Narrative:
             # The words of a sentence that has a display, or supposes something, are no reason for the next.
             self._is_spent = any(it.display or it.voice.mood is Mood.GIVEN for it in self._sayings)
             cited = [*utterance.references, *self._allusions.labels_in(utterance.text)]
-            self._reasons.append((_reasons_in(_SEQUEL.sub("@", utterance.residue)), cited))
+            self._reasons.append((_reasons_in(" ".join(_reasoning_in(utterance))), cited))
         elif event.kind == "enter":
             self._enter(self._blocks[position])
         elif event.kind == "leave":
@@ -517,6 +522,17 @@ def _signs(tokens: list[Token]) -> Iterator[Token]:
     for side in split(tokens, *RELATIONS)[:-1]:
         position += len(side) + 1
         yield tokens[position]
+
+
+def _reasoning_in(utterance: Utterance) -> Iterator[str]:
+    """Its clauses, less those that say a display in words, or draw something from the last one."""
+    text, clauses = utterance.text, clauses_of(utterance.text)
+    for clause, after in zip(clauses, [*clauses[1:], None], strict=True):
+        words = text[clause.start : clause.end]
+        introduces = "@" in words or bool(after and after.link is Link.COLON and "@" in text[after.start :])
+        follows = 0 <= text.rfind("@") < clause.start
+        if not (introduces or follows) or _ARGUING.search(words):
+            yield utterance.residue[clause.start : clause.end]
 
 
 def _reasons_in(words: str) -> list[str]:

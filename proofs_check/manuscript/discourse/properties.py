@@ -16,12 +16,56 @@ from proofs_check.manuscript.discourse.reservations import narrowing_at
 _F = r"[#$](\d+)"
 _VALUE = r"\$(\d+)"
 _SET = r"(?:(?:the|an?|all|closed|convex|compact|feasible|constraint|set|domain),? )*"
-_LIES = r"(?:values|lies?|belongs?|supported|taking values|takes? values|stays?|remains?|contained|number) "
-_LIES = rf"(?:(?:{_LIES})(?:in|to|on)|ranges over|(?<=is )in|(?<=are )in) "
+_LIES = r"(?:values|lies?|belongs?|supported|taking values|takes? values|stays?|remains?|contained|numbers) "
+_AFTER_NOUN = "|".join(f"(?<={it} )in" for it in "is are be number real constant scalar parameter point vector".split())
+_LIES = rf"(?:(?:{_LIES})(?:in|to|on)|ranges over|{_AFTER_NOUN}) "
 _AT_MOST = r"(?:at most|bounded by|no (?:larger|greater|more) than)"
 _ORIGIN = r"(?:around|about|cent(?:e?re|er)e?d at) (?:the origin|zero)"
+_ENTRIES = r"(?:entries|coordinates|components)"
+_LARGEST, _SMALLEST = r"(?:largest|top|leading|maximum|maximal)", r"(?:smallest|least|minimum|minimal)"
+_ITS = r"(?:for|with|associated (?:with|to)|corresponding to)(?: its| the)?"
+SUBGRADIENT = r"A(U) \ge A(B) + \langle X, U - (B) \rangle \forall U"
+#: What a noun names of a formula A. It may define a symbol, or be bounded.
+_MEASURES = {
+    r"(?:euclidean )?(?:norm|length)": r"\|A\|",
+    r"squared (?:euclidean )?(?:norm|length)": r"\|A\|^2",
+    r"(?:spectral|operator) norm": r"\|A\|_2",
+    r"frobenius norm": r"\|A\|_F",
+    r"(?:absolute value|magnitude)": "|A|",
+    r"trace": r"\operatorname{tr}(A)",
+    r"determinant": r"\det(A)",
+    rf"{_LARGEST} eigenvalue": r"\lambda_{\max}(A)",
+    rf"{_SMALLEST} eigenvalue": r"\lambda_{\min}(A)",
+}
+_MEASURE = "|".join(_MEASURES)
 #: Words, and what they say: formulas in LaTeX, or a notion of `context.notions` with its operands.
 _PROPERTIES = {
+    **{rf"(?<=the ){noun} of {_VALUE}": f"X = {it}" for noun, it in _MEASURES.items()},
+    **{
+        rf"(?:of )?{noun}s? {words} {_F}": f"{it.replace('A', 'X')} {sign} A"
+        for noun, it in _MEASURES.items()
+        for words, sign in ((_AT_MOST, r"\le"), ("at least", r"\ge"))
+    },
+    **{rf"{_AT_MOST} {_F} in {noun}": rf"{it.replace('A', 'X')} \le A" for noun, it in _MEASURES.items()},
+    rf"(?<=the )maximum of {_VALUE} over (?:all )?#(\d+)": r"X = \max_{W} (A)",
+    rf"(?<=the )minimum of {_VALUE} over (?:all )?#(\d+)": r"X = \min_{W} (A)",
+    rf"(?:strictly )?positive {_ENTRIES}": r"X_i > 0 \forall i",
+    rf"non-?negative {_ENTRIES}": r"X_i \ge 0 \forall i",
+    rf"{_ENTRIES} in {_VALUE}": r"X_i \in A \forall i",
+    r"(?:of )?full column rank|linearly independent columns": r"X^\top X \succ 0",
+    r"(?:of )?full row rank|linearly independent rows": r"X X^\top \succ 0",
+    r"orthogonal project(?:or|ion matrix)(?! on)": r"X^\top = X ; X X = X",
+    r"idempotent": "X X = X",
+    r"orthonormal(?: vectors| basis)?(?= ?$|[,;]| and| \$)": (
+        r"\|X\| = 1 ; \langle X, Z \rangle = 0 \forall j \in \{1, \dots, M\} \forall j \ne i"
+    ),
+    rf"{_LARGEST} eigenvector of {_VALUE}|eigenvector of {_VALUE} {_ITS} {_LARGEST} eigenvalue(?! [#$])": (
+        r"(A) X = \lambda_{\max}(A) X"
+    ),
+    rf"eigenvector of {_VALUE} {_ITS} eigenvalue {_F}": r"(A) X = (B) X",
+    rf"fixed point of {_VALUE}": "A(X) = X",
+    r"monotone(?= operator)": r"\langle X(U) - X(V), U - V \rangle \ge 0 \forall U \forall V",
+    rf"{_VALUE}[ -]strongly monotone": r"\langle X(U) - X(V), U - V \rangle \ge (A) \|U - V\|^2 \forall U \forall V",
     r"(?:symmetric,? (?:and )?)?positive[ -]semi-?definite|psd": "psd X",
     r"(?:symmetric,? (?:and )?)?positive[ -]definite": "pd X",
     r"(?:strictly )?positive integers?": r"X \in \mathbb{Z}_{>0}",
@@ -38,12 +82,13 @@ _PROPERTIES = {
     r"orthonormal columns": r"X^\top X = I",
     rf"orthogonal to {_VALUE}": r"\langle X, A \rangle = 0",
     r"(?:row[ -])?(?<!column )(?:stochastic|transition) matrix": "stochastic X",
-    rf"(?:largest|top|maximum|maximal) eigenvalue of {_VALUE}": r"X = \lambda_{\max}(A)",
-    rf"(?:smallest|least|minimum|minimal) eigenvalue of {_VALUE}": r"X = \lambda_{\min}(A)",
     rf"(?:(?<=with )|(?<=has ))eigenvalues {_F}": "eigenvalues X A",
     rf"(?<=be the )eigenvalues of {_VALUE}": "eigenvalues A X",
     rf"(?:corresponding |associated )?orthonormal (?:basis of )?eigenvectors {_VALUE}": "eigenvectors X A",
-    rf"eigenvalues (?:lie )?in {_VALUE}": r"\lambda_{\min}(X) \in A ; \lambda_{\max}(X) \in A",
+    rf"eigenvalues between {_VALUE} and {_VALUE}": r"\lambda_{\min}(X) \ge A ; \lambda_{\max}(X) \le B",
+    rf"eigenvalues at least {_F}": r"\lambda_{\min}(X) \ge A",
+    rf"eigenvalues at most {_F}": r"\lambda_{\max}(X) \le A",
+    rf"(?:eigenvalues|spectrum) (?:lie )?in {_VALUE}": r"\lambda_{\min}(X) \in A ; \lambda_{\max}(X) \in A",
     rf"largest eigenvalue {_VALUE}": r"\lambda_{\max}(X) = A",
     rf"smallest eigenvalue {_VALUE}": r"\lambda_{\min}(X) = A",
     r"non-?decreasing|increasing(?= sequence| ?[,;]|$| and)": r"X \le Y",
@@ -57,13 +102,11 @@ _PROPERTIES = {
     rf"{_LIES}the (?:euclidean unit|unit euclidean|unit) ball": r"\|X\| \le 1",
     rf"{_LIES}the unit sphere|unit (?:norm|length)": r"\|X\| = 1",
     rf"{_LIES}(?:the|a) (?:euclidean )?ball of radius {_F} {_ORIGIN}": r"\|X\| \le A",
-    rf"{_AT_MOST} {_F} in (?:euclidean )?norm": r"\|X\| \le A",
-    rf"{_AT_MOST} {_F} in (?:absolute value|magnitude)": r"|X| \le A",
     rf"(?:of )?diameter (?:{_AT_MOST} )?{_F}": (r"\|U - V\| \le A \forall U \in X \forall V \in X"),
     rf"(?:euclidean |orthogonal )?projection(?: operator)? on(?:to)? {_SET}{_VALUE}": (
         r"X(U) \in A \forall U ; \|X(U) - V\| \le \|U - V\| \forall V \in A \forall U"
     ),
-    rf"subgradient of {_VALUE} at {_VALUE}": r"A(U) \ge A(B) + \langle X, U - B \rangle \forall U",
+    rf"subgradient of {_VALUE} at {_VALUE}": SUBGRADIENT,
     rf"gradient of {_VALUE} at {_VALUE}": r"X = \nabla A(B)",
     rf"minimi[sz](?:er of|es?) {_VALUE} (?:over|on|in) {_SET}{_F}": "argmin X A B",
     rf"minimi[sz]er over {_F} of {_VALUE}": "argmin X B A",
@@ -72,7 +115,7 @@ _PROPERTIES = {
     rf"smooth with (?:parameter|constant) {_F}": "smooth X A",
     rf"lipschitz(?: continuous)? with (?:parameter|constant) {_F}": "lipschitz X A",
     r"invertible|non-?singular": "invertible X",
-    r"unit(?: norm| length)?(?= vector)|of unit (?:norm|length)": r"\|X\| = 1",
+    r"unit(?: norm| length)?(?= vector| (?:\w+ )?eigenvector)|of unit (?:norm|length)": r"\|X\| = 1",
     r"vectors?": r"X \in \mathbb{R}^d",
     r"matri(?:x|ces)": r"X \in \mathbb{R}^{d \times d}",
     r"reals|real(?: numbers?)?(?![- ]valued| \w+ matri)|scalars?|numbers?|constants?": r"X \in \mathbb{R}",
@@ -83,29 +126,37 @@ _PROPERTIES = {
     rf"{_VALUE}[ -]lipschitz(?:[ -]continuous)?(?! hessian| derivative)": "lipschitz X A",
     r"(?:strictly )?convex(?! set| body| comb| hull| subset| domain| conjugate)": "convex X",
     r"(?:twice |continuously )*differentiable": "differentiable X",
-    rf"(?:a |the |an? )?(?:unique |global )?minimi[sz]er {_F}|minimum at (?:a |the |some )?(?:point )?{_F}": (
+    rf"(?:a |the |an? )?(?:unique |global )?minimi[sz]er {_F}|"
+    rf"(?:minimum|minimi[sz]ed) at (?:a |the |some )?(?:point )?{_F}|minimum {_VALUE}": (
         "minimum X A"
     ),
     rf"minimi[sz](?:er of|es?) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
-    rf"(?:bounded (?:from )?below|lower[ -]bounded) by {_VALUE}": "floor X A",
+    rf"(?:(?:bounded (?:from )?below|lower[ -]bounded) by|(?:minim(?:um|al)|optimal) value|infimum) {_F}": (
+        "floor X A"
+    ),
+    rf"(?:(?:minim(?:um|al)|optimal) value|infimum) of {_VALUE}": "floor A X",
     r"(?:probability )?distributions?(?= over| on| ?$)|probability vectors?": "distribution X",
     **OF_LAWS,
     rf"{_LIES}(?:an |the )?(?:interval )?{_VALUE}": r"X \in A",
-    rf"(?:of )?(?:euclidean )?(?:norm|length)s? {_AT_MOST} {_F}": r"\|X\| \le A",
     rf"between {_VALUE} and {_VALUE}": "between X A B",
     rf"(?:at most|no (?:larger|greater|more) than|bounded (?:above )?by) {_VALUE}": r"X \le A",
     rf"(?:at least|no (?:smaller|less) than) {_VALUE}": r"X \ge A",
-    r"at least one(?= ?[,;@]|$)": r"X \ge 1",
-    r"at most one(?= ?[,;@]|$)": r"X \le 1",
     rf"(?:strictly )?(?:less|smaller) than {_VALUE}": "X < A",
     rf"(?:strictly )?(?:greater|larger) than {_VALUE}": "X > A",
 }
 _REWORDINGS = {
+    r"\b(?:an?|the) subgradient (?=#\d+(?! of|\d))": "a point ",
     r"\b(?:an?|the) ((?:sub)?gradient) ([#$]\d+) (of \$\d+ at \$)": r"\2 \1 \3",
     r"\bthe gradients? of (\$\d+) (is|be|are) (\$\d+)[ -]lipschitz(?: continuous)?": r"\1 \2 \3-smooth",
     r"\bwhose gradient is (\$\d+[ -]lipschitz)(?: continuous)?": r"with \1 gradient",
+    rf"\bthe ({_MEASURE}) ([#$]\d+) of (\$\d+)": r"\2 is the \1 of \3",
+    r"\b(?:denote (the [a-z -]+ of \$\d+) by|^call (the [a-z -]+ of \$\d+)) (\$\d+)": r"let \3 be \1\2",
     r"\b(?:denote by (\$\d+)|write (\$\d+) for) "
-    r"(?=(?:the|an?) (?:\w+ ){0,2}(?:average|sum|projection|eigenvalue|minimi[sz]er) o)": r"let \1\2 be ",
+    rf"(?=(?:the|an?|its) (?:\w+ ){{0,2}}(?:average|sum|projection|minimi[sz]er|value|eigenvector|{_MEASURE}) o)": r"let \1\2 be ",
+    rf"\b(?:all )?(?:the )?(eigenvalues|{_ENTRIES}) of (\$\d+) (?:lie|are) (?=in |between |at )": r"\2 has \1 ",
+    rf"\b(?:all )?the ({_ENTRIES}) of (\$\d+) are (positive|non-?negative)": r"\2 has \3 \1",
+    r"(m..imi[sz]es? \$\d+)( and \$\d+ m..imi[sz]es? \$\d+)( over \$\d+)": r"\1\3\2\3",
+    r"([#$]\d+ be) the [a-z -]+, each (?=of |with |at most )": r"\1 ",
     r"(\blet \$\d+ be [^;@]*\band \$\d+) (?=an? |the |their )": r"\1 be ",
     r"^((?:we )?(?:assume|suppose) that \$\d+ is [^$#@]* and) (?:that )?it (is|has)": r"\1 \2",
     r"\b(be|denotes?) a (?:global )?minimum of\b": r"\1 a minimizer of",
@@ -120,12 +171,12 @@ _FILLER = re.compile(
     r"attains|denotes?|which|two|unique|global|sequence of|fixed|given|arbitrary|known|"
     r"unknown|deterministic|square|functions?|objective|loss|points?|parameters?|sequence|finite|design|"
     r"(?:(?:convex|compact|bounded|non-?empty),? )*(?:sub)?set|that(?= m..imi)|"
-    r"variables?|(?:square[ -])?integrable|"
+    r"risk|cost|potential|regulari[sz]er|penalty|operator|map|each|\(#\d+\)|variables?|(?:square[ -])?integrable|"
     r"real-valued|continuous|closed|proper|assumed to be|almost surely|,|#\d+)(?![\w-])"
 )
 _SUBJECTS = re.compile(
     r"(?<=let )\$\d+(?:(?:,| and|, and) \$\d+)+(?= be\b)|"
-    r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be|the|an?)\b))*"
+    r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be|the|an?|m..imi[sz]es?)\b))*"
 )
 _VERB = re.compile(
     r",? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|m(?:in|ax)imi[sz]es?|"
@@ -133,7 +184,7 @@ _VERB = re.compile(
 )
 _TAIL = re.compile(
     r" (?=with |between |of (?:unit|diameter|norm) |taking |(?:the|a) minimi[sz]er of |"
-    r"(?:sub)?gradient of )|, (?=a number in |with eigenvalues )"
+    r"(?:sub)?gradient of )|, (?=a number in |with eigenvalues |each )"
 )
 #: A formula after one of these is not what the verb speaks of.
 _OBJECT = re.compile(
@@ -194,6 +245,7 @@ def descriptions_in(text: str) -> Iterator[Description]:
         is_whole = end > mention.end() and re.match(
             r"$|[;:@#]|(?:for|let|put|set|define|write|if|then|that|such|so|where)\b", text[end:]
         )
+        is_whole = is_whole or re.match(r"(?:we|assume|suppose|fix|call|denote|consider|take)\b", text[end:])
         joint = [it for it in found if it.template in JOINT and not _OWN_PARTS.match(text, it.end)]
         said = [it._replace(parts=(x, *it.parts)) for x in subjects for it in found if it not in joint]
         said += (it._replace(parts=subjects) for it in joint)

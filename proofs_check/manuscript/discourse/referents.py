@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
+from itertools import takewhile
 
 from proofs_check.manuscript.discourse.mentions import Mention, is_indexed, subject_of
 from proofs_check.manuscript.discourse.properties import opens_predicate
@@ -20,6 +21,18 @@ _PHRASE = re.compile(
     r"(?P<pronoun>it|both|they|each of them))(?= )"
 )
 _INTRODUCED = re.compile(r"\$(\d+)(?= (?:be|denotes?)\b|(?:,| and) \$\d+ be\b)")
+_NUMBER = re.compile(
+    r"\b(at (?:most|least)|(?:larger|greater|less|smaller|more) than|bounded(?: above| below)? by) "
+    r"(zero|one|two|\d\d?)(?=$|[,;]| and\b| for\b| in\b| @)"
+)
+_FUNCTION = re.compile(r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)")
+#: Each is said of the one function that the text has just spoken of.
+_OPTIMUM = re.compile(
+    r"(?:(\$\d+) (?:be|is|denotes?)|^call|denote by (\$\d+)) (?:an?|the|its) (?:unique |global )*"
+    r"(minimi[sz]er|optimal point|(?:minimum|optimal) value)(?(1)|(?(2)| (\$\d+)))(?=$|[,;]| and\b)"
+)
+#: The problem may be another than to minimise that function everywhere.
+_A_PROBLEM = re.compile(r"@|\b(?:over|subject|constrain|feasible|set\b|domain|regulari|penal|plus|on [#$])")
 _POINTS = {"x", "w", r"\theta"}
 
 
@@ -29,6 +42,8 @@ class Referents:
         #: The symbols that the last sentence brought in, and those of this one.
         self._before: list[Mention] = []
         self._now: list[Mention] = []
+        #: The functions of each of the last sentences; None if it may pose a problem.
+        self._functions: deque[dict[str, Mention] | None] = deque(maxlen=3)
 
     def defined(self, left: list[Token]) -> None:
         """Takes in the left side of a displayed definition."""
@@ -64,7 +79,23 @@ class Referents:
             count = 1 if noun or found["pronoun"] == "it" else 2
             return marks(*meant) if len(meant) == count and opens_predicate(text, found.end()) else found[0]
 
-        text = _PHRASE.sub(phrase, text)
+        def number(found: re.Match[str]) -> str:
+            assert first is not None
+            digits = {"zero": "0", "one": "1", "two": "2"}.get(found[2], found[2])
+            return f"{found[1]} {marks(Mention([*map(first.saying, digits)]))}"
+
+        def optimum(found: re.Match[str]) -> str:
+            known = {name: it for said in self._functions for name, it in (said or {}).items()}
+            if len(known) != 1 or None in self._functions:
+                return found[0]
+            noun, point = found[3].replace("optimal point", "minimiser"), found[1] or found[2] or found[4]
+            start = found[0].partition(found[3])[0] if found[1] else f"let {point} be a "
+            return f"{start}{noun} of {marks(*known.values())}"
+
+        self._functions.append(_functions_in(text, mentions))
+        text = _OPTIMUM.sub(optimum, _PHRASE.sub(phrase, text))
+        if first := next((it.tokens[0] for it in mentions if it.tokens), None):
+            text = _NUMBER.sub(number, text)
         if len(lists) == 1:
             # The mean of random variables may be their expectation, unless it has a bar.
             if any(it.text.startswith(r"\bar") for it in subjects):
@@ -74,3 +105,12 @@ class Referents:
         if len(sets) == 1:
             text = re.sub(r"\b(onto|over) it\b", lambda it: f"{it[1]} {marks(subjects[int(sets[0])])}", text)
         return text
+
+
+def _functions_in(text: str, mentions: list[Mention]) -> dict[str, Mention] | None:
+    if _A_PROBLEM.search(text) or any(r"\min" in it.text for it in mentions):
+        return None
+    named = [mentions[int(a or b)] for a, b in _FUNCTION.findall(text)]
+    named += (it for it in mentions if re.match(r"[^=<>]*(?:\\to|\)=)|[A-Zf-h]:?=", it.text))
+    names = ([*takewhile(lambda token: token.text != "(", subject_of(it.tokens))] for it in named)
+    return {spelled(it): Mention(it) for it in names if it and not is_indexed(it)}

@@ -71,8 +71,11 @@ _RUN_IN = re.compile(r"(?:example|lemma|theorem|proposition|corollary|remark|cla
 #: After "for every", these nouns leave a symbol that is no index free to take any value.
 _ANY_VALUE = re.compile(
     r"\b(?:all|every|each|any|arbitrary|(?:point|vector|number|real|integer|scalar|constant|matri|function|"
-    r"value|parameter|pair|variable|positive|negative|zero|size|rate|horizon|comparator|round|time)\w*|of) $"
+    r"value|parameter|pair|variable|positive|negative|(?:non-?)?zero|size|rate|horizon|comparator|round|time|"
+    r"direction|table|arm|state|action|input|coordinate|row|column)\w*|of) $"
 )
+#: Before `$v \in R^d$`, nouns say what it is used for, and not which ones are meant.
+_TYPED = re.compile(r"\bfor (?:all|every|each|any)(?: (?!\w+(?:ble|ive|ed|al)\b|large|small|such|good)[a-z]+){1,3} $")
 _ANEW = re.compile(r" (?:be|denote) (?:an |now )?(?:any|arbitrary)\b")
 #: Where the conditions of a sentence stop; the second kind only once something has been claimed.
 _TURN = re.compile(r"\b(otherwise|if not|else|whereas|in general)\b|;|\b(?:while|but|and (?:if|when))\b")
@@ -93,7 +96,7 @@ _CLAUSE = re.compile(
     r"[#$]\d+ (?:be|is|the))"
 )
 #: A predicate that only gives a name.
-_A_NAME = re.compile(r" (?:is|be|denotes?) (?:the|an?)(?: [a-z-]+){1,3}$")
+_A_NAME = re.compile(r" (?:is|be|denotes?) (?:the|an?|our)(?: [a-z-]+){1,3}(?: and #\d+)?$")
 _NO_SYMBOL = re.compile(r"[-\d./]+|\\mathbb ?\{?[RNZ].*|.*\\times.*|\[.*,.*|\\\{\d.*")
 #: These give a symbol another value or range; the second kind may also only say again what it is.
 _CHANGED = re.compile(
@@ -185,6 +188,7 @@ class Utterance:
         self._outcomes: set[int] = set()
         self.sayings = list(self._in_words())
         domains = [it.operands[2] for it in self.sayings if len(it.operands) == 3 and it.notion[:3] == "arg"]
+        domains += (self._tokens[int(k)] for k in re.findall(r"imum of \$\d+ over (?:all )?#(\d+)", self.text))
         own = (k for k in self.places if not any(self._tokens[k] is it for it in domains))
         self.sayings[:0] = [saying for k in own if k not in self._outcomes for saying in self._of_part(k)]
         self.sayings.sort(key=lambda saying: saying.position)
@@ -349,7 +353,8 @@ class Utterance:
             is_narrowed = narrowing_at(text, after) not in ("", "for", "with probability", "with high")
             is_narrowed |= bool(re.match(r" (?:that|which|whose|of|other)\b", text[after:]))
             has_kind = text[position] == "$" and not is_counter and not _ANY_VALUE.search(text, 0, position)
-            return is_narrowed or has_kind or not _FOR_ALL.search(text, 0, position)
+            is_typed = _WHOLE_SPACE.search(spelled(self._tokens[k])) and _TYPED.search(text, 0, position)
+            return is_narrowed or has_kind or not (is_typed or _FOR_ALL.search(text, 0, position))
         is_index = is_counter and not re.match(r"-|th", text[after:])
         return is_index and bool(
             _ONE_INDEX.search(text, 0, position) or _DESCRIBED.match(self.residue, after)
@@ -428,6 +433,9 @@ class Utterance:
         voice = voice._replace(reserve=said.reserve or own_reserve or "in" * is_constrained)
         span = self._mentions[said.parts[0]].span
         notion, *letters = said.template.split()
+        if notion == "minimum" and len({spelled(self._tokens[k][:1]) for k in said.parts}) == 1:
+            # "Its minimum $f^*$" is a value, and no point.
+            notion = "floor"
         if len(notion) > 1 and notion.isidentifier():
             subjects = [subject_of(self._tokens[k]) for k in said.parts]
             order = range(len(subjects)) if said.template in JOINT else list(map("XAB".index, letters))
