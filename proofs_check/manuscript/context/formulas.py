@@ -23,7 +23,7 @@ from proofs_check.manuscript.tokens import Token, Unread, shallow
 
 #: The notions whose first operand is a function.
 OF_FUNCTIONS = {"convex", "concave", "strongly_convex", "differentiable", "smooth", "lipschitz"}
-OF_FUNCTIONS |= {"minimum", "least", "floor"}
+OF_FUNCTIONS |= {"minimum", "least", "floor", "increasing", "decreasing"}
 
 
 class InlineReader:
@@ -58,7 +58,21 @@ class InlineReader:
             return self._optimum(saying)
         rest = [self.value(operand, saying.at) for operand in others]
         found = [_notion(saying.notion, self.value(x, saying.at), rest) for x in items(subjects, ",")]
+        found = [self._on_a_set(it, saying.within) for it in found] if saying.within else found
         return conditions.conjunction(found, saying.at)
+
+    def _on_a_set(self, notion: Phrase, domain: list[Token]) -> Phrase:
+        """The same of any two points there. The notion then has the values at both."""
+        at, (call, *rest) = notion.at, notion.children
+        taken = names_in(notion) | self.names(domain)
+        letters = [at.saying(it) for it in "uvzwyx" if it not in taken][:2]
+        if len(letters) < 2:
+            raise Unread("no letters are left for its points", at)
+        points = [self.value([it], at) for it in letters]
+        inside = [self.formula([it, at.saying(r"\in"), *domain]) for it in letters]
+        first, second = (call.over(call.children[0], it) for it in points)
+        where = Phrase("where", at, "", (conditions.conjunction(inside, at),))
+        return binder("forall", at, points, where, notion.over(first, *rest, second))
 
     def _optimum(self, saying: Saying) -> Phrase:
         """Of "$x$ minimises $f$ over $K$". The objective may be an expression, and the set `y \\in K`."""

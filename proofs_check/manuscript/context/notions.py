@@ -9,7 +9,7 @@ from proofs_check.manuscript.context.formulas import OF_FUNCTIONS
 from proofs_check.manuscript.formula.names import SLOPE
 from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.manuscript.formula.selections import SelectingElaborator
-from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions
+from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
@@ -93,9 +93,17 @@ class ContextElaborator(SelectingElaborator):
     def _notion(self, node: Phrase) -> Term:
         name, (subject, *rest) = node.text, self._operands(node)
         if name in OF_FUNCTIONS:
-            if subject.op != "apply" or self.shapes.of(node.children[0]) != SCALAR:
+            is_real = self.shapes.of(node.children[0]) == SCALAR
+            if subject.op != "apply" or not (is_real or (name == "lipschitz" and len(subject.shape) == 1)):
                 raise Unread("it is said of no unknown real function", node.at)
-            return self._of_function(name, node.children[0], subject, *rest)
+            is_pair = (
+                bool(rest)
+                and rest[-1].op == "apply"
+                and rest[-1].args[0] is subject.args[0]
+                and not is_zero(node.children[0].children[-1])
+            )
+            points = (subject.args[1], rest.pop().args[1]) if is_pair else ()
+            return self._of_function(name, node.children[0], subject, *rest, points=points)
         if name == "random":
             return build.TRUE
         if name in ("independent", "iid"):
@@ -120,11 +128,13 @@ class ContextElaborator(SelectingElaborator):
             return self._distribution(name, node.children[0])
         raise Unread(f"`{name}` is not understood", node.at)
 
-    def _of_function(self, name: str, call: Phrase, value: Term, parameter: Term = build.ZERO) -> Term:
-        """What it says of values and gradients at any two points. Most steps need no more of it."""
+    def _of_function(
+        self, name: str, call: Phrase, value: Term, parameter: Term = build.ZERO, *, points: tuple[Term, ...]
+    ) -> Term:
+        """What it says of values and gradients at these two points, or any. Most steps need no more of it."""
         f, sort = value.args[0], plain_sort(value.args[1])
-        u, v = (fresh(letter, sort, value, parameter, *self.variables.values()) for letter in "uv")
-        gradient, step = self._gradient(call, f, sort), build.sub(v, u)
+        u, v = points or (fresh(letter, sort, value, parameter, *self.variables.values()) for letter in "uv")
+        gradient, step = None if value.shape else self._gradient(call, f, sort), build.sub(v, u)
         rise, half = build.sub(make("apply", f, v), make("apply", f, u)), build.div(parameter, 2)
         if self._other_norm and sort.shape and name in ("smooth", "lipschitz", "strongly_convex"):
             if name != "strongly_convex":
@@ -136,12 +146,19 @@ class ContextElaborator(SelectingElaborator):
             facts += (
                 [build.eq(make("apply", gradient, parameter), 0)] if gradient and name == "minimum" else []
             )
+        elif name in ("increasing", "decreasing"):
+            if sort.shape:
+                raise InputError("it is said of a function of vectors")
+            facts = [build.implies(build.le(u, v), make("ge" if name == "increasing" else "le", rise, 0))]
         else:
-            if f.op == "var" and name != "concave":
+            if f.op == "var" and name != "concave" and not (points or value.shape):
                 self.classes.append(make(name, f, *[parameter] * (parameter is not build.ZERO)))
-            facts = [build.le(make("Abs", rise), build.mul(parameter, notation("norm", step)))] * (
-                name == "lipschitz"
-            )
+            facts = [
+                build.le(
+                    notation("norm", rise) if value.shape else make("Abs", rise),
+                    build.mul(parameter, notation("norm", step)),
+                )
+            ] * (name == "lipschitz")
         if gradient and name not in _FROM_BELOW:
             slope, other = make("apply", gradient, u), make("apply", gradient, v)
             bend = build.sub(rise, make("dot" if sort.shape else "mul", slope, step))
@@ -159,7 +176,8 @@ class ContextElaborator(SelectingElaborator):
                 ],
                 "lipschitz": [build.le(notation("norm", slope), parameter)],
             }.get(name, [])
-        return bind("forall", u, bind("forall", v, build.conjunction(*facts)))
+        said = build.conjunction(*facts)
+        return said if points else bind("forall", u, bind("forall", v, said))
 
     def _gradient(self, call: Phrase, f: Term, sort: Sort) -> Term | None:
         """The unknown function that stands for it or, where a convex function has none, for a subgradient."""

@@ -17,10 +17,11 @@ _F = r"[#$](\d+)"
 _VALUE = r"\$(\d+)"
 _SET = r"(?:(?:the|an?|all|closed|convex|compact|feasible|constraint|set|domain),? )*"
 _LIES = r"(?:values|lies?|belongs?|supported|taking values|takes? values|stays?|remains?|contained|numbers) "
-_AFTER_NOUN = "|".join(f"(?<={it} )in" for it in "is are be number real constant scalar parameter point vector".split())
-_LIES = rf"(?:(?:{_LIES})(?:in|to|on)|ranges over|{_AFTER_NOUN}) "
+_BEFORE_IN = "is are be number real constant scalar parameter point vector"
+_LIES = rf"(?:{_LIES}(?:in|to|on)|ranges over|{'|'.join(f'(?<={it} )in' for it in _BEFORE_IN.split())}) "
 _AT_MOST = r"(?:at most|bounded by|no (?:larger|greater|more) than)"
 _ORIGIN = r"(?:around|about|cent(?:e?re|er)e?d at) (?:the origin|zero)"
+_PAIRING = r"\langle X(U) - X(V), U - V \rangle"
 _ENTRIES = r"(?:entries|coordinates|components)"
 _LARGEST, _SMALLEST = r"(?:largest|top|leading|maximum|maximal)", r"(?:smallest|least|minimum|minimal)"
 _ITS = r"(?:for|with|associated (?:with|to)|corresponding to)(?: its| the)?"
@@ -49,23 +50,24 @@ _PROPERTIES = {
     **{rf"{_AT_MOST} {_F} in {noun}": rf"{it.replace('A', 'X')} \le A" for noun, it in _MEASURES.items()},
     rf"(?<=the )maximum of {_VALUE} over (?:all )?#(\d+)": r"X = \max_{W} (A)",
     rf"(?<=the )minimum of {_VALUE} over (?:all )?#(\d+)": r"X = \min_{W} (A)",
-    rf"(?:strictly )?positive {_ENTRIES}": r"X_i > 0 \forall i",
-    rf"non-?negative {_ENTRIES}": r"X_i \ge 0 \forall i",
-    rf"{_ENTRIES} in {_VALUE}": r"X_i \in A \forall i",
-    r"(?:of )?full column rank|linearly independent columns": r"X^\top X \succ 0",
-    r"(?:of )?full row rank|linearly independent rows": r"X X^\top \succ 0",
+    rf"(?<!some )(?<!two )(?:strictly )?positive {_ENTRIES}": r"X_i > 0 \forall i",
+    rf"(?<!some )(?<!two )non-?negative {_ENTRIES}": r"X_i \ge 0 \forall i",
+    rf"(?<!some )(?<!two ){_ENTRIES} in {_VALUE}": r"X_i \in A \forall i",
+    r"(?:of )?full column rank|linearly independent columns": r"\lambda_{\min}(X^\top X) > 0",
+    r"(?:of )?full row rank|linearly independent rows": r"\lambda_{\min}(X X^\top) > 0",
     r"orthogonal project(?:or|ion matrix)(?! on)": r"X^\top = X ; X X = X",
+    r"non-?expansive": r"\|X(U) - X(V)\| \le \|U - V\| \forall U \forall V",
     r"idempotent": "X X = X",
     r"orthonormal(?: vectors| basis)?(?= ?$|[,;]| and| \$)": (
-        r"\|X\| = 1 ; \langle X, Z \rangle = 0 \forall j \in \{1, \dots, M\} \forall j \ne i"
+        r"\|X\| = 1 ; \langle X, J \rangle = 0 \forall j \in \{1, \dots, i - 1\}"
     ),
     rf"{_LARGEST} eigenvector of {_VALUE}|eigenvector of {_VALUE} {_ITS} {_LARGEST} eigenvalue(?! [#$])": (
         r"(A) X = \lambda_{\max}(A) X"
     ),
     rf"eigenvector of {_VALUE} {_ITS} eigenvalue {_F}": r"(A) X = (B) X",
     rf"fixed point of {_VALUE}": "A(X) = X",
-    r"monotone(?= operator)": r"\langle X(U) - X(V), U - V \rangle \ge 0 \forall U \forall V",
-    rf"{_VALUE}[ -]strongly monotone": r"\langle X(U) - X(V), U - V \rangle \ge (A) \|U - V\|^2 \forall U \forall V",
+    r"monotone(?= operator)": rf"{_PAIRING} \ge 0 \forall U \forall V",
+    rf"{_VALUE}[ -]strongly monotone": rf"{_PAIRING} \ge (A) \|U - V\|^2 \forall U \forall V",
     r"(?:symmetric,? (?:and )?)?positive[ -]semi-?definite|psd": "psd X",
     r"(?:symmetric,? (?:and )?)?positive[ -]definite": "pd X",
     r"(?:strictly )?positive integers?": r"X \in \mathbb{Z}_{>0}",
@@ -91,6 +93,8 @@ _PROPERTIES = {
     rf"(?:eigenvalues|spectrum) (?:lie )?in {_VALUE}": r"\lambda_{\min}(X) \in A ; \lambda_{\max}(X) \in A",
     rf"largest eigenvalue {_VALUE}": r"\lambda_{\max}(X) = A",
     rf"smallest eigenvalue {_VALUE}": r"\lambda_{\min}(X) = A",
+    r"(?:non-?decreasing|increasing)(?= function| on | over )": "increasing X",
+    r"(?:non-?increasing|decreasing)(?= function| on | over )": "decreasing X",
     r"non-?decreasing|increasing(?= sequence| ?[,;]|$| and)": r"X \le Y",
     r"non-?increasing|decreasing(?= sequence| ?[,;]|$| and)": r"X \ge Y",
     rf"(?:average|(?:sample|empirical|arithmetic) mean) of {_VALUE}": r"X = \frac{1}{M} \sum_{i=1}^{M} A",
@@ -127,9 +131,7 @@ _PROPERTIES = {
     r"(?:strictly )?convex(?! set| body| comb| hull| subset| domain| conjugate)": "convex X",
     r"(?:twice |continuously )*differentiable": "differentiable X",
     rf"(?:a |the |an? )?(?:unique |global )?minimi[sz]er {_F}|"
-    rf"(?:minimum|minimi[sz]ed) at (?:a |the |some )?(?:point )?{_F}|minimum {_VALUE}": (
-        "minimum X A"
-    ),
+    rf"(?:minimum|minimi[sz]ed) at (?:a |the |some )?(?:point )?{_F}|minimum {_VALUE}": ("minimum X A"),
     rf"minimi[sz](?:er of|es?) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
     rf"(?:(?:bounded (?:from )?below|lower[ -]bounded) by|(?:minim(?:um|al)|optimal) value|infimum) {_F}": (
         "floor X A"
@@ -151,9 +153,9 @@ _REWORDINGS = {
     r"\bwhose gradient is (\$\d+[ -]lipschitz)(?: continuous)?": r"with \1 gradient",
     rf"\bthe ({_MEASURE}) ([#$]\d+) of (\$\d+)": r"\2 is the \1 of \3",
     r"\b(?:denote (the [a-z -]+ of \$\d+) by|^call (the [a-z -]+ of \$\d+)) (\$\d+)": r"let \3 be \1\2",
-    r"\b(?:denote by (\$\d+)|write (\$\d+) for) "
-    rf"(?=(?:the|an?|its) (?:\w+ ){{0,2}}(?:average|sum|projection|minimi[sz]er|value|eigenvector|{_MEASURE}) o)": r"let \1\2 be ",
-    rf"\b(?:all )?(?:the )?(eigenvalues|{_ENTRIES}) of (\$\d+) (?:lie|are) (?=in |between |at )": r"\2 has \1 ",
+    r"\b(?:denote by (\$\d+)|write (\$\d+) for) (?=(?:the|an?|its) (?:\w+ ){0,2}"
+    rf"(?:average|sum|projection|minimi[sz]er|value|eigenvector|{_MEASURE}) o)": r"let \1\2 be ",
+    rf"\b(?:all )?the (eigenvalues|{_ENTRIES}) of (\$\d+) (?:lie|are) (?=in |between |at )": r"\2 has \1 ",
     rf"\b(?:all )?the ({_ENTRIES}) of (\$\d+) are (positive|non-?negative)": r"\2 has \3 \1",
     r"(m..imi[sz]es? \$\d+)( and \$\d+ m..imi[sz]es? \$\d+)( over \$\d+)": r"\1\3\2\3",
     r"([#$]\d+ be) the [a-z -]+, each (?=of |with |at most )": r"\1 ",
@@ -171,7 +173,8 @@ _FILLER = re.compile(
     r"attains|denotes?|which|two|unique|global|sequence of|fixed|given|arbitrary|known|"
     r"unknown|deterministic|square|functions?|objective|loss|points?|parameters?|sequence|finite|design|"
     r"(?:(?:convex|compact|bounded|non-?empty),? )*(?:sub)?set|that(?= m..imi)|"
-    r"risk|cost|potential|regulari[sz]er|penalty|operator|map|each|\(#\d+\)|variables?|(?:square[ -])?integrable|"
+    r"risk|cost|potential|regulari[sz]er|penalty|operator|map|each|\(#\d+\)|variables?|"
+    r"(?:square[ -])?integrable|"
     r"real-valued|continuous|closed|proper|assumed to be|almost surely|,|#\d+)(?![\w-])"
 )
 _SUBJECTS = re.compile(
@@ -196,6 +199,17 @@ _OBJECT = re.compile(
 _SIGNED = re.compile(
     r"(?:step|learning|rate|weight|value|quantit|coefficient|radi|margin|threshold|toleran|factor|regulari)"
 )
+_ON_A_SET = re.compile(rf"(?:on|over) {_SET}(?:interval )?{_VALUE}(?=$|;|,? (?:and|with|let|where)\b)")
+_OF_TWO_POINTS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "increasing", "decreasing")
+_COUNTED = re.compile(
+    r" (?:[a-z.]+ )?(?:round|step|iteration|epoch|episode|sample|example|observation|draw|point|arm|expert|"
+    r"action|state|classe|client|node|layer|block|trial|copie|querie|task|mistake)s\b"
+)
+_COUNT = re.compile(
+    r"\b(?:(?<!effective )(?<!time )horizon|dimension|(?:sample|batch) size|depth|number of \w+s) $"
+)
+#: What "$T \ge 1$ rounds" says besides.
+COUNT = r"X \in \mathbb Z"
 _HAS = re.compile(r"\b(?:has|have|with)(?: an?)? $")
 _AFTER_VALUE = re.compile(
     r"$|[;:@#(.]|(?:for|let|if|then|that|such|so|where|we|since|because|by|as|it|define|set)\b"
@@ -216,6 +230,8 @@ class Predicate(NamedTuple):
     end: int
     #: The words after it that may narrow it.
     reserve: str = ""
+    #: The number of the set on which it is said to hold.
+    within: int | None = None
 
 
 class Description(NamedTuple):
@@ -236,6 +252,8 @@ def descriptions_in(text: str) -> Iterator[Description]:
         # In "independent $N(0, 1)$ entries", the formula is one more adjective.
         is_adjective = re.match(r" (?:entries|variables|rows|columns|coordinates)", text[mention.end() :])
         found = [] if is_adjective else _before(text, taken, mention.start())
+        if mention[0].startswith("#") and len(subjects) == 1 and _is_a_count(text, *mention.span()):
+            found.append(Predicate(COUNT, (), mention.start(), mention.start()))
         verb = None if _OBJECT.search(text, 0, mention.start()) else _VERB.match(text, mention.end())
         link, end = verb or _TAIL.match(text, mention.end()), mention.end()
         if link:
@@ -250,6 +268,10 @@ def descriptions_in(text: str) -> Iterator[Description]:
         said = [it._replace(parts=(x, *it.parts)) for x in subjects for it in found if it not in joint]
         said += (it._replace(parts=subjects) for it in joint)
         yield Description(subjects, said, bool(verb) and not is_whole and not text.startswith("$", end))
+
+
+def _is_a_count(text: str, start: int, end: int) -> bool:
+    return bool(_COUNTED.match(text, end) or _COUNT.search(text, 0, start))
 
 
 def opens_predicate(text: str, position: int) -> bool:
@@ -305,7 +327,12 @@ def _reserved(text: str, found: list[Predicate], stop: int) -> Iterator[Predicat
                 and not _AFTER_VALUE.match(text, stop),
             )
         )
-        if following in ("respectively", "restricted") or (is_last and is_of_another):
+        domain = _ON_A_SET.match(text, stop) if is_last and not _HAS.search(before) else None
+        if domain and said.template.startswith(_OF_TWO_POINTS):
+            yield said._replace(within=int(domain[1]))
+        if following in ("respectively", "restricted", "except", "unless", "apart") or (
+            is_last and is_of_another
+        ):
             yield said._replace(reserve=following or rest.strip() or "has")
         elif is_last and not said.template.startswith(
             (r"X \in \mathbb", "distribution", "stoch", "random", "iid")

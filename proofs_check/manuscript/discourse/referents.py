@@ -25,7 +25,9 @@ _NUMBER = re.compile(
     r"\b(at (?:most|least)|(?:larger|greater|less|smaller|more) than|bounded(?: above| below)? by) "
     r"(zero|one|two|\d\d?)(?=$|[,;]| and\b| for\b| in\b| @)"
 )
-_FUNCTION = re.compile(r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)")
+_FUNCTION = re.compile(
+    r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)"
+)
 #: Each is said of the one function that the text has just spoken of.
 _OPTIMUM = re.compile(
     r"(?:(\$\d+) (?:be|is|denotes?)|^call|denote by (\$\d+)) (?:an?|the|its) (?:unique |global )*"

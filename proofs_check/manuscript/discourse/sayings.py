@@ -16,7 +16,7 @@ from proofs_check.manuscript.discourse.mentions import (
     subject_of,
 )
 from proofs_check.manuscript.discourse.moods import INEXACT, Mood, Moods, Voice
-from proofs_check.manuscript.discourse.properties import JOINT, Predicate, descriptions_in, reworded
+from proofs_check.manuscript.discourse.properties import COUNT, JOINT, Predicate, descriptions_in, reworded
 from proofs_check.manuscript.discourse.referents import Referents
 from proofs_check.manuscript.discourse.reservations import (
     EVERY,
@@ -75,7 +75,11 @@ _ANY_VALUE = re.compile(
     r"direction|table|arm|state|action|input|coordinate|row|column)\w*|of) $"
 )
 #: Before `$v \in R^d$`, nouns say what it is used for, and not which ones are meant.
-_TYPED = re.compile(r"\bfor (?:all|every|each|any)(?: (?!\w+(?:ble|ive|ed|al)\b|large|small|such|good)[a-z]+){1,3} $")
+_TYPED = re.compile(
+    r"\bfor (?:all|every|each|any)(?: (?!\w+(?:ble|ive|ed|al)\b|large|small|such|good)[a-z]+){1,3} $"
+)
+_A_FUNCTION = re.compile(r"[fghF]|\\(?:var)?(?:phi|psi)|[^(_]+\([a-z]\)")
+_AT_LEAST = re.compile(r"[A-Za-z]\\ge ?\d")
 _ANEW = re.compile(r" (?:be|denote) (?:an |now )?(?:any|arbitrary)\b")
 #: Where the conditions of a sentence stop; the second kind only once something has been claimed.
 _TURN = re.compile(r"\b(otherwise|if not|else|whereas|in general)\b|;|\b(?:while|but|and (?:if|when))\b")
@@ -128,6 +132,8 @@ class Saying:
     governs: Saying | None = None
     #: Of what is said of a list: the range of its typical member.
     span: Sequence[Token] = ()
+    #: Of a notion of a function: the set on which it holds.
+    within: list[Token] = field(default_factory=list)
 
     @property
     def is_range(self) -> bool:
@@ -140,6 +146,7 @@ class Saying:
     def text(self) -> str:
         return (
             f"{self.notion}({', '.join(map(spelled, self.operands))})"
+            + f" on {spelled(self.within)}" * bool(self.within)
             if self.notion
             else spelled(self.tokens)
         )
@@ -188,7 +195,9 @@ class Utterance:
         self._outcomes: set[int] = set()
         self.sayings = list(self._in_words())
         domains = [it.operands[2] for it in self.sayings if len(it.operands) == 3 and it.notion[:3] == "arg"]
-        domains += (self._tokens[int(k)] for k in re.findall(r"imum of \$\d+ over (?:all )?#(\d+)", self.text))
+        domains += (
+            self._tokens[int(k)] for k in re.findall(r"imum of \$\d+ over (?:all )?#(\d+)", self.text)
+        )
         own = (k for k in self.places if not any(self._tokens[k] is it for it in domains))
         self.sayings[:0] = [saying for k in own if k not in self._outcomes for saying in self._of_part(k)]
         self.sayings.sort(key=lambda saying: saying.position)
@@ -201,6 +210,8 @@ class Utterance:
                 continue
             self._cut_short.update(description.subjects * description.is_cut_short)
             for said in description.properties:
+                if said.template == COUNT and not _AT_LEAST.fullmatch(spelled(self._tokens[said.parts[0]])):
+                    continue
                 if saying := self._of_property(said):
                     self.residue = self.residue[: said.start].ljust(said.end, "~") + self.residue[said.end :]
                     self._values.update(said.parts[1:] * (said.template not in JOINT))
@@ -436,7 +447,7 @@ class Utterance:
         if notion == "minimum" and len({spelled(self._tokens[k][:1]) for k in said.parts}) == 1:
             # "Its minimum $f^*$" is a value, and no point.
             notion = "floor"
-        if len(notion) > 1 and notion.isidentifier():
+        if notion.isidentifier() and notion.islower():
             subjects = [subject_of(self._tokens[k]) for k in said.parts]
             order = range(len(subjects)) if said.template in JOINT else list(map("XAB".index, letters))
             operands = [subjects[k] for k in order]
@@ -447,8 +458,12 @@ class Utterance:
                 operands[1], span = last, ()
             # The set over which something is optimal is kept whole.
             operands[2:] = [self._tokens[said.parts[order[2]]]] if notion[:3] == "arg" else operands[2:]
-            return Saying(voice, at, position, notion=notion, operands=operands, in_words=True, span=span)
+            within = [] if said.within is None else self._tokens[said.within]
+            return Saying(voice, at, position, [], notion, operands, in_words=True, span=span, within=within)
         tokens = filled(said.template, [self._mentions[k] for k in said.parts], at)
+        if "Y" in said.template and _A_FUNCTION.fullmatch(spelled(subject_of(self._tokens[said.parts[0]]))):
+            notion = "increasing" if r"\le" in said.template else "decreasing"
+            return self._of_property(said._replace(template=f"{notion} X"))
         return Saying(voice, at, position, tokens, in_words=True, span=span) if tokens else None
 
 
