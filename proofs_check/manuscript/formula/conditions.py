@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.laws import law
@@ -35,7 +36,7 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 _ORDER_LETTERS = ("O", "o", r"\Omega", r"\Theta")
 #: `1 \le i, j \le n`
 INDEX_PAIR = re.compile(r"[01]\\le[ijkst],[ijklst](\\le|<).+")
-_DECIMAL = re.compile(r"-?\d*\.(\d{1,30})")
+_DECIMAL = re.compile(r"-?\d{0,9}\.(\d{1,15})")
 _TAG = re.compile(r"\((\d\d?|[A-Za-z]|[ivx]+|[IVX]+)\)")
 _NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
 
@@ -186,7 +187,7 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
 
 
 def _rounded(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Token]) -> Phrase | None:
-    """A constant is near a decimal number if that is right but for a unit in its last place."""
+    """A constant is near a decimal number if that is its first digits, rounded or not."""
     decimal = _DECIMAL.fullmatch(spelled(right))
     if not (decimal and left and parser.roles.may_suppose):
         return None
@@ -195,10 +196,12 @@ def _rounded(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence
         it.kind == "verbatim" or (it.kind == "symbol" and it.text not in ("e", "pi")) for it in value.walk()
     ):
         return None
-    gap = Phrase("add", sign, "", (value, Phrase("neg", sign, "", (parser.value(right),))))
-    unit = Phrase("number", sign, "0." + "1".zfill(len(decimal[1])))
-    near = relation("le", Phrase("function", sign, "Abs", (gap,)), unit)
-    return near._replace(taken=f"`{sign.text}` means within {unit.text}")
+    written = Decimal(spelled(right))
+    unit = Decimal(1).scaleb(-len(decimal[1]))
+    ends = sorted(written + unit.copy_sign(written) * share for share in (Decimal("-0.5"), 1))
+    low, high = (parser.value([sign.saying(digit) for digit in f"{end:f}"]) for end in ends)
+    near = conjunction([relation("le", low, value), relation("le", value, high)], sign)
+    return near._replace(taken=f"`{sign.text}` gives its digits, rounded or cut off")
 
 
 def _membership(parser: Parser, element: Phrase, tokens: list[Token]) -> Phrase:

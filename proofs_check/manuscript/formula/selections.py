@@ -259,6 +259,9 @@ class SelectingElaborator(Elaborator):
 
     def _is_a_size(self, end: Phrase, sizes: set[str]) -> bool:
         """A sum up to k is likely a part of the whole, unless the text has it and k picks no member."""
+        starts = (it.children[0] for it in self.shapes.nodes if it.kind == "range")
+        if any(part.text == end.text for it in starts for part in it.walk()):
+            return False  # another sum goes on from there
         if end.text not in set("kpAS"):
             return end.text in sizes
         scripts = (k for it in self.shapes.nodes if it.kind == "ref" for k in it.children)

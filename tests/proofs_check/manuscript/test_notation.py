@@ -79,7 +79,7 @@ def test_what_is_read(read, latex, meaning):
     ("display", "text"),
     [
         (r"a^{m+1} = a^m - g", "a_sup[m + 1] == a_sup[m] - g"),
-        (r"1 - 1/e \approx 0.63", "Abs((1 - 1/E) - 0.63) <= 0.01"),
+        (r"1 - 1/e \approx 0.63", "0.625 <= 1 - 1/E and 1 - 1/E <= 0.64"),
         (r"a \le_{(i)} b", "a <= b"),
         (r"a^{m+1} = a^m a", "a**(m + 1) == a**m*a"),
         (r"a \le b \quad \text{with equality iff } a = 0", "a <= b"),
