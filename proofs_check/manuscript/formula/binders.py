@@ -314,7 +314,7 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Phrase:
         return Phrase("opaque", at, "set", tuple(parser.values(content)))
     if len(conditions) > 1:
         raise Unread("this set has two signs for `such that`", at)
-    named = split(element, r"\in")[0]
+    named = split(element, r"\in", r"\le", "<", r"\subseteq", r"\subset")[0]
     body = parser.value(named)
     clauses = [*element, at.saying(","), *conditions[0]] if named != element else conditions[0]
     formula = condition(parser, clauses)
@@ -333,6 +333,15 @@ def set_of(parser: Parser, at: Token, content: list[Token]) -> Phrase:
             part for part in listed if part.is_lone and not any(part.text == v.text for v in variables)
         )
     return binder("set", at, variables, Phrase("where", at, "", (formula,)), body)
+
+
+def size_of(at: Token, of: Phrase) -> Phrase:
+    """That of a set of indices with a property is a sum of ones."""
+    variables = of.children[0].children if (of.kind, of.text) == ("binder", "set") else ()
+    if len(variables) == 1 and variables[0].text == of.children[2].text in set("ijkst"):
+        count = binder("sum", at, list(variables), of.children[1], Phrase("number", at, "1"))
+        return Phrase("group", at, "(", (count,))
+    return Phrase("opaque", at, "card", (of,))
 
 
 def gradient(parser: Parser, at: Token, lower: list[Token]) -> Phrase:

@@ -60,7 +60,7 @@ class FormulaParser(MomentParser):
             return vector
         if text == r"\#" and self.peek(1) == r"\{":
             self.take()
-            return Phrase("opaque", at, "card", (self.group(),))
+            return binders.size_of(at, self.group())
         if text in (r"\nabla", r"\partial") or is_bold:
             return self.gradient()
         if text in _MISSPELLED and re.match(r"_\{\w=", spelled(self.tokens[start + 1 : start + 5])):
@@ -180,7 +180,7 @@ class FormulaParser(MomentParser):
         if (operand.children[0] if operand.kind == "call" else operand).text.startswith("grad_"):
             return self.norm(at, operand)
         if self.is_set(operand):
-            return Phrase("opaque", at, "card", (operand,))
+            return binders.size_of(at, operand)
         may_be_set = operand.is_lone and operand.text.split()[0] in _SET_LETTERS
         if operand.kind == "symbol":
             # Beside a set K, K_i may be one too, and the other way round.
@@ -340,9 +340,10 @@ class FormulaParser(MomentParser):
         if self.peek(place - start) != r"\nabla":
             return None
         probe = self.inner(self.tokens[start + 1 : start + 20])
+        probe.bars = self.bars
         lower, upper = binders.limits(probe)
-        is_applied = probe.starts_factor() and probe.peek() != r"\|" and spelled(upper) not in (r"\top", "T")
-        if not is_estimate and (is_applied or not lower):
+        is_applied = probe.starts_factor() and spelled(upper) not in (r"\top", "T")
+        if not is_estimate and (is_applied or spelled(lower[:1]) not in (*"01ijknstT", r"\tau")):
             return None
         self.tokens[place] = self.tokens[place].saying(WORDS + "nabla")
         symbol = self.symbol()

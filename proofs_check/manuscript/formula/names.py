@@ -463,7 +463,9 @@ def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:
     def letters(*places: Phrase) -> set[str]:
         return {it.text for place in places for it in place.walk() if it.is_lone}
 
-    known = summed | _INDEX_LETTERS - set("NKT")
+    scripts = (it for node in families for it in node.children if it.kind == "add")
+    stepped = {"h" for it in scripts if it.children[0].text == "h"}  # the stage of an episode
+    known = summed | stepped | _INDEX_LETTERS - set("NKT")
     counted = {node.text for node in families if letters(*node.children) & known}
     members = [node for node in families if node.text in counted]
     limits = (limit for node in nodes if node.kind == "range" for limit in node.children)

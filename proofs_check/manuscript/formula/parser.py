@@ -43,6 +43,7 @@ _MARK = re.compile(r"\+.*|\w\\times ?\w|\\math\w+[ {]T\}?|\([a-z]\)")
 _NAME = re.compile(
     r"[A-Z][a-z]?[aeiou][a-z]{2,}|err|reg(ret)?|loss|cost|gap|dist|rank|diag|prox|proj|OPT|opt"
 )
+_EVENT = re.compile(r"(\\mathcal[AEG]|E)(_\w+)?(\^[cC])?")
 _INDICATOR = re.compile(r"(\\math\w\w)*[1I]|\\chi")
 _EXTREMA = {r"\land": "Min", r"\lor": "Max", r"\bmod": "mod"}
 _ENDS = {
@@ -353,7 +354,11 @@ class Parser(CallParser):
         is_lowered = probe.accept("_") and probe.peek() == "{"
         content = unbraced(probe.enclosed()) if is_lowered or probe.peek() in GROUPS else []
         content = content[1:-1] if content[:1] and content[0].text == r"\{" else content
-        if len(split(content, *RELATIONS)) == 1 or len(split(content, ";")) > 1:
+        if len(sign) > 1 and _EVENT.fullmatch(bare_text(content)) and (not is_lowered or len(content) > 1):
+            # The indicator of an event is read from a subscript.
+            lowered = [sign[0].saying("_"), sign[0].saying("{"), *content, sign[0].saying("}")]
+            probe.tokens[end : probe.position] = lowered
+        elif len(split(content, *RELATIONS)) == 1 or len(split(content, ";")) > 1:
             return False
         self.tokens[self.position :] = [sign[0].saying(r"\mathbb"), sign[0].saying("1"), *probe.tokens[end:]]
         return True

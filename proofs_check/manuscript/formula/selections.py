@@ -23,6 +23,8 @@ _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
 #: The letters that may be the number of terms of a sum: of one over rounds, and of any other.
 _HORIZONS, _SIZES = set("TnN"), set("nNmMdkKpAS")
 _DIVERGENCE = re.compile(r"(?i)([dD]_)?(kl|tv)|chi_squared")
+_HILBERT = re.compile(r"H_(cal|bb|scr)(_\w+)?")
+_NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv")
 _LOWER = {"le": 0, "lt": 1}
 _UPPER = {"ge": 0, "gt": 1}
 
@@ -59,7 +61,50 @@ class SelectingElaborator(Elaborator):
         if not node.text and self.shapes.of(node.children[0]) == MATRIX:
             self.supposed["the norm of a matrix is its largest singular value"] = None
             return make("norm 2", self.term(node.children[0]))
+        if self._is_of_hilbert_space(node):
+            return notation("norm", self.term(node.children[0]))
+        if self._is_only_norm(node):
+            self.supposed["`norm_any` is the one norm that has a name, and has the laws of a norm"] = None
+            return self._unknown("norm_any", [self.term(node.children[0])], REAL)
         return super()._norm(node)
+
+    def _is_of_hilbert_space(self, node: Phrase) -> bool:
+        """Of a norm or an inner product in H. It is as good as Euclidean if its vectors have no other."""
+
+        def space(part: Phrase) -> str:
+            scripts = part.children[1 if part.kind == "norm" else 2 :]
+            is_named = len(scripts) == 1 and scripts[0].kind == "ref"
+            return (
+                outline_of(scripts[0])
+                if is_named and _HILBERT.fullmatch(self.symbols[scripts[0].text].name)
+                else ""
+            )
+
+        def vectors(part: Phrase) -> set[str]:
+            return {it.text for it in part.walk() if it.kind == "ref" and self.shapes.of(it) == VECTOR}
+
+        if not space(node) or self.shapes.of(node.children[0]) != VECTOR:
+            return False
+        measures = [
+            it for it in self.shapes.nodes if it.kind == "norm" or (it.kind, it.text) == ("opaque", "inner")
+        ]
+        own = {key for it in measures if space(it) == space(node) for key in vectors(it)}
+        if any(vectors(it) & own for it in measures if space(it) != space(node)):
+            return False
+        self.supposed[f"{self.symbols[node.children[-1].text].name} is a real Hilbert space"] = None
+        return True
+
+    def _is_only_norm(self, node: Phrase) -> bool:
+        """Such as `\\|x\\|_p`, where every other norm is interpreted."""
+        scripts = [it for part in node.children[1:] for it in part.walk()]
+        letters = [self.symbols[it.text] for it in scripts if it.kind == "ref"]
+        name = letters[0].name if letters else node.text
+        others = (
+            it for it in self.shapes.nodes if it.kind == "norm" and it.text not in ("1", "2", "inf", "F")
+        )
+        kinds = {(it.text, *map(outline_of, it.children[1:])) for it in others}
+        is_fixed = not any(it.bound for it in letters) and all(self.shapes.of(it) == SCALAR for it in scripts)
+        return len(kinds) == 1 and is_fixed and _NAMED_NORM.fullmatch(name) is not None
 
     def _pow(self, node: Phrase) -> Term:
         power = super()._pow(node)
@@ -128,7 +173,9 @@ class SelectingElaborator(Elaborator):
         return self._unknown("member", [*elements, self.term(within)], TRUE.sort)
 
     def _opaque(self, node: Phrase) -> Term:
-        """Beside a sum over S, `|S|` is that sum of ones."""
+        """Beside a sum over indices in S, `|S|` is that sum of ones."""
+        if node.text == "inner" and self._is_of_hilbert_space(node):
+            return make("dot", *map(self.term, node.children[:2]))
         if node.text in ("card", "abs_or_card"):
             for total in (it for it in self.shapes.nodes if (it.kind, it.text) == ("binder", "sum")):
                 variables, domain, _ = total.children
@@ -149,6 +196,10 @@ class SelectingElaborator(Elaborator):
         if name == "gradient" and not (body.random or any(x.sort.kind == "function" for x in body.free)):
             self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
             return make("grad", make("lambda", body, bound=(bound[0],)), self.term(domain.children[0]))
+        if name == "sum" and not all(x.is_integer for x in bound) and (nested := _nested(node)):
+            return self.term(nested)
+        if name == "sum" and not bound[0].is_integer and (count := self._count(node, bound, body)):
+            return count
         if (
             domain.kind not in ("where", "all")
             or domain.text == "series"
@@ -159,6 +210,13 @@ class SelectingElaborator(Elaborator):
             return self._total(node, bound, body)
         is_finite = name in ("max", "min") and body.sort.is_scalar
         return self._extremum(node, bound, body) if is_finite else None
+
+    def _count(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
+        """A sum of equal terms over a set is a multiple of that of ones."""
+        domain, inside = node.children[1:]
+        if domain.kind != "where" or domain.text or inside.text == "1" or not body.free.isdisjoint(bound):
+            return None
+        return build.mul(self.term(node.over(*node.children[:2], Phrase("number", node.at, "1"))), body)
 
     def _condition(self, node: Phrase) -> Term:
         domain = node.children[1]
@@ -296,6 +354,31 @@ class SelectingElaborator(Elaborator):
         keys = {it.text: None for it in node.walk() if it.kind == "ref" and self.symbols[it.text].bound}
         found = (self._typed(key, self.symbols[key], ()) for key in keys if key not in own)
         return [x for x in dict.fromkeys(found) if x in term.free]
+
+
+def _nested(total: Phrase) -> Phrase | None:
+    """A sum over pairs as one sum in another, if each variable has a set of its own, or none has."""
+    variables, domain, body = total.children
+    said = domain.children[0] if domain.kind == "where" else domain
+    if len(variables.children) < 2:
+        return None
+    if said.kind == "all" and not said.text:
+        domains = [domain] * len(variables.children)
+    elif said.kind == "member" and len(said.children) == 3 and said.children[2].text == "times":
+        pairs = zip(said.children, said.children[2].children, strict=False)
+        domains = [domain.over(said.over(*pair)) for pair in pairs]
+    elif (said.kind, said.text) == ("logic", "and") and all(it.kind == "member" for it in said.children):
+        domains = [domain.over(it) for it in said.children]
+    else:
+        return None
+    keys = [it.text for it in variables.children]
+    for position, part in enumerate(domains):
+        named = {it.text for it in part.walk()}
+        if len(domains) != len(keys) or not named.isdisjoint(keys[position + 1 :]):
+            return None
+    for variable, part in reversed(list(zip(variables.children, domains, strict=True))):
+        body = total.over(variables.over(variable), part, body)
+    return body
 
 
 def _laws_of_power(power: Term) -> Iterator[Term]:

@@ -65,6 +65,7 @@ READINGS = {
     r"1/d + d t^2": "1/d + d*t**2",
     r"\mathcal{B} \epsilon": "B_cal*epsilon",
     r"dt": None,
+    r"\nabla_x \cdot v": None,
     r"\num{2e-3} + \cancelto{0}{a}": "2*10**(-3) + a",
 }
 
@@ -130,6 +131,11 @@ def test_a_brace_names_its_term(read, label, between, name, meaning):
 
 #: A step that follows, and one a little different that does not.
 PAIRS = [
+    (r"\sum_{h \in H} 2 c = 2 c |H|", r"\sum_{h \in H} 2 c = 2 c |G|"),
+    (r"\sum_{s, a} f(s, a) = \sum_s \sum_a f(s, a)", r"\sum_{(s, a) \in D} f(s, a) = \sum_s \sum_a f(s, a)"),
+    (r"\|x + y\|_p \le \|x\|_p + \|y\|_p", r"\|x + y\|_p \le \|x\|_q + \|y\|_p"),
+    (r"\|f\|_{\mathcal H}^2 = \langle f, f \rangle_{\mathcal H}", r"\|f\|_{\mathcal H} = \|f\|_2"),
+    (r"|\{i \in [n] : a_i > 0\}| = \sum_{i=1}^n 1\{a_i > 0\}", r"|\{i : a_i > 0\}| \le n"),
     (r"x^\top \operatorname{sign}(x) = \|x\|_1", r"x^\top \operatorname{sign}(x) = x^\top \mathbf{1}"),
     (r"\|A^{t+1} x\| = \|A A^t x\|", r"\|A^{t+1} x\| = \|A^t x\|"),
     (r"\|A\|_{\mathrm{Fro}}^2 = \langle A, A \rangle_F", r"\|A\|_{\mathrm{Fro}}^2 = \langle A, A \rangle_H"),
