@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions
@@ -74,6 +75,8 @@ def refuse_lost_indices(relation: Phrase, named: set[str], *, first: bool) -> No
             if count == inside.count(other) and not (domain.mentions({other}) or _is_apart(relation, other)):
                 slip = f"this sum is over `{index.text}`, and its terms have only the index `{other}`"
                 raise Senseless(slip, node.at, WRONG_INDEX)
+    if relation.text == "eq":
+        _refuse_lone_indices(relation, [node for node, _ in sums], named, first=first)
     # One term may be below a sum or above a mean, and is then on the left or the smaller side.
     summed = {it.text for node, _ in sums for it in node.children[0].children[:1] if it.is_lone} - conditioned
     summed -= {
@@ -87,6 +90,20 @@ def refuse_lost_indices(relation: Phrase, named: set[str], *, first: bool) -> No
             is_alone = all(it.text != index.text for it in facing) and not _is_apart(relation, index.text)
             if index.text in summed and is_alone:
                 raise Senseless(f"the index `{index.text}` is used outside its sum", index.at, WRONG_INDEX)
+
+
+def _refuse_lone_indices(equation: Phrase, sums: list[Phrase], named: set[str], *, first: bool) -> None:
+    """Where both sides have an index, a further one that stands once, under a sum, was meant for another."""
+    left, right = ([*_free_indices(side, frozenset())] for side in equation.children)
+    if {it.text for it in left}.isdisjoint(it.text for it in right):
+        return
+    counts = Counter(it.text for it in equation.walk() if it.is_lone)
+    for index in (*left * first, *right):
+        is_summed = any(it is index for node in sums for it in node.children[2].walk())
+        if is_summed and counts[index.text] == 1 and index.text in set("ijkl") - named:
+            raise Senseless(
+                f"the index `{index.text}` stands nowhere else in this equation", index.at, MISPRINT
+            )
 
 
 def refuse_mixed_shapes(shapes: ShapeOptions, firm: Mapping[str, int]) -> None:

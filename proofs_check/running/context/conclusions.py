@@ -127,13 +127,6 @@ class Concluder:
             result, suspicion=suspicion, slip=lead.slip, needs=needs, leans_on=() if suspicion else lines
         )
 
-    def suspected(self, lead: Lead, selection: Selection) -> Result:
-        """A lead that has no witness."""
-        found = self.undecided(selection)
-        return replace(
-            found, reason=lead.reason, suspicion=lead.suspicion, slip=lead.slip, needs="", leans_on=()
-        )
-
     def undecided(self, selection: Selection) -> Result:
         dossier = AnnotatedDossier(
             proof_timed_out=self.prover.timed_out, faults=tuple(self.prover.faults), satisfiable=True

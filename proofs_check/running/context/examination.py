@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -17,10 +18,13 @@ from proofs_check.results import Result, Status
 from proofs_check.running.context.calculus.examination import examine_with_calculus
 from proofs_check.running.context.conclusions import ties_in
 from proofs_check.running.context.inquiry import Inquiry
-from proofs_check.running.context.leads import doubts_about
+from proofs_check.running.context.leads import doubts_about, weighed_by_operands
 from proofs_check.running.context.means.examination import examine_means
 from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import usual_bounds
+
+#: Processor seconds. A step with such operators has mostly used up its turn in vain.
+_FOR_OPERANDS = 0.25
 
 Examiner = Callable[[Claim, Sequence[Claim], Budget], Result]
 
@@ -75,6 +79,11 @@ def _from_the_text(
         result = examine_with_calculus(claim, setting, situation, budget, examiner)
     except InputError as error:
         return _without_context(claim, error, cited, budget, plainly)
+    if result.status not in VERIFIED and not result.suspicion:
+        time = Budget(min(max(budget.left, _FOR_OPERANDS), 3 * _FOR_OPERANDS))
+        with suppress(InputError):
+            lead = weighed_by_operands(setting, claim, situation, time)
+            result = lead.without_witness(result) if lead and lead.suspicion else result
     # What the text only asserts is like a line that was not verified.
     sources = (it.source for it in situation.known if it.source.is_asserted)
     unchecked = (f"{it.text} in line {it.at.line}" for it in sources if use_of(it)._asdict() in result.uses)

@@ -13,7 +13,7 @@ from proofs_check.results import Result
 from proofs_check.running.attempts import Seeker
 from proofs_check.running.context.conclusions import Concluder
 from proofs_check.running.context.derivation.search import derived
-from proofs_check.running.context.leads import Lead, weighed, weighed_by_operands
+from proofs_check.running.context.leads import Lead, weighed
 from proofs_check.running.context.offers import broken_at, offers_for
 from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import Offer, Selection, first_selection
@@ -84,13 +84,9 @@ class Inquiry:
             lead = failure and weighed(self.setting, failure, self.budget.share(0.9))
         if lead and not self.concluder.is_faithful(lead.selection):
             lead = lead._replace(suspicion=0)
-        if lead and lead.suspicion:
+        if lead and (self.fails or lead.suspicion):
             return self.concluder.failed(lead)
-        if (found := weighed_by_operands(self.setting, self.start, self.budget)) and found.suspicion:
-            return self.concluder.suspected(found, self.selection)
-        return (
-            self.concluder.failed(lead) if lead and self.fails else self.concluder.undecided(self.selection)
-        )
+        return self.concluder.undecided(self.selection)
 
     @property
     def fails(self) -> bool:

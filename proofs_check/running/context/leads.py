@@ -6,11 +6,13 @@ wrong steps among the marked ones that have them.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from proofs_check.budget import Budget
+from proofs_check.claims.claim import Claim
 from proofs_check.core.refutation import Refutation
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.core.scalar.ranges import is_comparison
@@ -19,6 +21,7 @@ from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.provers.scalar.reading import linear_term
+from proofs_check.results import Result
 from proofs_check.running.context.instances import UNKNOWNS, atoms_of
 from proofs_check.running.context.operands import at_one_place, works_on_operands
 from proofs_check.running.context.selection import Selection
@@ -41,6 +44,8 @@ _EXPLAINS = {
     "lipschitz": ("lipschitz", "smooth"),
 }
 _OF_FUNCTIONS = ("convex", "concav", "smooth", "lipschitz", "linear", "monoton", "jensen", "taylor")
+#: Processor seconds for testing a sign. It is worth nothing without that, so it has them even late in a turn.
+_TO_BEAR_OUT = 0.2
 
 
 class _Weighed(NamedTuple):
@@ -62,6 +67,11 @@ class Lead(NamedTuple):
     def is_strong(self) -> bool:
         """A weak one waits until every way to a proof has been tried."""
         return self.suspicion >= 1.3
+
+    def without_witness(self, result: Result) -> Result:
+        """In the place of this result, which showed nothing."""
+        found = replace(result, reason=self.reason, suspicion=self.suspicion, slip=self.slip, needs="")
+        return replace(found, brief=None, witness=None, sides=None, mpmath=None, leans_on=())
 
 
 def doubts_about(setting: StepSetting, situation: Situation, *, is_annotated: bool = False) -> list[str]:
@@ -86,29 +96,51 @@ def doubts_about(setting: StepSetting, situation: Situation, *, is_annotated: bo
 
 
 def weighed(setting: StepSetting, failure: Failure, budget: Budget) -> Lead:
-    situation = failure.selection.situation
     if excuse := _excuse(setting, failure.selection):
         return Lead(0, excuse, *failure[:2])
-    if works_on_operands(situation):
+    situation = failure.selection.situation
+    if situation.uninterpreted and works_on_operands(situation):
         return Lead(0, "the point gives its operators no meaning", *failure[:2])
-    accepted = plausible(failure, budget.share(0.3))
-    if not accepted:
-        return Lead(0, "it holds where its counts and sizes are as they are mostly meant", *failure[:2])
-    return _lead(setting, accepted, budget)
+    return _at_a_plausible_point(failure, budget, partial(_lead, setting))
 
 
-def weighed_by_operands(setting: StepSetting, start: Selection, budget: Budget) -> Lead | None:
+def weighed_by_operands(
+    setting: StepSetting, claim: Claim, situation: Situation, budget: Budget
+) -> Lead | None:
     """Its point is no witness, since the operators are not those that were written."""
-    if not works_on_operands(start.situation) or _excuse(setting, start):
+    if not works_on_operands(situation):
         return None
-    selection = at_one_place(start)
+
+    def lead(failure: Failure, budget: Budget) -> Lead:
+        slip, doubts = slip_in(failure, budget), [_Weighed(0.5, ""), *_doubts(setting, failure)]
+        # Random variables with the same law have the same chances.
+        is_alike = bool(slip and situation.chance and slip.is_of_an_index)
+        if not slip or is_alike or slip.fit is not Fit.TIGHT or slip.surprise > FAR_FETCHED:
+            return Lead(0, "", *failure[:2])
+        return _balanced(_sign_of(slip, failure.selection), doubts, failure, slip)
+
+    selection = at_one_place(claim, situation)
+    if _excuse(setting, selection):
+        return None
     found = seeker_for(selection).resume(budget.share(0.3, at_most=0.06))
-    failure = found and pursued(Failure(selection, found), budget.share(0.4))
-    slip = failure and slip_in(failure, budget)
-    if not (failure and slip and slip.fit is Fit.TIGHT and slip.surprise <= FAR_FETCHED):
-        return None
-    doubts = [_Weighed(0.5, ""), *_doubts(setting, failure)]
-    return _balanced(_sign_of(slip, selection), doubts, failure, slip)
+    return found and _at_a_plausible_point(Failure(selection, found), budget, lead)
+
+
+def _at_a_plausible_point(
+    failure: Failure, budget: Budget, lead_of: Callable[[Failure, Budget], Lead]
+) -> Lead:
+    """Most steps have no sign, so a point is held to the further premises only once it has shown one."""
+    accepted = plausible(failure, budget.share(0.3))
+    lead = accepted and lead_of(accepted, budget)
+    if (
+        accepted
+        and lead
+        and lead.suspicion
+        and not (failure.is_thorough and lead.refutation is failure.refutation)
+    ):
+        confirmed = pursued(Failure(lead.selection, lead.refutation), Budget(_TO_BEAR_OUT))
+        lead = confirmed and lead._replace(selection=confirmed.selection, refutation=confirmed.refutation)
+    return lead or Lead(0, "it holds where its numbers are as they are mostly meant", *failure[:2])
 
 
 def _excuse(setting: StepSetting, selection: Selection) -> str:
@@ -137,8 +169,7 @@ def _lead(setting: StepSetting, failure: Failure, budget: Budget) -> Lead:
         return Lead(1, "nothing that was left unread speaks of its symbols", *whole[:2])
     sign = _weak_sign(setting, failure)
     lead = _balanced(sign, doubts, failure)
-    # The last moments of a turn are enough for this, and the sign is worth nothing without it.
-    is_borne_out = lead.suspicion and fails_at_every_size(failure, Budget(0.15))
+    is_borne_out = lead.suspicion and fails_at_every_size(failure, Budget(_TO_BEAR_OUT))
     return lead if is_borne_out else _balanced(_Weighed(0, ""), doubts, failure)
 
 
@@ -151,8 +182,8 @@ def _balanced(sign: _Weighed, doubts: list[_Weighed], failure: Failure, slip: Sl
 
 
 def _sign_of(slip: Slip, selection: Selection) -> _Weighed:
-    statement = selection.claim.statement
-    weight = {Fit.TIGHT: 2.3 + 0.4 * (statement.op == "eq"), Fit.REVERSED: 2.2, Fit.LOOSE: 1.1}[slip.fit]
+    statement, is_equation = selection.claim.statement, selection.situation.statement.op == "eq"
+    weight = {Fit.TIGHT: 2.3 + 0.4 * is_equation, Fit.REVERSED: 2.2, Fit.LOOSE: 1.1}[slip.fit]
     weight += 0.4 * _is_self_contained(statement) * (slip.fit is not Fit.LOOSE)
     weight -= slip.surprise / 10 + 1.2 * (slip.surprise > FAR_FETCHED)
     return _Weighed(weight, f"the likely slip is that {slip.description}")

@@ -18,7 +18,7 @@ from proofs_check.manuscript.context.situation import Situation
 from proofs_check.operators import MIRRORED
 from proofs_check.running.attempts import Seeker
 from proofs_check.running.context.offers import offers_for
-from proofs_check.running.context.selection import Selection, holds_at
+from proofs_check.running.context.selection import Offer, Selection, holds_at
 from proofs_check.running.context.witnesses import CONVINCING, Failure, saw_it_hold, seeker_for, within
 from proofs_check.running.disproofs import is_limiting
 from proofs_check.terms.build import ZERO, add, eq, ge, make, mul, sub
@@ -51,6 +51,7 @@ class Slip(NamedTuple):
     #: As in `Edit`: about 2.5 for a sign, 3 for a symbol, and 5 or more for a missing term.
     surprise: float
     fit: Fit
+    is_of_an_index: bool = False
 
 
 def slip_in(failure: Failure, budget: Budget) -> Slip | None:
@@ -110,7 +111,7 @@ class _Mender:
                 break
             fit = self.fit(edit, mended, budget)
             if fit is Fit.TIGHT:
-                return Slip(edit.description, edit.surprise, fit)
+                return Slip(edit.description, edit.surprise, fit, edit.site.counts)
             if fit and not found and _rescales(edit):
                 found = Slip(edit.description, edit.surprise, fit)
         return found
@@ -130,6 +131,8 @@ class _Mender:
                 return Fit.LOOSE if saw_it_hold(seeker, CONVINCING) else None
             if not self.passes(mended, budget):
                 return None
+            # Few edits come so far, so this one is not given up for lack of time.
+            budget = Budget(max(budget.left, 0.4))
         return (
             Fit.TIGHT if self.follows(mended, budget) and self.says_something(edit, mended, budget) else None
         )
@@ -176,25 +179,25 @@ class _Mender:
     def search(self, statement: Term, budget: Budget) -> Seeker:
         """The mended step may need a premise that the step's own witness happened to meet."""
         for _ in range(3):
-            seeker = Seeker(
-                obligation_of(self.selection.claiming(statement), ()).searched, where_defined=True
-            )
-            found = seeker.resume(budget.share(0.4, at_most=0.06))
-            if not (found or saw_it_hold(seeker, CONVINCING)):
-                found = seeker.resume(budget.share(0.4, at_most=0.15))
-            offer = found and next(
-                (it for it in self.offers if holds_at(it.formula, found.point, budget) is False), None
-            )
+            claim = self.selection.claiming(statement)
+            seeker = Seeker(obligation_of(claim, ()).searched, where_defined=True)
+            fails = seeker.refutes(budget.share(0.4, at_most=0.05))
+            if not (fails or saw_it_hold(seeker, CONVINCING)):
+                fails = seeker.refutes(budget.share(0.5, at_most=0.15))
+            # The last point is mostly the failing one. To make it simpler takes longer than to find it.
+            failing = [
+                it for it in seeker.points[-1:] if fails and holds_at(claim.statement, it, budget) is False
+            ]
+            offer = next(filter(None, (self.broken_at(it, budget) for it in failing)), None)
             if not offer:
-                met = (
-                    point
-                    for point in seeker.points[: max(0, _POOL - len(self.points))]
-                    if all(holds_at(it.formula, point, budget) is not False for it in self.offers)
-                )
-                self.points += [*met, *([found.point] if found else [])]
+                others = seeker.points[: max(0, _POOL - len(self.points))]
+                self.points += [*(it for it in others if not self.broken_at(it, budget)), *failing]
                 break
             self.selection = self.selection.adding(offer)
         return seeker
+
+    def broken_at(self, point: Point, budget: Budget) -> Offer | None:
+        return next((it for it in self.offers if holds_at(it.formula, point, budget) is False), None)
 
 
 def _rescales(edit: Edit) -> bool:

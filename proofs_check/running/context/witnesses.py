@@ -84,7 +84,7 @@ def pursued(failure: Failure, budget: Budget) -> Failure | None:
 def plausible(failure: Failure, budget: Budget) -> Failure | None:
     """With counts and sizes as they are mostly meant, and positive numbers if it fails at such.
 
-    None if it holds then.
+    None if it holds then. A new point may not meet a premise that the old one happened to.
     """
     firm, size = list(_meant(failure.selection)), len(failure.selection.chosen)
     for bounds in ([*firm, *_positive(failure.selection)], firm):
@@ -93,13 +93,9 @@ def plausible(failure: Failure, budget: Budget) -> Failure | None:
         if all(holds_at(it.formula, failure.refutation.point, budget) for it in selection.chosen[size:]):
             return failure
         seeker = seeker_for(selection)
-        found = seeker.resume(budget.share(0.3, at_most=0.12))
-        if found and (
-            moved := pursued(failure._replace(selection=selection, refutation=found), budget.share(0.6))
-        ):
-            return moved
-        holds = bool(found) or saw_it_hold(seeker)
-        failure = failure._replace(needs_a_sign=holds, is_thorough=failure.is_thorough and holds)
+        if found := seeker.resume(budget.share(0.5, at_most=0.12)):
+            return failure._replace(selection=selection, refutation=found)
+        failure = failure._replace(needs_a_sign=saw_it_hold(seeker))
     return None if failure.needs_a_sign else failure
 
 
@@ -124,7 +120,8 @@ def _meant(selection: Selection) -> Iterator[Term]:
     numbers = {x.name: x for x in variables(statement) if x.sort.is_scalar and not x.random}
     yield from (ge(x, 0) for x in numbers.values() if x.is_integer)
     sizes = {size for x in statement.free for size in x.shape}
-    names = [numbers[name] for name in _COUNTS if name in numbers and numbers[name] not in sizes]
+    indices = {x for it in subterms(statement) if it.op == "index" for x in it.args[1].free}
+    names = [numbers[name] for name in _COUNTS if name in numbers and numbers[name] not in sizes | indices]
     unnamed = (numbers[name] for name in ("dim", "last", "rows") if name in numbers)
     yield from map(eq, names, unnamed)
 
