@@ -293,7 +293,7 @@ def _powers(site: Site) -> Iterator[Edit]:
     term = site.term
     if term.op == "sqrt":
         yield _edit(EditKind.POWER, 2.2, site, term.args[0], "the root in {old} does not belong there")
-    if term.op in ("neg", "sqrt") or term in (ZERO, ONE) or len(term.shape) == 2 or site.counts:
+    if term.op == "sqrt" or _is_negated(term) or term in (ZERO, ONE) or len(term.shape) == 2 or site.counts:
         return
     if site.is_exponent and not term.free:
         return

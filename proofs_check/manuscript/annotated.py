@@ -110,6 +110,14 @@ def _statement_of(step: DisplayStep, roles: Roles) -> Phrase:
     return conditions.conjunction(links, step.sign)
 
 
+def _sides_of(step: DisplayStep, roles: Roles) -> Phrase | None:
+    """Of a relation that is not read, joined by a sign that says nothing of their indices."""
+    try:
+        return _statement_of(replace(step, sign=step.sign.saying(r"\ne")), roles)
+    except Unread:
+        return None
+
+
 def spoken_of(node: Phrase) -> frozenset[str]:
     return frozenset(name_of(part) for part in node.walk() if part.kind == "symbol")
 
@@ -243,6 +251,8 @@ class StepContext:
         caveats = list(step.caveats)
         for side in () if step.doubt or step.refusal else step.own_sides:
             refuse_misprints(side)
+        if step.sign.text == r"\approx" and (sides := _sides_of(step, roles)):
+            refuse_lost_indices(sides, step.named_around, first=step.first)
         statement = statement_of(step, roles)
         refuse_lost_indices(statement, step.named_around, first=step.first)
         premises = []

@@ -53,7 +53,7 @@ class Known(NamedTuple):
     definitions: tuple[Term, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Situation:
     statement: Term
     known: list[Known]
@@ -73,6 +73,8 @@ class Situation:
     conflict: str
     #: The functions that stand for means, and for what is said of random quantities.
     chance: frozenset[Term] = frozenset()
+    #: The unknowns that have been put for means.
+    means: frozenset[Term] = frozenset()
 
 
 def situation_of(setting: StepSetting) -> Situation:

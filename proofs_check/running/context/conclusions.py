@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
@@ -28,6 +29,7 @@ from proofs_check.running.wording import of_dossier
 from proofs_check.terms.tree import Term, subterms
 
 
+@lru_cache(maxsize=4)
 def ties_in(setting: StepSetting, situation: Situation) -> list[Term]:
     """The premises that may make one of the step's symbols a function of another."""
     return [

@@ -123,7 +123,7 @@ def weighed_by_operands(
     if _excuse(setting, selection):
         return None
     found = seeker_for(selection).resume(budget.share(0.3, at_most=0.06))
-    return found and _at_a_plausible_point(Failure(selection, found), budget, lead)
+    return _at_a_plausible_point(Failure(selection, found), budget, lead) if found else None
 
 
 def _at_a_plausible_point(

@@ -210,7 +210,7 @@ def _candidates(selection: Selection) -> Iterator[tuple[Edit, Term]]:
     situation = selection.situation
     statement, scope, seen = situation.statement, situation.scope, set[Term]()
     # Once a mean is taken apart into several, a right step does have the same two sides.
-    is_reduced = statement.op == "eq" and sum(map(_is_mean, statement.free)) > 1
+    is_reduced = statement.op == "eq" and len(situation.means & statement.free) > 1
     hidden = [x for x in variables(selection.claim.statement) if x.sort.is_scalar and not x.random]
     for edit in merge(
         edits_of(statement, scope, hidden), throughout(statement, scope), key=lambda it: it.surprise
@@ -230,11 +230,6 @@ def _candidates(selection: Selection) -> Iterator[tuple[Edit, Term]]:
             return
 
 
-def _is_mean(term: Term) -> bool:
-    """The unknown that stands for one is named by its formula."""
-    return term.op == "var" and not term.name.isidentifier()
-
-
 def _is_subscript(edit: Edit) -> bool:
     return edit.kind is EditKind.SYMBOL and edit.site.term.is_integer and edit.site.position > 0
 
@@ -248,7 +243,9 @@ def _tells(edit: Edit, situation: Situation) -> bool:
     # So does putting in the other side, or a mean or an operator, which can have any value.
     parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()
     sides = above[-1].args if above else ()
-    mends_anything = any(it in sides or _is_mean(it) or it.name in situation.uninterpreted for it in parts)
+    mends_anything = any(
+        it in sides or it in situation.means or it.name in situation.uninterpreted for it in parts
+    )
     # An edit can make two arguments alike, though the operator's own laws may already equate them.
     is_under = any(it.op == "apply" and it.args[0].name in situation.uninterpreted for it in above)
     is_idle = edit.kind in (EditKind.STRICTNESS, EditKind.RELATION)

@@ -70,6 +70,8 @@ def test_such_a_term_changes_with_a_function_that_is_bound(read):
 
 
 SENSELESS = {
+    r"f(x) \approx \sum_{k=1}^K c_i g_i(x)": "this sum is over `k`",
+    r"y_i = \sum_{j=1}^n a_{i,l} x_j": "the index `l` stands nowhere else",
     r"\sum_{2=1}^T \frac{1}{t} \le T": "is the number 2",
     r"\sum_{k=1}^T a_t \le T": "only the index `t`",
     r"\sum_{t=1}^T a_t b_t = b_t \sum_{t=1}^T a_t": "`t` is used outside its sum",
@@ -82,6 +84,9 @@ SENSELESS = {
     r"\mathbf{x}^\top \mathbf{y} = \mathbf{x} \mathbf{A} \mathbf{y}": "no transpose",
 }
 MEANT = [
+    r"\frac{1}{n} \sum_{i=1}^n g_i \approx g_i",
+    r"\sum_{j=1}^n a_{l,j} = 1",
+    r"w_{t+1} = w_t - \eta g_i",
     r"a_i \le \sum_{i=1}^n a_i",
     r"\sum_{i=1}^n a_i \ge a_i",
     r"p_i = a_i / \sum_{i=1}^n a_i",

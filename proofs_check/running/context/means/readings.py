@@ -244,7 +244,10 @@ class Reader:
         # A symbol that has a bound is not supposed positive for its name, as a noise may be ε.
         rates = (x for x in self.text.variables if x.name in RATES and self.text.is_pointwise(x))
         known += (Known(build.le(x, x), self.laws) for x in rates if x.sort.kind == "real")
-        reading.situation = situation_with(self.text, statement, known, *self.unknowns.found.values())
+        means = self.unknowns.found.values()
+        reading.situation = replace(
+            situation_with(self.text, statement, known, *means), means=frozenset(means)
+        )
         if reading.is_model and has_means(self.text.goal):
             read = {it.source.key for it in (*self.text.known, *basis.premises)}
             unread = [it for it in reading.situation.unread if it.key not in read]

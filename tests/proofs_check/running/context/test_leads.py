@@ -6,8 +6,6 @@ from proofs_check.budget import Budget
 from proofs_check.manuscript import read_manuscript
 from proofs_check.running.examine import examine
 
-UNREAD = r"Let $a$ be the condition number, and let $M$ be the number of mistakes."
-
 
 @pytest.fixture
 def last(tmp_path):
@@ -37,6 +35,7 @@ def last(tmp_path):
             r"Then \[ \sum_{z \in S} (f(z) - 1)^2 = \sum_{y \in S} (f(y)^2 + 2 f(y) + 1). \]",
             "the sign of 2*f(y) is wrong",
         ),
+        (r"Let $s > 0$. Then \[ \Pr(X - m \le s) = \Pr(X \le s - m). \]", "the sign of m is wrong"),
     ],
 )
 def test_the_slip_is_named(last, text, slip):
@@ -49,6 +48,7 @@ def test_the_slip_is_named(last, text, slip):
     "text",
     [
         r"Let $A$ be a positive definite matrix. Then \[ \operatorname{tr}(A^{-1} A) = d. \]",
+        r"Let $X_1$ and $X_2$ be exchangeable. Then \[ \Pr(X_1 \le s) = \Pr(X_2 \le s). \]",
         r"It is not true that \[ (x + 1)^2 = x^2 + 3 x + 1. \]",
         r"Let $\eta \le 1$. We need \[ 2 \eta \le 1. \]",
         r"Then \[ \sum_{z \in S \cup T} f(z) = 2 \sum_{z \in S} f(z). \]",
