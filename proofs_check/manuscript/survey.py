@@ -41,6 +41,8 @@ _POWER = re.compile(
 _TUPLE = re.compile(r"=\(([^_]+)_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])\)(?:\^(?:T|\\top))?$")
 _LIST_END = re.compile(r"1,(?:[^,]*2,)?\\dots,?(?:[^,_]+_)?([a-zA-Z])(?:[-+]1)?(?![\w_^(/])")
 _LISTED = re.compile(r"\\?([a-zA-Z]+)_1,(?:\\?\1_2,)?\\dots,?\\?\1_([a-zA-Z])(?![\w_^(/+-])")
+#: `\sigma(z) = ...`
+_DEFINES = re.compile(r"\\?([A-Za-z]+)(_[a-z])?\((?:[a-z]|\\[a-z]+)\):?=")
 _MAP = re.compile(rf"{PART} (?:be|is|denotes?|for) the (?:Euclidean )?projection(?: operator)? on(?:to)? ")
 
 
@@ -117,6 +119,9 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     """Takes in `$x \\in \\mathbb{R}^d$` and `$\\eta > 0$`."""
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
+    if defined := _DEFINES.match(bare_text(mark.tokens[:12])):
+        for usage in (section, document):
+            usage.applied.add(defined[1] + "_" * bool(defined[2]))
     _sizes(tidy(mark.tokens), mark, section, document)
     if any(token.text in (r"\to", r"\rightarrow", r"\mapsto") for token in mark.tokens):
         _signature(tidy(mark.tokens), mark, section, document)

@@ -118,6 +118,28 @@ class Premise:
         return any(stated < self.born for stated in moment.times[1:]) and self.section != moment.sections[0]
 
     @cached_property
+    def bound(self) -> frozenset[str]:
+        """The names of the `general` symbols. Ask only once its sentence has been read."""
+        return frozenset(name for letter in self.general for name in free_letters(letter))
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.names - self.bound
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        """The `free` names, less each x that it has only as `x_t` or `x_0`, which are other symbols."""
+        uses = [
+            it
+            for root in (self.formula, *self.conditions)
+            if root
+            for it in root.walk()
+            if it.kind == "symbol"
+        ]
+        plain = (it for it in uses if not it.children or any(k.text in ("i", "j") for k in it.walk()))
+        return self.free - ({*map(name_of, uses)} - {*map(name_of, plain)})
+
+    @cached_property
     def key(self) -> tuple[str, int, str]:
         """The same for its copy in a proof."""
         return self.at.file, self.at.line, self.text

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from proofs_check.claims.claim import UsedPremise
+from proofs_check.manuscript.context.givens import givens_of, in_force, with_domains
 from proofs_check.manuscript.context.premises import (
     ANY_SYMBOL,
     ANYTHING,
@@ -29,14 +30,11 @@ from proofs_check.manuscript.context.scopes import VARIABLES
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
+from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Usage
 
-MAX_GIVENS = 45
 MAX_LINES = 14
-_DEPTH = 4
-_MAX_FOREIGN = 2
-_NEAR_SECTIONS = 3
 #: So many earlier lines are considered, lest a step's cost grow with the text above it.
 _MAX_TRIED = 2 * MAX_LINES
 
@@ -87,8 +85,8 @@ class StepSetting:
     @cached_property
     def givens(self) -> list[Premise]:
         names = names_in(self.goal)
-        in_words = (it for it in _in_force(self.index, self.moment, ANYTHING) if not it.names)
-        givens = _with_domains(_givens(self.index, self.moment, names), self.goal, self.chain)
+        in_words = (it for it in in_force(self.index, self.moment, ANYTHING) if not it.names)
+        givens = with_domains(givens_of(self.index, self.moment, names), self.goal, self.chain)
         return [*givens, *(replace(it, names=names) for it in in_words)]
 
     @cached_property
@@ -200,14 +198,13 @@ class StepSetting:
                 key
             ):
                 return None
-        hypotheses = list(_in_force(self.index, line.moment, ANYTHING))
-        spoken = line.names.union(*(premise.names for premise in hypotheses))
-        given = _with_domains(_givens(self.index, line.moment, spoken), line.formula, line.chain)
-        under = [p for p in given if p.standing is not Standing.POSSIBLE]
-        here = _with_domains(_givens(self.index, self.moment, spoken), self.goal, self.chain)
-        here += _in_force(self.index, self.moment, ANYTHING)
-        known = {premise.key for premise in here if premise.standing is not Standing.POSSIBLE}
-        under = [it for it in under if not _is_idle(it, line, under, is_known=it.key in known)]
+        hypotheses = in_force(self.index, line.moment, ANYTHING)
+        spoken, under, about_functions = _said_under(self.index, line)
+        here = [*givens_of(self.index, self.moment, spoken), *in_force(self.index, self.moment, ANYTHING)]
+        known = {
+            premise.key for premise in (*here, *self.givens) if premise.standing is not Standing.POSSIBLE
+        }
+        under = [it for it in under if not (it in about_functions and it.key in known)]
         ended = [it for it in under if it.key not in known and not it.is_foreign_to(line.moment)]
         unread = {name for premise in ended if premise.standing is Standing.UNREAD for name in premise.names}
         is_guarded = any(p.block and not p.formula and p.key not in known for p in hypotheses)
@@ -226,13 +223,13 @@ class StepSetting:
             name
             for premise in under
             if premise.key in known and not _bounds_only(premise)
-            for name in premise.names - _general(premise)
+            for name in premise.letters
         }
         is_closed = line.block is not None and line.block not in self.moment.blocks
         introduced = {name for premise in ended if premise.formula for name in premise.names}
         # A later remark in words cannot narrow what was claimed.
         bearing = (p for p in here if p.standing is not Standing.POSSIBLE and (p.formula or p in under))
-        spoken_here = {x for p in bearing for x in p.names - _general(p)}
+        spoken_here = {x for p in bearing for x in p.letters}
         running = (
             INDICES
             | {"l", "ell"}
@@ -247,7 +244,7 @@ class StepSetting:
             for name, letter in letters.items()
             if name not in unread
             and name not in ("e", "pi")
-            and not any(p.head.startswith(name + "[") for p in under)
+            and not any(p.head.startswith(name + "[") and name in p.letters | p.bound for p in under)
             and (
                 name in counters
                 or (
@@ -272,8 +269,7 @@ class StepSetting:
             outline_of(it): it
             for premise in under
             for it in premise.conditions
-            if bounded_symbols(it).keys() & loose & _general(premise)
-            and names_in(it) & _general(premise) <= loose
+            if bounded_symbols(it).keys() & loose & premise.bound and names_in(it) & premise.bound <= loose
         }
         conditions = (*map(closed, guards), *ranges.values())
         return EarlierLine(line, tuple(general.values()), conditions, tuple(definitions))
@@ -293,7 +289,7 @@ class StepSetting:
         defined = [it for it in under if it.head.endswith("()") and not line.moment.is_inductive]
         return {
             name
-            for name in {name for it in defined for name in _general(it)} & line.names
+            for name in {name for it in defined for name in it.bound} & line.names
             if _works_out(line, name, defined)
             and all(
                 it.chain is line.chain or _works_out(it, name, defined)
@@ -378,10 +374,6 @@ def for_all(formula: Phrase, general: tuple[Phrase, ...], conditions: tuple[Phra
     return Phrase("binder", at, "forall", (variables, Phrase("where", at, "", (where,)), formula))
 
 
-def _general(premise: Premise) -> set[str]:
-    return {name for letter in premise.general for name in free_letters(letter)}
-
-
 def _functions(formula: Phrase) -> set[str]:
     return {it.text for it in formula.walk() if it.kind == "function"} - {"exp", "Abs"}
 
@@ -391,52 +383,28 @@ def _works_out(line: Premise, letter: str, definitions: list[Premise]) -> bool:
     first = line.chain[0].formula if isinstance(line.chain, list) and line.chain else line.formula
     if not (first and line.formula and first.kind == line.formula.kind == "relation"):
         return False
-    heads = {it.head.partition("[")[0] for it in definitions if letter in _general(it)}
+    heads = {it.head.partition("[")[0] for it in definitions if letter in it.bound}
     calls = (it for it in first.children[0].walk() if it.kind == "call" and letter in free_letters(it))
     is_of_one = any(heads & names_in(it.over(it.children[0])) for it in calls)
     return is_of_one and all(letter in free_letters(it) for it in (*first.children, *line.formula.children))
 
 
-def _with_domains(givens: list[Premise], formula: Phrase, chain: object) -> list[Premise]:
-    """Who speaks of a symbol that is defined for `0 < p < 1` only, supposes that."""
-    defining = [it for it in givens if it.head and it.formula]
-    if not any(it.domain for it in defining):
-        return givens
-    formulas = (
-        [formula, *(it.formula for it in chain if it.formula)] if isinstance(chain, list) else [formula]
-    )
-    used = set[str]().union(*map(names_in, formulas))
-    for _ in range(_DEPTH):
-        used.update(*(it.names - _general(it) for it in defining if it.head.partition("[")[0] in used))
-    calls = {outline_of(it) for root in formulas for it in root.walk() if it.kind == "call"}
-    certain = [it for it in givens if it.standing is Standing.GIVEN and it.formula]
-    bounded = {
-        name for it in certain if it.formula and not it.general for name in bounded_symbols(it.formula)
-    }
-    found = {}
-    for it in (it for it in defining if it in certain and it.head.partition("[")[0] in used):
-        assert it.formula is not None
-        is_alone = all(other is it or other.head != it.head for other in defining)
-        is_as_defined = outline_of(it.formula.children[0]) in calls
-        for guard in it.domain if is_alone else ():
-            if (guard.names - _general(guard)).isdisjoint(_general(it)) or (
-                is_as_defined and guard.names.isdisjoint(bounded)
-            ):
-                found[guard.key] = guard
-    return [*(it for it in givens if it.key not in found), *found.values()]
-
-
-def _is_idle(premise: Premise, line: Premise, under: list[Premise], *, is_known: bool) -> bool:
-    """It was in force at the line, and yet is no condition of it."""
+@lru_cache(maxsize=1 << 8)
+def _said_under(index: PremiseIndex, line: Premise) -> tuple[frozenset[str], list[Premise], set[Premise]]:
+    """The names that bear on a line, and its premises. The last of these bind it only if they have ended."""
     assert line.moment is not None and line.formula is not None
-    if len(premise.names) == 1 and premise.names <= INDICES - line.names and _bounds_only(premise):
-        # "For $k \ge 1$", of a line without k.
-        return not any(it is not premise and premise.names & it.names - _general(it) for it in under)
-    # "Let $N(r) \ge 1$ be ..." is about N, and not about the r of a later "for all $r$".
-    called = {it.children[0].text.replace(" ", "_") for it in line.formula.walk() if it.kind == "call"}
-    letters = premise.names - called
-    is_about_them = bool(letters) and letters != premise.names and letters <= line.moment.universal
-    return is_about_them and is_known and not premise.general and not premise.is_hypothesis
+    spoken = line.names.union(*(it.names for it in in_force(index, line.moment, ANYTHING)))
+    given = with_domains(givens_of(index, line.moment, spoken), line.formula, line.chain)
+    under = [it for it in given if it.standing is not Standing.POSSIBLE]
+    # "For $k \\ge 1$" is no condition of a line without k.
+    for name in INDICES - line.names:
+        about = [it for it in under if name in it.free]
+        if len(about) == 1 and about[0].names == {name} and _bounds_only(about[0]):
+            under.remove(about[0])
+    # "Let $N(r) \\ge 1$ be ..." is about N, and not about the r of a later "for all $r$".
+    called = {name_of(it.children[0]) for it in line.formula.walk() if it.kind == "call"}
+    of_calls = (it for it in under if it.names & called and not (it.general or it.is_hypothesis))
+    return spoken, under, {it for it in of_calls if set() < it.names - called <= line.moment.universal}
 
 
 def _points(line: Premise, under: list[Premise]) -> dict[str, Phrase]:
@@ -463,101 +431,8 @@ def _is_type(formula: Phrase) -> bool:
 
 
 def _spoken_of(premise: Premise, line: Premise, points: dict[str, Phrase]) -> frozenset[str]:
-    return premise.names - _general(premise) - (set() if premise.block is line.block else points.keys())
+    return premise.letters - (set() if premise.block is line.block else points.keys())
 
 
 def _bounds_only(premise: Premise) -> bool:
     return bool(premise.formula and not premise.head and bounded_symbols(premise.formula))
-
-
-def _givens(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> list[Premise]:
-    """Those that share a symbol with these or with each other, the nearest first."""
-    found: dict[object, Premise] = {}
-    wanted, asked, weighed = set(names), set[str](), 0
-    annotated = [
-        Premise(Standing.GIVEN, node.at, written, names_in(node), node, is_annotation=True)
-        for node, written in moment.annotated.links
-    ]
-    lets = {name.rstrip("_"): names_in(body) for name, (_, body) in moment.annotated.vocabulary.lets.items()}
-    for _ in range(_DEPTH):
-        if "more" in found:
-            break
-        fresh, asked = sorted(wanted - asked), set(wanted)
-        near = [premise for name in fresh for premise in _in_force(index, moment, name)]
-        for premise in (
-            *near,
-            *(premise for premise in annotated if not premise.names or premise.names.intersection(fresh)),
-        ):
-            if weighed < MAX_GIVENS or not premise.formula:
-                key = premise.key, premise.standing is Standing.POSSIBLE
-                weighed += bool(premise.formula) and key not in found
-                found.setdefault(key, premise)
-                wanted |= premise.names - _general(premise) if premise.formula else set()
-            elif "more" not in found:
-                found["more"] = Premise(Standing.UNREAD, premise.at, "more premises than are weighed", names)
-        wanted |= {name for defined in fresh for name in lets.get(defined, ())}
-    ranged = {
-        name for p in found.values() if p.is_universal and p.formula for name in bounded_symbols(p.formula)
-    }
-    certain = {premise.key for premise in found.values() if premise.standing is Standing.GIVEN}
-    return [
-        replace(premise, standing=Standing.POSSIBLE)
-        if premise.is_annotation
-        and premise.formula
-        and ranged & free_letters(premise.formula, in_subscripts=False).keys()
-        else premise
-        for premise in found.values()
-        if premise.standing is not Standing.POSSIBLE or premise.key not in certain
-    ]
-
-
-@lru_cache(maxsize=1 << 13)
-def _in_force(index: PremiseIndex, moment: Moment, name: str) -> tuple[Premise, ...]:
-    """Of what other sections say for themselves, the latest is weighed and the rest counts as unread."""
-    premises = list(_as_they_stand(index, moment, name))
-    said = f"what earlier sections say of {name}"
-    foreign = [it for it in premises if it.is_foreign_to(moment)] * (name != ANYTHING)
-    near = (it for it in foreign if abs(moment.sections[-1] - it.section) <= _NEAR_SECTIONS)
-    close = [it for it in near if not index.is_of_another_chapter(it, moment)][:_MAX_FOREIGN]
-    distant = [it for it in foreign if it not in close]
-    # A letter that these sections have taken up is not the one of long ago. Only a defect asks for more care.
-    is_taken_up = name not in moment.annotated.declared and f"{name}_" not in moment.annotated.declared
-    is_taken_up &= any(it.formula and it.section in moment.sections for it in premises)
-    rest = [
-        Premise(Standing.UNREAD, it.at, said, frozenset([name]), section=it.section, is_local=True)
-        for it in distant[: not is_taken_up]
-    ]
-    dropped = set(distant)
-    return (*(it for it in premises if it not in dropped), *rest)
-
-
-def _bears(rival: Premise, premise: Premise, moment: Moment) -> bool:
-    """A proof keeps the definitions under which its theorem was stated."""
-    is_later = rival.is_successor and rival.is_interposed_at(moment) and not premise.is_interposed_at(moment)
-    return rival.is_in_force(moment.times) and not is_later
-
-
-def _as_they_stand(index: PremiseIndex, moment: Moment, name: str) -> Iterator[Premise]:
-    for premise in index.about(name, moment.times):
-        if name in _general(premise) or (moment.struck and "".join(premise.text.split()) in moment.struck):
-            continue
-        if any(_bears(mask, premise, moment) for mask in premise.masks):
-            continue
-        if premise.is_successor and premise.is_interposed_at(moment):
-            continue
-        is_shadowed = any(_bears(shadow, premise, moment) for shadow in premise.shadows)
-        block = premise.block
-        is_unnamed = bool(
-            block
-            and block.genre is Genre.ASSUMPTION
-            and moment.assumptions
-            and block not in moment.assumptions
-        )
-        is_foreign = premise.is_foreign_to(moment)
-        # A theorem does not get what the text supposes between it and its proof.
-        is_setting = not (block and block.genre is not Genre.ASSUMPTION) and not premise.head
-        is_later = is_setting and any(stated < premise.born for stated in moment.times[1:])
-        if premise.standing is Standing.GIVEN and (is_shadowed or is_unnamed or is_foreign or is_later):
-            yield replace(premise, standing=Standing.POSSIBLE)
-        else:
-            yield premise

@@ -75,6 +75,12 @@ def _picks(shapes: ShapeOptions, uses: list[Phrase], place: int) -> bool:
     return are_whole and any(it and it.name in _PICKING for it in scripts)
 
 
+def may_pick(shapes: ShapeOptions, script: Phrase) -> bool:
+    """Not so a 0, or the number of a round."""
+    letters = [shapes.symbols[it.text] for it in script.walk() if it.kind == "ref"]
+    return not is_zero(script) and not any(it.name in ("s", "t", "T") and not it.stops_at for it in letters)
+
+
 def may_be_members(shapes: ShapeOptions, family: Entries) -> bool:
     """Whether they may rather be the terms of a sequence, as `x_0` and a lone `x_t` are."""
     scripts = [use.children[place] for use in family.uses for place in family.places]

@@ -21,6 +21,8 @@ _INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
 _ANGLES = {"pi", "omega", "theta", "phi", "varphi", "t", "xi"}
 _SUMMED = re.compile(r"([ijkmn]|ell)(_prime)?")
 _PICKS = re.compile(r"([abijkmnAIJKNT]|ell|tau)(_(hat|bar|tilde|star|prime|sup))*")
+#: `\nabla_i f` is an entry of the gradient.
+_COORDINATE = re.compile(r"(grad_\w+)_wrt_([ijk])")
 IDENTITY = re.compile(r"I(?:_bf)?(?:_([dmnp]))?")
 #: The name of a gradient or of a derivative: its function, and the primes.
 SLOPE = re.compile(r"grad_(\w+)|(\w+?)((?:_prime)+)")
@@ -259,6 +261,10 @@ class Lexicon:
         if _is_timed(symbol) and _path_of(symbol) in self.vocabulary.counters:
             symbol, arguments = symbol.over(), (*symbol.children, *arguments)
         known, flat = self.vocabulary, _flat_name(symbol)
+        if (partial := _COORDINATE.fullmatch(symbol.text)) and arguments and not symbol.children:
+            gradient = Phrase("call", symbol.at, "", (symbol._replace(text=partial[1]), *arguments))
+            index = Phrase("symbol", symbol.at, partial[2])
+            return self.resolve(Phrase("entry", symbol.at, "", (gradient, index)), bound)
         base, is_raised, _ = symbol.text.partition(" sup")
         if symbol.taken and is_raised and base.replace(" ", "_") in bound:
             raise Ambiguous("it is ambiguous whether this is a power or a second index", symbol.at)

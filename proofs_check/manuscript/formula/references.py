@@ -40,6 +40,7 @@ class References:
 
     def __init__(self, shapes: ShapeOptions, *, exact: bool = False) -> None:
         self.shapes, self.symbols, self.exact = shapes, shapes.symbols, exact
+        shapes.settle()
         self.variables: dict[str, Term] = {}
         self.definitions: dict[str, Definition] = {}
         self.supposed: dict[str, None] = {}
@@ -86,13 +87,14 @@ class References:
     def _note_entries(self) -> None:
         for name in entries.numbered(self.shapes):
             self.caveats[f"`{name}` may be an entry of a vector"] = None
-        own = {node.text for node in self.shapes.formulas[0].walk()}
-        for key, (array, _, _) in self._arrays.namesakes.items():
+        step = list(self.shapes.formulas[0].walk())
+        for key, (array, places, uses) in self._arrays.namesakes.items():
             name = self.symbols[key].name
+            picked = [it for it in uses if entries.may_pick(self.shapes, it.children[places[-1]])]
             if key in self._entries:
                 size = self._sizes_of(array.text)[0]
                 self.supposed[f"{name}[i] is an entry of {name}, whose size is {size}"] = None
-            elif key in own or array.text in own:
+            elif picked and any(it.text == array.text or it in picked for it in step):
                 self.caveats[f"`{name}_i` may be an entry of `{name}`"] = None
 
     def _only_averaged(self) -> set[str]:
@@ -149,6 +151,10 @@ class References:
         return tuple(map(self._size, (*([] if self._sizes else self._arrays.of(use)), 0, 0)[:2]))
 
     def _size(self, name: str | int) -> Term:
+        if (name, INTEGER) in self._terms:
+            return self._terms[str(name), INTEGER]
+        if isinstance(name, str) and not (name.isdigit() or name in self.symbols):
+            return self._variable(f"#end {name}", "last", INTEGER, owns_name=False)
         if isinstance(name, str):
             return self.term(Phrase("number" if name.isdigit() else "ref", self.shapes.formulas[0].at, name))
         return self._variable(f"#rows {name}", "rows", INTEGER, owns_name=False) if name else self.size
@@ -303,8 +309,8 @@ class References:
 
     def _is_free_slope(self, symbol: Referent) -> bool:
         """At finitely many points, the values of an unknown function say nothing of its derivatives."""
-        binders = {node.text for node in self.shapes.nodes if node.kind == "binder"}
-        return bool(symbol.slope_of) and binders <= {"sum", "prod"}
+        binders = (node.text for node in self.shapes.nodes if node.kind == "binder")
+        return bool(symbol.slope_of) and set(binders) <= {"sum", "prod"}
 
     def _let(self, key: str, symbol: Referent) -> Definition:
         if key not in self._lets and symbol.body:

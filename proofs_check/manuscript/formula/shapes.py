@@ -67,6 +67,7 @@ class ShapeOptions:
         self.nodes = [node for root in (*formulas, *self.lets.values()) for node in root.walk()]
         #: The names of which the text says something that was not read.
         self.described: frozenset[str] = frozenset()
+        self._settled: dict[int, int] = {}
         #: By symbol, argument or liberty.
         self.masks: dict[str, int] = {}
 
@@ -91,8 +92,18 @@ class ShapeOptions:
     def _may(self, liberty: str) -> bool:
         return bool(self.masks[liberty] & TAKEN)
 
+    def settle(self) -> None:
+        """No mask changes from here on."""
+        self._settled = {id(it): 0 for it in self.nodes}
+
     def of(self, node: Phrase) -> int:
         """The shapes that `node` can have. A formula counts as a scalar."""
+        if id(node) not in self._settled:
+            return self._of(node)
+        mask = self._settled[id(node)] = self._settled[id(node)] or self._of(node)
+        return mask
+
+    def _of(self, node: Phrase) -> int:
         kind = node.kind
         if kind == "ref":
             return self._reference(node)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import pairwise
 
 from proofs_check.manuscript.formula.entries import Entries, lines_of, may_be_members, namesakes
@@ -37,18 +37,28 @@ _WHOLE = set("dmnKMNT")
 class Ties:
     def __init__(self) -> None:
         self._parents: dict[Hashable, Hashable] = {}
+        #: For each root, the sizes that its class is said to have.
+        self.said: dict[Hashable, set[str]] = {}
 
     def root(self, item: Hashable) -> Hashable:
-        while item in self._parents:
-            item = self._parents[item]
+        parents = self._parents
+        while item in parents:
+            parent = parents[item]
+            parents[item], item = parents.get(parent, parent), parent
         return item
 
     def is_alone(self, item: Hashable) -> bool:
         return item not in self._parents and item not in self._parents.values()
 
     def tie(self, one: Hashable, other: Hashable) -> None:
-        if self.root(one) != self.root(other):
-            self._parents[self.root(other)] = self.root(one)
+        one, other = self.root(one), self.root(other)
+        if one != other:
+            self._parents[other] = one
+            self.say(one, self.said.pop(other, ()))
+
+    def say(self, item: Hashable, sizes: Iterable[str]) -> None:
+        if sizes := set(sizes):
+            self.said.setdefault(self.root(item), set()).update(sizes)
 
 
 def tied_indices(shapes: ShapeOptions) -> Ties:
@@ -71,8 +81,6 @@ class ArraySizes:
         self._shapes, self._ties, self._is_uniform = shapes, Ties(), is_uniform
         self._sides: dict[int, Sides] = {}
         self._refs = [it for it in shapes.nodes if it.kind == "ref"]
-        #: For a side or a range, the sizes that it is said to have.
-        self._said: dict[Hashable, set[str]] = defaultdict(set)
         self._names: dict[Hashable, str] = {}
         #: The unnamed sizes that are not the common one.
         self.apart: list[Hashable] = []
@@ -115,7 +123,9 @@ class ArraySizes:
         root = self._ties.root(index)
         arrays = (side for it in self.entries.values() for side in self._own(it.array.text))
         if root not in self._names and root not in map(self._ties.root, arrays):
-            return None
+            # A list may end at a letter that no formula has.
+            absent = self._sizes(root) - self._shapes.symbols.keys()
+            return min(absent) if len(absent) == 1 and absent == self._sizes(root) else None
         return self._names.get(root) or (self.apart.index(root) + 1 if root in self.apart else 0)
 
     @property
@@ -124,11 +134,15 @@ class ArraySizes:
 
     def _name(self, matrices: list[Phrase], *, has_entries: bool) -> None:
         shapes, root = self._shapes, self._ties.root
-        for node in self._refs:
-            self._declare(node)
+        symbols = list({it.text: it for it in self._refs if not self._is_constant(it)}.values())
+        said = [it for node in symbols for it in self._declared(node)]
+        for side, size, _ in (it for it in said if it[2]):
+            self._ties.say(side, [size])
         for key, family in self.namesakes.items() if has_entries else ():
             if shapes.symbols[key].is_undeclared and self._takes_entries(key, family):
                 self.entries[key] = family
+        for side, size, _ in [it for it in said if not self._sizes(it[0])]:
+            self._ties.say(side, [size])
         self._tie_ranges()
         oblong = {root(side) for it in matrices for side in self._sides[id(it)] if not self._is_square(it)}
         free = [it for it in self._refs if not (shapes.symbols[it.text].bound or self._is_constant(it))]
@@ -137,10 +151,9 @@ class ArraySizes:
         described = (it for it in free if shapes.symbols[it.text].name in shapes.described)
         unsure = oblong | {root(side) for it in described for side in self._sides[id(it)]}
         for side in own - unsure if only else ():
-            self._said[side] |= set() if self._sizes(side) else set(only)
+            self._guess(side, only)
         keys = {it.text for it in self._refs}
-        for side in {*map(root, self._said)}:
-            sizes = self._sizes(side)
+        for side, sizes in self._ties.said.items():
             if len(sizes) == 1 and (
                 sizes <= _SMALL or (min(sizes) in keys and self._may_be_size(min(sizes)))
             ):
@@ -152,8 +165,11 @@ class ArraySizes:
                 self._ties.tie(step[0], side)
 
     def _sizes(self, side: Hashable) -> set[str]:
-        root = self._ties.root
-        return {size for other, sizes in self._said.items() if root(other) == root(side) for size in sizes}
+        return self._ties.said.get(self._ties.root(side), set())
+
+    def _guess(self, side: Hashable, sizes: Iterable[str]) -> None:
+        """They count only if nothing surer has been said of it."""
+        self._ties.say(side, () if self._sizes(side) else sizes)
 
     def _may_be_size(self, key: str) -> bool:
         """Not so the d of `d = \\|x - y\\|`."""
@@ -164,7 +180,8 @@ class ArraySizes:
         is_defined = any(it.children[0].text == key for it in equations)
         return symbol.is_undeclared and self._shapes.masks[key] == SCALAR and not is_defined
 
-    def _declare(self, node: Phrase) -> None:
+    def _declared(self, node: Phrase) -> Iterator[tuple[Hashable, str, bool]]:
+        """Its sides and its arguments', each with a size, and whether this section says so of it itself."""
         symbol, sides = self._shapes.symbols[node.text], self._sides[id(node)]
         unit = IDENTITY.fullmatch(symbol.name)
         name = symbol.name + ("()" if symbol.arguments else "_" * bool(symbol.indices))
@@ -172,10 +189,10 @@ class ArraySizes:
             (self._own(slot(node.text, symbol.indices + k)), slot(symbol.name, k))
             for k in range(symbol.arguments)
         ]
-        for own, habit in places if not self._is_constant(node) else ():
+        for own, habit in (it for it in places if it[0]):
             sizes = (unit[1],) if unit and unit[1] else self._shapes.sizes_of(habit, len(own))
-            for side, size in zip(own, sizes, strict=False):
-                self._said[side].add(size)
+            is_firm = bool(unit) or any(habit in it.sizes for it in self._shapes.evidence[:1])
+            yield from ((side, size, is_firm) for side, size in zip(own, sizes, strict=False))
 
     def _takes_entries(self, key: str, family: Entries) -> bool:
         """So they are, unless their subscripts run to another end than the array's."""
@@ -189,7 +206,7 @@ class ArraySizes:
         if may_be_members(self._shapes, family) and not (is_numbered and self._sizes(sides[0]) & _SMALL):
             return False
         for side, own, place in zip(sides, ends, family.places, strict=False):
-            self._said[side] |= set() if self._sizes(side) else own
+            self._guess(side, own)
             self._ties.tie(side, ("range", slot(key, place)))
         return True
 
@@ -212,13 +229,13 @@ class ArraySizes:
                 places[place] += [script] * (is_entry or id(node) not in step)
                 if script.kind == "ref" and shapes.symbols[script.text].stops_at == UNSTATED:
                     self._ties.tie(place, script.text)
-                    is_list = not is_entry and len(scripts) == 1 and not self._sizes(place)
+                    is_list = not is_entry and len(scripts) == 1
                     listed = shapes.sizes_of(f"{shapes.symbols[node.text].name}[]", 1) if is_list else ()
-                    self._said[place].update(listed)
+                    self._guess(place, listed)
         for place, scripts_there in places.items():
             ends = Counter(self._ends(scripts_there))
             is_whole = all(it not in subscripts and (it in _WHOLE or n > 1) for it, n in ends.items())
-            self._said[place] |= set(ends) if is_whole and not self._sizes(place) else set()
+            self._guess(place, ends if is_whole else ())
 
     def _is_unit(self, node: Phrase) -> bool:
         return node.kind == "ref" and bool(IDENTITY.fullmatch(self._shapes.symbols[node.text].name))
