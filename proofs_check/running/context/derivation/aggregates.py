@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum, auto
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.running.context.derivation.forms import head, quantities, tidy
+from proofs_check.running.context.derivation.forms import head, quantities, summands, tidy, weighted
 from proofs_check.terms.binding import instance
-from proofs_check.terms.build import ONE, ZERO, add, conjuncts, div, le, lt, make, mul, neg
-from proofs_check.terms.tree import Term
+from proofs_check.terms.build import ONE, ZERO, add, conjunction, conjuncts, le, lt, make, mul, neg, sub, var
+from proofs_check.terms.tree import REAL, Sort, Term
 
 _INFINITE = ("infinity", "minusInfinity", "oo", "minus_oo")
+_DISCRETE = ("sum", "sum_over")
 
 
 class Gathering(Enum):
@@ -22,12 +25,18 @@ class Gathering(Enum):
     #: The least upper bound of one value or more, or the greatest lower one.
     GREATEST = auto()
     LEAST = auto()
+    PRODUCT = auto()
+
+    @property
+    def is_cumulative(self) -> bool:
+        return self in (Gathering.TOTAL, Gathering.PRODUCT)
 
 
 _LAWS = {
     **dict.fromkeys(("sum", "series", "integral", "sum_over", "integral_over", "lim_over"), Gathering.TOTAL),
     **dict.fromkeys(("maximum", "sup", "max_over", "sup_over"), Gathering.GREATEST),
     **dict.fromkeys(("minimum", "inf", "min_over", "inf_over"), Gathering.LEAST),
+    **dict.fromkeys(("product", "prod_over"), Gathering.PRODUCT),
 }
 
 
@@ -45,7 +54,7 @@ class Aggregate(NamedTuple):
     @property
     def is_finite(self) -> bool:
         """Whether it runs over the integers between its two limits."""
-        return self.name in ("sum", "maximum", "minimum")
+        return self.name in ("sum", "product", "maximum", "minimum")
 
     @property
     def domain(self) -> tuple[object, ...]:
@@ -56,12 +65,32 @@ class Aggregate(NamedTuple):
             if inside.op == "pair"
             else None
         )
-        kind = self.name if self.law is Gathering.TOTAL else self.name.endswith("_over")
+        is_set = self.name.endswith("_over")
+        kind = is_set if self.name in _DISCRETE or self.law is not Gathering.TOTAL else self.name
         return kind, tuple(x.sort for x in self.binder.bound), self.limits, stated
 
     def value(self, *point: Term) -> Term:
         inside = tidy(instance(self.binder, *point))
         return inside.args[1] if inside.op == "pair" else inside
+
+    def of(self, point: Sequence[Term], value: Term) -> Term:
+        """The same total or product of another value."""
+        if not self.name.endswith("_over"):
+            return tidy(make(self.name, value, *self.limits, bound=tuple(point)))
+        # The reader has one such operator for each type of term.
+        operands = (make("lambda", value, bound=tuple(point)), *self.limits)
+        sorts = (replace(operands[0].sort, result=REAL), *self.term.args[0].sort.arguments[1:])
+        return tidy(make("apply", var(self.name, Sort("function", arguments=sorts, result=REAL)), *operands))
+
+    def membership(self, *point: Term) -> list[Term] | None:
+        """What makes the point one of those that it runs over, where that is known."""
+        conditions = self.conditions(*point)
+        if self.is_finite or self.name in ("sup", "inf", "series"):
+            return conditions
+        # A sum over x > 0 runs over some of those numbers only.
+        is_discrete = all(x.is_integer for x in point) or any(it.op == "apply" for it in conditions)
+        is_stated = not self.law.is_cumulative or (self.name == "sum_over" and is_discrete)
+        return conditions if conditions and is_stated else None
 
     def conditions(self, *point: Term) -> list[Term]:
         """They hold throughout its domain, if its `order` does. An end of an integral does not count."""
@@ -109,6 +138,9 @@ def _count(event: Term) -> Term:
 def aggregate(term: Term) -> Aggregate | None:
     if term.random or not term.sort.is_scalar:
         return None
+    if term.op in ("sup", "inf") and (ends := _limits(term.args[0].args[0], term.bound))[1:]:
+        binder = make("lambda", term.args[0].args[1], bound=term.bound)
+        return Aggregate(term, "maximum" if term.op == "sup" else "minimum", binder, ends)
     if term.op in _LAWS:
         return Aggregate(term, term.op, term, term.args[1:])
     if term.op == "iterate" and term.args[0].op in ("Max", "Min") and len(term.args[0].args) == 2:
@@ -122,25 +154,36 @@ def aggregate(term: Term) -> Aggregate | None:
     operator, binder, *limits = term.args
     name = operator.name.rstrip("_")
     # In `\int u \, dx` the u depends on x, though nothing shows it.
-    is_explicit = not binder.args[0].free.isdisjoint(binder.bound)
-    return Aggregate(term, name, binder, tuple(limits)) if name in _LAWS and is_explicit else None
+    is_explicit = binder.args[0] is ONE or not binder.args[0].free.isdisjoint(binder.bound)
+    found = Aggregate(term, name, binder, tuple(limits)) if name in _LAWS and is_explicit else None
+    if found and name == "sum_over" and len(limits) == 1 and limits[0].op == "lambda":
+        start = _limits(conjunction(*found.conditions(*limits[0].bound)), limits[0].bound)
+        return found._replace(name="series", limits=start) if len(start) == 1 else found
+    return found
+
+
+def _limits(condition: Term, bound: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Those of `low <= k`, or of `low <= k and k <= high`, for an integer."""
+    k, pairs = (
+        bound[0],
+        [it.args[:: -1 if it.op == "ge" else 1] for it in conjuncts(condition) if it.op in ("le", "ge")],
+    )
+    if not k.is_integer or bound[1:] or not 1 <= len(pairs) == len(conjuncts(condition)) <= 2:
+        return ()
+    limits = (pairs[0][0], *(it[1] for it in pairs[1:]))
+    is_plain = all(x is k for x in (pairs[0][1], *(it[0] for it in pairs[1:])))
+    return limits if is_plain and all(it.is_integer and k not in it.free for it in limits) else ()
 
 
 def shares(term: Term) -> Iterator[tuple[Term, Aggregate | None]]:
     """It is the sum of these coefficients, each times its aggregate if it has one."""
-    places = [k for k, arg in enumerate(term.args) if any(map(aggregate, quantities(arg)))]
-    if found := aggregate(term):
-        yield ONE, found
-    elif term.op in ("add", "neg"):
-        parts = (share for arg in term.args for share in shares(arg))
-        yield from ((c if term.op == "add" else neg(c), it) for c, it in parts)
-    elif places and term.op == "mul":
-        others = term.args[: places[-1]] + term.args[places[-1] + 1 :]
-        yield from ((mul(*others, *[c] * (c is not ONE)), it) for c, it in shares(term.args[places[-1]]))
-    elif 0 in places and term.op == "div":
-        yield from ((div(c, term.args[1]), it) for c, it in shares(term.args[0]))
-    else:
-        yield term, None
+    for c, part in summands(term, lambda it: any(map(aggregate, quantities(it)))):
+        whole = aggregate(part)
+        yield (c if whole else weighted(c, part)), whole
+
+
+def gaps(ones: Sequence[Term], others: Sequence[Term]) -> list[Fraction | None]:
+    return [rational_value(sub(*it)) for it in zip(ones, others, strict=True)]
 
 
 def shortened(total: Term, low: Term, high: Term) -> Term:
@@ -153,4 +196,6 @@ def shortened(total: Term, low: Term, high: Term) -> Term:
     places = (*(add(first, k) for k in range(before)), *(add(high, k + 1) for k in range(after)))
     is_empty = rational_value(add(low, neg(high))) == 1
     inner = [make(total.op, total.args[0], low, high, bound=total.bound)] * (not is_empty)
-    return tidy((add if total.op == "sum" else mul)(*inner, *(instance(total, k) for k in places)))
+    # An empty sum of vectors keeps its shape.
+    nothing = [mul(0, instance(total, first))] * bool(total.shape and not (inner or places))
+    return tidy((add if total.op == "sum" else mul)(*inner, *nothing, *(instance(total, k) for k in places)))

@@ -15,56 +15,50 @@ from proofs_check.core.structure.rules import normalizer
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover
 from proofs_check.running.context.abstraction import Abstraction
-from proofs_check.running.context.derivation.aggregates import Gathering, aggregate
+from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate
+from proofs_check.running.context.derivation.expansion import Expander
 from proofs_check.running.context.derivation.forms import (
-    factors,
     head,
     is_arithmetic,
-    outer_parts,
     quantities,
     tidy,
 )
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
-    Knowledge,
     Locus,
     Shown,
     Uses,
     Warrant,
     conditions_of,
-    throughout,
 )
+from proofs_check.running.context.derivation.laws import WEAK, cauchy_schwarz, geometric, of_ranges, summed
+from proofs_check.running.context.derivation.magnitudes import triangle
 from proofs_check.running.context.derivation.norms import laws_of_norms, norms_beside, supposed_of
 from proofs_check.running.context.derivation.patterns import Rule, matches, present_in
-from proofs_check.running.context.instances import plain_index
 from proofs_check.running.context.selection import Offer
-from proofs_check.terms.binding import expand, instance, replace, substitute
+from proofs_check.terms.binding import expand
 from proofs_check.terms.build import (
     FALSE,
     ZERO,
-    add,
-    bind,
-    conjunction,
-    eq,
     ge,
-    gt,
     le,
-    make,
-    mul,
-    power,
     rebuild,
     sub,
     var,
 )
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.tree import Term, subterms
 
 #: Processor seconds.
 _FOR_A_PART = 0.12
 _ROUNDS = 2
+#: Numbers of facts.
+_FEW, _MANY = 4, 60
+_ORDERS = ("le", "lt", "ge", "gt")
 _PER_RULE = 3
 _PER_ROUND = 14
 _MAX_STRANGERS = 3
-_WEAK = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "eq"}
+_PER_TOTAL = 5
+_MAX_TOTALS = 6
 
 
 def _is_numeric(formula: Term) -> bool:
@@ -78,53 +72,90 @@ def _has_lines(uses: Uses) -> bool:
     return any(it.steps for it in uses if isinstance(it, Offer))
 
 
-def _strangers(formula: Term, spoken_of: Iterable[Term]) -> float:
-    new = set(quantities(formula)).difference(spoken_of)
+def _strangers(parts: Iterable[Term], spoken_of: Iterable[Term]) -> float:
+    new = set(parts).difference(spoken_of)
     return sum(0.3 if it.op == "var" else 1 for it in new)
 
 
 class Pool:
     """The facts that bear on one goal."""
 
-    def __init__(self, knowledge: Knowledge, goal: Term, place: Locus) -> None:
-        self.knowledge, self.goal, self.place = knowledge, goal, place
-        self.facts = {**knowledge.bounds, **dict.fromkeys(place.assumed, NOTHING)}
-        self.spoken_of = dict.fromkeys(quantities(goal))
+    def __init__(self, expander: Expander, goal: Term, place: Locus) -> None:
+        self.expander, self.knowledge, self.goal, self.place = expander, expander.knowledge, goal, place
+        self.facts = {**self.knowledge.bounds, **dict.fromkeys(place.assumed, NOTHING)}
+        self.spoken_of = dict.fromkeys(self._parts(goal))
         self.spoken_of |= dict.fromkeys(
             x for it in self.spoken_of if it.op == "dot" for x in norms_beside(it)
         )
-        supposed = (it for formula in place.assumed for it in quantities(formula) if not it.is_integer)
+        supposed = (it for formula in place.assumed for it in self._parts(formula) if not it.is_integer)
         self.spoken_of |= dict.fromkeys(supposed if place.is_inductive else ())
         #: With what the goal's own symbols are defined to be.
         self.wanted = list(self.spoken_of)
-        #: What is left of the sums that telescope.
-        self.ends: list[Term] = []
         self._done: set[Term] = set()
+        #: What only the summing of facts has brought in.
+        self._derived: set[Term] = set()
+
+    def _parts(self, formula: Term, place: Locus | None = None) -> tuple[Term, ...]:
+        """Its quantities, and the basic totals of those."""
+        spread = self.expander.spread(formula, place or self.place).formula
+        return tuple(dict.fromkeys((*quantities(formula), *quantities(spread))))
+
+    def _wholes(self, *laws: Gathering) -> list[Aggregate]:
+        return [it for it in map(aggregate, self.spoken_of) if it and it.law in laws]
 
     def add(self, facts: Iterable[Shown]) -> None:
         for formula, uses in list(facts):
             if _is_numeric(formula):
                 self.facts.setdefault(formula, uses)
-                self.spoken_of |= dict.fromkeys(quantities(formula))
+                self.spoken_of |= dict.fromkeys(self._parts(formula))
 
     def widen(self) -> None:
         """By the instances at what is spoken of so far, with the conditions under which they are defined."""
         fresh = [it for it in self.spoken_of if it not in self._done]
         self._done.update(fresh)
-        laws = [law for it in fresh for law in self._laws(it)]
+        bounding = (
+            it
+            for it in self.spoken_of
+            if it not in self._derived and (self.goal.op != "eq" or it.op != "sum")
+        )
+        laws = [law for it in bounding for law in self._laws(it, self.place)]
         found = self._instances([self.goal, *self.spoken_of], self.place, laws)
+        if self.goal.op == "eq":
+            known = self.spoken_of.keys()
+            found = [it for it in found if it.formula.op not in _ORDERS or known >= {*quantities(it.formula)}]
         self.add(found)
         defining = (it for it, _ in found if it.op == "eq" and it.args[0] in quantities(self.goal))
         self.wanted += (it for said in defining for it in quantities(said))
-        for formula, uses in [fact for it in fresh if it.op == "sum" for fact in self._summed(it)]:
-            self.facts.setdefault(formula, uses)
+        self.add(fact for it in (self.goal, *fresh) for fact in triangle(self.knowledge, it, self.place))
+        extrema = self._wholes(Gathering.GREATEST, Gathering.LEAST)
+        covered = set[Term]()
+        for total in [it for it in self._wholes(Gathering.TOTAL) if it.term in fresh][: 3 * _MAX_TOTALS]:
+            if (
+                total.term not in covered
+                and len(covered) < 3 * _MAX_TOTALS
+                and not self.knowledge.budget.spent
+            ):
+                covered.update(self._parts(total.term))
+                before = set(self.spoken_of)
+                is_far = total.term in self._derived
+                self.add(
+                    it for it in self._summed(total, extrema) if not (is_far and self._leads_away(it.formula))
+                )
+                self._derived |= self.spoken_of.keys() - before
         # A line is not used only to learn that some letter is not 0.
         telling = (it for it in found if not _has_lines(it.uses) or set(quantities(it.formula)) <= self._done)
         needed = (Shown(tidy(it), uses) for formula, uses in telling for it in conditions_of(formula))
         evident = self.knowledge.ranges(self.place)
         self.add(it for it in needed if is_comparison(it.formula) and evident.shows(it.formula) is None)
 
-    def _instances(self, terms: list[Term], place: Locus, laws: Iterable[Warrant] = ()) -> list[Shown]:
+    def _leads_away(self, formula: Term) -> bool:
+        terms = {it.binder.args[0] for it in self._wholes(Gathering.TOTAL)}
+        wholes = filter(None, map(aggregate, quantities(formula)))
+        return formula.op != "eq" and any(it.binder.args[0] not in terms for it in wholes)
+
+    def _instances(
+        self, terms: list[Term], place: Locus, laws: Iterable[Warrant] = (), most: float = _MAX_STRANGERS
+    ) -> list[Shown]:
         knowledge, present = self.knowledge, present_in(*terms)
         spoken_of = {it for term in terms for it in quantities(term)}
         ranked = []
@@ -134,55 +165,53 @@ class Pool:
             near = []
             for values in matches(source.rule, present):
                 said = (source.rule.at(values) or source.rule).conclusion
-                shared = [it for it in quantities(said) if it in spoken_of]
+                is_known = all(it in spoken_of for it in quantities(said) if it.bound or it.op == "apply")
+                own = quantities(said if is_known else self.expander.spread(said, place).formula)
+                shared = [it for it in dict.fromkeys((*own, *quantities(said))) if it in spoken_of]
                 is_plain = all(it.op == "var" for it in quantities(said))
                 is_defining = said.op == "eq" and said.args[0] in spoken_of
-                strangers = min(_strangers(said, spoken_of), 1 if is_defining else _MAX_STRANGERS + 1)
+                strangers = min(_strangers(own, spoken_of), _strangers(quantities(said), spoken_of))
+                strangers = min(strangers, 1 if is_defining else _MAX_STRANGERS + 1)
                 is_linked = any(is_plain or it.op != "var" or it in said.args for it in shared)
-                if (is_linked or (shared and strangers < 2)) and strangers <= _MAX_STRANGERS:
+                if (is_linked or (shared and strangers < 2)) and strangers <= most:
                     near += [(strangers - 0.1 * len(shared), source, values)] * (said not in self.facts)
             ranked += sorted(near, key=lambda it: it[0])[:_PER_RULE]
         ranked.sort(key=lambda it: it[0] - bool(it[1].known and it[1].known.is_cited))
         made = (knowledge.instance(source, values, place) for _, source, values in ranked[:_PER_ROUND])
         return list(filter(None, made))
 
-    def _summed(self, total: Term) -> Iterator[Shown]:
-        """What compares its terms with others at every index, summed."""
-        k, (low, high) = self.place.new(INTEGER), total.args[1:]
-        inner = self.place.within(le(low, k), le(k, high))
-        term = tidy(instance(total, k))
-        found = [it for it in self._instances([term], inner)[:4] if it.formula.op in _WEAK]
-        for said in [it.formula for it in found]:
-            moving = [it for it in quantities(said) if k in it.free]
-            heads = [head(it) for it in moving]
-            for it in moving:
-                if heads.count(head(it)) > 1:
-                    self.ends += (tidy(substitute(it, {k: end})) for end in (low, high))
-                elif it not in quantities(term):
-                    found += self.knowledge.signs(it, inner)
-        self.spoken_of |= dict.fromkeys(self.ends)
-        for said, uses in found:
-            if k in said.free:
-                sums = (bind("sum", k, side, low, high) for side in said.args)
-                yield Shown(tidy(make(_WEAK[said.op], *sums)), throughout(uses, k, low, high))
+    def _summed(self, total: Aggregate, extrema: list[Aggregate]) -> Iterator[Shown]:
+        """What compares its terms with others at every point, summed."""
+        inside = self.knowledge.inside(total, self.place)
+        value, laws = inside.value, [law for it in extrema for law in self._laws(it.term, inside.place)]
+        self.add(fact for _, fact in self.knowledge.weights([total], self.place))
+        found = self._instances([value], inside.place, laws)
+        found += triangle(self.knowledge, value, inside.place)
+        found = [it for it in found if it.formula.op in WEAK and not it.formula.free.isdisjoint(inside.point)]
+        found = [it for it in found if self.goal.op != "eq" or it.formula.op == "eq"]
+        found.sort(key=lambda it: ZERO in it.formula.args and not quantities(it.formula)[1:])
+        return summed(self.expander, inside, found[:_PER_TOTAL])
 
-    def _laws(self, quantity: Term) -> Iterator[Warrant]:
-        """An extremum bounds each of its values, and so does a finite sum whose terms are not negative."""
+    def _laws(self, quantity: Term, place: Locus) -> Iterator[Warrant]:
+        """An extremum bounds each of its values, and so does a sum whose terms are not negative."""
         whole = aggregate(quantity)
-        if whole is None or (whole.law is Gathering.TOTAL and whole.name != "sum"):
+        if whole is None or (whole.law.is_cumulative and whole.name not in ("sum", "sum_over", "series")):
             return
         point = [var(f"g'{k}", x.sort) for k, x in enumerate(whole.binder.bound)]
-        guards = whole.conditions(*point)
         uses: Uses | None = frozenset(whole.supposed)
         if whole.law is Gathering.TOTAL:
             uses = self.knowledge.everywhere(
-                [whole], lambda k: ge(whole.value(k), 0), self.place, self.knowledge.shows
+                [whole], lambda *at: ge(whole.value(*at), 0), self.place, self.knowledge.shows
             )
         if uses is None:
             return
         bound = (ge if whole.law is Gathering.LEAST else le)(whole.value(*point), quantity)
-        rule = Rule(frozenset(point), tuple(guards), bound)
-        if guards or whole.name in ("sup", "inf"):
+        guards = whole.membership(*point)
+        rule = Rule(frozenset(point), tuple(guards or ()), bound)
+        for taken, domain in place.taken:
+            if domain == whole.domain and (ground := rule.at(dict(zip(point, taken, strict=True)))):
+                yield Warrant(ground._replace(guards=()), uses=uses)
+        if guards is not None:
             yield Warrant(rule, uses=uses)
         elif not whole.limits:
             # With no range at all, it is taken to run over what a plain letter can stand for.
@@ -190,77 +219,71 @@ class Pool:
                 if all(it.op == "var" for it in values.values()) and (ground := rule.at(values)):
                     yield Warrant(ground, uses=uses | {f"`{whole.name}` with no range runs over every value"})
 
+    def relate(self) -> None:
+        """The totals and products that are spoken of, with each other and with what is said of them."""
+        before = set(self.spoken_of)
+        if self.goal.op != "eq":
+            self.add(cauchy_schwarz(self.expander, self._wholes(Gathering.TOTAL), self.place))
+        wholes = self._wholes(Gathering.TOTAL, Gathering.PRODUCT)
+        basic = [it for it in wholes if self.expander.spread(it.term, self.place).formula is it.term]
+        self.add(of_ranges(self.knowledge, wholes, self.place))
+        self.add(fact for it in basic for fact in geometric(self.knowledge, it, self.place))
+        self.wanted += (it for it in self.spoken_of if it not in before)
+
+    def settle(self) -> None:
+        """With what speaks of nothing new, where the laws of totals have brought something in."""
+        if self._wholes(Gathering.TOTAL, Gathering.PRODUCT) and not self._done.issuperset(self.spoken_of):
+            self.add(self._instances([self.goal, *self.spoken_of], self.place, most=0.6))
+
     def close(self) -> None:
         """With the laws of norms, and with the signs of what the facts have in common."""
         for law in list(laws_of_norms(list(self.spoken_of), self.wanted)):
             self.add([Shown(law, supposed_of(*quantities(law)))])
-        counts = Counter(it for formula in (self.goal, *self.facts) for it in quantities(formula))
-        near = set(quantities(self.goal))
-        for formula in self.facts:
-            if sum(counts[it] == 1 and it.op != "sum" for it in quantities(formula)) <= 1:
-                near.update(quantities(formula))
-        signed = [it for it in self.spoken_of if it in near or it in self.ends]
+        counts = Counter(it for formula in (self.goal, *self.facts) for it in self._parts(formula))
+        near = set(self._parts(self.goal))
+        for parts in map(self._parts, self.facts):
+            if sum(counts[it] == 1 and not aggregate(it) for it in parts) <= 1:
+                near.update(parts)
+        signed = [it for it in self.spoken_of if it in near]
         self.add(fact for it in signed for fact in self.knowledge.signs(it, self.place))
 
 
 class _Numbers:
-    """Formulas about unknown numbers alone, with sums in the core's normal form."""
+    """Formulas about unknown numbers alone."""
 
     def __init__(self, pool: Pool) -> None:
         self.pool, self.abstract = pool, Abstraction()
+        # The core writes out a short sum, and takes a term out of one that has a case for it.
+        self.is_irregular = any(it.op == "sum" and _is_irregular(it) for it in pool.spoken_of)
         counts = [it for it in pool.facts if is_comparison(it) and all(x.is_integer for x in it.free)]
         self.counts, self.normal = counts, normalizer(Sequent(tuple(counts), FALSE))
-        self.uses = NOTHING
 
-    def __call__(self, formula: Term) -> Term:
-        sums = [it for it in quantities(formula) if it.op == "sum"]
-        values = {it: self.normal(lower(expand(self.abstract(self._split(it))))).term() for it in sums}
-        return self._rewritten(formula, values)
+    def __call__(self, fact: Shown) -> Shown:
+        formula, uses = self.pool.expander.spread(fact.formula, self.pool.place)
+        sums = [it for it in quantities(formula) if it.op == "sum" and self.is_irregular]
+        values = {it: self.normal(lower(expand(self.abstract(it)))).term() for it in sums}
+        counted = (self.pool.facts[it] for it in self.counts if sums)
+        return Shown(self._rewritten(formula, values), fact.uses.union(uses, *counted))
 
     def _rewritten(self, term: Term, values: dict[Term, Term]) -> Term:
         if term not in values and any(it in values for it in quantities(term)):
             return rebuild(term, (self._rewritten(arg, values) for arg in term.args))
         return values.get(term) or expand(self.abstract(term))
 
-    def _split(self, total: Term) -> Term:
-        """b**(k + c) is b**k * b**c for a positive b, so that sums of either are multiples of one."""
-        images = {}
-        for part in (it for it in outer_parts(total.args[0]) if it.op == "pow" and it.args[1].is_integer):
-            base, exponent = part.args
-            slope = linear_form(exponent)[0].get(total.bound[0])
-            if slope and base.free <= total.free and (uses := self._positive(base)) is not None:
-                moving = plain_index(mul(slope, total.bound[0]))
-                rest = plain_index(sub(exponent, moving))
-                images[part] = mul(power(base, moving), *[power(base, rest)] * (rest is not ZERO))
-                self.uses |= uses
-        return rebuild(total, (replace(total.args[0], images), *total.args[1:]))
 
-    def _positive(self, base: Term) -> Uses | None:
-        return self.pool.knowledge.shows(gt(base, 0), self.pool.place)
-
-    def geometric(self, total: Term) -> Iterator[Shown]:
-        """(b - 1) * Sum(b**k) telescopes, for exponents that rise or fall by 1 and are not negative."""
-        moving = (
-            [it for it in factors(total.args[0]) if total.bound[0] in it[0].free] if total.op == "sum" else []
-        )
-        if len(moving) != 1 or (moving[0][0].op, moving[0][1]) != ("pow", 1):
-            return
-        total = tidy(rebuild(total, (moving[0][0], *total.args[1:])))
-        (base, exponent), low, high = total.args[0].args, *total.args[1:]
-        slope = linear_form(exponent)[0].get(total.bound[0])
-        if slope in (1, -1) and base.free <= total.free and exponent.is_integer:
-            first, last = (plain_index(instance(total, it).args[1]) for it in (low, high)[:: int(slope)])
-            is_plain = rational_value(sub(sub(last, first), sub(high, low))) == 0
-            guard = conjunction(ge(first, 0), le(low, add(high, 1)))
-            if is_plain and (uses := self.pool.knowledge.shows(guard, self.pool.place)) is not None:
-                ends = sub(power(base, plain_index(add(last, 1))), power(base, first))
-                yield Shown(eq(mul(sub(base, 1), total), ends), uses)
+def _is_irregular(total: Term) -> bool:
+    return rational_value(sub(*total.args[1:])) is not None or any(
+        it.op in ("eq", "ne") for it in subterms(total)
+    )
 
 
 def _without_loose(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
     """Without each fact about a quantity of which nothing else speaks."""
     while True:
-        counts = Counter(it for formula in (goal, *facts) for it in quantities(formula))
+        # A bound seldom makes an unknown of use for an equation.
+        counted = (it for it in facts if goal.op != "eq" or it.op == "eq")
+        counts = Counter(it for formula in (goal, *counted) for it in quantities(formula))
+        counts.update(quantities(goal) * (goal.op == "eq"))
         shared = {it for formula in (goal, *facts) if quantities(formula)[1:] for it in quantities(formula)}
         shared.update(quantities(goal))
         kept = {
@@ -284,25 +307,37 @@ def _is_hopeless(facts: Iterable[Term], goal: Term) -> bool:
     )
 
 
-def by_combination(knowledge: Knowledge, goal: Term, place: Locus, budget: Budget) -> Uses | None:
+def by_combination(
+    expander: Expander, goal: Term, place: Locus, budget: Budget, given: Iterable[Shown] = ()
+) -> Uses | None:
     """The signs of its quantities are tried alone first, so that no premise is used without need."""
-    pool = Pool(knowledge, goal, place)
+    pool = Pool(expander, goal, place)
+    pool.add(given)
+    pool.relate()
     pool.close()
     uses = _from_pool(pool, budget.share(0.5, at_most=_FOR_A_PART / 2))
     if uses is not None or budget.spent:
         return uses
-    before = len(pool.facts)
-    for _ in range(_ROUNDS):
+    tried = len(pool.facts)
+    for left in reversed(range(_ROUNDS)):
         pool.widen()
-    pool.close()
-    return _from_pool(pool, budget.share(at_most=_FOR_A_PART)) if len(pool.facts) > before else None
+        # The prover is much quicker with few facts, and most steps need only the nearest.
+        if not left or len(pool.facts) > tried + _FEW:
+            pool.relate()
+            pool.settle()
+            pool.close()
+            seconds = _FOR_A_PART / 2 if left else _FOR_A_PART
+            uses = _from_pool(pool, budget.share(at_most=seconds)) if len(pool.facts) > tried else None
+            if uses is not None or budget.spent or len(pool.facts) > _MANY:
+                return uses
+            tried = len(pool.facts)
+    return None
 
 
 def _from_pool(pool: Pool, budget: Budget) -> Uses | None:
     numbers = _Numbers(pool)
-    pool.add(fact for it in list(pool.spoken_of) for fact in numbers.geometric(it))
-    goal = numbers(pool.goal)
-    facts = _without_loose({numbers(it): uses for it, uses in pool.facts.items() if _is_numeric(it)}, goal)
+    goal, spread = numbers(Shown(pool.goal))
+    facts = _without_loose(dict(numbers(Shown(*it)) for it in pool.facts.items() if _is_numeric(it[0])), goal)
     sequent = Sequent(tuple(facts), goal)
     proof = None if _is_hopeless(facts, goal) else prove_scalar(sequent, budget, effort="quick")
     if proof is None:
@@ -310,22 +345,17 @@ def _from_pool(pool: Pool, budget: Budget) -> Uses | None:
     check(sequent, proof)
     kept = proof.arguments if proof.rule == "keep" else range(len(facts))
     used = [it for k, it in enumerate(facts) if k in kept]
-    if _is_contradictory(used):
-        return None
-    has_sums = any(it.op == "sum" for it in pool.spoken_of)
-    return numbers.uses.union(
-        *(pool.facts[it] for it in numbers.counts if has_sums), *map(facts.__getitem__, used)
-    )
+    return None if _is_contradictory(used) else spread.union(*map(facts.__getitem__, used))
 
 
 def _is_contradictory(facts: list[Term]) -> bool:
     return len(facts) > 1 and bool(prove_scalar(Sequent(tuple(facts), FALSE), Budget(0.1), effort="quick"))
 
 
-def by_the_provers(knowledge: Knowledge, goal: Term, place: Locus, budget: Budget) -> Uses | None:
+def by_the_provers(expander: Expander, goal: Term, place: Locus, budget: Budget) -> Uses | None:
     """With all their methods, from the signs of its quantities alone."""
-    pool = Pool(knowledge, goal, place)
-    pool.add(fact for it in quantities(goal) for fact in knowledge.signs(it, place))
+    pool = Pool(expander, goal, place)
+    pool.add(fact for it in quantities(goal) for fact in pool.knowledge.signs(it, place))
     facts = {it: uses for it, uses in pool.facts.items() if it.free & goal.free and _is_numeric(it)}
     if Ranges(facts).shows(goal, False) is not None:
         return None

@@ -21,18 +21,27 @@ from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate, shortened
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.norms import is_norm, supposed_of, vector_in
-from proofs_check.running.context.derivation.patterns import Rule, Values, matched, rules_in
+from proofs_check.running.context.derivation.patterns import (
+    Rule,
+    Values,
+    matched,
+    matches,
+    present_in,
+    rules_in,
+)
 from proofs_check.running.context.offers import with_own_definitions
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.binding import replace as replaced
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import (
+    ONE,
     ZERO,
     add,
     bind,
     conjunction,
     conjuncts,
     eq,
+    ge,
     implies,
     le,
     make,
@@ -70,8 +79,12 @@ class Locus:
     depth: int = 0
     #: The goal is not the step's own, and so is not known to be defined.
     is_inductive: bool = False
+    #: The goal came of a guess, on which no other is piled.
+    is_guess: bool = False
     #: Where the values of aggregates are being compared.
     point: tuple[Term, ...] = ()
+    #: Each point that has been taken, with the domain that it lies in.
+    taken: tuple[tuple[tuple[Term, ...], object], ...] = ()
 
     def new(self, sort: Sort, position: int = 0) -> Term:
         return var(f"j'{self.depth}{'_' * position}", sort)
@@ -84,6 +97,26 @@ class Locus:
 
     def within(self, *formulas: Term) -> Locus:
         return replace(self, assumed=(*self.assumed, *map(tidy, formulas)), depth=self.depth + 1)
+
+
+class Inside(NamedTuple):
+    """An aggregate, at any one point of its domain."""
+
+    whole: Aggregate
+    point: tuple[Term, ...]
+    place: Locus
+    outside: Locus
+    #: What makes it grow with its values. None if that is not known.
+    order: Uses | None
+
+    @property
+    def value(self) -> Term:
+        return self.whole.value(*self.point)
+
+    def closed(self, uses: Uses) -> Uses:
+        """From what was used at the point, what is used at all of them."""
+        uses = throughout(uses, self.point[0], *self.whole.limits) if self.whole.is_finite else uses
+        return uses.union(self.order or (), self.whole.supposed)
 
 
 Solver = Callable[[Term, Locus], Uses | None]
@@ -114,7 +147,7 @@ def conditions_of(formula: Term) -> list[Term]:
     return [it for it in parts if all(part.args[1:] for part in subterms(it) if part.op == "forall")]
 
 
-def _stepping(rule: Rule, parts: Callable[[Term], Iterable[Term]]) -> set[Term | str]:
+def stepping_in(rule: Rule, parts: Callable[[Term], Iterable[Term]]) -> set[Term | str]:
     members = [it for it in parts(rule.conclusion) if it.op in ("index", "apply") and it.free & rule.general]
     heads = [head(it) for it in members if any(x.is_integer for x in it.free)]
     return {it for it in heads if heads.count(it) > 1}
@@ -161,13 +194,37 @@ class Knowledge:
         return found
 
     @cached_property
+    def _ground(self) -> dict[Term, Uses]:
+        plain = (it for it in self.sources if it.known and not (it.rule.general or it.rule.guards))
+        givens = [it for it in plain if it.known and not it.known.source.step]
+        return {it.rule.conclusion: frozenset([Offer(it.rule.conclusion, it.known)]) for it in givens}
+
+    @cached_property
+    def distributions(self) -> list[tuple[Warrant, Aggregate]]:
+        """The totals that a premise says to be 1."""
+        said = (
+            it for it in self.sources if it.rule.conclusion.op == "eq" and it.rule.conclusion.args[1] is ONE
+        )
+        wholes = ((it, aggregate(it.rule.conclusion.args[0])) for it in said)
+        return [(source, it) for source, it in wholes if it and it.law is Gathering.TOTAL]
+
+    @cached_property
     def recursive(self) -> set[Term | str]:
         """The sequences of which a premise relates two members."""
-        return {it for source in self.sources for it in _stepping(source.rule, outer_parts)}
+        return {it for source in self.sources for it in stepping_in(source.rule, outer_parts)}
+
+    @cached_property
+    def stepping(self) -> set[Term | str]:
+        """Those, and the sequences that are defined by one of them."""
+        said = (
+            it.rule.conclusion for it in self.sources if it.rule.conclusion.op == "eq" and it.rule.general
+        )
+        defined = (it.args[0] for it in said if not self.recursive.isdisjoint(map(head, outer_parts(it))))
+        return self.recursive.union(map(head, defined))
 
     @cached_property
     def numeric_recursions(self) -> set[Term | str]:
-        return {it for source in self.sources for it in _stepping(source.rule, quantities)}
+        return {it for source in self.sources for it in stepping_in(source.rule, quantities)}
 
     def instance(self, source: Warrant, values: Values, place: Locus, depth: int = _DEPTH) -> Shown | None:
         """With the conditions that are not evident. None if one of those is false, or is no comparison."""
@@ -207,6 +264,8 @@ class Knowledge:
         """What makes it evident, if anything does."""
         if (plain := self.ranges(place).shows(formula)) is not None:
             return NOTHING.union(*(self.bounds.get(it, NOTHING) for it in plain))
+        if (given := self._ground.get(formula)) is not None:
+            return given
         if depth <= 0:
             return None
         if (formula.bound or formula.op == "implies") and (stated := self._stated(formula)) is not None:
@@ -258,6 +317,12 @@ class Knowledge:
     def _found_signs(self, quantity: Term, place: Locus, depth: int) -> list[Shown]:
         facts = [it for it in self.about(quantity, place, depth, briefly=True) if is_comparison(it.formula)]
         others = dict.fromkeys(it for fact in facts for it in quantities(fact.formula))
+        # A gap such as f(x) - f(y) has its sign from a comparison of its parts.
+        is_gap = any(it.op == "eq" and it.args[1].op == "add" for it, _ in facts)
+        between = (fact for it in list(others)[1:4] * is_gap for fact in self.about(it, place, depth))
+        facts += [
+            it for it in between if is_comparison(it.formula) and others.keys() >= {*quantities(it.formula)}
+        ]
         facts += [fact for it in others for fact in self.signs(it, place, depth)]
         facts += self._by_form(quantity, place, depth)
         known = self._with_bounds(quantity, facts, place)
@@ -281,23 +346,66 @@ class Knowledge:
         for vector in quantity.args if quantity.op == "dot" else ():
             zero = (it.uses for it in self.about(vector, place, depth) if it.formula is eq(vector, ZERO))
             yield from (Shown(eq(quantity, 0), uses) for uses in zero)
-        whole = aggregate(quantity)
-        for op in ("gt", "ge") if whole or quantity.op == "product" else ():
-            # An empty product is 1, and a sum is positive only if it has a term.
-            over = whole or Aggregate(quantity, "sum", quantity, quantity.args[1:])
-            if op == "gt" and whole and not whole.is_finite:
-                continue
-            has_to_have_terms = whole and whole.is_finite and (op == "gt" or whole.law is not Gathering.TOTAL)
-            count = self.shows(le(*over.limits), place, 0) if has_to_have_terms else NOTHING
-            each = self.everywhere(
-                [over],
-                lambda *at, op=op, over=over: make(op, over.value(*at), 0),
-                place,
-                lambda it, at: self.shows(it, at, depth),
+        if whole := aggregate(quantity):
+            yield from self._by_values(whole, place, depth)
+        for source, whole in self.distributions if quantity.op in ("index", "apply") and depth > 1 else ():
+            point = [var(f"h'{k}", x.sort) for k, x in enumerate(whole.binder.bound)]
+            values = matched(whole.value(*point), quantity, source.rule.general.union(point), {})
+            if values and len(values) == len(point) + len(source.rule.general):
+                fact = self.instance(source, {x: values[x] for x in source.rule.general}, place, 1)
+                yield from self._as_weight(quantity, [values[x] for x in point], fact, place) if fact else ()
+
+    def _as_weight(self, weight: Term, point: list[Term], fact: Shown, place: Locus) -> Iterator[Shown]:
+        """One of some numbers that are not negative and add up to 1 is at most 1."""
+        whole = aggregate(fact.formula.args[0]) if fact.formula.op == "eq" else None
+        if whole and whole.value(*point) is weight and (conditions := whole.membership(*point)) is not None:
+            inside = self.inside(whole, place)
+            given = self.about(inside.value, inside.place, 1)
+            signed = next((it.uses for it in given if Ranges([it.formula]).shows(ge(inside.value, 0))), None)
+            uses = all_of((fact.uses, signed, *(self.shows(it, place, 0) for it in conditions)))
+            yield from [] if uses is None else [Shown(le(weight, 1), inside.closed(uses))]
+
+    def weights(self, wholes: list[Aggregate], place: Locus) -> Iterator[tuple[Term, Shown]]:
+        """Each part of their terms that a premise says to add up to 1 over their one domain."""
+        first, point = wholes[0], self.inside(wholes[0], place).point
+        present = present_in(*(it.value(*point) for it in wholes))
+        for source, whole in self.distributions:
+            pattern = (
+                source.rule._replace(conclusion=whole.value(*point))
+                if whole.domain[:2] == first.domain[:2]
+                else None
             )
-            if count is not None and each is not None:
-                yield Shown(make(op, quantity, 0), count | each)
-                break
+            for values in matches(pattern, present) if pattern else ():
+                fact = self.instance(source, values, place)
+                found = aggregate(fact.formula.args[0]) if fact and fact.formula.op == "eq" else None
+                if fact and found and found.domain == first.domain:
+                    yield from [(p := found.value(*point), fact)] * (p in present.get(head(p), ()))
+
+    def _by_values(self, whole: Aggregate, place: Locus, depth: int) -> Iterator[Shown]:
+        """An empty product is 1, and a sum is positive only if it has a term."""
+        is_product = whole.law is Gathering.PRODUCT
+        has_terms = self.shows(le(*whole.limits), place, 0) if whole.is_finite else None
+        known = NOTHING
+        for ends in _SIGNS if is_product else (_SIGNS[0][1:],):
+            for op, end in ends:
+                is_strict = op in ("gt", "lt")
+                if (op[0] == "l" and not end) or (is_strict and not whole.is_finite):
+                    continue
+                may_be_empty = (is_product and not end) or (whole.law.is_cumulative and not is_strict)
+                count = has_terms if whole.is_finite and not may_be_empty else NOTHING
+                each = self.everywhere(
+                    [whole],
+                    lambda *at, op=op, end=end: make(op, whole.value(*at), end),
+                    place,
+                    lambda it, at: self.shows(it, at, depth),
+                )
+                if count is not None and each is not None:
+                    # An upper bound on a product needs the lower one.
+                    known |= each | count
+                    yield Shown(make(op, whole.term, end), known)
+                    break
+            else:
+                return
 
     def _by_recursion(self, member: Term, place: Locus, signs: tuple[str, ...]) -> list[Shown]:
         self._inducting.add(head(member))
@@ -311,21 +419,21 @@ class Knowledge:
         self, wholes: list[Aggregate], goal: Callable[..., Term], place: Locus, solve: Solver
     ) -> Uses | None:
         """That the goal holds at each point of their one domain."""
-        first = wholes[0]
-        point = [place.new(x.sort, k) for k, x in enumerate(first.binder.bound)]
-        values = [it.value(*point) for it in wholes]
-        formula = tidy(goal(*point))
-        order = None if first.order is None else all_of(self.shows(it, place) for it in first.order)
-        if order is None and formula.op != "eq":
+        inside = self.inside(wholes[0], place)
+        formula, at = tidy(goal(*inside.point)), replace(inside.place, point=inside.point)
+        if inside.order is None and formula.op != "eq":
             return None
-        assumed = first.conditions(*point) if order is not None else []
-        if not (first.is_finite or place.is_inductive):
-            assumed += (it for value in values for it in conditions_of(value))
-        uses = solve(formula, replace(place.within(*assumed), point=tuple(point)))
-        if uses is None:
-            return None
-        uses = throughout(uses, point[0], *first.limits) if first.is_finite else uses
-        return uses.union(order or (), *(it.supposed for it in wholes))
+        if not (wholes[0].is_finite or place.is_inductive):
+            defined = (it for whole in wholes for it in conditions_of(whole.value(*inside.point)))
+            at = replace(at, assumed=(*at.assumed, *map(tidy, defined)))
+        uses = solve(formula, at)
+        return None if uses is None else inside.closed(uses).union(*(it.supposed for it in wholes))
+
+    def inside(self, whole: Aggregate, place: Locus) -> Inside:
+        point = tuple(place.new(x.sort, k) for k, x in enumerate(whole.binder.bound))
+        order = None if whole.order is None else all_of(self.shows(it, place) for it in whole.order)
+        inner = place.within(*whole.conditions(*point) if order is not None else ())
+        return Inside(whole, point, replace(inner, taken=(*place.taken, (point, whole.domain))), place, order)
 
     def by_induction(self, goal: Term, t: Term, place: Locus, solve: Solver) -> Uses | None:
         """From its least value up to t itself. What the premises say of t stays about t."""

@@ -1,14 +1,54 @@
-"""The triangle inequality for sums and integrals, wherever a larger value can only raise the whole."""
+"""How a formula moves with one of its parts, and the triangle inequality for sums and integrals."""
 
 from __future__ import annotations
 
-from proofs_check.running.context.derivation.aggregates import Gathering, aggregate
-from proofs_check.running.context.derivation.forms import factors, tidy
-from proofs_check.running.context.derivation.knowledge import NOTHING, Knowledge, Locus, Uses, throughout
+from collections import Counter
+from collections.abc import Iterator
+from functools import reduce
+from operator import and_
+
+from proofs_check.core.domains import sufficient
+from proofs_check.core.scalar.derivative import differentiate
+from proofs_check.core.scalar.linear import rational_value
+from proofs_check.core.sequent import Rejected
+from proofs_check.provers.scalar.reading import product_of
+from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate
+from proofs_check.running.context.derivation.forms import (
+    Factor,
+    factors,
+    outer_parts,
+    quantities,
+    summands,
+    tidy,
+    weighted,
+    with_quantities,
+)
+from proofs_check.running.context.derivation.knowledge import NOTHING, Knowledge, Locus, Shown, Uses, all_of
 from proofs_check.running.context.derivation.norms import is_norm, norm_like, supposed_of, vector_in
 from proofs_check.terms.binding import instance
-from proofs_check.terms.build import add, bind, div, ge, le, make, mul, rebuild
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.build import ONE, add, bind, conjuncts, div, eq, ge, le, make, mul, neg, number, sub
+from proofs_check.terms.tree import INTEGER, REAL, Term, subterms
+
+
+def course(
+    knowledge: Knowledge, term: Term, part: Term, ends: tuple[Term, Term], place: Locus
+) -> tuple[int, Uses] | None:
+    """1 if the term never falls while the part rises from one end to the other, and -1 if it never rises."""
+    z = place.new(REAL)
+    moved = with_quantities(term, {part: z})
+    signs = dict(fact for it in quantities(le(*ends)) for fact in knowledge.signs(it, place))
+    between = place.within(le(ends[0], z), le(z, ends[1]), *signs)
+    try:
+        slope = tidy(differentiate(moved, z))
+    except Rejected:
+        return None
+    defined = all_of(
+        knowledge.shows(tidy(it), between) for it in conjuncts(sufficient(moved)) if z in it.free
+    )
+    for way, sign in ((1, ge(slope, 0)), (-1, le(slope, 0))) if defined is not None else ():
+        if (uses := all_of((defined, knowledge.shows(sign, between)))) is not None:
+            return way, uses.union(*signs.values())
+    return None
 
 
 def _has_total(term: Term) -> bool:
@@ -17,65 +57,81 @@ def _has_total(term: Term) -> bool:
     )
 
 
-def has_size_of_total(term: Term) -> bool:
-    sizes = (it for it in subterms(term) if it.op == "Abs" or is_norm(it))
-    return any(_has_total(it.args[-1]) for it in sizes)
+def triangle(knowledge: Knowledge, formula: Term, place: Locus) -> Iterator[Shown]:
+    """Bounds on the size of each thing in it that has a total."""
+    sizes = (it for it in outer_parts(formula) if it.op == "Abs" or (is_norm(it) and vector_in(it).shape))
+    sizes = (it for it in sizes if _has_total(it.args[-1]))
+    for size in sizes:
+        for value, uses in (*_as_mean(knowledge, size.args[-1], place), (size.args[-1], NOTHING)):
+            majorant = _Majorant(knowledge, size)
+            bound = tidy(majorant(value, place))
+            yield from [Shown(le(size, bound), majorant.uses | uses)] * (bound is not size)
 
 
-class Majorant:
+def _as_mean(knowledge: Knowledge, value: Term, place: Locus) -> Iterator[Shown]:
+    """Sum(w*u) - Sum(w*v) is Sum(w*(u - v)), and Sum(w*u) + r is Sum(w*(u + r)) if Sum(w) is 1."""
+    k, parts = place.new(INTEGER), list(summands(value, _has_total))
+    totals = [(c, it) for c, it in parts if it.op == "sum" and not c.shape]
+    if not totals or not parts[1:] or any(it.args[1:] != totals[0][1].args[1:] for _, it in totals):
+        return
+    terms, (low, high) = [_factors(mul(c, tidy(instance(it, k)))) for c, it in totals], totals[0][1].args[1:]
+    # Of two numbers, the first is taken for the weight.
+    numbers = [it for it in reduce(and_, terms) if not it[0].shape and it[0] is not number(-1)]
+    shared = Counter(numbers[: -1 if not value.shape and len(terms) == 1 else None])
+    weight, rest = product_of(shared.elements()), [weighted(*it) for it in parts if it not in totals]
+    is_even = (
+        weight.op == "div"
+        and weight.args[0] is ONE
+        and rational_value(sub(add(weight.args[1], low), high)) == 1
+    )
+    needed = le(low, high) if is_even else tidy(eq(bind("sum", k, weight, low, high), 1))
+    if (uses := knowledge.shows(needed, place) if rest else NOTHING) is not None:
+        inner = add(*(_product(it - shared) for it in terms), *rest)
+        yield Shown(bind("sum", k, weighted(weight, inner), low, high), uses)
+
+
+def _product(parts: Counter[Factor]) -> Term:
+    minus = number(-1), 1
+    return weighted(
+        neg(ONE) if parts[minus] % 2 else ONE, product_of(it for it in parts.elements() if it != minus)
+    )
+
+
+def _factors(value: Term) -> Counter[Factor]:
+    (c, part), *others = summands(value, lambda it: it.shape)
+    return Counter(factors(value) if others or not value.shape else (*factors(c), (part, 1)))
+
+
+class _Majorant:
     """`uses` gathers what the terms that it gives rest on."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self.knowledge = knowledge
-        self.uses: Uses = NOTHING
+    def __init__(self, knowledge: Knowledge, size: Term) -> None:
+        self.knowledge, self.size = knowledge, size
+        self.uses: Uses = supposed_of(size)
 
     def _shows(self, formula: Term, place: Locus) -> bool:
         uses = self.knowledge.shows(tidy(formula), place)
         self.uses |= uses or NOTHING
         return uses is not None
 
-    def __call__(self, term: Term, place: Locus) -> Term:
-        """At least as large."""
-        if not has_size_of_total(term):
-            return term
-        if term.op == "Abs" or (is_norm(term) and vector_in(term).shape):
-            self.uses |= supposed_of(term)
-            return self._size(term, vector_in(term), place)
-        if term.op == "add":
-            return add(*(self(arg, place) for arg in term.args))
-        if term.op == "sum":
-            return self._summed(term, place, None)
-        own = [it for it in factors(term) if has_size_of_total(it[0])]
-        if term.op in ("mul", "div") and len(own) == 1 and own[0][1] == 1:
-            others = [it if side > 0 else div(1, it) for it, side in factors(term) if it is not own[0][0]]
-            if self._shows(ge(mul(*others), 0), place):
-                return mul(*others, self(own[0][0], place))
-        return term
-
-    def _summed(self, total: Term, place: Locus, size: Term | None) -> Term:
-        k, (low, high) = place.new(INTEGER), total.args[1:]
-        value, inner = tidy(instance(total, k)), place.within(le(low, k), le(k, high))
-        outer, self.uses = self.uses, NOTHING
-        larger = self._size(size, value, inner) if size else self(value, inner)
-        self.uses = outer | throughout(self.uses, k, low, high)
-        return bind("sum", k, larger, low, high)
-
-    def _size(self, size: Term, value: Term, place: Locus) -> Term:
-        """At least the size of the value, in the norm that `size` has."""
-        if value.op == "sum":
-            return self._summed(value, place, size)
+    def __call__(self, value: Term, place: Locus) -> Term:
+        """At least the size of the value."""
+        whole = Aggregate(value, "sum", value, value.args[1:]) if value.op == "sum" else aggregate(value)
+        inside = self.knowledge.inside(whole, place) if whole and whole.law is Gathering.TOTAL else None
+        if inside and inside.order is not None:
+            outer, self.uses = self.uses, NOTHING
+            larger = self(inside.value, inside.place)
+            self.uses = outer | inside.closed(self.uses)
+            return inside.whole.of(inside.point, larger)
         if value.op == "neg" or (value.op == "add" and _has_total(value)):
-            return add(*(self._size(size, arg, place) for arg in value.args))
+            parts = list(summands(value, lambda _: False))
+            plain = [weighted(*it) for it in parts if not _has_total(it[1])] if value.op == "add" else []
+            kept = [it for _, it in parts if not plain or _has_total(it)]
+            return add(*(self(it, place) for it in (*kept, *[add(*plain)] * bool(plain))))
         if value.op == "mul" and sum(bool(arg.shape) for arg in value.args) <= 1:
-            return mul(*(self._size(size, arg, place) for arg in value.args))
+            return mul(*(self(arg, place) for arg in value.args))
         if value.op == "div" and not value.args[1].shape and self._shows(ge(value.args[1], 0), place):
-            return div(self._size(size, value.args[0], place), value.args[1])
+            return div(self(value.args[0], place), value.args[1])
         if value.shape:
-            return norm_like(size, value)
-        whole = aggregate(value)
-        order = whole.order if whole and whole.name == "integral_over" else None
-        if whole and order is not None and all(self._shows(it, place) for it in order):
-            self.uses |= frozenset(whole.supposed)
-            inside = rebuild(whole.binder, [make("Abs", whole.binder.args[0])])
-            return rebuild(value, (value.args[0], inside, *whole.limits))
+            return norm_like(self.size, value)
         return value if self._shows(ge(value, 0), place) else make("Abs", value)

@@ -78,6 +78,10 @@ def _by_monotony(left: Term, right: Term, op: str) -> Iterator[Peeled]:
         yield Peeled(parts, (make(_RISING[left.op], a, 0),) if _RISING[left.op] else (), len(parts) == 1)
     elif left.op == "div" and a is b is ONE:
         yield Peeled([make(op, right.args[1], left.args[1])], (gt(right.args[1], 0),))
+    elif left.op == "div" and op == "le":
+        yield Peeled([le(a, b), le(right.args[1], left.args[1])], (ge(b, 0), gt(right.args[1], 0)))
+    elif left.op == "mul" and op == "le":
+        yield Peeled(list(map(le, left.args, right.args)), tuple(ge(it, 0) for it in left.args))
     elif left.op == "pow" and op == "le":
         p, q = left.args[1], right.args[1]
         if p is q:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice, product
 from typing import NamedTuple
@@ -15,7 +16,9 @@ from proofs_check.core.sequent import Proof
 from proofs_check.running.attempts import contained
 from proofs_check.running.context.derivation.aggregates import aggregate, shares
 from proofs_check.running.context.derivation.combination import by_combination, by_the_provers
-from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
+from proofs_check.running.context.derivation.expansion import Expander
+from proofs_check.running.context.derivation.extrema import by_a_value
+from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy, with_quantities
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
     Knowledge,
@@ -24,9 +27,10 @@ from proofs_check.running.context.derivation.knowledge import (
     all_of,
     conditions_of,
 )
-from proofs_check.running.context.derivation.magnitudes import Majorant, has_size_of_total
+from proofs_check.running.context.derivation.magnitudes import course, triangle
 from proofs_check.running.context.derivation.peeling import peeled
-from proofs_check.running.context.derivation.termwise import termwise
+from proofs_check.running.context.derivation.recursions import unrolled
+from proofs_check.running.context.derivation.termwise import termwise, with_shares
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.binding import instance
 from proofs_check.terms.binding import replace as replaced
@@ -45,10 +49,14 @@ _SYMBOLS, _FORMS = ("var", "index", "apply"), ("dot", "trace", "det")
 _MAX_DEPTH = 9
 _MAX_PARTS = 150
 _MAX_LINES = 40
+#: The share of the time that is left.
+_FOR_A_GUESS = 0.4
 # Processor seconds.
+_LEAST = 0.15
 _FOR_VECTORS = 0.05
 _FOR_A_HARD_PART = 0.5
 _SAME, _UNFOLDED, _TERMWISE = "the sides are the same", "definitions are put in", "term by term"
+_UNROLLED = "a recursion is unrolled"
 _OF_VALUES = "an unknown operator depends on the values of its formula alone"
 
 
@@ -94,6 +102,7 @@ class _Part(NamedTuple):
 class _Search:
     def __init__(self, knowledge: Knowledge, thorough: bool, found: list[_Part]) -> None:
         self.knowledge, self.budget, self.thorough = knowledge, knowledge.budget, thorough
+        self.expander = Expander(knowledge)
         self._done: dict[tuple[Term, Locus], _Part | None] = {}
         #: What the rule that is being tried has shown so far.
         self._found = found
@@ -124,15 +133,25 @@ class _Search:
             self._found = []
         return None
 
+    @contextmanager
+    def _within(self, share: float) -> Iterator[None]:
+        """So that a wrong guess leaves time for the other rules."""
+        whole, self.budget = self.budget, self.budget.share(at_most=max(share * self.budget.left, _LEAST))
+        try:
+            yield
+        finally:
+            self.budget = whole
+
     def _combined(self, goal: Term, place: Locus) -> Uses | None:
-        return by_combination(self.knowledge, goal, place, self.budget)
+        return by_combination(self.expander, goal, place, self.budget)
 
     def _tries(self, goal: Term, place: Locus, depth: int) -> Iterator[Uses | str | None]:
         """The outcome of each try, after the name of its rule."""
         knowledge = self.knowledge
 
         def inner(part: Term, at: Locus = place) -> Uses | None:
-            return self.prove(part, at, depth + 1)
+            with self._within(_FOR_A_GUESS if at.is_guess and not place.is_guess else 1):
+                return self.prove(part, at, depth + 1)
 
         if goal.op == "and":
             yield "part by part"
@@ -150,7 +169,9 @@ class _Search:
         for parts, conditions, is_same in peeled(goal):
             if (shown := all_of(knowledge.shows(tidy(it), place) for it in conditions)) is not None:
                 yield "what both sides share is taken off"
-                yield all_of(chain([shown], map(inner, parts)))
+                with self._within(1 if is_same else _FOR_A_GUESS):
+                    outcome = all_of(chain([shown], map(inner, parts)))
+                yield outcome
                 if is_same:
                     yield "a combination of what is known"
                     yield self._combined(goal, place)
@@ -160,43 +181,79 @@ class _Search:
         if not is_numeric:
             yield _UNFOLDED
             yield self._unfolded(goal, place, inner)
+            yield _UNROLLED
+            yield from self._unrolled(goal, place, inner)
         else:
-            # Sums that stand on both sides are most often compared term by term.
-            is_termwise = all(any(it for _, it in shares(side)) for side in goal.args)
-            yield _TERMWISE
-            yield from termwise(knowledge, goal, place, inner) if is_termwise else ()
-            yield "a combination of what is known"
-            yield self._combined(goal, place)
-            horizons = self._horizons(goal) if not place.is_inductive else []
-            # A symbol beside a sum that is no horizon's most often stands for such a sum.
-            is_named = any(it.bound and it.args[-1].free.isdisjoint(horizons) for it in quantities(goal))
-            if goal.op != "eq" and has_size_of_total(goal.args[0]):
-                majorant = Majorant(knowledge)
-                larger = make(goal.op, majorant(goal.args[0], place), goal.args[1])
-                yield "the triangle inequality"
-                yield all_of((inner(larger), majorant.uses))
-            yield "a sum is put for an equal one"
-            yield from self._by_equal_sums(goal, place, inner)
-            yield _UNFOLDED
-            yield self._unfolded(goal, place, inner) if is_named else None
-            for t in horizons:
-                # What a logarithm needs may have to be carried along.
-                needs = [tidy(it) for it in conditions_of(goal) if it.op == "gt" and t in it.free]
-                needs = [it for it in needs if it.args[0].op == "div"]
-                yield f"induction on {t}"
-                yield knowledge.by_induction(conjunction(*needs, goal), t, place, inner)
-            yield _TERMWISE
-            yield from termwise(knowledge, goal, place, inner) if not is_termwise else ()
-            yield _UNFOLDED
-            yield self._unfolded(goal, place, inner) if not is_named else None
-            for t in _lengths(goal) if not place.is_inductive else ():
-                yield f"induction on {t}"
-                yield None if t in horizons else knowledge.by_induction(goal, t, place, inner)
+            yield from self._for_numbers(goal, place, inner)
         has_arrays = any(it.shape for it in outer_parts(goal))
         if depth and (self.thorough or not is_numeric or (has_arrays and place.is_inductive)):
             seconds = _FOR_A_HARD_PART if self.thorough else _FOR_VECTORS
             yield "by the provers"
-            yield by_the_provers(knowledge, goal, place, self.budget.share(0.5, at_most=seconds))
+            yield by_the_provers(self.expander, goal, place, self.budget.share(0.5, at_most=seconds))
+
+    def _for_numbers(
+        self, goal: Term, place: Locus, inner: Callable[..., Uses | None]
+    ) -> Iterator[Uses | str | None]:
+        knowledge, may_guess = self.knowledge, not place.is_guess
+        # Sums that stand on both sides are most often compared term by term.
+        is_termwise = all(any(it for _, it in shares(side)) for side in goal.args)
+        yield _TERMWISE
+        yield from termwise(knowledge, goal, place, inner) if is_termwise else ()
+        yield "a combination of what is known"
+        yield self._combined(goal, place)
+        horizons = self._horizons(goal) if may_guess and not place.is_inductive else []
+        # A symbol beside a sum that is no horizon's most often stands for such a sum.
+        is_named = any(it.bound and it.args[-1].free.isdisjoint(horizons) for it in quantities(goal))
+        # What stands for a formula in the horizon would not move with it.
+        said = (fact.formula for it in quantities(goal) if horizons for fact in knowledge.about(it, place))
+        is_named |= any(it.op == "eq" and (it.args[1].free - it.args[0].free) & {*horizons} for it in said)
+        yield "the triangle inequality"
+        yield from self._by_triangle(goal, place, inner) if goal.op != "eq" else ()
+        yield "an extremum is at or near one of its values"
+        yield from by_a_value(knowledge, goal, place, inner)
+        yield _TERMWISE
+        yield from with_shares(knowledge, goal, place, inner) if is_termwise and may_guess else ()
+        yield "a sum is put for an equal one"
+        yield from self._by_equal_sums(goal, place, inner)
+        yield _UNFOLDED
+        yield self._unfolded(goal, place, inner) if is_named else None
+        for t in horizons:
+            # What a logarithm needs may have to be carried along.
+            needs = [tidy(it) for it in conditions_of(goal) if it.op == "gt" and t in it.free]
+            needs = [it for it in needs if it.args[0].op == "div"]
+            yield f"induction on {t}"
+            yield knowledge.by_induction(conjunction(*needs, goal), t, place, inner)
+        yield _TERMWISE
+        yield from termwise(knowledge, goal, place, inner) if not is_termwise else ()
+        yield from with_shares(knowledge, goal, place, inner) if may_guess and not is_termwise else ()
+        yield _UNROLLED
+        yield from self._unrolled(goal, place, inner)
+        yield _UNFOLDED
+        yield self._unfolded(goal, place, inner) if not is_named else None
+        for t in _lengths(goal) if may_guess and not place.is_inductive else ():
+            yield f"induction on {t}"
+            yield None if t in horizons else knowledge.by_induction(goal, t, place, inner)
+
+    def _by_triangle(
+        self, goal: Term, place: Locus, prove: Callable[..., Uses | None]
+    ) -> Iterator[Uses | None]:
+        small, big = goal.args
+        for law, uses in triangle(self.knowledge, small, place):
+            size, bound = law.args
+            larger, way = (
+                with_quantities(small, {size: bound}),
+                course(self.knowledge, small, size, (size, bound), place),
+            )
+            if larger is not small and way and way[0] == 1:
+                yield all_of((uses, way[1], prove(make(goal.op, larger, big), replace(place, is_guess=True))))
+
+    def _unrolled(self, goal: Term, place: Locus, prove: Callable[..., Uses | None]) -> Iterator[Uses | None]:
+        for fact in () if place.is_inductive else islice(unrolled(self.knowledge, goal, place), 2):
+            state, value = fact.formula.args
+            if state.shape:
+                yield all_of((fact.uses, prove(replaced(goal, {state: value}), place)))
+            else:
+                yield by_combination(self.expander, goal, place, self.budget, [fact])
 
     def _horizons(self, goal: Term) -> list[Term]:
         """Each integer that places a member of a recursion, and counts: it ends a sum, or has a start."""
@@ -268,7 +325,12 @@ def _is_tractable(goal: Term) -> bool:
 
 
 def _lengths(goal: Term) -> list[Term]:
-    """Each integer that ends a sum whose terms do not depend on it, and stands outside too."""
-    sums = [it for it in quantities(goal) if it.op in ("sum", "product")]
-    ends = variables(*(it.args[2] for it in sums))
-    return [t for t in ends if t in quantities(goal) and all(t not in it.args[0].free for it in sums)][:1]
+    """An integer that ends sums or products, and on which no term of theirs depends."""
+    wholes = [it for it in quantities(goal) if it.op in ("sum", "product")]
+    ends = [
+        t for t in variables(*(it.args[2] for it in wholes)) if all(t not in it.args[0].free for it in wholes)
+    ]
+    # Plain sums that are only added gain nothing from it.
+    linear = {it.term for side in goal.args for _, it in shares(side) if it and it.name == "sum"}
+    is_plain = all(it in linear and not any(x.bound for x in subterms(it.args[0])) for it in wholes)
+    return [t for t in ends if t in quantities(goal) or not is_plain][:1]

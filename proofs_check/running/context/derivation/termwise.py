@@ -2,21 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import permutations
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace as changed
+from itertools import permutations, product
 from typing import NamedTuple
 
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
-from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, shares, shortened
-from proofs_check.running.context.derivation.forms import factors, head, outer_parts, quantities, tidy
-from proofs_check.running.context.derivation.knowledge import NOTHING, Knowledge, Locus, Solver, Uses, all_of
-from proofs_check.running.context.derivation.patterns import matches, present_in
+from proofs_check.running.context.derivation.aggregates import (
+    Aggregate,
+    Gathering,
+    aggregate,
+    shares,
+    shortened,
+)
+from proofs_check.running.context.derivation.forms import (
+    factors,
+    head,
+    outer_parts,
+    quantities,
+    summands,
+    tidy,
+    weighted,
+    with_quantities,
+)
+from proofs_check.running.context.derivation.knowledge import (
+    NOTHING,
+    Knowledge,
+    Locus,
+    Shown,
+    Solver,
+    Uses,
+    all_of,
+)
 from proofs_check.running.context.instances import plain_index
-from proofs_check.terms.binding import instance, replace, substitute
-from proofs_check.terms.build import ONE, ZERO, add, div, ge, gt, le, make, mul, neg, sub
-from proofs_check.terms.tree import INTEGER, REAL, Term
+from proofs_check.terms.binding import fresh, instance, replace, substitute
+from proofs_check.terms.build import ONE, ZERO, add, bind, conjunction, div, ge, gt, le, make, mul, neg, sub
+from proofs_check.terms.tree import INTEGER, REAL, Term, subterms
 
 _MAX_GAP = 2
 _CURVED = ("log", "exp", "sqrt", "pow")
@@ -31,16 +54,43 @@ class Weights(NamedTuple):
 
 def termwise(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> Iterator[Uses | None]:
     """The goal is an equation, or has its smaller side first."""
-    wholes = [it for side in goal.args for _, it in shares(side) if it]
-    # One that does not vary with the point is a constant there. To open it again would never end.
-    wholes = [it for it in wholes if not place.point or it.term.free.intersection(place.point)]
-    if not wholes or goal.op == "lt":
+    if goal.op == "lt":
         return
-    sums = [it.term for it in wholes if it.name == "sum"]
+    yield from _factorwise(knowledge, goal, place, prove)
+    for comparison in _comparisons(knowledge, goal, place):
+        yield from comparison.tries(prove)
+
+
+def with_shares(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> Iterator[Uses | None]:
+    """The same, with a share of what stands beside the totals at each point."""
+    sums = [it.term for it in _wholes(goal, place) if it.name == "sum"]
     if aligned := _aligned(knowledge, goal, sums, place):
         yield all_of((aligned[1], prove(aligned[0], place)))
-    else:
-        yield from _Comparison(knowledge, goal, place, wholes[0]).tries(prove)
+        return
+    for moved in _reindexed(sums):
+        yield prove(replace(goal, moved), changed(place, is_guess=True))
+    for logs, uses in _logarithms(knowledge, goal, place):
+        yield all_of((uses, prove(logs, place)))
+    if exchanged := {it.term: x for it in _wholes(goal, place) if (x := _exchanged(it.term))}:
+        yield prove(replace(goal, exchanged), place)
+    for comparison in _comparisons(knowledge, goal, changed(place, is_guess=True)):
+        yield from comparison.guesses(prove) if comparison.first.law is Gathering.TOTAL else ()
+
+
+def _wholes(goal: Term, place: Locus) -> list[Aggregate]:
+    wholes = [it for side in goal.args for _, it in shares(side) if it and it.law is not Gathering.PRODUCT]
+    # One that does not vary with the point is a constant there. To open it again would never end.
+    return [it for it in wholes if not place.point or it.term.free.intersection(place.point)]
+
+
+def _comparisons(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[_Comparison]:
+    wholes = sorted(_wholes(goal, place) * (goal.op != "lt"), key=lambda it: it.law is not Gathering.TOTAL)
+    for kind in list(dict.fromkeys(map(_kind, wholes)))[:2]:
+        yield _Comparison(knowledge, goal, place, next(it for it in wholes if _kind(it) == kind))
+
+
+def _kind(whole: Aggregate | None) -> object:
+    return whole and (whole.domain, whole.law if whole.law.is_cumulative else None)
 
 
 class _Comparison:
@@ -48,20 +98,20 @@ class _Comparison:
         self.knowledge, self.goal, self.place, self.first = knowledge, goal, place, first
         sides = [list(shares(side)) for side in goal.args]
         #: On each side: the aggregates over that domain with their coefficients, and all else.
-        self.own = [[(c, it) for c, it in side if it and it.domain == first.domain] for side in sides]
+        self.own = [[(c, it) for c, it in side if it and _kind(it) == _kind(first)] for side in sides]
         self.rests = [
-            _total(_times(c, it.term) if it else c for c, it in side if not it or it.domain != first.domain)
+            _total(weighted(c, it.term) if it else c for c, it in side if _kind(it) != _kind(first))
             for side in sides
         ]
         self.wholes = [it for side in self.own for _, it in side]
-        self.k = place.new(INTEGER)
+        self.point = knowledge.inside(first, place).point
 
     def holds(self, solve: Solver, weight: Term = ZERO, null: Term = ZERO) -> Uses | None:
-        """At each point, with that share of the rest, and with a term whose total is 0."""
+        """At each point, with that share of the rest, and with a term whose total is known."""
 
         def at(*point: Term) -> Term:
             small, big = (
-                _total((*(_times(c, it.value(*point)) for c, it in side), _times(weight, rest)))
+                _total((*(weighted(c, it.value(*point)) for c, it in side), weighted(weight, rest)))
                 for side, rest in zip(self.own, self.rests, strict=True)
             )
             return make(self.goal.op, small, _total((big, null)))
@@ -70,67 +120,93 @@ class _Comparison:
 
     def tries(self, prove: Solver) -> Iterator[Uses | None]:
         outside, place = make(self.goal.op, *self.rests), self.place
+        aside = changed(place, is_guess=True)
         if self.first.law is not Gathering.TOTAL:
-            signs = self._one_choice()
+            signs = self._one_choice() if self.wholes[1:] else None
             yield None if signs is None else all_of((signs, self.holds(prove, ONE)))
-            return
-        is_even = self.rests[0] is self.rests[1]
-        if is_even or self.wholes[1:]:
-            apart = prove(outside, place)
+        elif self.rests[0] is self.rests[1] or self.wholes[1:]:
+            apart = prove(outside, aside)
             yield None if apart is None else all_of((apart, self.holds(prove)))
         elif self.goal.op != "eq" and (each := self.holds(self.knowledge.shows)) is not None:
-            yield all_of((each, prove(outside, place)))
-        if not self.first.is_finite:
-            return
-        ends = {x for it in self.first.limits for x in it.free}
+            yield all_of((each, prove(outside, aside)))
+
+    def guesses(self, prove: Solver) -> Iterator[Uses | None]:
+        for potential in self._potentials():
+            yield from self._telescoped(prove, potential)
+        ends = {x for it in self.first.limits for x in it.free if self.first.is_finite}
         if any(it.op == "index" and it.free & ends for rest in self.rests for it in outer_parts(rest)):
             return  # It is about the end of a recursion.
-        given = list(self._distributions())
-        for weight, uses in () if is_even else (*given, *self._others()):
+        given, others = (
+            [Weights(p, it.uses) for p, it in self.knowledge.weights(self.wholes, self.place)],
+            list(self._others()),
+        )
+        for weight, uses in () if self.rests[0] is self.rests[1] else (*given, *others):
             yield all_of((uses, self.holds(prove, weight, self._tangent(weight))))
-        for p, q in permutations(given[:2], 2) if self.goal.op != "eq" else ():
+        has_logs = any(it.op == "log" for whole in self.wholes for it in subterms(whole.term))
+        pairs = (*permutations(given[:2], 2), *product(given[:1], others * has_logs))
+        for p, q in pairs if self.goal.op != "eq" else ():
             yield all_of((p.uses, q.uses, self.holds(prove, p.value, sub(q.value, p.value))))
 
-    def _distributions(self) -> Iterator[Weights]:
-        """Those that a premise gives, among the quantities of the terms."""
-        present = present_in(*(it.value(self.k) for it in self.wholes))
-        for source in self.knowledge.sources:
-            total, value = (*source.rule.conclusion.args, ZERO, ZERO)[:2]
-            if (source.rule.conclusion.op, total.op, value) == ("eq", "sum", ONE):
-                pattern = source.rule._replace(conclusion=tidy(instance(total, self.k)))
-                for values in matches(pattern, present):
-                    fact = self.knowledge.instance(source, values, self.place)
-                    if (
-                        fact
-                        and fact.formula.op == "eq"
-                        and fact.formula.args[0].args[1:] == self.first.limits
-                    ):
-                        p = tidy(instance(fact.formula.args[0], self.k))
-                        yield from [Weights(p, fact.uses)] * (p in present.get(head(p), ()))
+    def _potentials(self) -> Iterator[Term]:
+        """The parts of the rest that speak of where a recursion starts or ends, at the point."""
+        if self.first.name != "sum":
+            return
+        gain, (low, high) = sub(*self.rests[::-1]), self.first.limits
+        for sign, offset, end in ((ONE, 0, low), (neg(ONE), 0, add(high, 1)), (ONE, 1, sub(low, 1))):
+            members = {
+                it: make("index", it.args[0], sub(self.point[0], offset))
+                for it in outer_parts(gain)
+                if it.op == "index"
+                and it.args[1:] == (plain_index(end),)
+                and head(it) in self.knowledge.stepping
+            }
+            own = [weighted(*it) for it in summands(gain, _has_any(members)) if _has_any(members)(it[1])]
+            yield from [tidy(weighted(sign, replace(add(*own), members)))] if own else []
+
+    def _telescoped(self, prove: Solver, potential: Term) -> Iterator[Uses | None]:
+        """Each term is paid for by the fall of the potential, and perhaps by a share of what is left."""
+        (k,), (low, high) = self.point, self.first.limits
+        first, after, last = (tidy(substitute(potential, {k: it})) for it in (low, add(k, 1), add(high, 1)))
+        count, small, big = plain_index(add(sub(high, low), 1)), *self.rests
+        if (uses := self.knowledge.shows(ge(count, 0), self.place, 0)) is None:
+            return
+        start, fall = set(quantities(first)) - set(quantities(potential)), sub(potential, after)
+        parts = summands(sub(big, small), _has_any(start))
+        moving = start | set(quantities(last)) - set(quantities(potential))
+        spare = _total(weighted(c, it) for c, it in parts if moving.isdisjoint(quantities(mul(c, it))))
+        for each in dict.fromkeys((ZERO, spare)):
+            rest = make(self.goal.op, add(small, sub(first, last), each), big)
+            share = ZERO if each is ZERO else div(each, count)
+            counted = uses if each is ZERO else self.knowledge.shows(gt(count, 0), self.place, 0)
+            if counted is not None and (outside := prove(rest, self.place)) is not None:
+                yield all_of((counted, outside, self.holds(prove, null=_total((fall, share)))))
 
     def _others(self) -> Iterator[Weights]:
-        """The terms of a positive sum by which the others are divided, over that sum; and equal ones."""
-        low, high = self.first.limits
-        for divisor in (it for side in self.own for c, _ in side for it, bar in factors(c) if bar < 0):
-            is_total = divisor.op == "sum" and divisor.args[1:] == (low, high)
-            if is_total and (positive := self.knowledge.shows(gt(divisor, 0), self.place)) is not None:
-                yield Weights(div(instance(divisor, self.k), divisor), positive)
-        if (uses := self.knowledge.shows(le(low, high), self.place, 0)) is not None:
-            yield Weights(div(1, plain_index(add(sub(high, low), 1))), uses)
+        """The terms of a positive total that divides the others or is under a logarithm; and equal ones."""
+        divisors = (it for side in self.own for c, _ in side for it, bar in factors(c) if bar < 0)
+        logs = (it.args[0] for rest in self.rests for it in outer_parts(rest) if it.op == "log")
+        for whole in filter(None, map(aggregate, (*divisors, *logs))):
+            is_alike = _kind(whole) == _kind(self.first)
+            if is_alike and (positive := self.knowledge.shows(gt(whole.term, 0), self.place)) is not None:
+                yield Weights(div(whole.value(*self.point), whole.term), positive)
+        if self.first.is_finite:
+            low, high = self.first.limits
+            if (uses := self.knowledge.shows(le(low, high), self.place, 0)) is not None:
+                yield Weights(div(1, plain_index(add(sub(high, low), 1))), uses)
 
     def _tangent(self, weight: Term) -> Term:
         """For Jensen. Any multiple of a(k) - weight(k) * Sum(a) adds up to 0, so the best is taken."""
         gain = sub(*self.rests[::-1])
-        curved = [it for part in outer_parts(gain) if part.op in _CURVED for it in quantities(part)]
-        total = next((it for it in curved if it.op == "sum" and it.args[1:] == self.first.limits), None)
-        if total is None or self.goal.op == "eq":
+        curved = (it for part in outer_parts(gain) if part.op in _CURVED for it in quantities(part))
+        whole = next((it for it in map(aggregate, curved) if _kind(it) == _kind(self.first)), None)
+        if whole is None or self.goal.op == "eq":
             return ZERO
-        s = self.place.new(REAL, 1)
+        s, total = self.place.new(REAL, len(self.point)), whole.term
         try:
             slope = substitute(differentiate(replace(gain, {total: s}), s), {s: total})
         except Rejected:
             return ZERO
-        return mul(slope, sub(instance(total, self.k), mul(weight, total)))
+        return mul(slope, sub(whole.value(*self.point), mul(weight, total)))
 
     def _one_choice(self) -> Uses | None:
         """The signs by which at most one extremum works against the goal.
@@ -145,6 +221,92 @@ class _Comparison:
             against += (above is None) == (whole.law is Gathering.GREATEST)
         # An equation is wanted both ways.
         return uses if against <= 1 and (self.goal.op != "eq" or len(self.wholes) - against <= 1) else None
+
+
+def _factorwise(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> Iterator[Uses | None]:
+    """Both sides are products over one domain. So are a power, and the exponential of a sum."""
+    products = [it for it in map(aggregate, quantities(goal)) if it and it.law is Gathering.PRODUCT]
+    if not products:
+        return
+    inside, needs = knowledge.inside(products[0], place), list[Term]()
+    limits, wholes = inside.whole.limits, products[:1]
+
+    def factor(term: Term) -> Term | None:
+        whole, op = aggregate(term), term.op
+        if whole and _kind(whole) == _kind(inside.whole):
+            return whole.value(*inside.point)
+        if op in ("mul", "div") and None not in (parts := list(map(factor, term.args))):
+            return make(op, *filter(None, parts))
+        if op == "exp":
+            terms = [(c, it) for c, it in shares(term.args[0])]
+            if all(it and it.law is Gathering.TOTAL and it.domain == inside.whole.domain for _, it in terms):
+                wholes.extend(it for _, it in terms if it)
+                return make(op, add(*(weighted(c, it.value(*inside.point)) for c, it in terms if it)))
+        if (
+            op == "pow"
+            and inside.whole.is_finite
+            and rational_value(sub(term.args[1], sub(*limits[::-1]))) == 1
+        ):
+            needs.append(ge(term.args[1], 0))
+            return term.args[0]
+        return term if term is ONE else None
+
+    sides = goal.args
+    if logs := [it.args[0] for it in sides if it.op == "log"]:
+        needs += (gt(it, 0) for it in logs)
+        sides = tuple(it.args[0] if it.op == "log" else make("exp", it) for it in sides)
+    small, big = map(factor, sides)
+    if small and big:
+        each = conjunction(*[le(0, small)] * (goal.op != "eq"), make(goal.op, small, big))
+        uses = all_of(knowledge.shows(it, place) for it in needs)
+        yield (
+            None
+            if uses is None
+            else all_of((uses, knowledge.everywhere(wholes, lambda *_: each, place, prove)))
+        )
+
+
+def _logarithms(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[Shown]:
+    """The goal for the logarithms of its sides, if one is a product of positive factors."""
+    products = [it for it in map(aggregate, goal.args) if it and it.name == "product"]
+    bases = [it.args[0] if it.op == "pow" else it for it in goal.args]
+    if products and (uses := all_of(knowledge.shows(gt(it, 0), place) for it in bases)) is not None:
+        inside = knowledge.inside(products[0], place)
+        if (each := knowledge.shows(gt(inside.value, 0), inside.place)) is not None:
+            logs = {
+                it: mul(*it.args[1:] * (it is not x), make("log", x))
+                for it, x in zip(goal.args, bases, strict=True)
+            }
+            logs[inside.whole.term] = bind(
+                "sum", inside.point[0], make("log", inside.value), *inside.whole.limits
+            )
+            yield Shown(with_quantities(goal, logs), uses | inside.closed(each))
+
+
+def _reindexed(sums: list[Term]) -> Iterator[dict[Term, Term]]:
+    """Two sums of one length: the second over the first's range, in either order."""
+    if len(sums) == 2 and sums[0].args[1:] != sums[1].args[1:]:
+        (low, high), (first, last) = (it.args[1:] for it in sums)
+        if rational_value(sub(sub(high, low), sub(last, first))) == 0:
+            k = fresh("k", INTEGER, *sums)
+            for index in (add(first, sub(k, low)), sub(last, sub(k, low))):
+                yield {sums[1]: bind("sum", k, instance(sums[1], plain_index(index)), low, high)}
+
+
+def _exchanged(total: Term) -> Term | None:
+    """Sum(Sum(a, (j, low, k)), (k, low, n)) is Sum(Sum(a, (k, j, n)), (j, low, n))."""
+    if total.op != "sum":
+        return None
+    k = fresh("k", INTEGER, total)
+    j, ((c, inner), *others) = fresh("j", INTEGER, total), shares(tidy(instance(total, k)))
+    if others or not inner or inner.name != "sum":
+        return None
+    (low, high), (first, last) = total.args[1:], inner.limits
+    ahead, late = rational_value(sub(last, k)), rational_value(sub(add(first, k), add(last, low)))
+    if ahead is None or late is None or late < 0:
+        return None
+    row = bind("sum", k, weighted(c, inner.value(j)), sub(j, ahead), high)
+    return bind("sum", j, row, first, add(high, ahead))
 
 
 def _aligned(knowledge: Knowledge, goal: Term, sums: list[Term], place: Locus) -> tuple[Term, Uses] | None:
@@ -163,8 +325,8 @@ def _aligned(knowledge: Knowledge, goal: Term, sums: list[Term], place: Locus) -
     return None if uses is None else (replace(goal, {it: shortened(it, low, high) for it in near}), uses)
 
 
-def _times(c: Term, value: Term) -> Term:
-    return ZERO if ZERO in (c, value) else value if c is ONE else mul(c, value)
+def _has_any(parts: Iterable[Term]) -> Callable[[Term], bool]:
+    return lambda term: not set(parts).isdisjoint(outer_parts(term))
 
 
 def _total(terms: Iterable[Term]) -> Term:
