@@ -167,6 +167,8 @@ class CallParser(SymbolParser):
     def is_likelier_applied(self, symbol: Phrase, content: list[Token]) -> bool | None:
         """To multiply is one function among others, so it is the factor that needs evidence."""
         name, evidence = symbols.usage_name(symbol), self.roles.evidence
+        if self.roles.is_called(name, Noun.MEASURE):
+            return None
         is_value = any(name in it.bare for it in evidence[:2])
         is_bracket_needed = len(split(content, "+", "-")) > 1 or self.peek() == "^"
         if is_bracket_needed and not any(name in it.applied for it in evidence):

@@ -33,7 +33,7 @@ def test_the_last_step(read, text, meaning):
 
 def test_a_range_in_the_prose_makes_a_factor_of_a_letter(read):
     step = r"\[ q \le \mu(z - v) \]"
-    assert "ambiguous" in read(step)[0].unread
+    assert "is a factor" in read(step)[0].caveats[0]
     assert read(r"Let $\mu \in [0, 1]$." + step)[0].text == "q <= mu*(z - v)"
 
 
