@@ -66,7 +66,10 @@ def samples(gram: Gram, hypotheses: Iterable[Term]) -> Samples | None:
     for _, gap, left in bounds:
         if left is not None and len(gap.top) > 1:
             slack = evaluated(gap, best)
-            chosen.append(int(np.argmin(abs(slack / (abs(evaluated(left, best)) + slack + 1e-12) - _NEAR))))
+            with np.errstate(all="ignore"):
+                distance = abs(slack / (abs(evaluated(left, best)) + slack + 1e-12) - _NEAR)
+            # A margin is infinite where one of its divisors is 0.
+            chosen.append(int(np.argmin(np.nan_to_num(distance, nan=np.inf))))
     return Samples(best, list(dict.fromkeys(chosen))[: 2 * _TYPICAL + 1])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 
 from proofs_check.budget import Budget
@@ -12,10 +13,12 @@ from proofs_check.core.check import Theorem
 from proofs_check.core.evaluation.evaluator import Evaluator, refined
 from proofs_check.core.evaluation.numbers import Imprecise, Undecided, Undefined
 from proofs_check.core.obligation import Obligation, obligation_of
+from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.vocabulary import RATES
+from proofs_check.operators import RELATIONS
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import ONE, TRUE, ZERO, add, conjuncts, ge, gt, make, mul, sub
 from proofs_check.terms.point import Point
@@ -195,11 +198,15 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
     divisors = {it for part in parts if part.op == "div" for it in _factors(part.args[1])}
     horizons = [x for x in free if x in divisors and x.name in _HORIZONS and x not in limits and not x.shape]
     found += (ge(x, 1) if x.is_integer else gt(x, 0) for x in horizons if x.sort.is_scalar and not x.random)
+    givens = [it.formula for it in situation.known if it.source.standing is Standing.GIVEN]
+    moduli = (x for it in situation.classes for x in it.formula.args[1:])
+    found += (gt(x, 0) for x in moduli if x in free)
     defining = [it.formula for it in situation.known if it.source.head and not it.source.step]
     for x in (x for x in free if x not in limits and x in situation.statement.free):
         if x.is_integer:
             ranges = _guards_on(x, formulas[1:])
             found += ranges[:2] or _range_beside(x, situation.statement) or _as_power(x, parts)
+            found += _past_the_start(x, parts, givens)
         elif x.name in _PARAMETERS:
             found += _guards_on(x, defining)[:2]
     return list(dict.fromkeys(found))
@@ -224,6 +231,33 @@ def _as_power(index: Term, parts: list[Term]) -> list[Term]:
     starts = [it.args[1] for it in members if it.args[0] in rows and it.args[1] in (ZERO, ONE)]
     is_power = any(it.op == "pow" and index in it.args[1].free for it in parts)
     return [ge(index, starts[0])] if is_power and len(starts) == 1 else []
+
+
+def _past_the_start(index: Term, parts: list[Term], givens: list[Term]) -> list[Term]:
+    """After `V[0] == I` and `V[t] == V[t - 1] + M[t]`, there is no V before 0, and no M before 1."""
+    rules = [_members(it, it.bound[0]) for it in givens if it.op == "forall" and it.args[0].op == "eq"]
+    stated = {side for it in givens if it.op in RELATIONS for side in it.args if side.op == "index"}
+    fixed = [it.args for it in subterms(*givens) if it.op == "index" and it.args[1] in (ZERO, ONE)]
+    rows = {it.args[0] for it in stated if it.args[1] in (ZERO, ONE)}
+    starts = {row: min(it[1].value for it in fixed if it[0] is row) for row in rows}
+    for members in rules:
+        for row in [row for row, shifts in members.items() if row in starts and len(shifts) > 1]:
+            first = starts[row] - min(members[row])
+            starts = {it: first + min(shifts) for it, shifts in members.items()} | starts
+    stepping = {row for it in rules if any(len(shifts) > 1 for shifts in it.values()) for row in it}
+    own = _members(parts[0], index)
+    least = [starts[row] - min(shifts) for row, shifts in own.items() if row in starts and row in stepping]
+    return [ge(index, max(least))] if least else []
+
+
+def _members(formula: Term, index: Term) -> dict[Term, set[Fraction]]:
+    """For each sequence, how far from the index its members lie."""
+    found: dict[Term, set[Fraction]] = {}
+    for it in subterms(formula):
+        if it.op == "index" and not it.args[0].shape and index in it.args[1].free and index.is_integer:
+            shift = rational_value(sub(it.args[1], index))
+            found |= {} if shift is None else {it.args[0]: {shift, *found.get(it.args[0], ())}}
+    return found
 
 
 def _range_beside(index: Term, statement: Term) -> list[Term]:

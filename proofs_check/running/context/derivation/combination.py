@@ -16,6 +16,7 @@ from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover
 from proofs_check.running.context.abstraction import Abstraction
 from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate
+from proofs_check.running.context.derivation.arrays.definitions import at_a_start
 from proofs_check.running.context.derivation.expansion import Expander
 from proofs_check.running.context.derivation.forms import (
     head,
@@ -237,6 +238,7 @@ class Pool:
 
     def close(self) -> None:
         """With the laws of norms, and with the signs of what the facts have in common."""
+        self.add(fact for it in list(self.spoken_of) for fact in at_a_start(self.knowledge, it, self.place))
         for law in list(laws_of_norms(list(self.spoken_of), self.wanted)):
             self.add([Shown(law, supposed_of(*quantities(law)))])
         counts = Counter(it for formula in (self.goal, *self.facts) for it in self._parts(formula))

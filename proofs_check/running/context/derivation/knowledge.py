@@ -131,10 +131,10 @@ def all_of(parts: Iterable[Uses | None]) -> Uses | None:
     return found
 
 
-def throughout(uses: Uses, index: Term, low: Term | int, high: Term) -> Uses:
+def throughout(uses: Uses, index: Term, *limits: Term | int) -> Uses:
     """Each instance at the index, at all of its range."""
     return frozenset(
-        replace(it, formula=bind("forall", index, it.formula, low, high))
+        replace(it, formula=bind("forall", index, it.formula, *limits))
         if isinstance(it, Offer) and index in it.formula.free
         else it
         for it in uses

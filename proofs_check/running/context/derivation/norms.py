@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, permutations, product
 
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.core.structure.normal import Normalizer
+from proofs_check.core.sequent import Rejected
 from proofs_check.core.structure.polynomial import Polynomial
+from proofs_check.core.structure.words import algebra_of
 from proofs_check.running.context.derivation.forms import tidy
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import ONE, add, div, eq, le, make, mul, neg, rebuild
+from proofs_check.terms.build import ONE, add, eq, le, make, mul, rebuild
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.tree import Term
 
 _UNKNOWN_NORMS = ("norm_any", "norm_inf", "norm_op", "norm_dual", "norm_1", "norm_2")
-_DUALS = ({"norm"}, {"norm_any", "norm_dual"})
-_MAX_NORMS = 8
+_DUALS = ({"norm"}, {"norm 1", "norm oo"}, {"norm_any", "norm_dual"})
+#: The first norm is at most the second, times this power of the root of the size.
+_ORDERS = {("norm oo", "norm"): 0, ("norm", "norm 1"): 0, ("norm oo", "norm 1"): 0, ("norm 2", "norm fro"): 0}
+_ORDERS |= {
+    ("norm", "norm oo"): 1,
+    ("norm 1", "norm"): 1,
+    ("norm 1", "norm oo"): 2,
+    ("norm fro", "norm 2"): 1,
+}
+_MAX_NORMS = 12
 
 #: The coefficient of each vector that is no combination of others.
-Combination = dict[Term, Polynomial]
+Combination = dict[tuple[object, ...], Polynomial]
 
 
 def _kind(term: Term) -> str:
@@ -30,7 +40,9 @@ def _kind(term: Term) -> str:
 
 
 def is_norm(term: Term) -> bool:
-    return _kind(term) in (_UNKNOWN_NORMS if term.op == "apply" else ("norm", "norm 1", "norm 2", "norm oo"))
+    return _kind(term) in (
+        _UNKNOWN_NORMS if term.op == "apply" else ("norm", "norm 1", "norm 2", "norm oo", "norm fro")
+    )
 
 
 def supposed_of(*terms: Term) -> frozenset[str]:
@@ -47,40 +59,28 @@ def norm_like(norm: Term, vector: Term) -> Term:
     return notation(norm.name, vector) if norm.op == "notation" else rebuild(norm, (*norm.args[:-1], vector))
 
 
-def _summands(vector: Term) -> Iterator[tuple[Term, Term]]:
-    arrays = [arg for arg in vector.args if arg.shape]
-    if vector.op in ("add", "neg"):
-        parts = (it for arg in vector.args for it in _summands(arg))
-        yield from ((c if vector.op == "add" else neg(c), it) for c, it in parts)
-    elif vector.op == "mul" and len(arrays) == 1:
-        numbers = [arg for arg in vector.args if not arg.shape]
-        yield from ((mul(*numbers, c), it) for c, it in _summands(arrays[0]))
-    elif vector.op == "div" and vector.shape and not vector.args[1].shape:
-        yield from ((div(c, vector.args[1]), it) for c, it in _summands(vector.args[0]))
-    elif vector.op == "matmul":
-        yield from ((c, make("matmul", vector.args[0], it)) for c, it in _summands(vector.args[1]))
-    else:
-        yield ONE, vector
-
-
 @lru_cache(maxsize=1 << 10)
 def _combination(vector: Term) -> Combination:
-    found: Combination = {}
-    for c, part in _summands(vector):
-        if any(it.shape for it in subterms(c)):
-            return {vector: Polynomial.of()}
-        found[part] = found.get(part, Polynomial()) + Normalizer()(expand(c))
-    return {part: c for part, c in found.items() if c}
+    algebra, vector = algebra_of(()), expand(vector)
+    try:
+        if vector.shape:
+            return dict(algebra.array(vector).items())
+        return {monomial: Polynomial.of(times=c) for monomial, c in algebra.number(vector)}
+    except Rejected:
+        return {(vector,): Polynomial.of()}
 
 
 def _coefficients(whole: Term, *parts: Term) -> list[Term] | None:
     """Those with which the parts add up to the whole, if they are easily seen."""
     target, given = _combination(whole), [_combination(part) for part in parts]
+    counts = Counter(x for it in (target, *given) for x in it)
+    if 1 in counts.values():
+        return None
     options: list[list[Polynomial]] = []
     for own in given:
         lone = (x for x, c in own.items() if c.is_constant and sum(x in it for it in given) == 1)
         x = next(lone, None)
-        seen = [target.get(x, Polynomial()) * (1 / own[x].constant)] if x else []
+        seen = [] if x is None else [target.get(x, Polynomial()) * (1 / own[x].constant)]
         options.append(seen or [Polynomial.of(), Polynomial.of() * -1])
     for chosen in product(*options):
         rest = dict(target)
@@ -101,19 +101,34 @@ def norms_beside(dot: Term) -> list[Term]:
 
 
 def laws_of_norms(spoken_of: Sequence[Term], wanted: Sequence[Term]) -> Iterator[Term]:
-    """Homogeneity, the triangle inequality, and those of Cauchy-Schwarz and Hölder.
+    """Homogeneity, the triangle inequality, operator norms, and the laws of Cauchy-Schwarz and Hölder.
 
     The triangle inequality is given only where it speaks of `wanted` quantities.
     """
     norms = [it for it in spoken_of if is_norm(it)][:_MAX_NORMS]
     dots = [it for it in spoken_of if it.op == "dot"][:_MAX_NORMS]
+    lengths = [it for it in norms if _kind(it) == "norm" and vector_in(it).shape]
+    words = {word[k:] for it in lengths for word in _combination(vector_in(it)) for k in range(len(word))}
+    for length in lengths:  # which grows meanwhile
+        for size in [
+            it for it in norms if it.op == "norm 2" and it.args[0].shape[1:] == vector_in(length).shape
+        ]:
+            image = notation("norm", make("matmul", vector_in(size), vector_in(length)))
+            if not words.isdisjoint(_combination(vector_in(image))) and len(norms) < _MAX_NORMS:
+                lengths += [image] * (image not in norms)
+                norms += [image] * (image not in norms)
+                yield le(image, mul(size, length))
     for whole in norms:
         yield from [eq(whole, 0)] * (not _combination(vector_in(whole)))
         alike = [it for it in norms if it is not whole and _is_same_norm(it, whole)]
-        for parts in (*combinations(alike, 1), *combinations(alike, 2)):
+        for parts in (it for count in (1, 2, 3) for it in combinations(alike, count)):
             is_wanted = len(parts) == 1 or whole in wanted or all(it in wanted for it in parts)
             if is_wanted and (scales := _coefficients(vector_in(whole), *map(vector_in, parts))):
                 yield (le if parts[1:] else eq)(whole, add(*map(_times, scales, parts)))
+    for u, v in (it for it in permutations(norms, 2) if tuple(map(_kind, it)) in _ORDERS):
+        if _coefficients(vector_in(u), vector_in(v)) == [ONE]:
+            roots = [make("sqrt", d) for d in vector_in(u).shape[:1]] * _ORDERS[_kind(u), _kind(v)]
+            yield le(u, mul(*roots, v))
     for dot, (u, v) in product(dots, product(norms, norms)):
         if {_kind(u), _kind(v)} in _DUALS:
             a, b = (_coefficients(x, vector_in(it)) for x, it in zip(dot.args, (u, v), strict=True))
@@ -122,6 +137,14 @@ def laws_of_norms(spoken_of: Sequence[Term], wanted: Sequence[Term]) -> Iterator
         for sides in (other.args, other.args[::-1]):
             a, b = map(_coefficients, dot.args, sides)
             yield from [eq(dot, mul(a[0], b[0], other))] if a and b else []
+
+
+def bounds_on_products(spoken_of: Sequence[Term]) -> Iterator[Term]:
+    """For each two dual norms, whether or not the inner product of their vectors is written."""
+    for u, v in combinations([it for it in spoken_of if is_norm(it)][: _MAX_NORMS // 2], 2):
+        a, b = vector_in(u), vector_in(v)
+        if {_kind(u), _kind(v)} in _DUALS and len(a.shape) == 1 and a.shape == b.shape:
+            yield le(make("Abs", make("dot", a, b)), mul(u, v))
 
 
 def _is_same_norm(one: Term, other: Term) -> bool:

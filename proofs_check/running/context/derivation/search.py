@@ -15,6 +15,7 @@ from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.sequent import Proof
 from proofs_check.running.attempts import contained
 from proofs_check.running.context.derivation.aggregates import aggregate, shares
+from proofs_check.running.context.derivation.arrays.rule import LinearAlgebra
 from proofs_check.running.context.derivation.combination import by_combination, by_the_provers
 from proofs_check.running.context.derivation.expansion import Expander
 from proofs_check.running.context.derivation.extrema import by_a_value
@@ -26,6 +27,7 @@ from proofs_check.running.context.derivation.knowledge import (
     Uses,
     all_of,
     conditions_of,
+    throughout,
 )
 from proofs_check.running.context.derivation.magnitudes import course, triangle
 from proofs_check.running.context.derivation.peeling import peeled
@@ -159,6 +161,11 @@ class _Search:
         elif goal.op == "implies":
             yield "under its condition"
             yield inner(goal.args[1], place.within(*conjuncts(goal.args[0])))
+        elif goal.op == "forall" and goal.bound[0].shape:
+            v = place.new(goal.bound[0].sort)
+            yield "at any vector"
+            uses = inner(instance(goal, v), place.within())
+            yield uses and throughout(uses, v)
         if goal.op not in ("le", "lt", "eq"):
             return
         yield _SAME
@@ -166,6 +173,8 @@ class _Search:
         is_numeric = is_comparison(goal)
         yield "from the premises and the signs of its parts"
         yield knowledge.shows(goal, place, 0) if is_numeric else None
+        arrays = LinearAlgebra(knowledge, goal, place)
+        yield from arrays.identities()
         for parts, conditions, is_same in peeled(goal):
             if (shown := all_of(knowledge.shows(tidy(it), place) for it in conditions)) is not None:
                 yield "what both sides share is taken off"
@@ -178,13 +187,15 @@ class _Search:
                     return
         yield "value by value"
         yield self._by_values(goal, place, inner)
+        yield from arrays.first(self.budget)
         if not is_numeric:
+            yield from arrays.later(self.budget, thorough=self.thorough)
             yield _UNFOLDED
             yield self._unfolded(goal, place, inner)
             yield _UNROLLED
             yield from self._unrolled(goal, place, inner)
         else:
-            yield from self._for_numbers(goal, place, inner)
+            yield from self._for_numbers(goal, place, inner, arrays)
         has_arrays = any(it.shape for it in outer_parts(goal))
         if depth and (self.thorough or not is_numeric or (has_arrays and place.is_inductive)):
             seconds = _FOR_A_HARD_PART if self.thorough else _FOR_VECTORS
@@ -192,7 +203,7 @@ class _Search:
             yield by_the_provers(self.expander, goal, place, self.budget.share(0.5, at_most=seconds))
 
     def _for_numbers(
-        self, goal: Term, place: Locus, inner: Callable[..., Uses | None]
+        self, goal: Term, place: Locus, inner: Callable[..., Uses | None], arrays: LinearAlgebra
     ) -> Iterator[Uses | str | None]:
         knowledge, may_guess = self.knowledge, not place.is_guess
         # Sums that stand on both sides are most often compared term by term.
@@ -201,6 +212,7 @@ class _Search:
         yield from termwise(knowledge, goal, place, inner) if is_termwise else ()
         yield "a combination of what is known"
         yield self._combined(goal, place)
+        yield from arrays.later(self.budget, thorough=self.thorough)
         horizons = self._horizons(goal) if may_guess and not place.is_inductive else []
         # A symbol beside a sum that is no horizon's most often stands for such a sum.
         is_named = any(it.bound and it.args[-1].free.isdisjoint(horizons) for it in quantities(goal))

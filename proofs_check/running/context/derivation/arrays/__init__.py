@@ -1,0 +1,1 @@
+"""Steps about vectors and matrices: definitions are put in, and premises are matched in normal form."""

@@ -1,0 +1,254 @@
+"""Terms with the definitions of their symbols put in, so that equal arrays are spelled alike."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import IntEnum
+
+from proofs_check.core.scalar.linear import rational_value
+from proofs_check.core.sequent import Rejected
+from proofs_check.errors import InputError
+from proofs_check.running.context.derivation.arrays.linearity import (
+    gathered,
+    gradient,
+    is_gram,
+    scale_of_identity,
+    spelled,
+    zero_like,
+)
+from proofs_check.running.context.derivation.forms import head, outer_parts, tidy
+from proofs_check.running.context.derivation.knowledge import (
+    NOTHING,
+    Knowledge,
+    Locus,
+    Shown,
+    Uses,
+    all_of,
+    throughout,
+)
+from proofs_check.running.context.instances import parts_of
+from proofs_check.running.context.selection import Offer
+from proofs_check.terms.binding import instance, substitute
+from proofs_check.terms.build import ONE, ZERO, add, bind, eq, ge, le, make, power, rebuild, sub, var
+from proofs_check.terms.notation import NOTATIONS, notation
+from proofs_check.terms.tree import INTEGER, Sort, Term, subterms
+
+SYMBOLS = ("var", "index", "apply", "grad")
+#: How many steps back a recursion is followed to reach a member that the goal speaks of.
+_MAX_STEPS = 3
+_MAX_DEFINITIONS = 40
+_SMOOTH = "a function whose gradient is taken, and each of its parts, is differentiable"
+
+
+class Reach(IntEnum):
+    #: A semidefinite matrix keeps its name.
+    VECTORS = 0
+    MATRICES = 1
+    #: A member of a recursion is its start plus the sum of its steps.
+    STARTS = 2
+
+
+def has_lines(uses: Uses) -> bool:
+    return any(it.steps for it in uses if isinstance(it, Offer))
+
+
+def opened(total: Term, place: Locus) -> tuple[Term, Locus]:
+    """An index for the sum's terms, and the place where it lies in their range."""
+    k = place.new(INTEGER)
+    return k, place.within(le(total.args[1], k), le(k, total.args[2]))
+
+
+def parts_within(term: Term, place: Locus) -> Iterator[Term]:
+    """Its parts, and those of a typical term of each of its sums."""
+    for part in outer_parts(term):
+        yield part
+        if part.op == "sum":
+            k, inner = opened(part, place)
+            yield from parts_within(tidy(instance(part, k)), inner)
+
+
+def _is_member(term: Term) -> bool:
+    return term.op == "index" and not term.args[0].shape
+
+
+def _summands(term: Term) -> list[Term]:
+    return [it for arg in term.args for it in _summands(arg)] if term.op == "add" else [term]
+
+
+def _summed_in_size(term: Term) -> Term | None:
+    """The vector whose 1-norm it is."""
+    entry = term.args[0].args[0] if term.op == "sum" and term.args[0].op == "Abs" else term
+    if entry.op != "index" or entry.args[1:] != term.bound or term.bound[0] in entry.args[0].free:
+        return None
+    return entry.args[0] if term.args[1:] == (ONE, *entry.args[0].shape) else None
+
+
+def _headed(call: Term, f: Term) -> Term:
+    return make(call.op, _headed(call.args[0], f), *call.args[1:]) if call.args else f
+
+
+def _gap(member: Term, other: Term) -> float:
+    """By how many steps it comes later, or 0 if that is not plain."""
+    return float(rational_value(sub(member.args[1], other.args[1])) or 0)
+
+
+class Unfolding:
+    def __init__(self, knowledge: Knowledge, goal: Term, place: Locus, reach: Reach) -> None:
+        self.knowledge, self.reach, self._place = knowledge, reach, place
+        self._members = dict.fromkeys(filter(_is_member, parts_within(goal, place)))
+        self._done: dict[tuple[Term, Locus], Shown] = {}
+        #: Those that were put in at each place.
+        self.definitions: dict[Locus, list[Shown]] = defaultdict(list)
+
+    def __call__(self, term: Term, place: Locus) -> Shown:
+        if (term, place) not in self._done:
+            # It is stored before it is known, since definitions may go round in circles.
+            self._done[term, place] = Shown(term)
+            self._done[term, place] = self._unfolded(term, place)
+        return self._done[term, place]
+
+    def _unfolded(self, term: Term, place: Locus) -> Shown:
+        if vector := _summed_in_size(term):
+            return self(notation("norm 1", vector), place)
+        if term.op == "sum":
+            k, inner = opened(term, place)
+            body, uses = self(tidy(instance(term, k)), inner)
+            return Shown(gathered(bind("sum", k, body, *term.args[1:])), throughout(uses, k, *term.args[1:]))
+        is_foreign = term.op == "defined" or (term.op == "notation" and term.name not in NOTATIONS)
+        if term.bound or term.random or term.is_integer or is_foreign or not term.free:
+            return Shown(term)
+        found, uses = self._value(term, place), NOTHING
+        if not found:
+            shown = [self(it, place) for it in parts_of(term)]
+            is_call, uses = term.op in ("apply", "grad"), NOTHING.union(*(it.uses for it in shown))
+            parts = [spelled(it) if is_call and it.shape else it for it, _ in shown]
+            new = notation(term.name, *parts) if term.op == "notation" else rebuild(term, parts)
+            if new.op == "det" and (scale := scale_of_identity(new.args[0])):
+                return Shown(power(scale, new.args[0].shape[0]), uses)
+            if new is term or not (found := self._value(new, place)):
+                return Shown(new, uses)
+        value = self(found.formula, place)
+        return Shown(value.formula, uses | found.uses | value.uses)
+
+    def _given(self, symbol: Term, place: Locus) -> list[Shown]:
+        """The values that the givens state for it, a recursion's start first."""
+        found = [
+            Shown(zero_like(symbol) if symbol.shape and said.args[1] is ZERO else said.args[1], uses)
+            for said, uses in self.knowledge.about(symbol, place)
+            if said.op == "eq" and said.args[0] is symbol and not has_lines(uses)
+        ]
+        usable = (it for it in found if symbol not in subterms(it.formula))
+        return sorted(usable, key=lambda it: head(symbol) in map(head, subterms(it.formula)))
+
+    def _value(self, term: Term, place: Locus) -> Shown | None:
+        if term.op not in SYMBOLS or term.sort.result or len(self.definitions[place]) > _MAX_DEFINITIONS:
+            return None
+        if self.reach is Reach.VECTORS and term.shape[1:] and self.floor(term, place):
+            return None
+        given = [it for it in self._given(term, place) if self._is_wanted(term, it.formula)][:1]
+        if self.reach is Reach.STARTS and not given and term in self._members and place == self._place:
+            given = list(self._unrolled(term, place))
+        if given:
+            self.definitions[place].append(Shown(eq(term, given[0].formula), given[0].uses))
+        return given[0] if given else self._gradient(term, place)
+
+    def _is_wanted(self, symbol: Term, value: Term) -> bool:
+        """A recursion of arrays is put in where it leads towards what the goal speaks of."""
+        members = [it for it in outer_parts(value) if _is_member(it)] if _is_member(symbol) else []
+        own = [_gap(symbol, it) for it in members if it.args[0] is symbol.args[0]]
+        if own and (min(own) <= 0 or not symbol.shape):
+            return False
+        if all(_gap(symbol, it) <= 0 for it in members) or (not symbol.shape and symbol in self._members):
+            return True
+        is_near = any(it in self._members and it.shape for it in members)
+        return is_near or any(0 < _gap(symbol, it) <= _MAX_STEPS for it in self._members if it.shape)
+
+    def _unrolled(self, member: Term, place: Locus) -> Iterator[Shown]:
+        """From the first member that the goal or a given names, if each step adds to the last."""
+        if not (_is_member(member) and member.shape):
+            return
+        sequence, end = member.args
+        named = (*self._members, *(side for side, _ in self.knowledge.sides.get(head(member), ())))
+        ends = (it.args[1] for it in named if it.op == "index" and it.args[0] is sequence)
+        start = min((it for it in ends if it.op == "number"), key=lambda it: it.value, default=end)
+        if start is end or (order := self.knowledge.shows(le(start, end), place, 0)) is None:
+            return
+        k, last = place.new(INTEGER), sub(end, 1)
+        before, after = (tidy(make("index", sequence, it)) for it in (k, add(k, 1)))
+        for value, uses in self._given(after, place.within(le(start, k), le(k, last)))[:1]:
+            steps = _summands(value)
+            if before in steps:
+                steps.remove(before)
+                total = add(make("index", sequence, start), bind("sum", k, add(*steps), start, last))
+                yield Shown(tidy(total), order | throughout(uses, k, start, last))
+
+    def floor(self, matrix: Term, place: Locus, depth: int = 8) -> Shown | None:
+        """That it is symmetric and semidefinite by its form, with a number that no eigenvalue is below."""
+        if matrix.shape[1:] != matrix.shape[:1]:
+            return None
+        op, args = matrix.name if matrix.op == "notation" else matrix.op, parts_of(matrix)
+        if op == "eye" or (op in ("matmul", "outer", "array") and is_gram(matrix)):
+            return Shown(ONE if op == "eye" else ZERO)
+        if op in ("matmul", "outer") and spelled(matrix).op == "mul":
+            return self.floor(spelled(matrix), place, depth)
+        if op in SYMBOLS and depth:
+            values = [*self._unrolled(matrix, place), *self._given(matrix, place)]
+            for value, uses in values[:1]:
+                found = self.floor(value, place, depth - 1)
+                return found and Shown(found.formula, found.uses | uses)
+            least = make("eigmin", matrix)
+            stated = (eq(make("transpose", matrix), matrix), ge(least, 0))
+            given = all_of(self.knowledge.shows(it, place) for it in stated)
+            return None if given is None else Shown(least, given)
+        if op == "sum":
+            k, inner = opened(matrix, place)
+            found = self.floor(tidy(instance(matrix, k)), inner, depth)
+            return found and Shown(ZERO, throughout(found.uses, k, *args[1:]))
+        arrays = [it for it in args if it.shape]
+        is_scaled = op in ("mul", "div") and len(arrays) == 1 and (op == "mul" or args[0].shape)
+        floors = {it: self.floor(it, place, depth) for it in arrays if op == "add" or is_scaled}
+        signs = (self.knowledge.shows(ge(it, 0), place) for it in args if not it.shape)
+        if not floors or (shown := all_of((*(it and it.uses for it in floors.values()), *signs))) is None:
+            return None
+        return Shown(make(op, *((floors.get(it) or Shown(it)).formula for it in args)), shown)
+
+    def _gradient(self, term: Term, place: Locus) -> Shown | None:
+        """Of a function that a given defines at every point."""
+        if term.op != "grad" or not term.shape:
+            return None
+        x = var("x'", Sort("vector", term.shape))
+        for value, uses in self._given(make("apply", term.args[0], x), place)[:1]:
+            with suppress(Rejected, InputError):
+                slope = substitute(gradient(value, x, self._slope), {x: term.args[1]})
+                at_point = (
+                    Offer(substitute(it.formula, {x: term.args[1]}), it.known)
+                    if isinstance(it, Offer)
+                    else it
+                    for it in uses
+                )
+                return Shown(tidy(slope), frozenset((*at_point, _SMOOTH)))
+        return None
+
+    def _slope(self, call: Term) -> Term:
+        """The gradient of a function at a point, by the symbol that the text has for it."""
+        if self._given(call, self._place):
+            return make("grad", *call.args)
+        f, name = head(call), f"grad_{head(call)}".rstrip("_")
+        for slope in self.knowledge.start.situation.scope.variables.values():
+            with suppress(InputError):
+                if isinstance(f, Term) and slope.name.rstrip("_") == name:
+                    return _headed(call, slope)
+        raise Rejected("its gradient has no symbol")
+
+
+def at_a_start(knowledge: Knowledge, quantity: Term, place: Locus) -> list[Shown]:
+    """Its value, if it speaks of the first member of a sequence of arrays, and that is given."""
+    members = [it for it in outer_parts(quantity) if _is_member(it) and it.shape]
+    if not members or any(it.args[1].free for it in members):
+        return []
+    with suppress(Rejected, InputError):
+        value, uses = Unfolding(knowledge, quantity, place, Reach.MATRICES)(quantity, place)
+        return [Shown(eq(quantity, tidy(value)), uses)] * bool(uses)
+    return []

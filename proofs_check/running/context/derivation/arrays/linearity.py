@@ -1,0 +1,161 @@
+"""What linearity alone gives: one spelling of an array and of a sum, gradients, and the matrix of a form."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from proofs_check.core.scalar.derivative import differentiate
+from proofs_check.core.scalar.linear import rational_value
+from proofs_check.core.sequent import require
+from proofs_check.core.structure.gram import margin
+from proofs_check.core.structure.polynomial import Polynomial
+from proofs_check.core.structure.words import Letter, Word, algebra_of
+from proofs_check.provers.matrices.forms import word_of
+from proofs_check.running.context.derivation.forms import quantities, tidy
+from proofs_check.terms.binding import expand, fresh, renamed_apart, replace, substitute
+from proofs_check.terms.build import add, bind, eq, ge, make, mul, neg, rebuild, sub, var
+from proofs_check.terms.notation import notation
+from proofs_check.terms.tree import REAL, Sort, Term, subterms
+
+_ALGEBRA = algebra_of(())
+
+
+def zero_like(array: Term) -> Term:
+    return _ALGEBRA.term({}, array.shape)
+
+
+def spelled(array: Term) -> Term:
+    return _ALGEBRA.term(_ALGEBRA.array(expand(array)), array.shape)
+
+
+def _product(word: Word) -> Term:
+    return _ALGEBRA.term({word: Polynomial.of()}, ())
+
+
+def scale_of_identity(matrix: Term) -> Term | None:
+    words = _ALGEBRA.array(expand(matrix))
+    return words[()].term() if list(words) == [()] else None
+
+
+def is_gram(matrix: Term) -> bool:
+    """Whether it is something times its own transpose."""
+    if matrix.op == "matmul" and any(a is make("transpose", b) for a, b in (matrix.args, matrix.args[::-1])):
+        return True
+    if matrix.name == "outer" and matrix.op == "notation" and matrix.args[1] is matrix.args[2]:
+        return True
+    words = _ALGEBRA.array(expand(matrix)).items()
+    return all(
+        c.is_constant and c.constant > 0 and it[: len(it) // 2] == _ALGEBRA.mirror(it[len(it) // 2 :])
+        for it, c in words
+    )
+
+
+@lru_cache(maxsize=1 << 10)
+def gathered(total: Term) -> Term:
+    """A sum as a combination of sums of single products, without the factors that their terms share."""
+    body = expand(total.args[0])
+    words = _ALGEBRA.array(body) if body.shape else {(): _ALGEBRA.number(body)}
+    parts = []
+    for word, value in words.items():
+        for monomial, c in value:
+            moving = [it for it in monomial if total.bound[0] in it.free]
+            part = _drawn_out(total, moving, word)
+            fixed = Polynomial.of(*(it for it in monomial if it not in moving), times=c).term()
+            parts.append(
+                mul(fixed, part, *[notation("eye", body.shape[0])] if body.shape and not word else ())
+            )
+    return add(*parts) if parts or not total.shape else zero_like(total)
+
+
+def _drawn_out(total: Term, numbers: list[Term], word: Word) -> Term:
+    """The sum of this product, over the range of `total`. Each of the numbers depends on the index."""
+    k, (low, high) = total.bound[0], total.args[1:]
+    is_fixed = [k not in letter.term.free for letter in word]
+    if word and all(is_fixed):
+        return mul(_drawn_out(total, numbers, ()), _product(word))
+    if word and is_fixed[0] and not word[0].is_vector:
+        return make("matmul", _product(word[:1]), _drawn_out(total, numbers, word[1:]))
+    if word and is_fixed[-1] and not word[-1].transposed and not word[-2].is_vector:
+        return make("matmul", _drawn_out(total, numbers, word[:-1]), _product(word[-1:]))
+    for dot in (it for it in numbers if it.op == "dot" and not (word and _product(word).shape[1:])):
+        inner, others = word_of(_ALGEBRA, dot), numbers.copy()
+        others.remove(dot)
+        for *row, last in (it for it in (inner, _ALGEBRA.mirror(inner)) if k not in it[-1].term.free):
+            if word:
+                return make("matmul", _drawn_out(total, others, (*word, *row)), last.term)
+            return make("dot", _drawn_out(total, others, _ALGEBRA.mirror(tuple(row))), last.term)
+    if not (numbers or word):
+        return make("Max", add(sub(high, low), 1), 0)
+    body = mul(*numbers, *[_product(word)] if word else ())
+    shifts = (rational_value(sub(it.args[1], k)) for it in subterms(body) if it.op == "index")
+    shift = min((it for it in shifts if it is not None), default=0)
+    return tidy(bind("sum", k, substitute(body, {k: sub(k, shift)}), add(low, shift), add(high, shift)))
+
+
+def renamings(vectors: Iterable[Term]) -> list[Term]:
+    """Equations that put a new letter in the place of one in each vector, which is then that letter."""
+    found: list[Term] = []
+    for vector in sorted(vectors, key=lambda it: len(_ALGEBRA.array(expand(it)))):
+        algebra = algebra_of(tuple(found))
+        words = algebra.array(expand(vector))
+        counts = Counter(letter.term for word in words for letter in word)
+        lone = (it[0].term for it, c in words.items() if not it[1:] and c.is_constant and len(words) > 1)
+        if old := next((it for it in lone if counts[it] == 1 and not it.name.startswith("e'")), None):
+            scale, new = words[Letter(old),].constant, var(f"e'{len(found)}", Sort("vector", old.shape))
+            rest = algebra.term({it: c for it, c in words.items() if it[0].term is not old}, old.shape)
+            found.append(eq(old, mul(1 / scale, sub(new, rest))))
+    return found
+
+
+def gradient(value: Term, x: Term, of_unknown: Callable[[Term], Term]) -> Term:
+    """By the chain rule, where each part has one. Raises `Rejected`."""
+
+    def pulled(vector: Term, slope: Term) -> Term:
+        """The gradient of dot(vector, slope), with the slope held fixed."""
+        moving = [it for it in vector.args if x in it.free]
+        if vector is x or not moving:
+            return slope if vector is x else zero_like(x)
+        if vector.op in ("add", "neg"):
+            return rebuild(vector, (pulled(it, slope) for it in vector.args))
+        arrays = [it for it in vector.args if it.shape]
+        if vector.op in ("mul", "div") and moving == arrays == [vector.args[-(vector.op == "mul")]]:
+            return pulled(moving[0], rebuild(vector, (slope if it.shape else it for it in vector.args)))
+        require(vector.op == "matmul" and [len(it.shape) for it in moving] == [1], "no rule has this form")
+        first, last = vector.args
+        return pulled(moving[0], make("matmul", *((last, slope) if first in moving else (slope, first))))
+
+    def of(part: Term) -> Term:
+        if part.op == "sum" and x not in part.args[1].free | part.args[2].free:
+            part = renamed_apart(part, [x])
+            return rebuild(part, (gradient(part.args[0], x, of_unknown), *part.args[1:]))
+        if part.op == "dot":
+            return add(pulled(*part.args), pulled(*part.args[::-1]))
+        require(part.op == "apply" and len(part.args) == 2 and x not in part.args[0].free, "it has no rule")
+        require(len(part.args[1].shape) == 1, "it is no function of a vector")
+        return pulled(part.args[1], of_unknown(part))
+
+    value = _ALGEBRA.simplified(expand(value))
+    s, parts = fresh("s", REAL, value), [zero_like(x)]
+    for part in (it for it in quantities(value) if x in it.free):
+        parts.append(mul(substitute(differentiate(replace(value, {part: s}), s), {s: part}), of(part)))
+    return add(*parts)
+
+
+@lru_cache(maxsize=1 << 10)
+def eigenvalue_bound(comparison: Term, v: Term) -> Term | None:
+    """What a comparison of quadratic forms says, if it holds for every v."""
+    shift, parts = [], []
+    for monomial, c in _ALGEBRA.number(expand(margin(comparison))):
+        forms = [it for it in monomial if v in it.free]
+        word = word_of(_ALGEBRA, forms[0]) if [it.op for it in forms] == ["dot"] else ()
+        if not word or not word[0].term is word[-1].term is v or any(v in it.term.free for it in word[1:-1]):
+            return None
+        scale = Polynomial.of(*(it for it in monomial if it not in forms), times=c)
+        if word[1:-1]:
+            matrix = _product(word[1:-1])
+            parts.append(mul(scale.term(), add(matrix, make("transpose", matrix)), make("div", 1, 2)))
+        else:
+            shift.append(neg(scale.term()))
+    return ge(make("eigmin", spelled(add(*parts))), _ALGEBRA.number(add(*shift)).term()) if parts else None

@@ -1,0 +1,259 @@
+"""A goal about arrays: by the normal form, by a combination of facts in that form, or by the provers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from proofs_check.budget import Budget
+from proofs_check.core.check import check
+from proofs_check.core.domains import sufficient
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.core.sequent import Rejected, Sequent
+from proofs_check.core.structure.words import WordAlgebra, algebra_of, has_arrays, is_array_equation
+from proofs_check.errors import InputError
+from proofs_check.operators import RELATIONS
+from proofs_check.provers.convex.strategy import prove_convex
+from proofs_check.provers.matrices.ledger import is_numerical
+from proofs_check.provers.scalar import prove_scalar
+from proofs_check.running.attempts import Prover, Seeker
+from proofs_check.running.context.derivation.arrays.definitions import Reach, Unfolding
+from proofs_check.running.context.derivation.arrays.facts import instances, is_length, laws, letters, summed
+from proofs_check.running.context.derivation.arrays.linearity import renamings
+from proofs_check.running.context.derivation.arrays.spectra import laws_of_forms
+from proofs_check.running.context.derivation.forms import outer_parts, quantities, tidy
+from proofs_check.running.context.derivation.knowledge import (
+    NOTHING,
+    Knowledge,
+    Locus,
+    Shown,
+    Uses,
+    conditions_of,
+)
+from proofs_check.terms.binding import expand, replace
+from proofs_check.terms.build import FALSE, TRUE, conjunction, eq, ge, make, mul, power, var
+from proofs_check.terms.notation import notation
+from proofs_check.terms.tree import Term
+
+# Processor seconds.
+_FOR_A_COMBINATION = 0.1
+_GLANCE = 0.03
+_FOR_PROVERS = (0.3, 0.8)
+_MAX_LINES = 3
+_IDENTITY = "the sides are the same, once definitions are put in and arrays multiplied out"
+
+
+class _View:
+    """The goal with some of the definitions put in."""
+
+    def __init__(self, knowledge: Knowledge, written: Term, place: Locus, reach: Reach) -> None:
+        self.knowledge, self.written, self.place = knowledge, written, place
+        self.unfold = Unfolding(knowledge, written, place, reach)
+        self.goal, self.uses = self.unfold(written, place)
+
+    def _near(self, facts: Iterable[Shown]) -> dict[Term, Uses]:
+        """Those that speak of few arrays of which the goal does not."""
+        own, found = letters(self.goal), dict[Term, Uses]()
+        for formula, uses in facts:
+            spoken_of = letters(formula)
+            if len(spoken_of - own) <= (2 * bool(spoken_of & own) if is_comparison(formula) else 0):
+                found.setdefault(formula, uses)
+        return found
+
+    @cached_property
+    def givens(self) -> dict[Term, Uses]:
+        unfold, place = self.unfold, self.place
+        here = [*self.knowledge.bounds.items(), *((it, NOTHING) for it in place.assumed)]
+        definitions = unfold.definitions[place].copy()
+        here += ((tidy(it), uses) for said, uses in definitions for it in conditions_of(said))
+        found = [Shown(said, uses | more) for it, uses in here for said, more in [unfold(it, place)]]
+        found += instances(unfold, [self.written], place, of_lines=False)
+        found += summed(unfold, [self.written, self.goal, *(it.formula for it in definitions)], place)
+        near = self._near(found)
+        return self._near((*found, *laws(unfold, self.goal, list(near), place))) | near
+
+    @cached_property
+    def lines(self) -> dict[Term, Uses]:
+        return self._near(instances(self.unfold, [self.written], self.place, of_lines=True))
+
+    @cached_property
+    def equations(self) -> dict[Term, Uses]:
+        """Between arrays, with the laws of the inverses that exist. That of a symmetric matrix is so too."""
+        found = {expand(it): uses for it, uses in self.givens.items() if is_array_equation(it)}
+        found = dict(sorted(found.items(), key=lambda it: it[0].depth))
+        inverted = {expand(it.args[0]): uses for it, uses in self.givens.items() if it.op == "invertible"}
+        for matrix in sorted(inverted, key=lambda it: it.depth):
+            inverse, eye = make("inverse", matrix), expand(notation("eye", matrix.shape[0]))
+            said = [eq(make("matmul", *it), eye) for it in ((matrix, inverse), (inverse, matrix))]
+            if not algebra_of(tuple(found)).difference(matrix, make("transpose", matrix)):
+                said.insert(0, eq(make("transpose", inverse), inverse))
+            found |= dict.fromkeys(said, inverted[matrix])
+        return found
+
+    def _lengths(self, formula: Term) -> list[Term]:
+        """Those that have a value, since the formula has one. The goal of an induction may not."""
+        lengths = list(filter(is_length, outer_parts(formula)))
+        is_sure = any(it.op == "sqrt" for it in lengths) and not self.place.is_inductive
+        defined = set(conditions_of(formula) if is_sure else ())
+        return [it for it in lengths if it.op != "sqrt" or defined.issuperset(conditions_of(it))]
+
+    def _expanded(self, formula: Term) -> Term:
+        squares = {power(it, 2): it.args[0] for it in self._lengths(formula) if it.op == "sqrt"}
+        return expand(replace(formula, squares))
+
+    def _normal(self, formula: Term, algebra: WordAlgebra) -> Term:
+        formula = self._expanded(formula)
+        if is_array_equation(formula):
+            return conjunction(*(eq(c.term(), 0) for c in algebra.difference(*formula.args).values()))
+        return algebra.simplified(formula)
+
+    def as_identity(self, equations: dict[Term, Uses]) -> Uses | None:
+        algebra = algebra_of(tuple(equations))
+        goal = self._normal(self.goal, algebra)
+        is_plain = goal is TRUE or (
+            goal.op in ("eq", "le") and not algebra.number(goal.args[0]) - algebra.number(goal.args[1])
+        )
+        return self.uses.union(*equations.values()) if is_plain else None
+
+    def by_a_line(self) -> Iterator[Uses | None]:
+        lines = [{expand(it): uses} for it, uses in self.lines.items() if is_array_equation(it)]
+        return (self.as_identity(self.equations | it) for it in lines[:_MAX_LINES])
+
+    def _in_numbers(self, stated: dict[Term, Uses]) -> tuple[Term, dict[Term, Uses]]:
+        """The goal and the facts that bear on it, with an unknown number for each length and each form."""
+        vectors = (it.args[-1] for it in outer_parts(self.goal) if it.op == "notation" and it.name == "norm")
+        algebra = algebra_of((*renamings(it for it in vectors if it.shape), *self.equations))
+        ranges, roots = self.knowledge.ranges(self.place), dict[Term, Term]()
+        stated = {
+            it: uses
+            for it, uses in (*laws_of_forms(self.goal, stated, algebra), *stated.items())
+            if is_numerical(it) and (it.op != "implies" or ranges.shows(it.args[0], False) is None)
+        }
+        facts = {self._normal(it, algebra): uses for it, uses in stated.items()}
+        for length in dict.fromkeys(it for formula in (self.goal, *stated) for it in self._lengths(formula)):
+            if (root := algebra.simplified(expand(length))).op == "sqrt":
+                roots.setdefault(root, var(f"n'{len(roots)}"))
+                facts[conjunction(ge(root, 0), eq(mul(root, root), root.args[0]))] = NOTHING
+        goal = replace(self._normal(self.goal, algebra), roots)
+        facts = _linked(
+            {replace(it, roots): uses for it, uses in facts.items() if len(set(it.args)) > 1}, goal
+        )
+        unknowns = dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula))
+        signed = (
+            it for it in unknowns if it in roots.values() or (it.op == "dot" and it.args[0] is it.args[1])
+        )
+        facts |= {ge(it, 0): NOTHING for it in signed}
+        names = {it: var(f"q'{k}") for k, it in enumerate(unknowns) if it.op != "var" and not it.is_integer}
+        return replace(goal, names), {replace(it, names): uses for it, uses in facts.items()}
+
+    def by_combination(self, budget: Budget, *, of_lines: bool) -> Uses | None:
+        lines = {it: uses for it, uses in self.lines.items() if is_numerical(it)} if of_lines else {}
+        if of_lines and not any(map(has_arrays, lines)):
+            return None
+        goal, facts = self._in_numbers(lines | self.givens)
+        uses = from_numbers(goal, facts, budget)
+        return None if uses is None else uses.union(self.uses, *self.equations.values())
+
+    def by_provers(self, budget: Budget) -> Uses | None:
+        own, algebra = letters(self.goal), algebra_of(tuple(self.equations))
+        has_matrices = any(it.shape[1:] for it in outer_parts(self.goal))
+        # The provers have their own laws of norms, and what a form's eigenvalues say of its values.
+        facts = {
+            algebra.simplified(expand(it)) if it.args[0].op == "eigmin" else expand(it): uses
+            for it, uses in self.givens.items()
+            if it.op in (*RELATIONS, "invertible")
+            and (not has_arrays(it) or (it.free & self.goal.free and (uses or not is_comparison(it))))
+            and not (has_matrices and is_comparison(it) and any(x.op == "dot" for x in quantities(it)))
+            and (letters(it) <= own or not has_matrices)
+        }
+        sequent = Sequent(tuple(facts), self._expanded(self.goal))
+        if Seeker(sequent.assuming(sufficient(self.goal))).refutes(budget.share(0.2, at_most=_GLANCE)):
+            return None
+        if has_matrices:
+            found = bool(Prover().prove(sequent, budget))
+        else:
+            proof = prove_convex(sequent, budget, lambda *_: None)
+            found = bool(proof and check(sequent, proof))
+        return self.uses.union(*facts.values(), *self.equations.values()) if found else None
+
+
+def from_numbers(goal: Term, facts: dict[Term, Uses], budget: Budget) -> Uses | None:
+    sequent = Sequent(tuple(facts), goal)
+    proof = prove_scalar(sequent, budget, effort="quick")
+    if proof is None:
+        return None
+    check(sequent, proof)
+    used = [it for k, it in enumerate(facts) if proof.rule != "keep" or k in proof.arguments]
+    if used[1:] and prove_scalar(Sequent(tuple(used), FALSE), Budget(0.05), effort="quick"):
+        return None
+    return NOTHING.union(*map(facts.__getitem__, used))
+
+
+def _linked(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
+    """Without each fact about a form of which nothing else speaks."""
+    while True:
+        counts = Counter(it for formula in (goal, *facts) for it in quantities(formula))
+        kept = {
+            formula: uses
+            for formula, uses in facts.items()
+            if all(counts[it] > 1 or not has_arrays(it) for it in quantities(formula))
+        }
+        if len(kept) == len(facts):
+            return kept
+        facts = kept
+
+
+class LinearAlgebra:
+    """Each method gives the outcomes of its tries, after the name of their rule."""
+
+    def __init__(self, knowledge: Knowledge, goal: Term, place: Locus) -> None:
+        self.knowledge, self.goal, self.place = knowledge, goal, place
+        self._found: dict[Reach, _View] = {}
+
+    def _views(self) -> Iterator[_View]:
+        """Those that differ, and have arrays."""
+        seen, symbols = set(), self.knowledge.start.situation.scope.variables.values()
+        parts = outer_parts(self.goal)
+        counts = any(it.op == "sum" or (it.op == "index" and not it.args[1].free) for it in parts)
+        counts |= any(it.is_integer for it in quantities(self.goal))
+        for reach in list(Reach)[: 2 + counts] if any(x.sort.terms for x in symbols) else ():
+            if reach not in self._found:
+                self._found[reach] = _View(self.knowledge, self.goal, self.place, reach)
+            view = self._found[reach]
+            if not has_arrays(view.goal):
+                return
+            yield from [view] * (view.goal not in seen)
+            seen.add(view.goal)
+
+    def identities(self) -> Iterator[Uses | str | None]:
+        yield _IDENTITY
+        with suppress(Rejected, InputError):
+            for view in self._views() if self.goal.op == "eq" else ():
+                yield view.as_identity({})
+                yield view.as_identity(view.equations) if view.equations else None
+
+    def _combinations(self, budget: Budget, *, of_lines: bool) -> Iterator[Uses | str | None]:
+        for view in self._views():
+            yield "a combination of what is known of its arrays"
+            yield view.by_combination(budget.share(0.5, at_most=_FOR_A_COMBINATION), of_lines=of_lines)
+            yield _IDENTITY
+            yield from view.by_a_line() if of_lines and self.goal.op == "eq" else ()
+
+    def first(self, budget: Budget) -> Iterator[Uses | str | None]:
+        """Before the rules for numbers, if it shows its arrays."""
+        with suppress(Rejected, InputError):
+            yield from self._combinations(budget, of_lines=False) if has_arrays(self.goal) else ()
+
+    def later(self, budget: Budget, *, thorough: bool) -> Iterator[Uses | str | None]:
+        with suppress(Rejected, InputError):
+            yield from self._combinations(budget, of_lines=False) if not has_arrays(self.goal) else ()
+            yield from self._combinations(budget, of_lines=True)
+            yield "by the provers, with definitions put in"
+            # A sum is most often better taken apart.
+            is_plain = thorough or not any(it.bound for it in quantities(self.goal))
+            for view in sorted(
+                self._views(), key=lambda it: sum(len(x.shape) for x in letters(it.goal) if x.shape[1:])
+            ):
+                yield view.by_provers(budget.share(0.6, at_most=_FOR_PROVERS[thorough])) if is_plain else None
