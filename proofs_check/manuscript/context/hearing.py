@@ -64,7 +64,7 @@ _THROUGHOUT = re.compile(r"\b(?:assum\w+|suppose|throughout|convention|always|ge
 _EXAMPLE = re.compile(r" (?:illustration|special case)$|\b(?:an|toy|simple|following) example\b")
 _ADOPTS = re.compile(
     r"\bth(?:is|at|ese) (?:choice|value)|\b(?:which|this) (?:gives|yields|leads)|\b(?:giving|yielding|"
-    r"for which)|\b(?:substitut|plugg?|insert)|\bwe (?:get|obtain|arrive)"
+    r"for which|and then|at which)|\b(?:substitut|plugg?|insert)|\bwe (?:get|obtain|arrive)"
 )
 #: Follows a premise that the text states as a consequence, and that was not checked.
 _ASSERTED = ", as the text asserts"
@@ -119,8 +119,7 @@ class Listener(Intents):
             scopes.conditions.append(scopes.add(replace(premise, dies=inf)))
             for name, letter in bounded_symbols(premise.formula).items() if premise.formula else ():
                 scopes.quantified |= {name: letter} if name in universal else {}
-        if _ARGUES.match(utterance.text):
-            scopes.lapse(it for it, _ in self._stated_facts[-9:] if it.born > scopes.began[1])
+        self._doubt_facts(utterance)
         follows_example = bool(
             self.utterance and _EXAMPLE.search(self.utterance.text) and not self.utterance.places
         )
@@ -188,7 +187,15 @@ class Listener(Intents):
         if self._in_case and conditions and (_GOES_ON.match(text) or (is_idle and not _ELSE.search(text))):
             return conditions
         defines = is_idle and "@" in text and any(it.voice.mood is Mood.GIVEN for it in last.sayings)
-        return [it for it in conditions if it.is_universal] * bool(defines or _GOES_ON.match(text))
+        return [it for it in conditions if it.is_universal or it.head] * bool(defines or _GOES_ON.match(text))
+
+    def _doubt_facts(self, utterance: Utterance) -> None:
+        """Those that this sentence argues for, or whose symbols it brings in again."""
+        facts, text = [it for it, _ in self._stated_facts[-LINGERING:]], utterance.text
+        anew = (utterance.inline(int(k)) for k in re.findall(r"[#$](\d+) (?:be|denote)\b", text) if facts)
+        names = frozenset[str]().union(*(self.reader.names(subject_of(it)) for it in anew)) - COUNTERS
+        since = self.scopes.began[1] if _ARGUES.match(text) else inf
+        self.scopes.lapse(it for it in facts if it.born > since or it.names & names)
 
     def withdraw(self, claims: Iterable[frozenset[str]]) -> None:
         """A theorem that has these names may be what shows a fact that the text has stated."""
@@ -434,7 +441,8 @@ class Listener(Intents):
         is_confined |= is_special_value(premise.formula) or bool(_IN_A_SETTING.match(text))
         scopes.passing[0] += [premise] * is_confined
         scopes.describe(premise.at, premise.text, premise.names - COUNTERS, Bearing.SECTION)
-        self._stated_facts.append((premise, saying.voice.mood is Mood.CLAIM))
+        self._stated_facts.append((premise, is_derived := saying.voice.mood is Mood.CLAIM))
+        premise.dies = premise.born + 2 * LINGERING if is_derived else inf
 
     def _signature(self, saying: Saying) -> None:
         """The survey has taken in the shapes that it gives."""

@@ -75,11 +75,39 @@ _LAYS_DOWN = re.compile(
 #: After these, an equation for a symbol that has never been mentioned is still a definition.
 _NAMING = re.compile(r"form\b|is called|want|goal|aim")
 #: The ranges that only say what kind of number a symbol is.
-DOMAIN = re.compile(r"[^=<>_(]+(?:>0|\\ge ?\d|\\in[(\[]0,1[)\]])|0(?:<|\\le)[^=<>_(]+(?:<|\\le) ?1")
+DOMAIN = re.compile(r"(?:[^=<>_(]|_\d)+(?:>0|\\ge ?\d|\\in[(\[]0,1[)\]])|0(?:<|\\le)[^=<>_(]+(?:<|\\le) ?1")
 #: In such a clause, it is in question whether there is such a thing.
 _IN_QUESTION = re.compile(
     r"assum|requir|need|exist|without|unless|regime|\bcase|\beven\b|\b(?:if|when\w*|or)\b"
 )
+_CHOSEN = re.compile(
+    r"(?:^|[,;] |\b(?:and|so|now|then|thus|hence) )(?:once|after|at|(?:any|every|each)(?: [a-z]+){0,2}|"
+    r"(?:plugging(?: in)?|substituting|inserting|speciali[sz]ing to)|it (?:suffices|is enough) to (?:take|"
+    r"choose|set)|"
+    r"(?:in )?(?:the|a) (?:(?!other|opposite)[a-z]+ )?(?:choice|value|condition|regime|case|setting|"
+    r"range)(?: is)?|"
+    r"for (?:example|instance),) (?:#\d+(?:,| and) )*$"
+)
+_UP_TO_DISPLAY = re.compile(r"(?:(?!\b(?:but|while|whereas|general|otherwise|or|if|always)\b)[^;@])*@")
+_OF_A_CHOICE = (
+    "",
+    "special case",
+    "choice is",
+    "best choice is",
+    "optimal choice is",
+    "for example",
+    "for instance",
+)
+_A_FACT = re.compile(
+    r"\b(?:bound|inequality|fact|estimate|claim|relation|hypothesis|assumption|is|are|by|as)\W*$"
+)
+_A_PARAMETER = re.compile(r"\\?[A-Za-z]+(?:_\d)?")
+#: The sentence works something out.
+_WORKS_OUT = re.compile(
+    r"\b(?:difference|derivative|ratio|root|limit|expansion|trace)s?\b|\bto (?:find|get|obtain|see|"
+    r"conclude)\b"
+)
+_A_RULE = re.compile(r"iterates|update|recur")
 _THE_THING = re.compile(r"\bthe(?: (?!optimal|best|natural|is\b|are\b|of\b|choice|case)[a-z-]+){1,2} $")
 _SPOKEN_OF = re.compile(
     r"\b(?:case|choice|assumption|condition|regime|event|constraint|equation|system|hypothesis|whether|"
@@ -129,8 +157,11 @@ class Intents:
             voice = Voice(Mood.GIVEN, "define", self._confinement(saying))
         elif not argues and self._declares(saying):
             voice = Voice(Mood.GIVEN, "declare", self._confinement(saying))
-        elif genre is not Genre.THEOREM and self._says_where(saying):
-            voice = Voice(Mood.CONDITION, "for", self._confinement(saying))
+        elif self._says_where(saying):
+            is_chosen = _CHOSEN.search(before) and not re.search(r"\b(?:any|every|each)\b", before)
+            voice = Voice(
+                Mood.CONDITION, "if" if is_chosen else "for", "" if is_chosen else self._confinement(saying)
+            )
         if reserve := self.scopes.level.reserve:
             is_claim = voice.mood in (Mood.PLAIN, Mood.CLAIM) and genre is not Genre.ASSUMPTION
             voice = Voice(Mood.UNSURE, reserve) if is_claim else voice._replace(reserve=reserve)
@@ -215,23 +246,42 @@ class Intents:
         )
 
     def _says_where(self, saying: Saying) -> bool:
-        """As in "after $k \\ge 1$ steps [display]" and "any integer $T \\ge 2n$ has [display]"."""
+        """Whether it names the values for which the display after it is claimed.
+
+        As in "after $k \\ge 1$ steps", "any $T \\ge 2n$ has" and "the value $s = 1$ gives".
+        """
+        voice, level = saying.voice, self.scopes.level
         if (
-            not self.utterance
-            or saying.voice.mood not in ASSERTING
-            or saying.voice.reserve
+            not (self.utterance and saying.tokens)
             or saying.in_words
+            or voice.mood in (Mood.GIVEN, Mood.DENIED)
         ):
             return False
         text, start, end = self._span(saying)
-        subject = spelled(subject_of(saying.tokens)).lstrip("\\")
-        is_free = subject in COUNTERS | {"ell"} or (self._fresh.get(start) and subject.isalpha())
-        is_bounded_below = re.search(r"\\ge|>|\\in[(\[]", spelled(saying.tokens))
-        is_display_next = (
-            "@" in text[end : clause_at(text, start).end + 3]
-            and "@" not in text[clause_at(text, start).start : start]
+        subject, written = spelled(subject_of(saying.tokens)), spelled(saying.tokens)
+        clause, is_chosen = clause_at(text, start), _CHOSEN.search(text, 0, start)
+        is_next = "@" in text[end : clause.end + 3] or (is_chosen and _UP_TO_DISPLAY.match(text, end))
+        if not (is_next and _A_PARAMETER.fullmatch(subject)) or _APPLIES.search(text, 0, start):
+            return False
+        if any(
+            it.head for name in self.reader.names(subject_of(saying.tokens)) for it in self.scopes.about(name)
+        ):
+            return False
+        if is_chosen:
+            # In running text, a plain "the choice $s = 1/L$" lasts.
+            lasts = voice.mood is Mood.PLAIN and not (level.block or voice.reserve)
+            is_tuned = lasts and "=" in written and len(self.reader.names(saying.tokens)) > 1
+            is_at_most = re.match(r" (?:step|iteration|round)s", text[end:]) and re.search(r"\\le|<", written)
+            return not (is_tuned or is_at_most) and voice.reserve in _OF_A_CHOICE
+        is_free = subject.lstrip("\\") in COUNTERS | {"ell"} or self._fresh.get(start)
+        is_plain = voice.mood in ASSERTING and not voice.reserve and level.genre is not Genre.THEOREM
+        is_plain &= voice.cue not in _RECALLS and not _A_FACT.search(text, 0, start)
+        return bool(
+            is_free
+            and is_plain
+            and re.search(r"\\ge|>|\\in[(\[]", written)
+            and is_in_apposition(text, start, end)
         )
-        return bool(is_free and is_bounded_below and is_display_next and is_in_apposition(text, start, end))
 
     def _is_stated(self, saying: Saying) -> bool:
         """Whether running text says flatly that it is so, and does not go on to show it."""
@@ -250,7 +300,9 @@ class Intents:
             is_whole = is_a_clause(text, start, end) and not (
                 self.scopes.in_proof or self.utterance.restricts(saying)
             )
-        return is_whole and not is_argued_for(text, start)
+        # "It is not symmetric, that is, [relation]" may spell out what it lacks.
+        is_lacking = re.search(r"\b(?:not|no|never|fails?|lacks?)\b.*(?:i\.e|that is|namely|:)", text[:start])
+        return is_whole and not (is_lacking or is_argued_for(text, start))
 
     def _without_claims(self, saying: Saying) -> Voice:
         """In "Case 1: $x > 0$" and "a learner plays for $T \\ge 1$ rounds", a condition is simply given."""
@@ -417,6 +469,8 @@ class Intents:
         before = self.utterance.text[: saying.position] if self.utterance else ""
         if voice.cue == "repeat" and not head:
             return Voice(Mood.PLAIN)
+        if voice.mood is Mood.GIVEN and _A_RULE.match(voice.cue) and self._is_derived_rule(goal, before):
+            return Voice(Mood.CLAIM, voice.cue)
         if voice.mood not in (Mood.GIVEN, Mood.DENIED) and self._is_a_flow(goal, before):
             return Voice(Mood.GIVEN, "flow", voice.reserve, voice.opening)
         if self._is_unheard_of(goal, voice, before):
@@ -435,7 +489,27 @@ class Intents:
         spells_out = "mean" in voice.cue and not self.scopes.in_proof and not re.search(r"this|#\d+,", before)
         if spells_out or (is_new if head else _is_plain_bound(goal) or only_types(goal)):
             return voice
-        return Voice(Mood.UNSURE if may_redefine else Mood.CLAIM, voice.cue)
+        is_worked_out = voice.cue in ("consider", "take") and not head and _WORKS_OUT.search(before)
+        return Voice(Mood.UNSURE if may_redefine and not is_worked_out else Mood.CLAIM, voice.cue)
+
+    def _is_derived_rule(self, goal: Phrase, before: str) -> bool:
+        """ "The recursion" and "the update" lay nothing down if they follow from what has been laid down."""
+        if re.search(
+            r"\b(?:assum|suppos|let\b|defin(?:e|ed)\b|consider|instead|new\b|variant|modif)", before
+        ):
+            return False
+        left = goal.children[0] if goal.kind == "relation" else goal
+        names = names_in(left) - COUNTERS
+        rules = [it for name in names for it in self.scopes.about(name) if it.head.startswith(f"{name}[*")]
+        is_set = any(it.section == self.scopes.section or self.scopes.in_proof for it in rules)
+        is_drawn = _DERIVES.search(before) or re.search(
+            r"\breads|\bin terms|^\w+ing\b|^(?:with|by)\b", before
+        )
+        if not head_of(goal):
+            return (bool(is_drawn or rules or self.scopes.in_proof) and goal.text != "eq") or bool(
+                is_set and is_drawn
+            )
+        return bool((is_set and "recur" in before) or (rules and is_drawn))
 
     def _is_a_flow(self, goal: Phrase, before: str) -> bool:
         """A differential equation for a function of which no formula has spoken lays down how that moves."""
@@ -445,10 +519,12 @@ class Intents:
         return bool(name and is_set_up and not any(said))
 
     def _is_unheard_of(self, goal: Phrase, voice: Voice, before: str) -> bool:
-        """Nothing can have been derived of a function that stands here for the first time."""
+        """Nothing can have been derived of a symbol that stands here for the first time."""
         name = head_of(goal).partition("[")[0]
         is_open = voice.mood is Mood.CLAIM or (voice.mood is Mood.UNSURE and _NAMING.match(voice.cue))
-        if self.scopes.level.block or not (is_open and head_of(goal).endswith("()")):
+        is_named = re.search(r"\b(?:use|recall|goal|want|aim)\b.* the(?: [a-z-]+){1,2}(?: is)?:? $", before)
+        is_own = head_of(goal).endswith("()") and not self.scopes.level.block
+        if not (is_open and name and (is_own or is_named)) or self.scopes.level.genre is Genre.THEOREM:
             return False
         clause = re.split(r", and (?=we |the )|;", before)[-1]
         return name not in self.seen | self.mentioned | names_in(goal.children[1]) and not _DERIVES.search(

@@ -17,6 +17,10 @@ _PROOF_OF = re.compile(
     r"(?:(?:\\hyperref ?\[[^\]]*\] ?\{\w*[ ~]*)?\\(?:c|auto)?ref ?\{(?P<label>[^{},]*)\}\}?|"
     r"(?P<number>[1-9]\d?))[ .:]*(?:\([^()]*\)|\\label ?\{[^{}]*\})?"
 )
+_RUN_IN = re.compile(
+    r"(?i)\W*(?:(?P<typed>proof(?: sketch)?(?:\W*$|:))|indeed\b|to (?:see|prove) (?:this|it)\b)"
+)
+_GOES_ON = re.compile(r"(?i)\W*(?:hence|thus|so|therefore|then)\b")
 _MARKUP = re.compile(r"[{}]|\\(?:text(?:bf|it|sc|rm|sf|tt|up|normal)?|emph|em|bf|it|sc|\w+(?:series|shape))")
 
 
@@ -97,6 +101,12 @@ def blocks_of(events: Sequence[Event]) -> dict[int, Block]:
         if unmarked := _unmarked_proof(events, start, end, theorem, blocks):
             blocks[unmarked.start] = unmarked
             named.append((unmarked, [], None))
+    for theorem in [it for it in blocks.values() if it.genre is Genre.THEOREM]:
+        if not any(it.proves is theorem for it, _, _ in named) and (
+            run_in := _run_in_proof(events, theorem, blocks)
+        ):
+            blocks[run_in.start] = run_in
+            named.append((run_in, [], None))
     for proof, _, _ in named:
         if proof.proves:
             proof.proves.proved_at = max(proof.proves.proved_at, proof.end)
@@ -156,6 +166,26 @@ def _unmarked_proof(
     if first == end or first in blocks or any(it.start < first < it.end for it in inner):
         return None
     return Block(Genre.PROOF, events[first].at, "Proof", proves=theorem, start=first, end=end)
+
+
+def _run_in_proof(events: Sequence[Event], theorem: Block, blocks: dict[int, Block]) -> Block | None:
+    """The text right after a theorem that opens with a typed "Proof.", or with "to see this"."""
+    following = range(theorem.end + 1, min(theorem.end + 4, len(events)))
+    start = next((k for k in following if isinstance(events[k], Sentence) or k in blocks), None)
+    first = None if start is None or start in blocks else events[start]
+    if start is None or not isinstance(first, Sentence) or not (cue := _RUN_IN.match(first.words)):
+        return None
+    end, has_display = start + 1, any(isinstance(it, Display) for it in first.parts)
+    while end < len(events) and end not in blocks:
+        if isinstance(event := events[end], Marker) and event.kind in ("section", "leave", "qed"):
+            break
+        if isinstance(event, Sentence):
+            is_over = has_display and not cue["typed"] and not _GOES_ON.match(event.words)
+            if event.heading or is_over:
+                break
+            has_display |= any(isinstance(it, Display) for it in event.parts)
+        end += 1
+    return Block(Genre.PROOF, first.at, "Proof", proves=theorem, start=start, end=end)
 
 
 def _may_prove(proof: Marker, theorem: Block | None) -> bool:

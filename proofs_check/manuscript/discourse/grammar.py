@@ -99,7 +99,10 @@ def is_argued_for(text: str, position: int) -> bool:
 
 
 #: "It is monotone: [relation]" states it, but "goal: [relation]" does not.
-_GLOSS = r"^(?:it|they|the(?: [\w-]+){1,3}|\$\d+) (?:is|are|has|have)(?: an?)?(?: [\w~-]+){1,2}: "
+_GLOSS = (
+    r"(?:^|, and )(?!.*\b(?:question|goal|aim|following|claim|event|condition|cases?|options?|open)\b)"
+    r"(?:it|they|the(?: [\w-]+){1,3}|\$\d+) (?:is|are|has|have)(?: [\w#-]+){1,4}: "
+)
 _STATES = re.compile(
     rf"(?:^|{_GLOSS}|; |, (?=$)|\b(?:so|then|likewise|similarly|that|since|because|as|have|get|obtain|"
     rf"satisf\w+|obeys?|"

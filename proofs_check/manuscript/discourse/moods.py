@@ -73,7 +73,9 @@ _MAIN = {
         r"\b(?:our|standing|following) (?:conditions|assumptions|hypotheses)(?: are)?(?=:)|"
         r"(?:(?<=is )|(?<=are ))(?:determined|characteri[sz]ed) by(?= @)|^say(?= we| that| #)|"
         r"\b(?:without loss of generality|w\.?l\.?o\.?g\.?)(?=,? #)|\b(?:normali[sz]|scal)ed so that\b|"
-        r"^(?:our|the) (?:only |main |key |standing )?assumption(?: on the \w+)? is that\b|"
+        r"^(?:our|the) (?:only |main |key |standing )?(?:assumption|hypothes[ie])s?(?: on (?:the \w+|"
+        r"\$\d+))? "
+        r"(?:is|are)(?: that\b|(?= #| the))|"
         r"\brestrict (?:our )?(?:attention|ourselves) to\b(?=[a-z ]* #)|"
         r"\b(?:suppose|assume)s?\b|\blet\b(?!'s| us| me)|"
         r"\b(?:define|denote)[sd]?\b(?! above| earlier| before)(?: by| as)?|"
@@ -86,7 +88,7 @@ _MAIN = {
         r"(?<!this )(?<!ing the )(?<!by the )(?<!from the )"
         r"(?:iterates|updates?(?: rule)?|recursion|recurrence))"
         r"(?=[ :]*(?:(?:is|are|by|as|reads?|follows|via|according to|that)[ :,]*)*(?:[#@]|for ))|"
-        r"\bstart(?:s|ing)? (?:from|at|with)\b(?= [a-z ]*#)|"
+        r"\bstart(?:s|ing|ed)? (?:from|at|with)\b(?= [a-z ]*#)|"
         r"\b(?:sett?(?:ing)?|equating) (?:[\w$]+ ){1,5}to (?:zero|\$\d+)(?:,? (?:we )?\w+s?(?= @))?|"
         r"\b(?:smallest|largest|m(?:in|ax)imi[sz]ed|optimi[sz]ed) (?:at|by|for|when)\b"
         r"(?: (?:\w+ing|the choice))?"
@@ -185,7 +187,10 @@ _POSED = {
     Mood.CLAIM: re.compile(
         r"\b(?:such that|satisfies the system|(?:differential equation|ode|sde)\W*)[ :]*$"
     ),
-    Mood.PLAIN: re.compile(r"\b(?:such that|system|equation|ode|sde|problem|program|of the form|case)\W*$"),
+    Mood.PLAIN: re.compile(
+        r"\b(?:such that|system|(?<!bellman )(?<!normal )equation|ode|sde|problem|program|of the form|"
+        r"case)\W*$"
+    ),
 }
 _DEFINED_AS = re.compile(r"\bdefine[ds]?(?: (?!and\b|then\b)[a-z]+| \$\d+){0,5} as $")
 _ALTERNATIVE = re.compile(rf"{_PART},? or (?:else )?{_PART}")
@@ -353,6 +358,8 @@ def _is_out_of_reach(before: str, cue: str) -> bool:
 
 def _stays(main: Voice, mood: Mood, words: str, before: str) -> bool:
     """In "assume that for all x we have" and "we need to show", nothing is concluded yet."""
+    if mood is Mood.UNSURE and re.search("assum|suppos|hypothes", main.cue) and main.mood is Mood.GIVEN:
+        return words.startswith(("condition", "constraint", "hypothesis", "satisfying"))
     if mood is not Mood.CLAIM or words in _STRONG:
         return False
     if (words == "follows" and _DEFINED_AS.search(before)) or before.endswith(("assume ", "suppose ")):

@@ -75,7 +75,7 @@ _PROPERTIES = {
     r"integers?|natural numbers?": r"X \in \mathbb{Z}",
     r"non-?negative": r"X \ge 0",
     r"non-?positive": r"X \le 0",
-    r"(?:strictly )?positive": "X > 0",
+    r"(?:strictly )?positive(?! and negative)": "X > 0",
     r"(?:strictly )?negative": "X < 0",
     r"non-?zero": r"X \ne 0",
     r"symmetric": "symmetric X",
@@ -147,6 +147,16 @@ _PROPERTIES = {
     rf"(?:strictly )?(?:greater|larger) than {_VALUE}": "X > A",
 }
 _REWORDINGS = {
+    r"^(?:all (?:that )?we (?:need|use|assume|ask|require)(?: (?:of|about) [\w$ ]+?)? is that|"
+    r"nothing is assumed [\w$ ]*(?:except|but) that|henceforth,?(?= #)|we (?:impose|may and do assume)(?= #)|"
+    r"(?:there is no loss|it is no restriction) (?:of generality )?(?:in assuming|to assume|to take)|"
+    r"we (?:work in|focus on) the (?:regime|case)(?= #\d+$))": "we assume that",
+    r"^we only know": "we know",
+    r"(\b(?:pick|choose|take|fix) \$\d+) (?:(?:small|large) enough(?: so)?|so (?:small|large)) that": (
+        r"\1 such that"
+    ),
+    r",? \(?(?:but |though )?(?:not necessarily |possibly non-?)(?:convex|smooth|differentiable)\b\)?": "",
+    r"(\bassume \$\d+) to be ([^#@]*?)(?:(?<=and )to (have)|$)": r"\1 is \2\3",
     r"\b(?:an?|the) subgradient (?=#\d+(?! of|\d))": "a point ",
     r"\b(?:an?|the) ((?:sub)?gradient) ([#$]\d+) (of \$\d+ at \$)": r"\2 \1 \3",
     r"\bthe gradients? of (\$\d+) (is|be|are) (\$\d+)[ -]lipschitz(?: continuous)?": r"\1 \2 \3-smooth",
@@ -210,7 +220,7 @@ _COUNT = re.compile(
 )
 #: What "$T \ge 1$ rounds" says besides.
 COUNT = r"X \in \mathbb Z"
-_HAS = re.compile(r"\b(?:has|have|with)(?: an?)? $")
+_HAS = re.compile(r"\b(?:has|have|with)(?: an?| both)? $")
 _AFTER_VALUE = re.compile(
     r"$|[;:@#(.]|(?:for|let|if|then|that|such|so|where|we|since|because|by|as|it|define|set)\b"
 )
@@ -263,6 +273,7 @@ def descriptions_in(text: str) -> Iterator[Description]:
         is_whole = end > mention.end() and re.match(
             r"$|[;:@#]|(?:for|let|put|set|define|write|if|then|that|such|so|where)\b", text[end:]
         )
+        is_whole = is_whole or re.search(r", and (?:the|its) $", text[:end])
         is_whole = is_whole or re.match(r"(?:we|assume|suppose|fix|call|denote|consider|take)\b", text[end:])
         joint = [it for it in found if it.template in JOINT and not _OWN_PARTS.match(text, it.end)]
         said = [it._replace(parts=(x, *it.parts)) for x in subjects for it in found if it not in joint]

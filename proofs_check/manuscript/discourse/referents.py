@@ -25,6 +25,8 @@ _NUMBER = re.compile(
     r"\b(at (?:most|least)|(?:larger|greater|less|smaller|more) than|bounded(?: above| below)? by) "
     r"(zero|one|two|\d\d?)(?=$|[,;]| and\b| for\b| in\b| @)"
 )
+_OWNER = re.compile(r"let [#$](\d+) be [^#$@]* and (?:let )?[#$]\d+ (?:be )?its ")
+_ITS = re.compile(r"([#$]\d+) (?:be )?its ((?:\w+ )?(?:eigenvalues?|norm|trace))(?=$|[,;]| and)")
 _FUNCTION = re.compile(
     r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)"
 )
@@ -94,6 +96,9 @@ class Referents:
             start = found[0].partition(found[3])[0] if found[1] else f"let {point} be a "
             return f"{start}{noun} of {marks(*known.values())}"
 
+        if (owner := _OWNER.match(text)) and " its " in text:
+            text = _ITS.sub(lambda it: f"{it[1]} be the {it[2]} of {marks(subjects[int(owner[1])])}", text)
+        text = re.sub(r"(\$\d+) minimi[sz]es? it\b", r"\1 be a minimiser", text)
         self._functions.append(_functions_in(text, mentions))
         text = _OPTIMUM.sub(optimum, _PHRASE.sub(phrase, text))
         if first := next((it.tokens[0] for it in mentions if it.tokens), None):
@@ -104,6 +109,7 @@ class Referents:
                 text = text.replace("their mean", "their average")
             text = re.sub(r"\btheir (average|sum)\b", lambda it: f"the {it[1]} of {marks(*lists)}", text)
         sets = re.findall(r"[#$](\d+) (?:be|is) (?:[a-z,-]+ ){1,5}(?:sub)?set\b", text)
+        sets = sets or re.findall(r"\bconvex set [#$](\d+)", text)
         if len(sets) == 1:
             text = re.sub(r"\b(onto|over) it\b", lambda it: f"{it[1]} {marks(subjects[int(sets[0])])}", text)
         return text

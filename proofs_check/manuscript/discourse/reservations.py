@@ -27,7 +27,7 @@ _ADJECTIVES = (
 )
 _ONE = rf"{_ADJECTIVES}(?:(?!(?:even|odd|large|small|such|other|good|bad|\w+(?:ble|ive|ed))\b)[a-z]+ )?"
 _MANY = rf"{_ADJECTIVES}(?:[a-z]+[^us ]s )?"
-EVERY = rf"\b(?:for|in|at) (?:all {_MANY}|(?:every|each|any|(?:an )?arbitrary) {_ONE})"
+EVERY = rf"\b(?:for|in|at|on(?= (?:each|every) round)) (?:all {_MANY}|(?:every|each|any|(?:an )?arbitrary) {_ONE})"
 NO_CONDITION = (
     r"(?:the sake of |a |ease of |notational )?"
     r"(?:simplicity|brevity|short|convenience|notation|contradiction|now|the moment)\b"
@@ -37,7 +37,7 @@ _READ = re.compile(
     rf"{_PARTS})|(?:for|in|at) (?:all|every|each) (?!coord|comp|arg|var|block)[a-z]+\b"
     r"(?= ?(?:$|[,;@]|and\b))|"
     rf"(?:if|when(?:ever)?|with|such that|where) {_PARTS}|with probability (?:one|1)\b(?! ?[-/]| minus)|"
-    rf"between {_PARTS}|for {NO_CONDITION}|"
+    rf"between {_PARTS}|for {_PART} (?:iteration|step|round|epoch)s\b|for {NO_CONDITION}|"
     r"(?:holds?|is satisfied|(?:almost )?surely|a\.s\.?|throughout|simultaneously|uniformly|arbitrarily|"
     r"recursively|inductively|respectively|initially|in (?:what follows|the sequel|addition)|from now on|"
     r"(?:in|for) (?:th(?:e|is) (?:rest|remainder|proof|section|paper))(?: of th\w+ \w+)?)\b)*"
@@ -111,7 +111,8 @@ _END_OF_CONDITION = (
 )
 #: A phrase that opens a sentence and says where it holds. In a theorem, any phrase may.
 _WHERE = re.compile(
-    r"(?:on|after|during|before|until|outside|away|near)(?= )(?! the (?:other|one) hand| input)"
+    r"(?:on|after|during|before|until|outside|away|near)(?= )(?! the (?:other|one) hand| input| (?:each|"
+    r"every) round)"
 )
 _PHRASE = re.compile(
     r"(?:in|for|under|at|with|over|given|on|after|during)(?= )"

@@ -18,6 +18,7 @@ _PSEUDOCODE = re.compile(
     r"(?i)\\(?:(?P<branch>[eul]?if)|(?P<end>endif)|(?P<test>while|until|comment|tc[cp])|"
     r"[ul]?els(?:e|e?if)|statex?|for(?:all|each)?|end\w+|require|ensure|return|kw(?:in|out|data|result)|;)"
 )
+_TOMBSTONES = {r"\square", r"\Box", r"\blacksquare", r"\qed"}
 _SUBHEADINGS = {r"\subsection", r"\subsubsection", r"\paragraph"}
 #: Past so many characters, a sentence is taken to have ended.
 MAX_SENTENCE = 1_500
@@ -59,7 +60,7 @@ class Display:
 @dataclass(frozen=True)
 class Marker:
     """`kind` is document, section, enter, leave, open, close, input, label, annotation, inline, reference,
-    restated or lost. The tokens of `enter` are its bracketed title.
+    restated, qed or lost. The tokens of `enter` are its bracketed title.
     """
 
     kind: str
@@ -120,6 +121,7 @@ class _Outliner:
             )
             self.include(inline)
             self.events.append(inline)
+            self.events += [Marker("qed", token)] * (spelled(formula) in _TOMBSTONES)
             if formula and formula[-1].text == ".":
                 self.sentence = None
         elif text in _REFERENCES:
@@ -139,6 +141,8 @@ class _Outliner:
             self.events.append(_annotation(token))
         elif text.startswith(LOST):
             self.events.append(Marker("lost", token, text.lstrip(FAULT)))
+        elif text == r"\qed":
+            self.events.append(Marker("qed", token))
         elif text == r"\label":
             self.events.append(Marker("label", token, plain(self.stream.argument())))
         elif text in HEADINGS:

@@ -154,6 +154,7 @@ def test_the_role_of_a_display(read, words, role, is_hedged):
         (r"Let $f(x) = \|x\|^2$. The gradient is \[ \nabla f(x) = x \]", "step"),
         (r"The values are determined by \[ v = r + \gamma v \]", "given"),
         (r"Let $x_t = y_t$. \section{B} The update takes the form \[ x_{t+1} = 2 x_t \]", "step"),
+        (r"Let $g_t = 2 w_t$. Starting anywhere, the player updates \[ w_{t+1} = w_t - g_t \]", "given"),
         (r"From the draws we form \[ m = \frac{x + y}{2} \]", "given"),
     ],
 )
