@@ -69,6 +69,7 @@ class Differentiator:
         functions, (symbol, arguments) = self.functions, taken_apart(term)
         if term.op == "derivative" or (term.op == "grad" and term.args[0].op == "lambda"):
             binder = term if term.bound else term.args[0]
+            require(not functions.hides(binder), "a symbol in it may move with its variable")
             x = self._new(binder.bound[0], term, known, bound)
             body, point = instance(binder, x), self(term.args[1], known, bound)
             return self._slope(body, x, point, known, bound.union(binder.bound))
