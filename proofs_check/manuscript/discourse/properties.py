@@ -176,7 +176,10 @@ _REWORDINGS = {
 #: These are said of all their subjects together.
 JOINT = ("independent X", "iid X")
 _OWN_PARTS = re.compile(r"(?: [^ ,;]+){0,2} (?:entries|rows|columns|coordinates|components|increments)")
-_PATTERNS = [(re.compile(rf"(?:{words})(?![\w-])"), template) for words, template in _PROPERTIES.items()]
+_TEMPLATES = {f"row{k}": template for k, template in enumerate(_PROPERTIES.values())}
+_PROPERTY = re.compile(
+    "|".join(rf"(?P<{row}>{words})(?![\w-])" for row, words in zip(_TEMPLATES, _PROPERTIES, strict=True))
+)
 #: These say nothing by themselves, and may stand among those that do.
 _FILLER = re.compile(
     r"(?:an?|the|any|some|and|with(?! respect| probability)|has|have|is|are|be|also|both|all|its|"
@@ -302,10 +305,9 @@ def _run(text: str, position: int, end: int | None = None) -> tuple[list[Predica
     """The properties that follow each other from here, and where they stop."""
     found, end = list[Predicate](), len(text) if end is None else end
     while position < end:
-        hits = ((pattern.match(text, position, end), template) for pattern, template in _PATTERNS)
-        hit, template = next(((hit, template) for hit, template in hits if hit), (None, ""))
-        if hit:
-            values = tuple(map(int, filter(None, hit.groups())))
+        if hit := _PROPERTY.match(text, position, end):
+            template = _TEMPLATES[str(hit.lastgroup)]
+            values = tuple(map(int, [*filter(None, hit.groups())][1:]))
             found += (Predicate(it, values, *hit.span()) for it in template.split(" ; "))
         elif not (hit := _FILLER.match(text, position, end)):
             break

@@ -27,7 +27,8 @@ _ADJECTIVES = (
 )
 _ONE = rf"{_ADJECTIVES}(?:(?!(?:even|odd|large|small|such|other|good|bad|\w+(?:ble|ive|ed))\b)[a-z]+ )?"
 _MANY = rf"{_ADJECTIVES}(?:[a-z]+[^us ]s )?"
-EVERY = rf"\b(?:for|in|at|on(?= (?:each|every) round)) (?:all {_MANY}|(?:every|each|any|(?:an )?arbitrary) {_ONE})"
+_FOR = r"(?:for|in|at|on(?= (?:each|every) round))"
+EVERY = rf"\b{_FOR} (?:all {_MANY}|(?:every|each|any|(?:an )?arbitrary) {_ONE})"
 NO_CONDITION = (
     r"(?:the sake of |a |ease of |notational )?"
     r"(?:simplicity|brevity|short|convenience|notation|contradiction|now|the moment)\b"
