@@ -177,6 +177,15 @@ def _dependents(x: Term, binder: Term, equations: list[Term]) -> Iterator[tuple[
         if left is x and x.is_integer and not absent:
             # As in k == m, it picks one index.
             tied = []
+        elif (
+            x.shape
+            and x not in equation.free
+            and left.op == "index"
+            and left.shape == x.shape
+            and left.args[0].name == x.name
+        ):
+            # The iterates x_k are values of a vector x, and no parts of it.
+            tied = []
         elif left in others and left not in right.free:
             tied = [left]
         elif _read_at(moving, equation):

@@ -12,7 +12,6 @@ from proofs_check.core.sequent import Rejected
 from proofs_check.errors import InputError
 from proofs_check.running.context.derivation.arrays.linearity import (
     gathered,
-    gradient,
     is_gram,
     scale_of_identity,
     spelled,
@@ -30,16 +29,15 @@ from proofs_check.running.context.derivation.knowledge import (
 )
 from proofs_check.running.context.instances import parts_of
 from proofs_check.running.context.selection import Offer
-from proofs_check.terms.binding import instance, substitute
-from proofs_check.terms.build import ONE, ZERO, add, bind, eq, ge, le, make, power, rebuild, sub, var
+from proofs_check.terms.binding import instance
+from proofs_check.terms.build import ONE, ZERO, add, bind, eq, ge, le, make, power, rebuild, sub
 from proofs_check.terms.notation import NOTATIONS, notation
-from proofs_check.terms.tree import INTEGER, Sort, Term, subterms
+from proofs_check.terms.tree import INTEGER, Term, subterms
 
 SYMBOLS = ("var", "index", "apply", "grad")
 #: How many steps back a recursion is followed to reach a member that the goal speaks of.
 _MAX_STEPS = 3
 _MAX_DEFINITIONS = 40
-_SMOOTH = "a function whose gradient is taken, and each of its parts, is differentiable"
 
 
 class Reach(IntEnum):
@@ -83,10 +81,6 @@ def _summed_in_size(term: Term) -> Term | None:
     if entry.op != "index" or entry.args[1:] != term.bound or term.bound[0] in entry.args[0].free:
         return None
     return entry.args[0] if term.args[1:] == (ONE, *entry.args[0].shape) else None
-
-
-def _headed(call: Term, f: Term) -> Term:
-    return make(call.op, _headed(call.args[0], f), *call.args[1:]) if call.args else f
 
 
 def _gap(member: Term, other: Term) -> float:
@@ -152,7 +146,7 @@ class Unfolding:
             given = list(self._unrolled(term, place))
         if given:
             self.definitions[place].append(Shown(eq(term, given[0].formula), given[0].uses))
-        return given[0] if given else self._gradient(term, place)
+        return given[0] if given else None
 
     def _is_wanted(self, symbol: Term, value: Term) -> bool:
         """A recursion of arrays is put in where it leads towards what the goal speaks of."""
@@ -213,34 +207,6 @@ class Unfolding:
         if not floors or (shown := all_of((*(it and it.uses for it in floors.values()), *signs))) is None:
             return None
         return Shown(make(op, *((floors.get(it) or Shown(it)).formula for it in args)), shown)
-
-    def _gradient(self, term: Term, place: Locus) -> Shown | None:
-        """Of a function that a given defines at every point."""
-        if term.op != "grad" or not term.shape:
-            return None
-        x = var("x'", Sort("vector", term.shape))
-        for value, uses in self._given(make("apply", term.args[0], x), place)[:1]:
-            with suppress(Rejected, InputError):
-                slope = substitute(gradient(value, x, self._slope), {x: term.args[1]})
-                at_point = (
-                    Offer(substitute(it.formula, {x: term.args[1]}), it.known)
-                    if isinstance(it, Offer)
-                    else it
-                    for it in uses
-                )
-                return Shown(tidy(slope), frozenset((*at_point, _SMOOTH)))
-        return None
-
-    def _slope(self, call: Term) -> Term:
-        """The gradient of a function at a point, by the symbol that the text has for it."""
-        if self._given(call, self._place):
-            return make("grad", *call.args)
-        f, name = head(call), f"grad_{head(call)}".rstrip("_")
-        for slope in self.knowledge.start.situation.scope.variables.values():
-            with suppress(InputError):
-                if isinstance(f, Term) and slope.name.rstrip("_") == name:
-                    return _headed(call, slope)
-        raise Rejected("its gradient has no symbol")
 
 
 def at_a_start(knowledge: Knowledge, quantity: Term, place: Locus) -> list[Shown]:

@@ -1,23 +1,21 @@
-"""What linearity alone gives: one spelling of an array and of a sum, gradients, and the matrix of a form."""
+"""What linearity alone gives: one spelling of an array and of a sum, and the matrix of a form."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
-from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.core.sequent import require
 from proofs_check.core.structure.gram import margin
 from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.core.structure.words import Letter, Word, algebra_of
 from proofs_check.provers.matrices.forms import word_of
-from proofs_check.running.context.derivation.forms import quantities, tidy
-from proofs_check.terms.binding import expand, fresh, renamed_apart, replace, substitute
-from proofs_check.terms.build import add, bind, eq, ge, make, mul, neg, rebuild, sub, var
+from proofs_check.running.context.derivation.forms import tidy
+from proofs_check.terms.binding import expand, substitute
+from proofs_check.terms.build import add, bind, eq, ge, make, mul, neg, sub, var
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import REAL, Sort, Term, subterms
+from proofs_check.terms.tree import Sort, Term, subterms
 
 _ALGEBRA = algebra_of(())
 
@@ -107,40 +105,6 @@ def renamings(vectors: Iterable[Term]) -> list[Term]:
             rest = algebra.term({it: c for it, c in words.items() if it[0].term is not old}, old.shape)
             found.append(eq(old, mul(1 / scale, sub(new, rest))))
     return found
-
-
-def gradient(value: Term, x: Term, of_unknown: Callable[[Term], Term]) -> Term:
-    """By the chain rule, where each part has one. Raises `Rejected`."""
-
-    def pulled(vector: Term, slope: Term) -> Term:
-        """The gradient of dot(vector, slope), with the slope held fixed."""
-        moving = [it for it in vector.args if x in it.free]
-        if vector is x or not moving:
-            return slope if vector is x else zero_like(x)
-        if vector.op in ("add", "neg"):
-            return rebuild(vector, (pulled(it, slope) for it in vector.args))
-        arrays = [it for it in vector.args if it.shape]
-        if vector.op in ("mul", "div") and moving == arrays == [vector.args[-(vector.op == "mul")]]:
-            return pulled(moving[0], rebuild(vector, (slope if it.shape else it for it in vector.args)))
-        require(vector.op == "matmul" and [len(it.shape) for it in moving] == [1], "no rule has this form")
-        first, last = vector.args
-        return pulled(moving[0], make("matmul", *((last, slope) if first in moving else (slope, first))))
-
-    def of(part: Term) -> Term:
-        if part.op == "sum" and x not in part.args[1].free | part.args[2].free:
-            part = renamed_apart(part, [x])
-            return rebuild(part, (gradient(part.args[0], x, of_unknown), *part.args[1:]))
-        if part.op == "dot":
-            return add(pulled(*part.args), pulled(*part.args[::-1]))
-        require(part.op == "apply" and len(part.args) == 2 and x not in part.args[0].free, "it has no rule")
-        require(len(part.args[1].shape) == 1, "it is no function of a vector")
-        return pulled(part.args[1], of_unknown(part))
-
-    value = _ALGEBRA.simplified(expand(value))
-    s, parts = fresh("s", REAL, value), [zero_like(x)]
-    for part in (it for it in quantities(value) if x in it.free):
-        parts.append(mul(substitute(differentiate(replace(value, {part: s}), s), {s: part}), of(part)))
-    return add(*parts)
 
 
 @lru_cache(maxsize=1 << 10)
