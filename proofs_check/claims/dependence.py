@@ -176,7 +176,7 @@ def _dependents(x: Term, binder: Term, equations: list[Term]) -> Iterator[tuple[
         tables = [v for v in map(_table, (left, right)) if v not in (left, right) and v.name not in moving]
         if left is x and x.is_integer and not absent:
             # As in k == m, it picks one index.
-            tied = []
+            tied = list[Term]()
         elif (
             x.shape
             and x not in equation.free
