@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.running.context.derivation.forms import head, quantities, summands, tidy, weighted
+from proofs_check.running.context.instances import plain_index
 from proofs_check.terms.binding import instance
 from proofs_check.terms.build import ONE, ZERO, add, conjunction, conjuncts, le, lt, make, mul, neg, sub, var
 from proofs_check.terms.tree import REAL, Sort, Term
@@ -37,6 +38,14 @@ _LAWS = {
     **dict.fromkeys(("maximum", "sup", "max_over", "sup_over"), Gathering.GREATEST),
     **dict.fromkeys(("minimum", "inf", "min_over", "inf_over"), Gathering.LEAST),
     **dict.fromkeys(("product", "prod_over"), Gathering.PRODUCT),
+}
+
+
+#: What an unknown operator is, when its condition gives so many limits.
+_OVER_A_RANGE = {
+    ("sum_over", 1): "series",
+    **dict.fromkeys((("max_over", 2), ("sup_over", 2)), "maximum"),
+    **dict.fromkeys((("min_over", 2), ("inf_over", 2)), "minimum"),
 }
 
 
@@ -156,23 +165,22 @@ def aggregate(term: Term) -> Aggregate | None:
     # In `\int u \, dx` the u depends on x, though nothing shows it.
     is_explicit = binder.args[0] is ONE or not binder.args[0].free.isdisjoint(binder.bound)
     found = Aggregate(term, name, binder, tuple(limits)) if name in _LAWS and is_explicit else None
-    if found and name == "sum_over" and len(limits) == 1 and limits[0].op == "lambda":
-        start = _limits(conjunction(*found.conditions(*limits[0].bound)), limits[0].bound)
-        return found._replace(name="series", limits=start) if len(start) == 1 else found
+    if found and len(limits) == 1 and limits[0].op == "lambda" and len(binder.bound) == 1:
+        ends = _limits(conjunction(*found.conditions(*limits[0].bound)), limits[0].bound)
+        if plain := _OVER_A_RANGE.get((name, len(ends))):
+            return found._replace(name=plain, limits=ends)
     return found
 
 
 def _limits(condition: Term, bound: tuple[Term, ...]) -> tuple[Term, ...]:
-    """Those of `low <= k`, or of `low <= k and k <= high`, for an integer."""
-    k, pairs = (
-        bound[0],
-        [it.args[:: -1 if it.op == "ge" else 1] for it in conjuncts(condition) if it.op in ("le", "ge")],
-    )
-    if not k.is_integer or bound[1:] or not 1 <= len(pairs) == len(conjuncts(condition)) <= 2:
-        return ()
-    limits = (pairs[0][0], *(it[1] for it in pairs[1:]))
-    is_plain = all(x is k for x in (pairs[0][1], *(it[0] for it in pairs[1:])))
-    return limits if is_plain and all(it.is_integer and k not in it.free for it in limits) else ()
+    """Those of `low <= k`, or of `low <= k and k <= high`, for an integer. Either may be strict."""
+    k, parts, found = bound[0], conjuncts(condition), list[Term]()
+    for side, part in enumerate(parts if k.is_integer and len(parts) <= 2 and not bound[1:] else ()):
+        pair = part.args[:: -1 if part.op in ("ge", "gt") else 1]
+        if part.op not in ("le", "lt", "ge", "gt") or pair[1 - side] is not k:
+            return ()
+        found.append(plain_index(add(pair[side], (1 - 2 * side) * (part.op in ("lt", "gt")))))
+    return tuple(found) if all(it.is_integer and k not in it.free for it in found) else ()
 
 
 def shares(term: Term) -> Iterator[tuple[Term, Aggregate | None]]:

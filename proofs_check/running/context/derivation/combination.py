@@ -32,7 +32,15 @@ from proofs_check.running.context.derivation.knowledge import (
     Warrant,
     conditions_of,
 )
-from proofs_check.running.context.derivation.laws import WEAK, cauchy_schwarz, geometric, of_ranges, summed
+from proofs_check.running.context.derivation.laws import (
+    WEAK,
+    beside_the_mean,
+    cauchy_schwarz,
+    geometric,
+    of_powers,
+    of_ranges,
+    summed,
+)
 from proofs_check.running.context.derivation.magnitudes import triangle
 from proofs_check.running.context.derivation.norms import laws_of_norms, norms_beside, supposed_of
 from proofs_check.running.context.derivation.patterns import Rule, matches, present_in
@@ -129,6 +137,13 @@ class Pool:
         self.wanted += (it for said in defining for it in quantities(said))
         self.add(fact for it in (self.goal, *fresh) for fact in triangle(self.knowledge, it, self.place))
         extrema = self._wholes(Gathering.GREATEST, Gathering.LEAST)
+        if not self._wholes(Gathering.TOTAL):
+            self.add(
+                fact
+                for it in extrema
+                if it.term in fresh
+                for fact in beside_the_mean(self.knowledge, it, self.place)
+            )
         covered = set[Term]()
         for total in [it for it in self._wholes(Gathering.TOTAL) if it.term in fresh][: 3 * _MAX_TOTALS]:
             if (
@@ -228,7 +243,8 @@ class Pool:
         wholes = self._wholes(Gathering.TOTAL, Gathering.PRODUCT)
         basic = [it for it in wholes if self.expander.spread(it.term, self.place).formula is it.term]
         self.add(of_ranges(self.knowledge, wholes, self.place))
-        self.add(fact for it in basic for fact in geometric(self.knowledge, it, self.place))
+        laws = (geometric, of_powers) if self.goal.op != "eq" else (geometric,)
+        self.add(fact for it in basic for law in laws for fact in law(self.knowledge, it, self.place))
         self.wanted += (it for it in self.spoken_of if it not in before)
 
     def settle(self) -> None:
@@ -283,7 +299,7 @@ def _without_loose(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
     """Without each fact about a quantity of which nothing else speaks."""
     while True:
         # A bound seldom makes an unknown of use for an equation.
-        counted = (it for it in facts if goal.op != "eq" or it.op == "eq")
+        counted = (it for it in facts if goal.op != "eq" or it.op not in _ORDERS)
         counts = Counter(it for formula in (goal, *counted) for it in quantities(formula))
         counts.update(quantities(goal) * (goal.op == "eq"))
         shared = {it for formula in (goal, *facts) if quantities(formula)[1:] for it in quantities(formula)}

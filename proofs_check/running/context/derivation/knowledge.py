@@ -42,6 +42,7 @@ from proofs_check.terms.build import (
     conjuncts,
     eq,
     ge,
+    gt,
     implies,
     le,
     make,
@@ -365,10 +366,27 @@ class Knowledge:
             uses = all_of((fact.uses, signed, *(self.shows(it, place, 0) for it in conditions)))
             yield from [] if uses is None else [Shown(le(weight, 1), inside.closed(uses))]
 
+    def _as_share(self, p: Term, inside: Inside) -> Iterator[tuple[Term, Shown]]:
+        """If it is defined as a term over the total of those terms."""
+        for said, uses in self.about(p, inside.place, briefly=True):
+            if said.op == "eq" and said.args[0] is p and said.args[1].op == "div":
+                term, divisor = said.args[1].args
+                is_fixed = divisor.free.isdisjoint(inside.point) and not term.shape
+                needed = eq(divisor, inside.whole.of(inside.point, term)), gt(divisor, 0)
+                if (
+                    is_fixed
+                    and (known := all_of(self.shows(it, inside.outside) for it in needed)) is not None
+                ):
+                    yield p, Shown(eq(inside.whole.of(inside.point, p), 1), known | inside.closed(uses))
+
     def weights(self, wholes: list[Aggregate], place: Locus) -> Iterator[tuple[Term, Shown]]:
         """Each part of their terms that a premise says to add up to 1 over their one domain."""
-        first, point = wholes[0], self.inside(wholes[0], place).point
+        first, inside = wholes[0], self.inside(wholes[0], place)
+        point = inside.point
         present = present_in(*(it.value(*point) for it in wholes))
+        defined = (it for parts in present.values() for it in parts if it.op in ("index", "apply"))
+        for p in (it for it in defined if not it.free.isdisjoint(point) and not it.shape):
+            yield from self._as_share(p, inside)
         for source, whole in self.distributions:
             pattern = (
                 source.rule._replace(conclusion=whole.value(*point))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import combinations, permutations
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
@@ -184,6 +185,43 @@ def geometric(knowledge: Knowledge, total: Aggregate, place: Locus) -> Iterator[
     if (uses := all_of(knowledge.shows(tidy(it), place) for it in guards)) is not None:
         law = eq(mul(sub(1, ratio), total.term), sub(*map(at, ends)) if high else at(low))
         yield Shown(law if high else implies(lt(make("Abs", ratio), 1), law), uses)
+
+
+def of_powers(knowledge: Knowledge, total: Aggregate, place: Locus) -> Iterator[Shown]:
+    """A sum of falling powers of k + c lies between two integrals."""
+    k = place.new(INTEGER)
+    value = total.value(k) if total.name == "sum" else ZERO
+    if value.op != "div" or value.args[0] is not ONE:
+        return
+    below = value.args[1]
+    base = below.args[0] if below.op in ("sqrt", "pow") else below
+    p = Fraction(1, 2) if below.op == "sqrt" else 1 if base is below else rational_value(below.args[1])
+    if not p or p < 0 or k in plain_index(sub(base, k)).free or not base.is_integer:
+        return
+    first, last = (plain_index(substitute(base, {k: it})) for it in total.limits)
+    if (uses := all_of(knowledge.shows(it, place) for it in (le(1, first), le(first, last)))) is not None:
+
+        def term(x: Term) -> Term:
+            return div(1, with_quantities(below, {base: x}))
+
+        def area(x: Term) -> Term:
+            root = make("sqrt", x) if p == Fraction(1, 2) else power(x, 1 - p)
+            return make("log", x) if p == 1 else div(root, 1 - p)
+
+        yield Shown(le(total.term, add(term(first), sub(area(last), area(first)))), uses)
+        yield Shown(ge(total.term, sub(area(add(last, 1)), area(first))), uses)
+        yield Shown(ge(total.term, mul(add(sub(last, first), 1), term(last))), uses)
+
+
+def beside_the_mean(knowledge: Knowledge, extremum: Aggregate, place: Locus) -> Iterator[Shown]:
+    """The least of some numbers is at most their mean, and the greatest is at least that."""
+    if extremum.is_finite and (uses := knowledge.shows(le(*extremum.limits), place, 0)) is not None:
+        k, (low, high) = place.new(INTEGER), extremum.limits
+        sides = (
+            mul(plain_index(add(sub(high, low), 1)), extremum.term),
+            bind("sum", k, extremum.value(k), low, high),
+        )
+        yield Shown(tidy((le if extremum.law is Gathering.LEAST else ge)(*sides)), uses)
 
 
 def _bases(value: Term, k: Term) -> list[Term] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace as changed
 from itertools import permutations, product
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
+from proofs_check.errors import InputError
 from proofs_check.running.context.derivation.aggregates import (
     Aggregate,
     Gathering,
@@ -67,10 +69,10 @@ def with_shares(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -
     if aligned := _aligned(knowledge, goal, sums, place):
         yield all_of((aligned[1], prove(aligned[0], place)))
         return
-    for moved in _reindexed(sums):
+    for moved in (*_reindexed(sums), *_shifted(_wholes(goal, place))):
         yield prove(replace(goal, moved), changed(place, is_guess=True))
-    for logs, uses in _logarithms(knowledge, goal, place):
-        yield all_of((uses, prove(logs, place)))
+    for other, uses in (*_logarithms(knowledge, goal, place), *_named_totals(knowledge, goal, place)):
+        yield all_of((uses, prove(other, place)))
     if exchanged := {it.term: x for it in _wholes(goal, place) if (x := _exchanged(it.term))}:
         yield prove(replace(goal, exchanged), place)
     for comparison in _comparisons(knowledge, goal, changed(place, is_guess=True)):
@@ -267,20 +269,42 @@ def _factorwise(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -
 
 
 def _logarithms(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[Shown]:
-    """The goal for the logarithms of its sides, if one is a product of positive factors."""
-    products = [it for it in map(aggregate, goal.args) if it and it.name == "product"]
+    """With a sum of logarithms for a product of positive factors, which is a side or under a logarithm."""
     bases = [it.args[0] if it.op == "pow" else it for it in goal.args]
-    if products and (uses := all_of(knowledge.shows(gt(it, 0), place) for it in bases)) is not None:
-        inside = knowledge.inside(products[0], place)
-        if (each := knowledge.shows(gt(inside.value, 0), inside.place)) is not None:
-            logs = {
-                it: mul(*it.args[1:] * (it is not x), make("log", x))
-                for it, x in zip(goal.args, bases, strict=True)
-            }
-            logs[inside.whole.term] = bind(
-                "sum", inside.point[0], make("log", inside.value), *inside.whole.limits
-            )
-            yield Shown(with_quantities(goal, logs), uses | inside.closed(each))
+    uses: Uses | None = NOTHING
+    if any(it.op == "product" for it in goal.args):
+        uses = all_of(knowledge.shows(gt(it, 0), place) for it in bases)
+        logs = (
+            mul(*it.args[1:] * (it is not x), make("log", x)) for it, x in zip(goal.args, bases, strict=True)
+        )
+        goal = make(goal.op, *logs)
+    for log in (it for it in outer_parts(goal) if it.op == "log" and uses is not None):
+        if (whole := aggregate(log.args[0])) and whole.name == "product":
+            inside = knowledge.inside(whole, place)
+            if (each := all_of((uses, knowledge.shows(gt(inside.value, 0), inside.place)))) is not None:
+                total = bind("sum", inside.point[0], make("log", inside.value), *whole.limits)
+                yield Shown(with_quantities(goal, {log: total}), inside.closed(each))
+
+
+def _named_totals(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[Shown]:
+    """With a total in the place of the letter that a premise says it to be, if the goal has its terms."""
+    heads = {head(x) for it in map(aggregate, quantities(goal)) if it for x in subterms(it.binder.args[0])}
+    for letter in (it for it in quantities(goal) if it.op == "var" and heads):
+        for said, uses in knowledge.about(letter, place):
+            whole = aggregate(said.args[0]) if said.op == "eq" and said.args[1] is letter else None
+            if whole and whole.binder.args[0].args and head(whole.binder.args[0]) in heads:
+                with suppress(InputError):
+                    yield Shown(with_quantities(goal, {letter: whole.term}), uses)
+
+
+def _shifted(wholes: list[Aggregate]) -> Iterator[dict[Term, Term]]:
+    """One of two series with its index moved by 1. As they are written, they converge."""
+    series = [it for it in wholes if it.name == "series"]
+    for one, other in permutations(series, 2) if len(series) == 2 else ():
+        k, (low,), (first,) = fresh("k", INTEGER, one.term), one.limits, other.limits
+        if (gap := rational_value(sub(low, first))) in (0, 1):
+            later = bind("series", k, one.value(add(k, 1)), first)
+            yield {one.term: later if gap else add(one.value(low), later)}
 
 
 def _reindexed(sums: list[Term]) -> Iterator[dict[Term, Term]]:
