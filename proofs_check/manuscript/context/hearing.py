@@ -50,7 +50,8 @@ from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of, sp
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 
 _HYPOTHESIS = re.compile(
-    r"(?:claim|it|this|statement|bound|inequality|result|§\d+) (?:holds|is (?:\w+ )?(?:true|known|valid)) "
+    r"(?:claim|it|this|statement|bound|inequality|result|§\d+) "
+    r"(?:holds |is (?:\w+ )?(?:true|known|valid) |(?=(?:for|at) \$\d+(?:$|,| and)))"
     r"(?:for|at|of|up to)(?: some| step| round| time)? [$#](\d+)"
 )
 #: The cues of what a claim may need although it shares no symbol with it.
@@ -74,7 +75,8 @@ _ARGUES = re.compile(
     r"indeed|in fact|to (?:see|prove|show|check|verify)|this (?:is|follows|holds|can)|proof|why|let us"
 )
 _IN_A_SETTING = re.compile(
-    r"(?:for|in|on|at|under|with|after|when)\b(?! (?:all|every|each|any|#|particular|fact|addition))"
+    r"(?:for|in|on|at|under|with|after|when|setting|equating|solving|taking)\b(?! (?:all|every|each|any|#|"
+    r"particular|fact|addition))"
 )
 _GOES_ON = re.compile(r"\W*(?:hence|thus|so|therefore|then|consequently|it follows)\b")
 _ELSE = re.compile(r"\b(?:otherwise|if|else|cases|general|always|other|next|now)\b")
@@ -315,6 +317,10 @@ class Listener(Intents):
             not found
             or claims is None
             or utterance.voice_at(found.start()).mood not in (Mood.GIVEN, Mood.CONDITION)
+        ):
+            return False
+        if not re.search(r"holds|\bis\b", found[0]) and not re.search(
+            r"assume (?:the )?$", utterance.text[: found.start()]
         ):
             return False
         tokens = utterance.inline(int(found[1]))

@@ -47,7 +47,7 @@ _SETS_OUT = re.compile(
 _A_NOUN = re.compile(r"given \$\d+ [a-z]")
 _STEPS = r"(?:steps|iterations|rounds|epochs)"
 #: A theorem that opens so says how long the method runs, and with which step.
-_AFTER = re.compile(rf"after (#\d+) {_STEPS}\b")
+_AFTER = re.compile(rf"(?:with [^@]*, )?after (#\d+) {_STEPS}\b")
 _OF_SIZE = re.compile(rf"after [#$]\d+ {_STEPS} of (?:size|length) (#\d+),")
 _STOPS = re.compile(r"\b(?:stop|halt|terminat|end|return|exit)")
 OPTIMUM = re.compile(r"smallest|largest|m(?:in|ax)imi[sz]ed|optimi[sz]ed")
@@ -78,7 +78,7 @@ _NAMING = re.compile(r"form\b|is called|want|goal|aim")
 DOMAIN = re.compile(r"(?:[^=<>_(]|_\d)+(?:>0|\\ge ?\d|\\in[(\[]0,1[)\]])|0(?:<|\\le)[^=<>_(]+(?:<|\\le) ?1")
 #: In such a clause, it is in question whether there is such a thing.
 _IN_QUESTION = re.compile(
-    r"assum|requir|need|exist|without|unless|regime|\bcase|\beven\b|\b(?:if|when\w*|or)\b"
+    r"assum|requir|need|want|exist|without|unless|regime|\bcase|\beven\b|\b(?:if|when\w*|or)\b"
 )
 _CHOSEN = re.compile(
     r"(?:^|[,;] |\b(?:and|so|now|then|thus|hence) )(?:once|after|at|(?:any|every|each)(?: [a-z]+){0,2}|"
@@ -98,6 +98,7 @@ _OF_A_CHOICE = (
     "for example",
     "for instance",
 )
+_AN_EQUATION = re.compile(r"\\?[A-Za-z]+(?:_(?:\w|\{[^}]*\}))?(?:\(\w\))?=")
 _A_FACT = re.compile(
     r"\b(?:bound|inequality|fact|estimate|claim|relation|hypothesis|assumption|is|are|by|as)\W*$"
 )
@@ -222,6 +223,7 @@ class Intents:
             if (is_open or ":=" in signs) and is_new and others and not is_assignment(first):
                 is_named = ":=" in signs or is_shown or utterance.names_a_subject(start)
                 is_named |= bool(_THE_THING.search(text, 0, start)) and voice.mood in ASSERTING
+                is_named |= self.scopes.in_proof and is_a_name and voice.mood is not Mood.CLAIM
                 return is_named if argues else is_named or is_member or name not in RATES
         return False
 
@@ -293,6 +295,13 @@ class Intents:
         text, start, end = self._span(saying)
         if voice.cue in _RECALLS and not self.scopes.in_proof:
             # A reason that nothing has given may be just what is missing.
+            return False
+        if (
+            not saying.in_words
+            and re.search(r"\b(?:is|are) $", text[:start])
+            and not _AN_EQUATION.match(spelled(saying.tokens))
+        ):
+            # "The criterion is [relation]" only names it.
             return False
         if saying.in_words:
             is_whole = self.utterance.only_names(saying)

@@ -48,7 +48,7 @@ _IDIOMS = re.compile(
     r"whether or not|"
     r"without (?:loss|proof)|"
     r"(?:for|from|of|with|to|fix|take|choose|pick) some|or equ\w+|almost surely|"
-    r"(?<=we )may(?= (?:\w+ ){0,2}assume)|"
+    r"(?<=we )may(?= (?:\w+ ){0,2}(?:assume|suppose|take))|"
     r"(?:only|just|instead)(?= (?:assume|suppose|require|use|fix|set|take|let|that))|once (?:more|again)|"
     r"(?:^|(?<=, ))(?:but|however|yet|instead|while|whereas)|on the other hand|in other words|"
     r"other(?= \w+ ha))\b"

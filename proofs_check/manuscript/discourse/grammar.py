@@ -104,7 +104,8 @@ _GLOSS = (
     r"(?:it|they|the(?: [\w-]+){1,3}|\$\d+) (?:is|are|has|have)(?: [\w#-]+){1,4}: "
 )
 _STATES = re.compile(
-    rf"(?:^|{_GLOSS}|; |, (?=$)|\b(?:so|then|likewise|similarly|that|since|because|as|have|get|obtain|"
+    rf"(?:^|{_GLOSS}|; |, (?=$)|\b(?:so|then|likewise|similarly|(?<!such )that|since|because|as|have|get|"
+    rf"obtain|"
     rf"satisf\w+|obeys?|"
     rf"gives?|yields?|impl(?:y|ies)|holds|namely|i\.e\.?|that is|recall|clearly|and|is|are|{_THEREFORE}),? )$"
 )

@@ -121,7 +121,8 @@ _MAIN = {
 #: Subordinate clauses and phrases. Each ends at a comma.
 _SUBORDINATE = {
     Mood.CONDITION: (
-        rf"\b(?:for(?! {NO_CONDITION})(?: all| every| each| any| some)?|"
+        rf"\b(?:(?<!suffices )(?<!suffice )(?<!sufficient )(?<!enough )for(?! {NO_CONDITION})(?: all| every|"
+        rf" each| any| some)?|"
         r"if(?: we (?:now )?(?:set|let|take|choose|pick|have)(?= #))?|^at(?= #)|"
         r"when(?:ever)?|provided|as (?:soon|long) as|so long as|"
         r"given|with(?! respect)|assuming|supposing|under|in (?:the )?case|case)\b(?! by| in)"
@@ -136,13 +137,27 @@ _SUBORDINATE = {
         r"plugging)(?: in)?(?= #)"
     ),
 }
+#: In "the method with $s \le 1$ satisfies", the phrase has ended without a comma.
+_MAIN_VERB = (
+    r"(?<!that )(?<!which )(?<!and )(?<!to )\b(?:satisf(?:y|ies)|obeys?|ha(?:s|ve)|achieves?|attains?|"
+    r"incurs?|"
+    r"enjoys?|suffers?|converges?|reach(?:es)?|outputs?|returns?|produces?|finds?|makes?|keeps?|is|are)\b|"
+    r"(?<=\d )(?!implies|means)[a-z]+[^s ]s(?= #)"
+)
+#: What such a thing comes "with" is claimed of it.
+_A_RESULT = re.compile(
+    r"\b(?:outputs?|returns?|finds?|produces?|reach(?:es)?|yields?|computes?|gives?|obtain|get|(?:arrive|"
+    r"end|stop|"
+    r"terminate)s? (?:at|in|with))\b,? (?:an?|some|[#$]\d+)(?: [a-z-]+){0,3}(?: [#$]\d+)? $"
+)
 _CUES = re.compile(
     "|".join(
         f"(?P<{level}{mood.name}>{pattern})"
         for level, table in (("main", _MAIN), ("sub", _SUBORDINATE))
         for mood, pattern in table.items()
     )
-    + r"|(?P<stop>[,;:])|(?P<display>@\d+)"
+    + rf"|(?P<verb>{_MAIN_VERB})|(?P<subject>(?<=\d )(?:the|its|our|this|every|each|any|it)\b)|"
+    + r"(?P<stop>[,;:])|(?P<display>@\d+)"
 )
 #: These wishes are not open to a further clause, as "we want that ..." is: a verb after them concludes.
 _CLOSED = re.compile(r"solv|solution|root|impos|attained|achieved")
@@ -215,7 +230,13 @@ class Moods:
                 main = Voice(Mood.PLAIN) if main.mood is Mood.UNSURE else main
                 self._starts.append(fresh.pop(0))
                 self._voices.append(sub or main)
-            if words == "," and _CLOSED.match(main.cue):
+            if kind in ("verb", "subject"):
+                if not (sub and _is_main_clause(main, sub, text[since : cue.start()], cue)):
+                    continue
+                sub = None
+            elif words == "with" and main.mood is not Mood.GIVEN and _A_RESULT.search(text, 0, cue.start()):
+                sub, since = Voice(Mood.UNSURE, "such that"), cue.end()
+            elif words == "," and _CLOSED.match(main.cue):
                 main, sub = Voice(Mood.PLAIN), None
             elif kind == "stop" or kind == "display":
                 if not sub or self._goes_on(sub, text[since : cue.start()], text[cue.start() :]):
@@ -337,6 +358,19 @@ def _predicate_of(text: str, position: int) -> str:
     if start < end:
         return words[: end - start]
     return words * bool(_POINTS_BACK.match(text, start))
+
+
+def _is_main_clause(main: Voice, sub: Voice, so_far: str, cue: re.Match[str]) -> bool:
+    """Whether this verb or subject ends a condition, though no comma does."""
+    if sub.mood is not Mood.CONDITION or (
+        main.mood is Mood.GIVEN and not cue[0].startswith(("satisf", "obey"))
+    ):
+        return False
+    if cue.lastgroup == "subject":
+        return bool(re.search(r"#\d+ $", so_far))
+    # A clause has a verb of its own, and so has a phrase with "that" in it.
+    is_phrase = sub.cue.startswith(("with", "for", "under"))
+    return is_phrase and not re.search(r"\b(?:that|which|whose|where)\b|there $", so_far)
 
 
 def _concludes(main: Voice, words: str, before: str) -> bool:

@@ -151,6 +151,9 @@ _REWORDINGS = {
     r"nothing is assumed [\w$ ]*(?:except|but) that|henceforth,?(?= #)|we (?:impose|may and do assume)(?= #)|"
     r"(?:there is no loss|it is no restriction) (?:of generality )?(?:in assuming|to assume|to take)|"
     r"we (?:work in|focus on) the (?:regime|case)(?= #\d+$))": "we assume that",
+    r"^((?:every|any) (?:[\w$-]+ ){0,4}?(?:#\d+|[a-z]+ \$\d+)) (?:\w+ly |therefore |thus )?"
+    r"(?:satisfies|obeys|has|ensures|guarantees|gives|yields|achieves) (?=[#@])": r"for \1 we have ",
+    r"\bonce (?=#)": "when ",
     r"^we only know": "we know",
     r"(\b(?:pick|choose|take|fix) \$\d+) (?:(?:small|large) enough(?: so)?|so (?:small|large)) that": (
         r"\1 such that"
