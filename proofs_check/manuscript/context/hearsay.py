@@ -123,8 +123,8 @@ class Provenance(NamedTuple):
 
 @dataclass
 class Hearsay:
-    #: The symbols that some sentence calls random, noisy, drawn or the like.
-    random: set[str] = field(default_factory=set)
+    #: The symbols that some sentence calls random, noisy, drawn or the like, and where.
+    random: dict[str, list[Token]] = field(default_factory=dict)
     #: For a symbol that is called the average of a list: the place, the list's letter, and its length.
     averages: dict[str, tuple[Token, str, str]] = field(default_factory=dict)
     #: The indices that are called the best, the first or the like; and the lines that speak of conditions.
@@ -177,11 +177,20 @@ class Hearsay:
             is_after = text[position] == "$" and _AFTER.match(text, position + 1)
             if (_BEFORE.search(text, 0, position) or is_after) and not _COUNTS.match(text, position + 1):
                 found_names = names(tokens := subject_of(utterance.inline(k)))
-                self.random |= found_names if len(found_names) == 1 or "," in spelled(tokens) else set()
+                for name in found_names if len(found_names) == 1 or "," in spelled(tokens) else ():
+                    self.random.setdefault(name, []).append(utterance.at)
+
+    def is_random_near(self, name: str, at: Token) -> bool:
+        return any(
+            it.file == at.file and abs(it.line - at.line) <= 8 * _REACH for it in self.random.get(name, ())
+        )
 
     def of(self, names: frozenset[str], at: Token, block: Block | None) -> tuple[object, ...]:
         """All that bears on a formula, for the cache."""
-        said = [(x, x in self.random, x in self.chosen, self.averages.get(x, ())[1:]) for x in sorted(names)]
+        said = [
+            (x, x in self.random, self.is_random_near(x, at), x in self.chosen, self.averages.get(x, ())[1:])
+            for x in sorted(names)
+        ]
         events = (self.may_be_on_an_event(at, block, is_setting=it) for it in (False, True))
         return said, (at.file, at.line) in self.conditional, *events
 

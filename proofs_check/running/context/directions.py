@@ -53,7 +53,7 @@ def rewrites(equation: Term, present: frozenset[str], formulas: list[Term]) -> b
             equation = substitute(equation.args[0], {equation.bound[0]: ANY_INDEX})
         else:
             equation = equation.args[equation.op == "implies"]
-    if equation.op != "eq" or equation.args[0].shape:
+    if equation.op != "eq" or any(it.shape for it in equation.args):
         return True
     parts, terms = linear_form(sub(*equation.args))[0], set(subterms(*formulas))
     return any(

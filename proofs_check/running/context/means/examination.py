@@ -56,9 +56,9 @@ def examine_means(
 
 
 def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
-    written, unfolded = Reader(text).by_moments(), text.unfolded()
+    written, unfolded = cache(Reader(text).by_moments), text.unfolded()
     if not has_means(unfolded.goal):
-        return _worded(written, examiner(written.situation, budget).result())
+        return _worded(written(), examiner(written().situation, budget).result())
     readings, results = list[Reduction](), list[Result]()
     for reading in _readings(written, unfolded):
         readings.append(reading)
@@ -66,6 +66,8 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
         result = None if reading.is_exact else examiner(_for_proofs(reading), time).derived(time)
         if result is not None:
             return _worded(reading, result)
+        if budget.spent:
+            break
     # A failing point says nothing where it may give a mean any value.
     telling = [it for it in readings if not (it.strangers or it.is_pointwise) and it.text in (text, unfolded)]
     telling.sort(key=lambda it: not it.is_model or it.is_exact)
@@ -77,7 +79,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
     tries += ((it, it in telling) for it in readings if it.is_pointwise or it.is_exact)
     tries += ((it, True) for it in (*telling, *outcomes) if it.text in (text, unfolded))
     lead = None
-    for reading, may_fail in dict.fromkeys(tries or [(written, False)]):
+    for reading, may_fail in dict.fromkeys(tries or [(written(), False)]):
         is_stronger = reading.is_exact or not may_fail
         if results and (budget.spent or (lead is not None and not is_stronger)):
             continue
@@ -126,23 +128,30 @@ def _for_proofs(reading: Reduction) -> Situation:
     return replace(reading.situation, known=certain, caveats=(*reading.situation.caveats, _PARTLY))
 
 
-def _readings(written: Reduction, text: Text) -> Iterator[Reduction]:
+def _readings(written: Callable[[], Reduction], text: Text) -> Iterator[Reduction]:
+    """Each is made only once those before it have failed."""
     narrowed = text.narrowed()
+    in_full = cache(Reader(text, in_full=True).by_moments)
+    sides = [set(means_of(side)) for side in text.goal.args]
+    has_sums = any(it.op == "sum" for it in subterms(text.goal))
 
     def by_outcomes() -> Reduction | None:
         return Reader(narrowed).by_outcomes() or Reader(text).by_outcomes()
 
-    in_full = cache(Reader(text, in_full=True).by_moments)
-    ways: list[Callable[[], Reduction | None]] = [by_outcomes, lambda: written, in_full]
-    if not written.strangers:
-        ways[:2] = ways[1::-1]
-    sides = [set(means_of(side)) for side in text.goal.args]
-    has_sums = any(it.op == "sum" for it in subterms(text.goal))
-    with suppress(InputError):
-        # Where the means differ, the text's equations most often tell how.
+    def if_told() -> Reduction | None:
+        """Where the means differ, the text's equations most often tell how."""
         is_told = sides[:1] != sides[1:] and not has_sums and not in_full().strangers
-        if in_full().basis.premises and (is_told or in_full().is_model):
-            ways.insert(0, in_full)
+        return in_full() if in_full().basis.premises and (is_told or in_full().is_model) else None
+
+    def if_enough() -> Reduction | None:
+        return None if written().strangers else written()
+
+    ways: list[Callable[[], Reduction | None]] = [if_told, if_enough, by_outcomes, written, in_full]
+    if all(len(it) == 1 for it in sides) and len({mean for it in sides for mean, _ in it}) == 1:
+        # One mean on each side: most often only what stands under it was changed.
+        ways.insert(0, by_outcomes)
+    if narrowed is not text:
+        ways.append(Reader(narrowed, in_full=True).by_moments)
     seen = set()
     ways += (partial(Reader(text).by_outcomes, is_towered=True), partial(by_variables, narrowed))
     for way in ways:

@@ -16,14 +16,15 @@ from proofs_check.running.context.means.operators import (
     is_nonnegative,
     is_size,
     operands,
+    range_of,
     square,
 )
 from proofs_check.running.context.means.spot import Spot
 from proofs_check.terms import build
-from proofs_check.terms.binding import renamed_apart, substitute
+from proofs_check.terms.binding import instance, renamed_apart, substitute
 from proofs_check.terms.build import add, bind, conjuncts, ge, le, make, mul, sub, var
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import REAL, Term
+from proofs_check.terms.tree import REAL, Term, subterms
 
 _RANGED = ("exists", "forall")
 
@@ -68,7 +69,7 @@ def tail_in(linearity: Linearity, value: Term) -> Term | None:
     return event if event.op in ("ge", "gt") else make(OPPOSITE[event.op], *event.args)
 
 
-def at_level(linearity: Linearity, pattern: Term, value: Term, general: set[Term]) -> Term | None:
+def at_level(linearity: Linearity, pattern: Term, value: Term, general: frozenset[Term]) -> Term | None:
     """The pattern, with its level at that of another tail of the same quantity."""
     event, wanted = pattern.args[1] if is_named(pattern, "Indicator") else None, tail_in(linearity, value)
     for x in (it for it in general if event and wanted and it in event.free and it.sort == REAL):
@@ -122,15 +123,23 @@ def _of_event(spot: Spot, event: Term) -> Iterator[Term]:
     elif event.op == "and" and parts:
         yield le(sub(1, own), add(*(sub(1, chance(it)) for it in parts)))
         yield from (le(own, chance(it)) for it in parts)
-    elif event.op in _RANGED and (found := _range_of(event)):
+    elif event.op in _RANGED and (found := _between_limits(event)):
         body, *limits = found
         if all(map(linearity.is_fixed, limits)) and all(
             event.bound[0] not in it.free for it in linearity.mean.tags
         ):
             fails = (own, chance(body)) if event.op == "exists" else (sub(1, own), sub(1, chance(body)))
             yield le(fails[0], bind("sum", event.bound[0], fails[1], *limits))
+    elif event.op == "exists" and len(event.args) == 1:
+        yield from (le(own, it) for it in _over_sets(spot, event))
     elif event.op in ("ge", "gt") and linearity.is_fixed(parts[1]):
         value, level = parts
+        # A supremum may reach a level that none of its values does.
+        if extreme := range_of(value, "max_over", *["sup_over"] * (event.op == "gt")):
+            x, member = extreme[0].bound[0], instance(extreme[1], *extreme[0].bound)
+            if is_named(member, "Indicator") and len(extreme[0].bound) == 1 and x not in level.free:
+                some = build.conjunction(member.args[1], make(event.op, extreme[0].args[0], level))
+                yield from (le(own, it) for it in _over_sets(spot, bind("exists", x, some)))
         if value.op == "Abs":
             tails = make(event.op, value.args[0], level), make(event.op, build.neg(value.args[0]), level)
             yield le(own, add(*map(chance, tails)))
@@ -153,7 +162,25 @@ def _of_event(spot: Spot, event: Term) -> Iterator[Term]:
         yield build.implies(ge(level, 0), le(mul(square(level), own), spread))
 
 
-def _range_of(event: Term) -> tuple[Term, Term, Term] | None:
+def _over_sets(spot: Spot, event: Term) -> Iterator[Term]:
+    """The union bound, over each set that the step sums over."""
+    for total in subterms(spot.text.goal):
+        found = range_of(total, "sum_over")
+        if found and len(total.args) == 3 and [x.sort for x in found[0].bound] == [event.bound[0].sort]:
+            x = var(f"each{BOUND}", event.bound[0].sort)
+            weight, said = instance(found[1], x), conjuncts(instance(event, x))
+            is_within = is_named(weight, "Indicator") and set(conjuncts(weight.args[1])) <= set(said)
+            if is_within and spot.is_fixed(found[1]) and x not in event.free:
+                rest = build.conjunction(*(it for it in said if it not in conjuncts(weight.args[1])))
+                yield make(
+                    "apply",
+                    total.args[0],
+                    make("lambda", spot.mean.of(indicator(rest)), bound=(x,)),
+                    found[1],
+                )
+
+
+def _between_limits(event: Term) -> tuple[Term, Term, Term] | None:
     """The body and the limits of an event about all or some integers between two."""
     k, body = event.bound[0], event.args[0]
     if len(event.args) == 3:

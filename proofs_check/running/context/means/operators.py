@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, lru_cache
 from string import digits
@@ -20,6 +21,8 @@ from proofs_check.terms.tree import Sort, Term, subterms
 _SIGN = "E:"
 #: It ends the name of a variable that a mean or an extremum binds.
 BOUND = "__"
+#: Other marks may be those of an estimate.
+_HARMLESS = re.compile(r"_(?:sup|theta|bf|(?:sub)?star)|_+$")
 _TIMES = ("t", "k", "n", "s")
 
 
@@ -137,6 +140,16 @@ def is_nonnegative(term: Term) -> bool:
     return not term.shape and (has_sign or (term.op == "number" and term.value >= 0))
 
 
+def range_of(term: Term, *names: str) -> tuple[Term, Term] | None:
+    """Of a sum or an extremum over a set, with one of these names: its formula, and its condition."""
+    if term.op != "apply" or term.args[0].name.rstrip("_") not in names or term.args[1].op != "lambda":
+        return None
+    body, *domain = term.args[1:]
+    if not domain:
+        return body, make("lambda", build.ONE, bound=body.bound)
+    return (body, domain[0]) if len(domain) == 1 and domain[0].op == "lambda" else None
+
+
 def is_integral(term: Term) -> bool:
     """One between two limits that is not interpreted."""
     return term.op == "apply" and len(term.args) == 4 and term.args[0].name.rstrip("_") == "integral_over"
@@ -201,9 +214,7 @@ def _of_families(mean: Averaging, value: Term) -> Averaging:
             return tag
         own = {it for it in subterms(value) if it.op == "index" and it.args[0] is member.args[0]}
         is_alone = (
-            own == {tag}
-            and i in value.free
-            and not any("_" in x.name.replace("_sup", "") for x in value.free)
+            own == {tag} and i in value.free and not any("_" in _HARMLESS.sub("", x.name) for x in value.free)
         )
         runs = i not in value.free and any(i in it.bound for it in subterms(value))
         return member.args[0] if is_whole or (i.name in ("i", "j") and (is_alone or runs)) else tag

@@ -6,7 +6,7 @@ from collections import Counter
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges
-from proofs_check.running.context.means.operators import has_means, is_nonnegative
+from proofs_check.running.context.means.operators import BOUND, has_means, is_named, is_nonnegative, range_of
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance
 from proofs_check.terms.tree import INTEGER, Term
@@ -21,6 +21,8 @@ def peeled(relation: Term, bounds: Ranges, taken: list[Term]) -> tuple[Term, lis
     def has_sign(term: Term) -> bool:
         return relation.op == "eq" or is_nonnegative(term) or bounds.shows(build.ge(term, 0)) is not None
 
+    if relation.op != "eq" and (found := _one_of_many(relation, taken)):
+        return found
     while left.op == right.op and has_means(left) | has_means(right):
         op, smaller = left.op, (left if relation.op == "le" else right).args[:1]
         is_alike = left.args[1:] == right.args[1:]
@@ -40,6 +42,39 @@ def peeled(relation: Term, bounds: Ranges, taken: list[Term]) -> tuple[Term, lis
             k = fresh(left.bound[0].name, INTEGER, *taken, *ranges)
             ranges += (build.le(left.args[1], k), build.le(k, left.args[2]))
             left, right = instance(left, k), instance(right, k)
+        elif (
+            left.args[2:] == right.args[2:]
+            and (own := range_of(left, "sum_over"))
+            and (other := range_of(right, "sum_over"))
+        ):
+            point, conditions = _typical(*own, [*taken, *ranges])
+            left, right, ranges = instance(own[0], *point), instance(other[0], *point), ranges + conditions
         else:
             break
     return build.make(relation.op, left, right), ranges
+
+
+def _one_of_many(relation: Term, taken: list[Term]) -> tuple[Term, list[Term]] | None:
+    """The greatest of some means is below whatever each is below, and the least above."""
+    small, large = relation.args[:: 1 if relation.op == "le" else -1]
+    for side, names in (
+        (small, ("maximum", "sup_over", "max_over")),
+        (large, ("minimum", "inf_over", "min_over")),
+    ):
+        if has_means(side) and side.op in names:
+            k = fresh(side.bound[0].name, INTEGER, *taken)
+            one, ranges = instance(side, k), [build.le(side.args[1], k), build.le(k, side.args[2])]
+        elif has_means(side) and (own := range_of(side, *names)):
+            point, ranges = _typical(*own, taken)
+            one = instance(own[0], *point)
+        else:
+            continue
+        return (build.le(one, large) if side is small else build.le(small, one)), ranges
+    return None
+
+
+def _typical(body: Term, domain: Term, taken: list[Term]) -> tuple[list[Term], list[Term]]:
+    """A point of the domain, and what is known of it."""
+    point = [fresh(x.name.removesuffix(BOUND) + "_one" + BOUND, x.sort, *taken) for x in body.bound]
+    weight = instance(domain, *point)
+    return point, build.conjuncts(weight.args[1]) if is_named(weight, "Indicator") else []

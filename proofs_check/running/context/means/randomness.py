@@ -17,6 +17,7 @@ from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.manuscript.context.hearsay import Provenance
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
+from proofs_check.running.context.instances import plain_index
 from proofs_check.running.context.means.operators import (
     BOUND,
     Averaging,
@@ -29,7 +30,7 @@ from proofs_check.running.context.means.operators import (
     relation_in,
 )
 from proofs_check.terms.binding import renamed_apart, substitute
-from proofs_check.terms.build import ZERO, sub
+from proofs_check.terms.build import ONE, ZERO, sub
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
 _RATE = r"alpha|beta|gamma|eta|lambda|mu|[abcp]"
@@ -42,6 +43,7 @@ _VARIABLE = re.compile(r"(?:[XYZ]|xi)(?:_.*)?")
 _EMPIRICAL = re.compile(r".*_(?:hat|tilde|bar|[SDnm])(?:_.*)?|tau|unread_.*")
 #: Such as the arm `A(t)` and its reward `r(t)`.
 _PROCESS = re.compile(r"[ACINSTWanrsxyzw](?:_sup|_cal)?")
+_POINT = re.compile(r"[xyz](?:_bf)?(?:_sup)?")
 _SLOPE = re.compile(r"^(?:grad|hess)_|_+$")
 _ROUNDS = 6
 
@@ -85,11 +87,13 @@ def _last(index: Term, binder: Term) -> Term:
     return substitute(index, {k: binder.args[2]}) if rises else index
 
 
+@lru_cache(maxsize=1 << 12)
 def offset(leaf: Ingredient, time: Term | None) -> float | None:
     gaps = (rational_value(sub(index, time)) for index in leaf.indices) if time else ()
     return next((float(gap) for gap in gaps if gap is not None), None)
 
 
+@lru_cache(maxsize=1 << 10)
 def name_of(symbol: Term) -> str:
     return _SLOPE.sub("", symbol.name)
 
@@ -99,8 +103,9 @@ def is_operator(symbol: Term) -> bool:
     return symbol.name.rstrip("_").endswith("_over") or symbol.name.startswith(("member", "norm_"))
 
 
-def general_in(formula: Term) -> set[Term]:
-    return {x for it in subterms(formula) if it.op == "forall" for x in it.bound} - formula.free
+@lru_cache(maxsize=1 << 10)
+def general_in(formula: Term) -> frozenset[Term]:
+    return frozenset(x for it in subterms(formula) if it.op == "forall" for x in it.bound) - formula.free
 
 
 class Dependence(NamedTuple):
@@ -115,15 +120,15 @@ class Dependence(NamedTuple):
 
 class Randomness:
     """`notions` has what the text says of random quantities. The others have names: those that it calls
-    random, those that are `tied` by a formula that was not read, the `chances` of an index, and those whose
-    `origins` it tells in words."""
+    random (nearby or not), those that are `tied` by a formula that was not read,
+    the `chances` of an index, and those whose `origins` it tells in words."""
 
     def __init__(
         self,
         goal: Term,
         known: Sequence[Known],
         notions: Sequence[Term],
-        called: Collection[str],
+        called: Mapping[str, bool],
         tied: Sequence[frozenset[str]],
         chances: Collection[str],
         origins: Mapping[str, Provenance],
@@ -133,6 +138,9 @@ class Randomness:
         self.equations = [it for premise in known for it in _equations(premise)]
         self.equations += (it for premise in known for it in _optima(premise.formula))
         self.states = {it.head.symbol for it in self.equations if it.is_recursion}
+        self.definitions: dict[Term, list[Dependence]] = {}
+        for equation in (it for it in self.equations if it.is_certain):
+            self.definitions.setdefault(equation.head.symbol, []).append(equation)
         formulas = [goal, *(it.formula for it in known)]
         self.leaves = {leaf for it in formulas for leaf in leaves(it, inside=True)}
         subjects = (
@@ -142,18 +150,22 @@ class Randomness:
             for x in it.args[1 : None if it.args[0].name in ("random", "independent", "iid", "copy") else 2]
         )
         self.said = {leaf.symbol for x in subjects for leaf in list(leaves(x))[:1]}
-        self.said |= {leaf.symbol for leaf in self.leaves if name_of(leaf.symbol) in called}
         self.said |= {x for it in known for x in _counts(it.formula)}
         self.means = {mean for it in formulas for mean, _ in means_of(it)}
-        self._bounded = {
+        #: The numbers that are used as rates and thresholds are.
+        self.levels = {
             side
             for it in known
             if is_comparison(it.formula) and it.formula.op in ("lt", "gt") and not has_means(it.formula)
             for side, other in (it.formula.args, it.formula.args[::-1])
             if side.op == "var" and not other.free
         }
-        events = (it for _, operand in means_of(goal) for it in subterms(operand) if is_comparison(it))
-        self._bounded |= {x for it in events for x in it.args[1].free if x.name.endswith("epsilon")}
+        events = [it for _, operand in means_of(goal) for it in subterms(operand) if is_comparison(it)]
+        self.levels |= {x for it in events for x in it.args[1].free if x.name.endswith("epsilon")}
+        # A letter that the step uses as a rate or a level may have been random in a distant part of the text.
+        own = self.levels | {x for it in events for x in it.args[1].free if x.name in ("t", "delta")}
+        named = {it.symbol for it in self.leaves if name_of(it.symbol) in called}
+        self.said |= {x for x in named if called[name_of(x)] or x not in own}
         self._weighed: dict[object, _Weighing] = {}
         self._fixed: dict[tuple[Averaging, Term], bool] = {}
 
@@ -178,15 +190,21 @@ class Randomness:
         if kind == "sequence":
             return bool(_SCHEDULE.fullmatch(name))
         is_named = _CONSTANT.fullmatch(name) and (not symbol.shape or "_" in name or name == "mu")
-        return bool(kind in ("integer", "function") or is_named or symbol in self._bounded)
+        return bool(kind in ("integer", "function") or is_named or symbol in self.levels)
 
     def is_start(self, leaf: Ingredient) -> bool:
         """The first point of a recursion."""
-        values = [rational_value(it) for it in leaf.indices]
-        has_zero = any(it.symbol is leaf.symbol and ZERO in it.indices for it in self.leaves)
-        rules = (it for it in self.equations if it.is_recursion and it.head.symbol is leaf.symbol)
-        has_zero |= any(it.head.indices[0].op == "var" for it in rules if it.head.indices)
-        return leaf.symbol in self.states and leaf.symbol not in self.said and values == [1 - has_zero]
+        return (
+            leaf.symbol in self.states
+            and leaf._replace(indices=tuple(map(plain_index, leaf.indices))) in self._starts
+        )
+
+    @cached_property
+    def _starts(self) -> set[Ingredient]:
+        rules = (it.head for it in self.equations if it.is_recursion)
+        from_zero = {it.symbol for it in rules if it.indices and it.indices[0].op == "var"}
+        from_zero |= {it.symbol for it in self.leaves if ZERO in it.indices}
+        return {Ingredient(x, (ZERO if x in from_zero else ONE,)) for x in self.states - self.said}
 
     def under(self, mean: Averaging) -> _Weighing:
         if mean.kind not in self._weighed:
@@ -313,7 +331,7 @@ class _Weighing:
         averaged = []
         for formula, is_given in ((text.goal, False), *((it.formula, _is_given(it)) for it in text.known)):
             own = [it for it in means_of(formula) if it[0].kind == mean.kind] if has_means(formula) else []
-            general = general_in(formula) if own else set()
+            general = general_in(formula) if own else frozenset()
             averaged += [(it, operand, general) for it, operand in own]
             if own and (times := {it.time for it, _ in own}) and len(times) == 1:
                 self._note(relation_in(formula), own[0][0], general, is_given=is_given)
@@ -337,7 +355,7 @@ class _Weighing:
                 )
             self._spread()
 
-    def _note(self, relation: Term, mean: Averaging, general: set[Term], *, is_given: bool) -> None:
+    def _note(self, relation: Term, mean: Averaging, general: frozenset[Term], *, is_given: bool) -> None:
         """What stands opposite a mean, in a given, is as fixed as that is."""
         is_pure = any(
             has_means(side) and all(self.text.looks_constant(it.symbol) for it in leaves(side))
@@ -405,6 +423,9 @@ class _Weighing:
             values = [it for it in free if not it.symbol.is_integer] or free
             found = (
                 [it for it in values if not self.text.looks_constant(it.symbol)]
+                or [
+                    it for it in values if it.symbol not in self.outside and it.symbol not in self.text.levels
+                ]
                 or [it for it in values if it.symbol not in self.outside]
                 or values
             )
@@ -448,8 +469,10 @@ class _Weighing:
             doubted = {name for tie in text.tied if tie & names for name in tie} - names
             for leaf in (it for it in text.leaves if it.indices and name_of(it.symbol) in doubted):
                 self._move(leaf.symbol, -inf)
-            for leaf in (it for it in text.leaves if name_of(it.symbol) in text.origins):
-                if (start := self._start_by_origin(name_of(leaf.symbol))) < inf:
+            described = [it for it in text.leaves if name_of(it.symbol) in text.origins]
+            starts = {name: self._start_by_origin(name) for name in {name_of(it.symbol) for it in described}}
+            for leaf in described:
+                if (start := starts[name_of(leaf.symbol)]) < inf:
                     self._move(leaf.symbol, start if leaf.indices and self.is_timed else -inf)
             if before == self.moving:
                 break
@@ -461,6 +484,18 @@ class _Weighing:
         if self.mean == Averaging():
             starts += (-inf for it in origin.parts if it in self.text.called or _VARIABLE.fullmatch(it))
         return min(starts, default=inf) + origin.delay
+
+    def _is_data(self, leaf: Ingredient) -> bool:
+        """A point of the sample, under a mean over signs, or over a second sample alone."""
+        tags = {name_of(x) for it in self.mean.tags for x in it.free if not x.is_integer}
+        name, others = name_of(leaf.symbol), {it.removesuffix("_bf") for it in tags} - {"sigma", "list_over"}
+        is_point = leaf.indices and _POINT.fullmatch(name) and leaf.symbol not in self.text.definitions
+        return (
+            bool(is_point and tags)
+            and self.mean.form == "over"
+            and others <= {name + "_prime"}
+            and not self.is_timed
+        )
 
     def _is_over_a_sample(self) -> bool:
         """It is the total mean, or one over `D^n`, or one under which a function is random."""
@@ -486,12 +521,13 @@ class _Weighing:
         is_outside = place <= self.outside.get(symbol, -inf) and not is_later
         if symbol in self.moving:
             return place < self.moving[symbol] and (place <= 0 or is_outside)
-        definitions = [it for it in text.equations if it.head.symbol is symbol and it.is_certain]
+        definitions = text.definitions.get(symbol, [])
         # An estimate is random, and so is a choice, though a careless line has it outside.
         is_estimate = (text.is_estimate(symbol) or symbol.sort.result == INTEGER) and self._is_over_a_sample()
         return (
             (is_outside and not is_estimate)
             or text.looks_constant(symbol)
+            or self._is_data(leaf)
             or (
                 bool(definitions)
                 and symbol not in (*seen, *text.states, *text.said)

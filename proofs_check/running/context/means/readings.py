@@ -26,6 +26,7 @@ from proofs_check.running.context.means.operators import (
     mapped,
     mean_in,
     means_of,
+    range_of,
     relation_in,
     within,
 )
@@ -144,11 +145,15 @@ class Reader:
         return self.text.is_sure(known.source) or not self.text.is_pointwise(known.formula)
 
     def _stated(self, terms: list[Occurrence]) -> Iterator[Known]:
+        has_sets = any(range_of(it, "sum_over") for it in subterms(self.text.goal))
         for known in (it for it in self.text.known if has_means(it.formula)):
             general = general_in(known.formula)
             if self.text.goal.op == "eq" and known.source.step and relation_in(known.formula).op != "eq":
                 continue
-            if all(x.is_integer for x in general):
+            # Under a sum over a set, the step speaks of fixed values only.
+            if all(x.is_integer for x in general) or (
+                has_sets and not self.text.is_pointwise(self.text.goal)
+            ):
                 yield known
             with suppress(InputError):
                 wanted = [*terms, *self._at_other_levels(known.formula, terms)]

@@ -182,7 +182,7 @@ class Text:
             for x in it.args[1].free
             if not x.is_integer
         }
-        drawn |= self.setting.index.hearsay.random
+        drawn.update(self.setting.index.hearsay.random)
         made_of = {x for it in law.parameters for x in it.free}
         definitions = [it.args for it in laws if it.op == "eq" and it.args[0].op in ("var", "index")]
         for _ in definitions:
@@ -260,12 +260,12 @@ class Text:
         plain = [it for it in self.ground if not self.is_pointwise(it.formula)]
         bounds = Ranges((*(it.formula for it in plain), *self.bounds))
         goal, ranges = peeled(self.goal, bounds, self.variables)
-        if goal is self.goal:
+        if goal is self.goal or any(self.is_pointwise(it) for it in ranges if not _is_of_integers(it)):
             return self
         text = self._copy()
         text.goal, text.bounds, text.variables = (
             goal,
-            (*self.bounds, *ranges),
+            (*self.bounds, *filter(is_comparison, ranges)),
             variables(*self.variables, goal),
         )
         text.known = [*self.known, *(Known(it, self.laws) for it in ranges)]
@@ -281,7 +281,7 @@ class Text:
         tied = [it.names for it in situation.unread if it.key not in read and "=" in it.text]
         notions = [it.formula for it in self.notions if it.source.standing is Standing.GIVEN]
         doubted = (it.formula for it in self.notions if relation_in(it.formula).args[0].name != "measurable")
-        called = {*self.setting.index.hearsay.random, *self.draws, *declared}
+        called = {*self.draws, *declared}
         described = {name for it in situation.unread if not it.formula for name in it.names}
         chosen = described & self.setting.index.hearsay.chosen
         called |= {
@@ -294,13 +294,20 @@ class Text:
             for leaf in list(leaves(relation_in(it).args[1]))[:1]
         }
         names = {name_of(x) for it in (self.goal, *(it.formula for it in self.known)) for x in it.free}
-        origins = self.setting.index.hearsay.origins_at(max(self.setting.moment.times), names)
+        hearsay = self.setting.index.hearsay
+        origins = hearsay.origins_at(max(self.setting.moment.times), names)
+        names.update(*(it.parts for it in origins.values()))
         called |= {name for name, it in origins.items() if it.is_outcome}
         return Randomness(
             self.goal,
             self.known,
             list(map(relation_in, notions)),
-            called,
+            {
+                name: hearsay.is_random_near(name, self.setting.goal.at)
+                for name in names
+                if name in hearsay.random
+            }
+            | dict.fromkeys(called, True),
             tied,
             [it.weight for it in self.draws.values()],
             origins,
@@ -432,6 +439,10 @@ class Text:
             guard = next(it for it in subterms(found) if it.op == "apply" and it.args[0] is mark)
             if all(self.randomness.is_fixed(mean, x) for mean, _ in means_of(found) for x in guard.args[1:]):
                 yield _unguarded(found, guard)
+
+
+def _is_of_integers(formula: Term) -> bool:
+    return all(x.is_integer for x in formula.free)
 
 
 def _notion(name: str, *operands: Term) -> Term:
