@@ -11,6 +11,7 @@ _ALONE = (
 )
 _WITH = rf"{_ALONE},? with"
 _HAS = r"(?:(?<=with )|(?<=has )|(?<=have ))(?:the |a |common )?"
+_KIND = r"(?:(?!of\b|in\b|from\b)[a-z-]+ ){0,3}(?:variable|vector|estimator|noise) "
 _DRAWN = r"(?:drawn|sampled|chosen|picked|distributed)"
 _AGAINST = (
     rf"(?: sequence)? (?:with respect to|w\.r\.t\.?|for|adapted to)(?: the| a)?(?: filtration)? {_VALUE}"
@@ -20,7 +21,7 @@ _TAKES = r"(?:takes? the value|equals?|equal to)"
 _OR_ELSE = rf",? and (?:is |equals |{_TAKES} |the value |[a-z]+s )?{_F}"
 
 OF_LAWS = {
-    rf"(?:independent|{_IID}) cop(?:y|ies) of {_VALUE}": "copy X A",
+    rf"(?:independent|{_IID}) cop(?:y|ies) of(?: {_VALUE}|(?= (?:an?|the) {_KIND}{_VALUE}))": "copy X A",
     _IID: "iid X",
     r"(?:mutually )?independent(?! of)": "independent X",
     rf"independent of {_VALUE}": "independent_of X A",

@@ -43,11 +43,17 @@ def by_law(spot: Spot, value: Term) -> Term | None:
         with suppress(InputError):
             if found := _by_named_law(spot, law, value):
                 return spot.settled(found)
-    for known, _ in spot.notions("density") if spot.mean == Averaging() and not x.shape else ():
+    is_wanted = spot.mean == Averaging() and "integral" in _binders_of(spot.text.goal)
+    for known, _ in spot.notions("density") if is_wanted and not x.shape else ():
         for said in (it for it in spot.instances(known, x) if it.args[1] is x):
             spot.use(known)
             return _integral(spot, x, value, said.args[2], build.MINUS_OO, build.OO)
     return _by_outcomes(spot, x, value)
+
+
+def _binders_of(goal: Term) -> set[str]:
+    """A mean is written as an integral or a series only where the step has one."""
+    return {"integral" if is_integral(it) else it.op for it in subterms(goal)}
 
 
 def _variable_in(spot: Spot, value: Term) -> Term | None:
@@ -108,13 +114,15 @@ def _by_named_law(spot: Spot, law: NamedLaw, value: Term) -> Term | None:
     if family.pair:
         low, high, chance = map(law.at, family.pair)
         return add(mul(cancelled(sub(1, chance)), _put(value, x, low)), mul(chance, _put(value, x, high)))
-    wanted = {"integral" if is_integral(it) else it.op for it in subterms(spot.text.goal)}
+    wanted = _binders_of(spot.text.goal)
     closed, ends = _closed_form(spot, law, value), (law.at(family.low), law.at(family.high))
     if family.density and "integral" in wanted and not (closed and is_named(value, "Indicator")):
         return _integral(spot, x, value, law.at(family.density, x), *ends)
-    if family.mass and not closed and (family.high != "oo" or "sum" in wanted):
+    is_wanted = "series" in wanted if family.high == "oo" else "sum" in wanted or not family.proxy
+    if family.mass and is_wanted and not closed:
         k = fresh("j", INTEGER, value, *spot.text.variables, *spot.bounds)
-        return bind("sum", k, mul(law.at(family.mass, k), _put(value, x, k)), *ends)
+        term = mul(law.at(family.mass, k), _put(value, x, k))
+        return bind("series", k, term, ends[0]) if family.high == "oo" else bind("sum", k, term, *ends)
     return closed
 
 
