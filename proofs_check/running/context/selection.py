@@ -19,6 +19,7 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.operators import RELATIONS
+from proofs_check.running.context.quadratics import of_eigenvalues
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import ONE, TRUE, ZERO, add, conjuncts, ge, gt, make, mul, sub
 from proofs_check.terms.point import Point
@@ -173,7 +174,8 @@ def first_selection(base: Claim, situation: Situation) -> Selection:
     for known in sorted(ground, key=lambda known: -known.source.born):
         if Ranges(it.formula for it in kept).shows(known.formula, False) is None:
             kept.append(known)
-    situation = replace(situation, known=[it for it in situation.known if it in kept or it not in ground])
+    rest = (it for it in situation.known if it in kept or it not in ground)
+    situation = replace(situation, known=[it._replace(formula=of_eigenvalues(it.formula)) for it in rest])
     chosen = [Offer(known.formula, known) for known in kept]
     return Selection(base, situation, (*chosen, *map(Offer, usual_bounds(situation))))
 

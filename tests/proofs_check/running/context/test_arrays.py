@@ -68,3 +68,9 @@ def test_a_definite_recursion_lists_its_start_and_the_index_that_it_supposes(las
 def test_an_index_is_supposed_not_to_lie_before_the_start(last, setting, step, supposed):
     bounds = usual_bounds(situation_of(last(setting, step).context))
     assert [str(it) for it in bounds if it.args[0].name == "t"] == supposed
+
+
+def test_a_witness_meets_a_bound_on_a_quadratic_form(last):
+    setting = r"Let $A$ be a symmetric matrix with $\mu I \preceq A \preceq L I$, and $\mu > 0$."
+    result = examine(last(setting, r"\|A u\|^2 \le L \|u\|^2"), (), Budget(10))
+    assert result.slip == "L should be squared"

@@ -8,9 +8,8 @@ from itertools import permutations
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.structure.words import has_arrays
 from proofs_check.running.context.derivation.arrays.definitions import SYMBOLS, Unfolding, opened
-from proofs_check.running.context.derivation.arrays.linearity import eigenvalue_bound
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
-from proofs_check.running.context.derivation.knowledge import Locus, Shown, Warrant, throughout
+from proofs_check.running.context.derivation.knowledge import Locus, Shown, throughout
 from proofs_check.running.context.derivation.norms import (
     bounds_on_products,
     is_norm,
@@ -63,15 +62,6 @@ def _points(rule: Rule, parts: list[Term]) -> list[Values]:
     return sorted((it for it in options if strangers(it) < max(len(own), 1)), key=strangers)[:_PER_RULE]
 
 
-def _of_eigenvalues(source: Warrant) -> Warrant:
-    """What it says of a quadratic form at every vector, it says of an eigenvalue."""
-    general, guards, said = source.rule
-    for v in (x for x in general if len(x.shape) == 1 and all(x not in it.free for it in guards)):
-        if is_comparison(said) and said.op not in ("eq", "ne") and (bound := eigenvalue_bound(said, v)):
-            return source._replace(rule=Rule(general - {v}, guards, bound))
-    return source
-
-
 def _is_definition(formula: Term) -> bool:
     symbol = formula.args[0] if formula.op == "eq" else formula
     return symbol.op in SYMBOLS and symbol is not formula and symbol not in outer_parts(formula.args[1])
@@ -89,7 +79,7 @@ def instances(unfold: Unfolding, written: list[Term], place: Locus, *, of_lines:
     knowledge, unfolded = unfold.knowledge, [unfold(it, place).formula for it in written]
     present = present_in(*written, *unfolded, *(it.formula for it in unfold.definitions[place]))
     parts = [part for it in unfolded for part in outer_parts(it)]
-    for source in map(_of_eigenvalues, knowledge.sources):
+    for source in knowledge.sources:
         said = source.rule.conclusion
         is_line = bool(source.known and source.known.source.step)
         is_put_in = _is_definition(said) and not is_line and (said.args[0].shape or not source.rule.general)

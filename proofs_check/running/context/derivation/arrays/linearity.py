@@ -1,4 +1,4 @@
-"""What linearity alone gives: one spelling of an array and of a sum, and the matrix of a form."""
+"""What linearity alone gives: one spelling of an array, and of a sum."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.core.structure.gram import margin
 from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.core.structure.words import Letter, Word, algebra_of
 from proofs_check.provers.matrices.forms import word_of
 from proofs_check.running.context.derivation.forms import tidy
 from proofs_check.terms.binding import expand, substitute
-from proofs_check.terms.build import add, bind, eq, ge, make, mul, neg, sub, var
+from proofs_check.terms.build import add, bind, eq, make, mul, sub, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Sort, Term, subterms
 
@@ -105,21 +104,3 @@ def renamings(vectors: Iterable[Term]) -> list[Term]:
             rest = algebra.term({it: c for it, c in words.items() if it[0].term is not old}, old.shape)
             found.append(eq(old, mul(1 / scale, sub(new, rest))))
     return found
-
-
-@lru_cache(maxsize=1 << 10)
-def eigenvalue_bound(comparison: Term, v: Term) -> Term | None:
-    """What a comparison of quadratic forms says, if it holds for every v."""
-    shift, parts = [], []
-    for monomial, c in _ALGEBRA.number(expand(margin(comparison))):
-        forms = [it for it in monomial if v in it.free]
-        word = word_of(_ALGEBRA, forms[0]) if [it.op for it in forms] == ["dot"] else ()
-        if not word or not word[0].term is word[-1].term is v or any(v in it.term.free for it in word[1:-1]):
-            return None
-        scale = Polynomial.of(*(it for it in monomial if it not in forms), times=c)
-        if word[1:-1]:
-            matrix = _product(word[1:-1])
-            parts.append(mul(scale.term(), add(matrix, make("transpose", matrix)), make("div", 1, 2)))
-        else:
-            shift.append(neg(scale.term()))
-    return ge(make("eigmin", spelled(add(*parts))), _ALGEBRA.number(add(*shift)).term()) if parts else None
