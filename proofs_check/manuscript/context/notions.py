@@ -53,7 +53,7 @@ class ContextElaborator(SelectingElaborator):
         point = self.term(node.children[-1])
         x = fresh("u", plain_sort(point), point, *(build.var(it.name) for it in self.symbols.values()))
         value = self._value_at(Phrase("ref", node.at, key, node.children), x)
-        if slope[1] and value.op == "apply":
+        if slope[1] and value.op == "apply" and len(x.shape) < 2 and not value.shape:
             return make("grad", value.args[0], point)
         if slope[1] or x.shape:
             return super()._ref(node)

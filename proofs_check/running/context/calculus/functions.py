@@ -56,6 +56,8 @@ class Functions:
         self.ranges: dict[Term, Premise] = {}
         givens = [it for it in situation.known if it.source.standing is Standing.GIVEN]
         self.bounds = {it.formula: it.source for it in givens if is_comparison(it.formula)}
+        parts = subterms(situation.statement, *(it.formula for it in situation.known))
+        self._differentiated = {spelling(x) for it in parts if it.op == "derivative" for x in it.args[0].free}
         heads = Counter(it.source.head.partition("[")[0] for it in givens)
         defining = [
             it
@@ -161,13 +163,16 @@ class Functions:
         (f, (*indices, point)), situation = taken_apart(value), self.situation
         name = spelling(f)
         is_unknown = f.op == "var" and f not in situation.chance and name not in situation.uninterpreted
+        is_unknown &= f not in self.formulas
         require(is_unknown and len(value.shape + point.shape) <= 2, "it is no function with a derivative")
         if not point.shape:
             names = [f"{name}_prime", f"{name}_dot", name.removesuffix("dot") + "ddot", f"grad_{name}"]
         else:
             require(name.startswith("grad_") or not value.shape, "a Jacobian has no name")
             names = [name.replace("grad_", "hess_", 1) if value.shape else f"grad_{name}"]
-        shape = value.shape + point.shape
+        # Beside the derivative of `w - w'`, that prime names a second path.
+        is_twin = names[0] in self._differentiated and not self.named(f"{names[0]}_prime")
+        names, shape = names[is_twin and not point.shape :], value.shape + point.shape
         result = Sort(("vector", "matrix")[len(shape) - 1], shape) if shape else REAL
         sort = Sort("function", arguments=(plain_sort(point),) * bool(point.shape), result=result)
         for _ in indices:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from proofs_check.budget import Budget
 from proofs_check.core.check import check
@@ -19,8 +20,9 @@ from proofs_check.running.attempts import Prover, contained
 from proofs_check.running.context.calculus.functions import Functions, spelling, taken_apart
 from proofs_check.running.context.calculus.slopes import derivative
 from proofs_check.running.context.derivation.aggregates import aggregate
-from proofs_check.running.context.derivation.forms import outer_parts, quantities
+from proofs_check.running.context.derivation.forms import quantities
 from proofs_check.running.context.derivation.knowledge import Knowledge, Locus, Uses
+from proofs_check.running.context.instances import parts_of
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.analysis import criterion
 from proofs_check.terms.binding import expand, fresh, instance, replace, substitute
@@ -46,6 +48,7 @@ from proofs_check.terms.build import (
     sub,
     var,
 )
+from proofs_check.terms.printer import COUNTERS
 from proofs_check.terms.tree import INTEGER, REAL, Term, subterms, variables
 
 _CORE = ("integral", "series", "limit", "sup", "inf")
@@ -55,10 +58,13 @@ _ENDS = {"infinity": (OO,), "minusInfinity": (MINUS_OO,), "R_bb": (MINUS_OO, OO)
 _SIDES = {"from_above": 1, "from_below": -1}
 
 
-def nodes_in(term: Term) -> list[Term]:
-    """Those that stand under no binder."""
-    is_node = (it for it in outer_parts(term) if not it.random)
-    return [it for it in is_node if it.op in _CORE or (it.op == "apply" and spelling(it.args[0]) in _UNKNOWN)]
+@lru_cache(maxsize=1 << 12)
+def nodes_in(term: Term) -> tuple[Term, ...]:
+    """Those that need a value wherever the term does: they stand under no binder, and in no case."""
+    is_node = term.op in _CORE or (term.op == "apply" and spelling(term.args[0]) in _UNKNOWN)
+    if is_node or term.bound or term.op in ("if", "implies", "or"):
+        return (term,) * (is_node and not term.random)
+    return tuple(dict.fromkeys(it for part in parts_of(term) for it in nodes_in(part)))
 
 
 def _ends(limits: list[Term]) -> list[Term]:
@@ -123,36 +129,31 @@ class Evaluator:
         functions.supposed[f"the other symbols do not depend on {x}"] = None
         own = fresh(x.name, INTEGER if name == "sum_over" else x.sort, *functions.symbols)
         condition = instance(limits[0], own).args[1] if limits and limits[0].op == "lambda" else TRUE
-        ends, known = _ends(limits), conjuncts(condition)
+        ends = _ends(limits)
+
+        def body(*known: Term) -> Term:
+            return functions.unfolded(instance(binder, own), own, known, frozenset([x]))
+
         if name == "integral_over":
             require(len(ends) == 2 and all(it.op != "apply" for it in ends), "it is not over an interval")
-            known = [
-                lt(*it) for it in ((ends[0], own), (own, ends[1])) if it[0].op not in ENDS and it[1] is not OO
-            ]
-            is_ordered = len(known) < 2 or self._shows(le(*ends))
-            known = known * is_ordered
-        elif name == "lim_over":
+            low, high = ends
+            inside = [lt(a, b) for a, b in ((low, own), (own, high)) if a is not MINUS_OO and b is not OO]
+            return bind("integral", own, body(*inside * (not inside[1:] or self._shows(le(*ends)))), *ends)
+        if name == "lim_over":
             side = _SIDES.get(spelling(taken_apart(ends[0])[0]), 0)
-            ends = [ends[0].args[1] if side else ends[0]]
-            side = side or -ENDS.get(ends[0].op, 0)
-            require(
-                side and (own.is_integer or ends[0].op not in ENDS or x.name in "txyz"), "its way is unclear"
-            )
-            body = functions.unfolded(instance(binder, own), own, [], frozenset([x]))
-            return bind("limit", own, body, ends[0], side)
-        body = functions.unfolded(instance(binder, own), own, known, frozenset([x]))
-        if name == "integral_over":
-            return bind("integral", own, body, *ends)
+            point, side = (ends[0].args[1], side) if side else (ends[0], -ENDS.get(ends[0].op, 0))
+            require(side and (own.is_integer or not COUNTERS.fullmatch(x.name)), "its way is unclear")
+            return bind("limit", own, body(), point, side)
         if name == "sum_over":
             require(condition.op in ("ge", "gt") and condition.args[0] is own, "it is no series")
             functions.supposed[f"a sum with `{instance(limits[0], x).args[1]}` is a series"] = None
-            return bind("series", own, body, add(condition.args[1], *[1] * (condition.op == "gt")))
-        require(
-            condition is not TRUE and x.sort == REAL and x.name not in "ijklmn", "its range is not stated"
-        )
+            return bind("series", own, body(condition), add(condition.args[1], *[1] * (condition.op == "gt")))
+        pair = make("pair", condition, body(*conjuncts(condition)))
+        is_explicit = all(it.sort.is_scalar for it in _abstracted(pair, frozenset([own]), {}).free)
+        require(is_explicit and x.sort == REAL and not COUNTERS.fullmatch(x.name), "its range is not stated")
         functions.supposed[f"under `{name}`, {x} runs through real numbers"] = None
         functions.supposed |= {f"the `{name}` {x} is attained": None} if name[0] == "m" else {}
-        return bind(_EXTREMA[name], own, make("pair", condition, body))
+        return bind(_EXTREMA[name], own, pair)
 
     def _shows(self, formula: Term) -> bool:
         """From the givens and the usual bounds."""

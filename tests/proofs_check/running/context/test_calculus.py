@@ -110,6 +110,14 @@ CASES = {
         ("Let $a(t)$ be differentiable.", r"\frac{d}{dt} a(t)^2 = 2 a(t) a'(t)"),
         ("Let $a(t)$ be differentiable.", r"\frac{d}{dt} a(t)^2 = 2 a(t)"),
     ],
+    "a prime may name a second path": [
+        ("Let $a(t)$ be differentiable.", r"\frac{d}{dt} (a(t) - t) = a'(t) - 1"),
+        ("Take two paths.", r"\frac{d}{dt} (a(t) - a'(t)) = a'(t) - \frac{d}{dt} a'(t)"),
+    ],
+    "an extremum of a formula": [
+        ("Define $g(s) = s^2 / 2$.", r"\sup_s (s c - g(s)) = c^2 / 2"),
+        ("Define $g(s) = s^2 / 2$.", r"\sup_{s > 0} (s c - g(s)) = c^2 / 2"),
+    ],
     "an integral stays within the range": [
         (SQUARE, r"\int_0^1 f(x) \, dx = 1/3"),
         (SQUARE, r"\int_0^2 f(x) \, dx = 8/3"),
@@ -122,6 +130,10 @@ CASES = {
     "a series converges": [
         ("Let $0 < q < 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
         ("Let $0 < q < 1$.", r"\sum_{t \ge 0} q^t = \frac{q}{1 - q}"),
+        (
+            "Let $q > 0$.",
+            r"\frac{q}{1 - q} = \begin{cases} \sum_{t > 0} q^t & q < 1 \\ 7 & q \ge 1 \end{cases}",
+        ),
         ("Let $q > 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
     ],
     "all terms of a series are bounded": [
