@@ -13,6 +13,7 @@ from proofs_check.core.check import check
 from proofs_check.core.obligation import obligation_of
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.sequent import Proof
+from proofs_check.provers.scalar.reading import is_algebraic
 from proofs_check.running.attempts import contained
 from proofs_check.running.context.derivation.aggregates import aggregate, shares
 from proofs_check.running.context.derivation.arrays.rule import LinearAlgebra
@@ -212,6 +213,10 @@ class _Search:
         yield from termwise(knowledge, goal, place, inner) if is_termwise else ()
         yield "a combination of what is known"
         yield self._combined(goal, place)
+        if not self.thorough and _is_transcendental(goal):
+            # The signs of its symbols are most often enough, and their definitions would hide those.
+            yield "by the provers"
+            yield by_the_provers(self.expander, goal, place, self.budget.share(0.7, at_most=_FOR_A_HARD_PART))
         yield from arrays.later(self.budget, thorough=self.thorough)
         horizons = self._horizons(goal) if may_guess and not place.is_inductive else []
         # A symbol beside a sum that is no horizon's most often stands for such a sum.
@@ -329,6 +334,12 @@ class _Search:
             if a.domain == b.domain and a not in right and b not in left and outer.isdisjoint((a, b)):
                 same = prove(eq(a.term, b.term))
                 yield None if same is None else all_of((same, prove(replaced(goal, {a.term: b.term}))))
+
+
+def _is_transcendental(goal: Term) -> bool:
+    """An inequality in plain symbols that no algebra is likely to show."""
+    is_plain = goal.op != "eq" and all(it.op in ("var", "index") for it in quantities(goal))
+    return is_plain and not is_algebraic(goal)
 
 
 def _is_tractable(goal: Term) -> bool:
