@@ -378,8 +378,9 @@ def by_the_provers(expander: Expander, goal: Term, place: Locus, budget: Budget)
     if Ranges(facts).shows(goal, False) is not None:
         return None
     sequent, abstract = Sequent(tuple(facts), goal), Abstraction()
-    for form in dict.fromkeys((sequent, sequent.mapped(abstract))[:: -1 if is_comparison(goal) else 1]):
-        if Prover().prove(form.mapped(expand), budget.share(0.6)):
+    forms = [*dict.fromkeys((sequent, sequent.mapped(abstract))[:: -1 if is_comparison(goal) else 1])]
+    for form in forms:
+        if Prover().prove(form.mapped(expand), budget.share(1 if form is forms[-1] else 0.6)):
             numeric = [expand(abstract(it)) for it in facts]
             return None if _is_contradictory(numeric) else NOTHING.union(*facts.values())
     return None

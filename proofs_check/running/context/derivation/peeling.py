@@ -10,7 +10,7 @@ from proofs_check.core.scalar.linear import linear_form
 from proofs_check.provers.scalar.reading import linear_term, product_of, scaled
 from proofs_check.running.context.derivation.forms import factors, is_arithmetic
 from proofs_check.running.context.instances import parts_of
-from proofs_check.terms.build import ONE, eq, ge, gt, implies, le, lt, make, negation
+from proofs_check.terms.build import ONE, eq, ge, gt, implies, le, lt, make, mul, negation
 from proofs_check.terms.tree import Term
 
 #: The functions that rise, each with how its argument must stand to 0.
@@ -46,6 +46,10 @@ def peeled(goal: Term) -> Iterator[Peeled]:
             factor, *rest = (product_of(it.elements()) for it in (common, above - common, below - common))
             yield from _without_factor(goal.op, factor, *rest)
             return
+    if {left.op, right.op} == {"pow", "exp"} and not left.shape:
+        base, exponent = (left if left.op == "pow" else right).args
+        logarithms = (it.args[0] if it.op == "exp" else mul(exponent, make("log", base)) for it in goal.args)
+        yield Peeled([make(goal.op, *logarithms)], (gt(base, 0),), is_same=True)
     if left.op == right.op == "if" and left.args[0] is right.args[0]:
         cases = zip((left.args[0], negation(left.args[0])), left.args[1:], right.args[1:], strict=True)
         yield Peeled([implies(case, make(goal.op, a, b)) for case, a, b in cases])

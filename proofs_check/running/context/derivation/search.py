@@ -216,7 +216,7 @@ class _Search:
         if not self.thorough and _is_transcendental(goal):
             # The signs of its symbols are most often enough, and their definitions would hide those.
             yield "by the provers"
-            yield by_the_provers(self.expander, goal, place, self.budget.share(0.7, at_most=_FOR_A_HARD_PART))
+            yield by_the_provers(self.expander, goal, place, self.budget.share(0.9, at_most=_FOR_A_HARD_PART))
         yield from arrays.later(self.budget, thorough=self.thorough)
         horizons = self._horizons(goal) if may_guess and not place.is_inductive else []
         # A symbol beside a sum that is no horizon's most often stands for such a sum.

@@ -54,6 +54,7 @@ LINE = r"Let $f : \mathbb{R}^d \to \mathbb{R}$, let $x, y \in \mathbb{R}^d$ and 
 RIDGE = r"Let $A \in \mathbb{R}^{d \times d}$ and define $F(w) = \|A w - b\|^2$."
 PARTIAL = r"Define $G(u, v) = u^2 v$."
 ENTRIES = r"Let $x \in \mathbb{R}^n$, $n \ge 2$ and $F(x) = \sum_{i=1}^n x_i^2$."
+MEAN = r"Let $d > 0$, $n \ge 1$ and $m = \sum_{i=1}^n p_i$. Assume that $%s$ for all $i$."
 RAMP = r"Define $f(x) = x$ for $x \ge 0$."
 SQUARE = r"Define $f(x) = x^2$ for $0 \le x \le 1$."
 REWARDS = r"Let $0 < q < 1$. Assume that $r_t \le R$ for all $%s$."
@@ -126,6 +127,10 @@ CASES = {
     "the fundamental theorem": [
         (LINE, r"\int_0^1 \langle \nabla f(x + t y), y \rangle \, dt = f(x + y) - f(x)"),
         (LINE, r"\int_0^1 t \langle \nabla f(x + t y), y \rangle \, dt = f(x + y) - f(x)"),
+    ],
+    "a power beside an exponential": [
+        (MEAN % "p_i > 0", r"(1 + d)^m \le e^{d m}"),
+        (MEAN % "p_i < 0", r"(1 + d)^m \le e^{d m}"),
     ],
     "a series converges": [
         ("Let $0 < q < 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
