@@ -23,6 +23,8 @@ from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase
 
+_PLAIN = ("logic", "relation", "number", "add", "neg", "product", "cdot", "div", "pow", "group", "function")
+
 
 @dataclass
 class Generaliser:
@@ -43,6 +45,10 @@ class Generaliser:
         assert formula is not None
         free, scripts = free_letters(formula), subscript_letters(formula)
         general = {} if is_condition else {name: free[name] for name in free if name in scopes.universal}
+        is_plain = all(it.is_lone or it.kind in _PLAIN for it in formula.walk())
+        if is_plain and bounded_symbols(formula).keys() - general.keys():
+            # In "$c_k > 0$ for all $k$, $b > 0$, $a < 1/b$", the list may have left the "for all".
+            general = {name: x for name, x in general.items() if name in COUNTERS}
         if premise.head:
             own = free_letters(formula.children[0])
             general = {name: x for name, x in general.items() if name in own}

@@ -211,7 +211,18 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
             found += _past_the_start(x, parts, givens)
         elif x.name in _PARAMETERS:
             found += _guards_on(x, defining)[:2]
-    return list(dict.fromkeys(found))
+    return [it for it in dict.fromkeys(found) if it.op != "gt" or not _may_deny(givens, it)]
+
+
+def _may_deny(givens: list[Term], positive: Term) -> bool:
+    """Whether the text defines the symbol by something whose sign is the step's own business."""
+    values = [it.args[1] for it in givens if it.op == "eq" and it.args[0] is positive.args[0]]
+    for value in (it for it in values if it.sort.is_scalar):
+        terms = value.args if value.op == "add" else (value,)
+        ranges = Ranges(filter(is_bound, givens))
+        if any(it.op in ("sum", "neg") for it in terms) or ranges.shows(gt(value, 0), False) is not None:
+            return True
+    return False
 
 
 def _guards_on(x: Term, formulas: list[Term]) -> list[Term]:

@@ -55,6 +55,7 @@ RIDGE = r"Let $A \in \mathbb{R}^{d \times d}$ and define $F(w) = \|A w - b\|^2$.
 PARTIAL = r"Define $G(u, v) = u^2 v$."
 ENTRIES = r"Let $x \in \mathbb{R}^n$, $n \ge 2$ and $F(x) = \sum_{i=1}^n x_i^2$."
 MEAN = r"Let $d > 0$, $n \ge 1$ and $m = \sum_{i=1}^n p_i$. Assume that $%s$ for all $i$."
+LISTED = r"Let $c_k > 0$ for all $k$, $V = c_1$, $b > 0$, $0 < a < 3/b$."
 RAMP = r"Define $f(x) = x$ for $x \ge 0$."
 SQUARE = r"Define $f(x) = x^2$ for $0 \le x \le 1$."
 REWARDS = r"Let $0 < q < 1$. Assume that $r_t \le R$ for all $%s$."
@@ -131,6 +132,11 @@ CASES = {
     "a power beside an exponential": [
         (MEAN % "p_i > 0", r"(1 + d)^m \le e^{d m}"),
         (MEAN % "p_i < 0", r"(1 + d)^m \le e^{d m}"),
+        ("Let $d > 0$, $c < 0$ and $m = c d$.", r"(1 + d)^m \le e^{d m}"),
+    ],
+    "a bound is not one for every value of its other letters": [
+        (LISTED, r"a < 3 / b"),
+        (LISTED, r"a + b < \frac{3}{b + 1} + b"),
     ],
     "a series converges": [
         ("Let $0 < q < 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
