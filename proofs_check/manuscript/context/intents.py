@@ -152,6 +152,8 @@ class Intents:
             voice = voice._replace(mood=Mood.GIVEN, cue="define") if is_premise else voice
         if genre is Genre.THEOREM and voice.mood is Mood.PLAIN and self._sets_the_run(saying):
             voice = voice._replace(mood=Mood.CONDITION, cue="with")
+        if genre is Genre.THEOREM and (concluded := self._as_concluded(saying, voice)):
+            return concluded
         if argues and re.fullmatch(QUOTING.replace("(?= #)", ""), voice.cue):
             return voice._replace(mood=Mood.CLAIM)
         if self._defines_in_passing(saying, argues=argues):
@@ -175,6 +177,25 @@ class Intents:
             implies = re.match(r"[#@]\d+ implies", text[saying.position :])
             return Voice(Mood.CONDITION, "if") if implies else Voice(Mood.CLAIM)
         return voice
+
+    def _as_concluded(self, saying: Saying, voice: Voice) -> Voice | None:
+        """In a theorem, words that otherwise suppose may be a part of the conclusion."""
+        text, start, end = self._span(saying)
+        if re.search(r"\b(?:assum|suppos|let\b|consider|if\b|run\b|fix\b)(?!.*\bthen\b)", text[:start]):
+            return None
+        is_drawn = re.search(r"\b(?:then|satisf\w+|obeys?)\b", text[:start]) or text.startswith(" hold", end)
+        if _A_RULE.match(voice.cue) and is_drawn:
+            return Voice(Mood.CLAIM, voice.cue)
+        # "The estimate is unbiased, with variance $v \le 1$", unlike "..., with $\eta \le 1$".
+        subject = spelled(subject_of(saying.tokens)).lstrip("\\")
+        signs = {it.text for it in saying.tokens}
+        is_bound = signs & {r"\le", "<", r"\ge", ">"} and "=" not in signs and not saying.in_words
+        is_tuning = subject in RATES | COUNTERS | {"T", "lambda", "delta"} or DOMAIN.fullmatch(saying.text)
+        is_last = re.fullmatch(r"(?:,? (?:and|for(?: all| every)?) [#$]\d+)*", text[end:])
+        is_added = (voice.cue in ("with", "where") and is_last) or (
+            voice.cue in ("take", "choose") and is_drawn
+        )
+        return Voice(Mood.UNSURE, voice.cue) if is_added and is_bound and not is_tuning else None
 
     def _sets_the_run(self, saying: Saying) -> bool:
         """Not so "after $k \\le n$ steps", which claims that few are needed."""

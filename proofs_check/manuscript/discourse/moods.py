@@ -150,6 +150,15 @@ _A_RESULT = re.compile(
     r"end|stop|"
     r"terminate)s? (?:at|in|with))\b,? (?:an?|some|[#$]\d+)(?: [a-z-]+){0,3}(?: [#$]\d+)? $"
 )
+_UNFINISHED = re.compile(
+    r"(?:for|if|when\w*|given|under)\b(?:.*\d|(?: [a-z]+){4})[a-z0-9 ]*(?<!and)(?<! in) (#\d+)"
+)
+#: A list of conditions that opens a sentence goes on only if something is left to be claimed.
+_BEFORE_MAIN_CLAUSE = re.compile(
+    r"(?=,)(?:(?:,|,? and) [#$]\d+)+"
+    r"(?:(?: (?!hold)[a-z]+)?,(?! and\b| where| so\b| hence| with| for| which)| (?:then|we|it|the|one|@))|"
+    r", and (?:for )?(?:all|every|any) "
+)
 _CUES = re.compile(
     "|".join(
         f"(?P<{level}{mood.name}>{pattern})"
@@ -239,7 +248,9 @@ class Moods:
             elif words == "," and _CLOSED.match(main.cue):
                 main, sub = Voice(Mood.PLAIN), None
             elif kind == "stop" or kind == "display":
-                if not sub or self._goes_on(sub, text[since : cue.start()], text[cue.start() :]):
+                if not sub or self._goes_on(
+                    sub, text[:since], text[since : cue.start()], text[cue.start() :]
+                ):
                     continue
                 sub = None
             elif kind.startswith("sub"):
@@ -261,9 +272,15 @@ class Moods:
                 sub = None
             self._starts.append(cue.start())
             self._voices.append(sub or main)
+        # "When $s > 0$ SGD attains [relation]" has a main clause somewhere.
+        is_open = all(it.mood is Mood.CONDITION for it in self._voices[1:])
+        if is_open and (found := _UNFINISHED.fullmatch(text)):
+            start = found.start(1)
+            kept = bisect_right(self._starts, start)
+            self._starts[kept:], self._voices[kept:] = [start], [Voice(Mood.PLAIN)]
 
     @staticmethod
-    def _goes_on(sub: Voice, so_far: str, rest: str) -> bool:
+    def _goes_on(sub: Voice, opening: str, so_far: str, rest: str) -> bool:
         """Whether this comma or display is within the subordinate clause."""
         if rest[0] == "@":
             is_object = re.search(r"(?:^|\band|\bthat|\bis|\bare|\bas|\bby|satisf\w+)[ ,]*$", so_far)
@@ -275,6 +292,8 @@ class Moods:
             )
             is_object = None if re.search(r"#\d+ (?!and|that|such)[a-z]", so_far) else is_object
             return bool(is_object) and not sub.cue.startswith("for") and not is_phrase
+        if re.fullmatch(r"(?:(?:then|moreover|hence|thus),? )?(?:for(?: \w+)?|if|when\w*)", opening):
+            return bool(_BEFORE_MAIN_CLAUSE.match(rest))
         listed = re.match(r", (?:and )?[#$]\d+(?:,| and\b)(.*)", rest)
         ends_list = re.match(r", (?:and )?[#$]\d+ (?:then|we|it|@)|, and [#$]", rest)
         is_last = sub.cue in ("where", "here") and re.match(r", (?:and )?#", rest)
@@ -362,6 +381,8 @@ def _predicate_of(text: str, position: int) -> str:
 
 def _is_main_clause(main: Voice, sub: Voice, so_far: str, cue: re.Match[str]) -> bool:
     """Whether this verb or subject ends a condition, though no comma does."""
+    if sub.mood is Mood.GIVEN and sub.cue.endswith("ing"):
+        return cue.lastgroup == "verb" and bool(re.fullmatch(r" #\d+(?: and #\d+)? ", so_far))
     if sub.mood is not Mood.CONDITION or (
         main.mood is Mood.GIVEN and not cue[0].startswith(("satisf", "obey"))
     ):

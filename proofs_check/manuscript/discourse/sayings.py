@@ -168,6 +168,7 @@ class Utterance:
         marks = [f"{self._sign(k)}{k}" for k in range(len(self._parts))]
         text = "".join(piece + mark for piece, mark in zip(pieces, [*marks, ""], strict=True))
         self.text = re.sub(r"(?<=[^ (])@", " @", re.sub(r"(@\d+)(?=[^\d ])", r"\1 ", text)).strip()
+        self.text = re.sub(r"(?<=\d)\.$", "", self.text)
         self.text = re.sub(r" (?:on|over)(?: all of)? \$(\d+)", self._unless_everywhere, self.text)
         self.text = re.sub(
             r" (?:from|in|of) \$(\d+)(?: (?:in)?to \$(\d+))?| \$(\d+)(?= [a-z])",
@@ -442,6 +443,8 @@ class Utterance:
         # What follows a relation here is its predicate, and only what follows that can narrow it.
         own_reserve = "" if voice.reserve == narrowing_at(self.text, self.end_of(position)) else voice.reserve
         voice = voice._replace(reserve=said.reserve or own_reserve or "in" * is_constrained)
+        if said.template == COUNT and (voice.reserve or voice.mood in (Mood.DENIED, Mood.UNSURE)):
+            voice = Voice(Mood.PLAIN)
         span = self._mentions[said.parts[0]].span
         notion, *letters = said.template.split()
         if notion == "minimum" and len({spelled(self._tokens[k][:1]) for k in said.parts}) == 1:
