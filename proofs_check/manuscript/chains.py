@@ -270,8 +270,11 @@ def _joins_in_row(last: Clause, clause: Clause) -> bool:
             last.caveats.append(f"`{spelled(clause.tokens)}` may be a condition of it")
             clause.caveats.append("it may be a condition of the formula before it")
         return False
-    elif re.fullmatch(r"\((\d+|[a-z*]|[ivx]+)\)", spelled(clause.tokens)) and clause.lead != ",":
-        pass  # an equation number typed by hand
+    elif (
+        re.fullmatch(r"\((\d+|[a-z]|\*+|\\dagger|[ivx]+|[A-Z][a-z]{3,})\)", spelled(clause.tokens))
+        and clause.lead != ","
+    ):
+        pass  # an equation number or a reason, typed by hand
     elif last.tokens[0].text in BIG_OPERATORS and len(last.items) <= 3:
         last.absorb(clause)
     else:

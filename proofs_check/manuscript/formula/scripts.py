@@ -31,6 +31,7 @@ MAX_NESTING = 30
 MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
+_STRIKES = {":": "all", r"\cdot": "all", r"\setminus": "but"}
 _LABEL = re.compile(r"[A-SU-Za-z]([-+]\w)?")
 _POLICY = re.compile(r"(\\hat|\\tilde|\\bar)?\\pi('|[_^](?!2)[^/]+)?")
 _PRIMED = re.compile(r"([A-Z])'\1(?!')|([a-z]|\\beta|\\theta)'(?:[A-Z]|\\Sigma)\2(?!')|\)'\([^()]*-")
@@ -345,6 +346,13 @@ class SymbolParser(Cursor, ABC):
                     *self.subscripts(ends[0]),
                     Phrase("label", part[0], "given"),
                     *self.subscripts(ends[1]),
+                )
+            elif len(part) <= 2 and (whole := [k for k, it in enumerate(part) if it.text in _STRIKES]):
+                # A row `A_{i,:}`, a column `A_{\cdot j}`, or all but one in `x_{\setminus i}`.
+                name = f"{_STRIKES[part[whole[0]].text]}{len(found) + whole[0] + 1}"
+                found += (
+                    Phrase("label", part[0], name),
+                    *map(symbols.letter, part[: whole[0]] + part[whole[0] + 1 :]),
                 )
             elif spelled(part) == r"\dots":
                 found.append(Phrase("dots", part[0]))

@@ -46,6 +46,9 @@ _SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\it
 _SWITCHES |= {r"\sf": r"\mathsf", r"\boldmath": r"\mathbf"}
 _REFERENCES = {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet"}
 _LAYOUTS = re.compile(r"\\(begin|end)\{(split|aligned|gathered|alignedat|multlined|subequations)\}")
+#: After a, b and c, a d over an inequality names a step.
+_TAGGED = {("d", r"\le"), ("d", r"\ge")}
+_NARROW = re.compile(r"-|([01]|0?\.\d+)mm|[0-3]pt")
 _EXPONENTIAL = re.compile(r"[2e]\^|\\exp")
 _SIDED = re.compile(r"\\(?:(left|[bB]igg?l)|right|[bB]igg?r)")
 _LEFT = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle", r"\rVert": r"\lVert", r"\rvert": r"\lvert"}
@@ -222,9 +225,12 @@ class _Tidier:
         elif text[0] != "\\" or not (self.layout(token, text) or self.lettering(token, text)):
             self.emit(token.saying(text))
 
+    def is_apart(self) -> bool:
+        return plain(self.result[-1:]) in (GAP, "&")
+
     def is_between_operands(self) -> bool:
         before = self.result[-1].text if self.result else "^"
-        return before not in ("^", "_", ",") and self.stream.peek() not in ("", ",")
+        return before not in ("^", "_", ",", "(") and self.stream.peek() not in ("", ",")
 
     def parts_formulas(self) -> bool:
         """Whether a wide blank here ends one relation, and another starts after it."""
@@ -282,9 +288,8 @@ class _Tidier:
             stream.accept("*")
             if "color" in text:
                 stream.optional()
-            for _ in range(_DROPPED.get(text, 1)):
-                stream.argument()
-            if text == r"\hspace":
+            arguments = [stream.argument() for _ in range(_DROPPED.get(text, 1))]
+            if text == r"\hspace" and not _NARROW.match(plain(arguments[0])):
                 self.emit(token.saying(GAP))
         elif text in (r"\mkern", r"\kern", r"\mskip", r"\hskip"):
             while re.fullmatch(r"[-+.0-9]", stream.peek()):
@@ -298,6 +303,11 @@ class _Tidier:
             self.result += [*self.inner(stream.argument()), *self.inner(stream.argument())]
         elif text in (r"\allowdisplaybreaks", r"\MoveEqLeft"):
             stream.optional()
+        elif text in (r"\square", r"\Box") and self.is_apart():
+            pass
+        elif text == r"\xlongequal":
+            stream.optional()
+            self.stacked(token, self.inner(stream.argument()), [token.saying("=")])
         elif text == r"\therefore":
             self.emit(token.saying(WORDS + " therefore "))
         elif text == r"\begin{subarray}":
@@ -356,7 +366,10 @@ class _Tidier:
         if len(base) == 1 and base[0].text in known.RELATIONS:
             if base[0].text == "=" and said.lower() in ("def", r"\delta", r"\triangle", r"\vartriangle"):
                 base = [base[0].saying(":=")]
-            elif said in ("d", "D", "law", "?", "!", "set", r"\mathcal" + "D"):
+            elif (
+                said in ("d", "D", "law", "?", "!", "set", r"\mathcal" + "D")
+                and (said, base[0].text) not in _TAGGED
+            ):
                 self.emit(token.fault(f"`{said}` over a relation changes its meaning"))
             self.emit(base[0])
         elif token.text == r"\underset" and base:
@@ -392,8 +405,8 @@ class _Tidier:
             stream.skip_spaces()
             rest, stream.rest = stream.rest[::-1], []
             stream.push([token.saying(_SWITCHES[text]), token.saying("{"), *rest, token.saying("}")])
-        elif text in _REFERENCES or text == r"\because":
-            if text != r"\because":
+        elif text in _REFERENCES or text == r"\because" or (text == r"\triangleright" and self.is_apart()):
+            if text in _REFERENCES:
                 stream.optional()
                 stream.argument()
             self.emit(token.saying(WORDS + " by "))

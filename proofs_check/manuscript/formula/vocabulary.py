@@ -101,15 +101,18 @@ CLOSERS = set(BRACKETS.values())
 GREEK = commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi "
     "rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
-    "Upsilon Phi Psi Omega ell"
+    "Upsilon Phi Psi Omega ell varkappa varGamma varDelta varTheta varLambda varXi varPi varSigma varPhi "
+    "varPsi varOmega"
 )
 #: Letters that nearly always stand for numbers.
 RATES = {"alpha", "beta", "gamma", "eta", "epsilon", "varepsilon", "kappa", "rho", "tau", "n", "m"}
 FONTS = {r"\mathbf": "bf", r"\mathcal": "cal", r"\mathbb": "bb", r"\mathscr": "scr", r"\mathfrak": "frak"}
 FONTS |= {r"\mathsf": "sf", r"\mathtt": "tt"}
 ACCENTS = {"\\" + name: name for name in ("hat", "bar", "tilde", "vec", "dot", "ddot", "check", "underline")}
+ACCENTS |= {name: name[1:] for name in sorted(commands("breve mathring acute grave"))}
 MARKS = {"*": "star", r"\prime": "prime", "+": "plus", "-": "minus", r"\dagger": "dagger", r"\circ": "circ"}
 MARKS |= {r"\perp": "perp", r"\infty": "infty"}
+MARKS |= {name: name[1:] for name in sorted(commands("sharp flat natural diamond uparrow downarrow"))}
 
 #: A root and a modulus have signs of their own, and a letter such as Gamma may be any function.
 FUNCTIONS = {

@@ -81,6 +81,8 @@ def test_what_is_read(read, latex, meaning):
     [
         (r"a^{m+1} = a^m - g", "a_sup[m + 1] == a_sup[m] - g"),
         (r"1 - 1/e \approx 0.63", "0.625 <= 1 - 1/E and 1 - 1/E <= 0.64"),
+        (r"a \le c \hspace{-2mm} \breve{b} \qquad (Jensen) \quad \square", "a <= c*b_breve"),
+        (r"a \xlongequal{(1)} A_{i,:} + A_{\cdot i}", "a == A_all2[i] + A_all1[i]"),
         (r"a \le_{(i)} b", "a <= b"),
         (r"a^{m+1} = a^m a", "a**(m + 1) == a**m*a"),
         (r"a \le b \quad \text{with equality iff } a = 0", "a <= b"),
