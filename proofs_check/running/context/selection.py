@@ -211,7 +211,27 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
             found += _past_the_start(x, parts, givens)
         elif x.name in _PARAMETERS:
             found += _guards_on(x, defining)[:2]
+    found += (
+        it
+        for x in free
+        if x.name == "t" and x in situation.statement.free
+        for it in _as_time(x, parts, givens)
+    )
     return [it for it in dict.fromkeys(found) if it.op != "gt" or not _may_deny(givens, it)]
+
+
+def _as_time(t: Term, parts: list[Term], givens: list[Term]) -> list[Term]:
+    """Beside a list `b_1, ..., b_T`, a t lies in its range. In `q**t` it counts the steps of a sequence."""
+    counting = [it for it in givens if it.op == "forall" and it.bound[0].is_integer and not it.args[1:]]
+    ranges = {
+        tuple(substitute(it, {said.bound[0]: t}) for it in _guards_on(said.bound[0], [said]))
+        for said in counting
+        if t.is_integer
+    }
+    whole = [it for it in ranges if any(x.name == "T" for guard in it for x in guard.args)]
+    is_power = any(it.op == "pow" and it.args[0].free and it.args[1] is t for it in parts)
+    is_counted = is_power and any(it.bound[0].name == "t" for it in counting)
+    return [*whole[0]] if len(whole) == 1 else [ge(t, 0)] * is_counted
 
 
 def _may_deny(givens: list[Term], positive: Term) -> bool:

@@ -26,7 +26,11 @@ def examine_with_calculus(
     claim: Claim, setting: StepSetting, situation: Situation, budget: Budget, examiner: Examiner
 ) -> Result:
     formulas = (situation.statement, *(it.formula for it in situation.known))
-    if not (nodes_in(situation.statement) or any(map(has_derivative, formulas))):
+    is_pinned = any(
+        it.source.is_introduced and it.source.head.endswith("()") and it.formula.op == "eq"
+        for it in situation.known
+    )
+    if not (nodes_in(situation.statement) or is_pinned or any(map(has_derivative, formulas))):
         return examiner(situation, budget)
     work = _Work(claim, setting, situation, examiner)
     statement = work.situation.statement
@@ -57,6 +61,7 @@ class _Work:
         statement, known = Differentiator(functions, is_step=True)(situation.statement), []
         for it in situation.known:
             functions.used = self.needs.setdefault(it.source, [])
+            it = it._replace(formula=functions.in_general(it))
             # A line that was said under other definitions is not about these functions.
             known.append(it if it.definitions else it._replace(formula=Differentiator(functions)(it.formula)))
         self.situation = functions.situation_with(statement=statement, known=known)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 from proofs_check.claims.dependence import hidden_in_statement
@@ -17,7 +18,7 @@ from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.running.context.conclusions import ties_in
 from proofs_check.running.context.instances import definition_in
 from proofs_check.terms.binding import fresh, renamed_apart, substitute
-from proofs_check.terms.build import conjuncts, fits, make, rebuild
+from proofs_check.terms.build import bind, conjuncts, eq, fits, make, rebuild
 from proofs_check.terms.tree import REAL, Sort, Term, subterms
 
 _STRICT = {"le": "lt", "ge": "gt"}
@@ -104,6 +105,21 @@ class Functions:
         require(not self.hides(make("lambda", value, bound=(x,))), "it may depend on it in other ways")
         self.used += sources
         return value
+
+    def in_general(self, said: Known) -> Term:
+        """After "let $x > 0$ and $f(x) = x^2$", for every x, if the step takes f elsewhere."""
+        f = taken_apart(said.formula.args[0])[0] if said.formula.op == "eq" else said.formula
+        formula = self.formulas.get(f)
+        if not formula or formula.sources[0] is not said.source:
+            return said.formula
+        own = applied(f, formula.parameters)
+        if all(
+            it is own or it.op != "apply" or taken_apart(it)[0] is not f
+            for it in subterms(self.situation.statement)
+        ):
+            return said.formula
+        self.used += formula.sources
+        return reduce(lambda it, x: bind("forall", x, it), formula.parameters, eq(own, formula.value))
 
     def hides(self, binder: Term) -> bool:
         """Whether a symbol in it may move with its variables."""

@@ -138,6 +138,16 @@ CASES = {
         (LISTED, r"a < 3 / b"),
         (LISTED, r"a + b < \frac{3}{b + 1} + b"),
     ],
+    "a new function is one of every value": [
+        ("Let $s > 0$, $p = s^2$ and $J(s) = p/2$.", "J(1) = 1/2"),
+        ("Let $s > 0$, $p = s^2$ and $J(s) = p/2$.", "J(1) = p/2"),
+        ("Fix $s > 0$ such that $J(s) = s/2$.", "J(1) = 1/2"),
+    ],
+    "a time lies within the horizon": [
+        (r"Let $b_1, \dots, b_T \in (0, 1)$.", "b_t^2 < b_t"),
+        (r"Let $b_1, \dots, b_T \in (0, 1)$.", "b_{t+1}^2 < b_{t+1}"),
+        (r"Let $b_1, \dots, b_K \in (0, 1)$.", "b_t^2 < b_t"),
+    ],
     "a series converges": [
         ("Let $0 < q < 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
         ("Let $0 < q < 1$.", r"\sum_{t \ge 0} q^t = \frac{q}{1 - q}"),
