@@ -12,10 +12,9 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript.context.chance import ChanceElaborator
 from proofs_check.manuscript.context.formulas import in_base, pointwise
 from proofs_check.manuscript.context.notions import ContextElaborator
-from proofs_check.manuscript.context.premises import Premise, Standing, free_letters
+from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.setting import EarlierLine, StepSetting, closed, for_all
 from proofs_check.manuscript.context.spectra import Spectrum, spectral_laws
-from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.commutation import reordered
 from proofs_check.manuscript.formula.entries import by_entries
@@ -34,9 +33,9 @@ from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_
 from proofs_check.manuscript.formula.usage import relatives_of
 from proofs_check.manuscript.formula.vocabulary import GREEK
 from proofs_check.manuscript.tokens import Token, Unread, shallow
-from proofs_check.terms.build import TRUE, bind, conjuncts, ge, implies, make, var
+from proofs_check.terms.build import TRUE, conjuncts, ge, implies, make, var
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import INTEGER, Term, subterms, variables
+from proofs_check.terms.tree import INTEGER, Term, subterms
 
 _MAX_JOINT = 6
 _COUNTS = set("dkmnKMNT")
@@ -245,7 +244,6 @@ class _Typing:
                 first, *definitions = filter(None, terms)
                 is_cited = line.premise in setting.cited
                 known += (Known(part, line.premise, is_cited, tuple(definitions)) for part in _parts(first))
-        known = [*_with_running_indices(setting, statement, known)]
         known += [*_by_eigenvalues(spectra, statement, known)]
         known += [*_positive(counts, goal.at, statement, known)]
         laws = Premise(Standing.GIVEN, goal.at, "the laws of its operators", frozenset())
@@ -319,27 +317,6 @@ def _members(setting: StepSetting, formulas: Sequence[Phrase]) -> Iterator[str]:
                 are_greek = all("\\" + it.text.split(" ")[0] in GREEK for it in (parameter, script))
                 if script.is_lone and (are_greek or script.text == parameter.text):
                     yield f"{name}_{name_of(script)}"
-
-
-def _with_running_indices(setting: StepSetting, statement: Term, known: list[Known]) -> Iterator[Known]:
-    """The setting's `g_s <= G` is meant for every s, if the text sums g_s over s and singles none out."""
-    general = [it for it in setting.givens if not it.block or it.block.genre is Genre.ASSUMPTION]
-    singled_out = {
-        name
-        for it in (*general, *(it for it in setting.givens if not it.formula))
-        for name in (free_letters(it.formula, in_subscripts=False) if it.formula else it.names)
-    }
-    binders = (it for it in subterms(statement, *(it.formula for it in known)) if it.op in ("sum", "forall"))
-    running = {
-        it for binder in binders for it in subterms(binder) if it.op == "index" and it.args[1] in binder.bound
-    }
-    for it in known:
-        members = running.intersection(subterms(it.formula)) if it.source in general else ()
-        is_open = not (it.source.is_case or it.source.is_annotation or it.source.head)
-        for x in variables(*(member.args[1] for member in members if is_open)):
-            if x in it.formula.free and x.name in ("s", "l", "tau") and x.name not in singled_out:
-                it = it._replace(formula=bind("forall", x, it.formula))
-        yield it
 
 
 def _by_eigenvalues(
