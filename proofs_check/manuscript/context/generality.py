@@ -21,7 +21,7 @@ from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase
+from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase, outline_of
 
 _PLAIN = ("logic", "relation", "number", "add", "neg", "product", "cdot", "div", "pow", "group", "function")
 
@@ -35,7 +35,8 @@ class Generaliser:
     particular: frozenset[str] = frozenset()
     #: Whether a "for all" stands before what is being said.
     is_under_quantifier: bool = False
-
+    #: The letters of a "for all" that follows this condition, and is part of it.
+    trailing: frozenset[str] = frozenset()
     #: Whether this sentence speaks of step sizes or of an update, which are meant for every round.
     is_schedule: bool = False
 
@@ -44,7 +45,8 @@ class Generaliser:
         formula, scopes = premise.formula, self.scopes
         assert formula is not None
         free, scripts = free_letters(formula), subscript_letters(formula)
-        general = {} if is_condition else {name: free[name] for name in free if name in scopes.universal}
+        universal = scopes.universal & self.trailing if is_condition else scopes.universal
+        general = {name: free[name] for name in free if name in universal}
         is_plain = all(it.is_lone or it.kind in _PLAIN for it in formula.walk())
         if is_plain and bounded_symbols(formula).keys() - general.keys():
             # In "$c_k > 0$ for all $k$, $b > 0$, $a < 1/b$", the list may have left the "for all".
@@ -62,6 +64,8 @@ class Generaliser:
             )
             general = {name: x for name, x in general.items() if name not in constants}
         is_implicit = not (scopes.in_proof or premise.is_case)
+        if is_implicit and scopes.lays_down_a_flow and _is_flow(formula) and not self._is_singled_out("t"):
+            general["t"] = free["t"]
         for name in scripts.keys() & (COUNTERS | scopes.index.running):
             is_fixed = self._is_singled_out(name) if name == LISTED else self._is_fixed(name)
             is_free = is_implicit and not is_fixed and _runs(name, premise, self._is_any_index(name))
@@ -73,7 +77,10 @@ class Generaliser:
             left, right = formula.children
             rounds = subscript_letters(left).keys() & free_letters(right).keys() & set("kst")
             general |= {name: free[name] for name in sorted(rounds)}
-        conditions = [] if is_condition else [it for it in scopes.conditions if it.formula]
+        conditions = [it for it in scopes.conditions if it.formula and it is not premise]
+        conditions = [
+            it for it in conditions if not is_condition or (it.is_universal and it.names & universal)
+        ]
         guards = [it for it in conditions if it.is_hypothesis or (not it.head and it.names & premise.names)]
         premise.general = tuple(general.values())
         if premise.head and not (scopes.has_other_case or any(it.is_hypothesis for it in guards)):
@@ -81,7 +88,7 @@ class Generaliser:
         for guard in guards:
             # "For $\lambda > 0$, the estimator is ..." also says what $\lambda$ is from here on.
             names = guard.names - ({it.text for it in guard.general} if scopes.names_a_constant else set())
-            if scopes.level.genre is None and guard.is_universal and not names & COUNTERS:
+            if not (scopes.level.genre or is_condition) and guard.is_universal and not names & COUNTERS:
                 standing = Standing.POSSIBLE if names & general.keys() else guard.standing
                 scopes.add(replace(guard, standing=standing, is_universal=False, masks=[], shadows=[]))
         ranges = [span] if span and LISTED in general and not only_types(formula) else []
@@ -110,6 +117,7 @@ class Generaliser:
         # A plain `\delta` says nothing of `\delta_s`.
         known = (it.formula for it in near if it.formula and not only_types(it.formula))
         is_start = [it.text for it in symbol.children] == ["0"]
+        known = (it for it in known if not (is_start and arguments and _is_next(it, left)))
         is_known = any(not symbol.children or _has_members(it, name) for it in known)
         if (right.is_lone and not (is_start and arguments)) or is_known:
             return {}
@@ -118,7 +126,10 @@ class Generaliser:
         }
         used = free_letters(right).keys() | {name_of(it) for it in arguments if _has_entries(right, it)}
         plain = {n: x for n, x in letters.items() if "_" not in n.removesuffix("_bf")}
-        return {n: x for n, x in plain.items() if n in used and not self._is_singled_out(n)}
+        # `p(m) := e^{-m}` is a function of the sample size m, unless another of its letters is one too.
+        is_alone = all(it.names <= {n} or not it.head for n in letters for it in scopes.about(n))
+        sizes = set(SIZES) if arguments and is_alone and equation.at.text == ":=" else set()
+        return {n: x for n, x in plain.items() if n in used and (n in sizes or not self._is_singled_out(n))}
 
     def _is_any_index(self, letter: str) -> bool:
         """The m of `p_m \\ge 0`, where the text sums over m and has said nothing of a particular one."""
@@ -143,6 +154,22 @@ class Generaliser:
         for it in self.scopes.about(letter):
             if it.formula and it not in self.scopes.conditions and letter in bounded_symbols(it.formula):
                 yield it
+
+
+def _is_next(formula: Phrase, start: Phrase) -> bool:
+    """Whether it is the `h_{l+1}(x) = ...` that goes with `h_0(x)`."""
+    if not head_of(formula).endswith("[*]()"):
+        return False
+    return [*map(outline_of, formula.children[0].children[1:])] == [*map(outline_of, start.children[1:])]
+
+
+def _is_flow(formula: Phrase) -> bool:
+    """As `a'(t) = -a(t)`."""
+    if (formula.kind, formula.text) != ("relation", "eq"):
+        return False
+    left, right = formula.children
+    is_at_t = left.kind == "call" and [*map(outline_of, left.children[1:])] == ["t"]
+    return is_at_t and name_of(left.children[0]).endswith(("_prime", "_dot")) and "t" in _arguments(right)
 
 
 def _has_members(formula: Phrase, name: str) -> bool:

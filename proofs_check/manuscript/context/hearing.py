@@ -165,7 +165,7 @@ class Listener(Intents):
             saying.voice.mood in (Mood.CLAIM, Mood.UNSURE) or saying.display for saying in sayings
         )
         self._statements = set(filter(self._is_stated, sayings))
-        sayings = with_conditions_first(sayings, self._statements)
+        sayings = with_conditions_first(sayings, self._statements, utterance)
         if not has_claims:
             for k, saying in enumerate(sayings):
                 is_range = saying.is_range and any(it.voice.mood is not Mood.CONDITION for it in sayings[k:])
@@ -276,6 +276,9 @@ class Listener(Intents):
         """Ends the conditions from which the sentence has turned away before this."""
         scopes, utterance = self.scopes, self.utterance
         self.generaliser.is_under_quantifier = bool(utterance and utterance.quantifies_first(saying.position))
+        self.generaliser.trailing = frozenset().union(
+            *map(self.reader.names, utterance.quantifies_after(saying) if utterance else ())
+        )
         ended = [
             it
             for it in scopes.conditions
@@ -498,6 +501,7 @@ class Listener(Intents):
         is_certain = not (mood is Mood.UNSURE or is_guarded or voice.reserve)
         premise = scopes.premise(Standing.GIVEN if is_certain else Standing.POSSIBLE, at, text, formula)
         premise.head, premise.labels = head_of(formula), [*labels]
+        premise.is_asserted = voice.cue == ASSERTS
         if voice.cue == ASSERTS and (self.is_defined(premise.head) or is_assignment(formula)):
             premise.head = ""
         if re.fullmatch(ANNOUNCING, voice.cue):

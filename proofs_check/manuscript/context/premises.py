@@ -278,7 +278,7 @@ def head_of(formula: Phrase) -> str:
     symbol, *arguments = left.children if left.kind == "call" else (left,)
     if symbol.kind != "symbol" or not all(x.is_lone for x in arguments):
         return ""
-    if name_of(symbol) in ("e", "pi") and not symbol.children:
+    if name_of(symbol) in ("e", "pi") and not (symbol.children or arguments):
         return ""
     if (arguments and _SLOPE.search(name_of(symbol))) or re.match(r"partial_\w+_wrt_", name_of(symbol)):
         return ""

@@ -39,6 +39,7 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
     for old in earlier if new.standing is Standing.GIVEN else ():
         assert old.formula is not None
         competes = bool(new.formula and not new.head and _compete(old.formula, new.formula))
+        competes &= not (old.head and new.is_asserted)
         is_setting = not old.block or old.block.genre is Genre.DEFINITION
         if old.is_coined and old.is_local and old.section != new.section and _reuses(new, old):
             old.shadows.append(new)

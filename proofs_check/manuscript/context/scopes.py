@@ -77,6 +77,7 @@ _OTHERWISE = re.compile(
 _A_CONSTANT = re.compile(
     r"\bfor (?:an?|two) (?:\w+ ){0,2}(?:constant|parameter|modulus)s?\b|\bfor (?:positive )?constants\b"
 )
+_FLOW = re.compile(r"^(?!.*\b(?:at|when|until|time \$)).*\b(?:flow|ode|dynamics|differential|evolves?)\b")
 _PICKED = re.compile(r"\b(?:an?|some|one) (?:[a-z-]+ ){1,2}\$(\d+) (?:with|such|for which|that|whose)\b")
 _ENDED = re.compile(
     r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
@@ -190,6 +191,10 @@ class Scopes:
     def has_other_case(self) -> bool:
         """This sentence may define its symbols outside its conditions too."""
         return bool(_OTHERWISE.search(self._text))
+
+    @property
+    def lays_down_a_flow(self) -> bool:
+        return bool(_FLOW.search(self._text))
 
     @property
     def names_a_constant(self) -> bool:

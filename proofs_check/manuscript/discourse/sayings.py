@@ -50,6 +50,7 @@ CONTENT = re.compile(
 #: Words that point to what the text has said before.
 RECALLING = re.compile(r"\b(?:definitions?|assumptions?|hypothesis|construction|choice)\b(?! §)")
 _PARTICULAR = r"some|the|this|that|such|our|suitable|particular|certain"
+_THEN = re.compile(r" for (?:all|every|each) [#$](\d+)(?:,? then\b|, (?:we\b|@))")
 _FOR_ALL = re.compile(rf"{EVERY}(?:\$\d+(?:,| and|, and) )*$")
 _FOR_CERTAIN = re.compile(r"\bfor (?:almost|infinitely|most|many|all|every|each|any)(?: [a-z]+){0,3} $")
 #: An index after these is a particular one.
@@ -307,6 +308,12 @@ class Utterance:
         """As in "for all $t$, if $a_t > 0$ ...", and not in "if $a_t > 0$ for all $t$"."""
         return bool(re.search(EVERY, self.text[:position]))
 
+    def quantifies_after(self, saying: Saying) -> list[list[Token]]:
+        """The h of "if $a(h) > 0$ for all $h \\in H$, then"."""
+        is_if = saying.voice.mood is Mood.CONDITION and saying.voice.cue.startswith("if")
+        found = is_if and not saying.display and _THEN.match(self.text, self.end_of(saying.position))
+        return [subject_of(self._tokens[int(found[1])])] if found else []
+
     def restricts(self, saying: Saying) -> bool:
         """ "The arms with $a_i > 0$" are only some of them."""
         is_indexed = _has_subscript([saying], set(INDICES))
@@ -485,7 +492,9 @@ def _has_subscript(sayings: list[Saying], letters: set[str]) -> bool:
     return any(re.search(rf"_(?:\{{[^}}]*)?{re.escape(letter)}", written) for letter in letters)
 
 
-def with_conditions_first(sayings: list[Saying], stated: Container[Saying]) -> list[Saying]:
+def with_conditions_first(
+    sayings: list[Saying], stated: Container[Saying], sentence: Utterance
+) -> list[Saying]:
     """In "assume $a_t > 0$ for all $t \\ge 1$", the condition is part of what is assumed."""
     ordered: list[Saying] = []
     start = 0
@@ -510,6 +519,9 @@ def with_conditions_first(sayings: list[Saying], stated: Container[Saying]) -> l
         if is_condition and givens and trails and not saying.display:
             saying.governs = givens[-1]
             ordered.insert(ordered.index(givens[0]), saying)
+        elif ordered and subject_of(saying.tokens) in sentence.quantifies_after(ordered[-1]):
+            ordered.insert(-1, saying)
+            start = len(ordered)
         else:
             ordered.append(saying)
             start = start if saying.voice.mood is Mood.GIVEN or saying in stated else len(ordered)

@@ -69,6 +69,14 @@ def lines_of(shapes: ShapeOptions) -> dict[str, Lines]:
     return found
 
 
+def diagonal_of(call: Phrase) -> Phrase | None:
+    """The list of `diag(a_1, ..., a_d)`."""
+    if [it[:3:2] for it in call.children] != [("binder", "list")]:
+        return None
+    first, last = call.children[0].children[1].children
+    return call.children[0] if first.text == "1" and last.kind == "ref" and not last.children else None
+
+
 def _picks(shapes: ShapeOptions, uses: list[Phrase], place: int) -> bool:
     scripts = [shapes.symbols.get(use.children[place].text) for use in uses]
     are_whole = all(it and (it.integer or (it.name in ("i", "j") and not it.variable)) for it in scripts)
@@ -104,6 +112,8 @@ def by_entries(node: Phrase, kept: Container[str]) -> Phrase:
     """With what `x \\in [0, 1]^n` and `p = (p_1, ..., p_k)` say of entries. The `kept` sets stay."""
     if node.kind in ("logic", "where") or (node.kind, node.text) == ("binder", "forall"):
         return node.over(*(by_entries(it, kept) for it in node.children))
+    if (node.kind, node.text) == ("notion", "distribution") and len(node.children[0].children) == 1:
+        return _listed_weights(node.children[0].children[0]) or node
     if len(node.children) != 2 or node.children[0].kind != "symbol":
         return node
     x, said = node.children
@@ -116,6 +126,18 @@ def by_entries(node: Phrase, kept: Container[str]) -> Phrase:
         return node
     facts = _of_entries(x, said)
     return conjunction([space, *facts], node.at) if facts else node
+
+
+def _listed_weights(listed: Phrase) -> Phrase | None:
+    """What it says that `(p_1, ..., p_k)` is a distribution."""
+    if (listed.kind, listed.text) != ("binder", "list"):
+        return None
+    (variables, span, entry), at = listed.children, listed.at
+    where = Phrase("where", at, "", (Phrase("counted", at, "", (*variables.children, *span.children)),))
+    signs = listed._replace(text="forall").over(
+        variables, where, relation("ge", entry, Phrase("number", at, "0"))
+    )
+    return conjunction([signs, relation("eq", listed._replace(text="sum"), Phrase("number", at, "1"))], at)
 
 
 def _of_entries(x: Phrase, within: Phrase) -> list[Phrase]:

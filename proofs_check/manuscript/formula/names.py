@@ -461,9 +461,11 @@ def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:
         for node in nodes
         if node.kind == "binder" and node.text in ("sum", "prod", "max", "min", "argmax", "argmin")
         for letter in node.children[0].children
-        if letter.text[0] in "abc"
-        and len(letter.text.split()[0]) == 1
-        and not has_value(node.children[2], name_of(letter))
+        if len(letter.text.split()[0]) == 1
+        and (
+            (letter.text[0] in "abc" and not has_value(node.children[2], name_of(letter)))
+            or (letter.text in "xyz" and (node.text, node.children[1].kind) == ("sum", "range"))
+        )
     }
 
     def letters(*places: Phrase) -> set[str]:
@@ -476,7 +478,7 @@ def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:
     members = [node for node in families if node.text in counted]
     limits = (limit for node in nodes if node.kind == "range" for limit in node.children)
     found = letters(*limits, *(script for node in members for script in node.children))
-    found -= {name for name in found & set("uvwxyzS") if any(has_value(it, name) for it in formulas)}
+    found -= {name for name in found & set("uvwxyzS") - summed if any(has_value(it, name) for it in formulas)}
     return _paths(nodes) | frozenset(
         {name for name in found if len(name) == 1} | {f"{name_of(it)}/{len(it.children)}" for it in members}
     )

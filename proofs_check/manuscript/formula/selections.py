@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from proofs_check.manuscript.formula.analysis import interpreted
 from proofs_check.manuscript.formula.elaboration import Elaborator
+from proofs_check.manuscript.formula.entries import diagonal_of
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.terms import build
@@ -129,6 +130,10 @@ class SelectingElaborator(Elaborator):
         shapes = [self.shapes.of(it) for it in (node, *node.children)] if symbol.is_undeclared else []
         if shapes == [MATRIX, VECTOR] and symbol.name in ("diag", "Diag"):
             return notation("diag", *self._operands(node))
+        if shapes == [MATRIX, SCALAR] and symbol.name in ("diag", "Diag") and (listed := diagonal_of(node)):
+            (index,), (_, last), entry = (*(it.children for it in listed.children[:2]), listed.children[2])
+            if self.shapes.of(entry) == SCALAR and self._sizes_of(node) == (size := self.term(last),) * 2:
+                return notation("diag", make("array", self.term(entry), size, bound=(self.term(index),)))
         return super()._ref(node)
 
     def _is_eulers(self, key: str) -> bool:

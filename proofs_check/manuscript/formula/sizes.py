@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import pairwise
 
-from proofs_check.manuscript.formula.entries import Entries, lines_of, may_be_members, namesakes
+from proofs_check.manuscript.formula.entries import Entries, diagonal_of, lines_of, may_be_members, namesakes
 from proofs_check.manuscript.formula.names import IDENTITY, UNSTATED
 from proofs_check.manuscript.formula.shapes import (
     MATRIX,
@@ -253,7 +253,7 @@ class ArraySizes:
             is_unit = symbol.name.startswith("one_") or self._shapes.is_called(node.text, Noun.BASIS)
             return is_unit or symbol.stops_at == UNSTATED
         is_norm = node.kind == "norm" and node.text in ("F", "1", "inf")
-        return is_norm or node.kind == "entry" or node.text in ("trace", "det", "sim")
+        return is_norm or node.kind == "entry" or node.text in ("trace", "det", "sim", "list")
 
     def _needs_square(self, node: Phrase) -> bool:
         is_spectral = node.kind == "ref" and self._shapes.symbols[node.text].name == "lambda_min"
@@ -312,6 +312,8 @@ class ArraySizes:
             self._same((("range", slot(key, 0)), *own), (along, across))
         if operator in ("grad", "hess", "diag"):
             self._same(own, *parts[-1:])
+        if operator == "diag" and own and (listed := diagonal_of(node)):
+            self._ties.say(own[0], [listed.children[1].children[1].text])
         is_square = operator in ("hess", "diag") or self._is_unit(node)
         return parts if symbol.name in ("lambda_min", "lambda_max") else [own] * is_square
 

@@ -304,6 +304,8 @@ class _Conventions:
             return _Rank.LOSS if base in _LOSSES else _Rank.FUNCTION, order
         if base in ("zero", "one"):
             return _Rank.TYPEFACE, (VECTOR, SCALAR, MATRIX)
+        if bold and capital and symbol.indices == 2:
+            return _Rank.TYPEFACE, (MATRIX, SCALAR, VECTOR)
         if bold:
             # With a subscript it may be an entry.
             scripted = symbol.indices or any(len(part) == 1 for part in parts)
