@@ -13,7 +13,7 @@ from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, substitute
+from proofs_check.terms.binding import fresh, instance, substitute
 from proofs_check.terms.build import bind, make
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
@@ -143,9 +143,7 @@ class ContextElaborator(SelectingElaborator):
         if name in _FROM_BELOW:
             least = parameter if name == "floor" else make("apply", f, parameter)
             facts = [build.le(least, make("apply", f, u))]
-            facts += (
-                [build.eq(make("apply", gradient, parameter), 0)] if gradient and name == "minimum" else []
-            )
+            facts += [build.eq(_at(gradient, parameter), 0)] if gradient and name == "minimum" else []
         elif name in ("increasing", "decreasing"):
             if sort.shape:
                 raise InputError("it is said of a function of vectors")
@@ -160,7 +158,7 @@ class ContextElaborator(SelectingElaborator):
                 )
             ] * (name == "lipschitz")
         if gradient and name not in _FROM_BELOW:
-            slope, other = make("apply", gradient, u), make("apply", gradient, v)
+            slope, other = _at(gradient, u), _at(gradient, v)
             bend = build.sub(rise, make("dot" if sort.shape else "mul", slope, step))
             curve = build.mul(half, _squared_norm(step))
             facts += {
@@ -264,6 +262,10 @@ def _independence(node: Phrase, values: list[Term]) -> Term:
         if len(values) == 1 and first.op == "index" and first.args[0].op == first.args[1].op == "var":
             return make(node.text, first.args[0])
     raise Unread("it is not clear which random variables are meant", node.at)
+
+
+def _at(function: Term, point: Term) -> Term:
+    return instance(function, point) if function.op == "lambda" else make("apply", function, point)
 
 
 def _squared_norm(value: Term) -> Term:

@@ -9,8 +9,11 @@ from enum import IntEnum
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
+from proofs_check.core.structure.normal import RESERVED
 from proofs_check.errors import InputError
+from proofs_check.running.context.derivation.aggregates import shortened
 from proofs_check.running.context.derivation.arrays.linearity import (
+    as_form,
     gathered,
     is_gram,
     scale_of_identity,
@@ -97,6 +100,8 @@ class Unfolding:
         self.definitions: dict[Locus, list[Shown]] = defaultdict(list)
 
     def __call__(self, term: Term, place: Locus) -> Shown:
+        if term.op == "var" and RESERVED not in term.name:
+            place = self._place  # So its definition, and what that needs, are known outside the sums too.
         if (term, place) not in self._done:
             # It is stored before it is known, since definitions may go round in circles.
             self._done[term, place] = Shown(term)
@@ -106,6 +111,8 @@ class Unfolding:
     def _unfolded(self, term: Term, place: Locus) -> Shown:
         if vector := _summed_in_size(term):
             return self(notation("norm 1", vector), place)
+        if term.op == "sum" and rational_value(sub(term.args[2], term.args[1])) in (-1, 0, 1):
+            return self(shortened(term, term.args[1], sub(term.args[1], 1)), place)
         if term.op == "sum":
             k, inner = opened(term, place)
             body, uses = self(tidy(instance(term, k)), inner)
@@ -119,6 +126,8 @@ class Unfolding:
             is_call, uses = term.op in ("apply", "grad"), NOTHING.union(*(it.uses for it in shown))
             parts = [spelled(it) if is_call and it.shape else it for it, _ in shown]
             new = notation(term.name, *parts) if term.op == "notation" else rebuild(term, parts)
+            if new.op == "index" and new.args[0].shape and not any(it.random for it in parts):
+                return Shown(as_form(new), uses)
             if new.op == "det" and (scale := scale_of_identity(new.args[0])):
                 return Shown(power(scale, new.args[0].shape[0]), uses)
             if new is term or not (found := self._value(new, place)):
@@ -141,20 +150,22 @@ class Unfolding:
             return None
         if self.reach is Reach.VECTORS and term.shape[1:] and self.floor(term, place):
             return None
-        given = [it for it in self._given(term, place) if self._is_wanted(term, it.formula)][:1]
+        given = [it for it in self._given(term, place) if self._is_wanted(term, it.formula, place)][:1]
         if self.reach is Reach.STARTS and not given and term in self._members and place == self._place:
             given = list(self._unrolled(term, place))
         if given:
             self.definitions[place].append(Shown(eq(term, given[0].formula), given[0].uses))
         return given[0] if given else None
 
-    def _is_wanted(self, symbol: Term, value: Term) -> bool:
+    def _is_wanted(self, symbol: Term, value: Term, place: Locus) -> bool:
         """A recursion of arrays is put in where it leads towards what the goal speaks of."""
         members = [it for it in outer_parts(value) if _is_member(it)] if _is_member(symbol) else []
         own = [_gap(symbol, it) for it in members if it.args[0] is symbol.args[0]]
         if own and (min(own) <= 0 or not symbol.shape):
             return False
-        if all(_gap(symbol, it) <= 0 for it in members) or (not symbol.shape and symbol in self._members):
+        earlier = (said for it in members if _gap(symbol, it) > 0 for said, _ in self._given(it, place))
+        goes_on = own or any(_is_member(it) for said in earlier for it in outer_parts(said))
+        if not goes_on or (not symbol.shape and symbol in self._members):
             return True
         is_near = any(it in self._members and it.shape for it in members)
         return is_near or any(0 < _gap(symbol, it) <= _MAX_STEPS for it in self._members if it.shape)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
+from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.structure.words import has_arrays
 from proofs_check.running.context.derivation.arrays.definitions import SYMBOLS, Unfolding, opened
@@ -19,7 +20,23 @@ from proofs_check.running.context.derivation.norms import (
 )
 from proofs_check.running.context.derivation.patterns import Rule, Values, matches, present_in
 from proofs_check.terms.binding import instance
-from proofs_check.terms.build import ONE, bind, conjunction, div, eq, ge, gt, implies, le, make, mul, power
+from proofs_check.terms.build import (
+    ONE,
+    add,
+    between,
+    bind,
+    conjunction,
+    div,
+    eq,
+    ge,
+    gt,
+    implies,
+    le,
+    make,
+    mul,
+    power,
+    sub,
+)
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
 
@@ -142,6 +159,15 @@ def laws(unfold: Unfolding, goal: Term, facts: list[Term], place: Locus) -> Iter
             total = bind("sum", matrix.bound[0], make("trace", matrix.args[0]), *matrix.args[1:])
             value, uses = unfold(total, place)
             yield Shown(eq(make("trace", matrix), value), uses)
+    parts = dict.fromkeys(it for formula in (goal, *facts) for it in outer_parts(formula))
+    for long, short in permutations([it for it in parts if it.op == "sum"], 2):
+        if long.args[:2] == short.args[:2] and rational_value(sub(long.args[2], short.args[2])) == 1:
+            (low, high), knowledge = short.args[1:], unfold.knowledge
+            if (order := knowledge.shows(le(low, add(high, 1)), place, 0)) is not None:
+                last, uses = unfold(tidy(instance(long, long.args[2])), place)
+                yield Shown(eq(long, add(short, last)), order | uses)
+    for unit in (it for it in outer_parts(goal) if (it.op, it.name) == ("notation", "basis")):
+        yield Shown(implies(between(1, *unit.args[1:]), eq(make("dot", unit, unit), 1)))
     spoken_of = list(dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula)))
     for det in (it for it in spoken_of if it.op == "det"):
         if least := unfold.floor(det.args[0], place):

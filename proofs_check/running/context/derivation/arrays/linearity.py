@@ -12,7 +12,7 @@ from proofs_check.core.structure.words import Letter, Word, algebra_of
 from proofs_check.provers.matrices.forms import word_of
 from proofs_check.running.context.derivation.forms import tidy
 from proofs_check.terms.binding import expand, substitute
-from proofs_check.terms.build import add, bind, eq, make, mul, sub, var
+from proofs_check.terms.build import ONE, add, bind, eq, make, mul, sub, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Sort, Term, subterms
 
@@ -34,6 +34,13 @@ def _product(word: Word) -> Term:
 def scale_of_identity(matrix: Term) -> Term | None:
     words = _ALGEBRA.array(expand(matrix))
     return words[()].term() if list(words) == [()] else None
+
+
+def as_form(entry: Term) -> Term:
+    """An entry is an inner product with vectors of the standard basis."""
+    array, *places = entry.args
+    first, *rest = (notation("basis", *it) for it in zip(places, array.shape, strict=True))
+    return make("dot", first, make("matmul", array, *rest) if rest else array)
 
 
 def is_gram(matrix: Term) -> bool:
@@ -74,7 +81,7 @@ def _drawn_out(total: Term, numbers: list[Term], word: Word) -> Term:
         return mul(_drawn_out(total, numbers, ()), _product(word))
     if word and is_fixed[0] and not word[0].is_vector:
         return make("matmul", _product(word[:1]), _drawn_out(total, numbers, word[1:]))
-    if word and is_fixed[-1] and not word[-1].transposed and not word[-2].is_vector:
+    if word and is_fixed[-1] and not (word[-1].is_vector and word[-1].transposed):
         return make("matmul", _drawn_out(total, numbers, word[:-1]), _product(word[-1:]))
     for dot in (it for it in numbers if it.op == "dot" and not (word and _product(word).shape[1:])):
         inner, others = word_of(_ALGEBRA, dot), numbers.copy()
@@ -83,6 +90,17 @@ def _drawn_out(total: Term, numbers: list[Term], word: Word) -> Term:
             if word:
                 return make("matmul", _drawn_out(total, others, (*word, *row)), last.term)
             return make("dot", _drawn_out(total, others, _ALGEBRA.mirror(tuple(row))), last.term)
+    unit = spelled(notation("basis", k, high))
+    if low is ONE and not numbers and word == (Letter(unit), Letter(unit, transposed=True)):
+        return notation("eye", high)
+    inner = word_of(_ALGEBRA, numbers[0]) if [it.op for it in numbers] == ["dot"] and not word else ()
+    if (
+        low is ONE
+        and inner[2:]
+        and inner[0].term is inner[-1].term is unit
+        and k not in _product(inner[1:-1]).free
+    ):
+        return make("trace", _product(inner[1:-1]))
     if not (numbers or word):
         return make("Max", add(sub(high, low), 1), 0)
     body = mul(*numbers, *[_product(word)] if word else ())

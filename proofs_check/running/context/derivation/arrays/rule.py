@@ -72,7 +72,7 @@ class _View:
         found += instances(unfold, [self.written], place, of_lines=False)
         found += summed(unfold, [self.written, self.goal, *(it.formula for it in definitions)], place)
         near = self._near(found)
-        return self._near((*found, *laws(unfold, self.goal, list(near), place))) | near
+        return dict(laws(unfold, self.goal, list(near), place)) | near
 
     @cached_property
     def lines(self) -> dict[Term, Uses]:
@@ -210,50 +210,52 @@ class LinearAlgebra:
 
     def __init__(self, knowledge: Knowledge, goal: Term, place: Locus) -> None:
         self.knowledge, self.goal, self.place = knowledge, goal, place
-        self._found: dict[Reach, _View] = {}
 
-    def _views(self) -> Iterator[_View]:
+    @cached_property
+    def _views(self) -> list[_View]:
         """Those that differ, and have arrays."""
-        seen, symbols = set(), self.knowledge.start.situation.scope.variables.values()
+        found, symbols = dict[Term, _View](), self.knowledge.start.situation.scope.variables.values()
         parts = outer_parts(self.goal)
         counts = any(it.op == "sum" or (it.op == "index" and not it.args[1].free) for it in parts)
         counts |= any(it.is_integer for it in quantities(self.goal))
-        for reach in list(Reach)[: 2 + counts] if any(x.sort.terms for x in symbols) else ():
-            if reach not in self._found:
-                self._found[reach] = _View(self.knowledge, self.goal, self.place, reach)
-            view = self._found[reach]
-            if not has_arrays(view.goal):
-                return
-            yield from [view] * (view.goal not in seen)
-            seen.add(view.goal)
+        with suppress(Rejected, InputError):
+            for reach in list(Reach)[: 2 + counts] if any(x.sort.terms for x in symbols) else ():
+                view = _View(self.knowledge, self.goal, self.place, reach)
+                if not has_arrays(view.goal):
+                    break
+                found.setdefault(view.goal, view)
+        return list(found.values())
+
+    @cached_property
+    def _is_summed(self) -> bool:
+        """A sum of numbers is most often better taken apart, so such a goal gets one quick try."""
+        return any(it.op == "sum" for view in self._views[:1] for it in quantities(view.goal))
 
     def identities(self) -> Iterator[Uses | str | None]:
         yield _IDENTITY
         with suppress(Rejected, InputError):
-            for view in self._views() if self.goal.op == "eq" else ():
+            for view in self._views if self.goal.op == "eq" else ():
                 yield view.as_identity({})
-                yield view.as_identity(view.equations) if view.equations else None
-
-    def _combinations(self, budget: Budget, *, of_lines: bool) -> Iterator[Uses | str | None]:
-        for view in self._views():
-            yield "a combination of what is known of its arrays"
-            yield view.by_combination(budget.share(0.5, at_most=_FOR_A_COMBINATION), of_lines=of_lines)
-            yield _IDENTITY
-            yield from view.by_a_line() if of_lines and self.goal.op == "eq" else ()
+                yield view.as_identity(view.equations) if not self._is_summed and view.equations else None
 
     def first(self, budget: Budget) -> Iterator[Uses | str | None]:
         """Before the rules for numbers, if it shows its arrays."""
-        with suppress(Rejected, InputError):
-            yield from self._combinations(budget, of_lines=False) if has_arrays(self.goal) else ()
+        yield from self._combinations(budget, of_lines=False) if has_arrays(self.goal) else ()
 
     def later(self, budget: Budget, *, thorough: bool) -> Iterator[Uses | str | None]:
+        yield from self._combinations(budget, of_lines=False) if not has_arrays(self.goal) else ()
+        if self._is_summed and not thorough:
+            return
+        yield from self._combinations(budget, of_lines=True)
+        yield "by the provers, with definitions put in"
         with suppress(Rejected, InputError):
-            yield from self._combinations(budget, of_lines=False) if not has_arrays(self.goal) else ()
-            yield from self._combinations(budget, of_lines=True)
-            yield "by the provers, with definitions put in"
-            # A sum is most often better taken apart.
-            is_plain = thorough or not any(it.bound for it in quantities(self.goal))
-            for view in sorted(
-                self._views(), key=lambda it: sum(len(x.shape) for x in letters(it.goal) if x.shape[1:])
-            ):
-                yield view.by_provers(budget.share(0.6, at_most=_FOR_PROVERS[thorough])) if is_plain else None
+            for view in sorted(self._views, key=lambda it: sum(len(x.shape) > 1 for x in letters(it.goal))):
+                yield view.by_provers(budget.share(0.6, at_most=_FOR_PROVERS[thorough]))
+
+    def _combinations(self, budget: Budget, *, of_lines: bool) -> Iterator[Uses | str | None]:
+        with suppress(Rejected, InputError):
+            for view in self._views[-1:] if self._is_summed else self._views:
+                yield "a combination of what is known of its arrays"
+                yield view.by_combination(budget.share(0.5, at_most=_FOR_A_COMBINATION), of_lines=of_lines)
+                yield _IDENTITY
+                yield from view.by_a_line() if of_lines and self.goal.op == "eq" else ()
