@@ -371,6 +371,11 @@ class Narrative:
             not step.first and (step.sign.text == "=" or cue == "would") and not _ROUGHLY.search(cue)
         )
         is_meant = cue in ("for example", "for instance", "e.g") or bool(re.fullmatch(ANNOUNCING, cue))
+        # "Another way would give" says what it does give, unless it leads to an absurdity.
+        said = self._listener.utterance.text if self._listener.utterance else ""
+        is_meant |= cue == "would" and not re.search(
+            r"\b(?:if|otherwise|else|then|contradict\w*|think|expect|hope)\b", said
+        )
         is_doubted = saying.voice.mood is Mood.UNSURE and (is_worked_out or is_meant)
         is_exact = _ON_AN_EVENT.search(cue) or (step.sign.text == "=" and not _ROUGHLY.search(cue))
         is_affirmed = saying.voice.mood is Mood.UNSURE and not is_doubted and bool(is_exact)

@@ -36,7 +36,8 @@ _THEREFORE = r"(?:hence|thus|therefore|whence|consequently)\b"
 _LINKS = {
     Link.RESULT: (
         rf"(?:[,;]? and |; |{_BREAK})(?:so(?! long| far| called)|then|in (?:this|that|which) case)\b|"
-        rf"(?:[,;]? and |[,;] |(?<=\d) ){_THEREFORE}| so that\b|, (?:giving|yielding|i\.e|that is,|namely)"
+        rf"(?:[,;]? and |[,;] |(?<=\d) ){_THEREFORE}| so that\b|, (?:giving|yielding|with equality|"
+        rf"an? \w+ that|i\.e|that is,|namely)"
     ),
     Link.TURN: (
         rf"; (?!and\b|or\b|that\b)(?=[a-z])|{_BREAK}(?:but(?! only)|whereas|while|yet|(?:al)?though)\b"
@@ -81,7 +82,10 @@ def main_clause_of(text: str) -> int:
 
 
 def reach_of(text: str, position: int) -> int:
-    """From where on a word such as "could" bears on what stands here."""
+    """From where on a word such as "could" bears on what stands here. A displayed reason stands by itself."""
+    own = clause_at(text, position)
+    if own.link is Link.REASON and text.startswith("@", position):
+        return own.start
     return max(it.start for it in clauses_of(text) if it.start <= position and it.link is Link.TURN)
 
 

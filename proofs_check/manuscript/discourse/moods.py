@@ -62,9 +62,10 @@ ANNOUNCING = r"we claim|(?:will|shall|to|us|we|we (?:now|first|next)) (?:show|pr
 #: "It remains to bound the sum: [display]" goes on to do so, and "we need two estimates" states them.
 _NO_WISH = (
     r"(?! not\b|(?: to do)?(?: is)?(?: to)? (?:bound|control|compute|average|estimate|evaluate|sum|expand|"
-    r"simplify|combine|apply|use|note|observe|handle|treat|add|integrate|unroll|telescope)\b[^@#]*[,:]|"
+    r"simplify|combine|apply|use|note|observe|handle|treat|add|integrate|unroll|telescope)\b(?:[^@#]*[,:]|"
+    r"(?: that)? @)|"
     r"(?<=need)(?: (?!to\b)[\w-]+){1,3} (?:fact|estimate|inequalit|identit|lemma|observation|"
-    r"formula)\w*\W* @)"
+    r"formula|ingredient|tool)\w*\W* @)"
 )
 #: Main clauses. Each holds until the next.
 _MAIN = {
@@ -108,7 +109,8 @@ _MAIN = {
         r"whether(?! or not)|solv\w+|solutions? (?:of|to)|"
         r"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|"
         rf"{ANNOUNCING}|"
-        r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either|we say|is (?:called|"
+        r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either(?=.*\bor\b)|"
+        r"we say(?! more)|is (?:called|"
         r"said)(?![^@#]*: @)|"
         r"for example|for instance|e\.g|the event|"
         r"impos\w+|(?:attained|achieved) (?:at|by|for)|holds? (?:exactly|precisely) when|th(?:is|at) event|"
@@ -170,6 +172,8 @@ _CUES = re.compile(
 )
 #: These wishes are not open to a further clause, as "we want that ..." is: a verb after them concludes.
 _CLOSED = re.compile(r"solv|solution|root|impos|attained|achieved")
+#: These name a thing, and a verb after them makes a claim of it.
+_A_SUBJECT = re.compile(r"solution|root|the event")
 #: "We use this to show" does show it.
 _MEANS = re.compile(
     r"\b(?:us(?:e|es|ed)|appl(?:y|ies|ied)|combine|invoke)\b(?!.*\b(?:need|want|wish|remain))"
@@ -179,7 +183,8 @@ _STRONG = ("then", "hence", "thus", "therefore", "consequently", "whence", "so")
 INEXACT = re.compile(
     r"\b(sufficiently (?:large|small)|(?:large|small) enough|for (?:all )?(?:even|odd|large|small)|"
     r"(?:universal|absolute|numerical|some) constants?|up to (?:[\w-]+ ){0,3}(?:constants?|factors?|terms?)|"
-    r"(?:ignor|neglect|omitt)ing|to (?:first|leading) order|eventually|asymptotically|"
+    r"(?:ignor|neglect|omitt)ing(?! (?:the|an?) (?:last|(?:non-?)?negative|positive) )|to (?:first|"
+    r"leading) order|eventually|asymptotically|"
     r"as [$#]\d+ (?:grows|tends|goes|increases)|heuristically|roughly|approximately|"
     r"mod(?:ulo)?(?= \d| \$)|"
     r"with (?:high )?probability(?! #\d+, and|(?: at (?:most|least))? @| one\b(?![ -]half| minus)|"
@@ -189,7 +194,7 @@ INEXACT = re.compile(
 )
 EXISTS = re.compile(
     r"\b(for some|there (?:is|are|exists?))\b(?! (?:no|fewer|less|more|at (?:most|least)|only|exactly)\b| "
-    r"(?:[#$]\d+|two|three|four) [a-z]+s\b)"
+    r"(?:[#$]\d+|two|three|four) [a-z]+s\b|[a-z -]*(?:[:,]|, namely) @)"
 )
 _DENIAL = re.compile(
     r"\b(?:(?<!whether or )not(?! necessarily| (?:hard|difficult) to| only)|never|cannot|unless|fails?|false|"
@@ -201,7 +206,8 @@ _POINTS_ON = re.compile(
     r"\b(?:that|have|write|conclude|claim|say|be|of)\W*$"
 )
 _POINTS_BACK = re.compile(
-    r"(?:\w+ )?(?:which|this|it|a(?= contradiction))\b(?! suffices| remains|(?: \w+)? (?:not|never) "
+    r"(?:\w+ )?(?:which|this|it|a(?= contradiction))\b(?! suffices| remains| solves| ensures|.{,24} improve|"
+    r"(?: \w+)? (?:not|never) "
     r"(?!true|holds?|valid|correct|possible|happen|occur|satisfied|the\b|so\b|be\b))"
 )
 #: A display after these is the value of something, whatever is said of that.
@@ -213,7 +219,7 @@ _POSED = {
     ),
     Mood.PLAIN: re.compile(
         r"\b(?:such that|system|(?<!bellman )(?<!normal )equation|ode|sde|problem|program|of the form|"
-        r"case)\W*$"
+        r"the case)\W*$"
     ),
 }
 _DEFINED_AS = re.compile(r"\bdefine[ds]?(?: (?!and\b|then\b)[a-z]+| \$\d+){0,5} as $")
@@ -239,7 +245,9 @@ class Moods:
                 main = Voice(Mood.PLAIN) if main.mood is Mood.UNSURE else main
                 self._starts.append(fresh.pop(0))
                 self._voices.append(sub or main)
-            if kind in ("verb", "subject"):
+            if kind == "verb" and not sub and _A_SUBJECT.match(main.cue):
+                main = Voice(Mood.PLAIN)
+            elif kind in ("verb", "subject"):
                 if not (sub and _is_main_clause(main, sub, text[since : cue.start()], cue)):
                     continue
                 sub = None
@@ -344,7 +352,9 @@ class Moods:
                 if not 0 < it.start() < position
                 or self._voice(it.start() - 1).mood in (Mood.PLAIN, Mood.CLAIM)
             )
-            if hedge := INEXACT.search(text[:end]) or next(existing, None) or trailing:
+            start = reach_of(text, position) * (clause_at(text, position).link is Link.REASON)
+            inexact = INEXACT.search(text[:end], start * (not re.search("probability|event", text[:start])))
+            if hedge := inexact or next(existing, None) or trailing:
                 return Voice(Mood.UNSURE, hedge[0])
         elif hedge := INEXACT.search(text, position):
             # "Suppose that [display] with high probability" supposes less than the display says.
@@ -354,7 +364,10 @@ class Moods:
 
 def _is_onward(text: str, clause: Clause) -> bool:
     """Whether it says nothing of a formula before it, as "which holds only roughly" does."""
-    is_about_it = re.match(r"\W*(?:\w+ )?(?:which|this|it) (?:holds|is|was)\b", text[clause.start :])
+    is_about_it = re.match(
+        r"\W*(?:\w+ )?(?:which|this|it) (?:holds|(?:is|was)(?: \w+)? (?:true|valid|exact|correct|so))\b",
+        text[clause.start :],
+    )
     is_new = clause.link in (Link.RESULT, Link.AND) or re.match(r"\W*which", text[clause.start :])
     return bool(is_new and not is_about_it)
 

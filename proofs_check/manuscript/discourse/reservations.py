@@ -72,7 +72,8 @@ _OPENER = re.compile(r"(?:^|[,;:(]|\b(?:let|that|assume|suppose|and|set|take|put
 _NARROWED = re.compile(NARROWING)
 #: After these, nothing in the sentence is simply so.
 TENTATIVE = re.compile(
-    r"\b(?:could|might|would(?! like)|typically|usually|often|sometimes|ideally|tempting|naive\w*|"
+    r"\b(?:could|might|would(?! like)|typically|usually|often|sometimes|ideally|tempting|"
+    r"naive\w*(?=.*\b(?:think|expect|guess|hope|write))|"
     r"(?:mistake|error) (?:is )?to|(?:one|either|some|none) of(?= the following| these| #| $)|are equivalent|"
     r"^most|(?<=the )probability that(?![^@]* is(?: at most| at least| bounded by| equal to)?[ :]*$)|"
     r"^no \w+(?=(?: \w+){1,2} $))\b"
@@ -100,8 +101,13 @@ _GATHERED = re.compile(
 _OR = re.compile(r"(?<!whether )\bor\b(?!,? (?:equivalently|equal|not|simply|more|in other))")
 _IMPLICATION = re.compile(r"(?<=assume that )#\d+ impl\w+|(?<=suppose that )#\d+ impl\w+")
 _CLAUSES = re.compile(r";|\b(?:then|hence|thus|so|we|let|where)\b|@\d+")
+_OPERATES = (
+    r"(?:sum|add|subtract|multiply|divide|combine|expand|rearrange|square|integrate|differentiate|unroll|"
+    r"take (?:expectations|logarithms))\b"
+)
 _CONDITION = re.compile(
-    r"\b(?:(?<!only )(?<!even )(?<!as )if(?! and only| needed| necessary)|when(?:ever)?(?! we\b)|provided|"
+    rf"\b(?:(?<!only )(?<!even )(?<!as )if(?! and only| needed| necessary| we (?:now )?{_OPERATES})|"
+    rf"when(?:ever)?(?! we\b)|provided|"
     r"(?:as|so) long as|suppose|assum(?:e|ing)|"
     r"^case \d+\W+(?=[a-z])|(?:in|for) the (?!general|worst)(?:[\w-]+ ){1,2}(?:case|regime))\b"
 )
@@ -112,7 +118,8 @@ _END_OF_CONDITION = (
 )
 #: A phrase that opens a sentence and says where it holds. In a theorem, any phrase may.
 _WHERE = re.compile(
-    r"(?:on|after|during|before|until|outside|away|near)(?= )(?! the (?:other|one) hand| input| (?:each|"
+    r"(?:on|after|during|before|until|outside|away|near)(?= )(?! the (?:other|one) hand| the (?:left|right)|"
+    r" proceeding| input| (?:each|"
     r"every) round)"
 )
 _PHRASE = re.compile(
