@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
+from proofs_check.manuscript.context.displays import DisplayIntents
 from proofs_check.manuscript.context.generality import Generaliser
 from proofs_check.manuscript.context.intents import (
     ASSERTING,
     DOMAIN,
     IN_WORDS,
     OPTIMUM,
-    Intents,
     is_assignment,
     is_special_value,
 )
@@ -35,6 +35,7 @@ from proofs_check.manuscript.context.premises import (
 )
 from proofs_check.manuscript.context.scopes import LASTING, LINGERING, Scopes
 from proofs_check.manuscript.discourse.blocks import Block, Genre
+from proofs_check.manuscript.discourse.grammar import GOES_ON
 from proofs_check.manuscript.discourse.mentions import subject_of
 from proofs_check.manuscript.discourse.moods import ANNOUNCING, Mood, Voice
 from proofs_check.manuscript.discourse.referents import Referents
@@ -78,7 +79,6 @@ _IN_A_SETTING = re.compile(
     r"(?:for|in|on|at|under|with|after|when|setting|equating|solving|taking)\b(?! (?:all|every|each|any|#|"
     r"particular|fact|addition))"
 )
-_GOES_ON = re.compile(r"\W*(?:hence|thus|so|therefore|then|consequently|it follows)\b")
 _ELSE = re.compile(r"\b(?:otherwise|if|else|cases|general|always|other|next|now)\b")
 _IN_THAT_CASE = re.compile(r"in th(?:is|at) case|if so\b")
 #: These letters stand for any argument, and one sentence's range for them is not the next one's.
@@ -87,7 +87,7 @@ _DUMMIES = frozenset("abchpqrsuvwxyzl") | INDICES | {"tau", "theta", "ell"}
 _EXPLAINS = re.compile(r"here|this (?:holds|is|follows|uses)|the \w+ (?:step|line|(?:in)?equality)")
 
 
-class Listener(Intents):
+class Listener(DisplayIntents):
     def __init__(self, scopes: Scopes) -> None:
         super().__init__(scopes)
         self.generaliser = Generaliser(scopes)
@@ -186,10 +186,10 @@ class Listener(Intents):
             return []
         is_idle = scopes.level.claimed < scopes.began[0]
         self._in_case = self._in_case or last.text.startswith("case")
-        if self._in_case and conditions and (_GOES_ON.match(text) or (is_idle and not _ELSE.search(text))):
+        if self._in_case and conditions and (GOES_ON.match(text) or (is_idle and not _ELSE.search(text))):
             return conditions
         defines = is_idle and "@" in text and any(it.voice.mood is Mood.GIVEN for it in last.sayings)
-        return [it for it in conditions if it.is_universal or it.head] * bool(defines or _GOES_ON.match(text))
+        return [it for it in conditions if it.is_universal or it.head] * bool(defines or GOES_ON.match(text))
 
     def _doubt_facts(self, utterance: Utterance) -> None:
         """Those that this sentence argues for, or whose symbols it brings in again."""

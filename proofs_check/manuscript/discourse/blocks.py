@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
+from proofs_check.manuscript.discourse.grammar import GOES_ON
 from proofs_check.manuscript.source.outline import Display, Event, Marker, Sentence
 from proofs_check.manuscript.tokens import Token, plain
 
@@ -20,7 +21,6 @@ _PROOF_OF = re.compile(
 _RUN_IN = re.compile(
     r"(?i)\W*(?:(?P<typed>proof(?: sketch)?(?:\W*$|:))|indeed\b|to (?:see|prove) (?:this|it)\b)"
 )
-_GOES_ON = re.compile(r"(?i)\W*(?:hence|thus|so|therefore|then)\b")
 _MARKUP = re.compile(r"[{}]|\\(?:text(?:bf|it|sc|rm|sf|tt|up|normal)?|emph|em|bf|it|sc|\w+(?:series|shape))")
 
 
@@ -180,7 +180,7 @@ def _run_in_proof(events: Sequence[Event], theorem: Block, blocks: dict[int, Blo
         if isinstance(event := events[end], Marker) and event.kind in ("section", "leave", "qed"):
             break
         if isinstance(event, Sentence):
-            is_over = has_display and not cue["typed"] and not _GOES_ON.match(event.words)
+            is_over = has_display and not cue["typed"] and not GOES_ON.match(event.words)
             if event.heading or is_over:
                 break
             has_display |= any(isinstance(it, Display) for it in event.parts)

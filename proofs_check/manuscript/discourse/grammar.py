@@ -25,7 +25,7 @@ class Link(Enum):
     COLON = auto()
 
 
-class Clause(NamedTuple):
+class ProseClause(NamedTuple):
     link: Link
     start: int
     end: int
@@ -33,6 +33,8 @@ class Clause(NamedTuple):
 
 _BREAK = r"(?:, |(?<=\d) )"
 _THEREFORE = r"(?:hence|thus|therefore|whence|consequently)\b"
+#: A sentence that opens so goes on from the last one.
+GOES_ON = re.compile(rf"(?i)\W*(?:{_THEREFORE}|(?:so|then|it follows)\b)")
 _LINKS = {
     Link.RESULT: (
         rf"(?:[,;]? and |; |{_BREAK})(?:so(?! long| far| called)|then|in (?:this|that|which) case)\b|"
@@ -59,7 +61,7 @@ _FRONTED = re.compile(
 
 
 @lru_cache(maxsize=64)
-def clauses_of(text: str) -> tuple[Clause, ...]:
+def clauses_of(text: str) -> tuple[ProseClause, ...]:
     starts = {it.start(): Link[str(it.lastgroup)] for it in _LINKING.finditer(text)} | {0: Link.TURN}
     for start, link in list(starts.items()):
         if (
@@ -69,10 +71,10 @@ def clauses_of(text: str) -> tuple[Clause, ...]:
         ):
             starts[fronted.end()] = Link.TURN if link is Link.TURN else Link.RESULT
     edges = sorted(starts)
-    return tuple(Clause(starts[a], a, b) for a, b in zip(edges, [*edges[1:], len(text)], strict=True))
+    return tuple(ProseClause(starts[a], a, b) for a, b in zip(edges, [*edges[1:], len(text)], strict=True))
 
 
-def clause_at(text: str, position: int) -> Clause:
+def clause_at(text: str, position: int) -> ProseClause:
     return [it for it in clauses_of(text) if it.start <= position][-1]
 
 

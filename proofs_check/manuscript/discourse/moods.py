@@ -11,8 +11,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from proofs_check.manuscript.discourse.grammar import (
-    Clause,
     Link,
+    ProseClause,
     clause_at,
     clauses_of,
     introduction_of,
@@ -362,7 +362,7 @@ class Moods:
         return voice
 
 
-def _is_onward(text: str, clause: Clause) -> bool:
+def _is_onward(text: str, clause: ProseClause) -> bool:
     """Whether it says nothing of a formula before it, as "which holds only roughly" does."""
     is_about_it = re.match(
         r"\W*(?:\w+ )?(?:which|this|it) (?:holds|(?:is|was)(?: \w+)? (?:true|valid|exact|correct|so))\b",
