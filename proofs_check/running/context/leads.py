@@ -131,16 +131,16 @@ def _at_a_plausible_point(
 ) -> Lead:
     """Most steps have no sign, so a point is held to the further premises only once it has shown one."""
     accepted = plausible(failure, budget.share(0.3))
-    lead = accepted and lead_of(accepted, budget)
-    if (
-        accepted
-        and lead
-        and lead.suspicion
-        and not (failure.is_thorough and lead.refutation is failure.refutation)
-    ):
-        confirmed = pursued(Failure(lead.selection, lead.refutation), Budget(_TO_BEAR_OUT))
-        lead = confirmed and lead._replace(selection=confirmed.selection, refutation=confirmed.refutation)
-    return lead or Lead(0, "it holds where its numbers are as they are mostly meant", *failure[:2])
+    excused = Lead(0, "it holds where its numbers are as they are mostly meant", *failure[:2])
+    lead = lead_of(accepted, budget) if accepted else excused
+    if not lead.suspicion or (failure.is_thorough and lead.refutation is failure.refutation):
+        return lead
+    confirmed = pursued(Failure(lead.selection, lead.refutation), Budget(_TO_BEAR_OUT))
+    return (
+        lead._replace(selection=confirmed.selection, refutation=confirmed.refutation)
+        if confirmed
+        else excused
+    )
 
 
 def _excuse(setting: StepSetting, selection: Selection) -> str:
@@ -159,13 +159,10 @@ def _lead(setting: StepSetting, failure: Failure, budget: Budget) -> Lead:
     # Beside an operator of which little is known, some edit mends any inequality.
     is_cited = any(offer.known.is_cited for offer in failure.selection.chosen if offer.known)
     is_editable = situation.statement.op == "eq" or is_cited or not situation.uninterpreted
-    if slip := slip_in(failure, budget.share(0.9)) if is_editable and not failure.is_excused else None:
+    if is_editable and not failure.is_excused and (slip := slip_in(failure, budget.share(0.9))):
         return _balanced(_sign_of(slip, failure.selection), doubts, failure, slip)
-    if (
-        not doubts
-        and failure.is_thorough
-        and (whole := under_all_premises(failure, budget.share(0.5, at_most=0.4)))
-    ):
+    is_read = failure.is_thorough and not doubts
+    if is_read and (whole := under_all_premises(failure, budget.share(0.5, at_most=0.4))):
         return Lead(1, "nothing that was left unread speaks of its symbols", *whole[:2])
     sign = _weak_sign(setting, failure)
     lead = _balanced(sign, doubts, failure)
