@@ -19,10 +19,9 @@ from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import Offer, Selection, first_selection
 from proofs_check.running.context.slips import NEAR
 from proofs_check.running.context.witnesses import (
-    CONVINCING,
     NOVELTIES,
     Failure,
-    is_beside_the_point,
+    despite,
     pursued,
     saw_it_hold,
     seeker_for,
@@ -72,7 +71,7 @@ class Inquiry:
                 break
             is_last = most == NOVELTIES[-1] or self.failure.is_thorough or self.is_full
             if is_last or self.start.situation.statement.op == "eq":
-                lead = weighed(self.setting, self.failure, self.budget.share(0.8))
+                lead = self.weighed(self.failure)
                 if lead.is_strong and self.concluder.is_faithful(lead.selection):
                     return self.concluder.failed(lead)
             if is_last:
@@ -81,7 +80,7 @@ class Inquiry:
             return proved
         if not self.fails:
             failure = self.failure and pursued(self.failure, self.budget.share(0.4))
-            lead = failure and weighed(self.setting, failure, self.budget.share(0.9))
+            lead = failure and self.weighed(failure)
         if lead and not self.concluder.is_faithful(lead.selection):
             lead = lead._replace(suspicion=0)
         if lead and (self.fails or lead.suspicion):
@@ -101,6 +100,12 @@ class Inquiry:
     def is_full(self) -> bool:
         """There is no room or time for a further premise."""
         return self.added >= _MAX_ADDED or self.budget.left <= self.allowed * _FOR_SLIPS
+
+    def weighed(self, failure: Failure) -> Lead:
+        """One slow search can use up the time that was kept for this, which then runs over."""
+        return weighed(
+            self.setting, failure, Budget(max(0.8 * self.budget.left, self.allowed * _FOR_SLIPS / 2))
+        )
 
     def proved_at_last(self) -> Result | None:
         # The first may lack a premise whose need a short search did not show.
@@ -130,25 +135,29 @@ class Inquiry:
                 if (proved := self.hoped(selection)) is not None:
                     return proved
                 found = self.second_glance(seeker, selection)
-            is_excused = bool(last and last.is_excused)
-            if not found and last and offer and offer.is_aside:
-                # It proves nothing and stalls the search. A point that meets the givens meets it too.
-                self.selection, found = last.selection.ignoring(offer), last.refutation
-                is_excused |= saw_it_hold(seeker, CONVINCING)
+            if not found and last and offer:
+                self.failure = despite(last, offer, seeker)
+                if self.failure and offer.is_aside:
+                    # It proves nothing and stalls the search.
+                    self.selection, found = self.failure.selection, last.refutation
+            elif not found and saw_it_hold(seeker):
+                self.failure = None
             if found:
-                offer = broken_at(self.selection, found.point, self.budget, most)
-                is_thorough = not (
-                    offer or broken_at(self.selection, found.point, self.budget, NOVELTIES[-1])
-                )
-                self.failure = Failure(self.selection, found, is_thorough, is_excused, nearest=self.nearest)
-                if not self.nearest and offer and offer.novelty >= NEAR:
-                    self.nearest = self.failure
+                offer = self.failed(found, most)
             else:
-                is_aside = last and offer and is_beside_the_point(offer, last.selection)
-                self.failure = None if saw_it_hold(seeker) and not is_aside else self.failure
                 offer = self.next_to_hope_on() if self.added <= _FEW else None
             if self.is_full or not offer:
                 return None
+
+    def failed(self, found: Refutation, most: float) -> Offer | None:
+        """Notes the failure, and gives the premise to add next."""
+        offer = broken_at(self.selection, found.point, self.budget, most)
+        is_thorough = not (offer or broken_at(self.selection, found.point, self.budget, NOVELTIES[-1]))
+        is_excused = bool(self.failure and self.failure.is_excused)
+        self.failure = Failure(self.selection, found, is_thorough, is_excused, nearest=self.nearest)
+        if not self.nearest and offer and offer.novelty >= NEAR:
+            self.nearest = self.failure
+        return offer
 
     def next_to_hope_on(self) -> Offer | None:
         """No point fails and no proof was found, so a short search may have missed a need."""

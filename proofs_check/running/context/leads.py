@@ -22,13 +22,14 @@ from proofs_check.manuscript.context.situation import Situation
 from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.provers.scalar.reading import linear_term
 from proofs_check.results import Result
-from proofs_check.running.context.instances import UNKNOWNS, atoms_of
+from proofs_check.running.context.instances import UNKNOWNS, atoms_of, parts_of
 from proofs_check.running.context.operands import at_one_place, works_on_operands
 from proofs_check.running.context.selection import Selection
 from proofs_check.running.context.slips import FAR_FETCHED, Fit, Slip, slip_in
 from proofs_check.running.context.witnesses import (
     Failure,
     fails_at_every_size,
+    is_self_contained,
     plausible,
     pursued,
     seeker_for,
@@ -181,7 +182,7 @@ def _balanced(sign: _Weighed, doubts: list[_Weighed], failure: Failure, slip: Sl
 def _sign_of(slip: Slip, selection: Selection) -> _Weighed:
     statement, is_equation = selection.claim.statement, selection.situation.statement.op == "eq"
     weight = {Fit.TIGHT: 2.3 + 0.4 * is_equation, Fit.REVERSED: 2.2, Fit.LOOSE: 1.1}[slip.fit]
-    weight += 0.4 * _is_self_contained(statement) * (slip.fit is not Fit.LOOSE)
+    weight += 0.4 * is_self_contained(statement) * (slip.fit is not Fit.LOOSE)
     weight -= slip.surprise / 10 + 1.2 * (slip.surprise > FAR_FETCHED)
     return _Weighed(weight, f"the likely slip is that {slip.description}")
 
@@ -193,12 +194,13 @@ def _weak_sign(setting: StepSetting, failure: Failure) -> _Weighed:
     if any(x.random for x in statement.free):
         return _Weighed(0, "")  # How random variables depend on each other is mostly said in words.
     is_equation = statement.op == "eq"
-    if _is_about_numbers(selection) and (_is_self_contained(statement) or _is_accounted_for(selection)):
+    if _is_about_numbers(selection) and (is_self_contained(statement) or _is_accounted_for(selection)):
         return _Weighed(
             0.7 + 0.2 * is_equation, "it is about plain numbers, and fails for small and large ones"
         )
     is_read = not any(it.names & names_in(setting.goal) - COUNTERS for it in _unread(setting, situation))
-    if is_equation and is_read and failure.is_thorough and not _may_define(selection):
+    is_met = failure.is_thorough or is_self_contained(statement)
+    if is_equation and is_read and is_met and not _may_define(selection):
         return _Weighed(0.5, "nothing that was left unread speaks of its own symbols")
     return _Weighed(0, "")
 
@@ -228,19 +230,18 @@ def _unread(setting: StepSetting, situation: Situation) -> list[Premise]:
 
 
 def _is_about_numbers(selection: Selection) -> bool:
-    """As it is written, or once its definitions are put in. Vectors and functions have unsaid properties."""
-    parts = subterms(selection.situation.statement)
-    is_written_so = not any(it.shape or it.bound or it.op == "apply" for it in parts)
-    return is_written_so or all(x.sort.is_scalar for x in selection.claim.statement.free)
+    """Vectors and functions have properties that go unsaid, but not if both sides only carry them along."""
+    is_carried = len({frozenset(_pieces_of(side)) for side in selection.situation.statement.args}) == 1
+    return is_carried or all(x.sort.is_scalar for x in selection.claim.statement.free)
 
 
-def _is_self_contained(statement: Term) -> bool:
-    """One side has no unknown that the other lacks, so that it brings in no new fact."""
-    if len(statement.args) != 2:
-        return False
-    left, right = map(atoms_of, statement.args)
-    is_lone = any(side.op in ("var", *UNKNOWNS) for side in statement.args)
-    return (left <= right or right <= left) and not (is_lone and not left & right)
+def _pieces_of(term: Term) -> Iterator[Term]:
+    """Its largest parts that are more than arithmetic on plain numbers."""
+    parts = () if term.op == "index" else parts_of(term)
+    if term.shape or term.bound or term.op == "apply" or any(it.shape for it in parts):
+        yield term
+    else:
+        yield from (piece for it in parts for piece in _pieces_of(it))
 
 
 def _is_accounted_for(selection: Selection) -> bool:

@@ -10,7 +10,7 @@ from proofs_check.core.refutation import Refutation
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.running.attempts import Seeker
-from proofs_check.running.context.instances import up_to
+from proofs_check.running.context.instances import UNKNOWNS, atoms_of, up_to
 from proofs_check.running.context.offers import broken_at, offers_for
 from proofs_check.running.context.selection import Offer, Selection, holds_at, is_bound
 from proofs_check.terms.build import add, conjuncts, eq, ge, gt, lt
@@ -23,6 +23,7 @@ _TELLING = 3
 #: At so many, it probably does hold.
 CONVINCING = 8
 _MAX_ADDED = 5
+_BY_CASES = ("Abs", "Max", "Min", "if", "floor", "ceiling", "sqrt", "sign")
 #: The letters that mostly count something, the likeliest name of a dimension first.
 _COUNTS = ("d", "n", "p", "m", "k", "N", "K", "T")
 
@@ -52,10 +53,37 @@ def saw_it_hold(seeker: Seeker, times: int = _TELLING) -> bool:
     return bool(seeker.search and not seeker.search.found and seeker.search.informative >= times)
 
 
-def is_beside_the_point(offer: Offer, selection: Selection) -> bool:
-    """An earlier line that speaks of other things too. A point that meets the givens meets it."""
+def despite(failure: Failure, offer: Offer, seeker: Seeker) -> Failure | None:
+    """What is left of a failure, now that this search has found none under the offer too."""
+    selection = failure.selection
+    passed = failure._replace(selection=selection.ignoring(offer))
+    if not saw_it_hold(seeker) or _cannot_mend(offer.formula, selection.situation.statement):
+        return passed
+    # An earlier line may speak of other things too. A point that meets the givens meets it.
     is_cited = bool(offer.known and offer.known.is_cited)
-    return offer.is_aside or bool(offer.steps and not is_cited and offer.formula.free - selection.variables)
+    is_aside = offer.is_aside or (offer.steps and not is_cited and offer.formula.free - selection.variables)
+    is_excused = failure.is_excused or saw_it_hold(seeker, CONVINCING)
+    return passed._replace(is_excused=is_excused) if is_aside else None
+
+
+def _cannot_mend(premise: Term, statement: Term) -> bool:
+    """No inequality makes true an identity without cases, though it may leave only points where all is 0."""
+    parts = list(subterms(statement))
+    has_roots = any(it.op == "pow" and not it.args[1].is_integer for it in parts)
+    is_identity = statement.op == "eq" and not has_roots and not any(it.op in _BY_CASES for it in parts)
+    is_inequality = (
+        is_comparison(premise) and premise.op != "eq" and not all(it.is_integer for it in premise.args)
+    )
+    return is_identity and is_inequality and is_self_contained(statement)
+
+
+def is_self_contained(statement: Term) -> bool:
+    """One side has no unknown that the other lacks, so that it brings in no new fact."""
+    if len(statement.args) != 2:
+        return False
+    left, right = map(atoms_of, statement.args)
+    is_lone = any(side.op in ("var", *UNKNOWNS) for side in statement.args)
+    return (left <= right or right <= left) and not (is_lone and not left & right)
 
 
 def pursued(failure: Failure, budget: Budget) -> Failure | None:
@@ -73,11 +101,10 @@ def pursued(failure: Failure, budget: Budget) -> Failure | None:
         seeker = seeker_for(wider := selection.adding(offer))
         if found := seeker.resume(budget.share(0.4, at_most=0.12)):
             failure = failure._replace(selection=wider, refutation=found)
-        elif saw_it_hold(seeker) and not is_beside_the_point(offer, selection):
-            return None
+        elif left := despite(failure, offer, seeker):
+            failure = left
         else:
-            is_excused = failure.is_excused or saw_it_hold(seeker, CONVINCING)
-            failure = failure._replace(selection=selection.ignoring(offer), is_excused=is_excused)
+            return None
     return failure._replace(is_thorough=False)
 
 
