@@ -13,8 +13,8 @@ from proofs_check.manuscript.formula.usage import bare_text
 from proofs_check.manuscript.formula.vocabulary import BRACKETS
 from proofs_check.manuscript.tokens import FAULT, WORDS, Token, Unread
 
-#: As `Result.suspicion`, where 1 is a failure that nothing explains, and 2 one that a small edit mends.
-MISPRINT, WRONG_INDEX = 0.7, 2.2
+#: As `Result.suspicion`. Few of these are meant, so only an identity that one edit mends ranks higher.
+MISPRINT, WRONG_INDEX = 2.3, 2.6
 _INDICES = set("ijklnst")
 _NUMBERED = re.compile(r"\\(sum|prod)(\^[^_]{1,8})?_(\d+=)")
 

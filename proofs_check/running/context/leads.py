@@ -20,6 +20,7 @@ from proofs_check.manuscript.context.premises import Premise, Standing, names_in
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Situation
 from proofs_check.manuscript.discourse.sayings import COUNTERS
+from proofs_check.operators import RELATIONS
 from proofs_check.provers.scalar.reading import linear_term
 from proofs_check.results import Result
 from proofs_check.running.context.instances import UNKNOWNS, atoms_of, parts_of
@@ -191,8 +192,9 @@ def _weak_sign(setting: StepSetting, failure: Failure) -> _Weighed:
     """Why a failure that no edit mends may still be a slip, though some text was not read."""
     selection = failure.selection
     situation, statement = selection.situation, selection.claim.statement
-    if any(x.random for x in statement.free):
-        return _Weighed(0, "")  # How random variables depend on each other is mostly said in words.
+    # How random variables depend on each other is mostly said in words, and so is what an arrow rests on.
+    if any(x.random for x in statement.free) or statement.op not in RELATIONS:
+        return _Weighed(0, "")
     is_equation = statement.op == "eq"
     if _is_about_numbers(selection) and (is_self_contained(statement) or _is_accounted_for(selection)):
         return _Weighed(

@@ -9,6 +9,7 @@ from proofs_check.budget import Budget
 from proofs_check.core.refutation import Refutation
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.manuscript.context.premises import Standing
+from proofs_check.operators import RELATIONS
 from proofs_check.running.attempts import Seeker
 from proofs_check.running.context.instances import UNKNOWNS, atoms_of, up_to
 from proofs_check.running.context.offers import broken_at, offers_for
@@ -79,11 +80,11 @@ def _cannot_mend(premise: Term, statement: Term) -> bool:
 
 def is_self_contained(statement: Term) -> bool:
     """One side has no unknown that the other lacks, so that it brings in no new fact."""
-    if len(statement.args) != 2:
+    if statement.op not in RELATIONS:
         return False
     left, right = map(atoms_of, statement.args)
-    is_lone = any(side.op in ("var", *UNKNOWNS) for side in statement.args)
-    return (left <= right or right <= left) and not (is_lone and not left & right)
+    # A lone unknown is what the other side defines or bounds.
+    return (left <= right or right <= left) and not any(it.op in ("var", *UNKNOWNS) for it in statement.args)
 
 
 def pursued(failure: Failure, budget: Budget) -> Failure | None:
