@@ -238,9 +238,9 @@ class Intents:
 
     def _declares(self, saying: Saying) -> bool:
         """As in "not knowing the horizon $T \\ge 1$": a new symbol comes with its kind of number."""
-        fresh, voice = self._fresh.get(saying.position), saying.voice
-        if not fresh or fresh & INDICES or saying.in_words or not DOMAIN.fullmatch(spelled(saying.tokens)):
+        if saying.in_words or not DOMAIN.fullmatch(spelled(saying.tokens)):
             return False
+        voice, fresh = saying.voice, frozenset[str]().union(*self._fresh.values()) - INDICES
         text, start, end = self._span(saying)
         is_added = re.search(r"(?:\d,|\d and|\bwith|\bwhere|^given) \(?$|\($", text[:start])
         clause = clause_at(text, start)
@@ -248,7 +248,7 @@ class Intents:
         return bool(
             (is_added or is_in_apposition(text, start, end))
             and is_own
-            and fresh == self.reader.names(saying.tokens)
+            and fresh >= self.reader.names(saying.tokens)
             and not _IN_QUESTION.search(text[clause.start : clause.end].replace("if we have", ""))
         )
 

@@ -198,7 +198,8 @@ _SUBJECTS = re.compile(
     r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be|the|an?|m..imi[sz]es?)\b))*"
 )
 _VERB = re.compile(
-    r",? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|m(?:in|ax)imi[sz]es?|"
+    r"(?:, #\d+,| \(#\d+\)|,)? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|"
+    r"m(?:in|ax)imi[sz]es?|"
     r"equals?|denotes?|stays?|remains?|ranges|(?:sums?|adds? up) to)\b)"
 )
 _TAIL = re.compile(
@@ -263,6 +264,11 @@ def descriptions_in(text: str) -> Iterator[Description]:
     taken = 0
     for mention in _SUBJECTS.finditer(text):
         if mention.start() < taken or text.startswith("-", mention.end()):
+            continue
+        if re.search(r"\d, $", text[: mention.start()]) and re.match(
+            r", (?:is|are|be|has|have)\b", text[mention.end() :]
+        ):
+            # In "the design $X$, $n > p$, has full rank", this is an aside.
             continue
         subjects = tuple(map(int, re.findall(r"\d+", mention[0])))
         # In "independent $N(0, 1)$ entries", the formula is one more adjective.
