@@ -67,5 +67,8 @@ OF_LAWS = {
         r"X \in \{P, Q\} ; \Pr(X = P) = A"
     ),
     rf"with probability {_F}{_OR_ELSE} with probability {_F}": r"\Pr(X = P) = A ; \Pr(X = Q) = C",
+    r"(?:good |bad )?event(?: that| on which| in which| where)? #(\d+)(?= ?$|;|, (?:and let|so|then) )": (
+        r"X = \{W\}"
+    ),
     r"random(?: variables?)?": "random X",
 }

@@ -193,7 +193,7 @@ class Utterance:
         self._cut_short: set[int] = set()
         #: The parts that a property takes as its values.
         self._values: set[int] = set()
-        #: The equations that only name a value which is taken with some probability.
+        #: The equations that only name an event, such as that of a value being taken.
         self._outcomes: set[int] = set()
         self.sayings = list(self._in_words())
         domains = [it.operands[2] for it in self.sayings if len(it.operands) == 3 and it.notion[:3] == "arg"]
@@ -218,6 +218,7 @@ class Utterance:
                     self.residue = self.residue[: said.start].ljust(said.end, "~") + self.residue[said.end :]
                     self._values.update(said.parts[1:] * (said.template not in JOINT))
                     self._outcomes.update(said.parts[::2] * ("X = P" in said.template))
+                    self._outcomes.update(said.parts[1:] * (r"\{W\}" in said.template))
                     yield saying
                 else:
                     self._cut_short.add(said.parts[0])

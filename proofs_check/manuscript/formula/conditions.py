@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from proofs_check.manuscript.formula.laws import law
+from proofs_check.manuscript.formula.laws import event_in, law
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.symbols import usage_name
 from proofs_check.manuscript.formula.syntax import (
@@ -174,6 +174,10 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
         if spelled(side) in parser.roles.terms:
             continue
         raise ambiguous(spelled(side), "the name of a formula", "a value", side[0])
+    if ORDERS.get(order) == "eq" and (said := event_in(left, right)):
+        return relation(
+            "eq", parser.value(left), Phrase("opaque", sign, "event_that", (condition(parser, said),))
+        )
     if sign.text != r"\in":
         first, second = parser.value(left), parser.value(right)
         sides = first, Phrase("order", sign, bound, (second,)) if bound else second

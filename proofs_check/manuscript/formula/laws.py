@@ -1,4 +1,4 @@
-"""The grammar of the laws in which brackets or scripts matter: `U[0, 1]`, `Unif\\{0, 1\\}`, `\\chi^2_k`."""
+"""The grammar of named events, and of the laws in which brackets matter: `U[0, 1]`, `Unif\\{0, 1\\}`."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.tokens import Token, spelled
 
 _UNIFORM = re.compile(r"(?:\\(?:math\w+?|text|operatorname))?\W?(?:U|[Uu]nif|[Uu]niform)")
+_EVENT = re.compile(r"(?:(?:\\math(?:cal|scr|sf))?[ABEG]|\\Omega)(?:_[\w,]+)?")
 _OPENERS = ("(", "[", r"\{")
 
 
@@ -20,6 +21,17 @@ def law(parser: Parser, tokens: Sequence[Token]) -> Phrase:
     if not name:
         return as_set(parser.value(list(tokens)))
     return Phrase("opaque", tokens[0], name, tuple(map(parser.value, parameters)))
+
+
+def event_in(name: Sequence[Token], value: Sequence[Token]) -> list[Token]:
+    """The condition of `E = \\{X > t\\}`. Not so that of a set of points, as in `\\{x : x > 0\\}`."""
+    if not (value[0].text == r"\{" and _is_enclosed(list(value)) and _EVENT.fullmatch(_bare(name))):
+        return []
+    said = list(value[1:-1])
+    is_quantified = bool(said) and said[0].text in (r"\forall", r"\exists")
+    is_plain = len(split(said, ":", r"\mid", r"\colon")) == 1 and _bare(said).count("|") % 2 == 0
+    is_plain &= not any(it.text in (r"\forall", r"\exists", r"\dots") for it in said)
+    return said if is_quantified or (is_plain and len(split(said, *RELATIONS)) > 1) else []
 
 
 def _bare(tokens: Sequence[Token]) -> str:

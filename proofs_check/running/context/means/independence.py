@@ -55,6 +55,14 @@ def are_independent(spot: Spot, first: Term, second: Term) -> bool:
             if is_of_symbols and one | other <= {next(leaves(it)) for it in said.args[1:]}:
                 spot.use(known)
                 return True
+    for known, (last, *more) in spot.notions("independent") if not any(has_binders) else ():
+        # In "let X ~ P and Y ~ Q be independent", the word was heard of Y alone.
+        laws = (it for it in spot.notions("sim") if it[0].source.key[:2] == known.source.key[:2])
+        drawn = [x for it, (x, _) in laws if it.source.at.column <= known.source.at.column and x.op == "var"]
+        is_last = not more and last in drawn and {Ingredient(last)} in (one, other) and not last.shape
+        if is_last and one | other <= set(map(Ingredient, drawn)):
+            spot.use(known)
+            return True
     for symbol, known in _families(spot).items():
         for (own, rest), (has_own, is_summed) in zip(
             ((one, other), (other, one)), (has_binders, has_binders[::-1]), strict=True

@@ -26,7 +26,7 @@ from proofs_check.running.context.means.operators import (
 from proofs_check.running.context.means.randomness import leaves
 from proofs_check.running.context.means.spot import Spot
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, replace
+from proofs_check.terms.binding import fresh, instance, replace
 from proofs_check.terms.build import ONE, ZERO, add, bind, div, make, mul, neg, sub
 from proofs_check.terms.tree import INTEGER, REAL, Term, subterms
 
@@ -48,7 +48,7 @@ def by_law(spot: Spot, value: Term) -> Term | None:
         for said in (it for it in spot.instances(known, x) if it.args[1] is x):
             spot.use(known)
             return _integral(spot, x, value, said.args[2], build.MINUS_OO, build.OO)
-    return _by_outcomes(spot, x, value)
+    return _by_weights(spot, x, value) or _by_outcomes(spot, x, value)
 
 
 def _binders_of(goal: Term) -> set[str]:
@@ -205,6 +205,28 @@ def by_layers(spot: Spot, integral: Term) -> Term | None:
     if integral.args[1].bound != (level,) or any(level in it.free for it in (quantity, *mean.tags)):
         return None
     return mean.of(quantity if place.is_nonnegative(quantity) else make("Max", quantity, 0))
+
+
+def _by_weights(spot: Spot, x: Term, value: Term) -> Term | None:
+    """Where it is drawn from a q whose values are known to sum to 1."""
+    mean = spot.mean
+    drawn = [(mean.tags[1], [])] if mean.form == "drawn" and mean.tags[:-1] == (x,) else []
+    for known, _ in spot.notions("sim") if mean == Averaging() else ():
+        drawn += ((it.args[2], [known]) for it in spot.instances(known, x) if it.args[1] is x)
+    for law, used in (it for it in drawn if it[0].op == "var" and not x.shape):
+        for known in (it for it in spot.text.known if it.source.standing is Standing.GIVEN):
+            total = (
+                known.formula.args[0] if known.formula.op == "eq" and known.formula.args[1] is ONE else ONE
+            )
+            weight = total.args[0] if total.op == "sum" else ONE
+            is_own = weight.op in ("index", "apply") and weight.args[0].name.rstrip("_") == law.name.rstrip(
+                "_"
+            )
+            if is_own and weight.args[1:] == total.bound and spot.is_fixed(total):
+                k = fresh("j", INTEGER, value, total, *spot.text.variables, *spot.bounds)
+                spot.use(known, *used)
+                return bind("sum", k, mul(instance(total, k), _put(value, x, k)), *total.args[1:])
+    return None
 
 
 def _by_outcomes(spot: Spot, x: Term, value: Term) -> Term | None:

@@ -169,9 +169,10 @@ def _over_sets(spot: Spot, event: Term) -> Iterator[Term]:
         if found and len(total.args) == 3 and [x.sort for x in found[0].bound] == [event.bound[0].sort]:
             x = var(f"each{BOUND}", event.bound[0].sort)
             weight, said = instance(found[1], x), conjuncts(instance(event, x))
-            is_within = is_named(weight, "Indicator") and set(conjuncts(weight.args[1])) <= set(said)
-            if is_within and spot.is_fixed(found[1]) and x not in event.free:
-                rest = build.conjunction(*(it for it in said if it not in conjuncts(weight.args[1])))
+            domain = conjuncts(weight.args[1]) if is_named(weight, "Indicator") else [weight]
+            domain = [make("le", *it.args[::-1]) if it.op == "ge" and it not in said else it for it in domain]
+            if set(domain) <= set(said) and spot.is_fixed(found[1]) and x not in event.free:
+                rest = build.conjunction(*(it for it in said if it not in domain))
                 yield make(
                     "apply",
                     total.args[0],

@@ -222,6 +222,9 @@ class Linearity:
         """The mean of a quadratic form in one vector, from that of its outer square."""
         is_square = term.op == "pow" and rational_value(term.args[1]) == 2
         base = term.args[0] if is_square else term
+        for inner, v in (term.args, term.args[::-1]) if term.op == "mul" and len(term.args) == 2 else ():
+            if inner.op == "dot" and v in inner.args and self.is_fixed(u := inner.args[inner.args[0] is v]):
+                return make("matmul", self.mean.of(notation("outer", v, v)), u)
         if is_square and base.op == "dot":
             fixed, moving = sorted(base.args, key=lambda it: not self.is_fixed(it))
             spread = self.mean.of(notation("outer", moving, moving))

@@ -93,7 +93,7 @@ class Normal:
             if rest.op == "pow" and (found := by_terms(Spot(self, mean, bounds), rest)):
                 self.basis.hold(self.text, mean, value)
                 return times(scale, self.visit(found, bounds))
-            value = linearity.multiplied_out(tidy_events(self.unfolded(value, bounds)))
+            value = linearity.towered(linearity.multiplied_out(tidy_events(self.unfolded(value, bounds))))
         self.basis.hold(self.text, mean, value)
         found = linearity.parts_of(value)
         found = self._resolved(found, bounds) if self.in_full else found
@@ -168,6 +168,8 @@ class Normal:
             it
             for it in sorted(usable, key=lambda it: it.source.standing is Standing.LINE)
             if (relation := relation_in(it.formula)).op == "eq" and self.text.is_sure(it.source)
+            # A name for a conditional mean hides what that is given.
+            if not (it.source.head and (mean_in(relation.args[1]) or Averaging()).form == "given")
             if any(mean_in(a) and not has_means(b) for a, b in (relation.args, relation.args[::-1]))
         ]
 

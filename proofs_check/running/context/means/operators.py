@@ -183,6 +183,8 @@ def uniform(formula: Term, signs: Collection[Term]) -> Term:
             own = tuple(var(x.name + BOUND, x.sort) for x in term.bound)
             is_free = term.args[0].free.isdisjoint(own)
             term = make("lambda", instance(term, *own), bound=own) if is_free else term
+        if term.op == "apply" and term.args[0].name == "event_that":
+            return visit(term.args[1])
         if term.op != "apply" or term.args[0] not in signs:
             return mapped(term, visit)
         name, _, form = term.args[0].name.partition("_")

@@ -43,6 +43,8 @@ _VARIABLE = re.compile(r"(?:[XYZ]|xi)(?:_.*)?")
 _EMPIRICAL = re.compile(r".*_(?:hat|tilde|bar|[SDnm])(?:_.*)?|tau|unread_.*")
 #: Such as the arm `A(t)` and its reward `r(t)`.
 _PROCESS = re.compile(r"[ACINSTWanrsxyzw](?:_sup|_cal)?")
+#: The x of `P(X <= x)`.
+_LEVEL = re.compile(r"[ruxyz]")
 _POINT = re.compile(r"[xyz](?:_bf)?(?:_sup)?")
 _SLOPE = re.compile(r"^(?:grad|hess)_|_+$")
 _ROUNDS = 6
@@ -162,6 +164,12 @@ class Randomness:
         }
         events = [it for _, operand in means_of(goal) for it in subterms(operand) if is_comparison(it)]
         self.levels |= {x for it in events for x in it.args[1].free if x.name.endswith("epsilon")}
+        tails = (it.args for _, value in means_of(*formulas) for it in subterms(value) if is_comparison(it))
+        self.levels |= {
+            x
+            for left, x in tails
+            if _LEVEL.fullmatch(x.name) and any(_VARIABLE.fullmatch(y.name) for y in left.free)
+        }
         # A letter that the step uses as a rate or a level may have been random in a distant part of the text.
         own = self.levels | {x for it in events for x in it.args[1].free if x.name in ("t", "delta")}
         named = {it.symbol for it in self.leaves if name_of(it.symbol) in called}
@@ -463,6 +471,7 @@ class _Weighing:
                     and head.symbol in self.moving
                     and not self.is_timed
                     and not text.is_start(head)
+                    and not (self.mean.form == "over" and any(it.symbol in self.moving for it in parts))
                 ):
                     self._blame(list(parts), self.mean, needed=True)
             names = {name_of(x) for x in self.moving}

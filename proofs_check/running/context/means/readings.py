@@ -173,6 +173,8 @@ class Reader:
         """The mean of each premise that holds at every outcome."""
         text = self.text
         means = list(dict.fromkeys(mean for it in terms if (mean := mean_in(it.term))))
+        members = {(it.args[0], bool(it.args[1].free)) for it in subterms(text.goal) if it.op == "index"}
+        is_unrolled = len(members) > len({family for family, _ in members})
         # An equation seldom comes from inequalities.
         wanted = ("eq",) if text.goal.op == "eq" else _RELATIONS
         for known in sorted(text.known, key=lambda it: len(general_in(it.formula))) if means else ():
@@ -182,7 +184,10 @@ class Reader:
                 continue
             with suppress(InputError):
                 is_due = is_other or is_general or text.is_pointwise(known.formula)
-                for found in text.instances(known.formula, terms, text.bounds) if is_due else ():
+                instances = list(text.instances(known.formula, terms, text.bounds)) if is_due else []
+                # A recursion is unrolled by induction, which needs it at every index.
+                instances += [known.formula] * bool(instances and is_unrolled and not is_general)
+                for found in instances:
                     yield from (_derived(known, it) for mean in means if (it := self._mean_of(mean, found)))
 
     def _mean_of(self, mean: Averaging, formula: Term) -> Term | None:
@@ -209,36 +214,13 @@ class Reader:
         reading = Reduction(self.text, self.text.situation, basis)
         every = self._normal(facts)
         found = self._near(every, statement)
-        said = {x for known, _, _ in found for x in known.formula.free}
         spoken = [*terms, *occurrences([it for _, it, _ in found], self.text.variables)]
-        present, found = own | said, self._without_instances(found)
-        stated = [*{it[0].source.key: it for it in found}.values()]
-        derived = self._normal(list(self._laws(spoken))) if own or not self.normal.in_full else []
-        # A law may lead from the step's means to one that a premise speaks of.
-        further = [it for it in every if self.normal.in_full and len(self._means_in(it[0].formula)) == 1]
-        bounded = {x for it in further for x in self._means_in(it[0].formula)}
-        links = (self._means_in(it[0].formula) for it in derived if it[0].formula.free & own)
-        reached = {x for it in links if it <= present | bounded for x in it} - present
-        found += (it for it in further if it[0].formula.free & reached)
-        derived = [it for it in derived if self._means_in(it[0].formula) <= present | reached]
-        found += _without_shifts(derived)
-        found += self._starts(spoken)
-        # An equation that only passes the question on to another mean says nothing of this one.
-        lonely = {x for x in said - own if sum(x in it.formula.free for it, _, _ in stated) == 1}
-        passing = (it.formula for it, _, _ in stated if relation_in(it.formula).op == "eq")
-        said -= {x for it in passing if not self._means_in(it).isdisjoint(lonely) for x in it.free}
-        if not self.normal.in_full and statement.op != "eq":
-            said |= {x for it, _, _ in found if len(it.formula.free & own) > 1 for x in it.formula.free}
-        if self.normal.in_full and any(is_named(it, "Indicator") for _, it in means_of(goal)):
-            said |= {
-                x
-                for it, _, _ in derived
-                if it.formula.free - self._means_in(it.formula)
-                for x in it.formula.free
-            }
+        said = {x for known, _, _ in found for x in known.formula.free}
+        found = self._without_instances(found)
+        by_laws = self._by_laws(spoken, own, said, every) if own or not self.normal.in_full else []
+        reading.strangers = len(self._strangers(statement, said, found, by_laws))
         reading.is_model = not own and (self.normal.in_full or not has_means(self.text.goal))
-        shared = frozenset.intersection(*(it.free for it in statement.args or [statement]))
-        reading.strangers = len(own - said - shared)
+        found += (*by_laws, *self._starts(spoken))
         reading.bases = [(known.source, its) for known, _, its in found]
         reading.bases.append((self.laws, self._needs))
         known = [*plain, *{it.formula: it for it, _, _ in found[::-1]}.values()]
@@ -258,6 +240,50 @@ class Reader:
             unread = [it for it in reading.situation.unread if it.key not in read]
             reading.situation = replace(reading.situation, unread=unread)
         return reading
+
+    def _by_laws(
+        self, terms: list[Occurrence], own: frozenset[Term], said: set[Term], stated: list[Fact]
+    ) -> list[Fact]:
+        """What the laws say of the means that are spoken of. In full, they may lead to others."""
+        derived, present, further = self._normal(list(self._laws(terms))), own | said, list[Fact]()
+        if self.normal.in_full:
+            # The events of a union have bounds of their own.
+            links = [it for x, it, _ in derived if x.formula.free & own]
+            unions = occurrences(
+                (it for it in links if any(x.op == "sum" for x in subterms(it))), self.text.variables
+            )
+            parts = [it for it in unions if it.spans and it not in terms]
+            derived += self._normal(list(self._laws(parts)))
+            inner = (it for it in terms if mean_in(it.term) and has_means(it.term.args[1]))
+            for term, spans in (*parts, *occurrences((it.term.args[1] for it in inner), self.text.variables)):
+                present |= self._means_in(self.unknowns(term, frozenset(k for k, _, _ in spans)))
+            further = [it for it in stated if len(self._means_in(it[0].formula)) == 1]
+            bounded = present.union(*(self._means_in(it[0].formula) for it in further))
+            linked = (self._means_in(it[0].formula) for it in derived if it[0].formula.free & own)
+            reached = {x for it in linked if it <= bounded for x in it} - present
+            further, present = [it for it in further if it[0].formula.free & reached], present | reached
+        return [
+            *further,
+            *_without_shifts([it for it in derived if self._means_in(it[0].formula) <= present]),
+        ]
+
+    def _strangers(
+        self, statement: Term, said: set[Term], facts: list[Fact], by_laws: list[Fact]
+    ) -> frozenset[Term]:
+        own, stated = self._means_in(statement), [*{it.source.key: it.formula for it, _, _ in facts}.values()]
+        # An equation that only passes the question on to another mean says nothing of this one.
+        lonely = {x for x in said - own if sum(x in it.free for it in stated) == 1}
+        passing = (it for it in stated if relation_in(it).op == "eq" and self._means_in(it) & lonely)
+        said = said.difference(*(it.free for it in passing))
+        if not self.normal.in_full and statement.op != "eq":
+            said.update(
+                *(it.formula.free for it, _, _ in (*facts, *by_laws) if len(it.formula.free & own) > 1)
+            )
+        if self.normal.in_full and any(is_named(it, "Indicator") for _, it in means_of(self.text.goal)):
+            # A tail bound is a slip of another only if both are exponential, or neither is.
+            alike = (it.formula for it, _, _ in by_laws if _has_exp(it.formula) == _has_exp(statement))
+            said.update(*(it.free for it in alike if it.free - self._means_in(it)))
+        return own - said - frozenset.intersection(*(it.free for it in statement.args or [statement]))
 
     def _normal(self, facts: list[Known]) -> list[Fact]:
         found, size = list[Fact](), 0
@@ -385,6 +411,10 @@ def _without_shifts(facts: list[Fact]) -> Iterator[Fact]:
 def _is_empty(relation: Term) -> bool:
     is_plain = is_comparison(relation) and relation.op in ("eq", "le", "ge")
     return len(set(relation.args)) == 1 or (is_plain and cancelled(build.sub(*relation.args)) is build.ZERO)
+
+
+def _has_exp(formula: Term) -> bool:
+    return any(it.op == "exp" for it in subterms(formula))
 
 
 def _is_general(formula: Term) -> bool:

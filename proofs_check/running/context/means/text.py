@@ -19,10 +19,12 @@ from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.manuscript.tokens import Token
 from proofs_check.running.context.instances import Occurrence, definition_in, instances_of, plain_index
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, law_of, moments_of, proxy_in
+from proofs_check.running.context.means.linearity import tidy_events
 from proofs_check.running.context.means.operators import (
     BOUND,
     Averaging,
     has_means,
+    is_named,
     mapped,
     mean_in,
     means_of,
@@ -67,6 +69,7 @@ class Text:
         for known in situation.known:
             with suppress(InputError):
                 self._take(known)
+        self._put_in_events()
         for name, said in setting.index.hearsay.averages.items():
             with suppress(InputError):
                 self._take_average(name, *said)
@@ -145,6 +148,24 @@ class Text:
                     self.known.append(known._replace(formula=formula, source=source))
         elif not any(x in self.situation.chance for x in known.formula.free):
             self.known.append(known)
+
+    def _put_in_events(self) -> None:
+        """Each that a given names."""
+        givens = [it for it in self.known if it.source.standing is Standing.GIVEN and it.source.head]
+        for known in (it for it in givens if is_named(relation_in(it.formula).args[-1], "Indicator")):
+            value = definition_in(known.formula)
+            others = [it for it in self.known if it.source is not known.source]
+            if value and self._is_an_event(value[0]):
+                self.goal = tidy_events(substitute(self.goal, dict([value])))
+                self.known = [
+                    it._replace(formula=tidy_events(substitute(it.formula, dict([value])))) for it in others
+                ]
+                self.rests_on.append(known)
+
+    def _is_an_event(self, name: Term) -> bool:
+        """Not so a variable that is defined as an indicator."""
+        parts = subterms(self.situation.statement, *(it.formula for it in self.situation.known))
+        return any(it.op == "apply" and it.args[0].name == "occurs" and name in it.free for it in parts)
 
     def _implied(self, said: Term) -> Iterator[Term]:
         """What it means to be a copy, or a martingale."""
