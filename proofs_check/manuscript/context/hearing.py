@@ -481,6 +481,8 @@ class Listener(DisplayIntents):
         span: Phrase | None = None,
     ) -> list[Premise]:
         """If it `is_late`, no claim follows it in its sentence."""
+        if voice.cue.endswith("event") and head_of(formula) and formula.children[1].text == "event_that":
+            voice = voice._replace(mood=Mood.GIVEN, cue="define")
         mood, names = self._mood_of(formula, voice), names_in(formula)
         is_new = head_of(formula).partition("[")[0] not in self.seen
         self.seen |= names

@@ -9,6 +9,13 @@ _ALONE = (
     r"(?: random)?(?: variables?| noises?| trials| signs?)?"
     r"(?= ?$|[,;@]| (?:with|and|of unit|[#$])|(?<=random) vector)"
 )
+#: Nor has a truncated Gaussian, and a local martingale is none.
+_OTHERS = "truncated clipped rectified folded half log inverse complex discrete generalized generalised skew "
+_OTHERS += (
+    "negative double compound shifted scaled signed symmetric local reverse reversed backward sub super semi"
+)
+_PLAIN = "".join(f"(?<!{word} )" for word in _OTHERS.split())
+_UNMOVED = rf"{_PLAIN}(?<!centred )(?<!centered )(?<!mean )"
 _WITH = rf"{_ALONE},? with"
 _HAS = r"(?:(?<=with )|(?<=has )|(?<=have ))(?:the |a |common )?"
 _KIND = r"(?:(?!of\b|in\b|from\b)[a-z-]+ ){0,3}(?:variable|vector|estimator|noise) "
@@ -16,7 +23,7 @@ _DRAWN = r"(?:drawn|sampled|chosen|picked|distributed)"
 _AGAINST = (
     rf"(?: sequence)? (?:with respect to|w\.r\.t\.?|for|adapted to)(?: the| a)?(?: filtration)? {_VALUE}"
 )
-_DIFFERENCES = r"martingale[ -]differences?"
+_DIFFERENCES = rf"{_PLAIN}martingale[ -]differences?"
 _TAKES = r"(?:takes? the value|equals?|equal to)"
 _OR_ELSE = rf",? and (?:is |equals |{_TAKES} |the value |[a-z]+s )?{_F}"
 
@@ -28,8 +35,8 @@ OF_LAWS = {
     rf"{_VALUE}[ -]measurable|measurable with respect to {_VALUE}": "measurable X A",
     rf"{_DIFFERENCES}{_AGAINST}": "martingale_difference X A",
     rf"{_DIFFERENCES}(?: sequence)?{_ALONE}": "martingale_difference X",
-    rf"martingale{_AGAINST}": "martingale X A",
-    rf"martingale{_ALONE}": "martingale X",
+    rf"{_PLAIN}martingale{_AGAINST}": "martingale X A",
+    rf"{_PLAIN}martingale{_ALONE}": "martingale X",
     r"cent(?:e?re|er)e?d|(?:zero[ -]mean|mean[ -]zero)": r"\mathbb{E}[X] = 0",
     rf"{_MEAN} {_F}|unbiased estimat(?:e|or)s? of {_VALUE}": r"\mathbb{E}[X] = A",
     rf"{_MEAN} at most {_F}": r"\mathbb{E}[X] \le A",
@@ -37,21 +44,24 @@ OF_LAWS = {
     rf"(?:common |finite )?variance {_F}": r"\Var(X) = A",
     rf"variance (?:at most|bounded by) {_F}": r"\Var(X) \le A",
     r"(?:of )?unit variance|variance one": r"\Var(X) = 1",
+    rf"second moment {_F}": r"\mathbb{E}[(X)^2] = A",
+    rf"second moment (?:at most|bounded by) {_F}": r"\mathbb{E}[(X)^2] \le A",
     rf"standard deviation {_F}": r"\Var(X) = (A)^2",
     rf"{_VALUE}[ -]sub-?gaussian|sub-?gaussian with parameter {_F}": "subgaussian X A",
     rf"sub-?gaussian with variance (?:proxy|factor) {_F}": "subgaussian_by_proxy X A",
-    r"standard (?:normal|gaussian)(?: random)?(?: variables?)?": r"X \sim N(0, 1)",
-    rf"(?:gaussian|normal(?:ly distributed)?){_ALONE}": "gaussian X",
+    rf"{_PLAIN}standard (?:normal|gaussian)(?: random)?(?: variables?)?": r"X \sim N(0, 1)",
+    rf"{_PLAIN}(?:gaussian|normal(?:ly distributed)?){_ALONE}": "gaussian X",
     r"rademacher(?: random)?(?: variables?| signs?)?(?! complex| average)|"
     r"(?:(?:uniform(?:ly)?|fair)(?: random)?|random) signs?(?= ?$|;|, (?:and|let) | \$\d+(?! with))": (
         r"X \sim \mathrm{Rad}"
     ),
-    rf"(?<!symmetric )bernoulli{_WITH} (?:parameter|success probability) {_F}": r"X \sim \mathrm{Ber}(A)",
-    rf"(?<!symmetric )bernoulli{_ALONE}": r"X \in \{0, 1\}",
-    rf"poisson{_WITH} (?:parameter|mean) {_F}": r"X \sim \mathrm{Poisson}(A)",
-    rf"binomial{_WITH} parameters {_F} and {_F}": r"X \sim \mathrm{Bin}(A, B)",
-    rf"exponential(?:ly distributed)?{_WITH} rate {_F}": r"X \sim \mathrm{Exp}(A)",
-    rf"exponential(?:ly distributed)?{_WITH} mean {_F}": r"X \sim \mathrm{Exp}(1/(A))",
+    rf"{_UNMOVED}bernoulli{_WITH} (?:parameter|success probability) {_F}": r"X \sim \mathrm{Ber}(A)",
+    rf"{_UNMOVED}bernoulli{_ALONE}": r"X \in \{0, 1\}",
+    rf"{_UNMOVED}poisson{_WITH} (?:parameter|mean) {_F}": r"X \sim \mathrm{Poisson}(A)",
+    rf"{_PLAIN}laplace{_WITH} scale(?: parameter)? {_F}(?! and)": r"X \sim \mathrm{Lap}(A)",
+    rf"{_UNMOVED}binomial{_WITH} parameters {_F} and {_F}": r"X \sim \mathrm{Bin}(A, B)",
+    rf"{_UNMOVED}exponential(?:ly distributed)?{_WITH} rate {_F}": r"X \sim \mathrm{Exp}(A)",
+    rf"{_UNMOVED}exponential(?:ly distributed)?{_WITH} mean {_F}": r"X \sim \mathrm{Exp}(1/(A))",
     rf"(?:uniform(?:ly distributed| random variables?)?|{_DRAWN} uniformly(?: at random)?) "
     rf"(?:on|over|in|from) (?:the (?:interval|set) )?{_VALUE}": r"X \sim \mathrm{Unif}(A)",
     rf"{_HAS}density {_F}(?: on the real line)?": "density X A",

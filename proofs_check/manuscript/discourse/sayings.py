@@ -455,6 +455,9 @@ class Utterance:
             voice = Voice(Mood.PLAIN)
         span = self._mentions[said.parts[0]].span
         notion, *letters = said.template.split()
+        # The sentence may have listed a further value before.
+        if re.search(r"\bP\b", said.template) and "with probability" in self.text[: said.start]:
+            return None
         if notion == "minimum" and len({spelled(self._tokens[k][:1]) for k in said.parts}) == 1:
             # "Its minimum $f^*$" is a value, and no point.
             notion = "floor"

@@ -210,7 +210,7 @@ def by_layers(spot: Spot, integral: Term) -> Term | None:
 def _by_weights(spot: Spot, x: Term, value: Term) -> Term | None:
     """Where it is drawn from a q whose values are known to sum to 1."""
     mean = spot.mean
-    drawn = [(mean.tags[1], [])] if mean.form == "drawn" and mean.tags[:-1] == (x,) else []
+    drawn = [(mean.tags[1], list[Known]())] if mean.form == "drawn" and mean.tags[:-1] == (x,) else []
     for known, _ in spot.notions("sim") if mean == Averaging() else ():
         drawn += ((it.args[2], [known]) for it in spot.instances(known, x) if it.args[1] is x)
     for law, used in (it for it in drawn if it[0].op == "var" and not x.shape):
@@ -222,6 +222,8 @@ def _by_weights(spot: Spot, x: Term, value: Term) -> Term | None:
             is_own = weight.op in ("index", "apply") and weight.args[0].name.rstrip("_") == law.name.rstrip(
                 "_"
             )
+            # A q_k may be the chance of some z_k.
+            is_own &= weight.op == "apply" or x.is_integer
             if is_own and weight.args[1:] == total.bound and spot.is_fixed(total):
                 k = fresh("j", INTEGER, value, total, *spot.text.variables, *spot.bounds)
                 spot.use(known, *used)

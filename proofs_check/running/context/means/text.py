@@ -50,6 +50,7 @@ from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term, subterms, 
 
 _SPACE = re.compile(r"\\mathbb\{?R\}?\^(\{[^}]*|.)")
 _IDENTITY = re.compile(r"I\}?_\{?([a-z])")
+_LAWS = ("sim", "gaussian", "density")
 _PAST = "a mean beside an iterate is taken given the past"
 
 
@@ -66,7 +67,7 @@ class Text:
         self.supposed: list[str] = []
         self.rests_on: list[Known] = []
         self.laws = Premise(Standing.GIVEN, setting.goal.at, "the laws of expectations", frozenset())
-        for known in situation.known:
+        for known in _with_latest_laws(situation.known):
             with suppress(InputError):
                 self._take(known)
         self._put_in_events()
@@ -460,6 +461,14 @@ class Text:
             guard = next(it for it in subterms(found) if it.op == "apply" and it.args[0] is mark)
             if all(self.randomness.is_fixed(mean, x) for mean, _ in means_of(found) for x in guard.args[1:]):
                 yield _unguarded(found, guard)
+
+
+def _with_latest_laws(premises: Sequence[Known]) -> Iterator[Known]:
+    """A letter that is given a second law is another variable from there on."""
+    said = ((it, relation_in(it.formula)) for it in premises)
+    laws = {it: x.args[1] for it, x in said if x.op == "apply" and x.args[0].name.rstrip("_") in _LAWS}
+    latest = {x: it.source.at for it, x in sorted(laws.items(), key=lambda item: item[0].source.born)}
+    return (it for it in premises if it not in laws or it.source.at == latest[laws[it]])
 
 
 def _is_of_integers(formula: Term) -> bool:
