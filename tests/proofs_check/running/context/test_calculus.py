@@ -148,6 +148,10 @@ CASES = {
         (r"Let $b_1, \dots, b_T \in (0, 1)$.", "b_{t+1}^2 < b_{t+1}"),
         (r"Let $b_1, \dots, b_K \in (0, 1)$.", "b_t^2 < b_t"),
     ],
+    "a degenerate parameter is not supposed away": [
+        ("Let $c > 0$.", r"\int_1^\infty c e^{-c t} \, dt = e^{-c}"),
+        ("Let $c \\ge 0$.", r"\int_1^\infty c e^{-c t} \, dt = e^{-c}"),
+    ],
     "a series converges": [
         ("Let $0 < q < 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
         ("Let $0 < q < 1$.", r"\sum_{t \ge 0} q^t = \frac{q}{1 - q}"),
@@ -212,8 +216,3 @@ def test_a_wrong_value_is_a_lead(last):
     )
     assert result.suspicion
     assert result.slip == "2 should be 1"
-
-
-def test_a_degenerate_value_of_a_parameter_is_neither_supposed_away_nor_a_lead(last):
-    result = examine(last("We integrate.", r"\int_1^\infty c e^{-c t} \, dt = e^{-c}"), (), Budget(0.8))
-    assert (result.status, result.suspicion) == ("unknown", 0)
