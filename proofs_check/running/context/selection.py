@@ -153,8 +153,9 @@ def holds_at(formula: Term, point: Point, budget: Budget) -> bool | None:
         except Imprecise:
             if not (is_comparison(formula) and formula.op in ("eq", "le", "ge")):
                 raise
-            gap, size = make("Abs", sub(*formula.args)), add(make("Abs", formula.args[0]), 1)
-            return evaluator.value(gt(size, mul(10**6, gap)))
+            # Squares, since an absolute value asks for the very sign that cannot be found.
+            gap, side = sub(*formula.args), formula.args[0]
+            return evaluator.value(gt(add(mul(side, side), 1), mul(10**12, gap, gap)))
 
     try:
         return bool(refined(value, (96,)))

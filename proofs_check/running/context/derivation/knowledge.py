@@ -10,14 +10,17 @@ from math import inf
 from typing import NamedTuple
 
 from proofs_check.budget import Budget
+from proofs_check.core.check import check
 from proofs_check.core.domains import necessary
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.core.schema import size_conditions
+from proofs_check.core.sequent import Sequent
 from proofs_check.core.structure.normal import RESERVED
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
+from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate, shortened
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.norms import is_norm, supposed_of, vector_in
@@ -53,6 +56,8 @@ from proofs_check.terms.build import (
 from proofs_check.terms.tree import INTEGER, Sort, Term, subterms, variables
 
 _DEPTH = 5
+#: Processor seconds.
+_FOR_A_SIGN = 0.02
 _SIGNS = ((("ge", 1), ("gt", 0), ("ge", 0)), (("lt", 0), ("le", 0), ("lt", 1), ("le", 1)))
 
 #: The instances of premises that something rests on, and what it supposes of unknown operators.
@@ -169,6 +174,7 @@ class Knowledge:
         self.bounds = {it: NOTHING for it in self.domain if is_comparison(it)}
         self.bounds |= {tidy(it.formula): frozenset([it]) for it in start.chosen if it.is_certain}
         self._signs: dict[tuple[Term, Locus], list[Shown]] = {}
+        self._signed: dict[Term, Uses | None] = {}
         self._ranges: dict[Locus, Ranges] = {}
         self._inducting: set[Term | str] = set()
 
@@ -275,7 +281,25 @@ class Knowledge:
             if fact.formula is formula:
                 return fact.uses
         signs = [fact for it in quantities(formula) for fact in self.signs(it, place, depth)]
-        return self._by_ranges(formula, signs, place) if signs else None
+        shown = self._by_ranges(formula, signs, place) if signs else None
+        return self._by_algebra(formula) if shown is None else shown
+
+    def _by_algebra(self, formula: Term) -> Uses | None:
+        """No ranges show `1 - eta*mu > 0` from `eta <= 1/L` and `mu < L`."""
+        if formula not in self._signed and is_comparison(formula) and not self.budget.spent:
+            numbers = set(quantities(formula))
+            ties = [it for it in self.bounds if len(it.free) > 1 and it.op != "ne" and it.free & numbers]
+            self._signed[formula] = None
+            if len(numbers) > 1 and all(
+                it.op == "var" and any(it in tie.free for tie in ties) for it in numbers
+            ):
+                near = numbers.union(*(it.free for it in ties))
+                given = [it for it in self.bounds if it.free <= near and set(quantities(it)) <= near]
+                sequent = Sequent(tuple(given), formula)
+                proof = prove_scalar(sequent, self.budget.share(at_most=_FOR_A_SIGN), effort="quick")
+                if proof and check(sequent, proof):
+                    self._signed[formula] = NOTHING.union(*map(self.bounds.__getitem__, given))
+        return self._signed.get(formula)
 
     def _stated(self, formula: Term) -> Uses | None:
         """A lemma's hypothesis that is a given, or a given at one index."""

@@ -12,6 +12,7 @@ from proofs_check.manuscript.context.situation import situation_of
 from proofs_check.running.context.calculus.examination import examine_with_calculus
 from proofs_check.running.context.calculus.slopes import derivative
 from proofs_check.running.context.inquiry import Inquiry
+from proofs_check.running.context.selection import holds_at
 from proofs_check.running.examine import examine
 from proofs_check.running.wording import unanswered
 from proofs_check.terms.binding import substitute
@@ -56,6 +57,8 @@ PARTIAL = r"Define $G(u, v) = u^2 v$."
 ENTRIES = r"Let $x \in \mathbb{R}^n$, $n \ge 2$ and $F(x) = \sum_{i=1}^n x_i^2$."
 MEAN = r"Let $d > 0$, $n \ge 1$ and $m = \sum_{i=1}^n p_i$. Assume that $%s$ for all $i$."
 LISTED = r"Let $c_k > 0$ for all $k$, $V = c_1$, $b > 0$, $0 < a < 3/b$."
+RATE = r"Let $K \ge 1$, $0 < h \le 1/L$ and $0 < m < L$."
+HALVED = r"\sum_{k=0}^{K-1} (1 - h m)^{k/2} \le \frac{1}{1 - \sqrt{1 - h m}}"
 RAMP = r"Define $f(x) = x$ for $x \ge 0$."
 SQUARE = r"Define $f(x) = x^2$ for $0 \le x \le 1$."
 REWARDS = r"Let $0 < q < 1$. Assume that $r_t \le R$ for all $%s$."
@@ -152,6 +155,10 @@ CASES = {
         ("Let $c > 0$.", r"\int_1^\infty c e^{-c t} \, dt = e^{-c}"),
         ("Let $c \\ge 0$.", r"\int_1^\infty c e^{-c t} \, dt = e^{-c}"),
     ],
+    "a base is positive by two bounds": [
+        (RATE, HALVED),
+        (RATE, HALVED.replace(r"\sqrt{1 - h m}", "(1 - h m)")),
+    ],
     "a series converges": [
         ("Let $0 < q < 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
         ("Let $0 < q < 1$.", r"\sum_{t \ge 0} q^t = \frac{q}{1 - q}"),
@@ -216,3 +223,9 @@ def test_a_wrong_value_is_a_lead(last):
     )
     assert result.suspicion
     assert result.slip == "2 should be 1"
+
+
+def test_an_identity_between_irrational_numbers_is_seen_to_hold_at_a_point():
+    scope, point = Scope(undeclared_are_real=True), Point({var("z"): number(1)})
+    texts = (f"log(1 + exp(z)) - log(1 + exp(-z)) == {it}" for it in ("z", "z + 1/1000"))
+    assert [holds_at(parse(it, scope), point, Budget(60)) for it in texts] == [True, False]
