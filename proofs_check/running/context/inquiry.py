@@ -12,6 +12,7 @@ from proofs_check.manuscript.context.situation import Situation
 from proofs_check.results import Result
 from proofs_check.running.attempts import Seeker
 from proofs_check.running.context.conclusions import Concluder
+from proofs_check.running.context.derivation.arrays.definitions import with_closed_forms
 from proofs_check.running.context.derivation.search import derived
 from proofs_check.running.context.leads import Lead, weighed
 from proofs_check.running.context.offers import broken_at, offers_for
@@ -42,7 +43,7 @@ _FEW = 6
 class Inquiry:
     def __init__(self, claim: Claim, setting: StepSetting, situation: Situation, budget: Budget) -> None:
         self.setting, self.budget, self.allowed = setting, budget, budget.left
-        self.start = first_selection(claim, situation)
+        self.start = with_closed_forms(first_selection(claim, situation), budget)
         self.concluder = Concluder(setting, situation, self.start)
         self.selection = self.start
         #: A short turn ended the derivation, so a longer one is worth having.

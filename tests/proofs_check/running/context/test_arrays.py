@@ -74,3 +74,8 @@ def test_a_witness_meets_a_bound_on_a_quadratic_form(last):
     setting = r"Let $A$ be a symmetric matrix with $\mu I \preceq A \preceq L I$, and $\mu > 0$."
     result = examine(last(setting, r"\|A u\|^2 \le L \|u\|^2"), (), Budget(10))
     assert result.slip == "L should be squared"
+
+
+def test_a_witness_meets_the_whole_of_a_recursion(last):
+    result = examine(last(DESIGN, r"x_t^\top V_{t-1}^{-1} x_t \le \|x_t\|^2 / \lambda^2"), (), Budget(10))
+    assert result.slip == "2 should be 1 in lambda**2"

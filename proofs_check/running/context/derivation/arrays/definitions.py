@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from enum import IntEnum
 
+from proofs_check.budget import Budget
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
 from proofs_check.core.structure.normal import RESERVED
 from proofs_check.errors import InputError
+from proofs_check.manuscript.context.premises import Standing
+from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.derivation.aggregates import shortened
 from proofs_check.running.context.derivation.arrays.linearity import (
     as_form,
@@ -31,7 +35,7 @@ from proofs_check.running.context.derivation.knowledge import (
     throughout,
 )
 from proofs_check.running.context.instances import parts_of
-from proofs_check.running.context.selection import Offer
+from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.binding import instance
 from proofs_check.terms.build import ONE, ZERO, add, bind, eq, ge, le, make, power, rebuild, sub
 from proofs_check.terms.notation import NOTATIONS, notation
@@ -229,3 +233,20 @@ def at_a_start(knowledge: Knowledge, quantity: Term, place: Locus) -> list[Shown
         value, uses = Unfolding(knowledge, quantity, place, Reach.MATRICES)(quantity, place)
         return [Shown(eq(quantity, tidy(value)), uses)] * bool(uses)
     return []
+
+
+def with_closed_forms(start: Selection, budget: Budget) -> Selection:
+    """A witness is to meet the whole of a recursion of matrices, and not just its last steps."""
+    results = (x.sort.result for x in start.situation.scope.variables.values())
+    if not any(it and it.shape[1:] for it in results):
+        return start
+    knowledge, goal, found = Knowledge(start, budget), tidy(start.situation.statement), []
+    with suppress(Rejected, InputError):
+        named = Unfolding(knowledge, goal, Locus(), Reach.VECTORS)(goal, Locus()).formula
+        for matrix in (it for it in outer_parts(named) if _is_member(it) and it.shape[1:]):
+            value, uses = Unfolding(knowledge, matrix, Locus(), Reach.STARTS)(matrix, Locus())
+            sources = [it.known.source for it in uses if isinstance(it, Offer) and it.known]
+            for source in sorted(sources, key=lambda it: it.born)[-1:]:
+                found.append(Known(eq(matrix, value), replace(source, standing=Standing.POSSIBLE)))
+    situation = replace(start.situation, known=[*start.situation.known, *found])
+    return replace(start, situation=situation) if found else start

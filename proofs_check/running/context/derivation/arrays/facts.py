@@ -8,6 +8,7 @@ from itertools import permutations
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.structure.words import has_arrays
+from proofs_check.manuscript.context.situation import Situation
 from proofs_check.running.context.derivation.arrays.definitions import SYMBOLS, Unfolding, opened
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.knowledge import Locus, Shown, throughout
@@ -108,6 +109,16 @@ def instances(unfold: Unfolding, written: list[Term], place: Locus, *, of_lines:
             if not knowledge.budget.spent and (fact := knowledge.instance(source, values, place)):
                 formula, uses = unfold(fact.formula, place)
                 yield from (Shown(it, uses | fact.uses) for it in (formula, *_squared(formula)))
+
+
+def after_a_step(situation: Situation, goal: Term) -> Iterator[Term]:
+    """The value of a smooth function after a gradient step. A bound on it is one on that gradient."""
+    constants = {
+        it.formula.args[0]: it.formula.args[1] for it in situation.classes if it.formula.op == "smooth"
+    }
+    for slope in (it for it in outer_parts(goal) if it.op == "apply" and it.args[0] in situation.gradients):
+        if (f := situation.gradients[slope.args[0]].args[0].args[0]) in constants:
+            yield make("apply", f, sub(slope.args[1], div(slope, constants[f])))
 
 
 def summed(unfold: Unfolding, written: list[Term], place: Locus) -> Iterator[Shown]:

@@ -20,7 +20,14 @@ from proofs_check.provers.matrices.ledger import is_numerical
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover, Seeker
 from proofs_check.running.context.derivation.arrays.definitions import Reach, Unfolding
-from proofs_check.running.context.derivation.arrays.facts import instances, is_length, laws, letters, summed
+from proofs_check.running.context.derivation.arrays.facts import (
+    after_a_step,
+    instances,
+    is_length,
+    laws,
+    letters,
+    summed,
+)
 from proofs_check.running.context.derivation.arrays.linearity import renamings
 from proofs_check.running.context.derivation.arrays.spectra import laws_of_forms
 from proofs_check.running.context.derivation.forms import outer_parts, quantities, tidy
@@ -76,7 +83,11 @@ class _View:
 
     @cached_property
     def lines(self) -> dict[Term, Uses]:
-        return self._near(instances(self.unfold, [self.written], self.place, of_lines=True))
+        """With the givens at a further point."""
+        unfold, further = self.unfold, list(after_a_step(self.knowledge.start.situation, self.goal))[:1]
+        found = [*instances(unfold, [self.written], self.place, of_lines=True)]
+        found += instances(unfold, [*further, self.written], self.place, of_lines=False) if further else ()
+        return self._near(found)
 
     @cached_property
     def equations(self) -> dict[Term, Uses]:
