@@ -84,6 +84,7 @@ class Survey:
             for step in steps:
                 with suppress(Unread), shallow(step.sign):
                     _count_shapes(statement_of(step, Roles({}, evidence)), evidence)
+        self.summed = frozenset(document.summed)
         #: The letters that stand for any index, as i and t do.
         self.running = frozenset(document.summed & _RUNNING - document.counts)
 

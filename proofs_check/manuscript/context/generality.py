@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from proofs_check.manuscript.context.premises import (
@@ -16,6 +16,7 @@ from proofs_check.manuscript.context.premises import (
     only_types,
     subscript_letters,
 )
+from proofs_check.manuscript.context.rivals import are_siblings
 from proofs_check.manuscript.context.scopes import SIZES, Scopes
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.mentions import LISTED
@@ -24,6 +25,9 @@ from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase, outline_of
 
 _PLAIN = ("logic", "relation", "number", "add", "neg", "product", "cdot", "div", "pow", "group", "function")
+
+
+_LABELS = frozenset("fguvwxyz")
 
 
 @dataclass
@@ -83,6 +87,7 @@ class Generaliser:
         ]
         guards = [it for it in conditions if it.is_hypothesis or (not it.head and it.names & premise.names)]
         premise.general = tuple(general.values())
+        premise.functions = self._functions(premise, general) if premise.head.endswith("()") else frozenset()
         if premise.head and not (scopes.has_other_case or any(it.is_hypothesis for it in guards)):
             premise.domain = [it for it in guards if it.standing is Standing.GIVEN]
         for guard in guards:
@@ -118,6 +123,7 @@ class Generaliser:
         known = (it.formula for it in near if it.formula and not only_types(it.formula))
         is_start = [it.text for it in symbol.children] == ["0"]
         known = (it for it in known if not (is_start and arguments and _is_next(it, left)))
+        known = (it for it in known if not (arguments and are_siblings(it, equation, scopes.universal)))
         is_known = any(not symbol.children or _has_members(it, name) for it in known)
         if (right.is_lone and not (is_start and arguments)) or is_known:
             return {}
@@ -125,11 +131,31 @@ class Generaliser:
             n: x for it in (*symbol.children, *arguments) if it.is_lone for n, x in free_letters(it).items()
         }
         used = free_letters(right).keys() | {name_of(it) for it in arguments if _has_entries(right, it)}
+        # The x of `\eta_x = 1/L_x` is part of two names.
+        valued = free_letters(right, in_subscripts=False).keys() | {*map(name_of, arguments)}
+        used -= {n for n in letters if n in _LABELS or n.isupper()} - valued - scopes.index.summed
         plain = {n: x for n, x in letters.items() if "_" not in n.removesuffix("_bf")}
         # `p(m) := e^{-m}` is a function of the sample size m, unless another of its letters is one too.
         is_alone = all(it.names <= {n} or not it.head for n in letters for it in scopes.about(n))
         sizes = set(SIZES) if arguments and is_alone and equation.at.text == ":=" else set()
         return {n: x for n, x in plain.items() if n in used and (n in sizes or not self._is_singled_out(n))}
+
+    def _functions(self, definition: Premise, general: Container[str]) -> frozenset[str]:
+        """The parameters that it only calls, if nothing has been said of them or of what it defines."""
+        assert definition.formula is not None
+        (left, right), scopes = definition.formula.children, self.scopes
+        symbol, *arguments = left.children
+        names = {name_of(it) for it in arguments if "_" not in name_of(it).removesuffix("_prime")}
+        calls = [it.children[0] for it in right.walk() if it.kind == "call" and it.children[0].is_lone]
+        uses = [it for it in right.walk() if it.kind == "symbol" and names & {*name_of(it).split("_")}]
+        found = {it for it in names & {*map(name_of, calls)} if it not in general}
+        is_plain = all(it.is_lone and name_of(it) in names for it in uses)
+        older = (it for name in (*found, name_of(symbol)) for it in scopes.about(name) if it.formula)
+        is_new = all(it.functions and it.born >= scopes.began[0] for it in older)
+        is_free = not (
+            definition.is_case or definition.is_hypothesis or any(map(self._is_singled_out, found))
+        )
+        return frozenset(found if is_plain and is_new and is_free else ())
 
     def _is_any_index(self, letter: str) -> bool:
         """The m of `p_m \\ge 0`, where the text sums over m and has said nothing of a particular one."""

@@ -68,7 +68,7 @@ class Narrative:
     def __init__(self, events: Sequence[Event], survey: Survey) -> None:
         self._events, self._survey, self._blocks = events, survey, blocks_of(events)
         self.scopes = Scopes()
-        self.scopes.index.running = survey.running
+        self.scopes.index.running, self.scopes.index.summed = survey.running, survey.summed
         self._listener = Listener(self.scopes)
         self._notation = Notation(), Notation()
         self._around: tuple[Usage, ...] = (Usage(), Usage())

@@ -60,6 +60,8 @@ class Premise:
     #: It holds for all values of these that meet the `conditions`.
     general: tuple[Phrase, ...] = ()
     conditions: tuple[Phrase, ...] = ()
+    #: Of a definition: the parameters that stand for any function, as the f of `R(f) = f(0)^2` does.
+    functions: frozenset[str] = frozenset()
     #: Of a definition: the conditions outside which the text gives its symbol no meaning.
     domain: list[Premise] = field(default_factory=list)
     #: Bounds on its parameters, which become conditions if the text goes on to another case.
@@ -184,6 +186,8 @@ class PremiseIndex:
         self.chapters = [0]
         #: Further letters that the text sums over, and never uses for a size.
         self.running: frozenset[str] = frozenset()
+        #: The letters over which the text sums.
+        self.summed: frozenset[str] = frozenset()
 
     def tick(self) -> int:
         self.clock += 1
@@ -282,8 +286,15 @@ def head_of(formula: Phrase) -> str:
         return ""
     if (arguments and _SLOPE.search(name_of(symbol))) or re.match(r"partial_\w+_wrt_", name_of(symbol)):
         return ""
-    scripts = (part.text if part.kind in ("label", "number") else "*" for part in symbol.children)
+    scripts = map(_form_of, symbol.children)
     return f"{name_of(symbol)}[{','.join(scripts)}]" + "()" * bool(arguments)
+
+
+def _form_of(script: Phrase) -> str:
+    """`x_{t+1/2}` is defined beside `x_{t+1}`, and not in its place."""
+    if script.kind in ("label", "number"):
+        return script.text
+    return "*/" if any(it.kind == "div" for it in script.walk()) else "*"
 
 
 def bounded_symbols(formula: Phrase) -> dict[str, Phrase]:

@@ -11,8 +11,10 @@ from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.chance import ChanceElaborator
 from proofs_check.manuscript.context.formulas import in_base, pointwise
+from proofs_check.manuscript.context.instances import instances
 from proofs_check.manuscript.context.notions import ContextElaborator
 from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.rivals import are_siblings
 from proofs_check.manuscript.context.setting import EarlierLine, StepSetting, closed, for_all
 from proofs_check.manuscript.context.spectra import Spectrum, spectral_laws
 from proofs_check.manuscript.discourse.conventions import roundings
@@ -95,6 +97,7 @@ class _Typing:
                 if it.formula
             ),
         ]
+        self.written = formulas
         calls = (it for formula in formulas for it in formula.walk() if it.kind == "call")
         self.functions = {name_of(it.children[0]) for it in calls if len(it.children) == 2}
         defined = frozenset(
@@ -176,6 +179,7 @@ class _Typing:
             for premise in setting.givens
             if premise.formula
         ]
+        givens += [(it, self.resolved(case)) for it in setting.givens for case in instances(it, self.written)]
         lines = [
             (
                 line,
@@ -310,12 +314,13 @@ def _members(setting: StepSetting, formulas: Sequence[Phrase]) -> Iterator[str]:
         name = premise.head.partition("[")[0]
         uses = [it for formula in (premise.formula, *formulas) for it in formula.walk()]
         own, *others = (it for it in uses if it.kind == "symbol" and it.children and name_of(it) == name)
-        is_alone = all(it.key == premise.key for it in setting.givens if it.head.startswith(name + "[*"))
+        rest = [it for it in setting.givens if it.head.startswith(name + "[*") and it.key != premise.key]
+        is_alone = all(are_siblings(it.formula, premise.formula, it.bound) for it in rest)
         parameter = own.children[0]
         if is_alone and parameter.is_lone and parameter.text in (it.text for it in premise.general):
             for script in (it.children[0] for it in others if len(it.children) == 1):
                 are_greek = all("\\" + it.text.split(" ")[0] in GREEK for it in (parameter, script))
-                if script.is_lone and (are_greek or script.text == parameter.text):
+                if script.is_lone and ((are_greek and not rest) or script.text == parameter.text):
                     yield f"{name}_{name_of(script)}"
 
 
