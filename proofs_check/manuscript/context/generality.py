@@ -123,7 +123,10 @@ class Generaliser:
         known = (it.formula for it in near if it.formula and not only_types(it.formula))
         is_start = [it.text for it in symbol.children] == ["0"]
         known = (it for it in known if not (is_start and arguments and _is_next(it, left)))
-        known = (it for it in known if not (arguments and are_siblings(it, equation, scopes.universal)))
+        known = (
+            it for it in known if not (arguments and are_siblings(it, equation, COUNTERS | scopes.universal))
+        )
+        known = (it for it in known if not arguments or _speaks_of(it, symbol))
         is_known = any(not symbol.children or _has_members(it, name) for it in known)
         if (right.is_lone and not (is_start and arguments)) or is_known:
             return {}
@@ -196,6 +199,16 @@ def _is_flow(formula: Phrase) -> bool:
     left, right = formula.children
     is_at_t = left.kind == "call" and [*map(outline_of, left.children[1:])] == ["t"]
     return is_at_t and name_of(left.children[0]).endswith(("_prime", "_dot")) and "t" in _arguments(right)
+
+
+def _speaks_of(formula: Phrase, function: Phrase) -> bool:
+    """What is said of `f_i` or of `f_+` is not said of f or of `f_-`."""
+
+    def form(symbol: Phrase) -> list[str]:
+        return [it.text for it in symbol.children if it.kind == "label"] + ["*"] * bool(symbol.children)
+
+    uses = (it for it in formula.walk() if it.kind == "symbol" and name_of(function) in name_of(it))
+    return any(form(it) == form(function) for it in uses)
 
 
 def _has_members(formula: Phrase, name: str) -> bool:

@@ -15,7 +15,7 @@ from proofs_check.manuscript.context.premises import (
     only_types,
 )
 from proofs_check.manuscript.discourse.blocks import Genre
-from proofs_check.manuscript.discourse.sayings import COUNTERS
+from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 
@@ -23,7 +23,9 @@ from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: Iterable[Premise]) -> None:
     """Its sentence `began` at that tick. Claims have been made in its block since the `settled` ones."""
     earlier, apart = [it for it in older if it.formula and it is not new], set(settled)
-    earlier = [it for it in earlier if not (new.head and are_siblings(it.formula, new.formula, new.bound))]
+    earlier = [
+        it for it in earlier if not (new.head and are_siblings(it.formula, new.formula, _running(it, new)))
+    ]
     is_redefined = new.head.endswith("[]") and any(
         it.head == new.head and it.block is new.block for it in earlier
     )
@@ -64,6 +66,10 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
             old.shadows.append(new)
 
 
+def _running(old: Premise, new: Premise) -> frozenset[str]:
+    return new.bound | old.bound & COUNTERS
+
+
 def are_siblings(old: Phrase | None, new: Phrase | None, general: Set[str] = frozenset()) -> bool:
     """As the definitions of `\\eta_x` and of `\\eta_y`, whose subscripts are parts of their names."""
     if not (old and new and "*" in head_of(new) and head_of(old) == head_of(new)):
@@ -71,7 +77,7 @@ def are_siblings(old: Phrase | None, new: Phrase | None, general: Set[str] = fro
     sides = (it.children[0] for it in (old, new))
     first, second = ((it.children[0] if it.kind == "call" else it).children for it in sides)
     pairs = ({name_of(a), name_of(b)} for a, b in zip(first, second, strict=True) if a.is_lone and b.is_lone)
-    return any(len(it) == 2 and it.isdisjoint(COUNTERS | general) for it in pairs)
+    return any(len(it) == 2 and it.isdisjoint(INDICES | general) for it in pairs)
 
 
 def _reuses(new: Premise, coined: Premise) -> bool:

@@ -311,14 +311,17 @@ def _members(setting: StepSetting, formulas: Sequence[Phrase]) -> Iterator[str]:
     """After `p_\\theta = ...` for every theta, the subscript of `p_\\delta` is a value and no label."""
     for premise in (it for it in setting.givens if it.formula and it.general and "[*]" in it.head):
         assert premise.formula is not None
-        name = premise.head.partition("[")[0]
-        uses = [it for formula in (premise.formula, *formulas) for it in formula.walk()]
-        own, *others = (it for it in uses if it.kind == "symbol" and it.children and name_of(it) == name)
-        rest = [it for it in setting.givens if it.head.startswith(name + "[*") and it.key != premise.key]
-        is_alone = all(are_siblings(it.formula, premise.formula, it.bound) for it in rest)
+        own, *beside = (it for it in premise.formula.walk() if it.kind == "symbol" and it.children)
         parameter = own.children[0]
-        if is_alone and parameter.is_lone and parameter.text in (it.text for it in premise.general):
-            for script in (it.children[0] for it in others if len(it.children) == 1):
+        if not (parameter.is_lone and parameter.text in (it.text for it in premise.general)):
+            continue
+        uses = [it for formula in formulas for it in formula.walk() if it.kind == "symbol"]
+        alike = (it for it in beside if [*map(outline_of, it.children)] == [parameter.text])
+        for name in {name_of(it) for it in (own, *alike)}:
+            rest = [it for it in setting.givens if it.head.startswith(name + "[*") and it.key != premise.key]
+            if not all(are_siblings(it.formula, premise.formula, it.bound) for it in rest):
+                continue
+            for script in (it.children[0] for it in uses if len(it.children) == 1 and name_of(it) == name):
                 are_greek = all("\\" + it.text.split(" ")[0] in GREEK for it in (parameter, script))
                 if script.is_lone and ((are_greek and not rest) or script.text == parameter.text):
                     yield f"{name}_{name_of(script)}"

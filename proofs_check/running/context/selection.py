@@ -215,7 +215,7 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
     found += (
         it
         for x in free
-        if x.name == "t" and x in situation.statement.free
+        if x.name == "t" and x.sort.is_scalar and x in situation.statement.free
         for it in _as_time(x, parts, givens)
     )
     return [it for it in dict.fromkeys(found) if it.op != "gt" or not _may_deny(givens, it)]
