@@ -217,6 +217,9 @@ def _doubts(setting: StepSetting, failure: Failure) -> Iterator[_Weighed]:
     )
     for x in _unexplained(failure.selection)[:1]:
         yield _Weighed(0.9, f"nothing that was read says what `{x}` is")
+    given = {x for it in situation.known if it.source.standing is Standing.GIVEN for x in it.formula.free}
+    functions = [x for x in variables(situation.statement) if x.sort.kind == "function" and x not in given]
+    yield from (_Weighed(0.1, f"nothing that is given says what `{x}` is") for x in functions[:1])
     if failure.is_excused:
         yield _Weighed(3, "it holds wherever an earlier line was seen to hold")
     if failure.needs_a_sign:
@@ -277,6 +280,7 @@ def _unexplained(selection: Selection) -> list[Term]:
         x for formula in said if len({y for y in formula.free if not y.is_integer}) > 1 for x in formula.free
     }
     sizes = {size for x in statement.free for size in x.free - {x}}
+    sizes |= {x for it in subterms(statement) if it.op == "index" for x in it.args[1].free if x.is_integer}
     lonely = [x for x in variables(statement) if (x in left) != (x in right) and x not in related | sizes]
     return (
         lonely

@@ -27,7 +27,7 @@ from proofs_check.terms.tree import Term, subterms, variables
 
 MAX_SLIPS = 500
 #: The surprise of a missing term, or of a number in the place of a symbol.
-FAR_FETCHED = 4.9
+FAR_FETCHED = 4.8
 #: Below this novelty, a premise speaks of little else than the step does.
 NEAR = 0.75
 #: It is enough that a mended equation holds at so many points at which the written one fails.

@@ -82,9 +82,10 @@ def is_self_contained(statement: Term) -> bool:
     """One side has no unknown that the other lacks, so that it brings in no new fact."""
     if statement.op not in RELATIONS:
         return False
-    left, right = map(atoms_of, statement.args)
-    # A lone unknown is what the other side defines or bounds.
-    return (left <= right or right <= left) and not any(it.op in ("var", *UNKNOWNS) for it in statement.args)
+    fewer, more = sorted(map(atoms_of, statement.args), key=len)
+    # A lone unknown is what the other side defines or bounds, and to compare several with 0 relates them.
+    is_lone = any(it.op in ("var", *UNKNOWNS) for it in statement.args)
+    return fewer <= more and not is_lone and (bool(fewer) or len(more) <= 1)
 
 
 def pursued(failure: Failure, budget: Budget) -> Failure | None:
