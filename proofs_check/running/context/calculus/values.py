@@ -140,6 +140,7 @@ class Evaluator:
             inside = [lt(a, b) for a, b in ((low, own), (own, high)) if a is not MINUS_OO and b is not OO]
             return bind("integral", own, body(*inside * (not inside[1:] or self._shows(le(*ends)))), *ends)
         if name == "lim_over":
+            require(bool(ends), "it does not say where its variable goes")
             side = _SIDES.get(spelling(taken_apart(ends[0])[0]), 0)
             point, side = (ends[0].args[1], side) if side else (ends[0], -ENDS.get(ends[0].op, 0))
             require(side and (own.is_integer or not COUNTERS.fullmatch(x.name)), "its way is unclear")
