@@ -83,6 +83,9 @@ class Functions:
         # In "let $p = e^t$ and $J(t) = p/2$", J is a function of every t.
         if fixed and not (source.is_introduced and all(x.op == "var" and not x.is_integer for x in fixed)):
             return None
+        # A fixed point, and a point with a name of its own such as `x^*`, are no parameters.
+        if said.args[1] in fixed or any("_" in x.name.removesuffix("_bf") for x in fixed):
+            return None
         value, sources = self._through(said.args[1], set(fixed))
         if symbol in value.free or not value.free.issuperset(fixed):
             return None

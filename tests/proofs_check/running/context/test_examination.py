@@ -145,3 +145,8 @@ def test_an_edit_that_only_forces_a_sign_is_no_slip(last, step):
 def test_only_the_word_base_gives_the_logarithm_another_one(last, sentence, is_natural):
     result = last(rf"{sentence} We have \[ \log e^x = x. \]")
     assert (result.status == "conditional") == is_natural
+
+
+def test_an_equation_at_a_named_point_defines_no_function(last):
+    assert last(r"Let $g(v^*) = 2 v^*$. Hence \[ g(u) = 2 u. \]").status == "unknown"
+    assert last(r"Let $g(v) = 2 v$. Hence \[ g(u) = 2 u. \]").status == "conditional"
