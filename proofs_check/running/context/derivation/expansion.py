@@ -192,8 +192,8 @@ class Expander:
         if op == "exp" or (op == "pow" and self._shows("gt", args[0], place)):
             base = E if op == "exp" else _term(of(args[0]))
             powers = ((monomial_term(m), c) for m, c in of(args[-1]).items())
-            return _single(
-                (base if x is ONE else make("exp", x) if base is E else power(base, x), c) for x, c in powers
+            return reduce(
+                times, (self._exponential(base, x, c, place, point) for x, c in powers), _single(())
             )
         inner = of(args[0]) if op in ("Abs", "log") else {}
         if op == "Abs" and len(inner) > 1:
@@ -209,6 +209,14 @@ class Expander:
                 return _plus((*logs, *[_log(scaled(c))] * (c != 1)))
         return _single([(rebuild(term, (_term(of(it)) for it in args)), 1)])
 
+    def _exponential(
+        self, base: Term, x: Term, c: Fraction, place: Locus, point: tuple[Term, ...]
+    ) -> Expansion:
+        """A positive base to the power c*x."""
+        if base is E and x.op == "log" and self._shows("gt", x.args[0], place):
+            return self._power(x.args[0], c, place, point)
+        return _single([(base if x is ONE else make("exp", x) if base is E else power(base, x), c)])
+
     def _size(self, factor: Term, place: Locus) -> Term:
         return factor if self._shows("ge", factor, place) else make("Abs", factor)
 
@@ -217,6 +225,8 @@ class Expander:
     ) -> Expansion:
         is_whole = exponent.denominator == 1
         base = base.args[0] if base.op == "Abs" and exponent % 2 == 0 else base
+        if base.op == "sqrt" and exponent % 2 == 0 and self._shows("ge", base.args[0], place):
+            return self._power(base.args[0], exponent // 2, place, point)
         inner = self._of(base, place, point)
         if is_whole and 0 <= exponent <= 6 and len(inner) ** exponent <= _MAX_MONOMIALS:
             return reduce(times, [inner] * int(exponent), _single(()))

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace as changed
-from itertools import permutations, product
+from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
-from proofs_check.errors import InputError
 from proofs_check.running.context.derivation.aggregates import (
     Aggregate,
     Gathering,
     aggregate,
     shares,
-    shortened,
 )
 from proofs_check.running.context.derivation.forms import (
     factors,
@@ -27,23 +24,21 @@ from proofs_check.running.context.derivation.forms import (
     summands,
     tidy,
     weighted,
-    with_quantities,
 )
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
     Knowledge,
     Locus,
-    Shown,
     Solver,
     Uses,
     all_of,
 )
+from proofs_check.running.context.derivation.restatements import continued, restated
 from proofs_check.running.context.instances import plain_index
-from proofs_check.terms.binding import fresh, instance, replace, substitute
-from proofs_check.terms.build import ONE, ZERO, add, bind, conjunction, div, ge, gt, le, make, mul, neg, sub
-from proofs_check.terms.tree import INTEGER, REAL, Term, subterms
+from proofs_check.terms.binding import replace, substitute
+from proofs_check.terms.build import ONE, ZERO, add, conjunction, div, ge, gt, le, make, mul, neg, sub
+from proofs_check.terms.tree import REAL, Term, subterms
 
-_MAX_GAP = 2
 _CURVED = ("log", "exp", "sqrt", "pow")
 
 
@@ -64,18 +59,13 @@ def termwise(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> I
 
 
 def with_shares(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> Iterator[Uses | None]:
-    """The same, with a share of what stands beside the totals at each point."""
-    sums = [it.term for it in _wholes(goal, place) if it.name == "sum"]
-    if aligned := _aligned(knowledge, goal, sums, place):
-        yield all_of((aligned[1], prove(aligned[0], place)))
-        return
-    for moved in (*_reindexed(sums), *_shifted(_wholes(goal, place))):
-        yield prove(replace(goal, moved), changed(place, is_guess=True))
-    for other, uses in (*_logarithms(knowledge, goal, place), *_named_totals(knowledge, goal, place)):
+    """The same for the goal restated, or with a share of what stands beside the totals at each point."""
+    aside = changed(place, is_guess=True)
+    for other, uses in restated(knowledge, goal, _wholes(goal, place), place):
         yield all_of((uses, prove(other, place)))
-    if exchanged := {it.term: x for it in _wholes(goal, place) if (x := _exchanged(it.term))}:
-        yield prove(replace(goal, exchanged), place)
-    for comparison in _comparisons(knowledge, goal, changed(place, is_guess=True)):
+    for other, uses in islice(continued(knowledge, goal, place), 2):
+        yield all_of((uses, prove(other, aside)))
+    for comparison in _comparisons(knowledge, goal, aside):
         yield from comparison.guesses(prove) if comparison.first.law is Gathering.TOTAL else ()
 
 
@@ -266,87 +256,6 @@ def _factorwise(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -
             if uses is None
             else all_of((uses, knowledge.everywhere(wholes, lambda *_: each, place, prove)))
         )
-
-
-def _logarithms(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[Shown]:
-    """With a sum of logarithms for a product of positive factors, which is a side or under a logarithm."""
-    bases = [it.args[0] if it.op == "pow" else it for it in goal.args]
-    uses: Uses | None = NOTHING
-    if any(it.op == "product" for it in goal.args):
-        uses = all_of(knowledge.shows(gt(it, 0), place) for it in bases)
-        logs = (
-            mul(*it.args[1:] * (it is not x), make("log", x)) for it, x in zip(goal.args, bases, strict=True)
-        )
-        goal = make(goal.op, *logs)
-    for log in (it for it in outer_parts(goal) if it.op == "log" and uses is not None):
-        if (whole := aggregate(log.args[0])) and whole.name == "product":
-            inside = knowledge.inside(whole, place)
-            if (each := all_of((uses, knowledge.shows(gt(inside.value, 0), inside.place)))) is not None:
-                total = bind("sum", inside.point[0], make("log", inside.value), *whole.limits)
-                yield Shown(with_quantities(goal, {log: total}), inside.closed(each))
-
-
-def _named_totals(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[Shown]:
-    """With a total in the place of the letter that a premise says it to be, if the goal has its terms."""
-    heads = {head(x) for it in map(aggregate, quantities(goal)) if it for x in subterms(it.binder.args[0])}
-    for letter in (it for it in quantities(goal) if it.op == "var" and heads):
-        for said, uses in knowledge.about(letter, place):
-            whole = aggregate(said.args[0]) if said.op == "eq" and said.args[1] is letter else None
-            if whole and whole.binder.args[0].args and head(whole.binder.args[0]) in heads:
-                with suppress(InputError):
-                    yield Shown(with_quantities(goal, {letter: whole.term}), uses)
-
-
-def _shifted(wholes: list[Aggregate]) -> Iterator[dict[Term, Term]]:
-    """One of two series with its index moved by 1. As they are written, they converge."""
-    series = [it for it in wholes if it.name == "series"]
-    for one, other in permutations(series, 2) if len(series) == 2 else ():
-        k, (low,), (first,) = fresh("k", INTEGER, one.term), one.limits, other.limits
-        if (gap := rational_value(sub(low, first))) in (0, 1):
-            later = bind("series", k, one.value(add(k, 1)), first)
-            yield {one.term: later if gap else add(one.value(low), later)}
-
-
-def _reindexed(sums: list[Term]) -> Iterator[dict[Term, Term]]:
-    """Two sums of one length: the second over the first's range, in either order."""
-    if len(sums) == 2 and sums[0].args[1:] != sums[1].args[1:]:
-        (low, high), (first, last) = (it.args[1:] for it in sums)
-        if rational_value(sub(sub(high, low), sub(last, first))) == 0:
-            k = fresh("k", INTEGER, *sums)
-            for index in (add(first, sub(k, low)), sub(last, sub(k, low))):
-                yield {sums[1]: bind("sum", k, instance(sums[1], plain_index(index)), low, high)}
-
-
-def _exchanged(total: Term) -> Term | None:
-    """Sum(Sum(a, (j, low, k)), (k, low, n)) is Sum(Sum(a, (k, j, n)), (j, low, n))."""
-    if total.op != "sum":
-        return None
-    k = fresh("k", INTEGER, total)
-    j, ((c, inner), *others) = fresh("j", INTEGER, total), shares(tidy(instance(total, k)))
-    if others or not inner or inner.name != "sum":
-        return None
-    (low, high), (first, last) = total.args[1:], inner.limits
-    ahead, late = rational_value(sub(last, k)), rational_value(sub(add(first, k), add(last, low)))
-    if ahead is None or late is None or late < 0:
-        return None
-    row = bind("sum", k, weighted(c, inner.value(j)), sub(j, ahead), high)
-    return bind("sum", j, row, first, add(high, ahead))
-
-
-def _aligned(knowledge: Knowledge, goal: Term, sums: list[Term], place: Locus) -> tuple[Term, Uses] | None:
-    """With the terms written out by which nearly equal ranges differ."""
-
-    def gaps(total: Term) -> list[float]:
-        found = (rational_value(sub(*it)) for it in zip(total.args[1:], sums[0].args[1:], strict=True))
-        return [_MAX_GAP + 1 if it is None else float(it) for it in found]
-
-    near = [it for it in sums if max(map(abs, gaps(it))) <= _MAX_GAP]
-    if len({it.args[1:] for it in near}) < 2:
-        return None
-    low = max(near, key=lambda it: gaps(it)[0]).args[1]
-    high = min(near, key=lambda it: gaps(it)[1]).args[2]
-    uses = knowledge.shows(le(low, add(high, 1)), place, 0)
-    return None if uses is None else (replace(goal, {it: shortened(it, low, high) for it in near}), uses)
 
 
 def _has_any(parts: Iterable[Term]) -> Callable[[Term], bool]:
