@@ -84,7 +84,7 @@ def _by_monotony(left: Term, right: Term, op: str) -> Iterator[Peeled]:
         yield Peeled([make(op, right.args[1], left.args[1])], (gt(right.args[1], 0),))
     elif left.op == "div" and op == "le":
         yield Peeled([le(a, b), le(right.args[1], left.args[1])], (ge(b, 0), gt(right.args[1], 0)))
-    elif left.op == "mul" and op == "le":
+    elif left.op == "mul" and op == "le" and [it.op for it in left.args] == [it.op for it in right.args]:
         yield Peeled(list(map(le, left.args, right.args)), tuple(ge(it, 0) for it in left.args))
     elif left.op == "pow" and op == "le":
         p, q = left.args[1], right.args[1]

@@ -107,6 +107,7 @@ class _Search:
         self.knowledge, self.budget, self.thorough = knowledge, knowledge.budget, thorough
         self.expander = Expander(knowledge)
         self._done: dict[tuple[Term, Locus], _Part | None] = {}
+        self._uncombined: set[tuple[Term, Locus]] = set()
         #: What the rule that is being tried has shown so far.
         self._found = found
 
@@ -146,6 +147,9 @@ class _Search:
             self.budget = whole
 
     def _combined(self, goal: Term, place: Locus) -> Uses | None:
+        if (goal, place) in self._uncombined:
+            return None
+        self._uncombined.add((goal, place))
         return by_combination(self.expander, goal, place, self.budget)
 
     def _tries(self, goal: Term, place: Locus, depth: int) -> Iterator[Uses | str | None]:
@@ -178,6 +182,10 @@ class _Search:
         yield from arrays.identities()
         for parts, conditions, is_same in peeled(goal):
             if (shown := all_of(knowledge.shows(tidy(it), place) for it in conditions)) is not None:
+                if not is_same and goal.op == "eq" and any(map(aggregate, quantities(goal))):
+                    # Terms are often moved between sums, and then no part equals its counterpart.
+                    yield "a combination of what is known"
+                    yield self._combined(goal, place)
                 yield "what both sides share is taken off"
                 with self._within(1 if is_same else _FOR_A_GUESS):
                     outcome = all_of(chain([shown], map(inner, parts)))

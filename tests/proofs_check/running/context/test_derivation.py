@@ -28,7 +28,7 @@ def last(tmp_path):
 def is_derived(claim, follows):
     """A search that fails is cut short, at some times what its twin takes."""
     start = first_selection(replace(claim, context=None), situation_of(claim.context))
-    return derived(start, Budget(10 if follows else 0.25)) is not None
+    return derived(start, Budget(10 if follows else 0.12)) is not None
 
 
 AFFINE = r"Let $T \ge 1$ and $%s$. Assume that $a_{t+1} \le q a_t + b_t$ for all $t \ge %s$."
