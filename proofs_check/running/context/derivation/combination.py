@@ -21,6 +21,7 @@ from proofs_check.running.context.derivation.expansion import Expander
 from proofs_check.running.context.derivation.forms import (
     head,
     is_arithmetic,
+    outer_parts,
     quantities,
     tidy,
 )
@@ -61,7 +62,7 @@ from proofs_check.terms.tree import Term, subterms
 _FOR_A_PART = 0.12
 _ROUNDS = 2
 #: Numbers of facts.
-_FEW, _MANY = 4, 60
+_FEW, _MANY = 4, 70
 _ORDERS = ("le", "lt", "ge", "gt")
 _PER_RULE = 3
 _PER_ROUND = 14
@@ -336,7 +337,8 @@ def by_combination(
     uses = _from_pool(pool, budget.share(0.5, at_most=_FOR_A_PART / 2))
     if uses is not None or budget.spent:
         return uses
-    tried = len(pool.facts)
+    # With the laws of norms, a further round would bring several times as many.
+    tried, most = len(pool.facts), _MANY // (2 if any(it.shape for it in outer_parts(goal)) else 1)
     for left in reversed(range(_ROUNDS)):
         pool.widen()
         # The prover is much quicker with few facts, and most steps need only the nearest.
@@ -346,7 +348,7 @@ def by_combination(
             pool.close()
             seconds = _FOR_A_PART / 2 if left else _FOR_A_PART
             uses = _from_pool(pool, budget.share(at_most=seconds)) if len(pool.facts) > tried else None
-            if uses is not None or budget.spent or len(pool.facts) > _MANY:
+            if uses is not None or budget.spent or len(pool.facts) > most:
                 return uses
             tried = len(pool.facts)
     return None
