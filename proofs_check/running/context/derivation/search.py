@@ -196,7 +196,11 @@ class _Search:
                     return
         yield "value by value"
         yield self._by_values(goal, place, inner)
-        yield from arrays.first(self.budget)
+        # In an induction, values of functions are nearly always compared by an earlier line.
+        is_plain = (
+            place.is_inductive and is_numeric and all(it.op in (*_SYMBOLS, "sum") for it in quantities(goal))
+        )
+        yield from () if is_plain else arrays.first(self.budget)
         if not is_numeric:
             yield from arrays.later(self.budget, thorough=self.thorough)
             yield _UNFOLDED
