@@ -139,7 +139,7 @@ def within(selection: Selection, bounds: Sequence[Term]) -> Selection:
 
 
 def _meant(selection: Selection) -> Iterator[Term]:
-    """What the givens were said under; that no count is negative; that a size is the one that has a name."""
+    """What the givens were said under; that no count or base is negative; that a size is the named one."""
     offers = (*selection.chosen, *(it for it in offers_for(selection) if it.novelty <= NOVELTIES[0]))
     for formula in (selection.unfolded(it.formula) for it in offers if it.is_certain and not it.steps):
         inner = formula.args[0] if formula.op == "forall" else formula
@@ -148,6 +148,10 @@ def _meant(selection: Selection) -> Iterator[Term]:
     statement = selection.claim.statement
     numbers = {x.name: x for x in variables(statement) if x.sort.is_scalar and not x.random}
     yield from (ge(x, 0) for x in numbers.values() if x.is_integer)
+    powers = (it for it in subterms(statement) if it.op == "pow" and it.free <= statement.free)
+    yield from (
+        ge(it.args[0], 0) for it in powers if all(x.free for x in it.args) and not (it.shape or it.random)
+    )
     sizes = {size for x in statement.free for size in x.shape}
     indices = {x for it in subterms(statement) if it.op == "index" for x in it.args[1].free}
     names = [numbers[name] for name in _COUNTS if name in numbers and numbers[name] not in sizes | indices]

@@ -229,3 +229,8 @@ def test_an_identity_between_irrational_numbers_is_seen_to_hold_at_a_point():
     scope, point = Scope(undeclared_are_real=True), Point({var("z"): number(1)})
     texts = (f"log(1 + exp(z)) - log(1 + exp(-z)) == {it}" for it in ("z", "z + 1/1000"))
     assert [holds_at(parse(it, scope), point, Budget(60)) for it in texts] == [True, False]
+
+
+def test_a_negative_base_makes_no_lead(last):
+    steps = (last("Let $h > 0$ and $m > 0$.", rf"(1 - h m)^k \le e^{{-{it} h m k}}") for it in ("", "2"))
+    assert [bool(examine(it, (), Budget(3)).suspicion) for it in steps] == [False, True]
