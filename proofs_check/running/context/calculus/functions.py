@@ -49,6 +49,7 @@ class Functions:
 
     def __init__(self, setting: StepSetting, situation: Situation) -> None:
         self.situation, self.ties = situation, ties_in(setting, situation)
+        self._givens = setting.givens
         self.symbols = [*situation.scope.variables.values()]
         self.used: list[Premise] = []
         self.supposed: dict[str, None] = {}
@@ -81,7 +82,10 @@ class Functions:
         if not parameters or len(set(parameters)) < len(parameters) or not set(general) <= set(parameters):
             return None
         # In "let $p = e^t$ and $J(t) = p/2$", J is a function of every t.
-        if fixed and not (source.is_introduced and all(x.op == "var" and not x.is_integer for x in fixed)):
+        is_new = source.is_introduced and not any(
+            spelling(symbol) in it.names and it.born < source.born for it in self._givens
+        )
+        if fixed and not (is_new and all(x.op == "var" and not x.is_integer for x in fixed)):
             return None
         # A fixed point, and a point with a name of its own such as `x^*`, are no parameters.
         if said.args[1] in fixed or any("_" in x.name.removesuffix("_bf") for x in fixed):

@@ -144,6 +144,7 @@ CASES = {
     "a new function is one of every value": [
         ("Let $s > 0$, $p = s^2$ and $J(s) = p/2$.", "J(1) = 1/2"),
         ("Let $s > 0$, $p = s^2$ and $J(s) = p/2$.", "J(1) = p/2"),
+        ("Let $J$ be convex. Let $s > 0$ and $J(s) = s/2$.", "J(1) = 1/2"),
         ("Fix $s > 0$ such that $J(s) = s/2$.", "J(1) = 1/2"),
     ],
     "a time lies within the horizon": [
