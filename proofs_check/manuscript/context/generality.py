@@ -137,7 +137,7 @@ class Generaliser:
         # The x of `\eta_x = 1/L_x` is part of two names.
         valued = free_letters(right, in_subscripts=False).keys() | {*map(name_of, arguments)}
         used -= {n for n in letters if n in _LABELS or n.isupper()} - valued - scopes.index.summed
-        plain = {n: x for n, x in letters.items() if "_" not in n.removesuffix("_bf")}
+        plain = {n: x for n, x in letters.items() if "_" not in n.removesuffix("_bf") or _is_twin(n, letters)}
         # `p(m) := e^{-m}` is a function of the sample size m, unless another of its letters is one too.
         is_alone = all(it.names <= {n} or not it.head for n in letters for it in scopes.about(n))
         sizes = set(SIZES) if arguments and is_alone and equation.at.text == ":=" else set()
@@ -183,6 +183,12 @@ class Generaliser:
         for it in self.scopes.about(letter):
             if it.formula and it not in self.scopes.conditions and letter in bounded_symbols(it.formula):
                 yield it
+
+
+def _is_twin(name: str, parameters: Container[str]) -> bool:
+    """As the x' of `K(x, x')`."""
+    letter, _, mark = name.rpartition("_")
+    return mark in ("prime", "hat", "tilde") and letter in parameters
 
 
 def _is_next(formula: Phrase, start: Phrase) -> bool:

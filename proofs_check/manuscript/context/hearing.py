@@ -513,6 +513,9 @@ class Listener(DisplayIntents):
         wording = self.utterance.text if self.utterance else "unknown"
         wording = wording.partition("define")[2] if voice.cue.startswith("define") else wording
         premise.is_introduced = mood is Mood.GIVEN and bool(_INTRODUCES.fullmatch(wording))
+        # `F(w^*) = ...` gives one value of F.
+        points = formula.children[0].children[1:] if premise.head.endswith("()") else ()
+        premise.is_introduced &= not any(it.text.endswith("star") for it in points)
         is_considered = voice.cue == "consider" and not premise.head and not only_types(formula)
         is_tried = is_considered or (mood is Mood.GIVEN and is_special_value(formula))
         premise.is_case = scopes.in_proof and (

@@ -50,7 +50,7 @@ CONTENT = re.compile(
 #: Words that point to what the text has said before.
 RECALLING = re.compile(r"\b(?:definitions?|assumptions?|hypothesis|construction|choice)\b(?! §)")
 _PARTICULAR = r"some|the|this|that|such|our|suitable|particular|certain"
-_THEN = re.compile(r" for (?:all|every|each) [#$](\d+)(?:,? then\b|, (?:we\b|@))")
+_THEN = re.compile(r"(?: and [#$]\d+)* for (?:all|every|each) [#$](\d+)(?:,| then\b| and [#$]\d+ for)")
 _FOR_ALL = re.compile(rf"{EVERY}(?:\$\d+(?:,| and|, and) )*$")
 _FOR_CERTAIN = re.compile(r"\bfor (?:almost|infinitely|most|many|all|every|each|any)(?: [a-z]+){0,3} $")
 #: An index after these is a particular one.
@@ -311,7 +311,9 @@ class Utterance:
 
     def quantifies_after(self, saying: Saying) -> list[list[Token]]:
         """The h of "if $a(h) > 0$ for all $h \\in H$, then"."""
-        is_if = saying.voice.mood is Mood.CONDITION and saying.voice.cue.startswith("if")
+        is_if = saying.voice.mood is Mood.CONDITION and saying.voice.cue.startswith(
+            ("if", "when", "provided")
+        )
         found = is_if and not saying.display and _THEN.match(self.text, self.end_of(saying.position))
         return [subject_of(self._tokens[int(found[1])])] if found else []
 
@@ -496,6 +498,16 @@ def _has_subscript(sayings: list[Saying], letters: set[str]) -> bool:
     return any(re.search(rf"_(?:\{{[^}}]*)?{re.escape(letter)}", written) for letter in letters)
 
 
+def _is_another_rule(saying: Saying, before: list[Saying]) -> bool:
+    """As the last part of "let $x_{t+1} = x_t/2$ for $t \\ge 0$ and $x_0 = 1$"."""
+    ranged = {name for it in before if it.governs and it.is_range for name in _letters(it.tokens) & COUNTERS}
+    left, *right = split(saying.tokens, "=")
+    is_member = "_" in spelled(left) and re.fullmatch(
+        r"(?:\\\w+ ?)?\{?\\?[A-Za-z]+\}?_(?:\w|\{[^{}]*\})", spelled(left)
+    )
+    return bool(ranged and is_member and len(right) == 1 and ranged.isdisjoint(_letters(left)))
+
+
 def with_conditions_first(
     sayings: list[Saying], stated: Container[Saying], sentence: Utterance
 ) -> list[Saying]:
@@ -513,6 +525,8 @@ def with_conditions_first(
             # In "$p_i > 0$ for all $i$, and $\sum_i p_i = 1$", the sum says nothing of which $i$.
             is_closed = saying.voice.mood is Mood.CONDITION and "=" in _letters(saying.tokens)
             saying.voice = givens[-1].voice if is_closed and _binds_all(saying.tokens) else saying.voice
+        if givens and saying.voice.cue.startswith("for") and _is_another_rule(saying, ordered[start:]):
+            saying.voice = givens[-1].voice
         cue, is_condition = saying.voice.cue, saying.voice.mood is Mood.CONDITION
         is_linked = subject & spoken or any(
             it.governs and _letters(it.tokens) & _letters(saying.tokens) & COUNTERS for it in ordered[start:]
@@ -524,7 +538,8 @@ def with_conditions_first(
             saying.governs = givens[-1]
             ordered.insert(ordered.index(givens[0]), saying)
         elif ordered and subject_of(saying.tokens) in sentence.quantifies_after(ordered[-1]):
-            ordered.insert(-1, saying)
+            within = [it for it in ordered if subject_of(saying.tokens) in sentence.quantifies_after(it)]
+            ordered.insert(ordered.index(within[0]), saying)
             start = len(ordered)
         else:
             ordered.append(saying)
