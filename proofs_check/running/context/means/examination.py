@@ -90,7 +90,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
         if result.suspicion and (result.slip or reading.is_model) and not _may_lack_words(reading):
             lead = result
         results.append(result)
-    if lead is not None and text.is_understood:
+    if lead is not None:
         return lead
     return replace(
         results[0],
@@ -107,19 +107,14 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
 
 
 def _may_lack_words(reading: Reduction) -> bool:
-    """Words mostly say why one event is less likely than another, and what a law's parameter is."""
+    """Words mostly say why one event is less likely than another."""
     text = reading.text
-    laws = {it.source.key for it in text.notions}
-    spoken = text.goal.free.union(*(it.formula.free for it in text.known if it.source.key not in laws))
-    if (
-        reading.is_model
-        and text.goal.op != "eq"
-        and reading.situation.statement.free & text.parameters - spoken
-    ):
-        return True
     has_events = any(is_named(value, "Indicator") for _, value in means_of(text.goal))
     is_open = reading.is_exact or (has_events and reading.is_pointwise)
-    return is_open and text.goal.op != "eq" and text.has_unread_words
+    is_worked_out = reading.is_model and not reading.is_exact and has_means(text.goal)
+    return (is_open and text.goal.op != "eq" and text.has_unread_words) or not (
+        text.is_understood or is_worked_out
+    )
 
 
 def _for_proofs(reading: Reduction) -> Situation:

@@ -71,6 +71,10 @@ def situation_with(text: Text, statement: Term, known: list[Known], *new: Term) 
     unread = [it for it in situation.unread if it.key not in read]
     scope = situation.scope.with_variables(*new)
     names = {x.name for x in situation.chance}
+    spoken = statement.free.union(
+        *(it.formula.free for it in known if it.formula.free & statement.free & {*new})
+    )
+    unknown = sorted(map(str, text.unexplained & spoken)) if statement.op != "eq" else []
     opaque = tuple(name for name in situation.uninterpreted if name not in names)
     return replace(
         situation,
@@ -79,6 +83,7 @@ def situation_with(text: Text, statement: Term, known: list[Known], *new: Term) 
         unread=unread,
         scope=scope,
         uninterpreted=opaque,
+        caveats=(*situation.caveats, *(f"nothing but a law says what `{x}` is" for x in unknown[:1])),
         chance=frozenset(),
     )
 
@@ -224,10 +229,10 @@ class Reader:
         reading.bases = [(known.source, its) for known, _, its in found]
         reading.bases.append((self.laws, self._needs))
         known = [*plain, *{it.formula: it for it, _, _ in found[::-1]}.values()]
-        if self.normal.in_full:
-            # The sums that made horizons of them may be gone.
-            known += (Known(it, self.laws) for it in self.text.usual)
-            self._needs.supposed += map(str, self.text.usual)
+        # In full, the sums that made horizons of some integers may be gone.
+        usual = [it for it in self.text.usual if self.normal.in_full or not it.args[0].is_integer]
+        known += (Known(it, self.laws) for it in usual)
+        self._needs.supposed += map(str, usual)
         # A symbol that has a bound is not supposed positive for its name, as a noise may be ε.
         rates = (x for x in self.text.variables if x.name in RATES and self.text.is_pointwise(x))
         known += (Known(build.le(x, x), self.laws) for x in rates if x.sort.kind == "real")
@@ -283,6 +288,7 @@ class Reader:
             # A tail bound is a slip of another only if both are exponential, or neither is.
             alike = (it.formula for it, _, _ in by_laws if _has_exp(it.formula) == _has_exp(statement))
             said.update(*(it.free for it in alike if it.free - self._means_in(it)))
+        own &= cancelled(build.sub(*statement.args)).free if is_comparison(statement) else own
         return own - said - frozenset.intersection(*(it.free for it in statement.args or [statement]))
 
     def _normal(self, facts: list[Known]) -> list[Fact]:

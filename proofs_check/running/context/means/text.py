@@ -81,19 +81,34 @@ class Text:
         tags = {tag for mean, _ in means_of(self.goal) for tag in mean.tags if tag.sort.kind == "sequence"}
         self.supposed += sorted(f"a mean over some {it} is one over all" for it in tags)
         laws = [it for known in self.notions if (it := law_in(relation_in(known.formula)))]
-        self.parameters = {x for law in laws for it in law.parameters for x in it.free}
+        sources = {it.source.key for it in self.notions}
+        spoken = {x for it in self.known if it.source.key not in sources for x in it.formula.free}
+        #: The parameters of which nothing but a law speaks. Words may have said what they are.
+        self.unexplained = {x for law in laws for it in law.parameters for x in it.free} - spoken
         self._count({x for law in laws for it in law.counts for x in it.free if it is x})
         self.ground = [
             it for it in self.known if it.source.standing is Standing.GIVEN and is_bound(it.formula)
         ]
         self.counts = [it for it in self.ground if all(x.is_integer for x in it.formula.free)]
         self.usual = [it for it in usual_bounds(situation) if all(x.is_integer for x in it.free)]
-        self.usual = list(dict.fromkeys([*self.usual, *self._of_lists()]))
+        self.usual = list(dict.fromkeys([*self.usual, *self._of_lists(), *self._deviations()]))
         self.bounds = (*(it.formula for it in self.counts), *self.usual)
         self.variables = variables(self.goal, *(it.formula for it in self.known))
         self.draws = setting.index.hearsay.draws_at(max(setting.moment.times))
         self.randomness = self._randomness()
         self._given_the_past()
+
+    def _deviations(self) -> Iterator[Term]:
+        """A σ whose square is a moment is not negative."""
+        bounded = {x for it in self.ground for x in it.formula.args}
+        moments = (it.formula for it in self.known if has_means(it.formula) and not it.source.step)
+        squares = (it.args[0] for it in subterms(*moments) if it.op == "pow" and it.args[0].name == "sigma")
+        weighed = {
+            it.symbol
+            for _, value in means_of(self.goal, *(it.formula for it in self.known))
+            for it in leaves(value)
+        }
+        yield from (build.ge(x, 0) for x in squares if x.sort == REAL and x not in bounded | weighed)
 
     def _of_lists(self) -> Iterator[Term]:
         """A list has a first member, and those of which the step speaks."""
@@ -103,7 +118,7 @@ class Text:
         for formula in (it.formula for it in (*self.known, *self.notions)):
             if formula.op == "forall" and formula.bound[0].name == LISTED and formula.args[0].op == "implies":
                 guards = [it.args for it in conjuncts(formula.args[0].args[0]) if it.op == "le"]
-                limits = tuple(x for it in guards for x in it if x is not formula.bound[0] and x.is_integer)
+                limits = tuple(x for it in guards for x in it if x is not formula.bound[0])
                 ends += [limits] * (len(limits) == len(guards) == 2)
                 own = (it.args[1] for it in members if len(limits) == 1 or it.args[0] in formula.free)
                 for k in (it for it in own if it not in (*bounded, *limits) and len(limits) == len(guards)):
