@@ -69,6 +69,13 @@ class _View:
                 found.setdefault(formula, uses)
         return found
 
+    def _connected(self, facts: dict[Term, Uses]) -> dict[Term, Uses]:
+        """Without the bounds on numbers that have nothing to do with it."""
+        linked = self.goal.free.union(*(it.free for it in facts if has_arrays(it)))
+        for _ in range(2):
+            linked = linked.union(*(it.free for it in facts if it.free & linked))
+        return {it: uses for it, uses in facts.items() if it.free & linked}
+
     @cached_property
     def givens(self) -> dict[Term, Uses]:
         unfold, place = self.unfold, self.place
@@ -163,8 +170,8 @@ class _View:
         lines = {it: uses for it, uses in self.lines.items() if is_numerical(it)} if of_lines else {}
         if of_lines and not any(map(has_arrays, lines)):
             return None
-        goal, facts = self._in_numbers(lines | self.givens)
-        uses = from_numbers(goal, facts, budget)
+        goal, facts = self._in_numbers(self._connected(lines | self.givens))
+        uses = _from_numbers(goal, facts, budget)
         return None if uses is None else uses.union(self.uses, *self.equations.values())
 
     def by_provers(self, budget: Budget) -> Uses | None:
@@ -173,7 +180,7 @@ class _View:
         # The provers have their own laws of norms, and what a form's eigenvalues say of its values.
         facts = {
             algebra.simplified(expand(it)) if it.args[0].op == "eigmin" else expand(it): uses
-            for it, uses in self.givens.items()
+            for it, uses in self._connected(self.givens).items()
             if it.op in (*RELATIONS, "invertible")
             and (not has_arrays(it) or (it.free & self.goal.free and (uses or not is_comparison(it))))
             and not (has_matrices and is_comparison(it) and any(x.op == "dot" for x in quantities(it)))
@@ -187,19 +194,23 @@ class _View:
         else:
             proof = prove_convex(sequent, budget, lambda *_: None)
             found = bool(proof and check(sequent, proof))
+        found = found and not _is_contradictory([it for it in facts if not has_arrays(it)])
         return self.uses.union(*facts.values(), *self.equations.values()) if found else None
 
 
-def from_numbers(goal: Term, facts: dict[Term, Uses], budget: Budget) -> Uses | None:
+def _from_numbers(goal: Term, facts: dict[Term, Uses], budget: Budget) -> Uses | None:
     sequent = Sequent(tuple(facts), goal)
     proof = prove_scalar(sequent, budget, effort="quick")
     if proof is None:
         return None
     check(sequent, proof)
     used = [it for k, it in enumerate(facts) if proof.rule != "keep" or k in proof.arguments]
-    if used[1:] and prove_scalar(Sequent(tuple(used), FALSE), Budget(0.05), effort="quick"):
-        return None
-    return NOTHING.union(*map(facts.__getitem__, used))
+    return None if _is_contradictory(used) else NOTHING.union(*map(facts.__getitem__, used))
+
+
+def _is_contradictory(facts: list[Term]) -> bool:
+    """With definitions put in, even one can be."""
+    return bool(facts and prove_scalar(Sequent(tuple(facts), FALSE), Budget(0.05), effort="quick"))
 
 
 def _linked(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
