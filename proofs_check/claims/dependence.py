@@ -123,7 +123,7 @@ def _limiting_doubts(statement: Term, hypotheses: Sequence[Term]) -> Iterator[st
         if over is not Over.APPROACH and _namesake(x, statement.free):
             continue  # The hypotheses have that one to speak of.
         if over is not Over.SELECTION:
-            for y, bound in _bounded_by(x, stated, variables(*binder.args[1:])):
+            for y, bound in bounded_by(x, stated, variables(*binder.args[1:])):
                 if y in body.free:
                     yield (
                         f"`{bound}` may mean that `{y}` changes with `{x}`, yet it stays constant in "
@@ -136,7 +136,7 @@ def _limiting_doubts(statement: Term, hypotheses: Sequence[Term]) -> Iterator[st
                     yield f"`{bound}` does not narrow the `{x}` of `{binder}`: put it in the condition"
 
 
-def _bounded_by(x: Term, stated: list[Term], ends: list[Term]) -> Iterator[tuple[Term, Term]]:
+def bounded_by(x: Term, stated: list[Term], ends: list[Term]) -> Iterator[tuple[Term, Term]]:
     """The numbers and arrays that are compared with x, directly or not, as in R <= T or R == O(T)."""
     links: dict[Term, frozenset[Term]] = {}
     for it in stated:

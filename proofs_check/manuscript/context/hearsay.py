@@ -65,6 +65,19 @@ _RESULTS = re.compile(
     r"\b(?:train|fit|learner|algorithm)[^;@$#]* (?:obtain|get|return|output)s? \$(\d+)|"
     r"\$(\d+) (?:\w+ ){0,2}by (?:cross-?)?validation"
 )
+_DEPENDS = re.compile(
+    r"\$(\d+),? (?:(?:which|may|can|also|itself|is|be|an?|\w+ly|implicit) )*"
+    r"(?:depend(?:s|ing|ent)? on|(?:var|chang|grow|scal)\w+ with|function of) ((?:\$\d+(?:,? and |, )?)+)"
+)
+#: What is called so is worked out from the parameters, whichever they are; and a path moves with time.
+_WORKED_OUT = re.compile(
+    r"\$(\d+) (?:be|is|denotes?) (?:the|an?|its) (?:\w+ ){0,2}?"
+    r"(?:normali[sz]\w+|(?:log-)?partition function|m(?:in|ax)imi[sz]er|solution|prediction|output)\b"
+)
+_PATH = re.compile(
+    r"\$(\d+) (?:(?:follows?|solves?|evolves?|be|is|denotes?) [a-z -]*\b(?:flow|ode|dynamics|trajectory)\b)"
+)
+_NO_PARAMETERS = (*"ijknstuvxyz", "eta")
 _MEAN = r"(?:their (?:sample |empirical )?|the (?:sample|empirical) )(?:mean|average)"
 _AVERAGE = re.compile(rf"\$(\d+) (?:be |is |denotes? |for )?{_MEAN}(?! of| \w+ed\b)|{_MEAN} (?:by )?\$(\d+)")
 _LIST = re.compile(r"([A-Za-z])_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])$")
@@ -119,6 +132,9 @@ class Provenance(NamedTuple):
     parts: tuple[str, ...] = ()
     delay: int = 0
     is_fixed: bool = False
+    #: The letters that it is said to change with, and whether it may do so with any parameter.
+    moves_with: tuple[str, ...] = ()
+    is_worked_out: bool = False
 
 
 @dataclass
@@ -160,6 +176,11 @@ class Hearsay:
         self._draws += ((clock, *it) for it in _draws_in(utterance))
         for name, origin in _origins_in(utterance, names):
             self._origins.setdefault(name, []).append((clock, origin))
+        for name, letters, is_worked_out in _dependences_in(utterance, names):
+            said = self._origins.setdefault(name, [])
+            origin = said[-1][1] if said else Provenance()
+            letters = (*origin.moves_with, *letters)
+            said.append((clock, origin._replace(moves_with=letters, is_worked_out=is_worked_out)))
         self.chosen.update(*(names(utterance.inline(int(it[1]))) for it in _CHOSEN.finditer(text)))
         if _CONDITIONS_ON.search(text) and not _CONDITIONAL.search(text):
             self._conditioned[block] = utterance.at
@@ -203,6 +224,14 @@ class Hearsay:
                 found[name] = said[end - 1][1]
                 waiting += found[name].parts
         return found
+
+    def may_move(self, name: str, letter: str, time: float) -> bool:
+        """Whether the words make it depend on the letter. A `w^*` is one value of w, and no function."""
+        origin = self.origins_at(time, [name]).get(name, Provenance())
+        own, plain = name.partition("_")[0], letter.partition("_")[0]
+        is_implied = origin.is_worked_out and plain not in _NO_PARAMETERS and "star" not in name
+        is_implied |= letter in origin.parts
+        return letter in origin.moves_with or (is_implied and own != plain and not origin.is_fixed)
 
     def draws_at(self, time: float) -> dict[str, Draw]:
         """The latest that is said of each index."""
@@ -256,6 +285,17 @@ def _origins_in(
         is_outcome = bool(_OUTCOME.search(noun)) and "population" not in words
         origin = Provenance(is_outcome, tuple(sorted(parts)), is_later[0] > any(is_later[1:]), own <= fixed)
         yield from ((name, origin) for name in own if len(own) == 1)
+
+
+def _dependences_in(
+    utterance: Utterance, names: Callable[[list[Token]], frozenset[str]]
+) -> Iterator[tuple[str, tuple[str, ...], bool]]:
+    for pattern in (_WORKED_OUT, _PATH, _DEPENDS):
+        for found in pattern.finditer(utterance.text):
+            places = re.findall(r"\d+", found[2]) if pattern is _DEPENDS else []
+            letters = [x for k in places for x in sorted(names(utterance.inline(int(k))))]
+            for name in sorted(names(subject_of(utterance.inline(int(found[1]))))):
+                yield name, (*letters, *["t"] * (pattern is _PATH)), pattern is _WORKED_OUT
 
 
 def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:

@@ -30,6 +30,12 @@ REFINING = len(LEVELS)
 _COMMANDS = solver.STRATEGIES | {
     solver.PROJECTION: "(check-sat-using (then simplify (with fm :fm_real_only true) smt))"
 }
+# z3 does not heed an interrupt while it seeks a Groebner basis, which at high degrees takes minutes.
+_HIGH_DEGREE = re.compile(r"(?: v\d+){13}")
+_INTERRUPTIBLE = _COMMANDS | {
+    "simplex": "(check-sat-using (then simplify (with smt :arith.nl.grobner false)))",
+    solver.PROJECTION: _COMMANDS[solver.PROJECTION].replace(" smt", " (with smt :arith.nl.grobner false)"),
+}
 _FIRST_SLICE = 0.03
 _MAX_ANCHOR_ROUNDS = 8
 #: Seconds after which a quick attempt asks random points whether to go on.
@@ -163,9 +169,10 @@ class _Refinement:
         while self._goes_on():
             strategy = self.strategies[0]
             text, names = translation.problem(assertions, integers=reads_integers(strategy))
+            commands = _INTERRUPTIBLE if _HIGH_DEGREE.search(text) else _COMMANDS
             started = time.process_time()
             with solver.session() as opened:
-                answer = opened.check(text + _COMMANDS[strategy], min(self.slice, self.budget.left))
+                answer = opened.check(text + commands[strategy], min(self.slice, self.budget.left))
                 if answer == "sat":
                     return Model(self.problem, *read_values(opened, names))
                 core = opened.ask("(get-unsat-core)") if answer == "unsat" else ""

@@ -15,6 +15,7 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
+from proofs_check.running.context.calculus.dependence import unstated_dependence
 from proofs_check.running.context.calculus.examination import examine_with_calculus
 from proofs_check.running.context.conclusions import ties_in
 from proofs_check.running.context.inquiry import Inquiry
@@ -38,9 +39,8 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
         situation = situation_of(setting)
     except InputError as error:
         return _without_context(alone, error, cited, budget, plainly)
-    if complaint := situation.conflict or hidden_in_statement(
-        situation.statement, ties_in(setting, situation)
-    ):
+    complaint = situation.conflict or hidden_in_statement(situation.statement, ties_in(setting, situation))
+    if complaint := complaint or unstated_dependence(setting, situation):
         return plainly(replace(alone, ambiguous=complaint), cited, budget)
     if claim.supposed:
         return _from_the_text(alone, setting, situation, cited, budget, plainly)

@@ -194,14 +194,14 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
     free = [x for x in variables(*formulas) if x not in bounded]
     limits = {x for term in terms if term.op in ("sum", "product") for x in term.args[2].free}
     found = [ge(x, 1) for x in free if x.is_integer and x in limits]
+    givens = [it.formula for it in situation.known if it.source.standing is Standing.GIVEN]
     if counts_only:
-        return found
+        return [it for it in found if not _may_deny(givens, it)]
     found += (gt(x, 0) for x in free if x.name in RATES and x.sort.kind == "real" and not x.random)
     parts = list(subterms(situation.statement))
     divisors = {it for part in parts if part.op == "div" for it in _factors(part.args[1])}
     horizons = [x for x in free if x in divisors and x.name in _HORIZONS and x not in limits and not x.shape]
     found += (ge(x, 1) if x.is_integer else gt(x, 0) for x in horizons if x.sort.is_scalar and not x.random)
-    givens = [it.formula for it in situation.known if it.source.standing is Standing.GIVEN]
     moduli = (x for it in situation.classes for x in it.formula.args[1:])
     found += (gt(x, 0) for x in moduli if x in free)
     defining = [it.formula for it in situation.known if it.source.head and not it.source.step]
@@ -218,7 +218,7 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
         if x.name == "t" and x.sort.is_scalar and x in situation.statement.free
         for it in _as_time(x, parts, givens)
     )
-    return [it for it in dict.fromkeys(found) if it.op != "gt" or not _may_deny(givens, it)]
+    return [it for it in dict.fromkeys(found) if not _may_deny(givens, it)]
 
 
 def _as_time(t: Term, parts: list[Term], givens: list[Term]) -> list[Term]:
@@ -238,12 +238,20 @@ def _as_time(t: Term, parts: list[Term], givens: list[Term]) -> list[Term]:
 def _may_deny(givens: list[Term], positive: Term) -> bool:
     """Whether the text defines the symbol by something whose sign is the step's own business."""
     values = [it.args[1] for it in givens if it.op == "eq" and it.args[0] is positive.args[0]]
+    if positive.op != "gt":
+        return positive.op == "ge" and positive.args[1] is ONE and any(map(_may_be_zero, values))
     for value in (it for it in values if it.sort.is_scalar):
         terms = value.args if value.op == "add" else (value,)
         ranges = Ranges(filter(is_bound, givens))
         if any(it.op in ("sum", "neg") for it in terms) or ranges.shows(gt(value, 0), False) is not None:
             return True
     return False
+
+
+def _may_be_zero(count: Term) -> bool:
+    """As `n - k` and `floor(x)`. An `n - 1` is within what is supposed of a horizon."""
+    terms = count.args if count.op == "add" else (count,)
+    return count.op == "floor" or any(it.op == "neg" and it.free for it in terms)
 
 
 def _guards_on(x: Term, formulas: list[Term]) -> list[Term]:

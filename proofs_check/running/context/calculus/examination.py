@@ -95,6 +95,8 @@ class _Work:
         ]
         known += (Known(it, source) for it in dict.fromkeys(evaluator.facts) if it not in functions.bounds)
         known += (Known(it, replace(source, standing=Standing.POSSIBLE)) for it in evaluator.likely)
+        domain = (it for it in evaluator.domain if it in evaluator.facts)
+        functions.supposed |= {f"it converges, so that {it}": None for it in domain}
         new = functions.situation_with(statement=replaced(old.statement, values), known=known)
         return self._worded(self.examiner(new, budget), functions.used)
 

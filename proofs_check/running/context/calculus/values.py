@@ -80,6 +80,8 @@ class Evaluator:
         self.facts: list[Term] = []
         #: Authors overlook the one value of a parameter that makes a node degenerate, and so must a lead.
         self.likely: list[Term] = []
+        #: Where the nodes converge.
+        self.domain: list[Term] = []
 
     def value(self, node: Term) -> Term | None:
         with contained("the prover", []), suppress(Rejected, InputError):
@@ -201,6 +203,7 @@ class Evaluator:
             self.likely += (substitute(ne(it, 0), meanings) for it in zero)
         domain = conjuncts(disjunction(*values)) if len(values) < len(cases) else []
         self.facts += (substitute(it, meanings) for it in (*given, *domain))
+        self.domain += (substitute(it, meanings) for it in domain)
         return substitute(whole, meanings)
 
     def _by_antiderivative(self, node: Term) -> Term | None:

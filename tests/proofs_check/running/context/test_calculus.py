@@ -9,10 +9,11 @@ from proofs_check.budget import Budget
 from proofs_check.core.evaluation.evaluator import Evaluator
 from proofs_check.manuscript import read_manuscript
 from proofs_check.manuscript.context.situation import situation_of
+from proofs_check.running.context.calculus.dependence import unstated_dependence
 from proofs_check.running.context.calculus.examination import examine_with_calculus
 from proofs_check.running.context.calculus.slopes import derivative
 from proofs_check.running.context.inquiry import Inquiry
-from proofs_check.running.context.selection import holds_at
+from proofs_check.running.context.selection import holds_at, usual_bounds
 from proofs_check.running.examine import examine
 from proofs_check.running.wording import unanswered
 from proofs_check.terms.binding import substitute
@@ -180,6 +181,47 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_a_rule_gives_the_true_step_and_none_of_its_twins(last, name):
     assert [is_derived(last(*it)) for it in CASES[name]] == [True, *[False] * len(CASES[name][1:])]
+
+
+SLOPE, VANISHES = "f'(a) = y", r"\lim_{T \to \infty} R / T = 0"
+MOVING = [
+    ("Let $f(a) = a y$, where $y$ is the normalising constant.", SLOPE),
+    ("Let $f(a) = a y$, where $y$ is the minimiser of the Lagrangian.", SLOPE),
+    ("Let $f(a) = a y$, where $y = y(a)$.", SLOPE),
+    ("Suppose that $c$ depends on $a$. Let $y = 2 c$ and $f(a) = a y$.", SLOPE),
+    ("Let $y$ be a function of $a$.", r"\frac{d}{da} (a y) = y"),
+    ("Let $y$ follow the gradient flow, and let $f(t) = t y$.", "f'(t) = y"),
+    (r"Let $\dot y = -y$ and $f(t) = t y$.", "f'(t) = y"),
+    (r"Let $w \in \mathbb{R}^d$ and $f(w) = w_1 \|w\|^2$.", r"\nabla f(w) = 2 w_1 w"),
+    ("Let $R$ be the regret after $T$ rounds.", VANISHES),
+    (r"Let $R \le T$.", VANISHES),
+]
+STEADY = [
+    ("Let $f(a) = a y$, where $y$ is the label.", SLOPE),
+    ("Let $f(a) = a y$, where $y$ does not depend on $a$.", SLOPE),
+    ("Let $f(x) = x y$, where $y$ is the normalising constant.", "f'(x) = y"),
+    ("Let $f(a) = a y^*$, where $y^*$ is the minimiser.", "f'(a) = y^*"),
+    ("Let $R$ be a constant independent of $T$.", VANISHES),
+]
+
+
+@pytest.mark.parametrize("text", MOVING + STEADY)
+def test_a_symbol_may_move_with_the_variable_in_words_only(last, text):
+    claim = last(*text)
+    complaint = unstated_dependence(claim.context, situation_of(claim.context))
+    assert bool(complaint) == (text in MOVING)
+    assert not complaint or complaint in examine(claim, (), Budget(60)).reason
+
+
+@pytest.mark.parametrize("count", ["n - k", r"\lfloor x \rfloor", "n + k"])
+def test_a_count_that_its_definition_lets_vanish_is_not_supposed_positive(last, count):
+    situation = situation_of(last(f"Let $m = {count}$.", r"\sum_{i=1}^m i \ge 1").context)
+    assert ("m >= 1" in map(str, usual_bounds(situation))) == (count == "n + k")
+
+
+def test_a_result_says_that_it_supposes_convergence(last):
+    result = examine(last("Let $p > 0$.", r"\int_1^\infty x^{-p} dx = \frac{1}{p - 1}"), (), Budget(60))
+    assert "it converges, so that" in result.reason
 
 
 V, M = Sort("vector", (number(2),)), Sort("matrix", (number(2),) * 2)
