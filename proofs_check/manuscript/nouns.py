@@ -26,7 +26,7 @@ _WORDS = {
     Noun.ROW: r"rows?(?: is| are| by)?",
     Noun.COLUMN: r"columns?(?: is| are| by)?",
     Noun.MEASURE: r"measures?|distributions?",
-    Noun.FUNCTION: r"functions?|densit(?:y|ies)",
+    Noun.FUNCTION: r"functions?|kernels?|densit(?:y|ies)",
     Noun.SEQUENCE: r"sequences?|iterates?",
     Noun.COMPLEX: r"complex(?: numbers?)?",
 }

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of, statement_of
 from proofs_check.manuscript.formula.constructs import parser_of
-from proofs_check.manuscript.formula.named_terms import names_in
+from proofs_check.manuscript.formula.named_terms import names_in, renamed_in
 from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, slot
 from proofs_check.manuscript.formula.suppositions import forced
@@ -32,12 +32,16 @@ _NAMES_LAST = 12
 _RUNNING = {*"ablmnrs", "ell", "tau"}
 
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
+#: `$X, X'$` or `$x' \in S$`: a symbol of its own, and no transpose.
+_PRIMED = re.compile(r"(?:^|,)(\\?[A-Za-z]+)'(?:_\w)?(?=$|,|:?=|\\in|\\sim)")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
 #: `R^{n \times d}`, `[0, 1]^n`, a sphere and a simplex, without their braces.
 _POWER = re.compile(
     r"(?:\\mathb[bf]R(?:_[^^]+)?|\[[^][]+\]|\\\{[^{]+\\\})\^(?P<sizes>[^+_^][^^]*?)(?:_(?:\++|\\ge0|>0))?|"
     r"(?:(?:\\mathbb|\\mathcal)?S|\\Delta)\^(?P<less>[a-zA-Z])-1|\\Delta_(?P<simplex>[dkmnKMN])"
 )
+#: `R^\mathcal{S}` and `\Delta(A)` are further spaces, whose sizes have no name.
+_OVER_A_SET = re.compile(r"\\mathb[bf]R(?:_[^^]+)?\^[^+]|\\Delta[(_]")
 _TUPLE = re.compile(r"=\(([^_]+)_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])\)(?:\^(?:T|\\top))?$")
 _LIST_END = re.compile(r"1,(?:[^,]*2,)?\\dots,?(?:[^,_]+_)?([a-zA-Z])(?:[-+]1)?(?![\w_^(/])")
 _LISTED = re.compile(r"\\?([a-zA-Z]+)_1,(?:\\?\1_2,)?\\dots,?\\?\1_([a-zA-Z])(?![\w_^(/+-])")
@@ -77,6 +81,7 @@ class Survey:
                 self._labels.add(event.text)
             elif isinstance(event, Marker) and event.kind == "inline":
                 with suppress(Unread), shallow(event.at):
+                    self._forget_names(event)
                     _inline(event, section, document)
         # Shapes can be worked out only once it is known which letters are functions.
         for display, steps in self.steps.items():
@@ -95,11 +100,17 @@ class Survey:
             return [text]
         return re.findall(r"[^\s,;]+", re.sub(r"\s\(.*\)$", "", text))
 
+    def _forget_names(self, inline: Marker) -> None:
+        """Those of braces, to which the prose gives a value."""
+        for name in renamed_in(inline.tokens, "=", ":=", r"\in") if any(self._named) else ():
+            self._named[-1][name] = []
+
     def _display(self, display: Display, section: Usage, document: Usage) -> None:
         steps, roles = steps_of(tidy(display.tokens), numbered_rows=display.numbered_rows), Roles({})
         doubt = display.doubt
         self._named.append({} if doubt else names_in(display.tokens, section.bare | section.ranged))
-        roles.seen.terms = {name: term for named in self._named for name, term in named.items()}
+        latest = {name: term for named in self._named for name, term in named.items()}
+        roles.seen.terms = {name: term for name, term in latest.items() if term}
         for step in steps:
             step.doubt = doubt
             for side in step.own_sides:
@@ -120,6 +131,7 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     """Takes in `$x \\in \\mathbb{R}^d$` and `$\\eta > 0$`."""
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
+    section.named.update((it, "'") for it in _PRIMED.findall(bare_text(tidy(mark.tokens))))
     if defined := _DEFINES.match(bare_text(mark.tokens[:12])):
         for usage in (section, document):
             usage.applied.add(defined[1] + "_" * bool(defined[2]))
@@ -139,6 +151,8 @@ def _sizes(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
     for usage in usages:
         usage.counts.update(_LIST_END.findall(bare_text(tokens)))
         _note_sizes(usage, [], sizes)
+        if subjects and not sizes and _OVER_A_SET.match(bare_text(space)):
+            usage.sizes.setdefault(ANY_ARRAY, set()).add((bare_text(space),))
         for name, last in _LISTED.findall(bare_text(tokens)):
             is_from_1 = f"{name}_0" not in bare_text(tokens)
             usage.sizes.setdefault(f"{name}[]", set()).add((last if is_from_1 else f"{last}+1",))

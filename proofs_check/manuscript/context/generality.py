@@ -101,7 +101,11 @@ class Generaliser:
         absent = scopes.universal - free.keys() if premise.head and not scopes.level.genre else set()
         parts = [it for guard in guards if guard.formula for it in _without(guard.formula, absent)]
         premise.ranges = self._ranges_of(general) if premise.head.endswith("()") and not guards else ()
-        parts += premise.ranges if scopes.has_other_case else ()
+        # One such as `|x| \le 1` or `x \le y` marks a piece of the definition, and not where x lives.
+        pieces = (
+            it for it in premise.ranges if not bounded_symbols(it) or len(names_in(it) & {*general}) > 1
+        )
+        parts += premise.ranges if scopes.has_other_case else pieces
         premise.conditions = (*parts, *ranges)
         premise.names |= frozenset().union(*map(names_in, parts))
 
@@ -110,7 +114,11 @@ class Generaliser:
         scopes = self.scopes
         said = {it: None for name in letters for it in scopes.about(name) if it.born >= scopes.began[0]}
         bounds = (it.formula for it in said if it.formula and not (it.head or it in scopes.conditions))
-        return tuple(it for it in bounds if bounded_symbols(it).keys() & letters and not only_types(it))
+        return tuple(
+            it
+            for it in bounds
+            if (bounded_symbols(it) or free_letters(it)).keys() & letters and not only_types(it)
+        )
 
     def _parameters(self, equation: Phrase) -> dict[str, Phrase]:
         """The x of `f(x) = x^2` and the t of `a_t = 1/t`, where f and a are new. `T(v) = v` has none."""

@@ -38,6 +38,8 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
     for old in earlier if new.head and is_laid_down and not new.is_case else ():
         if old.head == new.head and old.text != new.text:
             new.is_successor = True
+            # It may be a further piece of that function.
+            new.is_introduced &= old.section != new.section or not new.head.endswith("()")
             if old.section != new.section and not (new.block and new.block.genre is Genre.PROOF):
                 # A letter that has been used for two things may next be used for a third.
                 old.last_section = min(old.last_section, new.section)
@@ -46,6 +48,8 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
         assert old.formula is not None
         competes = bool(new.formula and not new.head and _compete(old.formula, new.formula))
         competes &= not (old.head and new.is_asserted)
+        if old.ranges and new.formula and _gives_a_value(new.formula, old.head):
+            old.conditions, old.ranges = (*old.conditions, *old.ranges), ()
         is_setting = not old.block or old.block.genre is Genre.DEFINITION
         if old.is_coined and old.is_local and old.section != new.section and _reuses(new, old):
             old.shadows.append(new)
@@ -64,6 +68,12 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
         elif is_redefined and old.head.endswith("[]") and new.head[:-2] in old.names:
             # It was defined by the earlier value.
             old.shadows.append(new)
+
+
+def _gives_a_value(formula: Phrase, head: str) -> bool:
+    """As `h(0) = 1` does, where the formula of h may not hold."""
+    left = formula.children[0] if (formula.kind, formula.text) == ("relation", "eq") else formula
+    return left.kind == "call" and head.partition("[")[0] in names_in(left.over(left.children[0]))
 
 
 def _running(old: Premise, new: Premise) -> frozenset[str]:

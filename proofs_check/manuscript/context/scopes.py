@@ -72,7 +72,7 @@ _UNDONE = re.compile(
     r"\bth(?:is|at) (?:\w+ )?(?:is (?:\w+ )?(?:lost|dropped|abandoned|changed)|no longer|ceases|fails)\b"
 )
 _OTHERWISE = re.compile(
-    r"\b(?:otherwise|else\w*|outside|other|exten\w+|convention|whereas|while|remaining)\b"
+    r"\b(?:otherwise|else\w*|outside|beyond|other|exten\w+|convention|whereas|while|remaining)\b"
 )
 _A_CONSTANT = re.compile(
     r"\bfor (?:an?|two) (?:\w+ ){0,2}(?:constant|parameter|modulus)s?\b|\bfor (?:positive )?constants\b"

@@ -238,7 +238,8 @@ class StepSetting:
         )
         running |= {"s", "tau"} & names_bound_in(self.goal) - lasting - spoken_here
         counters = subscript_letters(line.formula).keys() & (set() if line.moment.is_inductive else running)
-        arbitrary = {*line.moment.quantified, *self._arguments(line, under), *self._unspoken(line)}
+        likely = {*self._arguments(line, under), *self._unspoken(line)}
+        arbitrary = {*line.moment.quantified, *(it for it in likely if not self._is_described(it, line))}
         general = {
             name: letter
             for name, letter in letters.items()
@@ -273,6 +274,12 @@ class StepSetting:
         }
         conditions = (*map(closed, guards), *ranges.values())
         return EarlierLine(line, tuple(general.values()), conditions, tuple(definitions))
+
+    def _is_described(self, letter: str, line: Premise) -> bool:
+        """Words such as "at the optimum" may make it one value."""
+        assert line.moment is not None
+        said = (it for name in (letter, ANYTHING) for it in self.index.descriptions(name, line.moment.times))
+        return any(it.block is line.block for it in said)
 
     def _unspoken(self, line: Premise) -> frozenset[str]:
         """The x of a lemma that only says `\\cosh x \\le e^{x^2/2}`, of which nothing else has spoken."""

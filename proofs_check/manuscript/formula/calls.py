@@ -170,6 +170,8 @@ class CallParser(SymbolParser):
         if self.roles.is_called(name, Noun.MEASURE):
             return None
         is_value = any(name in it.bare for it in evidence[:2])
+        if self.roles.is_called(name, Noun.FUNCTION):
+            return None if is_value else True
         is_bracket_needed = len(split(content, "+", "-")) > 1 or self.peek() == "^"
         if is_bracket_needed and not any(name in it.applied for it in evidence):
             return not (is_value or symbol.text in _COEFFICIENTS)

@@ -150,6 +150,8 @@ def chain(parser: Parser, tokens: Sequence[Token]) -> Phrase:
             value = law(parser, right) if sign.text == r"\sim" else as_set(parser.value(right))
             operands = (parser.value(left), value)
             links.append(Phrase("member", sign, sign.text[1:], operands))
+        elif sign.text == "=:" and len(sides) == 2 and left and right:
+            links.append(link(parser, right, sign.saying(":="), left))
         else:
             links.append(link(parser, left, sign, right))
             if links[-1].text.startswith(ROUGH):

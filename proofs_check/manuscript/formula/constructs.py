@@ -325,6 +325,7 @@ class FormulaParser(MomentParser):
             return True if at.text == r"\tr" and following != "/" else None
         if operand.kind == "number":
             is_count = operand.text.isdigit() and following in (*"nmdKMNT", r"\pi")
+            is_count = is_count and self.blanks_before(self.position) < 2
             return True if is_count or (operand.text, following) == ("1", "/") else None
         if following == "/":
             return None if self.peek(1) in _LEVELS or operand.kind != "symbol" else False
@@ -398,6 +399,8 @@ class FormulaParser(MomentParser):
         function = self.value(written)
         if function.kind != "call" or (symbols.starts_symbol(rest.peek()) and self.peek(1) not in GROUPS):
             return None
+        if rest.peek() == "^" and not re.match(r"\^(\\top|T)", bare_text(rest.tokens[rest.position :][:4])):
+            return None  # the power may be the function's, the logarithm's or the gradient's
         slope = self.value([*self.tokens[start : self.position], *written])
         self.position = len(self.tokens) - len(rest.tokens) + rest.position
         return Phrase("div", function.at, "", (slope, function))

@@ -15,6 +15,8 @@ from proofs_check.manuscript.formula.syntax import Phrase, has_value, outline_of
 from proofs_check.manuscript.tokens import Unread
 
 _MAX_NODES, _MAX_PLACES = 80, 4
+#: Counters in the order in which they mostly grow.
+_RISING = "ijklmstnKMNT"
 
 
 class _Run(NamedTuple):
@@ -116,7 +118,12 @@ def _rises(run: _Run) -> bool:
     if run.last - run.first > 2:
         return True
     start, end = (outline_of(it.children[0] if it.kind == "add" else it) for it in (low, high))
-    return _value(high, letters=10) > _value(low, letters=10) if start == end else not run.descends
+    return _value(high, letters=10) > _value(low, letters=10) if start == end else _in_order(run, start, end)
+
+
+def _in_order(run: _Run, start: str, end: str) -> bool:
+    """`x_t + ... + x_s` likely goes down."""
+    return not run.descends and not (start in set(_RISING) and end in set(_RISING[: _RISING.index(start)]))
 
 
 def _extended(run: _Run, terms: list[Phrase]) -> _Run:

@@ -99,6 +99,15 @@ def may_be_members(shapes: ShapeOptions, family: Entries) -> bool:
     return any(map(is_zero, (*scripts, *starts))) or not is_picked
 
 
+def is_a_sequence(shapes: ShapeOptions, key: str) -> bool:
+    """As an error `e_t` is, which has a round, a successor or a definition."""
+    scripts = [it.children[0] for it in shapes.nodes if (it.kind, it.text) == ("ref", key)]
+    names = {shapes.symbols[it.text].name for it in scripts if it.kind == "ref"}
+    said = (it for root in shapes.formulas[1:] for it in root.walk() if it[:3:2] == ("relation", "eq"))
+    is_defined = any(it.children[0].text == key for it in said)
+    return is_defined or "t" in names or any(it.kind == "add" or is_zero(it) for it in scripts)
+
+
 def numbered(shapes: ShapeOptions) -> list[str]:
     """The numbers such as `x_1` that are declared beside a vector x."""
     keys = {node.text for node in shapes.nodes if node.kind == "ref"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 
 from proofs_check.manuscript.formula import binders, laws
@@ -16,6 +17,7 @@ from proofs_check.manuscript.formula.syntax import (
     unbraced,
     with_mid,
 )
+from proofs_check.manuscript.formula.usage import bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     CLOSERS,
     GROUPS,
@@ -109,7 +111,8 @@ class MomentParser(Parser):
             operands = [event(self, content)] if is_event else self.values(content)
             square = self.tokens[start].text == "["
             is_raised = name == "E" and self.peek() == "^"
-            if is_raised and not square and operands[0].kind == "add" and self.may_suppose(start):
+            is_of_sum = is_raised and not square and operands[0].kind == "add"
+            if is_of_sum and self.may_suppose(start) and not self.is_bracketed_nearby(start):
                 raised = self.postfix(Phrase("group", at, "(", (operands[0],)), start)
                 taken = f"the expectation before `{self.since(start)}` is of that power"
                 operands[0] = raised._replace(taken=taken)
@@ -148,6 +151,12 @@ class MomentParser(Parser):
         found = self.moment_name() not in ("", "Indicator")
         self.position = start
         return found
+
+    def is_bracketed_nearby(self, start: int) -> bool:
+        """Beside `E[(X + Y)^2]`, an `E(X + Y)^2` may be the square of the mean."""
+        mean = re.compile(rf"E[(\[]{re.escape(bare_text(self.tokens[start : self.position]))}\^\w[)\]]")
+        near = (text for usage in self.roles.evidence[:1] for text in usage.nearby)
+        return any(map(mean.search, near))
 
     def conditioned(self, content: list[Token]) -> tuple[list[Token], list[Phrase]]:
         """`X \\mid Y` as X and what it is conditioned on."""

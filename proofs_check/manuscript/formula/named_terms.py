@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Sequence
 from itertools import accumulate
 
-from proofs_check.manuscript.formula.syntax import Cursor, without_layout
+from proofs_check.manuscript.formula.syntax import Cursor, split, without_layout
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import bare_text
 from proofs_check.manuscript.formula.vocabulary import deepens
@@ -16,6 +16,7 @@ _REACH, _LONGEST = 600, 8
 _TAG = re.compile(r"\((\d|[A-Za-z]|[ivx]+|[IVX]+|\*+)\)|I{2,3}|IV")
 #: A bare letter may be a value that the term is claimed to have.
 _FRESH = re.compile(r"[A-Z](_\d)?")
+_MENTION = re.compile(r"\(\w+\)|(?<![A-Za-z])[A-Z](_\d)?(?![A-Za-z])|I{2,3}|IV")
 
 
 def key_of(tokens: Sequence[Token]) -> str:
@@ -23,8 +24,9 @@ def key_of(tokens: Sequence[Token]) -> str:
 
 
 def names_in(display: Sequence[Token], used: Container[str]) -> dict[str, list[Token]]:
-    """Each with its term. `used` has the letters that have a meaning already."""
-    found, letters = {}, {}
+    """Each with its term, or none if it is taken up otherwise. The `used` letters have a meaning."""
+    found: dict[str, list[Token]] = {name: [] for name in renamed_in(display, ":=")}
+    letters = {}
     for position, token in enumerate(display):
         if token.text in (r"\underbrace", r"\overbrace"):
             stream = Stream(display[position + 1 : position + _REACH])
@@ -33,13 +35,20 @@ def names_in(display: Sequence[Token], used: Container[str]) -> dict[str, list[T
             defines = bool(label) and label[0].text in ("=:", ":=")
             name = key_of(label[defines:])
             is_fresh = _FRESH.fullmatch(name) and name.rstrip("0123456789") not in used
+            found |= {it[0]: [] for it in _MENTION.finditer(name)}
             if not term or name in key_of(term):
                 continue
             if _TAG.fullmatch(name) or (is_fresh and (defines or name[1:])):
                 found[name] = term
-            elif is_fresh:
+            elif is_fresh and not any(it.text == r"\dots" for it in term):  # else it counts the terms
                 letters[name] = term
     return found | (letters if len(letters) > 1 else {})
+
+
+def renamed_in(formula: Sequence[Token], *signs: str) -> list[str]:
+    """The name that stands alone before one of these signs, at the start."""
+    name, *values = split(without_layout(tidy(formula[: 4 * _LONGEST])), *signs)
+    return [key_of(name)] * bool(values)
 
 
 def name_at(cursor: Cursor, names: Container[str]) -> int:

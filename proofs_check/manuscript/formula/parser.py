@@ -158,8 +158,11 @@ class Parser(CallParser):
                 numerator = spelled(self.tokens[start : middle - 1])
                 is_chain, others = self.accept("/"), self.factors()
                 last = self.since(rest)
+                # `L/2 \eta^2` has a half as its first factor.
+                is_half = divisor.kind == "number" and result.kind in ("number", "symbol")
                 if (
                     not is_chain
+                    and self.blanks_before(rest) < (1 if is_half else 2)
                     and self.peek() != "/"
                     and self.may_suppose(start)
                     and _is_below(result, divisor, others)

@@ -196,7 +196,9 @@ class References:
         if symbol.name in ("one_bf", "one_vec") and not operands:
             return notation("ones", self._sizes_of(node)[0])
         is_basis = (symbol.indices, symbol.arguments) == (1, 0) and self.shapes.is_called(key, Noun.BASIS)
-        return notation("basis", *operands, self._sizes_of(node)[0]) if is_basis else None
+        if not is_basis or entries.is_a_sequence(self.shapes, key):
+            return None
+        return notation("basis", *operands, self._sizes_of(node)[0])
 
     def _variable(self, key: str, name: str, sort: Sort, *, owns_name: bool) -> Term:
         """Two symbols that are spelled alike, as `x` and `x_t` are, get different names."""

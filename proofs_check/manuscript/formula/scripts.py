@@ -107,6 +107,12 @@ class SymbolParser(Cursor, ABC):
         letters = (it.text for it in self.tokens[start:] if symbols.starts_symbol(it.text))
         return self.roles.may_suppose and any(it.lstrip("\\") not in self.roles.declared for it in letters)
 
+    def blanks_before(self, position: int) -> int:
+        """How far the author typed that token from the one before. A `\\,` counts as two."""
+        before, token = self.tokens[position - 1 : position + 1]
+        is_typed = before.line == token.line and not (before.depth or token.depth)
+        return (token.column - before.column - len(before.text)) * is_typed
+
     def values(self, tokens: Sequence[Token]) -> list[Phrase]:
         return filled("list", [self.listed(part) for part in items(unbraced(tokens), ",", ";")])
 
@@ -221,7 +227,8 @@ class SymbolParser(Cursor, ABC):
         )
         is_factor = symbols.starts_symbol(self.peek(1)) or self.peek(1) in ("(", "_")
         is_outer = [it.text for it in self.tokens[: self.position]].count(symbol.at.text) > 1
-        return not is_function and (is_factor or is_outer) and self.transposes_by_prime()
+        is_named = any((symbol.at.text, "'") in usage.named for usage in self.roles.evidence)
+        return not (is_function or is_named) and (is_factor or is_outer) and self.transposes_by_prime()
 
     def subscripted(self, symbol: Phrase, script: list[Token]) -> Phrase:
         """`g_{1:t}` and `x_{<t}` name a stretch of a sequence, and are symbols of their own."""

@@ -89,6 +89,9 @@ class SelectingElaborator(Elaborator):
         measures = [
             it for it in self.shapes.nodes if it.kind == "norm" or (it.kind, it.text) == ("opaque", "inner")
         ]
+        equations = (it.children for it in self.shapes.nodes if (it.kind, it.text) == ("relation", "eq"))
+        if any(it.kind == "norm" and space(it) and value.text in ("sup", "max") for it, value in equations):
+            return False  # H is a class of functions
         own = {key for it in measures if space(it) == space(node) for key in vectors(it)}
         if any(vectors(it) & own for it in measures if space(it) != space(node)):
             return False
@@ -105,6 +108,9 @@ class SelectingElaborator(Elaborator):
         )
         kinds = {(it.text, *map(outline_of, it.children[1:])) for it in others}
         is_fixed = not any(it.bound for it in letters) and all(self.shapes.of(it) == SCALAR for it in scripts)
+        bounds = (it for x in scripts if x.kind == "ref" for it in self.shapes.upper_bounds(x.text))
+        if any(it.kind == "div" or (it.kind == "number" and float(it.text) <= 1) for it in bounds):
+            return False  # below 1, there is no triangle inequality
         return len(kinds) == 1 and is_fixed and _NAMED_NORM.fullmatch(name) is not None
 
     def _pow(self, node: Phrase) -> Term:
@@ -221,6 +227,9 @@ class SelectingElaborator(Elaborator):
         domain, inside = node.children[1:]
         if domain.kind != "where" or domain.text or inside.text == "1" or not body.free.isdisjoint(bound):
             return None
+        free = (self.symbols[it.text] for it in self.shapes.nodes if it.kind == "ref")
+        if {it.name for it in free if not it.bound} & {x.name for x in bound}:
+            return None  # a premise may make the terms depend on it
         return build.mul(self.term(node.over(*node.children[:2], Phrase("number", node.at, "1"))), body)
 
     def _condition(self, node: Phrase) -> Term:
@@ -323,6 +332,8 @@ class SelectingElaborator(Elaborator):
     def _is_a_size(self, end: Phrase, sizes: set[str]) -> bool:
         """A sum up to k is likely a part of the whole, unless the text has it and k picks no member."""
         starts = (it.children[0] for it in self.shapes.nodes if it.kind == "range")
+        if self.shapes.ends_a_part(end.text):
+            return False
         if any(part.text == end.text for it in starts for part in it.walk()):
             return False  # another sum goes on from there
         if end.text not in set("kpAS"):

@@ -84,6 +84,17 @@ class ShapeOptions:
                 return () if found[1:] else found[0]
         return ()
 
+    def upper_bounds(self, key: str) -> list[Phrase]:
+        """What the premises put above that symbol, or equal to it."""
+        said = (it for root in self.formulas[1:] for it in root.walk() if it.kind == "relation")
+        sides = (it.children[:: -1 if it.text in ("gt", "ge") else 1] for it in said if it.text != "ne")
+        return [large for small, large in sides if (small.kind, small.text) == ("ref", key)]
+
+    def ends_a_part(self, key: str) -> bool:
+        """With `k \\le n`, a sum up to k is likely not the whole."""
+        wholes = {"k": "dmnpKMNT", "m": "dnpKMNT", "n": "NT"}.get(key, "")
+        return any(it.text in set(wholes) for it in self.upper_bounds(key))
+
     def is_possible(self) -> bool:
         return all(self.of(body) & self.masks[key] for key, body in self.lets.items()) and all(
             map(self.of, self.formulas)

@@ -148,7 +148,7 @@ class ArraySizes:
         free = [it for it in self._refs if not (shapes.symbols[it.text].bound or self._is_constant(it))]
         own = {root(side) for it in free for side in self._sides[id(it)]}
         only = shapes.sizes_of(ANY_ARRAY, 1)
-        described = (it for it in free if shapes.symbols[it.text].name in shapes.described)
+        described = (it for it in free if self._may_lie_elsewhere(it.text))
         unsure = oblong | {root(side) for it in described for side in self._sides[id(it)]}
         for side in own - unsure if only else ():
             self._guess(side, only)
@@ -163,6 +163,12 @@ class ArraySizes:
         for side in (side for it in self._refs for side in self._sides[id(it)] if step):
             if root(side) not in own | oblong and not self._sizes(side):
                 self._ties.tie(step[0], side)
+
+    def _may_lie_elsewhere(self, key: str) -> bool:
+        """Than in the document's only space: so may what words describe, and the features `\\phi(x)`."""
+        symbol = self._shapes.symbols[key]
+        is_feature = symbol.arguments and symbol.name.split("_")[0].lower() in ("phi", "varphi", "psi")
+        return bool(is_feature) or symbol.name in self._shapes.described
 
     def _sizes(self, side: Hashable) -> set[str]:
         return self._ties.said.get(self._ties.root(side), set())
@@ -235,7 +241,7 @@ class ArraySizes:
         for place, scripts_there in places.items():
             ends = Counter(self._ends(scripts_there))
             is_whole = all(it not in subscripts and (it in _WHOLE or n > 1) for it, n in ends.items())
-            self._guess(place, ends if is_whole else ())
+            self._guess(place, ends if is_whole and not any(map(shapes.ends_a_part, ends)) else ())
 
     def _is_unit(self, node: Phrase) -> bool:
         return node.kind == "ref" and bool(IDENTITY.fullmatch(self._shapes.symbols[node.text].name))

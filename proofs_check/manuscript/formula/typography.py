@@ -144,6 +144,7 @@ class _Tidier:
         self.result: list[Token] = []
         #: How many tokens came before the latest blank that is printed.
         self.blank = -1
+        self.latest_note = ""
         if nesting > MAX_NESTING:
             self.result = [token.fault(f"groups may nest {MAX_NESTING} deep") for token in tokens[:1]]
             return
@@ -366,11 +367,11 @@ class _Tidier:
         if len(base) == 1 and base[0].text in known.RELATIONS:
             if base[0].text == "=" and said.lower() in ("def", r"\delta", r"\triangle", r"\vartriangle"):
                 base = [base[0].saying(":=")]
-            elif (
-                said in ("d", "D", "law", "?", "!", "set", r"\mathcal" + "D")
-                and (said, base[0].text) not in _TAGGED
+            elif said in ("d", "D", "law", "?", "!", "set", r"\mathcal" + "D") and not (
+                self.latest_note == "c" and (said, base[0].text) in _TAGGED
             ):
                 self.emit(token.fault(f"`{said}` over a relation changes its meaning"))
+            self.latest_note = said
             self.emit(base[0])
         elif token.text == r"\underset" and base:
             self.result += [*base, token.saying("_")]

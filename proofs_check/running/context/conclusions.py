@@ -92,6 +92,10 @@ class Concluder:
                 return None
             defined = None if seeker.satisfiable else self.prover.prove(owed.defined, Budget(0.2))
             theorems |= {"defined": defined} if defined else {}
+            # A step that has no value anywhere, as with an index past its end, holds wherever it has one.
+            has_value = seeker.satisfiable and claim.statement is selection.claim.statement
+            if not has_value and Seeker(selection.obligation.stated).gather(1, Budget(0.1)):
+                return None
         rechecked = recheck_proved(seeker.sequent, seeker.points[:2], Budget(0.1))
         result = of_dossier(
             claim,

@@ -35,7 +35,11 @@ def last_status(claims):
 
 @pytest.mark.parametrize(
     "text",
-    [it for file in ("premises", "chance", "reach", "sentences") for it in cases(file, are_declared=False)],
+    [
+        it
+        for file in ("premises", "chance", "reach", "readings", "sentences")
+        for it in cases(file, are_declared=False)
+    ],
 )
 def test_a_step_is_verified_only_from_what_the_text_gives(read, text):
     misleading, twin = (last_status(read(MACROS + TWINS.sub(side, text))) for side in (r"\1", r"\2"))
