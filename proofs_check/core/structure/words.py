@@ -23,7 +23,7 @@ from proofs_check.terms.build import FALSE, ONE, TRUE, ZERO, make, rebuild
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
-MAX_POWER, MAX_LETTERS, MAX_WORDS = 12, 40, 2_000
+MAX_POWER, MAX_LETTERS, MAX_WORDS, MAX_ROUNDS = 12, 40, 2_000, 4
 #: Consequences are drawn from overlaps up to this length, and only so many are kept.
 MAX_OVERLAP, MAX_CONSEQUENCES = 6, 24
 
@@ -89,6 +89,7 @@ class WordAlgebra:
         self._arrays: dict[Term, Words] = {}
         self._words: dict[Word, Words] = {}
         self._terms: dict[Term, Term] = {}
+        self._rounds = 0
         for equation in filter(is_array_equation, givens):
             self._assume(*equation.args)
         self._complete()
@@ -136,7 +137,15 @@ class WordAlgebra:
                 body, {make("index", u, *names): make("index", v, *names) for u, v in apart.items()}
             )
         new = make(term.op, body, *rest, bound=names, name=term.name)
-        return new if canonical_names(names, body, *self._givens) == names else self._binder(new)
+        if canonical_names(names, body, *self._givens) == names:
+            return new
+        # A rule such as x = Sum(dot(u[i], x)) * b nests a further sum in each round.
+        require(self._rounds < MAX_ROUNDS, "the equations do not lead to a normal form")
+        self._rounds += 1
+        try:
+            return self._binder(new)
+        finally:
+            self._rounds -= 1
 
     def number(self, term: Term) -> Polynomial:
         op, args = term.op, term.args

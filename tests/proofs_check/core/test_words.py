@@ -130,3 +130,9 @@ def test_the_name_of_an_index_and_the_spelling_of_a_limit_do_not_matter():
     assert not settles("A @ Array(i*c, (i, 1, d)) == A @ Array(d*c, (j, 1, d))")
     assert settles("Sum(k*A, (k, 1, n - 1 + 1)) == Sum(k*A, (k, 1, n))")
     assert not settles("Sum(k*A, (k, 1, n - 1)) == Sum(k*A, (k, 1, n))")
+
+
+def test_a_rule_that_nests_sums_without_end_is_rejected():
+    total = "Sum(k*dot(x, y), (k, 1, d))"
+    with pytest.raises(Rejected, match="normal form"):
+        algebra_of((read(f"x == {total}*w"),)).simplified(read(total))

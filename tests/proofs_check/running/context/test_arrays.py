@@ -10,9 +10,13 @@ import pytest
 from proofs_check.budget import Budget
 from proofs_check.manuscript import read_manuscript
 from proofs_check.manuscript.context.situation import situation_of
+from proofs_check.running.context.derivation.arrays.definitions import Reach, Unfolding
+from proofs_check.running.context.derivation.forms import tidy
+from proofs_check.running.context.derivation.knowledge import Knowledge, Locus
 from proofs_check.running.context.derivation.search import derived
 from proofs_check.running.context.selection import first_selection, usual_bounds
 from proofs_check.running.examine import examine
+from proofs_check.terms.tree import subterms
 
 CASES = Path(__file__).parents[3] / "cases" / "vectors.txt"
 IS_THOROUGH = int(os.environ.get("PROOFS_CHECK_FUZZ", "1")) > 1
@@ -79,3 +83,13 @@ def test_a_witness_meets_a_bound_on_a_quadratic_form(last):
 def test_a_witness_meets_the_whole_of_a_recursion(last):
     result = examine(last(DESIGN, r"x_t^\top V_{t-1}^{-1} x_t \le \|x_t\|^2 / \lambda^2"), (), Budget(10))
     assert result.slip == "2 should be 1 in lambda**2"
+
+
+def test_a_definition_that_sums_its_own_values_is_put_in_a_few_times_only(last):
+    setting = r"Let $u_i, b \in \mathbb{R}^d$ and $v_i = \sum_{j=1}^n \langle u_i, v_j \rangle u_j$."
+    claim = last(setting, r"\|v_1\| \le \|b\|")
+    start = first_selection(replace(claim, context=None), situation_of(claim.context))
+    goal, knowledge = tidy(start.situation.statement), Knowledge(start, Budget(10))
+    value, uses = Unfolding(knowledge, goal, Locus(), Reach.VECTORS)(goal, Locus())
+    assert uses
+    assert any(it.op == "sum" for it in subterms(value))

@@ -100,6 +100,8 @@ class Unfolding:
         self.knowledge, self.reach, self._place = knowledge, reach, place
         self._members = dict.fromkeys(filter(_is_member, parts_within(goal, place)))
         self._done: dict[tuple[Term, Locus], Shown] = {}
+        #: The heads of the symbols whose values are being unfolded.
+        self._open: list[Term | str] = []
         #: Those that were put in at each place.
         self.definitions: dict[Locus, list[Shown]] = defaultdict(list)
 
@@ -124,7 +126,7 @@ class Unfolding:
         is_foreign = term.op == "defined" or (term.op == "notation" and term.name not in NOTATIONS)
         if term.bound or term.random or term.is_integer or is_foreign or not term.free:
             return Shown(term)
-        found, uses = self._value(term, place), NOTHING
+        new, found, uses = term, self._value(term, place), NOTHING
         if not found:
             shown = [self(it, place) for it in parts_of(term)]
             is_call, uses = term.op in ("apply", "grad"), NOTHING.union(*(it.uses for it in shown))
@@ -136,7 +138,9 @@ class Unfolding:
                 return Shown(power(scale, new.args[0].shape[0]), uses)
             if new is term or not (found := self._value(new, place)):
                 return Shown(new, uses)
+        self._open.append(head(new))
         value = self(found.formula, place)
+        self._open.pop()
         return Shown(value.formula, uses | found.uses | value.uses)
 
     def _given(self, symbol: Term, place: Locus) -> list[Shown]:
@@ -151,6 +155,9 @@ class Unfolding:
 
     def _value(self, term: Term, place: Locus) -> Shown | None:
         if term.op not in SYMBOLS or term.sort.result or len(self.definitions[place]) > _MAX_DEFINITIONS:
+            return None
+        # A symbol that is defined by its values elsewhere, as in a sum, would be put in for ever.
+        if self._open.count(head(term)) > _MAX_STEPS:
             return None
         if self.reach is Reach.VECTORS and term.shape[1:] and self.floor(term, place):
             return None
