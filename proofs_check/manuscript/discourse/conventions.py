@@ -21,7 +21,8 @@ _BASE = re.compile(
 _RENAMED_LOG = re.compile(r"\\log(?![_\w(]| ?[\\(]).{0,30}\\log_\{?(\d+)\}?(?![\w(]| ?[\\(])")
 _LOGARITHM = re.compile(r"(?i)\blog(?:s|arithms?)?\b")
 _OTHER_NORM = re.compile(
-    r"(?i)\b(?:arbitrary|any|general|generic|some|(?:be|is|denotes?) an?) norm\b|\bnormed space"
+    r"(?i)\b(?:arbitrary|any|general|generic|some|(?:be|is|denotes?) an?) norm\b|\bnormed (?:\w+ )?space"
+    r"|\b(?:be|is|denotes?) an? (?:\w+ ){0,2}banach space"
 )
 _BARE_NORM = re.compile(r"(?:\\\||\\lVert) ?(?:\\cdot|\w) ?(?:\\\||\\rVert)")
 _NAMED_NORM = re.compile(

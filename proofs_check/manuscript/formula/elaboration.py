@@ -353,7 +353,8 @@ def _is_plain_list(binder: Phrase, symbols: dict[str, Referent]) -> bool:
 def _is_discrete(domain: Phrase, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:
     """Under `\\max_{0 \\le t \\le 1}`, only its use as a subscript shows that t is an integer."""
     scripts = (script for term in subterms(body) if term.op == "index" for script in term.args[1:])
-    counts = domain.text != "between" or any(bound[0] in script.free for script in scripts)
+    is_path = list(limits) == [build.ZERO, build.ONE]
+    counts = domain.text != "between" or (any(bound[0] in it.free for it in scripts) and not is_path)
     return counts and not body.random and all(limit.is_integer for limit in limits)
 
 

@@ -223,7 +223,10 @@ class Lexicon:
             counts = (
                 node.text in ("sum", "prod") and _SUMMED.fullmatch(name_of(variable)) and variable.is_lone
             )
-            bound = self._bind(variable, bound, integer=domain.kind == "range" or bool(counts))
+            # Under `\max_{0 \le t \le T}`, only its use makes t an integer.
+            is_interval = domain.text == "between" and node.text in ("min", "max", "inf", "sup")
+            is_range = domain.kind == "range" and not is_interval
+            bound = self._bind(variable, bound, integer=is_range or bool(counts))
         keys = [bound[_flat_name(variable)] for variable in variables.children]
         for key in keys:
             self.symbols[key].continuous = node.text in ("integral", "derivative")

@@ -124,16 +124,22 @@ class Expander:
         parts = []
         for monomial, c in monomials.items():
             moving = moving_part(monomial, inside.point)
-            basic = self._basic(inside, moving, is_final)
+            is_constant = inside.whole.name == "sum" and not moving
+            basic = self._count(inside, monomial) if is_constant else self._basic(inside, moving, is_final)
             parts.append(times({monomial - moving: c}, basic))
         return _plus(parts)
 
+    def _count(self, inside: Inside, constant: Monomial) -> Expansion:
+        """Of a sum's terms. Within Sum(1/n, (i, 1, n)) the n is not 0, but outside it may be."""
+        count, place = plain_index(add(sub(*inside.whole.limits[::-1]), 1)), inside.outside
+        needs = [("gt" if e % 1 else "ne", x) for x, e in constant if e < 0 or e % 1]
+        is_plain = self._shows("ge", count, place) and (
+            all(self._shows(*it, place) for it in needs) or self._shows("gt", count, place)
+        )
+        return self._of(count if is_plain else make("Max", count, 0), place, ())
+
     def _basic(self, inside: Inside, monomial: Monomial, is_final: bool) -> Expansion:
         whole, value = inside.whole, monomial_term(monomial)
-        if whole.name == "sum" and not monomial:
-            count = plain_index(add(sub(*whole.limits[::-1]), 1))
-            count = count if self._shows("ge", count, inside.outside) else make("Max", count, 0)
-            return self._of(count, inside.outside, ())
         found = _single([(whole.of(inside.point, value), 1)])
         if is_final:
             return found
