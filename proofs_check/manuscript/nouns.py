@@ -28,7 +28,7 @@ _WORDS = {
     Noun.MEASURE: r"measures?|distributions?",
     Noun.FUNCTION: r"functions?|kernels?|densit(?:y|ies)",
     Noun.SEQUENCE: r"sequences?|iterates?",
-    Noun.COMPLEX: r"complex(?: numbers?)?",
+    Noun.COMPLEX: r"complex(?: numbers?| vectors?| matri(?:x|ces))?",
 }
 _LIST = rf"(?P<named>{PART}(?:(?:,|,? and) {PART})*)"
 #: After one of these, the symbols are not the subject: "the rank of $A$ is ...".
@@ -46,7 +46,7 @@ _INTRODUCED = re.compile(rf"\b[Ll]et {_LIST} (?:be|denote) the (?![\w{PART} -]{{
 _INCLUSIONS = (r"\subset", r"\subseteq")
 _SIGNS = {
     Noun.SET: re.compile(r"\\subset"),
-    Noun.COMPLEX: re.compile(r"\\in\\mathbbC$"),
+    Noun.COMPLEX: re.compile(r"\\in\\mathbbC(?:\^|$)"),
     Noun.FUNCTION: re.compile(r"\\inL[_^]"),
 }
 _SIZES = re.compile(r"(?:.*\\in\\mathbbR\^)?([^^]+)\\times([^^]+)")

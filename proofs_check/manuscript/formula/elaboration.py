@@ -65,7 +65,7 @@ class Elaborator(References):
             else:
                 factor, shape = make("matmul", array, factor), other if shape == MATRIX else shape
             factors.append(factor)
-        return build.mul(*factors)
+        return _guarded(factors)
 
     _cdot = _product
 
@@ -220,6 +220,8 @@ class Elaborator(References):
         if domain.kind == "where":
             everywhere = limits[0] is build.TRUE
             limits = [] if everywhere else [make("lambda", notation("Indicator", limits[0]), bound=bound)]
+        if name == "sum" and not limits:
+            self.supposed["the sums with no range all run over one set"] = None
         if body.sort.kind == "truth":
             body = notation("Indicator", body)
         result = (
@@ -348,6 +350,18 @@ def _is_plain_list(binder: Phrase, symbols: dict[str, Referent]) -> bool:
         and high.kind == "ref"
         and variables.children[0].text not in _as_values(body, symbols)
     )
+
+
+def _guarded(factors: list[Term]) -> Term:
+    """Their product. In `1[p > 0] q / p`, the quotient need have no value where p is 0."""
+    for k, factor in enumerate(factors):
+        event = factor.args[1] if (factor.op, factor.name) == ("notation", "Indicator") else factor
+        if event is not factor and any(it.op == "number" for it in event.args):
+            rest = build.mul(*factors[:k], *factors[k + 1 :])
+            signed = (it.args[0] for it in build.conjuncts(sufficient(rest)) if it.op in ("ne", "gt", "ge"))
+            if not rest.shape and any(it in event.args for it in signed):
+                return make("if", event, rest, 0)
+    return build.mul(*factors)
 
 
 def _is_discrete(domain: Phrase, bound: Sequence[Term], body: Term, limits: Sequence[Term]) -> bool:

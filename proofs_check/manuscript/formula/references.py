@@ -21,7 +21,7 @@ from proofs_check.terms.build import make, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.parser import MAX_DEPTH
 from proofs_check.terms.scope import Definition
-from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
+from proofs_check.terms.tree import INTEGER, REAL, Sort, Term, subterms
 
 #: The size of every vector and matrix whose size is not declared.
 DIMENSION = var("dim", INTEGER)
@@ -270,7 +270,7 @@ class References:
             symbol.name in ("lambda_min", "lambda_max")
             and symbol.is_undeclared
             and self.shapes.masks[key] == SCALAR
-            and [is_square(it) for it in operands] == [True]
+            and [is_square(it) and not _is_lopsided(it) for it in operands] == [True]
         )
 
     def _is_identity(self, key: str) -> bool:
@@ -324,6 +324,20 @@ class References:
                 name += "_"
             self._lets[key] = self.definitions[name] = Definition(name, parameters, body)
         return self._lets[key]
+
+
+def _is_lopsided(matrix: Term) -> bool:
+    """Whether it has a product such as AB, which is not symmetric even where its factors are."""
+
+    def factors(term: Term) -> list[Term]:
+        if term.op == "transpose":
+            return factors(term.args[0])[::-1]
+        return [it for part in term.args for it in factors(part)] if term.op == "matmul" else [term]
+
+    if matrix.op in ("add", "neg", "mul", "div"):
+        return any(_is_lopsided(it) for it in matrix.args if it.shape)
+    letters = {it for it in subterms(matrix) if it.shape and it.op in ("var", "index")}
+    return len(letters) > 1 and factors(matrix) != factors(matrix)[::-1]
 
 
 def is_square(term: Term) -> bool:

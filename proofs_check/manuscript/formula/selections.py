@@ -111,7 +111,11 @@ class SelectingElaborator(Elaborator):
         bounds = (it for x in scripts if x.kind == "ref" for it in self.shapes.upper_bounds(x.text))
         if any(it.kind == "div" or (it.kind == "number" and float(it.text) <= 1) for it in bounds):
             return False  # below 1, there is no triangle inequality
-        return len(kinds) == 1 and is_fixed and _NAMED_NORM.fullmatch(name) is not None
+        # For p < 1 there is no triangle inequality.
+        bounds = (it for it in self.shapes.nodes if it.kind == "relation" and it.text in (*_LOWER, *_UPPER))
+        sides = ([side.text for side in it.children[:: -1 if it.text in _UPPER else 1]] for it in bounds)
+        is_small = any(low in (it.text for it in scripts) and high == "1" for low, high in sides)
+        return len(kinds) == 1 and is_fixed and not is_small and _NAMED_NORM.fullmatch(name) is not None
 
     def _pow(self, node: Phrase) -> Term:
         power = super()._pow(node)

@@ -50,6 +50,8 @@ def test_it_is_read_as_the_text_says(step, text, formula, meaning):
         (r"Let $\mu$ be a distribution.", r"\mu P = q", "a measure that acts"),
         (r"Let $\mu$ be a measure with $\mu > 0$.", r"\mu[a + b] = 1", "applied to"),
         ("Let $z$ be a complex number.", "|z|^2 = z^2", "complex"),
+        (r"Let $x \in \mathbb{C}^d$.", r"x^\top x \ge 0", "complex"),
+        ("Let $x$ be a complex vector.", r"x^\top x \ge 0", "complex"),
         ("Let $p$ be a density.", r"\int x p \, dx = p", "may depend on `x`"),
         ("", r"\int_0^T W_t \, dW_t = T^2/2", "against a process"),
     ],

@@ -170,6 +170,11 @@ def test_a_derived_step_lists_its_premises_and_what_it_supposes(last):
     assert "what `sum_over` runs over stands only where it is written" in result.rests_on
 
 
+def test_sums_with_no_range_are_said_to_share_one(last):
+    result = examine(last("", r"\sum_s c = \sum_a c"), (), Budget(20))
+    assert "the sums with no range all run over one set" in result.rests_on
+
+
 def test_the_givens_decide_whether_a_capital_is_a_vector(last):
     setting = r"""Assume that $\|T(U) - T(V)\|_\infty \le q \|U - V\|_\infty$ for all $U, V \in \mathbb{R}^d$.
     Assume that $T(W) = W$, and put $e_k = \|V_k - W\|_\infty$."""
