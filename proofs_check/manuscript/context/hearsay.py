@@ -51,6 +51,7 @@ _DESCRIBED = re.compile(
 _OUTCOME = re.compile(
     r"\b(?:empirical|erm|output|returned|(?:mini-?)?batch(?! size)|distributed|"
     r"(?:gaussian|normal|bernoulli|binomial|poisson|geometric) (?:variable|matrix)|"
+    r"(?:hitting|exit|passage) time|adagrad|sample (?:median|variance|standard|quantile)|of the sample$|"
     r"number of (?:times|pulls|plays|visits|mistakes|successes|\w+ (?:in which|until)))\b"
 )
 #: What is called so is not random for being that of something random.
@@ -63,7 +64,7 @@ _NO_OUTCOME = re.compile(
 _RESULTS = re.compile(
     r"\b(?:stop|halt|terminat)\w* (?:at|in|after) (?:[a-z]+ )?\$(\d+).*\b(?:soon|once|when)|"
     r"\b(?:train|fit|learner|algorithm)[^;@$#]* (?:obtain|get|return|output)s? \$(\d+)|"
-    r"\$(\d+) (?:\w+ ){0,2}by (?:cross-?)?validation"
+    r"\$(\d+) (?:\w+ ){0,2}by (?:cross-?)?validation|\$(\d+) counts\b"
 )
 _DEPENDS = re.compile(
     r"\$(\d+),? (?:(?:which|may|can|also|itself|is|be|an?|\w+ly|implicit) )*"
@@ -96,7 +97,9 @@ _CHOSEN = re.compile(
 )
 _OF_A_LAW = r"(?:independen|i\.?i\.?d|mean|variance|cent(?:er|r)e|gaussian|normal|distributed)"
 _CONDITIONAL = re.compile(
-    rf"{_OF_A_LAW}[^;]*\b(?:given (?:\$|the)|condition)|\b(?:given|condition\w*) (?:on )?\$.*{_OF_A_LAW}"
+    rf"{_OF_A_LAW}[^;]*\b(?:given (?:\$|the)|condition)|\b(?:given|condition\w*) (?:on )?\$.*{_OF_A_LAW}|"
+    rf"{_OF_A_LAW}[^;]*, (?:and |then )*"
+    r"(?:truncated|clipped|restricted|sorted|ordered|arranged) (?:to|at|in|by|so)\b"
 )
 #: What follows is said given that, to the end of its proof.
 _CONDITIONS_ON = re.compile(
@@ -267,7 +270,7 @@ def _origins_in(
     utterance: Utterance, names: Callable[[list[Token]], frozenset[str]]
 ) -> Iterator[tuple[str, Provenance]]:
     for found in _RESULTS.finditer(utterance.text):
-        subject = names(utterance.inline(int(found[1] or found[2] or found[3])))
+        subject = names(utterance.inline(int(found[found.lastindex or 0])))
         yield from ((name, Provenance(is_outcome=True)) for name in subject - COUNTERS or subject)
     said = (k for it in _FIXED.finditer(utterance.text) for k in re.findall(r"\d+", it[1] or it[2]))
     subjects = [names(subject_of(utterance.inline(int(k)))) for k in said]
@@ -280,6 +283,10 @@ def _origins_in(
         noun = re.split(r"[#$,]| (?:and|with) ", words)[0]
         is_of_law = _NO_OUTCOME.search(re.sub(r"(?:sample|empirical) \w+|step size", "", noun).strip())
         others = [] if is_of_law else [int(it) for it in re.findall(r"[#$](\d+)", words)]
+        # "Its sign" and "their maximum" are of something that came before.
+        others += (
+            it for it in utterance.places if it < k and not is_of_law and re.match("its |their ", words)
+        )
         parts = {name for it in others for name in names(utterance.inline(it))} - own
         is_later = ["+1" in _written(utterance, it) for it in (k, *others)]
         is_outcome = bool(_OUTCOME.search(noun)) and "population" not in words

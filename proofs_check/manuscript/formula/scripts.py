@@ -30,6 +30,8 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 MAX_NESTING = 30
 MAX_TOKENS = 3_000
 _Read = TypeVar("_Read")
+#: The order statistic `x_{(1)}` is not `x_1`.
+_ORDERED = re.compile(r"\([^(),]+\)")
 _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
 _STRIKES = {":": "all", r"\cdot": "all", r"\setminus": "but"}
 _LABEL = re.compile(r"[A-SU-Za-z]([-+]\w)?")
@@ -235,6 +237,8 @@ class SymbolParser(Cursor, ABC):
         ends = split(script, ":")
         if len(ends) == 2 and len(split(script, ",")) == 1:
             return symbols.decorated(symbol, "slice").over(*symbol.children, *map(self.value, ends))
+        if _ORDERED.fullmatch(spelled(script)):
+            symbol, script = symbols.decorated(symbol, "ordered"), script[1:-1]
         if script and script[0].text in _STRETCHES:
             symbol, script = symbols.decorated(symbol, _STRETCHES[script[0].text]), script[1:]
         return symbol.over(*symbol.children, *(self.pair(symbol, script) or self.subscripts(script)))

@@ -239,7 +239,11 @@ def _may_deny(givens: list[Term], positive: Term) -> bool:
     """Whether the text defines the symbol by something whose sign is the step's own business."""
     values = [it.args[1] for it in givens if it.op == "eq" and it.args[0] is positive.args[0]]
     if positive.op != "gt":
-        return positive.op == "ge" and positive.args[1] is ONE and any(map(_may_be_zero, values))
+        gaps = (sub(it, positive.args[1]) for it in values if positive.op == "le")
+        is_beyond = any((rational_value(it) or 0) > 0 for it in gaps)
+        return is_beyond or (
+            positive.op == "ge" and positive.args[1] is ONE and any(map(_may_be_zero, values))
+        )
     for value in (it for it in values if it.sort.is_scalar):
         terms = value.args if value.op == "add" else (value,)
         ranges = Ranges(filter(is_bound, givens))

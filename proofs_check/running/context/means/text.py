@@ -141,10 +141,9 @@ class Text:
         )
         is_law = is_notion and said.args[0].name not in ("random", "measurable")
         source, hearsay = known.source, self.setting.index.hearsay
-        if (is_law or (is_total and not source.step)) and (
-            source.at.file,
-            source.at.line,
-        ) in hearsay.conditional:
+        is_conditional = (source.at.file, source.at.line) in hearsay.conditional
+        is_doubted = is_conditional and (is_law or (is_total and not source.step))
+        if is_doubted or (is_notion and self._has_exception(said)):
             known = known._replace(source=replace(source, standing=Standing.POSSIBLE))
         if is_notion:
             self.notions.append(known)
@@ -164,6 +163,15 @@ class Text:
                     self.known.append(known._replace(formula=formula, source=source))
         elif not any(x in self.situation.chance for x in known.formula.free):
             self.known.append(known)
+
+    def _has_exception(self, said: Term) -> bool:
+        """After `X_0 = 0` or `X_{n+1} = X_n`, not every X is of the list that is called independent."""
+        name, member = said.args[0].name, said.args[1]
+        if name not in ("independent", "iid") or member.op != "index":
+            return False
+        defined = (relation_in(it.formula) for it in self.situation.known if it.source.head)
+        heads = (it.args[0] for it in defined if it.op == "eq" and it.args[0].op == "index")
+        return any(it.args[0] is member.args[0] and it.args[1].op != "var" for it in heads)
 
     def _put_in_events(self) -> None:
         """Each that a given names."""

@@ -151,6 +151,8 @@ CASES = {
     "a time lies within the horizon": [
         (r"Let $b_1, \dots, b_T \in (0, 1)$.", "b_t^2 < b_t"),
         (r"Let $b_1, \dots, b_T \in (0, 1)$.", "b_{t+1}^2 < b_{t+1}"),
+        (r"Let $b_1, \dots, b_T \in (0, 1)$ and $t = T + 1$.", "b_t^2 < b_t"),
+        (r"Let $b_1, \dots, b_T \in (0, 1)$.", "b_{(t)} = b_t"),
         (r"Let $b_1, \dots, b_K \in (0, 1)$.", "b_t^2 < b_t"),
     ],
     "a degenerate parameter is not supposed away": [
