@@ -33,6 +33,8 @@ _WORKS_OUT = re.compile(
     r"\b(?:difference|derivative|ratio|root|limit|expansion|trace)s?\b|\bto (?:find|get|obtain|see|"
     r"conclude)\b"
 )
+_OPERATES = re.compile(r"\b(?:derivative|root|limit|trace|term|side)s?(?::|, which \w+) $")
+_SOLVED = re.compile(r"determined|characteri|(?:sett?(?:ing)?|equating) .* to zero")
 _EVOLVES = re.compile(r"\b(?:flow|ode|differential equations?|dynamics|evolv\w+|in continuous time)\b")
 _DERIVATIVE = re.compile(r"(?:partial|grad|hess)_(.+?)(?:_wrt_.*)?|(.+?)(?:_prime|_d?dot)+")
 
@@ -41,11 +43,16 @@ class DisplayIntents(Intents):
     def voice_of(self, saying: Saying, goal: Phrase) -> Voice:
         """Of a display. After a word that need not suppose, it is given only if it looks so."""
         voice, head, block = saying.voice, head_of(goal), self.scopes.level.block
-        if OPTIMUM.match(voice.cue) and head and self._has_a_meaning(goal):
-            return Voice(Mood.CLAIM, voice.cue)
-        if OPTIMUM.match(voice.cue) and self.scopes.level.genre is Genre.THEOREM:
-            return Voice(Mood.UNSURE, voice.cue)
         before = self.utterance.text[: saying.position] if self.utterance else ""
+        is_optimum, is_solved = OPTIMUM.match(voice.cue), _SOLVED.match(voice.cue)
+        if (is_optimum or (is_solved and self.is_defined(head))) and head and self._has_a_meaning(goal):
+            return Voice(Mood.CLAIM, voice.cue)
+        # In "smallest at $s = 1$, with value [display]", the display is not the point.
+        is_value = re.search(r"#\d+,? (?:with|where)(?: [a-z]+)+ $", before)
+        if is_optimum and (is_value or self.scopes.level.genre is Genre.THEOREM):
+            return Voice(Mood.UNSURE, voice.cue)
+        if is_solved and re.match("hence|thus|therefore", before) and not head:
+            return Voice(Mood.UNSURE, voice.cue)
         if voice.cue == "repeat" and not head:
             return Voice(Mood.PLAIN)
         if voice.mood is Mood.GIVEN and A_RULE.match(voice.cue) and self._is_derived_rule(goal, before):
@@ -63,6 +70,7 @@ class DisplayIntents(Intents):
         ):
             return voice
         may_redefine = voice.cue in ("consider", "where", "take", "with")
+        may_redefine &= not (voice.cue in ("consider", "take") and _OPERATES.search(before))
         earlier = [it for it in self.scopes.about(head.partition("[")[0]) if it.head == head]
         is_new = not any(not may_redefine or (block and it.block is block) for it in earlier)
         spells_out = "mean" in voice.cue and not self.scopes.in_proof and not re.search(r"this|#\d+,", before)
@@ -86,7 +94,9 @@ class DisplayIntents(Intents):
             return (bool(is_drawn or rules or self.scopes.in_proof) and goal.text != "eq") or bool(
                 is_set and is_drawn
             )
-        return bool((is_set and "recur" in before) or (rules and is_drawn))
+        return bool(
+            (is_set and "recur" in before) or (is_drawn and (rules or self.is_defined(head_of(goal))))
+        )
 
     def _is_a_flow(self, goal: Phrase, before: str) -> bool:
         """A differential equation for a function of which no formula has spoken lays down how that moves."""

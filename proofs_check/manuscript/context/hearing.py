@@ -55,6 +55,7 @@ _HYPOTHESIS = re.compile(
     r"(?:holds |is (?:\w+ )?(?:true|known|valid) |(?=(?:for|at) \$\d+(?:$|,| and)))"
     r"(?:for|at|of|up to)(?: some| step| round| time)? [$#](\d+)"
 )
+_TO_SHOW = re.compile(r"\b(?:check|verify|show|prove|see) (?:that )?(?:\w+ ){0,2}$")
 #: The cues of what a claim may need although it shares no symbol with it.
 _SUPPOSING = ("suppos", "assum", "case", "in case", "in the case", "if", "when", "provided", "as ", "so long")
 _INTRODUCES = re.compile(
@@ -71,15 +72,23 @@ _ADOPTS = re.compile(
 #: Follows a premise that the text states as a consequence, and that was not checked.
 _ASSERTED = ", as the text asserts"
 ASSERTS = "asserts"
-#: Such a sentence argues for what the one before it said.
+#: Such a sentence argues for what the one before it said, or turns away from it.
 _ARGUES = re.compile(
-    r"indeed|in fact|to (?:see|prove|show|check|verify)|this (?:is|follows|holds|can)|proof|why|let us"
+    r"otherwise|indeed|in fact|to (?:see|prove|show|check|verify)|this (?:is|follows|holds|can)|"
+    r"proof|why|let us"
 )
 _IN_A_SETTING = re.compile(
     r"(?:for|in|on|at|under|with|after|when|setting|equating|solving|taking)\b(?! (?:all|every|each|any|#|"
     r"particular|fact|addition))"
 )
 _ELSE = re.compile(r"\b(?:otherwise|if|else|cases|general|always|other|next|now)\b")
+#: The text may have left the case that it was in, or have dealt with the others.
+_WIDENS = re.compile(
+    r"\b(?:otherwise|general|always|whole|everywhere|(?:all|both|either|any|other|opposite|two) cases?|"
+    r"negative values|the (?:rest|two(?=,)|contrary|opposite)|by (?:symmetry|induction|continuity)|"
+    r"altogether)\b"
+)
+_IS_SETTLED = re.compile(r"\b(?:similar|analogous|symmetric|trivial|same)$")
 _IN_THAT_CASE = re.compile(r"in th(?:is|at) case|if so\b")
 #: These letters stand for any argument, and one sentence's range for them is not the next one's.
 _DUMMIES = frozenset("abchpqrsuvwxyzl") | INDICES | {"tau", "theta", "ell"}
@@ -110,6 +119,8 @@ class Listener(DisplayIntents):
         self._announced: Premise | None = None
         #: The conditions in force are those of a "Case 1" outside any proof.
         self._in_case = False
+        #: The ranges that a "for" gave to new symbols, and that are supposed to last.
+        self._domains: list[Premise] = []
 
     def begin(self, utterance: Utterance) -> list[Saying]:
         """What the sentence says, in the moods that its place gives."""
@@ -117,6 +128,12 @@ class Listener(DisplayIntents):
         carried, universal = self._carried_to(utterance), set(scopes.universal)
         scopes.start_sentence(utterance)
         self._in_case &= bool(carried)
+        last = self.utterance.text if self.utterance else ""
+        opens_case = last.startswith("case") and "@" not in last
+        if not opens_case and (_WIDENS.search(f"{last} {utterance.text}") or _IS_SETTLED.search(last)):
+            carried = [replace(it, standing=Standing.POSSIBLE) if it.formula else it for it in carried]
+        if _WIDENS.search(utterance.text):
+            scopes.lapse(it for it in self._domains if it.born > scopes.began[1])
         for premise in carried:
             scopes.conditions.append(scopes.add(replace(premise, dies=inf)))
             for name, letter in bounded_symbols(premise.formula).items() if premise.formula else ():
@@ -321,6 +338,9 @@ class Listener(DisplayIntents):
             or claims is None
             or utterance.voice_at(found.start()).mood not in (Mood.GIVEN, Mood.CONDITION)
         ):
+            return False
+        cue, before = utterance.voice_at(found.start()).cue, utterance.text[: found.start()]
+        if cue.startswith(("with", "for", "under")) or _TO_SHOW.search(before):
             return False
         if not re.search(r"holds|\bis\b", found[0]) and not re.search(
             r"assume (?:the )?$", utterance.text[: found.start()]
@@ -533,11 +553,16 @@ class Listener(DisplayIntents):
             scopes.universal.update(ranged)
             scopes.quantified |= ranged
             scopes.conditions.append(premise)
+        if mood is Mood.CONDITION or scopes.level.genre is Genre.THEOREM:
+            # A later range that takes in the end of an earlier one shows that this was only a case.
+            is_wider = re.fullmatch(r"[^=<>]+(?:=|<|\\[lg]e ?)0|[^=<>]+=1|[^=<>]+\\in.*[\[\]].*", text)
+            others = (it for it in self._domains if is_wider and it.text != text and it.names == names)
+            scopes.lapse(it for it in others if it.dies == inf)
         if premise.is_universal and is_certain and not scopes.level.block and DOMAIN.fullmatch(text):
             # "For $\epsilon > 0$" says for good what kind of number a new symbol is.
             is_first = names <= frozenset().union(*self._fresh.values()) - _DUMMIES
-            if is_first:
-                scopes.add(replace(premise, is_universal=False, masks=[], shadows=[]))
+            if is_first and not re.search(r"\\ge ?[2-9]", text):
+                self._domains.append(scopes.add(replace(premise, is_universal=False, masks=[], shadows=[])))
         if premise.is_universal or self._is_fresh(formula, at, voice):
             premise.renews = frozenset(bounded_symbols(formula))
         self.generaliser.generalise(premise, span, is_condition=mood is Mood.CONDITION)

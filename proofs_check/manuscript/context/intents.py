@@ -100,6 +100,24 @@ _SPOKEN_OF = re.compile(
     r"\b(?:case|choice|assumption|condition|regime|event|constraint|equation|system|hypothesis|whether|"
     r"solv\w+|want|need|either|if|when|unless|half|opposite)(?: of| that)? $"
 )
+#: In a theorem these go on with what is concluded, unless it is still supposing.
+_SPELLING_OUT = re.compile(r"mean|by which|determined|characteri")
+_AN_AIM = re.compile(r"(?:\bthere (?:is|are|exists?) [^,;]*for which|\bsufficient conditions? for) $")
+#: "Suppose that $s > 0$, it holds that" has a comma for "then".
+_SPLICE = re.compile(
+    r"^(?:suppose|assume|let)\b(?:(?!\b(?:for|if|when\w*|given)\b)[^@])*\d[,;] "
+    r"(?:(?!\b(?:and|where|with|which|let|such|that|i\.e|assume|suppose|define\w*|given)\b)[^,;@#])+"
+    r"\b(?:holds(?: that)?|satisf(?:y|ies)|have|is|bounded by)[ :]*$"
+)
+_TO_HOLD = re.compile(r" to hold|,? it (?:suffices|is (?:enough|sufficient))")
+#: What stands before and after a hypothesis, where the conclusion is in words.
+_TRAILS = re.compile(
+    r"\w (?:if|when(?:ever)?|provided(?: that)?|as (?:long|soon) as|for(?: (?:all|every|each|any)(?: \w+)?)?)"
+    r" (?:#\d+(?:,| and|, and) )*$"
+)
+_CONCLUDES = re.compile(
+    r"\bthen\b|^, the \w+ \w+s\b|^[^;]*\b(?:is|are|has|have|converges?|satisf\w+|achieves?|we|there)\b"
+)
 IN_WORDS = "words"
 ASSERTING = (Mood.PLAIN, Mood.CLAIM)
 
@@ -115,6 +133,8 @@ class Intents:
         self._stated: set[str] = set()
         #: The names in each part of this sentence that have not been mentioned before.
         self._fresh: dict[int, frozenset[str]] = {}
+        #: No sentence of its block follows this one.
+        self.is_closing = False
 
     def _voice(self, saying: Saying) -> Voice:
         voice, genre = saying.voice, self.scopes.level.genre
@@ -136,10 +156,10 @@ class Intents:
             voice = voice._replace(mood=Mood.GIVEN, cue="define") if is_premise else voice
         if genre is Genre.THEOREM and voice.mood is Mood.PLAIN and self._sets_the_run(saying):
             voice = voice._replace(mood=Mood.CONDITION, cue="with")
-        if genre is Genre.THEOREM and (concluded := self._as_concluded(saying, voice)):
-            return concluded
         if argues and re.fullmatch(QUOTING.replace("(?= #)", ""), voice.cue):
             return voice._replace(mood=Mood.CLAIM)
+        if genre is Genre.THEOREM and (concluded := self._as_concluded(saying, voice)):
+            return concluded
         if self._defines_in_passing(saying, argues=argues):
             voice = Voice(Mood.GIVEN, "define", self._confinement(saying))
         elif not argues and self._declares(saying):
@@ -165,11 +185,17 @@ class Intents:
     def _as_concluded(self, saying: Saying, voice: Voice) -> Voice | None:
         """In a theorem, words that otherwise suppose may be a part of the conclusion."""
         text, start, end = self._span(saying)
+        is_spliced = voice.mood is Mood.GIVEN and _SPLICE.search(text, 0, start) and " and " not in text[end:]
+        is_spliced = is_spliced and not re.search(r"\bthen\b", text[end:])
+        if is_spliced or self._may_conclude(saying) or (voice.cue == "for" and _TO_HOLD.match(text, end)):
+            return Voice(Mood.UNSURE, voice.cue)
         if re.search(r"\b(?:assum|suppos|let\b|consider|if\b|run\b|fix\b)(?!.*\bthen\b)", text[:start]):
             return None
         is_drawn = re.search(r"\b(?:then|satisf\w+|obeys?)\b", text[:start]) or text.startswith(" hold", end)
         if A_RULE.match(voice.cue) and is_drawn:
             return Voice(Mood.CLAIM, voice.cue)
+        if _AN_AIM.search(text, 0, start) or (_SPELLING_OUT.match(voice.cue) and "where" not in text[:start]):
+            return Voice(Mood.UNSURE, voice.cue)
         # "The estimate is unbiased, with variance $v \le 1$", unlike "..., with $\eta \le 1$".
         subject = spelled(subject_of(saying.tokens)).lstrip("\\")
         signs = {it.text for it in saying.tokens}
@@ -180,6 +206,23 @@ class Intents:
             voice.cue in ("take", "choose") and is_drawn
         )
         return Voice(Mood.UNSURE, voice.cue) if is_added and is_bound and not is_tuning else None
+
+    def _may_conclude(self, saying: Saying) -> bool:
+        """A theorem claims something. If no other formula does, its last may, whatever cue it has."""
+        assert self.utterance is not None
+        text, start, end = self._span(saying)
+        formulas = [it for it in self.utterance.sayings if not it.in_words]
+        is_supposed = all(it.voice.mood in (Mood.GIVEN, Mood.CONDITION) for it in formulas)
+        is_last = bool(formulas) and formulas[-1].position == start and not saying.in_words
+        if not (self.is_closing and is_supposed and is_last) or self.scopes.level.claimed:
+            return False
+        is_declared = (
+            DOMAIN.fullmatch(saying.text) or spelled(subject_of(saying.tokens)).lstrip("\\") in RATES
+        )
+        is_first = re.fullmatch(r"(?:suppose|assume|consider|let)[a-z ]*", text[:start])
+        return not (
+            is_declared or is_first or _TRAILS.search(text, 0, start) or _CONCLUDES.search(text[end:])
+        )
 
     def _sets_the_run(self, saying: Saying) -> bool:
         """Not so "after $k \\le n$ steps", which claims that few are needed."""
@@ -316,7 +359,8 @@ class Intents:
             )
         # "It is not symmetric, that is, [relation]" may spell out what it lacks.
         is_lacking = re.search(r"\b(?:not|no|never|fails?|lacks?)\b.*(?:i\.e|that is|namely|:)", text[:start])
-        return is_whole and not (is_lacking or is_argued_for(text, start))
+        is_generic = re.fullmatch(r"an? [a-z -]+ (?:satisfies|obeys) ", text[:start])
+        return is_whole and not (is_lacking or is_generic or is_argued_for(text, start))
 
     def _without_claims(self, saying: Saying) -> Voice:
         """In "Case 1: $x > 0$" and "a learner plays for $T \\ge 1$ rounds", a condition is simply given."""

@@ -101,6 +101,9 @@ class Narrative:
             scopes.index.hearsay.hear(
                 event, utterance, scopes.level.block, scopes.index.clock, self._listener.reader.names
             )
+            block = scopes.level.block
+            later = (self._events[k] for k in range(position + 1, block.end if block else 0))
+            self._listener.is_closing = not any(isinstance(it, Sentence) for it in later)
             self._sayings = deque(self._listener.begin(utterance))
             self._odds = odds_in(utterance)
             if self._is_spent:

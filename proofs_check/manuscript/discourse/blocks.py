@@ -21,6 +21,12 @@ _PROOF_OF = re.compile(
 _RUN_IN = re.compile(
     r"(?i)\W*(?:(?P<typed>proof(?: sketch)?(?:\W*$|:))|indeed\b|to (?:see|prove) (?:this|it)\b)"
 )
+#: A proof without an end mark says that it is over, or that it stands elsewhere.
+_IS_OVER = re.compile(
+    r"(?i)\b(?:(?:complet|conclud|finish|end)\w* the proof(?! of (?:the )?(?:claim|step|case|part|first))|"
+    r"proof is (?:now )?complete|proves the (?:lemma|theorem|proposition|corollary)|q\.?e\.?d)\b"
+)
+_ELSEWHERE = re.compile(r"(?i)\b(?:appendix|supplement\w*|omitted|deferred|well[ -]known|dropped)\b")
 _MARKUP = re.compile(r"[{}]|\\(?:text(?:bf|it|sc|rm|sf|tt|up|normal)?|emph|em|bf|it|sc|\w+(?:series|shape))")
 
 
@@ -176,13 +182,20 @@ def _run_in_proof(events: Sequence[Event], theorem: Block, blocks: dict[int, Blo
     if start is None or not isinstance(first, Sentence) or not (cue := _RUN_IN.match(first.words)):
         return None
     end, has_display = start + 1, any(isinstance(it, Display) for it in first.parts)
+    last = first
+    if not cue["typed"] and _ELSEWHERE.search(first.words):
+        return None
     while end < len(events) and end not in blocks:
         if isinstance(event := events[end], Marker) and event.kind in ("section", "leave", "qed"):
             break
         if isinstance(event, Sentence):
             is_over = has_display and not cue["typed"] and not GOES_ON.match(event.words)
+            is_over |= bool(
+                _IS_OVER.search(last.words) or (not has_display and _ELSEWHERE.search(last.words))
+            )
             if event.heading or is_over:
                 break
+            last = event
             has_display |= any(isinstance(it, Display) for it in event.parts)
         end += 1
     return Block(Genre.PROOF, first.at, "Proof", proves=theorem, start=start, end=end)

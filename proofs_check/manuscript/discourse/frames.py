@@ -40,6 +40,7 @@ _OPENER = re.compile(
     r"of course|meanwhile|intuitively|informally|essentially|naturally|interestingly|notably|"
     r"mathematically))\b)*"
 )
+_ONE_CASE = re.compile(r"in the (?:first|second|third|last|former|latter)(?: case)?")
 _END_OF_OPENER = re.compile(r"$|,| (?:we|one|let|assume|suppose|set|define|take|there)\b")
 #: In these phrases a qualifier weakens nothing.
 _IDIOMS = re.compile(
@@ -89,7 +90,7 @@ def opening(text: str) -> str:
         end = _END_OF_OPENER.search(text, position)
         phrase = text[position : end.start() if end else None]
         first = phrase.partition(" ")[0]
-        if first in QUALIFIERS:
+        if first in QUALIFIERS or _ONE_CASE.fullmatch(phrase):
             return first
         is_phrase = first in PREPOSITIONS - {"to", "by"} or (first.endswith("ly") and not is_verb(first))
         is_phrase |= first in DETERMINERS and text.startswith(" we ", position + len(phrase))

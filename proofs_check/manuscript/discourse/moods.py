@@ -58,7 +58,10 @@ QUOTING = (
     r"use the (?:\w+ )?facts(?= #)"
 )
 #: The text says that it will be shown. It is meant to hold, but nothing may rest on it yet.
-ANNOUNCING = r"we claim|(?:will|shall|to|us|we|we (?:now|first|next)) (?:show|prove|verify|establish)"
+ANNOUNCING = (
+    r"we claim|(?:will|shall) see|"
+    r"(?:will|shall|to|us|we|we (?:now|first|next)) (?:show|prove|verify|establish|argue(?= that))"
+)
 #: "It remains to bound the sum: [display]" goes on to do so, and "we need two estimates" states them.
 _NO_WISH = (
     r"(?! not\b|(?: to do)?(?: is)?(?: to)? (?:bound|control|compute|average|estimate|evaluate|sum|expand|"
@@ -98,7 +101,8 @@ _MAIN = {
         r"\b(?:then|hence|thus|therefore|consequently|whence|so(?! long| far)|implies|imply|yields?|gives?|"
         r"(?<!what )follows|leads? to|results? in|arrive at|obtain|get|conclude|deduce|leaves|shows?|"
         r"becomes|proves|"
-        r"we (?:\w+ )?(?:have|find|see|bound|compute|know|used?|read off)|it holds|ensures|tells us|"
+        r"we (?!will see|shall see)(?:\w+ )?(?:have|find|see|bound|compute|know|used?|read off|attain)|"
+        r"(?<=and )find(?= that| @)|it holds|ensures|tells us|"
         r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|(?<!this )note|observe(?! an? | \$|"
         r" #\d+ (?!and|for)[a-z])|notice|recall|"
         r"guarantees?|clearly|"
@@ -106,7 +110,7 @@ _MAIN = {
     ),
     Mood.UNSURE: (
         rf"\b(?:(?:suffices|enough to|need|want|wish|aim(?! for)|goal|remains to(?! show| prove)){_NO_WISH}|"
-        r"whether(?! or not)|solv\w+|solutions? (?:of|to)|"
+        r"would like|we hope|whether(?! or not)|solv\w+|solutions? (?:of|to)|"
         r"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|"
         rf"{ANNOUNCING}|"
         r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either(?=.*\bor\b)|"
@@ -153,12 +157,20 @@ _A_RESULT = re.compile(
     r"terminate)s? (?:at|in|with))\b,? (?:an?|some|[#$]\d+)(?: [a-z-]+){0,3}(?: [#$]\d+)? $"
 )
 _UNFINISHED = re.compile(
-    r"(?:for|if|when\w*|given|under)\b(?:.*\d|(?: [a-z]+){4})[a-z0-9 ]*(?<!and)(?<! in) (#\d+)"
+    r"(?:for|if|when\w*|given|under|in)\b(?:.*\d|(?: [a-z]+){3})[a-z0-9 ]*(?<!and)(?<! in) (#\d+)"
 )
+#: "Under these assumptions" is whole, and needs no comma.
+_WHOLE_PHRASE = re.compile(
+    r"\b(?:this|that|these|those|above|same|stated|previous) "
+    r"(?:assumptions|conditions|hypotheses|choices?|notation) (?=#\d+(?: and #\d+)*(?:$| holds?\b))"
+)
+#: These only say which thing is meant: "the point defined by ... satisfies" goes on to claim.
+_ATTRIBUTE = re.compile(r"de(?:fin|not)ed|start(?:ed|ing)|initiali[sz]ed|\w+ed so that|iterates|update|recur")
 #: A list of conditions that opens a sentence goes on only if something is left to be claimed.
 _BEFORE_MAIN_CLAUSE = re.compile(
     r"(?=,)(?:(?:,|,? and) [#$]\d+)+"
-    r"(?:(?: (?!hold)[a-z]+)?,(?! and\b| where| so\b| hence| with| for| which)| (?:then|we|it|the|one|@))|"
+    r"(?:(?: (?!hold)[a-z]+)?,(?! (?:and|where\w*|so|hence|thus|with|for|which|while|but|provided|if|"
+    r"when\w*|as|i\.e|that is|in|\w+ly)\b)| (?:then|we|it|the|one|@))|"
     r", and (?:for )?(?:all|every|any) "
 )
 _CUES = re.compile(
@@ -210,6 +222,13 @@ _POINTS_BACK = re.compile(
     r"(?: \w+)? (?:not|never) "
     r"(?!true|holds?|valid|correct|possible|happen|occur|satisfied|the\b|so\b|be\b))"
 )
+#: A denial that reaches past the end of its clause, into one that spells out what is denied.
+_STILL_DENIED = re.compile(
+    r"\b(?:not|never|no longer)(?= (?:make|assume|suppose|require|impose|need)\b[^,;#@]*"
+    r"(?::|, (?:namely|i\.e|that is))[.,: ]*$)|"
+    r"\b(?:cannot|not)(?= (?:choose|pick|take|set|true)\b[^,;#@]* so(?: that)? $)|"
+    r"\bthere (?:is|are|exists?) no(?= [^,;#@]*(?:which|such that|with) $)"
+)
 #: A display after these is the value of something, whatever is said of that.
 _A_VALUE = re.compile(r"\b(?:is|are|at (?:most|least)|by|to|than|probability)[ :]*$")
 #: Right after these, a display tells which things are meant.
@@ -238,7 +257,8 @@ class Moods:
         self.text = text
         self._starts, self._voices = [0], [Voice(Mood.PLAIN)]
         main, sub, since = Voice(Mood.PLAIN), None, 0
-        fresh = [it.start for it in clauses_of(text) if it.start and it.link in (Link.TURN, Link.AND)]
+        outer = main
+        fresh = [it.start for it in clauses_of(text) if it.start and _starts_afresh(text, it)]
         for cue in _CUES.finditer(text):
             kind, words = str(cue.lastgroup), cue[0].strip(" ([")
             while fresh and fresh[0] <= cue.start():
@@ -247,6 +267,8 @@ class Moods:
                 self._voices.append(sub or main)
             if kind == "verb" and not sub and _A_SUBJECT.match(main.cue):
                 main = Voice(Mood.PLAIN)
+            elif kind == "verb" and _ends_attribute(main, sub, words):
+                main, sub = outer, None
             elif kind in ("verb", "subject"):
                 if not (sub and _is_main_clause(main, sub, text[since : cue.start()], cue)):
                     continue
@@ -275,6 +297,7 @@ class Moods:
             elif _concludes(main, words, introduction_of(text, cue.start())):
                 main, sub = Voice(Mood.CLAIM, "show"), None
             elif not _stays(main, Mood[kind[4:]], words, text[: cue.start()]):
+                outer = outer if _ATTRIBUTE.match(main.cue) else main
                 main, sub = Voice(Mood[kind[4:]], words), None
             elif sub and sub.mood is Mood.CONDITION:
                 sub = None
@@ -282,8 +305,8 @@ class Moods:
             self._voices.append(sub or main)
         # "When $s > 0$ SGD attains [relation]" has a main clause somewhere.
         is_open = all(it.mood is Mood.CONDITION for it in self._voices[1:])
-        if is_open and (found := _UNFINISHED.fullmatch(text)):
-            start = found.start(1)
+        whole, unfinished = _WHOLE_PHRASE.search(text), _UNFINISHED.fullmatch(text)
+        if is_open and (start := whole.end() if whole else unfinished.start(1) if unfinished else 0):
             kept = bisect_right(self._starts, start)
             self._starts[kept:], self._voices[kept:] = [start], [Voice(Mood.PLAIN)]
 
@@ -299,6 +322,9 @@ class Moods:
                 r"\b(?:is|are|satisfies|as|that|by)[ ,]*$", so_far
             )
             is_object = None if re.search(r"#\d+ (?!and|that|such)[a-z]", so_far) else is_object
+            # "In the convex case [display]" has nothing else that it could claim.
+            if re.search(r"\bin \w+ [\w -]*case$", opening) and rest[1:].isdigit():
+                return False
             return bool(is_object) and not sub.cue.startswith("for") and not is_phrase
         if re.fullmatch(r"(?:(?:then|moreover|hence|thus),? )?(?:for(?: \w+)?|if|when\w*)", opening):
             return bool(_BEFORE_MAIN_CLAUSE.match(rest))
@@ -362,6 +388,18 @@ class Moods:
         return voice
 
 
+def _starts_afresh(text: str, clause: ProseClause) -> bool:
+    """In "we want that it is small, and the regret obeys", the wish goes on."""
+    is_reported = re.search(r"(?<!so)(?<!such) that [^,;@#]*$", text[: clause.start])
+    is_own = re.match(r"\W*and (?:we|this|it|to|for|by|indeed)\b", text[clause.start :])
+    return clause.link is Link.TURN or (clause.link is Link.AND and bool(is_own or not is_reported))
+
+
+def _ends_attribute(main: Voice, sub: Voice | None, verb: str) -> bool:
+    is_within = sub and not sub.cue.startswith(("with", "for", "by"))
+    return bool(_ATTRIBUTE.match(main.cue)) and verb not in ("is", "are") and not is_within
+
+
 def _is_onward(text: str, clause: ProseClause) -> bool:
     """Whether it says nothing of a formula before it, as "which holds only roughly" does."""
     is_about_it = re.match(
@@ -378,7 +416,8 @@ def _denial_before(text: str, position: int) -> re.Match[str] | None:
         return None
     # In "the step is never too short: [display]", the display says the same in symbols.
     gloss, _, own = words.rpartition(":")
-    return _DENIAL.search(words if _POINTS_ON.search(gloss) else own)
+    denial = _DENIAL.search(words if _POINTS_ON.search(gloss) else own)
+    return denial or _STILL_DENIED.search(text, 0, position)
 
 
 def _predicate_of(text: str, position: int) -> str:
@@ -430,6 +469,8 @@ def _stays(main: Voice, mood: Mood, words: str, before: str) -> bool:
         return words.startswith(("condition", "constraint", "hypothesis", "satisfying"))
     if mood is not Mood.CLAIM or words in _STRONG:
         return False
+    if words in ("note", "notice", "observe", "recall") and re.search(r"\d,? and $", before):
+        return main.mood is Mood.UNSURE
     if (words == "follows" and _DEFINED_AS.search(before)) or before.endswith(("assume ", "suppose ")):
         return True
     is_reported = re.search(r"\b(?:suppose|assume|such|mean)s?\b[^;]*\b(?:that|i\.e)\b", before) is not None

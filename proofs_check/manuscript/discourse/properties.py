@@ -171,9 +171,11 @@ _REWORDINGS = {
     rf"\b(?:all )?the (eigenvalues|{_ENTRIES}) of (\$\d+) (?:lie|are) (?=in |between |at )": r"\2 has \1 ",
     rf"\b(?:all )?the ({_ENTRIES}) of (\$\d+) are (positive|non-?negative)": r"\2 has \3 \1",
     r"(m..imi[sz]es? \$\d+)( and \$\d+ m..imi[sz]es? \$\d+)( over \$\d+)": r"\1\3\2\3",
-    r"([#$]\d+ be) the [a-z -]+, each (?=of |with |at most )": r"\1 ",
+    r"([#$]\d+ be) the (?![a-z -]*matrix)[a-z -]+, each (?=of |with |at most )": r"\1 ",
     r"(\blet \$\d+ be [^;@]*\band \$\d+) (?=an? |the |their )": r"\1 be ",
     r"^((?:we )?(?:assume|suppose) that \$\d+ is [^$#@]* and) (?:that )?it (is|has)": r"\1 \2",
+    # Only the projection onto a convex set brings all its points nearer.
+    r"(\b(?:sparse vectors|sphere|manifold|low[ -]rank|non-?convex set)\b.* )projection": r"\1retraction",
     r"\b(be|denotes?) a (?:global )?minimum of\b": r"\1 a minimizer of",
 }
 #: These are said of all their subjects together.
@@ -294,7 +296,8 @@ def descriptions_in(text: str) -> Iterator[Description]:
 
 
 def _is_a_count(text: str, start: int, end: int) -> bool:
-    return bool(_COUNTED.match(text, end) or _COUNT.search(text, 0, start))
+    is_real = re.search(r"\b(?:expected|effective|intrinsic|average|flow)\b[a-z ]*$", text[:start])
+    return bool(_COUNTED.match(text, end) or _COUNT.search(text, 0, start)) and not is_real
 
 
 def opens_predicate(text: str, position: int) -> bool:
@@ -352,8 +355,11 @@ def _reserved(text: str, found: list[Predicate], stop: int) -> Iterator[Predicat
         domain = _ON_A_SET.match(text, stop) if is_last and not _HAS.search(before) else None
         if domain and said.template.startswith(_OF_TWO_POINTS):
             yield said._replace(within=int(domain[1]))
-        if following in ("respectively", "restricted", "except", "unless", "apart") or (
-            is_last and is_of_another
+        is_repeated = text.startswith("multiplicities $", stop)
+        if (
+            is_repeated
+            or following in ("respectively", "restricted", "except", "unless", "apart")
+            or (is_last and is_of_another)
         ):
             yield said._replace(reserve=following or rest.strip() or "has")
         elif is_last and not said.template.startswith(

@@ -36,7 +36,13 @@ _OPTIMUM = re.compile(
     r"(minimi[sz]er|optimal point|(?:minimum|optimal) value)(?(1)|(?(2)| (\$\d+)))(?=$|[,;]| and\b)"
 )
 #: The problem may be another than to minimise that function everywhere.
-_A_PROBLEM = re.compile(r"@|\b(?:over|subject|constrain|feasible|set\b|domain|regulari|penal|plus|on [#$])")
+_A_PROBLEM = re.compile(
+    r"@|\b(?:over|subject|constrain|feasible|set\b|ball|simplex|domain|regulari|penal|ridge|plus|add|on [#$]|"
+    r"dual|activation|link|minimi[sz]e (?![#$]|it\b))|\d and [#$]\d+ (?:be|are) (?!an?\b|the|its)"
+)
+#: From here on, what is optimal may be largest.
+_MAXIMISING = re.compile(r"\b(?:maximi[sz]|concave|reward|utility|likelihood)")
+_PAIR = re.compile(r"\blet #(\d+) and #(\d+)(?= be (?!an? |the |such )(?:[a-z-]+ ){0,3}[a-z]+[^su]s\b)")
 _POINTS = {"x", "w", r"\theta"}
 
 
@@ -48,6 +54,7 @@ class Referents:
         self._now: list[Mention] = []
         #: The functions of each of the last sentences; None if it may pose a problem.
         self._functions: deque[dict[str, Mention] | None] = deque(maxlen=3)
+        self._may_maximise = False
 
     def defined(self, left: list[Token]) -> None:
         """Takes in the left side of a displayed definition."""
@@ -92,10 +99,28 @@ class Referents:
             known = {name: it for said in self._functions for name, it in (said or {}).items()}
             if len(known) != 1 or None in self._functions:
                 return found[0]
+            owners = (
+                re.findall(r"[#$](\d+) be\b", found.string[: found.start()]) if " its " in found[0] else []
+            )
+            if owners and subjects[int(owners[-1])].text.partition("(")[0] not in known:
+                return found[0]
             noun, point = found[3].replace("optimal point", "minimiser"), found[1] or found[2] or found[4]
             start = found[0].partition(found[3])[0] if found[1] else f"let {point} be a "
             return f"{start}{noun} of {marks(*known.values())}"
 
+        def pair(found: re.Match[str]) -> str:
+            """Only two that are written alike share a noun: not so "let $n > 1$ and $p, q \\in S$ be"."""
+            both = [int(k) for k in found.groups()]
+            forms = {
+                tuple(it.text for it in mentions[k].tokens if it.text != mentions[k].tokens[0].text)
+                for k in both
+            }
+            return f"{found[0]}, let {marks(*(subjects[k] for k in both))}" if len(forms) == 1 else found[0]
+
+        self._may_maximise |= bool(_MAXIMISING.search(text))
+        if self._may_maximise:
+            text = re.sub(r"\boptimal (?=value|point)", "extremal ", text)
+        text = _PAIR.sub(pair, text)
         if (owner := _OWNER.match(text)) and " its " in text:
             text = _ITS.sub(lambda it: f"{it[1]} be the {it[2]} of {marks(subjects[int(owner[1])])}", text)
         text = re.sub(r"(\$\d+) minimi[sz]es? it\b", r"\1 be a minimiser", text)
@@ -116,7 +141,8 @@ class Referents:
 
 
 def _functions_in(text: str, mentions: list[Mention]) -> dict[str, Mention] | None:
-    if _A_PROBLEM.search(text) or any(r"\min" in it.text for it in mentions):
+    is_composite = any(re.match(r"[^=<>_+]*\+", it.text) for it in mentions)
+    if _A_PROBLEM.search(text) or is_composite or any(r"\min" in it.text for it in mentions):
         return None
     named = [mentions[int(a or b)] for a, b in _FUNCTION.findall(text)]
     named += (it for it in mentions if re.match(r"[^=<>]*(?:\\to|\)=)|[A-Zf-h]:?=", it.text))

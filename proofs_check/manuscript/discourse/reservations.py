@@ -60,6 +60,10 @@ _MENTIONED = re.compile(
     r"\b(?:be|denotes?) the (?:condition|hypothesis|statement|inequality) |"
     r"(?<![,(])(?<!\d)(?<!and)(?<!case)(?<!setting)(?<!situation)(?<!model) where |\b(?:choice|(?:optimal|"
     r"best)(?: \w+){1,2}) is |"
+    r"\b(?:(?:anything|everything|all) but|than|below|above|near|beyond|(?:away|far|apart) from|unlike|"
+    r"instead of|(?:except|not|only) (?:at|for)|(?:(?:not|never|tempting to) (?:use|take|choose|pick)|"
+    r"(?:prior|previous|earlier) works? \w+))(?<!defined above)(?: (?:the|an?)(?: [a-z-]+){1,3})? |"
+    r"\bthe (?:boundary|line|curve|(?:hyper)?plane) |"
     r"\b(?:believes?|thinks?|hopes?|claims|checks?|tests?) that )$"
 )
 _GOES_ON = re.compile(r" ?[+*/]|[#$]")
