@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 
@@ -19,7 +20,7 @@ from proofs_check.manuscript.formula.symbols import name_of, starts_symbol
 from proofs_check.manuscript.formula.syntax import Phrase, items, split
 from proofs_check.manuscript.formula.usage import Roles, Usage
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
-from proofs_check.manuscript.tokens import Token, Unread, shallow
+from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 
 #: The notions whose first operand is a function.
 OF_FUNCTIONS = {"convex", "concave", "strongly_convex", "differentiable", "smooth", "lipschitz"}
@@ -47,7 +48,7 @@ class InlineReader:
     def said(self, saying: Saying) -> Phrase:
         """Raises `Unread`."""
         if not saying.notion:
-            return self.formula(_as_subgradient(saying.tokens) or saying.tokens)
+            return self.formula(_as_subgradient(saying.tokens) or _with_variable(_finite(saying.tokens)))
         if f"{saying.notion} X" in JOINT:
             members = (self.value(x, saying.at) for operand in saying.operands for x in items(operand, ","))
             return Phrase("notion", saying.at, saying.notion, tuple(members))
@@ -132,6 +133,21 @@ def _as_subgradient(tokens: list[Token]) -> list[Token] | None:
     return filled(SUBGRADIENT, [*map(Mention, (slope, function, point))], tokens[0]) if is_plain else None
 
 
+def _finite(tokens: list[Token]) -> list[Token]:
+    """Without the last link of `0 < L < \\infty`, which holds of any number."""
+    *links, last = split(tokens, *RELATIONS)
+    rest = tokens[: -len(last) - 1]
+    is_idle = re.fullmatch(r"<\+?\\infty|>-\\infty", spelled(tokens[len(rest) :]))
+    return rest if is_idle and len(links) > 1 and links[-1] and len(split(links[-1], ",")) == 1 else tokens
+
+
+def _with_variable(tokens: list[Token]) -> list[Token]:
+    """`\\min_u f(u)` for a final `\\min f`."""
+    if not re.fullmatch(r"[^u]*\\(?:argmin|min|inf) ?[fF]", spelled(tokens)):
+        return tokens
+    return [*tokens[:-1], *map(tokens[-1].saying, f"_u{tokens[-1].text}(u)")]
+
+
 def _is_function(node: Phrase) -> bool:
     """`f`, or `f(x)`."""
     is_applied = node.kind == "call" and len(node.children) == 2 and node.children[1].kind == "symbol"
@@ -183,6 +199,29 @@ def pointwise(formula: Phrase, functions: Container[str]) -> Phrase:
 
     values = None if point.text in names else applied(formula)
     return binder("forall", at, [point], Phrase("all", at), values) if values else formula
+
+
+def at_all_values(bound: Phrase, formulas: Sequence[Phrase]) -> Phrase:
+    """`0 \\le f \\le 1` at any arguments, where these formulas call f."""
+    names, at = names_in(bound), bound.at
+    calls = (it for root in formulas for it in root.walk() if it.kind == "call")
+    arities = {(it.children[0].text, len(it.children[0].children)): len(it.children) - 1 for it in calls}
+    relations = [it for it in bound.walk() if it.kind == "relation"]
+    sides = [it for said in relations for it in said.children if it.kind == "symbol"]
+    # The subject of `0 \le f \le B` stands in both links, and that of `f \le B` stands first.
+    subject = sides[0] if sides and all(sides[0] in it.children for it in relations) else None
+    arity = subject and arities.get((subject.text, len(subject.children)))
+    points = [Phrase("symbol", at, it) for it in "uvwyz" if it not in names][: arity or 0]
+    if not subject or len(points) != arity:
+        return bound
+
+    def applied(node: Phrase) -> Phrase:
+        is_subject = node == subject
+        return (
+            Phrase("call", at, "", (node, *points)) if is_subject else node.over(*map(applied, node.children))
+        )
+
+    return binder("forall", at, points, Phrase("all", at), applied(bound))
 
 
 def in_base(node: Phrase, base: str, natural: Container[tuple[str, int, int]]) -> Phrase:

@@ -90,6 +90,11 @@ _WIDENS = re.compile(
 )
 _IS_SETTLED = re.compile(r"\b(?:similar|analogous|symmetric|trivial|same)$")
 _IN_THAT_CASE = re.compile(r"in th(?:is|at) case|if so\b")
+_OF_VALUES = re.compile(r"0\\le ?(?:f|\\ell|\\(?:var)?phi)\\le ?1|f\\ge ?f[_^](?:\*|\\star)")
+_A_FUNCTION = re.compile(
+    r"(?:(?:,| and) \$\d+)*(?:(?! (?:of|on|for|in|the|and (?:an?|let|all))\b)[a-z ,-]|\$\d+-)*"
+    r"\b(?:functions?|tak\w+ values|convex|smooth)\b(?! (?:constant|param|value|bound|comb))"
+)
 #: These letters stand for any argument, and one sentence's range for them is not the next one's.
 _DUMMIES = frozenset("abchpqrsuvwxyzl") | INDICES | {"tau", "theta", "ell"}
 #: Such a sentence gives the reason for the one before it.
@@ -389,7 +394,7 @@ class Listener(DisplayIntents):
         is_late = self._ends(saying) and not saying.governs
         is_apart = is_late and saying.voice.mood is Mood.CONDITION and self._is_in_another_clause(saying)
         voice = Voice(Mood.UNSURE, saying.voice.cue) if is_apart else saying.voice
-        is_asserted = False
+        is_asserted, chain = False, None
         if saying in self._statements and voice.mood in ASSERTING and not self._describes(saying, formula):
             voice, is_asserted = voice._replace(mood=Mood.GIVEN, cue=ASSERTS), True
         elif self._is_in_passing(saying, formula):
@@ -403,8 +408,7 @@ class Listener(DisplayIntents):
         if self.scopes.in_proof and voice.mood is Mood.GIVEN and not voice.cue.startswith(_SUPPOSING):
             if formula.kind == "logic" and head_of(formula.children[0]) and not saying.is_range:
                 # The first link of `y = a \le b` defines y, and the others are claims.
-                self.suppose(formula, saying.at, saying.text, Voice(Mood.UNSURE))
-                formula = formula.children[0]
+                chain, formula = formula, formula.children[0]
             elif voice.cue in ("where", "here") and not head_of(formula) and self._is_a_reason(saying):
                 voice = Voice(Mood.UNSURE, voice.cue)
         if self._spells_out(saying):
@@ -429,6 +433,12 @@ class Listener(DisplayIntents):
                 voice = Voice(Mood.UNSURE, voice.cue)
         supposed = self.suppose(formula, saying.at, text, voice, is_late=is_late, span=span)
         self._places |= dict.fromkeys(supposed, saying.position)
+        for premise in () if saying.notion else supposed:
+            words, start, end = self._span(saying)
+            is_function = _A_FUNCTION.match(words, end) or words.endswith((" loss ", " function "), 0, start)
+            premise.is_of_values = bool(is_function if saying.in_words else _OF_VALUES.fullmatch(saying.text))
+        if chain:
+            self.suppose(chain, saying.at, saying.text, Voice(Mood.UNSURE))
         for premise in supposed if is_asserted else ():
             self._asserted(premise, saying, voice)
         if saying.governs:

@@ -384,6 +384,8 @@ class Intents:
     def _spells_out(self, saying: Saying) -> bool:
         """In a setting, "let ..., so that [relation]" tells what was meant."""
         before = self.utterance.text[: saying.position] if self.utterance else ""
+        if re.fullmatch(r"[^_]+_[01]=[01]", spelled(saying.tokens)):
+            before = re.sub(r"^(let .*, so) $", r"\1 that ", before)
         is_setting = self.scopes.level.genre is None and not self.scopes.conditions and not saying.in_words
         return is_setting and saying.voice.mood is Mood.CLAIM and bool(_SPELLS_OUT.search(before))
 

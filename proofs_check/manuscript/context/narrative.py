@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 
 from proofs_check.manuscript.annotated import StepContext, formula_of, only_names, statement_of
 from proofs_check.manuscript.citations import Draft
@@ -26,7 +25,7 @@ from proofs_check.manuscript.context.premises import (
     names_in,
 )
 from proofs_check.manuscript.context.scopes import Scopes
-from proofs_check.manuscript.context.setting import StepSetting
+from proofs_check.manuscript.context.setting import StepSetting, ends_of
 from proofs_check.manuscript.discourse.blocks import Block, Genre, blocks_of, references_in
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.discourse.grammar import Link, clauses_of
@@ -163,6 +162,7 @@ class Narrative:
         while self._sayings and not (until and self._sayings[0].display is until):
             saying = self._sayings.popleft()
             self._listener.reach(saying)
+            self._listener.referents.side *= saying.voice.mood is Mood.CONDITION
             argues = scopes.in_proof or scopes.level.genre is Genre.THEOREM
             signs = {token.text for part in split(saying.tokens, ",") for token in _signs(part)}
             if saying.voice.mood is Mood.CLAIM and argues and signs and signs <= _ORDERS:
@@ -244,6 +244,8 @@ class Narrative:
             scopes.quantified = quantified
             scopes.universal &= quantified.keys()
         self._close(chain)
+        is_one_chain = display and sum(step.first for step in steps) == 1
+        self._listener.referents.side = [*without_layout(steps[-1].right)] if is_one_chain else []
         for premise in local:
             premise.dies = scopes.index.tick()
         self._listener.pass_by(saying)
@@ -470,19 +472,11 @@ class Narrative:
 
     def _close(self, chain: list[Premise]) -> None:
         """A chain also says how its two ends compare."""
-        links = [line.formula for line in chain if line.formula and line.formula.kind == "relation"]
-        signs = {link.text for link in links} - {"eq"}
-        is_whole = len(links) == len(chain) > 1 and all(
-            line in reversed(self.scopes.level.premises) or line in self.scopes.level.statements
-            for line in chain
-        )
-        is_joined = all(a.children[1].at == b.children[0].at for a, b in pairwise(links))
-        if is_whole and is_joined and (signs <= {"le", "lt"} or signs <= {"ge", "gt"}):
-            sign = max(signs, key=lambda op: op.endswith("t"), default="eq")
-            ends = conditions.relation(sign, links[0].children[0], links[-1].children[1])
-            text = f"the chain from line {chain[0].at.line}"
-            steps = " ".join(line.step for line in chain)
-            self._take_in(replace(chain[-1], formula=ends, names=names_in(ends), text=text, step=steps))
+        level = self.scopes.level
+        if all(it in reversed(level.premises) or it in level.statements for it in chain) and (
+            ends := ends_of(chain)
+        ):
+            self._take_in(ends)
 
     @property
     def _labels(self) -> list[str]:

@@ -87,6 +87,8 @@ class Premise:
     is_annotation: bool = False
     #: The text states it as a fact, and it is not checked.
     is_asserted: bool = False
+    #: Words such as "nonnegative" bound each value of a function.
+    is_of_values: bool = False
     section: int = 0
     #: From the prose of a section that only other sections may not share.
     is_local: bool = False

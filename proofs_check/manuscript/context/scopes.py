@@ -82,6 +82,8 @@ _PICKED = re.compile(r"\b(?:an?|some|one) (?:[a-z-]+ ){1,2}\$(\d+) (?:with|such|
 _ENDED = re.compile(
     r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
 )
+#: In "[display], and the claim follows by induction", the display holds without it.
+_INDUCTS = re.compile(r"^(?![^@]*@[^#]*\b(?:and|so|hence)\b.*\bby induction\b(?! hyp| assum)).*induct")
 _POINTS_BACK = re.compile(r"th(?:is|e|ese)\b|here|it\b|both|hence|thus|so\b|by\b|since")
 _AS_BEFORE = re.compile(r"\b(?:same|above|previous|preceding|as before|these|those)\b")
 _ADOPTS = re.compile(
@@ -295,10 +297,10 @@ class Scopes:
         level, text = self.level, utterance.text
         is_new_case = bool(_NEW_CASE.search(text) or (self.in_proof and _REFUTES.search(self._text)))
         has_ended = bool(_ENDED.search(self._text))
+        level.is_inductive |= self.in_proof and ("induct" in self._text or bool(_INDUCTS.search(text)))
         self.end_sentence(goes_on=bool(_GOES_ON.match(text)) and not is_new_case)
         self._text = text
         self.picked = {spelled(utterance.inline(int(it))).lstrip("\\") for it in _PICKED.findall(text)}
-        level.is_inductive |= self.in_proof and "induct" in text
         if utterance.heading and not level.block:
             self._start_subsection(utterance.heading)
         if utterance.opens_item:

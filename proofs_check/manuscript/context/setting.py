@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from proofs_check.claims.claim import UsedPremise
@@ -30,6 +30,7 @@ from proofs_check.manuscript.context.scopes import VARIABLES
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
+from proofs_check.manuscript.formula.conditions import relation
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Usage
@@ -135,8 +136,16 @@ class StepSetting:
         stated = [line for line in ranked if line.block and line.block.genre is Genre.THEOREM]
         candidates = dict.fromkeys([*cited, *proved[::-1][:MAX_LINES], *stated[:4], *ranked[:6]])
         candidates |= dict.fromkeys([*self._findings(own), *self._lemmas(), *ranked])
-        usable = map(self._line, islice(filter(self._may_use, candidates), _MAX_TRIED + len(cited)))
+        sound = filter(self._may_use, map(self._before_a_slip, candidates))
+        usable = map(self._line, islice(sound, _MAX_TRIED + len(cited)))
         return [*self._lines_on_its_event(), *islice(filter(None, usable), MAX_LINES + len(cited))]
+
+    def _before_a_slip(self, line: Premise) -> Premise:
+        """A chain that has a wrong link still leads as far as that."""
+        if not (self.struck and " " in line.step and isinstance(line.chain, list)):
+            return line
+        links = [*takewhile(lambda it: it.step not in self.struck, line.chain)]
+        return (ends_of(links) if len(links) < len(line.chain) else None) or line
 
     def _lines_on_its_event(self) -> Iterator[EarlierLine]:
         """At other values of its letters, such as one that is chosen later, it holds on another event."""
@@ -361,6 +370,19 @@ class StepSetting:
             self.is_reread,
         )
         return repr(content)
+
+
+def ends_of(lines: list[Premise]) -> Premise | None:
+    """How the two ends of a chain compare."""
+    links = [line.formula for line in lines if line.formula and line.formula.kind == "relation"]
+    signs = {link.text for link in links} - {"eq"}
+    is_joined = all(a.children[1].at == b.children[0].at for a, b in pairwise(links))
+    if not (len(links) == len(lines) > 1 and is_joined and (signs <= {"le", "lt"} or signs <= {"ge", "gt"})):
+        return None
+    sign = max(signs, key=lambda op: op.endswith("t"), default="eq")
+    ends = relation(sign, links[0].children[0], links[-1].children[1])
+    text, steps = f"the chain from line {lines[0].at.line}", " ".join(line.step for line in lines)
+    return replace(lines[-1], formula=ends, names=names_in(ends), text=text, step=steps)
 
 
 def use_of(premise: Premise) -> UsedPremise:

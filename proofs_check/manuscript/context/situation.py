@@ -10,7 +10,7 @@ from typing import NamedTuple
 from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.chance import ChanceElaborator
-from proofs_check.manuscript.context.formulas import in_base, pointwise
+from proofs_check.manuscript.context.formulas import at_all_values, in_base, pointwise
 from proofs_check.manuscript.context.instances import instances
 from proofs_check.manuscript.context.notions import ContextElaborator
 from proofs_check.manuscript.context.premises import Premise, Standing
@@ -126,6 +126,13 @@ class _Typing:
         except Unread:
             return None
 
+    def meant(self, given: Premise) -> Phrase:
+        # One that has a formula may be bounded on its domain only.
+        defined = (it.head.partition("[")[0] for it in self.setting.givens if it.head.endswith("()"))
+        if given.is_of_values and given.formula and given.names.isdisjoint(defined):
+            given = replace(given, formula=at_all_values(given.formula, self.written))
+        return pointwise(closed(given), self.functions)
+
     def fits(self, formula: Phrase | None) -> bool:
         """Gives it shapes if it can have any. True if each function then has one kind of argument."""
         if formula is None:
@@ -175,9 +182,7 @@ class _Typing:
         setting = self.setting
         goal = self.lexicon.resolve(self.rebased(setting.goal))
         givens = [
-            (premise, self.resolved(pointwise(closed(premise), self.functions)))
-            for premise in setting.givens
-            if premise.formula
+            (premise, self.resolved(self.meant(premise))) for premise in setting.givens if premise.formula
         ]
         givens += [(it, self.resolved(case)) for it in setting.givens for case in instances(it, self.written)]
         lines = [
@@ -242,6 +247,8 @@ class _Typing:
             is_opaque = term is None or any(x.name in elaborator.opaque for x in term.free)
             self.unread += [premise] * is_opaque
             known += (Known(part, premise, premise in setting.cited) for part in _parts(term))
+        certain = {it.formula for it in known if it.source.standing is Standing.GIVEN}
+        known = [it._replace(formula=_detached(it.formula, certain)) for it in known]
         for line, node, local in lines:
             terms = [self.term(elaborator, part) for part in (node, *local)]
             if all(terms):
@@ -438,13 +445,24 @@ def _parts(formula: Term | None) -> Iterator[Term]:
         for part in _parts(formula.args[0]):
             yield make("forall", part, bound=formula.bound) if formula.bound[0] in part.free else part
     elif formula.op == "implies":
-        guard = make("and", *(part for part in conjuncts(formula.args[0]) if part is not TRUE))
+        # The second link of `0 <= v <= 1/c` is said to need `c != 0` only where the first holds.
+        links, needs = conjuncts(formula.args[1]), (it for it in conjuncts(formula.args[0]) if it is not TRUE)
+        guard = make(
+            "and", *(it.args[1] if it.op == "implies" and it.args[0] in links else it for it in needs)
+        )
         guard = guard.args[0] if len(guard.args) == 1 else guard
         yield from (implies(guard, part) for part in _parts(formula.args[1]))
     elif formula.op == "and":
         yield from (inner for part in formula.args for inner in _parts(part))
     else:
         yield formula
+
+
+def _detached(formula: Term, certain: set[Term]) -> Term:
+    """Without the conditions of its sentence, if all of them are still given."""
+    return (
+        formula.args[1] if formula.op == "implies" and certain >= {*conjuncts(formula.args[0])} else formula
+    )
 
 
 def _keys(formula: Phrase) -> set[str]:

@@ -17,6 +17,8 @@ LISTED = "i"
 _SEQUENCE = re.compile(
     r"(?:\(|\\\{)[^,()]+_\{?([ijknst])\}?(?:\)|\\\})(?:_\{\1(?:=(\d)\}\^(.+)|\\ge ?(\d)\}))?"
 )
+#: How a list that has no last member begins.
+_FALLING = re.compile(r"([^_]+)_([01])(?:\\ge ?\1_\d)+")
 
 
 class Mention(NamedTuple):
@@ -97,6 +99,12 @@ def links_of(mention: Mention) -> Iterator[Mention]:
     head, tail = tokens[: dots - 1], tokens[dots + 2 :]
     ends = split(head, *RELATIONS)[-1], split(tail, *RELATIONS)[0]
     first, last = (split(end, "_") for end in ends)
+    if dots and sign and spelled(tail) == "0" and (start := _FALLING.fullmatch(spelled(head))):
+        typical = _member(first[0], [head[0].saying(start[2])], [])
+        following = [*first[0], *map(head[0].saying, "_{i+1}")]
+        yield typical._replace(tokens=[*typical.tokens, head[0].saying(sign), *following])
+        yield typical._replace(tokens=[*typical.tokens, *tokens[dots + 1 :]])
+        return
     if not (
         dots and sign and len(first) == len(last) == 2 and first[0] and spelled(first[0]) == spelled(last[0])
     ):

@@ -83,6 +83,9 @@ _PROPERTIES = {
     r"orthogonal(?= matri)": r"X^\top X = I ; X X^\top = I",
     r"orthonormal columns": r"X^\top X = I",
     rf"orthogonal to {_VALUE}": r"\langle X, A \rangle = 0",
+    r"doubly[ -]stochastic(?! gradient)": (
+        r"X \mathbf{1} = \mathbf{1} ; X^\top \mathbf{1} = \mathbf{1} ; X_{ij} \ge 0 \forall i \forall j"
+    ),
     r"(?:row[ -])?(?<!column )(?:stochastic|transition) matrix": "stochastic X",
     rf"(?:(?<=with )|(?<=has ))eigenvalues {_F}": "eigenvalues X A",
     rf"(?<=be the )eigenvalues of {_VALUE}": "eigenvalues A X",
@@ -137,7 +140,9 @@ _PROPERTIES = {
         "floor X A"
     ),
     rf"(?:(?:minim(?:um|al)|optimal) value|infimum) of {_VALUE}": "floor A X",
-    r"(?:probability )?distributions?(?= over| on| ?$)|probability vectors?": "distribution X",
+    r"(?:probability )?distributions?(?= over| on| ?$)|probability (?:vector|mass function)s?": (
+        "distribution X"
+    ),
     **OF_LAWS,
     rf"{_LIES}(?:an |the )?(?:interval )?{_VALUE}": r"X \in A",
     rf"between {_VALUE} and {_VALUE}": "between X A B",
@@ -154,6 +159,8 @@ _REWORDINGS = {
     r"^((?:every|any) (?:[\w$-]+ ){0,4}?(?:#\d+|[a-z]+ \$\d+)) (?:\w+ly |therefore |thus )?"
     r"(?:satisfies|obeys|has|ensures|guarantees|gives|yields|achieves) (?=[#@])": r"for \1 we have ",
     r"\bonce (?=#)": "when ",
+    r"^(let #\d+),? with (\$\d+) ((?:\$\d+-)?(?:strongly )?(?:convex|smooth|lipschitz|symmetric|invertible|"
+    r"positive (?:semi-?)?definite))(?=$|,| and\b)": r"\1, where \2 is \3",
     r"^we only know": "we know",
     r"(\b(?:pick|choose|take|fix) \$\d+) (?:(?:small|large) enough(?: so)?|so (?:small|large)) that": (
         r"\1 such that"
@@ -192,12 +199,12 @@ _FILLER = re.compile(
     r"unknown|deterministic|square|functions?|objective|loss|points?|parameters?|sequence|finite|design|"
     r"(?:(?:convex|compact|bounded|non-?empty),? )*(?:sub)?set|that(?= m..imi)|"
     r"risk|cost|potential|regulari[sz]er|penalty|operator|map|each|\(#\d+\)|variables?|"
-    r"(?:square[ -])?integrable|"
+    r"(?:square[ -])?integrable|weights(?: that| which)?(?= sum| add up)|"
     r"real-valued|continuous|closed|proper|assumed to be|almost surely|,|#\d+)(?![\w-])"
 )
 _SUBJECTS = re.compile(
     r"(?<=let )\$\d+(?:(?:,| and|, and) \$\d+)+(?= be\b)|"
-    r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be|the|an?|m..imi[sz]es?)\b))*"
+    r"[#$]\d+(?:(?:,| and|, and) \$\d+(?![\d-]| (?:is|has|be|takes|lies|the|an?|m..imi[sz]es?)\b))*"
 )
 _VERB = re.compile(
     r"(?:, #\d+,| \(#\d+\)|,)? (?:which |that )?(?=(?:is|are|be|has|have|lies?|belongs?|takes?|attains|"

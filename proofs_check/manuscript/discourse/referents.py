@@ -43,6 +43,11 @@ _A_PROBLEM = re.compile(
 #: From here on, what is optimal may be largest.
 _MAXIMISING = re.compile(r"\b(?:maximi[sz]|concave|reward|utility|likelihood)")
 _PAIR = re.compile(r"\blet #(\d+) and #(\d+)(?= be (?!an? |the |such )(?:[a-z-]+ ){0,3}[a-z]+[^su]s\b)")
+_SIDE = re.compile(
+    r"^(?:(?:call|denote) the right[ -]hand side (?:by )?|"
+    r"let (?=\$\d+ (?:be|denote) the right[ -]hand side$))"
+    r"\$(\d+)(?: \w+ the right[ -]hand side)?$"
+)
 _POINTS = {"x", "w", r"\theta"}
 
 
@@ -55,6 +60,8 @@ class Referents:
         #: The functions of each of the last sentences; None if it may pose a problem.
         self._functions: deque[dict[str, Mention] | None] = deque(maxlen=3)
         self._may_maximise = False
+        #: The right side of the display that ended the last sentence.
+        self.side: list[Token] = []
 
     def defined(self, left: list[Token]) -> None:
         """Takes in the left side of a displayed definition."""
@@ -121,6 +128,9 @@ class Referents:
         if self._may_maximise:
             text = re.sub(r"\boptimal (?=value|point)", "extremal ", text)
         text = _PAIR.sub(pair, text)
+        side, self.side = self.side, []
+        if (named := _SIDE.match(text)) and side and "(" in (name := mentions[int(named[1])]).text:
+            text = "define #" + marks(Mention([*name.tokens, side[0].saying("="), *side]))[1:]
         if (owner := _OWNER.match(text)) and " its " in text:
             text = _ITS.sub(lambda it: f"{it[1]} be the {it[2]} of {marks(subjects[int(owner[1])])}", text)
         text = re.sub(r"(\$\d+) minimi[sz]es? it\b", r"\1 be a minimiser", text)

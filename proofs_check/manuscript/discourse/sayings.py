@@ -176,6 +176,9 @@ class Utterance:
             self._unless_a_size,
             self.text,
         )
+        self.text = re.sub(
+            r"(?:(?<=summing )|(?<=sums )|(?<=sum )|(?<=up ))to \$(\d+)", self._to_one, self.text
+        )
         self.text = reworded(_CERTAIN.sub("for some ", self.text))
         if referents:
             self.text = referents.resolved(self.text, self._mentions)
@@ -244,6 +247,9 @@ class Utterance:
             return "" if re.fullmatch(r"\w ?\\times ?\w", written[0]) else phrase[0]
         is_typed = re.search(r"(?:vectors?|matri\w+|functions?|origin)$", phrase.string[: phrase.start()])
         return "" if is_typed and all(map(_WHOLE_SPACE.fullmatch, written)) else phrase[0]
+
+    def _to_one(self, phrase: re.Match[str]) -> str:
+        return "to one" if spelled(self._tokens[int(phrase[1])]) == "1" else phrase[0]
 
     def _unless_everywhere(self, phrase: re.Match[str]) -> str:
         return "" if _WHOLE_SPACE.fullmatch(spelled(self._tokens[int(phrase[1])])) else phrase[0]

@@ -254,6 +254,11 @@ class References:
         elif self._is_eigenvalue(key, operands):
             self.supposed[f"{symbol.name} is an extreme eigenvalue of a symmetric matrix"] = None
             return make("eigmin", *operands) if "min" in symbol.name else notation("eigmax", *operands)
+        elif (
+            symbol.name == "sigma_max" and symbol.is_undeclared and [len(it.shape) for it in operands] == [2]
+        ):
+            self.supposed["sigma_max is the largest singular value"] = None
+            return make("norm 2", *operands)
         elif not operands and self._is_identity(key):
             self.supposed[f"{symbol.name} is the identity matrix"] = None
             named = (size for size in self._sizes if symbol.name.endswith(f"_{size}"))

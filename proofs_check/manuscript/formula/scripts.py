@@ -143,6 +143,10 @@ class SymbolParser(Cursor, ABC):
             token.text == r"\Delta"
             and "Delta" not in self.roles.declared
             and symbols.starts_symbol(self.peek())
+            # A formula that has a gap by itself multiplies it by a count or a probability.
+            and not (
+                self.peek() in set("kmnpqtT") and any("Delta" in it.bare for it in self.roles.evidence[:1])
+            )
         ):
             self.nesting += 1
             start, increment = self.position, self.symbol()

@@ -209,6 +209,7 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
         if x.is_integer:
             ranges = _guards_on(x, formulas[1:])
             found += ranges[:2] or _range_beside(x, situation.statement) or _as_power(x, parts)
+            found += [] if ranges else _range_of_extrema(x, givens)
             found += _past_the_start(x, parts, givens)
         elif x.name in _PARAMETERS:
             found += _guards_on(x, defining)[:2]
@@ -315,6 +316,13 @@ def _range_beside(index: Term, statement: Term) -> list[Term]:
             if any(make("index", member.args[0], index) in terms for member in members):
                 return [ge(index, total.args[1]), ge(total.args[2], index)]
     return []
+
+
+def _range_of_extrema(index: Term, givens: list[Term]) -> list[Term]:
+    """After `m == Sup(a[i], (i, 1, n))`, an i is one of those."""
+    extrema = (it for it in subterms(*givens) if it.op in ("maximum", "minimum") and it.bound == (index,))
+    limits = {it.args[1:] for it in extrema}
+    return [it for low, high in limits if len(limits) == 1 for it in (ge(index, low), ge(high, index))]
 
 
 def is_bound(formula: Term) -> bool:

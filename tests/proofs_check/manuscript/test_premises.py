@@ -177,3 +177,9 @@ def test_a_theorem_may_name_its_update_rule_in_passing(read):
 def test_a_title_has_no_markup(read):
     (claim,) = read(r"\begin{lemma}[\textbf{One}~{\em step}] \[ x = x \] \end{lemma}")
     assert claim.within == "Lemma 1 (One step)"
+
+
+def test_a_chain_is_used_as_far_as_its_wrong_link(read):
+    *links, last = read(r"We have \[ a \le b \le c \le d \le e \] Hence \[ a \le d \]")
+    chains = (it.premise.step.split() for it in last.context.without([links[2].id]).lines)
+    assert [it for it in chains if len(it) > 1] == [[links[0].id, links[1].id]]

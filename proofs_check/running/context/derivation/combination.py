@@ -233,7 +233,10 @@ class Pool:
         elif not whole.limits:
             # With no range at all, it is taken to run over what a plain letter can stand for.
             for values in matches(rule, present_in(self.goal)):
-                if all(it.op == "var" for it in values.values()) and (ground := rule.at(values)):
+                letters = (
+                    it.args[0] if it.op == "index" and not it.is_integer else it for it in values.values()
+                )
+                if all(it.op == "var" for it in letters) and (ground := rule.at(values)):
                     yield Warrant(ground, uses=uses | {f"`{whole.name}` with no range runs over every value"})
 
     def relate(self) -> None:
