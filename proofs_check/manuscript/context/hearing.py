@@ -435,7 +435,8 @@ class Listener(DisplayIntents):
         self._places |= dict.fromkeys(supposed, saying.position)
         for premise in () if saying.notion else supposed:
             words, start, end = self._span(saying)
-            is_function = _A_FUNCTION.match(words, end) or words.endswith((" loss ", " function "), 0, start)
+            is_function = _A_FUNCTION.match(words, end) or words.endswith(" function ", 0, start)
+            is_function = is_function or (words.endswith(" loss ", 0, start) and r"\ell" in saying.text)
             premise.is_of_values = bool(is_function if saying.in_words else _OF_VALUES.fullmatch(saying.text))
         if chain:
             self.suppose(chain, saying.at, saying.text, Voice(Mood.UNSURE))
