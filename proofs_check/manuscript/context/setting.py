@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -38,6 +39,7 @@ from proofs_check.manuscript.formula.usage import Usage
 MAX_LINES = 14
 #: So many earlier lines are considered, lest a step's cost grow with the text above it.
 _MAX_TRIED = 2 * MAX_LINES
+_ONE_POINT = re.compile(r"optim|m..imi[sz]er|fixed|root|solution|stationary|equilibri|output|return")
 
 
 class EarlierLine(NamedTuple):
@@ -288,7 +290,7 @@ class StepSetting:
         """Words such as "at the optimum" may make it one value."""
         assert line.moment is not None
         said = (it for name in (letter, ANYTHING) for it in self.index.descriptions(name, line.moment.times))
-        return any(it.block is line.block for it in said)
+        return any(it.block is line.block and _ONE_POINT.search(it.text) for it in said)
 
     def _unspoken(self, line: Premise) -> frozenset[str]:
         """The x of a lemma that only says `\\cosh x \\le e^{x^2/2}`, of which nothing else has spoken."""
