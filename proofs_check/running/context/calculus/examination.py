@@ -13,7 +13,7 @@ from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.results import Result
 from proofs_check.running.context.calculus.derivatives import Differentiator, has_derivative, shown_as
 from proofs_check.running.context.calculus.functions import Functions
-from proofs_check.running.context.calculus.values import Evaluator, nodes_in
+from proofs_check.running.context.calculus.values import ClosedForms, nodes_in
 from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import first_selection
 from proofs_check.terms.binding import replace as replaced
@@ -71,31 +71,31 @@ class _Work:
         nodes = nodes_in(self.situation.statement)
         if len({(it.op, it.args[2:] if it.op == "apply" else ()) for it in nodes}) < 2:
             return self._worded(self.examiner(self.situation, budget), [])
-        evaluator = self._evaluator(budget)
-        return self._with(evaluator, {it: evaluator.interpreted(it) for it in nodes}, budget)
+        closed_forms = self._closed_forms(budget)
+        return self._with(closed_forms, {it: closed_forms.interpreted(it) for it in nodes}, budget)
 
     def in_closed_form(self, budget: Budget) -> Result | None:
-        evaluator, nodes = self._evaluator(budget.share(0.75)), nodes_in(self.situation.statement)
-        values = {it: shown_as(it, value) for it in nodes if (value := evaluator.value(it))}
-        rest = {it: evaluator.interpreted(it) for it in nodes if it not in values}
+        closed_forms, nodes = self._closed_forms(budget.share(0.75)), nodes_in(self.situation.statement)
+        values = {it: shown_as(it, value) for it in nodes if (value := closed_forms.value(it))}
+        rest = {it: closed_forms.interpreted(it) for it in nodes if it not in values}
         for node in rest.values() if self.written.op != "eq" else ():
-            evaluator.bound(node)
-        self.is_hurried = evaluator.budget.spent or evaluator.prover.timed_out
-        return self._with(evaluator, values | rest, budget) if values or evaluator.facts else None
+            closed_forms.bound(node)
+        self.is_hurried = closed_forms.budget.spent or closed_forms.prover.timed_out
+        return self._with(closed_forms, values | rest, budget) if values or closed_forms.facts else None
 
-    def _evaluator(self, budget: Budget) -> Evaluator:
+    def _closed_forms(self, budget: Budget) -> ClosedForms:
         functions = Functions(self.setting, self.situation)
-        return Evaluator(functions, first_selection(self.claim, self.situation), budget)
+        return ClosedForms(functions, first_selection(self.claim, self.situation), budget)
 
-    def _with(self, evaluator: Evaluator, values: dict[Term, Term], budget: Budget) -> Result:
-        old, functions = self.situation, evaluator.functions
+    def _with(self, closed_forms: ClosedForms, values: dict[Term, Term], budget: Budget) -> Result:
+        old, functions = self.situation, closed_forms.functions
         source = Premise(Standing.GIVEN, self.setting.goal.at, "the laws of its operators", frozenset())
         known = [
             it if it.definitions else it._replace(formula=replaced(it.formula, values)) for it in old.known
         ]
-        known += (Known(it, source) for it in dict.fromkeys(evaluator.facts) if it not in functions.bounds)
-        known += (Known(it, replace(source, standing=Standing.POSSIBLE)) for it in evaluator.likely)
-        domain = (it for it in evaluator.domain if it in evaluator.facts)
+        known += (Known(it, source) for it in dict.fromkeys(closed_forms.facts) if it not in functions.bounds)
+        known += (Known(it, replace(source, standing=Standing.POSSIBLE)) for it in closed_forms.likely)
+        domain = (it for it in closed_forms.domain if it in closed_forms.facts)
         functions.supposed |= {f"it converges, so that {it}": None for it in domain}
         new = functions.situation_with(statement=replaced(old.statement, values), known=known)
         return self._worded(self.examiner(new, budget), functions.used)

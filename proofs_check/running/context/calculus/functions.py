@@ -24,7 +24,7 @@ from proofs_check.terms.tree import REAL, Sort, Term, subterms
 _STRICT = {"le": "lt", "ge": "gt"}
 
 
-class Formula(NamedTuple):
+class FunctionBody(NamedTuple):
     parameters: tuple[Term, ...]
     guards: tuple[Term, ...]
     value: Term
@@ -71,7 +71,7 @@ class Functions:
         self._numbers = {it[0]: (it[1], source) for it, source in plain if it}
         self.formulas = dict(filter(None, (self._formula(it.formula, it.source) for it in defining)))
 
-    def _formula(self, said: Term, source: Premise) -> tuple[Term, Formula] | None:
+    def _formula(self, said: Term, source: Premise) -> tuple[Term, FunctionBody] | None:
         general, guards = list[Term](), list[Term]()
         while (said.op == "forall" and len(said.args) == 1) or said.op == "implies":
             general += said.bound
@@ -93,7 +93,7 @@ class Functions:
         value, sources = self._through(said.args[1], set(fixed))
         if symbol in value.free or not value.free.issuperset(fixed):
             return None
-        formula = Formula(parameters, tuple(guards), value, (source, *sources))
+        formula = FunctionBody(parameters, tuple(guards), value, (source, *sources))
         return None if self.hides(make("lambda", value, bound=parameters)) else (symbol, formula)
 
     def _through(self, term: Term, moving: set[Term]) -> tuple[Term, list[Premise]]:

@@ -71,7 +71,7 @@ def _ends(limits: list[Term]) -> list[Term]:
     return [end for it in limits for end in _ENDS.get(spelling(it), (it,))]
 
 
-class Evaluator:
+class ClosedForms:
     """`facts` gathers what its values need: what they were found under, and that the nodes have any."""
 
     def __init__(self, functions: Functions, start: Selection, budget: Budget) -> None:

@@ -17,7 +17,7 @@ from proofs_check.running.attempts import Prover
 from proofs_check.running.context.abstraction import Abstraction
 from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate
 from proofs_check.running.context.derivation.arrays.definitions import at_a_start
-from proofs_check.running.context.derivation.expansion import Expander
+from proofs_check.running.context.derivation.expansion import SumExpander
 from proofs_check.running.context.derivation.forms import (
     head,
     is_arithmetic,
@@ -90,7 +90,7 @@ def _strangers(parts: Iterable[Term], spoken_of: Iterable[Term]) -> float:
 class Pool:
     """The facts that bear on one goal."""
 
-    def __init__(self, expander: Expander, goal: Term, place: Locus) -> None:
+    def __init__(self, expander: SumExpander, goal: Term, place: Locus) -> None:
         self.expander, self.knowledge, self.goal, self.place = expander, expander.knowledge, goal, place
         self.facts = {**self.knowledge.bounds, **dict.fromkeys(place.assumed, NOTHING)}
         self.spoken_of = dict.fromkeys(self._parts(goal))
@@ -330,7 +330,7 @@ def _is_hopeless(facts: Iterable[Term], goal: Term) -> bool:
 
 
 def by_combination(
-    expander: Expander, goal: Term, place: Locus, budget: Budget, given: Iterable[Shown] = ()
+    expander: SumExpander, goal: Term, place: Locus, budget: Budget, given: Iterable[Shown] = ()
 ) -> Uses | None:
     """The signs of its quantities are tried alone first, so that no premise is used without need."""
     pool = Pool(expander, goal, place)
@@ -375,7 +375,7 @@ def _is_contradictory(facts: list[Term]) -> bool:
     return len(facts) > 1 and bool(prove_scalar(Sequent(tuple(facts), FALSE), Budget(0.1), effort="quick"))
 
 
-def by_the_provers(expander: Expander, goal: Term, place: Locus, budget: Budget) -> Uses | None:
+def by_the_provers(expander: SumExpander, goal: Term, place: Locus, budget: Budget) -> Uses | None:
     """With all their methods, from the signs of its quantities alone."""
     pool = Pool(expander, goal, place)
     pool.add(fact for it in quantities(goal) for fact in pool.knowledge.signs(it, place))

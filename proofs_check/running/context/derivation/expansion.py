@@ -72,7 +72,7 @@ def _term(expansion: Expansion) -> Term:
     return add(*sorted(parts, key=order))
 
 
-class Expander:
+class SumExpander:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
         #: What the expansion that is being made rests on.

@@ -16,8 +16,8 @@ from proofs_check.running.context.derivation.aggregates import (
     shortened,
 )
 from proofs_check.running.context.derivation.expansion import (
-    Expander,
     Monomial,
+    SumExpander,
     monomial_term,
     moving_part,
     quotient,
@@ -51,7 +51,7 @@ WEAK = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "eq"}
 _MAX_TOTALS = 7
 
 
-def summed(expander: Expander, inside: Inside, facts: Sequence[Shown]) -> Iterator[Shown]:
+def summed(expander: SumExpander, inside: Inside, facts: Sequence[Shown]) -> Iterator[Shown]:
     """Each fact at the point, summed: as it is, times a weight, and put into a term of the total."""
     own = {moving_part(it, inside.point) for it in expander.expanded(inside.value, inside)[0]}
     listed = sorted(filter(None, own), key=lambda it: str(monomial_term(it)))
@@ -69,7 +69,7 @@ def summed(expander: Expander, inside: Inside, facts: Sequence[Shown]) -> Iterat
                 yield Shown(make(WEAK[said.op], *(it.formula for it in sides)), uses)
 
 
-def _carried(expander: Expander, inside: Inside, fact: Shown, own: list[Monomial]) -> Iterator[Shown]:
+def _carried(expander: SumExpander, inside: Inside, fact: Shown, own: list[Monomial]) -> Iterator[Shown]:
     """What the fact says of these monomials."""
     (said, uses), knowledge = fact, expander.knowledge
     small, big = said.args[:: -1 if WEAK[said.op] == "ge" else 1]
@@ -98,7 +98,7 @@ def _carried(expander: Expander, inside: Inside, fact: Shown, own: list[Monomial
                     yield Shown(le(*sides), uses | found[1])
 
 
-def cauchy_schwarz(expander: Expander, wholes: Sequence[Aggregate], place: Locus) -> Iterator[Shown]:
+def cauchy_schwarz(expander: SumExpander, wholes: Sequence[Aggregate], place: Locus) -> Iterator[Shown]:
     """For terms a, b >= 0 and c with c**2 == a*b. One of them may be 1, or a weight of another."""
     knowledge = expander.knowledge
     for first in {it.domain: it for it in wholes}.values():

@@ -18,7 +18,7 @@ from proofs_check.running.attempts import contained
 from proofs_check.running.context.derivation.aggregates import aggregate, shares
 from proofs_check.running.context.derivation.arrays.rule import LinearAlgebra
 from proofs_check.running.context.derivation.combination import by_combination, by_the_provers
-from proofs_check.running.context.derivation.expansion import Expander
+from proofs_check.running.context.derivation.expansion import SumExpander
 from proofs_check.running.context.derivation.extrema import by_a_value
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy, with_quantities
 from proofs_check.running.context.derivation.knowledge import (
@@ -105,7 +105,7 @@ class _Part(NamedTuple):
 class _Search:
     def __init__(self, knowledge: Knowledge, thorough: bool, found: list[_Part]) -> None:
         self.knowledge, self.budget, self.thorough = knowledge, knowledge.budget, thorough
-        self.expander = Expander(knowledge)
+        self.expander = SumExpander(knowledge)
         self._done: dict[tuple[Term, Locus], _Part | None] = {}
         self._uncombined: set[tuple[Term, Locus]] = set()
         #: What the rule that is being tried has shown so far.

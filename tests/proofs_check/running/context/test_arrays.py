@@ -10,7 +10,7 @@ import pytest
 from proofs_check.budget import Budget
 from proofs_check.manuscript import read_manuscript
 from proofs_check.manuscript.context.situation import situation_of
-from proofs_check.running.context.derivation.arrays.definitions import Reach, Unfolding
+from proofs_check.running.context.derivation.arrays.definitions import Depth, Unfolding
 from proofs_check.running.context.derivation.forms import tidy
 from proofs_check.running.context.derivation.knowledge import Knowledge, Locus
 from proofs_check.running.context.derivation.search import derived
@@ -90,6 +90,6 @@ def test_a_definition_that_sums_its_own_values_is_put_in_a_few_times_only(last):
     claim = last(setting, r"\|v_1\| \le \|b\|")
     start = first_selection(replace(claim, context=None), situation_of(claim.context))
     goal, knowledge = tidy(start.situation.statement), Knowledge(start, Budget(10))
-    value, uses = Unfolding(knowledge, goal, Locus(), Reach.VECTORS)(goal, Locus())
+    value, uses = Unfolding(knowledge, goal, Locus(), Depth.VECTORS)(goal, Locus())
     assert uses
     assert any(it.op == "sum" for it in subterms(value))

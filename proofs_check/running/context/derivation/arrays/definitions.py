@@ -47,7 +47,7 @@ _MAX_STEPS = 3
 _MAX_DEFINITIONS = 40
 
 
-class Reach(IntEnum):
+class Depth(IntEnum):
     #: A semidefinite matrix keeps its name.
     VECTORS = 0
     MATRICES = 1
@@ -96,7 +96,7 @@ def _gap(member: Term, other: Term) -> float:
 
 
 class Unfolding:
-    def __init__(self, knowledge: Knowledge, goal: Term, place: Locus, reach: Reach) -> None:
+    def __init__(self, knowledge: Knowledge, goal: Term, place: Locus, reach: Depth) -> None:
         self.knowledge, self.reach, self._place = knowledge, reach, place
         self._members = dict.fromkeys(filter(_is_member, parts_within(goal, place)))
         self._done: dict[tuple[Term, Locus], Shown] = {}
@@ -159,10 +159,10 @@ class Unfolding:
         # A symbol that is defined by its values elsewhere, as in a sum, would be put in for ever.
         if self._open.count(head(term)) > _MAX_STEPS:
             return None
-        if self.reach is Reach.VECTORS and term.shape[1:] and self.floor(term, place):
+        if self.reach is Depth.VECTORS and term.shape[1:] and self.floor(term, place):
             return None
         given = [it for it in self._given(term, place) if self._is_wanted(term, it.formula, place)][:1]
-        if self.reach is Reach.STARTS and not given and term in self._members and place == self._place:
+        if self.reach is Depth.STARTS and not given and term in self._members and place == self._place:
             given = list(self._unrolled(term, place))
         if given:
             self.definitions[place].append(Shown(eq(term, given[0].formula), given[0].uses))
@@ -237,7 +237,7 @@ def at_a_start(knowledge: Knowledge, quantity: Term, place: Locus) -> list[Shown
     if not members or any(it.args[1].free for it in members):
         return []
     with suppress(Rejected, InputError):
-        value, uses = Unfolding(knowledge, quantity, place, Reach.MATRICES)(quantity, place)
+        value, uses = Unfolding(knowledge, quantity, place, Depth.MATRICES)(quantity, place)
         return [Shown(eq(quantity, tidy(value)), uses)] * bool(uses)
     return []
 
@@ -249,9 +249,9 @@ def with_closed_forms(start: Selection, budget: Budget) -> Selection:
         return start
     knowledge, goal, found = Knowledge(start, budget), tidy(start.situation.statement), []
     with suppress(Rejected, InputError):
-        named = Unfolding(knowledge, goal, Locus(), Reach.VECTORS)(goal, Locus()).formula
+        named = Unfolding(knowledge, goal, Locus(), Depth.VECTORS)(goal, Locus()).formula
         for matrix in (it for it in outer_parts(named) if _is_member(it) and it.shape[1:]):
-            value, uses = Unfolding(knowledge, matrix, Locus(), Reach.STARTS)(matrix, Locus())
+            value, uses = Unfolding(knowledge, matrix, Locus(), Depth.STARTS)(matrix, Locus())
             sources = [it.known.source for it in uses if isinstance(it, Offer) and it.known]
             for source in sorted(sources, key=lambda it: it.born)[-1:]:
                 found.append(Known(eq(matrix, value), replace(source, standing=Standing.POSSIBLE)))

@@ -19,7 +19,7 @@ from proofs_check.provers.convex.strategy import prove_convex
 from proofs_check.provers.matrices.ledger import is_numerical
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover, Seeker
-from proofs_check.running.context.derivation.arrays.definitions import Reach, Unfolding
+from proofs_check.running.context.derivation.arrays.definitions import Depth, Unfolding
 from proofs_check.running.context.derivation.arrays.facts import (
     after_a_step,
     instances,
@@ -55,7 +55,7 @@ _IDENTITY = "the sides are the same, once definitions are put in and arrays mult
 class _View:
     """The goal with some of the definitions put in."""
 
-    def __init__(self, knowledge: Knowledge, written: Term, place: Locus, reach: Reach) -> None:
+    def __init__(self, knowledge: Knowledge, written: Term, place: Locus, reach: Depth) -> None:
         self.knowledge, self.written, self.place = knowledge, written, place
         self.unfold = Unfolding(knowledge, written, place, reach)
         self.goal, self.uses = self.unfold(written, place)
@@ -241,7 +241,7 @@ class LinearAlgebra:
         counts = any(it.op == "sum" or (it.op == "index" and not it.args[1].free) for it in parts)
         counts |= any(it.is_integer for it in quantities(self.goal))
         with suppress(Rejected, InputError):
-            for reach in list(Reach)[: 2 + counts] if any(x.sort.terms for x in symbols) else ():
+            for reach in list(Depth)[: 2 + counts] if any(x.sort.terms for x in symbols) else ():
                 view = _View(self.knowledge, self.goal, self.place, reach)
                 if not has_arrays(view.goal):
                     break
