@@ -199,6 +199,9 @@ class StepSetting:
             proved_at = max(block.proved_at for block in line.block.foundations)
             is_pending = proved_at > self.moment.blocks[0].start if self.moment.blocks else False
             return line in self.cited or (bool(line.block.proved_at) and not is_pending)
+        is_far = line.section not in self.moment.sections and line not in (*self.cited, *self.proof)
+        if is_far and line.formula and outline_of(line.formula) == outline_of(self.goal):
+            return False  # To say it again in another section is no proof.
         return line.born < max(self.moment.times) or line in self.proof
 
     def _line(self, line: Premise) -> EarlierLine | None:

@@ -176,8 +176,12 @@ def _balanced(sign: _Weighed, doubts: list[_Weighed], failure: Failure, slip: Sl
     suspicion = round(sign.weight - sum(it.weight for it in doubts), 2)
     if suspicion > 0:
         return Lead(suspicion, sign.reason, *failure[:2], slip.description if slip else "")
-    reason = "the point meets the premises only at the values that the step speaks of"
-    return Lead(0, max(doubts, key=lambda it: it.weight).reason if doubts else reason, *failure[:2])
+    # The lightest is the text that was not understood, which the author can do most about.
+    ends = (end(doubts, key=lambda it: it.weight).reason for end in (max, min) if doubts)
+    reason = ", and ".join(dict.fromkeys(filter(None, ends)))
+    return Lead(
+        0, reason or "the point meets the premises only at the values that the step speaks of", *failure[:2]
+    )
 
 
 def _sign_of(slip: Slip, selection: Selection) -> _Weighed:
