@@ -22,6 +22,7 @@ _MOST_CUTS = 6
 #: What a record has where its release saw a fault: between two rows, or at a full stop.
 _FAULT = "{ ? } "
 _DOTS = r"\dots "
+_REMARK = re.compile(r"\{\?\}\([^?]*?\\text[^?]*?\)(?= |$)")
 
 
 def recognised(
@@ -102,7 +103,13 @@ def _pattern(record: Recorded, step: Claim) -> re.Pattern[str] | None:
     written = record.entry.spelled.get("statement")
     if record.status != Status.UNREAD or not isinstance(written, str):
         return None
-    signs = step.signs_of(written)
+    # The record has lost each empty argument, as that of `\diffp{}{t}`, and may end a side with a remark.
+    commands = dict.fromkeys(re.findall(r"\\[a-zA-Z]+\{", written))
+    texts = (written, *(written.replace(it, it + "}{") for it in commands), _REMARK.sub("", written))
+    return re.compile("|".join(f"(?:{_spelling(step.signs_of(text))})" for text in dict.fromkeys(texts)))
+
+
+def _spelling(signs: list[str]) -> str:
     text, before, after = _joined(signs).removesuffix(_FAULT + _DOTS), "", ""
     # `a = \dots \le b` was two records, and is the step `a \le b`.
     if signs[:1] == [r"\dots"] and signs[1:2] and signs[1] in RELATIONS:
@@ -110,7 +117,7 @@ def _pattern(record: Recorded, step: Claim) -> re.Pattern[str] | None:
     if signs[-1:] == [r"\dots"] and signs[-2:-1] and signs[-2] in RELATIONS:
         text, after = text.removesuffix(f"{signs[-2]} {_DOTS}"), _link(signs[-2])
     fault = rf"(?:{re.escape(_FAULT)}|\. )?"
-    return re.compile(before + fault.join(map(re.escape, text.split(_FAULT))) + after)
+    return before + fault.join(map(re.escape, text.split(_FAULT))) + after
 
 
 def _link(sign: str) -> str:

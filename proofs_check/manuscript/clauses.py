@@ -31,7 +31,6 @@ _RESTRICTION = re.compile(
 _NAMED_STEP = re.compile(r"(?<=inequality) (with|for)\b|(?<=\w) on the \w+ (term|sum|factor)")
 _CONSTRAINT = re.compile(r"s\. ?t\.?|subject to|such that|(min|max)imi[sz]e|find|solve")
 _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!long))\b")
-_EQUALITY = re.compile(r"(with|and) equality\b")
 _IFF = re.compile(r"\b(if and only if|iff)\b")
 _SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
 _NOUN_PHRASE = re.compile(r"(?!by|since|because|in )\w+( \w+)? of( \w+)?")
@@ -175,9 +174,6 @@ class Cutter:
                 if text == r"\exists":
                     self.caveats.append(_SOME_VALUES)
                     self.refusals[row] = _SOME_VALUES
-            elif _EQUALITY.match(_bare(_words(item) or "")) and self.opening:
-                self.remarked.add(row)
-                return
             elif not scripted and (words := _words(item)) is not None and self.is_prose(words, item, after):
                 if self.prose(words, items[position:], after):
                     resume = position + self.remark(items[position:])

@@ -58,6 +58,8 @@ def test_the_unchanged_manuscript_passes(failures):
         ("q^{j+1}", "q^{j}+1"),
         ("i > 0", "i > 1"),
         (").t", ")-t"),
+        ("{}{t}", "{}{s}"),
+        ("J + 1", "J + 2"),
         (r"\[ z \doteq w + 1 \]", ""),
     ],
 )

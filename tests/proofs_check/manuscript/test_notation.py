@@ -85,7 +85,6 @@ def test_what_is_read(read, latex, meaning):
         (r"a \xlongequal{(1)} A_{i,:} + A_{\cdot i}", "a == A_all2[i] + A_all1[i]"),
         (r"a \le_{(i)} b", "a <= b"),
         (r"a^{m+1} = a^m a", "a**(m + 1) == a**m*a"),
-        (r"a \le b \quad \text{with equality iff } a = 0", "a <= b"),
         (r"a \le b \quad (\sup \text{ is over } H)", "a <= b"),
     ],
 )
