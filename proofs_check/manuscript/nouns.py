@@ -18,6 +18,12 @@ _WORDS = {
     Noun.MATRIX: r"matri(?:x|ces)",
     Noun.OPERATOR: r"linear operators?|(?:transition|markov|stochastic|with|has) kernels?|invertible",
     Noun.OBLONG: r"(?:design|data|feature|measurement|sensing|rectangular) matri(?:x|ces)",
+    Noun.BLOCK: r"(?:sub-?)?blocks?|sub-?matri(?:x|ces)",
+    Noun.LOPSIDED: r"(?:(?:non-?|a|anti-?|skew-|not (?:necessarily |assumed (?:to be )?)?)symmetric|"
+    r"triangular|stochastic|transition|rotation|jacobian)(?: matri(?:x|ces))?",
+    Noun.TALLY: r"number of (?:mistakes|errors|times|pulls|plays|visits|successes|failures|violations|"
+    r"switches|updates|\w+ (?:(?:in|on|at|for) which|where))(?: made| so far| the \w+ \w+s)?",
+    Noun.MAGNITUDE: r"bounds?|constants?|radius|diameter|real numbers?",
     Noun.VECTOR: r"(?:eigen)?vectors?",
     # "We set $T = 1$" has a verb.
     Noun.SET: r"subsets?|(?<!it )sets|(?:an?|the|each|every|any)(?: \w+){0,2}? set",
@@ -43,6 +49,10 @@ _PHRASES = [
 _ANY_WORD = re.compile("|".join(_WORDS.values()), re.IGNORECASE)
 _OBJECT = re.compile(rf"\b{_PREPOSITION} $")
 _INTRODUCED = re.compile(rf"\b[Ll]et {_LIST} (?:be|denote) the (?![\w{PART} -]{{0,12}}power)")
+_DESCRIBED = re.compile(
+    rf"{_LIST}(?: (?:be|is|are|denotes?))? (?:the|an?) "
+    r"(?![^.;]{0,30}(?:entr[yi]|coordinate|component|element))"
+)
 _INCLUSIONS = (r"\subset", r"\subseteq")
 _SIGNS = {
     Noun.SET: re.compile(r"\\subset"),
@@ -72,8 +82,10 @@ def nouns_in(sentence: Sentence) -> Iterator[tuple[Noun, Phrase]]:
                 if noun not in (Noun.MATRIX, Noun.VECTOR) or len(split(tokens, r"\in")) == 1:
                     yield from _said(noun, tokens)
                 yield from _said(Noun.OBLONG, tokens) if is_oblong else ()
-    for found in _INTRODUCED.finditer(words):
-        yield from (it for tokens in parts(found, "named") for it in _said(Noun.SEQUENCE, tokens))
+    for noun, pattern in ((Noun.SEQUENCE, _INTRODUCED), (Noun.THING, _DESCRIBED)):
+        for found in pattern.finditer(words):
+            if not _OBJECT.search(words[: found.start()][-10:].removesuffix("by ")):
+                yield from (it for tokens in parts(found, "named") for it in _said(noun, tokens))
     for part in sentence.parts:
         signs = {token.text for token in part.tokens} if isinstance(part, Marker) else set()
         if signs & {r"\in", *_INCLUSIONS}:

@@ -44,7 +44,7 @@ _POWER = re.compile(
 _OVER_A_SET = re.compile(r"\\mathb[bf]R(?:_[^^]+)?\^[^+]|\\Delta[(_]")
 _TUPLE = re.compile(r"=\(([^_]+)_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])\)(?:\^(?:T|\\top))?$")
 _LIST_END = re.compile(r"1,(?:[^,]*2,)?\\dots,?(?:[^,_]+_)?([a-zA-Z])(?:[-+]1)?(?![\w_^(/])")
-_LISTED = re.compile(r"\\?([a-zA-Z]+)_1,(?:\\?\1_2,)?\\dots,?\\?\1_([a-zA-Z])(?![\w_^(/+-])")
+_LISTED = re.compile(r"\\?([a-zA-Z]+)_[01],(?:\\?\1_[12],)?\\dots,?\\?\1_([a-zA-Z])(?![\w_^(/+-])")
 #: `\sigma(z) = ...`
 _DEFINES = re.compile(r"\\?([A-Za-z]+)(_[a-z])?\((?:[a-z]|\\[a-z]+)\):?=")
 _MAP = re.compile(rf"{PART} (?:be|is|denotes?|for) the (?:Euclidean )?projection(?: operator)? on(?:to)? ")
@@ -189,7 +189,9 @@ def _called(named: Phrase, noun: Noun, section: Usage, document: Usage) -> None:
     named = named.children[0] if noun is Noun.ROW and named.kind == "transpose" else named
     if noun in (Noun.OPERATOR, Noun.SET) and not (named.kind == "symbol" and named.text[0].isupper()):
         return
-    noun = Noun.MATRIX if noun is Noun.OPERATOR else noun
+    if noun is Noun.BLOCK and not (named.text[:1].isupper() and named.children[1:]):
+        return
+    noun = Noun.MATRIX if noun in (Noun.OPERATOR, Noun.BLOCK) else noun
     if named.kind == "symbol":
         for usage in (section, document):
             usage.nouns.add((usage_name(named), noun))

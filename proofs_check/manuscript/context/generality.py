@@ -72,7 +72,7 @@ class Generaliser:
             general["t"] = free["t"]
         for name in scripts.keys() & (COUNTERS | scopes.index.running):
             is_fixed = self._is_singled_out(name) if name == LISTED else self._is_fixed(name)
-            is_free = is_implicit and not is_fixed and _runs(name, premise, self._is_any_index(name))
+            is_free = is_implicit and not is_fixed and _runs(name, premise, self._is_any_index(name, premise))
             is_bound = is_condition and self.is_under_quantifier and name in scopes.universal
             if (is_free and not is_bound) or (span and name == LISTED):
                 general[name] = scripts[name]
@@ -168,10 +168,12 @@ class Generaliser:
         )
         return frozenset(found if is_plain and is_new and is_free else ())
 
-    def _is_any_index(self, letter: str) -> bool:
+    def _is_any_index(self, letter: str, premise: Premise) -> bool:
         """The m of `p_m \\ge 0`, where the text sums over m and has said nothing of a particular one."""
         if letter not in self.scopes.index.running:
             return letter in INDICES
+        if premise.is_hypothesis and not premise.head and not self.scopes.lays_down_an_assumption:
+            return False  # "Suppose $\Delta_a > 0$" may pick out an arm
         said = (it for it in self.scopes.about(letter) if it not in self.scopes.conditions)
         return all(letter in (x.text for x in it.general) for it in said)
 

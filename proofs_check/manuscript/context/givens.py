@@ -56,15 +56,27 @@ def givens_of(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> Seq
         name for p in found.values() if p.is_universal and p.formula for name in bounded_symbols(p.formula)
     }
     certain = {premise.key for premise in found.values() if premise.standing is Standing.GIVEN}
+    values = [it for it in found.values() if it.head.endswith("[]") and not it.is_foreign_to(moment)]
     return [
         replace(premise, standing=Standing.POSSIBLE)
         if premise.is_annotation
         and premise.formula
         and ranged & free_letters(premise.formula, in_subscripts=False).keys()
-        else premise
+        else _pinned(premise, values)
         for premise in found.values()
         if premise.standing is not Standing.POSSIBLE or premise.key not in certain
     ]
+
+
+def _pinned(premise: Premise, values: Sequence[Premise]) -> Premise:
+    """Beside `h = 2x`, the h of `f(x) = h + x` is no constant, so that holds of the one x only."""
+    if not (premise.head and premise.general):
+        return premise
+    held = set(premise.letters) - {premise.head.partition("[")[0]}
+    for _ in range(_DEPTH):
+        held.update(*(it.letters for it in values if it.head[:-2] in held - premise.bound))
+    general = tuple(it for it in premise.general if held.isdisjoint(free_letters(it)))
+    return premise if len(general) == len(premise.general) else replace(premise, general=general)
 
 
 @lru_cache(maxsize=1 << 13)

@@ -48,6 +48,7 @@ from proofs_check.manuscript.discourse.sayings import (
 )
 from proofs_check.manuscript.discourse.words import is_about_the_text, strange_word
 from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of, split
+from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 
 _HYPOTHESIS = re.compile(
@@ -94,6 +95,10 @@ _OF_VALUES = re.compile(r"0\\le ?(?:f|\\ell|\\(?:var)?phi)\\le ?1|f\\ge ?f[_^](?
 _A_FUNCTION = re.compile(
     r"(?:(?:,| and) \$\d+)*(?:(?! (?:of|on|for|in|the|and (?:an?|let|all))\b)[a-z ,-]|\$\d+-)*"
     r"\b(?:functions?|tak\w+ values|convex|smooth)\b(?! (?:constant|param|value|bound|comb))"
+)
+_SETS_OUT = re.compile(r"(?:now,? |we |let us )*(?:consider|fix|given|take|let|suppose|assume)\b")
+_BROUGHT_IN = re.compile(
+    r"\b(?:an?|with|of) ((?:(?!(?:the|of|in|on|at|for|to|and|with) )[a-z-]+ ){1,3})\$(\d+)"
 )
 #: These letters stand for any argument, and one sentence's range for them is not the next one's.
 _DUMMIES = frozenset("abchpqrsuvwxyzl") | INDICES | {"tau", "theta", "ell"}
@@ -169,6 +174,9 @@ class Listener(DisplayIntents):
                     scopes.quantify(letter, is_universal=is_universal)
         for tokens in filter(None, utterance.renewed()):
             scopes.renew(tokens[0], self.reader.names(tokens))
+            self._reintroduce(tokens, [])
+        for found in _BROUGHT_IN.finditer(utterance.text) if _SETS_OUT.match(utterance.text) else ():
+            self._reintroduce(utterance.inline(int(found[2])), found[1].split())
         for tokens, words in utterance.renamed():
             self._rename(tokens, words)
         level.fixed.update(utterance.singled_out(is_theorem=level.genre is Genre.THEOREM))
@@ -241,6 +249,18 @@ class Listener(DisplayIntents):
         is_nearby = any(it.born > self.scopes.began[0] for it in self._about(names) if it.head)
         if said is not None and not is_nearby and not any(word in said for word in words if len(word) > 3):
             self.scopes.renew(tokens[0], names)
+        self._reintroduce(tokens, words)
+
+    def _reintroduce(self, tokens: list[Token], words: list[str]) -> None:
+        """Other words than those of its definition set aside what another section has defined it as."""
+        names = self.reader.names(tokens)
+        names = names - COUNTERS or names
+        defined = [it for it in self._about(names) if it.formula and it.head.partition("[")[0] in names]
+        said = " ".join(self._defined_in.get(it.head, "") for it in defined)
+        # An update rule is named in many ways, and so is a step size.
+        is_rule = any(it.formula and names & names_in(it.formula.children[1]) for it in defined)
+        if defined and not (is_rule or names & {*RATES} or any(it in said for it in words if len(it) > 3)):
+            self.scopes.redefine(names)
 
     def _about(self, names: Iterable[str]) -> list[Premise]:
         return [it for name in names for it in self.scopes.about(name)]

@@ -199,6 +199,10 @@ class Scopes:
         return bool(_FLOW.search(self._text))
 
     @property
+    def lays_down_an_assumption(self) -> bool:
+        return self.level.genre is Genre.ASSUMPTION or "assum" in self._text
+
+    @property
     def names_a_constant(self) -> bool:
         """As in "for a constant $c > 0$", which is said of one value."""
         return bool(_A_CONSTANT.search(self._text))

@@ -31,7 +31,7 @@ from proofs_check.manuscript.context.scopes import VARIABLES
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
-from proofs_check.manuscript.formula.conditions import relation
+from proofs_check.manuscript.formula.conditions import conjunction, relation
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Usage
@@ -81,6 +81,8 @@ class StepSetting:
     sentence_began: int = 0
     #: The ids of the lines that were found to be wrong.
     struck: frozenset[str] = frozenset()
+    #: Its extrema are read `within_ranges`.
+    is_narrowed: bool = False
 
     def without(self, steps: Iterable[str]) -> StepSetting:
         return replace(self, struck=frozenset(steps))
@@ -91,6 +93,29 @@ class StepSetting:
         in_words = (it for it in in_force(self.index, self.moment, ANYTHING) if not it.names)
         givens = with_domains(givens_of(self.index, self.moment, names), self.goal, self.chain)
         return [*givens, *(replace(it, names=names) for it in in_words)]
+
+    @cached_property
+    def ranges(self) -> dict[str, list[Phrase]]:
+        """For the x of a bare `\\max_x`, the bounds that the text has given to an x."""
+        formulas = (self.goal, *(it.formula for it in self.givens if it.formula and it.head))
+        letters = {name for root in formulas for it in root.walk() for name in _unranged(it)}
+        found: dict[str, list[Phrase]] = {}
+        for name in sorted(letters - COUNTERS):
+            for it in in_force(self.index, self.moment, name):
+                if it.formula and _bounds_only(it) and not (it.general or it.is_foreign_to(self.moment)):
+                    is_plain = all(
+                        part.kind not in ("member", "space", "notion") for part in it.formula.walk()
+                    )
+                    if is_plain and name in bounded_symbols(it.formula):
+                        found.setdefault(name, []).append(it.formula)
+        return found
+
+    def within_ranges(self, node: Phrase) -> Phrase:
+        node = node.over(*map(self.within_ranges, node.children))
+        if bounds := [it for name in _unranged(node) for it in self.ranges.get(name, ())]:
+            where = Phrase("where", node.at, "", (conjunction(bounds, node.at),))
+            return node.over(node.children[0], where, node.children[2])
+        return node
 
     @cached_property
     def descriptions(self) -> list[Premise]:
@@ -191,6 +216,8 @@ class StepSetting:
             return False
         if self.index.is_of_another_chapter(line, self.moment) and line not in (*self.cited, *self.proof):
             return False
+        if self._has_another_count(line):
+            return False
         around = {part for block in self.moment.blocks for part in (block, block.proves)}
         if line.block and line.block.genre is Genre.THEOREM:
             if not around.isdisjoint(line.block.foundations):
@@ -203,6 +230,15 @@ class StepSetting:
         if is_far and line.formula and outline_of(line.formula) == outline_of(self.goal):
             return False  # To say it again in another section is no proof.
         return line.born < max(self.moment.times) or line in self.proof
+
+    def _has_another_count(self, line: Premise) -> bool:
+        """Its sum ends at a letter that has been brought in since, and that counts nothing here."""
+        later = (it for it in self.givens if it.born > line.born)
+        anew = {x for it in later for x in ([it.head.partition("[")[0]] if it.formula else it.names)}
+        if not (line.formula and (ends := anew & _counts(line.formula, in_subscripts=False))):
+            return False
+        since = (it.formula for it in self.givens if it.formula and it.born > line.born)
+        return bool(ends.difference(*map(_counts, (self.goal, *since))) & names_in(self.goal) - COUNTERS)
 
     def _line(self, line: Premise) -> EarlierLine | None:
         assert line.moment is not None and line.formula is not None
@@ -367,6 +403,7 @@ class StepSetting:
                 for x, it in self.index.hearsay.draws_at(max(self.moment.times)).items()
             ],
             self.index.hearsay.origins_at(max(self.moment.times), names),
+            [outline_of(it) for bounds in self.ranges.values() for it in bounds],
             self.hedges,
             self.reasons,
             [notation.gist for notation in self.notation],
@@ -406,6 +443,20 @@ def for_all(formula: Phrase, general: tuple[Phrase, ...], conditions: tuple[Phra
         return Phrase("logic", at, "implies", (where, formula)) if conditions else formula
     variables = Phrase("variables", at, "", general)
     return Phrase("binder", at, "forall", (variables, Phrase("where", at, "", (where,)), formula))
+
+
+def _unranged(node: Phrase) -> list[str]:
+    is_extremum = node.kind == "binder" and node.text in ("max", "min", "sup", "inf")
+    return (
+        [*map(name_of, node.children[0].children)] if is_extremum and node.children[1].kind == "all" else []
+    )
+
+
+def _counts(formula: Phrase, *, in_subscripts: bool = True) -> set[str]:
+    """The letters in its limits and subscripts."""
+    kinds = ("range", "symbol") if in_subscripts else ("range",)
+    places = (it for node in formula.walk() if node.kind in kinds for it in node.children)
+    return {name for it in places for name in free_letters(it)}
 
 
 def _functions(formula: Phrase) -> set[str]:

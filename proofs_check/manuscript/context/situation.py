@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import isqrt
 from typing import NamedTuple
 
 from proofs_check.claims.outcomes import surely
@@ -21,6 +22,7 @@ from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.commutation import reordered
 from proofs_check.manuscript.formula.entries import by_entries
 from proofs_check.manuscript.formula.names import Lexicon
+from proofs_check.manuscript.formula.references import is_lopsided, is_square
 from proofs_check.manuscript.formula.shapes import (
     LIBERTIES,
     MIXED_ARGUMENTS,
@@ -32,12 +34,12 @@ from proofs_check.manuscript.formula.shapes import (
 from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of
-from proofs_check.manuscript.formula.usage import relatives_of
+from proofs_check.manuscript.formula.usage import Noun, relatives_of
 from proofs_check.manuscript.formula.vocabulary import GREEK
-from proofs_check.manuscript.tokens import Token, Unread, shallow
+from proofs_check.manuscript.tokens import Unread, shallow
 from proofs_check.terms.build import TRUE, conjuncts, ge, implies, make, var
 from proofs_check.terms.scope import Scope
-from proofs_check.terms.tree import INTEGER, Term, subterms
+from proofs_check.terms.tree import INTEGER, Term, subterms, variables
 
 _MAX_JOINT = 6
 _COUNTS = set("dkmnKMNT")
@@ -118,6 +120,7 @@ class _Typing:
         self.base, self.natural = document.base or "2" * bool(section.bits_line), document.natural
 
     def rebased(self, formula: Phrase) -> Phrase:
+        formula = self.setting.within_ranges(formula) if self.setting.is_narrowed else formula
         return in_base(formula, self.base, self.natural) if self.base else formula
 
     def resolved(self, formula: Phrase) -> Phrase | None:
@@ -256,7 +259,7 @@ class _Typing:
                 is_cited = line.premise in setting.cited
                 known += (Known(part, line.premise, is_cited, tuple(definitions)) for part in _parts(first))
         known += [*_by_eigenvalues(spectra, statement, known)]
-        known += [*_positive(counts, goal.at, statement, known)]
+        known += [*_positive(counts, setting, statement, known)]
         laws = Premise(Standing.GIVEN, goal.at, "the laws of its operators", frozenset())
         known += (Known(law, laws) for law in (*elaborator.laws(), *elaborator.entry_ranges))
         scope = Scope(elaborator.variables, elaborator.definitions)
@@ -276,7 +279,10 @@ class _Typing:
             is_reread,
             classes,
             elaborator.gradients,
-            _law_as_number(setting) or _unordered(statement) or reordered(shapes),
+            _law_as_number(setting)
+            or _unordered(statement)
+            or reordered(shapes)
+            or _asymmetry(setting, statement, known),
             frozenset(elaborator.chance),
         )
 
@@ -350,7 +356,7 @@ def _by_eigenvalues(
 def _counts(setting: StepSetting, lexicon: Lexicon, formulas: Sequence[Phrase]) -> Iterator[str]:
     """The letters that the text uses as sizes or as ends of sums, unless it may mean other numbers here."""
     _, section, document = setting.evidence
-    others = set(setting.moment.quantified)
+    others = set(setting.moment.quantified) | {name for name, it in section.nouns if it is Noun.MAGNITUDE}
     for premise in setting.givens:
         is_real = premise.formula and any(it[:3:2] == ("space", "real") for it in premise.formula.walk())
         others |= set() if premise.formula else premise.names - set("nNK")
@@ -367,16 +373,47 @@ def _counts(setting: StepSetting, lexicon: Lexicon, formulas: Sequence[Phrase]) 
         yield from [name] if symbol and symbol.is_undeclared else []
 
 
-def _positive(counts: list[str], at: Token, statement: Term, known: list[Known]) -> Iterator[Known]:
+def _positive(
+    counts: list[str], setting: StepSetting, statement: Term, known: list[Known]
+) -> Iterator[Known]:
     """A count is at least 1, unless a given says from where it runs. A sum's end is supposed so anyway."""
     terms = list(subterms(statement, *(it.formula for it in known)))
     ends = {x for it in terms if it.op in ("sum", "product") for x in it.args[2].free}
     givens = (it.formula for it in known if it.source.standing is Standing.GIVEN)
     bounds = (it.args[:: 1 if it.op[0] == "l" else -1] for it in givens if it.op in ("lt", "le", "gt", "ge"))
     bounded = {large for small, large in bounds if not small.free}
-    for x in (var(name, INTEGER) for name in counts):
-        if x in terms and x not in ends | bounded:
-            yield Known(ge(x, 1), Premise(Standing.GIVEN, at, f"{x} >= 1, supposed of a count", frozenset()))
+    tallies = _called(setting, Noun.TALLY)
+    for x in (var(name, INTEGER) for name in sorted({*counts, *tallies})):
+        if x in terms and x not in bounded and (x.name in tallies or x not in ends):
+            said = ge(x, int(x.name not in tallies))
+            source = Premise(Standing.GIVEN, setting.goal.at, f"{said}, supposed of a count", frozenset())
+            yield Known(said, source)
+
+
+def _called(setting: StepSetting, noun: Noun) -> set[str]:
+    return {name for usage in setting.evidence for name, it in usage.nouns if it is noun}
+
+
+def _asymmetry(setting: StepSetting, statement: Term, known: list[Known]) -> str:
+    """An extreme eigenvalue supposes a symmetric matrix, and the text may show that it is none."""
+    givens = [it.formula for it in known if it.source.standing is Standing.GIVEN]
+    values = {it.args[0]: it.args[1] for it in givens if it.op == "eq"}
+    parts = subterms(statement, *(value for x, value in values.items() if x in statement.free))
+    for matrix in (
+        it.args[0] for it in parts if it.op == "eigmin" or (it.op, it.name) == ("notation", "eigmax")
+    ):
+        for x in (it for it in variables(matrix) if is_square(it)):
+            flipped, value = make("transpose", x), values.get(x, x)
+            if flipped in subterms(matrix) or flipped in (*values, value):
+                continue
+            is_written = value.op == "apply" and value.args[0].name.startswith("matrix_")
+            entries, size = value.args[1:], isqrt(max(len(value.args) - 1, 0))
+            rows = [entries[k * size : (k + 1) * size] for k in range(size * is_written)]
+            is_denied = any(it.op == "ne" and {*it.args} == {x, flipped} for it in givens)
+            is_denied |= x.name in _called(setting, Noun.LOPSIDED)
+            if is_denied or is_lopsided(value) or rows != [*zip(*rows, strict=True)]:
+                return f"it has an extreme eigenvalue of `{matrix}`, which may not be symmetric"
+    return ""
 
 
 def _law_as_number(setting: StepSetting) -> str:

@@ -220,8 +220,9 @@ class Elaborator(References):
         if domain.kind == "where":
             everywhere = limits[0] is build.TRUE
             limits = [] if everywhere else [make("lambda", notation("Indicator", limits[0]), bound=bound)]
-        if name == "sum" and not limits:
-            self.supposed["the sums with no range all run over one set"] = None
+        if name in ("sum", "prod") and not limits:
+            self.supposed["the sums with no range run over one set where their indices are alike"] = None
+            limits = self._unnamed_set(bound)
         if body.sort.kind == "truth":
             body = notation("Indicator", body)
         result = (

@@ -19,7 +19,7 @@ from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import make, var
 from proofs_check.terms.notation import notation
-from proofs_check.terms.parser import MAX_DEPTH
+from proofs_check.terms.parser import MAX_DEPTH, exact_number
 from proofs_check.terms.scope import Definition
 from proofs_check.terms.tree import INTEGER, REAL, Sort, Term, subterms
 
@@ -52,6 +52,8 @@ class References:
         #: What stands for each `O(...)` of the step, by the `id` of its node.
         self.orders: dict[int, Term] = {}
         self._terms: dict[tuple[str, Sort], Term] = {}
+        #: The number of each set that a sum runs over without naming it.
+        self._unnamed_sets: dict[object, int] = {}
         self._lets: dict[str, Definition] = {}
         used = [self.symbols[node.text] for node in shapes.nodes if node.kind == "ref"]
         self._reserved = {s.name for s in used if not (s.indices or s.arguments or s.bound)}
@@ -171,8 +173,16 @@ class References:
 
     def _last(self, binder: Phrase, index: Term) -> Term:
         """Where its index stops, if it does not say."""
-        key = f"{UNSTATED}{self._indices.root(index.name)}"
-        return self._known_end(binder, index) or self._variable(key, "last", INTEGER, owns_name=False)
+        return self._known_end(binder, index) or self._unknown_end(index)
+
+    def _unknown_end(self, index: Term) -> Term:
+        return self._variable(f"{UNSTATED}{self._indices.root(index.name)}", "last", INTEGER, owns_name=False)
+
+    def _unnamed_set(self, bound: Sequence[Term]) -> list[Term]:
+        """What tells it from the first such set, which needs no number."""
+        key = tuple(self._indices.root(x.name) for x in bound)
+        number = self._unnamed_sets.setdefault(key, len(self._unnamed_sets))
+        return [exact_number(str(number + 1))] if number else []
 
     def _entry_of(self, node: Phrase, operands: list[Term]) -> Term:
         family = self._entries[node.text]
@@ -275,7 +285,7 @@ class References:
             symbol.name in ("lambda_min", "lambda_max")
             and symbol.is_undeclared
             and self.shapes.masks[key] == SCALAR
-            and [is_square(it) and not _is_lopsided(it) for it in operands] == [True]
+            and [is_square(it) and not is_lopsided(it) for it in operands] == [True]
         )
 
     def _is_identity(self, key: str) -> bool:
@@ -331,7 +341,7 @@ class References:
         return self._lets[key]
 
 
-def _is_lopsided(matrix: Term) -> bool:
+def is_lopsided(matrix: Term) -> bool:
     """Whether it has a product such as AB, which is not symmetric even where its factors are."""
 
     def factors(term: Term) -> list[Term]:
@@ -340,7 +350,7 @@ def _is_lopsided(matrix: Term) -> bool:
         return [it for part in term.args for it in factors(part)] if term.op == "matmul" else [term]
 
     if matrix.op in ("add", "neg", "mul", "div"):
-        return any(_is_lopsided(it) for it in matrix.args if it.shape)
+        return any(is_lopsided(it) for it in matrix.args if it.shape)
     letters = {it for it in subterms(matrix) if it.shape and it.op in ("var", "index")}
     return len(letters) > 1 and factors(matrix) != factors(matrix)[::-1]
 

@@ -295,13 +295,12 @@ class SelectingElaborator(Elaborator):
         stated = self._stated_ranges(node, x)
         sizes = _HORIZONS if x.name in ("s", "t", "tau") else _SIZES
         low, high = stated[0] if len(stated) == 1 else (None, None)
-        if end_shown := self._known_end(node, x):
+        if not any(is_zero(it[0]) for it in stated) and (end_shown := self._known_end(node, x)):
             limits = build.ONE, end_shown
-            self.caveats |= {f"`{node.at.text}` may start at 0": None} if low and is_zero(low) else {}
         elif low and high and low.text in ("0", "1") and self._is_a_size(high, sizes):
             limits = self.term(low), self.term(high)
         else:
-            limits = build.ONE, self._last(node, x)
+            limits = build.ONE, self._unknown_end(x)
             letters = {it.text for it in self._step if it.kind == "ref"} - self._sets_of_step()
             may_be_its_size = not is_ended and letters & sizes
             may_start_at_0 = any(is_zero(k) for it in self._step if it.kind == "ref" for k in it.children)

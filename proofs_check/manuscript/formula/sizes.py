@@ -70,6 +70,8 @@ def tied_indices(shapes: ShapeOptions) -> Ties:
             for part in child.children if child.kind == "add" else (child,):
                 if part.kind == "ref" and shapes.symbols[part.text].bound:
                     ties.tie(shapes.symbols[part.text].name, place)
+    for name in (it.name for it in shapes.symbols.values() if it.bound):
+        ties.tie(name.replace("_prime", ""), name)
     return ties
 
 
@@ -201,7 +203,10 @@ class ArraySizes:
             yield from ((side, size, is_firm) for side, size in zip(own, sizes, strict=False))
 
     def _takes_entries(self, key: str, family: Entries) -> bool:
-        """So they are, unless their subscripts run to another end than the array's."""
+        """So they are, unless words say otherwise or their subscripts run to another end."""
+        said_of_it = self._shapes.symbols[key].name + "_", Noun.THING
+        if any(said_of_it in it.nouns for it in self._shapes.evidence[:1]):
+            return False
         sides = self._own(family.array.text)
         ends = [{*self._ends([use.children[k] for use in family.uses])} for k in family.places]
         for side, own in zip(sides, ends, strict=False):

@@ -43,6 +43,15 @@ class Noun(StrEnum):
     OPERATOR = auto()
     #: A matrix that need not be square.
     OBLONG = auto()
+    #: A matrix, if it is a capital with two subscripts.
+    BLOCK = auto()
+    #: A matrix that need not be symmetric.
+    LOPSIDED = auto()
+    #: A count that may be 0, and a number that is no count.
+    TALLY = auto()
+    MAGNITUDE = auto()
+    #: Anything but an entry of an array.
+    THING = auto()
     SET = auto()
     MEASURE = auto()
     FUNCTION = auto()

@@ -34,6 +34,23 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
     """`plainly` examines a claim that has no context."""
     setting = claim.context
     assert isinstance(setting, StepSetting)
+    result = _examined(claim, setting, cited, budget, plainly)
+    if result.status is not Status.CONDITIONAL or not setting.ranges:
+        return result
+    narrowed, alone = replace(setting, is_narrowed=True), replace(claim, context=None)
+    timed_out = False
+    with suppress(InputError):
+        other = _from_the_text(alone, narrowed, situation_of(narrowed), cited, budget, plainly)
+        if other.status in VERIFIED:
+            return result
+        timed_out = other.timed_out
+    doubt = f"an extremum over `{min(setting.ranges)}` may be meant within the bounds that the text gives it"
+    return replace(plainly(replace(alone, ambiguous=doubt), cited, budget), timed_out=timed_out)
+
+
+def _examined(
+    claim: Claim, setting: StepSetting, cited: Sequence[Claim], budget: Budget, plainly: Examiner
+) -> Result:
     alone = replace(claim, context=None)
     try:
         situation = situation_of(setting)

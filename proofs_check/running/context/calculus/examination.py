@@ -17,6 +17,7 @@ from proofs_check.running.context.calculus.values import ClosedForms, nodes_in
 from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import first_selection
 from proofs_check.terms.binding import replace as replaced
+from proofs_check.terms.build import conjunction
 from proofs_check.terms.tree import Term
 
 Examiner = Callable[[Situation, Budget], Result]
@@ -42,7 +43,7 @@ def examine_with_calculus(
         :: -1 if is_comparing or statement.free & situation.chance else 1
     ]
     first = ways[0](budget.share(0.75))
-    if first is not None and (first.status in VERIFIED or first.suspicion):
+    if first is not None and (first.status in VERIFIED or first.suspicion or work.may_diverge):
         return first
     second = ways[1](budget)
     results = [it for it in (first, second) if it is not None]
@@ -54,7 +55,7 @@ def examine_with_calculus(
 class _Work:
     def __init__(self, claim: Claim, setting: StepSetting, situation: Situation, examiner: Examiner) -> None:
         self.claim, self.setting, self.examiner, self.written = claim, setting, examiner, situation.statement
-        self.is_hurried = False
+        self.is_hurried = self.may_diverge = False
         functions = Functions(setting, situation)
         #: For the step (None) and for each premise, the definitions that were put into it.
         self.needs: dict[Premise | None, list[Premise]] = {None: functions.used}
@@ -95,10 +96,23 @@ class _Work:
         ]
         known += (Known(it, source) for it in dict.fromkeys(closed_forms.facts) if it not in functions.bounds)
         known += (Known(it, replace(source, standing=Standing.POSSIBLE)) for it in closed_forms.likely)
-        domain = (it for it in closed_forms.domain if it in closed_forms.facts)
+        domain = [it for it in closed_forms.domain if it in closed_forms.facts]
         functions.supposed |= {f"it converges, so that {it}": None for it in domain}
         new = functions.situation_with(statement=replaced(old.statement, values), known=known)
-        return self._worded(self.examiner(new, budget), functions.used)
+        result = self.examiner(new, budget)
+        # Where the text gives a range, one that is too wide is a slip, and no convergence is supposed.
+        ranged = {x for it in functions.bounds for x in it.free}
+        owed = [it for it in domain if not ranged.isdisjoint(it.free)]
+        if owed and result.status in VERIFIED:
+            rest = [it for it in new.known if not (it.source is source and it.formula in owed)]
+            shown = self.examiner(replace(new, statement=conjunction(*owed), known=rest), budget)
+            if shown.status not in VERIFIED:
+                reason = "it holds where it converges, and that was not shown from the bounds in the text"
+                result = replace(
+                    shown, reason=reason, needs=str(conjunction(*owed)), suspicion=0, slip=result.slip
+                )
+                self.may_diverge = True
+        return self._worded(result, functions.used)
 
     def _worded(self, result: Result, used: list[Premise]) -> Result:
         """As a result of the step that was written, with the premises that were put into it."""

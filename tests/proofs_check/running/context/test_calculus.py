@@ -222,8 +222,9 @@ def test_a_count_that_its_definition_lets_vanish_is_not_supposed_positive(last, 
 
 
 def test_a_result_says_that_it_supposes_convergence(last):
-    result = examine(last("Let $p > 0$.", r"\int_1^\infty x^{-p} dx = \frac{1}{p - 1}"), (), Budget(60))
-    assert "it converges, so that" in result.reason
+    step = r"\int_1^\infty x^{-p} dx = \frac{1}{p - 1}"
+    assert "it converges, so that" in examine(last("", step), (), Budget(60)).reason
+    assert examine(last("Let $p > 0$.", step), (), Budget(60)).status == "unknown"
 
 
 V, M = Sort("vector", (number(2),)), Sort("matrix", (number(2),) * 2)

@@ -170,9 +170,9 @@ def test_a_derived_step_lists_its_premises_and_what_it_supposes(last):
     assert "what `sum_over` runs over stands only where it is written" in result.rests_on
 
 
-def test_sums_with_no_range_are_said_to_share_one(last):
-    result = examine(last("", r"\sum_s c = \sum_a c"), (), Budget(20))
-    assert "the sums with no range all run over one set" in result.rests_on
+def test_sums_with_no_range_are_said_to_share_one_if_alike(last):
+    result = examine(last("", r"\sum_x 2 f(x) = 2 \sum_y f(y)"), (), Budget(20))
+    assert "the sums with no range run over one set where their indices are alike" in result.rests_on
 
 
 def test_the_givens_decide_whether_a_capital_is_a_vector(last):
