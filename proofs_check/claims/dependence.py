@@ -14,6 +14,7 @@ from proofs_check.core.assertion import Assertion
 from proofs_check.core.guards import guarded_parts
 from proofs_check.core.scalar.ranges import Ranges
 from proofs_check.errors import InputError
+from proofs_check.operators import INEQUALITIES
 from proofs_check.operators.analysis import LIMITING
 from proofs_check.operators.convexity import MEANINGS
 from proofs_check.operators.records import Over
@@ -22,7 +23,7 @@ from proofs_check.terms.build import ONE, bind, conjuncts, eq
 from proofs_check.terms.tree import Term, subterms, variables
 
 _Claim = TypeVar("_Claim", bound=Assertion)
-_BOUNDS = ("lt", "le", "gt", "ge", "contains")
+_BOUNDS = (*INEQUALITIES, "contains")
 
 
 def with_doubts(claim: _Claim, cited: Sequence[Assertion]) -> _Claim:

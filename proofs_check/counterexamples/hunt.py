@@ -33,7 +33,7 @@ from proofs_check.counterexamples.shapes import SizeChoices
 from proofs_check.counterexamples.shrinking import Shrinker
 from proofs_check.counterexamples.suggestions import Suggestions
 from proofs_check.floating import Floats, as_float
-from proofs_check.operators import RELATIONS
+from proofs_check.operators import INEQUALITIES, RELATIONS
 from proofs_check.terms.build import FALSE, TRUE, conjuncts, number
 from proofs_check.terms.point import Point
 from proofs_check.terms.tree import GIVEN_LAWS, Term
@@ -119,7 +119,7 @@ def _doubtful(domain: Term, hypotheses: list[Term]) -> list[Term]:
     """The conditions that do not plainly follow from the hypotheses' bounds on single cells."""
     box = dict.fromkeys(domain.free, (arb.neg_inf(), arb.pos_inf()))
     for formula in hypotheses:
-        if formula.op not in ("lt", "le", "gt", "ge"):
+        if formula.op not in INEQUALITIES:
             continue
         below, above = formula.args if formula.op in ("lt", "le") else formula.args[::-1]
         strict = formula.op in ("lt", "gt")

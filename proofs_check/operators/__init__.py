@@ -42,4 +42,7 @@ RELATIONS = MappingProxyType({it.name: it for it in _ALL if isinstance(it, Relat
 BINDERS = MappingProxyType({it.name: it for it in _ALL if isinstance(it, Binder)})
 LEMMAS = MappingProxyType({lemma.name: lemma for it in _ALL for lemma in it.lemmas})
 OPPOSITE = MappingProxyType({name: it.opposite for name, it in RELATIONS.items()})
+INEQUALITIES = ("lt", "le", "gt", "ge")
+#: What is left of a comparison in a sum that may be empty, or in a limit.
+WEAKENED = MappingProxyType({"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "eq"})
 MIRRORED = MappingProxyType({name: it.mirrored for name, it in RELATIONS.items()})

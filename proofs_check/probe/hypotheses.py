@@ -13,6 +13,7 @@ from proofs_check.claims.claim import Claim
 from proofs_check.claims.sites import literal
 from proofs_check.core.scalar.linear import combination, linear_form
 from proofs_check.errors import InputError
+from proofs_check.operators import INEQUALITIES
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import make
@@ -62,7 +63,7 @@ def hypotheses_for(claim: Claim) -> list[Hypothesis]:
 
 
 def _side_bounded(formula: Term) -> tuple[Term, bool] | None:
-    if formula.op in ("lt", "le", "gt", "ge"):
+    if formula.op in INEQUALITIES:
         for x, limit in (formula.args, formula.args[::-1]):
             if x.op == "var" and not limit.free:
                 return x, (x is formula.args[0]) == (formula.op in ("gt", "ge"))
@@ -71,7 +72,7 @@ def _side_bounded(formula: Term) -> tuple[Term, bool] | None:
 
 def assumes_the_statement(hypothesis: Term, statement: Term) -> bool:
     """Such as x >= 1 for 2*x > 1."""
-    if statement.op not in ("lt", "le", "gt", "ge", "ne") or statement.args[0].shape:
+    if statement.op not in (*INEQUALITIES, "ne") or statement.args[0].shape:
         return statement in build.conjuncts(hypothesis)
     parts, _ = combination((1, linear_form(statement.args[0])), (-1, linear_form(statement.args[1])))
     return hypothesis.free.issuperset(parts)

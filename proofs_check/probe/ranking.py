@@ -12,7 +12,7 @@ from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
 from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself
 from proofs_check.core.domains import sufficient
-from proofs_check.operators import RELATIONS
+from proofs_check.operators import INEQUALITIES, RELATIONS
 from proofs_check.probe.fitting import fitted_edits
 from proofs_check.probe.hypotheses import Hypothesis, assumes_the_statement, hypotheses_for
 from proofs_check.probe.oddities import length, oddities, one_sided, rearranges
@@ -185,7 +185,7 @@ class Ranking:
             holds, is_measured = written.is_telling & ~written.fails, is_measured or written.is_sure.any()
             met, held = met + (inside & holds).sum(), held + holds.sum()
             kept.append(Margins(written.rows[:, inside]))
-            if bound.op in ("lt", "le", "gt", "ge", "and") and (depth := sample.read(bound)):
+            if bound.op in (*INEQUALITIES, "and") and (depth := sample.read(bound)):
                 depths.update(depth.gap[inside])
         marks: Marks = {
             "hypothesis": 1,

@@ -22,6 +22,7 @@ from proofs_check.counterexamples.shapes import SizeChoices
 from proofs_check.counterexamples.suggestions import Suggestions
 from proofs_check.errors import InputError
 from proofs_check.floating import Floats, as_float
+from proofs_check.operators import INEQUALITIES
 from proofs_check.operators.analysis import LIMITING
 from proofs_check.probe.estimates import Estimator, NoEstimate
 from proofs_check.terms.binding import expand
@@ -111,7 +112,7 @@ class Sample:
             for arg, rows in zip(args, parts, strict=True) if any(it.op != "eq" for it in args) else ():
                 rows[:, (arg.op == "eq") & Margins(rows).is_sure & ~Margins(rows).fails] = 0
             return _extreme(parts, lowest=op == "and")
-        if op in ("le", "lt", "ge", "gt", "eq"):
+        if op in (*INEQUALITIES, "eq"):
             low, high = (flattened(grounding.formula(side)) if grounding else [side] for side in args)
             low, high = (high, low) if op in ("ge", "gt") else (low, high)
             pairs = islice(zip(cycle(low), cycle(high)), max(len(low), len(high)))

@@ -8,6 +8,7 @@ from itertools import combinations, permutations, product
 
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.operators import INEQUALITIES
 
 #: Measures, and the usual numbers of a matrix.
 _NUMERIC = re.compile(
@@ -22,7 +23,7 @@ _ARITHMETIC = ("add", "neg", "product", "cdot", "div", "pow", "transpose")
 def reordered(shapes: ShapeOptions) -> str:
     """Why the step may hold only because such values were let commute, or ""."""
     factors = _Factors(shapes)
-    ordered = (it for it in shapes.nodes if it.kind == "relation" and it.text in ("lt", "le", "gt", "ge"))
+    ordered = (it for it in shapes.nodes if it.kind == "relation" and it.text in INEQUALITIES)
     factors.numbers = {part.text for it in ordered for side in it.children for part in _operands(side)}
     own = {name for node in shapes.formulas[0].walk() for name, is_call in factors.of(node) if is_call}
     pairs = {pair for node in shapes.nodes if own for pair in factors.pairs(node)}

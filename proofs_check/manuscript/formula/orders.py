@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from proofs_check.manuscript.formula.references import References
 from proofs_check.manuscript.formula.syntax import ROUGH, Phrase
 from proofs_check.manuscript.tokens import Unread
+from proofs_check.operators import INEQUALITIES
 from proofs_check.terms import build
 from proofs_check.terms.build import make
 from proofs_check.terms.tree import REAL, Term
@@ -25,7 +26,7 @@ def instance(reader: References, relation: Phrase) -> Term:
     if relation is not reader.shapes.formulas[0]:
         raise Unread("a relation that hides a constant is no premise", relation.at)
     (left, right), op = relation.children, relation.text.removeprefix(ROUGH)
-    if op not in ("eq", "le", "lt", "ge", "gt"):
+    if op not in ("eq", *INEQUALITIES):
         raise Unread("asymptotic notation is read only in an equation or an inequality", relation.at)
     reader.opaque[HIDDEN_CONSTANT] = None
     reader.caveats["a constant is hidden in it"] = None

@@ -22,7 +22,6 @@ from proofs_check.terms.binding import expand
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Sort, Term
 
-ORDERS = ("lt", "le", "gt", "ge")
 _SIDE_SECONDS = 0.7
 
 

@@ -9,7 +9,7 @@ from itertools import combinations
 from proofs_check.core.logic import in_range
 from proofs_check.core.scalar.rational import Ratio
 from proofs_check.core.structure.gram import Gram, parameter_part
-from proofs_check.operators import OPPOSITE
+from proofs_check.operators import INEQUALITIES, OPPOSITE
 from proofs_check.provers.convex.context import Context, is_norm, unknowns
 from proofs_check.provers.convex.ratios import form_term, parameters_in, ratio_term, rational
 from proofs_check.provers.structured.goal import ground
@@ -192,7 +192,7 @@ def _solvable(gram: Gram, equation: Term) -> Iterator[tuple[Term, Ratio]]:
 def square_norms(context: Context) -> None:
     """A bound on a norm, as one on its square."""
     for hypothesis in context.hypotheses:
-        if hypothesis.op in ("le", "lt", "ge", "gt", "eq"):
+        if hypothesis.op in (*INEQUALITIES, "eq"):
             norm, bound = hypothesis.args[:: -1 if hypothesis.op in ("ge", "gt") else 1]
             if is_norm(norm) and not unknowns(bound):
                 before = set(context.hypotheses)

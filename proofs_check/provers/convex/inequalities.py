@@ -9,6 +9,7 @@ from itertools import combinations, pairwise, permutations
 from proofs_check.core.check import premises
 from proofs_check.core.sequent import Argument, Proof, Sequent
 from proofs_check.core.structure.gram import Form, margin
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.convex import calculus, functions, hypotheses
 from proofs_check.provers.convex.context import Context, is_norm, unknowns
 from proofs_check.provers.convex.functions import Inequality, Sampled
@@ -19,7 +20,7 @@ from proofs_check.provers.convex.samples import samples
 from proofs_check.terms import build
 from proofs_check.terms.tree import Term
 
-_COMPARISONS = ("lt", "le", "gt", "ge", "eq")
+_COMPARISONS = (*INEQUALITIES, "eq")
 _MAX_NORMS = 4
 _FEW_PAIRS = 12
 _MANY_POINTS = 5

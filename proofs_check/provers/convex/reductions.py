@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.gram import margin
-from proofs_check.operators import OPPOSITE
+from proofs_check.operators import INEQUALITIES, OPPOSITE
 from proofs_check.provers.convex import functions
-from proofs_check.provers.convex.context import ORDERS, Context, Provers, is_norm, unknowns
+from proofs_check.provers.convex.context import Context, Provers, is_norm, unknowns
 from proofs_check.provers.convex.ratios import parameters_in
 from proofs_check.provers.structured.goal import ASSUMPTION, Goal, ground
 from proofs_check.terms import build
@@ -117,8 +117,8 @@ def by_tightness(provers: Provers, sequent: Sequent) -> Proof | None:
 def kink_of(context: Context) -> Term | None:
     """An absolute value or an extreme, of which no hypothesis has yet given the value."""
     settled = {h.args[0] for h in context.stated("eq")}
-    bounds = (h for h in context.hypotheses if h.op in ORDERS and unknowns(h))
-    relations = [h for h in (context.goal.sequent.goal, *bounds) if h.op in ORDERS]
+    bounds = (h for h in context.hypotheses if h.op in INEQUALITIES and unknowns(h))
+    relations = [h for h in (context.goal.sequent.goal, *bounds) if h.op in INEQUALITIES]
     gram = context.gram
     present = {
         gram.parameters[k] for h in relations for c in gram.of(margin(h)).values() for k in parameters_in(c)

@@ -11,6 +11,7 @@ import numpy as np
 from proofs_check.core.scalar.rational import Ratio
 from proofs_check.core.structure.gram import Gram, margin, parameter_part
 from proofs_check.floating import CONSTANTS, OPERATIONS, Floats, operation
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.convex.ratios import evaluated, parameters_in
 from proofs_check.terms.tree import Term
 
@@ -36,7 +37,7 @@ class _Bound(NamedTuple):
 
 
 def _bounds(gram: Gram, hypotheses: Iterable[Term]) -> list[_Bound]:
-    orders = (h for h in hypotheses if h.op in ("lt", "le", "gt", "ge"))
+    orders = (h for h in hypotheses if h.op in INEQUALITIES)
     return [
         _Bound(h.op in ("lt", "gt"), gap, parameter_part(gram.of(h.args[0])))
         for h in orders

@@ -8,7 +8,7 @@ from dataclasses import replace
 from proofs_check.budget import Budget
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.errors import InputError
-from proofs_check.operators import RELATIONS
+from proofs_check.operators import INEQUALITIES, RELATIONS
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.provers.convex import (
     averages,
@@ -20,7 +20,7 @@ from proofs_check.provers.convex import (
     reductions,
 )
 from proofs_check.provers.convex.calculus import formula_of
-from proofs_check.provers.convex.context import ORDERS, Context, Provers, unknowns
+from proofs_check.provers.convex.context import Context, Provers, unknowns
 from proofs_check.provers.convex.functions import Sampled
 from proofs_check.provers.convex.samples import samples
 from proofs_check.provers.scalar import prove_scalar
@@ -66,7 +66,7 @@ def prove(provers: Provers, sequent: Sequent) -> Proof | None:
             return reductions.of_equation(provers, sequent)
         if formula.op == "exists":
             return averages.by_mean(provers, sequent)
-        if formula.op in ORDERS or formula is build.FALSE:
+        if formula.op in INEQUALITIES or formula is build.FALSE:
             brief = replace(provers, budget=provers.budget.share(0.6))
             return reductions.by_squaring(brief, sequent) or _inequality(provers, sequent)
         context = Context(provers, sequent)
@@ -118,17 +118,21 @@ def _by_definition(context: Context, formula: Term) -> None:
 def _inequality(provers: Provers, sequent: Sequent) -> Proof | None:
     formula, context = sequent.goal, Context(provers, sequent)
     seen = inequalities.with_equations(context)
-    found = inequalities.search(context, []) if formula.op in ORDERS else None
+    found = inequalities.search(context, []) if formula.op in INEQUALITIES else None
     if found and (proof := inequalities.concluded(context, sequent, *found)):
         return proof
     on_numbers = not any(t.shape or unknowns(t) for t in ground(context.goal.sequent.goal))
-    if on_numbers and formula.op in ORDERS and (proof := context.goal.closed_by(_on_the_line(context, []))):
+    if (
+        on_numbers
+        and formula.op in INEQUALITIES
+        and (proof := context.goal.closed_by(_on_the_line(context, [])))
+    ):
         return proof
-    if formula.op in ORDERS and (proof := lengths.by_lengths(provers, sequent)):
+    if formula.op in INEQUALITIES and (proof := lengths.by_lengths(provers, sequent)):
         return proof
     if provers.splits and (kink := reductions.kink_of(context)):
         return reductions.by_cases(replace(provers, splits=provers.splits - 1), sequent, kink)
-    if formula.op in ORDERS and context.parameter(build.sub(*formula.args)) and not provers.restating:
+    if formula.op in INEQUALITIES and context.parameter(build.sub(*formula.args)) and not provers.restating:
         return reductions.by_contradiction(provers, sequent) or horizons.by_induction(provers, sequent)
     for attempt in _attempts(context, sequent, seen):
         if attempt or provers.budget.spent:
@@ -195,7 +199,7 @@ def _combinations(context: Context, sequent: Sequent, sampled: list[Sampled]) ->
 
 def _steep_points(context: Context) -> None:
     """Where a strongly convex function is steeper than any bound that is assumed."""
-    bounds = (t for h in context.stated("forall") for t in subterms(h) if t.op in ORDERS)
+    bounds = (t for h in context.stated("forall") for t in subterms(h) if t.op in INEQUALITIES)
     sides = (side for t in bounds if any(part.op == "grad" for part in subterms(t)) for side in t.args)
     limits = [x for x in sides if not unknowns(x) and x.free <= set(context.goal.sequent.variables)]
     limits += [h.args[1] for h in context.stated("lipschitz")]

@@ -8,6 +8,7 @@ from itertools import permutations
 from proofs_check.core.sequent import Proof, Sequent
 from proofs_check.core.structure.polynomial import Monomial, Polynomial
 from proofs_check.core.structure.words import WordAlgebra, has_arrays, is_array_equation
+from proofs_check.operators import INEQUALITIES
 from proofs_check.operators.spectral import SPECTRAL_OPS
 from proofs_check.provers.matrices.forms import word_of
 from proofs_check.provers.matrices.ledger import Ledger, atoms_of, ground_terms, is_numerical
@@ -236,7 +237,7 @@ class _Diagonalised:
             if it.op == "log" and not products.keys().isdisjoint(atoms_of(it))
         ]
         values = {it: self._logarithm(ledger.algebra.number(replace(it.args[0], products))) for it in logs}
-        if products and not logs and goal.op in ("le", "lt", "ge", "gt") and not in_logarithms:
+        if products and not logs and goal.op in INEQUALITIES and not in_logarithms:
             left, right = (self._logarithm(ledger.algebra.number(side)) for side in normal.args)
             if left and right and self._with_determinants(taken := make(goal.op, left, right), True):
                 return ledger.settle(goal, [taken, *self.facts], share=1)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.core.structure.words import Words, rank
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.matrices.ledger import Ledger, ground_terms, is_numerical
 from proofs_check.provers.matrices.triggers import Trigger, triggered
 from proofs_check.terms import build
@@ -41,7 +42,7 @@ _Combination = list[tuple[Polynomial, Term]]
 
 def by_factors(ledger: Ledger, goal: Term, facts: list[Term]) -> bool:
     """`facts` are what else is known of the goal's numbers."""
-    if goal.op not in ("le", "lt", "ge", "gt"):
+    if goal.op not in INEQUALITIES:
         return False
     below, above = goal.args if goal.op in ("le", "lt") else goal.args[::-1]
     terms = ground_terms(above, below, *filter(is_numerical, ledger.standing))

@@ -10,6 +10,7 @@ from proofs_check.core.check import premises
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.core.structure.words import algebra_of, has_arrays, is_array_equation
 from proofs_check.errors import InputError
+from proofs_check.operators import INEQUALITIES
 from proofs_check.operators.spectral import SPECTRAL_OPS
 from proofs_check.provers.matrices.context import closed_form, invert, is_recurrence, prepare
 from proofs_check.provers.matrices.diagonal import by_eigenvalues
@@ -274,7 +275,7 @@ def _squared(goal: Term) -> Term | None:
     def has_roots(formula: Term) -> bool:
         return any(atom.op == "sqrt" for side in formula.args for atom in algebra_of(()).number(side).atoms)
 
-    if goal.op not in ("le", "lt", "ge", "gt") or not has_roots(goal):
+    if goal.op not in INEQUALITIES or not has_roots(goal):
         return None
     squared = make(goal.op, *map(square, goal.args))
     return None if has_roots(squared) else squared

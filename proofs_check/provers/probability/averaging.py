@@ -9,7 +9,8 @@ from itertools import product
 from proofs_check.core.facts import schema_of
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.polynomial import Polynomial
-from proofs_check.provers.probability.reading import ORDERS, margin_of
+from proofs_check.operators import INEQUALITIES
+from proofs_check.provers.probability.reading import margin_of
 from proofs_check.provers.structured.atoms import MAX_ATOMS, Use, use
 from proofs_check.provers.structured.goal import Goal, atoms
 from proofs_check.provers.structured.termwise import slopes_of
@@ -38,7 +39,7 @@ def weighted_hypotheses(goal: Goal) -> Iterator[Use]:
     normal = goal.normal
     products = [Counter(m) for it in atoms("expectation", goal.sequent.goal) for m, _ in normal(it.args[0])]
     for relation in (h.args[0] for h in goal.sequent.hypotheses if h.op == "surely"):
-        if relation.op in (*ORDERS, "eq") and any(it.op == "conditional" for it in subterms(relation)):
+        if relation.op in (*INEQUALITIES, "eq") and any(it.op == "conditional" for it in subterms(relation)):
             means = closed("conditional", goal, relation)
             operands = [Counter(m) for it in means for m, _ in normal(it.args[0])]
             rests = (
@@ -72,7 +73,7 @@ def products(goal: Goal) -> Iterator[list[Use]]:
 def tangents(goal: Goal) -> Iterator[list[Use]]:
     """For Surely(G(conditional means) >= 0): the tangent of G at those means has the conditional mean G."""
     relation = goal.sequent.goal.args[0]
-    if relation.op not in (*ORDERS, "eq"):
+    if relation.op not in (*INEQUALITIES, "eq"):
         return
     margin = margin_of(relation)
     found = atoms("conditional", margin)

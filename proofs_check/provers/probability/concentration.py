@@ -9,9 +9,9 @@ from itertools import islice
 from proofs_check.core.structure.dependence import are_mutually_independent
 from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.core.structure.polynomial import Polynomial, is_indicator
-from proofs_check.operators import OPPOSITE
+from proofs_check.operators import INEQUALITIES, OPPOSITE
 from proofs_check.provers.probability.proxies import proxies
-from proofs_check.provers.probability.reading import ORDERS, Reading, linear, margin_of
+from proofs_check.provers.probability.reading import Reading, linear, margin_of
 from proofs_check.provers.structured.atoms import Use, use
 from proofs_check.provers.structured.fitting import pattern_of
 from proofs_check.provers.structured.goal import sequence
@@ -27,7 +27,7 @@ def plans(reading: Reading, mean: Term) -> Iterator[list[Use]]:
     body = mean.args[0]
     if not body.random:
         return
-    if is_indicator(body) and body.args[0].op in ORDERS:
+    if is_indicator(body) and body.args[0].op in INEQUALITIES:
         event = body.args[0]
         for side, margin in ((event, margin_of(event)), (negation(event), neg(margin_of(event)))):
             for bounded, plan in _tails(reading, margin):
@@ -35,7 +35,7 @@ def plans(reading: Reading, mean: Term) -> Iterator[list[Use]]:
                 yield [*plan, *[use("probability_monotone", A=side, B=bounded)] * (not same)]
     elif is_indicator(body) and body.args[0].op in ("exists", "forall") and body.args[0].args[1:]:
         (inner, k, event), (lo, hi) = reading.under(body.args[0]), body.args[0].args[1:]
-        if event.op in ORDERS:
+        if event.op in INEQUALITIES:
             event = event if body.args[0].op == "exists" else make(OPPOSITE[event.op], *event.args)
             yield [
                 use("union_bound", A=sequence(k, event), lo=lo, hi=hi),
@@ -72,7 +72,7 @@ def _uniform_bounds(reading: Reading, variance: Term, k: Term) -> Iterator[Term]
         yield reading.normal.operand(variance)
         return
     own = reading.normal(variance)
-    for relation in reading.stated(ORDERS, variance):
+    for relation in reading.stated(INEQUALITIES, variance):
         small, large = relation.args if relation.op in ("le", "lt") else relation.args[::-1]
         small, large = (small.args[0], power(large, 2)) if small.op == "sqrt" else (small, large)
         for monomial, coefficient in own if len(own) == 1 else ():
@@ -128,7 +128,7 @@ def _relative(reading: Reading, total: Term, level: Term, upward: bool) -> Itera
 
 def _bound_on(reading: Reading, term: Term) -> Term | None:
     """One from above, that a hypothesis gives in terms of numbers."""
-    for relation in (it for it in reading.stated(ORDERS, term) if not it.random):
+    for relation in (it for it in reading.stated(INEQUALITIES, term) if not it.random):
         bound = reading.normal(add(margin_of(relation), term)).term()
         if not any(x.random for x in bound.free):
             return bound

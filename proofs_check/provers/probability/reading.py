@@ -11,13 +11,12 @@ from proofs_check.core.structure.moments import moving
 from proofs_check.core.structure.normal import Normalizer
 from proofs_check.core.structure.place import IndexRange
 from proofs_check.core.structure.polynomial import Polynomial, is_indicator
+from proofs_check.operators import INEQUALITIES
 from proofs_check.operators.probability import SCALAR_LAWS
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance
 from proofs_check.terms.build import ONE, ZERO, make, mul, sub
 from proofs_check.terms.tree import INTEGER, Term
-
-ORDERS = ("le", "lt", "ge", "gt")
 
 
 def margin_of(relation: Term) -> Term:
@@ -70,7 +69,7 @@ class Reading:
         if law in SCALAR_LAWS and (atoms := SCALAR_LAWS[law].atoms):
             return build.number(atoms[0][0]), build.number(atoms[-1][0])
         ends: dict[bool, Term] = {}
-        for relation in (it for it in self.stated(ORDERS, term) if it.random):
+        for relation in (it for it in self.stated(INEQUALITIES, term) if it.random):
             for margin in self._margins(self.normal(margin_of(relation))):
                 own = self.normal(term)
                 for monomial, coefficient in list(moving(own))[:1]:

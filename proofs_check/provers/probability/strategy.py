@@ -15,12 +15,13 @@ from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.moments import Tails, growth
 from proofs_check.core.structure.polynomial import is_indicator
 from proofs_check.errors import InputError
+from proofs_check.operators import INEQUALITIES
 from proofs_check.operators.analysis import FINITE_EXTREMA, LIMITING
 from proofs_check.operators.convexity import CONVEXITY_OPS
 from proofs_check.operators.probability import PROBABILITY_OPS, SCALAR_LAWS
 from proofs_check.provers.probability import averaging, concentration
 from proofs_check.provers.probability.proxies import proxies
-from proofs_check.provers.probability.reading import ORDERS, Reading, linear
+from proofs_check.provers.probability.reading import Reading, linear
 from proofs_check.provers.structured import atoms as facts
 from proofs_check.provers.structured import fitting
 from proofs_check.provers.structured.atoms import MAX_ATOMS, Use, use
@@ -71,9 +72,11 @@ def by_the_library(sequent: Sequent, search: ProofSearch, pointwise: Pointwise) 
     bodies = [mean.args[0] for mean in atoms("expectation", sequent.goal)]
     if (
         "hoeffding_lemma" not in search.facts
-        or sequent.goal.op not in ORDERS
+        or sequent.goal.op not in INEQUALITIES
         or any(x.sort.law in GIVEN_LAWS or x.shape for x in sequent.variables)
-        or not any(body.op == "exp" or (is_indicator(body) and body.args[0].op in ORDERS) for body in bodies)
+        or not any(
+            body.op == "exp" or (is_indicator(body) and body.args[0].op in INEQUALITIES) for body in bodies
+        )
     ):
         return None
     budget = search.budget.share(0.5, at_most=_LIBRARY_SECONDS)
@@ -103,7 +106,7 @@ def _prepared(search: ProofSearch, goal: Goal) -> Goal:
     ):
         return goal
     for known in map(assumption_in, goal.sequent.hypotheses):
-        if known.body.op not in ORDERS:
+        if known.body.op not in INEQUALITIES:
             continue
         for side in (it.args[0] if it.op == "Abs" else it for it in known.body.args if it.random):
             lemma = make("bounded", side)
@@ -311,7 +314,7 @@ def _plans(search: ProofSearch, written: Goal, goal: Goal, means: list[Term]) ->
     tidy = [it for it in atoms("expectation", goal.sequent.goal) if it not in means]
     known = written.sequent.assuming(*goal.sequent.hypotheses)
     for event in (it.args[0].args[0] for it in means if is_indicator(it.args[0])):
-        if event.op == "and" and len(event.args) == 2 and all(it.op in ORDERS for it in event.args):
+        if event.op == "and" and len(event.args) == 2 and all(it.op in INEQUALITIES for it in event.args):
             tidy += [make("expectation", make("if", it, 1, 0)) for it in event.args]
             yield from _of_two_events(event)
     wanted = [it for it in (*means, *tidy) if it.args[0].op in ("exp", "if", "Abs", *FINITE_EXTREMA)]

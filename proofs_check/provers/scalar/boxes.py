@@ -12,6 +12,7 @@ from proofs_check.core.scalar.bisection import RationalBox, box_of, halves, sett
 from proofs_check.core.scalar.ranges import is_finite
 from proofs_check.core.sequent import Proof, Rejected, Sequent
 from proofs_check.floating import Floats, as_float
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.scalar.anchors import anchors_for
 from proofs_check.provers.scalar.estimates import Points
 from proofs_check.provers.scalar.monotonicity import curve_of
@@ -82,7 +83,7 @@ def by_bisection(task: Task) -> Proved | None:
         (x, _outward(r.low[0], up=False), _outward(r.high[0], up=True))
         for x, r in zip(over, ranges, strict=True)
     )
-    if task.goal.op in ("le", "lt", "ge", "gt") and _touches_zero(task, over, sides):
+    if task.goal.op in INEQUALITIES and _touches_zero(task, over, sides):
         return None
     limits = [evident(task.ranges, side) for x, low, high in sides for side in (le(low, x), le(x, high))]
 

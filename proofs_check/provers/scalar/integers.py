@@ -6,6 +6,7 @@ from functools import partial
 
 from proofs_check.core.check import premises
 from proofs_check.core.scalar.ranges import is_finite
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.scalar.factoring import normal_form
 from proofs_check.provers.scalar.families import UNORDERED
 from proofs_check.provers.scalar.proved import Proved, by_whole_rule, narrowed
@@ -62,7 +63,7 @@ def _simplified(task: Task, term: Term) -> Term:
 
 def _comparisons(task: Task, goal: Term, n: Term) -> list[Term]:
     """Statements that would carry the goal from n to n + 1: its gap grows, or the ratio of its sides does."""
-    if goal.op not in ("le", "lt", "ge", "gt"):
+    if goal.op not in INEQUALITIES:
         return []
     greater, lesser = goal.args[:: 1 if goal.op in ("ge", "gt") else -1]
     next_greater, next_lesser = (substitute(side, {n: add(n, 1)}) for side in (greater, lesser))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
-from proofs_check.operators import FUNCTIONS
+from proofs_check.operators import FUNCTIONS, INEQUALITIES
 from proofs_check.operators.records import Tactic
 from proofs_check.provers.scalar.families import COMPARED, WAVES, lemmas_of
 from proofs_check.provers.scalar.laws import Law
@@ -72,7 +72,7 @@ class Relatives:
         """Where monotonicity or Jensen's tangent would be used: at the goal's sides, and at quotients."""
         show, goal, sites = self.problem.show, self.problem.sequent.goal, self.sites
         logs = [site.args[0] for site in sites["log"] if site.free and show(gt(site.args[0], 0))]
-        sides = sides_of(goal) if goal.op in ("le", "lt", "ge", "gt") and logs else ()
+        sides = sides_of(goal) if goal.op in INEQUALITIES and logs else ()
         in_sides = any(part.op == "log" for side in sides for part in linear_form(side)[0])
         if level == 1 and in_sides and (sites["exp"] or len(sites["log"]) > 2):
             yield from (make("exp", side) for side in sides)

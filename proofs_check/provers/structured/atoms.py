@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from proofs_check.core.structure.polynomial import is_indicator
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.structured.goal import Goal, atoms, ground, sequence
 from proofs_check.terms import build
 from proofs_check.terms.binding import instance, replace
@@ -151,7 +152,7 @@ def with_bounds_for_entries(goal: Goal, body: Term, k: Term) -> Iterator[Term]:
     for hypothesis in goal.sequent.hypotheses:
         ranged = hypothesis.op == "forall" and len(hypothesis.args) == 3
         for part in build.conjuncts(instance(hypothesis, k)) if ranged else ():
-            for old, new in permutations(part.args if part.op in ("le", "lt", "ge", "gt") else (), 2):
+            for old, new in permutations(part.args if part.op in INEQUALITIES else (), 2):
                 if reads_entry(old, k) and not reads_entry(new, k) and new is not build.ZERO:
                     simpler = replace(body, {old: new, old.args[0] if old.op == "Abs" else old: new})
                     yield from [simpler] if simpler is not body else []
@@ -163,7 +164,7 @@ def reads_entry(term: Term, k: Term) -> bool:
 
 def _margins(relation: Term) -> list[Term]:
     """Terms that the relation says are not negative."""
-    if relation.op not in ("le", "lt", "ge", "gt", "eq"):
+    if relation.op not in (*INEQUALITIES, "eq"):
         return []
     small, large = relation.args[::-1] if relation.op in ("ge", "gt") else relation.args
     if small.op == "Abs" and relation.op != "eq":

@@ -13,6 +13,7 @@ from itertools import combinations, permutations
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.structure import moments
 from proofs_check.core.structure.polynomial import Polynomial
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.structured.atoms import Use, use
 from proofs_check.provers.structured.goal import Goal, atoms, sequence
 from proofs_check.terms import build
@@ -26,7 +27,7 @@ Limits = tuple[Term, ...]
 
 
 def _margin(relation: Term) -> Term | None:
-    if relation.op not in ("le", "lt", "ge", "gt", "eq"):
+    if relation.op not in (*INEQUALITIES, "eq"):
         return None
     return sub(*relation.args[::-1]) if relation.op in ("le", "lt") else sub(*relation.args)
 

@@ -7,13 +7,12 @@ from dataclasses import replace
 
 from proofs_check.claims.claim import Claim
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
+from proofs_check.operators import WEAKENED
 from proofs_check.running.context.abstraction import Abstraction
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
 from proofs_check.terms.build import bind, make, rebuild
 from proofs_check.terms.tree import INTEGER, Term, subterms
-
-_WEAK = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "eq"}
 
 
 def easier_forms(claim: Claim) -> Iterator[Claim]:
@@ -33,11 +32,11 @@ def _with_totals(claim: Claim) -> Claim | None:
     """Each hypothesis that compares at every index of a range is summed over it."""
 
     def total(formula: Term) -> Term:
-        if formula.op != "forall" or len(formula.args) != 3 or formula.args[0].op not in _WEAK:
+        if formula.op != "forall" or len(formula.args) != 3 or formula.args[0].op not in WEAKENED:
             return formula
         relation, *limits = formula.args
         sums = (bind("sum", formula.bound[0], side, *limits) for side in relation.args)
-        return make(_WEAK[relation.op], *sums) if is_comparison(relation) else formula
+        return make(WEAKENED[relation.op], *sums) if is_comparison(relation) else formula
 
     totals = tuple(map(total, claim.hypotheses))
     return replace(claim, hypotheses=totals) if totals != claim.hypotheses else None

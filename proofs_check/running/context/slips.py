@@ -15,7 +15,7 @@ from proofs_check.core.obligation import obligation_of
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.situation import Situation
-from proofs_check.operators import MIRRORED
+from proofs_check.operators import INEQUALITIES, MIRRORED
 from proofs_check.running.attempts import Seeker
 from proofs_check.running.context.offers import offers_for
 from proofs_check.running.context.selection import Offer, Selection, holds_at
@@ -33,7 +33,6 @@ NEAR = 0.75
 #: It is enough that a mended equation holds at so many points at which the written one fails.
 _TELLING = 3
 _POOL = 10
-_INEQUALITIES = ("lt", "le", "gt", "ge")
 _INSERTING = (EditKind.TERM, EditKind.FACTOR)
 
 
@@ -96,7 +95,7 @@ class _Mender:
         self.selection, self.points = selection, [point]
         self.statement = selection.situation.statement
         self.offers = [it for it in offers_for(selection) if it.novelty < NEAR and not it.defines]
-        self.is_inequality = self.statement.op in _INEQUALITIES and is_comparison(self.statement)
+        self.is_inequality = self.statement.op in INEQUALITIES and is_comparison(self.statement)
         #: How much room each mended inequality leaves that was seen to leave some.
         self.slacks: list[Term] = []
 
@@ -154,7 +153,7 @@ class _Mender:
         """Any square is at least 0, and what has become 0, as `1 - a/a` does, is below or above anything."""
         unfolded, old, new = self.selection.unfolded, self.statement, mended
         for site in reversed([*edit.site.ancestry()] if old.op != "eq" else []):
-            if old.op in _INEQUALITIES and ZERO in old.args and Ranges(()).shows(new) is not None:
+            if old.op in INEQUALITIES and ZERO in old.args and Ranges(()).shows(new) is not None:
                 return False
             if old.bound or (new.op, len(new.args)) != (old.op, len(old.args)):
                 break
@@ -238,7 +237,7 @@ def _tells(edit: Edit, situation: Situation) -> bool:
     """Whether a step that it mends is probably wrong, and does not merely lack a premise."""
     site, above = edit.site, [it.context for it in edit.site.ancestry()]
     # Turned round, a whole side of an inequality or of an event makes almost anything true.
-    is_side = site.context.op in _INEQUALITIES
+    is_side = site.context.op in INEQUALITIES
     turns_a_side = is_side and edit.kind in (EditKind.SIGN, EditKind.ORDER)
     # So does putting in the other side, or a mean or an operator, which can have any value.
     parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofs_check.core.scalar.linear import rational_value
+from proofs_check.operators import INEQUALITIES
 from proofs_check.running.context.derivation.forms import head, quantities, summands, tidy, weighted
 from proofs_check.running.context.instances import plain_index
 from proofs_check.terms.binding import instance
@@ -177,7 +178,7 @@ def _limits(condition: Term, bound: tuple[Term, ...]) -> tuple[Term, ...]:
     k, parts, found = bound[0], conjuncts(condition), list[Term]()
     for side, part in enumerate(parts if k.is_integer and len(parts) <= 2 and not bound[1:] else ()):
         pair = part.args[:: -1 if part.op in ("ge", "gt") else 1]
-        if part.op not in ("le", "lt", "ge", "gt") or pair[1 - side] is not k:
+        if part.op not in INEQUALITIES or pair[1 - side] is not k:
             return ()
         found.append(plain_index(add(pair[side], (1 - 2 * side) * (part.op in ("lt", "gt")))))
     return tuple(found) if all(it.is_integer and k not in it.free for it in found) else ()

@@ -12,6 +12,7 @@ from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.core.sequent import Sequent
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.rules import normalizer
+from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover
 from proofs_check.running.context.abstraction import Abstraction
@@ -63,7 +64,6 @@ _FOR_A_PART = 0.12
 _ROUNDS = 2
 #: Numbers of facts.
 _FEW, _MANY = 4, 70
-_ORDERS = ("le", "lt", "ge", "gt")
 _PER_RULE = 3
 _PER_ROUND = 14
 _MAX_STRANGERS = 3
@@ -132,7 +132,9 @@ class Pool:
         found = self._instances([self.goal, *self.spoken_of], self.place, laws)
         if self.goal.op == "eq":
             known = self.spoken_of.keys()
-            found = [it for it in found if it.formula.op not in _ORDERS or known >= {*quantities(it.formula)}]
+            found = [
+                it for it in found if it.formula.op not in INEQUALITIES or known >= {*quantities(it.formula)}
+            ]
         self.add(found)
         defining = (it for it, _ in found if it.op == "eq" and it.args[0] in quantities(self.goal))
         self.wanted += (it for said in defining for it in quantities(said))
@@ -303,7 +305,7 @@ def _without_loose(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
     """Without each fact about a quantity of which nothing else speaks."""
     while True:
         # A bound seldom makes an unknown of use for an equation.
-        counted = (it for it in facts if goal.op != "eq" or it.op not in _ORDERS)
+        counted = (it for it in facts if goal.op != "eq" or it.op not in INEQUALITIES)
         counts = Counter(it for formula in (goal, *counted) for it in quantities(formula))
         counts.update(quantities(goal) * (goal.op == "eq"))
         shared = {it for formula in (goal, *facts) if quantities(formula)[1:] for it in quantities(formula)}

@@ -12,6 +12,7 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.vocabulary import RATES
+from proofs_check.operators import INEQUALITIES
 from proofs_check.running.context.instances import Occurrence, occurrences, with_plain_indices
 from proofs_check.running.context.means import laws
 from proofs_check.running.context.means.concentration import bounds_on
@@ -39,7 +40,7 @@ from proofs_check.terms.binding import instance, substitute
 from proofs_check.terms.build import bind, rebuild
 from proofs_check.terms.tree import Term, subterms
 
-_RELATIONS = ("le", "lt", "ge", "gt", "eq")
+_RELATIONS = (*INEQUALITIES, "eq")
 _MAX_FACTS = 60
 #: Of all their formulas together.
 _MAX_SIZE = 800

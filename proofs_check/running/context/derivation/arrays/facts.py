@@ -9,6 +9,7 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.structure.words import has_arrays
 from proofs_check.manuscript.context.situation import Situation
+from proofs_check.operators import WEAKENED
 from proofs_check.running.context.derivation.arrays.definitions import SYMBOLS, Unfolding, opened
 from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.knowledge import Locus, Shown, throughout
@@ -42,7 +43,6 @@ from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
 
 _CALLS = ("apply", "grad")
-_WEAK = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "eq"}
 _MAX_POINTS = 5
 _PER_RULE = 6
 
@@ -101,7 +101,7 @@ def instances(unfold: Unfolding, written: list[Term], place: Locus, *, of_lines:
         said = source.rule.conclusion
         is_line = bool(source.known and source.known.source.step)
         is_put_in = _is_definition(said) and not is_line and (said.args[0].shape or not source.rule.general)
-        if is_line != of_lines or is_put_in or said.op not in (*_WEAK, "ne", "or", "invertible"):
+        if is_line != of_lines or is_put_in or said.op not in (*WEAKENED, "ne", "or", "invertible"):
             continue
         for values in [
             it for start in _points(source.rule, parts) for it in matches(source.rule, present, [start])
@@ -137,9 +137,11 @@ def summed(unfold: Unfolding, written: list[Term], place: Locus) -> Iterator[Sho
         groups.setdefault(key, []).append(term if sign is None else mul(*rest))
     for (k, inner, limits, (weight, sign)), terms in groups.items():
         found = [
-            Shown(make(_WEAK[said.op], *(bind("sum", k, mul(weight, it), *limits) for it in said.args)), uses)
+            Shown(
+                make(WEAKENED[said.op], *(bind("sum", k, mul(weight, it), *limits) for it in said.args)), uses
+            )
             for said, uses in instances(unfold, [*terms, written[0]], inner, of_lines=False)
-            if said.op in _WEAK and is_comparison(said) and k in said.free
+            if said.op in WEAKENED and is_comparison(said) and k in said.free
         ]
         sized = (
             vector_in(it)
