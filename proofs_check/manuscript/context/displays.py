@@ -51,7 +51,8 @@ class DisplayIntents(Intents):
         is_value = re.search(r"#\d+,? (?:with|where)(?: [a-z]+)+ $", before)
         if is_optimum and (is_value or self.scopes.level.genre is Genre.THEOREM):
             return Voice(Mood.UNSURE, voice.cue)
-        if is_solved and re.match("hence|thus|therefore", before) and not head:
+        is_drawn = re.match("hence|thus|therefore", before) or goal.text in ("le", "lt", "ge", "gt")
+        if (is_solved and is_drawn and not head) or self._holds_at_an_optimum(saying, goal):
             return Voice(Mood.UNSURE, voice.cue)
         if voice.cue == "repeat" and not head:
             return Voice(Mood.PLAIN)
@@ -71,6 +72,7 @@ class DisplayIntents(Intents):
             return voice
         may_redefine = voice.cue in ("consider", "where", "take", "with")
         may_redefine &= not (voice.cue in ("consider", "take") and _OPERATES.search(before))
+        may_redefine &= not re.fullmatch(r"(?:this|it) \w+s an? [a-z -]+, with ", before)
         earlier = [it for it in self.scopes.about(head.partition("[")[0]) if it.head == head]
         is_new = not any(not may_redefine or (block and it.block is block) for it in earlier)
         spells_out = "mean" in voice.cue and not self.scopes.in_proof and not re.search(r"this|#\d+,", before)

@@ -212,8 +212,9 @@ def at_all_values(bound: Phrase, formulas: Sequence[Phrase]) -> Phrase:
     subject = sides[0] if sides and all(sides[0] in it.children for it in relations) else None
     arity = subject and arities.get((subject.text, len(subject.children)))
     points = [Phrase("symbol", at, it) for it in "uvwyz" if it not in names][: arity or 0]
-    # A "nonzero function" may vanish somewhere.
-    if not subject or len(points) != arity or any(it.text == "ne" for it in relations):
+    # A "nonzero function" may vanish somewhere, and the x of `f \le x^2` may be its argument.
+    is_uniform = all(it.text != "ne" for it in relations) and names.isdisjoint("xyzw")
+    if not subject or len(points) != arity or not is_uniform:
         return bound
 
     def applied(node: Phrase) -> Phrase:

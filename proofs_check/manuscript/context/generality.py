@@ -145,6 +145,13 @@ class Generaliser:
         # The x of `\eta_x = 1/L_x` is part of two names.
         valued = free_letters(right, in_subscripts=False).keys() | {*map(name_of, arguments)}
         used -= {n for n in letters if n in _LABELS or n.isupper()} - valued - scopes.index.summed
+        # After `p = 2x`, the p of `f(x) = p + x` would not move with x.
+        inner = (
+            it for n in names_in(right) - letters.keys() for it in scopes.about(n) if it.head == f"{n}[]"
+        )
+        used -= {
+            n for it in inner if it.standing is Standing.GIVEN and it.section in sections for n in it.letters
+        }
         plain = {n: x for n, x in letters.items() if "_" not in n.removesuffix("_bf") or _is_twin(n, letters)}
         # `p(m) := e^{-m}` is a function of the sample size m, unless another of its letters is one too.
         is_alone = all(it.names <= {n} or not it.head for n in letters for it in scopes.about(n))

@@ -89,12 +89,26 @@ _WIDENS = re.compile(
     r"negative values|the (?:rest|two(?=,)|contrary|opposite)|by (?:symmetry|induction|continuity)|"
     r"altogether)\b"
 )
+#: It goes on to the values that the last condition left out.
+_OPPOSES = re.compile(
+    r"(?:^|[,;] |\d |\band )(?:otherwise|if not)\b(?=.*[#@])|"
+    r"\b(?:opposite|other|negative|non-?positive|remaining) (?:case|values|sign)"
+)
+#: It has a condition, and no later "if" that an "otherwise" would answer.
+_ONE_CASE = re.compile(r"^(?!.*#.*\b(?:if|when)\b(?! not)).*\b(?:for|if|when|case|suppose|assume)\b")
+#: There a parameter may be at the end of its range.
+_A_LIMIT = re.compile(
+    r"\b(?:un(?!der)[a-z]+ed|[a-z]+less|noise-free|limiting|degenerate|average-reward|finite-horizon) "
+    r"(?:case|problem|setting|regime|version|model|mdp|objective)|"
+    r"\bwithout (?:discount|regulari|noise|moment)"
+)
 _IS_SETTLED = re.compile(r"\b(?:similar|analogous|symmetric|trivial|same)$")
 _IN_THAT_CASE = re.compile(r"in th(?:is|at) case|if so\b")
 _OF_VALUES = re.compile(r"0\\le ?(?:f|\\ell|\\(?:var)?phi)\\le ?1|f\\ge ?f[_^](?:\*|\\star)")
 _A_FUNCTION = re.compile(
     r"(?:(?:,| and) \$\d+)*(?:(?! (?:of|on|for|in|the|and (?:an?|let|all))\b)[a-z ,-]|\$\d+-)*"
-    r"\b(?:functions?|tak\w+ values|convex|smooth)\b(?! (?:constant|param|value|bound|comb))"
+    r"\b(?:functions?|tak\w+ values|(?:convex|smooth)(?! (?!and|with|in\b|func|loss)[a-z]))\b"
+    r"(?! (?:constant|param|value|bound|comb))"
 )
 _SETS_OUT = re.compile(r"(?:now,? |we |let us )*(?:consider|fix|given|take|let|suppose|assume)\b")
 _BROUGHT_IN = re.compile(
@@ -120,8 +134,9 @@ class Listener(DisplayIntents):
         self._governing: dict[Saying, list[Premise]] = {}
         #: Where in this sentence each of its conditions stands.
         self._places: dict[Premise, int] = {}
-        #: The functions whose domain is not the whole space.
+        #: The functions whose domain is not the whole space, and those whose domain may lie within one.
         self._confined: set[str] = set()
+        self._partial: set[str] = set()
         #: What running text has stated as a fact, each with whether it was said to follow.
         self._stated_facts: list[tuple[Premise, bool]] = []
         self._statements: set[Saying] = set()
@@ -142,8 +157,7 @@ class Listener(DisplayIntents):
         opens_case = last.startswith("case") and "@" not in last
         if not opens_case and (_WIDENS.search(f"{last} {utterance.text}") or _IS_SETTLED.search(last)):
             carried = [replace(it, standing=Standing.POSSIBLE) if it.formula else it for it in carried]
-        if _WIDENS.search(utterance.text):
-            scopes.lapse(it for it in self._domains if it.born > scopes.began[1])
+        self._doubt_last(utterance, last)
         for premise in carried:
             scopes.conditions.append(scopes.add(replace(premise, dies=inf)))
             for name, letter in bounded_symbols(premise.formula).items() if premise.formula else ():
@@ -162,7 +176,9 @@ class Listener(DisplayIntents):
         offered, self._offered = self._offered, []
         for choice in offered if _ADOPTS.search(utterance.text) else ():
             self.suppose(*choice)
-        self._confined.update(*map(self.reader.names, utterance.confined()))
+        for tokens, is_partial in utterance.confined():
+            self._confined |= (names := self.reader.names(tokens))
+            self._partial.update(names if is_partial else ())
         self._confined.update([ANYTHING] * bool(_CONSTRAINED.search(utterance.text)))
         for tokens in filter(None, utterance.described()):
             names = self.reader.names(tokens) - COUNTERS
@@ -220,6 +236,29 @@ class Listener(DisplayIntents):
             return conditions
         defines = is_idle and "@" in text and any(it.voice.mood is Mood.GIVEN for it in last.sayings)
         return [it for it in conditions if it.is_universal or it.head] * bool(defines or GOES_ON.match(text))
+
+    def _doubt_last(self, utterance: Utterance, last: str) -> None:
+        """What the last sentence gave may not reach as far as this one goes."""
+        scopes, text, points = self.scopes, utterance.text, set(utterance.named_points())
+        since = -inf if _A_LIMIT.search(text) else scopes.began[1] if _WIDENS.search(text) else inf
+        doubted = [it for it in self._domains if it.born > since]
+        near = [it for it in scopes.level.premises[-LINGERING:] if it.formula and it.born > scopes.began[1]]
+        doubted += (it for it in near if it.is_of_values and "extend" in text)
+        doubted += (it for it in near if points and it.head.endswith("()") and points & it.bound)
+        if doubted:
+            scopes.lapse(dict.fromkeys(doubted))
+        scopes.picked |= points
+        if _OPPOSES.search(text) and "#" not in _OPPOSES.split(text)[0]:
+            cases = [it for it in scopes.level.premises if it.is_case and it.dies > scopes.began[1]]
+            cases = near if _ONE_CASE.match(last) else cases * (not re.search(r"\b(?:if|when)\b", last))
+            scopes.lapse(signs := [it for it in cases if it.formula and DOMAIN.fullmatch(it.text)])
+            for premise in signs:
+                self._oppose(premise)
+
+    def _oppose(self, sign: Premise) -> None:
+        """Keeps its symbol from being supposed positive."""
+        case = self.scopes.unread(sign.at, f"the case that follows `{sign.text}`", sign.names)
+        case.is_opposite, case.dies = True, case.born + LINGERING
 
     def _doubt_facts(self, utterance: Utterance) -> None:
         """Those that this sentence argues for, or whose symbols it brings in again."""
@@ -325,7 +364,10 @@ class Listener(DisplayIntents):
             it
             for it in scopes.conditions
             if utterance
-            and it.is_hypothesis
+            and (
+                it.is_hypothesis
+                or _OPPOSES.search(utterance.text, self._places.get(it, 0), saying.position + 1)
+            )
             and it in self._places
             and utterance.turns(self._places[it], saying.position, has_claim=scopes.level.claimed > it.born)
         ]
@@ -413,6 +455,11 @@ class Listener(DisplayIntents):
         self._quantify_arguments(saying, formula)
         is_late = self._ends(saying) and not saying.governs
         is_apart = is_late and saying.voice.mood is Mood.CONDITION and self._is_in_another_clause(saying)
+        is_apart |= self._holds_at_an_optimum(saying, formula)
+        # `\min f` is over the domain of f.
+        is_apart |= bool(
+            re.search(r"\\(?:argmin|min|inf) ?[fF]$", saying.text) and saying.text[-1] in self._partial
+        )
         voice = Voice(Mood.UNSURE, saying.voice.cue) if is_apart else saying.voice
         is_asserted, chain = False, None
         if saying in self._statements and voice.mood in ASSERTING and not self._describes(saying, formula):
@@ -458,6 +505,7 @@ class Listener(DisplayIntents):
             is_function = _A_FUNCTION.match(words, end) or words.endswith(" function ", 0, start)
             is_function = is_function or (words.endswith(" loss ", 0, start) and r"\ell" in saying.text)
             premise.is_of_values = bool(is_function if saying.in_words else _OF_VALUES.fullmatch(saying.text))
+            premise.is_of_values &= self._partial.isdisjoint(premise.names)
         if chain:
             self.suppose(chain, saying.at, saying.text, Voice(Mood.UNSURE))
         for premise in supposed if is_asserted else ():
@@ -589,7 +637,11 @@ class Listener(DisplayIntents):
             is_wider = re.fullmatch(r"[^=<>]+(?:=|<|\\[lg]e ?)0|[^=<>]+=1|[^=<>]+\\in.*[\[\]].*", text)
             others = (it for it in self._domains if is_wider and it.text != text and it.names == names)
             scopes.lapse(it for it in others if it.dies == inf)
-        if premise.is_universal and is_certain and not scopes.level.block and DOMAIN.fullmatch(text):
+        said = self.utterance.text if self.utterance else ""
+        is_opposed = _OPPOSES.search(said, said.find("#")) and _ONE_CASE.match(said)
+        if mood is Mood.CONDITION and is_opposed and DOMAIN.fullmatch(text):
+            self._oppose(premise)
+        elif premise.is_universal and is_certain and not scopes.level.block and DOMAIN.fullmatch(text):
             # "For $\epsilon > 0$" says for good what kind of number a new symbol is.
             is_first = names <= frozenset().union(*self._fresh.values()) - _DUMMIES
             if is_first and not re.search(r"\\ge ?[2-9]", text):
@@ -603,7 +655,6 @@ class Listener(DisplayIntents):
             premise.dies = premise.born + LINGERING
             if voice.mood in ASSERTING and not scopes.in_proof:
                 scopes.describe(at, text, names - COUNTERS, Bearing.SECTION).born = premise.dies
-        said = self.utterance.text if self.utterance else ""
         explains = said.startswith("here") or (mood is Mood.UNSURE and bool(_EXPLAINS.match(said)))
         if voice.cue in ("where", "here") or (is_late and mood in (Mood.CONDITION, Mood.UNSURE)):
             # It bears on the claims before it too.

@@ -112,6 +112,11 @@ _UNSURE_ODDS = re.compile(
     r"enough|sufficiently|large|small|up to|roughly|approx\w+|suffices|want|need|would|could|might|hope)\b"
 )
 _AT_ONCE = re.compile(r"\b(?:all|every|each|any|simultaneous\w*|uniform\w*)\b(?:(?: [a-z]+){0,2} [$#](\d+))?")
+_PRIMED = re.compile(r"(?:.*,)?\\?([A-Za-z]+)(?:'|\^\\prime)(\\in(?:\\math(?:cal|scr))?[FGH])?")
+_ANOTHER = re.compile(
+    r"^(?!.*(?:derivative|gradient|slope)).*\b(?:(?:an)?other|second|two|different|alternative|competitor|"
+    r"hypothes[ie]s|classifier|predictor|policy)"
+)
 #: How many lines such words reach in running text.
 _REACH = 12
 
@@ -149,6 +154,10 @@ class Hearsay:
     #: The indices that are called the best, the first or the like; and the lines that speak of conditions.
     chosen: set[str] = field(default_factory=set)
     conditional: set[tuple[str, int]] = field(default_factory=set)
+    #: The f of an `f'` that is called another function, and so is no derivative.
+    twins: set[str] = field(default_factory=set)
+    #: For the place and the letter of a list that is called independent: its first index, and its last.
+    ends: dict[tuple[str, int, str], tuple[str, str]] = field(default_factory=dict)
     _draws: list[tuple[int, str, Draw | None]] = field(default_factory=list)
     _origins: dict[str, list[tuple[int, Provenance]]] = field(default_factory=dict)
     _conditioned: dict[Block | None, Token] = field(default_factory=dict)
@@ -176,6 +185,9 @@ class Hearsay:
             None, (_LIST.match(re.sub(r"[{} ]", "", spelled(tidy(it.tokens)))) for it in inline)
         ):
             self._lengths[found[1]] = found[2]
+        primed = filter(None, (_PRIMED.fullmatch(_written(utterance, k)) for k in utterance.places))
+        self.twins.update(it[1] for it in primed if it[2] or _ANOTHER.match(text))
+        self.ends.update(_ends_in(utterance, names))
         self._draws += ((clock, *it) for it in _draws_in(utterance))
         for name, origin in _origins_in(utterance, names):
             self._origins.setdefault(name, []).append((clock, origin))
@@ -216,7 +228,8 @@ class Hearsay:
             for x in sorted(names)
         ]
         events = (self.may_be_on_an_event(at, block, is_setting=it) for it in (False, True))
-        return said, (at.file, at.line) in self.conditional, *events
+        ends = [self.ends.get((at.file, at.line, x)) for x in sorted(names)]
+        return said, ends, sorted(self.twins & names), (at.file, at.line) in self.conditional, *events
 
     def origins_at(self, time: float, names: Iterable[str]) -> dict[str, Provenance]:
         """The latest that is said of each of these, and of what they are made of."""
@@ -264,6 +277,15 @@ def odds_in(utterance: Utterance) -> str:
 
 def _written(utterance: Utterance, k: int) -> str:
     return re.sub(r"[{} ]", "", spelled(utterance.inline(k)))
+
+
+def _ends_in(
+    utterance: Utterance, names: Callable[[list[Token]], frozenset[str]]
+) -> Iterator[tuple[tuple[str, int, str], tuple[str, str]]]:
+    for said in (it for it in utterance.sayings if it.notion in ("independent", "iid", "copy") and it.span):
+        first, _, last = re.sub(r"[{} ]", "", spelled(said.span)).partition(r"\lei")
+        for name in names(said.operands[0]) - COUNTERS:
+            yield (said.at.file, said.at.line, name), (first, last.removeprefix(r"\le"))
 
 
 def _origins_in(

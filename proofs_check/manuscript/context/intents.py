@@ -118,6 +118,12 @@ _TRAILS = re.compile(
 _CONCLUDES = re.compile(
     r"\bthen\b|^, the \w+ \w+s\b|^[^;]*\b(?:is|are|has|have|converges?|satisf\w+|achieves?|we|there)\b"
 )
+#: What may follow a conclusion.
+_WHERE = re.compile(r",? where\b(?:(?!\bthen\b)[^,;])*")
+_ADDED = re.compile(r"(?:,? (?:and|with|for(?: all| every)?) [#$]\d+)*(?: as well| too)?\.?")
+_AT_AN_OPTIMUM = re.compile(
+    rf"(?:{OPTIMUM.pattern}|attained|achieved|m..imum|vanishes) (?:at|for|when) #\d+,? where [a-z ]*$"
+)
 IN_WORDS = "words"
 ASSERTING = (Mood.PLAIN, Mood.CLAIM)
 
@@ -201,8 +207,7 @@ class Intents:
         signs = {it.text for it in saying.tokens}
         is_bound = signs & {r"\le", "<", r"\ge", ">"} and "=" not in signs and not saying.in_words
         is_tuning = subject in RATES | COUNTERS | {"T", "lambda", "delta"} or DOMAIN.fullmatch(saying.text)
-        is_last = re.fullmatch(r"(?:,? (?:and|for(?: all| every)?) [#$]\d+)*", text[end:])
-        is_added = (voice.cue in ("with", "where") and is_last) or (
+        is_added = (voice.cue in ("with", "where") and _ADDED.fullmatch(text, end)) or (
             voice.cue in ("take", "choose") and is_drawn
         )
         return Voice(Mood.UNSURE, voice.cue) if is_added and is_bound and not is_tuning else None
@@ -213,16 +218,16 @@ class Intents:
         text, start, end = self._span(saying)
         formulas = [it for it in self.utterance.sayings if not it.in_words]
         is_supposed = all(it.voice.mood in (Mood.GIVEN, Mood.CONDITION) for it in formulas)
-        is_last = bool(formulas) and formulas[-1].position == start and not saying.in_words
+        rest = _WHERE.sub("", text[end:])
+        is_trailed = _ADDED.fullmatch(rest) and not text.startswith(("suppose", "assume", "let"))
+        is_last = bool(formulas and (formulas[-1].position == start or is_trailed)) and not saying.in_words
         if not (self.is_closing and is_supposed and is_last) or self.scopes.level.claimed:
             return False
         is_declared = (
             DOMAIN.fullmatch(saying.text) or spelled(subject_of(saying.tokens)).lstrip("\\") in RATES
         )
         is_first = re.fullmatch(r"(?:suppose|assume|consider|let)[a-z ]*", text[:start])
-        return not (
-            is_declared or is_first or _TRAILS.search(text, 0, start) or _CONCLUDES.search(text[end:])
-        )
+        return not (is_declared or is_first or _TRAILS.search(text, 0, start) or _CONCLUDES.search(rest))
 
     def _sets_the_run(self, saying: Saying) -> bool:
         """Not so "after $k \\le n$ steps", which claims that few are needed."""
@@ -399,6 +404,13 @@ class Intents:
             for it in said
             if it.formula
         )
+
+    def _holds_at_an_optimum(self, saying: Saying, formula: Phrase) -> bool:
+        """In "smallest at $s = 1$, where [relation]", only a new symbol's definition is not claimed."""
+        if not (self.utterance and _AT_AN_OPTIMUM.search(self.utterance.text, 0, saying.position)):
+            return False
+        is_declared = saying.in_words or only_types(formula) or DOMAIN.fullmatch(saying.text)
+        return self._has_a_meaning(formula) if head_of(formula) else not is_declared
 
     def _is_a_reason(self, saying: Saying) -> bool:
         before = self.utterance.text[: saying.position] if self.utterance else ""

@@ -60,6 +60,8 @@ _ROUGHLY = re.compile(
 _ODDS = re.compile(r"with (?:high )?probability")
 _ON_AN_EVENT = re.compile(r"probability|w\.(?:h\.)?p|^(?:on|under|given) .*event")
 _CONDITIONAL = re.compile(r"\W*(?:if|when|on|unless|otherwise)\b")
+#: After a display, these do something more to it.
+_GOES_FURTHER = re.compile(r"\b(?:which|we|\w+ing)\b")
 _MAY_DEFINE = re.compile(r"\b(?:given by|otherwise|the equation)(?=[ :,]*@)")
 
 
@@ -244,7 +246,8 @@ class Narrative:
             scopes.quantified = quantified
             scopes.universal &= quantified.keys()
         self._close(chain)
-        is_one_chain = display and sum(step.first for step in steps) == 1
+        after = self._listener.utterance.text[saying.position :] if self._listener.utterance else ""
+        is_one_chain = display and sum(step.first for step in steps) == 1 and not _GOES_FURTHER.search(after)
         self._listener.referents.side = [*without_layout(steps[-1].right)] if is_one_chain else []
         for premise in local:
             premise.dies = scopes.index.tick()

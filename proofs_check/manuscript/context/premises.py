@@ -89,6 +89,8 @@ class Premise:
     is_asserted: bool = False
     #: Words such as "nonnegative" bound each value of a function.
     is_of_values: bool = False
+    #: The text has turned to the values that a bound on its symbol left out.
+    is_opposite: bool = False
     section: int = 0
     #: From the prose of a section that only other sections may not share.
     is_local: bool = False

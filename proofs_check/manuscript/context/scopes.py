@@ -83,7 +83,10 @@ _ENDED = re.compile(
     r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
 )
 #: In "[display], and the claim follows by induction", the display holds without it.
-_INDUCTS = re.compile(r"^(?![^@]*@[^#]*\b(?:and|so|hence)\b.*\bby induction\b(?! hyp| assum)).*induct")
+_INDUCTS = re.compile(
+    r"^(?!(?:(?!induct|hypothes|assum|suppos|previous|\bif\b|\bwhen)[^@])*"
+    r"@[^#]*\b(?:and|so|hence)\b.*\bby induction\b(?! hyp| assum)).*induct"
+)
 _POINTS_BACK = re.compile(r"th(?:is|e|ese)\b|here|it\b|both|hence|thus|so\b|by\b|since")
 _AS_BEFORE = re.compile(r"\b(?:same|above|previous|preceding|as before|these|those)\b")
 _ADOPTS = re.compile(

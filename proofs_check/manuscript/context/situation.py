@@ -280,6 +280,7 @@ class _Typing:
             classes,
             elaborator.gradients,
             _law_as_number(setting)
+            or _twin_as_slope(setting)
             or _unordered(statement)
             or reordered(shapes)
             or _asymmetry(setting, statement, known),
@@ -428,6 +429,18 @@ def _law_as_number(setting: StepSetting) -> str:
             is_normal = name == "N" and len(arguments) == 2 and not head.children
             if _LAW.fullmatch(name) or (is_normal and _are_moments(*arguments)):
                 return f"`{name}(...)` may be a law, and so another draw each time"
+    return ""
+
+
+def _twin_as_slope(setting: StepSetting) -> str:
+    """A formula for f, or a notion of it, would be taken to tell its `f'`."""
+    givens = [it for it in setting.givens if it.formula]
+    formulas = (setting.goal, *(it.formula for it in givens if it.formula and it.head))
+    called = {name_of(it.children[0]) for root in formulas for it in root.walk() if it.kind == "call"}
+    for name in sorted(it for it in setting.index.hearsay.twins if f"{it}_prime" in called):
+        said = (node for it in givens if it.formula and name in it.names for node in it.formula.walk())
+        if any(it.head.startswith(name + "[") for it in givens) or any(it.kind == "notion" for it in said):
+            return f"`{name}'` may be another function, and not the derivative"
     return ""
 
 

@@ -26,6 +26,10 @@ _IS_OVER = re.compile(
     r"(?i)\b(?:(?:complet|conclud|finish|end)\w* the proof(?! of (?:the )?(?:claim|step|case|part|first))|"
     r"proof is (?:now )?complete|proves the (?:lemma|theorem|proposition|corollary)|q\.?e\.?d)\b"
 )
+_AS_CLAIMED = re.compile(
+    r"(?i)\b(?:as (?:claimed|desired|required|stated)|we are done|(?:claim|result|lemma|theorem) follows|"
+    r"(?:is|proves) the (?:claim|result))\W*$"
+)
 _ELSEWHERE = re.compile(r"(?i)\b(?:appendix|supplement\w*|omitted|deferred|well[ -]known|dropped)\b")
 _MARKUP = re.compile(r"[{}]|\\(?:text(?:bf|it|sc|rm|sf|tt|up|normal)?|emph|em|bf|it|sc|\w+(?:series|shape))")
 
@@ -182,11 +186,12 @@ def _run_in_proof(events: Sequence[Event], theorem: Block, blocks: dict[int, Blo
     if start is None or not isinstance(first, Sentence) or not (cue := _RUN_IN.match(first.words)):
         return None
     end, has_display = start + 1, any(isinstance(it, Display) for it in first.parts)
-    last = first
+    last, claimed = first, 0
     if not cue["typed"] and _ELSEWHERE.search(first.words):
         return None
     while end < len(events) and end not in blocks:
         if isinstance(event := events[end], Marker) and event.kind in ("section", "leave", "qed"):
+            claimed *= event.kind != "qed"
             break
         if isinstance(event, Sentence):
             is_over = has_display and not cue["typed"] and not GOES_ON.match(event.words)
@@ -195,9 +200,12 @@ def _run_in_proof(events: Sequence[Event], theorem: Block, blocks: dict[int, Blo
             )
             if event.heading or is_over:
                 break
+            # Without an end mark further on, it may be over here.
+            claimed = claimed or end * bool(_AS_CLAIMED.search(last.words))
             last = event
             has_display |= any(isinstance(it, Display) for it in event.parts)
         end += 1
+    end = claimed if claimed and not _IS_OVER.search(last.words) else end
     return Block(Genre.PROOF, first.at, "Proof", proves=theorem, start=start, end=end)
 
 

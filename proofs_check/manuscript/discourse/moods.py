@@ -75,13 +75,13 @@ _MAIN = {
     Mood.GIVEN: (
         rf"\bmake the (?:\w+ )?assumptions?\b|\b(?:{QUOTING})|^\W*\([ah]\d\)(?=\W* #)|\bask that\b|"
         r"\b(?:our|standing|following) (?:conditions|assumptions|hypotheses)(?: are)?(?=:)|"
-        r"(?:(?<=is )|(?<=are ))(?:determined|characteri[sz]ed) by(?= @)|^say(?= we| that| #)|"
+        r"(?:(?<=is )|(?<=are ))(?:determined|characteri[sz]ed) by(?= @)|^say(?= we| that(?! again)| #)|"
         r"\b(?:without loss of generality|w\.?l\.?o\.?g\.?)(?=,? #)|\b(?:normali[sz]|scal)ed so that\b|"
         r"^(?:our|the) (?:only |main |key |standing )?(?:assumption|hypothes[ie])s?(?: on (?:the \w+|"
         r"\$\d+))? "
-        r"(?:is|are)(?: that\b|(?= #| the))|"
+        r"(?:is|are)(?: that\b|(?= #| the(?! .*consequence)))|"
         r"\brestrict (?:our )?(?:attention|ourselves) to\b(?=[a-z ]* #)|"
-        r"\b(?:suppose|assume)s?\b|\blet\b(?!'s| us| me)|"
+        r"\b(?:suppose|assume)s?\b(?! nothing)|\blet\b(?!'s| us| me)|"
         r"\b(?:define|denote)[sd]?\b(?! above| earlier| before)(?: by| as)?|"
         rf"{_OPENING}(?:fix|set|put|choose|pick|take|consider|write|introduce|initiali[sz]e|require)\b"
         rf"(?!{_ASIDE})(?!(?: [a-z]+)* \$\d+ as\b|"
@@ -159,6 +159,8 @@ _A_RESULT = re.compile(
 _UNFINISHED = re.compile(
     r"(?:for|if|when\w*|given|under|in)\b(?:.*\d|(?: [a-z]+){3})[a-z0-9 ]*(?<!and)(?<! in) (#\d+)"
 )
+#: In "for any stable method [relation] with $c = 2$", it is not the last formula that is claimed.
+_QUALIFIED = re.compile(r"(?:for|under|in)(?: [a-z]+){3,} (#\d+)(?:,? (?:with|for(?: all| every)?) [#$]\d+)+")
 #: "Under these assumptions" is whole, and needs no comma.
 _WHOLE_PHRASE = re.compile(
     r"\b(?:this|that|these|those|above|same|stated|previous) "
@@ -306,7 +308,10 @@ class Moods:
         # "When $s > 0$ SGD attains [relation]" has a main clause somewhere.
         is_open = all(it.mood is Mood.CONDITION for it in self._voices[1:])
         whole, unfinished = _WHOLE_PHRASE.search(text), _UNFINISHED.fullmatch(text)
-        if is_open and (start := whole.end() if whole else unfinished.start(1) if unfinished else 0):
+        if is_open and (qualified := _QUALIFIED.fullmatch(text)):
+            self._starts.insert(place := bisect_right(self._starts, qualified.start(1)), qualified.start(1))
+            self._voices.insert(place, Voice(Mood.PLAIN))
+        elif is_open and (start := whole.end() if whole else unfinished.start(1) if unfinished else 0):
             kept = bisect_right(self._starts, start)
             self._starts[kept:], self._voices[kept:] = [start], [Voice(Mood.PLAIN)]
 
@@ -390,7 +395,7 @@ class Moods:
 
 def _starts_afresh(text: str, clause: ProseClause) -> bool:
     """In "we want that it is small, and the regret obeys", the wish goes on."""
-    is_reported = re.search(r"(?<!so)(?<!such) that [^,;@#]*$", text[: clause.start])
+    is_reported = re.search(r"(?:(?<!so)(?<!such) that|want[a-z ]*:) [^,;@#]*$", text[: clause.start])
     is_own = re.match(r"\W*and (?:we|this|it|to|for|by|indeed)\b", text[clause.start :])
     return clause.link is Link.TURN or (clause.link is Link.AND and bool(is_own or not is_reported))
 

@@ -162,6 +162,7 @@ _REWORDINGS = {
     r"^(let #\d+),? with (\$\d+) ((?:\$\d+-)?(?:strongly )?(?:convex|smooth|lipschitz|symmetric|invertible|"
     r"positive (?:semi-?)?definite))(?=$|,| and\b)": r"\1, where \2 is \3",
     r"^we only know": "we know",
+    r"\b(?:non-?)?(?:in|de)creasing(?= sequence of (?:\w+ )?(?:\w*sets|\w*spaces|events|classes))": "nested",
     r"(\b(?:pick|choose|take|fix) \$\d+) (?:(?:small|large) enough(?: so)?|so (?:small|large)) that": (
         r"\1 such that"
     ),

@@ -40,8 +40,9 @@ _A_PROBLEM = re.compile(
     r"@|\b(?:over|subject|constrain|feasible|set\b|ball|simplex|domain|regulari|penal|ridge|plus|add|on [#$]|"
     r"dual|activation|link|minimi[sz]e (?![#$]|it\b))|\d and [#$]\d+ (?:be|are) (?!an?\b|the|its)"
 )
-#: From here on, what is optimal may be largest.
+#: From here on, what is optimal may be largest, or least within a set.
 _MAXIMISING = re.compile(r"\b(?:maximi[sz]|concave|reward|utility|likelihood)")
+_WITHIN_A_SET = re.compile(r"\bwe minimi[sz]e (?:\$\d+|[a-z ]+) (?:(?:on|over) (?:it\b|\$)|subject to)")
 _PAIR = re.compile(r"\blet #(\d+) and #(\d+)(?= be (?!an? |the |such )(?:[a-z-]+ ){0,3}[a-z]+[^su]s\b)")
 _SIDE = re.compile(
     r"^(?:(?:call|denote) the right[ -]hand side (?:by )?|"
@@ -59,7 +60,7 @@ class Referents:
         self._now: list[Mention] = []
         #: The functions of each of the last sentences; None if it may pose a problem.
         self._functions: deque[dict[str, Mention] | None] = deque(maxlen=3)
-        self._may_maximise = False
+        self._may_maximise = self._is_constrained = False
         #: The right side of the display that ended the last sentence.
         self.side: list[Token] = []
 
@@ -104,7 +105,7 @@ class Referents:
 
         def optimum(found: re.Match[str]) -> str:
             known = {name: it for said in self._functions for name, it in (said or {}).items()}
-            if len(known) != 1 or None in self._functions:
+            if len(known) != 1 or None in self._functions or self._is_constrained:
                 return found[0]
             owners = (
                 re.findall(r"[#$](\d+) be\b", found.string[: found.start()]) if " its " in found[0] else []
@@ -125,6 +126,7 @@ class Referents:
             return f"{found[0]}, let {marks(*(subjects[k] for k in both))}" if len(forms) == 1 else found[0]
 
         self._may_maximise |= bool(_MAXIMISING.search(text))
+        self._is_constrained |= bool(_WITHIN_A_SET.search(text))
         if self._may_maximise:
             text = re.sub(r"\boptimal (?=value|point)", "extremal ", text)
         text = _PAIR.sub(pair, text)

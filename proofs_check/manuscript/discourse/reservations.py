@@ -63,7 +63,7 @@ _MENTIONED = re.compile(
     r"\b(?:(?:anything|everything|all) but|than|below|above|near|beyond|(?:away|far|apart) from|unlike|"
     r"instead of|(?:except|not|only) (?:at|for)|(?:(?:not|never|tempting to) (?:use|take|choose|pick)|"
     r"(?:prior|previous|earlier) works? \w+))(?<!defined above)(?: (?:the|an?)(?: [a-z-]+){1,3})? |"
-    r"\bthe (?:boundary|line|curve|(?:hyper)?plane) |"
+    r"\bthe (?:boundary|line|curve|(?:hyper)?plane) |^it is |"
     r"\b(?:believes?|thinks?|hopes?|claims|checks?|tests?) that )$"
 )
 _GOES_ON = re.compile(r" ?[+*/]|[#$]")

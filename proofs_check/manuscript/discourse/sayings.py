@@ -85,6 +85,12 @@ _ANEW = re.compile(r" (?:be|denote) (?:an |now )?(?:any|arbitrary)\b")
 #: Where the conditions of a sentence stop; the second kind only once something has been claimed.
 _TURN = re.compile(r"\b(otherwise|if not|else|whereas|in general)\b|;|\b(?:while|but|and (?:if|when))\b")
 _WHOLE_SPACE = re.compile(r"\\math(?:bb|bf) ?\{?R\}?(?:\^\S+)?")
+_A_SPACE = re.compile(r"(?:\\math(?:cal|scr))?[AHSXYZ]|\\Omega")
+_A_POINT = re.compile(
+    r"(?:^|\bw?here,? |\band |\bwith )\$(\d+) (?:is |being |denotes )?(?:an?|the|its) (?:[a-z-]+ ){0,2}"
+    r"(?:eigen\w+|root|zero\b(?!-)|solution|m..imi[sz]er|optim(?:al|um)|equilibrium|"
+    r"(?:fixed|stationary|critical|saddle|crossing) point)"
+)
 #: These stand for every index unless the text says otherwise. The other counters may be sizes or labels.
 INDICES = frozenset("ijkt")
 #: Letters that count rounds or coordinates.
@@ -304,12 +310,17 @@ class Utterance:
         found = TENTATIVE.search(self.text) or INEXACT.search(self.text)
         return found[0] if found and "following" in self.text else ""
 
-    def confined(self) -> Iterator[list[Token]]:
-        """The f of `f: K \\to \\mathbb{R}`."""
+    def confined(self) -> Iterator[tuple[list[Token], bool]]:
+        """The f of `f: K \\to \\mathbb{R}`, and whether that set may be a part of a larger one."""
         for tokens in self._tokens:
             name, *rest = split(split(tokens, r"\to")[0], ":", r"\colon")
             if rest and not _WHOLE_SPACE.fullmatch(spelled(rest[0]).strip()):
-                yield name
+                factors = (re.sub("[{} ]", "", spelled(it)) for it in split(rest[0], r"\times"))
+                yield name, not all(_WHOLE_SPACE.fullmatch(it) or _A_SPACE.fullmatch(it) for it in factors)
+
+    def named_points(self) -> Iterator[str]:
+        """The a of "where $a$ is an eigenvector"."""
+        return (spelled(self._tokens[int(k)]).lstrip("\\") for k in _A_POINT.findall(self.text))
 
     def quantifies_first(self, position: int) -> bool:
         """As in "for all $t$, if $a_t > 0$ ...", and not in "if $a_t > 0$ for all $t$"."""

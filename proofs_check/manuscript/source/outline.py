@@ -18,7 +18,7 @@ _PSEUDOCODE = re.compile(
     r"(?i)\\(?:(?P<branch>[eul]?if)|(?P<end>endif)|(?P<test>while|until|comment|tc[cp])|"
     r"[ul]?els(?:e|e?if)|statex?|for(?:all|each)?|end\w+|require|ensure|return|kw(?:in|out|data|result)|;)"
 )
-_TOMBSTONES = {r"\square", r"\Box", r"\blacksquare", r"\qed"}
+_TOMBSTONE = re.compile(r"\\(?:(?:black)?square|Box|qed(?:here|symbol)?|QED|v?rule)")
 _SUBHEADINGS = {r"\subsection", r"\subsubsection", r"\paragraph"}
 #: Past so many characters, a sentence is taken to have ended.
 MAX_SENTENCE = 1_500
@@ -121,7 +121,7 @@ class _Outliner:
             )
             self.include(inline)
             self.events.append(inline)
-            self.events += [Marker("qed", token)] * (spelled(formula) in _TOMBSTONES)
+            self.events += [Marker("qed", token)] * _ends_a_proof(formula)
             if formula and formula[-1].text == ".":
                 self.sentence = None
         elif text in _REFERENCES:
@@ -141,7 +141,7 @@ class _Outliner:
             self.events.append(_annotation(token))
         elif text.startswith(LOST):
             self.events.append(Marker("lost", token, text.lstrip(FAULT)))
-        elif text == r"\qed":
+        elif _TOMBSTONE.fullmatch(text):
             self.events.append(Marker("qed", token))
         elif text == r"\label":
             self.events.append(Marker("label", token, plain(self.stream.argument())))
@@ -275,8 +275,14 @@ class _Outliner:
             display = Display(opener, body, rows)
             self.include(display)
             self.events.append(display)
+        self.events += [Marker("qed", opener)] * _ends_a_proof(body)
         if re.search(r"\.\s*(\\label\{[^}]*\}|\\nonumber|\\notag|\\qedhere|[\s}])*$", spelled(body[-60:])):
             self.sentence = None
+
+
+def _ends_a_proof(formula: list[Token]) -> bool:
+    signs = [it.text for it in formula[-12:] if it.text.strip("{}$. ")]
+    return bool(signs and _TOMBSTONE.fullmatch(signs[-1]))
 
 
 def _continues(body: list[Token]) -> bool:

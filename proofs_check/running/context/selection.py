@@ -191,7 +191,8 @@ def usual_bounds(situation: Situation, *, counts_only: bool = False) -> list[Ter
         for x in known.formula.args
     }
     terms = list(subterms(*formulas))
-    free = [x for x in variables(*formulas) if x not in bounded]
+    opposite = {name for it in situation.unread if it.is_opposite for name in it.names}
+    free = [x for x in variables(*formulas) if x not in bounded and x.name not in opposite]
     limits = {x for term in terms if term.op in ("sum", "product") for x in term.args[2].free}
     found = [ge(x, 1) for x in free if x.is_integer and x in limits]
     givens = [it.formula for it in situation.known if it.source.standing is Standing.GIVEN]

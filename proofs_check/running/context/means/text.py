@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
+from proofs_check.core.scalar.linear import linear_form
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.chance import NOTIONS
@@ -143,7 +144,9 @@ class Text:
         source, hearsay = known.source, self.setting.index.hearsay
         is_conditional = (source.at.file, source.at.line) in hearsay.conditional
         is_doubted = is_conditional and (is_law or (is_total and not source.step))
-        if is_doubted or (is_notion and self._has_exception(said)):
+        if is_doubted or (
+            is_notion and (self._has_exception(said) or self._leaves_the_list(said, source.at))
+        ):
             known = known._replace(source=replace(source, standing=Standing.POSSIBLE))
         if is_notion:
             self.notions.append(known)
@@ -172,6 +175,22 @@ class Text:
         defined = (relation_in(it.formula) for it in self.situation.known if it.source.head)
         heads = (it.args[0] for it in defined if it.op == "eq" and it.args[0].op == "index")
         return any(it.args[0] is member.args[0] and it.args[1].op != "var" for it in heads)
+
+    def _leaves_the_list(self, said: Term, at: Token) -> bool:
+        """Whether the step has an `X_0`, `X_{n+1}` or `X_{2n}`, and this is said of `X_1, ..., X_n`."""
+        if said.args[0].name not in ("independent", "iid", "copy") or said.args[1].op != "index":
+            return False
+        family = said.args[1].args[0]
+        first, last = self.setting.index.hearsay.ends.get((at.file, at.line, name_of(family)), ("", ""))
+        spoken = (self.goal, *(it.formula for it in self.situation.known if it.source.head))
+        members = (it for x in spoken for it in leaves(x, inside=True) if it.symbol is family and it.indices)
+        for index in {it.indices[0] for it in members}:
+            gaps = [build.sub(index, n) for n in index.free if n.name == last]
+            gaps += [build.sub(int(first), index)] if first.isdigit() and not index.free else []
+            for slopes, excess in map(linear_form, gaps):
+                if excess >= 0 and min(slopes.values(), default=excess) > 0:
+                    return True
+        return False
 
     def _put_in_events(self) -> None:
         """Each that a given names."""
