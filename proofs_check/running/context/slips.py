@@ -12,6 +12,7 @@ from typing import NamedTuple
 from proofs_check.budget import Budget
 from proofs_check.claims.edits import Edit, EditKind, edits_of, repeats_itself, throughout
 from proofs_check.core.obligation import obligation_of
+from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.situation import Situation
@@ -150,10 +151,10 @@ class _Mender:
         return len(self.points) >= _TELLING and all(holds_at(formula, it, budget) for it in self.points)
 
     def says_something(self, edit: Edit, mended: Term, budget: Budget) -> bool:
-        """Any square is at least 0, and what has become 0, as `1 - a/a` does, is below or above anything."""
+        """What has become 0, as `1 - a/a` does, is below or above anything."""
         unfolded, old, new = self.selection.unfolded, self.statement, mended
         for site in reversed([*edit.site.ancestry()] if old.op != "eq" else []):
-            if old.op in INEQUALITIES and ZERO in old.args and Ranges(()).shows(new) is not None:
+            if old.op in INEQUALITIES and _is_foregone(edit, old, new):
                 return False
             if old.bound or (new.op, len(new.args)) != (old.op, len(old.args)):
                 break
@@ -197,6 +198,13 @@ class _Mender:
 
     def broken_at(self, point: Point, budget: Budget) -> Offer | None:
         return next((it for it in self.offers if holds_at(it.formula, point, budget) is False), None)
+
+
+def _is_foregone(edit: Edit, old: Term, new: Term) -> bool:
+    """Any square is at least 0, and x is below x + 1, whatever the inequality was about."""
+    if ZERO in old.args and (edit.kind is EditKind.POWER or Ranges(()).shows(new) is not None):
+        return True
+    return edit.kind is EditKind.SYMBOL and is_comparison(new) and bool(rational_value(sub(*new.args)))
 
 
 def _rescales(edit: Edit) -> bool:

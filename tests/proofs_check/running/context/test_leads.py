@@ -58,3 +58,17 @@ def test_a_step_that_may_only_lack_a_premise_is_no_lead(last, text):
     result = last(text)
     assert (result.status, result.suspicion) == ("unknown", 0)
     assert not result.timed_out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $A \in \mathbb{R}^{d \times d}$ be as above. Then \[ u^\top A v \ge 0. \]",
+        r"Then \[ \sum_{i=1}^k q(i) \log \frac{q(i)}{p(i)} \ge 0. \]",
+        r"Then \[ x < t + 1. \]",
+    ],
+)
+def test_an_edit_that_would_mend_anything_is_no_slip(last, text):
+    result = last(text)
+    assert result.witness
+    assert not result.slip
