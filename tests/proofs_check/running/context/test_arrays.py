@@ -93,3 +93,13 @@ def test_a_definition_that_sums_its_own_values_is_put_in_a_few_times_only(last):
     value, uses = Unfolding(knowledge, goal, Locus(), Depth.VECTORS)(goal, Locus())
     assert uses
     assert any(it.op == "sum" for it in subterms(value))
+
+
+def test_a_recursion_over_all_earlier_members_is_not_put_in_without_end(tmp_path):
+    (tmp_path / "main.tex").write_text(
+        r"Let $a_k \in \mathbb{R}^n$, and define \[ u_k = a_k - \sum_{i=1}^{k-1} "
+        r"\frac{u_i^\top a_k}{u_i^\top u_i} u_i. \] Then \[ u_j^\top u_{k+1} = u_j^\top a_{k+1} - "
+        r"\sum_{i=1}^k \frac{u_i^\top a_{k+1}}{u_i^\top u_i} u_j^\top u_i. \]"
+    )
+    *_, claim = read_manuscript(tmp_path / "main.tex")
+    assert examine(claim, (), Budget(3)).status == "conditional"

@@ -45,6 +45,7 @@ SYMBOLS = ("var", "index", "apply", "grad")
 #: How many steps back a recursion is followed to reach a member that the goal speaks of.
 _MAX_STEPS = 3
 _MAX_DEFINITIONS = 40
+_MAX_NODES = 1_000
 
 
 class Depth(IntEnum):
@@ -72,6 +73,16 @@ def parts_within(term: Term, place: Locus) -> Iterator[Term]:
         if part.op == "sum":
             k, inner = opened(part, place)
             yield from parts_within(tidy(instance(part, k)), inner)
+
+
+def _is_short(term: Term) -> bool:
+    """As it would be written, with each shared part at each of its places."""
+    nodes = [term]
+    for node in nodes:
+        nodes += node.args
+        if len(nodes) > _MAX_NODES:
+            return False
+    return True
 
 
 def _is_member(term: Term) -> bool:
@@ -111,7 +122,9 @@ class Unfolding:
         if (term, place) not in self._done:
             # It is stored before it is known, since definitions may go round in circles.
             self._done[term, place] = Shown(term)
-            self._done[term, place] = self._unfolded(term, place)
+            # A recursion over all earlier members grows exponentially, and no time limit stops a normal form.
+            if not self.knowledge.budget.spent and _is_short((shown := self._unfolded(term, place)).formula):
+                self._done[term, place] = shown
         return self._done[term, place]
 
     def _unfolded(self, term: Term, place: Locus) -> Shown:
