@@ -45,7 +45,8 @@ _SETS_UP = re.compile(
 #: Of those, the ones that lay down one method among several.
 _METHOD = re.compile(r"(?i)(?!.*(?:analy|proof|converg|guarantee|bound|result)).*(?:algorithm|method)")
 _APPENDIX = re.compile(r"(?i)appendi|supplement|^\W*$")
-_SPECIAL = re.compile(r"(?i)\b(?:cases?|examples?|experiments?|special|warm|regime)\b")
+_EXAMPLE = re.compile(r"(?i)\\paragraph .*examples?\b|.*counter-?example")
+_SPECIAL = re.compile(r"(?i)\b(?:cases?|(?:counter)?examples?|experiments?|special|warm|regime)\b")
 _THIS_SECTION = re.compile(r"\bthis (?:sub)?section\b")
 _NEW_CASE = re.compile(
     r"(?<!this )(?<!that )(?<!which )(?<!worst )(?<!worst-)(?<!special )\bcases?\b|"
@@ -173,6 +174,8 @@ class Scopes:
         self._method = _NO_SECTION
         #: The latest heading below a section's, and its tick.
         self._heading = "", 0
+        #: When the paragraph of an example began, if this is one.
+        self._example: float = inf
 
     @property
     def level(self) -> Level:
@@ -245,6 +248,8 @@ class Scopes:
 
     def _start_subsection(self, heading: str) -> None:
         """What the last one supposed may have been for itself alone."""
+        self._end_example()
+        self._example = self.index.clock if _EXAMPLE.match(heading) else inf
         title, start = self._heading
         is_within = title.startswith(r"\sub") and heading.startswith(r"\paragraph")
         if title and not is_within:
@@ -253,8 +258,15 @@ class Scopes:
             self.lapse(it for it in own if is_special or (it.is_hypothesis and not sets_up))
         self._heading = self._heading if is_within else (heading, self.index.tick())
 
+    def _end_example(self) -> None:
+        """Its values are not those of the next theorem or paragraph."""
+        self.lapse(it for it in self.levels[0].premises if it.born > self._example)
+        self._example = inf
+
     def enter(self, block: Block) -> None:
         self.end_sentence()
+        if block.genre is Genre.THEOREM:
+            self._end_example()
         if block.genre is Genre.THEOREM or block.proves:
             self._end_echoes()
         self.levels.append(level := Level(block, section=self.section))
