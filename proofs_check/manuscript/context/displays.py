@@ -18,6 +18,7 @@ from proofs_check.manuscript.discourse.sayings import (
 )
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.operators import INEQUALITIES
 
 _WEAK = re.compile(r"write|take|consider|where|with|here|mean\w*|defined|denoted")
 _POSES = re.compile(r"\b(?:such that|satisf\w+|for which|equation|model|problem|system|constraints?)\b")
@@ -51,7 +52,7 @@ class DisplayIntents(Intents):
         is_value = re.search(r"#\d+,? (?:with|where)(?: [a-z]+)+ $", before)
         if is_optimum and (is_value or self.scopes.level.genre is Genre.THEOREM):
             return Voice(Mood.UNSURE, voice.cue)
-        is_drawn = re.match("hence|thus|therefore", before) or goal.text in ("le", "lt", "ge", "gt")
+        is_drawn = re.match("hence|thus|therefore", before) or goal.text in INEQUALITIES
         if (is_solved and is_drawn and not head) or self._holds_at_an_optimum(saying, goal):
             return Voice(Mood.UNSURE, voice.cue)
         if voice.cue == "repeat" and not head:

@@ -37,6 +37,7 @@ from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_
 from proofs_check.manuscript.formula.usage import Noun, relatives_of
 from proofs_check.manuscript.formula.vocabulary import GREEK
 from proofs_check.manuscript.tokens import Unread, shallow
+from proofs_check.operators import INEQUALITIES
 from proofs_check.terms.build import TRUE, conjuncts, ge, implies, make, var
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term, subterms, variables
@@ -381,7 +382,7 @@ def _positive(
     terms = list(subterms(statement, *(it.formula for it in known)))
     ends = {x for it in terms if it.op in ("sum", "product") for x in it.args[2].free}
     givens = (it.formula for it in known if it.source.standing is Standing.GIVEN)
-    bounds = (it.args[:: 1 if it.op[0] == "l" else -1] for it in givens if it.op in ("lt", "le", "gt", "ge"))
+    bounds = (it.args[:: 1 if it.op[0] == "l" else -1] for it in givens if it.op in INEQUALITIES)
     bounded = {large for small, large in bounds if not small.free}
     tallies = _called(setting, Noun.TALLY)
     for x in (var(name, INTEGER) for name in sorted({*counts, *tallies})):

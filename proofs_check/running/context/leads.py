@@ -45,7 +45,6 @@ _EXPLAINS = {
     "smooth": ("smooth",),
     "lipschitz": ("lipschitz", "smooth"),
 }
-_OF_UNREAD_TEXT = 0.15
 _OF_FUNCTIONS = ("convex", "concav", "smooth", "lipschitz", "linear", "monoton", "jensen", "taylor")
 #: Processor seconds for testing a sign. It is worth nothing without that, so it has them even late in a turn.
 _TO_BEAR_OUT = 0.2
@@ -56,6 +55,7 @@ class _Weighed(NamedTuple):
 
     weight: float
     reason: str
+    is_of_unread_text: bool = False
 
 
 class Lead(NamedTuple):
@@ -179,7 +179,7 @@ def _balanced(sign: _Weighed, doubts: list[_Weighed], failure: Failure, slip: Sl
         return Lead(suspicion, sign.reason, *failure[:2], slip.description if slip else "")
     # The author can do most about the text that was not understood, however little it weighs.
     heaviest = sorted(doubts, key=lambda it: -it.weight)[:1]
-    unread = [it for it in doubts if it.weight == _OF_UNREAD_TEXT][:1]
+    unread = [it for it in doubts if it.is_of_unread_text][:1]
     reason = ", and ".join(dict.fromkeys(it.reason for it in heaviest + unread if it.reason))
     return Lead(
         0, reason or "the point meets the premises only at the values that the step speaks of", *failure[:2]
@@ -231,7 +231,7 @@ def _doubts(setting: StepSetting, failure: Failure) -> Iterator[_Weighed]:
     if failure.needs_a_sign:
         yield _Weighed(1.2, "it was not seen to fail where its numbers are positive")
     unread = doubts_about(setting, replace(situation, unread=_unread(setting, situation)))
-    yield from (_Weighed(_OF_UNREAD_TEXT, it) for it in unread[len(setting.hedges) :][:2])
+    yield from (_Weighed(0.15, it, is_of_unread_text=True) for it in unread[len(setting.hedges) :][:2])
 
 
 def _unread(setting: StepSetting, situation: Situation) -> list[Premise]:

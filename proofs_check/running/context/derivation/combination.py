@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from proofs_check.budget import Budget
-from proofs_check.core.check import check
 from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.core.sequent import Sequent
 from proofs_check.core.structure.entries import lower
 from proofs_check.core.structure.rules import normalizer
-from proofs_check.operators import INEQUALITIES
+from proofs_check.operators import INEQUALITIES, WEAKENED
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover
 from proofs_check.running.context.abstraction import Abstraction
@@ -33,9 +32,10 @@ from proofs_check.running.context.derivation.knowledge import (
     Uses,
     Warrant,
     conditions_of,
+    facts_used,
+    has_lines,
 )
 from proofs_check.running.context.derivation.laws import (
-    WEAK,
     beside_the_mean,
     cauchy_schwarz,
     geometric,
@@ -46,7 +46,6 @@ from proofs_check.running.context.derivation.laws import (
 from proofs_check.running.context.derivation.magnitudes import triangle
 from proofs_check.running.context.derivation.norms import laws_of_norms, norms_beside, supposed_of
 from proofs_check.running.context.derivation.patterns import Rule, matches, present_in
-from proofs_check.running.context.selection import Offer
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import (
     FALSE,
@@ -76,10 +75,6 @@ def _is_numeric(formula: Term) -> bool:
     if is_comparison(formula):
         return not formula.random
     return is_arithmetic(formula) and all(map(_is_numeric, formula.args))
-
-
-def _has_lines(uses: Uses) -> bool:
-    return any(it.steps for it in uses if isinstance(it, Offer))
 
 
 def _strangers(parts: Iterable[Term], spoken_of: Iterable[Term]) -> float:
@@ -162,7 +157,7 @@ class Pool:
                 )
                 self._derived |= self.spoken_of.keys() - before
         # A line is not used only to learn that some letter is not 0.
-        telling = (it for it in found if not _has_lines(it.uses) or set(quantities(it.formula)) <= self._done)
+        telling = (it for it in found if not has_lines(it.uses) or set(quantities(it.formula)) <= self._done)
         needed = (Shown(tidy(it), uses) for formula, uses in telling for it in conditions_of(formula))
         evident = self.knowledge.ranges(self.place)
         self.add(it for it in needed if is_comparison(it.formula) and evident.shows(it.formula) is None)
@@ -206,7 +201,9 @@ class Pool:
         self.add(fact for _, fact in self.knowledge.weights([total], self.place))
         found = self._instances([value], inside.place, laws)
         found += triangle(self.knowledge, value, inside.place)
-        found = [it for it in found if it.formula.op in WEAK and not it.formula.free.isdisjoint(inside.point)]
+        found = [
+            it for it in found if it.formula.op in WEAKENED and not it.formula.free.isdisjoint(inside.point)
+        ]
         found = [it for it in found if self.goal.op != "eq" or it.formula.op == "eq"]
         found.sort(key=lambda it: ZERO in it.formula.args and not quantities(it.formula)[1:])
         return summed(self.expander, inside, found[:_PER_TOTAL])
@@ -363,14 +360,8 @@ def _from_pool(pool: Pool, budget: Budget) -> Uses | None:
     numbers = _Numbers(pool)
     goal, spread = numbers(Shown(pool.goal))
     facts = _without_loose(dict(numbers(Shown(*it)) for it in pool.facts.items() if _is_numeric(it[0])), goal)
-    sequent = Sequent(tuple(facts), goal)
-    proof = None if _is_hopeless(facts, goal) else prove_scalar(sequent, budget, effort="quick")
-    if proof is None:
-        return None
-    check(sequent, proof)
-    kept = proof.arguments if proof.rule == "keep" else range(len(facts))
-    used = [it for k, it in enumerate(facts) if k in kept]
-    return None if _is_contradictory(used) else spread.union(*map(facts.__getitem__, used))
+    used = None if _is_hopeless(facts, goal) else facts_used(facts, goal, budget)
+    return None if used is None or _is_contradictory(used) else spread.union(*map(facts.__getitem__, used))
 
 
 def _is_contradictory(facts: list[Term]) -> bool:

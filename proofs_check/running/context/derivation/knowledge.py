@@ -137,6 +137,20 @@ def all_of(parts: Iterable[Uses | None]) -> Uses | None:
     return found
 
 
+def has_lines(uses: Uses) -> bool:
+    return any(it.steps for it in uses if isinstance(it, Offer))
+
+
+def facts_used(facts: Iterable[Term], goal: Term, budget: Budget) -> list[Term] | None:
+    """Those that a quick proof about numbers keeps, once the core has checked it. None if there is none."""
+    sequent = Sequent(tuple(facts), goal)
+    proof = prove_scalar(sequent, budget, effort="quick")
+    if proof is None:
+        return None
+    check(sequent, proof)
+    return [it for k, it in enumerate(sequent.hypotheses) if proof.rule != "keep" or k in proof.arguments]
+
+
 def throughout(uses: Uses, index: Term, *limits: Term | int) -> Uses:
     """Each instance at the index, at all of its range."""
     return frozenset(

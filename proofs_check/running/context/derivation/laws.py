@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
+from proofs_check.operators import WEAKENED
 from proofs_check.provers.scalar.reading import product_of
 from proofs_check.running.context.derivation.aggregates import (
     Aggregate,
@@ -47,7 +48,6 @@ from proofs_check.terms.build import (
 )
 from proofs_check.terms.tree import INTEGER, Term
 
-WEAK = {"lt": "le", "le": "le", "gt": "ge", "ge": "ge", "eq": "eq"}
 _MAX_TOTALS = 7
 
 
@@ -66,13 +66,13 @@ def summed(expander: SumExpander, inside: Inside, facts: Sequence[Shown]) -> Ite
             if said.op == "eq" or inside.order is not None:
                 sides = [expander.total(inside, side) for side in said.args]
                 uses = inside.closed(uses).union(*(it.uses for it in sides))
-                yield Shown(make(WEAK[said.op], *(it.formula for it in sides)), uses)
+                yield Shown(make(WEAKENED[said.op], *(it.formula for it in sides)), uses)
 
 
 def _carried(expander: SumExpander, inside: Inside, fact: Shown, own: list[Monomial]) -> Iterator[Shown]:
     """What the fact says of these monomials."""
     (said, uses), knowledge = fact, expander.knowledge
-    small, big = said.args[:: -1 if WEAK[said.op] == "ge" else 1]
+    small, big = said.args[:: -1 if WEAKENED[said.op] == "ge" else 1]
     if ZERO in said.args and said.op != "eq" and not quantities(said)[1:]:
         return
     if small.op == "Abs" and any(dict(it).get(small.args[0]) == 2 for it in own) and said.op != "eq":
@@ -88,7 +88,7 @@ def _carried(expander: SumExpander, inside: Inside, fact: Shown, own: list[Monom
                 if (
                     signed := uses if said.op == "eq" else knowledge.shows(ge(w, 0), inside.place)
                 ) is not None:
-                    yield Shown(make(WEAK[said.op], *(mul(w, it) for it in said.args)), uses | signed)
+                    yield Shown(make(WEAKENED[said.op], *(mul(w, it) for it in said.args)), uses | signed)
         for part, other in (said.args, said.args[::-1]):
             if part in quantities(value) and dict(monomial).get(part) != 1 and part not in quantities(other):
                 if said.op == "eq":

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from proofs_check.core.scalar.linear import rational_value
+from proofs_check.operators import WEAKENED
 from proofs_check.running.context.derivation.forms import head, outer_parts, summands, tidy
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
@@ -15,7 +16,6 @@ from proofs_check.running.context.derivation.knowledge import (
     stepping_in,
     throughout,
 )
-from proofs_check.running.context.derivation.laws import WEAK
 from proofs_check.running.context.derivation.patterns import matches, present_in
 from proofs_check.running.context.instances import plain_index
 from proofs_check.terms.binding import replace, substitute
@@ -68,9 +68,9 @@ def _members(knowledge: Knowledge, *formulas: Term) -> list[Term]:
 def _steps(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[Shown]:
     """The recursions that bear on it, those of earlier lines first."""
     for source in sorted(knowledge.sources, key=lambda it: not (it.known and it.known.source.step)):
-        if source.rule.conclusion.op in WEAK and stepping_in(source.rule, outer_parts):
+        if source.rule.conclusion.op in WEAKENED and stepping_in(source.rule, outer_parts):
             facts = (knowledge.instance(source, it, place) for it in matches(source.rule, present_in(goal)))
-            yield from (it for it in facts if it and it.formula.op in WEAK)
+            yield from (it for it in facts if it and it.formula.op in WEAKENED)
 
 
 def _solved(
@@ -113,5 +113,5 @@ def _solved(
     is_zero = zero and state.shape and rest and zero.formula is eq(at(state, start), ZERO)
     value = add(*[mul(*growth(start), at(state, start))] * (not is_zero), *(total(*it) for it in rest))
     uses = (uses or NOTHING) | zero.uses if zero and is_zero else uses
-    closed = tidy(make(WEAK[step.op], at(state, last), value))
+    closed = tidy(make(WEAKENED[step.op], at(state, last), value))
     return Shown(implies(ge(q, 0), closed)) if uses is None else Shown(closed, uses)

@@ -20,7 +20,7 @@ from proofs_check.running.context.means.linearity import cancelled, times
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
-    is_named,
+    indicated,
     mean_in,
     relation_in,
     square,
@@ -35,7 +35,7 @@ _DEPTH = 4
 
 def bounds_on(spot: Spot, value: Term) -> Iterator[Term]:
     own = spot.mean.of(value)
-    event = value.args[1] if is_named(value, "Indicator") else build.TRUE
+    event = indicated(value)
     if event.op in ("ge", "gt") and spot.is_fixed(event.args[1]):
         yield from _on_tail(spot, own, *event.args)
     elif value.op == "exp":

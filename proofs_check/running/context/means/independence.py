@@ -11,6 +11,7 @@ from proofs_check.running.context.means.linearity import times
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
+    indicated,
     indicator,
     is_named,
     mapped,
@@ -163,7 +164,7 @@ def by_terms(spot: Spot, value: Term) -> Term | None:
     if value.op == "product" and has_independent_terms(spot, value):
         _, k, body = spot.inside(value)
         return bind("product", k, mean.of(body), *value.args[1:])
-    event = value.args[1] if is_named(value, "Indicator") else build.TRUE
+    event = indicated(value)
     if (
         event.op in ("ge", "gt")
         and event.args[0].op in ("maximum", "minimum")

@@ -16,6 +16,7 @@ from proofs_check.running.context.means.operators import (
     BOUND,
     Averaging,
     has_means,
+    indicated,
     indicator,
     is_integral,
     is_named,
@@ -141,7 +142,7 @@ def _closed_form(spot: Spot, law: NamedLaw, value: Term) -> Term | None:
             return row(record, line[0])
     if value.op == "Abs" and (line := _affine(spot, value.args[0], x)) and line[0] is ONE:
         return row(family.distance, neg(line[1]))
-    event = value.args[1] if is_named(value, "Indicator") else build.TRUE
+    event = indicated(value)
     if event.op == "eq" and event.args[0] is x and spot.is_fixed(event.args[1]):
         return _mass(law, event.args[1])
     if event.op in ("ge", "gt"):
@@ -184,7 +185,7 @@ def _tail(spot: Spot, law: NamedLaw, event: Term, value: Term) -> Term | None:
 def _integral(spot: Spot, x: Term, value: Term, density: Term, low: Term, high: Term) -> Term:
     """It is written as the step writes its own, interpreted or not."""
     z = fresh("z" + BOUND, REAL, value, density, *spot.text.variables)
-    event = value.args[1] if is_named(value, "Indicator") else build.TRUE
+    event = indicated(value)
     if event.op in ("ge", "gt") and event.args[0] is x and low is build.MINUS_OO:
         value, low = ONE, event.args[1]
     body = _put(times(value, density), x, z)
@@ -262,7 +263,7 @@ def _equations(spot: Spot) -> Iterator[Known]:
 
 
 def _event_in(chance: Term) -> Term:
-    return chance.args[1].args[1] if mean_in(chance) and is_named(chance.args[1], "Indicator") else build.TRUE
+    return indicated(chance.args[1]) if mean_in(chance) else build.TRUE
 
 
 def _over_integers(spot: Spot, x: Term, value: Term) -> Term | None:

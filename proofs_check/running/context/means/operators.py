@@ -150,6 +150,11 @@ def range_of(term: Term, *names: str) -> tuple[Term, Term] | None:
     return (body, domain[0]) if len(domain) == 1 and domain[0].op == "lambda" else None
 
 
+def indicated(value: Term) -> Term:
+    """The event of an indicator. Anything else has the sure event."""
+    return value.args[1] if is_named(value, "Indicator") else build.TRUE
+
+
 def is_integral(term: Term) -> bool:
     """One between two limits that is not interpreted."""
     return term.op == "apply" and len(term.args) == 4 and term.args[0].name.rstrip("_") == "integral_over"

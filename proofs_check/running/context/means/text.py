@@ -18,6 +18,7 @@ from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.manuscript.tokens import Token
+from proofs_check.operators import INEQUALITIES
 from proofs_check.running.context.instances import Occurrence, definition_in, instances_of, plain_index
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, law_of, moments_of, proxy_in
 from proofs_check.running.context.means.linearity import tidy_events
@@ -310,7 +311,7 @@ class Text:
         """The inequalities without means that hold at every outcome."""
         usable = (it for it in self.known if it.source.standing is not Standing.POSSIBLE)
         plain = (it for it in usable if not has_means(it.formula) and self.is_sure(it.source))
-        return [it for it in plain if relation_in(it.formula).op in ("le", "lt", "ge", "gt")]
+        return [it for it in plain if relation_in(it.formula).op in INEQUALITIES]
 
     def is_singled_out(self, index: Term) -> bool:
         """Whether a formula gives it a value, or the words describe it."""

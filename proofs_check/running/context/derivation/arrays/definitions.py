@@ -30,8 +30,8 @@ from proofs_check.running.context.derivation.knowledge import (
     Knowledge,
     Locus,
     Shown,
-    Uses,
     all_of,
+    has_lines,
     throughout,
 )
 from proofs_check.running.context.instances import parts_of
@@ -54,10 +54,6 @@ class Depth(IntEnum):
     MATRICES = 1
     #: A member of a recursion is its start plus the sum of its steps.
     STARTS = 2
-
-
-def has_lines(uses: Uses) -> bool:
-    return any(it.steps for it in uses if isinstance(it, Offer))
 
 
 def opened(total: Term, place: Locus) -> tuple[Term, Locus]:

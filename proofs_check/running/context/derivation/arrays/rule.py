@@ -38,6 +38,7 @@ from proofs_check.running.context.derivation.knowledge import (
     Shown,
     Uses,
     conditions_of,
+    facts_used,
 )
 from proofs_check.terms.binding import expand, replace
 from proofs_check.terms.build import FALSE, TRUE, conjunction, eq, ge, make, mul, power, var
@@ -171,8 +172,10 @@ class _View:
         if of_lines and not any(map(has_arrays, lines)):
             return None
         goal, facts = self._in_numbers(self._connected(lines | self.givens))
-        uses = _from_numbers(goal, facts, budget)
-        return None if uses is None else uses.union(self.uses, *self.equations.values())
+        used = facts_used(facts, goal, budget)
+        if used is None or _is_contradictory(used):
+            return None
+        return self.uses.union(*map(facts.__getitem__, used), *self.equations.values())
 
     def by_provers(self, budget: Budget) -> Uses | None:
         own, algebra = letters(self.goal), algebra_of(tuple(self.equations))
@@ -196,16 +199,6 @@ class _View:
             found = bool(proof and check(sequent, proof))
         found = found and not _is_contradictory([it for it in facts if not has_arrays(it)])
         return self.uses.union(*facts.values(), *self.equations.values()) if found else None
-
-
-def _from_numbers(goal: Term, facts: dict[Term, Uses], budget: Budget) -> Uses | None:
-    sequent = Sequent(tuple(facts), goal)
-    proof = prove_scalar(sequent, budget, effort="quick")
-    if proof is None:
-        return None
-    check(sequent, proof)
-    used = [it for k, it in enumerate(facts) if proof.rule != "keep" or k in proof.arguments]
-    return None if _is_contradictory(used) else NOTHING.union(*map(facts.__getitem__, used))
 
 
 def _is_contradictory(facts: list[Term]) -> bool:
