@@ -33,7 +33,7 @@ class Allusions:
         self._displays, self._update = 0, ""
 
     def of_given(self, formula: Phrase) -> list[str]:
-        name = head_of(formula).partition("[")[0]
+        name = head_of(formula).name
         if not name or name not in names_in(formula.children[1]):
             return []
         self._update = f"% the updates of section {self._scopes.section}"

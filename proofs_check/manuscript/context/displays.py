@@ -74,7 +74,7 @@ class DisplayIntents(Intents):
         may_redefine = voice.cue in ("consider", "where", "take", "with")
         may_redefine &= not (voice.cue in ("consider", "take") and _OPERATES.search(before))
         may_redefine &= not re.fullmatch(r"(?:this|it) \w+s an? [a-z -]+, with ", before)
-        earlier = [it for it in self.scopes.about(head.partition("[")[0]) if it.head == head]
+        earlier = [it for it in self.scopes.about(head.name) if it.head == head]
         is_new = not any(not may_redefine or (block and it.block is block) for it in earlier)
         spells_out = "mean" in voice.cue and not self.scopes.in_proof and not re.search(r"this|#\d+,", before)
         if spells_out or (is_new if head else is_plain_bound(goal) or only_types(goal)):
@@ -90,7 +90,7 @@ class DisplayIntents(Intents):
             return False
         left = goal.children[0] if goal.kind == "relation" else goal
         names = names_in(left) - COUNTERS
-        rules = [it for name in names for it in self.scopes.about(name) if it.head.startswith(f"{name}[*")]
+        rules = [it for name in names for it in self.scopes.about(name) if it.head.is_family(name)]
         is_set = any(it.section == self.scopes.section or self.scopes.in_proof for it in rules)
         is_drawn = DERIVES.search(before) or re.search(r"\breads|\bin terms|^\w+ing\b|^(?:with|by)\b", before)
         if not head_of(goal):
@@ -110,10 +110,10 @@ class DisplayIntents(Intents):
 
     def _is_unheard_of(self, goal: Phrase, voice: Voice, before: str) -> bool:
         """Nothing can have been derived of a symbol that stands here for the first time."""
-        name = head_of(goal).partition("[")[0]
+        name = head_of(goal).name
         is_open = voice.mood is Mood.CLAIM or (voice.mood is Mood.UNSURE and _NAMING.match(voice.cue))
         is_named = re.search(r"\b(?:use|recall|goal|want|aim)\b.* the(?: [a-z-]+){1,2}(?: is)?:? $", before)
-        is_own = head_of(goal).endswith("()") and not self.scopes.level.block
+        is_own = head_of(goal).is_call and not self.scopes.level.block
         if not (is_open and name and (is_own or is_named)) or self.scopes.level.genre is Genre.THEOREM:
             return False
         clause = re.split(r", and (?=we |the )|;", before)[-1]
@@ -128,13 +128,11 @@ class DisplayIntents(Intents):
             return False
         left, right = formula.children
         if any(
-            it.head.partition("[")[0] == _differentiated(formula) != ""
+            it.head.name == _differentiated(formula) != ""
             for it in self.scopes.about(_differentiated(formula))
         ):
             return False
-        name = head.partition("[")[0] or (
-            min(names_in(left.over(left.children[0]))) if left.kind == "call" else ""
-        )
+        name = head.name or (min(names_in(left.over(left.children[0]))) if left.kind == "call" else "")
         is_new = bool(name) and name not in self.seen | self._stated | names_in(right)
         if self.scopes.in_proof or not head:
             return is_new and (bool(head) or not (self.scopes.in_proof or name in self.mentioned))
@@ -145,7 +143,7 @@ class DisplayIntents(Intents):
             return False
         # A later section may have an algorithm of its own.
         is_update = (
-            "*" in head and name in names_in(right) and _UPDATES.search(text) and not _AGAIN.search(text)
+            head.is_indexed and name in names_in(right) and _UPDATES.search(text) and not _AGAIN.search(text)
         )
         return not earlier or bool(is_update and all(it.section != self.scopes.section for it in earlier))
 

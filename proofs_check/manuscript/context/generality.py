@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from proofs_check.manuscript.context.premises import (
+    Head,
     Premise,
     Standing,
     bounded_symbols,
@@ -87,7 +88,7 @@ class Generaliser:
         ]
         guards = [it for it in conditions if it.is_hypothesis or (not it.head and it.names & premise.names)]
         premise.general = tuple(general.values())
-        premise.functions = self._functions(premise, general) if premise.head.endswith("()") else frozenset()
+        premise.functions = self._functions(premise, general) if premise.head.is_call else frozenset()
         if premise.head and not (scopes.has_other_case or any(it.is_hypothesis for it in guards)):
             premise.domain = [it for it in guards if it.standing is Standing.GIVEN]
         for guard in guards:
@@ -100,7 +101,7 @@ class Generaliser:
         # "For $p, q \in (0, 1)$" asks nothing of q, of a formula in p alone.
         absent = scopes.universal - free.keys() if premise.head and not scopes.level.genre else set()
         parts = [it for guard in guards if guard.formula for it in _without(guard.formula, absent)]
-        premise.ranges = self._ranges_of(general) if premise.head.endswith("()") and not guards else ()
+        premise.ranges = self._ranges_of(general) if premise.head.is_call and not guards else ()
         # One such as `|x| \le 1` or `x \le y` marks a piece of the definition, and not where x lives.
         pieces = (
             it for it in premise.ranges if not bounded_symbols(it) or len(names_in(it) & {*general}) > 1
@@ -146,9 +147,7 @@ class Generaliser:
         valued = free_letters(right, in_subscripts=False).keys() | {*map(name_of, arguments)}
         used -= {n for n in letters if n in _LABELS or n.isupper()} - valued - scopes.index.summed
         # After `p = 2x`, the p of `f(x) = p + x` would not move with x.
-        inner = (
-            it for n in names_in(right) - letters.keys() for it in scopes.about(n) if it.head == f"{n}[]"
-        )
+        inner = (it for n in names_in(right) - letters.keys() for it in scopes.about(n) if it.head == Head(n))
         used -= {
             n for it in inner if it.standing is Standing.GIVEN and it.section in sections for n in it.letters
         }
@@ -210,7 +209,7 @@ def _is_twin(name: str, parameters: Container[str]) -> bool:
 
 def _is_next(formula: Phrase, start: Phrase) -> bool:
     """Whether it is the `h_{l+1}(x) = ...` that goes with `h_0(x)`."""
-    if not head_of(formula).endswith("[*]()"):
+    if not (head_of(formula).is_call and head_of(formula).scripts == ("*",)):
         return False
     return [*map(outline_of, formula.children[0].children[1:])] == [*map(outline_of, start.children[1:])]
 
@@ -237,7 +236,7 @@ def _speaks_of(formula: Phrase, function: Phrase) -> bool:
 def _has_members(formula: Phrase, name: str) -> bool:
     """Whether it may speak of a family of this name. A vector is one of entries."""
     uses = [it for it in formula.walk() if it.kind == "symbol" and name_of(it).endswith(name)]
-    return head_of(formula) != f"{name}[]" or any(it.children for it in uses)
+    return head_of(formula) != Head(name) or any(it.children for it in uses)
 
 
 def _without(condition: Phrase, absent: set[str]) -> list[Phrase]:

@@ -56,7 +56,7 @@ def givens_of(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> Seq
         name for p in found.values() if p.is_universal and p.formula for name in bounded_symbols(p.formula)
     }
     certain = {premise.key for premise in found.values() if premise.standing is Standing.GIVEN}
-    values = [it for it in found.values() if it.head.endswith("[]") and not it.is_foreign_to(moment)]
+    values = [it for it in found.values() if it.head.is_plain and not it.is_foreign_to(moment)]
     return [
         replace(premise, standing=Standing.POSSIBLE)
         if premise.is_annotation
@@ -72,9 +72,9 @@ def _pinned(premise: Premise, values: Sequence[Premise]) -> Premise:
     """Beside `h = 2x`, the h of `f(x) = h + x` is no constant, so that holds of the one x only."""
     if not (premise.head and premise.general):
         return premise
-    held = set(premise.letters) - {premise.head.partition("[")[0]}
+    held = set(premise.letters) - {premise.head.name}
     for _ in range(_DEPTH):
-        held.update(*(it.letters for it in values if it.head[:-2] in held - premise.bound))
+        held.update(*(it.letters for it in values if it.head.name in held - premise.bound))
     general = tuple(it for it in premise.general if held.isdisjoint(free_letters(it)))
     return premise if len(general) == len(premise.general) else replace(premise, general=general)
 
@@ -141,14 +141,14 @@ def with_domains(givens: Sequence[Premise], formula: Phrase, chain: object) -> S
     )
     used = set[str]().union(*map(names_in, formulas))
     for _ in range(_DEPTH):
-        used.update(*(it.free for it in defining if it.head.partition("[")[0] in used))
+        used.update(*(it.free for it in defining if it.head.name in used))
     calls = {outline_of(it) for root in formulas for it in root.walk() if it.kind == "call"}
     certain = [it for it in givens if it.standing is Standing.GIVEN and it.formula]
     bounded = {
         name for it in certain if it.formula and not it.general for name in bounded_symbols(it.formula)
     }
     found = {}
-    for it in (it for it in defining if it.domain and it in certain and it.head.partition("[")[0] in used):
+    for it in (it for it in defining if it.domain and it in certain and it.head.name in used):
         assert it.formula is not None
         is_alone = all(other is it or other.head != it.head for other in defining)
         is_as_defined = outline_of(it.formula.children[0]) in calls

@@ -24,6 +24,7 @@ from proofs_check.manuscript.context.premises import (
     ANYTHING,
     UNBOUNDED,
     Bearing,
+    Head,
     Premise,
     Standing,
     bounded_symbols,
@@ -125,7 +126,7 @@ class Listener(DisplayIntents):
         super().__init__(scopes)
         self.generaliser = Generaliser(scopes)
         #: For each head, the sentence that last defined it.
-        self._defined_in: dict[str, str] = {}
+        self._defined_in: dict[Head, str] = {}
         #: A theorem's first sentence, if it has no formula: a hypothesis if more follows.
         self._preamble: tuple[Block | None, Utterance] | None = None
         #: The values at which the last sentence said something to be optimal.
@@ -244,7 +245,7 @@ class Listener(DisplayIntents):
         doubted = [it for it in self._domains if it.born > since]
         near = [it for it in scopes.level.premises[-LINGERING:] if it.formula and it.born > scopes.began[1]]
         doubted += (it for it in near if it.is_of_values and "extend" in text)
-        doubted += (it for it in near if points and it.head.endswith("()") and points & it.bound)
+        doubted += (it for it in near if points and it.head.is_call and points & it.bound)
         if doubted:
             scopes.lapse(dict.fromkeys(doubted))
         scopes.picked |= points
@@ -284,7 +285,7 @@ class Listener(DisplayIntents):
             it.is_coined and it.is_local and it.section != self.scopes.section for it in self._about(names)
         ):
             self.scopes.renew(tokens[0], names)
-        said = self._defined_in.get(f"{min(names)}[]") if len(names) == 1 else None
+        said = self._defined_in.get(Head(min(names))) if len(names) == 1 else None
         is_nearby = any(it.born > self.scopes.began[0] for it in self._about(names) if it.head)
         if said is not None and not is_nearby and not any(word in said for word in words if len(word) > 3):
             self.scopes.renew(tokens[0], names)
@@ -294,7 +295,7 @@ class Listener(DisplayIntents):
         """Other words than those of its definition set aside what another section has defined it as."""
         names = self.reader.names(tokens)
         names = names - COUNTERS or names
-        defined = [it for it in self._about(names) if it.formula and it.head.partition("[")[0] in names]
+        defined = [it for it in self._about(names) if it.formula and it.head.name in names]
         said = " ".join(self._defined_in.get(it.head, "") for it in defined)
         # An update rule is named in many ways, and so is a step size.
         is_rule = any(it.formula and names & names_in(it.formula.children[1]) for it in defined)
@@ -481,10 +482,10 @@ class Listener(DisplayIntents):
         if self._spells_out(saying):
             voice, is_asserted = saying.voice._replace(mood=Mood.GIVEN, cue="so that"), True
         elif saying.in_words and not (only_types(formula) and not saying.notion):
-            subjects = (
-                f"{name}[]" for name in self.reader.names(saying.operands[0] if saying.notion else [])
+            subjects = self.reader.names(saying.operands[0] if saying.notion else [])
+            is_derived = voice.mood is Mood.PLAIN and any(
+                Head(name, is_call=True) in self._defined_in for name in subjects
             )
-            is_derived = voice.mood is Mood.PLAIN and any(it + "()" in self._defined_in for it in subjects)
             is_claimed = voice.mood is Mood.CLAIM and not self._fresh.get(saying.position)
             is_asserted |= is_derived or is_claimed or (voice.mood in ASSERTING and self.scopes.in_proof)
         if is_asserted and self._is_given(formula):
@@ -583,7 +584,7 @@ class Listener(DisplayIntents):
         if voice.cue.endswith("event") and head_of(formula) and formula.children[1].text == "event_that":
             voice = voice._replace(mood=Mood.GIVEN, cue="define")
         mood, names = self._mood_of(formula, voice), names_in(formula)
-        is_new = head_of(formula).partition("[")[0] not in self.seen
+        is_new = head_of(formula).name not in self.seen
         self.seen |= names
         if mood is None:
             return []
@@ -593,8 +594,8 @@ class Listener(DisplayIntents):
         is_supposed = voice.cue.startswith(_SUPPOSING) and voice.cue != "assumption"
         is_implicit = is_supposed or voice.cue.startswith((ASSERTS, "determined", "characteri"))
         if is_assignment(formula) and not is_implicit:
-            name = head_of(formula).partition("[")[0]
-            scopes.lapse(it for it in scopes.about(name) if it.head.startswith(name + "["))
+            name = head_of(formula).name
+            scopes.lapse(it for it in scopes.about(name) if it.head.name == name)
             return [scopes.unread(at, f"{text}, which may be an assignment", names)]
         if mood is Mood.GIVEN and not voice.reserve:
             voice = voice._replace(reserve=self._out_of_place(formula, voice, is_new=is_new))
@@ -604,7 +605,7 @@ class Listener(DisplayIntents):
         premise.head, premise.labels = head_of(formula), [*labels]
         premise.is_asserted = voice.cue == ASSERTS
         if voice.cue == ASSERTS and (self.is_defined(premise.head) or is_assignment(formula)):
-            premise.head = ""
+            premise.head = Head()
         if re.fullmatch(ANNOUNCING, voice.cue):
             self._announced = premise
         is_tuned = bool(premise.head) and mood is Mood.CONDITION and scopes.level.genre is Genre.THEOREM
@@ -613,7 +614,7 @@ class Listener(DisplayIntents):
         wording = wording.partition("define")[2] if voice.cue.startswith("define") else wording
         premise.is_introduced = mood is Mood.GIVEN and bool(_INTRODUCES.fullmatch(wording))
         # `F(w^*) = ...` gives one value of F.
-        points = formula.children[0].children[1:] if premise.head.endswith("()") else ()
+        points = formula.children[0].children[1:] if premise.head.is_call else ()
         premise.is_introduced &= not any(it.text.endswith("star") for it in points)
         is_considered = voice.cue == "consider" and not premise.head and not only_types(formula)
         is_tried = is_considered or (mood is Mood.GIVEN and is_special_value(formula))

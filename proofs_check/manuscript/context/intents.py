@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from proofs_check.manuscript.context.formulas import InlineReader
 from proofs_check.manuscript.context.premises import (
+    Head,
     Premise,
     Standing,
     bounded_symbols,
@@ -267,10 +268,10 @@ class Intents:
             # In `y = 2x > 0` the rest only bounds it.
             is_bounded = formula.kind == "logic" and all(it.text != "eq" for it in formula.children[1:])
             first = formula.children[0] if is_bounded and not argues else formula
-            name, _, scripts = (head := head_of(first)).partition("[")
+            name = (head := head_of(first)).name
             others = names_in(first.children[1]) if name else frozenset()
             # `m_0` is a new name beside a plain m.
-            is_member = "*" not in scripts and scripts != "]" and not argues and self._has_no_members(name)
+            is_member = not (head.is_indexed or head.is_plain) and not argues and self._has_no_members(name)
             is_new = name in fresh - INDICES or (is_member and not self.is_defined(head))
             is_open |= voice.cue == "at" and (is_member or name.endswith("star"))
             if (is_open or ":=" in signs) and is_new and others and not is_assignment(first):
@@ -396,10 +397,10 @@ class Intents:
 
     def _has_a_meaning(self, equation: Phrase) -> bool:
         """ "It is smallest at $s = 1$" offers a value for s; but if s is defined already, it is a claim."""
-        name = head_of(equation).partition("[")[0]
+        name = head_of(equation).name
         said = (it for it in self.scopes.about(name) if it.formula and it.standing is Standing.GIVEN)
         return any(
-            it.head.startswith(name + "[")
+            it.head.name == name
             or any(part.kind == "notion" or part.text == "forall" for part in it.formula.walk())
             for it in said
             if it.formula
@@ -447,9 +448,9 @@ class Intents:
         head, genre = head_of(formula), self.scopes.level.genre
         defines = bool(head and names_in(formula.children[1]))
         is_loop = bounded_symbols(formula).keys() & COUNTERS or (formula.text == "eq" and not head)
-        if head.endswith("[]") and self.utterance and "initially" in self.utterance.text:
+        if head.is_plain and self.utterance and "initially" in self.utterance.text:
             return "initially"
-        if genre is Genre.ALGORITHM and (is_loop or head.endswith("[]")):
+        if genre is Genre.ALGORITHM and (is_loop or head.is_plain):
             return "an algorithm may change it"
         if (only_types(formula) and not any(it.kind == "notion" for it in formula.walk())) or (
             defines and is_new
@@ -477,7 +478,7 @@ class Intents:
             self.utterance.text if self.utterance else "",
             self.scopes.level.genre,
         )
-        is_new = bool(head) and head.partition("[")[0] not in self.seen
+        is_new = bool(head) and head.name not in self.seen
         if genre is Genre.DEFINITION and not head:
             return None
         before = text[: max(text.rfind(voice.cue), 0)]
@@ -528,24 +529,24 @@ class Intents:
             return False
         if is_special_value(formula):
             return is_plain or voice.cue in ("with", "here") or voice.cue.endswith("ing")
-        is_definition = bool(head and names_in(formula.children[1])) or bool(re.match(r"\w+\[[01]\b", head))
+        is_definition = bool(head and names_in(formula.children[1])) or head.scripts[:1] in (("0",), ("1",))
         return is_plain and not (is_definition or utterance.only_names(saying))
 
     def _coins(self, premise: Premise) -> bool:
         """Whether a new symbol's definition gives it a name that the text is unlikely to use for another."""
-        scopes, (name, _, rest) = self.scopes, premise.head.partition("[")
+        scopes, name, scripts = self.scopes, premise.head.name, premise.head.scripts
         if not (name and premise.formula) or scopes.in_proof or scopes.is_special or premise.is_hypothesis:
             return False
         left, value = premise.formula.children[0], names_in(premise.formula.children[1])
-        is_letter = len(name) == 1 and (rest[0] == "]" or name in "fghwxyz")
-        is_common = (name in RATES - {"kappa"} or is_letter) and not rest[0].isalpha()
+        is_letter = len(name) == 1 and (not scripts or name in "fghwxyz")
+        is_common = (name in RATES - {"kappa"} or is_letter) and not "".join(scripts)[:1].isalpha()
         is_free = not (premise.conditions and scopes.level.block)
         if not value - COUNTERS or name in value or is_common or not is_free:
             return False
         return scopes.index.is_new(left.children[0] if left.kind == "call" else left, scopes.began[0])
 
-    def is_defined(self, head: str) -> bool:
-        return any(other.head == head for other in self.scopes.about(head.partition("[")[0]))
+    def is_defined(self, head: Head) -> bool:
+        return any(other.head == head for other in self.scopes.about(head.name))
 
 
 def _is_a_value(node: Phrase) -> bool:
@@ -577,4 +578,4 @@ def is_assignment(formula: Phrase) -> bool:
 
 def is_special_value(formula: Phrase) -> bool:
     """`x = 2`, which is often only tried."""
-    return head_of(formula).endswith("[]") and not names_in(formula.children[1])
+    return head_of(formula).is_plain and not names_in(formula.children[1])

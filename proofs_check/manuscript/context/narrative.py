@@ -471,7 +471,7 @@ class Narrative:
         is_apart = level.is_inductive or self.scopes.conditions or any(it.is_case for it in level.premises)
         if is_apart or not line.names - COUNTERS <= self._of_the_setting:
             return ""
-        return head_of(formula._replace(text="eq")).partition("[")[0]
+        return head_of(formula._replace(text="eq")).name
 
     def _close(self, chain: list[Premise]) -> None:
         """A chain also says how its two ends compare."""

@@ -50,6 +50,31 @@ class Bearing(Enum):
     DOCUMENT = auto()
 
 
+@dataclass(frozen=True)
+class Head:
+    """What an equation gives a value: `y`, `x_t`, `x_0` or `f(x)`. It is false if there is no such thing."""
+
+    name: str = ""
+    #: For each subscript: its text if it is a label or a number, else "*", or "*/" if it has a fraction.
+    scripts: tuple[str, ...] = ()
+    is_call: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.name)
+
+    @property
+    def is_plain(self) -> bool:
+        return bool(self.name) and not (self.scripts or self.is_call)
+
+    @property
+    def is_indexed(self) -> bool:
+        return any("*" in it for it in self.scripts)
+
+    def is_family(self, name: str) -> bool:
+        """It has this name, and its first subscript is an index."""
+        return self.name == name and bool(self.scripts) and self.scripts[0].startswith("*")
+
+
 @dataclass(eq=False)
 class Premise:
     standing: Standing
@@ -78,8 +103,7 @@ class Premise:
     is_hypothesis: bool = False
     #: Its words can only define: they pick out no point, and give no other case.
     is_introduced: bool = False
-    #: The name that it gives a value, with the form of its subscripts: `x_t`, `x_0`, `f()`.
-    head: str = ""
+    head: Head = field(default_factory=Head)
     #: It gives a range to all values of a symbol, so that earlier bounds on that symbol are set aside.
     is_universal: bool = False
     #: A supposition in a proof, which ends when the next case begins.
@@ -278,20 +302,19 @@ def subscript_letters(formula: Phrase) -> dict[str, Phrase]:
     return {name: letter for name, letter in free_letters(formula).items() if name in inside}
 
 
-def head_of(formula: Phrase) -> str:
-    """Of `y = ...`, `x_{t+1} = ...` or `f(x) = ...`, as `Premise.head`; else ""."""
+def head_of(formula: Phrase) -> Head:
+    """Of `y = ...`, `x_{t+1} = ...` or `f(x) = ...`."""
     if (formula.kind, formula.text) != ("relation", "eq"):
-        return ""
+        return Head()
     left = formula.children[0]
     symbol, *arguments = left.children if left.kind == "call" else (left,)
     if symbol.kind != "symbol" or not all(x.is_lone for x in arguments):
-        return ""
+        return Head()
     if name_of(symbol) in ("e", "pi") and not (symbol.children or arguments):
-        return ""
+        return Head()
     if (arguments and _SLOPE.search(name_of(symbol))) or re.match(r"partial_\w+_wrt_", name_of(symbol)):
-        return ""
-    scripts = map(_form_of, symbol.children)
-    return f"{name_of(symbol)}[{','.join(scripts)}]" + "()" * bool(arguments)
+        return Head()
+    return Head(name_of(symbol), tuple(map(_form_of, symbol.children)), bool(arguments))
 
 
 def _form_of(script: Phrase) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 
 from proofs_check.manuscript.context.premises import (
+    Head,
     Premise,
     Standing,
     bounded_symbols,
@@ -26,9 +27,7 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
     earlier = [
         it for it in earlier if not (new.head and are_siblings(it.formula, new.formula, _running(it, new)))
     ]
-    is_redefined = new.head.endswith("[]") and any(
-        it.head == new.head and it.block is new.block for it in earlier
-    )
+    is_redefined = new.head.is_plain and any(it.head == new.head and it.block is new.block for it in earlier)
     for old in earlier if new.head and new.block and new.block.genre is Genre.ALGORITHM else ():
         if old.head == new.head and old.text != new.text and old.block and old.block.genre is Genre.ALGORITHM:
             # One line may overwrite the other, and a theorem may be about either algorithm.
@@ -39,7 +38,7 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
         if old.head == new.head and old.text != new.text:
             new.is_successor = True
             # It may be a further piece of that function.
-            new.is_introduced &= old.section != new.section or not new.head.endswith("()")
+            new.is_introduced &= old.section != new.section or not new.head.is_call
             if old.section != new.section and not (new.block and new.block.genre is Genre.PROOF):
                 # A letter that has been used for two things may next be used for a third.
                 old.last_section = min(old.last_section, new.section)
@@ -65,15 +64,15 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
             old.masks.append(new)
         elif competes and new.block and is_setting and old.names <= new.names and _differ(old, new):
             old.shadows.append(new)
-        elif is_redefined and old.head.endswith("[]") and new.head[:-2] in old.names:
+        elif is_redefined and old.head.is_plain and new.head.name in old.names:
             # It was defined by the earlier value.
             old.shadows.append(new)
 
 
-def _gives_a_value(formula: Phrase, head: str) -> bool:
+def _gives_a_value(formula: Phrase, head: Head) -> bool:
     """As `h(0) = 1` does, where the formula of h may not hold."""
     left = formula.children[0] if (formula.kind, formula.text) == ("relation", "eq") else formula
-    return left.kind == "call" and head.partition("[")[0] in names_in(left.over(left.children[0]))
+    return left.kind == "call" and head.name in names_in(left.over(left.children[0]))
 
 
 def _running(old: Premise, new: Premise) -> frozenset[str]:
@@ -82,7 +81,7 @@ def _running(old: Premise, new: Premise) -> frozenset[str]:
 
 def are_siblings(old: Phrase | None, new: Phrase | None, general: Set[str] = frozenset()) -> bool:
     """As the definitions of `\\eta_x` and of `\\eta_y`, whose subscripts are parts of their names."""
-    if not (old and new and "*" in head_of(new) and head_of(old) == head_of(new)):
+    if not (old and new and head_of(new).is_indexed and head_of(old) == head_of(new)):
         return False
     sides = (it.children[0] for it in (old, new))
     first, second = ((it.children[0] if it.kind == "call" else it).children for it in sides)
@@ -92,9 +91,9 @@ def are_siblings(old: Phrase | None, new: Phrase | None, general: Set[str] = fro
 
 def _reuses(new: Premise, coined: Premise) -> bool:
     """Whether it says something of the same name, which may then have a new meaning."""
-    said = new.renews | (_subjects(new) if new.formula else set()) | {new.head.partition("[")[0]}
+    said = new.renews | (_subjects(new) if new.formula else set()) | {new.head.name}
     is_typed = new.formula is not None and only_types(new.formula)
-    return coined.head.partition("[")[0] in said | (new.names if is_typed else set())
+    return coined.head.name in said | (new.names if is_typed else set())
 
 
 def _subjects(premise: Premise) -> frozenset[str]:
@@ -102,7 +101,7 @@ def _subjects(premise: Premise) -> frozenset[str]:
     formula = premise.formula
     assert formula is not None
     if premise.head:
-        return frozenset([premise.head[:-2]] * premise.head.endswith("[]"))
+        return frozenset([premise.head.name] * premise.head.is_plain)
     notions = (node for node in formula.walk() if node.kind == "notion")
     bounded = () if only_types(formula) else bounded_symbols(formula)
     return frozenset(bounded).union(*(names_in(node.children[0]) for node in notions))

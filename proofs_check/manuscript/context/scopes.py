@@ -493,7 +493,7 @@ class Scopes:
         marker = self.add(self.premise(Standing.GIVEN, Token(" "), "", None))
         for name in names if len(names) == 1 else ():
             for it in self.about(name):
-                it.shadows += [marker] * (it.head.startswith(name + "[") and it.section != self.section)
+                it.shadows += [marker] * (it.head.name == name and it.section != self.section)
 
     def renew(self, at: Token, names: Iterable[str]) -> Premise:
         """What was said of these symbols is in doubt while this is in force."""

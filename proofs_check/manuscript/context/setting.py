@@ -127,7 +127,7 @@ class StepSetting:
         is_free = any(name not in self.moment.annotated.vocabulary.lets for name in own - bounded)
         wanted = (*names, ANYTHING, *[ANY_SYMBOL] * bool(own), *[UNBOUNDED] * is_free)
         said = (it for name in wanted for it in self.index.descriptions(name, self.moment.times))
-        defined = {premise.head.partition("[")[0] for premise in self.givens}
+        defined = {premise.head.name for premise in self.givens}
         with_strangers = (
             premise
             for premise in self.givens
@@ -179,7 +179,7 @@ class StepSetting:
         for line in self.on_its_event:
             later = (it for it in self.givens if it.born > line.born and it.standing is not Standing.POSSIBLE)
             chosen = (
-                {it.head.partition("[")[0]} if it.head else it.names
+                {it.head.name} if it.head else it.names
                 for it in later
                 if not it.is_universal and (it.formula or it.born < self.sentence_began)
             )
@@ -234,7 +234,7 @@ class StepSetting:
     def _has_another_count(self, line: Premise) -> bool:
         """Its sum ends at a letter that has been brought in since, and that counts nothing here."""
         later = (it for it in self.givens if it.born > line.born)
-        anew = {x for it in later for x in ([it.head.partition("[")[0]] if it.formula else it.names)}
+        anew = {x for it in later for x in ([it.head.name] if it.formula else it.names)}
         if not (line.formula and (ends := anew & _counts(line.formula, in_subscripts=False))):
             return False
         since = (it.formula for it in self.givens if it.formula and it.born > line.born)
@@ -261,11 +261,9 @@ class StepSetting:
         if (is_guarded or unread & line.names) and line not in self.cited and line not in self.proof:
             return None
         taken = names_in(self.goal).union(*(it.names for it in here if it.standing is not Standing.POSSIBLE))
-        definitions = [p for p in ended if p.head and not p.is_case and p.head.partition("[")[0] not in taken]
+        definitions = [p for p in ended if p.head and not p.is_case and p.head.name not in taken]
         definitions = [
-            p
-            for p in definitions
-            if p.formula and p.head.partition("[")[0] not in names_in(p.formula.children[1])
+            p for p in definitions if p.formula and p.head.name not in names_in(p.formula.children[1])
         ]
         formulas = [line.formula, *(p.formula for p in ended if p.formula and not p.general)]
         letters = {name: x for formula in formulas for name, x in free_letters(formula).items()}
@@ -295,7 +293,7 @@ class StepSetting:
             for name, letter in letters.items()
             if name not in unread
             and name not in ("e", "pi")
-            and not any(p.head.startswith(name + "[") and name in p.letters | p.bound for p in under)
+            and not any(p.head.name == name and name in p.letters | p.bound for p in under)
             and (
                 name in counters
                 or (
@@ -343,7 +341,7 @@ class StepSetting:
     def _arguments(self, line: Premise, under: list[Premise]) -> set[str]:
         """The a of `r(a) \\le a^2`, where r(a) is defined for every a, and no claim singles an a out."""
         assert line.moment is not None
-        defined = [it for it in under if it.head.endswith("()") and not line.moment.is_inductive]
+        defined = [it for it in under if it.head.is_call and not line.moment.is_inductive]
         return {
             name
             for name in {name for it in defined for name in it.bound} & line.names
@@ -468,7 +466,7 @@ def _works_out(line: Premise, letter: str, definitions: list[Premise]) -> bool:
     first = line.chain[0].formula if isinstance(line.chain, list) and line.chain else line.formula
     if not (first and line.formula and first.kind == line.formula.kind == "relation"):
         return False
-    heads = {it.head.partition("[")[0] for it in definitions if letter in it.bound}
+    heads = {it.head.name for it in definitions if letter in it.bound}
     calls = (it for it in first.children[0].walk() if it.kind == "call" and letter in free_letters(it))
     is_of_one = any(heads & names_in(it.over(it.children[0])) for it in calls)
     return is_of_one and all(letter in free_letters(it) for it in (*first.children, *line.formula.children))

@@ -103,11 +103,7 @@ class _Typing:
         self.written = formulas
         calls = (it for formula in formulas for it in formula.walk() if it.kind == "call")
         self.functions = {name_of(it.children[0]) for it in calls if len(it.children) == 2}
-        defined = frozenset(
-            it.head.partition("[")[0]
-            for it in setting.givens
-            if it.head.endswith("()") and "e" not in it.names
-        )
+        defined = frozenset(it.head.name for it in setting.givens if it.head.is_call and "e" not in it.names)
         vocabulary = setting.moment.annotated.vocabulary
         members = frozenset(_members(setting, formulas))
         self.lexicon = Lexicon(
@@ -132,7 +128,7 @@ class _Typing:
 
     def meant(self, given: Premise) -> Phrase:
         # One that has a formula may be bounded on its domain only.
-        defined = (it.head.partition("[")[0] for it in self.setting.givens if it.head.endswith("()"))
+        defined = (it.head.name for it in self.setting.givens if it.head.is_call)
         if given.is_of_values and given.formula and given.names.isdisjoint(defined):
             given = replace(given, formula=at_all_values(given.formula, self.written))
         return pointwise(closed(given), self.functions)
@@ -207,7 +203,7 @@ class _Typing:
             node
             for premise, node in givens
             if node
-            and premise.head.endswith("()")
+            and premise.head.is_call
             and any(it.text in called for it in node.walk() if it.kind == "ref")
         )
         # A notion says nothing of a function's argument, so it waits for the formulas that do.
@@ -324,7 +320,7 @@ class _Typing:
 
 def _members(setting: StepSetting, formulas: Sequence[Phrase]) -> Iterator[str]:
     """After `p_\\theta = ...` for every theta, the subscript of `p_\\delta` is a value and no label."""
-    for premise in (it for it in setting.givens if it.formula and it.general and "[*]" in it.head):
+    for premise in (it for it in setting.givens if it.formula and it.general and it.head.scripts == ("*",)):
         assert premise.formula is not None
         own, *beside = (it for it in premise.formula.walk() if it.kind == "symbol" and it.children)
         parameter = own.children[0]
@@ -333,7 +329,7 @@ def _members(setting: StepSetting, formulas: Sequence[Phrase]) -> Iterator[str]:
         uses = [it for formula in formulas for it in formula.walk() if it.kind == "symbol"]
         alike = (it for it in beside if [*map(outline_of, it.children)] == [parameter.text])
         for name in {name_of(it) for it in (own, *alike)}:
-            rest = [it for it in setting.givens if it.head.startswith(name + "[*") and it.key != premise.key]
+            rest = [it for it in setting.givens if it.head.is_family(name) and it.key != premise.key]
             if not all(are_siblings(it.formula, premise.formula, it.bound) for it in rest):
                 continue
             for script in (it.children[0] for it in uses if len(it.children) == 1 and name_of(it) == name):
@@ -362,7 +358,7 @@ def _counts(setting: StepSetting, lexicon: Lexicon, formulas: Sequence[Phrase]) 
     for premise in setting.givens:
         is_real = premise.formula and any(it[:3:2] == ("space", "real") for it in premise.formula.walk())
         others |= set() if premise.formula else premise.names - set("nNK")
-        others |= premise.names if is_real else {premise.head.partition("[")[0]}
+        others |= premise.names if is_real else {premise.head.name}
     for node in (it for root in formulas[1:] for it in root.walk() if it.kind == "relation"):
         small, large = node.children[:: -1 if node.text in ("gt", "ge") else 1]
         others |= {small.text} if large.kind in ("number", "div") and node.text != "eq" else set()
@@ -440,7 +436,7 @@ def _twin_as_slope(setting: StepSetting) -> str:
     called = {name_of(it.children[0]) for root in formulas for it in root.walk() if it.kind == "call"}
     for name in sorted(it for it in setting.index.hearsay.twins if f"{it}_prime" in called):
         said = (node for it in givens if it.formula and name in it.names for node in it.formula.walk())
-        if any(it.head.startswith(name + "[") for it in givens) or any(it.kind == "notion" for it in said):
+        if any(it.head.name == name for it in givens) or any(it.kind == "notion" for it in said):
             return f"`{name}'` may be another function, and not the derivative"
     return ""
 

@@ -183,11 +183,9 @@ def _norms_in(*formulas: Term) -> set[frozenset[str]]:
 def _definitions(premises: Sequence[Known], bounds: Sequence[Term]) -> dict[Known, tuple[Term, Term]]:
     """Those of which the text gives one value only."""
     given = [known for known in premises if known.source.standing is Standing.GIVEN]
-    heads = Counter(known.source.head.partition("[")[0] for known in given if known.source.head)
+    heads = Counter(known.source.head.name for known in given if known.source.head)
     found = {
-        known: definition_in(known.formula, bounds)
-        for known in given
-        if heads[known.source.head.partition("[")[0]] == 1
+        known: definition_in(known.formula, bounds) for known in given if heads[known.source.head.name] == 1
     }
     sized = {size for known in premises for x in known.formula.free for size in x.free - {x}}
     return {known: it for known, it in found.items() if it and it[0] not in sized}

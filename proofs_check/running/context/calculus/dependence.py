@@ -26,7 +26,7 @@ def unstated_dependence(setting: StepSetting, situation: Situation) -> str:
     values = dict(filter(None, (definition_in(it) for it in formulas if it.op == "eq")))
     binders = [it for it in subterms(statement) if it.op in (*LIMITING, "derivative", "lambda")]
     bodies = [(x, it.args[0]) for it in binders for x in it.bound]
-    bodies += (it for known in givens if known.source.head.endswith("()") for it in _bodies(known.formula))
+    bodies += (it for known in givens if known.source.head.is_call for it in _bodies(known.formula))
     for x, body in bodies:
         held = set(body.free)
         for _ in values:

@@ -28,8 +28,7 @@ def examine_with_calculus(
 ) -> Result:
     formulas = (situation.statement, *(it.formula for it in situation.known))
     is_pinned = any(
-        it.source.is_introduced and it.source.head.endswith("()") and it.formula.op == "eq"
-        for it in situation.known
+        it.source.is_introduced and it.source.head.is_call and it.formula.op == "eq" for it in situation.known
     )
     if not (nodes_in(situation.statement) or is_pinned or any(map(has_derivative, formulas))):
         return examiner(situation, budget)

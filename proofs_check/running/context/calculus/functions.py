@@ -11,7 +11,7 @@ from typing import NamedTuple
 from proofs_check.claims.dependence import hidden_in_statement
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.core.sequent import require
-from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.premises import Head, Premise, Standing
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.references import plain_sort
@@ -60,11 +60,11 @@ class Functions:
         self.bounds = {it.formula: it.source for it in givens if is_comparison(it.formula)}
         parts = subterms(situation.statement, *(it.formula for it in situation.known))
         self._differentiated = {spelling(x) for it in parts if it.op == "derivative" for x in it.args[0].free}
-        heads = Counter(it.source.head.partition("[")[0] for it in givens)
+        heads = Counter(it.source.head.name for it in givens)
         defining = [
             it
             for it in givens
-            if it.source.head and heads[it.source.head.partition("[")[0]] == 1
+            if it.source.head and heads[it.source.head.name] == 1
             if not (it.source.is_case or it.source in situation.unread)
         ]
         plain = ((definition_in(it.formula), it.source) for it in defining if it.formula.op == "eq")
@@ -211,7 +211,7 @@ class Functions:
     def situation_with(self, statement: Term, known: list[Known]) -> Situation:
         old, known = (
             self.situation,
-            [*known, *(Known(it, replace(by, head="")) for it, by in self.ranges.items())],
+            [*known, *(Known(it, replace(by, head=Head())) for it, by in self.ranges.items())],
         )
         scope = old.scope.with_variables(*(it for it in self.symbols if it.name not in old.scope))
         new = replace(

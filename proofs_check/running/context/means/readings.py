@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
-from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.premises import Head, Premise, Standing
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.operators import INEQUALITIES
@@ -431,12 +431,12 @@ def _is_general(formula: Term) -> bool:
 def _derived(known: Known, formula: Term) -> Known:
     """It defines no symbol, whatever its premise does."""
     return known._replace(
-        formula=formula, source=replace(known.source, head="") if known.source.head else known.source
+        formula=formula, source=replace(known.source, head=Head()) if known.source.head else known.source
     )
 
 
 def _possible(known: Known) -> Known:
-    return known._replace(source=replace(known.source, standing=Standing.POSSIBLE, head=""))
+    return known._replace(source=replace(known.source, standing=Standing.POSSIBLE, head=Head()))
 
 
 def _certainly(term: Term) -> Term:

@@ -13,7 +13,7 @@ from proofs_check.core.scalar.linear import linear_form
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.chance import NOTIONS
-from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.premises import Head, Premise, Standing
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.discourse.mentions import LISTED
@@ -161,7 +161,7 @@ class Text:
                 formula = build.bind("forall", rate, within(known.formula, {said: fact}.__getitem__))
                 self.known.append(known._replace(formula=formula))
             elif (law := law_in(said)) and not self.is_conditional(law):
-                source = replace(known.source, head="")
+                source = replace(known.source, head=Head())
                 for fact in moments_of(law, Averaging(), self._size(known)):
                     formula = within(known.formula, {said: fact}.__getitem__)
                     self.known.append(known._replace(formula=formula, source=source))
@@ -271,7 +271,7 @@ class Text:
             for it in leaves(x, inside=True)
         }
         own, member = spoken.get((name, 0)) or spoken.get((name, 1)), spoken.get((listed, 1))
-        if not (own and member) or any(it.head.startswith(name + "[") for it in self.setting.givens):
+        if not (own and member) or any(it.head.name == name for it in self.setting.givens):
             return
         size, i = var(count, INTEGER), var("i", INTEGER)
         if own.indices in ((), (size,)):
@@ -280,7 +280,7 @@ class Text:
             value = build.div(build.bind("sum", i, make("index", member.symbol, i), 1, size), size)
             source = Premise(Standing.GIVEN, at, f"{head} == {value}", frozenset([name]))
             self.known += (
-                Known(build.eq(head, value), replace(source, head=f"{name}[]")),
+                Known(build.eq(head, value), replace(source, head=Head(name))),
                 Known(build.ge(size, 1), source),
             )
 
@@ -421,7 +421,7 @@ class Text:
             if found := at(
                 known.formula, own or (times[0] if goal and is_given and len(times) == 1 else None)
             ):
-                self.known.append(known._replace(formula=found, source=replace(known.source, head="")))
+                self.known.append(known._replace(formula=found, source=replace(known.source, head=Head())))
                 if own and not self.is_pointwise(self.goal):
                     self.known.remove(known)
         self.goal = goal or self.goal
