@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import isqrt
 from typing import NamedTuple
@@ -21,20 +21,18 @@ from proofs_check.manuscript.context.spectra import Spectrum, spectral_laws
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.commutation import reordered
 from proofs_check.manuscript.formula.entries import by_entries
+from proofs_check.manuscript.formula.fitting import Fitting, is_type
 from proofs_check.manuscript.formula.names import Lexicon
 from proofs_check.manuscript.formula.references import is_lopsided, is_square
 from proofs_check.manuscript.formula.shapes import (
     LIBERTIES,
-    MIXED_ARGUMENTS,
     SCALAR,
-    TAKEN,
     ShapeOptions,
     is_zero,
 )
-from proofs_check.manuscript.formula.suppositions import suppose
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of
-from proofs_check.manuscript.formula.usage import Noun, relatives_of
+from proofs_check.manuscript.formula.usage import Noun
 from proofs_check.manuscript.formula.vocabulary import GREEK
 from proofs_check.manuscript.tokens import Unread, shallow
 from proofs_check.operators import INEQUALITIES
@@ -42,7 +40,6 @@ from proofs_check.terms.build import TRUE, conjuncts, ge, implies, make, var
 from proofs_check.terms.scope import Scope
 from proofs_check.terms.tree import INTEGER, Term, subterms, variables
 
-_MAX_JOINT = 6
 _COUNTS = set("dkmnKMNT")
 _LAW = re.compile(
     r"(?:Normal|Gaussian|Ber|Bern|Bernoulli|Bin|Binomial|Poi|Pois|Poisson|Unif|Uniform|Lap|Laplace|Geom)"
@@ -88,8 +85,6 @@ def situation_of(setting: StepSetting) -> Situation:
 
 
 class _Typing:
-    """Each formula is given shapes by itself, held to those chosen so far. The step comes after the types."""
-
     def __init__(self, setting: StepSetting) -> None:
         self.setting = setting
         formulas = [
@@ -110,8 +105,7 @@ class _Typing:
             replace(vocabulary.beside(formulas, setting.evidence), formulas=defined, members=members)
         )
         self.sets = {outline_of(it.children[-1]) for it in setting.goal.walk() if it.kind == "member"}
-        self.masks: dict[str, int] = {}
-        self.fitted: list[Phrase] = []
+        self.fitting = Fitting(self.lexicon, setting.evidence)
         self.unread = [premise for premise in setting.givens if premise.formula is None]
         section, document = setting.notation
         self.base, self.natural = document.base or "2" * bool(section.bits_line), document.natural
@@ -133,53 +127,17 @@ class _Typing:
             given = replace(given, formula=at_all_values(given.formula, self.written))
         return pointwise(closed(given), self.functions)
 
-    def fits(self, formula: Phrase | None) -> bool:
-        """Gives it shapes if it can have any. True if each function then has one kind of argument."""
-        if formula is None:
-            return False
-        shapes = ShapeOptions(self.lexicon, [formula])
-        try:
-            if not suppose(shapes, self.setting.evidence, fixed=self.masks):
-                return False
-        except Unread:
-            return False
-        self.masks |= {key: mask for key, mask in shapes.masks.items() if key not in LIBERTIES}
-        self.fitted.append(formula)
-        return shapes.masks[MIXED_ARGUMENTS] != TAKEN
-
-    def strained(self, formulas: Sequence[Phrase], fixed: Mapping[str, int] = {}) -> list[Phrase]:
-        """Gives them shapes afresh, in this order. These got none, or call a function in a second way."""
-        self.masks, self.fitted = dict(fixed), []
-        return [node for node in formulas if not self.fits(node)]
-
-    def settle(
-        self, goal: Phrase, types: list[Phrase], givens: list[Phrase], rest: list[Phrase | None]
-    ) -> None:
-        """The step's letters suggest its shapes, unless the givens make more sense with others."""
-        strained = self.strained([*types, goal])
-        if not all(map(self.has, (*types, goal))):
-            givens, types, strained = [*givens, *types], [], self.strained([goal])
-            if not self.has(goal):
-                raise Unread("no choice of numbers, vectors and matrices makes sense of it", goal.at)
-        strained += (node for node in givens if not self.fits(node))
-        bearing = (it for it in strained if it is not goal and _keys(it) & _keys(goal))
-        if telling := [*bearing][:2]:
-            first, keys = (self.masks, self.fitted), set[str]().union(*map(_keys, telling))
-            near = [it for it in givens if self.has(it) and len(_keys(it) & keys) > 1][:_MAX_JOINT]
-            together = Phrase("logic", goal.at, "and", (*telling, *near, goal))
-            # What a function takes is chosen last, so a search would be long in coming back to it.
-            general = [it for it in (*telling, *givens) if it.kind == "binder" and _keys(it) & keys]
-            self.strained(general[:_MAX_JOINT])
-            slots = {key: mask for key, mask in self.masks.items() if key not in self.lexicon.symbols}
-            again = self.strained([*filter(_is_type, types), together, *types, goal, *givens], slots)
-            if len(again) >= len(strained) or any(it is together or _is_type(it) for it in again):
-                self.masks, self.fitted = first
-            self.fitted = [it for it in self.fitted if it is not together]
-        for node in rest:
-            self.fits(node)
+    def at_its_letters(self, given: Premise) -> Phrase | None:
+        """What is said for all p, and cannot be typed so, still holds of the p whose `p_i` it has."""
+        parts = {name_of(it) for it in closed(given).walk() if it.kind == "symbol" and it.children}
+        general = tuple(it for it in given.general if name_of(it) not in parts)
+        if general == given.general:
+            return None
+        node = self.resolved(self.meant(replace(given, general=general)))
+        return node if self.fitting.admits(node) else None
 
     def situation(self) -> Situation:
-        setting = self.setting
+        setting, fitting = self.setting, self.fitting
         goal = self.lexicon.resolve(self.rebased(setting.goal))
         givens = [
             (premise, self.resolved(self.meant(premise))) for premise in setting.givens if premise.formula
@@ -195,35 +153,35 @@ class _Typing:
             if line.premise.formula
         ]
         types = [
-            node for premise, node in givens if node and _is_type(node) and premise.standing is Standing.GIVEN
+            node for premise, node in givens if node and is_type(node) and premise.standing is Standing.GIVEN
         ]
-        # A 0 fits any argument, so in `F(0)` the function's definition must come first.
+        # A 0 fits any argument, and so does the p of `H(p)`, so the function's definition must come first.
         called = {it.text for it in goal.walk() if it.kind == "ref" and any(map(is_zero, it.children))}
+        bundles = self.lexicon.vocabulary.bundles
         types += (
             node
             for premise, node in givens
             if node
             and premise.head.is_call
-            and any(it.text in called for it in node.walk() if it.kind == "ref")
+            and (premise.bound & bundles or any(it.text in called for it in node.walk() if it.kind == "ref"))
         )
         # A notion says nothing of a function's argument, so it waits for the formulas that do.
         untyped = [node for _, node in givens if node and not any(node is it for it in types)]
         late = [node for node in untyped if any(part.kind == "notion" for part in node.walk())]
         others = [node for node in untyped if not any(node is it for it in late)]
-        self.settle(goal, types, others, [*(it for _, line, local in lines for it in (*local, line)), *late])
-        self.fitted = [it for it in self.fitted if it is goal or not self.is_torn(it)]
-        formulas = [goal, *(node for node in self.fitted if node is not goal)]
-        counts = [it for it in _counts(setting, self.lexicon, formulas) if self.masks.get(it) == SCALAR]
+        earlier = (it for _, line, local in lines for it in (*local, line))
+        fitting.settle(goal, types, others, [*earlier, *late])
+        givens = [(it, node if fitting.has(node) else self.at_its_letters(it)) for it, node in givens]
+        formulas = [goal, *(node for node in fitting.fitted if node is not goal)]
+        counts = [it for it in _counts(setting, self.lexicon, formulas) if fitting.masks.get(it) == SCALAR]
         for name in counts:
             self.lexicon.symbols[name].integer = True
         shapes = ShapeOptions(self.lexicon, formulas, setting.evidence[1:])
         shapes.described = frozenset().union(
             *(it.names for it in setting.givens if not self.is_read(it, givens))
         )
-        shapes.masks = self.masks | dict.fromkeys(LIBERTIES, 3)
-        given = [
-            node for premise, node in givens if node and premise.standing is Standing.GIVEN and self.has(node)
-        ]
+        shapes.masks = fitting.masks | dict.fromkeys(LIBERTIES, 3)
+        given = [node for premise, node in givens if node and premise.standing is Standing.GIVEN]
         elaborator = ChanceElaborator(shapes, given, other_norm=bool(setting.notation[0].norm_line))
         statement = surely(elaborator.term(goal))
         own = (
@@ -276,7 +234,8 @@ class _Typing:
             is_reread,
             classes,
             elaborator.gradients,
-            _law_as_number(setting)
+            fitting.demoted(goal, types)
+            or _law_as_number(setting)
             or _twin_as_slope(setting)
             or _unordered(statement)
             or reordered(shapes)
@@ -286,33 +245,16 @@ class _Typing:
 
     def is_read(self, premise: Premise, givens: list[tuple[Premise, Phrase | None]]) -> bool:
         node = next((node for it, node in givens if it is premise), None)
-        return node is not None and self.has(node) and all(it.text != "tuple" for it in node.walk())
-
-    def is_torn(self, formula: Phrase) -> bool:
-        """Whether it speaks of all vectors x and of one's entries, or of all sizes of one space."""
-        symbols = {it: self.lexicon.symbols[it] for it in _keys(formula)}
-        arrays = [it for key, it in symbols.items() if self.masks[key] != SCALAR]
-        families = {it.name for key, it in symbols.items() if it.indices and self.masks[key] == SCALAR}
-        families -= self.lexicon.vocabulary.lists
-        general = (it.children[0] for it in formula.walk() if (it.kind, it.text) == ("binder", "forall"))
-        bound = {symbols[x.text].name for it in general for x in it.children}
-        return any((it.bound and it.name in families) or bound & self.sizes_of(it.name) for it in arrays)
-
-    def sizes_of(self, *names: str) -> set[str]:
-        said = (it.sizes.get(relatives_of(name), ()) for it in self.setting.evidence[1:] for name in names)
-        return {size for options in said for sizes in options for size in sizes}
+        return node is not None and all(it.text != "tuple" for it in node.walk())
 
     def general(self, line: EarlierLine) -> tuple[Phrase, ...]:
         """Its vectors lie in one space, so that it holds for that size only."""
-        sizes = self.sizes_of(*line.premise.names)
+        sizes = self.fitting.sizes_of(*line.premise.names)
         return tuple(it for it in line.general if it.text not in sizes)
-
-    def has(self, node: Phrase) -> bool:
-        return any(node is fitted for fitted in self.fitted)
 
     def term(self, elaborator: ContextElaborator, node: Phrase | None) -> Term | None:
         try:
-            term = elaborator.term(node) if node and self.has(node) else None
+            term = elaborator.term(node) if node and self.fitting.has(node) else None
         except InputError:
             return None
         return _surely(term) if term else None
@@ -509,16 +451,4 @@ def _detached(formula: Term, certain: set[Term]) -> Term:
     """Without the conditions of its sentence, if all of them are still given."""
     return (
         formula.args[1] if formula.op == "implies" and certain >= {*conjuncts(formula.args[0])} else formula
-    )
-
-
-def _keys(formula: Phrase) -> set[str]:
-    return {node.text for node in formula.walk() if node.kind == "ref"}
-
-
-def _is_type(node: Phrase) -> bool:
-    if node.kind in ("logic", "binder"):
-        return all(map(_is_type, node.children[2:] if node.kind == "binder" else node.children))
-    return node.kind == "space" or (
-        node.kind == "notion" and node.text in ("psd", "pd", "symmetric", "invertible")
     )

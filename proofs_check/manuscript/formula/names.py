@@ -6,8 +6,15 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from proofs_check.manuscript.formula.subscripts import (
+    INDEX_LETTERS,
+    bundles_in,
+    counters_in,
+    is_timed,
+    path_of,
+)
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import EITHER, ENTRY_LETTERS, Phrase, has_value
+from proofs_check.manuscript.formula.syntax import EITHER, ENTRY_LETTERS, Phrase
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread
 from proofs_check.terms.scope import Definition, Scope
@@ -17,7 +24,6 @@ MAX_DEFINITIONS = 40
 #: Where an index stops, if its sum does not say.
 UNSTATED = "?"
 
-_INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
 _ANGLES = {"pi", "omega", "theta", "phi", "varphi", "t", "xi"}
 _SUMMED = re.compile(r"([ijkmn]|ell)(_prime)?")
 _PICKS = re.compile(r"([abijkmnAIJKNT]|ell|tau)(_(hat|bar|tilde|star|prime|sup))*")
@@ -46,6 +52,8 @@ class Vocabulary:
     members: frozenset[str] = frozenset()
     #: The letters whose `x_i` are the members of a list, and no entries of x.
     lists: frozenset[str] = frozenset()
+    #: The letters on which a function depends through their `x_i` alone.
+    bundles: frozenset[str] = frozenset()
     #: The vectors whose `x_i` are numbers, so that `x_0` is another symbol.
     vectors: frozenset[str] = frozenset()
 
@@ -61,7 +69,8 @@ class Vocabulary:
         }
         section = evidence[1] if evidence[1:] else Usage()
         lists, vectors = (frozenset(filter(it, names)) for it in (section.is_list, section.has_two_families))
-        return replace(self, counters=counters_in(formulas), lists=lists, vectors=vectors)
+        bundles, counters = frozenset(bundles_in(formulas)), counters_in(formulas)
+        return replace(self, counters=counters, lists=lists - bundles, bundles=bundles, vectors=vectors)
 
     def roles(self) -> dict[str, bool]:
         found = {name: _result(variable.sort).kind == "function" for name, variable in self.variables.items()}
@@ -234,7 +243,7 @@ class Lexicon:
         for link in domain.walk() if domain.kind == "where" else ():
             ends = [self.symbols[it.text] for it in link.children if it.kind == "ref" and not it.children]
             is_counted = link.kind == "relation" and len(ends) == 2 and any(it.integer for it in ends)
-            if is_counted and node.text in ("sum", "prod") and all(it.name in _INDEX_LETTERS for it in ends):
+            if is_counted and node.text in ("sum", "prod") and all(it.name in INDEX_LETTERS for it in ends):
                 self._count(*link.children)
         if node.text == "sum" and domain.kind == "where" and domain.children[0].text in ("ge", "gt"):
             index, start = domain.children[0].children
@@ -261,7 +270,7 @@ class Lexicon:
         return free
 
     def _reference(self, symbol: Phrase, arguments: tuple[Phrase, ...], bound: Mapping[str, str]) -> Phrase:
-        if _is_timed(symbol) and _path_of(symbol) in self.vocabulary.counters:
+        if is_timed(symbol) and path_of(symbol) in self.vocabulary.counters:
             symbol, arguments = symbol.over(), (*symbol.children, *arguments)
         known, flat = self.vocabulary, _flat_name(symbol)
         if (partial := _COORDINATE.fullmatch(symbol.text)) and arguments and not symbol.children:
@@ -414,7 +423,7 @@ class Lexicon:
         declared = [self.vocabulary.variables.get(part.text) for part in scripts]
         return all(
             part.is_lone
-            and part.text.split()[0] not in _INDEX_LETTERS | self.vocabulary.counters
+            and part.text.split()[0] not in INDEX_LETTERS | self.vocabulary.counters
             and not (known and known.is_integer)
             for part, known in zip(scripts, declared, strict=True)
         )
@@ -431,7 +440,7 @@ class Lexicon:
             return meaning.may_count
         is_index = (
             meaning.name.removesuffix("_prime").removesuffix("_star")
-            in _INDEX_LETTERS | self.vocabulary.counters
+            in INDEX_LETTERS | self.vocabulary.counters
         )
         return not (meaning.arguments or meaning.continuous) and (
             meaning.integer or is_index or meaning.name[:2] in ("i_", "j_", "t_", "k_")
@@ -453,57 +462,6 @@ class Lexicon:
                 self._count(*filter(None, [self.symbols[node.text].body]))
             elif node.kind in ("add", "neg", "product", "cdot") or node.text in ("Min", "Max"):
                 self._count(*node.children)
-
-
-def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:
-    """The M of `w_M`, where there is also a `w_k`, a sum over it, or a sum that ends at M."""
-    nodes = [node for formula in formulas for node in formula.walk()]
-    families = [node for node in nodes if node.kind == "symbol" and node.children]
-    summed = {
-        letter.text
-        for node in nodes
-        if node.kind == "binder" and node.text in ("sum", "prod", "max", "min", "argmax", "argmin")
-        for letter in node.children[0].children
-        if len(letter.text.split()[0]) == 1
-        and (
-            (letter.text[0] in "abc" and not has_value(node.children[2], name_of(letter)))
-            or (letter.text in "xyz" and (node.text, node.children[1].kind) == ("sum", "range"))
-        )
-    }
-
-    def letters(*places: Phrase) -> set[str]:
-        return {it.text for place in places for it in place.walk() if it.is_lone}
-
-    scripts = (it for node in families for it in node.children if it.kind == "add")
-    stepped = {"h" for it in scripts if it.children[0].text == "h"}  # the stage of an episode
-    known = summed | stepped | _INDEX_LETTERS - set("NKT")
-    counted = {node.text for node in families if letters(*node.children) & known}
-    members = [node for node in families if node.text in counted]
-    limits = (limit for node in nodes if node.kind == "range" for limit in node.children)
-    found = letters(*limits, *(script for node in members for script in node.children))
-    found -= {name for name in found & set("uvwxyzS") - summed if any(has_value(it, name) for it in formulas)}
-    return _paths(nodes) | frozenset(
-        {name for name in found if len(name) == 1} | {f"{name_of(it)}/{len(it.children)}" for it in members}
-    )
-
-
-def _is_timed(symbol: Phrase) -> bool:
-    return [it.text in ("t", "s", "T", "tau", "0") and not it.children for it in symbol.children] == [True]
-
-
-def _path_of(symbol: Phrase) -> str:
-    return re.sub(r"_d?dot$", "", name_of(symbol)) + "()"
-
-
-def _paths(nodes: Sequence[Phrase]) -> frozenset[str]:
-    """As `x()`, each family whose `x_t` is `x(t)`: it is differentiated by t, and has no `x_{t+1}`."""
-    members = [it for it in nodes if it.kind == "symbol" and it.children]
-    moving = [it for it in members if name_of(it).endswith(("_dot", "_ddot")) and it.children[0].text == "t"]
-    for node in (it for it in nodes if (it.kind, it.text) == ("binder", "derivative")):
-        own = node.children[0].children[0].text
-        moving += (it for it in node.walk() if it.kind == "symbol" and [k.text for k in it.children] == [own])
-    stepped = {_path_of(it) for it in members if any(k.kind == "add" for k in it.children)}
-    return frozenset(_path_of(it) for it in moving if _is_timed(it)) - stepped
 
 
 def _refuse_constants(*vectors: Phrase) -> None:
@@ -528,7 +486,7 @@ def is_family(head: Phrase) -> bool:
     """Whether `\\eta_t` in a declaration speaks of every t."""
     symbol = head.children[0] if head.kind == "call" else head
     letters = [node for part in symbol.children for node in part.walk() if node.kind == "symbol"]
-    return bool(letters) and all(node.text in _INDEX_LETTERS - {"T", "N", "K"} for node in letters)
+    return bool(letters) and all(node.text in INDEX_LETTERS - {"T", "N", "K"} for node in letters)
 
 
 def declared_name(head: Phrase) -> str:
