@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -24,11 +25,18 @@ from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import ENTRY_LETTERS, Phrase, outline_of
+from proofs_check.manuscript.survey import Survey
 
 _PLAIN = ("logic", "relation", "number", "add", "neg", "product", "cdot", "div", "pow", "group", "function")
-
-
 _LABELS = frozenset("fguvwxyz")
+_RECURSION = re.compile(r"([^_=]+)_\{\\?([lmnrs]|ell|tau)\+1\}=.*\1_\\?\2")
+
+
+def running_letters(survey: Survey) -> frozenset[str]:
+    """Those that stand for any index, since the text sums over them or steps a recursion by them."""
+    written = ("".join(it.written.split()) for steps in survey.steps.values() for it in steps)
+    sizes = next((document.counts for *_, document in survey.evidence.values()), set[str]())
+    return survey.running | {it[2] for it in map(_RECURSION.match, written) if it} - sizes
 
 
 @dataclass
@@ -59,9 +67,9 @@ class Generaliser:
         if premise.head:
             own = free_letters(formula.children[0])
             general = {name: x for name, x in general.items() if name in own}
-            general |= {} if premise.is_case else self._parameters(formula)
+            general |= {} if premise.is_case else self._parameters(premise)
             # The i of `D_1(i) = 1/m` is an index as much as that of `D_{1,i}`.
-            scripts |= {name: own[name] for name in own.keys() & set("ij")}
+            scripts |= {name: own[name] for name in own.keys() & {*"ij", *scopes.index.running}}
         elif scopes.names_a_constant:
             ranged = (it.formula for it in scopes.conditions if it.formula and not only_types(it.formula))
             constants = (
@@ -78,10 +86,7 @@ class Generaliser:
             if (is_free and not is_bound) or (span and name == LISTED):
                 general[name] = scripts[name]
         general = {name: free[name] for name in free if name in general and name not in self.particular}
-        if self.is_schedule and premise.head and scopes.level.genre is Genre.THEOREM:
-            left, right = formula.children
-            rounds = subscript_letters(left).keys() & free_letters(right).keys() & set("kst")
-            general |= {name: free[name] for name in sorted(rounds)}
+        general |= {name: free[name] for name in sorted(self._rounds_of(premise))}
         conditions = [it for it in scopes.conditions if it.formula and it is not premise]
         conditions = [
             it for it in conditions if not is_condition or (it.is_universal and it.names & universal)
@@ -110,6 +115,19 @@ class Generaliser:
         premise.conditions = (*parts, *ranges)
         premise.names |= frozenset().union(*map(names_in, parts))
 
+    def _rounds_of(self, premise: Premise) -> set[str]:
+        """The index of a schedule that a theorem lays down, whatever it concludes of one round."""
+        if not (premise.head and premise.formula and self.scopes.level.genre is Genre.THEOREM):
+            return set()
+        left, right = premise.formula.children
+        rounds = subscript_letters(left).keys() & free_letters(right).keys() & set("knst")
+        if self.is_schedule:
+            return rounds - {"n"}
+        is_laid_down = premise.standing is Standing.GIVEN and not premise.is_hypothesis
+        plain = free_letters(right, in_subscripts=False)
+        picked = self.particular | self.scopes.level.fixed | self.scopes.picked
+        return {it for it in rounds - picked if is_laid_down and it in plain and not any(self._bounds(it))}
+
     def _ranges_of(self, letters: Iterable[str]) -> tuple[Phrase, ...]:
         """The bound of "for $x > 0$ let $f(x) = x$", which is given for good."""
         scopes = self.scopes
@@ -121,8 +139,23 @@ class Generaliser:
             if (bounded_symbols(it) or free_letters(it)).keys() & letters and not only_types(it)
         )
 
-    def _parameters(self, equation: Phrase) -> dict[str, Phrase]:
+    def _spells_out(self, premise: Premise) -> bool:
+        """Whether it gives a known function its formula, at letters of which nothing has been said."""
+        assert premise.formula is not None
+        if premise.is_hypothesis or premise.is_asserted or not premise.head.is_call or self.scopes.in_proof:
+            return False
+        (left, right), about = premise.formula.children, self.scopes.about
+        points = {name_of(it) for it in left.children[1:]}
+        is_any = not any(name in it.free for name in points for it in about(name) if it.text)
+        # A new letter on the right may be solved for together with the point.
+        is_worked_out = all(any(about(name)) for name in names_in(right) - points - COUNTERS - {"e", "pi"})
+        is_first = not any(it.head == premise.head for it in about(premise.head.name))
+        return is_any and is_worked_out and is_first and not _is_a_multiple(right, points)
+
+    def _parameters(self, premise: Premise) -> dict[str, Phrase]:
         """The x of `f(x) = x^2` and the t of `a_t = 1/t`, where f and a are new. `T(v) = v` has none."""
+        equation = premise.formula
+        assert equation is not None
         left, right = equation.children
         symbol, *arguments = left.children if left.kind == "call" else (left,)
         name, scopes = name_of(symbol), self.scopes
@@ -137,7 +170,7 @@ class Generaliser:
         )
         known = (it for it in known if not arguments or _speaks_of(it, symbol))
         is_known = any(not symbol.children or _has_members(it, name) for it in known)
-        if (right.is_lone and not (is_start and arguments)) or is_known:
+        if (right.is_lone and not (is_start and arguments)) or (is_known and not self._spells_out(premise)):
             return {}
         letters = {
             n: x for it in (*symbol.children, *arguments) if it.is_lone for n, x in free_letters(it).items()
@@ -180,7 +213,7 @@ class Generaliser:
             return letter in INDICES
         if premise.is_hypothesis and not premise.head and not self.scopes.lays_down_an_assumption:
             return False  # "Suppose $\Delta_a > 0$" may pick out an arm
-        said = (it for it in self.scopes.about(letter) if it not in self.scopes.conditions)
+        said = (it for it in self.scopes.about(letter) if not (it in self.scopes.conditions or _starts(it)))
         return all(letter in (x.text for x in it.general) for it in said)
 
     def _is_singled_out(self, letter: str) -> bool:
@@ -192,7 +225,7 @@ class Generaliser:
         if letter in self.scopes.universal or self._is_singled_out(letter):
             return letter not in self.scopes.universal
         if level.genre is not Genre.THEOREM:
-            return letter in SIZES and any(self._bounds(letter))
+            return letter in SIZES and not all(map(_starts, self._bounds(letter)))
         return letter in self.concluded or any(it in level.premises for it in self._bounds(letter))
 
     def _bounds(self, letter: str) -> Iterator[Premise]:
@@ -201,10 +234,25 @@ class Generaliser:
                 yield it
 
 
+def _is_a_multiple(value: Phrase, points: Container[str]) -> bool:
+    """As the `2v` or `-v` by which an eigenvector is picked out."""
+    return value.kind in ("product", "neg") and any(
+        it.is_lone and name_of(it) in points for it in value.children
+    )
+
+
 def _is_twin(name: str, parameters: Container[str]) -> bool:
     """As the x' of `K(x, x')`."""
     letter, _, mark = name.rpartition("_")
     return mark in ("prime", "hat", "tilde") and letter in parameters
+
+
+def _starts(premise: Premise) -> bool:
+    """`n \\ge 0` tells where an index starts, since a size would be at least 1."""
+    formula = premise.formula
+    if not formula or (formula.kind, formula.text) != ("relation", "ge") or premise.is_hypothesis:
+        return False
+    return formula.children[0].is_lone and outline_of(formula.children[1]) == "0"
 
 
 def _is_next(formula: Phrase, start: Phrase) -> bool:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from proofs_check.manuscript.context.premises import Premise, names_bound_in, names_in
-from proofs_check.manuscript.context.setting import for_all
+from proofs_check.manuscript.context.premises import Premise, for_all, names_bound_in, names_in
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 

@@ -12,8 +12,10 @@ from proofs_check.manuscript.annotated import StepContext, formula_of, only_name
 from proofs_check.manuscript.citations import Draft
 from proofs_check.manuscript.context.allusions import Allusions
 from proofs_check.manuscript.context.formulas import InlineReader
+from proofs_check.manuscript.context.generality import running_letters
 from proofs_check.manuscript.context.hearing import Listener
 from proofs_check.manuscript.context.hearsay import odds_in
+from proofs_check.manuscript.context.lines import ends_of
 from proofs_check.manuscript.context.premises import (
     ANYTHING,
     Bearing,
@@ -24,8 +26,9 @@ from proofs_check.manuscript.context.premises import (
     head_of,
     names_in,
 )
+from proofs_check.manuscript.context.rivals import named_afresh, new_sequences
 from proofs_check.manuscript.context.scopes import Scopes
-from proofs_check.manuscript.context.setting import StepSetting, ends_of
+from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.discourse.blocks import Block, Genre, blocks_of, references_in
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.discourse.grammar import Link, clauses_of
@@ -69,7 +72,7 @@ class Narrative:
     def __init__(self, events: Sequence[Event], survey: Survey) -> None:
         self._events, self._survey, self._blocks = events, survey, blocks_of(events)
         self.scopes = Scopes()
-        self.scopes.index.running, self.scopes.index.summed = survey.running, survey.summed
+        self.scopes.index.running, self.scopes.index.summed = running_letters(survey), survey.summed
         self._listener = Listener(self.scopes)
         self._notation = Notation(), Notation()
         self._around: tuple[Usage, ...] = (Usage(), Usage())
@@ -84,8 +87,6 @@ class Narrative:
         self._likely: dict[tuple[Block | None, str], list[Premise]] = {}
         self._likely_in: Saying | None = None
         self._above: list[tuple[list[Premise], list[Premise]]] = []
-        #: The names that were in use before this proof.
-        self._of_the_setting: set[str] = set()
 
     def meet(self, event: Marker | Sentence, position: int, annotated: StepContext) -> None:
         scopes = self.scopes
@@ -102,10 +103,13 @@ class Narrative:
             scopes.index.hearsay.hear(
                 event, utterance, scopes.level.block, scopes.index.clock, self._listener.reader.names
             )
+            scopes.disinherit(map(self._listener.reader.names, named_afresh(utterance)))
             block = scopes.level.block
             later = (self._events[k] for k in range(position + 1, block.end if block else 0))
             self._listener.is_closing = not any(isinstance(it, Sentence) for it in later)
             self._sayings = deque(self._listener.begin(utterance))
+            for tokens, is_flat in new_sequences(utterance):
+                scopes.restart(self._listener.reader.names(tokens), is_flat=is_flat)
             self._odds = odds_in(utterance)
             if self._is_spent:
                 self._reasons[-1][0].clear()
@@ -126,8 +130,7 @@ class Narrative:
             said = (it for it in self._events[theorem.start : theorem.end] if not isinstance(it, Sentence))
             self._listener.withdraw(self._listener.reader.names(list(it.tokens)) for it in said)
         self.scopes.enter(block)
-        if block.proves:
-            self._of_the_setting = self._listener.seen | self._listener.mentioned
+        self.scopes.level.in_use = self._listener.seen | self._listener.mentioned
         self._listener.generaliser.concluded = self._concluded(block)
         self._reasons.append(([], []))
 
@@ -460,26 +463,16 @@ class Narrative:
         theorem = self.scopes.proved
         if theorem and theorem.block:
             self._proofs.setdefault(theorem.block, []).append(line)
-            if name := self._finding(line, is_stated=bool(theorem.statements)):
-                self.scopes.index.findings[name].append(line)
-
-    def _finding(self, line: Premise, *, is_stated: bool) -> str:
-        """The symbol that a proof works out for good. If its theorem is in words, a bound counts too."""
-        formula, level = line.formula, self.scopes.level
-        if not formula or formula.kind != "relation" or (is_stated and formula.text != "eq"):
-            return ""
-        is_apart = level.is_inductive or self.scopes.conditions or any(it.is_case for it in level.premises)
-        if is_apart or not line.names - COUNTERS <= self._of_the_setting:
-            return ""
-        return head_of(formula._replace(text="eq")).name
 
     def _close(self, chain: list[Premise]) -> None:
         """A chain also says how its two ends compare."""
         level = self.scopes.level
-        if all(it in reversed(level.premises) or it in level.statements for it in chain) and (
-            ends := ends_of(chain)
-        ):
+        taken = [it for it in chain if it in reversed(level.premises) or it in level.statements]
+        if ends := ends_of(chain) if taken == chain else None:
             self._take_in(ends)
+        for line in [*taken[:1], ends] if ends else taken:
+            is_inner = ends is not None and line is not ends
+            self.scopes.keep_beyond_proof(line, is_inner=is_inner)
 
     @property
     def _labels(self) -> list[str]:

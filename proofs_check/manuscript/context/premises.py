@@ -120,6 +120,8 @@ class Premise:
     is_local: bool = False
     #: It defines a name that the text had not used, and so holds beyond its section or theorem.
     is_coined: bool = False
+    #: An earlier theorem was the first to name its symbol. It holds until that is brought in anew.
+    is_inherited: bool = False
     #: After this section, another chapter, method or definition has taken its place.
     last_section: float = inf
     #: It defines a symbol anew.
@@ -223,7 +225,8 @@ class PremiseIndex:
 
     def add(self, premise: Premise) -> Premise:
         self.texts.add("".join(premise.text.split()))
-        for name in (*premise.names, *[ANYTHING] * premise.is_hypothesis):
+        names = [premise.head.name] if premise.is_inherited else premise.names
+        for name in (*names, *[ANYTHING] * premise.is_hypothesis):
             self._by_name[name].append((self.clock, premise))
         for label in premise.labels:
             self.by_label[label].append(premise)
@@ -328,10 +331,8 @@ def bounded_symbols(formula: Phrase) -> dict[str, Phrase]:
     """The x of `x > 0`, `0 < x \\le 1/L`, `x \\in \\mathbb{R}^d` or `x = 1, \\dots, n`."""
     if formula.kind == "logic":
         parts = [bounded_symbols(part) for part in formula.children]
-        shared = [
-            name for name in (parts or [{}])[0] if all(name in free_letters(p) for p in formula.children)
-        ]
         merged = {name: letter for part in parts for name, letter in part.items()}
+        shared = [name for name in merged if all(name in free_letters(p) for p in formula.children)]
         return {name: merged[name] for name in (shared[:1] if len(parts) > 1 and shared else merged)}
     sides = formula.children[: 2 if formula.kind == "relation" else 1]
     subject = next((side for side in sides if side.is_lone), None)
@@ -351,3 +352,17 @@ def only_types(formula: Phrase) -> bool:
     if formula.kind == "logic":
         return all(map(only_types, formula.children))
     return formula.kind in ("space", "whole", "notion")
+
+
+def closed(premise: Premise) -> Phrase:
+    assert premise.formula is not None
+    return for_all(premise.formula, premise.general, premise.conditions)
+
+
+def for_all(formula: Phrase, general: tuple[Phrase, ...], conditions: tuple[Phrase, ...]) -> Phrase:
+    at = formula.at
+    where = Phrase("logic", at, "and", conditions)
+    if not general:
+        return Phrase("logic", at, "implies", (where, formula)) if conditions else formula
+    variables = Phrase("variables", at, "", general)
+    return Phrase("binder", at, "forall", (variables, Phrase("where", at, "", (where,)), formula))

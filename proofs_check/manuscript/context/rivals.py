@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
 from proofs_check.manuscript.context.premises import (
@@ -16,9 +16,19 @@ from proofs_check.manuscript.context.premises import (
     only_types,
 )
 from proofs_check.manuscript.discourse.blocks import Genre
-from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
+from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES, Utterance
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of
+from proofs_check.manuscript.tokens import Token, spelled
+
+#: A theorem gives these letters a value for itself alone.
+_TUNED = COUNTERS | {*"abuvxyzT"}
+_ANY_SEQUENCE = re.compile(r"\b(?:any|arbitrary|every|all) (?:[a-z-]+ )?sequences? (?:of [a-z ]+ )?\$(\d+)")
+_ITERATES = re.compile(
+    r"iterat|sequence|output|point|weight|param|estimat|predict|state|step|rate|gradient|vector|matri|error|"
+    r"residual|current|result|value|model|traject|solution|action|play|decision|distribution|polic"
+)
+_RECALLS = re.compile(r"\b(?:the (?:definition|value|choice) of|in terms of|since|because|this|that|same) $")
 
 
 def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: Iterable[Premise]) -> None:
@@ -50,7 +60,12 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
         if old.ranges and new.formula and _gives_a_value(new.formula, old.head):
             old.conditions, old.ranges = (*old.conditions, *old.ranges), ()
         is_setting = not old.block or old.block.genre is Genre.DEFINITION
-        if old.is_coined and old.is_local and old.section != new.section and _reuses(new, old):
+        if (
+            old.is_coined
+            and old.is_local
+            and old.section != new.section
+            and old.head.name in taken_up_by(new)
+        ):
             old.shadows.append(new)
         if new.head and old.head == new.head:
             is_piece = old.born >= began and (old.conditions or new.conditions)
@@ -89,11 +104,25 @@ def are_siblings(old: Phrase | None, new: Phrase | None, general: Set[str] = fro
     return any(len(it) == 2 and it.isdisjoint(INDICES | general) for it in pairs)
 
 
-def _reuses(new: Premise, coined: Premise) -> bool:
-    """Whether it says something of the same name, which may then have a new meaning."""
-    said = new.renews | (_subjects(new) if new.formula else set()) | {new.head.name}
-    is_typed = new.formula is not None and only_types(new.formula)
-    return coined.head.name in said | (new.names if is_typed else set())
+def taken_up_by(premise: Premise) -> frozenset[str]:
+    """The names of which it says something, and which may then have a new meaning."""
+    said = premise.renews | (_subjects(premise) if premise.formula else set()) | {premise.head.name}
+    return said | (premise.names if premise.formula and only_types(premise.formula) else set())
+
+
+def named_afresh(utterance: Utterance) -> Iterator[list[Token]]:
+    """What stands in the prose by itself, unless the words before it are known only to recall it."""
+    for k, position in utterance.places.items():
+        if utterance.text[position] == "$" and not _RECALLS.search(utterance.text, 0, position):
+            yield from items(utterance.inline(k), ",")
+
+
+def new_sequences(utterance: Utterance) -> Iterator[tuple[list[Token], bool]]:
+    """Those that it calls arbitrary or new, flatly; and those that it calls something else than iterates."""
+    arbitrary = (utterance.inline(int(it)) for it in _ANY_SEQUENCE.findall(utterance.text))
+    flat = [(it, True) for it in (*arbitrary, *utterance.renewed())]
+    renamed = [(it, False) for it, words in utterance.renamed() if not _ITERATES.search(" ".join(words))]
+    return (it for it in (*flat, *renamed) if re.search(r"_\{?(?:[a-z]|\\ell)|\\dots", spelled(it[0])))
 
 
 def _subjects(premise: Premise) -> frozenset[str]:
@@ -156,3 +185,13 @@ def compatible(parts: list[list[Premise]]) -> list[list[Premise]]:
 
     unread = {"standing": Standing.UNREAD, "formula": None}
     return [[replace(p, **unread) if clashes(p, part) else p for p in part] for part in parts]  # type: ignore[arg-type]
+
+
+def is_abbreviation(premise: Premise, beside: Iterable[Premise]) -> bool:
+    """Whether it names a formula, and does not try a number or tune a rate. Nothing `beside` it differs."""
+    name = premise.head.name
+    if not (premise.formula and name) or (premise.head.is_plain and name in _TUNED):
+        return False
+    value = names_in(premise.formula.children[1])
+    is_alone = all(it.key == premise.key or it.head.name != name for it in beside)
+    return bool(value) and name not in value and is_alone and name != "eta"

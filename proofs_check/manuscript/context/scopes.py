@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 from math import inf
@@ -15,12 +15,14 @@ from proofs_check.manuscript.context.premises import (
     PremiseIndex,
     Standing,
     free_letters,
+    head_of,
     names_in,
 )
-from proofs_check.manuscript.context.rivals import compatible, displace
+from proofs_check.manuscript.context.rivals import compatible, displace, is_abbreviation, taken_up_by
+from proofs_check.manuscript.discourse import turns
 from proofs_check.manuscript.discourse.blocks import Block, Genre
 from proofs_check.manuscript.discourse.frames import opening
-from proofs_check.manuscript.discourse.sayings import Utterance
+from proofs_check.manuscript.discourse.sayings import COUNTERS, Utterance
 from proofs_check.manuscript.discourse.words import strange_word
 from proofs_check.manuscript.formula.symbols import is_word
 from proofs_check.manuscript.formula.syntax import Phrase
@@ -38,80 +40,6 @@ _NEARBY = 20
 _NO_SECTION = -1
 #: What the text says in these holds after their end. None is the text outside all blocks.
 LASTING = (None, Genre.ASSUMPTION, Genre.DEFINITION, Genre.ALGORITHM)
-#: What such a section sets up holds in the later ones too.
-_SETS_UP = re.compile(
-    r"(?i)intro|prelim|setting|set-?up|notation|problem|model|background|assum|algorithm|method|formul|defin"
-)
-#: Of those, the ones that lay down one method among several.
-_METHOD = re.compile(r"(?i)(?!.*(?:analy|proof|converg|guarantee|bound|result)).*(?:algorithm|method)")
-_APPENDIX = re.compile(r"(?i)appendi|supplement|^\W*$")
-_EXAMPLE = re.compile(r"(?i)\\paragraph .*examples?\b|.*counter-?example")
-_SPECIAL = re.compile(r"(?i)\b(?:cases?|(?:counter)?examples?|experiments?|special|warm|regime)\b")
-_THIS_SECTION = re.compile(r"\bthis (?:sub)?section\b")
-_NEW_CASE = re.compile(
-    r"(?<!this )(?<!that )(?<!which )(?<!worst )(?<!worst-)(?<!special )\bcases?\b|"
-    r"\bin general\b(?!ity)|"
-    r"^\W*(?:otherwise|if not)\b|\b(?:converse(?:ly)?|other direction|"
-    r"remains to (?:treat|consider|handle)|other hand,? (?:when|for)|both bounds|"
-    r"completes the induction|inducti\w+ step|for (?:general|arbitrary|larger))\b|"
-    r"\b(?:drop|relax|remove|lift)\w* th\w+ (?:\w+ )?(?:assumption|restriction|hypothesis|condition)|"
-    r"^\W*(?:(?:first|now|next|finally|second|on the other hand),? (?:we |let us )?(?:consider|if)|"
-    r"(?:consider|if) (?:first|now|next|instead))\b"
-)
-#: Unless it is known to say something else, a sentence about an assumption may withdraw it.
-_RETRACTS = re.compile(
-    r"(?<!under )(?<!by )(?<!^with )(?<!using )(?<!given )(?<!from )(?<!make )(?<!of )(?<!to )\b"
-    r"(?:(?:th(?:is|at|ese|ose|e)|our) (?:(?!following)\w+ )?(?:assumption|restriction|condition|"
-    r"requirement)s?|"
-    r"th(?:is|at|ese) hypothes[ie]s)\b(?! ?[#@§$:]| (?:(?:is|are) (?:\w+ly )?(?:standard|mild|common|"
-    r"classical|"
-    r"natural|satisfied|met|equivalent|made|used|maintained|needed|necessary|in force)|holds?|means?|impl|"
-    r"ensures?|guarantees?|says?|states?|allows?|gives?|on|that|of|number))|^[^#$@]*\b(?:otherwise|"
-    r"neither|without (?:it|this))\W*$"
-)
-_UNDONE = re.compile(
-    r"\bth(?:is|at) (?:\w+ )?(?:is (?:\w+ )?(?:lost|dropped|abandoned|changed)|no longer|ceases|fails)\b"
-)
-_OTHERWISE = re.compile(
-    r"\b(?:otherwise|else\w*|outside|beyond|other|exten\w+|convention|whereas|while|remaining)\b"
-)
-_A_CONSTANT = re.compile(
-    r"\bfor (?:an?|two) (?:\w+ ){0,2}(?:constant|parameter|modulus)s?\b|\bfor (?:positive )?constants\b"
-)
-_FLOW = re.compile(r"^(?!.*\b(?:at|when|until|time \$)).*\b(?:flow|ode|dynamics|differential|evolves?)\b")
-_PICKED = re.compile(r"\b(?:an?|some|one) (?:[a-z-]+ ){1,2}\$(\d+) (?:with|such|for which|that|whose)\b")
-_ENDED = re.compile(
-    r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
-)
-#: In "[display], and the claim follows by induction", the display holds without it.
-_INDUCTS = re.compile(
-    r"^(?!(?:(?!induct|hypothes|assum|suppos|previous|\bif\b|\bwhen)[^@])*"
-    r"@[^#]*\b(?:and|so|hence)\b.*\bby induction\b(?! hyp| assum)).*induct"
-)
-_POINTS_BACK = re.compile(r"th(?:is|e|ese)\b|here|it\b|both|hence|thus|so\b|by\b|since")
-_AS_BEFORE = re.compile(r"\b(?:same|above|previous|preceding|as before|these|those)\b")
-_ADOPTS = re.compile(
-    r"(?:under|in|with|assume|suppose)(?: that)? the (?:same )?(?:assumptions|hypotheses|conditions|setting) "
-    r"(?:of|as in|in) (?:theorem |lemma |proposition )?§\d+(?:,| hold| we\b| @|$)"
-)
-_AMENDS = re.compile(
-    r"\b(?:except|but|without|instead|replac\w+|apart|other than|not|no longer|drop\w*|now)\b"
-)
-_SUPPOSES = re.compile(r"\b(?:suppose|assume)\b")
-_ADDS = re.compile(r"\b(?:also|further(?:more)?|moreover|in addition|additionally)\b")
-_REFUTES = re.compile(
-    r"(?<!for )(?<!by )(?<!for a )(?<!of )(?<!wards a )"
-    r"\b(?:contradict\w*|impossible|absurd|violates|(?:against|contrary to) (?:the|our)|cannot be$)"
-)
-_GOES_ON = re.compile(r"\W*(?:hence|thus|so|therefore|then|in (?:this|that) case|consequently|it follows)\b")
-#: From here on, a proof may be about the further parts of its theorem.
-_NEXT_PART = (
-    r"(?:second|last|final|other|remaining) (?:claim|part|statement|assertion|item)|part \(?(?:ii|b|2)"
-)
-_LATER_PART = re.compile(
-    rf"\b(?:{_NEXT_PART}|finally|in particular|moreover|second (?:bound|inequality)|stated|choice|chosen|"
-    r"choosing|setting|optimi\w+)\b"
-)
 
 
 @dataclass(eq=False)
@@ -122,6 +50,8 @@ class Level:
     premises: list[Premise] = field(default_factory=list)
     quantified: dict[str, Phrase] = field(default_factory=dict)
     assumptions: set[Block] = field(default_factory=set)
+    #: The names that the text had used before it.
+    in_use: Set[str] = frozenset()
     #: The letters that it has given one value.
     fixed: set[str] = field(default_factory=set)
     #: Of a theorem: the conditions of each sentence that has any, and its claims.
@@ -137,12 +67,17 @@ class Level:
     waiting: list[Premise] = field(default_factory=list)
     #: Words such as "one of the following", which weaken all that it goes on to say.
     reserve: str = ""
+    #: It has said "if" or "suppose", so an equation in it may be a hypothesis and no definition.
+    supposes: bool = False
     #: Of a proof: it has spoken of induction, so its lines may hold at their own index only.
     is_inductive: bool = False
 
     @property
     def genre(self) -> Genre | None:
         return self.block.genre if self.block else None
+
+    def introduces(self, equation: Premise) -> bool:
+        return equation.head.name not in self.in_use and not (equation.is_hypothesis and self.supposes)
 
 
 class Scopes:
@@ -168,6 +103,7 @@ class Scopes:
         self.passing: list[list[Premise]] = [[], []]
         self._text = ""
         self._echoes: list[Premise] = []
+        self._inherited: dict[str, Premise] = {}
         self._of_section: list[Premise] = []
         #: What has outlasted its block, in this chapter; and the last section that laid down a method.
         self._of_chapter: list[Premise] = []
@@ -198,20 +134,21 @@ class Scopes:
     @property
     def has_other_case(self) -> bool:
         """This sentence may define its symbols outside its conditions too."""
-        return bool(_OTHERWISE.search(self._text))
+        return bool(turns.OTHERWISE.search(self._text))
 
     @property
     def lays_down_a_flow(self) -> bool:
-        return bool(_FLOW.search(self._text))
+        return bool(turns.FLOW.search(self._text))
 
     @property
     def lays_down_an_assumption(self) -> bool:
-        return self.level.genre is Genre.ASSUMPTION or "assum" in self._text
+        is_of_setting = not self.level.block and not self._text.startswith("assume")
+        return self.level.genre is Genre.ASSUMPTION or (is_of_setting and "assum" in self._text)
 
     @property
     def names_a_constant(self) -> bool:
         """As in "for a constant $c > 0$", which is said of one value."""
-        return bool(_A_CONSTANT.search(self._text))
+        return bool(turns.A_CONSTANT.search(self._text))
 
     def about(self, name: str) -> Iterator[Premise]:
         return self.index.about(name, self.times)
@@ -220,15 +157,15 @@ class Scopes:
         self.end_sentence()
         self._start_subsection("")
         self._end_echoes()
-        if at.text == r"\chapter" or (at.text == r"\part" and not _APPENDIX.search(title)):
+        if at.text == r"\chapter" or (at.text == r"\part" and not turns.APPENDIX.search(title)):
             self._end_chapter()
-        elif _METHOD.match(title):
+        elif turns.METHOD.match(title):
             self._outlive(it for it in self._of_chapter if it.section == self._method and not it.is_coined)
             self._method = self.section + 1
         self.section += 1
         self.levels[0].fixed &= set(SIZES)
-        self.is_special = bool(_SPECIAL.search(title))
-        self._sets_up = (self.section <= 2 or bool(_SETS_UP.search(title))) and not self.is_special
+        self.is_special = bool(turns.SPECIAL.search(title))
+        self._sets_up = (self.section <= 2 or bool(turns.SETS_UP.search(title))) and not self.is_special
         now, outermost = self.index.tick(), self.levels[0]
         for premise in (*self._of_section, *(it for it in outermost.premises if not it.names)):
             premise.dies = min(premise.dies, now)
@@ -249,12 +186,12 @@ class Scopes:
     def _start_subsection(self, heading: str) -> None:
         """What the last one supposed may have been for itself alone."""
         self._end_example()
-        self._example = self.index.clock if _EXAMPLE.match(heading) else inf
+        self._example = self.index.clock if turns.EXAMPLE.match(heading) else inf
         title, start = self._heading
         is_within = title.startswith(r"\sub") and heading.startswith(r"\paragraph")
         if title and not is_within:
             own = [it for it in self.levels[0].premises if it.born > start]
-            is_special, sets_up = _SPECIAL.search(title), _SETS_UP.search(title)
+            is_special, sets_up = turns.SPECIAL.search(title), turns.SETS_UP.search(title)
             self.lapse(it for it in own if is_special or (it.is_hypothesis and not sets_up))
         self._heading = self._heading if is_within else (heading, self.index.tick())
 
@@ -305,21 +242,38 @@ class Scopes:
             self._labelled |= dict.fromkeys(level.block.labels, level)
             for statement in level.statements:
                 statement.born, statement.dies = level.closed, inf
-            for it in (it for it in level.premises if it.is_coined and it.dies == level.closed):
-                if it.standing is Standing.GIVEN and not (it.masks or it.shadows):
-                    lasting = replace(it, born=level.closed, dies=inf, masks=[], shadows=[], labels=[])
-                    self.add(replace(lasting, block=None, is_local=True, section=_NO_SECTION))
+            self._bequeath(level)
         if level.block and (theorem := self.theorems.get(level.block.proves or level.block)):
             self._echoes += self._echo(theorem)
 
+    def _bequeath(self, theorem: Level) -> None:
+        """A symbol that a theorem is the first to name keeps the meaning that it got there."""
+        conditions = [it for part in theorem.parts for it in part]
+        own = dict.fromkeys((*conditions, *(it for it in theorem.premises if it.dies == theorem.closed)))
+        for it in (it for it in own if it.standing is Standing.GIVEN and not (it.masks or it.shadows)):
+            lasting = replace(it, born=theorem.closed, dies=inf, masks=[], shadows=[], labels=[])
+            lasting.block, lasting.is_local, lasting.is_hypothesis = None, True, False
+            if it.is_coined and it.dies == theorem.closed:
+                self.add(replace(lasting, section=_NO_SECTION))
+            elif is_abbreviation(it, theorem.premises) and theorem.introduces(it):
+                self._inherited[it.head.name] = self.add(replace(lasting, is_inherited=True))
+
+    def disinherit(self, mentions: Iterable[frozenset[str]]) -> None:
+        """Each has the names of something that may be brought in anew."""
+        for name in [min(it) for it in mentions if len(it) == 1] if self._inherited else ():
+            self.lapse([self._inherited.pop(name)] if name in self._inherited else [])
+
     def start_sentence(self, utterance: Utterance) -> None:
         level, text = self.level, utterance.text
-        is_new_case = bool(_NEW_CASE.search(text) or (self.in_proof and _REFUTES.search(self._text)))
-        has_ended = bool(_ENDED.search(self._text))
-        level.is_inductive |= self.in_proof and ("induct" in self._text or bool(_INDUCTS.search(text)))
-        self.end_sentence(goes_on=bool(_GOES_ON.match(text)) and not is_new_case)
+        is_new_case = bool(
+            turns.NEW_CASE.search(text) or (self.in_proof and turns.REFUTES.search(self._text))
+        )
+        level.supposes |= bool(turns.HYPOTHESIS.search(text))
+        has_ended = bool(turns.ENDED.search(self._text))
+        level.is_inductive |= self.in_proof and ("induct" in self._text or bool(turns.INDUCTS.search(text)))
+        self.end_sentence(goes_on=bool(turns.GOES_ON.match(text)) and not is_new_case)
         self._text = text
-        self.picked = {spelled(utterance.inline(int(it))).lstrip("\\") for it in _PICKED.findall(text)}
+        self.picked = {spelled(utterance.inline(int(it))).lstrip("\\") for it in turns.picked_in(text)}
         if utterance.heading and not level.block:
             self._start_subsection(utterance.heading)
         if utterance.opens_item:
@@ -329,32 +283,32 @@ class Scopes:
             level.reserve = ""
         if self.in_proof and (is_new_case or utterance.heading):
             self._end_cases(inf)
-        elif self.in_proof and _SUPPOSES.search(text) and not _ADDS.search(text):
+        elif self.in_proof and turns.SUPPOSES.search(text) and not turns.ADDS.search(text):
             self._end_cases(level.claimed)
         elif self.in_proof and not level.is_inductive and (has_ended or _may_turn(utterance)):
             self.lapse(it for it in level.premises if it.is_case and it.born < level.claimed)
-        elif not level.block and ((is_new_case and "general" in text) or _RETRACTS.search(text)):
+        elif not level.block and ((is_new_case and "general" in text) or turns.RETRACTS.search(text)):
             self.lapse(it for it in level.premises if it.is_hypothesis and it.section == self.section)
-        if level.block and level.claimed and _RETRACTS.search(text):
+        if level.block and level.claimed and turns.RETRACTS.search(text):
             self.lapse(it for it in level.premises if it.is_hypothesis and (it.is_case or not self.in_proof))
-        for premise in level.premises[-_NEARBY:] if _OTHERWISE.search(text) else ():
+        for premise in level.premises[-_NEARBY:] if turns.OTHERWISE.search(text) else ():
             if premise.born > self.began[0]:
                 premise.domain, premise.conditions = [], (*premise.conditions, *premise.ranges)
-        if _UNDONE.search(text):
+        if turns.UNDONE.search(text):
             self.lapse(takewhile(lambda it: it.born > self.began[0], reversed(level.premises)))
-        if re.search(_NEXT_PART, text):
+        if re.search(turns.NEXT_PART, text):
             self.lapse(level.opening)
         self.began = (self.index.tick(), self.began[0])
         is_cited = any(label in utterance.references for it in level.waiting for label in it.labels)
-        if level.waiting and (is_cited or _LATER_PART.search(text)):
+        if level.waiting and (is_cited or turns.LATER_PART.search(text)):
             for premise in level.waiting:
                 self._again(premise)
             level.waiting = []
         if level.block and level.genre is Genre.THEOREM:
             level.assumptions |= self._assumptions_named(utterance, level.block)
             named = [self._labelled[label] for label in utterance.references if label in self._labelled]
-            latest = islice(reversed(self.theorems.values()), bool(_AS_BEFORE.search(text)))
-            is_adopted = len(named) == 1 and _ADOPTS.match(text) and not _AMENDS.search(text)
+            latest = islice(reversed(self.theorems.values()), bool(turns.AS_BEFORE.search(text)))
+            is_adopted = len(named) == 1 and turns.ADOPTS.match(text) and not turns.AMENDS.search(text)
             if is_adopted and len(named[0].parts) <= 1 and not level.claimed:
                 self._adopt(named[0])
             else:
@@ -455,7 +409,7 @@ class Scopes:
     def premise(self, standing: Standing, at: Token, text: str, formula: Phrase | None) -> Premise:
         names = names_in(formula) if formula else frozenset()
         is_local = self.level.genre in (None, Genre.ASSUMPTION, Genre.DEFINITION) and (
-            not self._sets_up or bool(_THIS_SECTION.search(self._text))
+            not self._sets_up or bool(turns.THIS_SECTION.search(self._text))
         )
         here = {"section": self.section, "is_local": is_local, "block": self.level.block}
         return Premise(standing, at, text, names, formula, born=self.index.tick(), **here)  # type: ignore[arg-type]
@@ -484,16 +438,25 @@ class Scopes:
         return premise
 
     def displace(self, premise: Premise) -> None:
+        self.disinherit(frozenset([it]) for it in taken_up_by(premise))
         older = {it: None for name in premise.names | premise.renews for it in self.about(name)}
         settled = (it for it in older if it.block is self.level.block and it.born < self.level.claimed)
         displace(premise, older, began=self.began[0], settled=settled)
 
     def redefine(self, names: frozenset[str]) -> None:
         """A definition that was not read sets aside those of other sections all the same."""
+        self.disinherit([names])
         marker = self.add(self.premise(Standing.GIVEN, Token(" "), "", None))
         for name in names if len(names) == 1 else ():
             for it in self.about(name):
                 it.shadows += [marker] * (it.head.name == name and it.section != self.section)
+
+    def restart(self, names: frozenset[str], *, is_flat: bool) -> None:
+        """Another sequence takes this letter. Unless the words are flat, this section's rules still stand."""
+        marker = self.add(self.premise(Standing.GIVEN, Token(" "), "", None))
+        for name in names - COUNTERS:
+            for it in (it for it in self.about(name) if it.head.is_family(name)):
+                it.shadows += [marker] * (is_flat or it.section != self.section)
 
     def renew(self, at: Token, names: Iterable[str]) -> Premise:
         """What was said of these symbols is in doubt while this is in force."""
@@ -518,6 +481,21 @@ class Scopes:
         else:
             self.add(premise)
 
+    def keep_beyond_proof(self, line: Premise, *, is_inner: bool) -> None:
+        """An identity of the setting's symbols is kept. If the theorem is in words, so is a bound."""
+        formula, level, theorem = line.formula, self.level, self.proved
+        if not (theorem and formula and formula.kind == "relation") or level.is_inductive:
+            return
+        is_minor = is_inner and not head_of(formula._replace(text="eq"))
+        cases = (it for it in (*self.conditions, *(it for it in level.premises if it.is_case)))
+        is_apart = any(not (it.formula and it.names <= COUNTERS and not it.is_hypothesis) for it in cases)
+        # What its theorem may have supposed would not go with it.
+        is_apart |= any(it.standing is Standing.POSSIBLE for it in theorem.premises)
+        local = {it.head.name for it in level.premises if it.standing is Standing.GIVEN}
+        if not (is_minor or is_apart or (theorem.statements and formula.text != "eq")):
+            for name in line.names - COUNTERS if line.names - COUNTERS - local <= level.in_use else ():
+                self.index.findings[name].append(line)
+
 
 def _defines_a_word(premise: Premise) -> bool:
     assert premise.formula is not None
@@ -528,7 +506,7 @@ def _defines_a_word(premise: Premise) -> bool:
 def _may_turn(utterance: Utterance) -> bool:
     """A case goes on only while each sentence is known to go on with it."""
     text = utterance.text
-    is_remark = not utterance.places and not _POINTS_BACK.match(text)
+    is_remark = not utterance.places and not turns.POINTS_BACK.match(text)
     subject = re.match(r"the ([a-z -]+?) (?:is|are)\b", text)
     return bool(
         opening(utterance.residue) or strange_word(text if is_remark else subject[1] if subject else "")

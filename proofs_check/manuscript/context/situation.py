@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
+from proofs_check.manuscript.context.carrying import EarlierLine
 from proofs_check.manuscript.context.chance import ChanceElaborator
 from proofs_check.manuscript.context.formulas import at_all_values, in_base, pointwise
 from proofs_check.manuscript.context.instances import instances
 from proofs_check.manuscript.context.notions import ContextElaborator
-from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.premises import Premise, Standing, closed, for_all
 from proofs_check.manuscript.context.rivals import are_siblings
-from proofs_check.manuscript.context.setting import EarlierLine, StepSetting, closed, for_all
+from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.spectra import Spectrum, spectral_laws
 from proofs_check.manuscript.discourse.conventions import roundings
 from proofs_check.manuscript.formula.commutation import reordered
@@ -146,11 +147,10 @@ class _Typing:
         lines = [
             (
                 line,
-                self.resolved(for_all(line.premise.formula, self.general(line), line.conditions)),
+                self.resolved(for_all(line.formula, self.general(line), line.conditions)),
                 [self.resolved(closed(it)) for it in line.definitions],
             )
             for line in setting.lines
-            if line.premise.formula
         ]
         types = [
             node for premise, node in givens if node and is_type(node) and premise.standing is Standing.GIVEN
