@@ -31,6 +31,9 @@ _WORDS = {
     r"(?:standard|canonical) basis",
     Noun.ROW: r"rows?(?: is| are| by)?",
     Noun.COLUMN: r"columns?(?: is| are| by)?",
+    Noun.DOMAIN: rf"(?:(?:distributions?|pmfs?|mass functions?|laws?|measures?)(?: {PART}(?: and {PART})?)? "
+    r"(?:on|over)(?: (?:an?|the|some)(?: finite| common| same)* (?:set|space|alphabet|domain))?|"
+    r"alphabet|(?:state|action|sample|outcome) (?:space|set))",
     Noun.MEASURE: r"measures?|distributions?",
     Noun.FUNCTION: r"functions?|kernels?|densit(?:y|ies)",
     Noun.SEQUENCE: r"sequences?|iterates?",

@@ -8,15 +8,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of, statement_of
+from proofs_check.manuscript.discourse.conventions import signs_in
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.named_terms import names_in, renamed_in
 from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
+from proofs_check.manuscript.formula.scripts import has_transposing_prime
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, slot
 from proofs_check.manuscript.formula.suppositions import forced
 from proofs_check.manuscript.formula.symbols import name_of, usage_name
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of, split
 from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.formula.usage import ANY_ARRAY, Noun, Roles, Usage, bare_text, relatives_of
+from proofs_check.manuscript.formula.usage import ANY_ARRAY, Noun, Roles, Sign, Usage, bare_text, relatives_of
 from proofs_check.manuscript.nouns import nouns_in
 from proofs_check.manuscript.source.outline import PART, Display, Event, Marker, Sentence
 from proofs_check.manuscript.steps import DisplayStep, steps_of
@@ -34,6 +36,8 @@ _RUNNING = {*"ablmnrs", "ell", "tau"}
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 #: `$X, X'$` or `$x' \in S$`: a symbol of its own, and no transpose.
 _PRIMED = re.compile(r"(?:^|,)(\\?[A-Za-z]+)'(?:_\w)?(?=$|,|:?=|\\in|\\sim)")
+#: `$x^0 = y^0$` or `$x^0 \in K$`: the first iterate, and no power.
+_START = re.compile(r"(?:^|=)([u-z])\^0(?=$|=(?!1$)|\\in)")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
 #: `R^{n \times d}`, `[0, 1]^n`, a sphere and a simplex, without their braces.
 _POWER = re.compile(
@@ -67,6 +71,8 @@ class Survey:
                 self._display(event, section, document)
             elif isinstance(event, Sentence):
                 self.around[id(event)] = section, document
+                with suppress(Unread), shallow(event.at):
+                    document.signs.update(signs_in(event))
                 with suppress(Unread), shallow(event.at):
                     section.applied.update(_maps_in(event))
                 with suppress(Unread), shallow(event.at):
@@ -107,7 +113,7 @@ class Survey:
 
     def _display(self, display: Display, section: Usage, document: Usage) -> None:
         steps, roles = steps_of(tidy(display.tokens), numbered_rows=display.numbered_rows), Roles({})
-        doubt = display.doubt
+        doubt, roles.seen.signs = display.doubt, set(document.signs)
         self._named.append({} if doubt else names_in(display.tokens, section.bare | section.ranged))
         latest = {name: term for named in self._named for name, term in named.items()}
         roles.seen.terms = {name: term for name, term in latest.items() if term}
@@ -119,6 +125,7 @@ class Survey:
         self._labels.update(label for step in steps for label in step.labels)
         self.steps[id(display)], self.evidence[id(display)] = steps, (roles.seen, section, document)
         own = " ".join(bare_text(step.tokens) for step in steps)
+        section.signs.update([Sign.TRANSPOSE_BY_PRIME] * has_transposing_prime(own))
         roles.seen.nearby = [own, *(other.nearby[0] for other in self._latest)]
         for other in self._latest:
             other.nearby.append(own)
@@ -132,6 +139,7 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
     section.named.update((it, "'") for it in _PRIMED.findall(bare_text(tidy(mark.tokens))))
+    section.iterated.update(_START.findall(bare_text(mark.tokens)))
     if defined := _DEFINES.match(bare_text(mark.tokens[:12])):
         for usage in (section, document):
             usage.applied.add(defined[1] + "_" * bool(defined[2]))
@@ -238,11 +246,10 @@ def _count_shapes(formula: Phrase, usages: Sequence[Usage], times: int = 1) -> N
     names = Lexicon(Vocabulary())
     shapes = ShapeOptions(names, [names.resolve(formula)])
     sums = [it.children for it in shapes.nodes if it.kind == "binder" and it.text in ("sum", "prod")]
-    usages[-1].summed.update(shapes.symbols[x.text].name for it in sums for x in it[0].children)
     for end in (it[1].children[1] for it in sums if it[1].kind == "range"):
         is_less = end.kind == "add" and len(end.children) == 2 and outline_of(end.children[1]) == "neg:(1)"
         for usage in usages:
             usage.counts.add(end.children[0].text if is_less else end.text)
-    for habit, shape in forced(shapes):
+    for habit, shape in forced(shapes, usages[-1].signs):
         for usage in usages:
             usage.count_shape(habit, shape, times)

@@ -219,7 +219,7 @@ class ContextElaborator(SelectingElaborator):
         row = fresh("row", INTEGER, *self.variables.values())
         i = fresh("i", INTEGER, *self.variables.values())
         for node in self.shapes.nodes:
-            if (node.kind, node.text) == ("binder", "sum") and node.children[1].kind == "range":
+            if (node.kind, node.text) == ("binder", "sum"):
                 index = node.children[0].children[0]
                 for part in node.children[2].walk():
                     is_entry = part.kind == "ref" and len(part.children) == len(fixed) + 1 + (
@@ -229,6 +229,7 @@ class ContextElaborator(SelectingElaborator):
                         is_entry
                         and self.symbols[part.text].name == name
                         and part.children[-1].text == index.text
+                        and (limits := self.whole_range(node))
                     ):
                         places = {self.term(index): i}
                         if notion != "stochastic":
@@ -237,7 +238,7 @@ class ContextElaborator(SelectingElaborator):
                             places[first] = row
                         else:
                             continue
-                        found[tuple(self._operands(node.children[1]))] = substitute(self.term(part), places)
+                        found[limits] = substitute(self.term(part), places)
         if len(found) != 1:
             raise Unread("it is not clear over what this is a distribution", subject.at)
         limits, entry = found.popitem()

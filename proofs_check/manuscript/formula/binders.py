@@ -56,6 +56,13 @@ def binder(name: str, at: Token, variables: list[Phrase], domain: Phrase, body: 
 
 
 def big_operator(parser: Parser) -> Phrase:
+    found = _big_operator(parser)
+    if found.kind == "binder" and found.text in ("sum", "prod"):
+        parser.roles.seen.summed.update(map(name_of, found.children[0].children))
+    return found
+
+
+def _big_operator(parser: Parser) -> Phrase:
     start, at = parser.position, parser.take()
     name = at.text[1:]
     lower, upper = limits(parser)

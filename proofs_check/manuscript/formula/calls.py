@@ -20,7 +20,7 @@ from proofs_check.manuscript.formula.syntax import (
     unbraced,
     with_mid,
 )
-from proofs_check.manuscript.formula.usage import Noun, bare_text
+from proofs_check.manuscript.formula.usage import Noun, Sign, bare_text
 from proofs_check.manuscript.formula.vocabulary import BIG_OPERATORS, ORDERS, RATES
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread, spelled
 
@@ -76,7 +76,7 @@ class CallParser(SymbolParser):
             if self.peek() not in ("(", "[", "^") and not symbols.starts_symbol(self.peek()):
                 return Phrase("call", symbol.at, "", (symbol, operand))
             raise ambiguous(symbol.text, "an operator", "a factor", symbol.at)
-        if _MAPS.fullmatch(symbol.text) and name not in roles.declared and (image := self.image(symbol)):
+        if self.is_map(symbol) and name not in roles.declared and (image := self.image(symbol)):
             return image
         if name in ("e", "pi") and self.is_vector(name, start):
             taken = f"`{symbol.at.text}` is a vector, and not the usual number"
@@ -85,6 +85,11 @@ class CallParser(SymbolParser):
         if not (self.in_subscript or is_inverted or r"\circ" in (self.peek(), self.tokens[start - 1].text)):
             roles.seen.bare.add(name)
         return symbol
+
+    def is_map(self, symbol: Phrase) -> bool:
+        is_count = any("T" in it.counts for it in self.roles.evidence)
+        is_plain = symbol.text.split()[0] == "T" and self.roles.has(Sign.BELLMAN_BY_T) and not is_count
+        return is_plain or _MAPS.fullmatch(symbol.text) is not None
 
     def image(self, operator: Phrase) -> Phrase | None:
         """`\\mathcal{T} Q` or `\\mathcal{T} Q(s, a)`"""
@@ -181,6 +186,8 @@ class CallParser(SymbolParser):
     def is_applied(self, symbol: Phrase, content: list[Token]) -> bool | None:
         """Whether the symbol is a function of `content`, or None if that cannot be told."""
         name, roles = symbols.usage_name(symbol), self.roles
+        if self.is_inner_product(content) and name not in roles.declared:
+            return roles.is_function(name)
         listed = len(split(unbraced(content), *_LISTING, "=")) > 1
         plainly = self.is_one_operand(content, is_function_letter=symbol.text == "f") or listed
         plainly |= self.in_subscript and name in ("sigma", "pi")  # a permutation
@@ -213,6 +220,11 @@ class CallParser(SymbolParser):
             is_function_like = symbol.text[0].isupper() or symbol.text in ("sigma", "p", "q")
             return True if not is_sum and self.peek() != "^" and is_function_like else None
         return None if is_function is False and self.needs_no_brackets(symbol, content) else is_function
+
+    def is_inner_product(self, content: list[Token]) -> bool:
+        """Whether these, in round brackets, may be one."""
+        is_pair = len(split(content, ",")) == len(split(content, *_LISTING, ":", *ORDERS)) == 2
+        return is_pair and self.roles.has(Sign.INNER_PRODUCT_BY_BRACKETS)
 
     def counts_rounds(self, symbol: Phrase, name: str) -> bool:
         """Whether the `(t - 1)` after it is an argument, as in `N_i(t - 1)`."""

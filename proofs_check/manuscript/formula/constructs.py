@@ -115,6 +115,8 @@ class FormulaParser(MomentParser):
         start, content = self.position, self.enclosed()
         self.check_bracket(start)
         at = self.tokens[start]
+        if at.text == "(" and self.is_inner_product(content):
+            return Phrase("inner", at, "", tuple(self.values(content)), "`(u, v)` is an inner product")
         if len(split(content, ",", ":", r"\mid", *RELATIONS)) > 1:
             if at.text == r"\{":
                 return binders.set_of(self, at, content)

@@ -113,6 +113,9 @@ class Elaborator(References):
     def _function(self, node: Phrase) -> Term:
         name, operands = node.text, self._operands(node)
         first = operands[0]
+        if name == "Abs" and first.shape:
+            self.supposed["single bars around a vector are its Euclidean norm"] = None
+            return notation("norm", first)
         if name == "mod":
             return build.sub(first, build.mul(operands[1], make("floor", build.div(*operands))))
         if (vector := next((it for it in operands if len(it.shape) == 1), None)) and name != "trace":
@@ -174,7 +177,7 @@ class Elaborator(References):
             raise Ambiguous(f"a function in this integral may depend on `{bound[0]}`", node.at)
         named = {part for name in self._reserved for part in name.split("_")}
         fixed = [index for index in bound if index.name in named]
-        if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed:
+        if name == "sum" and domain.kind != "range" and 0 < len(fixed) < len(bound):
             raise Ambiguous(
                 f"it is ambiguous whether this sum is over `{fixed[0]}`, or holds it fixed", node.at
             )

@@ -162,8 +162,10 @@ class Lexicon:
             node.kind == "pow" and node.children[0].text == "e"
         ):
             self._refuse_imaginary(node.children[-1], bound)
-        read = self._script if node.kind == "member" else self.resolve
-        result = node.over(*(read(child, bound) for child in node.children))
+        # The others are subscripts, or are compared with a set.
+        count = {"member": 0, "norm": 1}.get(node.kind, 2 if node.text == "inner" else None)
+        values = [self.resolve(it, bound) for it in node.children[:count]]
+        result = node.over(*values, *(self._script(it, bound) for it in node.children[len(values) :]))
         if node.kind in ("norm", "inner") or (node.kind == "transpose" and not node.text):
             _refuse_constants(*result.children)
         if node.kind == "product":
@@ -252,9 +254,7 @@ class Lexicon:
         if domain.kind == "range" and domain.children[0].text == "1" and domain.children[1].kind == "ref":
             for key in keys:
                 self.symbols[key].stops_at = domain.children[1].text
-        for key in (
-            keys if node.text in ("sum", "max", "min") and (domain.kind, domain.text) == ("all", "") else ()
-        ):
+        for key in keys if node.text in ("sum", "max", "min") and _has_no_end(domain, keys) else ():
             self.symbols[key].stops_at = UNSTATED
         refs = (
             Phrase("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True)
@@ -462,6 +462,13 @@ class Lexicon:
                 self._count(*filter(None, [self.symbols[node.text].body]))
             elif node.kind in ("add", "neg", "product", "cdot") or node.text in ("Min", "Max"):
                 self._count(*node.children)
+
+
+def _has_no_end(domain: Phrase, keys: list[str]) -> bool:
+    """As in `\\sum_i`, `\\sum_{j \\ne i}` and `\\sum_{i < j}` over both."""
+    said = domain.children[0] if domain.kind == "where" else domain
+    is_pair = said.kind == "relation" and all(it.text in keys for it in said.children)
+    return is_pair or said[:3:2] in (("all", ""), ("relation", "ne"))
 
 
 def _refuse_constants(*vectors: Phrase) -> None:

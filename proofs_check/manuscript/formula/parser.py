@@ -255,6 +255,7 @@ class Parser(CallParser):
             # Between a row and a column, E is no expectation.
             is_matrix = found[-3:-2] and found[-3].kind == "transpose" and not found[-1].text[:1].isupper()
             is_matrix = is_matrix or self.roles.is_called("E", Noun.MATRIX)
+            is_matrix = is_matrix or any("E" in it.normed for it in self.roles.evidence[:2])
             refuse_non_product(
                 found[-2], found[-1], {*self.roles.declared, "E"} if is_matrix else self.roles.declared
             )
@@ -285,7 +286,8 @@ class Parser(CallParser):
     def lists_arguments(self) -> bool:
         """As after `(TQ)` in `(TQ)(s, a)`."""
         inside = self.tokens[self.position + 1 : self.closing()] if self.peek() in ("(", "[") else []
-        return self.roles.may_suppose and len(split(inside, ",", r"\mid")) > 1
+        is_list = len(split(inside, ",", r"\mid")) > 1 and not self.is_inner_product(inside)
+        return self.roles.may_suppose and is_list
 
     def factor(self) -> Phrase:
         self.nesting += 1
@@ -374,7 +376,11 @@ class Parser(CallParser):
         end = self.position + len(word)
         called = word in symbols.ABBREVIATIONS or bool(_NAME.fullmatch(word))
         called = called or (self.peek(len(word)) in ("(", "[") and len(word) > 3)
-        if factors or not (called or word in NAMED_OPERATORS):
+        is_name = called or word in NAMED_OPERATORS
+        values = (it.bare for it in self.roles.evidence[1:2])
+        if not is_name and word.isupper() and any(all({x, x + "_"} & it for x in word) for it in values):
+            return
+        if factors or not is_name:
             raise ambiguous(word, rf"\mathrm{{{word}}}", r" \cdot ".join(word), self.here)
         self.tokens[self.position : end] = [self.here.saying(NAMED_OPERATORS.get(word, WORDS + word))]
 
@@ -401,7 +407,7 @@ class Parser(CallParser):
 
     def postfix(self, node: Phrase, start: int) -> Phrase:
         for _ in range(6):
-            if self.peek() == "'" and node.kind != "number" and self.transposes_by_prime():
+            if self.at_prime() and node.kind != "number" and self.transposes_by_prime():
                 node = Phrase("transpose", self.take(), "", (node,))
             if self.peek() not in ("^", "_", "!"):
                 return node

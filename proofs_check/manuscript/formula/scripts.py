@@ -18,7 +18,7 @@ from proofs_check.manuscript.formula.syntax import (
     split,
     unbraced,
 )
-from proofs_check.manuscript.formula.usage import Noun, Roles, bare_text
+from proofs_check.manuscript.formula.usage import Noun, Roles, Sign, bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     ACCENTS,
     FONTS,
@@ -36,8 +36,14 @@ _STRETCHES = {"<": "before", r"\le": "upto", ">": "after", r"\ge": "from"}
 _STRIKES = {":": "all", r"\cdot": "all", r"\setminus": "but"}
 _LABEL = re.compile(r"[A-SU-Za-z]([-+]\w)?")
 _POLICY = re.compile(r"(\\hat|\\tilde|\\bar)?\\pi('|[_^](?!2)[^/]+)?")
-_PRIMED = re.compile(r"([A-Z])'\1(?!')|([a-z]|\\beta|\\theta)'(?:[A-Z]|\\Sigma)\2(?!')|\)'\([^()]*-")
+_PRIMED = re.compile(r"([A-Z])'\1(?!')|([a-z]|\\beta|\\theta)'(?:[A-Z]|\\Sigma)(?:\^-1)?\2(?!')|\)'\([^()]*-")
+_FUNCTIONS = ("f", "g", "h", "F", "phi", "psi", "ell", "sigma")
 _EXPONENTS = set("dmnpqr")
+
+
+def has_transposing_prime(text: str) -> bool:
+    """`X'X`, `x'Ax` or `(a - b)'(c - d)`"""
+    return _PRIMED.search(text.replace(r"^\prime", "'")) is not None
 
 
 def _without_brackets(tokens: list[Token]) -> list[Token]:
@@ -178,7 +184,7 @@ class SymbolParser(Cursor, ABC):
         exponent: list[Token] = []
         power = ""
         while self.peek() in ("_", "^", "'"):
-            if self.peek() == "'" and not exponent and self.is_transposed(symbol):
+            if self.at_prime() and not exponent and self.is_transposed(symbol):
                 prime = self.take()
                 self.tokens[self.position : self.position] = [prime.saying("^"), prime.saying(r"\top")]
             start, sign = self.position, self.take().text
@@ -222,17 +228,23 @@ class SymbolParser(Cursor, ABC):
         self.tokens[self.position : self.position] = exponent
         return symbol
 
+    def at_prime(self) -> bool:
+        """Whether one is next. `^{\\prime}` becomes the sign that TeX makes it of."""
+        for spelling in (["^", r"\prime"], ["^", "{", r"\prime", "}"]) if self.peek() == "^" else ():
+            if [self.peek(k) for k in range(len(spelling))] == spelling:
+                self.tokens[self.position : self.position + len(spelling)] = [self.here.saying("'")]
+        return self.peek() == "'"
+
     def transposes_by_prime(self) -> bool:
-        """Whether `X'X`, `x'Ax` or `(a - b)'c` stands nearby."""
-        near = (text for usage in self.roles.evidence[:1] for text in usage.nearby)
-        return self.roles.may_suppose and any(map(_PRIMED.search, (bare_text(self.tokens), *near)))
+        is_usual = self.roles.has(Sign.TRANSPOSE_BY_PRIME) or has_transposing_prime(bare_text(self.tokens))
+        return self.roles.may_suppose and is_usual
 
     def is_transposed(self, symbol: Phrase) -> bool:
-        is_function = (
-            symbol.text in ("f", "g", "h", "F", "phi", "psi", "ell", "sigma") and self.peek(1) == "("
-        )
+        is_applied = any(symbols.usage_name(symbol) in it.applied for it in self.roles.evidence[:2])
+        is_function = self.peek(1) == "(" and (is_applied or symbol.text in _FUNCTIONS)
         is_factor = symbols.starts_symbol(self.peek(1)) or self.peek(1) in ("(", "_")
-        is_outer = [it.text for it in self.tokens[: self.position]].count(symbol.at.text) > 1
+        term = split(self.tokens[: self.position], "+", "-", ",")[-1]
+        is_outer = [it.text for it in term].count(symbol.at.text) > 1
         is_named = any((symbol.at.text, "'") in usage.named for usage in self.roles.evidence)
         return not (is_function or is_named) and (is_factor or is_outer) and self.transposes_by_prime()
 
@@ -349,6 +361,11 @@ class SymbolParser(Cursor, ABC):
             self.roles.seen.counters.add(texts[0])
         return self.subscripts(script) if counts and self.roles.is_iterated(name) else []
 
+    def are_indices(self, script: list[Token]) -> bool:
+        """The `ab` of `m_{ab}`, in a section that sums over a and over b."""
+        letters = {it.text for it in script}
+        return len(script) == 2 and any(letters <= it.summed for it in self.roles.evidence[1:2])
+
     def subscripts(self, script: list[Token]) -> list[Phrase]:
         found: list[Phrase] = []
         for part in split(script, ","):
@@ -371,7 +388,7 @@ class SymbolParser(Cursor, ABC):
                 )
             elif spelled(part) == r"\dots":
                 found.append(Phrase("dots", part[0]))
-            elif label := symbols.label_in(part):
+            elif (label := symbols.label_in(part)) and not self.are_indices(part):
                 found.append(Phrase("label", part[0], label))
             elif len(part) > 1 and all(token.text.isalpha() for token in part):
                 found += map(symbols.letter, part)

@@ -11,12 +11,13 @@ from collections.abc import Iterator, Sequence
 
 from proofs_check.manuscript.formula.analysis import interpreted
 from proofs_check.manuscript.formula.elaboration import Elaborator
+from proofs_check.manuscript.formula.elements import ElementSets
 from proofs_check.manuscript.formula.entries import diagonal_of
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh
-from proofs_check.terms.build import TRUE, bind, make
+from proofs_check.terms.build import TRUE, bind, make, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import REAL, Term
 
@@ -25,7 +26,7 @@ _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
 _HORIZONS, _SIZES = set("TnN"), set("nNmMdkKpAS")
 _DIVERGENCE = re.compile(r"(?i)([dD]_)?(kl|tv)|chi_squared")
 _HILBERT = re.compile(r"H_(cal|bb|scr)(_\w+)?")
-_NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv")
+_NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv|pi|mu|nu|rho")
 _LOWER = {"le": 0, "lt": 1}
 _UPPER = {"ge": 0, "gt": 1}
 
@@ -34,6 +35,8 @@ class SelectingElaborator(Elaborator):
     """The first of the formulas is the step."""
 
     def __init__(self, shapes: ShapeOptions) -> None:
+        shapes.settle()
+        self._elements = ElementSets(shapes)
         super().__init__(shapes)
         self._step = list(shapes.formulas[0].walk())
         self._facts: dict[Term, None] = {}
@@ -67,7 +70,27 @@ class SelectingElaborator(Elaborator):
         if self._is_only_norm(node):
             self.supposed["`norm_any` is the one norm that has a name, and has the laws of a norm"] = None
             return self._unknown("norm_any", [self.term(node.children[0])], REAL)
-        return super()._norm(node)
+        norm = super()._norm(node)
+        if node.text == "inf" and not self._outer(node, norm):
+            self._facts |= dict.fromkeys(self._values_below(node.children[0], norm))
+        return norm
+
+    def _values_below(self, function: Phrase, norm: Term) -> Iterator[Term]:
+        """`|V(s) - U(s)| \\le \\|V - U\\|_\\infty`, where V and U take the elements of a set."""
+        for count in (1, 2):
+            points = [var(f"element{k + 1}") for k in range(count)]
+            if value := self._at(function, points):
+                yield _for_all(points, build.le(make("Abs", value), norm))
+
+    def _at(self, function: Phrase, points: list[Term]) -> Term | None:
+        """Of a sum of functions, each of which has a value at so many elements somewhere."""
+        if function.kind in ("add", "neg"):
+            values = [value for it in function.children if (value := self._at(it, points))]
+            is_whole = len(values) == len(function.children)
+            return None if not is_whole else make(function.kind, *values)
+        call = self._elements.call_of(function, len(points))
+        value = call and self.term(call.over(*function.children, *call.children[-len(points) :]))
+        return make("apply", value.args[0], *points) if value and value.op == "apply" else None
 
     def _is_of_hilbert_space(self, node: Phrase) -> bool:
         """Of a norm or an inner product in H. It is as good as Euclidean if its vectors have no other."""
@@ -167,6 +190,9 @@ class SelectingElaborator(Elaborator):
         *elements, within = node.children
         if node.text not in ("", "notin") or not elements:
             return super()._member(node)
+        if not node.text and self._elements.is_idle(node):
+            self.supposed[f"{self.symbols[within.text].name} is finite, and has all such elements"] = None
+            return TRUE
         found = self._within(list(map(self.term, elements)), within)
         return build.negation(found) if node.text else found
 
@@ -191,6 +217,8 @@ class SelectingElaborator(Elaborator):
         """Beside a sum over indices in S, `|S|` is that sum of ones."""
         if node.text == "inner" and self._is_of_hilbert_space(node):
             return make("dot", *map(self.term, node.children[:2]))
+        if node.text == "abs_or_card" and self._is_a_number(node.children[0]):
+            return make("Abs", *self._operands(node))
         if node.text in ("card", "abs_or_card"):
             for total in (it for it in self.shapes.nodes if (it.kind, it.text) == ("binder", "sum")):
                 variables, domain, _ = total.children
@@ -203,6 +231,14 @@ class SelectingElaborator(Elaborator):
             left, right, weight = self._operands(node)
             return make("dot", left, make("matmul", weight, right))
         return super()._opaque(node)
+
+    def _is_a_number(self, symbol: Phrase) -> bool:
+        """No set is compared in size, is a sum, or has a mean of its square."""
+        said = (it for it in self.shapes.nodes if it.kind == "relation")
+        sides = [it.children for it in said if it.text in (*_LOWER, *_UPPER) or it.children[1].text == "sum"]
+        means = (it.children[0] for it in self.shapes.nodes if it.kind == "moment" and it.text == "E")
+        sides += (it.children[:1] for it in means if it.kind == "pow")
+        return self.shapes.of(symbol) == SCALAR and any(it.text == symbol.text for own in sides for it in own)
 
     def _selected(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
         name, domain = node.text, node.children[1]
@@ -265,7 +301,8 @@ class SelectingElaborator(Elaborator):
     def _integral(self, node: Phrase, x: Term, body: Term) -> Term | None:
         """It may be of an explicit formula, once the factors without its variable are outside."""
         equations = (it for it in self.shapes.nodes if (it.kind, it.text) == ("relation", "eq"))
-        if any(it.kind == "ref" and it.text == x.name for said in equations for it in said.walk()):
+        implicit = (it for it in equations if not _takes(it.children[0], x.name))
+        if any(it.kind == "ref" and it.text == x.name for said in implicit for it in said.walk()):
             return None  # in `z = x + t v`, z may move with t
         factors = list(_factors(body))
         inside = build.mul(*(it for it in factors if x in it.free))
@@ -311,7 +348,26 @@ class SelectingElaborator(Elaborator):
                 self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
         end = "" if is_ended else f" to {limits[1]}"
         self.supposed[f"under `{node.at.text}`, `{x}` runs from {limits[0]}{end}"] = None
+        self._note_elements(node, x, *limits)
         return limits
+
+    def _note_elements(self, node: Phrase, x: Term, first: Term, last: Term) -> None:
+        """The free a of `Q(a)` is among those of `\\sum_b Q(b)`."""
+        keys = (it.text for it in node.children[0].children if self.symbols[it.text].name == x.name)
+        for own in map(self._elements.of, self._elements.numbered.intersection(keys)):
+            for element in map(self.term, own.uses):
+                self._facts |= dict.fromkeys((build.le(first, element), build.le(element, last)))
+            if own.has_stranger:
+                self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
+
+    def whole_range(self, total: Phrase) -> tuple[Term, ...]:
+        """The limits of a sum that leaves out nothing between them, or else none."""
+        variables, domain, _ = total.children
+        if domain.kind == "range":
+            return tuple(self._operands(domain))
+        x = self.term(variables.children[0])
+        is_whole = x.is_integer and not domain.text and self._condition(total) is TRUE
+        return self._universe(total, x) if is_whole else ()
 
     def _stated_ranges(self, node: Phrase, x: Term) -> list[tuple[Phrase, ...]]:
         """Those of the operators over the same subscript of a family, or else over the same letter."""
@@ -362,7 +418,8 @@ class SelectingElaborator(Elaborator):
             body = bind(f"{node.text}imum", x, body, low or first, high or last)
             if high:
                 reason = f"`{node.text}` may be meant over one term at least"
-                self._proviso(reason, build.le(low or first, high), node.children[1])
+                has_terms = build.le(low or first, high)
+                self._proviso(reason, has_terms, node if self._outer(node, has_terms) else node.over())
             else:
                 self._facts[build.ge(last, 1)] = None
         return body
@@ -373,6 +430,10 @@ class SelectingElaborator(Elaborator):
         keys = {it.text: None for it in node.walk() if it.kind == "ref" and self.symbols[it.text].bound}
         found = (self._typed(key, self.symbols[key], ()) for key in keys if key not in own)
         return [x for x in dict.fromkeys(found) if x in term.free]
+
+
+def _takes(node: Phrase, key: str) -> bool:
+    return node.kind == "ref" and any(it.text == key for it in node.children)
 
 
 def _nested(total: Phrase) -> Phrase | None:

@@ -20,7 +20,8 @@ MIXED_ARGUMENTS = "#one function of several shapes"
 VECTOR_ORDER = "#order between vectors"
 TRAILING_NUMBER = "#number after an array"
 MATRIX_FUNCTION = "#function of a matrix"
-LIBERTIES = (NORM_OF_NUMBER, MIXED_ARGUMENTS, VECTOR_ORDER, TRAILING_NUMBER, MATRIX_FUNCTION)
+BARRED_VECTOR = "#vector between single bars"
+LIBERTIES = (NORM_OF_NUMBER, MIXED_ARGUMENTS, VECTOR_ORDER, TRAILING_NUMBER, MATRIX_FUNCTION, BARRED_VECTOR)
 FORGONE, TAKEN = 1, 2
 OF_MATRICES = ("symmetric", "psd", "pd", "eigenvalues", "eigenvectors")
 _ENTRYWISE = ("sign", "Max", "Min", "tanh")
@@ -191,6 +192,8 @@ class ShapeOptions:
         if kind == "norm":
             allowed = MATRIX if node.text in ("F", "op") else VECTOR | ROW | MATRIX | number
             return SCALAR if masks[0] & allowed else 0
+        if (kind, node.text) == ("function", "Abs"):
+            return SCALAR if masks[0] & (SCALAR | VECTOR * self._may(BARRED_VECTOR)) else 0
         if kind == "inner":
             return SCALAR if masks[0] & masks[1] & (VECTOR | MATRIX | number) else 0
         if kind == "entry":

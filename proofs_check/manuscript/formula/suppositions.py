@@ -7,7 +7,7 @@ They are listed with the result, so they are stated suppositions.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from enum import IntEnum, auto
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ from proofs_check.manuscript.formula import shapes as rules
 from proofs_check.manuscript.formula.names import IDENTITY, Referent
 from proofs_check.manuscript.formula.shapes import FORGONE, MATRIX, SCALAR, TAKEN, VECTOR, ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase, ambiguous
-from proofs_check.manuscript.formula.usage import Noun, Usage, relatives_of
+from proofs_check.manuscript.formula.usage import Noun, Sign, Usage, relatives_of
 from proofs_check.manuscript.formula.vocabulary import RATES
 
 MAX_TRIALS = 300
@@ -126,12 +126,13 @@ def _search(shapes: ShapeOptions, choices: list[tuple[str, tuple[int, ...]]], tr
     return False
 
 
-def forced(shapes: ShapeOptions) -> Iterator[tuple[str, int]]:
+def forced(shapes: ShapeOptions, signs: Container[Sign]) -> Iterator[tuple[str, int]]:
     """The habits of these formulas: each use of a symbol that, as people write, can have one shape only."""
     conventions = _Conventions(shapes, ())
     choices = dict(conventions.choices())
     masks = shapes.masks = {key: sum(order) for key, (_, order) in choices.items()}
     masks |= dict.fromkeys(rules.LIBERTIES, FORGONE) | {rules.VECTOR_ORDER: TAKEN}
+    masks[rules.BARRED_VECTOR] = TAKEN if Sign.NORM_BY_BARS in signs else FORGONE
     if not shapes.is_possible():
         return
     for key, (rank, order) in choices.items():
@@ -237,6 +238,8 @@ class _Conventions:
         yield rules.VECTOR_ORDER, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.MATRIX_FUNCTION, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.TRAILING_NUMBER, (_Rank.LIBERTY, rather_not)
+        is_norm = any(Sign.NORM_BY_BARS in it.signs for it in self.evidence)
+        yield rules.BARRED_VECTOR, (_Rank.GIVEN, (TAKEN if is_norm else FORGONE,))
 
     def is_called(self, key: str, noun: Noun, *, anywhere: bool = False) -> bool:
         symbol, usages = self.symbols[key], self.evidence[1 : 2 + anywhere]

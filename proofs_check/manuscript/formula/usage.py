@@ -53,6 +53,8 @@ class Noun(StrEnum):
     #: Anything but an entry of an array.
     THING = auto()
     SET = auto()
+    #: The set of all outcomes, states or actions.
+    DOMAIN = auto()
     MEASURE = auto()
     FUNCTION = auto()
     #: Its superscript is no exponent.
@@ -62,6 +64,16 @@ class Noun(StrEnum):
     BASIS = auto()
     ROW = auto()
     COLUMN = auto()
+
+
+class Sign(StrEnum):
+    """A sign that a document gives a second meaning."""
+
+    NORM_BY_BARS = auto()
+    INNER_PRODUCT_BY_BRACKETS = auto()
+    TRANSPOSE_BY_PRIME = auto()
+    #: A plain T before a value function.
+    BELLMAN_BY_T = auto()
 
 
 @dataclass
@@ -94,6 +106,7 @@ class Usage:
     #: A letter with a superscript that the prose names by itself, as in "the distribution `$p^\gamma$`".
     named: set[tuple[str, str]] = field(default_factory=set)
     nouns: set[tuple[str, Noun]] = field(default_factory=set)
+    signs: set[Sign] = field(default_factory=set)
     #: How often each use of a symbol could have one shape only.
     shapes: dict[str, Counter[int]] = field(default_factory=dict)
     #: The sizes that a symbol is given, as the n and d of `X \in R^{n \times d}`. `x[]` is a list.
@@ -140,6 +153,7 @@ class Usage:
                 (it, *sorted(self.sizes[it])) for it in self.sizes if _letter_of(it) in {ANY_ARRAY, *letters}
             ),
             tuple(sorted(self.counts & letters)),
+            tuple(sorted(self.signs)),
             *sorted(it for it in self.nouns if _letter_of(it[0]) in letters),
         ]
 
@@ -154,6 +168,7 @@ class Usage:
         self.counters |= other.counters
         self.paired |= other.paired
         self.normed |= other.normed
+        self.summed |= other.summed
 
 
 @dataclass(frozen=True)
@@ -182,6 +197,9 @@ class Roles:
     def is_called(self, name: str, noun: Noun) -> bool:
         """In this section. A declaration overrules the prose."""
         return name not in self.declared and any((name, noun) in it.nouns for it in self.evidence[:2])
+
+    def has(self, sign: Sign) -> bool:
+        return any(sign in it.signs for it in (self.seen, *self.evidence))
 
     def is_function(self, name: str) -> bool | None:
         if name in self.declared:
