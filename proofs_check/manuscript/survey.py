@@ -139,7 +139,7 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
     section.named.update((it, "'") for it in _PRIMED.findall(bare_text(tidy(mark.tokens))))
-    section.iterated.update(_START.findall(bare_text(mark.tokens)))
+    section.iterated.update(_START.findall(bare_text(tidy(mark.tokens))))
     if defined := _DEFINES.match(bare_text(mark.tokens[:12])):
         for usage in (section, document):
             usage.applied.add(defined[1] + "_" * bool(defined[2]))

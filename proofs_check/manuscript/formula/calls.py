@@ -297,7 +297,10 @@ class CallParser(SymbolParser):
     def call(self, symbol: Phrase, content: list[Token], bracket: int) -> Phrase:
         self.check_bracket(bracket)
         arguments = self.arguments(content)
-        name = symbols.decorated(symbol, "given") if len(split(content, r"\mid")) > 1 else symbol
+        outcome, *given = split(content, r"\mid")
+        # `p(x, y | z)` is not `p(x | y, z)`.
+        count = len(split(outcome, ",", ";"))
+        name = symbols.decorated(symbol, "given" + str(count) * (count > 1)) if given else symbol
         operands = map(as_set, arguments) if symbol.text.lower() == "vol" else arguments
         return Phrase("call", symbol.at, "", (name, *operands))
 

@@ -177,7 +177,9 @@ class Elaborator(References):
             raise Ambiguous(f"a function in this integral may depend on `{bound[0]}`", node.at)
         named = {part for name in self._reserved for part in name.split("_")}
         fixed = [index for index in bound if index.name in named]
-        if name == "sum" and domain.kind != "range" and 0 < len(fixed) < len(bound):
+        # A text that speaks of all `i < j` singles out neither.
+        is_pair = len(fixed) == 2 and [it.text for it in domain.children] == ["lt"]
+        if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed and not is_pair:
             raise Ambiguous(
                 f"it is ambiguous whether this sum is over `{fixed[0]}`, or holds it fixed", node.at
             )

@@ -89,6 +89,7 @@ def _rank(sort: Sort) -> int:
 @dataclass
 class Referent:
     name: str
+    scripts: int = 0
     #: How many of its children are integer subscripts. The others are arguments.
     indices: int = 0
     arguments: int = 0
@@ -386,7 +387,7 @@ class Lexicon:
         if key in self.symbols:
             return key
         known, listed = self.vocabulary, name + "_" * bool(scripts)
-        meaning = Referent(name, indices, arguments)
+        meaning = Referent(name, scripts, indices, arguments)
         variable, definition = known.variables.get(listed), known.definitions.get(name)
         if listed in known.lets:
             self._define(key, meaning, *known.lets[listed])

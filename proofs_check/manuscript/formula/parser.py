@@ -458,7 +458,7 @@ class Parser(CallParser):
             if not unknown:
                 return self.lowered(node, script, sign)
             # A positive part is taken of a difference.
-            is_signed = any(n.kind == "neg" for n in parts)
+            is_signed = any(n.kind == "neg" for n in parts) or _is_a_number(node)
             if self.roles.may_suppose and _is_gram(node):
                 return Phrase("opaque", sign, "matrix_pinv", (node,))
             if not (self.roles.may_suppose and is_signed) or any(n.kind == "transpose" for n in parts):
@@ -483,6 +483,13 @@ class Parser(CallParser):
         if (is_label and written[0] not in self.roles.declared) or is_marked:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
         return Phrase("pow", sign, "", (node, self.value(script)))
+
+
+def _is_a_number(node: Phrase) -> bool:
+    """It has no capital, but for an entry such as `R(a)`."""
+    if node.kind == "call" and all(it.is_lone and it.text in set("aijk") for it in node.children[1:]):
+        return True
+    return not node.text[:1].isupper() if node.kind == "symbol" else all(map(_is_a_number, node.children))
 
 
 def _is_gram(node: Phrase) -> bool:

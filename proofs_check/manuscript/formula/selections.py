@@ -19,12 +19,13 @@ from proofs_check.terms import build
 from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import TRUE, bind, make, var
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import REAL, Term
+from proofs_check.terms.tree import INTEGER, REAL, Term
 
 _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
 #: The letters that may be the number of terms of a sum: of one over rounds, and of any other.
 _HORIZONS, _SIZES = set("TnN"), set("nNmMdkKpAS")
 _DIVERGENCE = re.compile(r"(?i)([dD]_)?(kl|tv)|chi_squared")
+_KERNEL = re.compile(r"(p|P|q|pi|mu|nu|W)(_\w+)?_given(_\w+)?")
 _HILBERT = re.compile(r"H_(cal|bb|scr)(_\w+)?")
 _NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv|pi|mu|nu|rho")
 _LOWER = {"le": 0, "lt": 1}
@@ -47,6 +48,8 @@ class SelectingElaborator(Elaborator):
 
     def laws(self) -> Iterator[Term]:
         """What holds of the signs that have been met."""
+        for total in (it for it in self.shapes.nodes if it[:3:2] == ("binder", "sum")):
+            self._facts |= dict.fromkeys(self._laws_of_kernels(total))
         yield from self._facts
         for name, f in list(self.variables.items()):
             is_size = name in self.opaque and name in _SIZES_OF_THINGS
@@ -58,6 +61,25 @@ class SelectingElaborator(Elaborator):
                 sorts = zip("uvw", f.sort.arguments or (REAL, REAL), strict=False)
                 values = [fresh(letter, sort, *self.variables.values()) for letter, sort in sorts]
                 yield _for_all(values, build.ge(make("apply", f, *values), 0))
+
+    def _laws_of_kernels(self, total: Phrase) -> Iterator[Term]:
+        """A `p(y | x)` that is summed over all y is a distribution for each x."""
+        variables, domain, body = total.children
+        calls = (it for it in body.walk() if it.kind == "ref" and self._is_kernel(it))
+        summed = [it for it in calls if it.children[0].text == variables.children[0].text]
+        limits = self.whole_range(total) if summed and domain.kind != "range" else ()
+        for call in summed if limits else ():
+            y, given = var("outcome", INTEGER), _points(len(call.children) - 1)
+            value = make("apply", self.term(call).args[0], y, *given)
+            self.supposed[f"{value.args[0]} is a distribution of its first argument"] = None
+            yield _for_all([y, *given], build.ge(value, 0))
+            yield _for_all(given, build.eq(bind("sum", y, value, *limits), 1))
+
+    def _is_kernel(self, node: Phrase) -> bool:
+        symbol, is_real = self.symbols[node.text], {*map(self.shapes.of, (node, *node.children))} == {SCALAR}
+        return (
+            is_real and symbol.is_undeclared and not symbol.scripts and bool(_KERNEL.fullmatch(symbol.name))
+        )
 
     def _norm(self, node: Phrase) -> Term:
         if self._has_dual and not node.text:
@@ -77,8 +99,7 @@ class SelectingElaborator(Elaborator):
 
     def _values_below(self, function: Phrase, norm: Term) -> Iterator[Term]:
         """`|V(s) - U(s)| \\le \\|V - U\\|_\\infty`, where V and U take the elements of a set."""
-        for count in (1, 2):
-            points = [var(f"element{k + 1}") for k in range(count)]
+        for points in map(_points, (1, 2)):
             if value := self._at(function, points):
                 yield _for_all(points, build.le(make("Abs", value), norm))
 
@@ -365,8 +386,8 @@ class SelectingElaborator(Elaborator):
         variables, domain, _ = total.children
         if domain.kind == "range":
             return tuple(self._operands(domain))
-        x = self.term(variables.children[0])
-        is_whole = x.is_integer and not domain.text and self._condition(total) is TRUE
+        x, *others = self._operands(variables)
+        is_whole = x.is_integer and not others and not domain.text and self._condition(total) is TRUE
         return self._universe(total, x) if is_whole else ()
 
     def _stated_ranges(self, node: Phrase, x: Term) -> list[tuple[Phrase, ...]]:
@@ -430,6 +451,10 @@ class SelectingElaborator(Elaborator):
         keys = {it.text: None for it in node.walk() if it.kind == "ref" and self.symbols[it.text].bound}
         found = (self._typed(key, self.symbols[key], ()) for key in keys if key not in own)
         return [x for x in dict.fromkeys(found) if x in term.free]
+
+
+def _points(count: int) -> list[Term]:
+    return [var(f"element{k + 1}") for k in range(count)]
 
 
 def _takes(node: Phrase, key: str) -> bool:

@@ -4,6 +4,10 @@ import pytest
 
 from proofs_check.manuscript.context.situation import situation_of
 
+BARS = r"Let $x \in \mathbb{R}^d$, and let $|\cdot|$ be the Euclidean norm."
+PAIRS = r"We write $(u, v)$ for the inner product."
+ALPHABET = "Take a finite alphabet $X$."
+GUARDED = "Piecewise((p(x), member(x, B)), (0, True))"
 SQUARES = r"Take $p_1, \dots, p_m > 0$. Define \[ H(p) := \sum_{i=1}^m p_i^2. \]"
 
 
@@ -14,6 +18,52 @@ def situation(read):
 
 def givens(situation):
     return [str(it.formula) for it in situation.known]
+
+
+@pytest.mark.parametrize(
+    ("text", "formula", "meaning"),
+    [
+        (BARS, "|x - y| = 1", "norm(x - y) == 1"),
+        (r"Let $|x|$ be a size and $\|x\|$ the Euclidean norm.", "|x - y| = 1", "Abs(x - y) == 1"),
+        (PAIRS, r"2 (A x, y) = \tau (y, y) + \tau", "2*dot(A @ x, y) == tau*dot(y, y) + tau"),
+        (PAIRS, "f(x, y) = 1", "f(x, y) == 1"),
+        ("A prime denotes transposition.", r"k^{\prime} z = 1", "dot(k, z) == 1"),
+        ("A prime denotes transposition.", r"\|x - x'\| = 1", "norm(x - x_prime) == 1"),
+        ("", r"k^{\prime} z = 1", "k_prime*z == 1"),
+        (r"\[ \|A - E\| = 1. \]", r"\|E x\| = 1", "norm(E @ x) == 1"),
+        (r"Put $y^0 = z^0$.", r"\|y^N\| = 1", "norm(y_sup[N]) == 1"),
+        (r"Put $y^0 = 1$.", "y^N = 1", "y**N == 1"),
+        ("The Bellman operator is monotone.", r"\|T V\| = 1", "norm(T(V)) == 1"),
+        ("", r"\sum_{a=1}^K \sum_{b=1}^K m_{ab} = 1", "Sum(Sum(m[a][b], (b, 1, K)), (a, 1, K)) == 1"),
+        ("", "H(X, Y | Z) = H(X | Y, Z)", "H_given2(X, Y, Z) == H_given(X, Y, Z)"),
+        (r"Let $S \ge -1$.", "|S| = 1", "Abs(S) == 1"),
+        ("", "|S| = 1", "abs_or_card(S) == 1"),
+        ("", r"\sum_x p(x) = 1", "Sum(p(x), (x, 1, last)) == 1"),
+        (ALPHABET, r"\sum_{x \in X} p(x) = 1", "Sum(p(x), (x, 1, last)) == 1"),
+        (ALPHABET, r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
+        # Here it matters which numbers the elements are.
+        ("", r"\sum_x x p(x) = 1", "sum_over(Lambda(x, x*p(x))) == 1"),
+        ("Let $h(x) = x$ for all $x$.", r"\sum_x h(x) = 1", "sum_over(Lambda(x, h(x))) == 1"),
+        ("", r"\sum_{k=1}^n f(k) = \max_x f(x)", "Sum(f(k), (k, 1, n)) == max_over(Lambda(x, f(x)))"),
+    ],
+)
+def test_a_sign_takes_the_meaning_that_its_document_shows(situation, text, formula, meaning):
+    assert str(situation(text, formula).statement) == meaning
+
+
+@pytest.mark.parametrize(
+    ("law", "formula", "other"),
+    [
+        ("a <= last", r"q(a) \le \sum_b q(b)", r"q(a) \le a \sum_b q(b)"),
+        ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_y p(y, z | x) = 1"),
+        ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_x p(y | x) = 1"),
+        ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_{y \in B} p(y | x) = 1"),
+        ("Abs(V_(element1)) <=", r"V(s) \le \|V\|_\infty", r"V(2) \le \|V\|_\infty"),
+    ],
+)
+def test_what_is_supposed_of_elements(situation, law, formula, other):
+    assert any(law in it for it in givens(situation("", formula)))
+    assert not any(law in it for it in givens(situation("", other)))
 
 
 def test_a_declared_array_is_not_judged_as_a_number(situation):
