@@ -21,6 +21,8 @@ class Distribution(NamedTuple):
     mass: str = ""
     #: The means of its first powers.
     moments: tuple[str, ...] = ()
+    #: About its mean.
+    is_symmetric: bool = False
     #: A variance proxy, if it is sub-Gaussian.
     proxy: str = ""
     #: The means of exp(s*x), exp(s*x**2), Abs(x - s) and Indicator(x > s), each after its condition.
@@ -35,6 +37,7 @@ NORMAL = Distribution(
     "ab",
     density="exp(-((s - a)**2/(2*b)))/sqrt(2*pi*b)",
     moments=("a", "a**2 + b", "a**3 + 3*a*b", "a**4 + 6*a**2*b + 3*b**2"),
+    is_symmetric=True,
     proxy="b",
     generating=("True", "exp(a*s + b*s**2/2)"),
     of_square=("a == 0 and 2*b*s < 1", "1/sqrt(1 - 2*b*s)"),
@@ -46,6 +49,7 @@ _LAPLACE = Distribution(
     ("b > 0",),
     density="exp(-Abs(s - a)/b)/(2*b)",
     moments=("a", "a**2 + 2*b**2", "a**3 + 6*a*b**2", "a**4 + 12*a**2*b**2 + 24*b**4"),
+    is_symmetric=True,
     generating=("-1 < b*s and b*s < 1", "exp(a*s)/(1 - b**2*s**2)"),
     distance=("s == a", "b"),
     tail=("True", "Piecewise((exp(-(s - a)/b)/2, s >= a), (1 - exp((s - a)/b)/2, True))"),
@@ -66,6 +70,7 @@ DISTRIBUTIONS = (
         high="b",
         density="1/(b - a)",
         moments=("(a + b)/2", *(f"(b**{n} - a**{n})/({n}*(b - a))" for n in (3, 4, 5))),
+        is_symmetric=True,
         generating=("s != 0", "(exp(s*b) - exp(s*a))/(s*(b - a))"),
         tail=("True", "Piecewise((1, s < a), ((b - s)/(b - a), s <= b), (0, True))"),
     ),

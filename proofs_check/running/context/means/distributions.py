@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from proofs_check.library.distributions import DISTRIBUTIONS, NORMAL, Distribution
 from proofs_check.manuscript.formula.names import IDENTITY
+from proofs_check.running.context.means.linearity import cancelled
 from proofs_check.running.context.means.operators import Averaging, is_named, square
 from proofs_check.terms.binding import substitute
 from proofs_check.terms.build import (
@@ -61,6 +62,11 @@ class NamedLaw(NamedTuple):
             return False
         variance = self.parameters[1]
         return bool(self.subject.shape or variance.shape or (variance is not ONE and scale_of(variance)))
+
+    @property
+    def is_symmetric(self) -> bool:
+        """About 0."""
+        return self.family.is_symmetric and cancelled(self.at(self.family.moments[0])) is ZERO
 
     @property
     def counts(self) -> list[Term]:

@@ -69,7 +69,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
         if budget.spent:
             break
     # A failing point says nothing where it may give a mean any value.
-    telling = [it for it in readings if not (it.strangers or it.is_pointwise) and it.text in (text, unfolded)]
+    telling = [it for it in readings if not (it.strangers or it.is_pointwise or it.text.is_stronger)]
     telling.sort(key=lambda it: not it.is_model or it.is_exact)
     outcomes = [it for it in readings if it.is_pointwise and all(map(has_means, unfolded.goal.args))]
     notions = (relation_in(it.formula).args[0].name for it in text.notions)
@@ -77,7 +77,7 @@ def _examined(text: Text, budget: Budget, examiner: Examiner) -> Result:
         outcomes = []
     tries = [(it, True) for it in telling[:1] if not it.is_exact]
     tries += ((it, it in telling) for it in readings if it.is_pointwise or it.is_exact)
-    tries += ((it, True) for it in (*telling, *outcomes) if it.text in (text, unfolded))
+    tries += ((it, True) for it in (*telling, *outcomes) if not it.text.is_stronger)
     lead = None
     for reading, may_fail in dict.fromkeys(tries or [(written(), False)]):
         is_stronger = reading.is_exact or not may_fail

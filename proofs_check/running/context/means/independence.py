@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import plain_index
-from proofs_check.running.context.means.linearity import times
+from proofs_check.running.context.means.ingredients import Ingredient, is_algebra, leaves, name_of
+from proofs_check.running.context.means.linearity import cancelled, times
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
     indicated,
     indicator,
     is_named,
-    mapped,
     mean_in,
     means_of,
+    operands,
 )
-from proofs_check.running.context.means.randomness import Ingredient, is_algebra, leaves
 from proofs_check.running.context.means.spot import Spot
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, instance, replace
+from proofs_check.terms.binding import fresh, instance, replace, substitute
 from proofs_check.terms.build import ONE, add, bind, make, mul, sub
+from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
 
@@ -52,8 +55,7 @@ def are_independent(spot: Spot, first: Term, second: Term) -> bool:
     has_binders = _has_binder(first), _has_binder(second)
     for known, members in spot.notions("independent") if not any(has_binders) else ():
         for said in (*spot.instances(known, first), *spot.instances(known, second)) if members[1:] else ():
-            is_of_symbols = all(it.op in ("var", "index") for it in said.args[1:])
-            if is_of_symbols and one | other <= {next(leaves(it)) for it in said.args[1:]}:
+            if _are_in_other_groups(one, other, said.args[1:]):
                 spot.use(known)
                 return True
     for known, (last, *more) in spot.notions("independent") if not any(has_binders) else ():
@@ -75,6 +77,13 @@ def are_independent(spot: Spot, first: Term, second: Term) -> bool:
     return False
 
 
+def _are_in_other_groups(one: set[Ingredient], other: set[Ingredient], members: Sequence[Term]) -> bool:
+    """Within a tuple, nothing is said to be independent."""
+    tuples = (it.args[1:] if it.op == "apply" and name_of(it.args[0]) == "tuple" else [it] for it in members)
+    groups = [{next(leaves(x)) for x in it if x.op in ("var", "index")} for it in tuples]
+    return (one | other).issubset(chain(*groups)) and not any(it & one and it & other for it in groups)
+
+
 def _is_apart(spot: Spot, own: Ingredient, leaf: Ingredient, *, is_summed: bool) -> bool:
     """One member of an independent family, from another, or from an iterate that earlier members drive."""
     randomness = spot.text.randomness
@@ -82,12 +91,12 @@ def _is_apart(spot: Spot, own: Ingredient, leaf: Ingredient, *, is_summed: bool)
         # Of a sum, only the last index is known.
         gap = plain_index(sub(own.indices[0], leaf.indices[0]))
         return bool(spot.decides(build.gt(gap, 0) if is_summed else build.ne(gap, 0)))
-    finer, total = Averaging("over", (make("index", own.symbol, *own.indices),)), Averaging()
-    rules = [it for it in randomness.equations if it.head.symbol is leaf.symbol and it.is_recursion]
-    drivers = {it.symbol for x in rules for it in x.parts if not randomness.under(total).holds(it, total)}
-    return (
-        not is_summed and drivers == {leaf.symbol, own.symbol} and randomness.under(finer).holds(leaf, finer)
-    )
+    finer = Averaging("over", (make("index", own.symbol, *own.indices),))
+    total, defined = Averaging(), {it.head.symbol for it in randomness.equations if it.is_rule}
+    causes = randomness.made_of(leaf.symbol) - defined - randomness.states
+    drivers = {x for x in causes if not randomness.under(total).holds(Ingredient(x), total)}
+    is_driven = leaf.symbol in randomness.states and drivers == {own.symbol}
+    return not is_summed and is_driven and randomness.under(finer).holds(leaf, finer)
 
 
 def by_factors(spot: Spot, value: Term) -> Term | None:
@@ -140,20 +149,67 @@ def has_fair_terms(spot: Spot, total: Term) -> bool:
     return any(spot.is_fixed(*spot.linearity.like_terms(inner.under(it).worked_out(body))) for it in pasts)
 
 
+def _bilinear(value: Term) -> tuple[Callable[[Term, Term], Term], Term, Term] | None:
+    """A product of some kind, and its two factors."""
+    parts = operands(value)
+    if value.op == "pow" and rational_value(parts[1]) == 2:
+        base = parts[0].args[1] if is_named(parts[0], "norm") else parts[0]
+        return (partial(make, "dot") if base.shape else mul, base, base) if len(base.shape) < 2 else None
+    if value.op == "matmul" and parts[0].op == "transpose":
+        return lambda a, b: make("matmul", make("transpose", a), b), parts[0].args[0], parts[1]
+    if is_named(value, "outer"):
+        return partial(notation, "outer"), parts[0], parts[1]
+    is_product = value.op in ("mul", "dot", "matmul") and len(parts) == 2
+    return (partial(make, value.op), parts[0], parts[1]) if is_product else None
+
+
+def _of_two_sums(spot: Spot, product: Callable[[Term, Term], Term], left: Term, right: Term) -> Term | None:
+    """The product of their means, and the covariances of their terms, if those of two indices are known."""
+    of = spot.mean.of
+    i = fresh("k", INTEGER, left, right, *spot.text.variables, *spot.bounds)
+    j = fresh("k", INTEGER, i, left, right, *spot.text.variables, *spot.bounds)
+
+    def covariance(k: Term) -> Term:
+        a, b = instance(left, i), instance(right, k)
+        return sub(of(product(a, b)), product(of(a), of(b)))
+
+    if has_independent_terms(spot, left, right) or (left is right and has_fair_terms(spot, left)):
+        return add(product(of(left), of(right)), bind("sum", i, covariance(i), *left.args[1:]))
+    if not spot.is_fixed(*left.args[1:], *right.args[1:]):
+        return None
+    total = bind("sum", i, bind("sum", j, covariance(j), *right.args[1:]), *left.args[1:])
+    found = by_diagonal(spot, total)
+    return found and add(product(of(left), of(right)), found)
+
+
+def by_diagonal(spot: Spot, total: Term) -> Term | None:
+    """A double sum of means that can be worked out wherever its two indices differ."""
+    if total.op != "sum" or total.args[0].op != "sum":
+        return None
+    outer, i, row = spot.inside(total)
+    inner, j, body = outer.inside(row)
+
+    def is_joint(term: Term) -> bool:
+        return any({i, j} <= value.free for _, value in means_of(term))
+
+    def worked_out(term: Term, place: Spot, *bounds: Term) -> Term:
+        found = spot.rewriter.visit(term, (*place.bounds, *bounds))
+        return found if found.shape else cancelled(found)
+
+    is_square = row.args[1:] == total.args[1:]
+    if not is_joint(body) or is_joint(off := worked_out(body, inner, *[build.ne(i, j)] * is_square)):
+        return None
+    each = outer.folded(bind("sum", j, off, *row.args[1:]))
+    if is_square:
+        each = add(each, worked_out(sub(substitute(body, {j: i}), substitute(off, {j: i})), outer))
+    return spot.folded(bind("sum", i, each, *total.args[1:]))
+
+
 def by_terms(spot: Spot, value: Term) -> Term | None:
     """The mean of a square, a product or an exponential of sums, from the means of their terms."""
-    mean, is_square = spot.mean, value.op == "pow" and rational_value(value.args[1]) == 2
-    base = value.args[0] if is_square else None
-    base = base.args[1] if base and is_named(base, "norm") else base
-    sums = (base, base) if base else value.args if value.op in ("mul", "dot") else ()
-    if len(sums) == 2 and all(it.op == "sum" for it in sums):
-        if not (has_independent_terms(spot, *sums) or (base and has_fair_terms(spot, base))):
-            return None
-        # Only terms of one index covary.
-        k, op = fresh("k", INTEGER, value), "dot" if all(it.shape for it in sums) else "mul"
-        a, b = (instance(it, k) for it in sums)
-        covariance = sub(mean.of(make(op, a, b)), make(op, mean.of(a), mean.of(b)))
-        return add(make(op, *map(mean.of, sums)), bind("sum", k, covariance, *sums[0].args[1:]))
+    mean = spot.mean
+    if (found := _bilinear(value)) and found[1].op == found[2].op == "sum":
+        return _of_two_sums(spot, *found)
     if value.op == "exp":
         parts = value.args[0].args if value.args[0].op == "add" else value.args
         scales, totals = zip(*map(spot.linearity.split, parts), strict=True)
@@ -214,20 +270,6 @@ def at_the_start(spot: Spot, value: Term) -> Term | None:
             spot.use(known)
             return spot.mean.of(make("index", value.args[0], 0))
     return None
-
-
-def gathered(spot: Spot, term: Term) -> Term:
-    """With one mean for each product of the means of independent terms."""
-    mean = mean_in(term.args[0]) if term.op == "product" else None
-    if mean and all(term.bound[0] not in it.free for it in mean.tags):
-        value = term.args[0].args[1]
-        whole = build.rebuild(term, (value, *term.args[1:]))
-        if has_independent_terms(spot.under(mean), whole):
-            is_exp = value.op == "exp"
-            return mean.of(
-                make("exp", bind("sum", term.bound[0], value.args[0], *term.args[1:])) if is_exp else whole
-            )
-    return mapped(term, lambda it: gathered(spot, it)) if has_means(term) and not mean_in(term) else term
 
 
 def unconditioned(spot: Spot, value: Term) -> Term | None:

@@ -11,6 +11,7 @@ from proofs_check.library.distributions import NORMAL
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, law_of, scale_of
+from proofs_check.running.context.means.ingredients import leaves
 from proofs_check.running.context.means.linearity import cancelled, times
 from proofs_check.running.context.means.operators import (
     BOUND,
@@ -24,7 +25,6 @@ from proofs_check.running.context.means.operators import (
     relation_in,
     square,
 )
-from proofs_check.running.context.means.randomness import leaves
 from proofs_check.running.context.means.spot import Spot
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, replace
@@ -50,6 +50,13 @@ def by_law(spot: Spot, value: Term) -> Term | None:
             spot.use(known)
             return _integral(spot, x, value, said.args[2], build.MINUS_OO, build.OO)
     return _by_weights(spot, x, value) or _by_outcomes(spot, x, value)
+
+
+def as_exponential(spot: Spot, value: Term) -> Term | None:
+    """A power of a fixed positive number."""
+    if value.op != "pow" or not spot.is_fixed(value.args[0]) or not spot.decides(build.gt(value.args[0], 0)):
+        return None
+    return spot.mean.of(make("exp", mul(make("log", value.args[0]), value.args[1])))
 
 
 def _binders_of(goal: Term) -> set[str]:
@@ -137,6 +144,15 @@ def _closed_form(spot: Spot, law: NamedLaw, value: Term) -> Term | None:
     n = 1 if value is x else rational_value(value.args[1]) if (value.op, *value.args[:1]) == ("pow", x) else 0
     if n and n in range(1, len(family.moments) + 1):
         return law.at(family.moments[int(n) - 1])
+    base, power = value.args if value.op == "pow" else (value, ONE)
+    if (
+        base.op == "Max"
+        and set(base.args) == {x, ZERO}
+        and law.is_symmetric
+        and (rational_value(power) or 0) > 0
+    ):
+        size = x if (rational_value(power) or 0) % 2 == 0 else make("Abs", x)
+        return div(spot.worked_out(build.power(size, power)), 2)
     for part, record in ((x, family.generating), (square(x), family.of_square)) if value.op == "exp" else ():
         if (line := _affine(spot, value.args[0], part)) and line[1] is ZERO:
             return row(record, line[0])
@@ -202,8 +218,9 @@ def by_layers(spot: Spot, integral: Term) -> Term | None:
     event, mean = _event_in(body), mean_in(body)
     if not (mean and event.op in ("ge", "gt") and low is ZERO and high.name == _ENDS[build.OO]):
         return None
-    (quantity, level), place = event.args, spot.under(mean)
-    if integral.args[1].bound != (level,) or any(level in it.free for it in (quantity, *mean.tags)):
+    (level,), place = integral.args[1].bound, spot.under(mean)
+    quantity = cancelled(add(sub(*event.args), level))
+    if any(level in it.free for it in (quantity, *mean.tags)):
         return None
     return mean.of(quantity if place.is_nonnegative(quantity) else make("Max", quantity, 0))
 

@@ -83,15 +83,30 @@ def at_level(linearity: Linearity, pattern: Term, value: Term, general: frozense
     return None
 
 
-def between(linearity: Linearity, value: Term, other: Term, *, is_order: bool) -> Iterator[Term]:
+def at_rate(linearity: Linearity, pattern: Term, value: Term, general: frozenset[Term]) -> Term | None:
+    """The pattern, with its exponent at that of another power or exponential of the same quantity."""
+    if pattern.op == "pow" and pattern.args[0] is value and pattern.args[1] in general:
+        return build.power(value, 1)
+    rates = [x for x in general & pattern.free if x.sort == REAL]
+    if len(rates) != 1 or not pattern.op == value.op == "exp":
+        return None
+    own, wanted = map(
+        linearity.like_terms, (substitute(pattern.args[0], {rates[0]: build.ONE}), value.args[0])
+    )
+    ratios = (build.div(wanted[it], own[it]) for it in own if it in wanted and it is not build.ONE)
+    return next((substitute(pattern, {rates[0]: cancelled(it)}) for it in ratios), None)
+
+
+def between(spot: Spot, value: Term, other: Term, *, is_order: bool) -> Iterator[Term]:
     """Two tails of one quantity are ordered as their levels are. And Chernoff's bound."""
+    linearity = spot.linearity
     tail, rival = tail_in(linearity, value), tail_in(linearity, other)
     if not tail:
         return
     (quantity, level), own = tail.args, linearity.mean.of(indicator(tail))
     if rival and rival.args[0] is quantity and rival is not tail:
         is_within = make("gt" if (tail.op, rival.op) == ("ge", "gt") else "ge", level, rival.args[1])
-        yield _provided(is_within, le(own, linearity.mean.of(indicator(rival))))
+        yield from _provided(spot, is_within, le(own, linearity.mean.of(indicator(rival))))
     elif other.op == "exp" and is_order:
         scale, rest = linearity.split(other.args[0])
         terms, rates = linearity.like_terms(quantity), linearity.like_terms(other.args[0])
@@ -103,11 +118,13 @@ def between(linearity: Linearity, value: Term, other: Term, *, is_order: bool) -
         if rest in value.args[1].args[:1] and linearity.is_fixed(value.args[1].args[1]):
             exponent, shift = other.args[0], mul(scale, value.args[1].args[1])
         bound = mul(make("exp", build.neg(shift)), linearity.mean.of(make("exp", exponent)))
-        yield from (_provided(ge(rate, 0), le(own, bound)), _provided(le(rate, 0), le(sub(1, own), bound)))
+        yield from _provided(spot, ge(rate, 0), le(own, bound))
+        yield from _provided(spot, le(rate, 0), le(sub(1, own), bound))
 
 
-def _provided(condition: Term, fact: Term) -> Term:
-    return build.implies(make(condition.op, cancelled(sub(*condition.args)), 0), fact)
+def _provided(spot: Spot, condition: Term, fact: Term) -> list[Term]:
+    condition = make(condition.op, cancelled(sub(*condition.args)), 0)
+    return [] if spot.decides(condition) is False else [spot.provided(condition, fact)]
 
 
 def _of_event(spot: Spot, event: Term) -> Iterator[Term]:

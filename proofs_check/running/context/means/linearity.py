@@ -51,7 +51,7 @@ def times(*factors: Term) -> Term:
 
 def cancelled(term: Term) -> Term:
     """A number as a quotient of polynomials in lowest terms. It is the same wherever it has a value."""
-    parts = list(subterms(term))
+    parts = list(subterms(term := _by_inner_products(term)))
     field = Field(2 * len(parts))
     field.nonzero.update(it.args[it.op == "div"] for it in parts if it.op in ("div", "pow"))
     # Its spelling then depends on its value alone.
@@ -64,8 +64,43 @@ def cancelled(term: Term) -> Term:
         return term
 
 
+def _by_inner_products(term: Term) -> Term:
+    """With those of sums and multiples multiplied out, and the terms of each sum cancelled."""
+    is_square = term.op == "pow" and is_named(term.args[0], "norm") and rational_value(term.args[1]) == 2
+    vectors = term.args[0].args[1:] * 2 if is_square else term.args * (term.op == "dot")
+    if len(vectors) == 2 and len(vectors[0].shape) == 1:
+        pairs = [(a, b, *sorted((u, v), key=order)) for (a, u), (b, v) in product(*map(_multiples, vectors))]
+        return build.add(*(times(a, b, square(u) if u is v else make("dot", u, v)) for a, b, u, v in pairs))
+    if term.op == "sum" and not term.shape:
+        body = cancelled(term.args[0])
+        return body if body is build.ZERO else rebuild(term, (body, *term.args[1:]))
+    is_arithmetic = term.op in ("add", "neg", "mul", "div", "pow") and not term.shape
+    return rebuild(term, map(_by_inner_products, term.args)) if is_arithmetic else term
+
+
+def _multiples(vector: Term) -> list[tuple[Term, Term]]:
+    """The numbers and vectors of which it is a combination."""
+    parts = vector.args
+    inner = [it for it in parts if it.shape]
+    if vector.op == "add" and len(inner) == len(parts):
+        return [it for part in parts for it in _multiples(part)]
+    if (
+        vector.op not in ("neg", "mul", "div", "sum")
+        or len(inner) != 1
+        or (vector.op == "div" and parts[1].shape)
+    ):
+        return [(ONE, vector)]
+    found = [(rebuild(vector, (a if it.shape else it for it in parts)), u) for a, u in _multiples(inner[0])]
+    return found if all(u.free.isdisjoint(vector.bound) for _, u in found) else [(ONE, vector)]
+
+
 def _is_bilinear(term: Term) -> bool:
     return term.op in ("dot", "matmul") or is_named(term, "outer")
+
+
+def _is_frobenius(term: Term) -> bool:
+    gram = term.args[0].args[0] if term.op == "sqrt" and term.args[0].op == "trace" else term
+    return gram is not term and gram.op == "matmul" and gram.args[0] is _transposed(gram.args[1])
 
 
 def _is_aggregate(term: Term) -> bool:
@@ -153,6 +188,11 @@ class Linearity:
         if term.op == "neg":
             scale, rest = self.split(parts[0])
             return build.neg(scale), rest
+        if term.op == "transpose":
+            scale, rest = self.split(parts[0])
+            return scale, _transposed(rest)
+        if term.op == "pow" and parts[1] is ONE:
+            return self.split(parts[0])
         if term.op == "mul" or _is_bilinear(term):
             scales, rests = zip(*map(self.split, parts), strict=True)
             if term.op == "mul":
@@ -196,6 +236,8 @@ class Linearity:
             return found or [term]
         if term.op in ("neg", "div", "sum", "trace", "transpose"):
             return [rebuild(term, (it, *parts[1:])) for it in self._summands(parts[0])]
+        if term.op == "pow" and rational_value(parts[1]) == 2 and _is_frobenius(parts[0]):
+            return self._summands(parts[0].args[0])
         if term.op == "pow" and (n := rational_value(parts[1])) in (2, 3, 4):
             is_squared = n == 2 and is_size(parts[0])
             base = operands(parts[0])[0] if is_squared else parts[0]
@@ -206,6 +248,8 @@ class Linearity:
             if len(products) > _MAX_TERMS:
                 raise InputError("it has too many terms")
             return products
+        if term.op in ("Max", "Min") and not term.shape:
+            return [rebuild(term, sorted(map(cancelled, parts), key=order))]
         if term.op == "exp":
             pairs = self.like_terms(parts[0]).items()
             return [make("exp", build.add(*(times(scale, rest) for rest, scale in pairs)))]

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from itertools import islice
 
 from proofs_check.core.scalar.linear import linear_form
+from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import occurrences, with_plain_indices
 from proofs_check.running.context.means.independence import (
     at_the_start,
+    by_diagonal,
     by_factors,
     by_terms,
     first_copy,
     unconditioned,
 )
-from proofs_check.running.context.means.integration import by_law, by_layers
+from proofs_check.running.context.means.ingredients import Ingredient, general_in, leaves, offset
+from proofs_check.running.context.means.integration import as_exponential, by_law, by_layers
+from proofs_check.running.context.means.laws import at_rate
 from proofs_check.running.context.means.linearity import Linearity, cancelled, tidy_events, times
 from proofs_check.running.context.means.operators import (
     Averaging,
@@ -25,9 +31,9 @@ from proofs_check.running.context.means.operators import (
     is_named,
     mapped,
     mean_in,
+    means_of,
     relation_in,
 )
-from proofs_check.running.context.means.randomness import Ingredient, leaves
 from proofs_check.running.context.means.sampling import over_an_index
 from proofs_check.running.context.means.spot import Basis, Bounds, Spot
 from proofs_check.running.context.means.text import Text
@@ -37,6 +43,7 @@ from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term, subterms
 
 _DEPTH = 8
+_MAX_MEMBERS = 40
 
 
 def _under(term: Term, bounds: Bounds, avoid: list[Term], image: Callable[[Term, Bounds], Term]) -> Term:
@@ -45,6 +52,9 @@ def _under(term: Term, bounds: Bounds, avoid: list[Term], image: Callable[[Term,
         return build.implies(
             image(term.args[0], bounds), image(term.args[1], (*bounds, *build.conjuncts(term.args[0])))
         )
+    if term.op == "if":
+        case = (*bounds, *filter(is_comparison, build.conjuncts(term.args[0])))
+        return build.rebuild(term, map(image, term.args, (bounds, case, bounds)))
     if not term.bound:
         return mapped(term, lambda it: image(it, bounds))
     inner = tuple(it for it in bounds if it.free.isdisjoint(term.bound))
@@ -61,6 +71,7 @@ class Normal:
         self._depth = 0
         #: The means whose equations are being worked out.
         self._open: set[Term] = set()
+        self._done: dict[object, tuple[Term, Basis]] = {}
         self._instances: dict[tuple[Term, Term, Bounds], list[Term]] = {}
 
     def __call__(self, formula: Term) -> tuple[Term, Basis]:
@@ -74,12 +85,45 @@ class Normal:
             return self._mean(mean, term.args[1], bounds)
         if self.in_full and is_integral(term) and (found := by_layers(Spot(self, Averaging(), bounds), term)):
             return self.visit(found, bounds)
+        if self.in_full and (found := by_diagonal(Spot(self, Averaging(), bounds), term)):
+            return found
         return self._folded(_under(term, bounds, self.text.variables, self.visit), bounds)
 
     def _folded(self, term: Term, bounds: Bounds) -> Term:
         return Spot(self, Averaging(), bounds).folded(term) if self.in_full else term
 
+    def _once(self, key: object, work: Callable[[], Term]) -> tuple[Term, Basis]:
+        """Its result, and apart from all else what that rests on."""
+        if key not in self._done:
+            outer, self.basis = self.basis, Basis()
+            try:
+                self._done[key] = work(), self.basis
+            finally:
+                self.basis = outer
+        return self._done[key]
+
     def _mean(self, mean: Averaging, value: Term, bounds: Bounds) -> Term:
+        key = mean, value, bounds, frozenset(self._open)
+        found, basis = self._once(key, partial(self._worked_out, mean, value, bounds))
+        if self.in_full and has_means(found) and not (self._depth or self._open):
+            for line, form in islice(self._by_lines(value, bounds), 2):
+                other, more = self._once((line, key), partial(self._worked_out, mean, form, bounds))
+                if not has_means(other):
+                    found, basis = other, more
+                    self.basis.premises.append(line)
+                    break
+        self.basis.add(basis)
+        return found
+
+    def _by_lines(self, value: Term, bounds: Bounds) -> Iterator[tuple[Known, Term]]:
+        """With what an earlier line has found a symbol to be, such as a recursion that was unrolled."""
+        for symbol, line in self._closed_forms:
+            formula = value if symbol in value.free else self.unfolded(value, bounds)
+            for head, form in (it.args for it in self.ground(line, formula, bounds)):
+                if head.shape == form.shape and head in subterms(formula):
+                    yield line, replace(formula, {head: form})
+
+    def _worked_out(self, mean: Averaging, value: Term, bounds: Bounds) -> Term:
         if self.in_full and mean.is_on_event:
             both, event = (
                 self._mean(Averaging(), it, bounds) for it in (build.mul(*mean.tags, value), *mean.tags)
@@ -106,41 +150,55 @@ class Normal:
             self._instances[known.formula, term, bounds] = [it for it in found if it is relation_in(it)]
         return self._instances[known.formula, term, bounds]
 
+    def _equations(self, standing: Standing) -> Iterator[tuple[Term, Known]]:
+        """Those that give a symbol a value at every outcome."""
+        for known in (it for it in self.text.known if it.source.standing is standing):
+            said = relation_in(known.formula)
+            is_of_symbol = said.op == "eq" and said.args[0].op in ("var", "index", "apply")
+            if is_of_symbol and not has_means(said) and self.text.is_sure(known.source):
+                yield next(leaves(said.args[0])).symbol, known
+
     @cached_property
     def _definitions(self) -> list[tuple[Term, Known]]:
-        return [
-            (next(leaves(relation.args[0])).symbol, it)
-            for it in self.text.known
-            if it.source.standing is Standing.GIVEN and self.text.is_sure(it.source)
-            if (relation := relation_in(it.formula)).op == "eq" and not has_means(relation)
-            if relation.args[0].op in ("var", "index", "apply") and it.source.head
-        ]
+        return [(x, it) for x, it in self._equations(Standing.GIVEN) if it.source.head]
 
-    def _is_earliest(self, leaf: Ingredient) -> bool:
+    @cached_property
+    def _closed_forms(self) -> list[tuple[Term, Known]]:
+        """The latest first."""
+        lines = sorted(self._equations(Standing.LINE), key=lambda it: -it[1].source.born)
+        random = ((x, it) for x, it in lines if self.text.is_pointwise(relation_in(it.formula).args[0]))
+        return [(x, it) for x, it in random if x not in relation_in(it.formula).args[1].free]
+
+    @cached_property
+    def _earliest(self) -> dict[Term, float]:
+        """Of each sequence, the least shift at which the step speaks of it, also through a definition."""
+        randomness, found = self.text.randomness, dict[Term, float]()
+        spoken = (it for it in leaves(self.text.goal, inside=True) if it.indices and it.indices[0].free)
+        members = [(it.symbol, float(linear_form(it.indices[0])[1])) for it in spoken]
+        for symbol, shift in islice(members, _MAX_MEMBERS):
+            found[symbol] = min(shift, found.get(symbol, shift))
+            rules = randomness.definitions.get(symbol, []) * (symbol not in randomness.states)
+            for head, parts, _ in rules:
+                lags = ((it.symbol, offset(it, index)) for it in parts for index in head.indices[:1])
+                members += [(x, shift + lag) for x, lag in lags if lag is not None]
+        return found
+
+    def _is_due(self, leaf: Ingredient) -> bool:
         """A recursion is unrolled down to the first member that the step speaks of."""
-        spoken = (it for it in leaves(self.text.goal, inside=True) if it.symbol is leaf.symbol)
-        shifts = [linear_form(it.indices[0])[1] for it in spoken if it.indices and it.indices[0].free]
-        return bool(leaf.indices[0].free) and linear_form(leaf.indices[0])[1] <= min(shifts, default=0)
+        slopes, shift = linear_form(leaf.indices[0]) if leaf.indices else ({}, 0)
+        return bool(slopes) and shift > self._earliest.get(leaf.symbol, 0)
 
     def unfolded(self, term: Term, bounds: Bounds, depth: int = _DEPTH) -> Term:
         if mean_in(term) or not depth:
             return term
         leaf = next(leaves(term), None) if term.op in ("var", "index", "apply") else None
-        for known in (it for symbol, it in self._definitions if leaf and symbol is leaf.symbol):
-            for equation in self.ground(known, term, bounds):
-                is_recursion = leaf and any(it.symbol is leaf.symbol for it in leaves(equation.args[1]))
-                is_due = not is_recursion or (
-                    leaf and leaf.indices and leaf.indices[0].free and not self._is_earliest(leaf)
-                )
-                is_number = leaf and self.text.randomness.looks_constant(leaf.symbol) and term.op != "apply"
-                if (
-                    equation.args[0] is term
-                    and is_due
-                    and not is_number
-                    and equation.args[1].shape == term.shape
-                ):
-                    self.basis.premises.append(known)
-                    return self.unfolded(equation.args[1], bounds, depth - 1)
+        if leaf and (term.op == "apply" or not self.text.randomness.looks_constant(leaf.symbol)):
+            for known in (it for symbol, it in self._definitions if symbol is leaf.symbol):
+                for head, value in (it.args for it in self.ground(known, term, bounds)):
+                    is_due = all(it.symbol is not leaf.symbol for it in leaves(value)) or self._is_due(leaf)
+                    if head is term and value.shape == term.shape and is_due:
+                        self.basis.premises.append(known)
+                        return self.unfolded(value, bounds, depth - 1)
         if term.op in ("var", "index"):
             return term
         return _under(term, bounds, self.text.variables, lambda it, known: self.unfolded(it, known, depth))
@@ -179,38 +237,47 @@ class Normal:
 
     def _stated(self, mean: Averaging, value: Term, bounds: Bounds) -> Term | None:
         """By an equation for this mean; or for a finer one, and then the tower rule."""
-        randomness = self.text.randomness
+        randomness, is_coarser = self.text.randomness, self.text.randomness.is_coarser
         for known in (it for it in self._values if not it.formula.free.isdisjoint(value.free)):
-            for equation in self.ground(known, value, bounds):
+            general, patterns = general_in(known.formula), (it for _, it in means_of(known.formula))
+            alike = (at_rate(Linearity(randomness, mean), it, value, general) for it in patterns)
+            for equation in self.ground(known, mean.of(next(filter(None, alike), value)), bounds):
                 own, result = equation.args if mean_in(equation.args[0]) else equation.args[::-1]
                 other = mean_in(own)
-                if (
-                    not other
-                    or own in self._open
-                    or not (other == mean or randomness.is_coarser(mean, other))
-                ):
+                if not other or own in self._open or not (other == mean or is_coarser(mean, other)):
                     continue
-                finer, before = Linearity(randomness, other), len(self.basis.premises)
-                self._open.add(own)
-                operand = self.unfolded(self.visit(own.args[1], bounds), bounds)
-                self._open.discard(own)
-                stated = finer.parts_of(finer.multiplied_out(operand))
+                stated, basis = self._once((own, bounds), partial(self._taken_apart, other, own, bounds))
                 parts = stated.args if stated.op == "add" else (stated,)
                 # Of a variance, it is the second moment that is worked out.
                 atom = max(parts, key=lambda it: (bool(mean_in(it)), it.depth))
-                is_solved = (
-                    all(it is atom or atom not in subterms(it) for it in parts) and parts.count(atom) == 1
-                )
-                inner = finer.parts_of(value)
-                if mean_in(atom) and is_solved and atom in subterms(inner):
+                rest = [build.neg(it) for it in parts if it is not atom]
+                is_solved = mean_in(atom) and parts.count(atom) == 1 and atom not in subterms(*rest)
+                if is_solved and atom in subterms(inner := Linearity(randomness, other).parts_of(value)):
+                    self.basis.add(basis)
                     self.basis.premises.append(known)
                     self.basis.hold(self.text, other, value)
                     result = result if result.shape == atom.shape else _zero(atom.shape)
-                    rest = [build.neg(it) for it in parts if it is not atom]
                     found = replace(inner, {atom: build.add(result, *rest)})
-                    return self._resolved(found, bounds) if other == mean else self._mean(mean, found, bounds)
-                del self.basis.premises[before:]
+                    with self._opened(own):
+                        return self.visit(found if other == mean else mean.of(found), bounds)
         return None
+
+    def _taken_apart(self, mean: Averaging, own: Term, bounds: Bounds) -> Term:
+        """By linearity. The means within it that are mere numbers wait until its equation is used."""
+        linearity, value = Linearity(self.text.randomness, mean), own.args[1]
+        if not all(linearity.is_fixed(inner.of(it)) for inner, it in means_of(value)):
+            with self._opened(own):
+                value = self.visit(value, bounds)
+        self.basis.hold(self.text, mean, value := self.unfolded(value, bounds))
+        return linearity.parts_of(linearity.multiplied_out(tidy_events(value)))
+
+    @contextmanager
+    def _opened(self, mean: Term) -> Iterator[None]:
+        self._open.add(mean)
+        try:
+            yield
+        finally:
+            self._open.discard(mean)
 
     def _sampled(self, mean: Averaging, value: Term, bounds: Bounds) -> Term | None:
         text, used = self.text, self.basis.premises
@@ -218,7 +285,7 @@ class Normal:
             used.append(found[1])
             return self._mean(mean, found[0], bounds)
         spot, before = Spot(self, mean, bounds), len(used)
-        for rule in (by_law, by_factors, by_terms, first_copy, unconditioned):
+        for rule in (by_law, as_exponential, by_factors, by_terms, first_copy, unconditioned):
             if result := rule(spot, value):
                 return result if rule is by_law else self.visit(result, bounds)
             del used[before:]

@@ -21,6 +21,8 @@ def peeled(relation: Term, bounds: Ranges, taken: list[Term]) -> tuple[Term, lis
     def has_sign(term: Term) -> bool:
         return relation.op == "eq" or is_nonnegative(term) or bounds.shows(build.ge(term, 0)) is not None
 
+    if plain := without_logarithm(relation):
+        return plain, []
     if relation.op != "eq" and (found := _one_of_many(relation, taken)):
         return found
     while left.op == right.op and has_means(left) | has_means(right):
@@ -52,6 +54,18 @@ def peeled(relation: Term, bounds: Ranges, taken: list[Term]) -> tuple[Term, lis
         else:
             break
     return build.make(relation.op, left, right), ranges
+
+
+def without_logarithm(relation: Term) -> Term | None:
+    """The same of a mean, where this bounds its logarithm."""
+    if relation.op not in ("le", "ge", "eq") or relation.args[0].op != "log":
+        return None
+    (value,), bound = relation.args[0].args, relation.args[1]
+    return (
+        build.make(relation.op, value, build.make("exp", bound))
+        if has_means(value) and not has_means(bound)
+        else None
+    )
 
 
 def _one_of_many(relation: Term, taken: list[Term]) -> tuple[Term, list[Term]] | None:

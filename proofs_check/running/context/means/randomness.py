@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import inf
-from typing import NamedTuple
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.core.scalar.ranges import is_comparison
@@ -18,6 +17,17 @@ from proofs_check.manuscript.context.hearsay import Provenance
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import plain_index
+from proofs_check.running.context.means.ingredients import (
+    Dependence,
+    Ingredient,
+    dependences,
+    general_in,
+    is_algebra,
+    is_operator,
+    leaves,
+    name_of,
+    offset,
+)
 from proofs_check.running.context.means.operators import (
     BOUND,
     Averaging,
@@ -29,7 +39,7 @@ from proofs_check.running.context.means.operators import (
     operands,
     relation_in,
 )
-from proofs_check.terms.binding import renamed_apart, substitute
+from proofs_check.terms.binding import renamed_apart
 from proofs_check.terms.build import ONE, ZERO, sub
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
@@ -46,78 +56,7 @@ _PROCESS = re.compile(r"[ACINSTWanrsxyzw](?:_sup|_cal)?")
 #: The x of `P(X <= x)`.
 _LEVEL = re.compile(r"[ruxyz]")
 _POINT = re.compile(r"[xyz](?:_bf)?(?:_sup)?")
-_SLOPE = re.compile(r"^(?:grad|hess)_|_+$")
 _ROUNDS = 6
-
-
-class Ingredient(NamedTuple):
-    symbol: Term
-    #: Under a sum, the last that it has.
-    indices: tuple[Term, ...] = ()
-
-
-def leaves(term: Term, *, inside: bool = False) -> Iterator[Ingredient]:
-    """Those outside all means, or also those `inside`."""
-    return iter(_leaves(term, inside))
-
-
-@lru_cache(maxsize=1 << 13)
-def _leaves(term: Term, inside: bool) -> tuple[Ingredient, ...]:
-    return tuple(dict.fromkeys(_found_in(term, inside)))
-
-
-def _found_in(term: Term, inside: bool) -> Iterator[Ingredient]:
-    if mean_in(term):
-        yield from (leaf for arg in term.args[1:] if inside for leaf in leaves(arg, inside=True))
-        return
-    indices, base = list[Term](), term
-    while base.op == "index":
-        indices, base = [*base.args[1:], *indices], base.args[0]
-    if base.op == "var":
-        yield Ingredient(base, tuple(indices) * (not base.shape))
-    for part in indices if base.op == "var" else operands(term):
-        for leaf in leaves(part, inside=inside):
-            if part is not term.args[0] or not term.bound:
-                yield leaf
-            elif leaf.symbol not in term.bound:
-                yield leaf._replace(indices=tuple(_last(index, term) for index in leaf.indices))
-
-
-def _last(index: Term, binder: Term) -> Term:
-    k = binder.bound[0]
-    rises = binder.op in ("sum", "product") and linear_form(index)[0].get(k) == 1
-    return substitute(index, {k: binder.args[2]}) if rises else index
-
-
-@lru_cache(maxsize=1 << 12)
-def offset(leaf: Ingredient, time: Term | None) -> float | None:
-    gaps = (rational_value(sub(index, time)) for index in leaf.indices) if time else ()
-    return next((float(gap) for gap in gaps if gap is not None), None)
-
-
-@lru_cache(maxsize=1 << 10)
-def name_of(symbol: Term) -> str:
-    return _SLOPE.sub("", symbol.name)
-
-
-def is_operator(symbol: Term) -> bool:
-    """Such as `sup_over`, which the reader put for a sign."""
-    return symbol.name.rstrip("_").endswith("_over") or symbol.name.startswith(("member", "norm_"))
-
-
-@lru_cache(maxsize=1 << 10)
-def general_in(formula: Term) -> frozenset[Term]:
-    return frozenset(x for it in subterms(formula) if it.op == "forall" for x in it.bound) - formula.free
-
-
-class Dependence(NamedTuple):
-    head: Ingredient
-    parts: tuple[Ingredient, ...]
-    is_certain: bool
-
-    @property
-    def is_recursion(self) -> bool:
-        return any(it.symbol is self.head.symbol for it in self.parts)
 
 
 class Randomness:
@@ -137,8 +76,7 @@ class Randomness:
     ) -> None:
         self.goal, self.known, self.notions, self.tied = goal, known, notions, tied
         self.chances, self.called, self.origins = chances, called, origins
-        self.equations = [it for premise in known for it in _equations(premise)]
-        self.equations += (it for premise in known for it in _optima(premise.formula))
+        self.equations = dependences(known)
         self.states = {it.head.symbol for it in self.equations if it.is_recursion}
         self.definitions: dict[Term, list[Dependence]] = {}
         for equation in (it for it in self.equations if it.is_certain):
@@ -168,7 +106,8 @@ class Randomness:
         self.levels |= {
             x
             for left, x in tails
-            if _LEVEL.fullmatch(x.name) and any(_VARIABLE.fullmatch(y.name) for y in left.free)
+            if _LEVEL.fullmatch(x.name)
+            and any(y.name[0].isupper() or _VARIABLE.fullmatch(y.name) for y in left.free)
         }
         # A letter that the step uses as a rate or a level may have been random in a distant part of the text.
         own = self.levels | {x for it in events for x in it.args[1].free if x.name in ("t", "delta")}
@@ -181,6 +120,31 @@ class Randomness:
         result = symbol.sort.result or symbol.sort
         is_named = _VARIABLE.fullmatch(symbol.name) and not symbol.name.endswith("_cal")
         return symbol in self.said or bool(is_named and len(result.shape) < 2)
+
+    def made_of(self, formula: Term) -> set[Term]:
+        """Its symbols, and those that an equation ties them to."""
+        symbols = set(formula.free)
+        for _ in self.equations:
+            symbols |= {x.symbol for it in self.equations if it.head.symbol in symbols for x in it.parts}
+        return symbols
+
+    def captures(self, name: Term, value: Term, formula: Term) -> bool:
+        """Whether its mean would average an argument too: with `F(t) = P(X <= t)`, `F(X)` is not 1."""
+        averaged = set(subterms(*(it for _, it in means_of(formula))))
+        calls = [it for it in subterms(formula) if it.op in ("apply", "index") and name in it.args[0].free]
+        for mean, operand in means_of(value):
+            own = self.under(mean)
+            loose = {it.symbol for it in leaves(operand) if not own.holds(it, mean)}
+            parameters = operand.free - value.free
+            # `MSE(S)` is said of a random variable.
+            if all(x.name[0].isupper() for x in parameters) and not (parameters and loose - parameters):
+                continue
+            for call in calls:
+                arguments = (it for x in call.args[1:] for it in leaves(x) if not own.holds(it, mean))
+                # The risk of an estimate is given the sample, if no mean is taken of either.
+                if any(call in averaged or it.symbol in own.moving for it in arguments):
+                    return True
+        return False
 
     def is_estimate(self, symbol: Term) -> bool:
         return "_hat" in symbol.name or self.looks_random(symbol)
@@ -276,26 +240,6 @@ class Randomness:
         )
 
 
-def is_algebra(tag: Term) -> bool:
-    return (tag.args[0] if tag.op == "index" else tag).name.rstrip("_") in ("F_cal", "F_scr", "H_cal", "F")
-
-
-def _equations(premise: Known) -> Iterator[Dependence]:
-    relation = relation_in(premise.formula)
-    is_member = relation.op == "apply" and relation.args[0].name.startswith("member")
-    if premise.source.standing is not Standing.LINE and (relation.op == "eq" or is_member):
-        left, right = relation.args[-2:]
-        left = left.args[0] if left.op == "pow" and not left.args[1].free else left
-        general = general_in(premise.formula)
-        if left.op in ("var", "index", "apply") and not has_means(left):
-            totals = {it for it in subterms(right) if mean_in(it) == Averaging()}
-            parts = leaves(right, inside=has_means(right) and not totals)
-            is_certain = premise.source.standing is Standing.GIVEN and bool(premise.source.head)
-            yield Dependence(
-                next(leaves(left)), tuple(it for it in parts if it.symbol not in general), is_certain
-            )
-
-
 def _counts(formula: Term) -> Iterator[Term]:
     """What is defined as a sum of indicators, or has a value with some probability."""
     relation = relation_in(formula)
@@ -312,18 +256,6 @@ def _counts(formula: Term) -> Iterator[Term]:
         and is_named(relation.args[1].args[0], "Indicator")
     ):
         yield from (it.symbol for it in list(leaves(relation.args[0]))[:1])
-
-
-def _optima(formula: Term) -> Iterator[Dependence]:
-    """The w of `F(w) <= F(u)` for all u depends on F."""
-    relation, general = relation_in(formula), general_in(formula)
-    if is_comparison(relation) and all(
-        it.op in ("apply", "index") and not has_means(it) for it in relation.args
-    ):
-        for own, other in (relation.args, relation.args[::-1]):
-            if own.args[0] is other.args[0] and other.args[1] in general and general.isdisjoint(own.free):
-                for leaf in list(leaves(own.args[1]))[:1]:
-                    yield Dependence(leaf, tuple(leaves(own.args[0])), False)
 
 
 class _Weighing:
@@ -538,7 +470,8 @@ class _Weighing:
             or text.looks_constant(symbol)
             or self._is_data(leaf)
             or (
-                bool(definitions)
+                # A first member tells nothing of the others.
+                any(it.head == leaf or all(x.free for x in it.head.indices) for it in definitions)
                 and symbol not in (*seen, *text.states, *text.said)
                 and all(
                     not (self.is_timed and part.indices and not text.looks_constant(part.symbol))

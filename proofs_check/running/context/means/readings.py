@@ -17,7 +17,7 @@ from proofs_check.running.context.instances import Occurrence, occurrences, with
 from proofs_check.running.context.means import laws
 from proofs_check.running.context.means.concentration import bounds_on
 from proofs_check.running.context.means.distributions import law_in, proxy_in
-from proofs_check.running.context.means.independence import gathered
+from proofs_check.running.context.means.ingredients import general_in
 from proofs_check.running.context.means.linearity import Linearity, cancelled
 from proofs_check.running.context.means.normal import Normal
 from proofs_check.running.context.means.operators import (
@@ -31,16 +31,16 @@ from proofs_check.running.context.means.operators import (
     relation_in,
     within,
 )
-from proofs_check.running.context.means.randomness import general_in
 from proofs_check.running.context.means.spot import Basis, Spot
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.unknowns import Unknowns
 from proofs_check.terms import build
 from proofs_check.terms.binding import instance, substitute
 from proofs_check.terms.build import bind, rebuild
-from proofs_check.terms.tree import Term, subterms
+from proofs_check.terms.tree import Term, subterms, variables
 
 _RELATIONS = (*INEQUALITIES, "eq")
+_RATES = ("lambda", "theta", "s", "t", "eta")
 _MAX_FACTS = 60
 #: Of all their formulas together.
 _MAX_SIZE = 800
@@ -106,6 +106,7 @@ class Reader:
         spoken = [text.goal, goal]
         if self.normal.in_full:
             spoken += (self.normal.unfolded(value, text.bounds) for _, value in means_of(text.goal))
+            spoken += self._generating(goal)
         terms = occurrences(spoken, text.variables)
         is_worked_out = self.normal.in_full and not has_means(goal)
         facts = [*self._stated(terms), *(() if is_worked_out else self._averaged(terms))]
@@ -114,11 +115,23 @@ class Reader:
         plain = [it for it in plain if is_pointwise or not text.is_pointwise(it.formula)]
         return self._reading(goal, basis, plain, facts, terms)
 
+    def _generating(self, goal: Term) -> Iterator[Term]:
+        """Chernoff's bound on a tail is tried at each rate that the step has in an exponent."""
+        text = self.text
+        is_known = any(_has_exp(value) for it in text.known for _, value in means_of(it.formula))
+        exponents = [it for it in subterms(goal) if it.op == "exp"]
+        if not (is_known or text.notions) or any(_has_exp(value) for _, value in means_of(goal)):
+            return
+        for mean, value in dict.fromkeys(means_of(goal)):
+            if tail := laws.tail_in(Linearity(text.randomness, mean), value):
+                rates = [x for x in variables(*exponents) if x.name in _RATES and x not in value.free]
+                for rate in (it for x in rates if x.sort.is_scalar for it in (x, build.neg(x))):
+                    yield mean.of(build.make("exp", build.mul(rate, tail.args[0])))
+
     def by_outcomes(self, *, is_towered: bool = False) -> Reduction | None:
         """A relation that is linear in one mean follows from the same relation at every outcome."""
         text = self.text
-        goal = gathered(Spot(self.normal, Averaging(), text.bounds), text.goal)
-        used = self.normal.basis.premises
+        goal = text.goal
         for mean in dict.fromkeys(mean for mean, _ in means_of(goal)) if goal.op in _RELATIONS else ():
             linearity = Linearity(text.randomness, mean)
             sides = [linearity.stripped(side) for side in goal.args]
@@ -133,7 +146,6 @@ class Reader:
         bare, basis = self.normal(bare)
         for other, _ in finer if is_towered else ():
             basis.hold(text, other, bare)
-        basis.premises += used
         for side in goal.args:
             basis.hold(text, mean, side)
         terms = occurrences([bare, goal], text.variables)
@@ -167,13 +179,13 @@ class Reader:
                 yield from (_derived(known, it) for it in found)
 
     def _at_other_levels(self, formula: Term, terms: list[Occurrence]) -> Iterator[Occurrence]:
-        """The step's tails, written as a premise about all levels writes its own."""
+        """The step's tails and moments, written as a premise about all levels or rates writes its own."""
         general = general_in(formula)
         for mean, value in means_of(formula) if general else ():
             linearity = Linearity(self.text.randomness, mean)
             for term, spans in (it for it in terms if mean_in(it.term) == mean):
-                if found := laws.at_level(linearity, value, term.args[1], general):
-                    yield Occurrence(mean.of(found), spans)
+                found = (it(linearity, value, term.args[1], general) for it in (laws.at_level, laws.at_rate))
+                yield from (Occurrence(mean.of(it), spans) for it in found if it)
 
     def _averaged(self, terms: list[Occurrence]) -> Iterator[Known]:
         """The mean of each premise that holds at every outcome."""
@@ -363,7 +375,6 @@ class Reader:
             (mean, it.term.args[1], it.spans) for it in dict.fromkeys(terms) if (mean := mean_in(it.term))
         ]
         for mean, value, spans in averaged[:_MAX_FACTS]:
-            linearity = Linearity(self.text.randomness, mean)
             with suppress(InputError):
                 is_order = self.text.goal.op != "eq"
                 inside = (it for k, low, high in spans for it in (build.le(low, k), build.le(k, high)))
@@ -371,9 +382,7 @@ class Reader:
                 signs = list(laws.signs(mean, value))
                 found = [*signs, *(laws.inequalities(spot, value) if is_order else ())]
                 others = (it for other, it, at in averaged if other == mean and not (spans or it is value))
-                found += (
-                    law for it in others for law in laws.between(linearity, value, it, is_order=is_order)
-                )
+                found += (law for it in others for law in laws.between(spot, value, it, is_order=is_order))
                 found += bounds_on(spot, value) if self.normal.in_full and is_order else ()
                 for formula in found:
                     for index, low, high in reversed(spans):

@@ -9,12 +9,12 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.manuscript.context.hearsay import Draw
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.situation import Known
+from proofs_check.running.context.means.ingredients import leaves
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
     is_named,
 )
-from proofs_check.running.context.means.randomness import leaves
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, replace

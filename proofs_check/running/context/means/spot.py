@@ -11,6 +11,7 @@ from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import plain_index
+from proofs_check.running.context.means.ingredients import Ingredient, is_operator, leaves
 from proofs_check.running.context.means.linearity import Linearity
 from proofs_check.running.context.means.operators import (
     BOUND,
@@ -20,7 +21,6 @@ from proofs_check.running.context.means.operators import (
     mapped,
     relation_in,
 )
-from proofs_check.running.context.means.randomness import Ingredient, is_operator, leaves
 from proofs_check.running.context.means.text import Text
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance
@@ -38,6 +38,12 @@ class Basis:
     #: For each mean, the symbols that it was taken to hold fixed.
     fixed: dict[Averaging, set[str]] = field(default_factory=dict)
     supposed: list[str] = field(default_factory=list)
+
+    def add(self, other: Basis) -> None:
+        self.premises += other.premises
+        self.supposed += other.supposed
+        for mean, symbols in other.fixed.items():
+            self.fixed.setdefault(mean, set()).update(symbols)
 
     def hold(self, text: Text, mean: Averaging, value: Term) -> None:
         weighing = text.randomness.under(mean)
@@ -141,16 +147,19 @@ class Spot:
         return fact if self.decides(condition) else build.implies(condition, fact)
 
     def folded(self, term: Term) -> Term:
-        """A sum or a product of equal terms as a multiple or a power."""
-        if (
-            term.op not in ("sum", "product")
-            or term.bound[0] in term.args[0].free
-            or not term.args[2].is_integer
-        ):
+        """A sum of equal terms as a multiple, and the equal factors of a product as a power."""
+        if term.op not in ("sum", "product") or not term.args[2].is_integer:
             return term
-        count = plain_index(build.add(build.sub(*term.args[:0:-1]), 1))
-        operation = build.mul if term.op == "sum" else build.power
-        return operation(term.args[0], count) if self.decides(build.ge(count, 0)) else term
+        body, *limits = term.args
+        factors = body.args if (term.op, body.op) == ("product", "mul") else (body,)
+        own = [it for it in factors if term.bound[0] in it.free]
+        count = plain_index(build.add(build.sub(*limits[::-1]), 1))
+        if len(own) == len(factors) or not self.decides(build.ge(count, 0)):
+            return term
+        equal = (build.mul if term.op == "sum" else build.power)(
+            build.mul(*(it for it in factors if it not in own)), count
+        )
+        return build.mul(equal, build.rebuild(term, (build.mul(*own), *limits))) if own else equal
 
     def settled(self, term: Term) -> Term:
         """Without the cases that cannot arise here."""

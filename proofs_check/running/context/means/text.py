@@ -21,6 +21,7 @@ from proofs_check.manuscript.tokens import Token
 from proofs_check.operators import INEQUALITIES
 from proofs_check.running.context.instances import Occurrence, definition_in, instances_of, plain_index
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, law_of, moments_of, proxy_in
+from proofs_check.running.context.means.ingredients import general_in, is_algebra, leaves, name_of, offset
 from proofs_check.running.context.means.linearity import tidy_events
 from proofs_check.running.context.means.operators import (
     BOUND,
@@ -35,15 +36,8 @@ from proofs_check.running.context.means.operators import (
     uniform,
     within,
 )
-from proofs_check.running.context.means.peeling import peeled
-from proofs_check.running.context.means.randomness import (
-    Randomness,
-    general_in,
-    is_algebra,
-    leaves,
-    name_of,
-    offset,
-)
+from proofs_check.running.context.means.peeling import peeled, without_logarithm
+from proofs_check.running.context.means.randomness import Randomness
 from proofs_check.running.context.selection import is_bound, usual_bounds
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
@@ -68,6 +62,8 @@ class Text:
         #: What the step in this form rests on.
         self.supposed: list[str] = []
         self.rests_on: list[Known] = []
+        #: It may fail where the step that was written holds.
+        self.is_stronger = False
         self.laws = Premise(Standing.GIVEN, setting.goal.at, "the laws of expectations", frozenset())
         for known in _with_latest_laws(situation.known):
             with suppress(InputError):
@@ -130,7 +126,8 @@ class Text:
     def _take(self, known: Known) -> None:
         formula = known.formula
         definitions = [definition_in(it) for it in known.definitions]
-        if None in definitions:
+        # A function's own mean would average a random argument.
+        if any(not it or (it[1].op == "lambda" and it[1].free & self.situation.chance) for it in definitions):
             return
         for _ in definitions:
             formula = substitute(formula, dict(filter(None, definitions)))
@@ -167,6 +164,8 @@ class Text:
                     self.known.append(known._replace(formula=formula, source=source))
         elif not any(x in self.situation.chance for x in known.formula.free):
             self.known.append(known)
+            if plain := without_logarithm(said):
+                self.known.append(known._replace(formula=within(known.formula, lambda _: plain)))
 
     def _has_exception(self, said: Term) -> bool:
         """After `X_0 = 0` or `X_{n+1} = X_n`, not every X is of the list that is called independent."""
@@ -334,6 +333,7 @@ class Text:
             variables(*self.variables, goal),
         )
         text.known = [*self.known, *(Known(it, self.laws) for it in ranges)]
+        text.is_stronger = goal.op == "eq" or bool(goal.free - self.goal.free)
         gone = self.goal.free - goal.free
         text.rests_on = [*self.rests_on, *(it for it in plain if it.formula.free & gone)]
         text.supposed = [*self.supposed, *(str(it) for it in self.usual if it.free & gone)]
@@ -432,12 +432,17 @@ class Text:
         """With each symbol that is defined as a mean put in, also in the premises."""
         given = (it for it in self.known if it.source.standing is Standing.GIVEN and it.source.head)
         found = {it: definition_in(it.formula, self.bounds) for it in given if has_means(it.formula)}
-        text = self._copy()
+        text, captures = self._copy(), self.randomness.captures
         for known, value in [*found.items()] * 2:
-            if value and value[0] in text.goal.free:
+            if value and value[0] in text.goal.free and not captures(*value, text.goal):
                 text.goal, text.rests_on = substitute(text.goal, dict([value])), [*text.rests_on, known]
-                others = (it for it in text.known if it.source is not known.source)
-                text.known = [it._replace(formula=substitute(it.formula, dict([value]))) for it in others]
+                text.known = [
+                    it
+                    if captures(*value, it.formula)
+                    else it._replace(formula=substitute(it.formula, dict([value])))
+                    for it in text.known
+                    if it.source is not known.source
+                ]
         if text.goal is self.goal:
             return self
         text.randomness = text._randomness()
@@ -465,10 +470,7 @@ class Text:
     @property
     def has_unread_words(self) -> bool:
         """Whether the text says more of the step's symbols, or of what defines them, than was understood."""
-        symbols = set(self.goal.free)
-        for _ in range(2):
-            rules = (it for it in self.randomness.equations if it.head.symbol in symbols)
-            symbols |= {leaf.symbol for it in rules for leaf in it.parts}
+        symbols = self.randomness.made_of(self.goal)
         read = {it.source.key for it in (*self.known, *self.notions) if it.source.standing is Standing.GIVEN}
         read -= {
             it.source.key

@@ -10,6 +10,7 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.manuscript.discourse.mentions import LISTED
 from proofs_check.running.context.means.distributions import NamedLaw, law_in, proxy_in
+from proofs_check.running.context.means.ingredients import Ingredient, general_in, leaves
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
@@ -20,7 +21,6 @@ from proofs_check.running.context.means.operators import (
     relation_in,
     within,
 )
-from proofs_check.running.context.means.randomness import Ingredient, general_in, leaves
 from proofs_check.running.context.means.readings import Reduction, situation_with
 from proofs_check.running.context.means.spot import Basis
 from proofs_check.running.context.means.text import Text
@@ -91,10 +91,12 @@ def by_variables(text: Text) -> Reduction | None:
     # The step may speak of a list's members by indices that nothing is seen to keep within it.
     listed = (it for it in text.known if it.formula.op == "forall" and it.formula.bound[0].name == LISTED)
     left_out += (it for it in listed if not _integers(it.formula) <= statement.free)
+    own = moving & text.randomness.made_of(text.goal)
     for lost in (it for it in left_out if it not in basis.premises):
-        if not lost.formula.free.isdisjoint(moving) and not (
-            lost in text.notions and relation_in(lost.formula).args[0].name == "random"
-        ):
+        # The law of another variable, or that it is a copy, says nothing of the step's own.
+        said = relation_in(lost.formula).args
+        is_aside = lost in text.notions and (said[0].name == "random" or own.isdisjoint(said[1].free))
+        if not (is_aside or lost.formula.free.isdisjoint(moving)):
             situation = replace(situation, caveats=(*situation.caveats, f"`{lost.source.text}` was left out"))
     return Reduction(text, situation, basis, is_exact=True, is_model=True)
 

@@ -10,12 +10,13 @@ from proofs_check.manuscript import read_manuscript
 from proofs_check.running.schedule import Settings, run
 
 CASES = Path(__file__).parents[3] / "cases"
+FILES = ("means.txt", "laws.txt", "dependence.txt")
 IS_THOROUGH = int(os.environ.get("PROOFS_CHECK_FUZZ", "1")) > 1
 
 
 def cases():
     setting = ""
-    for line in (it for name in ("means.txt", "laws.txt") for it in (CASES / name).read_text().splitlines()):
+    for line in (it for name in FILES for it in (CASES / name).read_text().splitlines()):
         found = re.fullmatch(r"(verified|lead|open|no lead)(\*?) (.*)", line)
         if not found:
             setting = line
