@@ -25,7 +25,6 @@ from proofs_check.manuscript.context.premises import (
     with_letter,
 )
 from proofs_check.manuscript.context.scopes import VARIABLES
-from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
@@ -79,8 +78,8 @@ class _Passage:
         said = (*givens_of(index, here.moment, spoken), *in_force(index, here.moment, ANYTHING))
         #: What is in force here of the line's symbols. A definition that only it needs is put into it.
         self.now = [it for it in said if it.standing is not Standing.POSSIBLE and not it.is_inherited]
-        self.known = {it.key for it in (*self.now, *here.givens) if it.standing is not Standing.POSSIBLE}
-        self.is_closed = line.block is not None and line.block not in here.moment.blocks
+        needed = (it for it in here.givens if not (it.is_inherited and it.letters & {*self.then.quantified}))
+        self.known = {it.key for it in (*self.now, *needed) if it.standing is not Standing.POSSIBLE}
         self.under = [it for it in under if not (it in about_functions and it.key in self.known)]
         self.ended = [it for it in self.under if it.key not in self.known and not it.is_foreign_to(self.then)]
 
@@ -127,6 +126,7 @@ class _Passage:
     def _definitions(self) -> list[Premise]:
         """Those that have ended, of symbols that have no other meaning here."""
         taken = names_in(self.here.goal).union(*(it.names for it in self.now))
+        taken -= {it.head.name for it in self.here.givens if it.is_inherited}
         return [
             it
             for it in self.ended
@@ -152,7 +152,9 @@ class _Passage:
         counters = set() if self.then.is_inductive else subscript_letters(self.formula).keys() & running
         likely = {*self._arguments(), *self._unspoken()}
         arbitrary = {*self.then.quantified, *(it for it in likely if not self._is_described(it))}
-        arbitrary |= introduced - spoken_here if self.is_closed else set()
+        arbitrary |= (
+            introduced - spoken_here if self.line.block not in (None, *self.here.moment.blocks) else set()
+        )
         free = (counters | arbitrary - lasting) - held
         return {name: letter for name, letter in letters.items() if name in free}
 
@@ -174,9 +176,7 @@ class _Passage:
     def _unspoken(self) -> frozenset[str]:
         """The x of a lemma that only says `\\cosh x \\le e^{x^2/2}`, of which nothing else has spoken."""
         names, times = self.line.names - {"e", "pi"}, self.then.times
-        is_stated = (
-            self.line.block and self.line.block.genre is Genre.THEOREM and self.formula.kind == "relation"
-        )
+        is_stated = self.line.is_stated and self.formula.kind == "relation"
         if not (is_stated and names <= VARIABLES) or any(any(self.index.about(it, times)) for it in names):
             return frozenset()
         return names if all(names <= free_letters(it).keys() for it in self.formula.children) else frozenset()
@@ -235,7 +235,7 @@ def _said_under(index: PremiseIndex, line: Premise) -> tuple[frozenset[str], lis
 def _points(line: Premise, under: list[Premise]) -> dict[str, Phrase]:
     """The x and y of a theorem's "for all $x, y$" that functions take. Earlier prose is of other points."""
     assert line.moment is not None and line.formula is not None
-    if not line.block or line.block.genre is not Genre.THEOREM:
+    if not line.is_stated:
         return {}
     calls = (it for it in line.formula.walk() if it.kind == "call")
     taken = {name for call in calls for it in call.children[1:] if it.is_lone for name in free_letters(it)}

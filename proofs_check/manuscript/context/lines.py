@@ -15,7 +15,7 @@ from proofs_check.manuscript.context.premises import (
     free_letters,
     names_in,
 )
-from proofs_check.manuscript.discourse.blocks import Block, Genre
+from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.manuscript.formula.conditions import relation
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
@@ -43,7 +43,7 @@ class LineFinder:
         proved = [line for line in self.proof if line.names & names]
         near = self._near(names, own)
         # The links of a display that was refused, or of a long proof, must not crowd out the theorems.
-        stated = [line for line in near if line.block and line.block.genre is Genre.THEOREM]
+        stated = [line for line in near if line.is_stated]
         findings = self._findings(own)
         named = [it for it in findings if self._is_of_a_cited_theorem(it)]
         candidates = dict.fromkeys([*cited, *named, *proved[::-1][:MAX_LINES], *stated[:4], *near[:6]])
@@ -53,14 +53,12 @@ class LineFinder:
 
     def on_one_event(self, lines: list[Premise], sentence_began: int) -> Iterator[EarlierLine]:
         """At other values of its letters, such as one that is chosen later, a line holds on another event."""
+        certain = [it for it in self.here.givens if it.standing is not Standing.POSSIBLE]
         for line in lines:
-            later = (
-                it for it in self.here.givens if it.born > line.born and it.standing is not Standing.POSSIBLE
-            )
             chosen = (
                 {it.head.name} if it.head else it.names
-                for it in later
-                if not it.is_universal and (it.formula or it.born < sentence_began)
+                for it in certain
+                if it.born > line.born and not it.is_universal and (it.formula or it.born < sentence_began)
             )
             is_void = line.step in self.struck or any(line.names & names for names in chosen)
             found = None if is_void else carried(line, self.here)
@@ -109,14 +107,11 @@ class LineFinder:
 
     def _lemmas(self) -> list[Premise]:
         """The latest of those about any numbers, which may share functions with the step, and no letter."""
-        lemmas = self.here.index.lemmas
-        end = bisect_right(
-            lemmas, self.here.moment.times[0], key=lambda it: it.moment.times[0] if it.moment else 0
-        )
+        lemmas, now = self.here.index.lemmas, self.here.moment.times[0]
+        end = bisect_right(lemmas, now, key=lambda it: it.moment.times[0] if it.moment else 0)
         alike = (it for it in lemmas[max(end - _MAX_TRIED, 0) : end] if it.formula and _functions(it.formula))
-        return [it for it in alike if it.formula and _functions(it.formula) <= _functions(self.here.goal)][
-            :-3:-1
-        ]
+        own = _functions(self.here.goal)
+        return [it for it in alike if it.formula and _functions(it.formula) <= own][:-3:-1]
 
     def _may_use(self, line: Premise) -> bool:
         if line.chain is self.chain or self.struck.intersection(line.step.split()):
@@ -125,7 +120,7 @@ class LineFinder:
             return False
         if self._has_another_count(line):
             return False
-        if line.block and line.block.genre is Genre.THEOREM:
+        if line.block and line.is_stated:
             if not self._around.isdisjoint(line.block.foundations):
                 return False
             # One whose proof is further down, or was not found, may rest on this very step.
@@ -144,9 +139,8 @@ class LineFinder:
         if not (line.formula and (ends := anew & _counts(line.formula, in_subscripts=False))):
             return False
         since = (it.formula for it in self.here.givens if it.formula and it.born > line.born)
-        return bool(
-            ends.difference(*map(_counts, (self.here.goal, *since))) & names_in(self.here.goal) - COUNTERS
-        )
+        goal = self.here.goal
+        return bool(ends.difference(*map(_counts, (goal, *since))) & names_in(goal) - COUNTERS)
 
 
 def ends_of(lines: list[Premise]) -> Premise | None:

@@ -14,7 +14,7 @@ from math import inf
 
 from proofs_check.manuscript.annotated import StepContext
 from proofs_check.manuscript.context.hearsay import Hearsay
-from proofs_check.manuscript.discourse.blocks import Block
+from proofs_check.manuscript.discourse.blocks import Block, Genre
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.tokens import Token
@@ -132,6 +132,10 @@ class Premise:
     step: str = ""
     chain: object = None
     moment: Moment | None = None
+
+    @property
+    def is_stated(self) -> bool:
+        return self.block is not None and self.block.genre is Genre.THEOREM
 
     def is_in_force(self, times: tuple[float, ...]) -> bool:
         return any(self.born <= time < self.dies for time in times)

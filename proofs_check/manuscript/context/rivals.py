@@ -19,6 +19,7 @@ from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES, Utterance
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of
+from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.manuscript.tokens import Token, spelled
 
 #: A theorem gives these letters a value for itself alone.
@@ -37,6 +38,11 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
     earlier = [
         it for it in earlier if not (new.head and are_siblings(it.formula, new.formula, _running(it, new)))
     ]
+    is_tested = new.head and new.is_hypothesis and not (_value_names(new) or new.head.name in RATES)
+    if is_tested and any(it.head == new.head and _value_names(it) for it in earlier):
+        # "If $y = 0$" says something of the y that was defined, and defines no other.
+        new.head = Head()
+        return
     is_redefined = new.head.is_plain and any(it.head == new.head and it.block is new.block for it in earlier)
     for old in earlier if new.head and new.block and new.block.genre is Genre.ALGORITHM else ():
         if old.head == new.head and old.text != new.text and old.block and old.block.genre is Genre.ALGORITHM:
@@ -188,10 +194,14 @@ def compatible(parts: list[list[Premise]]) -> list[list[Premise]]:
 
 
 def is_abbreviation(premise: Premise, beside: Iterable[Premise]) -> bool:
-    """Whether it names a formula, and does not try a number or tune a rate. Nothing `beside` it differs."""
+    """Whether it helps to name a formula, and tunes no rate. Nothing `beside` it gives another value."""
     name = premise.head.name
-    if not (premise.formula and name) or (premise.head.is_plain and name in _TUNED):
+    if not name or name == "eta" or (premise.head.is_plain and name in _TUNED):
         return False
-    value = names_in(premise.formula.children[1])
-    is_alone = all(it.key == premise.key or it.head.name != name for it in beside)
-    return bool(value) and name not in value and is_alone and name != "eta"
+    pieces = [it for it in beside if it.head.name == name]
+    is_alone = all(it.key == premise.key or it.head != premise.head for it in pieces)
+    return is_alone and any(map(_value_names, pieces)) and all(name not in _value_names(it) for it in pieces)
+
+
+def _value_names(equation: Premise) -> frozenset[str]:
+    return names_in(equation.formula.children[1]) if equation.formula else frozenset()

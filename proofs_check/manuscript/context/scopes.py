@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
@@ -103,7 +104,7 @@ class Scopes:
         self.passing: list[list[Premise]] = [[], []]
         self._text = ""
         self._echoes: list[Premise] = []
-        self._inherited: dict[str, Premise] = {}
+        self._inherited: dict[str, list[Premise]] = defaultdict(list)
         self._of_section: list[Premise] = []
         #: What has outlasted its block, in this chapter; and the last section that laid down a method.
         self._of_chapter: list[Premise] = []
@@ -256,12 +257,12 @@ class Scopes:
             if it.is_coined and it.dies == theorem.closed:
                 self.add(replace(lasting, section=_NO_SECTION))
             elif is_abbreviation(it, theorem.premises) and theorem.introduces(it):
-                self._inherited[it.head.name] = self.add(replace(lasting, is_inherited=True))
+                self._inherited[it.head.name].append(self.add(replace(lasting, is_inherited=True)))
 
     def disinherit(self, mentions: Iterable[frozenset[str]]) -> None:
         """Each has the names of something that may be brought in anew."""
         for name in [min(it) for it in mentions if len(it) == 1] if self._inherited else ():
-            self.lapse([self._inherited.pop(name)] if name in self._inherited else [])
+            self.lapse(self._inherited.pop(name, ()))
 
     def start_sentence(self, utterance: Utterance) -> None:
         level, text = self.level, utterance.text
@@ -328,7 +329,8 @@ class Scopes:
     def _echo(self, theorem: Level) -> list[Premise]:
         """What a theorem supposed, where the text may still be speaking of it."""
         first = (compatible(theorem.parts) or [[]])[0]
-        own = (*first, *(it for it in theorem.premises if it.dies == theorem.closed))
+        said = (*first, *(it for it in theorem.premises if it.dies == theorem.closed))
+        own = (it for it in said if it.head.name not in self._inherited)
         now = self.index.tick()
         return [self.add(_possible(it, now)) for it in own if it.formula and it.standing is Standing.GIVEN]
 

@@ -198,7 +198,9 @@ def _within_domain(given: Premise, goal: Phrase) -> Premise:
     """A function's letters are supposed to lie where it is defined. A number or a `-x` must be shown to."""
     calls = (it for it in goal.walk() if given.ranges and it.kind == "call")
     arguments = (x for it in calls if name_of(it.children[0]) == given.head.name for x in it.children[1:])
-    if any(it.kind == "neg" or not names_in(it) for it in arguments):
+    bounds = (it for root in given.ranges for it in root.walk() if it.text in ("le", "ge"))
+    ends = {outline_of(side) for it in bounds for side in it.children}
+    if any((it.kind == "neg" or not names_in(it)) and outline_of(it) not in ends for it in arguments):
         return replace(given, conditions=(*given.conditions, *given.ranges), ranges=())
     return given
 
