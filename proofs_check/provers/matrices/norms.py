@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
+from proofs_check.budget import Budget
 from proofs_check.core.structure.polynomial import Polynomial
-from proofs_check.core.structure.words import Words, rank
+from proofs_check.core.structure.words import WordAlgebra, Words, rank
 from proofs_check.operators import INEQUALITIES
 from proofs_check.provers.matrices.ledger import Ledger, ground_terms, is_numerical
 from proofs_check.provers.matrices.triggers import Trigger, triggered
@@ -88,23 +89,31 @@ def _rising(term: Term, upwards: bool) -> Iterator[Norm]:
 
 
 def _ways(ledger: Ledger, target: Term, operands: list[Term]) -> Iterator[_Combination]:
-    """The shortest sums first."""
-    algebra = ledger.algebra
-    wanted = algebra.array(target)
-    others = [it for it in operands if it.shape != target.shape or algebra.difference(it, target)]
-    products: dict[Term, tuple[Term, Words]] = {}
-    for it in islice(_products(others, target.shape), MAX_PRODUCTS):
-        if value := algebra.array(it):
+    others = [it for it in operands if it.shape != target.shape or ledger.algebra.difference(it, target)]
+    found = as_sums_of_products(ledger.algebra, target, others, ledger.search.budget)
+    return ([(c, expand(it)) for c, it in way] for way in found)
+
+
+def as_sums_of_products(
+    algebra: WordAlgebra, target: Term, operands: list[Term], budget: Budget
+) -> Iterator[_Combination]:
+    """Of the operands and their transposes, the shortest sums first."""
+    wanted, products = algebra.array(expand(target)), dict[Term, tuple[Term, Words]]()
+    for it in islice(_products(algebra, operands, target.shape), MAX_PRODUCTS):
+        # The target may be a factor once, as in inverse(I + G) = I - G @ inverse(I + G).
+        count = sum(factor is target for factor in _factors(it))
+        value = {} if budget.spent or count > 1 else algebra.array(expand(it))
+        if value and not (count and value.keys() == wanted.keys()):
             products.setdefault(algebra.term(value, it.shape), (it, value))
 
     def covers(rest: Words, count: int, taken: tuple[Term, ...]) -> Iterator[_Combination]:
-        if not rest or not count or ledger.search.budget.spent:
+        if not rest or not count or budget.spent:
             yield from [[]] * (not rest and not count)
             return
         lead = max(rest, key=rank)
         for it, value in products.values():
-            if lead in value and value[lead].is_constant and it not in taken:
-                c = rest[lead] * (1 / value[lead].constant)
+            if lead in value and len(value[lead]) == 1 and it not in taken:
+                c = algebra.times(rest[lead], algebra.number(build.div(1, value[lead].term())))
                 less = algebra.scaled(value, c)
                 left = {w: rest.get(w, Polynomial()) - less.get(w, Polynomial()) for w in (*rest, *less)}
                 for later in covers({w: x for w, x in left.items() if x}, count - 1, (*taken, it)):
@@ -117,12 +126,17 @@ def _ways(ledger: Ledger, target: Term, operands: list[Term]) -> Iterator[_Combi
             yield found
 
 
-def _products(operands: list[Term], shape: tuple[Term, ...]) -> Iterator[Term]:
+def _factors(product: Term) -> list[Term]:
+    return [product, product.args[0], *_factors(product.args[1])] if product.op == "matmul" else [product]
+
+
+def _products(algebra: WordAlgebra, operands: list[Term], shape: tuple[Term, ...]) -> Iterator[Term]:
     """Those of this shape, the shortest first."""
     vectors = [it for it in operands if len(it.shape) == 1]
     matrices = [it for it in operands if it.shape[1:]]
-    matrices += [make("transpose", it) for it in matrices]
-    matrices += [expand(notation("outer", x, y)) for x, y in product(vectors, repeat=2) if shape[1:]]
+    flipped = {it: make("transpose", it) for it in matrices}
+    matrices += [it for old, it in flipped.items() if algebra.difference(expand(it), expand(old))]
+    matrices += [notation("outer", x, y) for x, y in product(vectors, repeat=2) if shape[1:]]
     ends = [it for it in (*vectors, *matrices) if it.shape[1:] == shape[1:]]
     for _ in range(MAX_FACTORS):
         yield from (it for it in ends if it.shape == shape)

@@ -89,12 +89,14 @@ def _summands(term: Term) -> list[Term]:
     return [it for arg in term.args for it in _summands(arg)] if term.op == "add" else [term]
 
 
-def _summed_in_size(term: Term) -> Term | None:
-    """The vector whose 1-norm it is."""
+def _as_norm(term: Term) -> Term | None:
+    """The Frobenius norm or the 1-norm that it spells out."""
+    if term.op == "sqrt" and term.args[0].op == "trace" and (product := term.args[0].args[0]).op == "matmul":
+        return norm if (norm := notation("norm fro", product.args[1])).args[0] is term else None
     entry = term.args[0].args[0] if term.op == "sum" and term.args[0].op == "Abs" else term
     if entry.op != "index" or entry.args[1:] != term.bound or term.bound[0] in entry.args[0].free:
         return None
-    return entry.args[0] if term.args[1:] == (ONE, *entry.args[0].shape) else None
+    return notation("norm 1", entry.args[0]) if term.args[1:] == (ONE, *entry.args[0].shape) else None
 
 
 def _gap(member: Term, other: Term) -> float:
@@ -105,7 +107,9 @@ def _gap(member: Term, other: Term) -> float:
 class Unfolding:
     def __init__(self, knowledge: Knowledge, goal: Term, place: Locus, reach: Depth) -> None:
         self.knowledge, self.reach, self._place = knowledge, reach, place
-        self._members = dict.fromkeys(filter(_is_member, parts_within(goal, place)))
+        # In an induction, a recursion is to lead to the hypothesis.
+        aims = (goal, *(it for it in place.assumed if place.is_inductive))
+        self._members = dict.fromkeys(it for aim in aims for it in parts_within(aim, place) if _is_member(it))
         self._done: dict[tuple[Term, Locus], Shown] = {}
         #: The heads of the symbols whose values are being unfolded.
         self._open: list[Term | str] = []
@@ -124,8 +128,8 @@ class Unfolding:
         return self._done[term, place]
 
     def _unfolded(self, term: Term, place: Locus) -> Shown:
-        if vector := _summed_in_size(term):
-            return self(notation("norm 1", vector), place)
+        if norm := _as_norm(term):
+            return self(norm, place)
         if term.op == "sum" and rational_value(sub(term.args[2], term.args[1])) in (-1, 0, 1):
             return self(shortened(term, term.args[1], sub(term.args[1], 1)), place)
         if term.op == "sum":

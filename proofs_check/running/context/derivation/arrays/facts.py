@@ -97,6 +97,8 @@ def instances(unfold: Unfolding, written: list[Term], place: Locus, *, of_lines:
     knowledge, unfolded = unfold.knowledge, [unfold(it, place).formula for it in written]
     present = present_in(*written, *unfolded, *(it.formula for it in unfold.definitions[place]))
     parts = [part for it in unfolded for part in outer_parts(it)]
+    # What is said of a function holds at the points where its formula was put in.
+    parts += (it.args[0] for it, _ in unfold.definitions[place] if it.args[0].op == "apply")
     for source in knowledge.sources:
         said = source.rule.conclusion
         is_line = bool(source.known and source.known.source.step)
@@ -162,7 +164,7 @@ def summed(unfold: Unfolding, written: list[Term], place: Locus) -> Iterator[Sho
 
 
 def laws(unfold: Unfolding, goal: Term, facts: list[Term], place: Locus) -> Iterator[Shown]:
-    """Of their matrices, and of their norms."""
+    """Of their matrices and their sums."""
     for matrix in (it for it in sorted(set().union(*map(letters, (goal, *facts))), key=str) if it.shape[1:]):
         if least := unfold.floor(matrix, place):
             bound, uses = unfold(least.formula, place)
@@ -181,13 +183,16 @@ def laws(unfold: Unfolding, goal: Term, facts: list[Term], place: Locus) -> Iter
                 yield Shown(eq(long, add(short, last)), order | uses)
     for unit in (it for it in outer_parts(goal) if (it.op, it.name) == ("notation", "basis")):
         yield Shown(implies(between(1, *unit.args[1:]), eq(make("dot", unit, unit), 1)))
-    spoken_of = list(dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula)))
-    for det in (it for it in spoken_of if it.op == "det"):
+    for det in (it for it in parts if it.op == "det"):
         if least := unfold.floor(det.args[0], place):
             (bound, uses), d = unfold(least.formula, place), det.args[0].shape[0]
             mean = div(make("trace", *det.args), d)
             said = (gt(det, 0), conjunction(gt(mean, 0), le(make("log", det), mul(d, make("log", mean)))))
             yield from (Shown(implies(gt(bound, 0), it), least.uses | uses) for it in said)
+
+
+def laws_of_sizes(goal: Term, facts: list[Term]) -> Iterator[Shown]:
+    spoken_of = list(dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula)))
     signs = (ge(it, 0) for it in spoken_of if is_norm(it) and not is_length(it))
     for law in (*laws_of_norms(spoken_of, quantities(goal)), *bounds_on_products(spoken_of), *signs):
         yield Shown(law, supposed_of(*quantities(law)))

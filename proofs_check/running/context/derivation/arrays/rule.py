@@ -12,6 +12,7 @@ from proofs_check.core.check import check
 from proofs_check.core.domains import sufficient
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.sequent import Rejected, Sequent
+from proofs_check.core.structure.polynomial import is_reciprocal
 from proofs_check.core.structure.words import WordAlgebra, algebra_of, has_arrays, is_array_equation
 from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
@@ -25,10 +26,12 @@ from proofs_check.running.context.derivation.arrays.facts import (
     instances,
     is_length,
     laws,
+    laws_of_sizes,
     letters,
     summed,
 )
 from proofs_check.running.context.derivation.arrays.linearity import renamings
+from proofs_check.running.context.derivation.arrays.majorants import Majorants, is_about_sizes
 from proofs_check.running.context.derivation.arrays.spectra import laws_of_forms
 from proofs_check.running.context.derivation.forms import outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.knowledge import (
@@ -41,7 +44,7 @@ from proofs_check.running.context.derivation.knowledge import (
     facts_used,
 )
 from proofs_check.terms.binding import expand, replace
-from proofs_check.terms.build import FALSE, TRUE, conjunction, eq, ge, make, mul, power, var
+from proofs_check.terms.build import FALSE, TRUE, conjunction, eq, ge, make, mul, ne, power, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
 
@@ -78,7 +81,7 @@ class _View:
         return {it: uses for it, uses in facts.items() if it.free & linked}
 
     @cached_property
-    def givens(self) -> dict[Term, Uses]:
+    def _premises(self) -> dict[Term, Uses]:
         unfold, place = self.unfold, self.place
         here = [*self.knowledge.bounds.items(), *((it, NOTHING) for it in place.assumed)]
         definitions = unfold.definitions[place].copy()
@@ -86,8 +89,15 @@ class _View:
         found = [Shown(said, uses | more) for it, uses in here for said, more in [unfold(it, place)]]
         found += instances(unfold, [self.written], place, of_lines=False)
         found += summed(unfold, [self.written, self.goal, *(it.formula for it in definitions)], place)
-        near = self._near(found)
-        return dict(laws(unfold, self.goal, list(near), place)) | near
+        return self._near(found)
+
+    @cached_property
+    def givens(self) -> dict[Term, Uses]:
+        return dict(laws(self.unfold, self.goal, list(self._premises), self.place)) | self._premises
+
+    @cached_property
+    def _of_sizes(self) -> dict[Term, Uses]:
+        return dict(laws_of_sizes(self.goal, list(self._premises)))
 
     @cached_property
     def lines(self) -> dict[Term, Uses]:
@@ -102,14 +112,22 @@ class _View:
         """Between arrays, with the laws of the inverses that exist. That of a symmetric matrix is so too."""
         found = {expand(it): uses for it, uses in self.givens.items() if is_array_equation(it)}
         found = dict(sorted(found.items(), key=lambda it: it[0].depth))
+        found |= {it: uses for said, uses in found.items() for it in _commuted(said)}
         inverted = {expand(it.args[0]): uses for it, uses in self.givens.items() if it.op == "invertible"}
         for matrix in sorted(inverted, key=lambda it: it.depth):
+            found |= self._divisors(matrix)
             inverse, eye = make("inverse", matrix), expand(notation("eye", matrix.shape[0]))
             said = [eq(make("matmul", *it), eye) for it in ((matrix, inverse), (inverse, matrix))]
             if not algebra_of(tuple(found)).difference(matrix, make("transpose", matrix)):
                 said.insert(0, eq(make("transpose", inverse), inverse))
             found |= dict.fromkeys(said, inverted[matrix])
         return found
+
+    def _divisors(self, matrix: Term) -> dict[Term, Uses]:
+        """Its coefficients that are not 0. The rule that cancels its inverse may have to divide by one."""
+        atoms = (it for c in algebra_of(()).array(matrix).values() for it in c.atoms)
+        claims = (ne(it.args[1] if is_reciprocal(it) else it, 0) for it in atoms)
+        return {it: uses for it in claims if (uses := self.knowledge.shows(tidy(it), self.place)) is not None}
 
     def _lengths(self, formula: Term) -> list[Term]:
         """Those that have a value, since the formula has one. The goal of an induction may not."""
@@ -140,14 +158,17 @@ class _View:
         lines = [{expand(it): uses} for it, uses in self.lines.items() if is_array_equation(it)]
         return (self.as_identity(self.equations | it) for it in lines[:_MAX_LINES])
 
+    @cached_property
+    def _algebra(self) -> WordAlgebra:
+        vectors = (it.args[-1] for it in outer_parts(self.goal) if it.op == "notation" and it.name == "norm")
+        return algebra_of((*self.equations, *renamings(it for it in vectors if it.shape)))
+
     def _in_numbers(self, stated: dict[Term, Uses]) -> tuple[Term, dict[Term, Uses]]:
         """The goal and the facts that bear on it, with an unknown number for each length and each form."""
-        vectors = (it.args[-1] for it in outer_parts(self.goal) if it.op == "notation" and it.name == "norm")
-        algebra = algebra_of((*renamings(it for it in vectors if it.shape), *self.equations))
-        ranges, roots = self.knowledge.ranges(self.place), dict[Term, Term]()
+        algebra, ranges, roots = self._algebra, self.knowledge.ranges(self.place), dict[Term, Term]()
         stated = {
             it: uses
-            for it, uses in (*laws_of_forms(self.goal, stated, algebra), *stated.items())
+            for it, uses in stated.items()
             if is_numerical(it) and (it.op != "implies" or ranges.shows(it.args[0], False) is None)
         }
         facts = {self._normal(it, algebra): uses for it, uses in stated.items()}
@@ -160,9 +181,7 @@ class _View:
             {replace(it, roots): uses for it, uses in facts.items() if len(set(it.args)) > 1}, goal
         )
         unknowns = dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula))
-        signed = (
-            it for it in unknowns if it in roots.values() or (it.op == "dot" and it.args[0] is it.args[1])
-        )
+        signed = (it for it in unknowns if it in roots.values() or _is_size(it))
         facts |= {ge(it, 0): NOTHING for it in signed}
         names = {it: var(f"q'{k}") for k, it in enumerate(unknowns) if it.op != "var" and not it.is_integer}
         return replace(goal, names), {replace(it, names): uses for it, uses in facts.items()}
@@ -171,7 +190,16 @@ class _View:
         lines = {it: uses for it, uses in self.lines.items() if is_numerical(it)} if of_lines else {}
         if of_lines and not any(map(has_arrays, lines)):
             return None
-        goal, facts = self._in_numbers(self._connected(lines | self.givens))
+        stated = self._connected(lines | self.givens)
+        if is_about_sizes(self.goal):
+            bounds = Majorants(self.goal, list(stated), self._algebra).laws(budget.share(0.5))
+            if (uses := self._from(stated | dict.fromkeys(bounds, NOTHING), budget.share(0.6))) is not None:
+                return uses
+        stated = self._connected(lines | self._of_sizes | self.givens)
+        return self._from(dict(laws_of_forms(self.goal, stated, self._algebra)) | stated, budget)
+
+    def _from(self, stated: dict[Term, Uses], budget: Budget) -> Uses | None:
+        goal, facts = self._in_numbers(stated)
         used = facts_used(facts, goal, budget)
         if used is None or _is_contradictory(used):
             return None
@@ -183,7 +211,7 @@ class _View:
         # The provers have their own laws of norms, and what a form's eigenvalues say of its values.
         facts = {
             algebra.simplified(expand(it)) if it.args[0].op == "eigmin" else expand(it): uses
-            for it, uses in self._connected(self.givens).items()
+            for it, uses in self._connected(self._of_sizes | self.givens).items()
             if it.op in (*RELATIONS, "invertible")
             and (not has_arrays(it) or (it.free & self.goal.free and (uses or not is_comparison(it))))
             and not (has_matrices and is_comparison(it) and any(x.op == "dot" for x in quantities(it)))
@@ -199,6 +227,18 @@ class _View:
             found = bool(proof and check(sequent, proof))
         found = found and not _is_contradictory([it for it in facts if not has_arrays(it)])
         return self.uses.union(*facts.values(), *self.equations.values()) if found else None
+
+
+def _commuted(equation: Term) -> list[Term]:
+    """A square matrix's inverse on one side is one on the other."""
+    product, value = equation.args
+    is_square = product.op == "matmul" and product.args[0].shape == product.shape[:1] * 2 == product.shape
+    is_inverse = is_square and value is expand(notation("eye", product.shape[0]))
+    return [eq(make("matmul", *product.args[::-1]), value)] if is_inverse else []
+
+
+def _is_size(term: Term) -> bool:
+    return term.op == "norm 2" or (term.op == "dot" and term.args[0] is term.args[1])
 
 
 def _is_contradictory(facts: list[Term]) -> bool:
@@ -238,7 +278,7 @@ class LinearAlgebra:
                 view = _View(self.knowledge, self.goal, self.place, reach)
                 if not has_arrays(view.goal):
                     break
-                found.setdefault(view.goal, view)
+                found[view.goal] = view
         return list(found.values())
 
     @cached_property

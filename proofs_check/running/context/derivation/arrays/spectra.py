@@ -7,9 +7,9 @@ from itertools import combinations, product
 
 from proofs_check.core.structure.words import WordAlgebra
 from proofs_check.running.context.derivation.forms import outer_parts
-from proofs_check.running.context.derivation.knowledge import NOTHING, Shown, Uses
+from proofs_check.running.context.derivation.knowledge import Shown, Uses
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import TRUE, conjunction, ge, implies, le, make, mul, sub
+from proofs_check.terms.build import TRUE, ge, implies, le, make, mul, sub
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
 
@@ -28,14 +28,6 @@ def _semidefinite(goal: Term, facts: Mapping[Term, Uses], algebra: WordAlgebra) 
     named = (it for formula in (goal, *facts) for it in outer_parts(expand(formula)) if it.op == "eigmin")
     floors = {it: Shown(it) for it in map(algebra.simplified, named)} | floors
     inverted = {it.args[0]: uses for it, uses in facts.items() if it.op == "invertible"}
-    for image in (it for it in outer_parts(goal) if it.op == "matmul" and len(it.shape) == 1):
-        gram = (
-            expand(make("matmul", make("transpose", image.args[0]), image.args[0]))
-            if image.args[0].shape[1:]
-            else None
-        )
-        if gram and not algebra.difference(gram, make("matmul", gram, gram)):
-            yield sub(notation("eye", gram.shape[0]), gram), TRUE, NOTHING  # It is a projection.
     for eigenvalue, (least, uses) in floors.items():
         matrix = eigenvalue.args[0]
         if not algebra.difference(*map(expand, (matrix, make("transpose", matrix)))):
@@ -51,13 +43,8 @@ def _form(u: Term, matrix: Term, v: Term) -> Term:
 
 
 def laws_of_forms(goal: Term, facts: Mapping[Term, Uses], algebra: WordAlgebra) -> Iterator[Shown]:
-    """A product of semidefinite matrices that commute is semidefinite. Each has its Cauchy-Schwarz."""
-    singles = list(_semidefinite(goal, facts, algebra))
-    matrices = singles.copy()
-    for (a, first, these), (b, second, those) in combinations(singles, 2):
-        products = [make("matmul", *it) for it in ((a, b), (b, a))] if a.shape == b.shape else []
-        if products and TRUE in (first, second) and not algebra.difference(*map(expand, products)):
-            matrices.append((products[0], conjunction(*{first, second} - {TRUE}), these | those))
+    """The form of a semidefinite matrix is not negative, and has its Cauchy-Schwarz."""
+    matrices = list(_semidefinite(goal, facts, algebra))
     operands = (arg for it in outer_parts(goal) if it.op in ("dot", "notation") for arg in it.args)
     ends = (min(it.args, key=lambda x: len(x.shape)) if it.op == "matmul" else it for it in operands)
     vectors = [it for it in dict.fromkeys(ends) if len(it.shape) == 1][:_MAX_VECTORS]
@@ -66,7 +53,7 @@ def laws_of_forms(goal: Term, facts: Mapping[Term, Uses], algebra: WordAlgebra) 
             yield Shown(implies(guard, ge(_form(v, matrix, v), 0)), uses)
     roots = [it.args[0] for it in outer_parts(goal) if it.op == "sqrt" and it.args[0].op == "dot"]
     weighted = [it.args[1].args for it in roots if it.args[1].op == "matmul" and it.args[1].args[0].shape[1:]]
-    guards = {matrix: Shown(guard, uses) for matrix, guard, uses in singles}
+    guards = {matrix: Shown(guard, uses) for matrix, guard, uses in matrices}
     for (a, u), (b, v) in combinations(weighted, 2):
         (a, u), (b, v) = sorted(((a, u), (b, v)), key=lambda it: it[0].op == "inverse")
         if a in guards and b in guards and b in (a, make("inverse", a)):

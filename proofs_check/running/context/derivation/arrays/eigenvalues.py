@@ -1,0 +1,112 @@
+"""Functions of one symmetric matrix: their norms and extreme eigenvalues are values at an eigenvalue."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from proofs_check.core.structure.gram import margin
+from proofs_check.core.structure.polynomial import Polynomial
+from proofs_check.core.structure.words import Word, WordAlgebra, Words
+from proofs_check.provers.matrices.forms import is_form, word_of
+from proofs_check.running.context.derivation.arrays.linearity import is_gram
+from proofs_check.running.context.derivation.forms import quantities
+from proofs_check.terms.binding import expand, substitute
+from proofs_check.terms.build import add, div, eq, ge, le, make, mul, power, var
+from proofs_check.terms.tree import Term
+
+_S = var("s'")
+_MAX_EIGENVALUES = 4
+
+
+class MatrixFunction(NamedTuple):
+    #: A symmetric matrix, or nothing for a multiple of the identity.
+    base: Word
+    #: At the base's eigenvalue `_S`.
+    value: Term
+
+
+def as_function(matrix: Term, algebra: WordAlgebra) -> MatrixFunction | None:
+    """If it is made of one symmetric matrix by sums, products and inverses that exist."""
+    bases, parts = set[Word](), list[Term]()
+    for word, c in algebra.array(expand(matrix)).items():
+        factors = [c.term()]
+        for is_inverse, letters in groupby(word, key=lambda it: it.term.op == "inverse"):
+            run = tuple(letters)
+            found = [_inverse(it.term, algebra) for it in run] if is_inverse else [_power(run, algebra)]
+            if None in found:
+                return None
+            bases.update(it.base for it in found if it and it.base)
+            factors += (it.value for it in found if it)
+        parts.append(mul(*factors))
+    return None if len(bases) > 1 else MatrixFunction(next(iter(bases), ()), add(*parts))
+
+
+def _inverse(inverse: Term, algebra: WordAlgebra) -> MatrixFunction | None:
+    exists = algebra.array(make("matmul", inverse, *inverse.args)).keys() == {()}
+    inner = as_function(inverse.args[0], algebra) if exists else None
+    return inner and inner._replace(value=div(1, inner.value))
+
+
+def _power(word: Word, algebra: WordAlgebra) -> MatrixFunction | None:
+    base = next(word[:k] for k in range(1, len(word) + 1) if word[:k] * (len(word) // k) == word)
+    return MatrixFunction(base, power(_S, len(word) // len(base))) if algebra.mirror(base) == base else None
+
+
+def forms_by_eigenvalues(goal: Term, algebra: WordAlgebra) -> Iterator[Term]:
+    """The goal's forms at one vector add up to one, as do its traces. That is a mean of eigenvalues."""
+    groups: dict[Term, Words] = defaultdict(dict)
+    for monomial, c in algebra.number(expand(margin(goal))):
+        if len(forms := list(filter(is_form, monomial))) == 1:
+            word, scale = (
+                word_of(algebra, forms[0]),
+                Polynomial.of(*(it for it in monomial if not is_form(it))),
+            )
+            is_trace = forms[0].op == "trace"
+            if is_trace or word[0].term is word[-1].term:
+                at, middle = (forms[0].args[0].shape[0], word) if is_trace else (word[0].term, word[1:-1])
+                groups[at][middle] = groups[at].get(middle, Polynomial()) + scale * c
+    for at, words in groups.items():
+        matrix = algebra.term(words, at.shape * 2)
+        if (function := as_function(matrix, algebra)) and function.base:
+            mean = make("dot", at, make("matmul", matrix, at)) if at.shape else make("trace", matrix)
+            yield le(mul(make("eigmin", matrix), make("dot", at, at) if at.shape else at), mean)
+
+
+def _by_eigenvalues(extreme: Term, algebra: WordAlgebra) -> Iterator[tuple[Word, Term]]:
+    """A base, and an inequality that holds at each of its eigenvalues, with equality at one."""
+    matrix, flipped = extreme.args[0], make("transpose", extreme.args[0])
+    if matrix.shape[0] is matrix.shape[1] and (function := as_function(matrix, algebra)):
+        base, value = function
+        yield base, le(extreme, value) if extreme.op == "eigmin" else le(make("Abs", value), extreme)
+    elif extreme.op == "norm 2":
+        grams = (as_function(make("matmul", *it), algebra) for it in ((flipped, matrix), (matrix, flipped)))
+        yield from ((it.base, le(it.value, power(extreme, 2))) for it in grams if it)
+
+
+def _of_base(base: Word, algebra: WordAlgebra) -> Iterator[Term]:
+    """What each of its eigenvalues meets. One of a projection is its own square."""
+    matrix = algebra.term({base: Polynomial.of()}, ())
+    square = as_function(make("matmul", matrix, matrix), algebra)
+    yield from [ge(_S, 0)] * is_gram(matrix)
+    if square and square.base in (base, ()) and base * 2 not in algebra.reduced(base * 2):
+        yield eq(power(_S, 2), square.value)
+
+
+def laws_of_extremes(wanted: Iterable[Term], known: Iterable[Term], algebra: WordAlgebra) -> Iterator[Term]:
+    """Each extreme that is `wanted` is attained at some eigenvalue, which those that are `known` bound."""
+
+    def bounds(formulas: Iterable[Term]) -> dict[tuple[Word, Term], None]:
+        parts = (it for formula in formulas for it in quantities(expand(formula)))
+        extremes = dict.fromkeys(algebra.simplified(it) for it in parts if it.op in ("norm 2", "eigmin"))
+        return dict.fromkeys(it for extreme in extremes for it in _by_eigenvalues(extreme, algebra))
+
+    stated, attained = bounds(known), list[tuple[Term, ...]]()
+    for base, bound in bounds(wanted):
+        others = [it for own, it in stated if own == base and it is not bound]
+        laws = [*others, *_of_base(base, algebra)] if base else []
+        attained += [(eq(*bound.args), *laws)] * (laws != [ge(_S, 0)] or bound.args[0].op == "eigmin")
+    for k, said in enumerate(attained[:_MAX_EIGENVALUES]):
+        yield from (substitute(it, {_S: var(f"s'{k}")}) for it in said)

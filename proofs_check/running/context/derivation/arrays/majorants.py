@@ -1,0 +1,132 @@
+"""Norms and inner products, bounded by the norms of the arrays of which they are sums and products."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from proofs_check.budget import Budget
+from proofs_check.core.scalar.ranges import is_comparison
+from proofs_check.core.structure.gram import margin
+from proofs_check.core.structure.polynomial import Polynomial
+from proofs_check.core.structure.words import Word, WordAlgebra, Words
+from proofs_check.provers.matrices.forms import is_form
+from proofs_check.provers.matrices.norms import as_sums_of_products
+from proofs_check.running.context.derivation.arrays.eigenvalues import (
+    MatrixFunction,
+    as_function,
+    forms_by_eigenvalues,
+    laws_of_extremes,
+)
+from proofs_check.running.context.derivation.forms import is_arithmetic, outer_parts, quantities, weighted
+from proofs_check.running.context.instances import parts_of
+from proofs_check.terms.binding import expand
+from proofs_check.terms.build import add, le, make, mul
+from proofs_check.terms.notation import notation
+from proofs_check.terms.tree import Term
+
+_NORMS = ("norm", "norm 2", "norm fro")
+_MAX_OPERANDS, _MAX_WAYS = 6, 2
+
+
+def _kind(term: Term) -> str:
+    return term.name if term.op == "notation" else term.op
+
+
+def _norm(array: Term, kind: str) -> Term:
+    """A vector has its length, whatever the kind."""
+    name = kind if array.shape[1:] else "norm"
+    return make(name, array) if name == "norm 2" else notation(name, array)
+
+
+def _lowering(term: Term, *, is_turned: bool) -> Iterator[Term]:
+    """The quantities as which it is likely to fall."""
+    yield from [term] * (is_turned and not is_arithmetic(term))
+    for k, arg in enumerate(term.args if is_arithmetic(term) else ()):
+        yield from _lowering(arg, is_turned=is_turned != (term.op == "neg"))
+        # A divisor's sign matters too.
+        yield from _lowering(arg, is_turned=not is_turned) if (term.op, k) == ("div", 1) else ()
+
+
+def is_about_sizes(goal: Term) -> bool:
+    """A comparison with matrices in it. An equation seldom follows from bounds, unless it is of extremes."""
+    parts = outer_parts(goal) if is_comparison(goal) else ()
+    extremes = (_kind(it) in ("norm 2", "eigmin", "eigmax") for it in parts)
+    return any(extremes if goal.op == "eq" else (it.shape[1:] for it in parts))
+
+
+class Majorants:
+    """The norms that the goal or a fact speaks of are at hand, and are not taken apart further."""
+
+    def __init__(self, goal: Term, facts: Sequence[Term], algebra: WordAlgebra) -> None:
+        self.goal, self.facts, self.algebra = goal, facts, algebra
+        parts = dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula))
+        self.norms = [it for it in parts if _kind(it) in _NORMS and it.args[-1].shape]
+        self.at_hand = {self._spelled(it.args[-1]): it.args[-1] for it in self.norms}
+
+    def _spelled(self, array: Term) -> Term:
+        return self.algebra.term(self.algebra.array(expand(array)), array.shape)
+
+    def laws(self, budget: Budget) -> Iterator[Term]:
+        """With what the eigenvalues say of the norms in those bounds."""
+        goal, algebra = self.goal, self.algebra
+        wanted = quantities(goal) if goal.op == "eq" else list(_lowering(margin(goal), is_turned=False))
+        bounds = [it for quantity in quantities(goal) for it in self._bounds(quantity, wanted, budget)]
+        rayleigh = list(forms_by_eigenvalues(goal, algebra))
+        least = (it for it in quantities(expand(goal)) if it.op == "eigmin")
+        extremes = (*rayleigh, *wanted, *least, *(it.args[1] for it in bounds))
+        yield from (*bounds, *rayleigh, *laws_of_extremes(extremes, (goal, *self.facts), algebra))
+        yield from (le(_norm(it.args[-1], "norm 2"), it) for it in self.norms if _kind(it) == "norm fro")
+
+    def _bounds(self, quantity: Term, wanted: Sequence[Term], budget: Budget) -> Iterator[Term]:
+        kind = "norm fro" if _kind(quantity) in ("norm fro", "trace") else "norm 2"
+        product = quantity.args[0] if quantity.op == "trace" else quantity
+        if quantity in self.norms and quantity in wanted:
+            bounds = (self._by_parts(it, kind) for it in self._spellings(quantity.args[-1], kind, budget))
+            yield from (le(quantity, it) for it in bounds if it is not quantity)
+        elif is_form(quantity) and product.op in ("dot", "matmul"):
+            yield le(make("Abs", quantity), mul(*(self._bound(it, kind) for it in product.args)))
+
+    def _spellings(self, array: Term, kind: str, budget: Budget) -> Iterator[Term]:
+        """As it is written; with one matrix before each of its vectors; and in the arrays at hand."""
+        words, before = self.algebra.array(expand(array)), defaultdict[Word, Words](dict)
+        for word, c in words.items():
+            before[word[-1:]][word[:-1]] = c
+        yield from [array] * (array.op == "matmul" or kind != "norm 2" or not self._as_function(array))
+        if len(array.shape) == 1 and len(before) < len(words):
+            vectors = {it: self.algebra.term({it: Polynomial.of()}, ()) for it in before}
+            yield add(
+                *(make("matmul", self.algebra.term(before[it], v.shape * 2), v) for it, v in vectors.items())
+            )
+        own, operands = self.at_hand[self._spelled(array)], list(self.at_hand.values())[:_MAX_OPERANDS]
+        operands += [notation("eye", array.shape[0])] * (array.op == "inverse")
+        ways = list(islice(as_sums_of_products(self.algebra, own, operands, budget), _MAX_WAYS))
+        for way in (it for it in ways if 0 < len(it) == len(ways[0])):
+            yield add(*(weighted(c.term(), it) for c, it in way))
+
+    def _as_function(self, array: Term) -> MatrixFunction | None:
+        """A Gram matrix is one too, but its factors tell more."""
+        is_made = array.op != "matmul" or all(map(self._as_function, array.args))
+        return as_function(array, self.algebra) if is_made and array.shape[:1] == array.shape[1:] else None
+
+    def _bound(self, array: Term, kind: str) -> Term:
+        function = self._as_function(array) if kind == "norm 2" else None
+        if function and not function.base:
+            return make("Abs", function.value)
+        is_whole = function or self._spelled(array) in self.at_hand
+        return _norm(array, kind) if is_whole else self._by_parts(array, kind)
+
+    def _by_parts(self, array: Term, kind: str) -> Term:
+        op, parts = _kind(array), parts_of(array)
+        arrays = [it for it in parts if it.shape]
+        if op in ("add", "neg", "transpose") and len(arrays) == len(parts):
+            return add(*(self._bound(it, kind) for it in parts))
+        if len(arrays) == 1 and (op == "mul" or (op == "div" and parts[0].shape)):
+            return make(op, *(self._bound(it, kind) if it.shape else make("Abs", it) for it in parts))
+        if op == "outer" or (op == "matmul" and kind == "norm 2"):
+            return mul(*(self._bound(it, "norm 2") for it in parts))
+        if op == "matmul":
+            kinds = (("norm 2", kind), (kind, "norm 2"))
+            return make("Min", *(mul(*map(self._bound, parts, it)) for it in kinds))
+        return _norm(array, kind)
