@@ -24,6 +24,7 @@ from proofs_check.running.context.derivation.forms import (
     outer_parts,
     quantities,
     tidy,
+    with_quantities,
 )
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
@@ -31,6 +32,7 @@ from proofs_check.running.context.derivation.knowledge import (
     Shown,
     Uses,
     Warrant,
+    all_of,
     conditions_of,
     facts_used,
     has_lines,
@@ -41,11 +43,13 @@ from proofs_check.running.context.derivation.laws import (
     geometric,
     of_powers,
     of_ranges,
+    rounded,
     summed,
 )
 from proofs_check.running.context.derivation.magnitudes import triangle
 from proofs_check.running.context.derivation.norms import laws_of_norms, norms_beside, supposed_of
 from proofs_check.running.context.derivation.patterns import Rule, matches, present_in
+from proofs_check.running.context.derivation.peeling import in_logarithms, is_exponential
 from proofs_check.terms.binding import expand
 from proofs_check.terms.build import (
     FALSE,
@@ -60,14 +64,14 @@ from proofs_check.terms.tree import Term, subterms
 
 #: Processor seconds.
 _FOR_A_PART = 0.12
-_ROUNDS = 2
 #: Numbers of facts.
-_FEW, _MANY = 4, 70
+_MANY = 70
 _PER_RULE = 3
 _PER_ROUND = 14
 _MAX_STRANGERS = 3
 _PER_TOTAL = 5
 _MAX_TOTALS = 6
+_ONE_SIDED = ("Abs", "sqrt", "exp", "Max", "Min", "if")
 
 
 def _is_numeric(formula: Term) -> bool:
@@ -130,7 +134,7 @@ class Pool:
             found = [
                 it for it in found if it.formula.op not in INEQUALITIES or known >= {*quantities(it.formula)}
             ]
-        self.add(found)
+        self.add(map(self._like_the_goal, found))
         defining = (it for it, _ in found if it.op == "eq" and it.args[0] in quantities(self.goal))
         self.wanted += (it for said in defining for it in quantities(said))
         self.add(fact for it in (self.goal, *fresh) for fact in triangle(self.knowledge, it, self.place))
@@ -161,6 +165,15 @@ class Pool:
         needed = (Shown(tidy(it), uses) for formula, uses in telling for it in conditions_of(formula))
         evident = self.knowledge.ranges(self.place)
         self.add(it for it in needed if is_comparison(it.formula) and evident.shows(it.formula) is None)
+
+    def _like_the_goal(self, fact: Shown) -> Shown:
+        """In logarithms, if the goal has those and no exponential."""
+        parts = outer_parts(self.goal)
+        if any(it.op == "log" for it in parts) and not any(map(is_exponential, parts)):
+            for (other,), conditions, _ in in_logarithms(fact.formula):
+                if (uses := all_of(self.knowledge.shows(it, self.place) for it in conditions)) is not None:
+                    return Shown(other, fact.uses | uses)
+        return fact
 
     def _leads_away(self, formula: Term) -> bool:
         terms = {it.binder.args[0] for it in self._wholes(Gathering.TOTAL)}
@@ -201,6 +214,13 @@ class Pool:
         self.add(fact for _, fact in self.knowledge.weights([total], self.place))
         found = self._instances([value], inside.place, laws)
         found += triangle(self.knowledge, value, inside.place)
+        found += (Shown(law) for it in outer_parts(value) for law in rounded(it))
+        defining = (it for it in found.copy() if it.formula.op == "eq")
+        found += (
+            Shown(with_quantities(law, {said.args[1]: said.args[0]}), uses)
+            for said, uses in defining
+            for law in rounded(said.args[1])
+        )
         found = [
             it for it in found if it.formula.op in WEAKENED and not it.formula.free.isdisjoint(inside.point)
         ]
@@ -263,7 +283,7 @@ class Pool:
         counts = Counter(it for formula in (self.goal, *self.facts) for it in self._parts(formula))
         near = set(self._parts(self.goal))
         for parts in map(self._parts, self.facts):
-            if sum(counts[it] == 1 and not aggregate(it) for it in parts) <= 1:
+            if sum(counts[it] == 1 and not aggregate(it) for it in parts) <= 2:
                 near.update(parts)
         signed = [it for it in self.spoken_of if it in near]
         self.add(fact for it in signed for fact in self.knowledge.signs(it, self.place))
@@ -298,6 +318,15 @@ def _is_irregular(total: Term) -> bool:
     )
 
 
+def _unchecked(term: Term) -> Iterator[Term]:
+    """Its quantities, but for those that stand only in a square, a size or the like, which has a sign."""
+    is_square = term.op == "pow" and (rational_value(term.args[1]) or 1) % 2 == 0
+    if not is_arithmetic(term):
+        yield from quantities(term)
+    elif not is_square and term.op not in _ONE_SIDED:
+        yield from (it for arg in term.args for it in _unchecked(arg))
+
+
 def _without_loose(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
     """Without each fact about a quantity of which nothing else speaks."""
     while True:
@@ -307,11 +336,12 @@ def _without_loose(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
         counts.update(quantities(goal) * (goal.op == "eq"))
         shared = {it for formula in (goal, *facts) if quantities(formula)[1:] for it in quantities(formula)}
         shared.update(quantities(goal))
+        tied = {it for it in shared if counts[it] > 1}
+        tied.update(it for formula in facts for it in quantities(formula) if it.is_integer)
         kept = {
             formula: uses
             for formula, uses in facts.items()
-            if all(it.is_integer or (counts[it] > 1 and it in shared) for it in quantities(formula))
-            or any(it.op == "Abs" for it in subterms(formula) if quantities(formula)[1:])
+            if tied.issuperset(_unchecked(formula)) and not tied.isdisjoint(quantities(formula))
         }
         if len(kept) == len(facts):
             return kept
@@ -328,32 +358,24 @@ def _is_hopeless(facts: Iterable[Term], goal: Term) -> bool:
     )
 
 
-def by_combination(
-    expander: SumExpander, goal: Term, place: Locus, budget: Budget, given: Iterable[Shown] = ()
-) -> Uses | None:
-    """The signs of its quantities are tried alone first, so that no premise is used without need."""
-    pool = Pool(expander, goal, place)
+def combinations(
+    expander: SumExpander, goal: Term, place: Locus, given: Iterable[Shown] = ()
+) -> Iterator[Uses | None]:
+    """Three tries: from the signs of its quantities, with the facts about those, and with the next ones."""
+    pool, budget = Pool(expander, goal, place), expander.knowledge.budget
     pool.add(given)
     pool.relate()
     pool.close()
-    uses = _from_pool(pool, budget.share(0.5, at_most=_FOR_A_PART / 2))
-    if uses is not None or budget.spent:
-        return uses
+    yield _from_pool(pool, budget.share(0.5, at_most=_FOR_A_PART / 3))
     # With the laws of norms, a further round would bring several times as many.
-    tried, most = len(pool.facts), _MANY // (2 if any(it.shape for it in outer_parts(goal)) else 1)
-    for left in reversed(range(_ROUNDS)):
-        pool.widen()
-        # The prover is much quicker with few facts, and most steps need only the nearest.
-        if not left or len(pool.facts) > tried + _FEW:
-            pool.relate()
-            pool.settle()
-            pool.close()
-            seconds = _FOR_A_PART / 2 if left else _FOR_A_PART
-            uses = _from_pool(pool, budget.share(at_most=seconds)) if len(pool.facts) > tried else None
-            if uses is not None or budget.spent or len(pool.facts) > most:
-                return uses
-            tried = len(pool.facts)
-    return None
+    most, is_hurried = _MANY // (2 if any(it.shape for it in outer_parts(goal)) else 1), False
+    for seconds in (_FOR_A_PART / 2, _FOR_A_PART):
+        tried = len(pool.facts)
+        for grow in (pool.widen, pool.relate, pool.settle, pool.close) if tried <= most else ():
+            grow()
+        time = budget.share(at_most=seconds)
+        yield _from_pool(pool, time) if is_hurried or len(pool.facts) > tried else None
+        is_hurried = time.spent
 
 
 def _from_pool(pool: Pool, budget: Budget) -> Uses | None:

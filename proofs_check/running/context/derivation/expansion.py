@@ -124,8 +124,12 @@ class SumExpander:
         parts = []
         for monomial, c in monomials.items():
             moving = moving_part(monomial, inside.point)
-            is_constant = inside.whole.name == "sum" and not moving
-            basic = self._count(inside, monomial) if is_constant else self._basic(inside, moving, is_final)
+            if not moving and inside.whole.name == "sum":
+                basic = self._count(inside, monomial)
+            elif not moving and (length := inside.whole.length) and self._shows("gt", length, inside.outside):
+                basic = self._of(length, inside.outside, ())
+            else:
+                basic = self._basic(inside, moving, is_final)
             parts.append(times({monomial - moving: c}, basic))
         return _plus(parts)
 

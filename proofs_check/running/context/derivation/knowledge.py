@@ -295,8 +295,16 @@ class Knowledge:
             if fact.formula is formula:
                 return fact.uses
         signs = [fact for it in quantities(formula) for fact in self.signs(it, place, depth)]
+        counts = (it for it in outer_parts(formula) if it.op == "binomial")
+        signs += (fact for it in counts for fact in self._of_binomial(it, place))
         shown = self._by_ranges(formula, signs, place) if signs else None
         return self._by_algebra(formula) if shown is None else shown
+
+    def _of_binomial(self, count: Term, place: Locus) -> Iterator[Shown]:
+        n, k = count.args
+        for needed, least in ((le(0, n), 0), (conjunction(le(0, k), le(k, n)), 1)):
+            if (uses := self.shows(needed, place, 0)) is not None:
+                yield Shown(ge(count, least), uses)
 
     def _by_algebra(self, formula: Term) -> Uses | None:
         """No ranges show `1 - eta*mu > 0` from `eta <= 1/L` and `mu < L`."""
@@ -498,16 +506,26 @@ class Knowledge:
             return None
         first, n = min(int(least), 2), place.new(INTEGER)
         place = replace(place, is_inductive=True)
-        base = solve(self._at(goal, t, number(first), place), place)
+        # A rate such as 1/T, which the recursion itself has, stays as it is.
+        rates = {it: var(f"r'{k}", it.sort) for k, it in enumerate(self._rates(goal, t))}
+        held, back = replaced(goal, rates), {x: it for it, x in rates.items()}
+
+        def at(value: Term, where: Locus) -> Term:
+            return tidy(substitute(self._at(held, t, value, where), back))
+
+        base = solve(at(number(first), place), place)
         if base is None:
             return None
         inner = place.within(le(first, n), le(n, sub(t, 1)))
-        before = tidy(substitute(goal, {t: n}))
-        step = solve(
-            self._at(goal, t, add(n, 1), inner), replace(inner, assumed=(*inner.assumed, *conjuncts(before)))
-        )
+        before = tidy(substitute(held, {t: n, **back}))
+        step = solve(at(add(n, 1), inner), replace(inner, assumed=(*inner.assumed, *conjuncts(before))))
         step = None if step is None else throughout(step, n, first, sub(t, 1))
         return all_of((base, step, self.shows(le(first, t), place, 0)))
+
+    def _rates(self, goal: Term, t: Term) -> list[Term]:
+        steps = (it.rule.conclusion for it in self.sources if stepping_in(it.rule, outer_parts))
+        stated = {it for it in subterms(*steps) if it.op == "div" and t in it.free}
+        return [it for it in subterms(goal) if it in stated and it.free <= goal.free]
 
     def _at(self, goal: Term, t: Term, value: Term, place: Locus) -> Term:
         """With the last term of each sum or product up to t written out, and all terms of a short one."""

@@ -196,10 +196,10 @@ def of_powers(knowledge: Knowledge, total: Aggregate, place: Locus) -> Iterator[
     below = value.args[1]
     base = below.args[0] if below.op in ("sqrt", "pow") else below
     p = Fraction(1, 2) if below.op == "sqrt" else 1 if base is below else rational_value(below.args[1])
-    if not p or p < 0 or k in plain_index(sub(base, k)).free or not base.is_integer:
+    if not p or p < 0 or any(k in it.free for it in linear_form(sub(base, k))[0]):
         return
     first, last = (plain_index(substitute(base, {k: it})) for it in total.limits)
-    if (uses := all_of(knowledge.shows(it, place) for it in (le(1, first), le(first, last)))) is not None:
+    if (uses := all_of(knowledge.shows(it, place) for it in (gt(first, 0), le(*total.limits)))) is not None:
 
         def term(x: Term) -> Term:
             return div(1, with_quantities(below, {base: x}))
@@ -209,6 +209,8 @@ def of_powers(knowledge: Knowledge, total: Aggregate, place: Locus) -> Iterator[
             return make("log", x) if p == 1 else div(root, 1 - p)
 
         yield Shown(le(total.term, add(term(first), sub(area(last), area(first)))), uses)
+        if first is not ONE and (before := knowledge.shows(gt(first, 1), place)) is not None:
+            yield Shown(le(total.term, sub(area(last), area(plain_index(sub(first, 1))))), uses | before)
         yield Shown(ge(total.term, sub(area(add(last, 1)), area(first))), uses)
         yield Shown(ge(total.term, mul(add(sub(last, first), 1), term(last))), uses)
 
@@ -222,6 +224,14 @@ def beside_the_mean(knowledge: Knowledge, extremum: Aggregate, place: Locus) -> 
             bind("sum", k, extremum.value(k), low, high),
         )
         yield Shown(tidy((le if extremum.law is Gathering.LEAST else ge)(*sides)), uses)
+
+
+def rounded(term: Term) -> list[Term]:
+    """The bounds on it, if it is a floor or a ceiling."""
+    if term.op not in ("floor", "ceiling"):
+        return []
+    (x,) = term.args
+    return [le(sub(x, 1), term), le(term, x)] if term.op == "floor" else [le(x, term), le(term, add(x, 1))]
 
 
 def _bases(value: Term, k: Term) -> list[Term] | None:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofs_check.core.scalar.linear import linear_form
+from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.provers.scalar.reading import linear_term, product_of, scaled
 from proofs_check.running.context.derivation.forms import factors, is_arithmetic
 from proofs_check.running.context.instances import parts_of
-from proofs_check.terms.build import ONE, eq, ge, gt, implies, le, lt, make, mul, negation
+from proofs_check.terms.build import ONE, add, div, eq, ge, gt, implies, le, lt, make, mul, negation, sub
 from proofs_check.terms.tree import Term
 
 #: The functions that rise, each with how its argument must stand to 0.
@@ -46,15 +47,36 @@ def peeled(goal: Term) -> Iterator[Peeled]:
             factor, *rest = (product_of(it.elements()) for it in (common, above - common, below - common))
             yield from _without_factor(goal.op, factor, *rest)
             return
-    if {left.op, right.op} == {"pow", "exp"} and not left.shape:
-        base, exponent = (left if left.op == "pow" else right).args
-        logarithms = (it.args[0] if it.op == "exp" else mul(exponent, make("log", base)) for it in goal.args)
-        yield Peeled([make(goal.op, *logarithms)], (gt(base, 0),), is_same=True)
     if left.op == right.op == "if" and left.args[0] is right.args[0]:
         cases = zip((left.args[0], negation(left.args[0])), left.args[1:], right.args[1:], strict=True)
         yield Peeled([implies(case, make(goal.op, a, b)) for case, a, b in cases])
     elif (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args)) and left.args:
         yield from _by_congruence(left, right) if goal.op == "eq" else _by_monotony(left, right, goal.op)
+    yield from in_logarithms(goal)
+
+
+def is_exponential(term: Term) -> bool:
+    return term.op == "exp" or (term.op == "pow" and bool(term.args[1].free))
+
+
+def in_logarithms(relation: Term) -> Iterator[Peeled]:
+    """Where a side has an exponential factor. Under the conditions, the two relations say the same."""
+    bases = list[Term]()
+
+    def logarithm(term: Term) -> Term:
+        if term.op in ("mul", "div"):
+            return (add if term.op == "mul" else sub)(*map(logarithm, term.args))
+        if term.op in ("pow", "sqrt"):
+            return mul(term.args[1] if term.op == "pow" else div(1, 2), logarithm(term.args[0]))
+        bases.extend([term] * (term.op != "exp"))
+        return term.args[0] if term.op == "exp" else make("log", term)
+
+    if is_comparison(relation) and any(
+        is_exponential(it) for side in relation.args for it, _ in factors(side)
+    ):
+        other = make(relation.op, *map(logarithm, relation.args))
+        is_plain = {it.op for it in relation.args} == {"pow", "exp"}
+        yield Peeled([other], tuple(gt(it, 0) for it in bases), is_same=is_plain)
 
 
 def _without_factor(op: str, factor: Term, left: Term, right: Term) -> Iterator[Peeled]:
@@ -89,10 +111,11 @@ def _by_monotony(left: Term, right: Term, op: str) -> Iterator[Peeled]:
     elif left.op == "pow" and op == "le":
         p, q = left.args[1], right.args[1]
         if p is q:
-            yield Peeled([le(a, b)], (ge(p, 0), ge(a, 0)), is_same=True)
+            yield Peeled([le(a, b)], (ge(p, 0), ge(a, 0), ge(b, 0)), is_same=True)
+            yield Peeled([le(a, b)], (ge(p, 0), ge(a, 0)))
             yield Peeled([le(b, a)], (le(p, 0), gt(b, 0)))
         elif a is b:
-            yield Peeled([le(p, q)], (ge(a, 1),))
-            yield Peeled([le(q, p)], (lt(0, a), le(a, 1)))
+            yield Peeled([le(p, q)], (ge(a, 1),), is_same=True)
+            yield Peeled([le(q, p)], (lt(0, a), le(a, 1)), is_same=True)
     if op == "le" and not is_arithmetic(left):
         yield from _by_congruence(left, right)
