@@ -38,8 +38,8 @@ def _leanings(knowledge: Knowledge, term: Term, way: int, place: Locus) -> Itera
         # A power falls with its exponent if its base is below 1.
         limit = {"mul": 0, "div": 0, "pow": k}.get(term.op)
         turns = (term.op, k) in (("neg", 0), ("div", 1))
-        for other in others if limit is not None else ():
-            turns ^= knowledge.shows(le(other, limit), place, 2) is not None
+        if limit is not None:
+            turns ^= sum(knowledge.shows(le(it, limit), place, 2) is not None for it in others) % 2 == 1
         yield from _leanings(knowledge, arg, -way if turns else way, place)
 
 

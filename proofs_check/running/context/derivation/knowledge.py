@@ -173,6 +173,11 @@ def stepping_in(rule: Rule, parts: Callable[[Term], Iterable[Term]]) -> set[Term
     return {it for it in heads if heads.count(it) > 1}
 
 
+def _unmasked(term: Term) -> Term:
+    """The term of a sum that runs over a part of its range."""
+    return term.args[1] if term.op == "if" and term.args[2] is ZERO else term
+
+
 def _is_brief(source: Warrant) -> bool:
     """Whether it is likely to show a sign."""
     said = source.rule.conclusion
@@ -435,7 +440,7 @@ class Knowledge:
             yield from self._as_share(p, inside)
         for source, whole in self.distributions:
             pattern = (
-                source.rule._replace(conclusion=whole.value(*point))
+                source.rule._replace(conclusion=_unmasked(whole.value(*point)))
                 if whole.domain[:2] == first.domain[:2]
                 else None
             )
@@ -443,7 +448,8 @@ class Knowledge:
                 fact = self.instance(source, values, place)
                 found = aggregate(fact.formula.args[0]) if fact and fact.formula.op == "eq" else None
                 if fact and found and found.domain == first.domain:
-                    yield from [(p := found.value(*point), fact)] * (p in present.get(head(p), ()))
+                    p = _unmasked(found.value(*point))
+                    yield from [(found.value(*point), fact)] * (p in present.get(head(p), ()))
 
     def _by_values(self, whole: Aggregate, place: Locus, depth: int) -> Iterator[Shown]:
         """An empty product is 1, and a sum is positive only if it has a term."""

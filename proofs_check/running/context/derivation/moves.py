@@ -33,7 +33,7 @@ from proofs_check.running.context.derivation.recursions import unrolled
 from proofs_check.running.context.derivation.termwise import termwise, with_shares
 from proofs_check.terms.binding import instance
 from proofs_check.terms.binding import replace as replaced
-from proofs_check.terms.build import conjunction, conjuncts, eq, make
+from proofs_check.terms.build import conjunction, conjuncts, eq, make, negation
 from proofs_check.terms.tree import Term, subterms, variables
 
 #: Prices: of what is quick or loses nothing, of a good guess, and of what is slow or seldom right.
@@ -96,6 +96,10 @@ class Moves:
                 if it.is_same:
                     yield Move(_COMBINED, GUESS if goal.op == "eq" else LONG_SHOT, lambda _: self._rounds)
                     return
+        if cases := [
+            it for it in outer_parts(goal) if it.op == "if" and it.args[1].shape == it.args[2].shape
+        ]:
+            yield Move("case by case", FREE, partial(self._by_cases, cases))
         yield Move("value by value", FREE, self._by_values)
         # In an induction, values of functions are nearly always compared by an earlier line.
         is_plain = is_numeric and all(it.op in (*_SYMBOLS, "sum") for it in quantities(goal))
@@ -150,6 +154,16 @@ class Moves:
 
     def _peeled(self, rest: Peeled, conditions: Uses, prove: Solver) -> Tries:
         yield all_of(chain([conditions], (prove(it, self.place) for it in rest.parts)))
+
+    def _by_cases(self, choices: list[Term], prove: Solver) -> Tries:
+        """Under its condition, the premises that have that condition apply."""
+        condition = choices[0].args[0]
+        same = [it for it in choices if it.args[0] is condition]
+        cases = enumerate((conjuncts(condition), [negation(condition)]), 1)
+        yield all_of(
+            prove(replaced(self.goal, {it: it.args[k] for it in same}), self.place.within(*case))
+            for k, case in cases
+        )
 
     def _by_arrays(self, _: Solver) -> Tries:
         return self.arrays.later(self.budget, thorough=self.thorough)

@@ -11,7 +11,7 @@ from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.provers.scalar.reading import linear_term, product_of, scaled
 from proofs_check.running.context.derivation.forms import factors, is_arithmetic
 from proofs_check.running.context.instances import parts_of
-from proofs_check.terms.build import ONE, add, div, eq, ge, gt, implies, le, lt, make, mul, negation, sub
+from proofs_check.terms.build import ONE, add, div, eq, ge, gt, le, lt, make, mul, sub
 from proofs_check.terms.tree import Term
 
 #: The functions that rise, each with how its argument must stand to 0.
@@ -47,10 +47,7 @@ def peeled(goal: Term) -> Iterator[Peeled]:
             factor, *rest = (product_of(it.elements()) for it in (common, above - common, below - common))
             yield from _without_factor(goal.op, factor, *rest)
             return
-    if left.op == right.op == "if" and left.args[0] is right.args[0]:
-        cases = zip((left.args[0], negation(left.args[0])), left.args[1:], right.args[1:], strict=True)
-        yield Peeled([implies(case, make(goal.op, a, b)) for case, a, b in cases])
-    elif (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args)) and left.args:
+    if (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args)) and left.args:
         yield from _by_congruence(left, right) if goal.op == "eq" else _by_monotony(left, right, goal.op)
     yield from in_logarithms(goal)
 
