@@ -135,7 +135,9 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Displa
             chain.caveats.append("the display leaves out some of its steps")
     if is_system:
         cutter.refusals |= dict.fromkeys(cutter.remarked, "a case with words beside it may be no claim")
-    if not cutter.caveats:  # in a system or a program, a bound is one relation among the others
+    if not (
+        cutter.caveats or cutter.restrictions
+    ):  # in a system or a program, a bound is one relation among the others
         doubt_bounds(chains)
     steps: list[DisplayStep] = []
     labels = [row[1] for row in rows]
@@ -146,7 +148,7 @@ def steps_of(tokens: list[Token], *, numbered_rows: bool = False) -> list[Displa
     for chain in chains:
         in_row[chain.row].append(chain)
     for side, premises in _implications(chains):
-        links = [step for chain in side for step in _links(chain, governing[chain], labels, cutter.refusals)]
+        links = [step for chain in side for step in _links(chain, governing[chain], labels, cutter)]
         for step in links:
             step.caveats[:0], step.premises, step.remarks = (
                 cutter.caveats[:MAX_CAVEATS],
@@ -238,9 +240,9 @@ def _conjunction(chains: list[Clause]) -> list[Token]:
 
 
 def _links(
-    chain: Clause, conditions: list[Condition], labels: list[list[str]], refusals: dict[int, str]
+    chain: Clause, conditions: list[Condition], labels: list[list[str]], cutter: Cutter
 ) -> Iterator[DisplayStep]:
-    """`labels` and `refusals` have those of each row."""
+    """`labels` has those of each row."""
     signs = [k for k, item in enumerate(chain.items) if item[0].text in RELATIONS]
     if not signs and (unknown := _possible_relation(chain)):
         yield DisplayStep(chain.tokens, unknown, [], first=True)
@@ -259,8 +261,11 @@ def _links(
         step = DisplayStep(sides[link], chain.items[sign][0], sides[link + 1], first=not link)
         step.derived = bool(link) and chain.rows[sign] != chain.rows[signs[link - 1]]
         step.conditions = [condition for condition in conditions if condition.row in (None, *spanned)]
-        step.caveats += chain.caveats[:MAX_CAVEATS]
-        step.refusal = next((refusals[row] for row in spanned if row in refusals), "")
+        # Words beside a middle link of a chain restrict none above it. Any others may be meant for all.
+        later = range(max(spanned) + 1, chain.rows[signs[-1]])
+        restrictions = (said for row, said in cutter.restrictions.items() if row not in later)
+        step.caveats += [*restrictions, *chain.caveats][:MAX_CAVEATS]
+        step.refusal = next((cutter.refusals[row] for row in spanned if row in cutter.refusals), "")
         step.labels = list(dict.fromkeys(label for row in spanned for label in labels[row]))
         step.chain_labels = chain_labels
         yield step

@@ -175,7 +175,8 @@ def _stop(tex: Expander, at: Token) -> None:
 def _load(tex: Expander, at: Token) -> None:
     options, names = tex.input.optional() or [], items_in(tex.expanded(tex.input.required()))
     if at.text == r"\documentclass" and tex.in_body:
-        _skip_preamble(tex)
+        if _given(tex, "standalone.sty").keys().isdisjoint(("subpreambles", "subpreambles=true")):
+            _skip_preamble(tex)
         return
     for name in reversed(names[1:]):
         tex.input.push([at, at.saying("["), *braced(at, options), at.saying("]"), *braced(at, name)])
@@ -186,7 +187,8 @@ def _load(tex: Expander, at: Token) -> None:
         tex.document_class = tex.document_class or file
         _give(tex, "", options)
         if file == "subfiles.cls":
-            _load_main_preamble(tex, at, options)
+            tex.meanings.assign(INSTALLED + file, Macro(), everywhere=True)
+            _import_main_preamble(tex, at, _file_name(tex, options))
             return
     if not (tex.holds(LOCAL + file) or tex.holds(INSTALLED + file)):
         _give(tex, file, options)
@@ -221,14 +223,22 @@ def _load_file(tex: Expander, at: Token, file: str) -> None:
             tex.input.push([at.saying(code)])
 
 
-def _load_main_preamble(tex: Expander, at: Token, name: list[Token]) -> None:
+def _import_main_preamble(tex: Expander, at: Token, name: str) -> None:
+    """The files that it names are looked for beside it, and not beside the subfile."""
+    if not tex.project:
+        return
+    tex.project.join_project(name)
     try:
-        path = _input_path(tex, at, _file_name(tex, name), is_braced=True)
-    except NotOpened:
-        _note_unknown(tex, at, _file_name(tex, name))
-    else:
-        _open(tex, path, "")
-        tex.input.files[-1].is_part = True
+        path = _input_path(tex, at, name, is_braced=True)
+    except NotOpened as error:
+        tex.report(at, str(error))
+        _note_unknown(tex, at, name)
+        return
+    folder = posixpath.relpath(path.parent, tex.project.main.parent)
+    tex.input.push([at.saying(r"\@leavemain")])
+    _open(tex, path, "")
+    tex.input.files[-1].is_part = True
+    tex.input.push([at.saying(r"\@entermain"), *braced(at, [*map(at.saying, folder)])])
 
 
 def _skip_preamble(tex: Expander) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -18,6 +20,9 @@ SIDE_SUFFIX = ".checks"
 MAX_BYTES = 5_000_000
 MAX_FILES = 1_000
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+#: How far above a subfile TeX may be run.
+_SUBFILE_DEPTH = 3
+_HAS_SUBFILES = re.compile(rb"\\subfile|\\usepackage[^\\]{0,200}\bsubfiles\b")
 
 
 class NotOpened(Exception):
@@ -28,28 +33,41 @@ class SourceTree:
     def __init__(self, main: str | os.PathLike[str], folder: str | os.PathLike[str] | None = None) -> None:
         """The folder is that of the main file, unless the user names one further up."""
         self.main = Path(main)
-        self.folder = self._resolved(Path(self.main.parent if folder is None else folder))
-        if not (home := self._resolved(self.main.parent)).is_relative_to(self.folder):
+        self._home = self._resolved(self.main.parent)
+        self.folder = self._home if folder is None else self._resolved(Path(folder))
+        self._is_folder_named = folder is not None
+        if not self._home.is_relative_to(self.folder):
             raise InputError(f"{main} is not in the folder {folder}")
-        # TeX may be run in any folder from that of the main file up.
-        self._above = ["../" * k for k in range(1, len(home.relative_to(self.folder).parts) + 1)]
         #: What was said of each file that exists, but outside the folder.
         self.refusals: set[str] = set()
         self.bytes_read = self.files_read = 0
         #: The files that `filecontents` writes: their text, and the file and line where that stands.
         self.written: dict[Path, tuple[str, str, int]] = {}
 
+    def join_project(self, main: str) -> None:
+        """A subfile belongs to the project of its `main` file, if it lies in that one's folder."""
+        name = main.removesuffix(".tex") + ".tex"
+        for start in () if self._is_folder_named else (self._home, *self._home.parents[:_SUBFILE_DEPTH]):
+            with suppress(OSError, RuntimeError, ValueError, InputError):
+                if (path := (start / name).resolve()).is_file():
+                    if self._home.is_relative_to(path.parent) and _HAS_SUBFILES.search(self._content(path)):
+                        self.folder = path.parent
+                    return
+
     def find(self, name: str, suffix: str = "", folders: Iterable[str] = ("",)) -> Path | None:
         """The first such file in these folders, as a path that starts like the main file's."""
-        for folder in folders:
-            for path in (self.main.parent / folder / (name + suffix), self.main.parent / folder / name):
-                try:
-                    if not self._resolved(path).is_relative_to(self.folder):
-                        raise NotOpened(self._refusal(name, path))
-                    if self.has(path):
-                        return path
-                except (OSError, RuntimeError, ValueError):
-                    continue
+        outside = None
+        for folder, end in product(folders, (suffix, "")):
+            path = self.main.parent / folder / (name + end)
+            with suppress(OSError, RuntimeError, ValueError):
+                is_inside = self._resolved(path).is_relative_to(self.folder)
+                if is_inside and self.has(path):
+                    return path
+                if not is_inside and self.has(path):
+                    raise NotOpened(self._refusal(name, path))
+                outside = outside or (None if is_inside else path)
+        if outside:
+            raise NotOpened(self._refusal(name, outside))
         return None
 
     def has(self, path: Path) -> bool:
@@ -69,8 +87,10 @@ class SourceTree:
         return said
 
     def find_above(self, name: str, suffix: str) -> Path | None:
+        """TeX may be run in any folder from that of the main file up."""
+        depth = len(self._home.relative_to(self.folder).parts)
         with suppress(NotOpened):
-            return self.find(name, suffix, self._above)
+            return self.find(name, suffix, ["../" * k for k in range(1, depth + 1)])
         return None
 
     def _content(self, path: Path) -> bytes:
