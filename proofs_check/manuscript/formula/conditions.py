@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from proofs_check.manuscript.formula.ellipses import filled
+from proofs_check.manuscript.formula.grids import by_cells
 from proofs_check.manuscript.formula.laws import event_in, law
 from proofs_check.manuscript.formula.parser import Parser
 from proofs_check.manuscript.formula.symbols import usage_name
@@ -36,6 +38,7 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 _ORDER_LETTERS = ("O", "o", r"\Omega", r"\Theta")
 #: `1 \le i, j \le n`
 INDEX_PAIR = re.compile(r"[01]\\le[ijkst],[ijklst](\\le|<).+")
+_SHIFTED = re.compile(r"(.*?)((?:^-?|(?<=[\w})])[-+])\d{1,9})?", re.DOTALL)
 _DECIMAL = re.compile(r"-?\d{0,9}\.(\d{1,15})")
 _TAG = re.compile(r"\((\d\d?|[A-Za-z]|[ivx]+|[IVX]+)\)")
 _NUMBERS = re.compile(r"\\mathbb([RZN])(?:[_^](\+\+?|>0|\\ge[01]|[0*]))?")
@@ -58,16 +61,18 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Phrase:
     if len(alternatives) > 1:
         return joined("logic", [condition(parser, part) for part in alternatives], "or")
     parts = [part for listed in items(spoken, ",", ";", ROW) for part in _connected(listed, r"\land")]
+    if any(map(_is_dots, parts[1:-1])) and all(_is_dots(it) or _has_relation(it) for it in parts):
+        return _each_of(parser, parts)
     found: list[Phrase] = []
     waiting: list[list[Token]] = []
     while parts:
         part = parts.pop(0)
         if _is_bracketed_relation(part):
             found.append(condition(parser.inner(part), part[1:-1]))
-        elif len(split(part, *RELATIONS)) == 1:
+        elif not _has_relation(part):
             waiting.append(part)
-        elif any(spelled(later) == r"\dots" for later in parts[:3]) and len(split(part, "=")) == 2:
-            end = next(k for k, later in enumerate(parts) if spelled(later) == r"\dots") + 2
+        elif any(map(_is_dots, parts[:4])) and len(split(part, "=")) == 2:
+            end = next(k for k, later in enumerate(parts) if _is_dots(later)) + 2
             index, first = split(part, "=")
             found += (_counted(parser, parser.value(it), [first, *parts[:end]]) for it in (*waiting, index))
             parts, waiting = parts[end:], []
@@ -80,7 +85,8 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Phrase:
             if parts and _shares_bounds(part, parts[0]):
                 written = f"{spelled(part)}, {spelled(parts[0])}"
                 raise ambiguous(written, "both bounds on both symbols", "one bound on each", part[0])
-            if waiting and found:
+            is_family = len(first) == 1 and any(f"_{first[0].text}" in bare_text(it) for it in waiting)
+            if waiting and (found or is_family):
                 raise Ambiguous("it is ambiguous to which relation this list belongs", part[0])
             found += (chain(parser, [*left, *part[len(first) :]]) for left in (*waiting, first))
             waiting = []
@@ -92,10 +98,26 @@ def condition(parser: Parser, tokens: Sequence[Token]) -> Phrase:
     return conjunction(found, parser.here)
 
 
+def _is_dots(tokens: list[Token]) -> bool:
+    return len(tokens) == 1 and tokens[0].text == r"\dots"
+
+
+def _has_relation(tokens: list[Token]) -> bool:
+    return len(split(tokens, *RELATIONS)) > 1
+
+
+def _each_of(parser: Parser, parts: list[list[Token]]) -> Phrase:
+    """`X_1 = x_1, \\dots, X_n = x_n`"""
+    said = filled("list", [Phrase("dots", it[0]) if _is_dots(it) else chain(parser, it) for it in parts])
+    return conjunction(
+        [it._replace(text="forall") if it.kind == "binder" else it for it in said], parser.here
+    )
+
+
 def _connected(tokens: list[Token], sign: str) -> list[list[Token]]:
     """The formulas that `sign` joins. Between values it is a minimum or a maximum instead."""
     parts = split(tokens, sign)
-    formulas = sum(len(split(part, *RELATIONS)) > 1 or _is_bracketed_relation(part) for part in parts)
+    formulas = sum(_has_relation(part) or _is_bracketed_relation(part) for part in parts)
     if 1 < formulas < len(parts):
         raise Ambiguous(f"it is ambiguous whether `{sign}` joins formulas or values", tokens[0])
     return parts if formulas == len(parts) else [tokens]
@@ -105,7 +127,7 @@ def _quantified(parser: Parser, tokens: list[Token]) -> Phrase:
     """`\\exists x \\in S: ...`"""
     at = tokens[0]
     head, *rest = split(tokens[1:], ":" if len(split(tokens, ":")) > 1 else ",")
-    is_bare = len(split(head, *RELATIONS)) == 1
+    is_bare = not _has_relation(head)
     if is_bare and len(rest) > 1 and len(rest[0]) == 1 and tokens[len(head) + 1].text == ",":
         # `\forall i, j, ...`
         return _quantified(parser, [at, *head, at.saying(":"), at, *tokens[len(head) + 2 :]])
@@ -130,7 +152,7 @@ def _shares_bounds(first: list[Token], second: list[Token]) -> bool:
 
 def _is_bracketed_relation(tokens: list[Token]) -> bool:
     whole = tokens and tokens[0].text == "(" and Cursor(tokens, tokens[0]).closing() == len(tokens) - 1
-    return bool(whole) and len(split(tokens[1:-1], *RELATIONS)) > 1
+    return bool(whole) and _has_relation(tokens[1:-1])
 
 
 def _connective(token: Token) -> Token:
@@ -185,7 +207,8 @@ def link(parser: Parser, left: Sequence[Token], sign: Token, right: Sequence[Tok
         sides = first, Phrase("order", sign, bound, (second,)) if bound else second
         has_orders = bound or any(token.text in _ORDER_LETTERS for token in (*left, *right))
         is_rough = has_orders and any(node.kind == "order" for side in sides for node in side.walk())
-        return Phrase("relation", sign, ROUGH * bool(is_rough) + ORDERS[order], sides)
+        found = Phrase("relation", sign, ROUGH * bool(is_rough) + ORDERS[order], sides)
+        return by_cells(found) if any(it.text.startswith(r"\begin") for it in (*left, *right)) else found
     elements = parser.arguments(list(left))
     if len(elements) > 1:
         return Phrase("member", sign, "", (*elements, as_set(parser.value(right))))
@@ -256,11 +279,15 @@ def _number_set(element: Phrase, letter: str, script: str, written: str) -> list
 def _counted(parser: Parser, index: Phrase, listed: list[list[Token]]) -> Phrase:
     """`index` is one of `first, ..., last` or `first, first + 1, ..., last`."""
     texts = list(map(spelled, listed))
-    by_one = len(texts) == 4 and texts[0].isdigit() and texts[1] == str(int(texts[0][:9]) + 1)
-    endless = texts[-1] == r"\dots" and all(text.isdigit() for text in texts[:-1])
-    if endless and len(texts) > 2 and all(int(b[:9]) - int(a[:9]) == 1 for a, b in pairwise(texts[:-1])):
+    if texts[-1] == r"\dots" and len(texts) > 2 and _count_up(texts[:-1]):
         bounds = (Phrase("whole", index.at, "", (index,)), relation("ge", index, parser.value(listed[0])))
         return conjunction(bounds, index.at)
-    if texts[-2:-1] != [r"\dots"] or not (len(texts) == 3 or by_one):
+    if texts[-2:-1] != [r"\dots"] or len(texts) < 3 or not _count_up(texts[:-2]):
         raise Unread("an ellipsis leaves terms to be guessed", index.at)
     return Phrase("counted", index.at, "", (index, parser.value(listed[0]), parser.value(listed[-1])))
+
+
+def _count_up(texts: list[str]) -> bool:
+    """`0, 1, 2` and `n, n + 1` do."""
+    parts = [(found[1], int(found[2] or 0)) for it in texts if (found := _SHIFTED.fullmatch(it))]
+    return all((base, k + 1) == following for (base, k), following in pairwise(parts))

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from proofs_check.manuscript.formula import binders, symbols
 from proofs_check.manuscript.formula.conditions import condition
 from proofs_check.manuscript.formula.ellipses import filled
+from proofs_check.manuscript.formula.grids import capitals_in, written_out
 from proofs_check.manuscript.formula.moments import MomentParser
+from proofs_check.manuscript.formula.shapes import MATRIX
 from proofs_check.manuscript.formula.syntax import (
     Phrase,
     ambiguous,
@@ -109,6 +111,8 @@ class FormulaParser(MomentParser):
             return self.cases()
         if _MATRIX.fullmatch(text):
             return self.matrix()
+        if text == r"\begin{vmatrix}":
+            return Phrase("function", at, "det", (self.matrix(),))
         raise self.unexpected()
 
     def group(self) -> Phrase:
@@ -120,6 +124,9 @@ class FormulaParser(MomentParser):
         if len(split(content, ",", ":", r"\mid", *RELATIONS)) > 1:
             if at.text == r"\{":
                 return binders.set_of(self, at, content)
+            is_plain = len(split(content, ":", ";", r"\mid", *RELATIONS)) == 1
+            if is_plain and self.peek() == "^" and (column := self.transposed_list(content)):
+                return column
             is_cube = at.text == "[" and self.peek() == "^" and self.peek(1).isalpha() and not self.peek(2)
             if (
                 not start
@@ -137,6 +144,17 @@ class FormulaParser(MomentParser):
         # The node keeps a later term from being taken into a sum that the brackets have ended.
         return Phrase("group", node.at, self.tokens[start].text, (node,))
 
+    def transposed_list(self, content: list[Token]) -> Phrase | None:
+        """`(x_1, \\dots, x_n)^T` and `(u^T, v^T)^T`, but not the cube `[0, 1]^T` or the blocks `(A, B)^T`."""
+        start, is_round = self.position, self.tokens[self.position - 1].text == ")"
+        self.take()
+        if spelled(self.argument()) in (r"\top", "T")[: 1 + is_round]:
+            cells = [it.children[0] if it.kind == "transpose" else it for it in self.values(content)]
+            if not any(any(capitals_in(it)) for it in cells):
+                return written_out([[it] for it in cells])
+        self.position = start
+        return None
+
     def matrix(self) -> Phrase:
         at, content = self.here, self.enclosed()
         if at.text == r"\begin{array}" and content:
@@ -144,10 +162,14 @@ class FormulaParser(MomentParser):
         rows = [split(row, "&") for row in split(content, ROW) if row]
         if len({len(row) for row in rows}) != 1:
             raise Unread("the rows of this matrix differ in length", at)
-        cells = [without_layout(cell) for row in rows for cell in row]
         if len(rows[0]) == 1:
-            return Phrase("opaque", at, "column", tuple(filled("list", list(map(self.listed, cells)))))
-        return Phrase("opaque", at, f"matrix_{len(rows)}by{len(rows[0])}", tuple(map(self.value, cells)))
+            cells = [self.listed(without_layout(row[0])) for row in rows]
+            return written_out([[it] for it in filled("list", cells)])
+        matrix = written_out([[self.value(without_layout(cell)) for cell in row] for row in rows])
+        for block in (it for cell in matrix.children for it in capitals_in(cell)):
+            name = symbols.usage_name(block)
+            self.roles.seen.count_shape(name.removesuffix("_") + "[t]" * name.endswith("_"), MATRIX)
+        return matrix._replace(at=at)
 
     def root(self) -> Phrase:
         at = self.take()

@@ -83,7 +83,7 @@ def refuse_non_equation(relation: Phrase) -> None:
     if (relation.kind, relation.text) != ("relation", "eq"):
         return
     left, right = relation.children
-    if relation.at.text == ":=" and left.kind == "symbol" and _uses(right, left):
+    if relation.at.text == ":=" and left.kind in ("symbol", "call") and _uses(right, left):
         raise Unread("an assignment that uses the old value is no equation", relation.at)
     if left.kind == "binder" and left.text in _OPTIMA and left.children[2].kind == "call":
         names = {node.text for node in left.children[0].children if has_value(right, node.text)}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions
 from proofs_check.manuscript.formula.symbols import name_of
-from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.formula.syntax import Phrase, has_value
 from proofs_check.manuscript.formula.usage import bare_text
 from proofs_check.manuscript.formula.vocabulary import BRACKETS
 from proofs_check.manuscript.tokens import FAULT, WORDS, Token, Unread
@@ -126,7 +126,7 @@ def refuse_mixed_shapes(shapes: ShapeOptions, firm: Mapping[str, int]) -> None:
 
 def _is_shifted(limit: Phrase, index: str) -> bool:
     """`\\sum_{t=1}^t` and `\\sum_{t=1}^{t-1}` are loose, and meant. `\\sum_{j=1}^{n-j}` is not."""
-    return limit.mentions({index}) and len({it.text for it in limit.walk() if it.kind == "symbol"}) > 1
+    return has_value(limit, index) and len({it.text for it in limit.walk() if it.kind == "symbol"}) > 1
 
 
 def _is_apart(node: Phrase, index: str) -> bool:

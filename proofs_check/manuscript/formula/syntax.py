@@ -138,6 +138,8 @@ def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
     cuts = [
         k for k, depth in enumerate(accumulate(map(deepens, texts))) if not depth and texts[k] in separators
     ]
+    if r"\perp" in texts:
+        cuts = [k for k in cuts if not (k and texts[k] == r"\perp" and texts[k - 1] in ("_", "^"))]
     return [list(tokens[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(texts)])]
 
 

@@ -1,0 +1,200 @@
+"""Matrices that are written out, entry by entry or in blocks: their algebra is done on their cells."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+
+from proofs_check.manuscript.formula.shapes import is_zero
+from proofs_check.manuscript.formula.syntax import Phrase, joined, outline_of
+from proofs_check.manuscript.formula.vocabulary import RATES
+
+Grid = Sequence[Sequence[Phrase]]
+
+_MAX_NODES = 1_500
+_SIZE = re.compile(r"matrix_\d+by(\d+)")
+#: Before a matrix these are numbers, while rho and kappa may be functions of it.
+_COEFFICIENTS = {*RATES, *"abcst", "lambda", "mu"} - {"rho", "kappa"}
+_TAKEN = "written-out matrices are real, and their blocks fit each other"
+
+
+def written_out(rows: Grid) -> Phrase:
+    name = "column" if len(rows[0]) == 1 else f"matrix_{len(rows)}by{len(rows[0])}"
+    return Phrase("opaque", rows[0][0].at, name, tuple(cell for row in rows for cell in row))
+
+
+def capitals_in(cell: Phrase) -> Iterator[Phrase]:
+    """Those that are terms or factors of it, and so are likely blocks."""
+    if cell.kind == "symbol":
+        yield from [cell] * cell.text[0].isupper()
+    elif cell.kind in ("add", "neg", "product", "cdot", "group"):
+        yield from (it for part in cell.children for it in capitals_in(part))
+    elif cell.kind in ("pow", "transpose", "div"):
+        yield from capitals_in(cell.children[0])
+
+
+def by_cells(relation: Phrase) -> Phrase:
+    """With such matrices multiplied out, and an equation between two of them as one for each cell."""
+    algebra = _Algebra(relation)
+    found = algebra.worked_out(relation)
+    if relation.text == "eq" and (equations := algebra.equations(*found.children)):
+        telling = [it for it in equations if outline_of(it[0]) != outline_of(it[1])] or equations
+        found = joined("logic", [relation.over(*sides) for sides in telling], "and")
+    elif found == relation:
+        return relation
+    # Those of zeros and ones may be over a finite field.
+    cells = (cell for node in relation.walk() for row in _grid(node) for cell in row)
+    return found._replace(taken=_TAKEN, is_doubtful=all(it.text in ("0", "1") for it in cells))
+
+
+def _grid(node: Phrase) -> Grid:
+    """Empty, unless it is a matrix all of whose cells are written."""
+    while node.kind == "group":
+        node = node.children[0]
+    size, cells = _SIZE.fullmatch(node.text), node.children
+    if node.kind != "opaque" or not (size or node.text == "column") or any(c.text == "list" for c in cells):
+        return []
+    width = int(size[1]) if size else 1
+    return [cells[k : k + width] for k in range(0, len(cells), width)]
+
+
+def _shape(grid: Grid) -> tuple[int, int]:
+    return len(grid), len(grid[0]) if grid else 0
+
+
+def _each(grid: Grid, change: Callable[[Phrase], Phrase]) -> Phrase:
+    return written_out([[change(cell) for cell in row] for row in grid])
+
+
+def _sum(terms: Sequence[Phrase]) -> Phrase:
+    return joined("add", [it for it in terms if not is_zero(it)] or terms[:1])
+
+
+def _times(*factors: Phrase) -> Phrase:
+    kept = [it for it in factors if it[:3:2] != ("number", "1")] or factors[:1]
+    flat = [part for it in kept for part in (it.children if it.kind == "product" else (it,))]
+    return next(filter(is_zero, factors), joined("product", flat))
+
+
+def _negated(cell: Phrase) -> Phrase:
+    return cell if is_zero(cell) else Phrase("neg", cell.at, "", (cell,))
+
+
+def _product(left: Grid, right: Grid) -> Grid:
+    nodes = [sum(1 for row in grid for cell in row for _ in cell.walk()) for grid in (left, right)]
+    if (
+        not right
+        or _shape(left)[1] != len(right)
+        or nodes[0] * len(right[0]) + nodes[1] * len(left) > _MAX_NODES
+    ):
+        return []
+    return [[_sum([*map(_times, row, column)]) for column in zip(*right, strict=True)] for row in left]
+
+
+def _determinant(grid: Grid) -> Phrase:
+    if len(grid) == 1:
+        return grid[0][0]
+    minors = ([[*row[:k], *row[k + 1 :]] for row in grid[1:]] for k in range(len(grid)))
+    terms = map(_times, grid[0], map(_determinant, minors))
+    return _sum([_negated(it) if k % 2 else it for k, it in enumerate(terms)])
+
+
+def _is_coefficient(node: Phrase) -> bool:
+    if node.kind == "symbol":
+        return node.text in _COEFFICIENTS and all(it.kind != "label" for it in node.children)
+    if node.kind == "div":
+        return _is_coefficient(node.children[0])
+    is_arithmetic = node.kind in ("number", "add", "neg", "product", "cdot", "group", "pow", "function")
+    return is_arithmetic and all(map(_is_coefficient, node.children))
+
+
+def _is_bold(node: Phrase) -> bool:
+    return any(it.kind == "symbol" and not {"bf", "vec"}.isdisjoint(it.text.split()) for it in node.walk())
+
+
+def _is_inverse(node: Phrase) -> bool:
+    power = node.children[1] if node.kind == "pow" else node
+    return power is not node and power.kind == "neg" and power.children[0].text == "1"
+
+
+class _Algebra:
+    def __init__(self, relation: Phrase) -> None:
+        nodes = list(relation.walk())
+        self.has_bold = _is_bold(relation)
+        #: Whether a cell may be more than a number.
+        self.has_blocks = (
+            self.has_bold
+            or any(any(capitals_in(cell)) for it in nodes for row in _grid(it) for cell in row)
+            or any(it.kind in ("norm", "inner") or it.text.startswith(("grad_", "hess_")) for it in nodes)
+            or any(it.kind == "transpose" and not _grid(it.children[0]) for it in nodes)
+        )
+
+    def worked_out(self, node: Phrase) -> Phrase:
+        if node.kind == "symbol" or not node.children:
+            return node
+        node = node.over(*map(self.worked_out, node.children))
+        grids = list(map(_grid, node.children))
+        grid, (height, width) = grids[0], _shape(grids[0])
+        if node.kind == "product" or (node.kind == "cdot" and not all(len(it[0]) == 1 for it in grids if it)):
+            return self.product(node) if any(grids) else node
+        if not grid:
+            return node
+        if node.kind == "add" and all(_shape(it) == _shape(grid) for it in grids):
+            return written_out([[*map(_sum, zip(*rows, strict=True))] for rows in zip(*grids, strict=True)])
+        if node.kind == "neg":
+            return _each(grid, _negated)
+        if node.kind == "transpose":
+            return written_out([[*map(self.transposed, column)] for column in zip(*grid, strict=True)])
+        if node.kind == "pow" and node.children[1].text in ("2", "3", "4"):
+            power = reduce(_product, [grid] * int(node.children[1].text))
+            return written_out(power) if power else node
+        if node.kind == "function" and height == width <= 4 and not self.has_blocks:
+            if node.text == "trace":
+                return _sum([row[k] for k, row in enumerate(grid)])
+            return _determinant(grid) if node.text == "det" else node
+        return node
+
+    def product(self, node: Phrase) -> Phrase:
+        first, *others = node.children
+        done = [first]
+        for factor in others:
+            cells = _product(_grid(done[-1]), _grid(factor)) if _grid(done[-1]) else []
+            if cells:
+                done[-1] = cells[0][0] if _shape(cells) == (1, 1) else written_out(cells)
+            else:
+                done.append(factor)
+        *numbers, last = done
+        # The letter in `\lambda (M)` may be a function.
+        is_applied = last.kind == "group" and numbers and numbers[-1].kind == "symbol"
+        if numbers and _grid(last) and all(map(_is_coefficient, numbers)) and not is_applied:
+            return _each(_grid(last), lambda cell: _times(*numbers, cell))
+        return node.over(*done) if numbers else last
+
+    def transposed(self, cell: Phrase) -> Phrase:
+        if cell.kind == "transpose":
+            return cell.children[0]
+        letters = {it.text for it in cell.walk() if it.kind == "symbol"}
+        is_number = not _is_bold(cell) if self.has_bold else not self.has_blocks or letters <= {*RATES, "t"}
+        return cell if is_number else Phrase("transpose", cell.at, "", (cell,))
+
+    def equations(self, left: Phrase, right: Phrase) -> list[tuple[Phrase, Phrase]]:
+        one, other = _grid(left), _grid(right)
+        if _is_inverse(left) and (inverted := _grid(left.children[0])) and other:
+            one, other = _product(inverted, other), _identity(inverted)
+        elif one and is_zero(right):
+            other = [[right] * len(row) for row in one]
+        rows = zip(one, other, strict=True) if _shape(one) == _shape(other) else ()
+        return [pair for pair_of_rows in rows for pair in zip(*pair_of_rows, strict=True)]
+
+
+def _identity(like: Grid) -> Grid:
+    """Empty, unless the matrix is square."""
+
+    def cell(row: int, column: int) -> Phrase:
+        is_block = row == column and any(any(capitals_in(it)) for it in like[row])
+        at = like[row][0].at
+        return Phrase("symbol", at, "I") if is_block else Phrase("number", at, str(int(row == column)))
+
+    size = len(like) * (len(like) == len(like[0]))
+    return [[cell(row, column) for column in range(size)] for row in range(size)]

@@ -1,0 +1,40 @@
+"""Lists in conditions, and signs that only look like relations or misprints."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("formula", "reading"),
+    [
+        (r"\Pr(X_1 \le t, \dots, X_n \le t) = q", "ForAll(X[i] <= t, (i, 1, n))"),
+        (r"y = Q_\perp z", "y == Q_subperp*z"),
+        (r"N \le \sum_{\ell=1}^{\ell_i} n_\ell", "Sum(n[ell], (ell, 1, ell[i]))"),
+        (r"y = (x_1, \dots, x_n)^T", "column(list_over("),
+    ],
+)
+def test_read(read, formula, reading):
+    (claim,) = read(rf"\[ {formula} \]")
+    assert not claim.unread and reading in claim.text
+
+
+@pytest.mark.parametrize(("listed", "low"), [("0, 1, 2", "0"), ("n + 1, n + 2", "n + 1"), ("-1, 0", "-1")])
+def test_a_range_may_show_several_first_values(read, listed, low):
+    (claim,) = read(rf"\[ a_k \ge 0 \text{{ for }} k = {listed}, \dots, m \]")
+    assert list(map(str, claim.hypotheses)) == [f"{low} <= k", "k <= m"]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\Pr(X_1 = 1, \dots, X_n = 0) = q",
+        r"\Pr(X_1 \le t, \dots, X_n \ge t) = q",
+        r"\Pr(Y > 0 \mid X_i, i \in D) = q",
+        r"a_k \ge 0 \text{ for } k = 0, 2, 4, \dots, m",
+        r"a_k \ge 0 \text{ for } k = n, 2n, \dots, m",
+        r"V(s) \gets V(s) + \alpha",
+        r"y = (A, B)^T",
+    ],
+)
+def test_unread(read, formula):
+    (claim,) = read(rf"\[ {formula} \]")
+    assert claim.unread
