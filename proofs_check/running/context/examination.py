@@ -69,7 +69,7 @@ def _examined(
         caveats = (*doubts, *["the text says more of its symbols"] * bool(has_text or counts))
         share = 0.35 if has_text or counts else 1
         result = plainly(replace(alone, caveats=(*claim.caveats, *caveats)), cited, budget.share(share))
-        if result.status in VERIFIED or result.status.is_defect or (share == 1 and not result.witness):
+        if result.status in VERIFIED or result.status.is_defect or (share == 1 and result.witness is None):
             return result
     leans_on: tuple[str, ...] = ()
     if not (doubts or (claim.caveats and not setting.is_reread)):

@@ -25,7 +25,7 @@ from proofs_check.provers.scalar.reading import linear_term
 from proofs_check.results import Result
 from proofs_check.running.context.instances import UNKNOWNS, atoms_of, parts_of
 from proofs_check.running.context.operands import at_one_place, works_on_operands
-from proofs_check.running.context.selection import Selection
+from proofs_check.running.context.selection import Selection, is_bound
 from proofs_check.running.context.slips import FAR_FETCHED, Fit, Slip, slip_in
 from proofs_check.running.context.witnesses import (
     Failure,
@@ -163,7 +163,12 @@ def _lead(setting: StepSetting, failure: Failure, budget: Budget) -> Lead:
     is_cited = any(offer.known.is_cited for offer in failure.selection.chosen if offer.known)
     is_editable = situation.statement.op == "eq" or is_cited or not situation.uninterpreted
     if is_editable and not failure.is_excused and (slip := slip_in(failure, budget.share(0.9))):
+        if slip.moves_unknowns and _needs_a_fact(failure.selection):
+            # Unknowns can be moved about until any inequality follows, so the fact is likelier in the text.
+            doubts = [it._replace(weight=2) if it.is_of_unread_text else it for it in doubts]
         return _balanced(_sign_of(slip, failure.selection), doubts, failure, slip)
+    if strangers := _unrelated(failure.selection):
+        doubts.append(_Weighed(1, f"nothing that was read relates `{strangers[0]}` to the other side"))
     is_read = failure.is_thorough and not doubts
     if is_read and (whole := under_all_premises(failure, budget.share(0.5, at_most=0.4))):
         return Lead(1, "nothing that was left unread speaks of its symbols", *whole[:2])
@@ -202,6 +207,8 @@ def _weak_sign(setting: StepSetting, failure: Failure) -> _Weighed:
     if any(x.random for x in statement.free) or statement.op not in RELATIONS:
         return _Weighed(0, "")
     is_equation = statement.op == "eq"
+    if not situation.statement.free:
+        return _Weighed(0.9, "it has no symbol of which the text could say more")
     if _is_about_numbers(selection) and (is_self_contained(statement) or _is_accounted_for(selection)):
         return _Weighed(
             0.7 + 0.2 * is_equation, "it is about plain numbers, and fails for small and large ones"
@@ -238,6 +245,21 @@ def _unread(setting: StepSetting, situation: Situation) -> list[Premise]:
     """What a proof goes on to say seldom makes an identity true."""
     blocks = setting.moment.blocks if situation.statement.op == "eq" else ()
     return [it for it in situation.unread if not (it.block in blocks and it.at.line > setting.goal.at.line)]
+
+
+def _needs_a_fact(selection: Selection) -> bool:
+    return selection.situation.statement.op != "eq" and not is_self_contained(selection.claim.statement)
+
+
+def _unrelated(selection: Selection) -> list[Term]:
+    """The symbols of one side only, which need a definition or a fact that no chosen given supplies."""
+    statement = selection.claim.statement
+    if statement.op not in RELATIONS or not (statement.op == "eq" or _needs_a_fact(selection)):
+        return []
+    givens = (it for it in selection.chosen if it.known and not (it.steps or it.defines))
+    related = {x for it in givens if not is_bound(it.formula) for x in selection.unfolded(it.formula).free}
+    left, right = (side.free for side in statement.args)
+    return [x for x in variables(statement) if x in (left ^ right) - related and not x.is_integer]
 
 
 def _is_about_numbers(selection: Selection) -> bool:

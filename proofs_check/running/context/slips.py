@@ -52,6 +52,8 @@ class Slip(NamedTuple):
     surprise: float
     fit: Fit
     is_of_an_index: bool = False
+    #: It changes which unknowns stand where, and not only a number, a sign or a power.
+    moves_unknowns: bool = False
 
 
 def slip_in(failure: Failure, budget: Budget) -> Slip | None:
@@ -110,8 +112,10 @@ class _Mender:
             if budget.spent or edit.surprise > most:
                 break
             fit = self.fit(edit, mended, budget)
+            if fit is Fit.TIGHT and self.only_lacks_a_sign(edit, budget):
+                return None
             if fit is Fit.TIGHT:
-                return Slip(edit.description, edit.surprise, fit, edit.site.counts)
+                return Slip(edit.description, edit.surprise, fit, edit.site.counts, _moves_unknowns(edit))
             if fit and not found and _rescales(edit):
                 found = Slip(edit.description, edit.surprise, fit)
         return found
@@ -136,6 +140,14 @@ class _Mender:
         return (
             Fit.TIGHT if self.follows(mended, budget) and self.says_something(edit, mended, budget) else None
         )
+
+    def only_lacks_a_sign(self, edit: Edit, budget: Budget) -> bool:
+        """A square mends whatever an absolute value does, but the author took the part for positive."""
+        site = edit.site
+        if not (self.is_inequality and edit.kind is EditKind.POWER and site.term.sort.is_scalar):
+            return False
+        unsigned = None if site.is_exponent else site.holding(make("Abs", site.term))
+        return bool(unsigned and self.passes(unsigned, budget) and self.follows(unsigned, budget))
 
     def passes(self, statement: Term, budget: Budget) -> bool:
         try:
@@ -207,6 +219,10 @@ def _is_foregone(edit: Edit, old: Term, new: Term) -> bool:
     return edit.kind is EditKind.SYMBOL and is_comparison(new) and bool(rational_value(sub(*new.args)))
 
 
+def _moves_unknowns(edit: Edit) -> bool:
+    return edit.kind in (EditKind.SYMBOL, EditKind.INDEX, *_INSERTING) and not _rescales(edit)
+
+
 def _rescales(edit: Edit) -> bool:
     is_number = isinstance(edit.part, Term) and not edit.part.free
     return edit.kind is EditKind.CONSTANT or (edit.kind is EditKind.FACTOR and is_number)
@@ -218,7 +234,8 @@ def _candidates(selection: Selection) -> Iterator[tuple[Edit, Term]]:
     statement, scope, seen = situation.statement, situation.scope, set[Term]()
     # Once a mean is taken apart into several, a right step does have the same two sides.
     is_reduced = statement.op == "eq" and len(situation.means & statement.free) > 1
-    hidden = [x for x in variables(selection.claim.statement) if x.sort.is_scalar and not x.random]
+    numbers = (x for x in variables(selection.claim.statement) if x.sort.is_scalar and not x.random)
+    hidden = [x for x in numbers if x.name in scope]
     for edit in merge(
         edits_of(statement, scope, hidden), throughout(statement, scope), key=lambda it: it.surprise
     ):

@@ -52,6 +52,9 @@ def test_the_slip_is_named(last, text, slip):
         r"It is not true that \[ (x + 1)^2 = x^2 + 3 x + 1. \]",
         r"Let $\eta \le 1$. We need \[ 2 \eta \le 1. \]",
         r"Then \[ \sum_{z \in S \cup T} f(z) = 2 \sum_{z \in S} f(z). \]",
+        r"Let $a > 0$ and $b > 0$. Then \[ (1 - a)^2 x^2 + 5 = b x^2 + 5. \]",
+        r"Let $u$ and $v$ be the two trajectories, which are close. Let $d_k = u_k - v_k$. "
+        r"Then \[ d_{k+1} \le d_k + |f(u_k) - f(v_k)|. \]",
     ],
 )
 def test_a_step_that_may_only_lack_a_premise_is_no_lead(last, text):
@@ -66,9 +69,15 @@ def test_a_step_that_may_only_lack_a_premise_is_no_lead(last, text):
         r"Let $A \in \mathbb{R}^{d \times d}$ be as above. Then \[ u^\top A v \ge 0. \]",
         r"Then \[ \sum_{i=1}^k q(i) \log \frac{q(i)}{p(i)} \ge 0. \]",
         r"Then \[ x < t + 1. \]",
+        r"Then \[ 3 g(a) - g(b) \le 3 g(a). \]",
     ],
 )
 def test_an_edit_that_would_mend_anything_is_no_slip(last, text):
     result = last(text)
     assert result.witness
     assert not result.slip
+
+
+def test_a_false_relation_between_numbers_is_a_lead_whatever_was_not_understood(last):
+    result = last(r"The activations are not centred, since \[ \int_0^\infty z e^{-z^2/2} dz = 2. \]")
+    assert result.suspicion
