@@ -33,6 +33,7 @@ _WORDS = {
     Noun.COLUMN: r"columns?(?: is| are| by)?",
     Noun.DOMAIN: rf"(?:(?:distributions?|pmfs?|mass functions?|laws?|measures?)(?: {PART}(?: and {PART})?)? "
     r"(?:on|over)(?: (?:an?|the|some)(?: finite| common| same)* (?:set|space|alphabet|domain))?|"
+    r"(?:values|lies?|support) (?:in|on) (?:an?|the) finite (?:set|space)|"
     r"alphabet|(?:state|action|sample|outcome) (?:space|set))",
     Noun.MEASURE: r"measures?|distributions?",
     Noun.FUNCTION: r"functions?|kernels?|densit(?:y|ies)",

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of, statement_of
-from proofs_check.manuscript.discourse.conventions import signs_in
+from proofs_check.manuscript.discourse.signs import signs_in
 from proofs_check.manuscript.formula.constructs import parser_of
 from proofs_check.manuscript.formula.named_terms import names_in, renamed_in
 from proofs_check.manuscript.formula.names import Lexicon, Vocabulary
@@ -36,8 +36,9 @@ _RUNNING = {*"ablmnrs", "ell", "tau"}
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 #: `$X, X'$` or `$x' \in S$`: a symbol of its own, and no transpose.
 _PRIMED = re.compile(r"(?:^|,)(\\?[A-Za-z]+)'(?:_\w)?(?=$|,|:?=|\\in|\\sim)")
-#: `$x^0 = y^0$` or `$x^0 \in K$`: the first iterate, and no power.
-_START = re.compile(r"(?:^|=)([u-z])\^0(?=$|=(?!1$)|\\in)")
+#: `$x^0 = y^0$`, `$x^0 \in K$` or `$X^1, \dots, X^N$`: the first of a sequence, and no power.
+_START = re.compile(r"(?:^|=)([u-z])\^0(?=$|=(?!1$)|\\in)|^([A-Za-z])\^1,\\dots")
+_BOUNDS_A_NORM = re.compile(r"(?:\||[vV]ert)(?:[_^]\w)*\\le([A-Z])$")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
 #: `R^{n \times d}`, `[0, 1]^n`, a sphere and a simplex, without their braces.
 _POWER = re.compile(
@@ -65,14 +66,12 @@ class Survey:
         self._labels: set[str] = set()
         self._latest: deque[Usage] = deque(maxlen=_NEIGHBOURS)
         self._named: deque[dict[str, list[Token]]] = deque(maxlen=_NAMES_LAST)
-        section, document = Usage(), Usage()
+        section, document = Usage(), Usage(signs=signs_in([it for it in events if isinstance(it, Sentence)]))
         for event in events:
             if isinstance(event, Display):
                 self._display(event, section, document)
             elif isinstance(event, Sentence):
                 self.around[id(event)] = section, document
-                with suppress(Unread), shallow(event.at):
-                    document.signs.update(signs_in(event))
                 with suppress(Unread), shallow(event.at):
                     section.applied.update(_maps_in(event))
                 with suppress(Unread), shallow(event.at):
@@ -113,7 +112,7 @@ class Survey:
 
     def _display(self, display: Display, section: Usage, document: Usage) -> None:
         steps, roles = steps_of(tidy(display.tokens), numbered_rows=display.numbered_rows), Roles({})
-        doubt, roles.seen.signs = display.doubt, set(document.signs)
+        doubt, roles.seen.signs = display.doubt, document.signs
         self._named.append({} if doubt else names_in(display.tokens, section.bare | section.ranged))
         latest = {name: term for named in self._named for name, term in named.items()}
         roles.seen.terms = {name: term for name, term in latest.items() if term}
@@ -126,6 +125,7 @@ class Survey:
         self.steps[id(display)], self.evidence[id(display)] = steps, (roles.seen, section, document)
         own = " ".join(bare_text(step.tokens) for step in steps)
         section.signs.update([Sign.TRANSPOSE_BY_PRIME] * has_transposing_prime(own))
+        _note_integral(own, section)
         roles.seen.nearby = [own, *(other.nearby[0] for other in self._latest)]
         for other in self._latest:
             other.nearby.append(own)
@@ -139,7 +139,11 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
     section.named.update((it, "'") for it in _PRIMED.findall(bare_text(tidy(mark.tokens))))
-    section.iterated.update(_START.findall(bare_text(tidy(mark.tokens))))
+    text = bare_text(tidy(mark.tokens))
+    section.iterated.update(start or listed for start, listed in _START.findall(text))
+    _note_integral(text, section)
+    section.ranged.update(_BOUNDS_A_NORM.findall(text))
+    section.signs.update([Sign.TRANSPOSE_BY_PRIME] * has_transposing_prime(text))
     if defined := _DEFINES.match(bare_text(mark.tokens[:12])):
         for usage in (section, document):
             usage.applied.add(defined[1] + "_" * bool(defined[2]))
@@ -150,6 +154,11 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     if not any(token.text in (r"\in", "<", ">") for token in mark.tokens):
         return
     _stated(formula_of(tidy(mark.tokens), Roles({})), section, document)
+
+
+def _note_integral(formula: str, section: Usage) -> None:
+    """An I that is given a value need not be the identity."""
+    section.nouns.update([("I", Noun.MAGNITUDE)] * formula.startswith(("I=", "I:=")))
 
 
 def _sizes(tokens: list[Token], mark: Marker, *usages: Usage) -> None:

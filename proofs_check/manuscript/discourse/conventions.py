@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.formula.usage import Sign, bare_text
 from proofs_check.manuscript.source.outline import PART, Marker, Sentence
 from proofs_check.manuscript.tokens import spelled
 from proofs_check.terms.build import PI, E, constant_value
@@ -32,24 +30,6 @@ _NAMED_NORM = re.compile(
     r"|\bdual of\b"
 )
 _ZERO_LOG = re.compile(r"0 ?(?:\\cdot ?)?\\l(?:og|n) ?\(?0")
-_SIGNS = {
-    Sign.NORM_BY_BARS: (r"(?:\||\\lvert) ?(?:\\cdot|[a-z]) ?(?:\||\\rvert)", r"Euclidean (?:norm|length)"),
-    Sign.INNER_PRODUCT_BY_BRACKETS: (r"\((?:\\cdot|[a-z]),(?:\\cdot|[a-z])\)", r"(?:inner|scalar) product"),
-}
-_USUAL_SIGNS = {r"\|", r"\lVert", r"\langle", r"\top"}
-_BELLMAN = re.compile(r"Bellman(?: \w+){0,2} operator")
-_BY_PRIME = re.compile(r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b")
-
-
-def signs_in(sentence: Sentence) -> Iterator[Sign]:
-    """As in "$|\\cdot|$ is the Euclidean norm", unless the sentence has the usual sign too."""
-    yield from [Sign.TRANSPOSE_BY_PRIME] * bool(_BY_PRIME.search(sentence.words))
-    yield from [Sign.BELLMAN_BY_T] * bool(_BELLMAN.search(sentence.words))
-    for sign, (shown, words) in _SIGNS.items():
-        if re.search(words, sentence.words):
-            parts = [tidy(it.tokens) for it in sentence.parts]
-            has_usual = any(token.text in _USUAL_SIGNS for it in parts for token in it)
-            yield from [sign] * (not has_usual and any(re.fullmatch(shown, bare_text(it)) for it in parts))
 
 
 @dataclass

@@ -150,7 +150,8 @@ def _compared_index(
     is_second = index.text.startswith(other.text + " ") or other.text.isupper() or "star" in other.text
     if body.mentions({index.text}) and (is_second or not body.mentions({other.text})):
         return [index], Phrase("where", at, "", (condition(parser, lower),))
-    if not body.mentions({other.text}) or not {index.text[0], other.text[0]} <= set("ijklmnst"):
+    letters = set("ijklmnst" + "abuvxy" * (at.text == r"\sum"))
+    if not body.mentions({other.text}) or not {index.text[0], other.text[0]} <= letters:
         return None
     variables = [index, other] if body.mentions({index.text}) else [other]
     return variables, Phrase("where", at, EITHER * (len(variables) > 1), (condition(parser, lower),))

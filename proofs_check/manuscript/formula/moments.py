@@ -17,7 +17,7 @@ from proofs_check.manuscript.formula.syntax import (
     unbraced,
     with_mid,
 )
-from proofs_check.manuscript.formula.usage import bare_text
+from proofs_check.manuscript.formula.usage import Sign, bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     CLOSERS,
     GROUPS,
@@ -65,6 +65,7 @@ class MomentParser(Parser):
             is_matrix = any(name in usage.bare for usage in self.roles.evidence)
             opens_bars = bracket in ("|", r"\|") and (not self.bars or self.bars[-1][0] != bracket[0])
             likely |= name == "E_bf" and (opens_bars or bracket not in _AFTER_OPERAND) and not is_matrix
+            certain |= name == "E" and self.roles.has(Sign.MEAN_BY_E)
             if name not in self.roles.declared and (certain or likely):
                 return _BLACKBOARD[letter]
         self.position = start

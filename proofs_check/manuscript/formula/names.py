@@ -54,7 +54,7 @@ class Vocabulary:
     lists: frozenset[str] = frozenset()
     #: The letters on which a function depends through their `x_i` alone.
     bundles: frozenset[str] = frozenset()
-    #: The vectors whose `x_i` are numbers, so that `x_0` is another symbol.
+    #: The vectors whose `x_i` are numbers, so that `x_0` and `x_t` are another family.
     vectors: frozenset[str] = frozenset()
 
     @staticmethod
@@ -322,9 +322,7 @@ class Lexicon:
         ):
             return entry
         indices = len(resolved) if indexed else 0
-        is_apart = (
-            name in known.vectors and not is_family and indices == 1 and [it.text for it in operands] == ["0"]
-        )
+        is_apart = name in known.vectors and not is_family and indices == 1 and _is_a_time(scripts[0])
         key = self._key(name, len(resolved) - is_apart, indices, len(operands) - indices, symbol)
         meaning = self.symbols[key]
         captured = sorted(self.names_in(meaning.body) & bound.keys()) if meaning.body and bound else []
@@ -463,6 +461,11 @@ class Lexicon:
                 self._count(*filter(None, [self.symbols[node.text].body]))
             elif node.kind in ("add", "neg", "product", "cdot") or node.text in ("Min", "Max"):
                 self._count(*node.children)
+
+
+def _is_a_time(script: Phrase) -> bool:
+    """Beside the entries `x_i`, `x_0` and `x_{k+1}` are iterates."""
+    return script.text == "0" or script.mentions(set("kmnstKNT"))
 
 
 def _has_no_end(domain: Phrase, keys: list[str]) -> bool:

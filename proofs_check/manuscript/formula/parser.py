@@ -91,6 +91,7 @@ class Parser(CallParser):
             self.widen(terms)
         for term, following in pairwise(terms):
             refuse_open_end(term, following)
+        self.roles.seen.added.update(it.text for it in terms if it.is_lone and terms[1:])
         return joined("add", filled("sum", terms))
 
     def extremum(self, operands: list[Phrase], start: int) -> Phrase:
@@ -255,10 +256,8 @@ class Parser(CallParser):
             # Between a row and a column, E is no expectation.
             is_matrix = found[-3:-2] and found[-3].kind == "transpose" and not found[-1].text[:1].isupper()
             is_matrix = is_matrix or self.roles.is_called("E", Noun.MATRIX)
-            is_matrix = is_matrix or any("E" in it.normed for it in self.roles.evidence[:2])
-            refuse_non_product(
-                found[-2], found[-1], {*self.roles.declared, "E"} if is_matrix else self.roles.declared
-            )
+            values = {*filter(self.roles.is_value, "DE"), *["E"] * bool(is_matrix)}
+            refuse_non_product(found[-2], found[-1], {*self.roles.declared, *values})
             may_apply = found[-1].kind == "group" and found[-2].kind in (
                 "group",
                 "call",

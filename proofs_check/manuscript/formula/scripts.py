@@ -151,7 +151,7 @@ class SymbolParser(Cursor, ABC):
             and symbols.starts_symbol(self.peek())
             # A formula that has a gap by itself multiplies it by a count or a probability.
             and not (
-                self.peek() in set("kmnpqtT") and any("Delta" in it.bare for it in self.roles.evidence[:1])
+                self.peek() in set("ekmnpqtT") and any("Delta" in it.bare for it in self.roles.evidence[:1])
             )
         ):
             self.nesting += 1

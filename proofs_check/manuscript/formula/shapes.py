@@ -54,8 +54,8 @@ def is_zero(node: Phrase) -> bool:
 
 
 def slot(key: str, position: int) -> str:
-    """The key of a function's argument."""
-    return f"{key}@{position}"
+    """The key of a function's argument, which is also that of its gradient's."""
+    return f"{key.removeprefix('grad_').removeprefix('hess_')}@{position}"
 
 
 class ShapeOptions:

@@ -311,10 +311,8 @@ class ArraySizes:
         """Ties a symbol and its arguments to their other uses. Those returned are square."""
         key, symbol = node.text, self._shapes.symbols[node.text]
         operator = symbol.name.partition("_")[0]
-        function = key.partition("_")[2] if operator in ("grad", "hess") else key
         for k, part in enumerate(parts):
             self._same(self._own(symbol.parameters[k] if symbol.body else slot(key, k)), part)
-            self._same(self._own(slot(function, k)), part)
         self._same(own, () if self._is_constant(node) else self._own(key))
         if self._shapes.is_called(key, Noun.BASIS):
             self._same(own, (("range", slot(key, 0)),))

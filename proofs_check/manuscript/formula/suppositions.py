@@ -7,7 +7,7 @@ They are listed with the result, so they are stated suppositions.
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum, auto
 from itertools import pairwise
 
@@ -126,13 +126,17 @@ def _search(shapes: ShapeOptions, choices: list[tuple[str, tuple[int, ...]]], tr
     return False
 
 
-def forced(shapes: ShapeOptions, signs: Container[Sign]) -> Iterator[tuple[str, int]]:
+def forced(shapes: ShapeOptions, signs: set[Sign]) -> Iterator[tuple[str, int]]:
     """The habits of these formulas: each use of a symbol that, as people write, can have one shape only."""
     conventions = _Conventions(shapes, ())
     choices = dict(conventions.choices())
     masks = shapes.masks = {key: sum(order) for key, (_, order) in choices.items()}
     masks |= dict.fromkeys(rules.LIBERTIES, FORGONE) | {rules.VECTOR_ORDER: TAKEN}
-    masks[rules.BARRED_VECTOR] = TAKEN if Sign.NORM_BY_BARS in signs else FORGONE
+    masks[rules.BARRED_VECTOR] = TAKEN if signs & {Sign.NORM_BY_BARS, Sign.BARS_ARE_FREE} else FORGONE
+    shapes.masks = masks | {key: masks[key] & ~SCALAR for key in conventions.transposed}
+    if not shapes.is_possible():
+        masks[rules.TRAILING_NUMBER] = TAKEN  # the `x_i y_i` beside `x_i^\top`
+    shapes.masks = masks
     if not shapes.is_possible():
         return
     for key, (rank, order) in choices.items():
@@ -238,8 +242,9 @@ class _Conventions:
         yield rules.VECTOR_ORDER, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.MATRIX_FUNCTION, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.TRAILING_NUMBER, (_Rank.LIBERTY, rather_not)
-        is_norm = any(Sign.NORM_BY_BARS in it.signs for it in self.evidence)
-        yield rules.BARRED_VECTOR, (_Rank.GIVEN, (TAKEN if is_norm else FORGONE,))
+        signs = {sign for it in self.evidence for sign in it.signs}
+        unsaid = rather_not[: 1 + (Sign.BARS_ARE_FREE in signs)]
+        yield rules.BARRED_VECTOR, (_Rank.LIBERTY, (TAKEN,) if Sign.NORM_BY_BARS in signs else unsaid)
 
     def is_called(self, key: str, noun: Noun, *, anywhere: bool = False) -> bool:
         symbol, usages = self.symbols[key], self.evidence[1 : 2 + anywhere]
@@ -314,7 +319,8 @@ class _Conventions:
             scripted = symbol.indices or any(len(part) == 1 for part in parts)
             return _Rank.TYPEFACE, ((MATRIX, VECTOR) if capital else (VECTOR,)) + (SCALAR,) * bool(scripted)
         if IDENTITY.fullmatch(symbol.name) and self.spatial and not symbol.indices:
-            return _Rank.TYPEFACE, (MATRIX, SCALAR)[: 1 + len(parts)]
+            is_defined = self.is_called(key, Noun.MAGNITUDE)
+            return _Rank.TYPEFACE, (MATRIX, SCALAR)[: 1 + len(parts) + is_defined]
         if base in _POINTS and self.spatial:
             return _Rank.POINT, (VECTOR, SCALAR, MATRIX)[: 2 + capital]
         if key in self.values and key not in self.paired:

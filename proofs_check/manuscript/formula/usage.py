@@ -70,6 +70,9 @@ class Sign(StrEnum):
     """A sign that a document gives a second meaning."""
 
     NORM_BY_BARS = auto()
+    #: It has no other sign for a norm, and gives single bars no other meaning.
+    BARS_ARE_FREE = auto()
+    MEAN_BY_E = auto()
     INNER_PRODUCT_BY_BRACKETS = auto()
     TRANSPOSE_BY_PRIME = auto()
     #: A plain T before a value function.
@@ -101,6 +104,8 @@ class Usage:
     differentials: set[str] = field(default_factory=set)
     #: Letters that are a whole term in a norm or an inner product, where `e` and `\pi` are no numbers.
     normed: set[str] = field(default_factory=set)
+    #: Letters that are a whole term of a sum, and so no operators.
+    added: set[str] = field(default_factory=set)
     #: Letters of which the prose gives a range or a space, as in `$\mu > 0$`.
     ranged: set[str] = field(default_factory=set)
     #: A letter with a superscript that the prose names by itself, as in "the distribution `$p^\gamma$`".
@@ -168,6 +173,7 @@ class Usage:
         self.counters |= other.counters
         self.paired |= other.paired
         self.normed |= other.normed
+        self.added |= other.added
         self.summed |= other.summed
 
 
@@ -200,6 +206,10 @@ class Roles:
 
     def has(self, sign: Sign) -> bool:
         return any(sign in it.signs for it in (self.seen, *self.evidence))
+
+    def is_value(self, name: str) -> bool:
+        """In this section, for certain."""
+        return any(name in own for it in self.evidence[:2] for own in (it.normed, it.added, it.ranged))
 
     def is_function(self, name: str) -> bool | None:
         if name in self.declared:

@@ -1,0 +1,66 @@
+"""Which second meanings a document gives its signs: by saying so, or by never using them otherwise."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from proofs_check.manuscript.formula.usage import Sign
+from proofs_check.manuscript.source.outline import Sentence
+from proofs_check.manuscript.tokens import Token
+
+_BARS = r"(?:\||\\lvert)(?:\\cdot|[a-z])(?:\||\\rvert)"
+_DOUBLE_BARS = re.compile(r"\\lVert|\\\|.*\\\||\|\|.*\|\|")
+_EUCLIDEAN = re.compile(r"Euclidean (?:norm|length)")
+_OTHER_BARS = re.compile(r"(?i)(?:entry|component|coordinate|element)[ -]?wise|Hamming|\bnorm\b|\bweight of")
+_PAIR = re.compile(r"\((?:\\cdot|[a-z]),(?:\\cdot|[a-z])\)")
+_INNER_PRODUCT = re.compile(r"(?:inner|scalar) product")
+_BY_PRIME = re.compile(r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b")
+_BELLMAN = re.compile(r"Bellman(?: \w+){0,2} operator")
+_CHANCE = re.compile(r"(?i)\b(?:expectation|unbiased|variance|estimator|random (?:variable|sample))")
+#: An E with its font and its subscript.
+_E = re.compile(r"(\\math[a-z]+)?(?<![A-Z])E(?:_(?:\\[a-z]+|\w))?")
+_NO_OPERAND = re.compile(r"$|[-+=<>,.:;/^)\]&']|\\(?:[lgn]e|in|sim|cdot|times|sub|c[au]p|\\|\}|r[vV]ert)")
+_LAYOUT = ("", "{", "}", r"\left", r"\right", r"\,")
+
+
+def signs_in(sentences: Sequence[Sentence]) -> set[Sign]:
+    spoken = [(it.words, [_text(part.tokens) for part in it.parts]) for it in sentences]
+    signs = {sign for words, formulas in spoken for sign in _announced(words, formulas)}
+    if not any(_reserves_bars(*it) for it in spoken):
+        signs.add(Sign.BARS_ARE_FREE)
+    return signs | ({Sign.MEAN_BY_E} if _averages_by_e(spoken) else set())
+
+
+def _text(tokens: Sequence[Token]) -> str:
+    return "".join(it.text for it in tokens if it.text.strip() not in _LAYOUT)
+
+
+def _announced(words: str, formulas: list[str]) -> Iterator[Sign]:
+    """As in "$|\\cdot|$ is the Euclidean norm", unless the sentence has the usual sign too."""
+    if _BY_PRIME.search(words):
+        yield Sign.TRANSPOSE_BY_PRIME
+    if _BELLMAN.search(words):
+        yield Sign.BELLMAN_BY_T
+    if _EUCLIDEAN.search(words) and not any(map(_DOUBLE_BARS.search, formulas)):
+        yield from [Sign.NORM_BY_BARS] * any(re.fullmatch(_BARS, it) for it in formulas)
+    if _INNER_PRODUCT.search(words) and not any(r"\langle" in it or r"\top" in it for it in formulas):
+        yield from [Sign.INNER_PRODUCT_BY_BRACKETS] * any(map(_PAIR.fullmatch, formulas))
+
+
+def _reserves_bars(words: str, formulas: list[str]) -> bool:
+    """Whether single bars around a vector may be something other than its length."""
+    is_explained = _OTHER_BARS.search(words) and not _EUCLIDEAN.search(words)
+    is_defined = any(re.match(_BARS + ":?=.*(?:sum|max|#)", it) for it in formulas)
+    return bool(is_explained) or is_defined or any(map(_DOUBLE_BARS.search, formulas))
+
+
+def _averages_by_e(spoken: list[tuple[str, list[str]]]) -> bool:
+    """The text is about chance, and each E is plain and has an operand. One is `EX`, `E|X|` or `E(X)`."""
+    if not any(_CHANCE.search(words) for words, _ in spoken):
+        return False
+    formulas = [it for words, own in spoken for it in own if it != "E" or "expectation" not in words]
+    uses = [(found[1], text[found.end() :]) for text in formulas for found in _E.finditer(text)]
+    is_defined = any(re.match(r"E(_.)?\([^()A-Z]+\):?=", it) for it in formulas)
+    has_draw = any(re.match("[(|]*[A-Z]", rest) for _, rest in uses)
+    return has_draw and not is_defined and not any(font or _NO_OPERAND.match(rest) for font, rest in uses)
