@@ -259,6 +259,6 @@ def _count_shapes(formula: Phrase, usages: Sequence[Usage], times: int = 1) -> N
         is_less = end.kind == "add" and len(end.children) == 2 and outline_of(end.children[1]) == "neg:(1)"
         for usage in usages:
             usage.counts.add(end.children[0].text if is_less else end.text)
-    for habit, shape in forced(shapes, usages[-1].signs):
+    for habit, shape in forced(shapes, usages[-2], usages[-1].signs):
         for usage in usages:
             usage.count_shape(habit, shape, times)

@@ -24,7 +24,7 @@ BARRED_VECTOR = "#vector between single bars"
 LIBERTIES = (NORM_OF_NUMBER, MIXED_ARGUMENTS, VECTOR_ORDER, TRAILING_NUMBER, MATRIX_FUNCTION, BARRED_VECTOR)
 FORGONE, TAKEN = 1, 2
 OF_MATRICES = ("symmetric", "psd", "pd", "eigenvalues", "eigenvectors")
-_ENTRYWISE = ("sign", "Max", "Min", "tanh")
+_ENTRYWISE = ("Max", "Min", "tanh")
 
 _PRODUCTS = {(VECTOR, ROW): MATRIX, (ROW, VECTOR): SCALAR, (ROW, MATRIX): ROW, (MATRIX, VECTOR): VECTOR}
 _PRODUCTS |= {(MATRIX, MATRIX): MATRIX}
@@ -219,7 +219,8 @@ class ShapeOptions:
             return SCALAR if masks[0] & (MATRIX | number | SCALAR * is_form) else 0
         if node.text in ("exp", "log", "sqrt") and kind == "function" and self._may(MATRIX_FUNCTION):
             return masks[0] & ANY
-        if node.text in _ENTRYWISE and kind == "function" and self._may(MATRIX_FUNCTION):
+        is_entrywise = node.text == "sign" or (node.text in _ENTRYWISE and self._may(MATRIX_FUNCTION))
+        if is_entrywise and kind == "function":
             arrays = VECTOR * (
                 all(it & (SCALAR | VECTOR) for it in masks) and any(it & VECTOR for it in masks)
             )

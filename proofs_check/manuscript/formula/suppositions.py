@@ -126,22 +126,23 @@ def _search(shapes: ShapeOptions, choices: list[tuple[str, tuple[int, ...]]], tr
     return False
 
 
-def forced(shapes: ShapeOptions, signs: set[Sign]) -> Iterator[tuple[str, int]]:
+def forced(shapes: ShapeOptions, section: Usage, signs: set[Sign]) -> Iterator[tuple[str, int]]:
     """The habits of these formulas: each use of a symbol that, as people write, can have one shape only."""
     conventions = _Conventions(shapes, ())
     choices = dict(conventions.choices())
     masks = shapes.masks = {key: sum(order) for key, (_, order) in choices.items()}
     masks |= dict.fromkeys(rules.LIBERTIES, FORGONE) | {rules.VECTOR_ORDER: TAKEN}
     masks[rules.BARRED_VECTOR] = TAKEN if signs & {Sign.NORM_BY_BARS, Sign.BARS_ARE_FREE} else FORGONE
+    masks |= {place: said for place, habit in conventions.slots() if (said := section.usual_shape(habit))}
     shapes.masks = masks | {key: masks[key] & ~SCALAR for key in conventions.transposed}
     if not shapes.is_possible():
         masks[rules.TRAILING_NUMBER] = TAKEN  # the `x_i y_i` beside `x_i^\top`
     shapes.masks = masks
     if not shapes.is_possible():
         return
-    for key, (rank, order) in choices.items():
+    for key, (_, order) in choices.items():
         if key in conventions.uses:
-            usual = order[0] if rank == _Rank.TRANSPOSED else masks[key]
+            usual = order[0] if key in conventions.transposed else masks[key]
             # A capital is seldom a vector.
             symbol = shapes.symbols[key]
             is_matrix = _is_capital(symbol) and not symbol.arguments and symbol.name != "Y"
@@ -224,15 +225,10 @@ class _Conventions:
         keys = [*self.uses, *(key for name in self.lets for key in self.symbols[name].parameters)]
         chosen = {key: self._choice(key) for key in keys}
         yield from chosen.items()
-        for key in keys:
-            symbol = self.symbols[key]
-            for position in range(symbol.indices, symbol.indices + symbol.arguments):
-                habit, order = rules.slot(symbol.name, position - symbol.indices), (SCALAR, VECTOR, MATRIX)
-                said = next(filter(None, (usage.usual_shape(habit) for usage in self.evidence[1:2])), 0)
-                yield (
-                    rules.slot(key, position),
-                    (_Rank.SECTION if said else _Rank.DERIVED, _first(said, order) if said else order),
-                )
+        for place, habit in self.slots():
+            order = SCALAR, VECTOR, MATRIX
+            said = next(filter(None, (usage.usual_shape(habit) for usage in self.evidence[1:2])), 0)
+            yield place, (_Rank.TYPEFACE, _first(said, order)) if said else (_Rank.DERIVED, order)
         rather_not = (FORGONE, TAKEN)
         declared = any(self.symbols[key].known or self.symbols[key].body for key in keys)
         yield rules.NORM_OF_NUMBER, (_Rank.NORM_OF_NUMBER, rather_not[: 1 + (declared and not self.has_bold)])
@@ -245,6 +241,13 @@ class _Conventions:
         signs = {sign for it in self.evidence for sign in it.signs}
         unsaid = rather_not[: 1 + (Sign.BARS_ARE_FREE in signs)]
         yield rules.BARRED_VECTOR, (_Rank.LIBERTY, (TAKEN,) if Sign.NORM_BY_BARS in signs else unsaid)
+
+    def slots(self) -> Iterator[tuple[str, str]]:
+        """The key of each argument, and the name under which a signature gives its shape."""
+        for key in (*self.uses, *(key for name in self.lets for key in self.symbols[name].parameters)):
+            symbol = self.symbols[key]
+            for k in range(symbol.arguments):
+                yield rules.slot(key, symbol.indices + k), rules.slot(symbol.name, k)
 
     def is_called(self, key: str, noun: Noun, *, anywhere: bool = False) -> bool:
         symbol, usages = self.symbols[key], self.evidence[1 : 2 + anywhere]
