@@ -134,10 +134,10 @@ def forced(shapes: ShapeOptions, section: Usage, signs: set[Sign]) -> Iterator[t
     masks |= dict.fromkeys(rules.LIBERTIES, FORGONE) | {rules.VECTOR_ORDER: TAKEN}
     masks[rules.BARRED_VECTOR] = TAKEN if signs & {Sign.NORM_BY_BARS, Sign.BARS_ARE_FREE} else FORGONE
     masks |= {place: said for place, habit in conventions.slots() if (said := section.usual_shape(habit))}
-    shapes.masks = masks | {key: masks[key] & ~SCALAR for key in conventions.transposed}
+    flipped = (it.children[0] for it in shapes.nodes if it[:3:2] == ("transpose", ""))
+    masks |= {it.text: masks[it.text] & ~SCALAR for it in flipped if it.kind == "ref"}
     if not shapes.is_possible():
         masks[rules.TRAILING_NUMBER] = TAKEN  # the `x_i y_i` beside `x_i^\top`
-    shapes.masks = masks
     if not shapes.is_possible():
         return
     for key, (_, order) in choices.items():
