@@ -31,6 +31,7 @@ _WORDS = {
     r"(?:standard|canonical) basis",
     Noun.ROW: r"rows?(?: is| are| by)?",
     Noun.COLUMN: r"columns?(?: is| are| by)?",
+    Noun.SUBSET: r"subsets?|events?|support|(?:uniform|conditional|empirical) \w+ (?:on|over)(?: \w+){0,3}",
     Noun.DOMAIN: rf"(?:(?:distributions?|pmfs?|mass functions?|laws?|measures?)(?: {PART}(?: and {PART})?)? "
     r"(?:on|over)(?: (?:an?|the|some)(?: finite| common| same)* (?:set|space|alphabet|domain))?|"
     r"(?:values|lies?|support) (?:in|on) (?:an?|the) finite (?:set|space)|"
@@ -60,6 +61,7 @@ _DESCRIBED = re.compile(
 _INCLUSIONS = (r"\subset", r"\subseteq")
 _SIGNS = {
     Noun.SET: re.compile(r"\\subset"),
+    Noun.SUBSET: re.compile(r"\\subset|=\\\{[^,]+\\in"),
     Noun.COMPLEX: re.compile(r"\\in\\mathbbC(?:\^|$)"),
     Noun.FUNCTION: re.compile(r"\\inL[_^]"),
 }

@@ -13,6 +13,8 @@ _BARS = r"(?:\||\\lvert)(?:\\cdot|[a-z])(?:\||\\rvert)"
 _DOUBLE_BARS = re.compile(r"\\lVert|\\\|.*\\\||\|\|.*\|\|")
 _EUCLIDEAN = re.compile(r"Euclidean (?:norm|length)")
 _OTHER_BARS = re.compile(r"(?i)(?:entry|component|coordinate|element)[ -]?wise|Hamming|\bnorm\b|\bweight of")
+#: Or strings of bits, whose bars count the ones.
+_COUNTING_BARS = re.compile(rf"^{_BARS}:?=.*(?:sum|max|#)|\\{{0,1\\}}\^")
 _PAIR = re.compile(r"\((?:\\cdot|[a-z]),(?:\\cdot|[a-z])\)")
 _INNER_PRODUCT = re.compile(r"(?:inner|scalar) product")
 _BY_PRIME = re.compile(r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b")
@@ -51,7 +53,7 @@ def _announced(words: str, formulas: list[str]) -> Iterator[Sign]:
 def _reserves_bars(words: str, formulas: list[str]) -> bool:
     """Whether single bars around a vector may be something other than its length."""
     is_explained = _OTHER_BARS.search(words) and not _EUCLIDEAN.search(words)
-    is_defined = any(re.match(_BARS + ":?=.*(?:sum|max|#)", it) for it in formulas)
+    is_defined = any(map(_COUNTING_BARS.search, formulas))
     return bool(is_explained) or is_defined or any(map(_DOUBLE_BARS.search, formulas))
 
 

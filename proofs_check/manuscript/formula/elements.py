@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from proofs_check.manuscript.formula.names import UNSTATED
 from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions, slot
-from proofs_check.manuscript.formula.sizes import Ties
+from proofs_check.manuscript.formula.sizes import Ties, tied_indices
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Noun
 
@@ -27,7 +28,7 @@ class Elements:
     #: Those that no sum or extremum binds.
     uses: list[Phrase] = field(default_factory=list)
     #: What they are said to be in.
-    sets: dict[str, Phrase] = field(default_factory=dict)
+    sets: set[str] = field(default_factory=set)
     #: A formula depends on how they are numbered.
     is_computed: bool = False
     #: A place of theirs is also filled by a free symbol that is computed with, and may not be one of them.
@@ -57,9 +58,13 @@ class ElementSets:
                 for x in node.children[0].children:
                     self.of(x.text).binders.append((node, x.text))
             elif node[:3:2] == ("member", "") and len(node.children) == 2:
-                self.of(node.children[0].text).sets[outline_of(node.children[1])] = node.children[1]
+                self.of(node.children[0].text).sets.add(outline_of(node.children[1]))
         #: The keys that have been made integers.
         self.numbered = {key for it in self._sets.values() for key in self._number(it)}
+
+    @cached_property
+    def _letters(self) -> Ties:
+        return tied_indices(self._shapes)
 
     def of(self, place: Hashable) -> Elements:
         """By the key of a symbol or of a slot."""
@@ -67,10 +72,22 @@ class ElementSets:
 
     def is_idle(self, member: Phrase) -> bool:
         """Whether `x \\in X` says only that x is an element at all, since X is the whole set."""
-        own, within = self.of(member.children[0].text), member.children[-1]
-        is_whole = within.kind == "ref" and self._shapes.is_called(within.text, Noun.DOMAIN)
-        is_numbered = any(key in self.numbered for _, key in own.binders)
-        return is_whole and is_numbered and len(own.sets) == 1 and not own.has_stranger
+        element, within = member.children[0], member.children[-1]
+        if within.kind != "ref" or not self._shapes.is_called(within.text, Noun.DOMAIN):
+            return False
+        own, symbols = self.of(element.text), self._shapes.symbols
+        # Sums that share a letter end at one number, which cannot be the size of two sets.
+        letters = {self._letters.root(symbols[key].name) for _, key in own.binders}
+        sets = {
+            name
+            for it in self._sets.values()
+            if any(self._letters.root(symbols[key].name) in letters for _, key in it.binders)
+            for name in it.sets
+        }
+        is_whole = len(sets) == 1 and not (
+            own.has_stranger or self._shapes.is_called(within.text, Noun.SUBSET)
+        )
+        return is_whole and any(key in self.numbered for _, key in own.binders)
 
     def call_of(self, function: Phrase, count: int) -> Phrase | None:
         """A use of that symbol with so many elements as its arguments."""

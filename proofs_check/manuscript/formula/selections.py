@@ -25,7 +25,8 @@ _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
 #: The letters that may be the number of terms of a sum: of one over rounds, and of any other.
 _HORIZONS, _SIZES = set("TnN"), set("nNmMdkKpAS")
 _DIVERGENCE = re.compile(r"(?i)([dD]_)?(kl|tv)|chi_squared")
-_KERNEL = re.compile(r"(p|P|q|pi|mu|nu|W)(_\w+)?_given(_\w+)?")
+#: A `\tilde p` may not be normalised, and a `p'` may be a derivative.
+_KERNEL = re.compile(r"(?![pq]_(tilde|prime))([pPqW]|pi|mu|nu)(_(bb|hat|bar|tilde|star|prime))*_given(_\w+)?")
 _HILBERT = re.compile(r"H_(cal|bb|scr)(_\w+)?")
 _NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv|pi|mu|nu|rho")
 _LOWER = {"le": 0, "lt": 1}
@@ -64,22 +65,22 @@ class SelectingElaborator(Elaborator):
 
     def _laws_of_kernels(self, total: Phrase) -> Iterator[Term]:
         """A `p(y | x)` that is summed over all y is a distribution for each x."""
-        variables, domain, body = total.children
+        (index, *_), domain, body = total.children[0].children, *total.children[1:]
         calls = (it for it in body.walk() if it.kind == "ref" and self._is_kernel(it))
-        summed = [it for it in calls if it.children[0].text == variables.children[0].text]
+        summed = [it for it in calls if it.children[self.symbols[it.text].indices].text == index.text]
         limits = self.whole_range(total) if summed and domain.kind != "range" else ()
         for call in summed if limits else ():
-            y, given = var("outcome", INTEGER), _points(len(call.children) - 1)
-            value = make("apply", self.term(call).args[0], y, *given)
-            self.supposed[f"{value.args[0]} is a distribution of its first argument"] = None
+            y, given = var("outcome", INTEGER), _points(self.symbols[call.text].arguments - 1)
+            kernel = self.term(call).args[0]
+            value, given = make("apply", kernel, y, *given), [*self._outer(call, kernel), *given]
+            self.supposed[f"{kernel} is a distribution of its first argument"] = None
             yield _for_all([y, *given], build.ge(value, 0))
             yield _for_all(given, build.eq(bind("sum", y, value, *limits), 1))
 
     def _is_kernel(self, node: Phrase) -> bool:
         symbol, is_real = self.symbols[node.text], {*map(self.shapes.of, (node, *node.children))} == {SCALAR}
-        return (
-            is_real and symbol.is_undeclared and not symbol.scripts and bool(_KERNEL.fullmatch(symbol.name))
-        )
+        is_plain = is_real and symbol.is_undeclared and symbol.scripts == symbol.indices
+        return is_plain and bool(symbol.arguments and _KERNEL.fullmatch(symbol.name))
 
     def _norm(self, node: Phrase) -> Term:
         if self._has_dual and not node.text:

@@ -55,6 +55,7 @@ class Noun(StrEnum):
     SET = auto()
     #: The set of all outcomes, states or actions.
     DOMAIN = auto()
+    SUBSET = auto()
     MEASURE = auto()
     FUNCTION = auto()
     #: Its superscript is no exponent.

@@ -7,6 +7,7 @@ from proofs_check.manuscript.context.situation import situation_of
 BARS = r"Let $x \in \mathbb{R}^d$, and let $|\cdot|$ be the Euclidean norm."
 PAIRS = r"We write $(u, v)$ for the inner product."
 ALPHABET = "Take a finite alphabet $X$."
+TWO_SETS = r"Take a distribution on a set $X$ and $B \subset X$."
 GUARDED = "Piecewise((p(x), member(x, B)), (0, True))"
 SQUARES = r"Take $p_1, \dots, p_m > 0$. Define \[ H(p) := \sum_{i=1}^m p_i^2. \]"
 
@@ -51,6 +52,12 @@ def givens(situation):
         ("", r"\sum_x p(x) = 1", "Sum(p(x), (x, 1, last)) == 1"),
         (ALPHABET, r"\sum_{x \in X} p(x) = 1", "Sum(p(x), (x, 1, last)) == 1"),
         (ALPHABET, r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
+        (TWO_SETS, r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
+        (
+            "Take the alphabet $X$ and $B$.",
+            r"\sum_{x \in B} p(x) = \sum_{x \in X} 1",
+            f"Sum({GUARDED}, (x, 1, last)) == Sum(Piecewise((1, member(x, X)), (0, True)), (x, 1, last))",
+        ),
         # Here it matters which numbers the elements are.
         ("", r"\sum_x x p(x) = 1", "sum_over(Lambda(x, x*p(x))) == 1"),
         ("Let $h(x) = x$ for all $x$.", r"\sum_x h(x) = 1", "sum_over(Lambda(x, h(x))) == 1"),
@@ -68,6 +75,7 @@ def test_a_sign_takes_the_meaning_that_its_document_shows(situation, text, formu
         ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_y p(y, z | x) = 1"),
         ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_x p(y | x) = 1"),
         ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_{y \in B} p(y | x) = 1"),
+        ("(outcome, 1, last)) == 1", r"\sum_a \pi_t(a | s) = 1", r"\sum_a \dot\pi(a | s) = 1"),
         ("Abs(V_(element1)) <=", r"V(s) \le \|V\|_\infty", r"V(2) \le \|V\|_\infty"),
     ],
 )
