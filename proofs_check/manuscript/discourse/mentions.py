@@ -17,6 +17,7 @@ LISTED = "i"
 _SEQUENCE = re.compile(
     r"(?:\(|\\\{)[^,()]+_\{?([ijknst])\}?(?:\)|\\\})(?:_\{\1(?:=(\d)\}\^(.+)|\\ge ?(\d)\}))?"
 )
+WHOLE_SPACE = re.compile(r"\\math(?:bb|bf) ?\{?R\}?(?:\^\S+)?")
 #: How a list that has no last member begins.
 _FALLING = re.compile(r"([^_]+)_([01])(?:\\ge ?\1_\d)+")
 
@@ -37,6 +38,28 @@ def mention_of(part: Marker | Display) -> Mention:
     tokens = without_layout(tidy(part.tokens))
     tokens = tokens[:-1] if tokens and tokens[-1].text in ".,;" else tokens
     return _of_sequence(tokens) or _of_list(tokens)
+
+
+def value_in(display: Display, subject: Mention) -> Mention:
+    """Its first side, after "$x$ is at most". Nothing if it says the comparison again, or more than that."""
+    side = split(without_layout(tidy(display.tokens)), *RELATIONS)[0]
+    side = [it for it in side if it.text[0] != "#" and not (it is side[-1] and it.text in ".,;")]
+    signs = {token.text for token in side}
+    is_plain = len(split(side, ",")) == 1 and not any(it.startswith((r"\text", r"\forall")) for it in signs)
+    return Mention(side if is_plain and not signs >= {it.text for it in subject_of(subject.tokens)} else [])
+
+
+def shortened(text: str, mentions: Sequence[Mention]) -> str:
+    """Without the sizes and spaces of "a $d \\times d$ matrix", "vectors in $R^d$" and "convex on $R^d$"."""
+    spaces = "|".join(str(k) for k, it in enumerate(mentions) if WHOLE_SPACE.fullmatch(it.text))
+    sizes = "|".join(str(k) for k, it in enumerate(mentions) if re.fullmatch(r"\w ?\\times ?\w", it.text))
+    ones = "|".join(str(k) for k, it in enumerate(mentions) if it.text == "1")
+    space = rf"\$(?:{spaces})(?!\d)"
+    text = re.sub(rf" (?:on|over)(?: all of)? {space}| \$(?:{sizes})(?= [a-z])", "", text)
+    typed = (
+        rf"(vectors?|matri\w+|functions?|origin) (?:from|in|of) {space}(?: (?:in)?to {space}|(?! \w*to \$))"
+    )
+    return re.sub(rf"\b(sum(?:s|ming)?|up) to \$(?:{ones})(?!\d)", r"\1 to one", re.sub(typed, r"\1", text))
 
 
 def after_forall(part: Marker | Display) -> Mention | None:

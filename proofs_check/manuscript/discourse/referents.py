@@ -6,8 +6,9 @@ import re
 from collections import defaultdict, deque
 from itertools import takewhile
 
+from proofs_check.manuscript.discourse.descriptions import predicate_at
 from proofs_check.manuscript.discourse.mentions import Mention, is_indexed, subject_of
-from proofs_check.manuscript.discourse.properties import opens_predicate
+from proofs_check.manuscript.discourse.properties import MEASURE
 from proofs_check.manuscript.discourse.words import is_verb
 from proofs_check.manuscript.tokens import Token, spelled
 
@@ -20,13 +21,20 @@ _PHRASE = re.compile(
     r"(?:(?:all (?:the )?|the |these )(?P<noun>[a-z]{3,}?)s|(?:each|every) (?P<one>[a-z]{3,})|"
     r"(?P<pronoun>it|both|they|each of them))(?= )"
 )
-_INTRODUCED = re.compile(r"\$(\d+)(?= (?:be|denotes?)\b|(?:,| and) \$\d+ be\b)")
-_NUMBER = re.compile(
-    r"\b(at (?:most|least)|(?:larger|greater|less|smaller|more) than|bounded(?: above| below)? by) "
-    r"(zero|one|two|\d\d?)(?=$|[,;]| and\b| for\b| in\b| @)"
+_OPENS = r"(?:(?:throughout|here|now|we|let|suppose|assume|that|moreover),? )*"
+#: The symbols that a sentence brings in, or the one of which alone it speaks.
+_TOPIC = re.compile(
+    rf"(?:(?=[#$]\d+(?:(?:,| and) \$\d+)? (?:be|denotes?)\b)|^{_OPENS}(?:the (?:[a-z]+ ){{1,2}})?"
+    r"(?=[#$]\d+ (?:is|has)\b(?!.*(?:(?<!and )\b(?:is|are|has|have)\b|@))))[#$](\d+)"
 )
-_OWNER = re.compile(r"let [#$](\d+) be [^#$@]* and (?:let )?[#$]\d+ (?:be )?its ")
-_ITS = re.compile(r"([#$]\d+) (?:be )?its ((?:\w+ )?(?:eigenvalues?|norm|trace))(?=$|[,;]| and)")
+_ITS = re.compile(rf"\bits ({MEASURE})(?:(?<!gradient) [#$]\d+)?(?=$|[,;]| (?:and|is|are|lies?|equals)\b)")
+#: Another thing that "it" may be: "let $x$ minimise $f$", "let $X$ be a sample from $P$", "the noise is".
+_RIVAL = re.compile(
+    r"\b(?:of(?! order| size| dimension)|from(?! below)|(?:on)?to|at(?! most| least)|m..imi[sz]es?)"
+    r"(?: [a-z]+){0,3} \$\d+(?![\d-])|\b(?:the|an?|every|each)(?: [a-z-]+){1,3} (?:is|has)\b|"
+    r"\b(?:since|because|as|have|hence|thus|so|then|using|by|gives?) #"
+)
+_THEIR = re.compile(r"\btheir (average|sum|(?:arithmetic|sample|empirical) mean)\b")
 _FUNCTION = re.compile(
     r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)"
 )
@@ -58,6 +66,8 @@ class Referents:
         #: The symbols that the last sentence brought in, and those of this one.
         self._before: list[Mention] = []
         self._now: list[Mention] = []
+        #: The last sentence, and the lists in it.
+        self._last, self._lists = "", list[Mention]()
         #: The functions of each of the last sentences; None if it may pose a problem.
         self._functions: deque[dict[str, Mention] | None] = deque(maxlen=3)
         self._may_maximise = self._is_constrained = False
@@ -82,9 +92,11 @@ class Referents:
             own[noun.removesuffix("e").rstrip("s")] = subjects[int(k)]
             if before in _BARE or is_verb(before):
                 self._name(noun, subjects[int(k)])
-        self._before, self._now = self._now, [subjects[int(k)] for k in _INTRODUCED.findall(text)]
+        self._before = [] if _RIVAL.search(self._last) else [*{it.text: it for it in self._now}.values()]
+        self._now = [subjects[int(k)] for k in _TOPIC.findall(text)]
         self._now += (s for s, it in zip(subjects, mentions, strict=True) if re.match(r"[^<>]*=", it.text))
-        lists = [it for it in subjects if it.span]
+        lists = [it for it in subjects if it.span] or self._lists * text.startswith("let $0 be their")
+        self._last, self._lists = text, [it for it in subjects if it.span]
 
         def marks(*meant: Mention) -> str:
             mentions.extend(meant)
@@ -96,20 +108,21 @@ class Referents:
             if found["pronoun"]:
                 meant = self._before * (found.start() == 0)
             count = 1 if noun or found["pronoun"] == "it" else 2
-            return marks(*meant) if len(meant) == count and opens_predicate(text, found.end()) else found[0]
+            said = predicate_at(text, found.end()) if len(meant) == count else None
+            return marks(*meant) if said and said.found else found[0]
 
-        def number(found: re.Match[str]) -> str:
-            assert first is not None
-            digits = {"zero": "0", "one": "1", "two": "2"}.get(found[2], found[2])
-            return f"{found[1]} {marks(Mention([*map(first.saying, digits)]))}"
+        def measure(found: re.Match[str]) -> str:
+            before = re.sub(r"[#$]\d+ (?:be |is |denotes? )?$", "", found.string[: found.start()])
+            owners = [subjects[k] for k in map(int, _TOPIC.findall(before)) if k < len(subjects)]
+            owners = self._before if re.fullmatch(_OPENS, before) else owners
+            is_clear = len(owners) == 1 and not (_RIVAL.search(before) or "@" in before)
+            return f"the{found[0][3:]} of {marks(*owners)}" if is_clear else found[0]
 
         def optimum(found: re.Match[str]) -> str:
             known = {name: it for said in self._functions for name, it in (said or {}).items()}
             if len(known) != 1 or None in self._functions or self._is_constrained:
                 return found[0]
-            owners = (
-                re.findall(r"[#$](\d+) be\b", found.string[: found.start()]) if " its " in found[0] else []
-            )
+            owners = re.findall(r"[#$](\d+) be\b", found.string[: found.start()]) * (" its " in found[0])
             if owners and subjects[int(owners[-1])].text.partition("(")[0] not in known:
                 return found[0]
             noun, point = found[3].replace("optimal point", "minimiser"), found[1] or found[2] or found[4]
@@ -119,10 +132,8 @@ class Referents:
         def pair(found: re.Match[str]) -> str:
             """Only two that are written alike share a noun: not so "let $n > 1$ and $p, q \\in S$ be"."""
             both = [int(k) for k in found.groups()]
-            forms = {
-                tuple(it.text for it in mentions[k].tokens if it.text != mentions[k].tokens[0].text)
-                for k in both
-            }
+            written = ([it.text for it in mentions[k].tokens] for k in both)
+            forms = {tuple(it for it in signs if it != signs[0]) for signs in written}
             return f"{found[0]}, let {marks(*(subjects[k] for k in both))}" if len(forms) == 1 else found[0]
 
         self._may_maximise |= bool(_MAXIMISING.search(text))
@@ -133,18 +144,15 @@ class Referents:
         side, self.side = self.side, []
         if (named := _SIDE.match(text)) and side and "(" in (name := mentions[int(named[1])]).text:
             text = "define #" + marks(Mention([*name.tokens, side[0].saying("="), *side]))[1:]
-        if (owner := _OWNER.match(text)) and " its " in text:
-            text = _ITS.sub(lambda it: f"{it[1]} be the {it[2]} of {marks(subjects[int(owner[1])])}", text)
+        text = _ITS.sub(measure, text)
         text = re.sub(r"(\$\d+) minimi[sz]es? it\b", r"\1 be a minimiser", text)
         self._functions.append(_functions_in(text, mentions))
         text = _OPTIMUM.sub(optimum, _PHRASE.sub(phrase, text))
-        if first := next((it.tokens[0] for it in mentions if it.tokens), None):
-            text = _NUMBER.sub(number, text)
         if len(lists) == 1:
             # The mean of random variables may be their expectation, unless it has a bar.
             if any(it.text.startswith(r"\bar") for it in subjects):
                 text = text.replace("their mean", "their average")
-            text = re.sub(r"\btheir (average|sum)\b", lambda it: f"the {it[1]} of {marks(*lists)}", text)
+            text = _THEIR.sub(lambda it: f"the {it[1]} of {marks(*lists)}", text)
         sets = re.findall(r"[#$](\d+) (?:be|is) (?:[a-z,-]+ ){1,5}(?:sub)?set\b", text)
         sets = sets or re.findall(r"\bconvex set [#$](\d+)", text)
         if len(sets) == 1:

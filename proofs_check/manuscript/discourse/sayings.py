@@ -6,17 +6,21 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from proofs_check.manuscript.discourse.descriptions import descriptions_in
 from proofs_check.manuscript.discourse.frames import compared, opening, unframed
 from proofs_check.manuscript.discourse.mentions import (
+    WHOLE_SPACE,
     after_forall,
     is_drawn_independently,
     last_member,
     links_of,
     mention_of,
+    shortened,
     subject_of,
+    value_in,
 )
 from proofs_check.manuscript.discourse.moods import INEXACT, Mood, Moods, Voice
-from proofs_check.manuscript.discourse.properties import COUNT, JOINT, Predicate, descriptions_in, reworded
+from proofs_check.manuscript.discourse.properties import COUNT, JOINT, Predicate, reworded
 from proofs_check.manuscript.discourse.referents import Referents
 from proofs_check.manuscript.discourse.reservations import (
     EVERY,
@@ -84,7 +88,6 @@ _AT_LEAST = re.compile(r"[A-Za-z]\\ge ?\d")
 _ANEW = re.compile(r" (?:be|denote) (?:an |now )?(?:any|arbitrary)\b")
 #: Where the conditions of a sentence stop; the second kind only once something has been claimed.
 _TURN = re.compile(r"\b(otherwise|if not|else|whereas|in general)\b|;|\b(?:while|but|and (?:if|when))\b")
-_WHOLE_SPACE = re.compile(r"\\math(?:bb|bf) ?\{?R\}?(?:\^\S+)?")
 _A_SPACE = re.compile(r"(?:\\math(?:cal|scr))?[AHSXYZ]|\\Omega")
 _A_POINT = re.compile(
     r"(?:^|\bw?here,? |\band |\bwith )\$(\d+) (?:is |being |denotes )?(?:an?|the|its) (?:[a-z-]+ ){0,2}"
@@ -176,16 +179,7 @@ class Utterance:
         text = "".join(piece + mark for piece, mark in zip(pieces, [*marks, ""], strict=True))
         self.text = re.sub(r"(?<=[^ (])@", " @", re.sub(r"(@\d+)(?=[^\d ])", r"\1 ", text)).strip()
         self.text = re.sub(r"(?<=\d)\.$", "", self.text)
-        self.text = re.sub(r" (?:on|over)(?: all of)? \$(\d+)", self._unless_everywhere, self.text)
-        self.text = re.sub(
-            r" (?:from|in|of) \$(\d+)(?: (?:in)?to \$(\d+))?| \$(\d+)(?= [a-z])",
-            self._unless_a_size,
-            self.text,
-        )
-        self.text = re.sub(
-            r"(?:(?<=summing )|(?<=sums )|(?<=sum )|(?<=up ))to \$(\d+)", self._to_one, self.text
-        )
-        self.text = reworded(_CERTAIN.sub("for some ", self.text))
+        self.text = reworded(_CERTAIN.sub("for some ", shortened(self.text, self._mentions)))
         if referents:
             self.text = referents.resolved(self.text, self._mentions)
             self._tokens = [it.tokens for it in self._mentions]
@@ -206,9 +200,7 @@ class Utterance:
         self._outcomes: set[int] = set()
         self.sayings = list(self._in_words())
         domains = [it.operands[2] for it in self.sayings if len(it.operands) == 3 and it.notion[:3] == "arg"]
-        domains += (
-            self._tokens[int(k)] for k in re.findall(r"imum of \$\d+ over (?:all )?#(\d+)", self.text)
-        )
+        domains += map(self.inline, map(int, re.findall(r"imum of \$\d+ over (?:all )?#(\d+)", self.text)))
         own = (k for k in self.places if not any(self._tokens[k] is it for it in domains))
         self.sayings[:0] = [saying for k in own if k not in self._outcomes for saying in self._of_part(k)]
         self.sayings.sort(key=lambda saying: saying.position)
@@ -224,7 +216,9 @@ class Utterance:
                 if said.template == COUNT and not _AT_LEAST.fullmatch(spelled(self._tokens[said.parts[0]])):
                     continue
                 if saying := self._of_property(said):
-                    self.residue = self.residue[: said.start].ljust(said.end, "~") + self.residue[said.end :]
+                    for start, end in filter(None, ((said.start, said.end), said.apart)):
+                        read = re.sub(r"(@\d+)|.", lambda it: it[1] or "~", self.residue[start:end])
+                        self.residue = self.residue[:start] + read + self.residue[end:]
                     self._values.update(said.parts[1:] * (said.template not in JOINT))
                     self._outcomes.update(said.parts[::2] * ("X = P" in said.template))
                     self._outcomes.update(said.parts[1:] * (r"\{W\}" in said.template))
@@ -245,20 +239,6 @@ class Utterance:
             if saying.display
             else unframed(self.residue, start, end, is_introduced=is_introduced),
         )
-
-    def _unless_a_size(self, phrase: re.Match[str]) -> str:
-        """ "A $d \\times d$ matrix", "vectors in $R^d$" and "functions from $R^d$ to $R$" are plain."""
-        written = [spelled(self._tokens[int(k)]) for k in phrase.groups() if k]
-        if phrase[3]:
-            return "" if re.fullmatch(r"\w ?\\times ?\w", written[0]) else phrase[0]
-        is_typed = re.search(r"(?:vectors?|matri\w+|functions?|origin)$", phrase.string[: phrase.start()])
-        return "" if is_typed and all(map(_WHOLE_SPACE.fullmatch, written)) else phrase[0]
-
-    def _to_one(self, phrase: re.Match[str]) -> str:
-        return "to one" if spelled(self._tokens[int(phrase[1])]) == "1" else phrase[0]
-
-    def _unless_everywhere(self, phrase: re.Match[str]) -> str:
-        return "" if _WHOLE_SPACE.fullmatch(spelled(self._tokens[int(phrase[1])])) else phrase[0]
 
     def conditions_in_words(self, *, is_theorem: bool) -> Iterator[tuple[int, str]]:
         yield from conditions_in_words(self.text, [it.position for it in self.sayings], is_theorem=is_theorem)
@@ -314,9 +294,9 @@ class Utterance:
         """The f of `f: K \\to \\mathbb{R}`, and whether that set may be a part of a larger one."""
         for tokens in self._tokens:
             name, *rest = split(split(tokens, r"\to")[0], ":", r"\colon")
-            if rest and not _WHOLE_SPACE.fullmatch(spelled(rest[0]).strip()):
+            if rest and not WHOLE_SPACE.fullmatch(spelled(rest[0]).strip()):
                 factors = (re.sub("[{} ]", "", spelled(it)) for it in split(rest[0], r"\times"))
-                yield name, not all(_WHOLE_SPACE.fullmatch(it) or _A_SPACE.fullmatch(it) for it in factors)
+                yield name, not all(WHOLE_SPACE.fullmatch(it) or _A_SPACE.fullmatch(it) for it in factors)
 
     def named_points(self) -> Iterator[str]:
         """The a of "where $a$ is an eigenvector"."""
@@ -392,7 +372,7 @@ class Utterance:
             is_narrowed = narrowing_at(text, after) not in ("", "for", "with probability", "with high")
             is_narrowed |= bool(re.match(r" (?:that|which|whose|of|other)\b", text[after:]))
             has_kind = text[position] == "$" and not is_counter and not _ANY_VALUE.search(text, 0, position)
-            is_typed = _WHOLE_SPACE.search(spelled(self._tokens[k])) and _TYPED.search(text, 0, position)
+            is_typed = WHOLE_SPACE.search(spelled(self._tokens[k])) and _TYPED.search(text, 0, position)
             return is_narrowed or has_kind or not (is_typed or _FOR_ALL.search(text, 0, position))
         is_index = is_counter and not re.match(r"-|th", text[after:])
         return is_index and bool(
@@ -464,16 +444,19 @@ class Utterance:
         voice = self.voice_at(position)
         if voice.mood is not Mood.DENIED and (own := self.voice_at(said.start)).mood is Mood.DENIED:
             voice = own
-        is_constrained = said.template.startswith("minimum") and any(
-            r"\in" in (text := spelled(self._tokens[k])) and not _WHOLE_SPACE.search(text) for k in said.parts
-        )
+        named = [spelled(self._tokens[k]) for k in said.parts if said.template.startswith("minimum")]
+        is_constrained = any(r"\in" in it and not WHOLE_SPACE.search(it) for it in named)
         # What follows a relation here is its predicate, and only what follows that can narrow it.
         own_reserve = "" if voice.reserve == narrowing_at(self.text, self.end_of(position)) else voice.reserve
         voice = voice._replace(reserve=said.reserve or own_reserve or "in" * is_constrained)
         if said.template == COUNT and (voice.reserve or voice.mood in (Mood.DENIED, Mood.UNSURE)):
             voice = Voice(Mood.PLAIN)
-        span = self._mentions[said.parts[0]].span
-        notion, *letters = said.template.split()
+        elif voice.mood in (Mood.PLAIN, Mood.CLAIM) and said.reserve:
+            voice = voice._replace(mood=Mood.UNSURE)
+        elif voice.mood is Mood.PLAIN and said.template[:3] == "X =" and position - 1 in (said.apart or ()):
+            # "The norm $r$ of $x$" names it, and claims nothing.
+            voice = voice._replace(mood=Mood.GIVEN, cue="define")
+        span, (notion, *letters) = self._mentions[said.parts[0]].span, said.template.split()
         # The sentence may have listed a further value before.
         if re.search(r"\bP\b", said.template) and "with probability" in self.text[: said.start]:
             return None
@@ -493,7 +476,10 @@ class Utterance:
             operands[2:] = [self._tokens[said.parts[order[2]]]] if notion[:3] == "arg" else operands[2:]
             within = [] if said.within is None else self._tokens[said.within]
             return Saying(voice, at, position, [], notion, operands, in_words=True, span=span, within=within)
-        tokens = filled(said.template, [self._mentions[k] for k in said.parts], at)
+        mentions = [self._mentions[k] for k in said.parts]
+        if isinstance(shown := self._parts[said.parts[-1]], Display):
+            mentions[-1] = value_in(shown, mentions[0])
+        tokens = filled(said.template, mentions, at)
         if "Y" in said.template and _A_FUNCTION.fullmatch(spelled(subject_of(self._tokens[said.parts[0]]))):
             notion = "increasing" if r"\le" in said.template else "decreasing"
             return self._of_property(said._replace(template=f"{notion} X"))
