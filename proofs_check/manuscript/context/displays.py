@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import re
 
-from proofs_check.manuscript.context.intents import A_RULE, DERIVES, OPTIMUM, Intents, is_plain_bound
-from proofs_check.manuscript.context.premises import (
-    head_of,
-    names_in,
-    only_types,
-)
-from proofs_check.manuscript.discourse.blocks import Genre
-from proofs_check.manuscript.discourse.moods import QUOTING, Mood, Voice
-from proofs_check.manuscript.discourse.sayings import (
-    COUNTERS,
-    Saying,
-)
+from proofs_check.manuscript.context.introductions import SPOKEN_OF, is_first_definition
+from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.premises import head_of, names_in, only_types
+from proofs_check.manuscript.context.rivals import are_siblings
+from proofs_check.manuscript.context.standing import holds_at_an_optimum, is_plain_bound
+from proofs_check.manuscript.discourse.moods import A_RULE, INEXACT, OPTIMUM, QUOTING, SUPPOSED, Mood, Voice
+from proofs_check.manuscript.discourse.reservations import confinement, is_anothers
+from proofs_check.manuscript.discourse.sayings import COUNTERS, Saying
+from proofs_check.manuscript.discourse.words import APPLIES, DERIVES
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.operators import INEQUALITIES
@@ -36,116 +33,145 @@ _WORKS_OUT = re.compile(
 )
 _OPERATES = re.compile(r"\b(?:derivative|root|limit|trace|term|side)s?(?::|, which \w+) $")
 _SOLVED = re.compile(r"determined|characteri|(?:sett?(?:ing)?|equating) .* to zero")
-_EVOLVES = re.compile(r"\b(?:flow|ode|differential equations?|dynamics|evolv\w+|in continuous time)\b")
+_SOLVES = re.compile(r"\b(?:solves|(?:is|are) the (?:unique )?solutions? (?:of|to))[ :]*$")
+_A_THING_WITH = re.compile(r"(?:\$\d+|iterates|points|vectors) with $")
+_EVOLVES = re.compile(r"\b(?:flow|ode|differential equations?|dynamics|evolv\w+|in continuous time|solves)\b")
 _DERIVATIVE = re.compile(r"(?:partial|grad|hess)_(.+?)(?:_wrt_.*)?|(.+?)(?:_prime|_d?dot)+")
+#: The display is what these words name: a quantity, and no statement.
+_A_QUANTITY = re.compile(
+    r"\b(?:the|its|their)(?: (?!identit|bound|formula|relation|recur|equa|inequal|expan|decomp|repres|follow)"
+    r"[a-z-]+){1,4}(?: (?:is|are)(?: thus| then| therefore)?)?:? $"
+)
+_DEFINED_AS = re.compile(r"(?<!we )\bdefined (?:\w+ly )?(?:as|by|to be|through|via)(?: follows)?[ :]*$")
 
 
-class DisplayIntents(Intents):
-    def voice_of(self, saying: Saying, goal: Phrase) -> Voice:
-        """Of a display. After a word that need not suppose, it is given only if it looks so."""
-        voice, head, block = saying.voice, head_of(goal), self.scopes.level.block
-        before = self.utterance.text[: saying.position] if self.utterance else ""
-        is_optimum, is_solved = OPTIMUM.match(voice.cue), _SOLVED.match(voice.cue)
-        if (is_optimum or (is_solved and self.is_defined(head))) and head and self._has_a_meaning(goal):
-            return Voice(Mood.CLAIM, voice.cue)
-        # In "smallest at $s = 1$, with value [display]", the display is not the point.
-        is_value = re.search(r"#\d+,? (?:with|where)(?: [a-z]+)+ $", before)
-        if is_optimum and (is_value or self.scopes.level.genre is Genre.THEOREM):
-            return Voice(Mood.UNSURE, voice.cue)
-        is_drawn = re.match("hence|thus|therefore", before) or goal.text in INEQUALITIES
-        if (is_solved and is_drawn and not head) or self._holds_at_an_optimum(saying, goal):
-            return Voice(Mood.UNSURE, voice.cue)
-        if voice.cue == "repeat" and not head:
-            return Voice(Mood.PLAIN)
-        if voice.mood is Mood.GIVEN and A_RULE.match(voice.cue) and self._is_derived_rule(goal, before):
-            return Voice(Mood.CLAIM, voice.cue)
-        if voice.mood not in (Mood.GIVEN, Mood.DENIED) and self._is_a_flow(goal, before):
-            return Voice(Mood.GIVEN, "flow", voice.reserve, voice.opening)
-        if self._is_unheard_of(goal, voice, before):
-            return voice._replace(mood=Mood.PLAIN, cue="")
-        if (
-            voice.mood not in (Mood.GIVEN, Mood.CONDITION)
-            or not _WEAK.fullmatch(voice.cue.partition(" ")[0])
-            or re.match(QUOTING, voice.cue)
-            or _POSES.search(before)
-            or re.search(r"(?<!we )\bdefined (?:\w+ly )?(?:as|by|to be)(?: follows)?[ :]*$", before)
-        ):
-            return voice
-        may_redefine = voice.cue in ("consider", "where", "take", "with")
-        may_redefine &= not (voice.cue in ("consider", "take") and _OPERATES.search(before))
-        may_redefine &= not re.fullmatch(r"(?:this|it) \w+s an? [a-z -]+, with ", before)
-        earlier = [it for it in self.scopes.about(head.name) if it.head == head]
-        is_new = not any(not may_redefine or (block and it.block is block) for it in earlier)
-        spells_out = "mean" in voice.cue and not self.scopes.in_proof and not re.search(r"this|#\d+,", before)
-        if spells_out or (is_new if head else is_plain_bound(goal) or only_types(goal)):
-            return voice
-        is_worked_out = voice.cue in ("consider", "take") and not head and _WORKS_OUT.search(before)
-        return Voice(Mood.UNSURE if may_redefine and not is_worked_out else Mood.CLAIM, voice.cue)
+def voice_of(passage: Passage, saying: Saying, goal: Phrase) -> Voice:
+    """After a word that need not suppose, a display is given only if it looks so."""
+    voice, before = saying.voice, passage.before(saying)
+    if found := _of_a_solution(passage, saying, goal):
+        return found
+    if voice.cue == "repeat" and not head_of(goal):
+        return Voice(Mood.PLAIN)
+    if voice.mood is Mood.GIVEN and A_RULE.match(voice.cue) and _is_derived_rule(passage, goal, before):
+        return Voice(Mood.CLAIM, voice.cue)
+    if voice.mood not in (Mood.GIVEN, Mood.DENIED) and _is_a_flow(passage, goal, before):
+        return Voice(Mood.GIVEN, "flow", voice.reserve, voice.opening)
+    if is_anothers(voice.reserve) and is_first_definition(passage, goal):
+        voice = voice._replace(reserve=confinement(*passage.span(saying)))
+    if _is_unheard_of(passage, goal, voice, before):
+        return voice._replace(mood=Mood.PLAIN, cue="")
+    is_weak = voice.mood in SUPPOSED and _WEAK.fullmatch(voice.cue.partition(" ")[0])
+    if not is_weak or re.match(QUOTING, voice.cue) or _POSES.search(before) or _DEFINED_AS.search(before):
+        return voice
+    return _by_its_form(passage, goal, voice, before)
 
-    def _is_derived_rule(self, goal: Phrase, before: str) -> bool:
-        """ "The recursion" and "the update" lay nothing down if they follow from what has been laid down."""
-        if re.search(
-            r"\b(?:assum|suppos|let\b|defin(?:e|ed)\b|consider|instead|new\b|variant|modif)", before
-        ):
-            return False
-        left = goal.children[0] if goal.kind == "relation" else goal
-        names = names_in(left) - COUNTERS
-        rules = [it for name in names for it in self.scopes.about(name) if it.head.is_family(name)]
-        is_set = any(it.section == self.scopes.section or self.scopes.in_proof for it in rules)
-        is_drawn = DERIVES.search(before) or re.search(r"\breads|\bin terms|^\w+ing\b|^(?:with|by)\b", before)
-        if not head_of(goal):
-            return (bool(is_drawn or rules or self.scopes.in_proof) and goal.text != "eq") or bool(
-                is_set and is_drawn
-            )
-        return bool(
-            (is_set and "recur" in before) or (is_drawn and (rules or self.is_defined(head_of(goal))))
-        )
 
-    def _is_a_flow(self, goal: Phrase, before: str) -> bool:
-        """A differential equation for a function of which no formula has spoken lays down how that moves."""
-        name = _differentiated(goal)
-        is_set_up = not self.scopes.level.block and _EVOLVES.search(before) and not DERIVES.search(before)
-        said = (it for it in self.scopes.about(name) if it.formula and not only_types(it.formula))
-        return bool(name and is_set_up and not any(said))
+def _of_a_solution(passage: Passage, saying: Saying, goal: Phrase) -> Voice | None:
+    """ "It is smallest at" and "it is determined by" give a value to a free symbol only."""
+    cue, head, before = saying.voice.cue, head_of(goal), passage.before(saying)
+    is_optimum, is_solved = OPTIMUM.match(cue), _SOLVED.match(cue)
+    if (is_optimum or (is_solved and passage.is_defined(head))) and head and passage.has_a_meaning(head.name):
+        return Voice(Mood.CLAIM, cue)
+    # In "smallest at $s = 1$, with value [display]", the display is not the point.
+    if is_optimum and (passage.in_theorem or re.search(r"#\d+,? (?:with|where)(?: [a-z]+)+ $", before)):
+        return Voice(Mood.UNSURE, cue)
+    if holds_at_an_optimum(passage, saying, goal):
+        return Voice(Mood.CLAIM if any(it.head for it in passage.scopes.conditions) else Mood.UNSURE, cue)
+    if goal.text == "eq" and _SOLVES.search(before) and _has_an_unknown(passage, goal.children[0], before):
+        return Voice(Mood.GIVEN, "determined", confinement(*passage.span(saying)))
+    is_drawn = re.match("hence|thus|therefore", before) or goal.text in INEQUALITIES
+    return Voice(Mood.UNSURE, cue) if is_solved and is_drawn and not head else None
 
-    def _is_unheard_of(self, goal: Phrase, voice: Voice, before: str) -> bool:
-        """Nothing can have been derived of a symbol that stands here for the first time."""
-        name = head_of(goal).name
-        is_open = voice.mood is Mood.CLAIM or (voice.mood is Mood.UNSURE and _NAMING.match(voice.cue))
-        is_named = re.search(r"\b(?:use|recall|goal|want|aim)\b.* the(?: [a-z-]+){1,2}(?: is)?:? $", before)
-        is_own = head_of(goal).is_call and not self.scopes.level.block
-        if not (is_open and name and (is_own or is_named)) or self.scopes.level.genre is Genre.THEOREM:
-            return False
-        clause = re.split(r", and (?=we |the )|;", before)[-1]
-        return name not in self.seen | self.mentioned | names_in(goal.children[1]) and not DERIVES.search(
-            clause
-        )
 
-    def is_definition(self, formula: Phrase) -> bool:
-        """Of a display whose sentence does not say."""
-        head, text = head_of(formula), self.utterance.text if self.utterance else ""
-        if self.scopes.level.genre is Genre.THEOREM or (formula.kind, formula.text) != ("relation", "eq"):
-            return False
-        left, right = formula.children
-        if any(
-            it.head.name == _differentiated(formula) != ""
-            for it in self.scopes.about(_differentiated(formula))
-        ):
-            return False
-        name = head.name or (min(names_in(left.over(left.children[0]))) if left.kind == "call" else "")
-        is_new = bool(name) and name not in self.seen | self._stated | names_in(right)
-        if self.scopes.in_proof or not head:
-            return is_new and (bool(head) or not (self.scopes.in_proof or name in self.mentioned))
-        if any(outline_of(part) == outline_of(left) for part in right.walk()):
-            return False
-        earlier = [it for it in self.scopes.about(name) if it.head == head]
-        if _REASONED.search(text) and not (is_new and name not in self.mentioned):
-            return False
-        # A later section may have an algorithm of its own.
-        is_update = (
-            head.is_indexed and name in names_in(right) and _UPDATES.search(text) and not _AGAIN.search(text)
-        )
-        return not earlier or bool(is_update and all(it.section != self.scopes.section for it in earlier))
+def _has_an_unknown(passage: Passage, formula: Phrase, before: str) -> bool:
+    """In a setting, nothing can have been derived of a symbol that this sentence brings in."""
+    scopes, symbols = passage.scopes, (it for it in formula.walk() if it.kind == "symbol")
+    is_new = any(it.text not in COUNTERS and scopes.index.is_new(it, scopes.began[0]) for it in symbols)
+    return is_new and not (passage.argues or DERIVES.search(before) or APPLIES.search(before))
+
+
+def _by_its_form(passage: Passage, goal: Phrase, voice: Voice, before: str) -> Voice:
+    """Of one after "write", "take", "where" and the like."""
+    head, block = head_of(goal), passage.scopes.level.block
+    may_redefine = voice.cue in ("consider", "where", "take", "with")
+    may_redefine &= not (voice.cue in ("consider", "take") and _OPERATES.search(before))
+    may_redefine &= not re.fullmatch(r"(?:this|it) \w+s an? [a-z -]+, with ", before)
+    earlier = [it for it in passage.scopes.about(head.name) if it.head == head]
+    is_new = not any(not may_redefine or (block and it.block is block) for it in earlier)
+    spells_out = "mean" in voice.cue and not passage.scopes.in_proof and not re.search(r"this|#\d+,", before)
+    if spells_out or (is_new if head else is_plain_bound(goal) or only_types(goal)):
+        return voice
+    if voice.mood is Mood.GIVEN and _A_THING_WITH.search(before) and _has_an_unknown(passage, goal, before):
+        return voice
+    is_claimed = voice.cue in ("consider", "take") and not head and _WORKS_OUT.search(before)
+    is_claimed = is_claimed or (goal.text == "eq" and re.search(r"\b(?:is|are) [a-z -]+, with $", before))
+    return Voice(Mood.UNSURE if may_redefine and not is_claimed else Mood.CLAIM, voice.cue)
+
+
+def _is_derived_rule(passage: Passage, goal: Phrase, before: str) -> bool:
+    """ "The recursion" and "the update" lay nothing down if they follow from what has been laid down."""
+    if re.search(r"\b(?:assum|suppos|let\b|defin(?:e|ed)\b|consider|instead|new\b|variant|modif)", before):
+        return False
+    scopes, left = passage.scopes, goal.children[0] if goal.kind == "relation" else goal
+    rules = [it for name in names_in(left) - COUNTERS for it in scopes.about(name) if it.head.is_family(name)]
+    is_set = any(it.section == scopes.section or scopes.in_proof for it in rules)
+    is_drawn = DERIVES.search(before) or re.search(r"\breads|\bin terms|^\w+ing\b|^(?:with|by)\b", before)
+    if not head_of(goal):
+        return bool((is_drawn or rules or scopes.in_proof) if goal.text != "eq" else is_set and is_drawn)
+    return bool((is_set and "recur" in before) or (is_drawn and (rules or passage.is_defined(head_of(goal)))))
+
+
+def _is_a_flow(passage: Passage, goal: Phrase, before: str) -> bool:
+    """A differential equation for a function that has no formula, and no other such, says how that moves."""
+    name, scopes = _differentiated(goal), passage.scopes
+    is_set_up = not scopes.level.block and _EVOLVES.search(before) and not DERIVES.search(before)
+    said = [it.formula for it in scopes.about(name) if it.formula]
+    is_known = any(it.kind == "notion" or name in (head_of(it).name, _differentiated(it)) for it in said)
+    calls = (it for it in goal.children[0].walk() if it.kind == "call") if name else ()
+    return bool(name and is_set_up and not is_known) and all(x.is_lone for it in calls for x in it.children)
+
+
+def _is_unheard_of(passage: Passage, goal: Phrase, voice: Voice, before: str) -> bool:
+    """Nothing can have been derived of a symbol that stands here for the first time."""
+    head, clause = head_of(goal), re.split(r" and (?=[a-z])|;", before)[-1]
+    if passage.in_theorem or voice.mood in SUPPOSED or INEXACT.search(before) or not head:
+        return False
+    if head.name in passage.seen | passage.mentioned | names_in(goal.children[1]):
+        return False
+    is_drawn, is_setting = DERIVES.search(clause), not passage.scopes.level.block
+    if _A_QUANTITY.search(clause) and not SPOKEN_OF.search(clause):
+        return is_setting or not is_drawn
+    is_open = voice.mood is Mood.CLAIM or (voice.mood is Mood.UNSURE and _NAMING.match(voice.cue))
+    return bool(is_open and is_setting and (head.is_call or voice.cue not in clause) and not is_drawn)
+
+
+def is_definition(passage: Passage, formula: Phrase) -> bool:
+    """Of a display whose sentence does not say."""
+    head, text, scopes = head_of(formula), passage.text, passage.scopes
+    if passage.in_theorem or (formula.kind, formula.text) != ("relation", "eq"):
+        return False
+    (left, right), function = formula.children, _differentiated(formula)
+    if function and any(it.head.name == function for it in scopes.about(function)):
+        return False
+    name = head.name or _named_within(left)
+    is_new = bool(name) and name not in passage.seen | passage.stated | names_in(right)
+    if scopes.in_proof or not head:
+        return is_new and (bool(head) or not (scopes.in_proof or name in passage.mentioned))
+    if any(outline_of(part) == outline_of(left) for part in right.walk()):
+        return False
+    if _REASONED.search(text) and not (is_new and name not in passage.mentioned):
+        return False
+    earlier = [it for it in scopes.about(name) if it.head == head and not are_siblings(it.formula, formula)]
+    # A later section may have an algorithm of its own.
+    is_update = head.is_indexed and name in names_in(right) and not _AGAIN.search(text)
+    is_update = is_update and bool(_UPDATES.search(text))
+    return not earlier or (is_update and all(it.section != scopes.section for it in earlier))
+
+
+def _named_within(left: Phrase) -> str:
+    """The f of `f(2x)`, and the s of `s^2`."""
+    is_square = left.kind == "pow" and left.children[0].kind == "symbol" and left.children[1].text == "2"
+    return min(names_in(left.over(left.children[0])), default="") if left.kind == "call" or is_square else ""
 
 
 def _differentiated(equation: Phrase) -> str:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from proofs_check.manuscript.annotated import StepContext, formula_of, only_names, statement_of
 from proofs_check.manuscript.citations import Draft
 from proofs_check.manuscript.context.allusions import Allusions
+from proofs_check.manuscript.context.displays import is_definition, voice_of
 from proofs_check.manuscript.context.formulas import InlineReader
 from proofs_check.manuscript.context.generality import running_letters
 from proofs_check.manuscript.context.hearing import Listener
@@ -128,7 +129,7 @@ class Narrative:
     def _enter(self, block: Block) -> None:
         if theorem := block.proves or (block if block.genre is Genre.THEOREM else None):
             said = (it for it in self._events[theorem.start : theorem.end] if not isinstance(it, Sentence))
-            self._listener.withdraw(self._listener.reader.names(list(it.tokens)) for it in said)
+            self._listener.revisions.withdraw(self._listener.reader.names(list(it.tokens)) for it in said)
         self.scopes.enter(block)
         self.scopes.level.in_use = self._listener.seen | self._listener.mentioned
         self._listener.generaliser.concluded = self._concluded(block)
@@ -233,7 +234,7 @@ class Narrative:
                 draft.claim = replace(draft.claim, role=self._role(saying, step, None, draft))
             else:
                 if step is steps[0] and step.sign.text not in (":=", "=:"):
-                    saying.voice = self._listener.voice_of(saying, goal)
+                    saying.voice = voice_of(self._listener, saying, goal)
                 role = self._role(
                     saying, step, goal, draft, follows_equation=steps[0].sign.text in ("=", ":=")
                 )
@@ -314,7 +315,7 @@ class Narrative:
         if mood in (Mood.GIVEN, Mood.CONDITION) or genre is Genre.DEFINITION:
             return GIVEN
         is_unsaid = mood is Mood.PLAIN and step.first and goal is not None
-        return GIVEN if is_unsaid and goal and self._listener.is_definition(goal) else claimed
+        return GIVEN if is_unsaid and goal and is_definition(self._listener, goal) else claimed
 
     def _give(
         self, saying: Saying, step: DisplayStep, goal: Phrase, draft: Draft, kept: list[Premise]

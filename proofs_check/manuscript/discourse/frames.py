@@ -23,7 +23,8 @@ from proofs_check.manuscript.discourse.words import (
 _PART = re.compile(r"[#$@§~]")
 #: What may open a sentence without saying where it holds.
 _OPENER = re.compile(
-    r"(?:\W*\(\w{1,4}\)\W*|[^\w#$@§~]+|(?:instead|however|but|yet|besides|just|only(?= assume)|"
+    r"(?:\W*\(\w{1,4}\)\W*|[^\w#$@§~]+|what [a-z ]+: |after \w+ing [a-z ]+(?= we may assume)|"
+    r"(?:instead|however|but|yet|besides|just|only(?= assume)|"
     r"without (?:loss of generality|further mention)|from (?:now|here) on|at this point|(?:with|for|"
     r"at) (?:th(?:is|at|ese)|the stated) (?:choice|value|notation)s?|with the following|"
     r"in what follows|in order(?= to)|"
@@ -34,12 +35,14 @@ _OPENER = re.compile(
     r"in (?!(?:the|an?|that|these|those|such|some|most|many|other|either|both|all|\w+s)\b)[a-z -]+(?=,)|"
     r"(?:in|at|on|for) (?:each|every|all) (?:time )?(?:round|step|iteration|time|epoch|episode|stage)s?|"
     r"for (?:simplicity|convenience|brevity|concreteness|completeness|reference|this purpose|"
+    r"contrast|comparison|"
     r"the sake of \w+|(?:ease|simplicity) of \w+|"
     r"(?:notational|later) \w+)|with (?:\w+ ){0,2}(?:abuse of notation|in (?:hand|place|mind))|"
     r"(?:more )?(?:specifically|concretely|additionally|initially|alternatively|crucially|importantly|"
     r"of course|meanwhile|intuitively|informally|essentially|naturally|interestingly|notably|"
     r"mathematically))\b)*"
 )
+_LABEL = re.compile(r"^\W*\(\w{1,4}\)")
 _ONE_CASE = re.compile(r"in the (?:first|second|third|last|former|latter)(?: case)?")
 _END_OF_OPENER = re.compile(r"$|,| (?:we|one|let|assume|suppose|set|define|take|there)\b")
 #: In these phrases a qualifier weakens nothing.
@@ -52,7 +55,7 @@ _IDIOMS = re.compile(
     r"(?<=we )may(?= (?:\w+ ){0,2}(?:assume|suppose|take))|"
     r"(?:only|just|instead)(?= (?:assume|suppose|require|use|fix|set|take|let|that))|once (?:more|again)|"
     r"(?:^|(?<=, ))(?:but|however|yet|instead|while|whereas)|on the other hand|in other words|"
-    r"other(?= \w+ ha))\b"
+    r"other(?= \w+ ha)|any other|well(?=[ -]known))\b"
 )
 _NEW_CLAUSE = re.compile(
     r".*(?:; |(?=\b(?:we|let)\b(?<!do we)(?<!should we))|, (?:and|but|so) (?=the|its|it))"
@@ -62,9 +65,10 @@ _OUR_VERB = re.compile(
     r"\bwe (?:(?:will|shall|can|may|also|now|first|next|then|further|always|only|just|thus|instead|\w+ly) )*"
     r"([a-z]+)"
 )
-_PREDICATE = re.compile(r"\b(?:is|are) (?:(?:also|then|now|thus|always|\w+ly) )*([a-z]+)")
+_PREDICATE = re.compile(r"\b(?:is|are) (?:(?:also|then|now|thus|always|well|convenient|\w+ly) )*([a-z]+)")
 _REPORTED = re.compile(
-    r"\b(?!(?:such|so|and|proof|granted|known|assumption|section|paper|generality)\b)([a-z]+) that [~ ]*$"
+    r"\b(?<!so )(?!(?:such|so|and|proof|granted|known|assumption|section|paper|generality)\b)"
+    r"([a-z]+) that [~ ]*$"
 )
 #: "Let $B$ be the region $x > 1$" does not suppose it.
 _IDENTIFIED = re.compile(
@@ -133,7 +137,7 @@ def unframed(text: str, start: int, end: int, *, is_introduced: bool) -> str:
         *_ONE_OF_THEM.findall(own),
         *["be"] * bool(is_relation and _IDENTIFIED.search(own)),
         *filter(None, [_afterthought(text, end)]),
-        *filter(None, ["" if is_introduced or _has_verb(text) else strange_word(text)]),
+        *filter(None, ["" if is_introduced or _has_verb(text) else strange_word(_LABEL.sub("", text))]),
     ]
     return found[0] if found else ""
 

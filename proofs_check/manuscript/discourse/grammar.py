@@ -35,6 +35,8 @@ _BREAK = r"(?:, |(?<=\d) )"
 _THEREFORE = r"(?:hence|thus|therefore|whence|consequently)\b"
 #: A sentence that opens so goes on from the last one.
 GOES_ON = re.compile(rf"(?i)\W*(?:{_THEREFORE}|(?:so|then|it follows)\b)")
+#: Such a sentence gives the reason for the one before it.
+EXPLAINS = re.compile(r"here|this (?:holds|is|follows|uses)|the \w+ (?:step|line|(?:in)?equality)")
 _LINKS = {
     Link.RESULT: (
         rf"(?:[,;]? and |; |{_BREAK})(?:so(?! long| far| called)|then|in (?:this|that|which) case)\b|"
@@ -42,6 +44,7 @@ _LINKS = {
         rf"an? \w+ that|i\.e|that is,|namely)"
     ),
     Link.TURN: (
+        r", and (?=let\b|we (?:also |further )?(?:assume|suppose|let|define|denote|write)\b)|"
         rf"; (?!and\b|or\b|that\b)(?=[a-z])|{_BREAK}(?:but(?! only)|whereas|while|yet|(?:al)?though)\b"
     ),
     Link.REASON: r",? (?:since|because)\b|, (?:as|for)(?= @)|, as(?= #| the| it| we)",
@@ -111,8 +114,7 @@ _GLOSS = (
 )
 _STATES = re.compile(
     rf"(?:^|{_GLOSS}|; |, (?=$)|\b(?:so|then|likewise|similarly|(?<!such )that|since|because|as|have|get|"
-    rf"obtain|"
-    rf"satisf\w+|obeys?|"
+    r"obtain|satisf\w+|obeys?|reads|^now|^indeed|^moreover|"
     rf"gives?|yields?|impl(?:y|ies)|holds|namely|i\.e\.?|that is|recall|clearly|and|is|are|{_THEREFORE}),? )$"
 )
 

@@ -46,6 +46,14 @@ class Voice(NamedTuple):
     unframed: str = ""
 
 
+ASSERTING = (Mood.PLAIN, Mood.CLAIM)
+SUPPOSED = (Mood.GIVEN, Mood.CONDITION)
+#: The cues of what a claim may need although it shares no symbol with it.
+SUPPOSING = ("suppos", "assum", "case", "in case", "in the case", "if", "when", "provided", "as ", "so long")
+#: The cues of a reason, of a best value, and of an update rule.
+RECALLS = ("since", "because", "as", "recall", "recalling", "using", "the fact that")
+OPTIMUM = re.compile(r"smallest|largest|least|greatest|m(?:in|ax)imi[sz]ed|optimi[sz]ed")
+A_RULE = re.compile(r"iterates|update|recur")
 _PART = r"[#$@]\d+"
 _OPENING = r"(?:^\W*|(?<=[,;:] )|(?<=\band )|(?<=\bwe )|(?<=\bnow )|(?<=\bfirst )|(?<=\bnext )|(?<=\balso )|"
 _OPENING += r"(?<=\bthen )|(?<=\bus )|(?<=\bmay )|(?<=\bcan )|(?<=\bwill )|(?<=\binstead )|(?<=\d )|"
@@ -64,11 +72,11 @@ ANNOUNCING = (
 )
 #: "It remains to bound the sum: [display]" goes on to do so, and "we need two estimates" states them.
 _NO_WISH = (
-    r"(?! not\b|(?: to do)?(?: is)?(?: to)? (?:bound|control|compute|average|estimate|evaluate|sum|expand|"
-    r"simplify|combine|apply|use|note|observe|handle|treat|add|integrate|unroll|telescope)\b(?:[^@#]*[,:]|"
-    r"(?: that)? @)|"
+    r"(?! not\b| only consider|(?: to do)?(?: is)?(?: to)? (?:bound|control|compute|average|estimate|"
+    r"evaluate|sum|expand|simplify|combine|apply|use|note|observe|handle|treat|add|integrate|unroll|"
+    r"telescope|express|write|rewrite|insert|substitute|plug|rearrange)\b(?:[^@#]*[,:]|(?: that)? @)|"
     r"(?<=need)(?: (?!to\b)[\w-]+){1,3} (?:fact|estimate|inequalit|identit|lemma|observation|"
-    r"formula|ingredient|tool)\w*\W* @)"
+    r"formula|ingredient|tool)\w*(?: of [a-z ]+)?\W* @)"
 )
 #: Main clauses. Each holds until the next.
 _MAIN = {
@@ -87,6 +95,8 @@ _MAIN = {
         rf"(?!{_ASIDE})(?!(?: [a-z]+)* \$\d+ as\b|"
         r" (?:total |the )?(?:expectations?|logarithms?|norms?|sum|identity|inequality)\b)"
         r"(?<!can write)(?<!may write)|"
+        r"\bwe use(?= [a-z' -]*(?:parameter|step ?size|learning rate|schedule)s?:? @)|"
+        r"\bwe work in the(?: [a-z-]+){1,2} regime(?= #)|"
         r"(?:^|(?<=we ))keep(?= #)|\babbreviate\b|\b(?:by which we mean|means that|meaning that|"
         r"initiali[sz]ed|"
         r"(?<!this )(?<!ing the )(?<!by the )(?<!from the )"
@@ -94,13 +104,14 @@ _MAIN = {
         r"(?=[ :]*(?:(?:is|are|by|as|reads?|follows|via|according to|that)[ :,]*)*(?:[#@]|for ))|"
         r"\bstart(?:s|ing|ed)? (?:from|at|with)\b(?= [a-z ]*#)|"
         r"\b(?:sett?(?:ing)?|equating) (?:[\w$]+ ){1,5}to (?:zero|\$\d+)(?:,? (?:we )?\w+s?(?= @))?|"
-        r"\b(?:smallest|largest|m(?:in|ax)imi[sz]ed|optimi[sz]ed) (?:at|by|for|when)\b"
+        rf"\b(?<!at )(?:{OPTIMUM.pattern}) (?:at|by|for|when)\b"
         r"(?: (?:\w+ing|the choice))?"
     ),
     Mood.CLAIM: (
-        r"\b(?:then|hence|thus|therefore|consequently|whence|so(?! long| far)|implies|imply|yields?|gives?|"
+        r"\b(?:then|hence|thus|therefore|consequently|whence|so(?! long| far| \w+ that)|implies|imply|"
+        r"yields?|gives?|(?<=\d )(?:is enough|suffices) to (?:guarantee|ensure|get|have)(?=(?: that)? @)|"
         r"(?<!what )follows|leads? to|results? in|arrive at|obtain|get|conclude|deduce|leaves|shows?|"
-        r"becomes|proves|"
+        r"becomes|proves|(?:left|ends? up) with|"
         r"we (?!will see|shall see)(?:\w+ )?(?:have|find|see|bound|compute|know|used?|read off|attain)|"
         r"(?<=and )find(?= that| @)|it holds|ensures|tells us|"
         r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|(?<!this )note|observe(?! an? | \$|"
@@ -131,7 +142,7 @@ _SUBORDINATE = {
         rf" each| any| some)?|"
         r"if(?: we (?:now )?(?:set|let|take|choose|pick|have)(?= #))?|^at(?= #)|"
         r"when(?:ever)?|provided|as (?:soon|long) as|so long as|"
-        r"given|with(?! respect)|assuming|supposing|under|in (?:the )?case|case)\b(?! by| in)"
+        r"given|with(?! respect)|assuming|supposing|under|in (?:the )?case|case)\b(?! (?:by|in)\b)"
     ),
     Mood.GIVEN: r"\b(?:where|here|setting|letting|taking|choosing|writing|defining|denoting|picking)\b",
     Mood.CLAIM: (
@@ -168,6 +179,7 @@ _WHOLE_PHRASE = re.compile(
 )
 #: These only say which thing is meant: "the point defined by ... satisfies" goes on to claim.
 _ATTRIBUTE = re.compile(r"de(?:fin|not)ed|start(?:ed|ing)|initiali[sz]ed|\w+ed so that|iterates|update|recur")
+_FRONTED = re.compile(r"(?:(?:then|moreover|hence|thus),? |.*(?:, and|and,) )?(?:for(?: \w+)?|if|when\w*)")
 #: A list of conditions that opens a sentence goes on only if something is left to be claimed.
 _BEFORE_MAIN_CLAUSE = re.compile(
     r"(?=,)(?:(?:,|,? and) [#$]\d+)+"
@@ -182,7 +194,7 @@ _CUES = re.compile(
         for mood, pattern in table.items()
     )
     + rf"|(?P<verb>{_MAIN_VERB})|(?P<subject>(?<=\d )(?:the|its|our|this|every|each|any|it)\b)|"
-    + r"(?P<stop>[,;:])|(?P<display>@\d+)"
+    + r"(?P<again>, and that\b)|(?P<stop>[,;:])|(?P<display>@\d+)"
 )
 #: These wishes are not open to a further clause, as "we want that ..." is: a verb after them concludes.
 _CLOSED = re.compile(r"solv|solution|root|impos|attained|achieved")
@@ -205,6 +217,10 @@ INEXACT = re.compile(
     r" 1\b(?! ?[-/]))|"
     r"w\.p|w\.h\.p|(?:on|under|given) th(?:e|is|at) (?:\w+ )?event|conjecture|"
     r"condition(?:ed|ing|al|ally) on(?! the past)|outside|^(?:on|off|in)(?= \$))\b"
+)
+#: This probability is that of a draw, and weakens nothing that is then done with it.
+_A_DRAW = re.compile(
+    r"\b(?:draw|choose|pick|sample|select)s? [a-z ]*\$\d+[a-z ,]* with probability [#$]\d+,? and "
 )
 EXISTS = re.compile(
     r"\b(for some|there (?:is|are|exists?))\b(?! (?:no|fewer|less|more|at (?:most|least)|only|exactly)\b| "
@@ -240,7 +256,7 @@ _POSED = {
     ),
     Mood.PLAIN: re.compile(
         r"\b(?:such that|system|(?<!bellman )(?<!normal )equation|ode|sde|problem|program|of the form|"
-        r"the case)\W*$"
+        r"the case)[ :]*$"
     ),
 }
 _DEFINED_AS = re.compile(r"\bdefine[ds]?(?: (?!and\b|then\b)[a-z]+| \$\d+){0,5} as $")
@@ -267,7 +283,11 @@ class Moods:
                 main = Voice(Mood.PLAIN) if main.mood is Mood.UNSURE else main
                 self._starts.append(fresh.pop(0))
                 self._voices.append(sub or main)
-            if kind == "verb" and not sub and _A_SUBJECT.match(main.cue):
+            if kind == "again":
+                # "Assume that A, so that B, and that C" goes back to what it assumes.
+                assumed = [it for it in self._voices if it.cue in ("assume", "suppose")]
+                main, sub = assumed[-1] if assumed and main.cue == "so" else main, None
+            elif kind == "verb" and not sub and _A_SUBJECT.match(main.cue):
                 main = Voice(Mood.PLAIN)
             elif kind == "verb" and _ends_attribute(main, sub, words):
                 main, sub = outer, None
@@ -319,7 +339,7 @@ class Moods:
     def _goes_on(sub: Voice, opening: str, so_far: str, rest: str) -> bool:
         """Whether this comma or display is within the subordinate clause."""
         if rest[0] == "@":
-            is_object = re.search(r"(?:^|\band|\bthat|\bis|\bare|\bas|\bby|satisf\w+)[ ,]*$", so_far)
+            is_object = re.search(r"(?:^|\band|\bthat|\bis|\bare|\bas|\bby|satisf\w+|obeys?)[ ,]*$", so_far)
             is_object = is_object or re.search(
                 r"^(?: an?| the| constant)* (?:step ?size|learning rate) $", so_far
             )
@@ -331,8 +351,11 @@ class Moods:
             if re.search(r"\bin \w+ [\w -]*case$", opening) and rest[1:].isdigit():
                 return False
             return bool(is_object) and not sub.cue.startswith("for") and not is_phrase
-        if re.fullmatch(r"(?:(?:then|moreover|hence|thus),? )?(?:for(?: \w+)?|if|when\w*)", opening):
+        if _FRONTED.fullmatch(opening):
             return bool(_BEFORE_MAIN_CLAUSE.match(rest))
+        if sub.cue.startswith("for ") and re.fullmatch(r" [#$]\d+", so_far) and rest.startswith(", and #"):
+            # "Assume A for all $k$, and B" has left the phrase.
+            return not re.search(r"#\d+ for \w+$", opening)
         listed = re.match(r", (?:and )?[#$]\d+(?:,| and\b)(.*)", rest)
         ends_list = re.match(r", (?:and )?[#$]\d+ (?:then|we|it|@)|, and [#$]", rest)
         is_last = sub.cue in ("where", "here") and re.match(r", (?:and )?#", rest)
@@ -342,7 +365,7 @@ class Moods:
         voice, text = self._unreserved(position), self.text
         part = re.compile(_PART).match(text, position)
         doubt = TENTATIVE.search(text[reach_of(text, position) : position])
-        if voice.mood in (Mood.PLAIN, Mood.CLAIM) and doubt:
+        if voice.mood in ASSERTING and doubt:
             return Voice(Mood.UNSURE, doubt[0])
         if not part or voice.mood in (Mood.UNSURE, Mood.DENIED):
             return voice
@@ -368,7 +391,7 @@ class Moods:
             return Voice(Mood.DENIED, denial[0])
         if any(found.start() <= position < found.end() for found in _ALTERNATIVE.finditer(text)):
             return Voice(Mood.DENIED, "or")
-        if voice.mood in (Mood.PLAIN, Mood.CLAIM):
+        if voice.mood in ASSERTING:
             trailing = re.search(_MAIN[Mood.UNSURE], after)
             is_derived = voice.mood is Mood.CLAIM and trailing and trailing[0] == "is equivalent to"
             posed = _POSED[voice.mood].search(text, 0, position) if text.startswith("@", position) else None
@@ -380,11 +403,13 @@ class Moods:
             existing = (
                 it
                 for it in EXISTS.finditer(text[:end], reach_of(text, position))
-                if not 0 < it.start() < position
-                or self._voice(it.start() - 1).mood in (Mood.PLAIN, Mood.CLAIM)
+                if not 0 < it.start() < position or self._voice(it.start() - 1).mood in ASSERTING
             )
             start = reach_of(text, position) * (clause_at(text, position).link is Link.REASON)
-            inexact = INEXACT.search(text[:end], start * (not re.search("probability|event", text[:start])))
+            start = drawn.end() if (drawn := _A_DRAW.search(text, 0, position)) else start
+            inexact = INEXACT.search(
+                text[:end], start * (drawn is not None or not re.search("probability|event", text[:start]))
+            )
             if hedge := inexact or next(existing, None) or trailing:
                 return Voice(Mood.UNSURE, hedge[0])
         elif hedge := INEXACT.search(text, position):
@@ -456,7 +481,7 @@ def _concludes(main: Voice, words: str, before: str) -> bool:
     if words == "is equivalent to":
         return main.mood is Mood.CLAIM and before.endswith("which ")
     is_purpose = words.startswith("to ") and re.fullmatch(ANNOUNCING, words)
-    return bool(is_purpose and main.mood in (Mood.PLAIN, Mood.CLAIM) and _MEANS.search(before))
+    return bool(is_purpose and main.mood in ASSERTING and _MEANS.search(before))
 
 
 def _is_out_of_reach(before: str, cue: str) -> bool:

@@ -16,9 +16,10 @@ _PART = r"[#$]\d+"
 _PARTS = rf"{_PART}(?:(?:,| and|, and) {_PART})*"
 #: Each opens a phrase that narrows what stands before it.
 NARROWING = (
-    r"(?:in|on|at|for|over|near|around|along|within|among|inside|outside|during|after|before|except|until|"
-    r"under|up to|away|off|from|relative|subject|restricted|with (?:respect|high|probability)|w\.r\.t|w\.p|"
-    r"times|plus|minus|once|otherwise|else|(?!(?:app|mu|imp|sup)\w*ly|family|namely|similarly)\w+ly)\b"
+    r"(?!\w+ which)(?:in|on|at|for|over|near|around|along|within|among|inside|outside|during|after|before|"
+    r"except|until|under|up to|away|off|from|relative|subject|restricted|with (?:respect|high|probability)|"
+    r"w\.r\.t|w\.p|times|plus|minus|once|otherwise|else|"
+    r"(?!(?:app|mu|imp|sup)\w*ly|family|namely|similarly)\w+ly)\b"
 )
 #: What may stand between "for all" and a symbol: a noun, after adjectives that are read or say nothing.
 _ADJECTIVES = (
@@ -31,7 +32,8 @@ _FOR = r"(?:for|in|at|on(?= (?:each|every) round))"
 EVERY = rf"\b{_FOR} (?:all {_MANY}|(?:every|each|any|(?:an )?arbitrary) {_ONE})"
 NO_CONDITION = (
     r"(?:the sake of |a |ease of |notational )?"
-    r"(?:simplicity|brevity|short|convenience|notation|contradiction|now|the moment)\b"
+    r"(?:simplicity|brevity|short|convenience|notation|contradiction|now|the moment|"
+    r"the (?:rest|remainder) of th\w+ (?:section|paper|note|proof))\b"
 )
 _READ = re.compile(
     rf"(?:[ ()]+|(?P<ranged>(?:{EVERY}|for (?:some |an? )?{_ONE}|(?:in|at) (?:round|step|time|iteration) )"
@@ -39,6 +41,7 @@ _READ = re.compile(
     r"(?= ?(?:$|[,;@]|and\b))|"
     rf"(?:if|when(?:ever)?|with|such that|where) {_PARTS}|with probability (?:one|1)\b(?! ?[-/]| minus)|"
     rf"between {_PARTS}|for {_PART} (?:iteration|step|round|epoch)s\b|for {NO_CONDITION}|"
+    r"(?:with respect to|for|in) the (?:euclidean|usual) norm|"
     r"(?:holds?|is satisfied|(?:almost )?surely|a\.s\.?|throughout|simultaneously|uniformly|arbitrarily|"
     r"recursively|inductively|respectively|initially|in (?:what follows|the sequel|addition)|from now on|"
     r"(?:in|for) (?:th(?:e|is) (?:rest|remainder|proof|section|paper))(?: of th\w+ \w+)?)\b)*"
@@ -77,19 +80,20 @@ _NARROWED = re.compile(NARROWING)
 #: After these, nothing in the sentence is simply so.
 TENTATIVE = re.compile(
     r"\b(?:could|might|would(?! like)|typically|usually|often|sometimes|ideally|tempting|"
-    r"naive\w*(?=.*\b(?:think|expect|guess|hope|write))|"
-    r"(?:mistake|error) (?:is )?to|(?:one|either|some|none) of(?= the following| these| #| $)|are equivalent|"
+    r"naive\w*(?=.*\b(?:think|expect|guess|hope|write))|(?:mistake|error) (?:is )?to|"
+    r"(?:one|either|some|none) of(?= the following| these| #\d+(?! [a-z]+s\b)| $)|are equivalent|"
     r"^most|(?<=the )probability that(?![^@]* is(?: at most| at least| bounded by| equal to)?[ :]*$)|"
     r"^no \w+(?=(?: \w+){1,2} $))\b"
 )
 _NOT_OURS = re.compile(
     r"\b(?:(?:as an|for|in this) (?:example|illustration|instance)(?! \$)|experiments?|in practice|"
-    r"special case|"
-    r"later|(?:in|for) (?:section (?:\d|§\d)+|the lower bound)(?=,? we)|^section \S+ \w+s|"
-    r"we call|stops?|terminates?|(?:not|false)\b[^#$@]*\bthat\b(?![^#$@]*\b(?:but|instead)\b)|"
-    r"(?:citation|authors|they|(?<!from the )literature|(?:prior|previous|earlier|existing|classical|most) "
+    r"special case|later|(?:in|for) (?:section (?:\d|§\d)+|the lower bound)(?=,? we)|^section \S+ \w+s|"
+    r"we call|stops?|terminates?|"
+    r"(?:not|false)\b(?:(?!, and)[^#$@])*\bthat\b(?![^#$@]*\b(?:but|instead)\b)|"
+    r"(?:citation|authors|they(?! (?:are|satisfy|obey|equal|lie|sum)\b)|(?<!from the )literature|"
+    r"(?:prior|previous|earlier|existing|classical|most) "
     r"(?:works?|analys[ei]s|results?|papers?))\b(?!.*\b(?:we|our|let|assume|suppose)\b)|"
-    r"(?:citation|authors|they|\w+ works?|papers|analyses|to) (?:assume|suppose)s?)\b"
+    r"(?:citation|authors|they|\w+ works?|papers|analyses|(?<!convenient )to) (?:assume|suppose)s?)\b"
 )
 _IN_ITS_CLAUSE = re.compile(
     r"(?:n't|\bno longer|\bwithout(?! (?:a |any )?loss| proof)|\beven (?:if|when|for|with)|"
@@ -119,6 +123,7 @@ _CONDITION = re.compile(
 
 _END_OF_CONDITION = (
     r"$|;|\bthen\b|\bwe\b(?! (?:now )?(?:set|let|take|choose|pick|define|have) #)|,(?! for)(?<!if,)(?<!that,)"
+    r"|(?<!if )(?<!when )(?<!that )(?<!and )(?<!now )\bwe (?:set|let|take|choose|pick)\b"
 )
 #: A phrase that opens a sentence and says where it holds. In a theorem, any phrase may.
 _WHERE = re.compile(
@@ -133,13 +138,14 @@ _PHRASE = re.compile(
     r"probability))"
 )
 _NOUN_PHRASE = re.compile(
-    r"(?:\b(?:an?|the|with|and|of|its|their|some|any|each|every|given|from|most|least|ha(?:s|ve)(?= \w)) |, )"
+    r"(?:\b(?:an?|the|with|and|of|its|their|some|any|each|every|given|from|around|most|least|"
+    r"ha(?:s|ve)(?= \w)) |, )"
     r"(?:(?!(?:that|which|we|is|are|for|in|on|at|to|if|when)\b)[\w$-]+ ){0,4}$"
 )
 _STATEMENT = re.compile(
     r"\b(?:case(?: of)?|choice|assumption|condition|regime|setting|limit|inequality|event) $"
 )
-_COUNTED = re.compile(r" (?:[a-z]+ )?(?!(?:is|has|was|does|holds|gives|yields|as)\b)[a-z]+s\b")
+COUNTED = re.compile(r" (?!impl)(?:[a-z]+ )?(?!(?:is|has|was|does|holds|gives|yields|as)\b)(?:\w+s|strata)\b")
 
 
 def reservation(text: str, start: int, end: int) -> str:
@@ -149,11 +155,18 @@ def reservation(text: str, start: int, end: int) -> str:
     return found[0].strip() if found else confinement(text, start, end)
 
 
+def is_anothers(reserve: str) -> bool:
+    """Whether these words only say that it is an example, or the work of others."""
+    return bool(_NOT_OURS.fullmatch(reserve)) and not re.match("not|false|we call|stop|termin", reserve)
+
+
 def confinement(text: str, start: int, end: int) -> str:
     """Those of them that say when it holds, and not whether it is the paper's own."""
     before = text[:start]
     edges = [0, *(it.start() for it in _CLAUSES.finditer(text)), len(text)]
     clause = text[max(k for k in edges if k <= start) : min(k for k in edges if k >= end)]
+    if text[start] == "@":
+        clause = re.split(r" (?:with|that|which|whose)\b", clause, maxsplit=1)[0]
     if found := _GATHERED.search(before) or _OR.search(clause) or _IMPLICATION.search(text):
         return found[0].strip()
     narrowed = narrowing_at(text, end)
@@ -197,7 +210,7 @@ def is_in_apposition(text: str, start: int, end: int) -> bool:
     is_range = is_range or re.match(r" (?:is|are) (?:an?|the|arbitrary|fixed|given|known)\b", text[end:])
     if (
         is_range
-        or (_COUNTED.match(text, end) and before)
+        or (COUNTED.match(text, end) and before)
         or re.search(r"(?:\b(?:are|is|by|as|some|bounded[,:])|\bwith .*#\d+ such that)[ :]*$", before)
     ):
         return True
@@ -220,6 +233,7 @@ def conditions_in_words(text: str, read: Collection[int], *, is_theorem: bool) -
         last = cue.end() + 7 if cue[0].endswith(" case") else end.start() if end else len(text)
         words = text[cue.start() : last]
         is_read = "§" in words or any(cue.start() <= position < last for position in read)
+        is_read |= is_theorem and bool(re.match(r", (?:meaning|in the sense) that #", text[last:]))
         is_read |= words.startswith("after ") and not strange_word(words[6:])
         if not is_read and not (cue is opening and re.search(r"assumption|^(?:in|at) \w+ \$", words)):
             yield cue.start(), re.sub(r"[#$@]\d*", "...", words).strip()

@@ -71,7 +71,7 @@ _DOINGS = """
     equip endow model parametrise index describe determine specify characterise represent store train fit
     regularise penalise weight scale discount project clip perturb inject corrupt drawn held kept built
     send pull allocate offer provide approximate analyse examine quote accept grant tune instantiate
-    involve depend range sort order label partition distribute"""
+    involve depend range sort order label partition distribute allow compete"""
 #: These name a quantity, and say nothing of it unless they are said of a symbol.
 _NAMES = "loss error regret objective gradient function value point round time quantity parameter"
 _HARMLESS = (
@@ -101,6 +101,11 @@ _RELATED = re.compile(
 _HAPPENS = re.compile(
     rf"\bthe (?:\w+ )?(?:term|side|sum|factor|product|{_NAMES.replace(' ', '|')})s? "
     r"(?!(?:gives?|yields?|follows?|becomes?|satisf\w+|obeys?|shows?|reads?|uses?|telescopes?)\b)([a-z]+)"
+)
+#: A result is applied, or something is derived.
+APPLIES = re.compile(r"\b(?:appl\w+|us(?:e|es|ing)|invok\w+|lemma|inequality)\b|§")
+DERIVES = re.compile(
+    r"\b(?:then|hence|thus|so\b|therefore|get|obtain|giv|yield|lead|impl|satisf|equival|rewrit)|§"
 )
 _ABOUT_THE_TEXT = re.compile(
     r"(?:(?:in )?(?:this|the next) (?:sub)?(?:section|paper|note),? |(?:first|next|now|finally),? )?"

@@ -37,7 +37,7 @@ def last_status(claims):
     "text",
     [
         it
-        for file in ("premises", "chance", "reach", "inheritance", "readings", "sentences")
+        for file in ("premises", "chance", "reach", "inheritance", "readings", "sentences", "introductions")
         for it in cases(file, are_declared=False)
     ],
 )
