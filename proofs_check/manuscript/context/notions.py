@@ -167,6 +167,7 @@ class ContextElaborator(SelectingElaborator):
                 "strongly_convex": [build.ge(bend, curve)],
                 "smooth": [
                     build.le(bend, curve),
+                    *[build.le(build.neg(bend), curve)] * any(it.text == "Abs" for it in self._step),
                     build.le(
                         _squared_norm(build.sub(other, slope)),
                         build.mul(parameter, parameter, _squared_norm(step)),

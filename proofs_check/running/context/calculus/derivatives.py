@@ -6,14 +6,16 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from proofs_check.core.domains import necessary
+from proofs_check.core.domains import necessary, sufficient
 from proofs_check.core.sequent import Rejected, require
 from proofs_check.errors import InputError
+from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.running.context.calculus.functions import Functions, applied, spelling, taken_apart
 from proofs_check.running.context.calculus.slopes import derivative
+from proofs_check.running.context.derivation.arrays.definitions import is_optimum
 from proofs_check.terms.binding import fresh, instance, substitute
-from proofs_check.terms.build import TRUE, add, conjuncts, eq, make, mul, rebuild, var
-from proofs_check.terms.tree import Term
+from proofs_check.terms.build import TRUE, add, conjuncts, eq, implies, make, mul, rebuild, var
+from proofs_check.terms.tree import Term, subterms
 
 #: How the reader names `\partial f / \partial x`, `\partial_x f`, `\nabla_x f`, `\nabla^2 f` and `\dot f`.
 _NAMES = (
@@ -38,9 +40,10 @@ def _name_in(symbol: Term) -> re.Match[str] | None:
 
 @lru_cache(maxsize=1 << 14)
 def has_derivative(term: Term) -> bool:
+    """Or an optimum, at which one is 0."""
     if term.op == "var":
         return _name_in(term) is not None
-    return term.op in ("derivative", "grad") or any(map(has_derivative, term.args))
+    return term.op in ("derivative", "grad") or is_optimum(term) or any(map(has_derivative, term.args))
 
 
 def shown_as(written: Term, value: Term) -> Term:
@@ -64,6 +67,25 @@ class Differentiator:
         args = [self(it, inner, bound.union(term.bound)) for it in term.args[:1]]
         known += tuple(conjuncts(args[0])) if term.op == "implies" else ()
         return rebuild(term, (*args, *(self(it, known, bound) for it in term.args[1:])))
+
+    def stationary(self, said: Term, bound: Bound = frozenset()) -> Term:
+        """From "p is the argmin of this over all vectors", that its gradient at p is 0."""
+        if said.op in ("forall", "implies"):
+            k = said.op == "implies"
+            inner = self.stationary(said.args[k], bound.union(said.bound))
+            return rebuild(said, (*said.args[:k], inner, *said.args[k + 1 :]))
+        functions, (point, optimum) = self.functions, said.args if said.op == "eq" else (said, said)
+        require(is_optimum(optimum) and point.shape and not optimum.args[2:], "it names no such optimum")
+        # The iterates z_k beside the z that varies are other vectors.
+        iterates = {it: var(f"{it}'", it.sort) for it in optimum.free if it.sort.result == plain_sort(point)}
+        require(not functions.hides(substitute(optimum.args[1], iterates)), "a symbol may move with it")
+        x = self._new(point, said, (), bound)
+        body = functions.unfolded(instance(optimum.args[1], x), x, (), bound)
+        called = (taken_apart(it)[0] for it in subterms(body) if it.op == "apply" and x in it.free)
+        spoken_of = set(map(spelling, functions.situation.statement.free))
+        require(all(f"grad_{spelling(it)}" in spoken_of for it in called), "it may have a kink")
+        slope = self._slope(body, x, point, (), bound)
+        return implies(sufficient(slope), eq(slope, 0))
 
     def _value(self, term: Term, known: Terms, bound: Bound) -> Term | None:
         functions, (symbol, arguments) = self.functions, taken_apart(term)

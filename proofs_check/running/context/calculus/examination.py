@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
+from proofs_check.core.sequent import Rejected
+from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Known, Situation
+from proofs_check.operators import INEQUALITIES
 from proofs_check.results import Result
 from proofs_check.running.context.calculus.derivatives import Differentiator, has_derivative, shown_as
 from proofs_check.running.context.calculus.functions import Functions
@@ -18,7 +22,7 @@ from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import first_selection
 from proofs_check.terms.binding import replace as replaced
 from proofs_check.terms.build import conjunction
-from proofs_check.terms.tree import Term
+from proofs_check.terms.tree import Term, subterms
 
 Examiner = Callable[[Situation, Budget], Result]
 
@@ -63,7 +67,12 @@ class _Work:
             functions.used = self.needs.setdefault(it.source, [])
             it = it._replace(formula=functions.in_general(it))
             # A line that was said under other definitions is not about these functions.
-            known.append(it if it.definitions else it._replace(formula=Differentiator(functions)(it.formula)))
+            if it.definitions:
+                known.append(it)
+                continue
+            known.append(it._replace(formula=Differentiator(functions)(it.formula)))
+            with suppress(Rejected, InputError):
+                known.append(it._replace(formula=Differentiator(functions).stationary(it.formula)))
         self.situation = functions.situation_with(statement=statement, known=known)
 
     def as_written(self, budget: Budget) -> Result:
@@ -100,7 +109,9 @@ class _Work:
         new = functions.situation_with(statement=replaced(old.statement, values), known=known)
         result = self.examiner(new, budget)
         # Where the text gives a range, one that is too wide is a slip, and no convergence is supposed.
-        ranged = {x for it in functions.bounds for x in it.free}
+        givens = (it.formula for it in old.known if it.source.standing is Standing.GIVEN)
+        bounds = (it for it in subterms(*givens) if it.op in INEQUALITIES)
+        ranged = {x for it in (*functions.bounds, *bounds) for x in it.free}
         owed = [it for it in domain if not ranged.isdisjoint(it.free)]
         if owed and result.status in VERIFIED:
             rest = [it for it in new.known if not (it.source is source and it.formula in owed)]

@@ -7,21 +7,20 @@ from contextlib import suppress
 from functools import lru_cache
 
 from proofs_check.budget import Budget
-from proofs_check.core.check import check
 from proofs_check.core.domains import necessary
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.core.schema import size_conditions
 from proofs_check.core.sequent import Rejected, Sequent, require
 from proofs_check.errors import InputError
 from proofs_check.operators.analysis import ENDS
 from proofs_check.provers.portfolio import closed_forms
-from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover, contained
 from proofs_check.running.context.calculus.functions import Functions, spelling, taken_apart
 from proofs_check.running.context.calculus.slopes import derivative
 from proofs_check.running.context.derivation.aggregates import aggregate
-from proofs_check.running.context.derivation.forms import quantities
-from proofs_check.running.context.derivation.knowledge import Knowledge, Locus, Uses
+from proofs_check.running.context.derivation.arrays.definitions import Depth, Unfolding
+from proofs_check.running.context.derivation.arrays.linearity import leading_coefficient, spelled
+from proofs_check.running.context.derivation.forms import quantities, tidy
+from proofs_check.running.context.derivation.knowledge import Knowledge, Locus, Uses, facts_used
 from proofs_check.running.context.instances import parts_of
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.analysis import criterion
@@ -35,6 +34,7 @@ from proofs_check.terms.build import (
     conjunction,
     conjuncts,
     disjunction,
+    div,
     eq,
     ge,
     le,
@@ -109,19 +109,18 @@ class ClosedForms:
             ends = (
                 [it for it in said.args if unknowns[0] not in quantities(it)] if is_comparison(said) else []
             )
-            given = Sequent((*self.knowledge.bounds, *place.assumed, said), TRUE).mapped(expand)
+            given = list(map(expand, (*self.knowledge.bounds, *place.assumed, said)))
             for end in (*ends, *(neg(it) for it in ends if make("Abs", unknowns[0]) in said.args)):
                 other = replace(body, {unknowns[0]: end})
-                ways = (op for op in ("le", "ge") if self._follows(given.proving(make(op, body, other))))
+                time = self.budget.share(0.2, at_most=0.15)
+                ways = (
+                    op for op in ("le", "ge") if facts_used(given, make(op, body, other), time) is not None
+                )
                 if (op := next(ways, None)) and self._notes(uses.union(*self.knowledge.bounds.values())):
                     before, value = self.facts[:], self.value(bind(node.op, x, other, *node.args[1:]))
                     # That the node converges does not make its bound do so.
                     is_sure = value and all(map(self._shows, self.facts[len(before) :]))
                     self.facts = [*self.facts, make(op, node, value)] if value and is_sure else before
-
-    def _follows(self, claim: Sequent) -> bool:
-        proof = prove_scalar(claim, self.budget.share(0.2, at_most=0.1), effort="quick")
-        return bool(proof and check(claim, proof))
 
     def _interpreted(self, node: Term) -> Term:
         """As the core's operator, with the text's formulas put in."""
@@ -207,34 +206,34 @@ class ClosedForms:
         return substitute(whole, meanings)
 
     def _by_antiderivative(self, node: Term) -> Term | None:
-        """The integrand is the derivative of an unknown function's value, but for its sign and a constant."""
+        """The integrand is a constant plus a multiple of the derivative of an unknown function's value."""
         operator, binder, *ends = node.args
         is_interval = len(ends) == 2 and _ends(ends) == ends and all(it.op != "apply" for it in ends)
         if spelling(operator) != "integral_over" or not is_interval or self.functions.hides(binder):
             return None
         x = fresh("t", REAL, *self.functions.symbols)
-        body = instance(binder, x)
-        for slope, whole in self._antiderivatives(body, x):
-            rest = replace(body, {slope: mul(0, substitute(slope, {x: ends[0]}))})
-            constant, rate = substitute(rest, {x: ends[0]}), derivative(whole, x, self.functions.outer)
-            for sign in (1, -1):
-                claim = Sequent(
-                    tuple(size_conditions(body.free)), expand(eq(body, add(mul(sign, rate), constant)))
-                )
-                if self.prover.prove(claim, self.budget.share(0.3, at_most=0.2)):
-                    low, high = (substitute(whole, {x: it}) for it in ends)
-                    return add(mul(sign, sub(high, low)), mul(sub(*ends[::-1]), constant))
+        body, place = tidy(instance(binder, x)), Locus()
+        place = place.within(lt(ends[0], x), lt(x, ends[1])) if self._shows(le(*ends)) else place
+        unfold = Unfolding(self.knowledge, body, place, Depth.MATRICES)
+        value, uses = unfold(body, place)
+        for whole in dict.fromkeys(self._antiderivatives(add(body, value), x)):
+            rate, more = unfold(tidy(derivative(whole, x, self.functions.outer)), place)
+            above, below = (leading_coefficient(it, x) for it in (value, rate))
+            rest = spelled(sub(mul(below, value), mul(above, rate)))
+            if x not in rest.free and self._shows(ne(below, 0)) and self._notes(uses | more):
+                low, high = (substitute(whole, {x: it}) for it in ends)
+                return div(add(mul(above, sub(high, low)), mul(sub(*ends[::-1]), rest)), below)
         return None
 
-    def _antiderivatives(self, body: Term, x: Term) -> Iterator[tuple[Term, Term]]:
-        """Each value of an unknown function's derivative in it, with that of the function."""
+    def _antiderivatives(self, body: Term, x: Term) -> Iterator[Term]:
+        """Each value of an unknown function whose derivative there stands in it."""
         for part in (it for it in subterms(body) if it.op == "apply" and x in it.free):
             for f in (it for it in self.functions.symbols[:] if it.sort.kind == "function"):
                 if spelling(f).removeprefix("grad_") in spelling(part.args[0]).split("_"):
                     with suppress(Rejected, InputError):
                         whole = make("apply", f, *part.args[1:])
                         is_slope = f is not part.args[0] and self.functions.outer(whole) is part
-                        yield from [(part, whole)] * (is_slope and whole.shape == body.shape)
+                        yield from [whole] * (is_slope and whole.shape == body.shape)
 
 
 def _signs(x: Term) -> list[Term]:

@@ -33,14 +33,14 @@ _MAX_NORMS = 12
 Combination = dict[tuple[object, ...], Polynomial]
 
 
-def _kind(term: Term) -> str:
+def kind_of(term: Term) -> str:
     if term.op == "apply":
         return term.args[0].name.rstrip("_") * (len(term.args) == 2)
     return term.name if term.op == "notation" else term.op
 
 
 def is_norm(term: Term) -> bool:
-    return _kind(term) in (
+    return kind_of(term) in (
         _UNKNOWN_NORMS if term.op == "apply" else ("norm", "norm 1", "norm 2", "norm oo", "norm fro")
     )
 
@@ -101,23 +101,12 @@ def norms_beside(dot: Term) -> list[Term]:
 
 
 def laws_of_norms(spoken_of: Sequence[Term], wanted: Sequence[Term]) -> Iterator[Term]:
-    """Homogeneity, the triangle inequality, operator norms, and the laws of Cauchy-Schwarz and Hölder.
+    """Homogeneity, the triangle inequality, and the laws of Cauchy-Schwarz and Hölder.
 
     The triangle inequality is given only where it speaks of `wanted` quantities.
     """
     norms = [it for it in spoken_of if is_norm(it)][:_MAX_NORMS]
     dots = [it for it in spoken_of if it.op == "dot"][:_MAX_NORMS]
-    lengths = [it for it in norms if _kind(it) == "norm" and vector_in(it).shape]
-    words = {word[k:] for it in lengths for word in _combination(vector_in(it)) for k in range(len(word))}
-    for length in lengths:  # which grows meanwhile
-        for size in [
-            it for it in norms if it.op == "norm 2" and it.args[0].shape[1:] == vector_in(length).shape
-        ]:
-            image = notation("norm", make("matmul", vector_in(size), vector_in(length)))
-            if not words.isdisjoint(_combination(vector_in(image))) and len(norms) < _MAX_NORMS:
-                lengths += [image] * (image not in norms)
-                norms += [image] * (image not in norms)
-                yield le(image, mul(size, length))
     for whole in norms:
         yield from [eq(whole, 0)] * (not _combination(vector_in(whole)))
         alike = [it for it in norms if it is not whole and _is_same_norm(it, whole)]
@@ -125,12 +114,12 @@ def laws_of_norms(spoken_of: Sequence[Term], wanted: Sequence[Term]) -> Iterator
             is_wanted = len(parts) == 1 or whole in wanted or all(it in wanted for it in parts)
             if is_wanted and (scales := _coefficients(vector_in(whole), *map(vector_in, parts))):
                 yield (le if parts[1:] else eq)(whole, add(*map(_times, scales, parts)))
-    for u, v in (it for it in permutations(norms, 2) if tuple(map(_kind, it)) in _ORDERS):
+    for u, v in (it for it in permutations(norms, 2) if tuple(map(kind_of, it)) in _ORDERS):
         if _coefficients(vector_in(u), vector_in(v)) == [ONE]:
-            roots = [make("sqrt", d) for d in vector_in(u).shape[:1]] * _ORDERS[_kind(u), _kind(v)]
+            roots = [make("sqrt", d) for d in vector_in(u).shape[:1]] * _ORDERS[kind_of(u), kind_of(v)]
             yield le(u, mul(*roots, v))
     for dot, (u, v) in product(dots, product(norms, norms)):
-        if {_kind(u), _kind(v)} in _DUALS:
+        if {kind_of(u), kind_of(v)} in _DUALS:
             a, b = (_coefficients(x, vector_in(it)) for x, it in zip(dot.args, (u, v), strict=True))
             yield from [le(make("Abs", dot), mul(_times(a[0], u), _times(b[0], v)))] if a and b else []
     for dot, other in permutations(dots, 2):
@@ -143,9 +132,9 @@ def bounds_on_products(spoken_of: Sequence[Term]) -> Iterator[Term]:
     """For each two dual norms, whether or not the inner product of their vectors is written."""
     for u, v in combinations([it for it in spoken_of if is_norm(it)][: _MAX_NORMS // 2], 2):
         a, b = vector_in(u), vector_in(v)
-        if {_kind(u), _kind(v)} in _DUALS and len(a.shape) == 1 and a.shape == b.shape:
+        if {kind_of(u), kind_of(v)} in _DUALS and len(a.shape) == 1 and a.shape == b.shape:
             yield le(make("Abs", make("dot", a, b)), mul(u, v))
 
 
 def _is_same_norm(one: Term, other: Term) -> bool:
-    return (one.op, _kind(one), vector_in(one).shape) == (other.op, _kind(other), vector_in(other).shape)
+    return (one.op, kind_of(one), vector_in(one).shape) == (other.op, kind_of(other), vector_in(other).shape)

@@ -66,6 +66,10 @@ REWARDS = r"Let $0 < q < 1$. Assume that $r_t \le R$ for all $%s$."
 DISCOUNTED = r"\sum_{t=1}^\infty q^t r_t \le \frac{q R}{1 - q}"
 
 #: A setting and a step that follows; then others, each a little different, that do not.
+PROX = r"Let $z_0 \in \mathbb{R}^d$ and $z_{k+1} = \arg\min_{%s} \{%s + \frac12 \|z - z_k\|^2\}$."
+ALONG = r"Let $f : \mathbb{R}^d \to \mathbb{R}$ be differentiable, $x, g \in \mathbb{R}^d$ and $a %s$."
+FLOW = r"Let $T > 1$. Assume that $\dot\theta(t) = -\nabla V(\theta(t))$ for all $t \ge %s$."
+DISSIPATED = r"\int_0^T \|\nabla V(\theta(t))\|^2 dt = V(\theta(0)) - V(\theta(T))"
 CASES = {
     "the product rule": [
         (PRODUCT, "u'(t) = a'(t) b(t) + a(t) b'(t)"),
@@ -172,6 +176,20 @@ CASES = {
         ),
         ("Let $q > 1$.", r"\sum_{t > 0} q^t = \frac{q}{1 - q}"),
     ],
+    "the gradient is 0 at a free minimiser": [
+        (PROX % ("z", "F(z)"), r"\nabla F(z_{k+1}) = z_k - z_{k+1}"),
+        (PROX % ("z", "F(z)"), r"\nabla F(z_k) = z_k - z_{k+1}"),
+        (PROX % (r"z \in K", "F(z)"), r"\nabla F(z_{k+1}) = z_k - z_{k+1}"),
+        (PROX % ("z", "F(z) + h(z)"), r"\nabla F(z_{k+1}) = z_k - z_{k+1}"),
+        (PROX % ("z", r"\|z\|"), r"\|z_k - z_{k+1}\| = 1"),
+    ],
+    "an integrand is a multiple of a derivative": [
+        (ALONG % "> 0", r"f(x - a g) - f(x) = -a \int_0^1 \langle \nabla f(x - t a g), g \rangle dt"),
+        (ALONG % "> 0", r"f(x - a g) - f(x) = -\int_0^1 \langle \nabla f(x - t a g), g \rangle dt"),
+        (ALONG % "> 0", r"f(x - a g) - f(x) = -a \int_0^1 t \langle \nabla f(x - t a g), g \rangle dt"),
+        (ALONG % "= 0", r"\int_0^1 \langle \nabla f(x - t a g), g \rangle dt = 0"),
+    ],
+    "a flow holds throughout an integral": [(FLOW % 0, DISSIPATED), (FLOW % 1, DISSIPATED)],
     "all terms of a series are bounded": [
         (REWARDS % r"t \ge 1", DISCOUNTED),
         (REWARDS % r"t \ge 2", DISCOUNTED),
@@ -225,6 +243,12 @@ def test_a_result_says_that_it_supposes_convergence(last):
     step = r"\int_1^\infty x^{-p} dx = \frac{1}{p - 1}"
     assert "it converges, so that" in examine(last("", step), (), Budget(60)).reason
     assert examine(last("Let $p > 0$.", step), (), Budget(60)).status == "unknown"
+
+
+def test_a_bound_on_all_values_of_a_function_leaves_no_convergence_to_suppose(last):
+    step = r"\sum_{k=0}^\infty f(t)^k = \frac{1}{1 - f(t)}"
+    bounds = (r"0 < f(t) < 1", r"f(t) > 0")
+    assert [is_derived(last(f"Assume that ${it}$ for all $t$.", step)) for it in bounds] == [True, False]
 
 
 V, M = Sort("vector", (number(2),)), Sort("matrix", (number(2),) * 2)

@@ -85,6 +85,10 @@ def _is_member(term: Term) -> bool:
     return term.op == "index" and not term.args[0].shape
 
 
+def is_optimum(value: Term) -> bool:
+    return value.op == "apply" and value.args[0].name.startswith(("argmin_over", "argmax_over"))
+
+
 def _summands(term: Term) -> list[Term]:
     return [it for arg in term.args for it in _summands(arg)] if term.op == "add" else [term]
 
@@ -163,7 +167,8 @@ class Unfolding:
             for said, uses in self.knowledge.about(symbol, place)
             if said.op == "eq" and said.args[0] is symbol and not has_lines(uses)
         ]
-        usable = (it for it in found if symbol not in subterms(it.formula))
+        # An argmin tells nothing by its form, and the premises speak of it by its name.
+        usable = (it for it in found if symbol not in subterms(it.formula) and not is_optimum(it.formula))
         return sorted(usable, key=lambda it: head(symbol) in map(head, subterms(it.formula)))
 
     def _value(self, term: Term, place: Locus) -> Shown | None:

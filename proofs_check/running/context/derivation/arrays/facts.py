@@ -24,6 +24,7 @@ from proofs_check.running.context.derivation.patterns import Rule, Values, match
 from proofs_check.terms.binding import instance
 from proofs_check.terms.build import (
     ONE,
+    ZERO,
     add,
     between,
     bind,
@@ -97,8 +98,10 @@ def instances(unfold: Unfolding, written: list[Term], place: Locus, *, of_lines:
     knowledge, unfolded = unfold.knowledge, [unfold(it, place).formula for it in written]
     present = present_in(*written, *unfolded, *(it.formula for it in unfold.definitions[place]))
     parts = [part for it in unfolded for part in outer_parts(it)]
-    # What is said of a function holds at the points where its formula was put in.
+    # What is said of a function holds where its formula was put in, and where a premise has its value.
     parts += (it.args[0] for it, _ in unfold.definitions[place] if it.args[0].op == "apply")
+    calls = (it for said in knowledge.sources for it in outer_parts(said.rule.conclusion) if it.op in _CALLS)
+    parts += [it for it in calls if it.args[-1].shape and (it.args[-1] in parts or ZERO in it.args[-1].args)]
     for source in knowledge.sources:
         said = source.rule.conclusion
         is_line = bool(source.known and source.known.source.step)
@@ -187,7 +190,8 @@ def laws(unfold: Unfolding, goal: Term, facts: list[Term], place: Locus) -> Iter
         if least := unfold.floor(det.args[0], place):
             (bound, uses), d = unfold(least.formula, place), det.args[0].shape[0]
             mean = div(make("trace", *det.args), d)
-            said = (gt(det, 0), conjunction(gt(mean, 0), le(make("log", det), mul(d, make("log", mean)))))
+            logs = conjunction(gt(mean, 0), le(make("log", det), mul(d, make("log", mean))))
+            said = (gt(det, 0), logs, le(det, power(mean, d)))
             yield from (Shown(implies(gt(bound, 0), it), least.uses | uses) for it in said)
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.structure.polynomial import Polynomial
-from proofs_check.core.structure.words import Letter, Word, algebra_of
+from proofs_check.core.structure.words import Letter, Word, Words, algebra_of
 from proofs_check.provers.matrices.forms import word_of
 from proofs_check.running.context.derivation.forms import tidy
 from proofs_check.terms.binding import expand, substitute
@@ -23,8 +23,21 @@ def zero_like(array: Term) -> Term:
     return _ALGEBRA.term({}, array.shape)
 
 
-def spelled(array: Term) -> Term:
-    return _ALGEBRA.term(_ALGEBRA.array(expand(array)), array.shape)
+def spelled(value: Term) -> Term:
+    return _ALGEBRA.term(_words(value), value.shape) if value.shape else _words(value)[()].term()
+
+
+def _words(value: Term) -> Words:
+    return _ALGEBRA.array(expand(value)) if value.shape else {(): _ALGEBRA.number(expand(value))}
+
+
+def leading_coefficient(value: Term, x: Term) -> Term:
+    """What stays fixed before the first of its products that move with x."""
+    parts = defaultdict[str, Polynomial](Polynomial)
+    for word, monomial, c in ((word, *it) for word, scale in _words(value).items() for it in scale):
+        if moving := [it for it in (*monomial, *(letter.term for letter in word)) if x in it.free]:
+            parts[str((word, moving))] += Polynomial.of(*(it for it in monomial if it not in moving), times=c)
+    return parts[min(parts, default="")].term()
 
 
 def _product(word: Word) -> Term:
@@ -59,10 +72,8 @@ def is_gram(matrix: Term) -> bool:
 @lru_cache(maxsize=1 << 10)
 def gathered(total: Term) -> Term:
     """A sum as a combination of sums of single products, without the factors that their terms share."""
-    body = expand(total.args[0])
-    words = _ALGEBRA.array(body) if body.shape else {(): _ALGEBRA.number(body)}
-    parts = []
-    for word, value in words.items():
+    body, parts = total.args[0], []
+    for word, value in _words(body).items():
         for monomial, c in value:
             moving = [it for it in monomial if total.bound[0] in it.free]
             part = _drawn_out(total, moving, word)

@@ -2,36 +2,30 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from proofs_check.budget import Budget
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.core.structure.gram import margin
-from proofs_check.core.structure.polynomial import Polynomial
-from proofs_check.core.structure.words import Word, WordAlgebra, Words
+from proofs_check.core.structure.words import WordAlgebra
 from proofs_check.provers.matrices.forms import is_form
 from proofs_check.provers.matrices.norms import as_sums_of_products
-from proofs_check.running.context.derivation.arrays.eigenvalues import (
+from proofs_check.running.context.derivation.arrays.spectra import (
     MatrixFunction,
     as_function,
     forms_by_eigenvalues,
     laws_of_extremes,
 )
-from proofs_check.running.context.derivation.forms import is_arithmetic, outer_parts, quantities, weighted
+from proofs_check.running.context.derivation.forms import outer_parts, quantities, weighted
+from proofs_check.running.context.derivation.norms import is_norm, kind_of
 from proofs_check.running.context.instances import parts_of
 from proofs_check.terms.binding import expand
-from proofs_check.terms.build import add, le, make, mul
+from proofs_check.terms.build import add, le, make, mul, power
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
 
 _NORMS = ("norm", "norm 2", "norm fro")
 _MAX_OPERANDS, _MAX_WAYS = 6, 2
-
-
-def _kind(term: Term) -> str:
-    return term.name if term.op == "notation" else term.op
 
 
 def _norm(array: Term, kind: str) -> Term:
@@ -40,20 +34,12 @@ def _norm(array: Term, kind: str) -> Term:
     return make(name, array) if name == "norm 2" else notation(name, array)
 
 
-def _lowering(term: Term, *, is_turned: bool) -> Iterator[Term]:
-    """The quantities as which it is likely to fall."""
-    yield from [term] * (is_turned and not is_arithmetic(term))
-    for k, arg in enumerate(term.args if is_arithmetic(term) else ()):
-        yield from _lowering(arg, is_turned=is_turned != (term.op == "neg"))
-        # A divisor's sign matters too.
-        yield from _lowering(arg, is_turned=not is_turned) if (term.op, k) == ("div", 1) else ()
-
-
 def is_about_sizes(goal: Term) -> bool:
-    """A comparison with matrices in it. An equation seldom follows from bounds, unless it is of extremes."""
+    """A comparison of matrices or of plain lengths. An equation follows from bounds only for extremes."""
     parts = outer_parts(goal) if is_comparison(goal) else ()
-    extremes = (_kind(it) in ("norm 2", "eigmin", "eigmax") for it in parts)
-    return any(extremes if goal.op == "eq" else (it.shape[1:] for it in parts))
+    if goal.op == "eq":
+        return any(kind_of(it) in ("norm 2", "eigmin", "eigmax") for it in parts)
+    return any(it.shape[1:] or (kind_of(it) == "norm" and power(it, 2) not in parts) for it in parts)
 
 
 class Majorants:
@@ -62,7 +48,7 @@ class Majorants:
     def __init__(self, goal: Term, facts: Sequence[Term], algebra: WordAlgebra) -> None:
         self.goal, self.facts, self.algebra = goal, facts, algebra
         parts = dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula))
-        self.norms = [it for it in parts if _kind(it) in _NORMS and it.args[-1].shape]
+        self.norms = [it for it in parts if is_norm(it) and kind_of(it) in _NORMS and it.args[-1].shape]
         self.at_hand = {self._spelled(it.args[-1]): it.args[-1] for it in self.norms}
 
     def _spelled(self, array: Term) -> Term:
@@ -71,16 +57,18 @@ class Majorants:
     def laws(self, budget: Budget) -> Iterator[Term]:
         """With what the eigenvalues say of the norms in those bounds."""
         goal, algebra = self.goal, self.algebra
-        wanted = quantities(goal) if goal.op == "eq" else list(_lowering(margin(goal), is_turned=False))
+        # Those of the smaller side, and those that the larger takes away or divides by.
+        turned = (it.args[-1] for it in outer_parts(goal.args[1]) if it.op in ("neg", "div"))
+        wanted = [x for it in (goal if goal.op == "eq" else goal.args[0], *turned) for x in quantities(it)]
         bounds = [it for quantity in quantities(goal) for it in self._bounds(quantity, wanted, budget)]
         rayleigh = list(forms_by_eigenvalues(goal, algebra))
         least = (it for it in quantities(expand(goal)) if it.op == "eigmin")
         extremes = (*rayleigh, *wanted, *least, *(it.args[1] for it in bounds))
         yield from (*bounds, *rayleigh, *laws_of_extremes(extremes, (goal, *self.facts), algebra))
-        yield from (le(_norm(it.args[-1], "norm 2"), it) for it in self.norms if _kind(it) == "norm fro")
+        yield from (le(_norm(it.args[-1], "norm 2"), it) for it in self.norms if kind_of(it) == "norm fro")
 
     def _bounds(self, quantity: Term, wanted: Sequence[Term], budget: Budget) -> Iterator[Term]:
-        kind = "norm fro" if _kind(quantity) in ("norm fro", "trace") else "norm 2"
+        kind = "norm fro" if kind_of(quantity) in ("norm fro", "trace") else "norm 2"
         product = quantity.args[0] if quantity.op == "trace" else quantity
         if quantity in self.norms and quantity in wanted:
             bounds = (self._by_parts(it, kind) for it in self._spellings(quantity.args[-1], kind, budget))
@@ -89,16 +77,8 @@ class Majorants:
             yield le(make("Abs", quantity), mul(*(self._bound(it, kind) for it in product.args)))
 
     def _spellings(self, array: Term, kind: str, budget: Budget) -> Iterator[Term]:
-        """As it is written; with one matrix before each of its vectors; and in the arrays at hand."""
-        words, before = self.algebra.array(expand(array)), defaultdict[Word, Words](dict)
-        for word, c in words.items():
-            before[word[-1:]][word[:-1]] = c
+        """As it is written, and in the arrays at hand."""
         yield from [array] * (array.op == "matmul" or kind != "norm 2" or not self._as_function(array))
-        if len(array.shape) == 1 and len(before) < len(words):
-            vectors = {it: self.algebra.term({it: Polynomial.of()}, ()) for it in before}
-            yield add(
-                *(make("matmul", self.algebra.term(before[it], v.shape * 2), v) for it, v in vectors.items())
-            )
         own, operands = self.at_hand[self._spelled(array)], list(self.at_hand.values())[:_MAX_OPERANDS]
         operands += [notation("eye", array.shape[0])] * (array.op == "inverse")
         ways = list(islice(as_sums_of_products(self.algebra, own, operands, budget), _MAX_WAYS))
@@ -118,7 +98,7 @@ class Majorants:
         return _norm(array, kind) if is_whole else self._by_parts(array, kind)
 
     def _by_parts(self, array: Term, kind: str) -> Term:
-        op, parts = _kind(array), parts_of(array)
+        op, parts = kind_of(array), parts_of(array)
         arrays = [it for it in parts if it.shape]
         if op in ("add", "neg", "transpose") and len(arrays) == len(parts):
             return add(*(self._bound(it, kind) for it in parts))

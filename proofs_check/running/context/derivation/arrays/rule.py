@@ -42,6 +42,7 @@ from proofs_check.running.context.derivation.knowledge import (
     Uses,
     conditions_of,
     facts_used,
+    has_lines,
 )
 from proofs_check.terms.binding import expand, replace
 from proofs_check.terms.build import FALSE, TRUE, conjunction, eq, ge, make, mul, ne, power, var
@@ -65,11 +66,14 @@ class _View:
         self.goal, self.uses = self.unfold(written, place)
 
     def _near(self, facts: Iterable[Shown]) -> dict[Term, Uses]:
-        """Those that speak of few arrays of which the goal does not."""
-        own, found = letters(self.goal), dict[Term, Uses]()
+        """Those that speak of few arrays of which the goal does not, and the others about just these."""
+        own, facts = letters(self.goal), list(facts)
+        spoken_of, found = own.copy(), dict[Term, Uses]()
         for formula, uses in facts:
-            spoken_of = letters(formula)
-            if len(spoken_of - own) <= (2 * bool(spoken_of & own) if is_comparison(formula) else 0):
+            arrays, most = letters(formula), 2 if is_comparison(formula) else 1 - has_lines(uses)
+            spoken_of |= arrays if arrays & own and len(arrays - own) <= most else set()
+        for formula, uses in facts:
+            if letters(formula) <= spoken_of:
                 found.setdefault(formula, uses)
         return found
 
