@@ -9,7 +9,7 @@ from typing import NamedTuple
 from proofs_check.core.scalar.linear import linear_form
 from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.provers.scalar.reading import linear_term, product_of, scaled
-from proofs_check.running.context.derivation.forms import factors, is_arithmetic
+from proofs_check.running.context.derivation.forms import factors, is_arithmetic, outer_parts
 from proofs_check.running.context.instances import parts_of
 from proofs_check.terms.build import ONE, add, div, eq, ge, gt, le, lt, make, mul, sub
 from proofs_check.terms.tree import Term
@@ -68,9 +68,9 @@ def in_logarithms(relation: Term) -> Iterator[Peeled]:
         bases.extend([term] * (term.op != "exp"))
         return term.args[0] if term.op == "exp" else make("log", term)
 
-    if is_comparison(relation) and any(
-        is_exponential(it) for side in relation.args for it, _ in factors(side)
-    ):
+    own = [it for side in relation.args for it, _ in factors(side)] if is_comparison(relation) else []
+    hidden = (part for it in own if it.op == "add" for part in outer_parts(it))
+    if any(map(is_exponential, own)) and not any(map(is_exponential, hidden)):
         other = make(relation.op, *map(logarithm, relation.args))
         is_plain = {it.op for it in relation.args} == {"pow", "exp"}
         yield Peeled([other], tuple(gt(it, 0) for it in bases), is_same=is_plain)
