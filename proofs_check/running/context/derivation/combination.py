@@ -45,6 +45,7 @@ from proofs_check.running.context.derivation.laws import (
     of_ranges,
     rounded,
     summed,
+    unit_weights,
 )
 from proofs_check.running.context.derivation.magnitudes import triangle
 from proofs_check.running.context.derivation.norms import laws_of_norms, norms_beside, supposed_of
@@ -128,7 +129,7 @@ class Pool:
             if it not in self._derived and (self.goal.op != "eq" or it.op != "sum")
         )
         laws = [law for it in bounding for law in self._laws(it, self.place)]
-        found = self._instances([self.goal, *self.spoken_of], self.place, laws)
+        found = self.instances([self.goal, *self.spoken_of], self.place, laws)
         if self.goal.op == "eq":
             known = self.spoken_of.keys()
             found = [
@@ -180,7 +181,7 @@ class Pool:
         wholes = filter(None, map(aggregate, quantities(formula)))
         return formula.op != "eq" and any(it.binder.args[0] not in terms for it in wholes)
 
-    def _instances(
+    def instances(
         self, terms: list[Term], place: Locus, laws: Iterable[Warrant] = (), most: float = _MAX_STRANGERS
     ) -> list[Shown]:
         knowledge, present = self.knowledge, present_in(*terms)
@@ -211,8 +212,8 @@ class Pool:
         """What compares its terms with others at every point, summed."""
         inside = self.knowledge.inside(total, self.place)
         value, laws = inside.value, [law for it in extrema for law in self._laws(it.term, inside.place)]
-        self.add(fact for _, fact in self.knowledge.weights([total], self.place))
-        found = self._instances([value], inside.place, laws)
+        self.add(fact for _, fact in unit_weights(self.knowledge, [total], self.place))
+        found = self.instances([value], inside.place, laws)
         found += triangle(self.knowledge, value, inside.place)
         found += (Shown(law) for it in outer_parts(value) for law in rounded(it))
         defining = (it for it in found.copy() if it.formula.op == "eq")
@@ -273,7 +274,7 @@ class Pool:
     def settle(self) -> None:
         """With what speaks of nothing new, where the laws of totals have brought something in."""
         if self._wholes(Gathering.TOTAL, Gathering.PRODUCT) and not self._done.issuperset(self.spoken_of):
-            self.add(self._instances([self.goal, *self.spoken_of], self.place, most=0.6))
+            self.add(self.instances([self.goal, *self.spoken_of], self.place, most=0.6))
 
     def close(self) -> None:
         """With the laws of norms, and with the signs of what the facts have in common."""
@@ -361,7 +362,7 @@ def _is_hopeless(facts: Iterable[Term], goal: Term) -> bool:
 def combinations(
     expander: SumExpander, goal: Term, place: Locus, given: Iterable[Shown] = ()
 ) -> Iterator[Uses | None]:
-    """Three tries: from the signs of its quantities, with the facts about those, and with the next ones."""
+    """From the signs of its quantities, then with the facts about those, and twice with the next ones."""
     pool, budget = Pool(expander, goal, place), expander.knowledge.budget
     pool.add(given)
     pool.relate()
@@ -369,13 +370,13 @@ def combinations(
     yield _from_pool(pool, budget.share(0.5, at_most=_FOR_A_PART / 3))
     # With the laws of norms, a further round would bring several times as many.
     most, is_hurried = _MANY // (2 if any(it.shape for it in outer_parts(goal)) else 1), False
-    for seconds in (_FOR_A_PART / 2, _FOR_A_PART):
+    for seconds in (_FOR_A_PART / 2, _FOR_A_PART, _FOR_A_PART):
         tried = len(pool.facts)
         for grow in (pool.widen, pool.relate, pool.settle, pool.close) if tried <= most else ():
             grow()
         time = budget.share(at_most=seconds)
         yield _from_pool(pool, time) if is_hurried or len(pool.facts) > tried else None
-        is_hurried = time.spent
+        is_hurried = time.spent and seconds < _FOR_A_PART
 
 
 def _from_pool(pool: Pool, budget: Budget) -> Uses | None:
@@ -391,8 +392,9 @@ def _is_contradictory(facts: list[Term]) -> bool:
 
 
 def by_the_provers(expander: SumExpander, goal: Term, place: Locus, budget: Budget) -> Uses | None:
-    """With all their methods, from the signs of its quantities alone."""
+    """With all their methods, from the signs of its quantities and the givens that speak of little else."""
     pool = Pool(expander, goal, place)
+    pool.add(it for it in pool.instances([goal], place, most=0.3) if not has_lines(it.uses))
     pool.add(fact for it in quantities(goal) for fact in pool.knowledge.signs(it, place))
     facts = {it: uses for it, uses in pool.facts.items() if it.free & goal.free and _is_numeric(it)}
     if Ranges(facts).shows(goal, False) is not None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -22,14 +23,12 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.context.derivation.aggregates import Aggregate, Gathering, aggregate, shortened
-from proofs_check.running.context.derivation.forms import head, outer_parts, quantities, tidy
+from proofs_check.running.context.derivation.forms import factors, head, outer_parts, quantities, tidy
 from proofs_check.running.context.derivation.norms import is_norm, supposed_of, vector_in
 from proofs_check.running.context.derivation.patterns import (
     Rule,
     Values,
     matched,
-    matches,
-    present_in,
     rules_in,
 )
 from proofs_check.running.context.offers import with_own_definitions
@@ -173,16 +172,20 @@ def stepping_in(rule: Rule, parts: Callable[[Term], Iterable[Term]]) -> set[Term
     return {it for it in heads if heads.count(it) > 1}
 
 
-def _unmasked(term: Term) -> Term:
-    """The term of a sum that runs over a part of its range."""
-    return term.args[1] if term.op == "if" and term.args[2] is ZERO else term
-
-
 def _is_brief(source: Warrant) -> bool:
     """Whether it is likely to show a sign."""
     said = source.rule.conclusion
     is_line = bool(source.known and source.known.source.step)
-    return len(quantities(said)) <= (5 if said.op == "eq" and not is_line else 2)
+    is_product = all(it.op != "add" for it in outer_parts(said))
+    return len(quantities(said)) <= (5 if is_product or (said.op == "eq" and not is_line) else 2)
+
+
+def _is_plain(formula: Term) -> bool:
+    """A comparison of letters, and of at most one member of a sequence."""
+    return is_comparison(formula) and [it.op for it in quantities(formula) if it.op != "var"] in (
+        [],
+        ["index"],
+    )
 
 
 class Knowledge:
@@ -193,7 +196,7 @@ class Knowledge:
         self.bounds = {it: NOTHING for it in self.domain if is_comparison(it)}
         self.bounds |= {tidy(it.formula): frozenset([it]) for it in start.chosen if it.is_certain}
         self._signs: dict[tuple[Term, Locus], list[Shown]] = {}
-        self._signed: dict[Term, Uses | None] = {}
+        self._signed: dict[tuple[Term, Locus], Uses | None] = {}
         self._ranges: dict[Locus, Ranges] = {}
         self._inducting: set[Term | str] = set()
 
@@ -303,7 +306,8 @@ class Knowledge:
         counts = (it for it in outer_parts(formula) if it.op == "binomial")
         signs += (fact for it in counts for fact in self._of_binomial(it, place))
         shown = self._by_ranges(formula, signs, place) if signs else None
-        return self._by_algebra(formula) if shown is None else shown
+        is_tied = is_comparison(formula) and quantities(formula)[1:]
+        return self._by_algebra(formula, place) if shown is None and is_tied else shown
 
     def _of_binomial(self, count: Term, place: Locus) -> Iterator[Shown]:
         n, k = count.args
@@ -311,22 +315,19 @@ class Knowledge:
             if (uses := self.shows(needed, place, 0)) is not None:
                 yield Shown(ge(count, least), uses)
 
-    def _by_algebra(self, formula: Term) -> Uses | None:
+    def _by_algebra(self, formula: Term, place: Locus) -> Uses | None:
         """No ranges show `1 - eta*mu > 0` from `eta <= 1/L` and `mu < L`."""
-        if formula not in self._signed and is_comparison(formula) and not self.budget.spent:
-            numbers = set(quantities(formula))
-            ties = [it for it in self.bounds if len(it.free) > 1 and it.op != "ne" and it.free & numbers]
-            self._signed[formula] = None
-            if len(numbers) > 1 and all(
-                it.op == "var" and any(it in tie.free for tie in ties) for it in numbers
-            ):
-                near = numbers.union(*(it.free for it in ties))
-                given = [it for it in self.bounds if it.free <= near and set(quantities(it)) <= near]
-                sequent = Sequent(tuple(given), formula)
-                proof = prove_scalar(sequent, self.budget.share(at_most=_FOR_A_SIGN), effort="quick")
-                if proof and check(sequent, proof):
-                    self._signed[formula] = NOTHING.union(*map(self.bounds.__getitem__, given))
-        return self._signed.get(formula)
+        numbers, place = quantities(formula), place if place.speaks_of(formula) else Locus()
+        if (formula, place) not in self._signed and all(it.op in ("var", "index") for it in numbers):
+            self._signed[formula, place] = None
+            stated = [fact for it in numbers for fact in self.about(it, place, 1, briefly=True)]
+            known = self._with_bounds(formula, [it for it in stated if _is_plain(it.formula)], place)
+            known = {it: uses for it, uses in known.items() if _is_plain(it)}
+            ties = (quantities(it) for it in known if it.op != "ne")
+            if {it for tie in ties if tie[1:] for it in tie}.issuperset(numbers):
+                used = facts_used(known, formula, self.budget.share(at_most=_FOR_A_SIGN))
+                self._signed[formula, place] = None if used is None else all_of(map(known.get, used))
+        return self._signed.get((formula, place))
 
     def _stated(self, formula: Term) -> Uses | None:
         """A lemma's hypothesis that is a given, or a given at one index."""
@@ -370,7 +371,7 @@ class Knowledge:
         facts = [it for it in self.about(quantity, place, depth, briefly=True) if is_comparison(it.formula)]
         others = dict.fromkeys(it for fact in facts for it in quantities(fact.formula))
         # A gap such as f(x) - f(y) has its sign from a comparison of its parts.
-        is_gap = any(it.op == "eq" and it.args[1].op == "add" for it, _ in facts)
+        is_gap = any(it.op == "eq" and x.op == "add" for it, _ in facts for x, _ in factors(it.args[1]))
         between = (fact for it in list(others)[1:4] * is_gap for fact in self.about(it, place, depth))
         facts += [
             it for it in between if is_comparison(it.formula) and others.keys() >= {*quantities(it.formula)}
@@ -384,6 +385,9 @@ class Knowledge:
         uses = NOTHING.union(*(known[it] for it in within.uses))
         ends = (next((it for it in side if within.is_(*it)), None) for side in _SIGNS)
         found = [Shown(make(end[0], quantity, end[1]), uses) for end in ends if end]
+        if is_gap and not within.is_("ge"):
+            tried = ((it, self._by_algebra(it, place)) for it in (gt(quantity, 0), ge(quantity, 0)))
+            found += islice((Shown(it, uses) for it, uses in tried if uses is not None), 1)
         if not within.is_("gt") and head(quantity) in self.numeric_recursions - self._inducting:
             found += self._by_recursion(quantity, place, ("gt", "ge")[: 2 - within.is_("ge")])
         return found
@@ -416,40 +420,6 @@ class Knowledge:
             signed = next((it.uses for it in given if Ranges([it.formula]).shows(ge(inside.value, 0))), None)
             uses = all_of((fact.uses, signed, *(self.shows(it, place, 0) for it in conditions)))
             yield from [] if uses is None else [Shown(le(weight, 1), inside.closed(uses))]
-
-    def _as_share(self, p: Term, inside: Inside) -> Iterator[tuple[Term, Shown]]:
-        """If it is defined as a term over the total of those terms."""
-        for said, uses in self.about(p, inside.place, briefly=True):
-            if said.op == "eq" and said.args[0] is p and said.args[1].op == "div":
-                term, divisor = said.args[1].args
-                is_fixed = divisor.free.isdisjoint(inside.point) and not term.shape
-                needed = eq(divisor, inside.whole.of(inside.point, term)), gt(divisor, 0)
-                if (
-                    is_fixed
-                    and (known := all_of(self.shows(it, inside.outside) for it in needed)) is not None
-                ):
-                    yield p, Shown(eq(inside.whole.of(inside.point, p), 1), known | inside.closed(uses))
-
-    def weights(self, wholes: list[Aggregate], place: Locus) -> Iterator[tuple[Term, Shown]]:
-        """Each part of their terms that a premise says to add up to 1 over their one domain."""
-        first, inside = wholes[0], self.inside(wholes[0], place)
-        point = inside.point
-        present = present_in(*(it.value(*point) for it in wholes))
-        defined = (it for parts in present.values() for it in parts if it.op in ("index", "apply"))
-        for p in (it for it in defined if not it.free.isdisjoint(point) and not it.shape):
-            yield from self._as_share(p, inside)
-        for source, whole in self.distributions:
-            pattern = (
-                source.rule._replace(conclusion=_unmasked(whole.value(*point)))
-                if whole.domain[:2] == first.domain[:2]
-                else None
-            )
-            for values in matches(pattern, present) if pattern else ():
-                fact = self.instance(source, values, place)
-                found = aggregate(fact.formula.args[0]) if fact and fact.formula.op == "eq" else None
-                if fact and found and found.domain == first.domain:
-                    p = _unmasked(found.value(*point))
-                    yield from [(found.value(*point), fact)] * (p in present.get(head(p), ()))
 
     def _by_values(self, whole: Aggregate, place: Locus, depth: int) -> Iterator[Shown]:
         """An empty product is 1, and a sum is positive only if it has a term."""

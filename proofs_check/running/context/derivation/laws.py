@@ -24,9 +24,10 @@ from proofs_check.running.context.derivation.expansion import (
     quotient,
     times,
 )
-from proofs_check.running.context.derivation.forms import factors, quantities, tidy, with_quantities
+from proofs_check.running.context.derivation.forms import factors, head, quantities, tidy, with_quantities
 from proofs_check.running.context.derivation.knowledge import Inside, Knowledge, Locus, Shown, all_of
 from proofs_check.running.context.derivation.magnitudes import course
+from proofs_check.running.context.derivation.patterns import matches, present_in
 from proofs_check.running.context.instances import plain_index
 from proofs_check.terms.binding import replace, substitute
 from proofs_check.terms.build import (
@@ -106,7 +107,11 @@ def cauchy_schwarz(expander: SumExpander, wholes: Sequence[Aggregate], place: Lo
         values = [it.value(*inside.point) for it in wholes if it.domain == first.domain][:_MAX_TOTALS]
         moving = [[it for it in factors(x) if not it[0].free.isdisjoint(inside.point)] for x in values]
         weights = [
-            x for own in moving if own[1:] for x, side in own if side > 0 and x.op in ("index", "apply")
+            x
+            for own in moving
+            if own[1:]
+            for x, side in own
+            if side > 0 and x.op in ("index", "apply", "pow")
         ]
         written = list(dict.fromkeys(map(product_of, moving)))
         terms = {x: expander.expanded(x, inside) for x in dict.fromkeys((*written, *weights[:2], ONE))}
@@ -224,6 +229,47 @@ def beside_the_mean(knowledge: Knowledge, extremum: Aggregate, place: Locus) -> 
             bind("sum", k, extremum.value(k), low, high),
         )
         yield Shown(tidy((le if extremum.law is Gathering.LEAST else ge)(*sides)), uses)
+
+
+def _unmasked(term: Term) -> Term:
+    """The term of a sum that runs over a part of its range."""
+    return term.args[1] if term.op == "if" and term.args[2] is ZERO else term
+
+
+def _as_share(knowledge: Knowledge, p: Term, inside: Inside) -> Iterator[tuple[Term, Shown]]:
+    """If it is defined as a term over the total of those terms."""
+    for said, uses in knowledge.about(p, inside.place, briefly=True):
+        if said.op == "eq" and said.args[0] is p and said.args[1].op == "div":
+            term, divisor = said.args[1].args
+            is_fixed = divisor.free.isdisjoint(inside.point) and not term.shape
+            needed = eq(divisor, inside.whole.of(inside.point, term)), gt(divisor, 0)
+            if (
+                is_fixed
+                and (known := all_of(knowledge.shows(it, inside.outside) for it in needed)) is not None
+            ):
+                yield p, Shown(eq(inside.whole.of(inside.point, p), 1), known | inside.closed(uses))
+
+
+def unit_weights(knowledge: Knowledge, wholes: list[Aggregate], place: Locus) -> Iterator[tuple[Term, Shown]]:
+    """Each part of their terms that a premise says to add up to 1 over their one domain."""
+    first, inside = wholes[0], knowledge.inside(wholes[0], place)
+    point = inside.point
+    present = present_in(*(it.value(*point) for it in wholes))
+    defined = (it for parts in present.values() for it in parts if it.op in ("index", "apply"))
+    for p in (it for it in defined if not it.free.isdisjoint(point) and not it.shape):
+        yield from _as_share(knowledge, p, inside)
+    for source, whole in knowledge.distributions:
+        pattern = (
+            source.rule._replace(conclusion=_unmasked(whole.value(*point)))
+            if whole.domain[:2] == first.domain[:2]
+            else None
+        )
+        for values in matches(pattern, present) if pattern else ():
+            fact = knowledge.instance(source, values, place)
+            found = aggregate(fact.formula.args[0]) if fact and fact.formula.op == "eq" else None
+            if fact and found and found.domain == first.domain:
+                p = _unmasked(found.value(*point))
+                yield from [(found.value(*point), fact)] * (p in present.get(head(p), ()))
 
 
 def rounded(term: Term) -> list[Term]:

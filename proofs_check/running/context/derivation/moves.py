@@ -134,7 +134,7 @@ class Moves:
         yield Move("an extremum is at or near one of its values", GUESS, partial(by_a_value, *here))
         yield Move("a sum is put for an equal one", GUESS, self._by_equal_sums)
         yield from (Move(f"induction on {t}", GUESS, partial(self._by_induction, t)) for t in horizons)
-        yield Move(_COMBINED, GUESS, lambda _: self._rounds)
+        yield Move(_COMBINED, GUESS, lambda _: islice(self._rounds, 1))
         if not place.is_guess:
             yield Move(_TERMWISE, GUESS, partial(with_shares, *here))
         if not self.thorough and _is_transcendental(goal):
@@ -144,6 +144,8 @@ class Moves:
         if goal.op != "eq":
             yield Move("a bound is put in", GUESS, partial(by_a_bound, *here))
         yield Move(_UNROLLED, LONG_SHOT, self._unrolled)
+        yield Move(_COMBINED, LONG_SHOT, lambda _: self._rounds)
+        yield Move("an equation is put in", LONG_SHOT, partial(self._unfolded, of_lines=True))
         for t in (it for it in _lengths(goal) if may_induct and it not in horizons):
             yield Move(f"induction on {t}", LONG_SHOT, partial(self._by_induction, t))
 
@@ -199,7 +201,7 @@ class Moves:
             if state.shape:
                 yield all_of((fact.uses, prove(replaced(goal, {state: value}), place)))
             else:
-                yield from combinations(self.expander, goal, place, [fact])
+                yield from islice(combinations(self.expander, goal, place, [fact]), 3)
 
     @cached_property
     def _horizons(self) -> list[Term]:
@@ -230,8 +232,8 @@ class Moves:
             uses = prove(eq(instance(one, *point), instance(other, *point)), self.place.within())
             yield None if uses is None else uses | {_OF_VALUES}
 
-    def _unfolded(self, prove: Solver) -> Tries:
-        """With each symbol that a given defines put in, where that could show more than the equation does."""
+    def _unfolded(self, prove: Solver, *, of_lines: bool = False) -> Tries:
+        """With the value that a given or a line has for each symbol, if it shows more than the equation."""
         goal, place, values = self.goal, self.place, dict[Term, Term]()
         # Between vectors, a recursion is put in too, where it leads to a member that is there.
         # So it is in an induction.
@@ -239,13 +241,20 @@ class Moves:
         uses, earlier = NOTHING, {it for formula in before for it in outer_parts(formula) if it.shape}
         for part in (it for it in outer_parts(goal) if it.op in (*_SYMBOLS, *_FORMS) and not it.random):
             for said, own in self.knowledge.about(part, place):
-                if said.op == "eq" and said.args[0] is part and part not in values and not has_lines(own):
+                if (
+                    said.op == "eq"
+                    and said.args[0] is part
+                    and part not in values
+                    and has_lines(own) == of_lines
+                ):
                     value = said.args[1]
                     kin = {it for it in subterms(value) if it.op == part.op and head(it) == head(part)}
                     kin = kin if part.op in _SYMBOLS else kin & {part}
                     is_new = kin <= earlier - {part} and value.shape == part.shape and not value.random
-                    shows_more = part not in quantities(goal) or any(
-                        it.bound or it.op in _FORMS for it in subterms(value)
+                    shows_more = (
+                        part not in quantities(goal)
+                        or not is_algebraic(value)
+                        or any(it.bound or it.op in _FORMS for it in subterms(value))
                     )
                     if is_new and shows_more and (value.is_integer or not part.is_integer):
                         values[part], uses = value, uses | own
@@ -265,8 +274,8 @@ class Moves:
 
 
 def _is_transcendental(goal: Term) -> bool:
-    """An inequality in plain symbols that no algebra is likely to show."""
-    is_plain = goal.op != "eq" and all(it.op in ("var", "index") for it in quantities(goal))
+    """An inequality without sums that no algebra is likely to show."""
+    is_plain = goal.op != "eq" and not any(map(aggregate, quantities(goal)))
     return is_plain and not is_algebraic(goal)
 
 

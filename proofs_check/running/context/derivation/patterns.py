@@ -75,11 +75,14 @@ def matched(pattern: Term, term: Term, general: frozenset[Term], values: Values)
 @lru_cache(maxsize=1 << 11)
 def triggers(rule: Rule) -> list[Term]:
     """The parts that show where it applies, those that settle the most first."""
-    parts = (it for it in outer_parts(rule.conclusion) if it.args and it.op not in _LINEAR)
-    telling = (it for it in parts if it.sort.kind != "truth" or not is_arithmetic(it))
-    return sorted(
-        (it for it in telling if it.free & rule.general), key=lambda it: -len(it.free & rule.general)
-    )
+    parts = [it for it in outer_parts(rule.conclusion) if it.args and it.free & rule.general]
+    telling = [
+        it for it in parts if it.op not in _LINEAR and (it.sort.kind != "truth" or not is_arithmetic(it))
+    ]
+    # A parameter may stand in products and quotients alone.
+    hidden = rule.general.difference(*(it.free for it in telling))
+    telling += (it for it in parts if it.op in ("mul", "div") and it.free & hidden)
+    return sorted(telling, key=lambda it: -len(it.free & rule.general))
 
 
 def matches(rule: Rule, present: Present, starts: Sequence[Values] = ({},)) -> Iterator[Values]:

@@ -34,6 +34,7 @@ from proofs_check.running.context.derivation.knowledge import (
     Uses,
     all_of,
 )
+from proofs_check.running.context.derivation.laws import unit_weights
 from proofs_check.running.context.derivation.restatements import continued, restated
 from proofs_check.running.context.instances import plain_index
 from proofs_check.terms.binding import replace, substitute
@@ -127,7 +128,7 @@ class _Comparison:
         for potential in self._potentials():
             yield from self._telescoped(prove, potential)
         given, others = (
-            [Weights(p, it.uses) for p, it in self.knowledge.weights(self.wholes, self.place)],
+            [Weights(p, it.uses) for p, it in unit_weights(self.knowledge, self.wholes, self.place)],
             list(self._others()),
         )
         for weight, uses in () if self.rests[0] is self.rests[1] else (*given, *others):
