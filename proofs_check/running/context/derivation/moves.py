@@ -94,7 +94,8 @@ class Moves:
                 price = FREE if it.is_same or not is_numeric else GUESS
                 yield Move("what both sides share is taken off", price, partial(self._peeled, it, shown))
                 if it.is_same:
-                    yield Move(_COMBINED, GUESS if goal.op == "eq" else LONG_SHOT, lambda _: self._rounds)
+                    price = GUESS if goal.op == "eq" else LONG_SHOT
+                    yield Move(_COMBINED, price, lambda _: islice(self._rounds, 3))
                     return
         if cases := [
             it for it in outer_parts(goal) if it.op == "if" and it.args[1].shape == it.args[2].shape
@@ -127,27 +128,26 @@ class Moves:
         yield Move(_COMBINED, FREE, lambda _: islice(self._rounds, 2))
         # A symbol beside a sum that is no horizon's most often stands for such a sum.
         is_named = any(it.bound and it.args[-1].free.isdisjoint(horizons) for it in quantities(goal))
+        yield from (Move(f"induction on {t}", GUESS, partial(self._by_induction, t)) for t in horizons)
         yield Move(_UNFOLDED, FREE if is_named else GUESS, self._unfolded)
-        if goal.op != "eq":
-            yield Move("the triangle inequality", GUESS, self._by_triangle)
-            yield Move("a sequence is monotone", GUESS, self._by_order)
+        yield Move("the triangle inequality", GUESS, self._by_triangle)
         yield Move("an extremum is at or near one of its values", GUESS, partial(by_a_value, *here))
         yield Move("a sum is put for an equal one", GUESS, self._by_equal_sums)
-        yield from (Move(f"induction on {t}", GUESS, partial(self._by_induction, t)) for t in horizons)
+        if not self.thorough and _is_transcendental(goal):
+            yield Move(_PROVERS, GUESS, partial(self._by_the_provers, _FOR_A_HARD_PART))
         yield Move(_COMBINED, GUESS, lambda _: islice(self._rounds, 1))
         if not place.is_guess:
             yield Move(_TERMWISE, GUESS, partial(with_shares, *here))
-        if not self.thorough and _is_transcendental(goal):
-            # The signs of its symbols are most often enough, and their definitions would hide those.
-            yield Move(_PROVERS, GUESS, partial(self._by_the_provers, _FOR_A_HARD_PART))
         yield Move(_COMBINED, GUESS, self._by_arrays)
         if goal.op != "eq":
+            yield Move("a sequence is monotone", GUESS, self._by_order)
             yield Move("a bound is put in", GUESS, partial(by_a_bound, *here))
+        for t in (it for it in _lengths(goal) if may_induct and it not in horizons):
+            price = GUESS if goal.op == "eq" else LONG_SHOT
+            yield Move(f"induction on {t}", price, partial(self._by_induction, t))
         yield Move(_UNROLLED, LONG_SHOT, self._unrolled)
         yield Move(_COMBINED, LONG_SHOT, lambda _: self._rounds)
         yield Move("an equation is put in", LONG_SHOT, partial(self._unfolded, of_lines=True))
-        for t in (it for it in _lengths(goal) if may_induct and it not in horizons):
-            yield Move(f"induction on {t}", LONG_SHOT, partial(self._by_induction, t))
 
     def _at_any_vector(self, prove: Solver) -> Tries:
         v = self.place.new(self.goal.bound[0].sort)
@@ -181,7 +181,7 @@ class Moves:
 
     def _by_triangle(self, prove: Solver) -> Tries:
         (small, big), place = self.goal.args, self.place
-        for law, uses in triangle(self.knowledge, small, place):
+        for law, uses in triangle(self.knowledge, small, place) if self.goal.op != "eq" else ():
             size, bound = law.args
             larger = with_quantities(small, {size: bound})
             way = course(self.knowledge, small, size, (size, bound), place)
@@ -191,7 +191,7 @@ class Moves:
 
     def _by_order(self, prove: Solver) -> Tries:
         facts = list(orders(self.knowledge, self.goal, self.place, prove))
-        tries = combinations(self.expander, self.goal, self.place, facts) if facts else ()
+        tries = islice(combinations(self.expander, self.goal, self.place, facts), 2 * bool(facts))
         yield next((it for it in tries if it is not None), None)
 
     def _unrolled(self, prove: Solver) -> Tries:

@@ -49,6 +49,11 @@ def peeled(goal: Term) -> Iterator[Peeled]:
             return
     if (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args)) and left.args:
         yield from _by_congruence(left, right) if goal.op == "eq" else _by_monotony(left, right, goal.op)
+    if (goal.op, left.op, right.op) == ("le", "pow", "exp"):
+        (base, p), own = left.args, Counter(factors(right.args[0]))
+        if not (count := Counter(factors(p))) - own:
+            root = make("exp", product_of((own - count).elements()))
+            yield Peeled([le(base, root)], (ge(base, 0), ge(p, 0)), is_same=True)
     yield from in_logarithms(goal)
 
 
