@@ -88,6 +88,7 @@ class WordAlgebra:
         self._sizes = {g.args[0] for g in givens if g.op == "ge" and g.args[1] is ONE}
         self._arrays: dict[Term, Words] = {}
         self._words: dict[Word, Words] = {}
+        self._begun: set[Word] = set()
         self._terms: dict[Term, Term] = {}
         self._rounds = 0
         for equation in filter(is_array_equation, givens):
@@ -265,7 +266,9 @@ class WordAlgebra:
 
     def reduced(self, word: Word) -> Words:
         if word not in self._words:
-            require(len(word) <= MAX_LETTERS, "the equations do not lead to a normal form")
+            is_endless = len(word) > MAX_LETTERS or word in self._begun
+            require(not is_endless, "the equations do not lead to a normal form")
+            self._begun.add(word)
             self._words[word] = self._reduce(_sorted_diagonals(word))
         return self._words[word]
 
@@ -360,7 +363,7 @@ class WordAlgebra:
         return len(value) == 1 and self._nonzero.issuperset(atoms)
 
     def _forget(self) -> None:
-        for cache in (self._arrays, self._words, self._terms):
+        for cache in (self._arrays, self._words, self._begun, self._terms):
             cache.clear()
 
     def _complete(self) -> None:
