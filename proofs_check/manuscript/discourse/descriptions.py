@@ -68,21 +68,21 @@ _OBJECT = re.compile(
 )
 #: But "a vector $x$" is the nearest thing that a modifier can speak of, and so is the x of "for $x$".
 _TAKES_MODIFIERS = re.compile(rf"\b(?:(?:an?|any|all|each|every|some) {_OPEN}{{0,4}}|for )$")
-_TAKES_A_CLAUSE = re.compile(r"\b(?:with|on|by)(?: (?!of\b|to\b|in\b|at\b)[a-z-]+){0,3} $")
+_TAKES_A_CLAUSE = re.compile(r"\b(?:with|on|by|from)(?: (?!of\b|to\b|in\b|at\b)[a-z-]+){0,3} $")
 _OWNER = re.compile(
     rf"(?:^|[,;:)\]\d] |\b(?:{_OPENS}) )(?:all (?:of )?)?(?:the|all|each|every) ({properties.MEASURE}) of"
     r"(?: (?:the|each|every) (?:matrix|vector|function|loss|variable|noise|estimat\w+)| each| every)? $"
 )
 _TAIL = re.compile(
-    r" (?:with|of|that|having) |,? (?:which|whose|each) |, (?:a number in|with eigenvalues) |"
-    r" (?:taking|lying) | (?:(?:the|a) minimi[sz]er|(?:sub)?gradient) of "
+    r" (?:with|of|that|having) |,? (?:which|whose) |, (?:a number in|with eigenvalues|each (?:of|with|at)) |"
+    r" (?:taking|lying|drawn|uniform o\w+|(?:independent|(?:the|a) minimi[sz]er) of) "
 )
 #: "With $g$ positive" has no verb.
 _ABSOLUTE = re.compile(r"\b(?:with|for|take|choose|fix|an? independent) $")
 _CLAUSE_END = re.compile(r"$|;| ?@|,? (?:and )?(?:let|suppose|assume|we)\b|, (?:and|the|it)\b")
 _WHOLE = re.compile(
     r"[ ,]*(?:and,? |with |(?:is|are|be|has|have) (?:risk )?)?(?:$|[;:@#$]|(?:for|let|put|set|define|"
-    r"write|if|then|that|such|so|where|we|assume|suppose|fix|call|denote|consider|take|(?<=and )the)\b)"
+    r"write|if|then|that|such|so|where|we|assume|suppose|fix|call|denote|consider|take|(?<=, and )the)\b)"
 )
 _COUNTED = re.compile(
     r" (?:[a-z.]+ )?(?:round|step|iteration|epoch|episode|sample|example|observation|draw|point|arm|expert|"
@@ -91,6 +91,7 @@ _COUNTED = re.compile(
 _COUNT = re.compile(
     r"\b(?:(?<!effective )(?<!time )horizon|dimension|(?:sample|batch) size|depth|number of \w+s) $"
 )
+_EACH_ITS_OWN = re.compile(r" (?:be|are|denote) (?:the|an?) [^,;]* and (?:the|an?) ")
 _OF_ONE_THING = re.compile(r"\\mathbb\{E|\\Var|\\Cov|\\\|X\\\||X \\sim|gaussian|con[cv]")
 _UNDOES = re.compile(r"\b(?:not?|or|almost|point|(?:difference|product|ratio|\w+tion|m..imum)s? of\b.{,4}) $")
 
@@ -126,7 +127,7 @@ def descriptions_in(text: str) -> Iterator[Description]:
         # In "the design $X$, $n > p$, has full rank", this is an aside.
         is_aside = re.search(r"\d, $", text[:start]) and re.match(r", (?:is|are|be|has|have)\b", text[end:])
         # In "independent $N(0, 1)$ entries", the formula is one more adjective.
-        is_adjective = re.match(r"-| (?:entries|variables|rows|columns|coordinates)", text[end:])
+        is_adjective = re.match(r"-| (?:entries|variables|rows|columns|coordinates|noise)", text[end:])
         if is_aside or is_adjective or (start < taken and not _TAKES_MODIFIERS.search(text, 0, start)):
             continue
         subjects = tuple(map(int, re.findall(r"\d+", mention[0])))
@@ -137,11 +138,12 @@ def descriptions_in(text: str) -> Iterator[Description]:
         verb = _of_owner(text, start, end) or (aside and predicate_at(text, aside.end()))
         whole = phrase.then(verb) if verb else phrase
         found = [it._replace(template=one) for it in whole.found for one in it.template.split(" ; ")]
+        found *= not (subjects[1:] and _EACH_ITS_OWN.match(text, end))
         if any(map(properties.GATHERING.fullmatch, whole.nouns)):
             found = [it for it in found if not _OF_ONE_THING.match(it.template)]
         if mention[0].startswith("#") and len(subjects) == 1 and _is_a_count(text, start, end):
             found.append(Predicate(properties.COUNT, (), start, start))
-        taken = max(taken, phrase.end, *(it.end for it in found))
+        taken = max(taken, end, *(it.end for it in found))
         joint = [it for it in found if it.template in JOINT and not it.apart]
         said = [it._replace(parts=(x, *it.parts)) for x in subjects for it in found if it not in joint]
         said += (it._replace(parts=subjects) for it in joint)
@@ -196,9 +198,10 @@ def _after(text: str, start: int, before: Run, *, is_object: bool) -> Run:
         return run
     is_relative = re.match(r",? (?:which|that) ", text[end:]) and _TAKES_A_CLAUSE.search(text, 0, start)
     is_nearest = not is_object or before.found or is_relative or _TAKES_MODIFIERS.search(text, 0, start)
-    # "The angle $a$ between $u$ and $v$" lies nowhere.
+    # In "$T$ and $x$ of norm one" only one is meant, and "the angle $a$ between $u$ and $v$" lies nowhere.
+    is_clear = is_nearest and (" " not in text[start:end] or text.endswith("s ", 0, start))
     is_opened = _TAIL.match(text, end) or (text.startswith(" between ", end) and not before.is_partial)
-    return _modifiers_at(text, end) if is_nearest and is_opened else Run((), end)
+    return _modifiers_at(text, end) if is_clear and is_opened else Run((), end)
 
 
 def _of_owner(text: str, start: int, end: int) -> Run | None:
@@ -317,7 +320,7 @@ def _further_at(text: str, position: int, *, last_attribute: Run | None) -> Run 
     run = _qualities_at(text, position)
     is_adjective = re.fullmatch(r"[a-z-]+(?:ed|ous|ble|al|ive|ic|[ae]nt|ite|ar)", text[position : run.end])
     is_subject = run.nouns and (last_attribute or re.match(rf" (?:{_VERB}|[$#])", text[run.end :]))
-    is_known = not run.is_partial and (run.found or not _ARTICLE.match(text, position))
+    is_known = not (run.is_partial or _ARTICLE.match(text, position))
     is_known = is_known or any(it.start == position for it in run.found)
     return run if run.end > position and not is_subject and (is_known or is_adjective) else None
 

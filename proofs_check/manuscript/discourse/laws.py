@@ -15,7 +15,6 @@ _DRAWN = r"(?:drawn|sampled|chosen|picked|distributed)"
 _AGAINST = (
     rf"(?: sequence)? (?:with respect to|w\.r\.t\.?|for|adapted to)(?: the| a)?(?: filtration)? {_VALUE}"
 )
-_DIFFERENCES = r"martingale[ -]differences?"
 _TAKES = r"(?:takes? the value|equals?|equal to)"
 _OR_ELSE = rf",? and (?:is |equals |{_TAKES} |the value |[a-z]+s )?{_F}"
 
@@ -34,13 +33,13 @@ LAW_POSSESSIONS = {
 }
 LAW_QUALITIES = {
     rf"(?:independent|{_IID}) cop(?:y|ies) of(?: {_VALUE}|(?= (?:an?|the) {_KIND}{_VALUE}))": "copy X A",
-    rf"(?:{_DRAWN} )?{_IID} (?:from|according to) {_VALUE}": r"X \sim A ; iid X",
+    rf"(?:{_DRAWN} )?{_IID} (?:from|according to) {_F}": r"X \sim A ; iid X",
     rf"(?:{_DRAWN} )?{_IID}": "iid X",
     r"(?:mutually )?independent(?! of)": "independent X",
     rf"independent of {_VALUE}": "independent_of X A",
     rf"{_VALUE}[ -]measurable|measurable with respect to {_VALUE}": "measurable X A",
-    rf"{_DIFFERENCES}{_AGAINST}": "martingale_difference X A",
-    rf"{_DIFFERENCES}(?: sequence)?{_ALONE}": "martingale_difference X",
+    rf"martingale[ -]differences?{_AGAINST}": "martingale_difference X A",
+    rf"martingale[ -]differences?(?: sequence)?{_ALONE}": "martingale_difference X",
     rf"martingale{_AGAINST}": "martingale X A",
     rf"martingale{_ALONE}": "martingale X",
     r"cent(?:e?re|er)e?d|(?:zero[ -]mean|mean[ -]zero)": r"\mathbb{E}[X] = 0",
@@ -61,7 +60,7 @@ LAW_QUALITIES = {
     rf"{_UNMOVED}exponential(?:ly distributed)?{_WITH} rate {_F}": r"X \sim \mathrm{Exp}(A)",
     rf"{_UNMOVED}exponential(?:ly distributed)?{_WITH} mean {_F}": r"X \sim \mathrm{Exp}(1/(A))",
     rf"(?:uniform(?:ly distributed| random variables?)?|{_DRAWN} uniformly(?: at random)?) "
-    rf"(?:on|over|in|from) (?:the (?:interval|set) )?{_VALUE}": r"X \sim \mathrm{Unif}(A)",
+    rf"(?:on|over|in|from) (?:the (?:interval|set) )?{_VALUE}": r"X \sim \mathrm{Unif}(S)",
     rf"(?:(?<=i\.i\.d\. )|(?<=independent )){_VALUE}(?: random)?(?: variables| vectors)?"
     r"(?= ?[,;]| ?$| entries| coordinates| with #)|"
     rf"(?:{_DRAWN}|draws|samples) (?:from|as|according to) {_VALUE}": r"X \sim A",

@@ -179,7 +179,6 @@ _POSSESSIONS = {
     rf"(?:values|range) in (?:(?:an|the) interval )?{_VALUE}": r"X \in A",
     rf"eigenvalues {_F}": "eigenvalues X A",
     rf"(?:corresponding |associated )?orthonormal (?:basis of )?eigenvectors {_VALUE}": "eigenvectors X A",
-    rf"singular values {_F}": r"\sum_{j=1}^{M} J^2 = \|X\|_F^2",
     rf"diameter (?:at most |bounded by )?{_F}": r"\|U - V\| \le A \forall U \in X \forall V \in X",
     rf"lipschitz constant (?:at most )?{_F}": "lipschitz X A",
     rf"{_LIPSCHITZ} gradients?{_WITH} {_F}": "smooth X A",
@@ -248,7 +247,6 @@ _REWORDINGS = {
     r"(?<=[a-z])(?:,| but) (?:possibly|not necessarily) [a-z-]+,?(?= (?:matri|function|vector|loss))": "",
     r"(\b(?:assume|suppose) \$\d+) to be ([^#@]*?)(?:(?<=and )to (have)|$)": r"\1 is \2\3",
     r"\b(?:an?|the) subgradient (?=#\d+(?! of|\d))": "a point ",
-    r"\b(?:an?|the) ((?:sub)?gradient) ([#$]\d+) (of \$\d+ at \$)": r"\2 \1 \3",
     r"\b(?:denote|^call) (the [a-z -]+ of \$\d+|their [a-z ]+?)(?: by)? (\$\d+)": r"let \2 be \1",
     r"\b(?:denote by (\$\d+)|write (\$\d+) for) (?=(?:the|an?|its) (?:\w+ ){0,2}"
     rf"(?:average|sum|projection|minimi[sz]er|value|eigenvector|{MEASURE}) o)": r"let \1\2 be ",
@@ -257,7 +255,8 @@ _REWORDINGS = {
     r"^((?:we )?(?:assume|suppose) that \$\d+ is [^$#@]* and) (?:that )?it (is|has)": r"\1 \2",
     r"\b(?:does not|do not|never) exceeds?\b": "is at most",
     r"(smooth|lipschitz|convex) (?:for|in|with respect to) the euclidean norm\b": r"\1",
-    r"\b(drawn|sampled) independently (?=from|according|uniformly)(?:and )?": r"independent and \1 ",
+    r"\b(?:drawn|sampled) (independent|i\.i\.d\.(?= from the))(?:ly)? (?=from|acc|uni)": r"\1 and drawn ",
+    r"\b(?:an? (?:random|i\.i\.d\.) sample|i\.i\.d\. (?:samples|draws)) (?=from)": "i.i.d. and drawn ",
     rf"\b(?:drawn|sampled) (?:from|according to) (?:the|an?) ({LAW}) (?:distribution|law)": r"\1",
     rf"(?<=\d )(?:ha(?:s|ve)|follows?) (?:the|an?) ({LAW}) (?:distribution|law)": r"is \1",
     # Only the projection onto a convex set brings all its points nearer.

@@ -34,7 +34,6 @@ _RIVAL = re.compile(
     r"(?: [a-z]+){0,3} \$\d+(?![\d-])|\b(?:the|an?|every|each)(?: [a-z-]+){1,3} (?:is|has)\b|"
     r"\b(?:since|because|as|have|hence|thus|so|then|using|by|gives?) #"
 )
-_THEIR = re.compile(r"\btheir (average|sum|(?:arithmetic|sample|empirical) mean)\b")
 _FUNCTION = re.compile(
     r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)"
 )
@@ -152,7 +151,9 @@ class Referents:
             # The mean of random variables may be their expectation, unless it has a bar.
             if any(it.text.startswith(r"\bar") for it in subjects):
                 text = text.replace("their mean", "their average")
-            text = _THEIR.sub(lambda it: f"the {it[1]} of {marks(*lists)}", text)
+            text = re.sub(
+                r"their (average|sum|\w+ mean)\b", lambda it: f"the {it[1]} of {marks(*lists)}", text
+            )
         sets = re.findall(r"[#$](\d+) (?:be|is) (?:[a-z,-]+ ){1,5}(?:sub)?set\b", text)
         sets = sets or re.findall(r"\bconvex set [#$](\d+)", text)
         if len(sets) == 1:

@@ -154,12 +154,9 @@ class Saying:
 
     @property
     def text(self) -> str:
-        return (
-            f"{self.notion}({', '.join(map(spelled, self.operands))})"
-            + f" on {spelled(self.within)}" * bool(self.within)
-            if self.notion
-            else spelled(self.tokens)
-        )
+        operands = ", ".join(map(spelled, self.operands))
+        within = f" on {spelled(self.within)}" if self.within else ""
+        return f"{self.notion}({operands}){within}" if self.notion else spelled(self.tokens)
 
 
 class Utterance:
@@ -248,20 +245,15 @@ class Utterance:
                 yield saying.position, f"{word} ..."
 
     def end_of(self, position: int) -> int:
-        return next(
-            (k for k in range(position + 1, len(self.text)) if not self.text[k].isdigit()), len(self.text)
-        )
+        return len(self.text) - len(self.text[position + 1 :].lstrip("0123456789"))
 
     def only_names(self, saying: Saying) -> bool:
         """Whether a saying that nothing introduces describes a thing of the paper's own."""
         if saying.in_words:
             # "A convex function $g$ lies ..." and "$g$ is convex if ..." are about any g.
-            is_generic = re.fullmatch(
-                r"(?:\w+ that )?(?:an?|any|every) [^,#@]*", self.text[: saying.position]
-            )
-            return not (saying.notion and is_generic) and not re.search(
-                r"\bif\b", self.text[saying.position :]
-            )
+            before, after = self.text[: saying.position], self.text[saying.position :]
+            is_generic = saying.notion and re.fullmatch(r"(?:\w+ that )?(?:an?|any|every) [^,#@]*", before)
+            return not is_generic and not re.search(r"\bif\b", after)
         return is_in_apposition(self.text, saying.position, self.end_of(saying.position))
 
     def names_a_subject(self, position: int) -> bool:
@@ -457,8 +449,10 @@ class Utterance:
             # "The norm $r$ of $x$" names it, and claims nothing.
             voice = voice._replace(mood=Mood.GIVEN, cue="define")
         span, (notion, *letters) = self._mentions[said.parts[0]].span, said.template.split()
-        # The sentence may have listed a further value before.
-        if re.search(r"\bP\b", said.template) and "with probability" in self.text[: said.start]:
+        # A further value may have been listed before; and "an independent $z$" may have dependent entries.
+        is_lone = not (said.apart or said.parts[1:] or _letters(self._tokens[said.parts[0]]) & set("_^,"))
+        is_further = re.search(r"\bP\b", said.template) and "with probability" in self.text[: said.start]
+        if is_further or (is_lone and said.template in JOINT):
             return None
         if notion == "minimum" and len({spelled(self._tokens[k][:1]) for k in said.parts}) == 1:
             # "Its minimum $f^*$" is a value, and no point.

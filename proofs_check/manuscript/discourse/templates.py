@@ -24,6 +24,9 @@ def filled(template: str, mentions: Sequence[Mention], at: Token) -> list[Token]
     thing; `K` is A, if no point occurs in it; and `L` is X, if it is written like a vector.
     `P` is the value that the equation X gives, and `Q` the one that B gives the same symbol.
     """
+    if len(each := split(subject_of(mentions[0].tokens), ",")) > 1 and template[:2] != "X ":
+        said = [filled(template, [Mention(it), *mentions[1:]], at) for it in each]
+        return [token for it in said for token in [at.saying(","), *(it or ())]][1:] if all(said) else None
     values = dict(zip("XABCD", (subject_of(it.tokens) for it in mentions), strict=False))
     taken = {token.text for it in mentions for token in it.tokens}
     values |= zip("UV", ([at.saying(letter)] for letter in _DUMMIES if letter not in taken), strict=False)

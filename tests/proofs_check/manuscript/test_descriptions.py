@@ -21,6 +21,18 @@ Let $x_1, \dots, x_n$ be numbers with mean $m$. =>
 Let $m$ be the mean of $X$. => m=E[X]
 Let $m$ be the mean of $x_1, \dots, x_n$. =>
 Let $m$ be the mean of $n$ draws. =>
+Let $m$ and $v$ be the mean and the variance of $X$. =>
+Let $m, v$ be the mean and the variance of $X$. =>
+Let $m$ and $v$ be a positive number and a vector. =>
+Fix $T$ and $x$ of norm one. =>
+Fix vectors $u$ and $v$ of norm one. => \|u\|=1; \|v\|=1
+Let $z$ be an independent vector. =>
+Let $z$ have independent entries. => independent(z)
+Take unit vectors $u, v$. => \|u\|=1,\|v\|=1
+A source emits $X$, each letter having a positive weight. =>
+Let $Y = X + N$ with $N \sim P$ independent of $X$. => independent_of(N,X)
+We observe $X_1, \dots, X_n$ drawn i.i.d. from $P$. => X_i\simP; iid(X_i)
+Let $X_1, \dots, X_n$ be a random sample from the uniform law on $I$. => iid(X_i); X_i\simUnif(I)
 Assume that the variance of $X$ is at most $v$. => Var(X)\lev
 Assume that the variance of $X$ is $O(n)$. =>
 Assume that the variance of $x_1, \dots, x_n$ is at most $v$. =>
