@@ -43,7 +43,8 @@ _AFTER_VALUE = re.compile(
     rf"by(?! at most| no)|set|too)\b|{_VERB})"
 )
 _OF_ALL = re.compile(
-    r",? (given|conditional\w*|restricted|except|unless|apart)\b|[^;@]{0,30}?\b(respectively|multiplicities)"
+    r",? (?:and )?(?:then )?((?<!and )given|conditional\w*|restricted|except|unless|apart|with weights|"
+    r"(?:scal|shift|truncat|clipp|multipli|divid|weight)ed)\b|[^;@]{,30}?(respectively|multiplicit)"
 )
 _PLACE = re.compile(r" (?:on|over|near|around|along|within|inside|outside|away|in an?)\b")
 _ON_A_SET = re.compile(rf" (?:on|over) {properties.SET}\$(\d+)(?=$|;|,? (?:and|with|let|where)\b)")

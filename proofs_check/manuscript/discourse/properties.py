@@ -221,7 +221,7 @@ GATHERING = re.compile(
 #: These may undo the words after them.
 PRIVATIVE = re.compile(
     r"non|\w+wise|(?!family|strongly|strictly|jointly)\w+ly|star|quasi|pseudo|log|exp|near|semi|multiple|"
-    r"combination|part|fraction|times|plus|minus"
+    r"combination|part|fraction|times|plus|minus|squared|shifted|truncated|clipped"
 )
 #: Any other template may be changed by an unknown word before it, as in "a truncated Gaussian".
 ROBUST = re.compile(r"X (?:[<>] 0|\\[lgn]e 0$|\\in \\mathbb)|\\\|X\\\| = 1$|random|distribution")

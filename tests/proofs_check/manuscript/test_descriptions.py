@@ -24,6 +24,11 @@ Let $m$ be the mean of $n$ draws. =>
 Let $m$ and $v$ be the mean and the variance of $X$. =>
 Let $m, v$ be the mean and the variance of $X$. =>
 Let $m$ and $v$ be a positive number and a vector. =>
+Let $a$ be the average of $x_1, \dots, x_n$ with weights $w_i$. =>
+Let $x$ be a unit vector scaled by $2$. =>
+Let $X$ be centred and then shifted by one. =>
+Let $X$ be Gaussian with mean $0$ and variance $1$, truncated to $[0, 1]$. =>
+Let $X$ be a squared variable with mean zero. =>
 Fix $T$ and $x$ of norm one. =>
 Fix vectors $u$ and $v$ of norm one. => \|u\|=1; \|v\|=1
 Let $z$ be an independent vector. =>
