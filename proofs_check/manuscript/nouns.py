@@ -36,6 +36,7 @@ _WORDS = {
     r"(?:on|over)(?: (?:an?|the|some)(?: finite| common| same)* (?:set|space|alphabet|domain))?|"
     r"(?:values|lies?|support) (?:in|on) (?:an?|the) finite (?:set|space)|"
     r"alphabet|(?:state|action|sample|outcome) (?:space|set))",
+    Noun.PROJECTION: r"(?:Euclidean )?projection(?: operator)? on(?:to)?(?: \w+)*",
     Noun.MEASURE: r"measures?|distributions?",
     Noun.FUNCTION: r"functions?|kernels?|densit(?:y|ies)",
     Noun.SEQUENCE: r"sequences?|iterates?",

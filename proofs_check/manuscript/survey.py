@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from proofs_check.manuscript.annotated import formula_of, statement_of
@@ -20,7 +20,7 @@ from proofs_check.manuscript.formula.syntax import Phrase, outline_of, split
 from proofs_check.manuscript.formula.typography import tidy
 from proofs_check.manuscript.formula.usage import ANY_ARRAY, Noun, Roles, Sign, Usage, bare_text, relatives_of
 from proofs_check.manuscript.nouns import nouns_in
-from proofs_check.manuscript.source.outline import PART, Display, Event, Marker, Sentence
+from proofs_check.manuscript.source.outline import Display, Event, Marker, Sentence
 from proofs_check.manuscript.steps import DisplayStep, steps_of
 from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 
@@ -52,7 +52,6 @@ _LIST_END = re.compile(r"1,(?:[^,]*2,)?\\dots,?(?:[^,_]+_)?([a-zA-Z])(?:[-+]1)?(
 _LISTED = re.compile(r"\\?([a-zA-Z]+)_[01],(?:\\?\1_[12],)?\\dots,?\\?\1_([a-zA-Z])(?![\w_^(/+-])")
 #: `\sigma(z) = ...`
 _DEFINES = re.compile(r"\\?([A-Za-z]+)(_[a-z])?\((?:[a-z]|\\[a-z]+)\):?=")
-_MAP = re.compile(rf"{PART} (?:be|is|denotes?|for) the (?:Euclidean )?projection(?: operator)? on(?:to)? ")
 
 
 class Survey:
@@ -72,8 +71,6 @@ class Survey:
                 self._display(event, section, document)
             elif isinstance(event, Sentence):
                 self.around[id(event)] = section, document
-                with suppress(Unread), shallow(event.at):
-                    section.applied.update(_maps_in(event))
                 with suppress(Unread), shallow(event.at):
                     for noun, named in nouns_in(event):
                         _called(named, noun, section, document)
@@ -124,8 +121,7 @@ class Survey:
         self._labels.update(label for step in steps for label in step.labels)
         self.steps[id(display)], self.evidence[id(display)] = steps, (roles.seen, section, document)
         own = " ".join(bare_text(step.tokens) for step in steps)
-        section.signs.update([Sign.TRANSPOSE_BY_PRIME] * has_transposing_prime(own))
-        _note_integral(own, section)
+        _spelled(own, section)
         roles.seen.nearby = [own, *(other.nearby[0] for other in self._latest)]
         for other in self._latest:
             other.nearby.append(own)
@@ -139,11 +135,7 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     if len(mark.tokens) <= 5 and (found := _NAMED.fullmatch(spelled(mark.tokens))):
         section.named.add((found[1], found[2]))
     section.named.update((it, "'") for it in _PRIMED.findall(bare_text(tidy(mark.tokens))))
-    text = bare_text(tidy(mark.tokens))
-    section.iterated.update(start or listed for start, listed in _START.findall(text))
-    _note_integral(text, section)
-    section.ranged.update(_BOUNDS_A_NORM.findall(text))
-    section.signs.update([Sign.TRANSPOSE_BY_PRIME] * has_transposing_prime(text))
+    _spelled(bare_text(tidy(mark.tokens)), section)
     if defined := _DEFINES.match(bare_text(mark.tokens[:12])):
         for usage in (section, document):
             usage.applied.add(defined[1] + "_" * bool(defined[2]))
@@ -156,9 +148,12 @@ def _inline(mark: Marker, section: Usage, document: Usage) -> None:
     _stated(formula_of(tidy(mark.tokens), Roles({})), section, document)
 
 
-def _note_integral(formula: str, section: Usage) -> None:
-    """An I that is given a value need not be the identity."""
-    section.nouns.update([("I", Noun.MAGNITUDE)] * formula.startswith(("I=", "I:=")))
+def _spelled(formula: str, section: Usage) -> None:
+    """What its letters show, before it is read."""
+    section.iterated.update(start or listed for start, listed in _START.findall(formula))
+    section.ranged.update(_BOUNDS_A_NORM.findall(formula))
+    section.defined.add(formula.partition("=")[0].rstrip(":"))
+    section.signs.update([Sign.TRANSPOSE_BY_PRIME] * has_transposing_prime(formula))
 
 
 def _sizes(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
@@ -208,6 +203,7 @@ def _called(named: Phrase, noun: Noun, section: Usage, document: Usage) -> None:
         return
     if noun is Noun.BLOCK and not (named.text[:1].isupper() and named.children[1:]):
         return
+    section.applied.update([usage_name(named)] * (noun is Noun.PROJECTION and named.kind == "symbol"))
     noun = Noun.MATRIX if noun in (Noun.OPERATOR, Noun.BLOCK) else noun
     if named.kind == "symbol":
         for usage in (section, document):
@@ -223,14 +219,6 @@ def _stated(formula: Phrase, section: Usage, document: Usage) -> None:
         if is_bound or node.kind == "space":
             section.ranged.update(usage_name(part) for part in node.children if part.kind == "symbol")
     _count_shapes(formula, (section, document), PROSE_WEIGHT)
-
-
-def _maps_in(sentence: Sentence) -> Iterator[str]:
-    """The P of "let $P$ be the projection onto $K$"."""
-    for found in _MAP.finditer(sentence.words):
-        part = sentence.parts[sentence.words.count(PART, 0, found.start())]
-        named = parser_of([], part.at, Roles({})).value(tidy(part.tokens))
-        yield from [usage_name(named)] * (named.kind == "symbol")
 
 
 def _signature(tokens: list[Token], mark: Marker, *usages: Usage) -> None:

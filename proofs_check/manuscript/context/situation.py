@@ -135,7 +135,7 @@ class _Typing:
         if general == given.general:
             return None
         node = self.resolved(self.meant(replace(given, general=general)))
-        return node if self.fitting.admits(node) else None
+        return node if node and self.fitting.fits(node) and not self.fitting.is_torn(node) else None
 
     def situation(self) -> Situation:
         setting, fitting = self.setting, self.fitting

@@ -56,13 +56,6 @@ def binder(name: str, at: Token, variables: list[Phrase], domain: Phrase, body: 
 
 
 def big_operator(parser: Parser) -> Phrase:
-    found = _big_operator(parser)
-    if found.kind == "binder" and found.text in ("sum", "prod"):
-        parser.roles.seen.summed.update(map(name_of, found.children[0].children))
-    return found
-
-
-def _big_operator(parser: Parser) -> Phrase:
     start, at = parser.position, parser.take()
     name = at.text[1:]
     lower, upper = limits(parser)
@@ -92,6 +85,7 @@ def _big_operator(parser: Parser) -> Phrase:
             taken=taken, is_doubtful=True
         )
     _refuse_named_bounds(variables, domain)
+    parser.roles.seen.summed.update(map(name_of, variables) if name in ("sum", "prod") else ())
     if (name, domain.kind) == ("prod", "all") and not body.mentions(
         {variable.text for variable in variables}
     ):
@@ -269,8 +263,11 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
     ):
         low, index_node = links[0].children
         counts = at.text in (r"\sum", r"\prod") or index_node.text in ("i", "j", "k", "s", "t")
-        if counts and len(split(lower, r"\le")) == 3:
-            return [index_node], Phrase("range", at, "between", (low, links[1].children[1]))
+        is_action = (low.text, index_node.text) == ("1", "a") and any(
+            "a" in it.summed for it in parser.roles.evidence
+        )
+        if (counts or is_action) and len(split(lower, r"\le")) == 3:
+            return [index_node], Phrase("range", at, "between" * counts, (low, links[1].children[1]))
     return _variables(parser, at, lower), Phrase("where", at, "", (formula,))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.conditions import conjunction, relation
+from proofs_check.manuscript.formula.names import UNSTATED
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
@@ -80,7 +81,7 @@ def diagonal_of(call: Phrase) -> Phrase | None:
 def _picks(shapes: ShapeOptions, uses: list[Phrase], place: int) -> bool:
     scripts = [shapes.symbols.get(use.children[place].text) for use in uses]
     are_whole = all(it and (it.integer or (it.name in ("i", "j") and not it.variable)) for it in scripts)
-    return are_whole and any(it and it.name in _PICKING for it in scripts)
+    return are_whole and any(it and (it.name in _PICKING or it.stops_at == UNSTATED) for it in scripts)
 
 
 def may_pick(shapes: ShapeOptions, script: Phrase) -> bool:

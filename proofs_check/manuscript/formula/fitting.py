@@ -71,14 +71,7 @@ class Fitting:
             self.fitted = [it for it in self.fitted if it is not together]
         for node in rest:
             self.fits(node)
-        self.fitted = [it for it in self.fitted if it is goal or not self._is_torn(it)]
-
-    def admits(self, formula: Phrase | None) -> bool:
-        """As `fits`, after `settle`."""
-        self.fits(formula)
-        if formula and self.has(formula) and self._is_torn(formula):
-            self.fitted.pop()
-        return self.has(formula)
+        self.fitted = [it for it in self.fitted if it is goal or not self.is_torn(it)]
 
     def demoted(self, goal: Phrase, types: Sequence[Phrase]) -> str:
         """Why the step makes sense only of a number where the text has an array, or ""."""
@@ -88,7 +81,7 @@ class Fitting:
             return f"it makes sense only if `{self._lexicon.symbols[key].name}` is a number, which it is not"
         return ""
 
-    def _is_torn(self, formula: Phrase) -> bool:
+    def is_torn(self, formula: Phrase) -> bool:
         """Whether it speaks of all x and of the parts of one x, or of all sizes of one space."""
         symbols = {it: self._lexicon.symbols[it] for it in _keys(formula)}
         vocabulary = self._lexicon.vocabulary

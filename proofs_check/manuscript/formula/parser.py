@@ -375,11 +375,7 @@ class Parser(CallParser):
         end = self.position + len(word)
         called = word in symbols.ABBREVIATIONS or bool(_NAME.fullmatch(word))
         called = called or (self.peek(len(word)) in ("(", "[") and len(word) > 3)
-        is_name = called or word in NAMED_OPERATORS
-        values = (it.bare for it in self.roles.evidence[1:2])
-        if not is_name and word.isupper() and any(all({x, x + "_"} & it for x in word) for it in values):
-            return
-        if factors or not is_name:
+        if factors or not (called or word in NAMED_OPERATORS):
             raise ambiguous(word, rf"\mathrm{{{word}}}", r" \cdot ".join(word), self.here)
         self.tokens[self.position : end] = [self.here.saying(NAMED_OPERATORS.get(word, WORDS + word))]
 
@@ -457,7 +453,7 @@ class Parser(CallParser):
             if not unknown:
                 return self.lowered(node, script, sign)
             # A positive part is taken of a difference.
-            is_signed = any(n.kind == "neg" for n in parts) or _is_a_number(node)
+            is_signed = any(n.kind == "neg" for n in parts) or not any(n.text[:1].isupper() for n in parts)
             if self.roles.may_suppose and _is_gram(node):
                 return Phrase("opaque", sign, "matrix_pinv", (node,))
             if not (self.roles.may_suppose and is_signed) or any(n.kind == "transpose" for n in parts):
@@ -482,13 +478,6 @@ class Parser(CallParser):
         if (is_label and written[0] not in self.roles.declared) or is_marked:
             raise Unread(f"`^{{{written}}}` may be an exponent or a part of the name", sign)
         return Phrase("pow", sign, "", (node, self.value(script)))
-
-
-def _is_a_number(node: Phrase) -> bool:
-    """It has no capital, but for an entry such as `R(a)`."""
-    if node.kind == "call" and all(it.is_lone and it.text in set("aijk") for it in node.children[1:]):
-        return True
-    return not node.text[:1].isupper() if node.kind == "symbol" else all(map(_is_a_number, node.children))
 
 
 def _is_gram(node: Phrase) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from proofs_check.manuscript.formula.analysis import interpreted
 from proofs_check.manuscript.formula.elaboration import Elaborator
-from proofs_check.manuscript.formula.elements import ElementSets
+from proofs_check.manuscript.formula.elements import Elements, numbered_elements
 from proofs_check.manuscript.formula.entries import diagonal_of
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
@@ -26,7 +26,7 @@ _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
 _HORIZONS, _SIZES = set("TnN"), set("nNmMdkKpAS")
 _DIVERGENCE = re.compile(r"(?i)([dD]_)?(kl|tv)|chi_squared")
 #: A `\tilde p` may not be normalised, and a `p'` may be a derivative.
-_KERNEL = re.compile(r"(?![pq]_(tilde|prime))([pPqW]|pi|mu|nu)(_(bb|hat|bar|tilde|star|prime))*_given(_\w+)?")
+_KERNEL = re.compile(r"(?![pq]_(tilde|prime))([pPqW]|pi|mu|nu)(_(bb|hat|bar|tilde|star|prime))*_given[_/]")
 _HILBERT = re.compile(r"H_(cal|bb|scr)(_\w+)?")
 _NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv|pi|mu|nu|rho")
 _LOWER = {"le": 0, "lt": 1}
@@ -38,7 +38,7 @@ class SelectingElaborator(Elaborator):
 
     def __init__(self, shapes: ShapeOptions) -> None:
         shapes.settle()
-        self._elements = ElementSets(shapes)
+        self._elements = numbered_elements(shapes)
         super().__init__(shapes)
         self._step = list(shapes.formulas[0].walk())
         self._facts: dict[Term, None] = {}
@@ -50,37 +50,32 @@ class SelectingElaborator(Elaborator):
     def laws(self) -> Iterator[Term]:
         """What holds of the signs that have been met."""
         for total in (it for it in self.shapes.nodes if it[:3:2] == ("binder", "sum")):
-            self._facts |= dict.fromkeys(self._laws_of_kernels(total))
+            calls = (it for it in total.walk() if it.kind == "ref" and _KERNEL.match(it.text))
+            self._facts |= {law: None for it in calls for law in self._laws_of_kernel(total, it)}
         yield from self._facts
         for name, f in list(self.variables.items()):
             is_size = name in self.opaque and name in _SIZES_OF_THINGS
             is_divergence = _DIVERGENCE.fullmatch(name) and len(f.sort.arguments) in (0, 2)
             if f.sort.kind == "function" and (is_size or (is_divergence and f.sort.result == REAL)):
-                self.supposed |= (
-                    {f"{name} is a divergence, and so is not negative": None} if not is_size else {}
-                )
+                self.supposed |= {} if is_size else {f"{name} is a divergence, and so is not negative": None}
                 sorts = zip("uvw", f.sort.arguments or (REAL, REAL), strict=False)
                 values = [fresh(letter, sort, *self.variables.values()) for letter, sort in sorts]
                 yield _for_all(values, build.ge(make("apply", f, *values), 0))
 
-    def _laws_of_kernels(self, total: Phrase) -> Iterator[Term]:
+    def _laws_of_kernel(self, total: Phrase, call: Phrase) -> Iterator[Term]:
         """A `p(y | x)` that is summed over all y is a distribution for each x."""
-        (index, *_), domain, body = total.children[0].children, *total.children[1:]
-        calls = (it for it in body.walk() if it.kind == "ref" and self._is_kernel(it))
-        summed = [it for it in calls if it.children[self.symbols[it.text].indices].text == index.text]
-        limits = self.whole_range(total) if summed and domain.kind != "range" else ()
-        for call in summed if limits else ():
-            y, given = var("outcome", INTEGER), _points(self.symbols[call.text].arguments - 1)
+        symbol, (variables, domain, _) = self.symbols[call.text], total.children
+        is_real = {*map(self.shapes.of, (call, *call.children))} == {SCALAR} and symbol.is_undeclared
+        is_summed = (
+            call.children[symbol.scripts].text == variables.children[0].text and domain.kind != "range"
+        )
+        if is_real and is_summed and symbol.scripts == symbol.indices and (limits := self.whole_range(total)):
+            y, given = var("outcome", INTEGER), [var(f"given{k}") for k in range(1, symbol.arguments)]
             kernel = self.term(call).args[0]
             value, given = make("apply", kernel, y, *given), [*self._outer(call, kernel), *given]
             self.supposed[f"{kernel} is a distribution of its first argument"] = None
             yield _for_all([y, *given], build.ge(value, 0))
             yield _for_all(given, build.eq(bind("sum", y, value, *limits), 1))
-
-    def _is_kernel(self, node: Phrase) -> bool:
-        symbol, is_real = self.symbols[node.text], {*map(self.shapes.of, (node, *node.children))} == {SCALAR}
-        is_plain = is_real and symbol.is_undeclared and symbol.scripts == symbol.indices
-        return is_plain and bool(symbol.arguments and _KERNEL.fullmatch(symbol.name))
 
     def _norm(self, node: Phrase) -> Term:
         if self._has_dual and not node.text:
@@ -93,26 +88,7 @@ class SelectingElaborator(Elaborator):
         if self._is_only_norm(node):
             self.supposed["`norm_any` is the one norm that has a name, and has the laws of a norm"] = None
             return self._unknown("norm_any", [self.term(node.children[0])], REAL)
-        norm = super()._norm(node)
-        if node.text == "inf" and not self._outer(node, norm):
-            self._facts |= dict.fromkeys(self._values_below(node.children[0], norm))
-        return norm
-
-    def _values_below(self, function: Phrase, norm: Term) -> Iterator[Term]:
-        """`|V(s) - U(s)| \\le \\|V - U\\|_\\infty`, where V and U take the elements of a set."""
-        for points in map(_points, (1, 2)):
-            if value := self._at(function, points):
-                yield _for_all(points, build.le(make("Abs", value), norm))
-
-    def _at(self, function: Phrase, points: list[Term]) -> Term | None:
-        """Of a sum of functions, each of which has a value at so many elements somewhere."""
-        if function.kind in ("add", "neg"):
-            values = [value for it in function.children if (value := self._at(it, points))]
-            is_whole = len(values) == len(function.children)
-            return None if not is_whole else make(function.kind, *values)
-        call = self._elements.call_of(function, len(points))
-        value = call and self.term(call.over(*function.children, *call.children[-len(points) :]))
-        return make("apply", value.args[0], *points) if value and value.op == "apply" else None
+        return super()._norm(node)
 
     def _is_of_hilbert_space(self, node: Phrase) -> bool:
         """Of a norm or an inner product in H. It is as good as Euclidean if its vectors have no other."""
@@ -120,11 +96,8 @@ class SelectingElaborator(Elaborator):
         def space(part: Phrase) -> str:
             scripts = part.children[1 if part.kind == "norm" else 2 :]
             is_named = len(scripts) == 1 and scripts[0].kind == "ref"
-            return (
-                outline_of(scripts[0])
-                if is_named and _HILBERT.fullmatch(self.symbols[scripts[0].text].name)
-                else ""
-            )
+            is_hilbert = is_named and _HILBERT.fullmatch(self.symbols[scripts[0].text].name)
+            return outline_of(scripts[0]) if is_hilbert else ""
 
         def vectors(part: Phrase) -> set[str]:
             return {it.text for it in part.walk() if it.kind == "ref" and self.shapes.of(it) == VECTOR}
@@ -156,11 +129,7 @@ class SelectingElaborator(Elaborator):
         bounds = (it for x in scripts if x.kind == "ref" for it in self.shapes.upper_bounds(x.text))
         if any(it.kind == "div" or (it.kind == "number" and float(it.text) <= 1) for it in bounds):
             return False  # below 1, there is no triangle inequality
-        # For p < 1 there is no triangle inequality.
-        bounds = (it for it in self.shapes.nodes if it.kind == "relation" and it.text in (*_LOWER, *_UPPER))
-        sides = ([side.text for side in it.children[:: -1 if it.text in _UPPER else 1]] for it in bounds)
-        is_small = any(low in (it.text for it in scripts) and high == "1" for low, high in sides)
-        return len(kinds) == 1 and is_fixed and not is_small and _NAMED_NORM.fullmatch(name) is not None
+        return len(kinds) == 1 and is_fixed and _NAMED_NORM.fullmatch(name) is not None
 
     def _pow(self, node: Phrase) -> Term:
         power = super()._pow(node)
@@ -212,14 +181,13 @@ class SelectingElaborator(Elaborator):
         *elements, within = node.children
         if node.text not in ("", "notin") or not elements:
             return super()._member(node)
-        if not node.text and self._elements.is_idle(node):
-            self.supposed[f"{self.symbols[within.text].name} is finite, and has all such elements"] = None
-            return TRUE
         found = self._within(list(map(self.term, elements)), within)
         return build.negation(found) if node.text else found
 
     def _within(self, elements: list[Term], within: Phrase) -> Term:
         name, parts, x = within.text * (within.kind == "opaque"), within.children, elements[0]
+        if len(elements) == 1 and any(it.whole == outline_of(within) for it in self._elements.values()):
+            return TRUE
         if name in ("cup", "cap", "setminus"):
             first, second = (self._within(elements, part) for part in parts)
             second = build.negation(second) if name == "setminus" else second
@@ -239,8 +207,6 @@ class SelectingElaborator(Elaborator):
         """Beside a sum over indices in S, `|S|` is that sum of ones."""
         if node.text == "inner" and self._is_of_hilbert_space(node):
             return make("dot", *map(self.term, node.children[:2]))
-        if node.text == "abs_or_card" and self._is_a_number(node.children[0]):
-            return make("Abs", *self._operands(node))
         if node.text in ("card", "abs_or_card"):
             for total in (it for it in self.shapes.nodes if (it.kind, it.text) == ("binder", "sum")):
                 variables, domain, _ = total.children
@@ -254,14 +220,6 @@ class SelectingElaborator(Elaborator):
             return make("dot", left, make("matmul", weight, right))
         return super()._opaque(node)
 
-    def _is_a_number(self, symbol: Phrase) -> bool:
-        """No set is compared in size, is a sum, or has a mean of its square."""
-        said = (it for it in self.shapes.nodes if it.kind == "relation")
-        sides = [it.children for it in said if it.text in (*_LOWER, *_UPPER) or it.children[1].text == "sum"]
-        means = (it.children[0] for it in self.shapes.nodes if it.kind == "moment" and it.text == "E")
-        sides += (it.children[:1] for it in means if it.kind == "pow")
-        return self.shapes.of(symbol) == SCALAR and any(it.text == symbol.text for own in sides for it in own)
-
     def _selected(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
         name, domain = node.text, node.children[1]
         if name == "integral":
@@ -269,8 +227,6 @@ class SelectingElaborator(Elaborator):
         if name == "gradient" and not (body.random or any(x.sort.kind == "function" for x in body.free)):
             self.supposed[f"the other symbols do not depend on {bound[0]}"] = None
             return make("grad", make("lambda", body, bound=(bound[0],)), self.term(domain.children[0]))
-        if name == "sum" and not all(x.is_integer for x in bound) and (nested := _nested(node)):
-            return self.term(nested)
         if name == "sum" and not bound[0].is_integer and (count := self._count(node, bound, body)):
             return count
         if (
@@ -323,8 +279,7 @@ class SelectingElaborator(Elaborator):
     def _integral(self, node: Phrase, x: Term, body: Term) -> Term | None:
         """It may be of an explicit formula, once the factors without its variable are outside."""
         equations = (it for it in self.shapes.nodes if (it.kind, it.text) == ("relation", "eq"))
-        implicit = (it for it in equations if not _takes(it.children[0], x.name))
-        if any(it.kind == "ref" and it.text == x.name for said in implicit for it in said.walk()):
+        if any(it.kind == "ref" and it.text == x.name for said in equations for it in said.walk()):
             return None  # in `z = x + t v`, z may move with t
         factors = list(_factors(body))
         inside = build.mul(*(it for it in factors if x in it.free))
@@ -354,8 +309,12 @@ class SelectingElaborator(Elaborator):
         stated = self._stated_ranges(node, x)
         sizes = _HORIZONS if x.name in ("s", "t", "tau") else _SIZES
         low, high = stated[0] if len(stated) == 1 else (None, None)
+        keys = (it.text for it in node.children[0].children if self.symbols[it.text].name == x.name)
+        own = self._elements.get(next(keys), Elements())
         if not any(is_zero(it[0]) for it in stated) and (end_shown := self._known_end(node, x)):
             limits = build.ONE, end_shown
+        elif own.whole:
+            limits = build.ONE, self._variable(f"#size {own.whole}", "last", INTEGER, owns_name=False)
         elif low and high and low.text in ("0", "1") and self._is_a_size(high, sizes):
             limits = self.term(low), self.term(high)
         else:
@@ -366,21 +325,15 @@ class SelectingElaborator(Elaborator):
             # Where it only counts, another index may count the same things.
             others = {it.name for it in map(self.symbols.get, letters) if it and it.bound} - {x.name}
             may_be_shared = others and self._indices.is_alone(x.name)
-            if may_be_its_size or may_be_shared or may_start_at_0 or stated or self._is_a_value(node, x):
+            is_unclear = may_be_its_size or may_be_shared or may_start_at_0 or stated or own.has_stranger
+            if is_unclear or self._is_a_value(node, x):
                 self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
         end = "" if is_ended else f" to {limits[1]}"
         self.supposed[f"under `{node.at.text}`, `{x}` runs from {limits[0]}{end}"] = None
-        self._note_elements(node, x, *limits)
+        # The free a of `Q(a)` is among those of `\sum_b Q(b)`.
+        for element in map(self.term, own.free):
+            self._facts |= dict.fromkeys((build.le(limits[0], element), build.le(element, limits[1])))
         return limits
-
-    def _note_elements(self, node: Phrase, x: Term, first: Term, last: Term) -> None:
-        """The free a of `Q(a)` is among those of `\\sum_b Q(b)`."""
-        keys = (it.text for it in node.children[0].children if self.symbols[it.text].name == x.name)
-        for own in map(self._elements.of, self._elements.numbered.intersection(keys)):
-            for element in map(self.term, own.uses):
-                self._facts |= dict.fromkeys((build.le(first, element), build.le(element, last)))
-            if own.has_stranger:
-                self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
 
     def whole_range(self, total: Phrase) -> tuple[Term, ...]:
         """The limits of a sum that leaves out nothing between them, or else none."""
@@ -452,39 +405,6 @@ class SelectingElaborator(Elaborator):
         keys = {it.text: None for it in node.walk() if it.kind == "ref" and self.symbols[it.text].bound}
         found = (self._typed(key, self.symbols[key], ()) for key in keys if key not in own)
         return [x for x in dict.fromkeys(found) if x in term.free]
-
-
-def _points(count: int) -> list[Term]:
-    return [var(f"element{k + 1}") for k in range(count)]
-
-
-def _takes(node: Phrase, key: str) -> bool:
-    return node.kind == "ref" and any(it.text == key for it in node.children)
-
-
-def _nested(total: Phrase) -> Phrase | None:
-    """A sum over pairs as one sum in another, if each variable has a set of its own, or none has."""
-    variables, domain, body = total.children
-    said = domain.children[0] if domain.kind == "where" else domain
-    if len(variables.children) < 2:
-        return None
-    if said.kind == "all" and not said.text:
-        domains = [domain] * len(variables.children)
-    elif said.kind == "member" and len(said.children) == 3 and said.children[2].text == "times":
-        pairs = zip(said.children, said.children[2].children, strict=False)
-        domains = [domain.over(said.over(*pair)) for pair in pairs]
-    elif (said.kind, said.text) == ("logic", "and") and all(it.kind == "member" for it in said.children):
-        domains = [domain.over(it) for it in said.children]
-    else:
-        return None
-    keys = [it.text for it in variables.children]
-    for position, part in enumerate(domains):
-        named = {it.text for it in part.walk()}
-        if len(domains) != len(keys) or not named.isdisjoint(keys[position + 1 :]):
-            return None
-    for variable, part in reversed(list(zip(variables.children, domains, strict=True))):
-        body = total.over(variables.over(variable), part, body)
-    return body
 
 
 def _laws_of_power(power: Term) -> Iterator[Term]:

@@ -234,7 +234,8 @@ class ArraySizes:
         subscripts = {it.text for node in self._refs for it in node.children}
         for node in (it for it in shapes.nodes if it.kind in ("ref", "entry")):
             is_entry = node.kind == "entry"
-            scripts = node.children[1:] if is_entry else node.children[: shapes.symbols[node.text].indices]
+            count = None if is_entry or node.text in self.entries else shapes.symbols[node.text].indices
+            scripts = node.children[is_entry:count]
             for k, script in enumerate(scripts):
                 place = self._sides[id(node.children[0])][k] if is_entry else ("range", slot(node.text, k))
                 places[place] += [script] * (is_entry or id(node) not in step)

@@ -322,18 +322,15 @@ class _Conventions:
             scripted = symbol.indices or any(len(part) == 1 for part in parts)
             return _Rank.TYPEFACE, ((MATRIX, VECTOR) if capital else (VECTOR,)) + (SCALAR,) * bool(scripted)
         if IDENTITY.fullmatch(symbol.name) and self.spatial and not symbol.indices:
-            is_defined = self.is_called(key, Noun.MAGNITUDE)
+            is_defined = any("I" in it.defined for it in self.evidence[1:2])  # an integral, say
             return _Rank.TYPEFACE, (MATRIX, SCALAR)[: 1 + len(parts) + is_defined]
         if base in _POINTS and self.spatial:
             return _Rank.POINT, (VECTOR, SCALAR, MATRIX)[: 2 + capital]
         if key in self.values and key not in self.paired:
             return _Rank.POINT, (VECTOR, MATRIX, SCALAR)
         if base == "Y" and self.spatial and key not in self.leading and not symbol.indices:
-            return _Rank.OPERATOR, (VECTOR, MATRIX, SCALAR) if acts or key in self.acted_on else (
-                SCALAR,
-                VECTOR,
-                MATRIX,
-            )
+            is_array = acts or key in self.acted_on
+            return _Rank.OPERATOR, (VECTOR, MATRIX, SCALAR) if is_array else (SCALAR, VECTOR, MATRIX)
         if not capital:
             return _Rank.RATE if base in RATES else _Rank.REST, (SCALAR, VECTOR)
         # An author who sets vectors in bold sets matrices so too.

@@ -56,6 +56,7 @@ class Noun(StrEnum):
     #: The set of all outcomes, states or actions.
     DOMAIN = auto()
     SUBSET = auto()
+    PROJECTION = auto()
     MEASURE = auto()
     FUNCTION = auto()
     #: Its superscript is no exponent.
@@ -105,6 +106,8 @@ class Usage:
     differentials: set[str] = field(default_factory=set)
     #: Letters that are a whole term in a norm or an inner product, where `e` and `\pi` are no numbers.
     normed: set[str] = field(default_factory=set)
+    #: What stands before the first `=` of a formula.
+    defined: set[str] = field(default_factory=set)
     #: Letters that are a whole term of a sum, and so no operators.
     added: set[str] = field(default_factory=set)
     #: Letters of which the prose gives a range or a space, as in `$\mu > 0$`.

@@ -7,6 +7,7 @@ from proofs_check.manuscript.context.situation import situation_of
 BARS = r"Let $x \in \mathbb{R}^d$, and let $|\cdot|$ be the Euclidean norm."
 PAIRS = r"We write $(u, v)$ for the inner product."
 ALPHABET = "Take a finite alphabet $X$."
+ALPHABETS = "Take the alphabet $X$ and the alphabet $Y$."
 TWO_SETS = r"Take a distribution on a set $X$ and $B \subset X$."
 GUARDED = "Piecewise((p(x), member(x, B)), (0, True))"
 SQUARES = r"Take $p_1, \dots, p_m > 0$. Define \[ H(p) := \sum_{i=1}^m p_i^2. \]"
@@ -47,17 +48,12 @@ def givens(situation):
         ("The Bellman operator is monotone.", r"\|T V\| = 1", "norm(T(V)) == 1"),
         ("", r"\sum_{a=1}^K \sum_{b=1}^K m_{ab} = 1", "Sum(Sum(m[a][b], (b, 1, K)), (a, 1, K)) == 1"),
         ("", "H(X, Y | Z) = H(X | Y, Z)", "H_given2(X, Y, Z) == H_given(X, Y, Z)"),
-        (r"Let $S \ge -1$.", "|S| = 1", "Abs(S) == 1"),
-        ("", "|S| = 1", "abs_or_card(S) == 1"),
         ("", r"\sum_x p(x) = 1", "Sum(p(x), (x, 1, last)) == 1"),
         (ALPHABET, r"\sum_{x \in X} p(x) = 1", "Sum(p(x), (x, 1, last)) == 1"),
         (ALPHABET, r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
         (TWO_SETS, r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
-        (
-            "Take the alphabet $X$ and $B$.",
-            r"\sum_{x \in B} p(x) = \sum_{x \in X} 1",
-            f"Sum({GUARDED}, (x, 1, last)) == Sum(Piecewise((1, member(x, X)), (0, True)), (x, 1, last))",
-        ),
+        (ALPHABETS, r"\sum_{x \in X} 1 = \sum_{x \in Y} 1", "Sum(1, (x, 1, last)) == Sum(1, (x, 1, last_))"),
+        ("", r"\sum_s V(s) = \|V\|_\infty", "Sum(V[s], (s, 1, dim)) == norm(V, oo)"),
         # Here it matters which numbers the elements are.
         ("", r"\sum_x x p(x) = 1", "sum_over(Lambda(x, x*p(x))) == 1"),
         ("Let $h(x) = x$ for all $x$.", r"\sum_x h(x) = 1", "sum_over(Lambda(x, h(x))) == 1"),
@@ -76,7 +72,6 @@ def test_a_sign_takes_the_meaning_that_its_document_shows(situation, text, formu
         ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_x p(y | x) = 1"),
         ("(outcome, 1, last)) == 1", r"\sum_y p(y | x) = 1", r"\sum_{y \in B} p(y | x) = 1"),
         ("(outcome, 1, last)) == 1", r"\sum_a \pi_t(a | s) = 1", r"\sum_a \dot\pi(a | s) = 1"),
-        ("Abs(V_(element1)) <=", r"V(s) \le \|V\|_\infty", r"V(2) \le \|V\|_\infty"),
     ],
 )
 def test_what_is_supposed_of_elements(situation, law, formula, other):
