@@ -25,12 +25,7 @@ from proofs_check.manuscript.formula.entries import by_entries
 from proofs_check.manuscript.formula.fitting import Fitting, is_type
 from proofs_check.manuscript.formula.names import Lexicon
 from proofs_check.manuscript.formula.references import is_lopsided, is_square
-from proofs_check.manuscript.formula.shapes import (
-    LIBERTIES,
-    SCALAR,
-    ShapeOptions,
-    is_zero,
-)
+from proofs_check.manuscript.formula.shapes import LIBERTIES, SCALAR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Noun

@@ -30,7 +30,7 @@ def signs_in(sentences: Sequence[Sentence]) -> set[Sign]:
     spoken = [(it.words, [_text(part.tokens) for part in it.parts]) for it in sentences]
     signs = {sign for words, formulas in spoken for sign in _announced(words, formulas)}
     if not any(_reserves_bars(*it) for it in spoken):
-        signs.add(Sign.BARS_ARE_FREE)
+        signs.add(Sign.NORM_BY_BARS)
     return signs | ({Sign.MEAN_BY_E} if _averages_by_e(spoken) else set())
 
 

@@ -121,11 +121,8 @@ def _constrained(parser: Parser, at: Token, lower: list[Token], body: Phrase) ->
     shared = {it.text: it for it in formula.walk() if it.is_lone and body.mentions({it.text})}
     links = formula.children if formula.kind == "logic" else (formula,)
     is_fixed = any(link.text == "eq" and link.children[0].is_lone for link in links)  # `\sum_{k=0}`
-    if (
-        len(shared) != 1
-        or (is_fixed and at.text[1:] in ("sum", "prod"))
-        or not all(link.mentions(set(shared)) for link in links)
-    ):
+    is_bound = len(shared) == 1 and all(link.mentions(set(shared)) for link in links)
+    if not is_bound or (is_fixed and at.text[1:] in ("sum", "prod")):
         return None
     return next(iter(shared.values())), Phrase("where", at, "", (formula,))
 
@@ -256,16 +253,11 @@ def _domain(parser: Parser, at: Token, lower: list[Token], upper: list[Token]) -
     if formula.kind == "counted":
         return [formula.children[0]], Phrase("range", at, "", formula.children[1:])
     links = formula.children if formula.kind == "logic" else (formula,)
-    if (
-        len(links) == 2
-        and links[0].text == links[1].text == "le"
-        and links[0].children[1] == links[1].children[0]
-    ):
+    if [it.text for it in links] == ["le", "le"] and links[0].children[1] == links[1].children[0]:
         low, index_node = links[0].children
         counts = at.text in (r"\sum", r"\prod") or index_node.text in ("i", "j", "k", "s", "t")
-        is_action = (low.text, index_node.text) == ("1", "a") and any(
-            "a" in it.summed for it in parser.roles.evidence
-        )
+        is_summed = any(index_node.text in it.summed for it in parser.roles.evidence)
+        is_action = is_summed and (low.text, index_node.text) == ("1", "a")
         if (counts or is_action) and len(split(lower, r"\le")) == 3:
             return [index_node], Phrase("range", at, "between" * counts, (low, links[1].children[1]))
     return _variables(parser, at, lower), Phrase("where", at, "", (formula,))

@@ -97,10 +97,8 @@ class CallParser(SymbolParser):
         if self.in_subscript or not _OPERAND.match(bare_text(self.tokens[start : start + 4])):
             return None
         self.roles.seen.applied.add(symbols.usage_name(operator))
-        operand, taken = (
-            self.symbol(),
-            f"`{symbols.name_of(operator)}` acts on what follows it, and may not be linear",
-        )
+        operand = self.symbol()
+        taken = f"`{symbols.name_of(operator)}` acts on what follows it, and may not be linear"
         operator = operator._replace(taken=taken, is_doubtful=True)
         if self.peek() not in ("(", "["):
             return Phrase("call", operator.at, "", (operator, self.used(operand, start)))
@@ -112,11 +110,8 @@ class CallParser(SymbolParser):
         before = self.tokens[start - 1].text if start else ""
         is_power = self.peek() == "^" and not _TRANSPOSE.match(bare_text(self.tokens[self.position :][:4]))
         is_number = is_power or before.isdigit() or before == "/" or name in self.roles.declared
-        return (
-            self.roles.may_suppose
-            and not is_number
-            and any(name in it.normed for it in self.roles.evidence[:2])
-        )
+        is_normed = any(name in it.normed for it in self.roles.evidence[:2])
+        return self.roles.may_suppose and is_normed and not is_number
 
     def is_measure(self, name: str) -> bool:
         """A `\\pi P` that is not doubled is a distribution, whatever the prose says."""
@@ -131,7 +126,7 @@ class CallParser(SymbolParser):
             return False
         name = symbols.usage_name(symbol)
         is_named = symbols.is_word(symbol) or self.roles.declared.get(name)
-        return not is_named and (self.peek() == "[" or any(name in it.bare for it in self.roles.evidence[:2]))
+        return not is_named and (self.peek() == "[" or self.roles.is_bare(name))
 
     def order(self, symbol: Phrase) -> Phrase | None:
         name = "_".join([symbols.name_of(symbol), *(part.text for part in symbol.children)])
@@ -198,19 +193,15 @@ class CallParser(SymbolParser):
             return roles.declared[name]
         shifted = _SHIFT.fullmatch(spelled(content)) and self.counts_rounds(symbol, name)
         spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
-        projects = _PROJECTION.fullmatch("_".join(it.text for it in symbol.walk())) and not any(
-            name in it.bare for it in roles.evidence[:2]
+        projects = _PROJECTION.fullmatch("_".join(it.text for it in symbol.walk())) and not roles.is_bare(
+            name
         )
         if plainly or shifted or spectral or projects or symbols.is_word(symbol):
             return True
         if roles.is_called(name, Noun.MEASURE) and self.tokens[self.position - 1].text == "]":
             return roles.is_function(name) or None
         is_function = roles.is_function(name)
-        if (
-            is_function is None
-            and roles.may_suppose
-            and not any(name in it.bare for it in roles.evidence[:2])
-        ):
+        if is_function is None and roles.may_suppose and not roles.is_bare(name):
             is_sum = len(split(content, "+", "-")) > 1
             if symbol.text in (*RATES, "lambda") and not any(name in it.applied for it in roles.evidence):
                 return False if is_sum else None
@@ -228,11 +219,9 @@ class CallParser(SymbolParser):
 
     def counts_rounds(self, symbol: Phrase, name: str) -> bool:
         """Whether the `(t - 1)` after it is an argument, as in `N_i(t - 1)`."""
-        near = self.roles.evidence[:2]
         is_member = bool(symbol.children) and symbol.text.split()[0] not in RATES
-        return any(name in usage.applied for usage in near[:1]) or (
-            is_member and not any(name in usage.bare for usage in near)
-        )
+        is_applied = any(name in it.applied for it in self.roles.evidence[:1])
+        return is_applied or (is_member and not self.roles.is_bare(name))
 
     def needs_no_brackets(self, symbol: Phrase, content: list[Token]) -> bool:
         """As a product, `c(g(x))` would be written without its outer brackets."""
@@ -353,8 +342,6 @@ def _with_plain_bars(content: list[Token]) -> list[Token]:
     texts = [content[position].text for position in bars]
     doubled = texts == [r"\|"] or (texts == ["|", "|"] and bars[1] == bars[0] + 1)
     doubled = doubled and bars[0] > 0 and bars[-1] < len(content) - 1
-    return (
-        [*content[: bars[0]], content[bars[0]].saying(","), *content[bars[-1] + 1 :]]
-        if doubled
-        else with_mid(content)
-    )
+    if not doubled:
+        return with_mid(content)
+    return [*content[: bars[0]], content[bars[0]].saying(","), *content[bars[-1] + 1 :]]

@@ -123,14 +123,10 @@ class Elaborator(References):
             i = fresh("i", INTEGER, *operands)
             entry = [make("index", it, i) if it.shape else it for it in operands]
             return make("array", _applied(name, entry), *vector.shape, bound=(i,))
-        if name == "det" and is_square(first):
-            return make(name, first)
-        if name == "det" or (first.shape and name != "trace"):
-            return self._unknown(
-                name if name == "det" else f"matrix_{name}",
-                operands,
-                REAL if name == "det" else plain_sort(first),
-            )
+        if name == "det":
+            return make(name, first) if is_square(first) else self._unknown(name, operands, REAL)
+        if first.shape and name != "trace":
+            return self._unknown(f"matrix_{name}", operands, plain_sort(first))
         return first if name == "trace" and not first.shape else _applied(name, operands)
 
     def _norm(self, node: Phrase) -> Term:
@@ -230,11 +226,8 @@ class Elaborator(References):
             limits = self._unnamed_set(bound)
         if body.sort.kind == "truth":
             body = notation("Indicator", body)
-        result = (
-            REAL
-            if name in ("list", "set")
-            else plain_sort(bound[0] if name.startswith(("arg", "grad")) else body)
-        )
+        value = bound[0] if name.startswith(("arg", "grad")) else body
+        result = REAL if name in ("list", "set") else plain_sort(value)
         return self._unknown(f"{name}_over", (make("lambda", body, bound=bound), *limits), result)
 
     def _selected(self, node: Phrase, bound: Sequence[Term], body: Term) -> Term | None:
@@ -351,11 +344,8 @@ def _is_plain_list(binder: Phrase, symbols: dict[str, Referent]) -> bool:
     """Nothing is left to guess in `x_1 + \\dots + x_n`."""
     variables, domain, body = binder.children
     low, high = domain.children
-    return (
-        low.kind == "number"
-        and high.kind == "ref"
-        and variables.children[0].text not in _as_values(body, symbols)
-    )
+    is_value = variables.children[0].text in _as_values(body, symbols)
+    return low.kind == "number" and high.kind == "ref" and not is_value
 
 
 def _guarded(factors: list[Term]) -> Term:

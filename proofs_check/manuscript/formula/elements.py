@@ -15,6 +15,8 @@ from proofs_check.manuscript.formula.sizes import Ties
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Noun
 
+_OPERATORS = ("sum", "prod", "max", "min")
+
 
 @dataclass
 class Elements:
@@ -37,9 +39,8 @@ def numbered_elements(shapes: ShapeOptions) -> dict[str, Elements]:
     places = [it for node in shapes.nodes for it in _places(shapes, node)]
     named = {id(operand) for _, operand in places}
     values = {it.text for it in shapes.nodes if it.kind == "ref" and id(it) not in named}
-    strangers = {
-        id(it) for at, it in places if isinstance(at, str) and it.text in values and _is_free(shapes, it)
-    }
+    arguments = (it for place, it in places if isinstance(place, str))
+    strangers = {id(it) for it in arguments if it.text in values and _is_free(shapes, it)}
     for place, operand in (it for it in places if it[1].kind == "ref" and id(it[1]) not in strangers):
         ties.tie(place, operand.text)
     for place, operand in places:
@@ -51,9 +52,7 @@ def numbered_elements(shapes: ShapeOptions) -> dict[str, Elements]:
             own.is_computed = True
         elif _is_free(shapes, operand):
             own.free.append(operand)
-    for node in (
-        it for it in shapes.nodes if it.kind == "binder" and it.text in ("sum", "prod", "max", "min")
-    ):
+    for node in (it for it in shapes.nodes if it.kind == "binder" and it.text in _OPERATORS):
         for x in node.children[0].children:
             sets[ties.root(x.text)].binders.append((node, x.text))
     numbered = {root for root, own in sets.items() if not own.is_computed and _number(shapes, own)}
@@ -67,7 +66,7 @@ def _is_free(shapes: ShapeOptions, operand: Phrase) -> bool:
 
 def _places(shapes: ShapeOptions, node: Phrase) -> Iterator[tuple[Hashable, Phrase]]:
     """Its operands that need be no numbers, each with its place: a slot, a set in a tuple, or an equation."""
-    if node.kind == "binder" and node.text in ("sum", "prod", "max", "min", "forall"):
+    if node.kind == "binder" and node.text in (*_OPERATORS, "forall"):
         yield from ((it.text, it) for it in node.children[0].children)
     elif node.kind == "ref" and not (shapes.symbols[node.text].known or shapes.symbols[node.text].body):
         yield from ((slot(node.text, k), it) for k, it in enumerate(node.children))
@@ -86,17 +85,14 @@ def _number(shapes: ShapeOptions, own: Elements) -> bool:
     """`\\max_x f(x)` may be over more than the integers of `\\sum_{k=1}^n f(k)`."""
     symbols = shapes.symbols
     bound = [(it, symbols[key]) for it, key in own.binders if not symbols[key].integer]
-    if not any(it.text in ("sum", "prod") for it, _ in bound) or any(
-        symbols[it.text].known for it in own.free
-    ):
+    is_summed = any(it.text in ("sum", "prod") for it, _ in bound)
+    if not is_summed or any(symbols[it.text].known for it in own.free):
         return False
     for it in own.free:
         symbols[it.text].integer = True
     if len(own.sets) == 1 and not own.has_stranger and (name := min(own.sets)) in symbols:
         own.whole = name * (shapes.is_called(name, Noun.DOMAIN) and not shapes.is_called(name, Noun.SUBSET))
     for binder, symbol in bound:
-        symbol.integer, symbol.stops_at = (
-            True,
-            UNSTATED * (binder.children[1].kind == "all" or bool(own.whole)),
-        )
+        symbol.integer = True
+        symbol.stops_at = UNSTATED * (binder.children[1].kind == "all" or bool(own.whole))
     return True

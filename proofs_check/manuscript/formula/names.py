@@ -6,13 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from proofs_check.manuscript.formula.subscripts import (
-    INDEX_LETTERS,
-    bundles_in,
-    counters_in,
-    is_timed,
-    path_of,
-)
+from proofs_check.manuscript.formula.subscripts import INDEX_LETTERS, bundles_in, counters_in, is_path
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import EITHER, ENTRY_LETTERS, Phrase
 from proofs_check.manuscript.formula.usage import Usage
@@ -271,7 +265,7 @@ class Lexicon:
         return free
 
     def _reference(self, symbol: Phrase, arguments: tuple[Phrase, ...], bound: Mapping[str, str]) -> Phrase:
-        if is_timed(symbol) and path_of(symbol) in self.vocabulary.counters:
+        if is_path(symbol, self.vocabulary.counters):
             symbol, arguments = symbol.over(), (*symbol.children, *arguments)
         known, flat = self.vocabulary, _flat_name(symbol)
         if (partial := _COORDINATE.fullmatch(symbol.text)) and arguments and not symbol.children:
@@ -314,15 +308,12 @@ class Lexicon:
         indexed = all(self._may_count(it) or (is_counted and self._may_pick(it)) for it in resolved)
         if name in ("e", "pi") and not (operands or has_meaning or symbol.taken):
             return Phrase("constant", symbol.at, name)
-        if (
-            resolved
-            and not is_family
-            and name not in bound
-            and (entry := self._entry(symbol, name, resolved, bool(arguments)))
-        ):
+        may_be_entry = resolved and not is_family and name not in bound
+        if may_be_entry and (entry := self._entry(symbol, name, resolved, bool(arguments))):
             return entry
         indices = len(resolved) if indexed else 0
-        is_apart = name in known.vectors and not is_family and indices == 1 and _is_a_time(scripts[0])
+        is_time = indices == 1 and (scripts[0].text == "0" or scripts[0].mentions(set("kmnstKNT")))
+        is_apart = is_time and name in known.vectors and not is_family
         key = self._key(name, len(resolved) - is_apart, indices, len(operands) - indices, symbol)
         meaning = self.symbols[key]
         captured = sorted(self.names_in(meaning.body) & bound.keys()) if meaning.body and bound else []
@@ -337,11 +328,8 @@ class Lexicon:
     def _script(self, part: Phrase, bound: Mapping[str, str]) -> Phrase:
         """As a subscript, or all that an unknown function takes, e is an edge and not Euler's number."""
         found = self.resolve(part, bound)
-        return (
-            Phrase("ref", part.at, self._key(found.text, 0, 0, 0, part))
-            if found.kind == "constant"
-            else found
-        )
+        is_constant = found.kind == "constant"
+        return Phrase("ref", part.at, self._key(found.text, 0, 0, 0, part)) if is_constant else found
 
     def _is_own(self, key: str, scripts: list[Phrase]) -> bool:
         """Under `\\min_x`, `x_i` in an inner sum over i is an entry of x; `x_t` is another point."""
@@ -437,10 +425,8 @@ class Lexicon:
             return meaning.known.is_integer
         if meaning.body:
             return meaning.may_count
-        is_index = (
-            meaning.name.removesuffix("_prime").removesuffix("_star")
-            in INDEX_LETTERS | self.vocabulary.counters
-        )
+        letter = meaning.name.removesuffix("_prime").removesuffix("_star")
+        is_index = letter in INDEX_LETTERS | self.vocabulary.counters
         return not (meaning.arguments or meaning.continuous) and (
             meaning.integer or is_index or meaning.name[:2] in ("i_", "j_", "t_", "k_")
         )
@@ -461,11 +447,6 @@ class Lexicon:
                 self._count(*filter(None, [self.symbols[node.text].body]))
             elif node.kind in ("add", "neg", "product", "cdot") or node.text in ("Min", "Max"):
                 self._count(*node.children)
-
-
-def _is_a_time(script: Phrase) -> bool:
-    """Beside the entries `x_i`, `x_0` and `x_{k+1}` are iterates."""
-    return script.text == "0" or script.mentions(set("kmnstKNT"))
 
 
 def _has_no_end(domain: Phrase, keys: list[str]) -> bool:

@@ -19,12 +19,7 @@ from proofs_check.manuscript.formula.syntax import (
     unbraced,
 )
 from proofs_check.manuscript.formula.usage import Noun, Roles, Sign, bare_text
-from proofs_check.manuscript.formula.vocabulary import (
-    ACCENTS,
-    FONTS,
-    GREEK,
-    RATES,
-)
+from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, RATES
 from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled
 
 MAX_NESTING = 30
@@ -223,7 +218,7 @@ class SymbolParser(Cursor, ABC):
             # A power is one such family, so what follows of the family follows of the power.
             return symbols.iterate(symbol, self.subscripts(unbraced(exponent[1:])))._replace(
                 taken=f"`^{{{power}}}` on `{symbol.at.text}` is an index, and no power",
-                is_doubtful=any(name in usage.bare for usage in self.roles.evidence[:2]),
+                is_doubtful=self.roles.is_bare(name),
             )
         self.tokens[self.position : self.position] = exponent
         return symbol
@@ -294,12 +289,8 @@ class SymbolParser(Cursor, ABC):
             is_on_set = self.roles.is_called(power, Noun.SET)
             if is_on_set or (self.roles.is_called(name, Noun.SEQUENCE) and not is_number):
                 return True
-        if (
-            name == "C"
-            and symbol.children
-            and not power.lstrip("-").isdigit()
-            and power not in ("T", r"\top")
-        ):
+        is_numbered = power.lstrip("-").isdigit() or power in ("T", r"\top")
+        if name == "C" and symbol.children and not is_numbered:
             return not power.startswith(("-", "1/", r"\frac"))  # a binomial coefficient, to many
         is_constant = all(part.kind == "number" for part in symbol.children)
         if is_constant and symbol.children and any(f"{name}_" in usage.bare for usage in evidence[:1]):
@@ -310,14 +301,10 @@ class SymbolParser(Cursor, ABC):
                 return True
         is_named = any((symbol.text, power) in usage.named for usage in evidence)
         # Beside `x^+` and `x^-`, `x^\theta` is a third label.
-        has_siblings = power in GREEK and any(f"{name}_minus" in usage.bare for usage in evidence[:2])
+        has_siblings = power in GREEK and self.roles.is_bare(f"{name}_minus")
         counts_samples = name in ("P_hat", "Q_hat") and power in ("m", "n")
-        return (
-            (is_named and bool(symbol.children))
-            or has_siblings
-            or counts_samples
-            or self.may_be_iterate(symbol, power)
-        )
+        is_marked = (is_named and bool(symbol.children)) or has_siblings or counts_samples
+        return is_marked or self.may_be_iterate(symbol, power)
 
     def may_be_iterate(self, symbol: Phrase, power: str) -> bool:
         """Whether `b^t` stands where other letters, or this one elsewhere, count iterates in that way."""
@@ -374,11 +361,8 @@ class SymbolParser(Cursor, ABC):
             if len(ends := split(part, ":")) == 2 and all(ends):
                 found += (Phrase("label", part[0], "slice"), *map(self.value, ends))
             elif len(ends := split(part, "|", r"\mid")) == 2 and all(ends):
-                found += (
-                    *self.subscripts(ends[0]),
-                    Phrase("label", part[0], "given"),
-                    *self.subscripts(ends[1]),
-                )
+                before, after = map(self.subscripts, ends)
+                found += (*before, Phrase("label", part[0], "given"), *after)
             elif len(part) <= 2 and (whole := [k for k, it in enumerate(part) if it.text in _STRIKES]):
                 # A row `A_{i,:}`, a column `A_{\cdot j}`, or all but one in `x_{\setminus i}`.
                 name = f"{_STRIKES[part[whole[0]].text]}{len(found) + whole[0] + 1}"

@@ -64,11 +64,9 @@ class SelectingElaborator(Elaborator):
 
     def _laws_of_kernel(self, total: Phrase, call: Phrase) -> Iterator[Term]:
         """A `p(y | x)` that is summed over all y is a distribution for each x."""
-        symbol, (variables, domain, _) = self.symbols[call.text], total.children
+        symbol, index, domain = self.symbols[call.text], total.children[0].children[0], total.children[1]
         is_real = {*map(self.shapes.of, (call, *call.children))} == {SCALAR} and symbol.is_undeclared
-        is_summed = (
-            call.children[symbol.scripts].text == variables.children[0].text and domain.kind != "range"
-        )
+        is_summed = domain.kind != "range" and call.children[symbol.scripts].text == index.text
         if is_real and is_summed and symbol.scripts == symbol.indices and (limits := self.whole_range(total)):
             y, given = var("outcome", INTEGER), [var(f"given{k}") for k in range(1, symbol.arguments)]
             kernel = self.term(call).args[0]
@@ -229,11 +227,8 @@ class SelectingElaborator(Elaborator):
             return make("grad", make("lambda", body, bound=(bound[0],)), self.term(domain.children[0]))
         if name == "sum" and not bound[0].is_integer and (count := self._count(node, bound, body)):
             return count
-        if (
-            domain.kind not in ("where", "all")
-            or domain.text == "series"
-            or not all(x.is_integer for x in bound)
-        ):
+        is_open = domain.kind in ("where", "all") and domain.text != "series"
+        if not (is_open and all(x.is_integer for x in bound)):
             return None
         if name == "sum" or (name == "prod" and not body.shape):
             return self._total(node, bound, body)
@@ -289,20 +284,13 @@ class SelectingElaborator(Elaborator):
 
     def _has_named_member(self) -> bool:
         elements = (it.children[0] for it in self.shapes.nodes if it.kind == "member")
-        return any(
-            it.kind != "ref" or not self.symbols[it.text].bound
-            for it in elements
-            if self.shapes.of(it) == SCALAR
-        )
+        numbers = (it for it in elements if self.shapes.of(it) == SCALAR)
+        return any(it.kind != "ref" or not self.symbols[it.text].bound for it in numbers)
 
     def _sets_of_step(self) -> set[str]:
         sets = (it.children[-1] for it in self._step if it.kind == "member")
-        return {
-            outline_of(part)
-            for it in sets
-            for part in (it.walk() if it.kind == "opaque" else [it])
-            if part.kind != "opaque"
-        }
+        parts = (part for it in sets for part in (it.walk() if it.kind == "opaque" else [it]))
+        return {outline_of(it) for it in parts if it.kind != "opaque"}
 
     def _universe(self, node: Phrase, x: Term, *, is_ended: bool = False) -> tuple[Term, Term]:
         """Where an index runs, if its operator does not say."""

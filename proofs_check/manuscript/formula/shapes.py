@@ -181,11 +181,8 @@ class ShapeOptions:
             return SCALAR
         if node.text == "prod":
             return masks[2] & (SCALAR | MATRIX)
-        return (
-            masks[2]
-            if node.text in ("sum", "E", "integral", "derivative", "lim", "at")
-            else masks[2] & SCALAR
-        )
+        is_linear = node.text in ("sum", "E", "integral", "derivative", "lim", "at")
+        return masks[2] if is_linear else masks[2] & SCALAR
 
     def _operator(self, node: Phrase, masks: list[int]) -> int:
         kind, number = node.kind, SCALAR * self._may(NORM_OF_NUMBER)

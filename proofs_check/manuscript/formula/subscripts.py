@@ -52,11 +52,15 @@ def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:
     )
 
 
-def is_timed(symbol: Phrase) -> bool:
+def is_path(symbol: Phrase, counters: frozenset[str]) -> bool:
+    return _is_timed(symbol) and _path_of(symbol) in counters
+
+
+def _is_timed(symbol: Phrase) -> bool:
     return [it.text in ("t", "s", "T", "tau", "0") and not it.children for it in symbol.children] == [True]
 
 
-def path_of(symbol: Phrase) -> str:
+def _path_of(symbol: Phrase) -> str:
     return re.sub(r"_d?dot$", "", name_of(symbol)) + "()"
 
 
@@ -67,5 +71,5 @@ def _paths(nodes: Sequence[Phrase]) -> frozenset[str]:
     for node in (it for it in nodes if (it.kind, it.text) == ("binder", "derivative")):
         own = node.children[0].children[0].text
         moving += (it for it in node.walk() if it.kind == "symbol" and [k.text for k in it.children] == [own])
-    stepped = {path_of(it) for it in members if any(k.kind == "add" for k in it.children)}
-    return frozenset(path_of(it) for it in moving if is_timed(it)) - stepped
+    stepped = {_path_of(it) for it in members if any(k.kind == "add" for k in it.children)}
+    return frozenset(_path_of(it) for it in moving if _is_timed(it)) - stepped

@@ -132,7 +132,7 @@ def forced(shapes: ShapeOptions, section: Usage, signs: set[Sign]) -> Iterator[t
     choices = dict(conventions.choices())
     masks = shapes.masks = {key: sum(order) for key, (_, order) in choices.items()}
     masks |= dict.fromkeys(rules.LIBERTIES, FORGONE) | {rules.VECTOR_ORDER: TAKEN}
-    masks[rules.BARRED_VECTOR] = TAKEN if signs & {Sign.NORM_BY_BARS, Sign.BARS_ARE_FREE} else FORGONE
+    masks[rules.BARRED_VECTOR] = TAKEN if Sign.NORM_BY_BARS in signs else FORGONE
     masks |= {place: said for place, habit in conventions.slots() if (said := section.usual_shape(habit))}
     flipped = (it.children[0] for it in shapes.nodes if it[:3:2] == ("transpose", ""))
     masks |= {it.text: masks[it.text] & ~SCALAR for it in flipped if it.kind == "ref"}
@@ -238,9 +238,8 @@ class _Conventions:
         yield rules.VECTOR_ORDER, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.MATRIX_FUNCTION, (_Rank.LIBERTY if has_matrix else _Rank.LONE_ORDER, rather_not)
         yield rules.TRAILING_NUMBER, (_Rank.LIBERTY, rather_not)
-        signs = {sign for it in self.evidence for sign in it.signs}
-        unsaid = rather_not[: 1 + (Sign.BARS_ARE_FREE in signs)]
-        yield rules.BARRED_VECTOR, (_Rank.LIBERTY, (TAKEN,) if Sign.NORM_BY_BARS in signs else unsaid)
+        is_norm = any(Sign.NORM_BY_BARS in it.signs for it in self.evidence)
+        yield rules.BARRED_VECTOR, (_Rank.LIBERTY, rather_not[: 1 + is_norm])
 
     def slots(self) -> Iterator[tuple[str, str]]:
         """The key of each argument, and the name under which a signature gives its shape."""

@@ -72,8 +72,6 @@ class Sign(StrEnum):
     """A sign that a document gives a second meaning."""
 
     NORM_BY_BARS = auto()
-    #: It has no other sign for a norm, and gives single bars no other meaning.
-    BARS_ARE_FREE = auto()
     MEAN_BY_E = auto()
     INNER_PRODUCT_BY_BRACKETS = auto()
     TRANSPOSE_BY_PRIME = auto()
@@ -210,6 +208,9 @@ class Roles:
 
     def has(self, sign: Sign) -> bool:
         return any(sign in it.signs for it in (self.seen, *self.evidence))
+
+    def is_bare(self, name: str) -> bool:
+        return any(name in it.bare for it in self.evidence[:2])
 
     def is_value(self, name: str) -> bool:
         """In this section, for certain."""
