@@ -39,8 +39,10 @@ def numbered_elements(shapes: ShapeOptions) -> dict[str, Elements]:
     places = [it for node in shapes.nodes for it in _places(shapes, node)]
     named = {id(operand) for _, operand in places}
     values = {it.text for it in shapes.nodes if it.kind == "ref" and id(it) not in named}
-    arguments = (it for place, it in places if isinstance(place, str))
-    strangers = {id(it) for it in arguments if it.text in values and _is_free(shapes, it)}
+    arguments = (
+        it for place, it in places if isinstance(place, str) and it.kind == "ref" and it.text in values
+    )
+    strangers = {id(it) for it in arguments if _is_free(shapes, it) or symbols[it.text].indices}
     for place, operand in (it for it in places if it[1].kind == "ref" and id(it[1]) not in strangers):
         ties.tie(place, operand.text)
     for place, operand in places:
@@ -56,7 +58,10 @@ def numbered_elements(shapes: ShapeOptions) -> dict[str, Elements]:
         for x in node.children[0].children:
             sets[ties.root(x.text)].binders.append((node, x.text))
     numbered = {root for root, own in sets.items() if not own.is_computed and _number(shapes, own)}
-    return {key: sets[ties.root(key)] for key in symbols if ties.root(key) in numbered}
+    found = {key: sets[ties.root(key)] for key in symbols if ties.root(key) in numbered}
+    for key in (key for key, own in found.items() if symbols[key].bound and not own.has_stranger):
+        symbols[key].integer = True
+    return found
 
 
 def _is_free(shapes: ShapeOptions, operand: Phrase) -> bool:
@@ -85,7 +90,8 @@ def _number(shapes: ShapeOptions, own: Elements) -> bool:
     """`\\max_x f(x)` may be over more than the integers of `\\sum_{k=1}^n f(k)`."""
     symbols = shapes.symbols
     bound = [(it, symbols[key]) for it, key in own.binders if not symbols[key].integer]
-    is_summed = any(it.text in ("sum", "prod") for it, _ in bound)
+    letters = {symbols[key].name for it, key in own.binders if it.text in ("sum", "prod")}
+    is_summed = any(symbol.name in letters for _, symbol in bound)
     if not is_summed or any(symbols[it.text].known for it in own.free):
         return False
     for it in own.free:

@@ -211,13 +211,14 @@ class _Conventions:
         self.acted_on = {node.children[-1].text for node in self.nodes if node.kind == "product"}
         #: A capital that is also transposed may be a vector, as in `Z Z^\top`.
         self.paired = {node.children[0].text for node in self.nodes if node.kind == "transpose"}
-        #: The V and Q under a maximum norm, which are the values of states.
+        called = {_parts(self.symbols[key])[0] for key in self.uses if self.symbols[key].arguments}
+        #: The V, Q and functions under a maximum norm, which are the values of states.
         self.values = {
             part.text
             for node in self.nodes
             if (node.kind, node.text) == ("norm", "inf")
             for part in node.walk()
-            if part.kind == "ref" and _parts(self.symbols[part.text])[0] in ("V", "Q")
+            if part.kind == "ref" and _parts(self.symbols[part.text])[0] in {"V", "Q", *called}
         }
         self.transposed = {key for node in self.nodes for key in self._transposed(node)}
 

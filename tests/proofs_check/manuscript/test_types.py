@@ -54,6 +54,7 @@ def givens(situation):
         (TWO_SETS, r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
         (ALPHABETS, r"\sum_{x \in X} 1 = \sum_{x \in Y} 1", "Sum(1, (x, 1, last)) == Sum(1, (x, 1, last_))"),
         ("", r"\sum_s V(s) = \|V\|_\infty", "Sum(V[s], (s, 1, dim)) == norm(V, oo)"),
+        ("", r"\sum_{a=1}^K f(a) = \max_a f(a)", "Sum(f(a), (a, 1, K)) == Sup(f(a), (a, 1, K))"),
         # Here it matters which numbers the elements are.
         ("", r"\sum_x x p(x) = 1", "sum_over(Lambda(x, x*p(x))) == 1"),
         ("Let $h(x) = x$ for all $x$.", r"\sum_x h(x) = 1", "sum_over(Lambda(x, h(x))) == 1"),
