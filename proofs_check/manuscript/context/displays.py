@@ -10,7 +10,7 @@ from proofs_check.manuscript.context.premises import head_of, names_in, only_typ
 from proofs_check.manuscript.context.rivals import are_siblings
 from proofs_check.manuscript.context.standing import holds_at_an_optimum, is_plain_bound
 from proofs_check.manuscript.discourse.moods import A_RULE, INEXACT, OPTIMUM, QUOTING, SUPPOSED, Mood, Voice
-from proofs_check.manuscript.discourse.reservations import confinement, is_anothers
+from proofs_check.manuscript.discourse.reservations import confinement, reservation
 from proofs_check.manuscript.discourse.sayings import COUNTERS, Saying
 from proofs_check.manuscript.discourse.words import APPLIES, DERIVES
 from proofs_check.manuscript.formula.symbols import name_of
@@ -24,8 +24,6 @@ _REASONED = re.compile(
 )
 _UPDATES = re.compile(r"\b(?:updat|iterat|step|algorithm|method|comput|scheme)")
 _AGAIN = re.compile(r"\b(?:form\b|reads|simplif|reduce|equivalent|rewrit|same)")
-#: After these, an equation for a symbol that has never been mentioned is still a definition.
-_NAMING = re.compile(r"form\b|is called|want|goal|aim")
 #: The sentence works something out.
 _WORKS_OUT = re.compile(
     r"\b(?:difference|derivative|ratio|root|limit|expansion|trace)s?\b|\bto (?:find|get|obtain|see|"
@@ -56,10 +54,10 @@ def voice_of(passage: Passage, saying: Saying, goal: Phrase) -> Voice:
         return Voice(Mood.CLAIM, voice.cue)
     if voice.mood not in (Mood.GIVEN, Mood.DENIED) and _is_a_flow(passage, goal, before):
         return Voice(Mood.GIVEN, "flow", voice.reserve, voice.opening)
-    if is_anothers(voice.reserve) and is_first_definition(passage, goal):
+    if is_first_definition(passage, goal) and voice.reserve == reservation(*passage.span(saying)):
         voice = voice._replace(reserve=confinement(*passage.span(saying)))
-    if _is_unheard_of(passage, goal, voice, before):
-        return voice._replace(mood=Mood.PLAIN, cue="")
+    if _is_unheard_of(passage, saying, goal):
+        return voice._replace(mood=Mood.GIVEN if passage.in_theorem else Mood.PLAIN, cue="")
     is_weak = voice.mood in SUPPOSED and _WEAK.fullmatch(voice.cue.partition(" ")[0])
     if not is_weak or re.match(QUOTING, voice.cue) or _POSES.search(before) or _DEFINED_AS.search(before):
         return voice
@@ -131,18 +129,23 @@ def _is_a_flow(passage: Passage, goal: Phrase, before: str) -> bool:
     return bool(name and is_set_up and not is_known) and all(x.is_lone for it in calls for x in it.children)
 
 
-def _is_unheard_of(passage: Passage, goal: Phrase, voice: Voice, before: str) -> bool:
+def _is_unheard_of(passage: Passage, saying: Saying, goal: Phrase) -> bool:
     """Nothing can have been derived of a symbol that stands here for the first time."""
-    head, clause = head_of(goal), re.split(r" and (?=[a-z])|;", before)[-1]
-    if passage.in_theorem or voice.mood in SUPPOSED or INEXACT.search(before) or not head:
+    head, voice, before = head_of(goal), saying.voice, passage.before(saying)
+    later = (names for position, names in passage.fresh.items() if position > saying.position)
+    is_known = head.name in passage.seen or head.name in passage.mentioned.difference(*later)
+    if not head or is_known or head.name in names_in(goal.children[1]) or voice.mood in SUPPOSED:
         return False
-    if head.name in passage.seen | passage.mentioned | names_in(goal.children[1]):
+    if INEXACT.search(before) or SPOKEN_OF.search(clause := re.split(r" and (?=[a-z])|;", before)[-1]):
         return False
     is_drawn, is_setting = DERIVES.search(clause), not passage.scopes.level.block
-    if _A_QUANTITY.search(clause) and not SPOKEN_OF.search(clause):
+    if _A_QUANTITY.search(clause) and passage.in_theorem:
+        return bool(re.match(r" (?:is|are|ha(?:s|ve)|satisf|obey|lies?)", passage.after(saying)))
+    if _A_QUANTITY.search(clause):
         return is_setting or not is_drawn
-    is_open = voice.mood is Mood.CLAIM or (voice.mood is Mood.UNSURE and _NAMING.match(voice.cue))
-    return bool(is_open and is_setting and (head.is_call or voice.cue not in clause) and not is_drawn)
+    is_wished = voice.mood is Mood.UNSURE and not (_POSES.search(clause) or clause.endswith("that "))
+    is_apart = voice.mood is Mood.CLAIM and (head.is_call or voice.cue not in clause)
+    return is_setting and (is_wished or is_apart) and not is_drawn
 
 
 def is_definition(passage: Passage, formula: Phrase) -> bool:

@@ -331,6 +331,7 @@ class Listener(Passage):
             reserved = f"`{voice.reserve}`, said of {text}"
             unheard.note_hypothesis(self, at, reserved, voice, names - COUNTERS or names)
         self._place(premise, voice, mood, span)
+        is_provisional |= (mood, voice.cue) == (Mood.GIVEN, "case") and not scopes.in_proof
         self.revisions.provisional += [premise] * (is_provisional and is_certain)
         if voice.cue in ("where", "here") or (is_late and mood in (Mood.CONDITION, Mood.UNSURE)):
             # It bears on the claims before it too.

@@ -20,6 +20,10 @@ _RUNS = re.compile(
     r"\b(?:(?:generated|produced|defined) by|(?:using|with) (?:the|a|an) (?:\w+ )?"
     r"(?:update(?: rule)?|iteration))[ :]*$"
 )
+_IS_TUNED = re.compile(
+    r"^(?:any|every|each) (?:[a-z]+ )?(?:size|step|stepsize|rate|value|choice|parameter) # [a-z]|"
+    r"\bit suffices to (?:take|choose|set) #(?!\d)|^(?!no\b)[a-z -]+ with # (?:never|does not|cannot)\b"
+)
 _STEPS = r"(?:steps|iterations|rounds|epochs)"
 #: A theorem that opens so says how long the method runs, and with which step.
 _AFTER = re.compile(rf"(?:with [^@]*, )?after (#\d+) {_STEPS}\b")
@@ -42,9 +46,9 @@ _TRAILS = re.compile(
     r"(?<!, )for(?: (?:all|every|each|any)(?: \w+)?)?) (?:#\d+(?:,| and|, and) )*$"
 )
 _CONCLUDES = re.compile(
-    r"\bthen\b|^(?: for \w+ [#$]\d+)?, (?:the|its|an?|every|each|all)(?: [a-z-]+){2}|"
-    r"^[^;]*\b(?:is|are|has|have|converges?|satisf\w+|achieves?|we|there)\b"
+    r"\bthen\b|^, the \w+ \w+s\b|^[^;]*\b(?:is|are|has|have|converges?|satisf\w+|achieves?|we|there)\b"
 )
+_OPENS = re.compile(r"(?:suppose|assume|consider|let)[a-z ]*|(?:if|when\w*|provided(?: that)?|for|with) ")
 #: What may follow a conclusion.
 _WHERE = re.compile(r",? where\b(?:(?!\bthen\b)[^,;])*")
 _ADDED = re.compile(r"(?:,? (?:and|with|for(?: all| every)?) [#$]\d+)*(?: as well| too)?\.?")
@@ -89,7 +93,8 @@ def as_supposed(passage: Passage, saying: Saying, voice: Voice) -> Voice:
     is_opening = not (passage.scopes.level.claimed or re.search(r"\bthen\b|@", before))
     if voice.cue in ("by", "using") and is_opening and _RUNS.search(before):
         return voice._replace(mood=Mood.GIVEN, cue="define")
-    if voice.mood is Mood.PLAIN and _sets_the_run(passage.text, saying):
+    is_tuned = voice.mood not in SUPPOSED and _IS_TUNED.search(f"{before}#{passage.after(saying)}")
+    if is_tuned or (voice.mood is Mood.PLAIN and _sets_the_run(passage.text, saying)):
         return voice._replace(mood=Mood.CONDITION, cue="with")
     return voice
 
@@ -142,5 +147,6 @@ def _may_conclude(passage: Passage, saying: Saying) -> bool:
     is_last = formulas[-1].position == saying.position or is_trailed
     if not is_last or any(it.voice.mood not in SUPPOSED for it in formulas):
         return False
-    is_first = re.fullmatch(r"(?:suppose|assume|consider|let)[a-z ]*", before)
+    is_new = "=" in saying.text and passage.reader.names(subject_of(saying.tokens)) <= passage.newcomers
+    is_first = _OPENS.fullmatch(before) or (before.endswith("where ") and is_new)
     return not (_tunes(saying, RATES) or is_first or _TRAILS.search(before) or _CONCLUDES.search(rest))

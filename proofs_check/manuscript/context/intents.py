@@ -14,7 +14,7 @@ from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.grammar import clause_at, is_a_clause, is_argued_for
 from proofs_check.manuscript.discourse.mentions import subject_of
 from proofs_check.manuscript.discourse.moods import ASSERTING, EXISTS, QUOTING, RECALLS, Mood, Voice
-from proofs_check.manuscript.discourse.reservations import confinement, is_anothers, is_in_apposition
+from proofs_check.manuscript.discourse.reservations import confinement, is_in_apposition
 from proofs_check.manuscript.discourse.sayings import COUNTERS, Saying, with_conditions_first
 from proofs_check.manuscript.discourse.words import APPLIES, DERIVES
 from proofs_check.manuscript.tokens import spelled
@@ -27,10 +27,10 @@ _LAYS_DOWN = re.compile(
 )
 _CHOSEN = re.compile(
     r"(?:^|[,;] |\b(?:and|so|now|then|thus|hence) )(?:once|after|at|(?:any|every|each)(?: [a-z]+){0,2}|"
-    r"(?:plugging(?: in)?|substituting|inserting|speciali[sz]ing to)|it (?:suffices|is enough) to (?:take|"
-    r"choose|set)|at the(?: [a-z]+){1,3}|"
-    r"(?:in )?(?:the|a) (?:(?!other|opposite)[a-z]+ )?(?:choice|value|condition|regime|case|setting|"
-    r"range)(?: is)?|for (?:example|instance),) (?:#\d+(?:,| and) )*$"
+    r"(?:we )?(?:plug\w*(?: in)?|substitut\w+|insert\w*|speciali[sz]\w+ to|evaluat\w+(?: this| it)? at)|"
+    r"it (?:suffices|is enough) to (?:take|choose|set)|at the(?: [a-z]+){1,3}|the [a-z ]+ balance at|"
+    r"(?:in )?(?:the|a) (?:(?!other|opposite)[a-z]+ )?(?:choice|value|condition|regime|case|setting|range|"
+    r"stated|m..imi[sz]er)(?: is)?|for (?:example|instance),) (?:#\d+(?:,| and) )*$"
 )
 #: After a value, these say that the display is about that value.
 AT_WHICH = re.compile(r",? (?:(?:for|at|with) which(?: (?:choice|value|point))?|where)(?: we \w+)? @")
@@ -41,9 +41,11 @@ _AN_EQUATION = re.compile(r"\\?[A-Za-z]+(?:_(?:\w|\{[^}]*\}))?(?:\(\w\))?=")
 _A_FACT = re.compile(
     r"\b(?:bound|inequality|fact|estimate|claim|relation|hypothesis|assumption|is|are|by|as)\W*$"
 )
+_ANOTHERS = re.compile(r"(?:as an|for|in this) (?:example|illustration|instance)|in practice|special case")
 _A_PARAMETER = re.compile(r"\\?[A-Za-z]+(?:_\d)?")
 #: A relation after these is a case, a member of a list, or what something is.
 _NO_STEP = re.compile(r"\b(?:case|otherwise|whether|either|or)\b|(?:\d,? and|\d,|\bis|\bare) $")
+_TAKES_A_CASE = re.compile(r"(?:now,? |we |let us )*(?:consider|take|restrict \w+ to|focus on) the case\b")
 #: A phrase that opens a further clause is about what follows it.
 _FRONTED = re.compile(r"(?:, and|and,) (?:for|if|when)[a-z ]*$")
 
@@ -105,7 +107,7 @@ def _in_its_block(passage: Passage, saying: Saying, voice: Voice) -> Voice:
 def _as_condition(passage: Passage, saying: Saying) -> Voice | None:
     """ "After $k \\ge 1$ steps" and "the value $s = 1$" govern the next display, if s is free."""
     voice, before, after = saying.voice, passage.before(saying), passage.after(saying)
-    if voice.mood is Mood.CONDITION and is_anothers(voice.reserve) and _UP_TO_DISPLAY.match(after):
+    if voice.mood is Mood.CONDITION and _ANOTHERS.match(voice.reserve) and _UP_TO_DISPLAY.match(after):
         # Whoever makes the claim makes it under this condition.
         return Voice(Mood.CONDITION, "if", confinement(*passage.span(saying)))
     if saying.in_words or voice.mood in (Mood.GIVEN, Mood.DENIED) or APPLIES.search(before):
@@ -114,8 +116,8 @@ def _as_condition(passage: Passage, saying: Saying) -> Voice | None:
     if not _A_PARAMETER.fullmatch(spelled(subject)) or any(passage.is_defined(Head(it)) for it in names):
         return None
     is_next = "@" in passage.text[saying.position : clause_at(passage.text, saying.position).end + 3]
-    is_a_value = "=" in saying.text and voice.cue != "with" and _AT_BEST.search(before)
-    if _CHOSEN.search(before) or (is_a_value and AT_WHICH.match(after) and not passage.in_theorem):
+    is_at_best = "=" in saying.text and _AT_BEST.search(before) and AT_WHICH.match(after)
+    if _CHOSEN.search(before) or (is_at_best and not passage.in_theorem):
         if not ((is_next or _UP_TO_DISPLAY.match(after)) and _is_for_this_sentence(passage, saying)):
             return None
         if not re.search(r"\b(?:any|every|each)\b", before):
@@ -174,7 +176,8 @@ def _without_claims(passage: Passage, saying: Saying) -> Voice:
     voice, in_proof, opens_case = saying.voice, passage.scopes.in_proof, passage.text.startswith("case")
     if opens_case and voice.mood is Mood.PLAIN and not passage.scopes.level.block:
         return voice._replace(mood=Mood.CONDITION, cue="case")
-    if in_proof and voice.mood in (Mood.CONDITION, Mood.PLAIN) and (opens_case or voice.cue.endswith("case")):
+    is_a_case = (opens_case or voice.cue.endswith("case")) and (in_proof or _TAKES_A_CASE.match(passage.text))
+    if is_a_case and voice.mood in (Mood.CONDITION, Mood.PLAIN):
         return voice._replace(mood=Mood.GIVEN, cue="case")
     is_setting = voice.cue in ("for", "for some", "with", "given") and not passage.argues
     if voice.mood is Mood.CONDITION and is_setting:

@@ -30,10 +30,13 @@ SPOKEN_OF = re.compile(
 #: Before these it stands for a number, and not for a statement.
 _OF_A_QUANTITY = re.compile(
     r" (?:is (?:at (?:most|least)|the|less|greater|\w+er than|positive|negative|bounded|small|large)|"
-    r"at (?:most|least)|exceeds|reaches|lies|stays|denotes)\b"
+    r"at (?:most|least)(?= \$)|exceeds|reaches|lies|stays|denotes)\b"
 )
-_ABBREVIATED = re.compile(r"\b(?:depend\w* (?:\w+ )?on|(?:terms|function) of|than|exceeds) $")
-_THE_THING = re.compile(r"\bthe(?: (?!optimal|best|natural|is\b|are\b|of\b|choice|case)[a-z-]+){1,2} $")
+_ABBREVIATED = re.compile(r"\b(?:depend\w* (?:\w+ )?on|(?:terms|function) of|governed by|than|exceeds) $")
+_THE_THING = re.compile(
+    r"(?<! has )(?<!attains )(?<!achieves )"
+    r"\bthe(?: (?!optimal|best|natural|is\b|are\b|of\b|choice|case)[a-z-]+){1,2} $"
+)
 _A_THING = re.compile(r"\b(?:an?|the)(?: (?!(?:is|are|of|that|which|ha(?:s|ve))\b)[a-z-]+){1,3} $")
 ONE_OF_A_KIND = re.compile(r"\ban? (?:[a-z-]+ ){1,3}$")
 #: "Given a rate $\eta > 1$, the update is ..." brings it in for good.
@@ -43,13 +46,16 @@ _SETS_OUT = re.compile(
 )
 #: An equation for one of these may only try a value.
 TUNED = RATES - {"kappa"}
-_GLOSS = re.compile(r" for (?:the|an?|its|their) ")
+_GLOSS = re.compile(r" (?:for|over) (?:the|an?|its|their) ")
+_A_CONSTANT = re.compile(r"\b(?:some|a constant) $")
 _TUNING = re.compile(r"\b(?:size|step|stepsize|rate|value|parameter|setting|weight|limit) $")
 _OF_THE_FORM = re.compile(r"\b(?:for|and|with) (?:an?|any) (?:update|step|point|iterate) of the form $")
 _ADDED = re.compile(r"(?:\d,|\d and|\bwith|\bwhere|^given|\bto fix) \(?$|\($")
 _ANOTHER_WORD = re.compile(r" (?!(?:then|and|or|we|it|the|one|this|there|holds?|is|was|fails)\b)[a-z]")
 #: In such a clause, it is in question whether there is such a thing.
-_IN_QUESTION = re.compile(r"assum|requir|need|want|exist|without|unless|regime|\bcase|\b(?:even|or)\b")
+_IN_QUESTION = re.compile(
+    r"assum|requir|(?<!we )(?:need|want)|exist|whether|without|unless|regime|\bcase|\b(?:even|or)\b"
+)
 _CONDITIONAL = re.compile(r"\b(?:if(?! we have)|when\w*|provided|as (?:long|soon) as)\b")
 
 
@@ -60,7 +66,7 @@ def introduced(passage: Passage, saying: Saying) -> Voice | None:
         reserve = confinement(*passage.span(saying))
         # In "put $q = 2p$ for the odds", a symbol without an index has no values among which to choose.
         is_a_gloss = _GLOSS.match(passage.after(saying)) and head_of(_equation(passage, saying)).is_plain
-        return Voice(Mood.GIVEN, "define", reserve * (not (is_a_gloss and reserve == "for")))
+        return Voice(Mood.GIVEN, "define", reserve * (not (is_a_gloss and reserve in ("for", "over"))))
     is_own = voice.mood is not Mood.CONDITION or voice.cue in ("with", "given") or "we have" in voice.cue
     if is_own and not saying.in_words and _declares(passage, saying) and not _is_conditional(passage, saying):
         return Voice(Mood.GIVEN, "declare", confinement(*passage.span(saying)))
@@ -80,8 +86,8 @@ def outlasts(passage: Passage, saying: Saying) -> bool:
         return False
     is_a_noun = _A_THING.search(passage.before(saying)) and _ANOTHER_WORD.match(passage.after(saying))
     is_a_noun = is_a_noun or ONE_OF_A_KIND.search(passage.before(saying))
-    is_declared = is_a_noun and _is_conditional(passage, saying) and _declares(passage, saying)
-    return bool(is_declared) or _defines(passage, saying)
+    is_kept = (is_a_noun and _is_conditional(passage, saying)) or _A_CONSTANT.search(passage.before(saying))
+    return bool(is_kept and _declares(passage, saying)) or _defines(passage, saying)
 
 
 def _equation(passage: Passage, saying: Saying) -> Phrase:

@@ -68,7 +68,7 @@ class Revisions:
         self.facts: list[tuple[Premise, bool]] = []
         #: The conditions in force are those of a "Case 1" outside any proof.
         self._in_case = False
-        #: What a first mention said within a condition. It lasts until the text turns to another case.
+        #: A case, and what a first mention said within one. They last until the text turns to another.
         self.provisional: list[Premise] = []
 
     def start_sentence(self, utterance: Utterance) -> None:
@@ -115,7 +115,7 @@ class Revisions:
     def _doubt_provisional(self, text: str) -> None:
         for it in self.provisional:
             turns = _WIDENS.search(text) or (it.head and _A_CASE.match(text))
-            leaves = (_ANOTHER_CASE if it.head else _A_LIMIT).search(text)
+            leaves = (_ANOTHER_CASE if it.head or it.is_hypothesis else _A_LIMIT).search(text)
             if leaves or (turns and it.born >= self.scopes.began[1]):
                 self.scopes.lapse([it])
         self.provisional = [it for it in self.provisional if it.dies == inf]

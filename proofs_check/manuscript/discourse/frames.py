@@ -77,7 +77,9 @@ _IDENTIFIED = re.compile(
 _ONE_OF_THEM = re.compile(
     r"\bthe (\w{2,}est|best|final|last|optimal|chosen|selected) \w+ (?:is|has|satisfies) $"
 )
-_COMPARED = re.compile(r"\b(as|to|from|than|beyond) (?:(?:in |for )?the case|for|when) $")
+_COMPARED = re.compile(
+    r"\b(as|to|from|than|beyond|generali\w+) (?:(?:in |for )?the (?:base )?case|for|when) $"
+)
 _TRAILING = re.compile(r" ?[,(] ?([a-z]+)([^,;#$@§]*)")
 
 
@@ -112,7 +114,7 @@ def opening(text: str) -> str:
 
 def compared(text: str, start: int) -> str:
     """As in "just as for $x > 1$", which is no condition."""
-    found = _COMPARED.search(text, max(start - 30, 0), start)
+    found = _COMPARED.search(text, max(start - 40, 0), start)
     return found[0].strip() if found and not text.startswith("as ") else ""
 
 

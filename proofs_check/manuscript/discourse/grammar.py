@@ -114,7 +114,7 @@ _GLOSS = (
 )
 _STATES = re.compile(
     rf"(?:^|{_GLOSS}|; |, (?=$)|\b(?:so|then|likewise|similarly|(?<!such )that|since|because|as|have|get|"
-    r"obtain|satisf\w+|obeys?|reads|^now|^indeed|^moreover|"
+    r"obtain|satisf\w+|obeys?|reads|either case|^now|^indeed|^moreover|"
     rf"gives?|yields?|impl(?:y|ies)|holds|namely|i\.e\.?|that is|recall|clearly|and|is|are|{_THEREFORE}),? )$"
 )
 

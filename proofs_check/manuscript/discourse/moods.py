@@ -57,7 +57,7 @@ A_RULE = re.compile(r"iterates|update|recur")
 _PART = r"[#$@]\d+"
 _OPENING = r"(?:^\W*|(?<=[,;:] )|(?<=\band )|(?<=\bwe )|(?<=\bnow )|(?<=\bfirst )|(?<=\bnext )|(?<=\balso )|"
 _OPENING += r"(?<=\bthen )|(?<=\bus )|(?<=\bmay )|(?<=\bcan )|(?<=\bwill )|(?<=\binstead )|(?<=\d )|"
-_OPENING += r"(?<=\bfurther )|(?<=\bthroughout )|(?<=\bsection )|(?<=\bsimply ))"
+_OPENING += r"(?<=\bfurther )|(?<=\bthroughout )|(?<=\bsection )|(?<=\bsimply )|(?<=\bwe only ))"
 _ASIDE = r"(?: \w+)? (?:together|it|this|these|differently|aside)\b| out\b| down\b"
 #: The text takes these from elsewhere, and offers no reason.
 QUOTING = (
@@ -85,9 +85,8 @@ _MAIN = {
         r"\b(?:our|standing|following) (?:conditions|assumptions|hypotheses)(?: are)?(?=:)|"
         r"(?:(?<=is )|(?<=are ))(?:determined|characteri[sz]ed) by(?= @)|^say(?= we| that(?! again)| #)|"
         r"\b(?:without loss of generality|w\.?l\.?o\.?g\.?)(?=,? #)|\b(?:normali[sz]|scal)ed so that\b|"
-        r"^(?:our|the) (?:only |main |key |standing )?(?:assumption|hypothes[ie])s?(?: on (?:the \w+|"
-        r"\$\d+))? "
-        r"(?:is|are)(?: that\b|(?= #| the(?! .*consequence)))|"
+        r"^(?:our|the) (?:only |main |key |standing )?(?:assumption|hypothes[ie])s?"
+        r"(?: on (?:the \w+|\$\d+))? (?:is|are)(?: that\b|(?= #| the(?! .*consequence)))|"
         r"\brestrict (?:our )?(?:attention|ourselves) to\b(?=[a-z ]* #)|"
         r"\b(?:suppose|assume)s?\b(?! nothing)|\blet\b(?!'s| us| me)|"
         r"\b(?:define|denote)[sd]?\b(?! above| earlier| before)(?: by| as)?|"
@@ -96,16 +95,14 @@ _MAIN = {
         r" (?:total |the )?(?:expectations?|logarithms?|norms?|sum|identity|inequality)\b)"
         r"(?<!can write)(?<!may write)|"
         r"\bwe use(?= [a-z' -]*(?:parameter|step ?size|learning rate|schedule)s?:? @)|"
-        r"\bwe work in the(?: [a-z-]+){1,2} regime(?= #)|"
+        r"\bwe work in the(?: [a-z-]+){1,2} regime(?= #)|^(?:from now on|henceforth),?(?= #)|"
         r"(?:^|(?<=we ))keep(?= #)|\babbreviate\b|\b(?:by which we mean|means that|meaning that|"
-        r"initiali[sz]ed|"
-        r"(?<!this )(?<!ing the )(?<!by the )(?<!from the )"
+        r"initiali[sz]ed|(?<!this )(?<!ing the )(?<!by the )(?<!from the )"
         r"(?:iterates|updates?(?: rule)?|recursion|recurrence))"
         r"(?=[ :]*(?:(?:is|are|by|as|reads?|follows|via|according to|that)[ :,]*)*(?:[#@]|for ))|"
         r"\bstart(?:s|ing|ed)? (?:from|at|with)\b(?= [a-z ]*#)|"
         r"\b(?:sett?(?:ing)?|equating) (?:[\w$]+ ){1,5}to (?:zero|\$\d+)(?:,? (?:we )?\w+s?(?= @))?|"
-        rf"\b(?<!at )(?:{OPTIMUM.pattern}) (?:at|by|for|when)\b"
-        r"(?: (?:\w+ing|the choice))?"
+        rf"\b(?<!at )(?:{OPTIMUM.pattern}) (?:at|by|for|when)\b(?: (?:\w+ing|the choice))?"
     ),
     Mood.CLAIM: (
         r"\b(?:then|hence|thus|therefore|consequently|whence|so(?! long| far| \w+ that)|implies|imply|"
@@ -115,23 +112,18 @@ _MAIN = {
         r"we (?!will see|shall see)(?:\w+ )?(?:have|find|see|bound|compute|know|used?|read off|attain)|"
         r"(?<=and )find(?= that| @)|it holds|ensures|tells us|"
         r"one (?:\w+ )?(?:has|checks|finds|gets|obtains|sees)|(?<!this )note|observe(?! an? | \$|"
-        r" #\d+ (?!and|for)[a-z])|notice|recall|"
-        r"guarantees?|clearly|"
-        r"rewrite|can be written|in (?:which|this|that) case)\b"
+        r" #\d+ (?!and|for)[a-z])|notice|recall|guarantees?|clearly|"
+        r"rewrite|can be written|in (?:which|this|that|either) case)\b"
     ),
     Mood.UNSURE: (
         rf"\b(?:(?:suffices|enough to|need|want|wish|aim(?! for)|goal|remains to(?! show| prove)){_NO_WISH}|"
         r"would like|we hope|whether(?! or not)|solv\w+|solutions? (?:of|to)|"
-        r"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|"
-        rf"{ANNOUNCING}|"
+        rf"roots? of|is equivalent to|if and only if|iff|only if|ensure|must satisfy|{ANNOUNCING}|"
         r"(?:claim|result) (?:is|reads|states|says)(?=(?: that)?[ :]*[#@])|either(?=.*\bor\b)|"
-        r"we say(?! more)|is (?:called|"
-        r"said)(?![^@#]*: @)|"
-        r"for example|for instance|e\.g|the event|"
+        r"we say(?! more)|is (?:called|said)(?![^@#]*: @)|for example|for instance|e\.g|the event|"
         r"impos\w+|(?:attained|achieved) (?:at|by|for)|holds? (?:exactly|precisely) when|th(?:is|at) event|"
         r"(?:constraints?|conditions?|(?<=the )hypothesis|requir\w+|subject to|restrict to|regime|once|say|"
-        r"satisfying|"
-        r"(?:that|which|should|to) satisf\w+)(?: is| are| reads?| that)?(?=[ :]*@))\b"
+        r"satisfying|(?:that|which|should|to) satisf\w+)(?: is| are| reads?| that)?(?=[ :]*@))\b"
     ),
     Mood.CONDITION: r"\b(?:if|when(?:ever)?|provided(?: that)?)(?=,? for )",
 }
@@ -139,10 +131,9 @@ _MAIN = {
 _SUBORDINATE = {
     Mood.CONDITION: (
         rf"\b(?:(?<!suffices )(?<!suffice )(?<!sufficient )(?<!enough )for(?! {NO_CONDITION})(?: all| every|"
-        rf" each| any| some)?|"
-        r"if(?: we (?:now )?(?:set|let|take|choose|pick|have)(?= #))?|^at(?= #)|"
-        r"when(?:ever)?|provided|as (?:soon|long) as|so long as|"
-        r"given|with(?! respect)|assuming|supposing|under|in (?:the )?case|case)\b(?! (?:by|in)\b)"
+        r" each| any| some)?|if(?: we (?:now )?(?:set|let|take|choose|pick|have)(?= #))?|^at(?= #)|"
+        r"when(?:ever)?|provided|as (?:soon|long) as|so long as|given|with(?! respect)|assuming|supposing|"
+        r"under|in (?:the )?case|case)\b(?! (?:by|in)\b)"
     ),
     Mood.GIVEN: r"\b(?:where|here|setting|letting|taking|choosing|writing|defining|denoting|picking)\b",
     Mood.CLAIM: (
@@ -157,15 +148,13 @@ _SUBORDINATE = {
 #: In "the method with $s \le 1$ satisfies", the phrase has ended without a comma.
 _MAIN_VERB = (
     r"(?<!that )(?<!which )(?<!and )(?<!to )\b(?:satisf(?:y|ies)|obeys?|ha(?:s|ve)|achieves?|attains?|"
-    r"incurs?|"
-    r"enjoys?|suffers?|converges?|reach(?:es)?|outputs?|returns?|produces?|finds?|makes?|keeps?|is|are)\b|"
-    r"(?<=\d )(?!implies|means)[a-z]+[^s ]s(?= #)"
+    r"incurs?|enjoys?|suffers?|converges?|reach(?:es)?|outputs?|returns?|produces?|finds?|makes?|keeps?|"
+    r"is|are)\b|(?<=\d )(?!implies|means)[a-z]+[^s ]s(?= #)"
 )
 #: What such a thing comes "with" is claimed of it.
 _A_RESULT = re.compile(
     r"\b(?:outputs?|returns?|finds?|produces?|reach(?:es)?|yields?|computes?|gives?|obtain|get|(?:arrive|"
-    r"end|stop|"
-    r"terminate)s? (?:at|in|with))\b,? (?:an?|some|[#$]\d+)(?: [a-z-]+){0,3}(?: [#$]\d+)? $"
+    r"end|stop|terminate)s? (?:at|in|with))\b,? (?:an?|some|[#$]\d+)(?: [a-z-]+){0,3}(?: [#$]\d+)? $"
 )
 _UNFINISHED = re.compile(
     r"(?:for|if|when\w*|given|under|in)\b(?:.*\d|(?: [a-z]+){3})[a-z0-9 ]*(?<!and)(?<! in) (#\d+)"
@@ -260,6 +249,7 @@ _POSED = {
     ),
 }
 _DEFINED_AS = re.compile(r"\bdefine[ds]?(?: (?!and\b|then\b)[a-z]+| \$\d+){0,5} as $")
+_MAIN_CLAUSE = re.compile(r"#\d+, (?:the|no|we|it|an?)\b")
 _ALTERNATIVE = re.compile(rf"{_PART},? or (?:else )?{_PART}")
 _SET_ASIDE = re.compile(r" (?:is|was|are|being|follows|can|has|will)\b")
 _CONNECTIVE = re.compile(
@@ -386,7 +376,8 @@ class Moods:
 
     def _unreserved(self, position: int) -> Voice:
         voice, text, after = self._voice(position), self.text, _predicate_of(self.text, position)
-        denial = _denial_before(text, position) or _DENIAL.search(after)
+        has_ended = voice.cue.startswith(("if", "when", "provided")) and _MAIN_CLAUSE.match(text, position)
+        denial = _denial_before(text, position) or (None if has_ended else _DENIAL.search(after))
         if denial and not (voice.mood is Mood.GIVEN and denial[0].startswith("contradict")):
             return Voice(Mood.DENIED, denial[0])
         if any(found.start() <= position < found.end() for found in _ALTERNATIVE.finditer(text)):

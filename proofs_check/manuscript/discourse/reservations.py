@@ -55,14 +55,14 @@ _SUPPOSED = re.compile(r"\b(?:let|(?:suppose|assume)(?: that)?) $")
 _AFTER_GIVEN = re.compile(
     r"$|[,;:.@#§-]|(?:and|be|is|are|denotes?|stand|represent|then|so|such|with|where|as|by|that|which|to|if|"
     r"when\w*|provided|let|we|satisf\w+|ha(?:s|ve)|i\.e|since|because|lies?|belongs?|m(?:in|ax)imi[sz]e|"
-    r"\w+s be)\b"
+    r"count|measure|record|\w+s be)\b"
 )
 #: The relation is spoken of, or is a part of a longer one.
 _MENTIONED = re.compile(
     r"(?:``|\"|\bresp\. ?|\b(?:opposite|half|negation) of |\b(?:regimes|cases),? |"
     r"\b(?:be|denotes?) the (?:condition|hypothesis|statement|inequality) |"
-    r"(?<![,(])(?<!\d)(?<!and)(?<!case)(?<!setting)(?<!situation)(?<!model) where |\b(?:choice|(?:optimal|"
-    r"best)(?: \w+){1,2}) is |"
+    r"(?<![,(])(?<!\d)(?<!and)(?<!case)(?<!setting)(?<!situation)(?<!model) where |"
+    r"\b(?:choice|(?:optimal|best)(?: \w+){1,2}) is |"
     r"\b(?:(?:anything|everything|all) but|than|below|above|near|beyond|(?:away|far|apart) from|unlike|"
     r"instead of|(?:except|not|only) (?:at|for)|(?:(?:not|never|tempting to) (?:use|take|choose|pick)|"
     r"(?:prior|previous|earlier) works? \w+))(?<!defined above)(?: (?:the|an?)(?: [a-z-]+){1,3})? |"
@@ -108,7 +108,7 @@ _GATHERED = re.compile(
 )
 _OR = re.compile(r"(?<!whether )\bor\b(?!,? (?:equivalently|equal|not|simply|more|in other))")
 _IMPLICATION = re.compile(r"(?<=assume that )#\d+ impl\w+|(?<=suppose that )#\d+ impl\w+")
-_CLAUSES = re.compile(r";|\b(?:then|hence|thus|so|we|let|where)\b|@\d+")
+_CLAUSES = re.compile(r";|\b(?:then|hence|thus|so|we|let|where)\b|, and (?=their |its )|@\d+")
 _OPERATES = (
     r"(?:sum|add|subtract|multiply|divide|combine|expand|rearrange|square|integrate|differentiate|unroll|"
     r"take (?:expectations|logarithms))\b"
@@ -128,14 +128,12 @@ _END_OF_CONDITION = (
 #: A phrase that opens a sentence and says where it holds. In a theorem, any phrase may.
 _WHERE = re.compile(
     r"(?:on|after|during|before|until|outside|away|near)(?= )(?! the (?:other|one) hand| the (?:left|right)|"
-    r" proceeding| input| (?:each|"
-    r"every) round)"
+    r" proceeding| input| (?:each|every) round)"
 )
 _PHRASE = re.compile(
     r"(?:in|for|under|at|with|over|given|on|after|during)(?= )"
-    r"(?! (?:particular|addition|fact|general|other words|"
-    r"the (?:other|one) hand|the (?:same|above|previous|notation)|th(?:is|ese) |all\b|any\b|each\b|every\b|"
-    r"probability))"
+    r"(?! (?:particular|addition|fact|general|other words|probability|"
+    r"the (?:other|one) hand|the (?:same|above|previous|notation)|th(?:is|ese) |all\b|any\b|each\b|every\b))"
 )
 _NOUN_PHRASE = re.compile(
     r"(?:\b(?:an?|the|with|and|of|its|their|some|any|each|every|given|from|around|most|least|"
@@ -145,6 +143,10 @@ _NOUN_PHRASE = re.compile(
 _STATEMENT = re.compile(
     r"\b(?:case(?: of)?|choice|assumption|condition|regime|setting|limit|inequality|event) $"
 )
+_A_RANGE = re.compile(
+    r"(?:^(?:for|given|(?:in|at|before|after) \w+|for \w+s)|\b(?:at|in) (?:level|round|step|time|iteration|"
+    r"stage|epoch|layer)) $|(?:\b(?:are|is|by|as|some|bounded[,:])|\bwith .*#\d+ such that)[ :]*$"
+)
 COUNTED = re.compile(r" (?!impl)(?:[a-z]+ )?(?!(?:is|has|was|does|holds|gives|yields|as)\b)(?:\w+s|strata)\b")
 
 
@@ -153,11 +155,6 @@ def reservation(text: str, start: int, end: int) -> str:
     before = text[reach_of(text, start) : start]
     found = TENTATIVE.search(before) or _NOT_OURS.search(before) or _IN_ITS_CLAUSE.search(before)
     return found[0].strip() if found else confinement(text, start, end)
-
-
-def is_anothers(reserve: str) -> bool:
-    """Whether these words only say that it is an example, or the work of others."""
-    return bool(_NOT_OURS.fullmatch(reserve)) and not re.match("not|false|we call|stop|termin", reserve)
 
 
 def confinement(text: str, start: int, end: int) -> str:
@@ -172,7 +169,8 @@ def confinement(text: str, start: int, end: int) -> str:
     narrowed = narrowing_at(text, end)
     if text[start] == "#" and (found := _MENTIONED.search(before) or _GOES_ON.match(text, end)):
         return found[0].strip()
-    if text[start] == "#" and _SUPPOSED.search(before) and not _AFTER_GIVEN.match(text, passed(text, end)):
+    is_whole = _AFTER_GIVEN.match(text, passed(text, end)) or re.match(r" with \$[^#@,]*(?:$|,)", text[end:])
+    if text[start] == "#" and _SUPPOSED.search(before) and not is_whole:
         return narrowed or text[end:].split()[0]
     if re.search(r"\b(?:write|denote)", before) and narrowed == "for":
         return ""
@@ -203,16 +201,8 @@ def is_in_apposition(text: str, start: int, end: int) -> bool:
     before = text[:start]
     if _STATEMENT.search(before):
         return False
-    is_range = re.fullmatch(r"(?:for|given|(?:in|at|before|after) \w+|for \w+s) ", before)
-    is_range = is_range or re.search(
-        r"\b(?:at|in) (?:level|round|step|time|iteration|stage|epoch|layer) $", before
-    )
-    is_range = is_range or re.match(r" (?:is|are) (?:an?|the|arbitrary|fixed|given|known)\b", text[end:])
-    if (
-        is_range
-        or (COUNTED.match(text, end) and before)
-        or re.search(r"(?:\b(?:are|is|by|as|some|bounded[,:])|\bwith .*#\d+ such that)[ :]*$", before)
-    ):
+    is_said = re.match(r" (?:is|are) (?:an?|the|arbitrary|fixed|given|known)\b", text[end:])
+    if is_said or _A_RANGE.search(before) or (COUNTED.match(text, end) and before):
         return True
     phrase = _NOUN_PHRASE.search(before)
     # In "the support vectors satisfy $a_i = 1$", the last word is the verb.
