@@ -99,7 +99,7 @@ def as_sums_of_products(
 ) -> Iterator[_Combination]:
     """Of the operands and their transposes, the shortest sums first."""
     wanted, products = algebra.array(expand(target)), dict[Term, tuple[Term, Words]]()
-    for it in islice(_products(algebra, operands, target.shape), MAX_PRODUCTS):
+    for it in islice(_products(algebra, operands, target), MAX_PRODUCTS):
         # The target may be a factor once, as in inverse(I + G) = I - G @ inverse(I + G).
         count = sum(factor is target for factor in _factors(it))
         value = {} if budget.spent or count > 1 else algebra.array(expand(it))
@@ -130,12 +130,14 @@ def _factors(product: Term) -> list[Term]:
     return [product, product.args[0], *_factors(product.args[1])] if product.op == "matmul" else [product]
 
 
-def _products(algebra: WordAlgebra, operands: list[Term], shape: tuple[Term, ...]) -> Iterator[Term]:
-    """Those of this shape, the shortest first."""
-    vectors = [it for it in operands if len(it.shape) == 1]
+def _products(algebra: WordAlgebra, operands: list[Term], target: Term) -> Iterator[Term]:
+    """Those of its shape, the shortest first."""
+    vectors, shape = [it for it in operands if len(it.shape) == 1], target.shape
     matrices = [it for it in operands if it.shape[1:]]
-    flipped = {it: make("transpose", it) for it in matrices}
-    matrices += [it for old, it in flipped.items() if algebra.difference(expand(it), expand(old))]
+    letters = {letter for it in (target, *matrices) for word in algebra.array(expand(it)) for letter in word}
+    for it in [make("transpose", it) for it in matrices]:
+        is_new = algebra.difference(expand(it), expand(it.args[0]))
+        matrices += [it] * bool(is_new and all(map(letters.issuperset, algebra.array(expand(it)))))
     matrices += [notation("outer", x, y) for x, y in product(vectors, repeat=2) if shape[1:]]
     ends = [it for it in (*vectors, *matrices) if it.shape[1:] == shape[1:]]
     for _ in range(MAX_FACTORS):

@@ -58,7 +58,8 @@ class Functions:
         self.ranges: dict[Term, Premise] = {}
         givens = [it for it in situation.known if it.source.standing is Standing.GIVEN]
         self.bounds = {it.formula: it.source for it in givens if is_comparison(it.formula)}
-        parts = subterms(situation.statement, *(it.formula for it in situation.known))
+        parts = list(subterms(situation.statement, *(it.formula for it in situation.known)))
+        self._with_gradient = {it.args[0] for it in parts if it.op == "grad"}
         self._differentiated = {spelling(x) for it in parts if it.op == "derivative" for x in it.args[0].free}
         heads = Counter(it.source.head.name for it in givens)
         defining = [
@@ -185,6 +186,8 @@ class Functions:
         """The unknown function's derivative, in the text's own spelling if it has one."""
         (f, (*indices, point)), situation = taken_apart(value), self.situation
         name = spelling(f)
+        if value.args[0] in self._with_gradient:
+            return make("grad", value.args[0], point)
         is_unknown = f.op == "var" and f not in situation.chance and name not in situation.uninterpreted
         is_unknown &= f not in self.formulas
         require(is_unknown and len(value.shape + point.shape) <= 2, "it is no function with a derivative")

@@ -112,6 +112,8 @@ class Moves:
             yield Move(_COMBINED, FREE, self._by_arrays)
             yield Move(_UNFOLDED, FREE, self._unfolded)
             yield Move(_UNROLLED, GUESS, self._unrolled)
+            for t in () if place.is_guess or place.is_inductive else self._horizons:
+                yield Move(f"induction on {t}", GUESS, partial(self._by_induction, t))
         has_arrays = any(it.shape for it in outer_parts(goal))
         if self.is_part and (self.thorough or not is_numeric or (has_arrays and place.is_inductive)):
             seconds = _FOR_A_HARD_PART if self.thorough else _FOR_VECTORS

@@ -189,6 +189,10 @@ CASES = {
         (ALONG % "> 0", r"f(x - a g) - f(x) = -a \int_0^1 t \langle \nabla f(x - t a g), g \rangle dt"),
         (ALONG % "= 0", r"\int_0^1 \langle \nabla f(x - t a g), g \rangle dt = 0"),
     ],
+    "a gradient has one spelling": [
+        ("Assume that $V(p) = 0$.", r"\frac{d}{dt} V(x(t)) = \langle \nabla V(x(t)), \dot x(t) \rangle"),
+        ("Assume that $V(p) = 0$.", r"\frac{d}{dt} V(x(t)) = \langle \nabla V(p), \dot x(t) \rangle"),
+    ],
     "a flow holds throughout an integral": [(FLOW % 0, DISSIPATED), (FLOW % 1, DISSIPATED)],
     "all terms of a series are bounded": [
         (REWARDS % r"t \ge 1", DISCOUNTED),

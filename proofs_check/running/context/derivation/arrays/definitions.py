@@ -54,6 +54,8 @@ class Depth(IntEnum):
     MATRICES = 1
     #: A member of a recursion is its start plus the sum of its steps.
     STARTS = 2
+    #: The members of sequences of arrays keep their names, under which earlier lines speak of them.
+    NAMES = -1
 
 
 def opened(total: Term, place: Locus) -> tuple[Term, Locus]:
@@ -177,6 +179,8 @@ class Unfolding:
         # A symbol that is defined by its values elsewhere, as in a sum, would be put in for ever.
         if self._open.count(head(term)) > _MAX_STEPS:
             return None
+        if self.reach is Depth.NAMES and term.shape and _is_member(term):
+            return None
         if self.reach is Depth.VECTORS and term.shape[1:] and self.floor(term, place):
             return None
         given = [it for it in self._given(term, place) if self._is_wanted(term, it.formula, place)][:1]
@@ -189,6 +193,8 @@ class Unfolding:
     def _is_wanted(self, symbol: Term, value: Term, place: Locus) -> bool:
         """A recursion of arrays is put in where it leads towards what the goal speaks of."""
         members = [it for it in outer_parts(value) if _is_member(it)] if _is_member(symbol) else []
+        # A start such as x[0] is a constant to the other members.
+        members = [it for it in members if it.args[1].free or not symbol.args[1].free]
         own = [_gap(symbol, it) for it in members if it.args[0] is symbol.args[0]]
         if own and (min(own) <= 0 or not symbol.shape):
             return False

@@ -10,12 +10,7 @@ from proofs_check.core.scalar.ranges import is_comparison
 from proofs_check.core.structure.words import WordAlgebra
 from proofs_check.provers.matrices.forms import is_form
 from proofs_check.provers.matrices.norms import as_sums_of_products
-from proofs_check.running.context.derivation.arrays.spectra import (
-    MatrixFunction,
-    as_function,
-    forms_by_eigenvalues,
-    laws_of_extremes,
-)
+from proofs_check.running.context.derivation.arrays.spectra import MatrixFunction, as_function, at_eigenvalues
 from proofs_check.running.context.derivation.forms import outer_parts, quantities, weighted
 from proofs_check.running.context.derivation.norms import is_norm, kind_of
 from proofs_check.running.context.instances import parts_of
@@ -49,22 +44,21 @@ class Majorants:
         self.goal, self.facts, self.algebra = goal, facts, algebra
         parts = dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula))
         self.norms = [it for it in parts if is_norm(it) and kind_of(it) in _NORMS and it.args[-1].shape]
-        self.at_hand = {self._spelled(it.args[-1]): it.args[-1] for it in self.norms}
+        largest = (it for it in quantities(goal) if (it.op, it.name) == ("notation", "eigmax"))
+        self.at_hand = {self._spelled(it.args[-1]): it.args[-1] for it in (*self.norms, *largest)}
 
     def _spelled(self, array: Term) -> Term:
         return self.algebra.term(self.algebra.array(expand(array)), array.shape)
 
     def laws(self, budget: Budget) -> Iterator[Term]:
         """With what the eigenvalues say of the norms in those bounds."""
-        goal, algebra = self.goal, self.algebra
+        goal = self.goal
         # Those of the smaller side, and those that the larger takes away or divides by.
         turned = (it.args[-1] for it in outer_parts(goal.args[1]) if it.op in ("neg", "div"))
         wanted = [x for it in (goal if goal.op == "eq" else goal.args[0], *turned) for x in quantities(it)]
         bounds = [it for quantity in quantities(goal) for it in self._bounds(quantity, wanted, budget)]
-        rayleigh = list(forms_by_eigenvalues(goal, algebra))
-        least = (it for it in quantities(expand(goal)) if it.op == "eigmin")
-        extremes = (*rayleigh, *wanted, *least, *(it.args[1] for it in bounds))
-        yield from (*bounds, *rayleigh, *laws_of_extremes(extremes, (goal, *self.facts), algebra))
+        yield from bounds
+        yield from at_eigenvalues(goal, [*wanted, *(it.args[1] for it in bounds)], self.facts, self.algebra)
         yield from (le(_norm(it.args[-1], "norm 2"), it) for it in self.norms if kind_of(it) == "norm fro")
 
     def _bounds(self, quantity: Term, wanted: Sequence[Term], budget: Budget) -> Iterator[Term]:
@@ -77,10 +71,15 @@ class Majorants:
             yield le(make("Abs", quantity), mul(*(self._bound(it, kind) for it in product.args)))
 
     def _spellings(self, array: Term, kind: str, budget: Budget) -> Iterator[Term]:
-        """As it is written, and in the arrays at hand."""
+        """As it is written; as one matrix times a vector; and in the arrays at hand."""
         yield from [array] * (array.op == "matmul" or kind != "norm 2" or not self._as_function(array))
+        words = self.algebra.array(expand(array))
+        if len(array.shape) == len(ends := {it[-1:] for it in words}) == 1 < len(words):
+            matrix = self.algebra.term({it[:-1]: c for it, c in words.items()}, array.shape * 2)
+            yield make("matmul", matrix, ends.pop()[0].term)
         own, operands = self.at_hand[self._spelled(array)], list(self.at_hand.values())[:_MAX_OPERANDS]
         operands += [notation("eye", array.shape[0])] * (array.op == "inverse")
+        operands = [it for it in operands if it is not own or "inverse" in map(kind_of, outer_parts(own))]
         ways = list(islice(as_sums_of_products(self.algebra, own, operands, budget), _MAX_WAYS))
         for way in (it for it in ways if 0 < len(it) == len(ways[0])):
             yield add(*(weighted(c.term(), it) for c, it in way))

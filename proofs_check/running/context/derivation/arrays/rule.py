@@ -18,7 +18,6 @@ from proofs_check.errors import InputError
 from proofs_check.operators import RELATIONS
 from proofs_check.provers.convex.strategy import prove_convex
 from proofs_check.provers.matrices.ledger import is_numerical
-from proofs_check.provers.scalar import prove_scalar
 from proofs_check.running.attempts import Prover, Seeker
 from proofs_check.running.context.derivation.arrays.definitions import Depth, Unfolding
 from proofs_check.running.context.derivation.arrays.facts import (
@@ -51,7 +50,7 @@ from proofs_check.terms.tree import Term
 
 # Processor seconds.
 _FOR_A_COMBINATION = 0.1
-_GLANCE = 0.03
+_GLANCE, _FOR_A_CHECK = 0.03, 0.05
 _FOR_PROVERS = (0.3, 0.8)
 _MAX_LINES = 3
 _IDENTITY = "the sides are the same, once definitions are put in and arrays multiplied out"
@@ -60,9 +59,8 @@ _IDENTITY = "the sides are the same, once definitions are put in and arrays mult
 class _View:
     """The goal with some of the definitions put in."""
 
-    def __init__(self, knowledge: Knowledge, written: Term, place: Locus, reach: Depth) -> None:
-        self.knowledge, self.written, self.place = knowledge, written, place
-        self.unfold = Unfolding(knowledge, written, place, reach)
+    def __init__(self, unfold: Unfolding, written: Term, place: Locus) -> None:
+        self.unfold, self.knowledge, self.written, self.place = unfold, unfold.knowledge, written, place
         self.goal, self.uses = self.unfold(written, place)
 
     def _near(self, facts: Iterable[Shown]) -> dict[Term, Uses]:
@@ -99,17 +97,19 @@ class _View:
     def givens(self) -> dict[Term, Uses]:
         return dict(laws(self.unfold, self.goal, list(self._premises), self.place)) | self._premises
 
-    @cached_property
-    def _of_sizes(self) -> dict[Term, Uses]:
-        return dict(laws_of_sizes(self.goal, list(self._premises)))
-
-    @cached_property
-    def lines(self) -> dict[Term, Uses]:
-        """With the givens at a further point."""
+    def with_lines(self) -> Iterator[_View]:
+        """With their comparisons, and the givens at a further point; then with each equation in turn."""
         unfold, further = self.unfold, list(after_a_step(self.knowledge.start.situation, self.goal))[:1]
         found = [*instances(unfold, [self.written], self.place, of_lines=True)]
         found += instances(unfold, [*further, self.written], self.place, of_lines=False) if further else ()
-        return self._near(found)
+        lines = self._near(found)
+        bounds = {it: uses for it, uses in lines.items() if is_numerical(it)}
+        equations = [{it: uses} for it, uses in lines.items() if is_array_equation(it) and has_lines(uses)]
+        equations = [it for it in equations if algebra_of(()).difference(*expand(*it).args)][:_MAX_LINES]
+        for equation in (*[{}] * any(map(has_arrays, bounds)), *equations):
+            view = _View(unfold, self.written, self.place)
+            view._premises = bounds | equation | self._premises
+            yield view
 
     @cached_property
     def equations(self) -> dict[Term, Uses]:
@@ -158,10 +158,6 @@ class _View:
         )
         return self.uses.union(*equations.values()) if is_plain else None
 
-    def by_a_line(self) -> Iterator[Uses | None]:
-        lines = [{expand(it): uses} for it, uses in self.lines.items() if is_array_equation(it)]
-        return (self.as_identity(self.equations | it) for it in lines[:_MAX_LINES])
-
     @cached_property
     def _algebra(self) -> WordAlgebra:
         vectors = (it.args[-1] for it in outer_parts(self.goal) if it.op == "notation" and it.name == "norm")
@@ -185,27 +181,29 @@ class _View:
             {replace(it, roots): uses for it, uses in facts.items() if len(set(it.args)) > 1}, goal
         )
         unknowns = dict.fromkeys(it for formula in (goal, *facts) for it in quantities(formula))
-        signed = (it for it in unknowns if it in roots.values() or _is_size(it))
+        signed = [it for it in unknowns if it in roots.values() or it.op == "norm 2"]
+        signed += (it for it in unknowns if it.op == "dot" and it.args[0] is it.args[1])
         facts |= {ge(it, 0): NOTHING for it in signed}
         names = {it: var(f"q'{k}") for k, it in enumerate(unknowns) if it.op != "var" and not it.is_integer}
         return replace(goal, names), {replace(it, names): uses for it, uses in facts.items()}
 
-    def by_combination(self, budget: Budget, *, of_lines: bool) -> Uses | None:
-        lines = {it: uses for it, uses in self.lines.items() if is_numerical(it)} if of_lines else {}
-        if of_lines and not any(map(has_arrays, lines)):
-            return None
-        stated = self._connected(lines | self.givens)
+    def by_combination(self, budget: Budget) -> Uses | None:
+        stated = self._connected(self.givens)
         if is_about_sizes(self.goal):
             bounds = Majorants(self.goal, list(stated), self._algebra).laws(budget.share(0.5))
             if (uses := self._from(stated | dict.fromkeys(bounds, NOTHING), budget.share(0.6))) is not None:
                 return uses
-        stated = self._connected(lines | self._of_sizes | self.givens)
+        stated = self._with_sizes()
         return self._from(dict(laws_of_forms(self.goal, stated, self._algebra)) | stated, budget)
+
+    def _with_sizes(self) -> dict[Term, Uses]:
+        return self._connected(dict(laws_of_sizes(self.goal, list(self._premises))) | self.givens)
 
     def _from(self, stated: dict[Term, Uses], budget: Budget) -> Uses | None:
         goal, facts = self._in_numbers(stated)
         used = facts_used(facts, goal, budget)
-        if used is None or _is_contradictory(used):
+        # With definitions put in, even one fact can be contradictory.
+        if used is None or facts_used(used, FALSE, Budget(_FOR_A_CHECK)):
             return None
         return self.uses.union(*map(facts.__getitem__, used), *self.equations.values())
 
@@ -215,7 +213,7 @@ class _View:
         # The provers have their own laws of norms, and what a form's eigenvalues say of its values.
         facts = {
             algebra.simplified(expand(it)) if it.args[0].op == "eigmin" else expand(it): uses
-            for it, uses in self._connected(self._of_sizes | self.givens).items()
+            for it, uses in self._with_sizes().items()
             if it.op in (*RELATIONS, "invertible")
             and (not has_arrays(it) or (it.free & self.goal.free and (uses or not is_comparison(it))))
             and not (has_matrices and is_comparison(it) and any(x.op == "dot" for x in quantities(it)))
@@ -229,7 +227,9 @@ class _View:
         else:
             proof = prove_convex(sequent, budget, lambda *_: None)
             found = bool(proof and check(sequent, proof))
-        found = found and not _is_contradictory([it for it in facts if not has_arrays(it)])
+        found = found and not facts_used(
+            (it for it in facts if not has_arrays(it)), FALSE, Budget(_FOR_A_CHECK)
+        )
         return self.uses.union(*facts.values(), *self.equations.values()) if found else None
 
 
@@ -239,15 +239,6 @@ def _commuted(equation: Term) -> list[Term]:
     is_square = product.op == "matmul" and product.args[0].shape == product.shape[:1] * 2 == product.shape
     is_inverse = is_square and value is expand(notation("eye", product.shape[0]))
     return [eq(make("matmul", *product.args[::-1]), value)] if is_inverse else []
-
-
-def _is_size(term: Term) -> bool:
-    return term.op == "norm 2" or (term.op == "dot" and term.args[0] is term.args[1])
-
-
-def _is_contradictory(facts: list[Term]) -> bool:
-    """With definitions put in, even one can be."""
-    return bool(facts and prove_scalar(Sequent(tuple(facts), FALSE), Budget(0.05), effort="quick"))
 
 
 def _linked(facts: dict[Term, Uses], goal: Term) -> dict[Term, Uses]:
@@ -270,6 +261,9 @@ class LinearAlgebra:
     def __init__(self, knowledge: Knowledge, goal: Term, place: Locus) -> None:
         self.knowledge, self.goal, self.place = knowledge, goal, place
 
+    def _view(self, reach: Depth) -> _View:
+        return _View(Unfolding(self.knowledge, self.goal, self.place, reach), self.goal, self.place)
+
     @cached_property
     def _views(self) -> list[_View]:
         """Those that differ, and have arrays."""
@@ -279,7 +273,7 @@ class LinearAlgebra:
         counts |= any(it.is_integer for it in quantities(self.goal))
         with suppress(Rejected, InputError):
             for reach in list(Depth)[: 2 + counts] if any(x.sort.terms for x in symbols) else ():
-                view = _View(self.knowledge, self.goal, self.place, reach)
+                view = self._view(reach)
                 if not has_arrays(view.goal):
                     break
                 found[view.goal] = view
@@ -290,31 +284,40 @@ class LinearAlgebra:
         """A sum of numbers is most often better taken apart, so such a goal gets one quick try."""
         return any(it.op == "sum" for view in self._views[:1] for it in quantities(view.goal))
 
+    @cached_property
+    def _named(self) -> list[_View]:
+        """With the earlier lines, under the names that these use."""
+        return list(self._view(Depth.NAMES).with_lines()) if self._views and not self._is_summed else []
+
     def identities(self) -> Iterator[Uses | str | None]:
         yield _IDENTITY
         with suppress(Rejected, InputError):
             for view in self._views if self.goal.op == "eq" else ():
                 yield view.as_identity({})
                 yield view.as_identity(view.equations) if not self._is_summed and view.equations else None
+            yield from (it.as_identity(it.equations) for it in self._named) if self.goal.op == "eq" else ()
 
     def first(self, budget: Budget) -> Iterator[Uses | str | None]:
         """Before the rules for numbers, if it shows its arrays."""
-        yield from self._combinations(budget, of_lines=False) if has_arrays(self.goal) else ()
+        yield from _combinations(self._nearest(), budget) if has_arrays(self.goal) else ()
 
     def later(self, budget: Budget, *, thorough: bool) -> Iterator[Uses | str | None]:
-        yield from self._combinations(budget, of_lines=False) if not has_arrays(self.goal) else ()
+        yield from _combinations(self._nearest(), budget) if not has_arrays(self.goal) else ()
         if self._is_summed and not thorough:
             return
-        yield from self._combinations(budget, of_lines=True)
+        views = (it for it in self._views if all(it.goal is not x.goal for x in self._named))
+        yield from _combinations((it for view in views for it in view.with_lines()), budget)
         yield "by the provers, with definitions put in"
         with suppress(Rejected, InputError):
             for view in sorted(self._views, key=lambda it: sum(len(x.shape) > 1 for x in letters(it.goal))):
                 yield view.by_provers(budget.share(0.6, at_most=_FOR_PROVERS[thorough]))
 
-    def _combinations(self, budget: Budget, *, of_lines: bool) -> Iterator[Uses | str | None]:
-        with suppress(Rejected, InputError):
-            for view in self._views[-1:] if self._is_summed else self._views:
-                yield "a combination of what is known of its arrays"
-                yield view.by_combination(budget.share(0.5, at_most=_FOR_A_COMBINATION), of_lines=of_lines)
-                yield _IDENTITY
-                yield from view.by_a_line() if of_lines and self.goal.op == "eq" else ()
+    def _nearest(self) -> Iterator[_View]:
+        yield from self._views[-1:] if self._is_summed else self._views
+        yield from self._named
+
+
+def _combinations(views: Iterable[_View], budget: Budget) -> Iterator[Uses | str | None]:
+    yield "a combination of what is known of its arrays"
+    with suppress(Rejected, InputError):
+        yield from (it.by_combination(budget.share(0.5, at_most=_FOR_A_COMBINATION)) for it in views)

@@ -55,7 +55,7 @@ def _power(word: Word, algebra: WordAlgebra) -> MatrixFunction | None:
     return MatrixFunction(base, power(_S, len(word) // len(base))) if algebra.mirror(base) == base else None
 
 
-def forms_by_eigenvalues(goal: Term, algebra: WordAlgebra) -> Iterator[Term]:
+def _means(goal: Term, algebra: WordAlgebra) -> Iterator[Term]:
     """The goal's forms at one vector add up to one, as do its traces. That is a mean of eigenvalues."""
     for at, words in forms_in(goal, algebra).items():
         matrix = algebra.term(words, at.shape * 2)
@@ -84,16 +84,20 @@ def _of_base(base: Word, algebra: WordAlgebra) -> Iterator[Term]:
         yield eq(power(_S, 2), square.value)
 
 
-def laws_of_extremes(wanted: Iterable[Term], known: Iterable[Term], algebra: WordAlgebra) -> Iterator[Term]:
-    """Each extreme that is `wanted` is attained at some eigenvalue, which those that are `known` bound."""
+def at_eigenvalues(
+    goal: Term, wanted: list[Term], facts: Iterable[Term], algebra: WordAlgebra
+) -> Iterator[Term]:
+    """Each extreme that is `wanted` is attained at some eigenvalue, which the others bound."""
 
     def bounds(formulas: Iterable[Term]) -> dict[tuple[Word, Term], None]:
         parts = (it for formula in formulas for it in quantities(expand(formula)))
         extremes = dict.fromkeys(algebra.simplified(it) for it in parts if it.op in ("norm 2", "eigmin"))
         return dict.fromkeys(it for extreme in extremes for it in _by_eigenvalues(extreme, algebra))
 
-    stated, attained = bounds(known), list[tuple[Term, ...]]()
-    for base, bound in bounds(wanted):
+    yield from (means := list(_means(goal, algebra)))
+    least = (it for it in quantities(expand(goal)) if it.op == "eigmin")
+    stated, attained = bounds((goal, *facts)), list[tuple[Term, ...]]()
+    for base, bound in bounds((*means, *least, *wanted)):
         others = [it for own, it in stated if own == base and it is not bound]
         laws = [*others, *_of_base(base, algebra)] if base else []
         attained += [(eq(*bound.args), *laws)] * (laws != [ge(_S, 0)] or bound.args[0].op == "eigmin")
