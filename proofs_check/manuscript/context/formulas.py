@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from proofs_check.manuscript.annotated import formula_of
 from proofs_check.manuscript.context.optima import OPTIMA, optimality
@@ -110,16 +111,23 @@ class InlineReader:
 
     def names(self, tokens: list[Token]) -> frozenset[str]:
         """The symbols that it is about, whether it can be read or not. A subscript is none of them."""
-        found: set[str] = set()
-        position = 0
-        while position < min(len(tokens), 200):
+        return _names_among(tuple(tokens[:230]))
+
+
+@lru_cache(maxsize=1024)
+def _names_among(tokens: tuple[Token, ...]) -> frozenset[str]:
+    found: set[str] = set()
+    position = 0
+    while position < min(len(tokens), 200):
+        length = 1
+        if starts_symbol(tokens[position].text):
             parser = parser_of(tokens[position : position + 30], tokens[position], Roles({}))
             with suppress(Unread), shallow(tokens[position]):
-                if starts_symbol(parser.peek()):
-                    symbol = parser.symbol()
-                    found |= names_in(Phrase("call", symbol.at, "", (symbol.over(),)))
-            position += max(parser.position, 1)
-        return frozenset(found)
+                symbol = parser.symbol()
+                found |= names_in(Phrase("call", symbol.at, "", (symbol.over(),)))
+            length = max(parser.position, 1)
+        position += length
+    return frozenset(found)
 
 
 def _as_subgradient(tokens: list[Token]) -> list[Token] | None:

@@ -279,9 +279,11 @@ class PremiseIndex:
 
 def names_in(formula: Phrase) -> frozenset[str]:
     """Without subscripts. What is said of a gradient or a derivative is said of its function."""
-    named = {name_of(part) for part in formula.walk() if part.kind == "symbol"}
-    called = {name_of(part.children[0]) for part in formula.walk() if part.kind == "call"}
-    named -= names_bound_in(formula) - free_letters(formula).keys()
+    parts = list(formula.walk())
+    named = {name_of(part) for part in parts if part.kind == "symbol"}
+    called = {name_of(part.children[0]) for part in parts if part.kind == "call"}
+    if any(part.kind == "binder" for part in parts):
+        named -= names_bound_in(formula) - free_letters(formula).keys()
     named |= {it[it.lastindex or 0] for it in map(_DIFFERENTIATED.fullmatch, named) if it}
     return frozenset(_SLOPE.sub("", name) if name in called else name for name in named)
 

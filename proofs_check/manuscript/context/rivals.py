@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
+from functools import lru_cache
 
 from proofs_check.manuscript.context.premises import (
     Head,
@@ -156,15 +157,16 @@ def _differ(old: Premise, new: Premise) -> bool:
     return bool(is_shared) and any(further)
 
 
+@lru_cache(maxsize=1024)
 def _directions(formula: Phrase) -> Mapping[tuple[str, int], str]:
     """For each side of a relation, and whether it is bounded from above or below: the other side."""
     found: dict[tuple[str, int], str] = {}
     for part in formula.walk():
         if part.kind == "relation":
             left, right = map(outline_of, part.children)
+            is_of_left = bool(names_in(part.children[0]))
             for sign in {"lt": [1], "le": [1], "gt": [-1], "ge": [-1]}.get(part.text, [1, -1]):
-                found |= {(left, sign): right} if names_in(part.children[0]) else {}
-                found |= {(right, -sign): left} if not names_in(part.children[0]) else {}
+                found |= {(left, sign): right} if is_of_left else {(right, -sign): left}
     return found
 
 

@@ -157,6 +157,8 @@ def _is_bracketed_relation(tokens: list[Token]) -> bool:
 
 def _connective(token: Token) -> Token:
     word = token.text[1:].strip() if token.text[0] == WORDS else ""
+    if not word:
+        return token
     return token.saying({"and": ",", "or": r"\lor", "s.t.": ":", "such that": ":"}.get(word, token.text))
 
 

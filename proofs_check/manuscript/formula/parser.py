@@ -78,6 +78,8 @@ class Parser(CallParser):
         return verbatim.with_unknowns(self, tokens)
 
     def sum(self) -> Phrase:
+        if len(self.tokens) == 1 and not self.position:
+            return self.factor()  # as most scripts and arguments are
         start, terms = self.position, [self.signed()]
         if self.peek() in _EXTREMA:
             return self.extremum(terms, start)

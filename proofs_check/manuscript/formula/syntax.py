@@ -64,7 +64,7 @@ class Phrase(NamedTuple):
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(reversed(node.children))
+            stack += node.children[::-1]
 
     @property
     def is_lone(self) -> bool:
@@ -122,6 +122,8 @@ def ambiguous(written: str, one: str, other: str, at: Token) -> Unread:
 
 def without_layout(tokens: Sequence[Token]) -> list[Token]:
     """Alignment marks mean something only inside an environment such as `cases`."""
+    if not any(token.text in ("&", ROW, GAP) for token in tokens):
+        return list(tokens)
     kept, depth = [], 0
     for token in tokens:
         depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
@@ -133,12 +135,10 @@ def without_layout(tokens: Sequence[Token]) -> list[Token]:
 def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
     """The stretches between these signs, outside all brackets."""
     texts = [token.text for token in tokens]
-    if set(texts).isdisjoint(separators):
+    if not (found := set(texts).intersection(separators)):
         return [list(tokens)]
-    cuts = [
-        k for k, depth in enumerate(accumulate(map(deepens, texts))) if not depth and texts[k] in separators
-    ]
-    if r"\perp" in texts:
+    cuts = [k for k, depth in enumerate(accumulate(map(deepens, texts))) if not depth and texts[k] in found]
+    if r"\perp" in found:
         cuts = [k for k in cuts if not (k and texts[k] == r"\perp" and texts[k - 1] in ("_", "^"))]
     return [list(tokens[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(texts)])]
 
@@ -216,10 +216,8 @@ class Cursor:
         return self._last.saying("")
 
     def peek(self, ahead: int = 0) -> str:
-        try:
-            return self.tokens[self.position + ahead].text
-        except IndexError:
-            return ""
+        position = self.position + ahead
+        return self.tokens[position].text if position < len(self.tokens) else ""
 
     @property
     def here(self) -> Token:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice, takewhile
 
 from proofs_check.manuscript.formula import vocabulary as known
@@ -60,17 +60,27 @@ _PAIRS |= {(r"\arg", r"\inf"): r"\argmin", (r"\arg", r"\sup"): r"\argmax", ("<",
 _PAIRS |= {(">", ">"): r"\gg", (r"\lim", r"\inf"): r"\liminf", (r"\lim", r"\sup"): r"\limsup"}
 #: Typed without `\text`, these are still no products.
 _BARE_WORDS = {"if", "for", "and", "when", "where", "else", "otherwise"}
+#: No rule looks at these as they come.
+_PLAIN = {*"0123456789^_+-/,", *known.GREEK}
 _CHARACTERS = {"−": "-", "–": "-", "⋅": r"\cdot", "′": "'", "‖": r"\|", "∥": r"\|", "⟨": r"\langle"}
 _CHARACTERS |= {"⟩": r"\rangle", "√": r"\surd", "⊤": r"\top", "≔": ":=", "∗": "*", "ϵ": r"\epsilon"}
 
 
 def tidy(tokens: Sequence[Token]) -> list[Token]:
     """One token for each letter, digit or sign that is printed. Upright text is one token."""
+    return list(_tidied(tuple(tokens)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _tidied(tokens: tuple[Token, ...]) -> list[Token]:
+    """Each pass over a manuscript asks for the same formulas."""
     return _with_angles(_with_stray_bars_bare(_Tidier(tokens, 0).result))
 
 
 def _with_angles(tokens: list[Token]) -> list[Token]:
     """`<u, v>` is an inner product, if one such stands where no relation can."""
+    if all(token.text != ">" for token in tokens):
+        return tokens
     pairs, start, depth, commas = [], -1, 0, 0
     for position, token in enumerate(tokens):
         depth += known.deepens(token.text)
@@ -93,7 +103,7 @@ def _with_stray_bars_bare(tokens: list[Token]) -> list[Token]:
     if texts.count(r"\lVert") != texts.count(r"\rVert"):  # one was typed for the other, and prints the same
         tokens = [it.saying(r"\|") if it.text in (r"\lVert", r"\rVert") else it for it in tokens]
     opened: list[int] = []
-    for position, token in enumerate(tokens):
+    for position, token in enumerate(tokens if r"\lvert" in texts or r"\rvert" in texts else ()):
         if known.opens(token.text):
             opened.append(position)
         elif token.text == r"\rvert" and (not opened or tokens[opened[-1]].text in ("(", "[")):
@@ -192,6 +202,9 @@ class _Tidier:
             self.result += [at.saying("{"), *content, at.saying("}")]
 
     def read(self, token: Token) -> None:
+        if token.text in _PLAIN:
+            self.result.append(token)
+            return
         text = known.SYNONYMS.get(token.text, token.text)
         if text in _BLANKS and self.parts_numbers() and not self.starts_thousands():
             self.emit(token.ambiguity("it is ambiguous whether these digits are one number or a product"))
