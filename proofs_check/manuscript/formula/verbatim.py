@@ -13,7 +13,7 @@ from hashlib import sha256
 
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.scripts import SymbolParser
-from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of, summands
+from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of, split, summands, with_mid
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
     FUNCTIONS,
@@ -54,13 +54,19 @@ def with_unknowns(parser: SymbolParser, tokens: Sequence[Token]) -> list[Token] 
         error = None if spelled(body) == r"\dots" else _error_in(parser, body)
         if error:
             factors, body = _coefficient(parser, body) if count == 1 else ([], body)
-            if not (_is_definite(body) and parser.roles.is_repeated(body)):
+            if not (_is_definite(body) and (parser.roles.is_repeated(body) or _is_set_builder(body))):
                 return None
             mark = body[0].saying(_name_of(spelled(body)))
             parser.unknowns[mark], mended = _unknown(parser, mark, body, error), True
             term = [*(sign or [mark.saying("+")] * bool(found)), *factors, mark]
         found += term
     return found if mended else None
+
+
+def _is_set_builder(term: list[Token]) -> bool:
+    """It may stand once, since a set is mostly defined, and then used by its name."""
+    is_braced = term[0].text == r"\{" and [k for k, _ in _outermost(term)] == [0, len(term) - 1]
+    return is_braced and len(split(with_mid(term[1:-1]), ":", r"\mid")) > 1
 
 
 def _name_of(text: str) -> str:
