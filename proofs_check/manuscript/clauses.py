@@ -22,7 +22,7 @@ from proofs_check.manuscript.tokens import WORDS, Token
 OPENING = ("for", "if", "when")
 _CONDITION = re.compile(
     r"(for (all|any|every|each)|for|if|when|whenever|where|with|provided( that)?|given( that)?|"
-    r"as (long|soon) as|assuming( that)?)"
+    r"as long as|assuming( that)?)"
 )
 _RESTRICTION = re.compile(
     r"\b(for|if|iff|when|whenever|where|with|provided|given|as|assum\w+|unless|otherwise|or|w\.? ?p|w\.h\.p|"
@@ -34,7 +34,7 @@ _CONSTRAINT = re.compile(r"s\. ?t\.?|subject to|such that|(min|max)imi[sz]e|find
 _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!long))\b")
 #: After `as`, these make a clause that states a fact, and those a limit or a proviso.
 _STATES = re.compile(r"\b(is|are|has|have|sums?|required|claimed|desired|before|above|in)\b")
-_TENDS = re.compile(r"\b(soon|far|large|small|limit|grow|tend|goes|approach)|\\(to|infty|\w+arrow)\b")
+_TENDS = re.compile(r"\b(long|soon|far|large|small|limit|grow|tend|goes|approach)|\\(to|infty|\w+arrow)\b")
 _IFF = re.compile(r"\b(if and only if|iff)\b")
 _SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
 _NOUN_PHRASE = re.compile(r"(?!by|since|because|in )\w+( \w+)? of( \w+)?")
@@ -265,12 +265,12 @@ class Cutter:
             self.caveats.append(f"the display says `{words.strip()}`")
         if self.connective(words, bracketed=rest[0][0].text in ("(", "[")):
             return False
-        is_reason = _is_reason(bare, rest)
+        is_reason = bool(_REASON.match(bare + " ")) and not bare.startswith("as")
         if _CONSTRAINT.match(bare):
             self.caveats.append("the display states a constraint")
             if bare.startswith("s"):
                 next((c for c in reversed(self.clauses) if c.items), clause).constrained = True
-        elif _RESTRICTION.search(_NAMED_STEP.sub("", bare)) and not is_reason:
+        elif _RESTRICTION.search(_NAMED_STEP.sub("", bare)) and not (is_reason or _states_a_fact(rest)):
             self.restrictions[clause.row] = f"the display says `{words.strip()}`"
         if after in OPERATORS and clause.items and bare and not is_reason:
             clause.add([rest[0][0].fault("there are words in the middle of this formula")], clause.row)
@@ -305,14 +305,12 @@ def _bare(words: str) -> str:
     return " ".join(words.strip(" ([)],:;.").lower().split())
 
 
-def _is_reason(bare: str, rest: list[Item]) -> bool:
-    """`as x is positive` and `as x > 0` are, unlike `as x \\to 0` and `as x grows`."""
-    if bare != "as" and not _REASON.match(bare + " "):
-        return False
+def _states_a_fact(rest: list[Item]) -> bool:
+    """`as x is positive` and `as x > 0` do, unlike `as x \\to 0` and `as x grows`."""
     texts = [token.text for item in rest[: _end_of_remark(rest)] for token in item]
     said = " ".join(texts).lower()
-    states = bool(_STATES.search(said)) or not {*ORDERS, r"\in"}.isdisjoint(texts)
-    return not bare.startswith("as") or (states and not _TENDS.search(said))
+    states = _STATES.search(said) or not {*ORDERS, r"\in"}.isdisjoint(texts)
+    return bool(re.match(r"\W*as\b", said) and states and not _TENDS.search(said))
 
 
 def _end_of_remark(rest: list[Item]) -> int:

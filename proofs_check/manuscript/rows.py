@@ -11,7 +11,7 @@ from proofs_check.manuscript.formula.vocabulary import (
     closes,
     opens,
 )
-from proofs_check.manuscript.tokens import Token, plain
+from proofs_check.manuscript.tokens import Token
 
 #: A token, or a bracket with all that it holds.
 Item = list[Token]
@@ -38,8 +38,6 @@ def items_of(tokens: list[Token]) -> list[Item]:
     items, position = [], 0
     while position < len(tokens):
         end = partner.get(position, position) + 1
-        # The sign in `V^\perp` is a script, and no relation.
-        end += tokens[position].text in ("_", "^") and plain(tokens[end : end + 1]) == r"\perp"
         items.append(tokens[position:end])
         position = end
     return items

@@ -37,7 +37,11 @@ def capitals_in(cell: Phrase) -> Iterator[Phrase]:
 def by_cells(relation: Phrase) -> Phrase:
     """With such matrices multiplied out, and an equation between two of them as one for each cell."""
     algebra = _Algebra(relation)
-    found = algebra.worked_out(relation)
+    worked = ((side, algebra.worked_out(side)) for side in relation.children)
+    # Beside matrices that have only a name, a multiple is better known by the matrix that was written.
+    found = relation.over(
+        *(new if _grid(new) or not any(map(_grid, new.walk())) else old for old, new in worked)
+    )
     if relation.text == "eq" and (equations := algebra.equations(*found.children)):
         telling = [it for it in equations if outline_of(it[0]) != outline_of(it[1])] or equations
         found = joined("logic", [relation.over(*sides) for sides in telling], "and")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
 
 from proofs_check.manuscript.formula import binders, laws
 from proofs_check.manuscript.formula.events import event, is_plainly_an_event, names_events
@@ -170,11 +169,7 @@ class MomentParser(Parser):
 
 def _draws(lower: list[Token]) -> tuple[list[Token], list[list[Token]]]:
     """What is drawn in `s \\sim d, a \\sim \\pi(\\cdot | s)`, and the laws."""
-    blanks = (
-        it.saying("0") if it.text == r"\cdot" and before.text == "(" else it
-        for before, it in pairwise([*lower[:1], *lower])
-    )
-    drawn, *laws = split(list(blanks), r"\sim", r"\in")
+    drawn, *laws = split(lower, r"\sim", r"\in")
     for k, law in enumerate(laws[:-1]):
         laws[k] = split(law, ",")[0]
         drawn += law[len(laws[k]) :]

@@ -33,6 +33,7 @@ _LABEL = re.compile(r"[A-SU-Za-z]([-+]\w)?")
 _POLICY = re.compile(r"(\\hat|\\tilde|\\bar)?\\pi('|[_^](?!2)[^/]+)?")
 _PRIMED = re.compile(r"([A-Z])'\1(?!')|([a-z]|\\beta|\\theta)'(?:[A-Z]|\\Sigma)(?:\^-1)?\2(?!')|\)'\([^()]*-")
 _FUNCTIONS = ("f", "g", "h", "F", "phi", "psi", "ell", "sigma")
+_PERTURBATION = re.compile(r"(\||\\l[vV]ert)\\delta[A-Za-z](\\?\||\\r[vV]ert)")
 _EXPONENTS = set("dmnpqr")
 
 
@@ -154,6 +155,12 @@ class SymbolParser(Cursor, ABC):
             if any("Delta" in usage.bare for usage in self.roles.evidence[: 1 + increment.text[0].isupper()]):
                 raise ambiguous(rf"\Delta {self.since(start)}", "an increment", "a product", token)
             return increment._replace(text="Delta_" + increment.text)
+        if token.text == r"\delta" and symbols.starts_symbol(self.peek()) and self.perturbs():
+            self.nesting += 1
+            change = self.symbol()
+            return change._replace(
+                text="Delta_" + change.text, taken=r"`\delta` marks a change, and is no factor"
+            )
         if not part:
             return self.scripts(symbols.letter(token))
         if self.peek() in (*FONTS, *ACCENTS):
@@ -173,6 +180,18 @@ class SymbolParser(Cursor, ABC):
         elif parser.peek():
             raise parser.unexpected()
         return self.scripts(symbols.decorated(base, part))
+
+    def perturbs(self) -> bool:
+        """Whether a `\\|\\delta x\\|` stands nearby, and each delta there has a letter after it."""
+        near = " ".join(text for usage in self.roles.evidence[:1] for text in usage.nearby)
+        is_free = "delta" not in self.roles.declared and not any(
+            "delta" in it.ranged for it in self.roles.evidence[:2]
+        )
+        return (
+            is_free
+            and bool(_PERTURBATION.search(near))
+            and not re.search(r"\\Delta|\\delta(?![A-Za-z])", near)
+        )
 
     def scripts(self, symbol: Phrase) -> Phrase:
         """Takes the scripts that belong to the name, and leaves an exponent for `postfix`."""

@@ -138,8 +138,6 @@ def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:
     if not (found := set(texts).intersection(separators)):
         return [list(tokens)]
     cuts = [k for k, depth in enumerate(accumulate(map(deepens, texts))) if not depth and texts[k] in found]
-    if r"\perp" in found:
-        cuts = [k for k in cuts if not (k and texts[k] == r"\perp" and texts[k - 1] in ("_", "^"))]
     return [list(tokens[start + 1 : end]) for start, end in pairwise([-1, *cuts, len(texts)])]
 
 

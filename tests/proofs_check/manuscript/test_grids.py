@@ -36,6 +36,7 @@ def step(read):
         (r"\det<A & B ; C & D> = p", "det(matrix_2by2(A, B, C, D)) == p"),
         (r"<x ; y>^\top<x ; y> = \|x\|^2", "dot(x, x) + dot(y, y) == norm(x)**2"),
         (r"<1 & 2> = <1 & 2 & 3>", "matrix_1by2(1, 2) == matrix_1by3(1, 2, 3)"),
+        (r"M - <1 & 2 ; 3 & 4> = A", "M - matrix_2by2(1, 2, 3, 4) == A"),
         (r"\rho<1 & 0 ; 0 & 2> = M", "rho*matrix_2by2(1, 0, 0, 2) == M"),
     ],
 )

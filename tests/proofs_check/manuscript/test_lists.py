@@ -1,4 +1,4 @@
-"""Lists in conditions, and signs that only look like relations or misprints."""
+"""Lists in conditions, and notation that looks like a product or a misprint."""
 
 import pytest
 
@@ -7,7 +7,10 @@ import pytest
     ("formula", "reading"),
     [
         (r"\Pr(X_1 \le t, \dots, X_n \le t) = q", "ForAll(X[i] <= t, (i, 1, n))"),
-        (r"y = Q_\perp z", "y == Q_subperp*z"),
+        (r"\|\delta x\| \le \|\delta A\| \|x\|", "norm(Delta_x) <= "),
+        (r"\|\delta x\| = \delta \|x\|", "norm(delta*x)"),
+        (r"\mathbb{E}_{a \sim \pi(\cdot | s)}[r(a)] = v", "pi_given(placeholder, s)"),
+        (r"F = \{f : f(x) > 0 \; \forall x\}", "F == unread_"),
         (r"N \le \sum_{\ell=1}^{\ell_i} n_\ell", "Sum(n[ell], (ell, 1, ell[i]))"),
         (r"y = (x_1, \dots, x_n)^T", "column(list_over("),
     ],
@@ -33,6 +36,7 @@ def test_a_range_may_show_several_first_values(read, listed, low):
         r"a_k \ge 0 \text{ for } k = n, 2n, \dots, m",
         r"V(s) \gets V(s) + \alpha",
         r"y = (A, B)^T",
+        r"y = \{a \oplus b\}",
     ],
 )
 def test_unread(read, formula):
