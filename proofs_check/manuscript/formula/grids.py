@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
@@ -36,6 +37,9 @@ def capitals_in(cell: Phrase) -> Iterator[Phrase]:
 
 def by_cells(relation: Phrase) -> Phrase:
     """With such matrices multiplied out, and an equation between two of them as one for each cell."""
+    grids = [grid for node in relation.walk() if (grid := _grid(node))]
+    if all(map(_may_be_binomial, grids)) or _may_be_raised_to_t(relation):
+        return relation
     algebra = _Algebra(relation)
     worked = ((side, algebra.worked_out(side)) for side in relation.children)
     # Beside matrices that have only a name, a multiple is better known by the matrix that was written.
@@ -48,8 +52,19 @@ def by_cells(relation: Phrase) -> Phrase:
     elif found == relation:
         return relation
     # Those of zeros and ones may be over a finite field.
-    cells = (cell for node in relation.walk() for row in _grid(node) for cell in row)
+    cells = (cell for grid in grids for row in grid for cell in row)
     return found._replace(taken=_TAKEN, is_doubtful=all(it.text in ("0", "1") for it in cells))
+
+
+def _may_be_binomial(grid: Grid) -> bool:
+    letters = (it for row in grid for it in row[0].walk() if it.kind == "symbol")
+    return _shape(grid) == (2, 1) and all(it.is_lone and it.text in set("dijklmnrstKMNT") for it in letters)
+
+
+def _may_be_raised_to_t(relation: Phrase) -> bool:
+    """Whether it has a `^T`, and a T elsewhere."""
+    marks = Counter(it.kind for it in relation.walk() if it.text == "T")
+    return 0 < marks["transpose"] < marks["symbol"]
 
 
 def _grid(node: Phrase) -> Grid:

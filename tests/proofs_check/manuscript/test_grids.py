@@ -37,6 +37,7 @@ def step(read):
         (r"<x ; y>^\top<x ; y> = \|x\|^2", "dot(x, x) + dot(y, y) == norm(x)**2"),
         (r"<1 & 2> = <1 & 2 & 3>", "matrix_1by2(1, 2) == matrix_1by3(1, 2, 3)"),
         (r"M - <1 & 2 ; 3 & 4> = A", "M - matrix_2by2(1, 2, 3, 4) == A"),
+        (r"<n ; k> = <n ; n - k>", "column(n, k) == column(n, n - k)"),
         (r"\rho<1 & 0 ; 0 & 2> = M", "rho*matrix_2by2(1, 0, 0, 2) == M"),
     ],
 )
@@ -70,3 +71,7 @@ def test_products_agree_with_arithmetic(step):
 
 def test_zeros_and_ones_may_be_over_a_finite_field(step):
     assert "are real" in step("<1 & 1 ; 0 & 1><1 ; 1> = <0 ; 1>").caveats[0]
+
+
+def test_a_power_is_not_taken_for_a_transpose(step):
+    assert "matrix_2by2(1, 1, 0, 1)" in step("<1 & 1 ; 0 & 1>^T = <1 & T ; 0 & 1>").text
