@@ -167,8 +167,7 @@ class FormulaParser(MomentParser):
             return written_out([[it] for it in filled("list", cells)])
         matrix = written_out([[self.value(without_layout(cell)) for cell in row] for row in rows])
         for block in (it for cell in matrix.children for it in capitals_in(cell)):
-            name = symbols.usage_name(block)
-            self.roles.seen.count_shape(name.removesuffix("_") + "[t]" * name.endswith("_"), MATRIX)
+            self.roles.seen.count_shape(block, MATRIX)
         return matrix._replace(at=at)
 
     def root(self) -> Phrase:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
 from proofs_check.manuscript.formula.shapes import is_zero
+from proofs_check.manuscript.formula.symbols import usage_name
 from proofs_check.manuscript.formula.syntax import Phrase, joined, outline_of
 from proofs_check.manuscript.formula.vocabulary import RATES
 
@@ -25,10 +26,14 @@ def written_out(rows: Grid) -> Phrase:
     return Phrase("opaque", rows[0][0].at, name, tuple(cell for row in rows for cell in row))
 
 
-def capitals_in(cell: Phrase) -> Iterator[Phrase]:
-    """Those that are terms or factors of it, and so are likely blocks."""
-    if cell.kind == "symbol":
-        yield from [cell] * cell.text[0].isupper()
+def capitals_in(cell: Phrase) -> Iterator[str]:
+    """Those that are its terms or factors, and so are likely blocks, by the names that count their shapes."""
+    if cell.kind == "call" and cell.children[0].text[0].isupper():
+        yield usage_name(cell.children[0]).removesuffix("_") + "()"
+    elif cell.kind == "symbol" and cell.text[0].isupper():
+        name = usage_name(cell)
+        places = ("[t]", f"[{'i' * len(cell.children)}]") if name.endswith("_") else ("",)
+        yield from (name.removesuffix("_") + it for it in places)
     elif cell.kind in ("add", "neg", "product", "cdot", "group"):
         yield from (it for part in cell.children for it in capitals_in(part))
     elif cell.kind in ("pow", "transpose", "div"):

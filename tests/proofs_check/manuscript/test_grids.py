@@ -38,6 +38,8 @@ def step(read):
         (r"<1 & 2> = <1 & 2 & 3>", "matrix_1by2(1, 2) == matrix_1by3(1, 2, 3)"),
         (r"M - <1 & 2 ; 3 & 4> = A", "M - matrix_2by2(1, 2, 3, 4) == A"),
         (r"<n ; k> = <n ; n - k>", "column(n, k) == column(n, n - k)"),
+        (r"<H(x) & 0><G(x) ; 0> = G(x) H(x)", "H(x) @ G(x) == G(x) @ H(x)"),
+        (r"<A_{ij} & 0><B_{ij} ; 0> = B_{ij} A_{ij}", "A[i][j] @ B[i][j] == B[i][j] @ A[i][j]"),
         (r"\rho<1 & 0 ; 0 & 2> = M", "rho*matrix_2by2(1, 0, 0, 2) == M"),
     ],
 )
