@@ -109,9 +109,7 @@ def _has_relation(tokens: list[Token]) -> bool:
 def _each_of(parser: Parser, parts: list[list[Token]]) -> Phrase:
     """`X_1 = x_1, \\dots, X_n = x_n`"""
     said = filled("list", [Phrase("dots", it[0]) if _is_dots(it) else chain(parser, it) for it in parts])
-    return conjunction(
-        [it._replace(text="forall") if it.kind == "binder" else it for it in said], parser.here
-    )
+    return joined("logic", [it._replace(text="forall") if it.kind == "binder" else it for it in said], "and")
 
 
 def _connected(tokens: list[Token], sign: str) -> list[list[Token]]:
@@ -157,8 +155,6 @@ def _is_bracketed_relation(tokens: list[Token]) -> bool:
 
 def _connective(token: Token) -> Token:
     word = token.text[1:].strip() if token.text[0] == WORDS else ""
-    if not word:
-        return token
     return token.saying({"and": ",", "or": r"\lor", "s.t.": ":", "such that": ":"}.get(word, token.text))
 
 

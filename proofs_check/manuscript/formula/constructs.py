@@ -111,8 +111,6 @@ class FormulaParser(MomentParser):
             return self.cases()
         if _MATRIX.fullmatch(text):
             return self.matrix()
-        if text == r"\begin{vmatrix}":
-            return Phrase("function", at, "det", (self.matrix(),))
         raise self.unexpected()
 
     def group(self) -> Phrase:
@@ -124,9 +122,6 @@ class FormulaParser(MomentParser):
         if len(split(content, ",", ":", r"\mid", *RELATIONS)) > 1:
             if at.text == r"\{":
                 return binders.set_of(self, at, content)
-            is_plain = len(split(content, ":", ";", r"\mid", *RELATIONS)) == 1
-            if is_plain and self.peek() == "^" and (column := self.transposed_list(content)):
-                return column
             is_cube = at.text == "[" and self.peek() == "^" and self.peek(1).isalpha() and not self.peek(2)
             if (
                 not start
@@ -143,17 +138,6 @@ class FormulaParser(MomentParser):
             return Phrase("opaque", at, "set", (node,))
         # The node keeps a later term from being taken into a sum that the brackets have ended.
         return Phrase("group", node.at, self.tokens[start].text, (node,))
-
-    def transposed_list(self, content: list[Token]) -> Phrase | None:
-        """`(x_1, \\dots, x_n)^T` and `(u^T, v^T)^T`, but not the cube `[0, 1]^T` or the blocks `(A, B)^T`."""
-        start, is_round = self.position, self.tokens[self.position - 1].text == ")"
-        self.take()
-        if spelled(self.argument()) in (r"\top", "T")[: 1 + is_round]:
-            cells = [it.children[0] if it.kind == "transpose" else it for it in self.values(content)]
-            if not any(any(capitals_in(it)) for it in cells):
-                return written_out([[it] for it in cells])
-        self.position = start
-        return None
 
     def matrix(self) -> Phrase:
         at, content = self.here, self.enclosed()

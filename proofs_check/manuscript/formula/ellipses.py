@@ -41,8 +41,6 @@ class _Run(NamedTuple):
 def filled(operator: str, terms: Sequence[Phrase]) -> list[Phrase]:
     """`terms` with a binder in place of each ellipsis and the terms around it."""
     found = list(terms)
-    if len(found) == 1 and found[0].kind != "dots":
-        return found
     while (gap := next((k for k, term in enumerate(found) if term.kind == "dots"), None)) is not None:
         around = found[max(gap - 1, 0) : gap + 2]
         if not gap or sum(len([*it.walk()]) for it in around) > _MAX_NODES:

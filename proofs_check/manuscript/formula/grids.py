@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from itertools import chain
 
 from proofs_check.manuscript.formula.shapes import is_zero
 from proofs_check.manuscript.formula.symbols import usage_name
@@ -14,7 +14,7 @@ from proofs_check.manuscript.formula.vocabulary import RATES
 
 Grid = Sequence[Sequence[Phrase]]
 
-_MAX_NODES = 1_500
+_MAX_NODES = 300
 _SIZE = re.compile(r"matrix_\d+by(\d+)")
 #: Before a matrix these are numbers, while rho and kappa may be functions of it.
 _COEFFICIENTS = {*RATES, *"abcst", "lambda", "mu"} - {"rho", "kappa"}
@@ -45,19 +45,16 @@ def by_cells(relation: Phrase) -> Phrase:
     grids = [grid for node in relation.walk() if (grid := _grid(node))]
     if all(map(_may_be_binomial, grids)) or _may_be_raised_to_t(relation):
         return relation
-    algebra = _Algebra(relation)
-    worked = ((side, algebra.worked_out(side)) for side in relation.children)
-    # Beside matrices that have only a name, a multiple is better known by the matrix that was written.
-    found = relation.over(
-        *(new if _grid(new) or not any(map(_grid, new.walk())) else old for old, new in worked)
-    )
-    if relation.text == "eq" and (equations := algebra.equations(*found.children)):
+    found = relation.over(*map(_Algebra(relation).side, relation.children))
+    left, right = map(_grid, found.children)
+    if relation.text == "eq" and left and _shape(left) == _shape(right):
+        equations = list(zip(chain(*left), chain(*right), strict=True))
         telling = [it for it in equations if outline_of(it[0]) != outline_of(it[1])] or equations
         found = joined("logic", [relation.over(*sides) for sides in telling], "and")
     elif found == relation:
         return relation
     # Those of zeros and ones may be over a finite field.
-    cells = (cell for grid in grids for row in grid for cell in row)
+    cells = (cell for grid in grids for cell in chain(*grid))
     return found._replace(taken=_TAKEN, is_doubtful=all(it.text in ("0", "1") for it in cells))
 
 
@@ -101,27 +98,11 @@ def _times(*factors: Phrase) -> Phrase:
     return next(filter(is_zero, factors), joined("product", flat))
 
 
-def _negated(cell: Phrase) -> Phrase:
-    return cell if is_zero(cell) else Phrase("neg", cell.at, "", (cell,))
-
-
 def _product(left: Grid, right: Grid) -> Grid:
-    nodes = [sum(1 for row in grid for cell in row for _ in cell.walk()) for grid in (left, right)]
-    if (
-        not right
-        or _shape(left)[1] != len(right)
-        or nodes[0] * len(right[0]) + nodes[1] * len(left) > _MAX_NODES
-    ):
+    nodes = sum(1 for cell in chain(*left, *right) for _ in cell.walk())
+    if _shape(left)[1] != len(right) or nodes > _MAX_NODES:
         return []
     return [[_sum([*map(_times, row, column)]) for column in zip(*right, strict=True)] for row in left]
-
-
-def _determinant(grid: Grid) -> Phrase:
-    if len(grid) == 1:
-        return grid[0][0]
-    minors = ([[*row[:k], *row[k + 1 :]] for row in grid[1:]] for k in range(len(grid)))
-    terms = map(_times, grid[0], map(_determinant, minors))
-    return _sum([_negated(it) if k % 2 else it for k, it in enumerate(terms)])
 
 
 def _is_coefficient(node: Phrase) -> bool:
@@ -137,11 +118,6 @@ def _is_bold(node: Phrase) -> bool:
     return any(it.kind == "symbol" and not {"bf", "vec"}.isdisjoint(it.text.split()) for it in node.walk())
 
 
-def _is_inverse(node: Phrase) -> bool:
-    power = node.children[1] if node.kind == "pow" else node
-    return power is not node and power.kind == "neg" and power.children[0].text == "1"
-
-
 class _Algebra:
     def __init__(self, relation: Phrase) -> None:
         nodes = list(relation.walk())
@@ -154,12 +130,16 @@ class _Algebra:
             or any(it.kind == "transpose" and not _grid(it.children[0]) for it in nodes)
         )
 
+    def side(self, node: Phrase) -> Phrase:
+        """Beside matrices that have only a name, a multiple is better known as it was written."""
+        found = self.worked_out(node)
+        return found if _grid(found) or not any(map(_grid, found.walk())) else node
+
     def worked_out(self, node: Phrase) -> Phrase:
         if node.kind == "symbol" or not node.children:
             return node
         node = node.over(*map(self.worked_out, node.children))
-        grids = list(map(_grid, node.children))
-        grid, (height, width) = grids[0], _shape(grids[0])
+        grid, *_ = grids = list(map(_grid, node.children))
         if node.kind == "product" or (node.kind == "cdot" and not all(len(it[0]) == 1 for it in grids if it)):
             return self.product(node) if any(grids) else node
         if not grid:
@@ -167,24 +147,19 @@ class _Algebra:
         if node.kind == "add" and all(_shape(it) == _shape(grid) for it in grids):
             return written_out([[*map(_sum, zip(*rows, strict=True))] for rows in zip(*grids, strict=True)])
         if node.kind == "neg":
-            return _each(grid, _negated)
+            return _each(grid, lambda cell: cell if is_zero(cell) else node.over(cell))
         if node.kind == "transpose":
             return written_out([[*map(self.transposed, column)] for column in zip(*grid, strict=True)])
-        if node.kind == "pow" and node.children[1].text in ("2", "3", "4"):
-            power = reduce(_product, [grid] * int(node.children[1].text))
-            return written_out(power) if power else node
-        if node.kind == "function" and height == width <= 4 and not self.has_blocks:
-            if node.text == "trace":
-                return _sum([row[k] for k, row in enumerate(grid)])
-            return _determinant(grid) if node.text == "det" else node
+        if (node.kind, node.text, _shape(grid)) == ("function", "det", (2, 2)) and not self.has_blocks:
+            (a, b), (c, d) = grid
+            return _sum([_times(a, d), Phrase("neg", node.at, "", (_times(b, c),))])
         return node
 
     def product(self, node: Phrase) -> Phrase:
         first, *others = node.children
         done = [first]
         for factor in others:
-            cells = _product(_grid(done[-1]), _grid(factor)) if _grid(done[-1]) else []
-            if cells:
+            if cells := _product(_grid(done[-1]), _grid(factor)):
                 done[-1] = cells[0][0] if _shape(cells) == (1, 1) else written_out(cells)
             else:
                 done.append(factor)
@@ -201,24 +176,3 @@ class _Algebra:
         letters = {it.text for it in cell.walk() if it.kind == "symbol"}
         is_number = not _is_bold(cell) if self.has_bold else not self.has_blocks or letters <= {*RATES, "t"}
         return cell if is_number else Phrase("transpose", cell.at, "", (cell,))
-
-    def equations(self, left: Phrase, right: Phrase) -> list[tuple[Phrase, Phrase]]:
-        one, other = _grid(left), _grid(right)
-        if _is_inverse(left) and (inverted := _grid(left.children[0])) and other:
-            one, other = _product(inverted, other), _identity(inverted)
-        elif one and is_zero(right):
-            other = [[right] * len(row) for row in one]
-        rows = zip(one, other, strict=True) if _shape(one) == _shape(other) else ()
-        return [pair for pair_of_rows in rows for pair in zip(*pair_of_rows, strict=True)]
-
-
-def _identity(like: Grid) -> Grid:
-    """Empty, unless the matrix is square."""
-
-    def cell(row: int, column: int) -> Phrase:
-        is_block = row == column and any(any(capitals_in(it)) for it in like[row])
-        at = like[row][0].at
-        return Phrase("symbol", at, "I") if is_block else Phrase("number", at, str(int(row == column)))
-
-    size = len(like) * (len(like) == len(like[0]))
-    return [[cell(row, column) for column in range(size)] for row in range(size)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import Self, TypeVar
 
 from proofs_check.manuscript.formula import symbols
@@ -34,6 +34,7 @@ _POLICY = re.compile(r"(\\hat|\\tilde|\\bar)?\\pi('|[_^](?!2)[^/]+)?")
 _PRIMED = re.compile(r"([A-Z])'\1(?!')|([a-z]|\\beta|\\theta)'(?:[A-Z]|\\Sigma)(?:\^-1)?\2(?!')|\)'\([^()]*-")
 _FUNCTIONS = ("f", "g", "h", "F", "phi", "psi", "ell", "sigma")
 _PERTURBATION = re.compile(r"(\||\\l[vV]ert)\\delta[A-Za-z](\\?\||\\r[vV]ert)")
+_PLAIN_DELTA = re.compile(r"\\Delta|\\delta(?![A-Za-z])")
 _EXPONENTS = set("dmnpqr")
 
 
@@ -157,10 +158,8 @@ class SymbolParser(Cursor, ABC):
             return increment._replace(text="Delta_" + increment.text)
         if token.text == r"\delta" and symbols.starts_symbol(self.peek()) and self.perturbs():
             self.nesting += 1
-            change = self.symbol()
-            return change._replace(
-                text="Delta_" + change.text, taken=r"`\delta` marks a change, and is no factor"
-            )
+            change, taken = self.symbol(), r"`\delta` marks a change, and is no factor"
+            return change._replace(text="Delta_" + change.text, taken=taken)
         if not part:
             return self.scripts(symbols.letter(token))
         if self.peek() in (*FONTS, *ACCENTS):
@@ -184,14 +183,8 @@ class SymbolParser(Cursor, ABC):
     def perturbs(self) -> bool:
         """Whether a `\\|\\delta x\\|` stands nearby, and each delta there has a letter after it."""
         near = " ".join(text for usage in self.roles.evidence[:1] for text in usage.nearby)
-        is_free = "delta" not in self.roles.declared and not any(
-            "delta" in it.ranged for it in self.roles.evidence[:2]
-        )
-        return (
-            is_free
-            and bool(_PERTURBATION.search(near))
-            and not re.search(r"\\Delta|\\delta(?![A-Za-z])", near)
-        )
+        names = chain(self.roles.declared, *(it.ranged for it in self.roles.evidence[:2]))
+        return bool(_PERTURBATION.search(near)) and not (_PLAIN_DELTA.search(near) or "delta" in names)
 
     def scripts(self, symbol: Phrase) -> Phrase:
         """Takes the scripts that belong to the name, and leaves an exponent for `postfix`."""

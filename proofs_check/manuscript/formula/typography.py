@@ -79,8 +79,6 @@ def _tidied(tokens: tuple[Token, ...]) -> list[Token]:
 
 def _with_angles(tokens: list[Token]) -> list[Token]:
     """`<u, v>` is an inner product, if one such stands where no relation can."""
-    if all(token.text != ">" for token in tokens):
-        return tokens
     pairs, start, depth, commas = [], -1, 0, 0
     for position, token in enumerate(tokens):
         depth += known.deepens(token.text)

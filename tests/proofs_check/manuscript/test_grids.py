@@ -26,10 +26,8 @@ def step(read):
     [
         (r"<c & s ; s & c><x ; y> = <p ; q>", "c*x + s*y == p and s*x + c*y == q"),
         (r"<x & y><a ; b> \le 1", "x*a + y*b <= 1"),
-        (r"2<x ; y> - <a ; 0> = (p, q)^\top", "2*x - a == p and 2*y == q"),
+        (r"2<x ; y> - <a ; 0> = <p ; q>", "2*x - a == p and 2*y == q"),
         (r"\det<a & b ; c & d> = p", "a*d - b*c == p"),
-        (r"\mathrm{tr}<a & b ; c & d> = p", "a + d == p"),
-        (r"<a & 0 ; 0 & b>^{-1} = <p & 0 ; 0 & q>", "a*p == 1 and b*q == 1"),
         # Blocks do not commute, have transposes of their own, and no such determinant.
         (r"<C & 0 ; 0 & 0><K & 0 ; 0 & 0> = <KC & 0 ; 0 & 0>", "C @ K == K @ C"),
         (r"<0 & B ; 0 & 0>^\top = <0 & 0 ; B & 0>", "B.T == B"),

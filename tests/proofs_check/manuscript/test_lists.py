@@ -12,7 +12,6 @@ import pytest
         (r"\mathbb{E}_{a \sim \pi(\cdot | s)}[r(a)] = v", "pi_given(placeholder, s)"),
         (r"F = \{f : f(x) > 0 \; \forall x\}", "F == unread_"),
         (r"N \le \sum_{\ell=1}^{\ell_i} n_\ell", "Sum(n[ell], (ell, 1, ell[i]))"),
-        (r"y = (x_1, \dots, x_n)^T", "column(list_over("),
     ],
 )
 def test_read(read, formula, reading):
@@ -35,7 +34,6 @@ def test_a_range_may_show_several_first_values(read, listed, low):
         r"a_k \ge 0 \text{ for } k = 0, 2, 4, \dots, m",
         r"a_k \ge 0 \text{ for } k = n, 2n, \dots, m",
         r"V(s) \gets V(s) + \alpha",
-        r"y = (A, B)^T",
         r"y = \{a \oplus b\}",
     ],
 )
