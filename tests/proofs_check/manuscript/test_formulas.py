@@ -175,7 +175,7 @@ UNDECLARED_READINGS = {
     r"(t \bmod m) + (p.q)": "(t - m*floor(t/m)) + p*q",
     r"\frac{d}{dz} z^3 \Big|_{z = p}": "Subs(Derivative(z**3, z), z, p)",
     r"\frac{\partial}{\partial z_i} g(z) + \operatorname{rank} A": "partial_g_wrt_z[i](z) + rank(A)",
-    r"\det \begin{pmatrix} p & 1 \\ 0 & q \end{pmatrix}": "p*q",
+    r"\det \begin{pmatrix} p & 1 \\ 0 & q \end{pmatrix}": "p*q - 0",
     r"r(Y = y | z) + \pi(\cdot | z)": "r_given(outcome_eq(Y, y), z) + pi_given(placeholder, z)",
     r"\allowdisplaybreaks \mathrm{kl}\text{-}\mathrm{UCB}(t)": "klUCB(t)",
 }
