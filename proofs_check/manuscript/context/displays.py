@@ -13,6 +13,7 @@ from proofs_check.manuscript.discourse.moods import A_RULE, INEXACT, OPTIMUM, QU
 from proofs_check.manuscript.discourse.reservations import confinement, reservation
 from proofs_check.manuscript.discourse.sayings import COUNTERS, Saying
 from proofs_check.manuscript.discourse.words import APPLIES, DERIVES
+from proofs_check.manuscript.formula.names import SLOPE, as_derivative
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.operators import INEQUALITIES
@@ -34,7 +35,6 @@ _SOLVED = re.compile(r"determined|characteri|(?:sett?(?:ing)?|equating) .* to ze
 _SOLVES = re.compile(r"\b(?:solves|(?:is|are) the (?:unique )?solutions? (?:of|to))[ :]*$")
 _A_THING_WITH = re.compile(r"(?:\$\d+|iterates|points|vectors) with $")
 _EVOLVES = re.compile(r"\b(?:flow|ode|differential equations?|dynamics|evolv\w+|in continuous time|solves)\b")
-_DERIVATIVE = re.compile(r"(?:partial|grad|hess)_(.+?)(?:_wrt_.*)?|(.+?)(?:_prime|_d?dot)+")
 #: The display is what these words name: a quantity, and no statement.
 _A_QUANTITY = re.compile(
     r"\b(?:the|its|their)(?: (?!identit|bound|formula|relation|recur|equa|inequal|expan|decomp|repres|follow)"
@@ -185,5 +185,5 @@ def _differentiated(equation: Phrase) -> str:
     symbol = left.children[0] if left.kind == "call" else left
     if symbol.kind != "symbol":
         return ""
-    found = _DERIVATIVE.fullmatch(name_of(symbol))
-    return name_of(symbol) if is_bound else (found[1] or found[2]) if found else ""
+    found, primed = as_derivative(name := name_of(symbol)), SLOPE.fullmatch(name)
+    return name if is_bound else found["f"] if found else primed[2] if primed else ""

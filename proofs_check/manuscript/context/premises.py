@@ -15,6 +15,7 @@ from math import inf
 from proofs_check.manuscript.annotated import StepContext
 from proofs_check.manuscript.context.hearsay import Hearsay
 from proofs_check.manuscript.discourse.blocks import Block, Genre
+from proofs_check.manuscript.formula.names import as_derivative
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.tokens import Token
@@ -28,7 +29,6 @@ _RECENT = 60
 #: A clause such as "where x > 0" is read this many ticks, at most, after the claim that it bears on.
 _HINDSIGHT = 40
 _SLOPE = re.compile(r"^(?:grad|hess)_|(?:_prime)+$")
-_DIFFERENTIATED = re.compile(r"(?:partial|grad|hess)_(\w+?)_wrt_\w+|partial_([^_]+)\w*|(\w+)_d?dot")
 
 
 class Standing(Enum):
@@ -284,7 +284,7 @@ def names_in(formula: Phrase) -> frozenset[str]:
     called = {name_of(part.children[0]) for part in parts if part.kind == "call"}
     if any(part.kind == "binder" for part in parts):
         named -= names_bound_in(formula) - free_letters(formula).keys()
-    named |= {it[it.lastindex or 0] for it in map(_DIFFERENTIATED.fullmatch, named) if it}
+    named |= {it["f"] for it in map(as_derivative, named) if it}
     return frozenset(_SLOPE.sub("", name) if name in called else name for name in named)
 
 

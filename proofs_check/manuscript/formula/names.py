@@ -26,6 +26,17 @@ _COORDINATE = re.compile(r"(grad_\w+)_wrt_([ijk])")
 IDENTITY = re.compile(r"I(?:_bf)?(?:_([dmnp]))?")
 #: The name of a gradient or of a derivative: its function, and the primes.
 SLOPE = re.compile(r"grad_(\w+)|(\w+?)((?:_prime)+)")
+#: How the reader names `\partial f / \partial x`, `\partial_x f`, `\nabla_x f`, `\nabla^2 f` and `\dot f`.
+_DERIVATIVES = (
+    re.compile(r"(?P<sign>partial|grad|hess)_(?P<f>\w+?)_wrt_(?P<by>\w+)"),
+    re.compile(r"(?P<sign>grad|hess)_(?P<f>\w+)(?P<by>)"),
+    re.compile(r"(?P<sign>partial)_(?P<f>[^_]+)_?(?P<by>\w*)"),
+    re.compile(r"(?P<f>\w+)_(?P<sign>d?dot)(?P<by>)"),
+)
+
+
+def as_derivative(name: str) -> re.Match[str] | None:
+    return next(filter(None, (it.fullmatch(name) for it in _DERIVATIVES)), None)
 
 
 @dataclass(frozen=True)

@@ -401,6 +401,7 @@ def _laws_of_power(power: Term) -> Iterator[Term]:
     k = fresh("k", REAL, power)
     earlier, later = (make("apply", f, base, it) for it in (k, build.add(k, 1)))
     yield build.eq(make("apply", f, base, 0), notation("eye", base.shape[0]))
+    yield build.eq(make("apply", f, base, 1), base)
     yield bind("forall", k, build.implies(build.ge(k, 0), build.eq(later, make("matmul", base, earlier))))
     yield build.eq(make("matmul", base, power), make("matmul", power, base))
     if exponent.is_integer:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from functools import lru_cache
 
 from proofs_check.core.domains import necessary, sufficient
 from proofs_check.core.sequent import Rejected, require
 from proofs_check.errors import InputError
+from proofs_check.manuscript.formula.names import as_derivative
 from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.running.context.calculus.functions import Functions, applied, spelling, taken_apart
 from proofs_check.running.context.calculus.slopes import derivative
@@ -16,14 +16,6 @@ from proofs_check.running.context.derivation.arrays.definitions import is_optimu
 from proofs_check.terms.binding import fresh, instance, substitute
 from proofs_check.terms.build import TRUE, add, conjuncts, eq, implies, make, mul, rebuild, var
 from proofs_check.terms.tree import Term, subterms
-
-#: How the reader names `\partial f / \partial x`, `\partial_x f`, `\nabla_x f`, `\nabla^2 f` and `\dot f`.
-_NAMES = (
-    re.compile(r"(?P<sign>partial|grad|hess)_(?P<f>\w+?)_wrt_(?P<by>\w+)"),
-    re.compile(r"(?P<sign>grad|hess)_(?P<f>\w+)(?P<by>)"),
-    re.compile(r"(?P<sign>partial)_(?P<f>[^_]+)_?(?P<by>\w*)"),
-    re.compile(r"(?P<f>\w+)_(?P<sign>d?dot)(?P<by>)"),
-)
 
 Terms = tuple[Term, ...]
 Bound = frozenset[Term]
@@ -34,15 +26,11 @@ def _rank(symbol: Term) -> int:
     return 1 + _rank(make("index", symbol, 0)) if symbol.sort.kind == "sequence" else 0
 
 
-def _name_in(symbol: Term) -> re.Match[str] | None:
-    return next(filter(None, (it.fullmatch(spelling(symbol)) for it in _NAMES)), None)
-
-
 @lru_cache(maxsize=1 << 14)
 def has_derivative(term: Term) -> bool:
     """Or an optimum, at which one is 0."""
     if term.op == "var":
-        return _name_in(term) is not None
+        return as_derivative(spelling(term)) is not None
     return term.op in ("derivative", "grad") or is_optimum(term) or any(map(has_derivative, term.args))
 
 
@@ -103,7 +91,7 @@ class Differentiator:
             return self._slope(
                 make("apply", term.args[0], x), x, self(term.args[1], known, bound), known, bound
             )
-        if symbol.op != "var" or term.sort.result or not (name := _name_in(symbol)):
+        if symbol.op != "var" or term.sort.result or not (name := as_derivative(spelling(symbol))):
             return None
         namesakes = functions.named(name["f"])
         subjects = [it for it in namesakes if it.sort.kind == "function"] or namesakes
@@ -166,7 +154,9 @@ class Differentiator:
         body = Differentiator(functions)(functions.unfolded(body, x, known, bound), known, bound)
         held = {spelling(it) for it in body.free if not it.sort.result}
         bare = (
-            _name_in(var(it.name.replace("_prime", "_dot"))) for it in functions.symbols if not it.sort.result
+            as_derivative(spelling(it).replace("_prime", "_dot"))
+            for it in functions.symbols
+            if not it.sort.result
         )
         require(not any(it and it["f"] in held for it in bare), "what would be a constant has a derivative")
         value = derivative(body, x, functions.outer)

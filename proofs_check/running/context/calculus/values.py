@@ -176,7 +176,7 @@ class ClosedForms:
         require(all(it.sort.is_scalar for it in general.free), "it is not explicit")
         meanings = {name: part for part, name in names.items()}
         wanted = [it for it in self.knowledge.bounds if it.free and it.free <= general.free]
-        wanted += (it for x in variables(general) for it in _signs(x))
+        wanted += (it for x in variables(general) for it in (lt(0, x), ge(x, 0), lt(x, 1), ge(x, 1)))
         given = tuple(it for it in dict.fromkeys(wanted) if self._shows(substitute(it, meanings)))
         # A divisor that does not vary is not 0, even where the range is empty.
         given += tuple(
@@ -234,10 +234,6 @@ class ClosedForms:
                         whole = make("apply", f, *part.args[1:])
                         is_slope = f is not part.args[0] and self.functions.outer(whole) is part
                         yield from [whole] * (is_slope and whole.shape == body.shape)
-
-
-def _signs(x: Term) -> list[Term]:
-    return [lt(0, x), ge(x, 0), lt(x, 1), ge(x, 1)]
 
 
 def _abstracted(term: Term, bound: frozenset[Term], names: dict[Term, Term]) -> Term:

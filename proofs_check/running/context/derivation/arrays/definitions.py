@@ -24,7 +24,7 @@ from proofs_check.running.context.derivation.arrays.linearity import (
     spelled,
     zero_like,
 )
-from proofs_check.running.context.derivation.forms import head, outer_parts, tidy
+from proofs_check.running.context.derivation.forms import head, outer_parts, summands, tidy, weighted
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
     Knowledge,
@@ -89,10 +89,6 @@ def _is_member(term: Term) -> bool:
 
 def is_optimum(value: Term) -> bool:
     return value.op == "apply" and value.args[0].name.startswith(("argmin_over", "argmax_over"))
-
-
-def _summands(term: Term) -> list[Term]:
-    return [it for arg in term.args for it in _summands(arg)] if term.op == "add" else [term]
 
 
 def _as_norm(term: Term) -> Term | None:
@@ -218,7 +214,7 @@ class Unfolding:
         k, last = place.new(INTEGER), sub(end, 1)
         before, after = (tidy(make("index", sequence, it)) for it in (k, add(k, 1)))
         for value, uses in self._given(after, place.within(le(start, k), le(k, last)))[:1]:
-            steps = _summands(value)
+            steps = [weighted(*it) for it in summands(value, lambda _: False)]
             if before in steps:
                 steps.remove(before)
                 total = add(make("index", sequence, start), bind("sum", k, add(*steps), start, last))

@@ -194,7 +194,9 @@ class _View:
             if (uses := self._from(stated | dict.fromkeys(bounds, NOTHING), budget.share(0.6))) is not None:
                 return uses
         stated = self._with_sizes()
-        return self._from(dict(laws_of_forms(self.goal, stated, self._algebra)) | stated, budget)
+        return self._from(
+            dict.fromkeys(laws_of_forms(self.goal, stated, self._algebra), NOTHING) | stated, budget
+        )
 
     def _with_sizes(self) -> dict[Term, Uses]:
         return self._connected(dict(laws_of_sizes(self.goal, list(self._premises))) | self.givens)

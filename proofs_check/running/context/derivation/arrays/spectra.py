@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import combinations, groupby, product
+from collections.abc import Iterable, Iterator
+from itertools import groupby, permutations, product
 from typing import NamedTuple
 
 from proofs_check.core.structure.polynomial import Polynomial
 from proofs_check.core.structure.words import Word, WordAlgebra
 from proofs_check.running.context.derivation.arrays.linearity import is_gram
 from proofs_check.running.context.derivation.forms import outer_parts, quantities
-from proofs_check.running.context.derivation.knowledge import Shown, Uses
 from proofs_check.running.context.quadratics import forms_in
 from proofs_check.terms.binding import expand, substitute
-from proofs_check.terms.build import TRUE, add, div, eq, ge, implies, le, make, mul, power, sub, var
+from proofs_check.terms.build import add, div, eq, ge, implies, le, make, mul, power, sub, var
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term
 
@@ -44,9 +43,13 @@ def as_function(matrix: Term, algebra: WordAlgebra) -> MatrixFunction | None:
     return None if len(bases) > 1 else MatrixFunction(next(iter(bases), ()), add(*parts))
 
 
+def _exists(inverse: Term, algebra: WordAlgebra) -> bool:
+    eye = notation("eye", inverse.shape[0])
+    return not algebra.array(expand(sub(make("matmul", inverse, *inverse.args), eye)))
+
+
 def _inverse(inverse: Term, algebra: WordAlgebra) -> MatrixFunction | None:
-    exists = algebra.array(make("matmul", inverse, *inverse.args)).keys() == {()}
-    inner = as_function(inverse.args[0], algebra) if exists else None
+    inner = as_function(inverse.args[0], algebra) if _exists(inverse, algebra) else None
     return inner and inner._replace(value=div(1, inner.value))
 
 
@@ -105,46 +108,28 @@ def at_eigenvalues(
         yield from (substitute(it, {_S: var(f"s'{k}")}) for it in said)
 
 
-def _semidefinite(
-    goal: Term, facts: Mapping[Term, Uses], algebra: WordAlgebra
-) -> Iterator[tuple[Term, Shown]]:
-    """Each matrix that is symmetric and semidefinite, with the condition under which it is."""
-    floors = {
-        algebra.simplified(expand(it.args[0])): Shown(it.args[1], uses)
-        for it, uses in facts.items()
-        if it.op in ("ge", "gt") and it.args[0].op == "eigmin"
-    }
-    named = (it for formula in (goal, *facts) for it in outer_parts(expand(formula)) if it.op == "eigmin")
-    floors = {it: Shown(it) for it in map(algebra.simplified, named)} | floors
-    inverted = {it.args[0]: uses for it, uses in facts.items() if it.op == "invertible"}
-    for eigenvalue, (least, uses) in floors.items():
-        matrix = eigenvalue.args[0]
-        if not algebra.difference(*map(expand, (matrix, make("transpose", matrix)))):
-            yield sub(matrix, mul(least, notation("eye", matrix.shape[0]))), Shown(TRUE, uses)
-            yield matrix, Shown(ge(least, 0), uses)
-            for other, exists in inverted.items():
-                if other.shape == matrix.shape and not algebra.difference(expand(matrix), expand(other)):
-                    yield make("inverse", other), Shown(ge(least, 0), uses | exists)
-
-
 def _form(u: Term, matrix: Term, v: Term) -> Term:
     return make("dot", u, make("matmul", matrix, v))
 
 
-def laws_of_forms(goal: Term, facts: Mapping[Term, Uses], algebra: WordAlgebra) -> Iterator[Shown]:
-    """The form of a semidefinite matrix is not negative, and has its Cauchy-Schwarz."""
-    guards = dict(_semidefinite(goal, facts, algebra))
+def laws_of_forms(goal: Term, facts: Iterable[Term], algebra: WordAlgebra) -> Iterator[Term]:
+    """Rayleigh's bound at the goal's vectors, and Cauchy-Schwarz for the norms that matrices give."""
+    parts = (it for formula in (goal, *facts) for it in outer_parts(expand(formula)) if it.op == "eigmin")
     operands = (arg for it in outer_parts(goal) if it.op in ("dot", "notation") for arg in it.args)
     ends = (min(it.args, key=lambda x: len(x.shape)) if it.op == "matmul" else it for it in operands)
     vectors = [it for it in dict.fromkeys(ends) if len(it.shape) == 1][:_MAX_VECTORS]
-    for (matrix, (guard, uses)), v in product(guards.items(), vectors):
-        if matrix.shape[1:] == v.shape:
-            yield Shown(implies(guard, ge(_form(v, matrix, v), 0)), uses)
+    for least, v in product(dict.fromkeys(map(algebra.simplified, parts)), vectors):
+        matrix, inverse = least.args[0], make("inverse", least.args[0])
+        if matrix.shape[1:] == v.shape and not algebra.difference(matrix, make("transpose", matrix)):
+            yield le(mul(least, make("dot", v, v)), _form(v, matrix, v))
+            yield from [implies(ge(least, 0), ge(_form(v, inverse, v), 0))] * _exists(inverse, algebra)
     roots = [it.args[0] for it in outer_parts(goal) if it.op == "sqrt" and it.args[0].op == "dot"]
     weighted = [it.args[1].args for it in roots if it.args[1].op == "matmul" and it.args[1].args[0].shape[1:]]
-    for (a, u), (b, v) in combinations(weighted, 2):
-        (a, u), (b, v) = sorted(((a, u), (b, v)), key=lambda it: it[0].op == "inverse")
-        if a in guards and b in guards and b in (a, make("inverse", a)):
-            size = make("Abs", _form(u, a, v) if a is b else make("dot", u, v))
+    for (a, u), (b, v) in permutations(weighted, 2):
+        is_dual = b is make("inverse", a) and _exists(b, algebra)
+        if (is_dual or a is b) and not algebra.difference(*map(expand, (a, make("transpose", a)))):
+            # An inverse is semidefinite with the matrix that it inverts.
+            plain = a.args[0] if a.op == "inverse" and _exists(a, algebra) else a
             bound = mul(make("sqrt", _form(u, a, u)), make("sqrt", _form(v, b, v)))
-            yield Shown(implies(guards[a].formula, le(size, bound)), guards[a].uses | guards[b].uses)
+            size = make("Abs", make("dot", u, v) if is_dual else _form(u, a, v))
+            yield implies(ge(make("eigmin", plain), 0), le(size, bound))
