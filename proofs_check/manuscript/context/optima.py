@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from proofs_check.manuscript.context.premises import free_letters, with_letter
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.binders import binder
@@ -9,6 +11,13 @@ from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase
 
 OPTIMA = {"argmin": "le", "argmax": "ge"}
+_A_RANGE = re.compile(r"\b(?:rang(?:es?|ing)|simplex|ball|feasible|admissible|constrain\w+)\b")
+
+
+def range_in_words(formula: Phrase, sentence: str) -> str:
+    """The word by which the sentence may restrict an `argmin` that has no range of its own."""
+    domains = (it.children[1].kind for it in formula.walk() if it.kind == "binder" and it.text in OPTIMA)
+    return found[0] if (found := _A_RANGE.search(sentence)) and "all" in domains else ""
 
 
 def optimality(point: Phrase, optimum: Phrase) -> Phrase | None:

@@ -12,18 +12,13 @@ from proofs_check.budget import Budget
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
 from proofs_check.core.structure.normal import RESERVED
+from proofs_check.core.structure.words import algebra_of
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.derivation.aggregates import shortened
-from proofs_check.running.context.derivation.arrays.linearity import (
-    as_form,
-    gathered,
-    is_gram,
-    scale_of_identity,
-    spelled,
-    zero_like,
-)
+from proofs_check.running.context.derivation.arrays.linearity import as_form, gathered, is_gram, spelled
+from proofs_check.running.context.derivation.arrays.spectra import as_function
 from proofs_check.running.context.derivation.forms import head, outer_parts, summands, tidy, weighted
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
@@ -37,7 +32,7 @@ from proofs_check.running.context.derivation.knowledge import (
 from proofs_check.running.context.instances import parts_of
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.binding import instance
-from proofs_check.terms.build import ONE, ZERO, add, bind, eq, ge, le, make, power, rebuild, sub
+from proofs_check.terms.build import ONE, ZERO, add, bind, eq, ge, le, make, mul, power, rebuild, sub
 from proofs_check.terms.notation import NOTATIONS, notation
 from proofs_check.terms.tree import INTEGER, Term, subterms
 
@@ -149,8 +144,8 @@ class Unfolding:
             new = notation(term.name, *parts) if term.op == "notation" else rebuild(term, parts)
             if new.op == "index" and new.args[0].shape and not any(it.random for it in parts):
                 return Shown(as_form(new), uses)
-            if new.op == "det" and (scale := scale_of_identity(new.args[0])):
-                return Shown(power(scale, new.args[0].shape[0]), uses)
+            if new.op == "det" and (scale := as_function(new.args[0], algebra_of(()))) and not scale.base:
+                return Shown(power(scale.value, new.args[0].shape[0]), uses)
             if new is term or not (found := self._value(new, place)):
                 return Shown(new, uses)
         self._open.append(head(new))
@@ -161,7 +156,7 @@ class Unfolding:
     def _given(self, symbol: Term, place: Locus) -> list[Shown]:
         """The values that the givens state for it, a recursion's start first."""
         found = [
-            Shown(zero_like(symbol) if symbol.shape and said.args[1] is ZERO else said.args[1], uses)
+            Shown(spelled(mul(0, symbol)) if symbol.shape and said.args[1] is ZERO else said.args[1], uses)
             for said, uses in self.knowledge.about(symbol, place)
             if said.op == "eq" and said.args[0] is symbol and not has_lines(uses)
         ]

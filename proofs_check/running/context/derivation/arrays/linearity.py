@@ -19,10 +19,6 @@ from proofs_check.terms.tree import Sort, Term, subterms
 _ALGEBRA = algebra_of(())
 
 
-def zero_like(array: Term) -> Term:
-    return _ALGEBRA.term({}, array.shape)
-
-
 def spelled(value: Term) -> Term:
     return _ALGEBRA.term(_words(value), value.shape) if value.shape else _words(value)[()].term()
 
@@ -42,11 +38,6 @@ def leading_coefficient(value: Term, x: Term) -> Term:
 
 def _product(word: Word) -> Term:
     return _ALGEBRA.term({word: Polynomial.of()}, ())
-
-
-def scale_of_identity(matrix: Term) -> Term | None:
-    words = _ALGEBRA.array(expand(matrix))
-    return words[()].term() if list(words) == [()] else None
 
 
 def as_form(entry: Term) -> Term:
@@ -81,7 +72,7 @@ def gathered(total: Term) -> Term:
             parts.append(
                 mul(fixed, part, *[notation("eye", body.shape[0])] if body.shape and not word else ())
             )
-    return add(*parts) if parts or not total.shape else zero_like(total)
+    return add(*parts) if parts or not total.shape else _ALGEBRA.term({}, total.shape)
 
 
 def _drawn_out(total: Term, numbers: list[Term], word: Word) -> Term:
