@@ -186,6 +186,8 @@ def laws(unfold: Unfolding, goal: Term, facts: list[Term], place: Locus) -> Iter
                 yield Shown(eq(long, add(short, last)), order | uses)
     for unit in (it for it in outer_parts(goal) if (it.op, it.name) == ("notation", "basis")):
         yield Shown(implies(between(1, *unit.args[1:]), eq(make("dot", unit, unit), 1)))
+    for ones in (it for it in outer_parts(goal) if (it.op, it.name) == ("notation", "ones")):
+        yield Shown(implies(ge(ones.shape[0], 0), eq(make("dot", ones, ones), ones.shape[0])))
     for det in (it for it in parts if it.op == "det"):
         if least := unfold.floor(det.args[0], place):
             (bound, uses), d = unfold(least.formula, place), det.args[0].shape[0]
