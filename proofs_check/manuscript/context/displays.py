@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from proofs_check.manuscript.context.introductions import SPOKEN_OF, is_first_definition
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import head_of, names_in, only_types
 from proofs_check.manuscript.context.rivals import are_siblings
 from proofs_check.manuscript.context.standing import holds_at_an_optimum, is_plain_bound
@@ -43,7 +43,7 @@ _A_QUANTITY = re.compile(
 _DEFINED_AS = re.compile(r"(?<!we )\bdefined (?:\w+ly )?(?:as|by|to be|through|via)(?: follows)?[ :]*$")
 
 
-def voice_of(passage: Passage, saying: Saying, goal: Phrase) -> Voice:
+def voice_of(passage: HeardPassage, saying: Saying, goal: Phrase) -> Voice:
     """After a word that need not suppose, a display is given only if it looks so."""
     voice, before = saying.voice, passage.before(saying)
     if found := _of_a_solution(passage, saying, goal):
@@ -64,7 +64,7 @@ def voice_of(passage: Passage, saying: Saying, goal: Phrase) -> Voice:
     return _by_its_form(passage, goal, voice, before)
 
 
-def _of_a_solution(passage: Passage, saying: Saying, goal: Phrase) -> Voice | None:
+def _of_a_solution(passage: HeardPassage, saying: Saying, goal: Phrase) -> Voice | None:
     """ "It is smallest at" and "it is determined by" give a value to a free symbol only."""
     cue, head, before = saying.voice.cue, head_of(goal), passage.before(saying)
     is_optimum, is_solved = OPTIMUM.match(cue), _SOLVED.match(cue)
@@ -81,14 +81,14 @@ def _of_a_solution(passage: Passage, saying: Saying, goal: Phrase) -> Voice | No
     return Voice(Mood.UNSURE, cue) if is_solved and is_drawn and not head else None
 
 
-def _has_an_unknown(passage: Passage, formula: Phrase, before: str) -> bool:
+def _has_an_unknown(passage: HeardPassage, formula: Phrase, before: str) -> bool:
     """In a setting, nothing can have been derived of a symbol that this sentence brings in."""
     scopes, symbols = passage.scopes, (it for it in formula.walk() if it.kind == "symbol")
     is_new = any(it.text not in COUNTERS and scopes.index.is_new(it, scopes.began[0]) for it in symbols)
     return is_new and not (passage.argues or DERIVES.search(before) or APPLIES.search(before))
 
 
-def _by_its_form(passage: Passage, goal: Phrase, voice: Voice, before: str) -> Voice:
+def _by_its_form(passage: HeardPassage, goal: Phrase, voice: Voice, before: str) -> Voice:
     """Of one after "write", "take", "where" and the like."""
     head, block = head_of(goal), passage.scopes.level.block
     may_redefine = voice.cue in ("consider", "where", "take", "with")
@@ -106,7 +106,7 @@ def _by_its_form(passage: Passage, goal: Phrase, voice: Voice, before: str) -> V
     return Voice(Mood.UNSURE if may_redefine and not is_claimed else Mood.CLAIM, voice.cue)
 
 
-def _is_derived_rule(passage: Passage, goal: Phrase, before: str) -> bool:
+def _is_derived_rule(passage: HeardPassage, goal: Phrase, before: str) -> bool:
     """ "The recursion" and "the update" lay nothing down if they follow from what has been laid down."""
     if re.search(r"\b(?:assum|suppos|let\b|defin(?:e|ed)\b|consider|instead|new\b|variant|modif)", before):
         return False
@@ -119,7 +119,7 @@ def _is_derived_rule(passage: Passage, goal: Phrase, before: str) -> bool:
     return bool((is_set and "recur" in before) or (is_drawn and (rules or passage.is_defined(head_of(goal)))))
 
 
-def _is_a_flow(passage: Passage, goal: Phrase, before: str) -> bool:
+def _is_a_flow(passage: HeardPassage, goal: Phrase, before: str) -> bool:
     """A differential equation for a function that has no formula, and no other such, says how that moves."""
     name, scopes = _differentiated(goal), passage.scopes
     is_set_up = not scopes.level.block and _EVOLVES.search(before) and not DERIVES.search(before)
@@ -129,7 +129,7 @@ def _is_a_flow(passage: Passage, goal: Phrase, before: str) -> bool:
     return bool(name and is_set_up and not is_known) and all(x.is_lone for it in calls for x in it.children)
 
 
-def _is_unheard_of(passage: Passage, saying: Saying, goal: Phrase) -> bool:
+def _is_unheard_of(passage: HeardPassage, saying: Saying, goal: Phrase) -> bool:
     """Nothing can have been derived of a symbol that stands here for the first time."""
     head, voice, before = head_of(goal), saying.voice, passage.before(saying)
     later = (names for position, names in passage.fresh.items() if position > saying.position)
@@ -148,7 +148,7 @@ def _is_unheard_of(passage: Passage, saying: Saying, goal: Phrase) -> bool:
     return is_setting and (is_wished or is_apart) and not is_drawn
 
 
-def is_definition(passage: Passage, formula: Phrase) -> bool:
+def is_definition(passage: HeardPassage, formula: Phrase) -> bool:
     """Of a display whose sentence does not say."""
     head, text, scopes = head_of(formula), passage.text, passage.scopes
     if passage.in_theorem or (formula.kind, formula.text) != ("relation", "eq"):

@@ -14,7 +14,7 @@ from proofs_check.manuscript.context.hypotheses import suppose_inductively
 from proofs_check.manuscript.context.intents import AT_WHICH, voiced
 from proofs_check.manuscript.context.introductions import is_assignment, is_special_value
 from proofs_check.manuscript.context.optima import optimality, range_in_words
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import (
     ANYTHING,
     Bearing,
@@ -65,7 +65,7 @@ _A_FUNCTION = re.compile(
 )
 
 
-class Listener(Passage):
+class Listener(HeardPassage):
     def __init__(self, scopes: Scopes) -> None:
         super().__init__(scopes)
         self.generaliser, self.referents, self.revisions = Generaliser(scopes), Referents(), Revisions(self)

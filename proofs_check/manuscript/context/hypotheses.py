@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs_check.manuscript.context.introductions import DOMAIN
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import Premise, Standing, subscript_letters, with_letter
 from proofs_check.manuscript.discourse.mentions import subject_of
 from proofs_check.manuscript.discourse.moods import A_RULE, SUPPOSED, Mood, Voice
@@ -62,7 +62,7 @@ _IS_SUPPOSED = re.compile(
 _TO_SHOW = re.compile(r"\b(?:check|verify|show|prove|see) (?:that )?(?:\w+ ){0,2}$")
 
 
-def suppose_inductively(passage: Passage, announced: Premise | None) -> bool:
+def suppose_inductively(passage: HeardPassage, announced: Premise | None) -> bool:
     """Takes in "assume that the claim holds for $t$", of the last `announced` claim or of the theorem's."""
     scopes, utterance, found = passage.scopes, passage.utterance, _IS_SUPPOSED.search(passage.text)
     is_near = announced and announced.block is scopes.level.block and announced.dies > scopes.index.clock
@@ -87,7 +87,7 @@ def suppose_inductively(passage: Passage, announced: Premise | None) -> bool:
     return True
 
 
-def as_supposed(passage: Passage, saying: Saying, voice: Voice) -> Voice:
+def as_supposed(passage: HeardPassage, saying: Saying, voice: Voice) -> Voice:
     """Words that otherwise claim may say which run of a method the theorem is about."""
     before = passage.before(saying)
     is_opening = not (passage.scopes.level.claimed or re.search(r"\bthen\b|@", before))
@@ -106,7 +106,7 @@ def _sets_the_run(text: str, saying: Saying) -> bool:
     return saying.position in places and not is_claimed
 
 
-def as_concluded(passage: Passage, saying: Saying, voice: Voice) -> Voice | None:
+def as_concluded(passage: HeardPassage, saying: Saying, voice: Voice) -> Voice | None:
     """Words that otherwise suppose may be a part of the conclusion."""
     before, after, unsure = passage.before(saying), passage.after(saying), Voice(Mood.UNSURE, voice.cue)
     if voice.mood is Mood.GIVEN and _SPLICE.search(before) and not re.search(r" and |\bthen\b", after):
@@ -137,7 +137,7 @@ def _tunes(saying: Saying, parameters: set[str]) -> bool:
     return subject in parameters or bool(DOMAIN.fullmatch(saying.text))
 
 
-def _may_conclude(passage: Passage, saying: Saying) -> bool:
+def _may_conclude(passage: HeardPassage, saying: Saying) -> bool:
     """A theorem claims something. If no other formula does, its last may, whatever cue it has."""
     formulas = [it for it in passage.utterance.sayings if not it.in_words]
     if saying.in_words or not passage.is_closing or passage.scopes.level.claimed:

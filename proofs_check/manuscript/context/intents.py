@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from proofs_check.manuscript.context.hypotheses import as_concluded, as_supposed
 from proofs_check.manuscript.context.introductions import ONE_OF_A_KIND, introduced
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import Head
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.grammar import clause_at, is_a_clause, is_argued_for
@@ -50,7 +50,7 @@ _TAKES_A_CASE = re.compile(r"(?:now,? |we |let us )*(?:consider|take|restrict \w
 _FRONTED = re.compile(r"(?:, and|and,) (?:for|if|when)[a-z ]*$")
 
 
-def voiced(passage: Passage, *, is_an_example: bool) -> tuple[list[Saying], set[Saying]]:
+def voiced(passage: HeardPassage, *, is_an_example: bool) -> tuple[list[Saying], set[Saying]]:
     """The sayings of a sentence, each after its conditions; and those of them that state a fact."""
     utterance = passage.utterance
     sayings = [replace(it, voice=_voice(passage, it)) for it in utterance.sayings]
@@ -68,7 +68,7 @@ def voiced(passage: Passage, *, is_an_example: bool) -> tuple[list[Saying], set[
     return sayings, facts
 
 
-def _voice(passage: Passage, saying: Saying) -> Voice:
+def _voice(passage: HeardPassage, saying: Saying) -> Voice:
     voice, genre = saying.voice, passage.genre
     is_a_rule = saying.display and voice.mood in ASSERTING and _LAYS_DOWN.search(passage.before(saying))
     if is_a_rule and not (passage.argues or DERIVES.search(passage.before(saying))):
@@ -87,7 +87,7 @@ def _voice(passage: Passage, saying: Saying) -> Voice:
     return _in_its_block(passage, saying, voice)
 
 
-def _in_its_block(passage: Passage, saying: Saying, voice: Voice) -> Voice:
+def _in_its_block(passage: HeardPassage, saying: Saying, voice: Voice) -> Voice:
     if reserve := passage.scopes.level.reserve:
         is_claim = voice.mood in ASSERTING and passage.genre is not Genre.ASSUMPTION
         voice = Voice(Mood.UNSURE, reserve) if is_claim else voice._replace(reserve=reserve)
@@ -104,7 +104,7 @@ def _in_its_block(passage: Passage, saying: Saying, voice: Voice) -> Voice:
     return Voice(Mood.CLAIM) if is_a_step and not is_other else voice
 
 
-def _as_condition(passage: Passage, saying: Saying) -> Voice | None:
+def _as_condition(passage: HeardPassage, saying: Saying) -> Voice | None:
     """ "After $k \\ge 1$ steps" and "the value $s = 1$" govern the next display, if s is free."""
     voice, before, after = saying.voice, passage.before(saying), passage.after(saying)
     if voice.mood is Mood.CONDITION and _ANOTHERS.match(voice.reserve) and _UP_TO_DISPLAY.match(after):
@@ -127,7 +127,7 @@ def _as_condition(passage: Passage, saying: Saying) -> Voice | None:
     return Voice(Mood.CONDITION, "for", confinement(*passage.span(saying)))
 
 
-def _is_for_this_sentence(passage: Passage, saying: Saying) -> bool:
+def _is_for_this_sentence(passage: HeardPassage, saying: Saying) -> bool:
     """In running text, a plain "the choice $s = 1/L$" lasts; "after $k \\le n$ steps" is a claim."""
     voice, written = saying.voice, saying.text
     lasts = voice.mood is Mood.PLAIN and not (passage.scopes.level.block or voice.reserve)
@@ -137,7 +137,7 @@ def _is_for_this_sentence(passage: Passage, saying: Saying) -> bool:
     return not (is_tuned or is_at_most) and bool(_OF_A_CHOICE.fullmatch(voice.reserve))
 
 
-def _is_a_range(passage: Passage, saying: Saying) -> bool:
+def _is_a_range(passage: HeardPassage, saying: Saying) -> bool:
     """As in "a horizon $T \\ge 2n$ makes", of a counter or a new symbol."""
     voice, subject = saying.voice, spelled(subject_of(saying.tokens)).lstrip("\\")
     if voice.mood not in ASSERTING or voice.reserve or voice.cue in RECALLS or passage.in_theorem:
@@ -148,7 +148,7 @@ def _is_a_range(passage: Passage, saying: Saying) -> bool:
     return bool(is_free and is_a_noun and re.search(r"\\ge|>|\\in[(\[]", saying.text))
 
 
-def _is_stated(passage: Passage, saying: Saying) -> bool:
+def _is_stated(passage: HeardPassage, saying: Saying) -> bool:
     """Whether running text says flatly that it is so, and does not go on to show it."""
     voice, before, in_proof = saying.voice, passage.before(saying), passage.scopes.in_proof
     if voice.mood not in ASSERTING or voice.reserve or voice.opening or voice.unframed:
@@ -171,7 +171,7 @@ def _is_stated(passage: Passage, saying: Saying) -> bool:
     return is_whole and not (is_lacking or is_generic or is_argued_for(passage.text, saying.position))
 
 
-def _without_claims(passage: Passage, saying: Saying) -> Voice:
+def _without_claims(passage: HeardPassage, saying: Saying) -> Voice:
     """In "Case 1: $x > 0$" and "a learner plays for $T \\ge 1$ rounds", a condition is simply given."""
     voice, in_proof, opens_case = saying.voice, passage.scopes.in_proof, passage.text.startswith("case")
     if opens_case and voice.mood is Mood.PLAIN and not passage.scopes.level.block:

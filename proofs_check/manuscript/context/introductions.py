@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import Head, Premise, head_of, names_in, subscript_letters
 from proofs_check.manuscript.discourse.grammar import clause_at, is_a_clause
 from proofs_check.manuscript.discourse.moods import ASSERTING, Mood, Voice
@@ -59,7 +59,7 @@ _IN_QUESTION = re.compile(
 _CONDITIONAL = re.compile(r"\b(?:if(?! we have)|when\w*|provided|as (?:long|soon) as)\b")
 
 
-def introduced(passage: Passage, saying: Saying) -> Voice | None:
+def introduced(passage: HeardPassage, saying: Saying) -> Voice | None:
     """Its voice, if it brings in a symbol. A condition stays one, and `outlasts` its sentence."""
     voice = saying.voice
     if voice.mood is not Mood.CONDITION and _defines(passage, saying):
@@ -80,7 +80,7 @@ def introduced(passage: Passage, saying: Saying) -> Voice | None:
     return voice._replace(mood=Mood.PLAIN) if is_named and is_told else None
 
 
-def outlasts(passage: Passage, saying: Saying) -> bool:
+def outlasts(passage: HeardPassage, saying: Saying) -> bool:
     """Whether a part of a condition only names a thing: "when the ratio $r = a/b$ exceeds $c > 0$"."""
     if saying.governs or saying.in_words or confinement(*passage.span(saying)):
         return False
@@ -90,7 +90,7 @@ def outlasts(passage: Passage, saying: Saying) -> bool:
     return bool(is_kept and _declares(passage, saying)) or _defines(passage, saying)
 
 
-def _equation(passage: Passage, saying: Saying) -> Phrase:
+def _equation(passage: HeardPassage, saying: Saying) -> Phrase:
     """In `y = 2x > 0` the rest only bounds it."""
     try:
         formula = passage.reader.said(saying)
@@ -100,7 +100,7 @@ def _equation(passage: Passage, saying: Saying) -> Phrase:
     return formula.children[0] if is_bounded and not passage.argues else formula
 
 
-def _defines(passage: Passage, saying: Saying) -> bool:
+def _defines(passage: HeardPassage, saying: Saying) -> bool:
     voice, signs = saying.voice, {token.text for token in saying.tokens}
     if saying.in_words or voice.cue == "or" or signs.isdisjoint(("=", ":=")):
         return False
@@ -118,7 +118,7 @@ def _defines(passage: Passage, saying: Saying) -> bool:
     return ":=" in signs or (is_shown and voice.mood in ASSERTING) or _names(passage, saying, head, is_member)
 
 
-def _names(passage: Passage, saying: Saying, head: Head, is_member: bool) -> bool:
+def _names(passage: HeardPassage, saying: Saying, head: Head, is_member: bool) -> bool:
     """Whether an equation for a new symbol is no value that is tried, and no claim about a thing in words."""
     voice, before, after = saying.voice, passage.before(saying), passage.after(saying)
     is_a_quantity = bool(_OF_A_QUANTITY.match(after) or _ABBREVIATED.search(before))
@@ -138,7 +138,7 @@ def _names(passage: Passage, saying: Saying, head: Head, is_member: bool) -> boo
     return is_member or head.name not in TUNED
 
 
-def _is_new_member(passage: Passage, equation: Phrase) -> bool:
+def _is_new_member(passage: HeardPassage, equation: Phrase) -> bool:
     """`m_0` and `T_\\lambda` are new names beside a plain m and T."""
     head, left = head_of(equation), equation.children[0]
     scripts = (left.children[0] if head.is_call else left).children
@@ -149,7 +149,7 @@ def _is_new_member(passage: Passage, equation: Phrase) -> bool:
     return not any(it.kind == "symbol" and it.children and name_of(it) == head.name for it in said)
 
 
-def _declares(passage: Passage, saying: Saying) -> bool:
+def _declares(passage: HeardPassage, saying: Saying) -> bool:
     """As in "not knowing the horizon $T \\ge 1$"."""
     text, start, end = passage.span(saying)
     fresh = passage.newcomers - (INDICES - {"k"} if COUNTED.match(text, end) else INDICES)
@@ -160,21 +160,21 @@ def _declares(passage: Passage, saying: Saying) -> bool:
     return bool(is_a_noun) and not _IN_QUESTION.search(text, clause.start, clause.end)
 
 
-def _is_conditional(passage: Passage, saying: Saying) -> bool:
+def _is_conditional(passage: HeardPassage, saying: Saying) -> bool:
     """A condition that opens the sentence has ended at a comma that the main clause follows."""
     clause = clause_at(passage.text, saying.position)
     own = re.split(r", (?=(?:we|one|the|it) )", passage.text[clause.start : saying.position])[-1]
     return bool(_CONDITIONAL.search(own + re.split("[,;]", passage.after(saying))[0]))
 
 
-def is_first_definition(passage: Passage, formula: Phrase) -> bool:
+def is_first_definition(passage: HeardPassage, formula: Phrase) -> bool:
     """Whether it defines a name of which no earlier sentence or formula has spoken."""
     name = head_of(formula).name
     is_unmentioned = name in passage.newcomers or name not in passage.mentioned
     return is_explicit(formula) and is_unmentioned and name not in passage.seen
 
 
-def is_only_a_name(passage: Passage, formula: Phrase, voice: Voice) -> bool:
+def is_only_a_name(passage: HeardPassage, formula: Phrase, voice: Voice) -> bool:
     """Whether it brings in a symbol, of which a condition cannot mean some members or one value only."""
     if not is_first_definition(passage, formula):
         return voice.cue == "declare"
@@ -183,7 +183,7 @@ def is_only_a_name(passage: Passage, formula: Phrase, voice: Voice) -> bool:
     return not (is_tried or is_a_member or passage.scopes.has_other_case)
 
 
-def coins(passage: Passage, premise: Premise) -> bool:
+def coins(passage: HeardPassage, premise: Premise) -> bool:
     """Whether a new symbol's definition gives it a name that the text is unlikely to use for another."""
     scopes, name, scripts = passage.scopes, premise.head.name, premise.head.scripts
     if not (name and premise.formula) or scopes.in_proof or scopes.is_special or premise.is_hypothesis:

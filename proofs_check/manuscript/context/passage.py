@@ -14,7 +14,7 @@ from proofs_check.manuscript.source.outline import Sentence
 from proofs_check.manuscript.tokens import Token
 
 
-class Passage:
+class HeardPassage:
     def __init__(self, scopes: Scopes) -> None:
         self.scopes, self.reader = scopes, InlineReader({}, ())
         self.utterance = Utterance(Sentence(Token(" ")))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from math import inf
 
 from proofs_check.manuscript.context.introductions import DOMAIN
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import Head, Premise, Standing, bounded_symbols, names_in
 from proofs_check.manuscript.context.scopes import LINGERING
 from proofs_check.manuscript.discourse.blocks import Genre
@@ -60,7 +60,7 @@ _WIDER = re.compile(r"[^=<>]+(?:=|<|\\[lg]e ?)0|[^=<>]+=1|[^=<>]+\\in.*[\[\]].*"
 
 
 class Revisions:
-    def __init__(self, passage: Passage) -> None:
+    def __init__(self, passage: HeardPassage) -> None:
         self.passage, self.scopes = passage, passage.scopes
         #: For each head, the sentence that last defined it.
         self.defined_in: dict[Head, str] = {}

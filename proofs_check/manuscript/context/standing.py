@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from proofs_check.manuscript.context.introductions import DOMAIN, is_special_value
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import bounded_symbols, head_of, names_in, only_types
 from proofs_check.manuscript.context.scopes import LASTING
 from proofs_check.manuscript.discourse.blocks import Genre
@@ -32,7 +32,7 @@ _A_BOUNDED_THING = re.compile(
 )
 
 
-def mood_of(passage: Passage, formula: Phrase, voice: Voice) -> Mood | None:
+def mood_of(passage: HeardPassage, formula: Phrase, voice: Voice) -> Mood | None:
     """None if it says nothing that lasts."""
     head, text, genre = head_of(formula), passage.text, passage.genre
     is_new = bool(head) and head.name not in passage.seen
@@ -58,14 +58,14 @@ def mood_of(passage: Passage, formula: Phrase, voice: Voice) -> Mood | None:
     return Mood.GIVEN if is_setting and describes else Mood.UNSURE
 
 
-def _is_left_free(passage: Passage, name: str) -> bool:
+def _is_left_free(passage: HeardPassage, name: str) -> bool:
     """Whether it is a Greek letter to which neither the setting nor the theorem at hand gives a role."""
     theorem = passage.scopes.proved
     said = (*passage.scopes.about(name), *(theorem.statements if theorem else ()))
     return bool(theorem) and f"\\{name}" in GREEK and not any(it.formula and name in it.names for it in said)
 
 
-def out_of_place(passage: Passage, formula: Phrase, voice: Voice) -> str:
+def out_of_place(passage: HeardPassage, formula: Phrase, voice: Voice) -> str:
     """The words, if any, that keep a supposition from being certain. They say nothing of a new name."""
     head, in_algorithm = head_of(formula), passage.genre is Genre.ALGORITHM
     defines = bool(head and names_in(formula.children[1]))
@@ -80,13 +80,13 @@ def out_of_place(passage: Passage, formula: Phrase, voice: Voice) -> str:
     return voice.opening * (passage.genre in LASTING) or voice.unframed * (not (defines or in_algorithm))
 
 
-def describes(passage: Passage, saying: Saying, formula: Phrase) -> bool:
+def describes(passage: HeardPassage, saying: Saying, formula: Phrase) -> bool:
     """Whether it is taken for a part of the setting, and so is no fact that would need a proof."""
     voice = saying.voice._replace(cue=IN_WORDS) if saying.in_words else saying.voice
     return mood_of(passage, formula, voice) is Mood.GIVEN and not is_in_passing(passage, saying, formula)
 
 
-def is_in_passing(passage: Passage, saying: Saying, formula: Phrase) -> bool:
+def is_in_passing(passage: HeardPassage, saying: Saying, formula: Phrase) -> bool:
     """Whether a saying that no "let" or "assume" introduces may not be the paper's own supposition."""
     voice, utterance, head, scopes = saying.voice, passage.utterance, head_of(formula), passage.scopes
     is_plain = voice.mood is Mood.PLAIN or (voice.mood is Mood.GIVEN and not voice.cue)
@@ -108,7 +108,7 @@ def is_in_passing(passage: Passage, saying: Saying, formula: Phrase) -> bool:
     return is_plain and not (is_definition or utterance.only_names(saying))
 
 
-def spells_out(passage: Passage, saying: Saying) -> bool:
+def spells_out(passage: HeardPassage, saying: Saying) -> bool:
     """In a setting, "let ..., so that [relation]" tells what was meant."""
     before = passage.before(saying)
     if re.fullmatch(r"[^_]+_[01]=[01]", saying.text):
@@ -117,7 +117,7 @@ def spells_out(passage: Passage, saying: Saying) -> bool:
     return is_setting and saying.voice.mood is Mood.CLAIM and bool(_SPELLS_OUT.search(before))
 
 
-def holds_at_an_optimum(passage: Passage, saying: Saying, formula: Phrase) -> bool:
+def holds_at_an_optimum(passage: HeardPassage, saying: Saying, formula: Phrase) -> bool:
     """In "smallest at $s = 1$, where [relation]", only a new symbol's definition is not claimed."""
     if not _AT_AN_OPTIMUM.search(passage.before(saying)):
         return False
@@ -126,14 +126,14 @@ def holds_at_an_optimum(passage: Passage, saying: Saying, formula: Phrase) -> bo
     return not (saying.in_words or only_types(formula) or DOMAIN.fullmatch(saying.text))
 
 
-def is_in_another_clause(passage: Passage, saying: Saying) -> bool:
+def is_in_another_clause(passage: HeardPassage, saying: Saying) -> bool:
     """The condition of "[display], and this vanishes when $z = 0$" is not the display's."""
     earlier = (it for it in passage.utterance.sayings if it.position < saying.position)
     claims = [it.position for it in earlier if it.display or it.voice.mood is Mood.CLAIM]
     return bool(claims and _ANOTHER_CLAUSE.search(passage.text[claims[-1] : saying.position]))
 
 
-def ends_its_clause(passage: Passage, saying: Saying) -> bool:
+def ends_its_clause(passage: HeardPassage, saying: Saying) -> bool:
     """Whether no claim follows it."""
     later = [it for it in passage.utterance.sayings if it.position > saying.position]
     is_joined = later and ", and " in passage.text[saying.position : later[0].position]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from proofs_check.manuscript.context.passage import Passage
+from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import ANY_SYMBOL, ANYTHING, UNBOUNDED, Bearing, Premise
 from proofs_check.manuscript.context.scopes import LASTING
 from proofs_check.manuscript.discourse.blocks import Genre
@@ -17,7 +17,7 @@ from proofs_check.manuscript.tokens import Token, spelled
 _THROUGHOUT = re.compile(r"\b(?:assum\w+|suppose|throughout|convention|always|generality)\b|^(?:all|every)\b")
 
 
-def note_strange_words(passage: Passage) -> None:
+def note_strange_words(passage: HeardPassage) -> None:
     """Unless each of its words is known to be harmless, a sentence may make any step near it right."""
     scopes, utterance, text, genre = passage.scopes, passage.utterance, passage.text, passage.genre
     is_claim = genre is Genre.THEOREM and not text.startswith(("let ", "suppose ", "assume ", "fix "))
@@ -40,7 +40,7 @@ def note_strange_words(passage: Passage) -> None:
         scopes.describe(at, said, [UNBOUNDED], Bearing.DOCUMENT if is_general else Bearing.SECTION)
 
 
-def note_particular_values(passage: Passage) -> frozenset[str]:
+def note_particular_values(passage: HeardPassage) -> frozenset[str]:
     """The letters of which the sentence means particular values."""
     scopes, utterance, named = passage.scopes, passage.utterance, set[str]()
     for tokens, is_any in utterance.particular():
@@ -53,7 +53,7 @@ def note_particular_values(passage: Passage) -> frozenset[str]:
     return frozenset(named - scopes.universal)
 
 
-def note_predicates(passage: Passage) -> None:
+def note_predicates(passage: HeardPassage) -> None:
     scopes = passage.scopes
     for tokens in filter(None, passage.utterance.described()):
         names = passage.reader.names(tokens) - COUNTERS
@@ -67,7 +67,7 @@ def note_predicates(passage: Passage) -> None:
             scopes.passing[-1] += [premise] * (scopes.in_proof and not is_supposed)
 
 
-def note_conditions(passage: Passage) -> dict[Premise, int]:
+def note_conditions(passage: HeardPassage) -> dict[Premise, int]:
     """Those in words, each with its place in the sentence."""
     scopes, places = passage.scopes, {}
     for position, words in passage.utterance.conditions_in_words(is_theorem=passage.in_theorem):
@@ -80,7 +80,7 @@ def note_conditions(passage: Passage) -> dict[Premise, int]:
     return places
 
 
-def note_hypothesis(passage: Passage, at: Token, text: str, voice: Voice, names: frozenset[str]) -> None:
+def note_hypothesis(passage: HeardPassage, at: Token, text: str, voice: Voice, names: frozenset[str]) -> None:
     scopes = passage.scopes
     premise = scopes.unread(at, text, names, is_hypothesis=voice.cue.startswith(SUPPOSING))
     premise.is_case = scopes.in_proof

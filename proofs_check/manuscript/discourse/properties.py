@@ -26,7 +26,7 @@ class Predicate(NamedTuple):
     apart: tuple[int, int] | None = None
 
 
-class Lexicon:
+class Phrasebook:
     """Patterns, each with the template for which it stands. The first that fits is taken."""
 
     def __init__(self, rows: dict[str, str]) -> None:
@@ -79,9 +79,9 @@ PARTS = {
     r"gradients?": _GRADIENT,
 }
 MEASURE = "|".join([*_NUMBERS, *PARTS])
-MEASURES, SIZES = Lexicon(_NUMBERS | PARTS), Lexicon(_SIZES)
+MEASURES, SIZES = Phrasebook(_NUMBERS | PARTS), Phrasebook(_SIZES)
 #: These stand only before a measure.
-DEGREES = Lexicon({"unit": "X = 1", "zero": "X = 0"})
+DEGREES = Phrasebook({"unit": "X = 1", "zero": "X = 0"})
 #: Each takes the formula, the number or the display after it.
 _COMPARISONS = {
     r"(?:less|smaller) than or equal to|at most|no (?:larger|greater|bigger|more|higher) than|"
@@ -186,7 +186,7 @@ _POSSESSIONS = {
     rf"(?:(?:minim(?:um|al)|optimal) value|infimum) {_F}": "floor X A",
     **LAW_POSSESSIONS,
 }
-QUALITIES, POSSESSIONS, COMPARISONS = map(Lexicon, (_QUALITIES, _POSSESSIONS, _COMPARISONS))
+QUALITIES, POSSESSIONS, COMPARISONS = map(Phrasebook, (_QUALITIES, _POSSESSIONS, _COMPARISONS))
 #: These are said of all their subjects together.
 JOINT = ("independent X", "iid X")
 #: What "$T \ge 1$ rounds" says besides.
