@@ -16,7 +16,7 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.scalar.ranges import Ranges, is_comparison
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.situation import Situation
-from proofs_check.operators import INEQUALITIES, MIRRORED
+from proofs_check.operators import INEQUALITIES, MIRRORED, RELATIONS
 from proofs_check.running.attempts import Seeker
 from proofs_check.running.context.offers import offers_for
 from proofs_check.running.context.selection import Offer, Selection, holds_at
@@ -115,9 +115,9 @@ class _Mender:
             if fit is Fit.TIGHT and self.only_lacks_a_sign(edit, budget):
                 return None
             if fit is Fit.TIGHT:
-                return Slip(edit.description, edit.surprise, fit, edit.site.counts, _moves_unknowns(edit))
+                return Slip(_placed(edit), edit.surprise, fit, edit.site.counts, _moves_unknowns(edit))
             if fit and not found and _rescales(edit):
-                found = Slip(edit.description, edit.surprise, fit)
+                found = Slip(_placed(edit), edit.surprise, fit)
         return found
 
     def fit(self, edit: Edit, mended: Term, budget: Budget) -> Fit | None:
@@ -217,6 +217,14 @@ def _is_foregone(edit: Edit, old: Term, new: Term) -> bool:
     if ZERO in old.args and (edit.kind is EditKind.POWER or Ranges(()).shows(new) is not None):
         return True
     return edit.kind is EditKind.SYMBOL and is_comparison(new) and bool(rational_value(sub(*new.args)))
+
+
+def _placed(edit: Edit) -> str:
+    """A lead shows no mended formula, and a number may stand at several places."""
+    around = edit.site.context
+    is_number = edit.kind in (EditKind.CONSTANT, EditKind.POWER) and edit.wording == Edit.wording
+    is_within = is_number and not edit.site.term.free and around.op not in RELATIONS
+    return edit.description + f" in {around}" * is_within
 
 
 def _moves_unknowns(edit: Edit) -> bool:

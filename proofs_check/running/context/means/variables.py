@@ -33,8 +33,10 @@ _TYPES = {"N": "normal", "Ber": "bernoulli", "Rad": "rademacher", "Uniform": "un
 
 def by_variables(text: Text) -> Reduction | None:
     means = {mean for mean, _ in means_of(text.goal)}
-    mean = means.pop()
-    if means or mean.time or mean.form not in ("", "over") or text.is_pointwise(text.goal):
+    if len(means) != 1:
+        return None
+    (mean,) = means
+    if mean.time or mean.form not in ("", "over") or text.is_pointwise(text.goal):
         return None
     has_tails = any(it.op in ("exp", "if") for _, value in means_of(text.goal) for it in subterms(value))
     if not (text.notions or has_tails):

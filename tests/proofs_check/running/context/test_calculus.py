@@ -296,7 +296,7 @@ def test_a_wrong_value_is_a_lead(last):
         last("Define $f(x) = e^{-a x}$, where $a > 0$.", r"\int_0^\infty f(x) dx = 2/a"), (), Budget(60)
     )
     assert result.suspicion
-    assert result.slip == "2 should be 1"
+    assert result.slip == "2 should be 1 in 2/a"
 
 
 def test_an_identity_between_irrational_numbers_is_seen_to_hold_at_a_point():

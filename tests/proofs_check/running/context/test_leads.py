@@ -22,14 +22,14 @@ def last(tmp_path):
     ("text", "slip"),
     [
         # The mended sides are equal and irrational.
-        (r"For $x > 0$, \[ \log(2 x^2) = \log 2 + 3 \log x. \]", "3 should be 2"),
+        (r"For $x > 0$, \[ \log(2 x^2) = \log 2 + 3 \log x. \]", "3 should be 2 in 3*log(x)"),
         # It is mended only where c is positive, which the text does not say.
         (r"Let $n \ge 1$ and $V = n c^2$. Then \[ \sqrt{V} = c n. \]", "n should be under a root"),
         # The missing factor stands only in a definition.
         (r"Let $p > 0$, $K > 1$, $q = p + 1/K$. Then \[ \frac{1}{q} \le 1. \]", "a factor K is missing"),
         (
             r"Let $n \ge 1$. Then with probability $1 - \delta$, \[ 2/n + 4/n \le 3/n. \]",
-            "3 should be 6",
+            "3 should be 6 in 3/n",
         ),
         (
             r"Then \[ \sum_{z \in S} (f(z) - 1)^2 = \sum_{y \in S} (f(y)^2 + 2 f(y) + 1). \]",
