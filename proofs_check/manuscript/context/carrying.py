@@ -11,6 +11,7 @@ from typing import NamedTuple
 from proofs_check.manuscript.context.givens import givens_of, in_force, with_domains
 from proofs_check.manuscript.context.premises import (
     ANYTHING,
+    Head,
     Moment,
     Premise,
     PremiseIndex,
@@ -18,6 +19,7 @@ from proofs_check.manuscript.context.premises import (
     bounded_symbols,
     closed,
     free_letters,
+    head_of,
     names_bound_in,
     names_in,
     only_types,
@@ -74,13 +76,12 @@ class _Passage:
         assert line.moment is not None and line.formula is not None
         self.line, self.formula, self.then, self.here = line, line.formula, line.moment, here
         self.index = index = here.index
-        spoken, under, about_functions = _said_under(index, line)
+        spoken, self.under = _said_under(index, line)
         said = (*givens_of(index, here.moment, spoken), *in_force(index, here.moment, ANYTHING))
         #: What is in force here of the line's symbols. A definition that only it needs is put into it.
         self.now = [it for it in said if it.standing is not Standing.POSSIBLE and not it.is_inherited]
         needed = (it for it in here.givens if not (it.is_inherited and it.letters & {*self.then.quantified}))
         self.known = {it.key for it in (*self.now, *needed) if it.standing is not Standing.POSSIBLE}
-        self.under = [it for it in under if not (it in about_functions and it.key in self.known)]
         self.ended = [it for it in self.under if it.key not in self.known and not it.is_foreign_to(self.then)]
 
     @property
@@ -140,6 +141,10 @@ class _Passage:
         letters = {name: x for formula in formulas for name, x in free_letters(formula).items()}
         held = {"e", "pi"}.union(*(it.names for it in self.under if it.standing is Standing.UNREAD))
         held.update(it.head.name for it in self.under if it.head.name in it.letters | it.bound)
+        for name in self.line.names:
+            # What may be its definition may tie it to other letters.
+            values = (it for it in in_force(self.index, self.then, name) if it.head == Head(name))
+            held.update(*(it.letters - {name} for it in values if it.standing is Standing.POSSIBLE))
         lasting = set[str]().union(
             *(it.letters for it in self.under if it.key in self.known and not bounds_only(it))
         )
@@ -150,7 +155,7 @@ class _Passage:
         running |= COUNTERS & {*self.then.quantified, *introduced}
         running |= {"s", "tau"} & names_bound_in(self.here.goal) - lasting - spoken_here
         counters = set() if self.then.is_inductive else subscript_letters(self.formula).keys() & running
-        likely = {*self._arguments(), *self._unspoken()}
+        likely = {*self._arguments(), *self._unspoken(), *self._ranged()}
         arbitrary = {*self.then.quantified, *(it for it in likely if not self._is_described(it))}
         arbitrary |= (
             introduced - spoken_here if self.line.block not in (None, *self.here.moment.blocks) else set()
@@ -172,6 +177,16 @@ class _Passage:
         """Words such as "at the optimum" may make it one value."""
         said = (it for name in (letter, ANYTHING) for it in self.index.descriptions(name, self.then.times))
         return any(it.block is self.line.block and _ONE_POINT.search(it.text) for it in said)
+
+    def _ranged(self) -> set[str]:
+        """The x of a lemma "if $x > 0$ then $f(x) \\le x$", in which nothing else could depend on x."""
+        own = (it.formula for it in self.ended if it.formula and it.block is self.line.block)
+        ranged = {name for it in own if not head_of(it) for name in free_letters(it)}
+        calls = [it for it in self.formula.walk() if it.kind == "call"]
+        taken = {name_of(x) for it in calls for x in it.children[1:] if x.is_lone}
+        defined = {it.head.name for it in self.under if it.head.is_call}
+        is_explicit = self.line.is_stated and self.line.names - {"e", "pi"} <= ranged | defined
+        return ranged & taken if is_explicit else set()
 
     def _unspoken(self) -> frozenset[str]:
         """The x of a lemma that only says `\\cosh x \\le e^{x^2/2}`, of which nothing else has spoken."""
@@ -215,8 +230,8 @@ def _works_out(line: Premise, letter: str, definitions: list[Premise]) -> bool:
 
 
 @lru_cache(maxsize=1 << 8)
-def _said_under(index: PremiseIndex, line: Premise) -> tuple[frozenset[str], list[Premise], set[Premise]]:
-    """The names that bear on a line, and its premises. The last of these bind it only if they have ended."""
+def _said_under(index: PremiseIndex, line: Premise) -> tuple[frozenset[str], list[Premise]]:
+    """The names that bear on a line, and its premises."""
     assert line.moment is not None and line.formula is not None
     spoken = line.names.union(*(it.names for it in in_force(index, line.moment, ANYTHING)))
     given = with_domains(givens_of(index, line.moment, spoken), line.formula, line.chain)
@@ -226,10 +241,7 @@ def _said_under(index: PremiseIndex, line: Premise) -> tuple[frozenset[str], lis
         about = [it for it in under if name in it.free]
         if len(about) == 1 and about[0].names == {name} and bounds_only(about[0]):
             under.remove(about[0])
-    # "Let $N(r) \\ge 1$ be ..." is about N, and not about the r of a later "for all $r$".
-    called = {name_of(it.children[0]) for it in line.formula.walk() if it.kind == "call"}
-    of_calls = (it for it in under if it.names & called and not (it.general or it.is_hypothesis))
-    return spoken, under, {it for it in of_calls if set() < it.names - called <= line.moment.universal}
+    return spoken, under
 
 
 def _points(line: Premise, under: list[Premise]) -> dict[str, Phrase]:

@@ -61,7 +61,9 @@ class Generaliser:
         universal = scopes.universal & self.trailing if is_condition else scopes.universal
         general = {name: free[name] for name in free if name in universal}
         is_plain = all(it.is_lone or it.kind in _PLAIN for it in formula.walk())
-        if is_plain and bounded_symbols(formula).keys() - general.keys():
+        if is_plain and not premise.head and formula.text == "eq" and free.keys() - general.keys():
+            general = {}  # "For $N \ge 2$, take $1/c = N$" makes c depend on N
+        elif is_plain and bounded_symbols(formula).keys() - general.keys():
             # In "$c_k > 0$ for all $k$, $b > 0$, $a < 1/b$", the list may have left the "for all".
             general = {name: x for name, x in general.items() if name in COUNTERS}
         if premise.head:
@@ -92,15 +94,20 @@ class Generaliser:
             it for it in conditions if not is_condition or (it.is_universal and it.names & universal)
         ]
         guards = [it for it in conditions if it.is_hypothesis or (not it.head and it.names & premise.names)]
+        if scopes.names_a_constant and scopes.level.genre in (None, Genre.ASSUMPTION) and not is_condition:
+            # "For constants $0 < c \le C$ and all $x$" says what they are, and asks for nothing.
+            signs = [it for it in guards if not (it.is_hypothesis or it.free & general.keys())]
+            guards = [it for it in guards if it not in signs]
+            for it in signs:
+                scopes.add(replace(it, is_universal=False, masks=[], shadows=[]))
         premise.general = tuple(general.values())
         premise.functions = self._functions(premise, general) if premise.head.is_call else frozenset()
         if premise.head and not (scopes.has_other_case or any(it.is_hypothesis for it in guards)):
             premise.domain = [it for it in guards if it.standing is Standing.GIVEN]
         for guard in guards:
             # "For $\lambda > 0$, the estimator is ..." also says what $\lambda$ is from here on.
-            names = guard.names - ({it.text for it in guard.general} if scopes.names_a_constant else set())
-            if not (scopes.level.genre or is_condition) and guard.is_universal and not names & COUNTERS:
-                standing = Standing.POSSIBLE if names & general.keys() else guard.standing
+            if not (scopes.level.genre or is_condition or guard.names & COUNTERS) and guard.is_universal:
+                standing = Standing.POSSIBLE if guard.names & general.keys() else guard.standing
                 scopes.add(replace(guard, standing=standing, is_universal=False, masks=[], shadows=[]))
         ranges = [span] if span and LISTED in general and not only_types(formula) else []
         # "For $p, q \in (0, 1)$" asks nothing of q, of a formula in p alone.
@@ -150,7 +157,9 @@ class Generaliser:
         # A new letter on the right may be solved for together with the point.
         is_worked_out = all(any(about(name)) for name in names_in(right) - points - COUNTERS - {"e", "pi"})
         is_first = not any(it.head == premise.head for it in about(premise.head.name))
-        return is_any and is_worked_out and is_first and not _is_a_multiple(right, points)
+        # `A(v) = 2v` may pick out an eigenvector.
+        factors = (it.text for it in right.children if it.is_lone and right.kind in ("product", "neg"))
+        return is_any and is_worked_out and is_first and points.isdisjoint(factors)
 
     def _parameters(self, premise: Premise) -> dict[str, Phrase]:
         """The x of `f(x) = x^2` and the t of `a_t = 1/t`, where f and a are new. `T(v) = v` has none."""
@@ -234,13 +243,6 @@ class Generaliser:
                 yield it
 
 
-def _is_a_multiple(value: Phrase, points: Container[str]) -> bool:
-    """As the `2v` or `-v` by which an eigenvector is picked out."""
-    return value.kind in ("product", "neg") and any(
-        it.is_lone and name_of(it) in points for it in value.children
-    )
-
-
 def _is_twin(name: str, parameters: Container[str]) -> bool:
     """As the x' of `K(x, x')`."""
     letter, _, mark = name.rpartition("_")
@@ -249,10 +251,7 @@ def _is_twin(name: str, parameters: Container[str]) -> bool:
 
 def _starts(premise: Premise) -> bool:
     """`n \\ge 0` tells where an index starts, since a size would be at least 1."""
-    formula = premise.formula
-    if not formula or (formula.kind, formula.text) != ("relation", "ge") or premise.is_hypothesis:
-        return False
-    return formula.children[0].is_lone and outline_of(formula.children[1]) == "0"
+    return not premise.is_hypothesis and bool(re.fullmatch(r"\\?[a-z]+\\ge ?0", premise.text))
 
 
 def _is_next(formula: Phrase, start: Phrase) -> bool:

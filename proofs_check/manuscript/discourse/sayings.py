@@ -55,7 +55,9 @@ CONTENT = re.compile(
 RECALLING = re.compile(r"\b(?:definitions?|assumptions?|hypothesis|construction|choice)\b(?! §)")
 _PARTICULAR = r"some|the|this|that|such|our|suitable|particular|certain"
 _THEN = re.compile(r"(?: and [#$]\d+)* for (?:all|every|each) [#$](\d+)(?:,| then\b| and [#$]\d+ for)")
-_FOR_ALL = re.compile(rf"{EVERY}(?:\$\d+(?:,| and|, and) )*$")
+#: The "for" of "for some $L > 0$ and all $x$" governs both.
+_AND_ALL = r"\bfor (?:[a-z-]+ )*[#$]\d+(?:(?:,| and) [#$]\d+)*,? and (?:all|every|each|any) "
+_FOR_ALL = re.compile(rf"(?:{EVERY}|{_AND_ALL})(?:\$\d+(?:,| and|, and) )*$")
 _FOR_CERTAIN = re.compile(r"\bfor (?:almost|infinitely|most|many|all|every|each|any)(?: [a-z]+){0,3} $")
 #: An index after these is a particular one.
 _ONE_INDEX = re.compile(
@@ -98,7 +100,9 @@ _A_POINT = re.compile(
 INDICES = frozenset("ijkt")
 #: Letters that count rounds or coordinates.
 COUNTERS = frozenset("ijklmnst") | {"tau"}
-_ARBITRARY = re.compile(rf"\b(?:for|fix|given)(?: (?!(?:{_PARTICULAR})\b)[a-z]+){{0,3}} (?:\$\d+ and )?$")
+_ARBITRARY = re.compile(
+    rf"\b(?:for|fix|given)(?: (?!(?:{_PARTICULAR})\b)[a-z]+){{0,3}} (?:\$\d+ and )?$|{_AND_ALL}$"
+)
 _SINGLED_OUT = re.compile(
     r"\b(?:let|fix|fixed|choose|pick|some|exists?|there is|denote by|particular)"
     r"(?: (?!all|each|every|any)[a-z]+){0,2} $"
