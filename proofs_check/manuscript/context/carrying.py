@@ -99,12 +99,12 @@ class _Passage:
         plain, apart = (definitions, []) if are_moved and self._can_put_in(definitions) else ([], definitions)
         held = set[str]().union(*(it.letters for it in apart), (it.head.name for it in plain))
         general = {name: x for name, x in general.items() if name not in held}
+        elsewhere = general.keys() - points.keys()
         guards = [
             it
             for it in self.under
-            if it.formula
-            and it not in definitions
-            and (it in self.ended or _spoken_of(it, self.line, points) & general.keys())
+            if it.formula and it not in definitions
+            if it in self.ended or it.letters & (general.keys() if it.block is self.line.block else elsewhere)
         ]
         written = (self.formula, *map(closed, guards), *self._ranges(general.keys()))
         formula, *conditions = (_with_values(it, plain) for it in written)
@@ -265,10 +265,6 @@ def _points(line: Premise, under: list[Premise]) -> dict[str, Phrase]:
 
 def _is_type(formula: Phrase) -> bool:
     return only_types(formula) and all(it.kind != "notion" for it in formula.walk())
-
-
-def _spoken_of(premise: Premise, line: Premise, points: dict[str, Phrase]) -> frozenset[str]:
-    return premise.letters - (set() if premise.block is line.block else points.keys())
 
 
 def bounds_only(premise: Premise) -> bool:

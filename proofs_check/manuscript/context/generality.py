@@ -69,7 +69,7 @@ class Generaliser:
         if premise.head:
             own = free_letters(formula.children[0])
             general = {name: x for name, x in general.items() if name in own}
-            general |= {} if premise.is_case else self._parameters(premise)
+            general |= {} if premise.is_case else self._parameters(formula)
             # The i of `D_1(i) = 1/m` is an index as much as that of `D_{1,i}`.
             scripts |= {name: own[name] for name in own.keys() & {*"ij", *scopes.index.running}}
         elif scopes.names_a_constant:
@@ -146,25 +146,8 @@ class Generaliser:
             if (bounded_symbols(it) or free_letters(it)).keys() & letters and not only_types(it)
         )
 
-    def _spells_out(self, premise: Premise) -> bool:
-        """Whether it gives a known function its formula, at letters of which nothing has been said."""
-        assert premise.formula is not None
-        if premise.is_hypothesis or premise.is_asserted or not premise.head.is_call or self.scopes.in_proof:
-            return False
-        (left, right), about = premise.formula.children, self.scopes.about
-        points = {name_of(it) for it in left.children[1:]}
-        is_any = not any(name in it.free for name in points for it in about(name) if it.text)
-        # A new letter on the right may be solved for together with the point.
-        is_worked_out = all(any(about(name)) for name in names_in(right) - points - COUNTERS - {"e", "pi"})
-        is_first = not any(it.head == premise.head for it in about(premise.head.name))
-        # `A(v) = 2v` may pick out an eigenvector.
-        factors = (it.text for it in right.children if it.is_lone and right.kind in ("product", "neg"))
-        return is_any and is_worked_out and is_first and points.isdisjoint(factors)
-
-    def _parameters(self, premise: Premise) -> dict[str, Phrase]:
+    def _parameters(self, equation: Phrase) -> dict[str, Phrase]:
         """The x of `f(x) = x^2` and the t of `a_t = 1/t`, where f and a are new. `T(v) = v` has none."""
-        equation = premise.formula
-        assert equation is not None
         left, right = equation.children
         symbol, *arguments = left.children if left.kind == "call" else (left,)
         name, scopes = name_of(symbol), self.scopes
@@ -179,7 +162,7 @@ class Generaliser:
         )
         known = (it for it in known if not arguments or _speaks_of(it, symbol))
         is_known = any(not symbol.children or _has_members(it, name) for it in known)
-        if (right.is_lone and not (is_start and arguments)) or (is_known and not self._spells_out(premise)):
+        if (right.is_lone and not (is_start and arguments)) or is_known:
             return {}
         letters = {
             n: x for it in (*symbol.children, *arguments) if it.is_lone for n, x in free_letters(it).items()
