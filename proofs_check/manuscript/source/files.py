@@ -227,8 +227,10 @@ def _import_main_preamble(tex: Expander, at: Token, name: str) -> None:
     """The files that it names are looked for beside it, and not beside the subfile."""
     if not tex.project:
         return
-    tex.project.join_project(name)
     try:
+        # Only the user may widen the folder: a subfile that could would choose what is opened.
+        if not find(tex, name):
+            raise NotOpened(f"the main file `{name}` was not found; give its folder, and this file as --main")
         path = _input_path(tex, at, name, is_braced=True)
     except NotOpened as error:
         tex.report(at, str(error))

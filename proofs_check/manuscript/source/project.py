@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -20,9 +19,6 @@ SIDE_SUFFIX = ".checks"
 MAX_BYTES = 5_000_000
 MAX_FILES = 1_000
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
-#: How far above a subfile TeX may be run.
-_SUBFILE_DEPTH = 3
-_HAS_SUBFILES = re.compile(rb"\\subfile|\\usepackage[^\\]{0,200}\bsubfiles\b")
 
 
 class NotOpened(Exception):
@@ -35,7 +31,6 @@ class SourceTree:
         self.main = Path(main)
         self._home = self._resolved(self.main.parent)
         self.folder = self._home if folder is None else self._resolved(Path(folder))
-        self._is_folder_named = folder is not None
         if not self._home.is_relative_to(self.folder):
             raise InputError(f"{main} is not in the folder {folder}")
         #: What was said of each file that exists, but outside the folder.
@@ -43,16 +38,6 @@ class SourceTree:
         self.bytes_read = self.files_read = 0
         #: The files that `filecontents` writes: their text, and the file and line where that stands.
         self.written: dict[Path, tuple[str, str, int]] = {}
-
-    def join_project(self, main: str) -> None:
-        """A subfile belongs to the project of its `main` file, if it lies in that one's folder."""
-        name = main.removesuffix(".tex") + ".tex"
-        for start in () if self._is_folder_named else (self._home, *self._home.parents[:_SUBFILE_DEPTH]):
-            with suppress(OSError, RuntimeError, ValueError, InputError):
-                if (path := (start / name).resolve()).is_file():
-                    if self._home.is_relative_to(path.parent) and _HAS_SUBFILES.search(self._content(path)):
-                        self.folder = path.parent
-                    return
 
     def find(self, name: str, suffix: str = "", folders: Iterable[str] = ("",)) -> Path | None:
         """The first such file in these folders, as a path that starts like the main file's."""

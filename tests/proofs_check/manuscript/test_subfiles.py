@@ -32,25 +32,27 @@ def texts(path, **options):
     ],
 )
 def test_any_file_is_read_with_the_macros_of_the_main_one(write, given, read):
-    assert texts(write(MAIN, FILES).parent / given) == read
+    folder = write(MAIN, FILES).parent
+    assert texts(folder / given, folder=folder) == read
 
 
 def test_the_main_file_may_be_named_from_where_tex_is_run(write):
     main = write(MAIN, FILES | {"dir/deep/last.tex": LAST.replace("../../", "")})
-    assert texts(main.parent / "dir/deep/last.tex") == ["2 < 6"]
+    assert texts(main.parent / "dir/deep/last.tex", folder=main.parent) == ["2 < 6"]
 
 
 def test_a_subfile_knows_whether_it_is_alone(write):
     part = LAST.replace(r"\[ \two < 6 \]", r"\ifSubfilesClassLoaded{\[ 1 < 2 \]}{\[ 1 < 3 \]}")
     main = write(MAIN, FILES | {"dir/deep/last.tex": part})
-    assert (texts(main)[-1], texts(main.parent / "dir/deep/last.tex")) == ("1 < 3", ["1 < 2"])
+    alone = texts(main.parent / "dir/deep/last.tex", folder=main.parent)
+    assert (texts(main)[-1], alone) == ("1 < 3", ["1 < 2"])
 
 
-@pytest.mark.parametrize("named", ["../other/main", "../macros"])
-def test_a_subfile_opens_no_project_that_it_does_not_lie_in(write, named):
-    main = write(MAIN, FILES | {"other/main.tex": MAIN, "dir/x.tex": LAST.replace("../../main", named)})
-    lost, step = texts(main.parent / "dir/x.tex")
-    assert "was not opened" in lost and r"`\two` is not understood" in step
+@pytest.mark.parametrize("named", ["../main", "main"])
+def test_a_subfile_cannot_widen_the_folder_that_it_was_given_in(write, named):
+    part = LAST.replace("../../main", named).replace(r"\]", r"\] \input{../shared}")
+    lost, step, refused = texts(write(MAIN, FILES | {"dir/x.tex": part}).parent / "dir/x.tex")
+    assert "--main" in lost and r"`\two` is not understood" in step and "was not opened" in refused
 
 
 def test_a_named_folder_is_not_left(write):
