@@ -164,7 +164,7 @@ def _is_conditional(passage: HeardPassage, saying: Saying) -> bool:
     """A condition that opens the sentence has ended at a comma that the main clause follows."""
     clause = clause_at(passage.text, saying.position)
     own = re.split(r", (?=(?:we|one|the|it) )", passage.text[clause.start : saying.position])[-1]
-    return bool(_CONDITIONAL.search(own + re.split("[,;]", passage.after(saying))[0]))
+    return bool(_CONDITIONAL.search(own))
 
 
 def is_first_definition(passage: HeardPassage, formula: Phrase) -> bool:

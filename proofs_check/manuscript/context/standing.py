@@ -6,7 +6,7 @@ import re
 
 from proofs_check.manuscript.context.introductions import DOMAIN, is_special_value
 from proofs_check.manuscript.context.passage import HeardPassage
-from proofs_check.manuscript.context.premises import bounded_symbols, head_of, names_in, only_types
+from proofs_check.manuscript.context.premises import Standing, bounded_symbols, head_of, names_in, only_types
 from proofs_check.manuscript.context.scopes import LASTING
 from proofs_check.manuscript.discourse.blocks import Genre
 from proofs_check.manuscript.discourse.grammar import is_argued_for
@@ -27,7 +27,7 @@ _AT_AN_OPTIMUM = re.compile(
 )
 #: A bound after these is a part of what is brought in, and picks out none among others.
 _A_BOUNDED_THING = re.compile(
-    r"(?:\$\d+ (?:be|is)|receives?|observes?|given|(?:with|by)(?=[a-z -]+\$)) (?:an?|any)(?: [a-z-]+){1,2}"
+    r"(?:[#$]\d+ (?:be|is)|receives?|observes?|given|(?:with|by)(?=[a-z -]+\$)) (?:an?|any)(?: [a-z-]+){1,2}"
     r"(?: \$\d+)? (?:with|for which|such that|satisfying) $|^the [a-z ]+ is \w+ in the sense that $"
 )
 
@@ -62,7 +62,8 @@ def _is_left_free(passage: HeardPassage, name: str) -> bool:
     """Whether it is a Greek letter to which neither the setting nor the theorem at hand gives a role."""
     theorem = passage.scopes.proved
     said = (*passage.scopes.about(name), *(theorem.statements if theorem else ()))
-    return bool(theorem) and f"\\{name}" in GREEK and not any(it.formula and name in it.names for it in said)
+    has_a_role = any(it.standing is not Standing.POSSIBLE and it.formula and name in it.names for it in said)
+    return bool(theorem) and f"\\{name}" in GREEK and not has_a_role
 
 
 def out_of_place(passage: HeardPassage, formula: Phrase, voice: Voice) -> str:

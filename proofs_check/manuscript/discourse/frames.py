@@ -35,12 +35,11 @@ _OPENER = re.compile(
     r"in (?!(?:the|an?|that|these|those|such|some|most|many|other|either|both|all|\w+s)\b)[a-z -]+(?=,)|"
     r"(?:in|at|on|for) (?:each|every|all) (?:time )?(?:round|step|iteration|time|epoch|episode|stage)s?|"
     r"for (?:simplicity|convenience|brevity|concreteness|completeness|reference|this purpose|"
-    r"contrast|comparison|"
-    r"the sake of \w+|(?:ease|simplicity) of \w+|"
+    r"contrast|comparison|the sake of \w+|(?:ease|simplicity) of \w+|"
     r"(?:notational|later) \w+)|with (?:\w+ ){0,2}(?:abuse of notation|in (?:hand|place|mind))|"
     r"(?:more )?(?:specifically|concretely|additionally|initially|alternatively|crucially|importantly|"
     r"of course|meanwhile|intuitively|informally|essentially|naturally|interestingly|notably|"
-    r"mathematically))\b)*"
+    r"mathematically|independently(?: of the past)?))\b)*"
 )
 _LABEL = re.compile(r"^\W*\(\w{1,4}\)")
 _ONE_CASE = re.compile(r"in the (?:first|second|third|last|former|latter)(?: case)?")
@@ -48,14 +47,12 @@ _END_OF_OPENER = re.compile(r"$|,| (?:we|one|let|assume|suppose|set|define|take|
 #: In these phrases a qualifier weakens nothing.
 _IDIOMS = re.compile(
     r"\b(?:at most|ha(?:s|ve) been|(?:the|our) only assumption|in what follows|there (?:is|exists) some|"
-    r"no (?:\w+er|more|less) than|not necessarily|"
-    r"whether or not|"
-    r"without (?:loss|proof)|"
+    r"no (?:\w+er|more|less) than|not necessarily|whether or not|without (?:loss|proof)|"
     r"(?:for|from|of|with|to|fix|take|choose|pick) some|or equ\w+|almost surely|"
     r"(?<=we )may(?= (?:\w+ ){0,2}(?:assume|suppose|take))|"
     r"(?:only|just|instead)(?= (?:assume|suppose|require|use|fix|set|take|let|that))|once (?:more|again)|"
     r"(?:^|(?<=, ))(?:but|however|yet|instead|while|whereas)|on the other hand|in other words|"
-    r"other(?= \w+ ha)|any other|well(?=[ -]known))\b"
+    r"other(?= \w+ ha)|any other|well(?=[ -]known)|^what [a-z ]+(?= ,))\b"
 )
 _NEW_CLAUSE = re.compile(
     r".*(?:; |(?=\b(?:we|let)\b(?<!do we)(?<!should we))|, (?:and|but|so) (?=the|its|it))"
@@ -65,9 +62,11 @@ _OUR_VERB = re.compile(
     r"\bwe (?:(?:will|shall|can|may|also|now|first|next|then|further|always|only|just|thus|instead|\w+ly) )*"
     r"([a-z]+)"
 )
-_PREDICATE = re.compile(r"\b(?:is|are) (?:(?:also|then|now|thus|always|well|convenient|\w+ly) )*([a-z]+)")
+_PREDICATE = re.compile(
+    r"\b(?:is|are) (?!\w+ in the sense)(?:(?:also|then|now|thus|always|well|convenient|\w+ly) )*([a-z]+)"
+)
 _REPORTED = re.compile(
-    r"\b(?<!so )(?!(?:such|so|and|proof|granted|known|assumption|section|paper|generality)\b)"
+    r"\b(?<!so )(?!(?:such|so|and|proof|granted|known|assumption|section|paper|generality|sense|^say)\b)"
     r"([a-z]+) that [~ ]*$"
 )
 #: "Let $B$ be the region $x > 1$" does not suppose it.
@@ -79,6 +78,10 @@ _ONE_OF_THEM = re.compile(
 )
 _COMPARED = re.compile(
     r"\b(as|to|from|than|beyond|generali\w+) (?:(?:in |for )?the (?:base )?case|for|when) $"
+)
+_IS_WHOLE = re.compile(r"@|(?:is|are) [\w -]+(?::| sense that) #|\$\d+ (?:and |, )?~+(?: and ~+)?(?:$|,)")
+_NEUTRAL = frozenset(
+    {"smallest", "largest", "such", "equal", "true", "valid", "unknown", "arbitrary", "constant", "available"}
 )
 _TRAILING = re.compile(r" ?[,(] ?([a-z]+)([^,;#$@§]*)")
 
@@ -144,11 +147,6 @@ def unframed(text: str, start: int, end: int, *, is_introduced: bool) -> str:
     return found[0] if found else ""
 
 
-_NEUTRAL = frozenset(
-    {"smallest", "largest", "such", "equal", "true", "valid", "unknown", "arbitrary", "constant", "available"}
-)
-
-
 def _afterthought(text: str, end: int) -> str:
     """As in ", barring outliers" and ", on separable data"."""
     found = _TRAILING.match(text, end)
@@ -161,7 +159,7 @@ def _afterthought(text: str, end: int) -> str:
 
 def _has_verb(text: str) -> bool:
     words = re.findall(r"[a-z]+|[#$@§~]", text)
-    return bool(re.search(r"@|(?:is|are) [\w -]+: #|\$\d+ (?:and |, )?~+(?: and ~+)?(?:$|,)", text)) or any(
+    return bool(_IS_WHOLE.search(text)) or any(
         (is_verb(word) and before not in DETERMINERS)
         or word in ("has", "have")
         or (word in ("is", "are") and (not after.isalpha() or after in DETERMINERS or is_verb(after)))

@@ -128,7 +128,7 @@ _END_OF_CONDITION = (
 #: A phrase that opens a sentence and says where it holds. In a theorem, any phrase may.
 _WHERE = re.compile(
     r"(?:on|after|during|before|until|outside|away|near)(?= )(?! the (?:other|one) hand| the (?:left|right)|"
-    r" proceeding| input| (?:each|every) round)"
+    r" \w+ing [a-z ]+ we may assume| proceeding| input| (?:each|every) round)"
 )
 _PHRASE = re.compile(
     r"(?:in|for|under|at|with|over|given|on|after|during)(?= )"
