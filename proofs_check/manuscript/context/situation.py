@@ -26,7 +26,7 @@ from proofs_check.manuscript.formula.fitting import Fitting, is_type
 from proofs_check.manuscript.formula.names import Lexicon
 from proofs_check.manuscript.formula.references import is_lopsided, is_square
 from proofs_check.manuscript.formula.shapes import LIBERTIES, SCALAR, ShapeOptions, is_zero
-from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.symbols import in_light, name_of
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Noun
 from proofs_check.manuscript.formula.vocabulary import GREEK
@@ -126,7 +126,7 @@ class _Typing:
     def at_its_letters(self, given: Premise) -> Phrase | None:
         """What is said for all p, and cannot be typed so, still holds of the p whose `p_i` it has."""
         parts = {name_of(it) for it in closed(given).walk() if it.kind == "symbol" and it.children}
-        general = tuple(it for it in given.general if name_of(it) not in parts)
+        general = tuple(it for it in given.general if not {name_of(it), in_light(name_of(it))} & parts)
         if general == given.general:
             return None
         node = self.resolved(self.meant(replace(given, general=general)))

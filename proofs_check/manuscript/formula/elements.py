@@ -57,7 +57,8 @@ def numbered_elements(shapes: ShapeOptions) -> dict[str, Elements]:
     for node in (it for it in shapes.nodes if it.kind == "binder" and it.text in _OPERATORS):
         for x in node.children[0].children:
             sets[ties.root(x.text)].binders.append((node, x.text))
-    numbered = {root for root, own in sets.items() if not own.is_computed and _number(shapes, own)}
+    has_sum = any(it[:3:2] == ("binder", "sum") and it.children[1].kind == "all" for it in shapes.nodes)
+    numbered = {root for root, own in sets.items() if not own.is_computed and _number(shapes, own, has_sum)}
     found = {key: sets[ties.root(key)] for key in symbols if ties.root(key) in numbered}
     for key in (key for key, own in found.items() if symbols[key].bound and not own.has_stranger):
         symbols[key].integer = True
@@ -86,12 +87,13 @@ def _places(shapes: ShapeOptions, node: Phrase) -> Iterator[tuple[Hashable, Phra
             yield from (((name,), element) for name in (*map(outline_of, own.walk()), *node.text.split()))
 
 
-def _number(shapes: ShapeOptions, own: Elements) -> bool:
+def _number(shapes: ShapeOptions, own: Elements, has_sum: bool) -> bool:
     """`\\max_x f(x)` may be over more than the integers of `\\sum_{k=1}^n f(k)`."""
     symbols = shapes.symbols
     bound = [(it, symbols[key]) for it, key in own.binders if not symbols[key].integer]
     letters = {symbols[key].name for it, key in own.binders if it.text in ("sum", "prod")}
     is_summed = any(symbol.name in letters for _, symbol in bound)
+    is_summed |= has_sum and not (letters or own.sets or own.has_stranger) and bool(bound)  # `\max_a Q(s, a)`
     if not is_summed or any(symbols[it.text].known for it in own.free):
         return False
     for it in own.free:

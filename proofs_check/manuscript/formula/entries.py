@@ -10,7 +10,7 @@ from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.conditions import conjunction, relation
 from proofs_check.manuscript.formula.names import UNSTATED
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
-from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.symbols import in_light, name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
 from proofs_check.manuscript.formula.usage import Noun
 
@@ -35,13 +35,16 @@ def namesakes(shapes: ShapeOptions) -> dict[str, Entries]:
         symbol, rank = shapes.symbols[node.text], {VECTOR: 1, MATRIX: 2}.get(shapes.masks[node.text])
         if rank and not (symbol.arguments or symbol.bound):
             arrays[symbol.name, symbol.indices + rank] = node
+            arrays.setdefault((in_light(symbol.name), symbol.indices + rank), node)
         elif node.children and shapes.masks[node.text] == SCALAR and not symbol.bound:
             uses[node.text].append(node)
     found = {}
     for key, nodes in uses.items():
         family, count = shapes.symbols[key], len(nodes[0].children)
         is_start = all(is_zero(it.children[-1]) for it in nodes)
-        if not is_start and (array := arrays.get((family.name, count))):
+        array = None if is_start else arrays.get((family.name, count))
+        # `Q(s, a)` is no entry of `Q_s`.
+        if array and not (family.arguments and family.indices < len(array.children)):
             places = tuple(range(len(array.children), count))
             if len(places) == 1 < count and not family.arguments and not _picks(shapes, nodes, places[0]):
                 places = (0,)

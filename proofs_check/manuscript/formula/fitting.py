@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from proofs_check.manuscript.formula.names import Lexicon
 from proofs_check.manuscript.formula.shapes import LIBERTIES, MIXED_ARGUMENTS, SCALAR, TAKEN, ShapeOptions
 from proofs_check.manuscript.formula.suppositions import suppose
+from proofs_check.manuscript.formula.symbols import in_light
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.formula.usage import Usage, relatives_of
 from proofs_check.manuscript.tokens import Unread
@@ -66,7 +67,9 @@ class Fitting:
             self._strained(general[:_MAX_JOINT])
             slots = {key: mask for key, mask in self.masks.items() if key not in self._lexicon.symbols}
             again = self._strained([*filter(is_type, types), together, *types, goal, *givens], slots)
-            if len(again) >= len(strained) or any(it is together or is_type(it) for it in again):
+            arrays = (key for key in _keys(goal) if self._evidence[1].usual_shape(key) > SCALAR)
+            is_worse = len(again) >= len(strained) or any(self.masks.get(key) == SCALAR for key in arrays)
+            if is_worse or any(it is together or is_type(it) for it in again):
                 self.masks, self.fitted = first
             self.fitted = [it for it in self.fitted if it is not together]
         for node in rest:
@@ -91,9 +94,9 @@ class Fitting:
         general = (it.children[0] for it in formula.walk() if (it.kind, it.text) == ("binder", "forall"))
         bound = {symbols[x.text].name for it in general for x in it.children}
         free = {it.name.partition("_")[0] for it in symbols.values() if not it.bound}
-        return bool(bound & vocabulary.bundles & free) or any(
-            (it.bound and it.name in families) or bound & self.sizes_of(it.name) for it in arrays
-        )
+        names = {name for it in arrays if it.bound for name in (it.name, in_light(it.name))}
+        is_bundle = any(it.partition("_")[0] in free for it in bound & vocabulary.bundles)
+        return is_bundle or bool(names & families or bound & self.sizes_of(*(it.name for it in arrays)))
 
     def sizes_of(self, *names: str) -> set[str]:
         said = (it.sizes.get(relatives_of(name), ()) for it in self._evidence[1:] for name in names)

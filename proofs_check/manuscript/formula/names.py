@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from proofs_check.manuscript.formula.subscripts import INDEX_LETTERS, bundles_in, counters_in, is_path
-from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.symbols import in_light, name_of
 from proofs_check.manuscript.formula.syntax import EITHER, ENTRY_LETTERS, Phrase
 from proofs_check.manuscript.formula.usage import Usage
 from proofs_check.manuscript.tokens import Ambiguous, Token, Unread
@@ -313,8 +313,9 @@ class Lexicon:
         is_at_e = name in known.formulas and [it.text for it in arguments] == ["e"]
         read = self.resolve if has_meaning or is_family or is_at_e else self._script
         operands = (*resolved, *(read(argument, bound) for argument in arguments))
-        if name in bound and self._is_own(bound[name], resolved) and not (resolved and name in known.lists):
-            return self._bound_reference(symbol, bound[name], operands)
+        owner = bound.get(name) or next((bound[it] for it in bound if resolved and in_light(it) == name), "")
+        if owner and self._is_own(owner, resolved) and not (resolved and name in known.lists):
+            return self._bound_reference(symbol, owner, operands)
         is_counted = f"{name_of(symbol)}/{len(symbol.children)}" in known.counters
         indexed = all(self._may_count(it) or (is_counted and self._may_pick(it)) for it in resolved)
         if name in ("e", "pi") and not (operands or has_meaning or symbol.taken):

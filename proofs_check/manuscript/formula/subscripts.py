@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from proofs_check.manuscript.formula.symbols import name_of
+from proofs_check.manuscript.formula.symbols import in_light, name_of
 from proofs_check.manuscript.formula.syntax import Phrase, has_value
 
 INDEX_LETTERS = set("ijklmnstNKT") | {"ell", "tau"}
@@ -15,9 +15,9 @@ def bundles_in(formulas: Sequence[Phrase]) -> Iterator[str]:
     """The p of `H(p) = -\\sum_i p_i \\log p_i`."""
     equations = (it.children for root in formulas for it in root.walk() if it[:3:2] == ("relation", "eq"))
     for call, body in (it for it in equations if it[0].kind == "call"):
-        parts = {name_of(it) for it in body.walk() if it.kind == "symbol" and it.children}
-        letters = parts & {name_of(it) for it in call.children[1:] if it.is_lone}
-        yield from (name for name in letters if not has_value(body, name))
+        parts = {in_light(name_of(it)) for it in body.walk() if it.kind == "symbol" and it.children}
+        letters = {name_of(it) for it in call.children[1:] if it.is_lone}
+        yield from (name for name in letters if in_light(name) in parts and not has_value(body, name))
 
 
 def counters_in(formulas: Sequence[Phrase]) -> frozenset[str]:

@@ -27,6 +27,11 @@ def name_of(symbol: Phrase) -> str:
     return symbol.text.replace(" ", "_")
 
 
+def in_light(name: str) -> str:
+    """The entries of a bold vector are set in light type."""
+    return name.replace("_bf", "")
+
+
 def usage_name(symbol: Phrase) -> str:
     """The name under which its role is looked up."""
     if symbol.children and all(part.kind == "label" for part in symbol.children):

@@ -55,6 +55,7 @@ def givens(situation):
         (ALPHABETS, r"\sum_{x \in X} 1 = \sum_{x \in Y} 1", "Sum(1, (x, 1, last)) == Sum(1, (x, 1, last_))"),
         ("", r"\sum_s V(s) = \|V\|_\infty", "Sum(V[s], (s, 1, dim)) == norm(V, oo)"),
         ("", r"\sum_{a=1}^K f(a) = \max_a f(a)", "Sum(f(a), (a, 1, K)) == Sup(f(a), (a, 1, K))"),
+        ("", r"\|\mathbf{x}\| = \sum_{i=1}^d x_i", "norm(x_bf) == Sum(x_bf[i], (i, 1, d))"),
         # Here it matters which numbers the elements are.
         ("", r"\sum_x x p(x) = 1", "sum_over(Lambda(x, x*p(x))) == 1"),
         ("Let $h(x) = x$ for all $x$.", r"\sum_x h(x) = 1", "sum_over(Lambda(x, h(x))) == 1"),
@@ -80,6 +81,11 @@ def test_what_is_supposed_of_elements(situation, law, formula, other):
     assert not any(law in it for it in givens(situation("", other)))
 
 
+def test_a_value_at_a_pair_is_no_entry_of_an_iterate(situation):
+    formula = r"\sum_s \max_a Q(s, a) = \|Q_k\|_\infty"
+    assert "(s, a)" in str(situation("", formula).statement)
+
+
 def test_a_declared_array_is_not_judged_as_a_number(situation):
     assert "`x` is a number" in situation(r"Let $x, y \in \mathbb{R}^d$.", "e^x y = y e^x").conflict
     assert not situation(r"Let $y \in \mathbb{R}^d$.", "e^x y = y e^x").conflict
@@ -89,6 +95,7 @@ def test_a_declared_array_is_not_judged_as_a_number(situation):
     ("text", "formula", "given"),
     [
         (SQUARES, "H(q) > 0", "ForAll(H(p) == Sum(p[i]**2, (i, 1, m)), (p, vector(m)))"),
+        (r"Define $R(\mathbf{w}) = w_1 w_2$.", r"R(\mathbf{w}) = 1", "R(w_bf) == w[1]*w[2]"),
         # For all numbers w, with the same w_1 and w_2, it would make R a constant.
         ("Define $R(w) = w_1^2 + w_2^2$.", "R(u) = R(w)", "R(w) == w_[1]**2 + w_[2]**2"),
     ],
