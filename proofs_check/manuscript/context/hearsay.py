@@ -11,16 +11,17 @@ from typing import NamedTuple
 from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.discourse.mentions import subject_of
 from proofs_check.manuscript.discourse.sayings import COUNTERS, Utterance
-from proofs_check.manuscript.formula.typography import tidy
-from proofs_check.manuscript.source.outline import Marker, Sentence
 from proofs_check.manuscript.tokens import Token, spelled
 
 _RANDOM = (
-    r"\b(?:random\w*|stochastic|nois[ey]|sampled|draw(?:s|n)?|stopping|(?:data|sample)-dependent|adaptive\w*|"
+    r"\b(?:random\w*|stochastic|nois[ey](?! ratio| power| scale| bound| floor)|"
+    r"sampled|draw(?:s|n)?|stopping|(?:data|sample)-dependent|adaptive\w*|"
     r"depend(?:s|ing)? on the (?:data|sample|past|history|noise)|estimat(?:or|e)s?|i\.i\.d|iid)\b"
 )
 #: After one of these, the words speak of something else.
-_WORD = r"(?!(?:with|of|and|from|for|in|on|at|to|by|is|where|mean|variance|level|size|if|then|let)\b)[a-z-]+"
+_WORD = (
+    r"(?!(?:with|of|and|from|for|i[nstf]|on|at|to|by|where|mean|variance|level|size|then|let|we)\b)[a-z-]+"
+)
 _BEFORE = re.compile(rf"{_RANDOM}\.?(?: {_WORD}){{0,3}} (?:\$\d+,? (?:and )?)*$")
 _AFTER = re.compile(
     rf"\d+(?:,? (?:and )?\$\d+)*,?(?: which)?(?: is| are| be| denotes?| may)?(?: {_WORD}){{0,4}} {_RANDOM}"
@@ -79,9 +80,6 @@ _PATH = re.compile(
     r"\$(\d+) (?:(?:follows?|solves?|evolves?|be|is|denotes?) [a-z -]*\b(?:flow|ode|dynamics|trajectory)\b)"
 )
 _NO_PARAMETERS = (*"ijknstuvxyz", "eta")
-_MEAN = r"(?:their (?:sample |empirical )?|the (?:sample|empirical) )(?:mean|average)"
-_AVERAGE = re.compile(rf"\$(\d+) (?:be |is |denotes? |for )?{_MEAN}(?! of| \w+ed\b)|{_MEAN} (?:by )?\$(\d+)")
-_LIST = re.compile(r"([A-Za-z])_1,(?:\1_2,)?\\dots,?\1_([a-zA-Z])$")
 _INDEX = re.compile(r"([ijIJ]|\\tau|[aA](?=_[tk]|\\sim[pq]))(?:_[tk])?(?:$|\\in|\\sim)")
 _PICKS = r"(?:draw|sampl|pick|choos|chosen|select|play|uniform)\w*"
 _PICKED = re.compile(rf"\b{_PICKS}(?: [a-z-]+){{0,4}} $")
@@ -149,8 +147,6 @@ class Provenance(NamedTuple):
 class Hearsay:
     #: The symbols that some sentence calls random, noisy, drawn or the like, and where.
     random: dict[str, list[Token]] = field(default_factory=dict)
-    #: For a symbol that is called the average of a list: the place, the list's letter, and its length.
-    averages: dict[str, tuple[Token, str, str]] = field(default_factory=dict)
     #: The indices that are called the best, the first or the like; and the lines that speak of conditions.
     chosen: set[str] = field(default_factory=set)
     conditional: set[tuple[str, int]] = field(default_factory=set)
@@ -161,12 +157,10 @@ class Hearsay:
     _draws: list[tuple[int, str, Draw | None]] = field(default_factory=list)
     _origins: dict[str, list[tuple[int, Provenance]]] = field(default_factory=dict)
     _conditioned: dict[Block | None, Token] = field(default_factory=dict)
-    _lengths: dict[str, str] = field(default_factory=dict)
     _events: dict[Block | None, list[Token]] = field(default_factory=dict)
 
     def hear(
         self,
-        sentence: Sentence,
         utterance: Utterance,
         block: Block | None,
         clock: int,
@@ -180,11 +174,6 @@ class Hearsay:
             or any(map(_EVENT_NAME.fullmatch, named))
         ):
             self._events.setdefault(block, []).append(utterance.at)
-        inline = (it for it in sentence.parts if isinstance(it, Marker) and it.kind == "inline")
-        for found in filter(
-            None, (_LIST.match(re.sub(r"[{} ]", "", spelled(tidy(it.tokens)))) for it in inline)
-        ):
-            self._lengths[found[1]] = found[2]
         primed = filter(None, (_PRIMED.fullmatch(_written(utterance, k)) for k in utterance.places))
         self.twins.update(it[1] for it in primed if it[2] or _ANOTHER.match(text))
         self.ends.update(_ends_in(utterance, names))
@@ -204,16 +193,13 @@ class Hearsay:
             self.conditional.update(
                 (it.file, it.line) for k in utterance.places for it in utterance.inline(k)
             )
-        for found in _AVERAGE.finditer(text):
-            tokens = utterance.inline(int(found[1] or found[2]))
-            for name in names(tokens):
-                if (listed := name.removesuffix("_bar")) in self._lengths and listed != name:
-                    self.averages[name] = tokens[0], listed, self._lengths[listed]
         for k, position in utterance.places.items() if re.search(_RANDOM, text) else ():
             is_after = text[position] == "$" and _AFTER.match(text, position + 1)
             if (_BEFORE.search(text, 0, position) or is_after) and not _COUNTS.match(text, position + 1):
                 found_names = names(tokens := subject_of(utterance.inline(k)))
-                for name in found_names if len(found_names) == 1 or "," in spelled(tokens) else ():
+                # Noise of the law `N(0, s^2)` does not make s random.
+                is_list = re.match(r"\(?[^(]*,", spelled(tokens))
+                for name in found_names if len(found_names) == 1 or is_list else ():
                     self.random.setdefault(name, []).append(utterance.at)
 
     def is_random_near(self, name: str, at: Token) -> bool:
@@ -223,10 +209,7 @@ class Hearsay:
 
     def of(self, names: frozenset[str], at: Token, block: Block | None) -> tuple[object, ...]:
         """All that bears on a formula, for the cache."""
-        said = [
-            (x, x in self.random, self.is_random_near(x, at), x in self.chosen, self.averages.get(x, ())[1:])
-            for x in sorted(names)
-        ]
+        said = [(x, x in self.random, self.is_random_near(x, at), x in self.chosen) for x in sorted(names)]
         events = (self.may_be_on_an_event(at, block, is_setting=it) for it in (False, True))
         ends = [self.ends.get((at.file, at.line, x)) for x in sorted(names)]
         return said, ends, sorted(self.twins & names), (at.file, at.line) in self.conditional, *events

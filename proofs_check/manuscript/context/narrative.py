@@ -102,7 +102,7 @@ class Narrative:
             self._listener.reader = InlineReader(annotated.declared, self._around)
             utterance = Utterance(event, self._listener.referents)
             scopes.index.hearsay.hear(
-                event, utterance, scopes.level.block, scopes.index.clock, self._listener.reader.names
+                utterance, scopes.level.block, scopes.index.clock, self._listener.reader.names
             )
             scopes.disinherit(map(self._listener.reader.names, named_afresh(utterance)))
             block = scopes.level.block

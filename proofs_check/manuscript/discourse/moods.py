@@ -196,7 +196,7 @@ _MEANS = re.compile(
 _STRONG = ("then", "hence", "thus", "therefore", "consequently", "whence", "so")
 #: What holds of the whole sentence, wherever it stands in it.
 INEXACT = re.compile(
-    r"\b(sufficiently (?:large|small)|(?:large|small) enough|for (?:all )?(?:even|odd|large|small)|"
+    r"\b(sufficiently (?:large|small)|(?:large|small) enough|for (?:all )?(?:even|odd|large|small|distinct)|"
     r"(?:universal|absolute|numerical|some) constants?|up to (?:[\w-]+ ){0,3}(?:constants?|factors?|terms?)|"
     r"(?:ignor|neglect|omitt)ing(?! (?:the|an?) (?:last|(?:non-?)?negative|positive) )|to (?:first|"
     r"leading) order|eventually|asymptotically|"

@@ -57,6 +57,10 @@ _SIDE = re.compile(
     r"\$(\d+)(?: \w+ the right[ -]hand side)?$"
 )
 _POINTS = {"x", "w", r"\theta"}
+_MEAN = r"the (?:sample|empirical) (?:mean|average)"
+_AVERAGE = re.compile(
+    rf"\$(\d+) (?:(?:be|is|denotes?) {_MEAN}|for their average)(?! of| \w+ed\b)|{_MEAN} \$(\d+)"
+)
 
 
 class Referents:
@@ -65,8 +69,8 @@ class Referents:
         #: The symbols that the last sentence brought in, and those of this one.
         self._before: list[Mention] = []
         self._now: list[Mention] = []
-        #: The last sentence, and the lists in it.
-        self._last, self._lists = "", list[Mention]()
+        #: The last sentence, the lists in it, and the last list of each letter.
+        self._last, self._lists, self._samples = "", list[Mention](), dict[str, Mention]()
         #: The functions of each of the last sentences; None if it may pose a problem.
         self._functions: deque[dict[str, Mention] | None] = deque(maxlen=3)
         self._may_maximise = self._is_constrained = False
@@ -147,6 +151,10 @@ class Referents:
         text = re.sub(r"(\$\d+) minimi[sz]es? it\b", r"\1 be a minimiser", text)
         self._functions.append(_functions_in(text, mentions))
         text = _OPTIMUM.sub(optimum, _PHRASE.sub(phrase, text))
+        self._samples |= {it.text.partition("_")[0]: it for it in self._lists}
+        for k in (int(it[1] or it[2]) for it in _AVERAGE.finditer(text)):
+            if sample := self._samples.get(re.sub(r"\\bar\W*(\w)\W*(?:_.*)?", r"\1", subjects[k].text)):
+                text = f"{text}; let {marks(subjects[k])} be the average of {marks(sample)}"
         if len(lists) == 1:
             # The mean of random variables may be their expectation, unless it has a bar.
             if any(it.text.startswith(r"\bar") for it in subjects):

@@ -264,7 +264,11 @@ def _guards_on(x: Term, formulas: list[Term]) -> list[Term]:
     """The bounds under which they hold for all x."""
     general = (it for it in formulas if it.op == "forall" and it.bound[0] is x and it.args[0].op == "implies")
     guards = (guard for it in general for guard in conjuncts(it.args[0].args[0]))
-    return list(dict.fromkeys(it for it in guards if is_bound(it) and x in it.args))
+    # The last round is often one before the horizon.
+    plain = (
+        it for it in guards if is_bound(it) or (it.op == "le" and it.args[1].is_integer and it.depth == 4)
+    )
+    return list(dict.fromkeys(it for it in plain if x in it.args))
 
 
 def _factors(term: Term) -> list[Term]:

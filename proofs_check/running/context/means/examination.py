@@ -18,6 +18,7 @@ from proofs_check.manuscript.context.situation import Situation
 from proofs_check.results import Result
 from proofs_check.running.context.means.operators import has_means, is_named, means_of, relation_in
 from proofs_check.running.context.means.readings import Reader, Reduction
+from proofs_check.running.context.means.spot import Basis
 from proofs_check.running.context.means.text import Text
 from proofs_check.running.context.means.variables import by_variables
 from proofs_check.running.context.rounds import VERIFIED
@@ -161,8 +162,10 @@ def _worded(reading: Reduction, result: Result) -> Result:
     """As a result of the step that was written, with all that its reading rests on."""
     text = reading.text
     uses = {tuple(use.values()) for use in result.uses}
-    bases = [reading.basis, *(basis for source, basis in reading.bases if use_of(source) in uses)]
-    premises = [*text.rests_on, *(it for basis in bases for it in basis.premises)]
+    whole = Basis()
+    for basis in (reading.basis, *(it for source, it in reading.bases if use_of(source) in uses)):
+        whole.add(basis)
+    premises = [*text.rests_on, *whole.premises]
     steps = (step for it in premises for step in it.source.step.split())
     result = replace(
         result,
@@ -171,12 +174,8 @@ def _worded(reading: Reduction, result: Result) -> Result:
     )
     if result.status not in VERIFIED:
         return result
-    fixed: dict[str, set[str]] = {}
-    for mean, symbols in (it for basis in bases for it in basis.fixed.items()):
-        fixed.setdefault(mean.spelled("."), set()).update(symbols)
-    supposed = [f"{mean} holds {' and '.join(sorted(symbols))} fixed" for mean, symbols in fixed.items()]
-    supposed += [*["each mean is finite"] * has_means(text.goal), *text.supposed]
-    supposed += (it for basis in bases for it in basis.supposed)
+    supposed = [f"{it.spelled('.')} holds {' and '.join(sorted(x))} fixed" for it, x in whole.fixed.items()]
+    supposed += [*["each mean is finite"] * has_means(text.goal), *text.supposed, *whole.supposed]
     if any(it.formula.op == "forall" for it in premises):
         premises, supposed = premises + text.counts, supposed + list(map(str, text.usual))
     added = {use_of(it.source) for it in premises if use_of(it.source) not in uses}

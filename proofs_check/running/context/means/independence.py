@@ -118,12 +118,10 @@ def by_factors(spot: Spot, value: Term) -> Term | None:
 def has_independent_terms(spot: Spot, *binders: Term) -> bool:
     """Whether the terms of these sums or products at two indices are independent."""
     inner, k, _ = spot.inside(binders[0])
-    bodies = [instance(it, k) for it in binders]
-    if any(it.args[1:] != binders[0].args[1:] or k in it.free for it in binders):
+    bodies, limits = [instance(it, k) for it in binders], binders[0].args[1:]
+    if any(it.args[1:] != limits or k in it.free for it in binders):
         return False
-    if any(map(_has_binder, bodies)) or not (
-        _is_plain(spot, *bodies) and spot.is_fixed(*binders[0].args[1:])
-    ):
+    if any(map(_has_binder, bodies)) or not _is_plain(spot, *bodies) or not spot.is_fixed(*limits):
         return False
     moving = {it for body in bodies for it in inner.moving(body)}
     used = [known for x, known in _families(spot).items() if moving == {Ingredient(x, (k,))}]
@@ -163,53 +161,55 @@ def _bilinear(value: Term) -> tuple[Callable[[Term, Term], Term], Term, Term] | 
     return (partial(make, value.op), parts[0], parts[1]) if is_product else None
 
 
-def _of_two_sums(spot: Spot, product: Callable[[Term, Term], Term], left: Term, right: Term) -> Term | None:
+def _of_sums(spot: Spot, product: Callable[[Term, Term], Term], left: Term, right: Term) -> Term | None:
     """The product of their means, and the covariances of their terms, if those of two indices are known."""
     of = spot.mean.of
-    i = fresh("k", INTEGER, left, right, *spot.text.variables, *spot.bounds)
-    j = fresh("k", INTEGER, i, left, right, *spot.text.variables, *spot.bounds)
-
-    def covariance(k: Term) -> Term:
-        a, b = instance(left, i), instance(right, k)
-        return sub(of(product(a, b)), product(of(a), of(b)))
-
-    if has_independent_terms(spot, left, right) or (left is right and has_fair_terms(spot, left)):
-        return add(product(of(left), of(right)), bind("sum", i, covariance(i), *left.args[1:]))
-    if not spot.is_fixed(*left.args[1:], *right.args[1:]):
-        return None
-    total = bind("sum", i, bind("sum", j, covariance(j), *right.args[1:]), *left.args[1:])
-    found = by_diagonal(spot, total)
-    return found and add(product(of(left), of(right)), found)
+    place, i, a = spot.inside(left, right) if left.op == "sum" else (spot, ONE, left)
+    _, j, b = place.inside(right, left)
+    covariance = sub(of(product(a, b)), product(of(a), of(b)))
+    if left.op == "sum" and (
+        has_independent_terms(spot, left, right) or (left is right and has_fair_terms(spot, left))
+    ):
+        row = substitute(covariance, {j: i})
+    else:
+        row = place.rewriter.visit(bind("sum", j, covariance, *right.args[1:]), place.bounds)
+        row = row if row.shape else cancelled(row)
+        if any(it.op == "sum" and has_means(it) for it in subterms(row)):
+            return None
+    return add(product(of(left), of(right)), bind("sum", i, row, *left.args[1:]) if left.op == "sum" else row)
 
 
 def by_diagonal(spot: Spot, total: Term) -> Term | None:
-    """A double sum of means that can be worked out wherever its two indices differ."""
-    if total.op != "sum" or total.args[0].op != "sum":
+    """A sum of means of a member and one other, which can be worked out wherever the two differ."""
+    inner, j, body = spot.inside(total)
+
+    def partners(term: Term) -> set[Term]:
+        values = (it for _, it in means_of(term) if j in it.free)
+        return {i for it in values for leaf in leaves(it) for i in leaf.indices if j not in i.free}
+
+    i, *others = partners(body) or [j]
+    if others or not (i.free <= total.free and spot.is_fixed(i) and i.is_integer):
         return None
-    outer, i, row = spot.inside(total)
-    inner, j, body = outer.inside(row)
-
-    def is_joint(term: Term) -> bool:
-        return any({i, j} <= value.free for _, value in means_of(term))
-
-    def worked_out(term: Term, place: Spot, *bounds: Term) -> Term:
-        found = spot.rewriter.visit(term, (*place.bounds, *bounds))
-        return found if found.shape else cancelled(found)
-
-    is_square = row.args[1:] == total.args[1:]
-    if not is_joint(body) or is_joint(off := worked_out(body, inner, *[build.ne(i, j)] * is_square)):
+    if not (spot.decides(build.le(total.args[1], i)) and spot.decides(build.le(i, total.args[2]))):
         return None
-    each = outer.folded(bind("sum", j, off, *row.args[1:]))
-    if is_square:
-        each = add(each, worked_out(sub(substitute(body, {j: i}), substitute(off, {j: i})), outer))
-    return spot.folded(bind("sum", i, each, *total.args[1:]))
+    if partners(off := spot.rewriter.visit(body, (*inner.bounds, build.ne(i, j)))):
+        return None
+    own = spot.rewriter.visit(sub(substitute(body, {j: i}), substitute(off, {j: i})), spot.bounds)
+    return add(spot.folded(bind("sum", j, off if off.shape else cancelled(off), *total.args[1:])), own)
 
 
 def by_terms(spot: Spot, value: Term) -> Term | None:
     """The mean of a square, a product or an exponential of sums, from the means of their terms."""
     mean = spot.mean
-    if (found := _bilinear(value)) and found[1].op == found[2].op == "sum":
-        return _of_two_sums(spot, *found)
+    product, *factors = _bilinear(value) or (mul, ONE, ONE)
+    sums = [it for it in factors if it.op == "sum"]
+    if sums and spot.is_fixed(*(end for it in sums for end in it.args[1:])):
+        is_last = factors[1].op == "sum"
+        return (
+            _of_sums(spot, product, *factors)
+            if is_last
+            else _of_sums(spot, lambda a, b: product(b, a), *factors[::-1])
+        )
     if value.op == "exp":
         parts = value.args[0].args if value.args[0].op == "add" else value.args
         scales, totals = zip(*map(spot.linearity.split, parts), strict=True)
@@ -276,10 +276,11 @@ def unconditioned(spot: Spot, value: Term) -> Term | None:
     """The total mean, where what this one is given tells nothing of the value."""
     mean, total, randomness = spot.mean, spot.under(Averaging()), spot.text.randomness
     moving = spot.moving(value)
-    if mean == Averaging() or has_means(value):
+    if mean == Averaging() or has_means(value) or moving != total.moving(value) or _has_binder(value):
         return None
-    if moving != total.moving(value) or _has_binder(value):
-        return None
+    names = {x.name.rstrip("_") for x in mean.tags if mean.form == "over" and not mean.time}
+    if {it.symbol.name.rstrip("_") for it in moving} <= names:
+        return total.mean.of(value)
     if mean.form == "given" and all(it.op in ("var", "index") and not is_algebra(it) for it in mean.tags):
         is_of_numbers = all(total.moving(it) and not it.shape for it in mean.tags)
         if is_of_numbers and are_independent(total, value, add(*mean.tags)):

@@ -69,12 +69,9 @@ def _variable_in(spot: Spot, value: Term) -> Term | None:
     (leaf, *others) = spot.moving(value) or [None]
     own = (it for it in subterms(value) if it.op in ("var", "index") and next(leaves(it), None) == leaf)
     x = next(own, None)
-    is_plain = not has_means(value) or not any(it.bound and it.op != "array" for it in subterms(value))
-    return None if others or not x or not is_plain or not spot.is_fixed(_put(value, x, _any(x))) else x
-
-
-def _any(x: Term) -> Term:
-    return build.var("any" + BOUND, x.sort)
+    if others or not x or (has_means(value) and any(it.bound and it.op != "array" for it in subterms(value))):
+        return None
+    return x if spot.is_fixed(_put(value, x, build.var("any" + BOUND, x.sort))) else None
 
 
 def _put(value: Term, x: Term, image: Term) -> Term:

@@ -100,13 +100,18 @@ def at_rate(linearity: Linearity, pattern: Term, value: Term, general: frozenset
 def between(spot: Spot, value: Term, other: Term, *, is_order: bool) -> Iterator[Term]:
     """Two tails of one quantity are ordered as their levels are. And Chernoff's bound."""
     linearity = spot.linearity
+
+    def provided(condition: Term, fact: Term) -> list[Term]:
+        condition = make(condition.op, cancelled(sub(*condition.args)), 0)
+        return [] if spot.decides(condition) is False else [spot.provided(condition, fact)]
+
     tail, rival = tail_in(linearity, value), tail_in(linearity, other)
     if not tail:
         return
     (quantity, level), own = tail.args, linearity.mean.of(indicator(tail))
     if rival and rival.args[0] is quantity and rival is not tail:
         is_within = make("gt" if (tail.op, rival.op) == ("ge", "gt") else "ge", level, rival.args[1])
-        yield from _provided(spot, is_within, le(own, linearity.mean.of(indicator(rival))))
+        yield from provided(is_within, le(own, linearity.mean.of(indicator(rival))))
     elif other.op == "exp" and is_order:
         scale, rest = linearity.split(other.args[0])
         terms, rates = linearity.like_terms(quantity), linearity.like_terms(other.args[0])
@@ -118,13 +123,8 @@ def between(spot: Spot, value: Term, other: Term, *, is_order: bool) -> Iterator
         if rest in value.args[1].args[:1] and linearity.is_fixed(value.args[1].args[1]):
             exponent, shift = other.args[0], mul(scale, value.args[1].args[1])
         bound = mul(make("exp", build.neg(shift)), linearity.mean.of(make("exp", exponent)))
-        yield from _provided(spot, ge(rate, 0), le(own, bound))
-        yield from _provided(spot, le(rate, 0), le(sub(1, own), bound))
-
-
-def _provided(spot: Spot, condition: Term, fact: Term) -> list[Term]:
-    condition = make(condition.op, cancelled(sub(*condition.args)), 0)
-    return [] if spot.decides(condition) is False else [spot.provided(condition, fact)]
+        yield from provided(ge(rate, 0), le(own, bound))
+        yield from provided(le(rate, 0), le(sub(1, own), bound))
 
 
 def _of_event(spot: Spot, event: Term) -> Iterator[Term]:
@@ -151,6 +151,7 @@ def _of_event(spot: Spot, event: Term) -> Iterator[Term]:
         yield from (le(own, it) for it in _over_sets(spot, event))
     elif event.op in ("ge", "gt") and linearity.is_fixed(parts[1]):
         value, level = parts
+        yield le(chance(build.gt(value, level)), chance(ge(value, level)))
         # A supremum may reach a level that none of its values does.
         if extreme := range_of(value, "max_over", *["sup_over"] * (event.op == "gt")):
             x, member = extreme[0].bound[0], instance(extreme[1], *extreme[0].bound)

@@ -1,4 +1,4 @@
-"""Each mean is taken as far inside as it goes. In full, the text's equations first work out its operand."""
+"""Each mean is taken as far inside as it goes. In full, what is said of a symbol precedes its definition."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from proofs_check.running.context.means.independence import (
 from proofs_check.running.context.means.ingredients import Ingredient, general_in, leaves, offset
 from proofs_check.running.context.means.integration import as_exponential, by_law, by_layers
 from proofs_check.running.context.means.laws import at_rate
-from proofs_check.running.context.means.linearity import Linearity, cancelled, tidy_events, times
+from proofs_check.running.context.means.linearity import Linearity, cancelled, tidy_events
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
@@ -42,11 +42,11 @@ from proofs_check.terms.binding import renamed_apart, replace
 from proofs_check.terms.notation import notation
 from proofs_check.terms.tree import Term, subterms
 
-_DEPTH = 8
+_DEPTH = 12
 _MAX_MEMBERS = 40
 
 
-def _under(term: Term, bounds: Bounds, avoid: list[Term], image: Callable[[Term, Bounds], Term]) -> Term:
+def _under(term: Term, bounds: Bounds, text: Text, image: Callable[[Term, Bounds], Term]) -> Term:
     """With the images of its operands, each under the bounds that hold there."""
     if term.op == "implies":
         return build.implies(
@@ -57,9 +57,10 @@ def _under(term: Term, bounds: Bounds, avoid: list[Term], image: Callable[[Term,
         return build.rebuild(term, map(image, term.args, (bounds, case, bounds)))
     if not term.bound:
         return mapped(term, lambda it: image(it, bounds))
+    # What is given of a free letter does not hold of one that is bound here.
+    term = renamed_apart(term, (*text.fixed_bounds, *term.args[1:]))
     inner = tuple(it for it in bounds if it.free.isdisjoint(term.bound))
     if term.op in ("sum", "product", "forall") and len(term.args) == 3:
-        term = renamed_apart(term, [x for x in avoid if x in term.args[1].free | term.args[2].free])
         k = term.bound[0]
         inner = (*inner, build.le(term.args[1], k), build.le(k, term.args[2]))
     return build.rebuild(term, (image(term.args[0], inner), *(image(it, bounds) for it in term.args[1:])))
@@ -74,23 +75,25 @@ class Normal:
         self._done: dict[object, tuple[Term, Basis]] = {}
         self._instances: dict[tuple[Term, Term, Bounds], list[Term]] = {}
 
-    def __call__(self, formula: Term) -> tuple[Term, Basis]:
-        self.basis, self._depth, self._open = Basis(), 0, set()
-        return self.visit(with_plain_indices(formula), self.text.bounds), self.basis
+    def __call__(self, formula: Term, *, is_premise: bool = False) -> tuple[Term, Basis]:
+        """A premise on a defined symbol is not rewritten by itself, since it tells of its parts too."""
+        said = relation_in(formula := with_plain_indices(formula))
+        sides = said.args if is_premise and any(x in said.free for x, _ in self._definitions) else ()
+        self.basis, self._depth, self._open = Basis(), 0, set(filter(mean_in, sides))
+        return self.visit(formula, self.text.bounds), self.basis
 
     def visit(self, term: Term, bounds: Bounds) -> Term:
         if not has_means(term):
             return term
         if mean := mean_in(term):
             return self._mean(mean, term.args[1], bounds)
-        if self.in_full and is_integral(term) and (found := by_layers(Spot(self, Averaging(), bounds), term)):
+        spot = Spot(self, Averaging(), bounds)
+        if self.in_full and is_integral(term) and (found := by_layers(spot, term)):
             return self.visit(found, bounds)
-        if self.in_full and (found := by_diagonal(Spot(self, Averaging(), bounds), term)):
+        if self.in_full and term.op == "sum" and (found := by_diagonal(spot, term)):
             return found
-        return self._folded(_under(term, bounds, self.text.variables, self.visit), bounds)
-
-    def _folded(self, term: Term, bounds: Bounds) -> Term:
-        return Spot(self, Averaging(), bounds).folded(term) if self.in_full else term
+        found = _under(term, bounds, self.text, self.visit)
+        return spot.folded(found) if self.in_full else found
 
     def _once(self, key: object, work: Callable[[], Term]) -> tuple[Term, Basis]:
         """Its result, and apart from all else what that rests on."""
@@ -105,23 +108,8 @@ class Normal:
     def _mean(self, mean: Averaging, value: Term, bounds: Bounds) -> Term:
         key = mean, value, bounds, frozenset(self._open)
         found, basis = self._once(key, partial(self._worked_out, mean, value, bounds))
-        if self.in_full and has_means(found) and not (self._depth or self._open):
-            for line, form in islice(self._by_lines(value, bounds), 2):
-                other, more = self._once((line, key), partial(self._worked_out, mean, form, bounds))
-                if not has_means(other):
-                    found, basis = other, more
-                    self.basis.premises.append(line)
-                    break
         self.basis.add(basis)
         return found
-
-    def _by_lines(self, value: Term, bounds: Bounds) -> Iterator[tuple[Known, Term]]:
-        """With what an earlier line has found a symbol to be, such as a recursion that was unrolled."""
-        for symbol, line in self._closed_forms:
-            formula = value if symbol in value.free else self.unfolded(value, bounds)
-            for head, form in (it.args for it in self.ground(line, formula, bounds)):
-                if head.shape == form.shape and head in subterms(formula):
-                    yield line, replace(formula, {head: form})
 
     def _worked_out(self, mean: Averaging, value: Term, bounds: Bounds) -> Term:
         if self.in_full and mean.is_on_event:
@@ -132,12 +120,7 @@ class Normal:
         linearity = Linearity(self.text.randomness, mean)
         value = linearity.towered(self.visit(linearity.towered(value), bounds))
         if self.in_full:
-            # The steps of a martingale are told before they are taken apart.
-            scale, rest = linearity.split(value)
-            if rest.op == "pow" and (found := by_terms(Spot(self, mean, bounds), rest)):
-                self.basis.hold(self.text, mean, value)
-                return times(scale, self.visit(found, bounds))
-            value = linearity.towered(linearity.multiplied_out(tidy_events(self.unfolded(value, bounds))))
+            value = linearity.towered(linearity.multiplied_out(tidy_events(value)))
         self.basis.hold(self.text, mean, value)
         found = linearity.parts_of(value)
         found = self._resolved(found, bounds) if self.in_full else found
@@ -145,10 +128,14 @@ class Normal:
 
     def ground(self, known: Known, term: Term, bounds: Bounds) -> list[Term]:
         """Its instances at this term whose conditions are met."""
-        if (known.formula, term, bounds) not in self._instances:
-            found = self.text.instances(known.formula, occurrences([term], self.text.variables), bounds)
-            self._instances[known.formula, term, bounds] = [it for it in found if it is relation_in(it)]
-        return self._instances[known.formula, term, bounds]
+        if (key := (known.formula, term, bounds)) not in self._instances:
+            terms = occurrences([term], self.text.variables)
+            self._instances[key] = list(self.text.instances(known.formula, terms, bounds))
+        spot = Spot(self, Averaging(), bounds)
+        met = (
+            it.args[1] if it.op == "implies" and spot.meets(it.args[0]) else it for it in self._instances[key]
+        )
+        return [it for it in met if it is relation_in(it)]
 
     def _equations(self, standing: Standing) -> Iterator[tuple[Term, Known]]:
         """Those that give a symbol a value at every outcome."""
@@ -192,7 +179,8 @@ class Normal:
         if mean_in(term) or not depth:
             return term
         leaf = next(leaves(term), None) if term.op in ("var", "index", "apply") else None
-        if leaf and (term.op == "apply" or not self.text.randomness.looks_constant(leaf.symbol)):
+        is_number = leaf and term.op != "apply" and self.text.randomness.looks_constant(leaf.symbol)
+        if leaf and not (is_number and self.text.randomness.is_fixed(Averaging(), term)):
             for known in (it for symbol, it in self._definitions if symbol is leaf.symbol):
                 for head, value in (it.args for it in self.ground(known, term, bounds)):
                     is_due = all(it.symbol is not leaf.symbol for it in leaves(value)) or self._is_due(leaf)
@@ -201,22 +189,43 @@ class Normal:
                         return self.unfolded(value, bounds, depth - 1)
         if term.op in ("var", "index"):
             return term
-        return _under(term, bounds, self.text.variables, lambda it, known: self.unfolded(it, known, depth))
+        return _under(term, bounds, self.text, lambda it, known: self.unfolded(it, known, depth))
 
     def _resolved(self, term: Term, bounds: Bounds) -> Term:
         if not has_means(term):
             return term
-        mean = mean_in(term)
-        if mean is None:
-            return self._folded(_under(term, bounds, self.text.variables, self._resolved), bounds)
-        if self._depth < _DEPTH:
-            self._depth += 1
-            start = at_the_start(Spot(self, mean, bounds), term.args[1])
-            found = self.visit(start, bounds) if start else self._stated(mean, term.args[1], bounds)
-            found = found or self._sampled(mean, term.args[1], bounds)
-            self._depth -= 1
-            return found or term
-        return term
+        spot = Spot(self, mean_in(term) or Averaging(), bounds)
+        if not mean_in(term):
+            return spot.folded(_under(term, bounds, self.text, self._resolved))
+        if start := at_the_start(spot, value := term.args[1]):
+            return self.visit(start, bounds)
+        # A first member is put in at once, and what defines a fixed symbol last.
+        defined = [it for it in spot.moving(value) if it.symbol in self.text.randomness.definitions]
+        rules = [self._stated, self._sampled, self._by_covariance]
+        rules.insert(
+            0 if any(it.indices == (build.ZERO,) for it in defined) else 2 if defined else 3, self._put_in
+        )
+        self._depth += 1
+        found = next(
+            filter(None, (it(spot.mean, value, bounds) for it in rules if self._depth <= _DEPTH)), term
+        )
+        self._depth -= 1
+        return found
+
+    def _put_in(self, mean: Averaging, value: Term, bounds: Bounds) -> Term | None:
+        """What a line has found a symbol to be, if that works the mean out; or else its definition."""
+        used, before = self.basis.premises, len(self.basis.premises)
+        for line in [it for x, it in self._closed_forms if x in value.free and not self._open][:2]:
+            for head, form in (it.args for it in self.ground(line, value, bounds)):
+                if head.shape == form.shape and head in subterms(value):
+                    with self._opened(head):
+                        found = self._mean(mean, replace(value, {head: form}), bounds)
+                    if not has_means(found):
+                        used.append(line)
+                        return found
+                    del used[before:]
+        other = self.unfolded(value, bounds, 1)
+        return None if other is value else self._mean(mean, other, bounds)
 
     @cached_property
     def _values(self) -> list[Known]:
@@ -230,10 +239,6 @@ class Normal:
             if not (it.source.head and (mean_in(relation.args[1]) or Averaging()).form == "given")
             if any(mean_in(a) and not has_means(b) for a, b in (relation.args, relation.args[::-1]))
         ]
-
-    @cached_property
-    def _has_covariances(self) -> bool:
-        return any(is_named(it, "outer") for it in subterms(*(known.formula for known in self._values)))
 
     def _stated(self, mean: Averaging, value: Term, bounds: Bounds) -> Term | None:
         """By an equation for this mean; or for a finer one, and then the tower rule."""
@@ -268,7 +273,7 @@ class Normal:
         if not all(linearity.is_fixed(inner.of(it)) for inner, it in means_of(value)):
             with self._opened(own):
                 value = self.visit(value, bounds)
-        self.basis.hold(self.text, mean, value := self.unfolded(value, bounds))
+        self.basis.hold(self.text, mean, value)
         return linearity.parts_of(linearity.multiplied_out(tidy_events(value)))
 
     @contextmanager
@@ -289,11 +294,13 @@ class Normal:
             if result := rule(spot, value):
                 return result if rule is by_law else self.visit(result, bounds)
             del used[before:]
-        form = Linearity(text.randomness, mean).by_second_moments(value) if self._has_covariances else None
-        # Only a covariance that is known makes it plainer.
-        if form and not has_means(plain := self.visit(form, bounds)):
-            return plain
         return None
+
+    def _by_covariance(self, mean: Averaging, value: Term, bounds: Bounds) -> Term | None:
+        """Only one that is known makes it plainer."""
+        is_known = any(is_named(it, "outer") for it in subterms(*(known.formula for known in self._values)))
+        form = is_known and Linearity(self.text.randomness, mean).by_second_moments(value)
+        return plain if form and not has_means(plain := self.visit(form, bounds)) else None
 
 
 def _zero(shape: tuple[Term, ...]) -> Term:

@@ -45,7 +45,7 @@ from proofs_check.terms.tree import INTEGER, Term, subterms
 
 _RATE = r"alpha|beta|gamma|eta|lambda|mu|[abcp]"
 _CONSTANT = re.compile(
-    rf"(?:{_RATE}|delta|kappa|rho|[dhkmnqstKLT])(?:_\d+|_min|_max)?|\w+_((sub)?star|cal|inf|opt)"
+    rf"(?:{_RATE}|delta|kappa|rho|[dhkmnqstKLT])(?:_\d+|_min|_max)?|\w+_((sub)?(star|natural)|cal|inf|opt)"
 )
 _SCHEDULE = re.compile(r"alpha|beta|gamma|eta|lambda|mu|c|Delta")
 _VARIABLE = re.compile(r"(?:[XYZ]|xi)(?:_.*)?")
@@ -273,8 +273,13 @@ class _Weighing:
             own = [it for it in means_of(formula) if it[0].kind == mean.kind] if has_means(formula) else []
             general = general_in(formula) if own else frozenset()
             averaged += [(it, operand, general) for it, operand in own]
-            if own and (times := {it.time for it, _ in own}) and len(times) == 1:
+            # `Y - E[Y] = u` is of one outcome, and does not hold u fixed.
+            is_centring = any(
+                {*leaves(it)} <= {*leaves(formula)} for _, it in own if it.op in ("var", "index", "apply")
+            )
+            if len({it.time for it, _ in own}) == 1 and not (is_centring and mean == Averaging()):
                 self._note(relation_in(formula), own[0][0], general, is_given=is_given)
+        self._settle({next(leaves(it)).symbol for _, it, _ in averaged if it.op in ("var", "index")})
         self._start()
         givens = (
             it for x in text.known if _is_given(x) for it in means_of(x.formula) if it[0].kind == mean.kind
@@ -313,6 +318,13 @@ class _Weighing:
                 self.outside[leaf.symbol] = inf
             elif reach is not None:
                 table[leaf.symbol] = max(reach, table.get(leaf.symbol, -inf))
+
+    def _settle(self, averaged: set[Term]) -> None:
+        """What a fixed quantity is defined by is fixed too, if nothing in that looks random."""
+        text = self.text
+        for parts in [text.made_of(x) for x in self.outside if x in text.definitions and not self.is_timed]:
+            if not any(text.is_estimate(x) or x in text.states or x in averaged for x in parts):
+                self.outside |= dict.fromkeys(parts, inf)
 
     def _start(self) -> None:
         text, mean = self.text, self.mean
@@ -370,11 +382,20 @@ class _Weighing:
                 or values
             )
             self.averaged.update(it.symbol for it in found)
-        for leaf in found:
+        # An index that is drawn explains why an entry of a table moves.
+        for leaf in (it for it in found if not any(x in self.moving and x.is_integer for x in it.indices)):
             start = offset(leaf, mean.time) if leaf.indices and self.is_timed else -inf
             start = -inf if start is None and needed and leaf.symbol in self.averaged else start
             if start is not None and not (mean.form == "given" and start == 0 and leaf.symbol in self._tags):
                 self._move(leaf.symbol, start)
+
+    @cached_property
+    def _current(self) -> set[Ingredient]:
+        """The iterate `x_t`, under a mean over an index that each round draws afresh."""
+        text, tags = self.text, self.mean.tags
+        is_drawn = self.mean.form == "over" and all(x.is_integer and x in text.said for x in tags)
+        iterates = (x for it in text.equations if is_drawn for x in it.parts if x.symbol is it.head.symbol)
+        return {x for x in iterates if not self.is_timed and all(i.free.isdisjoint(tags) for i in x.indices)}
 
     @cached_property
     def _tags(self) -> set[Term]:
@@ -389,9 +410,10 @@ class _Weighing:
                 for part in (it for it in parts if it.symbol in self.moving and not text.is_start(it)):
                     lags = (offset(part, index) for index in head.indices)
                     lag = next((it for it in lags if it is not None), inf)
-                    if self.is_timed and lag == inf and head.symbol in text.states and head.indices:
+                    is_state = head.symbol in text.states
+                    if self.is_timed and lag == inf and head.indices and (is_state or part.symbol.is_integer):
                         # It is drawn afresh in each round.
-                        self._move(head.symbol, 1)
+                        self._move(head.symbol, int(is_state))
                     elif self.moving[part.symbol] < inf and (head.symbol is not part.symbol or lag > 0):
                         start = self.moving[part.symbol] - lag
                         if is_certain and head.symbol not in text.states and start > -inf:
@@ -455,7 +477,7 @@ class _Weighing:
         is_partial = mean.form == "given" and self.is_timed and not any(map(is_algebra, mean.tags))
         if is_partial and leaf.indices and (symbol in self._tags or symbol in self.moving):
             return (symbol in self._tags and at == 0) or text.is_start(leaf)
-        if place <= self.stated.get(symbol, -inf) or text.is_start(leaf):
+        if place <= self.stated.get(symbol, -inf) or text.is_start(leaf) or leaf in self._current:
             return True
         # Given the past at t - 1, the iterate of round t may be known. No later one is.
         is_later = mean.time is not None and (linear_form(mean.time)[1] < 0) < place < inf

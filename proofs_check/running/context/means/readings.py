@@ -130,8 +130,7 @@ class Reader:
 
     def by_outcomes(self, *, is_towered: bool = False) -> Reduction | None:
         """A relation that is linear in one mean follows from the same relation at every outcome."""
-        text = self.text
-        goal = text.goal
+        text, goal = self.text, self.text.goal
         for mean in dict.fromkeys(mean for mean, _ in means_of(goal)) if goal.op in _RELATIONS else ():
             linearity = Linearity(text.randomness, mean)
             sides = [linearity.stripped(side) for side in goal.args]
@@ -310,7 +309,7 @@ class Reader:
             if (size := size + sum(1 for _ in subterms(known.formula))) > self.most:
                 break
             with suppress(InputError):
-                formula, basis = self.normal(known.formula)
+                formula, basis = self.normal(known.formula, is_premise=known.source is not self.laws)
                 formula = self._at_one_index(formula)
                 if formula.free and not _is_empty(relation_in(formula)):
                     found.append((known._replace(formula=self.unknowns(formula)), formula, basis))

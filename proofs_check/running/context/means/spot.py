@@ -85,9 +85,9 @@ class Spot:
     def under(self, mean: Averaging) -> Spot:
         return replace(self, mean=mean)
 
-    def inside(self, binder: Term) -> tuple[Spot, Term, Term]:
+    def inside(self, binder: Term, *beside: Term) -> tuple[Spot, Term, Term]:
         """The place of a typical term of a sum or a product, its index, and that term."""
-        k = fresh("k", INTEGER, binder, *self.text.variables, *self.bounds)
+        k = fresh("k", INTEGER, binder, *beside, *self.text.variables, *self.bounds)
         bounds = (*self.bounds, build.le(binder.args[1], k), build.le(k, binder.args[2]))
         return replace(self, bounds=bounds), k, instance(binder, k)
 
@@ -128,6 +128,9 @@ class Spot:
                 self.suppose(*(str(it) for it in self.text.usual if it in uses))
                 return truth
         return None
+
+    def meets(self, condition: Term) -> bool:
+        return all(is_comparison(it) and self.decides(it) for it in build.conjuncts(condition))
 
     def is_nonnegative(self, term: Term) -> bool:
         """At every outcome."""

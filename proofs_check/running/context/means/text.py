@@ -69,9 +69,6 @@ class Text:
             with suppress(InputError):
                 self._take(known)
         self._put_in_events()
-        for name, said in setting.index.hearsay.averages.items():
-            with suppress(InputError):
-                self._take_average(name, *said)
         for mean in dict.fromkeys(mean for mean, _ in means_of(self.goal)):
             is_drawn = mean.form == "drawn" and len(mean.tags) == 2 and mean.tags[0].name.endswith(BOUND)
             if is_drawn and (law := law_of(*mean.tags)):
@@ -88,7 +85,7 @@ class Text:
             it for it in self.known if it.source.standing is Standing.GIVEN and is_bound(it.formula)
         ]
         self.counts = [it for it in self.ground if all(x.is_integer for x in it.formula.free)]
-        self.usual = [it for it in usual_bounds(situation) if all(x.is_integer for x in it.free)]
+        self.usual = [it for it in usual_bounds(situation) if any(x.is_integer for x in it.free)]
         self.usual = list(dict.fromkeys([*self.usual, *self._of_lists(), *self._deviations()]))
         self.bounds = (*(it.formula for it in self.counts), *self.usual)
         self.variables = variables(self.goal, *(it.formula for it in self.known))
@@ -114,12 +111,13 @@ class Text:
         members = [it for it in subterms(self.goal) if it.op == "index" and it.args[1] in self.goal.free]
         ends = [it.args[1:] for it in subterms(self.goal) if it.op in ("maximum", "minimum")]
         for formula in (it.formula for it in (*self.known, *self.notions)):
-            if formula.op == "forall" and formula.bound[0].name == LISTED and formula.args[0].op == "implies":
+            if formula.op == "forall" and formula.bound[0].is_integer and formula.args[0].op == "implies":
                 guards = [it.args for it in conjuncts(formula.args[0].args[0]) if it.op == "le"]
                 limits = tuple(x for it in guards for x in it if x is not formula.bound[0])
                 ends += [limits] * (len(limits) == len(guards) == 2)
                 own = (it.args[1] for it in members if len(limits) == 1 or it.args[0] in formula.free)
-                for k in (it for it in own if it not in (*bounded, *limits) and len(limits) == len(guards)):
+                is_list = formula.bound[0].name == LISTED and len(limits) == len(guards)
+                for k in (it for it in own if is_list and it not in (*bounded, *limits)):
                     yield from (substitute(build.le(*it), {formula.bound[0]: k}) for it in guards)
         yield from (build.ge(n, first) for first, n in ends if n.op == "var" and not first.free)
 
@@ -261,28 +259,6 @@ class Text:
         size = self.situation.scope.variables.get(names[0]) if len(names) == 1 else None
         return size if size and size.sort.is_scalar else None
 
-    def _take_average(self, name: str, at: Token, listed: str, count: str) -> None:
-        """The `\\bar X` that is called the average of `X_1, ..., X_n`."""
-        formulas = (self.goal, *(it.formula for it in (*self.known, *self.notions)))
-        spoken = {
-            (it.symbol.name.rstrip("_"), len(it.indices)): it
-            for x in formulas
-            for it in leaves(x, inside=True)
-        }
-        own, member = spoken.get((name, 0)) or spoken.get((name, 1)), spoken.get((listed, 1))
-        if not (own and member) or any(it.head.name == name for it in self.setting.givens):
-            return
-        size, i = var(count, INTEGER), var("i", INTEGER)
-        if own.indices in ((), (size,)):
-            self._count({var(count)})
-            head = make("index", own.symbol, size) if own.indices else own.symbol
-            value = build.div(build.bind("sum", i, make("index", member.symbol, i), 1, size), size)
-            source = Premise(Standing.GIVEN, at, f"{head} == {value}", frozenset([name]))
-            self.known += (
-                Known(build.eq(head, value), replace(source, head=Head(name))),
-                Known(build.ge(size, 1), source),
-            )
-
     def _count(self, numbers: set[Term]) -> None:
         """These are integers."""
         whole = {x: var(x.name, INTEGER) for x in numbers}
@@ -324,7 +300,9 @@ class Text:
         plain = [it for it in self.ground if not self.is_pointwise(it.formula)]
         bounds = Ranges((*(it.formula for it in plain), *self.bounds))
         goal, ranges = peeled(self.goal, bounds, self.variables)
-        if goal is self.goal or any(self.is_pointwise(it) for it in ranges if not _is_of_integers(it)):
+        if goal is self.goal or any(
+            self.is_pointwise(it) for it in ranges for x in it.free if not x.is_integer
+        ):
             return self
         text = self._copy()
         text.goal, text.bounds, text.variables = (
@@ -342,8 +320,8 @@ class Text:
     def _randomness(self) -> Randomness:
         situation = self.situation
         declared = (x.name for x in situation.scope.variables.values() if x.random)
-        read = {it.source.key for it in situation.known}
-        tied = [it.names for it in situation.unread if it.key not in read and "=" in it.text]
+        read = {(it.source.at.line, it.source.names) for it in situation.known}
+        tied = [it.names for it in situation.unread if (it.at.line, it.names) not in read and "=" in it.text]
         notions = [it.formula for it in self.notions if it.source.standing is Standing.GIVEN]
         doubted = (it.formula for it in self.notions if relation_in(it.formula).args[0].name != "measurable")
         called = {*self.draws, *declared}
@@ -514,10 +492,6 @@ def _with_latest_laws(premises: Sequence[Known]) -> Iterator[Known]:
     laws = {it: x.args[1] for it, x in said if x.op == "apply" and x.args[0].name.rstrip("_") in _LAWS}
     latest = {x: it.source.at for it, x in sorted(laws.items(), key=lambda item: item[0].source.born)}
     return (it for it in premises if it not in laws or it.source.at == latest[laws[it]])
-
-
-def _is_of_integers(formula: Term) -> bool:
-    return all(x.is_integer for x in formula.free)
 
 
 def _notion(name: str, *operands: Term) -> Term:
