@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from proofs_check.budget import Budget
 from proofs_check.core.check import check
 from proofs_check.core.obligation import obligation_of
 from proofs_check.core.sequent import Proof
+from proofs_check.errors import InputError
 from proofs_check.running.attempts import contained
 from proofs_check.running.context.derivation.expansion import SumExpander
 from proofs_check.running.context.derivation.forms import outer_parts, tidy
@@ -124,14 +126,16 @@ class _Search:
             left.extend(filter(None, [found]))
             return None
 
-        for outcome in () if self.budget.spent else move.tries(prove):
-            if isinstance(outcome, str):
-                rule = outcome
-            elif outcome is not None:
-                return _Part(goal, place, rule, parts, outcome), False
-            elif self.budget.spent:
-                break
-            parts.clear()
+        # A move may write what has no type, such as the factorial of a real bound.
+        with suppress(InputError):
+            for outcome in () if self.budget.spent else move.tries(prove):
+                if isinstance(outcome, str):
+                    rule = outcome
+                elif outcome is not None:
+                    return _Part(goal, place, rule, parts, outcome), False
+                elif self.budget.spent:
+                    break
+                parts.clear()
         return None, bool(left)
 
 
