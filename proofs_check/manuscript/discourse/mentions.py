@@ -20,6 +20,8 @@ _SEQUENCE = re.compile(
 WHOLE_SPACE = re.compile(r"\\math(?:bb|bf) ?\{?R\}?(?:\^\S+)?")
 #: How a list that has no last member begins.
 _FALLING = re.compile(r"([^_]+)_([01])(?:\\ge ?\1_\d)+")
+#: The subscripts of a list that leaves out no member.
+_ONE_BY_ONE = re.compile(r"(?:0|(?:0,)?1(?:,2)?),\{?\\?[a-zA-Z]+\}?")
 
 
 class Mention(NamedTuple):
@@ -113,6 +115,13 @@ def _of_sequence(tokens: list[Token]) -> Mention | None:
     return _member(name, [tokens[0].saying(first)], last) if name else None
 
 
+def _beside_the_next(typical: Mention, sign: str) -> Mention:
+    saying = typical.tokens[0].saying
+    return typical._replace(
+        tokens=[*typical.tokens, saying(sign), *typical.tokens[:-1], *map(saying, "{i+1}")]
+    )
+
+
 def links_of(mention: Mention) -> Iterator[Mention]:
     """Itself; or what `a_1 \\ge \\dots \\ge a_n > 0` says, without the dots."""
     tokens = mention.tokens
@@ -124,8 +133,7 @@ def links_of(mention: Mention) -> Iterator[Mention]:
     first, last = (split(end, "_") for end in ends)
     if dots and sign and spelled(tail) == "0" and (start := _FALLING.fullmatch(spelled(head))):
         typical = _member(first[0], [head[0].saying(start[2])], [])
-        following = [*first[0], *map(head[0].saying, "_{i+1}")]
-        yield typical._replace(tokens=[*typical.tokens, head[0].saying(sign), *following])
+        yield _beside_the_next(typical, sign)
         yield typical._replace(tokens=[*typical.tokens, *tokens[dots + 1 :]])
         return
     if not (
@@ -134,6 +142,9 @@ def links_of(mention: Mention) -> Iterator[Mention]:
         yield mention
         return
     yield from (Mention(part) for part in (head, tail) if len(split(part, *RELATIONS)) > 1)
+    scripts = (it for side in (*split(head, *RELATIONS), ends[1]) for it in split(side, "_")[1:])
+    if _ONE_BY_ONE.fullmatch(",".join(map(spelled, scripts))):
+        yield _beside_the_next(_member(first[0], first[1], [*last[1], *map(head[0].saying, "-1")]), sign)
     typical, between = _member(first[0], first[1], last[1]), tokens[dots].saying(sign)
     yield typical._replace(tokens=[*ends[0], between, *typical.tokens, between, *ends[1]])
 

@@ -144,7 +144,11 @@ class Moves:
         if goal.op != "eq":
             yield Move("a sequence is monotone", GUESS, self._by_order)
             yield Move("a bound is put in", GUESS, partial(by_a_bound, *here))
-        for t in (it for it in _lengths(goal) if may_induct and it not in horizons):
+        members = (
+            it for it in outer_parts(goal) if it.op == "index" and head(it) in self.knowledge.recursive
+        )
+        rounds = _lengths(goal) or variables(*(it.args[1] for it in members))[:1]
+        for t in (it for it in rounds if may_induct and it not in horizons):
             price = GUESS if goal.op == "eq" else LONG_SHOT
             yield Move(f"induction on {t}", price, partial(self._by_induction, t))
         yield Move(_UNROLLED, LONG_SHOT, self._unrolled)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from proofs_check.core.scalar.linear import rational_value
-from proofs_check.operators import WEAKENED
+from proofs_check.operators import MIRRORED, WEAKENED
 from proofs_check.running.context.derivation.forms import head, outer_parts, summands, tidy
 from proofs_check.running.context.derivation.knowledge import (
     NOTHING,
@@ -70,7 +70,8 @@ def _steps(knowledge: Knowledge, goal: Term, place: Locus) -> Iterator[Shown]:
     for source in sorted(knowledge.sources, key=lambda it: not (it.known and it.known.source.step)):
         if source.rule.conclusion.op in WEAKENED and stepping_in(source.rule, outer_parts):
             facts = (knowledge.instance(source, it, place) for it in matches(source.rule, present_in(goal)))
-            yield from (it for it in facts if it and it.formula.op in WEAKENED)
+            for said, uses in (it for it in facts if it and it.formula.op in WEAKENED):
+                yield from (Shown(it, uses) for it in (said, make(MIRRORED[said.op], *said.args[::-1])))
 
 
 def _solved(
