@@ -276,7 +276,8 @@ def _tells(edit: Edit, situation: Situation) -> bool:
     parts = subterms(edit.part) if isinstance(edit.part, Term) and edit.kind in _INSERTING else ()
     sides = above[-1].args if above else ()
     mends_anything = any(
-        it in sides or it in situation.means or it.name in situation.uninterpreted for it in parts
+        it in sides or it in situation.means or it.op == "expectation" or it.name in situation.uninterpreted
+        for it in parts
     )
     # An edit can make two arguments alike, though the operator's own laws may already equate them.
     is_under = any(it.op == "apply" and it.args[0].name in situation.uninterpreted for it in above)
