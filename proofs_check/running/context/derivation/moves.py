@@ -130,8 +130,9 @@ class Moves:
         yield Move(_COMBINED, FREE, lambda _: islice(self._rounds, 2))
         # A symbol beside a sum that is no horizon's most often stands for such a sum.
         is_named = any(it.bound and it.args[-1].free.isdisjoint(horizons) for it in quantities(goal))
-        yield from (Move(f"induction on {t}", GUESS, partial(self._by_induction, t)) for t in horizons)
-        yield Move(_UNFOLDED, FREE if is_named else GUESS, self._unfolded)
+        inductions = [Move(f"induction on {t}", GUESS, partial(self._by_induction, t)) for t in horizons]
+        unfolding = Move(_UNFOLDED, FREE if is_named else GUESS, self._unfolded)
+        yield from (unfolding, *inductions) if is_named else (*inductions, unfolding)
         yield Move("the triangle inequality", GUESS, self._by_triangle)
         yield Move("an extremum is at or near one of its values", GUESS, partial(by_a_value, *here))
         yield Move("a sum is put for an equal one", GUESS, self._by_equal_sums)

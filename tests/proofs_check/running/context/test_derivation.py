@@ -138,7 +138,7 @@ CASES = {
         (LEMMA + r"Assume that $a_0 \le 1$ and $a_1 \le 1$.", r"a_0 + a_1 + b \le 5"),
     ],
     "an index with an unusual letter": [
-        (r"Let $n \ge 1$. Assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
+        (r"Let $n \ge 1$. Throughout, we assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
         (r"Let $n \ge 1$. Let $s$ be the best round. Assume that $g_s \le G$.", r"\sum_{s=1}^n g_s \le n G"),
     ],
 }
@@ -167,12 +167,12 @@ def test_a_derived_step_lists_its_premises_and_what_it_supposes(last):
     result = examine(last(*CASES["a sum over a set"][0]), (), Budget(20))
     assert result.status == "conditional"
     assert {use["statement"] for use in result.uses} == {r"f(x)\le g(x)", "c>0"}
-    assert "what `sum_over` runs over stands only where it is written" in result.rests_on
+    assert "under `\\sum`, `x` runs from 1 to last" in result.rests_on
 
 
 def test_sums_with_no_range_are_said_to_share_one_if_alike(last):
     result = examine(last("", r"\sum_x 2 f(x) = 2 \sum_y f(y)"), (), Budget(20))
-    assert "the sums with no range run over one set where their indices are alike" in result.rests_on
+    assert {f"under `\\sum`, `{it}` runs from 1 to last" for it in "xy"} <= set(result.rests_on)
 
 
 def test_the_givens_decide_whether_a_capital_is_a_vector(last):
