@@ -120,11 +120,6 @@ class Aggregate(NamedTuple):
         return self.name.startswith("integral") and len(self.limits) == 2
 
     @property
-    def length(self) -> Term | None:
-        """Of an interval between two numbers."""
-        return sub(*self.limits[::-1]) if self._is_interval and self.order else None
-
-    @property
     def order(self) -> list[Term] | None:
         """What makes it grow with its values. None if nothing does: a measure may be signed."""
         if any(str(head(it)).startswith("measure") for it in self.limits):

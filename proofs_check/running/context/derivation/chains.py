@@ -88,7 +88,7 @@ def orders(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> Ite
     runs = (
         (small, first, last, way)
         for small, big in product(smalls, bigs)
-        for first, last in product(_indices(small), _indices(big))
+        for first, last in product(*(dict.fromkeys(x.args[1] for x in _members(it)) for it in (small, big)))
         if small is not big and _moved(small, first, last) is big
         for way in (1, -1)
     )
@@ -104,16 +104,12 @@ def orders(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -> Ite
                 yield Shown(whole, ordered | throughout(uses, k, low, sub(high, 1)))
 
 
-def _indices(term: Term) -> list[Term]:
-    members = (it for it in outer_parts(term) if it.op == "index" and len(it.args) == 2)
-    return list(dict.fromkeys(it.args[1] for it in members))
+def _members(term: Term) -> list[Term]:
+    return [it for it in outer_parts(term) if it.op == "index" and len(it.args) == 2]
 
 
 def _moved(term: Term, index: Term, to: Term) -> Term:
     """With each member at or near that index moved along with it."""
-    members = (it for it in outer_parts(term) if it.op == "index" and len(it.args) == 2)
-    shifts = ((it, rational_value(sub(it.args[1], index))) for it in members)
-    moved = {
-        it: make("index", it.args[0], plain_index(add(to, gap))) for it, gap in shifts if gap is not None
-    }
+    gaps = ((it, rational_value(sub(it.args[1], index))) for it in _members(term))
+    moved = {it: make("index", it.args[0], plain_index(add(to, gap))) for it, gap in gaps if gap is not None}
     return tidy(replace(term, moved))

@@ -121,12 +121,13 @@ class SumExpander:
         outer, self._uses = self._uses, NOTHING
         monomials = self._of(value, inside.place, inside.point)
         self._uses = outer | inside.closed(self._uses)
-        parts = []
+        # Only an integral between two numbers has an order to its limits.
+        parts, ends = [], inside.whole.limits if inside.whole.order else ()
         for monomial, c in monomials.items():
             moving = moving_part(monomial, inside.point)
             if not moving and inside.whole.name == "sum":
                 basic = self._count(inside, monomial)
-            elif not moving and (length := inside.whole.length) and self._shows("gt", length, inside.outside):
+            elif not moving and ends and self._shows("gt", length := sub(*ends[::-1]), inside.outside):
                 basic = self._of(length, inside.outside, ())
             else:
                 basic = self._basic(inside, moving, is_final)

@@ -182,10 +182,8 @@ def _is_brief(source: Warrant) -> bool:
 
 def _is_plain(formula: Term) -> bool:
     """A comparison of letters, and of at most one member of a sequence."""
-    return is_comparison(formula) and [it.op for it in quantities(formula) if it.op != "var"] in (
-        [],
-        ["index"],
-    )
+    others = [it.op for it in quantities(formula) if it.op != "var"]
+    return is_comparison(formula) and others in ([], ["index"])
 
 
 class Knowledge:

@@ -274,10 +274,9 @@ def unit_weights(knowledge: Knowledge, wholes: list[Aggregate], place: Locus) ->
 
 def rounded(term: Term) -> list[Term]:
     """The bounds on it, if it is a floor or a ceiling."""
-    if term.op not in ("floor", "ceiling"):
-        return []
-    (x,) = term.args
-    return [le(sub(x, 1), term), le(term, x)] if term.op == "floor" else [le(x, term), le(term, add(x, 1))]
+    if term.op == "floor":
+        return [le(sub(term.args[0], 1), term), le(term, term.args[0])]
+    return [le(term.args[0], term), le(term, add(term.args[0], 1))] if term.op == "ceiling" else []
 
 
 def _bases(value: Term, k: Term) -> list[Term] | None:

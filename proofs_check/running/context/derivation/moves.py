@@ -213,8 +213,7 @@ class Moves:
     @cached_property
     def _horizons(self) -> list[Term]:
         """Each integer that places a member of a recursion, and counts: it ends a sum, or has a start."""
-        goal = self.goal
-        members = [it for it in outer_parts(goal) if it.op == "index"]
+        goal, members = self.goal, [it for it in outer_parts(self.goal) if it.op == "index"]
         summed = {head(it) for total in quantities(goal) if total.bound for it in subterms(total)}
         members = [it for it in members if head(it) in self.knowledge.recursive | summed]
         started = {it.args[0] for it in members if not it.args[1].free}

@@ -37,9 +37,8 @@ def derived(start: Selection, budget: Budget, *, thorough: bool = False) -> Sele
         whole = _Search(Knowledge(start, budget), thorough).derivation(tidy(statement))
     if whole is None:
         return None
-    uses = whole.uses
-    offers = sorted((it for it in uses if isinstance(it, Offer)), key=lambda it: str(it.formula))
-    supposed = sorted(it for it in uses if isinstance(it, str))
+    offers = sorted((it for it in whole.uses if isinstance(it, Offer)), key=lambda it: str(it.formula))
+    supposed = sorted(it for it in whole.uses if isinstance(it, str))
     situation = replace(start.situation, supposed=(*start.situation.supposed, *supposed))
     # No point gives an unknown operator its laws, so then only one that meets the premises is asked for.
     checked = implies(statement, statement) if supposed else None

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from proofs_check.core.scalar.derivative import differentiate
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.core.sequent import Rejected
-from proofs_check.provers.scalar.reading import product_of
 from proofs_check.running.context.derivation.aggregates import (
     Aggregate,
     Gathering,
@@ -105,7 +104,7 @@ class _Comparison:
 
         def at(*point: Term) -> Term:
             small, big = (
-                _total((*(weighted(c, it.value(*point)) for c, it in side), _share(weight, rest)))
+                _total((*(weighted(c, it.value(*point)) for c, it in side), weighted(weight, rest)))
                 for side, rest in zip(self.own, self.rests, strict=True)
             )
             return make(self.goal.op, small, _total((big, null)))
@@ -255,15 +254,6 @@ def _factorwise(knowledge: Knowledge, goal: Term, place: Locus, prove: Solver) -
             if uses is None
             else all_of((uses, knowledge.everywhere(wholes, lambda *_: each, place, prove)))
         )
-
-
-def _share(weight: Term, whole: Term) -> Term:
-    """A count that divides the weight is not 0, and so cancels."""
-    own = list(factors(whole))
-    if weight.op == "div" and weight.args[0] is ONE and (weight.args[1], 1) in own:
-        own.remove((weight.args[1], 1))
-        return product_of(own)
-    return weighted(weight, whole)
 
 
 def _has_any(parts: Iterable[Term]) -> Callable[[Term], bool]:
