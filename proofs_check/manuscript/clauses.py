@@ -34,7 +34,10 @@ _CONSTRAINT = re.compile(r"s\. ?t\.?|subject to|such that|(min|max)imi[sz]e|find
 _REASON = re.compile(r"(by|since|because|using|from|due|via|see|cf|def\w*|as (?!long))\b")
 #: After `as`, these make a clause that states a fact, and those a limit or a proviso.
 _STATES = re.compile(r"\b(is|are|has|have|sums?|required|claimed|desired|before|above|in)\b")
-_TENDS = re.compile(r"\b(long|soon|far|large|small|limit|grow|tend|goes|approach)|\\(to|infty|\w+arrow)\b")
+_TENDS = re.compile(
+    r"\b(long|soon|far|large|small|limit|grow|tend|goes|approach|infinity|[di][en]crease|element)|"
+    r"\b(mod|if|for|probability)\b|\\(to|infty|gg|\w+arrow)\b"
+)
 _IFF = re.compile(r"\b(if and only if|iff)\b")
 _SOME = re.compile(r"\b(for some|there (is|are|exists?))\b")
 _NOUN_PHRASE = re.compile(r"(?!by|since|because|in )\w+( \w+)? of( \w+)?")

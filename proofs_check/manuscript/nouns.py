@@ -21,6 +21,7 @@ _WORDS = {
     Noun.BLOCK: r"(?:sub-?)?blocks?|sub-?matri(?:x|ces)",
     Noun.LOPSIDED: r"(?:(?:non-?|a|anti-?|skew-|not (?:necessarily |assumed (?:to be )?)?)symmetric|"
     r"triangular|stochastic|transition|rotation|jacobian)(?: matri(?:x|ces))?",
+    Noun.SYMMETRIC: r"(?:hessian|laplacian|covariance|gram|kernel|information)(?: matri(?:x|ces))?",
     Noun.TALLY: r"number of (?:mistakes|errors|times|pulls|plays|visits|successes|failures|violations|"
     r"switches|updates|\w+ (?:(?:in|on|at|for) which|where))(?: made| so far| the \w+ \w+s)?",
     Noun.MAGNITUDE: r"bounds?|constants?|radius|diameter|real numbers?",

@@ -192,6 +192,7 @@ class Listener(HeardPassage):
         supposed = self.suppose(formula, saying.at, text, voice, is_late=is_late, span=span)
         self._places |= dict.fromkeys(supposed, saying.position)
         for premise in supposed:
+            premise.in_words = saying.in_words
             premise.is_of_values = self._is_of_values(saying) and self._partial.isdisjoint(premise.names)
             is_a_condition = premise in self.scopes.conditions and premise.standing is Standing.GIVEN
             if is_a_condition and introductions.outlasts(self, saying):

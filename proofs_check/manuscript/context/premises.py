@@ -111,6 +111,7 @@ class Premise:
     is_annotation: bool = False
     #: The text states it as a fact, and it is not checked.
     is_asserted: bool = False
+    in_words: bool = False
     #: Words such as "nonnegative" bound each value of a function.
     is_of_values: bool = False
     #: The text has turned to the values that a bound on its symbol left out.

@@ -201,7 +201,12 @@ class _Typing:
             self.unread += [premise] * is_opaque
             known += (Known(part, premise, premise in setting.cited) for part in _parts(term))
         certain = {it.formula for it in known if it.source.standing is Standing.GIVEN}
-        known = [it._replace(formula=_detached(it.formula, certain)) for it in known]
+        known = [
+            it._replace(source=replace(it.source, standing=Standing.POSSIBLE))
+            if it.source.in_words and _says_too_much(it.formula, certain, setting)
+            else it._replace(formula=_detached(it.formula, certain))
+            for it in known
+        ]
         for line, node, local in lines:
             terms = [self.term(elaborator, part) for part in (node, *local)]
             if all(terms):
@@ -329,14 +334,40 @@ def _called(setting: StepSetting, noun: Noun) -> set[str]:
     return {name for usage in setting.evidence for name, it in usage.nouns if it is noun}
 
 
+def _says_too_much(formula: Term, givens: set[Term], setting: StepSetting) -> bool:
+    """Words that call eigenvalues positive make no matrix symmetric, and "orthogonal" makes none square."""
+    if formula.op == "eq" and (formula.args[0].op, formula.args[1].name) == ("matmul", "eye"):
+        is_of_rows = formula.args[0].args[1].op == "transpose"
+        return is_of_rows and any(x.name in _called(setting, Noun.OBLONG) for x in formula.free)
+    matrices = (it.args[0] for it in subterms(formula) if it.op == "eigmin")
+    return not all(_is_symmetric(it, givens, _called(setting, Noun.SYMMETRIC)) for it in matrices)
+
+
+def _is_symmetric(matrix: Term, givens: set[Term], called: set[str]) -> bool:
+    """Whether the text says so of its parts, or its form shows it."""
+    equations = [it for it in subterms(*givens) if it.op == "eq"]
+    if matrix.op in ("add", "neg", "mul", "div", "inverse", "sum"):
+        return all(_is_symmetric(it, givens, called) for it in matrix.args if it.shape)
+    if matrix.op == "outer":
+        return matrix.args[0] is matrix.args[1]
+    if matrix.op == "matmul":
+        return any(it.op == "transpose" for it in subterms(matrix)) and not is_lopsided(matrix)
+    head = matrix.args[0] if matrix.op in ("index", "apply") else matrix
+    flipped = (
+        it.args[1] for it in equations if it.args[0].args == it.args[1:] and it.args[0].op == "transpose"
+    )
+    is_said = any(head in (it, *it.args[:1]) for it in flipped) or head.name in called
+    values = (it for it in equations if it in givens and it.args[0] is matrix)
+    is_plain = is_said or head.name.startswith(("eye", "hess_"))
+    return is_plain or any(_is_symmetric(it.args[1], givens - {it}, called) for it in values)
+
+
 def _asymmetry(setting: StepSetting, statement: Term, known: list[Known]) -> str:
     """An extreme eigenvalue supposes a symmetric matrix, and the text may show that it is none."""
     givens = [it.formula for it in known if it.source.standing is Standing.GIVEN]
     values = {it.args[0]: it.args[1] for it in givens if it.op == "eq"}
     parts = subterms(statement, *(value for x, value in values.items() if x in statement.free))
-    for matrix in (
-        it.args[0] for it in parts if it.op == "eigmin" or (it.op, it.name) == ("notation", "eigmax")
-    ):
+    for matrix in (it.args[0] for it in parts if it.op == "eigmin"):
         for x in (it for it in variables(matrix) if is_square(it)):
             flipped, value = make("transpose", x), values.get(x, x)
             if flipped in subterms(matrix) or flipped in (*values, value):

@@ -30,10 +30,11 @@ _LINK = re.compile(
     rf"(?:(?P<relative>(?:which|that) )?(?P<verb>(?:(?P<has>{_HAVE})|{_BE}) |(?={_DOES}\b))|"
     r"(?P<whose>whose ))?(?P<with>(?:with(?! respect| probability)|of|having) )?"
 )
+_DIMENSION = r"(?:order|size|dimension|rank|degree)"
 #: What a thing has, if that neither changes it nor can have a modifier of its own.
-_SIZE = re.compile(r"(?:(?:order|size|dimension|rank|degree) [#$]|#)\d+")
+_SIZE = re.compile(rf"(?:{_DIMENSION} [#$]|#)\d+")
 _NO_THING = re.compile(r"X \\in|X \\sim|copy|smooth|strongly|lipschitz|subgauss")
-_VALUE = re.compile(r" (?:[#$@](\d+)(?![\d-])|(zero|one|two|\d\d?)(?=$|[,;]| (?:and|for|in|on)\b| @))")
+_VALUE = re.compile(r" (?:[#$@](\d+)(?![\d-])|(zero|one|two|\d\d?)(?=$|[,;](?!\d)| (?:and|for|in|on)\b| @))")
 #: Words that are not read, up to a further verb of the same subject.
 _UP_TO_VERB = re.compile(
     rf"(?: (?!{_VERB}|(?:and|or|that|wh\w+|if|given|unless|such|so|\w+ly)\b)[\w$#-]+)+(?=,? and {_VERB})"
@@ -42,9 +43,19 @@ _AFTER_VALUE = re.compile(
     r" ?(?:$|[,;:@#(.]|(?:and|but|with|for|let|if|then|that|such|so|where|we|since|because|as|it|define|"
     rf"by(?! at most| no)|set|too)\b|{_VERB})"
 )
+#: These may change the value before them: "equals $y$, plus noise", "equal $a$ and $b$".
+_ALTERS_VALUE = re.compile(
+    r",? (?:up to|plus|minus|times|modulo|rounded|or)\b|,? with (?!equality)[a-z]| that (?:is|are)\b|"
+    r" as (?:an? |[#$]\d+$)| and \$\d+(?=$|[,;])"
+)
+_HAS_VALUE = re.compile(r"^X = | (?:[<=>]|\\[lg]e) (?:A|[1-9]\d?)$")
+#: A mean of zero is the only one that is the same without the conditioning.
+_MOMENT = re.compile(r"\\mathbb\{E\}\[X\] (?!= 0)|\\Var|\\Cov|X \\sim .*A")
+_CONDITIONING = re.compile(r"\b(?:condition\w+ on|given) \$\d+,")
 _OF_ALL = re.compile(
     r",? (?:and )?(?:then )?((?<!and )given|conditional\w*|restricted|except|unless|apart|with weights|"
-    r"(?:scal|shift|truncat|clipp|multipli|divid|weight)ed)\b|[^;@]{,30}?(respectively|multiplicit)"
+    r"(?:scal|shift|truncat|clipp|multipli|divid|weight)ed)\b|[^;@]{,30}?"
+    r"(respectively|multiplicit|(?:not|never)(?: \w+)? exist|(?<=\d[ -])norm$)"
 )
 _PLACE = re.compile(r" (?:on|over|near|around|along|within|inside|outside|away|in an?)\b")
 _ON_A_SET = re.compile(rf" (?:on|over) {properties.SET}\$(\d+)(?=$|;|,? (?:and|with|let|where)\b)")
@@ -58,17 +69,28 @@ _SUBJECTS = re.compile(
 _ASIDE = re.compile(r"(?:, #\d+,| \(#\d+\))?(?!,? and)")
 _OPENS = r"that|and|if|then|let|where|we|when|since|because|as|so|assume|suppose|hence|thus"
 _OPEN = rf"(?:(?!(?:{_OPENS}|the|an?|each|every|this|these)\b)[a-z$][\w-]* )"
+_DETERMINER = "|".join(sorted(words.DETERMINERS - {"that"}))
+_PREPOSITION = "|".join(sorted(words.PREPOSITIONS)) + "|about|above|below|beyond|given|outside|until|without"
 #: A formula after one of these is not what the main verb speaks of.
 _OBJECT = re.compile(
+    # Unlike "in this case $x$ is", a phrase within a clause belongs to the word before it.
+    rf"\b(?!(?:{_OPENS})\b)[a-z]+ (?:{_PREPOSITION})(?: (?:{_DETERMINER}))? "
+    rf"{_OPEN}{{0,4}}$|"
+    # Before a clause has had its verb, "and" opens no other.
+    rf"(?:^|[,;:] |\b(?:{_OPENS}) )the (?:(?!{_VERB}){_OPEN}){{1,3}}(?:{_PREPOSITION}|[a-z]+ing) \$\d+ and $|"
     rf"\b(?:(?:of|to|from|than|against|into|onto|with|between)(?: the| an?| each| every)? {_OPEN}{{0,3}}|"
     r"(?:on|in|at|by|over|times|plus|minus|for|under|outside|inside|within)(?: (?:the|an?) [a-z]+)? |"
+    r"(?:twice|together|[a-z]+ we (?:give|assign|call)) |"
     r"(?!assum|suppos|lett|not|recall|us|mapp|embedd)[a-z]+ing |(?<=[a-z] )(?:that|which) [a-z]+[^s ]s |"
     r"(?:between|(?:sum|product|ratio|m\w+mum|one|average|\w+[ae]nce|\w+ion) of) \$\d+ and |"
     r"(?:probability|chance|event) that |(?:first|last|each|every|any) (?:time|moment)(?: that)? |"
     r"(?:[a-z]+[^su ]s|those) (?:(?:in|at|for|on) which|where|when) )$"
 )
 #: But "a vector $x$" is the nearest thing that a modifier can speak of, and so is the x of "for $x$".
-_TAKES_MODIFIERS = re.compile(rf"\b(?:(?:an?|any|all|each|every|some) {_OPEN}{{0,4}}|for )$")
+_TAKES_MODIFIERS = re.compile(
+    rf"\b(?:(?:an?|any|all|each|every|some) "
+    rf"(?:{_OPEN}{{0,3}}(?!(?:{_PREPOSITION}) |{_DIMENSION} ){_OPEN})?|for )$"
+)
 _TAKES_A_CLAUSE = re.compile(r"\b(?:with|on|by|from)(?: (?!of\b|to\b|in\b|at\b)[a-z-]+){0,3} $")
 _OWNER = re.compile(
     rf"(?:^|[,;:)\]\d] |\b(?:{_OPENS}) )(?:all (?:of )?)?(?:the|all|each|every) ({properties.MEASURE}) of"
@@ -263,7 +285,7 @@ def _qualities_at(text: str, position: int, pause: str = " ") -> Run:
             step = Run((), idle.end())
         elif noun := _noun_at(text, position, run, has_article=has_article):
             is_signed = step.found and re.fullmatch(r"X (?:[<>]|\\[lg]e) 0", step.found[0].template)
-            if is_signed and noun.is_partial and not properties.SIGNED.match(noun.nouns[0]):
+            if is_signed and not properties.has_a_sign(noun.nouns[0]):
                 run = run._replace(found=(*run.found[:-1], step.found[0]._replace(reserve=noun.nouns[0])))
             step = noun
         else:
@@ -393,4 +415,7 @@ def _reserved(text: str, found: tuple[Predicate, ...], last: Run) -> Iterator[Pr
         if is_narrowed and domain and said.template.startswith(_OF_TWO_POINTS):
             yield said._replace(within=int(domain[1]))
         own = reserve if is_narrowed and not said.template.startswith(_ANYWHERE) else ""
+        is_altered = said.end == stop and _HAS_VALUE.search(said.template) and _ALTERS_VALUE.match(text, stop)
+        is_conditional = _MOMENT.search(said.template) and _CONDITIONING.search(text, 0, said.start)
+        own = own or following * bool(is_altered) or "given" * bool(is_conditional)
         yield said._replace(reserve=said.reserve or (of_all[1] or of_all[2] if of_all else own))

@@ -110,14 +110,14 @@ _QUALITIES = {
     r"monotone(?= operator)": rf"{_PAIRING} \ge 0 \forall U \forall V",
     rf"{_VALUE}[ -]strongly monotone": rf"{_PAIRING} \ge (A) \|U - V\|^2 \forall U \forall V",
     r"(?:symmetric,? (?:and )?)?positive[ -]semi-?definite|psd": "psd X",
-    r"(?:symmetric,? (?:and )?)?positive[ -]definite": "pd X",
+    r"(?:symmetric,? (?:and )?)?positive[ -]definite(?! function| kernel)": "pd X",
     r"(?:strictly )?positive integers?": r"X \in \mathbb{Z}_{>0}",
     r"non-?negative integers?": r"X \in \mathbb{Z}_{\ge 0}",
     r"integers?|natural numbers?": r"X \in \mathbb{Z}",
     r"non-?negative": r"X \ge 0",
     r"non-?positive": r"X \le 0",
-    r"(?:strictly )?positive(?! and negative)": "X > 0",
-    r"(?:strictly )?(?<!the )negative(?! binomial)": "X < 0",
+    r"(?:strictly )?(?<!true )(?<!false )positive(?! and negative)": "X > 0",
+    r"(?:strictly )?(?<!the )(?<!true )(?<!false )negative(?! binomial)": "X < 0",
     r"non-?zero": r"X \ne 0",
     r"symmetric(?! (?:random )?(?:sign|variable|noise|kernel|function))": "symmetric X",
     r"covariance matrix(?= ?,| ?$| with| of| and| \$)": "psd X",
@@ -134,7 +134,7 @@ _QUALITIES = {
     r"non-?decreasing|increasing(?= sequence| ?[,;]| ?$| and)": r"X \le Y",
     r"non-?increasing|decreasing(?= sequence| ?[,;]| ?$| and)": r"X \ge Y",
     rf"(?:average|(?:sample|empirical|arithmetic) mean) of {_VALUE}": r"X = \frac{1}{M} \sum_{i=1}^{M} A",
-    rf"sum of {_VALUE}": r"X = \sum_{i=1}^{M} A",
+    rf"sum of {_VALUE}(?!\d| and (?!let|[#$]\d+ ))": r"X = \sum_{i=1}^{M} A",
     r"(?:sums|adds up) to one": "total X",
     r"(?:sum|add up|summing) to one": "totals X",
     rf"{_LIES}the (?:probability |unit )?simplex": "distribution X",
@@ -216,12 +216,13 @@ NOUN = re.compile(
 #: A mean, a norm or a law that is named with one of these belongs to its members, if to anything.
 GATHERING = re.compile(
     r"(?:sub)?sets?|sample|data\w*|class|family|distributions?|densit\w+|laws?|pmfs?|population|pair|list|"
-    r"ball|space|cone|polytope|bod(?:y|ies)|domain|region|hull|network|algorithm|model|numbers|reals|mixture"
+    r"ball|space|cone|polytope|bod(?:y|ies)|domain|region|hull|network|algorithm|model|numbers|reals|mixture|"
+    r"arms?|actions?|kernels?|priors?|posteriors?|measures?|clusters?|walk|motion"
 )
 #: These may undo the words after them.
 PRIVATIVE = re.compile(
     r"non|\w+wise|(?!family|strongly|strictly|jointly)\w+ly|star|quasi|pseudo|log|exp|near|semi|multiple|"
-    r"combination|part|fraction|times|plus|minus|squared|shifted|truncated|clipped"
+    r"combination|part|fraction|times|plus|minus|squared|shifted|truncated|clipped|(?:re)?scaled|perturbed"
 )
 #: Any other template may be changed by an unknown word before it, as in "a truncated Gaussian".
 ROBUST = re.compile(r"X (?:[<>] 0|\\[lgn]e 0$|\\in \\mathbb)|\\\|X\\\| = 1$|random|distribution")
@@ -263,6 +264,11 @@ _REWORDINGS = {
     r"(\b(?:sparse vectors|sphere|manifold|low[ -]rank|non-?convex set)\b.* )projection": r"\1retraction",
     r"\b(be|denotes?) a (?:global )?minimum of\b": r"\1 a minimizer of",
 }
+
+
+def has_a_sign(noun: str) -> bool:
+    """Whether "positive" before it is said of its value. A positive point has a positive label."""
+    return bool(SIGNED.match(noun) or (NOUN.fullmatch(noun) and not re.match("point|operator|map", noun)))
 
 
 def measured(measure: str, template: str) -> str:

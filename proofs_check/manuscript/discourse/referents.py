@@ -32,7 +32,7 @@ _ITS = re.compile(rf"\bits ({MEASURE})(?:(?<!gradient) [#$]\d+)?(?=$|[,;]| (?:an
 _RIVAL = re.compile(
     r"\b(?:of(?! order| size| dimension)|from(?! below)|(?:on)?to|at(?! most| least)|m..imi[sz]es?)"
     r"(?: [a-z]+){0,3} \$\d+(?![\d-])|\b(?:the|an?|every|each)(?: [a-z-]+){1,3} (?:is|has)\b|"
-    r"\b(?:since|because|as|have|hence|thus|so|then|using|by|gives?) #"
+    r"\b(?:since|because|as|have|hence|thus|so|then|using|by|gives?) #|\b(?:adds?|plus)\b"
 )
 _FUNCTION = re.compile(
     r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)"
@@ -56,6 +56,7 @@ _SIDE = re.compile(
     r"let (?=\$\d+ (?:be|denote) the right[ -]hand side$))"
     r"\$(\d+)(?: \w+ the right[ -]hand side)?$"
 )
+_OTHER_PLURAL = re.compile(r"\d.*(?<! be)(?<! are)(?<! denote) the [a-z]+s\b.* their ")
 _POINTS = {"x", "w", r"\theta"}
 _MEAN = r"the (?:sample|empirical) (?:mean|average)"
 _AVERAGE = re.compile(
@@ -155,7 +156,7 @@ class Referents:
         for k in (int(it[1] or it[2]) for it in _AVERAGE.finditer(text)):
             if sample := self._samples.get(re.sub(r"\\bar\W*(\w)\W*(?:_.*)?", r"\1", subjects[k].text)):
                 text = f"{text}; let {marks(subjects[k])} be the average of {marks(sample)}"
-        if len(lists) == 1:
+        if len(lists) == 1 and not _OTHER_PLURAL.search(text):
             # The mean of random variables may be their expectation, unless it has a bar.
             if any(it.text.startswith(r"\bar") for it in subjects):
                 text = text.replace("their mean", "their average")

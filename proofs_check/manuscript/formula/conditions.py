@@ -38,6 +38,8 @@ from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spel
 _ORDER_LETTERS = ("O", "o", r"\Omega", r"\Theta")
 #: `1 \le i, j \le n`
 INDEX_PAIR = re.compile(r"[01]\\le[ijkst],[ijklst](\\le|<).+")
+#: What a list that counts in whole numbers may add them to.
+_WHOLE = re.compile(r"(\d?(?:[ijklmnpqrstKMNT]|\\ell|\\tau)(_.+)?)?")
 _SHIFTED = re.compile(r"(.*?)((?:^-?|(?<=[\w})])[-+])\d{1,9})?", re.DOTALL)
 _DECIMAL = re.compile(r"-?\d{0,9}\.(\d{1,15})")
 _TAG = re.compile(r"\((\d\d?|[A-Za-z]|[ivx]+|[IVX]+)\)")
@@ -282,10 +284,13 @@ def _counted(parser: Parser, index: Phrase, listed: list[list[Token]]) -> Phrase
         return conjunction(bounds, index.at)
     if texts[-2:-1] != [r"\dots"] or len(texts) < 3 or not _count_up(texts[:-2]):
         raise Unread("an ellipsis leaves terms to be guessed", index.at)
-    return Phrase("counted", index.at, "", (index, parser.value(listed[0]), parser.value(listed[-1])))
+    # `t = T, \dots, 1` counts down.
+    descends = texts[-1] in ("0", "1") and len(texts) == 3 and not re.match(r"-|[01]\b", texts[0])
+    ends = (listed[-1], listed[0]) if descends else (listed[0], listed[-1])
+    return Phrase("counted", index.at, "", (index, *map(parser.value, ends)))
 
 
 def _count_up(texts: list[str]) -> bool:
     """`0, 1, 2` and `n, n + 1` do."""
     parts = [(found[1], int(found[2] or 0)) for it in texts if (found := _SHIFTED.fullmatch(it))]
-    return all((base, k + 1) == following for (base, k), following in pairwise(parts))
+    return all(_WHOLE.fullmatch(base) and (base, k + 1) == after for (base, k), after in pairwise(parts))

@@ -53,6 +53,8 @@ def by_cells(relation: Phrase) -> Phrase:
         found = joined("logic", [relation.over(*sides) for sides in telling], "and")
     elif found == relation:
         return relation
+    if any(it.kind == "number" and "." in it.text for it in relation.walk()):
+        return found._replace(taken=f"{_TAKEN}; no decimal is rounded", is_doubtful=True)
     # Those of zeros and ones may be over a finite field.
     cells = (cell for grid in grids for cell in chain(*grid))
     return found._replace(taken=_TAKEN, is_doubtful=all(it.text in ("0", "1") for it in cells))
@@ -175,4 +177,5 @@ class _Algebra:
             return cell.children[0]
         letters = {it.text for it in cell.walk() if it.kind == "symbol"}
         is_number = not _is_bold(cell) if self.has_bold else not self.has_blocks or letters <= {*RATES, "t"}
-        return cell if is_number else Phrase("transpose", cell.at, "", (cell,))
+        # Some write vectors in bold, and matrices not.
+        return cell if is_number and not any(capitals_in(cell)) else Phrase("transpose", cell.at, "", (cell,))

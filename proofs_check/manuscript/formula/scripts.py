@@ -159,7 +159,7 @@ class SymbolParser(Cursor, ABC):
         if token.text == r"\delta" and symbols.starts_symbol(self.peek()) and self.perturbs():
             self.nesting += 1
             change, taken = self.symbol(), r"`\delta` marks a change, and is no factor"
-            return change._replace(text="Delta_" + change.text, taken=taken)
+            return change._replace(text="change_" + change.text, taken=taken)
         if not part:
             return self.scripts(symbols.letter(token))
         if self.peek() in (*FONTS, *ACCENTS):

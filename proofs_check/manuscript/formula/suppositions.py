@@ -187,7 +187,7 @@ def _is_capital(symbol: Referent) -> bool:
 
 def _parts(symbol: Referent) -> list[str]:
     """Its letter and decorations. An increment or a derivative is shaped like its subject."""
-    return re.sub("^(Delta|partial)_(?=.)", "", symbol.name).split("_")
+    return re.sub("^(Delta|change|partial)_(?=.)", "", symbol.name).split("_")
 
 
 def _first(shape: int, order: tuple[int, ...]) -> tuple[int, ...]:

@@ -31,7 +31,9 @@ def _letter_of(habit: str) -> str:
 
 def relatives_of(name: str) -> str:
     """One name for `x`, `x_t`, `x^*` and `\\hat x`, which lie in one space."""
-    return "~" + "_".join(it for it in name.removeprefix("Delta_").split("_") if it and it not in _MARKS)
+    return "~" + "_".join(
+        it for it in name.removeprefix("Delta_").removeprefix("change_").split("_") if it and it not in _MARKS
+    )
 
 
 class Noun(StrEnum):
@@ -47,6 +49,8 @@ class Noun(StrEnum):
     BLOCK = auto()
     #: A matrix that need not be symmetric.
     LOPSIDED = auto()
+    #: A matrix that is symmetric by its kind.
+    SYMMETRIC = auto()
     #: A count that may be 0, and a number that is no count.
     TALLY = auto()
     MAGNITUDE = auto()

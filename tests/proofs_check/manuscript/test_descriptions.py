@@ -108,6 +108,33 @@ The vector $Pu$ equals $v$ up to a sign. =>
 Thus $a$ is no smaller than \[ b := 2c. \] => a\geb
 Thus $a$ is at most \[ a \le 2c. \] =>
 Thus $a$ is at most \[ 2c \] times the horizon. =>
+We seek a fixed point $z$ of $T$, which may not exist. =>
+Suppose that in this case $x$ is positive. => x>0
+Suppose that the loss at round $t$ is at most $c$. =>
+Suppose that the curvature near $x$ is positive. =>
+Suppose that the error in our estimate $w$ is at most $c$. =>
+Suppose that the larger of $x$ and $y$ is positive. =>
+Suppose that the loss is $x$ and $y$ is positive. => y>0
+Suppose that twice $x$ is at most $c$. =>
+The method runs until $x$ exceeds $c$. =>
+Let $e$ be an estimator of $m$ with variance $v$. =>
+Let $H$ be a matrix of order $n$ with trace $t$, symmetric. => symmetric(H); \tr(H)=t
+Let $Y$ be the sum of $X$ and noise with mean zero. =>
+Let $s$ be the sum of $x_1, \dots, x_n$ and $y$. =>
+Let $s$ be the sum of $x_1, \dots, x_n$ with alternating signs. =>
+Let $x_1, \dots, x_n$ be given, take the squares, and let $s$ be their sum. =>
+Let $X$ be the signal, to which we add noise. Its variance is $v$. =>
+Given $Y$, the variable $X$ has mean zero and variance $Y^2$. => E[X]=0
+Let $a$ be an arm with mean $m$. =>
+Let $x$ be a negative point. =>
+The true positive rate $b$ is fixed. =>
+Suppose that $x$ is at most 10,000. =>
+Suppose that $x$ is at most $y$, up to a constant. =>
+Suppose that $x$ equals $y$, plus noise. =>
+Suppose that $x$ equals $y$ with its first entry removed. =>
+Suppose that $x$ and $y$ equal $a$ and $b$. =>
+Let $u$ be a unit vector in the $\ell_1$ norm. =>
+Let $u$ be a perturbed unit vector. =>
 """
 
 

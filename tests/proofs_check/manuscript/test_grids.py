@@ -33,6 +33,7 @@ def step(read):
         (r"<0 & B ; 0 & 0>^\top = <0 & 0 ; B & 0>", "B.T == B"),
         (r"\det<A & B ; C & D> = p", "det(matrix_2by2(A, B, C, D)) == p"),
         (r"<x ; y>^\top<x ; y> = \|x\|^2", "dot(x, x) + dot(y, y) == norm(x)**2"),
+        (r"<A ; 0>^\top<\mathbf{x} ; 0> = A\mathbf{x}", "A.T @ x_bf == A @ x_bf"),
         (r"<1 & 2> = <1 & 2 & 3>", "matrix_1by2(1, 2) == matrix_1by3(1, 2, 3)"),
         (r"M - <1 & 2 ; 3 & 4> = A", "M - matrix_2by2(1, 2, 3, 4) == A"),
         (r"<n ; k> = <n ; n - k>", "column(n, k) == column(n, n - k)"),
@@ -71,6 +72,10 @@ def test_products_agree_with_arithmetic(step):
 
 def test_zeros_and_ones_may_be_over_a_finite_field(step):
     assert "are real" in step("<1 & 1 ; 0 & 1><1 ; 1> = <0 ; 1>").caveats[0]
+
+
+def test_decimals_may_be_rounded(step):
+    assert "rounded" in step("<0.9 & 0.1 ; 0.5 & 0.5><0.83 ; 0.17> = <0.76 ; 0.5>").caveats[0]
 
 
 def test_a_power_is_not_taken_for_a_transpose(step):

@@ -7,7 +7,7 @@ import pytest
     ("formula", "reading"),
     [
         (r"\Pr(X_1 \le t, \dots, X_n \le t) = q", "ForAll(X[i] <= t, (i, 1, n))"),
-        (r"\|\delta x\| \le \|\delta A\| \|x\|", "norm(Delta_x) <= "),
+        (r"\|\delta x\| \le \|\delta A\| \|x\|", "norm(change_x) <= "),
         (r"\|\delta x\| = \delta \|x\|", "norm(delta*x)"),
         (r"\mathbb{E}_{a \sim \pi(\cdot | s)}[r(a)] = v", "pi_given(placeholder, s)"),
         (r"F = \{f : f(x) > 0 \; \forall x\}", "F == unread_"),
@@ -25,6 +25,18 @@ def test_a_range_may_show_several_first_values(read, listed, low):
     assert list(map(str, claim.hypotheses)) == [f"{low} <= k", "k <= m"]
 
 
+@pytest.mark.parametrize(("first", "low", "high"), [("n", "0", "n"), ("-n", "-n", "0")])
+def test_a_range_may_count_down(read, first, low, high):
+    (claim,) = read(rf"\[ a_k \ge 0 \text{{ for }} k = {first}, \dots, 0 \]")
+    assert list(map(str, claim.hypotheses)) == [f"{low} <= k", f"k <= {high}"]
+
+
+@pytest.mark.parametrize(("remark", "restricts"), [("is sent to infinity", True), ("is positive", False)])
+def test_words_after_as_may_restrict_a_row(read, remark, restricts):
+    (claim,) = read(rf"\[ 1/n \ge 0 \quad \text{{as $n$ {remark}}} \]")
+    assert bool(claim.caveats) == restricts
+
+
 @pytest.mark.parametrize(
     "formula",
     [
@@ -33,6 +45,7 @@ def test_a_range_may_show_several_first_values(read, listed, low):
         r"\Pr(Y > 0 \mid X_i, i \in D) = q",
         r"a_k \ge 0 \text{ for } k = 0, 2, 4, \dots, m",
         r"a_k \ge 0 \text{ for } k = n, 2n, \dots, m",
+        r"a_k \ge 0 \text{ for } k = x, x + 1, \dots",
         r"V(s) \gets V(s) + \alpha",
         r"y = \{a \oplus b\}",
     ],
