@@ -17,11 +17,15 @@ from proofs_check.manuscript.tokens import Token, Unread
 _WORDS = {
     Noun.MATRIX: r"matri(?:x|ces)",
     Noun.OPERATOR: r"linear operators?|(?:transition|markov|stochastic|with|has) kernels?|invertible",
-    Noun.OBLONG: r"(?:design|data|feature|measurement|sensing|rectangular) matri(?:x|ces)",
+    Noun.OBLONG: r"(?:design|data|feature|measurement|sensing|rectangular|tall|wide) matri(?:x|ces)|"
+    r"(?:(?:matri(?:x|ces) )?(?:with|of) |(?<=has )|(?<=have ))"
+    rf"(?:orthonormal (?:columns|rows)|full (?:column|row) rank)(?! ?{PART})",
     Noun.BLOCK: r"(?:sub-?)?blocks?|sub-?matri(?:x|ces)",
-    Noun.LOPSIDED: r"(?:(?:non-?|a|anti-?|skew-|not (?:necessarily |assumed (?:to be )?)?)symmetric|"
+    Noun.LOPSIDED: r"(?:(?:non-?|a|anti-?|skew-|not (?:be |necessarily |assumed (?:to be )?)?)symmetric|"
     r"triangular|stochastic|transition|rotation|jacobian)(?: matri(?:x|ces))?",
     Noun.SYMMETRIC: r"(?:hessian|laplacian|covariance|gram|kernel|information)(?: matri(?:x|ces))?",
+    Noun.ROUGH: r"(?:(?:non-?|not (?:necessarily )?)(?:differentiable|smooth)|piecewise[ -]\w+|discontinuous)"
+    r"(?: functions?)?|subgradients?",
     Noun.TALLY: r"number of (?:mistakes|errors|times|pulls|plays|visits|successes|failures|violations|"
     r"switches|updates|\w+ (?:(?:in|on|at|for) which|where))(?: made| so far| the \w+ \w+s)?",
     Noun.MAGNITUDE: r"bounds?|constants?|radius|diameter|real numbers?",
@@ -46,7 +50,8 @@ _WORDS = {
 _LIST = rf"(?P<named>{PART}(?:(?:,|,? and) {PART})*)"
 #: After one of these, the symbols are not the subject: "the rank of $A$ is ...".
 _PREPOSITION = r"(?:of|in|on|to|for|with|by|from|over|at|than|under|between)\b"
-_IS = rf" (?:be|is|are|denotes?) (?P<how>(?:(?!{_PREPOSITION}|not\b)[\w{PART}-]+,? ){{0,4}}?)"
+_VERB = r"be|is|are|denotes?|need(?= not)|ha(?:s|ve)(?= orthonormal| full)"
+_IS = rf" (?:{_VERB}) (?P<how>(?:(?!{_PREPOSITION}|not\b)[\w{PART}-]+,? ){{0,4}}?)"
 _ENDS = rf"(?= ?(?:[.,;:(]|$)| (?:{_PREPOSITION}|and|that|which|whose|such|where|{PART}))"
 _PHRASES = [
     (noun, re.compile(pattern, re.IGNORECASE))

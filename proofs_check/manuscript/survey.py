@@ -199,6 +199,7 @@ def _called(named: Phrase, noun: Noun, section: Usage, document: Usage) -> None:
         section.nouns.update([(name_of(named.children[0]), noun)] if is_raised else [])
         return
     named = named.children[0] if noun is Noun.ROW and named.kind == "transpose" else named
+    named = named.children[0] if noun is Noun.ROUGH and named.kind in ("call", "product") else named
     if noun in (Noun.OPERATOR, Noun.SET) and not (named.kind == "symbol" and named.text[0].isupper()):
         return
     if noun is Noun.BLOCK and not (named.text[:1].isupper() and named.children[1:]):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from proofs_check.manuscript.context.notions import ContextElaborator
+from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.manuscript.formula.shapes import ShapeOptions
 from proofs_check.manuscript.formula.syntax import Phrase
@@ -33,8 +34,8 @@ NOTIONS = (
 class ChanceElaborator(ContextElaborator):
     """Where annotations declare what is random, and no mean is conditioned, the terms are as they say."""
 
-    def __init__(self, shapes: ShapeOptions, given: Sequence[Phrase], *, other_norm: bool) -> None:
-        super().__init__(shapes, given, other_norm=other_norm)
+    def __init__(self, shapes: ShapeOptions, given: Sequence[Phrase], notation: Sequence[Notation]) -> None:
+        super().__init__(shapes, given, notation)
         nodes = list(shapes.formulas[0].walk())
         declared = (self.symbols[node.text].known for node in nodes if node.kind == "ref")
         self._is_declared = any(it and it.random for it in declared) and not any(

@@ -13,7 +13,7 @@ from proofs_check.manuscript.context.generality import Generaliser
 from proofs_check.manuscript.context.hypotheses import suppose_inductively
 from proofs_check.manuscript.context.intents import AT_WHICH, voiced
 from proofs_check.manuscript.context.introductions import is_assignment, is_special_value
-from proofs_check.manuscript.context.optima import optimality, range_in_words
+from proofs_check.manuscript.context.optima import doubt_of_optimum, optimality
 from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import (
     ANYTHING,
@@ -311,7 +311,7 @@ class Listener(HeardPassage):
             voice = voice._replace(mood=Mood.GIVEN, cue="define")
         mood, names, scopes = standing.mood_of(self, formula, voice), names_in(formula), self.scopes
         if mood is Mood.GIVEN and not voice.reserve:
-            reserve = standing.out_of_place(self, formula, voice) or range_in_words(formula, self.text)
+            reserve = standing.out_of_place(self, formula, voice) or doubt_of_optimum(formula, self.text)
             voice = voice._replace(reserve=reserve)
         is_guarded = mood is Mood.GIVEN and any(it.standing is Standing.UNREAD for it in scopes.conditions)
         is_provisional = is_guarded and introductions.is_only_a_name(self, formula, voice)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.formulas import OF_FUNCTIONS
+from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.formula.names import SLOPE
 from proofs_check.manuscript.formula.references import plain_sort
 from proofs_check.manuscript.formula.selections import SelectingElaborator
@@ -26,15 +27,18 @@ _FROM_BELOW = ("minimum", "least", "floor")
 class ContextElaborator(SelectingElaborator):
     """The first of the formulas is the step. `given` are those that the text supposes."""
 
-    def __init__(self, shapes: ShapeOptions, given: Sequence[Phrase], *, other_norm: bool) -> None:
+    def __init__(self, shapes: ShapeOptions, given: Sequence[Phrase], notation: Sequence[Notation]) -> None:
         super().__init__(shapes)
-        self._other_norm = other_norm
         # The step's `x_t` keeps its name, though a premise has a plain `x`.
         own = [self.symbols[node.text] for node in shapes.formulas[0].walk() if node.kind == "ref"]
         plain = {it.name for it in own if not (it.indices or it.arguments)}
         declared = {it.variable.name for it in self.symbols.values() if it.variable}
         self._reserved -= {it.name for it in own if not it.variable} - plain - declared
         nodes = [node for root in given for node in root.walk()]
+        self._other_norm = bool(notation[0].norm_line)
+        # With the upper bound, a convex function has a Lipschitz gradient.
+        is_convex = any(node.kind == "notion" and node.text.endswith("convex") for node in nodes)
+        self._is_one_sided = notation[1].is_smooth_above and not is_convex
         equations = [node.children for node in nodes if (node.kind, node.text) == ("relation", "eq")]
         self._defined = {left.text for left, _ in equations if left.kind == "ref" and left.children}
         #: The classes that functions are said to belong to, and what each gradient's symbol stands for.
@@ -140,6 +144,7 @@ class ContextElaborator(SelectingElaborator):
             if name != "strongly_convex":
                 raise InputError("it may be meant in another norm")
             name, parameter = "convex", build.ZERO
+        name = "smooth_above" if name == "smooth" and self._is_one_sided else name
         if name in _FROM_BELOW:
             least = parameter if name == "floor" else make("apply", f, parameter)
             facts = [build.le(least, make("apply", f, u))]
@@ -149,7 +154,7 @@ class ContextElaborator(SelectingElaborator):
                 raise InputError("it is said of a function of vectors")
             facts = [build.implies(build.le(u, v), make("ge" if name == "increasing" else "le", rise, 0))]
         else:
-            if f.op == "var" and name != "concave" and not (points or value.shape):
+            if f.op == "var" and name not in ("concave", "smooth_above") and not (points or value.shape):
                 self.classes.append(make(name, f, *[parameter] * (parameter is not build.ZERO)))
             facts = [
                 build.le(
@@ -165,6 +170,7 @@ class ContextElaborator(SelectingElaborator):
                 "convex": [build.ge(bend, 0)],
                 "concave": [build.le(bend, 0)],
                 "strongly_convex": [build.ge(bend, curve)],
+                "smooth_above": [build.le(bend, curve)],
                 "smooth": [
                     build.le(bend, curve),
                     *[build.le(build.neg(bend), curve)] * any(it.text == "Abs" for it in self._step),

@@ -4,20 +4,41 @@ from __future__ import annotations
 
 import re
 
-from proofs_check.manuscript.context.premises import free_letters, with_letter
+from proofs_check.manuscript.context.premises import free_letters, names_in, with_letter
+from proofs_check.manuscript.discourse.conventions import RESTRICTION
 from proofs_check.manuscript.formula import conditions
 from proofs_check.manuscript.formula.binders import binder
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase
 
 OPTIMA = {"argmin": "le", "argmax": "ge"}
-_A_RANGE = re.compile(r"\b(?:rang(?:es?|ing)|simplex|ball|feasible|admissible|constrain\w+)\b")
+_A_RANGE = re.compile(rf"{RESTRICTION.pattern}|\brang(?:es?|ing)\b")
 
 
-def range_in_words(formula: Phrase, sentence: str) -> str:
-    """The word by which the sentence may restrict an `argmin` that has no range of its own."""
-    domains = (it.children[1].kind for it in formula.walk() if it.kind == "binder" and it.text in OPTIMA)
-    return found[0] if (found := _A_RANGE.search(sentence)) and "all" in domains else ""
+def _optima(formula: Phrase) -> list[Phrase]:
+    return [it for it in formula.walk() if it.kind == "binder" and it.text in OPTIMA]
+
+
+def has_bare_optimum(formula: Phrase) -> bool:
+    """An `argmin` with no range of its own."""
+    return any(it.children[1].kind == "all" for it in _optima(formula))
+
+
+def doubt_of_optimum(formula: Phrase, sentence: str) -> str:
+    """The word that may restrict a bare `argmin`, or the symbol that may hide its variable; else ""."""
+    if has_bare_optimum(formula) and (found := _A_RANGE.search(sentence)):
+        return found[0]
+    for variables, _, objective in (it.children for it in _optima(formula)):
+        own = {*map(name_of, variables.children)}
+        # Nobody adds a constant to an objective, but for the value of a function in its linear model.
+        for term in _terms(objective):
+            if own.isdisjoint(names_in(term)) and all(it.kind != "call" for it in term.walk()):
+                return min(names_in(term), default="")
+    return ""
+
+
+def _terms(total: Phrase) -> list[Phrase]:
+    return [x for it in total.children for x in _terms(it)] if total.kind in ("add", "group") else [total]
 
 
 def optimality(point: Phrase, optimum: Phrase) -> Phrase | None:

@@ -28,7 +28,7 @@ from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.manuscript.formula.conditions import conjunction
 from proofs_check.manuscript.formula.symbols import name_of
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
-from proofs_check.manuscript.formula.usage import Usage
+from proofs_check.manuscript.formula.usage import Noun, Usage
 
 
 @dataclass(eq=False)
@@ -88,6 +88,9 @@ class StepSetting:
                     if is_plain and name in bounded_symbols(it.formula):
                         found.setdefault(name, []).append(it.formula)
         return found
+
+    def called(self, noun: Noun) -> set[str]:
+        return {name for usage in self.evidence for name, it in usage.nouns if it is noun}
 
     def within_ranges(self, node: Phrase) -> Phrase:
         node = node.over(*map(self.within_ranges, node.children))

@@ -177,7 +177,7 @@ class _Typing:
         )
         shapes.masks = fitting.masks | dict.fromkeys(LIBERTIES, 3)
         given = [node for premise, node in givens if node and premise.standing is Standing.GIVEN]
-        elaborator = ChanceElaborator(shapes, given, other_norm=bool(setting.notation[0].norm_line))
+        elaborator = ChanceElaborator(shapes, given, setting.notation)
         statement = surely(elaborator.term(goal))
         own = (
             (*elaborator.caveats, *roundings(statement)),
@@ -322,7 +322,7 @@ def _positive(
     givens = (it.formula for it in known if it.source.standing is Standing.GIVEN)
     bounds = (it.args[:: 1 if it.op[0] == "l" else -1] for it in givens if it.op in INEQUALITIES)
     bounded = {large for small, large in bounds if not small.free}
-    tallies = _called(setting, Noun.TALLY)
+    tallies = setting.called(Noun.TALLY)
     for x in (var(name, INTEGER) for name in sorted({*counts, *tallies})):
         if x in terms and x not in bounded and (x.name in tallies or x not in ends):
             said = ge(x, int(x.name not in tallies))
@@ -330,17 +330,13 @@ def _positive(
             yield Known(said, source)
 
 
-def _called(setting: StepSetting, noun: Noun) -> set[str]:
-    return {name for usage in setting.evidence for name, it in usage.nouns if it is noun}
-
-
 def _says_too_much(formula: Term, givens: set[Term], setting: StepSetting) -> bool:
     """Words that call eigenvalues positive make no matrix symmetric, and "orthogonal" makes none square."""
     if formula.op == "eq" and (formula.args[0].op, formula.args[1].name) == ("matmul", "eye"):
         is_of_rows = formula.args[0].args[1].op == "transpose"
-        return is_of_rows and any(x.name in _called(setting, Noun.OBLONG) for x in formula.free)
+        return is_of_rows and any(x.name in setting.called(Noun.OBLONG) for x in formula.free)
     matrices = (it.args[0] for it in subterms(formula) if it.op == "eigmin")
-    return not all(_is_symmetric(it, givens, _called(setting, Noun.SYMMETRIC)) for it in matrices)
+    return not all(_is_symmetric(it, givens, setting.called(Noun.SYMMETRIC)) for it in matrices)
 
 
 def _is_symmetric(matrix: Term, givens: set[Term], called: set[str]) -> bool:
@@ -367,6 +363,12 @@ def _asymmetry(setting: StepSetting, statement: Term, known: list[Known]) -> str
     givens = [it.formula for it in known if it.source.standing is Standing.GIVEN]
     values = {it.args[0]: it.args[1] for it in givens if it.op == "eq"}
     parts = subterms(statement, *(value for x, value in values.items() if x in statement.free))
+    lopsided = setting.called(Noun.LOPSIDED)
+    extremes = {(x.args[0], it.source) for it in known for x in subterms(it.formula) if x.op == "eigmin"}
+    for x in sorted((x for x, _ in extremes if x.name in lopsided and x in statement.free), key=str):
+        # "Positive definite" is read with a symmetry that the text may deny.
+        if all((x, it.source) in extremes for it in known if it.formula.args == (make("transpose", x), x)):
+            return f"a premise has an extreme eigenvalue of `{x}`, which may not be symmetric"
     for matrix in (it.args[0] for it in parts if it.op == "eigmin"):
         for x in (it for it in variables(matrix) if is_square(it)):
             flipped, value = make("transpose", x), values.get(x, x)
@@ -376,7 +378,7 @@ def _asymmetry(setting: StepSetting, statement: Term, known: list[Known]) -> str
             entries, size = value.args[1:], isqrt(max(len(value.args) - 1, 0))
             rows = [entries[k * size : (k + 1) * size] for k in range(size * is_written)]
             is_denied = any(it.op == "ne" and {*it.args} == {x, flipped} for it in givens)
-            is_denied |= x.name in _called(setting, Noun.LOPSIDED)
+            is_denied |= x.name in lopsided
             if is_denied or is_lopsided(value) or rows != [*zip(*rows, strict=True)]:
                 return f"it has an extreme eigenvalue of `{matrix}`, which may not be symmetric"
     return ""

@@ -29,6 +29,15 @@ _NAMED_NORM = re.compile(
     r"(?i)(?:ell_\{?(?:1|p|\\infty)\}?|\b(?:sup\w*|max\w*|infinity|dual|nuclear|mahalanobis))[ -]norm"
     r"|\bdual of\b"
 )
+#: Words and signs that may restrict what a variable runs over.
+RESTRICTION = re.compile(
+    r"(?i)\b(?:simplex|ball|sphere|\w*feasible|admissible|constrain\w+|subject to|compact|subspace|sparse|"
+    r"projections?|(?:low|best)[ -]rank|unit[ -](?:vector|norm)s?|(?:convex|closed|decision|action) sets?)\b"
+    r"|\b(?:m..imi?\w+)(?: \w+){0,3} over\b(?! all| ?\\mathbb ?\{?R)"
+)
+_PROPER_SET = re.compile(r"\\subset|(?:\\in\b|:(?=.*\\to)) ?(?:[KCX]\b|\\mathcal|\\Delta|\\Theta|\[.*\]\^)")
+_SMOOTH_MEANS = re.compile(r"(?i)^(?!.*lipschitz).*\bsmooth\W+(?:that is|i\.e|if|means?|in the sense)\b")
+_UPPER_MODEL = re.compile(r"(\\?[A-Za-z]+\w*) ?\(\w+\) ?(?:\\leq? ?|-)\1 ?\(.*\\nabla")
 _ZERO_LOG = re.compile(r"0 ?(?:\\cdot ?)?\\l(?:og|n) ?\(?0")
 
 
@@ -47,15 +56,20 @@ class Notation:
     bits_line: int = 0
     norm_line: int = 0
     zero_log_line: int = 0
+    #: It speaks of a constraint, which an `\arg\min` with no range may be under.
+    is_constrained: bool = False
+    #: It defines "smooth" by the quadratic upper bound alone.
+    is_smooth_above: bool = False
 
     @property
     def gist(self) -> tuple[object, ...]:
         """For `TextContext.gist`."""
         lines = (*self.symbols.values(), self.base_line, self.bits_line, self.norm_line, self.zero_log_line)
-        return *self.symbols, self.base, [line and f"line {line}" for line in lines]
+        senses = self.base, self.is_constrained, self.is_smooth_above
+        return *self.symbols, *senses, [line and f"line {line}" for line in lines]
 
     def hear(self, sentence: Sentence, document: Notation) -> None:
-        """What it says of logarithms holds in the whole `document`."""
+        """What it says of logarithms, constraints and smoothness holds in the whole `document`."""
         inline = [part for part in sentence.parts if isinstance(part, Marker) and part.kind == "inline"]
         for part in inline:
             found = _AS_SYMBOL.match(spelled(part.tokens[:8]).strip())
@@ -78,6 +92,11 @@ class Notation:
             self.norm_line = self.norm_line or line
         if _ZERO_LOG.search(text):
             document.zero_log_line = document.zero_log_line or line
+        document.is_constrained = document.is_constrained or bool(
+            RESTRICTION.search(text) or any(_PROPER_SET.search(spelled(it.tokens)) for it in inline)
+        )
+        if _SMOOTH_MEANS.search(text):
+            document.is_smooth_above |= any(_UPPER_MODEL.match(spelled(it.tokens)) for it in sentence.parts)
 
     def supposed(self, statement: Term) -> Iterator[str]:
         """What the usual reading of a formula supposes against the text."""

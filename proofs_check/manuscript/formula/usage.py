@@ -51,6 +51,8 @@ class Noun(StrEnum):
     LOPSIDED = auto()
     #: A matrix that is symmetric by its kind.
     SYMMETRIC = auto()
+    #: A function that need not be differentiable.
+    ROUGH = auto()
     #: A count that may be 0, and a number that is no count.
     TALLY = auto()
     MAGNITUDE = auto()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import lru_cache
 
+from proofs_check.claims.dependence import hidden_in_statement
 from proofs_check.core.domains import necessary, sufficient
 from proofs_check.core.sequent import Rejected, require
 from proofs_check.errors import InputError
@@ -65,8 +66,10 @@ class Differentiator:
         functions, (point, optimum) = self.functions, said.args if said.op == "eq" else (said, said)
         require(is_optimum(optimum) and point.shape and not optimum.args[2:], "it names no such optimum")
         # The iterates z_k beside the z that varies are other vectors.
-        iterates = {it: var(f"{it}'", it.sort) for it in optimum.free if it.sort.result == plain_sort(point)}
-        require(not functions.hides(substitute(optimum.args[1], iterates)), "a symbol may move with it")
+        namesakes = functions.named(spelling(optimum.args[1].bound[0]))
+        iterates = {it: var(f"{it}'", it.sort) for it in namesakes if it.sort.result == plain_sort(point)}
+        objective, *ties = (substitute(it, iterates) for it in (optimum.args[1], *functions.ties))
+        require(not hidden_in_statement(objective, ties), "a symbol may move with it")
         x = self._new(point, said, (), bound)
         body = functions.unfolded(instance(optimum.args[1], x), x, (), bound)
         called = (taken_apart(it)[0] for it in subterms(body) if it.op == "apply" and x in it.free)

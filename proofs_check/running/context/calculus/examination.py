@@ -8,15 +8,16 @@ from dataclasses import replace
 
 from proofs_check.budget import Budget
 from proofs_check.claims.claim import Claim
-from proofs_check.core.sequent import Rejected
+from proofs_check.core.sequent import Rejected, require
 from proofs_check.errors import InputError
-from proofs_check.manuscript.context.premises import Premise, Standing
+from proofs_check.manuscript.context.optima import has_bare_optimum
+from proofs_check.manuscript.context.premises import Premise, Standing, only_types
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.operators import INEQUALITIES
 from proofs_check.results import Result
 from proofs_check.running.context.calculus.derivatives import Differentiator, has_derivative, shown_as
-from proofs_check.running.context.calculus.functions import Functions
+from proofs_check.running.context.calculus.functions import Functions, spelling
 from proofs_check.running.context.calculus.values import ClosedForms, nodes_in
 from proofs_check.running.context.rounds import VERIFIED
 from proofs_check.running.context.selection import first_selection
@@ -71,7 +72,9 @@ class _Work:
                 known.append(it)
                 continue
             known.append(it._replace(formula=Differentiator(functions)(it.formula)))
+            is_bare = it.source.formula and has_bare_optimum(it.source.formula)
             with suppress(Rejected, InputError):
+                require(not (is_bare and setting.notation[1].is_constrained), "it may be under a constraint")
                 known.append(it._replace(formula=Differentiator(functions).stationary(it.formula)))
         self.situation = functions.situation_with(statement=statement, known=known)
 
@@ -109,10 +112,8 @@ class _Work:
         new = functions.situation_with(statement=replaced(old.statement, values), known=known)
         result = self.examiner(new, budget)
         # Where the text gives a range, one that is too wide is a slip, and no convergence is supposed.
-        givens = (it.formula for it in old.known if it.source.standing is Standing.GIVEN)
-        bounds = (it for it in subterms(*givens) if it.op in INEQUALITIES)
-        ranged = {x for it in (*functions.bounds, *bounds) for x in it.free}
-        owed = [it for it in domain if not ranged.isdisjoint(it.free)]
+        ranged = self._ranged(functions)
+        owed = [it for it in domain if not ranged.isdisjoint(map(spelling, it.free))]
         if owed and result.status in VERIFIED:
             rest = [it for it in new.known if not (it.source is source and it.formula in owed)]
             shown = self.examiner(replace(new, statement=conjunction(*owed), known=rest), budget)
@@ -123,6 +124,14 @@ class _Work:
                 )
                 self.may_diverge = True
         return self._worded(result, functions.used)
+
+    def _ranged(self, functions: Functions) -> set[str]:
+        """The letters that the text bounds, or lets be any real number."""
+        givens = (it.formula for it in self.situation.known if it.source.standing is Standing.GIVEN)
+        bounds = (it for it in subterms(*givens) if it.op in INEQUALITIES)
+        typed = (it for it in self.setting.givens if it.formula and only_types(it.formula))
+        bounded = {spelling(x) for it in (*functions.bounds, *bounds) for x in it.free}
+        return bounded.union(self.setting.moment.quantified, *(it.names for it in typed))
 
     def _worded(self, result: Result, used: list[Premise]) -> Result:
         """As a result of the step that was written, with the premises that were put into it."""

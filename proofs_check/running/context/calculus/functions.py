@@ -15,6 +15,7 @@ from proofs_check.manuscript.context.premises import Head, Premise, Standing
 from proofs_check.manuscript.context.setting import StepSetting
 from proofs_check.manuscript.context.situation import Known, Situation
 from proofs_check.manuscript.formula.references import plain_sort
+from proofs_check.manuscript.formula.usage import Noun
 from proofs_check.running.context.conclusions import ties_in
 from proofs_check.running.context.instances import definition_in
 from proofs_check.terms.binding import fresh, renamed_apart, substitute
@@ -49,7 +50,8 @@ class Functions:
 
     def __init__(self, setting: StepSetting, situation: Situation) -> None:
         self.situation, self.ties = situation, ties_in(setting, situation)
-        self._givens = setting.givens
+        self._givens, self._twins = setting.givens, setting.index.hearsay.twins
+        self._rough = {it.rstrip("_").removeprefix("grad_") for it in setting.called(Noun.ROUGH)}
         self.symbols = [*situation.scope.variables.values()]
         self.used: list[Premise] = []
         self.supposed: dict[str, None] = {}
@@ -186,6 +188,7 @@ class Functions:
         """The unknown function's derivative, in the text's own spelling if it has one."""
         (f, (*indices, point)), situation = taken_apart(value), self.situation
         name = spelling(f)
+        require(name not in self._rough, "it may have a kink or a jump")
         if value.args[0] in self._with_gradient:
             return make("grad", value.args[0], point)
         is_unknown = f.op == "var" and f not in situation.chance and name not in situation.uninterpreted
@@ -198,6 +201,7 @@ class Functions:
             names = [name.replace("grad_", "hess_", 1) if value.shape else f"grad_{name}"]
         # Beside the derivative of `w - w'`, that prime names a second path.
         is_twin = names[0] in self._differentiated and not self.named(f"{names[0]}_prime")
+        is_twin |= name in self._twins
         names, shape = names[is_twin and not point.shape :], value.shape + point.shape
         result = Sort(("vector", "matrix")[len(shape) - 1], shape) if shape else REAL
         sort = Sort("function", arguments=(plain_sort(point),) * bool(point.shape), result=result)

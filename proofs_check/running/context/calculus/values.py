@@ -20,7 +20,7 @@ from proofs_check.running.context.derivation.aggregates import aggregate
 from proofs_check.running.context.derivation.arrays.definitions import Depth, Unfolding
 from proofs_check.running.context.derivation.arrays.linearity import leading_coefficient, spelled
 from proofs_check.running.context.derivation.forms import quantities, tidy
-from proofs_check.running.context.derivation.knowledge import Knowledge, Locus, Uses, facts_used
+from proofs_check.running.context.derivation.knowledge import Knowledge, Locus, Uses, all_of, facts_used
 from proofs_check.running.context.instances import parts_of
 from proofs_check.running.context.selection import Offer, Selection
 from proofs_check.terms.analysis import criterion
@@ -212,15 +212,18 @@ class ClosedForms:
         if spelling(operator) != "integral_over" or not is_interval or self.functions.hides(binder):
             return None
         x = fresh("t", REAL, *self.functions.symbols)
-        body, place = tidy(instance(binder, x)), Locus()
-        place = place.within(lt(ends[0], x), lt(x, ends[1])) if self._shows(le(*ends)) else place
+        body, place, closed = tidy(instance(binder, x)), Locus(), Locus()
+        if self._shows(le(*ends)):
+            place, closed = (place.within(op(ends[0], x), op(x, ends[1])) for op in (lt, le))
         unfold = Unfolding(self.knowledge, body, place, Depth.MATRICES)
         value, uses = unfold(body, place)
         for whole in dict.fromkeys(self._antiderivatives(add(body, value), x)):
             rate, more = unfold(tidy(derivative(whole, x, self.functions.outer)), place)
+            # The path has no pole, as f(1/t) has.
+            joined = all_of(self.knowledge.shows(it, closed) for it in conjuncts(necessary(whole)))
             above, below = (leading_coefficient(it, x) for it in (value, rate))
             rest = spelled(sub(mul(below, value), mul(above, rate)))
-            if x not in rest.free and self._shows(ne(below, 0)) and self._notes(uses | more):
+            if x not in rest.free and self._shows(ne(below, 0)) and self._notes(all_of((uses, more, joined))):
                 low, high = (substitute(whole, {x: it}) for it in ends)
                 return div(add(mul(above, sub(high, low)), mul(sub(*ends[::-1]), rest)), below)
         return None

@@ -182,6 +182,20 @@ CASES = {
         (PROX % (r"z \in K", "F(z)"), r"\nabla F(z_{k+1}) = z_k - z_{k+1}"),
         (PROX % ("z", "F(z) + h(z)"), r"\nabla F(z_{k+1}) = z_k - z_{k+1}"),
         (PROX % ("z", r"\|z\|"), r"\|z_k - z_{k+1}\| = 1"),
+        *(
+            (f"{it} {PROX % ('z', 'F(z)')}", r"\nabla F(z_{k+1}) = z_k - z_{k+1}")
+            for it in (
+                "All minimizations are over $K$.",
+                r"Let $F : [0, 1]^d \to \mathbb{R}$.",
+                r"Let $F$ be convex, and let $\nabla F(z)$ denote a subgradient.",
+            )
+        ),
+    ],
+    "an antiderivative has no jump": [
+        ("", r"\int_1^2 f'(1/t)/t^2 dt = f(1) - f(1/2)"),
+        ("", r"\int_{-1}^1 f'(1/t)/t^2 dt = f(-1) - f(1)"),
+        ("Let $f$ be piecewise constant.", r"\int_0^1 f'(t) dt = f(1) - f(0)"),
+        ("Let $f$ and $f'$ be two densities.", r"\int_0^1 f'(t) dt = f(1) - f(0)"),
     ],
     "an integrand is a multiple of a derivative": [
         (ALONG % "> 0", r"f(x - a g) - f(x) = -a \int_0^1 \langle \nabla f(x - t a g), g \rangle dt"),
@@ -247,6 +261,12 @@ def test_a_result_says_that_it_supposes_convergence(last):
     step = r"\int_1^\infty x^{-p} dx = \frac{1}{p - 1}"
     assert "it converges, so that" in examine(last("", step), (), Budget(60)).reason
     assert examine(last("Let $p > 0$.", step), (), Budget(60)).status == "unknown"
+
+
+def test_all_real_numbers_are_a_range_that_leaves_no_convergence_to_suppose(last):
+    step = r"\int_0^\infty e^{-x t} dt = 1/x"
+    said = (("", step), (r"Let $x, y \in \mathbb{R}$.", step), ("", rf"{step} \quad \forall x"))
+    assert [is_derived(last(*it)) for it in said] == [True, False, False]
 
 
 def test_a_bound_on_all_values_of_a_function_leaves_no_convergence_to_suppose(last):
