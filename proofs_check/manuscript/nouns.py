@@ -26,6 +26,7 @@ _WORDS = {
     Noun.SYMMETRIC: r"(?:hessian|laplacian|covariance|gram|kernel|information)(?: matri(?:x|ces))?",
     Noun.ROUGH: r"(?:(?:non-?|not (?:necessarily )?)(?:differentiable|smooth)|piecewise[ -]\w+|discontinuous)"
     r"(?: functions?)?|subgradients?",
+    Noun.STOCHASTIC: r"(?:stochastic|transition|markov) matri(?:x|ces)",
     Noun.TALLY: r"number of (?:mistakes|errors|times|pulls|plays|visits|successes|failures|violations|"
     r"switches|updates|\w+ (?:(?:in|on|at|for) which|where))(?: made| so far| the \w+ \w+s)?",
     Noun.MAGNITUDE: r"bounds?|constants?|radius|diameter|real numbers?",
@@ -36,11 +37,18 @@ _WORDS = {
     r"(?:standard|canonical) basis",
     Noun.ROW: r"rows?(?: is| are| by)?",
     Noun.COLUMN: r"columns?(?: is| are| by)?",
-    Noun.SUBSET: r"subsets?|events?|support|(?:uniform|conditional|empirical) \w+ (?:on|over)(?: \w+){0,3}",
+    Noun.SUBSET: r"subsets?|events?|support|(?:uniform|conditional|empirical) \w+ (?:on|over)(?: \w+){0,3}|"
+    rf"restrict\w+[\w{PART} ]{{0,30}} (?:on|to)",
     Noun.DOMAIN: rf"(?:(?:distributions?|pmfs?|mass functions?|laws?|measures?)(?: {PART}(?: and {PART})?)? "
     r"(?:on|over)(?: (?:an?|the|some)(?: finite| common| same)* (?:set|space|alphabet|domain))?|"
     r"(?:values|lies?|support) (?:in|on) (?:an?|the) finite (?:set|space)|"
-    r"alphabet|(?:state|action|sample|outcome) (?:space|set))",
+    r"alphabet|(?:state|action|outcome) (?:space|set)|sample space)",
+    Noun.OUTSIDER: r"(?:new|fresh|extra|additional|dummy|erasure|unavailable|unseen) "
+    r"\w+|(?:arbitrary|any other) point|\w+ (?:(?:that|which) is )?(?:not|outside)(?: \w+)?",
+    Noun.KERNEL: r"kernels?|channels?|polic(?:y|ies)|distributions?|pmfs?|laws?|(?<=al )probabilit(?:y|ies)|"
+    r"transition (?:probabilit(?:y|ies)|function|model)",
+    Noun.DEFECTIVE: r"(?:sub-?(?:stochastic|markov\w*|probability)|un-?normali[sz]ed|signed|defective|killed|"
+    r"truncated|empirical|estimated)(?: \w+){1,2}",
     Noun.PROJECTION: r"(?:Euclidean )?projection(?: operator)? on(?:to)?(?: \w+)*",
     Noun.MEASURE: r"measures?|distributions?",
     Noun.FUNCTION: r"functions?|kernels?|densit(?:y|ies)",

@@ -36,8 +36,10 @@ _RUNNING = {*"ablmnrs", "ell", "tau"}
 _NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
 #: `$X, X'$` or `$x' \in S$`: a symbol of its own, and no transpose.
 _PRIMED = re.compile(r"(?:^|,)(\\?[A-Za-z]+)'(?:_\w)?(?=$|,|:?=|\\in|\\sim)")
+_PRIMED_ARGUMENT = re.compile(r"[(,](\\?[a-z]+)'(?=[,)])")
+_MAY_BE_SLOPE = re.compile(r"\((?:\\?[A-Za-z]+\^(?:\*|-1)|[^()]*\\circ[^()]*)\)'")
 #: `$x^0 = y^0$`, `$x^0 \in K$` or `$X^1, \dots, X^N$`: the first of a sequence, and no power.
-_START = re.compile(r"(?:^|=)([u-z])\^0(?=$|=(?!1$)|\\in)|^([A-Za-z])\^1,\\dots")
+_START = re.compile(r"(?:^|=)([u-z])\^0(?=$|=(?!(?:.*=)?1$)|\\in)|^([A-Za-z])\^1,\\dots")
 _BOUNDS_A_NORM = re.compile(r"(?:\||[vV]ert)(?:[_^]\w)*\\le([A-Z])$")
 _REALS = re.compile(r"\\mathbbR(?:_\+)?(\^[^+]\S*)?|\[-?\d,\d\]")
 #: `R^{n \times d}`, `[0, 1]^n`, a sphere and a simplex, without their braces.
@@ -153,7 +155,10 @@ def _spelled(formula: str, section: Usage) -> None:
     section.iterated.update(start or listed for start, listed in _START.findall(formula))
     section.ranged.update(_BOUNDS_A_NORM.findall(formula))
     section.defined.add(formula.partition("=")[0].rstrip(":"))
-    section.signs.update([Sign.TRANSPOSE_BY_PRIME] * has_transposing_prime(formula))
+    section.named.update((it, "'") for it in _PRIMED_ARGUMENT.findall(formula))
+    # `(f^*)'(a - b)` is a derivative.
+    is_transposed = has_transposing_prime(_MAY_BE_SLOPE.sub("", formula))
+    section.signs.update([Sign.TRANSPOSE_BY_PRIME] * is_transposed)
 
 
 def _sizes(tokens: list[Token], mark: Marker, *usages: Usage) -> None:
@@ -200,6 +205,10 @@ def _called(named: Phrase, noun: Noun, section: Usage, document: Usage) -> None:
         return
     named = named.children[0] if noun is Noun.ROW and named.kind == "transpose" else named
     named = named.children[0] if noun is Noun.ROUGH and named.kind in ("call", "product") else named
+    if noun in (Noun.KERNEL, Noun.DEFECTIVE):
+        head = named.children[0] if named.kind == "call" else named
+        document.nouns.add((name_of(head).removesuffix("_given"), noun))
+        return
     if noun in (Noun.OPERATOR, Noun.SET) and not (named.kind == "symbol" and named.text[0].isupper()):
         return
     if noun is Noun.BLOCK and not (named.text[:1].isupper() and named.children[1:]):

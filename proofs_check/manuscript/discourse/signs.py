@@ -11,17 +11,26 @@ from proofs_check.manuscript.tokens import Token
 
 _BARS = r"(?:\||\\lvert)(?:\\cdot|[a-z])(?:\||\\rvert)"
 _DOUBLE_BARS = re.compile(r"\\lVert|\\\|.*\\\||\|\|.*\|\|")
-_EUCLIDEAN = re.compile(r"Euclidean (?:norm|length)")
-_OTHER_BARS = re.compile(r"(?i)(?:entry|component|coordinate|element)[ -]?wise|Hamming|\bnorm\b|\bweight of")
+_EUCLIDEAN = re.compile(r"(?<!not the )(?<!than the )(?<!non-)Euclidean (?:norm|length)")
+_OTHER_BARS = re.compile(
+    r"(?i)(?:entry|component|coordinate|element)[ -]?wise|Hamming|\bnorms?\b|\bweight of"
+)
 #: Or strings of bits, whose bars count the ones.
-_COUNTING_BARS = re.compile(rf"^{_BARS}:?=.*(?:sum|max|#)|\\{{0,1\\}}\^")
+_COUNTING_BARS = re.compile(rf"^{_BARS}:?=.*(?:sum|max|#|_)|\\{{0,1\\}}\^")
 _PAIR = re.compile(r"\((?:\\cdot|[a-z]),(?:\\cdot|[a-z])\)")
-_INNER_PRODUCT = re.compile(r"(?:inner|scalar) product")
+_INNER_PRODUCT = re.compile(r"(?<!their )(?<!Hermitian )(?<!complex )(?<!weighted )(?:inner|scalar) product")
+_OTHER_PRODUCT = re.compile(r"\\langle|\\top|(?:\^T|')(?:[A-Z]|\\Sigma)|\([A-Z][a-z],")
+_INFINITE = re.compile(
+    r"(?i)\b(?:un)?countabl|\binfinite (?:\w+ )?(?:set|space|alphabet|support)|is infinite"
+)
 _BY_PRIME = re.compile(r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b")
 _BELLMAN = re.compile(r"Bellman(?: \w+){0,2} operator")
 _CHANCE = re.compile(r"(?i)\b(?:expectation|unbiased|variance|estimator|random (?:variable|sample))")
 #: An E with its font and its subscript.
 _E = re.compile(r"(\\math[a-z]+)?(?<![A-Z])E(?:_(?:\\[a-z]+|\w))?")
+_MEAN = re.compile(r"(?i)expect|\bmean|average|moment|exist|finite")
+#: A function E: of a small letter, or with a formula that has its argument and no chance.
+_OWN_E = re.compile(r"E(_.)?\((?:[^()A-Z]+\):?=|([A-Z])\):?=(?!.*(?:[EP]|\\int)).*\2)")
 _NO_OPERAND = re.compile(r"$|[-+=<>,.:;/^)\]&']|\\(?:[lgn]e|in|sim|cdot|times|sub|c[au]p|\\|\}|r[vV]ert)")
 _LAYOUT = ("", "{", "}", r"\left", r"\right", r"\,")
 
@@ -42,17 +51,20 @@ def _announced(words: str, formulas: list[str]) -> Iterator[Sign]:
     """As in "$|\\cdot|$ is the Euclidean norm", unless the sentence has the usual sign too."""
     if _BY_PRIME.search(words):
         yield Sign.TRANSPOSE_BY_PRIME
+    if _INFINITE.search(words):
+        yield Sign.INFINITE_SETS
     if _BELLMAN.search(words):
         yield Sign.BELLMAN_BY_T
     if _EUCLIDEAN.search(words) and not any(map(_DOUBLE_BARS.search, formulas)):
         yield from [Sign.NORM_BY_BARS] * any(re.fullmatch(_BARS, it) for it in formulas)
-    if _INNER_PRODUCT.search(words) and not any(r"\langle" in it or r"\top" in it for it in formulas):
+    if _INNER_PRODUCT.search(words) and not any(map(_OTHER_PRODUCT.search, formulas)):
         yield from [Sign.INNER_PRODUCT_BY_BRACKETS] * any(map(_PAIR.fullmatch, formulas))
 
 
 def _reserves_bars(words: str, formulas: list[str]) -> bool:
     """Whether single bars around a vector may be something other than its length."""
-    is_explained = _OTHER_BARS.search(words) and not _EUCLIDEAN.search(words)
+    is_named = any(re.fullmatch(_BARS, it) for it in formulas)
+    is_explained = (is_named or _OTHER_BARS.search(words)) and not _EUCLIDEAN.search(words)
     is_defined = any(map(_COUNTING_BARS.search, formulas))
     return bool(is_explained) or is_defined or any(map(_DOUBLE_BARS.search, formulas))
 
@@ -63,6 +75,7 @@ def _averages_by_e(spoken: list[tuple[str, list[str]]]) -> bool:
         return False
     formulas = [it for words, own in spoken for it in own if it != "E" or "expectation" not in words]
     uses = [(found[1], text[found.end() :]) for text in formulas for found in _E.finditer(text)]
-    is_defined = any(re.match(r"E(_.)?\([^()A-Z]+\):?=", it) for it in formulas)
+    others = (it for words, own in spoken if not _MEAN.search(words) for it in own)
+    is_defined = any(map(_OWN_E.match, formulas)) or any(re.fullmatch(r"E(_.)?\(\w\)", it) for it in others)
     has_draw = any(re.match("[(|]*[A-Z]", rest) for _, rest in uses)
     return has_draw and not is_defined and not any(font or _NO_OPERAND.match(rest) for font, rest in uses)

@@ -87,7 +87,7 @@ class CallParser(SymbolParser):
         return symbol
 
     def is_map(self, symbol: Phrase) -> bool:
-        is_count = any("T" in it.counts for it in self.roles.evidence)
+        is_count = any("T" in it.counts for it in self.roles.evidence) or self.roles.is_value("T")
         is_plain = symbol.text.split()[0] == "T" and self.roles.has(Sign.BELLMAN_BY_T) and not is_count
         return is_plain or _MAPS.fullmatch(symbol.text) is not None
 

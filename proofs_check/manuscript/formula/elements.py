@@ -13,7 +13,7 @@ from proofs_check.manuscript.formula.names import UNSTATED
 from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions, slot
 from proofs_check.manuscript.formula.sizes import Ties
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
-from proofs_check.manuscript.formula.usage import Noun
+from proofs_check.manuscript.formula.usage import Noun, Sign
 
 _OPERATORS = ("sum", "prod", "max", "min")
 
@@ -35,10 +35,13 @@ class Elements:
 
 def numbered_elements(shapes: ShapeOptions) -> dict[str, Elements]:
     """Makes integers of those that a sum runs over. By the key of each, bound or free."""
+    if any(Sign.INFINITE_SETS in it.signs for it in shapes.evidence):
+        return {}
     symbols, ties, sets = shapes.symbols, Ties(), defaultdict[Hashable, Elements](Elements)
     places = [it for node in shapes.nodes for it in _places(shapes, node)]
     named = {id(operand) for _, operand in places}
     values = {it.text for it in shapes.nodes if it.kind == "ref" and id(it) not in named}
+    values |= {key for key in symbols if shapes.is_called(key, Noun.OUTSIDER)}
     arguments = (
         it for place, it in places if isinstance(place, str) and it.kind == "ref" and it.text in values
     )

@@ -31,11 +31,14 @@ def namesakes(shapes: ShapeOptions) -> dict[str, Entries]:
     uses, arrays = defaultdict[str, list[Phrase]](list), dict[tuple[str, int], Phrase]()
     said = (it for it in shapes.nodes if it.kind == "space" or it[:3:2] == ("notion", "distribution"))
     typed = {id(node.children[0]) for node in said}
+    # Beside the bold `v_i`, a light one is likelier its length than an entry.
+    members = {(it.name, it.indices) for key, it in shapes.symbols.items() if shapes.masks.get(key) == VECTOR}
     for node in (node for node in shapes.nodes if node.kind == "ref" and id(node) not in typed):
         symbol, rank = shapes.symbols[node.text], {VECTOR: 1, MATRIX: 2}.get(shapes.masks[node.text])
         if rank and not (symbol.arguments or symbol.bound):
             arrays[symbol.name, symbol.indices + rank] = node
-            arrays.setdefault((in_light(symbol.name), symbol.indices + rank), node)
+            if (symbol.name, symbol.indices + rank) not in members:
+                arrays.setdefault((in_light(symbol.name), symbol.indices + rank), node)
         elif node.children and shapes.masks[node.text] == SCALAR and not symbol.bound:
             uses[node.text].append(node)
     found = {}

@@ -114,6 +114,7 @@ class Referent:
     #: The prose says that it need not be square; or that it is a function, though it has no argument here.
     is_oblong: bool = False
     is_function: bool = False
+    is_stochastic: bool = False
 
     @property
     def known(self) -> Term | None:

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
+from proofs_check.manuscript.formula.shapes import MATRIX, VECTOR
 from proofs_check.manuscript.formula.syntax import (
     Cursor,
     Phrase,
@@ -253,7 +254,14 @@ class SymbolParser(Cursor, ABC):
         term = split(self.tokens[: self.position], "+", "-", ",")[-1]
         is_outer = [it.text for it in term].count(symbol.at.text) > 1
         is_named = any((symbol.at.text, "'") in usage.named for usage in self.roles.evidence)
-        return not (is_function or is_named) and (is_factor or is_outer) and self.transposes_by_prime()
+        if is_function or is_named or not self.transposes_by_prime():
+            return False
+        shapes = [it.usual_shape(symbols.name_of(symbol)) for it in self.roles.evidence[1:2]]
+        # The `x'` of `x - x'` is a second point.
+        is_only = [it.text for it in self.tokens].count(symbol.at.text) == 1
+        if VECTOR in shapes and is_only and not is_factor:
+            raise ambiguous(f"{symbol.at.text}'", "a transpose", "another vector", symbol.at)
+        return is_factor or is_outer or MATRIX in shapes
 
     def subscripted(self, symbol: Phrase, script: list[Token]) -> Phrase:
         """`g_{1:t}` and `x_{<t}` name a stretch of a sequence, and are symbols of their own."""

@@ -15,6 +15,7 @@ from proofs_check.manuscript.formula.elements import Elements, numbered_elements
 from proofs_check.manuscript.formula.entries import diagonal_of
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.manuscript.formula.usage import Noun
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh
 from proofs_check.terms.build import TRUE, bind, make, var
@@ -25,8 +26,7 @@ _SIZES_OF_THINGS = ("card", "abs_or_card", "norm_by", "norm_dual_by")
 #: The letters that may be the number of terms of a sum: of one over rounds, and of any other.
 _HORIZONS, _SIZES = set("TnN"), set("nNmMdkKpAS")
 _DIVERGENCE = re.compile(r"(?i)([dD]_)?(kl|tv)|chi_squared")
-#: A `\tilde p` may not be normalised, and a `p'` may be a derivative.
-_KERNEL = re.compile(r"(?![pq]_(tilde|prime))([pPqW]|pi|mu|nu)(_(bb|hat|bar|tilde|star|prime))*_given[_/]")
+_CONDITIONAL = re.compile(r"(\w+)_given[_/]")
 _HILBERT = re.compile(r"H_(cal|bb|scr)(_\w+)?")
 _NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv|pi|mu|nu|rho")
 _LOWER = {"le": 0, "lt": 1}
@@ -50,7 +50,7 @@ class SelectingElaborator(Elaborator):
     def laws(self) -> Iterator[Term]:
         """What holds of the signs that have been met."""
         for total in (it for it in self.shapes.nodes if it[:3:2] == ("binder", "sum")):
-            calls = (it for it in total.walk() if it.kind == "ref" and _KERNEL.match(it.text))
+            calls = (it for it in total.walk() if it.kind == "ref" and self._is_kernel(it.text))
             self._facts |= {law: None for it in calls for law in self._laws_of_kernel(total, it)}
         yield from self._facts
         for name, f in list(self.variables.items()):
@@ -61,6 +61,16 @@ class SelectingElaborator(Elaborator):
                 sorts = zip("uvw", f.sort.arguments or (REAL, REAL), strict=False)
                 values = [fresh(letter, sort, *self.variables.values()) for letter, sort in sorts]
                 yield _for_all(values, build.ge(make("apply", f, *values), 0))
+
+    def _is_kernel(self, key: str) -> bool:
+        """The text calls it one, and gives it no formula, which would have to show that it adds up to 1."""
+        if not (name := _CONDITIONAL.match(key)):
+            return False
+        nouns = {noun for it in self.shapes.evidence for said, noun in it.nouns if said == name[1]}
+        premises = (it for root in self.shapes.formulas[1:] for it in root.walk())
+        is_defined = any(it[:3:2] == ("relation", "eq") and it.children[0].text == key for it in premises)
+        is_called = Noun.KERNEL in nouns or name[1] in ("P", "P_bb")
+        return is_called and Noun.DEFECTIVE not in nouns and not is_defined
 
     def _laws_of_kernel(self, total: Phrase, call: Phrase) -> Iterator[Term]:
         """A `p(y | x)` that is summed over all y is a distribution for each x."""
@@ -320,6 +330,7 @@ class SelectingElaborator(Elaborator):
         self.supposed[f"under `{node.at.text}`, `{x}` runs from {limits[0]}{end}"] = None
         # The free a of `Q(a)` is among those of `\sum_b Q(b)`.
         for element in map(self.term, own.free):
+            self.supposed[f"`{element}` is among the values of `{x}`"] = None
             self._facts |= dict.fromkeys((build.le(limits[0], element), build.le(element, limits[1])))
         return limits
 

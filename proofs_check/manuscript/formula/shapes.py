@@ -127,7 +127,10 @@ class ShapeOptions:
         if kind in ("product", "cdot"):
             trailing = self._may(TRAILING_NUMBER)
             dotted = node.text == r"\cdot" and masks[0] & masks[1] & VECTOR
-            return reduce(lambda left, right: _times(left, right, trailing), masks) | SCALAR * bool(dotted)
+            # The law in `\mu P` is a row.
+            is_law = masks[0] & VECTOR and all(map(self._is_stochastic, node.children[1:]))
+            product = reduce(lambda left, right: _times(left, right, trailing), masks)
+            return product | SCALAR * bool(dotted) | VECTOR * bool(is_law)
         if kind == "hadamard":
             return masks[0] & (SCALAR | VECTOR) & (masks[1] if node.text != "power" else ~0)
         if kind == "div":
@@ -146,6 +149,10 @@ class ShapeOptions:
         if kind == "binder":
             return self._binder(node, masks)
         return self._operator(node, masks)
+
+    def _is_stochastic(self, node: Phrase) -> bool:
+        base = node.children[0] if node.kind == "pow" else node
+        return base.kind == "ref" and self.symbols[base.text].is_stochastic and bool(self.of(node) & MATRIX)
 
     def _common(self, nodes: Sequence[Phrase], masks: list[int]) -> int:
         shaped = [mask for node, mask in zip(nodes, masks, strict=True) if not is_zero(node)]

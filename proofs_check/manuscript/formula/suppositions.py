@@ -259,7 +259,12 @@ class _Conventions:
         for key in self.uses:
             symbol, is_anew = self.symbols[key], self.is_called(key, Noun.MATRIX)
             symbol.is_oblong = self.is_called(key, Noun.OBLONG, anywhere=not is_anew)
+            symbol.is_stochastic = self._is_stochastic(key)
             symbol.is_function = self.is_called(key, Noun.FUNCTION) and not symbol.arguments
+
+    def _is_stochastic(self, key: str) -> bool:
+        is_entry = self.symbols[key].arguments or self.symbols[key].indices > 1
+        return self.is_called(key, Noun.STOCHASTIC) and not is_entry
 
     def may_be_unusual(self, key: str) -> bool:
         """Whether it can only be a number here, yet may be an array that is added or multiplied loosely."""
@@ -288,6 +293,8 @@ class _Conventions:
             return _Rank.GIVEN, (SCALAR,)
         if symbol.body:
             return _Rank.DERIVED, (SCALAR, VECTOR, MATRIX)
+        if self._is_stochastic(key):
+            return _Rank.GIVEN, (MATRIX,)
         rank, order = self._by_letter(key)
         if key in self.leading and _is_capital(symbol) and key not in self.paired:
             order = tuple(shape for shape in order if shape != VECTOR)

@@ -12,7 +12,7 @@ from proofs_check.manuscript.tokens import WORDS, Token, Unread
 _ORDER = {part: k for k, part in enumerate((*FONTS.values(), *ACCENTS.values(), *MARKS.values()))}
 _STARTS = {*GREEK, *FONTS, *ACCENTS}
 _DIGITS = {"0": "zero", "1": "one"}
-_INDEX_RUNS = re.compile("[ijklmn]{2,3}|[st]{2}|[uv]{2}|(?!id)[ijk][a-z]|[a-z][ijk]")
+_INDEX_RUNS = re.compile("(?!min|lin|lim)[ijklmn]{2,3}|[st]{2}|[uv]{2}|(?!id)[ijk][a-z]|[a-z][ijk]")
 #: Typed in italics, these are names all the same.
 ABBREVIATIONS = ("KL", "TV", "UCB", "LCB")
 _PROSE = re.compile(r"\b(for|if|and|or|by|is|are|we|such|that|where|with|then|exists|terms?|s\.t|w\.p)\b")

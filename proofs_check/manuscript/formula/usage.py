@@ -53,6 +53,8 @@ class Noun(StrEnum):
     SYMMETRIC = auto()
     #: A function that need not be differentiable.
     ROUGH = auto()
+    #: A matrix before which a vector is a row.
+    STOCHASTIC = auto()
     #: A count that may be 0, and a number that is no count.
     TALLY = auto()
     MAGNITUDE = auto()
@@ -62,6 +64,11 @@ class Noun(StrEnum):
     #: The set of all outcomes, states or actions.
     DOMAIN = auto()
     SUBSET = auto()
+    #: Something that is added to such a set, as an erasure symbol is.
+    OUTSIDER = auto()
+    #: A conditional distribution; and one that need not add up to 1.
+    KERNEL = auto()
+    DEFECTIVE = auto()
     PROJECTION = auto()
     MEASURE = auto()
     FUNCTION = auto()
@@ -83,6 +90,8 @@ class Sign(StrEnum):
     TRANSPOSE_BY_PRIME = auto()
     #: A plain T before a value function.
     BELLMAN_BY_T = auto()
+    #: A sum over the elements of a set may be a series.
+    INFINITE_SETS = auto()
 
 
 @dataclass

@@ -14,6 +14,7 @@ from hashlib import sha256
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.scripts import SymbolParser
 from proofs_check.manuscript.formula.syntax import UNREAD_TERM, Phrase, outline_of, split, summands, with_mid
+from proofs_check.manuscript.formula.usage import Noun, bare_text
 from proofs_check.manuscript.formula.vocabulary import (
     BIG_OPERATORS,
     FUNCTIONS,
@@ -38,6 +39,7 @@ _VAGUE = re.compile(
 )
 #: These reach no further than their indices do.
 _WITH_INDICES = commands("sum prod min max sup inf")
+_MODULUS = re.compile(r"(?:(?:\\?\||\\l[vV]ert)[^|]+(?:\\?\||\\r[vV]ert)(?:[_^]\w)*)+")
 _DIFFERENTIAL = re.compile(r"(?:d|\\dif) ?\\?\w+$")
 
 
@@ -56,11 +58,20 @@ def with_unknowns(parser: SymbolParser, tokens: Sequence[Token]) -> list[Token] 
             factors, body = _coefficient(parser, body) if count == 1 else ([], body)
             if not (_is_definite(body) and (parser.roles.is_repeated(body) or _is_set_builder(body))):
                 return None
+            if _may_be_complex(parser, body):
+                return None
             mark = body[0].saying(_name_of(spelled(body)))
             parser.unknowns[mark], mended = _unknown(parser, mark, body, error), True
             term = [*(sign or [mark.saying("+")] * bool(found)), *factors, mark]
         found += term
     return found if mended else None
+
+
+def _may_be_complex(parser: SymbolParser, term: list[Token]) -> bool:
+    """An unknown is real, as a modulus is."""
+    names = (it.text.lstrip("\\") + script for it in term for script in ("", "_", "_bf"))
+    is_complex = any(parser.roles.is_called(it, Noun.COMPLEX) for it in names)
+    return is_complex and not _MODULUS.fullmatch(bare_text(term))
 
 
 def _is_set_builder(term: list[Token]) -> bool:

@@ -10,6 +10,9 @@ ALPHABET = "Take a finite alphabet $X$."
 ALPHABETS = "Take the alphabet $X$ and the alphabet $Y$."
 TWO_SETS = r"Take a distribution on a set $X$ and $B \subset X$."
 GUARDED = "Piecewise((p(x), member(x, B)), (0, True))"
+KERNELS = r"Take a channel $p(y | x)$ and a policy $\pi_t$."
+PRIMES = r"Let $X'X$ be invertible, and let $A$ and $B$ be matrices."
+CHAIN = r"Let $P$ be a stochastic matrix."
 SQUARES = r"Take $p_1, \dots, p_m > 0$. Define \[ H(p) := \sum_{i=1}^m p_i^2. \]"
 
 
@@ -56,6 +59,21 @@ def givens(situation):
         ("", r"\sum_s V(s) = \|V\|_\infty", "Sum(V[s], (s, 1, dim)) == norm(V, oo)"),
         ("", r"\sum_{a=1}^K f(a) = \max_a f(a)", "Sum(f(a), (a, 1, K)) == Sup(f(a), (a, 1, K))"),
         ("", r"\|\mathbf{x}\| = \sum_{i=1}^d x_i", "norm(x_bf) == Sum(x_bf[i], (i, 1, d))"),
+        (CHAIN, r"\sum_{j=1}^m (\mu P)_j = 1", "Sum((mu @ P)[j], (j, 1, m)) == 1"),
+        (PRIMES, "(AB)' = B'A'", "(A @ B).T == B.T @ A.T"),
+        (PRIMES, "k(x, x') = x' x", "k(x, x_prime) == x_prime*x"),
+        ("Put $(g^*)'(a - b) = 1$.", "c' y = 1", "c_prime*y == 1"),
+        ("Recall that $x^0 = y^0 = 1$.", "x^n = 1", "x**n == 1"),
+        ("", "c_{min} = 1", "c_min == 1"),
+        ("We write $(u, v)$ for the inner product $u^T A v$.", "(u, u) = w", "tuple(u, u) == w"),
+        ("We write $(u, v)$ for the Hermitian inner product.", "(u, v) = w", "tuple(u, v) == w"),
+        (r"Let $x \in \mathbb{R}^d$, and let $|x|$ count its nonzero entries.", "|x| = 1", "Abs(x) == 1"),
+        (r"Let $x \in \mathbb{R}^d$. Put $|x| = |x_1| + \dots + |x_d|$.", "|x - y| = 1", "Abs(x - y) == 1"),
+        (r"We bound the variance of the loss $E(W) = \|W\|^2$.", "E(2W) = 1", "E(2*W) == 1"),
+        ("The estimator is unbiased. Let $E(G)$ count the edges.", "E(G) = 1", "E(G) == 1"),
+        (r"Let $X$ be a random variable with $E(X) = 0$.", "E(X) = 1", "Expectation(X) == 1"),
+        ("The states are countable.", r"\sum_x p(x) = 1", "sum_over(Lambda(x, p(x))) == 1"),
+        ("Let $B$ be the sample set.", r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
         # Here it matters which numbers the elements are.
         ("", r"\sum_x x p(x) = 1", "sum_over(Lambda(x, x*p(x))) == 1"),
         ("Let $h(x) = x$ for all $x$.", r"\sum_x h(x) = 1", "sum_over(Lambda(x, h(x))) == 1"),
@@ -77,8 +95,36 @@ def test_a_sign_takes_the_meaning_that_its_document_shows(situation, text, formu
     ],
 )
 def test_what_is_supposed_of_elements(situation, law, formula, other):
-    assert any(law in it for it in givens(situation("", formula)))
-    assert not any(law in it for it in givens(situation("", other)))
+    assert any(law in it for it in givens(situation(KERNELS, formula)))
+    assert not any(law in it for it in givens(situation(KERNELS, other)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Let $p(y | x)$ be the rate of jumps.",
+        "Let $p(y | x)$ be a sub-stochastic kernel.",
+        "Take the kernel $p$, with $p(y | x) = e^{s(x, y)}$.",
+    ],
+)
+def test_only_what_is_called_a_kernel_and_has_no_formula_adds_up_to_1(situation, text):
+    assert not any("outcome" in it for it in givens(situation(text, r"\sum_y p(y | x) = 1")))
+
+
+def test_a_new_symbol_is_not_of_the_alphabet(situation):
+    found = situation(f"{ALPHABET} Let $a$ be a new symbol.", r"q(a) \le \sum_{b \in X} q(b)")
+    assert not any("a <= last" in it for it in givens(found))
+
+
+@pytest.mark.parametrize(
+    ("text", "formula", "reason"),
+    [
+        (r"Let $u, v \in \mathbb{C}^d$.", r"\langle u, v \rangle = \langle v, u \rangle", "is complex"),
+        (r"Let $X'X$ be invertible and $u, v \in \mathbb{R}^d$.", "M = u v'", "a transpose"),
+    ],
+)
+def test_what_would_be_misread_is_not_read(read, text, formula, reason):
+    assert reason in str(read(rf"{text} Then \[ {formula} \]")[-1].unread)
 
 
 def test_a_value_at_a_pair_is_no_entry_of_an_iterate(situation):
