@@ -45,6 +45,7 @@ _WORDS = {
     r"alphabet|(?:state|action|outcome) (?:space|set)|sample space)",
     Noun.OUTSIDER: r"(?:new|fresh|extra|additional|dummy|erasure|unavailable|unseen) "
     r"\w+|(?:arbitrary|any other) point|\w+ (?:(?:that|which) is )?(?:not|outside)(?: \w+)?",
+    Noun.FIXED: r"fix(?: an?(?: \w+){0,2})?",
     Noun.KERNEL: r"kernels?|channels?|polic(?:y|ies)|distributions?|pmfs?|laws?|(?<=al )probabilit(?:y|ies)|"
     r"transition (?:probabilit(?:y|ies)|function|model)",
     Noun.DEFECTIVE: r"(?:sub-?(?:stochastic|markov\w*|probability)|un-?normali[sz]ed|signed|defective|killed|"

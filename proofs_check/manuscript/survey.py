@@ -33,7 +33,7 @@ _NAMES_LAST = 12
 
 _RUNNING = {*"ablmnrs", "ell", "tau"}
 
-_NAMED = re.compile(r"([A-Za-z])\^\{?(\\?[a-z]+)\}?")
+_NAMED = re.compile(r"([A-Za-z])(?:(?<=[XYZ])_[ij])?\^\{?(\\?[a-z]+)\}?")
 #: `$X, X'$` or `$x' \in S$`: a symbol of its own, and no transpose.
 _PRIMED = re.compile(r"(?:^|,)(\\?[A-Za-z]+)'(?:_\w)?(?=$|,|:?=|\\in|\\sim)")
 _PRIMED_ARGUMENT = re.compile(r"[(,](\\?[a-z]+)'(?=[,)])")

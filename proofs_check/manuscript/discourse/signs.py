@@ -23,6 +23,7 @@ _OTHER_PRODUCT = re.compile(r"\\langle|\\top|(?:\^T|')(?:[A-Z]|\\Sigma)|\([A-Z][
 _INFINITE = re.compile(
     r"(?i)\b(?:un)?countabl|\binfinite (?:\w+ )?(?:set|space|alphabet|support)|is infinite"
 )
+_JOINT = re.compile(r"(?i)\bjoint (?:distribution|law|pmf|densit|probab)|\bmarginals?\b|\bposterior")
 _BY_PRIME = re.compile(r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b")
 _BELLMAN = re.compile(r"Bellman(?: \w+){0,2} operator")
 _CHANCE = re.compile(r"(?i)\b(?:expectation|unbiased|variance|estimator|random (?:variable|sample))")
@@ -51,6 +52,8 @@ def _announced(words: str, formulas: list[str]) -> Iterator[Sign]:
     """As in "$|\\cdot|$ is the Euclidean norm", unless the sentence has the usual sign too."""
     if _BY_PRIME.search(words):
         yield Sign.TRANSPOSE_BY_PRIME
+    if _JOINT.search(words):
+        yield Sign.LAW_BY_LETTER
     if _INFINITE.search(words):
         yield Sign.INFINITE_SETS
     if _BELLMAN.search(words):

@@ -290,6 +290,10 @@ class CallParser(SymbolParser):
         # `p(x, y | z)` is not `p(x | y, z)`.
         count = len(split(outcome, ",", ";"))
         name = symbols.decorated(symbol, "given" + str(count) * (count > 1)) if given else symbol
+        letters = "".join(it.text[:1] if it.kind == "symbol" else "?" for it in arguments)
+        is_law = symbol.text == "p" and "p" not in self.roles.declared and self.roles.has(Sign.LAW_BY_LETTER)
+        if is_law and re.fullmatch("(?!x$)[xyz]+", letters):
+            name = symbols.decorated(name, "of_" + letters)
         operands = map(as_set, arguments) if symbol.text.lower() == "vol" else arguments
         return Phrase("call", symbol.at, "", (name, *operands))
 

@@ -12,6 +12,7 @@ from proofs_check.manuscript.formula.names import Referent
 from proofs_check.manuscript.formula.references import References, is_square, plain_sort
 from proofs_check.manuscript.formula.shapes import MATRIX, ROW, SCALAR, VECTOR
 from proofs_check.manuscript.formula.syntax import ROUGH, Phrase, ambiguous
+from proofs_check.manuscript.formula.usage import Noun
 from proofs_check.manuscript.tokens import Ambiguous, Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, substitute
@@ -173,6 +174,8 @@ class Elaborator(References):
             raise Ambiguous(f"a function in this integral may depend on `{bound[0]}`", node.at)
         named = {part for name in self._reserved for part in name.split("_")}
         fixed = [index for index in bound if index.name in named]
+        held = [x for x in bound if any((x.name, Noun.FIXED) in it.nouns for it in self.shapes.evidence[:1])]
+        fixed = held if len(held) == 1 and domain.kind == "where" and len(bound) == 2 else fixed
         # A text that speaks of all `i < j` singles out neither.
         is_pair = len(fixed) == 2 and [it.text for it in domain.children] == ["lt"]
         if name == "sum" and domain.kind != "range" and len(bound) > 1 and fixed and not is_pair:

@@ -66,6 +66,7 @@ class Noun(StrEnum):
     SUBSET = auto()
     #: Something that is added to such a set, as an erasure symbol is.
     OUTSIDER = auto()
+    FIXED = auto()
     #: A conditional distribution; and one that need not add up to 1.
     KERNEL = auto()
     DEFECTIVE = auto()
@@ -92,6 +93,8 @@ class Sign(StrEnum):
     BELLMAN_BY_T = auto()
     #: A sum over the elements of a set may be a series.
     INFINITE_SETS = auto()
+    #: `p(x)` and `p(y)` are two marginals.
+    LAW_BY_LETTER = auto()
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import pytest
 
 from proofs_check.manuscript.context.situation import situation_of
+from proofs_check.manuscript.tokens import Ambiguous
 
 BARS = r"Let $x \in \mathbb{R}^d$, and let $|\cdot|$ be the Euclidean norm."
 PAIRS = r"We write $(u, v)$ for the inner product."
@@ -74,6 +75,8 @@ def givens(situation):
         (r"Let $X$ be a random variable with $E(X) = 0$.", "E(X) = 1", "Expectation(X) == 1"),
         ("The states are countable.", r"\sum_x p(x) = 1", "sum_over(Lambda(x, p(x))) == 1"),
         ("Let $B$ be the sample set.", r"\sum_{x \in B} p(x) = 1", f"Sum({GUARDED}, (x, 1, last)) == 1"),
+        ("Take a joint law.", "p(x) p(y | x) = p(y)", "p(x)*p_given_of_yx(y, x) == p_of_y(y)"),
+        ("Draw $Y_i^n$ at random.", "Y_i^n = 1", "Y_sup[n][i] == 1"),
         # Here it matters which numbers the elements are.
         ("", r"\sum_x x p(x) = 1", "sum_over(Lambda(x, x*p(x))) == 1"),
         ("Let $h(x) = x$ for all $x$.", r"\sum_x h(x) = 1", "sum_over(Lambda(x, h(x))) == 1"),
@@ -109,6 +112,11 @@ def test_what_is_supposed_of_elements(situation, law, formula, other):
 )
 def test_only_what_is_called_a_kernel_and_has_no_formula_adds_up_to_1(situation, text):
     assert not any("outcome" in it for it in givens(situation(text, r"\sum_y p(y | x) = 1")))
+
+
+def test_a_fixed_letter_is_not_summed_over(situation):
+    with pytest.raises(Ambiguous, match="holds it fixed"):
+        situation("Fix a state $y$.", r"\sum_{x \ne y} P(x, y) = 1")
 
 
 def test_a_new_symbol_is_not_of_the_alphabet(situation):
