@@ -37,7 +37,7 @@ _FIXED = re.compile(
 _COUNTS = re.compile(r"\d+ (?:(?!is|has|denotes|takes|satisfies)[a-z]+s\b|i\.?i\.?d|independent\b|random)")
 _EVENT = re.compile(
     r"\b(?:events?|(?:probability|w\.p)(?!\.? (?:one|1\b|space|distrib|vector))|"
-    r"w\.?h\.?p|outside|confidence)\b"
+    r"w\.?h\.?p|outside|confidence|in (?:distribution|law))\b"
 )
 #: "Under $E$", "if $G$ holds".
 _UNDER = re.compile(r"\b(?:under|on|given) \$(\d+)|\$(\d+) (?:holds|occurs|happens)")
@@ -86,6 +86,14 @@ _PICKED = re.compile(rf"\b{_PICKS}(?: [a-z-]+){{0,4}} $")
 _IS_PICKED = re.compile(rf"\d+,? (?:is |be |are )?(?:[a-z]+ly )?{_PICKS}")
 _RANGE = re.compile(r"\[([A-Za-z])\]|\\\{?1,(?:2,)?\\dots,?([A-Za-z])\\|\\\{?0,(?:1,)?\\dots,?([A-Za-z])-1\\")
 _WEIGHT = re.compile(r"\\sim([pq])(?:_[tk])?$|^([pq])_(?:[tk],)?[ij](?:$|=)")
+#: Such an index is not drawn afresh in each round.
+_ONCE = re.compile(
+    r"\b(?:once(?! (?:per|in|a|at|each|every|more|again)\b)|beforehand|throughout|(?:keep|hold) it)\b"
+)
+#: It may name what an index is drawn from.
+_DOMAIN = re.compile(
+    r"(?:\buniform\w*|random|\$\d+) (?:from|on|over|in|between)\b|\b(?:of the|remaining|active)\b"
+)
 _DOUBT = re.compile(
     r"\b(?:not|non|could|would|might|instead|unless|without|batch|minibatch|"
     r"\w*shuffl\w+|permut\w+|or|among|such that)\b"
@@ -93,12 +101,17 @@ _DOUBT = re.compile(
 _CHOSEN = re.compile(
     r"\$(\d+) (?:be|is|denotes?) (?:the|an?)\b[a-z -]*\b(?:\w+est|first|last|m..imi\w+|chosen|selected)\b"
 )
-_OF_A_LAW = r"(?:independen|i\.?i\.?d|mean|variance|cent(?:er|r)e|gaussian|normal|distributed)"
+_OF_A_LAW = r"(?:independen|i\.?i\.?d|mean|variance|cent(?:er|r)e|gaussian|normal|distributed|drawn)"
 _CONDITIONAL = re.compile(
     rf"{_OF_A_LAW}[^;]*\b(?:given (?:\$|the)|condition)|\b(?:given|condition\w*) (?:on )?\$.*{_OF_A_LAW}|"
     rf"{_OF_A_LAW}[^;]*, (?:and |then )*"
     r"(?:truncated|clipped|restricted|sorted|ordered|arranged) (?:to|at|in|by|so)\b"
 )
+_GIVEN_PAST = re.compile(
+    r"\b(?:given|condition\w* on|independent of) (?:the (?:past|history|current iterate)\b|\$(\d+))"
+)
+_UNCONDITIONAL = re.compile(r"\b(?:not|nor|but|(?:uncondition|margin|over|tot)al\w*)\b")
+_PAST = re.compile(r"(?:\\math(?:cal|scr)[FH]|[xw]|\\theta)[_^][tkn](-1)?")
 #: What follows is said given that, to the end of its proof.
 _CONDITIONS_ON = re.compile(
     r"(?:^|[,;:] |\b(?:we|us|now|first|next|and|then|will|shall|may|to) )condition (?:\w+ )?on\b|"
@@ -120,7 +133,8 @@ _REACH = 12
 
 
 class Draw(NamedTuple):
-    """An index with the chances of the letter `weight`; or else uniform on `size` integers from `first`."""
+    """An index with the chances of the letter `weight`; or else uniform on `size` integers from `first`.
+    With neither, it is uniform on all the members of what it picks from."""
 
     at: Token
     weight: str = ""
@@ -128,6 +142,7 @@ class Draw(NamedTuple):
     size: str = ""
     #: It is independent of all else.
     is_apart: bool = False
+    is_once: bool = False
 
 
 class Provenance(NamedTuple):
@@ -150,6 +165,8 @@ class Hearsay:
     #: The indices that are called the best, the first or the like; and the lines that speak of conditions.
     chosen: set[str] = field(default_factory=set)
     conditional: set[tuple[str, int]] = field(default_factory=set)
+    #: The places of what is spoken of given the past, and its shift from their round if they name it.
+    pasts: dict[tuple[str, int, int], int | None] = field(default_factory=dict)
     #: The f of an `f'` that is called another function, and so is no derivative.
     twins: set[str] = field(default_factory=set)
     #: For the place and the letter of a list that is called independent: its first index, and its last.
@@ -193,6 +210,7 @@ class Hearsay:
             self.conditional.update(
                 (it.file, it.line) for k in utterance.places for it in utterance.inline(k)
             )
+        self.pasts.update(_pasts_in(utterance))
         for k, position in utterance.places.items() if re.search(_RANDOM, text) else ():
             is_after = text[position] == "$" and _AFTER.match(text, position + 1)
             if (_BEFORE.search(text, 0, position) or is_after) and not _COUNTS.match(text, position + 1):
@@ -212,7 +230,8 @@ class Hearsay:
         said = [(x, x in self.random, self.is_random_near(x, at), x in self.chosen) for x in sorted(names)]
         events = (self.may_be_on_an_event(at, block, is_setting=it) for it in (False, True))
         ends = [self.ends.get((at.file, at.line, x)) for x in sorted(names)]
-        return said, ends, sorted(self.twins & names), (at.file, at.line) in self.conditional, *events
+        given = (at.file, at.line) in self.conditional, self.pasts.get((at.file, at.line, at.column), "")
+        return said, ends, sorted(self.twins & names), *given, *events
 
     def origins_at(self, time: float, names: Iterable[str]) -> dict[str, Provenance]:
         """The latest that is said of each of these, and of what they are made of."""
@@ -260,6 +279,16 @@ def odds_in(utterance: Utterance) -> str:
 
 def _written(utterance: Utterance, k: int) -> str:
     return re.sub(r"[{} ]", "", spelled(utterance.inline(k)))
+
+
+def _pasts_in(utterance: Utterance) -> Iterator[tuple[tuple[str, int, int], int | None]]:
+    """Such words speak of the formula before them. If they open a sentence, of the one after them."""
+    found = _GIVEN_PAST.search(utterance.text)
+    named = _PAST.fullmatch(_written(utterance, int(found[1]))) if found and found[1] else None
+    if found and (named or not found[1]) and not _UNCONDITIONAL.search(utterance.text):
+        before = [it.at for it in utterance.sayings if it.position < found.start()]
+        for at in before[-1:] or [it.at for it in utterance.sayings if it.position >= found.end()][:1]:
+            yield (at.file, at.line, at.column), -bool(named[1]) if named else None
 
 
 def _ends_in(
@@ -315,7 +344,7 @@ def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:
     text = utterance.text
     parts = {k: _written(utterance, k) for k in utterance.places}
     indices = [
-        (found[1].lstrip("\\"), utterance.inline(k)[0])
+        (found[1].lstrip("\\"), utterance.inline(k)[0], parts[k])
         for k, position in utterance.places.items()
         if (found := _INDEX.match(parts[k]))
         if r"\sim" in parts[k] or _PICKED.search(text, 0, position) or _IS_PICKED.match(text, position + 1)
@@ -329,16 +358,19 @@ def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:
     }
     is_uniform = "uniform" in text or any(re.search(r"\\sim.*U", it) for it in parts.values())
     is_apart = bool(re.search(r"independent(?:ly)? of (?:everything|all) (?:else|other)", text))
-    for name, at in indices:
+    is_once = bool(_ONCE.search(text))
+    for name, at, written in indices:
         if len(indices) > 1 or _DOUBT.search(text) or len(weights) + is_uniform != 1:
-            yield name, None
+            draw = None
         elif weights:
-            yield name, Draw(at, min(weights)) if "proportional" not in text else None
+            draw = Draw(at, min(weights)) if "proportional" not in text else None
         else:
             a, b, from_zero = min(ranges, key=str, default=(None,) * 3)
+            is_whole = _INDEX.fullmatch(written) and not re.search(r"\\in|\\sim", written)
             is_plain = (
-                len(ranges) == 1
+                (len(ranges) == 1 or (is_whole and not ranges and not _DOMAIN.search(text)))
                 and "with probability" not in text
                 and not any(r"\setminus" in it for it in parts.values())
             )
-            yield name, Draw(at, "", not from_zero, a or b or from_zero or "", is_apart) if is_plain else None
+            draw = Draw(at, "", not from_zero, a or b or from_zero or "", is_apart) if is_plain else None
+        yield name, (draw or Draw(at, "unknown"))._replace(is_once=True) if is_once else draw

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
+from math import inf
 
 from proofs_check.core.scalar.linear import rational_value
 from proofs_check.manuscript.context.situation import Known
@@ -96,6 +97,7 @@ def _is_apart(spot: Spot, own: Ingredient, leaf: Ingredient, *, is_summed: bool)
     causes = randomness.made_of(leaf.symbol) - defined - randomness.states
     drivers = {x for x in causes if not randomness.under(total).holds(Ingredient(x), total)}
     is_driven = leaf.symbol in randomness.states and drivers == {own.symbol}
+    is_driven &= randomness.lead_of(own.symbol) != -inf
     return not is_summed and is_driven and randomness.under(finer).holds(leaf, finer)
 
 
@@ -280,7 +282,7 @@ def unconditioned(spot: Spot, value: Term) -> Term | None:
         return None
     names = {x.name.rstrip("_") for x in mean.tags if mean.form == "over" and not mean.time}
     if {it.symbol.name.rstrip("_") for it in moving} <= names:
-        return total.mean.of(value)
+        return None if any(map(spot.text.is_drawn_given, names)) else total.mean.of(value)
     if mean.form == "given" and all(it.op in ("var", "index") and not is_algebra(it) for it in mean.tags):
         is_of_numbers = all(total.moving(it) and not it.shape for it in mean.tags)
         if is_of_numbers and are_independent(total, value, add(*mean.tags)):
@@ -288,10 +290,10 @@ def unconditioned(spot: Spot, value: Term) -> Term | None:
     if not mean.time or len(moving) != 1:
         return None
     leaf = moving.pop()
-    drives = {it.symbol for x in randomness.equations if x.is_recursion for it in x.parts}
+    lead = randomness.lead_of(leaf.symbol)
     gap = rational_value(sub(leaf.indices[0], mean.time)) if leaf.indices else None
     # The past is that of the recursion which it drives.
-    is_next = gap is not None and gap >= 0 and leaf.symbol in drives
+    is_next = gap is not None and lead is not None and gap >= 0 and gap + lead >= (mean.form == "given")
     if is_next and mean.form == "given":
         drawn = Averaging("over", (make("index", leaf.symbol, *leaf.indices),))
         is_next = all(is_algebra(it) or randomness.is_fixed(drawn, it) for it in mean.tags)

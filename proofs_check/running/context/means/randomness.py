@@ -7,13 +7,13 @@ to be random, is all that a mean averages, or is defined by something of those k
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import inf
 
 from proofs_check.core.scalar.linear import linear_form, rational_value
 from proofs_check.core.scalar.ranges import is_comparison
-from proofs_check.manuscript.context.hearsay import Provenance
+from proofs_check.manuscript.context.hearsay import Draw, Provenance
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.instances import plain_index
@@ -62,7 +62,7 @@ _ROUNDS = 6
 class Randomness:
     """`notions` has what the text says of random quantities. The others have names: those that it calls
     random (nearby or not), those that are `tied` by a formula that was not read,
-    the `chances` of an index, and those whose `origins` it tells in words."""
+    the indices of `draws`, and those whose `origins` it tells in words."""
 
     def __init__(
         self,
@@ -71,11 +71,11 @@ class Randomness:
         notions: Sequence[Term],
         called: Mapping[str, bool],
         tied: Sequence[frozenset[str]],
-        chances: Collection[str],
+        draws: Mapping[str, Draw],
         origins: Mapping[str, Provenance],
     ) -> None:
         self.goal, self.known, self.notions, self.tied = goal, known, notions, tied
-        self.chances, self.called, self.origins = chances, called, origins
+        self.draws, self.called, self.origins = draws, called, origins
         self.equations = dependences(known)
         self.states = {it.head.symbol for it in self.equations if it.is_recursion}
         self.definitions: dict[Term, list[Dependence]] = {}
@@ -128,6 +128,17 @@ class Randomness:
             symbols |= {x.symbol for it in self.equations if it.head.symbol in symbols for x in it.parts}
         return symbols
 
+    def lead_of(self, symbol: Term) -> float | None:
+        """By how many rounds at least a member comes before the iterates that it drives. None if it drives
+        none, and `-inf` if it does so out of turn, as `xi_{2t}` would."""
+        leads = {symbol: 0.0}
+        for head, parts, _ in [it for it in self.equations if it.head.indices] * 2:
+            for part in (it for it in parts if it.symbol in leads and it.symbol not in self.states):
+                lag = offset(part, head.indices[0])
+                lead = -inf if lag is None else leads[part.symbol] - lag
+                leads[head.symbol] = min(lead, leads.get(head.symbol, inf))
+        return min((leads[x] for x in self.states - {symbol} if x in leads), default=None)
+
     def captures(self, name: Term, value: Term, formula: Term) -> bool:
         """Whether its mean would average an argument too: with `F(t) = P(X <= t)`, `F(X)` is not 1."""
         averaged = set(subterms(*(it for _, it in means_of(formula))))
@@ -165,18 +176,22 @@ class Randomness:
         return bool(kind in ("integer", "function") or is_named or symbol in self.levels)
 
     def is_start(self, leaf: Ingredient) -> bool:
-        """The first point of a recursion."""
-        return (
-            leaf.symbol in self.states
-            and leaf._replace(indices=tuple(map(plain_index, leaf.indices))) in self._starts
-        )
+        """The first point of a recursion, or what is defined by that and constants."""
+        is_known = leaf.symbol in self.states or leaf.symbol in self.definitions
+        return is_known and leaf._replace(indices=tuple(map(plain_index, leaf.indices))) in self._starts
 
     @cached_property
     def _starts(self) -> set[Ingredient]:
+        iterates = {x: x for x in self.states - self.said}
+        for x, ((head, parts, _), *others) in self.definitions.items():
+            own = [it for it in parts if it.indices or not self.looks_constant(it.symbol)]
+            is_rule = [it.op for it in head.indices] == ["var"] and not (others or x in self.said)
+            if is_rule and [it.indices for it in own] == [head.indices] and own[0].symbol in iterates:
+                iterates.setdefault(x, iterates[own[0].symbol])
         rules = (it.head for it in self.equations if it.is_recursion)
         from_zero = {it.symbol for it in rules if it.indices and it.indices[0].op == "var"}
-        from_zero |= {it.symbol for it in self.leaves if ZERO in it.indices}
-        return {Ingredient(x, (ZERO if x in from_zero else ONE,)) for x in self.states - self.said}
+        from_zero |= {iterates.get(it.symbol, it.symbol) for it in self.leaves if ZERO in it.indices}
+        return {Ingredient(x, (ZERO if it in from_zero else ONE,)) for x, it in iterates.items()}
 
     def under(self, mean: Averaging) -> _Weighing:
         if mean.kind not in self._weighed:
@@ -344,7 +359,8 @@ class _Weighing:
                     # Such as `L_S`, and the entries `sigma_i` of `sigma`.
                     kin = (it.symbol for it in text.leaves if it.symbol is not leaf.symbol)
                     self.moving |= {x: -inf for x in kin if name_of(leaf.symbol) in x.name.split("_")}
-        for leaf in (it for it in text.leaves if name_of(it.symbol) in text.chances):
+        chances = {it.weight for it in text.draws.values()}
+        for leaf in (it for it in text.leaves if name_of(it.symbol) in chances):
             # They are set before their round's draw, whether that is after t or after t - 1.
             if mean.time and len(leaf.indices) == 2:
                 self.stated[leaf.symbol] = int(linear_form(mean.time)[1] == -1)
@@ -393,8 +409,15 @@ class _Weighing:
     def _current(self) -> set[Ingredient]:
         """The iterate `x_t`, under a mean over an index that each round draws afresh."""
         text, tags = self.text, self.mean.tags
-        is_drawn = self.mean.form == "over" and all(x.is_integer and x in text.said for x in tags)
-        iterates = (x for it in text.equations if is_drawn for x in it.parts if x.symbol is it.head.symbol)
+        once = {name for name, it in text.draws.items() if it.is_once}
+        is_fresh = all(x.is_integer and x in text.said and name_of(x) not in once for x in tags)
+        rules = (it for it in text.equations if is_fresh and self.mean.form == "over" and it.head.indices)
+        iterates = (
+            x
+            for head, parts, _ in rules
+            for x in parts
+            if x.symbol is head.symbol and (offset(x, head.indices[0]) or 0) < 0
+        )
         return {x for x in iterates if not self.is_timed and all(i.free.isdisjoint(tags) for i in x.indices)}
 
     @cached_property

@@ -17,7 +17,7 @@ from proofs_check.running.context.instances import Occurrence, occurrences, with
 from proofs_check.running.context.means import laws
 from proofs_check.running.context.means.concentration import bounds_on
 from proofs_check.running.context.means.distributions import law_in, proxy_in
-from proofs_check.running.context.means.ingredients import general_in
+from proofs_check.running.context.means.ingredients import general_in, leaves
 from proofs_check.running.context.means.linearity import Linearity, cancelled
 from proofs_check.running.context.means.normal import Normal
 from proofs_check.running.context.means.operators import (
@@ -401,8 +401,18 @@ class Reader:
 
     def _starts(self, terms: list[Occurrence]) -> Iterator[Fact]:
         """The first member of a sequence of means may be the mean of something fixed."""
-        for term, spans in dict.fromkeys(it for it in terms if mean_in(it.term) and len(it.spans) == 1):
-            index, first, _ = spans[0]
+        means = [it for it in terms if mean_in(it.term)]
+        firsts = [(term, *spans[0][:2]) for term, spans in means if len(spans) == 1]
+        # An unrolled recursion has the first member beside a later one.
+        spoken = (it for it in leaves(self.text.goal, inside=True) if self.text.randomness.is_start(it))
+        firsts += (
+            (term, it.indices[0], start.indices[0])
+            for start in spoken
+            for term, spans in means
+            for it in leaves(term, inside=True)
+            if not spans and it.symbol is start.symbol and it.indices and it.indices[0].op == "var"
+        )
+        for term, index, first in dict.fromkeys(firsts):
             start, basis = self.normal(substitute(term, {index: first}))
             if not has_means(start) and self.normal(term)[0] is term:
                 member = with_plain_indices(

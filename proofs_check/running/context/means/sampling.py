@@ -9,7 +9,7 @@ from proofs_check.core.scalar.linear import rational_value
 from proofs_check.manuscript.context.hearsay import Draw
 from proofs_check.manuscript.context.premises import Premise, Standing
 from proofs_check.manuscript.context.situation import Known
-from proofs_check.running.context.means.ingredients import leaves
+from proofs_check.running.context.means.ingredients import leaves, name_of
 from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
@@ -30,9 +30,8 @@ def over_an_index(text: Text, mean: Averaging, value: Term) -> tuple[Term, Known
             continue
         j = fresh("j", INTEGER, value, *text.variables)
         body, finer = replace(value, {index: j}), Averaging("over", (index,))
-        if (mean == Averaging() or mean == finer or mean.time) and _is_unmoved(
-            text, draw, (mean, finer), body, j
-        ):
+        is_over_it = mean in (Averaging(), finer) or (mean.time and not draw.is_once)
+        if is_over_it and _is_unmoved(text, draw, (mean, finer), body, j):
             known = Known(build.TRUE, Premise(Standing.GIVEN, draw.at, f"how {index} is drawn", frozenset()))
             sides = body.args[1].args if is_named(body, "Indicator") and body.args[1].op == "eq" else ()
             for k in (it for it in sides if j in sides and it.is_integer and j not in it.free):
@@ -42,7 +41,7 @@ def over_an_index(text: Text, mean: Averaging, value: Term) -> tuple[Term, Known
                 ):
                     if len(leaf.indices) == len(places):
                         return reduce(lambda row, i: build.make("index", row, i), places, leaf.symbol), known
-            for weight, low, high in _chances(text, draw, j, index):
+            for weight, low, high in _chances(text, draw, j, index, body):
                 return build.bind("sum", j, build.mul(weight, body), low, high), known
     return None
 
@@ -67,8 +66,23 @@ def _is_unmoved(text: Text, draw: Draw, means: tuple[Averaging, Averaging], body
     )
 
 
-def _chances(text: Text, draw: Draw, j: Term, index: Term) -> Iterator[tuple[Term, Term, Term]]:
+def _size_of(text: Text, j: Term, body: Term) -> list[Term]:
+    """The n of `1/n sum a_i`, if no other sum in the text is over what the index picks from."""
+
+    def picked(term: Term, k: Term) -> set[str]:
+        members = (it.args[0] for it in subterms(term) if it.op == "index" and it.args[1:] == (k,))
+        return {name_of(it) for it in members}
+
+    own, said = picked(body, j), subterms(text.goal, *(it.formula for it in text.known))
+    limits = {it.args[1:] for it in said if it.op == "sum" and own & picked(it.args[0], it.bound[0])}
+    return [n for first, n in limits if len(limits) == 1 and first is build.ONE and n.op == "var"]
+
+
+def _chances(text: Text, draw: Draw, j: Term, index: Term, body: Term) -> Iterator[tuple[Term, Term, Term]]:
     """The chance of j, and its limits. Weights have those of a sum over them."""
+    if not (draw.weight or draw.size):
+        yield from ((build.div(1, n), build.ONE, n) for n in _size_of(text, j, body))
+        return
     if not draw.weight:
         size = next((x for x in text.variables if x.name == draw.size), build.var(draw.size, INTEGER))
         ends = (build.ONE, size) if draw.first else (build.ZERO, build.sub(size, 1))

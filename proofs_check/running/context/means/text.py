@@ -28,7 +28,6 @@ from proofs_check.running.context.means.operators import (
     Averaging,
     has_means,
     is_named,
-    mapped,
     mean_in,
     means_of,
     relation_in,
@@ -36,6 +35,7 @@ from proofs_check.running.context.means.operators import (
     uniform,
     within,
 )
+from proofs_check.running.context.means.past import noise_in, restated, with_mean
 from proofs_check.running.context.means.peeling import peeled, without_logarithm
 from proofs_check.running.context.means.randomness import Randomness
 from proofs_check.running.context.selection import is_bound, usual_bounds
@@ -46,7 +46,9 @@ from proofs_check.terms.tree import INTEGER, REAL, TRUTH, Sort, Term, subterms, 
 
 _SPACE = re.compile(r"\\mathbb\{?R\}?\^(\{[^}]*|.)")
 _IDENTITY = re.compile(r"I\}?_\{?([a-z])")
+_SIM_GIVEN = re.compile(r"\\sim.*(?:(?<!\\)\||\\mid)|(?:(?<!\\)\||\\mid).*\\sim")
 _LAWS = ("sim", "gaussian", "density")
+_SAME_PAST = "its conditional mean is given the past of which the words speak"
 _PAST = "a mean beside an iterate is taken given the past"
 
 
@@ -92,6 +94,7 @@ class Text:
         self.draws = setting.index.hearsay.draws_at(max(setting.moment.times))
         self.randomness = self._randomness()
         self._given_the_past()
+        self._restate()
 
     def _deviations(self) -> Iterator[Term]:
         """A σ whose square is a moment is not negative."""
@@ -251,6 +254,12 @@ class Text:
             made_of |= {x for it in definitions if next(leaves(it[0])).symbol in made_of for x in it[-1].free}
         return any(x.name in drawn for x in made_of)
 
+    def is_drawn_given(self, name: str) -> bool:
+        """Whether the text gives this symbol a law that depends on something else."""
+        lines = self.setting.index.hearsay.conditional
+        said = (it for it in (*self.setting.givens, *self.situation.unread) if name in it.names)
+        return any((it.at.file, it.at.line) in lines or _SIM_GIVEN.search(it.text) for it in said)
+
     def _size(self, known: Known) -> Term | None:
         """The d of `N(0, I_d)`, or of the one `R^d` that is spoken of."""
         spaces = {x for it in self.setting.givens for x in _SPACE.findall(it.text)}
@@ -352,7 +361,7 @@ class Text:
             }
             | dict.fromkeys(called, True),
             tied,
-            [it.weight for it in self.draws.values()],
+            self.draws,
             origins,
         )
 
@@ -385,12 +394,10 @@ class Text:
             return any(it.symbol not in lags or (offset(it, time) or 0) > lags[it.symbol] for it in unknown)
 
         def at(formula: Term, time: Term | None) -> Term | None:
-            def visit(term: Term) -> Term:
-                new = mapped(term, visit)
-                return Averaging("at", (time,)).of(new.args[1]) if time and mean_in(term) == total else new
-
             values = [value for mean, value in means_of(formula) if mean == total]
-            return visit(formula) if time and values and all(is_averaged(it, time) for it in values) else None
+            if time and values and all(is_averaged(it, time) for it in values):
+                return with_mean(formula, total, Averaging("at", (time,)))
+            return None
 
         goal = at(self.goal, time_of(self.goal))
         for known in loose:
@@ -405,6 +412,23 @@ class Text:
         self.goal = goal or self.goal
         self.supposed.append(_PAST)
         self.randomness = self._randomness()
+
+    def _restate(self) -> None:
+        """Each moment that is said given the past is one under the step's own mean of that kind."""
+        pasts, before = self.setting.index.hearsay.pasts, len(self.known)
+        givens = {it.source.key for it in self.situation.known if it.source.standing is Standing.GIVEN}
+        for known in [it for it in self.known if it.source.key in givens and has_means(it.formula)]:
+            source, formula = replace(known.source, standing=Standing.GIVEN, head=Head()), known.formula
+            place = source.at.file, source.at.line, source.at.column
+            if place in pasts and (noise := noise_in(formula, self.randomness)):
+                formula = with_mean(formula, Averaging(), Averaging("at", noise.indices))
+            elif known.source.standing is not Standing.GIVEN:
+                continue
+            found = [*restated(formula, self.randomness, pasts.get(place))]
+            self.supposed += [_SAME_PAST] * (bool(found) and _SAME_PAST not in self.supposed)
+            self.known += (Known(it, source) for it in found or [formula] if it is not known.formula)
+        if len(self.known) > before:
+            self.randomness = self._randomness()
 
     def unfolded(self) -> Text:
         """With each symbol that is defined as a mean put in, also in the premises."""

@@ -10,7 +10,7 @@ from proofs_check.manuscript import read_manuscript
 from proofs_check.running.schedule import Settings, run
 
 CASES = Path(__file__).parents[3] / "cases"
-FILES = ("means.txt", "laws.txt", "dependence.txt")
+FILES = ("means.txt", "laws.txt", "dependence.txt", "noise.txt")
 IS_THOROUGH = int(os.environ.get("PROOFS_CHECK_FUZZ", "1")) > 1
 
 
