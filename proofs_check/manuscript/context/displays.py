@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from proofs_check.manuscript.context.introductions import SPOKEN_OF, is_first_definition
+from proofs_check.manuscript.context.introductions import AN_INSTANCE, SPOKEN_OF, is_first_definition
 from proofs_check.manuscript.context.passage import HeardPassage
 from proofs_check.manuscript.context.premises import head_of, names_in, only_types
 from proofs_check.manuscript.context.rivals import are_siblings
@@ -34,7 +34,9 @@ _OPERATES = re.compile(r"\b(?:derivative|root|limit|trace|term|side)s?(?::|, whi
 _SOLVED = re.compile(r"determined|characteri|(?:sett?(?:ing)?|equating) .* to zero")
 _SOLVES = re.compile(r"\b(?:solves|(?:is|are) the (?:unique )?solutions? (?:of|to))[ :]*$")
 _A_THING_WITH = re.compile(r"(?:\$\d+|iterates|points|vectors) with $")
-_EVOLVES = re.compile(r"\b(?:flow|ode|differential equations?|dynamics|evolv\w+|in continuous time|solves)\b")
+_EVOLVES = re.compile(
+    r"^(?!.*(?:along|creas)).*\b(?:flow|ode|differential \w+|dynamics|evolv\w+|continuous time|solves)\b"
+)
 #: The display is what these words name: a quantity, and no statement.
 _A_QUANTITY = re.compile(
     r"\b(?:the|its|their)(?: (?!identit|bound|formula|relation|recur|equa|inequal|expan|decomp|repres|follow)"
@@ -56,6 +58,9 @@ def voice_of(passage: HeardPassage, saying: Saying, goal: Phrase) -> Voice:
         return Voice(Mood.GIVEN, "flow", voice.reserve, voice.opening)
     if is_first_definition(passage, goal) and voice.reserve == reservation(*passage.span(saying)):
         voice = voice._replace(reserve=confinement(*passage.span(saying)))
+    is_told = voice.mood in (Mood.PLAIN, Mood.UNSURE) and not passage.argues
+    if is_told and is_first_definition(passage, goal) and (instance := AN_INSTANCE.search(before)):
+        return voice._replace(reserve=instance[0])
     if _is_unheard_of(passage, saying, goal):
         return voice._replace(mood=Mood.GIVEN if passage.in_theorem else Mood.PLAIN, cue="")
     is_weak = voice.mood in SUPPOSED and _WEAK.fullmatch(voice.cue.partition(" ")[0])

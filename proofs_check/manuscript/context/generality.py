@@ -128,11 +128,11 @@ class Generaliser:
             return set()
         left, right = premise.formula.children
         rounds = subscript_letters(left).keys() & free_letters(right).keys() & set("knst")
+        picked = self.particular | self.scopes.level.fixed | self.scopes.picked
         if self.is_schedule:
-            return rounds - {"n"}
+            return rounds - picked - {"n"}
         is_laid_down = premise.standing is Standing.GIVEN and not premise.is_hypothesis
         plain = free_letters(right, in_subscripts=False)
-        picked = self.particular | self.scopes.level.fixed | self.scopes.picked
         return {it for it in rounds - picked if is_laid_down and it in plain and not any(self._bounds(it))}
 
     def _ranges_of(self, letters: Iterable[str]) -> tuple[Phrase, ...]:

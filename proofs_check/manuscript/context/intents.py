@@ -36,6 +36,13 @@ _CHOSEN = re.compile(
 AT_WHICH = re.compile(r",? (?:(?:for|at|with) which(?: (?:choice|value|point))?|where)(?: we \w+)? @")
 _AT_BEST = re.compile(r"\b(?:at|(?:best|optimal|worst|right) [a-z ]+ is) $")
 _UP_TO_DISPLAY = re.compile(r"(?:(?!\b(?:but|while|whereas|general|otherwise|or|if|always)\b)[^;@])*@")
+#: Between a value and a display: the text has done with that value, or is only going to check it.
+_SET_ASIDE = re.compile(
+    r"^ (?:holds|follows|is (?:implied|satisfied|met))\b|\b(?:excluded|would|too|clear|trivial|obvious|"
+    r"(?:agree|coincide|vanish)\w*, and|for (?:every|all|any|larger|smaller|other)(?! [#$]))\b"
+)
+#: A condition after these is claimed to be needed, or says where an extremum lies.
+_IS_NEEDED = re.compile(r"\b(?:only|exactly|precisely|equality|its m..imum) (?:if|when|for) $")
 _OF_A_CHOICE = re.compile(r"special case|(?:choice|(?:best|optimal) [a-z ]+) is|for (?:example|instance)|")
 _AN_EQUATION = re.compile(r"\\?[A-Za-z]+(?:_(?:\w|\{[^}]*\}))?(?:\(\w\))?=")
 _A_FACT = re.compile(
@@ -79,6 +86,8 @@ def _voice(passage: HeardPassage, saying: Saying) -> Voice:
         return voice._replace(mood=Mood.GIVEN)
     if passage.argues and re.fullmatch(QUOTING.replace("(?= #)", ""), voice.cue):
         return voice._replace(mood=Mood.CLAIM)
+    if passage.in_theorem and voice.mood is Mood.CONDITION and _IS_NEEDED.search(passage.before(saying)):
+        return Voice(Mood.UNSURE, voice.cue)
     if passage.in_theorem:
         voice = as_supposed(passage, saying, voice)
         if (concluded := as_concluded(passage, saying, voice)) and ":=" not in saying.text:
@@ -118,6 +127,8 @@ def _as_condition(passage: HeardPassage, saying: Saying) -> Voice | None:
     is_next = "@" in passage.text[saying.position : clause_at(passage.text, saying.position).end + 3]
     is_at_best = "=" in saying.text and _AT_BEST.search(before) and AT_WHICH.match(after)
     if _CHOSEN.search(before) or (is_at_best and not passage.in_theorem):
+        if "@" in after and _SET_ASIDE.search(after.partition("@")[0]):
+            return Voice(Mood.UNSURE, voice.cue)
         if not ((is_next or _UP_TO_DISPLAY.match(after)) and _is_for_this_sentence(passage, saying)):
             return None
         if not re.search(r"\b(?:any|every|each)\b", before):

@@ -25,7 +25,7 @@ DOMAIN = re.compile(rf"{_NAMES}(?:>0|\\ge ?\d|\\in[(\[]0,1[)\]])|0(?:<|\\le){_NA
 #: After these, an equation is a statement that is spoken of.
 SPOKEN_OF = re.compile(
     r"\b(?:case|choice|assumption|condition|regime|event|constraint|equation|system|hypothesis|whether|"
-    r"solv\w+|want|need|either|if|when|unless|half|opposite)(?: of| that)? $"
+    r"solv\w+|want|need|achieve|to have|either|if|when|unless|half|opposite)(?: of| that)? $"
 )
 #: Before these it stands for a number, and not for a statement.
 _OF_A_QUANTITY = re.compile(
@@ -34,7 +34,7 @@ _OF_A_QUANTITY = re.compile(
 )
 _ABBREVIATED = re.compile(r"\b(?:depend\w* (?:\w+ )?on|(?:terms|function) of|governed by|than|exceeds) $")
 _THE_THING = re.compile(
-    r"(?<! has )(?<!attains )(?<!achieves )"
+    r"(?<! has )(?<!attains )(?<!achieves )(?<!converges to )(?<!converge to )(?<! at )"
     r"\bthe(?: (?!optimal|best|natural|is\b|are\b|of\b|choice|case)[a-z-]+){1,2} $"
 )
 _A_THING = re.compile(r"\b(?:an?|the)(?: (?!(?:is|are|of|that|which|ha(?:s|ve))\b)[a-z-]+){1,3} $")
@@ -56,12 +56,23 @@ _ANOTHER_WORD = re.compile(r" (?!(?:then|and|or|we|it|the|one|this|there|holds?|
 _IN_QUESTION = re.compile(
     r"assum|requir|(?<!we )(?:need|want)|exist|whether|without|unless|regime|\bcase|\b(?:even|or)\b"
 )
+#: Such a sentence tries one formula for a symbol that otherwise stands for any.
+AN_INSTANCE = re.compile(
+    r"\b(?:(?:for|as an) (?:example|instance)|(?:typical|standard|simple|common) example|examples include|"
+    r"e\.g|such as|special case|(?<=\d )recovers|reduces to|null hypothesis|whether the|tight|experiments)\b"
+)
+_A_REMARK = re.compile(r"(?:for|with) the(?= [a-z -]+ #\d+,? (?:the|this|it|we recover)\b[^#@]*$)")
+_LOOSELY = re.compile(
+    r"\b(?:approximately|roughly|on average|in the limit|up to|with (?:high )?probability(?![a-z ]{0,9} #))"
+)
 _CONDITIONAL = re.compile(r"\b(?:if(?! we have)|when\w*|provided|as (?:long|soon) as)\b")
 
 
 def introduced(passage: HeardPassage, saying: Saying) -> Voice | None:
     """Its voice, if it brings in a symbol. A condition stays one, and `outlasts` its sentence."""
     voice = saying.voice
+    if words := _tried(passage, saying):
+        return voice._replace(reserve=words)
     if voice.mood is not Mood.CONDITION and _defines(passage, saying):
         reserve = confinement(*passage.span(saying))
         # In "put $q = 2p$ for the odds", a symbol without an index has no values among which to choose.
@@ -78,6 +89,20 @@ def introduced(passage: HeardPassage, saying: Saying) -> Voice | None:
     # "It plays, and then sees a label $y \le 1$" concludes nothing.
     is_told = voice.mood is Mood.CLAIM and re.search(r"^then|\b(?:use|have|observe)\b", voice.cue)
     return voice._replace(mood=Mood.PLAIN) if is_named and is_told else None
+
+
+def _tried(passage: HeardPassage, saying: Saying) -> str:
+    """The words, if any, by which running text gives a new symbol a formula as an instance, or loosely."""
+    voice, text, is_new = saying.voice, passage.text, passage.fresh.get(saying.position)
+    is_laid_down = voice.mood is Mood.GIVEN and not voice.cue.endswith("ing") and not voice.reserve
+    if passage.argues or is_laid_down or not is_new or ":=" in saying.text or saying.in_words:
+        return ""
+    if (voice.mood is Mood.CONDITION and "@" in text) or not head_of(_equation(passage, saying)):
+        return ""
+    clause, is_a_quantity = clause_at(text, saying.position), _OF_A_QUANTITY.match(passage.after(saying))
+    loosely = None if is_a_quantity else _LOOSELY.search(text, clause.start, clause.end)
+    found = AN_INSTANCE.search(text, 0, clause.end) or _A_REMARK.match(text) or loosely
+    return found[0] if found else ""
 
 
 def outlasts(passage: HeardPassage, saying: Saying) -> bool:
@@ -126,7 +151,12 @@ def _names(passage: HeardPassage, saying: Saying, head: Head, is_member: bool) -
     if voice.mood is Mood.CONDITION:
         is_a_thing = voice.cue in ("for", "with") and _THE_THING.search(before) and not _TUNING.search(before)
         return is_a_point or (bool(is_a_quantity or is_a_thing) and head.name not in TUNED - {"rho"})
-    is_a_name = is_a_quantity or not (is_a_clause(*passage.span(saying)) or SPOKEN_OF.search(before))
+    # "We do not assume $p = q$" and "we iterate until $p = q$" have no noun, and no mark of a new name.
+    is_marked = voice.mood is Mood.UNSURE and (head.scripts or re.search("_|star", head.name))
+    has_a_noun = _A_THING.search(before) or after.startswith((" is ", " are "))
+    is_bare = voice.mood in (Mood.UNSURE, Mood.DENIED) and not (is_marked or has_a_noun)
+    is_a_statement = is_bare or is_a_clause(*passage.span(saying)) or SPOKEN_OF.search(before)
+    is_a_name = is_a_quantity or not is_a_statement
     is_weakened = voice.mood is not Mood.GIVEN or bool(voice.reserve)
     if not (voice.mood in ASSERTING or (is_a_name and is_weakened) or is_a_point):
         return False
@@ -190,7 +220,9 @@ def coins(passage: HeardPassage, premise: Premise) -> bool:
         return False
     left, value = premise.formula.children[0], names_in(premise.formula.children[1])
     is_letter = len(name) == 1 and (not scripts or name in "fghwxyz")
-    is_common = (name in TUNED or is_letter) and not "".join(scripts)[:1].isalpha()
+    is_greek = f"\\{name}" in GREEK and name.islower() and not scripts
+    is_tuned = name in TUNED or (passage.in_theorem and is_greek and name != "kappa")
+    is_common = (is_tuned or is_letter) and not "".join(scripts)[:1].isalpha()
     if not value - COUNTERS or name in value or is_common or (premise.conditions and scopes.level.block):
         return False
     return scopes.index.is_new(left.children[0] if left.kind == "call" else left, scopes.began[0])

@@ -16,6 +16,7 @@ from proofs_check.manuscript.discourse.grammar import GOES_ON
 from proofs_check.manuscript.discourse.mentions import subject_of
 from proofs_check.manuscript.discourse.moods import Mood
 from proofs_check.manuscript.discourse.sayings import COUNTERS, INDICES, Utterance
+from proofs_check.manuscript.discourse.turns import CHOSEN
 from proofs_check.manuscript.formula.vocabulary import RATES
 from proofs_check.manuscript.tokens import Token
 
@@ -29,7 +30,7 @@ _ELSE = re.compile(r"\b(?:otherwise|if|else|cases|general|always|other|next|now)
 _WIDENS = re.compile(
     r"\b(?:otherwise|general|always|whole|everywhere|(?:all|both|either|any|other|opposite|two) cases?|"
     r"negative values|the (?:rest|two(?=,)|contrary|opposite)|by (?:symmetry|induction|continuity)|"
-    r"altogether)\b"
+    r"altogether|we now (?:add|allow|treat|drop)|not assume|merely|if (?:it does|they do) not)\b"
 )
 #: It goes on to the values that the last condition left out.
 OPPOSES = re.compile(
@@ -55,6 +56,8 @@ _DUMMIES = frozenset("abchpqrsuvwxyzl") | INDICES | {"tau", "theta", "ell"}
 #: A symbol may have another formula there.
 _ANOTHER_CASE = re.compile(r"\b(?:otherwise|else|if not|instead|general\w*|(?:other|opposite|both) cases?)\b")
 _A_CASE = re.compile(r"(?:(?:but|and|while|however),? )?(?:if|when|on|for|in|without|before)\b[^#$@]*,")
+_OPENING = re.compile(r"(?:(?:if|when|for|in|with|without)\b[^#$@,]*)?")
+_STEM = re.compile(r"(?<= )(?!the|this|that|case|have)[a-z]{4}")
 #: It takes in the end of a range such as `x > 0`.
 _WIDER = re.compile(r"[^=<>]+(?:=|<|\\[lg]e ?)0|[^=<>]+=1|[^=<>]+\\in.*[\[\]].*")
 
@@ -116,7 +119,8 @@ class Revisions:
         for it in self.provisional:
             turns = _WIDENS.search(text) or (it.head and _A_CASE.match(text))
             leaves = (_ANOTHER_CASE if it.head or it.is_hypothesis else _A_LIMIT).search(text)
-            if leaves or (turns and it.born >= self.scopes.began[1]):
+            is_other_case = it.head and _are_two_cases(self.defined_in.get(it.head, ""), text)
+            if leaves or is_other_case or (turns and it.born >= self.scopes.began[1]):
                 self.scopes.lapse([it])
         self.provisional = [it for it in self.provisional if it.dies == inf]
 
@@ -175,6 +179,8 @@ class Revisions:
     def bring_in_anew(self) -> None:
         """Sets aside what was said of the symbols to which this sentence gives another meaning."""
         utterance = self.passage.utterance
+        for k in CHOSEN.findall(utterance.text) if self.passage.in_theorem else ():
+            self.scopes.level.in_use |= self.passage.reader.names(subject_of(utterance.inline(int(k))))
         for tokens in filter(None, utterance.renewed()):
             self.scopes.renew(tokens[0], self.passage.reader.names(tokens))
             self._reintroduce(tokens, [])
@@ -204,3 +210,9 @@ class Revisions:
         is_rule = any(it.formula and names & names_in(it.formula.children[1]) for it in defined)
         if defined and not (is_rule or names & {*RATES} or any(it in said for it in words if len(it) > 3)):
             self.scopes.redefine(names)
+
+
+def _are_two_cases(first: str, second: str) -> bool:
+    """As "when there is no noise, ..." and "with noise, ...": their opening phrases share a word."""
+    one, other = ({*_STEM.findall(_OPENING.findall(text)[0])} for text in (first, second))
+    return bool(one & other) and not second.startswith(first.partition(",")[0])

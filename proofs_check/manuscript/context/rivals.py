@@ -117,11 +117,20 @@ def taken_up_by(premise: Premise) -> frozenset[str]:
     return said | (premise.names if premise.formula and only_types(premise.formula) else set())
 
 
+def frees(premise: Premise, definition: Premise) -> bool:
+    """Beside `a = 1/L`, "if $aL < 2$" takes a to be free again. "If $T > 1/a$" only bounds T."""
+    if premise.head or premise.is_asserted or premise.standing is not Standing.GIVEN or not premise.formula:
+        return False
+    return bounded_symbols(premise.formula).keys() <= definition.names
+
+
 def named_afresh(utterance: Utterance) -> Iterator[list[Token]]:
     """What stands in the prose by itself, unless the words before it are known only to recall it."""
     for k, position in utterance.places.items():
         if utterance.text[position] == "$" and not _RECALLS.search(utterance.text, 0, position):
-            yield from items(utterance.inline(k), ",")
+            tokens = utterance.inline(k)
+            is_tuple = len(tokens) > 2 and (tokens[0].text, tokens[-1].text) == ("(", ")")
+            yield from items(tokens[1:-1] if is_tuple else tokens, ",")
 
 
 def new_sequences(utterance: Utterance) -> Iterator[tuple[list[Token], bool]]:

@@ -19,7 +19,7 @@ from proofs_check.manuscript.context.premises import (
     head_of,
     names_in,
 )
-from proofs_check.manuscript.context.rivals import compatible, displace, is_abbreviation, taken_up_by
+from proofs_check.manuscript.context.rivals import compatible, displace, frees, is_abbreviation, taken_up_by
 from proofs_check.manuscript.discourse import turns
 from proofs_check.manuscript.discourse.blocks import Block, Genre
 from proofs_check.manuscript.discourse.frames import opening
@@ -70,6 +70,8 @@ class Level:
     reserve: str = ""
     #: It has said "if" or "suppose", so an equation in it may be a hypothesis and no definition.
     supposes: bool = False
+    #: Of a theorem: it says what happens otherwise, so its proof has to leave its conditions.
+    is_two_sided: bool = False
     #: Of a proof: it has spoken of induction, so its lines may hold at their own index only.
     is_inductive: bool = False
 
@@ -214,6 +216,8 @@ class Scopes:
         if theorem := self.theorems.get(block.proves):  # type: ignore[arg-type]
             level.assumptions, level.quantified = theorem.assumptions, dict(theorem.quantified)
             first, *later = compatible(theorem.parts) or [[]]
+            if theorem.is_two_sided:
+                first = [_possible(it, 0) if it.formula and not it.is_universal else it for it in first]
             level.opening = [copy for copy in map(self._again, first) if copy.is_hypothesis and later]
             level.waiting = [premise for part in later for premise in part]
             for premise in level.waiting:
@@ -270,6 +274,7 @@ class Scopes:
             turns.NEW_CASE.search(text) or (self.in_proof and turns.REFUTES.search(self._text))
         )
         level.supposes |= bool(turns.HYPOTHESIS.search(text))
+        level.is_two_sided |= bool(turns.TWO_SIDED.search(text))
         has_ended = bool(turns.ENDED.search(self._text))
         level.is_inductive |= self.in_proof and ("induct" in self._text or bool(turns.INDUCTS.search(text)))
         self.end_sentence(goes_on=bool(turns.GOES_ON.match(text)) and not is_new_case)
@@ -440,7 +445,8 @@ class Scopes:
         return premise
 
     def displace(self, premise: Premise) -> None:
-        self.disinherit(frozenset([it]) for it in taken_up_by(premise))
+        freed = (x for x in premise.names if any(frees(premise, it) for it in self._inherited.get(x, ())))
+        self.disinherit(frozenset([it]) for it in (*taken_up_by(premise), *freed))
         older = {it: None for name in premise.names | premise.renews for it in self.about(name)}
         settled = (it for it in older if it.block is self.level.block and it.born < self.level.claimed)
         displace(premise, older, began=self.began[0], settled=settled)

@@ -18,7 +18,8 @@ from proofs_check.manuscript.formula.vocabulary import GREEK, RATES
 
 IN_WORDS = "words"
 _ANOTHER_CLAUSE = re.compile(
-    r"\b(?:and if|and when|strict|this|which|it|but|equality|tight|so|latter|right|left|term)"
+    r"\b(?:and if|and when|and the (?!same|bound|inequality|identity)\w+|"
+    r"strict|this|which|it|but|equality|tight|so|latter|right|left|term)"
     r"\b(?! (?:holds|is valid|is true)\b)"
 )
 _SPELLS_OUT = re.compile(r"[#$]\d[^@]*, (?:so that|i\.e\.,?|that is,) $|^[a-z ]+, so that $")
@@ -73,6 +74,8 @@ def out_of_place(passage: HeardPassage, formula: Phrase, voice: Voice) -> str:
     is_loop = bounded_symbols(formula).keys() & COUNTERS or (formula.text == "eq" and not head)
     if head.is_plain and "initially" in passage.text:
         return "initially"
+    if head and not passage.argues and passage.text.startswith("with probability") and voice.cue != "where":
+        return "with probability"
     if in_algorithm and (is_loop or head.is_plain):
         return "an algorithm may change it"
     is_a_type = only_types(formula) and not any(it.kind == "notion" for it in formula.walk())

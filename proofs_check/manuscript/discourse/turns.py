@@ -45,6 +45,17 @@ A_CONSTANT = re.compile(
 FLOW = re.compile(r"^(?!.*\b(?:at|when|until|time \$)).*\b(?:flow|ode|dynamics|differential|evolves?)\b")
 _AT_ONE_INDEX = re.compile(r"\b(?:at|in|on) (?:the |some )?(?!each|every|any|all)[a-z]+ \$(\d+)")
 _PICKED = re.compile(r"\b(?:an?|some|one) (?:[a-z-]+ ){1,2}\$(\d+) (?:with|such|for which|that|whose)\b")
+_A_MOMENT = re.compile(r"\b(?:(?:in|at) the (?:last|final) [a-z]+|(?:happens|occurs) at [a-z]+) \$(\d+)")
+#: A theorem that says so is also about the values that its conditions leave out.
+TWO_SIDED = re.compile(
+    r"(?:^|[,;] |\band (?:\w+s )?)(?:otherwise|conversely)\b|, and any (?:larger|smaller|other)\b|"
+    r"^(?!let|suppose|assume|if).*, and (?:it|the|#)[^,]* (?:if|when\w*|provided) #"
+)
+#: A theorem gives the symbol of this equation a value for itself alone.
+CHOSEN = re.compile(
+    r"(?:\b(?:size|stepsize|rate|parameter|momentum|choose|choice|take|pick|instance|example|so that)s?|"
+    r"^for|^after|^(?:suppose|assume)\b[^#]*, with) #(\d+)"
+)
 ENDED = re.compile(
     r"\b(?:we are done|nothing to prove|as (?:desired|claimed|required)|(?:claim|result) follows)$"
 )
@@ -82,4 +93,5 @@ LATER_PART = re.compile(
 
 def picked_in(text: str) -> list[str]:
     """The places of the a of "an arm $a$ with ...", and of the m of "suppose that at step $m$ ..."."""
-    return _PICKED.findall(text) + (_AT_ONE_INDEX.findall(text) if SUPPOSES.search(text) else [])
+    supposed = _AT_ONE_INDEX.findall(text) if SUPPOSES.search(text) else []
+    return _PICKED.findall(text) + _A_MOMENT.findall(text) + supposed
