@@ -12,20 +12,18 @@ from proofs_check.manuscript.tokens import Token
 _BARS = r"(?:\||\\lvert)(?:\\cdot|[a-z])(?:\||\\rvert)"
 _DOUBLE_BARS = re.compile(r"\\lVert|\\\|.*\\\||\|\|.*\|\|")
 _EUCLIDEAN = re.compile(r"(?<!not the )(?<!than the )(?<!non-)Euclidean (?:norm|length)")
-_OTHER_BARS = re.compile(
-    r"(?i)(?:entry|component|coordinate|element)[ -]?wise|Hamming|\bnorms?\b|\bweight of"
-)
+_OTHER_BARS = re.compile(r"(?i)(entry|component|coordinate|element)[ -]?wise|Hamming|\b(norms?|weight of)\b")
 #: Or strings of bits, whose bars count the ones.
 _COUNTING_BARS = re.compile(rf"^{_BARS}:?=.*(?:sum|max|#|_)|\\{{0,1\\}}\^")
 _PAIR = re.compile(r"\((?:\\cdot|[a-z]),(?:\\cdot|[a-z])\)")
 _INNER_PRODUCT = re.compile(r"(?<!their )(?<!Hermitian )(?<!complex )(?<!weighted )(?:inner|scalar) product")
 _OTHER_PRODUCT = re.compile(r"\\langle|\\top|(?:\^T|')(?:[A-Z]|\\Sigma)|\([A-Z][a-z],")
-_INFINITE = re.compile(
-    r"(?i)\b(?:un)?countabl|\binfinite (?:\w+ )?(?:set|space|alphabet|support)|is infinite"
-)
-_JOINT = re.compile(r"(?i)\bjoint (?:distribution|law|pmf|densit|probab)|\bmarginals?\b|\bposterior")
-_BY_PRIME = re.compile(r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b")
-_BELLMAN = re.compile(r"Bellman(?: \w+){0,2} operator")
+_SAID = {
+    Sign.TRANSPOSE_BY_PRIME: r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b",
+    Sign.LAW_BY_LETTER: r"(?i)\bjoint (?:distribution|law|pmf|densit|probab)|\bmarginals?\b|\bposterior",
+    Sign.INFINITE_SETS: r"(?i)\b(un)?countabl|\binfinite (\w+ )?(set|space|alphabet|support)|is infinite",
+    Sign.BELLMAN_BY_T: r"Bellman(?: \w+){0,2} operator",
+}
 _CHANCE = re.compile(r"(?i)\b(?:expectation|unbiased|variance|estimator|random (?:variable|sample))")
 #: An E with its font and its subscript.
 _E = re.compile(r"(\\math[a-z]+)?(?<![A-Z])E(?:_(?:\\[a-z]+|\w))?")
@@ -50,14 +48,7 @@ def _text(tokens: Sequence[Token]) -> str:
 
 def _announced(words: str, formulas: list[str]) -> Iterator[Sign]:
     """As in "$|\\cdot|$ is the Euclidean norm", unless the sentence has the usual sign too."""
-    if _BY_PRIME.search(words):
-        yield Sign.TRANSPOSE_BY_PRIME
-    if _JOINT.search(words):
-        yield Sign.LAW_BY_LETTER
-    if _INFINITE.search(words):
-        yield Sign.INFINITE_SETS
-    if _BELLMAN.search(words):
-        yield Sign.BELLMAN_BY_T
+    yield from (sign for sign, said in _SAID.items() if re.search(said, words))
     if _EUCLIDEAN.search(words) and not any(map(_DOUBLE_BARS.search, formulas)):
         yield from [Sign.NORM_BY_BARS] * any(re.fullmatch(_BARS, it) for it in formulas)
     if _INNER_PRODUCT.search(words) and not any(map(_OTHER_PRODUCT.search, formulas)):

@@ -193,9 +193,8 @@ class CallParser(SymbolParser):
             return roles.declared[name]
         shifted = _SHIFT.fullmatch(spelled(content)) and self.counts_rounds(symbol, name)
         spectral = _SPECTRAL.fullmatch(name) and any(map(_may_be_matrix, content))
-        projects = _PROJECTION.fullmatch("_".join(it.text for it in symbol.walk())) and not roles.is_bare(
-            name
-        )
+        spelling = "_".join(it.text for it in symbol.walk())
+        projects = _PROJECTION.fullmatch(spelling) and not roles.is_bare(name)
         if plainly or shifted or spectral or projects or symbols.is_word(symbol):
             return True
         if roles.is_called(name, Noun.MEASURE) and self.tokens[self.position - 1].text == "]":

@@ -42,9 +42,7 @@ def numbered_elements(shapes: ShapeOptions) -> dict[str, Elements]:
     named = {id(operand) for _, operand in places}
     values = {it.text for it in shapes.nodes if it.kind == "ref" and id(it) not in named}
     values |= {key for key in symbols if shapes.is_called(key, Noun.OUTSIDER)}
-    arguments = (
-        it for place, it in places if isinstance(place, str) and it.kind == "ref" and it.text in values
-    )
+    arguments = (it for at, it in places if isinstance(at, str) and it.kind == "ref" and it.text in values)
     strangers = {id(it) for it in arguments if _is_free(shapes, it) or symbols[it.text].indices}
     for place, operand in (it for it in places if it[1].kind == "ref" and id(it[1]) not in strangers):
         ties.tie(place, operand.text)

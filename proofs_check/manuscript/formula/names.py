@@ -238,9 +238,8 @@ class Lexicon:
         for variable in variables.children:
             if not _flat_name(variable):
                 raise Unread(f"`{node.at.text}` binds a symbol whose subscript varies", variable.at)
-            counts = (
-                node.text in ("sum", "prod") and _SUMMED.fullmatch(name_of(variable)) and variable.is_lone
-            )
+            is_index = variable.is_lone and _SUMMED.fullmatch(name_of(variable))
+            counts = node.text in ("sum", "prod") and is_index
             # Under `\max_{0 \le t \le T}`, only its use makes t an integer.
             is_interval = domain.text == "between" and node.text in ("min", "max", "inf", "sup")
             is_range = domain.kind == "range" and not is_interval
@@ -263,9 +262,7 @@ class Lexicon:
                 self.symbols[key].stops_at = domain.children[1].text
         for key in keys if node.text in ("sum", "max", "min") and _has_no_end(domain, keys) else ():
             self.symbols[key].stops_at = UNSTATED
-        refs = (
-            Phrase("ref", variable.at, key) for variable, key in zip(variables.children, keys, strict=True)
-        )
+        refs = (Phrase("ref", it.at, key) for it, key in zip(variables.children, keys, strict=True))
         return node.over(variables.over(*refs), domain, self.resolve(body, bound))
 
     def _unfixed(self, node: Phrase, outer: Mapping[str, str]) -> list[Phrase]:
@@ -393,9 +390,8 @@ class Lexicon:
         elif definition and len(definition.parameters) == indices + arguments:
             meaning.definition = definition
         elif variable and _rank(variable.sort) == scripts == indices:
-            meaning.variable = (
-                variable if (_result(variable.sort).kind == "function") == bool(arguments) else None
-            )
+            is_function = _result(variable.sort).kind == "function"
+            meaning.variable = variable if is_function == bool(arguments) else None
         elif arguments == 1 and (slope := SLOPE.fullmatch(name)):
             function = known.variables.get((slope[1] or slope[2]) + "_" * bool(scripts))
             if function and _result(function.sort).kind == "function" and _rank(function.sort) == indices:

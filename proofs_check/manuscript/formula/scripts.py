@@ -11,14 +11,7 @@ from typing import Self, TypeVar
 from proofs_check.manuscript.formula import symbols
 from proofs_check.manuscript.formula.ellipses import filled
 from proofs_check.manuscript.formula.shapes import MATRIX, VECTOR
-from proofs_check.manuscript.formula.syntax import (
-    Cursor,
-    Phrase,
-    ambiguous,
-    items,
-    split,
-    unbraced,
-)
+from proofs_check.manuscript.formula.syntax import Cursor, Phrase, ambiguous, items, split, unbraced
 from proofs_check.manuscript.formula.usage import Noun, Roles, Sign, bare_text
 from proofs_check.manuscript.formula.vocabulary import ACCENTS, FONTS, GREEK, RATES
 from proofs_check.manuscript.tokens import WORDS, Ambiguous, Token, Unread, spelled

@@ -29,6 +29,7 @@ _DIVERGENCE = re.compile(r"(?i)([dD]_)?(kl|tv)|chi_squared")
 _CONDITIONAL = re.compile(r"(\w+)_given[_/]")
 _HILBERT = re.compile(r"H_(cal|bb|scr)(_\w+)?")
 _NAMED_NORM = re.compile(r"[pq]|psi|L(_sup)?|L_[pq]|TV|tv|pi|mu|nu|rho")
+_INTERPRETED_NORMS = ("1", "2", "inf", "F")
 _LOWER = {"le": 0, "lt": 1}
 _UPPER = {"ge": 0, "gt": 1}
 
@@ -129,10 +130,8 @@ class SelectingElaborator(Elaborator):
         scripts = [it for part in node.children[1:] for it in part.walk()]
         letters = [self.symbols[it.text] for it in scripts if it.kind == "ref"]
         name = letters[0].name if letters else node.text
-        others = (
-            it for it in self.shapes.nodes if it.kind == "norm" and it.text not in ("1", "2", "inf", "F")
-        )
-        kinds = {(it.text, *map(outline_of, it.children[1:])) for it in others}
+        norms = (it for it in self.shapes.nodes if it.kind == "norm" and it.text not in _INTERPRETED_NORMS)
+        kinds = {(it.text, *map(outline_of, it.children[1:])) for it in norms}
         is_fixed = not any(it.bound for it in letters) and all(self.shapes.of(it) == SCALAR for it in scripts)
         bounds = (it for x in scripts if x.kind == "ref" for it in self.shapes.upper_bounds(x.text))
         if any(it.kind == "div" or (it.kind == "number" and float(it.text) <= 1) for it in bounds):
@@ -376,10 +375,8 @@ class SelectingElaborator(Elaborator):
         return all(part.text != end.text for it in (*scripts, *ends) for part in it.walk())
 
     def _is_a_value(self, node: Phrase, x: Term) -> bool:
-        def has(part: Phrase) -> bool:
-            return (
-                self.symbols[part.text].name == x.name if part.kind == "ref" else any(map(has, part.children))
-            )
+        def has(it: Phrase) -> bool:
+            return self.symbols[it.text].name == x.name if it.kind == "ref" else any(map(has, it.children))
 
         return has(node.children[2])
 

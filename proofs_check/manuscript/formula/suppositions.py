@@ -54,9 +54,7 @@ Choice = tuple[_Rank, tuple[int, ...]]
 def suppose(shapes: ShapeOptions, evidence: Sequence[Usage] = (), *, fixed: Mapping[str, int] = {}) -> bool:
     """Sets every mask of `shapes` that is not `fixed` to one value. False if no choice makes sense."""
     conventions = _Conventions(shapes, evidence)
-    chosen = (
-        (key, (_Rank.GIVEN, (fixed[key],)) if key in fixed else it) for key, it in conventions.choices()
-    )
+    chosen = ((k, (_Rank.GIVEN, (fixed[k],)) if k in fixed else it) for k, it in conventions.choices())
     conventions.mark()
     choices = sorted(chosen, key=lambda item: item[1][0])
     shapes.masks = {key: order[0] for key, (_, order) in choices}
