@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from proofs_check.manuscript.context.premises import (
     ANYTHING,
+    Head,
     Moment,
     Premise,
     PremiseIndex,
@@ -17,7 +18,9 @@ from proofs_check.manuscript.context.premises import (
     names_in,
 )
 from proofs_check.manuscript.discourse.blocks import Genre
+from proofs_check.manuscript.discourse.sayings import COUNTERS
 from proofs_check.manuscript.formula.syntax import Phrase, outline_of
+from proofs_check.manuscript.formula.vocabulary import RATES
 
 MAX_GIVENS = 45
 _DEPTH = 4
@@ -56,7 +59,7 @@ def givens_of(index: PremiseIndex, moment: Moment, names: frozenset[str]) -> Seq
         name for p in found.values() if p.is_universal and p.formula for name in bounded_symbols(p.formula)
     }
     certain = {premise.key for premise in found.values() if premise.standing is Standing.GIVEN}
-    values = [it for it in found.values() if it.head.is_plain and not it.is_foreign_to(moment)]
+    values = [it for it in found.values() if it.head and not it.is_foreign_to(moment)]
     return [
         replace(premise, standing=Standing.POSSIBLE)
         if premise.is_annotation
@@ -73,8 +76,12 @@ def _pinned(premise: Premise, values: Sequence[Premise]) -> Premise:
     if not (premise.head and premise.general):
         return premise
     held = set(premise.letters) - {premise.head.name}
+    # A sequence or a function may hide a rate too, but who optimises a bound holds the iterates fixed.
+    for it in (it for it in values if it.head.name in premise.free - {premise.head.name}):
+        is_recursive = it.formula and it.head.name in names_in(it.formula.children[1])
+        held |= set() if is_recursive else it.letters & RATES - COUNTERS
     for _ in range(_DEPTH):
-        held.update(*(it.letters for it in values if it.head.name in held - premise.bound))
+        held.update(*(it.letters for it in values if it.head in map(Head, held - premise.bound)))
     general = tuple(it for it in premise.general if held.isdisjoint(free_letters(it)))
     return premise if len(general) == len(premise.general) else replace(premise, general=general)
 

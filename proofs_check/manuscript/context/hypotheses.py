@@ -21,14 +21,14 @@ _RUNS = re.compile(
     r"(?:update(?: rule)?|iteration))[ :]*$"
 )
 _IS_TUNED = re.compile(
-    r"^(?:any|every|each) (?:[a-z]+ )?(?:size|step|stepsize|rate|value|choice|parameter) # [a-z]|"
+    r"^(?:any|every|each) (?:[a-z]+ )?(?:size|step|stepsize|rate|value|choice|parameter) # (?!\w+ed by)[a-z]|"
     r"\bit suffices to (?:take|choose|set) #(?!\d)|^(?!no\b)[a-z -]+ with # (?:never|does not|cannot)\b"
 )
 _STEPS = r"(?:steps|iterations|rounds|epochs)"
 #: A theorem that opens so says how long the method runs, and with which step.
 _AFTER = re.compile(rf"(?:with [^@]*, )?after (#\d+) {_STEPS}\b")
 _OF_SIZE = re.compile(rf"after [#$]\d+ {_STEPS} of (?:size|length) (#\d+),")
-_STOPS = re.compile(r"\b(?:stop|halt|terminat|end|return|exit)")
+_STOPS = re.compile(r"\b(?:stop|halt|terminat|end|return|exit|steps at most)")
 _STILL_SUPPOSING = re.compile(r"\b(?:assum|suppos|let\b|consider|if\b|run\b|fix\b)(?!.*\bthen\b)")
 #: These go on with what is concluded, unless the theorem is still supposing.
 _SPELLING_OUT = re.compile(r"mean|by which|determined|characteri")

@@ -127,8 +127,10 @@ def frees(premise: Premise, definition: Premise) -> bool:
 def named_afresh(utterance: Utterance) -> Iterator[list[Token]]:
     """What stands in the prose by itself, unless the words before it are known only to recall it."""
     for k, position in utterance.places.items():
+        tokens, rest = utterance.inline(k), utterance.text[utterance.end_of(position) :]
+        if r"\to" in (it.text for it in tokens) or rest.startswith((" be ", " denote ")):
+            yield tokens[:1]
         if utterance.text[position] == "$" and not _RECALLS.search(utterance.text, 0, position):
-            tokens = utterance.inline(k)
             is_tuple = len(tokens) > 2 and (tokens[0].text, tokens[-1].text) == ("(", ")")
             yield from items(tokens[1:-1] if is_tuple else tokens, ",")
 
