@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from proofs_check.manuscript.annotated import formula_of
+from proofs_check.manuscript.context.distributions import FUNCTIONALS
 from proofs_check.manuscript.context.optima import OPTIMA, optimality
 from proofs_check.manuscript.context.premises import names_in
 from proofs_check.manuscript.discourse.mentions import Mention
@@ -178,6 +179,8 @@ def _notion(name: str, subject: Phrase, rest: list[Phrase]) -> Phrase:
             raise Unread("a density is read only as the name of a function", subject.at)
         symbol = rest[0].children[0] if rest[0].kind == "call" else rest[0]
         rest = [Phrase("call", subject.at, "", (symbol, subject))]
+    if name in FUNCTIONALS and subject.kind == "call":
+        subject = subject.children[0]
     if name in OF_FUNCTIONS:
         if not _is_function(subject):
             raise Unread("this is said of no single function", subject.at)

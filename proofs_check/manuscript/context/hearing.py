@@ -60,7 +60,7 @@ _A_REASON = re.compile(r"\bw?here\b.*\b(?:step|line|(?:in)?equality|bound|we)\b(
 _OF_VALUES = re.compile(r"0\\le ?(?:f|\\ell|\\(?:var)?phi)\\le ?1|f\\ge ?f[_^](?:\*|\\star)")
 _A_FUNCTION = re.compile(
     r"(?:(?:,| and) \$\d+)*(?:(?! (?:of|on|for|in|the|and (?:an?|let|all))\b)[a-z ,-]|\$\d+-)*"
-    r"\b(?:functions?|tak\w+ values|(?:convex|smooth)(?! (?!and|with|in\b|func|loss)[a-z]))\b"
+    r"\b(?:functions?|pmfs?|tak\w+ values|(?:convex|smooth)(?! (?!and|with|in\b|func|loss)[a-z]))\b"
     r"(?! (?:constant|param|value|bound|comb))"
 )
 
@@ -250,7 +250,8 @@ class Listener(HeardPassage):
             return bool(_OF_VALUES.fullmatch(saying.text))
         before = self.before(saying)
         is_a_loss = before.endswith(" loss ") and r"\ell" in saying.text
-        return is_a_loss or before.endswith(" function ") or bool(_A_FUNCTION.match(self.after(saying)))
+        is_a_function = before.endswith((" function ", " pmf ", " distribution "))
+        return is_a_loss or is_a_function or bool(_A_FUNCTION.match(self.after(saying)))
 
     def _quantify_arguments(self, saying: Saying, formula: Phrase) -> None:
         """In "let $R(h) \\ge 0$ be the risk", a new function comes with a name for any argument."""

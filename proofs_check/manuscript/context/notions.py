@@ -5,30 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from proofs_check.errors import InputError
+from proofs_check.manuscript.context.distributions import FUNCTIONALS, OF_WEIGHTS, DistributionElaborator
 from proofs_check.manuscript.context.formulas import OF_FUNCTIONS
 from proofs_check.manuscript.discourse.conventions import Notation
 from proofs_check.manuscript.formula.names import SLOPE
 from proofs_check.manuscript.formula.references import plain_sort
-from proofs_check.manuscript.formula.selections import SelectingElaborator
 from proofs_check.manuscript.formula.shapes import SCALAR, ShapeOptions, is_zero
 from proofs_check.manuscript.formula.syntax import Phrase
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
-from proofs_check.terms.binding import fresh, instance, substitute
+from proofs_check.terms.binding import fresh, instance
 from proofs_check.terms.build import bind, make
 from proofs_check.terms.notation import notation
-from proofs_check.terms.tree import INTEGER, REAL, Sort, Term
+from proofs_check.terms.tree import REAL, Sort, Term
 
 _NORMS = ("norm_any", "norm_inf", "norm_op", "norm_dual", "norm_1", "norm_2")
 #: `least` is a minimum within a domain, at which the gradient need not vanish.
 _FROM_BELOW = ("minimum", "least", "floor")
 
 
-class ContextElaborator(SelectingElaborator):
+class ContextElaborator(DistributionElaborator):
     """The first of the formulas is the step. `given` are those that the text supposes."""
 
     def __init__(self, shapes: ShapeOptions, given: Sequence[Phrase], notation: Sequence[Notation]) -> None:
-        super().__init__(shapes)
+        super().__init__(shapes, given)
         # The step's `x_t` keeps its name, though a premise has a plain `x`.
         own = [self.symbols[node.text] for node in shapes.formulas[0].walk() if node.kind == "ref"]
         plain = {it.name for it in own if not (it.indices or it.arguments)}
@@ -128,8 +128,10 @@ class ContextElaborator(SelectingElaborator):
         if name in ("psd", "pd"):
             least = make("ge" if name == "psd" else "gt", make("eigmin", subject), 0)
             return build.conjunction(_is_symmetric(subject), least)
-        if name in ("distribution", "stochastic", "total", "totals"):
-            return self._distribution(name, node.children[0])
+        if name in OF_WEIGHTS:
+            return self._of_weights(name, node.children[0])
+        if name in FUNCTIONALS:
+            return self._naming(node.children[0])
         raise Unread(f"`{name}` is not understood", node.at)
 
     def _of_function(
@@ -213,52 +215,6 @@ class ContextElaborator(SelectingElaborator):
         if gradient.op == "var" and build.fits(own_gradient, gradient.sort):
             self.gradients[gradient] = own_gradient
         return gradient
-
-    def _distribution(self, notion: str, subject: Phrase) -> Term:
-        """`p_t` is one over what the sums over `p_{t,i}` range over, if they agree on that.
-
-        So is each row of a `stochastic` matrix. A `total`, or the `totals` of typical members, have no sign.
-        """
-        if subject.text not in self.symbols or (notion == "totals" and not subject.children):
-            raise Unread("only a symbol can be called a distribution", subject.at)
-        fixed = subject.children[: -1 if notion == "totals" else None]
-        name, found = self.symbols[subject.text].name.removesuffix("_bf"), dict[tuple[Term, ...], Term]()
-        row = fresh("row", INTEGER, *self.variables.values())
-        i = fresh("i", INTEGER, *self.variables.values())
-        for node in self.shapes.nodes:
-            if (node.kind, node.text) == ("binder", "sum"):
-                index = node.children[0].children[0]
-                for part in node.children[2].walk():
-                    is_entry = part.kind == "ref" and len(part.children) == len(fixed) + 1 + (
-                        notion == "stochastic"
-                    )
-                    if (
-                        is_entry
-                        and self.symbols[part.text].name == name
-                        and part.children[-1].text == index.text
-                        and (limits := self.whole_range(node))
-                    ):
-                        places = {self.term(index): i}
-                        if notion != "stochastic":
-                            part = part.over(*fixed, part.children[-1])
-                        elif (first := self.term(part.children[0])).op == "var" and first not in places:
-                            places[first] = row
-                        else:
-                            continue
-                        found[limits] = substitute(self.term(part), places)
-        if len(found) != 1:
-            raise Unread("it is not clear over what this is a distribution", subject.at)
-        limits, entry = found.popitem()
-        # From 2, or up to n - 1, a sum is likely over a part of it.
-        size = limits[1] if limits[0] is build.ONE else limits[1].args[0] if limits[1].args else limits[1]
-        if size.op != "var" or limits[0] not in (build.ZERO, build.ONE):
-            raise Unread("this sum may be over a part of the distribution", subject.at)
-        signs = [] if notion.startswith("total") else [bind("forall", i, build.ge(entry, 0))]
-        facts = [*signs, build.eq(bind("sum", i, entry, *limits), 1)]
-        rows = (
-            bind("forall", row, build.implies(build.between(limits[0], row, limits[1]), it)) for it in facts
-        )
-        return build.conjunction(*(rows if notion == "stochastic" else facts))
 
 
 def _independence(node: Phrase, values: list[Term]) -> Term:

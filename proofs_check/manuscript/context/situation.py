@@ -12,6 +12,7 @@ from proofs_check.claims.outcomes import surely
 from proofs_check.errors import InputError
 from proofs_check.manuscript.context.carrying import EarlierLine
 from proofs_check.manuscript.context.chance import ChanceElaborator
+from proofs_check.manuscript.context.distributions import with_own_pi
 from proofs_check.manuscript.context.formulas import at_all_values, in_base, pointwise
 from proofs_check.manuscript.context.instances import instances
 from proofs_check.manuscript.context.notions import ContextElaborator
@@ -94,6 +95,8 @@ class _Typing:
         self.written = formulas
         calls = (it for formula in formulas for it in formula.walk() if it.kind == "call")
         self.functions = {name_of(it.children[0]) for it in calls if len(it.children) == 2}
+        symbols = (it for formula in formulas for it in formula.walk() if it.kind == "symbol")
+        self.has_own_pi = "pi" in self.functions or any(it.text == "pi" and it.children for it in symbols)
         defined = frozenset(it.head.name for it in setting.givens if it.head.is_call and "e" not in it.names)
         vocabulary = setting.moment.annotated.vocabulary
         members = frozenset(_members(setting, formulas))
@@ -108,6 +111,7 @@ class _Typing:
 
     def rebased(self, formula: Phrase) -> Phrase:
         formula = self.setting.within_ranges(formula) if self.setting.is_narrowed else formula
+        formula = with_own_pi(formula) if self.has_own_pi else formula
         return in_base(formula, self.base, self.natural) if self.base else formula
 
     def resolved(self, formula: Phrase) -> Phrase | None:
@@ -178,6 +182,8 @@ class _Typing:
         shapes.masks = fitting.masks | dict.fromkeys(LIBERTIES, 3)
         given = [node for premise, node in givens if node and premise.standing is Standing.GIVEN]
         elaborator = ChanceElaborator(shapes, given, setting.notation)
+        elaborator.base = self.base
+        elaborator.own_names = {it.head.name for it in setting.givens if it.head}
         statement = surely(elaborator.term(goal))
         own = (
             (*elaborator.caveats, *roundings(statement)),

@@ -52,6 +52,8 @@ _LARGEST, _SMALLEST = r"(?:largest|top|leading|maximum|maximal)", r"(?:smallest|
 _ITS = r"(?:for|with|associated (?:with|to)|corresponding to)(?: its| the)?"
 _WITH = r",? with (?:an? )?(?:\w+ness |lipschitz )?(?:parameter|constant|modulus)"
 _EACH, _LIPSCHITZ = r"(?:(?<=each )|(?<=every ))", r"lipschitz(?:[ -]continuous)?"
+_KL = r"(?:(?:kullback\W+leibler|kl)(?: \(kl\))?[ -]divergence|relative entropy)"
+_UNIT = r"(?:,? in (?:nats|bits))?(?= ?$|[,;]| and| \$)"
 SUBGRADIENT = r"A(U) \ge A(B) + \langle X, U - (B) \rangle \forall U"
 #: How large a thing is. It may be bounded "in" one of these.
 _SIZES = {
@@ -165,8 +167,14 @@ _QUALITIES = {
     rf"minimi[sz](?:er of|es?) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
     rf"(?:bounded (?:from )?below|lower[ -]bounded) by {_F}": "floor X A",
     rf"(?:(?:minim(?:um|al)|optimal) value|infimum) of {_VALUE}": "floor A X",
-    r"(?:probability )?distributions?(?= over| on| ?$)|"
+    r"(?:probability )?distributions?(?= over| on| with (?:full|positive)| ?$)|"
     r"probability (?:vector|mass function)s?|pmfs?": "distribution X",
+    r"(?:prior|posterior)(?= \$| with full| ?$)": "distribution X",
+    r"uniform (?:(?:probability )?vector|weights|prior)(?! o)": "uniform X",
+    rf"(?:(?:binary|bernoulli) {_KL}|{_KL} between (?:two )?bernoulli \w+s){_UNIT}": "binary_divergence X",
+    rf"{_KL}{_UNIT}": "relative_entropy X",
+    rf"binary entropy(?: function)?{_UNIT}": "binary_entropy X",
+    rf"(?:shannon )?entropy{_UNIT}": "entropy X",
     **LAW_QUALITIES,
     rf"{_LIES}(?:an |the )?(?:interval )?{_VALUE}": r"X \in A",
     rf"(?:lies? )?between {_VALUE} and {_VALUE}": "between X A B",
@@ -175,6 +183,7 @@ _QUALITIES = {
 _POSSESSIONS = {
     r"full column rank|linearly independent columns": r"\lambda_{\min}(X^\top X) > 0",
     r"full row rank|linearly independent rows": r"\lambda_{\min}(X X^\top) > 0",
+    r"full support": "supported X",
     r"orthonormal columns": r"X^\top X = I",
     rf"(?:values|range) in (?:(?:an|the) interval )?{_VALUE}": r"X \in A",
     rf"eigenvalues {_F}": "eigenvalues X A",
@@ -251,6 +260,7 @@ _REWORDINGS = {
     r"\b(?:denote|^call) (the [a-z -]+ of \$\d+|their [a-z ]+?)(?: by)? (\$\d+)": r"let \2 be \1",
     r"\b(?:denote by (\$\d+)|write (\$\d+) for) (?=(?:the|an?|its) (?:\w+ ){0,2}"
     rf"(?:average|sum|projection|minimi[sz]er|value|eigenvector|{MEASURE}) o)": r"let \1\2 be ",
+    r"\b(?:denote by (\$\d+)|write (\$\d+) for) (?=the [a-z -]*(?:divergence|entropy)\b)": r"let \1\2 be ",
     r"(m..imi[sz]es? \$\d+)( and \$\d+ m..imi[sz]es? \$\d+)( over \$\d+)": r"\1\3\2\3",
     r"(\blet [#$]\d+ be [^;@]*\band \$\d+) (?=an? |the |their |its )": r"\1 be ",
     r"^((?:we )?(?:assume|suppose) that \$\d+ is [^$#@]* and) (?:that )?it (is|has)": r"\1 \2",

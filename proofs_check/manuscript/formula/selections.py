@@ -56,12 +56,12 @@ class SelectingElaborator(Elaborator):
         yield from self._facts
         for name, f in list(self.variables.items()):
             is_size = name in self.opaque and name in _SIZES_OF_THINGS
-            is_divergence = _DIVERGENCE.fullmatch(name) and len(f.sort.arguments) in (0, 2)
+            is_divergence = _DIVERGENCE.fullmatch(name.rstrip("_")) and len(f.sort.arguments) in (0, 2)
             if f.sort.kind == "function" and (is_size or (is_divergence and f.sort.result == REAL)):
                 self.supposed |= {} if is_size else {f"{name} is a divergence, and so is not negative": None}
                 sorts = zip("uvw", f.sort.arguments or (REAL, REAL), strict=False)
                 values = [fresh(letter, sort, *self.variables.values()) for letter, sort in sorts]
-                yield _for_all(values, build.ge(make("apply", f, *values), 0))
+                yield for_all_of(values, build.ge(make("apply", f, *values), 0))
 
     def _is_kernel(self, key: str) -> bool:
         """The text calls it one, and gives it no formula, which would have to show that it adds up to 1."""
@@ -83,8 +83,8 @@ class SelectingElaborator(Elaborator):
             kernel = self.term(call).args[0]
             value, given = make("apply", kernel, y, *given), [*self._outer(call, kernel), *given]
             self.supposed[f"{kernel} is a distribution of its first argument"] = None
-            yield _for_all([y, *given], build.ge(value, 0))
-            yield _for_all(given, build.eq(bind("sum", y, value, *limits), 1))
+            yield for_all_of([y, *given], build.ge(value, 0))
+            yield for_all_of(given, build.eq(bind("sum", y, value, *limits), 1))
 
     def _norm(self, node: Phrase) -> Term:
         if self._has_dual and not node.text:
@@ -143,14 +143,14 @@ class SelectingElaborator(Elaborator):
         is_unknown = power.op == "apply" and len(power.shape) == 2
         exponent = build.constant_value(power.args[-1]) if is_unknown else None
         if is_unknown and exponent is None and not power.random:
-            self._facts |= {_for_all(self._outer(node, it), it): None for it in _laws_of_power(power)}
+            self._facts |= {for_all_of(self._outer(node, it), it): None for it in _laws_of_power(power)}
         if exponent is None or abs(2 * exponent) != 1 or power.random:
             return power
         base = power.args[1]
         root = make("apply", power.args[0], base, build.div(1, 2))
         self.supposed[f"`{base}` has a symmetric root"] = None
         for fact in (build.eq(make("matmul", root, root), base), build.eq(make("transpose", root), root)):
-            self._facts[_for_all(self._outer(node, base), fact)] = None
+            self._facts[for_all_of(self._outer(node, base), fact)] = None
         return root if exponent > 0 else make("inverse", root)
 
     def _ref(self, node: Phrase) -> Term:
@@ -317,7 +317,9 @@ class SelectingElaborator(Elaborator):
         else:
             limits = build.ONE, self._unknown_end(x)
             letters = {it.text for it in self._step if it.kind == "ref"} - self._sets_of_step()
-            may_be_its_size = not is_ended and letters & sizes
+            # The p of `H(p)` is no size beside a `p(x)`.
+            families = {self.symbols[it.text].name for it in self._step if it.kind == "ref" and it.children}
+            may_be_its_size = not is_ended and letters & sizes - ({"p"} & families)
             may_start_at_0 = any(is_zero(k) for it in self._step if it.kind == "ref" for k in it.children)
             # Where it only counts, another index may count the same things.
             others = {it.name for it in map(self.symbols.get, letters) if it and it.bound} - {x.name}
@@ -421,7 +423,7 @@ def _factors(term: Term) -> Iterator[Term]:
     yield from (it for arg in term.args for it in _factors(arg)) if term.op == "mul" else [term]
 
 
-def _for_all(variables: Sequence[Term], formula: Term) -> Term:
+def for_all_of(variables: Sequence[Term], formula: Term) -> Term:
     for x in reversed(variables):
         formula = bind("forall", x, formula)
     return formula

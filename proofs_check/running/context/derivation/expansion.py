@@ -213,12 +213,18 @@ class SumExpander:
         for monomial, c in inner.items() if len(inner) == 1 else ():
             if op == "Abs":
                 return _single(((self._size(x, place), e) for x, e in monomial), abs(c))
-            if c > 0 and all(self._shows("gt", x, place) for x, _ in monomial):
+            if c > 0 and self._are_positive(monomial, args[0], place):
                 logs = (
                     times(of(x.args[0]) if x.op == "exp" else _log(x), _single((), e)) for x, e in monomial
                 )
                 return _plus((*logs, *[_log(scaled(c))] * (c != 1)))
         return _single([(rebuild(term, (_term(of(it)) for it in args)), 1)])
+
+    def _are_positive(self, monomial: Monomial, whole: Term, place: Locus) -> bool:
+        """Where the whole is positive, no factor is 0."""
+        if all(self._shows("gt", x, place) for x, _ in monomial):
+            return True
+        return self._shows("gt", whole, place) and all(self._shows("ge", x, place) for x, _ in monomial)
 
     def _exponential(
         self, base: Term, x: Term, c: Fraction, place: Locus, point: tuple[Term, ...]
