@@ -108,7 +108,8 @@ _CONDITIONAL = re.compile(
     r"(?:truncated|clipped|restricted|sorted|ordered|arranged) (?:to|at|in|by|so)\b"
 )
 _GIVEN_PAST = re.compile(
-    r"\b(?:given|condition\w* on|independent of) (?:the (?:past|history|current iterate)\b|\$(\d+))"
+    r"\b(?:given|condition\w* on|independent of) (?:the (?:past|history|current iterate)\b|\$(\d+))|"
+    r"\b(conditional) (?:mean|second)"
 )
 _UNCONDITIONAL = re.compile(r"\b(?:not|nor|but|(?:uncondition|margin|over|tot)al\w*)\b")
 _PAST = re.compile(r"(?:\\math(?:cal|scr)[FH]|[xw]|\\theta)[_^][tkn](-1)?")
@@ -288,7 +289,7 @@ def _pasts_in(utterance: Utterance) -> Iterator[tuple[tuple[str, int, int], int 
     if found and (named or not found[1]) and not _UNCONDITIONAL.search(utterance.text):
         before = [it.at for it in utterance.sayings if it.position < found.start()]
         for at in before[-1:] or [it.at for it in utterance.sayings if it.position >= found.end()][:1]:
-            yield (at.file, at.line, at.column), -bool(named[1]) if named else None
+            yield (at.file, at.line, at.column), -bool(named[1]) if named else 0 if found[2] else None
 
 
 def _ends_in(

@@ -205,7 +205,8 @@ INEXACT = re.compile(
     r"with (?:high )?probability(?! #\d+, and|(?: at (?:most|least))? @| one\b(?![ -]half| minus)|"
     r" 1\b(?! ?[-/]))|"
     r"w\.p|w\.h\.p|(?:on|under|given) th(?:e|is|at) (?:\w+ )?event|conjecture|"
-    r"condition(?:ed|ing|al|ally) on(?! the past)|outside|^(?:on|off|in)(?= \$))\b"
+    r"condition(?:ed|ing|al|ally) on(?! the past| \$\d+, [a-z ]*\$\d+ has (?:mean zero|zero mean)"
+    r"(?: and (?:variance|second moment) at most \$\d+)?$)|outside|^(?:on|off|in)(?= \$))\b"
 )
 #: This probability is that of a draw, and weakens nothing that is then done with it.
 _A_DRAW = re.compile(

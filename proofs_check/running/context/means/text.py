@@ -48,7 +48,7 @@ _SPACE = re.compile(r"\\mathbb\{?R\}?\^(\{[^}]*|.)")
 _IDENTITY = re.compile(r"I\}?_\{?([a-z])")
 _SIM_GIVEN = re.compile(r"\\sim.*(?:(?<!\\)\||\\mid)|(?:(?<!\\)\||\\mid).*\\sim")
 _LAWS = ("sim", "gaussian", "density")
-_SAME_PAST = "its conditional mean is given the past of which the words speak"
+_SAME_PAST = "a conditional mean is given the same past as the words are"
 _PAST = "a mean beside an iterate is taken given the past"
 
 
@@ -420,14 +420,16 @@ class Text:
         for known in [it for it in self.known if it.source.key in givens and has_means(it.formula)]:
             source, formula = replace(known.source, standing=Standing.GIVEN, head=Head()), known.formula
             place = source.at.file, source.at.line, source.at.column
-            if place in pasts and (noise := noise_in(formula, self.randomness)):
+            noise = noise_in(formula, self.randomness) if place in pasts else None
+            # Unless it drives a recursion, what it is given in its own round may be a covariate.
+            if noise and (pasts[place] != 0 or self.randomness.lead_of(noise.symbol) is not None):
                 formula = with_mean(formula, Averaging(), Averaging("at", noise.indices))
             elif known.source.standing is not Standing.GIVEN:
                 continue
             found = [*restated(formula, self.randomness, pasts.get(place))]
-            self.supposed += [_SAME_PAST] * (bool(found) and _SAME_PAST not in self.supposed)
             self.known += (Known(it, source) for it in found or [formula] if it is not known.formula)
         if len(self.known) > before:
+            self.supposed.append(_SAME_PAST)
             self.randomness = self._randomness()
 
     def unfolded(self) -> Text:
