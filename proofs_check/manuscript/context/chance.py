@@ -26,6 +26,7 @@ NOTIONS = (
     "martingale_difference",
     "gaussian",
     "density",
+    "second_moment",
     "subgaussian",
     "subgaussian_by_proxy",
 )

@@ -109,7 +109,7 @@ _CONDITIONAL = re.compile(
 )
 _GIVEN_PAST = re.compile(
     r"\b(?:given|condition\w* on|independent of) (?:the (?:past|history|current iterate)\b|\$(\d+))|"
-    r"\b(conditional) (?:mean|second)"
+    r"\b(conditional) mean"
 )
 _UNCONDITIONAL = re.compile(r"\b(?:not|nor|but|(?:uncondition|margin|over|tot)al\w*)\b")
 _PAST = re.compile(r"(?:\\math(?:cal|scr)[FH]|[xw]|\\theta)[_^][tkn](-1)?")

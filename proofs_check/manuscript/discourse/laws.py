@@ -28,7 +28,7 @@ LAW_POSSESSIONS = {
     # These hold without their condition too. `hearsay` notes what they are given.
     r"conditional mean zero|zero conditional mean|"
     r"(?:mean zero|zero mean) (?:given|conditional(?:ly)? on) the past": r"\mathbb{E}[X] = 0",
-    rf"(?:conditional )?second moment (?:at most|bounded by) {_VALUE}": r"\mathbb{E}[|X|^2] \le A",
+    rf"second moment (?:at most|bounded by) {_VALUE}": "second_moment X A",
     rf"covariance(?: matrix)? {_VALUE}": r"\Cov(X) = A",
     rf"standard deviation {_F}": r"\Var(X) = (A)^2",
     rf"density {_F}(?: on the real line)?": "density X A",

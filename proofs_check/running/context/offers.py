@@ -14,7 +14,13 @@ from proofs_check.errors import InputError
 from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.situation import Known
 from proofs_check.running.context.directions import pulls_of, rewrites
-from proofs_check.running.context.instances import ANY_INDEX, atoms_of, definition_in, instances_of, occurrences
+from proofs_check.running.context.instances import (
+    ANY_INDEX,
+    atoms_of,
+    definition_in,
+    instances_of,
+    occurrences,
+)
 from proofs_check.running.context.selection import Offer, Selection, holds_at, is_bound
 from proofs_check.running.disproofs import is_limiting
 from proofs_check.terms.binding import substitute
@@ -155,7 +161,9 @@ class _Offering:
         )
         # Of a sum that telescopes, the step shows only the ends.
         families = {it.rpartition("[")[0] for it in own} - {""}
-        found -= 0.1 * sum(ANY_INDEX.name in it and it.rpartition("[")[0] in families for it in atoms - present)
+        found -= 0.1 * sum(
+            ANY_INDEX.name in it and it.rpartition("[")[0] in families for it in atoms - present
+        )
         found += 0.3 * min(len(_norms_in(offer.formula) - _norms_in(*self.formulas)), 2)
         found += 0.3 * len(atoms - own) / max(len(atoms), 1) + 0.5 * offer.reach
         found += 2 * (not atoms & present) + 0.3 * (not atoms & own)

@@ -212,8 +212,10 @@ class Text:
         return any(it.op == "apply" and it.args[0].name == "occurs" and name in it.free for it in parts)
 
     def _implied(self, said: Term) -> Iterator[Term]:
-        """What it means to be a copy, or a martingale."""
+        """What it means to be a copy or a martingale, or to have a bounded second moment."""
         name, (x, *others) = said.args[0].name, said.args[1:]
+        if name == "second_moment" and len(x.shape) < 2 and not others[0].shape:
+            yield build.le(Averaging().of(square(x)), others[0])
         if name == "copy":
             is_family = x.op == "index" and x.args[1].op == "var" and x.args[1] not in others[0].free
             yield _notion("iid", x) if is_family else _notion("independent", x, *others)
@@ -415,7 +417,7 @@ class Text:
 
     def _restate(self) -> None:
         """Each moment that is said given the past is one under the step's own mean of that kind."""
-        pasts, before = self.setting.index.hearsay.pasts, len(self.known)
+        pasts, before = self.setting.index.hearsay.pasts, [*self.known]
         givens = {it.source.key for it in self.situation.known if it.source.standing is Standing.GIVEN}
         for known in [it for it in self.known if it.source.key in givens and has_means(it.formula)]:
             source, formula = replace(known.source, standing=Standing.GIVEN, head=Head()), known.formula
@@ -424,11 +426,12 @@ class Text:
             # Unless it drives a recursion, what it is given in its own round may be a covariate.
             if noise and (pasts[place] != 0 or self.randomness.lead_of(noise.symbol) is not None):
                 formula = with_mean(formula, Averaging(), Averaging("at", noise.indices))
+                self.known = [it for it in self.known if it is not known]
             elif known.source.standing is not Standing.GIVEN:
                 continue
             found = [*restated(formula, self.randomness, pasts.get(place))]
             self.known += (Known(it, source) for it in found or [formula] if it is not known.formula)
-        if len(self.known) > before:
+        if self.known != before:
             self.supposed.append(_SAME_PAST)
             self.randomness = self._randomness()
 
