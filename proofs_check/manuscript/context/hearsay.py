@@ -87,13 +87,9 @@ _IS_PICKED = re.compile(rf"\d+,? (?:is |be |are )?(?:[a-z]+ly )?{_PICKS}")
 _RANGE = re.compile(r"\[([A-Za-z])\]|\\\{?1,(?:2,)?\\dots,?([A-Za-z])\\|\\\{?0,(?:1,)?\\dots,?([A-Za-z])-1\\")
 _WEIGHT = re.compile(r"\\sim([pq])(?:_[tk])?$|^([pq])_(?:[tk],)?[ij](?:$|=)")
 #: Such an index is not drawn afresh in each round.
-_ONCE = re.compile(
-    r"\b(?:once(?! (?:per|in|a|at|each|every|more|again)\b)|beforehand|throughout|(?:keep|hold) it)\b"
-)
+_ONCE = re.compile(r"\b(?:once(?! (?:per|in|at?|each|every|more|again)\b)|beforehand|throughout|keep it)\b")
 #: It may name what an index is drawn from.
-_DOMAIN = re.compile(
-    r"(?:\buniform\w*|random|\$\d+) (?:from|on|over|in|between)\b|\b(?:of the|remaining|active)\b"
-)
+_DOMAIN = re.compile(r"\b(?:from|on|over|between|of the|in the|remaining|active)\b|\bin \$")
 _DOUBT = re.compile(
     r"\b(?:not|non|could|would|might|instead|unless|without|batch|minibatch|"
     r"\w*shuffl\w+|permut\w+|or|among|such that)\b"
@@ -345,7 +341,7 @@ def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:
     text = utterance.text
     parts = {k: _written(utterance, k) for k in utterance.places}
     indices = [
-        (found[1].lstrip("\\"), utterance.inline(k)[0], parts[k])
+        (found[1].lstrip("\\"), k)
         for k, position in utterance.places.items()
         if (found := _INDEX.match(parts[k]))
         if r"\sim" in parts[k] or _PICKED.search(text, 0, position) or _IS_PICKED.match(text, position + 1)
@@ -360,16 +356,17 @@ def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:
     is_uniform = "uniform" in text or any(re.search(r"\\sim.*U", it) for it in parts.values())
     is_apart = bool(re.search(r"independent(?:ly)? of (?:everything|all) (?:else|other)", text))
     is_once = bool(_ONCE.search(text))
-    for name, at, written in indices:
+    for name, k in indices:
+        at = utterance.inline(k)[0]
         if len(indices) > 1 or _DOUBT.search(text) or len(weights) + is_uniform != 1:
             draw = None
         elif weights:
             draw = Draw(at, min(weights)) if "proportional" not in text else None
         else:
             a, b, from_zero = min(ranges, key=str, default=(None,) * 3)
-            is_whole = _INDEX.fullmatch(written) and not re.search(r"\\in|\\sim", written)
+            is_whole = not (re.search(r"\\in|\\sim", parts[k]) or _DOMAIN.search(text, utterance.places[k]))
             is_plain = (
-                (len(ranges) == 1 or (is_whole and not ranges and not _DOMAIN.search(text)))
+                (len(ranges) == 1 or (is_whole and not ranges))
                 and "with probability" not in text
                 and not any(r"\setminus" in it for it in parts.values())
             )

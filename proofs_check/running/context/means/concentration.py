@@ -77,12 +77,8 @@ def proxy_of(spot: Spot, term: Term, depth: int = _DEPTH) -> Term | None:
     rests, found = list(parts), list[Term]()
     for k, rest in enumerate(rests):
         others = add(*rests[k + 1 :])
-        own = (
-            _proxy_of_one(spot, rest, depth)
-            if not rests[k + 1 :] or are_independent(spot, rest, others)
-            else None
-        )
-        if not own:
+        is_apart = not rests[k + 1 :] or are_independent(spot, rest, others)
+        if not (is_apart and (own := _proxy_of_one(spot, rest, depth))):
             return None
         found.append(mul(square(parts[rest]), own))
     return cancelled(add(*found)) if found else None

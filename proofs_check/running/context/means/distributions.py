@@ -121,12 +121,9 @@ def moments_of(law: NamedLaw, mean: Averaging, size: Term | None = None) -> Iter
         yield eq(of(x), centre)
         if len(x.shape) == 1 and scale:
             gap = x if centre is ZERO else sub(x, centre)
-            yield from [eq(of(square(gap)), mul(scale, size))] if size else ()
-            yield from (
-                [eq(of(power(notation("norm", gap), 4)), mul(square(scale), size, add(size, 2)))]
-                if size
-                else ()
-            )
+            if size:
+                yield eq(of(square(gap)), mul(scale, size))
+                yield eq(of(power(notation("norm", gap), 4)), mul(square(scale), size, add(size, 2)))
             yield eq(of(notation("outer", gap, gap)), mul(scale, notation("eye", x.shape[0])))
         return
     yield from (it for it in map(law.at, family.given) if it.free)

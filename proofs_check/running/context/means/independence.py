@@ -206,12 +206,9 @@ def by_terms(spot: Spot, value: Term) -> Term | None:
     product, *factors = _bilinear(value) or (mul, ONE, ONE)
     sums = [it for it in factors if it.op == "sum"]
     if sums and spot.is_fixed(*(end for it in sums for end in it.args[1:])):
-        is_last = factors[1].op == "sum"
-        return (
-            _of_sums(spot, product, *factors)
-            if is_last
-            else _of_sums(spot, lambda a, b: product(b, a), *factors[::-1])
-        )
+        if factors[1].op == "sum":
+            return _of_sums(spot, product, *factors)
+        return _of_sums(spot, lambda a, b: product(b, a), *factors[::-1])
     if value.op == "exp":
         parts = value.args[0].args if value.args[0].op == "add" else value.args
         scales, totals = zip(*map(spot.linearity.split, parts), strict=True)
@@ -223,18 +220,12 @@ def by_terms(spot: Spot, value: Term) -> Term | None:
         _, k, body = spot.inside(value)
         return bind("product", k, mean.of(body), *value.args[1:])
     event = indicated(value)
-    if (
-        event.op in ("ge", "gt")
-        and event.args[0].op in ("maximum", "minimum")
-        and spot.is_fixed(event.args[1])
-    ):
-        extreme, level = event.args
-        if has_independent_terms(spot, extreme):
-            _, k, body = spot.inside(extreme)
-            each = mean.of(indicator(build.rebuild(event, (body, level))))
-            each = sub(1, each) if extreme.op == "maximum" else each
-            every = bind("product", k, each, *extreme.args[1:])
-            return sub(1, every) if extreme.op == "maximum" else every
+    extreme, level = event.args if event.op in ("ge", "gt") else (ONE, ONE)
+    if extreme.op in ("maximum", "minimum") and spot.is_fixed(level) and has_independent_terms(spot, extreme):
+        _, k, body = spot.inside(extreme)
+        each = mean.of(indicator(build.rebuild(event, (body, level))))
+        every = bind("product", k, sub(1, each) if extreme.op == "maximum" else each, *extreme.args[1:])
+        return sub(1, every) if extreme.op == "maximum" else every
     return None
 
 
@@ -263,12 +254,8 @@ def first_copy(spot: Spot, value: Term) -> Term | None:
 def at_the_start(spot: Spot, value: Term) -> Term | None:
     """A martingale keeps its mean."""
     for known, (x, *_) in spot.notions("martingale") if spot.mean == Averaging() else ():
-        if (
-            value.op == "index"
-            and value.args[0] in x.args[:1]
-            and value.args[1].free
-            and spot.is_fixed(value.args[1])
-        ):
+        is_member = value.op == "index" and value.args[0] in x.args[:1]
+        if is_member and value.args[1].free and spot.is_fixed(value.args[1]):
             spot.use(known)
             return spot.mean.of(make("index", value.args[0], 0))
     return None

@@ -142,13 +142,9 @@ def _closed_form(spot: Spot, law: NamedLaw, value: Term) -> Term | None:
     if n and n in range(1, len(family.moments) + 1):
         return law.at(family.moments[int(n) - 1])
     base, power = value.args if value.op == "pow" else (value, ONE)
-    if (
-        base.op == "Max"
-        and set(base.args) == {x, ZERO}
-        and law.is_symmetric
-        and (rational_value(power) or 0) > 0
-    ):
-        size = x if (rational_value(power) or 0) % 2 == 0 else make("Abs", x)
+    degree = rational_value(power) or 0
+    if base.op == "Max" and set(base.args) == {x, ZERO} and law.is_symmetric and degree > 0:
+        size = x if degree % 2 == 0 else make("Abs", x)
         return div(spot.worked_out(build.power(size, power)), 2)
     for part, record in ((x, family.generating), (square(x), family.of_square)) if value.op == "exp" else ():
         if (line := _affine(spot, value.args[0], part)) and line[1] is ZERO:
@@ -230,15 +226,12 @@ def _by_weights(spot: Spot, x: Term, value: Term) -> Term | None:
         drawn += ((it.args[2], [known]) for it in spot.instances(known, x) if it.args[1] is x)
     for law, used in (it for it in drawn if it[0].op == "var" and not x.shape):
         for known in (it for it in spot.text.known if it.source.standing is Standing.GIVEN):
-            total = (
-                known.formula.args[0] if known.formula.op == "eq" and known.formula.args[1] is ONE else ONE
-            )
+            said = known.formula
+            total = said.args[0] if said.op == "eq" and said.args[1] is ONE else ONE
             weight = total.args[0] if total.op == "sum" else ONE
-            is_own = weight.op in ("index", "apply") and weight.args[0].name.rstrip("_") == law.name.rstrip(
-                "_"
-            )
             # A q_k may be the chance of some z_k.
-            is_own &= weight.op == "apply" or x.is_integer
+            is_own = weight.op == "apply" or (weight.op == "index" and x.is_integer)
+            is_own = is_own and weight.args[0].name.rstrip("_") == law.name.rstrip("_")
             if is_own and weight.args[1:] == total.bound and spot.is_fixed(total):
                 k = fresh("j", INTEGER, value, total, *spot.text.variables, *spot.bounds)
                 spot.use(known, *used)

@@ -161,13 +161,8 @@ def _of_event(spot: Spot, event: Term) -> Iterator[Term]:
         if value.op == "Abs":
             tails = make(event.op, value.args[0], level), make(event.op, build.neg(value.args[0]), level)
             yield le(own, add(*map(chance, tails)))
-            yield le(
-                own,
-                add(
-                    chance(tails[0]),
-                    chance(make(event.op.replace("g", "l"), value.args[0], build.neg(level))),
-                ),
-            )
+            below = make(event.op.replace("g", "l"), value.args[0], build.neg(level))
+            yield le(own, add(chance(tails[0]), chance(below)))
         if value.op == "maximum" and all(map(linearity.is_fixed, value.args[1:])):
             each = renamed_apart(value, (level, *linearity.mean.tags))
             yield le(
@@ -191,12 +186,8 @@ def _over_sets(spot: Spot, event: Term) -> Iterator[Term]:
             domain = [make("le", *it.args[::-1]) if it.op == "ge" and it not in said else it for it in domain]
             if set(domain) <= set(said) and spot.is_fixed(found[1]) and x not in event.free:
                 rest = build.conjunction(*(it for it in said if it not in domain))
-                yield make(
-                    "apply",
-                    total.args[0],
-                    make("lambda", spot.mean.of(indicator(rest)), bound=(x,)),
-                    found[1],
-                )
+                each = make("lambda", spot.mean.of(indicator(rest)), bound=(x,))
+                yield make("apply", total.args[0], each, found[1])
 
 
 def _between_limits(event: Term) -> tuple[Term, Term, Term] | None:

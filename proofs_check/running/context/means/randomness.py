@@ -32,6 +32,7 @@ from proofs_check.running.context.means.operators import (
     BOUND,
     Averaging,
     has_means,
+    indicated,
     is_list,
     is_named,
     mean_in,
@@ -258,19 +259,12 @@ class Randomness:
 def _counts(formula: Term) -> Iterator[Term]:
     """What is defined as a sum of indicators, or has a value with some probability."""
     relation = relation_in(formula)
-    chance = relation.args[0].args[1] if relation.op == "eq" and mean_in(relation.args[0]) else ZERO
-    if (
-        is_named(chance, "Indicator")
-        and chance.args[1].op == "eq"
-        and chance.args[1].args[0].op in ("var", "index")
-    ):
-        yield from (it.symbol for it in list(leaves(chance.args[1].args[0]))[:1])
-    if (
-        relation.op == "eq"
-        and relation.args[1].op == "sum"
-        and is_named(relation.args[1].args[0], "Indicator")
-    ):
-        yield from (it.symbol for it in list(leaves(relation.args[0]))[:1])
+    left, right = relation.args if relation.op == "eq" else (ZERO, ZERO)
+    event = indicated(left.args[1] if mean_in(left) else ZERO)
+    if event.op == "eq" and event.args[0].op in ("var", "index"):
+        yield next(leaves(event.args[0])).symbol
+    if right.op == "sum" and is_named(right.args[0], "Indicator"):
+        yield from (it.symbol for it in list(leaves(left))[:1])
 
 
 class _Weighing:
@@ -412,12 +406,8 @@ class _Weighing:
         once = {name for name, it in text.draws.items() if it.is_once}
         is_fresh = all(x.is_integer and x in text.said and name_of(x) not in once for x in tags)
         rules = (it for it in text.equations if is_fresh and self.mean.form == "over" and it.head.indices)
-        iterates = (
-            x
-            for head, parts, _ in rules
-            for x in parts
-            if x.symbol is head.symbol and (offset(x, head.indices[0]) or 0) < 0
-        )
+        own = ((x, it.head.indices[0]) for it in rules for x in it.parts if x.symbol is it.head.symbol)
+        iterates = (x for x, time in own if (offset(x, time) or 0) < 0)
         return {x for x in iterates if not self.is_timed and all(i.free.isdisjoint(tags) for i in x.indices)}
 
     @cached_property

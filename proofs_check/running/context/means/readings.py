@@ -404,14 +404,9 @@ class Reader:
         means = [it for it in terms if mean_in(it.term)]
         firsts = [(term, *spans[0][:2]) for term, spans in means if len(spans) == 1]
         # An unrolled recursion has the first member beside a later one.
-        spoken = (it for it in leaves(self.text.goal, inside=True) if self.text.randomness.is_start(it))
-        firsts += (
-            (term, it.indices[0], start.indices[0])
-            for start in spoken
-            for term, spans in means
-            for it in leaves(term, inside=True)
-            if not spans and it.symbol is start.symbol and it.indices and it.indices[0].op == "var"
-        )
+        starts = [it for it in leaves(self.text.goal, inside=True) if self.text.randomness.is_start(it)]
+        rounds = ((it.term, k) for it in means if not it.spans for k in variables(it.term) if k.is_integer)
+        firsts += ((term, k, it.indices[0]) for term, k in rounds for it in starts if it.symbol in term.free)
         for term, index, first in dict.fromkeys(firsts):
             start, basis = self.normal(substitute(term, {index: first}))
             if not has_means(start) and self.normal(term)[0] is term:
