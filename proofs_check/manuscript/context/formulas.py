@@ -26,7 +26,7 @@ from proofs_check.manuscript.tokens import Token, Unread, shallow, spelled
 
 #: The notions whose first operand is a function.
 OF_FUNCTIONS = {"convex", "concave", "strongly_convex", "differentiable", "smooth", "lipschitz"}
-OF_FUNCTIONS |= {"minimum", "least", "floor", "increasing", "decreasing"}
+OF_FUNCTIONS |= {"minimum", "least", "floor", "infimum", "increasing", "decreasing"}
 
 
 class InlineReader:
@@ -50,7 +50,8 @@ class InlineReader:
     def said(self, saying: Saying) -> Phrase:
         """Raises `Unread`."""
         if not saying.notion:
-            return self.formula(_as_subgradient(saying.tokens) or _with_variable(_finite(saying.tokens)))
+            tokens = _as_subgradient(saying.tokens) or _spelled_out(saying.tokens)
+            return self.formula(tokens or _with_variable(_finite(saying.tokens)))
         if f"{saying.notion} X" in JOINT:
             members = (self.value(x, saying.at) for operand in saying.operands for x in items(operand, ","))
             return Phrase("notion", saying.at, saying.notion, tuple(members))
@@ -140,6 +141,23 @@ def _as_subgradient(tokens: list[Token]) -> list[Token] | None:
     function, point = rest[0][1 : signs.index("(")], rest[0][signs.index("(") + 1 : -1]
     is_plain = signs[-1] == ")" and signs[1] != "_" and slope and point
     return filled(SUBGRADIENT, [*map(Mention, (slope, function, point))], tokens[0]) if is_plain else None
+
+
+def _spelled_out(tokens: list[Token]) -> list[Token] | None:
+    """What `y = \\pm 1` and `x = (1/d, \\dots, 1/d)` say."""
+    left, *right = split(tokens, "=")
+    value = spelled(right[0]).replace(" ", "") if len(right) == 1 else ""
+    if value == r"\pm1":
+        return filled(r"X \in \{-1, 1\}", [Mention(left)], tokens[0])
+    size = re.fullmatch(
+        r"\((?:(1/|\\[dt]?frac\{?1\}?)\{?([dnmkKN])\}?,)+\\dots,\1\{?\2\}?\)(?:\^\\top|\^T)?", value
+    )
+    template = size and rf"X_i = 1/{size[2]} \forall i \in \{{1, \dots, {size[2]}\}}"
+    return (
+        filled(template, [Mention(left)], tokens[0])
+        if template and all(it.text != "i" for it in left)
+        else None
+    )
 
 
 def _finite(tokens: list[Token]) -> list[Token]:

@@ -30,10 +30,11 @@ from proofs_check.manuscript.context.revisions import OPPOSES, Revisions
 from proofs_check.manuscript.context.scopes import LINGERING, Scopes
 from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.discourse.grammar import EXPLAINS
-from proofs_check.manuscript.discourse.mentions import subject_of
+from proofs_check.manuscript.discourse.mentions import Mention, subject_of
 from proofs_check.manuscript.discourse.moods import ANNOUNCING, ASSERTING, OPTIMUM, SUPPOSING, Mood, Voice
 from proofs_check.manuscript.discourse.referents import Referents
 from proofs_check.manuscript.discourse.sayings import COUNTERS, Saying, Utterance
+from proofs_check.manuscript.discourse.templates import filled
 from proofs_check.manuscript.formula.syntax import Phrase, items, outline_of, split
 from proofs_check.manuscript.tokens import Token, Unread, spelled
 
@@ -81,6 +82,8 @@ class Listener(HeardPassage):
         self._partial: set[str] = set()
         #: The sayings of this sentence that state a fact.
         self._facts: set[Saying] = set()
+        #: What was last said of each function's minimiser, and of its minimum value.
+        self._optima: dict[str, dict[str, tuple[Saying, Premise]]] = {}
         #: The last claim that the text said it would show.
         self._announced: Premise | None = None
 
@@ -170,9 +173,22 @@ class Listener(HeardPassage):
                 unheard.note_hypothesis(self, saying.at, saying.text, saying.voice, names)
             return
         self._quantify_arguments(saying, formula)
-        self._take_in(saying, formula, span)
+        for premise in self._take_in(saying, formula, span):
+            if saying.notion in ("minimum", "infimum") and premise.text == saying.text and not span:
+                self._attain(saying, premise)
 
-    def _take_in(self, saying: Saying, formula: Phrase, span: Phrase | None) -> None:
+    def _attain(self, saying: Saying, premise: Premise) -> None:
+        """At a minimiser, a function has its minimum value. As a definition, this would outlive the two."""
+        said = self._optima.setdefault(spelled(saying.operands[0]), {})
+        said[saying.notion] = saying, premise
+        alive = (it for it in self.about(premise.names) if it.section == premise.section)
+        firm = [it for it in alive if it.standing is Standing.GIVEN and not (it.masks or it.shadows)]
+        if len(said) == 2 and all(it in firm for _, it in said.values()) and not self.scopes.conditions:
+            parts = [said["infimum"][0].operands[1], *said["minimum"][0].operands]
+            if tokens := filled("A(B) - X = 0", [*map(Mention, parts)], saying.at):
+                self.hear(replace(saying, tokens=tokens, notion="", operands=[]))
+
+    def _take_in(self, saying: Saying, formula: Phrase, span: Phrase | None) -> list[Premise]:
         is_late = standing.ends_its_clause(self, saying) and not saying.governs
         voice, chain = self._weighed(saying, formula, is_late=is_late), None
         if self.scopes.in_proof and voice.mood is Mood.GIVEN and not voice.cue.startswith(SUPPOSING):
@@ -183,7 +199,7 @@ class Listener(HeardPassage):
                 voice = Voice(Mood.UNSURE, voice.cue)
         is_asserted = voice.cue in (_ASSERTS, "so that") or self._is_asserted_in_words(saying, formula, voice)
         if (is_asserted and self._is_given(formula)) or (OPTIMUM.match(voice.cue) and self.in_theorem):
-            return
+            return []
         text = saying.text + _ASSERTED * is_asserted
         if saying.in_words and voice.mood is Mood.PLAIN:
             voice = voice._replace(cue=standing.IN_WORDS)
@@ -203,6 +219,7 @@ class Listener(HeardPassage):
             self._asserted(premise, saying, voice)
         if saying.governs:
             self._governing.setdefault(saying.governs, []).extend(supposed)
+        return supposed
 
     def _weighed(self, saying: Saying, formula: Phrase, *, is_late: bool) -> Voice:
         """Its voice, now that its formula is known."""

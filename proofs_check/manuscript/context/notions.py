@@ -21,7 +21,7 @@ from proofs_check.terms.tree import REAL, Sort, Term
 
 _NORMS = ("norm_any", "norm_inf", "norm_op", "norm_dual", "norm_1", "norm_2")
 #: `least` is a minimum within a domain, at which the gradient need not vanish.
-_FROM_BELOW = ("minimum", "least", "floor")
+_FROM_BELOW = ("minimum", "least", "floor", "infimum")
 
 
 class ContextElaborator(DistributionElaborator):
@@ -123,6 +123,8 @@ class ContextElaborator(DistributionElaborator):
                 raise Unread("it is not clear which matrix and which list are meant", node.at)
             self.spectra.append((subject, rest[0]))
             return build.TRUE
+        if name == "least_stretch":
+            return _least_singular_value(subject, rest[0])
         if name == "symmetric":
             return _is_symmetric(subject)
         if name in ("psd", "pd"):
@@ -148,7 +150,7 @@ class ContextElaborator(DistributionElaborator):
             name, parameter = "convex", build.ZERO
         name = "smooth_above" if name == "smooth" and self._is_one_sided else name
         if name in _FROM_BELOW:
-            least = parameter if name == "floor" else make("apply", f, parameter)
+            least = parameter if name in ("floor", "infimum") else make("apply", f, parameter)
             facts = [build.le(least, make("apply", f, u))]
             facts += [build.eq(_at(gradient, parameter), 0)] if gradient and name == "minimum" else []
         elif name in ("increasing", "decreasing"):
@@ -234,6 +236,13 @@ def _at(function: Term, point: Term) -> Term:
 
 def _squared_norm(value: Term) -> Term:
     return build.power(notation("norm", value) if value.shape else value, 2)
+
+
+def _least_singular_value(matrix: Term, value: Term) -> Term:
+    """Only of a matrix of full column rank is it beyond doubt which value is meant."""
+    least = make("eigmin", make("matmul", make("transpose", matrix), matrix))
+    is_root = build.eq(build.power(value, 2), least)
+    return build.conjunction(build.ge(value, 0), build.implies(build.gt(least, 0), is_root))
 
 
 def _is_symmetric(matrix: Term) -> Term:

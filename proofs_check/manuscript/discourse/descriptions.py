@@ -30,7 +30,7 @@ _LINK = re.compile(
     rf"(?:(?P<relative>(?:which|that) )?(?P<verb>(?:(?P<has>{_HAVE})|{_BE}) |(?={_DOES}\b))|"
     r"(?P<whose>whose ))?(?P<with>(?:with(?! respect| probability)|of|having) )?"
 )
-_DIMENSION = r"(?:order|size|dimension|rank|degree)"
+_DIMENSION = r"(?:order|size|dimension|rank|degree|class)"
 #: What a thing has, if that neither changes it nor can have a modifier of its own.
 _SIZE = re.compile(rf"(?:{_DIMENSION} [#$]|#)\d+")
 _NO_THING = re.compile(r"X \\in|X \\sim|copy|smooth|strongly|lipschitz|subgauss")
@@ -41,7 +41,7 @@ _UP_TO_VERB = re.compile(
 )
 _AFTER_VALUE = re.compile(
     r" ?(?:$|[,;:@#(.]|(?:and|but|with|for|let|if|then|that|such|so|where|we|since|because|as|it|define|"
-    rf"by(?! at most| no)|set|too)\b|{_VERB})"
+    rf"by(?! at most| no)|set|too|wh(?:ose|ich)|containing|everywhere)\b|{_VERB})"
 )
 #: These may change the value before them: "equals $y$, plus noise", "equal $a$ and $b$".
 _ALTERS_VALUE = re.compile(
@@ -92,13 +92,15 @@ _TAKES_MODIFIERS = re.compile(
     rf"(?:{_OPEN}{{0,3}}(?!(?:{_PREPOSITION}) |{_DIMENSION} ){_OPEN})?|for )$"
 )
 _TAKES_A_CLAUSE = re.compile(r"\b(?:with|on|by|from)(?: (?!of\b|to\b|in\b|at\b)[a-z-]+){0,3} $")
+_INNER_PHRASE = re.compile(rf"(?<= )(?=of (?:an?|the) ){properties.OF}$")
 _OWNER = re.compile(
     rf"(?:^|[,;:)\]\d] |\b(?:{_OPENS}) )(?:all (?:of )?)?(?:the|all|each|every) ({properties.MEASURE}) of"
     r"(?: (?:the|each|every) (?:matrix|vector|function|loss|variable|noise|estimat\w+)| each| every)? $"
 )
 _TAIL = re.compile(
     r" (?:with|of|that|having) |,? (?:which|whose) |, (?:a number in|with eigenvalues|each (?:of|with|at)) |"
-    r" (?:taking|lying|drawn|uniform o\w+|(?:independent|(?:the|a) minimi[sz]er) of) "
+    r", an? (?:[a-z-]+ ){1,3}(?:function|set) (?:with|whose) |"
+    r" (?:taking|lying|bounded by|drawn|uniform o\w+|(?:independent|(?:the|a) minimi[sz]er) of) "
 )
 #: "With $g$ positive" has no verb.
 _ABSOLUTE = re.compile(r"\b(?:with|for|take|choose|fix|an? independent) $")
@@ -151,11 +153,16 @@ def descriptions_in(text: str) -> Iterator[Description]:
         is_aside = re.search(r"\d, $", text[:start]) and re.match(r", (?:is|are|be|has|have)\b", text[end:])
         # In "independent $N(0, 1)$ entries", the formula is one more adjective.
         is_adjective = re.match(r"-| (?:entries|variables|rows|columns|coordinates|noise)", text[end:])
-        if is_aside or is_adjective or (start < taken and not _TAKES_MODIFIERS.search(text, 0, start)):
+        inner = _INNER_PHRASE.search(text, 0, start)
+        if (
+            is_aside
+            or is_adjective
+            or (start < taken and not (inner or _TAKES_MODIFIERS.search(text, 0, start)))
+        ):
             continue
         subjects = tuple(map(int, re.findall(r"\d+", mention[0])))
         is_object = start < taken or bool(_OBJECT.search(text, max(start - 70, 0), start))
-        phrase = _before(text, taken, start, end)
+        phrase = _before(text, min(taken, inner.start()) if inner else taken, start, end)
         phrase = phrase.then(_after(text, start, phrase, is_object=is_object))
         aside = None if is_object else _ASIDE.match(text, phrase.end)
         verb = _of_owner(text, start, end) or (aside and predicate_at(text, aside.end()))
@@ -235,7 +242,7 @@ def _of_owner(text: str, start: int, end: int) -> Run | None:
     if not (measure and run and _is_one_number(text, measure)):
         return run
     # "The mean of $x_1, \dots, x_n$" and "the norm of $x$ and $y$" are not those of each.
-    found = (it._replace(template=it.template.replace("X", "T")) for it in run.found)
+    found = (it._replace(template=re.sub("(?<![a-z] )X", "T", it.template)) for it in run.found)
     return run._replace(found=() if " " in text[start:end] else tuple(found))
 
 
@@ -328,6 +335,10 @@ def _attribute_at(text: str, position: int) -> Run | None:
     if inner and not is_number and (rest := _attribute_at(text, inner.end())):
         # After "entries of mean 0", "and variance 1" may go on about those.
         return _of_measure(measure, Run(tuple(found), end).then(rest))._replace(nouns=("parts",))
+    if (relative := re.match(r" (?:that|which)(?= (is |has )?)", text[end:])) and not (found and relative[1]):
+        # In "with a gradient that is Lipschitz", the clause speaks of the measure.
+        rest = predicate_at(text, end + relative.end()) or Run((), end)
+        return _of_measure(measure, Run(tuple(found), end).then(rest))._replace(nouns=("parts",))
     said = _quality_at(text, end + 1) or (_value_at(text, end, end) if is_number else None)
     said = None if found and is_number and text.startswith(" in ", end) else said
     if not (said or _AFTER_VALUE.match(text, end) or narrowing_at(text, end)):
@@ -341,7 +352,9 @@ def _further_at(text: str, position: int, *, last_attribute: Run | None) -> Run 
     if is_had and (attribute := _attribute_at(text, position)):
         return attribute
     run = _qualities_at(text, position)
-    is_adjective = re.fullmatch(r"[a-z-]+(?:ed|ous|ble|al|ive|ic|[ae]nt|ite|ar)", text[position : run.end])
+    is_adjective = re.fullmatch(
+        r"[a-z-]+(?:ed|ous|ble|al|ive|ic|[ae]nt|ite|ar|ooth)", text[position : run.end]
+    )
     is_subject = run.nouns and (last_attribute or re.match(rf" (?:{_VERB}|[$#])", text[run.end :]))
     is_known = not (run.is_partial or _ARTICLE.match(text, position))
     is_known = is_known or any(it.start == position for it in run.found)
@@ -352,7 +365,11 @@ def _is_linked(text: str, link: re.Match[str], last: Run) -> bool:
     """Whether what follows the link goes on about the same thing, and not about the last formula."""
     pause, follows_value, is_joined = link["pause"], text[last.end - 1].isdigit(), len(link["pause"]) > 2
     if link["relative"] or link["whose"]:
-        return is_joined or not (follows_value and last.found)
+        return (
+            is_joined
+            or not (follows_value and last.found)
+            or text.startswith("attains", link.end("relative"))
+        )
     if link["verb"] is not None:
         return is_joined or (pause == ", " and " and " in text[last.end :])
     if link["with"]:
@@ -414,6 +431,9 @@ def _reserved(text: str, found: tuple[Predicate, ...], last: Run) -> Iterator[Pr
         is_narrowed = said in last.found or (is_shared and said.template.startswith(_OF_PLACES))
         if is_narrowed and domain and said.template.startswith(_OF_TWO_POINTS):
             yield said._replace(within=int(domain[1]))
+        elif is_narrowed and domain and said.template.startswith(r"\|\nabla") and said.parts:
+            yield said._replace(template=said.template + r" \in B", parts=(*said.parts, int(domain[1])))
+            continue
         own = reserve if is_narrowed and not said.template.startswith(_ANYWHERE) else ""
         is_altered = said.end == stop and _HAS_VALUE.search(said.template) and _ALTERS_VALUE.match(text, stop)
         is_conditional = _MOMENT.search(said.template) and _CONDITIONING.search(text, 0, said.start)

@@ -66,7 +66,7 @@ _PREDICATE = re.compile(
     r"\b(?:is|are) (?!\w+ in the sense)(?:(?:also|then|now|thus|always|well|convenient|\w+ly) )*([a-z]+)"
 )
 _REPORTED = re.compile(
-    r"\b(?<!so )(?!(?:such|so|and|proof|granted|known|assumption|section|paper|generality|sense|^say)\b)"
+    r"\b(?<!so )(?!(?:such|so|and|proof|granted|known|assumptions?|section|paper|generality|sense|^say)\b)"
     r"([a-z]+) that [~ ]*$"
 )
 #: "Let $B$ be the region $x > 1$" does not suppose it.

@@ -58,9 +58,8 @@ def shortened(text: str, mentions: Sequence[Mention]) -> str:
     ones = "|".join(str(k) for k, it in enumerate(mentions) if it.text == "1")
     space = rf"\$(?:{spaces})(?!\d)"
     text = re.sub(rf" (?:on|over)(?: all of)? {space}| \$(?:{sizes})(?= [a-z])", "", text)
-    typed = (
-        rf"(vectors?|matri\w+|functions?|origin) (?:from|in|of) {space}(?: (?:in)?to {space}|(?! \w*to \$))"
-    )
+    typed = r"(vectors?|matri\w+|functions?|origin|subset|simplex) (?:from|in|of) "
+    typed += rf"{space}(?: (?:in)?to {space}|(?! \w*to \$))"
     return re.sub(rf"\b(sum(?:s|ming)?|up) to \$(?:{ones})(?!\d)", r"\1 to one", re.sub(typed, r"\1", text))
 
 

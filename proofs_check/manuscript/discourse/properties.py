@@ -45,13 +45,16 @@ SET = r"(?:(?:the|an?|all|closed|convex|compact|feasible|constraint|set|domain|i
 _LIES = r"(?:values|(?:lie|belong|stay|remain)s?|lying|supported|tak(?:es?|ing) (?:its )?values|contained) "
 _BEFORE_IN = "is are be number numbers real constant scalar parameter point points vector size rate variable "
 _BEFORE_IN += "variables rewards payoffs losses entries coordinates eigenvalues spectrum norm mean variance"
-_LIES = rf"(?:{_LIES}(?:in|to|on)|ranges over|{'|'.join(f'(?<={it} )in' for it in _BEFORE_IN.split())}) "
+_IN = "|".join(f"(?<={it} )in" for it in (*_BEFORE_IN.split(), "vectors", "comparator"))
+_LIES = rf"(?:{_LIES}(?:in|to|on)|ranges over|(?:an?|any) (?:arbitrary )?(?:point|element) of|{_IN}) "
+#: A symbol may come with what it is: "of a convex function $f$".
+OF = r"of (?:(?:an?|the) (?:(?:\$\d+)?[a-z-]+,? ){0,3}(?:function|objective|loss|set|matrix) )?"
 _ORIGIN = r"(?:around|about|cent(?:e?re|er)e?d at) (?:the origin|zero)"
 _PAIRING = r"\langle X(U) - X(V), U - V \rangle"
 _LARGEST, _SMALLEST = r"(?:largest|top|leading|maximum|maximal)", r"(?:smallest|least|minimum|minimal)"
 _ITS = r"(?:for|with|associated (?:with|to)|corresponding to)(?: its| the)?"
-_WITH = r",? with (?:an? )?(?:\w+ness |lipschitz )?(?:parameter|constant|modulus)"
-_EACH, _LIPSCHITZ = r"(?:(?<=each )|(?<=every ))", r"lipschitz(?:[ -]continuous)?"
+_WITH = r"(?:,? with| of) (?:an? )?(?:\w+ness |lipschitz |strong convexity )?(?:parameter|constant|modulus)"
+_EACH, _LIPSCHITZ = r"(?:(?<=each )|(?<=every ))", r"(?:globally )?lipschitz(?:ian|[ -]continuous)?"
 _KL = r"(?:(?:kullback\W+leibler|kl)(?: \(kl\))?[ -]divergence|relative entropy)"
 _UNIT = r"(?:,? in (?:nats|bits))?(?= ?$|[,;]| and| \$)"
 SUBGRADIENT = r"A(U) \ge A(B) + \langle X, U - (B) \rangle \forall U"
@@ -72,6 +75,26 @@ _NUMBERS = {
     rf"{_LARGEST} eigenvalue": r"\lambda_{\max}(X)",
     rf"{_SMALLEST} eigenvalue": r"\lambda_{\min}(X)",
 }
+_DIAMETER = r"\|U - V\| \le A \forall U \in X \forall V \in X"
+#: Numbers that have no formula: what it says of a thing that its own is A.
+_CONSTANTS = {
+    r"(?:smoothness|gradient lipschitz) (?:constant|parameter)": "smooth X A",
+    r"lipschitz constant": "lipschitz X A",
+    r"strong[ -]convexity (?:constant|parameter)": "strongly_convex X A",
+    r"(?:euclidean )?diameter": _DIAMETER,
+    rf"{_SMALLEST} singular value": "least_stretch X A",
+}
+#: The same holds if the number is at most A.
+_GROWING = ("smooth X A", "lipschitz X A", _DIAMETER)
+#: What is least of a function. A `bottom` is the point or the value, as its letter shows.
+_OPTIMA = {
+    r"minimi[sz]er|(?:minimum|optimal) point|optimal solution": "minimum X A",
+    r"(?:minim(?:um|al)|optimal) value|infimum": "infimum X A",
+    r"minimum|optimum": "bottom X A",
+}
+OPTIMAL, _SWAP = "|".join(_OPTIMA), str.maketrans("XA", "AX")
+_AT = rf"at (?:(?:an?|the|some) (?:[a-z]+ )?)?(?:point |iterate )?{_F}"
+_EVERYWHERE = r"(?!\d| over| on| in| subject)"
 _ENTRIES, _GRADIENT = r"X_i \forall i", r"\nabla X(U) \forall U"
 _EIGENVALUES = r"\lambda_{\min}(X) ; \lambda_{\max}(X)"
 #: What is said of these is said of each of them.
@@ -80,8 +103,8 @@ PARTS = {
     rf"eigenvalues|spectrum|{_EACH}eigenvalue": _EIGENVALUES,
     r"gradients?": _GRADIENT,
 }
-MEASURE = "|".join([*_NUMBERS, *PARTS])
-MEASURES, SIZES = Phrasebook(_NUMBERS | PARTS), Phrasebook(_SIZES)
+MEASURE = "|".join([*_NUMBERS, *_CONSTANTS, *PARTS])
+MEASURES, SIZES = Phrasebook(_NUMBERS | _CONSTANTS | PARTS), Phrasebook(_SIZES)
 #: These stand only before a measure.
 DEGREES = Phrasebook({"unit": "X = 1", "zero": "X = 0"})
 #: Each takes the formula, the number or the display after it.
@@ -96,6 +119,7 @@ _COMPARISONS = {
 #: What a thing is, or does: formulas in LaTeX, or a notion of `context.notions` with its operands.
 _QUALITIES = {
     **{rf"(?<=the )(?:{noun}) of {_VALUE}": f"X = {it.replace('X', 'S')}" for noun, it in _NUMBERS.items()},
+    **{rf"(?:{noun}) {OF}{_F}": it.translate(_SWAP) for noun, it in _CONSTANTS.items()},
     rf"(?<=the )maximum of {_VALUE} over (?:all )?#(\d+)": r"X = \max_{W} (A)",
     rf"(?<=the )minimum of {_VALUE} over (?:all )?#(\d+)": r"X = \min_{W} (A)",
     r"orthogonal project(?:or|ion matrix)(?! on)": r"X^\top = X ; X X = X",
@@ -130,7 +154,7 @@ _QUALITIES = {
     ),
     r"(?:row[ -])?(?<!column )(?:stochastic|transition) matri(?:x|ces)": "stochastic X",
     rf"(?<=the )eigenvalues of {_VALUE}": "eigenvalues A X",
-    rf"(?<=the )singular values of {_VALUE}": r"X \ge 0 ; \sum_{j=1}^{M} J^2 = \|A\|_F^2",
+    rf"(?<=the )singular values of {_F}": r"X \ge 0 ; \sum_{j=1}^{M} J^2 = \|A\|_F^2",
     r"(?:non-?decreasing|increasing)(?= function| on | over )": "increasing X",
     r"(?:non-?increasing|decreasing)(?= function| on | over )": "decreasing X",
     r"non-?decreasing|increasing(?= sequence| ?[,;]| ?$| and)": r"X \le Y",
@@ -139,34 +163,38 @@ _QUALITIES = {
     rf"sum of {_VALUE}(?!\d| and (?!let|[#$]\d+ ))": r"X = \sum_{i=1}^{M} A",
     r"(?:sums|adds up) to one": "total X",
     r"(?:sum|add up|summing) to one": "totals X",
-    rf"{_LIES}the (?:probability |unit )?simplex": "distribution X",
+    rf"{_LIES}the (?:\$\d+-dimensional )?(?:probability |unit |standard )?simplex": "distribution X",
     rf"{_LIES}the unit interval": r"X \in [0, 1]",
     rf"{_LIES}the (?:euclidean unit|unit euclidean|unit) ball": r"\|X\| \le 1",
     rf"{_LIES}the unit sphere|unit[ -](?:norm|length)": r"\|X\| = 1",
     rf"{_LIES}(?:the|a) (?:euclidean )?ball of radius {_F} {_ORIGIN}": r"\|X\| \le A",
-    rf"(?:euclidean |orthogonal )?projection(?: operator)? on(?:to)? {SET}{_VALUE}": (
+    rf"(?:euclidean |orthogonal )?project(?:or|ion)(?: operator)? on(?:to)? {SET}{_VALUE}": (
         r"X(U) \in A \forall U ; \|X(U) - V\| \le \|U - V\| \forall V \in A \forall U"
     ),
-    rf"subgradient of {_VALUE} at {_VALUE}": SUBGRADIENT,
+    rf"subgradient {OF}{_VALUE} {_AT}": SUBGRADIENT,
     rf"gradient of {_VALUE} at {_VALUE}": r"X = \nabla A(B)",
-    rf"minimi[sz](?:er of|es?) {_VALUE} (?:over|on|in) {SET}{_F}": "argmin X A B",
+    rf"minimi[sz](?:er {OF}|es? ){_VALUE} (?:over|on|in) {SET}{_F}": "argmin X A B",
     rf"minimi[sz]er over {_F} of {_VALUE}": "argmin X B A",
     rf"maximi[sz](?:er of|es?) {_VALUE} (?:over|on|in) {SET}{_F}": "argmax X A B",
     r"(?:strictly )?concave(?! conjugate| envelope)": "concave X",
+    r"full[ -]column[ -]rank": r"\lambda_{\min}(X^\top X) > 0",
     r"invertible|non-?singular": "invertible X",
     r"unit(?= vector| (?:\w+ )?eigenvector| direction)": r"\|X\| = 1",
     r"vectors?": r"X \in \mathbb{R}^d",
     r"matri(?:x|ces)": r"X \in \mathbb{R}^{d \times d}",
     r"reals|real(?: numbers?)?(?![- ]valued| \w+ matri)|scalars?|numbers?|constants?": r"X \in \mathbb{R}",
     rf"{_VALUE}[ -]strongly[ -]convex|strongly convex(?: functions?)?{_WITH} {_F}": "strongly_convex X A",
-    rf"{_VALUE}[ -]smooth|smooth(?: functions?)?{_WITH} {_F}": "smooth X A",
+    rf"{_VALUE}[ -](?:(?:lipschitz[ -])?smooth|gradient[ -]lipschitz)|"
+    rf"smooth(?: functions?)?{_WITH} {_F}": "smooth X A",
     rf"{_VALUE}[ -]{_LIPSCHITZ}|{_LIPSCHITZ}(?: functions?)?{_WITH} {_F}": "lipschitz X A",
     r"(?:strictly )?convex": "convex X",
     r"(?:twice |continuously )*differentiable": "differentiable X",
-    rf"minimi[sz]ed at (?:a |the |some )?(?:point )?{_F}": "minimum X A",
-    rf"minimi[sz](?:er of|es?) {_VALUE}(?!\d| over| on| in| subject)": "minimum A X",
+    rf"minimi[sz]ed (?:{_AT}|by {_VALUE})": "minimum X A",
+    rf"minimi[sz]es? {_VALUE}{_EVERYWHERE}": "minimum A X",
+    **{rf"(?:{noun}) {OF}{_VALUE}{_EVERYWHERE}": it.translate(_SWAP) for noun, it in _OPTIMA.items()},
     rf"(?:bounded (?:from )?below|lower[ -]bounded) by {_F}": "floor X A",
-    rf"(?:(?:minim(?:um|al)|optimal) value|infimum) of {_VALUE}": "floor A X",
+    rf"(?<=a )lower bound (?:on|for|of) {_VALUE}": "bounds A X",
+    rf"(?<=an )upper bound (?:on|for) {_VALUE}": r"G \le X",
     r"(?:probability )?distributions?(?= over| on| with (?:full|positive)| ?$)|"
     r"probability (?:vector|mass function)s?|pmfs?": "distribution X",
     r"(?:prior|posterior)(?= \$| with full| ?$)": "distribution X",
@@ -176,7 +204,8 @@ _QUALITIES = {
     rf"binary entropy(?: function)?{_UNIT}": "binary_entropy X",
     rf"(?:shannon )?entropy{_UNIT}": "entropy X",
     **LAW_QUALITIES,
-    rf"{_LIES}(?:an |the )?(?:interval )?{_VALUE}": r"X \in A",
+    rf"{_LIES}(?:an |the )?(?:interval |(?:[a-z]+ ){{0,2}}set )?{_VALUE}": r"X \in A",
+    rf"{_VALUE}-valued": r"X \in A",
     rf"(?:lies? )?between {_VALUE} and {_VALUE}": "between X A B",
 }
 #: What a thing has, besides a measure.
@@ -186,13 +215,13 @@ _POSSESSIONS = {
     r"full support": "supported X",
     r"orthonormal columns": r"X^\top X = I",
     rf"(?:values|range) in (?:(?:an|the) interval )?{_VALUE}": r"X \in A",
+    rf"singular values {_F}": r"A \ge 0 ; \sum_{j=1}^{M} J^2 = \|X\|_F^2",
     rf"eigenvalues {_F}": "eigenvalues X A",
     rf"(?:corresponding |associated )?orthonormal (?:basis of )?eigenvectors {_VALUE}": "eigenvectors X A",
-    rf"diameter (?:at most |bounded by )?{_F}": r"\|U - V\| \le A \forall U \in X \forall V \in X",
-    rf"lipschitz constant (?:at most )?{_F}": "lipschitz X A",
     rf"{_LIPSCHITZ} gradients?{_WITH} {_F}": "smooth X A",
-    rf"minimi[sz]er {_F}|minimum at (?:a |the |some )?(?:point )?{_F}|minimum {_VALUE}": "minimum X A",
-    rf"(?:(?:minim(?:um|al)|optimal) value|infimum) {_F}": "floor X A",
+    rf"(?:minimum|infimum)(?: value)? {_F},? (?:attained )?{_AT}": "infimum X A ; minimum X B",
+    rf"minimum(?: value)? {_AT}": "minimum X A",
+    **{rf"(?:{noun}) {_F}": it for noun, it in _OPTIMA.items()},
     **LAW_POSSESSIONS,
 }
 QUALITIES, POSSESSIONS, COMPARISONS = map(Phrasebook, (_QUALITIES, _POSSESSIONS, _COMPARISONS))
@@ -204,6 +233,7 @@ _OF_PARTS = {
     (_GRADIENT, "lipschitz X A"): "smooth X A",
     (_GRADIENT, r"\|X\| \le A"): r"\|\nabla X(U)\| \le K \forall U",
     (_EIGENVALUES, "between X A B"): r"\lambda_{\min}(X) \ge A ; \lambda_{\max}(X) \le B",
+    (_ENTRIES, "totals X"): "total X",
     **{(_ENTRIES, it): it for it in JOINT},
 }
 _OF_A_NUMBER = {"floor X A": r"X \ge A", "between X A B": r"\min(A, B) \le X \le \max(A, B)"}
@@ -213,6 +243,7 @@ IDLE = re.compile(
     r"(?:an?|the|any|some|its|their|also|both|all|two|unique|global|unconstrained|common|sequence of|fixed|"
     r"given(?! [$#]| the)|arbitrary|(?:un)?known|deterministic|square|finite|(?:square[ -])?integrable|real|"
     r"real-valued|continuous|closed|proper|compact|non-?empty|design|assumed(?: to be)?|jointly|"
+    r"non-?(?:convex|smooth)|supposed to be|"
     r"almost surely|strongly(?= convex)|(?<=is )(?:therefore|thus|then)|\(#\d+\)|across [a-z]+s|"
     r"(?<=function )defined|(?:[a-z]+(?:ous|[ai]ble|-valued)|general|sparse|smooth|lipschitz|monotone|"
     r"bounded)(?= [a-z$])(?! (?:of|in|on|with|and|by|from|above|\w+ of|\w+ onto)\b))(?![\w-])"
@@ -240,6 +271,10 @@ SIGNED = re.compile(
     r"step|learning|rate|value|quantit|coefficient|radi|margin|threshold|toleran|factor|regulari|root|densit|"
     r"probabilit|reward|scale|level|variance|eigenvalue"
 )
+_NAMED = (
+    r"(?:the|an?|its) (?:\w+ ){0,2}"
+    rf"(?:(?:average|sum|projection|value|eigenvector|subgradient)(?= o)|solution|{OPTIMAL}|{MEASURE})\b"
+)
 _REWORDINGS = {
     r"^(?:all (?:that )?we (?:need|use|assume|ask|require)(?: (?:of|about) [\w$ ]+?)? is that|"
     r"nothing is assumed [\w$ ]*(?:except|but) that|henceforth,?(?= #)|we (?:impose|may and do assume)(?= #)|"
@@ -253,16 +288,35 @@ _REWORDINGS = {
     r"\b(?:non-?)?(?:in|de)creasing(?= sequence of (?:\w+ )?(?:\w*sets|\w*spaces|events|classes))": "nested",
     r"(\b(?:pick|choose|take|fix) \$\d+) "
     r"(?:(?:small|large) enough(?: so)?|so (?:small|large)) that": r"\1 such that",
-    r",? \(?(?:but |though )?(?:not necessarily |possibly non-?)(?:convex|smooth|differentiable)\b\)?": "",
+    r",? \(?(?:but |though )?(?:not necessarily |possibly non-?)(?:convex|smooth|differentiable)\b\)?"
+    r"(?:,(?= with))?": "",
     r"(?<=[a-z])(?:,| but) (?:possibly|not necessarily) [a-z-]+,?(?= (?:matri|function|vector|loss))": "",
-    r"(\b(?:assume|suppose) \$\d+) to be ([^#@]*?)(?:(?<=and )to (have)|$)": r"\1 is \2\3",
-    r"\b(?:an?|the) subgradient (?=#\d+(?! of|\d))": "a point ",
-    r"\b(?:denote|^call) (the [a-z -]+ of \$\d+|their [a-z ]+?)(?: by)? (\$\d+)": r"let \2 be \1",
-    r"\b(?:denote by (\$\d+)|write (\$\d+) for) (?=(?:the|an?|its) (?:\w+ ){0,2}"
-    rf"(?:average|sum|projection|minimi[sz]er|value|eigenvector|{MEASURE}) o)": r"let \1\2 be ",
+    r"(\b(?:assume|suppose|require) \$\d+) to be ([^#@]*?)(?:(?<=and )to (have)|$)": r"\1 is \2\3",
+    r"(\b(?:assume|suppose) \$\d+) (?=(?:convex|differentiable)(?:$|,| and| with))": r"\1 is ",
+    r"(\bassumed to be [^#@]*and )to have": r"\1has",
+    r"(?<=^we )take (\$\d+) to be (?=\$\d+-|convex)": r"let \1 be ",
+    r"^(?:we (?:wish|want|aim|would like)|(?:our|the) (?:goal|aim|problem|task) is) to "
+    r"(?=minimi[sz]e an? |find a minimi[sz]er)(?!.*(?:@| that #))(?:find )?": "we seek ",
+    r"^(?:this (?:note|paper) (?:concerns|studies)|we are interested in)(?= an? | minimi)": "we consider",
+    r"^(?:we )?consider (?:(?:the problem of )?minimi[sz]ing|the minimi[sz]ation of)"
+    r"(?= an? [a-z ,-]+\$[^@]*$)": "we minimize",
+    r"\b(?:admits|achieves|possesses)(?= (?:an?|its) (?:unique |global )*minim)": "has",
+    rf"\bwhose ((?:unique |global )?(?:{OPTIMAL})) is (?=\$)": r"with \1 ",
+    r"\b(?:uniformly )?bounded in ((?:euclidean )?norm|absolute value) by ([#$]\d+)": r"bounded by \2 in \1",
+    r"(gradients?(?: of)?(?: \$\d+)?(?: is| are)?) (?:uniformly )?(bounded by [#$]\d+)"
+    r"(?: in (?:euclidean )?norm)?(?!\d| in )": r"\1 \2 in norm",
+    r"\b(?:an?|the) subgradient (?=#\d+(?! of \$|\d))": "a point ",
+    r"\b(?:(?:one|any) of its minimi[sz]ers|a minimi[sz]er of it)\b": "its minimiser",
+    r"^fix (?:an?|any) (minimi[sz]er) (\$\d+)$": r"let \2 be a \1",
+    r"\b(?:denote|^call) (the [a-z -]+ o(?:f|nto) (?:[a-z ]+ set )?\$\d+|their [a-z ]+?|"
+    rf"{_NAMED})(?: by)? (\$\d+)(?!\d| by)": r"let \2 be \1",
+    rf"(?:^|(?<=[,;] )|(?<=and ))({_NAMED}(?: of [#$]\d+)?) is denoted(?: by)? (\$\d+)": r"let \2 be \1",
+    rf"(\b(?:denote by|write) \$\d+ [^;@]*\band )(?:by (\$\d+)|(\$\d+) for) (?={_NAMED})": r"\1let \2\3 be ",
+    rf"\b(?:denote by (\$\d+)|write (\$\d+) for) (?={_NAMED})": r"let \1\2 be ",
     r"\b(?:denote by (\$\d+)|write (\$\d+) for) (?=the [a-z -]*(?:divergence|entropy)\b)": r"let \1\2 be ",
     r"(m..imi[sz]es? \$\d+)( and \$\d+ m..imi[sz]es? \$\d+)( over \$\d+)": r"\1\3\2\3",
-    r"(\blet [#$]\d+ be [^;@]*\band \$\d+) (?=an? |the |their |its )": r"\1 be ",
+    r"(\blet [#$]\d+ be [^;@]*[a-z], \$\d+) (?=the [^;@]*\band \$\d+ (?:an?|the|its) )": r"\1 be ",
+    r"((?:\blet [#$]\d+ be|\$\d+ denotes) [^;@]*\band \$\d+) (?=an? |the |their |its )": r"\1 be ",
     r"^((?:we )?(?:assume|suppose) that \$\d+ is [^$#@]* and) (?:that )?it (is|has)": r"\1 \2",
     r"\b(?:does not|do not|never) exceeds?\b": "is at most",
     r"(smooth|lipschitz|convex) (?:for|in|with respect to) the euclidean norm\b": r"\1",
@@ -270,6 +324,8 @@ _REWORDINGS = {
     r"\b(?:an? (?:random|i\.i\.d\.) sample|i\.i\.d\. (?:samples|draws)) (?=from)": "i.i.d. and drawn ",
     rf"\b(?:drawn|sampled) (?:from|according to) (?:the|an?) ({LAW}) (?:distribution|law)": r"\1",
     rf"(?<=\d )(?:ha(?:s|ve)|follows?) (?:the|an?) ({LAW}) (?:distribution|law)": r"is \1",
+    r"(?<=the uniform )distribution(?=(?: \$\d+)?(?:$|[,;](?! supp)| and))": "probability vector",
+    r"\buniform(?= (?:(?:probability )?vector|weights|prior) [#$]\d+ o(?:n|ver) \$)": "uniformly spread",
     # Only the projection onto a convex set brings all its points nearer.
     r"(\b(?:sparse vectors|sphere|manifold|low[ -]rank|non-?convex set)\b.* )projection": r"\1retraction",
     r"\b(be|denotes?) a (?:global )?minimum of\b": r"\1 a minimizer of",
@@ -285,6 +341,8 @@ def measured(measure: str, template: str) -> str:
     """What a template says of a thing if it is said of this measure of it; or "", if that is not known."""
     if (measure, template) in _OF_PARTS or measure == _GRADIENT:
         return _OF_PARTS.get((measure, template), "")
+    if measure in _CONSTANTS.values():
+        return measure * (template == "X = A" or (template == r"X \le A" and measure in _GROWING))
     if measure == _ENTRIES and not re.match(r"X (?:[<>]|\\[lg]e|\\in) ", template):
         # Of a matrix, this would be said of its rows.
         measure = measure.replace("X", "L")

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from proofs_check.manuscript.discourse.descriptions import predicate_at
 from proofs_check.manuscript.discourse.mentions import Mention, is_indexed, subject_of
-from proofs_check.manuscript.discourse.properties import MEASURE
+from proofs_check.manuscript.discourse.properties import MEASURE, OF, OPTIMAL, SET
 from proofs_check.manuscript.discourse.words import is_verb
 from proofs_check.manuscript.tokens import Token, spelled
 
@@ -27,7 +27,9 @@ _TOPIC = re.compile(
     rf"(?:(?=[#$]\d+(?:(?:,| and) \$\d+)? (?:be|denotes?)\b)|^{_OPENS}(?:the (?:[a-z]+ ){{1,2}})?"
     r"(?=[#$]\d+ (?:is|has)\b(?!.*(?:(?<!and )\b(?:is|are|has|have)\b|@))))[#$](\d+)"
 )
-_ITS = re.compile(rf"\bits ({MEASURE})(?:(?<!gradient) [#$]\d+)?(?=$|[,;]| (?:and|is|are|lies?|equals)\b)")
+_ITS = re.compile(
+    rf"\bits ({MEASURE})(?:(?<!gradient) [#$]\d+)?(?=$|[,;]| (?:and|is|are|be|ha(?:s|ve)|lies?|equals)\b)"
+)
 #: Another thing that "it" may be: "let $x$ minimise $f$", "let $X$ be a sample from $P$", "the noise is".
 _RIVAL = re.compile(
     r"\b(?:of(?! order| size| dimension)|from(?! below)|(?:on)?to|at(?! most| least)|m..imi[sz]es?)"
@@ -35,20 +37,48 @@ _RIVAL = re.compile(
     r"\b(?:since|because|as|have|hence|thus|so|then|using|by|gives?) #|\b(?:adds?|plus)\b"
 )
 _FUNCTION = re.compile(
-    r"[#$](\d+) (?:is|be|has)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|minimi[sz]e [#$](\d+)"
+    r"[#$](\d+) (?:is|be|has|denotes?|that are)\b[^#@]{0,40}?(?:convex|smooth|lipschitz)|"
+    r"(?:minimi[sz]e|(?:convex|smooth|lipschitz|differentiable) (?:function|objective|loss)) [#$](\d+)"
 )
 #: Each is said of the one function that the text has just spoken of.
 _OPTIMUM = re.compile(
-    r"(?:(\$\d+) (?:be|is|denotes?)|^call|denote by (\$\d+)) (?:an?|the|its) (?:unique |global )*"
-    r"(minimi[sz]er|optimal point|(?:minimum|optimal) value)(?(1)|(?(2)| (\$\d+)))(?=$|[,;]| and\b)"
+    r"(\$\d+) (?:be|is|denotes?) (?:an?|the|its|any) (?:unique |global )*"
+    rf"({OPTIMAL}|solution)(?=$|[,;]| and\b)"
+)
+_OWNER = re.compile(rf"[#$](\d+) be\b(?! \w+ (?:unique |global )*(?:{OPTIMAL}|solution)(?! of))")
+_ITS_VALUE = re.compile(
+    r"\bits (?:global )?(minimum(?: value)?|optimal value|infimum) is (\$\d+)(?=$|[,;]| and\b)"
+)
+_ATTAINED = re.compile(rf"(minimum(?: value)?(?: \$\d+)? {OF}\$(\d+)), attained at (\$\d+)$")
+#: All that the sentence says of the problem.
+_OVER_A_SET = re.compile(
+    rf"^we (?:seek )?minimi[sz]e (?:an? (?:[a-z-]+,? ){{1,3}})?\$(\d+) over "
+    rf"(?:{SET}|the \w+ simplex )\$(\d+)(?:, #\d+| of diameter [#$]\d+)?(?:$|;)"
+)
+_AT_A_POINT = re.compile(r"\\nabla[^(]+\((x|w|\\theta)\)")
+_THROUGHOUT = re.compile(
+    rf"#(\d+)(?: holds)? (?:everywhere|(?:on|over|throughout) {SET}\$(\d+))(?=$|;|,? (?:and|with|where)\b)"
+)
+#: Words that are put more plainly if the formula `k` after them is written so.
+_BY_FORMULA = (
+    (
+        r"(\b(?:(?:fix|pick|choose|play|select)s?(?: [a-z]+){0,2}|a fixed) \$\d+) "
+        rf"(?:in|from(?=[a-z ]* set))(?= {SET}\$(?P<k>\d+))",
+        r"(?:\\math\w+ ?)?\{?[A-Z]\}?|\[.*\]",
+        r"\1 lying in",
+    ),
+    (r"\bbounded(?= in \$(?P<k>\d+))", r"\[.*\]", "lying"),
+    (r"(?<=\d )(is|are)(?= \$(?P<k>\d+))", r"\\pm ?1", r"\1 equal to"),
 )
 #: The problem may be another than to minimise that function everywhere.
 _A_PROBLEM = re.compile(
-    r"@|\b(?:over|subject|constrain|feasible|set\b|ball|simplex|domain|regulari|penal|ridge|plus|add|on [#$]|"
-    r"dual|activation|link|minimi[sz]e (?![#$]|it\b))|\d and [#$]\d+ (?:be|are) (?!an?\b|the|its)"
+    r"@|\b(?:over|subject|constrain|feasible|set\b(?! of minimi)|ball|simplex|domain|regulari|penal|"
+    r"ridge|plus|add|[io]n [#$]|dual|activation|link|under|within|among|such that|solv|equation|system|"
+    r"minimi[sz]e (?![#$]|it\b|an? (?:\S+ ){1,3}function \$))|\d and [#$]\d+ (?:be|are) (?!an?\b|the|its)"
 )
+_UNCONSTRAINED = re.compile(r"(?:[^=]+=)?\\min(?:_\w|_\{\w\\in\\mathbb\{R\}\^\w\})? ?[fF](?:\(\w\))?")
 #: From here on, what is optimal may be largest, or least within a set.
-_MAXIMISING = re.compile(r"\b(?:maximi[sz]|concave|reward|utility|likelihood)")
+_MAXIMISING = re.compile(r"\b(?:maximi[sz]|concave|reward|utility|likelihood|dual (?:function|objective))")
 _WITHIN_A_SET = re.compile(r"\bwe minimi[sz]e (?:\$\d+|[a-z ]+) (?:(?:on|over) (?:it\b|\$)|subject to)")
 _PAIR = re.compile(r"\blet #(\d+) and #(\d+)(?= be (?!an? |the |such )(?:[a-z-]+ ){0,3}[a-z]+[^su]s\b)")
 _SIDE = re.compile(
@@ -75,6 +105,8 @@ class Referents:
         #: The functions of each of the last sentences; None if it may pose a problem.
         self._functions: deque[dict[str, Mention] | None] = deque(maxlen=3)
         self._may_maximise = self._is_constrained = False
+        #: The function and the set of "we minimise $f$ over $K$", if the last sentence said so.
+        self._problem: list[Mention] = []
         #: The right side of the display that ended the last sentence.
         self.side: list[Token] = []
 
@@ -100,6 +132,10 @@ class Referents:
         self._now = [subjects[int(k)] for k in _TOPIC.findall(text)]
         self._now += (s for s, it in zip(subjects, mentions, strict=True) if re.match(r"[^<>]*=", it.text))
         lists = [it for it in subjects if it.span] or self._lists * text.startswith("let $0 be their")
+        is_minimising = bool(re.search(r"\bminimi[sz](?:e|ing|ation)\b", f"{self._last} {text}"))
+        problem = self._problem * bool(re.match(r"(?:let )?\$0 (?:be|denote)", text))
+        self._problem = [subjects[int(k)] for it in _OVER_A_SET.findall(text) for k in it]
+        problem = self._problem or problem
         self._last, self._lists = text, [it for it in subjects if it.span]
 
         def marks(*meant: Mention) -> str:
@@ -124,14 +160,17 @@ class Referents:
 
         def optimum(found: re.Match[str]) -> str:
             known = {name: it for said in self._functions for name, it in (said or {}).items()}
-            if len(known) != 1 or None in self._functions or self._is_constrained:
+            is_point = found[2].endswith(("er", "point", "solution"))
+            start = found[0].partition(found[2])[0] + ("minimiser" if is_point else found[2])
+            if problem and is_point and " its " not in start:
+                return f"{start} of {marks(problem[0])} over {marks(problem[1])}"
+            is_unposed = found[2] == "solution" and not is_minimising
+            if len(known) != 1 or None in self._functions or self._is_constrained or is_unposed:
                 return found[0]
-            owners = re.findall(r"[#$](\d+) be\b", found.string[: found.start()]) * (" its " in found[0])
+            owners = _OWNER.findall(found.string, 0, found.start()) * (" its " in found[0])
             if owners and subjects[int(owners[-1])].text.partition("(")[0] not in known:
                 return found[0]
-            noun, point = found[3].replace("optimal point", "minimiser"), found[1] or found[2] or found[4]
-            start = found[0].partition(found[3])[0] if found[1] else f"let {point} be a "
-            return f"{start}{noun} of {marks(*known.values())}"
+            return f"{start} of {marks(*known.values())}"
 
         def pair(found: re.Match[str]) -> str:
             """Only two that are written alike share a noun: not so "let $n > 1$ and $p, q \\in S$ be"."""
@@ -141,14 +180,16 @@ class Referents:
             return f"{found[0]}, let {marks(*(subjects[k] for k in both))}" if len(forms) == 1 else found[0]
 
         self._may_maximise |= bool(_MAXIMISING.search(text))
-        self._is_constrained |= bool(_WITHIN_A_SET.search(text))
+        self._is_constrained |= bool(self._problem or _WITHIN_A_SET.search(text))
         if self._may_maximise:
-            text = re.sub(r"\boptimal (?=value|point)", "extremal ", text)
+            text = re.sub(r"\boptim(?:al(?= value| point| solution)|um)", "extremal", text)
         text = _PAIR.sub(pair, text)
         side, self.side = self.side, []
         if (named := _SIDE.match(text)) and side and "(" in (name := mentions[int(named[1])]).text:
             text = "define #" + marks(Mention([*name.tokens, side[0].saying("="), *side]))[1:]
-        text = _ITS.sub(measure, text)
+        text = _by_formulas(_ITS.sub(measure, text), mentions)
+        text = _ITS_VALUE.sub(r"\2 is its minimum", text)
+        text = _ATTAINED.sub(lambda it: f"{it[1]}, and {it[3]} minimises {marks(subjects[int(it[2])])}", text)
         text = re.sub(r"(\$\d+) minimi[sz]es? it\b", r"\1 be a minimiser", text)
         self._functions.append(_functions_in(text, mentions))
         text = _OPTIMUM.sub(optimum, _PHRASE.sub(phrase, text))
@@ -170,9 +211,28 @@ class Referents:
         return text
 
 
+def _by_formulas(text: str, mentions: list[Mention]) -> str:
+    """In plainer words, where the way in which a formula is written shows what they mean."""
+    for words, form, plainer in _BY_FORMULA:
+        for found in reversed([*re.finditer(words, text)]):
+            if re.fullmatch(form, mentions[int(found["k"])].text):
+                text = text[: found.start()] + found.expand(plainer) + text[found.end() :]
+    for found in reversed([*_THROUGHOUT.finditer(text)]):
+        # A bound at x "on $K$" holds for all x there, unless it has another point too.
+        bound = mentions[int(found[1])]
+        points = [it for it in bound.tokens if it.text in {*_POINTS, *"uvyz"}]
+        if (x := _AT_A_POINT.search(bound.text)) and len(points) == bound.text.count(f"({x[1]})"):
+            within = [points[0].saying(r"\in"), *mentions[int(found[2])].tokens] if found[2] else []
+            ranged = f"#{found[1]} for all {'#' if within else '$'}{len(mentions)}"
+            mentions.append(Mention([points[0].saying(x[1]), *within]))
+            text = text[: found.start()] + ranged + text[found.end() :]
+    return text
+
+
 def _functions_in(text: str, mentions: list[Mention]) -> dict[str, Mention] | None:
     is_composite = any(re.match(r"[^=<>_+]*\+", it.text) for it in mentions)
-    if _A_PROBLEM.search(text) or is_composite or any(r"\min" in it.text for it in mentions):
+    posed = (it.text for it in mentions if r"\min" in it.text)
+    if _A_PROBLEM.search(text) or is_composite or not all(map(_UNCONSTRAINED.fullmatch, posed)):
         return None
     named = [mentions[int(a or b)] for a, b in _FUNCTION.findall(text)]
     named += (it for it in mentions if re.match(r"[^=<>]*(?:\\to|\)=)|[A-Zf-h]:?=", it.text))

@@ -13,7 +13,7 @@ from proofs_check.manuscript.discourse.grammar import reach_of
 from proofs_check.manuscript.discourse.words import strange_word
 
 _PART = r"[#$]\d+"
-_PARTS = rf"{_PART}(?:(?:,| and|, and) {_PART})*"
+_PARTS = rf"{_PART}(?:(?:,| and|, and) {_PART}(?!\d|(?<=, and \$\d) (?:is|has|be)\b))*"
 #: Each opens a phrase that narrows what stands before it.
 NARROWING = (
     r"(?!\w+ which)(?:in|on|at|for|over|near|around|along|within|among|inside|outside|during|after|before|"

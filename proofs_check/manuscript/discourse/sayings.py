@@ -30,7 +30,7 @@ from proofs_check.manuscript.discourse.reservations import (
     narrowing_at,
     passed,
 )
-from proofs_check.manuscript.discourse.templates import filled
+from proofs_check.manuscript.discourse.templates import filled, notion_as_written
 from proofs_check.manuscript.formula.syntax import items, split
 from proofs_check.manuscript.formula.vocabulary import RELATIONS
 from proofs_check.manuscript.source.outline import PART, Display, Marker, Sentence
@@ -109,6 +109,7 @@ _SINGLED_OUT = re.compile(
 )
 _MOMENT = re.compile(r"\b(?:at|in) (?:time|round|step|iteration) $")
 _NEAR = 45
+_LEAST = ("minimum", "bottom")
 _CLAUSE = re.compile(
     r"[;:]|,(?! which| \$)|@\d+| (?:where|so|then|hence)\b| and (?=let|we|the|that|its?\b|an? |"
     r"[#$]\d+ (?:be|is|the))"
@@ -440,7 +441,7 @@ class Utterance:
         voice = self.voice_at(position)
         if voice.mood is not Mood.DENIED and (own := self.voice_at(said.start)).mood is Mood.DENIED:
             voice = own
-        named = [spelled(self._tokens[k]) for k in said.parts if said.template.startswith("minimum")]
+        named = [spelled(self._tokens[k]) for k in said.parts if said.template.startswith(_LEAST)]
         is_constrained = any(r"\in" in it and not WHOLE_SPACE.search(it) for it in named)
         # What follows a relation here is its predicate, and only what follows that can narrow it.
         own_reserve = "" if voice.reserve == narrowing_at(self.text, self.end_of(position)) else voice.reserve
@@ -458,13 +459,12 @@ class Utterance:
         is_further = re.search(r"\bP\b", said.template) and "with probability" in self.text[: said.start]
         if is_further or (is_lone and said.template in JOINT):
             return None
-        if notion == "minimum" and len({spelled(self._tokens[k][:1]) for k in said.parts}) == 1:
-            # "Its minimum $f^*$" is a value, and no point.
-            notion = "floor"
         if notion.isidentifier() and notion.islower():
             subjects = [subject_of(self._tokens[k]) for k in said.parts]
             order = range(len(subjects)) if said.template in JOINT else list(map("XAB".index, letters))
             operands = [subjects[k] for k in order]
+            if not (notion := notion_as_written(notion, operands)):
+                return None
             if notion.startswith("eigen"):
                 # A list is named by its last member, which says how long it is.
                 if not (last := last_member(self._mentions[said.parts[order[1]]])):

@@ -16,12 +16,25 @@ _POINTS, _SMALL = {*"uvwxyz", r"\theta"}, re.compile(r"(?:\\\w+ ?\{?)?\\?[a-z]+\
 _AN_ORDER = re.compile(r"(?:\\\w+ ?)?\{?(?:[Oo]|\\Theta|\\Omega)\}?(?:\\left)?\(")
 
 
+def notion_as_written(notion: str, operands: Sequence[list[Token]]) -> str:
+    """ "The minimum" of f is a value if it is written $f^*$, and a point if $x^*$. Else it is not read."""
+    if notion not in ("minimum", "bottom", "bounds"):
+        return notion
+    function, other = operands
+    is_value = spelled(other).startswith(re.split(r"[(_]", spelled(function))[0])
+    is_marked = bool(re.search(r"\*|star|opt", spelled(other))) or function[0].text in ("f", "F")
+    if is_value and (notion == "minimum" or is_marked):
+        return "floor" if notion == "bounds" else "infimum"
+    is_point = notion == "bottom" and other[0].text in _POINTS and function[0].text not in _POINTS
+    return "minimum" * (notion == "minimum" or (is_point and is_marked))
+
+
 def filled(template: str, mentions: Sequence[Mention], at: Token) -> list[Token] | None:
     """None if it does not fit these. Besides X, A and B, a template may have further letters.
 
     `U` and `V` are bound, `Y` is the member after X, and `W` is all of the last formula.
     `M` is the length of the list among them, and `J` its j-th member. `T` is X and `S` is A, if that is one
-    thing; `K` is A, if no point occurs in it; and `L` is X, if it is written like a vector.
+    thing; `K` is A, if no point occurs in it, and `G` if it is a norm; `L` is X, if it looks like a vector.
     `P` is the value that the equation X gives, and `Q` the one that B gives the same symbol.
     """
     if len(each := split(subject_of(mentions[0].tokens), ",")) > 1 and template[:2] != "X ":
@@ -40,13 +53,14 @@ def filled(template: str, mentions: Sequence[Mention], at: Token) -> list[Token]
     values["A"] = a = [] if _AN_ORDER.match(spelled(a)) else a
     values["T"], values["S"] = x * (not subject.span), a * (not last.span and is_indexed(a) <= is_indexed(x))
     values["K"] = a * _POINTS.isdisjoint(it.text for it in a)
+    values["G"] = a * bool(re.match(r"\\?\||\\lVert", spelled(a)))
     values["L"], values["W"] = x * bool(_SMALL.fullmatch(spelled(x))), last.tokens
     for letter, mention in zip("PQ", mentions[::2], strict=False):
         *left, right = split(mention.tokens, *RELATIONS)
         is_own = len(split(mention.tokens, "=")) == 2 and [*map(spelled, left)] == [spelled(values["X"])]
         if is_own or (letter == "Q" and not left):
             values[letter] = right
-    if not all(values.get(it) for it in re.findall(r"\b[XAUVYMPQJSKTL](?![A-Za-z])", template)):
+    if not all(values.get(it) for it in re.findall(r"\b[XAUVYMPQJSKTLG](?![A-Za-z])", template)):
         return None
     written = (token._replace(column=at.column) for token in tidy(tokenize(template, at.file, at.line)))
     return [new for token in written for new in values.get(token.text, [token])]
