@@ -114,7 +114,7 @@ _COMPARISONS = {
     r"(?:greater|larger) than or equal to|at least|no (?:smaller|less|lower) than": r"\ge",
     r"(?:strictly )?(?:(?:less|smaller) than|below)": "<",
     r"(?:strictly )?(?:(?:greater|larger) than|exceeds?)": ">",
-    r"equals?|equal to": "=",
+    r"equal to|equals?": "=",
 }
 #: What a thing is, or does: formulas in LaTeX, or a notion of `context.notions` with its operands.
 _QUALITIES = {

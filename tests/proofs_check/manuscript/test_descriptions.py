@@ -75,6 +75,10 @@ Let $s$ be the second smallest singular value of $A$. =>
 Let $f$ be a function which attains its minimum $f_*$ at $z$. => infimum(f,f_*); minimum(f,z)
 Let $f$ be a function which attains a local minimum at $z$. =>
 Let $f$ have minimum $m$. =>
+Let $a$ be equal to $b$. => a=b
+Let $a$ be equal to $b$ in distribution. =>
+Let $a$ be equal to $b$ up to a constant. =>
+Let $a$ be approximately equal to $b$. =>
 Let $\mathcal{L}$ have minimum $\mathcal{L}^*$. => infimum(\mathcal{L},\mathcal{L}^*)
 Let $p_0$ be the minimum of $p_i$. =>
 Let $z$ be an $\epsilon$-optimal solution of $f$. =>
