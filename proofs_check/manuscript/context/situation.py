@@ -350,8 +350,8 @@ def _is_symmetric(matrix: Term, givens: set[Term], called: set[str]) -> bool:
     equations = [it for it in subterms(*givens) if it.op == "eq"]
     if matrix.op in ("add", "neg", "mul", "div", "inverse", "sum"):
         return all(_is_symmetric(it, givens, called) for it in matrix.args if it.shape)
-    if matrix.op == "outer":
-        return matrix.args[0] is matrix.args[1]
+    if matrix.name == "outer":
+        return matrix.args[-2] is matrix.args[-1]
     if matrix.op == "matmul":
         return any(it.op == "transpose" for it in subterms(matrix)) and not is_lopsided(matrix)
     head = matrix.args[0] if matrix.op in ("index", "apply") else matrix

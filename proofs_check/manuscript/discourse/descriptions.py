@@ -51,10 +51,12 @@ _ALTERS_VALUE = re.compile(
 _HAS_VALUE = re.compile(r"^X = | (?:[<=>]|\\[lg]e) (?:A|[1-9]\d?)$")
 #: A mean of zero is the only one that is the same without the conditioning.
 _MOMENT = re.compile(r"\\mathbb\{E\}\[X\] (?!= 0)|\\Var|\\Cov|X \\sim .*A")
-_CONDITIONING = re.compile(r"\b(?:condition\w+ on|given) \$\d+,")
+#: Two templates, as of "with mean at least $a$ and at most $b$", of which the second is not of the symbol.
+_OF_THE_MEASURE = re.compile(r"(?:^|(?:[<>]|\\[lg]e) .*; )(?:X (?:[<>]|\\[lg]e)|lipschitz)|; X \S+ 0$")
+_CONDITIONING = re.compile(r"\bcondition(?:al\w*|ed) on\b|\b(?:given|under) (?:\$\d+|the (?:past|history)),")
 _OF_ALL = re.compile(
     r",? (?:and )?(?:then )?((?<!and )given|conditional\w*|restricted|except|unless|apart|with weights|"
-    r"(?:scal|shift|truncat|clipp|multipli|divid|weight)ed)\b|[^;@]{,30}?"
+    r"(?:scal|shift|truncat|clipp|multipli|divid|weight|compos)ed)\b|[^;@]{,30}?"
     r"(respectively|multiplicit|(?:not|never)(?: \w+)? exist|(?<=\d[ -])norm$)"
 )
 _PLACE = re.compile(r" (?:on|over|near|around|along|within|inside|outside|away|in an?)\b")
@@ -69,18 +71,18 @@ _SUBJECTS = re.compile(
 _ASIDE = re.compile(r"(?:, #\d+,| \(#\d+\))?(?!,? and)")
 _OPENS = r"that|and|if|then|let|where|we|when|since|because|as|so|assume|suppose|hence|thus"
 _OPEN = rf"(?:(?!(?:{_OPENS}|the|an?|each|every|this|these)\b)[a-z$][\w-]* )"
-_DETERMINER = "|".join(sorted(words.DETERMINERS - {"that"}))
-_PREPOSITION = "|".join(sorted(words.PREPOSITIONS)) + "|about|above|below|beyond|given|outside|until|without"
+_PREPOSITION = "|".join(sorted(words.PREPOSITIONS)) + "|about|above|below|given|until|without|plus|minus"
 #: A formula after one of these is not what the main verb speaks of.
 _OBJECT = re.compile(
     # Unlike "in this case $x$ is", a phrase within a clause belongs to the word before it.
-    rf"\b(?!(?:{_OPENS})\b)[a-z]+ (?:{_PREPOSITION})(?: (?:{_DETERMINER}))? "
-    rf"{_OPEN}{{0,4}}$|"
+    rf"(?:\b(?!(?:{_OPENS})\b)[a-z]+|\$\d+) (?:{_PREPOSITION})(?: (?:the|an?|each|every|th[ie]se?))? "
+    rf"(?!which ){_OPEN}{{0,4}}$|"
     # Before a clause has had its verb, "and" opens no other.
-    rf"(?:^|[,;:] |\b(?:{_OPENS}) )the (?:(?!{_VERB}){_OPEN}){{1,3}}(?:{_PREPOSITION}|[a-z]+ing) \$\d+ and $|"
+    rf"(?:^|[,;:] |\b(?:{_OPENS}) )(?:the|their|its) (?:(?!{_VERB}){_OPEN}){{1,3}}(?:{_PREPOSITION}|\w+ing) "
+    rf"(?:(?!{_VERB}|(?:{_OPENS})\b)[a-z$][\w-]*,? ){{0,5}}\$\d+,? and (?:(?:the|its) {_OPEN}{{1,2}})?$|"
     rf"\b(?:(?:of|to|from|than|against|into|onto|with|between)(?: the| an?| each| every)? {_OPEN}{{0,3}}|"
     r"(?:on|in|at|by|over|times|plus|minus|for|under|outside|inside|within)(?: (?:the|an?) [a-z]+)? |"
-    r"(?:twice|together|[a-z]+ we (?:give|assign|call)) |"
+    r"(?:twice|together|log|squared|expected|[a-z]+ we (?:give|assign|call)) |"
     r"(?!assum|suppos|lett|not|recall|us|mapp|embedd)[a-z]+ing |(?<=[a-z] )(?:that|which) [a-z]+[^s ]s |"
     r"(?:between|(?:sum|product|ratio|m\w+mum|one|average|\w+[ae]nce|\w+ion) of) \$\d+ and |"
     r"(?:probability|chance|event) that |(?:first|last|each|every|any) (?:time|moment)(?: that)? |"
@@ -161,7 +163,7 @@ def descriptions_in(text: str) -> Iterator[Description]:
         ):
             continue
         subjects = tuple(map(int, re.findall(r"\d+", mention[0])))
-        is_object = start < taken or bool(_OBJECT.search(text, max(start - 70, 0), start))
+        is_object = start < taken or bool(_OBJECT.search(text, max(start - 100, 0), start))
         phrase = _before(text, min(taken, inner.start()) if inner else taken, start, end)
         phrase = phrase.then(_after(text, start, phrase, is_object=is_object))
         aside = None if is_object else _ASIDE.match(text, phrase.end)
@@ -171,6 +173,8 @@ def descriptions_in(text: str) -> Iterator[Description]:
         found *= not (subjects[1:] and _EACH_ITS_OWN.match(text, end))
         if any(map(properties.GATHERING.fullmatch, whole.nouns)):
             found = [it for it in found if not _OF_ONE_THING.match(it.template)]
+        if _CONDITIONING.search(text, 0, start):
+            found = [it._replace(reserve="given") if _MOMENT.search(it.template) else it for it in found]
         if mention[0].startswith("#") and len(subjects) == 1 and _is_a_count(text, start, end):
             found.append(Predicate(properties.COUNT, (), start, start))
         taken = max(taken, end, *(it.end for it in found))
@@ -274,7 +278,7 @@ def _noun_at(text: str, position: int, before: Run, *, has_article: bool) -> Run
         return None
     is_known = bool(properties.NOUN.fullmatch(word[0]))
     is_due = has_article or not before.found or bool(_NOUN_AHEAD.match(text, position))
-    is_due &= not any(map(properties.NOUN.fullmatch, before.nouns))
+    is_due &= not (any(map(properties.NOUN.fullmatch, before.nouns)) or word[0].endswith("taining"))
     return Run((), word.end(), (word[0],), not is_known) if is_known or is_due else None
 
 
@@ -355,6 +359,9 @@ def _further_at(text: str, position: int, *, last_attribute: Run | None) -> Run 
     is_adjective = re.fullmatch(
         r"[a-z-]+(?:ed|ous|ble|al|ive|ic|[ae]nt|ite|ar|ooth)", text[position : run.end]
     )
+    said = "; ".join(it.template for it in (*(last_attribute or run).found[-1:], *run.found[:1]))
+    if last_attribute and _OF_THE_MEASURE.search(said):
+        return None
     is_subject = run.nouns and (last_attribute or re.match(rf" (?:{_VERB}|[$#])", text[run.end :]))
     is_known = not (run.is_partial or _ARTICLE.match(text, position))
     is_known = is_known or any(it.start == position for it in run.found)
@@ -436,6 +443,5 @@ def _reserved(text: str, found: tuple[Predicate, ...], last: Run) -> Iterator[Pr
             continue
         own = reserve if is_narrowed and not said.template.startswith(_ANYWHERE) else ""
         is_altered = said.end == stop and _HAS_VALUE.search(said.template) and _ALTERS_VALUE.match(text, stop)
-        is_conditional = _MOMENT.search(said.template) and _CONDITIONING.search(text, 0, said.start)
-        own = own or following * bool(is_altered) or "given" * bool(is_conditional)
+        own = own or following * bool(is_altered)
         yield said._replace(reserve=said.reserve or (of_all[1] or of_all[2] if of_all else own))

@@ -87,6 +87,7 @@ TENTATIVE = re.compile(
 )
 _NOT_OURS = re.compile(
     r"\b(?:(?:as an|for|in this) (?:example|illustration|instance)(?! \$)|experiments?|in practice|"
+    r"null hypothesis|under the null|"
     r"special case|later|(?:in|for) (?:section (?:\d|§\d)+|the lower bound)(?=,? we)|^section \S+ \w+s|"
     r"we call|stops?|terminates?|"
     r"(?:not|false)\b(?:(?!, and)[^#$@])*\bthat\b(?![^#$@]*\b(?:but|instead)\b)|"

@@ -12,6 +12,7 @@ from proofs_check.manuscript.discourse.mentions import (
     WHOLE_SPACE,
     after_forall,
     is_drawn_independently,
+    is_indexed,
     last_member,
     links_of,
     mention_of,
@@ -108,6 +109,7 @@ _SINGLED_OUT = re.compile(
     r"(?: (?!all|each|every|any)[a-z]+){0,2} $"
 )
 _MOMENT = re.compile(r"\b(?:at|in) (?:time|round|step|iteration) $")
+_ONE_MEMBER = re.compile(r"\b(one|first|last|average|total|(?:small|larg|low|high|b)est|m..imum) $")
 _NEAR = 45
 _LEAST = ("minimum", "bottom")
 _CLAUSE = re.compile(
@@ -313,11 +315,9 @@ class Utterance:
 
     def restricts(self, saying: Saying) -> bool:
         """ "The arms with $a_i > 0$" are only some of them."""
-        is_indexed = _has_subscript([saying], set(INDICES))
+        has_index = _has_subscript([saying], set(INDICES))
         is_general = re.compile(f" {EVERY}").match(self.text, self.end_of(saying.position))
-        return (
-            is_indexed and not is_general and bool(re.search(r"[a-z] with $", self.text[: saying.position]))
-        )
+        return has_index and not is_general and bool(re.search(r"[a-z] with $", self.text[: saying.position]))
 
     def turns(self, start: int, end: int, *, has_claim: bool) -> bool:
         """Whether a condition at the one position no longer holds at the other."""
@@ -445,6 +445,8 @@ class Utterance:
         is_constrained = any(r"\in" in it and not WHOLE_SPACE.search(it) for it in named)
         # What follows a relation here is its predicate, and only what follows that can narrow it.
         own_reserve = "" if voice.reserve == narrowing_at(self.text, self.end_of(position)) else voice.reserve
+        if is_indexed(self._tokens[said.parts[0]]) and (one := _ONE_MEMBER.search(self.text, 0, position)):
+            own_reserve = one[1]
         voice = voice._replace(reserve=said.reserve or own_reserve or "in" * is_constrained)
         if said.template == COUNT and (voice.reserve or voice.mood in (Mood.DENIED, Mood.UNSURE)):
             voice = Voice(Mood.PLAIN)

@@ -182,6 +182,18 @@ Suppose that $x$ equals $y$ with its first entry removed. =>
 Suppose that $x$ and $y$ equal $a$ and $b$. =>
 Let $u$ be a unit vector in the $\ell_1$ norm. =>
 Let $u$ be a perturbed unit vector. =>
+Suppose that the inner product of the vectors $u$ and $v$ is positive. =>
+Suppose that the distance between $x$ and its projection $y$ is at most $c$. =>
+Suppose that the sum of $x$, $y$, and $z$ is at most $c$. =>
+Suppose that the expected $X$ is at most $c$. =>
+Suppose that the smallest $x_t$ is at most $c$. =>
+Suppose that at least one $x_t$ is positive. =>
+Given the history, the variance of $X$ is at most $c$. =>
+Let $X$ have mean at least $a$ and at most $b$. => E[X]\gea
+Let $X$ have mean $m$, assumed positive. => E[X]=m
+Let $X$ have mean zero and be at most $b$. => E[X]=0; X\leb
+Let $y$ be an observation containing noise with mean zero. =>
+Let $f$ be a convex function composed with a network. =>
 """
 
 
