@@ -69,7 +69,13 @@ _RESULTS = re.compile(
 )
 _DEPENDS = re.compile(
     r"\$(\d+),? (?:(?:which|may|can|also|itself|is|be|an?|\w+ly|implicit) )*"
-    r"(?:depend(?:s|ing|ent)? on|(?:var|chang|grow|scal)\w+ with|function of) ((?:\$\d+(?:,? and |, )?)+)"
+    r"(?:depend(?:s|ing|ent)? on|(?:var|chang|grow|scal)\w+ with|function of|"
+    r"the (?:hessian|jacobian|curvature|gradient|slope|derivative)(?: of \$\d+)? at) "
+    r"((?:\$\d+(?:,? and |, )?)+)"
+)
+_WITH_THE_ROUND = re.compile(
+    r"\$(\d+),? (?:(?:which|may|can|also|is) )*(?:(?:var|chang)\w+|depends? on) "
+    r"(?:from |with |over |at |in )?(?:the |each |every )?(?:step|round|iteration|time)\b(?! size)"
 )
 #: What is called so is worked out from the parameters, whichever they are; and a path moves with time.
 _WORKED_OUT = re.compile(
@@ -328,12 +334,14 @@ def _origins_in(
 def _dependences_in(
     utterance: Utterance, names: Callable[[list[Token]], frozenset[str]]
 ) -> Iterator[tuple[str, tuple[str, ...], bool]]:
-    for pattern in (_WORKED_OUT, _PATH, _DEPENDS):
+    implied = {_PATH: ("t",), _WITH_THE_ROUND: ("k", "n", "t")}
+    for pattern in (_WORKED_OUT, _DEPENDS, *implied):
         for found in pattern.finditer(utterance.text):
             places = re.findall(r"\d+", found[2]) if pattern is _DEPENDS else []
             letters = [x for k in places for x in sorted(names(utterance.inline(int(k))))]
+            letters += (x for k in places for x in re.findall(r"[_^]([knt])\b", _written(utterance, int(k))))
             for name in sorted(names(subject_of(utterance.inline(int(found[1]))))):
-                yield name, (*letters, *["t"] * (pattern is _PATH)), pattern is _WORKED_OUT
+                yield name, (*letters, *implied.get(pattern, ())), pattern is _WORKED_OUT
 
 
 def _draws_in(utterance: Utterance) -> Iterator[tuple[str, Draw | None]]:

@@ -15,7 +15,7 @@ from proofs_check.manuscript.context.premises import Standing
 from proofs_check.manuscript.context.setting import StepSetting, use_of
 from proofs_check.manuscript.context.situation import Situation, situation_of
 from proofs_check.results import Result, Status
-from proofs_check.running.context.calculus.dependence import unstated_dependence
+from proofs_check.running.context.calculus.dependence import at_one_index, unstated_dependence
 from proofs_check.running.context.calculus.examination import examine_with_calculus
 from proofs_check.running.context.conclusions import ties_in
 from proofs_check.running.context.inquiry import Inquiry
@@ -40,7 +40,9 @@ def examine_in_context(claim: Claim, cited: Sequence[Claim], budget: Budget, pla
     narrowed, alone = replace(setting, is_narrowed=True), replace(claim, context=None)
     timed_out = False
     with suppress(InputError):
-        other = _from_the_text(alone, narrowed, situation_of(narrowed), cited, budget, plainly)
+        other = _from_the_text(
+            alone, narrowed, at_one_index(narrowed, situation_of(narrowed)), cited, budget, plainly
+        )
         if other.status in VERIFIED:
             return result
         timed_out = other.timed_out
@@ -53,7 +55,7 @@ def _examined(
 ) -> Result:
     alone = replace(claim, context=None)
     try:
-        situation = situation_of(setting)
+        situation = at_one_index(setting, situation_of(setting))
     except InputError as error:
         return _without_context(alone, error, cited, budget, plainly)
     complaint = situation.conflict or hidden_in_statement(situation.statement, ties_in(setting, situation))

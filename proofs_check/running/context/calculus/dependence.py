@@ -1,8 +1,9 @@
-"""Symbols that move with the variable of a derivative, an integral or a limit, though no equation says so."""
+"""Symbols that move with an index, or with the variable of a derivative or the like, as only words say."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from proofs_check.claims.dependence import bounded_by
 from proofs_check.manuscript.context.premises import Standing
@@ -13,12 +14,47 @@ from proofs_check.running.context.calculus.derivatives import has_derivative
 from proofs_check.running.context.calculus.functions import spelling, taken_apart
 from proofs_check.running.context.calculus.values import nodes_in
 from proofs_check.running.context.instances import definition_in
+from proofs_check.terms.build import rebuild
 from proofs_check.terms.tree import Term, subterms, variables
+
+
+def at_one_index(setting: StepSetting, situation: Situation) -> Situation:
+    """After "where h depends on k", a premise with a bare h says nothing of h at another k."""
+
+    def held(formula: Term) -> Term:
+        if formula.op != "forall":
+            return formula
+        body = held(formula.args[0])
+        is_held = len(formula.args) == 1 and _moving_with_index(formula, setting)
+        return body if is_held else rebuild(formula, (body, *formula.args[1:]))
+
+    known = [it._replace(formula=held(it.formula)) for it in situation.known]
+    return situation if known == list(situation.known) else replace(situation, known=known)
+
+
+def _moving_with_index(binder: Term, setting: StepSetting) -> list[tuple[Term, Term]]:
+    bare = [y for y in variables(binder) if not y.sort.result]
+    said = setting.index.hearsay.origins_at(max(setting.moment.times), map(spelling, bare))
+    return [
+        (y, index)
+        for index in binder.bound
+        for y in bare
+        if index.is_integer and spelling(y) in said and spelling(index) in said[spelling(y)].moves_with
+    ]
+
+
+def _complaint(y: Term, x: Term) -> str:
+    return (
+        f"`{spelling(y)}` may change with `{x}`, yet it would stay constant while `{x}` varies: "
+        f"write it as a function of `{x}`, or give it a formula"
+    )
 
 
 def unstated_dependence(setting: StepSetting, situation: Situation) -> str:
     """What to write instead, if such a symbol would be taken for a constant; else ""."""
     statement = situation.statement
+    if moving := [pair for it in subterms(statement) if it.bound for pair in _moving_with_index(it, setting)]:
+        return _complaint(*moving[0])
     if not (nodes_in(statement) or has_derivative(statement)):
         return ""
     givens = [it for it in situation.known if it.source.standing is Standing.GIVEN]
@@ -35,10 +71,7 @@ def unstated_dependence(setting: StepSetting, situation: Situation) -> str:
         compared = {y for y, _ in bounded_by(x, bounds, [])}
         for y in variables(*sorted(held - values.keys(), key=str)):
             if y.name != x.name and (y in compared or _moves(y, x, setting, situation)):
-                return (
-                    f"`{spelling(y)}` may change with `{x}`, yet it would stay constant while `{x}` varies: "
-                    f"write it as a function of `{x}`, or give it a formula"
-                )
+                return _complaint(y, x)
     return ""
 
 
