@@ -20,6 +20,7 @@ _WORDS = {
     Noun.OBLONG: r"(?:design|data|feature|measurement|sensing|rectangular|tall|wide) matri(?:x|ces)|"
     r"(?:(?:matri(?:x|ces) )?(?:with|of) |(?<=has )|(?<=have ))"
     rf"(?:orthonormal (?:columns|rows)|full (?:column|row) rank)(?! ?{PART})",
+    Noun.SQUARE: r"(?:square|orthogonal|unitary|rotation|permutation)(?: matri(?:x|ces))?",
     Noun.BLOCK: r"(?:sub-?)?blocks?|sub-?matri(?:x|ces)",
     Noun.LOPSIDED: r"(?:(?:non-?|a|anti-?|skew-|not (?:be |necessarily |assumed (?:to be )?)?)symmetric|"
     r"triangular|stochastic|transition|rotation|jacobian)(?: matri(?:x|ces))?",
@@ -39,10 +40,10 @@ _WORDS = {
     Noun.COLUMN: r"columns?(?: is| are| by)?",
     Noun.SUBSET: r"subsets?|events?|support|(?:uniform|conditional|empirical) \w+ (?:on|over)(?: \w+){0,3}|"
     rf"restrict\w+[\w{PART} ]{{0,30}} (?:on|to)",
-    Noun.DOMAIN: rf"(?:(?:distributions?|pmfs?|mass functions?|laws?|measures?)(?: {PART}(?: and {PART})?)? "
-    r"(?:on|over)(?: (?:an?|the|some)(?: finite| common| same)* (?:set|space|alphabet|domain))?|"
-    r"(?:values|lies?|support) (?:in|on) (?:an?|the) finite (?:set|space)|"
-    r"alphabet|(?:state|action|outcome) (?:space|set)|sample space)",
+    Noun.CARRIER: rf"(?:distributions?|pmfs?|mass functions?|laws?|measures?)(?: {PART}(?: and {PART})?)? "
+    r"(?:on|over)(?: (?:an?|the|some)(?: finite| common| same)* (?:set|space|alphabet|domain))?",
+    Noun.DOMAIN: r"(?:values|lies?|support) (?:in|on) (?:an?|the) finite (?:set|space)|"
+    r"alphabet|(?:state|action|outcome) (?:space|set)|sample space",
     Noun.OUTSIDER: r"(?:new|fresh|extra|additional|dummy|erasure|unavailable|unseen) "
     r"\w+|(?:arbitrary|any other) point|\w+ (?:(?:that|which) is )?(?:not|outside)(?: \w+)?",
     Noun.FIXED: r"fix(?: an?(?: \w+){0,2})?",
@@ -81,6 +82,7 @@ _SIGNS = {
     Noun.COMPLEX: re.compile(r"\\in\\mathbbC(?:\^|$)"),
     Noun.FUNCTION: re.compile(r"\\inL[_^]"),
 }
+_FROM_ZERO = re.compile(r"\bon \\\{0,[^^ ]*(?: |$)|=\(\\?\w+_0,|(?:numbered|indexed) from (?:0|zero)")
 _SIZES = re.compile(r"(?:.*\\in\\mathbbR\^)?([^^]+)\\times([^^]+)")
 
 
@@ -108,6 +110,10 @@ def nouns_in(sentence: Sentence) -> Iterator[tuple[Noun, Phrase]]:
         for found in pattern.finditer(words):
             if not _OBJECT.search(words[: found.start()][-10:].removesuffix("by ")):
                 yield from (it for tokens in parts(found, "named") for it in _said(noun, tokens))
+    formulas = [tidy(it.tokens) if isinstance(it, Marker) else [] for it in sentence.parts]
+    spellings = map(bare_text, formulas)
+    if _FROM_ZERO.search(re.sub(PART, lambda _: next(spellings), words).replace(" over ", " on ")):
+        yield from (it for tokens in formulas for it in _said(Noun.FROM_ZERO, tokens))
     for part in sentence.parts:
         signs = {token.text for token in part.tokens} if isinstance(part, Marker) else set()
         if signs & {r"\in", *_INCLUSIONS}:

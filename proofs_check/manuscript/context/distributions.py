@@ -11,6 +11,7 @@ from proofs_check.manuscript.formula.selections import SelectingElaborator, for_
 from proofs_check.manuscript.formula.shapes import MATRIX, SCALAR, VECTOR, ShapeOptions
 from proofs_check.manuscript.formula.symbols import in_light
 from proofs_check.manuscript.formula.syntax import Phrase
+from proofs_check.manuscript.formula.usage import Noun, Sign
 from proofs_check.manuscript.tokens import Unread
 from proofs_check.terms import build
 from proofs_check.terms.binding import fresh, instance, substitute
@@ -87,6 +88,7 @@ class DistributionElaborator(SelectingElaborator):
         # From 2, up to n - 1, or up to an m < K, a sum is likely over a part of it.
         size = high.args[0] if high.args and low is not build.ONE else high
         is_part = self.shapes.ends_a_part(size.name) and self.shapes.upper_bounds(size.name)[0].text != "T"
+        is_part |= low is build.ONE and self.shapes.is_of(subject.text, Noun.FROM_ZERO)
         if size.op != "var" or low not in (build.ZERO, build.ONE) or is_part:
             raise Unread("this sum may be over a part of the distribution", subject.at)
         return bind("sum", i, entry, low, high)
@@ -100,6 +102,8 @@ class DistributionElaborator(SelectingElaborator):
         """A `total`, or the `totals` of typical members, have no sign. `stochastic` speaks of each row."""
         if subject.text not in self.symbols or (notion == "totals" and not subject.children):
             raise Unread("only a symbol can be called a distribution", subject.at)
+        if notion == "stochastic" and any(Sign.BY_COLUMNS in it.signs for it in self.shapes.evidence):
+            raise Unread("it may be stochastic by columns", subject.at)
         row = fresh("row", INTEGER, *self.variables.values()) if notion == "stochastic" else None
         mass = self._mass(subject.over(*subject.children[: -1 if notion == "totals" else None]), row)
         low, high = mass.args[1:]
@@ -116,6 +120,8 @@ class DistributionElaborator(SelectingElaborator):
 
     def _laws_of_table(self, norm: Phrase) -> Iterator[Term]:
         """Beside `Q(s, a)`, the supremum norm of `Q - R` bounds each `Q(s, a) - R(s, a)`."""
+        if any(left[:3:2] == norm[:3:2] and right.kind == "binder" for left, right in self._equations):
+            return  # the text has its own definition
         point, parts = [fresh(it, REAL, *self.variables.values()) for it in "sa"], list[Term]()
         for term in norm.children[0].children if norm.children[0].kind == "add" else norm.children[:1]:
             table = term.children[0] if term.kind == "neg" else term
@@ -149,7 +155,8 @@ class DistributionElaborator(SelectingElaborator):
         bases = {"".join(x.text for x in it.children[1:]) for it in self.shapes.nodes if it.text == "log"}
         is_binary = notion.startswith("binary")
         has_laws = any(self._name(it)[:1].isupper() for it in call.children)  # `kl(Ber(p), Q)`
-        if bases - {self.base} or (has_laws if is_binary else not self._has_weights(call)):
+        may_be_in_bits = notion == "binary_entropy" and not (bases or self.base)
+        if bases - {self.base} or may_be_in_bits or (has_laws if is_binary else not self._has_weights(call)):
             return
         masses = [] if is_binary else [*map(self._mass, call.children)]
         value = _summed(formula, masses, call) if masses else filled(formula, *self._operands(call))
@@ -163,7 +170,8 @@ class DistributionElaborator(SelectingElaborator):
         names = {*map(self._name, call.children[1:])} - {""}
         values = (it for left, right in self._equations if self._name(left) in names for it in right.walk())
         has_zero = any(it.text in ("0", "Indicator") or self._name(it) == "e" for it in values)
-        return has_zero or any(it.text in ("0", "1") for it in call.children[1:])
+        meant = (right for left, right in self._equations if self._name(left) in names)
+        return has_zero or any(it.text in ("0", "1") for it in (*call.children[1:], *meant))
 
     def _naming(self, subject: Phrase) -> Term:
         """Words such as "the entropy" are understood only if each call has a definition."""
@@ -183,7 +191,8 @@ class DistributionElaborator(SelectingElaborator):
             if any([*self._entries_of(it, [left])] for it in call.children if it.text not in said)
         ]
         has_one = shares or any(it.text in said for it in call.children)
-        return is_plain and bool(has_one) and all(shares)
+        defined = {left.text for left, _ in self._equations} & {it.text for it in call.children} - said
+        return is_plain and bool(has_one) and all(shares) and not defined
 
     def _is_share(self, index: Phrase, value: Phrase) -> bool:
         """Whether this entry is a term over the sum of all those terms, or is `1/d`."""

@@ -114,6 +114,7 @@ _GIVEN_PAST = re.compile(
     r"\b(conditional) mean"
 )
 _UNCONDITIONAL = re.compile(r"\b(?:not|nor|but|(?:uncondition|margin|over|tot)al\w*)\b")
+_OTHER_CLAUSE = re.compile(r";|\b(?:while|whereas|where|its|whose)\b|\band (?:that|the|[$#])")
 _PAST = re.compile(r"(?:\\math(?:cal|scr)[FH]|[xw]|\\theta)[_^][tkn](-1)?")
 #: What follows is said given that, to the end of its proof.
 _CONDITIONS_ON = re.compile(
@@ -289,8 +290,10 @@ def _pasts_in(utterance: Utterance) -> Iterator[tuple[tuple[str, int, int], int 
     found = _GIVEN_PAST.search(utterance.text)
     named = _PAST.fullmatch(_written(utterance, int(found[1]))) if found and found[1] else None
     if found and (named or not found[1]) and not _UNCONDITIONAL.search(utterance.text):
-        before = [it.at for it in utterance.sayings if it.position < found.start()]
-        for at in before[-1:] or [it.at for it in utterance.sayings if it.position >= found.end()][:1]:
+        before = [it for it in utterance.sayings if it.position < found.start()]
+        between = utterance.text[before[-1].position if before else 0 : found.start()]
+        is_apart = _OTHER_CLAUSE.search(between) or (" is " in between and not (before or found[2]))
+        for at in [it.at for it in before[-1:] or utterance.sayings[:1] if not is_apart]:
             yield (at.file, at.line, at.column), -bool(named[1]) if named else 0 if found[2] else None
 
 

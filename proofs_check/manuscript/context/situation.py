@@ -116,9 +116,19 @@ class _Typing:
 
     def resolved(self, formula: Phrase) -> Phrase | None:
         try:
-            return self.lexicon.resolve(self.rebased(by_entries(formula, self.sets)))
+            node = self.lexicon.resolve(self.rebased(by_entries(formula, self.sets)))
         except Unread:
             return None
+        return None if self.mistaken_e(node) else node
+
+    def mistaken_e(self, node: Phrase) -> str:
+        """Why an e in it may not be Euler's number, or "". That of `e^{-x}` is, whatever else e names."""
+        section, document = (it.symbols.get("e") for it in self.setting.notation)
+        for parent in node.walk() if document else ():
+            parts = parent.children[parent.kind == "pow" and bool(parent.children[1].children) :]
+            if (section or parent.kind == "add") and any(it[:3:2] == ("constant", "e") for it in parts):
+                return f"`e` may be Euler's number or the symbol of line {section or document}"
+        return ""
 
     def meant(self, given: Premise) -> Phrase:
         # One that has a formula may be bounded on its domain only.
@@ -241,6 +251,7 @@ class _Typing:
             classes,
             elaborator.gradients,
             fitting.demoted(goal, types)
+            or self.mistaken_e(goal)
             or _law_as_number(setting)
             or _twin_as_slope(setting)
             or _unordered(statement)

@@ -12,7 +12,12 @@ from proofs_check.terms.build import PI, E, constant_value
 from proofs_check.terms.tree import Term, subterms
 
 _CONSTANTS = {"e": (E, "Euler's number"), r"\pi": (PI, "3.14...")}
-_AS_SYMBOL = re.compile(r"(e|\\pi) ?(?:$|\\in\b|\\sim\b|:|=(?! ?(?:2\.7|3\.1|\\exp)))")
+_AS_SYMBOL = re.compile(
+    r"(?:(?:\\?\w+, ?)*|\||\\mathbb ?\{?E\}? ?\[?)(e|\\pi)(?:, ?\\?\w+)* ?"
+    r"(?:$|[]|:]|\\in\b|\\sim\b|(?:[<>]|\\[lg]eq?) ?0|=(?! ?(?:2\.7|3\.1|\\exp|\\lim|\\sum)))"
+)
+_AS_NOISE = re.compile(r"(?i)^(?=.*\b(?:nois[ey]|errors?|residuals?)\b).*=[^=(]*[-+] ?e(?= [a-z]|[,.;]|$)")
+_MODULAR = re.compile(r"(?i)\bmod(?:ulo)? (?:\d|[a-z]\b|two)|finite field|\bGF\(|mathbb\W*F\W*_\W*[\dpq]")
 _AS_CONSTANT = re.compile(r"(?i)\b(euler\S*|base|constant|number|factor of|by|than|most|least) *$")
 _BASE = re.compile(
     r"(?i)\bbases?(?![a-z])(?: of the \w+)?(?: is)?[ -]*([2-9]|1\d|two|ten|[b-df-z](?!\w))\b|"
@@ -56,6 +61,8 @@ class Notation:
     bits_line: int = 0
     norm_line: int = 0
     zero_log_line: int = 0
+    #: It speaks of residues, which its equations may be between.
+    is_modular: bool = False
     #: It speaks of a constraint, which an `\arg\min` with no range may be under.
     is_constrained: bool = False
     #: It defines "smooth" by the quadratic upper bound alone.
@@ -65,18 +72,19 @@ class Notation:
     def gist(self) -> tuple[object, ...]:
         """For `TextContext.gist`."""
         lines = (*self.symbols.values(), self.base_line, self.bits_line, self.norm_line, self.zero_log_line)
-        senses = self.base, self.is_constrained, self.is_smooth_above
+        senses = self.base, self.is_modular, self.is_constrained, self.is_smooth_above
         return *self.symbols, *senses, [line and f"line {line}" for line in lines]
 
     def hear(self, sentence: Sentence, document: Notation) -> None:
         """What it says of logarithms, constraints and smoothness holds in the whole `document`."""
         inline = [part for part in sentence.parts if isinstance(part, Marker) and part.kind == "inline"]
-        for part in inline:
-            found = _AS_SYMBOL.match(spelled(part.tokens[:8]).strip())
-            if found and not _AS_CONSTANT.search(part.text):
-                self.symbols.setdefault(found[1], part.at.line)
         spellings = iter(spelled(part.tokens) if part in inline else "" for part in sentence.parts)
         text, line = re.sub(PART, lambda _: next(spellings), sentence.words), sentence.at.line
+        heads = (spelled(it.tokens[:12]).strip() for it in inline if not _AS_CONSTANT.search(it.text))
+        letters = [it[1] for it in map(_AS_SYMBOL.match, heads) if it] + ["e"] * bool(_AS_NOISE.match(text))
+        for letter in () if re.search(r"Euler|Napier|natural log|2\.71|3\.14", text) else letters:
+            document.symbols.setdefault(letter, self.symbols.setdefault(letter, line))
+        self.is_modular |= bool(_MODULAR.search(text))
         if (base := _BASE.search(text)) and _LOGARITHM.search(text) and not document.base:
             document.base, document.base_line = {"two": "2", "ten": "10"}.get(it := base[1] or "2", it), line
         if (base := _RENAMED_LOG.search(text)) and not document.base:
@@ -100,6 +108,8 @@ class Notation:
 
     def supposed(self, statement: Term) -> Iterator[str]:
         """What the usual reading of a formula supposes against the text."""
+        if self.is_modular and statement.op in ("eq", "and"):
+            yield "its numbers are real, and not the residues that the text speaks of"
         parts = set(subterms(statement)) if self.symbols else set()
         for letter, line in self.symbols.items():
             constant, meaning = _CONSTANTS[letter]

@@ -21,7 +21,10 @@ _OTHER_PRODUCT = re.compile(r"\\langle|\\top|(?:\^T|')(?:[A-Z]|\\Sigma)|\([A-Z][
 _SAID = {
     Sign.TRANSPOSE_BY_PRIME: r"(?i)\bprimes?\b(?: \w+){0,4} transpos|transpos\w+(?: \w+){0,4} primes?\b",
     Sign.LAW_BY_LETTER: r"(?i)\bjoint (?:distribution|law|pmf|densit|probab)|\bmarginals?\b|\bposterior",
-    Sign.INFINITE_SETS: r"(?i)\b(un)?countabl|\binfinite (\w+ )?(set|space|alphabet|support)|is infinite",
+    Sign.INFINITE_SETS: r"(?i)\b(un)?countabl|\binfinite (\w+ )?(set|space|alphabet|support)|is infinite|"
+    r"\b(?:with|has|a|probability) density|\bsum\w* (?:\S+ ){0,2}over (?:the |all )?(?:observed|sampled)",
+    Sign.BY_COLUMNS: r"(?i)\bcolumns?(?: \S+){0,3} (?:sum|add)\w* (?:up )?to|column sums|"
+    r"\b(?:column|left)[ -]stochastic|\bcolumns? (?:is an?|are) (?:probability|distribution)",
     Sign.BELLMAN_BY_T: r"Bellman(?: \w+){0,2} operator",
 }
 _CHANCE = re.compile(r"(?i)\b(?:expectation|unbiased|variance|estimator|random (?:variable|sample))")
@@ -49,6 +52,9 @@ def _text(tokens: Sequence[Token]) -> str:
 def _announced(words: str, formulas: list[str]) -> Iterator[Sign]:
     """As in "$|\\cdot|$ is the Euclidean norm", unless the sentence has the usual sign too."""
     yield from (sign for sign, said in _SAID.items() if re.search(said, words))
+    yield from [Sign.BY_COLUMNS] * any(re.match(r"\\sum_(\w)[^_]*P_\1,?\w=1$", it) for it in formulas)
+    is_of_reals = any(re.match(r"\\mathbbR|[(\[]-?\d,", it) for it in formulas)
+    yield from [Sign.INFINITE_SETS] * (is_of_reals and bool(re.search(r"distributions? (?:on|over)", words)))
     if _EUCLIDEAN.search(words) and not any(map(_DOUBLE_BARS.search, formulas)):
         yield from [Sign.NORM_BY_BARS] * any(re.fullmatch(_BARS, it) for it in formulas)
     if _INNER_PRODUCT.search(words) and not any(map(_OTHER_PRODUCT.search, formulas)):

@@ -152,6 +152,11 @@ class FormulaParser(MomentParser):
         matrix = written_out([[self.value(without_layout(cell)) for cell in row] for row in rows])
         for block in (it for cell in matrix.children for it in capitals_in(cell)):
             self.roles.seen.count_shape(block, MATRIX)
+        # The A of `e^A` or `\sqrt{A}` may be a block as well.
+        inside = (it.children[-1] for it in matrix.walk() if it.kind == "pow" or it.text in ("exp", "sqrt"))
+        for name in sorted({x for it in inside for x in capitals_in(it)} - {*"KLNT", *self.roles.declared}):
+            if self.roles.evidence and name.isalpha() and not self.roles.evidence[-1].usual_shape(name):
+                raise ambiguous(name, "a number", "a block", at)
         return matrix._replace(at=at)
 
     def root(self) -> Phrase:

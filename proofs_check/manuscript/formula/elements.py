@@ -100,7 +100,12 @@ def _number(shapes: ShapeOptions, own: Elements, has_sum: bool) -> bool:
     for it in own.free:
         symbols[it.text].integer = True
     if len(own.sets) == 1 and not own.has_stranger and (name := min(own.sets)) in symbols:
-        own.whole = name * (shapes.is_called(name, Noun.DOMAIN) and not shapes.is_called(name, Noun.SUBSET))
+        # The set that a distribution is on may lie within any other that the text has.
+        said = {it for usage in shapes.evidence for it in usage.nouns if it[0][:1].isupper()}
+        sets = {x for x, noun in said if noun in (Noun.SET, Noun.DOMAIN, Noun.CARRIER)}
+        sets -= {x for x, noun in said if noun in (Noun.SUBSET, Noun.MEASURE)}
+        is_whole = shapes.is_called(name, Noun.DOMAIN) or (sets == {name} and (name, Noun.CARRIER) in said)
+        own.whole = name * (is_whole and not shapes.is_called(name, Noun.SUBSET))
     for binder, symbol in bound:
         symbol.integer = True
         symbol.stops_at = UNSTATED * (binder.children[1].kind == "all" or bool(own.whole))

@@ -327,6 +327,10 @@ class SelectingElaborator(Elaborator):
             is_unclear = may_be_its_size or may_be_shared or may_start_at_0 or stated or own.has_stranger
             if is_unclear or self._is_a_value(node, x):
                 self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
+        families = {it.text for it in node.walk() if it.kind == "ref" and it.children}
+        if limits[0] is build.ONE and any(self.shapes.is_of(it, Noun.FROM_ZERO) for it in families):
+            limits = build.ZERO, self._unknown_end(x)
+            self.caveats[f"`{node.at.text}` does not say over what it ranges"] = None
         end = "" if is_ended else f" to {limits[1]}"
         self.supposed[f"under `{node.at.text}`, `{x}` runs from {limits[0]}{end}"] = None
         # The free a of `Q(a)` is among those of `\sum_b Q(b)`.

@@ -77,6 +77,11 @@ class ShapeOptions:
         said = symbol.name + "_" * bool(symbol.indices), noun
         return symbol.is_undeclared and any(said in usage.nouns for usage in self.evidence)
 
+    def is_of(self, key: str, noun: Noun) -> bool:
+        """Whether it is called so, or what it is an entry or a value of."""
+        names = (self.symbols[key].name + it for it in ("", "_", "_bf"))
+        return any((name, noun) in usage.nouns for name, usage in product(names, self.evidence))
+
     def sizes_of(self, habit: str, rank: int) -> tuple[str, ...]:
         """Those that the text gives it, or else its relatives, if it gives no others."""
         relatives = [relatives_of(habit)] * (habit.rstrip("_") not in self.described)

@@ -89,7 +89,8 @@ class ArraySizes:
         #: The families that may be entries of an array, and those that are taken for that.
         self.namesakes, self.entries = namesakes(shapes), dict[str, Entries]()
         matrices = [it for it in self._refs if shapes.masks[it.text] == MATRIX]
-        oblong = [it for it in matrices if shapes.symbols[it.text].is_oblong]
+        one_sided = self._one_sided()
+        oblong = [it for it in matrices if shapes.symbols[it.text].is_oblong or it.text in one_sided]
         units = list({it.text: it for it in matrices if self._is_unit(it) and it.text[-2:-1] == "_"}.values())
         self.lines = lines_of(shapes)
         counts = bool(
@@ -133,6 +134,15 @@ class ArraySizes:
     @property
     def names(self) -> set[str]:
         return set(self._names.values()) - _SMALL
+
+    def _one_sided(self) -> set[str]:
+        """The U of `U^T U = I` need not be square, unless the text says so."""
+        shapes = self._shapes
+        said = (it.children for root in shapes.formulas[1:] for it in root.walk() if it.text == "eq")
+        products = (it for sides in said for it in sides if any(map(self._is_unit, sides)))
+        keys = {x.text for it in products if it.kind == "product" for x in it.walk() if x.kind == "ref"}
+        free = (it for it in keys if shapes.symbols[it].is_undeclared and not shapes.is_of(it, Noun.SQUARE))
+        return {it for it in free if len({*shapes.sizes_of(shapes.symbols[it].name, 2)}) != 1}
 
     def _name(self, matrices: list[Phrase], *, has_entries: bool) -> None:
         shapes, root = self._shapes, self._ties.root
@@ -205,7 +215,8 @@ class ArraySizes:
     def _takes_entries(self, key: str, family: Entries) -> bool:
         """So they are, unless words say otherwise or their subscripts run to another end."""
         said_of_it = self._shapes.symbols[key].name + "_", Noun.THING
-        if any(said_of_it in it.nouns for it in self._shapes.evidence[:1]):
+        is_from_zero = self._shapes.is_of(key, Noun.FROM_ZERO)
+        if is_from_zero or any(said_of_it in it.nouns for it in self._shapes.evidence[:1]):
             return False
         sides = self._own(family.array.text)
         ends = [{*self._ends([use.children[k] for use in family.uses])} for k in family.places]

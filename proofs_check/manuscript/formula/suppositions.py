@@ -351,6 +351,8 @@ class _Conventions:
             return bool(is_array or marked)
         if node.kind == "product":
             return any(self._may_be_row(factor) for factor in node.children[:-1])
+        if node[:3:2] == ("relation", "eq") and IDENTITY.fullmatch(node.children[1].text):
+            return node.children[0].kind == "product"
         if node.kind == "add":
             has_number = any(term.kind == "number" for term in node.children)
             terms = node.children if has_number else map(self._unscaled, node.children)

@@ -45,6 +45,7 @@ class Noun(StrEnum):
     OPERATOR = auto()
     #: A matrix that need not be square.
     OBLONG = auto()
+    SQUARE = auto()
     #: A matrix, if it is a capital with two subscripts.
     BLOCK = auto()
     #: A matrix that need not be symmetric.
@@ -64,6 +65,10 @@ class Noun(StrEnum):
     #: The set of all outcomes, states or actions.
     DOMAIN = auto()
     SUBSET = auto()
+    #: The set that one distribution is on.
+    CARRIER = auto()
+    #: Its entries are numbered from 0.
+    FROM_ZERO = auto()
     #: Something that is added to such a set, as an erasure symbol is.
     OUTSIDER = auto()
     FIXED = auto()
@@ -95,6 +100,8 @@ class Sign(StrEnum):
     INFINITE_SETS = auto()
     #: `p(x)` and `p(y)` are two marginals.
     LAW_BY_LETTER = auto()
+    #: A stochastic matrix may be so by its columns.
+    BY_COLUMNS = auto()
 
 
 @dataclass
@@ -179,7 +186,7 @@ class Usage:
             ),
             tuple(sorted(self.counts & letters)),
             tuple(sorted(self.signs)),
-            *sorted(it for it in self.nouns if _letter_of(it[0]) in letters),
+            *sorted(it for it in self.nouns if _letter_of(it[0]) in letters or it[0][:1].isupper()),
         ]
 
     def include(self, other: Usage) -> None:

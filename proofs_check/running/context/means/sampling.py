@@ -66,7 +66,7 @@ def _is_unmoved(text: Text, draw: Draw, means: tuple[Averaging, Averaging], body
     )
 
 
-def _size_of(text: Text, j: Term, body: Term) -> list[Term]:
+def _size_of(text: Text, j: Term, index: Term, body: Term) -> list[Term]:
     """The n of `1/n sum a_i`, if no other sum in the text is over what the index picks from."""
 
     def picked(term: Term, k: Term) -> set[str]:
@@ -75,13 +75,18 @@ def _size_of(text: Text, j: Term, body: Term) -> list[Term]:
 
     own, said = picked(body, j), subterms(text.goal, *(it.formula for it in text.known))
     limits = {it.args[1:] for it in said if it.op == "sum" and own & picked(it.args[0], it.bound[0])}
-    return [n for first, n in limits if len(limits) == 1 and first is build.ONE and n.op == "var"]
+    ends = [n for first, n in limits if len(limits) == 1 and first is build.ONE and n.op == "var"]
+    # Up to a round, to an m < n, or short of a list's end, the sum is over a part.
+    bounds = (it.formula.args for it in text.known if it.formula.op in ("lt", "le"))
+    parts = {small for small, large in bounds if large.op == "var"} | index.free
+    listed = {it for name in own for it in text.setting.evidence[-1].sizes.get(f"{name.rstrip('_')}[]", ())}
+    return [n for n in ends if n not in parts and n.name != "t" and listed <= {(n.name,)}]
 
 
 def _chances(text: Text, draw: Draw, j: Term, index: Term, body: Term) -> Iterator[tuple[Term, Term, Term]]:
     """The chance of j, and its limits. Weights have those of a sum over them."""
     if not (draw.weight or draw.size):
-        yield from ((build.div(1, n), build.ONE, n) for n in _size_of(text, j, body))
+        yield from ((build.div(1, n), build.ONE, n) for n in _size_of(text, j, index, body))
         return
     if not draw.weight:
         size = next((x for x in text.variables if x.name == draw.size), build.var(draw.size, INTEGER))
