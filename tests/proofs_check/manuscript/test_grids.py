@@ -80,3 +80,10 @@ def test_decimals_may_be_rounded(step):
 
 def test_a_power_is_not_taken_for_a_transpose(step):
     assert "matrix_2by2(1, 1, 0, 1)" in step("<1 & 1 ; 0 & 1>^T = <1 & T ; 0 & 1>").text
+
+
+@pytest.mark.parametrize("setting", ["We work modulo 5.", r"All entries lie in $\mathbb{F}_5$.", ""])
+def test_residues_give_no_lead(read, setting):
+    product = r"\begin{pmatrix} 2 & 3 \end{pmatrix} \begin{pmatrix} 2 \\ 1 \end{pmatrix} = 2"
+    result = examine(read(rf"{setting} We have \[ {product} \]")[-1], (), Budget(30))
+    assert bool(result.suspicion or result.status.is_defect) == (not setting)
