@@ -93,7 +93,8 @@ class _Passage:
 
     def line_here(self) -> EarlierLine:
         definitions, points = self._definitions(), _points(self.line, self.under)
-        general = self._general() | points
+        kinds = set[str]().union(*(it.of_a_kind for it in self.under))
+        general = {name: x for name, x in (self._general() | points).items() if name not in kinds}
         are_moved = any(it.letters & general.keys() - {it.head.name} for it in definitions)
         # Otherwise they are put in outside the quantifier, and so hold their letters to one value.
         plain, apart = (definitions, []) if are_moved and self._can_put_in(definitions) else ([], definitions)

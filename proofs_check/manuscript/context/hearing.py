@@ -30,6 +30,7 @@ from proofs_check.manuscript.context.revisions import OPPOSES, Revisions
 from proofs_check.manuscript.context.scopes import LINGERING, Scopes
 from proofs_check.manuscript.discourse.blocks import Block
 from proofs_check.manuscript.discourse.grammar import EXPLAINS
+from proofs_check.manuscript.discourse.kinds import ARBITRARY, field_of, is_said_of_a_region, kind_at
 from proofs_check.manuscript.discourse.mentions import Mention, subject_of
 from proofs_check.manuscript.discourse.moods import ANNOUNCING, ASSERTING, OPTIMUM, SUPPOSING, Mood, Voice
 from proofs_check.manuscript.discourse.referents import Referents
@@ -115,6 +116,8 @@ class Listener(HeardPassage):
             self._confined |= (names := self.reader.names(tokens))
             self._partial.update(names if is_partial else ())
         self._confined.update([ANYTHING] * bool(_CONSTRAINED.search(self.text)))
+        for a, b in ARBITRARY.findall(self.text):
+            self.scopes.arbitrary |= self.reader.names(self.utterance.inline(int(a or b)))
         for tokens, is_universal in self.utterance.quantified():
             with suppress(Unread):
                 for letter in (self.reader.value(x, tokens[0]) for x in items(tokens, ",")):
@@ -186,7 +189,7 @@ class Listener(HeardPassage):
         if len(said) == 2 and all(it in firm for _, it in said.values()) and not self.scopes.conditions:
             parts = [said["infimum"][0].operands[1], *said["minimum"][0].operands]
             if tokens := filled("A(B) - X = 0", [*map(Mention, parts)], saying.at):
-                self.hear(replace(saying, tokens=tokens, notion="", operands=[]))
+                self.hear(replace(saying, tokens=tokens, notion="", operands=parts))
 
     def _take_in(self, saying: Saying, formula: Phrase, span: Phrase | None) -> list[Premise]:
         is_late = standing.ends_its_clause(self, saying) and not saying.governs
@@ -209,6 +212,12 @@ class Listener(HeardPassage):
         self._places |= dict.fromkeys(supposed, saying.position)
         for premise in supposed:
             premise.in_words = saying.in_words
+            if saying.notion in ("minimum", "least", "infimum", "floor", "argmin", "argmax", ""):
+                plain = (it for it in saying.operands if not re.search("[_(]", spelled(it)))
+                premise.ties = frozenset[str]().union(*map(self.reader.names, plain))
+            if self.in_theorem and (article := kind_at(self.utterance, saying.position)):
+                counters = COUNTERS if article in ("every", "each", "any", "all") else set()
+                premise.of_a_kind = frozenset(bounded_symbols(formula).keys() - counters)
             premise.is_of_values = self._is_of_values(saying) and self._partial.isdisjoint(premise.names)
             is_a_condition = premise in self.scopes.conditions and premise.standing is Standing.GIVEN
             if is_a_condition and introductions.outlasts(self, saying):
@@ -224,6 +233,8 @@ class Listener(HeardPassage):
     def _weighed(self, saying: Saying, formula: Phrase, *, is_late: bool) -> Voice:
         """Its voice, now that its formula is known."""
         voice = saying.voice
+        if voice.mood is not Mood.CONDITION and is_said_of_a_region(self.utterance, saying):
+            return voice._replace(reserve=voice.reserve or "where")
         if standing.spells_out(self, saying):
             return voice._replace(mood=Mood.GIVEN, cue="so that")
         is_apart = is_late and voice.mood is Mood.CONDITION and standing.is_in_another_clause(self, saying)
@@ -299,7 +310,7 @@ class Listener(HeardPassage):
             it.text and not (it.is_universal and it.names & premise.names) for it in scopes.conditions
         )
         is_confined |= is_special_value(premise.formula) or bool(_IN_A_SETTING.match(self.text))
-        scopes.passing[0] += [premise] * is_confined
+        scopes.passing[0] += [premise] * (is_confined and premise.standing is Standing.GIVEN)
         scopes.describe(premise.at, premise.text, premise.names - COUNTERS, Bearing.SECTION)
         self.revisions.facts.append((premise, is_derived := saying.voice.mood is Mood.CLAIM))
         premise.dies = premise.born + 2 * LINGERING if is_derived else inf
@@ -353,6 +364,8 @@ class Listener(HeardPassage):
         self._place(premise, voice, mood, span)
         is_provisional |= (mood, voice.cue) == (Mood.GIVEN, "case") and not scopes.in_proof
         self.revisions.provisional += [premise] * (is_provisional and is_certain)
+        if premise.head and mood is Mood.GIVEN and not scopes.level.block and field_of(self.text):
+            scopes.of_a_field.append(premise)
         if voice.cue in ("where", "here") or (is_late and mood in (Mood.CONDITION, Mood.UNSURE)):
             # It bears on the claims before it too.
             explains = EXPLAINS.match(self.text) and (mood is Mood.UNSURE or self.text.startswith("here"))

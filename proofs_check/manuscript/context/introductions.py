@@ -59,7 +59,8 @@ _IN_QUESTION = re.compile(
 #: Such a sentence tries one formula for a symbol that otherwise stands for any.
 AN_INSTANCE = re.compile(
     r"\b(?:(?:for|as an) (?:example|instance)|(?:typical|standard|simple|common) example|examples include|"
-    r"e\.g|such as|special case|(?<=\d )recovers|reduces to|null hypothesis|whether the|tight|experiments)\b"
+    r"e\.g|such as|special case|(?<=\d )recovers|reduces to|null hypothesis|whether the|tight|experiments|"
+    r"in practice(?=.* (?:sets?|takes?|uses?|chooses?|picks?|is|are) ))\b"
 )
 _A_REMARK = re.compile(r"(?:for|with) the(?= [a-z -]+ #\d+,? (?:the|this|it|we recover)\b[^#@]*$)")
 _LOOSELY = re.compile(

@@ -372,6 +372,7 @@ class Narrative:
             scopes.level.is_inductive,
             frozenset(label for label in cites if not label.startswith("%")),
             frozenset(scopes.universal),
+            scopes.arbitrary,
         )
         hedges = [
             *step.caveats,

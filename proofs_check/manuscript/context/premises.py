@@ -116,6 +116,10 @@ class Premise:
     is_of_values: bool = False
     #: The text has turned to the values that a bound on its symbol left out.
     is_opposite: bool = False
+    #: A theorem calls these a root, a probability or the like, so they stand for no other value.
+    of_a_kind: frozenset[str] = frozenset()
+    #: Besides its subjects, the symbols that put it in doubt if they are brought in afresh.
+    ties: frozenset[str] = frozenset()
     section: int = 0
     #: From the prose of a section that only other sections may not share.
     is_local: bool = False
@@ -201,6 +205,8 @@ class Moment:
     labels: frozenset[str] = frozenset()
     #: Of the `quantified` symbols, those that its sentence takes at all values.
     universal: frozenset[str] = frozenset()
+    #: The symbols that its section has called arbitrary.
+    arbitrary: frozenset[str] = frozenset()
 
 
 class PremiseIndex:

@@ -80,7 +80,7 @@ def displace(new: Premise, older: Iterable[Premise], *, began: float, settled: I
             if old.born >= began and not is_piece and old not in apart and old.text != new.text:
                 # One sentence offers two values.
                 new.shadows.append(new)
-        elif old.born < began and new.renews & _subjects(old):
+        elif old.born < began and new.renews & (_subjects(old) | old.ties):
             old.shadows.append(new)
         elif competes and old in apart:
             old.masks.append(new)

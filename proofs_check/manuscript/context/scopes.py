@@ -23,6 +23,7 @@ from proofs_check.manuscript.context.rivals import compatible, displace, frees, 
 from proofs_check.manuscript.discourse import turns
 from proofs_check.manuscript.discourse.blocks import Block, Genre
 from proofs_check.manuscript.discourse.frames import opening
+from proofs_check.manuscript.discourse.kinds import field_of, picked_indices
 from proofs_check.manuscript.discourse.sayings import COUNTERS, Utterance
 from proofs_check.manuscript.discourse.words import strange_word
 from proofs_check.manuscript.formula.symbols import is_word
@@ -100,6 +101,8 @@ class Scopes:
         self.universal: set[str] = set()
         #: The a of this sentence's "an arm $a$ with ...".
         self.picked: set[str] = set()
+        #: The symbols that this section has called arbitrary, and what it has defined for one field only.
+        self.arbitrary, self.of_a_field = frozenset[str](), list[Premise]()
         #: When this sentence and the one before began.
         self.began = (0, 0)
         #: What was not understood, and bears on this sentence and the next only.
@@ -165,7 +168,7 @@ class Scopes:
         elif turns.METHOD.match(title):
             self._outlive(it for it in self._of_chapter if it.section == self._method and not it.is_coined)
             self._method = self.section + 1
-        self.section += 1
+        self.section, self.arbitrary = self.section + 1, frozenset()
         self.levels[0].fixed &= set(SIZES)
         self.is_special = bool(turns.SPECIAL.search(title))
         self._sets_up = (self.section <= 2 or bool(turns.SETS_UP.search(title))) and not self.is_special
@@ -200,8 +203,8 @@ class Scopes:
 
     def _end_example(self) -> None:
         """Its values are not those of the next theorem or paragraph."""
-        self.lapse(it for it in self.levels[0].premises if it.born > self._example)
-        self._example = inf
+        self.lapse(it for it in self.levels[0].premises if it.born > self._example or it in self.of_a_field)
+        self._example, self.of_a_field = inf, []
 
     def enter(self, block: Block) -> None:
         self.end_sentence()
@@ -275,11 +278,15 @@ class Scopes:
         )
         level.supposes |= bool(turns.HYPOTHESIS.search(text))
         level.is_two_sided |= bool(turns.TWO_SIDED.search(text))
+        if field_of(text) or "recall that" in self._text:
+            self.lapse(self.of_a_field)
         has_ended = bool(turns.ENDED.search(self._text))
         level.is_inductive |= self.in_proof and ("induct" in self._text or bool(turns.INDUCTS.search(text)))
         self.end_sentence(goes_on=bool(turns.GOES_ON.match(text)) and not is_new_case)
         self._text = text
         self.picked = {spelled(utterance.inline(int(it))).lstrip("\\") for it in turns.picked_in(text)}
+        self.picked.update(picked_indices(utterance))
+        self.disinherit(frozenset([it]) for it in [*self._inherited] if turns.ANY_OF_A_KIND.search(text))
         if utterance.heading and not level.block:
             self._start_subsection(utterance.heading)
         if utterance.opens_item:
@@ -347,6 +354,10 @@ class Scopes:
     def end_sentence(self, *, goes_on: bool = False) -> None:
         now, level = self.index.tick(), self.level
         has_claim = level.claimed > self.began[0]
+        if level.genre is Genre.THEOREM and not self.conditions and turns.IN_WORDS.match(self._text):
+            # The proof is of this claim too, which has none of the other sentences' conditions.
+            level.is_two_sided |= bool(level.parts and turns.ALWAYS.search(self._text))
+            has_claim |= not level.parts
         if level.genre is Genre.THEOREM and (self.conditions or has_claim):
             level.quantified = level.quantified if level.parts else self.quantified
             level.parts.append(self.conditions)

@@ -183,6 +183,7 @@ class StepSetting:
             ],
             self.index.hearsay.origins_at(max(self.moment.times), names),
             [outline_of(it) for bounds in self.ranges.values() for it in bounds],
+            sorted(self.moment.arbitrary & names),
             self.hedges,
             self.reasons,
             [notation.gist for notation in self.notation],

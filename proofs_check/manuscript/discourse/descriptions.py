@@ -56,8 +56,8 @@ _OF_THE_MEASURE = re.compile(r"(?:^|(?:[<>]|\\[lg]e) .*; )(?:X (?:[<>]|\\[lg]e)|
 _CONDITIONING = re.compile(r"\bcondition(?:al\w*|ed) on\b|\b(?:given|under) (?:\$\d+|the (?:past|history)),")
 _OF_ALL = re.compile(
     r",? (?:and )?(?:then )?((?<!and )given|conditional\w*|restricted|except|unless|apart|with weights|"
-    r"(?:scal|shift|truncat|clipp|multipli|divid|weight|compos)ed)\b|[^;@]{,30}?"
-    r"(respectively|multiplicit|(?:not|never)(?: \w+)? exist|(?<=\d[ -])norm$)"
+    r"less(?! than| or)|(?:scal|shift|truncat|clipp|multipli|divid|weight|compos|reduc|decreas|lower|"
+    r"perturb|round)ed)\b|[^;@]{,30}?(respectively|multiplicit|(?:not|never)(?: \w+)? exist|(?<=\d[ -])norm$)"
 )
 _PLACE = re.compile(r" (?:on|over|near|around|along|within|inside|outside|away|in an?)\b")
 _ON_A_SET = re.compile(rf" (?:on|over) {properties.SET}\$(\d+)(?=$|;|,? (?:and|with|let|where)\b)")
@@ -88,6 +88,7 @@ _OBJECT = re.compile(
     r"(?:probability|chance|event) that |(?:first|last|each|every|any) (?:time|moment)(?: that)? |"
     r"(?:[a-z]+[^su ]s|those) (?:(?:in|at|for|on) which|where|when) )$"
 )
+_INSERTED = re.compile(rf"\d, $|\w, (?:\w+ )?(?:{_PREPOSITION}) (?:[a-z-]+ ){{0,3}}$")
 #: But "a vector $x$" is the nearest thing that a modifier can speak of, and so is the x of "for $x$".
 _TAKES_MODIFIERS = re.compile(
     rf"\b(?:(?:an?|any|all|each|every|some) "
@@ -152,7 +153,7 @@ def descriptions_in(text: str) -> Iterator[Description]:
     for mention in _SUBJECTS.finditer(text):
         start, end = mention.span()
         # In "the design $X$, $n > p$, has full rank", this is an aside.
-        is_aside = re.search(r"\d, $", text[:start]) and re.match(r", (?:is|are|be|has|have)\b", text[end:])
+        is_aside = _INSERTED.search(text, 0, start) and re.match(r", (?:is|are|be|has|have)\b", text[end:])
         # In "independent $N(0, 1)$ entries", the formula is one more adjective.
         is_adjective = re.match(r"-| (?:entries|variables|rows|columns|coordinates|noise)", text[end:])
         inner = _INNER_PHRASE.search(text, 0, start)

@@ -257,7 +257,7 @@ NOUN = re.compile(
 GATHERING = re.compile(
     r"(?:sub)?sets?|sample|data\w*|class|family|distributions?|densit\w+|laws?|pmfs?|population|pair|list|"
     r"ball|space|cone|polytope|bod(?:y|ies)|domain|region|hull|network|algorithm|model|numbers|reals|mixture|"
-    r"arms?|actions?|kernels?|priors?|posteriors?|measures?|clusters?|walk|motion"
+    r"arms?|actions?|kernels?|priors?|posteriors?|measures?|clusters?|walk|motion|log(?:it)?-?normal"
 )
 #: These may undo the words after them.
 PRIVATIVE = re.compile(
@@ -269,7 +269,7 @@ ROBUST = re.compile(r"X (?:[<>] 0|\\[lgn]e 0$|\\in \\mathbb)|\\\|X\\\| = 1$|rand
 #: "A positive example" need not have a sign; these have the one that is said.
 SIGNED = re.compile(
     r"step|learning|rate|value|quantit|coefficient|radi|margin|threshold|toleran|factor|regulari|root|densit|"
-    r"probabilit|reward|scale|level|variance|eigenvalue"
+    r"probabilit|reward|scale|level|variance|eigenvalue|stationary"
 )
 _NAMED = (
     r"(?:the|an?|its) (?:\w+ ){0,2}"

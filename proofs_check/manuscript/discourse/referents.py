@@ -53,7 +53,7 @@ _ATTAINED = re.compile(rf"(minimum(?: value)?(?: \$\d+)? {OF}\$(\d+)), attained 
 #: All that the sentence says of the problem.
 _OVER_A_SET = re.compile(
     rf"^we (?:seek )?minimi[sz]e (?:an? (?:[a-z-]+,? ){{1,3}})?\$(\d+) over "
-    rf"(?:{SET}|the \w+ simplex )\$(\d+)(?:, #\d+| of diameter [#$]\d+)?(?:$|;)"
+    rf"(?:{SET}|the \w+ simplex )\$(\d+)(?:, #\d+| of diameter [#$]\d+)?(?:$|; (?:let )?\$\d+ (?:be|is|den))"
 )
 _AT_A_POINT = re.compile(r"\\nabla[^(]+\((x|w|\\theta)\)")
 _THROUGHOUT = re.compile(
@@ -78,7 +78,7 @@ _A_PROBLEM = re.compile(
 )
 _UNCONSTRAINED = re.compile(r"(?:[^=]+=)?\\min(?:_\w|_\{\w\\in\\mathbb\{R\}\^\w\})? ?[fF](?:\(\w\))?")
 #: From here on, what is optimal may be largest, or least within a set.
-_MAXIMISING = re.compile(r"\b(?:maximi[sz]|concave|reward|utility|likelihood|dual (?:function|objective))")
+_MAXIMISING = re.compile(r"maximi[sz]|concave|reward|utility|likelihood|payoff|profit|\bdual (?:func|obj)")
 _WITHIN_A_SET = re.compile(r"\bwe minimi[sz]e (?:\$\d+|[a-z ]+) (?:(?:on|over) (?:it\b|\$)|subject to)")
 _PAIR = re.compile(r"\blet #(\d+) and #(\d+)(?= be (?!an? |the |such )(?:[a-z-]+ ){0,3}[a-z]+[^su]s\b)")
 _SIDE = re.compile(
@@ -133,7 +133,9 @@ class Referents:
         self._now += (s for s, it in zip(subjects, mentions, strict=True) if re.match(r"[^<>]*=", it.text))
         lists = [it for it in subjects if it.span] or self._lists * text.startswith("let $0 be their")
         is_minimising = bool(re.search(r"\bminimi[sz](?:e|ing|ation)\b", f"{self._last} {text}"))
-        problem = self._problem * bool(re.match(r"(?:let )?\$0 (?:be|denote)", text))
+        problem = self._problem * bool(
+            re.match(r"(?:let )?\$0 (?:be|denote)", text) and not _FUNCTION.search(text)
+        )
         self._problem = [subjects[int(k)] for it in _OVER_A_SET.findall(text) for k in it]
         problem = self._problem or problem
         self._last, self._lists = text, [it for it in subjects if it.span]
@@ -181,7 +183,7 @@ class Referents:
 
         self._may_maximise |= bool(_MAXIMISING.search(text))
         self._is_constrained |= bool(self._problem or _WITHIN_A_SET.search(text))
-        if self._may_maximise:
+        if self._may_maximise or any(re.match(r"[VQ]\^\W*(?:\*|star)", it.text) for it in mentions):
             text = re.sub(r"\boptim(?:al(?= value| point| solution)|um)", "extremal", text)
         text = _PAIR.sub(pair, text)
         side, self.side = self.side, []

@@ -77,7 +77,7 @@ _CERTAIN = re.compile(r"\bfor (?:an? )?(?:certain|suitabl\w+|appropriate\w*|part
 #: A heading that is typed by hand.
 _RUN_IN = re.compile(r"(?:example|lemma|theorem|proposition|corollary|remark|claim)[ \d.]*(?:\(.*\))?")
 #: After "for every", these nouns leave a symbol that is no index free to take any value.
-_ANY_VALUE = re.compile(
+ANY_VALUE = re.compile(
     r"\b(?:all|every|each|any|arbitrary|(?:point|vector|number|real|integer|scalar|constant|matri|function|"
     r"value|parameter|pair|variable|positive|negative|(?:non-?)?zero|size|rate|horizon|comparator|round|time|"
     r"direction|table|arm|state|action|input|coordinate|row|column)\w*|of) $"
@@ -368,7 +368,7 @@ class Utterance:
         if _FOR_CERTAIN.search(text, 0, position):
             is_narrowed = narrowing_at(text, after) not in ("", "for", "with probability", "with high")
             is_narrowed |= bool(re.match(r" (?:that|which|whose|of|other)\b", text[after:]))
-            has_kind = text[position] == "$" and not is_counter and not _ANY_VALUE.search(text, 0, position)
+            has_kind = text[position] == "$" and not is_counter and not ANY_VALUE.search(text, 0, position)
             is_typed = WHOLE_SPACE.search(spelled(self._tokens[k])) and _TYPED.search(text, 0, position)
             return is_narrowed or has_kind or not (is_typed or _FOR_ALL.search(text, 0, position))
         is_index = is_counter and not re.match(r"-|th", text[after:])

@@ -51,6 +51,15 @@ TWO_SIDED = re.compile(
     r"(?:^|[,;] |\band (?:\w+s )?)(?:otherwise|conversely)\b|, and any (?:larger|smaller|other)\b|"
     r"^(?!let|suppose|assume|if).*, and (?:it|the|#)[^,]* (?:if|when\w*|provided) #"
 )
+#: A claim of a theorem that has no relation.
+IN_WORDS = re.compile(r"(?:moreover, )?(?:then|it|they|the|every|each|all)\b(?!.*(?:[#@]|following|holds?$))")
+ALWAYS = re.compile(r"\b(?:always|regardless|unconditionally|in general|in any case|for (?:any|all|every))\b")
+#: No symbol follows, so it may mean any that an earlier theorem has defined.
+ANY_OF_A_KIND = re.compile(
+    r"\b(?:(?:for|with|take|fix|consider) (?:any|every|all)|arbitrary|whatever the)(?: [a-z-]+){0,2} "
+    r"(?:function|loss|objective|\w*size|rate|parameter|choice|value|schedule|weight|constant|regulari[sz]er|"
+    r"kernel|matri|momentum|temperature|threshold|radi)\w*\b(?!(?: [a-z-]+){0,2} [#$])"
+)
 #: A theorem gives the symbol of this equation a value for itself alone.
 CHOSEN = re.compile(
     r"(?:\b(?:size|stepsize|rate|parameter|momentum|choose|choice|take|pick|instance|example|so that)s?|"
@@ -87,7 +96,7 @@ NEXT_PART = (
 )
 LATER_PART = re.compile(
     rf"\b(?:{NEXT_PART}|finally|in particular|moreover|second (?:bound|inequality)|stated|choice|chosen|"
-    r"choosing|setting|optimi\w+)\b"
+    r"choosing|setting|(?:additional|further|extra) (?:hypothes.s|assumption|condition)s?|optimi\w+)\b"
 )
 
 

@@ -89,7 +89,7 @@ _PHRASES = re.compile(
     r"(?:used|obtained|applied|proved|shown|defined|denoted|done|complete|written|rewritten|seen|clear)\b|"
     r"(?:the )?(?:triangle|cauchy|young|holder|lemma|theorem))|that is,|(?:we|one) (?:\w+ )?ha(?:ve|s)\b|"
     r"one(?= (?:\w+s|can)\b)|once (?:more|again)|such that|in (?:this|that|which) case|it remains to|"
-    r"(?:for|at|in) (?:all|every|each|any)(?= [#$~]| round| step| time)|on the (?:other|one) hand|"
+    r"(?:for|at|in|and) (?:all|every|each|any)(?= [#$~]| round| step| time)|on the (?:other|one) hand|"
     r"(?:all|everything) together|it is easy to)"
 )
 #: "$x$ bounds the error" and "setting $x$ to $y$" say something, though each word is harmless.

@@ -131,6 +131,7 @@ class _Work:
         bounds = (it for it in subterms(*givens) if it.op in INEQUALITIES)
         typed = (it for it in self.setting.givens if it.formula and only_types(it.formula))
         bounded = {spelling(x) for it in (*functions.bounds, *bounds) for x in it.free}
+        bounded |= self.setting.moment.arbitrary
         return bounded.union(self.setting.moment.quantified, *(it.names for it in typed))
 
     def _worded(self, result: Result, used: list[Premise]) -> Result:
