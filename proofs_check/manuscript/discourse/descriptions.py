@@ -175,7 +175,12 @@ def descriptions_in(text: str) -> Iterator[Description]:
         if any(map(properties.GATHERING.fullmatch, whole.nouns)):
             found = [it for it in found if not _OF_ONE_THING.match(it.template)]
         if _CONDITIONING.search(text, 0, start):
-            found = [it._replace(reserve="given") if _MOMENT.search(it.template) else it for it in found]
+            # The variance of a noise that is centred given the past is restated under the step's own mean.
+            is_centred = any(it.template == r"\mathbb{E}[X] = 0" and not it.reserve for it in found)
+            is_centred &= bool(re.search(r"the (?:past|history),", text[:start]))
+            moments = [it for it in found if _MOMENT.search(it.template)]
+            doubted = [it for it in moments if not (is_centred and it.template.startswith(r"\Var"))]
+            found = [it._replace(reserve="given") if it in doubted else it for it in found]
         if mention[0].startswith("#") and len(subjects) == 1 and _is_a_count(text, start, end):
             found.append(Predicate(properties.COUNT, (), start, start))
         taken = max(taken, end, *(it.end for it in found))
