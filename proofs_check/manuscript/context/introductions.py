@@ -49,6 +49,7 @@ TUNED = RATES - {"kappa"}
 _GLOSS = re.compile(r" (?:for|over) (?:the|an?|its|their) ")
 _A_CONSTANT = re.compile(r"\b(?:some|a constant) $")
 _TUNING = re.compile(r"\b(?:size|step|stepsize|rate|value|parameter|setting|weight|limit) $")
+_TRAILING_CASE = re.compile(r"[#$@]\d+,? (?:if|when\w*) [a-z]")
 _OF_THE_FORM = re.compile(r"\b(?:for|and|with) (?:an?|any) (?:update|step|point|iterate) of the form $")
 _ADDED = re.compile(r"(?:\d,|\d and|\bwith|\bwhere|^given|\bto fix) \(?$|\($")
 _ANOTHER_WORD = re.compile(r" (?!(?:then|and|or|we|it|the|one|this|there|holds?|is|was|fails)\b)[a-z]")
@@ -211,7 +212,8 @@ def is_only_a_name(passage: HeardPassage, formula: Phrase, voice: Voice) -> bool
         return voice.cue == "declare"
     is_tried = head_of(formula).name in TUNED and voice.cue != "where"
     is_a_member = subscript_letters(formula.children[0]).keys() - set("mnNT")
-    return not (is_tried or is_a_member or passage.scopes.has_other_case)
+    is_a_piece = passage.scopes.has_other_case or _TRAILING_CASE.search(passage.text)
+    return not (is_tried or is_a_member or is_a_piece)
 
 
 def coins(passage: HeardPassage, premise: Premise) -> bool:

@@ -311,6 +311,7 @@ _REWORDINGS = {
     r"\b(?:denote|^call) (the [a-z -]+ o(?:f|nto) (?:[a-z ]+ set )?\$\d+|their [a-z ]+?|"
     rf"{_NAMED})(?: by)? (\$\d+)(?!\d| by)": r"let \2 be \1",
     rf"(?:^|(?<=[,;] )|(?<=and ))({_NAMED}(?: of [#$]\d+)?) is denoted(?: by)? (\$\d+)": r"let \2 be \1",
+    r"(\bwrite \$\d+ for [^;@]*\band )(#\d+) for (?=the |its |their )": r"\1write \2 for ",
     rf"(\b(?:denote by|write) \$\d+ [^;@]*\band )(?:by (\$\d+)|(\$\d+) for) (?={_NAMED})": r"\1let \2\3 be ",
     rf"\b(?:denote by (\$\d+)|write (\$\d+) for) (?={_NAMED})": r"let \1\2 be ",
     r"\b(?:denote by (\$\d+)|write (\$\d+) for) (?=the [a-z -]*(?:divergence|entropy)\b)": r"let \1\2 be ",
