@@ -57,11 +57,19 @@ class SelectingElaborator(Elaborator):
         for name, f in list(self.variables.items()):
             is_size = name in self.opaque and name in _SIZES_OF_THINGS
             is_divergence = _DIVERGENCE.fullmatch(name.rstrip("_")) and len(f.sort.arguments) in (0, 2)
+            is_divergence = is_divergence and not self._has_a_scaled_argument(name)
             if f.sort.kind == "function" and (is_size or (is_divergence and f.sort.result == REAL)):
                 self.supposed |= {} if is_size else {f"{name} is a divergence, and so is not negative": None}
                 sorts = zip("uvw", f.sort.arguments or (REAL, REAL), strict=False)
                 values = [fresh(letter, sort, *self.variables.values()) for letter, sort in sorts]
                 yield for_all_of(values, build.ge(make("apply", f, *values), 0))
+
+    def _has_a_scaled_argument(self, name: str) -> bool:
+        """Such as `2p`, which is no distribution if p is one."""
+        calls = (
+            it for it in self._step if it.kind == "ref" and self.symbols[it.text].name == name.rstrip("_")
+        )
+        return any(x.kind in ("product", "cdot", "neg") for it in calls for x in it.children)
 
     def _is_kernel(self, key: str) -> bool:
         """The text calls it one, and gives it no formula, which would have to show that it adds up to 1."""
