@@ -350,6 +350,8 @@ class Listener(HeardPassage):
         if mood is Mood.DENIED:
             return [scopes.unread(at, f"{text}, which may be denied", names - COUNTERS or names)]
         is_implicit = _supposes(voice) or voice.cue.startswith((_ASSERTS, "determined", "characteri"))
+        if mood is Mood.GIVEN and not is_implicit and standing.is_an_outcome(self, formula, voice):
+            return [scopes.unread(at, f"{text}, which may be an event", names)]
         if is_assignment(formula) and not is_implicit:
             name = head_of(formula).name
             scopes.lapse(it for it in scopes.about(name) if it.head.name == name)

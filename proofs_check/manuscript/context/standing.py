@@ -84,6 +84,19 @@ def out_of_place(passage: HeardPassage, formula: Phrase, voice: Voice) -> str:
     return voice.opening * (passage.genre in LASTING) or voice.unframed * (not (defines or in_algorithm))
 
 
+def is_an_outcome(passage: HeardPassage, formula: Phrase, voice: Voice) -> bool:
+    """`X = x` and `X_i = 1` name an event of a random X, wherever nothing expressly lays them down."""
+    head = head_of(formula)
+    if not head or head.is_call or any(it.isdigit() for it in head.scripts):
+        return False
+    value = formula.children[1]
+    if head.name.isupper() and value.kind == "symbol" and value.text == head.name.lower():
+        return True
+    is_random = head.name in ("X", "Y") or head.name in passage.scopes.index.hearsay.random
+    is_random |= bool(re.search(r"\b(?:probability|chance)\b", passage.text)) and head.name not in "pqnTK"
+    return is_random and not names_in(value) and voice.cue not in ("let", "set", "take", "put", "fix")
+
+
 def describes(passage: HeardPassage, saying: Saying, formula: Phrase) -> bool:
     """Whether it is taken for a part of the setting, and so is no fact that would need a proof."""
     voice = saying.voice._replace(cue=IN_WORDS) if saying.in_words else saying.voice

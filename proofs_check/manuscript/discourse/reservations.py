@@ -102,7 +102,7 @@ _IN_ITS_CLAUSE = re.compile(
 )
 #: The relation says which things are gathered or counted.
 _GATHERED = re.compile(
-    r"\b(?:indicator|probability|negation) (?:of|that) $|"
+    r"\b(?:indicator|probability|chance|likelihood|frequency|negation) (?:of|that) $|"
     r"\b(?:set|subset|number|fraction|class|family|collection) of\b[^,;#@]*"
     r"\b(?:(?:for|in|at|on) which|(?<!\w\w\w\w )with|such that|where|when|satisf\w+) $|"
     r"\b(?:set|subset|number|fraction) of (?:all|those|rounds|indices|times)\b[^,;#@]*\bwith $"
