@@ -163,6 +163,8 @@ def is_definition(passage: HeardPassage, formula: Phrase) -> bool:
         return False
     name = head.name or _named_within(left)
     is_new = bool(name) and name not in passage.seen | passage.stated | names_in(right)
+    if name in passage.mentioned and _is_worked_out(text):
+        return False
     if scopes.in_proof or not head:
         return is_new and (bool(head) or not (scopes.in_proof or name in passage.mentioned))
     if any(outline_of(part) == outline_of(left) for part in right.walk()):
@@ -174,6 +176,12 @@ def is_definition(passage: HeardPassage, formula: Phrase) -> bool:
     is_update = head.is_indexed and name in names_in(right) and not _AGAIN.search(text)
     is_update = is_update and bool(_UPDATES.search(text))
     return not earlier or (is_update and all(it.section != scopes.section for it in earlier))
+
+
+def _is_worked_out(text: str) -> bool:
+    """Then a formula for a symbol that words have brought in is a claim about it."""
+    before = text.partition("@")[0]
+    return bool(_REASONED.search(before) or re.match(r"explicitly|(?:regroup|rearrang|expand)ing", before))
 
 
 def _named_within(left: Phrase) -> str:

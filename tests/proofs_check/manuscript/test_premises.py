@@ -183,3 +183,16 @@ def test_a_chain_is_used_as_far_as_its_wrong_link(read):
     *links, last = read(r"We have \[ a \le b \le c \le d \le e \] Hence \[ a \le d \]")
     chains = (it.premise.step.split() for it in last.context.without([links[2].id]).lines)
     assert [it for it in chains if len(it) > 1] == [[links[0].id, links[1].id]]
+
+
+@pytest.mark.parametrize(
+    ("text", "role"),
+    [
+        (r"\Lemma{It is small.} \Proof{Let $S$ be the sum. Regrouping, \[ S = 2 y^2 \]}", "step"),
+        (r"\Lemma{It is small.} \Proof{Let $S$ be the sum \[ S = 2 y^2 \]}", "given"),
+        (r"\Lemma{The cost is minimized by $K = a/b$.} Explicitly, the gain is \[ K = 2 y^2 \]", "step"),
+        (r"Explicitly, the gain is \[ K = 2 y^2 \]", "given"),
+    ],
+)
+def test_a_formula_that_is_worked_out_for_a_known_symbol_is_no_definition(read, text, role):
+    assert read(MACROS + text)[-1].role == role
